@@ -1,0 +1,83 @@
+//! Reading deref chains.
+
+use crate::intrinsics::Access;
+use crate::{Mode, Op, Qualifiers, Shader, Type, Value, Values};
+
+/// A deref, as the place where its chain starts and the member and element steps from there.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DerefPath {
+    /// A variable, a local, or any other pointer that is not a member or an element.
+    pub root: Value,
+    /// The [`Op::Member`] and [`Op::Element`] derefs, from the root outwards.
+    pub steps: Values,
+}
+
+impl Shader {
+    /// The memory that `pointer` points into, if it is a pointer.
+    #[inline]
+    pub fn mode(&self, pointer: Value) -> Option<Mode> {
+        self.as_pointer(self.ty(pointer)).map(|pointer| pointer.mode)
+    }
+
+    /// What `pointer` points at, if it is a pointer.
+    #[inline]
+    pub fn pointee(&self, pointer: Value) -> Option<Type> {
+        self.as_pointer(self.ty(pointer)).map(|pointer| pointer.pointee)
+    }
+
+    /// The deref that `pointer` is a member or an element of.
+    #[inline]
+    pub fn deref_parent(&self, pointer: Value) -> Option<Value> {
+        matches!(self.op(pointer), Op::Member(_) | Op::Element).then(|| self.src(pointer, 0))
+    }
+
+    /// Where the chain of member and element steps that ends in `pointer` starts.
+    #[inline]
+    pub fn deref_root(&self, mut pointer: Value) -> Value {
+        while let Some(parent) = self.deref_parent(pointer) {
+            pointer = parent;
+        }
+        pointer
+    }
+
+    /// The whole chain that ends in `pointer`.
+    pub fn deref_path(&self, pointer: Value) -> DerefPath {
+        let (mut root, mut steps) = (pointer, Values::new());
+        while let Some(parent) = self.deref_parent(root) {
+            steps.push(root);
+            root = parent;
+        }
+        steps.reverse();
+        DerefPath { root, steps }
+    }
+
+    /// Which part a member or element step picks, if that is a constant.
+    #[inline]
+    pub fn step_index(&self, step: Value) -> Option<u32> {
+        match self.op(step) {
+            Op::Member(index) => Some(index),
+            Op::Element => self.const_u32(self.src(step, 1)),
+            _ => None,
+        }
+    }
+
+    /// What the variable and the members on the way to `pointer` declare about accesses to it. The
+    /// qualifiers of a parameter are on its function, and are not seen here.
+    pub fn declared_access(&self, mut pointer: Value) -> Access {
+        let mut qualifiers = Qualifiers::NONE;
+        while let Some(parent) = self.deref_parent(pointer) {
+            if let Op::Member(index) = self.op(pointer)
+                && let Some(decl) = self.pointee(parent).and_then(|ty| self.as_struct(ty))
+                && let Some(member) = decl.members.get(index as usize)
+            {
+                qualifiers |= member.attrs.qualifiers;
+            }
+            pointer = parent;
+        }
+        if let Some(variable) = self.as_variable(pointer) {
+            qualifiers |= self[variable].attrs.qualifiers;
+        }
+        Access::declared_by(qualifiers)
+    }
+}

@@ -1,0 +1,166 @@
+//! Lists of values, stored end to end in one vector.
+
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+
+use crate::{Handle, Value};
+
+/// A list in a [`Pool`]. It has one owner: a copy would see the other's edits.
+// The position of the first member, which follows a header. Zero is the empty list.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct List(u32);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pool(Vec<Value>);
+
+/// Set in a header when the list has room up to the next power of two.
+const ROOMY: usize = 1 << 30;
+
+impl Pool {
+    pub(crate) fn reserve(&mut self, values: usize) {
+        self.0.reserve(values);
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, values: &[Value]) -> List {
+        if values.is_empty() {
+            return List::default();
+        }
+        self.0.push(Value::at(values.len()));
+        let list = List(self.0.len() as u32);
+        self.0.extend_from_slice(values);
+        list
+    }
+
+    #[inline]
+    fn header(&self, list: List) -> usize {
+        self.0.get((list.0 as usize).wrapping_sub(1)).map_or(0, |header| header.index())
+    }
+
+    #[inline]
+    fn span(&self, list: List) -> std::ops::Range<usize> {
+        list.0 as usize..list.0 as usize + (self.header(list) & !ROOMY)
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, list: List) -> &[Value] {
+        &self.0[self.span(list)]
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(&mut self, list: List) -> &mut [Value] {
+        let span = self.span(list);
+        &mut self.0[span]
+    }
+
+    /// Replaces the members, in place if they fit.
+    pub(crate) fn set(&mut self, list: List, values: &[Value]) -> List {
+        if values.is_empty() || values.len() > self.span(list).len() {
+            return self.add(values);
+        }
+        self.0[list.0 as usize - 1] = Value::at(values.len());
+        self.get_mut(list).copy_from_slice(values);
+        list
+    }
+
+    /// Appends a member, in amortised constant time.
+    pub(crate) fn push(&mut self, mut list: List, value: Value) -> List {
+        let old = self.span(list);
+        if self.header(list) & ROOMY == 0 || old.len().is_power_of_two() {
+            self.0.push(value);
+            list = List(self.0.len() as u32);
+            self.0.extend_from_within(old.clone());
+            self.0.resize(list.0 as usize + (old.len() + 1).next_power_of_two(), value);
+        }
+        self.0[list.0 as usize - 1] = Value::at((old.len() + 1) | ROOMY);
+        self.0[list.0 as usize + old.len()] = value;
+        list
+    }
+}
+
+/// An owned list of values that needs no allocation while it is short.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Values(SmallVec<[Value; 6]>);
+
+impl Values {
+    /// An empty list.
+    #[inline]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Appends a value.
+    #[inline]
+    pub fn push(&mut self, value: Value) {
+        self.0.push(value);
+    }
+}
+
+impl Deref for Values {
+    type Target = [Value];
+
+    #[inline]
+    fn deref(&self) -> &[Value] {
+        &self.0
+    }
+}
+
+impl DerefMut for Values {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [Value] {
+        &mut self.0
+    }
+}
+
+impl FromIterator<Value> for Values {
+    #[inline]
+    fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Self {
+        Self(values.into_iter().collect())
+    }
+}
+
+impl Extend<Value> for Values {
+    fn extend<I: IntoIterator<Item = Value>>(&mut self, values: I) {
+        self.0.extend(values);
+    }
+}
+
+impl From<&[Value]> for Values {
+    #[inline]
+    fn from(values: &[Value]) -> Self {
+        Self(SmallVec::from_slice(values))
+    }
+}
+
+impl<const N: usize> From<[Value; N]> for Values {
+    fn from(values: [Value; N]) -> Self {
+        Self::from(&values[..])
+    }
+}
+
+impl<'a> IntoIterator for &'a Values {
+    type Item = &'a Value;
+    type IntoIter = std::slice::Iter<'a, Value>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_that_grow_in_turn_keep_their_members_in_linear_space() {
+        let mut pool = Pool::default();
+        let mut lists = [pool.add(&[Value::at(0)]), pool.add(&[Value::at(0)])];
+        for n in 1..1000 {
+            lists = lists.map(|list| pool.push(list, Value::at(n)));
+        }
+        let expected: Vec<_> = (0..1000).map(Value::at).collect();
+        assert_eq!(lists.map(|list| pool.get(list)), [&expected[..]; 2]);
+        assert!(pool.0.len() < 5000);
+    }
+}

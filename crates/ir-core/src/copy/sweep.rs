@@ -1,0 +1,50 @@
+//! Compaction: a shader rebuilt from only what it still uses.
+
+use super::Copier;
+use crate::Shader;
+
+impl Shader {
+    /// Drops removed instructions and unused types, constants and names, and lays code out in
+    /// program order. Every handle changes. Unused variables and functions stay.
+    pub fn sweep(&mut self) {
+        *self = self.swept();
+    }
+
+    /// A swept copy. Its layout follows from the shader's meaning alone, not from its history.
+    #[must_use]
+    pub fn swept(&self) -> Self {
+        let mut dest = Self {
+            io_form: self.io_form,
+            origin: self.origin.clone(),
+            storage: self.storage.clone(),
+            ..Self::default()
+        };
+        let mut copier = Copier::from_shader(self);
+        copier.values.reset(self.inst_bound());
+        for function in self.functions() {
+            copier.function(self, &mut dest, function);
+        }
+        let specs = self.specs().map(|spec| self[spec].value());
+        for value in specs.chain(self.variables().map(|variable| self[variable].pointer())) {
+            copier.lookup(&mut dest, value);
+        }
+        for &note in &self.kept {
+            if !self.raw_srcs(note.inst()).iter().any(|&src| self.is_gone(src)) {
+                let copy = copier.lookup(&mut dest, note);
+                dest.kept.push(copy);
+            }
+        }
+        for mut entry in self.entry_points.iter().cloned() {
+            entry.name = copier.name(&mut dest, entry.name);
+            entry.function = copier.function(self, &mut dest, entry.function);
+            let in_modes = entry.modes.iter_mut().flat_map(|mode| &mut mode.values);
+            for value in entry.interface.iter_mut().chain(in_modes).chain(&mut entry.workgroup_size)
+            {
+                *value = copier.lookup(&mut dest, *value);
+            }
+            dest.entry_points.push(entry);
+        }
+        copier.fill(&mut dest);
+        dest
+    }
+}

@@ -1,0 +1,218 @@
+//! What a declaration says about an intrinsic, as data.
+
+use std::any::TypeId;
+use std::fmt;
+use std::ops::Range;
+
+use super::codec::MAX_INDEX_WORDS;
+use super::{Class, Index};
+use crate::{Effects, Inst, Shader};
+
+/// The intrinsics of one [`intrinsics!`](crate::intrinsics!) declaration.
+pub struct IntrinsicSet {
+    name: &'static str,
+    doc: &'static str,
+    intrinsics: &'static [IntrinsicInfo],
+}
+
+impl IntrinsicSet {
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        doc: &'static str,
+        intrinsics: &'static [IntrinsicInfo],
+    ) -> Self {
+        assert!(intrinsics.len() <= 256, "a set holds at most 256 intrinsics");
+        Self { name, doc, intrinsics }
+    }
+
+    /// The set's name.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its doc comment.
+    pub fn doc(&self) -> &'static str {
+        self.doc.trim()
+    }
+
+    /// Its members, in declaration order.
+    #[inline]
+    pub fn intrinsics(&self) -> &'static [IntrinsicInfo] {
+        self.intrinsics
+    }
+}
+
+impl fmt::Debug for IntrinsicSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "IntrinsicSet({})", self.name)
+    }
+}
+
+/// A rule that relates an intrinsic's operands, with what to say if it is broken.
+type Check = fn(&Shader, Inst) -> Result<(), &'static str>;
+
+/// One intrinsic.
+#[derive(Debug)]
+pub struct IntrinsicInfo {
+    name: &'static str,
+    doc: &'static str,
+    srcs: &'static [SrcInfo],
+    optional: &'static [SrcInfo],
+    indices: &'static [IndexInfo],
+    result: Class,
+    effects: Effects,
+    pub(crate) check: Check,
+}
+
+impl IntrinsicInfo {
+    #[doc(hidden)]
+    pub const fn new(
+        (name, doc): (&'static str, &'static str),
+        [srcs, optional]: [&'static [SrcInfo]; 2],
+        indices: &'static [IndexInfo],
+        result: Class,
+        effects: Effects,
+        check: Check,
+    ) -> Self {
+        let (mut words, mut at) = (!optional.is_empty() as usize, 0);
+        while at < indices.len() {
+            words += indices[at].words;
+            at += 1;
+        }
+        assert!(words <= MAX_INDEX_WORDS, "an intrinsic's indices take at most eight words");
+        Self { name, doc, srcs, optional, indices, result, effects, check }
+    }
+
+    /// Its name in the stored forms.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its doc comment.
+    pub fn doc(&self) -> &'static str {
+        self.doc.trim()
+    }
+
+    /// The sources that it always has.
+    pub fn srcs(&self) -> &'static [SrcInfo] {
+        self.srcs
+    }
+
+    /// The sources that may follow those.
+    pub fn optional_srcs(&self) -> &'static [SrcInfo] {
+        self.optional
+    }
+
+    /// Its constant indices.
+    pub fn indices(&self) -> &'static [IndexInfo] {
+        self.indices
+    }
+
+    /// What its result may be.
+    pub fn result(&self) -> Class {
+        self.result
+    }
+
+    /// The most that it can do.
+    #[inline]
+    pub fn effects(&self) -> Effects {
+        self.effects
+    }
+
+    /// Each index with its place among the words. If there are optional sources, the first word
+    /// says which are present.
+    pub(crate) fn index_spans(
+        &self,
+    ) -> impl Iterator<Item = (&'static IndexInfo, Range<usize>)> + use<> {
+        self.indices.iter().scan(usize::from(!self.optional.is_empty()), |at, index| {
+            *at += index.words;
+            Some((index, *at - index.words..*at))
+        })
+    }
+}
+
+/// One source of an intrinsic.
+#[derive(Debug)]
+pub struct SrcInfo {
+    name: &'static str,
+    doc: &'static str,
+    class: Class,
+}
+
+impl SrcInfo {
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, doc: &'static str, class: Class) -> Self {
+        Self { name, doc, class }
+    }
+
+    /// The name of its field.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its doc comment.
+    pub fn doc(&self) -> &'static str {
+        self.doc.trim()
+    }
+
+    /// What its type may be.
+    pub fn class(&self) -> Class {
+        self.class
+    }
+}
+
+/// One constant index of an intrinsic.
+#[derive(Debug)]
+pub struct IndexInfo {
+    name: &'static str,
+    doc: &'static str,
+    type_name: &'static str,
+    words: usize,
+    pub(crate) type_id: TypeId,
+    pub(crate) optional: bool,
+    pub(crate) print: fn(&[u32]) -> String,
+    pub(crate) parse: fn(&str, &mut [u32]) -> Result<(), String>,
+}
+
+impl IndexInfo {
+    #[doc(hidden)]
+    pub const fn new<T: Index>(
+        name: &'static str,
+        doc: &'static str,
+        type_name: &'static str,
+    ) -> Self {
+        Self {
+            name,
+            doc,
+            type_name,
+            words: T::WORDS,
+            type_id: TypeId::of::<T>(),
+            optional: T::OPTIONAL,
+            print: |words| T::decode(words).to_string(),
+            parse: |text, words| match text.parse::<T>() {
+                Ok(value) => {
+                    words.fill(0);
+                    value.encode(words);
+                    Ok(())
+                }
+                Err(error) => Err(error.to_string()),
+            },
+        }
+    }
+
+    /// The name of its field.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its doc comment.
+    pub fn doc(&self) -> &'static str {
+        self.doc.trim()
+    }
+
+    /// Its Rust type, as the declaration spells it.
+    pub fn type_name(&self) -> &'static str {
+        self.type_name
+    }
+}

@@ -1,0 +1,16 @@
+//! How intrinsics are declared, described and stored.
+//!
+//! Any crate declares a set with [`intrinsics!`](crate::intrinsics!). A shader lists the sets that
+//! it uses, so there is no registry, and a set that it does not use costs it nothing.
+
+mod class;
+mod codec;
+mod declare;
+mod index;
+mod info;
+
+pub use class::Class;
+pub(crate) use codec::IndexWords;
+pub use codec::{Decoder, Encoder, Indices, Intrinsic, IntrinsicEnum, Opcode};
+pub use index::Index;
+pub use info::{IndexInfo, IntrinsicInfo, IntrinsicSet, SrcInfo};

@@ -1,0 +1,29 @@
+//! What identifies an input or an output.
+
+pub(crate) mod access;
+pub(crate) mod builtin;
+pub(crate) mod semantics;
+
+/// The form that a shader's inputs and outputs are in. It is never a mixture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum IoForm {
+    /// Derefs of input and output variables.
+    #[default]
+    Variables,
+    /// Intrinsics that carry [`IoSemantics`](crate::IoSemantics).
+    Semantic,
+    /// Intrinsics that carry a location which the driver chose.
+    Legacy,
+    /// One driver's own intrinsics.
+    Driver,
+}
+
+impl IoForm {
+    pub(crate) const ALL: [Self; 4] = [Self::Variables, Self::Semantic, Self::Legacy, Self::Driver];
+}
+
+impl std::fmt::Display for IoForm {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(["variables", "semantic", "legacy", "driver"][*self as usize])
+    }
+}

@@ -1,0 +1,275 @@
+//! `IoSemantics`: everything that says which input or output an access means.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::intrinsic::Index;
+use crate::validate::require;
+use crate::{BuiltIn, Type, UnknownWord};
+
+/// A vec4 slot, as the API names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Location {
+    /// A built-in that fits one slot. The tessellation levels have a component each.
+    BuiltIn(BuiltIn),
+    /// Clip distances 4n to 4n + 3.
+    Clip(u16),
+    /// Cull distances 4n to 4n + 3.
+    Cull(u16),
+    /// Distances 4n to 4n + 3, once the cull distances have been packed after the clip distances.
+    ClipCull(u16),
+    /// The varying at location n.
+    Generic(u16),
+    /// The patch varying at location n.
+    Patch(u16),
+    /// The vertex attribute at location n.
+    Attribute(u16),
+    /// The colour output at location n.
+    Color(u16),
+}
+
+type Numbered = fn(u16) -> Location;
+
+impl Location {
+    const NUMBERED: [(&str, Numbered); 7] = [
+        ("clip", Self::Clip),
+        ("cull", Self::Cull),
+        ("clip_cull", Self::ClipCull),
+        ("generic", Self::Generic),
+        ("patch", Self::Patch),
+        ("attribute", Self::Attribute),
+        ("color", Self::Color),
+    ];
+
+    /// The position of its kind in `NUMBERED`, and its number.
+    fn parts(self) -> Result<(usize, u16), BuiltIn> {
+        match self {
+            Self::BuiltIn(builtin) => Err(builtin),
+            Self::Clip(n) => Ok((0, n)),
+            Self::Cull(n) => Ok((1, n)),
+            Self::ClipCull(n) => Ok((2, n)),
+            Self::Generic(n) => Ok((3, n)),
+            Self::Patch(n) => Ok((4, n)),
+            Self::Attribute(n) => Ok((5, n)),
+            Self::Color(n) => Ok((6, n)),
+        }
+    }
+
+    /// The n of any location but a built-in.
+    pub fn number(self) -> Option<u16> {
+        self.parts().ok().map(|(_, n)| n)
+    }
+
+    /// The location `slots` further on, if there is one.
+    pub fn offset_by(self, slots: u32) -> Option<Self> {
+        match self.parts() {
+            Ok((kind, n)) => Some(Self::NUMBERED[kind].1(n.checked_add(slots.try_into().ok()?)?)),
+            Err(_) => (slots == 0).then_some(self),
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.parts() {
+            Ok((kind, n)) => f.pad(&format!("{}{n}", Self::NUMBERED[kind].0)),
+            Err(builtin) => builtin.fmt(f),
+        }
+    }
+}
+
+impl FromStr for Location {
+    type Err = UnknownWord;
+
+    fn from_str(word: &str) -> Result<Self, UnknownWord> {
+        let numbered =
+            |&(name, make): &(&str, Numbered)| Some(make(word.strip_prefix(name)?.parse().ok()?));
+        let builtin =
+            || word.parse().ok().filter(|b: &BuiltIn| b.number() < NUMBERED_BIT).map(Self::BuiltIn);
+        let found = Self::NUMBERED.iter().find_map(numbered).or_else(builtin);
+        found.ok_or_else(|| UnknownWord::new(word, "a built-in or a location such as `generic3`"))
+    }
+}
+
+const NUMBERED_BIT: u32 = 1 << 31;
+
+impl Index for Location {
+    const OPTIONAL: bool = false;
+
+    fn encode(self, words: &mut [u32]) {
+        words[0] = match self.parts() {
+            Ok((kind, n)) => NUMBERED_BIT | (kind as u32) << 16 | u32::from(n),
+            Err(builtin) => builtin.number() & !NUMBERED_BIT,
+        };
+    }
+
+    fn decode(words: &[u32]) -> Self {
+        match words[0] {
+            number @ ..NUMBERED_BIT => Self::BuiltIn(BuiltIn::from_number(number)),
+            word => Self::NUMBERED[(word >> 16 & 7) as usize].1(word as u16),
+        }
+    }
+}
+
+crate::flags! {
+    /// What else is true of an input or output.
+    pub struct IoFlags {
+        /// The colour is the second source of dual-source blending.
+        DUAL_SOURCE = 0,
+        /// The load reads the colour that is already in the framebuffer.
+        FB_FETCH = 1,
+        /// Sixteen bits of precision will do.
+        MEDIUM_PRECISION = 2,
+        /// There is a value for each view.
+        PER_VIEW = 3,
+        /// There is a value for each primitive of a mesh.
+        PER_PRIMITIVE = 4,
+        /// The 16-bit value lies in the upper half of each component.
+        HIGH_16_BITS = 5,
+        /// This is the z and w of a 64-bit vector, whose x and y are in the slot before.
+        HIGH_HALF = 6,
+        /// It must be computed alike in every pipeline.
+        INVARIANT = 7,
+        /// The next stage does not read it.
+        NO_VARYING = 8,
+        /// Fixed-function hardware does not read it, although it is a built-in.
+        NO_SYSTEM_VALUE = 9,
+        /// Nothing can see the sign of a zero in it.
+        NO_SIGNED_ZERO = 10,
+    }
+}
+
+/// Where transform feedback captures an access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Xfb {
+    /// The buffer.
+    pub buffer: u8,
+    /// The byte offset of the value's first component in a vertex's record. The others follow it.
+    pub offset: u16,
+    /// The bytes in each record.
+    pub stride: u16,
+}
+
+/// Which input or output an access means. There is no base, range or component index beside it.
+///
+/// The text form is the location, the first component unless it is x, and whatever else is not the
+/// default: `generic3.y|slots2|stream1|xfb0_16_48|invariant`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct IoSemantics {
+    /// The slot that an offset of 0 means.
+    pub location: Location,
+    /// The first 32-bit component, 0 to 3.
+    pub component: u8,
+    /// How many slots the offset can reach: 1 unless it is indirect.
+    pub slots: u16,
+    /// The geometry stream, 0 to 3.
+    pub stream: u8,
+    /// What else is true of it.
+    pub flags: IoFlags,
+    /// Where transform feedback captures it. A captured access is never indirect.
+    pub xfb: Option<Xfb>,
+}
+
+impl IoSemantics {
+    /// One slot, from `component` on.
+    pub const fn new(location: Location, component: u8) -> Self {
+        Self { location, component, slots: 1, stream: 0, flags: IoFlags::NONE, xfb: None }
+    }
+
+    /// How many of a slot's components each component of a value of this type takes.
+    pub fn width(ty: Type) -> u32 {
+        if ty.bits() == 64 { 2 } else { 1 }
+    }
+
+    /// Checks that a value of this type fits the slot, and that every slot in reach exists.
+    pub fn check(self, ty: Type) -> Result<(), &'static str> {
+        let (first, width) = (u32::from(self.component), Self::width(ty));
+        require(
+            first % width == 0 && first + width * ty.components() <= 4,
+            "it does not fit its slot",
+        )?;
+        let last = self.slots.checked_sub(1).and_then(|last| self.location.offset_by(last.into()));
+        require(last.is_some(), "its slot count does not suit its location")?;
+        require(self.xfb.is_none() || self.slots == 1, "a captured access cannot be indirect")
+    }
+}
+
+impl fmt::Display for IoSemantics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.location, ["", ".y", ".z", ".w"][usize::from(self.component & 3)])?;
+        if self.slots != 1 {
+            write!(f, "|slots{}", self.slots)?;
+        }
+        if self.stream != 0 {
+            write!(f, "|stream{}", self.stream)?;
+        }
+        if let Some(Xfb { buffer, offset, stride }) = self.xfb {
+            write!(f, "|xfb{buffer}_{offset}_{stride}")?;
+        }
+        if self.flags.is_empty() { Ok(()) } else { write!(f, "|{}", self.flags) }
+    }
+}
+
+impl FromStr for IoSemantics {
+    type Err = UnknownWord;
+
+    fn from_str(text: &str) -> Result<Self, UnknownWord> {
+        let mut words = text.split('|');
+        let first = words.next().unwrap_or_default();
+        let (location, letter) = first.split_once('.').unwrap_or((first, "x"));
+        let component = ["x", "y", "z", "w"].iter().position(|&name| name == letter);
+        let component = component.ok_or_else(|| UnknownWord::new(letter, "a component"))?;
+        let mut io = Self::new(location.parse()?, component as u8);
+        for word in words {
+            if let Some(Ok(slots)) = word.strip_prefix("slots").map(str::parse) {
+                io.slots = slots;
+            } else if let Some(Ok(stream @ 0..4)) = word.strip_prefix("stream").map(str::parse) {
+                io.stream = stream;
+            } else if let Some(xfb) = word.strip_prefix("xfb").and_then(parse_xfb) {
+                io.xfb = Some(xfb);
+            } else {
+                io.flags |= word.parse()?;
+            }
+        }
+        Ok(io)
+    }
+}
+
+fn parse_xfb(text: &str) -> Option<Xfb> {
+    let (buffer, rest) = text.split_once('_')?;
+    let (offset, stride) = rest.split_once('_')?;
+    Some(Xfb {
+        buffer: buffer.parse().ok()?,
+        offset: offset.parse().ok()?,
+        stride: stride.parse().ok()?,
+    })
+}
+
+impl Index for IoSemantics {
+    const WORDS: usize = 4;
+    const OPTIONAL: bool = false;
+
+    fn encode(self, words: &mut [u32]) {
+        self.location.encode(words);
+        words[1] = self.flags.bits() << 16 | u32::from(self.slots);
+        let buffer = self.xfb.map_or(0, |xfb| xfb.buffer);
+        words[2] =
+            u32::from_le_bytes([self.component, self.stream, self.xfb.is_some().into(), buffer]);
+        words[3] = self.xfb.map_or(0, |xfb| u32::from(xfb.stride) << 16 | u32::from(xfb.offset));
+    }
+
+    fn decode(words: &[u32]) -> Self {
+        let [component, stream, captured, buffer] = words[2].to_le_bytes();
+        let xfb = Xfb { buffer, offset: words[3] as u16, stride: (words[3] >> 16) as u16 };
+        Self {
+            location: Location::decode(words),
+            component,
+            slots: words[1] as u16,
+            stream,
+            flags: IoFlags::from_bits(words[1] >> 16),
+            xfb: (captured != 0).then_some(xfb),
+        }
+    }
+}

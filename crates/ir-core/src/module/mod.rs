@@ -1,0 +1,132 @@
+//! A shader and what it declares outside function bodies.
+
+pub(crate) mod attrs;
+pub(crate) mod constant;
+pub(crate) mod entry;
+pub(crate) mod function;
+pub(crate) mod origin;
+pub(crate) mod source;
+pub(crate) mod variable;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use crate::code::control::LabelData;
+use crate::code::inst::InstData;
+use crate::code::pool::Pool;
+use crate::intrinsic::{IndexWords, IntrinsicSet};
+use crate::support::Interner;
+use crate::{
+    EntryPoint, Function, FunctionDecl, Handle, IoForm, Op, OpaqueDecl, Origin, SourcePos, Spec,
+    SpecDecl, Struct, StructDecl, TypeKind, Value, Variable, VariableDecl,
+};
+
+/// A module: its declarations, its entry points and the code of all its functions.
+///
+/// Every instruction, constant and deref lives in one arena, so a handle needs no function to give
+/// it meaning. Removed code stays in the arena until [`Shader::sweep`]. Indexing a shader with a
+/// [`Variable`], [`Function`], [`Struct`] or [`Spec`] gives its declaration.
+#[derive(Clone, Debug, Default)]
+pub struct Shader {
+    pub(crate) insts: Vec<InstData>,
+    pub(crate) pool: Pool,
+    pub(crate) labels: Vec<LabelData>,
+
+    pub(crate) types: Interner<TypeKind>,
+    pub(crate) structs: Vec<StructDecl>,
+    pub(crate) variables: Vec<VariableDecl>,
+    pub(crate) specs: Vec<SpecDecl>,
+    pub(crate) functions: Vec<FunctionDecl>,
+
+    /// Every module-level value, each after its sources.
+    pub(crate) globals: Vec<Value>,
+    pub(crate) interned_globals: HashTable<Value>,
+    pub(crate) hasher: DefaultHashBuilder,
+    pub(crate) wide_bits: Interner<u64>,
+    pub(crate) index_words: Interner<IndexWords>,
+    pub(crate) opaques: Interner<OpaqueDecl>,
+    pub(crate) names: Interner<Box<str>>,
+    pub(crate) positions: Interner<SourcePos>,
+    pub(crate) sets: Vec<&'static IntrinsicSet>,
+
+    /// The ways into the module. Passes that look at a stage need exactly one.
+    pub entry_points: Vec<EntryPoint>,
+    /// Module-level opaque instructions that stay although nothing uses them, in order: source
+    /// text, and decorations that are not modelled, with their target as a source.
+    pub kept: Vec<Value>,
+    /// Which form inputs and outputs are in.
+    pub io_form: IoForm,
+    /// What the source module declared about itself.
+    pub origin: Origin,
+    /// Memory that lowering has laid out.
+    pub storage: Storage,
+}
+
+/// Memory that is reached by offset, once lowering has laid it out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Storage {
+    /// What `load_constant_data` reads.
+    pub constant_data: Vec<u8>,
+    /// Bytes of shared memory for each workgroup.
+    pub shared_bytes: u32,
+    /// Bytes of scratch memory for each invocation.
+    pub scratch_bytes: u32,
+    /// Bytes of task payload.
+    pub payload_bytes: u32,
+}
+
+impl Shader {
+    /// An empty shader.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes room for this many more instructions.
+    pub fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
+        self.pool.reserve(insts * 3);
+    }
+
+    /// Whether `value` is a variable or function that was removed, or a value that was replaced.
+    pub(crate) fn is_gone(&self, value: Value) -> bool {
+        match self.op(value) {
+            Op::Variable(variable) => self[variable].removed,
+            Op::FunctionRef(function) => self[function].removed,
+            _ => self.is_removed(value),
+        }
+    }
+
+    /// Drops kept instructions that speak of a variable, constant or function that is gone.
+    pub(crate) fn forget_stale_notes(&mut self) {
+        let mut kept = std::mem::take(&mut self.kept);
+        kept.retain(|&note| !self.raw_srcs(note.into()).iter().any(|&src| self.is_gone(src)));
+        self.kept = kept;
+    }
+}
+
+macro_rules! declarations {
+    ($($field:ident[$handle:ty]: $decl:ty,)*) => {$(
+        impl std::ops::Index<$handle> for Shader {
+            type Output = $decl;
+
+            #[inline]
+            fn index(&self, handle: $handle) -> &$decl {
+                &self.$field[handle.index()]
+            }
+        }
+
+        impl std::ops::IndexMut<$handle> for Shader {
+            #[inline]
+            fn index_mut(&mut self, handle: $handle) -> &mut $decl {
+                &mut self.$field[handle.index()]
+            }
+        }
+    )*};
+}
+
+declarations! {
+    structs[Struct]: StructDecl,
+    variables[Variable]: VariableDecl,
+    specs[Spec]: SpecDecl,
+    functions[Function]: FunctionDecl,
+}

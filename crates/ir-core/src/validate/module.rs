@@ -1,0 +1,138 @@
+//! The rules of types, module-level values, entry points and the call graph.
+
+use super::{MAX_TYPE_DEPTH, ValidationError, Verdict, require};
+use crate::{ArrayType, Function, Length, Op, PointerType, Shader, Table, Type, TypeKind};
+
+pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError> {
+    let mut depths = Table::new();
+    for ty in (0..shader.types.len()).map(Type::interned) {
+        // A type that breaks a rule may be too deep to spell out.
+        depth(shader, ty, MAX_TYPE_DEPTH, &mut depths)
+            .map_err(|rule| ValidationError::about("a type".into(), rule))?;
+    }
+    for value in shader.globals() {
+        let op = shader.op(value);
+        let needs_body =
+            op.is_control() || matches!(op, Op::Local(_) | Op::Call(_) | Op::Intrinsic(..));
+        require(!needs_body, "it cannot stand at module level")
+            .and(require(
+                shader.srcs(value).all(|src| shader.is_global(src)),
+                "a source is not module-level",
+            ))
+            .and_then(|()| shader.check_types(value))
+            .map_err(|rule| ValidationError::at(shader, value.into(), rule))?;
+    }
+    for variable in shader.variables().map(|variable| &shader[variable]) {
+        let fits =
+            |value| shader.is_global(shader.resolve(value)) && shader.ty(value) == variable.ty();
+        require(
+            variable.initializer.is_none_or(fits),
+            "its initialiser is not a module-level value of its type",
+        )
+        .map_err(|rule| {
+            ValidationError::about(format!("variable {:?}", shader.name(variable.name)), rule)
+        })?;
+    }
+    for entry in &shader.entry_points {
+        let function = &shader[entry.function];
+        let takes_nothing =
+            !function.removed && function.params.is_empty() && function.result == Type::VOID;
+        let is_size = |ty: Type| ty.is_int() && ty.is_vector() && ty.components() == 3;
+        require(takes_nothing, "its function must exist, and have no parameters and no result")
+            .and(require(
+                entry.values().all(|v| shader.is_global(shader.resolve(v))),
+                "it names a local value",
+            ))
+            .and(require(
+                entry.workgroup_size.is_none_or(|v| is_size(shader.ty(v))),
+                "its size is not three integers",
+            ))
+            .map_err(|rule| {
+                ValidationError::about(format!("entry point {:?}", shader.name(entry.name)), rule)
+            })?;
+    }
+    let opaque = |&value: &_| shader.is_global(value) && matches!(shader.op(value), Op::Opaque(_));
+    require(shader.kept.iter().all(opaque), "it is not a module-level opaque instruction")
+        .map_err(|rule| ValidationError::about("a kept instruction".into(), rule))
+}
+
+/// How deep `ty` nests. A struct that holds itself runs out of `allowance`.
+fn depth(
+    shader: &Shader,
+    ty: Type,
+    allowance: u32,
+    known: &mut Table<Type, Option<u32>>,
+) -> Result<u32, &'static str> {
+    const TOO_DEEP: &str = "it holds itself, or nests deeper than the limit of 255";
+    if let Some(depth) = known[ty] {
+        return require(depth <= allowance, TOO_DEEP).map(|()| depth);
+    }
+    let mut holding = |part: Type| -> Result<u32, &'static str> {
+        require(part != Type::VOID, "it holds `void`")?;
+        Ok(depth(shader, part, allowance.checked_sub(1).ok_or(TOO_DEEP)?, known)? + 1)
+    };
+    let depth = match shader.kind(ty) {
+        TypeKind::Array(array) => {
+            check_length(shader, array).and_then(|()| holding(array.element))?
+        }
+        TypeKind::Struct(handle) => shader[handle]
+            .members
+            .iter()
+            .try_fold(0, |most, member| holding(member.ty).map(|d| d.max(most)))?,
+        // Types refer to themselves only through a pointer to a struct.
+        TypeKind::Pointer(PointerType { pointee, .. }) if shader.as_struct(pointee).is_some() => 0,
+        TypeKind::Pointer(pointer) => holding(pointer.pointee)?,
+        TypeKind::Opaque(value) => {
+            let declared = shader.is_global(value) && matches!(shader.op(value), Op::Opaque(_));
+            require(declared, "no module-level opaque instruction declares it").map(|()| 0)?
+        }
+        _ => 0,
+    };
+    known[ty] = Some(depth);
+    Ok(depth)
+}
+
+fn check_length(shader: &Shader, array: ArrayType) -> Verdict {
+    let positive = match array.length {
+        Length::Fixed(count) => count > 0,
+        Length::Spec(value) => {
+            let (value, ty) = (shader.resolve(value), shader.ty(value));
+            let counts = shader.const_bits(value).is_none() || shader.const_u32(value) > Some(0);
+            shader.is_global(value) && ty.is_int() && ty.is_scalar() && counts
+        }
+        Length::Runtime => true,
+    };
+    require(positive, "an array's length is not a positive 32-bit integer")
+}
+
+/// Peels off functions that nothing calls; whatever is left lies on a cycle or below one.
+pub(super) fn check_call_graph(
+    shader: &Shader,
+    calls: Vec<(Function, Function)>,
+) -> Result<(), ValidationError> {
+    if calls.is_empty() {
+        return Ok(());
+    }
+    let mut callers: Table<Function, u32> = Table::new();
+    for &(_, callee) in &calls {
+        callers[callee] += 1;
+    }
+    let mut free: Vec<_> = shader.functions().filter(|&function| callers[function] == 0).collect();
+    while let Some(function) = free.pop() {
+        let first = calls.partition_point(|&(caller, _)| caller < function);
+        for &(_, callee) in calls[first..].iter().take_while(|&&(caller, _)| caller == function) {
+            callers[callee] -= 1;
+            free.extend((callers[callee] == 0).then_some(callee));
+        }
+    }
+    match shader.functions().find(|&function| callers[function] > 0) {
+        Some(function) => {
+            let subject = format!("function {:?}", shader.name(shader[function].name));
+            Err(ValidationError::about(
+                subject,
+                "it is called recursively, which shaders may not do",
+            ))
+        }
+        None => Ok(()),
+    }
+}
