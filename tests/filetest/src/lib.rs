@@ -1,0 +1,120 @@
+//! The runner of file tests: text IR, with directives in its comments.
+//!
+//! - `; run: a, b(key=value)` names the passes to run.
+//! - `; check:`, `; nextln:`, `; sameln:`, `; not:` and `; regex:` are matched against the printed
+//!   result, by the rules of the `filecheck` crate. `$V` matches a value.
+//! - `; unchanged` says that the passes must leave the shader as it is, and report no progress.
+//! - `; error: text` says that parsing or a pass must fail with a message that holds the text.
+//!
+//! After each pass the shader must validate, and survive printing and parsing.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use ir_builder::{Pass, PassCall, Progress};
+use ir_core::Shader;
+use ir_core::intrinsic::IntrinsicSet;
+use libtest_mimic::{Arguments, Failed, Trial};
+
+/// What the tests of one crate can use.
+#[derive(Clone, Copy)]
+pub struct Suite {
+    /// The passes that `run:` can name.
+    pub passes: &'static [&'static [Pass]],
+    /// The intrinsic sets, besides the shared ones.
+    pub sets: &'static [&'static IntrinsicSet],
+}
+
+impl Suite {
+    /// Runs each `.sir` file under `folder` as a test. This is the `main` of a test target that has
+    /// `harness = false`.
+    pub fn run(self, folder: &str) -> ExitCode {
+        let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+        let paths = files.map(|entry| entry.expect("the folder of tests is readable").into_path());
+        let trials = paths
+            .filter(|path| path.extension().is_some_and(|ending| ending == "sir"))
+            .map(|path| {
+                let name = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
+                Trial::test(name, move || self.file(&path))
+            });
+        libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+    }
+
+    fn file(self, path: &Path) -> Result<(), Failed> {
+        let text = std::fs::read_to_string(path)?;
+        let comments =
+            || text.lines().filter_map(|line| Some(line.trim().strip_prefix(';')?.trim()));
+        let directive =
+            |name| comments().find_map(|comment| comment.strip_prefix(name)).map(str::trim);
+        let calls = PassCall::parse_list(directive("run:").unwrap_or_default(), self.passes)?;
+        let (before, after, progress) = match (self.apply(&text, &calls)?, directive("error:")) {
+            (Err(error), Some(expected)) if error.contains(expected) => return Ok(()),
+            (Err(error), _) => return Err(error.into()),
+            (Ok(_), Some(expected)) => {
+                return Err(format!("it should fail with: {expected}").into());
+            }
+            (Ok(outcome), None) => outcome,
+        };
+        if comments().any(|comment| comment == "unchanged") {
+            pretty_assertions::assert_eq!(before, after);
+            return if progress.changed() {
+                Err("a pass reported progress".into())
+            } else {
+                Ok(())
+            };
+        }
+        let mut directives = filecheck::CheckerBuilder::new();
+        if directives.text(&text)?.finish().is_empty() {
+            return Err(format!("it checks nothing; the result is:\n{after}").into());
+        }
+        let checker =
+            filecheck::CheckerBuilder::new().text(&format!("regex: V=%\\w+\n{text}"))?.finish();
+        match checker.explain(&after, filecheck::NO_VARIABLES)? {
+            (true, _) => Ok(()),
+            (false, explanation) => Err(explanation.into()),
+        }
+    }
+
+    /// The text before and after, or the message of an error that the test may be expecting.
+    fn apply(
+        self,
+        text: &str,
+        calls: &[PassCall<'_>],
+    ) -> Result<Result<(String, String, Progress), String>, Failed> {
+        let mut shader = match ir_core::text::parse(text, self.sets) {
+            Ok(shader) => shader,
+            Err(error) => return Ok(Err(error.to_string())),
+        };
+        let before = self.checked_text(&shader, "parsing")?;
+        let (mut after, mut progress) = (before.clone(), Progress::Unchanged);
+        for call in calls {
+            let made = match call.run(&mut shader) {
+                Ok(made) => made,
+                Err(error) => return Ok(Err(error.to_string())),
+            };
+            let text = self.checked_text(&shader, call.name())?;
+            if text != after && !made.changed() {
+                return Err(format!(
+                    "`{}` changed the shader and reported no progress",
+                    call.name()
+                )
+                .into());
+            }
+            (after, progress) = (text, progress | made);
+        }
+        Ok(Ok((before, after, progress)))
+    }
+
+    fn checked_text(self, shader: &Shader, step: &str) -> Result<String, Failed> {
+        let text = shader.to_string();
+        let blame = |error: &dyn std::error::Error| format!("after {step}: {error}\n{text}");
+        shader.validate().map_err(|error| blame(&error))?;
+        let reread = ir_core::text::parse(&text, self.sets).map_err(|error| blame(&error))?;
+        pretty_assertions::assert_eq!(
+            text,
+            reread.to_string(),
+            "the text form does not round-trip after {step}"
+        );
+        Ok(text)
+    }
+}
