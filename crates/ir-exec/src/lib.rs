@@ -1,0 +1,1 @@
+//! The reference executor for the slotwise shader IR.

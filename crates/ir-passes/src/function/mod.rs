@@ -1,0 +1,5 @@
+//! Passes on functions and calls.
+
+use ir_builder::Pass;
+
+pub(crate) const PASSES: &[Pass] = &[];

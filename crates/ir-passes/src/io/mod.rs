@@ -1,0 +1,5 @@
+//! Lowering inputs and outputs, and passes on semantic I/O.
+
+use ir_builder::Pass;
+
+pub(crate) const PASSES: &[Pass] = &[];

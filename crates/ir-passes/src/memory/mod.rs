@@ -1,0 +1,5 @@
+//! Lowering derefs to offsets and addresses.
+
+use ir_builder::Pass;
+
+pub(crate) const PASSES: &[Pass] = &[];

@@ -1,0 +1,5 @@
+//! The optimiser.
+
+use ir_builder::Pass;
+
+pub(crate) const PASSES: &[Pass] = &[];

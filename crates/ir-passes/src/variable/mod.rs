@@ -1,0 +1,5 @@
+//! Passes on variables.
+
+use ir_builder::Pass;
+
+pub(crate) const PASSES: &[Pass] = &[];

@@ -1,0 +1,1 @@
+//! The SPIR-V reader and writer for the slotwise shader IR.

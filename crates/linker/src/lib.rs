@@ -1,0 +1,1 @@
+//! Cross-stage checks and optimisation for the slotwise shader IR.
