@@ -1,0 +1,150 @@
+//! The layout of each SPIR-V instruction, found by opcode in constant time.
+
+use std::sync::LazyLock;
+
+use rspirv::grammar::{INSTRUCTION_TABLE, LogicalOperand, OperandKind, OperandQuantifier};
+
+/// The layout of one instruction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Layout {
+    /// Its name, without the `Op`.
+    pub(crate) name: &'static str,
+    pub(crate) has_type: bool,
+    pub(crate) has_result: bool,
+    /// The operands after the result type and the result id.
+    pub(crate) operands: &'static [LogicalOperand],
+}
+
+impl Layout {
+    fn new(name: &'static str, operands: &'static [LogicalOperand]) -> Self {
+        let has = |kind| operands.iter().take(2).any(|operand| operand.kind == kind);
+        let (has_type, has_result) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
+        let operands = &operands[usize::from(has_type) + usize::from(has_result)..];
+        Self { name, has_type, has_result, operands }
+    }
+}
+
+const fn one(kind: OperandKind) -> LogicalOperand {
+    LogicalOperand { kind, quantifier: OperandQuantifier::One }
+}
+
+const THREE_IDS: &[LogicalOperand] = &[
+    one(OperandKind::IdResultType),
+    one(OperandKind::IdResult),
+    one(OperandKind::IdRef),
+    one(OperandKind::IdRef),
+    one(OperandKind::IdRef),
+];
+
+/// Instructions that are newer than rspirv's grammar.
+const NEWER: &[(u32, &str, &[LogicalOperand])] = &[
+    (6916, "FDot2MixAcc32VALVE", THREE_IDS),
+    (6917, "FDot2MixAcc16VALVE", THREE_IDS),
+    (6918, "FDot4MixAcc32VALVE", THREE_IDS),
+];
+
+/// Opcodes below this are all that most shaders use, and have a table of their own so that a run
+/// on one small file does not pay for the vendors' range.
+const CORE_OPCODES: u32 = 512;
+
+static CORE: LazyLock<Vec<Option<Layout>>> = LazyLock::new(|| index(0..CORE_OPCODES));
+static VENDOR: LazyLock<Vec<Option<Layout>>> = LazyLock::new(|| index(CORE_OPCODES..1 << 16));
+
+fn index(opcodes: std::ops::Range<u32>) -> Vec<Option<Layout>> {
+    let known = INSTRUCTION_TABLE.iter().map(|it| (it.opcode as u32, it.opname, it.operands));
+    let mut table = Vec::new();
+    for (opcode, name, operands) in known.chain(NEWER.iter().copied()) {
+        if opcodes.contains(&opcode) {
+            let at = (opcode - opcodes.start) as usize;
+            table.resize(table.len().max(at + 1), None);
+            table[at].get_or_insert_with(|| Layout::new(name, operands));
+        }
+    }
+    table
+}
+
+/// The layout of the instruction with this opcode, if the grammar knows it.
+#[inline]
+pub(crate) fn layout(opcode: u32) -> Option<&'static Layout> {
+    match opcode.checked_sub(CORE_OPCODES) {
+        None => CORE.get(opcode as usize)?.as_ref(),
+        Some(at) => VENDOR.get(at as usize)?.as_ref(),
+    }
+}
+
+/// What a word, or a run of words, among an instruction's operands is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operand<'w> {
+    Id(u32),
+    Word(u32),
+    /// The words of a string, up to the one that holds its terminator.
+    Text(&'w [u32]),
+}
+
+/// Splits `words`, which follow the result id, into operands. Returns `None` if they do not fit.
+///
+/// What follows a decoration or an execution mode depends on the instruction and not on the
+/// enumerant, so enumerants that are newer than the grammar pass too.
+pub(crate) fn split<'w>(layout: &Layout, mut words: &'w [u32]) -> Option<Vec<Operand<'w>>> {
+    let mut found = Vec::with_capacity(words.len());
+    for operand in layout.operands {
+        let (least, most) = match operand.quantifier {
+            OperandQuantifier::One => (1, 1),
+            OperandQuantifier::ZeroOrOne => (0, 1),
+            OperandQuantifier::ZeroOrMore => (0, usize::MAX),
+        };
+        let mut count = 0;
+        while count < least || (count < most && !words.is_empty()) {
+            take(layout, operand.kind, &mut words, &mut found)?;
+            count += 1;
+        }
+    }
+    words.is_empty().then_some(found)
+}
+
+fn take<'w>(
+    layout: &Layout,
+    kind: OperandKind,
+    words: &mut &'w [u32],
+    found: &mut Vec<Operand<'w>>,
+) -> Option<()> {
+    use OperandKind::*;
+    let first = *words.first()?;
+    let mut parts = |kind, count: usize, words: &mut &'w [u32]| {
+        for _ in 0..count {
+            let length = if kind == LiteralString { text_length(words)? } else { 1 };
+            let taken = words.split_off(..length)?;
+            found.push(match kind {
+                IdRef => Operand::Id(taken[0]),
+                LiteralString => Operand::Text(taken),
+                _ => Operand::Word(taken[0]),
+            });
+        }
+        Some(())
+    };
+    let bits = |mask: u32| (first & mask).count_ones() as usize;
+    let rest = words.len() - 1;
+    let runs = match kind {
+        IdRef | IdScope | IdMemorySemantics => [(0, IdRef), (1, IdRef)],
+        LiteralString => [(0, IdRef), (1, LiteralString)],
+        PairIdRefIdRef => [(0, IdRef), (2, IdRef)],
+        PairLiteralIntegerIdRef => [(1, LiteralInteger), (1, IdRef)],
+        PairIdRefLiteralInteger => [(1, IdRef), (1, LiteralInteger)],
+        LiteralContextDependentNumber | LoopControl => [(1, kind), (rest, kind)],
+        ImageOperands => [(1, kind), (rest, IdRef)],
+        MemoryAccess => [(1 + bits(0x2), kind), (bits(0x3_0018), IdRef)],
+        TensorAddressingOperands => [(1, kind), (bits(!0), IdRef)],
+        TensorOperands => [(1, kind), (bits(0xe), IdRef)],
+        Decoration | ExecutionMode if layout.name.contains("Id") => [(1, kind), (rest, IdRef)],
+        Decoration if layout.name.ends_with("String") => [(1, kind), (1, LiteralString)],
+        Decoration | ExecutionMode => [(1, kind), (rest, kind)],
+        _ => [(1, kind), (0, kind)],
+    };
+    runs.into_iter().try_for_each(|(count, kind)| parts(kind, count, words))
+}
+
+/// How many of `words` the string at their start takes.
+#[inline]
+pub(crate) fn text_length(words: &[u32]) -> Option<usize> {
+    Some(words.iter().position(|word| word.to_le_bytes().contains(&0))? + 1)
+}
