@@ -1,0 +1,4 @@
+//! Values and memory.
+
+pub(crate) mod ram;
+pub(crate) mod word;
