@@ -1,0 +1,80 @@
+//! Operands that an operation can take in a cheaper form.
+
+use std::ops::Range;
+
+use ir_builder::Rewrite;
+use ir_core::{AluOp, Inst, Op, Shader, Signature, Value};
+
+use super::gather::trace_all;
+use crate::algebra::edit;
+
+pub(in crate::algebra) fn simplify_alu(shader: &mut Shader, inst: Inst, op: AluOp) -> Rewrite {
+    let src = |index| shader.src(inst, index);
+    let index =
+        |at| shader.const_u32(src(at)).filter(|&index| index < shader.ty(src(0)).components());
+    match op {
+        AluOp::ExtractDynamic if let Some(index) = index(1) => {
+            edit(shader, inst, Op::Extract(index), &[src(0)])
+        }
+        AluOp::InsertDynamic if let Some(index) = index(2) => {
+            edit(shader, inst, Op::Insert(index), &[src(0), src(1)])
+        }
+        AluOp::FMul if let Some(by) = splat(shader, src(1)) => {
+            edit(shader, inst, Op::Alu(AluOp::Scale), &[src(0), by])
+        }
+        AluOp::FMul if let Some(by) = splat(shader, src(0)) => {
+            edit(shader, inst, Op::Alu(AluOp::Scale), &[src(1), by])
+        }
+        AluOp::Select
+            if shader.origin.version >= (1, 4)
+                && let Some(condition) = splat(shader, src(0)) =>
+        {
+            edit(shader, inst, Op::Alu(op), &[condition, src(1), src(2)])
+        }
+        AluOp::Bitcast | AluOp::CopyLogical if shader.op(src(0)) == Op::Alu(op) => {
+            edit(shader, inst, Op::Alu(op), &[shader.src(src(0), 0)])
+        }
+        // SPIR-V wants these to agree with the result in signedness.
+        AluOp::UDiv | AluOp::UMod | AluOp::BitReverse | AluOp::UMulHigh | AluOp::SMulHigh => {
+            Rewrite::Keep
+        }
+        _ => match op.signature() {
+            Signature::Int
+            | Signature::IntTest
+            | Signature::Shift
+            | Signature::IntToFloat
+            | Signature::IntToInt => skip_sign_casts(shader, inst, 0..op.arity()),
+            Signature::Bitfield => skip_sign_casts(shader, inst, op.arity() - 2..op.arity()),
+            _ => Rewrite::Keep,
+        },
+    }
+}
+
+/// The scalar in every component of a vector that has to be built.
+fn splat(shader: &Shader, vector: Value) -> Option<Value> {
+    if shader.op(vector) != Op::Construct || !shader.origin.can_compute(shader.ty(vector)) {
+        return None;
+    }
+    let lanes = trace_all(shader, vector);
+    lanes[0].scalar.filter(|_| lanes.iter().all(|lane| *lane == lanes[0]))
+}
+
+/// Reads through bitcasts that change only signedness, in sources that may have either.
+pub(in crate::algebra) fn skip_sign_casts(
+    shader: &mut Shader,
+    inst: Inst,
+    srcs: Range<usize>,
+) -> Rewrite {
+    let mut outcome = Rewrite::Keep;
+    for index in srcs {
+        let cast = shader.src(inst, index);
+        if shader.op(cast) == Op::Alu(AluOp::Bitcast) {
+            let (inner, to) = (shader.src(cast, 0), shader.ty(cast));
+            if shader.ty(inner).is_int() && shader.ty(inner).bits() == to.bits() {
+                shader.set_src(inst, index, inner);
+                outcome = Rewrite::Changed;
+            }
+        }
+    }
+    outcome
+}
