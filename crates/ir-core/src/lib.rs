@@ -20,6 +20,7 @@
 //! # Ok::<(), ir_core::text::ParseError>(())
 //! ```
 
+pub mod binary;
 mod code;
 mod copy;
 pub mod intrinsic;

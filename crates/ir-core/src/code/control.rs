@@ -39,6 +39,19 @@ pub enum Construct {
     Switch,
 }
 
+impl Construct {
+    /// The construct that the stored forms call `name`.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        match name {
+            "block" => Some(Self::Block),
+            "if" => Some(Self::If),
+            "loop" => Some(Self::Loop),
+            "switch" => Some(Self::Switch),
+            _ => None,
+        }
+    }
+}
+
 /// When a switch picks a case.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Selectors {

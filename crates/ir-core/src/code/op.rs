@@ -168,7 +168,11 @@ impl Lanes {
 impl Shader {
     /// The word that stands for an instruction's operation in the text form and in messages.
     pub fn op_name(&self, inst: impl Into<Inst>) -> &str {
-        match self.op(inst) {
+        self.name_of(self.op(inst))
+    }
+
+    pub(crate) fn name_of(&self, op: Op) -> &str {
+        match op {
             Op::Const(_) => "const",
             Op::Composite => "composite",
             Op::Null => "null",

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::fmt;
 use std::ops::Range;
 
-use super::codec::MAX_INDEX_WORDS;
+use super::codec::{IndexWords, MAX_INDEX_WORDS};
 use super::{Class, Index};
 use crate::{Effects, Inst, Shader};
 
@@ -120,6 +120,37 @@ impl IntrinsicInfo {
         self.effects
     }
 
+    /// The name and the text of each index that a stored form has to give.
+    pub(crate) fn spell(&self, words: IndexWords) -> impl Iterator<Item = (&'static str, String)> {
+        self.index_spans().filter_map(move |(index, span)| {
+            let needed = !index.optional || words[span.clone()].iter().any(|&word| word != 0);
+            needed.then(|| (index.name, (index.print)(&words[span])))
+        })
+    }
+
+    /// Reads the text of the index called `key` into its place among `words`.
+    pub(crate) fn parse_index(
+        &self,
+        key: &str,
+        text: &str,
+        words: &mut IndexWords,
+    ) -> Result<(), String> {
+        let found = self.index_spans().find(|(index, _)| index.name == key);
+        let (index, span) = found.ok_or_else(|| format!("`{}` has no `{key}`", self.name))?;
+        (index.parse)(text, &mut words[span])
+    }
+
+    /// Checks that every index which has no default is among `given`.
+    pub(crate) fn check_given(&self, given: &[&str]) -> Result<(), String> {
+        let missing =
+            self.indices.iter().find(|index| !index.optional && !given.contains(&index.name));
+        missing.map_or(Ok(()), |index| Err(format!("`{}` needs `{}=`", self.name, index.name)))
+    }
+
+    pub(crate) fn optional_position(&self, name: &str) -> Option<usize> {
+        self.optional.iter().position(|src| src.name == name)
+    }
+
     /// Each index with its place among the words. If there are optional sources, the first word
     /// says which are present.
     pub(crate) fn index_spans(
@@ -170,9 +201,9 @@ pub struct IndexInfo {
     type_name: &'static str,
     words: usize,
     pub(crate) type_id: TypeId,
-    pub(crate) optional: bool,
-    pub(crate) print: fn(&[u32]) -> String,
-    pub(crate) parse: fn(&str, &mut [u32]) -> Result<(), String>,
+    optional: bool,
+    print: fn(&[u32]) -> String,
+    parse: fn(&str, &mut [u32]) -> Result<(), String>,
 }
 
 impl IndexInfo {

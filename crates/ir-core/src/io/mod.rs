@@ -4,6 +4,8 @@ pub(crate) mod access;
 pub(crate) mod builtin;
 pub(crate) mod semantics;
 
+use crate::UnknownWord;
+
 /// The form that a shader's inputs and outputs are in. It is never a mixture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum IoForm {
@@ -19,11 +21,21 @@ pub enum IoForm {
 }
 
 impl IoForm {
-    pub(crate) const ALL: [Self; 4] = [Self::Variables, Self::Semantic, Self::Legacy, Self::Driver];
+    const ALL: [Self; 4] = [Self::Variables, Self::Semantic, Self::Legacy, Self::Driver];
+    const NAMES: [&str; 4] = ["variables", "semantic", "legacy", "driver"];
 }
 
 impl std::fmt::Display for IoForm {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(["variables", "semantic", "legacy", "driver"][*self as usize])
+        f.pad(Self::NAMES[*self as usize])
+    }
+}
+
+impl std::str::FromStr for IoForm {
+    type Err = UnknownWord;
+
+    fn from_str(word: &str) -> Result<Self, UnknownWord> {
+        let found = Self::NAMES.iter().position(|&name| name == word);
+        found.map(|at| Self::ALL[at]).ok_or_else(|| UnknownWord::among(word, &Self::NAMES))
     }
 }

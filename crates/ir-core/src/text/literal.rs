@@ -48,7 +48,7 @@ pub(super) fn parse(word: &str) -> Option<(Scalar, u64)> {
 }
 
 /// Reads `f32`, `f32x3` or `f32x3x4`: rows, then columns.
-pub(super) fn parse_numeric_type(word: &str) -> Option<Type> {
+pub(crate) fn parse_numeric_type(word: &str) -> Option<Type> {
     let mut parts = word.split('x');
     let scalar: Scalar = parts.next()?.parse().ok()?;
     let mut count =

@@ -1,6 +1,6 @@
 //! The text form. [`Shader`](crate::Shader)'s `Display` prints it, and [`parse`] reads it back.
 
-mod literal;
+pub(crate) mod literal;
 mod parse;
 mod print;
 

@@ -37,6 +37,7 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
         let function = &shader[entry.function];
         let takes_nothing =
             !function.removed && function.params.is_empty() && function.result == Type::VOID;
+        let is_variable = |&value: &_| matches!(shader.op(value), Op::Variable(_) | Op::Opaque(_));
         let is_size = |ty: Type| ty.is_int() && ty.is_vector() && ty.components() == 3;
         require(takes_nothing, "its function must exist, and have no parameters and no result")
             .and(require(
@@ -46,6 +47,14 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
             .and(require(
                 entry.workgroup_size.is_none_or(|v| is_size(shader.ty(v))),
                 "its size is not three integers",
+            ))
+            .and(require(
+                entry.interface.iter().all(is_variable),
+                "its interface lists more than variables",
+            ))
+            .and(require(
+                entry.modes.iter().all(|mode| mode.numbers.is_empty() || mode.values.is_empty()),
+                "a mode has both numbers and values",
             ))
             .map_err(|rule| {
                 ValidationError::about(format!("entry point {:?}", shader.name(entry.name)), rule)

@@ -60,12 +60,8 @@ impl<'t> Parser<'t> {
             line.separated(|line| self.binding(line).map(|result| results.push(result)))?;
             line.expect('=')?;
         }
-        let kind = match line.peek() {
-            "block" => Construct::Block,
-            "if" => Construct::If,
-            "loop" => Construct::Loop,
-            "switch" => Construct::Switch,
-            _ => return self.instruction(nest, region, &results, line),
+        let Some(kind) = Construct::named(line.peek()) else {
+            return self.instruction(nest, region, &results, line);
         };
         line.word("a construct")?;
         let head = self.shader.insert_construct(self.cursor(region), kind, &[]);

@@ -4,8 +4,7 @@ use super::line::{ANGLE, Line, ROUND, SQUARE};
 use super::{Item, Parser, Result, bind};
 use crate::text::{VERSION, is_identifier, literal};
 use crate::{
-    Attr, Attrs, BuiltIn, EntryPoint, ExecMode, Function, IoForm, Member, Mode, Name, Op,
-    Parameter, TypeKind,
+    Attr, Attrs, BuiltIn, EntryPoint, ExecMode, Function, Member, Mode, Name, Parameter, TypeKind,
 };
 
 fn attrs(line: &mut Line<'_>) -> Result<Attrs> {
@@ -80,12 +79,7 @@ impl<'t> Parser<'t> {
         let line = &mut { item.head };
         match line.word("a declaration")? {
             "origin" => line.separated(|line| self.origin(line))?,
-            "io" => {
-                let word = line.word("an I/O form")?;
-                let form = IoForm::ALL.into_iter().find(|form| form.to_string() == word);
-                self.shader.io_form = form
-                    .ok_or_else(|| line.error("expected variables, semantic, legacy or driver"))?;
-            }
+            "io" => self.shader.io_form = line.parse("an I/O form")?,
             "storage" => line.separated(|line| {
                 let storage = &mut self.shader.storage;
                 let size = match line.key() {
@@ -256,16 +250,6 @@ impl<'t> Parser<'t> {
         })?;
         if line.eat_word("size") {
             entry.workgroup_size = Some(line.expect('=').and_then(|()| self.value(line))?);
-        }
-        if let Some(&odd) = entry
-            .interface
-            .iter()
-            .find(|&&v| !matches!(self.shader.op(v), Op::Variable(_) | Op::Opaque(_)))
-        {
-            return Err(line.error(format!(
-                "an interface lists variables, not a `{}`",
-                self.shader.op_name(odd)
-            )));
         }
         self.shader.entry_points.push(entry);
         Ok(())

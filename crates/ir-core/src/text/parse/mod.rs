@@ -9,8 +9,7 @@ mod operand;
 use hashbrown::HashMap;
 use line::Line;
 
-use crate::intrinsic::IntrinsicSet;
-use crate::intrinsics::SHARED_SETS;
+use crate::intrinsic::{Catalogue, IntrinsicSet};
 use crate::{Function, Inst, Label, Shader, Table, Type, Value};
 
 /// Where and why text is not a valid shader.
@@ -49,12 +48,7 @@ type Result<T> = std::result::Result<T, ParseError>;
 
 /// Reads and validates a shader. It may use the shared intrinsics and those of `sets`.
 pub fn parse(text: &str, sets: &[&'static IntrinsicSet]) -> Result<Shader> {
-    let mut parser = Parser::default();
-    for &set in SHARED_SETS.iter().chain(sets) {
-        parser
-            .intrinsics
-            .extend(set.intrinsics().iter().enumerate().map(|(at, info)| (info.name(), (set, at))));
-    }
+    let mut parser = Parser { intrinsics: Catalogue::new(sets), ..Parser::default() };
     let lines: Vec<_> = Line::all(text).collect();
     let Some(first) = lines.first() else {
         let message = "there is no shader in the text".to_owned();
@@ -73,7 +67,7 @@ pub fn parse(text: &str, sets: &[&'static IntrinsicSet]) -> Result<Shader> {
 #[derive(Default)]
 struct Parser<'t> {
     shader: Shader,
-    intrinsics: HashMap<&'static str, (&'static IntrinsicSet, usize)>,
+    intrinsics: Catalogue,
     structs: HashMap<&'t str, Type>,
     functions: HashMap<&'t str, Function>,
     globals: HashMap<&'t str, Value>,

@@ -172,7 +172,7 @@ impl<'t> Parser<'t> {
             "offset" => Op::Offset,
             "cast" => Op::Cast,
             "address" => Op::Address,
-            _ if let Some(&(set, position)) = self.intrinsics.get(name) => return self.intrinsic(line, set, position),
+            _ if let Some((set, position)) = self.intrinsics.find(name) => return self.intrinsic(line, set, position),
             _ => Op::Alu(name.parse().map_err(|_| {
                 line.error(format!("`{name}` is not an operation, nor an intrinsic of the sets that the parser was given"))
             })?),
@@ -195,14 +195,11 @@ impl<'t> Parser<'t> {
                 return Err(line.error(format!("`{key}` is given twice")));
             }
             given.push(key);
-            if let Some(bit) = info.optional_srcs().iter().position(|src| src.name() == key) {
+            if let Some(bit) = info.optional_position(key) {
                 words[0] |= 1 << bit;
                 return self.value(line).map(|src| optional[bit] = Some(src));
             }
-            let found = info.index_spans().find(|(index, _)| index.name() == key);
-            let (index, span) =
-                found.ok_or_else(|| line.error(format!("`{}` has no `{key}`", info.name())))?;
-            (index.parse)(line.word("an index")?, &mut words[span])
+            info.parse_index(key, line.word("an index")?, &mut words)
                 .map_err(|error| line.error(error))
         };
         if at_operand(line) {
@@ -216,11 +213,7 @@ impl<'t> Parser<'t> {
                 names.join(", ")
             )));
         }
-        if let Some(missing) =
-            info.indices().iter().find(|index| !index.optional && !given.contains(&index.name()))
-        {
-            return Err(start.error(format!("`{}` needs `{}=`", info.name(), missing.name())));
-        }
+        info.check_given(&given).map_err(|error| start.error(error))?;
         srcs.extend(optional.into_iter().flatten());
         Ok((self.shader.intrinsic_op(set, position, words), srcs))
     }

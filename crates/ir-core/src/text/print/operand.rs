@@ -112,11 +112,7 @@ impl Printer<'_> {
                 {
                     *operand = format!("{}={operand}", src.name());
                 }
-                for (index, span) in info.index_spans() {
-                    if !index.optional || words[span.clone()].iter().any(|&word| word != 0) {
-                        operands.push(format!("{}={}", index.name(), (index.print)(&words[span])));
-                    }
-                }
+                operands.extend(info.spell(words).map(|(key, text)| format!("{key}={text}")));
             }
             _ => {}
         }

@@ -1,0 +1,70 @@
+//! The binary form: the four bytes `SWIR`, a little-endian version word, then the shader.
+//!
+//! It holds what the text form holds, and is smaller and quicker to read.
+
+mod read;
+mod schema;
+mod write;
+
+use crate::intrinsic::IntrinsicSet;
+use crate::{Shader, UnknownWord, ValidationError};
+
+const MAGIC: &[u8; 4] = b"SWIR";
+
+/// The version that is written.
+pub const VERSION: u32 = 1;
+
+/// Why bytes are not a valid shader.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// They do not begin as binary IR does.
+    #[error("this is not binary IR")]
+    NotBinaryIr,
+    /// A later release wrote them.
+    #[error("this release reads binary IR up to version {VERSION}, not {0}; use a newer one")]
+    Version(u32),
+    /// They are cut short or damaged.
+    #[error("the binary IR is damaged: {0}")]
+    Damaged(String),
+    /// They name an intrinsic that is in none of the sets.
+    #[error("the intrinsic {0:?} is in none of the sets that the reader was given")]
+    UnknownIntrinsic(String),
+    /// They hold a shader that breaks a rule.
+    #[error(transparent)]
+    Invalid(#[from] ValidationError),
+}
+
+impl From<UnknownWord> for ReadError {
+    fn from(error: UnknownWord) -> Self {
+        Self::Damaged(error.to_string().escape_debug().to_string())
+    }
+}
+
+/// Whether `bytes` begin as binary IR does.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC)
+}
+
+/// The binary form of a valid shader.
+pub fn write(shader: &Shader) -> Vec<u8> {
+    let header = [*MAGIC, VERSION.to_le_bytes()].concat();
+    postcard::to_extend(&write::module(&shader.swept()), header).expect("a vector takes any record")
+}
+
+/// Reads and validates a shader. It may use the shared intrinsics and those of `sets`.
+pub fn read(bytes: &[u8], sets: &[&'static IntrinsicSet]) -> Result<Shader, ReadError> {
+    let rest = bytes.strip_prefix(MAGIC).ok_or(ReadError::NotBinaryIr)?;
+    let (version, rest) =
+        rest.split_first_chunk().ok_or_else(|| read::damaged("it ends in its header"))?;
+    let (module, extra) = match u32::from_le_bytes(*version) {
+        VERSION => postcard::take_from_bytes(rest).map_err(read::damaged)?,
+        other => return Err(ReadError::Version(other)),
+    };
+    if !extra.is_empty() {
+        return Err(read::damaged("bytes follow its end"));
+    }
+    let shader = read::module(&module, sets)?;
+    shader.validate()?;
+    Ok(shader)
+}

@@ -1,0 +1,387 @@
+//! From records to a shader. Every position in a record is checked, and the validator does the rest.
+
+use std::str::FromStr;
+
+use super::ReadError;
+use super::schema::{self as stored, Action, Declaration, Operation, Text};
+use crate::intrinsic::{Catalogue, IndexWords, IntrinsicSet};
+use crate::text::literal::parse_numeric_type;
+use crate::{
+    Attrs, Construct, Effects, EntryPoint, ExecMode, ExecModeKind, Function, ImageFormat,
+    ImageType, Inst, Label, Lanes, Length, Member, Name, Op, OpaqueDecl, OpaqueOperand, Parameter,
+    Selectors, Shader, SourcePos, Struct, Type, TypeKind, UnknownWord, Value, Values,
+};
+
+type Result<T> = std::result::Result<T, ReadError>;
+
+pub(super) fn damaged(cause: impl ToString) -> ReadError {
+    ReadError::Damaged(cause.to_string())
+}
+
+fn pick<T: Copy>(table: &[T], position: u32) -> Result<T> {
+    table
+        .get(position as usize)
+        .copied()
+        .ok_or_else(|| damaged("it refers to something that it does not define"))
+}
+
+#[derive(Default)]
+struct Reader<'m> {
+    shader: Shader,
+    strings: Vec<&'m str>,
+    /// Each string's handle, made on first use, so that a long one is hashed once.
+    names: Vec<Option<Name>>,
+    structs: Vec<(Struct, Type)>,
+    functions: Vec<Function>,
+    ops: Vec<Op>,
+    types: Vec<Type>,
+    values: Vec<Value>,
+}
+
+pub(super) fn module(module: &stored::Module, sets: &[&'static IntrinsicSet]) -> Result<Shader> {
+    let strings: Vec<_> = module.strings.iter().map(String::as_str).collect();
+    let mut reader = Reader { names: vec![None; strings.len()], strings, ..Reader::default() };
+    reader.header(&module.header)?;
+    for record in &module.structs {
+        let name = reader.name(record.name)?;
+        reader.structs.push(reader.shader.add_struct(name));
+    }
+    for record in &module.functions {
+        let name = reader.name(record.name)?;
+        reader.functions.push(reader.shader.add_function(name));
+    }
+    let catalogue = Catalogue::new(sets);
+    reader.ops = module
+        .operations
+        .iter()
+        .map(|record| reader.operation(record, &catalogue))
+        .collect::<Result<_>>()?;
+    module.declarations.iter().try_for_each(|record| reader.declaration(record))?;
+    for (record, (handle, _)) in module.structs.iter().zip(reader.structs.clone()) {
+        reader.shader[handle].attrs = reader.attrs(&record.attrs)?;
+        reader.shader[handle].members =
+            record.members.iter().map(|member| reader.field(member)).collect::<Result<_>>()?;
+    }
+    reader.shader.kept = reader.lookup(&module.kept)?.to_vec();
+    module.entry_points.iter().try_for_each(|record| reader.entry_point(record))?;
+    for (record, function) in module.functions.iter().zip(reader.functions.clone()) {
+        reader.function(record, function)?;
+    }
+    Ok(reader.shader)
+}
+
+impl Reader<'_> {
+    fn word<T: FromStr<Err = UnknownWord>>(&self, text: Text) -> Result<T> {
+        Ok(pick(&self.strings, text)?.parse()?)
+    }
+
+    fn name(&mut self, text: Text) -> Result<Name> {
+        let string = pick(&self.strings, text)?;
+        Ok(*self.names[text as usize].get_or_insert_with(|| self.shader.intern_name(string)))
+    }
+
+    fn lookup(&self, ids: &[stored::ValueId]) -> Result<Values> {
+        ids.iter().map(|&id| pick(&self.values, id)).collect()
+    }
+
+    fn header(&mut self, header: &stored::Header) -> Result<()> {
+        self.shader.io_form = self.word(header.io_form)?;
+        self.shader.origin = crate::Origin {
+            version: header.version,
+            addressing: header.addressing,
+            memory_model: header.memory_model,
+            capabilities: header.capabilities.clone(),
+            extensions: header.extensions.clone(),
+            storage_only: header
+                .storage_only
+                .iter()
+                .map(|&scalar| self.word(scalar))
+                .collect::<Result<_>>()?,
+        };
+        let ([shared_bytes, scratch_bytes, payload_bytes], constant_data) =
+            (header.sizes, header.constant_data.clone());
+        self.shader.storage =
+            crate::Storage { constant_data, shared_bytes, scratch_bytes, payload_bytes };
+        Ok(())
+    }
+
+    fn attrs(&self, record: &stored::Attrs) -> Result<Attrs> {
+        let mut attrs = Attrs::default();
+        attrs.qualifiers = self.word(record.qualifiers)?;
+        for &(attr, number) in &record.numbers {
+            attrs.set(self.word(attr)?, number);
+        }
+        Ok(attrs)
+    }
+
+    fn field(&mut self, record: &stored::Field) -> Result<Member> {
+        Ok(Member {
+            name: self.name(record.name)?,
+            ty: pick(&self.types, record.ty)?,
+            attrs: self.attrs(&record.attrs)?,
+        })
+    }
+
+    fn declaration(&mut self, record: &Declaration) -> Result<()> {
+        let value = match *record {
+            Declaration::Type(ref record) => return self.ty(record).map(|ty| self.types.push(ty)),
+            Declaration::Constant { scalar, bits } => {
+                let scalar: crate::Scalar = self.word(scalar)?;
+                self.shader.constant(scalar, bits)
+            }
+            Declaration::Spec { ref field, default } => {
+                let Member { name, ty, attrs } = self.field(field)?;
+                let scalar = ty
+                    .scalar()
+                    .ok_or_else(|| damaged("a specialisation constant is not a scalar"))?;
+                let spec = self.shader.add_spec(name, scalar, default);
+                self.shader[spec].attrs = attrs;
+                self.shader[spec].value()
+            }
+            Declaration::Variable { ref field, mode, initializer } => {
+                let Member { name, ty, attrs } = self.field(field)?;
+                let variable = self.shader.add_variable(name, self.word(mode)?, ty);
+                self.shader[variable].attrs = attrs;
+                self.shader[variable].initializer =
+                    initializer.map(|id| pick(&self.values, id)).transpose()?;
+                self.shader[variable].pointer()
+            }
+            Declaration::Expression(ref record) => {
+                let (op, ty, srcs) = self.expression(record)?;
+                self.shader.global(op, ty, &srcs)
+            }
+        };
+        self.values.push(value);
+        Ok(())
+    }
+
+    fn ty(&mut self, record: &stored::Type) -> Result<Type> {
+        let kind = match *record {
+            stored::Type::Void => TypeKind::Void,
+            stored::Type::Numeric(name) => {
+                return parse_numeric_type(pick(&self.strings, name)?)
+                    .ok_or_else(|| damaged("a type is misspelt"));
+            }
+            stored::Type::Array { element, ref length, stride } => {
+                let length = match *length {
+                    stored::Length::Fixed(count) => Length::Fixed(count),
+                    stored::Length::Spec(count) => Length::Spec(pick(&self.values, count)?),
+                    stored::Length::Runtime => Length::Runtime,
+                };
+                return Ok(self.shader.array_type(pick(&self.types, element)?, length, stride));
+            }
+            stored::Type::Struct(position) => return Ok(pick(&self.structs, position)?.1),
+            stored::Type::Pointer { mode, pointee, stride } => {
+                return Ok(self.shader.strided_pointer_type(
+                    self.word(mode)?,
+                    pick(&self.types, pointee)?,
+                    stride,
+                ));
+            }
+            stored::Type::Image { dim, texel, traits, format, with_sampler } => {
+                let image = ImageType::new(
+                    self.word(dim)?,
+                    self.word(texel)?,
+                    self.word(traits)?,
+                    ImageFormat::from_number(format),
+                );
+                if with_sampler { TypeKind::SampledImage(image) } else { TypeKind::Image(image) }
+            }
+            stored::Type::Sampler => TypeKind::Sampler,
+            stored::Type::Opaque(value) => TypeKind::Opaque(pick(&self.values, value)?),
+        };
+        Ok(self.shader.intern_type(kind))
+    }
+
+    fn expression(&self, record: &stored::Expression) -> Result<(Op, Type, Values)> {
+        Ok((
+            pick(&self.ops, record.operation)?,
+            pick(&self.types, record.ty)?,
+            self.lookup(&record.srcs)?,
+        ))
+    }
+
+    fn operation(&mut self, record: &Operation, catalogue: &Catalogue) -> Result<Op> {
+        let among = |ops: &[Op], name| {
+            pick(&self.strings, name)
+                .map(|name| ops.iter().copied().find(|&op| self.shader.name_of(op) == name))
+        };
+        Ok(match *record {
+            Operation::Plain(name) => {
+                use Op::*;
+                let plain = [
+                    Composite,
+                    Null,
+                    Undef,
+                    TypeRef,
+                    Construct,
+                    Element,
+                    Offset,
+                    Cast,
+                    Address,
+                    Return,
+                    Unreachable,
+                ];
+                among(&plain, name)?.map_or_else(|| self.word(name).map(Alu), Ok)?
+            }
+            Operation::Part(name, part) => {
+                among(&[Op::Extract(part), Op::Insert(part), Op::Member(part)], name)?
+                    .ok_or_else(|| damaged("an operation is misspelt"))?
+            }
+            Operation::Shuffle(picks) => Op::Shuffle(Lanes::new(picks)),
+            Operation::Local(name) => Op::Local(self.name(name)?),
+            Operation::Call(callee) => Op::Call(pick(&self.functions, callee)?),
+            Operation::FunctionRef(callee) => Op::FunctionRef(pick(&self.functions, callee)?),
+            Operation::StringRef(text) => Op::StringRef(self.name(text)?),
+            Operation::Intrinsic { name, ref optional_srcs, ref indices } => {
+                self.intrinsic(catalogue, name, optional_srcs, indices)?
+            }
+            Operation::Opaque {
+                mnemonic,
+                set,
+                number,
+                ref operands,
+                effects: [reads, writes, traits],
+            } => {
+                let operands = operands.iter().map(|operand| match *operand {
+                    stored::Operand::Src => Ok(OpaqueOperand::Src),
+                    stored::Operand::Word(word) => Ok(OpaqueOperand::Word(word)),
+                    stored::Operand::Text(text) => self.name(text).map(OpaqueOperand::Text),
+                    stored::Operand::Note => Ok(OpaqueOperand::Note),
+                });
+                let operands = operands.collect::<Result<_>>()?;
+                let effects =
+                    Effects::new(self.word(reads)?, self.word(writes)?, self.word(traits)?);
+                let decl = OpaqueDecl {
+                    mnemonic: self.name(mnemonic)?,
+                    set: self.name(set)?,
+                    number,
+                    operands,
+                    effects,
+                };
+                Op::Opaque(self.shader.intern_opaque(decl))
+            }
+        })
+    }
+
+    fn intrinsic(
+        &mut self,
+        catalogue: &Catalogue,
+        name: Text,
+        optional_srcs: &[Text],
+        indices: &[(Text, Text)],
+    ) -> Result<Op> {
+        let name = pick(&self.strings, name)?;
+        let (set, position) =
+            catalogue.find(name).ok_or_else(|| ReadError::UnknownIntrinsic(name.to_owned()))?;
+        let (info, mut words) = (&set.intrinsics()[position], IndexWords::default());
+        for &src in optional_srcs {
+            let bit = info.optional_position(pick(&self.strings, src)?);
+            words[0] |=
+                1 << bit.ok_or_else(|| damaged(format!("`{name}` has an unknown source")))?;
+        }
+        let mut given = Vec::new();
+        for &(key, text) in indices {
+            given.push(pick(&self.strings, key)?);
+            let parsed =
+                info.parse_index(given[given.len() - 1], pick(&self.strings, text)?, &mut words);
+            parsed.map_err(|error| damaged(error.escape_debug()))?;
+        }
+        info.check_given(&given).map_err(damaged)?;
+        Ok(self.shader.intrinsic_op(set, position, words))
+    }
+
+    fn entry_point(&mut self, record: &stored::EntryPoint) -> Result<()> {
+        let mut entry = EntryPoint::new(
+            self.name(record.name)?,
+            self.word(record.stage)?,
+            pick(&self.functions, record.function)?,
+        );
+        for (kind, numbers, values) in &record.modes {
+            let mode = ExecMode::new(ExecModeKind::from_number(*kind), numbers);
+            entry.modes.push(ExecMode { values: self.lookup(values)?.to_vec(), ..mode });
+        }
+        entry.interface = self.lookup(&record.interface)?.to_vec();
+        entry.workgroup_size =
+            record.workgroup_size.map(|size| pick(&self.values, size)).transpose()?;
+        self.shader.entry_points.push(entry);
+        Ok(())
+    }
+
+    fn function(&mut self, record: &stored::Function, function: Function) -> Result<()> {
+        for param in &record.params {
+            let Member { name, ty, attrs } = self.field(param)?;
+            self.shader[function].params.push(Parameter { name, ty, qualifiers: attrs.qualifiers });
+        }
+        self.shader[function].result = pick(&self.types, record.result)?;
+        self.shader[function].flags = self.word(record.flags)?;
+        let (globals, last) = (self.values.len(), self.shader.body_end(function));
+        let (mut cursor, mut labels) = (last, Vec::new());
+        for step in &record.steps {
+            let inst = self.action(&step.action, cursor, last, &mut labels)?;
+            cursor = self.shader.after(inst);
+            if let Some(flags) = step.flags {
+                self.shader.set_flags(inst, self.word(flags)?);
+            }
+            if let Some((file, line, column)) = step.position {
+                let file = self.name(file)?;
+                let loc = self.shader.intern_loc(SourcePos { file, line, column });
+                self.shader.set_loc(inst, loc);
+            }
+        }
+        self.values.truncate(globals);
+        Ok(())
+    }
+
+    /// Does one step just before `cursor`, which is always the next marker, and returns its instruction.
+    fn action(
+        &mut self,
+        action: &Action,
+        cursor: Inst,
+        last: Inst,
+        labels: &mut Vec<Label>,
+    ) -> Result<Inst> {
+        let (label, marker) = match action {
+            Action::Inst(record) => {
+                let (op, ty, srcs) = self.expression(record)?;
+                let inst = self.shader.insert(cursor, op, ty, &srcs);
+                self.values.push(inst.value());
+                return Ok(inst);
+            }
+            Action::Jump { label, srcs } => {
+                return Ok(self.shader.insert(
+                    cursor,
+                    Op::Jump(pick(labels, *label)?),
+                    Type::VOID,
+                    &self.lookup(srcs)?,
+                ));
+            }
+            Action::Open { kind, cases, marker } => {
+                let kind = Construct::named(pick(&self.strings, *kind)?)
+                    .filter(|&kind| kind == Construct::Switch || cases.is_empty());
+                let head = self.shader.insert_construct(
+                    cursor,
+                    kind.ok_or_else(|| damaged("a construct is misspelt"))?,
+                    &[],
+                );
+                for (values, default) in cases {
+                    self.shader
+                        .add_case(head, Selectors { values: values.clone(), default: *default });
+                }
+                labels.extend(self.shader.labels(head));
+                (head, marker)
+            }
+            Action::Advance(marker) => {
+                let label = self.shader.op(cursor).label().filter(|_| cursor != last);
+                (label.ok_or_else(|| damaged("it closes more constructs than it opens"))?, marker)
+            }
+        };
+        self.shader.set_srcs(self.shader.marker(label), &self.lookup(&marker.srcs)?);
+        for &(ty, flags) in &marker.params {
+            let param = self.shader.add_param(label, pick(&self.types, ty)?);
+            self.shader.set_flags(param, self.word(flags)?);
+            self.values.push(param);
+        }
+        Ok(self.shader.marker(label))
+    }
+}

@@ -1,0 +1,183 @@
+//! The records of version 1, as `postcard` encodes them.
+//!
+//! The order of fields and variants is the format: variants may be added at the end, and any other
+//! change needs a new version. Whatever has a name in the text form is stored by that name, so that
+//! the IR's own enums can change freely.
+
+use serde::{Deserialize, Serialize};
+
+/// A position in [`Module::strings`].
+pub(super) type Text = u32;
+/// Counts the types among [`Module::declarations`].
+pub(super) type TypeId = u32;
+/// Counts the values among [`Module::declarations`], then a function's own steps and parameters.
+pub(super) type ValueId = u32;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Module {
+    pub(super) strings: Vec<String>,
+    pub(super) header: Header,
+    /// Each distinct operation, once.
+    pub(super) operations: Vec<Operation>,
+    /// Types and module-level values, each after those that it is made of.
+    pub(super) declarations: Vec<Declaration>,
+    pub(super) structs: Vec<Struct>,
+    pub(super) functions: Vec<Function>,
+    pub(super) kept: Vec<ValueId>,
+    pub(super) entry_points: Vec<EntryPoint>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Header {
+    pub(super) version: (u8, u8),
+    pub(super) addressing: u32,
+    pub(super) memory_model: u32,
+    pub(super) capabilities: Vec<u32>,
+    pub(super) extensions: Vec<String>,
+    pub(super) storage_only: Vec<Text>,
+    pub(super) io_form: Text,
+    pub(super) constant_data: Vec<u8>,
+    /// Bytes of shared memory, scratch and task payload.
+    pub(super) sizes: [u32; 3],
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Declaration {
+    Type(Type),
+    Constant { scalar: Text, bits: u64 },
+    Spec { field: Field, default: u64 },
+    Variable { field: Field, mode: Text, initializer: Option<ValueId> },
+    Expression(Expression),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Type {
+    Void,
+    Numeric(Text),
+    Array { element: TypeId, length: Length, stride: Option<u32> },
+    Struct(u32),
+    Pointer { mode: Text, pointee: TypeId, stride: Option<u32> },
+    Image { dim: Text, texel: Text, traits: Text, format: u32, with_sampler: bool },
+    Sampler,
+    Opaque(ValueId),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Length {
+    Fixed(u32),
+    Spec(ValueId),
+    Runtime,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Attrs {
+    pub(super) qualifiers: Text,
+    pub(super) numbers: Vec<(Text, u32)>,
+}
+
+/// A member, a parameter, a variable or a specialisation constant.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Field {
+    pub(super) name: Text,
+    pub(super) ty: TypeId,
+    pub(super) attrs: Attrs,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Struct {
+    pub(super) name: Text,
+    pub(super) attrs: Attrs,
+    pub(super) members: Vec<Field>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Operation {
+    /// One that its name says all about.
+    Plain(Text),
+    /// An extract, an insert or a member.
+    Part(Text, u32),
+    Shuffle([Option<u32>; 4]),
+    Local(Text),
+    Call(u32),
+    FunctionRef(u32),
+    StringRef(Text),
+    Intrinsic {
+        name: Text,
+        optional_srcs: Vec<Text>,
+        indices: Vec<(Text, Text)>,
+    },
+    Opaque {
+        mnemonic: Text,
+        set: Text,
+        number: u32,
+        operands: Vec<Operand>,
+        effects: [Text; 3],
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Operand {
+    Src,
+    Word(u32),
+    Text(Text),
+    Note,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Expression {
+    pub(super) operation: u32,
+    pub(super) ty: TypeId,
+    pub(super) srcs: Vec<ValueId>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Function {
+    pub(super) name: Text,
+    pub(super) params: Vec<Field>,
+    pub(super) result: TypeId,
+    pub(super) flags: Text,
+    pub(super) steps: Vec<Step>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Step {
+    pub(super) action: Action,
+    pub(super) flags: Option<Text>,
+    /// File, line and column.
+    pub(super) position: Option<(Text, u32, u32)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Action {
+    Inst(Expression),
+    /// A construct's head. It gives each of the construct's labels the function's next number.
+    Open {
+        kind: Text,
+        cases: Vec<(Vec<u64>, bool)>,
+        marker: Marker,
+    },
+    /// The next marker of the innermost construct.
+    Advance(Marker),
+    Jump {
+        label: u32,
+        srcs: Vec<ValueId>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Marker {
+    pub(super) srcs: Vec<ValueId>,
+    /// The type and the flags of each.
+    pub(super) params: Vec<(TypeId, Text)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct EntryPoint {
+    pub(super) name: Text,
+    pub(super) stage: Text,
+    pub(super) function: u32,
+    /// The kind, the numbers and the values of each.
+    pub(super) modes: Vec<(u32, Vec<u32>, Vec<ValueId>)>,
+    pub(super) interface: Vec<ValueId>,
+    pub(super) workgroup_size: Option<ValueId>,
+}
