@@ -1,5 +1,44 @@
 //! Lowering that backends choose from.
+//!
+//! A backend describes its arithmetic with an [`AluSet`], and picks the rest by flags. Passes that
+//! look at the stage need one entry point, with every call inlined.
 
-use ir_builder::Pass;
+mod alu;
+mod control;
+mod fixed_function;
+mod geometry;
+mod io;
+mod legality;
+mod named;
+mod scalars;
+mod subgroup;
+mod system_values;
 
-pub(crate) const PASSES: &[Pass] = &[];
+pub use alu::lower_alu;
+pub use alu::set::{AluSet, Widths};
+pub use control::demote::lower_discard_to_demote;
+pub use control::jumps::lower_jumps;
+pub use control::switches::lower_switches;
+pub use fixed_function::alpha_test::{CompareOp, lower_alpha_test};
+pub use fixed_function::blend::{BlendFactor, ConstantBlend, lower_constant_blend};
+pub use fixed_function::clip_planes::lower_clip_planes;
+pub use geometry::lower_geometry_counters;
+pub use io::gather::{GatheredOutput, gather_outputs};
+pub use io::indirect::lower_indirect_io;
+pub use io::words::lower_io_to_32_bits;
+use ir_builder::{PassError, require_stage};
+use ir_core::{Function, Shader};
+pub use legality::check_legal;
+pub(crate) use named::PASSES;
+pub use scalars::lower_to_scalars;
+pub use subgroup::{SubgroupLowering, lower_subgroups};
+pub use system_values::{SystemValueLowering, lower_system_values};
+
+/// The function of the only entry point, which must be the only function.
+fn inlined_entry(shader: &Shader, pass: &'static str) -> Result<Function, PassError> {
+    require_stage(shader, pass)?;
+    match shader.functions().count() {
+        1 => Ok(shader.entry_points[0].function),
+        _ => Err(PassError::not_ready(pass, "a shader with one function", "inline_all")),
+    }
+}
