@@ -109,13 +109,16 @@ impl Graph {
                 self.edges.push((node, head));
                 self.edges.extend(shader.params(label).iter().map(|param| (parted, param.index())));
             }
-            _ => match if op.is_control() { Divergence::FollowsSources } else { rule(shader, inst) } {
-                Divergence::Uniform => {}
-                Divergence::Divergent => self.seeds.push(node),
-                Divergence::FollowsSources => {
-                    self.edges.extend(shader.srcs(inst).map(|src| (src.index(), node)));
+            _ => {
+                match if op.is_control() { Divergence::FollowsSources } else { rule(shader, inst) }
+                {
+                    Divergence::Uniform => {}
+                    Divergence::Divergent => self.seeds.push(node),
+                    Divergence::FollowsSources => {
+                        self.edges.extend(shader.srcs(inst).map(|src| (src.index(), node)));
+                    }
                 }
-            },
+            }
         }
         if op.is_head() {
             self.open.extend(op.label());

@@ -1,1 +1,2 @@
 //! Facts about a shader that passes share.
+pub mod divergence;

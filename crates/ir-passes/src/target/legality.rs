@@ -30,7 +30,9 @@ pub fn check_legal(
             }
             Op::Intrinsic(..) => intrinsic(shader, inst) || passes_through(shader, inst),
             Op::Call(_) | Op::Switch(_) | Op::Block(_) | Op::Shuffle(_) | Op::Insert(_) => false,
-            Op::Jump(target) => [closes(), loops.last().copied()].contains(&Some(shader.head(target))),
+            Op::Jump(target) => {
+                [closes(), loops.last().copied()].contains(&Some(shader.head(target)))
+            }
             Op::Return => closes().is_some_and(|head| shader.label_op(head) == Op::Body(head)),
             Op::Loop(head) => {
                 loops.push(head);
@@ -82,7 +84,9 @@ fn refusal(shader: &Shader, inst: Inst) -> PassError {
     let construct = match (shader.intrinsic(inst), shader.op(inst)) {
         (Some(LoadSystemValue { which }), _) => format!("the system value `{which}`"),
         (_, op) if op.is_control() => format!("this kind of `{name}`"),
-        _ => format!("`{name}` on `{}`", shader.type_name(shader.ty(typed.map_or(inst, Into::into)))),
+        _ => {
+            format!("`{name}` on `{}`", shader.type_name(shader.ty(typed.map_or(inst, Into::into))))
+        }
     };
     PassError::unsupported(construct, "the target has no instruction for it, so do without it")
 }

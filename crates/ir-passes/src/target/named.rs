@@ -82,6 +82,8 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
         "check_legal",
         "Fails on arithmetic or control flow that most GPUs lack (minimal, doubles, pairs)",
-        |shader, args| check_legal(shader, &alu_set(args)?, |_, _| true).map(|()| Progress::Unchanged),
+        |shader, args| {
+            check_legal(shader, &alu_set(args)?, |_, _| true).map(|()| Progress::Unchanged)
+        },
     ),
 ];

@@ -169,7 +169,9 @@ impl Splitter<'_> {
             match self.shape(b, b.ty(value)) {
                 Shape::Whole => pieces.push(value),
                 Shape::Words => pending.push(b.bitcast(value, WORDS)),
-                Shape::Parts(count) => pending.extend((0..count).rev().map(|n| b.extract(value, n))),
+                Shape::Parts(count) => {
+                    pending.extend((0..count).rev().map(|n| b.extract(value, n)))
+                }
             }
         }
         Ok(pieces)

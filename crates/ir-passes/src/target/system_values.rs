@@ -69,7 +69,8 @@ struct SystemValues {
 
 impl SystemValues {
     fn size(&self) -> Result<[u32; 3], PassError> {
-        let missing = || PassError::not_ready("lower_system_values", "a workgroup size", "specialize");
+        let missing =
+            || PassError::not_ready("lower_system_values", "a workgroup size", "specialize");
         self.size.ok_or_else(missing)
     }
 
@@ -111,7 +112,9 @@ impl SystemValues {
                 }
                 index
             }
-            BuiltIn::LOCAL_INVOCATION_ID if wants(Lower::LOCAL_ID) && !wants(Lower::LOCAL_INDEX) => {
+            BuiltIn::LOCAL_INVOCATION_ID
+                if wants(Lower::LOCAL_ID) && !wants(Lower::LOCAL_INDEX) =>
+            {
                 let mut rest = b.system_value(Type::U32, BuiltIn::LOCAL_INVOCATION_INDEX);
                 let id = self.size()?.map(|extent| {
                     let along = b.umod_imm(rest, extent);

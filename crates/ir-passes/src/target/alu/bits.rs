@@ -25,7 +25,8 @@ impl Alu<'_, '_> {
             UBitfieldExtract | SBitfieldExtract => {
                 let ([_, above, spare], empty) = self.field(ty, b, c);
                 let top = self.op(IShl, &[a, above]);
-                let field = self.op(if op == UBitfieldExtract { UShr } else { SShr }, &[top, spare]);
+                let field =
+                    self.op(if op == UBitfieldExtract { UShr } else { SShr }, &[top, spare]);
                 let zero = self.like(a, 0.0);
                 self.select(empty, zero, field)
             }

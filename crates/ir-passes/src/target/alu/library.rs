@@ -38,10 +38,7 @@ impl Alu<'_, '_> {
             FPow => {
                 let log = self.op(FLog2, &[a]);
                 let scaled = self.op(FMul, &[log, b]);
-                let power = self.op(FExp2, &[scaled]);
-                // The IR leaves the logarithm of zero undefined, but not a power of zero.
-                let (is_zero, zero) = (self.float(FEq, a, 0.0), self.like(a, 0.0));
-                self.select(is_zero, zero, power)
+                self.op(FExp2, &[scaled])
             }
             FTan => {
                 let sides = [self.op(FSin, &[a]), self.op(FCos, &[a])];

@@ -119,7 +119,9 @@ impl Alu<'_, '_> {
         }
         let bits = set::width(op, ty, self.ty(srcs[0]));
         let special = match bits {
-            8 | 16 => return self.float_identity(op, ty, srcs).or_else(|| self.widen(op, ty, srcs)),
+            8 | 16 => {
+                return self.float_identity(op, ty, srcs).or_else(|| self.widen(op, ty, srcs));
+            }
             64 => self.double(op, ty, srcs).or_else(|| self.int64(op, ty, srcs)),
             _ => None,
         };

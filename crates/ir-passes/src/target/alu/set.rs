@@ -74,7 +74,10 @@ impl AluSet {
     #[must_use]
     pub fn with_doubles(self) -> Self {
         use AluOp::*;
-        self.with(Widths::B64, &[FNeg, FAbs, FAdd, FMul, FFma, FMin, FMax, FEq, FNeU, FLt, FGe, F2F])
+        self.with(
+            Widths::B64,
+            &[FNeg, FAbs, FAdd, FMul, FFma, FMin, FMax, FEq, FNeU, FLt, FGe, F2F],
+        )
     }
 
     /// This set, and `ops` at `widths`.

@@ -85,7 +85,8 @@ pub fn lower_constant_blend(
     if !writes(shader, |at| at == location) {
         return Ok(Progress::Unchanged);
     }
-    let wanted = |io: IoSemantics| io.location == location && !io.flags.contains(IoFlags::DUAL_SOURCE);
+    let wanted =
+        |io: IoSemantics| io.location == location && !io.flags.contains(IoFlags::DUAL_SOURCE);
     gather_outputs(shader, wanted, |b, outputs| {
         let mut color = vec4(b, outputs);
         if blend.unorm8 {
@@ -102,7 +103,8 @@ pub fn lower_constant_blend(
         let sum = sum.unwrap_or_else(|| b.zero(COLOR));
         for &GatheredOutput { io, value } in outputs {
             let (blended, scalar) = (b.extract(sum, io.component.into()), b.ty(value).scalar());
-            GatheredOutput { io, value: b.convert(blended, scalar.unwrap_or(Scalar::F32)) }.store(b);
+            GatheredOutput { io, value: b.convert(blended, scalar.unwrap_or(Scalar::F32)) }
+                .store(b);
         }
         Ok(())
     })

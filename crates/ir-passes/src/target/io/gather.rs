@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use ir_builder::{Builder, PassError, Progress, Rewrite, require_io_form, rewrite_each};
 use ir_core::intrinsics::StageOp;
 use ir_core::{
-    Inst, IoAccess, IoFlags, IoForm, IoKind, IoSemantics, Location, Name, Op, Scalar, Shader, Stage,
-    Type, Value, Values,
+    Inst, IoAccess, IoFlags, IoForm, IoKind, IoSemantics, Location, Name, Op, Scalar, Shader,
+    Stage, Type, Value, Values,
 };
 
 use super::super::control::jumps::join_returns;

@@ -102,7 +102,9 @@ impl Subgroup {
                     return Some(self.shuffle(b, it.value, ShuffleKind::Index, from));
                 }
                 (!stays(Lower::NONE)).then(|| {
-                    by_words(b, it.value, |b, value| b.emit(b.ty(value), QuadBroadcast { value, ..it }))
+                    by_words(b, it.value, |b, value| {
+                        b.emit(b.ty(value), QuadBroadcast { value, ..it })
+                    })
                 })?
             }
             S::QuadSwap(it) if self.lowers(Lower::QUAD) => {
