@@ -223,6 +223,14 @@ impl Shader {
         }
     }
 
+    /// The length of each array type that depends on specialisation constants.
+    pub fn spec_lengths(&self) -> impl Iterator<Item = Value> {
+        self.types.iter().filter_map(|kind| match kind {
+            TypeKind::Array(ArrayType { length: Length::Spec(value), .. }) => Some(*value),
+            _ => None,
+        })
+    }
+
     /// `ty` less all its levels of array.
     pub fn without_arrays(&self, mut ty: Type) -> Type {
         while let Some(array) = self.as_array(ty) {

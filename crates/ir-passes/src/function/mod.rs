@@ -1,5 +1,49 @@
-//! Passes on functions and calls.
+//! Passes on whole functions: entry points, initialisers, returns, inlining and dead functions.
+
+mod entry;
+mod initializers;
+mod inline;
+mod returns;
 
 use ir_builder::Pass;
 
-pub(crate) const PASSES: &[Pass] = &[];
+pub use entry::{remove_dead_functions, select_entry_point};
+pub use initializers::lower_constant_initializers;
+pub(crate) use inline::{growth_budget, inline_within};
+pub use inline::{inline, inline_all};
+pub use returns::lower_returns;
+
+/// The deepest nesting that a pass may cause. SPIR-V allows 1,023, and its writer may add levels.
+pub(crate) const MAX_NESTING: u32 = 500;
+
+pub(crate) const PASSES: &[Pass] = &[
+    Pass::new(
+        "select_entry_point",
+        "Keeps only the entry point `name`, and what it uses",
+        |shader, args| {
+            let name: String = args.required("name")?;
+            select_entry_point(shader, entry::position_of(shader, &name)?)
+        },
+    ),
+    Pass::new(
+        "lower_constant_initializers",
+        "Turns the initialisers of variables in `modes` into stores",
+        |shader, args| {
+            let modes = args.optional("modes")?.unwrap_or(ir_core::Modes::ALL);
+            Ok(lower_constant_initializers(shader, modes))
+        },
+    ),
+    Pass::new("lower_returns", "Leaves each function one return, at its end", |shader, _| {
+        Ok(lower_returns(shader))
+    }),
+    Pass::new("inline", "Inlines calls, adding at most `budget` instructions", |shader, args| {
+        let mut budget = args.optional("budget")?.unwrap_or_else(|| growth_budget(shader));
+        Ok(inline_within(shader, &mut budget))
+    }),
+    Pass::new("inline_all", "Inlines every call, whatever the hints say", |shader, _| {
+        inline_all(shader)
+    }),
+    Pass::new("remove_dead_functions", "Removes what no entry point reaches", |shader, _| {
+        Ok(remove_dead_functions(shader))
+    }),
+];

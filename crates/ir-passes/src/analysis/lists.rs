@@ -1,0 +1,48 @@
+//! Many short lists that share one allocation.
+
+use std::num::NonZeroU32;
+
+use ir_core::{Handle, Table};
+
+type Link = Option<NonZeroU32>;
+
+/// A list of `V`s for each handle, read newest first.
+pub(crate) struct Lists<K, V> {
+    heads: Table<K, Link>,
+    entries: Vec<(V, Link)>,
+}
+
+impl<K, V> Default for Lists<K, V> {
+    fn default() -> Self {
+        Self { heads: Table::new(), entries: Vec::new() }
+    }
+}
+
+impl<K: Handle, V: Copy> Lists<K, V> {
+    /// Empties every list, and keeps the allocations.
+    pub(crate) fn reset(&mut self, bound: usize) {
+        self.heads.reset(bound);
+        self.entries.clear();
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, key: K, value: V) {
+        self.entries.push((value, self.heads[key]));
+        self.heads[key] = NonZeroU32::new(self.entries.len() as u32);
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self, key: K) -> bool {
+        self.heads[key].is_none()
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, key: K) -> impl Iterator<Item = V> + Clone {
+        let mut link = self.heads[key];
+        std::iter::from_fn(move || {
+            let (value, next) = self.entries[link?.get() as usize - 1];
+            link = next;
+            Some(value)
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! Inlining.
+//!
+//! What to inline is decided from the leaves up, where sizes are known, and done from the roots
+//! down, so that each instruction of the result is visited once. The last call to a function takes
+//! its body instead of a copy.
+
+use ir_builder::{PassError, Progress};
+use ir_core::intrinsics::LoadParam;
+use ir_core::{Copier, Function, FunctionFlags, Inst, Op, Shader, Table, Values};
+
+use super::MAX_NESTING;
+use super::returns::lower_returns_in;
+use crate::analysis::calls::CallGraph;
+use crate::opt::forward;
+
+/// Optional work may add this many times the shader's instructions, or [`MIN_BUDGET`].
+const GROWTH: u64 = 4;
+const MIN_BUDGET: u64 = 100_000;
+/// The most instructions that [`inline_all`] makes.
+const MAX_INSTRUCTIONS: u64 = 4_000_000;
+
+/// How many instructions inlining and unrolling may add between them.
+pub(crate) fn growth_budget(shader: &Shader) -> u64 {
+    (GROWTH * shader.inst_bound() as u64).max(MIN_BUDGET)
+}
+
+/// Inlines calls until the shader has grown by four times its size or 100,000 instructions,
+/// whichever is more, and removes the functions that are then unused. It obeys `dont_inline`.
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn inline(shader: &mut Shader) -> Progress {
+    inline_within(shader, &mut growth_budget(shader))
+}
+
+/// [`inline`], taking what it adds out of `budget`.
+pub(crate) fn inline_within(shader: &mut Shader, budget: &mut u64) -> Progress {
+    if shader.functions().nth(1).is_none() {
+        return Progress::Unchanged;
+    }
+    let mut plan = Plan::new(shader);
+    plan.choose(|function, growth, depth| {
+        let chosen = !shader[function].flags.contains(FunctionFlags::DONT_INLINE)
+            && growth <= *budget
+            && depth <= MAX_NESTING;
+        *budget -= if chosen { growth } else { 0 };
+        chosen
+    });
+    plan.carry_out(shader)
+}
+
+/// Inlines every call, for a target that has none, and removes the functions that are then unused.
+///
+/// # Errors
+/// If that would make more than four million instructions. The shader is then unchanged.
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn inline_all(shader: &mut Shader) -> Result<Progress, PassError> {
+    if shader.functions().nth(1).is_none() {
+        return Ok(Progress::Unchanged);
+    }
+    let mut plan = Plan::new(shader);
+    plan.choose(|_, _, _| true);
+    let size = plan.survivors().map(|it| plan.graph.nodes[it].size).fold(0, u64::saturating_add);
+    PassError::check_limit("instructions once its calls are inlined", size, MAX_INSTRUCTIONS)?;
+    Ok(plan.carry_out(shader))
+}
+
+struct Plan {
+    graph: CallGraph,
+    inlined: Table<Function, bool>,
+}
+
+impl Plan {
+    fn new(shader: &Shader) -> Self {
+        Self { graph: CallGraph::new(shader), inlined: Table::new() }
+    }
+
+    /// Asks `wanted` about each called function, with the instructions and the nesting depth that
+    /// inlining it would cost. Sizes and depths in the graph become those after inlining.
+    fn choose(&mut self, mut wanted: impl FnMut(Function, u64, u32) -> bool) {
+        let nodes = &mut self.graph.nodes;
+        for &function in &self.graph.callees_first {
+            let (mut size, mut depth) = (nodes[function].size, nodes[function].depth);
+            for &(callee, at) in nodes[function].calls.iter().filter(|call| self.inlined[call.0]) {
+                size = size.saturating_add(nodes[callee].size);
+                // A function with any construct may need a block for its early returns.
+                depth = depth.max(at + nodes[callee].depth + u32::from(nodes[callee].depth > 0));
+            }
+            let node = &mut nodes[function];
+            (node.size, node.depth) = (size, depth);
+            if node.sites > 0 {
+                let growth = size.saturating_mul(node.sites - u64::from(!node.pinned));
+                self.inlined[function] = wanted(function, growth, node.deepest_site + depth);
+            }
+        }
+    }
+
+    fn survives(&self, function: Function) -> bool {
+        let node = &self.graph.nodes[function];
+        node.reached && (node.pinned || !self.inlined[function])
+    }
+
+    fn survivors(&self) -> impl Iterator<Item = Function> {
+        self.graph.callees_first.iter().copied().filter(|&function| self.survives(function))
+    }
+
+    fn carry_out(mut self, shader: &mut Shader) -> Progress {
+        let mut progress = Progress::Unchanged;
+        for &function in self.graph.callees_first.iter().filter(|&&it| self.inlined[it]) {
+            lower_returns_in(shader, function);
+            progress = Progress::Changed;
+        }
+        let mut copier = Copier::within();
+        for function in self.survivors().collect::<Vec<_>>() {
+            let mut inst = shader.body_start(function);
+            while let Some(next) = shader.next(inst) {
+                match shader.op(next) {
+                    Op::Call(callee) if self.inlined[callee] => {
+                        self.expand(shader, next, callee, &mut copier);
+                    }
+                    _ => inst = next,
+                }
+            }
+        }
+        progress | shader.retain_functions(|_, function| self.survives(function)).into()
+    }
+
+    fn expand(&mut self, shader: &mut Shader, call: Inst, callee: Function, copier: &mut Copier) {
+        let first = shader.after(shader.body_start(callee));
+        let last = shader.before(shader.body_end(callee));
+        let before = shader.before(call);
+        self.graph.nodes[callee].sites -= 1;
+        let copied = self.graph.nodes[callee].sites > 0 || self.survives(callee);
+        if copied {
+            copier.copy_range(shader, first, last, call);
+            copier.forget();
+        } else {
+            shader.move_range(first, last, call);
+        }
+        let arguments: Values = shader.srcs(call).collect();
+        let (mut inst, exit) = (shader.after(before), shader.before(call));
+        while inst != exit {
+            if let Some(LoadParam { index }) = shader.intrinsic(inst) {
+                forward(shader, inst.value(), arguments[index as usize]);
+            } else if let (Op::Call(inner), true) = (shader.op(inst), copied) {
+                self.graph.nodes[inner].sites += 1;
+            }
+            inst = shader.after(inst);
+        }
+        match shader.srcs(exit).next() {
+            Some(result) => forward(shader, call.value(), result),
+            None => shader.remove(call),
+        }
+        shader.remove(exit);
+    }
+}

@@ -1,0 +1,56 @@
+//! What the optimiser may do.
+
+/// How to optimise. The default suits SPIR-V that goes on to a driver, and keeps the code small.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OptOptions {
+    /// Makes no rewrite that can change the bits of a float.
+    pub exact: bool,
+    /// Also removes the descriptors, push constants and specialisation constants that no code uses,
+    /// which changes what reflection finds.
+    pub remove_unused_resources: bool,
+    /// Which loops to unroll.
+    pub unroll: Unroll,
+    /// An if becomes selects if its arms together cost at most this many simple operations.
+    pub flatten_limit: u32,
+    /// Whether passes may make new operations and constructs. Off once a target has lowered them.
+    pub(super) restructure: bool,
+}
+
+impl Default for OptOptions {
+    fn default() -> Self {
+        Self {
+            exact: false,
+            remove_unused_resources: false,
+            unroll: Unroll::Smaller,
+            flatten_limit: 8,
+            restructure: true,
+        }
+    }
+}
+
+impl OptOptions {
+    /// The defaults for code that goes on to instruction selection.
+    pub fn for_target() -> Self {
+        Self { unroll: Unroll::Faster, ..Self::default() }
+    }
+
+    /// These options, with [`OptOptions::exact`] set.
+    #[must_use]
+    pub fn with_exact(self, exact: bool) -> Self {
+        Self { exact, ..self }
+    }
+}
+
+ir_core::symbols! {
+    /// Which loops with a known number of iterations are unrolled. None that is marked
+    /// `dont_unroll` is.
+    pub enum Unroll {
+        /// None.
+        Never = "never",
+        /// Those that are no larger unrolled. An `unroll` hint stays on the others, for the driver.
+        Smaller = "smaller",
+        /// Those too that are marked `unroll`, or that are short.
+        Faster = "faster",
+    }
+}

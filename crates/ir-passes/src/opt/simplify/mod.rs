@@ -1,0 +1,188 @@
+//! The forward walk: folding, algebra, value numbering, load and store forwarding, and the pruning
+//! of control flow.
+//!
+//! Each instruction is visited after its sources have been simplified, and each label after all the
+//! jumps to it but a loop's own. What a rewrite adds is visited next.
+
+mod conditions;
+mod control;
+mod flatten;
+mod memory;
+mod numbering;
+mod params;
+mod place;
+mod scopes;
+
+use ir_builder::{Progress, Rewrite, fold};
+use ir_core::{Function, Inst, Label, Op, Scalar, Shader, Table, Traits, Type, Value};
+
+use self::numbering::Context;
+pub(super) use self::place::overlays_others;
+use super::{OptOptions, forward};
+use crate::algebra::Algebra;
+use crate::analysis::lists::Lists;
+
+/// How many algebraic rewrites a walk may make for each instruction, so that it ends even if two
+/// rules undo each other.
+const REWRITES_PER_INST: usize = 8;
+
+/// The walk's tables, which outlive it.
+#[derive(Default)]
+pub(super) struct Simplifier {
+    scopes: scopes::Scopes,
+    numbering: numbering::Numbering,
+    conditions: conditions::Conditions,
+    memory: memory::Memory,
+    frames: Vec<control::Frame>,
+    /// For each open construct, by its head, its position in `frames`.
+    depths: Table<Label, usize>,
+    /// The jumps that have been passed, by target.
+    jumps: Lists<Label, Inst>,
+    srcs: Vec<Value>,
+    /// What the latest walk left in the shader.
+    pub(super) seen: Seen,
+}
+
+/// Constructs that other passes look for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Seen {
+    pub(super) blocks: bool,
+    pub(super) loops: bool,
+    pub(super) branches: bool,
+}
+
+impl Simplifier {
+    pub(super) fn run(&mut self, shader: &mut Shader, options: &OptOptions) -> Progress {
+        self.scopes.reset(shader.inst_bound());
+        self.conditions.reset();
+        self.memory.reset();
+        self.depths.reset(shader.label_bound());
+        self.jumps.reset(shader.label_bound());
+        self.seen = Seen::default();
+        let functions: Vec<Function> = shader.functions().collect();
+        self.numbering.reset(shader.inst_bound() / 4);
+        let algebra = Algebra::new(shader, options.exact);
+        let fuel = if options.restructure { shader.inst_bound() * REWRITES_PER_INST } else { 0 };
+        let mut walk = Walk { shader, state: self, options, algebra, fuel, changed: false };
+        for function in functions {
+            let mut next = Some(walk.shader.body_start(function));
+            while let Some(inst) = next {
+                next = walk.visit(inst);
+            }
+        }
+        walk.changed.into()
+    }
+}
+
+struct Walk<'a> {
+    shader: &'a mut Shader,
+    state: &'a mut Simplifier,
+    options: &'a OptOptions,
+    algebra: Algebra,
+    fuel: usize,
+    changed: bool,
+}
+
+impl Walk<'_> {
+    /// Simplifies `inst`, and returns what to visit next.
+    #[inline]
+    fn visit(&mut self, inst: Inst) -> Option<Inst> {
+        let mut srcs = std::mem::take(&mut self.state.srcs);
+        srcs.clear();
+        srcs.extend_from_slice(self.shader.settle_srcs(inst));
+        let op = self.shader.op(inst);
+        if !matches!(op, Op::Case(_)) {
+            self.use_known_conditions(inst, &mut srcs);
+        }
+        let next = if op.is_control() {
+            self.control(inst, op)
+        } else {
+            Some(self.plain(inst, op, &srcs))
+        };
+        self.state.srcs = srcs;
+        next
+    }
+
+    #[inline]
+    fn use_known_conditions(&mut self, inst: Inst, srcs: &mut [Value]) {
+        for (position, src) in srcs.iter_mut().enumerate() {
+            if self.shader.ty(*src) == Type::BOOL
+                && let Some(truth) = self.state.conditions.known(&self.state.scopes, *src)
+                && !self.shader.is_constant(*src)
+            {
+                *src = self.shader.constant(Scalar::Bool, truth.into());
+                self.shader.set_src(inst, position, *src);
+                self.changed = true;
+            }
+        }
+    }
+
+    #[inline]
+    fn plain(&mut self, inst: Inst, op: Op, srcs: &[Value]) -> Inst {
+        let (previous, next) = (self.shader.before(inst), self.shader.after(inst));
+        self.state.scopes.define(inst.value());
+        let ty = self.shader.ty(inst);
+        if let Some(value) = fold(self.shader, op, ty, srcs) {
+            self.replace(inst, value);
+            return next;
+        }
+        if self.fuel > 0 && self.apply_algebra(inst) {
+            self.fuel -= 1;
+            return self.shader.after(previous);
+        }
+        match op {
+            Op::Intrinsic(..) | Op::Opaque(_) | Op::Call(_) => {
+                if self.with_effects(inst, op, srcs) {
+                    return self.shader.after(previous);
+                }
+            }
+            Op::Local(_) => {}
+            _ => _ = self.number(inst, srcs, Context::Nothing),
+        }
+        next
+    }
+
+    #[inline]
+    fn apply_algebra(&mut self, inst: Inst) -> bool {
+        match self.algebra.simplify(self.shader, inst) {
+            Rewrite::Keep => return false,
+            Rewrite::Value(value) => {
+                let ty = self.shader.ty(inst);
+                let value = ir_builder::Builder::at(self.shader, inst).bitcast(value, ty);
+                self.replace(inst, value);
+            }
+            Rewrite::Remove => self.shader.remove(inst),
+            _ => {}
+        }
+        self.changed = true;
+        true
+    }
+
+    /// Visits an instruction that may touch memory or depend on other invocations. Returns whether
+    /// it added code before the instruction.
+    fn with_effects(&mut self, inst: Inst, op: Op, srcs: &[Value]) -> bool {
+        let effects = self.shader.effects(inst);
+        let (removable, convergent) =
+            (effects.has(Traits::CAN_ELIMINATE), effects.has(Traits::CONVERGENT));
+        if convergent && !removable {
+            self.leave_to(0);
+            self.state.scopes.next_epoch();
+        }
+        if removable && effects.has(Traits::CAN_REORDER) && !convergent {
+            if !self.number(inst, srcs, Context::Nothing) {
+                self.note_constant_load(inst, effects);
+            }
+        } else if !effects.reads.is_empty() || !effects.writes.is_empty() {
+            return self.access_memory(inst, effects, srcs);
+        } else if removable && convergent && matches!(op, Op::Intrinsic(..)) {
+            self.number(inst, srcs, Context::Invocations(self.state.scopes.epoch));
+        }
+        false
+    }
+
+    #[inline]
+    fn replace(&mut self, inst: Inst, value: Value) {
+        forward(self.shader, inst.value(), value);
+        self.changed = true;
+    }
+}

@@ -1,0 +1,258 @@
+//! Turning locals into values.
+//!
+//! Each load looks back through the control-flow tree for the store that reaches it, and a label
+//! gets a parameter only when such a search arrives there. So nothing is made for a variable where
+//! it is dead, and a construct that does not write it is passed in one step.
+
+use hashbrown::HashMap;
+use ir_builder::{Builder, Progress};
+use ir_core::intrinsics::{Store, WriteMask};
+use ir_core::{AluOp, Flags, Inst, Label, Lanes, Op, Shader, Value};
+
+use super::split::is_splittable;
+use super::survey::{Local, Survey, Use, UseKind, known_index};
+use crate::analysis::regions::Point;
+use crate::opt::forward;
+
+/// Promotes the locals of `survey` that can be.
+pub(super) fn promote(shader: &mut Shader, survey: &Survey) -> Progress {
+    let mut promotion = Promotion::new(shader, survey);
+    if promotion.stores.is_empty() {
+        return Progress::Unchanged;
+    }
+    for it in &survey.uses {
+        if promotion.locals[it.local].is_some() {
+            promotion.rewrite(shader, it);
+        }
+    }
+    promotion.pass_arguments(shader);
+    Progress::Changed
+}
+
+fn can_promote(shader: &Shader, local: &Local) -> bool {
+    let small = |ty: ir_core::Type| ty.is_numeric() || is_splittable(shader, ty);
+    !local.escapes
+        && !local.dynamic
+        && !shader.is_removed(local.pointer)
+        && (!local.partly_written || shader.pointee(local.pointer).is_some_and(small))
+}
+
+/// A store, and the whole variable's value after it, once the rewrite has got there.
+#[derive(Clone, Copy)]
+struct Definition {
+    point: Point,
+    value: Option<Value>,
+}
+
+#[derive(Clone, Copy)]
+struct Promoted {
+    /// Where its definitions start and end in [`Promotion::stores`], and the next to get a value.
+    first: usize,
+    end: usize,
+    next: usize,
+    /// The region of the latest load or store, and the value there.
+    latest: Option<(Label, Value)>,
+}
+
+struct Promotion<'s> {
+    survey: &'s Survey,
+    locals: Vec<Option<Promoted>>,
+    /// Grouped by local, and then in program order.
+    stores: Vec<Definition>,
+    params: HashMap<(Label, usize), Value>,
+    /// The keys of `params`, in the order that they were added.
+    added: Vec<(Label, usize)>,
+}
+
+impl<'s> Promotion<'s> {
+    fn new(shader: &Shader, survey: &'s Survey) -> Self {
+        let mut total = 0;
+        let locals = survey.locals.iter().map(|local| {
+            can_promote(shader, local).then(|| {
+                let first = total;
+                total += local.stores as usize;
+                Promoted { first, end: first, next: first, latest: None }
+            })
+        });
+        let mut locals: Vec<_> = locals.collect();
+        let mut stores = Vec::new();
+        for it in &survey.uses {
+            if let (UseKind::Declaration | UseKind::Store, Some(local)) =
+                (it.kind, &mut locals[it.local])
+            {
+                let definition = Definition { point: it.point, value: None };
+                stores.resize(total, definition);
+                stores[local.end] = definition;
+                local.end += 1;
+            }
+        }
+        Self { survey, locals, stores, params: HashMap::new(), added: Vec::new() }
+    }
+
+    fn promoted(&mut self, local: usize) -> &mut Promoted {
+        self.locals[local].as_mut().expect("a promoted local")
+    }
+
+    fn rewrite(&mut self, shader: &mut Shader, it: &Use) {
+        let variable = self.survey.locals[it.local].pointer;
+        let value = match it.kind {
+            UseKind::Step => return shader.remove(it.inst),
+            UseKind::Load => {
+                let mut value = self.current(shader, it);
+                let pointer = shader.src(it.inst, 0);
+                if pointer != variable {
+                    let mut b = Builder::replacing(shader, it.inst);
+                    for &step in &b.deref_path(pointer).steps {
+                        value = part_of(&mut b, value, step);
+                    }
+                }
+                return forward(shader, it.inst.value(), value);
+            }
+            UseKind::Declaration => shader.srcs(variable).next().unwrap_or_else(|| {
+                let ty = shader.pointee(variable).expect("a local is a deref");
+                shader.undef(ty)
+            }),
+            UseKind::Store => {
+                let store: Store = shader.intrinsic(it.inst).expect("a store");
+                if store.pointer == variable && store.mask == WriteMask::ALL {
+                    store.value
+                } else {
+                    let old = self.current(shader, it);
+                    with_stored_part(shader, it.inst, store, variable, old)
+                }
+            }
+        };
+        shader.remove(it.inst);
+        let promoted = self.promoted(it.local);
+        promoted.latest = Some((it.point.region, value));
+        promoted.next += 1;
+        let at = promoted.next - 1;
+        self.stores[at].value = Some(value);
+    }
+
+    /// The variable's value just before `it`, which the rewrite has reached.
+    #[inline]
+    fn current(&mut self, shader: &mut Shader, it: &Use) -> Value {
+        if let Some((region, value)) = self.promoted(it.local).latest
+            && region == it.point.region
+        {
+            return value;
+        }
+        let value = self.reaching(shader, it.local, it.point);
+        self.promoted(it.local).latest = Some((it.point.region, value));
+        value
+    }
+
+    /// The variable's value at `point`.
+    fn reaching(&mut self, shader: &mut Shader, local: usize, mut point: Point) -> Value {
+        let Promoted { first, end, .. } = *self.promoted(local);
+        let (stores, regions) = (&self.stores[first..end], &self.survey.regions);
+        let mut earlier = stores.partition_point(|store| store.point.position < point.position);
+        // The declaration dominates every use, so the search ends there at the latest.
+        if let [only] | [_, only] = stores
+            && regions.dominates(shader, only.point, point)
+        {
+            return only.value.expect("an earlier store");
+        }
+        let label = loop {
+            let (last, region) = (stores[earlier - 1], point.region);
+            if last.point.position > regions.position(region) {
+                if last.point.region == region {
+                    return last.value.expect("an earlier store");
+                }
+                let mut inner = last.point.region;
+                while regions.entrance(shader, inner).region != region {
+                    inner = regions.entrance(shader, inner).region;
+                }
+                break shader.end(inner);
+            }
+            let (head, op) = (shader.head(region), shader.label_op(region));
+            let written_before = last.point.position > regions.position(head);
+            let written_after = stores
+                .get(earlier)
+                .is_some_and(|next| next.point.position < regions.position(shader.end(head)));
+            match op {
+                Op::Continue(_) if written_before => break region,
+                Op::Loop(_) | Op::Continue(_) if written_after => break head,
+                Op::Case(_) if written_before && regions.jumps(region).next().is_some() => {
+                    break region;
+                }
+                _ => point = regions.entrance(shader, head),
+            }
+            if written_before {
+                earlier = stores.partition_point(|store| store.point.position < point.position);
+            }
+        };
+        self.param(shader, label, local)
+    }
+
+    fn param(&mut self, shader: &mut Shader, label: Label, local: usize) -> Value {
+        *self.params.entry((label, local)).or_insert_with(|| {
+            let variable = self.survey.locals[local].pointer;
+            let param = shader.add_param(label, shader.pointee(variable).expect("a deref"));
+            shader.set_flags(param, shader.flags(variable) & (Flags::RELAXED | Flags::NON_UNIFORM));
+            self.added.push((label, local));
+            param
+        })
+    }
+
+    /// Gives each jump its arguments, which may call for more parameters.
+    fn pass_arguments(&mut self, shader: &mut Shader) {
+        let (regions, mut done) = (&self.survey.regions, 0);
+        while let Some(&(label, local)) = self.added.get(done) {
+            done += 1;
+            let entered = matches!(shader.label_op(label), Op::Loop(_) | Op::Case(_))
+                .then(|| (shader.marker(label), regions.entrance(shader, label)));
+            for (inst, point) in regions.jumps(label).chain(entered) {
+                let value = self.reaching(shader, local, point);
+                shader.push_src(inst, value);
+            }
+        }
+    }
+}
+
+/// The part of `whole` that `step` picks.
+fn part_of(b: &mut Builder<'_>, whole: Value, step: Value) -> Value {
+    match known_index(b, step) {
+        Some(index) => b.extract(whole, index),
+        None => {
+            let (ty, index) = (b.ty(whole).with_components(1), b.src(step, 1));
+            b.alu_as(AluOp::ExtractDynamic, ty, &[whole, index])
+        }
+    }
+}
+
+/// The value of `variable` after a store to a part of it, where it was `old` before.
+fn with_stored_part(
+    shader: &mut Shader,
+    inst: Inst,
+    store: Store,
+    variable: Value,
+    old: Value,
+) -> Value {
+    let mut b = Builder::at(shader, inst);
+    b.use_flags(b.flags(variable) & Flags::RELAXED);
+    let steps = b.deref_path(store.pointer).steps;
+    let masked = store.mask != WriteMask::ALL;
+    let mut wholes = ir_core::Values::from([old]);
+    for (at, &step) in steps.iter().enumerate().take(steps.len() + usize::from(masked) - 1) {
+        let part = part_of(&mut b, wholes[at], step);
+        wholes.push(part);
+    }
+    let mut value = store.value;
+    if masked {
+        let (ty, count) = (b.ty(value), b.ty(value).components());
+        let picks = (0..count).map(|at| Some(at + count * u32::from(store.mask.contains(at))));
+        value = b.compute(Op::Shuffle(Lanes::new(picks)), ty, &[wholes[steps.len()], value]);
+    }
+    for (&step, &whole) in steps.iter().zip(&wholes).rev() {
+        value = match known_index(&b, step) {
+            Some(index) => b.with_part(whole, index, value),
+            None => {
+                let (ty, index) = (b.ty(whole), b.src(step, 1));
+                b.alu_as(AluOp::InsertDynamic, ty, &[whole, value, index])
+            }
+        };
+    }
+    value
+}
