@@ -4,3 +4,6 @@
 mod grammar;
 #[allow(dead_code, unused_imports)]
 mod tables;
+mod write;
+
+pub use write::{WriteError, write};

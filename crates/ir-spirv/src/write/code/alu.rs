@@ -1,0 +1,226 @@
+//! Arithmetic. The IR's integers may mix signedness where SPIR-V's may not.
+
+use ir_core::{AluOp, Flags, Scalar, Type, TypeKind, Value};
+use spirv::{Decoration, FPRoundingMode, GlslStd450Op, Op as Spv};
+
+use super::Outcome::{self, New, Same};
+use crate::tables;
+use crate::write::words::{Id, Operands};
+use crate::write::{Cause, Writer};
+
+/// The most instructions that one `copy_logical` may become before SPIR-V 1.4.
+const MAX_COPIED_PARTS: u32 = 1 << 16;
+
+pub(super) fn unsigned(ty: Type) -> Type {
+    ty.scalar().map_or(ty, |scalar| ty.with_scalar(scalar.unsigned()))
+}
+
+impl Writer<'_> {
+    #[inline]
+    pub(super) fn alu(&mut self, value: Value, op: AluOp) -> Outcome {
+        use AluOp::*;
+        let shader = self.shader;
+        let (ty, a) = (shader.ty(value), shader.src(value, 0));
+        match op {
+            UDiv | UMod if !self.at_module_level => self.as_type(value, op, unsigned(ty), 2),
+            BitReverse | UBitfieldExtract | SBitfieldExtract => self.as_type(value, op, ty, 1),
+            BitfieldInsert => self.as_type(value, op, ty, 2),
+            F2U => self.as_type(value, op, unsigned(ty), 0),
+            U2U | S2S | Bitcast | F2F | F2FRte | F2FRtz if ty.bits() == shader.ty(a).bits() => {
+                let id = self.value_as(a, ty);
+                if shader.ty(a) == ty || shader.is_global(a) { Same(id) } else { New(id) }
+            }
+            U2U if ty != unsigned(ty) && ty.bits() < shader.ty(a).bits() => {
+                self.plain(Spv::SConvert, value)
+            }
+            U2U => self.as_type(value, op, unsigned(ty), 0),
+            F2FRte | F2FRtz => {
+                let mode = if op == F2FRte { FPRoundingMode::RTE } else { FPRoundingMode::RTZ };
+                let result = self.plain(Spv::FConvert, value);
+                self.decorate(result.id(), Decoration::FPRoundingMode, &[mode as u32]);
+                result
+            }
+            FindLsb | FindUMsb | FindSMsb if ty.bits() != shader.ty(a).bits() => {
+                let position = self.as_type_only(value, op, shader.ty(a), 0);
+                New(self.op(Spv::SConvert, ty, &[position]))
+            }
+            Select => self.select(value),
+            Scale if ty.is_matrix() => self.plain(Spv::MatrixTimesScalar, value),
+            CopyLogical => self.copy_logical(value),
+            FRcp | FSat => {
+                let one = ty.scalar().map_or(0, |scalar| scalar.float_bits(1.0));
+                let (a, one) = (self.value(a), self.splat(ty, one));
+                if op == FRcp {
+                    return New(self.op(Spv::FDiv, ty, &[one, a]));
+                }
+                let zero = self.splat(ty, 0);
+                let ty = self.ty(ty);
+                New(self.glsl(GlslStd450Op::NClamp, ty, &[a, zero, one]))
+            }
+            UMulHigh => self.half_of_pair(value, UMulExtended, [unsigned(ty); 2], 1),
+            SMulHigh => self.half_of_pair(value, SMulExtended, [ty; 2], 1),
+            FSignificand => self.half_of_pair(value, Frexp, [ty, ty.with_scalar(Scalar::I32)], 0),
+            FExponent => {
+                let exponent = if ty.bits() == 32 { ty } else { ty.with_scalar(Scalar::I32) };
+                self.half_of_pair(value, Frexp, [shader.ty(a), exponent], 1)
+            }
+            UAddCarry | USubBorrow | UMulExtended if shader.ty(a) != unsigned(shader.ty(a)) => {
+                let (signed, part) = (shader.ty(a), unsigned(shader.ty(a)));
+                let pair = self.pair(value, op, [part; 2]);
+                let parts = [0, 1].map(|index| {
+                    let id = self.op(Spv::CompositeExtract, part, &[pair, index]);
+                    self.reinterpret(id, part, signed)
+                });
+                New(self.op(Spv::CompositeConstruct, ty, &parts))
+            }
+            _ => {
+                let (operands, ty) = (self.srcs(value), self.ty(ty));
+                New(self.direct(op, ty, &operands))
+            }
+        }
+    }
+
+    /// The instruction that is `op`.
+    #[inline]
+    fn direct(&mut self, op: AluOp, ty: Id, operands: &[Id]) -> Id {
+        if let Some(op) = tables::alu_to_core(op) {
+            self.typed_op(op, ty, operands)
+        } else if let Some(op) = tables::alu_to_glsl(op) {
+            self.glsl(op, ty, operands)
+        } else {
+            self.fail(Cause::Unwritable(op.name().to_owned()))
+        }
+    }
+
+    pub(super) fn glsl(&mut self, op: GlslStd450Op, ty: Id, operands: &[Id]) -> Id {
+        if self.at_module_level {
+            return self.fail(Cause::SpecOperation(format!("{op:?}")));
+        }
+        let first = [ty, self.ids.next(), self.glsl_set(), op as u32];
+        self.code().push_parts(Spv::ExtInst as u32, &first, operands);
+        first[1]
+    }
+
+    /// Computes `op` with `ty` as the type of its result and of its first `alike` sources.
+    fn as_type_only(&mut self, value: Value, op: AluOp, ty: Type, alike: usize) -> Id {
+        let srcs = self.shader.srcs(value);
+        let operand = |(at, src)| if at < alike { self.value_as(src, ty) } else { self.value(src) };
+        let operands: Operands = srcs.enumerate().map(operand).collect();
+        let ty = self.ty(ty);
+        self.direct(op, ty, &operands)
+    }
+
+    /// [`Self::as_type_only`], and then back to the value's own signedness.
+    fn as_type(&mut self, value: Value, op: AluOp, ty: Type, alike: usize) -> Outcome {
+        let id = self.as_type_only(value, op, ty, alike);
+        self.result_from(value, id, ty)
+    }
+
+    /// `id`, which is a new result of type `ty`, with the signedness of `value`.
+    pub(super) fn result_from(&mut self, value: Value, id: Id, ty: Type) -> Outcome {
+        if ty != self.shader.ty(value) {
+            self.decorate_result(value, id, self.shader.flags(value) & Flags::RELAXED);
+        }
+        New(self.reinterpret(id, ty, self.shader.ty(value)))
+    }
+
+    fn reinterpret(&mut self, id: Id, from: Type, to: Type) -> Id {
+        if from == to {
+            id
+        } else if self.at_module_level && from.is_int() && to.is_int() {
+            // Shaders have no bitcast of specialisation constants.
+            let zero = self.splat(to, 0);
+            self.op(Spv::IAdd, to, &[id, zero])
+        } else {
+            self.op(Spv::Bitcast, to, &[id])
+        }
+    }
+
+    /// The bits of `value` as a `ty` of the same shape.
+    pub(super) fn value_as(&mut self, value: Value, ty: Type) -> Id {
+        let (value, from) = (self.flow.resolve(value), self.shader.ty(value));
+        if from == ty {
+            return self.value(value);
+        }
+        if let Some(bits) = self.shader.splat_bits(value) {
+            return self.splat(ty, bits);
+        }
+        let id = self.value(value);
+        self.reinterpret(id, from, ty)
+    }
+
+    pub(super) fn unsigned_value(&mut self, value: Value) -> Id {
+        self.value_as(value, unsigned(self.shader.ty(value)))
+    }
+
+    /// An operation whose result is a struct of `parts`, the first of which is its sources' type.
+    fn pair(&mut self, value: Value, op: AluOp, parts: [Type; 2]) -> Id {
+        let operands: Operands =
+            self.shader.srcs(value).map(|src| self.value_as(src, parts[0])).collect();
+        let members = parts.map(|part| self.ty(part));
+        let ty = self.shared_type(Spv::TypeStruct, &members);
+        self.direct(op, ty, &operands)
+    }
+
+    fn half_of_pair(&mut self, value: Value, op: AluOp, parts: [Type; 2], index: u32) -> Outcome {
+        let (pair, part) = (self.pair(value, op, parts), parts[index as usize]);
+        let (id, ty) =
+            (self.op(Spv::CompositeExtract, part, &[pair, index]), self.shader.ty(value));
+        if ty.bits() == part.bits() {
+            self.result_from(value, id, part)
+        } else {
+            New(self.op(Spv::SConvert, ty, &[id]))
+        }
+    }
+
+    /// Before 1.4, `OpSelect` takes no composite but a vector, and a condition for each component.
+    fn select(&mut self, value: Value) -> Outcome {
+        let (shader, ty) = (self.shader, self.shader.ty(value));
+        let condition = shader.src(value, 0);
+        let mut operands = [0, 1, 2].map(|index| self.value(shader.src(value, index)));
+        self.check_selectable(ty);
+        if self.is_at_least((1, 4)) || ty.is_scalar() || shader.as_pointer(ty).is_some() {
+            // It is fine as it is.
+        } else if !ty.is_vector() {
+            if self.at_module_level {
+                return Same(self.fail(Cause::SpecOperation("select".to_owned())));
+            }
+            return New(self.select_by_branch(ty, operands));
+        } else if shader.ty(condition).is_scalar() {
+            let (lanes, parts) = (ty.with_scalar(Scalar::Bool), [operands[0]; 4]);
+            operands[0] = self.once_in_block(condition, lanes, |w| {
+                w.op(Spv::CompositeConstruct, lanes, &parts[..lanes.components() as usize])
+            });
+        }
+        New(self.op(Spv::Select, ty, &operands))
+    }
+
+    fn copy_logical(&mut self, value: Value) -> Outcome {
+        let source = self.shader.src(value, 0);
+        let (id, from, to) = (self.value(source), self.shader.ty(source), self.shader.ty(value));
+        if from == to {
+            Same(id)
+        } else if self.is_at_least((1, 4)) {
+            New(self.op(Spv::CopyLogical, to, &[id]))
+        } else {
+            let copy = self.copy_parts(id, from, to, &mut { MAX_COPIED_PARTS });
+            New(copy.unwrap_or_else(|| self.fail(Cause::LargeCopy(MAX_COPIED_PARTS))))
+        }
+    }
+
+    fn copy_parts(&mut self, id: Id, from: Type, to: Type, budget: &mut u32) -> Option<Id> {
+        let shader = self.shader;
+        if from == to || !matches!(shader.kind(to), TypeKind::Array(_) | TypeKind::Struct(_)) {
+            return Some(id);
+        }
+        let count = shader.part_count(to)?;
+        *budget = budget.checked_sub(count)?;
+        let mut parts = Operands::new();
+        for index in 0..count {
+            let (from, to) = (shader.part_type(from, index)?, shader.part_type(to, index)?);
+            let part = self.op(Spv::CompositeExtract, from, &[id, index]);
+            parts.push(self.copy_parts(part, from, to, budget)?);
+        }
+        Some(self.op(Spv::CompositeConstruct, to, &parts))
+    }
+}

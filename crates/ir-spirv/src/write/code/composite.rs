@@ -1,0 +1,72 @@
+//! Building composites and taking them apart. Single steps are merged into one instruction.
+
+use ir_core::{Lanes, Op, Value};
+use spirv::Op as Spv;
+
+use super::Outcome::{self, New, Same};
+use super::uses::{inner_insert, is_local_extract};
+use crate::write::Writer;
+use crate::write::words::Operands;
+
+impl Writer<'_> {
+    pub(super) fn construct(&mut self, value: Value) -> Outcome {
+        let (shader, ty) = (self.shader, self.shader.ty(value));
+        if !ty.is_vector() || shader.srcs(value).len() as u32 == ty.components() {
+            return self.plain(Spv::CompositeConstruct, value);
+        }
+        if shader.srcs(value).len() == 1 {
+            return Same(self.value(shader.src(value, 0)));
+        }
+        if !self.at_module_level {
+            return self.plain(Spv::CompositeConstruct, value);
+        }
+        // A module-level vector is made of scalars only.
+        let mut parts = Operands::new();
+        for src in shader.srcs(value) {
+            let (id, scalar) = (self.value(src), ty.with_components(1));
+            match shader.ty(src).components() {
+                1 => parts.push(id),
+                n => {
+                    parts.extend((0..n).map(|at| self.op(Spv::CompositeExtract, scalar, &[id, at])))
+                }
+            }
+        }
+        New(self.op(Spv::CompositeConstruct, ty, &parts))
+    }
+
+    pub(super) fn extract(&mut self, value: Value) -> Outcome {
+        let shader = self.shader;
+        let (mut operands, mut whole) = (Operands::new(), value);
+        while let Op::Extract(index) = shader.op(whole) {
+            operands.push(index);
+            whole = shader.src(whole, 0);
+            if !is_local_extract(shader, whole) || self.uses.is_used(whole) {
+                break;
+            }
+        }
+        operands.push(self.value(whole));
+        operands.reverse();
+        New(self.op(Spv::CompositeExtract, shader.ty(value), &operands))
+    }
+
+    pub(super) fn insert(&mut self, value: Value) -> Outcome {
+        let shader = self.shader;
+        let (mut operands, mut step) = (Operands::from_slice(&[0, 0]), value);
+        while let Op::Insert(index) = shader.op(step) {
+            operands.push(index);
+            match inner_insert(shader, step).filter(|&inner| !self.uses.is_used(inner)) {
+                Some(inner) => step = inner,
+                None => break,
+            }
+        }
+        operands[0] = self.value(shader.src(step, 1));
+        operands[1] = self.value(shader.src(value, 0));
+        New(self.op(Spv::CompositeInsert, shader.ty(value), &operands))
+    }
+
+    pub(super) fn shuffle(&mut self, value: Value, lanes: Lanes) -> Outcome {
+        let (mut operands, ty) = (self.srcs(value), self.shader.ty(value));
+        operands.extend((0..ty.components()).map(|lane| lanes.get(lane).unwrap_or(u32::MAX)));
+        New(self.op(Spv::VectorShuffle, ty, &operands))
+    }
+}

@@ -1,0 +1,248 @@
+//! The instructions of function bodies, and module-level expressions.
+
+mod alu;
+mod composite;
+mod image;
+mod memory;
+mod opaque;
+mod stage;
+mod subgroup;
+mod uses;
+
+use ir_core::intrinsics::{Barrier, CombineSampler};
+use ir_core::{Inst, Loc, Op, Type, Value};
+use smallvec::SmallVec;
+use spirv::Op as Spv;
+
+use super::module::Node;
+use super::words::{Id, Operands, Section};
+use super::{Cause, Writer};
+pub(super) use uses::Uses;
+
+/// What writing an instruction gave.
+#[derive(Clone, Copy)]
+pub(super) enum Outcome {
+    /// A result of its own.
+    New(Id),
+    /// The result of another instruction, which its flags must not be put on.
+    Same(Id),
+    /// No result.
+    Done,
+}
+
+impl Outcome {
+    /// The result, or for a module-level instruction with none, a mark that it has been written.
+    pub(super) fn id(self) -> Id {
+        match self {
+            Self::New(id) | Self::Same(id) => id,
+            Self::Done => Id::MAX,
+        }
+    }
+}
+
+/// What holds only until the current block ends.
+#[derive(Default)]
+pub(super) struct BlockCache {
+    /// The location that the last `OpLine` gave.
+    line: Loc,
+    /// The latest few values that were made on demand, by their source and type.
+    made: SmallVec<[(Value, Type, Id); BlockCache::SIZE]>,
+}
+
+impl BlockCache {
+    const SIZE: usize = 16;
+
+    pub(super) fn find(&self, value: Value, ty: Type) -> Option<Id> {
+        self.made.iter().find(|made| (made.0, made.1) == (value, ty)).map(|made| made.2)
+    }
+}
+
+impl Writer<'_> {
+    /// The id of a value, which is written now if it is made on demand.
+    #[inline]
+    pub(super) fn value(&mut self, value: Value) -> Id {
+        match self.values[value] {
+            0 => self.make(value),
+            id => id,
+        }
+    }
+
+    fn make(&mut self, value: Value) -> Id {
+        let value = self.flow.resolve(value);
+        if self.values[value] != 0 {
+            // A parameter that needs no phi.
+        } else if self.shader.is_global(value) {
+            self.declare(Node::Value(value));
+        } else if let Some(pair) = self.shader.intrinsic::<CombineSampler>(value) {
+            return self.sampled_image(value, pair);
+        } else {
+            return self.unwritable(value).id();
+        }
+        self.values[value]
+    }
+
+    /// What `make` gives for `value` as a `ty`, unless this block has it already.
+    fn once_in_block(&mut self, value: Value, ty: Type, make: impl FnOnce(&mut Self) -> Id) -> Id {
+        if self.at_module_level {
+            return make(self);
+        }
+        if let Some(id) = self.block.find(value, ty) {
+            return id;
+        }
+        let id = make(self);
+        if self.block.made.len() == BlockCache::SIZE {
+            self.block.made.remove(0);
+        }
+        self.block.made.push((value, ty, id));
+        id
+    }
+
+    pub(super) fn forget_block(&mut self) {
+        self.block.line = Loc::NONE;
+        self.block.made.clear();
+    }
+
+    /// The operands of the `OpLine` that the current instruction needs, if any.
+    pub(super) fn new_line(&mut self) -> Option<[u32; 3]> {
+        let position = self.shader.position(self.loc).filter(|_| self.loc != self.block.line)?;
+        self.block.line = self.loc;
+        Some([self.string(position.file), position.line, position.column])
+    }
+
+    /// Where the next instruction of the current block goes.
+    #[inline]
+    pub(super) fn code(&mut self) -> &mut Section {
+        if self.loc != self.block.line {
+            match self.new_line() {
+                Some(line) => self.graph.code.push(Spv::Line, &line),
+                None => self.graph.code.push(Spv::NoLine, &[]),
+            }
+            self.block.line = self.loc;
+        }
+        &mut self.graph.code
+    }
+
+    /// Writes an instruction that has a result.
+    #[inline]
+    fn op(&mut self, op: Spv, ty: Type, operands: &[u32]) -> Id {
+        let ty = self.ty(ty);
+        self.typed_op(op, ty, operands)
+    }
+
+    #[inline]
+    fn typed_op(&mut self, op: Spv, ty: Id, operands: &[u32]) -> Id {
+        if self.at_module_level {
+            return self.spec_op(op, ty, operands);
+        }
+        let id = self.ids.next();
+        self.code().push_parts(op as u32, &[ty, id], operands);
+        id
+    }
+
+    fn spec_op(&mut self, op: Spv, ty: Id, operands: &[u32]) -> Id {
+        use Spv::*;
+        let (id, globals) = (self.ids.next(), &mut self.sections.globals);
+        match op {
+            CompositeConstruct => {
+                globals.push_parts(SpecConstantComposite as u32, &[ty, id], operands)
+            }
+            SConvert | UConvert | FConvert | QuantizeToF16 | SNegate | Not | IAdd | ISub | IMul
+            | UDiv | SDiv | UMod | SRem | SMod | ShiftRightLogical | ShiftRightArithmetic
+            | ShiftLeftLogical | BitwiseOr | BitwiseXor | BitwiseAnd | VectorShuffle
+            | CompositeExtract | CompositeInsert | LogicalOr | LogicalAnd | LogicalNot
+            | LogicalEqual | LogicalNotEqual | Select | IEqual | INotEqual | ULessThan
+            | SLessThan | UGreaterThan | SGreaterThan | ULessThanEqual | SLessThanEqual
+            | UGreaterThanEqual | SGreaterThanEqual => {
+                globals.push_parts(SpecConstantOp as u32, &[ty, id, op as u32], operands);
+            }
+            _ => _ = self.fail(Cause::SpecOperation(format!("Op{op:?}"))),
+        }
+        id
+    }
+
+    /// Writes an instruction that has no result.
+    #[inline]
+    fn effect(&mut self, op: Spv, operands: &[u32]) -> Outcome {
+        self.code().push(op, operands);
+        Outcome::Done
+    }
+
+    fn unwritable(&mut self, value: Value) -> Outcome {
+        Outcome::Same(self.fail(Cause::Unwritable(self.shader.op_name(value).to_owned())))
+    }
+
+    #[inline]
+    fn srcs(&mut self, value: Value) -> Operands {
+        let mut ids = Operands::new();
+        self.shader.srcs(value).for_each(|src| ids.push(self.value(src)));
+        ids
+    }
+
+    /// Writes `op` with the type and the sources of `value`.
+    #[inline]
+    fn plain(&mut self, op: Spv, value: Value) -> Outcome {
+        let operands = self.srcs(value);
+        Outcome::New(self.op(op, self.shader.ty(value), &operands))
+    }
+
+    /// Writes one instruction of a body.
+    pub(super) fn inst(&mut self, inst: Inst, op: Op) {
+        let value = inst.value();
+        let merges =
+            matches!(op, Op::Extract(_) | Op::Insert(_) | Op::Local(_)) || uses::is_step(op);
+        if merges && !self.uses.is_used(value) {
+            return;
+        }
+        match self.compute(value, op) {
+            Outcome::New(id) => self.define(value, id),
+            Outcome::Same(id) => {
+                self.values[value] = id;
+                // The id has its decoration from its own instruction, or else needs none.
+                self.non_uniform[value] = true;
+            }
+            Outcome::Done if self.shader.flags(value).contains(ir_core::Flags::NON_UNIFORM) => {
+                self.mark_non_uniform(value);
+            }
+            Outcome::Done => {}
+        }
+    }
+
+    #[inline]
+    pub(super) fn compute(&mut self, value: Value, op: Op) -> Outcome {
+        match op {
+            Op::Alu(alu) => self.alu(value, alu),
+            Op::Construct => self.construct(value),
+            Op::Extract(_) => self.extract(value),
+            Op::Insert(_) => self.insert(value),
+            Op::Shuffle(lanes) => self.shuffle(value, lanes),
+            Op::Local(name) => self.local(value, name),
+            Op::Member(_) | Op::Element | Op::Offset => self.access_chain(value),
+            Op::Cast | Op::Address => self.convert_pointer(value),
+            Op::Call(callee) => {
+                let mut operands = self.srcs(value);
+                operands.insert(0, self.function_id(callee));
+                Outcome::New(self.op(Spv::FunctionCall, self.shader.ty(value), &operands))
+            }
+            Op::Intrinsic(..) => self.intrinsic(value),
+            Op::Opaque(opaque) => self.opaque(value, &self.shader[opaque]),
+            _ => self.unwritable(value),
+        }
+    }
+
+    fn intrinsic(&mut self, value: Value) -> Outcome {
+        let shader = self.shader;
+        if let Some(op) = shader.intrinsic_of(value) {
+            self.deref_intrinsic(value, op)
+        } else if let Some(op) = shader.intrinsic_of(value) {
+            self.image_intrinsic(value, op)
+        } else if let Some(op) = shader.intrinsic_of(value) {
+            self.stage_intrinsic(value, op)
+        } else if let Some(op) = shader.intrinsic_of(value) {
+            self.subgroup_intrinsic(value, op)
+        } else if let Some(barrier) = shader.intrinsic::<Barrier>(value) {
+            self.barrier(barrier)
+        } else {
+            self.unwritable(value)
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Instructions that are carried through without being understood.
+
+use ir_core::{Name, OpaqueDecl, OpaqueOperand, Traits, Value};
+use spirv::Op as Spv;
+
+use super::Outcome::{self, Done, New};
+use crate::grammar;
+use crate::write::Writer;
+use crate::write::words::{Operands, text};
+
+impl Writer<'_> {
+    pub(super) fn opaque(&mut self, value: Value, decl: &OpaqueDecl) -> Outcome {
+        let shader = self.shader;
+        let extended = decl.set != Name::NONE;
+        let opcode = if extended { Spv::ExtInst as u32 } else { decl.number };
+        let Some(layout) = grammar::layout(opcode) else { return self.unwritable(value) };
+        let mut operands = Operands::new();
+        operands.extend(layout.has_type.then(|| self.ty(shader.ty(value))));
+        let result = layout.has_result.then(|| self.ids.next());
+        operands.extend(result);
+        if extended {
+            operands.extend([self.import(shader.name(decl.set)), decl.number]);
+        }
+
+        let mut srcs = shader.srcs(value);
+        let mut encode = |w: &mut Self, run: &[OpaqueOperand], words: &mut Operands| {
+            for &operand in run {
+                match operand {
+                    OpaqueOperand::Word(word) => words.push(word),
+                    OpaqueOperand::Text(name) => words.extend(text(shader.name(name))),
+                    _ => words.extend(srcs.next().map(|src| w.value(src))),
+                }
+            }
+        };
+        let mut runs = decl.operands.split(|&operand| operand == OpaqueOperand::Note);
+        encode(self, runs.next().unwrap_or_default(), &mut operands);
+        for note in runs {
+            let mut words: Operands = result.into_iter().collect();
+            encode(self, note, &mut words);
+            let op = match note.get(1) {
+                Some(OpaqueOperand::Src) => Spv::DecorateId,
+                Some(OpaqueOperand::Text(_)) => Spv::DecorateString,
+                _ => Spv::Decorate,
+            };
+            self.sections.decorations.push(op, &words);
+        }
+
+        if self.at_module_level {
+            self.sections.place(opcode, &operands);
+        } else if decl.effects.has(Traits::NO_RETURN) {
+            self.exit(opcode, &operands);
+        } else if opcode == Spv::UntypedVariableKHR as u32 {
+            self.locals.push_raw(opcode, &operands);
+        } else {
+            self.code().push_raw(opcode, &operands);
+        }
+        result.map_or(Done, New)
+    }
+}

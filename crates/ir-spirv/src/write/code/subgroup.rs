@@ -1,0 +1,95 @@
+//! Subgroup operations.
+
+use ir_core::intrinsics::{QuadDirection, Reduce, ReduceOp, Scope, SubgroupOp, VoteKind};
+use ir_core::{Type, Value};
+use spirv::{GroupOperation, Op as Spv};
+
+use super::Outcome;
+use super::alu::unsigned;
+use crate::tables;
+use crate::write::Writer;
+use crate::write::words::Operands;
+
+impl Writer<'_> {
+    pub(super) fn subgroup_intrinsic(&mut self, value: Value, op: SubgroupOp) -> Outcome {
+        let mut operands = Operands::from_slice(&[self.scope(Scope::Subgroup)]);
+        match self.group_operands(value, op, &mut operands) {
+            Some((op, ty)) => {
+                let id = self.op(op, ty, &operands);
+                self.result_from(value, id, ty)
+            }
+            None => self.unwritable(value),
+        }
+    }
+
+    /// Appends what follows the scope, and returns the opcode and its result type. Ballots, lanes
+    /// and counts are unsigned in SPIR-V.
+    fn group_operands(
+        &mut self,
+        value: Value,
+        op: SubgroupOp,
+        out: &mut Operands,
+    ) -> Option<(Spv, Type)> {
+        use Spv::*;
+        let ty = self.shader.ty(value);
+        // The opcode, and whether the first source is data of the result's type.
+        let (op, takes_data) = match op {
+            SubgroupOp::Elect(_) => (GroupNonUniformElect, false),
+            SubgroupOp::Vote(it) => match it.kind {
+                VoteKind::Any => (GroupNonUniformAny, true),
+                VoteKind::All => (GroupNonUniformAll, true),
+                _ => (GroupNonUniformAllEqual, true),
+            },
+            SubgroupOp::Ballot(_) if ty.components() == 4 => (GroupNonUniformBallot, false),
+            SubgroupOp::InverseBallot(_) => (GroupNonUniformInverseBallot, false),
+            SubgroupOp::BallotBitExtract(_) => (GroupNonUniformBallotBitExtract, false),
+            SubgroupOp::BallotBitCount(it) => {
+                out.push(tables::scan_to_spirv(it.scan)? as u32);
+                (GroupNonUniformBallotBitCount, false)
+            }
+            SubgroupOp::BallotFindLsb(_) => (GroupNonUniformBallotFindLSB, false),
+            SubgroupOp::BallotFindMsb(_) => (GroupNonUniformBallotFindMSB, false),
+            SubgroupOp::ReadInvocation(_) => (GroupNonUniformBroadcast, true),
+            SubgroupOp::ReadFirst(_) => (GroupNonUniformBroadcastFirst, true),
+            SubgroupOp::SubgroupShuffle(it) => (tables::shuffle_to_spirv(it.kind)?, true),
+            SubgroupOp::QuadBroadcast(_) => (GroupNonUniformQuadBroadcast, true),
+            SubgroupOp::QuadSwap(it) => {
+                let direction = match it.direction {
+                    QuadDirection::Horizontal => 0,
+                    QuadDirection::Vertical => 1,
+                    _ => 2,
+                };
+                out.extend([self.value(it.value), self.splat(Type::U32, direction)]);
+                return Some((GroupNonUniformQuadSwap, ty));
+            }
+            SubgroupOp::Reduce(it) => return self.reduction(ty, it, out),
+            SubgroupOp::FirstInvocation(_) => {
+                let (everyone, ballot) = (self.splat(Type::BOOL, 1), Type::U32.with_components(4));
+                out.push(self.op(GroupNonUniformBallot, ballot, &[out[0], everyone]));
+                (GroupNonUniformBallotFindLSB, false)
+            }
+            _ => return None,
+        };
+        for (position, src) in self.shader.srcs(value).enumerate() {
+            out.push(if takes_data && position == 0 {
+                self.value(src)
+            } else {
+                self.unsigned_value(src)
+            });
+        }
+        Some((op, if takes_data { ty } else { unsigned(ty) }))
+    }
+
+    fn reduction(&mut self, ty: Type, it: Reduce, out: &mut Operands) -> Option<(Spv, Type)> {
+        let table =
+            if ty.is_bool() { tables::logical_reduce_to_spirv } else { tables::reduce_to_spirv };
+        let ty = if matches!(it.op, ReduceOp::UMin | ReduceOp::UMax) { unsigned(ty) } else { ty };
+        let scan = match it.cluster {
+            0 => tables::scan_to_spirv(it.scan)?,
+            _ => GroupOperation::ClusteredReduce,
+        };
+        out.extend([scan as u32, self.value_as(it.value, ty)]);
+        out.extend((it.cluster != 0).then(|| self.splat(Type::U32, it.cluster.into())));
+        Some((table(it.op)?, ty))
+    }
+}

@@ -1,0 +1,105 @@
+//! Which values need an instruction of their own, and what each function mentions.
+
+use std::ops::Range;
+
+use ir_core::{Function, Op, Shader, Table, Value};
+
+use crate::write::control::Flow;
+
+#[derive(Default)]
+pub(in crate::write) struct Uses {
+    /// How often each value is used, other than as an inner step of one merged instruction.
+    counts: Table<Value, u32>,
+    variables: Vec<Value>,
+    callees: Vec<Function>,
+    /// Each function's share of those two.
+    mentions: Table<Function, (Range<usize>, Range<usize>)>,
+}
+
+impl Uses {
+    pub(in crate::write) fn new(shader: &Shader, flow: &Flow) -> Self {
+        let mut uses = Self { counts: Table::with_bound(shader.inst_bound()), ..Self::default() };
+        let mut nests = Vec::new();
+        for function in shader.functions() {
+            let first = (uses.variables.len(), uses.callees.len());
+            for &inst in flow.body(function) {
+                let (op, mut srcs) = (shader.op(inst), shader.srcs(inst));
+                let merges = match op {
+                    Op::Member(_) | Op::Element => is_step(shader.op(shader.src(inst, 0))),
+                    Op::Extract(_) => is_local_extract(shader, shader.src(inst, 0)),
+                    Op::Insert(_) => {
+                        nests.extend(inner_insert(shader, inst.value()));
+                        false
+                    }
+                    Op::Call(callee) => {
+                        uses.callees.push(callee);
+                        false
+                    }
+                    _ => false,
+                };
+                // A constant index is written with whichever signedness is at hand.
+                if op == Op::Element && shader.step_index(inst.value()).is_some() {
+                    srcs.next_back();
+                }
+                srcs.skip(merges.into()).for_each(|src| uses.count(shader, src));
+            }
+            uses.mentions[function] = (first.0..uses.variables.len(), first.1..uses.callees.len());
+        }
+        for inner in nests {
+            if uses.counts[inner] == 1 {
+                uses.counts[inner] = 0;
+                uses.counts[shader.src(inner, 0)] -= 1;
+            }
+        }
+        uses
+    }
+
+    #[inline]
+    fn count(&mut self, shader: &Shader, src: Value) {
+        self.counts[src] += 1;
+        match shader.op(src) {
+            Op::Variable(_) => self.variables.push(src),
+            Op::FunctionRef(callee) => self.callees.push(callee),
+            Op::Opaque(opaque)
+                if shader.is_global(src)
+                    && shader[opaque].number == spirv::Op::UntypedVariableKHR as u32 =>
+            {
+                self.variables.push(src)
+            }
+            _ => {}
+        }
+    }
+
+    #[inline]
+    pub(in crate::write) fn is_used(&self, value: Value) -> bool {
+        self.counts[value] != 0
+    }
+
+    /// The module-level variables that a function's own code uses, with repeats.
+    pub(in crate::write) fn variables(&self, function: Function) -> &[Value] {
+        &self.variables[self.mentions[function].0.clone()]
+    }
+
+    pub(in crate::write) fn callees(&self, function: Function) -> &[Function] {
+        &self.callees[self.mentions[function].1.clone()]
+    }
+}
+
+/// Whether an access chain can hold this operation.
+pub(super) fn is_step(op: Op) -> bool {
+    matches!(op, Op::Member(_) | Op::Element | Op::Offset)
+}
+
+pub(super) fn is_local_extract(shader: &Shader, value: Value) -> bool {
+    matches!(shader.op(value), Op::Extract(_)) && !shader.is_global(value)
+}
+
+/// The inner insert of `insert whole, (insert (extract whole, i), ..), i`.
+pub(super) fn inner_insert(shader: &Shader, outer: Value) -> Option<Value> {
+    let (Op::Insert(index), inner) = (shader.op(outer), shader.src(outer, 1)) else { return None };
+    let part = matches!(shader.op(inner), Op::Insert(_)).then(|| shader.src(inner, 0))?;
+    let is_nest = shader.op(part) == Op::Extract(index)
+        && shader.src(part, 0) == shader.src(outer, 0)
+        && !shader.is_global(inner);
+    is_nest.then_some(inner)
+}

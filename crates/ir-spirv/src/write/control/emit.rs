@@ -1,0 +1,271 @@
+//! Markers and terminators, as blocks and edges.
+
+use ir_core::{Flags, Function, Inst, Label, Op, Table, Type};
+use spirv::Op as Spv;
+
+use super::Block;
+use super::flow::{is_picked, lone_jump};
+use super::graph::{Branch, Header};
+use crate::write::Writer;
+use crate::write::words::{Id, Operands};
+
+/// Where the walk over a function is.
+#[derive(Default)]
+pub(in crate::write) struct Cursor {
+    /// The block of each label that has one. A label without one continues the current block.
+    blocks: Table<Label, Option<Block>>,
+    /// The header of each construct that has one, and the header around that.
+    headers: Table<Label, (Block, Block)>,
+    /// Whether the current block has its terminator.
+    ended: bool,
+    /// A jump that has been written already, as half of a conditional branch.
+    taken: Table<Inst, bool>,
+    /// How many loops are open.
+    pub(in crate::write) loops: u32,
+}
+
+impl Writer<'_> {
+    /// Writes the blocks of a function.
+    pub(in crate::write) fn body(&mut self, function: Function) {
+        self.graph.begin();
+        self.locals.clear();
+        self.cursor.ended = false;
+        self.forget_block();
+        for &inst in self.flow.body(function) {
+            let op = self.shader.op(inst);
+            self.loc = self.shader.loc(inst);
+            if op.is_control() { self.control(inst, op) } else { self.inst(inst, op) }
+        }
+        self.graph.finish(&self.locals, &mut self.ids, &mut self.sections.functions);
+    }
+
+    fn control(&mut self, inst: Inst, op: Op) {
+        let shader = self.shader;
+        match op {
+            Op::Block(head) if self.flow.is_left_early(head) => {
+                let selector = self.small_int(0);
+                let inside = self.graph.add();
+                self.open_selection(head, Branch::Switch { selector, wide: false });
+                self.graph.edge(inside, &[], 0);
+                self.start(inside, self.graph.current());
+            }
+            Op::If(head) => self.open_if(head),
+            Op::Loop(head) => self.open_loop(head),
+            Op::Switch(head) => self.open_switch(head),
+            Op::Else(label) | Op::Case(label) => {
+                if let Some(block) = self.cursor.blocks[label] {
+                    self.enter(label, block, self.cursor.headers[shader.head(label)].0);
+                }
+            }
+            Op::Continue(label) => {
+                let head = shader.head(label);
+                self.enter(label, self.block_of(label), self.cursor.headers[head].0);
+                if !self.flow.is_reached(shader, label) {
+                    self.branch(self.block_of(head), &[]);
+                }
+            }
+            Op::End(label) => {
+                let head = shader.head(label);
+                self.cursor.loops -= u32::from(shader.label_op(head) == Op::Loop(head));
+                if let Some(block) = self.cursor.blocks[label] {
+                    self.enter(label, block, self.cursor.headers[head].1);
+                    if !self.flow.is_reached(shader, label) {
+                        self.exit(Spv::Unreachable as u32, &[]);
+                    }
+                }
+            }
+            Op::Jump(target) if !self.cursor.taken[inst] => {
+                if let Some(block) = self.cursor.blocks[target] {
+                    let arguments = self.arguments(inst, target);
+                    self.branch(block, &arguments);
+                }
+            }
+            Op::Return => match shader.srcs(inst).next().map(|result| self.value(result)) {
+                Some(result) => self.exit(Spv::ReturnValue as u32, &[result]),
+                None => self.exit(Spv::Return as u32, &[]),
+            },
+            Op::Unreachable if !self.cursor.ended => self.exit(Spv::Unreachable as u32, &[]),
+            _ => {}
+        }
+    }
+
+    fn block_of(&self, label: Label) -> Block {
+        self.cursor.blocks[label].expect("a loop has a block for each label")
+    }
+
+    fn add_block(&mut self, label: Label) -> Block {
+        *self.cursor.blocks[label].insert(self.graph.add())
+    }
+
+    fn start(&mut self, block: Block, parent: Block) {
+        self.graph.start(block, parent);
+        self.cursor.ended = false;
+        self.forget_block();
+    }
+
+    /// Starts the block of `label`, with its phis.
+    fn enter(&mut self, label: Label, block: Block, parent: Block) {
+        self.start(block, parent);
+        if !self.flow.is_reached(self.shader, label) {
+            return;
+        }
+        for &param in self.shader.params(label).iter().filter(|&&p| self.flow.needs_phi(p)) {
+            self.check_selectable(self.shader.ty(param));
+            let (ty, result) = (self.ty(self.shader.ty(param)), self.ids.next());
+            self.graph.phi(ty, result);
+            self.define(param, result);
+        }
+    }
+
+    /// What a jump or a marker brings to the phis of `target`.
+    fn arguments(&mut self, edge: Inst, target: Label) -> Operands {
+        let (shader, flow) = (self.shader, self.flow);
+        let pairs = shader.srcs(edge).zip(shader.params(target));
+        pairs.filter(|&(_, &param)| flow.needs_phi(param)).map(|(src, _)| self.value(src)).collect()
+    }
+
+    fn end(&mut self, branch: Branch) {
+        let line = if branch == Branch::Always { None } else { self.new_line() };
+        self.graph.end(branch, line);
+        self.cursor.ended = true;
+    }
+
+    fn branch(&mut self, to: Block, arguments: &[Id]) {
+        self.end(Branch::Always);
+        self.graph.edge(to, arguments, 0);
+    }
+
+    /// A loop's header can end only in a branch, and has a merge instruction already.
+    fn leave_loop_header(&mut self) {
+        let header = self.graph.current();
+        if self.graph.is_header(header) {
+            let next = self.graph.add();
+            self.branch(next, &[]);
+            self.start(next, header);
+        }
+    }
+
+    /// Ends the block with a terminator that has no successor.
+    pub(in crate::write) fn exit(&mut self, opcode: u32, operands: &[u32]) {
+        self.leave_loop_header();
+        self.code().push_raw(opcode, operands);
+        self.end(Branch::None);
+    }
+
+    /// Ends the block as the header of a selection, and returns it and the header around it.
+    fn select_header(&mut self, merge: Block, control: u32, branch: Branch) -> (Block, Block) {
+        self.leave_loop_header();
+        let header = self.graph.current();
+        self.graph.set_header(Header::Selection { merge, control });
+        self.end(branch);
+        (header, self.graph.parent(header))
+    }
+
+    fn open_selection(&mut self, head: Label, branch: Branch) {
+        let control = self.hints(head, Flags::FLATTEN, Flags::DONT_FLATTEN);
+        let merge = self.add_block(self.shader.end(head));
+        self.cursor.headers[head] = self.select_header(merge, control, branch);
+    }
+
+    /// A loop or selection control mask, whose first two bits are for and against.
+    fn hints(&self, head: Label, yes: Flags, no: Flags) -> u32 {
+        let flags = self.shader.flags(self.shader.marker(head));
+        if flags.contains(no) { 2 } else { flags.contains(yes).into() }
+    }
+
+    fn open_if(&mut self, head: Label) {
+        let shader = self.shader;
+        let condition = Branch::If(self.value(shader.src(shader.marker(head), 0)));
+        let otherwise = shader.next_label(head);
+        let leaves = |region| {
+            lone_jump(shader, region).filter(|&to| to != shader.end(head)).map(|to| (region, to))
+        };
+        let first = self.graph.add();
+        let Some((region, target)) = leaves(head).or_else(|| leaves(otherwise)) else {
+            let second = self.add_block(otherwise);
+            self.open_selection(head, condition);
+            self.graph.edge(first, &[], 0);
+            self.graph.edge(second, &[], 0);
+            return self.start(first, self.graph.current());
+        };
+        // A conditional break or continue needs no merge block: the other region just goes on.
+        let jump = shader.terminator(region);
+        self.cursor.taken[jump] = true;
+        let arguments = self.arguments(jump, target);
+        let away = self.cursor.blocks[target].expect("a label that is left for has a block");
+        let mut edges = [(away, &arguments[..]), (first, &[])];
+        if region != head {
+            edges.reverse();
+        }
+        self.end(condition);
+        edges.into_iter().for_each(|(to, arguments)| self.graph.edge(to, arguments, 0));
+        self.start(first, self.graph.parent(self.graph.current()));
+    }
+
+    fn open_loop(&mut self, head: Label) {
+        let shader = self.shader;
+        let header = self.add_block(head);
+        let next = self.add_block(shader.next_label(head));
+        let merge = self.add_block(shader.end(head));
+        self.cursor.headers[head] = (header, self.graph.parent(self.graph.current()));
+        self.cursor.loops += 1;
+        let arguments = self.arguments(shader.marker(head), head);
+        self.branch(header, &arguments);
+        self.enter(head, header, header);
+        let control = self.hints(head, Flags::UNROLL, Flags::DONT_UNROLL);
+        self.graph.set_header(Header::Loop { merge, next, control });
+    }
+
+    fn open_switch(&mut self, head: Label) {
+        let (shader, flow) = (self.shader, self.flow);
+        let source = shader.src(shader.marker(head), 0);
+        let (selector, ty) = (self.value(source), shader.ty(source));
+        self.open_selection(head, Branch::Switch { selector, wide: ty.bits() == 64 });
+        for case in shader.cases(head).filter(|&case| flow.is_reached(shader, case)) {
+            self.add_block(case);
+        }
+        // The default comes first. Its own values need no mention.
+        let is_default = |&case: &Label| shader.selectors(case).default;
+        let others = shader.cases(head).filter(|case| !is_default(case));
+        for case in shader.cases(head).filter(is_default).chain(others) {
+            let Some(block) = self.cursor.blocks[case].filter(|_| is_picked(shader, case)) else {
+                continue;
+            };
+            let arguments = self.arguments(shader.marker(case), case);
+            let values = if is_default(&case) { &[0] } else { &shader.selectors(case).values[..] };
+            for &value in values {
+                self.graph.edge(block, &arguments, crate::write::words::literal(ty, value));
+            }
+        }
+    }
+
+    /// Runs what `then` writes only if `condition` holds.
+    pub(in crate::write) fn only_if(&mut self, condition: Id, then: impl FnOnce(&mut Self)) {
+        self.diamond(condition, then, [&[], &[]]);
+    }
+
+    /// Picks one of two values with a branch, for types that `OpSelect` does not take.
+    pub(in crate::write) fn select_by_branch(
+        &mut self,
+        ty: Type,
+        [condition, a, b]: [Id; 3],
+    ) -> Id {
+        self.diamond(condition, |_| {}, [&[a], &[b]]);
+        let (ty, result) = (self.ty(ty), self.ids.next());
+        self.graph.phi(ty, result);
+        result
+    }
+
+    fn diamond(&mut self, condition: Id, then: impl FnOnce(&mut Self), arguments: [&[Id]; 2]) {
+        let (inside, merge) = (self.graph.add(), self.graph.add());
+        let (header, outer) = self.select_header(merge, 0, Branch::If(condition));
+        self.graph.edge(inside, &[], 0);
+        self.graph.edge(merge, arguments[1], 0);
+        self.start(inside, header);
+        then(self);
+        if !self.cursor.ended {
+            self.branch(merge, arguments[0]);
+        }
+        self.start(merge, outer);
+    }
+}

@@ -1,0 +1,33 @@
+//! Why a shader could not be written.
+
+/// A shader holds something that SPIR-V cannot say. The message names it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct WriteError(Cause);
+
+impl From<Cause> for WriteError {
+    fn from(cause: Cause) -> Self {
+        Self(cause)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(super) enum Cause {
+    #[error("SPIR-V needs inputs and outputs as variables; run `raise_io_to_variables` first")]
+    LoweredIo,
+    #[error("SPIR-V has no form for `{0}`; write the shader before it is lowered")]
+    Unwritable(String),
+    #[error("SPIR-V cannot compute `{0}` from specialisation constants; give them values first")]
+    SpecOperation(String),
+    #[error(
+        "SPIR-V cannot choose between {0} at run time with this module's capabilities; \
+         choose an index, or move the access into each branch"
+    )]
+    Choice(&'static str),
+    #[error("`Op{0}` would take more than SPIR-V's 65,535 words; split it")]
+    Overlong(&'static str),
+    #[error("the module needs more than SPIR-V's {0} ids; split it, or inline and unroll less")]
+    TooManyIds(u32),
+    #[error("`copy_logical` of more than {0} parts needs SPIR-V 1.4; target that version")]
+    LargeCopy(u32),
+}

@@ -1,0 +1,194 @@
+//! Module-level values, each declared after what it depends on.
+
+use ir_core::{Length, Op, Scalar, Shader, Type, TypeKind, Value};
+use spirv::Op as Spv;
+
+use crate::write::Writer;
+use crate::write::words::{Id, Operands, literal};
+
+/// Something that is declared at module level.
+#[derive(Clone, Copy)]
+pub(in crate::write) enum Node {
+    Type(Type),
+    Value(Value),
+}
+
+/// Whether a constant is all zeros. An array of arrays or structs is not looked into: a few lines
+/// can spell out one with exponentially many leaves.
+fn is_zero(shader: &Shader, value: Value) -> bool {
+    let is_zero_vector = |value| shader.splat_bits(value) == Some(0);
+    let is_zero_part = |part| match shader.op(part) {
+        Op::Null => true,
+        Op::Composite if shader.ty(part).is_matrix() => shader.srcs(part).all(is_zero_vector),
+        _ => is_zero_vector(part),
+    };
+    shader.op(value) == Op::Composite && shader.srcs(value).all(is_zero_part)
+}
+
+impl Writer<'_> {
+    fn is_declared(&self, node: Node) -> bool {
+        match node {
+            Node::Type(ty) => self.declared.types[ty] != 0,
+            Node::Value(value) => self.values[value] != 0,
+        }
+    }
+
+    /// Declares `node` and all that it depends on. Those chains can be long, so this keeps a stack;
+    /// it is entered again only for numeric types and constants, which are shallow.
+    pub(in crate::write) fn declare(&mut self, node: Node) {
+        let floor = self.declared.pending.len();
+        let outer_level = std::mem::replace(&mut self.at_module_level, true);
+        self.drain(node, floor);
+        while !outer_level && let Some(ty) = self.declared.forward.pop() {
+            if let Some(pointer) = self.shader.as_pointer(ty) {
+                self.drain(Node::Type(pointer.pointee), floor);
+                self.complete_forward(ty, pointer);
+            }
+        }
+        self.at_module_level = outer_level;
+    }
+
+    fn drain(&mut self, node: Node, floor: usize) {
+        self.declared.pending.push((node, false));
+        while self.declared.pending.len() > floor
+            && let Some((node, ready)) = self.declared.pending.pop()
+        {
+            match node {
+                _ if self.is_declared(node) => {}
+                Node::Type(ty) if ready => self.declared.types[ty] = self.declare_type(ty),
+                Node::Value(value) if ready => self.values[value] = self.declare_value(value),
+                Node::Type(ty) if self.declare_forward(ty) => {}
+                _ => {
+                    self.declared.pending.push((node, true));
+                    let first = self.declared.pending.len();
+                    self.list_dependencies(node);
+                    self.declared.pending[first..].reverse();
+                }
+            }
+        }
+    }
+
+    fn list_dependencies(&mut self, node: Node) {
+        let shader = self.shader;
+        let mut need = |node| self.declared.pending.push((node, false));
+        match node {
+            Node::Type(ty) => match shader.kind(ty) {
+                TypeKind::Array(array) => {
+                    need(Node::Type(array.element));
+                    if let Length::Spec(length) = array.length {
+                        need(Node::Value(shader.resolve(length)));
+                    }
+                }
+                TypeKind::Struct(handle) => {
+                    shader[handle].members.iter().for_each(|member| need(Node::Type(member.ty)));
+                }
+                TypeKind::Pointer(pointer) => need(Node::Type(pointer.pointee)),
+                TypeKind::Opaque(value) => need(Node::Value(value)),
+                _ => {}
+            },
+            Node::Value(value) => {
+                if let Some(variable) = shader.as_variable(value) {
+                    need(Node::Type(shader[variable].ty()));
+                    let initializer = shader[variable].initializer;
+                    initializer.into_iter().for_each(|it| need(Node::Value(shader.resolve(it))));
+                } else if shader.ty(value) != Type::VOID {
+                    need(Node::Type(shader.ty(value)));
+                }
+                if !is_zero(shader, value) {
+                    shader.srcs(value).for_each(|src| need(Node::Value(src)));
+                }
+            }
+        }
+    }
+
+    /// Declares a value whose type and sources have been declared.
+    fn declare_value(&mut self, value: Value) -> Id {
+        let shader = self.shader;
+        let ty = shader.ty(value);
+        match shader.op(value) {
+            Op::Const(_) => self.scalar(ty, shader.const_bits(value).unwrap_or(0)),
+            Op::Composite if !is_zero(shader, value) => {
+                let parts: Operands = shader.srcs(value).map(|part| self.value(part)).collect();
+                self.constant(Spv::ConstantComposite, ty, &parts)
+            }
+            Op::Composite | Op::Null => self.constant(Spv::ConstantNull, ty, &[]),
+            Op::Undef => self.constant(Spv::Undef, ty, &[]),
+            Op::Spec(spec) => {
+                let ops = [Spv::SpecConstantFalse, Spv::SpecConstantTrue, Spv::SpecConstant];
+                let id = self.new_scalar(ops, ty, shader[spec].default);
+                self.annotate(id, shader[spec].name, &shader[spec].attrs);
+                id
+            }
+            Op::Variable(variable) => {
+                let decl = &shader[variable];
+                let (ty, class) = (self.deref_type(value), self.deref_class(value));
+                let initializer = decl.initializer.map(|it| self.value(shader.resolve(it)));
+                let id = self.ids.next();
+                let opcode = Spv::Variable as u32;
+                self.sections.globals.push_parts(opcode, &[ty, id, class], initializer.as_slice());
+                self.annotate(id, decl.name, &decl.attrs);
+                id
+            }
+            Op::TypeRef => self.ty(ty),
+            Op::FunctionRef(function) => self.function_id(function),
+            Op::StringRef(name) => self.string(name),
+            op => self.compute(value, op).id(),
+        }
+    }
+
+    /// A constant that is declared once for these operands.
+    fn constant(&mut self, op: Spv, ty: Type, operands: &[Id]) -> Id {
+        let ty = self.ty(ty);
+        let key = [op as u32, ty].into_iter().chain(operands.iter().copied()).collect();
+        *self.declared.others.entry(key).or_insert_with(|| {
+            let id = self.ids.next();
+            self.sections.globals.push_parts(op as u32, &[ty, id], operands);
+            id
+        })
+    }
+
+    fn new_scalar(&mut self, [no, yes, number]: [Spv; 3], ty: Type, bits: u64) -> Id {
+        let first = [self.ty(ty), self.ids.next()];
+        let bits = literal(ty, bits);
+        let words = [bits as u32, (bits >> 32) as u32];
+        let (op, words) = match ty {
+            Type::BOOL => (if bits == 0 { no } else { yes }, &words[..0]),
+            _ => (number, &words[..ty.bits().div_ceil(32) as usize]),
+        };
+        self.sections.globals.push_parts(op as u32, &first, words);
+        first[1]
+    }
+
+    fn scalar(&mut self, ty: Type, bits: u64) -> Id {
+        if let Some(&known) = self.declared.scalars.get(&(ty, bits)) {
+            return known;
+        }
+        let id = self.new_scalar([Spv::ConstantFalse, Spv::ConstantTrue, Spv::Constant], ty, bits);
+        self.declared.scalars.insert((ty, bits), id);
+        id
+    }
+
+    /// A scalar or vector constant with `bits` in every component.
+    pub(in crate::write) fn splat(&mut self, ty: Type, bits: u64) -> Id {
+        if ty.is_scalar() {
+            return self.scalar(ty, bits);
+        }
+        if bits == 0 {
+            return self.constant(Spv::ConstantNull, ty, &[]);
+        }
+        let parts = [self.scalar(ty.with_components(1), bits); 4];
+        self.constant(Spv::ConstantComposite, ty, &parts[..ty.components() as usize])
+    }
+
+    /// A 32-bit constant of whichever signedness costs the fewest words.
+    pub(in crate::write) fn small_int(&mut self, value: u32) -> Id {
+        let bits = u64::from(value);
+        let fits = Scalar::I32.sign_extend(bits) >= 0;
+        let has_type = |ty| self.declared.types[ty] != 0;
+        let has = |ty| self.declared.scalars.contains_key(&(ty, bits));
+        let signed = fits
+            && !has(Type::U32)
+            && (has(Type::I32) || !has_type(Type::U32) && has_type(Type::I32));
+        self.scalar(if signed { Type::I32 } else { Type::U32 }, bits)
+    }
+}
