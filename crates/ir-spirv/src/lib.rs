@@ -1,9 +1,23 @@
 //! The SPIR-V reader and writer for the slotwise shader IR.
+//!
+//! [`read`] takes SPIR-V 1.0 to 1.6 of any shader stage and gives a validated shader; [`write()`]
+//! goes back. Instructions that the IR does not model, such as ray tracing's, pass through both.
+//!
+//! ```
+//! let shader = ir_core::text::parse("shader compute\nfn @main() {\n}", &[])?;
+//! let words = ir_spirv::write(&shader)?;
+//! let module = ir_spirv::read_words(&words)?;
+//! assert_eq!(module.shader.stage(), Some(ir_core::Stage::Compute));
+//!
+//! let error = ir_spirv::read(b"#version 450\nvoid main() {}").unwrap_err();
+//! assert!(error.to_string().contains("GLSL source text"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-#[allow(dead_code)]
 mod grammar;
-#[allow(dead_code, unused_imports)]
+mod read;
 mod tables;
 mod write;
 
+pub use read::{Module, ReadError, read, read_words};
 pub use write::{WriteError, write};

@@ -1,0 +1,55 @@
+//! Source lines, and the debug information that is dropped.
+
+use ir_core::{Loc, SourcePos};
+use spirv::{NonsemanticShaderDebuginfo100Op as DebugOp, Op};
+
+use crate::read::Reader;
+use crate::read::error::Fallible;
+use crate::read::ids::{Def, ExtendedSet};
+use crate::read::stream::{Instruction, first};
+
+impl Reader<'_> {
+    pub(super) fn line(&mut self, inst: Instruction) -> Fallible {
+        if inst.op() == Some(Op::NoLine) {
+            self.loc = Loc::NONE;
+            return Ok(());
+        }
+        let ([file, line, column], _) = first(inst.operands)?;
+        self.set_position(file, line, column)
+    }
+
+    fn set_position(&mut self, file: u32, line: u32, column: u32) -> Fallible {
+        let Def::String(file) = self.ids.def(file) else {
+            return Err(self.ids.misuse(file, "a file name"));
+        };
+        self.loc = self.shader.intern_loc(SourcePos { file, line, column });
+        Ok(())
+    }
+
+    /// Takes the source line from an extended instruction, and returns whether that is all of it
+    /// that stays.
+    pub(in crate::read) fn debug_info(&mut self, inst: Instruction) -> Fallible<bool> {
+        let ([_, id, set, number], operands) = first(inst.operands)?;
+        let op = match self.ids.def(set) {
+            Def::Set(ExtendedSet::ShaderDebugInfo, _) => DebugOp::from_u32(number),
+            Def::Set(ExtendedSet::Dropped, _) => None,
+            _ => return Ok(false),
+        };
+        let mut def = Def::Other;
+        match (op, operands) {
+            (Some(DebugOp::DebugSource), &[file, ..])
+                if matches!(self.ids.def(file), Def::String(_)) =>
+            {
+                def = self.ids.def(file);
+            }
+            (Some(DebugOp::DebugLine), &[source, line, _, column, _]) if self.cursor.is_some() => {
+                let [line, column] = [line, column].map(|id| self.constant(id).unwrap_or(0));
+                self.set_position(source, line, column)?;
+            }
+            (Some(DebugOp::DebugNoLine), _) => self.loc = Loc::NONE,
+            _ => {}
+        }
+        self.ids.define(id, def)?;
+        Ok(true)
+    }
+}

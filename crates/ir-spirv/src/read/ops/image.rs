@@ -1,0 +1,185 @@
+//! Textures and storage images.
+
+use ir_core::intrinsics::{
+    Access, CombineSampler, ImageLevels, ImageLoad, ImageOf, ImageSamples, ImageSize, ImageStore,
+    Load, Scope, SparseResident, TexFetch, TexFlags, TexGather, TexQueryLod, TexSample,
+    TexSampleLod,
+};
+use ir_core::{Type, Value};
+use spirv::{ImageOperands as Mask, Op};
+
+use super::{Modelled, held};
+use crate::read::Reader;
+use crate::read::error::Fallible;
+
+const OFFSET: Mask = Mask::CONST_OFFSET.union(Mask::OFFSET);
+const TEXEL: Mask = Mask::SIGN_EXTEND.union(Mask::ZERO_EXTEND).union(Mask::NONTEMPORAL);
+const STORAGE: Mask = Mask::SAMPLE.union(Mask::NON_PRIVATE_TEXEL).union(Mask::VOLATILE_TEXEL);
+
+/// The optional operands of an image access.
+#[derive(Default)]
+struct ImageOperands {
+    bias: Option<Value>,
+    lod: Option<Value>,
+    ddx: Option<Value>,
+    ddy: Option<Value>,
+    offset: Option<Value>,
+    offsets: Option<Value>,
+    sample: Option<Value>,
+    min_lod: Option<Value>,
+    scope: Scope,
+    access: Access,
+    flags: TexFlags,
+}
+
+/// What a sampling opcode's name says.
+struct Sampling {
+    explicit_lod: bool,
+    compares: bool,
+    flags: TexFlags,
+}
+
+impl Sampling {
+    /// Both runs of sampling opcodes count through explicit LOD, then depth, then projection.
+    fn of(op: Op) -> Option<Self> {
+        let runs = [
+            (Op::ImageSampleImplicitLod, TexFlags::NONE),
+            (Op::ImageSparseSampleImplicitLod, TexFlags::SPARSE),
+        ];
+        runs.into_iter().find_map(|(first, sparse)| {
+            let bits = (op as u32).checked_sub(first as u32).filter(|&bits| bits < 8)?;
+            let flags = sparse | TexFlags::PROJECTIVE.when(bits & 4 != 0);
+            Some(Self { explicit_lod: bits & 1 != 0, compares: bits & 2 != 0, flags })
+        })
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn image(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
+        match op {
+            Op::SampledImage => {
+                let ([image, sampler], _) = self.leading(operands)?;
+                self.intrinsic(ty, CombineSampler { image, sampler })
+            }
+            Op::Image => {
+                let ([texture], _) = self.leading(operands)?;
+                self.intrinsic(ty, ImageOf { texture })
+            }
+            Op::ImageQueryLod => {
+                let ([texture, coord], _) = self.leading(operands)?;
+                self.intrinsic(ty, TexQueryLod { texture, coord })
+            }
+            Op::ImageQuerySize | Op::ImageQuerySizeLod => {
+                let ([image], rest) = self.leading(operands)?;
+                let lod = self.values(rest)?.first().copied();
+                self.intrinsic(ty, ImageSize { image, lod })
+            }
+            Op::ImageQueryLevels => {
+                let ([image], _) = self.leading(operands)?;
+                self.intrinsic(ty, ImageLevels { image })
+            }
+            Op::ImageQuerySamples => {
+                let ([image], _) = self.leading(operands)?;
+                self.intrinsic(ty, ImageSamples { image })
+            }
+            Op::ImageSparseTexelsResident => {
+                let ([code], _) = self.leading(operands)?;
+                self.intrinsic(ty, SparseResident { code })
+            }
+            Op::ImageFetch | Op::ImageSparseFetch => {
+                let ([image, coord], rest) = self.leading(operands)?;
+                let ImageOperands { lod, sample, offset, flags, .. } =
+                    held!(self.image_operands(rest, Mask::LOD | Mask::SAMPLE | OFFSET)?);
+                let flags = flags | TexFlags::SPARSE.when(op == Op::ImageSparseFetch);
+                self.intrinsic(ty, TexFetch { image, coord, lod, sample, offset, flags })
+            }
+            Op::ImageGather
+            | Op::ImageDrefGather
+            | Op::ImageSparseGather
+            | Op::ImageSparseDrefGather => self.gather(op, ty, operands),
+            Op::ImageRead | Op::ImageSparseRead => {
+                let ([image, coord], rest) = self.leading(operands)?;
+                let ImageOperands { sample, flags, access, scope, .. } =
+                    held!(self.image_operands(rest, STORAGE | Mask::MAKE_TEXEL_VISIBLE)?);
+                let flags = flags | TexFlags::SPARSE.when(op == Op::ImageSparseRead);
+                let access = access | self.image_access(image);
+                self.intrinsic(ty, ImageLoad { image, coord, sample, flags, access, scope })
+            }
+            Op::ImageWrite => {
+                let ([image, coord, value], rest) = self.leading(operands)?;
+                let ImageOperands { sample, flags, access, scope, .. } =
+                    held!(self.image_operands(rest, STORAGE | Mask::MAKE_TEXEL_AVAILABLE)?);
+                let access = access | self.image_access(image);
+                self.intrinsic(ty, ImageStore { image, coord, value, sample, flags, access, scope })
+            }
+            _ => self.sample(held!(Sampling::of(op)), ty, operands),
+        }
+    }
+
+    fn sample(&mut self, how: Sampling, ty: Type, operands: &[u32]) -> Modelled {
+        let ([texture, coord], mut rest) = self.leading(operands)?;
+        let dref =
+            if how.compares { Some(self.value(*held!(rest.split_off_first()))?) } else { None };
+        let level = if how.explicit_lod { Mask::LOD | Mask::GRAD } else { Mask::BIAS };
+        let ImageOperands { bias, lod, ddx, ddy, offset, min_lod, flags, .. } =
+            held!(self.image_operands(rest, level | OFFSET | Mask::MIN_LOD)?);
+        let flags = flags | how.flags;
+        if how.explicit_lod {
+            self.intrinsic(
+                ty,
+                TexSampleLod { texture, coord, dref, lod, ddx, ddy, offset, min_lod, flags },
+            )
+        } else {
+            self.intrinsic(ty, TexSample { texture, coord, dref, bias, offset, min_lod, flags })
+        }
+    }
+
+    fn gather(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
+        let ([texture, coord, third], rest) = self.leading(operands)?;
+        let ImageOperands { offset, offsets, flags, .. } =
+            held!(self.image_operands(rest, OFFSET | Mask::CONST_OFFSETS)?);
+        let compares = matches!(op, Op::ImageDrefGather | Op::ImageSparseDrefGather);
+        let sparse = matches!(op, Op::ImageSparseGather | Op::ImageSparseDrefGather);
+        let (component, dref) = ((!compares).then_some(third), compares.then_some(third));
+        let flags = flags | TexFlags::SPARSE.when(sparse);
+        self.intrinsic(ty, TexGather { texture, coord, component, dref, offset, offsets, flags })
+    }
+
+    /// What the declaration of the variable that `image` was loaded from says about its texels.
+    fn image_access(&self, image: Value) -> Access {
+        let load = self.shader.intrinsic::<Load>(image);
+        load.map_or(Access::NONE, |load| self.declared_access(load.pointer))
+    }
+
+    /// The operands that `words` give, unless they hold one that is not `allowed`.
+    fn image_operands(&mut self, words: &[u32], allowed: Mask) -> Fallible<Option<ImageOperands>> {
+        let mut found = ImageOperands::default();
+        let Some((&mask, mut ids)) = words.split_first() else { return Ok(Some(found)) };
+        let mask = held!(Mask::from_bits(mask).filter(|&mask| (allowed | TEXEL).contains(mask)));
+        for (bits, operand) in [
+            (Mask::BIAS, &mut found.bias),
+            (Mask::LOD, &mut found.lod),
+            (Mask::GRAD, &mut found.ddx),
+            (Mask::GRAD, &mut found.ddy),
+            (OFFSET, &mut found.offset),
+            (Mask::CONST_OFFSETS, &mut found.offsets),
+            (Mask::SAMPLE, &mut found.sample),
+            (Mask::MIN_LOD, &mut found.min_lod),
+        ] {
+            if mask.intersects(bits) {
+                *operand = Some(self.value(*held!(ids.split_off_first()))?);
+            }
+        }
+        if mask.intersects(Mask::MAKE_TEXEL_AVAILABLE | Mask::MAKE_TEXEL_VISIBLE) {
+            found.scope = held!(self.scope(*held!(ids.split_off_first())));
+        }
+        found.access = Access::MAKE_AVAILABLE.when(mask.contains(Mask::MAKE_TEXEL_AVAILABLE))
+            | Access::MAKE_VISIBLE.when(mask.contains(Mask::MAKE_TEXEL_VISIBLE))
+            | Access::NON_PRIVATE.when(mask.contains(Mask::NON_PRIVATE_TEXEL))
+            | Access::VOLATILE.when(mask.contains(Mask::VOLATILE_TEXEL));
+        found.flags = TexFlags::SIGN_EXTEND.when(mask.contains(Mask::SIGN_EXTEND))
+            | TexFlags::ZERO_EXTEND.when(mask.contains(Mask::ZERO_EXTEND))
+            | TexFlags::NON_TEMPORAL.when(mask.contains(Mask::NONTEMPORAL));
+        Ok(ids.is_empty().then_some(found))
+    }
+}

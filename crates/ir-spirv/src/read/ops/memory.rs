@@ -1,0 +1,250 @@
+//! Access chains, loads, stores, atomics and barriers.
+
+use ir_core::intrinsics::{
+    Access, Align, ArrayLength, AtomicOp, Barrier, CopyDeref, DerefAtomic, ImageAtomic, Load,
+    LoadParam, Ordering, Scope, Store, WriteMask,
+};
+use ir_core::{Op as IrOp, PointerType, Type, Value};
+use smallvec::SmallVec;
+use spirv::Op;
+
+use super::{Modelled, held};
+use crate::read::error::{Fallible, fault};
+use crate::read::ids::Def;
+use crate::read::stream::{Instruction, first};
+use crate::read::{Reader, limits};
+use crate::tables;
+
+/// One set of memory operands.
+#[derive(Clone, Copy, Default)]
+struct MemoryOperands {
+    access: Access,
+    align: Align,
+    available: Scope,
+    visible: Scope,
+}
+
+impl Reader<'_> {
+    pub(super) fn access_chain(&mut self, ty: Type, operands: &[u32], offsets: bool) -> Modelled {
+        let ([mut at], indices) = self.leading(operands)?;
+        limits::INDICES.check(indices.len())?;
+        let base = held!(self.shader.as_pointer(self.shader.ty(at)));
+        let declared = held!(self.shader.as_pointer(ty));
+        let mut steps: SmallVec<[(IrOp, Type, Option<Value>); 4]> = SmallVec::new();
+        let mut pointee = base.pointee;
+        for &id in indices {
+            let step = if offsets && steps.is_empty() {
+                (IrOp::Offset, pointee, Some(self.value(id)?))
+            } else if let Some(decl) = self.shader.as_struct(pointee) {
+                let index = self.constant(id).unwrap_or(u32::MAX);
+                let Some(member) = decl.members.get(index as usize) else {
+                    fault!("id %{id} is not the constant number of a member of its struct");
+                };
+                (IrOp::Member(index), member.ty, None)
+            } else if let Some(element) = self.shader.element_type(pointee) {
+                (IrOp::Element, element, Some(self.value(id)?))
+            } else if self.is_opaque(pointee) {
+                return Ok(None);
+            } else {
+                fault!("it indexes something that has no parts");
+            };
+            pointee = step.1;
+            steps.push(step);
+        }
+        if pointee != declared.pointee {
+            fault!("its indices do not lead to what its result points at");
+        }
+        // The mode is the base's: the Uniform class holds both kinds of buffer.
+        let result = if declared.mode == base.mode {
+            ty
+        } else {
+            self.shader.strided_pointer_type(base.mode, pointee, declared.stride)
+        };
+        for (position, &(op, pointee, index)) in steps.iter().enumerate() {
+            let is_last = position + 1 == steps.len();
+            let ty = if is_last { result } else { self.shader.pointer_type(base.mode, pointee) };
+            at = match index {
+                Some(index) => self.emit_access(op, ty, &[at, index]),
+                None => self.emit_access(op, ty, &[at]),
+            };
+        }
+        if self.shader.ty(at) != result {
+            at = self.emit_access(IrOp::Cast, result, &[at]);
+        }
+        Ok(Some(at))
+    }
+
+    /// What the declarations on the way to `pointer` say about accesses to it.
+    #[inline]
+    pub(super) fn declared_access(&self, pointer: Value) -> Access {
+        if !self.declared.access_qualifiers {
+            return Access::NONE;
+        }
+        let (mut root, mut steps) = (pointer, 0);
+        while let Some(parent) = self.shader.deref_parent(root) {
+            (root, steps) = (parent, steps + 1);
+            if steps > 2 * ir_core::MAX_TYPE_DEPTH {
+                // Only a chain with broken types is this long, and validation refuses it.
+                return Access::NONE;
+            }
+        }
+        let of_parameter = self.shader.intrinsic(root).and_then(|LoadParam { index }| {
+            let parameter = self.shader[self.scopes.function?].params.get(index as usize)?;
+            Some(Access::declared_by(parameter.qualifiers))
+        });
+        self.shader.declared_access(pointer) | of_parameter.unwrap_or_default()
+    }
+
+    /// Takes a set of memory operands off the front of `words`, if the IR can hold them.
+    #[inline]
+    fn memory_operands(&self, words: &mut &[u32]) -> Option<MemoryOperands> {
+        use spirv::MemoryAccess as Mask;
+        let mut found = MemoryOperands::default();
+        let Some(&mask) = words.split_off_first() else { return Some(found) };
+        let mask = Mask::from_bits(mask).filter(|mask| mask.bits() < 0x40)?;
+        if mask.contains(Mask::ALIGNED) {
+            found.align = Align::bytes(*words.split_off_first()?);
+        }
+        if mask.contains(Mask::MAKE_POINTER_AVAILABLE) {
+            found.available = self.scope(*words.split_off_first()?)?;
+        }
+        if mask.contains(Mask::MAKE_POINTER_VISIBLE) {
+            found.visible = self.scope(*words.split_off_first()?)?;
+        }
+        found.access = Access::VOLATILE.when(mask.contains(Mask::VOLATILE))
+            | Access::NON_TEMPORAL.when(mask.contains(Mask::NONTEMPORAL))
+            | Access::NON_PRIVATE.when(mask.contains(Mask::NON_PRIVATE_POINTER));
+        Some(found)
+    }
+
+    #[inline]
+    fn typed_pointer(&self, value: Value) -> Fallible<Option<PointerType>> {
+        let ty = self.shader.ty(value);
+        match self.shader.as_pointer(ty) {
+            None if !self.is_opaque(ty) => fault!("its operand is not a pointer"),
+            pointer => Ok(pointer),
+        }
+    }
+
+    #[inline]
+    pub(super) fn load(&mut self, ty: Type, operands: &[u32]) -> Modelled {
+        let ([pointer], mut rest) = self.leading(operands)?;
+        held!(self.typed_pointer(pointer)?);
+        let how = held!(self.memory_operands(&mut rest));
+        Ok(Some(self.emit_load(ty, pointer, how)))
+    }
+
+    #[inline]
+    fn emit_load(&mut self, ty: Type, pointer: Value, how: MemoryOperands) -> Value {
+        let visible = Access::MAKE_VISIBLE.when(how.visible != Scope::None);
+        let access = how.access | visible | self.declared_access(pointer);
+        self.emit_intrinsic(ty, Load { pointer, access, align: how.align, scope: how.visible })
+    }
+
+    #[inline]
+    pub(super) fn store(&mut self, operands: &[u32]) -> Modelled {
+        let ([pointer, value], mut rest) = self.leading(operands)?;
+        held!(self.typed_pointer(pointer)?);
+        let how = held!(self.memory_operands(&mut rest));
+        Ok(Some(self.emit_store(pointer, value, how)))
+    }
+
+    #[inline]
+    fn emit_store(&mut self, pointer: Value, value: Value, how: MemoryOperands) -> Value {
+        let (align, scope, mask) = (how.align, how.available, WriteMask::ALL);
+        let available = Access::MAKE_AVAILABLE.when(scope != Scope::None);
+        let access = how.access | available | self.declared_access(pointer);
+        self.emit_intrinsic(Type::VOID, Store { pointer, value, access, align, scope, mask })
+    }
+
+    fn copy(&mut self, operands: &[u32]) -> Modelled {
+        let ([target, source], mut rest) = self.leading(operands)?;
+        let ty = held!(self.typed_pointer(source)?).pointee;
+        held!(self.typed_pointer(target)?);
+        if rest.is_empty() {
+            let [access, source_access] = [target, source].map(|it| self.declared_access(it));
+            return self.intrinsic(Type::VOID, CopyDeref { target, source, access, source_access });
+        }
+        let writing = held!(self.memory_operands(&mut rest));
+        let reading =
+            if rest.is_empty() { writing } else { held!(self.memory_operands(&mut rest)) };
+        let value = self.emit_load(ty, source, reading);
+        Ok(Some(self.emit_store(target, value, writing)))
+    }
+
+    pub(super) fn memory(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
+        match (op, operands) {
+            (Op::CopyMemory, _) => self.copy(operands),
+            (Op::ArrayLength, _) => {
+                let ([block], _) = self.leading(operands)?;
+                self.intrinsic(ty, ArrayLength { block })
+            }
+            (Op::ControlBarrier, &[execution, memory, order]) => {
+                self.barrier(held!(self.scope(execution)), memory, order)
+            }
+            (Op::MemoryBarrier, &[memory, order]) => self.barrier(Scope::None, memory, order),
+            _ => self.atomic(held!(tables::atomic_from_spirv(op)), ty, operands),
+        }
+    }
+
+    fn barrier(&mut self, execution: Scope, memory: u32, order: u32) -> Modelled {
+        let (memory, order) = (held!(self.scope(memory)), held!(self.ordering(order)));
+        self.intrinsic(Type::VOID, Barrier { execution, memory, order })
+    }
+
+    fn atomic(&mut self, op: AtomicOp, ty: Type, operands: &[u32]) -> Modelled {
+        let ([target, scope, order], mut rest) = first(operands)?;
+        let (scope, order) = (held!(self.scope(scope)), held!(self.ordering(order)));
+        let mut unequal_order = Ordering::NONE;
+        if op == AtomicOp::CompareSwap {
+            unequal_order = held!(self.ordering(*held!(rest.split_off_first())));
+        }
+        let values = self.values(rest)?;
+        let (data, compare) = (values.first().copied(), values.get(1).copied());
+        if let Def::Texel(offset) = self.ids.def(target) {
+            let operands = &Instruction::at(self.words, offset as usize)?.operands[2..];
+            let ([image, coord, sample], _) = self.leading(operands)?;
+            let atomic = ImageAtomic {
+                image,
+                coord,
+                sample,
+                data,
+                compare,
+                op,
+                scope,
+                order,
+                unequal_order,
+            };
+            let result = held!(self.intrinsic(ty, atomic)?);
+            self.add_flags(result, self.flags_of(target) & ir_core::Flags::NON_UNIFORM);
+            return Ok(Some(result));
+        }
+        let pointer = self.value(target)?;
+        self.intrinsic(ty, DerefAtomic { pointer, data, compare, op, scope, order, unequal_order })
+    }
+
+    pub(super) fn defer_texel_pointer(&mut self, inst: Instruction) -> Fallible {
+        let ([_, id, image, coord, sample], []) = first(inst.operands)? else {
+            fault!("it has too many operands");
+        };
+        match [image, coord, sample]
+            .into_iter()
+            .find(|&id| !matches!(self.ids.def(id), Def::Value(_)))
+        {
+            Some(id) => Err(self.ids.misuse(id, "a value")),
+            None => self.ids.define(id, Def::Texel(inst.offset as u32)),
+        }
+    }
+
+    /// A texel pointer as a value of its own, for a user that is not modelled.
+    #[cold]
+    pub(in crate::read) fn texel_pointer(&mut self, offset: u32) -> Fallible<Value> {
+        if self.cursor.is_none() {
+            fault!("it uses a value from inside a function");
+        }
+        let inst = Instruction::at(self.words, offset as usize)?;
+        let pointer = self.opaque(inst)?;
+        self.add_flags(pointer, self.flags_of(inst.operands[1]));
+        Ok(pointer)
+    }
+}
