@@ -1,5 +1,55 @@
-//! Lowering derefs to offsets and addresses.
+//! Lowering derefs of memory to offsets and addresses.
 
-use ir_builder::Pass;
+mod address;
+mod allocate;
+mod explicit;
+mod layout;
+mod transfer;
+mod uniforms;
 
-pub(crate) const PASSES: &[Pass] = &[];
+use ir_builder::{Pass, PassError};
+
+pub use explicit::{EXPLICIT_MODES, lower_explicit_io};
+pub use uniforms::{
+    lower_atomic_counters, lower_counters_to_ssbo, lower_uniform_io, lower_uniforms_to_ubo,
+};
+
+pub(crate) const PASSES: &[Pass] = &[
+    Pass::new(
+        "lower_explicit_io",
+        "Turns derefs into offsets and addresses (modes=ubo|ssbo|...; all by default)",
+        |shader, args| lower_explicit_io(shader, args.optional("modes")?.unwrap_or(EXPLICIT_MODES)),
+    ),
+    Pass::new("lower_uniform_io", "Reads loose uniforms with `load_uniform`", |shader, _| {
+        lower_uniform_io(shader)
+    }),
+    Pass::new(
+        "lower_uniforms_to_ubo",
+        "Reads loose uniforms from a uniform buffer (binding=N, set=N)",
+        |shader, args| {
+            lower_uniforms_to_ubo(
+                shader,
+                args.optional("set")?.unwrap_or(0),
+                args.required("binding")?,
+            )
+        },
+    ),
+    Pass::new(
+        "lower_atomic_counters",
+        "Reaches atomic counters by binding and offset",
+        |shader, _| lower_atomic_counters(shader),
+    ),
+    Pass::new(
+        "lower_counters_to_ssbo",
+        "Keeps atomic counters in storage buffers (first_binding=N, set=N)",
+        |shader, args| {
+            let set = args.optional("set")?.unwrap_or(0);
+            lower_counters_to_ssbo(shader, set, args.required("first_binding")?)
+        },
+    ),
+];
+
+fn not_inlined() -> PassError {
+    let needs = "loose uniforms and atomic counters that no function is passed";
+    PassError::not_ready("lower_explicit_io", needs, "inline_all")
+}
