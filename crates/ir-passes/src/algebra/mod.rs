@@ -12,7 +12,7 @@ pub use invariance::spread_invariance;
 use ir_builder::{Builder, Pass, Progress, Rewrite, fold, rewrite_each};
 use ir_core::{AluOp, Inst, Op, Shader, Type, Values};
 pub use specialize::{SpecKey, SpecValue, freeze_spec_constants, set_spec_defaults, specialize};
-pub use vector::shrink::shrink_vectors;
+pub use vector::reshape::shrink_vectors;
 
 pub(crate) const PASSES: &[Pass] = &[
     Pass::new(

@@ -34,10 +34,7 @@ pub(in crate::algebra) fn simplify_alu(shader: &mut Shader, inst: Inst, op: AluO
         AluOp::Bitcast | AluOp::CopyLogical if shader.op(src(0)) == Op::Alu(op) => {
             edit(shader, inst, Op::Alu(op), &[shader.src(src(0), 0)])
         }
-        // SPIR-V wants these to agree with the result in signedness.
-        AluOp::UDiv | AluOp::UMod | AluOp::BitReverse | AluOp::UMulHigh | AluOp::SMulHigh => {
-            Rewrite::Keep
-        }
+        _ if !takes_either_sign(op) => Rewrite::Keep,
         _ => match op.signature() {
             Signature::Int
             | Signature::IntTest
@@ -48,6 +45,11 @@ pub(in crate::algebra) fn simplify_alu(shader: &mut Shader, inst: Inst, op: AluO
             _ => Rewrite::Keep,
         },
     }
+}
+
+/// SPIR-V wants the sources of a few integer operations to agree with the result in signedness.
+pub(super) fn takes_either_sign(op: AluOp) -> bool {
+    !matches!(op, AluOp::UDiv | AluOp::UMod | AluOp::BitReverse | AluOp::UMulHigh | AluOp::SMulHigh)
 }
 
 /// The scalar in every component of a vector that has to be built.
