@@ -1,1 +1,52 @@
-//! Cross-stage checks and optimisation for the slotwise shader IR.
+//! Cross-stage checks and optimisation, on semantic I/O. `docs/linking.md` has the steps, and when
+//! each is allowed.
+//!
+//! ```
+//! use linker::{Fate, LinkOptions, link};
+//!
+//! let vertex = "
+//!     shader vertex
+//!     var input @shade: f32 [location=0]
+//!     var output @gain: f32 [location=0]
+//!     var output @light: f32 [location=1]
+//!     fn @main() {
+//!       %shade: f32 = load @shade
+//!       store @gain, 0.5
+//!       store @light, %shade
+//!     }";
+//! let fragment = "
+//!     shader fragment
+//!     var input @gain: f32 [location=0]
+//!     var input @light: f32 [location=1]
+//!     var output @color: f32 [location=0]
+//!     fn @main() {
+//!       %gain: f32 = load @gain
+//!       %light: f32 = load @light
+//!       %color: f32 = fpow %light, %gain
+//!       store @color, %color
+//!     }";
+//! let mut stages = [ir_core::text::parse(vertex, &[])?, ir_core::text::parse(fragment, &[])?];
+//! let report = link(&mut stages, &LinkOptions::default(), &mut ())?;
+//! let [gain, light] = &report.interfaces[0].varyings[..] else { panic!("two varyings") };
+//! assert_eq!(gain.fate, Fate::Constant);
+//! assert_eq!(light.after.as_deref(), Some("generic0.x"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod analysis;
+mod check;
+mod declarations;
+mod error;
+mod interface;
+mod motion;
+mod options;
+mod pair;
+mod pipeline;
+mod report;
+mod steps;
+
+pub use check::check;
+pub use error::{Declaration, LinkError, Mismatch};
+pub use options::{LinkOptions, PackingRules};
+pub use pipeline::{link, link_to_variables};
+pub use report::{Change, Fate, InterfaceReport, Pin, Report, StageReport, VaryingReport};

@@ -1,0 +1,6 @@
+//! What the steps need to know about one stage's code, a component at a time.
+
+pub(crate) mod convergence;
+pub(crate) mod demand;
+pub(crate) mod site;
+pub(crate) mod term;

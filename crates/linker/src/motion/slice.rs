@@ -1,0 +1,129 @@
+//! A part of one stage's code, and its copy in another stage.
+
+use hashbrown::HashMap;
+use indexmap::IndexMap;
+use ir_builder::Builder;
+use ir_core::{AluOp, Copier, Flags, Op, Shader, Value, Values};
+
+use super::uniform::copy_load;
+use crate::analysis::demand::{LaneSet, keeps_lanes, terms_read};
+use crate::analysis::term::{Picks, Term, assemble};
+
+/// Components of operations and uniform loads. Whatever they read that is neither in the slice nor
+/// a constant is a leaf.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Slice(IndexMap<Value, LaneSet>);
+
+impl Slice {
+    /// Returns whether `term` is new.
+    pub(crate) fn insert(&mut self, term: Term) -> bool {
+        let is_new = !self.contains(term);
+        *self.0.entry(term.value).or_default() |= LaneSet::only(term.lane);
+        is_new
+    }
+
+    pub(crate) fn contains(&self, term: Term) -> bool {
+        self.0.get(&term.value).is_some_and(|lanes| lanes.contains(term.lane))
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Value, LaneSet)> {
+        self.0.iter().map(|(&value, &lanes)| (value, lanes))
+    }
+}
+
+/// Copies a slice to one place in another stage, narrowed to the components that it holds.
+pub(crate) struct Transplant<'s> {
+    from: &'s Shader,
+    slice: &'s Slice,
+    copies: HashMap<Value, Value>,
+}
+
+impl<'s> Transplant<'s> {
+    pub(crate) fn new(from: &'s Shader, slice: &'s Slice) -> Self {
+        Self { from, slice, copies: HashMap::new() }
+    }
+
+    /// The copy of `term`. `leaf` says what stands for each leaf.
+    pub(crate) fn term(
+        &mut self,
+        b: &mut Builder<'_>,
+        term: Term,
+        leaf: &mut dyn FnMut(&mut Builder<'_>, Term) -> Term,
+    ) -> Term {
+        let mut stack = Vec::from_iter(self.slice.contains(term).then_some(term.value));
+        while let Some(&value) = stack.last() {
+            let height = stack.len();
+            if !self.copies.contains_key(&value) {
+                stack.extend(self.uncopied_sources(value));
+                if stack.len() > height {
+                    continue;
+                }
+                let copy = self.copy(b, value, leaf);
+                self.copies.insert(value, copy);
+            }
+            stack.pop();
+        }
+        self.ready(b, term, leaf)
+    }
+
+    fn uncopied_sources(&self, value: Value) -> impl Iterator<Item = Value> {
+        let count = if let Op::Alu(op) = self.from.op(value) { op.arity() } else { 0 };
+        let terms =
+            (0..count).flat_map(move |at| terms_read(self.from, value, self.slice.0[&value], at));
+        let inner = terms.filter(|&term| self.slice.contains(term)).map(|term| term.value);
+        inner.filter(|src| !self.copies.contains_key(src))
+    }
+
+    /// What stands for a term whose instruction, if it is in the slice, has been copied.
+    fn ready(
+        &self,
+        b: &mut Builder<'_>,
+        term: Term,
+        leaf: &mut dyn FnMut(&mut Builder<'_>, Term) -> Term,
+    ) -> Term {
+        if self.from.is_global(term.value) {
+            return Term { value: Copier::from_shader(self.from).value(b, term.value), ..term };
+        }
+        if !self.slice.contains(term) {
+            return leaf(b, term);
+        }
+        let below = self.slice.0[&term.value].iter().take_while(|&lane| lane < term.lane).count();
+        let lane = if keeps_lanes(self.from, term.value) { below as u32 } else { term.lane };
+        Term { value: self.copies[&term.value], lane }
+    }
+
+    fn copy(
+        &self,
+        b: &mut Builder<'_>,
+        value: Value,
+        leaf: &mut dyn FnMut(&mut Builder<'_>, Term) -> Term,
+    ) -> Value {
+        let (from, lanes) = (self.from, self.slice.0[&value]);
+        let Op::Alu(mut op) = from.op(value) else { return copy_load(from, value, b) };
+        let mut srcs = Values::new();
+        for (position, src) in from.srcs(value).enumerate() {
+            let terms = terms_read(from, value, lanes, position);
+            let picks: Picks = terms.map(|term| Some(self.ready(b, term, leaf))).collect();
+            srcs.push(match picks[0] {
+                Some(whole) if from.ty(src).is_matrix() => whole.value,
+                _ => assemble(b, from.ty(src).with_components(picks.len() as u32), &picks),
+            });
+        }
+        let mut ty = from.ty(value);
+        if keeps_lanes(from, value) {
+            ty = ty.with_components(lanes.len());
+        }
+        if op == AluOp::Scale && ty.is_scalar() {
+            op = AluOp::FMul;
+        }
+        // Before SPIR-V 1.4, a vector select needs a condition for each component.
+        if op == AluOp::Select && b.ty(srcs[0]).is_scalar() && ty.is_vector() {
+            srcs[0] = b.splat(srcs[0], ty.components());
+        }
+        let outer =
+            b.use_flags(from.flags(value) & (Flags::EXACT | Flags::RELAXED | Flags::STRICT_FLOAT));
+        let copy = b.alu_as(op, ty, &srcs);
+        b.use_flags(outer);
+        copy
+    }
+}

@@ -1,0 +1,203 @@
+//! The order of the steps, over a whole pipeline.
+
+use std::collections::BTreeMap;
+
+use ir_builder::{Observer, PassError};
+use ir_core::intrinsics::LoadBarycentric;
+use ir_core::{Inst, IoForm, Location, Op, Shader, Stage};
+use ir_passes::io::{Direction, Interface as Declared, lower_io_semantics};
+use ir_passes::opt::{OptOptions, Optimizer};
+
+use crate::check::checked_declarations;
+use crate::declarations::{declared_pins, has_composite_varyings, surviving_names};
+use crate::interface::Cell;
+use crate::pair::{Changed, Pair};
+use crate::report::{Ledger, footprint};
+use crate::{Change, InterfaceReport, LinkError, LinkOptions, Pin, Report, StageReport, steps};
+
+/// How long a chain of outputs that only feed each other, by being read back, is followed.
+const MAX_READ_BACK_ROUNDS: usize = 4;
+
+/// Optimises each stage, and what passes between them.
+///
+/// The stages are in pipeline order, with one entry point each and their I/O as variables or in
+/// semantic form. They are left in semantic form, and work only with each other. The first stage's
+/// inputs and the last one's outputs stay as they are. After an error, drop the stages.
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn link(
+    stages: &mut [Shader],
+    options: &LinkOptions,
+    observer: &mut dyn Observer,
+) -> Result<Report, LinkError> {
+    link_into(IoForm::Semantic, stages, options, observer)
+}
+
+/// [`link`], which goes on to turn I/O back into variables, ready to be written as SPIR-V.
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn link_to_variables(
+    stages: &mut [Shader],
+    options: &LinkOptions,
+    observer: &mut dyn Observer,
+) -> Result<Report, LinkError> {
+    link_into(IoForm::Variables, stages, options, observer)
+}
+
+fn link_into(
+    form: IoForm,
+    stages: &mut [Shader],
+    options: &LinkOptions,
+    observer: &mut dyn Observer,
+) -> Result<Report, LinkError> {
+    let declared = checked_declarations(stages)?;
+    let before: Vec<_> = stages.iter().map(instruction_count).collect();
+    let exact = options.exact || options.optimizer.exact;
+    let options = &LinkOptions { exact, ..options.clone() };
+    let tuning = options.optimizer.clone().with_exact(exact);
+    let mut tools = Tools { optimizer: Optimizer::new(), tuning, observer };
+
+    // A stage alone has no varyings to look at, so its I/O can stay as it is.
+    let lowers = stages.len() > 1 || form == IoForm::Semantic;
+    for (position, shader) in stages.iter_mut().enumerate() {
+        tools.optimizer.optimize(shader, &tools.tuning, tools.observer);
+        if lowers {
+            let lowered = tools.observer.try_run("lower_io_semantics", shader, lower_io_semantics);
+            lowered.map_err(LinkError::in_stage(position))?;
+        }
+        if has_composite_varyings(shader, &declared[position]) {
+            tools.clean_up(shader);
+        }
+    }
+
+    let mut links: Vec<_> = (1..stages.len()).map(|at| Link::new(at, stages, &declared)).collect();
+    // Constants travel down the pipeline, and then what is dead travels up.
+    for link in links.iter_mut().rev().skip(1).rev() {
+        push_down(link.pair(stages, options), &mut tools);
+    }
+    for link in links.iter_mut().rev() {
+        optimize_pair(link.pair(stages, options), &mut tools);
+    }
+
+    let interfaces = links.iter().map(|link| link.finish(stages, &declared));
+    let interfaces = interfaces.collect::<Result<_, _>>()?;
+    for (position, shader) in stages.iter_mut().enumerate() {
+        if shader.io_form == IoForm::Semantic {
+            tools.finish(shader, form, options).map_err(LinkError::in_stage(position))?;
+        }
+    }
+    let stage = |(shader, before): (&Shader, usize)| StageReport {
+        stage: shader.entry_points[0].stage,
+        instructions: Change { before, after: instruction_count(shader) },
+    };
+    Ok(Report { stages: stages.iter().zip(before).map(stage).collect(), interfaces })
+}
+
+/// Hands the consumer what it can know by itself, so that it can hand that on in turn.
+fn push_down(mut pair: Pair<'_>, tools: &mut Tools<'_>) {
+    pair.run(steps::propagate);
+    pair.run(steps::move_forward);
+    pair.settle(Changed::CONSUMER, |shader| tools.clean_up(shader));
+}
+
+fn optimize_pair(mut pair: Pair<'_>, tools: &mut Tools<'_>) {
+    // A constant may decide a branch, and so leave other inputs unread.
+    pair.run(steps::propagate);
+    pair.settle(Changed::CONSUMER, |shader| tools.clean_up(shader));
+    if pair.run(steps::move_back) {
+        // The producer may already pass what it now computes.
+        pair.settle(Changed::ALL, |shader| tools.clean_up(shader));
+        pair.run(steps::propagate);
+    }
+    pair.run(steps::move_forward);
+    for _ in 0..MAX_READ_BACK_ROUNDS {
+        if !pair.run(steps::remove_unread) {
+            break;
+        }
+    }
+    pair.run(steps::compact);
+    // The next pair has this producer as its consumer. Every stage is cleaned up at the end.
+    if !matches!(pair.producer.stage(), Some(Stage::Vertex | Stage::Mesh | Stage::LegacyMesh)) {
+        pair.settle(Changed::PRODUCER, |shader| tools.clean_up(shader));
+    }
+}
+
+/// What runs passes on single stages.
+struct Tools<'a> {
+    optimizer: Optimizer,
+    tuning: OptOptions,
+    observer: &'a mut dyn Observer,
+}
+
+impl Tools<'_> {
+    fn clean_up(&mut self, shader: &mut Shader) {
+        self.optimizer.clean_up(shader, &self.tuning, self.observer);
+    }
+
+    fn finish(
+        &mut self,
+        shader: &mut Shader,
+        form: IoForm,
+        options: &LinkOptions,
+    ) -> Result<(), PassError> {
+        let _ = options;
+        ir_builder::require_io_form(shader, "link", form)?;
+        self.clean_up(shader);
+        Ok(())
+    }
+}
+
+/// What is remembered about the stage at `consumer` and the one before it.
+struct Link {
+    consumer: usize,
+    pins: BTreeMap<Location, Pin>,
+    ledger: Ledger,
+}
+
+impl Link {
+    fn new(consumer: usize, stages: &[Shader], declared: &[Declared]) -> Self {
+        let pins = declared_pins(&declared[consumer - 1], &declared[consumer], &stages[consumer]);
+        Self { consumer, pins, ledger: Ledger::default() }
+    }
+
+    fn stages<'a>(&self, stages: &'a mut [Shader]) -> [&'a mut Shader; 2] {
+        stages.get_disjoint_mut([self.consumer - 1, self.consumer]).expect("two stages")
+    }
+
+    fn pair<'a>(&'a mut self, stages: &'a mut [Shader], options: &'a LinkOptions) -> Pair<'a> {
+        Pair::new(self.stages(stages), &self.pins, &mut self.ledger, options)
+    }
+
+    /// Declares the varyings as they now are, and says what became of the old ones.
+    fn finish(
+        &self,
+        stages: &mut [Shader],
+        declared: &[Declared],
+    ) -> Result<InterfaceReport, LinkError> {
+        let (outputs, inputs) = (&declared[self.consumer - 1], &declared[self.consumer]);
+        let [producer, consumer] = self.stages(stages);
+        let output_names = surviving_names(&outputs.outputs, &self.ledger);
+        let input_names = surviving_names(&inputs.inputs, &self.ledger);
+        let name = |side: Direction, location, component| {
+            let names = if side == Direction::Output { &output_names } else { &input_names };
+            names.get(&Cell { location, component }).map(|name| name.to_string())
+        };
+        let blame = LinkError::in_stage(self.consumer - 1);
+        let _ = &name;
+        let (old, new) = (footprint(outputs), footprint(&Declared::of(producer).map_err(blame)?));
+        Ok(InterfaceReport {
+            producer: producer.entry_points[0].stage,
+            consumer: consumer.entry_points[0].stage,
+            slots: Change { before: old.0, after: new.0 },
+            components: Change { before: old.1, after: new.1 },
+            varyings: self.ledger.rows(outputs, inputs),
+        })
+    }
+}
+
+/// Leaves out what is only notation: closing markers, jumps and barycentrics.
+fn instruction_count(shader: &Shader) -> usize {
+    let counts = |&inst: &Inst| match shader.op(inst) {
+        Op::If(_) | Op::Loop(_) | Op::Switch(_) => true,
+        op => !op.is_control() && !shader.is::<LoadBarycentric>(inst),
+    };
+    shader.all_insts().filter(counts).count()
+}

@@ -1,0 +1,85 @@
+//! Fitting vectors into the fewest slots, while splitting as few as can be.
+
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
+use crate::interface::Cell;
+
+const SLOT: usize = 4;
+
+/// Scalars of one slot that are loaded or stored together, and so should stay side by side.
+#[derive(Clone, Debug)]
+pub(super) struct Bundle {
+    pub(super) cells: SmallVec<[Cell; 4]>,
+    /// The components that each scalar takes.
+    pub(super) width: usize,
+    /// About how many instructions it would add to take them apart.
+    pub(super) split_cost: u32,
+}
+
+impl Bundle {
+    pub(super) fn size(&self) -> usize {
+        self.cells.len() * self.width
+    }
+}
+
+/// The contents of one slot, in order.
+pub(super) type Bin = SmallVec<[Bundle; 2]>;
+
+/// The slots that bundles need when they are split freely.
+pub(super) fn least_slots<'a>(bundles: impl IntoIterator<Item = &'a Bundle>) -> usize {
+    bundles.into_iter().map(Bundle::size).sum::<usize>().div_ceil(SLOT)
+}
+
+/// Packs bundles that may all share slots, and that are in order of location.
+pub(super) fn pack(mut bundles: Vec<Bundle>) -> Vec<Bin> {
+    let count = least_slots(&bundles);
+    let as_they_are = || bundles.chunk_by(|a, b| a.cells[0].location == b.cells[0].location);
+    if as_they_are().count() == count {
+        return as_they_are().map(|slot| slot.iter().cloned().collect()).collect();
+    }
+    // Largest first needs no split if any order does. Among equals the last is the one to be split.
+    bundles.sort_by_key(|bundle| Reverse((bundle.size(), bundle.split_cost)));
+    let mut bins = vec![Bin::new(); count];
+    // The bins that have each amount of room, the lowest on top.
+    let mut with_room: [Vec<usize>; SLOT + 1] = Default::default();
+    with_room[SLOT].extend((0..count).rev());
+    for mut bundle in bundles {
+        while !bundle.cells.is_empty() {
+            let mut rooms = (bundle.size()..=SLOT).chain((1..bundle.size()).rev());
+            let (room, bin) = rooms
+                .find_map(|room| Some((room, with_room[room].pop()?)))
+                .expect("the bins have room for every scalar");
+            let taken = bundle.cells.len().min(room / bundle.width);
+            let part = Bundle { cells: bundle.cells.drain(..taken).collect(), ..bundle };
+            with_room[room - part.size()].push(bin);
+            bins[bin].push(part);
+        }
+    }
+    bins
+}
+
+#[cfg(test)]
+mod tests {
+    use ir_core::Location;
+
+    use super::*;
+
+    /// The sizes of the parts in each slot, for one vector of each size at a location of its own.
+    fn packed(sizes: &[u8]) -> Vec<Vec<usize>> {
+        let bundle = |(n, &size)| {
+            let cell = |component| Cell { location: Location::Generic(n), component };
+            Bundle { cells: (0..size).map(cell).collect(), width: 1, split_cost: 0 }
+        };
+        let bins = pack((0..).zip(sizes).map(bundle).collect());
+        bins.iter().map(|bin| bin.iter().map(Bundle::size).collect()).collect()
+    }
+
+    #[test]
+    fn a_vector_is_split_only_to_save_a_slot() {
+        assert_eq!(packed(&[3, 3, 3]), [[3], [3], [3]]);
+        assert_eq!(packed(&[1, 2, 3, 2]), [[3, 1], [2, 2]]);
+        assert_eq!(packed(&[3, 2, 3]), [[3, 1], [3, 1]]);
+    }
+}
