@@ -8,13 +8,13 @@
 //!
 //! After each pass the shader must validate, and survive printing and parsing.
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use ir_builder::{Pass, PassCall, Progress};
 use ir_core::Shader;
 use ir_core::intrinsic::IntrinsicSet;
-use libtest_mimic::{Arguments, Failed, Trial};
+pub use libtest_mimic::Failed;
+use libtest_mimic::{Arguments, Trial};
 
 /// What the tests of one crate can use.
 #[derive(Clone, Copy)]
@@ -29,25 +29,13 @@ impl Suite {
     /// Runs each `.sir` file under `folder` as a test. This is the `main` of a test target that has
     /// `harness = false`.
     pub fn run(self, folder: &str) -> ExitCode {
-        let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
-        let paths = files.map(|entry| entry.expect("the folder of tests is readable").into_path());
-        let trials = paths
-            .filter(|path| path.extension().is_some_and(|ending| ending == "sir"))
-            .map(|path| {
-                let name = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
-                Trial::test(name, move || self.file(&path))
-            });
-        libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+        run_files(folder, move |text| self.file(text))
     }
 
-    fn file(self, path: &Path) -> Result<(), Failed> {
-        let text = std::fs::read_to_string(path)?;
-        let comments =
-            || text.lines().filter_map(|line| Some(line.trim().strip_prefix(';')?.trim()));
-        let directive =
-            |name| comments().find_map(|comment| comment.strip_prefix(name)).map(str::trim);
+    fn file(self, text: &str) -> Result<(), Failed> {
+        let directive = |name| directive(text, name);
         let calls = PassCall::parse_list(directive("run:").unwrap_or_default(), self.passes)?;
-        let (before, after, progress) = match (self.apply(&text, &calls)?, directive("error:")) {
+        let (before, after, progress) = match (self.apply(text, &calls)?, directive("error:")) {
             (Err(error), Some(expected)) if error.contains(expected) => return Ok(()),
             (Err(error), _) => return Err(error.into()),
             (Ok(_), Some(expected)) => {
@@ -55,7 +43,7 @@ impl Suite {
             }
             (Ok(outcome), None) => outcome,
         };
-        if comments().any(|comment| comment == "unchanged") {
+        if directive("unchanged") == Some("") {
             pretty_assertions::assert_eq!(before, after);
             return if progress.changed() {
                 Err("a pass reported progress".into())
@@ -63,16 +51,7 @@ impl Suite {
                 Ok(())
             };
         }
-        let mut directives = filecheck::CheckerBuilder::new();
-        if directives.text(&text)?.finish().is_empty() {
-            return Err(format!("it checks nothing; the result is:\n{after}").into());
-        }
-        let checker =
-            filecheck::CheckerBuilder::new().text(&format!("regex: V=%\\w+\n{text}"))?.finish();
-        match checker.explain(&after, filecheck::NO_VARIABLES)? {
-            (true, _) => Ok(()),
-            (false, explanation) => Err(explanation.into()),
-        }
+        match_checks(text, &after)
     }
 
     /// The text before and after, or the message of an error that the test may be expecting.
@@ -116,5 +95,39 @@ impl Suite {
             "the text form does not round-trip after {step}"
         );
         Ok(text)
+    }
+}
+
+/// Runs `test` on the text of each `.sir` file under `folder`, as the `main` of a test target.
+pub fn run_files(
+    folder: &str,
+    test: impl Fn(&str) -> Result<(), Failed> + Copy + Send + 'static,
+) -> ExitCode {
+    let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let paths = files.map(|entry| entry.expect("the folder of tests is readable").into_path());
+    let trials =
+        paths.filter(|path| path.extension().is_some_and(|ending| ending == "sir")).map(|path| {
+            let name = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
+            Trial::test(name, move || test(&std::fs::read_to_string(&path)?))
+        });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+}
+
+/// What follows `name` in the first comment of `text` that starts with it.
+pub fn directive<'t>(text: &'t str, name: &str) -> Option<&'t str> {
+    let mut comments = text.lines().filter_map(|line| Some(line.trim().strip_prefix(';')?.trim()));
+    comments.find_map(|comment| comment.strip_prefix(name)).map(str::trim)
+}
+
+/// Matches the `check:` directives of `text`, of which there must be some, against `result`.
+pub fn match_checks(text: &str, result: &str) -> Result<(), Failed> {
+    if filecheck::CheckerBuilder::new().text(text)?.finish().is_empty() {
+        return Err(format!("it checks nothing; the result is:\n{result}").into());
+    }
+    let checker =
+        filecheck::CheckerBuilder::new().text(&format!("regex: V=%\\w+\n{text}"))?.finish();
+    match checker.explain(result, filecheck::NO_VARIABLES)? {
+        (true, _) => Ok(()),
+        (false, explanation) => Err(explanation.into()),
     }
 }
