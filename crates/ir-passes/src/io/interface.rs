@@ -23,6 +23,10 @@ impl Direction {
     pub fn of(kind: IoKind) -> Self {
         if kind.is_output() { Self::Output } else { Self::Input }
     }
+
+    pub(super) fn mode(self) -> Mode {
+        if self == Self::Output { Mode::Output } else { Mode::Input }
+    }
 }
 
 /// What the outermost array of a variable counts, where it takes no locations.
@@ -82,7 +86,7 @@ impl Piece {
 /// The inputs and outputs that a shader declares, whether it uses them or not.
 ///
 /// Lowering keeps the declarations, so this is the same in every I/O form, until
-/// `redeclare_varyings` changes them.
+/// [`redeclare_varyings`](super::redeclare_varyings) changes them.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Interface {

@@ -1,16 +1,51 @@
-//! Lowering inputs and outputs, and passes on semantic I/O.
+//! Lowering inputs and outputs, passes on semantic I/O, and the way back to variables.
 
+mod distances;
 mod interface;
+mod lanes;
 mod lower;
+mod offsets;
 mod place;
+mod raise;
+mod redeclare;
+mod usage;
+mod vectorize;
 
 use ir_builder::Pass;
 
+pub use distances::pack_clip_cull;
 pub use interface::{Arraying, Direction, Interface, Leaf, Piece};
+pub use lanes::lower_io_to_scalar;
 pub use lower::lower_io_semantics;
+pub use offsets::fold_io_offsets;
+pub use raise::raise_io_to_variables;
+pub use redeclare::{VaryingNames, redeclare_varyings};
+pub use usage::{IoUsage, SlotUsage};
+pub use vectorize::vectorize_io;
 
-pub(crate) const PASSES: &[Pass] = &[Pass::new(
-    "lower_io_semantics",
-    "Turns input and output variables into semantic I/O and system values",
-    |shader, _| lower_io_semantics(shader),
-)];
+pub(crate) const PASSES: &[Pass] = &[
+    Pass::new(
+        "lower_io_semantics",
+        "Turns input and output variables into semantic I/O and system values",
+        |shader, _| lower_io_semantics(shader),
+    ),
+    Pass::new(
+        "raise_io_to_variables",
+        "Turns semantic I/O back into the declared variables",
+        |shader, _| raise_io_to_variables(shader),
+    ),
+    Pass::new("fold_io_offsets", "Moves constant slot offsets into locations", |shader, _| {
+        fold_io_offsets(shader)
+    }),
+    Pass::new("lower_io_to_scalar", "Splits semantic accesses into components", |shader, _| {
+        lower_io_to_scalar(shader)
+    }),
+    Pass::new("vectorize_io", "Joins semantic accesses to one slot", |shader, _| {
+        vectorize_io(shader)
+    }),
+    Pass::new(
+        "pack_clip_cull",
+        "Puts cull distances after clip distances (clip_inputs=N, if not as declared)",
+        |shader, args| pack_clip_cull(shader, args.optional("clip_inputs")?),
+    ),
+];

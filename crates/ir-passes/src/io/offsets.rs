@@ -1,0 +1,31 @@
+//! Slot offsets that have become constant.
+
+use ir_builder::{PassError, Progress, Rewrite, require_io_form, rewrite_each};
+use ir_core::{IoForm, Shader};
+
+/// Moves each constant offset into the access's location, which then has one slot.
+///
+/// An access past its slots is out of bounds: a load is undefined, and a store goes.
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn fold_io_offsets(shader: &mut Shader) -> Result<Progress, PassError> {
+    require_io_form(shader, "fold_io_offsets", IoForm::Semantic)?;
+    Ok(rewrite_each(shader, |b, inst| {
+        let Some(mut access) = b.io_access(inst) else { return Rewrite::Keep };
+        let Some(offset) = b.const_bits(access.offset).map(|bits| bits as u32) else {
+            return Rewrite::Keep;
+        };
+        let io = &mut access.io;
+        match io.location.offset_by(offset).filter(|_| offset < io.slots.into()) {
+            Some(_) if io.slots == 1 => return Rewrite::Keep,
+            Some(location) => (io.location, io.slots) = (location, 1),
+            None if access.value.is_some() => return Rewrite::Remove,
+            None => {
+                let ty = b.current_type();
+                return Rewrite::Value(b.undef(ty));
+            }
+        }
+        access.offset = b.imm_u32(0);
+        b.set_io_access(inst, access);
+        Rewrite::Changed
+    }))
+}

@@ -1,0 +1,122 @@
+//! Joins accesses to every part of a vector, matrix, array or struct into one access to the whole.
+
+use ir_builder::{Builder, Rewrite, rewrite_each};
+use ir_core::intrinsics::{Load, Store, WriteMask};
+use ir_core::{Inst, Mode, Modes, Op, Qualifiers, Shader, Stage, Table, Value, Values};
+
+pub(super) fn coalesce(shader: &mut Shader, stage: Stage) {
+    // Without arithmetic on a type, a module may not hold composites of it either.
+    if !shader.origin.storage_only.is_empty() {
+        return;
+    }
+    let mut runs = Runs::default();
+    rewrite_each(shader, |b, inst| {
+        if b.op(b.before(inst)).is_control() {
+            runs.clear();
+        }
+        if let Some(whole) = whole_input(b, inst) {
+            return Rewrite::Value(b.load(whole));
+        }
+        match b.intrinsic(inst) {
+            Some(Store { pointer, mask: WriteMask::ALL, .. })
+                if b.mode(pointer) == Some(Mode::Output) =>
+            {
+                runs.add(b, stage, inst, pointer)
+            }
+            _ => {
+                let effects = b.effects(inst);
+                if (effects.reads | effects.writes).contains(Modes::OUTPUT) {
+                    runs.clear();
+                }
+                Rewrite::Keep
+            }
+        }
+    });
+}
+
+fn is_same_deref(shader: &Shader, mut a: Value, mut b: Value) -> bool {
+    while a != b {
+        let Some(parents) = shader.deref_parent(a).zip(shader.deref_parent(b)) else {
+            return false;
+        };
+        if shader.op(a) != shader.op(b) || !shader.srcs(a).skip(1).eq(shader.srcs(b).skip(1)) {
+            return false;
+        }
+        (a, b) = parents;
+    }
+    true
+}
+
+/// Which part of `whole` a deref is.
+fn part_of(shader: &Shader, pointer: Value, whole: Value) -> Option<u32> {
+    shader.step_index(pointer).filter(|_| is_same_deref(shader, shader.src(pointer, 0), whole))
+}
+
+fn is_block(shader: &Shader, pointer: Value) -> bool {
+    let decl = shader.pointee(pointer).and_then(|ty| shader.as_struct(shader.without_arrays(ty)));
+    decl.is_some_and(|decl| decl.attrs.has(Qualifiers::BLOCK))
+}
+
+/// The input that `inst` puts together from loads of its parts.
+fn whole_input(shader: &Shader, inst: Inst) -> Option<Value> {
+    let loaded = |part| Some(shader.intrinsic::<Load>(part)?.pointer);
+    let first = shader.srcs(inst).next().filter(|_| shader.op(inst) == Op::Construct)?;
+    let whole = shader.deref_parent(loaded(first)?)?;
+    let is_part =
+        |(index, part)| loaded(part).and_then(|at| part_of(shader, at, whole)) == Some(index);
+    let fits = shader.mode(whole) == Some(Mode::Input)
+        && shader.pointee(whole) == Some(shader.ty(inst))
+        && (0..).zip(shader.srcs(inst)).all(is_part);
+    fits.then_some(whole)
+}
+
+/// For each output variable, the latest stores to it that nothing has been able to see yet.
+#[derive(Default)]
+struct Runs {
+    stores: Table<Value, Vec<Inst>>,
+    roots: Vec<Value>,
+}
+
+impl Runs {
+    fn clear(&mut self) {
+        self.roots.drain(..).for_each(|root| self.stores[root].clear());
+    }
+
+    fn add(&mut self, b: &mut Builder<'_>, stage: Stage, store: Inst, pointer: Value) -> Rewrite {
+        let root = b.deref_root(pointer);
+        self.roots.push(root);
+        let run = &mut self.stores[root];
+        run.push(store);
+        let mut outcome = Rewrite::Keep;
+        while let Some((whole, parts)) = completed(b, stage, run) {
+            let value = b.construct(b.pointee(whole).expect("a deref"), &parts);
+            let joined = b.store(whole, value);
+            // The builder still stands at `store`, so the walk removes that one.
+            let replaced = run.drain(run.len() - parts.len()..).filter(|&old| old != store);
+            replaced.for_each(|old| b.remove(old));
+            run.push(joined);
+            outcome = Rewrite::Remove;
+        }
+        outcome
+    }
+}
+
+/// The deref whose every part the last stores of `run` write, and those parts in order.
+fn completed(shader: &Shader, stage: Stage, run: &[Inst]) -> Option<(Value, Values)> {
+    let store = |inst| shader.intrinsic::<Store>(inst).expect("a run holds stores");
+    let last = store(*run.last()?);
+    let whole = shader.deref_parent(last.pointer)?;
+    let ty = shader.pointee(whole)?;
+    let all_vertices = stage.shares_outputs() && shader.deref_parent(whole).is_none();
+    if is_block(shader, whole) || (all_vertices && !ty.is_numeric()) {
+        return None;
+    }
+    let count = shader.part_count(ty)? as usize;
+    let stores = &run[run.len().checked_sub(count)?..];
+    let mut parts = vec![None; count];
+    for it in stores.iter().rev().map(|&inst| store(inst)) {
+        let part = parts.get_mut(part_of(shader, it.pointer, whole)? as usize)?;
+        part.replace(it.value).is_none().then_some(())?;
+    }
+    Some((whole, parts.into_iter().flatten().collect()))
+}
