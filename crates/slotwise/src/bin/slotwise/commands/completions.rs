@@ -1,0 +1,21 @@
+//! `slotwise completions`.
+
+use clap::CommandFactory;
+
+use crate::shared::console;
+
+/// Print a script that completes slotwise's arguments in a shell
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  slotwise completions bash > slotwise.bash")]
+pub(crate) struct Completions {
+    /// The shell to complete in
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub(crate) fn run(self) -> anyhow::Result<()> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut crate::Cli::command(), "slotwise", &mut script);
+        console::print(script)
+    }
+}

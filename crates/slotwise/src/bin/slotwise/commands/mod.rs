@@ -1,0 +1,22 @@
+//! The subcommands.
+
+mod completions;
+mod opt;
+mod print;
+
+#[derive(Debug, clap::Subcommand)]
+pub(crate) enum Command {
+    Opt(opt::Opt),
+    Print(print::Print),
+    Completions(completions::Completions),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Opt(command) => command.run(),
+            Self::Print(command) => command.run(),
+            Self::Completions(command) => command.run(),
+        }
+    }
+}

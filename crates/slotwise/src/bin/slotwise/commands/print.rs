@@ -1,0 +1,85 @@
+//! `slotwise print`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use ir_builder::{PassCall, PassError};
+
+use crate::shared::console::{self, Usage};
+use crate::shared::input::Source;
+use crate::shared::output::{self, Form};
+use crate::shared::watch::Watch;
+
+const EXAMPLES: &str = "\
+Examples:
+  slotwise print lit.frag.spv
+  slotwise print lit.frag.spv --passes optimize,lower_io_semantics
+  slotwise print lit.frag.spv -o lit.frag.sirb
+  slotwise print --list-passes";
+
+/// Print a module as text IR, after any passes that are named
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Print {
+    /// FILE, FILE:ENTRY, or - for standard input
+    #[arg(required_unless_present = "list_passes")]
+    input: Option<PathBuf>,
+    /// The passes to run, as a,b(key=value),c
+    #[arg(long, value_name = "PASSES")]
+    passes: Vec<String>,
+    /// List the passes, and read no module
+    #[arg(long, conflicts_with_all = ["input", "passes"])]
+    list_passes: bool,
+    /// Write to a file: text IR if its name ends in .sir, binary IR for .sirb, and otherwise SPIR-V
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    watch: Watch,
+}
+
+impl Print {
+    pub(crate) fn run(self) -> Result<()> {
+        let known = slotwise::passes();
+        let Some(input) = &self.input else {
+            let passes = || known.iter().copied().flatten();
+            let width = passes().map(|pass| pass.name().len()).max().unwrap_or(0);
+            let mut text = String::new();
+            for pass in passes() {
+                writeln!(text, "{:width$}  {}", pass.name(), pass.summary())?;
+            }
+            return console::print(text);
+        };
+        let names = self.passes.join(",");
+        let calls = PassCall::parse_list(&names, &known).map_err(usage)?;
+
+        let source = Source::new(input);
+        let mut module = source.load()?;
+        source.warnings(&module).for_each(console::warning);
+        let ran = self.watch.observe(|observer| {
+            calls.iter().try_for_each(|call| {
+                let ran = observer.try_run(call.name(), module.shader_mut(), |it| call.run(it));
+                ran.map(drop).map_err(usage)
+            })
+        });
+        self.watch.finish();
+        ran.with_context(|| source.to_string())?;
+
+        match self.output.filter(|path| !crate::shared::is_standard_stream(path)) {
+            None => console::print(module.shader().to_string()),
+            Some(path) => {
+                let bytes = Form::of(&path).encode(&module, &Default::default());
+                output::write(&path, &bytes.with_context(|| source.to_string())?)
+            }
+        }
+    }
+}
+
+fn usage(error: PassError) -> anyhow::Error {
+    match error {
+        PassError::Usage(what) => {
+            Usage(format!("{what}; see `slotwise print --list-passes`")).into()
+        }
+        other => other.into(),
+    }
+}

@@ -1,0 +1,204 @@
+//! Loading stages and pipelines, with errors that name their files.
+
+use std::fmt::{self, Display};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use slotwise::{ListLine, Module, Options, PipelineList};
+
+use super::batch::{Batch, Outcome};
+use super::is_standard_stream;
+
+/// A stage as the user names it: `FILE`, `FILE:ENTRY`, or `-` for standard input.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    pub(crate) path: PathBuf,
+    entry: Option<String>,
+}
+
+impl Source {
+    /// A whole file, whatever its name.
+    pub(crate) fn file(path: PathBuf) -> Self {
+        Self { path, entry: None }
+    }
+
+    /// A colon starts an entry point's name only if there is a file before it, and none with it.
+    pub(crate) fn new(argument: &Path) -> Self {
+        let splits = argument.to_str().into_iter().flat_map(|text| {
+            text.rmatch_indices(':').map(|(at, _)| (Path::new(&text[..at]), &text[at + 1..]))
+        });
+        let mut splits = splits.filter(|(path, _)| path.is_file() || is_standard_stream(path));
+        match splits.next().filter(|_| !argument.exists()) {
+            Some((path, entry)) => Self { path: path.to_owned(), entry: Some(entry.to_owned()) },
+            None => Self::file(argument.to_owned()),
+        }
+    }
+
+    /// Whether no entry point was named.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.entry.is_none()
+    }
+
+    pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
+        let bytes = if is_standard_stream(&self.path) {
+            let mut bytes = Vec::new();
+            std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+        } else {
+            std::fs::read(&self.path)
+        };
+        bytes.with_context(|| self.to_string())
+    }
+
+    /// The module in `bytes`, with only the entry point that was named, if one was.
+    pub(crate) fn parse(&self, bytes: &[u8]) -> Result<Module, slotwise::Error> {
+        let mut module = Module::from_bytes(bytes)?;
+        if let Some(entry) = &self.entry {
+            module.select_entry_point(entry)?;
+        }
+        Ok(module)
+    }
+
+    pub(crate) fn load(&self) -> Result<Module> {
+        self.parse(&self.bytes()?).with_context(|| self.to_string())
+    }
+
+    /// The module's warnings, each with this file's name.
+    pub(crate) fn warnings(&self, module: &Module) -> impl Iterator<Item = String> {
+        module.warnings().iter().map(move |warning| format!("{self}: {warning}"))
+    }
+
+    /// The name that this stage's output gets in a folder: its own, with `ENTRY` before the extension.
+    pub(crate) fn output_name(&self) -> PathBuf {
+        let name = self.path.file_name().filter(|_| !is_standard_stream(&self.path));
+        let name = Path::new(name.unwrap_or("stdin.spv".as_ref()));
+        let Some(entry) = &self.entry else { return name.to_owned() };
+        let entry = entry.replace(|c: char| !(c.is_alphanumeric() || c == '_'), "-");
+        name.with_extension(entry).with_added_extension(name.extension().unwrap_or_default())
+    }
+}
+
+impl Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if is_standard_stream(&self.path) {
+            f.write_str("standard input")?;
+        } else {
+            self.path.display().fmt(f)?;
+        }
+        self.entry.iter().try_for_each(|entry| write!(f, ":{entry}"))
+    }
+}
+
+/// The stages of one pipeline, in the order that data flows, each with one entry point.
+#[derive(Debug)]
+pub(crate) struct Pipeline {
+    pub(crate) files: Files,
+    pub(crate) modules: Vec<Module>,
+    /// The size of the files.
+    pub(crate) bytes: u64,
+}
+
+/// Where each stage of a [`Pipeline`] came from.
+#[derive(Debug)]
+pub(crate) struct Files(pub(crate) Vec<Source>);
+
+impl Pipeline {
+    pub(crate) fn load(arguments: &[PathBuf]) -> Result<Self> {
+        let files = Files(arguments.iter().map(|argument| Source::new(argument)).collect());
+        let mut size = 0;
+        let modules = files.0.iter().map(|source| {
+            let bytes = source.bytes()?;
+            size += bytes.len() as u64;
+            source.parse(&bytes).with_context(|| source.to_string())
+        });
+        let modules = modules.collect::<Result<Vec<_>>>()?;
+        slotwise::pipeline_order(&modules).map_err(|error| files.blame(error))?;
+        let mut stages: Vec<_> = files.0.into_iter().zip(modules).collect();
+        stages.sort_by_key(|(_, module)| module.shader().stage());
+        let (files, modules) = stages.into_iter().unzip();
+        Ok(Self { files: Files(files), modules, bytes: size })
+    }
+
+    /// Applies `--spec`. A constant need only be in one of the stages.
+    pub(crate) fn specialize(&mut self, options: &Options) -> Result<()> {
+        slotwise::specialize(&mut self.modules, options).map_err(|error| self.files.blame(error))
+    }
+
+    /// An outcome with the warnings that reading gave.
+    pub(crate) fn outcome(&self) -> Outcome {
+        let stages = self.files.0.iter().zip(&self.modules);
+        let warnings = stages.flat_map(|(source, module)| source.warnings(module)).collect();
+        Outcome { warnings, ..Outcome::default() }
+    }
+}
+
+impl Files {
+    /// An error that starts with the files of the stages at fault.
+    pub(crate) fn blame(&self, error: slotwise::Error) -> anyhow::Error {
+        let positions = error.stages();
+        self.blame_stages(&positions, error)
+    }
+
+    /// An error that starts with the files at these positions, or with them all if none is given.
+    pub(crate) fn blame_stages(
+        &self,
+        positions: &[usize],
+        error: impl Into<anyhow::Error>,
+    ) -> anyhow::Error {
+        let names: Vec<_> = positions.iter().map(|&at| self.0[at].to_string()).collect();
+        error.into().context(if names.is_empty() { self.to_string() } else { names.join(" and ") })
+    }
+}
+
+impl Display for Files {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(Source::to_string).collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// One pipeline or a list of them, as `link` and `compile` take.
+#[derive(Debug, clap::Args)]
+pub(crate) struct Pipelines {
+    /// The pipeline's stages, in any order: FILE or FILE:ENTRY
+    #[arg(value_name = "STAGE", required_unless_present = "list", conflicts_with = "list")]
+    stages: Vec<PathBuf>,
+    /// A list with one pipeline a line; outputs go to DIR/<line number>/
+    #[arg(long = "batch", value_name = "LIST")]
+    list: Option<PathBuf>,
+    #[command(flatten)]
+    batch: Batch,
+}
+
+/// One pipeline's turn.
+#[derive(Debug)]
+pub(crate) struct Job {
+    pub(crate) pipeline: Pipeline,
+    /// Its line in the list, in a batch.
+    pub(crate) line: Option<usize>,
+}
+
+impl Job {
+    /// Where its files go, given `-o`.
+    pub(crate) fn folder(&self, output: &Path) -> PathBuf {
+        self.line.map_or_else(|| output.to_owned(), |line| output.join(line.to_string()))
+    }
+}
+
+impl Pipelines {
+    /// Loads each pipeline, does `work` on it, and shows the outcome.
+    pub(crate) fn run(&self, work: impl Fn(Job) -> Result<Outcome> + Sync) -> Result<()> {
+        let Some(path) = &self.list else {
+            return work(Job { pipeline: Pipeline::load(&self.stages)?, line: None })?.show();
+        };
+        let list = PipelineList::read(path).with_context(|| path.display().to_string())?;
+        if list.lines().next().is_none() {
+            return Err(anyhow!("{}: the list names no pipeline", path.display()));
+        }
+        let lines = || list.lines().map(|line| line.with_context(|| path.display().to_string()));
+        let name = |line: &ListLine| format!("{}:{}", path.display(), line.number);
+        self.batch.run("pipeline", lines, name, |line| {
+            let job = |pipeline| Job { pipeline, line: Some(line.number) };
+            Pipeline::load(&line.stages).map(job).and_then(&work).with_context(|| name(line))
+        })
+    }
+}

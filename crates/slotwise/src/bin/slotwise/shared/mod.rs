@@ -1,0 +1,15 @@
+//! What the subcommands have in common.
+
+pub(crate) mod batch;
+pub(crate) mod console;
+pub(crate) mod input;
+pub(crate) mod output;
+pub(crate) mod tuning;
+pub(crate) mod watch;
+
+use std::path::Path;
+
+/// Whether a path is `-`, for standard input or output.
+pub(crate) fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}

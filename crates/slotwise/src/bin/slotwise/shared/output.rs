@@ -1,0 +1,105 @@
+//! Files that are written whole or not at all.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use slotwise::{Module, Options};
+use tempfile::TempPath;
+
+use super::{console, is_standard_stream};
+
+/// The files of one job. Each is written beside its place, and none is moved there before
+/// [`Outputs::commit`], so a failure or an interrupt leaves what was there before.
+#[derive(Default)]
+pub(crate) struct Outputs {
+    staged: Vec<(TempPath, PathBuf)>,
+}
+
+impl Outputs {
+    /// Stages a file, making its folder if need be. `-` is standard output.
+    pub(crate) fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
+        if is_standard_stream(path) {
+            return console::print(bytes);
+        }
+        self.stage(path, bytes).with_context(|| format!("{}: cannot write", path.display()))
+    }
+
+    fn stage(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let (path, permissions) = match fs::metadata(path) {
+            // Renaming over a link would cut it, so its target is what gets replaced.
+            Ok(old) if old.is_file() => (fs::canonicalize(path)?, Some(old.permissions())),
+            // A device or a pipe cannot be replaced, and a folder gives the right error.
+            Ok(_) => return Ok(fs::write(path, bytes)?),
+            Err(_) => (path.to_owned(), None),
+        };
+        let taken = self.staged.iter().any(|(_, other)| *other == path);
+        ensure!(!taken, "two stages would get this name; rename one of them");
+
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let folder = folder.unwrap_or(Path::new("."));
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".slotwise-");
+        let create = || builder.make_in(folder, |name| fs::File::create_new(name));
+        let mut file = match create() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                fs::create_dir_all(folder)?;
+                create()?
+            }
+            created => created?,
+        };
+        file.as_file_mut().write_all(bytes)?;
+        if let Some(permissions) = permissions {
+            file.as_file().set_permissions(permissions)?;
+        }
+        self.staged.push((file.into_temp_path(), path));
+        Ok(())
+    }
+
+    /// Moves every file into its place.
+    pub(crate) fn commit(self) -> Result<()> {
+        self.staged.into_iter().try_for_each(|(staged, path)| {
+            let moved = staged.persist(&path).map_err(|failure| failure.error);
+            moved.with_context(|| format!("{}: cannot write", path.display()))
+        })
+    }
+}
+
+/// Writes one file, whole or not at all. `-` is standard output.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut outputs = Outputs::default();
+    outputs.add(path, bytes)?;
+    outputs.commit()
+}
+
+/// What a module is written as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Spirv,
+    Text,
+    Binary,
+}
+
+impl Form {
+    /// The form that a file's name asks for.
+    pub(crate) fn of(path: &Path) -> Self {
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("sir") => Self::Text,
+            Some("sirb") => Self::Binary,
+            _ => Self::Spirv,
+        }
+    }
+
+    pub(crate) fn encode(
+        self,
+        module: &Module,
+        options: &Options,
+    ) -> Result<Vec<u8>, slotwise::Error> {
+        Ok(match self {
+            Self::Spirv => slotwise::bytes_from_words(&module.to_words(options)?),
+            Self::Text => module.shader().to_string().into_bytes(),
+            Self::Binary => ir_core::binary::write(module.shader()),
+        })
+    }
+}

@@ -1,0 +1,30 @@
+//! The flags that `opt`, `link` and `compile` share.
+
+use slotwise::Options;
+
+/// What the optimiser may assume.
+#[derive(Debug, clap::Args)]
+pub(crate) struct Tuning {
+    /// Keep every bit of every floating-point result
+    #[arg(long)]
+    exact: bool,
+    /// Give a specialisation constant its value; the others stay symbolic
+    #[arg(long, value_name = "ID|NAME=VALUE", value_parser = assignment)]
+    spec: Vec<(String, String)>,
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (constant, value) = text.split_once('=').ok_or("expected ID=VALUE or NAME=VALUE")?;
+    Ok((constant.trim().to_owned(), value.trim().to_owned()))
+}
+
+impl Tuning {
+    pub(crate) fn specializes(&self) -> bool {
+        !self.spec.is_empty()
+    }
+
+    pub(crate) fn options(&self) -> Options {
+        let options = Options::default().exact(self.exact);
+        self.spec.iter().fold(options, |options, (id, value)| options.specialize(id, value))
+    }
+}

@@ -1,0 +1,94 @@
+//! What can go wrong.
+
+use ir_core::Stage;
+
+/// Why a job could not be done. Each is one line, and none names a file: see [`Error::stages`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input is not SPIR-V that slotwise can read.
+    #[error(transparent)]
+    Read(#[from] ir_spirv::ReadError),
+    /// The input is text IR with a mistake in it.
+    #[error(transparent)]
+    Text(#[from] ir_core::text::ParseError),
+    /// The input is binary IR that is damaged, or too new.
+    #[error(transparent)]
+    Binary(#[from] ir_core::binary::ReadError),
+    /// The IR cannot be written as SPIR-V.
+    #[error(transparent)]
+    Write(#[from] ir_spirv::WriteError),
+    /// A pass could not do its job.
+    #[error(transparent)]
+    Pass(#[from] ir_builder::PassError),
+    /// One entry point is needed, and there are none or several to choose from.
+    #[error("{}", describe_choice(.asked.as_deref(), .choices))]
+    #[non_exhaustive]
+    EntryPoint {
+        /// The name that was given, if any.
+        asked: Option<String>,
+        /// The names that each pick one entry point.
+        choices: Vec<String>,
+    },
+    /// A value was given for a specialisation constant that no stage of the pipeline has.
+    #[error("no stage has the specialisation constant {constant}")]
+    #[non_exhaustive]
+    UnknownConstant {
+        /// Its id or name.
+        constant: String,
+    },
+    /// A pipeline has two stages of one kind.
+    #[error("both are {stage} shaders, and a pipeline has only one")]
+    #[non_exhaustive]
+    RepeatedStage {
+        /// The kind.
+        stage: Stage,
+        /// Where the two are among the stages given.
+        positions: [usize; 2],
+    },
+    /// Two stages cannot be in one pipeline.
+    #[error("a {} shader and a {} shader cannot be in one pipeline", .stages[0], .stages[1])]
+    #[non_exhaustive]
+    MixedStages {
+        /// Their kinds.
+        stages: [Stage; 2],
+        /// Where the two are among the stages given.
+        positions: [usize; 2],
+    },
+    /// An error in one stage of a pipeline.
+    #[error("{error}")]
+    #[non_exhaustive]
+    InStage {
+        /// Where it is among the stages given.
+        position: usize,
+        /// What is wrong with it.
+        error: Box<Error>,
+    },
+}
+
+impl Error {
+    /// The positions, among the stages that were given, of those at fault. It is empty if the
+    /// fault is the whole pipeline's, or there was only one module.
+    pub fn stages(&self) -> Vec<usize> {
+        match self {
+            Self::RepeatedStage { positions, .. } | Self::MixedStages { positions, .. } => {
+                positions.to_vec()
+            }
+            Self::InStage { position, .. } => vec![*position],
+            _ => Vec::new(),
+        }
+    }
+
+    pub(crate) fn in_stage(self, position: usize) -> Self {
+        Self::InStage { position, error: Box::new(self) }
+    }
+}
+
+fn describe_choice(asked: Option<&str>, choices: &[String]) -> String {
+    let list = choices.join(", ");
+    match asked {
+        _ if choices.is_empty() => "the module has no entry point".to_owned(),
+        Some(name) => format!("`{name}` does not pick one entry point; choose from {list}"),
+        None => format!("there are several entry points; choose from {list}, as FILE:ENTRY"),
+    }
+}

@@ -1,0 +1,57 @@
+//! Optimises, links and lowers SPIR-V shaders.
+//!
+//! The functions here take words and give words, or a GPU's layout:
+//!
+//! ```
+//! # let bytes = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/lit.frag.spv"))?;
+//! # let words = slotwise::words_from_bytes(&bytes)?;
+//! let options = slotwise::Options::default().specialize("SPECULAR", "false");
+//! let optimized = slotwise::optimize(&words, &options)?;
+//! assert!(optimized.len() < words.len());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! To read a shader once and specialise it many times, or to watch each pass, use a [`Module`].
+//! A driver needs none of this crate: it depends on its own backend.
+
+mod error;
+mod list;
+mod module;
+mod options;
+mod pipeline;
+mod strip;
+mod target;
+
+pub use error::Error;
+pub use list::{ListError, ListLine, PipelineList};
+pub use module::Module;
+pub use options::Options;
+pub use pipeline::{pipeline_order, specialize};
+pub use strip::Strip;
+pub use target::{intrinsic_sets, passes};
+
+/// Optimises a module. Its entry points, interface and bindings stay as they are.
+pub fn optimize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
+    let mut module = Module::from_words(words)?;
+    module.specialize(options)?;
+    module.optimize(options, &mut ());
+    module.to_words(options)
+}
+
+/// The words of a SPIR-V file, in this machine's byte order.
+pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, Error> {
+    let (chunks, rest) = bytes.as_chunks();
+    let first = chunks.first().copied();
+    let big_endian = first == Some(spirv::MAGIC_NUMBER.to_be_bytes());
+    if !(rest.is_empty() && (big_endian || first == Some(spirv::MAGIC_NUMBER.to_le_bytes()))) {
+        // The reader says what the bytes are instead.
+        ir_spirv::read(bytes)?;
+    }
+    let convert = if big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+    Ok(chunks.iter().copied().map(convert).collect())
+}
+
+/// The bytes of a SPIR-V file, little-endian.
+pub fn bytes_from_words(words: &[u32]) -> Vec<u8> {
+    words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
+}

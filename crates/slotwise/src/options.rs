@@ -1,0 +1,101 @@
+//! The choices that every job has.
+
+use ir_builder::PassError;
+use ir_core::Shader;
+use ir_passes::algebra::{self, SpecValue};
+
+use crate::Strip;
+
+/// How shaders are optimised and written. The default changes nothing that an application sees.
+///
+/// A specialisation constant is named by its id or its name, and its value is text, such as `true`,
+/// `-3`, `0x10` or `0.5`.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) exact: bool,
+    pub(crate) remove_unused: bool,
+    pub(crate) specs: Specs,
+    pub(crate) strip: Vec<Strip>,
+}
+
+impl Options {
+    /// Whether to make only those rewrites that keep every bit of every floating-point result.
+    #[must_use]
+    pub fn exact(mut self, exact: bool) -> Self {
+        self.exact = exact;
+        self
+    }
+
+    /// Whether to remove resources and specialisation constants that no code uses.
+    #[must_use]
+    pub fn remove_unused(mut self, remove: bool) -> Self {
+        self.remove_unused = remove;
+        self
+    }
+
+    /// Makes a specialisation constant an ordinary one, with this value.
+    #[must_use]
+    pub fn specialize(mut self, constant: impl ToString, value: impl ToString) -> Self {
+        self.specs.baked.push(SpecValue::new(constant.to_string().as_str().into(), value));
+        self
+    }
+
+    /// Changes a specialisation constant's default. The application can still override it.
+    #[must_use]
+    pub fn spec_default(mut self, constant: impl ToString, value: impl ToString) -> Self {
+        self.specs.defaults.push(SpecValue::new(constant.to_string().as_str().into(), value));
+        self
+    }
+
+    /// Whether to make every other specialisation constant an ordinary one, with its default.
+    #[must_use]
+    pub fn freeze_specs(mut self, freeze: bool) -> Self {
+        self.specs.freeze = freeze;
+        self
+    }
+
+    /// Leaves a kind of information out of SPIR-V output.
+    #[must_use]
+    pub fn strip(mut self, strip: Strip) -> Self {
+        self.strip.push(strip);
+        self
+    }
+
+    /// Whether [`Options::exact`] is on.
+    pub fn is_exact(&self) -> bool {
+        self.exact
+    }
+}
+
+/// What is to become of specialisation constants.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Specs {
+    baked: Vec<SpecValue>,
+    defaults: Vec<SpecValue>,
+    freeze: bool,
+}
+
+impl Specs {
+    pub(crate) fn values(&self) -> impl Iterator<Item = &SpecValue> {
+        self.defaults.iter().chain(&self.baked)
+    }
+
+    /// Applies the values that are `wanted`.
+    pub(crate) fn apply(
+        &self,
+        shader: &mut Shader,
+        wanted: impl Fn(&SpecValue, &Shader) -> bool,
+    ) -> Result<(), PassError> {
+        let [defaults, baked] = [&self.defaults, &self.baked].map(|values| {
+            values.iter().filter(|value| wanted(value, shader)).cloned().collect::<Vec<_>>()
+        });
+        algebra::set_spec_defaults(shader, &defaults)?;
+        if !baked.is_empty() {
+            algebra::specialize(shader, &baked)?;
+        }
+        if self.freeze {
+            algebra::freeze_spec_constants(shader)?;
+        }
+        Ok(())
+    }
+}

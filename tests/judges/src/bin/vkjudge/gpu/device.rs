@@ -1,0 +1,208 @@
+//! Opens the first Vulkan device with every feature that a shader might need.
+
+use crate::spv::shader::Shader;
+use anyhow::{Context, Result, bail};
+use ash::vk;
+use spirv::Capability;
+use std::ffi::CStr;
+
+const ROBUSTNESS: &CStr = c"VK_EXT_robustness2";
+pub(crate) const DEPTH_CLIP: &CStr = c"VK_EXT_depth_clip_enable";
+
+/// Enabled where the driver has them.
+const SUPPORTING: [&CStr; 6] = [
+    ROBUSTNESS,
+    DEPTH_CLIP,
+    c"VK_EXT_depth_range_unrestricted",
+    c"VK_KHR_acceleration_structure",
+    c"VK_KHR_deferred_host_operations",
+];
+
+/// SPIR-V extensions beyond Vulkan 1.3, each with the Vulkan extension that brings it.
+const OPTIONAL: [(&str, &CStr); 12] = [
+    ("SPV_EXT_fragment_shader_interlock", c"VK_EXT_fragment_shader_interlock"),
+    ("SPV_EXT_mesh_shader", c"VK_EXT_mesh_shader"),
+    ("SPV_EXT_shader_atomic_float_add", c"VK_EXT_shader_atomic_float"),
+    ("SPV_EXT_shader_stencil_export", c"VK_EXT_shader_stencil_export"),
+    ("SPV_KHR_compute_shader_derivatives", c"VK_KHR_compute_shader_derivatives"),
+    ("SPV_KHR_fragment_shader_barycentric", c"VK_KHR_fragment_shader_barycentric"),
+    ("SPV_KHR_fragment_shading_rate", c"VK_KHR_fragment_shading_rate"),
+    ("SPV_KHR_maximal_reconvergence", c"VK_KHR_shader_maximal_reconvergence"),
+    ("SPV_KHR_post_depth_coverage", c"VK_EXT_post_depth_coverage"),
+    ("SPV_KHR_quad_control", c"VK_KHR_shader_quad_control"),
+    ("SPV_KHR_ray_query", c"VK_KHR_ray_query"),
+    ("SPV_KHR_shader_ballot", c"VK_EXT_shader_subgroup_ballot"),
+];
+
+/// SPIR-V extensions that every Vulkan 1.3 device accepts.
+const CORE: [&str; 18] = [
+    "SPV_EXT_demote_to_helper_invocation",
+    "SPV_EXT_descriptor_indexing",
+    "SPV_EXT_physical_storage_buffer",
+    "SPV_EXT_shader_viewport_index_layer",
+    "SPV_GOOGLE_decorate_string",
+    "SPV_KHR_16bit_storage",
+    "SPV_KHR_8bit_storage",
+    "SPV_KHR_device_group",
+    "SPV_KHR_float_controls",
+    "SPV_KHR_integer_dot_product",
+    "SPV_KHR_multiview",
+    "SPV_KHR_non_semantic_info",
+    "SPV_KHR_physical_storage_buffer",
+    "SPV_KHR_shader_draw_parameters",
+    "SPV_KHR_storage_buffer_storage_class",
+    "SPV_KHR_terminate_invocation",
+    "SPV_KHR_variable_pointers",
+    "SPV_KHR_vulkan_memory_model",
+];
+
+/// Whether out-of-bounds accesses are defined. Applications mostly ship without that.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Robustness {
+    On,
+    Off,
+}
+
+pub(crate) struct Gpu {
+    _entry: ash::Entry,
+    pub(crate) instance: ash::Instance,
+    pub(crate) device: ash::Device,
+    pub(crate) family: u32,
+    pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
+    pub(crate) limits: vk::PhysicalDeviceLimits,
+    extensions: Vec<&'static CStr>,
+    half_varyings: bool,
+}
+
+impl Gpu {
+    pub(crate) fn open(robustness: Robustness) -> Result<Self> {
+        // SAFETY: every create-info outlives the call that reads it.
+        unsafe {
+            let entry = ash::Entry::load().context("no Vulkan loader")?;
+            let application = vk::ApplicationInfo::default()
+                .application_name(c"vkjudge")
+                .api_version(vk::API_VERSION_1_3);
+            let info = vk::InstanceCreateInfo::default().application_info(&application);
+            let instance = entry.create_instance(&info, None).context("no Vulkan driver")?;
+            let physical =
+                *instance.enumerate_physical_devices()?.first().context("no Vulkan device")?;
+            let offered = instance.enumerate_device_extension_properties(physical)?;
+            let extensions: Vec<_> = (SUPPORTING.into_iter().chain(OPTIONAL.map(|(_, name)| name)))
+                .filter(|&name| robustness == Robustness::On || name != ROBUSTNESS)
+                .filter(|&name| {
+                    offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(name))
+                })
+                .collect();
+            let families = instance.get_physical_device_queue_family_properties(physical);
+            let family = families
+                .iter()
+                .position(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS));
+            let family = family.context("no graphics queue")? as u32;
+            let properties = instance.get_physical_device_properties(physical);
+            let mut storage = vk::PhysicalDevice16BitStorageFeatures::default();
+            instance.get_physical_device_features2(
+                physical,
+                &mut vk::PhysicalDeviceFeatures2::default().push_next(&mut storage),
+            );
+            Ok(Self {
+                half_varyings: storage.storage_input_output16 == vk::TRUE,
+                device: create_device(&instance, physical, family, &extensions, robustness)?,
+                memory: instance.get_physical_device_memory_properties(physical),
+                limits: properties.limits,
+                _entry: entry,
+                instance,
+                family,
+                extensions,
+            })
+        }
+    }
+
+    pub(crate) fn has(&self, extension: &CStr) -> bool {
+        self.extensions.contains(&extension)
+    }
+
+    /// Fails if the shaders need something that is not enabled.
+    pub(crate) fn check_support(&self, shaders: &[Shader]) -> Result<()> {
+        for name in shaders
+            .iter()
+            .flat_map(Shader::extensions)
+            .filter(|name| !CORE.contains(&name.as_str()))
+        {
+            match OPTIONAL.iter().find(|(spirv, _)| *spirv == name) {
+                Some((_, vulkan)) if self.has(vulkan) => {}
+                Some(_) => bail!("the driver lacks {name}"),
+                None => bail!("{name} is not supported"),
+            }
+        }
+        if !self.half_varyings
+            && shaders.iter().any(|shader| shader.module.declares(Capability::StorageInputOutput16))
+        {
+            bail!("the driver lacks 16-bit inputs and outputs");
+        }
+        Ok(())
+    }
+}
+
+fn create_device(
+    instance: &ash::Instance,
+    physical: vk::PhysicalDevice,
+    family: u32,
+    extensions: &[&CStr],
+    robustness: Robustness,
+) -> Result<ash::Device> {
+    let (mut v11, mut v12) = (
+        vk::PhysicalDeviceVulkan11Features::default(),
+        vk::PhysicalDeviceVulkan12Features::default(),
+    );
+    let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
+    let mut features = vk::PhysicalDeviceFeatures2::default()
+        .push_next(&mut v11)
+        .push_next(&mut v12)
+        .push_next(&mut v13);
+    macro_rules! chain {
+        ($($extension:expr => $features:ident),* $(,)?) => {$(
+            let mut next = vk::$features::default();
+            if extensions.contains(&$extension) {
+                features = features.push_next(&mut next);
+            }
+        )*};
+    }
+    chain! {
+        ROBUSTNESS => PhysicalDeviceRobustness2FeaturesEXT,
+        DEPTH_CLIP => PhysicalDeviceDepthClipEnableFeaturesEXT,
+        c"VK_EXT_fragment_shader_interlock" => PhysicalDeviceFragmentShaderInterlockFeaturesEXT,
+        c"VK_EXT_mesh_shader" => PhysicalDeviceMeshShaderFeaturesEXT,
+        c"VK_EXT_shader_atomic_float" => PhysicalDeviceShaderAtomicFloatFeaturesEXT,
+        c"VK_KHR_acceleration_structure" => PhysicalDeviceAccelerationStructureFeaturesKHR,
+        c"VK_KHR_compute_shader_derivatives" => PhysicalDeviceComputeShaderDerivativesFeaturesNV,
+        c"VK_KHR_fragment_shader_barycentric" => PhysicalDeviceFragmentShaderBarycentricFeaturesKHR,
+        c"VK_KHR_fragment_shading_rate" => PhysicalDeviceFragmentShadingRateFeaturesKHR,
+        c"VK_KHR_ray_query" => PhysicalDeviceRayQueryFeaturesKHR,
+        c"VK_KHR_shader_maximal_reconvergence" => PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR,
+        c"VK_KHR_shader_quad_control" => PhysicalDeviceShaderQuadControlFeaturesKHR,
+    }
+    // SAFETY: the chain holds only live feature structures, and each is read through its own type.
+    unsafe {
+        instance.get_physical_device_features2(physical, &mut features);
+        if robustness == Robustness::Off {
+            features.features.robust_buffer_access = vk::FALSE;
+            let mut next = features.p_next.cast::<vk::BaseOutStructure>();
+            while !next.is_null() {
+                if (*next).s_type == vk::StructureType::PHYSICAL_DEVICE_VULKAN_1_3_FEATURES {
+                    (*next.cast::<vk::PhysicalDeviceVulkan13Features>()).robust_image_access =
+                        vk::FALSE;
+                }
+                next = (*next).p_next;
+            }
+        }
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(family)
+            .queue_priorities(&[1.0])];
+        let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&names)
+            .push_next(&mut features);
+        instance.create_device(physical, &info, None).context("vkCreateDevice")
+    }
+}

@@ -1,0 +1,199 @@
+//! Compiles shaders into a pipeline whose fixed state hides as little as it can.
+
+use super::device::{DEPTH_CLIP, Gpu};
+use super::layout::Layout;
+use crate::plan::launch::Launch;
+use crate::plan::resource::TARGET_SIZE;
+use crate::plan::{Graphics, Plan};
+use crate::spv::shader::Shader;
+use anyhow::{Context, Result, ensure};
+use ash::vk;
+
+pub(crate) struct Compiler<'a> {
+    pub(crate) gpu: &'a Gpu,
+    pub(crate) plan: &'a Plan,
+    pub(crate) layout: &'a Layout,
+}
+
+pub(crate) struct Pipeline<'a> {
+    gpu: &'a Gpu,
+    pub(crate) handle: vk::Pipeline,
+    modules: Vec<vk::ShaderModule>,
+}
+
+impl Drop for Pipeline<'_> {
+    fn drop(&mut self) {
+        // SAFETY: every submission is waited for, so none of these is in use.
+        unsafe {
+            self.gpu.device.destroy_pipeline(self.handle, None);
+            self.modules
+                .iter()
+                .for_each(|&module| self.gpu.device.destroy_shader_module(module, None));
+        }
+    }
+}
+
+impl<'a> Compiler<'a> {
+    /// How many variants differ in their specialisation or topology.
+    pub(crate) fn variants(&self) -> u32 {
+        match &self.plan.launch {
+            _ if !self.plan.spec_constants.is_empty() => 3,
+            Launch::Draw { topologies, .. } => topologies.len() as u32,
+            _ => 1,
+        }
+    }
+
+    /// Variant 0 leaves every specialisation constant at its default.
+    pub(crate) fn compile(&self, shaders: &[Shader], variant: u32) -> Result<Pipeline<'a>> {
+        let device = &self.gpu.device;
+        let constants = if variant == 0 { &[] } else { &self.plan.spec_constants[..] };
+        let data: Vec<u8> =
+            constants.iter().flat_map(|constant| constant.bits(variant).to_ne_bytes()).collect();
+        let entries: Vec<_> = (constants.iter().zip(0..))
+            .map(|(constant, index)| vk::SpecializationMapEntry {
+                constant_id: constant.id,
+                offset: index * 4,
+                size: 4,
+            })
+            .collect();
+        let specialisation = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
+
+        let mut pipeline =
+            Pipeline { gpu: self.gpu, handle: vk::Pipeline::null(), modules: Vec::new() };
+        let mut stages = Vec::new();
+        for shader in shaders {
+            let info = vk::ShaderModuleCreateInfo::default().code(&shader.module.words);
+            // SAFETY: a driver may crash on bad SPIR-V, which is why each case has its own process.
+            let module = unsafe { device.create_shader_module(&info, None) }
+                .context("vkCreateShaderModule")?;
+            pipeline.modules.push(module);
+            let stage = vk::PipelineShaderStageCreateInfo::default()
+                .stage(shader.stage.flag())
+                .module(module);
+            stages.push(stage.name(&shader.entry).specialization_info(&specialisation));
+        }
+        pipeline.handle = match &self.plan.graphics {
+            Some(graphics) => self.graphics(graphics, &stages, variant)?,
+            None => {
+                let info = vk::ComputePipelineCreateInfo::default()
+                    .stage(stages[0])
+                    .layout(self.layout.pipeline);
+                // SAFETY: as above.
+                let created = unsafe {
+                    device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
+                };
+                created.map_err(|(_, error)| error).context("vkCreateComputePipelines")?[0]
+            }
+        };
+        ensure!(pipeline.handle != vk::Pipeline::null(), "the driver returned no pipeline");
+        Ok(pipeline)
+    }
+
+    fn graphics(
+        &self,
+        graphics: &Graphics,
+        stages: &[vk::PipelineShaderStageCreateInfo],
+        variant: u32,
+    ) -> Result<vk::Pipeline> {
+        let (buffers, attributes): (Vec<_>, Vec<_>) = (graphics.attributes.iter().zip(0..))
+            .map(|(attribute, binding)| {
+                let (location, format) = (attribute.location, attribute.format);
+                (
+                    vk::VertexInputBindingDescription::default()
+                        .binding(binding)
+                        .stride(format.texel_size()),
+                    vk::VertexInputAttributeDescription {
+                        location,
+                        binding,
+                        format: format.vk,
+                        offset: 0,
+                    },
+                )
+            })
+            .unzip();
+        let input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&buffers)
+            .vertex_attribute_descriptions(&attributes);
+        let (topology, patch_size) = match &self.plan.launch {
+            Launch::Draw { topologies, patch_size, .. } => {
+                (topologies[variant as usize % topologies.len()], *patch_size)
+            }
+            _ => (vk::PrimitiveTopology::TRIANGLE_LIST, 3),
+        };
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
+        let tessellation =
+            vk::PipelineTessellationStateCreateInfo::default().patch_control_points(patch_size);
+
+        let viewports = viewports(graphics.viewports);
+        let scissors =
+            vec![vk::Extent2D { width: TARGET_SIZE, height: TARGET_SIZE }.into(); viewports.len()];
+        let viewport = vk::PipelineViewportStateCreateInfo::default()
+            .viewports(&viewports)
+            .scissors(&scissors);
+        // With neither clipping nor clamping, a primitive is drawn at any depth and that depth is kept.
+        let mut no_clip = vk::PipelineRasterizationDepthClipStateCreateInfoEXT::default();
+        let mut raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
+        if self.gpu.has(DEPTH_CLIP) {
+            raster = raster.push_next(&mut no_clip);
+        }
+        let samples = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(true)
+            .depth_write_enable(true)
+            .depth_compare_op(vk::CompareOp::ALWAYS);
+        let blends = blends(graphics);
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
+
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(stages)
+            .vertex_input_state(&input)
+            .input_assembly_state(&assembly)
+            .tessellation_state(&tessellation)
+            .viewport_state(&viewport)
+            .rasterization_state(&raster)
+            .multisample_state(&samples)
+            .depth_stencil_state(&depth)
+            .color_blend_state(&blend)
+            .layout(self.layout.pipeline)
+            .render_pass(self.layout.render_pass);
+        // SAFETY: everything `info` points to outlives the call.
+        let created = unsafe {
+            self.gpu.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
+        };
+        Ok(created.map_err(|(_, error)| error).context("vkCreateGraphicsPipelines")?[0])
+    }
+}
+
+/// The whole target, or its quarters.
+fn viewports(count: u32) -> Vec<vk::Viewport> {
+    let size = (TARGET_SIZE / count.min(2)) as f32;
+    let corner = |index: u32| ((index % 2) as f32 * size, (index / 2) as f32 * size);
+    (0..count)
+        .map(corner)
+        .map(|(x, y)| vk::Viewport {
+            x,
+            y,
+            width: size,
+            height: size,
+            min_depth: 0.0,
+            max_depth: 1.0,
+        })
+        .collect()
+}
+
+/// No blending, except that a second source is made visible by multiplying the first by it.
+fn blends(graphics: &Graphics) -> Vec<vk::PipelineColorBlendAttachmentState> {
+    let count = graphics.colours.last().map_or(0, |colour| colour.location + 1);
+    let mut blends = vec![vk::PipelineColorBlendAttachmentState::default(); count as usize];
+    for colour in &graphics.colours {
+        let blend = &mut blends[colour.location as usize];
+        blend.color_write_mask = colour.mask;
+        if colour.dual_source {
+            *blend = (blend.blend_enable(true))
+                .src_color_blend_factor(vk::BlendFactor::SRC1_COLOR)
+                .src_alpha_blend_factor(vk::BlendFactor::SRC1_ALPHA);
+        }
+    }
+    blends
+}
