@@ -31,6 +31,10 @@ impl<K: Handle, V: Copy> Lists<K, V> {
         self.heads[key] = NonZeroU32::new(self.entries.len() as u32);
     }
 
+    pub(crate) fn clear(&mut self, key: K) {
+        self.heads[key] = None;
+    }
+
     #[inline]
     pub(crate) fn is_empty(&self, key: K) -> bool {
         self.heads[key].is_none()

@@ -20,13 +20,18 @@
 //! ```
 
 mod dead;
+mod exits;
+mod narrow;
 mod options;
 mod pipeline;
 mod simplify;
+mod unroll;
 
 use ir_builder::{Observer, Pass, PassArgs, PassError, Progress};
-use ir_core::{Flags, Shader, Value};
+use ir_core::{Flags, Label, Shader, Value};
 
+pub use exits::nest_early_exits;
+pub use narrow::narrow_loads;
 pub use options::{OptOptions, Unroll};
 pub use pipeline::Optimizer;
 
@@ -70,6 +75,13 @@ pub fn remove_dead_code(shader: &mut Shader) -> Progress {
     dead::DeadCode::default().run(shader)
 }
 
+/// Unrolls the innermost loops that `policy` picks, up to 4,096 instructions each. It leaves blocks
+/// and constant branches for [`simplify`].
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn unroll_loops(shader: &mut Shader, policy: Unroll) -> Progress {
+    unroll::unroll_within(shader, policy, &mut crate::function::growth_budget(shader))
+}
+
 /// Replaces `old` by the equal value `new`, which is then non-uniform if `old` was.
 #[inline]
 pub(crate) fn forward(shader: &mut Shader, old: Value, new: Value) {
@@ -78,6 +90,13 @@ pub(crate) fn forward(shader: &mut Shader, old: Value, new: Value) {
         shader.set_flags(new, shader.flags(new) | Flags::NON_UNIFORM);
     }
     shader.replace(old, new);
+}
+
+/// Gives `label` a parameter with the type and flags of `model`.
+fn add_param_like(shader: &mut Shader, label: Label, model: Value) -> Value {
+    let param = shader.add_param(label, shader.ty(model));
+    shader.set_flags(param, shader.flags(model));
+    param
 }
 
 fn options(args: &mut PassArgs<'_>) -> Result<OptOptions, PassError> {
@@ -106,5 +125,12 @@ pub(crate) const PASSES: &[Pass] = &[
         "Folds, numbers values, forwards memory and prunes branches; takes `exact`, `flatten_limit`",
         |shader, args| Ok(simplify(shader, &options(args)?)),
     ),
+    Pass::new("nest_early_exits", "Turns exits from blocks into nested ifs", |s, _| {
+        Ok(nest_early_exits(s))
+    }),
+    Pass::new("unroll_loops", "Unrolls loops; `unroll` is `smaller` or `faster`", |s, args| {
+        Ok(unroll_loops(s, args.optional("unroll")?.unwrap_or(Unroll::Smaller)))
+    }),
+    Pass::new("narrow_loads", "Loads only the parts that are used", |s, _| Ok(narrow_loads(s))),
     Pass::new("remove_dead_code", "Removes what nothing needs", |s, _| Ok(remove_dead_code(s))),
 ];

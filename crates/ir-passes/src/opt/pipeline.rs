@@ -3,9 +3,10 @@
 use ir_builder::{Observer, Progress};
 use ir_core::{Modes, Shader};
 
-use super::OptOptions;
 use super::dead::DeadCode;
 use super::simplify::Simplifier;
+use super::unroll::unroll_within;
+use super::{OptOptions, narrow_loads, nest_early_exits};
 use crate::algebra::{shrink_vectors, spread_invariance};
 use crate::function::{growth_budget, inline_within};
 use crate::variable::{
@@ -14,6 +15,9 @@ use crate::variable::{
 
 /// The most rounds of the cheap passes. Few shaders need more than two.
 const MAX_ROUNDS: usize = 6;
+
+/// The most levels of a loop nest that are unrolled.
+const MAX_UNROLL_ROUNDS: usize = 6;
 
 /// The optimiser, with buffers that it keeps from one shader to the next.
 #[derive(Default)]
@@ -37,17 +41,30 @@ impl Optimizer {
         options: &OptOptions,
         observer: &mut dyn Observer,
     ) -> Progress {
-        let mut budget = growth_budget(shader);
-        let mut progress = observer.run("inline", shader, |s| inline_within(s, &mut budget));
-        progress |= observer.run("globals_to_locals", shader, globals_to_locals);
-        progress |= self.clean_up(shader, options, observer);
-        progress |= observer.run("remove_dead_variables", shader, |shader| {
-            remove_dead_variables(shader, Modes::PRIVATE | Modes::SHARED)
+        let mut run = Run { tools: self, shader, options, observer, progress: Progress::Unchanged };
+        let mut budget = growth_budget(run.shader);
+        run.pass("inline", |_, shader| inline_within(shader, &mut budget));
+        run.pass("globals_to_locals", |_, shader| globals_to_locals(shader));
+        run.start();
+        for _ in 0..MAX_UNROLL_ROUNDS {
+            let unroll =
+                |_: &mut Self, s: &mut Shader| unroll_within(s, options.unroll, &mut budget);
+            if !run.tools.simplifier.seen.loops || !run.pass("unroll_loops", unroll) {
+                break;
+            }
+            run.rounds();
+            if run.pass("globals_to_locals", |_, shader| globals_to_locals(shader)) {
+                run.start();
+            }
+        }
+        run.finish();
+        run.pass("remove_dead_variables", |_, s| {
+            remove_dead_variables(s, Modes::PRIVATE | Modes::SHARED)
         });
         if options.remove_unused_resources {
-            progress |= observer.run("remove_unused_resources", shader, remove_unused_resources);
+            run.pass("remove_unused_resources", |_, shader| remove_unused_resources(shader));
         }
-        progress
+        run.progress
     }
 
     /// See [`clean_up`](super::clean_up).
@@ -58,28 +75,71 @@ impl Optimizer {
         options: &OptOptions,
         observer: &mut dyn Observer,
     ) -> Progress {
-        let mut progress = self.promote(shader, observer);
-        if options.restructure {
-            progress |= observer.run("spread_invariance", shader, spread_invariance);
+        let mut run = Run { tools: self, shader, options, observer, progress: Progress::Unchanged };
+        run.start();
+        run.finish();
+        run.progress
+    }
+}
+
+/// The optimiser at work on one shader.
+struct Run<'a> {
+    tools: &'a mut Optimizer,
+    shader: &'a mut Shader,
+    options: &'a OptOptions,
+    observer: &'a mut dyn Observer,
+    progress: Progress,
+}
+
+impl Run<'_> {
+    /// Runs a pass, and returns whether it changed anything.
+    fn pass(
+        &mut self,
+        name: &'static str,
+        pass: impl FnOnce(&mut Optimizer, &mut Shader) -> Progress,
+    ) -> bool {
+        let _span = tracing::debug_span!("pass", name).entered();
+        let progress = self.observer.run(name, self.shader, |shader| pass(self.tools, shader));
+        self.progress |= progress;
+        progress.changed()
+    }
+
+    fn promote(&mut self) -> bool {
+        self.pass("variables_to_ssa", |tools, shader| promote_locals(shader, &mut tools.survey))
+    }
+
+    fn start(&mut self) {
+        self.promote();
+        if self.options.restructure {
+            self.pass("spread_invariance", |_, shader| spread_invariance(shader));
         }
-        for _ in 0..MAX_ROUNDS {
-            let mut round = observer.run("simplify", shader, |s| self.simplifier.run(s, options));
-            round |= observer.run("remove_dead_code", shader, |s| self.dead_code.run(s));
+        self.rounds();
+    }
+
+    fn rounds(&mut self) {
+        let options = self.options;
+        for round in 0..MAX_ROUNDS {
+            let mut changed =
+                self.pass("simplify", |it, shader| it.simplifier.run(shader, options));
+            changed |= self.pass("remove_dead_code", |it, shader| it.dead_code.run(shader));
             if options.restructure {
-                round |= observer.run("shrink_vectors", shader, shrink_vectors);
+                changed |= self.pass("shrink_vectors", |_, shader| shrink_vectors(shader));
+                if self.tools.simplifier.seen.blocks && round < 2 {
+                    changed |= self.pass("nest_early_exits", |_, shader| nest_early_exits(shader));
+                }
             }
-            if round.changed() && self.survey.any_left(shader) {
-                round |= self.promote(shader, observer);
+            if self.tools.survey.any_left(self.shader) {
+                changed |= self.promote();
             }
-            progress |= round;
-            if !round.changed() {
+            if !changed {
                 break;
             }
         }
-        progress
     }
 
-    fn promote(&mut self, shader: &mut Shader, observer: &mut dyn Observer) -> Progress {
-        observer.run("variables_to_ssa", shader, |s| promote_locals(s, &mut self.survey))
+    fn finish(&mut self) {
+        if self.options.restructure {
+            self.pass("narrow_loads", |_, shader| narrow_loads(shader));
+        }
     }
 }

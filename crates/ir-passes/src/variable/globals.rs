@@ -1,7 +1,7 @@
 //! Module-level variables: moving them into functions, and removing those that are unused.
 
 use ir_builder::{Builder, Progress};
-use ir_core::intrinsics::Load;
+use ir_core::intrinsics::{Load, Store};
 use ir_core::{Flags, Function, Mode, Modes, Op, Qualifiers, Shader, Table, Value, Variable};
 
 /// The module-level values that code uses, directly or through other module-level values.
@@ -62,11 +62,12 @@ pub fn remove_unused_resources(shader: &mut Shader) -> Progress {
 
 /// Who uses a private variable.
 #[derive(Clone, Copy, Default)]
-struct Users {
+pub(super) struct Users {
     function: Option<Function>,
-    /// Whether it has to stay private: several functions use it, or its deref is passed on.
-    pinned: bool,
-    written: bool,
+    several: bool,
+    /// Something other than a load or a store sees its address.
+    pub(super) escapes: bool,
+    pub(super) written: bool,
     indexed: bool,
 }
 
@@ -79,10 +80,11 @@ pub fn globals_to_locals(shader: &mut Shader) -> Progress {
     if privates.is_empty() {
         return Progress::Unchanged;
     }
-    let (users, steps, runs_once) = find_users(shader);
+    let Privates { users, uses, runs_once } = Privates::find(shader);
     let mut locals = Table::<Variable, Option<Value>>::new();
     for &variable in privates.iter().rev() {
-        let Users { function: Some(function), pinned: false, written, indexed } = users[variable]
+        let Users { function: Some(function), several: false, escapes: false, written, indexed } =
+            users[variable]
         else {
             continue;
         };
@@ -97,7 +99,7 @@ pub fn globals_to_locals(shader: &mut Shader) -> Progress {
         b.set_srcs(local.inst(), decl.initializer.as_slice());
         locals[variable] = Some(local);
     }
-    for (step, variable) in steps.into_iter().filter(|&(_, variable)| locals[variable].is_some()) {
+    for (step, variable) in uses.into_iter().filter(|&(_, variable)| locals[variable].is_some()) {
         if shader.as_variable(shader.src(step, 0)).is_some() {
             shader.set_src(step.inst(), 0, locals[variable].expect("a moved variable"));
         }
@@ -118,44 +120,48 @@ pub(super) fn local_flags(qualifiers: Qualifiers) -> Flags {
         | Flags::RESTRICT_POINTER.when(qualifiers.contains(Qualifiers::RESTRICT_POINTER))
 }
 
-type Found = (Table<Variable, Users>, Vec<(Value, Variable)>, Table<Function, bool>);
+/// How the code uses private variables.
+pub(super) struct Privates {
+    pub(super) users: Table<Variable, Users>,
+    /// The instructions that take a deref into one.
+    pub(super) uses: Vec<(Value, Variable)>,
+    /// The entry points that nothing calls.
+    runs_once: Table<Function, bool>,
+}
 
-/// The users of each private variable, the instructions whose first source points into one, and the
-/// functions that run once in an invocation.
-fn find_users(shader: &Shader) -> Found {
-    let (mut users, mut steps) = (Table::<Variable, Users>::new(), Vec::new());
-    let mut runs_once = Table::<Function, bool>::new();
-    shader.entry_points.iter().for_each(|entry| runs_once[entry.function] = true);
-    let mut roots = Table::<Value, Option<Variable>>::with_bound(shader.inst_bound());
-    for variable in shader.variables().filter(|&it| shader[it].mode() == Mode::Private) {
-        roots[shader[variable].pointer()] = Some(variable);
-    }
-    let initializers = shader.variables().filter_map(|variable| shader[variable].initializer);
-    for value in initializers.filter_map(|value| roots[value]) {
-        users[value].pinned = true;
-    }
-    for function in shader.functions() {
-        for inst in shader.body(function) {
-            let op = shader.op(inst);
-            if let Op::Call(callee) = op {
-                runs_once[callee] = false;
-            }
-            for (position, src) in shader.srcs(inst).enumerate() {
-                let Some(variable) = roots[src] else { continue };
-                let is_step = matches!(op, Op::Member(_) | Op::Element);
-                let is_store = shader.is::<ir_core::intrinsics::Store>(inst);
-                let understood = position == 0 && (is_step || is_store || shader.is::<Load>(inst));
-                let it = &mut users[variable];
-                it.pinned |=
-                    !understood || it.function.replace(function).is_some_and(|f| f != function);
-                it.written |= is_store;
-                it.indexed |= is_step && shader.step_index(inst.value()).is_none();
-                steps.push((inst.value(), variable));
-                if is_step {
-                    roots[inst.value()] = Some(variable);
+impl Privates {
+    pub(super) fn find(shader: &Shader) -> Self {
+        let mut it = Self { users: Table::new(), uses: Vec::new(), runs_once: Table::new() };
+        shader.entry_points.iter().for_each(|entry| it.runs_once[entry.function] = true);
+        let mut roots = Table::<Value, Option<Variable>>::with_bound(shader.inst_bound());
+        for variable in shader.variables().filter(|&it| shader[it].mode() == Mode::Private) {
+            roots[shader[variable].pointer()] = Some(variable);
+        }
+        let initializers = shader.variables().filter_map(|variable| shader[variable].initializer);
+        initializers
+            .filter_map(|value| roots[value])
+            .for_each(|held| it.users[held].escapes = true);
+        for function in shader.functions() {
+            for inst in shader.body(function) {
+                if let Op::Call(callee) = shader.op(inst) {
+                    it.runs_once[callee] = false;
+                }
+                for (position, src) in shader.srcs(inst).enumerate() {
+                    let Some(variable) = roots[src] else { continue };
+                    let is_step = shader.deref_parent(inst.value()).is_some();
+                    let is_store = shader.is::<Store>(inst);
+                    let users = &mut it.users[variable];
+                    users.escapes |=
+                        position > 0 || !(is_step || is_store || shader.is::<Load>(inst));
+                    users.several |=
+                        users.function.replace(function).is_some_and(|f| f != function);
+                    users.written |= is_store;
+                    users.indexed |= is_step && shader.step_index(inst.value()).is_none();
+                    it.uses.push((inst.value(), variable));
+                    roots[inst.value()] = Some(variable).filter(|_| is_step);
                 }
             }
         }
+        it
     }
-    (users, steps, runs_once)
 }

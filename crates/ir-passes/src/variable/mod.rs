@@ -1,10 +1,13 @@
 //! Passes on variables: making them local, splitting them, and turning them into values.
 
 mod copies;
+mod forward;
 mod globals;
+mod indirect;
 mod split;
 mod ssa;
 mod survey;
+mod tables;
 
 use ir_builder::{Pass, Progress};
 use ir_core::{Modes, Shader};
@@ -12,7 +15,10 @@ use ir_core::{Modes, Shader};
 pub use copies::lower_copies;
 pub(crate) use globals::used_globals;
 pub use globals::{globals_to_locals, remove_dead_variables, remove_unused_resources};
+pub use indirect::lower_indirect_derefs;
+pub(crate) use split::leaf_count_is_within;
 pub(crate) use survey::{Survey, known_index};
+pub use tables::large_constants_to_data;
 
 /// The most scalars, vectors and matrices in a variable that is split.
 const MAX_LEAVES: u32 = 1024;
@@ -27,7 +33,8 @@ pub fn split_variables(shader: &mut Shader) -> Progress {
 }
 
 /// Turns locals into values, after [`split_variables`]. A local stays in memory if its address
-/// escapes, if it is volatile, or if an array or a matrix in it is indexed dynamically.
+/// escapes, if it is volatile, or if an array or a matrix in it is indexed dynamically. One
+/// of the last kind that only holds a copy of a constant or a uniform is read from there instead.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn variables_to_ssa(shader: &mut Shader) -> Progress {
     promote_locals(shader, &mut Survey::default())
@@ -35,7 +42,9 @@ pub fn variables_to_ssa(shader: &mut Shader) -> Progress {
 
 /// [`variables_to_ssa`], with buffers that the caller keeps.
 pub(crate) fn promote_locals(shader: &mut Shader, survey: &mut Survey) -> Progress {
-    survey_and_split(shader, survey) | ssa::promote(shader, survey)
+    survey_and_split(shader, survey)
+        | ssa::promote(shader, survey)
+        | forward::forward_copies(shader, survey)
 }
 
 /// Leaves `survey` up to date.
@@ -60,6 +69,21 @@ pub(crate) const PASSES: &[Pass] = &[
     }),
     Pass::new("split_variables", "Splits local structs and arrays", |s, _| Ok(split_variables(s))),
     Pass::new("variables_to_ssa", "Turns locals into values", |s, _| Ok(variables_to_ssa(s))),
+    Pass::new(
+        "lower_indirect_derefs",
+        "Turns dynamic indexing of `modes` into ifs, up to `max_cases` for an access",
+        |shader, args| {
+            let (modes, max_cases) = (args.required("modes")?, args.optional("max_cases")?);
+            Ok(lower_indirect_derefs(shader, modes, max_cases.unwrap_or(MAX_LEAVES)))
+        },
+    ),
+    Pass::new(
+        "large_constants_to_data",
+        "Moves constant tables of at least `min_bytes` to constant data",
+        |shader, args| {
+            Ok(large_constants_to_data(shader, args.optional("min_bytes")?.unwrap_or(0)))
+        },
+    ),
     Pass::new("remove_unused_resources", "Removes unused descriptors and constants", |s, _| {
         Ok(remove_unused_resources(s))
     }),

@@ -53,7 +53,12 @@ fn worth_splitting(shader: &Shader, local: &Local) -> bool {
 pub(super) fn is_splittable(shader: &Shader, ty: Type) -> bool {
     !ty.is_numeric()
         && shader.part_count(ty).is_some()
-        && leaves_left(shader, ty, MAX_LEAVES).is_some()
+        && leaf_count_is_within(shader, ty, MAX_LEAVES)
+}
+
+/// Whether `ty` holds at most `limit` values that are neither structs nor arrays of known length.
+pub(crate) fn leaf_count_is_within(shader: &Shader, ty: Type, limit: u32) -> bool {
+    leaves_left(shader, ty, limit).is_some()
 }
 
 /// What is left of `allowance` once each leaf of `ty` has taken one.

@@ -5,6 +5,7 @@ use ir_core::{AluOp, Construct, Inst, Label, Op, Type, Values};
 
 use super::Walk;
 use super::scopes::{Epoch, Scope};
+use crate::opt::add_param_like;
 
 /// A construct that the walk is inside.
 #[derive(Clone, Copy)]
@@ -255,8 +256,7 @@ impl Walk<'_> {
         let inner_end = shader.end(inner);
         shader.move_range(shader.after(start), shader.before(middle), shader.marker(inner_end));
         for &param in &Values::from(shader.params(second)) {
-            let result = shader.add_param(inner_end, shader.ty(param));
-            shader.set_flags(result, shader.flags(param));
+            let result = add_param_like(shader, inner_end, param);
             shader.replace(param, result);
             self.state.scopes.rehome(result, self.state.scopes.home(param));
         }

@@ -4,8 +4,10 @@
 //! is merged only with an equal one that no write to its kind of memory lies between.
 
 use ir_builder::Builder;
-use ir_core::intrinsics::{Access, DerefOp, Load, WriteMask};
-use ir_core::{Effects, Inst, IoFlags, Label, Modes, Op, Shader, Table, Traits, Value, Variable};
+use ir_core::intrinsics::{Access, Align, DerefOp, Load, WriteMask};
+use ir_core::{
+    Effects, Flags, Inst, IoFlags, Label, Modes, Op, Shader, Table, Traits, Value, Variable,
+};
 
 use super::Walk;
 use super::numbering::Context;
@@ -114,6 +116,30 @@ impl Memory {
 }
 
 impl Walk<'_> {
+    /// Makes a load of one component of a vector that never changes a load of the whole vector, so
+    /// that the loads of its components merge. Returns whether it did.
+    #[inline]
+    pub(super) fn widen_load(&mut self, inst: Inst) -> bool {
+        let (shader, ty) = (&*self.shader, self.shader.ty(inst));
+        if let (true, Some(load)) =
+            (ty.is_scalar() && self.options.restructure, shader.intrinsic::<Load>(inst))
+            && let Some(pointer) = shader.deref_parent(load.pointer)
+            && let Some(vector) = shader.pointee(pointer).filter(|it| it.is_vector())
+            && let Some(index) = known_index(shader, load.pointer)
+            && shader.origin.can_compute(ty)
+            && !shader.flags(load.pointer).contains(Flags::NON_UNIFORM)
+            && load.align == Align::NATURAL
+        {
+            let whole =
+                Builder::replacing(self.shader, inst).emit(vector, Load { pointer, ..load });
+            self.shader.set_op(inst, Op::Extract(index));
+            self.shader.set_srcs(inst, &[whole]);
+            self.changed = true;
+            return true;
+        }
+        false
+    }
+
     /// Notes a load from memory that never changes.
     #[inline]
     pub(super) fn note_constant_load(&mut self, inst: Inst, effects: Effects) {

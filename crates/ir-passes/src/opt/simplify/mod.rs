@@ -169,6 +169,9 @@ impl Walk<'_> {
             self.state.scopes.next_epoch();
         }
         if removable && effects.has(Traits::CAN_REORDER) && !convergent {
+            if self.widen_load(inst) {
+                return true;
+            }
             if !self.number(inst, srcs, Context::Nothing) {
                 self.note_constant_load(inst, effects);
             }

@@ -1,0 +1,63 @@
+//! Loading only the part of a value that is used.
+
+use ir_builder::{Builder, Progress};
+use ir_core::intrinsics::{Align, Load};
+use ir_core::{Inst, Op, Shader, Table, Value};
+
+use crate::variable::leaf_count_is_within;
+
+/// An aggregate with more leaves than this is not loaded whole just to be taken apart.
+const MAX_WHOLE_LEAVES: u32 = 32;
+
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    extracts: u32,
+    others: bool,
+}
+
+/// Turns an extract from a load into a load of that part, if it is the load's only user, or if the
+/// load is of a large aggregate that is only taken apart.
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn narrow_loads(shader: &mut Shader) -> Progress {
+    let mut uses = Table::<Value, Uses>::with_bound(shader.inst_bound());
+    let mut extracts = Vec::new();
+    for function in shader.functions() {
+        for inst in shader.body(function) {
+            if let Op::Extract(index) = shader.op(inst) {
+                uses[shader.src(inst, 0)].extracts += 1;
+                extracts.push((inst, index));
+            } else {
+                shader.srcs(inst).for_each(|src| uses[src].others = true);
+            }
+        }
+    }
+    let mut emptied = Vec::<Inst>::new();
+    for (extract, index) in extracts {
+        let whole = shader.src(extract, 0);
+        let (Some(load), Uses { extracts, others: false }) =
+            (shader.intrinsic::<Load>(whole), uses[whole])
+        else {
+            continue;
+        };
+        let ty = shader.ty(whole);
+        // A part of a whole vector variable takes an access chain, which saves nothing.
+        let pays = match extracts {
+            1 => !ty.is_vector() || shader.deref_parent(load.pointer).is_some(),
+            _ => !leaf_count_is_within(shader, ty, MAX_WHOLE_LEAVES),
+        };
+        let is_pointer = shader.as_pointer(shader.ty(extract)).is_some();
+        if !pays || is_pointer || load.access.is_volatile() || load.align != Align::NATURAL {
+            continue;
+        }
+        // The part is read where the whole was, since memory may change in between.
+        let mut b = Builder::replacing(shader, whole.inst());
+        let pointer = b.part(load.pointer, index);
+        let access = load.access | b.declared_access(pointer);
+        let part = b.emit(b.ty(extract), Load { pointer, access, ..load });
+        uses[part] = uses[extract.value()];
+        super::forward(shader, extract.value(), part);
+        emptied.push(whole.inst());
+    }
+    emptied.iter().for_each(|&load| shader.remove(load));
+    (!emptied.is_empty()).into()
+}
