@@ -5,6 +5,7 @@ use std::ops::Range;
 use ir_core::{Function, Op, Shader, Table, Value};
 
 use crate::write::control::Flow;
+use crate::write::module::opcode;
 
 #[derive(Default)]
 pub(in crate::write) struct Uses {
@@ -60,9 +61,9 @@ impl Uses {
         match shader.op(src) {
             Op::Variable(_) => self.variables.push(src),
             Op::FunctionRef(callee) => self.callees.push(callee),
-            Op::Opaque(opaque)
+            Op::Opaque(_)
                 if shader.is_global(src)
-                    && shader[opaque].number == spirv::Op::UntypedVariableKHR as u32 =>
+                    && opcode(shader, src) == Some(spirv::Op::UntypedVariableKHR as u32) =>
             {
                 self.variables.push(src)
             }

@@ -32,6 +32,7 @@ pub(super) struct Sections {
     pub(super) decorations: Section,
     pub(super) globals: Section,
     pub(super) functions: Section,
+    graph_entry_points: Section,
     graphs: Section,
     /// Whether an `OpGraphARM` is open.
     in_graph: bool,
@@ -54,14 +55,14 @@ impl Sections {
             Some(MemberDecorate | MemberDecorateString | MemberDecorateIdEXT) => {
                 &mut self.decorations
             }
-            Some(GraphEntryPointARM | GraphARM | GraphInputARM) => &mut self.graphs,
-            Some(GraphSetOutputARM | GraphEndARM) => &mut self.graphs,
+            Some(GraphEntryPointARM) => &mut self.graph_entry_points,
+            Some(GraphARM | GraphInputARM | GraphSetOutputARM | GraphEndARM) => &mut self.graphs,
             _ => &mut self.globals,
         };
         section.push_raw(opcode, operands);
     }
 
-    fn in_order(&self) -> [&Section; 11] {
+    fn in_order(&self) -> [&Section; 12] {
         [
             &self.header,
             &self.entry_points,
@@ -73,6 +74,7 @@ impl Sections {
             &self.decorations,
             &self.globals,
             &self.functions,
+            &self.graph_entry_points,
             &self.graphs,
         ]
     }
@@ -106,6 +108,12 @@ impl Declared {
     }
 }
 
+/// The opcode of an opaque instruction that belongs to no extended set.
+pub(super) fn opcode(shader: &Shader, value: Value) -> Option<u32> {
+    let ir_core::Op::Opaque(opaque) = shader.op(value) else { return None };
+    (shader[opaque].set == Name::NONE).then_some(shader[opaque].number)
+}
+
 impl Writer<'_> {
     pub(super) fn module(&mut self) {
         let shader = self.shader;
@@ -116,13 +124,20 @@ impl Writer<'_> {
                 && shader.const_bits(value).is_some()
         };
         let integers: Vec<Value> = shader.globals().filter(is_used_int).collect();
+        // The operands of a decoration have to be declared before its target.
+        let is = |op: Op| move |&kept: &Value| opcode(shader, kept) == Some(op as u32);
+        let kept = || shader.kept.iter().copied();
+        let by_id =
+            kept().filter(is(Op::DecorateId)).chain(kept().filter(is(Op::MemberDecorateIdEXT)));
+        let operands = by_id.flat_map(|decoration| shader.srcs(decoration).skip(1));
         let specs = shader.specs().map(|spec| shader[spec].value());
         let variables = shader.variables().map(|variable| shader[variable].pointer());
-        for value in integers.into_iter().chain(specs).chain(variables) {
+        // A graph's entry point would open that graph before its turn, so those come last.
+        let in_turn = kept().filter(|kept| !is(Op::GraphEntryPointARM)(kept)).chain(kept());
+        for value in
+            integers.into_iter().chain(specs).chain(operands).chain(variables).chain(in_turn)
+        {
             self.value(value);
-        }
-        for &kept in &shader.kept {
-            self.value(kept);
         }
         shader.functions().for_each(|function| self.function(function));
         self.entry_points();

@@ -1,0 +1,7 @@
+//! The writer, judged by the words that it writes for text IR.
+
+mod compact;
+mod decorations;
+mod errors;
+mod operations;
+mod written;
