@@ -128,6 +128,12 @@ impl<'w> Reader<'w> {
         std::iter::successors(at(self.ids.slot(id).annotations), move |it| at(it.previous))
     }
 
+    /// Pays for another look at the annotations of `id`, where input can ask for any number.
+    pub(super) fn revisit_annotations(&mut self, id: u32) -> Fallible {
+        let count = self.annotations_backwards(id).count();
+        self.budget.spend(count, "reading the decorations of its operand")
+    }
+
     pub(super) fn annotations_of(&self, id: u32) -> Annotations<'w> {
         let mut found: Annotations = self.annotations_backwards(id).copied().collect();
         found.reverse();

@@ -97,7 +97,7 @@ impl Ids {
     #[cold]
     pub(super) fn misuse(&self, id: u32, expected: &str) -> Fault {
         match self.def(id) {
-            Def::Undefined => Fault::new(format_args!(
+            Def::Undefined | Def::ForwardPointer(0) => Fault::new(format_args!(
                 "it needs {expected}, but id %{id} is not defined here; the module is corrupt or truncated"
             )),
             _ => Fault::new(format_args!("id %{id} is not {expected}")),

@@ -132,7 +132,7 @@ impl<'w> Reader<'w> {
 
     /// Adds `inst` at the cursor.
     pub(super) fn opaque(&mut self, inst: Instruction) -> Fallible<Value> {
-        let (mut draft, ty, id) = self.draft_of(inst)?;
+        let (mut draft, mut ty, id) = self.draft_of(inst)?;
         for annotation in id.map(|id| self.annotations_of(id)).unwrap_or_default() {
             if annotation.flags().is_none() && !annotation.is_hint() {
                 if annotation.op != Op::Decorate {
@@ -146,6 +146,18 @@ impl<'w> Reader<'w> {
                     .operands
                     .extend(annotation.words.iter().copied().map(OpaqueOperand::Word));
             }
+        }
+        match (inst.op(), self.shader.kind(ty)) {
+            // The Uniform class holds both kinds of buffer, and only the base says which.
+            (Some(Op::AccessChain | Op::InBoundsAccessChain), TypeKind::Pointer(pointer)) => {
+                let mode = self.shader.mode(draft.srcs[0]).unwrap_or(pointer.mode);
+                ty = self.shader.strided_pointer_type(mode, pointer.pointee, pointer.stride);
+            }
+            // No shader writes a descriptor, so one from a heap can be loaded again anywhere.
+            (Some(Op::Load), TypeKind::Image(_) | TypeKind::Sampler) => {
+                draft.decl.effects = Effects::PURE;
+            }
+            _ => {}
         }
         Ok(self.emit_draft(draft, ty))
     }
@@ -259,13 +271,15 @@ fn effects(op: Option<Op>, name: &str, operands: &[u32], at_module_level: bool) 
         | Some(Op::ReportIntersectionKHR) => Effects::new(Modes::VISIBLE, Modes::VISIBLE, together),
         Some(Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain)
         | Some(Op::UntypedAccessChainKHR | Op::UntypedInBoundsAccessChainKHR)
-        | Some(Op::UntypedPtrAccessChainKHR | Op::ImageTexelPointer | Op::SampledImage)
+        | Some(Op::UntypedPtrAccessChainKHR | Op::ImageTexelPointer)
         | Some(Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff | Op::ExpectKHR)
         | Some(Op::ConvertUToAccelerationStructureKHR | Op::CooperativeMatrixLengthKHR)
         | Some(Op::VectorShuffle) => Effects::PURE,
         _ if family(&["SDot", "UDot", "SUDot", "FDot"]) => Effects::PURE,
         _ if family(&["CreateTensor", "TensorLayout", "TensorView"]) => Effects::PURE,
-        _ if family(&["Composite"]) => Effects::new(Modes::NONE, Modes::NONE, query),
+        _ if family(&["Composite", "SampledImage"]) => {
+            Effects::new(Modes::NONE, Modes::NONE, query)
+        }
         _ if family(&["RayQueryGet"]) => Effects::new(own, Modes::NONE, query),
         _ if family(&["RayQuery"]) => Effects::new(own, own, Traits::DIVERGENT),
         _ => Effects::ANYTHING,

@@ -155,6 +155,7 @@ impl<'w> Reader<'w> {
             Def::ForwardStruct(_, ty) => ty,
             _ => self.ty(target)?,
         };
+        self.revisit_annotations(id)?;
         self.pointer_type(id, class, pointee)
     }
 

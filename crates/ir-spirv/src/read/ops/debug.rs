@@ -44,7 +44,10 @@ impl Reader<'_> {
             }
             (Some(DebugOp::DebugLine), &[source, line, _, column, _]) if self.cursor.is_some() => {
                 let [line, column] = [line, column].map(|id| self.constant(id).unwrap_or(0));
-                self.set_position(source, line, column)?;
+                // A line of an unnamed source is no reason to refuse the module.
+                if self.set_position(source, line, column).is_err() {
+                    self.loc = Loc::NONE;
+                }
             }
             (Some(DebugOp::DebugNoLine), _) => self.loc = Loc::NONE,
             _ => {}

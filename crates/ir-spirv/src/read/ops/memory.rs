@@ -202,6 +202,7 @@ impl Reader<'_> {
         let values = self.values(rest)?;
         let (data, compare) = (values.first().copied(), values.get(1).copied());
         if let Def::Texel(offset) = self.ids.def(target) {
+            self.revisit_annotations(target)?;
             let operands = &Instruction::at(self.words, offset as usize)?.operands[2..];
             let ([image, coord, sample], _) = self.leading(operands)?;
             let atomic = ImageAtomic {
@@ -243,6 +244,7 @@ impl Reader<'_> {
             fault!("it uses a value from inside a function");
         }
         let inst = Instruction::at(self.words, offset as usize)?;
+        self.revisit_annotations(inst.operands[1])?;
         let pointer = self.opaque(inst)?;
         self.add_flags(pointer, self.flags_of(inst.operands[1]));
         Ok(pointer)

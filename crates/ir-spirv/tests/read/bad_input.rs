@@ -1,0 +1,123 @@
+//! What is not a whole, valid module gets an error that says so, and never a panic.
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::assemble::{bytes, module};
+use crate::cases;
+
+fn error_of(bytes: &[u8]) -> String {
+    ir_spirv::read(bytes).expect_err("the input is bad").to_string()
+}
+
+#[track_caller]
+pub(crate) fn assert_refused(snippet: &str, expected: &str) {
+    let error = error_of(&bytes(&module(snippet)));
+    assert!(error.contains(expected), "{error}");
+}
+
+#[test]
+fn other_kinds_of_file_are_told_apart() {
+    for (file, expected) in [
+        (&b""[..], "empty"),
+        (b"#version 450\nvoid main() {}\n", "GLSL source text"),
+        (b"\xef\xbb\xbf// blur\r\n#version 450\r\n", "GLSL source text"),
+        (b"; SPIR-V\n; Version: 1.0\nOpCapability Shader\n", "assembly text"),
+        (
+            b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n",
+            "Git LFS pointer",
+        ),
+        (b"<html></html>", "this is text"),
+        (b"DXBC\x01\x00\x00\x00", "magic number"),
+        (b"\x03\x02\x23", "truncated"),
+    ] {
+        assert!(error_of(file).contains(expected), "{}", error_of(file));
+    }
+}
+
+#[test]
+fn a_module_cut_anywhere_is_said_to_be_truncated() {
+    for (name, text) in cases() {
+        let whole = bytes(&module(&text));
+        for length in (4..whole.len()).step_by(4).chain(whole.len() - 3..whole.len()) {
+            let error = error_of(&whole[..length]);
+            assert!(error.contains("truncated"), "{name} at {length}: {error}");
+        }
+    }
+}
+
+#[test]
+fn an_error_names_the_word_the_opcode_and_the_cause() {
+    let words = module("%sum = OpFAdd %float %a %b\nOpReturn");
+    let error = ir_spirv::read_words(&words).unwrap_err();
+    let offset = words.len() - 7;
+    assert_eq!(error.word_offset(), Some(offset));
+    assert!(
+        error.to_string().starts_with(&format!("word {offset} (OpFAdd): `fadd(u32, u32): f32`")),
+        "{error}"
+    );
+}
+
+#[test]
+fn an_unknown_opcode_is_reported_as_such_only_in_a_whole_module() {
+    let mut words = module("OpNop\nOpReturn");
+    let nop = words.len() - 3;
+    words[nop] |= 60_000;
+    assert!(ir_spirv::read_words(&words).unwrap_err().is_unknown_opcode());
+    assert!(!ir_spirv::read_words(&words[..=nop]).unwrap_err().is_unknown_opcode());
+}
+
+#[test]
+fn a_later_version_is_refused() {
+    let mut words = module("OpReturn");
+    words[1] = 0x1_0700;
+    assert!(error_of(&bytes(&words)).contains("SPIR-V 1.7"));
+}
+
+#[test]
+fn broken_rules_are_named() {
+    assert_refused("%a = OpIAdd %uint %b %b\nOpReturn", "defined twice");
+    assert_refused("OpStore %out %nothing\nOpReturn", "not defined");
+    assert_refused("OpStore %out %uint\nOpReturn", "is not a value");
+    assert_refused("%call = OpFunctionCall %void %main\nOpReturn", "recursively");
+    assert_refused("OpCapability Kernel\nOpReturn", "OpenCL");
+    assert_refused("OpBranch %next\n%next = OpLabel\nOpBranch %next", "not a loop header");
+    assert_refused(
+        "OpSelectionMerge %end None
+        OpBranchConditional %less %then %else
+        %then = OpLabel
+        %sum = OpIAdd %uint %a %b
+        OpBranch %end
+        %else = OpLabel
+        OpBranch %end
+        %end = OpLabel
+        OpStore %out %sum
+        OpReturn",
+        "does not dominate",
+    );
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_mutated_module_is_refused_in_one_line_or_valid(
+        mut words in proptest::sample::select(cases().iter().map(|(_, text)| module(text)).collect::<Vec<_>>()),
+        edits in proptest::collection::vec(any::<(Index, Index, u8, u32)>(), 1..4),
+    ) {
+        for (at, other, how, noise) in edits {
+            let (at, other) = (at.index(words.len()), other.index(words.len()));
+            words[at] = match how % 4 {
+                0 => words[other],
+                1 => words[at] ^ 1 << (noise % 32),
+                2 => noise % 64,
+                _ => words[at] & !0xffff | (noise % 420),
+            };
+        }
+        match ir_spirv::read_words(&words) {
+            Ok(module) => prop_assert!(module.shader.validate().is_ok()),
+            Err(error) => prop_assert_eq!(error.to_string().lines().count(), 1),
+        }
+    }
+}
