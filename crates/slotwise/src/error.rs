@@ -55,6 +55,15 @@ pub enum Error {
         /// Where the two are among the stages given.
         positions: [usize; 2],
     },
+    /// The stages cannot be linked. The message counts them from 1, as they were given.
+    #[error("{}", .error.naming(&numbered(.positions)))]
+    #[non_exhaustive]
+    Link {
+        /// Why not. It counts the stages in pipeline order.
+        error: linker::LinkError,
+        /// Where each of those is among the stages given.
+        positions: Vec<usize>,
+    },
     /// An error in one stage of a pipeline.
     #[error("{error}")]
     #[non_exhaustive]
@@ -82,6 +91,10 @@ impl Error {
     pub(crate) fn in_stage(self, position: usize) -> Self {
         Self::InStage { position, error: Box::new(self) }
     }
+}
+
+fn numbered(positions: &[usize]) -> Vec<String> {
+    positions.iter().map(|position| format!("stage {}", position + 1)).collect()
 }
 
 fn describe_choice(asked: Option<&str>, choices: &[String]) -> String {

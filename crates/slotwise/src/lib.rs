@@ -38,6 +38,32 @@ pub fn optimize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
     module.to_words(options)
 }
 
+/// Optimises the stages of a pipeline together. They may come in any order, and go back in the same
+/// one. The results work only with each other.
+///
+/// ```
+/// # let read = |name| {
+/// #     let bytes = std::fs::read(format!("{}/../../examples/{name}", env!("CARGO_MANIFEST_DIR")));
+/// #     slotwise::words_from_bytes(&bytes.unwrap())
+/// # };
+/// let (vertex, fragment) = (read("lit.vert.spv")?, read("lit.frag.spv")?);
+/// let linked = slotwise::link(&[&vertex, &fragment], &slotwise::Options::default())?;
+/// assert!(linked[0].len() < vertex.len());
+/// # Ok::<(), slotwise::Error>(())
+/// ```
+pub fn link(stages: &[impl AsRef<[u32]>], options: &Options) -> Result<Vec<Vec<u32>>, Error> {
+    let (positions, mut shaders) = pipeline::prepare(stages, options)?;
+    if let Err(error) = linker::link_to_variables(&mut shaders, &options.for_linker(), &mut ()) {
+        return Err(Error::Link { error, positions });
+    }
+    let mut linked = vec![Vec::new(); stages.len()];
+    for (position, shader) in positions.into_iter().zip(shaders) {
+        let words = Module::from(shader).to_words(options);
+        linked[position] = words.map_err(|error| error.in_stage(position))?;
+    }
+    Ok(linked)
+}
+
 /// The words of a SPIR-V file, in this machine's byte order.
 pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, Error> {
     let (chunks, rest) = bytes.as_chunks();

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use ir_builder::Observer;
 use ir_core::{EntryPoint, Shader, Stage, binary, text};
-use ir_passes::opt::OptOptions;
 
 use crate::{Error, Options, intrinsic_sets};
 
@@ -116,10 +115,7 @@ impl Module {
 
     /// Optimises every entry point. Pass `&mut ()` to watch nothing.
     pub fn optimize(&mut self, options: &Options, observer: &mut dyn Observer) {
-        let mut settings = OptOptions::default();
-        settings.exact = options.exact;
-        settings.remove_unused_resources = options.remove_unused;
-        ir_passes::opt::optimize(&mut self.shader, &settings, observer);
+        ir_passes::opt::optimize(&mut self.shader, &options.for_optimizer(), observer);
     }
 
     /// Writes SPIR-V, without what `options` strip.

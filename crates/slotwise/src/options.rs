@@ -3,6 +3,8 @@
 use ir_builder::PassError;
 use ir_core::Shader;
 use ir_passes::algebra::{self, SpecValue};
+use ir_passes::opt::OptOptions;
+use linker::LinkOptions;
 
 use crate::Strip;
 
@@ -12,8 +14,10 @@ use crate::Strip;
 /// `-3`, `0x10` or `0.5`.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub(crate) exact: bool,
-    pub(crate) remove_unused: bool,
+    exact: bool,
+    remove_unused: bool,
+    keep_locations: bool,
+    move_uniforms: bool,
     pub(crate) specs: Specs,
     pub(crate) strip: Vec<Strip>,
 }
@@ -30,6 +34,21 @@ impl Options {
     #[must_use]
     pub fn remove_unused(mut self, remove: bool) -> Self {
         self.remove_unused = remove;
+        self
+    }
+
+    /// Whether linking leaves each varying that survives at its location and component.
+    #[must_use]
+    pub fn keep_locations(mut self, keep: bool) -> Self {
+        self.keep_locations = keep;
+        self
+    }
+
+    /// Whether linking may let a stage start to read uniforms that only its neighbour read. The
+    /// application's pipeline layout must then show them to both.
+    #[must_use]
+    pub fn move_uniforms(mut self, allow: bool) -> Self {
+        self.move_uniforms = allow;
         self
     }
 
@@ -64,6 +83,21 @@ impl Options {
     /// Whether [`Options::exact`] is on.
     pub fn is_exact(&self) -> bool {
         self.exact
+    }
+
+    pub(crate) fn for_optimizer(&self) -> OptOptions {
+        let mut options = OptOptions::default().with_exact(self.exact);
+        options.remove_unused_resources = self.remove_unused;
+        options
+    }
+
+    pub(crate) fn for_linker(&self) -> LinkOptions {
+        let mut options = LinkOptions::default();
+        options.exact = self.exact;
+        options.keep_locations = self.keep_locations;
+        options.move_uniforms = self.move_uniforms;
+        options.optimizer = self.for_optimizer();
+        options
     }
 }
 

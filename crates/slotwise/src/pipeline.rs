@@ -1,6 +1,6 @@
 //! Which stages make a pipeline, and in what order.
 
-use ir_core::Stage;
+use ir_core::{Shader, Stage};
 use ir_passes::algebra::SpecValue;
 
 use crate::{Error, Module, Options};
@@ -47,4 +47,19 @@ pub fn specialize(modules: &mut [Module], options: &Options) -> Result<(), Error
         let applied = options.specs.apply(module.shader_mut(), SpecValue::applies_to);
         applied.map_err(|error| Error::from(error).in_stage(position))
     })
+}
+
+/// Reads and specialises the stages. Gives them in pipeline order, after where each was.
+pub(crate) fn prepare(
+    stages: &[impl AsRef<[u32]>],
+    options: &Options,
+) -> Result<(Vec<usize>, Vec<Shader>), Error> {
+    let modules = stages.iter().enumerate().map(|(position, words)| {
+        Module::from_words(words.as_ref()).map_err(|error| error.in_stage(position))
+    });
+    let mut modules = modules.collect::<Result<Vec<_>, _>>()?;
+    let positions = pipeline_order(&modules)?;
+    specialize(&mut modules, options)?;
+    modules.sort_by_key(|module| module.shader().stage());
+    Ok((positions, modules.into_iter().map(Module::into_shader).collect()))
 }

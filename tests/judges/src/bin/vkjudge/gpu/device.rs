@@ -10,7 +10,7 @@ const ROBUSTNESS: &CStr = c"VK_EXT_robustness2";
 pub(crate) const DEPTH_CLIP: &CStr = c"VK_EXT_depth_clip_enable";
 
 /// Enabled where the driver has them.
-const SUPPORTING: [&CStr; 6] = [
+const SUPPORTING: [&CStr; 5] = [
     ROBUSTNESS,
     DEPTH_CLIP,
     c"VK_EXT_depth_range_unrestricted",
