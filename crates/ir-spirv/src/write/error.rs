@@ -28,6 +28,8 @@ pub(super) enum Cause {
     Overlong(&'static str),
     #[error("the module needs more than SPIR-V's {0} ids; split it, or inline and unroll less")]
     TooManyIds(u32),
+    #[error("control flow nests deeper than SPIR-V's limit of {0}; flatten it, or inline less")]
+    TooDeep(u32),
     #[error("`copy_logical` of more than {0} parts needs SPIR-V 1.4; target that version")]
     LargeCopy(u32),
 }

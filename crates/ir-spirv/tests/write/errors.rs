@@ -33,6 +33,15 @@ fn float_arithmetic_on_specialisation_constants() {
 }
 
 #[test]
+fn control_flow_that_nests_too_deep() {
+    let nest = |depth| {
+        format!("%c: bool = ult %x, 9\n{}{}", "if %c {\n".repeat(depth), "}\n".repeat(depth))
+    };
+    assert!(ir_spirv::write(&parse(&compute("", &nest(1023)))).is_ok());
+    assert!(error("", &nest(1024)).contains("limit of 1023"));
+}
+
+#[test]
 fn an_instruction_of_too_many_words() {
     let body = format!("%a: array<u32, 65536> = construct {}", ["%x"; 65536].join(", "));
     assert!(error("", &body).contains("`OpCompositeConstruct` would take more"));

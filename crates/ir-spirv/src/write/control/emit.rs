@@ -6,8 +6,11 @@ use spirv::Op as Spv;
 use super::Block;
 use super::flow::{is_picked, lone_jump};
 use super::graph::{Branch, Header};
-use crate::write::Writer;
-use crate::write::words::{Id, Operands};
+use crate::write::words::{Id, Operands, literal};
+use crate::write::{Cause, Writer};
+
+/// The deepest nesting of constructs that every consumer has to take.
+const MAX_NESTING: u32 = 1023;
 
 /// Where the walk over a function is.
 #[derive(Default)]
@@ -20,6 +23,8 @@ pub(in crate::write) struct Cursor {
     ended: bool,
     /// A jump that has been written already, as half of a conditional branch.
     taken: Table<Inst, bool>,
+    /// How many constructs with a header are open.
+    depth: u32,
     /// How many loops are open.
     pub(in crate::write) loops: u32,
 }
@@ -68,6 +73,7 @@ impl Writer<'_> {
                 let head = shader.head(label);
                 self.cursor.loops -= u32::from(shader.label_op(head) == Op::Loop(head));
                 if let Some(block) = self.cursor.blocks[label] {
+                    self.cursor.depth -= 1;
                     self.enter(label, block, self.cursor.headers[head].1);
                     if !self.flow.is_reached(shader, label) {
                         self.exit(Spv::Unreachable as u32, &[]);
@@ -161,7 +167,15 @@ impl Writer<'_> {
         (header, self.graph.parent(header))
     }
 
+    fn nest(&mut self) {
+        self.cursor.depth += 1;
+        if self.cursor.depth > MAX_NESTING {
+            self.fail(Cause::TooDeep(MAX_NESTING));
+        }
+    }
+
     fn open_selection(&mut self, head: Label, branch: Branch) {
+        self.nest();
         let control = self.hints(head, Flags::FLATTEN, Flags::DONT_FLATTEN);
         let merge = self.add_block(self.shader.end(head));
         self.cursor.headers[head] = self.select_header(merge, control, branch);
@@ -209,6 +223,7 @@ impl Writer<'_> {
         let merge = self.add_block(shader.end(head));
         self.cursor.headers[head] = (header, self.graph.parent(self.graph.current()));
         self.cursor.loops += 1;
+        self.nest();
         let arguments = self.arguments(shader.marker(head), head);
         self.branch(header, &arguments);
         self.enter(head, header, header);
@@ -234,7 +249,7 @@ impl Writer<'_> {
             let arguments = self.arguments(shader.marker(case), case);
             let values = if is_default(&case) { &[0] } else { &shader.selectors(case).values[..] };
             for &value in values {
-                self.graph.edge(block, &arguments, crate::write::words::literal(ty, value));
+                self.graph.edge(block, &arguments, literal(ty, value));
             }
         }
     }

@@ -218,7 +218,7 @@ impl Flow {
         &self.jumps
     }
 
-    pub(super) fn jumps_to(&self, label: Label) -> impl Iterator<Item = Jump> {
+    pub(super) fn jumps_to(&self, label: Label) -> impl Iterator<Item = Jump> + Clone {
         let at = |index: Option<usize>| index.map(|index| self.jumps[index]);
         std::iter::successors(at(self.last_jump[label]), move |jump| at(jump.earlier))
     }

@@ -9,13 +9,13 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 use ir_core::{Construct, Inst, Label, Op, Scalar, Shader, Table, Type, Value, Values};
 
-use super::Flow;
+use super::{Flow, handles};
 
 /// The shader with only such jumps as SPIR-V has, and its control flow.
 pub(in crate::write) fn legalize(shader: &Shader) -> (Cow<'_, Shader>, Flow) {
     let mut shader = Cow::Borrowed(shader);
     let mut flow = Flow::new(&shader);
-    // A continue part that moves takes its jumps out of reach of `flow`, so those go last.
+    // Continue parts move last: that changes which jumps go to their labels.
     if !flow.misfits.is_empty() {
         let shader = shader.to_mut();
         let (parts, others): (Vec<Label>, Vec<Label>) =
@@ -39,6 +39,11 @@ pub(in crate::write) fn legalize(shader: &Shader) -> (Cow<'_, Shader>, Flow) {
     }
     if any {
         relay_blocked_jumps(shader.to_mut(), &flow, blocked);
+        flow = Flow::new(&shader);
+    }
+    let choices = handles::find_choices(&shader, &flow);
+    if !choices.is_empty() {
+        choices.into_iter().for_each(|it| handles::choose_indices(shader.to_mut(), &flow, it));
         flow = Flow::new(&shader);
     }
     (shader, flow)

@@ -7,9 +7,11 @@
 mod emit;
 mod flow;
 mod graph;
+mod handles;
 mod legalize;
 
 pub(super) use emit::Cursor;
 pub(super) use flow::Flow;
 pub(super) use graph::{Block, Graph};
+pub(super) use handles::unchoosable;
 pub(super) use legalize::legalize;

@@ -2,10 +2,11 @@
 
 use ir_core::{ImageTraits, ImageType, Length, Mode, Op, PointerType, Qualifiers};
 use ir_core::{Scalar, Shader, Type, TypeKind, Value, Variable};
-use spirv::{Capability, Decoration, Op as Spv, StorageClass};
+use spirv::{Decoration, Op as Spv, StorageClass};
 
 use super::Node;
 use crate::tables;
+use crate::write::control::unchoosable;
 use crate::write::words::{Id, Operands};
 use crate::write::{Cause, Writer};
 
@@ -200,23 +201,8 @@ impl Writer<'_> {
 
     /// Fails unless a phi or a select may have this type.
     pub(in crate::write) fn check_selectable(&mut self, ty: Type) {
-        let variable = self.has_capability(Capability::VariablePointers);
-        let what = match self.shader.kind(ty) {
-            TypeKind::Pointer(pointer) => match pointer.mode {
-                Mode::Global => return,
-                Mode::Ssbo | Mode::Shared if variable => return,
-                Mode::Ssbo if self.has_capability(Capability::VariablePointersStorageBuffer) => {
-                    return;
-                }
-                _ => "pointers",
-            },
-            TypeKind::Image(_) | TypeKind::Sampler | TypeKind::SampledImage(_)
-                if !self.has_capability(Capability::BindlessTextureNV) =>
-            {
-                "images or samplers"
-            }
-            _ => return,
-        };
-        self.fail(Cause::Choice(what));
+        if let Some(what) = unchoosable(self.shader, ty) {
+            self.fail(Cause::Choice(what));
+        }
     }
 }
