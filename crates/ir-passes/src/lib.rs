@@ -4,6 +4,8 @@ pub mod algebra;
 pub mod analysis;
 pub mod function;
 pub mod io;
+#[cfg(feature = "legacy_io")]
+pub mod legacy_io;
 pub mod memory;
 pub mod opt;
 pub mod target;
@@ -18,6 +20,8 @@ pub static PASSES: &[&[Pass]] = &[
     opt::PASSES,
     algebra::PASSES,
     io::PASSES,
+    #[cfg(feature = "legacy_io")]
+    legacy_io::PASSES,
     memory::PASSES,
     target::PASSES,
 ];

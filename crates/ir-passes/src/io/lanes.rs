@@ -29,7 +29,7 @@ pub(super) fn lane(mut io: IoSemantics, ty: Type, index: u32) -> IoSemantics {
 }
 
 /// Replaces the current access by scalar ones, whose semantics `adjust` may change.
-pub(super) fn scalarize(
+pub(crate) fn scalarize(
     b: &mut Builder<'_>,
     access: IoAccess,
     adjust: impl Fn(&mut IoSemantics),

@@ -8,6 +8,7 @@ mod offsets;
 mod place;
 mod raise;
 mod redeclare;
+mod temporaries;
 mod usage;
 mod vectorize;
 
@@ -20,8 +21,11 @@ pub use lower::lower_io_semantics;
 pub use offsets::fold_io_offsets;
 pub use raise::raise_io_to_variables;
 pub use redeclare::{VaryingNames, redeclare_varyings};
+pub use temporaries::lower_io_to_temporaries;
 pub use usage::{IoUsage, SlotUsage};
 pub use vectorize::vectorize_io;
+#[cfg(feature = "legacy_io")]
+pub(crate) use {lanes::scalarize, offsets::exact_quotient};
 
 pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
@@ -47,5 +51,10 @@ pub(crate) const PASSES: &[Pass] = &[
         "pack_clip_cull",
         "Puts cull distances after clip distances (clip_inputs=N, if not as declared)",
         |shader, args| pack_clip_cull(shader, args.optional("clip_inputs")?),
+    ),
+    Pass::new(
+        "lower_io_to_temporaries",
+        "Stores each output once, when it is complete",
+        |shader, _| lower_io_to_temporaries(shader),
     ),
 ];

@@ -1,7 +1,7 @@
-//! Slot offsets that have become constant.
+//! Arithmetic on slot offsets.
 
-use ir_builder::{PassError, Progress, Rewrite, require_io_form, rewrite_each};
-use ir_core::{IoForm, Shader};
+use ir_builder::{Builder, PassError, Progress, Rewrite, require_io_form, rewrite_each};
+use ir_core::{AluOp, IoForm, Op, Shader, Value};
 
 /// Moves each constant offset into the access's location, which then has one slot.
 ///
@@ -28,4 +28,16 @@ pub fn fold_io_offsets(shader: &mut Shader) -> Result<Progress, PassError> {
         b.set_io_access(inst, access);
         Rewrite::Changed
     }))
+}
+
+/// `offset / stride`, which undoes the product that lowering made if that is still there.
+pub(crate) fn exact_quotient(b: &mut Builder<'_>, offset: Value, stride: u32) -> Value {
+    let by = || b.const_u32(b.src(offset, 1));
+    match b.op(offset) {
+        Op::Alu(AluOp::IMul) if by() == Some(stride) => b.src(offset, 0),
+        Op::Alu(AluOp::IShl) if by().and_then(|by| 1u32.checked_shl(by)) == Some(stride) => {
+            b.src(offset, 0)
+        }
+        _ => b.udiv_imm(offset, stride),
+    }
 }

@@ -5,7 +5,7 @@ use ir_core::intrinsics::{Barrier, Ordering, Scope, VulkanResourceIndex};
 use ir_core::{Attr, Mode, Modes, Qualifiers, Shader, Table, Type, Variable};
 
 use super::address::{Address, Base, buffer_kind};
-use super::layout::{Extent, Layouts, unknown_size};
+use super::layout::{Extent, Layouts, holds_data, unknown_size};
 
 /// Takes room at the end of a space that holds `used` bytes, and returns where it starts.
 pub(super) fn take(used: &mut u32, extent: Extent) -> Result<u32, PassError> {
@@ -34,6 +34,7 @@ impl Offsets {
         let mut variables: Vec<_> = shader.variables().collect();
         variables
             .retain(|&variable| is_used[variable] && own.contains(shader[variable].mode().set()));
+        variables.retain(|&variable| holds_data(shader, shader[variable].ty()));
         let mut offsets = Table::new();
         let blocks_start = shader.storage.shared_bytes.next_multiple_of(16);
         for &variable in &variables {

@@ -11,7 +11,7 @@ use ir_core::{
 
 use super::address::{Address, Base, packed_type};
 use super::allocate::{Offsets, take};
-use super::layout::Layouts;
+use super::layout::{Layouts, holds_data};
 use super::transfer::{Transfer, address_of, array_length, atomic};
 
 /// Every mode that [`lower_explicit_io`] lowers.
@@ -34,7 +34,7 @@ pub const EXPLICIT_MODES: Modes = Modes::UBO
 /// | global | a 64-bit address |
 ///
 /// Types with no layout of their own get std430, and [`Shader::storage`] gets the sizes. Variables
-/// stay declared. Dead arithmetic is left for a clean-up.
+/// stay declared, and those of opaque types, such as ray queries, keep their derefs. Dead arithmetic is left for a clean-up.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_explicit_io(shader: &mut Shader, modes: Modes) -> Result<Progress, PassError> {
     if !EXPLICIT_MODES.contains(modes) {
@@ -104,8 +104,7 @@ struct Lowering {
 impl Lowering {
     fn lowered(&self, shader: &Shader, ty: Type) -> Option<PointerType> {
         let pointer = shader.as_pointer(ty).filter(|p| self.modes.contains(p.mode.set()))?;
-        (pointer.mode != Mode::Uniform || super::uniforms::holds_data(shader, pointer.pointee))
-            .then_some(pointer)
+        (pointer.mode == Mode::Global || holds_data(shader, pointer.pointee)).then_some(pointer)
     }
 
     /// The type that `value` had, if it is a pointer to lower.

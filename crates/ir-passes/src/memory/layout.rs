@@ -41,6 +41,12 @@ pub(super) fn unknown_size() -> PassError {
     )
 }
 
+/// Whether a value of this type has bytes, and is not only handles or opaque objects.
+pub(super) fn holds_data(shader: &Shader, ty: Type) -> bool {
+    let inner = shader.without_arrays(ty);
+    inner.is_numeric() || matches!(shader.kind(inner), TypeKind::Struct(_) | TypeKind::Pointer(_))
+}
+
 /// The bytes of one component. Memory holds a `bool` in 32 bits.
 pub(super) fn component_bytes(ty: Type) -> u32 {
     if ty.is_bool() { 4 } else { ty.bits() / 8 }

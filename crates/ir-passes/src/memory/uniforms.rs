@@ -6,13 +6,7 @@ use ir_core::{Attr, Mode, Modes, Shader, Type};
 
 use super::allocate::take;
 use super::explicit::lower_derefs;
-use super::layout::{Layouts, component_bytes};
-
-/// Whether a uniform of this type is data, and not only handles.
-pub(super) fn holds_data(shader: &Shader, ty: Type) -> bool {
-    let inner = shader.without_arrays(ty);
-    inner.is_numeric() || shader.as_struct(inner).is_some()
-}
+use super::layout::{Layouts, component_bytes, holds_data};
 
 /// Turns accesses to loose uniforms into `load_uniform`, whose base, range and offset are in bytes.
 ///

@@ -2,11 +2,10 @@
 
 use hashbrown::HashMap;
 use ir_builder::{Builder, PassError};
-use ir_core::{
-    AluOp, Flags, IoFlags, IoSemantics, Location, Op, Shader, Stage, Type, Value, Variable,
-};
+use ir_core::{Flags, IoFlags, IoSemantics, Location, Shader, Stage, Type, Value, Variable};
 
 use crate::io::Direction;
+use crate::io::offsets::exact_quotient;
 use crate::io::place::Place;
 
 /// One member or element on the way from a variable to a scalar or vector.
@@ -135,7 +134,7 @@ impl Target {
                 continue;
             };
             reach %= stride;
-            let index = quotient(b, offset, stride);
+            let index = exact_quotient(b, offset, stride);
             if reach != 0 {
                 offset = b.umod_imm(offset, stride);
             }
@@ -144,17 +143,5 @@ impl Target {
         }
         b.use_flags(flags);
         pointer
-    }
-}
-
-/// `offset / stride`, which undoes the product that lowering made if that is still there.
-fn quotient(b: &mut Builder<'_>, offset: Value, stride: u32) -> Value {
-    let by = || b.const_u32(b.src(offset, 1));
-    match b.op(offset) {
-        Op::Alu(AluOp::IMul) if by() == Some(stride) => b.src(offset, 0),
-        Op::Alu(AluOp::IShl) if by().and_then(|by| 1u32.checked_shl(by)) == Some(stride) => {
-            b.src(offset, 0)
-        }
-        _ => b.udiv_imm(offset, stride),
     }
 }
