@@ -1,13 +1,51 @@
-//! The reference executor.
+//! The reference executor: it runs shaders and pipelines without a GPU, and compares them.
+//!
+//! [`run`] gives a [`Pipeline`]'s outputs by name, and [`compare`] says whether two behave alike.
+//! Inputs come from the shaders' own types and a seed, unless [`Inputs`] gives them. A [`Verifier`]
+//! also names the pass that made a difference. A backend implements [`Model`], so that its lowered
+//! pipelines run too.
+//!
+//! ```
+//! use ir_exec::{Options, Pipeline, Verdict, compare};
+//!
+//! let doubling = |how: &str| {
+//!     let text = format!("
+//!         shader compute
+//!         fn @main() {{
+//!           %x: u32 = load_ssbo 0, 0
+//!           %y: u32 = {how}
+//!           store_ssbo %y, 0, 4
+//!         }}");
+//!     ir_core::text::parse(&text, &[])
+//! };
+//! let product = doubling("imul %x, 2")?;
+//! let against = |other| compare(&Pipeline::of(&product), &Pipeline::of(other), &Options::default());
+//! let (right, wrong) = (doubling("ishl %x, 1")?, doubling("ishl %x, 2")?);
+//! assert!(matches!(against(&right), Verdict::Same { .. }));
+//! assert!(matches!(against(&wrong), Verdict::Differs(_)));
+//! # Ok::<(), ir_core::text::ParseError>(())
+//! ```
 
-#[expect(dead_code, reason = "the interpreter reads these")]
+mod compare;
+mod draw;
+mod inputs;
+mod machine;
 mod model;
+mod pipeline;
+mod program;
+mod report;
 mod state;
 mod stop;
 
+pub use compare::compare;
+pub use compare::verdict::{Difference, Verdict};
+pub use compare::verifier::Verifier;
+pub use inputs::{Inputs, InputsError};
 pub use model::invocation::{Binding, Invocation, Memory, Place, SAMPLE_POSITIONS, interpolate};
 pub use model::outputs::Outputs;
 pub use model::{Handled, Model, Source};
+pub use pipeline::{Options, Pipeline};
+pub use report::{NamedValue, Results, run};
 pub use state::ram::Ram;
 pub use state::word::Word;
 pub use stop::Stop;

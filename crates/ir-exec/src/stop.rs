@@ -13,6 +13,9 @@ pub enum Stop {
     /// The shader broke a rule of the hardware. In a comparison this is a difference.
     #[error("{0}")]
     Fault(String),
+    /// An input that the caller gave does not suit the shaders.
+    #[error("{0}")]
+    Input(String),
     /// The run took more steps than it was allowed.
     #[error("it did not finish within the step limit")]
     StepLimit,

@@ -1,4 +1,5 @@
 //! Values and memory.
 
+pub(crate) mod device;
 pub(crate) mod ram;
 pub(crate) mod word;
