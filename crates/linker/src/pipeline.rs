@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use ir_builder::{Observer, PassError};
 use ir_core::intrinsics::LoadBarycentric;
 use ir_core::{Inst, IoForm, Location, Op, Shader, Stage};
-use ir_passes::io::{Direction, Interface as Declared, lower_io_semantics};
+use ir_passes::io::{
+    Direction, Interface as Declared, lower_io_semantics, raise_io_to_variables,
+    redeclare_varyings, vectorize_io,
+};
 use ir_passes::opt::{OptOptions, Optimizer};
 
 use crate::check::checked_declarations;
@@ -102,12 +105,13 @@ fn optimize_pair(mut pair: Pair<'_>, tools: &mut Tools<'_>) {
     // A constant may decide a branch, and so leave other inputs unread.
     pair.run(steps::propagate);
     pair.settle(Changed::CONSUMER, |shader| tools.clean_up(shader));
+    pair.run(steps::move_forward);
     if pair.run(steps::move_back) {
         // The producer may already pass what it now computes.
         pair.settle(Changed::ALL, |shader| tools.clean_up(shader));
         pair.run(steps::propagate);
+        pair.run(steps::move_forward);
     }
-    pair.run(steps::move_forward);
     for _ in 0..MAX_READ_BACK_ROUNDS {
         if !pair.run(steps::remove_unread) {
             break;
@@ -138,8 +142,13 @@ impl Tools<'_> {
         form: IoForm,
         options: &LinkOptions,
     ) -> Result<(), PassError> {
-        let _ = options;
-        ir_builder::require_io_form(shader, "link", form)?;
+        if options.packing.vectorize {
+            self.clean_up(shader);
+            self.observer.try_run("vectorize_io", shader, vectorize_io)?;
+        }
+        if form == IoForm::Variables {
+            self.observer.try_run("raise_io_to_variables", shader, raise_io_to_variables)?;
+        }
         self.clean_up(shader);
         Ok(())
     }
@@ -181,7 +190,7 @@ impl Link {
             names.get(&Cell { location, component }).map(|name| name.to_string())
         };
         let blame = LinkError::in_stage(self.consumer - 1);
-        let _ = &name;
+        redeclare_varyings(producer, consumer, &name).map_err(&blame)?;
         let (old, new) = (footprint(outputs), footprint(&Declared::of(producer).map_err(blame)?));
         Ok(InterfaceReport {
             producer: producer.entry_points[0].stage,

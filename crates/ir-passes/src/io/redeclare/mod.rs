@@ -47,7 +47,7 @@ pub fn redeclare_varyings(
 
     let mut varyings = join_overlapping(demands)?;
     varyings.sort_by_key(|it| (it.is_patch, it.slots.start, it.components.start));
-    agree_within_locations(&mut varyings)?;
+    agree_within_locations(&mut varyings);
     for composite in demands::composites(consumer) {
         join_composite(&mut varyings, composite);
     }
@@ -72,7 +72,7 @@ fn join_overlapping(demands: Demands) -> Result<Vec<Varying>, PassError> {
 
 /// Gives the variables that share a location one interpolation and one numeric type. They are
 /// sorted, so those that are linked by shared locations follow each other.
-fn agree_within_locations(mut rest: &mut [Varying]) -> Result<(), PassError> {
+fn agree_within_locations(mut rest: &mut [Varying]) {
     while let Some(first) = rest.first() {
         let mut extent = first.clone();
         let count = (rest.iter())
@@ -83,15 +83,15 @@ fn agree_within_locations(mut rest: &mut [Varying]) -> Result<(), PassError> {
             })
             .count();
         let (group, after) = rest.split_at_mut(count);
-        agree(group)?;
+        agree(group);
         rest = after;
     }
-    Ok(())
 }
 
-fn agree(group: &mut [Varying]) -> Result<(), PassError> {
+fn agree(group: &mut [Varying]) {
     let delivery = group.iter().try_fold(Delivery::Open, |all, it| all.join(it.delivery));
-    let mut delivery = delivery.ok_or_else(|| group[0].conflict("kinds of interpolation"))?;
+    // A target's packing rules may mix what Vulkan's do not. Each then keeps its own.
+    let Some(mut delivery) = delivery else { return };
     let forces_samples = group.iter().any(|it| it.forces_samples);
     let is_word = |it: &Varying| it.scalar.bits() == 32;
     let mut scalars = group.iter().filter(|it| is_word(it)).map(|it| it.scalar);
@@ -106,7 +106,6 @@ fn agree(group: &mut [Varying]) -> Result<(), PassError> {
         (varying.delivery, varying.forces_samples) = (delivery, forces_samples);
         varying.scalar = scalar.filter(|_| is_word(varying)).unwrap_or(varying.scalar);
     }
-    Ok(())
 }
 
 /// Declares the slots of a matrix or array as one variable, if they hold nothing else.

@@ -1,12 +1,14 @@
 //! The subcommands.
 
 mod completions;
+mod link;
 mod opt;
 mod print;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
     Opt(opt::Opt),
+    Link(link::Link),
     Print(print::Print),
     Completions(completions::Completions),
 }
@@ -15,6 +17,7 @@ impl Command {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Opt(command) => command.run(),
+            Self::Link(command) => command.run(),
             Self::Print(command) => command.run(),
             Self::Completions(command) => command.run(),
         }

@@ -1,0 +1,71 @@
+//! Runs the files under `filetests/`. Each holds a pipeline, with a `shader` line to start a stage.
+//!
+//! - `; options: a, b` turns on link options and packing rules, by their fields' names.
+//! - `; check:` and its kin are matched against the report, and then the linked stages.
+//! - `; unchanged` says that each stage's code must be what it would be if it were linked alone.
+//! - `; error: text` says that linking must fail with a message that holds the text.
+
+use std::process::ExitCode;
+
+use filetest::{Failed, directive, match_checks};
+use ir_core::Shader;
+use linker::{LinkOptions, link};
+
+fn main() -> ExitCode {
+    filetest::run_files("tests/filetests", test)
+}
+
+fn test(text: &str) -> Result<(), Failed> {
+    let (original, options) = (stages(text)?, options(text)?);
+    let mut linked = original.clone();
+    let report = match (link(&mut linked, &options, &mut ()), directive(text, "error:")) {
+        (Err(error), Some(expected)) if error.to_string().contains(expected) => return Ok(()),
+        (Ok(_), Some(expected)) => return Err(format!("it should fail with: {expected}").into()),
+        (outcome, _) => outcome?,
+    };
+    let mut result = report.to_string();
+    for shader in &linked {
+        shader.validate().map_err(|error| format!("{error}\n{shader}"))?;
+        result += &shader.to_string();
+    }
+    if directive(text, "unchanged").is_some() {
+        for (mut alone, linked) in original.into_iter().zip(&linked) {
+            link(std::slice::from_mut(&mut alone), &options, &mut ())?;
+            pretty_assertions::assert_eq!(code(&alone), code(linked));
+        }
+        if directive(text, "check:").is_none() {
+            return Ok(());
+        }
+    }
+    match_checks(text, &result)
+}
+
+fn stages(text: &str) -> Result<Vec<Shader>, Failed> {
+    let parse = |stage| Ok(ir_core::text::parse(&format!("shader {stage}"), &[])?);
+    text.split("\nshader ").skip(1).map(parse).collect()
+}
+
+fn options(text: &str) -> Result<LinkOptions, Failed> {
+    let mut options = LinkOptions::default();
+    for name in directive(text, "options:").into_iter().flat_map(|list| list.split(", ")) {
+        *match name {
+            "exact" => &mut options.exact,
+            "keep_locations" => &mut options.keep_locations,
+            "move_uniforms" => &mut options.move_uniforms,
+            "mix_interpolation" => &mut options.packing.mix_interpolation,
+            "mix_sampling" => &mut options.packing.mix_sampling,
+            "mix_flat" => &mut options.packing.mix_flat,
+            "mix_types" => &mut options.packing.mix_types,
+            "separate_patch_locations" => &mut options.packing.separate_patch_locations,
+            "vectorize" => &mut options.packing.vectorize,
+            _ => return Err(format!("there is no option `{name}`").into()),
+        } = true;
+    }
+    Ok(options)
+}
+
+/// A stage's functions, less the flags that only say who reads an output.
+fn code(shader: &Shader) -> String {
+    let text = shader.to_string().replace("|no_varying", "").replace("|no_system_value", "");
+    text[text.find("\nfn ").expect("a function")..].into()
+}
