@@ -97,6 +97,10 @@ impl Listing {
     /// An id's definition, names and decorations, and likewise those of the ids that it uses.
     fn describe(&self, word: &str) -> String {
         let Some(line) = self.definition(word) else { return word.to_owned() };
+        if line.op == "OpConstant" {
+            // An array's length is the same whether it is signed or not.
+            return line.operands[1].clone();
+        }
         let notes = ["OpName", "OpMemberName", "OpDecorate", "OpMemberDecorate"];
         let notes =
             notes.iter().flat_map(|op| self.all(op)).filter(|note| note.operands[0] == word);

@@ -78,8 +78,10 @@ impl Trial<'_, '_, '_> {
                 return Ok(Outcome::Void(stop));
             }
             Err(stop) => {
-                return Ok(self
-                    .difference(format!("the first finishes, but not the second: {stop}"), inputs));
+                return Ok(self.difference(
+                    format!("the first finishes, but not the second: {stop}"),
+                    inputs,
+                ));
             }
         };
         let (values, mut suspects) = self.find_suspects(&first, &second);

@@ -63,7 +63,9 @@ impl Draw<'_, '_> {
                 Stage::TessEval => self.evaluate(program, primitives, corners)?,
                 Stage::Geometry => self.geometry(program, primitives)?,
                 _ => {
-                    return primitives.into_iter().try_for_each(|it| self.fragments(program, 0, it));
+                    return primitives
+                        .into_iter()
+                        .try_for_each(|it| self.fragments(program, 0, it));
                 }
             };
         }
