@@ -77,6 +77,7 @@ impl Regions {
 
     /// Whether a value made at `first` is in scope at `second`.
     pub(crate) fn dominates(&self, shader: &Shader, first: Point, second: Point) -> bool {
-        (first.position..self.positions[shader.next_label(first.region)]).contains(&second.position)
+        (first.position + 1..self.positions[shader.next_label(first.region)])
+            .contains(&second.position)
     }
 }
