@@ -3,6 +3,7 @@
 mod batches;
 mod errors;
 mod opt;
+mod page;
 mod print;
 
 use std::fs;
@@ -14,6 +15,16 @@ use tempfile::TempDir;
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
+/// Whether a program is there. With `CI` set it must be; otherwise its test is skipped.
+fn is_installed(program: &str) -> bool {
+    let found = Command::new(program).arg("--version").output().is_ok();
+    if !found {
+        assert!(std::env::var_os("CI").is_none(), "CI is set, but {program} is not installed");
+        writeln!(std::io::stderr(), "skipped: {program} is not installed").unwrap();
+    }
+    found
 }
 
 /// An empty folder but for a copy of the example shaders, in `examples`.

@@ -11,6 +11,7 @@ use crate::shared::console::Usage;
 use crate::shared::input::{Job, Pipelines};
 use crate::shared::is_standard_stream;
 use crate::shared::output::{Form, Outputs};
+use crate::shared::page::{Page, PageFlag};
 use crate::shared::tuning::Tuning;
 use crate::shared::watch::Watch;
 
@@ -32,7 +33,7 @@ pub(crate) struct Link {
     #[arg(short, long, value_name = "DIR", required_unless_present = "check")]
     output: Option<PathBuf>,
     /// Only check that every input has an output that matches it
-    #[arg(long, conflicts_with_all = ["output", "json", "keep_locations", "move_uniforms"])]
+    #[arg(long, conflicts_with_all = ["output", "json", "report", "keep_locations", "move_uniforms"])]
     check: bool,
     /// Leave each varying that survives at its location and component
     #[arg(long)]
@@ -43,6 +44,8 @@ pub(crate) struct Link {
     /// Print the report as JSON; in a batch, a line for each pipeline
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    page: PageFlag,
     #[command(flatten)]
     tuning: Tuning,
     #[command(flatten)]
@@ -101,6 +104,7 @@ impl Link {
             outcome.totals.bytes[1] += bytes.len() as u64;
             outputs.add(&path, &bytes)?;
         }
+        self.page.add(&mut outputs, || Page::new(files).linking(&report))?;
         outputs.commit()?;
         outcome.totals.slots = [report.slots().before as u64, report.slots().after as u64];
         outcome.text = self.describe(&job, &report)?;

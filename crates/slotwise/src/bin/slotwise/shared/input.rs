@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use ir_core::IoForm;
 use slotwise::{ListLine, Module, Options, PipelineList};
 
 use super::batch::{Batch, Outcome};
@@ -109,7 +110,7 @@ impl Pipeline {
         let modules = files.0.iter().map(|source| {
             let bytes = source.bytes()?;
             size += bytes.len() as u64;
-            source.parse(&bytes).with_context(|| source.to_string())
+            source.parse(&bytes).and_then(leave_legacy_form).with_context(|| source.to_string())
         });
         let modules = modules.collect::<Result<Vec<_>>>()?;
         slotwise::pipeline_order(&modules).map_err(|error| files.blame(error))?;
@@ -130,6 +131,14 @@ impl Pipeline {
         let warnings = stages.flat_map(|(source, module)| source.warnings(module)).collect();
         Outcome { warnings, ..Outcome::default() }
     }
+}
+
+/// Linking, lowering and running all start from variables or semantic I/O.
+fn leave_legacy_form(mut module: Module) -> Result<Module, slotwise::Error> {
+    if module.shader().io_form == IoForm::Legacy {
+        ir_passes::legacy_io::legacy_io_to_semantic(module.shader_mut())?;
+    }
+    Ok(module)
 }
 
 impl Files {

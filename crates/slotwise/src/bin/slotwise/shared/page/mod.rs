@@ -1,0 +1,93 @@
+//! `--report`: one self-contained HTML page that shows what became of each varying.
+
+mod grid;
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use html_escape::encode_text;
+use linker::{Change, InterfaceReport, Report};
+
+use super::input::Files;
+use super::output::Outputs;
+
+/// Where the page goes, if one is wanted.
+#[derive(Debug, clap::Args)]
+pub(crate) struct PageFlag {
+    /// Draw each interface, before and after, on one HTML page
+    #[arg(long, value_name = "FILE.html", conflicts_with = "list")]
+    report: Option<PathBuf>,
+}
+
+impl PageFlag {
+    /// Adds the page to a job's files, if it was asked for.
+    pub(crate) fn add(&self, outputs: &mut Outputs, page: impl FnOnce() -> Page) -> Result<()> {
+        self.report.as_ref().map_or(Ok(()), |path| outputs.add(path, page().0.as_bytes()))
+    }
+}
+
+/// A page so far. HTML lets its closing tags be left out.
+#[derive(Debug)]
+pub(crate) struct Page(String);
+
+impl Page {
+    pub(crate) fn new(files: &Files) -> Self {
+        let (title, style) = (text(files), include_str!("style.css"));
+        Self(format!(
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width\">\n\
+             <title>slotwise: {title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>\n"
+        ))
+    }
+
+    /// Adds what the linker did.
+    pub(crate) fn linking(mut self, report: &Report) -> Self {
+        let change = |Change { before, after, .. }| format!("{before} → {after}");
+        let [slots, components, instructions] =
+            [report.slots(), report.components(), report.instructions()].map(change);
+        self.0 += &format!(
+            "<p>Slots {slots}, components {components}, IR instructions {instructions}</p>\n"
+        );
+        report.interfaces.iter().fold(self, Self::interface)
+    }
+
+    fn interface(mut self, interface: &InterfaceReport) -> Self {
+        self = self.heading(format_args!("{} → {}", interface.producer, interface.consumer));
+        if interface.varyings.is_empty() {
+            self.0 += "<p>No varyings.</p>\n";
+            return self;
+        }
+        self.0 += &format!("<div class=\"pair\">\n{}</div>\n", grid::before_and_after(interface));
+        let rows = interface.varyings.iter().map(|varying| {
+            let [before, after] =
+                [&varying.before, &varying.after].map(|it| it.as_deref().unwrap_or(""));
+            [varying.name.as_str(), before, after, varying.why]
+        });
+        self.table(["varying", "before", "after", "what happened"], rows)
+    }
+
+    pub(crate) fn heading(mut self, heading: impl Display) -> Self {
+        self.0 += &format!("<h2>{}</h2>\n", text(heading));
+        self
+    }
+
+    pub(crate) fn table<const N: usize>(
+        mut self,
+        columns: [&str; N],
+        rows: impl IntoIterator<Item = [impl Display; N]>,
+    ) -> Self {
+        let head = columns.map(|column| format!("<th>{}", text(column))).concat();
+        self.0 += &format!("<table class=\"list\">\n<tr>{head}\n");
+        for row in rows {
+            self.0 += &format!("<tr>{}\n", row.map(|cell| format!("<td>{}", text(cell))).concat());
+        }
+        self.0 += "</table>\n";
+        self
+    }
+}
+
+/// Names come from the shader, so none may be read as markup.
+fn text(value: impl Display) -> String {
+    encode_text(&value.to_string()).into_owned()
+}
