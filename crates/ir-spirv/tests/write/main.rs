@@ -3,5 +3,6 @@
 mod compact;
 mod decorations;
 mod errors;
+mod jumps;
 mod operations;
 mod written;
