@@ -34,6 +34,7 @@
 //! ```
 
 mod analysis;
+pub mod backend;
 mod check;
 mod declarations;
 mod error;

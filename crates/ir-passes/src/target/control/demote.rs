@@ -1,7 +1,7 @@
 //! Discards, on hardware that can only demote.
 
 use ir_builder::{Builder, PassError, Progress};
-use ir_core::intrinsics::{Demote, DemoteIf, DiscardKind, StageOp};
+use ir_core::intrinsics::{Demote, DemoteIf, Discard, DiscardIf, DiscardKind, StageOp};
 use ir_core::{Inst, Op, Shader};
 
 /// Turns each discard into a demotion.
@@ -11,6 +11,9 @@ use ir_core::{Inst, Op, Shader};
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_discard_to_demote(shader: &mut Shader) -> Result<Progress, PassError> {
     let (mut loops, mut progress) = (0u32, Progress::Unchanged);
+    if !shader.all_insts().any(|inst| shader.is::<Discard>(inst) || shader.is::<DiscardIf>(inst)) {
+        return Ok(progress);
+    }
     let main = super::super::inlined_entry(shader, "lower_discard_to_demote")?;
     for inst in shader.body(main).collect::<Vec<_>>() {
         match shader.op(inst) {

@@ -6,41 +6,21 @@
 
 use indexmap::IndexMap;
 use ir_builder::{Builder, Progress};
-use ir_core::{Construct, Function, Inst, Label, Op, Shader, Table, Type, Values};
+use ir_core::{Function, Inst, Label, Op, Shader, Table, Type, Values};
 
 use super::{param_types, replace_params, undefined_arguments};
+use crate::function::lower_returns;
 
 /// Afterwards there are only ifs and loops, and a function returns only at its end. A jump either
 /// ends its own region, or is a break or continue of the innermost loop. Switches are lowered too.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_jumps(shader: &mut Shader) -> Progress {
-    let mut progress = super::switches::lower_switches(shader);
+    let mut progress = super::switches::lower_switches(shader) | lower_returns(shader);
     for function in shader.functions().collect::<Vec<_>>() {
-        progress |= join_returns(shader, function);
         progress |= exits_to_breaks(shader, function);
         progress |= break_one_loop_at_a_time(shader, function);
     }
     progress
-}
-
-/// Puts a body with early returns into a block, and makes them jumps to its end.
-pub(crate) fn join_returns(shader: &mut Shader, function: Function) -> Progress {
-    let body = shader[function].body();
-    let (first, last) = (shader.after(shader.marker(body)), shader.terminator(body));
-    let returns: Vec<Inst> =
-        shader.body(function).filter(|&inst| shader.op(inst) == Op::Return).collect();
-    if returns.iter().all(|&inst| inst == last) {
-        return Progress::Unchanged;
-    }
-    let result = Some(shader[function].result).filter(|&ty| ty != Type::VOID);
-    let mut b = Builder::at(shader, first);
-    let block = b.open(Construct::Block, &[], result.as_slice());
-    let (end, results) = (b.end(block), b.results(block));
-    b.ret(results.first().copied());
-    let closing = b.marker(end);
-    b.move_range(first, last, closing);
-    returns.iter().for_each(|&inst| b.set_op(inst, Op::Jump(end)));
-    Progress::Changed
 }
 
 fn exits_to_breaks(shader: &mut Shader, function: Function) -> Progress {

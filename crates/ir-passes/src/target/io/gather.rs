@@ -9,8 +9,8 @@ use ir_core::{
     Stage, Type, Value, Values,
 };
 
-use super::super::control::jumps::join_returns;
 use super::super::{inlined_entry, lower_indirect_io};
+use crate::function::lower_returns;
 
 /// One component of an output, as it is when the vertex or the fragment is complete.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +40,7 @@ pub fn gather_outputs(
         it.kind == IoKind::Output && !fetches && wanted(it.io)
     };
     lower_indirect_io(shader, held)?;
-    join_returns(shader, main);
+    lower_returns(shader);
 
     let (start, mut locals) = (shader.body_start(main), Locals::default());
     rewrite_each(shader, |b, inst| match b.io_access(inst).filter(held) {

@@ -1,0 +1,37 @@
+//! The pipeline state that the code depends on.
+
+use linker::backend::PipelineKey;
+use serde::{Deserialize, Serialize};
+
+/// The pipeline state that the code depends on. [`PipelineKey`] reads it from text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Key {
+    /// The shader model: 75 for Turing, 86 for Ampere, and so on.
+    pub sm: u32,
+    /// The domain of an evaluation shader, if no stage that is compiled with it declares one.
+    pub tess_domain: TessDomain,
+    /// Whether a task shader launches a mesh shader that is compiled without it.
+    pub task_shader: bool,
+}
+
+impl Default for Key {
+    fn default() -> Self {
+        Self { sm: 75, tess_domain: TessDomain::Triangles, task_shader: false }
+    }
+}
+
+impl PipelineKey for Key {}
+
+/// What the tessellator divides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TessDomain {
+    /// Triangles.
+    Triangles,
+    /// Quads.
+    Quads,
+    /// Isolines.
+    Isolines,
+}

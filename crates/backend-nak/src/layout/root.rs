@@ -1,0 +1,80 @@
+//! The root table and the constant banks.
+
+use ir_core::Stage;
+use ir_exec::Binding;
+use serde::Serialize;
+
+const AMPERE: u32 = 80;
+
+/// The byte offsets of what the driver puts in the root table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct RootTable {
+    /// The draw's base vertex.
+    pub base_vertex: u32,
+    /// The draw's base instance.
+    pub base_instance: u32,
+    /// For a dispatch or a mesh draw, the workgroups along x, y and z.
+    pub workgroup_count: u32,
+    /// The draw's number.
+    pub draw_index: u32,
+    /// The view's number.
+    pub view_index: u32,
+    /// A byte for each sample: x in the low and y in the high half, in sixteenths of a pixel.
+    pub sample_locations: u32,
+    /// The push constants.
+    pub push_constants: u32,
+    /// On Turing, graphics stages find each 256 bytes in a bank of their own, from this one on.
+    /// Otherwise the table is bank 0.
+    pub first_graphics_bank: Option<u32>,
+}
+
+impl RootTable {
+    /// The bytes in each of those banks, and the bytes of push constants.
+    pub const BANK_BYTES: u32 = 256;
+
+    pub(crate) fn new(sm: u32) -> Self {
+        Self {
+            base_vertex: 0,
+            base_instance: 4,
+            workgroup_count: 8,
+            draw_index: 20,
+            view_index: 24,
+            sample_locations: 28,
+            push_constants: 0x600,
+            first_graphics_bank: (sm < AMPERE).then_some(24),
+        }
+    }
+
+    /// The bank, and the offset in it, where `stage` finds a byte of the table.
+    pub fn place(&self, stage: Stage, byte: u32) -> (u32, u32) {
+        match self.first_graphics_bank.filter(|_| stage.is_graphics()) {
+            Some(first) => (first + byte / Self::BANK_BYTES, byte % Self::BANK_BYTES),
+            None => (0, byte),
+        }
+    }
+}
+
+/// A uniform buffer that the driver binds to a constant bank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Bank {
+    /// The bank.
+    pub bank: u32,
+    /// The descriptor set.
+    pub set: u32,
+    /// The binding.
+    pub binding: u32,
+    /// The element of the binding's array.
+    pub element: u32,
+}
+
+impl Bank {
+    pub(crate) fn new(bank: u32, Binding { set, binding, element }: Binding) -> Self {
+        Self { bank, set, binding, element }
+    }
+
+    pub(crate) fn descriptor(&self) -> Binding {
+        Binding { set: self.set, binding: self.binding, element: self.element }
+    }
+}

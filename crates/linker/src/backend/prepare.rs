@@ -1,0 +1,118 @@
+//! The front of every backend.
+
+use ir_builder::{Observer, PassError, require_stage};
+use ir_core::{Shader, Stage};
+use ir_passes::io::{Interface, lower_io_semantics};
+use ir_passes::{algebra, function, memory, opt};
+
+use super::{CompileError, Options, in_stage};
+use crate::{LinkOptions, PackingRules, Report};
+
+/// The descriptor set of what OpenGL keeps outside any buffer: a stage's loose uniforms at binding
+/// 0, and the atomic counters of binding n at n + 1.
+pub const DRIVER_SET: u32 = 255;
+
+/// What [`prepare`] needs to know about a GPU.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Hardware {
+    /// What to call it in messages.
+    pub name: &'static str,
+    /// The stages that it has.
+    pub stages: &'static [Stage],
+    /// What may share a slot.
+    pub packing: PackingRules,
+}
+
+impl Hardware {
+    /// A description from its parts.
+    pub const fn new(name: &'static str, stages: &'static [Stage], packing: PackingRules) -> Self {
+        Self { name, stages, packing }
+    }
+}
+
+/// What [`prepare`] learnt.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Prepared {
+    /// Each stage's interface as the source declared it, before any varying moved.
+    pub declared: Vec<Interface>,
+    /// What linking did, if there was any.
+    pub report: Option<Report>,
+}
+
+/// Leaves each stage as one optimised function, with specialisation constants at their defaults,
+/// semantic I/O and explicit memory. Unless `options` keeps them separate, the stages are linked.
+///
+/// Loose uniforms become a uniform buffer, and atomic counters storage buffers, in [`DRIVER_SET`].
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn prepare(
+    stages: &mut [Shader],
+    hardware: &Hardware,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Prepared, CompileError> {
+    let mut declared = Vec::new();
+    for (position, shader) in stages.iter_mut().enumerate() {
+        declared.push(simplify(shader, hardware, options, observer).map_err(in_stage(position))?);
+    }
+    let mut report = None;
+    if stages.len() > 1 && !options.separate {
+        let linking = LinkOptions {
+            exact: options.exact,
+            move_uniforms: true,
+            packing: hardware.packing,
+            optimizer: options.optimizer(),
+            ..LinkOptions::default()
+        };
+        report = Some(crate::link(stages, &linking, observer)?);
+    } else if stages.len() > 1 {
+        crate::check(stages)?;
+    }
+    for (position, shader) in stages.iter_mut().enumerate() {
+        lower_memory(shader, options, observer).map_err(in_stage(position))?;
+    }
+    Ok(Prepared { declared, report })
+}
+
+fn simplify(
+    shader: &mut Shader,
+    hardware: &Hardware,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Interface, PassError> {
+    let stage = require_stage(shader, "compile")?;
+    if !hardware.stages.contains(&stage) {
+        let known: Vec<_> = hardware.stages.iter().map(|stage| stage.name()).collect();
+        let advice = format!("its stages are {}", known.join(", "));
+        return Err(PassError::unsupported(
+            format!("a {stage} shader on {}", hardware.name),
+            advice,
+        ));
+    }
+    // Only SPIR-V limits what can be done with a type that is just stored.
+    shader.origin.storage_only.clear();
+    observer.try_run("freeze_spec_constants", shader, algebra::freeze_spec_constants)?;
+    observer.try_run("inline_all", shader, function::inline_all)?;
+    opt::optimize(shader, &options.optimizer(), observer);
+    observer.try_run("lower_io_semantics", shader, lower_io_semantics)?;
+    Interface::of(shader)
+}
+
+fn lower_memory(
+    shader: &mut Shader,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<(), PassError> {
+    observer.try_run("lower_uniforms_to_ubo", shader, |shader| {
+        memory::lower_uniforms_to_ubo(shader, DRIVER_SET, 0)
+    })?;
+    observer.try_run("lower_counters_to_ssbo", shader, |shader| {
+        memory::lower_counters_to_ssbo(shader, DRIVER_SET, 1)
+    })?;
+    observer.try_run("lower_explicit_io", shader, |shader| {
+        memory::lower_explicit_io(shader, memory::EXPLICIT_MODES)
+    })?;
+    opt::clean_up(shader, &options.optimizer(), observer);
+    Ok(())
+}
