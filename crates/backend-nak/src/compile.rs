@@ -34,7 +34,8 @@ const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::INSTANCE_INDEX
     .with(SystemValueLowering::GLOBAL_ID)
     .with(SystemValueLowering::LOCAL_INDEX)
     .with(SystemValueLowering::SUBGROUP_ID)
-    .with(SystemValueLowering::DEVICE_INDEX);
+    .with(SystemValueLowering::DEVICE_INDEX)
+    .with(SystemValueLowering::FRAGMENT_DENSITY);
 
 const SUBGROUPS: SubgroupLowering = SubgroupLowering::ELECT
     .with(SubgroupLowering::FIRST_INVOCATION)

@@ -197,6 +197,12 @@ impl Lowering {
             }
             (Op::Alu(AluOp::Select) | Op::Call(_), _) => self.pass_packed(b, inst)?,
             _ if op.is_control() || b.is::<LoadParam>(inst) => self.pass_packed(b, inst)?,
+            // A buffer from a descriptor heap: the driver gives its index and an offset.
+            (Op::Opaque(_), Some(PointerType { mode: Mode::Ubo | Mode::Ssbo, .. })) => {
+                let outcome = self.access(b, inst)?;
+                self.retype(b, inst.value());
+                outcome
+            }
             _ => self.access(b, inst)?,
         };
         self.progress |= (outcome != Rewrite::Keep).into();

@@ -25,6 +25,8 @@ ir_core::flags! {
         HELPER = 6,
         /// The device index, as 0.
         DEVICE_INDEX = 7,
+        /// A fragment's size and invocation count, as 1: the hardware has no density maps.
+        FRAGMENT_DENSITY = 8,
     }
 }
 
@@ -139,6 +141,11 @@ impl SystemValues {
                 b.ieq_imm(covered, 0)
             }
             BuiltIn::DEVICE_INDEX if wants(Lower::DEVICE_INDEX) => b.imm_u32(0),
+            BuiltIn::FRAG_SIZE | BuiltIn::FRAG_INVOCATION_COUNT
+                if wants(Lower::FRAGMENT_DENSITY) =>
+            {
+                b.imm_int(IDS, 1)
+            }
             _ => return Ok(None),
         }))
     }

@@ -1,9 +1,9 @@
 //! The front of every backend.
 
 use ir_builder::{Observer, PassError, require_stage};
-use ir_core::{Shader, Stage};
+use ir_core::{Modes, Shader, Stage};
 use ir_passes::io::{Interface, lower_io_semantics};
-use ir_passes::{algebra, function, memory, opt};
+use ir_passes::{algebra, function, memory, opt, variable};
 
 use super::{CompileError, Options, in_stage};
 use crate::{LinkOptions, PackingRules, Report};
@@ -11,6 +11,11 @@ use crate::{LinkOptions, PackingRules, Report};
 /// The descriptor set of what OpenGL keeps outside any buffer: a stage's loose uniforms at binding
 /// 0, and the atomic counters of binding n at n + 1.
 pub const DRIVER_SET: u32 = 255;
+
+/// A constant table of this size is read from memory.
+const LEAST_CONSTANT_BYTES: u32 = 32;
+/// A local array stays in registers if a dynamic index of it takes at most this many branches.
+const MOST_BRANCHES: u32 = 8;
 
 /// What [`prepare`] needs to know about a GPU.
 #[derive(Clone, Copy, Debug)]
@@ -90,6 +95,11 @@ fn simplify(
             advice,
         ));
     }
+    #[cfg(feature = "legacy_io")]
+    if shader.io_form == ir_core::IoForm::Legacy {
+        let convert = ir_passes::legacy_io::legacy_io_to_semantic;
+        observer.try_run("legacy_io_to_semantic", shader, convert)?;
+    }
     // Only SPIR-V limits what can be done with a type that is just stored.
     shader.origin.storage_only.clear();
     observer.try_run("freeze_spec_constants", shader, algebra::freeze_spec_constants)?;
@@ -104,6 +114,16 @@ fn lower_memory(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<(), PassError> {
+    observer.run("large_constants_to_data", shader, |shader| {
+        variable::large_constants_to_data(shader, LEAST_CONSTANT_BYTES)
+    });
+    let own = Modes::FUNCTION | Modes::PRIVATE;
+    let branched = observer.run("lower_indirect_derefs", shader, |shader| {
+        variable::lower_indirect_derefs(shader, own, MOST_BRANCHES)
+    });
+    if branched.changed() {
+        opt::optimize(shader, &options.optimizer(), observer);
+    }
     observer.try_run("lower_uniforms_to_ubo", shader, |shader| {
         memory::lower_uniforms_to_ubo(shader, DRIVER_SET, 0)
     })?;

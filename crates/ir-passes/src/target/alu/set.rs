@@ -128,6 +128,14 @@ pub(super) fn width(op: AluOp, result: Type, first: Type) -> u32 {
     match op.signature() {
         Signature::Select => result.bits(),
         Signature::FloatToInt if op != AluOp::FExponent => result.bits(),
+        // Counting or finding bits has 32 only if both sides do.
+        Signature::IntToInt if !matches!(op, AluOp::U2U | AluOp::S2S) => {
+            if first.bits() == 32 {
+                result.bits()
+            } else {
+                first.bits()
+            }
+        }
         Signature::IntToInt | Signature::FloatToFloat => result.bits().max(first.bits()),
         _ => first.bits(),
     }
