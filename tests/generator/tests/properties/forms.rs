@@ -2,7 +2,7 @@
 
 #[test]
 fn random_programs_survive_the_text_and_binary_forms() {
-    for seed in 0..60 {
+    for seed in crate::seeds(30) {
         for shader in generator::pipeline(seed).into_iter().chain([generator::compute(seed)]) {
             let text = shader.to_string();
             shader.validate().unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}"));
