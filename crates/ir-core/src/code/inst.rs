@@ -151,6 +151,12 @@ impl Shader {
         self.resolve(self.raw_srcs(inst.into())[index])
     }
 
+    /// Whether a source has been replaced since it was set, or since [`Shader::settle_srcs`].
+    #[inline]
+    pub fn has_replaced_srcs(&self, inst: Inst) -> bool {
+        self.raw_srcs(inst).iter().any(|&src| matches!(self.op(src), Op::Alias(_)))
+    }
+
     /// Writes replacements into an instruction's sources, so that later reads are direct, and
     /// returns them.
     #[inline]

@@ -21,7 +21,11 @@ const MAX_INSTRUCTIONS: u64 = 4_000_000;
 
 /// How many instructions inlining and unrolling may add between them.
 pub(crate) fn growth_budget(shader: &Shader) -> u64 {
-    (GROWTH * shader.inst_bound() as u64).max(MIN_BUDGET)
+    // The arena also holds debug information, which must not count, so it is only an upper bound.
+    if GROWTH * shader.inst_bound() as u64 <= MIN_BUDGET {
+        return MIN_BUDGET;
+    }
+    (GROWTH * shader.all_insts().count() as u64).max(MIN_BUDGET)
 }
 
 /// Inlines calls until the shader has grown by four times its size or 100,000 instructions,

@@ -1,117 +1,169 @@
 //! Dead code: instructions, parameters, stores and whole constructs that nothing observable needs.
 //!
+//! One backward walk finds what is needed; only what a loop or a store needs late goes through a list.
 //! Everything starts out dead, so cycles through loops go too. A loop with no effects is taken to end.
 
 use ir_builder::Progress;
 use ir_core::intrinsics::Store;
-use ir_core::{Inst, Label, Mode, Op, Shader, Table, Traits, Value, Values};
+use ir_core::{Inst, Label, Mode, Op, Shader, Table, Traits, Value};
 use smallvec::SmallVec;
 
 use super::simplify::overlays_others;
 use crate::analysis::lists::Lists;
 
-#[derive(Clone, Copy, Default)]
-struct Mark {
-    live: bool,
-    /// For an instruction or a head, the head of the construct around it.
-    parent: Option<Label>,
-    /// For a parameter, its position.
-    position: u32,
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum State {
+    /// The walk has yet to get here.
+    #[default]
+    Ahead,
+    /// Nothing is known to need it, and the walk will not come back for it.
+    Passed,
+    Live,
 }
 
 /// The pass's tables, which outlive it.
 #[derive(Default)]
 pub(super) struct DeadCode {
-    marks: Table<Inst, Mark>,
+    states: Table<Inst, State>,
+    /// For a parameter, its position.
+    positions: Table<Value, u32>,
+    /// For a jump, a head, or what was not needed when it was passed: the construct around it.
+    parents: Table<Inst, Option<Label>>,
     jumps: Lists<Label, Inst>,
     /// The stores to each variable that nothing outside the shader sees. They matter only if
     /// something else uses it.
     stores: Lists<Value, Inst>,
+    /// What became live after it was passed.
     pending: Vec<Inst>,
-    /// What may turn out to be dead, in program order.
-    candidates: Vec<Inst>,
+    /// What may be dead or have dead parameters, last first.
+    doubtful: Vec<Inst>,
+    /// The heads of the constructs around the walk.
+    open: Vec<Label>,
+    /// How many instructions the latest run left, and whether it took any from inside a construct.
+    pub(super) live: usize,
+    pub(super) thinned_construct: bool,
 }
 
 impl DeadCode {
     pub(super) fn run(&mut self, shader: &mut Shader) -> Progress {
-        self.marks.reset(shader.inst_bound());
+        self.states.reset(shader.inst_bound());
         self.jumps.reset(shader.label_bound());
         self.stores.reset(0);
-        self.candidates.clear();
-        for function in shader.functions() {
-            self.find_roots(shader, function);
+        self.doubtful.clear();
+        (self.live, self.thinned_construct) = (0, false);
+        for variable in shader.variables() {
+            self.states[shader[variable].pointer().inst()] = State::Passed;
         }
         for value in shader.variables().filter_map(|variable| shader[variable].initializer) {
-            self.mark(value.inst());
+            self.need(value.inst());
         }
-        while let Some(inst) = self.pending.pop() {
-            self.propagate(shader, inst);
+        for function in shader.functions() {
+            for inst in shader.body(function).rev() {
+                self.visit(shader, inst);
+                while let Some(inst) = self.pending.pop() {
+                    self.propagate(shader, inst, self.parents[inst]);
+                }
+            }
         }
         self.sweep(shader)
     }
 
     #[inline]
-    fn mark(&mut self, inst: Inst) {
-        mark(&mut self.marks, &mut self.pending, inst);
+    fn need(&mut self, inst: Inst) {
+        need(&mut self.states, &mut self.pending, inst);
     }
 
-    fn find_roots(&mut self, shader: &Shader, function: ir_core::Function) {
-        let mut parent = None;
-        for inst in shader.body(function) {
-            let op = shader.op(inst);
-            self.marks[inst].parent = parent;
-            match op {
-                Op::Body(_) | Op::Unreachable => {}
-                Op::Jump(target) => self.jumps.push(target, inst),
-                Op::Return | Op::Call(_) => self.mark(inst),
-                Op::Intrinsic(..) | Op::Opaque(_) => self.intrinsic(shader, inst),
-                _ => {
-                    self.candidates.push(inst);
-                    let Some(label) = op.label() else { continue };
-                    for (position, &param) in (0..).zip(shader.params(label)) {
-                        self.marks[param.inst()].position = position;
-                    }
-                    if op.is_head() {
-                        parent = Some(label);
-                    } else if let Op::End(_) = op {
-                        parent = self.marks[shader.marker(shader.head(label))].parent;
-                    }
+    #[inline]
+    fn is_live(&self, inst: impl Into<Inst>) -> bool {
+        self.states[inst.into()] == State::Live
+    }
+
+    #[inline]
+    fn visit(&mut self, shader: &Shader, inst: Inst) {
+        let op = shader.op(inst);
+        let mut live = self.is_live(inst);
+        match op {
+            Op::End(end) => return self.enter(shader, end),
+            Op::Jump(target) => {
+                self.need_arguments(shader, inst, target);
+                self.jumps.push(target, inst);
+                live = self.is_live(shader.marker(shader.head(target)));
+            }
+            Op::Body(_) => return self.open.clear(),
+            Op::Block(_) | Op::If(_) | Op::Switch(_) | Op::Loop(_) => _ = self.open.pop(),
+            Op::Else(_) | Op::Continue(_) | Op::Case(_) | Op::Unreachable => return,
+            Op::Return | Op::Call(_) => live = true,
+            Op::Intrinsic(..) | Op::Opaque(_) => live = live || self.has_effect(shader, inst),
+            _ => {}
+        }
+        let parent = self.open.last().copied();
+        self.live += 1;
+        if live {
+            self.states[inst] = State::Live;
+            self.propagate(shader, inst, parent);
+        } else {
+            (self.states[inst], self.parents[inst]) = (State::Passed, parent);
+            self.doubtful.extend((!op.is_terminator()).then_some(inst));
+        }
+    }
+
+    fn enter(&mut self, shader: &Shader, end: Label) {
+        let head = shader.head(end);
+        self.open.push(head);
+        for label in shader.labels(head).filter(|&label| !shader.params(label).is_empty()) {
+            self.doubtful.push(shader.marker(label));
+            for (position, &param) in (0..).zip(shader.params(label)) {
+                (self.positions[param], self.parents[param.inst()]) = (position, None);
+                match self.states[param.inst()] {
+                    State::Live => self.pending.push(param.inst()),
+                    _ => self.states[param.inst()] = State::Passed,
                 }
             }
         }
     }
 
-    fn intrinsic(&mut self, shader: &Shader, inst: Inst) {
-        if let Some(store) = shader.intrinsic::<Store>(inst) {
-            let root = shader.deref_root(store.pointer);
-            if store.access.is_volatile() || !is_own_memory(shader, root) {
-                return self.mark(inst);
+    /// Marks the arguments of the parameters that are live so far. Later ones find their own.
+    #[inline]
+    fn need_arguments(&mut self, shader: &Shader, edge: Inst, target: Label) {
+        for (argument, &param) in shader.srcs(edge).zip(shader.params(target)) {
+            if self.is_live(param) {
+                self.need(argument.inst());
             }
-            self.stores.push(root, inst);
-        } else if !shader.effects(inst).has(Traits::CAN_ELIMINATE) {
-            return self.mark(inst);
         }
-        self.candidates.push(inst);
+    }
+
+    fn has_effect(&mut self, shader: &Shader, inst: Inst) -> bool {
+        let Some(store) = shader.intrinsic::<Store>(inst) else {
+            return !shader.effects(inst).has(Traits::CAN_ELIMINATE);
+        };
+        let root = shader.deref_root(store.pointer);
+        if store.access.is_volatile() || !is_own_memory(shader, root) || self.is_live(root) {
+            return true;
+        }
+        self.stores.push(root, inst);
+        false
     }
 
     /// Marks what the live `inst` needs.
     #[inline]
-    fn propagate(&mut self, shader: &Shader, inst: Inst) {
-        let Self { marks, pending, jumps, stores, .. } = self;
-        let Mark { parent, position, .. } = marks[inst];
-        let mut need = |inst: Inst| mark(marks, pending, inst);
-        parent.into_iter().for_each(|head| need(shader.marker(head)));
-        match shader.op(inst) {
+    fn propagate(&mut self, shader: &Shader, inst: Inst, parent: Option<Label>) {
+        let Self { states, pending, jumps, stores, positions, .. } = self;
+        let mut need = |inst: Inst| need(states, pending, inst);
+        let op = shader.op(inst);
+        if let Some(head) = parent.filter(|_| !matches!(op, Op::Variable(_))) {
+            need(shader.marker(head));
+        }
+        match op {
             Op::Param(label) => {
                 need(shader.marker(shader.head(label)));
                 let entered = matches!(shader.label_op(label), Op::Loop(_) | Op::Case(_));
                 for edge in jumps.get(label).chain(entered.then(|| shader.marker(label))) {
-                    need(shader.src(edge, position as usize).inst());
+                    need(shader.src(edge, positions[inst.value()] as usize).inst());
                 }
             }
             // Arguments are needed by parameters, and not by the jump.
             Op::Jump(_) => {}
-            op @ (Op::Block(head) | Op::If(head) | Op::Loop(head) | Op::Switch(head)) => {
+            Op::Block(head) | Op::If(head) | Op::Loop(head) | Op::Switch(head) => {
                 if let Op::If(_) | Op::Switch(_) = op {
                     need(shader.src(inst, 0).inst());
                 }
@@ -120,26 +172,25 @@ impl DeadCode {
             Op::Local(_) | Op::Variable(_) => {
                 stores.get(inst.value()).chain(shader.srcs(inst).map(Value::inst)).for_each(need);
             }
-            Op::Composite => {}
             _ => shader.srcs(inst).for_each(|src| need(src.inst())),
         }
     }
 
-    fn sweep(&self, shader: &mut Shader) -> Progress {
+    fn sweep(&mut self, shader: &mut Shader) -> Progress {
         let mut progress = Progress::Unchanged;
-        for &inst in &self.candidates {
+        for &inst in self.doubtful.iter().rev() {
             let op = shader.op(inst);
-            if (self.marks[inst].live && op.label().is_none()) || shader.is_removed(inst) {
-                continue;
-            }
             match op.label() {
+                _ if shader.is_removed(inst) => continue,
+                None if self.is_live(inst) => continue,
                 None => shader.remove(inst),
-                Some(head) if op.is_head() && !self.marks[inst].live => {
-                    shader.remove_construct(head)
-                }
+                Some(head) if op.is_head() && !self.is_live(inst) => shader.remove_construct(head),
                 Some(label) if !self.sweep_params(shader, label) => continue,
                 Some(_) => {}
             }
+            let in_body = |head| matches!(shader.label_op(head), Op::Body(_));
+            self.thinned_construct |= op.is_control() || !self.parents[inst].is_some_and(in_body);
+            self.live -= usize::from(op.label().is_none());
             progress = Progress::Changed;
         }
         progress
@@ -147,12 +198,11 @@ impl DeadCode {
 
     /// Removes the dead parameters of `label`, and returns whether it had any.
     fn sweep_params(&self, shader: &mut Shader, label: Label) -> bool {
-        let is_live = |param: &Value| self.marks[param.inst()].live;
+        let is_live = |param: &Value| self.is_live(*param);
         if shader.params(label).iter().all(is_live) {
             return false;
         }
-        let kept: SmallVec<[bool; 16]> =
-            Values::from(shader.params(label)).iter().map(is_live).collect();
+        let kept: SmallVec<[bool; 16]> = shader.params(label).iter().map(is_live).collect();
         shader.retain_params(label, |position| kept[position]);
         self.jumps.get(label).for_each(|jump| shader.retain_srcs(jump, |position| kept[position]));
         true
@@ -160,8 +210,8 @@ impl DeadCode {
 }
 
 #[inline]
-fn mark(marks: &mut Table<Inst, Mark>, pending: &mut Vec<Inst>, inst: Inst) {
-    if !std::mem::replace(&mut marks[inst].live, true) {
+fn need(states: &mut Table<Inst, State>, pending: &mut Vec<Inst>, inst: Inst) {
+    if std::mem::replace(&mut states[inst], State::Live) == State::Passed {
         pending.push(inst);
     }
 }

@@ -30,6 +30,7 @@ mod unroll;
 use ir_builder::{Observer, Pass, PassArgs, PassError, Progress};
 use ir_core::{Flags, Label, Shader, Value};
 
+use self::simplify::Simplifier;
 pub use exits::nest_early_exits;
 pub use narrow::narrow_loads;
 pub use options::{OptOptions, Unroll};
@@ -66,7 +67,7 @@ pub fn tidy(shader: &mut Shader) -> Progress {
 /// pruning, redundant parameters and ifs to selects.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn simplify(shader: &mut Shader, options: &OptOptions) -> Progress {
-    simplify::Simplifier::default().run(shader, options)
+    Simplifier::default().run(shader, options)
 }
 
 /// Removes the instructions, parameters, stores and constructs that nothing observable needs.

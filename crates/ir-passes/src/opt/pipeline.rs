@@ -13,11 +13,12 @@ use crate::variable::{
     Survey, globals_to_locals, promote_locals, remove_dead_variables, remove_unused_resources,
 };
 
-/// The most rounds of the cheap passes. Few shaders need more than two.
-const MAX_ROUNDS: usize = 6;
-
-/// The most levels of a loop nest that are unrolled.
-const MAX_UNROLL_ROUNDS: usize = 6;
+/// The most rounds. Few shaders need more than two, but each level of an unrolled nest takes one.
+const MAX_ROUNDS: usize = 10;
+/// The rounds after which the restructuring passes run, besides those that follow an unrolling.
+const FULL_ROUNDS: usize = 2;
+/// A later round that removes less than this fraction of the code is the last.
+const WORTHWHILE_FRACTION: usize = 100;
 
 /// The optimiser, with buffers that it keeps from one shader to the next.
 #[derive(Default)]
@@ -45,19 +46,7 @@ impl Optimizer {
         let mut budget = growth_budget(run.shader);
         run.pass("inline", |_, shader| inline_within(shader, &mut budget));
         run.pass("globals_to_locals", |_, shader| globals_to_locals(shader));
-        run.start();
-        for _ in 0..MAX_UNROLL_ROUNDS {
-            let unroll =
-                |_: &mut Self, s: &mut Shader| unroll_within(s, options.unroll, &mut budget);
-            if !run.tools.simplifier.seen.loops || !run.pass("unroll_loops", unroll) {
-                break;
-            }
-            run.rounds();
-            if run.pass("globals_to_locals", |_, shader| globals_to_locals(shader)) {
-                run.start();
-            }
-        }
-        run.finish();
+        run.rounds(Some(&mut budget));
         run.pass("remove_dead_variables", |_, s| {
             remove_dead_variables(s, Modes::PRIVATE | Modes::SHARED)
         });
@@ -76,8 +65,7 @@ impl Optimizer {
         observer: &mut dyn Observer,
     ) -> Progress {
         let mut run = Run { tools: self, shader, options, observer, progress: Progress::Unchanged };
-        run.start();
-        run.finish();
+        run.rounds(None);
         run.progress
     }
 }
@@ -108,38 +96,55 @@ impl Run<'_> {
         self.pass("variables_to_ssa", |tools, shader| promote_locals(shader, &mut tools.survey))
     }
 
-    fn start(&mut self) {
-        self.promote();
-        if self.options.restructure {
-            self.pass("spread_invariance", |_, shader| spread_invariance(shader));
-        }
-        self.rounds();
-    }
-
-    fn rounds(&mut self) {
+    /// Runs rounds while they are likely to pay. With a budget, it also unrolls.
+    fn rounds(&mut self, mut budget: Option<&mut u64>) {
         let options = self.options;
-        for round in 0..MAX_ROUNDS {
-            let mut changed =
-                self.pass("simplify", |it, shader| it.simplifier.run(shader, options));
-            changed |= self.pass("remove_dead_code", |it, shader| it.dead_code.run(shader));
-            if options.restructure {
-                changed |= self.pass("shrink_vectors", |_, shader| shrink_vectors(shader));
-                if self.tools.simplifier.seen.blocks && round < 2 {
-                    changed |= self.pass("nest_early_exits", |_, shader| nest_early_exits(shader));
-                }
+        self.tools.simplifier.start(self.shader);
+        self.promote();
+        if options.restructure {
+            self.pass("spread_invariance", |_, shader| spread_invariance(shader));
+            if self.tools.survey.has_blocks() {
+                self.pass("nest_early_exits", |_, shader| nest_early_exits(shader));
             }
-            if self.tools.survey.any_left(self.shader) {
-                changed |= self.promote();
+        }
+        let (mut size, mut unrolled) = (usize::MAX, false);
+        for round in 1..=MAX_ROUNDS {
+            self.pass("simplify", |it, shader| it.simplifier.run(shader, options));
+            self.pass("remove_dead_code", |it, shader| it.dead_code.run(shader));
+            let Optimizer { simplifier, dead_code, .. } = &*self.tools;
+            let gain = std::mem::replace(&mut size, dead_code.live).saturating_sub(dead_code.live);
+            let paid = gain > size / WORTHWHILE_FRACTION;
+            let mut again = paid && (simplifier.seen.looked_back || dead_code.thinned_construct);
+            let (loops, is_last) = (simplifier.seen.loops, round == MAX_ROUNDS);
+            if !is_last && (unrolled || (round <= FULL_ROUNDS && paid)) {
+                again |= self.restructure(round == 1 || unrolled, unrolled);
+                unrolled = loops
+                    && budget.as_deref_mut().is_some_and(|budget| {
+                        self.pass("unroll_loops", |_, it| unroll_within(it, options.unroll, budget))
+                    });
             }
-            if !changed {
+            if !again && !unrolled {
                 break;
             }
         }
-    }
-
-    fn finish(&mut self) {
-        if self.options.restructure {
+        if options.restructure && self.tools.simplifier.seen.extracts_from_loads {
             self.pass("narrow_loads", |_, shader| narrow_loads(shader));
         }
+    }
+
+    /// The passes that need simplified code, and that may give the next round something to do.
+    fn restructure(&mut self, new_blocks: bool, new_indices: bool) -> bool {
+        let mut changed = false;
+        if self.options.restructure {
+            changed |= self.pass("shrink_vectors", |_, shader| shrink_vectors(shader));
+            if new_blocks && self.tools.simplifier.seen.blocks {
+                changed |= self.pass("nest_early_exits", |_, shader| nest_early_exits(shader));
+            }
+        }
+        let moved = new_indices && self.pass("globals_to_locals", |_, it| globals_to_locals(it));
+        if moved || self.tools.survey.any_left(self.shader) {
+            changed |= self.promote();
+        }
+        changed
     }
 }

@@ -2,7 +2,7 @@
 
 use ir_builder::{Builder, Progress};
 use ir_core::intrinsics::{CopyDeref, DerefOp, WriteMask};
-use ir_core::{Inst, Mode, Op, Shader, Table, Value};
+use ir_core::{AluOp, Inst, Mode, Op, Shader, Table, Value};
 
 use super::copies::load_and_store;
 use crate::analysis::regions::{Point, Regions};
@@ -50,6 +50,7 @@ pub(crate) struct Survey {
     pub(super) regions: Regions,
     /// For each deref into a local, one more than that local's position.
     roots: Table<Value, u32>,
+    has_blocks: bool,
 }
 
 impl Survey {
@@ -57,6 +58,7 @@ impl Survey {
     pub(super) fn take(&mut self, shader: &mut Shader) -> Progress {
         self.locals.clear();
         self.uses.clear();
+        self.has_blocks = false;
         self.regions.reset(shader);
         self.roots.reset(shader.inst_bound());
         let mut progress = Progress::Unchanged;
@@ -84,6 +86,11 @@ impl Survey {
         self.locals.iter().any(|local| !shader.is_removed(local.pointer))
     }
 
+    /// Whether the shader had any block.
+    pub(crate) fn has_blocks(&self) -> bool {
+        self.has_blocks
+    }
+
     #[inline]
     fn root(&self, pointer: Value) -> Option<usize> {
         (self.roots[pointer] as usize).checked_sub(1)
@@ -107,6 +114,7 @@ impl Survey {
             Op::Local(_) => return self.declare(inst),
             Op::Member(_) | Op::Element => return self.step(shader, inst.value()),
             Op::Extract(_) | Op::Shuffle(_) => return,
+            Op::Alu(op) if op != AluOp::Select => return,
             Op::Intrinsic(..) => match shader.intrinsic_of(inst) {
                 Some(DerefOp::Load(load)) if !load.access.is_volatile() => {
                     if let Some(local) = self.root(load.pointer) {
@@ -126,7 +134,10 @@ impl Survey {
                 }
                 _ => {}
             },
-            op if op.is_control() => self.regions.visit(shader, inst, op),
+            op if op.is_control() => {
+                self.has_blocks |= matches!(op, Op::Block(_));
+                self.regions.visit(shader, inst, op);
+            }
             _ => {}
         }
         shader.srcs(inst).for_each(|src| self.escape(src));

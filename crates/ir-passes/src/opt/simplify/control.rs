@@ -233,14 +233,14 @@ impl Walk<'_> {
             _ => None,
         };
         if resumed.is_some() {
-            self.changed = true;
+            (self.changed, self.state.seen.looked_back) = (true, true);
             return resumed;
         }
         let seen = &mut self.state.seen;
         match self.shader.label_op(head) {
             Op::Block(_) => seen.blocks = true,
             Op::Loop(_) => seen.loops = true,
-            _ => seen.branches = true,
+            _ => {}
         }
         self.shader.params(end).iter().for_each(|&param| self.state.scopes.define(param));
         self.shader.next(marker)
@@ -262,7 +262,7 @@ impl Walk<'_> {
         }
         self.state.jumps.get(second).for_each(|jump| shader.set_op(jump, Op::Jump(inner_end)));
         shader.reduce_to_block(second);
-        (self.changed, self.state.seen.blocks) = (true, true);
+        (self.changed, self.state.seen.blocks, self.state.seen.looked_back) = (true, true, true);
     }
 
     /// Removes the markers of a block that nothing leaves early, and returns what to visit next.
@@ -309,7 +309,7 @@ impl Walk<'_> {
         if first != jump {
             self.shader.move_range(first, self.shader.before(jump), next);
         }
-        self.state.seen.branches = true;
+        self.state.seen.looked_back = true;
         Some(next)
     }
 }

@@ -133,6 +133,7 @@ impl Walk<'_> {
             let whole =
                 Builder::replacing(self.shader, inst).emit(vector, Load { pointer, ..load });
             self.shader.set_op(inst, Op::Extract(index));
+            self.mark_changed(inst);
             self.shader.set_srcs(inst, &[whole]);
             self.changed = true;
             return true;

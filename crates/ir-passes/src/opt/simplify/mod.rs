@@ -14,7 +14,8 @@ mod place;
 mod scopes;
 
 use ir_builder::{Progress, Rewrite, fold};
-use ir_core::{Function, Inst, Label, Op, Scalar, Shader, Table, Traits, Type, Value};
+use ir_core::intrinsics::Load;
+use ir_core::{AluOp, Function, Inst, Label, Op, Scalar, Shader, Table, Traits, Type, Value};
 
 use self::numbering::Context;
 pub(super) use self::place::overlays_others;
@@ -39,6 +40,10 @@ pub(super) struct Simplifier {
     /// The jumps that have been passed, by target.
     jumps: Lists<Label, Inst>,
     srcs: Vec<Value>,
+    /// How many walks there have been over this shader.
+    walks: u8,
+    /// For each instruction, the latest walk that found it new or with other sources, if any has.
+    changed_in: Table<Value, u8>,
     /// What the latest walk left in the shader.
     pub(super) seen: Seen,
 }
@@ -48,10 +53,18 @@ pub(super) struct Simplifier {
 pub(super) struct Seen {
     pub(super) blocks: bool,
     pub(super) loops: bool,
-    pub(super) branches: bool,
+    pub(super) extracts_from_loads: bool,
+    /// Whether it changed something that it had already passed, so that another walk may find more.
+    pub(super) looked_back: bool,
 }
 
 impl Simplifier {
+    /// Forgets the shader that it has been walking.
+    pub(super) fn start(&mut self, shader: &Shader) {
+        self.walks = 0;
+        self.changed_in.reset(shader.inst_bound());
+    }
+
     pub(super) fn run(&mut self, shader: &mut Shader, options: &OptOptions) -> Progress {
         self.scopes.reset(shader.inst_bound());
         self.conditions.reset();
@@ -60,16 +73,19 @@ impl Simplifier {
         self.jumps.reset(shader.label_bound());
         self.seen = Seen::default();
         let functions: Vec<Function> = shader.functions().collect();
-        self.numbering.reset(shader.inst_bound() / 4);
+        self.numbering.reset(shader.inst_bound());
+        self.walks = self.walks.saturating_add(1);
         let algebra = Algebra::new(shader, options.exact);
         let fuel = if options.restructure { shader.inst_bound() * REWRITES_PER_INST } else { 0 };
         let mut walk = Walk { shader, state: self, options, algebra, fuel, changed: false };
+        let mut srcs = std::mem::take(&mut walk.state.srcs);
         for function in functions {
             let mut next = Some(walk.shader.body_start(function));
             while let Some(inst) = next {
-                next = walk.visit(inst);
+                next = walk.visit(inst, &mut srcs);
             }
         }
+        walk.state.srcs = srcs;
         walk.changed.into()
     }
 }
@@ -86,21 +102,30 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// Simplifies `inst`, and returns what to visit next.
     #[inline]
-    fn visit(&mut self, inst: Inst) -> Option<Inst> {
-        let mut srcs = std::mem::take(&mut self.state.srcs);
-        srcs.clear();
-        srcs.extend_from_slice(self.shader.settle_srcs(inst));
-        let op = self.shader.op(inst);
-        if !matches!(op, Op::Case(_)) {
-            self.use_known_conditions(inst, &mut srcs);
+    fn visit(&mut self, inst: Inst, srcs: &mut Vec<Value>) -> Option<Inst> {
+        use AluOp::{And, BEq, BNe, Not, Or, Select};
+        if self.state.changed_in[inst.value()] == 0 || self.shader.has_replaced_srcs(inst) {
+            self.mark_changed(inst);
         }
-        let next = if op.is_control() {
-            self.control(inst, op)
-        } else {
-            Some(self.plain(inst, op, &srcs))
-        };
-        self.state.srcs = srcs;
-        next
+        srcs.clear();
+        srcs.extend(self.shader.settle_srcs(inst).iter().copied());
+        let op = self.shader.op(inst);
+        if let Op::If(_) | Op::Jump(_) | Op::Alu(Select | Not | And | Or | BEq | BNe) = op {
+            self.use_known_conditions(inst, srcs);
+        }
+        if op.is_control() { self.control(inst, op) } else { Some(self.plain(inst, op, srcs)) }
+    }
+
+    #[inline]
+    fn mark_changed(&mut self, inst: Inst) {
+        self.state.changed_in[inst.value()] = self.state.walks;
+    }
+
+    /// Whether folding and algebra may find something that they did not in an earlier walk.
+    #[inline]
+    fn looks_new(&self, inst: Inst, srcs: &[Value]) -> bool {
+        let changed = |value: Value| self.state.changed_in[value] == self.state.walks;
+        changed(inst.value()) || srcs.iter().any(|&src| changed(src))
     }
 
     #[inline]
@@ -112,6 +137,7 @@ impl Walk<'_> {
             {
                 *src = self.shader.constant(Scalar::Bool, truth.into());
                 self.shader.set_src(inst, position, *src);
+                self.mark_changed(inst);
                 self.changed = true;
             }
         }
@@ -121,14 +147,19 @@ impl Walk<'_> {
     fn plain(&mut self, inst: Inst, op: Op, srcs: &[Value]) -> Inst {
         let (previous, next) = (self.shader.before(inst), self.shader.after(inst));
         self.state.scopes.define(inst.value());
-        let ty = self.shader.ty(inst);
-        if let Some(value) = fold(self.shader, op, ty, srcs) {
-            self.replace(inst, value);
-            return next;
+        if !matches!(op, Op::Intrinsic(..) | Op::Member(_)) && self.looks_new(inst, srcs) {
+            if let Some(value) = fold(self.shader, op, self.shader.ty(inst), srcs) {
+                self.replace(inst, value);
+                return next;
+            }
+            if self.fuel > 0 && self.apply_algebra(inst) {
+                self.fuel -= 1;
+                self.mark_changed(inst);
+                return self.shader.after(previous);
+            }
         }
-        if self.fuel > 0 && self.apply_algebra(inst) {
-            self.fuel -= 1;
-            return self.shader.after(previous);
+        if let Op::Extract(_) = op {
+            self.state.seen.extracts_from_loads |= self.shader.is::<Load>(srcs[0]);
         }
         match op {
             Op::Intrinsic(..) | Op::Opaque(_) | Op::Call(_) => {

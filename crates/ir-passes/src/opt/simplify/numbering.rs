@@ -4,11 +4,11 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::DefaultHashBuilder;
 use hashbrown::hash_table::{Entry, HashTable};
-use ir_core::{Inst, Op, Shader, Value};
+use ir_core::{Inst, Op, Shader, Table, Value};
 
 use super::Walk;
 use super::memory::Version;
-use super::scopes::{Epoch, Scope};
+use super::scopes::{Epoch, Scope, Scopes};
 
 /// How many constructs one instruction is hoisted out of.
 const MAX_HOIST_LEVELS: usize = 8;
@@ -23,23 +23,74 @@ pub(super) enum Context {
 
 #[derive(Clone, Copy)]
 struct Known {
-    hash: u32,
     inst: Inst,
     epoch: Epoch,
+}
+
+struct Hashed {
+    hash: u32,
+    known: Known,
     context: Context,
 }
 
 /// The latest instruction of each form, whether or not it is still in scope.
+///
+/// Equal instructions have the same newest source, and most values are the newest source of just
+/// one instruction. So that one is kept beside the value, and only the rest are hashed.
 #[derive(Default)]
 pub(super) struct Numbering {
-    table: HashTable<Known>,
+    first_users: Table<Value, Option<Known>>,
+    others: HashTable<Hashed>,
     hasher: DefaultHashBuilder,
 }
 
 impl Numbering {
-    pub(super) fn reset(&mut self, expected: usize) {
-        self.table.clear();
-        self.table.reserve(expected, |known| spread(known.hash));
+    pub(super) fn reset(&mut self, bound: usize) {
+        self.first_users.reset(bound);
+        // Clearing takes time for all the room that an earlier, larger shader needed.
+        if self.others.capacity() > 4 * bound {
+            self.others = HashTable::new();
+        }
+        self.others.clear();
+    }
+
+    /// The entry of an instruction that equals `new`, or else none, once `new` has been added.
+    #[inline]
+    fn find_or_add(
+        &mut self,
+        shader: &Shader,
+        new: Known,
+        srcs: &[Value],
+        context: Context,
+    ) -> Option<&mut Known> {
+        let newest = srcs.iter().copied().max_by_key(|&src| (!shader.is_global(src), src));
+        if let (Some(newest), Context::Nothing) = (newest, context) {
+            let slot = &mut self.first_users[newest];
+            let Some(first) = *slot else {
+                *slot = Some(new);
+                return None;
+            };
+            if is_same(shader, first.inst, new.inst, srcs) {
+                return slot.as_mut();
+            }
+        }
+        let (op, mut state) = (shader.op(new.inst), self.hasher.build_hasher());
+        (op, shader.ty(new.inst)).hash(&mut state);
+        match *srcs {
+            [a, b, ref rest @ ..] if commutes(op) => {
+                (a.min(b), a.max(b), rest.first()).hash(&mut state)
+            }
+            _ => srcs.iter().for_each(|src| src.hash(&mut state)),
+        }
+        let hash = state.finish() as u32;
+        let same = |it: &Hashed| it.hash == hash && is_same(shader, it.known.inst, new.inst, srcs);
+        match self.others.entry(spread(hash), same, |it| spread(it.hash)) {
+            Entry::Occupied(old) if old.get().context == context => Some(&mut old.into_mut().known),
+            entry => {
+                entry.insert(Hashed { hash, known: new, context });
+                None
+            }
+        }
     }
 }
 
@@ -51,9 +102,10 @@ fn commutes(op: Op) -> bool {
     matches!(op, Op::Alu(op) if op.is_commutative())
 }
 
+#[inline]
 fn is_same(shader: &Shader, other: Inst, inst: Inst, srcs: &[Value]) -> bool {
     let op = shader.op(inst);
-    if shader.op(other) != op || shader.ty(other) != shader.ty(inst) || shader.is_removed(other) {
+    if shader.ty(other) != shader.ty(inst) || shader.op(other) != op || shader.is_removed(other) {
         return false;
     }
     let swapped = || [srcs[1], srcs[0]].into_iter().chain(srcs[2..].iter().copied());
@@ -65,25 +117,13 @@ impl Walk<'_> {
     /// Replaces `inst` by an earlier equal, or else remembers it. Returns whether it was replaced.
     #[inline]
     pub(super) fn number(&mut self, inst: Inst, srcs: &[Value], context: Context) -> bool {
-        let (shader, Numbering { table, hasher }) = (&*self.shader, &mut self.state.numbering);
-        let (op, mut state) = (shader.op(inst), hasher.build_hasher());
-        (op, shader.ty(inst)).hash(&mut state);
-        match *srcs {
-            [a, b, ..] if commutes(op) => (a.min(b), a.max(b)).hash(&mut state),
-            _ => srcs.iter().for_each(|src| src.hash(&mut state)),
-        }
-        let hash = state.finish() as u32;
-        let new = Known { hash, inst, epoch: self.state.scopes.epoch, context };
-        let same = |known: &Known| known.hash == hash && is_same(shader, known.inst, inst, srcs);
-        let slot = match table.entry(spread(hash), same, |known| spread(known.hash)) {
-            Entry::Occupied(slot) => slot.into_mut(),
-            Entry::Vacant(slot) => {
-                slot.insert(new);
-                return false;
-            }
+        let (shader, scopes) = (&*self.shader, &mut self.state.scopes);
+        let new = Known { inst, epoch: scopes.epoch };
+        let Some(slot) = self.state.numbering.find_or_add(shader, new, srcs, context) else {
+            return false;
         };
-        let (old, scopes) = (*slot, &mut self.state.scopes);
-        if old.inst == inst || old.context != context {
+        let old = *slot;
+        if old.inst == inst {
             *slot = new;
             return false;
         }
@@ -111,7 +151,7 @@ impl Walk<'_> {
 /// construct that holds it, if every invocation that gets there would compute it anyway.
 fn hoisting_place(
     shader: &Shader,
-    scopes: &super::scopes::Scopes,
+    scopes: &Scopes,
     old: Known,
     srcs: &[Value],
 ) -> Option<(Inst, Scope, Epoch)> {

@@ -48,6 +48,7 @@ impl Walk<'_> {
             removed |= self.shader.is_removed(param);
         }
         if removed {
+            self.state.seen.looked_back |= jumps < edges.len();
             let kept: SmallVec<[bool; 16]> =
                 params.iter().map(|&param| !self.shader.is_removed(param)).collect();
             self.shader.retain_params(label, |position| kept[position]);
