@@ -55,7 +55,7 @@ pub enum Error {
         /// Where the two are among the stages given.
         positions: [usize; 2],
     },
-    /// The stages cannot be linked. The message counts them from 1, as they were given.
+    /// The stages cannot be linked or lowered. The message counts them from 1, as they were given.
     #[error("{}", .error.naming(&numbered(.positions)))]
     #[non_exhaustive]
     Link {

@@ -22,13 +22,15 @@ mod pipeline;
 mod strip;
 mod target;
 
+pub use backend_nak as nak;
 pub use error::Error;
+pub use linker::backend::{Backend, Compiled};
 pub use list::{ListError, ListLine, PipelineList};
 pub use module::Module;
 pub use options::Options;
 pub use pipeline::{pipeline_order, specialize};
 pub use strip::Strip;
-pub use target::{intrinsic_sets, passes};
+pub use target::{ForBackend, Target, intrinsic_sets, passes};
 
 /// Optimises a module. Its entry points, interface and bindings stay as they are.
 pub fn optimize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
@@ -62,6 +64,31 @@ pub fn link(stages: &[impl AsRef<[u32]>], options: &Options) -> Result<Vec<Vec<u
         linked[position] = words.map_err(|error| error.in_stage(position))?;
     }
     Ok(linked)
+}
+
+/// Links the stages of a pipeline, which may come in any order, and lowers them for a GPU.
+///
+/// ```
+/// use slotwise::nak::{Key, Nak};
+///
+/// # let read = |name| {
+/// #     let bytes = std::fs::read(format!("{}/../../examples/{name}", env!("CARGO_MANIFEST_DIR")));
+/// #     slotwise::words_from_bytes(&bytes.unwrap())
+/// # };
+/// let stages = [read("lit.vert.spv")?, read("lit.frag.spv")?];
+/// let compiled = slotwise::compile::<Nak>(&stages, &Key::default(), &Default::default())?;
+/// let first = &compiled.layout.io.rows()[0];
+/// assert_eq!((&*first.name, &*first.address), ("position", "0x080"));
+/// # Ok::<(), slotwise::Error>(())
+/// ```
+pub fn compile<B: Backend>(
+    stages: &[impl AsRef<[u32]>],
+    key: &B::Key,
+    options: &Options,
+) -> Result<Compiled<B::Layout>, Error> {
+    let (positions, shaders) = pipeline::prepare(stages, options)?;
+    B::compile(shaders, key, &options.for_backend(), &mut ())
+        .map_err(|error| Error::Link { error, positions })
 }
 
 /// The words of a SPIR-V file, in this machine's byte order.

@@ -18,6 +18,7 @@ pub struct Options {
     remove_unused: bool,
     keep_locations: bool,
     move_uniforms: bool,
+    separate: bool,
     pub(crate) specs: Specs,
     pub(crate) strip: Vec<Strip>,
 }
@@ -49,6 +50,13 @@ impl Options {
     #[must_use]
     pub fn move_uniforms(mut self, allow: bool) -> Self {
         self.move_uniforms = allow;
+        self
+    }
+
+    /// Whether a backend lowers each stage without knowing its neighbours.
+    #[must_use]
+    pub fn separate(mut self, separate: bool) -> Self {
+        self.separate = separate;
         self
     }
 
@@ -91,7 +99,13 @@ impl Options {
         options
     }
 
-    pub(crate) fn for_linker(&self) -> LinkOptions {
+    /// The part of these options that a [`Backend`](crate::Backend) takes.
+    pub fn for_backend(&self) -> linker::backend::Options {
+        linker::backend::Options::default().with_exact(self.exact).with_separate(self.separate)
+    }
+
+    /// The part of these options that the linker takes.
+    pub fn for_linker(&self) -> LinkOptions {
         let mut options = LinkOptions::default();
         options.exact = self.exact;
         options.keep_locations = self.keep_locations;

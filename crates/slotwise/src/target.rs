@@ -1,14 +1,73 @@
-//! What the backends add.
+//! The backends, for a program that picks one by name.
 
 use ir_builder::Pass;
 use ir_core::intrinsic::IntrinsicSet;
+use linker::backend::Backend;
 
-/// The backends' intrinsics, which a parser must be handed to read lowered IR.
+/// Work that is written once for every [`Backend`]. [`Target::dispatch`] picks the one to use.
+pub trait ForBackend {
+    /// What the work gives.
+    type Output;
+
+    /// Does the work with the backend `B`.
+    fn run<B: Backend>(self) -> Self::Output;
+}
+
+macro_rules! targets {
+    ($($(#[$doc:meta])* $variant:ident => $backend:ty,)*) => {
+        /// A backend.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Target {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Target {
+            /// Every backend.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Their names, in the same order.
+            pub const NAMES: &[&str] = &[$(<$backend>::NAME),*];
+
+            /// The intrinsics that it declares.
+            pub fn intrinsics(self) -> &'static [&'static IntrinsicSet] {
+                match self { $(Self::$variant => <$backend>::SETS,)* }
+            }
+
+            fn passes(self) -> &'static [Pass] {
+                match self { $(Self::$variant => <$backend>::PASSES,)* }
+            }
+
+            /// Does `work` with this backend.
+            pub fn dispatch<W: ForBackend>(self, work: W) -> W::Output {
+                match self { $(Self::$variant => work.run::<$backend>(),)* }
+            }
+        }
+    };
+}
+
+targets! {
+    /// NVIDIA.
+    Nak => crate::nak::Nak,
+}
+
+impl Target {
+    /// The backend with one of [`Target::NAMES`].
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().position(|&known| known == name).map(|at| Self::ALL[at])
+    }
+}
+
+/// The sets of intrinsics that a parser must be handed to read any IR that slotwise writes.
 pub fn intrinsic_sets() -> Vec<&'static IntrinsicSet> {
-    Vec::new()
+    let sets = Target::ALL.iter().flat_map(|target| target.intrinsics()).copied();
+    #[cfg(feature = "legacy_io")]
+    let sets = sets.chain([&ir_passes::legacy_io::LEGACY_IO]);
+    sets.collect()
 }
 
 /// Every pass that can be run by name, in groups.
 pub fn passes() -> Vec<&'static [Pass]> {
-    ir_passes::PASSES.to_vec()
+    let backends = Target::ALL.iter().map(|target| target.passes());
+    ir_passes::PASSES.iter().copied().chain(backends).collect()
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 pub struct KeyError(String);
 
 /// A struct of pipeline state. Derive its traits with `#[serde(default, deny_unknown_fields)]`.
-pub trait PipelineKey: Default + Serialize + DeserializeOwned {
+pub trait PipelineKey: Default + Serialize + DeserializeOwned + Send + Sync {
     /// Reads a JSON object. Fields that it leaves out keep their defaults.
     fn from_json(text: &str) -> Result<Self, KeyError> {
         serde_json::from_str(text).map_err(|error| KeyError(error.to_string()))

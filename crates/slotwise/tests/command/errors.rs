@@ -18,6 +18,8 @@ fn a_bad_module_leaves_the_output_as_it_was() {
         ("missing.spv", "os error 2"),
     ] {
         desk.refuses(&format!("opt {file} -o out/old.spv"), 1, &[&format!("{file}: "), cause]);
+        let compile = format!("compile -t nak examples/lit.vert.spv {file} -o out");
+        desk.refuses(&compile, 1, &[&format!("{file}: "), cause]);
         desk.refuses(&format!("print {file}"), 1, &[&format!("{file}: "), cause]);
     }
     assert_eq!(desk.tree("out"), [("old.spv".to_owned(), b"as it was".to_vec())]);
@@ -61,4 +63,41 @@ fn a_closed_pipe_ends_quietly() {
     drop(reader);
     let ran = crate::Ran::of(desk.command("print examples/lit.frag.spv").stdout(writer), &[]);
     assert_eq!((ran.status, &*ran.stderr), (Some(0), ""));
+}
+
+#[test]
+fn stages_that_make_no_pipeline_are_both_named() {
+    let desk = Desk::new();
+    desk.write("again.spv", desk.read("examples/lit.vert.spv"));
+    for command in ["link", "compile -t nak"] {
+        let twice =
+            format!("{command} examples/lit.vert.spv examples/lit.frag.spv again.spv -o out");
+        desk.refuses(&twice, 1, &["examples/lit.vert.spv and again.spv: both are vertex shaders"]);
+        let mixed = format!("{command} examples/blur.comp.spv again.spv -o out");
+        desk.refuses(&mixed, 1, &["again.spv and examples/blur.comp.spv", "vertex", "compute"]);
+    }
+    assert!(!desk.path("out").exists());
+}
+
+#[test]
+fn no_file_of_a_pipeline_is_replaced_unless_all_can_be() {
+    let desk = Desk::new();
+    desk.write("out/lit.vert.spv", "as it was");
+    desk.write("out/lit.frag.spv/in the way", "");
+    desk.refuses(
+        "link examples/lit.vert.spv examples/lit.frag.spv -o out",
+        1,
+        &["out/lit.frag.spv"],
+    );
+    assert_eq!(desk.names("out"), ["lit.frag.spv/in the way", "lit.vert.spv"]);
+    assert_eq!(desk.read("out/lit.vert.spv"), b"as it was");
+}
+
+#[test]
+fn two_stages_of_one_name_do_not_overwrite_each_other() {
+    let desk = Desk::new();
+    desk.write("a/main.spv", desk.read("examples/lit.vert.spv"));
+    desk.write("b/main.spv", desk.read("examples/lit.frag.spv"));
+    desk.refuses("link a/main.spv b/main.spv -o out", 1, &["out/main.spv", "rename one"]);
+    assert!(desk.names("out").is_empty());
 }

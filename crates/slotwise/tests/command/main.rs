@@ -1,7 +1,10 @@
 //! The command, run as a user runs it.
 
 mod batches;
+mod compile;
 mod errors;
+#[cfg(unix)]
+mod manual;
 mod opt;
 mod page;
 mod print;

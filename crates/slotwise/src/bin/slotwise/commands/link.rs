@@ -3,14 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use linker::{LinkError, LinkOptions, Report};
+use linker::LinkError;
 use slotwise::Module;
 
 use crate::shared::batch::Outcome;
-use crate::shared::console::Usage;
 use crate::shared::input::{Job, Pipelines};
-use crate::shared::is_standard_stream;
-use crate::shared::output::{Form, Outputs};
+use crate::shared::output::{self, Form, Outputs};
 use crate::shared::page::{Page, PageFlag};
 use crate::shared::tuning::Tuning;
 use crate::shared::watch::Watch;
@@ -52,30 +50,20 @@ pub(crate) struct Link {
     watch: Watch,
 }
 
-/// What `--json` prints for a pipeline.
-#[derive(serde::Serialize)]
-struct Json<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    line: Option<usize>,
-    files: Vec<String>,
-    #[serde(flatten)]
-    report: &'a Report,
-}
-
 impl Link {
     pub(crate) fn run(self) -> Result<()> {
-        if let Some(output) =
-            self.output.as_ref().filter(|it| is_standard_stream(it) || it.is_file())
-        {
-            return Err(Usage(format!("`-o {}` must be a folder", output.display())).into());
-        }
+        output::require_folder(self.output.as_deref())?;
         let result = self.pipelines.run(|job| self.pipeline(job));
         self.watch.finish();
         result
     }
 
     fn pipeline(&self, mut job: Job) -> Result<Outcome> {
-        let options = self.tuning.options();
+        let options = self
+            .tuning
+            .options()
+            .keep_locations(self.keep_locations)
+            .move_uniforms(self.move_uniforms);
         let mut outcome = job.pipeline.outcome();
         job.pipeline.specialize(&options)?;
         let modules = std::mem::take(&mut job.pipeline.modules);
@@ -87,10 +75,7 @@ impl Link {
             return Ok(outcome);
         };
 
-        let mut settings = LinkOptions::default();
-        settings.exact = options.is_exact();
-        settings.keep_locations = self.keep_locations;
-        settings.move_uniforms = self.move_uniforms;
+        let settings = options.for_linker();
         let report = self.watch.observe(|observer| {
             linker::link_to_variables(&mut stages, &settings, observer).map_err(explain)
         })?;
@@ -107,19 +92,7 @@ impl Link {
         self.page.add(&mut outputs, || Page::new(files).linking(&report))?;
         outputs.commit()?;
         outcome.totals.slots = [report.slots().before as u64, report.slots().after as u64];
-        outcome.text = self.describe(&job, &report)?;
+        outcome.text = job.describe(self.json, &report, &report)?;
         Ok(outcome)
-    }
-
-    /// A batch has its totals, and so shows no tables.
-    fn describe(&self, job: &Job, report: &Report) -> Result<String> {
-        let files = || job.pipeline.files.0.iter().map(ToString::to_string).collect();
-        let json = || Json { line: job.line, files: files(), report };
-        Ok(match (self.json, job.line) {
-            (false, None) => report.to_string(),
-            (false, Some(_)) => String::new(),
-            (true, None) => serde_json::to_string_pretty(&json())? + "\n",
-            (true, Some(_)) => serde_json::to_string(&json())? + "\n",
-        })
     }
 }

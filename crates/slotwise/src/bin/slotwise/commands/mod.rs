@@ -1,5 +1,6 @@
 //! The subcommands.
 
+mod compile;
 mod completions;
 mod link;
 mod opt;
@@ -9,6 +10,7 @@ mod print;
 pub(crate) enum Command {
     Opt(opt::Opt),
     Link(link::Link),
+    Compile(compile::Compile),
     Print(print::Print),
     Completions(completions::Completions),
 }
@@ -18,6 +20,7 @@ impl Command {
         match self {
             Self::Opt(command) => command.run(),
             Self::Link(command) => command.run(),
+            Self::Compile(command) => command.run(),
             Self::Print(command) => command.run(),
             Self::Completions(command) => command.run(),
         }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use ir_core::IoForm;
+use serde::Serialize;
 use slotwise::{ListLine, Module, Options, PipelineList};
 
 use super::batch::{Batch, Outcome};
@@ -187,6 +188,31 @@ pub(crate) struct Job {
 }
 
 impl Job {
+    /// What it prints: `data` as JSON, or else `table`. A batch has its totals, and shows no tables.
+    pub(crate) fn describe(
+        &self,
+        json: bool,
+        data: &impl Serialize,
+        table: &impl Display,
+    ) -> Result<String> {
+        #[derive(Serialize)]
+        struct Json<T> {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            line: Option<usize>,
+            files: Vec<String>,
+            #[serde(flatten)]
+            data: T,
+        }
+        let files = || self.pipeline.files.0.iter().map(Source::to_string).collect();
+        let whole = || Json { line: self.line, files: files(), data };
+        Ok(match (json, self.line) {
+            (false, None) => table.to_string(),
+            (false, Some(_)) => String::new(),
+            (true, None) => serde_json::to_string_pretty(&whole())? + "\n",
+            (true, Some(_)) => serde_json::to_string(&whole())? + "\n",
+        })
+    }
+
     /// Where its files go, given `-o`.
     pub(crate) fn folder(&self, output: &Path) -> PathBuf {
         self.line.map_or_else(|| output.to_owned(), |line| output.join(line.to_string()))

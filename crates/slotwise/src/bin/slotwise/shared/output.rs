@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 use slotwise::{Module, Options};
 use tempfile::TempPath;
 
-use super::{console, is_standard_stream};
+use super::console::{self, Usage};
+use super::is_standard_stream;
 
 /// The files of one job. Each is written beside its place, and none is moved there before
 /// [`Outputs::commit`], so a failure or an interrupt leaves what was there before.
@@ -63,6 +64,14 @@ impl Outputs {
             let moved = staged.persist(&path).map_err(|failure| failure.error);
             moved.with_context(|| format!("{}: cannot write", path.display()))
         })
+    }
+}
+
+/// Refuses an `-o` that cannot hold several files.
+pub(crate) fn require_folder(output: Option<&Path>) -> Result<()> {
+    match output.filter(|path| is_standard_stream(path) || path.is_file()) {
+        Some(path) => Err(Usage(format!("`-o {}` must be a folder", path.display())).into()),
+        None => Ok(()),
     }
 }
 

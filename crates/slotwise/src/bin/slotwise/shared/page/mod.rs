@@ -72,7 +72,12 @@ impl Page {
         self
     }
 
-    pub(crate) fn table<const N: usize>(
+    pub(crate) fn preformatted(mut self, content: impl Display) -> Self {
+        self.0 += &format!("<pre>{}</pre>\n", text(content));
+        self
+    }
+
+    fn table<const N: usize>(
         mut self,
         columns: [&str; N],
         rows: impl IntoIterator<Item = [impl Display; N]>,
