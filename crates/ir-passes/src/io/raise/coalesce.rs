@@ -1,7 +1,10 @@
 //! Joins accesses to every part of a vector, matrix, array or struct into one access to the whole.
 
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
 use ir_builder::{Builder, Rewrite, rewrite_each};
-use ir_core::intrinsics::{Load, Store, WriteMask};
+use ir_core::intrinsics::{Access, Load, Store, WriteMask};
 use ir_core::{Inst, Mode, Modes, Op, Qualifiers, Shader, Stage, Table, Value, Values};
 
 pub(super) fn coalesce(shader: &mut Shader, stage: Stage) {
@@ -32,6 +35,35 @@ pub(super) fn coalesce(shader: &mut Shader, stage: Stage) {
             }
         }
     });
+    join_element_loads(shader);
+}
+
+/// Loads an input array or matrix once, where one straight run of code loads all its elements.
+fn join_element_loads(shader: &mut Shader) {
+    let (mut waiting, mut runs) = (IndexMap::<Value, Vec<(u32, Inst)>>::new(), Vec::new());
+    for inst in shader.all_insts() {
+        if shader.op(inst).is_control() {
+            runs.extend(waiting.drain(..));
+        } else if let Some(Load { pointer, access: Access::NONE, .. }) = shader.intrinsic(inst)
+            && shader.op(pointer) == Op::Element
+            && shader.mode(pointer) == Some(Mode::Input)
+            && let Some(index) = shader.step_index(pointer)
+            && shader.is_global(shader.src(pointer, 0))
+        {
+            waiting.entry(shader.src(pointer, 0)).or_default().push((index, inst));
+        }
+    }
+    for (variable, loads) in runs {
+        let indices: BTreeSet<u32> = loads.iter().map(|&(index, _)| index).collect();
+        let count = shader.pointee(variable).and_then(|ty| shader.part_count(ty));
+        if count.is_some_and(|count| count > 1 && indices.into_iter().eq(0..count)) {
+            let whole = Builder::at(shader, loads[0].1).load(variable);
+            for (index, load) in loads {
+                let part = Builder::replacing(shader, load).extract(whole, index);
+                shader.replace(load.value(), part);
+            }
+        }
+    }
 }
 
 fn is_same_deref(shader: &Shader, mut a: Value, mut b: Value) -> bool {
