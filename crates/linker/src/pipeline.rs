@@ -102,6 +102,9 @@ fn push_down(mut pair: Pair<'_>, tools: &mut Tools<'_>) {
 }
 
 fn optimize_pair(mut pair: Pair<'_>, tools: &mut Tools<'_>) {
+    if pair.run(steps::localize_read_backs) {
+        pair.settle(Changed::PRODUCER, |shader| tools.clean_up(shader));
+    }
     // A constant may decide a branch, and so leave other inputs unread.
     pair.run(steps::propagate);
     pair.settle(Changed::CONSUMER, |shader| tools.clean_up(shader));

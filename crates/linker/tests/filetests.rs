@@ -4,12 +4,15 @@
 //! - `; check:` and its kin are matched against the report, and then the linked stages.
 //! - `; unchanged` says that each stage's code must be what it would be if it were linked alone.
 //! - `; error: text` says that linking must fail with a message that holds the text.
+//!
+//! The linked stages must behave as the originals do, in semantic form and as variables.
 
 use std::process::ExitCode;
 
 use filetest::{Failed, directive, match_checks};
 use ir_core::Shader;
-use linker::{LinkOptions, link};
+use ir_exec::{Pipeline, Verdict, compare};
+use linker::{LinkOptions, link, link_to_variables};
 
 fn main() -> ExitCode {
     filetest::run_files("tests/filetests", test)
@@ -28,6 +31,12 @@ fn test(text: &str) -> Result<(), Failed> {
         shader.validate().map_err(|error| format!("{error}\n{shader}"))?;
         result += &shader.to_string();
     }
+    let mut raised = original.clone();
+    link_to_variables(&mut raised, &options, &mut ())?;
+    linker::check(&raised)?;
+    for stages in [&linked, &raised] {
+        same_behaviour(&original, stages, &options)?;
+    }
     if directive(text, "unchanged").is_some() {
         for (mut alone, linked) in original.into_iter().zip(&linked) {
             link(std::slice::from_mut(&mut alone), &options, &mut ())?;
@@ -38,6 +47,20 @@ fn test(text: &str) -> Result<(), Failed> {
         }
     }
     match_checks(text, &result)
+}
+
+fn same_behaviour(
+    original: &[Shader],
+    linked: &[Shader],
+    options: &LinkOptions,
+) -> Result<(), Failed> {
+    linked.iter().try_for_each(Shader::validate)?;
+    let mut settings = ir_exec::Options::default();
+    settings.exact = options.exact;
+    match compare(&Pipeline::new(original), &Pipeline::new(linked), &settings) {
+        Verdict::Same { .. } => Ok(()),
+        other => Err(format!("{other:?}").into()),
+    }
 }
 
 fn stages(text: &str) -> Result<Vec<Shader>, Failed> {

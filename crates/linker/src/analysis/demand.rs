@@ -4,17 +4,17 @@ use std::ops::{BitOr, BitOrAssign};
 
 use ir_core::{AluOp, Inst, Op, Shader, Table, Traits, Type, Value};
 
-use super::term::{Term, copied_from, is_copy};
+use super::term::{Term, copied_from, is_copy, lane_count};
 
-/// Some components of a vector. A value of any other type has all or none.
+/// Some scalars of a vector or a matrix. A value of any other type has all or none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct LaneSet(u8);
+pub(crate) struct LaneSet(u16);
 
 impl LaneSet {
     pub(crate) const NONE: Self = Self(0);
 
     pub(crate) fn all(ty: Type) -> Self {
-        Self(if ty.is_vector() { (1 << ty.components()) - 1 } else { 1 })
+        Self::from_bits((1 << lane_count(ty)) - 1)
     }
 
     pub(crate) fn only(lane: u32) -> Self {
@@ -22,7 +22,7 @@ impl LaneSet {
     }
 
     pub(crate) fn from_bits(bits: u32) -> Self {
-        Self(bits as u8)
+        Self(bits as u16)
     }
 
     pub(crate) fn bits(self) -> u32 {
@@ -42,7 +42,7 @@ impl LaneSet {
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = u32> + Clone {
-        (0..Type::MAX_COMPONENTS).filter(move |&lane| self.contains(lane))
+        (0..u16::BITS - self.0.leading_zeros()).filter(move |&lane| self.contains(lane))
     }
 }
 
@@ -114,10 +114,33 @@ impl Demand {
 }
 
 /// The components of one source that go into `lanes` of `value`.
-fn lanes_read(shader: &Shader, value: Value, lanes: LaneSet, position: usize) -> LaneSet {
+pub(crate) fn lanes_read(
+    shader: &Shader,
+    value: Value,
+    lanes: LaneSet,
+    position: usize,
+) -> LaneSet {
     let ty = shader.ty(shader.src(value, position));
     match shader.op(value) {
         Op::Alu(_) if ty.is_vector() && keeps_lanes(shader, value) => lanes,
+        Op::Alu(op) if ty.is_matrix() => {
+            let rows = shader.ty(value).components();
+            let row = |at: u32| (0..ty.columns()).map(move |column| column * ty.components() + at);
+            let column = |at: u32| at * ty.components()..(at + 1) * ty.components();
+            match (op, position) {
+                (AluOp::MatTimesVec | AluOp::MatTimesMat, 0) => {
+                    lanes.iter().flat_map(|lane| row(lane % rows)).collect()
+                }
+                (AluOp::MatTimesMat, _) => {
+                    lanes.iter().flat_map(|lane| column(lane / rows)).collect()
+                }
+                (AluOp::VecTimesMat, _) => lanes.iter().flat_map(column).collect(),
+                (AluOp::Transpose, _) => {
+                    lanes.iter().map(|lane| lane % rows * ty.components() + lane / rows).collect()
+                }
+                _ => LaneSet::all(ty),
+            }
+        }
         _ if is_copy(shader, value) => {
             let copies = lanes.iter().filter_map(|lane| copied_from(shader, value, lane));
             copies.filter(|&(src, _)| src == position).map(|(_, lane)| lane).collect()

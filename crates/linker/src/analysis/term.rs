@@ -7,14 +7,14 @@ use smallvec::SmallVec;
 /// How many copies one trace looks through, which keeps tracing linear.
 const MAX_TRACE: usize = 32;
 
-/// One component of a scalar or vector.
+/// One scalar of a value. A matrix's are counted a column at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Term {
     pub(crate) value: Value,
     pub(crate) lane: u32,
 }
 
-/// What each component of a vector is to be; `None` where nothing reads it.
+/// What each scalar of a value is to be; `None` where nothing reads it.
 pub(crate) type Picks = SmallVec<[Option<Term>; 4]>;
 
 impl Term {
@@ -33,12 +33,17 @@ impl Term {
     }
 }
 
-/// Whether `value` only rearranges the components of scalars and vectors.
+/// How many scalars a numeric type has. Any other type counts as one.
+pub(crate) fn lane_count(ty: Type) -> u32 {
+    if ty.is_numeric() { ty.components() * ty.columns() } else { 1 }
+}
+
+/// Whether `value` only rearranges the scalars of numeric values.
 pub(crate) fn is_copy(shader: &Shader, value: Value) -> bool {
     match shader.op(value) {
-        Op::Extract(_) => shader.ty(shader.src(value, 0)).is_vector(),
+        Op::Extract(_) => shader.ty(shader.src(value, 0)).is_numeric(),
         Op::Construct | Op::Composite | Op::Insert(_) | Op::Shuffle(_) => {
-            shader.ty(value).is_vector()
+            shader.ty(value).is_numeric()
         }
         _ => false,
     }
@@ -50,13 +55,16 @@ pub(crate) fn copied_from(shader: &Shader, value: Value, mut lane: u32) -> Optio
         return None;
     }
     match shader.op(value) {
-        Op::Extract(at) => return Some((0, at)),
-        Op::Insert(at) => return Some(if at == lane { (1, 0) } else { (0, lane) }),
+        Op::Extract(at) => return Some((0, at * lane_count(shader.ty(value)) + lane)),
+        Op::Insert(at) => {
+            let size = lane_count(shader.ty(shader.src(value, 1)));
+            return Some(if at == lane / size { (1, lane % size) } else { (0, lane) });
+        }
         Op::Shuffle(lanes) => lane = lanes.get(lane)?,
         _ => {}
     }
     for (position, src) in shader.srcs(value).enumerate() {
-        match lane.checked_sub(shader.ty(src).components()) {
+        match lane.checked_sub(lane_count(shader.ty(src))) {
             Some(rest) => lane = rest,
             None => return Some((position, lane)),
         }
@@ -66,16 +74,38 @@ pub(crate) fn copied_from(shader: &Shader, value: Value, mut lane: u32) -> Optio
 
 /// A value of type `ty` made of `picks`, in as few instructions as it can be.
 pub(crate) fn assemble(b: &mut Builder<'_>, ty: Type, picks: &[Option<Term>]) -> Value {
+    if !ty.is_matrix() {
+        return assemble_vector(b, ty, Picks::from_slice(picks));
+    }
+    let is_whole = |&value: &Value| {
+        let in_place =
+            |(lane, pick): (u32, &Option<Term>)| pick.is_none_or(|it| it == Term { value, lane });
+        b.ty(value) == ty && (0..).zip(picks).all(in_place)
+    };
+    picks.iter().flatten().next().map(|term| term.value).filter(is_whole).unwrap_or_else(|| {
+        let column = ty.with_components(ty.components());
+        let columns = picks.chunks(ty.components() as usize);
+        let columns: Values =
+            columns.map(|picks| assemble_vector(b, column, picks.into())).collect();
+        b.construct(ty, &columns)
+    })
+}
+
+fn assemble_vector(b: &mut Builder<'_>, ty: Type, mut picks: Picks) -> Value {
     let scalar = ty.scalar().expect("a scalar or vector");
-    let mut sources = SmallVec::<[(Value, Value); 4]>::new();
-    let mut picks = Picks::from_slice(picks);
+    // Each vector or column that is read, and the same as a vector of the wanted scalars.
+    let mut sources = SmallVec::<[((Value, u32), Value); 4]>::new();
     for term in picks.iter_mut().flatten() {
-        let known = sources.iter().find(|source| source.0 == term.value).map(|source| source.1);
-        term.value = known.unwrap_or_else(|| {
-            let cast = b.bitcast(term.value, b.ty(term.value).with_scalar(scalar));
-            sources.push((term.value, cast));
+        let from = b.ty(term.value);
+        let key = (term.value, term.lane / from.components());
+        let known = sources.iter().find(|source| source.0 == key).map(|source| source.1);
+        let value = known.unwrap_or_else(|| {
+            let vector = if from.is_matrix() { b.extract(key.0, key.1) } else { key.0 };
+            let cast = b.bitcast(vector, b.ty(vector).with_scalar(scalar));
+            sources.push((key, cast));
             cast
         });
+        *term = Term { value, lane: term.lane % from.components() };
     }
     let sources: Values = sources.iter().map(|source| source.1).collect();
     if sources.is_empty() {

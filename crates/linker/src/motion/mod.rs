@@ -10,6 +10,7 @@ pub(crate) use self::slice::{Slice, Transplant};
 use self::uniform::Uniforms;
 use crate::LinkOptions;
 use crate::analysis::demand::LaneSet;
+use crate::analysis::term::lane_count;
 
 /// The rules for moving code from one stage to its neighbour.
 pub(crate) struct Motion<'s> {
@@ -58,10 +59,11 @@ impl<'s> Motion<'s> {
         use AluOp::*;
         let Op::Alu(op) = self.from.op(value) else { return false };
         let is_affine = match (op, varies) {
-            (FNeg | FAdd | FSub | FRadians | FDegrees, _) => true,
-            (FMul | FFma | Scale | Dot | Cross | MatTimesVec | VecTimesMat, &[a, b, ..]) => {
-                !(a && b)
-            }
+            (FNeg | FAdd | FSub | FRadians | FDegrees | Transpose, _) => true,
+            (
+                FMul | FFma | Scale | Dot | Cross | MatTimesVec | VecTimesMat | MatTimesMat,
+                &[a, b, ..],
+            ) => !(a && b),
             (FDiv, &[_, by]) => !by,
             (FMix, &[a, b, weight]) => !(weight && (a || b)),
             _ => false,
@@ -72,18 +74,15 @@ impl<'s> Motion<'s> {
     /// About how many machine instructions `lanes` of `value` take.
     pub(crate) fn work(&self, value: Value, lanes: LaneSet) -> u32 {
         use AluOp::*;
-        let Op::Alu(op) = self.from.op(value) else {
-            let ty = self.from.ty(value);
-            return if ty.is_matrix() { ty.components() * ty.columns() } else { lanes.len() };
-        };
-        let size = |ty: Type| ty.components() * ty.columns();
-        let widest = self.from.srcs(value).map(|src| size(self.from.ty(src))).max().unwrap_or(1);
+        let Op::Alu(op) = self.from.op(value) else { return lanes.len() };
+        let size = |position| lane_count(self.from.ty(self.from.src(value, position)));
         match op {
             // Hardware applies these as it reads an operand.
-            FNeg | FAbs | Bitcast => 0,
+            FNeg | FAbs | Bitcast | Transpose => 0,
             FAdd | FSub | FMul | FFma | Scale | FMin | FMax | FSat | FFloor | FFract => lanes.len(),
-            Dot | MatTimesVec | VecTimesMat => widest,
-            _ if !op.is_componentwise() => 4 * widest,
+            Dot | VecTimesMat => size(0) * lanes.len(),
+            MatTimesVec => size(1) * lanes.len(),
+            _ if !op.is_componentwise() => 4 * size(0).max(lanes.len()),
             _ if op.signature() == Signature::Float => 4 * lanes.len(),
             _ => lanes.len(),
         }

@@ -6,7 +6,7 @@ use ir_builder::Builder;
 use ir_core::{AluOp, Copier, Flags, Op, Shader, Value, Values};
 
 use super::uniform::copy_load;
-use crate::analysis::demand::{LaneSet, keeps_lanes, terms_read};
+use crate::analysis::demand::{LaneSet, keeps_lanes, lanes_read, terms_read};
 use crate::analysis::term::{Picks, Term, assemble};
 
 /// Components of operations and uniform loads. Whatever they read that is neither in the slice nor
@@ -102,12 +102,15 @@ impl<'s> Transplant<'s> {
         let Op::Alu(mut op) = from.op(value) else { return copy_load(from, value, b) };
         let mut srcs = Values::new();
         for (position, src) in from.srcs(value).enumerate() {
-            let terms = terms_read(from, value, lanes, position);
-            let picks: Picks = terms.map(|term| Some(self.ready(b, term, leaf))).collect();
-            srcs.push(match picks[0] {
-                Some(whole) if from.ty(src).is_matrix() => whole.value,
-                _ => assemble(b, from.ty(src).with_components(picks.len() as u32), &picks),
-            });
+            let (read, ty) = (lanes_read(from, value, lanes, position), from.ty(src));
+            let (shape, ty) = match keeps_lanes(from, value) {
+                true => (read, ty.with_components(read.len())),
+                false => (LaneSet::all(ty), ty),
+            };
+            let mut pick = |lane| self.ready(b, Term::trace(from, src, lane), leaf);
+            let picks: Picks =
+                shape.iter().map(|lane| read.contains(lane).then(|| pick(lane))).collect();
+            srcs.push(assemble(b, ty, &picks));
         }
         let mut ty = from.ty(value);
         if keeps_lanes(from, value) {

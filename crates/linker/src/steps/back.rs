@@ -15,7 +15,7 @@ use super::cut::{Network, Node, Side};
 use super::mobility::{Kind, Mobility, Passage};
 use crate::Fate;
 use crate::analysis::demand::{LaneSet, terms_read};
-use crate::analysis::term::{Picks, Term, assemble, is_copy};
+use crate::analysis::term::{Picks, Term, assemble, is_copy, lane_count};
 use crate::interface::{Cell, Census, Class, Rate};
 use crate::motion::{Slice, Transplant};
 use crate::pair::{Changed, Pair};
@@ -88,8 +88,7 @@ fn find_cut(mobility: &Mobility<'_>) -> Option<(Plan, Vec<Value>)> {
     for inst in shader.all_insts() {
         let (value, positions) = (inst.value(), 0..shader.srcs(inst).len());
         if movable.next_if_eq(&value).is_some() {
-            let can_be_passed =
-                shader.ty(value).is_scalar_or_vector() && !shader.ty(value).is_bool();
+            let can_be_passed = !shader.ty(value).is_bool();
             for lane in demand.lanes(value).iter() {
                 let node = graph.network.add_node(can_be_passed);
                 graph.operations.insert(Term { value, lane }, node);
@@ -145,7 +144,7 @@ fn pays(pair: &Pair<'_>, plan: &Plan) -> bool {
         after.add(Class::new(passage.rate, scalar, rules), lanes.len() as i32);
         added += lanes.len() as usize;
     }
-    (1..usize::from(WAITING_ROOM)).contains(&added)
+    (1..usize::from(WAITING_ROOM / 4)).contains(&added)
         && after.slots() <= before.slots()
         && (added < plan.freed.len() || added == plan.freed.len() && pair.to_fragment())
 }
@@ -171,47 +170,57 @@ fn gather_code(pair: &Pair<'_>, mobility: &Mobility<'_>, plan: &mut Plan) {
     }
 }
 
-fn apply(pair: &mut Pair<'_>, plan: &Plan) {
-    let interface = &pair.interface;
-    let semantics = |position: usize, passage: Passage| {
-        let number = WAITING_ROOM + position as u16;
-        let slot = if passage.rate == Rate::Patch { Location::Patch } else { Location::Generic };
-        let mut io = IoSemantics::new(slot(number), 0);
-        io.flags = interface.outputs[passage.store].op.io.flags & IoFlags::PER_PRIMITIVE;
-        io
+/// The new varyings for the result at `position`, and the lanes in each. A matrix may need four.
+fn new_varyings(pair: &Pair<'_>, plan: &Plan, position: usize) -> Vec<(IoSemantics, LaneSet)> {
+    let (_, lanes, passage) = plan.results[position];
+    let slot = if passage.rate == Rate::Patch { Location::Patch } else { Location::Generic };
+    let varying = |index: u32| {
+        let mut io = IoSemantics::new(slot(WAITING_ROOM + 4 * position as u16 + index as u16), 0);
+        io.flags = pair.interface.outputs[passage.store].op.io.flags & IoFlags::PER_PRIMITIVE;
+        (io, lanes.iter().skip(4 * index as usize).take(4).collect())
     };
+    (0..lanes.len().div_ceil(4)).map(varying).collect()
+}
+
+fn apply(pair: &mut Pair<'_>, plan: &Plan) {
+    let varyings: Vec<_> = (0..plan.results.len()).map(|at| new_varyings(pair, plan, at)).collect();
     // Results that are stored at one place share their code.
     let mut transplants = BTreeMap::new();
-    for (position, &(value, lanes, passage)) in plan.results.iter().enumerate() {
-        let (store, io) = (&interface.outputs[passage.store], semantics(position, passage));
+    for (&(value, _, passage), varyings) in plan.results.iter().zip(&varyings) {
+        let store = &pair.interface.outputs[passage.store];
         let next = pair.producer.after(store.inst);
         let (copy, cursor) = transplants
             .entry(passage.store)
             .or_insert_with(|| (Transplant::new(pair.consumer, &plan.slice), next));
         let mut b = Builder::at(pair.producer, store.inst);
         b.move_before(*cursor);
-        let mut pick =
-            |lane| copy.term(&mut b, Term { value, lane }, &mut |_, leaf| plan.leaves[&leaf]);
-        let picks: Picks = lanes.iter().map(|lane| Some(pick(lane))).collect();
-        let result = assemble(&mut b, pair.consumer.ty(value).with_components(lanes.len()), &picks);
-        let offset = b.imm_u32(0);
-        b.emit_io(Type::VOID, IoAccess::store(store.op.kind, io, offset, result));
-        for component in 0..lanes.len() as u8 {
-            pair.ledger.note(Cell { location: io.location, component }, Fate::Added);
+        for &(io, lanes) in varyings {
+            let mut pick =
+                |lane| copy.term(&mut b, Term { value, lane }, &mut |_, leaf| plan.leaves[&leaf]);
+            let picks: Picks = lanes.iter().map(|lane| Some(pick(lane))).collect();
+            let result =
+                assemble(&mut b, pair.consumer.ty(value).with_components(lanes.len()), &picks);
+            let offset = b.imm_u32(0);
+            b.emit_io(Type::VOID, IoAccess::store(store.op.kind, io, offset, result));
+            for component in 0..lanes.len() as u8 {
+                pair.ledger.note(Cell { location: io.location, component }, Fate::Added);
+            }
         }
     }
-    for (position, &(value, lanes, passage)) in plan.results.iter().enumerate() {
-        let like =
-            passage.load.and_then(|load| pair.consumer.io_access(interface.inputs[load].inst));
+    for (&(value, _, passage), varyings) in plan.results.iter().zip(&varyings) {
+        let like = |load: usize| pair.consumer.io_access(pair.interface.inputs[load].inst);
+        let kind = passage.load.and_then(like).map_or(IoKind::Input, |load| load.kind);
         let mut b = Builder::at(pair.consumer, value.inst());
         let (ty, offset) = (b.ty(value), b.imm_u32(0));
-        let kind = like.map_or(IoKind::Input, |load| load.kind);
-        let load = IoAccess::load(kind, semantics(position, passage), offset);
-        let loaded = b.emit_io(ty.with_components(lanes.len()), load);
-        let pick = |lane| {
-            Some(Term { value: loaded, lane: lanes.iter().position(|it| it == lane)? as u32 })
-        };
-        let whole = assemble(&mut b, ty, &(0..ty.components()).map(pick).collect::<Picks>());
+        let mut picks = Picks::from_elem(None, lane_count(ty) as usize);
+        for &(io, lanes) in varyings {
+            let loaded =
+                b.emit_io(ty.with_components(lanes.len()), IoAccess::load(kind, io, offset));
+            for (lane, original) in (0..).zip(lanes.iter()) {
+                picks[original as usize] = Some(Term { value: loaded, lane });
+            }
+        }
+        let whole = assemble(&mut b, ty, &picks);
         b.replace(value, whole);
     }
     plan.freed.iter().for_each(|&cell| pair.ledger.note(cell, Fate::MovedBack));

@@ -9,6 +9,7 @@ mod flatten;
 mod forward;
 mod mobility;
 mod propagate;
+mod read_back;
 mod substitute;
 
 pub(crate) use self::back::move_back;
@@ -16,3 +17,4 @@ pub(crate) use self::compact::compact;
 pub(crate) use self::dead::remove_unread;
 pub(crate) use self::forward::move_forward;
 pub(crate) use self::propagate::propagate;
+pub(crate) use self::read_back::localize_read_backs;

@@ -5,6 +5,7 @@ mod compile;
 mod errors;
 #[cfg(unix)]
 mod manual;
+mod link;
 mod opt;
 mod page;
 mod print;

@@ -1,0 +1,206 @@
+//! Random pipelines of small, mostly affine expressions, so that code often moves between stages.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use fastrand::Rng;
+use ir_core::Shader;
+use ir_exec::{Pipeline, Verdict, compare};
+use linker::{LinkOptions, link_to_variables};
+
+const SEEDS: u64 = 80;
+
+const UNIFORMS: &str = "
+struct $Data [block] {
+  tint: f32x4 [offset=0]
+  turn: f32x4x4 [offset=16, matrix_stride=16, column_major]
+}
+var ubo @data: $Data ";
+
+/// A variable of an interface: its component count and its attributes.
+type Varying = (u32, String);
+
+fn vector(count: u32) -> String {
+    if count == 1 { "f32".into() } else { format!("f32x{count}") }
+}
+
+/// A function body, and the `f32x4` values that it has so far.
+struct Body<'a> {
+    rng: &'a mut Rng,
+    text: String,
+    values: Vec<String>,
+}
+
+impl Body<'_> {
+    fn define(&mut self, ty: &str, operation: String) -> String {
+        let name = format!("%v{}", self.text.len());
+        writeln!(self.text, "{name}: {ty} = {operation}").unwrap();
+        name
+    }
+
+    fn pick(&mut self) -> String {
+        self.rng.choice(&self.values).unwrap().clone()
+    }
+
+    fn factor(&mut self) -> String {
+        if self.rng.u32(0..3) != 0 {
+            return self
+                .rng
+                .choice(["f32x4(0.5, 2.0, -1.0, 4.0)", "f32x4(1.0, 3.0, 0.25, 2.0)"])
+                .unwrap()
+                .into();
+        }
+        let pointer = self.define("ptr<ubo, f32x4>", "member @data, 0".into());
+        self.define("f32x4", format!("load {pointer}"))
+    }
+
+    fn matrix(&mut self) -> String {
+        if self.rng.bool() {
+            let columns = [(); 4].map(|()| self.pick()).join(", ");
+            let matrix = self.define("f32x4x4", format!("construct {columns}"));
+            return if self.rng.bool() {
+                matrix
+            } else {
+                self.define("f32x4x4", format!("transpose {matrix}"))
+            };
+        }
+        let pointer = self.define("ptr<ubo, f32x4x4>", "member @data, 1".into());
+        self.define("f32x4x4", format!("load {pointer}"))
+    }
+
+    fn lanes(&mut self, count: u32, below: u32) -> String {
+        (0..count).map(|_| self.rng.u32(0..below).to_string()).collect::<Vec<_>>().join(", ")
+    }
+
+    fn compute(&mut self) {
+        let (a, b) = (self.pick(), self.pick());
+        let operation = match self.rng.u32(0..13) {
+            0 => format!("fneg {a}"),
+            1 | 2 => format!("fadd {a}, {b}"),
+            3 => format!("fsub {}, {a}", self.factor()),
+            4 => format!("fmul {a}, {}", self.factor()),
+            5 => format!("fmul {a}, {b}"),
+            6 => format!("fmax {a}, {b}"),
+            7 => format!("shuffle {a}, {b}, ({})", self.lanes(4, 8)),
+            8 => format!("shuffle {a}, {}, ({})", self.factor(), self.lanes(4, 8)),
+            9 => format!("mat_times_vec {}, {a}", self.matrix()),
+            10 => format!("vec_times_mat {a}, {}", self.matrix()),
+            11 => {
+                let product = format!("mat_times_mat {}, {}", self.matrix(), self.matrix());
+                format!("extract {}, {}", self.define("f32x4x4", product), self.lanes(1, 4))
+            }
+            _ => {
+                let factor = self.factor();
+                format!("insert {b}, {}, 1", self.define("f32", format!("dot {a}, {factor}")))
+            }
+        };
+        let value = self.define("f32x4", operation);
+        self.values.push(value);
+    }
+
+    fn read(&mut self, pointer: &str, count: u32) {
+        let value = self.define(&vector(count), format!("load {pointer}"));
+        let widened = match count {
+            1 => format!("construct {value}, {value}, 1.0, {value}"),
+            _ => format!("shuffle {value}, {value}, (0, 1, {}, {})", 2 % count, 3 % count),
+        };
+        let widened = self.define("f32x4", widened);
+        self.values.push(widened);
+    }
+
+    fn write(&mut self, position: usize, count: u32) {
+        let value = if self.rng.u32(0..8) == 0 { self.factor() } else { self.pick() };
+        let part = match count {
+            1 => format!("extract {value}, {}", self.lanes(1, 4)),
+            _ => format!("shuffle {value}, {value}, ({})", self.lanes(count, 4)),
+        };
+        let part = self.define(&vector(count), part);
+        writeln!(self.text, "store @out{position}, {part}").unwrap();
+    }
+}
+
+fn stage(rng: &mut Rng, kind: &str, inputs: &[Varying], outputs: &[Varying]) -> Shader {
+    let is_geometry = kind.starts_with("geometry");
+    let mut head = format!("shader {kind}{UNIFORMS}[set=0, binding={}]\n", rng.u32(0..2));
+    for (position, (count, attrs)) in inputs.iter().enumerate() {
+        let ty = if is_geometry { format!("array<{}, 3>", vector(*count)) } else { vector(*count) };
+        writeln!(head, "var input @in{position}: {ty} [{attrs}]").unwrap();
+    }
+    for (position, (count, attrs)) in outputs.iter().enumerate() {
+        writeln!(head, "var output @out{position}: {} [{attrs}]", vector(*count)).unwrap();
+    }
+    let (mut body, program) =
+        (Body { rng: &mut rng.fork(), text: String::new(), values: Vec::new() }, rng.u64(..));
+    for vertex in 0..if is_geometry { 3 } else { 1 } {
+        if rng.bool() {
+            body.rng.seed(program);
+            body.values.clear();
+        }
+        for (position, &(count, _)) in inputs.iter().enumerate() {
+            let mut pointer = format!("@in{position}");
+            if is_geometry {
+                let ty = format!("ptr<input, {}>", vector(count));
+                pointer = body.define(&ty, format!("element {pointer}, {vertex}"));
+            }
+            body.read(&pointer, count);
+        }
+        (0..body.rng.u32(1..7)).for_each(|_| body.compute());
+        body.values.drain(..body.rng.usize(0..body.values.len()));
+        outputs.iter().enumerate().for_each(|(position, output)| body.write(position, output.0));
+        body.text += if is_geometry { "emit_vertex\n" } else { "" };
+    }
+    ir_core::text::parse(&format!("{head}fn @main() {{\n{}}}", body.text), &[]).unwrap()
+}
+
+fn pipeline(rng: &mut Rng) -> Vec<Shader> {
+    let mut interface = |most, modes: &[&str]| -> Vec<Varying> {
+        let usual = *rng.choice(modes).unwrap();
+        let varying = |location| {
+            let mode = if rng.u32(0..4) == 0 { rng.choice(modes).unwrap() } else { usual };
+            (rng.u32(1..5), format!("location={location}{mode}"))
+        };
+        (0..most).map(varying).collect()
+    };
+    let (attributes, middle, colors) =
+        (interface(3, &[""]), interface(3, &[""]), interface(3, &[""]));
+    let last = interface(5, &["", "", ", flat", ", no_perspective"]);
+    let mut stages = match rng.u32(0..3) {
+        0 => vec![
+            stage(rng, "vertex", &attributes, &middle),
+            stage(
+                rng,
+                "geometry [triangles, output_triangle_strip, output_vertices(3)]",
+                &middle,
+                &last,
+            ),
+        ],
+        _ => vec![stage(rng, "vertex", &attributes, &last)],
+    };
+    stages.push(stage(rng, "fragment", &last, &colors));
+    stages
+}
+
+#[test]
+fn linking_keeps_behaviour_and_takes_no_more_room() {
+    let mut fates = BTreeSet::new();
+    for seed in 0..SEEDS {
+        let original = pipeline(&mut Rng::with_seed(seed));
+        let (mut options, mut settings) = (LinkOptions::default(), ir_exec::Options::default());
+        (options.exact, options.move_uniforms) = (seed % 4 == 0, seed % 3 == 0);
+        options.keep_locations = seed % 7 == 0;
+        (settings.exact, settings.seeds) = (options.exact, 2);
+        let mut linked = original.clone();
+        let report = link_to_variables(&mut linked, &options, &mut ()).unwrap();
+        linked.iter().for_each(|shader| shader.validate().unwrap());
+        linker::check(&linked).unwrap();
+        let verdict = compare(&Pipeline::new(&original), &Pipeline::new(&linked), &settings);
+        assert!(matches!(verdict, Verdict::Same { .. }), "seed {seed}: {verdict:?}\n{report}");
+        for interface in &report.interfaces {
+            assert!(interface.slots.after <= interface.slots.before, "seed {seed}\n{report}");
+            fates.extend(interface.varyings.iter().map(|varying| format!("{:?}", varying.fate)));
+        }
+    }
+    for fate in ["Constant", "Uniform", "Duplicate", "Flattened", "MovedBack", "MovedForward"] {
+        assert!(fates.contains(fate), "no pipeline has a varying that is {fate}");
+    }
+}
