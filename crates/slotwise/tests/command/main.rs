@@ -3,9 +3,9 @@
 mod batches;
 mod compile;
 mod errors;
+mod link;
 #[cfg(unix)]
 mod manual;
-mod link;
 mod opt;
 mod page;
 mod print;
