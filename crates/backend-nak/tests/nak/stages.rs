@@ -1,0 +1,190 @@
+//! What each stage has of its own.
+
+use backend_nak::intrinsics::*;
+use backend_nak::layout::{FeedbackBuffer, Topology};
+use backend_nak::{Key, Options};
+use ir_core::intrinsics::LoadUbo;
+use pretty_assertions::assert_eq;
+
+use crate::examples::{FRAGMENT, VERTEX};
+use crate::{all, both_ways, parse, verified};
+
+#[test]
+fn a_geometry_shader_emits_through_handles_and_is_captured() {
+    let geometry = r#"
+        var input @tints: array<f32x3, 3> [location=2, component=1]
+        var output @position: f32x4 [builtin=position]
+        var output @tint: f32x3 [location=2, component=1, xfb_buffer=1, xfb_stride=20, offset=4]
+        entry geometry "main" @main(@tints, @position, @tint) [triangles, output_line_strip, output_vertices(3), invocations(2), xfb]
+        fn @main() {
+          loop ^0 (%i: u32 = 0) [dont_unroll] {
+            %done: bool = uge %i, 3
+            if %done {
+              break ^0
+            }
+            %corner: ptr<input, f32x3> = element @tints, %i
+            %tint: f32x3 = load %corner
+            store @tint, %tint
+            %again: f32x3 = load @tint
+            %position: f32x4 = construct %again, 1.0
+            store @position, %position
+            emit_vertex
+          } continue {
+            %next: u32 = iadd %i, 1
+            yield %next
+          }
+          end_primitive
+        }"#;
+    let compiled = both_ways(&[VERTEX, geometry, FRAGMENT]);
+    let stage = &compiled.layout.stages[1];
+    let facts = stage.geometry.map(|it| (it.topology, it.invocations, it.stream_mask));
+    assert_eq!(facts, Some((Topology::LineStrip, 2, 1)));
+    let tables: Vec<_> = stage.feedback.iter().map(|it| (it.buffer, it.stride, &it.dwords[..])).collect();
+    assert_eq!(tables, [(1, 20, &[FeedbackBuffer::SKIP, 0x29, 0x2a, 0x2b][..])]);
+    assert_eq!(all::<FinalPrimitiveNv>(&compiled.stages[1]).len(), 1);
+}
+
+#[test]
+fn a_mesh_packs_the_dwords_in_use_and_culls_by_its_viewport_mask() {
+    let task = r#"
+        entry task "main" @main() [local_size(1, 1, 1)]
+        fn @main() {
+          emit_mesh_tasks 2, 2, 1
+          unreachable
+        }"#;
+    let mesh = r#"
+        var input @i: u32 [builtin=local_invocation_index]
+        var input @group: u32x3 [builtin=workgroup_id]
+        var output @positions: array<f32x4, 40> [builtin=position]
+        var output @indices: array<u32x3, 2> [builtin=primitive_triangle_indices]
+        var output @culled: array<bool, 2> [builtin=cull_primitive, per_primitive]
+        var output @shades: array<f32, 2> [location=1, per_primitive]
+        entry mesh "main" @main(@i, @group, @positions, @indices, @culled, @shades) [local_size(40, 1, 1), output_vertices(40), output_primitives(2), output_triangles]
+        fn @main() {
+          set_mesh_outputs 36, 2
+          %i: u32 = load @i
+          %group: u32x3 = load @group
+          %place: f32x3 = u2f %group
+          %w: f32 = u2f %i
+          %position: f32x4 = construct %place, %w
+          %has_vertex: bool = ult %i, 36
+          if %has_vertex {
+            %vertex: ptr<output, f32x4> = element @positions, %i
+            store %vertex, %position
+          }
+          %has_primitive: bool = ult %i, 2
+          if %has_primitive {
+            %corners: ptr<output, u32x3> = element @indices, %i
+            store %corners, u32x3(1, 33, 35)
+            %cull: ptr<output, bool> = element @culled, %i
+            %first: bool = ieq %i, 0
+            store %cull, %first
+            %shade: ptr<output, f32> = element @shades, %i
+            store %shade, %w
+          }
+        }"#;
+    let fragment = r#"
+        var input @shade: f32 [location=1, per_primitive, flat]
+        var output @color: f32 [location=0]
+        entry fragment "main" @main(@shade, @color) [origin_upper_left]
+        fn @main() {
+          %shade: f32 = load @shade
+          store @color, %shade
+        }"#;
+    let compiled = both_ways(&[task, mesh, fragment]);
+    let mesh = compiled.layout.stages[1].mesh.as_ref().unwrap();
+    assert_eq!(mesh.vertices.offset_of(33, 0x78), Some(128 * 4 + 128 * 2 + 4));
+    assert_eq!((mesh.primitives.offset, &mesh.primitives.addresses[..]), (1024, &[0x90, 0x3a0][..]));
+    assert_eq!(mesh.shared_offset, 1280);
+}
+
+#[test]
+fn a_fragment_shader_interpolates_at_each_place_and_reads_raw_vertices() {
+    let fragment = r#"
+        var input @tint: f32x3 [location=2, component=1, no_perspective]
+        var input @coord: f32x4 [builtin=frag_coord]
+        var input @front: bool [builtin=front_facing]
+        var input @where: f32x2 [builtin=sample_position]
+        var output @first: f32x3 [location=0]
+        var output @second: f32x3 [location=0, index=1]
+        var output @depth: f32 [builtin=frag_depth]
+        entry fragment "main" @main(@tint, @coord, @front, @where, @first, @second, @depth) [origin_upper_left, depth_replacing]
+        fn @main() {
+          %offset: f32x3 = interp_at_offset @tint, f32x2(-0.25, 3.0)
+          %sample: f32x3 = interp_at_sample @tint, 2
+          %coord: f32x4 = load @coord
+          %where: f32x2 = load @where
+          %front: bool = load @front
+          %w: f32 = extract %coord, 3
+          %y: f32 = extract %where, 1
+          %depth: f32 = select %front, %w, %y
+          store @first, %offset
+          store @second, %sample
+          store @depth, %depth
+        }"#;
+    let compiled = both_ways(&[VERTEX, fragment]);
+    let (code, stage) = (&compiled.stages[1], &compiled.layout.stages[1]);
+    assert!(all::<IpaNv>(code).iter().any(|it| code.const_u32(it.offset) == Some(0x0700_fc00)));
+    assert_eq!((stage.header.color_mask(), stage.header.writes_depth()), (0x77, true));
+    assert_eq!(stage.header.mode(0xa4), Some(IpaMode::ScreenLinear));
+
+    let raw = FRAGMENT
+        .replace("@tint: f32x3 [", "@tint: array<f32x3, 3> [per_vertex, ")
+        .replace("%tint: f32x3 = load @tint", "%last: ptr<input, f32x3> = element @tint, 2\n%tint: f32x3 = load %last");
+    assert_eq!(both_ways(&[VERTEX, &raw]).layout.stages[1].header.per_vertex_mask(), 0xe00);
+}
+
+#[test]
+fn constants_come_from_banks_and_the_root_table_is_cut_up_on_turing() {
+    let source = parse(&[r#"
+        struct $Block [block] {
+          value: f32x4 [offset=16]
+        }
+        var push_constant @pushed: $Block
+        var ubo @one: $Block [set=1, binding=2]
+        var ubo @many: array<$Block, 2> [set=0, binding=0]
+        var input @instance: i32 [builtin=instance_index]
+        var output @position: f32x4 [builtin=position]
+        entry vertex "main" @main(@instance, @position)
+        fn @main() {
+          %instance: i32 = load @instance
+          %which: i32 = iand %instance, 1i32
+          %block: ptr<ubo, $Block> = element @many, %which
+          %at_a: ptr<ubo, f32x4> = member %block, 0
+          %at_b: ptr<ubo, f32x4> = member @one, 0
+          %at_c: ptr<push_constant, f32x4> = member @pushed, 0
+          %a: f32x4 = load %at_a
+          %b: f32x4 = load %at_b
+          %c: f32x4 = load %at_c
+          %position: f32x4 = ffma %a, %b, %c
+          store @position, %position
+        }"#]);
+    for (sm, expected) in [
+        (75, [(1, 16), (1, 24), (24, 4), (30, 16), (30, 24)]),
+        (86, [(0, 4), (0, 0x610), (0, 0x618), (1, 16), (1, 24)]),
+    ] {
+        let mut key = Key::default();
+        key.sm = sm;
+        let compiled = verified(&source, &key, &Options::default());
+        let code = &compiled.stages[0];
+        let mut loads: Vec<_> =
+            all::<LdcNv>(code).iter().map(|it| (code.const_u32(it.bank).unwrap(), it.base)).collect();
+        loads.sort_unstable();
+        assert_eq!(loads, expected);
+        assert_eq!(all::<LoadUbo>(code).len(), 1);
+        let banks: Vec<_> = compiled.layout.stages[0].banks.iter().map(|it| (it.bank, it.set, it.binding)).collect();
+        assert_eq!(banks, [(1, 1, 2)]);
+    }
+}
+
+#[test]
+fn halves_are_widened_and_doubles_split() {
+    for ty in ["f16x3", "i16x3", "f64"] {
+        let retyped = |text: &str| text.replace("f32x3", ty).replace(", component=1", ", component=0");
+        let vertex = retyped(VERTEX).replace("construct %normal, 1.0", "construct 0.0, 0.0, 0.0, 1.0");
+        let fragment = retyped(FRAGMENT).replace("component=0", if ty == "f16x3" { "centroid" } else { "flat" });
+        let compiled = both_ways(&[&vertex, &fragment]);
+        let code = &compiled.stages[0];
+        assert!(all::<AstNv>(code).iter().all(|it| code.ty(it.data).bits() == 32), "{code}");
+    }
+}
