@@ -14,7 +14,8 @@ fn assert_refused(stage: &str, expected: &str) {
 
 #[test]
 fn each_limit_is_named() {
-    let geometry = r#"entry geometry "main" @main() [input_points, output_points, output_vertices(1025)]"#;
+    let geometry =
+        r#"entry geometry "main" @main() [input_points, output_points, output_vertices(1025)]"#;
     let shared = r#"
         var shared @all: array<u32, 12289>
         entry compute "main" @main() [local_size(2, 1, 1)]
@@ -24,10 +25,22 @@ fn each_limit_is_named() {
           %old: u32 = deref_atomic %mine, data=1, op=add
           store_ssbo %old, 0, 0
         }"#;
-    assert_refused(&VERTEX.replace("location=1", "location=32"), "33 vertex attributes, and the limit is 32");
-    assert_refused(&VERTEX.replace("location=2", "location=32"), "132 varying components, and the limit is 128");
-    assert_refused(&FRAGMENT.replace("location=0", "location=8"), "9 colour outputs, and the limit is 8");
-    assert_refused(&format!("{geometry}\nfn @main() {{\n}}"), "1025 geometry vertices, and the limit is 1024");
+    assert_refused(
+        &VERTEX.replace("location=1", "location=32"),
+        "33 vertex attributes, and the limit is 32",
+    );
+    assert_refused(
+        &VERTEX.replace("location=2", "location=32"),
+        "132 varying components, and the limit is 128",
+    );
+    assert_refused(
+        &FRAGMENT.replace("location=0", "location=8"),
+        "9 colour outputs, and the limit is 8",
+    );
+    assert_refused(
+        &format!("{geometry}\nfn @main() {{\n}}"),
+        "1025 geometry vertices, and the limit is 1024",
+    );
     assert_refused(shared, "49156 bytes of shared memory, and the limit is 49152");
 }
 
@@ -46,7 +59,9 @@ fn a_key_is_read_from_json_and_settings() {
     key.set("tess_domain=quads").unwrap();
     assert_eq!((key.sm, key.tess_domain, key.task_shader), (86, TessDomain::Quads, false));
     assert_eq!(Key::from_json(&key.to_json()).unwrap(), key);
-    for (bad, expected) in [("colour=1", "unknown field"), ("sm=fast", "expected u32"), ("sm", "NAME=VALUE")] {
+    for (bad, expected) in
+        [("colour=1", "unknown field"), ("sm=fast", "expected u32"), ("sm", "NAME=VALUE")]
+    {
         assert!(key.set(bad).unwrap_err().to_string().contains(expected), "{bad}");
     }
     assert_eq!(key.sm, 86);

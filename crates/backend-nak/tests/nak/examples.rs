@@ -31,7 +31,8 @@ pub(crate) const FRAGMENT: &str = r#"
 #[test]
 fn a_vec3_at_component_1_is_stored_in_two_aligned_parts_and_interpolated_by_dwords() {
     let compiled = both_ways(&[VERTEX, FRAGMENT]);
-    let ([vertex, fragment], [first, second]) = (&compiled.stages[..], &compiled.layout.stages[..]) else {
+    let ([vertex, fragment], [first, second]) = (&compiled.stages[..], &compiled.layout.stages[..])
+    else {
         panic!("two stages");
     };
     let loads: Vec<_> = all::<AldNv>(vertex).iter().map(|it| (it.base, it.range / 4)).collect();
@@ -111,7 +112,9 @@ fn a_control_shader_reaches_its_patch_its_neighbours_and_an_array() {
     let compiled = both_ways(&[vertex, control, evaluation]);
     let control = &compiled.stages[1];
     let patch = AttributeFlags::OUTPUT | AttributeFlags::PATCH;
-    assert!(all::<AstNv>(control).iter().any(|it| (it.base, it.range, it.flags) == (0x30, 16, patch)));
+    assert!(
+        all::<AstNv>(control).iter().any(|it| (it.base, it.range, it.flags) == (0x30, 16, patch))
+    );
     assert_eq!(compiled.layout.stages[1].patch_dwords, Some(16));
 
     let physical: Vec<_> = all::<Al2pNv>(control).iter().map(|it| it.base).collect();

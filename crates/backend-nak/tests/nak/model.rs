@@ -31,7 +31,12 @@ fn a_header_that_lacks_an_output_is_caught() {
     let mut compiled = verified(&source, &Key::default(), &separate());
     compiled.layout.stages[0].header = {
         let silent = parse(&[&VERTEX.replace("store @tint, %normal", "")]);
-        backend_nak::compile(silent, &Key::default(), &separate(), &mut ()).unwrap().layout.stages.remove(0).header
+        backend_nak::compile(silent, &Key::default(), &separate(), &mut ())
+            .unwrap()
+            .layout
+            .stages
+            .remove(0)
+            .header
     };
     assert!(matches!(verdict(&source, &compiled), Verdict::Differs(_)));
 }

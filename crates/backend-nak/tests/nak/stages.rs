@@ -39,7 +39,8 @@ fn a_geometry_shader_emits_through_handles_and_is_captured() {
     let stage = &compiled.layout.stages[1];
     let facts = stage.geometry.map(|it| (it.topology, it.invocations, it.stream_mask));
     assert_eq!(facts, Some((Topology::LineStrip, 2, 1)));
-    let tables: Vec<_> = stage.feedback.iter().map(|it| (it.buffer, it.stride, &it.dwords[..])).collect();
+    let tables: Vec<_> =
+        stage.feedback.iter().map(|it| (it.buffer, it.stride, &it.dwords[..])).collect();
     assert_eq!(tables, [(1, 20, &[FeedbackBuffer::SKIP, 0x29, 0x2a, 0x2b][..])]);
     assert_eq!(all::<FinalPrimitiveNv>(&compiled.stages[1]).len(), 1);
 }
@@ -94,7 +95,10 @@ fn a_mesh_packs_the_dwords_in_use_and_culls_by_its_viewport_mask() {
     let compiled = both_ways(&[task, mesh, fragment]);
     let mesh = compiled.layout.stages[1].mesh.as_ref().unwrap();
     assert_eq!(mesh.vertices.offset_of(33, 0x78), Some(128 * 4 + 128 * 2 + 4));
-    assert_eq!((mesh.primitives.offset, &mesh.primitives.addresses[..]), (1024, &[0x90, 0x3a0][..]));
+    assert_eq!(
+        (mesh.primitives.offset, &mesh.primitives.addresses[..]),
+        (1024, &[0x90, 0x3a0][..])
+    );
     assert_eq!(mesh.shared_offset, 1280);
 }
 
@@ -128,9 +132,10 @@ fn a_fragment_shader_interpolates_at_each_place_and_reads_raw_vertices() {
     assert_eq!((stage.header.color_mask(), stage.header.writes_depth()), (0x77, true));
     assert_eq!(stage.header.mode(0xa4), Some(IpaMode::ScreenLinear));
 
-    let raw = FRAGMENT
-        .replace("@tint: f32x3 [", "@tint: array<f32x3, 3> [per_vertex, ")
-        .replace("%tint: f32x3 = load @tint", "%last: ptr<input, f32x3> = element @tint, 2\n%tint: f32x3 = load %last");
+    let raw = FRAGMENT.replace("@tint: f32x3 [", "@tint: array<f32x3, 3> [per_vertex, ").replace(
+        "%tint: f32x3 = load @tint",
+        "%last: ptr<input, f32x3> = element @tint, 2\n%tint: f32x3 = load %last",
+    );
     assert_eq!(both_ways(&[VERTEX, &raw]).layout.stages[1].header.per_vertex_mask(), 0xe00);
 }
 
@@ -167,12 +172,18 @@ fn constants_come_from_banks_and_the_root_table_is_cut_up_on_turing() {
         key.sm = sm;
         let compiled = verified(&source, &key, &Options::default());
         let code = &compiled.stages[0];
-        let mut loads: Vec<_> =
-            all::<LdcNv>(code).iter().map(|it| (code.const_u32(it.bank).unwrap(), it.base)).collect();
+        let mut loads: Vec<_> = all::<LdcNv>(code)
+            .iter()
+            .map(|it| (code.const_u32(it.bank).unwrap(), it.base))
+            .collect();
         loads.sort_unstable();
         assert_eq!(loads, expected);
         assert_eq!(all::<LoadUbo>(code).len(), 1);
-        let banks: Vec<_> = compiled.layout.stages[0].banks.iter().map(|it| (it.bank, it.set, it.binding)).collect();
+        let banks: Vec<_> = compiled.layout.stages[0]
+            .banks
+            .iter()
+            .map(|it| (it.bank, it.set, it.binding))
+            .collect();
         assert_eq!(banks, [(1, 1, 2)]);
     }
 }
@@ -180,9 +191,12 @@ fn constants_come_from_banks_and_the_root_table_is_cut_up_on_turing() {
 #[test]
 fn halves_are_widened_and_doubles_split() {
     for ty in ["f16x3", "i16x3", "f64"] {
-        let retyped = |text: &str| text.replace("f32x3", ty).replace(", component=1", ", component=0");
-        let vertex = retyped(VERTEX).replace("construct %normal, 1.0", "construct 0.0, 0.0, 0.0, 1.0");
-        let fragment = retyped(FRAGMENT).replace("component=0", if ty == "f16x3" { "centroid" } else { "flat" });
+        let retyped =
+            |text: &str| text.replace("f32x3", ty).replace(", component=1", ", component=0");
+        let vertex =
+            retyped(VERTEX).replace("construct %normal, 1.0", "construct 0.0, 0.0, 0.0, 1.0");
+        let fragment = retyped(FRAGMENT)
+            .replace("component=0", if ty == "f16x3" { "centroid" } else { "flat" });
         let compiled = both_ways(&[&vertex, &fragment]);
         let code = &compiled.stages[0];
         assert!(all::<AstNv>(code).iter().all(|it| code.ty(it.data).bits() == 32), "{code}");
