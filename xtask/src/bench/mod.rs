@@ -1,0 +1,130 @@
+//! `cargo xtask bench`: time and memory, each beside its peer in the same run.
+
+mod pipelines;
+
+use std::hint::black_box;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use slotwise::{Module, Options};
+
+use crate::measure::process::Cost;
+use crate::{peer, workspace};
+
+/// Time slotwise on every .spv file under a folder, beside spirv-opt -O and Mesa's NIR
+#[derive(Debug, clap::Args)]
+pub(crate) struct Bench {
+    folder: PathBuf,
+    /// Also time linking and compiling the pipelines of this list
+    #[arg(long, value_name = "LIST")]
+    pipelines: Option<PathBuf>,
+    /// Time each of slotwise's batches this often, and take the median
+    #[arg(long, value_name = "N", default_value = "5")]
+    runs: NonZero<usize>,
+}
+
+impl Bench {
+    pub(crate) fn run(&self, slotwise: &Path) -> Result<()> {
+        let files = workspace::files(&self.folder, "spv")?;
+        let scratch = tempfile::tempdir()?;
+        let out = scratch.path().join("out");
+        let judges = workspace::judges()?;
+
+        // The three take turns, so that a change in the machine's load falls on all alike.
+        let [mut theirs, mut start_up, mut ours] = [Cost::default(); 3];
+        for file in &files {
+            let out = scratch.path().join("one.spv");
+            theirs.add(Cost::of(&mut peer::spirv_opt(&judges, file, &out))?);
+            start_up.add(Cost::of(judges.tool("spirv-opt").arg("--version"))?);
+            ours.add(Cost::of(Command::new(slotwise).arg("opt").arg(file).arg("-o").arg(&out))?);
+        }
+        let batch = |threads: &str| {
+            let mut command = Command::new(slotwise);
+            command.arg("opt").arg(&self.folder).args(["-j", threads, "-o"]).arg(&out);
+            self.median(&mut command, &out)
+        };
+        let (one, two) = (batch("1")?, batch("2")?);
+        let net = theirs.cpu - start_up.cpu;
+
+        let (count, failed) = (files.len(), (theirs.failures, ours.failures));
+        println!("{count} files; spirv-opt fails on {}, and slotwise on {}", failed.0, failed.1);
+        println!("\n{:44}{:>10}{:>10}{:>10}", "", "CPU s", "peak MB", "speed-up");
+        row("spirv-opt -O, one process a file", theirs.cpu, Some(theirs.peak), None);
+        row("slotwise opt, one process a file", ours.cpu, Some(ours.peak), Some(theirs.cpu));
+        row("spirv-opt -O, less its start-up", net, None, None);
+        row("slotwise opt DIR -j 1", one.cpu, Some(one.peak), Some(net));
+        let (gain, one, two) = (one.wall / two.wall, one.wall, two.wall);
+        println!(
+            "\nA second thread: {one:.3} s -> {two:.3} s by the clock, {gain:.2} times as fast"
+        );
+
+        if let Some(list) = &self.pipelines {
+            self.pipelines(slotwise, list, &out)?;
+        }
+        self.specialize(&files)
+    }
+
+    /// The median run of a batch, each into an empty `out`.
+    fn median(&self, command: &mut Command, out: &Path) -> Result<Cost> {
+        let runs = (0..self.runs.get()).map(|_| {
+            if out.exists() {
+                std::fs::remove_dir_all(out)?;
+            }
+            Cost::of(command)
+        });
+        let mut runs = runs.collect::<Result<Vec<_>>>()?;
+        runs.sort_by(|a, b| a.cpu.total_cmp(&b.cpu));
+        Ok(runs[runs.len() / 2])
+    }
+
+    /// The median CPU time of some work in this process, in seconds.
+    fn time(&self, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
+        let runs = (0..self.runs.get()).map(|_| {
+            let started = cpu_time::ThreadTime::now();
+            work().map(|()| started.elapsed())
+        });
+        let mut runs = runs.collect::<Result<Vec<_>>>()?;
+        runs.sort();
+        Ok(runs[runs.len() / 2].as_secs_f64())
+    }
+
+    /// What a driver does for each variant of a shader that it has read and optimised once.
+    fn specialize(&self, files: &[PathBuf]) -> Result<()> {
+        let mut modules = Vec::new();
+        for file in files {
+            if let Ok(mut module) = Module::from_bytes(&std::fs::read(file)?)
+                && module.shader().specs().next().is_some()
+            {
+                module.optimize(&Options::default(), &mut ());
+                modules.push(module);
+            }
+        }
+        if modules.is_empty() {
+            return Ok(());
+        }
+        let options = Options::default().freeze_specs(true);
+        let seconds = self.time(|| {
+            modules.iter().try_for_each(|module| {
+                let mut variant = module.clone();
+                variant.specialize(&options)?;
+                variant.optimize(&options, &mut ());
+                ensure!(!black_box(variant.to_words(&options)?).is_empty());
+                Ok(())
+            })
+        })?;
+        let (count, mean) = (modules.len(), seconds * 1e6 / modules.len() as f64);
+        println!(
+            "\nSpecialising a shader that is read: {mean:.0} us to clone, optimise and write (mean of {count})"
+        );
+        Ok(())
+    }
+}
+
+/// A line of a table. `peer` is the time that the speed-up is over.
+fn row(label: &str, cpu: f64, peak: Option<u64>, peer: Option<f64>) {
+    let peak = peak.map(|bytes| format!("{:.1}", bytes as f64 / 1e6)).unwrap_or_default();
+    let gain = peer.map(|peer| format!("{:.1}", peer / cpu)).unwrap_or_default();
+    println!("{}", format!("{label:44}{cpu:10.3}{peak:>10}{gain:>10}").trim_end());
+}

@@ -1,0 +1,80 @@
+//! The reference page of the intrinsics, from their declarations.
+
+use ir_core::intrinsic::{Class, IntrinsicInfo, IntrinsicSet};
+use ir_core::intrinsics::SHARED_SETS;
+use ir_core::{Modes, Traits};
+use slotwise::Target;
+
+/// A set of intrinsics, and the backend that declares it, unless it is shared.
+pub(crate) struct Declared {
+    pub(crate) set: &'static IntrinsicSet,
+    pub(crate) driver: Option<&'static str>,
+}
+
+/// Every set of the published crates.
+pub(crate) fn declared_sets() -> Vec<Declared> {
+    let sets = SHARED_SETS.iter().copied().chain(slotwise::intrinsic_sets());
+    let declared = sets.map(|set| {
+        let owns = |target: &Target| target.intrinsics().iter().any(|&own| std::ptr::eq(own, set));
+        Declared { set, driver: Target::ALL.iter().position(owns).map(|at| Target::NAMES[at]) }
+    });
+    declared.collect()
+}
+
+pub(super) fn page(sets: &[Declared]) -> String {
+    let mut text = String::from(
+        "# Intrinsics\n\n\
+         `cargo xtask docs` generates this page from the declarations. [The IR](ir.md) explains the \
+         text form.\n\n| set | declared by | intrinsics |\n|---|---|--:|\n",
+    );
+    for Declared { set, driver } in sets {
+        let owner = driver.map_or("shared".to_owned(), |name| format!("`backend-{name}`"));
+        text += &format!("| [{0}](#{0}) | {owner} | {1} |\n", set.name(), set.intrinsics().len());
+    }
+    for Declared { set, .. } in sets {
+        text += &format!("\n## {}\n\n{}\n", set.name(), prose(set.doc()));
+        text.extend(set.intrinsics().iter().map(entry));
+    }
+    text
+}
+
+fn entry(info: &IntrinsicInfo) -> String {
+    let mut text = format!("\n### `{}`\n\n{}\n\n", info.name(), prose(info.doc()));
+    for (kind, srcs) in [("Source", info.srcs()), ("Optional source", info.optional_srcs())] {
+        for src in srcs {
+            text += &format!("- {kind} `{}`, {}: {}\n", src.name(), src.class(), prose(src.doc()));
+        }
+    }
+    for index in info.indices() {
+        let ty = index.type_name().replace(' ', "");
+        text += &format!("- Index `{}`, `{ty}`: {}\n", index.name(), prose(index.doc()));
+    }
+    if info.result() != Class::Void {
+        text += &format!("- Result: {}\n", info.result());
+    }
+    let effects = info.effects();
+    for (verb, modes) in [("Reads", effects.reads), ("Writes", effects.writes)] {
+        match modes {
+            Modes::NONE => {}
+            Modes::ALL => text += &format!("- {verb}: any memory\n"),
+            some => text += &format!("- {verb}: `{some}`\n"),
+        }
+    }
+    if effects.traits != Traits::NONE {
+        text += &format!("- Flags: `{}`\n", effects.traits);
+    }
+    format!("{}\n", text.trim_end())
+}
+
+/// A doc comment as one paragraph, without its links, which only rustdoc can follow.
+fn prose(doc: &str) -> String {
+    let joined = doc.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut pieces = joined.split("[`");
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (name, rest) = piece.split_once("`]").unwrap_or((piece, ""));
+        let target = rest.strip_prefix('(').and_then(|link| link.split_once(')'));
+        text += &format!("`{name}`{}", target.map_or(rest, |(_, rest)| rest));
+    }
+    text
+}

@@ -1,0 +1,69 @@
+//! `cargo xtask`: the workspace's own checks, measurements and generated files.
+
+mod bench;
+mod check;
+mod corpus;
+mod dist;
+mod generate;
+mod measure;
+mod peer;
+mod workspace;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::Result;
+use clap::Parser;
+
+/// The workspace's own checks, measurements and generated files
+#[derive(Debug, Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    Corpus(Optimized<corpus::Corpus>),
+    Bench(Optimized<bench::Bench>),
+    /// Check the rules that span crates, and that generated files are fresh
+    Check,
+    /// Write docs/intrinsics.md and the listings of the public API
+    Docs,
+    /// Compile the examples and the judges' cases again, with glslang
+    Shaders,
+    Dist(dist::Dist),
+}
+
+#[derive(Debug, clap::Args)]
+struct Optimized<T: clap::Args> {
+    #[command(flatten)]
+    task: T,
+    /// The Cargo profile to measure
+    #[arg(long, default_value = "release")]
+    profile: String,
+    /// The `slotwise` to run, once it and this program are built with that profile.
+    #[arg(long, hide = true)]
+    built: Option<PathBuf>,
+}
+
+impl<T: clap::Args> Optimized<T> {
+    /// Part of the work calls the library, so this program hands over to an optimised build of itself.
+    fn run(&self, task: impl FnOnce(&T, &Path) -> Result<()>) -> Result<ExitCode> {
+        if let Some(slotwise) = &self.built {
+            return task(&self.task, slotwise).map(|()| ExitCode::SUCCESS);
+        }
+        let slotwise = workspace::build("slotwise", "slotwise", &self.profile)?;
+        let mut again = Command::new(workspace::build("xtask", "xtask", &self.profile)?);
+        let status =
+            again.args(std::env::args_os().skip(1)).arg("--built").arg(slotwise).status()?;
+        Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+fn main() -> Result<ExitCode> {
+    match Task::parse() {
+        Task::Corpus(corpus) => return corpus.run(corpus::Corpus::run),
+        Task::Bench(bench) => return bench.run(bench::Bench::run),
+        Task::Check => check::run()?,
+        Task::Docs => generate::write_docs()?,
+        Task::Shaders => generate::compile_shaders()?,
+        Task::Dist(dist) => dist.run()?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,47 @@
+//! The checkout, and building things in it.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use judges::Judges;
+pub(crate) use judges::root;
+use walkdir::WalkDir;
+
+/// Cargo, in the root of the workspace.
+pub(crate) fn cargo() -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.current_dir(root());
+    command
+}
+
+/// Runs a command that must succeed, and gives its standard output.
+pub(crate) fn run(command: &mut Command) -> Result<String> {
+    judges::run(command).map_err(|error| anyhow!(error))
+}
+
+/// Builds a package's binary, and says where it is.
+pub(crate) fn build(package: &str, binary: &str, profile: &str) -> Result<PathBuf> {
+    let mut command = cargo();
+    command.args(["build", "--quiet", "--message-format=json-render-diagnostics"]);
+    command.args(["--package", package, "--bin", binary, "--profile", profile]);
+    let messages = run(command.stderr(Stdio::inherit()))?;
+    let executable = messages.lines().rev().find_map(|line| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        message["executable"].as_str().map(PathBuf::from)
+    });
+    executable.with_context(|| format!("cargo built no `{binary}`"))
+}
+
+pub(crate) fn judges() -> Result<Judges> {
+    Judges::installed().context("this needs the outside judges; see tests/judges/README.md")
+}
+
+/// The files under a folder whose names end in `.extension`, in order.
+pub(crate) fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let mut paths = entries.map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|end| end == extension) && path.is_file());
+    ensure!(!paths.is_empty(), "{}: there is no .{extension} file here", folder.display());
+    Ok(paths)
+}
