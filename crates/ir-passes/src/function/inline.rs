@@ -114,11 +114,20 @@ impl Plan {
         }
         let mut copier = Copier::within();
         for function in self.survivors().collect::<Vec<_>>() {
-            let mut inst = shader.body_start(function);
+            let (mut inst, mut open_calls) = (shader.body_start(function), Vec::new());
             while let Some(next) = shader.next(inst) {
                 match shader.op(next) {
                     Op::Call(callee) if self.inlined[callee] => {
                         self.expand(shader, next, callee, &mut copier);
+                        open_calls.push(next);
+                    }
+                    // Replacing inner results first keeps chains of aliases short.
+                    Op::Return if let Some(call) = open_calls.pop() => {
+                        match shader.srcs(next).next() {
+                            Some(result) => forward(shader, call.value(), result),
+                            None => shader.remove(call),
+                        }
+                        shader.remove(next);
                     }
                     _ => inst = next,
                 }
@@ -127,6 +136,7 @@ impl Plan {
         progress | shader.retain_functions(|_, function| self.survives(function)).into()
     }
 
+    /// Puts the body of `callee`, with its one return, just before `call`.
     fn expand(&mut self, shader: &mut Shader, call: Inst, callee: Function, copier: &mut Copier) {
         let first = shader.after(shader.body_start(callee));
         let last = shader.before(shader.body_end(callee));
@@ -149,10 +159,5 @@ impl Plan {
             }
             inst = shader.after(inst);
         }
-        match shader.srcs(exit).next() {
-            Some(result) => forward(shader, call.value(), result),
-            None => shader.remove(call),
-        }
-        shader.remove(exit);
     }
 }

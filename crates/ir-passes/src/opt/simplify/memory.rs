@@ -115,6 +115,17 @@ impl Memory {
     }
 }
 
+/// Whether an access with these sources is ordered. One that came from an inlined function does not
+/// repeat what the argument's variable declares.
+fn is_ordered(shader: &Shader, access: Access, srcs: &[Value]) -> bool {
+    let declared = srcs.first().map_or(Access::NONE, |&target| {
+        let is_image = shader.as_image(shader.ty(target)).is_some();
+        let loaded = shader.intrinsic::<Load>(target).filter(|_| is_image);
+        shader.declared_access(loaded.map_or(target, |load| load.pointer))
+    });
+    (access | declared).intersects(ORDERED)
+}
+
 impl Walk<'_> {
     /// Makes a load of one component of a vector that never changes a load of the whole vector, so
     /// that the loads of its components merge. Returns whether it did.
@@ -164,7 +175,7 @@ impl Walk<'_> {
             _ => shader.access(inst),
         };
         // Memory that is not modelled may be shared in ways that are not either.
-        let plain = !access.is_some_and(|access| access.intersects(ORDERED))
+        let plain = !access.is_some_and(|access| is_ordered(shader, access, srcs))
             && !(effects.reads | effects.writes).intersects(Modes::OTHER | Modes::INPUT);
         let pure_read = plain
             && access.is_some()
