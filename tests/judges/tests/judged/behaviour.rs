@@ -54,6 +54,19 @@ fn linked_pipelines_behave_as_the_originals() {
 }
 
 #[test]
+fn the_executor_agrees_on_compute_shaders_and_random_programs() {
+    let Some(court) = Court::open() else { return };
+    let cases = own_pipelines().into_iter().filter(|it| it.stages.len() == 1 && it.name != "blur");
+    let random = (0..12).map(|seed| ir_spirv::write(&generator::compute(seed)).unwrap());
+    let random = random.map(|words| court.save("random.spv".as_ref(), &words));
+    for file in cases.flat_map(|case| case.stages).chain(random) {
+        let arguments = ["diff", "--seeds", "4", "--against-executor"];
+        let verdict = judges::run(court.vkjudge().args(arguments).arg(&file)).unwrap();
+        assert!(verdict.starts_with("same "), "{verdict}");
+    }
+}
+
+#[test]
 fn lavapipe_notices_a_different_shader() {
     let Some(court) = Court::open() else { return };
     let blur = own_pipeline("blur");

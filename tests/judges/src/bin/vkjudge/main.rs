@@ -1,4 +1,4 @@
-//! Judges rewritten SPIR-V pipelines on a real Vulkan driver, sharing no code with slotwise.
+//! Judges rewritten SPIR-V pipelines on a real Vulkan driver, with no help from slotwise.
 //! `tests/judges/README.md` says how.
 
 #![allow(unsafe_code, reason = "every Vulkan call is unsafe")]
@@ -28,7 +28,7 @@ use worker::Task;
 #[command(name = "vkjudge", version)]
 enum Command {
     /// Run an original and a candidate on the same inputs and compare all that they write
-    #[command(group = ArgGroup::new("b").args(["against", "against_tree", "against_lines"]).required(true))]
+    #[command(group = ArgGroup::new("b").args(["against", "against_tree", "against_lines", "against_executor"]).required(true))]
     #[command(override_usage = "vkjudge diff [OPTIONS] <STAGE>... --against <STAGE>...\n       \
         vkjudge diff [OPTIONS] --batch <LIST> <--against-tree <DIR>|--against-lines <DIR>>")]
     Diff {

@@ -108,7 +108,8 @@ mod tests {
     use crate::plan::fields::Role;
     use crate::plan::resource::Shape;
 
-    const OPTIONS: Options = Options { seeds: 1, tolerance: 1e-4, outliers: 0.0, exact: false };
+    const OPTIONS: Options =
+        Options { seeds: 1, tolerance: 1e-4, outliers: 0.0, exact: false, against_executor: false };
 
     fn bytes(values: [f32; 3]) -> Vec<u8> {
         values.into_iter().flat_map(f32::to_le_bytes).collect()

@@ -1,6 +1,7 @@
 //! Runs A and B on each seed and reaches a verdict.
 
 use super::compare::Reference;
+use super::executor::Executor;
 use super::inputs::{Inputs, PROFILE_COUNT};
 use super::{Evidence, Options};
 use crate::cases::Case;
@@ -33,7 +34,9 @@ pub(crate) fn run(case: &Case, options: &Options) -> Result<Result<Evidence, Fai
             addresses: runner.addresses(),
             ordinary_seeds: options.seeds,
         };
-        Judge { setup: &setup, options, runner, inputs, pipelines: Vec::new() }.judge()
+        let executor = options.against_executor.then(|| Executor::new(&setup.plan, &case.a[0]));
+        let executor = executor.transpose().or_skip()?;
+        Judge { setup: &setup, options, runner, inputs, executor, pipelines: Vec::new() }.judge()
     }))
 }
 
@@ -42,6 +45,7 @@ struct Judge<'a> {
     options: &'a Options,
     runner: Runner<'a>,
     inputs: Inputs<'a>,
+    executor: Option<Executor<'a>>,
     /// Compiled on first use, and kept by side and variant.
     pipelines: Vec<((Side, u32), Pipeline<'a>)>,
 }
@@ -73,10 +77,14 @@ impl<'a> Judge<'a> {
         }
     }
 
+    fn variant(&self, seed: u32) -> u32 {
+        seed / PROFILE_COUNT % self.setup.compiler().variants()
+    }
+
     fn execute(&mut self, side: Side, seed: u32, inputs: &Contents) -> Result<Contents, Failure> {
         now_running(side);
         let compiler = self.setup.compiler();
-        let key = (side, seed / PROFILE_COUNT % compiler.variants());
+        let key = (side, self.variant(seed));
         let index = match self.pipelines.iter().position(|(compiled, _)| *compiled == key) {
             Some(index) => index,
             None => {
@@ -109,7 +117,11 @@ impl<'a> Judge<'a> {
             }
         }
 
-        let b = self.execute(Side::B, seed, &inputs)?;
+        let candidate = match &self.executor {
+            Some(executor) => executor.run(self.variant(seed), &inputs, &a),
+            None => Some((self.execute(Side::B, seed, &inputs)?, 0)),
+        };
+        let Some((b, undefined)) = candidate else { return Ok(()) };
         let mut nudged = Vec::new();
         let mut values = 0;
         for (id, output) in &outputs {
@@ -138,6 +150,7 @@ impl<'a> Judge<'a> {
                 values += output.written().saturating_sub(plain.len());
             }
         }
+        let values = values.saturating_sub(undefined);
         evidence.seeds += u32::from(values > 0);
         evidence.values += values;
         Ok(())

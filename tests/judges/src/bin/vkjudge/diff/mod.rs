@@ -1,6 +1,7 @@
 //! `vkjudge diff`: does the candidate do what the original does?
 
 mod compare;
+mod executor;
 mod inputs;
 pub(crate) mod judge;
 
@@ -24,6 +25,9 @@ pub(crate) struct Options {
     /// Require every bit to be equal
     #[arg(long, conflicts_with_all = ["tolerance", "outliers"])]
     exact: bool,
+    /// Take slotwise's reference executor, running the original, as the candidate
+    #[arg(long, conflicts_with = "candidate")]
+    against_executor: bool,
 }
 
 fn fraction(text: &str) -> Result<f64, &'static str> {

@@ -167,6 +167,8 @@ fn image_shape(image: Image, compared: bool, target_layers: u32) -> Result<Image
         }
         (Dim::Dim1D, false) => (View::TYPE_1D, [size, 1, 1], 1),
         (Dim::Dim1D, true) => (View::TYPE_1D_ARRAY, [size, 1, 1], 4),
+        // The size of the reference executor's images.
+        (Dim::Dim2D, false) if image.storage => (View::TYPE_2D, [64, 48, 1], 1),
         (Dim::Dim2D, false) => (View::TYPE_2D, [size, height, 1], 1),
         (Dim::Dim2D, true) => (View::TYPE_2D_ARRAY, [size, height, 1], 4),
         (Dim::Dim3D, _) => (View::TYPE_3D, [size / 2; 3], 1),

@@ -44,6 +44,10 @@ impl Launch {
 /// More than one workgroup, along each axis that the shader seems to use.
 fn workgroups(shader: &Shader) -> [u32; 3] {
     match shader.mode(ExecutionMode::LocalSize) {
+        // They would only race.
+        _ if !shader.uses(BuiltIn::WorkgroupId) && !shader.uses(BuiltIn::GlobalInvocationId) => {
+            [1; 3]
+        }
         Some([1, 1, 1]) if shader.variables(StorageClass::UniformConstant).next().is_some() => {
             [16, 16, 1]
         }
