@@ -88,6 +88,9 @@ pub struct Options {
     pub subgroup_size: u32,
     /// The vertices of an input patch. By default, as many as the control shader makes, or three.
     pub patch_vertices: Option<u32>,
+    /// Whether shared memory that is reached by offset acts like a buffer: made from the seed, and
+    /// compared. That lets a fragment of code be checked without declaring any resource.
+    pub open_shared_memory: bool,
     /// The inputs that are not left to the seed.
     pub inputs: Inputs,
 }
@@ -103,6 +106,7 @@ impl Default for Options {
             step_limit: 4_000_000,
             subgroup_size: 32,
             patch_vertices: None,
+            open_shared_memory: false,
             inputs: Inputs::default(),
         }
     }

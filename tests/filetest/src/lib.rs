@@ -5,14 +5,19 @@
 //!   result, by the rules of the `filecheck` crate. `$V` matches a value.
 //! - `; unchanged` says that the passes must leave the shader as it is, and report no progress.
 //! - `; error: text` says that parsing or a pass must fail with a message that holds the text.
+//! - `; changes behaviour` says that the passes are meant to change what the shader does, or how its
+//!   resources are bound.
 //!
-//! After each pass the shader must validate, and survive printing and parsing.
+//! After each pass the shader must validate, and survive printing and parsing. Where the executor can
+//! run it, it must also behave as it did. Shared memory that is reached by offset serves as a test's
+//! input and output.
 
 use std::process::ExitCode;
 
 use ir_builder::{Pass, PassCall, Progress};
-use ir_core::Shader;
 use ir_core::intrinsic::IntrinsicSet;
+use ir_core::{Mode, Shader};
+use ir_exec::{Pipeline, Verdict};
 pub use libtest_mimic::Failed;
 use libtest_mimic::{Arguments, Trial};
 
@@ -66,6 +71,7 @@ impl Suite {
         };
         let before = self.checked_text(&shader, "parsing")?;
         let (mut after, mut progress) = (before.clone(), Progress::Unchanged);
+        let original = directive(text, "changes behaviour").is_none().then(|| shader.clone());
         for call in calls {
             let made = match call.run(&mut shader) {
                 Ok(made) => made,
@@ -78,6 +84,15 @@ impl Suite {
                     call.name()
                 )
                 .into());
+            }
+            if let Some(original) = original.as_ref().filter(|_| made.changed())
+                && let Verdict::Differs(difference) = compare_execution(original, &shader)
+            {
+                let name = call.name();
+                let hint = "if that is meant, say `; changes behaviour`";
+                return Err(
+                    format!("`{name}` changed behaviour ({hint}): {difference}\n{text}").into()
+                );
             }
             (after, progress) = (text, progress | made);
         }
@@ -96,6 +111,14 @@ impl Suite {
         );
         Ok(text)
     }
+}
+
+fn compare_execution(before: &Shader, after: &Shader) -> Verdict {
+    let mut options = ir_exec::Options::default();
+    options.step_limit = 100_000;
+    // Lowering a shared variable adds accesses by offset, which would look like new outputs.
+    options.open_shared_memory = before.variables().all(|it| before[it].mode() != Mode::Shared);
+    ir_exec::compare(&Pipeline::of(before), &Pipeline::of(after), &options)
 }
 
 /// Runs `test` on the text of each `.sir` file under `folder`, as the `main` of a test target.

@@ -100,6 +100,7 @@ impl<'a> Prepared<'a> {
             steps_left: manner.step_limit,
             writes: Writes::default(),
             shared: Ram::new(),
+            open_shared_memory: options.open_shared_memory,
             payload: None,
             used_driver_numbers: false,
         };

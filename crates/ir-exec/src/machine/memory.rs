@@ -53,12 +53,11 @@ impl Machine<'_, '_> {
                 (it.op, it.data, it.compare),
             ),
             LoadUniform(it) => self.set_each(|machine, lane, component| {
-                // The unit is the driver's choice, so each gets room for the widest vector.
                 let Some(offset) = machine.word(lane, it.offset, 0).u32() else {
                     return Word::UNDEFINED;
                 };
-                let address =
-                    (u64::from(it.base) + u64::from(offset)) * 32 + u64::from(component) * 8;
+                let within = component * stored_bits(machine.scalar_of(machine.inst)) / 8;
+                let address = u64::from(it.base) + u64::from(offset) + u64::from(within);
                 machine.read(lane, Space::UniformStorage, address, machine.scalar_of(machine.inst))
             }),
             LoadConstantData(it) => self.set_each(|machine, lane, component| {

@@ -35,6 +35,7 @@ impl Names<'_, '_> {
                 format!("set {}, binding {}", at.set, at.binding)
             }
             Space::Numbered(kind, index) => format!("{kind} buffer {index}"),
+            Space::Shared => "shared memory".to_owned(),
             Space::PushConstants => "push constants".to_owned(),
             Space::Global => return ("memory by address".to_owned(), format!("{address:#x}")),
             Space::Counters(binding) => format!("counters at binding {binding}"),

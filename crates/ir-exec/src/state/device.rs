@@ -52,6 +52,7 @@ pub(crate) struct Device<'w> {
     pub(crate) steps_left: u64,
     pub(crate) writes: Writes,
     pub(crate) shared: Ram<Space>,
+    pub(crate) open_shared_memory: bool,
     /// What the task shader wrote. Without one, the payload is an input.
     pub(crate) payload: Option<Writes>,
     /// Whether anything was reached by a number that only a driver can relate to the source.
@@ -65,6 +66,11 @@ impl Device<'_> {
         Ok(())
     }
 
+    /// Whether a space starts undefined, and ends with its workgroup.
+    fn is_workgroups(&self, space: Space) -> bool {
+        space == Space::SharedVariables || (space == Space::Shared && !self.open_shared_memory)
+    }
+
     fn in_bounds(&mut self, space: Space, address: u64, scalar: Scalar) -> bool {
         self.used_driver_numbers |= matches!(space, Space::Numbered(..) | Space::UniformStorage);
         let end = address.saturating_add((stored_bits(scalar) / 8).into());
@@ -76,7 +82,7 @@ impl Device<'_> {
         let in_bounds = self.in_bounds(space, address, scalar);
         let word = match (space, &self.payload) {
             _ if !in_bounds => Word::UNDEFINED.field(0, bits),
-            (Space::Shared | Space::SharedVariables, _) => self.shared.read(space, address, bits),
+            _ if self.is_workgroups(space) => self.shared.read(space, address, bits),
             (Space::Payload, Some(payload)) => payload.bytes.read(space, address, bits),
             _ => self
                 .writes
@@ -97,7 +103,7 @@ impl Device<'_> {
         }
         let word = word.field(0, scalar.bits());
         match space {
-            Space::Shared | Space::SharedVariables => {
+            _ if self.is_workgroups(space) => {
                 self.shared.write(space, address, stored_bits(scalar), word)
             }
             Space::Payload => {

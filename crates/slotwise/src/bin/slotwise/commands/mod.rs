@@ -3,8 +3,10 @@
 mod compile;
 mod completions;
 mod link;
+mod diff;
 mod opt;
 mod print;
+mod run;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -12,6 +14,8 @@ pub(crate) enum Command {
     Link(link::Link),
     Compile(compile::Compile),
     Print(print::Print),
+    Run(run::Run),
+    Diff(diff::Diff),
     Completions(completions::Completions),
 }
 
@@ -22,6 +26,8 @@ impl Command {
             Self::Link(command) => command.run(),
             Self::Compile(command) => command.run(),
             Self::Print(command) => command.run(),
+            Self::Run(command) => command.run(),
+            Self::Diff(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

@@ -2,10 +2,12 @@
 
 pub(crate) mod batch;
 pub(crate) mod console;
+pub(crate) mod execution;
 pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod page;
 pub(crate) mod tuning;
+pub(crate) mod verify;
 pub(crate) mod watch;
 
 use std::path::Path;

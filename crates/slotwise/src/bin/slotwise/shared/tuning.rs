@@ -1,6 +1,9 @@
 //! The flags that `opt`, `link` and `compile` share.
 
+use ir_core::Shader;
 use slotwise::Options;
+
+use super::verify::Check;
 
 /// What the optimiser may assume.
 #[derive(Debug, clap::Args)]
@@ -11,6 +14,9 @@ pub(crate) struct Tuning {
     /// Give a specialisation constant its value; the others stay symbolic
     #[arg(long, value_name = "ID|NAME=VALUE", value_parser = assignment)]
     spec: Vec<(String, String)>,
+    /// Run the result beside the original, and fail, naming the pass, if they differ
+    #[arg(long)]
+    verify: bool,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -21,6 +27,11 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 impl Tuning {
     pub(crate) fn specializes(&self) -> bool {
         !self.spec.is_empty()
+    }
+
+    /// The check of a job whose stages are now as given.
+    pub(crate) fn check<'s>(&self, stages: impl IntoIterator<Item = &'s Shader>) -> Check {
+        Check::new(self.verify.then(|| ir_exec::Verifier::new(stages)), self.exact)
     }
 
     pub(crate) fn options(&self) -> Options {

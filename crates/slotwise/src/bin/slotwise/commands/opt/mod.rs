@@ -129,11 +129,14 @@ impl Opt {
         outcome.warnings.extend(source.warnings(&module));
         self.compatible.check_environment(module.shader())?;
         module.specialize(options)?;
+        let mut check = self.tuning.check([module.shader()]);
         self.watch.observe(|observer| {
-            module.optimize(options, observer);
+            module.optimize(options, &mut check.beside(observer));
             Ok(())
         })?;
-        Ok(form.encode(&module, options)?)
+        let result = form.encode(&module, options)?;
+        check.finish_files(source, [&result[..]], outcome)?;
+        Ok(result)
     }
 
     /// Whether a module that is too new to read can go through without a request going unmet.

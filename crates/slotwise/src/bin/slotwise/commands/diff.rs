@@ -1,0 +1,122 @@
+//! `slotwise diff`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use ir_exec::{Options, Stop, Verdict};
+use slotwise::{ListLine, Module, PipelineList};
+
+use crate::shared::batch::{Batch, Outcome};
+use crate::shared::console::{self, Reported, Usage};
+use crate::shared::execution::Execution;
+use crate::shared::input::{Pipeline, Source};
+
+const EXAMPLES: &str = "\
+Examples:
+  slotwise diff lit.frag.spv --against small.spv
+  slotwise diff lit.vert.spv lit.frag.spv --against linked/lit.vert.spv linked/lit.frag.spv
+  slotwise diff --batch pipelines.txt --against optimised";
+
+/// Say whether two pipelines behave alike
+///
+/// Both run on the reference executor, with inputs made for the first. Where the first is undefined,
+/// the second is free. The verdict is `same`, `differs` (exit status 1) or `not checked`.
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Diff {
+    /// The original's stages, in any order: FILE or FILE:ENTRY
+    #[arg(value_name = "STAGE", required_unless_present = "list", conflicts_with = "list")]
+    stages: Vec<PathBuf>,
+    /// The other pipeline's stages; in a batch, the folder that `opt` or `link --batch` wrote
+    #[arg(long, value_name = "STAGE", required = true, num_args = 1.., action = clap::ArgAction::Append)]
+    against: Vec<PathBuf>,
+    /// A list with one original pipeline a line
+    #[arg(long = "batch", value_name = "LIST")]
+    list: Option<PathBuf>,
+    /// Compare floats bit for bit
+    #[arg(long)]
+    exact: bool,
+    /// How many seeds to try [default: up to 8, fewer for a slow shader]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    seeds: Option<u32>,
+    /// Exit with status 1 for `not checked` too
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    execution: Execution,
+    #[command(flatten)]
+    batch: Batch,
+}
+
+impl Diff {
+    pub(crate) fn run(self) -> Result<()> {
+        let mut options = self.execution.options()?;
+        options.exact = self.exact;
+        if let Some(seeds) = self.seeds {
+            (options.seeds, options.effort) = (seeds, u64::MAX);
+        }
+        if let Some(list) = &self.list {
+            return self.each_line(list, &options);
+        }
+        let verdict = self.compare(&self.stages, &self.against, &options)?;
+        console::print(format!("{verdict:#}\n"))?;
+        if self.fails(&verdict) { Err(Reported.into()) } else { Ok(()) }
+    }
+
+    fn fails(&self, verdict: &Verdict) -> bool {
+        match verdict {
+            Verdict::Same { .. } => false,
+            Verdict::Differs(_) => true,
+            Verdict::NotChecked(_) => self.strict,
+        }
+    }
+
+    fn compare(&self, first: &[PathBuf], second: &[PathBuf], options: &Options) -> Result<Verdict> {
+        let modules = [load(first)?, load(second)?];
+        let [first, second] =
+            modules.each_ref().map(|it| ir_exec::Pipeline::new(it.iter().map(Module::shader)));
+        if let Some(file) = self.execution.file()
+            && let Err(stop @ Stop::Input(_)) = ir_exec::run(&first, options, options.first_seed)
+        {
+            bail!("{file}: {stop}");
+        }
+        Ok(ir_exec::compare(&first, &second, options))
+    }
+
+    fn each_line(&self, path: &Path, options: &Options) -> Result<()> {
+        let folder = match &self.against[..] {
+            [folder] if folder.is_dir() => folder,
+            _ => return Err(Usage("with --batch, --against takes one folder".to_owned()).into()),
+        };
+        let list = PipelineList::read(path).with_context(|| path.display().to_string())?;
+        let lines = || list.lines().map(|line| line.with_context(|| path.display().to_string()));
+        let name = |line: &ListLine| format!("{}:{}", path.display(), line.number);
+        self.batch.run("pipeline", lines, name, |line| {
+            let own = folder.join(line.number.to_string());
+            let counterpart =
+                |stage: &PathBuf| match stage.strip_prefix(path.parent().unwrap_or(path)) {
+                    Ok(relative) if !own.is_dir() => folder.join(relative),
+                    _ => own.join(Source::new(stage).output_name()),
+                };
+            let others: Vec<_> = line.stages.iter().map(counterpart).collect();
+            let mut outcome = Outcome::default();
+            match self.compare(&line.stages, &others, options).with_context(|| name(line))? {
+                verdict if self.fails(&verdict) => bail!("{}: {verdict}", name(line)),
+                Verdict::Same { .. } => outcome.totals.verified = 1,
+                verdict => {
+                    outcome.totals.not_checked = 1;
+                    outcome.warnings.push(format!("{}: {verdict}", name(line)));
+                }
+            }
+            Ok(outcome)
+        })
+    }
+}
+
+/// A lone module may have several entry points, which are all compared.
+fn load(stages: &[PathBuf]) -> Result<Vec<Module>> {
+    match stages {
+        [only] => Ok(vec![Source::new(only).load()?]),
+        _ => Ok(Pipeline::load(stages)?.modules),
+    }
+}

@@ -1,0 +1,48 @@
+//! The flags that `run` and `diff` share.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ir_exec::{Inputs, Options};
+
+/// What the shaders run on.
+#[derive(Debug, clap::Args)]
+pub(crate) struct Execution {
+    /// A JSON file of inputs; the seed makes the rest
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
+    /// The seed that inputs are made from
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The lanes of a subgroup
+    #[arg(long, value_name = "N", default_value = "32",
+        value_parser = PossibleValuesParser::new(["4", "8", "16", "32", "64"]).try_map(|text| text.parse::<u32>()))]
+    subgroup_size: u32,
+    /// The vertices of an input patch [default: as many as the control shader makes]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=32))]
+    patch_vertices: Option<u32>,
+    /// The most steps in one run; a step is about one instruction in one invocation
+    #[arg(long, value_name = "N", default_value_t = Options::default().step_limit)]
+    step_limit: u64,
+}
+
+impl Execution {
+    pub(crate) fn options(&self) -> Result<Options> {
+        let mut options = Options::default();
+        options.first_seed = self.seed;
+        options.subgroup_size = self.subgroup_size;
+        options.patch_vertices = self.patch_vertices;
+        options.step_limit = self.step_limit;
+        if let Some(path) = &self.inputs {
+            let read = || anyhow::Ok(Inputs::from_json(&std::fs::read_to_string(path)?)?);
+            options.inputs = read().with_context(|| path.display().to_string())?;
+        }
+        Ok(options)
+    }
+
+    /// The file of inputs, if there is one.
+    pub(crate) fn file(&self) -> Option<String> {
+        self.inputs.as_ref().map(|path| path.display().to_string())
+    }
+}
