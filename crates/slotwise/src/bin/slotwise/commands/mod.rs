@@ -2,8 +2,8 @@
 
 mod compile;
 mod completions;
-mod link;
 mod diff;
+mod link;
 mod opt;
 mod print;
 mod run;
