@@ -2,7 +2,7 @@
 
 use ir_builder::{Builder, PassError, Progress, Rewrite, require_io_form, rewrite_each};
 use ir_core::intrinsics::WriteMask;
-use ir_core::{Inst, IoAccess, IoForm, IoSemantics, Shader, Type, Values};
+use ir_core::{Inst, IoAccess, IoForm, IoSemantics, Scalar, Shader, Type, Value, Values};
 
 /// Splits each load and store of a vector into one for each component.
 #[tracing::instrument(level = "debug", skip_all)]
@@ -44,4 +44,21 @@ pub(crate) fn scalarize(
         parts.push(b.emit_io(result, scalar));
     }
     if access.value.is_some() { Rewrite::Remove } else { Rewrite::Value(b.vector(&parts)) }
+}
+
+/// The components that `take` picks from a vector. One that the module may only load, store and
+/// convert is taken apart in 32 bits, which loses nothing.
+pub(super) fn pick(
+    b: &mut Builder<'_>,
+    vector: Value,
+    take: impl FnOnce(&mut Builder<'_>, Value) -> Value,
+) -> Value {
+    let ty = b.ty(vector);
+    let Some(narrow) = ty.scalar().filter(|_| !b.origin.can_compute(ty)) else {
+        return take(b, vector);
+    };
+    let wide = if narrow.is_float() { Scalar::F32 } else { Scalar::U32 };
+    let widened = b.convert(vector, wide);
+    let picked = take(b, widened);
+    b.convert(picked, narrow)
 }

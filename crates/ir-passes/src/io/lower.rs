@@ -13,6 +13,7 @@ use ir_core::{
 };
 
 use super::interface::{fitting, io_variables};
+use super::lanes::pick;
 use super::place::{Place, slot_count};
 use super::{Arraying, Direction};
 
@@ -244,7 +245,7 @@ impl Walk {
             }
             None if self.is_load() && at.place.ty.is_vector() => {
                 let vector = self.whole(b, at)?[0];
-                Ok([b.alu(AluOp::ExtractDynamic, &[vector, index])].into())
+                Ok([pick(b, vector, |b, from| b.alu(AluOp::ExtractDynamic, &[from, index]))].into())
             }
             None if self.is_load() => {
                 let mut picked = into_part(b, 0)?[0];

@@ -35,6 +35,7 @@ impl Reshape<'_> {
         let (whole, count) = (self.shader.ty(value), self.shader.ty(user).components());
         if !whole.is_vector()
             || count >= whole.components()
+            || !self.shader.origin.can_compute(self.shader.ty(self.shader.src(value, 0)))
             || !(op.is_componentwise() || op == AluOp::Scale)
         {
             return false;

@@ -13,6 +13,7 @@ use ir_core::{
 };
 
 use super::interface::io_variables;
+use super::lanes::pick;
 use super::offsets::fold_io_offsets;
 use super::{Arraying, Direction};
 use targets::{Lane, Target, Targets};
@@ -150,8 +151,8 @@ impl Raising {
                 }
                 _ => read(b, pointer, place.builtin()),
             };
-            if !alone {
-                part = b.swizzle(part, run.iter().map(|(_, lane)| lane.index));
+            if !alone && run.len() < place.ty.components() as usize {
+                part = pick(b, part, |b, from| b.swizzle(from, run.iter().map(|it| it.1.index)));
             }
             parts.push(b.bitcast(part, ty.with_components(run.len() as u32)));
         }
