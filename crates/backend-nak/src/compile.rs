@@ -111,7 +111,10 @@ fn context(stages: &[Shader], declared: &[Interface], position: usize, key: &Key
         // A stage may read cull distances without declaring the clip distances before them.
         inputs: match position.checked_sub(1) {
             Some(producer) => side(producer, Direction::Output),
-            None => side(position, Direction::Input),
+            None => match key.input_clip_distances {
+                Some(count) => Addresses { sm: key.sm, clip_count: count.into() },
+                None => side(position, Direction::Input),
+            },
         },
         outputs: side(position, Direction::Output),
         domain: domains.iter().find(|it| tessellates(it.0)).map_or(key.tess_domain, |it| it.1),
@@ -132,7 +135,7 @@ fn lower_stage(
     let is_fragment = context.stage == Stage::Fragment;
     observer
         .try_run("lower_indirect_io", shader, |s| target::lower_indirect_io(s, |_| is_fragment))?;
-    limits::check(shader, declared, layout.sm)?;
+    limits::check(shader, declared, context.inputs)?;
     layout.io.add(shader, declared, |direction, io| match context.side(direction).of(io) {
         _ if corners(io.location).is_some() => format!("map {:#x}", isbe::INDICES),
         address => address.map_or_else(|_| "none".into(), |address| format!("{address:#05x}")),

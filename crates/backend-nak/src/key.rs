@@ -14,11 +14,14 @@ pub struct Key {
     pub tess_domain: TessDomain,
     /// Whether a task shader launches a mesh shader that is compiled without it.
     pub task_shader: bool,
+    /// How many clip distances come before the cull distances in the first stage's inputs, if that
+    /// is not as many as it declares.
+    pub input_clip_distances: Option<u8>,
 }
 
 impl Default for Key {
     fn default() -> Self {
-        Self { sm: 75, tess_domain: TessDomain::Triangles, task_shader: false }
+        Self { sm: 75, tess_domain: TessDomain::Triangles, task_shader: false, input_clip_distances: None }
     }
 }
 

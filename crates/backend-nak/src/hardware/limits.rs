@@ -1,10 +1,12 @@
 //! The hardware's limits.
 
 use ir_builder::PassError;
+use ir_core::intrinsics::LoadPushConstant;
 use ir_core::{BuiltIn, ExecModeKind, IoFlags, IoKind, Location, Shader, Stage};
 use ir_passes::io::{Direction, Interface};
 
-use super::address;
+use super::address::{self, Addresses};
+use crate::layout::RootTable;
 
 const ATTRIBUTES: u32 = 32;
 const COMPONENTS: u32 = 128;
@@ -22,14 +24,22 @@ const WORKGROUP_INVOCATIONS: u32 = 1024;
 const OLDEST_SM: u32 = 75;
 
 /// Fails, naming the limit, if a stage with semantic I/O needs more than there is.
-pub(crate) fn check(shader: &Shader, declared: &Interface, sm: u32) -> Result<(), PassError> {
+pub(crate) fn check(shader: &Shader, declared: &Interface, inputs: Addresses) -> Result<(), PassError> {
+    let sm = inputs.sm;
     if sm < OLDEST_SM {
         return Err(PassError::unsupported(format!("SM {sm}"), "set `sm` to 75 or more"));
     }
     let limit = |what: &str, needed: u32, most: u32| PassError::check_limit(what, needed, most);
-    for direction in [Direction::Input, Direction::Output] {
-        let (clip, cull) = declared.distance_counts(direction);
+    let read = (inputs.clip_count, declared.distance_counts(Direction::Input).1);
+    for (clip, cull) in [read, declared.distance_counts(Direction::Output)] {
         limit("clip and cull distances", clip + cull, DISTANCES)?;
+    }
+    for inst in shader.all_insts() {
+        if let Some(LoadPushConstant { offset, .. }) = shader.intrinsic(inst) {
+            let (first, ty) = (shader.const_u32(offset).unwrap_or(0), shader.ty(inst));
+            let end = first.saturating_add(ty.components() * ty.bits() / 8);
+            limit("bytes of push constants", end, RootTable::BANK_BYTES)?;
+        }
     }
     let accesses = || shader.all_insts().filter_map(|inst| shader.io_access(inst));
     for access in accesses() {

@@ -187,7 +187,7 @@ impl NakModel {
         self.ram.write(space, offset.into(), run.shader().ty(it.data).bits(), data);
         let known = |word: Word| word.u32().ok_or_else(|| Stop::undefined("a count is undefined"));
         if (space, offset) == (Space::Indices, isbe::PRIMITIVE_COUNT) {
-            run.set_mesh_outputs(self.stage(stage)?.output_vertices.unwrap_or(0), known(data)?);
+            run.set_mesh_primitives(known(data)?);
         } else if (stage, offset) == (Stage::Task, isbe::LAUNCH_SIZE + 8) {
             let [x, y, z] = [0, 4, 8].map(|at| known(self.dword(space, isbe::LAUNCH_SIZE + at)));
             run.launch_meshes([x?, y?, z?]);

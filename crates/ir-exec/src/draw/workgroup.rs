@@ -105,6 +105,9 @@ impl Draw<'_, '_> {
             }
             let mut counts = Outputs::default();
             counts.note(Fact::Vertices, Scalar::U32, vertex_count.into());
+            if group.lacks_vertex_count {
+                counts.ignore_fact(Fact::Vertices);
+            }
             counts.note(Fact::Primitives, Scalar::U32, primitive_count.into());
             self.observe(Stage::Mesh, Site::Mesh(mesh), &counts);
             let mut vertices = Vec::new();

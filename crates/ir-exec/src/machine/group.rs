@@ -34,6 +34,7 @@ pub(crate) struct Group {
     /// The streams whose strip is under way.
     pub(crate) open_strips: [bool; 4],
     pub(crate) mesh_size: [u32; 2],
+    pub(crate) lacks_vertex_count: bool,
     pub(crate) launch: [u32; 3],
     pub(crate) discarded: Vec<u32>,
     /// The invocations whose behaviour was undefined.

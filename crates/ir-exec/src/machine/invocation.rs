@@ -164,6 +164,12 @@ impl Invocation for Lane<'_, '_, '_> {
         self.machine.group.mesh_size = [vertices, primitives];
     }
 
+    fn set_mesh_primitives(&mut self, primitives: u32) {
+        let most = self.machine.program.entry.mode_number(ir_core::ExecModeKind::OUTPUT_VERTICES);
+        self.set_mesh_outputs(most.unwrap_or(0), primitives);
+        self.machine.group.lacks_vertex_count = true;
+    }
+
     fn launch_meshes(&mut self, count: [u32; 3]) {
         self.machine.group.launch = count;
     }

@@ -120,6 +120,8 @@ impl Machine<'_, '_> {
             B::HELPER_INVOCATION => self.is_helper(lane).into(),
             B::SHADING_RATE => [0, 1, 4, 5, 6, 9, 10][self.draw_parameter(which, 7) as usize % 7],
             B::DEVICE_INDEX => 0,
+            // There is no fragment density map.
+            B::FRAG_SIZE | B::FRAG_INVOCATION_COUNT => 1,
             B::NUM_WORKGROUPS => group.workgroups[axis],
             B::WORKGROUP_ID => group.workgroup[axis],
             B::WORKGROUP_SIZE => self.program.workgroup_size()[axis],

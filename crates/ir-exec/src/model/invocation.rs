@@ -141,6 +141,10 @@ pub trait Invocation {
     /// Says how large the mesh is.
     fn set_mesh_outputs(&mut self, vertices: u32, primitives: u32);
 
+    /// [`Invocation::set_mesh_outputs`], on hardware that is not told the number of vertices: all that
+    /// the shader declares exist, and their number is not compared.
+    fn set_mesh_primitives(&mut self, primitives: u32);
+
     /// Says how many mesh workgroups a task workgroup launches.
     fn launch_meshes(&mut self, count: [u32; 3]);
 

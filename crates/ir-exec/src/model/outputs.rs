@@ -120,6 +120,10 @@ impl Outputs {
         self.store(Field::captured(buffer, offset), Scalar::U32, 0, word);
     }
 
+    pub(crate) fn ignore_fact(&mut self, fact: Fact) {
+        self.ignored.push(Slot::Fact(fact));
+    }
+
     pub(crate) fn note(&mut self, fact: Fact, scalar: Scalar, word: Word) {
         self.store(Slot::Fact(fact).into(), scalar, 0, word);
     }

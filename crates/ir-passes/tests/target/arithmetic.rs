@@ -159,8 +159,8 @@ fn typings(op: AluOp) -> Vec<(Scalar, Vec<Scalar>)> {
             .collect()
     };
     let counted = |all: &[Scalar], counts| {
-        let srcs = |it| [vec![it; op.arity() - counts], vec![I32; counts]].concat();
-        all.iter().map(|&it| (it, srcs(it))).collect()
+        let srcs = |it, count| [vec![it; op.arity() - counts], vec![count; counts]].concat();
+        all.iter().zip([I64, I16, I32, I32]).map(|(&it, count)| (it, srcs(it, count))).collect()
     };
     match op.signature() {
         S::Float => alike(&FLOATS),

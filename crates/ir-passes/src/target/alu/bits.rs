@@ -65,14 +65,8 @@ impl Alu<'_, '_> {
     /// The bits below a field, above it and outside it; and whether it is empty, which would make
     /// those too large to shift by.
     fn field(&mut self, ty: Type, offset: Value, count: Value) -> ([Value; 3], Value) {
-        let [offset, count] = [offset, count].map(|n| self.word(n));
         let width = self.b.imm_u32(ty.bits());
         let spare = self.op(ISub, &[width, count]);
         ([offset, self.op(ISub, &[spare, offset]), spare], self.int(IEq, count, 0))
-    }
-
-    /// A small count of any width, in 32 bits.
-    pub(super) fn word(&mut self, count: Value) -> Value {
-        if self.ty(count).bits() == 32 { count } else { self.to(U2U, Type::U32, &[count]) }
     }
 }

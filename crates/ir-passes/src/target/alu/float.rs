@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use ir_core::AluOp::{self, *};
-use ir_core::{Scalar, Type, Value};
+use ir_core::{Type, Value};
 
 use super::{Alu, operands};
 
@@ -178,13 +178,7 @@ impl Alu<'_, '_> {
     /// Three factors reach from the smallest denormal to infinity, where one would overflow.
     pub(super) fn ldexp(&mut self, a: Value, exponent: Value) -> Value {
         let Format { bias, exponent_shift, .. } = Format::of(self.ty(a));
-        let mut left = exponent;
-        if self.ty(left).bits() == 64 {
-            let raised = self.int(SMax, left, -4 * bias);
-            left = self.int(SMin, raised, 4 * bias);
-        }
-        left = self.to(S2S, Scalar::I32.into(), &[left]);
-        let (zero, mut product) = (self.like(a, 0.0), a);
+        let (zero, mut product, mut left) = (self.like(a, 0.0), a, exponent);
         for _ in 0..3 {
             let step = self.int(SMax, left, 1 - bias);
             let step = self.int(SMin, step, bias);

@@ -103,7 +103,7 @@ impl Alu<'_, '_> {
 
     /// Bits leave the word `from` and enter the word `into`.
     fn shift(&mut self, op: AluOp, a: Value, count: Value) -> [Value; 2] {
-        let ([low, high], count) = (self.split(a), self.word(count));
+        let [low, high] = self.split(a);
         let (from, into, along, back) =
             if op == IShl { (low, high, IShl, UShr) } else { (high, low, UShr, IShl) };
         let (small, within) = (self.int(ULt, count, 32), self.int(IAnd, count, 31));

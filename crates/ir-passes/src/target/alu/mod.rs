@@ -99,6 +99,19 @@ impl Alu<'_, '_> {
         self.b.bitcast(value, unsigned.into())
     }
 
+    /// A count in 32 bits. Only an exponent can be negative, or too large and still have a meaning.
+    fn count(&mut self, op: AluOp, mut count: Value) -> Value {
+        if op == AluOp::FLdexp && self.ty(count).bits() == 64 {
+            count = self.int(AluOp::SMax, count, i16::MIN.into());
+            count = self.int(AluOp::SMin, count, i16::MAX.into());
+        }
+        match (self.ty(count).bits(), op) {
+            (32, _) => count,
+            (_, AluOp::FLdexp) => self.to(AluOp::S2S, Type::I32, &[count]),
+            _ => self.to(AluOp::U2U, Type::U32, &[count]),
+        }
+    }
+
     /// Builds code whose roundings later rewrites must leave alone.
     fn exactly<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         let flags = self.b.use_flags(Flags::NONE);
@@ -116,6 +129,11 @@ impl Alu<'_, '_> {
         let has_doubles = self.set.has(AluOp::FAdd, 64);
         if !has_doubles && op != AluOp::Select && [ty, self.ty(srcs[0])].contains(&Type::F64) {
             return None;
+        }
+        if srcs[set::first_count(op)..].iter().any(|&count| self.ty(count).bits() != 32) {
+            let mut srcs = Values::from(srcs);
+            srcs[set::first_count(op)..].iter_mut().for_each(|it| *it = self.count(op, *it));
+            return Some(self.to(op, ty, &srcs));
         }
         let bits = set::width(op, ty, self.ty(srcs[0]));
         let special = match bits {

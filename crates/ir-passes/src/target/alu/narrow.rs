@@ -18,7 +18,7 @@ impl Alu<'_, '_> {
             return Some(self.to(U2U, self.ty(a), &[chosen]));
         }
         let signed = matches!(op, IAbs | ISign | SMulHigh | SDiv | SRem | SMod | SMin | SMax)
-            || matches!(op, SClamp | SShr | SLt | SLe | SGt | SGe | S2F | FindSMsb | FLdexp);
+            || matches!(op, SClamp | SShr | SLt | SLe | SGt | SGe | S2F | FindSMsb);
         let widened = |&src: &Value| match self.ty(src) {
             ty if ty.bits() >= 32 => src,
             Type::F16 => self.to(F2F, Type::F32, &[src]),

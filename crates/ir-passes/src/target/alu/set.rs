@@ -36,6 +36,7 @@ impl Widths {
 ///
 /// An operation's width is that of its first source; but a selection has its result's, a conversion
 /// between integers and floats has the integer's, and any other conversion has the wider side's.
+/// Shift counts, bitfield places and exponents have 32 bits.
 /// A bitcast that keeps the width, or is between 64 bits and two 32-bit words, is always legal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AluSet {
@@ -112,7 +113,8 @@ impl AluSet {
         if types().all(Type::is_scalar) {
             let lacks = |ty: Type| ty == Type::F64 && !self.has(AluOp::FAdd, 64);
             let computes = op != AluOp::Select && types().any(lacks);
-            return !computes && self.has(op, width(op, result, srcs[0]));
+            let counts = &srcs[first_count(op)..];
+            return !computes && counts.iter().all(|ty| ty.bits() == 32) && self.has(op, width(op, result, srcs[0]));
         }
         let is_pair = |ty: Type| ty.is_vector() && ty.bits() == 16 && ty.components() == 2;
         self.widths[op as usize].contains(Widths::PAIR16) && types().all(is_pair)
@@ -138,5 +140,14 @@ pub(super) fn width(op: AluOp, result: Type, first: Type) -> u32 {
         }
         Signature::IntToInt | Signature::FloatToFloat => result.bits().max(first.bits()),
         _ => first.bits(),
+    }
+}
+
+/// The position of the first source that is a shift count, a bitfield's place or an exponent.
+pub(super) fn first_count(op: AluOp) -> usize {
+    match op.signature() {
+        Signature::Shift | Signature::Ldexp => 1,
+        Signature::Bitfield => op.arity() - 2,
+        _ => op.arity(),
     }
 }
