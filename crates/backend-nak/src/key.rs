@@ -21,7 +21,12 @@ pub struct Key {
 
 impl Default for Key {
     fn default() -> Self {
-        Self { sm: 75, tess_domain: TessDomain::Triangles, task_shader: false, input_clip_distances: None }
+        Self {
+            sm: 75,
+            tess_domain: TessDomain::Triangles,
+            task_shader: false,
+            input_clip_distances: None,
+        }
     }
 }
 

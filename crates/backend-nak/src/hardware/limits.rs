@@ -24,7 +24,11 @@ const WORKGROUP_INVOCATIONS: u32 = 1024;
 const OLDEST_SM: u32 = 75;
 
 /// Fails, naming the limit, if a stage with semantic I/O needs more than there is.
-pub(crate) fn check(shader: &Shader, declared: &Interface, inputs: Addresses) -> Result<(), PassError> {
+pub(crate) fn check(
+    shader: &Shader,
+    declared: &Interface,
+    inputs: Addresses,
+) -> Result<(), PassError> {
     let sm = inputs.sm;
     if sm < OLDEST_SM {
         return Err(PassError::unsupported(format!("SM {sm}"), "set `sm` to 75 or more"));

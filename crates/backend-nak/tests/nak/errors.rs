@@ -41,7 +41,8 @@ fn each_limit_is_named() {
         &format!("{geometry}\nfn @main() {{\n}}"),
         "1025 geometry vertices, and the limit is 1024",
     );
-    let pushed = "shader compute\nfn @main() {\n%a: u32 = load_push_constant 256\nstore_ssbo %a, 0, 0\n}";
+    let pushed =
+        "shader compute\nfn @main() {\n%a: u32 = load_push_constant 256\nstore_ssbo %a, 0, 0\n}";
     assert_refused(pushed, "260 bytes of push constants, and the limit is 256");
     assert_refused(shared, "49156 bytes of shared memory, and the limit is 49152");
 }

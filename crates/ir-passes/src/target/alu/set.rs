@@ -114,7 +114,9 @@ impl AluSet {
             let lacks = |ty: Type| ty == Type::F64 && !self.has(AluOp::FAdd, 64);
             let computes = op != AluOp::Select && types().any(lacks);
             let counts = &srcs[first_count(op)..];
-            return !computes && counts.iter().all(|ty| ty.bits() == 32) && self.has(op, width(op, result, srcs[0]));
+            return !computes
+                && counts.iter().all(|ty| ty.bits() == 32)
+                && self.has(op, width(op, result, srcs[0]));
         }
         let is_pair = |ty: Type| ty.is_vector() && ty.bits() == 16 && ty.components() == 2;
         self.widths[op as usize].contains(Widths::PAIR16) && types().all(is_pair)

@@ -5,11 +5,11 @@ mod scan;
 
 use ir_builder::{Builder, PassError, Progress, Rewrite, rewrite_each};
 use ir_core::intrinsics::*;
-use ir_core::{AluOp, BuiltIn, Inst, Scalar, Shader, Type, Value, Values};
+use ir_core::{AluOp, BuiltIn, Inst, Op, Scalar, Shader, Type, Value, Values};
 
 ir_core::flags! {
     /// Subgroup operations to build from others. Ballots, `any` and `all` votes and
-    /// `read_invocation` always stay, and operations on a ballot's bits never do.
+    /// `read_invocation` always stay, and rotations and operations on a ballot's bits never do.
     pub struct SubgroupLowering {
         /// `elect`.
         ELECT = 0,
@@ -37,6 +37,9 @@ ir_core::flags! {
 }
 
 use SubgroupLowering as Lower;
+
+/// Rotation has no intrinsic. Its sources are a scope, the value, a distance and maybe a cluster size.
+const ROTATE: &str = "GroupNonUniformRotateKHR";
 
 /// Fixes the subgroup size, narrows ballots to `size / 32` words (at least one), makes each
 /// exchange move one 32-bit word, and lowers what is in `lowering`.
@@ -76,6 +79,9 @@ impl Subgroup {
                 BuiltIn::SUBGROUP_SIZE => Some(b.imm_u32(self.size)),
                 _ => self.mask_value(b, which),
             };
+        }
+        if matches!(b.op(inst), Op::Opaque(_)) && b.op_name(inst) == ROTATE {
+            return self.rotate(b, inst);
         }
         let ty = b.ty(inst);
         let stays = |flags| ty.is_scalar() && ty.bits() == 32 && !self.lowers(flags);
@@ -156,6 +162,20 @@ impl Subgroup {
         let same = b.alu(test, &[value, first]);
         let value = if ty.is_vector() { b.alu(AluOp::All, &[same]) } else { same };
         Some(b.emit(Type::BOOL, Vote { value, kind: VoteKind::All }))
+    }
+
+    fn rotate(self, b: &mut Builder<'_>, inst: Inst) -> Option<Value> {
+        let srcs: Values = b.srcs(inst).collect();
+        let (value, distance, cluster) = match srcs[..] {
+            [_, value, distance] => (value, distance, self.size),
+            [_, value, distance, cluster] => (value, distance, b.const_u32(cluster)?),
+            _ => return None,
+        };
+        let (own, distance) = (lane(b), b.convert(distance, Scalar::U32));
+        let (moved, within) = (b.iadd(own, distance), cluster.checked_sub(1)?);
+        let parts = [b.iand_imm(own, !within), b.iand_imm(moved, within)];
+        let from = b.ior(parts[0], parts[1]);
+        Some(self.shuffle(b, value, ShuffleKind::Index, from))
     }
 
     fn lowers_shuffle(self, kind: ShuffleKind) -> bool {
