@@ -42,8 +42,8 @@ impl<'a> Pair<'a> {
         Self { producer, consumer, interface, ledger, options, changed, declared_pins, stale: true }
     }
 
-    /// Runs a step on a fresh view of the interface. Returns whether it changed anything.
-    pub(crate) fn run(&mut self, step: fn(&mut Self) -> Changed) -> bool {
+    /// Runs a step on a fresh view of the interface.
+    pub(crate) fn run(&mut self, step: fn(&mut Self) -> Changed) -> Changed {
         if self.stale {
             let (pins, rules) = (self.declared_pins.clone(), self.options.packing);
             self.interface = Interface::gather(self.producer, self.consumer, pins, rules);
@@ -51,7 +51,7 @@ impl<'a> Pair<'a> {
         let changed = step(self);
         self.changed |= changed;
         self.stale = !changed.is_empty();
-        self.stale
+        changed
     }
 
     /// Cleans up the stages among `sides` that steps have changed.

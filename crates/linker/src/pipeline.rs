@@ -16,6 +16,7 @@ use crate::declarations::{declared_pins, has_composite_varyings, surviving_names
 use crate::interface::Cell;
 use crate::pair::{Changed, Pair};
 use crate::report::{Ledger, footprint};
+use crate::steps::Step;
 use crate::{Change, InterfaceReport, LinkError, LinkOptions, Pin, Report, StageReport, steps};
 
 /// How long a chain of outputs that only feed each other, by being read back, is followed.
@@ -96,31 +97,31 @@ fn link_into(
 
 /// Hands the consumer what it can know by itself, so that it can hand that on in turn.
 fn push_down(mut pair: Pair<'_>, tools: &mut Tools<'_>) {
-    pair.run(steps::propagate);
-    pair.run(steps::move_forward);
+    tools.step(&mut pair, steps::PROPAGATE);
+    tools.step(&mut pair, steps::MOVE_FORWARD);
     pair.settle(Changed::CONSUMER, |shader| tools.clean_up(shader));
 }
 
 fn optimize_pair(mut pair: Pair<'_>, tools: &mut Tools<'_>) {
-    if pair.run(steps::localize_read_backs) {
+    if tools.step(&mut pair, steps::LOCALIZE_READ_BACKS) {
         pair.settle(Changed::PRODUCER, |shader| tools.clean_up(shader));
     }
     // A constant may decide a branch, and so leave other inputs unread.
-    pair.run(steps::propagate);
+    tools.step(&mut pair, steps::PROPAGATE);
     pair.settle(Changed::CONSUMER, |shader| tools.clean_up(shader));
-    pair.run(steps::move_forward);
-    if pair.run(steps::move_back) {
+    tools.step(&mut pair, steps::MOVE_FORWARD);
+    if tools.step(&mut pair, steps::MOVE_BACK) {
         // The producer may already pass what it now computes.
         pair.settle(Changed::ALL, |shader| tools.clean_up(shader));
-        pair.run(steps::propagate);
-        pair.run(steps::move_forward);
+        tools.step(&mut pair, steps::PROPAGATE);
+        tools.step(&mut pair, steps::MOVE_FORWARD);
     }
     for _ in 0..MAX_READ_BACK_ROUNDS {
-        if !pair.run(steps::remove_unread) {
+        if !tools.step(&mut pair, steps::REMOVE_UNREAD) {
             break;
         }
     }
-    pair.run(steps::compact);
+    tools.step(&mut pair, steps::COMPACT);
     // The next pair has this producer as its consumer. Every stage is cleaned up at the end.
     if !matches!(pair.producer.stage(), Some(Stage::Vertex | Stage::Mesh | Stage::LegacyMesh)) {
         pair.settle(Changed::PRODUCER, |shader| tools.clean_up(shader));
@@ -135,6 +136,15 @@ struct Tools<'a> {
 }
 
 impl Tools<'_> {
+    /// Runs a step, which the observer sees as a pass on each of the two stages.
+    fn step(&mut self, pair: &mut Pair<'_>, Step { name, run }: Step) -> bool {
+        self.observer.before_pass(name, pair.producer);
+        let changed = pair.run(run);
+        self.observer.after_pass(name, pair.producer, changed.contains(Changed::PRODUCER).into());
+        self.observer.run(name, pair.consumer, |_| changed.contains(Changed::CONSUMER).into());
+        !changed.is_empty()
+    }
+
     fn clean_up(&mut self, shader: &mut Shader) {
         self.optimizer.clean_up(shader, &self.tuning, self.observer);
     }

@@ -35,7 +35,7 @@ impl<'s> Motion<'s> {
     /// Whether the other stage can have `value` without being told: a constant or a uniform.
     /// The application specialises each stage apart, so specialisation constants stay.
     pub(crate) fn is_shared(&self, value: Value) -> bool {
-        let is_known = self.from.is_constant(value) || self.from.op(value) == Op::Undef;
+        let is_known = matches!(self.from.op(value), Op::Const(_) | Op::Undef);
         needs_no_capability(self.from.ty(value)) && (is_known || self.uniforms.can_read(value))
     }
 

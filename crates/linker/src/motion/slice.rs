@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use indexmap::IndexMap;
 use ir_builder::Builder;
-use ir_core::{AluOp, Copier, Flags, Op, Shader, Value, Values};
+use ir_core::{AluOp, Flags, Op, Shader, Value, Values};
 
 use super::uniform::copy_load;
 use crate::analysis::demand::{LaneSet, keeps_lanes, lanes_read, terms_read};
@@ -82,7 +82,12 @@ impl<'s> Transplant<'s> {
         leaf: &mut dyn FnMut(&mut Builder<'_>, Term) -> Term,
     ) -> Term {
         if self.from.is_global(term.value) {
-            return Term { value: Copier::from_shader(self.from).value(b, term.value), ..term };
+            let scalar = self.from.ty(term.value).scalar().expect("a numeric constant");
+            let value = match self.from.const_bits(term.value) {
+                Some(bits) => b.constant(scalar, bits),
+                None => b.undef(scalar.into()),
+            };
+            return Term { value, lane: 0 };
         }
         if !self.slice.contains(term) {
             return leaf(b, term);

@@ -1,5 +1,7 @@
 //! Removes the stores that nothing reads.
 
+use std::collections::BTreeSet;
+
 use ir_core::intrinsics::{LoadSystemValue, WriteMask};
 use ir_core::{BuiltIn, IoFlags, Location, Shader, Stage};
 
@@ -8,11 +10,16 @@ use crate::analysis::demand::LaneSet;
 use crate::interface::Access;
 use crate::pair::{Changed, Pair};
 
+/// Built-in locations, by [`family`].
+type Builtins = BTreeSet<Location>;
+
 /// Drops or masks each store that has unread components. A store that stays only for transform
 /// feedback, a read-back or fixed-function hardware is marked as no varying.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(crate) fn remove_unread(pair: &mut Pair<'_>) -> Changed {
     let mut changed = Changed::NONE;
+    let (read_next, read_back) =
+        (builtins_read(pair), builtin_loads(&pair.interface.outputs).collect::<Builtins>());
     for store in pair.interface.outputs.iter().filter(|access| access.is_store()) {
         let mut op = store.op;
         let (needed, read) = if store.is_generic() {
@@ -24,14 +31,11 @@ pub(crate) fn remove_unread(pair: &mut Pair<'_>) -> Changed {
             }
             (needed, store.live.iter().flat_map(varyings).any(|v| v.read))
         } else {
-            let read = is_builtin_read(pair, store);
-            let fixed = feeds_fixed_function(op.io.location, pair.consumer);
+            let builtin = family(op.io.location);
+            let (read, fixed) =
+                (read_next.contains(&builtin), feeds_fixed_function(builtin, pair.consumer));
             op.io.flags |= IoFlags::NO_SYSTEM_VALUE.when(!fixed);
-            let read_back = |load: &Access| !load.is_store() && overlap(load, store);
-            let needed = read
-                || fixed
-                || op.io.xfb.is_some()
-                || pair.interface.outputs.iter().any(read_back);
+            let needed = read || fixed || op.io.xfb.is_some() || read_back.contains(&builtin);
             (if needed { store.live } else { LaneSet::NONE }, read)
         };
         for lane in store.live.iter().filter(|&lane| !needed.contains(lane)) {
@@ -55,30 +59,30 @@ pub(crate) fn remove_unread(pair: &mut Pair<'_>) -> Changed {
 fn feeds_fixed_function(location: Location, consumer: &Shader) -> bool {
     match location {
         Location::BuiltIn(BuiltIn::PRIMITIVE_ID) => false,
-        Location::BuiltIn(BuiltIn::POSITION | BuiltIn::POINT_SIZE)
-        | Location::Clip(_)
-        | Location::Cull(_)
-        | Location::ClipCull(_) => consumer.stage() == Some(Stage::Fragment),
+        Location::BuiltIn(BuiltIn::POSITION | BuiltIn::POINT_SIZE) | Location::ClipCull(_) => {
+            consumer.stage() == Some(Stage::Fragment)
+        }
         _ => true,
     }
 }
 
-fn is_builtin_read(pair: &Pair<'_>, store: &Access) -> bool {
-    let as_system_value = |builtin| {
-        let mut loads = pair.consumer.all_insts().filter_map(|inst| pair.consumer.intrinsic(inst));
-        loads.any(|LoadSystemValue { which }| which == builtin)
-    };
-    pair.interface.inputs.iter().any(|load| overlap(load, store))
-        || match store.op.io.location {
-            Location::BuiltIn(BuiltIn::POSITION | BuiltIn::POINT_SIZE) => false,
-            Location::BuiltIn(builtin) => as_system_value(builtin),
-            _ => false,
-        }
+/// The built-ins that the consumer reads, as inputs or as system values.
+fn builtins_read(pair: &Pair<'_>) -> Builtins {
+    let system_values = pair.consumer.all_insts().filter_map(|inst| pair.consumer.intrinsic(inst));
+    let system_values = system_values.map(|LoadSystemValue { which }| Location::BuiltIn(which));
+    builtin_loads(&pair.interface.inputs).chain(system_values).collect()
 }
 
-/// Whether a load of a built-in may see a store. Distances count as one, however they are packed.
-fn overlap(load: &Access, store: &Access) -> bool {
-    let distance = |at| matches!(at, Location::Clip(_) | Location::Cull(_) | Location::ClipCull(_));
-    let (from, to) = (load.op.io.location, store.op.io.location);
-    !load.live.is_empty() && (from == to || distance(from) && distance(to))
+fn builtin_loads(accesses: &[Access]) -> impl Iterator<Item = Location> {
+    let loads =
+        accesses.iter().filter(|it| !it.is_store() && !it.is_generic() && !it.live.is_empty());
+    loads.map(|load| family(load.op.io.location))
+}
+
+/// Distances count as one built-in, however they are packed.
+fn family(location: Location) -> Location {
+    match location {
+        Location::Clip(_) | Location::Cull(_) | Location::ClipCull(_) => Location::ClipCull(0),
+        other => other,
+    }
 }

@@ -12,9 +12,21 @@ mod propagate;
 mod read_back;
 mod substitute;
 
-pub(crate) use self::back::move_back;
-pub(crate) use self::compact::compact;
-pub(crate) use self::dead::remove_unread;
-pub(crate) use self::forward::move_forward;
-pub(crate) use self::propagate::propagate;
-pub(crate) use self::read_back::localize_read_backs;
+use crate::pair::{Changed, Pair};
+
+/// An optimisation, and the name that an observer knows it by.
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    pub(crate) name: &'static str,
+    pub(crate) run: fn(&mut Pair<'_>) -> Changed,
+}
+
+pub(crate) const LOCALIZE_READ_BACKS: Step =
+    Step { name: "localize_read_backs", run: read_back::localize_read_backs };
+pub(crate) const PROPAGATE: Step = Step { name: "propagate_varyings", run: propagate::propagate };
+pub(crate) const MOVE_FORWARD: Step =
+    Step { name: "move_code_forward", run: forward::move_forward };
+pub(crate) const MOVE_BACK: Step = Step { name: "move_code_back", run: back::move_back };
+pub(crate) const REMOVE_UNREAD: Step =
+    Step { name: "remove_unread_outputs", run: dead::remove_unread };
+pub(crate) const COMPACT: Step = Step { name: "compact_varyings", run: compact::compact };

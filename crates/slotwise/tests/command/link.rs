@@ -77,6 +77,13 @@ fn a_mismatch_names_both_sides_and_writes_nothing() {
 }
 
 #[test]
+fn verify_runs_the_linked_files() {
+    let ran = Desk::new().run("link --batch examples/pipelines.txt -o out --verify");
+    assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+    assert!(ran.stderr.contains("verified 2, not checked 0"), "{}", ran.stderr);
+}
+
+#[test]
 fn the_output_is_a_folder() {
     desk_with_stages().refuses("link v.sir f.sir -o v.sir", 2, &["must be a folder"]);
 }

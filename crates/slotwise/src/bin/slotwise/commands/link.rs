@@ -31,7 +31,7 @@ pub(crate) struct Link {
     #[arg(short, long, value_name = "DIR", required_unless_present = "check")]
     output: Option<PathBuf>,
     /// Only check that every input has an output that matches it
-    #[arg(long, conflicts_with_all = ["output", "json", "report", "keep_locations", "move_uniforms"])]
+    #[arg(long, conflicts_with_all = ["output", "json", "report", "verify", "keep_locations", "move_uniforms"])]
     check: bool,
     /// Leave each varying that survives at its location and component
     #[arg(long)]
@@ -76,19 +76,26 @@ impl Link {
         };
 
         let settings = options.for_linker();
+        let mut check = self.tuning.check(&stages);
         let report = self.watch.observe(|observer| {
-            linker::link_to_variables(&mut stages, &settings, observer).map_err(explain)
+            linker::link_to_variables(&mut stages, &settings, &mut check.beside(observer))
+                .map_err(explain)
         })?;
 
-        let (folder, mut outputs) = (job.folder(output), Outputs::default());
+        let (folder, mut results) = (job.folder(output), Vec::new());
         outcome.totals.bytes[0] = job.pipeline.bytes;
         for (position, shader) in stages.into_iter().enumerate() {
             let path = folder.join(files.0[position].output_name());
             let bytes = Form::of(&path).encode(&shader.into(), &options);
             let bytes = bytes.map_err(|error| files.blame_stages(&[position], error))?;
             outcome.totals.bytes[1] += bytes.len() as u64;
-            outputs.add(&path, &bytes)?;
+            results.push((path, bytes));
         }
+        check
+            .finish_files(files, results.iter().map(|(_, bytes)| &bytes[..]), &mut outcome)
+            .map_err(|error| files.blame_stages(&[], error))?;
+        let mut outputs = Outputs::default();
+        results.iter().try_for_each(|(path, bytes)| outputs.add(path, bytes))?;
         self.page.add(&mut outputs, || Page::new(files).linking(&report))?;
         outputs.commit()?;
         outcome.totals.slots = [report.slots().before as u64, report.slots().after as u64];
