@@ -9,6 +9,8 @@ pub(crate) struct Node {
     pub(crate) size: u64,
     /// How deeply its constructs nest.
     pub(crate) depth: u32,
+    /// Whether it returns from inside a construct.
+    pub(crate) returns_early: bool,
     /// The functions that it calls, each with the nesting depth of the call.
     pub(crate) calls: Vec<(Function, u32)>,
     /// The functions that its opaque instructions name.
@@ -72,6 +74,7 @@ impl CallGraph {
                     node.depth = node.depth.max(depth);
                 }
                 Op::End(_) => depth = depth.saturating_sub(1),
+                Op::Return => node.returns_early |= depth > 0,
                 Op::Call(callee) => node.calls.push((callee, depth)),
                 Op::Opaque(_) => {
                     node.references.extend(shader.srcs(inst).filter_map(

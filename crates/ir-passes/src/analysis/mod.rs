@@ -2,6 +2,7 @@
 
 pub(crate) mod calls;
 pub mod divergence;
+pub(crate) mod handles;
 pub(crate) mod lists;
 pub(crate) mod regions;
 mod trips;

@@ -10,7 +10,8 @@ use ir_core::{Copier, Function, FunctionFlags, Inst, Op, Shader, Table, Values};
 
 use super::MAX_NESTING;
 use super::returns::lower_returns_in;
-use crate::analysis::calls::CallGraph;
+use crate::analysis::calls::{CallGraph, Node};
+use crate::analysis::handles::Handles;
 use crate::opt::forward;
 
 /// Optional work may add this many times the shader's instructions, or [`MIN_BUDGET`].
@@ -29,7 +30,8 @@ pub(crate) fn growth_budget(shader: &Shader) -> u64 {
 }
 
 /// Inlines calls until the shader has grown by four times its size or 100,000 instructions,
-/// whichever is more, and removes the functions that are then unused. It obeys `dont_inline`.
+/// whichever is more, and removes the functions that are then unused. It obeys `dont_inline`,
+/// and leaves a function whose returns choose between images, samplers or derefs.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn inline(shader: &mut Shader) -> Progress {
     inline_within(shader, &mut growth_budget(shader))
@@ -41,8 +43,12 @@ pub(crate) fn inline_within(shader: &mut Shader, budget: &mut u64) -> Progress {
         return Progress::Unchanged;
     }
     let mut plan = Plan::new(shader);
-    plan.choose(|function, growth, depth| {
-        let chosen = !shader[function].flags.contains(FunctionFlags::DONT_INLINE)
+    let mut handles = Handles::default();
+    plan.choose(|function, node, growth| {
+        let (decl, depth) = (&shader[function], node.deepest_site + node.depth);
+        let picks_handle = node.returns_early && handles.are_in(shader, decl.result);
+        let chosen = !decl.flags.contains(FunctionFlags::DONT_INLINE)
+            && !picks_handle
             && growth <= *budget
             && depth <= MAX_NESTING;
         *budget -= if chosen { growth } else { 0 };
@@ -77,9 +83,9 @@ impl Plan {
         Self { graph: CallGraph::new(shader), inlined: Table::new() }
     }
 
-    /// Asks `wanted` about each called function, with the instructions and the nesting depth that
-    /// inlining it would cost. Sizes and depths in the graph become those after inlining.
-    fn choose(&mut self, mut wanted: impl FnMut(Function, u64, u32) -> bool) {
+    /// Asks `wanted` about each called function, with the instructions that inlining it would add.
+    /// Sizes and depths in the graph become those after inlining.
+    fn choose(&mut self, mut wanted: impl FnMut(Function, &Node, u64) -> bool) {
         let nodes = &mut self.graph.nodes;
         for &function in &self.graph.callees_first {
             let (mut size, mut depth) = (nodes[function].size, nodes[function].depth);
@@ -92,7 +98,7 @@ impl Plan {
             (node.size, node.depth) = (size, depth);
             if node.sites > 0 {
                 let growth = size.saturating_mul(node.sites - u64::from(!node.pinned));
-                self.inlined[function] = wanted(function, growth, node.deepest_site + depth);
+                self.inlined[function] = wanted(function, node, growth);
             }
         }
     }

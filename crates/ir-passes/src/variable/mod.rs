@@ -33,7 +33,8 @@ pub fn split_variables(shader: &mut Shader) -> Progress {
 }
 
 /// Turns locals into values, after [`split_variables`]. A local stays in memory if its address
-/// escapes, if it is volatile, or if an array or a matrix in it is indexed dynamically. One
+/// escapes, if it is volatile, if branches choose the image or the deref that it holds,
+/// or if an array or a matrix in it is indexed dynamically. One
 /// of the last kind that only holds a copy of a constant or a uniform is read from there instead.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn variables_to_ssa(shader: &mut Shader) -> Progress {

@@ -11,6 +11,7 @@ use ir_core::{AluOp, Flags, Inst, Label, Lanes, Op, Shader, Value};
 
 use super::split::is_splittable;
 use super::survey::{Local, Survey, Use, UseKind, known_index};
+use crate::analysis::handles::Handles;
 use crate::analysis::regions::Point;
 use crate::opt::forward;
 
@@ -35,6 +36,30 @@ fn can_promote(shader: &Shader, local: &Local) -> bool {
         && !local.dynamic
         && !shader.is_removed(local.pointer)
         && (!local.partly_written || shader.pointee(local.pointer).is_some_and(small))
+}
+
+/// For each local, whether it holds a handle that may depend on control flow: unless all its stores
+/// are in one region, and the first of them dominates its loads. It is empty if none holds a handle.
+fn chosen_handles(shader: &Shader, survey: &Survey) -> Vec<bool> {
+    let mut handles = Handles::default();
+    let mut holds =
+        |local: &Local| shader.pointee(local.pointer).is_some_and(|ty| handles.are_in(shader, ty));
+    if !survey.locals.iter().any(&mut holds) {
+        return Vec::new();
+    }
+    let mut firsts = vec![None::<Point>; survey.locals.len()];
+    let mut chosen = vec![false; survey.locals.len()];
+    for it in survey.uses.iter().filter(|it| holds(&survey.locals[it.local])) {
+        let first = &mut firsts[it.local];
+        chosen[it.local] |= match it.kind {
+            UseKind::Store => first.get_or_insert(it.point).region != it.point.region,
+            UseKind::Load => {
+                !first.is_some_and(|at| survey.regions.dominates(shader, at, it.point))
+            }
+            UseKind::Declaration | UseKind::Step => false,
+        };
+    }
+    chosen
 }
 
 /// A store, and the whole variable's value after it, once the rewrite has got there.
@@ -67,8 +92,9 @@ struct Promotion<'s> {
 impl<'s> Promotion<'s> {
     fn new(shader: &Shader, survey: &'s Survey) -> Self {
         let mut total = 0;
-        let locals = survey.locals.iter().map(|local| {
-            can_promote(shader, local).then(|| {
+        let chosen = chosen_handles(shader, survey);
+        let locals = survey.locals.iter().enumerate().map(|(position, local)| {
+            (can_promote(shader, local) && chosen.get(position) != Some(&true)).then(|| {
                 let first = total;
                 total += local.stores as usize;
                 Promoted { first, end: first, next: first, latest: None }

@@ -291,7 +291,10 @@ impl Walk<'_> {
     /// if the construct is gone.
     fn end_if(&mut self, head: Label, frame: Frame) -> Option<Inst> {
         let (otherwise, end) = (self.shader.next_label(head), self.shader.end(head));
-        let Some(jump) = self.only_jump(end) else { return self.flatten(head) };
+        let Some(jump) = self.only_jump(end) else {
+            self.sink_common_code(head);
+            return self.flatten(head);
+        };
         let truth = jump == self.shader.terminator(head);
         let (arm, scope) = if truth { (head, frame.first) } else { (otherwise, frame.latest) };
         if jump != self.shader.terminator(arm) {

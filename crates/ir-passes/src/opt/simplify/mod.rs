@@ -12,6 +12,7 @@ mod numbering;
 mod params;
 mod place;
 mod scopes;
+mod sink;
 
 use ir_builder::{Progress, Rewrite, fold};
 use ir_core::intrinsics::Load;
@@ -44,6 +45,8 @@ pub(super) struct Simplifier {
     walks: u8,
     /// For each instruction, the latest walk that found it new or with other sources, if any has.
     changed_in: Table<Value, u8>,
+    /// The operation that each ALU instruction had then, since other passes edit them in place.
+    alu_ops: Table<Value, Option<AluOp>>,
     /// What the latest walk left in the shader.
     pub(super) seen: Seen,
 }
@@ -104,12 +107,16 @@ impl Walk<'_> {
     #[inline]
     fn visit(&mut self, inst: Inst, srcs: &mut Vec<Value>) -> Option<Inst> {
         use AluOp::{And, BEq, BNe, Not, Or, Select};
-        if self.state.changed_in[inst.value()] == 0 || self.shader.has_replaced_srcs(inst) {
+        let op = self.shader.op(inst);
+        let alu_op = if let Op::Alu(op) = op { Some(op) } else { None };
+        if std::mem::replace(&mut self.state.alu_ops[inst.value()], alu_op) != alu_op
+            || self.state.changed_in[inst.value()] == 0
+            || self.shader.has_replaced_srcs(inst)
+        {
             self.mark_changed(inst);
         }
         srcs.clear();
         srcs.extend(self.shader.settle_srcs(inst).iter().copied());
-        let op = self.shader.op(inst);
         if let Op::If(_) | Op::Jump(_) | Op::Alu(Select | Not | And | Or | BEq | BNe) = op {
             self.use_known_conditions(inst, srcs);
         }
