@@ -87,6 +87,9 @@ pub fn compile(
         lower_stage(shader, declared, context, &mut layout, options, observer)
             .map_err(in_stage(position))?;
     }
+    if let Some(report) = &prepared.report {
+        layout.io.name_from(report);
+    }
     Ok(Compiled::new(stages, layout, prepared.report))
 }
 

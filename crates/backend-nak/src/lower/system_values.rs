@@ -2,7 +2,7 @@
 
 use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::intrinsics::{Interpolation, Sampling, StageOp};
-use ir_core::{AluOp, BuiltIn, Scalar, Shader, Stage, Type, Value, Values};
+use ir_core::{AluOp, BuiltIn, Qualifiers, Scalar, Shader, Stage, Type, Value, Values};
 
 use super::constants::load_root;
 use super::fragment::{At, flat, interpolate, sample_position};
@@ -100,7 +100,15 @@ fn tess_coord(b: &mut Builder<'_>, domain: TessDomain) -> Value {
 fn of_fragment(b: &mut Builder<'_>, context: &Context, which: BuiltIn) -> Option<Value> {
     use {BuiltIn as B, Interpolation::*};
     let ty = b.current_type().with_scalar(Scalar::F32);
-    let at = At::standard(b, if context.per_sample { Sampling::Sample } else { Sampling::Pixel });
+    let is_off_centre = match which {
+        B::BARY_COORD | B::BARY_COORD_NO_PERSPECTIVE => {
+            b.variables().map(|it| b[it].attrs).any(|it| {
+                it.builtin() == Some(which) && it.has(Qualifiers::CENTROID | Qualifiers::SAMPLE)
+            })
+        }
+        _ => context.per_sample,
+    };
+    let at = At::standard(b, if is_off_centre { Sampling::Centroid } else { Sampling::Pixel });
     Some(match which {
         B::FRAG_COORD => interpolate(b, ty, address::POSITION, Linear, at),
         B::POINT_COORD => interpolate(b, ty, address::POINT_COORD, Linear, at),

@@ -202,3 +202,23 @@ fn halves_are_widened_and_doubles_split() {
         assert!(all::<AstNv>(code).iter().all(|it| code.ty(it.data).bits() == 32), "{code}");
     }
 }
+
+#[test]
+fn loose_uniforms_get_a_buffer_for_each_stage() {
+    let with_uniform = |text: &str, value: &str| {
+        let scaled = format!(
+            "%by: f32 = load @by\n%raw: f32x3 = load @{value}\n%{value}: f32x3 = scale %raw, %by"
+        );
+        let body = text.replace(&format!("%{value}: f32x3 = load @{value}"), &scaled);
+        format!("var uniform @by: f32 [location=0]\n{body}")
+    };
+    let mut source = parse(&[&with_uniform(VERTEX, "normal"), &with_uniform(FRAGMENT, "tint")]);
+    let compiled =
+        backend_nak::compile(source.clone(), &Key::default(), &Options::default(), &mut ())
+            .unwrap();
+    let bindings: Vec<_> =
+        compiled.layout.buffers.bindings().iter().map(|it| (it.set, it.binding)).collect();
+    assert_eq!(bindings, [(255, 0), (255, 8)]);
+    source.iter_mut().for_each(|it| _ = linker::backend::bind_loose_resources(it).unwrap());
+    assert!(matches!(crate::verdict(&source, &compiled), ir_exec::Verdict::Same { .. }));
+}

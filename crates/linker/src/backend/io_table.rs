@@ -11,6 +11,7 @@ use ir_passes::io::{Direction, Interface};
 use serde::Serialize;
 
 use super::as_text;
+use crate::{InterfaceReport, Report, VaryingReport};
 
 /// Neighbouring components of one slot that belong to one input or output.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -24,7 +25,7 @@ pub struct IoRow {
     pub direction: Direction,
     /// The name in the source, which may be empty.
     pub name: String,
-    /// The location that the source declared, unless the linker made or merged the varying.
+    /// The location that the source declared, unless the linker made the varying.
     pub api_location: Option<String>,
     /// Its slot after linking.
     #[serde(serialize_with = "as_text")]
@@ -95,6 +96,26 @@ impl IoTable {
             }
         }
         Ok(())
+    }
+
+    /// Names the rows of varyings that linking split or merged, from what it reported.
+    pub fn name_from(&mut self, report: &Report) {
+        for row in self.0.iter_mut().filter(|row| row.api_location.is_none()) {
+            let beside = |it: &&InterfaceReport| match row.direction {
+                Direction::Input => it.consumer == row.stage,
+                _ => it.producer == row.stage,
+            };
+            let (slot, letter) =
+                (row.slot.to_string(), char::from(b"xyzw"[row.component as usize]));
+            let is_here = |it: &&VaryingReport| {
+                let place = it.after.as_ref().and_then(|after| after.split_once('.'));
+                place.is_some_and(|(at, letters)| at == slot && letters.contains(letter))
+            };
+            let mut varyings = report.interfaces.iter().filter(beside).flat_map(|it| &it.varyings);
+            if let Some(varying) = varyings.find(is_here) {
+                (row.name, row.api_location) = (varying.name.clone(), varying.before.clone());
+            }
+        }
     }
 
     /// The rows, by stage, side and slot.

@@ -20,7 +20,7 @@ use ir_builder::{Observer, Pass};
 use ir_core::Shader;
 use ir_core::intrinsic::IntrinsicSet;
 pub use key::{KeyError, PipelineKey};
-pub use prepare::{DRIVER_SET, Hardware, Prepared, prepare};
+pub use prepare::{DRIVER_SET, Hardware, Prepared, bind_loose_resources, prepare};
 use serde::Serialize;
 
 use crate::Report;

@@ -1,16 +1,16 @@
 //! The front of every backend.
 
-use ir_builder::{Observer, PassError, require_stage};
-use ir_core::{Modes, Shader, Stage};
+use ir_builder::{Observer, PassError, Progress, require_stage};
+use ir_core::{Mode, Modes, Shader, Stage, VariableDecl};
 use ir_passes::io::{Interface, lower_io_semantics};
 use ir_passes::{algebra, function, memory, opt, variable};
 
 use super::{CompileError, Options, in_stage};
 use crate::{LinkOptions, PackingRules, Report};
 
-/// The descriptor set of what OpenGL keeps outside any buffer: a stage's loose uniforms at binding
-/// 0, and the atomic counters of binding n at n + 1.
+/// The descriptor set of what OpenGL keeps outside any buffer. See [`bind_loose_resources`].
 pub const DRIVER_SET: u32 = 255;
+const FIRST_COUNTER_BINDING: u32 = 16;
 
 /// A constant table of this size is read from memory.
 const LEAST_CONSTANT_BYTES: u32 = 32;
@@ -80,6 +80,28 @@ pub fn prepare(
     Ok(Prepared { declared, report })
 }
 
+/// Moves what OpenGL keeps outside any buffer into [`DRIVER_SET`]: loose uniforms to the uniform
+/// buffer whose binding is the stage's position in [`Stage::ALL`], and the atomic counters of binding
+/// n to the storage buffer at 16 + n. A shader that has any is also inlined and specialised.
+///
+/// [`prepare`] does this. To compare its result with the source, do it to the source too.
+pub fn bind_loose_resources(shader: &mut Shader) -> Result<Progress, PassError> {
+    let is_loose = |variable| {
+        let decl: &VariableDecl = &shader[variable];
+        let inner = shader.without_arrays(decl.ty());
+        let holds_data = inner.is_numeric() || shader.as_struct(inner).is_some();
+        decl.mode() == Mode::AtomicCounter || (decl.mode() == Mode::Uniform && holds_data)
+    };
+    if !shader.variables().any(is_loose) {
+        return Ok(Progress::Unchanged);
+    }
+    let stage = require_stage(shader, "compile")?;
+    Ok(algebra::freeze_spec_constants(shader)?
+        | function::inline_all(shader)?
+        | memory::lower_uniforms_to_ubo(shader, DRIVER_SET, stage as u32)?
+        | memory::lower_counters_to_ssbo(shader, DRIVER_SET, FIRST_COUNTER_BINDING)?)
+}
+
 fn simplify(
     shader: &mut Shader,
     hardware: &Hardware,
@@ -103,6 +125,7 @@ fn simplify(
     // Only SPIR-V limits what can be done with a type that is just stored.
     shader.origin.storage_only.clear();
     observer.try_run("freeze_spec_constants", shader, algebra::freeze_spec_constants)?;
+    observer.try_run("bind_loose_resources", shader, bind_loose_resources)?;
     observer.try_run("inline_all", shader, function::inline_all)?;
     opt::optimize(shader, &options.optimizer(), observer);
     observer.try_run("lower_io_semantics", shader, lower_io_semantics)?;
@@ -124,12 +147,6 @@ fn lower_memory(
     if branched.changed() {
         opt::optimize(shader, &options.optimizer(), observer);
     }
-    observer.try_run("lower_uniforms_to_ubo", shader, |shader| {
-        memory::lower_uniforms_to_ubo(shader, DRIVER_SET, 0)
-    })?;
-    observer.try_run("lower_counters_to_ssbo", shader, |shader| {
-        memory::lower_counters_to_ssbo(shader, DRIVER_SET, 1)
-    })?;
     observer.try_run("lower_explicit_io", shader, |shader| {
         memory::lower_explicit_io(shader, memory::EXPLICIT_MODES)
     })?;
