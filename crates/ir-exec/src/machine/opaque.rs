@@ -28,12 +28,27 @@ impl Machine<'_, '_> {
             literals.filter(|operand| matches!(operand, OpaqueOperand::Word(_))).collect();
         let (seed, scalar) = (self.device.world.seed, self.scalar_of(inst));
         self.set_each(|machine, lane, at| {
-            let words = shader.srcs(inst).flat_map(|src| machine.get(lane, src));
-            let mut words = words.map(|word| word.bits());
-            let mixed = words.try_fold(0, |mixed, bits| Some(seed.bits((mixed, bits?))));
-            mixed.map_or(Word::UNDEFINED, |mixed: u64| {
-                seed.value((set, decl.number, &literals, at, mixed), scalar, Role::Plain)
-            })
+            // A float result is smooth in the float sources, so that rounding does not hide a change.
+            let (mut mixed, mut sum) = (seed.bits((set, decl.number, &literals, at)), 0.0);
+            for src in shader.srcs(inst) {
+                let own = machine.scalar_of(src);
+                for word in machine.get(lane, src) {
+                    let Some(bits) = word.bits() else { return Word::UNDEFINED };
+                    let is_smooth = own.is_float() && scalar.is_float();
+                    mixed = seed.bits((mixed, if is_smooth { 0 } else { bits }));
+                    sum += seed.unit(mixed)
+                        + if is_smooth {
+                            (1.0 + seed.unit(mixed)) * own.float_value(bits)
+                        } else {
+                            0.0
+                        };
+                }
+            }
+            if scalar.is_float() {
+                Word::from_float(scalar, sum)
+            } else {
+                seed.value(mixed, scalar, Role::Plain)
+            }
         })
     }
 }

@@ -3,6 +3,7 @@
 mod batches;
 mod compile;
 mod errors;
+mod execute;
 mod link;
 #[cfg(unix)]
 mod manual;

@@ -1,0 +1,129 @@
+//! What counts as a difference.
+
+use ir_builder::{Observer, Progress};
+use ir_exec::{Options, Pipeline, Verdict, Verifier};
+
+use crate::graphics::fragment;
+use crate::{assert_verdict, parse, verdict};
+
+fn bodies(first: &str, second: &str, exact: bool) -> Verdict {
+    let mut options = Options::default();
+    options.exact = exact;
+    verdict(&[&fragment("", first)], &[&fragment("", second)], &options)
+}
+
+const THIRD: [&str; 2] = ["%t: f32 = fdiv %v, 3.0", "%t: f32 = fmul %v, 0.33333334"];
+
+#[test]
+fn rounding_is_a_difference_only_in_exact_mode() {
+    let [first, second] = THIRD.map(|third| format!("{third}\n%r: f32 = fneg %t"));
+    assert_verdict(&bodies(&first, &second, false), "same", "");
+    assert_verdict(&bodies(&first, &second, true), "differs", "`color`");
+}
+
+#[test]
+fn rounding_that_a_hash_magnifies_is_excused() {
+    let hash = "%s: f32 = fsin %t\n%big: f32 = fmul %s, 43758.5\n%r: f32 = ffract %big";
+    let [first, second] = THIRD.map(|third| format!("{third}\n{hash}"));
+    assert_verdict(&bodies(&first, &second, false), "same", "");
+}
+
+#[test]
+fn a_small_change_to_a_constant_is_caught_with_its_inputs() {
+    let found = bodies("%r: f32 = fmul %v, 2.0", "%r: f32 = fmul %v, 2.002", false);
+    assert_verdict(&found, "differs: `color` (primitive 0, fragment 0)", "passed = ");
+}
+
+#[test]
+fn only_the_first_may_be_undefined() {
+    let (partial, total) = ("%r: f32 = fsqrt %v", "%a: f32 = fabs %v\n%r: f32 = fsqrt %a");
+    assert_verdict(&bodies(partial, total, true), "same", "");
+    assert_verdict(&bodies(total, partial, true), "differs", "undefined in the second");
+}
+
+#[test]
+fn seeing_nothing_is_not_a_match() {
+    let undefined = "%r: f32 = load_scratch 0";
+    assert_verdict(&bodies(undefined, undefined, false), "not checked", "no defined output");
+    let dropped = "%r: f32 = fneg %v\ndemote";
+    assert_verdict(&bodies(dropped, dropped, false), "not checked", "no defined output");
+}
+
+#[test]
+fn a_lost_discard_is_caught() {
+    let found = bodies(
+        "%r: f32 = fneg %v\n%c: bool = flt %v, 0.0\ndemote_if %c",
+        "%r: f32 = fneg %v",
+        false,
+    );
+    assert_verdict(&found, "differs", "`discarded`");
+}
+
+#[test]
+fn a_write_that_only_the_second_makes_is_caught() {
+    let copy = "%r: f32 = fneg %v\n%b: u32 = vulkan_resource_index 0, kind=storage, binding=3";
+    assert_verdict(
+        &bodies(copy, &format!("{copy}\nstore_ssbo 99.0, %b, 8"), false),
+        "differs",
+        "binding 3",
+    );
+}
+
+#[test]
+fn a_second_that_hangs_differs_and_a_first_that_hangs_proves_nothing() {
+    let (ends, hangs) =
+        ("%r: f32 = fneg %v", "%r: f32 = fneg %v\nloop ^0 {\nnop\n} continue {\nnop\n}");
+    let mut options = Options::default();
+    options.step_limit = 10_000;
+    let both = |first, second| verdict(&[&fragment("", first)], &[&fragment("", second)], &options);
+    assert_verdict(&both(ends, hangs), "differs", "step limit");
+    assert_verdict(&both(hangs, ends), "not checked", "step limit");
+}
+
+#[test]
+fn a_pure_opaque_instruction_is_some_function_and_any_other_is_not_checked() {
+    let pure = |src| {
+        format!(
+            "%n: f32 = fneg %v\n%r: f32 = opaque \"OpNew\" 9999 ({src}), reads=none, writes=none, traits=can_eliminate|can_reorder"
+        )
+    };
+    assert_verdict(&bodies(&pure("%v"), &pure("%v"), false), "same", "");
+    assert_verdict(&bodies(&pure("%v"), &pure("%n"), false), "differs", "`color`");
+    let unknown = "%r: f32 = opaque \"OpNew\" 9999 (%v)";
+    assert_verdict(&bodies(unknown, unknown, false), "not checked", "`OpNew`");
+}
+
+#[test]
+fn specialisation_constants_leave_their_defaults() {
+    let with = |operand| {
+        format!(
+            "spec @K = 1.0 [spec_id=4]\n{}",
+            fragment("", &format!("%r: f32 = fmul %v, {operand}"))
+        )
+    };
+    assert_verdict(
+        &verdict(&[&with("@K")], &[&with("1.0")], &Options::default()),
+        "differs",
+        "4 K = ",
+    );
+    let baked = fragment("", "%r: f32 = fmul %v, 1.0");
+    assert_verdict(&verdict(&[&with("@K")], &[&baked], &Options::default()), "same", "");
+}
+
+#[test]
+fn the_verifier_names_the_pass_after_which_the_result_stays_wrong() {
+    let version = |body| parse(&fragment("", body));
+    let mut shader = version("%r: f32 = fmul %v, 2.0");
+    let mut verifier = Verifier::new([&shader]);
+    let passes = [
+        ("right", "%r: f32 = fadd %v, %v"),
+        ("wrong", "%r: f32 = fmul %v, %v"),
+        ("innocent", "%a: f32 = fabs %v\n%r: f32 = fmul %a, %a"),
+    ];
+    for (name, body) in passes {
+        shader = version(body);
+        verifier.after_pass(name, &shader, Progress::Changed);
+    }
+    let found = verifier.verdict(&Pipeline::of(&shader), &Options::default());
+    assert_verdict(&found, "differs", "the first pass that changed the result is `wrong`");
+}

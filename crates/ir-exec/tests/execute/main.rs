@@ -1,0 +1,46 @@
+//! The executor, against values worked out by hand.
+
+mod comparing;
+mod compute;
+mod graphics;
+mod inputs;
+mod model;
+
+use ir_core::Shader;
+use ir_exec::{Inputs, Options, Pipeline, Results, Stop, Verdict};
+
+#[track_caller]
+fn parse(text: &str) -> Shader {
+    ir_core::text::parse(text, &[&model::TOY]).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+fn given(json: &str) -> Options {
+    let mut options = Options::default();
+    options.inputs = Inputs::from_json(json).unwrap();
+    options
+}
+
+#[track_caller]
+fn try_run(stages: &[&str], options: &Options) -> Result<Results, Stop> {
+    let shaders: Vec<_> = stages.iter().map(|text| parse(text)).collect();
+    ir_exec::run(&Pipeline::new(&shaders), options, 0)
+}
+
+/// The outputs at `place`, as they are printed.
+fn at(results: &Results, place: &str) -> Vec<String> {
+    results.outputs().iter().filter(|it| it.place == place).map(ToString::to_string).collect()
+}
+
+#[track_caller]
+fn verdict(first: &[&str], second: &[&str], options: &Options) -> Verdict {
+    let [first, second] =
+        [first, second].map(|stages| stages.iter().map(|text| parse(text)).collect::<Vec<_>>());
+    ir_exec::compare(&Pipeline::new(&first), &Pipeline::new(&second), options)
+}
+
+/// Checks that a verdict's text starts with `kind` and has `words`.
+#[track_caller]
+fn assert_verdict(verdict: &Verdict, kind: &str, words: &str) {
+    let text = verdict.to_string();
+    assert!(text.starts_with(kind) && text.contains(words), "{text}");
+}
