@@ -88,11 +88,6 @@ impl Options {
         self
     }
 
-    /// Whether [`Options::exact`] is on.
-    pub fn is_exact(&self) -> bool {
-        self.exact
-    }
-
     pub(crate) fn for_optimizer(&self) -> OptOptions {
         let mut options = OptOptions::default().with_exact(self.exact);
         options.remove_unused_resources = self.remove_unused;

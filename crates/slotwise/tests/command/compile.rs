@@ -82,3 +82,19 @@ fn stages_can_come_from_one_module() {
     desk.ok("compile -t nak all.sir:other all.sir:main@vertex -o out");
     assert_eq!(desk.names("out"), ["all.main-vertex.sir", "all.other.sir", "layout.json"]);
 }
+
+#[test]
+fn each_target_verifies_on_its_model() {
+    let desk = Desk::new();
+    for target in Target::NAMES {
+        for flag in ["", " --separate"] {
+            let ran = desk
+                .run(&format!("compile -t {target} --batch examples/pipelines.txt --verify{flag}"));
+            assert!(
+                ran.stderr.ends_with("verified 2, not checked 0\n"),
+                "{target}{flag}: {}",
+                ran.stderr
+            );
+        }
+    }
+}

@@ -48,7 +48,8 @@ fn every_command_in_the_manual_works() {
 #[test]
 fn every_example_in_the_help_parses() {
     let desk = Desk::new();
-    for subcommand in ["opt", "link", "compile", "print", "completions"] {
+    desk.ok("opt examples -o optimised");
+    for subcommand in ["opt", "link", "compile", "print", "run", "diff", "completions"] {
         let help = desk.ok(&format!("{subcommand} --help"));
         let examples: Vec<_> =
             help.lines().filter(|line| line.starts_with("  slotwise ")).collect();

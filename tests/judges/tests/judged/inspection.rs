@@ -71,7 +71,8 @@ fn non_uniform_reaches_the_operand_that_needs_it() {
     let Some(court) = Court::open() else { return };
     for [_, fragment] in court.decorated(&[]) {
         assert!(fragment.always_takes("OpImageSampleImplicitLod", 1, "NonUniform"));
-        assert!(fragment.always_takes("OpAtomicIAdd", 1, "NonUniform"));
+        // Of the buffer, glslang decorates only the index.
+        assert!(fragment.always_takes("OpAccessChain", 2, "NonUniform"));
     }
 }
 

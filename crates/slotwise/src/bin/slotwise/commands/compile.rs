@@ -108,10 +108,18 @@ impl Compile {
         let stages: Vec<_> = modules.into_iter().map(Module::into_shader).collect();
         let files = &job.pipeline.files;
 
+        let (mut check, assumed) = (self.tuning.check(&stages), B::assumptions(key));
+        check.options.subgroup_size = assumed.subgroup_size;
+        check.options.patch_vertices = assumed.patch_vertices;
         let compiled = self.watch.observe(|observer| {
-            B::compile(stages, key, &options.for_backend(), observer)
+            B::compile(stages, key, &options.for_backend(), &mut check.beside(observer))
                 .map_err(|error| anyhow!(error.naming(&files.0)))
         })?;
+        if check.is_wanted() {
+            let lowered =
+                ir_exec::Pipeline::new(&compiled.stages).with_model(B::model(&compiled.layout));
+            check.finish(files, &lowered, &mut outcome).with_context(|| files.to_string())?;
+        }
 
         let json = Json { target: B::NAME, layout: &compiled.layout };
         let mut outputs = Outputs::default();
