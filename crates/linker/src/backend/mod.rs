@@ -5,14 +5,17 @@
 //! with passes from [`ir_passes::target`]. [`finish`] makes each stage ready for instruction
 //! selection, and checks that it is.
 
+mod alone;
 mod buffers;
 mod finish;
 mod io_table;
 mod key;
 mod prepare;
+mod state;
 
 use std::fmt::Display;
 
+pub use alone::compile_alone;
 pub use buffers::{BufferBinding, BufferTable};
 pub use finish::{InstructionSet, finish};
 pub use io_table::{IoRow, IoTable};
@@ -22,6 +25,7 @@ use ir_core::intrinsic::IntrinsicSet;
 pub use key::{KeyError, PipelineKey};
 pub use prepare::{DRIVER_SET, Hardware, Prepared, bind_loose_resources, prepare};
 use serde::Serialize;
+pub use state::{TessDomain, shades_samples};
 
 use crate::Report;
 
