@@ -105,7 +105,9 @@ fn lines(items: &[Item]) -> BTreeSet<String> {
                 }
             }
             Item::Impl(syn::ItemImpl { trait_: Some((_, name, _)), self_ty, .. }) => {
-                if tidy(self_ty).split('<').next().is_some_and(|ty| public_types.contains(ty)) {
+                let public =
+                    tidy(self_ty).split('<').next().is_some_and(|ty| public_types.contains(ty));
+                if public {
                     add(&quote!(#self_ty: impl #name));
                 }
             }

@@ -27,7 +27,8 @@ fn is_installed(program: &str) -> bool {
     let found = Command::new(program).arg("--version").output().is_ok();
     if !found {
         assert!(std::env::var_os("CI").is_none(), "CI is set, but {program} is not installed");
-        writeln!(std::io::stderr(), "skipped: {program} is not installed").unwrap();
+        // Not `eprintln`, which the test harness would swallow.
+        let _ = writeln!(std::io::stderr(), "skipped: {program} is not installed");
     }
     found
 }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use linker::backend::{Backend, PipelineKey};
+use ir_passes::algebra::freeze_spec_constants;
+use linker::backend::{Backend, PipelineKey, bind_loose_resources};
 use slotwise::{ForBackend, Module, Target};
 
 use crate::shared::batch::Outcome;
@@ -108,14 +109,21 @@ impl Compile {
         let stages: Vec<_> = modules.into_iter().map(Module::into_shader).collect();
         let files = &job.pipeline.files;
 
-        let (mut check, assumed) = (self.tuning.check(&stages), B::assumptions(key));
+        let mut originals = if self.tuning.verifies() { stages.clone() } else { Vec::new() };
+        for (position, shader) in originals.iter_mut().enumerate() {
+            // The lowered code has default constants built in, and finds loose uniforms in a buffer.
+            freeze_spec_constants(shader)
+                .and_then(|_| bind_loose_resources(shader))
+                .map_err(|error| files.blame_stages(&[position], error))?;
+        }
+        let (mut check, assumed) = (self.tuning.check(&originals), B::assumptions(key));
         check.options.subgroup_size = assumed.subgroup_size;
         check.options.patch_vertices = assumed.patch_vertices;
         let compiled = self.watch.observe(|observer| {
             B::compile(stages, key, &options.for_backend(), &mut check.beside(observer))
                 .map_err(|error| anyhow!(error.naming(&files.0)))
         })?;
-        if check.is_wanted() {
+        if self.tuning.verifies() {
             let lowered =
                 ir_exec::Pipeline::new(&compiled.stages).with_model(B::model(&compiled.layout));
             check.finish(files, &lowered, &mut outcome).with_context(|| files.to_string())?;

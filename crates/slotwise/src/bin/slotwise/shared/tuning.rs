@@ -29,6 +29,10 @@ impl Tuning {
         !self.spec.is_empty()
     }
 
+    pub(crate) fn verifies(&self) -> bool {
+        self.verify
+    }
+
     /// The check of a job whose stages are now as given.
     pub(crate) fn check<'s>(&self, stages: impl IntoIterator<Item = &'s Shader>) -> Check {
         Check::new(self.verify.then(|| ir_exec::Verifier::new(stages)), self.exact)

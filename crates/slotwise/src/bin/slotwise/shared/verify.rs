@@ -25,11 +25,6 @@ impl Check {
         Self { verifier, options }
     }
 
-    /// Whether `--verify` was given.
-    pub(crate) fn is_wanted(&self) -> bool {
-        self.verifier.is_some()
-    }
-
     /// An observer that shows each pass to this check, and to `other`.
     pub(crate) fn beside<'a>(&'a mut self, other: &'a mut dyn Observer) -> impl Observer + 'a {
         Both { verifier: self.verifier.as_mut(), other }
@@ -43,7 +38,7 @@ impl Check {
         files: impl IntoIterator<Item = &'b [u8]>,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        if !self.is_wanted() {
+        if self.verifier.is_none() {
             return Ok(());
         }
         let modules: Result<Vec<_>, _> = files.into_iter().map(Module::from_bytes).collect();
