@@ -40,6 +40,8 @@ struct Nester {
     jumps: Lists<Label, Inst>,
     /// For each head, whether something inside leaves an enclosing block.
     holds_exit: Table<Label, bool>,
+    /// For each head, how many constructs are around it.
+    depths: Table<Label, usize>,
     /// How many more levels of nesting the function can take.
     headroom: u32,
     open: Vec<Open>,
@@ -56,14 +58,14 @@ fn left_block(shader: &Shader, inst: Inst) -> Option<Label> {
 impl Nester {
     fn survey(&mut self, shader: &Shader, function: ir_core::Function) {
         // For each open construct, the depth of the outermost block that it leaves.
-        let (mut leaves, mut depths) = (Vec::<usize>::new(), Table::<Label, usize>::new());
+        let mut leaves = Vec::<usize>::new();
         let mut deepest = 0;
         for inst in shader.body(function) {
             match shader.op(inst) {
                 Op::Jump(target) => {
                     self.jumps.push(target, inst);
                     if let (Some(_), Some(last)) = (left_block(shader, inst), leaves.last_mut()) {
-                        *last = depths[shader.head(target)].min(*last);
+                        *last = self.depths[shader.head(target)].min(*last);
                     }
                 }
                 Op::End(end) => {
@@ -72,7 +74,7 @@ impl Nester {
                     leaves.last_mut().into_iter().for_each(|last| *last = inner.min(*last));
                 }
                 op if op.is_head() => {
-                    op.label().into_iter().for_each(|head| depths[head] = leaves.len());
+                    op.label().into_iter().for_each(|head| self.depths[head] = leaves.len());
                     leaves.push(usize::MAX);
                     deepest = deepest.max(leaves.len() as u32);
                 }

@@ -22,6 +22,8 @@ pub use tables::large_constants_to_data;
 
 /// The most scalars, vectors and matrices in a variable that is split.
 const MAX_LEAVES: u32 = 1024;
+/// Splitting may add this many uses of locals, or as many as there are if that is more.
+const MIN_SPLIT_BUDGET: usize = 100_000;
 /// How many levels of a nested variable are split in one go.
 const MAX_SPLIT_LEVELS: usize = 8;
 
@@ -51,8 +53,9 @@ pub(crate) fn promote_locals(shader: &mut Shader, survey: &mut Survey) -> Progre
 /// Leaves `survey` up to date.
 fn survey_and_split(shader: &mut Shader, survey: &mut Survey) -> Progress {
     let mut progress = survey.take(shader);
+    let mut budget = survey.uses.len().max(MIN_SPLIT_BUDGET);
     for _ in 0..MAX_SPLIT_LEVELS {
-        if !split::split_one_level(shader, survey).changed() {
+        if !split::split_one_level(shader, survey, &mut budget).changed() {
             break;
         }
         survey.take(shader);

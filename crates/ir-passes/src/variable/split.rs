@@ -9,13 +9,21 @@ use super::MAX_LEAVES;
 use super::globals::local_flags;
 use super::survey::{Local, Survey, UseKind};
 
-/// Replaces each local that is worth splitting by a local for each of its parts.
-pub(super) fn split_one_level(shader: &mut Shader, survey: &Survey) -> Progress {
+/// Replaces each local that is worth splitting by a local for each of its parts. Each use of a
+/// whole becomes one for each part, and those come out of `budget`.
+pub(super) fn split_one_level(
+    shader: &mut Shader,
+    survey: &Survey,
+    budget: &mut usize,
+) -> Progress {
     let mut parts: Vec<Option<Values>> = Vec::new();
     for (position, local) in survey.locals.iter().enumerate() {
         if worth_splitting(shader, local)
+            && let Some(count) = shader.pointee(local.pointer).and_then(|ty| shader.part_count(ty))
+            && let Some(left) = budget.checked_sub(count as usize * local.whole_uses as usize)
             && let Some(declared) = declare_parts(shader, local.pointer)
         {
+            *budget = left;
             parts.resize(survey.locals.len(), None);
             parts[position] = Some(declared);
         }

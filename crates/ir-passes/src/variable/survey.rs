@@ -21,6 +21,8 @@ pub(super) struct Local {
     pub(super) partly_written: bool,
     /// Its stores, counting the declaration as one.
     pub(super) stores: u32,
+    /// Its loads and stores as a whole, and its declaration.
+    pub(super) whole_uses: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -118,6 +120,8 @@ impl Survey {
             Op::Intrinsic(..) => match shader.intrinsic_of(inst) {
                 Some(DerefOp::Load(load)) if !load.access.is_volatile() => {
                     if let Some(local) = self.root(load.pointer) {
+                        let it = &mut self.locals[local];
+                        it.whole_uses += u32::from(load.pointer == it.pointer);
                         self.record(inst, UseKind::Load, local);
                     }
                     return;
@@ -128,6 +132,7 @@ impl Survey {
                         it.partly_written |=
                             store.pointer != it.pointer || store.mask != WriteMask::ALL;
                         it.stores += 1;
+                        it.whole_uses += u32::from(store.pointer == it.pointer);
                         self.record(inst, UseKind::Store, local);
                     }
                     return self.escape(store.value);
@@ -152,6 +157,7 @@ impl Survey {
             dynamic_at_top: false,
             partly_written: false,
             stores: 1,
+            whole_uses: 1,
         });
         self.roots[inst.value()] = self.locals.len() as u32;
     }
