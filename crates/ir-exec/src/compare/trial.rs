@@ -11,7 +11,7 @@ use crate::draw::{Manner, Observed, Prepared, Site};
 use crate::inputs::seed::{Role, Seed};
 use crate::inputs::world::{Space, World};
 use crate::machine::alu::Alu;
-use crate::model::outputs::{Field, Slot};
+use crate::model::outputs::{Fact, Field, Slot};
 use crate::report::names::{Names, show};
 use crate::{NamedValue, Options, Stop, Word, report};
 
@@ -153,7 +153,8 @@ impl Trial<'_, '_, '_> {
         let (mut values, mut facts, mut has_outputs, mut suspects) = (0, 0, false, Vec::new());
         for (probe, scalar) in outputs.chain(memory) {
             let [a, b] = [first, second].map(|observed| read(observed, self.world, probe, scalar));
-            let is_fact = matches!(probe, Probe::Output(_, Field { slot: Slot::Fact(_), .. }));
+            // A count other than zero is evidence, like any value.
+            let is_fact = matches!(probe, Probe::Output(_, Field { slot: Slot::Fact(fact), .. }) if fact == Fact::Discarded || a == Word::ZERO);
             has_outputs |= !is_fact;
             let Some(agrees) = agree(scalar, a, b, self.options) else { continue };
             *if is_fact { &mut facts } else { &mut values } += 1;

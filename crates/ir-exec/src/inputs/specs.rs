@@ -21,7 +21,7 @@ pub(super) fn vary(seed: Seed, chain: &[Entry<'_>], other: &[Entry<'_>]) -> BTre
                 fixed.push(id);
             }
             let bits = match shader.ty(value).scalar().unwrap_or(Scalar::U32) {
-                scalar if scalar.is_int() => seed.below(("spec", id), 4).into(),
+                scalar if scalar.is_int() => seed.below(("spec", id), 6).into(),
                 scalar => seed.value(("spec", id), scalar, Role::Plain).bits,
             };
             values.insert(id, bits);

@@ -1,6 +1,12 @@
 //! Instructions that the IR does not model.
+//!
+//! Where a result depends on the sources alone, any function of them will do, since both sides of a
+//! comparison get the same one.
 
-use ir_core::{Modes, OpaqueDecl, OpaqueOperand, Traits};
+use std::hash::Hash;
+
+use ir_core::intrinsics::WriteMask;
+use ir_core::{Modes, OpaqueDecl, OpaqueOperand, Scalar, Traits, Value};
 
 use super::Machine;
 use crate::inputs::seed::Role;
@@ -14,7 +20,10 @@ impl Machine<'_, '_> {
             // Invocations never overlap in time here, so an interlock has nothing to order.
             return Ok(());
         }
-        let is_numeric = |value: ir_core::Value| shader.ty(value).is_numeric();
+        if let Some(action) = name.strip_prefix("RayQuery") {
+            return self.ray_query(action);
+        }
+        let is_numeric = |value: Value| shader.ty(value).is_numeric();
         let is_function = effects.has(Traits::CAN_REORDER)
             && (effects.reads | effects.writes) == Modes::NONE
             && is_numeric(inst.value())
@@ -22,33 +31,67 @@ impl Machine<'_, '_> {
         if !is_function {
             return Err(self.unsupported());
         }
-        // Any function of the sources will do, since both sides of a comparison get the same one.
         let literals = decl.operands.iter().take_while(|&&operand| operand != OpaqueOperand::Note);
-        let literals: Vec<_> =
-            literals.filter(|operand| matches!(operand, OpaqueOperand::Word(_))).collect();
-        let (seed, scalar) = (self.device.world.seed, self.scalar_of(inst));
+        let literals: Vec<_> = literals.filter(|it| matches!(it, OpaqueOperand::Word(_))).collect();
         self.set_each(|machine, lane, at| {
-            // A float result is smooth in the float sources, so that rounding does not hide a change.
-            let (mut mixed, mut sum) = (seed.bits((set, decl.number, &literals, at)), 0.0);
-            for src in shader.srcs(inst) {
-                let own = machine.scalar_of(src);
-                for word in machine.get(lane, src) {
-                    let Some(bits) = word.bits() else { return Word::UNDEFINED };
-                    let is_smooth = own.is_float() && scalar.is_float();
-                    mixed = seed.bits((mixed, if is_smooth { 0 } else { bits }));
-                    sum += seed.unit(mixed)
-                        + if is_smooth {
-                            (1.0 + seed.unit(mixed)) * own.float_value(bits)
-                        } else {
-                            0.0
-                        };
-                }
-            }
-            if scalar.is_float() {
-                Word::from_float(scalar, sum)
-            } else {
-                seed.value(mixed, scalar, Role::Plain)
-            }
+            let number = machine.digest(lane, (set, decl.number, &literals, at), 0);
+            number.map_or(Word::UNDEFINED, |number| machine.arbitrary(number))
         })
+    }
+
+    /// A ray query in a scene of opaque triangles, where whatever it finds is a function of the ray.
+    fn ray_query(&mut self, action: &str) -> Result<(), Stop> {
+        let query = self.shader.srcs(self.inst).next().ok_or_else(|| self.unsupported())?;
+        let query = self.deref(query)?;
+        match action {
+            "InitializeKHR" => self.each(|machine, lane| {
+                let ray = machine.digest(lane, action, 1);
+                machine.words = vec![ray.map(f64::to_bits).into()];
+                machine.store(lane, query, WriteMask::ALL)
+            }),
+            "ProceedKHR" => self.set_each(|_, _, _| false.into()),
+            "TerminateKHR" => Ok(()),
+            _ if action.starts_with("Get") && self.shader.ty(self.inst).is_numeric() => {
+                self.each(|machine, lane| {
+                    machine.load(lane, query, None)?;
+                    let ray = machine.words.first().and_then(|ray| ray.float(Scalar::F64));
+                    for at in 0..machine.program.plans[machine.inst].cells {
+                        let number = ray.zip(machine.digest(lane, (action, at), 1));
+                        let word = number.map_or(Word::UNDEFINED, |(ray, own)| match action {
+                            "GetIntersectionTypeKHR" => (libm::sin(ray) > 0.0).into(),
+                            _ => machine.arbitrary(0.5 + 0.4 * libm::sin(ray + own)),
+                        });
+                        machine.set(lane, at, word);
+                    }
+                    Ok(())
+                })
+            }
+            _ => Err(self.unsupported()),
+        }
+    }
+
+    /// A number that depends on `key` and on the sources from `first` on, if they are defined. It is
+    /// smooth in the floats, so that a change to one stands out from rounding.
+    fn digest(&self, lane: u32, key: impl Hash, first: usize) -> Option<f64> {
+        let seed = self.device.world.seed;
+        let (mut mixed, mut sum) = (seed.bits(key), 0.0);
+        for src in self.shader.srcs(self.inst).skip(first) {
+            let scalar = self.scalar_of(src);
+            for word in self.get(lane, src) {
+                let bits = word.bits()?;
+                mixed = seed.bits((mixed, if scalar.is_float() { 0 } else { bits }));
+                let factor = if scalar.is_float() { scalar.float_value(bits) } else { 1.0 };
+                sum += (1.0 + seed.unit(mixed)) * factor;
+            }
+        }
+        Some(sum + seed.unit(mixed))
+    }
+
+    /// A scalar of the result's type that depends on `number`.
+    fn arbitrary(&self, number: f64) -> Word {
+        match self.scalar_of(self.inst) {
+            scalar if scalar.is_float() => Word::from_float(scalar, number),
+            scalar => self.device.world.seed.value((number * 64.0) as i64, scalar, Role::Plain),
+        }
     }
 }

@@ -94,6 +94,21 @@ fn a_pure_opaque_instruction_is_some_function_and_any_other_is_not_checked() {
 }
 
 #[test]
+fn a_ray_query_depends_on_its_ray() {
+    let tracing = |reach: &str| {
+        let body = format!(
+            r#"%q: ptr<function, opaque<@0>> = local
+            opaque "RayQueryInitializeKHR" 4473 (%q, %v, {reach})
+            %r: f32 = opaque "RayQueryGetIntersectionTKHR" 6018 (%q, 1)"#
+        );
+        format!("const @0: void = opaque \"TypeRayQueryKHR\" 4472 ()\n{}", fragment("", &body))
+    };
+    let against = |reach| verdict(&[&tracing("1.0")], &[&tracing(reach)], &Options::default());
+    assert_verdict(&against("1.0"), "same", "");
+    assert_verdict(&against("2.0"), "differs", "`color`");
+}
+
+#[test]
 fn specialisation_constants_leave_their_defaults() {
     let with = |operand| {
         format!(

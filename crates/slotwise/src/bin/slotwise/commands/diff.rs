@@ -36,7 +36,7 @@ pub(crate) struct Diff {
     /// Compare floats bit for bit
     #[arg(long)]
     exact: bool,
-    /// How many seeds to try [default: up to 8, fewer for a slow shader]
+    /// How many seeds to try [default: up to 24, fewer for a slow shader]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     seeds: Option<u32>,
     /// Exit with status 1 for `not checked` too
