@@ -49,6 +49,8 @@ macro_rules! targets {
 targets! {
     /// NVIDIA.
     Nak => crate::nak::Nak,
+    /// Adreno.
+    Ir3 => crate::ir3::Ir3,
 }
 
 impl Target {

@@ -200,8 +200,13 @@ impl Draw<'_, '_> {
         for (input, invocation) in
             inputs.iter().flat_map(|it| (0..invocations).map(move |id| (it, id)))
         {
-            let group = Group { first: invocation, emitted_before, ..input.clone().into_group(1) };
-            let (group, primitive) = (self.execute(program, group)?, input.number);
+            let fresh =
+                || Group { first: invocation, emitted_before, ..input.clone().into_group(1) };
+            let (mut group, primitive) = (self.execute(program, fresh())?, input.number);
+            while self.device.model.as_mut().is_some_and(|model| model.runs_again()) {
+                let Group { emitted, open_strips, .. } = group;
+                group = self.execute(program, Group { emitted, open_strips, ..fresh() })?;
+            }
             for stream in 0..4 {
                 let count =
                     group.emitted.iter().filter(|vertex| vertex.stream == stream).count() as u32;

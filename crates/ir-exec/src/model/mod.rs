@@ -45,6 +45,12 @@ pub trait Model {
         Ok(())
     }
 
+    /// Whether the geometry invocation that has just ended starts over, as on hardware that runs a
+    /// thread for each vertex. What it has emitted stays, and its strips stay open.
+    fn runs_again(&mut self) -> bool {
+        false
+    }
+
     /// The descriptor that `load_ubo`, `load_ssbo` and the like reach with this index, if the
     /// backend numbered it. Results of `vulkan_resource_index` need no answer.
     fn buffer(&self, _stage: Stage, _kind: BufferKind, _index: u32) -> Option<Binding> {

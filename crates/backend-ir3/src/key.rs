@@ -1,0 +1,54 @@
+//! The pipeline state that the code and the layout depend on.
+
+use linker::backend::{PipelineKey, TessDomain};
+use serde::{Deserialize, Serialize};
+
+/// The pipeline state that the code and the layout depend on. [`PipelineKey`] reads it from text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Key {
+    /// The lanes in a subgroup: 64 or 128.
+    pub subgroup_size: u32,
+    /// The vertices in an input patch. Only a stride in the layout depends on it. By default it is
+    /// as many as the control shader makes, and at least 3.
+    pub patch_vertices: Option<u32>,
+    /// The domain, if no stage that is compiled declares one.
+    pub tess_domain: TessDomain,
+    /// What follows a vertex or evaluation shader that is the last of those compiled.
+    pub next_stage: NextStage,
+    /// Whether the part is an a650 or later, whose control shaders have another header.
+    pub a650: bool,
+    /// Whether graphics stages share one copy of push constants that fit in 128 bytes.
+    pub shared_push_constants: bool,
+    /// Whether storage images are addressed by byte offset, as before the 6xx.
+    pub image_offsets: bool,
+}
+
+impl Default for Key {
+    fn default() -> Self {
+        Self {
+            subgroup_size: 64,
+            patch_vertices: None,
+            tess_domain: TessDomain::Triangles,
+            next_stage: NextStage::Fragment,
+            a650: false,
+            shared_push_constants: false,
+            image_offsets: false,
+        }
+    }
+}
+
+impl PipelineKey for Key {}
+
+/// A stage that can follow a vertex shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NextStage {
+    /// A control shader.
+    TessControl,
+    /// A geometry shader.
+    Geometry,
+    /// The rasteriser.
+    Fragment,
+}

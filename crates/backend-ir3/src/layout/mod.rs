@@ -1,0 +1,137 @@
+//! All that the driver must program.
+
+mod constants;
+mod display;
+mod primitive;
+mod registers;
+mod vpc;
+
+pub use constants::{ConstantFile, ImageBinding, Section, UboRange};
+use ir_core::Stage;
+use linker::backend::{BufferTable, IoTable, TessDomain, as_text};
+pub(crate) use primitive::map_index;
+pub use primitive::{LocalLayout, MapEntry, PatchLayout, PrimitiveMap, TessFactors};
+pub use registers::{
+    Capture, ColorRegister, FragmentOutputs, InputRegister, NO_REGISTER, OutputRegister, Preload,
+};
+use serde::Serialize;
+pub use vpc::{FragmentInput, NO_LOCATION, Vpc, VpcEntry, VpcMode};
+
+/// The layout of a pipeline.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Layout {
+    /// Whether control shaders expect the a650's header.
+    pub a650: bool,
+    /// The lanes in a subgroup.
+    pub subgroup_size: u32,
+    /// Where each input and output went.
+    pub io: IoTable,
+    /// The buffers that loads and stores name by index.
+    pub buffers: BufferTable,
+    /// The stages, in pipeline order.
+    pub stages: Vec<StageLayout>,
+    /// The varying store, if a stage reads or writes it.
+    pub vpc: Option<Vpc>,
+}
+
+impl Layout {
+    /// The layout of one stage.
+    pub fn stage(&self, stage: Stage) -> Option<&StageLayout> {
+        self.stages.iter().find(|it| it.stage == stage)
+    }
+
+    /// The stage whose outputs `stage` reads.
+    pub fn producer(&self, stage: Stage) -> Option<&StageLayout> {
+        self.stages.iter().rev().find(|it| it.stage < stage)
+    }
+}
+
+/// The layout of one stage.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct StageLayout {
+    /// Which stage.
+    #[serde(serialize_with = "as_text")]
+    pub stage: Stage,
+    /// The registers to fill before it starts.
+    pub inputs: Vec<InputRegister>,
+    /// What it leaves in local memory, if a control or geometry shader follows.
+    pub local: Option<LocalLayout>,
+    /// What a control shader leaves in the buffer of varyings.
+    pub patch: Option<PatchLayout>,
+    /// The domain of a tessellation stage, which decides the [`TessFactors`].
+    pub domain: Option<TessDomain>,
+    /// The registers that it leaves for the varying store, if the rasteriser follows.
+    pub outputs: Option<Vec<OutputRegister>>,
+    /// Which of the eight packed distances that it writes clip.
+    pub clip_mask: u32,
+    /// Which of them cull.
+    pub cull_mask: u32,
+    /// What transform feedback takes from those registers.
+    pub captures: Vec<Capture>,
+    /// What only a geometry shader has.
+    pub geometry: Option<GeometryLayout>,
+    /// What only a fragment shader has.
+    pub fragment: Option<FragmentLayout>,
+    /// Its constant file.
+    pub constants: ConstantFile,
+    /// A compute shader's workgroup size.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// The bytes of shared memory for each workgroup.
+    pub shared_bytes: u32,
+    /// The bytes of scratch memory for each invocation.
+    pub scratch_bytes: u32,
+}
+
+impl StageLayout {
+    pub(crate) fn new(stage: Stage) -> Self {
+        Self {
+            stage,
+            inputs: Vec::new(),
+            local: None,
+            patch: None,
+            domain: None,
+            outputs: None,
+            clip_mask: 0,
+            cull_mask: 0,
+            captures: Vec::new(),
+            geometry: None,
+            fragment: None,
+            constants: ConstantFile::default(),
+            workgroup_size: None,
+            shared_bytes: 0,
+            scratch_bytes: 0,
+        }
+    }
+}
+
+/// How a geometry shader is launched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct GeometryLayout {
+    /// The threads of each invocation: one for each vertex that it may emit.
+    pub threads: u32,
+    /// The invocations for each primitive.
+    pub invocations: u32,
+    /// The vertices in a primitive of its output: 1, 2 or 3.
+    pub output_corners: u32,
+    /// The register with a vertex's stream, plus 4 if it starts a strip.
+    pub flags_register: u32,
+}
+
+/// A fragment shader's inputs and outputs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct FragmentLayout {
+    /// Its inputs, in the order that they lie in the varying store.
+    pub varyings: Vec<FragmentInput>,
+    /// Its outputs.
+    pub outputs: FragmentOutputs,
+    /// Whether it runs for each sample.
+    pub per_sample: bool,
+    /// Whether it can drop a fragment.
+    pub kills: bool,
+    /// Whether it asks for depth and stencil tests to come first.
+    pub early_tests: bool,
+}

@@ -1,0 +1,179 @@
+//! Inputs and outputs in registers, which are numbered 4 × register + component.
+
+use ir_core::Location;
+use linker::backend::as_text;
+use serde::Serialize;
+
+use super::StageLayout;
+
+/// Stands where there is no register.
+pub const NO_REGISTER: u32 = 252;
+
+/// Something that the hardware can put in registers before a shader starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Preload {
+    /// The vertex attribute at this location.
+    Attribute(u16),
+    /// The vertex index, with the base vertex added.
+    VertexId,
+    /// The instance, from 0.
+    InstanceId,
+    /// The view.
+    ViewIndex,
+    /// The primitive's number in the draw.
+    PrimitiveId,
+    /// What `load_tcs_header_ir3` or `load_gs_header_ir3` gives.
+    Header,
+    /// What `load_rel_patch_id_ir3` gives.
+    RelPatchId,
+    /// The first two tessellation coordinates.
+    TessCoord,
+    /// Perspective weights at the pixel's centre.
+    PerspectivePixel,
+    /// Perspective weights at the centroid.
+    PerspectiveCentroid,
+    /// Perspective weights at the sample.
+    PerspectiveSample,
+    /// Linear weights at the pixel's centre.
+    LinearPixel,
+    /// Linear weights at the centroid.
+    LinearCentroid,
+    /// Linear weights at the sample.
+    LinearSample,
+    /// `1 / w` at the pixel's centre.
+    CenterInverseW,
+    /// The fragment's coordinates.
+    FragCoord,
+    /// Zero if the primitive faces the front, and otherwise all ones.
+    Face,
+    /// The sample's number.
+    SampleId,
+    /// The covered samples.
+    SampleMask,
+    /// The fragment's shading rate.
+    ShadingRate,
+    /// The invocation's place in its workgroup.
+    LocalInvocationId,
+    /// The workgroup's place, from the base group.
+    WorkgroupId,
+}
+
+impl Preload {
+    /// How many registers it fills.
+    pub fn components(self) -> u32 {
+        use Preload::*;
+        match self {
+            Attribute(_) | FragCoord => 4,
+            LocalInvocationId | WorkgroupId => 3,
+            PerspectivePixel | PerspectiveCentroid | PerspectiveSample => 2,
+            LinearPixel | LinearCentroid | LinearSample | TessCoord => 2,
+            _ => 1,
+        }
+    }
+}
+
+/// Registers to fill before a shader starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct InputRegister {
+    /// What with.
+    pub value: Preload,
+    /// The register of its first component. The others follow.
+    pub register: u32,
+    /// The components that the shader reads.
+    pub mask: u32,
+}
+
+impl StageLayout {
+    /// The first register of `value`, if the shader reads it.
+    pub fn input_register(&self, value: Preload) -> Option<u32> {
+        self.inputs.iter().find(|it| it.value == value).map(|it| it.register)
+    }
+
+    /// The register of one component of `value`, which is set aside on first use.
+    pub(crate) fn preload(&mut self, value: Preload, component: u32) -> u32 {
+        let free = self.inputs.last().map_or(0, |it| it.register + it.value.components());
+        let at = self.inputs.iter().position(|it| it.value == value).unwrap_or_else(|| {
+            self.inputs.push(InputRegister { value, register: free, mask: 0 });
+            self.inputs.len() - 1
+        });
+        self.inputs[at].mask |= 1 << component;
+        self.inputs[at].register + component
+    }
+
+    /// The registers that hold `slot` for the varying store.
+    pub fn output(&self, slot: Location) -> Option<OutputRegister> {
+        self.outputs.iter().flatten().find(|it| it.slot == slot).copied()
+    }
+}
+
+/// Four registers that hold one slot for the varying store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct OutputRegister {
+    /// The slot.
+    #[serde(serialize_with = "as_text")]
+    pub slot: Location,
+    /// The register of its x.
+    pub register: u32,
+    /// The components that are written.
+    pub mask: u32,
+}
+
+/// One dword that transform feedback captures. [`Vpc::location_of`](super::Vpc::location_of) finds
+/// it in the varying store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Capture {
+    /// The buffer.
+    pub buffer: u32,
+    /// The byte offset in a vertex's record.
+    pub offset: u32,
+    /// The bytes in a record.
+    pub stride: u32,
+    /// The stream whose vertices are captured.
+    pub stream: u32,
+    /// The register that the shader leaves it in.
+    pub register: u32,
+}
+
+/// The registers of one colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ColorRegister {
+    /// The register of red, or [`NO_REGISTER`].
+    pub register: u32,
+    /// Whether they are half registers.
+    pub half: bool,
+}
+
+/// The registers that a fragment shader leaves its results in, each [`NO_REGISTER`] if unwritten.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct FragmentOutputs {
+    /// The colours.
+    pub colors: [ColorRegister; 8],
+    /// Four bits for each colour: the components that are written.
+    pub color_mask: u32,
+    /// Whether colour 1 is the second source of blending for colour 0.
+    pub dual_source: bool,
+    /// The depth.
+    pub depth: u32,
+    /// The sample mask.
+    pub sample_mask: u32,
+    /// The stencil reference.
+    pub stencil: u32,
+}
+
+impl FragmentOutputs {
+    pub(crate) const NONE: Self = Self {
+        colors: [ColorRegister { register: NO_REGISTER, half: false }; 8],
+        color_mask: 0,
+        dual_source: false,
+        depth: NO_REGISTER,
+        sample_mask: NO_REGISTER,
+        stencil: NO_REGISTER,
+    };
+}

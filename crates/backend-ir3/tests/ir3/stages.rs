@@ -1,0 +1,165 @@
+//! What each stage has of its own.
+
+use backend_ir3::Key;
+use backend_ir3::intrinsics::{LoadImageStrideIr3, TexelAddressIr3};
+use backend_ir3::layout::{Vpc, VpcMode};
+use ir_exec::Verdict;
+use pretty_assertions::assert_eq;
+
+use crate::examples::{FRAGMENT, TESSELLATION, VERTEX};
+use crate::{Trial, key, read};
+
+pub(crate) const GEOMETRY: &str = r#"
+    var input @tints: array<f32x4, 3> [location=1]
+    var output @position: f32x4 [builtin=position]
+    var output @uv: f32x2 [location=0]
+    var output @tint: f32x4 [location=1, xfb_buffer=1, xfb_stride=20, offset=4]
+    entry geometry "main" @main(@tints, @position, @uv, @tint) [triangles, output_line_strip, output_vertices(5), invocations(2), xfb]
+    fn @main() {
+      loop ^0 (%i: u32 = 0) [dont_unroll] {
+        %done: bool = uge %i, 4
+        if %done {
+          break ^0
+        }
+        %corner: u32 = umod %i, 3
+        %input: ptr<input, f32x4> = element @tints, %corner
+        %tint: f32x4 = load %input
+        %number: f32 = u2f %i
+        %uv: f32x2 = construct %number, 1.0
+        store @position, %tint
+        store @uv, %uv
+        store @tint, %tint
+        emit_vertex
+        %cuts: bool = ieq %i, 1
+        if %cuts {
+          end_primitive
+        }
+      } continue {
+        %next: u32 = iadd %i, 1
+        yield %next
+      }
+    }"#;
+
+pub(crate) const IMAGES: &str = r#"
+    var input @id: u32x3 [builtin=global_invocation_id]
+    var uniform @images: array<image<3d, u32, traits=storage, format=r32ui>, 3> [set=0, binding=4]
+    entry compute "main" @main(@id, @images) [local_size(2, 2, 1)]
+    fn @main() {
+      %id: u32x3 = load @id
+      %x: u32 = extract %id, 0
+      %which: u32 = umod %x, 3
+      %element: ptr<uniform, image<3d, u32, traits=storage, format=r32ui>> = element @images, %which
+      %image: image<3d, u32, traits=storage, format=r32ui> = load %element
+      %texel: u32x4 = construct %x, %id
+      image_store %image, %id, %texel
+    }"#;
+
+#[test]
+fn each_geometry_thread_keeps_one_vertex() {
+    let trial = Trial::verified(&[VERTEX, GEOMETRY, FRAGMENT], &[]);
+    let (stage, vpc) = (&trial.layout().stages[1], trial.layout().vpc.as_ref().unwrap());
+    assert_eq!(
+        stage.geometry.map(|it| (it.threads, it.invocations, it.output_corners)),
+        Some((5, 2, 2))
+    );
+    // The fragment shader has no room for w, so the capture gets an entry of its own.
+    let captured: Vec<_> =
+        stage.captures.iter().map(|it| (it.offset, vpc.location_of(it.register))).collect();
+    assert_eq!(captured, [(4, Some(2)), (8, Some(3)), (12, Some(4)), (16, Some(8))]);
+    assert_eq!(vpc.position, 9);
+}
+
+#[test]
+fn all_five_stages_work_with_either_header_and_any_patch_size() {
+    let [vertex, control, evaluation, fragment] = TESSELLATION;
+    let trial = Trial::verified(
+        &[vertex, control, evaluation, GEOMETRY, fragment],
+        &["a650=true", "patch_vertices=5"],
+    );
+    assert_eq!(trial.layout().stages[0].local.as_ref().unwrap().primitive_stride, 240);
+}
+
+#[test]
+fn stages_that_are_compiled_apart_are_the_same_and_can_be_joined() {
+    let together = Trial::verified(&TESSELLATION, &[]);
+    let keys = [key(&["next_stage=tess_control"]), Key::default(), Key::default(), Key::default()];
+    let mut layouts = Vec::new();
+    for (at, key) in keys.into_iter().enumerate() {
+        let alone = Trial::new(read(&TESSELLATION[at..=at]), key, true);
+        assert_eq!(alone.compiled.stages[0].to_string(), together.compiled.stages[at].to_string());
+        layouts.extend(alone.compiled.layout.stages);
+    }
+    assert_eq!(Vpc::link(layouts.get(2), layouts.get(3)).ok(), together.layout().vpc);
+}
+
+#[test]
+fn the_hardware_supplies_what_no_stage_writes() {
+    let fragment = r#"
+        var input @layer: u32 [builtin=layer, flat]
+        var input @id: u32 [builtin=primitive_id, flat]
+        var input @view: u32 [builtin=view_index, flat]
+        var input @point: f32x2 [builtin=point_coord]
+        var output @numbers: u32x3 [location=0]
+        var output @half: f16x2 [location=2]
+        entry fragment "main" @main(@layer, @id, @view, @point, @numbers, @half) [origin_upper_left]
+        fn @main() {
+          %layer: u32 = load @layer
+          %id: u32 = load @id
+          %view: u32 = load @view
+          %numbers: u32x3 = construct %layer, %id, %view
+          store @numbers, %numbers
+          %point: f32x2 = load @point
+          %half: f16x2 = f2f %point
+          store @half, %half
+        }"#;
+    let trial = Trial::verified(&[VERTEX, fragment], &[]);
+    let vpc = trial.layout().vpc.as_ref().unwrap();
+    assert_eq!(
+        (vpc.primitive_id, vpc.mode(1), vpc.point_coord[0], vpc.view_index),
+        (0, VpcMode::Zero, 0x90, 4)
+    );
+    let outputs = trial.layout().stages[1].fragment.as_ref().unwrap().outputs;
+    assert_eq!(
+        (outputs.color_mask, outputs.colors[0].half, outputs.colors[2].half),
+        (0x307, false, true)
+    );
+}
+
+#[test]
+fn image_offsets_come_from_strides_in_the_constant_file() {
+    let mut trial = Trial::verified(&[IMAGES], &["image_offsets=true"]);
+    let shader = &trial.compiled.stages[0];
+    assert!(shader.all_insts().any(|inst| shader.is::<TexelAddressIr3>(inst)));
+    assert!(!shader.all_insts().any(|inst| shader.is::<LoadImageStrideIr3>(inst)));
+    let file = &mut trial.compiled.layout.stages[0].constants;
+    assert_eq!((file.image_dimensions.first, file.image_dimensions.vec4s), (2, 3));
+    file.images[0].binding += 1;
+    assert!(matches!(trial.verdict(), Verdict::Differs(_)));
+    assert_eq!(Trial::verified(&[IMAGES], &[]).layout().stages[0].constants.images, []);
+}
+
+#[test]
+fn the_constant_file_holds_push_constants_and_then_buffer_ranges() {
+    let fragment = r#"
+        var output @color: f32x3 [location=0]
+        entry fragment "main" @main(@color) [origin_upper_left]
+        fn @main() {
+          %buffer: u32 = vulkan_resource_index 0, kind=uniform, set=0, binding=1
+          %pushed: f32 = load_push_constant 20
+          %pair: f32x2 = load_ubo %buffer, 44
+          %color: f32x3 = construct %pushed, %pair
+          store @color, %color
+        }"#;
+    for (setting, push, range) in
+        [("shared_push_constants=false", 0, 2), ("shared_push_constants=true", 504, 0)]
+    {
+        let trial = Trial::verified(&[VERTEX, fragment], &[setting]);
+        let file = &trial.layout().stages[1].constants;
+        let ranges: Vec<_> = file
+            .ubo_ranges
+            .iter()
+            .map(|it| (it.offset, it.section.first, it.section.vec4s))
+            .collect();
+        assert_eq!((file.push_constants.first, ranges), (push, vec![(32, range, 2)]));
+    }
+}
