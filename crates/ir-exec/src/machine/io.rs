@@ -234,8 +234,8 @@ impl Machine<'_, '_> {
             }
             (Owner::Interpolated(weights), ..) => {
                 let values = [0, 1, 2].map(|vertex| self.fed(Some(vertex), field, scalar, role));
-                let word = interpolate(scalar, values, weights);
-                if word == values[0] { word } else { self.device.alu.rounded(scalar, word) }
+                // Hardware that divides by w and multiplies again rounds even three equal values.
+                self.device.alu.rounded(scalar, interpolate(scalar, values, weights))
             }
             (_, _, Stage::Vertex) => {
                 self.seeded_input(self.group.first + self.index(lane), field, scalar, role)
