@@ -4,7 +4,7 @@
 //! invocations in another order, with no infinity or NaN, and with each rounding nudged. A value that
 //! those move about as far is excused, and is no evidence either way.
 
-use ir_core::{Attr, Scalar};
+use ir_core::{Attr, IoForm, Scalar};
 
 use super::verdict::Difference;
 use crate::draw::{Manner, Observed, Prepared, Site};
@@ -101,6 +101,20 @@ impl Trial<'_, '_, '_> {
                 }),
                 Err(stop) => return Ok(Outcome::Void(stop)),
             }
+        }
+        // Lowered code has roundings of its own. One can tip a decision so rare that no nudge of the
+        // first does; then a nudge of the second tips it back.
+        let is_lowered = self.second.programs[0].shader.io_form == IoForm::Driver;
+        for run in (0..NUDGED_RUNS).filter(|_| is_lowered && !self.options.exact) {
+            if suspects.is_empty() {
+                break;
+            }
+            let manner = Manner { alu: Alu::Nudged(Seed(run)), ..Manner::faithful(limit) };
+            let Ok(other) = self.second.run(self.world, self.options, manner).0 else { continue };
+            suspects.retain(|it| {
+                let nudged = read(&other, self.world, it.probe, it.scalar);
+                agree(it.scalar, it.first, nudged, self.options) != Some(true)
+            });
         }
         Ok(match suspects.first() {
             Some(suspect) => self.difference(self.describe(suspect, &first, &second), inputs),

@@ -117,6 +117,8 @@ impl Compile {
                 .map_err(|error| files.blame_stages(&[position], error))?;
         }
         let (mut check, assumed) = (self.tuning.check(&originals), B::assumptions(key));
+        // A target's division and interpolation round in their own way, even with `--exact`.
+        check.options.exact = false;
         check.options.subgroup_size = assumed.subgroup_size;
         check.options.patch_vertices = assumed.patch_vertices;
         let compiled = self.watch.observe(|observer| {
