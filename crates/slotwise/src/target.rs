@@ -51,6 +51,8 @@ targets! {
     Nak => crate::nak::Nak,
     /// Adreno.
     Ir3 => crate::ir3::Ir3,
+    /// AMD GFX10.3.
+    Aco => crate::aco::Aco,
 }
 
 impl Target {

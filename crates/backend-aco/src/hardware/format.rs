@@ -1,0 +1,195 @@
+//! The formats of vertex attributes and of colour exports.
+
+use std::fmt;
+
+use ir_core::UnknownWord;
+use serde::{Deserialize, Serialize};
+
+ir_core::symbols! {
+    /// The channels of a vertex format, named as Vulkan names them.
+    pub enum Channels {
+        /// One byte.
+        R8 = "r8",
+        /// Two bytes.
+        Rg8 = "r8g8",
+        /// Three bytes.
+        Rgb8 = "r8g8b8",
+        /// Four bytes.
+        Rgba8 = "r8g8b8a8",
+        /// Four bytes, blue first.
+        Bgra8 = "b8g8r8a8",
+        /// One of 16 bits.
+        R16 = "r16",
+        /// Two of 16 bits.
+        Rg16 = "r16g16",
+        /// Three of 16 bits.
+        Rgb16 = "r16g16b16",
+        /// Four of 16 bits.
+        Rgba16 = "r16g16b16a16",
+        /// One dword.
+        R32 = "r32",
+        /// Two dwords.
+        Rg32 = "r32g32",
+        /// Three dwords.
+        Rgb32 = "r32g32b32",
+        /// Four dwords.
+        Rgba32 = "r32g32b32a32",
+        /// Four in a dword, red lowest.
+        Rgb10A2 = "a2b10g10r10",
+        /// Four in a dword, blue lowest.
+        Bgr10A2 = "a2r10g10b10",
+        /// Three small floats in a dword.
+        Rg11B10 = "b10g11r11",
+    }
+}
+
+impl Channels {
+    /// How many channels there are, and the bytes that all take.
+    pub(crate) fn shape(self) -> (u32, u32) {
+        use Channels::*;
+        match self {
+            R8 => (1, 1),
+            Rg8 => (2, 2),
+            Rgb8 => (3, 3),
+            R16 => (1, 2),
+            Rg16 => (2, 4),
+            Rgb16 => (3, 6),
+            Rgba16 => (4, 8),
+            R32 => (1, 4),
+            Rg32 => (2, 8),
+            Rgb32 => (3, 12),
+            Rgba32 => (4, 16),
+            Rg11B10 => (3, 4),
+            Rgba8 | Bgra8 | Rgb10A2 | Bgr10A2 => (4, 4),
+        }
+    }
+
+    /// What one fetch reads. There is none for three narrow channels, and none that swaps.
+    pub(crate) fn fetched(self) -> Self {
+        match self {
+            Self::Rgb8 => Self::R8,
+            Self::Rgb16 => Self::R16,
+            Self::Bgra8 => Self::Rgba8,
+            Self::Bgr10A2 => Self::Rgb10A2,
+            whole => whole,
+        }
+    }
+
+    /// The position in memory of a component, and the other way round.
+    pub(crate) fn swizzle(self, component: u32) -> u32 {
+        let swaps = matches!(self, Self::Bgra8 | Self::Bgr10A2) && component.is_multiple_of(2);
+        if swaps { 2 - component } else { component }
+    }
+}
+
+ir_core::symbols! {
+    /// What the bits of a channel mean.
+    pub enum Numeric {
+        /// 0 to 1.
+        Unorm = "unorm",
+        /// -1 to 1.
+        Snorm = "snorm",
+        /// An unsigned integer, read as a float.
+        Uscaled = "uscaled",
+        /// A signed integer, read as a float.
+        Sscaled = "sscaled",
+        /// An unsigned integer.
+        Uint = "uint",
+        /// A signed integer.
+        Sint = "sint",
+        /// A float.
+        Float = "float",
+    }
+}
+
+/// How a vertex attribute is stored. Its text is like `r8g8b8a8_unorm`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct VertexFormat {
+    /// The widths of its channels.
+    pub channels: Channels,
+    /// What their bits mean.
+    pub numeric: Numeric,
+}
+
+impl Default for VertexFormat {
+    fn default() -> Self {
+        Self { channels: Channels::Rgba32, numeric: Numeric::Float }
+    }
+}
+
+impl fmt::Display for VertexFormat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}_{}", self.channels, self.numeric)
+    }
+}
+
+impl From<VertexFormat> for String {
+    fn from(format: VertexFormat) -> Self {
+        format.to_string()
+    }
+}
+
+impl TryFrom<String> for VertexFormat {
+    type Error = UnknownWord;
+
+    fn try_from(text: String) -> Result<Self, UnknownWord> {
+        use {Channels::*, Numeric::*};
+        let unknown = || UnknownWord::new(&text, "a vertex format such as `r8g8b8a8_unorm`");
+        let lower = text.to_lowercase();
+        let (channels, numeric) = lower.split_once('_').ok_or_else(unknown)?;
+        let numeric =
+            if matches!(numeric, "sfloat" | "ufloat") { Float } else { numeric.parse()? };
+        let channels = channels.parse()?;
+        let exists = match channels {
+            R32 | Rg32 | Rgb32 | Rgba32 => matches!(numeric, Uint | Sint | Float),
+            R16 | Rg16 | Rgb16 | Rgba16 => true,
+            Rg11B10 => numeric == Float,
+            _ => numeric != Float,
+        };
+        if exists { Ok(Self { channels, numeric }) } else { Err(unknown()) }
+    }
+}
+
+/// How a colour or the depth is exported. Each has the number that the hardware gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ColorFormat {
+    /// Not at all.
+    None,
+    /// Red, as 32 bits.
+    R32,
+    /// Red and green.
+    Rg32,
+    /// Red and alpha.
+    Ra32,
+    /// Four halves, rounded toward zero.
+    Fp16,
+    /// Four of 16 bits, from 0 to 1.
+    Unorm16,
+    /// Four of 16 bits, from -1 to 1.
+    Snorm16,
+    /// Four unsigned integers of 16 bits.
+    Uint16,
+    /// Four signed integers of 16 bits.
+    Sint16,
+    /// Four dwords.
+    Rgba32,
+}
+
+impl ColorFormat {
+    /// The component that each exported channel holds.
+    pub(crate) fn components(self) -> &'static [u8] {
+        match self {
+            Self::None => &[],
+            Self::R32 => &[0],
+            Self::Rg32 => &[0, 1],
+            Self::Ra32 => &[0, 3],
+            _ => &[0, 1, 2, 3],
+        }
+    }
+
+    pub(crate) fn is_compressed(self) -> bool {
+        matches!(self, Self::Fp16 | Self::Unorm16 | Self::Snorm16 | Self::Uint16 | Self::Sint16)
+    }
+}

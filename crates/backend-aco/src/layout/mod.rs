@@ -1,0 +1,94 @@
+//! All that the driver must program.
+
+mod describe;
+pub(crate) mod fragment;
+mod geometry;
+mod plan;
+pub(crate) mod raster;
+pub(crate) mod slots;
+mod tessellation;
+mod vertex_input;
+
+pub use fragment::{Fragment, FragmentInput};
+pub use geometry::{Geometry, Mesh, MeshArray};
+use ir_core::Stage;
+use linker::backend::as_text;
+pub use linker::backend::{BufferBinding, BufferTable, IoRow, IoTable};
+pub use raster::{Capture, Raster};
+use serde::Serialize;
+pub use slots::SlotMap;
+pub use tessellation::Tessellation;
+pub use vertex_input::{VertexBuffer, VertexInput};
+
+use crate::NextStage;
+pub use crate::hardware::argument::Argument;
+use crate::intrinsics::ExportFlags;
+
+/// All that the driver must program for a pipeline. It displays as a table.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Layout {
+    /// The lanes of a wave.
+    pub subgroup_size: u32,
+    /// Where each input and output is.
+    pub io: IoTable,
+    /// What the buffer index of a `load_ubo`, a `load_ssbo` and the like stands for.
+    pub buffers: BufferTable,
+    /// Each stage, in pipeline order.
+    pub stages: Vec<StageLayout>,
+    /// What the vertex shader fetches.
+    pub vertex_input: VertexInput,
+    /// The memory of the tessellation stages.
+    pub tessellation: Option<Tessellation>,
+    /// The memory of the geometry shader and the stage before it.
+    pub geometry: Option<Geometry>,
+    /// The memory of the mesh shader.
+    pub mesh: Option<Mesh>,
+    /// What goes to the rasteriser.
+    pub raster: Option<Raster>,
+    /// The fragment shader's inputs and exports.
+    pub fragment: Option<Fragment>,
+}
+
+impl Layout {
+    /// One stage's part.
+    pub fn stage(&self, stage: Stage) -> Option<&StageLayout> {
+        self.stages.iter().find(|it| it.stage == stage)
+    }
+}
+
+/// What every stage has in a [`Layout`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct StageLayout {
+    /// Which stage.
+    #[serde(serialize_with = "as_text")]
+    pub stage: Stage,
+    /// For a vertex or evaluation shader, what it hands its outputs to.
+    pub feeds: Option<NextStage>,
+    /// What `load_scalar_arg_amd` and `load_vector_arg_amd` read, by base.
+    pub arguments: Vec<Argument>,
+    /// Its exports, in the order of the code.
+    pub exports: Vec<Export>,
+    /// The size of a compute, task or mesh workgroup, as the source has it.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// The LDS of the workgroup that it runs in, in steps of 1 KiB.
+    pub lds_bytes: u32,
+    /// Bytes of scratch memory for each invocation.
+    pub scratch_bytes: u32,
+    /// Bytes of task payload.
+    pub payload_bytes: u32,
+}
+
+/// The indices of one `export_amd`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Export {
+    /// Its target.
+    pub target: u32,
+    /// A bit for each channel.
+    pub channels: u32,
+    /// Its flags.
+    #[serde(serialize_with = "as_text")]
+    pub flags: ExportFlags,
+}
