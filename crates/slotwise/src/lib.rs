@@ -22,8 +22,8 @@ mod pipeline;
 mod strip;
 mod target;
 
-pub use backend_ir3 as ir3;
 pub use backend_aco as aco;
+pub use backend_ir3 as ir3;
 pub use backend_nak as nak;
 pub use error::Error;
 pub use linker::backend::{Backend, Compiled};

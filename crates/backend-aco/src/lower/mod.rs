@@ -128,11 +128,12 @@ fn lds_barrier(b: &mut Builder<'_>) {
 /// Outputs that invocations share are in LDS now, so a barrier on them must order that.
 fn order_lds_with_outputs(shader: &mut Shader) {
     ir_builder::rewrite(shader, |b, barrier: Barrier| {
-        let order = barrier.order | Ordering::ACQUIRE_RELEASE | Ordering::SHARED;
         if barrier.execution != Scope::Workgroup && !barrier.order.contains(Ordering::OUTPUT) {
             return Rewrite::Keep;
         }
-        let order = if barrier.order.is_empty() { order } else { barrier.order | Ordering::SHARED };
+        let order = barrier.order
+            | Ordering::SHARED
+            | Ordering::ACQUIRE_RELEASE.when(barrier.order.is_empty());
         b.effect(Barrier { order, memory: barrier.memory.max(Scope::Workgroup), ..barrier });
         Rewrite::Remove
     });
