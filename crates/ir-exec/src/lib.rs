@@ -40,6 +40,7 @@ mod stop;
 pub use compare::compare;
 pub use compare::verdict::{Difference, Verdict};
 pub use compare::verifier::Verifier;
+pub use inputs::texture::image_size;
 pub use inputs::{Inputs, InputsError};
 pub use model::invocation::{Binding, Invocation, Memory, Place, SAMPLE_POSITIONS, interpolate};
 pub use model::outputs::Outputs;

@@ -86,6 +86,8 @@ pub struct Options {
     pub step_limit: u64,
     /// The lanes of a subgroup: a power of two from 4 to 64.
     pub subgroup_size: u32,
+    /// If set, an interpolation offset is rounded towards zero, to this many steps in a pixel.
+    pub offset_steps: Option<u32>,
     /// The vertices of an input patch. By default, as many as the control shader makes, or three.
     pub patch_vertices: Option<u32>,
     /// Whether shared memory that is reached by offset acts like a buffer: made from the seed, and
@@ -105,6 +107,7 @@ impl Default for Options {
             effort: 500_000,
             step_limit: 4_000_000,
             subgroup_size: 32,
+            offset_steps: None,
             patch_vertices: None,
             open_shared_memory: false,
             inputs: Inputs::default(),

@@ -23,6 +23,7 @@ mod strip;
 mod target;
 
 pub use backend_aco as aco;
+pub use backend_brw as brw;
 pub use backend_ir3 as ir3;
 pub use backend_nak as nak;
 pub use error::Error;

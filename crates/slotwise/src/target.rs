@@ -49,6 +49,8 @@ macro_rules! targets {
 targets! {
     /// NVIDIA.
     Nak => crate::nak::Nak,
+    /// Intel.
+    Brw => crate::brw::Brw,
     /// Adreno.
     Ir3 => crate::ir3::Ir3,
     /// AMD GFX10.3.

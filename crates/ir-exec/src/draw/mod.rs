@@ -96,6 +96,7 @@ impl<'a> Prepared<'a> {
             model: self.pipeline.model.as_ref().map(|fresh| fresh() as _),
             alu: manner.alu,
             subgroup_size: options.subgroup_size,
+            offset_steps: options.offset_steps.map(|steps| steps as f32),
             reversed: manner.reversed,
             steps_left: manner.step_limit,
             writes: Writes::default(),

@@ -14,6 +14,15 @@ pub(crate) fn extent(image: ImageType) -> [u32; 3] {
     if image.dim == Dim::Cube { [64, 64, 6] } else { [64, 48, 16] }
 }
 
+/// One component of what `image_size` gives for any image of this type, at a mip level.
+pub fn image_size(image: ImageType, level: u32, component: u32) -> u32 {
+    let axes = if image.dim == Dim::Cube { 2 } else { dimensions(image) };
+    match component as usize {
+        axis if axis < axes => (extent(image)[axis] >> level.min(31)).max(1),
+        _ => LAYERS,
+    }
+}
+
 /// How many coordinates pick a place within one layer.
 pub(crate) fn dimensions(image: ImageType) -> usize {
     match image.dim {

@@ -5,7 +5,7 @@ use ir_core::{Dim, ImageFormat, ImageType, Scalar, Type, Value};
 
 use super::Machine;
 use crate::inputs::texture::{
-    self, LAYERS, LEVELS, SAMPLES, Spot, Texture, dimensions, extent, is_arrayed,
+    self, LEVELS, SAMPLES, Spot, Texture, dimensions, extent, is_arrayed,
 };
 use crate::inputs::world::Space;
 use crate::{Binding, Stop, Word};
@@ -150,14 +150,9 @@ impl Machine<'_, '_> {
             }
             ImageSize(it) => {
                 let image = self.image_type(it.image)?;
-                let axes = if image.dim == Dim::Cube { 2 } else { dimensions(image) };
                 self.set_each(|m, lane, at| {
                     let level = it.lod.map_or(Word::ZERO, |lod| m.word(lane, lod, 0));
-                    let size = |level: u64| match at as usize {
-                        axis if axis < axes => (extent(image)[axis] >> level.min(31)).max(1),
-                        _ => LAYERS,
-                    };
-                    level.map(|level| size(level).into())
+                    level.map(|level| crate::image_size(image, level.min(31) as u32, at).into())
                 })
             }
             ImageLevels(_) => self.set_each(|_, _, _| LEVELS.into()),

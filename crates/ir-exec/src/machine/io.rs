@@ -200,8 +200,10 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn offset_place(&self, lane: u32, offset: Value) -> Result<Place, Stop> {
+        let snap =
+            |at: f32| self.device.offset_steps.map_or(at, |steps| (at * steps).trunc() / steps);
         self.pair(lane, offset)
-            .map(Place::Offset)
+            .map(|offset| Place::Offset(offset.map(snap)))
             .ok_or_else(|| Stop::undefined("it interpolates at an undefined offset"))
     }
 

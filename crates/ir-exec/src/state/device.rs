@@ -47,6 +47,7 @@ pub(crate) struct Device<'w> {
     pub(crate) model: Option<Box<dyn Model + 'w>>,
     pub(crate) alu: Alu,
     pub(crate) subgroup_size: u32,
+    pub(crate) offset_steps: Option<f32>,
     /// Whether invocations take their turns last to first, which shows what depends on the order.
     pub(crate) reversed: bool,
     pub(crate) steps_left: u64,

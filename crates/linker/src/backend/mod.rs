@@ -69,12 +69,20 @@ pub struct Assumptions {
     pub subgroup_size: u32,
     /// The vertices in an input patch, if the code depends on that.
     pub patch_vertices: Option<u32>,
+    /// The steps in a pixel that interpolation offsets are rounded to, if they are coarse.
+    pub offset_steps: Option<u32>,
 }
 
 impl Assumptions {
     /// Assumptions from their parts.
     pub fn new(subgroup_size: u32, patch_vertices: Option<u32>) -> Self {
-        Self { subgroup_size, patch_vertices }
+        Self { subgroup_size, patch_vertices, offset_steps: None }
+    }
+
+    /// These assumptions, with [`Assumptions::offset_steps`] set.
+    #[must_use]
+    pub fn with_offset_steps(self, steps: u32) -> Self {
+        Self { offset_steps: Some(steps), ..self }
     }
 }
 

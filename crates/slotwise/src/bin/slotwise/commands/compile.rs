@@ -121,6 +121,7 @@ impl Compile {
         check.options.exact = false;
         check.options.subgroup_size = assumed.subgroup_size;
         check.options.patch_vertices = assumed.patch_vertices;
+        check.options.offset_steps = assumed.offset_steps;
         let compiled = self.watch.observe(|observer| {
             B::compile(stages, key, &options.for_backend(), &mut check.beside(observer))
                 .map_err(|error| anyhow!(error.naming(&files.0)))

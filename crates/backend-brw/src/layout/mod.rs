@@ -1,0 +1,193 @@
+//! All that the driver must program.
+
+mod display;
+mod fragment;
+pub(crate) mod map;
+pub(crate) mod plan;
+mod push;
+
+use std::collections::BTreeSet;
+
+pub use fragment::{FragmentLayout, UrbSetup};
+use ir_core::{Location, Stage};
+use linker::backend::{BufferTable, IoTable, as_text};
+pub use map::{Arrangement, SlotMap};
+pub use push::{ImageSlot, PushLayout, UboRange};
+use serde::{Serialize, Serializer};
+
+use crate::hardware::SLOT_BYTES;
+
+/// A compiled pipeline's state. It displays as a table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Layout {
+    /// The lanes of a thread.
+    pub subgroup_size: u32,
+    /// Where each input and output is.
+    pub io: IoTable,
+    /// The indices of uniform and storage buffers.
+    pub buffers: BufferTable,
+    /// The stages, in pipeline order.
+    pub stages: Vec<StageLayout>,
+}
+
+/// One stage's state.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct StageLayout {
+    /// Which stage.
+    #[serde(serialize_with = "as_text")]
+    pub stage: Stage,
+    /// The VUE or patch entry that it expects.
+    pub inputs: SlotMap,
+    /// The VUE or patch entry that it writes.
+    pub outputs: SlotMap,
+    /// The record of each mesh primitive, which a mesh shader writes and a fragment shader reads.
+    pub primitives: SlotMap,
+    /// The built-ins and varyings that it writes.
+    #[serde(serialize_with = "as_list")]
+    pub written: BTreeSet<Location>,
+    /// The slots of its output entry.
+    pub entry_slots: u32,
+    /// The size of that entry in units of 64 bytes.
+    pub entry_size: u32,
+    /// The pairs of input slots that arrive in registers; in a geometry shader, for each vertex.
+    pub pushed_pairs: u32,
+    /// How many clip distances come before the cull distances.
+    pub clip_distances: u8,
+    /// Which of the eight distances clip.
+    pub clip_mask: u8,
+    /// Which of them cull.
+    pub cull_mask: u8,
+    /// What transform feedback captures.
+    pub feedback: Vec<Capture>,
+    /// The uniforms that arrive in registers.
+    pub push: PushLayout,
+    /// A vertex shader's input slots.
+    pub elements: Vec<VertexElement>,
+    /// A geometry shader's entry.
+    pub geometry: Option<GeometryLayout>,
+    /// A mesh shader's entry.
+    pub mesh: Option<MeshLayout>,
+    /// A fragment shader's state.
+    pub fragment: Option<FragmentLayout>,
+    /// The bytes of shared memory for each workgroup.
+    pub shared_bytes: u32,
+    /// The bytes of scratch memory for each invocation.
+    pub scratch_bytes: u32,
+}
+
+impl StageLayout {
+    pub(crate) fn new(stage: Stage) -> Self {
+        Self {
+            stage,
+            inputs: SlotMap::default(),
+            outputs: SlotMap::default(),
+            primitives: SlotMap::default(),
+            written: BTreeSet::new(),
+            entry_slots: 0,
+            entry_size: 0,
+            pushed_pairs: 0,
+            clip_distances: 0,
+            clip_mask: 0,
+            cull_mask: 0,
+            feedback: Vec::new(),
+            push: PushLayout::default(),
+            elements: Vec::new(),
+            geometry: None,
+            mesh: None,
+            fragment: None,
+            shared_bytes: 0,
+            scratch_bytes: 0,
+        }
+    }
+
+    /// The bytes of its output entry.
+    pub fn entry_bytes(&self) -> u32 {
+        SLOT_BYTES * self.entry_slots
+    }
+}
+
+fn as_list<S: Serializer>(locations: &BTreeSet<Location>, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(locations.iter().map(Location::to_string))
+}
+
+/// What vertex fetch puts in one input slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum VertexElement {
+    /// The attribute at this location.
+    Attribute(u16),
+    /// The first vertex, the base instance, the zero-based vertex id and the instance id.
+    Ids,
+    /// The draw id, and whether the draw is indexed.
+    Draw,
+}
+
+/// One dword that transform feedback captures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Capture {
+    /// The buffer.
+    pub buffer: u8,
+    /// The byte offset in a vertex's record.
+    pub offset: u32,
+    /// The bytes of that record.
+    pub stride: u16,
+    /// The stream whose vertices are captured.
+    pub stream: u8,
+    /// The dword of the VUE.
+    pub dword: u32,
+}
+
+/// What a geometry shader's control bits say of each vertex.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ControlFormat {
+    /// There are none.
+    None = 0,
+    /// One bit: a strip ends after it.
+    Cut = 1,
+    /// Two bits: its stream.
+    Stream = 2,
+}
+
+/// A geometry shader's entry: the vertex count, the control bits, then the vertices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct GeometryLayout {
+    /// What the control bits mean.
+    pub control_format: ControlFormat,
+    /// Their size, in units of 32 bytes.
+    pub control_header_size: u32,
+    /// A vertex's size, in units of 32 bytes.
+    pub vertex_size: u32,
+    /// The number of vertices, if it is always the same. The entry then does not hold it.
+    pub static_vertex_count: Option<u32>,
+    /// The most vertices that there can be.
+    pub max_vertices: u32,
+}
+
+impl GeometryLayout {
+    /// The first slot of the control bits.
+    pub fn control_slot(&self) -> u32 {
+        if self.static_vertex_count.is_some() { 0 } else { 2 }
+    }
+
+    /// The first slot of a vertex.
+    pub fn vertex_slot(&self, vertex: u32) -> u32 {
+        self.control_slot() + 2 * (self.control_header_size + vertex * self.vertex_size)
+    }
+}
+
+/// A mesh shader's entry. Dword 0 is the primitive count, and a dword for each corner follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct MeshLayout {
+    /// The corners of a primitive.
+    pub corners: u32,
+    /// The slot of the first primitive's record.
+    pub primitive_slot: u32,
+    /// The slot of the first VUE.
+    pub vertex_slot: u32,
+}

@@ -1,0 +1,61 @@
+//! The uniforms that arrive in registers.
+
+use ir_core::ImageType;
+use serde::Serialize;
+
+use crate::hardware::REGISTER_BYTES;
+use crate::intrinsics::ImageParam;
+
+/// What `load_push_data_intel` reads. The driver fills the first range with push constants, its
+/// own values and image parameters; the other ranges are parts of uniform buffers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PushLayout {
+    /// The bytes of push constants, which come first.
+    pub constant_bytes: u32,
+    /// Where the view index, the three workgroup counts and the draw index are, if any is read.
+    pub driver_values: Option<u32>,
+    /// Where the first image's parameters are.
+    pub image_params: u32,
+    /// The images that have parameters, in order.
+    pub images: Vec<ImageSlot>,
+    /// The other ranges.
+    pub ubos: Vec<UboRange>,
+}
+
+impl PushLayout {
+    /// The registers that all ranges take.
+    pub fn registers(&self) -> u32 {
+        let own = self.image_params + ImageParam::BYTES * self.images.len() as u32;
+        own.div_ceil(REGISTER_BYTES) + self.ubos.iter().map(|it| it.registers).sum::<u32>()
+    }
+}
+
+/// A storage image whose parameters are pushed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ImageSlot {
+    /// The descriptor set.
+    pub set: u32,
+    /// The binding.
+    pub binding: u32,
+    /// The element of the binding's array.
+    pub element: u32,
+    /// What kind of image it is.
+    #[serde(skip)]
+    pub ty: ImageType,
+}
+
+/// A part of a uniform buffer that is pushed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct UboRange {
+    /// The buffer's index in the layout's table.
+    pub buffer: u32,
+    /// The first byte of the buffer that is pushed.
+    pub start: u32,
+    /// How many registers it fills.
+    pub registers: u32,
+    /// Where in the pushed data it is.
+    pub pushed_at: u32,
+}
