@@ -1,20 +1,21 @@
 //! The order of the passes.
 
 use ir_builder::{Observer, Pass, PassError, Progress};
-use ir_core::{ExecModeKind, IoForm, Shader, Stage};
+use ir_core::{IoForm, Shader, Stage};
 use ir_passes::io::{Direction, Interface};
 use ir_passes::opt;
 use ir_passes::target::{self, SubgroupLowering, SystemValueLowering};
 use linker::PackingRules;
 use linker::backend::{
-    BufferTable, CompileError, Compiled, Hardware, IoTable, Options, finish, in_stage, prepare,
+    BufferTable, CompileError, Compiled, Hardware, IoTable, Options, compile_alone, finish,
+    in_stage, prepare, shades_samples,
 };
 
 use crate::hardware::address::{Addresses, corners};
 use crate::hardware::{WARP, instructions, isbe, limits};
 use crate::layout::{Layout, RootTable, StageLayout};
 use crate::lower::{self, Context};
-use crate::{Key, TessDomain};
+use crate::{Key, Nak, TessDomain};
 
 const HARDWARE: Hardware = {
     use Stage::*;
@@ -48,20 +49,7 @@ const SUBGROUPS: SubgroupLowering = SubgroupLowering::ELECT
 pub const PASSES: &[Pass] = &[Pass::new(
     "lower_for_nak",
     "Compiles one stage on its own for NVIDIA GPUs; takes the fields of the key",
-    |shader, args| {
-        use linker::backend::PipelineKey;
-        let mut key = Key::default();
-        for (name, value) in args.rest() {
-            key.set(&format!("{name}={value}")).map_err(|it| PassError::Usage(it.to_string()))?;
-        }
-        let stages = vec![std::mem::take(shader)];
-        match compile(stages, &key, &Options::default(), &mut ()) {
-            Ok(mut compiled) => *shader = compiled.stages.remove(0),
-            Err(CompileError::Stage { error, .. }) => return Err(error),
-            Err(other) => return Err(PassError::Usage(other.to_string())),
-        }
-        Ok(Progress::Changed)
-    },
+    compile_alone::<Nak>,
 )];
 
 /// Lowers a pipeline. The stages are in pipeline order, with one entry point each.
@@ -95,16 +83,6 @@ pub fn compile(
 
 fn context(stages: &[Shader], declared: &[Interface], position: usize, key: &Key) -> Context {
     let entries = || stages.iter().flat_map(|shader| &shader.entry_points);
-    let tessellates = |kind| {
-        let mut stages =
-            entries().filter(|it| matches!(it.stage, Stage::TessControl | Stage::TessEval));
-        stages.any(|entry| entry.mode(kind).is_some())
-    };
-    let domains = [
-        (ExecModeKind::TRIANGLES, TessDomain::Triangles),
-        (ExecModeKind::QUADS, TessDomain::Quads),
-        (ExecModeKind::ISOLINES, TessDomain::Isolines),
-    ];
     let side = |at: usize, direction| Addresses {
         sm: key.sm,
         clip_count: declared[at].distance_counts(direction).0,
@@ -120,9 +98,9 @@ fn context(stages: &[Shader], declared: &[Interface], position: usize, key: &Key
             },
         },
         outputs: side(position, Direction::Output),
-        domain: domains.iter().find(|it| tessellates(it.0)).map_or(key.tess_domain, |it| it.1),
+        domain: TessDomain::declared_by(stages).unwrap_or(key.tess_domain),
         has_task: key.task_shader || entries().any(|entry| entry.stage == Stage::Task),
-        per_sample: lower::shades_samples(&stages[position], &declared[position]),
+        per_sample: shades_samples(&stages[position], &declared[position]),
         root: RootTable::new(key.sm),
     }
 }

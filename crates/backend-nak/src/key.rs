@@ -1,6 +1,6 @@
 //! The pipeline state that the code depends on.
 
-use linker::backend::PipelineKey;
+use linker::backend::{PipelineKey, TessDomain};
 use serde::{Deserialize, Serialize};
 
 /// The pipeline state that the code depends on. [`PipelineKey`] reads it from text.
@@ -31,15 +31,3 @@ impl Default for Key {
 }
 
 impl PipelineKey for Key {}
-
-/// What the tessellator divides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum TessDomain {
-    /// Triangles.
-    Triangles,
-    /// Quads.
-    Quads,
-    /// Isolines.
-    Isolines,
-}

@@ -32,10 +32,10 @@ pub use compile::{PASSES, compile};
 use ir_builder::{Observer, Pass};
 use ir_core::Shader;
 use ir_core::intrinsic::IntrinsicSet;
-pub use key::{Key, TessDomain};
+pub use key::Key;
 pub use layout::Layout;
 use linker::backend::Assumptions;
-pub use linker::backend::{Backend, CompileError, Compiled, Options, PipelineKey};
+pub use linker::backend::{Backend, CompileError, Compiled, Options, PipelineKey, TessDomain};
 pub use model::NakModel;
 
 /// This backend, for code that works with any.

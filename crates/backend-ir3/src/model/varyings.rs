@@ -81,9 +81,8 @@ impl Ir3Model {
         }
         // It is a varying like any other, which only a fragment shader can find.
         out.ignore(Location::BuiltIn(BuiltIn::PRIMITIVE_ID), 0);
-        let kinds: [(u32, fn(u16) -> Location); 2] =
-            [(last.clip_mask, Location::Clip), (last.cull_mask, Location::Cull)];
-        for (mask, slot) in kinds {
+        let clip: fn(u16) -> Location = Location::Clip;
+        for (mask, slot) in [(last.clip_mask, clip), (last.cull_mask, Location::Cull)] {
             for (at, bit) in (0u32..).zip((0..8u32).filter(|bit| mask >> bit & 1 == 1)) {
                 out.set(
                     slot((at / 4) as u16),

@@ -7,9 +7,8 @@ mod mesh;
 mod system_values;
 
 use ir_builder::{Builder, PassError};
-use ir_core::intrinsics::LoadSystemValue;
-use ir_core::{BuiltIn, Qualifiers, Shader, Stage, Type, Value};
-use ir_passes::io::{Direction, Interface};
+use ir_core::{Shader, Stage, Type, Value};
+use ir_passes::io::Direction;
 
 pub(crate) use self::constants::lower_constants;
 use crate::TessDomain;
@@ -34,16 +33,6 @@ impl Context {
     pub(crate) fn side(&self, direction: Direction) -> Addresses {
         if direction == Direction::Input { self.inputs } else { self.outputs }
     }
-}
-
-/// Whether a fragment shader asks to run for each sample.
-pub(crate) fn shades_samples(shader: &Shader, declared: &Interface) -> bool {
-    let is_per_sample = |which| [BuiltIn::SAMPLE_ID, BuiltIn::SAMPLE_POSITION].contains(&which);
-    let mut loads = shader.all_insts().filter_map(|inst| shader.intrinsic::<LoadSystemValue>(inst));
-    shader.stage() == Some(Stage::Fragment)
-        && (declared.inputs.iter().any(|leaf| leaf.qualifiers.contains(Qualifiers::SAMPLE))
-            || declared.system_values.iter().any(|&(which, _)| is_per_sample(which))
-            || loads.any(|load| is_per_sample(load.which)))
 }
 
 /// Lowers every input, output and system value.
