@@ -36,10 +36,12 @@ impl Draw<'_, '_> {
         let helpers = u64::from(number % 2) << (size - 1);
         let mut group =
             self.execute(program, Group { raster, helpers, ..primitive.into_group(size) })?;
-        for index in
-            (0..size).filter(|index| helpers >> index & 1 == 0 && !group.lost.contains(index))
-        {
+        for index in (0..size).filter(|index| helpers >> index & 1 == 0) {
+            // A demoted fragment stays discarded, whatever undefined thing it does as a helper.
             let discarded = group.discarded.contains(&index);
+            if !discarded && group.lost.contains(&index) {
+                continue;
+            }
             let mut outputs = match discarded {
                 true => Outputs::default(),
                 false => self.collect(Source::Fragment(index), group.vertices.remove(&index))?,

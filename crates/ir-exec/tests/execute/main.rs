@@ -2,6 +2,7 @@
 
 mod comparing;
 mod compute;
+mod demotion;
 mod graphics;
 mod inputs;
 mod model;
