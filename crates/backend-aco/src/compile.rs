@@ -40,7 +40,7 @@ const HARDWARE: Hardware = Hardware::new(
 pub const PASSES: &[Pass] = &[Pass::new(
     "lower_for_aco",
     "Compiles one stage on its own for AMD GPUs; takes the fields of the key",
-    |shader, args| compile_alone::<Aco>(shader, args),
+    compile_alone::<Aco>,
 )];
 
 /// Lowers a pipeline. The stages are in pipeline order, with one entry point each.
