@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, anyhow, ensure};
 use judges::Judges;
 pub(crate) use judges::root;
+use serde::Deserialize;
 use walkdir::WalkDir;
 
 /// Cargo, in the root of the workspace.
@@ -44,4 +45,41 @@ pub(crate) fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     paths.retain(|path| path.extension().is_some_and(|end| end == extension) && path.is_file());
     ensure!(!paths.is_empty(), "{}: there is no .{extension} file here", folder.display());
     Ok(paths)
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Package {
+    pub(crate) name: String,
+    pub(crate) manifest_path: PathBuf,
+    pub(crate) dependencies: Vec<Dependency>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Dependency {
+    pub(crate) name: String,
+    /// `dev`, `build`, or none for an ordinary one.
+    pub(crate) kind: Option<String>,
+    /// Where it is, if it is in the workspace.
+    pub(crate) path: Option<PathBuf>,
+}
+
+pub(crate) fn packages() -> Result<Vec<Package>> {
+    #[derive(Deserialize)]
+    struct Metadata {
+        packages: Vec<Package>,
+    }
+    let json = run(cargo().args(["metadata", "--no-deps", "--format-version=1"]))?;
+    Ok(serde_json::from_str::<Metadata>(&json)?.packages)
+}
+
+impl Package {
+    pub(crate) fn is_under(&self, folder: &str) -> bool {
+        self.manifest_path.starts_with(root().join(folder))
+    }
+
+    /// Each package that it is built with, followed by its features.
+    pub(crate) fn tree(&self) -> Result<String> {
+        let format = ["--edges=normal,build", "--prefix=none", "--format={p} {f}"];
+        run(cargo().args(["tree", "--package", &self.name]).args(format))
+    }
 }

@@ -2,14 +2,12 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::Deserialize;
 use slotwise::Target;
 
 use crate::generate::Declared;
-use crate::workspace::{self, cargo, root};
+use crate::workspace::{self, Package, cargo, root};
 
 /// A crate may depend on those of earlier rows. A name that ends in `-` is a prefix.
 const ROWS: &[&[&str]] = &[
@@ -22,47 +20,10 @@ const ROWS: &[&[&str]] = &[
 ];
 const BACKEND: &str = "slotwise-backend-";
 
-#[derive(Debug, Deserialize)]
-pub(super) struct Package {
-    name: String,
-    manifest_path: PathBuf,
-    dependencies: Vec<Dependency>,
-}
-
-#[derive(Debug, Deserialize)]
-struct Dependency {
-    name: String,
-    /// `dev`, `build`, or none for an ordinary one.
-    kind: Option<String>,
-    /// Where it is, if it is in the workspace.
-    path: Option<PathBuf>,
-}
-
-pub(super) fn packages() -> Result<Vec<Package>> {
-    #[derive(Deserialize)]
-    struct Metadata {
-        packages: Vec<Package>,
-    }
-    let json = workspace::run(cargo().args(["metadata", "--no-deps", "--format-version=1"]))?;
-    Ok(serde_json::from_str::<Metadata>(&json)?.packages)
-}
-
 fn row(name: &str) -> Option<usize> {
     let matches =
         |known: &&str| *known == name || (known.ends_with('-') && name.starts_with(known));
     ROWS.iter().position(|row| row.iter().any(matches))
-}
-
-impl Package {
-    fn is_under(&self, folder: &str) -> bool {
-        self.manifest_path.starts_with(root().join(folder))
-    }
-
-    /// Each package that it is built with, followed by its features.
-    fn tree(&self) -> Result<String> {
-        let format = ["--edges=normal,build", "--prefix=none", "--format={p} {f}"];
-        workspace::run(cargo().args(["tree", "--package", &self.name]).args(format))
-    }
 }
 
 pub(super) fn layering(packages: &[Package]) -> Vec<String> {
@@ -103,7 +64,7 @@ pub(super) fn driver_words(packages: &[Package], sets: &[Declared]) -> Result<Ve
 }
 
 fn driver_word<'t>(line: &'t str, intrinsics: &HashSet<&str>) -> Option<&'t str> {
-    let is_driver = |part: &str| Target::NAMES.iter().any(|name| name.eq_ignore_ascii_case(part));
+    let is_driver = |part: &str| Target::ALL.iter().any(|it| it.name().eq_ignore_ascii_case(part));
     let mut words = line.split(|c: char| !(c.is_alphanumeric() || c == '_'));
     words.find(|word| intrinsics.contains(word) || word.split('_').any(is_driver))
 }
@@ -132,7 +93,10 @@ pub(super) fn io_forms(packages: &[Package]) -> Result<Vec<(&str, &str)>> {
 
 #[cfg(test)]
 mod tests {
+    use std::path::PathBuf;
+
     use super::*;
+    use crate::workspace::Dependency;
 
     fn package(name: &str, uses: &str, kind: Option<&str>) -> Package {
         let (kind, path) = (kind.map(str::to_owned), Some(PathBuf::new()));

@@ -5,10 +5,10 @@ mod intrinsics;
 
 use anyhow::{Result, ensure};
 
-use crate::generate;
+use crate::{generate, workspace};
 
 pub(crate) fn run() -> Result<()> {
-    let packages = crates::packages()?;
+    let packages = workspace::packages()?;
     let sets = generate::declared_sets();
     let checks = [
         ("each crate depends only on rows above its own", crates::layering(&packages)),

@@ -19,7 +19,6 @@ fn docs() -> Result<Vec<(PathBuf, String)>> {
 }
 
 pub(crate) fn write_docs() -> Result<()> {
-    fs::create_dir_all(root().join(api::FOLDER))?;
     docs()?.iter().try_for_each(|(path, text)| Ok(fs::write(root().join(path), text)?))
 }
 
@@ -30,8 +29,8 @@ pub(crate) fn stale_docs() -> Result<Vec<String>> {
         let committed = fs::read_to_string(root().join(&path)).unwrap_or_default();
         if !committed.lines().eq(fresh.lines()) {
             faults.push(format!("{} is stale; run `cargo xtask docs`", path.display()));
-            let gone = committed.lines().filter(|line| !fresh.lines().any(|kept| kept == *line));
-            faults.extend(gone.take(20).map(|line| format!("  gone: {line}")));
+            let gone = api::breaks(&committed, &fresh).into_iter().take(20);
+            faults.extend(gone.map(|line| format!("  gone: {line}")));
         }
     }
     Ok(faults)
