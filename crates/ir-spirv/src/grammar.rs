@@ -50,9 +50,18 @@ const CORE_OPCODES: u32 = 512;
 static CORE: LazyLock<Vec<Option<Layout>>> = LazyLock::new(|| index(0..CORE_OPCODES));
 static VENDOR: LazyLock<Vec<Option<Layout>>> = LazyLock::new(|| index(CORE_OPCODES..1 << 16));
 
+static CORE_OPS: LazyLock<[Option<spirv::Op>; CORE_OPCODES as usize]> =
+    LazyLock::new(|| std::array::from_fn(|opcode| spirv::Op::from_u32(opcode as u32)));
+
+/// The opcode by name, as `Op::from_u32` gives it after a long chain of comparisons.
+#[inline]
+pub(crate) fn op(opcode: u32) -> Option<spirv::Op> {
+    CORE_OPS.get(opcode as usize).map_or_else(|| spirv::Op::from_u32(opcode), |&op| op)
+}
+
 fn index(opcodes: std::ops::Range<u32>) -> Vec<Option<Layout>> {
     let known = INSTRUCTION_TABLE.iter().map(|it| (it.opcode as u32, it.opname, it.operands));
-    let mut table = Vec::new();
+    let mut table = Vec::with_capacity(CORE_OPCODES as usize);
     for (opcode, name, operands) in known.chain(NEWER.iter().copied()) {
         if opcodes.contains(&opcode) {
             let at = (opcode - opcodes.start) as usize;

@@ -92,6 +92,9 @@ impl Shader {
             let traits = Traits::CAN_ELIMINATE | Traits::CAN_REORDER.when(!changes);
             return Effects::new(reads, Modes::NONE, traits.when(!access.is_volatile()));
         }
+        if effects.has(Traits::SEMANTIC_IO) {
+            return effects;
+        }
         if let Some(Store { pointer, .. }) = self.intrinsic(inst) {
             effects.writes = modes(pointer);
         } else if let Some(CopyDeref { target, source, .. }) = self.intrinsic(inst) {

@@ -27,9 +27,13 @@ impl Pool {
         if values.is_empty() {
             return List::default();
         }
-        self.0.push(Value::at(values.len()));
-        let list = List(self.0.len() as u32);
-        self.0.extend_from_slice(values);
+        let (list, header) = (List(self.0.len() as u32 + 1), Value::at(values.len()));
+        // Lengths that the compiler knows need no call to `memcpy`.
+        match *values {
+            [a] => self.0.extend([header, a]),
+            [a, b] => self.0.extend([header, a, b]),
+            _ => self.0.extend([header].iter().chain(values)),
+        }
         list
     }
 

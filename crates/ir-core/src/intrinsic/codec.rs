@@ -129,8 +129,15 @@ impl Shader {
             if opcode.position() == I::POSITION && std::ptr::eq(self.intrinsic_set(opcode), I::set()))
     }
 
-    /// `inst` as the intrinsic `I`, if it is one.
+    /// Whether `inst` belongs to the set whose enum is `E`.
     #[inline]
+    pub fn is_of<E: IntrinsicEnum>(&self, inst: impl Into<Inst>) -> bool {
+        matches!(self.op(inst), Op::Intrinsic(opcode, _)
+            if std::ptr::eq(self.intrinsic_set(opcode), E::set()))
+    }
+
+    /// `inst` as the intrinsic `I`, if it is one.
+    #[inline(always)]
     pub fn intrinsic<I: Intrinsic>(&self, inst: impl Into<Inst>) -> Option<I> {
         let inst = inst.into();
         let Op::Intrinsic(_, indices) = self.op(inst) else { return None };
@@ -138,11 +145,11 @@ impl Shader {
     }
 
     /// `inst` as the enum of a set, if it belongs to that set.
-    #[inline]
+    #[inline(always)]
     pub fn intrinsic_of<E: IntrinsicEnum>(&self, inst: impl Into<Inst>) -> Option<E> {
         let inst = inst.into();
         let Op::Intrinsic(opcode, indices) = self.op(inst) else { return None };
-        std::ptr::eq(self.intrinsic_set(opcode), E::set())
+        self.is_of::<E>(inst)
             .then(|| E::decode(opcode.position(), &mut self.decoder(inst, indices)))
     }
 

@@ -75,7 +75,13 @@ impl IoAccess {
 
 impl Shader {
     /// `inst` as a semantic load or store, if it is one.
+    #[inline]
     pub fn io_access(&self, inst: impl Into<Inst>) -> Option<IoAccess> {
+        let inst = inst.into();
+        self.is_of::<IoOp>(inst).then(|| self.decode_io(inst))?
+    }
+
+    fn decode_io(&self, inst: Inst) -> Option<IoAccess> {
         use IoKind::*;
         let load = IoAccess::load;
         let store = |kind, io, offset, value, mask| IoAccess {

@@ -83,6 +83,7 @@ impl Shader {
     }
 
     /// The functions, in declaration order.
+    #[inline]
     pub fn functions(&self) -> impl Iterator<Item = Function> {
         (0..self.functions.len()).map(Function::at).filter(|&function| !self[function].removed)
     }
@@ -111,12 +112,20 @@ impl Shader {
     }
 
     /// A function's instructions and markers in program order, the body's own two included.
+    #[inline]
     pub fn body(&self, function: Function) -> Insts<'_> {
         self.range(self.body_start(function), self.body_end(function))
     }
 
     /// The instructions and markers of every function.
+    #[inline]
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> {
-        self.functions().flat_map(|function| self.body(function))
+        // Most passes walk this, and `flat_map` would cost them several times as much.
+        let (mut functions, mut next) = (self.functions(), None);
+        std::iter::from_fn(move || {
+            let inst = next.or_else(|| Some(self.body_start(functions.next()?)))?;
+            next = self.next(inst);
+            Some(inst)
+        })
     }
 }

@@ -15,6 +15,7 @@ use crate::code::inst::InstData;
 use crate::code::pool::Pool;
 use crate::intrinsic::{IndexWords, IntrinsicSet};
 use crate::support::Interner;
+use crate::support::strings::Strings;
 use crate::{
     EntryPoint, Function, FunctionDecl, Handle, IoForm, Op, OpaqueDecl, Origin, SourcePos, Spec,
     SpecDecl, Struct, StructDecl, TypeKind, Value, Variable, VariableDecl,
@@ -44,7 +45,7 @@ pub struct Shader {
     pub(crate) wide_bits: Interner<u64>,
     pub(crate) index_words: Interner<IndexWords>,
     pub(crate) opaques: Interner<OpaqueDecl>,
-    pub(crate) names: Interner<Box<str>>,
+    pub(crate) names: Strings,
     pub(crate) positions: Interner<SourcePos>,
     pub(crate) sets: Vec<&'static IntrinsicSet>,
 
@@ -81,13 +82,27 @@ impl Shader {
         Self::default()
     }
 
-    /// Makes room for this many more instructions.
-    pub fn reserve(&mut self, insts: usize) {
-        self.insts.reserve(insts);
-        self.pool.reserve(insts * 3);
+    /// An empty shader with room for this many instructions, and for the declarations that usually
+    /// go with them.
+    pub fn with_capacity(insts: usize) -> Self {
+        // Declarations grow far more slowly than code does.
+        let declarations = (insts / 4).clamp(16, 112);
+        let mut shader = Self {
+            insts: Vec::with_capacity(insts),
+            labels: Vec::with_capacity(insts / 8),
+            types: Interner::with_capacity_and_hasher(declarations / 2, <_>::default()),
+            variables: Vec::with_capacity(declarations / 4),
+            globals: Vec::with_capacity(declarations),
+            interned_globals: HashTable::with_capacity(declarations),
+            names: Strings::with_capacity(declarations),
+            ..Self::default()
+        };
+        shader.pool.reserve(insts * 3);
+        shader
     }
 
     /// Whether `value` is a variable or function that was removed, or a value that was replaced.
+    #[inline]
     pub(crate) fn is_gone(&self, value: Value) -> bool {
         match self.op(value) {
             Op::Variable(variable) => self[variable].removed,

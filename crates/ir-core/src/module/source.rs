@@ -37,12 +37,13 @@ impl Shader {
         if text.is_empty() {
             return Name::NONE;
         }
-        Name(self.names.insert_full(text.into()).0 as u32 + 1)
+        Name(self.names.insert(text) + 1)
     }
 
     /// The string behind a handle.
+    #[inline]
     pub fn name(&self, name: Name) -> &str {
-        name.0.checked_sub(1).map_or("", |index| &self.names[index as usize])
+        name.0.checked_sub(1).map_or("", |index| self.names.get(index))
     }
 
     /// The handle of a place in the source.

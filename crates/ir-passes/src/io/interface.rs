@@ -102,8 +102,10 @@ impl Interface {
     /// The interface of a shader's only entry point.
     pub fn of(shader: &Shader) -> Result<Self, PassError> {
         let stage = require_stage(shader, "interface")?;
-        let mut interface = Self::default();
-        for variable in io_variables(shader) {
+        let variables = io_variables(shader);
+        let room = || Vec::with_capacity(variables.len() + 3);
+        let mut interface = Self { inputs: room(), outputs: room(), system_values: Vec::new() };
+        for &variable in &variables {
             let place = Place::of(shader, stage, variable)?;
             interface.add(shader, variable, place, shader.name(shader[variable].name).into())?;
         }
@@ -200,10 +202,11 @@ pub(super) fn fitting(io: IoSemantics, ty: Type) -> Result<IoSemantics, PassErro
 /// The input and output variables that the entry points list.
 pub(super) fn io_variables(shader: &Shader) -> Vec<Variable> {
     let listed = shader.entry_points.iter().flat_map(|entry| &entry.interface);
-    let mut variables: Vec<_> = listed
+    let mut variables = Vec::with_capacity(16);
+    listed
         .filter_map(|&value| shader.as_variable(value))
         .filter(|&variable| matches!(shader[variable].mode(), Mode::Input | Mode::Output))
-        .collect();
+        .for_each(|variable| variables.push(variable));
     variables.sort_unstable();
     variables.dedup();
     variables

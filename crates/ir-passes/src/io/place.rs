@@ -175,7 +175,9 @@ impl Place {
                 if let Some(location) = member.attrs.get(Attr::Location) {
                     part.attrs.set(Attr::Location, location);
                 }
-                let (size, align) = captured_size(shader, member.ty);
+                let is_captured = self.attrs.get(Attr::Offset).is_some();
+                let (size, align) =
+                    if is_captured { captured_size(shader, member.ty) } else { (0, 1) };
                 let running = self.attrs.get(Attr::Offset).and(part.attrs.get(Attr::Offset));
                 let own = member.attrs.get(Attr::Offset).filter(|_| is_block);
                 match own.or(running.and_then(|offset| offset.checked_next_multiple_of(align))) {
@@ -201,6 +203,7 @@ impl Place {
             Some(block) if block.attrs.has(Qualifiers::BLOCK) => {
                 part.advance(Attr::XfbBuffer, index)
             }
+            _ if self.attrs.get(Attr::Offset).is_none() => {}
             _ => part.advance(Attr::Offset, index * captured_size(shader, ty).0),
         }
         Some(part)
@@ -208,7 +211,7 @@ impl Place {
 
     /// The two slots of a 64-bit vector that is too wide for one.
     pub(super) fn halves(&self, shader: &Shader) -> Option<[Self; 2]> {
-        let high = self.part(shader, 2).filter(|_| is_wide(self.ty))?;
+        let high = is_wide(self.ty).then(|| self.part(shader, 2))??;
         let rest = self.ty.with_components(self.ty.components() - 2);
         Some([Self { ty: self.ty.with_components(2), ..*self }, Self { ty: rest, ..high }])
     }

@@ -135,7 +135,8 @@ impl<'w> Reader<'w> {
     }
 
     pub(super) fn annotations_of(&self, id: u32) -> Annotations<'w> {
-        let mut found: Annotations = self.annotations_backwards(id).copied().collect();
+        let mut found = Annotations::new();
+        self.annotations_backwards(id).for_each(|&annotation| found.push(annotation));
         found.reverse();
         found
     }

@@ -60,11 +60,13 @@ impl Ids {
     }
 
     #[inline]
-    pub(super) fn slot(&self, id: u32) -> Slot {
-        match self.dense.get(id as usize) {
-            Some(&slot) => slot,
-            None => self.sparse.get(&id).copied().unwrap_or_default(),
-        }
+    pub(super) fn slot(&self, id: u32) -> &Slot {
+        self.dense.get(id as usize).unwrap_or_else(|| self.sparse_slot(id))
+    }
+
+    #[cold]
+    fn sparse_slot(&self, id: u32) -> &Slot {
+        self.sparse.get(&id).unwrap_or(&Slot { def: Def::Undefined, name: 0, annotations: 0 })
     }
 
     #[inline]
@@ -74,13 +76,18 @@ impl Ids {
 
     #[inline]
     pub(super) fn slot_mut(&mut self, id: u32) -> Fallible<&mut Slot> {
+        if (1..self.dense.len()).contains(&(id as usize)) {
+            return Ok(&mut self.dense[id as usize]);
+        }
+        self.sparse_slot_mut(id)
+    }
+
+    #[cold]
+    fn sparse_slot_mut(&mut self, id: u32) -> Fallible<&mut Slot> {
         if id == 0 || id >= self.bound {
             fault!("id %{id} is outside the module's bound of {}", self.bound);
         }
-        Ok(match self.dense.get_mut(id as usize) {
-            Some(slot) => slot,
-            None => self.sparse.entry(id).or_default(),
-        })
+        Ok(self.sparse.entry(id).or_default())
     }
 
     #[inline]

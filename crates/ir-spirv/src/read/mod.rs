@@ -95,8 +95,7 @@ struct Reader<'w> {
 impl<'w> Reader<'w> {
     fn new(words: &'w [u32], header: &Header) -> Self {
         let expected = words.len() / 4;
-        let mut shader = Shader::new();
-        shader.reserve(expected);
+        let mut shader = Shader::with_capacity(expected + expected / 8 + 16);
         shader.origin.version = header.version;
         Self {
             words,
@@ -104,7 +103,7 @@ impl<'w> Reader<'w> {
             shader,
             warnings: Vec::new(),
             ids: Ids::new(header.bound, words.len()),
-            annotations: Vec::with_capacity(expected.min(64)),
+            annotations: Vec::with_capacity((expected / 2).min(256)),
             unmodelled: Vec::new(),
             declared: declare::Declared::default(),
             blocks: Vec::new(),
@@ -113,7 +112,7 @@ impl<'w> Reader<'w> {
             cursor: None,
             loc: Loc::NONE,
             budget: Budget::new((1 << 18) + 4 * words.len()),
-            text: Vec::new(),
+            text: Vec::with_capacity(128),
         }
     }
 

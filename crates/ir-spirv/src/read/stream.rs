@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::error::{Fallible, Fault, ReadError, fault};
 use super::limits;
-use crate::grammar::text_length;
+use crate::grammar::{self, text_length};
 
 pub(super) const HEADER_WORDS: usize = 5;
 
@@ -106,7 +106,7 @@ impl<'w> Instruction<'w> {
     /// The opcode by name. One that the `spirv` crate lacks has no case of its own anywhere.
     #[inline]
     pub(super) fn op(self) -> Option<spirv::Op> {
-        spirv::Op::from_u32(self.opcode)
+        grammar::op(self.opcode)
     }
 
     /// The offset of the next instruction.

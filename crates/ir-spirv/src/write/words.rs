@@ -39,6 +39,10 @@ pub(super) struct Section {
 }
 
 impl Section {
+    pub(super) fn with_capacity(words: usize) -> Self {
+        Self { words: Vec::with_capacity(words), overlong: None }
+    }
+
     pub(super) fn words(&self) -> &[u32] {
         &self.words
     }
@@ -63,12 +67,26 @@ impl Section {
 
     /// An instruction whose operands are `first` and then `rest`.
     #[inline]
-    pub(super) fn push_parts(&mut self, opcode: u32, first: &[u32], rest: &[u32]) {
-        let start = self.words.len();
-        self.words.push(opcode);
+    pub(super) fn push_parts<const N: usize>(
+        &mut self,
+        opcode: u32,
+        first: &[u32; N],
+        rest: &[u32],
+    ) {
+        let count = 1 + N + rest.len();
+        if count > usize::from(u16::MAX) {
+            self.overlong = Some(opcode);
+        }
+        self.words.reserve(count);
+        self.words.push(opcode | (count as u32) << 16);
         self.words.extend_from_slice(first);
-        self.words.extend_from_slice(rest);
-        self.seal(start);
+        // Lengths that the compiler knows need no call to `memcpy`.
+        match *rest {
+            [] => {}
+            [a] => self.words.push(a),
+            [a, b] => self.words.extend([a, b]),
+            _ => self.words.extend_from_slice(rest),
+        }
     }
 
     pub(super) fn push_all(&mut self, op: Op, operands: impl IntoIterator<Item = u32>) {

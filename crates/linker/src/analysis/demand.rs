@@ -42,7 +42,8 @@ impl LaneSet {
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = u32> + Clone {
-        (0..u16::BITS - self.0.leading_zeros()).filter(move |&lane| self.contains(lane))
+        let rests = std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.take_while(|&rest| rest != 0).map(u16::trailing_zeros)
     }
 }
 
@@ -78,8 +79,13 @@ impl Demand {
                 if demand.is_dead(shader, inst) {
                     continue;
                 }
+                let computes = matches!(shader.op(inst), Op::Alu(_) | Op::Intrinsic(..));
                 for (position, src) in shader.srcs(inst).enumerate() {
-                    let lanes = demand.on_src(shader, inst, position);
+                    let lanes = if computes && lane_count(shader.ty(src)) == 1 {
+                        LaneSet::only(0)
+                    } else {
+                        demand.on_src(shader, inst, position)
+                    };
                     demand.0[src] |= lanes;
                 }
             }
@@ -142,8 +148,21 @@ pub(crate) fn lanes_read(
             }
         }
         _ if is_copy(shader, value) => {
-            let copies = lanes.iter().filter_map(|lane| copied_from(shader, value, lane));
-            copies.filter(|&(src, _)| src == position).map(|(_, lane)| lane).collect()
+            let all = LaneSet::all(ty).bits();
+            match shader.op(value) {
+                Op::Extract(at) => {
+                    LaneSet::from_bits(lanes.bits() << (at * lane_count(shader.ty(value))))
+                }
+                Op::Construct | Op::Composite => {
+                    let before = shader.srcs(value).take(position);
+                    let first: u32 = before.map(|src| lane_count(shader.ty(src))).sum();
+                    LaneSet::from_bits(lanes.bits() >> first & all)
+                }
+                _ => {
+                    let copies = lanes.iter().filter_map(|lane| copied_from(shader, value, lane));
+                    copies.filter(|&(src, _)| src == position).map(|(_, lane)| lane).collect()
+                }
+            }
         }
         _ => LaneSet::all(ty),
     }

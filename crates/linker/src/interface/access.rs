@@ -1,5 +1,7 @@
 //! The semantic loads and stores of one side of an interface.
 
+use std::cell::OnceCell;
+
 use ir_core::intrinsics::{Interpolation, IoOp, Sampling};
 use ir_core::{Inst, IoAccess, IoFlags, IoKind, IoSemantics, Location, Scalar, Shader, Type};
 use ir_passes::io::Piece;
@@ -61,9 +63,9 @@ pub(crate) struct Access {
 }
 
 impl Access {
-    /// The accesses to outputs, or to inputs, in program order.
-    pub(crate) fn collect(shader: &Shader, outputs: bool) -> Vec<Self> {
-        let (mut accesses, mut demand) = (Vec::new(), None);
+    /// The accesses to outputs, or to inputs, in program order. The first load fills `demand`.
+    pub(crate) fn collect(shader: &Shader, outputs: bool, demand: &OnceCell<Demand>) -> Vec<Self> {
+        let mut accesses = Vec::with_capacity(16);
         walk_sites(shader, |inst, site| {
             let Some(op) = shader.io_access(inst).filter(|op| op.kind.is_output() == outputs)
             else {
@@ -72,7 +74,7 @@ impl Access {
             let ty = shader.ty(op.value.unwrap_or(inst.value()));
             let mut live = match op.value {
                 Some(_) => LaneSet::from_bits(op.mask.bits(ty.components())),
-                None => demand.get_or_insert_with(|| Demand::of(shader)).lanes(inst.value()),
+                None => demand.get_or_init(|| Demand::of(shader)).lanes(inst.value()),
             };
             let storage_only = !shader.origin.can_compute(ty);
             if storage_only && op.value.is_none() && !live.is_empty() {

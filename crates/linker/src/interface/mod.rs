@@ -4,6 +4,7 @@ mod access;
 mod class;
 pub(crate) mod relocate;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use ir_core::intrinsics::Sampling;
@@ -12,6 +13,7 @@ use smallvec::SmallVec;
 
 pub(crate) use self::access::{Access, Cell, Rate};
 pub(crate) use self::class::{Census, Class};
+use crate::analysis::demand::Demand;
 use crate::analysis::term::Term;
 use crate::{PackingRules, Pin};
 
@@ -88,6 +90,8 @@ pub(crate) struct Interface {
     pub(crate) varyings: BTreeMap<Cell, Varying>,
     /// The slots whose contents stay where they are.
     pub(crate) pins: BTreeMap<Location, Pin>,
+    /// What matters of the consumer's values, once something has asked.
+    pub(crate) demand: OnceCell<Demand>,
 }
 
 impl Interface {
@@ -98,9 +102,11 @@ impl Interface {
         pins: BTreeMap<Location, Pin>,
         rules: PackingRules,
     ) -> Self {
+        let demand = OnceCell::new();
         let mut interface = Self {
-            outputs: Access::collect(producer, true),
-            inputs: Access::collect(consumer, false),
+            outputs: Access::collect(producer, true, &OnceCell::new()),
+            inputs: Access::collect(consumer, false, &demand),
+            demand,
             varyings: BTreeMap::new(),
             pins,
         };

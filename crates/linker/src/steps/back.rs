@@ -80,7 +80,7 @@ impl Graph {
 
 /// The best cut, and the operations that it would leave partly in each stage.
 fn find_cut(mobility: &Mobility<'_>) -> Option<(Plan, Vec<Value>)> {
-    let (shader, demand) = (mobility.motion.from, &mobility.demand);
+    let (shader, demand) = (mobility.motion.from, mobility.demand);
     mobility.operations.first()?;
     let mut graph =
         Graph { network: Network::new(), cells: BTreeMap::new(), operations: HashMap::new() };

@@ -18,20 +18,28 @@ const SINK: usize = 1;
 
 /// A flow network. Node n is two ends, n and n + 1, joined by an edge that has its capacity.
 pub(super) struct Network {
-    /// The edges that leave each end. An edge and its reverse differ in the lowest bit.
-    leaving: Vec<Vec<usize>>,
-    /// Where each edge leads, and how much more can flow along it.
-    edges: Vec<(usize, u32)>,
+    /// The newest edge that leaves each end.
+    leaving: Vec<Option<usize>>,
+    /// An edge and its reverse differ in the lowest bit of their positions.
+    edges: Vec<Edge>,
+}
+
+struct Edge {
+    to: usize,
+    /// How much more can flow along it.
+    room: u32,
+    /// The next older edge that leaves the same end.
+    sibling: Option<usize>,
 }
 
 impl Network {
     pub(super) fn new() -> Self {
-        Self { leaving: vec![Vec::new(); 2], edges: Vec::new() }
+        Self { leaving: vec![None; 2], edges: Vec::with_capacity(256) }
     }
 
     pub(super) fn add_node(&mut self, can_be_cut: bool) -> Node {
         let node = self.leaving.len();
-        self.leaving.resize(node + 2, Vec::new());
+        self.leaving.resize(node + 2, None);
         self.add_edge(node, node + 1, if can_be_cut { 1 } else { UNLIMITED });
         Node(node)
     }
@@ -53,9 +61,9 @@ impl Network {
     }
 
     fn add_edge(&mut self, from: usize, to: usize, capacity: u32) {
-        for (from, to, capacity) in [(from, to, capacity), (to, from, 0)] {
-            self.leaving[from].push(self.edges.len());
-            self.edges.push((to, capacity));
+        for (from, to, room) in [(from, to, capacity), (to, from, 0)] {
+            let sibling = self.leaving[from].replace(self.edges.len());
+            self.edges.push(Edge { to, room, sibling });
         }
     }
 
@@ -66,9 +74,9 @@ impl Network {
         while toward_sink[SOURCE].is_some() {
             let mut at = SOURCE;
             while let Some(edge) = toward_sink[at].filter(|_| at != SINK) {
-                self.edges[edge].1 -= 1;
-                self.edges[edge ^ 1].1 += 1;
-                at = self.edges[edge].0;
+                self.edges[edge].room -= 1;
+                self.edges[edge ^ 1].room += 1;
+                at = self.edges[edge].to;
             }
             toward_sink = self.paths_to_sink();
         }
@@ -83,11 +91,12 @@ impl Network {
     fn paths_to_sink(&self) -> Vec<Option<usize>> {
         let mut toward_sink = vec![None; self.leaving.len()];
         toward_sink[SINK] = Some(0);
-        let mut pending = vec![SINK];
+        let mut pending = Vec::with_capacity(self.leaving.len());
+        pending.push(SINK);
         while let Some(at) = pending.pop() {
-            for &edge in &self.leaving[at] {
-                let (from, inward) = (self.edges[edge].0, edge ^ 1);
-                if toward_sink[from].is_none() && self.edges[inward].1 > 0 {
+            for edge in std::iter::successors(self.leaving[at], |&edge| self.edges[edge].sibling) {
+                let (from, inward) = (self.edges[edge].to, edge ^ 1);
+                if toward_sink[from].is_none() && self.edges[inward].room > 0 {
                     toward_sink[from] = Some(inward);
                     pending.push(from);
                 }

@@ -35,7 +35,7 @@ pub(super) struct Passage {
 /// The [`Kind`] of each of the consumer's values.
 pub(super) struct Mobility<'a> {
     pub(super) motion: Motion<'a>,
-    pub(super) demand: Demand,
+    pub(super) demand: &'a Demand,
     /// The operations that depend on a varying and can move, in program order.
     pub(super) operations: Vec<(Value, Passage)>,
     interface: &'a Interface,
@@ -52,7 +52,7 @@ impl<'a> Mobility<'a> {
         let may_flatten = pair.to_fragment() && !pair.keeps_special_floats();
         let mut this = Self {
             motion: Motion::new(consumer, pair.producer, pair.options),
-            demand: Demand::of(consumer),
+            demand: pair.interface.demand.get_or_init(|| Demand::of(consumer)),
             operations: Vec::new(),
             interface: &pair.interface,
             producer: pair.producer,

@@ -7,7 +7,7 @@ mod tests;
 
 use ir_builder::{Rewrite, fold};
 use ir_core::{AluOp, Flags, Inst, Op, Shader, Signature, Type, Value, Values};
-use pattern::{Pattern, Rule};
+use pattern::{Pattern, Rule, Shape};
 
 use super::{FloatRules, edit};
 
@@ -20,18 +20,15 @@ pub(super) fn apply(
     floats: &FloatRules,
     is_legal: &dyn Fn(AluOp, Type) -> bool,
 ) -> Rewrite {
-    // Every rule needs a constant, a nested operation or a repeated source.
-    let mut srcs = shader.srcs(inst);
-    let promising =
-        srcs.clone().any(|src| matches!(shader.op(src), Op::Alu(_) | Op::Const(_) | Op::Composite));
-    if !promising && op.arity() < 3 && srcs.next() != srcs.next() {
-        return Rewrite::Keep;
-    }
-    let applied =
-        table::rules_for(op).iter().find_map(|rule| try_rule(shader, inst, rule, floats, is_legal));
+    let shape = Shape::of(shader, inst);
+    let swapped = if op.is_commutative() { shape.swapped() } else { shape };
+    let applied = (table::rules_for(op).iter())
+        .filter(|rule| rule.outline.admits(shape) || rule.outline.admits(swapped))
+        .find_map(|rule| try_rule(shader, inst, rule, floats, is_legal));
     applied.unwrap_or(Rewrite::Keep)
 }
 
+#[inline(never)]
 fn try_rule(
     shader: &mut Shader,
     inst: Inst,

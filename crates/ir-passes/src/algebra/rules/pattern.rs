@@ -1,6 +1,6 @@
 //! The language of the rule table.
 
-use ir_core::{AluOp, Flags, Type};
+use ir_core::{AluOp, Flags, Inst, Op, Shader, Type};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Pattern {
@@ -22,6 +22,74 @@ pub(super) struct Rule {
     pub(super) to: Pattern,
     /// The restrictions under which the rule is wrong. An exact rule has none.
     pub(super) assumes_no: Flags,
+    /// What `from` asks of the first three sources, so that most rules are refused at a glance.
+    pub(super) outline: Outline,
+}
+
+/// The kind of each of three sources, a byte each, and whether the first two are one value.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape(u32);
+
+impl Shape {
+    const CONSTANT: u8 = 0xff;
+    const OTHER: u8 = 0xfe;
+
+    #[inline]
+    pub(super) fn of(shader: &Shader, inst: Inst) -> Self {
+        let (mut bytes, mut first) = ([0; 4], None);
+        for (at, src) in shader.srcs(inst).take(3).enumerate() {
+            bytes[at] = match shader.op(src) {
+                Op::Alu(op) => op as u8,
+                _ if shader.is_constant(src) => Self::CONSTANT,
+                _ => Self::OTHER,
+            };
+            bytes[3] |= u8::from(at == 1 && first == Some(src));
+            first = Some(src);
+        }
+        Self(u32::from_le_bytes(bytes))
+    }
+
+    /// With the first two sources in each other's place.
+    #[inline]
+    pub(super) fn swapped(self) -> Self {
+        let [a, b, c, same] = self.0.to_le_bytes();
+        Self(u32::from_le_bytes([b, a, c, same]))
+    }
+}
+
+const _: () = assert!(AluOp::ALL.len() <= Shape::OTHER as usize);
+
+/// The shapes that a pattern can match.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Outline {
+    shape: u32,
+    /// The bytes of `shape` that count.
+    mask: u32,
+}
+
+impl Outline {
+    pub(super) const fn of(operands: &[Pattern]) -> Self {
+        let (mut shape, mut mask, mut at) = ([0; 4], [0; 4], 0);
+        while at < operands.len() && at < 3 {
+            (shape[at], mask[at]) = match operands[at] {
+                Pattern::Any(_) => (0, 0),
+                Pattern::Constant(_) | Pattern::Number(_) => (Shape::CONSTANT, 0xff),
+                Pattern::Op(op, _) => (op as u8, 0xff),
+            };
+            at += 1;
+        }
+        if let [Pattern::Any(a), Pattern::Any(b), ..] = *operands
+            && a == b
+        {
+            (shape[3], mask[3]) = (1, 1);
+        }
+        Self { shape: u32::from_le_bytes(shape), mask: u32::from_le_bytes(mask) }
+    }
+
+    #[inline]
+    pub(super) fn admits(self, shape: Shape) -> bool {
+        shape.0 & self.mask == self.shape
+    }
 }
 
 pub(super) fn bits(ty: Type, number: f64) -> Option<u64> {
@@ -56,6 +124,7 @@ macro_rules! rules {
                     from: pattern!(($op $($operand)*)),
                     to: pattern!($to),
                     assumes_no: rules!(@assumes $exactness $($($flag)+)?),
+                    outline: Outline::of(&[$(pattern!($operand)),*]),
                 }),*] },)*
                 _ => &[],
             }

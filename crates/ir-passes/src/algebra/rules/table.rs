@@ -5,7 +5,7 @@
 
 use ir_core::{AluOp, Flags};
 
-use super::pattern::{Pattern, Rule, pattern, rules};
+use super::pattern::{Outline, Pattern, Rule, pattern, rules};
 
 rules! {
     FNeg {

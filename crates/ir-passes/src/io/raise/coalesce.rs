@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use hashbrown::HashMap;
 use indexmap::IndexMap;
 use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::intrinsics::{Access, Load, Store, WriteMask};
-use ir_core::{Inst, Mode, Modes, Op, Qualifiers, Shader, Stage, Table, Value, Values};
+use ir_core::{Inst, Mode, Modes, Op, Qualifiers, Shader, Stage, Value, Values};
+use smallvec::SmallVec;
 
 pub(super) fn coalesce(shader: &mut Shader, stage: Stage) {
     // Without arithmetic on a type, a module may not hold composites of it either.
@@ -42,7 +44,7 @@ pub(super) fn coalesce(shader: &mut Shader, stage: Stage) {
 fn join_element_loads(shader: &mut Shader) {
     let (mut waiting, mut runs) = (IndexMap::<Value, Vec<(u32, Inst)>>::new(), Vec::new());
     for inst in shader.all_insts() {
-        if shader.op(inst).is_control() {
+        if shader.op(inst).is_control() && !waiting.is_empty() {
             runs.extend(waiting.drain(..));
         } else if let Some(Load { pointer, access: Access::NONE, .. }) = shader.intrinsic(inst)
             && shader.op(pointer) == Op::Element
@@ -105,19 +107,16 @@ fn whole_input(shader: &Shader, inst: Inst) -> Option<Value> {
 /// For each output variable, the latest stores to it that nothing has been able to see yet.
 #[derive(Default)]
 struct Runs {
-    stores: Table<Value, Vec<Inst>>,
-    roots: Vec<Value>,
+    stores: HashMap<Value, SmallVec<[Inst; 4]>>,
 }
 
 impl Runs {
     fn clear(&mut self) {
-        self.roots.drain(..).for_each(|root| self.stores[root].clear());
+        self.stores.clear();
     }
 
     fn add(&mut self, b: &mut Builder<'_>, stage: Stage, store: Inst, pointer: Value) -> Rewrite {
-        let root = b.deref_root(pointer);
-        self.roots.push(root);
-        let run = &mut self.stores[root];
+        let run = self.stores.entry(b.deref_root(pointer)).or_default();
         run.push(store);
         let mut outcome = Rewrite::Keep;
         while let Some((whole, parts)) = completed(b, stage, run) {

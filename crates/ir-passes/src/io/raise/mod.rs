@@ -3,6 +3,7 @@
 mod coalesce;
 mod targets;
 
+use arrayvec::ArrayVec;
 use ir_builder::{
     Builder, PassError, Progress, Rewrite, require_io_form, require_stage, try_rewrite_each,
 };
@@ -36,8 +37,9 @@ pub fn raise_io_to_variables(shader: &mut Shader) -> Result<Progress, PassError>
     require_io_form(shader, PASS, IoForm::Semantic)?;
     let stage = require_stage(shader, PASS)?;
     fold_io_offsets(shader)?;
-    let mut raising = Raising { stage, targets: Targets::default() };
-    for variable in io_variables(shader) {
+    let variables = io_variables(shader);
+    let mut raising = Raising { stage, targets: Targets::with_capacity(variables.len()) };
+    for variable in variables {
         raising.targets.add(shader, stage, variable)?;
     }
     let mut barycentrics = Vec::new();
@@ -45,7 +47,7 @@ pub fn raise_io_to_variables(shader: &mut Shader) -> Result<Progress, PassError>
         if let Some(access) = b.io_access(inst) {
             return raising.access(b, access);
         }
-        if b.srcs(inst).any(|src| is_barycentric(b, src.inst())) {
+        if !barycentrics.is_empty() && b.srcs(inst).any(|src| is_barycentric(b, src.inst())) {
             let construct = format!("`{}` on the result of `load_barycentric`", b.op_name(inst));
             return Err(PassError::unsupported(construct, "read `gl_BaryCoordEXT` instead"));
         }
@@ -66,7 +68,9 @@ pub fn raise_io_to_variables(shader: &mut Shader) -> Result<Progress, PassError>
 }
 
 fn is_barycentric(shader: &Shader, inst: Inst) -> bool {
-    shader.intrinsic_of::<IoOp>(inst).is_some() && shader.io_access(inst).is_none()
+    shader.is::<LoadBarycentric>(inst)
+        || shader.is::<LoadBarycentricAtSample>(inst)
+        || shader.is::<LoadBarycentricAtOffset>(inst)
 }
 
 fn undeclared(access: IoAccess, ty: Type) -> PassError {
@@ -110,7 +114,7 @@ impl Raising {
     }
 
     /// The declared lane of each component that an access touches, with that component's index.
-    fn lanes(&self, access: IoAccess, ty: Type) -> Result<Vec<(u32, Lane)>, PassError> {
+    fn lanes(&self, access: IoAccess, ty: Type) -> Result<ArrayVec<(u32, Lane), 4>, PassError> {
         let lane = |index| {
             let lane = self.targets.lane(Direction::of(access.kind), access.io, ty, index)?;
             let target = &self.targets.list[lane.target];

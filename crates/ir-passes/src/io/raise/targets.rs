@@ -46,13 +46,18 @@ impl Key {
 }
 
 /// Every scalar and vector of a shader's declared inputs, outputs and system values.
-#[derive(Default)]
 pub(super) struct Targets {
     pub(super) list: Vec<Target>,
     lanes: HashMap<Key, Lane>,
 }
 
 impl Targets {
+    pub(super) fn with_capacity(variables: usize) -> Self {
+        // The block of built-in outputs has four members.
+        let targets = variables + 3;
+        Self { list: Vec::with_capacity(targets), lanes: HashMap::with_capacity(4 * targets) }
+    }
+
     pub(super) fn add(
         &mut self,
         shader: &Shader,
@@ -71,11 +76,15 @@ impl Targets {
     ) -> Result<(), PassError> {
         if place.ty.is_scalar_or_vector() {
             let target = self.list.len();
+            let (first, width) = (place.semantics()?, IoSemantics::width(place.ty));
             for index in 0..place.ty.components() {
-                let io = place.part(shader, index).unwrap_or(place).semantics()?;
-                self.lanes
-                    .entry(Key::new(place.direction, io, 0))
-                    .or_insert(Lane { target, index });
+                let key = if u32::from(first.component) + index * width < 4 {
+                    Key::new(place.direction, first, index * width)
+                } else {
+                    let spilt = place.part(shader, index).unwrap_or(place).semantics()?;
+                    Key::new(place.direction, spilt, 0)
+                };
+                self.lanes.entry(key).or_insert(Lane { target, index });
             }
             self.list.push(Target { variable, steps: steps.clone(), place });
             return Ok(());

@@ -54,12 +54,14 @@ pub(in crate::read) struct Scopes {
 impl Scopes {
     pub(in crate::read) fn new(words: usize) -> Self {
         let module = Region { label: None, parent: RegionId(0), depth: 0, is_open: true };
+        let mut regions = Vec::with_capacity(4 + words / 64);
+        regions.push(module);
         Self {
             function: None,
             locals: 0,
             blocks: 0..0,
             result_types: OnceCell::new(),
-            regions: vec![module],
+            regions,
             current: RegionId(0),
             root: RegionId(0),
             last_jump: Table::new(),

@@ -177,6 +177,11 @@ impl Flow {
         &self.order[self.bodies[function].clone()]
     }
 
+    /// How many instructions all the bodies have.
+    pub(in crate::write) fn inst_count(&self) -> usize {
+        self.order.len()
+    }
+
     /// The value that stands for `value`: itself, unless it is a parameter that needs no phi.
     #[inline]
     pub(in crate::write) fn resolve(&self, mut value: Value) -> Value {

@@ -90,6 +90,11 @@ pub(in crate::write) struct Graph {
 }
 
 impl Graph {
+    /// Room for the code of this many instructions.
+    pub(in crate::write) fn with_capacity(insts: usize) -> Self {
+        Self { code: Section::with_capacity(5 * insts), ..Self::default() }
+    }
+
     /// Forgets the last function, and starts the entry block of the next.
     pub(super) fn begin(&mut self) {
         self.code.clear();

@@ -1,8 +1,9 @@
 //! Module-level values, each declared after what it depends on.
 
-use ir_core::{Length, Op, Scalar, Shader, Type, TypeKind, Value};
+use ir_core::{Length, Op, Scalar, Shader, Table, Type, TypeKind, Value};
 use spirv::Op as Spv;
 
+use super::Declared;
 use crate::write::Writer;
 use crate::write::words::{Id, Operands, literal};
 
@@ -11,6 +12,15 @@ use crate::write::words::{Id, Operands, literal};
 pub(in crate::write) enum Node {
     Type(Type),
     Value(Value),
+}
+
+impl Node {
+    fn is_in(self, types: &Table<Type, Id>, values: &Table<Value, Id>) -> bool {
+        match self {
+            Self::Type(ty) => types[ty] != 0,
+            Self::Value(value) => values[value] != 0,
+        }
+    }
 }
 
 /// Whether a constant is all zeros. An array of arrays or structs is not looked into: a few lines
@@ -26,16 +36,14 @@ fn is_zero(shader: &Shader, value: Value) -> bool {
 }
 
 impl Writer<'_> {
-    fn is_declared(&self, node: Node) -> bool {
-        match node {
-            Node::Type(ty) => self.declared.types[ty] != 0,
-            Node::Value(value) => self.values[value] != 0,
-        }
-    }
-
     /// Declares `node` and all that it depends on. Those chains can be long, so this keeps a stack;
     /// it is entered again only for numeric types and constants, which are shallow.
     pub(in crate::write) fn declare(&mut self, node: Node) {
+        if let Node::Value(value) = node
+            && let Some(bits) = self.shader.const_bits(value)
+        {
+            return self.values[value] = self.scalar(self.shader.ty(value), bits);
+        }
         let floor = self.declared.pending.len();
         let outer_level = std::mem::replace(&mut self.at_module_level, true);
         self.drain(node, floor);
@@ -54,7 +62,7 @@ impl Writer<'_> {
             && let Some((node, ready)) = self.declared.pending.pop()
         {
             match node {
-                _ if self.is_declared(node) => {}
+                _ if node.is_in(&self.declared.types, &self.values) => {}
                 Node::Type(ty) if ready => self.declared.types[ty] = self.declare_type(ty),
                 Node::Value(value) if ready => self.values[value] = self.declare_value(value),
                 Node::Type(ty) if self.declare_forward(ty) => {}
@@ -70,7 +78,12 @@ impl Writer<'_> {
 
     fn list_dependencies(&mut self, node: Node) {
         let shader = self.shader;
-        let mut need = |node| self.declared.pending.push((node, false));
+        let (values, Declared { types, pending, .. }) = (&self.values, &mut self.declared);
+        let mut need = |node: Node| {
+            if !node.is_in(types, values) {
+                pending.push((node, false));
+            }
+        };
         match node {
             Node::Type(ty) => match shader.kind(ty) {
                 TypeKind::Array(array) => {

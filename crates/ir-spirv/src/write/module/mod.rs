@@ -39,10 +39,24 @@ pub(super) struct Sections {
 }
 
 impl Sections {
+    /// Room for what a shader with this many instructions usually needs.
+    pub(super) fn with_capacity(insts: usize) -> Self {
+        let declarations = || Section::with_capacity((3 * insts).min(1024));
+        Self {
+            header: Section::with_capacity(32),
+            entry_points: Section::with_capacity(32),
+            names: declarations(),
+            decorations: declarations(),
+            globals: declarations(),
+            functions: Section::with_capacity(5 * insts),
+            ..Self::default()
+        }
+    }
+
     /// Puts an instruction that stands outside functions into its section.
     pub(super) fn place(&mut self, opcode: u32, operands: &[u32]) {
         use Op::*;
-        let op = Op::from_u32(opcode);
+        let op = grammar::op(opcode);
         self.in_graph = op == Some(GraphARM) || self.in_graph && op != Some(GraphEndARM);
         let section = match op {
             Some(ExtInst | CompositeExtract) if self.in_graph => &mut self.graphs,
@@ -104,7 +118,13 @@ impl Declared {
     pub(super) fn new(shader: &Shader) -> Self {
         let mut buffers = shader.variables().filter(|&v| shader[v].mode() == Mode::Ssbo);
         let old_buffers = buffers.any(|variable| types::is_buffer_block(shader, variable));
-        Self { old_buffers, ..Self::default() }
+        Self {
+            old_buffers,
+            pointers: HashMap::with_capacity(14),
+            scalars: HashMap::with_capacity((shader.inst_bound() / 4).min(112)),
+            pending: Vec::with_capacity(32),
+            ..Self::default()
+        }
     }
 }
 
