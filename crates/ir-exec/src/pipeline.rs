@@ -14,6 +14,12 @@ pub struct Pipeline<'a> {
     pub(crate) model: Option<std::rc::Rc<dyn Fn() -> Box<dyn Model + 'a> + 'a>>,
 }
 
+impl std::fmt::Debug for Pipeline<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Pipeline").field("shaders", &self.shaders).finish_non_exhaustive()
+    }
+}
+
 /// One stage.
 pub(crate) type Entry<'a> = (&'a Shader, &'a EntryPoint);
 

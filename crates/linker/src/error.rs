@@ -1,5 +1,6 @@
 //! Why stages cannot be linked.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 use ir_builder::PassError;
@@ -62,6 +63,18 @@ impl LinkError {
     /// For `map_err`: blames the stage at `position`.
     pub(crate) fn in_stage(position: usize) -> impl Fn(PassError) -> Self {
         move |error| Self::Stage { position, error }
+    }
+
+    /// The positions of the stages at fault, in order.
+    pub fn stages(&self) -> Vec<usize> {
+        match *self {
+            Self::Order { position, .. } => vec![position - 1, position],
+            Self::Mismatches(ref all) => {
+                let pairs = all.iter().flat_map(|it| [it.position - 1, it.position]);
+                BTreeSet::from_iter(pairs).into_iter().collect()
+            }
+            Self::Stage { position, .. } => vec![position],
+        }
     }
 
     /// The message, with each stage called by the name at its position. It has a line for each

@@ -2,7 +2,8 @@
 
 use ir_core::Stage;
 
-/// Why a job could not be done. Each is one line, and none names a file: see [`Error::stages`].
+/// Why a job could not be done. A message counts stages from 1, as they were given, and
+/// [`Error::stages`] says which are at fault.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -55,7 +56,7 @@ pub enum Error {
         /// Where the two are among the stages given.
         positions: [usize; 2],
     },
-    /// The stages cannot be linked or lowered. The message counts them from 1, as they were given.
+    /// The stages cannot be linked or lowered.
     #[error("{}", .error.naming(&numbered(.positions)))]
     #[non_exhaustive]
     Link {
@@ -65,7 +66,7 @@ pub enum Error {
         positions: Vec<usize>,
     },
     /// An error in one stage of a pipeline.
-    #[error("{error}")]
+    #[error("stage {}: {error}", .position + 1)]
     #[non_exhaustive]
     InStage {
         /// Where it is among the stages given.
@@ -84,6 +85,9 @@ impl Error {
                 positions.to_vec()
             }
             Self::InStage { position, .. } => vec![*position],
+            Self::Link { error, positions } => {
+                error.stages().into_iter().filter_map(|at| positions.get(at).copied()).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -102,6 +106,6 @@ fn describe_choice(asked: Option<&str>, choices: &[String]) -> String {
     match asked {
         _ if choices.is_empty() => "the module has no entry point".to_owned(),
         Some(name) => format!("`{name}` does not pick one entry point; choose from {list}"),
-        None => format!("there are several entry points; choose from {list}, as FILE:ENTRY"),
+        None => format!("there are several entry points; choose from {list}"),
     }
 }

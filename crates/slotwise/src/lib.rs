@@ -1,18 +1,24 @@
 //! Optimises, links and lowers SPIR-V shaders.
 //!
-//! The functions here take words and give words, or a GPU's layout:
+//! [`optimize`] and [`link`] take words and give words, and [`compile`] gives a GPU's layout:
 //!
 //! ```
-//! # let bytes = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/lit.frag.spv"))?;
-//! # let words = slotwise::words_from_bytes(&bytes)?;
-//! let options = slotwise::Options::default().specialize("SPECULAR", "false");
-//! let optimized = slotwise::optimize(&words, &options)?;
-//! assert!(optimized.len() < words.len());
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples"))?;
+//! let vertex = slotwise::words_from_bytes(&std::fs::read("lit.vert.spv")?)?;
+//! let fragment = slotwise::words_from_bytes(&std::fs::read("lit.frag.spv")?)?;
+//! let options = slotwise::Options::default().specialize("SPECULAR", false);
+//! let linked: Vec<Vec<u32>> = slotwise::link(&[&vertex, &fragment], &options)?;
+//! assert!(linked[0].len() < vertex.len());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! To read a shader once and specialise it many times, or to watch each pass, use a [`Module`].
-//! A driver needs none of this crate: it depends on its own backend.
+//! To read a shader once and specialise it many times, to pick an entry point, or to watch each pass,
+//! use a [`Module`]. A driver needs none of this crate: it depends on its own backend.
+//!
+//! | feature | gives |
+//! |---|---|
+//! | `command` (default) | the `slotwise` binary; as a library, turn it off to build less |
+//! | `legacy_io` | reading IR whose I/O is in legacy form |
 
 mod error;
 mod list;
@@ -27,15 +33,27 @@ pub use backend_brw as brw;
 pub use backend_ir3 as ir3;
 pub use backend_nak as nak;
 pub use error::Error;
-pub use linker::backend::{Backend, Compiled};
-pub use list::{ListError, ListLine, PipelineList};
+pub use linker::backend::{Backend, Compiled, PipelineKey};
 pub use module::Module;
 pub use options::Options;
-pub use pipeline::{pipeline_order, specialize};
 pub use strip::Strip;
-pub use target::{ForBackend, Target, intrinsic_sets, passes};
+pub use target::intrinsic_sets;
+// The crates whose types appear here, so that one dependency is enough.
+pub use {ir_builder, ir_core, ir_spirv, linker};
+// What the command and this workspace's tools are built from. It is not API.
+#[doc(hidden)]
+pub use {
+    list::{ListError, ListLine, PipelineList},
+    pipeline::{pipeline_order, specialize},
+    target::{ForBackend, Target, passes},
+};
 
 /// Optimises a module. Its entry points, interface and bindings stay as they are.
+///
+/// ```
+/// let error = slotwise::optimize(&[1, 2, 3], &Default::default()).unwrap_err();
+/// assert!(matches!(error, slotwise::Error::Read(_)));
+/// ```
 pub fn optimize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
     let mut module = Module::from_words(words)?;
     module.specialize(options)?;
@@ -46,16 +64,7 @@ pub fn optimize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
 /// Optimises the stages of a pipeline together. They may come in any order, and go back in the same
 /// one. The results work only with each other.
 ///
-/// ```
-/// # let read = |name| {
-/// #     let bytes = std::fs::read(format!("{}/../../examples/{name}", env!("CARGO_MANIFEST_DIR")));
-/// #     slotwise::words_from_bytes(&bytes.unwrap())
-/// # };
-/// let (vertex, fragment) = (read("lit.vert.spv")?, read("lit.frag.spv")?);
-/// let linked = slotwise::link(&[&vertex, &fragment], &slotwise::Options::default())?;
-/// assert!(linked[0].len() < vertex.len());
-/// # Ok::<(), slotwise::Error>(())
-/// ```
+/// Each has one entry point: see [`Module::select_entry_point`].
 pub fn link(stages: &[impl AsRef<[u32]>], options: &Options) -> Result<Vec<Vec<u32>>, Error> {
     let (positions, mut shaders) = pipeline::prepare(stages, options)?;
     if let Err(error) = linker::link_to_variables(&mut shaders, &options.for_linker(), &mut ()) {

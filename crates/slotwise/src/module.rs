@@ -108,7 +108,8 @@ impl Module {
         Error::EntryPoint { asked: asked.map(str::to_owned), choices: choices.collect() }
     }
 
-    /// Applies what `options` say about specialisation constants. An unknown one is an error.
+    /// Applies what `options` say about specialisation constants. A value for one that the module
+    /// lacks is an error.
     pub fn specialize(&mut self, options: &Options) -> Result<(), Error> {
         Ok(options.specs.apply(&mut self.shader, |_, _| true)?)
     }

@@ -67,7 +67,8 @@ impl Options {
         self
     }
 
-    /// Changes a specialisation constant's default. The application can still override it.
+    /// Changes a specialisation constant's default. The application can still override it. A
+    /// module without that constant is left alone, so that one list can serve many.
     #[must_use]
     pub fn spec_default(mut self, constant: impl ToString, value: impl ToString) -> Self {
         self.specs.defaults.push(SpecValue::new(constant.to_string().as_str().into(), value));
@@ -95,11 +96,13 @@ impl Options {
     }
 
     /// The part of these options that a [`Backend`](crate::Backend) takes.
+    #[doc(hidden)]
     pub fn for_backend(&self) -> linker::backend::Options {
         linker::backend::Options::default().with_exact(self.exact).with_separate(self.separate)
     }
 
     /// The part of these options that the linker takes.
+    #[doc(hidden)]
     pub fn for_linker(&self) -> LinkOptions {
         let mut options = LinkOptions::default();
         options.exact = self.exact;
@@ -113,25 +116,21 @@ impl Options {
 /// What is to become of specialisation constants.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Specs {
-    baked: Vec<SpecValue>,
+    pub(crate) baked: Vec<SpecValue>,
     defaults: Vec<SpecValue>,
     freeze: bool,
 }
 
 impl Specs {
-    pub(crate) fn values(&self) -> impl Iterator<Item = &SpecValue> {
-        self.defaults.iter().chain(&self.baked)
-    }
-
-    /// Applies the values that are `wanted`.
+    /// Applies the defaults that the shader has constants for, and the values that are `wanted`.
     pub(crate) fn apply(
         &self,
         shader: &mut Shader,
         wanted: impl Fn(&SpecValue, &Shader) -> bool,
     ) -> Result<(), PassError> {
-        let [defaults, baked] = [&self.defaults, &self.baked].map(|values| {
-            values.iter().filter(|value| wanted(value, shader)).cloned().collect::<Vec<_>>()
-        });
+        let defaults = self.defaults.iter().filter(|value| value.applies_to(shader));
+        let baked = self.baked.iter().filter(|value| wanted(value, shader));
+        let (defaults, baked) = (Vec::from_iter(defaults.cloned()), Vec::from_iter(baked.cloned()));
         algebra::set_spec_defaults(shader, &defaults)?;
         if !baked.is_empty() {
             algebra::specialize(shader, &baked)?;

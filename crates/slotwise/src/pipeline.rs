@@ -40,7 +40,7 @@ fn can_feed(earlier: Stage, later: Stage) -> bool {
 pub fn specialize(modules: &mut [Module], options: &Options) -> Result<(), Error> {
     let is_known =
         |value: &&SpecValue| modules.iter().any(|module| value.applies_to(module.shader()));
-    if let Some(value) = options.specs.values().find(|value| !is_known(value)) {
+    if let Some(value) = options.specs.baked.iter().find(|value| !is_known(value)) {
         return Err(Error::UnknownConstant { constant: value.key().to_string() });
     }
     modules.iter_mut().enumerate().try_for_each(|(position, module)| {

@@ -21,7 +21,7 @@ pub enum Strip {
 impl Strip {
     /// A module without this information. Its instructions' lengths must add up, as they do in
     /// slotwise's own output.
-    pub fn apply(self, words: &[u32]) -> Vec<u32> {
+    pub(crate) fn apply(self, words: &[u32]) -> Vec<u32> {
         let (header, body) = words.split_at(HEADER_WORDS.min(words.len()));
         let imports = instructions(body).filter(|inst| op(inst) == Some(Op::ExtInstImport));
         let non_semantic: HashSet<u32> = imports

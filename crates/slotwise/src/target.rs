@@ -29,11 +29,6 @@ macro_rules! targets {
             /// Their names, in the same order.
             pub const NAMES: &[&str] = &[$(<$backend>::NAME),*];
 
-            /// Its name, as `--target` takes it.
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => <$backend>::NAME,)* }
-            }
-
             /// The intrinsics that it declares.
             pub fn intrinsics(self) -> &'static [&'static IntrinsicSet] {
                 match self { $(Self::$variant => <$backend>::SETS,)* }

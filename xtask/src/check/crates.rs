@@ -64,7 +64,7 @@ pub(super) fn driver_words(packages: &[Package], sets: &[Declared]) -> Result<Ve
 }
 
 fn driver_word<'t>(line: &'t str, intrinsics: &HashSet<&str>) -> Option<&'t str> {
-    let is_driver = |part: &str| Target::ALL.iter().any(|it| it.name().eq_ignore_ascii_case(part));
+    let is_driver = |part: &str| Target::NAMES.iter().any(|name| name.eq_ignore_ascii_case(part));
     let mut words = line.split(|c: char| !(c.is_alphanumeric() || c == '_'));
     words.find(|word| intrinsics.contains(word) || word.split('_').any(is_driver))
 }

@@ -10,6 +10,7 @@ use crate::report::write_values;
 #[must_use]
 pub enum Verdict {
     /// They agreed on everything that was defined.
+    #[non_exhaustive]
     Same {
         /// How many scalars were compared: at least one.
         values: u64,

@@ -60,6 +60,8 @@ impl From<Memory> for Space {
     }
 }
 
+impl crate::model::invocation::sealed::Sealed for Lane<'_, '_, '_> {}
+
 impl Invocation for Lane<'_, '_, '_> {
     fn shader(&self) -> &Shader {
         self.machine.shader

@@ -58,8 +58,13 @@ pub enum Place {
 pub const SAMPLE_POSITIONS: [[f32; 2]; 4] =
     [[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]];
 
+/// Keeps other crates from implementing [`Invocation`], so that it can gain methods.
+pub(crate) mod sealed {
+    pub trait Sealed {}
+}
+
 /// One running invocation, as a [`Model`](crate::Model) sees it. Only the executor implements this.
-pub trait Invocation {
+pub trait Invocation: sealed::Sealed {
     /// The shader that is running.
     fn shader(&self) -> &Shader;
 

@@ -67,7 +67,8 @@ pub enum Handled {
     No,
 }
 
-/// Whose outputs fixed-function hardware is asking for.
+/// Whose outputs fixed-function hardware is asking for. A model must answer for each, so this list is
+/// closed: a new question would be a new method of [`Model`], with a default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     /// A vertex of the last stage before rasterisation, by number: position, point size, `Clip` and

@@ -96,7 +96,7 @@ pub struct VaryingReport {
     /// What happened to it.
     #[serde(flatten)]
     pub fate: Fate,
-    /// The fate, in words.
+    /// The fate, in words for people, which a later release may change.
     pub why: &'static str,
 }
 

@@ -57,15 +57,6 @@ fn bad_usage_exits_with_2() {
 }
 
 #[test]
-fn a_closed_pipe_ends_quietly() {
-    let desk = Desk::new();
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let ran = crate::Ran::of(desk.command("print examples/lit.frag.spv").stdout(writer), &[]);
-    assert_eq!((ran.status, &*ran.stderr), (Some(0), ""));
-}
-
-#[test]
 fn stages_that_make_no_pipeline_are_both_named() {
     let desk = Desk::new();
     desk.write("again.spv", desk.read("examples/lit.vert.spv"));

@@ -19,7 +19,7 @@ fn run_prints_outputs_by_name_for_the_inputs_of_a_file() {
     let json: serde_json::Value =
         serde_json::from_str(&desk.ok("run examples/blur.comp.spv --inputs in.json --json"))
             .unwrap();
-    assert_eq!(json["outputs"][63]["value"], 9.0);
+    assert_eq!(json["outputs"][63]["value"], serde_json::json!([9.0]));
     desk.refuses("run examples/lit.vert.spv --inputs in.json", 1, &["in.json", "`Source`"]);
     desk.refuses(
         "diff examples/lit.vert.spv --against examples/lit.vert.spv --inputs in.json",

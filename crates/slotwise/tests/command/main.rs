@@ -4,12 +4,16 @@ mod batches;
 mod compile;
 mod errors;
 mod execute;
+#[cfg(unix)]
+mod interruptions;
 mod link;
 #[cfg(unix)]
 mod manual;
 mod opt;
 mod page;
 mod print;
+#[cfg(unix)]
+mod terminal;
 
 use std::fs;
 use std::io::Write;
@@ -92,8 +96,21 @@ impl Desk {
 
     /// `arguments` are split at spaces.
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_slotwise"));
-        command.current_dir(&self.0).args(arguments.split(' ')).env_remove("CLICOLOR_FORCE");
+        self.program(env!("CARGO_BIN_EXE_slotwise"), arguments.split(' '))
+    }
+
+    /// A shell command with `slotwise` on its path.
+    #[cfg(unix)]
+    fn shell(&self, line: &str) -> Command {
+        let folder = Path::new(env!("CARGO_BIN_EXE_slotwise")).parent().unwrap();
+        let mut shell = self.program("sh", ["-c", line]);
+        shell.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
+        shell
+    }
+
+    fn program<'a>(&self, name: &str, arguments: impl IntoIterator<Item = &'a str>) -> Command {
+        let mut command = Command::new(name);
+        command.current_dir(&self.0).args(arguments).env_remove("CLICOLOR_FORCE");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -1,17 +1,11 @@
 //! The commands that the manual shows, and the CMake example.
 
-use std::path::Path;
-use std::process::Command;
-use std::{env, fs};
+use std::fs;
 
 use crate::{Desk, root};
 
-/// A shell command with `slotwise` on its path.
 fn shell(desk: &Desk, line: &str) -> Result<(), String> {
-    let folder = Path::new(env!("CARGO_BIN_EXE_slotwise")).parent().unwrap();
-    let path = format!("{}:{}", folder.display(), env::var("PATH").unwrap());
-    let mut shell = Command::new("sh");
-    let output = shell.args(["-c", line]).current_dir(&desk.0).env("PATH", path).output().unwrap();
+    let output = desk.shell(line).output().unwrap();
     let failure = || format!("{line}\n{}", String::from_utf8_lossy(&output.stderr));
     output.status.success().then_some(()).ok_or_else(failure)
 }

@@ -11,6 +11,7 @@ fn each_way_in_and_out_gives_the_same_bytes() {
     assert!(expected.len() < original.len());
 
     assert_eq!(Ran::of(&mut desk.command("opt - -o -"), &original).stdout, expected);
+    assert_eq!(Ran::of(&mut desk.command("opt -o -"), &original).stdout, expected);
     desk.ok("opt examples/lit.frag.spv -o new");
     assert_eq!(desk.read("new/lit.frag.spv"), expected);
     desk.write(
@@ -59,11 +60,14 @@ fn the_flags_of_spirv_opt_are_taken() {
         "-O",
         "-Os --target-env=vulkan1.3 --scalar-block-layout --skip-validation",
         "--preserve-bindings --preserve-interface --preserve-spec-constants --validate-after-all",
+        "--max-id-bound=5000000 --before-hlsl-legalization --loop-invariant-code-motion",
+        "--set-spec-const-default-value=77:1",
         "--merge-return --ccp --scalar-replacement=100 --ccp --scalar-replacement",
     ] {
         let ran = desk.run(&format!("opt {flags} examples/lit.frag.spv -o -"));
         assert!(ran.stdout == plain, "{flags}: {}", ran.stderr);
     }
+    assert!(desk.ok("opt --version").contains(env!("CARGO_PKG_VERSION")));
     let old = "opt --target-env=vulkan1.1 examples/lit.frag.spv -o -";
     desk.refuses(old, 1, &["lit.frag.spv", "SPIR-V 1.6", "vulkan1.1"]);
 
@@ -72,7 +76,8 @@ fn the_flags_of_spirv_opt_are_taken() {
     assert!(is_named(&plain) && !is_named(&stripped) && !stripped.is_empty());
 
     let mut command = desk.command("opt examples/lit.frag.spv -o - --freeze-spec-const");
-    let frozen = Ran::of(command.args(["--set-spec-const-default-value", "0:false 1:8"]), &[]);
+    let frozen =
+        Ran::of(command.args(["--set-spec-const-default-value", "0:false 0x1:0x1p3"]), &[]);
     assert_eq!(
         frozen.stdout,
         desk.run("opt examples/lit.frag.spv -o - --spec 0=false --spec 1=8").stdout
@@ -100,6 +105,7 @@ fn passes_can_be_watched() {
     let count = |flags| log(flags).matches("; after ").count();
     assert_eq!(count("--print-after inline"), 1);
     assert!((2..count("--print-after all")).contains(&count("--print-changed")));
+    assert_eq!(log("--print-all"), log("--print-after all"));
     assert!(log("--print-after polish").starts_with("warning: no pass `polish` ran"));
     assert!(log("--time-passes").lines().any(|line| line.ends_with("1        1  inline")));
     assert!(log("--trace").contains("optimize"));

@@ -9,6 +9,8 @@ fn the_three_forms_print_alike() {
     let desk = Desk::new();
     let text = desk.ok("print examples/lit.vert.spv");
     desk.ok("print examples/lit.vert.spv -o lit.sirb");
+    desk.ok("print examples/lit.vert.spv -o lit.txt");
+    assert_eq!(desk.read("lit.txt"), text.as_bytes());
     desk.write("lit.sir", &text);
     desk.write(
         "windows.sir",

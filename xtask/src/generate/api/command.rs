@@ -40,7 +40,7 @@ pub(super) fn listings() -> Result<[(String, BTreeSet<String>); 2]> {
         if pipeline.name == "lit" {
             add("run --json: ", json(&["run"])?)?;
         }
-        for target in Target::ALL.iter().map(|target| target.name()) {
+        for target in Target::NAMES {
             // A target may lack a feature, such as 64-bit floats.
             if let Ok(layout) = json(&["compile", "--target", target]) {
                 add(&format!("compile --target {target} --json: "), layout)?;
@@ -53,7 +53,7 @@ pub(super) fn listings() -> Result<[(String, BTreeSet<String>); 2]> {
     workspace::run(&mut batch)?
         .lines()
         .try_for_each(|line| add("link --json: ", line.to_owned()))?;
-    for target in Target::ALL.iter().map(|target| target.name()) {
+    for target in Target::NAMES {
         let key = text(&["compile", "--target", target, "--print-key"])?;
         add(&format!("compile --target {target} --print-key: "), key)?;
     }

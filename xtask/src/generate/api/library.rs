@@ -60,7 +60,9 @@ fn lines(file: &Path) -> Result<BTreeSet<String>> {
             if block["is_negative"] == true || UNLISTED.contains(&name) {
                 continue;
             }
-            if text.starts_with("impl ") && owner.rsplit("::").next() == Some(ty) {
+            let mut params = block["generics"]["params"].as_array().into_iter().flatten();
+            let is_plain = params.all(|param| param["kind"].get("lifetime").is_some());
+            if is_plain && owner.rsplit("::").next() == ty.split("<'").next() {
                 traits.entry(owner).or_default().insert(name.to_owned());
             } else {
                 lines.insert(format!("{owner}: {text}"));
@@ -90,7 +92,15 @@ impl Parts {
     /// Any other path keeps only its last name, and its crate unless that is `own` or Rust's. So
     /// moving an item between private modules changes nothing.
     fn of(item: &PublicItem, own: &str) -> Self {
-        let tokens: Vec<_> = item.tokens().collect();
+        let mut tokens: Vec<_> = item.tokens().collect();
+        // `Type<T>::method` is one path.
+        let at = |text| tokens.iter().position(|token| token.text() == text);
+        if let (Some(open), Some(close)) = (at("<"), at(">"))
+            && tokens[..open].iter().all(|token| !["(", ":"].contains(&token.text()))
+            && tokens.get(close + 1).is_some_and(|token| token.text() == "::")
+        {
+            tokens.drain(open..=close);
+        }
         let is_impl = tokens.iter().find(|it| matches!(it, Token::Keyword(_) | Token::Kind(_)));
         let is_impl = is_impl.is_some_and(|it| it.text() == "impl")
             && !tokens.iter().any(|it| it.text() == "pub");

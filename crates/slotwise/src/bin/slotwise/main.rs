@@ -10,11 +10,12 @@ use tracing_subscriber::fmt::format::FmtSpan;
 
 /// Optimises, links and lowers SPIR-V shaders
 ///
-/// Every command reads SPIR-V, text IR or binary IR. Stages come from the modules, in any order;
-/// FILE:ENTRY picks one of several entry points. The exit status is 0 for success, 1 for bad input or
-/// a failed check, and 2 for bad usage.
+/// Every command reads SPIR-V, text IR or binary IR. Stages come from the modules,
+/// in any order; FILE:ENTRY picks one of several entry points. The exit status is
+/// 0 for success, 1 for bad input or a failed check, and 2 for bad usage.
 #[derive(Debug, Parser)]
-#[command(name = "slotwise", version, args_override_self = true, after_help = EXAMPLES)]
+#[command(verbatim_doc_comment)]
+#[command(name = "slotwise", version, propagate_version = true, args_override_self = true, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,

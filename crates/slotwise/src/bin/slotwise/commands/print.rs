@@ -31,7 +31,7 @@ pub(crate) struct Print {
     /// List the passes, and read no module
     #[arg(long, conflicts_with_all = ["input", "passes"])]
     list_passes: bool,
-    /// Write to a file: text IR if its name ends in .sir, binary IR for .sirb, and otherwise SPIR-V
+    /// Write to a file: SPIR-V if its name ends in .spv, binary IR for .sirb, and otherwise text IR
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -68,7 +68,9 @@ impl Print {
         match self.output.filter(|path| !crate::shared::is_standard_stream(path)) {
             None => console::print(module.shader().to_string()),
             Some(path) => {
-                let bytes = Form::of(&path).encode(&module, &Default::default());
+                let is_spirv = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("spv"));
+                let form = Some(Form::of(&path)).filter(|form| is_spirv || *form != Form::Spirv);
+                let bytes = form.unwrap_or(Form::Text).encode(&module, &Default::default());
                 output::write(&path, &bytes.with_context(|| source.to_string())?)
             }
         }

@@ -78,7 +78,11 @@ impl Run {
 
 fn list(values: &[NamedValue]) -> Result<Vec<Json>> {
     let one = |it: &NamedValue| {
-        let value: Json = serde_json::from_str(&it.json())?;
+        // A scalar is a list too, so that a reader meets one type.
+        let value = match serde_json::from_str(&it.json())? {
+            Json::Array(scalars) => scalars,
+            scalar => vec![scalar],
+        };
         Ok(json!({ "place": it.place, "name": it.name, "type": it.scalar.name(), "value": value }))
     };
     values.iter().map(one).collect()

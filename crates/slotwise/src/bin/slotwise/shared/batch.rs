@@ -77,6 +77,7 @@ impl Batch {
         match self.jobs.map_or(0, NonZero::get) {
             1 => jobs.try_for_each(one)?,
             threads => {
+                super::interrupt::before_threads().context("cannot start threads")?;
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
                 pool.context("cannot start threads")?
                     .install(|| jobs.par_bridge().try_for_each(one))?

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use ir_core::IoForm;
 use serde::Serialize;
-use slotwise::{ListLine, Module, Options, PipelineList};
+use slotwise::{Error, ListLine, Module, Options, PipelineList};
 
 use super::batch::{Batch, Outcome};
 use super::is_standard_stream;
@@ -53,7 +53,7 @@ impl Source {
     }
 
     /// The module in `bytes`, with only the entry point that was named, if one was.
-    pub(crate) fn parse(&self, bytes: &[u8]) -> Result<Module, slotwise::Error> {
+    pub(crate) fn parse(&self, bytes: &[u8]) -> Result<Module, Error> {
         let mut module = Module::from_bytes(bytes)?;
         if let Some(entry) = &self.entry {
             module.select_entry_point(entry)?;
@@ -135,7 +135,7 @@ impl Pipeline {
 }
 
 /// Linking, lowering and running all start from variables or semantic I/O.
-fn leave_legacy_form(mut module: Module) -> Result<Module, slotwise::Error> {
+fn leave_legacy_form(mut module: Module) -> Result<Module, Error> {
     if module.shader().io_form == IoForm::Legacy {
         ir_passes::legacy_io::legacy_io_to_semantic(module.shader_mut())?;
     }
@@ -144,9 +144,18 @@ fn leave_legacy_form(mut module: Module) -> Result<Module, slotwise::Error> {
 
 impl Files {
     /// An error that starts with the files of the stages at fault.
-    pub(crate) fn blame(&self, error: slotwise::Error) -> anyhow::Error {
+    pub(crate) fn blame(&self, error: Error) -> anyhow::Error {
         let positions = error.stages();
-        self.blame_stages(&positions, error)
+        let error = match error {
+            Error::InStage { error, .. } => *error,
+            other => other,
+        };
+        match error {
+            Error::EntryPoint { ref choices, .. } if !choices.is_empty() => {
+                self.blame_stages(&positions, anyhow!("{error}, as FILE:ENTRY"))
+            }
+            _ => self.blame_stages(&positions, error),
+        }
     }
 
     /// An error that starts with the files at these positions, or with them all if none is given.

@@ -4,6 +4,7 @@ pub(crate) mod batch;
 pub(crate) mod console;
 pub(crate) mod execution;
 pub(crate) mod input;
+pub(crate) mod interrupt;
 pub(crate) mod output;
 pub(crate) mod page;
 pub(crate) mod tuning;

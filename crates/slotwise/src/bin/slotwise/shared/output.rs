@@ -9,6 +9,7 @@ use slotwise::{Module, Options};
 use tempfile::TempPath;
 
 use super::console::{self, Usage};
+use super::interrupt::Delay;
 use super::is_standard_stream;
 
 /// The files of one job. Each is written beside its place, and none is moved there before
@@ -16,6 +17,8 @@ use super::is_standard_stream;
 #[derive(Default)]
 pub(crate) struct Outputs {
     staged: Vec<(TempPath, PathBuf)>,
+    /// It comes last, so that it outlives the temporary files.
+    delay: Option<Delay>,
 }
 
 impl Outputs {
@@ -40,6 +43,7 @@ impl Outputs {
 
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folder = folder.unwrap_or(Path::new("."));
+        self.delay.get_or_insert_with(Delay::start);
         let mut builder = tempfile::Builder::new();
         builder.prefix(".slotwise-");
         let create = || builder.make_in(folder, |name| fs::File::create_new(name));

@@ -17,6 +17,9 @@ pub(crate) struct Watch {
     /// Print the IR after each run of these passes, or of `all`
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     print_after: Vec<String>,
+    /// `spirv-opt`'s name for `--print-after all`.
+    #[arg(long, hide = true)]
+    print_all: bool,
     /// Print the IR after each pass that changes it
     #[arg(long)]
     print_changed: bool,
@@ -41,7 +44,10 @@ impl Watch {
     /// Does one job under an observer that obeys the flags.
     pub(crate) fn observe<T>(&self, job: impl FnOnce(&mut dyn Observer) -> Result<T>) -> Result<T> {
         let idle = self.print_after.is_empty()
-            && !(self.print_changed || self.time_passes || self.validate_after_all);
+            && !(self.print_all
+                || self.print_changed
+                || self.time_passes
+                || self.validate_after_all);
         if idle {
             return job(&mut ());
         }
@@ -94,7 +100,7 @@ impl Observer for Watcher<'_> {
             runs.time += time;
         }
         let asked = watch.print_after.iter().any(|name| name == pass || name == "all");
-        if asked || (watch.print_changed && progress.changed()) {
+        if asked || watch.print_all || (watch.print_changed && progress.changed()) {
             console::note(format_args!("; after {pass}\n{shader}"));
         }
         if watch.validate_after_all

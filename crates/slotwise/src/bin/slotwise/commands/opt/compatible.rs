@@ -8,6 +8,7 @@ use slotwise::{Options, Strip};
 /// Flags that ask for what slotwise always does, or that relax checks which it does not make.
 const WITHOUT_EFFECT: &[&str] = &[
     "preserve-interface",
+    "before-hlsl-legalization",
     "relax-block-layout",
     "relax-logical-pointer",
     "relax-struct-store",
@@ -18,7 +19,7 @@ const WITHOUT_EFFECT: &[&str] = &[
     "workgroup-scalar-block-layout",
 ];
 
-/// Passes whose work the one optimiser does. A few take `=N`.
+/// Passes that only optimise, and their settings. A few take `=N`.
 const PASSES: &[&str] = &[
     "ccp",
     "cfg-cleanup",
@@ -31,6 +32,7 @@ const PASSES: &[&str] = &[
     "eliminate-dead-const",
     "eliminate-dead-functions",
     "eliminate-dead-inserts",
+    "eliminate-dead-members",
     "eliminate-dead-variables",
     "eliminate-insert-extract",
     "eliminate-local-multi-store",
@@ -41,7 +43,11 @@ const PASSES: &[&str] = &[
     "inline-entry-points-exhaustive",
     "inline-entry-points-opaque",
     "local-redundancy-elimination",
+    "loop-invariant-code-motion",
+    "loop-peeling",
     "loop-unroll",
+    "loop-unswitch",
+    "max-id-bound",
     "merge-blocks",
     "merge-return",
     "private-to-local",
@@ -77,7 +83,7 @@ pub(super) struct Compatible {
     /// Leave out HLSL semantics, user types and counter buffers
     #[arg(long)]
     strip_reflect: bool,
-    /// Change the defaults of specialisation constants
+    /// Change the defaults of those of these specialisation constants that the module has
     #[arg(long, value_name = "ID:VALUE ...", value_parser = defaults)]
     set_spec_const_default_value: Vec<Defaults>,
     /// Make every specialisation constant an ordinary one, with its default
@@ -131,8 +137,18 @@ type Defaults = Vec<(String, String)>;
 
 fn defaults(text: &str) -> Result<Defaults, &'static str> {
     let pairs = text.split_whitespace().map(|pair| pair.split_once(':'));
-    let pairs = pairs.map(|pair| pair.map(|(id, value)| (id.to_owned(), value.to_owned())));
+    let pairs = pairs.map(|pair| pair.map(|(id, value)| (decimal(id), decimal_float(value))));
     pairs.collect::<Option<_>>().ok_or("expected pairs such as \"0:true 1:0.5\"")
+}
+
+fn decimal(id: &str) -> String {
+    let number = id.strip_prefix("0x").and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    number.map_or_else(|| id.to_owned(), |number| number.to_string())
+}
+
+/// `spirv-opt` also takes floats such as `0x1.8p3`.
+fn decimal_float(value: &str) -> String {
+    hexf_parse::parse_hexf64(value, false).map_or_else(|_| value.to_owned(), |it| format!("{it:?}"))
 }
 
 #[derive(Clone, Debug)]
@@ -165,10 +181,11 @@ struct Accepted;
 
 impl clap::Args for Accepted {
     fn augment_args(command: Command) -> Command {
-        let flag = |name: &&'static str| Arg::new(*name).long(*name).hide(true);
-        let switches = WITHOUT_EFFECT.iter().map(|name| flag(name).action(ArgAction::SetTrue));
-        let passes = PASSES.iter().map(|name| flag(name).num_args(0..=1).require_equals(true));
-        command.args(switches).args(passes)
+        // Aliases cost less at start-up than an argument each.
+        let any = |names: &'static [&str]| Arg::new(names[0]).long(names[0]).aliases(&names[1..]);
+        command
+            .arg(any(WITHOUT_EFFECT).hide(true).action(ArgAction::SetTrue))
+            .arg(any(PASSES).hide(true).num_args(0..=1).require_equals(true))
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -29,6 +29,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Opt {
     /// FILE, FILE:ENTRY, a folder, or - for standard input
+    #[arg(default_value = "-")]
     input: PathBuf,
     /// Where the result goes, or - for standard output. It may be the input. A name that ends in
     /// .sir gets text IR, .sirb binary IR, and any other SPIR-V

@@ -1,0 +1,38 @@
+//! The facade, called as an application calls it.
+
+use slotwise::{Error, Module, Options, link, words_from_bytes};
+
+fn example(name: &str) -> Vec<u32> {
+    let path = format!("{}/../../examples/{name}.spv", env!("CARGO_MANIFEST_DIR"));
+    words_from_bytes(&std::fs::read(path).unwrap()).unwrap()
+}
+
+#[test]
+fn stages_come_back_in_the_order_that_they_were_given() {
+    let (vertex, fragment) = (example("lit.vert"), example("lit.frag"));
+    let forwards = link(&[&vertex, &fragment], &Options::default()).unwrap();
+    let backwards = link(&[&fragment, &vertex], &Options::default()).unwrap();
+    assert!(forwards.iter().eq(backwards.iter().rev()) && forwards[0] != forwards[1]);
+}
+
+#[test]
+fn an_error_says_which_stages_are_at_fault() {
+    let (vertex, fragment) = (example("lit.vert"), example("lit.frag"));
+    let unread = link(&[&vertex[..], &fragment[..99]], &Options::default()).unwrap_err();
+    assert!(unread.stages() == [1] && unread.to_string().starts_with("stage 2: "), "{unread}");
+
+    let empty = Module::from_bytes(b"shader vertex\nfn @main() {\n}").unwrap();
+    let empty = empty.to_words(&Options::default()).unwrap();
+    let unmatched = link(&[&fragment, &empty], &Options::default()).unwrap_err();
+    assert!(matches!(unmatched, Error::Link { .. }) && unmatched.stages() == [1, 0]);
+    assert!(unmatched.to_string().contains("stage 1 reads `world_normal`"), "{unmatched}");
+}
+
+#[test]
+fn only_a_value_to_bake_needs_its_constant() {
+    let stages = [example("lit.vert"), example("lit.frag")];
+    let plain = link(&stages, &Options::default()).unwrap();
+    assert_eq!(link(&stages, &Options::default().spec_default(77, 1)).unwrap(), plain);
+    let error = link(&stages, &Options::default().specialize(77, 1)).unwrap_err();
+    assert!(matches!(error, Error::UnknownConstant { constant, .. } if constant == "77"));
+}
