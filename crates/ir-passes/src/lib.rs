@@ -1,4 +1,24 @@
 //! The shared analyses, optimisation and lowering of the slotwise shader IR.
+//!
+//! A driver optimises ([`opt`]), lowers inputs and outputs ([`io`]) and other memory ([`memory`]), and
+//! then what its GPU lacks ([`target`]).
+//!
+//! ```
+//! use ir_passes::opt::{OptOptions, optimize};
+//!
+//! let text = "
+//!     shader vertex
+//!     var output @fog: f32 [location=3]
+//!     fn @main() {
+//!       %half: f32 = fmul 0.25, 2.0
+//!       store @fog, %half
+//!     }";
+//! let mut shader = ir_core::text::parse(text, &[])?;
+//! optimize(&mut shader, &OptOptions::default(), &mut ());
+//! ir_passes::io::lower_io_semantics(&mut shader)?;
+//! assert!(shader.to_string().contains("store_output 0.5, 0, io=generic3"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub mod algebra;
 pub mod analysis;

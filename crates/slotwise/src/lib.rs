@@ -3,7 +3,7 @@
 //! [`optimize`] and [`link`] take words and give words, and [`compile`] gives a GPU's layout:
 //!
 //! ```
-//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples"))?;
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders"))?;
 //! let vertex = slotwise::words_from_bytes(&std::fs::read("lit.vert.spv")?)?;
 //! let fragment = slotwise::words_from_bytes(&std::fs::read("lit.frag.spv")?)?;
 //! let options = slotwise::Options::default().specialize("SPECULAR", false);
@@ -14,6 +14,8 @@
 //!
 //! To read a shader once and specialise it many times, to pick an entry point, or to watch each pass,
 //! use a [`Module`]. A driver needs none of this crate: it depends on its own backend.
+//!
+//! Later releases only add to the API of this crate and the others, and read the IR that this one stores.
 //!
 //! | feature | gives |
 //! |---|---|
@@ -84,7 +86,7 @@ pub fn link(stages: &[impl AsRef<[u32]>], options: &Options) -> Result<Vec<Vec<u
 /// use slotwise::nak::{Key, Nak};
 ///
 /// # let read = |name| {
-/// #     let bytes = std::fs::read(format!("{}/../../examples/{name}", env!("CARGO_MANIFEST_DIR")));
+/// #     let bytes = std::fs::read(format!("{}/shaders/{name}", env!("CARGO_MANIFEST_DIR")));
 /// #     slotwise::words_from_bytes(&bytes.unwrap())
 /// # };
 /// let stages = [read("lit.vert.spv")?, read("lit.frag.spv")?];

@@ -12,7 +12,7 @@ use crate::{Error, Options, intrinsic_sets};
 /// ```
 /// use slotwise::{Module, Options};
 ///
-/// # let bytes = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/blur.comp.spv"))?;
+/// # let bytes = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/blur.comp.spv"))?;
 /// let blur = Module::from_bytes(&bytes)?;
 /// for radius in 1..4 {
 ///     let options = Options::default().specialize("RADIUS", radius);

@@ -25,6 +25,11 @@ use ir_passes::{function, io, opt, target};
 use intrinsics::{LoadAttributeDemo, LoadVaryingDemo, StoreColorDemo, StoreVaryingDemo};
 pub use model::Gpu;
 
+/// The manual's page on passes needs the crates that a driver has, so it is tested here.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/writing-a-pass.md")]
+struct WritingAPass;
+
 /// What the driver programs into the GPU.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layout {
