@@ -9,7 +9,7 @@ const STAGES: [&str; 2] = ["lit.vert.spv", "lit.frag.spv"];
 fn main() -> Result<(), Box<dyn Error>> {
     let mut stages = Vec::new();
     for name in STAGES {
-        let path = Path::new("..").join(name);
+        let path = Path::new("shaders").join(name);
         println!("cargo::rerun-if-changed={}", path.display());
         stages.push(slotwise::words_from_bytes(&fs::read(path)?)?);
     }

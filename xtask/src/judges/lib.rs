@@ -1,4 +1,4 @@
-//! The outside judges, for tests: glslang, SPIRV-Tools, and lavapipe through `vkjudge`.
+//! The outside judges, for this program and the tests in `tests/judges`: glslang, SPIRV-Tools, and lavapipe through `vkjudge`.
 //!
 //! ```
 //! // Without the judges this says so and gives `None`, or panics if `CI` is set.
@@ -29,7 +29,7 @@ pub struct Pipeline {
 
 /// The root of the repository.
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is two deep")
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this crate is in the repository")
 }
 
 /// The examples and the cases.
