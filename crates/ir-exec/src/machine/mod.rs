@@ -13,6 +13,7 @@ mod invocation;
 pub(crate) mod io;
 mod memory;
 mod opaque;
+mod sampling;
 mod stage;
 mod subgroup;
 mod system;

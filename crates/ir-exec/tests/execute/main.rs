@@ -6,6 +6,7 @@ mod demotion;
 mod graphics;
 mod inputs;
 mod model;
+mod state;
 
 use ir_core::Shader;
 use ir_exec::{Inputs, Options, Pipeline, Results, Stop, Verdict};

@@ -10,9 +10,9 @@ use slotwise::{ForBackend, Module, Target};
 
 use crate::shared::batch::Outcome;
 use crate::shared::console::{self, Usage};
-use crate::shared::input::{Job, Pipelines};
 use crate::shared::output::{self, Outputs};
 use crate::shared::page::{Page, PageFlag};
+use crate::shared::pipelines::{Job, Pipelines};
 use crate::shared::tuning::Tuning;
 use crate::shared::watch::Watch;
 

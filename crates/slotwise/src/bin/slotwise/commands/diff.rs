@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use ir_exec::{Options, Stop, Verdict};
-use slotwise::{ListLine, Module, PipelineList};
+use slotwise::Module;
 
 use crate::shared::batch::{Batch, Outcome};
 use crate::shared::console::{self, Reported, Usage};
 use crate::shared::execution::Execution;
 use crate::shared::input::{Pipeline, Source};
+use crate::shared::pipelines;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -88,10 +89,7 @@ impl Diff {
             [folder] if folder.is_dir() => folder,
             _ => return Err(Usage("with --batch, --against takes one folder".to_owned()).into()),
         };
-        let list = PipelineList::read(path).with_context(|| path.display().to_string())?;
-        let lines = || list.lines().map(|line| line.with_context(|| path.display().to_string()));
-        let name = |line: &ListLine| format!("{}:{}", path.display(), line.number);
-        self.batch.run("pipeline", lines, name, |line| {
+        pipelines::each_line(&self.batch, path, |line| {
             let own = folder.join(line.number.to_string());
             let counterpart =
                 |stage: &PathBuf| match stage.strip_prefix(path.parent().unwrap_or(path)) {
@@ -100,12 +98,12 @@ impl Diff {
                 };
             let others: Vec<_> = line.stages.iter().map(counterpart).collect();
             let mut outcome = Outcome::default();
-            match self.compare(&line.stages, &others, options).with_context(|| name(line))? {
-                verdict if self.fails(&verdict) => bail!("{}: {verdict}", name(line)),
+            match self.compare(&line.stages, &others, options)? {
+                verdict if self.fails(&verdict) => bail!("{verdict}"),
                 Verdict::Same { .. } => outcome.totals.verified = 1,
                 verdict => {
                     outcome.totals.not_checked = 1;
-                    outcome.warnings.push(format!("{}: {verdict}", name(line)));
+                    outcome.warnings.push(format!("{}:{}: {verdict}", path.display(), line.number));
                 }
             }
             Ok(outcome)

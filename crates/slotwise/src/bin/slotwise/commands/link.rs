@@ -7,9 +7,9 @@ use linker::LinkError;
 use slotwise::Module;
 
 use crate::shared::batch::Outcome;
-use crate::shared::input::{Job, Pipelines};
 use crate::shared::output::{self, Form, Outputs};
 use crate::shared::page::{Page, PageFlag};
+use crate::shared::pipelines::{Job, Pipelines};
 use crate::shared::tuning::Tuning;
 use crate::shared::watch::Watch;
 

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use ir_core::IoForm;
-use serde::Serialize;
-use slotwise::{Error, ListLine, Module, Options, PipelineList};
+use slotwise::{Error, Module, Options};
 
-use super::batch::{Batch, Outcome};
+use super::batch::Outcome;
 use super::is_standard_stream;
 
 /// A stage as the user names it: `FILE`, `FILE:ENTRY`, or `-` for standard input.
@@ -172,77 +171,5 @@ impl Files {
 impl Display for Files {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.iter().map(Source::to_string).collect::<Vec<_>>().join(", "))
-    }
-}
-
-/// One pipeline or a list of them, as `link` and `compile` take.
-#[derive(Debug, clap::Args)]
-pub(crate) struct Pipelines {
-    /// The pipeline's stages, in any order: FILE or FILE:ENTRY
-    #[arg(value_name = "STAGE", required_unless_present = "list", conflicts_with = "list")]
-    stages: Vec<PathBuf>,
-    /// A list with one pipeline a line; outputs go to DIR/<line number>/
-    #[arg(long = "batch", value_name = "LIST")]
-    list: Option<PathBuf>,
-    #[command(flatten)]
-    batch: Batch,
-}
-
-/// One pipeline's turn.
-#[derive(Debug)]
-pub(crate) struct Job {
-    pub(crate) pipeline: Pipeline,
-    /// Its line in the list, in a batch.
-    pub(crate) line: Option<usize>,
-}
-
-impl Job {
-    /// What it prints: `data` as JSON, or else `table`. A batch has its totals, and shows no tables.
-    pub(crate) fn describe(
-        &self,
-        json: bool,
-        data: &impl Serialize,
-        table: &impl Display,
-    ) -> Result<String> {
-        #[derive(Serialize)]
-        struct Json<T> {
-            #[serde(skip_serializing_if = "Option::is_none")]
-            line: Option<usize>,
-            files: Vec<String>,
-            #[serde(flatten)]
-            data: T,
-        }
-        let files = || self.pipeline.files.0.iter().map(Source::to_string).collect();
-        let whole = || Json { line: self.line, files: files(), data };
-        Ok(match (json, self.line) {
-            (false, None) => table.to_string(),
-            (false, Some(_)) => String::new(),
-            (true, None) => serde_json::to_string_pretty(&whole())? + "\n",
-            (true, Some(_)) => serde_json::to_string(&whole())? + "\n",
-        })
-    }
-
-    /// Where its files go, given `-o`.
-    pub(crate) fn folder(&self, output: &Path) -> PathBuf {
-        self.line.map_or_else(|| output.to_owned(), |line| output.join(line.to_string()))
-    }
-}
-
-impl Pipelines {
-    /// Loads each pipeline, does `work` on it, and shows the outcome.
-    pub(crate) fn run(&self, work: impl Fn(Job) -> Result<Outcome> + Sync) -> Result<()> {
-        let Some(path) = &self.list else {
-            return work(Job { pipeline: Pipeline::load(&self.stages)?, line: None })?.show();
-        };
-        let list = PipelineList::read(path).with_context(|| path.display().to_string())?;
-        if list.lines().next().is_none() {
-            return Err(anyhow!("{}: the list names no pipeline", path.display()));
-        }
-        let lines = || list.lines().map(|line| line.with_context(|| path.display().to_string()));
-        let name = |line: &ListLine| format!("{}:{}", path.display(), line.number);
-        self.batch.run("pipeline", lines, name, |line| {
-            let job = |pipeline| Job { pipeline, line: Some(line.number) };
-            Pipeline::load(&line.stages).map(job).and_then(&work).with_context(|| name(line))
-        })
     }
 }

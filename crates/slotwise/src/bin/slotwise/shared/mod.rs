@@ -7,6 +7,7 @@ pub(crate) mod input;
 pub(crate) mod interrupt;
 pub(crate) mod output;
 pub(crate) mod page;
+pub(crate) mod pipelines;
 pub(crate) mod tuning;
 pub(crate) mod verify;
 pub(crate) mod watch;
