@@ -1,47 +1,35 @@
 //! The order of the passes.
 
-use ir_builder::{Observer, Pass, PassError, Progress};
-use ir_core::{IoAccess, IoForm, Location, Shader, Stage};
-use ir_passes::io::{Direction, Interface, pack_clip_cull, vectorize_io};
-use ir_passes::opt;
-use ir_passes::target::{self, SubgroupLowering as Subgroups, SystemValueLowering as Values};
-use linker::PackingRules;
-use linker::backend::{
-    CompileError, Compiled, Hardware, IoTable, Options, compile_alone, finish, in_stage, prepare,
-};
+use ir_builder::{Observer, PassError, Progress};
+use ir_core::intrinsics::Interpolation;
+use ir_core::{BuiltIn, IoAccess, IoForm, Shader, Stage};
+use ir_passes::io::{pack_clip_cull, vectorize_io};
+use ir_passes::target::{self, SubgroupLowering, SystemValueLowering};
+use linker::backend::author::{StageFacts, finish, normalize, prepare, refuse_key};
+use linker::backend::support::slot::is_varying;
+use linker::backend::support::system_values_to_inputs;
+use linker::backend::{CompileError, Compiled, Options};
 
-use crate::hardware::{instructions, limits};
+use crate::hardware::{HARDWARE, instructions, limits};
 use crate::intrinsics::ExportAmd;
 use crate::layout::{Export, Layout};
-use crate::{Aco, Key, lower};
+use crate::{Key, lower};
 
-const HARDWARE: Hardware = Hardware::new(
-    "AMD GFX10.3",
-    &[
-        Stage::Vertex,
-        Stage::TessControl,
-        Stage::TessEval,
-        Stage::Geometry,
-        Stage::Task,
-        Stage::Mesh,
-        Stage::Fragment,
-        Stage::Compute,
-    ],
-    {
-        // The shader picks the weights for each dword, but a whole input is flat or not.
-        let mut rules = PackingRules::VULKAN;
-        (rules.mix_interpolation, rules.mix_sampling, rules.mix_types) = (true, true, true);
-        (rules.separate_patch_locations, rules.vectorize) = (true, true);
-        rules
-    },
-);
+const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::VERTEX_INDEX
+    .with(SystemValueLowering::INSTANCE_INDEX)
+    .with(SystemValueLowering::GLOBAL_ID)
+    .with(SystemValueLowering::SUBGROUP_ID)
+    .with(SystemValueLowering::DEVICE_INDEX)
+    .with(SystemValueLowering::FRAGMENT_DENSITY);
 
-/// The passes that can be run by name.
-pub const PASSES: &[Pass] = &[Pass::new(
-    "lower_for_aco",
-    "Compiles one stage on its own for AMD GPUs; takes the fields of the key",
-    compile_alone::<Aco>,
-)];
+const SUBGROUPS: SubgroupLowering = SubgroupLowering::MASKS
+    .with(SubgroupLowering::RELATIVE_SHUFFLE)
+    .with(SubgroupLowering::VOTE_FLOAT_EQUAL)
+    .with(SubgroupLowering::VOTE_INT_EQUAL)
+    .with(SubgroupLowering::DYNAMIC_QUAD_BROADCAST);
+
+/// The system values that take a fragment input, besides the point coordinate.
+const FLAT_VALUES: [BuiltIn; 3] = [BuiltIn::PRIMITIVE_ID, BuiltIn::VIEWPORT_INDEX, BuiltIn::LAYER];
 
 /// Lowers a pipeline. The stages are in pipeline order, with one entry point each.
 #[tracing::instrument(level = "debug", skip_all)]
@@ -51,85 +39,65 @@ pub fn compile(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Compiled<Layout>, CompileError> {
-    limits::check_key(key).map_err(in_stage(0))?;
-    let prepared = prepare(&mut stages, &HARDWARE, options, observer)?;
-    let (declared, mut io) = (&prepared.declared, IoTable::default());
-    for (position, shader) in stages.iter_mut().enumerate() {
-        let blame = in_stage(position);
-        lower_generic(shader, key, options, observer).map_err(&blame)?;
-        limits::check_stage(shader, &declared[position]).map_err(&blame)?;
-        io.add(shader, &declared[position], |_, _| String::new()).map_err(&blame)?;
-        let clips = clip_count(declared, position, Direction::Input);
-        shape_io(shader, clips, observer).map_err(&blame)?;
-    }
-    let mut layout = Layout::plan(&stages, declared, io, key, options.separate)?;
-    for (position, shader) in stages.iter_mut().enumerate() {
-        lower_own(shader, &mut layout, position, options, observer).map_err(in_stage(position))?;
-    }
-    if let Some(report) = &prepared.report {
-        layout.io.name_from(report);
-    }
-    Ok(Compiled::new(stages, layout, prepared.report))
+    limits::check_key(key).map_err(refuse_key)?;
+    let mut prepared = prepare(&mut stages, &HARDWARE, &key.assumptions(), options, observer)?;
+    prepared.survey(&mut stages, |shader, facts| {
+        make_io_direct(shader, facts.stage, observer)?;
+        // A mesh's invocations know only their index, and the others only their id.
+        let local = match facts.stage {
+            Stage::Mesh => SystemValueLowering::LOCAL_ID,
+            _ => SystemValueLowering::LOCAL_INDEX,
+        };
+        normalize(shader, facts, SYSTEM_VALUES | local, SUBGROUPS, options, observer)
+    })?;
+    // The layout depends on both stages of an interface, so all are shaped before any is lowered.
+    prepared.each(&mut stages, |shader, facts| shape_io(shader, facts, observer))?;
+    let mut layout = Layout::plan(&stages, &prepared, key, options)?;
+    prepared.each(&mut stages, |shader, facts| {
+        lower_stage(shader, &mut layout, facts.position, options, observer)
+    })?;
+    layout.io = prepared.io_table(|component| layout.locate(component));
+    Ok(prepared.complete(stages, layout))
 }
 
-/// How many clip distances come before the cull distances. The producer decides, if there is one.
-pub(crate) fn clip_count(declared: &[Interface], position: usize, side: Direction) -> u32 {
-    match position.checked_sub(1).filter(|_| side == Direction::Input) {
-        Some(producer) => declared[producer].distance_counts(Direction::Output).0,
-        None => declared[position].distance_counts(side).0,
-    }
-}
-
-fn lower_generic(
+fn make_io_direct(
     shader: &mut Shader,
-    key: &Key,
-    options: &Options,
+    stage: Stage,
     observer: &mut dyn Observer,
 ) -> Result<(), PassError> {
-    let stage = shader.entry_points[0].stage;
-    let must_be_direct = |access: &IoAccess| {
+    let needs_branches = |access: &IoAccess| {
         let is_memory = match stage {
             Stage::TessEval => !access.kind.is_output(),
             _ => stage.shares_outputs(),
         };
-        !is_memory || !matches!(access.io.location, Location::Generic(_) | Location::Patch(_))
+        !is_memory || !is_varying(access.io.location)
     };
-    let values = Values::VERTEX_INDEX
-        | Values::INSTANCE_INDEX
-        | Values::GLOBAL_ID
-        | Values::SUBGROUP_ID
-        | Values::DEVICE_INDEX
-        | Values::FRAGMENT_DENSITY
-        | if stage == Stage::Mesh { Values::LOCAL_ID } else { Values::LOCAL_INDEX };
-    let subgroups = Subgroups::MASKS
-        | Subgroups::RELATIVE_SHUFFLE
-        | Subgroups::VOTE_FLOAT_EQUAL
-        | Subgroups::VOTE_INT_EQUAL
-        | Subgroups::DYNAMIC_QUAD_BROADCAST;
-    let lanes = key.subgroup_size;
     observer
-        .try_run("lower_indirect_io", shader, |s| target::lower_indirect_io(s, must_be_direct))?;
-    observer.try_run("lower_discard_to_demote", shader, target::lower_discard_to_demote)?;
-    observer.try_run("lower_system_values", shader, |s| target::lower_system_values(s, values))?;
-    observer
-        .try_run("lower_subgroups", shader, |s| target::lower_subgroups(s, lanes, subgroups))?;
+        .try_run("lower_indirect_io", shader, |s| target::lower_indirect_io(s, needs_branches))?;
     if stage == Stage::Fragment {
-        observer.run("system_values_to_inputs", shader, lower::system_values_to_inputs);
+        observer.run("system_values_to_inputs", shader, |s| {
+            system_values_to_inputs(s, &FLAT_VALUES, Interpolation::Linear)
+        });
     }
-    opt::clean_up(shader, &options.optimizer(), observer);
     Ok(())
 }
 
-fn shape_io(shader: &mut Shader, clips: u32, observer: &mut dyn Observer) -> Result<(), PassError> {
+/// Leaves I/O semantic, but in the dwords and slots that the hardware has.
+fn shape_io(
+    shader: &mut Shader,
+    facts: &StageFacts,
+    observer: &mut dyn Observer,
+) -> Result<(), PassError> {
+    let clips = Some(facts.input_distances.clip);
     observer.try_run("lower_io_to_32_bits", shader, target::lower_io_to_32_bits)?;
-    observer.try_run("pack_clip_cull", shader, |s| pack_clip_cull(s, Some(clips)))?;
-    if shader.stage() != Some(Stage::Fragment) {
+    observer.try_run("pack_clip_cull", shader, |s| pack_clip_cull(s, clips))?;
+    if facts.stage != Stage::Fragment {
         observer.try_run("vectorize_io", shader, vectorize_io)?;
     }
     Ok(())
 }
 
-fn lower_own(
+fn lower_stage(
     shader: &mut Shader,
     layout: &mut Layout,
     position: usize,
@@ -138,7 +106,7 @@ fn lower_own(
 ) -> Result<(), PassError> {
     let mut arguments = Vec::new();
     observer.try_run("lower_aco_io", shader, |shader| {
-        arguments = lower::lower_stage(shader, layout, &layout.stages[position])?;
+        arguments = lower::lower_io(shader, layout, &layout.stages[position])?;
         layout.buffers.lower(shader);
         shader.io_form = IoForm::Driver;
         Ok(Progress::Changed)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use linker::backend::{PipelineKey, TessDomain};
+use linker::backend::{Assumptions, KeyError, NextStage, PipelineKey, TessDomain, support};
 use serde::{Deserialize, Serialize};
 
 use crate::{ColorFormat, VertexFormat};
@@ -27,6 +27,9 @@ pub struct Key {
     pub tess_domain: TessDomain,
     /// What follows a vertex or evaluation shader that is the last one compiled.
     pub next_stage: NextStage,
+    /// How many clip distances come before the cull distances in the first stage's inputs, if that
+    /// is not as many as it declares.
+    pub input_clip_distances: Option<u8>,
     /// How each colour attachment is exported.
     pub colors: [ColorFormat; 8],
 }
@@ -41,12 +44,31 @@ impl Default for Key {
             patches: None,
             tess_domain: TessDomain::Triangles,
             next_stage: NextStage::Fragment,
+            input_clip_distances: None,
             colors: [ColorFormat::Rgba32; 8],
         }
     }
 }
 
-impl PipelineKey for Key {}
+impl Key {
+    pub(crate) fn assumptions(&self) -> Assumptions {
+        let mut assumed = Assumptions::new(self.subgroup_size);
+        assumed.patch_vertices = self.patch_vertices;
+        assumed.tess_domain = self.tess_domain;
+        assumed.input_clip_distances = self.input_clip_distances;
+        assumed
+    }
+}
+
+impl PipelineKey for Key {
+    fn from_json(text: &str) -> Result<Self, KeyError> {
+        support::from_json(text)
+    }
+
+    fn to_json(&self) -> String {
+        support::to_json(self)
+    }
+}
 
 /// Where a vertex attribute is, and how it is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,16 +92,4 @@ pub struct VertexBinding {
     pub stride: Option<u32>,
     /// If the buffer is per instance, how many instances share an element; 0 means all.
     pub divisor: Option<u32>,
-}
-
-/// A stage that can follow a vertex or evaluation shader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NextStage {
-    /// Tessellation control.
-    TessControl,
-    /// Geometry.
-    Geometry,
-    /// The rasteriser.
-    Fragment,
 }

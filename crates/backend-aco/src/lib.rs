@@ -28,17 +28,19 @@ mod key;
 pub mod layout;
 mod lower;
 mod model;
+mod passes;
 
-pub use compile::{PASSES, compile};
+pub use compile::compile;
 pub use hardware::format::{Channels, ColorFormat, Numeric, VertexFormat};
 use ir_builder::{Observer, Pass};
 use ir_core::Shader;
 use ir_core::intrinsic::IntrinsicSet;
-pub use key::{Key, NextStage, VertexAttribute, VertexBinding};
+pub use key::{Key, VertexAttribute, VertexBinding};
 pub use layout::Layout;
 use linker::backend::Assumptions;
-pub use linker::backend::{Backend, CompileError, Compiled, Options, PipelineKey, TessDomain};
-pub use model::AcoModel;
+pub use linker::backend::{
+    Backend, CompileError, Compiled, NextStage, Options, PipelineKey, PipelineLayout, TessDomain,
+};
 
 /// This backend, for code that works with any.
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,7 +52,7 @@ impl Backend for Aco {
 
     const NAME: &'static str = "aco";
     const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::ACO];
-    const PASSES: &'static [Pass] = PASSES;
+    const PASSES: &'static [Pass] = passes::PASSES;
 
     fn compile(
         stages: Vec<Shader>,
@@ -62,10 +64,10 @@ impl Backend for Aco {
     }
 
     fn model(layout: &Layout) -> impl ir_exec::Model + Clone + Send + Sync + 'static {
-        AcoModel::new(layout)
+        model::AcoModel::new(layout)
     }
 
     fn assumptions(key: &Key) -> Assumptions {
-        Assumptions::new(key.subgroup_size, key.patch_vertices)
+        key.assumptions()
     }
 }

@@ -1,6 +1,6 @@
 //! What the driver knows of a pipeline, besides its shaders.
 
-use linker::backend::{PipelineKey, TessDomain};
+use linker::backend::{Assumptions, KeyError, PipelineKey, TessDomain, support};
 use serde::{Deserialize, Serialize};
 
 /// What the driver knows of a pipeline, besides its shaders. [`PipelineKey`] reads it from text.
@@ -13,8 +13,9 @@ pub struct Key {
     /// The tessellator's domain, where no stage at hand declares it.
     pub tess_domain: TessDomain,
     /// Whether a separate fragment shader may follow a mesh shader. Give all stages the same value.
-    pub mesh: bool,
-    /// The clip distances that an absent producer declares, if its consumer declares fewer.
+    pub mesh_shader: bool,
+    /// How many clip distances come before the cull distances in the first stage's inputs, if that
+    /// is not as many as it declares.
     pub input_clip_distances: Option<u8>,
     /// Whether an absent geometry shader writes the primitive id, which moves its varyings.
     pub input_primitive_id: bool,
@@ -31,7 +32,7 @@ impl Default for Key {
         Self {
             subgroup_size: 16,
             tess_domain: TessDomain::Triangles,
-            mesh: false,
+            mesh_shader: false,
             input_clip_distances: None,
             input_primitive_id: false,
             alpha_to_coverage: false,
@@ -41,4 +42,22 @@ impl Default for Key {
     }
 }
 
-impl PipelineKey for Key {}
+impl Key {
+    pub(crate) fn assumptions(&self) -> Assumptions {
+        let mut assumed = Assumptions::new(self.subgroup_size);
+        assumed.offset_steps = Some(16);
+        assumed.tess_domain = self.tess_domain;
+        assumed.input_clip_distances = self.input_clip_distances;
+        assumed
+    }
+}
+
+impl PipelineKey for Key {
+    fn from_json(text: &str) -> Result<Self, KeyError> {
+        support::from_json(text)
+    }
+
+    fn to_json(&self) -> String {
+        support::to_json(self)
+    }
+}

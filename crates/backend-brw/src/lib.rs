@@ -27,6 +27,7 @@ mod key;
 pub mod layout;
 mod lower;
 mod model;
+mod passes;
 
 pub use compile::compile;
 use ir_builder::{Observer, Pass};
@@ -34,16 +35,10 @@ use ir_core::Shader;
 use ir_core::intrinsic::IntrinsicSet;
 pub use key::Key;
 pub use layout::Layout;
-use linker::backend::{Assumptions, compile_alone};
-pub use linker::backend::{Backend, CompileError, Compiled, Options, PipelineKey, TessDomain};
-pub use model::BrwModel;
-
-/// The passes that can be run by name.
-pub const PASSES: &[Pass] = &[Pass::new(
-    "lower_for_brw",
-    "Compiles one stage on its own for Intel GPUs; takes the fields of the key",
-    compile_alone::<Brw>,
-)];
+use linker::backend::Assumptions;
+pub use linker::backend::{
+    Backend, CompileError, Compiled, Options, PipelineKey, PipelineLayout, TessDomain,
+};
 
 /// This backend, for code that works with any.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,7 +50,7 @@ impl Backend for Brw {
 
     const NAME: &'static str = "brw";
     const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::BRW];
-    const PASSES: &'static [Pass] = PASSES;
+    const PASSES: &'static [Pass] = passes::PASSES;
 
     fn compile(
         stages: Vec<Shader>,
@@ -67,10 +62,10 @@ impl Backend for Brw {
     }
 
     fn model(layout: &Layout) -> impl ir_exec::Model + Clone + Send + Sync + 'static {
-        BrwModel::new(layout)
+        model::BrwModel::new(layout)
     }
 
     fn assumptions(key: &Key) -> Assumptions {
-        Assumptions::new(key.subgroup_size, None).with_offset_steps(16)
+        key.assumptions()
     }
 }

@@ -1,6 +1,6 @@
 //! The pipeline state that the code and the layout depend on.
 
-use linker::backend::{PipelineKey, TessDomain};
+use linker::backend::{Assumptions, KeyError, NextStage, PipelineKey, TessDomain, support};
 use serde::{Deserialize, Serialize};
 
 /// The pipeline state that the code and the layout depend on. [`PipelineKey`] reads it from text.
@@ -17,6 +17,9 @@ pub struct Key {
     pub tess_domain: TessDomain,
     /// What follows a vertex or evaluation shader that is the last of those compiled.
     pub next_stage: NextStage,
+    /// How many clip distances come before the cull distances in the first stage's inputs, if that
+    /// is not as many as it declares.
+    pub input_clip_distances: Option<u8>,
     /// Whether the part is an a650 or later, whose control shaders have another header.
     pub a650: bool,
     /// Whether graphics stages share one copy of push constants that fit in 128 bytes.
@@ -32,6 +35,7 @@ impl Default for Key {
             patch_vertices: None,
             tess_domain: TessDomain::Triangles,
             next_stage: NextStage::Fragment,
+            input_clip_distances: None,
             a650: false,
             shared_push_constants: false,
             image_offsets: false,
@@ -39,16 +43,22 @@ impl Default for Key {
     }
 }
 
-impl PipelineKey for Key {}
+impl Key {
+    pub(crate) fn assumptions(&self) -> Assumptions {
+        let mut assumed = Assumptions::new(self.subgroup_size);
+        assumed.patch_vertices = self.patch_vertices;
+        assumed.tess_domain = self.tess_domain;
+        assumed.input_clip_distances = self.input_clip_distances;
+        assumed
+    }
+}
 
-/// A stage that can follow a vertex shader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NextStage {
-    /// A control shader.
-    TessControl,
-    /// A geometry shader.
-    Geometry,
-    /// The rasteriser.
-    Fragment,
+impl PipelineKey for Key {
+    fn from_json(text: &str) -> Result<Self, KeyError> {
+        support::from_json(text)
+    }
+
+    fn to_json(&self) -> String {
+        support::to_json(self)
+    }
 }

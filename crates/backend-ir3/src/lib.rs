@@ -32,12 +32,12 @@ pub use compile::compile;
 use ir_builder::{Observer, Pass};
 use ir_core::Shader;
 use ir_core::intrinsic::IntrinsicSet;
-pub use key::{Key, NextStage};
+pub use key::Key;
 pub use layout::Layout;
 use linker::backend::Assumptions;
-pub use linker::backend::{Backend, CompileError, Compiled, Options, PipelineKey, TessDomain};
-pub use model::Ir3Model;
-pub use passes::PASSES;
+pub use linker::backend::{
+    Backend, CompileError, Compiled, NextStage, Options, PipelineKey, PipelineLayout, TessDomain,
+};
 
 /// This backend, for code that works with any.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,7 +49,7 @@ impl Backend for Ir3 {
 
     const NAME: &'static str = "ir3";
     const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::IR3];
-    const PASSES: &'static [Pass] = PASSES;
+    const PASSES: &'static [Pass] = passes::PASSES;
 
     fn compile(
         stages: Vec<Shader>,
@@ -61,10 +61,10 @@ impl Backend for Ir3 {
     }
 
     fn model(layout: &Layout) -> impl ir_exec::Model + Clone + Send + Sync + 'static {
-        Ir3Model::new(layout)
+        model::Ir3Model::new(layout)
     }
 
     fn assumptions(key: &Key) -> Assumptions {
-        Assumptions::new(key.subgroup_size, key.patch_vertices)
+        key.assumptions()
     }
 }

@@ -1,13 +1,12 @@
 //! The passes that can be run by name.
 
 use ir_builder::{Pass, Progress};
-use linker::backend::compile_alone;
+use linker::backend::author::compile_alone;
 
 use crate::Ir3;
 use crate::lower::images::{lower_image_offsets, lower_image_strides};
 
-/// The passes that can be run by name.
-pub const PASSES: &[Pass] = &[
+pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
         "lower_for_ir3",
         "Compiles one stage on its own for Adreno GPUs; takes the fields of the key",

@@ -1,6 +1,6 @@
 //! The pipeline state that the code depends on.
 
-use linker::backend::{PipelineKey, TessDomain};
+use linker::backend::{Assumptions, KeyError, PipelineKey, TessDomain, support};
 use serde::{Deserialize, Serialize};
 
 /// The pipeline state that the code depends on. [`PipelineKey`] reads it from text.
@@ -30,4 +30,21 @@ impl Default for Key {
     }
 }
 
-impl PipelineKey for Key {}
+impl Key {
+    pub(crate) fn assumptions(&self) -> Assumptions {
+        let mut assumed = Assumptions::new(crate::hardware::WARP);
+        assumed.tess_domain = self.tess_domain;
+        assumed.input_clip_distances = self.input_clip_distances;
+        assumed
+    }
+}
+
+impl PipelineKey for Key {
+    fn from_json(text: &str) -> Result<Self, KeyError> {
+        support::from_json(text)
+    }
+
+    fn to_json(&self) -> String {
+        support::to_json(self)
+    }
+}

@@ -27,16 +27,18 @@ mod key;
 pub mod layout;
 mod lower;
 mod model;
+mod passes;
 
-pub use compile::{PASSES, compile};
+pub use compile::compile;
 use ir_builder::{Observer, Pass};
 use ir_core::Shader;
 use ir_core::intrinsic::IntrinsicSet;
 pub use key::Key;
 pub use layout::Layout;
 use linker::backend::Assumptions;
-pub use linker::backend::{Backend, CompileError, Compiled, Options, PipelineKey, TessDomain};
-pub use model::NakModel;
+pub use linker::backend::{
+    Backend, CompileError, Compiled, Options, PipelineKey, PipelineLayout, TessDomain,
+};
 
 /// This backend, for code that works with any.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,7 +50,7 @@ impl Backend for Nak {
 
     const NAME: &'static str = "nak";
     const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::NAK];
-    const PASSES: &'static [Pass] = PASSES;
+    const PASSES: &'static [Pass] = passes::PASSES;
 
     fn compile(
         stages: Vec<Shader>,
@@ -60,10 +62,10 @@ impl Backend for Nak {
     }
 
     fn model(layout: &Layout) -> impl ir_exec::Model + Clone + Send + Sync + 'static {
-        NakModel::new(layout)
+        model::NakModel::new(layout)
     }
 
-    fn assumptions(_: &Key) -> Assumptions {
-        Assumptions::new(hardware::WARP, None)
+    fn assumptions(key: &Key) -> Assumptions {
+        key.assumptions()
     }
 }

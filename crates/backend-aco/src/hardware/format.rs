@@ -1,9 +1,10 @@
 //! The formats of vertex attributes and of colour exports.
 
 use std::fmt;
+use std::str::FromStr;
 
 use ir_core::UnknownWord;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 ir_core::symbols! {
     /// The channels of a vertex format, named as Vulkan names them.
@@ -102,9 +103,9 @@ ir_core::symbols! {
     }
 }
 
-/// How a vertex attribute is stored. Its text is like `r8g8b8a8_unorm`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+/// How a vertex attribute is stored. It is parsed from text like `r8g8b8a8_unorm`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct VertexFormat {
     /// The widths of its channels.
     pub channels: Channels,
@@ -124,18 +125,24 @@ impl fmt::Display for VertexFormat {
     }
 }
 
-impl From<VertexFormat> for String {
-    fn from(format: VertexFormat) -> Self {
-        format.to_string()
+impl Serialize for VertexFormat {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(self)
     }
 }
 
-impl TryFrom<String> for VertexFormat {
-    type Error = UnknownWord;
+impl<'de> Deserialize<'de> for VertexFormat {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        String::deserialize(from)?.parse().map_err(serde::de::Error::custom)
+    }
+}
 
-    fn try_from(text: String) -> Result<Self, UnknownWord> {
+impl FromStr for VertexFormat {
+    type Err = UnknownWord;
+
+    fn from_str(text: &str) -> Result<Self, UnknownWord> {
         use {Channels::*, Numeric::*};
-        let unknown = || UnknownWord::new(&text, "a vertex format such as `r8g8b8a8_unorm`");
+        let unknown = || UnknownWord::new(text, "a vertex format such as `r8g8b8a8_unorm`");
         let lower = text.to_lowercase();
         let (channels, numeric) = lower.split_once('_').ok_or_else(unknown)?;
         let numeric =
@@ -154,6 +161,7 @@ impl TryFrom<String> for VertexFormat {
 /// How a colour or the depth is exported. Each has the number that the hardware gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum ColorFormat {
     /// Not at all.
     None,

@@ -1,9 +1,10 @@
 //! What ACO selects instructions for.
 
-use ir_core::intrinsics::{IMAGE, MemoryOp, StageOp, SubgroupOp};
-use ir_core::{AluOp, BuiltIn, Inst, Op, Shader};
+use ir_core::intrinsics::{StageOp, SubgroupOp};
+use ir_core::{AluOp, BuiltIn, Inst, Shader};
 use ir_passes::target::{AluSet, Widths};
-use linker::backend::InstructionSet;
+use linker::backend::author::InstructionSet;
+use linker::backend::support::is_own_or_common;
 
 use crate::intrinsics::ACO;
 
@@ -28,21 +29,16 @@ pub(crate) fn instruction_set() -> InstructionSet {
 }
 
 fn has_intrinsic(shader: &Shader, inst: Inst) -> bool {
-    use {MemoryOp as M, StageOp as S, SubgroupOp as G};
-    let Op::Intrinsic(opcode, _) = shader.op(inst) else { return false };
-    let is_from = |set| std::ptr::eq(set, shader.intrinsic_set(opcode));
-    match (shader.intrinsic_of(inst), shader.intrinsic_of(inst), shader.intrinsic_of(inst)) {
-        (Some(M::LoadUniform(_) | M::LoadPushConstant(_) | M::CounterAtomic(_)), ..) => false,
-        (Some(M::VulkanResourceIndex(_) | M::VulkanResourceReindex(_)), ..) => false,
-        (Some(_), ..) => true,
-        (_, Some(G::Elect(_) | G::FirstInvocation(_) | G::Vote(_) | G::Ballot(_)), _) => true,
-        (_, Some(G::ReadInvocation(_) | G::ReadFirst(_) | G::SubgroupShuffle(_)), _) => true,
-        (_, Some(G::QuadBroadcast(_) | G::QuadSwap(_) | G::Reduce(_)), _) => true,
-        (.., Some(S::LoadSystemValue(it))) => {
+    use {StageOp as S, SubgroupOp as G};
+    match (shader.intrinsic_of(inst), shader.intrinsic_of(inst)) {
+        (Some(G::Elect(_) | G::FirstInvocation(_) | G::Vote(_) | G::Ballot(_)), _) => true,
+        (Some(G::ReadInvocation(_) | G::ReadFirst(_) | G::SubgroupShuffle(_)), _) => true,
+        (Some(G::QuadBroadcast(_) | G::QuadSwap(_) | G::Reduce(_)), _) => true,
+        (_, Some(S::LoadSystemValue(it))) => {
             matches!(it.which, BuiltIn::SUBGROUP_INVOCATION | BuiltIn::HELPER_INVOCATION)
         }
-        (.., Some(S::Demote(_) | S::DemoteIf(_) | S::IsHelper(_))) => true,
-        (.., Some(S::Derivative(_) | S::ShaderClock(_))) => true,
-        _ => is_from(&ACO) || is_from(&IMAGE),
+        (_, Some(S::Demote(_) | S::DemoteIf(_) | S::IsHelper(_))) => true,
+        (_, Some(S::Derivative(_) | S::ShaderClock(_))) => true,
+        _ => is_own_or_common(shader, inst, &ACO),
     }
 }

@@ -5,6 +5,18 @@ pub(crate) mod format;
 pub(crate) mod instructions;
 pub(crate) mod limits;
 
+use linker::backend::author::Hardware;
+
+pub(crate) const HARDWARE: Hardware = {
+    let mut gpu = Hardware::new("AMD GFX10.3");
+    (gpu.subgroup_sizes, gpu.limits) = (&[32, 64], limits::LIMITS);
+    // The shader picks the weights for each dword, but a whole input is flat or not.
+    let rules = &mut gpu.packing;
+    (rules.mix_interpolation, rules.mix_sampling, rules.mix_types) = (true, true, true);
+    (rules.separate_patch_locations, rules.vectorize) = (true, true);
+    gpu
+};
+
 /// The bytes in a slot of LDS or of a ring, and in a buffer descriptor.
 pub(crate) const SLOT_BYTES: u32 = 16;
 

@@ -1,48 +1,33 @@
 //! A fragment shader's input words and export formats.
 
 use ir_builder::PassError;
-use ir_core::intrinsics::StageOp;
-use ir_core::{BuiltIn, ExecModeKind, IoFlags, IoKind, Location, Shader};
-use ir_passes::io::{Interface, IoUsage};
-use linker::backend::{as_text, shades_samples};
+use ir_core::{BuiltIn, IoFlags, IoKind, Location, Shader};
+use ir_passes::io::IoUsage;
+use linker::backend::author::StageFacts;
+use linker::backend::support::as_text;
+use linker::backend::support::slot::*;
 use serde::Serialize;
 
-use super::raster::{LAYER, PRIMITIVE_ID, VIEWPORT};
-use super::{Argument, Raster};
+use super::{Argument, FragmentState, RasterLayout};
 use crate::hardware::{limits, target};
 use crate::{ColorFormat, Key};
-
-pub(crate) const POINT_COORD: Location = Location::BuiltIn(BuiltIn::POINT_COORD);
-pub(crate) const DEPTH: Location = Location::BuiltIn(BuiltIn::FRAG_DEPTH);
-pub(crate) const STENCIL: Location = Location::BuiltIn(BuiltIn::FRAG_STENCIL_REF);
-pub(crate) const SAMPLE_MASK: Location = Location::BuiltIn(BuiltIn::SAMPLE_MASK);
 
 /// How a fragment shader gets its inputs, runs, and exports.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Fragment {
+pub struct FragmentLayout {
+    /// What it has on any GPU. The second source of blending counts as attachment 1.
+    pub state: FragmentState,
     /// The inputs, by number.
     pub inputs: Vec<FragmentInput>,
+    /// How many of them, at the end, belong to the primitive: `NUM_PRIM_INTERP`.
+    pub primitive_inputs: u32,
     /// `SPI_PS_INPUT_ENA`.
     pub input_enable: u32,
     /// How each attachment is exported.
     pub colors: [ColorFormat; 8],
     /// How the depth, the stencil reference and the sample mask are.
     pub depth_format: ColorFormat,
-    /// Whether it exports the depth.
-    pub writes_depth: bool,
-    /// Whether it exports the stencil reference.
-    pub writes_stencil: bool,
-    /// Whether it exports the sample mask.
-    pub writes_sample_mask: bool,
-    /// Attachment 1 stands for the second source of blending.
-    pub dual_source: bool,
-    /// It can drop fragments.
-    pub discards: bool,
-    /// It runs for each sample.
-    pub per_sample: bool,
-    /// The depth and stencil tests come before it.
-    pub early_tests: bool,
 }
 
 /// One input of a fragment shader.
@@ -65,32 +50,31 @@ impl FragmentInput {
     pub const CONSTANT_SHIFT: u32 = 8;
     /// The provoking vertex's value holds everywhere.
     pub const FLAT: u32 = 1 << 10;
-    /// The parameter belongs to the primitive.
-    pub const PER_PRIMITIVE: u32 = 1 << 12;
     /// The rasteriser supplies the place within a point.
     pub const POINT_COORD: u32 = 1 << 17;
 }
 
-impl Fragment {
+impl FragmentLayout {
     pub(super) fn new(
         shader: &Shader,
-        declared: &Interface,
+        facts: &StageFacts,
         usage: &IoUsage,
-        raster: Option<&Raster>,
+        raster: Option<&RasterLayout>,
         key: &Key,
     ) -> Result<Self, PassError> {
         let writes = |slot| usage.outputs.get(&slot).is_some_and(|it| it.written != 0);
-        let dual_source = usage.outputs.values().any(|it| it.flags.contains(IoFlags::DUAL_SOURCE));
+        let state = FragmentState::of(shader, facts);
         let colors = std::array::from_fn(|attachment| match attachment {
-            1 if dual_source => key.colors[0],
+            1 if state.dual_source => key.colors[0],
             _ if writes(Location::Color(attachment as u16)) => key.colors[attachment],
             _ => ColorFormat::None,
         });
-        let [writes_depth, writes_stencil, writes_sample_mask] =
-            [DEPTH, STENCIL, SAMPLE_MASK].map(writes);
-        let mut operations = shader.all_insts().filter_map(|inst| shader.intrinsic_of(inst));
+        let FragmentState { writes_depth, writes_stencil, writes_sample_mask, .. } = state;
+        let (inputs, primitive_inputs) = inputs(shader, usage, raster)?;
         Ok(Self {
-            inputs: inputs(shader, usage, raster)?,
+            state,
+            inputs,
+            primitive_inputs,
             input_enable: 0,
             colors,
             depth_format: match (writes_depth, writes_stencil, writes_sample_mask) {
@@ -100,22 +84,19 @@ impl Fragment {
                 (true, ..) => ColorFormat::R32,
                 _ => ColorFormat::None,
             },
-            writes_depth,
-            writes_stencil,
-            writes_sample_mask,
-            dual_source,
-            discards: operations.any(|op| matches!(op, StageOp::Demote(_) | StageOp::DemoteIf(_))),
-            per_sample: shades_samples(shader, declared),
-            early_tests: shader.entry_points[0].mode(ExecModeKind::EARLY_FRAGMENT_TESTS).is_some(),
         })
     }
 
-    /// Sets the enable bits. The hardware hangs unless it has some weights to compute.
+    /// Sets the enable bits. The hardware hangs unless it has some weights to compute, and needs
+    /// perspective ones for the fragment's w.
     pub(crate) fn enable(&mut self, arguments: &[Argument]) {
-        const WEIGHTS: u32 = 0x7f;
+        const ANY_WEIGHTS: u32 = 0x7f;
+        const PERSPECTIVE: u32 = 0xf;
         const PERSPECTIVE_CENTRE: u32 = 2;
         let bits = arguments.iter().fold(0, |bits, it| bits | it.enable_bit());
-        self.input_enable = bits | if bits & WEIGHTS == 0 { PERSPECTIVE_CENTRE } else { 0 };
+        let reads_w = arguments.contains(&Argument::System(BuiltIn::FRAG_COORD, 3));
+        let needed = if reads_w { PERSPECTIVE } else { ANY_WEIGHTS };
+        self.input_enable = bits | if bits & needed == 0 { PERSPECTIVE_CENTRE } else { 0 };
     }
 
     /// The number of the input that has a slot.
@@ -132,25 +113,36 @@ impl Fragment {
 
     /// The target and the dword of the depth, the stencil reference or the sample mask.
     pub(crate) fn depth_place(&self, slot: Location) -> Option<(u32, u32)> {
-        let written = [self.writes_depth, self.writes_stencil, self.writes_sample_mask];
+        let written =
+            [self.state.writes_depth, self.state.writes_stencil, self.state.writes_sample_mask];
         let at = [DEPTH, STENCIL, SAMPLE_MASK].iter().position(|&it| it == slot)?;
         let skipped = u32::from(self.depth_format.is_compressed());
         written[at].then(|| (target::DEPTH, at as u32 - skipped))
     }
 }
 
+/// The inputs, and how many of them belong to the primitive.
 fn inputs(
     shader: &Shader,
     usage: &IoUsage,
-    raster: Option<&Raster>,
-) -> Result<Vec<FragmentInput>, PassError> {
+    raster: Option<&RasterLayout>,
+) -> Result<(Vec<FragmentInput>, u32), PassError> {
     use FragmentInput as Word;
-    let per_primitive = |slot: Location| usage.inputs[&slot].flags.contains(IoFlags::PER_PRIMITIVE);
+    let per_primitive = |slot: Location| match raster.map(|it| (it, it.parameter(slot))) {
+        Some((it, entry)) if entry < RasterLayout::FIRST_CONSTANT => {
+            u32::from(entry) >= it.vertex_parameters
+        }
+        _ => usage.inputs[&slot].flags.contains(IoFlags::PER_PRIMITIVE),
+    };
     let mut slots: Vec<_> = usage.inputs.keys().copied().filter(|&slot| slot != LAYER).collect();
-    slots.sort_by_key(|&slot| match slot {
-        PRIMITIVE_ID | VIEWPORT => 1,
-        _ => 2 * u32::from(per_primitive(slot)),
+    // These two go between the others, so that they can count as either kind.
+    slots.sort_by_key(|&slot| {
+        match (per_primitive(slot), matches!(slot, PRIMITIVE_ID | VIEWPORT)) {
+            (false, between) => u32::from(between),
+            (true, between) => 3 - u32::from(between),
+        }
     });
+    let primitive_inputs = slots.iter().filter(|&&slot| per_primitive(slot)).count() as u32;
     PassError::check_limit("fragment inputs", slots.len() as u64, limits::PARAMETERS)?;
     let accesses = || shader.all_insts().filter_map(|inst| shader.io_access(inst));
     let slots_with = |test: fn(IoKind) -> bool| -> std::collections::BTreeSet<_> {
@@ -163,17 +155,16 @@ fn inputs(
         let parameter = u32::from(entry);
         match entry {
             _ if slot == POINT_COORD => Word::POINT_COORD | Word::CONSTANT,
-            Raster::NO_PARAMETER => Word::CONSTANT,
-            Raster::FIRST_CONSTANT.. => {
-                Word::CONSTANT | u32::from(entry - Raster::FIRST_CONSTANT) << Word::CONSTANT_SHIFT
+            RasterLayout::NO_PARAMETER => Word::CONSTANT,
+            RasterLayout::FIRST_CONSTANT.. => {
+                Word::CONSTANT
+                    | u32::from(entry - RasterLayout::FIRST_CONSTANT) << Word::CONSTANT_SHIFT
             }
-            _ if raster.map_or(per_primitive(slot), |it| parameter >= it.vertex_parameters) => {
-                parameter | Word::PER_PRIMITIVE
-            }
-            _ if interpolated.contains(&slot) => parameter,
+            _ if per_primitive(slot) || interpolated.contains(&slot) => parameter,
             _ if by_vertex.contains(&slot) => parameter | Word::FLAT | Word::CONSTANT,
             _ => parameter | Word::FLAT,
         }
     };
-    Ok((0..).zip(slots).map(|(number, slot)| Word { slot, word: word(number, slot) }).collect())
+    let inputs = (0..).zip(slots).map(|(number, slot)| Word { slot, word: word(number, slot) });
+    Ok((inputs.collect(), primitive_inputs))
 }

@@ -1,23 +1,29 @@
 //! All that the driver must program.
 
-mod describe;
-pub(crate) mod fragment;
+mod display;
+mod fragment;
 mod geometry;
+mod mesh;
+mod places;
 mod plan;
-pub(crate) mod raster;
-pub(crate) mod slots;
+mod raster;
+mod slots;
 mod tessellation;
 mod vertex_input;
 
-pub use fragment::{Fragment, FragmentInput};
-pub use geometry::{Geometry, Mesh, MeshArray};
+pub use fragment::{FragmentInput, FragmentLayout};
+pub use geometry::GeometryLayout;
 use ir_core::Stage;
-use linker::backend::as_text;
-pub use linker::backend::{BufferBinding, BufferTable, IoRow, IoTable};
-pub use raster::{Capture, Raster};
+use linker::backend::PipelineLayout;
+use linker::backend::support::{self, as_text};
+pub use linker::backend::{
+    BufferBinding, BufferTable, Capture, FragmentState, IoRow, IoTable, Resources,
+};
+pub use mesh::{MeshArray, MeshLayout};
+pub use raster::RasterLayout;
 use serde::Serialize;
 pub use slots::SlotMap;
-pub use tessellation::Tessellation;
+pub use tessellation::TessellationLayout;
 pub use vertex_input::{VertexBuffer, VertexInput};
 
 use crate::NextStage;
@@ -25,7 +31,7 @@ pub use crate::hardware::argument::Argument;
 use crate::intrinsics::ExportFlags;
 
 /// All that the driver must program for a pipeline. It displays as a table.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Layout {
     /// The lanes of a wave.
@@ -39,15 +45,29 @@ pub struct Layout {
     /// What the vertex shader fetches.
     pub vertex_input: VertexInput,
     /// The memory of the tessellation stages.
-    pub tessellation: Option<Tessellation>,
+    pub tessellation: Option<TessellationLayout>,
     /// The memory of the geometry shader and the stage before it.
-    pub geometry: Option<Geometry>,
+    pub geometry: Option<GeometryLayout>,
     /// The memory of the mesh shader.
-    pub mesh: Option<Mesh>,
+    pub mesh: Option<MeshLayout>,
     /// What goes to the rasteriser.
-    pub raster: Option<Raster>,
+    pub raster: Option<RasterLayout>,
     /// The fragment shader's inputs and exports.
-    pub fragment: Option<Fragment>,
+    pub fragment: Option<FragmentLayout>,
+}
+
+impl PipelineLayout for Layout {
+    fn io(&self) -> &IoTable {
+        &self.io
+    }
+
+    fn buffers(&self) -> &BufferTable {
+        &self.buffers
+    }
+
+    fn to_json(&self) -> String {
+        support::to_json(self)
+    }
 }
 
 impl Layout {
@@ -64,20 +84,16 @@ pub struct StageLayout {
     /// Which stage.
     #[serde(serialize_with = "as_text")]
     pub stage: Stage,
+    /// Its invocations and memory, as the source has them.
+    pub resources: Resources,
     /// For a vertex or evaluation shader, what it hands its outputs to.
     pub feeds: Option<NextStage>,
     /// What `load_scalar_arg_amd` and `load_vector_arg_amd` read, by base.
     pub arguments: Vec<Argument>,
     /// Its exports, in the order of the code.
     pub exports: Vec<Export>,
-    /// The size of a compute, task or mesh workgroup, as the source has it.
-    pub workgroup_size: Option<[u32; 3]>,
     /// The LDS of the workgroup that it runs in, in steps of 1 KiB.
     pub lds_bytes: u32,
-    /// Bytes of scratch memory for each invocation.
-    pub scratch_bytes: u32,
-    /// Bytes of task payload.
-    pub payload_bytes: u32,
 }
 
 /// The indices of one `export_amd`.

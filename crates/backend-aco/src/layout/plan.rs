@@ -2,16 +2,20 @@
 
 use ir_builder::PassError;
 use ir_core::{EntryPoint, Shader, Stage};
-use ir_passes::io::{Direction, Interface, IoUsage};
-use linker::backend::{BufferTable, CompileError, IoTable, in_stage};
+use ir_passes::io::IoUsage;
+use linker::backend::author::{Prepared, StageFacts};
+use linker::backend::{CompileError, IoTable, Options, Resources};
 
-use super::{Fragment, Geometry, Layout, Mesh, Raster, StageLayout, Tessellation, VertexInput};
+use super::{
+    FragmentLayout, GeometryLayout, Layout, MeshLayout, RasterLayout, StageLayout,
+    TessellationLayout, VertexInput,
+};
 use crate::hardware::limits;
 use crate::{Key, NextStage};
 
 /// The stages that are compiled together.
 pub(super) struct Stages<'a> {
-    pub(super) shaders: &'a [Shader],
+    shaders: &'a [Shader],
     pub(super) separate: bool,
     usages: Vec<IoUsage>,
 }
@@ -51,54 +55,66 @@ impl Stages<'_> {
 }
 
 impl Layout {
-    /// Everything but the arguments and exports that lowering will make.
+    /// Everything but the I/O table, and the arguments and exports that lowering will make.
     pub(crate) fn plan(
         shaders: &[Shader],
-        declared: &[Interface],
-        io: IoTable,
+        prepared: &Prepared,
         key: &Key,
-        separate: bool,
+        options: &Options,
     ) -> Result<Self, CompileError> {
-        let usages =
-            shaders.iter().enumerate().map(|(at, it)| IoUsage::of(it).map_err(in_stage(at)));
-        let stages = Stages { shaders, separate, usages: usages.collect::<Result<_, _>>()? };
-        let buffers = BufferTable::of(shaders).map_err(in_stage(0))?;
-        let mut layout = Self { subgroup_size: key.subgroup_size, io, buffers, ..Self::default() };
-        for (position, declared) in declared.iter().enumerate() {
-            layout.add_stage(&stages, position, declared, key).map_err(in_stage(position))?;
+        let usage =
+            |it: &StageFacts| IoUsage::of(&shaders[it.position]).map_err(|error| it.blame(error));
+        let usages = prepared.facts().iter().map(usage).collect::<Result<_, _>>()?;
+        let stages = Stages { shaders, separate: options.separate, usages };
+        let mut layout = Self {
+            subgroup_size: key.subgroup_size,
+            io: IoTable::default(),
+            buffers: prepared.buffers().clone(),
+            stages: Vec::new(),
+            vertex_input: VertexInput::default(),
+            tessellation: None,
+            geometry: None,
+            mesh: None,
+            raster: None,
+            fragment: None,
+        };
+        for facts in prepared.facts() {
+            layout.add_stage(&stages, facts, key).map_err(|error| facts.blame(error))?;
         }
-        layout.describe_addresses(declared);
         Ok(layout)
     }
 
     fn add_stage(
         &mut self,
         stages: &Stages<'_>,
-        position: usize,
-        declared: &Interface,
+        facts: &StageFacts,
         key: &Key,
     ) -> Result<(), PassError> {
+        let (position, tessellation) =
+            (facts.position, || TessellationLayout::new(stages, key, facts.tess_domain));
         let (shader, usage) = (&stages.shaders[position], &stages.usages[position]);
         let (entry, feeds) = (&shader.entry_points[0], stages.feeds(position, key)?);
         let mut lds_bytes = limits::allocate_lds(shader.storage.shared_bytes)?;
         match entry.stage {
-            Stage::Vertex => self.vertex_input = VertexInput::new(&usage.inputs, &self.io, key),
-            Stage::TessEval => self.tessellation = Some(Tessellation::new(stages, key)?),
+            Stage::Vertex => {
+                self.vertex_input = VertexInput::new(&usage.inputs, &facts.declared, key)
+            }
+            Stage::TessEval => self.tessellation = Some(tessellation()?),
             Stage::Mesh => {
-                lds_bytes = self.mesh.insert(Mesh::new(shader, &usage.outputs)?).lds_bytes;
+                lds_bytes = self.mesh.insert(MeshLayout::new(shader, &usage.outputs)?).lds_bytes;
             }
             Stage::Fragment => {
                 let raster = self.raster.as_ref();
-                self.fragment = Some(Fragment::new(shader, declared, usage, raster, key)?);
+                self.fragment = Some(FragmentLayout::new(shader, facts, usage, raster, key)?);
             }
             _ => {}
         }
         match (entry.stage, feeds) {
             (Stage::TessControl, _) | (_, Some(NextStage::TessControl)) => {
-                lds_bytes = self.tessellation.insert(Tessellation::new(stages, key)?).lds_bytes;
+                lds_bytes = self.tessellation.insert(tessellation()?).lds_bytes;
             }
             (Stage::Geometry, _) | (_, Some(NextStage::Geometry)) => {
-                lds_bytes = self.geometry.insert(Geometry::new(stages)?).lds_bytes;
+                lds_bytes = self.geometry.insert(GeometryLayout::new(stages)?).lds_bytes;
             }
             _ => {}
         }
@@ -106,18 +122,17 @@ impl Layout {
             || feeds == Some(NextStage::Fragment)
         {
             let read = stages.usage(Stage::Fragment).map(|it| &it.inputs);
-            let distances = declared.distance_counts(Direction::Output);
-            self.raster = Some(Raster::new(shader, distances, read, stages.separate)?);
+            let distances = facts.output_distances;
+            self.raster = Some(RasterLayout::new(shader, distances, read, stages.separate)?);
         }
         self.stages.push(StageLayout {
             stage: entry.stage,
+            resources: Resources::of(shader),
             feeds,
             arguments: Vec::new(),
             exports: Vec::new(),
-            workgroup_size: shader.workgroup_size(entry),
+
             lds_bytes,
-            scratch_bytes: shader.storage.scratch_bytes,
-            payload_bytes: shader.storage.payload_bytes,
         });
         Ok(())
     }

@@ -3,40 +3,36 @@
 use std::collections::BTreeMap;
 
 use ir_builder::PassError;
-use ir_core::{BuiltIn, IoFlags, Location, Op, Shader, Stage, Value};
-use linker::backend::as_text;
+use ir_core::{IoFlags, Location, Op, Shader, Stage, Value};
+use linker::backend::author::Distances;
+use linker::backend::support::slot::*;
+use linker::backend::support::{as_text, by_name};
 use serde::Serialize;
 
-use super::slots::{Usage, by_name};
+use super::Capture;
+use super::slots::Usage;
 use crate::hardware::{limits, target};
-
-pub(crate) const PRIMITIVE_ID: Location = Location::BuiltIn(BuiltIn::PRIMITIVE_ID);
-pub(crate) const LAYER: Location = Location::BuiltIn(BuiltIn::LAYER);
-pub(crate) const VIEWPORT: Location = Location::BuiltIn(BuiltIn::VIEWPORT_INDEX);
-pub(crate) const RATE: Location = Location::BuiltIn(BuiltIn::PRIMITIVE_SHADING_RATE);
-pub(crate) const POINT_SIZE: Location = Location::BuiltIn(BuiltIn::POINT_SIZE);
-pub(crate) const POSITION: Location = Location::BuiltIn(BuiltIn::POSITION);
 
 /// What the last stage before the rasteriser exports.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Raster {
+pub struct RasterLayout {
     /// Which stage that is.
     #[serde(serialize_with = "as_text")]
     pub stage: Stage,
     /// Whether it sets the point size.
-    pub point_size: bool,
+    pub writes_point_size: bool,
     /// Whether it sets the shading rate.
-    pub shading_rate: bool,
+    pub writes_shading_rate: bool,
     /// Whether it picks a layer.
-    pub layer: bool,
+    pub writes_layer: bool,
     /// Whether it picks a viewport.
-    pub viewport: bool,
-    /// How many clip distances it exports.
-    pub clip_distances: u32,
-    /// How many cull distances follow them.
-    pub cull_distances: u32,
-    /// For each slot, its parameter, or [`Raster::FIRST_CONSTANT`] plus a constant's number.
+    pub writes_viewport: bool,
+    /// A bit for each of the eight distances that clips.
+    pub clip_mask: u8,
+    /// A bit for each that culls.
+    pub cull_mask: u8,
+    /// For each slot, its parameter, or [`RasterLayout::FIRST_CONSTANT`] plus a constant's number.
     #[serde(serialize_with = "by_name")]
     pub parameters: BTreeMap<Location, u8>,
     /// How many parameters a vertex has.
@@ -45,27 +41,8 @@ pub struct Raster {
     pub primitive_parameters: u32,
     /// Whether the primitive id is a parameter although the source does not write it.
     pub implicit_primitive_id: bool,
-    /// What transform feedback captures.
+    /// What transform feedback captures. A buffer's descriptor is at 16 times its number.
     pub captures: Vec<Capture>,
-}
-
-/// One dword that transform feedback captures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[non_exhaustive]
-pub struct Capture {
-    /// The buffer. Its descriptor is at 16 times this.
-    pub buffer: u8,
-    /// The byte in a vertex's record.
-    pub offset: u32,
-    /// The stride to put in the descriptor.
-    pub stride: u32,
-    /// The stream.
-    pub stream: u8,
-    /// The output's slot.
-    #[serde(serialize_with = "as_text")]
-    pub slot: Location,
-    /// Its component.
-    pub component: u8,
 }
 
 /// What the stores to one slot of stream 0 have in common.
@@ -73,11 +50,11 @@ pub struct Capture {
 struct Stored {
     is_varying: bool,
     per_primitive: bool,
-    /// A bit for each of [`Raster::CONSTANTS`] that they all agree with.
+    /// A bit for each of [`RasterLayout::CONSTANTS`] that they all agree with.
     constants: u32,
 }
 
-impl Raster {
+impl RasterLayout {
     /// The values that a fragment input can have without an export.
     pub const CONSTANTS: [[f32; 4]; 4] =
         [[0.0; 4], [0.0, 0.0, 0.0, 1.0], [1.0, 1.0, 1.0, 0.0], [1.0; 4]];
@@ -89,28 +66,26 @@ impl Raster {
     /// `read` is what the fragment shader reads, if there is one.
     pub(super) fn new(
         shader: &Shader,
-        distances: (u32, u32),
+        distances: Distances,
         read: Option<&Usage>,
         separate: bool,
     ) -> Result<Self, PassError> {
-        let (stored, captures) = survey(shader);
-        let last_buffer = captures.last().map_or(0, |it| u32::from(it.buffer));
-        PassError::check_limit("transform feedback buffers", last_buffer + 1, 4u32)?;
+        let stored = survey(shader);
         let has_distances = stored.keys().any(|it| matches!(it, Location::ClipCull(_)));
-        let (clip_distances, cull_distances) = if has_distances { distances } else { (0, 0) };
+        let distances = if has_distances { distances } else { Distances::default() };
         let mut raster = Self {
             stage: shader.entry_points[0].stage,
-            point_size: stored.contains_key(&POINT_SIZE),
-            shading_rate: stored.contains_key(&RATE),
-            layer: stored.contains_key(&LAYER),
-            viewport: stored.contains_key(&VIEWPORT),
-            clip_distances,
-            cull_distances,
+            writes_point_size: stored.contains_key(&POINT_SIZE),
+            writes_shading_rate: stored.contains_key(&RATE),
+            writes_layer: stored.contains_key(&LAYER),
+            writes_viewport: stored.contains_key(&VIEWPORT),
+            clip_mask: distances.clip_mask(),
+            cull_mask: distances.cull_mask(),
             parameters: BTreeMap::new(),
             vertex_parameters: 0,
             primitive_parameters: 0,
             implicit_primitive_id: false,
-            captures,
+            captures: Capture::all(shader),
         };
         raster.assign_parameters(&stored, read, separate || read.is_none())?;
         Ok(raster)
@@ -164,36 +139,29 @@ impl Raster {
     /// The target that has the point size, shading rate, layer and viewport, if there is one. A
     /// mesh has the last three in its primitive export.
     pub fn misc_target(&self) -> Option<u32> {
-        let others = self.shading_rate || self.layer || self.viewport;
-        (self.point_size || (others && self.stage != Stage::Mesh)).then_some(target::POSITION + 1)
+        let others = self.writes_shading_rate || self.writes_layer || self.writes_viewport;
+        (self.writes_point_size || (others && self.stage != Stage::Mesh))
+            .then_some(target::POSITION + 1)
     }
 
     /// The targets that have the distances.
     pub fn distance_targets(&self) -> std::ops::Range<u32> {
         let first = self.misc_target().unwrap_or(target::POSITION) + 1;
-        first..first + (self.clip_distances + self.cull_distances).div_ceil(4)
+        first..first + (self.clip_mask | self.cull_mask).count_ones().div_ceil(4)
     }
 }
 
-fn survey(shader: &Shader) -> (BTreeMap<Location, Stored>, Vec<Capture>) {
-    let (mut stored, mut captures) = (BTreeMap::new(), Vec::new());
+fn survey(shader: &Shader) -> BTreeMap<Location, Stored> {
+    let mut stored = BTreeMap::new();
     for access in shader.all_insts().filter_map(|inst| shader.io_access(inst)) {
         let (Some(value), io) = (access.value, access.io) else { continue };
         let mut constants = 0xf;
         for at in (0..shader.ty(value).components()).filter(|&at| access.mask.contains(at)) {
             let (component, bits) = (io.component + at as u8, constant_part(shader, value, at));
-            for (number, constant) in Raster::CONSTANTS.iter().enumerate() {
+            for (number, constant) in RasterLayout::CONSTANTS.iter().enumerate() {
                 let differs = bits != Some(constant[usize::from(component)].to_bits().into());
                 constants &= !(u32::from(differs) << number);
             }
-            captures.extend(io.xfb.map(|xfb| Capture {
-                buffer: xfb.buffer,
-                offset: u32::from(xfb.offset) + 4 * at,
-                stride: xfb.stride.into(),
-                stream: io.stream,
-                slot: io.location,
-                component,
-            }));
         }
         let reach = (0..io.slots.into()).filter_map(|slots| io.location.offset_by(slots));
         for slot in reach.filter(|_| io.stream == 0) {
@@ -204,9 +172,7 @@ fn survey(shader: &Shader) -> (BTreeMap<Location, Stored>, Vec<Capture>) {
             all.constants &= constants;
         }
     }
-    captures.sort_unstable();
-    captures.dedup();
-    (stored, captures)
+    stored
 }
 
 fn constant_part(shader: &Shader, value: Value, component: u32) -> Option<u64> {

@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ir_core::{BuiltIn, Location};
 use ir_passes::io::SlotUsage;
+use linker::backend::support::by_name;
+use linker::backend::support::slot::{INNER, OUTER, is_per_patch};
 use serde::Serialize;
 
 use crate::hardware::SLOT_BYTES;
 
 pub(crate) type Usage = BTreeMap<Location, SlotUsage>;
-
-pub(crate) const OUTER: Location = Location::BuiltIn(BuiltIn::TESS_LEVEL_OUTER);
-pub(crate) const INNER: Location = Location::BuiltIn(BuiltIn::TESS_LEVEL_INNER);
 
 /// Which 16 bytes of a vertex or a patch each location has.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -81,10 +80,6 @@ impl SlotMap {
     }
 }
 
-pub(crate) fn is_per_patch(location: Location) -> bool {
-    matches!(location, OUTER | INNER | Location::Patch(_))
-}
-
 fn fixed_rank(location: Location) -> Option<u32> {
     Some(match location {
         Location::BuiltIn(BuiltIn::POSITION) | OUTER => 0,
@@ -95,12 +90,4 @@ fn fixed_rank(location: Location) -> Option<u32> {
         Location::Patch(n) => 2 + u32::from(n),
         _ => return None,
     })
-}
-
-/// Writes a table as an object whose keys are the locations' names.
-pub(super) fn by_name<S: serde::Serializer>(
-    table: &BTreeMap<Location, impl Serialize>,
-    to: S,
-) -> Result<S::Ok, S::Error> {
-    to.collect_map(table.iter().map(|(location, entry)| (location.to_string(), entry)))
 }

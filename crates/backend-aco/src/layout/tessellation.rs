@@ -3,17 +3,18 @@
 use ir_builder::PassError;
 use ir_core::{ExecModeKind, Location, Stage};
 use linker::backend::TessDomain;
+use linker::backend::support::slot::{INNER, OUTER, is_per_patch};
 use serde::Serialize;
 
 use super::plan::Stages;
-use super::slots::{INNER, OUTER, SlotMap, Usage, is_per_patch};
+use super::slots::{SlotMap, Usage};
 use crate::Key;
 use crate::hardware::{SLOT_BYTES, limits};
 
 /// How a workgroup of patches lies in LDS and in the rings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Tessellation {
+pub struct TessellationLayout {
     /// What the tessellator divides.
     pub domain: TessDomain,
     /// The patches in a workgroup.
@@ -40,13 +41,17 @@ pub struct Tessellation {
     pub lds_bytes: u32,
 }
 
-impl Tessellation {
+impl TessellationLayout {
     /// The bytes of LDS before the first input vertex.
     pub const RESERVED_BYTES: u32 = 16;
     /// Each slot's data starts at a multiple of this in the ring.
     pub(crate) const RING_ALIGN: u32 = 256;
 
-    pub(super) fn new(stages: &Stages<'_>, key: &Key) -> Result<Self, PassError> {
+    pub(super) fn new(
+        stages: &Stages<'_>,
+        key: &Key,
+        domain: TessDomain,
+    ) -> Result<Self, PassError> {
         let [vertex, control, evaluation] =
             [Stage::Vertex, Stage::TessControl, Stage::TessEval].map(|it| stages.usage(it));
         let both = [Stage::TessControl, Stage::TessEval].map(|it| stages.entry(it));
@@ -67,7 +72,7 @@ impl Tessellation {
         let (written, read) = (vertex.map(|it| &it.outputs), control.map(|it| &it.inputs));
         let inputs = SlotMap::between(written, read, stages.separate, |_| true);
         let mut layout = Self {
-            domain: TessDomain::declared_by(stages.shaders).unwrap_or(key.tess_domain),
+            domain,
             patches: 0,
             input_vertices: key.patch_vertices.unwrap_or(output_vertices.max(3)),
             output_vertices,

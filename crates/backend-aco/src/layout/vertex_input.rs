@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir_core::Scalar;
-use linker::backend::IoTable;
+use ir_core::{IoSemantics, Scalar};
+use ir_passes::io::{Direction, Interface};
 use serde::Serialize;
 
 use super::slots::Usage;
@@ -34,11 +34,12 @@ pub struct VertexBuffer {
 }
 
 impl VertexInput {
-    pub(super) fn new(inputs: &Usage, io: &IoTable, key: &Key) -> Self {
+    pub(super) fn new(inputs: &Usage, declared: &Interface, key: &Key) -> Self {
         let mut input = Self::default();
         for (&slot, used) in inputs {
             let Some(location) = slot.number() else { continue };
-            let scalar = io.rows().iter().find(|row| row.slot == slot).map(|row| row.scalar);
+            let first = IoSemantics::new(slot, used.read.trailing_zeros() as u8);
+            let scalar = declared.find(Direction::Input, first).and_then(|it| it.1.ty.scalar());
             let attribute = match key.attributes.is_empty() {
                 true => Some(own_buffer(location, scalar.unwrap_or(Scalar::F32))),
                 false => key.attributes.get(&location).copied(),

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use ir_builder::{Builder, PassError, Rewrite, rewrite, rewrite_each};
+use ir_builder::{Builder, Rewrite, rewrite, rewrite_each};
 use ir_core::intrinsics::{Align, LoadPushConstant};
 use ir_core::{BuiltIn, Inst, Scalar, Shader, Type, Value, Values};
 
-use crate::hardware::{SLOT_BYTES, limits};
+use crate::hardware::SLOT_BYTES;
 use crate::intrinsics::{AcoOp, LoadConstantAmd, LoadScalarArgAmd, LoadVectorArgAmd};
 use crate::layout::Argument;
 
@@ -76,16 +76,10 @@ pub(crate) fn drop_unused_arguments(shader: &mut Shader, all: &[Argument]) -> Ve
 }
 
 /// Whole dwords at known offsets come in registers while those last, and the rest from memory.
-pub(super) fn lower_push_constants(
-    shader: &mut Shader,
-    args: &mut Arguments,
-) -> Result<(), PassError> {
+pub(super) fn lower_push_constants(shader: &mut Shader, args: &mut Arguments) {
     let (mut wanted, mut needs_pointer) = (BTreeSet::new(), false);
     for inst in shader.all_insts() {
         let Some(load) = shader.intrinsic::<LoadPushConstant>(inst) else { continue };
-        let bytes = shader.ty(inst).components() * shader.ty(inst).bits() / 8;
-        let end = u64::from(shader.const_u32(load.offset).unwrap_or(0)) + u64::from(bytes);
-        PassError::check_limit("bytes of push constants", end, limits::PUSH_CONSTANT_BYTES)?;
         match known_dwords(shader, inst, load) {
             Some(dwords) => wanted.extend(dwords),
             None => needs_pointer = true,
@@ -108,7 +102,6 @@ pub(super) fn lower_push_constants(
         let scalars: Values = words.chunks(ty.bits() as usize / 32).map(scalar).collect();
         Rewrite::Value(b.vector(&scalars))
     });
-    Ok(())
 }
 
 fn known_dwords(

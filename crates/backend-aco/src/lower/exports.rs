@@ -6,20 +6,20 @@ use ir_builder::{Builder, PassError};
 use ir_core::intrinsics::WriteMask;
 use ir_core::{BuiltIn, Location, Shader, Stage, Type, Value};
 use ir_passes::target::gather_outputs;
+use linker::backend::support::slot::{LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, RATE, VIEWPORT};
 
 use super::outputs::{Dwords, Outputs, assemble};
 use super::{Arguments, pack};
 use crate::hardware::{Bits, misc, target};
 use crate::intrinsics::*;
-use crate::layout::raster::{LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, RATE, VIEWPORT};
-use crate::layout::{Argument, Raster};
+use crate::layout::{Argument, RasterLayout};
 
 /// Makes a vertex or evaluation shader export its vertex. The hardware has assembled the primitives
 /// already, so those are passed through.
 pub(super) fn lower_outputs(
     shader: &mut Shader,
     args: &mut Arguments,
-    raster: &Raster,
+    raster: &RasterLayout,
 ) -> Result<(), PassError> {
     gather_outputs(
         shader,
@@ -74,7 +74,7 @@ pub(super) fn for_range(
     });
 }
 
-pub(super) fn export_vertex(b: &mut Builder<'_>, raster: &Raster, outputs: &Outputs) {
+pub(super) fn export_vertex(b: &mut Builder<'_>, raster: &RasterLayout, outputs: &Outputs) {
     let mut position = outputs.slot(POSITION);
     for (dword, missing) in position.iter_mut().zip([0.0f32, 0.0, 0.0, 1.0]) {
         dword.get_or_insert_with(|| b.imm_u32(missing.to_bits()));
@@ -86,8 +86,8 @@ pub(super) fn export_vertex(b: &mut Builder<'_>, raster: &Raster, outputs: &Outp
             let rate = shading_rate(b, outputs);
             let places =
                 [(outputs.scalar(LAYER), misc::LAYER), (outputs.scalar(VIEWPORT), misc::VIEWPORT)];
-            dwords[1] = raster.shading_rate.then(|| pack(b, &[(rate, misc::RATE)]));
-            dwords[2] = (raster.layer || raster.viewport).then(|| pack(b, &places));
+            dwords[1] = raster.writes_shading_rate.then(|| pack(b, &[(rate, misc::RATE)]));
+            dwords[2] = (raster.writes_layer || raster.writes_viewport).then(|| pack(b, &places));
         }
         positions.push((target, dwords));
     }
@@ -101,7 +101,7 @@ pub(super) fn export_vertex(b: &mut Builder<'_>, raster: &Raster, outputs: &Outp
 
 pub(super) fn export_parameters(
     b: &mut Builder<'_>,
-    raster: &Raster,
+    raster: &RasterLayout,
     outputs: &Outputs,
     numbers: Range<u32>,
 ) {
@@ -126,7 +126,7 @@ pub(super) fn shading_rate(b: &mut Builder<'_>, outputs: &Outputs) -> Option<Val
 pub(super) fn capture(
     b: &mut Builder<'_>,
     args: &mut Arguments,
-    raster: &Raster,
+    raster: &RasterLayout,
     outputs: &Outputs,
     stream: u8,
 ) {

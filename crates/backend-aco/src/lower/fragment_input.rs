@@ -1,39 +1,17 @@
 //! Fragment inputs, by number and a dword at a time.
 
-use ir_builder::{Builder, Progress, Rewrite, rewrite, rewrite_each};
-use ir_core::intrinsics::{Interpolation, IoOp, LoadBarycentric, LoadSystemValue, Sampling};
-use ir_core::{
-    AluOp, IoAccess, IoKind, IoSemantics, Location, Scalar, Shader, Type, Value, Values,
-};
+use ir_builder::{Builder, Rewrite, rewrite_each};
+use ir_core::intrinsics::{Interpolation, IoOp, Sampling};
+use ir_core::{AluOp, IoKind, Shader, Type, Value, Values};
+use linker::backend::support::PAIR;
+use linker::backend::support::slot::LAYER;
 
 use super::{Arguments, field};
 use crate::hardware::ancillary;
 use crate::intrinsics::*;
-use crate::layout::fragment::POINT_COORD;
-use crate::layout::raster::{LAYER, PRIMITIVE_ID, VIEWPORT};
-use crate::layout::{Argument, Fragment};
+use crate::layout::{Argument, FragmentLayout};
 
-pub(super) const PAIR: Type = Type::vector(Scalar::F32, 2);
-
-/// Some of what the API calls system values take an input here, and so need a number.
-#[tracing::instrument(level = "debug", skip_all)]
-pub(crate) fn system_values_to_inputs(shader: &mut Shader) -> Progress {
-    rewrite(shader, |b, LoadSystemValue { which }| {
-        let slot = Location::BuiltIn(which);
-        let kind = match slot {
-            PRIMITIVE_ID | VIEWPORT | LAYER => IoKind::Input,
-            POINT_COORD => {
-                let (mode, place) = (Interpolation::Linear, Sampling::Pixel);
-                IoKind::Interpolated(b.emit(PAIR, LoadBarycentric { mode, place }))
-            }
-            _ => return Rewrite::Keep,
-        };
-        let access = IoAccess::load(kind, IoSemantics::new(slot, 0), b.imm_u32(0));
-        Rewrite::Value(b.emit_io(b.current_type(), access))
-    })
-}
-
-pub(super) fn lower(shader: &mut Shader, args: &mut Arguments, layout: &Fragment) {
+pub(super) fn lower(shader: &mut Shader, args: &mut Arguments, layout: &FragmentLayout) {
     rewrite_each(shader, |b, inst| {
         let at_offset = |b: &mut Builder<'_>, offset, mode| {
             b.emit(PAIR, LoadBarycentricAtOffsetAmd { offset, mode })

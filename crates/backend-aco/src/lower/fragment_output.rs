@@ -3,6 +3,7 @@
 use ir_builder::{Builder, PassError};
 use ir_core::{AluOp, Location, Scalar, Shader, Type, Value};
 use ir_passes::target::gather_outputs;
+use linker::backend::support::slot::{DEPTH, SAMPLE_MASK, STENCIL};
 
 use super::exports::export;
 use super::outputs::{Dwords, Outputs};
@@ -10,10 +11,9 @@ use super::pack;
 use crate::ColorFormat;
 use crate::hardware::{Bits, target};
 use crate::intrinsics::ExportFlags;
-use crate::layout::Fragment;
-use crate::layout::fragment::{DEPTH, SAMPLE_MASK, STENCIL};
+use crate::layout::FragmentLayout;
 
-pub(super) fn lower(shader: &mut Shader, layout: &Fragment) -> Result<(), PassError> {
+pub(super) fn lower(shader: &mut Shader, layout: &FragmentLayout) -> Result<(), PassError> {
     gather_outputs(
         shader,
         |_| true,
@@ -31,7 +31,7 @@ pub(super) fn lower(shader: &mut Shader, layout: &Fragment) -> Result<(), PassEr
                 );
             }
             // Only an export can tell the hardware which fragments are left.
-            if exports.is_empty() && layout.discards {
+            if exports.is_empty() && layout.state.discards {
                 exports.push((target::NULL, ColorFormat::None, Dwords::default()));
             }
             for (at, &(target, format, dwords)) in exports.iter().enumerate() {
@@ -50,7 +50,7 @@ pub(super) fn lower(shader: &mut Shader, layout: &Fragment) -> Result<(), PassEr
     .map(drop)
 }
 
-fn depth(b: &mut Builder<'_>, layout: &Fragment, outputs: &Outputs) -> Dwords {
+fn depth(b: &mut Builder<'_>, layout: &FragmentLayout, outputs: &Outputs) -> Dwords {
     let [depth, stencil, mask] = [DEPTH, STENCIL, SAMPLE_MASK].map(|slot| outputs.scalar(slot));
     match layout.depth_format.is_compressed() {
         true => [stencil.map(|it| b.ishl_imm(it, 16)), mask, None, None],

@@ -15,15 +15,15 @@ use super::{
 };
 use crate::hardware::{Bits, primitive, target, vertex_flag};
 use crate::intrinsics::*;
-use crate::layout::{Argument, Geometry, Raster};
+use crate::layout::{Argument, GeometryLayout, RasterLayout};
 
 const STREAMS: [u8; 4] = [0, 1, 2, 3];
 
 pub(super) fn lower(
     shader: &mut Shader,
     args: &mut Arguments,
-    layout: &Geometry,
-    raster: &Raster,
+    layout: &GeometryLayout,
+    raster: &RasterLayout,
 ) -> Result<(), PassError> {
     let written = STREAMS.map(|stream| written(shader, stream));
     ir_passes::function::lower_returns(shader);
@@ -76,7 +76,7 @@ pub(super) fn lower(
     Ok(())
 }
 
-fn input_record(b: &mut Builder<'_>, layout: &Geometry, vertex: Value) -> Value {
+fn input_record(b: &mut Builder<'_>, layout: &GeometryLayout, vertex: Value) -> Value {
     let mut thread = b.imm_u32(0);
     for corner in 0..layout.input_corners {
         let pair = b.emit(Type::U32, LoadGsVertexOffsetAmd { base: corner / 2 });
@@ -92,19 +92,29 @@ fn input_record(b: &mut Builder<'_>, layout: &Geometry, vertex: Value) -> Value 
 }
 
 /// Where the output vertex that has this number in the workgroup is.
-fn record(b: &mut Builder<'_>, args: &mut Arguments, layout: &Geometry, number: Value) -> Value {
+fn record(
+    b: &mut Builder<'_>,
+    args: &mut Arguments,
+    layout: &GeometryLayout,
+    number: Value,
+) -> Value {
     let first = args.load(b, Argument::GeometryOutputs);
     element(b, first, number, layout.output_stride())
 }
 
-fn own_record(b: &mut Builder<'_>, args: &mut Arguments, layout: &Geometry, count: Value) -> Value {
+fn own_record(
+    b: &mut Builder<'_>,
+    args: &mut Arguments,
+    layout: &GeometryLayout,
+    count: Value,
+) -> Value {
     let thread = args.load(b, Argument::Thread);
     let number = element(b, count, thread, layout.max_vertices);
     record(b, args, layout, number)
 }
 
 /// Turns emits into flags, and returns how many streams have them.
-fn lower_emits(shader: &mut Shader, args: &mut Arguments, layout: &Geometry) -> usize {
+fn lower_emits(shader: &mut Shader, args: &mut Arguments, layout: &GeometryLayout) -> usize {
     let main = shader.entry_points[0].function;
     let mut b = Builder::at_start(shader, main);
     let zero = b.imm_u32(0);
@@ -158,7 +168,7 @@ fn flags(b: &mut Builder<'_>, earlier: Value, corners: u32) -> Value {
 fn export_record(
     b: &mut Builder<'_>,
     args: &mut Arguments,
-    (layout, raster): (&Geometry, &Raster),
+    (layout, raster): (&GeometryLayout, &RasterLayout),
     thread: Value,
     (stream, written): (u8, &Written),
 ) {

@@ -3,9 +3,12 @@
 //! Any invocation may write any part of a mesh, but thread n must export vertex n and primitive n.
 //! So the mesh waits in LDS until the shader ends.
 
-use ir_builder::{Builder, PassError, Rewrite, rewrite, rewrite_each};
-use ir_core::intrinsics::{EmitMeshTasks, SetMeshOutputs, WriteMask};
-use ir_core::{BuiltIn, IoKind, Location, Op, Scalar, Shader, Type, Value};
+use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
+use ir_core::intrinsics::{SetMeshOutputs, WriteMask};
+use ir_core::{IoKind, Scalar, Shader, Type, Value};
+use ir_passes::function::lower_returns;
+use linker::backend::support::lower_launches;
+use linker::backend::support::slot::{CULL, INDICES, LAYER, VIEWPORT};
 
 use super::exports::{allocate, export, export_parameters, export_vertex, for_range, shading_rate};
 use super::outputs::{Outputs, written};
@@ -15,31 +18,28 @@ use super::{
 };
 use crate::hardware::{primitive, target};
 use crate::intrinsics::{ExportAsThreadAmd, ExportFlags, LaunchMeshesAmd};
-use crate::layout::raster::{LAYER, VIEWPORT};
-use crate::layout::{Argument, Mesh, MeshArray, Raster};
-
-const CULLED: Location = Location::BuiltIn(BuiltIn::CULL_PRIMITIVE);
+use crate::layout::{Argument, MeshArray, MeshLayout, RasterLayout};
 
 pub(super) fn lower_task(shader: &mut Shader) {
-    rewrite(shader, |b, launch: EmitMeshTasks| {
-        let count = [launch.x, launch.y, launch.z].map(|axis| b.bitcast(axis, Type::U32));
-        let (count, unreachable) = (b.vector(&count), b.after(b.current()));
+    lower_launches(shader, |b, grid| {
+        let count = grid.map(|axis| b.bitcast(axis, Type::U32));
+        let count = b.vector(&count);
         b.effect(LaunchMeshesAmd { count });
-        b.set_op(unreachable, Op::Return);
-        Rewrite::Remove
     });
-    ir_passes::function::lower_returns(shader);
+    lower_returns(shader);
 }
 
 pub(super) fn lower(
     shader: &mut Shader,
     args: &mut Arguments,
-    layout: &Mesh,
-    raster: &Raster,
+    layout: &MeshLayout,
+    raster: &RasterLayout,
 ) -> Result<(), PassError> {
     let (written, entry) = (written(shader, 0), &shader.entry_points[0]);
     let (main, invocations) =
         (entry.function, shader.workgroup_size(entry).into_iter().flatten().product());
+    // The exports at the end use values from the start, which early returns must not enclose.
+    lower_returns(shader);
     order_lds_with_outputs(shader);
     let mut b = Builder::at_start(shader, main);
     let (thread, zero) = (args.load(&mut b, Argument::Thread), b.imm_u32(0));
@@ -99,7 +99,7 @@ fn record(b: &mut Builder<'_>, array: &MeshArray, index: Value) -> Value {
 }
 
 /// The first invocation's counts are the ones that hold.
-fn set_counts(b: &mut Builder<'_>, layout: &Mesh, thread: Value, counts: [Value; 2]) {
+fn set_counts(b: &mut Builder<'_>, layout: &MeshLayout, thread: Value, counts: [Value; 2]) {
     let (is_first, zero) = (b.ieq_imm(thread, 0), b.imm_u32(0));
     let counts = counts.map(|count| b.convert(count, Scalar::U32));
     let counts = b.vector(&counts);
@@ -107,10 +107,10 @@ fn set_counts(b: &mut Builder<'_>, layout: &Mesh, thread: Value, counts: [Value;
 }
 
 /// Until the shader says otherwise, the mesh is empty and nothing is culled.
-fn clear(b: &mut Builder<'_>, layout: &Mesh, thread: Value, invocations: u32) {
+fn clear(b: &mut Builder<'_>, layout: &MeshLayout, thread: Value, invocations: u32) {
     let (zero, end) = (b.imm_u32(0), b.imm_u32(layout.primitives.length));
     set_counts(b, layout, thread, [zero, zero]);
-    if let Some(bytes) = layout.primitives.slots.offset(CULLED, 0) {
+    if let Some(bytes) = layout.primitives.slots.offset(CULL, 0) {
         for_range(b, [thread, end], invocations, |b, primitive| {
             let record = record(b, &layout.primitives, primitive);
             store_lds(b, zero, WriteMask::ALL, record, bytes);
@@ -119,16 +119,11 @@ fn clear(b: &mut Builder<'_>, layout: &Mesh, thread: Value, invocations: u32) {
     }
 }
 
-fn export_primitive(b: &mut Builder<'_>, raster: &Raster, outputs: &Outputs) {
-    use BuiltIn as B;
-    let kinds =
-        [B::PRIMITIVE_POINT_INDICES, B::PRIMITIVE_LINE_INDICES, B::PRIMITIVE_TRIANGLE_INDICES];
-    let indices = kinds
-        .into_iter()
-        .flat_map(|kind| outputs.slot(Location::BuiltIn(kind)).into_iter().zip(0..3));
+fn export_primitive(b: &mut Builder<'_>, raster: &RasterLayout, outputs: &Outputs) {
+    let indices = INDICES.into_iter().flat_map(|slot| outputs.slot(slot).into_iter().zip(0..3));
     let mut fields: Vec<_> =
         indices.map(|(index, corner)| (index, primitive::corner(corner))).collect();
-    fields.push((outputs.scalar(CULLED), primitive::CULLED));
+    fields.push((outputs.scalar(CULL), primitive::CULLED));
     let others = [
         (outputs.scalar(LAYER), primitive::LAYER),
         (outputs.scalar(VIEWPORT), primitive::VIEWPORT),

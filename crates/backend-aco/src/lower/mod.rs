@@ -19,14 +19,14 @@ use ir_core::{IoAccess, Op, Shader, Stage, Type, Value};
 
 use self::arguments::Arguments;
 pub(crate) use self::arguments::drop_unused_arguments;
-pub(crate) use self::fragment_input::system_values_to_inputs;
+
 use crate::NextStage;
 use crate::hardware::Bits;
 use crate::layout::{Argument, Layout, StageLayout};
 
 /// Lowers every input, output, system value and push constant, and returns the arguments used.
 #[tracing::instrument(level = "debug", skip_all)]
-pub(crate) fn lower_stage(
+pub(crate) fn lower_io(
     shader: &mut Shader,
     layout: &Layout,
     stage: &StageLayout,
@@ -60,7 +60,7 @@ pub(crate) fn lower_stage(
                 shader,
                 args,
                 &it.inputs,
-                crate::layout::Tessellation::RESERVED_BYTES,
+                crate::layout::TessellationLayout::RESERVED_BYTES,
             )?;
         }
         Some(NextStage::Geometry) if let Some(it) = geometry => {
@@ -70,7 +70,7 @@ pub(crate) fn lower_stage(
         _ => {}
     }
     system_values::lower(shader, args, layout);
-    arguments::lower_push_constants(shader, args)?;
+    arguments::lower_push_constants(shader, args);
     shader.storage.shared_bytes = shader.storage.shared_bytes.max(stage.lds_bytes);
     Ok(args.list())
 }

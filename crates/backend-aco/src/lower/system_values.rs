@@ -1,11 +1,13 @@
 //! System values, from arguments.
 
 use ir_builder::{Builder, Rewrite, rewrite_each};
-use ir_core::intrinsics::{Interpolation, Sampling, StageOp};
+use ir_core::intrinsics::{Interpolation, StageOp};
 use ir_core::{BuiltIn, Shader, Type, Value, Values};
-use linker::backend::TessDomain;
+use linker::backend::support::{
+    PAIR, declared_sampling, fit_system_value, remaining_weight, tess_coord,
+};
 
-use super::fragment_input::{PAIR, barycentric};
+use super::fragment_input::barycentric;
 use super::{Arguments, field, tessellation};
 use crate::hardware::ancillary;
 use crate::intrinsics::LoadSamplePositionAmd;
@@ -22,9 +24,7 @@ pub(super) fn lower(shader: &mut Shader, args: &mut Arguments, layout: &Layout) 
             }
             _ => return Rewrite::Keep,
         };
-        let wanted = b.ty(inst);
-        let value = b.swizzle(value, 0..wanted.components());
-        Rewrite::Value(wanted.scalar().map_or(value, |scalar| b.convert(value, scalar)))
+        fit_system_value(b, value)
     });
 }
 
@@ -51,15 +51,11 @@ fn load(
         B::FRAG_COORD => direct(b, Type::F32, 4),
         B::TESS_COORD => {
             let xy = direct(b, Type::F32, 2);
-            let z = match layout.tessellation.as_ref()?.domain {
-                TessDomain::Triangles => remaining_weight(b, xy),
-                _ => b.imm_f32(0.0),
-            };
-            b.vector(&[xy, z])
+            tess_coord(b, xy, layout.tessellation.as_ref()?.domain)
         }
         B::SAMPLE_MASK => {
             let covered = direct(b, Type::U32, 1);
-            if !layout.fragment.as_ref()?.per_sample {
+            if !layout.fragment.as_ref()?.state.per_sample {
                 return Some(covered);
             }
             // The argument has the whole pixel's coverage.
@@ -75,7 +71,7 @@ fn load(
             } else {
                 Interpolation::Linear
             };
-            let last_two = barycentric(b, args, mode, Sampling::Pixel);
+            let last_two = barycentric(b, args, mode, declared_sampling(b, which));
             let first = remaining_weight(b, last_two);
             b.vector(&[first, last_two])
         }
@@ -94,10 +90,4 @@ fn load(
         }
         _ => return None,
     })
-}
-
-/// What two weights leave of 1.
-fn remaining_weight(b: &mut Builder<'_>, pair: Value) -> Value {
-    let one = b.imm_f32(1.0);
-    b.components(pair).iter().fold(one, |rest, &weight| b.fsub(rest, weight))
 }

@@ -12,11 +12,15 @@ use super::{
 };
 use crate::hardware::SLOT_BYTES;
 use crate::intrinsics::*;
-use crate::layout::Tessellation;
+use crate::layout::TessellationLayout;
 
 const DESCRIPTOR: Type = Type::vector(Scalar::U32, 4);
 
-pub(super) fn lower_control(shader: &mut Shader, args: &mut Arguments, layout: &Tessellation) {
+pub(super) fn lower_control(
+    shader: &mut Shader,
+    args: &mut Arguments,
+    layout: &TessellationLayout,
+) {
     order_lds_with_outputs(shader);
     rewrite_each(shader, |b, inst| {
         let Some(access) = b.io_access(inst) else { return Rewrite::Keep };
@@ -57,7 +61,11 @@ pub(super) fn lower_control(shader: &mut Shader, args: &mut Arguments, layout: &
     });
 }
 
-pub(super) fn lower_evaluation(shader: &mut Shader, args: &mut Arguments, layout: &Tessellation) {
+pub(super) fn lower_evaluation(
+    shader: &mut Shader,
+    args: &mut Arguments,
+    layout: &TessellationLayout,
+) {
     rewrite_each(shader, |b, inst| {
         let Some(access) = b.io_access(inst).filter(|it| !it.kind.is_output()) else {
             return Rewrite::Keep;
@@ -77,7 +85,7 @@ pub(super) fn lower_evaluation(shader: &mut Shader, args: &mut Arguments, layout
 pub(super) fn patch_vertices(
     b: &mut Builder<'_>,
     args: &mut Arguments,
-    layout: &Tessellation,
+    layout: &TessellationLayout,
 ) -> Value {
     match b.stage() {
         Some(Stage::TessControl) => b.imm_u32(layout.input_vertices),
@@ -90,7 +98,7 @@ fn patch(b: &mut Builder<'_>) -> Value {
     b.emit(Type::U32, LoadTessRelPatchIdAmd {})
 }
 
-fn patches(b: &mut Builder<'_>, layout: &Tessellation) -> Value {
+fn patches(b: &mut Builder<'_>, layout: &TessellationLayout) -> Value {
     match layout.inputs.is_fixed() || layout.ring_vertex.is_fixed() {
         true => b.emit(Type::U32, LoadTcsNumPatchesAmd {}),
         false => b.imm_u32(layout.patches),
@@ -98,23 +106,23 @@ fn patches(b: &mut Builder<'_>, layout: &Tessellation) -> Value {
 }
 
 /// Where the input vertex that has this number in the workgroup starts.
-fn input_address(b: &mut Builder<'_>, layout: &Tessellation, number: Value) -> Value {
+fn input_address(b: &mut Builder<'_>, layout: &TessellationLayout, number: Value) -> Value {
     let stride = match layout.inputs.is_fixed() {
         true => b.emit(Type::U32, LoadLshsVertexStrideAmd {}),
         false => b.imm_u32(layout.input_stride),
     };
     let skipped = b.imul(stride, number);
-    b.iadd_imm(skipped, Tessellation::RESERVED_BYTES)
+    b.iadd_imm(skipped, TessellationLayout::RESERVED_BYTES)
 }
 
-fn input_vertex(b: &mut Builder<'_>, layout: &Tessellation, vertex: Value) -> Value {
+fn input_vertex(b: &mut Builder<'_>, layout: &TessellationLayout, vertex: Value) -> Value {
     let patch = patch(b);
     let number = element(b, vertex, patch, layout.input_vertices);
     input_address(b, layout, number)
 }
 
 /// Where the patch keeps the outputs of one vertex, or else its own.
-fn kept_outputs(b: &mut Builder<'_>, layout: &Tessellation, vertex: Option<Value>) -> Value {
+fn kept_outputs(b: &mut Builder<'_>, layout: &TessellationLayout, vertex: Option<Value>) -> Value {
     let (patches, patch) = (patches(b, layout), patch(b));
     let inputs = b.imul_imm(patches, layout.input_vertices);
     let first = input_address(b, layout, inputs);
@@ -133,7 +141,7 @@ fn ring(b: &mut Builder<'_>) -> [Value; 3] {
 fn in_ring(
     b: &mut Builder<'_>,
     args: &mut Arguments,
-    layout: &Tessellation,
+    layout: &TessellationLayout,
     access: IoAccess,
 ) -> Option<(Value, u32)> {
     let map = if access.kind.index().is_some() { &layout.ring_vertex } else { &layout.ring_patch };
@@ -151,15 +159,15 @@ fn in_ring(
         None if b.is_constant(patches) => (b.imm_u32(layout.patch_data_offset), patches, patch),
         None => (b.emit(Type::U32, LoadHsOutPatchDataOffsetAmd {}), patches, patch),
     };
-    let spare = b.imm_u32(Tessellation::RING_ALIGN - 1);
+    let spare = b.imm_u32(TessellationLayout::RING_ALIGN - 1);
     let padded = element(b, spare, count, SLOT_BYTES);
-    let slot_bytes = b.iand_imm(padded, Tessellation::RING_ALIGN.wrapping_neg());
+    let slot_bytes = b.iand_imm(padded, TessellationLayout::RING_ALIGN.wrapping_neg());
     let skipped = b.imul(slot_bytes, slot);
     let start = b.iadd(start, skipped);
     Some((element(b, start, number, SLOT_BYTES), 4 * u32::from(access.io.component)))
 }
 
-fn write_factors(b: &mut Builder<'_>, layout: &Tessellation) {
+fn write_factors(b: &mut Builder<'_>, layout: &TessellationLayout) {
     let (record, patch, index) = (kept_outputs(b, layout, None), patch(b), b.imm_u32(0));
     let descriptor = b.emit(DESCRIPTOR, LoadRingTessFactorsAmd {});
     let scalar_offset = b.emit(Type::U32, LoadRingTessFactorsOffsetAmd {});

@@ -2,13 +2,14 @@
 
 use ir_core::{BuiltIn, Location, Scalar, Value};
 use ir_exec::{Invocation, Outputs, Place, SAMPLE_POSITIONS, Stop, Word, interpolate};
+use linker::backend::support::narrowed;
+use linker::backend::support::slot::{DEPTH, SAMPLE_MASK, STENCIL};
 
 use super::{AcoModel, Space, part};
 use crate::ColorFormat;
 use crate::hardware::target;
 use crate::intrinsics::AcoOp;
-use crate::layout::fragment::{DEPTH, SAMPLE_MASK, STENCIL};
-use crate::layout::{FragmentInput, Raster};
+use crate::layout::{FragmentInput, RasterLayout};
 
 impl AcoModel {
     /// Executes `op` if only fragment shaders have it, and says whether it did.
@@ -43,7 +44,9 @@ impl AcoModel {
 
     /// One dword of an input at each corner, as its word says.
     fn corners(&self, run: &mut dyn Invocation, input: u32, dword: u32) -> Result<[Word; 3], Stop> {
-        let word = part(part(self.layout.fragment.as_ref())?.inputs.get(input as usize))?.word;
+        let layout = part(self.layout.fragment.as_ref())?;
+        let word = part(layout.inputs.get(input as usize))?.word;
+        let is_per_primitive = (input + layout.primitive_inputs) as usize >= layout.inputs.len();
         let (has, parameter) = (|bit: u32| word & bit != 0, word & FragmentInput::PARAMETER);
         let from =
             |exporter| self.exported(Space::Vertex(exporter), target::PARAMETER + parameter, dword);
@@ -52,10 +55,10 @@ impl AcoModel {
         };
         let everywhere = match (has(FragmentInput::CONSTANT), has(FragmentInput::FLAT)) {
             _ if has(FragmentInput::POINT_COORD) => run.system_value(BuiltIn::POINT_COORD, dword),
-            (true, false) => Raster::CONSTANTS
+            (true, false) => RasterLayout::CONSTANTS
                 [(word >> FragmentInput::CONSTANT_SHIFT & 3) as usize][dword as usize % 4]
                 .into(),
-            _ if has(FragmentInput::PER_PRIMITIVE) => from(run.primitive()),
+            _ if is_per_primitive => from(run.primitive()),
             (false, true) => corner(0),
             _ => return Ok([0, 1, 2].map(corner)),
         };
@@ -71,7 +74,7 @@ impl AcoModel {
             outputs.set(slot, 0, exported(target, dword).field(if is_high { 16 } else { 0 }, 32));
         }
         for (attachment, &format) in layout.colors.iter().enumerate() {
-            let is_second = layout.dual_source && attachment == 1;
+            let is_second = layout.state.dual_source && attachment == 1;
             let slot = Location::Color(if is_second { 0 } else { attachment as u16 });
             if is_second && format != ColorFormat::Rgba32 {
                 return Err(Stop::unsupported(
@@ -92,7 +95,7 @@ impl AcoModel {
                     (false, at) => exported(target, at),
                 };
                 let set = if is_second { Outputs::set_dual_source } else { Outputs::set };
-                set(outputs, slot, component, self.layout.io.narrowed(slot, component, word));
+                set(outputs, slot, component, narrowed(&self.layout.io, slot, component, word));
             }
         }
         Ok(())

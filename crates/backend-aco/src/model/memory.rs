@@ -3,6 +3,7 @@
 use ir_core::intrinsics::{MemoryOp, WriteMask};
 use ir_core::{BuiltIn, Location, Scalar, Value};
 use ir_exec::{Handled, Invocation, Memory, Outputs, Stop};
+use linker::backend::support::widened;
 
 use super::{AcoModel, Space, part};
 use crate::hardware::{SLOT_BYTES, limits};
@@ -221,7 +222,7 @@ impl AcoModel {
             let word = run.attribute(location.into(), component);
             run.set_result(
                 channel,
-                self.layout.io.widened(Location::Attribute(location), component, word),
+                widened(&self.layout.io, Location::Attribute(location), component, word),
             );
         }
         Ok(())

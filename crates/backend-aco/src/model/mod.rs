@@ -21,7 +21,7 @@ use crate::layout::{Layout, StageLayout};
 
 /// AMD's LDS, rings, exports and arguments, for `ir_exec`.
 #[derive(Clone, Debug)]
-pub struct AcoModel {
+pub(crate) struct AcoModel {
     layout: Arc<Layout>,
     ram: Ram<Space>,
     /// The thread that an invocation exports as, where that is not its own.
@@ -45,7 +45,7 @@ enum Space {
 
 impl AcoModel {
     /// The hardware as the driver would program it from `layout`.
-    pub fn new(layout: &Layout) -> Self {
+    pub(crate) fn new(layout: &Layout) -> Self {
         Self {
             layout: Arc::new(layout.clone()),
             ram: Ram::new(),

@@ -2,13 +2,14 @@
 
 use ir_core::{BuiltIn, Location, Stage};
 use ir_exec::{Outputs, Stop, Word};
+use linker::backend::support::set_distances;
+use linker::backend::support::slot::{LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, RATE, VIEWPORT};
 
 use super::arguments::{TRIANGLE, TRIANGLE_THREADS};
 use super::memory::Buffer;
 use super::{AcoModel, Space, part};
 use crate::hardware::{misc, primitive, target};
-use crate::layout::Raster;
-use crate::layout::raster::{LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, RATE, VIEWPORT};
+use crate::layout::RasterLayout;
 
 impl AcoModel {
     /// The exporter and the stream of the vertex that the executor has this number for.
@@ -41,13 +42,8 @@ impl AcoModel {
                 );
             }
         }
-        for at in 0..raster.clip_distances + raster.cull_distances {
-            let word = exported(raster.distance_targets().start + at / 4, at % 4);
-            match at.checked_sub(raster.clip_distances) {
-                Some(cull) => outputs.set(Location::Cull((cull / 4) as u16), cull % 4, word),
-                None => outputs.set(Location::Clip((at / 4) as u16), at % 4, word),
-            }
-        }
+        let distance = |at: u32| exported(raster.distance_targets().start + at / 4, at % 4);
+        set_distances(outputs, raster.clip_mask, raster.cull_mask, distance);
         self.set_primitive_id(raster, exporter, outputs);
         for capture in raster.captures.iter().filter(|it| it.stream == stream) {
             let address =
@@ -74,7 +70,7 @@ impl AcoModel {
     }
 
     /// Without a fragment shader to read it, the executor compares this parameter itself.
-    fn set_primitive_id(&self, raster: &Raster, exporter: u32, outputs: &mut Outputs) {
+    fn set_primitive_id(&self, raster: &RasterLayout, exporter: u32, outputs: &mut Outputs) {
         if let Some(&parameter) = raster.parameters.get(&PRIMITIVE_ID) {
             let target = target::PARAMETER + u32::from(parameter);
             outputs.set(PRIMITIVE_ID, 0, self.exported(Space::Vertex(exporter), target, 0));
@@ -82,12 +78,16 @@ impl AcoModel {
     }
 }
 
-fn set_destination(raster: &Raster, [layer, viewport, rate]: [Word; 3], outputs: &mut Outputs) {
+fn set_destination(
+    raster: &RasterLayout,
+    [layer, viewport, rate]: [Word; 3],
+    outputs: &mut Outputs,
+) {
     let rate = rate.field(2, 2).with_field(2, 2, rate);
     let all = [
-        (LAYER, raster.layer, layer),
-        (VIEWPORT, raster.viewport, viewport),
-        (RATE, raster.shading_rate, rate),
+        (LAYER, raster.writes_layer, layer),
+        (VIEWPORT, raster.writes_viewport, viewport),
+        (RATE, raster.writes_shading_rate, rate),
     ];
     all.into_iter().filter(|it| it.1).for_each(|(slot, _, word)| outputs.set(slot, 0, word));
     // Two pixels may stand for four, which the hardware lacks.

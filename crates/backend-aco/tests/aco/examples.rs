@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use backend_aco::AcoModel;
 use backend_aco::intrinsics::{ExportFlags, LoadBufferAmd, StoreBufferAmd};
+use backend_aco::{Aco, Backend};
 use ir_core::intrinsics::LoadShared;
 use ir_core::{Location, Stage};
 use ir_exec::{Handled, Inputs, Invocation, Model, Outputs, Pipeline, Source, Stop};
@@ -130,9 +130,9 @@ thread_local! {
 }
 
 #[derive(Clone)]
-struct Watched(AcoModel);
+struct Watched<M>(M);
 
-impl Model for Watched {
+impl<M: Model> Model for Watched<M> {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
         let (shader, inst) = (run.shader(), run.inst());
         let access = match (shader.intrinsic(inst), shader.intrinsic(inst), shader.intrinsic(inst))
@@ -170,7 +170,7 @@ fn a_patch_lies_where_the_formulas_say() {
 
     let mut options = ir_exec::Options::default();
     options.inputs = Inputs::from_json(r#"{"primitives": 3}"#).unwrap();
-    let model = Watched(AcoModel::new(&compiled.layout));
+    let model = Watched(Aco::model(&compiled.layout));
     ir_exec::run(&Pipeline::new(&compiled.stages).with_model(model), &options, 0).unwrap();
     let reached = REACHED.take();
     for access in [

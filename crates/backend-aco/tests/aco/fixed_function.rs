@@ -165,3 +165,20 @@ fn a_dynamic_push_constant_needs_a_pointer() {
         known.contains(&Argument::PushConstant(15)) && !known.contains(&Argument::PushConstants)
     );
 }
+
+#[test]
+fn the_fragments_w_needs_perspective_weights() {
+    let fragment = r#"
+        var input @tint: f32x4 [location=1, no_perspective]
+        var input @coord: f32x4 [builtin=frag_coord]
+        var output @color: f32x4 [location=0]
+        entry fragment "main" @main(@tint, @coord, @color) [origin_upper_left]
+        fn @main() {
+          %tint: f32x4 = load @tint
+          %coord: f32x4 = load @coord
+          %color: f32x4 = fadd %tint, %coord
+          store @color, %color
+        }"#;
+    let layout = Case::parse(&[VERTEX, fragment]).layout();
+    assert_eq!(layout.fragment.unwrap().input_enable, 0xf << 8 | 1 << 5 | 1 << 1);
+}

@@ -1,9 +1,10 @@
-//! The list of legal operations.
+//! What brw selects instructions for.
 
-use ir_core::intrinsics::{IMAGE, MemoryOp, StageOp, SubgroupOp};
-use ir_core::{AluOp, BuiltIn, Inst, Op, Shader};
+use ir_core::intrinsics::{StageOp, SubgroupOp};
+use ir_core::{AluOp, BuiltIn, Inst, Shader};
 use ir_passes::target::{AluSet, Widths};
-use linker::backend::InstructionSet;
+use linker::backend::author::InstructionSet;
+use linker::backend::support::is_own_or_common;
 
 use crate::intrinsics::{BRW, LoadImageParamIntel};
 
@@ -43,12 +44,10 @@ pub(crate) fn instruction_set() -> InstructionSet {
         .with(narrow | wide, &[IEq, INe, ULt, UGe, SLt, SGe])
         .with(Widths::B32, &[UMulHigh, SMulHigh, FindLsb, FindSMsb, FQuantize16])
         .with(Widths::B32, &[UBitfieldExtract, SBitfieldExtract]);
-    InstructionSet::new(alu, is_legal)
+    InstructionSet::new(alu, has_intrinsic)
 }
 
-fn is_legal(shader: &Shader, inst: Inst) -> bool {
-    let Op::Intrinsic(opcode, _) = shader.op(inst) else { return false };
-    let is_from = |set| std::ptr::eq(set, shader.intrinsic_set(opcode));
+fn has_intrinsic(shader: &Shader, inst: Inst) -> bool {
     if let Some(op) = shader.intrinsic_of(inst) {
         use StageOp::*;
         return match op {
@@ -66,10 +65,5 @@ fn is_legal(shader: &Shader, inst: Inst) -> bool {
                 ReadInvocation(_) | SubgroupShuffle(_) | QuadBroadcast(_) | QuadSwap(_)
             );
     }
-    match shader.intrinsic_of(inst) {
-        Some(MemoryOp::VulkanResourceIndex(_) | MemoryOp::VulkanResourceReindex(_)) => false,
-        Some(MemoryOp::LoadPushConstant(_) | MemoryOp::LoadUniform(_)) => false,
-        Some(op) => !matches!(op, MemoryOp::CounterAtomic(_)),
-        None => is_from(&IMAGE) || (is_from(&BRW) && !shader.is::<LoadImageParamIntel>(inst)),
-    }
+    is_own_or_common(shader, inst, &BRW) && !shader.is::<LoadImageParamIntel>(inst)
 }

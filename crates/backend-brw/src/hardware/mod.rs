@@ -3,6 +3,18 @@
 pub(crate) mod instructions;
 pub(crate) mod limits;
 
+use linker::backend::author::Hardware;
+
+pub(crate) const HARDWARE: Hardware = {
+    let mut gpu = Hardware::new("Intel GPUs");
+    (gpu.subgroup_sizes, gpu.limits) = (&[8, 16, 32], limits::LIMITS);
+    // The shader picks barycentrics for each dword, but flat is one bit for a whole slot.
+    let rules = &mut gpu.packing;
+    (rules.mix_interpolation, rules.mix_sampling, rules.mix_types) = (true, true, true);
+    (rules.separate_patch_locations, rules.vectorize) = (true, true);
+    gpu
+};
+
 /// The bytes of a URB slot.
 pub(crate) const SLOT_BYTES: u32 = 16;
 /// The bytes of a register of pushed uniforms.

@@ -1,85 +1,71 @@
-//! The layout as text.
+//! The layout as text for people.
 
 use std::fmt;
 
-use super::{FragmentLayout, Layout, PushLayout, SlotMap, StageLayout};
+use linker::backend::support::{Sheet, hex};
+
+use super::{FragmentLayout, Layout, PushLayout, StageLayout};
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.io, self.buffers)?;
-        self.stages.iter().try_for_each(|stage| write!(f, "\n{stage}"))
+        Sheet::write(f, self, |sheet| self.stages.iter().for_each(|it| stage(sheet, it)))
     }
 }
 
-impl fmt::Display for StageLayout {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}:", self.stage)?;
-        write_map(f, "output", &self.outputs)?;
-        write_map(f, "primitive", &self.primitives)?;
-        let geometry = self.geometry.as_ref();
-        let numbers = [
-            ("entry size in 64 bytes", self.entry_size),
-            ("slots of the patch", self.outputs.patch_slots()),
-            ("pushed input pairs", self.pushed_pairs),
-            ("control bits for each vertex", geometry.map_or(0, |it| it.control_format as u32)),
-            ("control header size in 32 bytes", geometry.map_or(0, |it| it.control_header_size)),
-            ("vertex size in 32 bytes", geometry.map_or(0, |it| it.vertex_size)),
-            ("static vertex count", geometry.and_then(|it| it.static_vertex_count).unwrap_or(0)),
-            ("first primitive's slot", self.mesh.map_or(0, |it| it.primitive_slot)),
-            ("first vertex's slot", self.mesh.map_or(0, |it| it.vertex_slot)),
-            ("captured dwords", self.feedback.len() as u32),
-            ("shared bytes", self.shared_bytes),
-            ("scratch bytes", self.scratch_bytes),
-        ];
-        for (what, number) in numbers.into_iter().filter(|it| it.1 != 0) {
-            writeln!(f, "  {what}: {number}")?;
-        }
-        if self.clip_mask | self.cull_mask != 0 {
-            writeln!(f, "  clip mask {:#x}, cull mask {:#x}", self.clip_mask, self.cull_mask)?;
-        }
-        self.fragment.iter().try_for_each(|it| write_fragment(f, it))?;
-        write_push(f, &self.push)
+fn stage(sheet: &mut Sheet, own: &StageLayout) {
+    sheet.heading(own.stage);
+    sheet.resources(&own.resources);
+    for (side, map) in [("output", &own.outputs), ("primitive", &own.primitives)] {
+        (0..map.slots()).for_each(|at| sheet.list(format!("{side} slot {at}"), map.locations(at)));
     }
-}
-
-fn write_map(f: &mut fmt::Formatter<'_>, side: &str, map: &SlotMap) -> fmt::Result {
-    let mut slots = (0..map.slots()).map(|at| (at, map.names(at))).filter(|it| !it.1.is_empty());
-    slots.try_for_each(|(at, names)| writeln!(f, "  {side} slot {at}: {}", names.join(", ")))
-}
-
-fn write_fragment(f: &mut fmt::Formatter<'_>, it: &FragmentLayout) -> fmt::Result {
-    match it.urb_setup.first_slot {
-        Some(slot) => writeln!(f, "  attributes: {}, from slot {slot}", it.urb_setup.count)?,
-        None => writeln!(f, "  attributes: {}, reordered", it.urb_setup.count)?,
+    sheet.counts(&[
+        ("entry size / 64", own.entry_size),
+        ("patch slots", own.outputs.patch_slots()),
+        ("pushed input pairs", own.pushed_pairs),
+    ]);
+    if let Some(it) = own.geometry {
+        sheet.counts(&[
+            ("control bits", it.control_format as u32),
+            ("control size / 32", it.control_header_size),
+            ("vertex size / 32", it.vertex_size),
+        ]);
+        sheet.list("static vertex count", it.static_vertex_count);
     }
-    write!(f, "  flat mask {:#x}, barycentric mask {:#x}", it.flat_mask, it.barycentric_mask)?;
-    writeln!(f, ", colour mask {:#x}", it.color_mask)?;
-    let facts = [
-        (it.per_sample, "runs for each sample"),
-        (it.discards, "discards"),
-        (it.writes_depth, "writes depth"),
-        (it.writes_stencil, "writes stencil"),
-        (it.writes_sample_mask, "writes the sample mask"),
-        (it.dual_source, "blends two sources"),
-    ];
-    facts.iter().filter(|fact| fact.0).try_for_each(|fact| writeln!(f, "  {}", fact.1))
+    if let Some(it) = own.mesh {
+        sheet.line("primitives from slot", it.primitive_slot);
+        sheet.line("vertices from slot", it.vertex_slot);
+    }
+    sheet.distances(own.clip_mask, own.cull_mask);
+    sheet.captures(&own.captures);
+    own.fragment.iter().for_each(|it| fragment(sheet, it));
+    pushed(sheet, &own.push);
 }
 
-fn write_push(f: &mut fmt::Formatter<'_>, push: &PushLayout) -> fmt::Result {
+fn fragment(sheet: &mut Sheet, it: &FragmentLayout) {
+    let order = it.urb_setup.first_slot.map_or("reordered".into(), |at| format!("from slot {at}"));
+    sheet.line("attributes", format_args!("{}, {order}", it.urb_setup.count));
+    sheet.line("flat mask", hex(it.flat_mask));
+    sheet.line("barycentric mask", hex(it.barycentric_mask));
+    sheet.line("colour mask", hex(it.color_mask));
+    sheet.fragment(&it.state);
+}
+
+fn pushed(sheet: &mut Sheet, push: &PushLayout) {
+    let at = |byte: u32| format!("pushed at {byte}");
     if push.constant_bytes != 0 {
-        writeln!(f, "  pushed at 0: {} bytes of push constants", push.constant_bytes)?;
+        sheet.line(at(0), format_args!("{} bytes of push constants", push.constant_bytes));
     }
-    if let Some(at) = push.driver_values {
-        writeln!(f, "  pushed at {at}: view index, workgroup counts and draw index")?;
+    if let Some(byte) = push.driver_values {
+        sheet.line(at(byte), "view index, workgroup counts and draw index");
     }
-    if !push.images.is_empty() {
-        let images =
-            push.images.iter().map(|it| format!("{}.{}[{}]", it.set, it.binding, it.element));
-        let images = Vec::from_iter(images).join(", ");
-        writeln!(f, "  pushed at {}: parameters of images {images}", push.image_params)?;
+    let images =
+        push.images.iter().map(|it| format!("image {}.{}[{}]", it.set, it.binding, it.element));
+    sheet.list(at(push.image_params), images);
+    for it in &push.ubos {
+        let (count, buffer, offset) = (it.registers, it.buffer, it.offset);
+        sheet.line(
+            at(it.pushed_at),
+            format!("{count} registers of buffer {buffer:#x}, from byte {offset}"),
+        );
     }
-    push.ubos.iter().try_for_each(|it| {
-        write!(f, "  pushed at {}: {} registers", it.pushed_at, it.registers)?;
-        writeln!(f, " of buffer {:#x}, from byte {}", it.buffer, it.start)
-    })
 }

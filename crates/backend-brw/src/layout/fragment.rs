@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ir_core::Location;
 use ir_core::intrinsics::{Interpolation, Sampling};
-use serde::{Serialize, Serializer};
+use linker::backend::support::by_name;
+use linker::backend::support::slot::PRIMITIVE_ID;
+use serde::Serialize;
 
-use super::SlotMap;
-use super::map::PRIMITIVE_ID;
+use super::{FragmentState, SlotMap};
 
 /// The most attributes that the hardware can reorder.
 const REORDERED: usize = 16;
@@ -23,10 +24,6 @@ pub struct UrbSetup {
     pub first_slot: Option<u32>,
     /// How many attributes there are.
     pub count: u32,
-}
-
-fn by_name<S: Serializer>(numbers: &BTreeMap<Location, u32>, to: S) -> Result<S::Ok, S::Error> {
-    to.collect_map(numbers.iter().map(|(location, number)| (location.to_string(), number)))
 }
 
 impl UrbSetup {
@@ -53,6 +50,8 @@ impl UrbSetup {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct FragmentLayout {
+    /// What it has on any GPU.
+    pub state: FragmentState,
     /// Its attributes.
     pub urb_setup: UrbSetup,
     /// A bit for each attribute that is not interpolated.
@@ -61,18 +60,6 @@ pub struct FragmentLayout {
     pub barycentric_mask: u32,
     /// Four bits for each render target: the components that it writes.
     pub color_mask: u32,
-    /// Whether it runs for each sample.
-    pub per_sample: bool,
-    /// Whether it can discard.
-    pub discards: bool,
-    /// Whether it writes depth.
-    pub writes_depth: bool,
-    /// Whether it writes the stencil reference.
-    pub writes_stencil: bool,
-    /// Whether it writes the sample mask.
-    pub writes_sample_mask: bool,
-    /// Whether it writes a second source for blending.
-    pub dual_source: bool,
 }
 
 impl FragmentLayout {

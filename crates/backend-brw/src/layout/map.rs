@@ -2,20 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir_core::{BuiltIn, Location};
+use ir_core::Location;
+use linker::backend::support::slot::*;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-pub(crate) const POSITION: Location = Location::BuiltIn(BuiltIn::POSITION);
-pub(crate) const POINT_SIZE: Location = Location::BuiltIn(BuiltIn::POINT_SIZE);
-pub(crate) const LAYER: Location = Location::BuiltIn(BuiltIn::LAYER);
-pub(crate) const VIEWPORT: Location = Location::BuiltIn(BuiltIn::VIEWPORT_INDEX);
-pub(crate) const RATE: Location = Location::BuiltIn(BuiltIn::PRIMITIVE_SHADING_RATE);
-pub(crate) const CULL: Location = Location::BuiltIn(BuiltIn::CULL_PRIMITIVE);
-pub(crate) const PRIMITIVE_ID: Location = Location::BuiltIn(BuiltIn::PRIMITIVE_ID);
-pub(crate) const OUTER: Location = Location::BuiltIn(BuiltIn::TESS_LEVEL_OUTER);
-pub(crate) const INNER: Location = Location::BuiltIn(BuiltIn::TESS_LEVEL_INNER);
-
-pub(crate) const VERTEX_HEADER: [Location; 4] = [RATE, LAYER, VIEWPORT, POINT_SIZE];
+const VERTEX_HEADER: [Location; 4] = [RATE, LAYER, VIEWPORT, POINT_SIZE];
 const PRIMITIVE_HEADER: [Location; 4] = [RATE, LAYER, VIEWPORT, CULL];
 const DISTANCES: [Location; 2] = [Location::ClipCull(0), Location::ClipCull(1)];
 /// What follows the generics of each vertex of a separate patch entry. The first three always do.
@@ -25,6 +16,7 @@ pub(crate) const PATCH_BUILT_INS: [Location; 6] =
 /// How varyings are given their slots.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Arrangement {
     /// They are packed, so both stages must build the map from the same locations.
     #[default]

@@ -3,6 +3,7 @@
 mod display;
 mod fragment;
 pub(crate) mod map;
+mod places;
 pub(crate) mod plan;
 mod push;
 
@@ -10,9 +11,13 @@ use std::collections::BTreeSet;
 
 pub use fragment::{FragmentLayout, UrbSetup};
 use ir_core::{Location, Stage};
-use linker::backend::{BufferTable, IoTable, as_text};
+use linker::backend::PipelineLayout;
+use linker::backend::support::{self, as_text};
+pub use linker::backend::{
+    BufferBinding, BufferTable, Capture, FragmentState, IoRow, IoTable, Resources,
+};
 pub use map::{Arrangement, SlotMap};
-pub use push::{ImageSlot, PushLayout, UboRange};
+pub use push::{ImageBinding, PushLayout, UboRange};
 use serde::{Serialize, Serializer};
 
 use crate::hardware::SLOT_BYTES;
@@ -31,6 +36,32 @@ pub struct Layout {
     pub stages: Vec<StageLayout>,
 }
 
+impl PipelineLayout for Layout {
+    fn io(&self) -> &IoTable {
+        &self.io
+    }
+
+    fn buffers(&self) -> &BufferTable {
+        &self.buffers
+    }
+
+    fn to_json(&self) -> String {
+        support::to_json(self)
+    }
+}
+
+impl Layout {
+    /// One stage's part.
+    pub fn stage(&self, stage: Stage) -> Option<&StageLayout> {
+        self.stages.iter().find(|it| it.stage == stage)
+    }
+
+    /// The stage whose outputs `stage` reads.
+    pub(crate) fn producer(&self, stage: Stage) -> Option<&StageLayout> {
+        self.stages.iter().rfind(|it| it.stage < stage)
+    }
+}
+
 /// One stage's state.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -38,6 +69,8 @@ pub struct StageLayout {
     /// Which stage.
     #[serde(serialize_with = "as_text")]
     pub stage: Stage,
+    /// Its invocations and memory.
+    pub resources: Resources,
     /// The VUE or patch entry that it expects.
     pub inputs: SlotMap,
     /// The VUE or patch entry that it writes.
@@ -59,8 +92,8 @@ pub struct StageLayout {
     pub clip_mask: u8,
     /// Which of them cull.
     pub cull_mask: u8,
-    /// What transform feedback captures.
-    pub feedback: Vec<Capture>,
+    /// What transform feedback captures. [`SlotMap::dword`] finds each in the VUE.
+    pub captures: Vec<Capture>,
     /// The uniforms that arrive in registers.
     pub push: PushLayout,
     /// A vertex shader's input slots.
@@ -71,16 +104,13 @@ pub struct StageLayout {
     pub mesh: Option<MeshLayout>,
     /// A fragment shader's state.
     pub fragment: Option<FragmentLayout>,
-    /// The bytes of shared memory for each workgroup.
-    pub shared_bytes: u32,
-    /// The bytes of scratch memory for each invocation.
-    pub scratch_bytes: u32,
 }
 
 impl StageLayout {
     pub(crate) fn new(stage: Stage) -> Self {
         Self {
             stage,
+            resources: Resources::default(),
             inputs: SlotMap::default(),
             outputs: SlotMap::default(),
             primitives: SlotMap::default(),
@@ -91,14 +121,12 @@ impl StageLayout {
             clip_distances: 0,
             clip_mask: 0,
             cull_mask: 0,
-            feedback: Vec::new(),
+            captures: Vec::new(),
             push: PushLayout::default(),
             elements: Vec::new(),
             geometry: None,
             mesh: None,
             fragment: None,
-            shared_bytes: 0,
-            scratch_bytes: 0,
         }
     }
 
@@ -115,6 +143,7 @@ fn as_list<S: Serializer>(locations: &BTreeSet<Location>, to: S) -> Result<S::Ok
 /// What vertex fetch puts in one input slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum VertexElement {
     /// The attribute at this location.
     Attribute(u16),
@@ -124,25 +153,10 @@ pub enum VertexElement {
     Draw,
 }
 
-/// One dword that transform feedback captures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[non_exhaustive]
-pub struct Capture {
-    /// The buffer.
-    pub buffer: u8,
-    /// The byte offset in a vertex's record.
-    pub offset: u32,
-    /// The bytes of that record.
-    pub stride: u16,
-    /// The stream whose vertices are captured.
-    pub stream: u8,
-    /// The dword of the VUE.
-    pub dword: u32,
-}
-
 /// What a geometry shader's control bits say of each vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum ControlFormat {
     /// There are none.
     None = 0,

@@ -18,7 +18,7 @@ pub struct PushLayout {
     /// Where the first image's parameters are.
     pub image_params: u32,
     /// The images that have parameters, in order.
-    pub images: Vec<ImageSlot>,
+    pub images: Vec<ImageBinding>,
     /// The other ranges.
     pub ubos: Vec<UboRange>,
 }
@@ -34,7 +34,7 @@ impl PushLayout {
 /// A storage image whose parameters are pushed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct ImageSlot {
+pub struct ImageBinding {
     /// The descriptor set.
     pub set: u32,
     /// The binding.
@@ -43,7 +43,7 @@ pub struct ImageSlot {
     pub element: u32,
     /// What kind of image it is.
     #[serde(skip)]
-    pub ty: ImageType,
+    pub(crate) ty: ImageType,
 }
 
 /// A part of a uniform buffer that is pushed.
@@ -53,7 +53,7 @@ pub struct UboRange {
     /// The buffer's index in the layout's table.
     pub buffer: u32,
     /// The first byte of the buffer that is pushed.
-    pub start: u32,
+    pub offset: u32,
     /// How many registers it fills.
     pub registers: u32,
     /// Where in the pushed data it is.

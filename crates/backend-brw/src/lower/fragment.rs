@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use ir_builder::{Builder, PassError, Rewrite, rewrite, rewrite_each};
-use ir_core::intrinsics::{Interpolation, IoOp, LoadSystemValue, Sampling, StageOp};
+use ir_core::intrinsics::{Interpolation, IoOp, LoadSystemValue, Sampling};
 use ir_core::{
-    AluOp, BuiltIn, IoAccess, IoFlags, IoKind, Location, Qualifiers, Scalar, Shader, Type, Value,
-    Values,
+    AluOp, BuiltIn, IoAccess, IoFlags, IoKind, Location, Scalar, Shader, Type, Value, Values,
 };
 use ir_passes::target::{GatheredOutput, gather_outputs};
+use linker::backend::support::{PAIR, declared_sampling};
 
 use super::four_dwords;
 use super::urb::load_pushed;
@@ -16,8 +16,6 @@ use crate::Key;
 use crate::hardware::limits;
 use crate::intrinsics::*;
 use crate::layout::{FragmentLayout, SlotMap, StageLayout};
-
-const WEIGHTS: Type = Type::vector(Scalar::F32, 2);
 
 pub(super) fn lower(
     shader: &mut Shader,
@@ -40,30 +38,20 @@ pub(super) fn lower(
         },
     )?;
     rewrite(shader, |b, LoadSystemValue { which }| vertex_weights(b, which, own));
-    rewrite_each(shader, |b, inst| {
-        own.discards |=
-            matches!(b.intrinsic_of(inst), Some(StageOp::Demote(_) | StageOp::DemoteIf(_)));
-        match b.intrinsic_of(inst) {
-            Some(IoOp::LoadBarycentric(it)) => {
-                Rewrite::Value(barycentrics(b, it.mode, it.place, own))
-            }
-            Some(IoOp::LoadBarycentricAtSample(it)) => {
-                let load = LoadBarycentricAtSampleIntel { sample: it.sample, mode: it.mode };
-                Rewrite::Value(b.emit(WEIGHTS, load))
-            }
-            Some(IoOp::LoadBarycentricAtOffset(it)) => {
-                let [low, high, steps] = [-8.0, 7.0, 16.0].map(|it| b.imm_float(WEIGHTS, it));
-                let scaled = b.fmul(it.offset, steps);
-                let clamped = b.alu(AluOp::FClamp, &[scaled, low, high]);
-                let offset = b.convert(clamped, Scalar::I32);
-                Rewrite::Value(
-                    b.emit(WEIGHTS, LoadBarycentricAtOffsetIntel { offset, mode: it.mode }),
-                )
-            }
-            _ => {
-                b.io_access(inst).map_or(Rewrite::Keep, |it| input(b, it, own, &layout.primitives))
-            }
+    rewrite_each(shader, |b, inst| match b.intrinsic_of(inst) {
+        Some(IoOp::LoadBarycentric(it)) => Rewrite::Value(barycentrics(b, it.mode, it.place, own)),
+        Some(IoOp::LoadBarycentricAtSample(it)) => {
+            let load = LoadBarycentricAtSampleIntel { sample: it.sample, mode: it.mode };
+            Rewrite::Value(b.emit(PAIR, load))
         }
+        Some(IoOp::LoadBarycentricAtOffset(it)) => {
+            let [low, high, steps] = [-8.0, 7.0, 16.0].map(|it| b.imm_float(PAIR, it));
+            let scaled = b.fmul(it.offset, steps);
+            let clamped = b.alu(AluOp::FClamp, &[scaled, low, high]);
+            let offset = b.convert(clamped, Scalar::I32);
+            Rewrite::Value(b.emit(PAIR, LoadBarycentricAtOffsetIntel { offset, mode: it.mode }))
+        }
+        _ => b.io_access(inst).map_or(Rewrite::Keep, |it| input(b, it, own, &layout.primitives)),
     });
     Ok(())
 }
@@ -91,7 +79,7 @@ fn barycentrics(
     layout: &mut FragmentLayout,
 ) -> Value {
     layout.barycentric_mask |= FragmentLayout::barycentric_bit(mode, place);
-    b.emit(WEIGHTS, LoadBarycentricIntel { mode, place })
+    b.emit(PAIR, LoadBarycentricIntel { mode, place })
 }
 
 /// The built-ins that give the weights of all three vertices.
@@ -101,11 +89,7 @@ fn vertex_weights(b: &mut Builder<'_>, which: BuiltIn, layout: &mut FragmentLayo
         BuiltIn::BARY_COORD_NO_PERSPECTIVE => Interpolation::Linear,
         _ => return Rewrite::Keep,
     };
-    let places =
-        [(Qualifiers::SAMPLE, Sampling::Sample), (Qualifiers::CENTROID, Sampling::Centroid)];
-    let declared = b.variables().map(|it| b[it].attrs).find(|it| it.builtin() == Some(which));
-    let place = places.iter().find(|it| declared.is_some_and(|attrs| attrs.has(it.0)));
-    let last_two = barycentrics(b, mode, place.map_or(Sampling::Pixel, |it| it.1), layout);
+    let last_two = barycentrics(b, mode, declared_sampling(b, which), layout);
     let (one, u, v) = (b.imm_f32(1.0), b.extract(last_two, 0), b.extract(last_two, 1));
     let others = b.fadd(u, v);
     let first = b.fsub(one, others);
@@ -172,8 +156,6 @@ fn write_targets(
         [BuiltIn::FRAG_DEPTH, BuiltIn::FRAG_STENCIL_REF, BuiltIn::SAMPLE_MASK].map(|which| {
             outputs.iter().find(|it| it.io.location == Location::BuiltIn(which)).map(|it| it.value)
         });
-    (layout.writes_depth, layout.writes_stencil) = (depth.is_some(), stencil.is_some());
-    (layout.writes_sample_mask, layout.dual_source) = (sample_mask.is_some(), second.is_some());
 
     // A thread ends with a write, even if it has no colour to send.
     if colors.is_empty() || second.is_some() {

@@ -5,10 +5,11 @@ use ir_core::intrinsics::{EmitVertex, EndPrimitive, StageOp};
 use ir_core::{ExecModeKind, IoKind, Name, Op, Shader, Type, Value};
 use ir_passes::function::lower_returns;
 use ir_passes::target::gather_outputs;
+use linker::backend::support::input_corners;
 
+use super::mode_number;
 use super::urb::{Origin, load_pushed};
-use super::{mode_number, pick_by_mode};
-use crate::hardware::limits;
+
 use crate::layout::{ControlFormat, GeometryLayout, StageLayout};
 
 /// The pairs of slots that can arrive in registers, for all vertices together.
@@ -57,13 +58,7 @@ pub(super) fn lower(shader: &mut Shader, layout: &mut StageLayout) -> Result<(),
 }
 
 fn lower_inputs(shader: &mut Shader, layout: &mut StageLayout) {
-    let shapes = [
-        (ExecModeKind::INPUT_POINTS, 1),
-        (ExecModeKind::INPUT_LINES, 2),
-        (ExecModeKind::INPUT_LINES_ADJACENCY, 4),
-        (ExecModeKind::INPUT_TRIANGLES_ADJACENCY, 6),
-    ];
-    let (vue, vertices) = (&layout.inputs, pick_by_mode(shader, &shapes).unwrap_or(3));
+    let (vue, vertices) = (&layout.inputs, input_corners(&shader.entry_points[0]));
     if mode_number(shader, ExecModeKind::INVOCATIONS) <= 1 {
         layout.pushed_pairs = vue.slots().div_ceil(2).min(PUSHED_PAIRS / vertices);
     }
@@ -95,7 +90,6 @@ fn measure(shader: &Shader, stride: u32) -> Result<GeometryLayout, PassError> {
             last_stream = last_stream.max(stream);
         }
     }
-    PassError::check_limit("geometry streams", u64::from(last_stream) + 1, limits::STREAMS)?;
     let is_points = shader.entry_points[0].mode(ExecModeKind::OUTPUT_POINTS).is_some();
     let control_format = match (is_points, last_stream) {
         (true, 1..) => ControlFormat::Stream,

@@ -5,7 +5,7 @@ use ir_core::intrinsics::{ImageSize, Load};
 use ir_core::{Attr, ImageTraits, Op, Shader, TypeKind, Value};
 
 use crate::intrinsics::{ImageParam, LoadImageParamIntel, LoadPushDataIntel};
-use crate::layout::{ImageSlot, PushLayout};
+use crate::layout::{ImageBinding, PushLayout};
 
 /// With push constants and the driver's values, this many leave registers for uniform buffers.
 const MOST_IMAGES: usize = 16;
@@ -13,7 +13,7 @@ const MOST_IMAGES: usize = 16;
 /// Turns size queries into `load_image_param_intel`. An image that is not known at compile time, or
 /// for which there is no room, keeps its query.
 #[tracing::instrument(level = "debug", skip_all)]
-pub(super) fn lower_image_sizes(shader: &mut Shader, images: &mut Vec<ImageSlot>) {
+pub(super) fn lower_image_sizes(shader: &mut Shader, images: &mut Vec<ImageBinding>) {
     rewrite(shader, |b, query: ImageSize| {
         let Some(wanted) = storage_image(b, query.image).filter(|_| query.lod.is_none()) else {
             return Rewrite::Keep;
@@ -30,7 +30,7 @@ pub(super) fn lower_image_sizes(shader: &mut Shader, images: &mut Vec<ImageSlot>
     });
 }
 
-fn storage_image(b: &Builder<'_>, image: Value) -> Option<ImageSlot> {
+fn storage_image(b: &Builder<'_>, image: Value) -> Option<ImageBinding> {
     let TypeKind::Image(ty) = b.kind(b.ty(image)) else { return None };
     b.intrinsic::<Load>(image).filter(|_| ty.traits.contains(ImageTraits::STORAGE))?;
     let pointer = b.src(image, 0);
@@ -41,7 +41,7 @@ fn storage_image(b: &Builder<'_>, image: Value) -> Option<ImageSlot> {
     let Op::Variable(variable) = b.op(root) else { return None };
     let attrs = b[variable].attrs;
     let (set, binding) = (attrs.get(Attr::Set).unwrap_or(0), attrs.get(Attr::Binding)?);
-    Some(ImageSlot { set, binding, element, ty })
+    Some(ImageBinding { set, binding, element, ty })
 }
 
 /// Turns `load_image_param_intel` into loads of pushed data.

@@ -1,30 +1,27 @@
 //! The entries of task and mesh shaders, which a whole workgroup shares.
 
-use ir_builder::{Builder, Rewrite, rewrite, rewrite_each};
-use ir_core::intrinsics::{EmitMeshTasks, SetMeshOutputs};
-use ir_core::{AluOp, ExecModeKind, IoAccess, IoKind, Op, Shader, Value, Values};
+use ir_builder::{Builder, Rewrite, rewrite_each};
+use ir_core::intrinsics::SetMeshOutputs;
+use ir_core::{AluOp, ExecModeKind, IoAccess, IoKind, Shader, Value, Values};
+use linker::backend::support::slot::INDICES;
+use linker::backend::support::{lower_launches, output_corners};
 
+use super::mode_number;
 use super::urb::Origin;
-use super::{mode_number, pick_by_mode};
-use crate::layout::plan::is_indices;
+
 use crate::layout::{MeshLayout, StageLayout};
 
 /// Slot 0 gets the number of mesh workgroups, and then the size of their grid.
 pub(super) fn lower_task(shader: &mut Shader, layout: &mut StageLayout) {
     layout.entry_slots = 2;
-    rewrite(shader, |b, launch: EmitMeshTasks| {
-        let grid = [launch.x, launch.y, launch.z];
+    lower_launches(shader, |b, grid| {
         let total = grid.into_iter().reduce(|product, size| b.imul(product, size));
         Origin::output(b).store(b, 0, &[[total, Some(grid[0]), Some(grid[1]), Some(grid[2])]]);
-        let unreachable = b.after(b.current());
-        b.set_op(unreachable, Op::Return);
-        Rewrite::Remove
     });
 }
 
 pub(super) fn lower_mesh(shader: &mut Shader, layout: &mut StageLayout) {
-    let shapes = [(ExecModeKind::OUTPUT_POINTS, 1), (ExecModeKind::OUTPUT_LINES, 2)];
-    let corners = pick_by_mode(shader, &shapes).unwrap_or(3);
+    let corners = output_corners(&shader.entry_points[0]);
     let primitives = mode_number(shader, ExecModeKind::OUTPUT_PRIMITIVES);
     let (records, vues) = (&layout.primitives, &layout.outputs);
     let primitive_slot = 2 * (1 + primitives * corners).div_ceil(8);
@@ -40,7 +37,7 @@ pub(super) fn lower_mesh(shader: &mut Shader, layout: &mut StageLayout) {
         }
         let Some(access) = b.io_access(inst) else { return Rewrite::Keep };
         let (map, first, index) = match access.kind {
-            IoKind::PerPrimitiveOutput(primitive) if is_indices(access.io.location) => {
+            IoKind::PerPrimitiveOutput(primitive) if INDICES.contains(&access.io.location) => {
                 let first = b.imul_imm(primitive, corners);
                 return indices(b, first, access);
             }

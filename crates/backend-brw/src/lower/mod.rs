@@ -47,11 +47,6 @@ fn mode_number(shader: &Shader, kind: ExecModeKind) -> u32 {
     shader.entry_points[0].mode_number(kind).unwrap_or(0)
 }
 
-/// The number that goes with the first of these execution modes that the shader has.
-fn pick_by_mode(shader: &Shader, choices: &[(ExecModeKind, u32)]) -> Option<u32> {
-    choices.iter().find(|it| shader.entry_points[0].mode(it.0).is_some()).map(|it| it.1)
-}
-
 /// A slot's worth of 32-bit scalars, as the operand of a message.
 fn four_dwords(b: &mut Builder<'_>, scalars: [Option<Value>; 4]) -> Value {
     let dwords = scalars.map(|scalar| match scalar {

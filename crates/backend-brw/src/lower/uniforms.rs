@@ -4,28 +4,22 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use ir_builder::{Builder, PassError, Rewrite, rewrite, rewrite_each};
+use ir_builder::{Builder, Rewrite, rewrite, rewrite_each};
 use ir_core::intrinsics::{LoadPushConstant, LoadSystemValue, LoadUbo};
 use ir_core::{BuiltIn, Inst, Scalar, Shader, Stage, Type, Value};
-use linker::backend::BufferTable;
+use linker::backend::support::{bytes_at, push_constant_bytes};
 
 use super::images::{lower_image_sizes, resolve_image_params};
 use crate::Key;
 use crate::hardware::REGISTER_BYTES;
-use crate::hardware::limits::{PUSH_CONSTANT_BYTES, PUSH_RANGES, PUSH_REGISTERS};
+use crate::hardware::limits::{LIMITS, PUSH_RANGES, PUSH_REGISTERS};
 use crate::intrinsics::LoadPushDataIntel;
 use crate::layout::{PushLayout, UboRange};
 
-/// Numbers the buffers, lays out the pushed data, and makes the shader read it.
+/// Lays out the pushed data, and makes the shader read it.
 #[tracing::instrument(level = "debug", skip_all)]
-pub(crate) fn lower_uniforms(
-    shader: &mut Shader,
-    buffers: &BufferTable,
-    push: &mut PushLayout,
-    key: &Key,
-) -> Result<(), PassError> {
-    buffers.lower(shader);
-    push.constant_bytes = lower_push_constants(shader)?;
+pub(crate) fn lower_uniforms(shader: &mut Shader, push: &mut PushLayout, key: &Key) {
+    push.constant_bytes = lower_push_constants(shader);
     lower_driver_values(shader, push);
     push.image_params = push.constant_bytes + push.driver_values.map_or(0, |_| REGISTER_BYTES);
     if key.image_params {
@@ -38,11 +32,6 @@ pub(crate) fn lower_uniforms(
         choose_ubo_ranges(shader, push);
         load_pushed_ubos(shader, &push.ubos);
     }
-    Ok(())
-}
-
-fn bytes_at(start: u32, ty: Type) -> Range<u32> {
-    start..start.saturating_add(ty.components() * ty.bits().div_ceil(8))
 }
 
 fn load_at(b: &mut Builder<'_>, ty: Type, base: u32) -> Value {
@@ -51,18 +40,16 @@ fn load_at(b: &mut Builder<'_>, ty: Type, base: u32) -> Value {
 }
 
 /// Returns how many bytes must be pushed.
-fn lower_push_constants(shader: &mut Shader) -> Result<u32, PassError> {
-    let mut end = 0;
+fn lower_push_constants(shader: &mut Shader) -> u32 {
+    let end = push_constant_bytes(shader, LIMITS.push_constant_bytes);
     rewrite(shader, |b, LoadPushConstant { offset, .. }| {
         let (ty, known) = (b.current_type(), b.const_u32(offset));
-        end = end.max(known.map_or(PUSH_CONSTANT_BYTES, |start| bytes_at(start, ty).end));
         Rewrite::Value(match known {
             Some(start) => load_at(b, ty, start),
-            None => b.emit(ty, LoadPushDataIntel { offset, base: 0, range: PUSH_CONSTANT_BYTES }),
+            None => b.emit(ty, LoadPushDataIntel { offset, base: 0, range: end }),
         })
     });
-    PassError::check_limit("bytes of push constants", end, PUSH_CONSTANT_BYTES)?;
-    Ok(end.next_multiple_of(REGISTER_BYTES))
+    end.next_multiple_of(REGISTER_BYTES)
 }
 
 fn lower_driver_values(shader: &mut Shader, push: &mut PushLayout) {
@@ -102,7 +89,7 @@ fn choose_ubo_ranges(shader: &Shader, push: &mut PushLayout) {
         if let Some(registers) = needs.filter(|more| taken + more <= PUSH_REGISTERS).max() {
             push.ubos.push(UboRange {
                 buffer,
-                start,
+                offset: start,
                 registers,
                 pushed_at: taken * REGISTER_BYTES,
             });
@@ -114,10 +101,10 @@ fn load_pushed_ubos(shader: &mut Shader, ranges: &[UboRange]) {
     rewrite_each(shader, |b, inst| {
         let Some((buffer, bytes)) = constant_read(b, inst) else { return Rewrite::Keep };
         let holds = |it: &&UboRange| {
-            it.buffer == buffer && bytes.end - it.start <= it.registers * REGISTER_BYTES
+            it.buffer == buffer && bytes.end - it.offset <= it.registers * REGISTER_BYTES
         };
         ranges.iter().find(holds).map_or(Rewrite::Keep, |range| {
-            Rewrite::Value(load_at(b, b.ty(inst), range.pushed_at + (bytes.start - range.start)))
+            Rewrite::Value(load_at(b, b.ty(inst), range.pushed_at + (bytes.start - range.offset)))
         })
     });
 }

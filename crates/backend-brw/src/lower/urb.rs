@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use ir_builder::{Builder, Rewrite};
 use ir_core::{IoAccess, IoSemantics, Scalar, Type, Value, Values};
 use ir_passes::target::GatheredOutput;
+use linker::backend::support::slot::RATE;
 
 use super::four_dwords;
 use crate::hardware::{RATE_1X1, RATE_EXPONENTS};
 use crate::intrinsics::*;
 use crate::layout::SlotMap;
-use crate::layout::map::RATE;
 
 pub(super) const SLOT: Type = Type::vector(Scalar::U32, 4);
 

@@ -2,11 +2,11 @@
 
 use ir_core::{BuiltIn, Location, Stage};
 use ir_exec::{Invocation, Outputs, Stop, Word};
+use linker::backend::support::slot::{INNER, OUTER, POINT_SIZE, POSITION, RATE};
 
 use super::{BrwModel, Entry, Vue};
 use crate::hardware::{RATE_1X1, RATE_EXPONENTS};
 use crate::layout::StageLayout;
-use crate::layout::map::{INNER, OUTER, POINT_SIZE, POSITION, RATE};
 
 /// The API's form of a built-in of one dword.
 fn decoded(location: Location, word: Word) -> Word {
@@ -26,14 +26,15 @@ fn written_built_ins(of: &StageLayout) -> impl Iterator<Item = Location> {
 impl BrwModel {
     /// The record of a primitive of the current mesh.
     pub(super) fn record(&self, primitive: u32) -> Option<Vue> {
-        let own = self.before(Stage::Fragment)?;
+        let own = self.layout.producer(Stage::Fragment)?;
         let slot = own.mesh?.primitive_slot + primitive * own.primitives.stride();
         Some(Vue { entry: Entry(Stage::Mesh, 0), slot, stream: 0 })
     }
 
     /// A built-in of a fragment's whole primitive, if the stage before wrote it.
     pub(super) fn selector(&self, run: &dyn Invocation, location: Location) -> Option<Word> {
-        let producer = self.before(Stage::Fragment).filter(|it| it.written.contains(&location))?;
+        let producer =
+            self.layout.producer(Stage::Fragment).filter(|it| it.written.contains(&location))?;
         Some(match self.record(run.primitive()) {
             None => self.vue_dword(self.input_vue(run, 0), producer.outputs.dword(location, 0)),
             record => self.vue_dword(record, producer.primitives.dword(location, 0)),
@@ -41,7 +42,7 @@ impl BrwModel {
     }
 
     pub(super) fn read_vertex(&self, number: u32, out: &mut Outputs) {
-        let Some(of) = self.before(Stage::Fragment) else { return };
+        let Some(of) = self.layout.producer(Stage::Fragment) else { return };
         let vue = self.vue(of, number);
         let read = |location, component| self.vue_dword(vue, of.outputs.dword(location, component));
         (0..4).for_each(|at| out.set(POSITION, at, read(POSITION, at)));
@@ -64,12 +65,9 @@ impl BrwModel {
                 );
             }
         }
-        for it in of
-            .feedback
-            .iter()
-            .filter(|it| vue.is_some_and(|vue| vue.stream == u32::from(it.stream)))
-        {
-            out.capture(it.buffer.into(), it.offset, self.vue_dword(vue, Some(it.dword)));
+        let stream = vue.map(|vue| vue.stream);
+        for it in of.captures.iter().filter(|it| stream == Some(it.stream.into())) {
+            out.capture(it.buffer.into(), it.offset, read(it.slot, it.component.into()));
         }
     }
 

@@ -3,11 +3,12 @@
 use ir_core::intrinsics::Interpolation;
 use ir_core::{BuiltIn, Location, Scalar, Stage, Value};
 use ir_exec::{Invocation, Place, Stop, Word};
+use linker::backend::support::narrowed;
+use linker::backend::support::slot::PRIMITIVE_ID;
 
 use super::BrwModel;
 use crate::intrinsics::*;
 use crate::layout::FragmentLayout;
-use crate::layout::map::PRIMITIVE_ID;
 
 pub(super) fn set_weights(run: &mut dyn Invocation, mode: Interpolation, place: Place) {
     for (at, weight) in (0..).zip(run.barycentric(mode, place)) {
@@ -42,9 +43,11 @@ impl BrwModel {
         let varying = setup.attributes.iter().find(|it| *it.1 == number).map(|it| *it.0);
         let slot = match setup.first_slot {
             Some(first) => Some(first + number),
-            None => {
-                self.before(Stage::Fragment).zip(varying).and_then(|(of, it)| of.outputs.slot(it))
-            }
+            None => self
+                .layout
+                .producer(Stage::Fragment)
+                .zip(varying)
+                .and_then(|(of, it)| of.outputs.slot(it)),
         };
         let words = if varying == Some(PRIMITIVE_ID) {
             let written = self.selector(run, PRIMITIVE_ID);
@@ -105,20 +108,20 @@ impl BrwModel {
         let mut out = self.fragments.remove(&run.lane()).unwrap_or_default();
         let (own, color) = (self.fragment()?, Location::Color(it.target as u16));
         let dword =
-            |value, at: u32| self.layout.io.narrowed(color, at, run.src(value)[at as usize]);
+            |value, at: u32| narrowed(&self.layout.io, color, at, run.src(value)[at as usize]);
         let enabled = own.color_mask.checked_shr(it.target.saturating_mul(4)).unwrap_or(0);
         for at in 0..4 {
             if enabled >> at & 1 == 1 {
                 out.set(color, at, dword(it.color, at));
             }
-            if let Some(second) = it.second.filter(|_| own.dual_source) {
+            if let Some(second) = it.second.filter(|_| own.state.dual_source) {
                 out.set_dual_source(color, at, dword(second, at));
             }
         }
         let others = [
-            (BuiltIn::FRAG_DEPTH, it.depth, own.writes_depth),
-            (BuiltIn::FRAG_STENCIL_REF, it.stencil, own.writes_stencil),
-            (BuiltIn::SAMPLE_MASK, it.sample_mask, own.writes_sample_mask),
+            (BuiltIn::FRAG_DEPTH, it.depth, own.state.writes_depth),
+            (BuiltIn::FRAG_STENCIL_REF, it.stencil, own.state.writes_stencil),
+            (BuiltIn::SAMPLE_MASK, it.sample_mask, own.state.writes_sample_mask),
         ];
         for (which, value, is_enabled) in others {
             if let Some(value) = value.filter(|_| is_enabled) {

@@ -14,14 +14,14 @@ use std::sync::Arc;
 use ir_core::intrinsics::{BufferKind, LoadSystemValue};
 use ir_core::{BuiltIn, Location, Stage, Value};
 use ir_exec::{Binding, Handled, Invocation, Model, Outputs, Place, Ram, Source, Stop, Word};
+use linker::backend::support::slot::POSITION;
 
 use crate::intrinsics::{BrwOp, StoreUrbVec4Intel, TessConfig};
-use crate::layout::map::POSITION;
 use crate::layout::{Layout, StageLayout};
 
 /// Intel's URB, thread payloads and render-target writes, for `ir_exec`.
 #[derive(Clone, Debug)]
-pub struct BrwModel {
+pub(crate) struct BrwModel {
     layout: Arc<Layout>,
     urb: Ram<Entry>,
     /// How many geometry invocations have begun. Each has an entry of its own.
@@ -54,7 +54,7 @@ struct Vue {
 
 impl BrwModel {
     /// The hardware as the driver would program it from `layout`.
-    pub fn new(layout: &Layout) -> Self {
+    pub(crate) fn new(layout: &Layout) -> Self {
         Self {
             layout: Arc::new(layout.clone()),
             urb: Ram::new(),
@@ -65,12 +65,8 @@ impl BrwModel {
     }
 
     fn stage(&self, stage: Stage) -> Result<&StageLayout, Stop> {
-        let own = self.layout.stages.iter().find(|it| it.stage == stage);
+        let own = self.layout.stage(stage);
         own.ok_or_else(|| Stop::fault(format!("no {stage} stage is programmed")))
-    }
-
-    fn before(&self, stage: Stage) -> Option<&StageLayout> {
-        self.layout.stages.iter().take_while(|it| it.stage < stage).last()
     }
 
     fn own_entry(&self, run: &dyn Invocation) -> Entry {
@@ -103,7 +99,7 @@ impl BrwModel {
     }
 
     fn input_vue(&self, run: &dyn Invocation, vertex: u32) -> Option<Vue> {
-        self.vue(self.before(run.stage())?, *run.input_vertices().get(vertex as usize)?)
+        self.vue(self.layout.producer(run.stage())?, *run.input_vertices().get(vertex as usize)?)
     }
 
     fn dword(&self, entry: Entry, dword: u64) -> Word {

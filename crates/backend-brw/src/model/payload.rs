@@ -2,6 +2,7 @@
 
 use ir_core::{BuiltIn, Location, Scalar, Stage, Value};
 use ir_exec::{Invocation, Memory, Stop, Word, image_size};
+use linker::backend::support::widened;
 
 use super::{BrwModel, Entry};
 use crate::hardware::REGISTER_BYTES;
@@ -50,7 +51,7 @@ impl BrwModel {
             (VertexElement::Draw, _) => Word::UNDEFINED,
             (VertexElement::Attribute(number), _) => {
                 let word = run.attribute(number.into(), component);
-                self.layout.io.widened(Location::Attribute(number), component, word)
+                widened(&self.layout.io, Location::Attribute(number), component, word)
             }
         }
     }
@@ -108,7 +109,7 @@ impl BrwModel {
             push.ubos.iter().find_map(|it| Some((it, past(it.pushed_at, it.registers)?)))
         {
             let buffer = Memory::Buffer(self.layout.buffers.binding(range.buffer)?);
-            return Some(run.read(buffer, u64::from(range.start) + u64::from(past), scalar));
+            return Some(run.read(buffer, u64::from(range.offset) + u64::from(past), scalar));
         }
         let past = byte.checked_sub(push.image_params)?;
         image_param(push, past / ImageParam::BYTES, past % ImageParam::BYTES)

@@ -2,8 +2,9 @@
 
 use backend_brw::intrinsics::*;
 use ir_core::{BuiltIn, Location, Shader};
+use trial::all;
 
-use crate::{each, key, shaders, verified};
+use crate::Case;
 
 pub(crate) const VERTEX: &str = r#"
     var input @a: f32x4 [location=0]
@@ -42,14 +43,15 @@ pub(crate) const FRAGMENT: &str = r#"
 
 /// The base and the channels of each store.
 fn stores(shader: &Shader) -> Vec<(u32, u32)> {
-    each(shader)
+    all(shader)
+        .into_iter()
         .map(|it: StoreUrbVec4Intel| (it.base, shader.const_u32(it.channels).unwrap()))
         .collect()
 }
 
 #[test]
 fn a_vue_is_packed_when_linked_and_by_location_when_separate() {
-    let [linked, separate] = verified(&shaders(&[VERTEX, FRAGMENT]), &key(&[]));
+    let [linked, separate] = Case::parse(&[VERTEX, FRAGMENT]).both_ways();
     assert_eq!(stores(&linked.stages[0]), [(0, 0xff), (2, 0x3), (4, 0xff)]);
     assert_eq!(stores(&separate.stages[0]), [(0, 0xff), (2, 0x3), (4, 0xf), (7, 0xf)]);
     for (compiled, slots) in [(&linked, 6), (&separate, 8)] {
@@ -112,14 +114,15 @@ fn a_patch_entry_holds_levels_then_patch_varyings_then_vertices() {
           %position: f32x4 = fadd %most, %whole
           store @position, %position
         }"#;
-    let [linked, separate] = verified(&shaders(&[VERTEX, control, evaluation]), &key(&[]));
+    let [linked, separate] = Case::parse(&[VERTEX, control, evaluation]).both_ways();
     let stage = &linked.layout.stages[1];
     assert_eq!((stage.outputs.patch_slots(), stage.outputs.vertex_slots()), (3, 2));
     assert_eq!((stage.entry_bytes(), stage.entry_size), (144, 3));
     assert_eq!(stores(&linked.stages[1]).into_iter().find(|it| it.0 == 0), Some((0, 0b10)));
     let reader = &linked.stages[2];
-    let pushed =
-        each(reader).map(|it: LoadAttributePayloadIntel| reader.const_u32(it.offset).unwrap() / 16);
+    let pushed = all(reader)
+        .into_iter()
+        .map(|it: LoadAttributePayloadIntel| reader.const_u32(it.offset).unwrap() / 16);
     assert!(std::collections::BTreeSet::from_iter(pushed).iter().eq(&[2, 5, 8]));
-    assert_eq!(each::<LoadTessConfigIntel>(&separate.stages[2]).count(), 3);
+    assert_eq!(all::<LoadTessConfigIntel>(&separate.stages[2]).len(), 3);
 }

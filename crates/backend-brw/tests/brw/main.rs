@@ -1,55 +1,11 @@
-//! The backend from outside: maps, limits, and results on the hardware model.
+//! The backend from outside: layouts, limits and results on the hardware model.
 
+mod errors;
 mod examples;
-mod limits;
 mod model;
 mod stages;
 
-use backend_brw::{Backend, Brw, BrwModel, Compiled, Key, Layout, Options, PipelineKey, compile};
-use ir_core::Shader;
-use ir_core::intrinsic::Intrinsic;
-use ir_exec::{Pipeline, Verdict, compare};
-
-fn shaders(texts: &[&str]) -> Vec<Shader> {
-    let parsed = texts.iter().map(|text| ir_core::text::parse(text, &[]).unwrap());
-    parsed.inspect(|shader| shader.validate().unwrap()).collect()
-}
-
-fn key(settings: &[&str]) -> Key {
-    let mut key = Key::default();
-    settings.iter().for_each(|setting| key.set(setting).unwrap());
-    key
-}
-
-fn judge(source: &[Shader], compiled: &Compiled<Layout>, key: &Key) -> Verdict {
-    let (mut options, assumed) = (ir_exec::Options::default(), Brw::assumptions(key));
-    (options.subgroup_size, options.offset_steps) = (assumed.subgroup_size, assumed.offset_steps);
-    options.seeds = 3;
-    let model = BrwModel::new(&compiled.layout);
-    compare(&Pipeline::new(source), &Pipeline::new(&compiled.stages).with_model(model), &options)
-}
-
-/// The linked and the separate pipeline, both of which give the source's results on the model.
-#[track_caller]
-fn verified(source: &[Shader], key: &Key) -> [Compiled<Layout>; 2] {
-    [false, true].map(|separate| {
-        let options = Options::default().with_separate(separate);
-        let compiled = compile(source.to_vec(), key, &options, &mut ()).unwrap();
-        let listing = compiled.stages.iter().inspect(|stage| stage.validate().unwrap());
-        let listing: String = listing.map(Shader::to_string).collect();
-        let verdict = judge(source, &compiled, key);
-        assert!(
-            matches!(verdict, Verdict::Same { .. }),
-            "{verdict:?}\n{}{listing}",
-            compiled.layout
-        );
-        compiled
-    })
-}
-
-fn each<I: Intrinsic>(shader: &Shader) -> impl Iterator<Item = I> {
-    shader.all_insts().filter_map(|inst| shader.intrinsic(inst))
-}
+type Case = trial::Case<backend_brw::Brw>;
 
 /// A vertex shader and a fragment shader that pass a vec4 at each of these locations.
 fn wide_pair(locations: std::ops::Range<u32>) -> [String; 2] {

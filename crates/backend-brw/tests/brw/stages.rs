@@ -2,9 +2,10 @@
 
 use backend_brw::intrinsics::*;
 use backend_brw::layout::{Arrangement, ControlFormat};
+use trial::all;
 
 use crate::examples::{FRAGMENT, VERTEX};
-use crate::{each, key, shaders, verified, wide_pair};
+use crate::{Case, wide_pair};
 
 /// A geometry shader that runs `step` 40 times, so that its control bits fill several dwords.
 fn geometry(output: &str, step: &str) -> String {
@@ -47,7 +48,7 @@ fn control_bits_hold_cuts_for_strips_and_streams_for_points() {
         "if %last {\nstore @other, %number\nemit_vertex stream=1\n} else {\nemit_vertex\n}";
     let points = geometry("output_points", streams);
     for (text, format) in [(strips, ControlFormat::Cut), (points, ControlFormat::Stream)] {
-        let [linked, _] = verified(&shaders(&[VERTEX, &text, FRAGMENT]), &key(&[]));
+        let [linked, _] = Case::parse(&[VERTEX, &text, FRAGMENT]).both_ways();
         let entry = linked.layout.stages[1].geometry.unwrap();
         assert_eq!((entry.control_format, entry.static_vertex_count), (format, None));
         assert_eq!(entry.vertex_slot(0), 4);
@@ -66,13 +67,13 @@ fn a_point_is_pushed_and_a_static_count_takes_no_slots() {
           store @position, %value
           emit_vertex
         }"#;
-    let [_, separate] = verified(&shaders(&[VERTEX, geometry]), &key(&[]));
+    let [_, separate] = Case::parse(&[VERTEX, geometry]).both_ways();
     let (stage, entry) = (&separate.layout.stages[1], separate.layout.stages[1].geometry.unwrap());
     assert_eq!(
         (stage.pushed_pairs, entry.static_vertex_count, entry.vertex_slot(0)),
         (3, Some(1), 0)
     );
-    assert_eq!(each::<LoadUrbVec4Intel>(&separate.stages[1]).count(), 0);
+    assert_eq!(all::<LoadUrbVec4Intel>(&separate.stages[1]).len(), 0);
 }
 
 #[test]
@@ -116,7 +117,7 @@ fn a_mesh_entry_holds_indices_then_records_then_vertices() {
           %both: f32x2 = construct %tint, %face
           store @color, %both
         }"#;
-    let [linked, separate] = verified(&shaders(&[task, mesh, fragment]), &key(&[]));
+    let [linked, separate] = Case::parse(&[task, mesh, fragment]).both_ways();
     let entry = linked.layout.stages[1].mesh.unwrap();
     assert_eq!((entry.primitive_slot, entry.vertex_slot), (4, 16));
     assert_eq!(separate.layout.stages[1].outputs.arrangement(), Arrangement::SeparateMesh);
@@ -127,7 +128,7 @@ fn a_mesh_entry_holds_indices_then_records_then_vertices() {
 fn more_than_16_inputs_are_numbered_by_their_slots() {
     for (locations, first_slot, count) in [(1..17, None, 16), (1..18, Some(4), 18)] {
         let [vertex, fragment] = wide_pair(locations);
-        let [_, separate] = verified(&shaders(&[&vertex, &fragment]), &key(&[]));
+        let [_, separate] = Case::parse(&[&vertex, &fragment]).both_ways();
         let setup = &separate.layout.stages[1].fragment.as_ref().unwrap().urb_setup;
         assert_eq!((setup.first_slot, setup.count), (first_slot, count));
     }
@@ -135,7 +136,7 @@ fn more_than_16_inputs_are_numbered_by_their_slots() {
 
 #[test]
 fn image_parameters_follow_the_push_constants() {
-    let source = shaders(&[
+    let case = Case::parse(&[
         VERTEX,
         r#"
         var uniform @images: array<image<3d, u32, traits=storage, format=r32ui>, 3> [set=0, binding=4]
@@ -152,8 +153,8 @@ fn image_parameters_follow_the_push_constants() {
     ]);
     for (setting, expected) in [("image_params=true", &[80, 36][..]), ("image_params=false", &[36])]
     {
-        let [compiled, _] = verified(&source, &key(&[setting]));
-        let bases = each(&compiled.stages[1]).map(|it: LoadPushDataIntel| it.base);
+        let [compiled, _] = case.clone().with(setting).both_ways();
+        let bases = all(&compiled.stages[1]).into_iter().map(|it: LoadPushDataIntel| it.base);
         assert_eq!(Vec::from_iter(bases), expected);
     }
 }

@@ -1,20 +1,19 @@
 //! What ir3 selects instructions for.
 
-use ir_core::intrinsics::{IMAGE, MemoryOp, StageOp, SubgroupOp};
-use ir_core::{AluOp, BuiltIn, Inst, Op, Shader};
+use ir_core::intrinsics::{MemoryOp, StageOp, SubgroupOp};
+use ir_core::{AluOp, BuiltIn, Inst, Shader};
 use ir_passes::analysis::divergence::Divergence;
 use ir_passes::target::{AluSet, Widths};
-use linker::backend::InstructionSet;
+use linker::backend::author::InstructionSet;
+use linker::backend::support::is_own_or_common;
 
 use crate::intrinsics::{IR3, LoadInputRegIr3};
 
 pub(crate) fn instruction_set() -> InstructionSet {
-    let mut set = InstructionSet::new(alu(), has_intrinsic);
-    set.divergence = |shader, inst| {
+    InstructionSet::new(alu(), has_intrinsic).with_divergence(|shader, inst| {
         let is_uniform = shader.intrinsic(inst).is_some_and(|it: LoadInputRegIr3| it.uniform);
         if is_uniform { Divergence::Uniform } else { Divergence::of(shader, inst) }
-    };
-    set
+    })
 }
 
 /// There are half registers, but nothing of 64 bits.
@@ -31,27 +30,11 @@ fn alu() -> AluSet {
 fn has_intrinsic(shader: &Shader, inst: Inst) -> bool {
     use {MemoryOp as M, StageOp as S};
     match (shader.intrinsic_of(inst), shader.intrinsic_of(inst), shader.intrinsic_of(inst)) {
-        (Some(op), ..) => matches!(
-            op,
-            M::LoadUbo(_)
-                | M::LoadConstantData(_)
-                | M::GetBufferSize(_)
-                | M::SsboAtomic(_)
-                | M::LoadShared(_)
-                | M::StoreShared(_)
-                | M::SharedAtomic(_)
-                | M::LoadGlobal(_)
-                | M::StoreGlobal(_)
-                | M::GlobalAtomic(_)
-                | M::LoadScratch(_)
-                | M::StoreScratch(_)
-                | M::Barrier(_)
-        ),
+        (Some(M::LoadSsbo(_) | M::StoreSsbo(_)), ..) => false,
         // The lane's number has an instruction of its own.
         (_, Some(S::LoadSystemValue(it)), _) => it.which == BuiltIn::SUBGROUP_INVOCATION,
         (_, Some(op), _) => matches!(op, S::Demote(_) | S::DemoteIf(_) | S::Derivative(_)),
         (.., Some(op)) => !matches!(op, SubgroupOp::SubgroupShuffle(_)),
-        _ => matches!(shader.op(inst), Op::Intrinsic(opcode, _)
-            if [&IR3, &IMAGE].into_iter().any(|set| std::ptr::eq(set, shader.intrinsic_set(opcode)))),
+        _ => is_own_or_common(shader, inst, &IR3),
     }
 }

@@ -3,6 +3,20 @@
 pub(crate) mod instructions;
 pub(crate) mod limits;
 
+use linker::backend::author::Hardware;
+
+pub(crate) const HARDWARE: Hardware = {
+    use ir_core::Stage::*;
+    let mut gpu = Hardware::new("Adreno GPUs");
+    gpu.stages = &[Vertex, TessControl, TessEval, Geometry, Fragment, Compute];
+    (gpu.subgroup_sizes, gpu.limits) = (&[64, 128], limits::LIMITS);
+    // Every dword of the varying store has its own mode, and each load brings its own weights.
+    let rules = &mut gpu.packing;
+    (rules.mix_flat, rules.mix_interpolation, rules.mix_sampling) = (true, true, true);
+    (rules.mix_types, rules.separate_patch_locations) = (true, true);
+    gpu
+};
+
 /// A field of the header that local memory is addressed by.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HeaderField {

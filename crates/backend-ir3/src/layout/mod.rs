@@ -2,17 +2,23 @@
 
 mod constants;
 mod display;
+mod places;
 mod primitive;
 mod registers;
 mod vpc;
 
 pub use constants::{ConstantFile, ImageBinding, Section, UboRange};
 use ir_core::Stage;
-use linker::backend::{BufferTable, IoTable, TessDomain, as_text};
+use linker::backend::PipelineLayout;
+use linker::backend::TessDomain;
+use linker::backend::support::{self, as_text};
+pub use linker::backend::{
+    BufferBinding, BufferTable, Capture, FragmentState, IoRow, IoTable, Resources,
+};
 pub(crate) use primitive::map_index;
 pub use primitive::{LocalLayout, MapEntry, PatchLayout, PrimitiveMap, TessFactors};
 pub use registers::{
-    Capture, ColorRegister, FragmentOutputs, InputRegister, NO_REGISTER, OutputRegister, Preload,
+    ColorRegister, FragmentOutputs, InputRegister, NO_REGISTER, OutputRegister, Preload,
 };
 use serde::Serialize;
 pub use vpc::{FragmentInput, NO_LOCATION, Vpc, VpcEntry, VpcMode};
@@ -21,8 +27,6 @@ pub use vpc::{FragmentInput, NO_LOCATION, Vpc, VpcEntry, VpcMode};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Layout {
-    /// Whether control shaders expect the a650's header.
-    pub a650: bool,
     /// The lanes in a subgroup.
     pub subgroup_size: u32,
     /// Where each input and output went.
@@ -31,8 +35,24 @@ pub struct Layout {
     pub buffers: BufferTable,
     /// The stages, in pipeline order.
     pub stages: Vec<StageLayout>,
+    /// Whether control shaders expect the a650's header.
+    pub a650: bool,
     /// The varying store, if a stage reads or writes it.
     pub vpc: Option<Vpc>,
+}
+
+impl PipelineLayout for Layout {
+    fn io(&self) -> &IoTable {
+        &self.io
+    }
+
+    fn buffers(&self) -> &BufferTable {
+        &self.buffers
+    }
+
+    fn to_json(&self) -> String {
+        support::to_json(self)
+    }
 }
 
 impl Layout {
@@ -42,7 +62,7 @@ impl Layout {
     }
 
     /// The stage whose outputs `stage` reads.
-    pub fn producer(&self, stage: Stage) -> Option<&StageLayout> {
+    pub(crate) fn producer(&self, stage: Stage) -> Option<&StageLayout> {
         self.stages.iter().rev().find(|it| it.stage < stage)
     }
 }
@@ -54,6 +74,8 @@ pub struct StageLayout {
     /// Which stage.
     #[serde(serialize_with = "as_text")]
     pub stage: Stage,
+    /// Its invocations and memory.
+    pub resources: Resources,
     /// The registers to fill before it starts.
     pub inputs: Vec<InputRegister>,
     /// What it leaves in local memory, if a control or geometry shader follows.
@@ -65,10 +87,10 @@ pub struct StageLayout {
     /// The registers that it leaves for the varying store, if the rasteriser follows.
     pub outputs: Option<Vec<OutputRegister>>,
     /// Which of the eight packed distances that it writes clip.
-    pub clip_mask: u32,
+    pub clip_mask: u8,
     /// Which of them cull.
-    pub cull_mask: u32,
-    /// What transform feedback takes from those registers.
+    pub cull_mask: u8,
+    /// What transform feedback takes from those registers. See [`StageLayout::captured_register`].
     pub captures: Vec<Capture>,
     /// What only a geometry shader has.
     pub geometry: Option<GeometryLayout>,
@@ -76,18 +98,13 @@ pub struct StageLayout {
     pub fragment: Option<FragmentLayout>,
     /// Its constant file.
     pub constants: ConstantFile,
-    /// A compute shader's workgroup size.
-    pub workgroup_size: Option<[u32; 3]>,
-    /// The bytes of shared memory for each workgroup.
-    pub shared_bytes: u32,
-    /// The bytes of scratch memory for each invocation.
-    pub scratch_bytes: u32,
 }
 
 impl StageLayout {
     pub(crate) fn new(stage: Stage) -> Self {
         Self {
             stage,
+            resources: Resources::default(),
             inputs: Vec::new(),
             local: None,
             patch: None,
@@ -99,9 +116,6 @@ impl StageLayout {
             geometry: None,
             fragment: None,
             constants: ConstantFile::default(),
-            workgroup_size: None,
-            shared_bytes: 0,
-            scratch_bytes: 0,
         }
     }
 }
@@ -124,14 +138,10 @@ pub struct GeometryLayout {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct FragmentLayout {
+    /// What it has on any GPU. The second source of blending counts as colour 1.
+    pub state: FragmentState,
     /// Its inputs, in the order that they lie in the varying store.
     pub varyings: Vec<FragmentInput>,
     /// Its outputs.
     pub outputs: FragmentOutputs,
-    /// Whether it runs for each sample.
-    pub per_sample: bool,
-    /// Whether it can drop a fragment.
-    pub kills: bool,
-    /// Whether it asks for depth and stencil tests to come first.
-    pub early_tests: bool,
 }

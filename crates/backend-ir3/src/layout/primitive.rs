@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use ir_builder::PassError;
 use ir_core::{BuiltIn, IoKind, Location, Shader};
-use linker::backend::{TessDomain, as_text};
+use linker::backend::TessDomain;
+use linker::backend::support::as_text;
 use serde::Serialize;
 
 /// The index of a slot in any primitive map. Slots lie in the order of their indices.

@@ -1,10 +1,10 @@
 //! Inputs and outputs in registers, which are numbered 4 × register + component.
 
 use ir_core::Location;
-use linker::backend::as_text;
+use linker::backend::support::as_text;
 use serde::Serialize;
 
-use super::StageLayout;
+use super::{Capture, StageLayout};
 
 /// Stands where there is no register.
 pub const NO_REGISTER: u32 = 252;
@@ -103,6 +103,12 @@ impl StageLayout {
         self.inputs[at].register + component
     }
 
+    /// The register that holds a captured dword. [`Vpc::location_of`](super::Vpc::location_of) finds
+    /// that in the varying store.
+    pub fn captured_register(&self, capture: &Capture) -> Option<u32> {
+        Some(self.output(capture.slot)?.register + u32::from(capture.component))
+    }
+
     /// The registers that hold `slot` for the varying store.
     pub fn output(&self, slot: Location) -> Option<OutputRegister> {
         self.outputs.iter().flatten().find(|it| it.slot == slot).copied()
@@ -120,23 +126,6 @@ pub struct OutputRegister {
     pub register: u32,
     /// The components that are written.
     pub mask: u32,
-}
-
-/// One dword that transform feedback captures. [`Vpc::location_of`](super::Vpc::location_of) finds
-/// it in the varying store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[non_exhaustive]
-pub struct Capture {
-    /// The buffer.
-    pub buffer: u32,
-    /// The byte offset in a vertex's record.
-    pub offset: u32,
-    /// The bytes in a record.
-    pub stride: u32,
-    /// The stream whose vertices are captured.
-    pub stream: u32,
-    /// The register that the shader leaves it in.
-    pub register: u32,
 }
 
 /// The registers of one colour.
@@ -157,8 +146,6 @@ pub struct FragmentOutputs {
     pub colors: [ColorRegister; 8],
     /// Four bits for each colour: the components that are written.
     pub color_mask: u32,
-    /// Whether colour 1 is the second source of blending for colour 0.
-    pub dual_source: bool,
     /// The depth.
     pub depth: u32,
     /// The sample mask.
@@ -171,7 +158,7 @@ impl FragmentOutputs {
     pub(crate) const NONE: Self = Self {
         colors: [ColorRegister { register: NO_REGISTER, half: false }; 8],
         color_mask: 0,
-        dual_source: false,
+
         depth: NO_REGISTER,
         sample_mask: NO_REGISTER,
         stencil: NO_REGISTER,

@@ -2,7 +2,7 @@
 
 use ir_builder::PassError;
 use ir_core::{BuiltIn, Location};
-use linker::backend::as_text;
+use linker::backend::support::as_text;
 use serde::Serialize;
 
 use super::{NO_REGISTER, OutputRegister, StageLayout};
@@ -28,6 +28,7 @@ pub struct FragmentInput {
 
 /// What the rasteriser makes of one location.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum VpcMode {
     /// It interpolates.
     Smooth = 0,
@@ -150,9 +151,8 @@ impl Vpc {
     fn append_outputs(&mut self, producer: &StageLayout) -> Result<(), PassError> {
         use Location::{BuiltIn as Special, ClipCull, Generic};
         for output in producer.outputs.iter().flatten() {
-            let captured =
-                producer.captures.iter().filter(|it| it.register / 4 == output.register / 4);
-            let mask = captured.fold(0, |mask, it| mask | 1 << (it.register % 4));
+            let captured = producer.captures.iter().filter(|it| it.slot == output.slot);
+            let mask = captured.fold(0, |mask, it| mask | 1 << it.component);
             if mask != 0 && matches!(output.slot, Generic(_) | Special(BuiltIn::PRIMITIVE_ID)) {
                 self.find_or_append(output.register, mask)?;
             }
@@ -170,7 +170,8 @@ impl Vpc {
         ];
         for half in 0..2 {
             if let Some(output) = producer.output(ClipCull(half)) {
-                let enabled = (producer.clip_mask | producer.cull_mask) >> (4 * half) & 0xf;
+                let enabled =
+                    u32::from(producer.clip_mask | producer.cull_mask) >> (4 * half) & 0xf;
                 self.distances[usize::from(half)] =
                     self.find_or_append(output.register, output.mask | enabled)?;
             }

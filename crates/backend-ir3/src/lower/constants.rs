@@ -6,6 +6,7 @@ use std::ops::Range;
 use ir_builder::{Builder, PassError, Rewrite, rewrite, rewrite_each};
 use ir_core::intrinsics::{LoadPushConstant, LoadSystemValue, LoadUbo};
 use ir_core::{BuiltIn, Inst, Scalar, Shader, Stage, Type, Value, Values};
+use linker::backend::support::push_constant_bytes;
 
 use super::Context;
 use super::images::{DIMENSIONS, lower_image_strides};
@@ -53,18 +54,13 @@ fn from_dwords(
 
 pub(super) fn lower_push_constants(
     shader: &mut Shader,
-    context: &Context,
+    context: &Context<'_>,
     file: &mut ConstantFile,
-) -> Result<(), PassError> {
-    let end = |inst| {
-        let (load, ty): (LoadPushConstant, _) = (shader.intrinsic(inst)?, shader.ty(inst));
-        let known = shader
-            .const_u32(load.offset)
-            .map(|at| at.saturating_add(ty.components() * ty.bits() / 8));
-        Some(known.unwrap_or(limits::PUSH_CONSTANT_BYTES))
-    };
-    let Some(bytes) = shader.all_insts().filter_map(end).max() else { return Ok(()) };
-    PassError::check_limit("bytes of push constants", bytes, limits::PUSH_CONSTANT_BYTES)?;
+) {
+    let bytes = push_constant_bytes(shader, limits::LIMITS.push_constant_bytes);
+    if bytes == 0 {
+        return;
+    }
     let can_share = context.stage != Stage::Compute && bytes <= 16 * SHARED_PUSH_CONSTANTS.vec4s;
     file.push_constants = match context.key.shared_push_constants && can_share {
         true => SHARED_PUSH_CONSTANTS,
@@ -90,7 +86,6 @@ pub(super) fn lower_push_constants(
         let components: Values = (0..ty.components()).map(narrow).collect();
         Rewrite::Value(b.vector(&components))
     });
-    Ok(())
 }
 
 /// Lays out the sections after the driver parameters, and resolves what lives in them.
@@ -115,8 +110,12 @@ pub(super) fn lower_tables(
     file.image_dimensions = file.reserve(dimensions);
     file.primitive_parameters = file.reserve(parameters);
     file.primitive_map = file.reserve(map);
-    let shares = file.push_constants == SHARED_PUSH_CONSTANTS;
-    let most = if shares { SHARED_PUSH_CONSTANTS.first } else { limits::constant_vec4s(stage) };
+    let most = match (file.push_constants == SHARED_PUSH_CONSTANTS, stage) {
+        (false, _) => limits::constant_vec4s(stage),
+        (true, Stage::Fragment) => SHARED_PUSH_CONSTANTS.first,
+        // The stages before the rasteriser lose twice the room.
+        (true, _) => SHARED_PUSH_CONSTANTS.first - SHARED_PUSH_CONSTANTS.vec4s,
+    };
     PassError::check_limit("vec4s of constants", file.immediates, most)?;
 
     lower_image_strides(shader, file.image_dimensions.first);

@@ -2,28 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use ir_builder::{Builder, PassError, Rewrite, rewrite, rewrite_each};
-use ir_core::intrinsics::*;
-use ir_core::{
-    AluOp, BuiltIn, ExecModeKind, Inst, IoAccess, IoFlags, IoKind, IoSemantics, Location, Scalar,
-    Shader, Type, Value, Values,
-};
+use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
+use ir_core::intrinsics::Interpolation;
+use ir_core::{BuiltIn, IoFlags, IoKind, Location, Shader, Values};
 use ir_passes::target::{GatheredOutput, gather_outputs, lower_io_to_32_bits};
+use linker::backend::FragmentState;
+use linker::backend::support::system_values_to_inputs;
 
-use super::{Context, preloaded};
+use super::Context;
+use super::weights::Weights;
 use crate::hardware::limits;
 use crate::intrinsics::*;
-use crate::layout::{
-    FragmentInput, FragmentLayout, FragmentOutputs, NO_REGISTER, Preload, StageLayout,
-};
+use crate::layout::{FragmentInput, FragmentLayout, FragmentOutputs, NO_REGISTER, StageLayout};
 
-const PAIR: Type = Type::vector(Scalar::F32, 2);
+/// The system values that arrive through the varying store, besides the point coordinate.
+const FLAT_VALUES: [BuiltIn; 4] =
+    [BuiltIn::PRIMITIVE_ID, BuiltIn::LAYER, BuiltIn::VIEWPORT_INDEX, BuiltIn::VIEW_INDEX];
 
 pub(super) fn lower(
     shader: &mut Shader,
-    context: &Context,
+    context: &Context<'_>,
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
+    let state = FragmentState::of(shader, context.facts);
     // Colours go first, since those of 16 bits stay in half registers.
     let (mut outputs, mut free) = (FragmentOutputs::NONE, 0);
     gather_outputs(
@@ -34,11 +35,10 @@ pub(super) fn lower(
         },
     )?;
     lower_io_to_32_bits(shader)?;
-    values_to_varyings(shader);
+    system_values_to_inputs(shader, &FLAT_VALUES, Interpolation::Perspective);
 
-    let varyings = pick_layout(shader, context.input_distances)?;
-    let start = shader.body_start(shader.entry_points[0].function);
-    let mut weights = Weights { layout, start, planes: [None; 2] };
+    let varyings = pick_layout(shader, context.input_distances())?;
+    let mut weights = Weights::new(shader, layout);
     rewrite_each(shader, |b, inst| {
         let Some(access) = b.io_access(inst) else { return weights.lower(b, inst) };
         let Some(input) = varyings.iter().find(|it| it.slot == access.io.location) else {
@@ -55,15 +55,7 @@ pub(super) fn lower(
         let scalars: Values = (first..first + ty.components()).map(load).collect();
         Rewrite::Value(b.vector(&scalars))
     });
-    layout.fragment = Some(FragmentLayout {
-        varyings,
-        outputs,
-        per_sample: context.per_sample,
-        kills: shader
-            .all_insts()
-            .any(|inst| shader.is::<Demote>(inst) || shader.is::<DemoteIf>(inst)),
-        early_tests: shader.entry_points[0].mode(ExecModeKind::EARLY_FRAGMENT_TESTS).is_some(),
-    });
+    layout.fragment = Some(FragmentLayout { state, varyings, outputs });
     Ok(())
 }
 
@@ -79,7 +71,7 @@ fn store(
         Location::Color(n) if matches!(bits, 16 | 32) => {
             let is_second = io.flags.contains(IoFlags::DUAL_SOURCE);
             let target = usize::from(n) + usize::from(is_second);
-            outputs.dual_source |= is_second;
+
             outputs.color_mask |= 1 << component << (4 * target);
             outputs.colors[target].half = bits == 16;
             (&mut outputs.colors[target].register, 4)
@@ -100,24 +92,6 @@ fn store(
     }
     b.effect(StoreOutputRegIr3 { value, register: *first + component });
     Ok(())
-}
-
-/// Some system values arrive through the varying store.
-fn values_to_varyings(shader: &mut Shader) {
-    use BuiltIn as B;
-    rewrite(shader, |b, LoadSystemValue { which }| {
-        let kind = match which {
-            B::PRIMITIVE_ID | B::LAYER | B::VIEWPORT_INDEX | B::VIEW_INDEX => IoKind::Input,
-            B::POINT_COORD => {
-                let centre =
-                    LoadBarycentric { mode: Interpolation::Perspective, place: Sampling::Pixel };
-                IoKind::Interpolated(b.emit(PAIR, centre))
-            }
-            _ => return Rewrite::Keep,
-        };
-        let (io, offset) = (IoSemantics::new(Location::BuiltIn(which), 0), b.imm_u32(0));
-        Rewrite::Value(b.emit_io(b.current_type(), IoAccess::load(kind, io, offset)))
-    });
 }
 
 /// Each slot in turn takes dwords up to its highest component in use, with no alignment.
@@ -146,78 +120,4 @@ fn pick_layout(shader: &Shader, distances: u32) -> Result<Vec<FragmentInput>, Pa
         limits::FRAGMENT_INPUT_COMPONENTS,
     )?;
     Ok(inputs)
-}
-
-struct Weights<'a> {
-    layout: &'a mut StageLayout,
-    start: Inst,
-    /// For each mode: values that are linear on the screen, and their slopes in x and y.
-    planes: [Option<[Value; 3]>; 2],
-}
-
-impl Weights<'_> {
-    fn lower(&mut self, b: &mut Builder<'_>, inst: Inst) -> Rewrite {
-        Rewrite::Value(match b.intrinsic_of(inst) {
-            Some(IoOp::LoadBarycentric(it)) => self.standard(b, it.mode, it.place),
-            Some(IoOp::LoadBarycentricAtSample(it)) => {
-                let position = b.emit(PAIR, LoadSamplePositionIr3 { sample: it.sample });
-                let centre = b.imm_float(PAIR, 0.5);
-                let offset = b.fsub(position, centre);
-                self.at_offset(b, it.mode, offset)
-            }
-            Some(IoOp::LoadBarycentricAtOffset(it)) => {
-                let [least, most] = [-0.5, 0.4375].map(|bound| b.imm_float(PAIR, bound));
-                let offset = b.alu(AluOp::FClamp, &[it.offset, least, most]);
-                self.at_offset(b, it.mode, offset)
-            }
-            _ => return Rewrite::Keep,
-        })
-    }
-
-    fn standard(&mut self, b: &mut Builder<'_>, mode: Interpolation, place: Sampling) -> Value {
-        let value = match (mode == Interpolation::Linear, place) {
-            (false, Sampling::Pixel) => Preload::PerspectivePixel,
-            (false, Sampling::Centroid) => Preload::PerspectiveCentroid,
-            (false, _) => Preload::PerspectiveSample,
-            (true, Sampling::Pixel) => Preload::LinearPixel,
-            (true, Sampling::Centroid) => Preload::LinearCentroid,
-            (true, _) => Preload::LinearSample,
-        };
-        preloaded(b, self.layout, PAIR, value, 0)
-    }
-
-    /// The hardware has weights only at the standard places, so others follow from their slopes.
-    fn at_offset(&mut self, b: &mut Builder<'_>, mode: Interpolation, offset: Value) -> Value {
-        let [mut moved, slopes @ ..] = self.plane(b, mode);
-        for (axis, slope) in (0..).zip(slopes) {
-            let along =
-                b.swizzle(offset, std::iter::repeat_n(axis, b.ty(slope).components() as usize));
-            let step = b.fmul(slope, along);
-            moved = b.fadd(moved, step);
-        }
-        if mode == Interpolation::Linear {
-            return moved;
-        }
-        let (over_w, inverse_w) = (b.swizzle(moved, 0..2), b.swizzle(moved, [2, 2]));
-        b.fdiv(over_w, inverse_w)
-    }
-
-    /// Slopes are taken as the shader starts, while whole quads are active.
-    fn plane(&mut self, shader: &mut Shader, mode: Interpolation) -> [Value; 3] {
-        let at = usize::from(mode == Interpolation::Linear);
-        if let Some(plane) = self.planes[at] {
-            return plane;
-        }
-        let b = &mut Builder::following(shader, self.start);
-        let mut value = self.standard(b, mode, Sampling::Pixel);
-        if mode != Interpolation::Linear {
-            let inverse_w = preloaded(b, self.layout, Type::F32, Preload::CenterInverseW, 0);
-            let both = b.splat(inverse_w, 2);
-            let over_w = b.fmul(value, both);
-            value = b.vector(&[over_w, inverse_w]);
-        }
-        let [x, y] = [Axis::X, Axis::Y]
-            .map(|axis| b.emit(b.ty(value), Derivative { value, axis, detail: Detail::Fine }));
-        *self.planes[at].insert([value, x, y])
-    }
 }

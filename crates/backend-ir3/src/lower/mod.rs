@@ -1,6 +1,7 @@
 //! From semantic I/O, system values and memory to Adreno's intrinsics.
 
 mod constants;
+mod context;
 mod fragment;
 pub(crate) mod images;
 mod outputs;
@@ -8,40 +9,21 @@ mod primitive;
 mod storage;
 mod system_values;
 mod tessellation;
+mod weights;
 
 use ir_builder::{Builder, PassError};
 use ir_core::{IoForm, Shader, Stage, Type, Value, Values};
 use ir_passes::target::lower_io_to_32_bits;
-use linker::backend::TessDomain;
 
-use crate::Key;
+pub(crate) use self::context::Context;
 use crate::intrinsics::LoadInputRegIr3;
 use crate::layout::{Preload, StageLayout};
 
-/// What lowering a stage needs besides its code.
-#[derive(Clone, Debug)]
-pub(crate) struct Context {
-    pub(crate) key: Key,
-    pub(crate) stage: Stage,
-    /// The stage that reads its outputs, and the vertices in each of that stage's primitives.
-    pub(crate) next: Stage,
-    pub(crate) next_vertices: u32,
-    pub(crate) domain: TessDomain,
-    /// Whether a later stage may read the primitive id.
-    pub(crate) passes_primitive_id: bool,
-    /// How many clip distances come in before the cull distances, and where the declared ones end.
-    pub(crate) input_clips: u32,
-    pub(crate) input_distances: u32,
-    /// How many clip distances and cull distances go out.
-    pub(crate) output_distances: (u32, u32),
-    pub(crate) per_sample: bool,
-}
-
 /// Lowers all that the driver lays out, and records where it went.
 #[tracing::instrument(level = "debug", skip_all)]
-pub(crate) fn lower(
+pub(crate) fn lower_io(
     shader: &mut Shader,
-    context: &Context,
+    context: &Context<'_>,
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
     match context.stage {
@@ -71,7 +53,7 @@ pub(crate) fn lower(
         layout.constants.images = images::lower_image_offsets(shader)?;
     }
     // Each of these adds its sections to the constant file, in the file's order.
-    constants::lower_push_constants(shader, context, &mut layout.constants)?;
+    constants::lower_push_constants(shader, context, &mut layout.constants);
     system_values::lower(shader, context, layout);
     constants::lower_tables(shader, context.stage, &mut layout.constants)?;
     storage::lower_storage_buffers(shader);

@@ -5,21 +5,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::{EndPrimitive, StageOp};
 use ir_core::{ExecModeKind, IoSemantics, Name, Op, Shader, Stage, Type, Value};
+use ir_passes::function::lower_returns;
 use ir_passes::target::gather_outputs;
+use linker::backend::support::output_corners;
 
 use super::Context;
 use super::primitive::header;
-use crate::hardware::{HeaderField, STARTS_STRIP, limits};
+use crate::hardware::{HeaderField, STARTS_STRIP};
 use crate::intrinsics::{KillThreadIr3, StoreOutputRegIr3};
 use crate::layout::{Capture, GeometryLayout, OutputRegister, StageLayout};
 
 pub(super) fn to_registers(
     shader: &mut Shader,
-    context: &Context,
+    context: &Context<'_>,
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
-    let (clips, culls) = context.output_distances;
-    (layout.clip_mask, layout.cull_mask) = ((1 << clips) - 1, ((1 << culls) - 1) << clips);
+    let distances = context.facts.output_distances;
+    (layout.clip_mask, layout.cull_mask) = (distances.clip_mask(), distances.cull_mask());
+    let mut captures = Capture::all(shader);
     let mut registers = Registers::default();
     if context.stage == Stage::Geometry {
         geometry(shader, &mut registers, layout)?;
@@ -38,16 +41,16 @@ pub(super) fn to_registers(
             },
         )?;
     }
-    let buffers = registers.captures.last().map_or(0, |it| it.buffer + 1);
     layout.outputs = Some(registers.slots);
-    layout.captures = registers.captures.into_iter().collect();
-    PassError::check_limit("transform feedback buffers", buffers, limits::FEEDBACK_BUFFERS)
+    // The outputs of a stream that is never emitted to have no registers.
+    captures.retain(|it| layout.captured_register(it).is_some());
+    layout.captures = captures;
+    Ok(())
 }
 
 #[derive(Default)]
 struct Registers {
     slots: Vec<OutputRegister>,
-    captures: BTreeSet<Capture>,
 }
 
 impl Registers {
@@ -62,15 +65,7 @@ impl Registers {
             self.slots.len() - 1
         });
         self.slots[at].mask |= 1 << io.component;
-        let register = self.slots[at].register + u32::from(io.component);
-        self.captures.extend(io.xfb.map(|xfb| Capture {
-            buffer: xfb.buffer.into(),
-            offset: xfb.offset.into(),
-            stride: xfb.stride.into(),
-            stream: io.stream.into(),
-            register,
-        }));
-        register
+        self.slots[at].register + u32::from(io.component)
     }
 }
 
@@ -81,18 +76,13 @@ fn geometry(
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
     let entry = &shader.entry_points[0];
-    let output_corners = match (
-        entry.mode(ExecModeKind::OUTPUT_POINTS),
-        entry.mode(ExecModeKind::OUTPUT_LINE_STRIP),
-    ) {
-        (Some(_), _) => 1,
-        (_, Some(_)) => 2,
-        _ => 3,
-    };
+    let output_corners = output_corners(entry);
     let [threads, invocations] = [ExecModeKind::OUTPUT_VERTICES, ExecModeKind::INVOCATIONS]
         .map(|kind| entry.mode_number(kind).unwrap_or(1).max(1));
     let (main, stream) = (entry.function, strip_stream(shader, output_corners)?);
 
+    // Otherwise the locals would end up inside the construct that early returns leave.
+    lower_returns(shader);
     let start = shader.body_start(main);
     let mut b = Builder::at_start(shader, main);
     let [count, starts, flags] = [0, STARTS_STRIP, 0].map(|first| {
@@ -163,7 +153,6 @@ fn strip_stream(shader: &Shader, corners: u32) -> Result<u32, PassError> {
     let emits = shader.all_insts().filter_map(|inst| shader.intrinsic(inst));
     let streams: BTreeSet<_> = emits.map(|it: ir_core::intrinsics::EmitVertex| it.stream).collect();
     let last = streams.last().copied().unwrap_or(0);
-    PassError::check_limit("geometry streams", u64::from(last) + 1, limits::STREAMS)?;
     if streams.len() > 1 && corners > 1 {
         return Err(PassError::unsupported("lines or triangles in several streams", "emit points"));
     }

@@ -28,7 +28,7 @@ pub(super) fn header(
 /// The first byte of one vertex of this invocation's primitive.
 fn vertex_start(
     b: &mut Builder<'_>,
-    context: &Context,
+    context: &Context<'_>,
     layout: &mut StageLayout,
     reader: Stage,
     vertex: Value,
@@ -51,7 +51,7 @@ pub(super) fn mapped(b: &mut Builder<'_>, access: IoAccess) -> Result<Value, Pas
 /// Writes a vertex to local memory as the shader ends.
 pub(super) fn store_outputs(
     shader: &mut Shader,
-    context: &Context,
+    context: &Context<'_>,
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
     let local = LocalLayout::of(shader, context.next_vertices)?;
@@ -80,7 +80,7 @@ pub(super) fn store_outputs(
 /// Lowers the inputs that are not in the tessellation buffers.
 pub(super) fn load_inputs(
     shader: &mut Shader,
-    context: &Context,
+    context: &Context<'_>,
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
     try_rewrite_each(shader, |b, inst| {

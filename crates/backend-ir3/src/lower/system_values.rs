@@ -3,7 +3,7 @@
 use ir_builder::{Builder, Rewrite, rewrite, rewrite_each};
 use ir_core::intrinsics::{IsHelper, LoadSystemValue, StageOp};
 use ir_core::{BuiltIn, Name, Scalar, Shader, Type, Value, Values};
-use linker::backend::TessDomain;
+use linker::backend::support::{fit_system_value, tess_coord};
 
 use super::constants::load_dword;
 use super::primitive::header;
@@ -13,14 +13,12 @@ use crate::intrinsics::LoadSamplePositionIr3;
 use crate::layout::{Preload, StageLayout};
 
 /// Lowers those that are not primitive parameters, and sets aside the driver parameters.
-pub(super) fn lower(shader: &mut Shader, context: &Context, layout: &mut StageLayout) {
+pub(super) fn lower(shader: &mut Shader, context: &Context<'_>, layout: &mut StageLayout) {
     track_demotion(shader);
     let mut values = SystemValues { context, layout, parameters: 0 };
     rewrite(shader, |b, LoadSystemValue { which }| {
-        let ty = b.current_type();
-        let Some(value) = values.load(b, which, ty.components()) else { return Rewrite::Keep };
-        let value = b.swizzle(value, 0..ty.components());
-        Rewrite::Value(ty.scalar().map_or(value, |scalar| b.convert(value, scalar)))
+        let value = values.load(b, which, b.current_type().components());
+        value.map_or(Rewrite::Keep, |value| fit_system_value(b, value))
     });
     let dwords = values.parameters;
     layout.constants.driver_parameters = layout.constants.reserve(dwords);
@@ -51,7 +49,7 @@ fn track_demotion(shader: &mut Shader) {
 }
 
 struct SystemValues<'a> {
-    context: &'a Context,
+    context: &'a Context<'a>,
     layout: &'a mut StageLayout,
     /// Where the driver parameters that are read end.
     parameters: u32,
@@ -118,13 +116,7 @@ impl SystemValues<'_> {
             }
             B::TESS_COORD => {
                 let uv = self.register(b, F32, Preload::TessCoord, 2);
-                let w = if self.context.domain == TessDomain::Triangles {
-                    let one = b.imm_f32(1.0);
-                    b.components(uv).iter().fold(one, |rest, &part| b.fsub(rest, part))
-                } else {
-                    b.imm_f32(0.0)
-                };
-                b.vector(&[uv, w])
+                tess_coord(b, uv, self.context.facts.tess_domain)
             }
             _ => return None,
         })

@@ -15,12 +15,12 @@ const ADDRESS: Type = Type::vector(Scalar::U32, 2);
 
 pub(super) fn lower(
     shader: &mut Shader,
-    context: &Context,
+    context: &Context<'_>,
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
-    let (entry, factors) = (&shader.entry_points[0], TessFactors::of(context.domain));
+    let (entry, factors) = (&shader.entry_points[0], TessFactors::of(context.facts.tess_domain));
     let (main, vertices) = (entry.function, entry.mode_number(ExecModeKind::OUTPUT_VERTICES));
-    layout.domain = Some(context.domain);
+    layout.domain = Some(context.facts.tess_domain);
     layout.preload(Preload::RelPatchId, 0);
     if context.stage == Stage::TessControl {
         let vertices = vertices.ok_or_else(|| {

@@ -25,7 +25,7 @@ use crate::layout::{Layout, StageLayout};
 /// Adreno's registers, local memory, tessellation buffers, varying store and constant file, for
 /// `ir_exec`.
 #[derive(Clone, Debug)]
-pub struct Ir3Model {
+pub(crate) struct Ir3Model {
     layout: Arc<Layout>,
     ram: Ram<memory::Space>,
     /// The output registers of each invocation, by stage and index.
@@ -47,7 +47,7 @@ struct Thread {
 
 impl Ir3Model {
     /// The hardware as the driver would program it from `layout`.
-    pub fn new(layout: &Layout) -> Self {
+    pub(crate) fn new(layout: &Layout) -> Self {
         Self {
             layout: Arc::new(layout.clone()),
             ram: Ram::new(),

@@ -3,6 +3,7 @@
 use ir_core::intrinsics::{Interpolation, Sampling};
 use ir_core::{BuiltIn, Location, Scalar, Stage};
 use ir_exec::{Invocation, Outputs, Place, Stop, Word, interpolate};
+use linker::backend::support::widened;
 
 use super::Ir3Model;
 use super::constants::BASE_GROUP;
@@ -32,7 +33,7 @@ impl Ir3Model {
         match value {
             P::Attribute(n) => {
                 let fetched = run.attribute(n.into(), component);
-                self.layout.io.widened(Location::Attribute(n), component, fetched)
+                widened(&self.layout.io, Location::Attribute(n), component, fetched)
             }
             P::VertexId => run.system_value(B::VERTEX_INDEX, 0),
             P::InstanceId => run.system_value(B::INSTANCE_ID, 0),
@@ -96,7 +97,7 @@ impl Ir3Model {
             let (target, component) = (bit / 4, bit % 4);
             let color = outputs.colors[target as usize];
             let word = read(color.register + component).field(0, if color.half { 16 } else { 32 });
-            if outputs.dual_source && target == 1 {
+            if fragment.state.dual_source && target == 1 {
                 out.set_dual_source(Location::Color(0), component, word);
             } else {
                 out.set(Location::Color(target as u16), component, word);

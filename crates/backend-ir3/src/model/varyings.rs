@@ -2,6 +2,7 @@
 
 use ir_core::{BuiltIn, Location, Scalar, Stage, Value};
 use ir_exec::{Invocation, Outputs, Word, interpolate};
+use linker::backend::support::set_distances;
 
 use super::{Ir3Model, Registers};
 use crate::hardware::STARTS_STRIP;
@@ -81,23 +82,15 @@ impl Ir3Model {
         }
         // It is a varying like any other, which only a fragment shader can find.
         out.ignore(Location::BuiltIn(BuiltIn::PRIMITIVE_ID), 0);
-        let clip: fn(u16) -> Location = Location::Clip;
-        for (mask, slot) in [(last.clip_mask, clip), (last.cull_mask, Location::Cull)] {
-            for (at, bit) in (0u32..).zip((0..8u32).filter(|bit| mask >> bit & 1 == 1)) {
-                out.set(
-                    slot((at / 4) as u16),
-                    at % 4,
-                    stored(vpc.distances[bit as usize / 4] + bit % 4),
-                );
-            }
-        }
+        let distance = |at: u32| stored(vpc.distances[at as usize / 4] + at % 4);
+        set_distances(out, last.clip_mask, last.cull_mask, distance);
         let flags =
             last.geometry.and_then(|it| self.vertex(number)?.get(&it.flags_register)?.u32());
-        for capture in
-            last.captures.iter().filter(|it| it.stream == flags.unwrap_or(0) % STARTS_STRIP)
-        {
-            let word = vpc.location_of(capture.register).map_or(Word::UNDEFINED, stored);
-            out.capture(capture.buffer, capture.offset, word);
+        let stream = flags.unwrap_or(0) % STARTS_STRIP;
+        for it in last.captures.iter().filter(|it| u32::from(it.stream) == stream) {
+            let location =
+                last.captured_register(it).and_then(|register| vpc.location_of(register));
+            out.capture(it.buffer.into(), it.offset, location.map_or(Word::UNDEFINED, stored));
         }
     }
 }

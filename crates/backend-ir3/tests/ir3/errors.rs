@@ -1,16 +1,14 @@
 //! What the hardware lacks is an error that names it.
 
-use backend_ir3::{Options, compile};
+use backend_ir3::Ir3;
 
-use crate::examples::{FRAGMENT, TESSELLATION, VERTEX};
+use crate::Case;
+use crate::examples::{TESSELLATION, VERTEX};
 use crate::stages::{GEOMETRY, IMAGES};
-use crate::{key, read};
 
-#[track_caller]
-fn refuses(stages: &[&str], settings: &[&str], words: &[&str]) {
-    let options = Options::default().with_separate(true);
-    let error = compile(read(stages), &key(settings), &options, &mut ()).unwrap_err().to_string();
-    assert!(words.iter().all(|word| error.contains(word)), "{error}");
+#[test]
+fn the_shared_limits_are_named() {
+    trial::shared_limits::<Ir3>();
 }
 
 #[test]
@@ -20,34 +18,22 @@ fn there_are_no_mesh_shaders() {
         fn @main() {
           set_mesh_outputs 0, 0
         }"#;
-    refuses(&[mesh], &[], &["a mesh shader on Adreno GPUs"]);
+    Case::parse(&[mesh]).assert_refused("a mesh shader on Adreno GPUs");
 }
 
 #[test]
-fn limits_are_named() {
-    refuses(&[&VERTEX.replace("location=2", "location=32")], &[], &["vertex attributes", "32"]);
-    refuses(&[&VERTEX.replace("location=1", "location=32")], &[], &["varying components", "128"]);
-    refuses(
-        &[&FRAGMENT.replace("f32x3 [location=0]", "f32x3 [location=8]")],
-        &[],
-        &["colour outputs", "8"],
-    );
-    refuses(
-        &[&TESSELLATION[1].replace("location=1", "location=30")],
-        &[],
-        &["patch components", "120"],
-    );
-    refuses(
-        &[&GEOMETRY.replace("output_vertices(5)", "output_vertices(257)")],
-        &[],
-        &["geometry vertices", "256"],
-    );
-    let many = IMAGES.replace(", 3>", ", 400>");
-    refuses(&[&many], &["image_offsets=true"], &["vec4s of constants", "256"]);
+fn its_own_limits_are_named() {
+    Case::parse(&[&TESSELLATION[1].replace("location=1", "location=30")])
+        .assert_refused("patch components, and the limit is 120");
+    Case::parse(&[&GEOMETRY.replace("output_vertices(5)", "output_vertices(257)")])
+        .assert_refused("geometry vertices, and the limit is 256");
+    Case::parse(&[&IMAGES.replace(", 3>", ", 400>")])
+        .with("image_offsets=true")
+        .assert_refused("vec4s of constants, and the limit is 256");
 }
 
 #[test]
 fn a_bad_key_is_refused() {
-    refuses(&[VERTEX], &["subgroup_size=32"], &["64 or 128"]);
-    refuses(&[VERTEX], &["patch_vertices=33"], &["patch vertices", "32"]);
+    Case::parse(&[VERTEX]).with("subgroup_size=32").assert_refused("64 or 128");
+    Case::parse(&[VERTEX]).with("patch_vertices=33").assert_refused("33 patch vertices");
 }

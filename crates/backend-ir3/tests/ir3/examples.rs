@@ -3,15 +3,15 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use backend_ir3::Ir3Model;
 use backend_ir3::intrinsics::Ir3Op;
 use backend_ir3::layout::{NO_LOCATION, PrimitiveMap};
+use backend_ir3::{Backend, Ir3};
 use ir_core::Stage;
 use ir_core::intrinsics::BufferKind;
 use ir_exec::{Binding, Handled, Inputs, Invocation, Model, Outputs, Pipeline, Source, Stop};
 use pretty_assertions::assert_eq;
 
-use crate::Trial;
+use crate::{Case, both_ways};
 
 pub(crate) const VERTEX: &str = r#"
     var input @a: f32x4 [location=0]
@@ -124,22 +124,26 @@ pub(crate) const TESSELLATION: [&str; 4] = [PATCH_VERTEX, CONTROL, EVALUATION, F
 
 #[test]
 fn the_fragment_shader_picks_the_layout() {
-    let trial = Trial::verified(&[VERTEX, FRAGMENT], &[]);
-    let vpc = trial.layout().vpc.as_ref().unwrap();
+    let compiled = both_ways(&Case::parse(&[VERTEX, FRAGMENT]));
+    let vpc = compiled.layout.vpc.as_ref().unwrap();
     let entries: Vec<_> = vpc.entries.iter().map(|it| (it.location, it.mask)).collect();
     assert_eq!(entries, [(0, 0x3), (2, 0x7), (5, 0xf), (9, 0x1)]);
     assert_eq!((vpc.position, vpc.point_size, vpc.layer, vpc.stride), (5, 9, NO_LOCATION, 10));
     assert_eq!((vpc.modes[0], vpc.used), (0x150, [0x3ff, 0, 0, 0]));
-    let tint =
-        trial.layout().io.rows().iter().find(|it| it.stage == Stage::Fragment && it.name == "tint");
+    let tint = compiled
+        .layout
+        .io
+        .rows()
+        .iter()
+        .find(|it| it.stage == Stage::Fragment && it.name == "tint");
     assert_eq!(tint.unwrap().address, "vpc 4");
 }
 
 /// Notes the addresses that invocation 1 of patch 2 uses in the control shader.
 #[derive(Clone)]
-struct Spy(Ir3Model, Rc<RefCell<[Vec<u32>; 2]>>);
+struct Spy<M>(M, Rc<RefCell<[Vec<u32>; 2]>>);
 
-impl Model for Spy {
+impl<M: Model> Model for Spy<M> {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
         if (run.stage(), run.primitive(), run.index()) == (Stage::TessControl, 2, 1) {
             match run.shader().intrinsic_of(run.inst()) {
@@ -164,20 +168,19 @@ impl Model for Spy {
 
 #[test]
 fn patches_go_through_local_memory_and_the_tessellation_buffers() {
-    let trial = Trial::verified(&TESSELLATION, &[]);
+    let compiled = both_ways(&Case::parse(&TESSELLATION));
     let entries =
         |map: &PrimitiveMap| map.entries.iter().map(|it| (it.index, it.offset)).collect::<Vec<_>>();
-    let local = trial.layout().stages[0].local.as_ref().unwrap();
+    let local = compiled.layout.stages[0].local.as_ref().unwrap();
     assert_eq!(entries(&local.map), [(0, 0), (13, 16), (16, 32)]);
     assert_eq!((local.vertex_stride, local.primitive_stride), (48, 144));
-    let patch = trial.layout().stages[1].patch.as_ref().unwrap();
+    let patch = compiled.layout.stages[1].patch.as_ref().unwrap();
     assert_eq!((entries(&patch.map), patch.stride), (vec![(0, 8), (13, 20)], 32));
 
-    let spy = Spy(Ir3Model::new(trial.layout()), Rc::default());
+    let spy = Spy(Ir3::model(&compiled.layout), Rc::default());
     let mut options = ir_exec::Options::default();
     options.inputs = Inputs::from_json(r#"{"primitives": 3}"#).unwrap();
-    ir_exec::run(&Pipeline::new(&trial.compiled.stages).with_model(spy.clone()), &options, 0)
-        .unwrap();
+    ir_exec::run(&Pipeline::new(&compiled.stages).with_model(spy.clone()), &options, 0).unwrap();
     // The position, location 0's z, the patch varying and the one inner level of a triangle.
     assert_eq!(*spy.1.borrow(), [vec![352, 372], vec![76, 90, 68, 14]]);
 }

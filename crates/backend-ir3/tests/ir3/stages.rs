@@ -1,13 +1,12 @@
 //! What each stage has of its own.
 
-use backend_ir3::Key;
 use backend_ir3::intrinsics::{LoadImageStrideIr3, TexelAddressIr3};
 use backend_ir3::layout::{Vpc, VpcMode};
-use ir_exec::Verdict;
+
 use pretty_assertions::assert_eq;
 
 use crate::examples::{FRAGMENT, TESSELLATION, VERTEX};
-use crate::{Trial, key, read};
+use crate::{Case, both_ways};
 
 pub(crate) const GEOMETRY: &str = r#"
     var input @tints: array<f32x4, 3> [location=1]
@@ -56,15 +55,18 @@ pub(crate) const IMAGES: &str = r#"
 
 #[test]
 fn each_geometry_thread_keeps_one_vertex() {
-    let trial = Trial::verified(&[VERTEX, GEOMETRY, FRAGMENT], &[]);
-    let (stage, vpc) = (&trial.layout().stages[1], trial.layout().vpc.as_ref().unwrap());
+    let compiled = both_ways(&Case::parse(&[VERTEX, GEOMETRY, FRAGMENT]));
+    let (stage, vpc) = (&compiled.layout.stages[1], compiled.layout.vpc.as_ref().unwrap());
     assert_eq!(
         stage.geometry.map(|it| (it.threads, it.invocations, it.output_corners)),
         Some((5, 2, 2))
     );
     // The fragment shader has no room for w, so the capture gets an entry of its own.
-    let captured: Vec<_> =
-        stage.captures.iter().map(|it| (it.offset, vpc.location_of(it.register))).collect();
+    let captured: Vec<_> = stage
+        .captures
+        .iter()
+        .map(|it| (it.offset, vpc.location_of(stage.captured_register(it).unwrap())))
+        .collect();
     assert_eq!(captured, [(4, Some(2)), (8, Some(3)), (12, Some(4)), (16, Some(8))]);
     assert_eq!(vpc.position, 9);
 }
@@ -72,24 +74,25 @@ fn each_geometry_thread_keeps_one_vertex() {
 #[test]
 fn all_five_stages_work_with_either_header_and_any_patch_size() {
     let [vertex, control, evaluation, fragment] = TESSELLATION;
-    let trial = Trial::verified(
-        &[vertex, control, evaluation, GEOMETRY, fragment],
-        &["a650=true", "patch_vertices=5"],
+    let compiled = both_ways(
+        &Case::parse(&[vertex, control, evaluation, GEOMETRY, fragment])
+            .with("a650=true")
+            .with("patch_vertices=5"),
     );
-    assert_eq!(trial.layout().stages[0].local.as_ref().unwrap().primitive_stride, 240);
+    assert_eq!(compiled.layout.stages[0].local.as_ref().unwrap().primitive_stride, 240);
 }
 
 #[test]
 fn stages_that_are_compiled_apart_are_the_same_and_can_be_joined() {
-    let together = Trial::verified(&TESSELLATION, &[]);
-    let keys = [key(&["next_stage=tess_control"]), Key::default(), Key::default(), Key::default()];
+    let together = both_ways(&Case::parse(&TESSELLATION));
     let mut layouts = Vec::new();
-    for (at, key) in keys.into_iter().enumerate() {
-        let alone = Trial::new(read(&TESSELLATION[at..=at]), key, true);
-        assert_eq!(alone.compiled.stages[0].to_string(), together.compiled.stages[at].to_string());
-        layouts.extend(alone.compiled.layout.stages);
+    for (at, text) in TESSELLATION.into_iter().enumerate() {
+        let next = if at == 0 { "next_stage=tess_control" } else { "next_stage=fragment" };
+        let alone = Case::parse(&[text]).with(next).separate().compile().unwrap();
+        assert_eq!(alone.stages[0].to_string(), together.stages[at].to_string());
+        layouts.extend(alone.layout.stages);
     }
-    assert_eq!(Vpc::link(layouts.get(2), layouts.get(3)).ok(), together.layout().vpc);
+    assert_eq!(Vpc::link(layouts.get(2), layouts.get(3)).ok(), together.layout.vpc);
 }
 
 #[test]
@@ -112,13 +115,13 @@ fn the_hardware_supplies_what_no_stage_writes() {
           %half: f16x2 = f2f %point
           store @half, %half
         }"#;
-    let trial = Trial::verified(&[VERTEX, fragment], &[]);
-    let vpc = trial.layout().vpc.as_ref().unwrap();
+    let compiled = both_ways(&Case::parse(&[VERTEX, fragment]));
+    let vpc = compiled.layout.vpc.as_ref().unwrap();
     assert_eq!(
         (vpc.primitive_id, vpc.mode(1), vpc.point_coord[0], vpc.view_index),
         (0, VpcMode::Zero, 0x90, 4)
     );
-    let outputs = trial.layout().stages[1].fragment.as_ref().unwrap().outputs;
+    let outputs = compiled.layout.stages[1].fragment.as_ref().unwrap().outputs;
     assert_eq!(
         (outputs.color_mask, outputs.colors[0].half, outputs.colors[2].half),
         (0x307, false, true)
@@ -127,15 +130,15 @@ fn the_hardware_supplies_what_no_stage_writes() {
 
 #[test]
 fn image_offsets_come_from_strides_in_the_constant_file() {
-    let mut trial = Trial::verified(&[IMAGES], &["image_offsets=true"]);
-    let shader = &trial.compiled.stages[0];
+    let case = Case::parse(&[IMAGES]).with("image_offsets=true");
+    let compiled = case.checked();
+    let shader = &compiled.stages[0];
     assert!(shader.all_insts().any(|inst| shader.is::<TexelAddressIr3>(inst)));
     assert!(!shader.all_insts().any(|inst| shader.is::<LoadImageStrideIr3>(inst)));
-    let file = &mut trial.compiled.layout.stages[0].constants;
+    let file = &compiled.layout.stages[0].constants;
     assert_eq!((file.image_dimensions.first, file.image_dimensions.vec4s), (2, 3));
-    file.images[0].binding += 1;
-    assert!(matches!(trial.verdict(), Verdict::Differs(_)));
-    assert_eq!(Trial::verified(&[IMAGES], &[]).layout().stages[0].constants.images, []);
+    case.assert_caught(|it| it.layout.stages[0].constants.images[0].binding += 1);
+    assert_eq!(both_ways(&Case::parse(&[IMAGES])).layout.stages[0].constants.images, []);
 }
 
 #[test]
@@ -153,8 +156,8 @@ fn the_constant_file_holds_push_constants_and_then_buffer_ranges() {
     for (setting, push, range) in
         [("shared_push_constants=false", 0, 2), ("shared_push_constants=true", 504, 0)]
     {
-        let trial = Trial::verified(&[VERTEX, fragment], &[setting]);
-        let file = &trial.layout().stages[1].constants;
+        let compiled = both_ways(&Case::parse(&[VERTEX, fragment]).with(setting));
+        let file = &compiled.layout.stages[1].constants;
         let ranges: Vec<_> = file
             .ubo_ranges
             .iter()

@@ -73,13 +73,3 @@ impl Addresses {
         Ok(first + 4 * u32::from(io.component))
     }
 }
-
-/// How many corners the primitives have, if `location` holds a mesh's indices.
-pub(crate) fn corners(location: Location) -> Option<u32> {
-    match location {
-        Location::BuiltIn(BuiltIn::PRIMITIVE_POINT_INDICES) => Some(1),
-        Location::BuiltIn(BuiltIn::PRIMITIVE_LINE_INDICES) => Some(2),
-        Location::BuiltIn(BuiltIn::PRIMITIVE_TRIANGLE_INDICES) => Some(3),
-        _ => None,
-    }
-}

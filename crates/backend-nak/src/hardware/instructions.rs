@@ -1,20 +1,21 @@
 //! What NAK selects instructions for.
 
-use ir_core::intrinsics::{IMAGE, MemoryOp, StageOp, SubgroupOp};
-use ir_core::{AluOp, BuiltIn, Inst, Op, Shader};
+use ir_core::intrinsics::{StageOp, SubgroupOp};
+use ir_core::{AluOp, BuiltIn, Inst, Shader};
 use ir_passes::analysis::divergence::Divergence;
 use ir_passes::target::{AluSet, Widths};
-use linker::backend::InstructionSet;
+use linker::backend::author::InstructionSet;
+use linker::backend::support::is_own_or_common;
 
 use crate::intrinsics::{LoadSysvalNv, NAK};
 
 pub(crate) fn instruction_set() -> InstructionSet {
-    let mut set = InstructionSet::new(alu(), has_intrinsic);
-    set.divergence = |shader, inst| match shader.intrinsic(inst) {
-        Some(LoadSysvalNv { divergent: false, .. }) => Divergence::Uniform,
-        _ => Divergence::of(shader, inst),
-    };
-    set
+    InstructionSet::new(alu(), has_intrinsic).with_divergence(|shader, inst| {
+        match shader.intrinsic(inst) {
+            Some(LoadSysvalNv { divergent: false, .. }) => Divergence::Uniform,
+            _ => Divergence::of(shader, inst),
+        }
+    })
 }
 
 fn alu() -> AluSet {
@@ -31,12 +32,6 @@ fn alu() -> AluSet {
 }
 
 fn has_intrinsic(shader: &Shader, inst: Inst) -> bool {
-    let Op::Intrinsic(opcode, _) = shader.op(inst) else { return false };
-    if let Some(op) = shader.intrinsic_of(inst) {
-        use MemoryOp::*;
-        return !matches!(op, LoadUniform(_) | LoadPushConstant(_) | CounterAtomic(_))
-            && !matches!(op, VulkanResourceIndex(_) | VulkanResourceReindex(_));
-    }
     if let Some(op) = shader.intrinsic_of(inst) {
         use SubgroupOp::*;
         return matches!(op, Vote(_) | Ballot(_) | ReadInvocation(_) | SubgroupShuffle(_));
@@ -46,6 +41,6 @@ fn has_intrinsic(shader: &Shader, inst: Inst) -> bool {
             [BuiltIn::SAMPLE_ID, BuiltIn::SAMPLE_MASK].contains(&it.which)
         }
         Some(StageOp::Demote(_) | StageOp::DemoteIf(_) | StageOp::Derivative(_)) => true,
-        _ => [&NAK, &IMAGE].iter().any(|&set| std::ptr::eq(set, shader.intrinsic_set(opcode))),
+        _ => is_own_or_common(shader, inst, &NAK),
     }
 }

@@ -4,6 +4,18 @@ pub(crate) mod address;
 pub(crate) mod instructions;
 pub(crate) mod limits;
 
+use linker::backend::author::Hardware;
+
+pub(crate) const HARDWARE: Hardware = {
+    let mut gpu = Hardware::new("NVIDIA GPUs");
+    gpu.limits = limits::LIMITS;
+    // Each component has its own mode in the header, and all are untyped dwords.
+    let rules = &mut gpu.packing;
+    (rules.mix_flat, rules.mix_interpolation, rules.mix_sampling) = (true, true, true);
+    (rules.mix_types, rules.separate_patch_locations, rules.vectorize) = (true, true, true);
+    gpu
+};
+
 /// The invocations in a subgroup.
 pub(crate) const WARP: u32 = 32;
 
@@ -43,8 +55,8 @@ pub(crate) mod isbe {
     pub(crate) const LAUNCH_TOTAL: u32 = 4;
     /// In the attribute area: that grid's size along x, y and z.
     pub(crate) const LAUNCH_SIZE: u32 = 8;
-    /// In the map area.
-    pub(crate) const PRIMITIVE_COUNT: u32 = 0;
+    /// In the map area. A whole dword goes there, but it does not reach the indices.
+    pub(crate) const PRIMITIVE_COUNT: u32 = 3;
     /// In the map area.
     pub(crate) const INDICES: u32 = 4;
 }

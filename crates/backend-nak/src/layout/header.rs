@@ -7,7 +7,7 @@ use ir_core::Stage;
 use ir_passes::io::Direction;
 use serde::Serialize;
 
-use crate::hardware::address::{DEPTH_OUT, GENERIC, GENERIC_END, POSITION_W, SAMPLE_MASK_OUT};
+use crate::hardware::address::{GENERIC, GENERIC_END, POSITION_W};
 use crate::intrinsics::IpaMode;
 
 /// Attributes that have a bit each, and the first of those bits.
@@ -157,17 +157,8 @@ impl Header {
         (0..32).filter(|dword| self.writes(4 * dword)).map(|dword| 1 << dword).sum()
     }
 
-    /// Whether a fragment shader writes depth.
-    pub fn writes_depth(&self) -> bool {
-        self.writes(DEPTH_OUT)
-    }
-
-    /// Whether a fragment shader writes the sample mask.
-    pub fn writes_sample_mask(&self) -> bool {
-        self.writes(SAMPLE_MASK_OUT)
-    }
-
-    fn writes(&self, address: u32) -> bool {
+    /// Whether a fragment shader writes the output at `address`.
+    pub(crate) fn writes(&self, address: u32) -> bool {
         self.is_fragment && self.bits(FRAGMENT_OUTPUTS + address / 4, 1) == 1
     }
 }

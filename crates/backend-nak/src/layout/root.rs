@@ -4,8 +4,6 @@ use ir_core::Stage;
 use ir_exec::Binding;
 use serde::Serialize;
 
-const AMPERE: u32 = 80;
-
 /// The byte offsets of what the driver puts in the root table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -14,8 +12,10 @@ pub struct RootTable {
     pub base_vertex: u32,
     /// The draw's base instance.
     pub base_instance: u32,
-    /// For a dispatch or a mesh draw, the workgroups along x, y and z.
-    pub workgroup_count: u32,
+    /// For a mesh draw, the workgroups along x, y and z.
+    pub mesh_workgroup_count: u32,
+    /// The same for a dispatch.
+    pub compute_workgroup_count: u32,
     /// The draw's number.
     pub draw_index: u32,
     /// The view's number.
@@ -24,33 +24,36 @@ pub struct RootTable {
     pub sample_locations: u32,
     /// The push constants.
     pub push_constants: u32,
-    /// On Turing, graphics stages find each 256 bytes in a bank of their own, from this one on.
-    /// Otherwise the table is bank 0.
-    pub first_graphics_bank: Option<u32>,
+    /// Graphics stages find each 256 bytes in a bank of their own, from this one on. For a compute
+    /// shader the table is bank 0.
+    pub first_graphics_bank: u32,
 }
 
 impl RootTable {
     /// The bytes in each of those banks, and the bytes of push constants.
     pub const BANK_BYTES: u32 = 256;
 
-    pub(crate) fn new(sm: u32) -> Self {
-        Self {
-            base_vertex: 0,
-            base_instance: 4,
-            workgroup_count: 8,
-            draw_index: 20,
-            view_index: 24,
-            sample_locations: 28,
-            push_constants: 0x600,
-            first_graphics_bank: (sm < AMPERE).then_some(24),
-        }
+    pub(crate) const STANDARD: Self = Self {
+        base_vertex: 0,
+        base_instance: 4,
+        mesh_workgroup_count: 8,
+        compute_workgroup_count: 12,
+        draw_index: 20,
+        view_index: 24,
+        sample_locations: 28,
+        push_constants: 0x600,
+        first_graphics_bank: 24,
+    };
+
+    pub(crate) fn workgroup_count(&self, stage: Stage) -> u32 {
+        if stage.is_graphics() { self.mesh_workgroup_count } else { self.compute_workgroup_count }
     }
 
     /// The bank, and the offset in it, where `stage` finds a byte of the table.
     pub fn place(&self, stage: Stage, byte: u32) -> (u32, u32) {
-        match self.first_graphics_bank.filter(|_| stage.is_graphics()) {
-            Some(first) => (first + byte / Self::BANK_BYTES, byte % Self::BANK_BYTES),
-            None => (0, byte),
+        match stage.is_graphics() {
+            true => (self.first_graphics_bank + byte / Self::BANK_BYTES, byte % Self::BANK_BYTES),
+            false => (0, byte),
         }
     }
 }

@@ -2,27 +2,32 @@
 
 use std::collections::BTreeSet;
 
-use ir_builder::{Builder, PassError, Rewrite, rewrite, rewrite_each, try_rewrite_each};
+use ir_builder::{Builder, PassError, Rewrite, rewrite_each, try_rewrite_each};
 use ir_core::intrinsics::*;
 use ir_core::{
-    BuiltIn, ExecModeKind, IoAccess, IoKind, IoSemantics, Location, Op, Scalar, Shader, Type,
-    Value, Values,
+    ExecModeKind, IoAccess, IoKind, IoSemantics, Scalar, Shader, Stage, Type, Value, Values,
 };
 use ir_passes::function::lower_returns;
+use linker::backend::support::slot::{CULL, INDICES, VIEWPORT};
+use linker::backend::support::{lower_launches, output_corners};
 
 use super::{Context, special_register};
-use crate::hardware::address::corners;
-use crate::hardware::{WARP, isbe, register};
+
+use crate::hardware::{WARP, address, isbe, register};
 use crate::intrinsics::{IsbeArea, IsbeFlags, IsberdNv, IsbewrNv};
 use crate::layout::{MeshArea, MeshLayout};
-
-const CULL: Location = Location::BuiltIn(BuiltIn::CULL_PRIMITIVE);
-const VIEWPORT: Location = Location::BuiltIn(BuiltIn::VIEWPORT_INDEX);
 
 /// A dword of what launched this workgroup.
 pub(super) fn launch_word(b: &mut Builder<'_>, at: u32) -> Value {
     let (offset, area) = (b.imm_u32(at), IsbeArea::Attribute);
     b.emit(Type::U32, IsberdNv { offset, range_base: 0, range: 0, area, flags: IsbeFlags::NONE })
+}
+
+/// The workgroup's number in its grid. Without a task shader, it comes as a vertex's id does.
+pub(super) fn workgroup_index(b: &mut Builder<'_>, context: &Context) -> Value {
+    let (offset, area) = (b.imm_u32(isbe::WORKGROUP_INDEX), IsbeArea::Attribute);
+    let flags = IsbeFlags::SKEW.when(context.stage == Stage::Task || !context.has_task);
+    b.emit(Type::U32, IsberdNv { offset, range_base: address::VERTEX_ID, range: 4, area, flags })
 }
 
 fn write_word(b: &mut Builder<'_>, area: IsbeArea, at: u32, data: Value) {
@@ -31,14 +36,11 @@ fn write_word(b: &mut Builder<'_>, area: IsbeArea, at: u32, data: Value) {
 }
 
 pub(super) fn lower_task(shader: &mut Shader) {
-    rewrite(shader, |b, EmitMeshTasks { x, y, z, .. }| {
+    lower_launches(shader, |b, [x, y, z]| {
         let layer = b.imul(x, y);
         for (at, count) in (isbe::LAUNCH_TOTAL..).step_by(4).zip([b.imul(layer, z), x, y, z]) {
             write_word(b, IsbeArea::Attribute, at, count);
         }
-        let last = b.after(b.current());
-        b.set_op(last, Op::Return);
-        Rewrite::Remove
     });
 }
 
@@ -46,13 +48,13 @@ pub(super) fn lower_mesh(shader: &mut Shader, context: &Context) -> Result<MeshL
     let entry = &shader.entry_points[0];
     let [vertices, primitives] = [ExecModeKind::OUTPUT_VERTICES, ExecModeKind::OUTPUT_PRIMITIVES]
         .map(|kind| entry.mode_number(kind).unwrap_or(0));
-    let shapes = [(ExecModeKind::OUTPUT_POINTS, 1), (ExecModeKind::OUTPUT_LINES, 2)];
-    let shape = shapes.iter().find(|shape| entry.mode(shape.0).is_some());
+    let corners = output_corners(entry);
     merge_into_viewport_mask(shader, primitives);
 
     let mut used = [BTreeSet::new(), BTreeSet::new()];
     for inst in shader.all_insts() {
-        let Some(it) = shader.io_access(inst).filter(|it| corners(it.io.location).is_none()) else {
+        let Some(it) = shader.io_access(inst).filter(|it| !INDICES.contains(&it.io.location))
+        else {
             continue;
         };
         let (first, ty) =
@@ -64,8 +66,8 @@ pub(super) fn lower_mesh(shader: &mut Shader, context: &Context) -> Result<MeshL
     let vertices = MeshArea { offset: 0, capacity: vertices, addresses: per_vertex };
     let primitives =
         MeshArea { offset: vertices.end(), capacity: primitives, addresses: per_primitive };
-    let (shared_offset, corners) = (primitives.end(), shape.map_or(3, |shape| shape.1));
-    let layout = MeshLayout { vertices, primitives, corners, shared_offset };
+    let end = primitives.end();
+    let layout = MeshLayout { vertices, primitives, corners, shared_offset: end };
 
     try_rewrite_each(shader, |b, inst| {
         if let Some(SetMeshOutputs { primitives, .. }) = b.intrinsic(inst) {
@@ -96,8 +98,8 @@ fn access(
         ));
     };
     let (mut range_base, mut range, mut flags) = (0, 0, IsbeFlags::OUTPUT);
-    let (area, stored, stride, first) = if let Some(corners) = corners(access.io.location) {
-        let start = b.imul_imm(index, corners);
+    let (area, stored, stride, first) = if INDICES.contains(&access.io.location) {
+        let start = b.imul_imm(index, layout.corners);
         (
             IsbeArea::Map,
             Scalar::U8,

@@ -9,6 +9,7 @@ mod system_values;
 use ir_builder::{Builder, PassError};
 use ir_core::{Shader, Stage, Type, Value};
 use ir_passes::io::Direction;
+use linker::backend::author::StageFacts;
 
 pub(crate) use self::constants::lower_constants;
 use crate::TessDomain;
@@ -30,6 +31,18 @@ pub(crate) struct Context {
 }
 
 impl Context {
+    pub(crate) fn new(facts: &StageFacts, sm: u32, has_task: bool) -> Self {
+        Self {
+            stage: facts.stage,
+            inputs: Addresses { sm, clip_count: facts.input_distances.clip },
+            outputs: Addresses { sm, clip_count: facts.output_distances.clip },
+            domain: facts.tess_domain,
+            has_task,
+            per_sample: facts.per_sample,
+            root: RootTable::STANDARD,
+        }
+    }
+
     pub(crate) fn side(&self, direction: Direction) -> Addresses {
         if direction == Direction::Input { self.inputs } else { self.outputs }
     }

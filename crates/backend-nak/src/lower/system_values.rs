@@ -2,7 +2,8 @@
 
 use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::intrinsics::{Interpolation, Sampling, StageOp};
-use ir_core::{AluOp, BuiltIn, Qualifiers, Scalar, Shader, Stage, Type, Value, Values};
+use ir_core::{AluOp, BuiltIn, Scalar, Shader, Stage, Type, Value, Values};
+use linker::backend::support::{self, declared_sampling, fit_system_value};
 
 use super::constants::load_root;
 use super::fragment::{At, flat, interpolate, sample_position};
@@ -21,9 +22,7 @@ pub(super) fn lower(shader: &mut Shader, context: &Context) {
             }
             _ => None,
         };
-        let (Some(value), ty) = (value, b.current_type()) else { return Rewrite::Keep };
-        let value = b.swizzle(value, 0..ty.components());
-        Rewrite::Value(ty.scalar().map_or(value, |scalar| b.convert(value, scalar)))
+        value.map_or(Rewrite::Keep, |value| fit_system_value(b, value))
     });
 }
 
@@ -63,7 +62,7 @@ fn load(b: &mut Builder<'_>, context: &Context, which: BuiltIn) -> Option<Value>
         }
         // Task and mesh workgroups are launched as one row.
         B::WORKGROUP_ID => {
-            let index = mesh::launch_word(b, isbe::WORKGROUP_INDEX);
+            let index = mesh::workgroup_index(b, context);
             let [width, height] = [0, 1].map(|axis| workgroup_count(b, context, axis));
             let row = b.udiv(index, width);
             let id = [b.umod(index, width), b.umod(row, height), b.udiv(row, height)];
@@ -81,20 +80,14 @@ fn workgroup_count(b: &mut Builder<'_>, context: &Context, axis: u32) -> Value {
         return mesh::launch_word(b, isbe::LAUNCH_SIZE + 4 * axis);
     }
     let zero = b.imm_u32(0);
-    load_root(b, context, Type::U32, context.root.workgroup_count + 4 * axis, zero)
+    load_root(b, context, Type::U32, context.root.workgroup_count(context.stage) + 4 * axis, zero)
 }
 
 /// The tessellator leaves x and y among the outputs of the invocation's lane.
 fn tess_coord(b: &mut Builder<'_>, domain: TessDomain) -> Value {
     let (lane, pair) = (special_register(b, register::LANE), Type::vector(Scalar::F32, 2));
     let xy = attributes::load(b, pair, lane, address::TESS_COORD, AttributeFlags::OUTPUT);
-    let mut z = b.imm_f32(0.0);
-    if domain == TessDomain::Triangles {
-        let (one, x, y) = (b.imm_f32(1.0), b.extract(xy, 0), b.extract(xy, 1));
-        let rest = b.fsub(one, x);
-        z = b.fsub(rest, y);
-    }
-    b.vector(&[xy, z])
+    support::tess_coord(b, xy, domain)
 }
 
 fn of_fragment(b: &mut Builder<'_>, context: &Context, which: BuiltIn) -> Option<Value> {
@@ -102,9 +95,7 @@ fn of_fragment(b: &mut Builder<'_>, context: &Context, which: BuiltIn) -> Option
     let ty = b.current_type().with_scalar(Scalar::F32);
     let is_off_centre = match which {
         B::BARY_COORD | B::BARY_COORD_NO_PERSPECTIVE => {
-            b.variables().map(|it| b[it].attrs).any(|it| {
-                it.builtin() == Some(which) && it.has(Qualifiers::CENTROID | Qualifiers::SAMPLE)
-            })
+            declared_sampling(b, which) != Sampling::Pixel
         }
         _ => context.per_sample,
     };

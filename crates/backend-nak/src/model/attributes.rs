@@ -3,6 +3,7 @@
 use ir_core::{BuiltIn, Location, Stage, Value};
 use ir_exec::{Invocation, Stop, Word};
 use ir_passes::io::Direction;
+use linker::backend::support::widened;
 
 use super::{NakModel, Space};
 use crate::hardware::{address, isbe};
@@ -116,7 +117,7 @@ impl NakModel {
             (Stage::Vertex, address::GENERIC..address::GENERIC_END) => {
                 let (slot, component) = ((address - address::GENERIC) / 16, address / 4 % 4);
                 let fetched = run.attribute(slot, component);
-                self.layout.io.widened(Location::Attribute(slot as u16), component, fetched)
+                widened(&self.layout.io, Location::Attribute(slot as u16), component, fetched)
             }
             (_, address::PRIMITIVE_ID) => run.system_value(BuiltIn::PRIMITIVE_ID, 0),
             _ => {
@@ -127,7 +128,7 @@ impl NakModel {
                     }
                     _ => run.input_vertices().get(vertex as usize).copied(),
                 };
-                let source = self.producer(stage).zip(number);
+                let source = self.layout.producer(stage).zip(number);
                 source
                     .map_or(Word::UNDEFINED, |(of, number)| self.vertex_dword(of, number, address))
             }
@@ -184,11 +185,13 @@ impl NakModel {
     ) -> Result<(), Stop> {
         let (offset, stage, data) = (run.u32(it.offset)?, run.stage(), run.src(it.data)[0]);
         let space = if it.area == IsbeArea::Map { Space::Indices } else { Space::Isbe(stage) };
-        self.ram.write(space, offset.into(), run.shader().ty(it.data).bits(), data);
         let known = |word: Word| word.u32().ok_or_else(|| Stop::undefined("a count is undefined"));
         if (space, offset) == (Space::Indices, isbe::PRIMITIVE_COUNT) {
             run.set_mesh_primitives(known(data)?);
-        } else if (stage, offset) == (Stage::Task, isbe::LAUNCH_SIZE + 8) {
+            return Ok(());
+        }
+        self.ram.write(space, offset.into(), run.shader().ty(it.data).bits(), data);
+        if (stage, offset) == (Stage::Task, isbe::LAUNCH_SIZE + 8) {
             let [x, y, z] = [0, 4, 8].map(|at| known(self.dword(space, isbe::LAUNCH_SIZE + at)));
             run.launch_meshes([x?, y?, z?]);
         }

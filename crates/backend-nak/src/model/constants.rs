@@ -46,7 +46,7 @@ impl NakModel {
         let fields = [
             (root.base_vertex, 4, BuiltIn::BASE_VERTEX),
             (root.base_instance, 4, BuiltIn::BASE_INSTANCE),
-            (root.workgroup_count, 12, BuiltIn::NUM_WORKGROUPS),
+            (root.workgroup_count(stage), 12, BuiltIn::NUM_WORKGROUPS),
             (root.draw_index, 4, BuiltIn::DRAW_INDEX),
             (root.view_index, 4, BuiltIn::VIEW_INDEX),
         ];

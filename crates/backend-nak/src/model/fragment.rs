@@ -12,7 +12,7 @@ use crate::intrinsics::{IpaMode, IpaNv, IpaPlace, LdtramNv};
 impl NakModel {
     /// What each corner of the primitive has at `address`.
     fn corners(&self, run: &mut dyn Invocation, address: u32) -> [Word; 3] {
-        let producer = self.producer(Stage::Fragment);
+        let producer = self.layout.producer(Stage::Fragment);
         let written = producer.is_some_and(|of| of.header.uses(Direction::Output, address));
         let mask =
             self.primitive_dword(run.primitive(), VIEWPORT_MASK).filter(|_| address == VIEWPORT);
@@ -48,7 +48,7 @@ impl NakModel {
         }
         let place = match it.place {
             IpaPlace::Default => Place::Standard(Sampling::Pixel),
-            IpaPlace::Centroid if own.fragment.is_some_and(|it| it.per_sample) => {
+            IpaPlace::Centroid if own.fragment.is_some_and(|it| it.state.per_sample) => {
                 Place::Standard(Sampling::Sample)
             }
             IpaPlace::Centroid => Place::Standard(Sampling::Centroid),

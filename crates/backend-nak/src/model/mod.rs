@@ -19,7 +19,7 @@ use crate::layout::{Layout, StageLayout};
 
 /// NVIDIA's attribute space, constant banks and special registers, for `ir_exec`.
 #[derive(Clone, Debug)]
-pub struct NakModel {
+pub(crate) struct NakModel {
     layout: Arc<Layout>,
     ram: Ram<Space>,
     /// The handle and the stream of each vertex that the geometry shader has emitted.
@@ -43,19 +43,14 @@ enum Space {
 
 impl NakModel {
     /// The hardware as the driver would program it from `layout`.
-    pub fn new(layout: &Layout) -> Self {
+    pub(crate) fn new(layout: &Layout) -> Self {
         let layout = Arc::new(layout.clone());
         Self { layout, ram: Ram::new(), emitted: Vec::new(), handles: 0, first_handle: 0 }
     }
 
     fn stage(&self, stage: Stage) -> Result<&StageLayout, Stop> {
-        let found = self.layout.stages.iter().find(|it| it.stage == stage);
+        let found = self.layout.stage(stage);
         found.ok_or_else(|| Stop::fault(format!("the layout has no {stage} stage")))
-    }
-
-    /// The stage whose outputs `stage` reads.
-    fn producer(&self, stage: Stage) -> Option<&StageLayout> {
-        self.layout.stages.iter().rfind(|it| it.stage < stage)
     }
 
     fn dword(&self, space: Space, address: u32) -> Word {

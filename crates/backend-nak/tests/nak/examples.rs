@@ -4,8 +4,9 @@ use backend_nak::intrinsics::*;
 use ir_core::{AluOp, Op, Value};
 use ir_passes::io::Direction;
 use pretty_assertions::assert_eq;
+use trial::all;
 
-use crate::{all, both_ways};
+use crate::both_ways;
 
 pub(crate) const VERTEX: &str = r#"
     var input @normal: f32x3 [location=1]

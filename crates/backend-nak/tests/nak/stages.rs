@@ -2,12 +2,13 @@
 
 use backend_nak::intrinsics::*;
 use backend_nak::layout::{FeedbackBuffer, Topology};
-use backend_nak::{Key, Options};
+
 use ir_core::intrinsics::LoadUbo;
 use pretty_assertions::assert_eq;
+use trial::all;
 
 use crate::examples::{FRAGMENT, VERTEX};
-use crate::{all, both_ways, parse, verified};
+use crate::{Case, both_ways};
 
 #[test]
 fn a_geometry_shader_emits_through_handles_and_is_captured() {
@@ -40,7 +41,7 @@ fn a_geometry_shader_emits_through_handles_and_is_captured() {
     let facts = stage.geometry.map(|it| (it.topology, it.invocations, it.stream_mask));
     assert_eq!(facts, Some((Topology::LineStrip, 2, 1)));
     let tables: Vec<_> =
-        stage.feedback.iter().map(|it| (it.buffer, it.stride, &it.dwords[..])).collect();
+        stage.feedback_buffers.iter().map(|it| (it.buffer, it.stride, &it.dwords[..])).collect();
     assert_eq!(tables, [(1, 20, &[FeedbackBuffer::SKIP, 0x29, 0x2a, 0x2b][..])]);
     assert_eq!(all::<FinalPrimitiveNv>(&compiled.stages[1]).len(), 1);
 }
@@ -100,6 +101,12 @@ fn a_mesh_packs_the_dwords_in_use_and_culls_by_its_viewport_mask() {
         (1024, &[0x90, 0x3a0][..])
     );
     assert_eq!(mesh.shared_offset, 1280);
+    let code = &compiled.stages[1];
+    let is_count = |it: &IsbewrNv| it.area == IsbeArea::Map && code.ty(it.data).bits() == 32;
+    assert_eq!(
+        all(code).into_iter().find(is_count).and_then(|it| code.const_u32(it.offset)),
+        Some(3)
+    );
 }
 
 #[test]
@@ -129,7 +136,10 @@ fn a_fragment_shader_interpolates_at_each_place_and_reads_raw_vertices() {
     let compiled = both_ways(&[VERTEX, fragment]);
     let (code, stage) = (&compiled.stages[1], &compiled.layout.stages[1]);
     assert!(all::<IpaNv>(code).iter().any(|it| code.const_u32(it.offset) == Some(0x0700_fc00)));
-    assert_eq!((stage.header.color_mask(), stage.header.writes_depth()), (0x77, true));
+    assert_eq!(
+        (stage.header.color_mask(), stage.fragment.unwrap().state.writes_depth),
+        (0x77, true)
+    );
     assert_eq!(stage.header.mode(0xa4), Some(IpaMode::ScreenLinear));
 
     let raw = FRAGMENT.replace("@tint: f32x3 [", "@tint: array<f32x3, 3> [per_vertex, ").replace(
@@ -140,8 +150,8 @@ fn a_fragment_shader_interpolates_at_each_place_and_reads_raw_vertices() {
 }
 
 #[test]
-fn constants_come_from_banks_and_the_root_table_is_cut_up_on_turing() {
-    let source = parse(&[r#"
+fn constants_come_from_banks_and_the_root_table_is_cut_up_for_graphics() {
+    let case = Case::parse(&[r#"
         struct $Block [block] {
           value: f32x4 [offset=16]
         }
@@ -164,20 +174,15 @@ fn constants_come_from_banks_and_the_root_table_is_cut_up_on_turing() {
           %position: f32x4 = ffma %a, %b, %c
           store @position, %position
         }"#]);
-    for (sm, expected) in [
-        (75, [(1, 16), (1, 24), (24, 4), (30, 16), (30, 24)]),
-        (86, [(0, 4), (0, 0x610), (0, 0x618), (1, 16), (1, 24)]),
-    ] {
-        let mut key = Key::default();
-        key.sm = sm;
-        let compiled = verified(&source, &key, &Options::default());
+    for sm in ["sm=75", "sm=86"] {
+        let compiled = case.clone().with(sm).checked();
         let code = &compiled.stages[0];
         let mut loads: Vec<_> = all::<LdcNv>(code)
             .iter()
             .map(|it| (code.const_u32(it.bank).unwrap(), it.base))
             .collect();
         loads.sort_unstable();
-        assert_eq!(loads, expected);
+        assert_eq!(loads, [(1, 16), (1, 24), (24, 4), (30, 16), (30, 24)]);
         assert_eq!(all::<LoadUbo>(code).len(), 1);
         let banks: Vec<_> = compiled.layout.stages[0]
             .banks
@@ -186,6 +191,19 @@ fn constants_come_from_banks_and_the_root_table_is_cut_up_on_turing() {
             .collect();
         assert_eq!(banks, [(1, 1, 2)]);
     }
+}
+
+#[test]
+fn a_dispatch_finds_its_size_after_its_base_in_bank_0() {
+    let compute = r#"
+        entry compute "main" @main() [local_size(1, 1, 1)]
+        fn @main() {
+          %groups: u32x3 = load_system_value which=num_workgroups
+          store_ssbo %groups, 0, 0
+        }"#;
+    let code = Case::parse(&[compute]).compile().unwrap().stages.remove(0);
+    let loads = all::<LdcNv>(&code).into_iter().map(|it| (code.const_u32(it.bank), it.base));
+    assert_eq!(Vec::from_iter(loads), [12, 16, 20].map(|byte| (Some(0), byte)));
 }
 
 #[test]
@@ -212,13 +230,11 @@ fn loose_uniforms_get_a_buffer_for_each_stage() {
         let body = text.replace(&format!("%{value}: f32x3 = load @{value}"), &scaled);
         format!("var uniform @by: f32 [location=0]\n{body}")
     };
-    let mut source = parse(&[&with_uniform(VERTEX, "normal"), &with_uniform(FRAGMENT, "tint")]);
-    let compiled =
-        backend_nak::compile(source.clone(), &Key::default(), &Options::default(), &mut ())
-            .unwrap();
+    let mut case = Case::parse(&[&with_uniform(VERTEX, "normal"), &with_uniform(FRAGMENT, "tint")]);
+    let compiled = case.compile().unwrap();
     let bindings: Vec<_> =
         compiled.layout.buffers.bindings().iter().map(|it| (it.set, it.binding)).collect();
     assert_eq!(bindings, [(255, 0), (255, 8)]);
-    source.iter_mut().for_each(|it| _ = linker::backend::bind_loose_resources(it).unwrap());
-    assert!(matches!(crate::verdict(&source, &compiled), ir_exec::Verdict::Same { .. }));
+    case.source.iter_mut().for_each(|it| _ = linker::backend::bind_loose_resources(it).unwrap());
+    assert!(matches!(case.judge(&compiled), ir_exec::Verdict::Same { .. }));
 }

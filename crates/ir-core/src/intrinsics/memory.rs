@@ -458,4 +458,34 @@ crate::intrinsics! {
         writes: [VISIBLE],
         flags: [CONVERGENT],
     }
+
+    /// A place in a storage buffer, as the pointer that a cooperative matrix's load or store takes.
+    ssbo_pointer => SsboPointer {
+        srcs: {
+            /// The buffer's index.
+            buffer: U32,
+            /// The offset in bytes.
+            offset: U32,
+        },
+        indices: {
+            /// The alignment of the offset.
+            align: Align,
+        },
+        result: Pointer,
+        flags: [CAN_ELIMINATE, CAN_REORDER],
+    }
+
+    /// A place in shared memory, as the pointer that a cooperative matrix's load or store takes.
+    shared_pointer => SharedPointer {
+        srcs: {
+            /// The offset in bytes.
+            offset: U32,
+        },
+        indices: {
+            /// The alignment of the offset.
+            align: Align,
+        },
+        result: Pointer,
+        flags: [CAN_ELIMINATE, CAN_REORDER],
+    }
 }

@@ -1,7 +1,7 @@
 //! System values.
 
 use ir_core::intrinsics::{Interpolation, Sampling};
-use ir_core::{BuiltIn, ExecModeKind, Location, Scalar, Stage};
+use ir_core::{BuiltIn, ExecModeKind, Location, Qualifiers, Scalar, Shader, Stage};
 
 use super::Machine;
 use crate::inputs::seed::Role;
@@ -108,7 +108,8 @@ impl Machine<'_, '_> {
                 } else {
                     Interpolation::Linear
                 };
-                let [u, v] = raster.barycentric(index, mode, Place::Standard(Sampling::Pixel));
+                let place = Place::Standard(declared_sampling(self.shader, which));
+                let [u, v] = raster.barycentric(index, mode, place);
                 return float([1.0 - u - v, u, v][axis]);
             }
             B::FRONT_FACING => raster.front_facing.into(),
@@ -160,5 +161,14 @@ impl Machine<'_, '_> {
             return [quad % across * 2 + (index & 1), row % height, row / height];
         }
         [index % width, index / width % height, index / width / height]
+    }
+}
+
+/// Where in the pixel the declaration of the built-in `which` asks for its value.
+fn declared_sampling(shader: &Shader, which: BuiltIn) -> Sampling {
+    match shader.variables().map(|it| shader[it].attrs).find(|it| it.builtin() == Some(which)) {
+        Some(attrs) if attrs.has(Qualifiers::SAMPLE) => Sampling::Sample,
+        Some(attrs) if attrs.has(Qualifiers::CENTROID) => Sampling::Centroid,
+        _ => Sampling::Pixel,
     }
 }

@@ -12,7 +12,7 @@ use ir_core::{
 use super::address::{Address, Base, packed_type};
 use super::allocate::{Offsets, take};
 use super::layout::{Layouts, holds_data};
-use super::transfer::{Transfer, address_of, array_length, atomic};
+use super::transfer::{Transfer, address_of, array_length, atomic, explicit_pointer};
 
 /// Every mode that [`lower_explicit_io`] lowers.
 pub const EXPLICIT_MODES: Modes = Modes::UBO
@@ -34,7 +34,9 @@ pub const EXPLICIT_MODES: Modes = Modes::UBO
 /// | global | a 64-bit address |
 ///
 /// Types with no layout of their own get std430, and [`Shader::storage`] gets the sizes. Variables
-/// stay declared, and those of opaque types, such as ray queries, keep their derefs. Dead arithmetic is left for a clean-up.
+/// stay declared, and those of opaque types, such as ray queries, keep their derefs. A cooperative
+/// matrix is loaded and stored through `ssbo_pointer` or `shared_pointer`. Dead arithmetic is left
+/// for a clean-up.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_explicit_io(shader: &mut Shader, modes: Modes) -> Result<Progress, PassError> {
     if !EXPLICIT_MODES.contains(modes) {
@@ -89,6 +91,8 @@ enum Known {
     Deref(u32),
     /// It is now a number, and had this type.
     Packed(Type),
+    /// It is not lowered: it leads into an opaque object, or is an explicit place already.
+    Kept,
 }
 
 struct Lowering {
@@ -111,6 +115,7 @@ impl Lowering {
     fn pointer(&self, shader: &Shader, value: Value) -> Option<PointerType> {
         match self.known[value] {
             Some(Known::Packed(ty)) => shader.as_pointer(ty),
+            Some(Known::Kept) => None,
             _ => self.lowered(shader, shader.ty(value)),
         }
     }
@@ -134,7 +139,11 @@ impl Lowering {
     }
 
     fn address(&mut self, b: &mut Builder<'_>, value: Value) -> Result<Address, PassError> {
-        let pointer = self.pointer(b, value).ok_or_else(super::not_inlined)?;
+        let pointer =
+            self.pointer(b, value).ok_or_else(|| match (self.known[value], b.mode(value)) {
+                (Some(Known::Kept), Some(mode)) => escape(b, value.inst(), mode),
+                _ => super::not_inlined(),
+            })?;
         let packed = match (self.known[value], b.op(value)) {
             (Some(Known::Deref(at)), _) => return Ok(self.addresses[at as usize]),
             (Some(Known::Packed(_)), _) => value,
@@ -152,7 +161,9 @@ impl Lowering {
     fn as_value(&mut self, b: &mut Builder<'_>, value: Value) -> Result<Value, PassError> {
         let Some(pointer) = self.pointer(b, value) else { return Ok(value) };
         if pointer.mode != Mode::Global {
-            return Err(escape(b, b.current(), pointer.mode));
+            let at = self.target(b, value)?.filter(|_| moves_matrix(b, b.current()));
+            let explicit = at.and_then(|at| explicit_pointer(b, at, pointer));
+            return explicit.ok_or_else(|| escape(b, b.current(), pointer.mode));
         }
         if self.known[value].is_none() {
             return Ok(value);
@@ -172,7 +183,12 @@ impl Lowering {
             }
         }
         let makes = self.lowered(shader, shader.ty(inst));
-        if makes.is_none() && !shader.srcs(inst).any(|src| self.pointer(shader, src).is_some()) {
+        let uses = shader.srcs(inst).any(|src| self.pointer(shader, src).is_some());
+        if makes.is_some_and(|pointer| !uses && is_kept(shader, inst, pointer.mode)) {
+            self.known[inst.value()] = Some(Known::Kept);
+            return Ok(());
+        }
+        if makes.is_none() && !uses {
             return Ok(());
         }
         // Nothing may stand between a switch and its cases.
@@ -335,6 +351,22 @@ impl Lowering {
         b.effect(Store { access: it.access, ..Store::plain(it.target, value) });
         Ok(())
     }
+}
+
+/// Whether `inst`, which makes a pointer of `mode` from no lowered one, stays as it is.
+fn is_kept(shader: &Shader, inst: Inst, mode: Mode) -> bool {
+    match shader.op(inst) {
+        // An element of a cooperative matrix is in registers that only the driver knows.
+        Op::Opaque(_) => matches!(mode, Mode::Function | Mode::Private),
+        _ => shader.is::<SsboPointer>(inst) || shader.is::<SharedPointer>(inst),
+    }
+}
+
+/// Whether `inst` loads or stores a cooperative matrix, which says itself how memory is laid out.
+fn moves_matrix(shader: &Shader, inst: Inst) -> bool {
+    let name = shader.op_name(inst);
+    matches!(shader.op(inst), Op::Opaque(_))
+        && ["CooperativeMatrixLoad", "CooperativeMatrixStore"].iter().any(|it| name.contains(it))
 }
 
 fn escape(shader: &Shader, inst: Inst, mode: Mode) -> PassError {

@@ -2,7 +2,7 @@
 
 use ir_builder::{Builder, PassError};
 use ir_core::intrinsics::*;
-use ir_core::{Flags, Mode, Op, Scalar, Type, Value, Values};
+use ir_core::{Flags, Mode, Op, PointerType, Scalar, Type, TypeKind, Value, Values};
 
 use super::address::{Address, Base};
 use super::layout::{Layouts, component_bytes, unknown_size};
@@ -159,6 +159,22 @@ pub(super) fn address_of(b: &mut Builder<'_>, mut pointer: Value) -> Value {
         Op::Undef => b.undef(Type::U64),
         _ => b.push(Op::Address, Type::U64, &[pointer]).value(),
     }
+}
+
+/// `at` as a pointer again, if it is in a storage buffer or in shared memory.
+pub(super) fn explicit_pointer(
+    b: &mut Builder<'_>,
+    at: Address,
+    pointer: PointerType,
+) -> Option<Value> {
+    let (ty, offset, align) =
+        (b.intern_type(TypeKind::Pointer(pointer)), at.offset(b), at.alignment());
+    let value = match (at.mode, at.base) {
+        (Mode::Ssbo, Base::Buffer(buffer)) => b.emit(ty, SsboPointer { buffer, offset, align }),
+        (Mode::Shared, _) => b.emit(ty, SharedPointer { offset, align }),
+        _ => return None,
+    };
+    Some(flagged(b, value, at.flags))
 }
 
 fn refuse(what: &str, at: Address) -> PassError {

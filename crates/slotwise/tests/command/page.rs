@@ -2,24 +2,26 @@
 
 use std::process::Command;
 
+use slotwise::Target;
+
 use crate::Desk;
 
 const HOSTILE: &str = r#"<script>document.title='ran'</script>\"&"#;
 
 /// The example pipeline's page, with `to_eye` under a name that is markup.
-fn hostile_page(desk: &Desk) -> String {
+fn hostile_page(desk: &Desk, command: &str) -> String {
     let text = desk.ok("print examples/lit.vert.spv");
     desk.write(
         "lit.sir",
         text.replace("var output @to_eye", &format!("var output @to_eye \"{HOSTILE}\"")),
     );
-    desk.ok("link lit.sir examples/lit.frag.spv -o out --report page.html");
+    desk.ok(&format!("{command} lit.sir examples/lit.frag.spv -o out --report page.html"));
     String::from_utf8(desk.read("page.html")).unwrap()
 }
 
 #[test]
 fn the_page_stands_alone_and_draws_both_sides() {
-    let page = hostile_page(&Desk::new());
+    let page = hostile_page(&Desk::new(), "link");
     assert!(
         ["<script", "src=", "href=", "url("].iter().all(|outside| !page.contains(outside)),
         "{page}"
@@ -33,19 +35,20 @@ fn the_page_stands_alone_and_draws_both_sides() {
 }
 
 #[test]
-fn a_browser_lays_out_the_grid_and_keeps_names_as_text() {
-    const PROBE: &str = "<script>
-        const named = name => [...document.querySelectorAll('.grid td')].find(td => td.textContent.startsWith(name));
-        const columns = name => Math.round(named(name).offsetWidth / named('fog').offsetWidth);
-        document.body.textContent = [
-            document.scripts.length, columns('uv'), columns('world_tangent'), named('<scr').textContent.length,
-        ].join(' ');
-    </script>";
-    if !crate::is_installed("chromium") {
-        return;
-    }
+fn each_target_draws_its_own_slots() {
     let desk = Desk::new();
-    desk.write("probe.html", hostile_page(&desk) + PROBE);
+    let rows = ["0x090", "slot 3", "vpc 4", "export 33"];
+    for (target, row) in Target::NAMES.iter().zip(rows) {
+        let page = hostile_page(&desk, &format!("compile -t {target}"));
+        let drawn = page.split_once("grid hardware").unwrap().1;
+        assert!(drawn.contains(&format!("<tr><th>{row}<td colspan")), "{drawn}");
+        assert!(!page.contains("<script"), "{page}");
+    }
+}
+
+/// The text that `script` leaves as the body of `page`, in a browser.
+fn in_browser(desk: &Desk, page: &str, script: &str) -> String {
+    desk.write("probe.html", format!("{page}<script>{script}</script>"));
     let mut browser = Command::new("chromium");
     // CI runs as root, where Chromium will not start with its sandbox.
     browser.args(["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]);
@@ -53,5 +56,29 @@ fn a_browser_lays_out_the_grid_and_keeps_names_as_text() {
     let dom =
         browser.arg(format!("file://{}", desk.path("probe.html").display())).output().unwrap();
     let dom = String::from_utf8_lossy(&dom.stdout);
-    assert!(dom.contains(&format!("<body>1 2 4 {}</body>", HOSTILE.len() - 1)), "{dom}");
+    let body = dom.split_once("<body>").and_then(|it| it.1.split_once("</body>"));
+    body.map_or(&*dom, |it| it.0).to_owned()
+}
+
+#[test]
+fn a_browser_lays_out_the_grids_and_keeps_names_as_text() {
+    // The scripts that exist, then widths in components: on the API's grid, and on the hardware's.
+    const PROBE: &str = "
+        const named = (grid, name) => [...document.querySelectorAll(grid + ' td')].find(td => td.textContent.startsWith(name));
+        const columns = (grid, name) => Math.round(named(grid, name).offsetWidth / named(grid, 'fog').offsetWidth);
+        const [api, hardware] = ['.grid', '.output .hardware'];
+        document.body.textContent = [
+            document.scripts.length,
+            columns(api, 'uv'), columns(api, 'world_tangent'), named(api, '<scr').textContent.length,
+            columns(hardware, 'world_normal'), named(hardware, '<scr').textContent.length,
+            named(api, 'fog').style.cssText == named(hardware, 'fog').style.cssText,
+        ].join(' ');";
+    if !crate::is_installed("chromium") {
+        return;
+    }
+    let (desk, length) = (Desk::new(), HOSTILE.len() - 1);
+    for target in Target::NAMES {
+        let page = hostile_page(&desk, &format!("compile -t {target}"));
+        assert_eq!(in_browser(&desk, &page, PROBE), format!("1 2 4 {length} 3 {length} true"));
+    }
 }

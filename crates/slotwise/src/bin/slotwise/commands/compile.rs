@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ir_passes::algebra::freeze_spec_constants;
-use linker::backend::{Backend, PipelineKey, bind_loose_resources};
+use linker::backend::{Backend, PipelineKey, PipelineLayout, bind_loose_resources};
+use serde::ser::{Error, Serialize, Serializer};
 use slotwise::{ForBackend, Module, Target};
 
 use crate::shared::batch::Outcome;
@@ -72,9 +73,17 @@ fn text_name(name: PathBuf) -> PathBuf {
 
 /// What `--json` prints for a pipeline, and `-o` saves.
 #[derive(serde::Serialize)]
+#[serde(bound = "Layout: PipelineLayout")]
 struct Json<'a, Layout> {
     target: &'static str,
+    #[serde(serialize_with = "embed")]
     layout: &'a Layout,
+}
+
+fn embed<S: Serializer>(layout: &&impl PipelineLayout, to: S) -> Result<S::Ok, S::Error> {
+    let value: serde_json::Value =
+        serde_json::from_str(&layout.to_json()).map_err(S::Error::custom)?;
+    value.serialize(to)
 }
 
 impl Compile {
@@ -116,12 +125,8 @@ impl Compile {
                 .and_then(|_| bind_loose_resources(shader))
                 .map_err(|error| files.blame_stages(&[position], error))?;
         }
-        let (mut check, assumed) = (self.tuning.check(&originals), B::assumptions(key));
-        // A target's division and interpolation round in their own way, even with `--exact`.
-        check.options.exact = false;
-        check.options.subgroup_size = assumed.subgroup_size;
-        check.options.patch_vertices = assumed.patch_vertices;
-        check.options.offset_steps = assumed.offset_steps;
+        let mut check = self.tuning.check(&originals);
+        B::assumptions(key).configure(&mut check.options);
         let compiled = self.watch.observe(|observer| {
             B::compile(stages, key, &options.for_backend(), &mut check.beside(observer))
                 .map_err(|error| anyhow!(error.naming(&files.0)))
@@ -144,7 +149,7 @@ impl Compile {
         }
         self.page.add(&mut outputs, || {
             let page = compiled.report.iter().fold(Page::new(files), Page::linking);
-            page.heading(format_args!("The layout for {}", B::NAME)).preformatted(&compiled.layout)
+            page.hardware(B::NAME, &compiled.layout)
         })?;
         outputs.commit()?;
 

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use html_escape::encode_text;
+use linker::backend::PipelineLayout;
 use linker::{Change, InterfaceReport, Report};
 
 use super::input::Files;
@@ -15,7 +16,7 @@ use super::output::Outputs;
 /// Where the page goes, if one is wanted.
 #[derive(Debug, clap::Args)]
 pub(crate) struct PageFlag {
-    /// Draw each interface, before and after, on one HTML page
+    /// Draw each interface, before and after, and any hardware layout, on one HTML page
     #[arg(long, value_name = "FILE.html", conflicts_with = "list")]
     report: Option<PathBuf>,
 }
@@ -23,22 +24,26 @@ pub(crate) struct PageFlag {
 impl PageFlag {
     /// Adds the page to a job's files, if it was asked for.
     pub(crate) fn add(&self, outputs: &mut Outputs, page: impl FnOnce() -> Page) -> Result<()> {
-        self.report.as_ref().map_or(Ok(()), |path| outputs.add(path, page().0.as_bytes()))
+        self.report.as_ref().map_or(Ok(()), |path| outputs.add(path, page().html.as_bytes()))
     }
 }
 
 /// A page so far. HTML lets its closing tags be left out.
 #[derive(Debug)]
-pub(crate) struct Page(String);
+pub(crate) struct Page {
+    html: String,
+    painter: grid::Painter,
+}
 
 impl Page {
     pub(crate) fn new(files: &Files) -> Self {
         let (title, style) = (text(files), include_str!("style.css"));
-        Self(format!(
+        let html = format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width\">\n\
              <title>slotwise: {title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>\n"
-        ))
+        );
+        Self { html, painter: grid::Painter::default() }
     }
 
     /// Adds what the linker did.
@@ -46,19 +51,37 @@ impl Page {
         let change = |Change { before, after, .. }| format!("{before} → {after}");
         let [slots, components, instructions] =
             [report.slots(), report.components(), report.instructions()].map(change);
-        self.0 += &format!(
+        self.html += &format!(
             "<p>Slots {slots}, components {components}, IR instructions {instructions}</p>\n"
         );
         report.interfaces.iter().fold(self, Self::interface)
     }
 
+    /// Adds where a target has each input and output, and the rest of its layout as text.
+    pub(crate) fn hardware(mut self, target: &str, layout: &impl PipelineLayout) -> Self {
+        self = self.heading(format_args!("The layout for {target}"));
+        for stage in layout.io().grids().chunk_by(|one, other| one.stage == other.stage) {
+            let sides = stage.chunk_by(|one, other| one.direction == other.direction);
+            self.html += "<div class=\"pair\">\n";
+            for side in sides {
+                let grids: String = side.iter().map(|grid| self.painter.hardware(grid)).collect();
+                self.html += &format!("<div class=\"{}\">\n{grids}</div>\n", side[0].direction);
+            }
+            self.html += "</div>\n";
+        }
+        self = self.heading("What the driver programs");
+        self.html += &format!("<pre>{}</pre>\n", text(layout));
+        self
+    }
+
     fn interface(mut self, interface: &InterfaceReport) -> Self {
         self = self.heading(format_args!("{} → {}", interface.producer, interface.consumer));
         if interface.varyings.is_empty() {
-            self.0 += "<p>No varyings.</p>\n";
+            self.html += "<p>No varyings.</p>\n";
             return self;
         }
-        self.0 += &format!("<div class=\"pair\">\n{}</div>\n", grid::before_and_after(interface));
+        self.html +=
+            &format!("<div class=\"pair\">\n{}</div>\n", self.painter.before_and_after(interface));
         let rows = interface.varyings.iter().map(|varying| {
             let [before, after] =
                 [&varying.before, &varying.after].map(|it| it.as_deref().unwrap_or(""));
@@ -67,13 +90,8 @@ impl Page {
         self.table(["varying", "before", "after", "what happened"], rows)
     }
 
-    pub(crate) fn heading(mut self, heading: impl Display) -> Self {
-        self.0 += &format!("<h2>{}</h2>\n", text(heading));
-        self
-    }
-
-    pub(crate) fn preformatted(mut self, content: impl Display) -> Self {
-        self.0 += &format!("<pre>{}</pre>\n", text(content));
+    fn heading(mut self, heading: impl Display) -> Self {
+        self.html += &format!("<h2>{}</h2>\n", text(heading));
         self
     }
 
@@ -83,11 +101,12 @@ impl Page {
         rows: impl IntoIterator<Item = [impl Display; N]>,
     ) -> Self {
         let head = columns.map(|column| format!("<th>{}", text(column))).concat();
-        self.0 += &format!("<table class=\"list\">\n<tr>{head}\n");
+        self.html += &format!("<table class=\"list\">\n<tr>{head}\n");
         for row in rows {
-            self.0 += &format!("<tr>{}\n", row.map(|cell| format!("<td>{}", text(cell))).concat());
+            self.html +=
+                &format!("<tr>{}\n", row.map(|cell| format!("<td>{}", text(cell))).concat());
         }
-        self.0 += "</table>\n";
+        self.html += "</table>\n";
         self
     }
 }

@@ -21,7 +21,7 @@ pub struct BufferBinding {
     /// The binding.
     pub binding: u32,
     /// Whether it holds uniform or storage buffers.
-    #[serde(serialize_with = "super::as_text")]
+    #[serde(serialize_with = "crate::backend::support::as_text")]
     pub kind: BufferKind,
     /// The index that loads and stores have for its first buffer. The others follow.
     pub first_index: u32,
@@ -33,7 +33,7 @@ pub struct BufferTable(Vec<BufferBinding>);
 
 impl BufferTable {
     /// The bindings of every `vulkan_resource_index` in `stages`.
-    pub fn of(stages: &[Shader]) -> Result<Self, PassError> {
+    pub(crate) fn of(stages: &[Shader]) -> Result<Self, PassError> {
         let mut used = BTreeSet::new();
         for shader in stages {
             let indices = shader.all_insts().filter_map(|inst| shader.intrinsic(inst));

@@ -7,24 +7,26 @@ use ir_passes::analysis::divergence::{Divergence, mark_uniform};
 use ir_passes::opt;
 use ir_passes::target::{self, AluSet};
 
-use super::Options;
+use crate::backend::Options;
 
 /// What a driver selects instructions for.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct InstructionSet {
-    /// Its arithmetic.
-    pub alu: AluSet,
-    /// Whether it has an intrinsic, with these operands.
-    pub has_intrinsic: fn(&Shader, Inst) -> bool,
-    /// [`Divergence::of`], or a refinement for intrinsics whose indices say more.
-    pub divergence: fn(&Shader, Inst) -> Divergence,
+    alu: AluSet,
+    has_intrinsic: fn(&Shader, Inst) -> bool,
+    divergence: fn(&Shader, Inst) -> Divergence,
 }
 
 impl InstructionSet {
-    /// A set whose intrinsics diverge as they are declared to.
+    /// The arithmetic of `alu`, and the intrinsics that `has_intrinsic` accepts.
     pub fn new(alu: AluSet, has_intrinsic: fn(&Shader, Inst) -> bool) -> Self {
         Self { alu, has_intrinsic, divergence: Divergence::of }
+    }
+
+    /// This set, with a refinement of [`Divergence::of`] for intrinsics whose indices say more.
+    #[must_use]
+    pub fn with_divergence(self, divergence: fn(&Shader, Inst) -> Divergence) -> Self {
+        Self { divergence, ..self }
     }
 }
 

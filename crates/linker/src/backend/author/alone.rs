@@ -3,7 +3,7 @@
 use ir_builder::{PassArgs, PassError, Progress};
 use ir_core::Shader;
 
-use super::{Backend, CompileError, Options, PipelineKey};
+use crate::backend::{Backend, CompileError, Options, PipelineKey};
 
 /// The body of a named pass that compiles one stage on its own. Its arguments set the key.
 pub fn compile_alone<B: Backend>(

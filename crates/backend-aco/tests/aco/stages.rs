@@ -127,7 +127,8 @@ fn a_mesh_is_exported_whatever_the_size_of_its_workgroup() {
     for (mesh, threads) in [(mesh, 3), (&roomy, 70)] {
         let layout = Case::parse(&[task, mesh, &fragment]).layout();
         assert!(exports(&layout, 1).contains(&(20, 0x3)));
-        assert_eq!(input_words(&layout), [0x0, 0x1001]);
+        assert_eq!(input_words(&layout), [0x0, 0x1]);
+        assert_eq!(layout.fragment.unwrap().primitive_inputs, 1);
         assert_eq!(layout.mesh.unwrap().threads, threads);
     }
 }

@@ -1,0 +1,66 @@
+//! The hardware model passes right code and catches wrong code.
+
+use backend_aco::Aco;
+use backend_aco::intrinsics::{ExportAmd, LoadBufferAmd};
+use ir_builder::{Rewrite, rewrite};
+use ir_core::intrinsics::StoreShared;
+
+use crate::Case;
+use crate::examples::{FRAGMENT, VERTEX, tessellated};
+
+#[test]
+fn a_shifted_ring_or_lds_address_is_caught() {
+    let case = tessellated("quads");
+    case.assert_caught(|compiled| {
+        rewrite(&mut compiled.stages[2], |b, load: LoadBufferAmd| {
+            Rewrite::Value(b.emit(b.current_type(), LoadBufferAmd { base: load.base + 4, ..load }))
+        });
+    });
+    case.assert_caught(|compiled| {
+        rewrite(&mut compiled.stages[0], |b, store: StoreShared| {
+            let offset = b.iadd_imm(store.offset, 4);
+            b.effect(StoreShared { offset, ..store });
+            Rewrite::Remove
+        });
+    });
+}
+
+#[test]
+fn a_shifted_export_or_a_wrong_layout_is_caught() {
+    let case = Case::parse(&[VERTEX, FRAGMENT]);
+    for moved in [14, 20, 33] {
+        case.assert_caught(|compiled| {
+            rewrite(&mut compiled.stages[0], |b, export: ExportAmd| {
+                b.effect(ExportAmd {
+                    target: export.target + u32::from(export.target == moved),
+                    ..export
+                });
+                Rewrite::Remove
+            });
+        });
+    }
+    case.assert_caught(|it| it.layout.fragment.as_mut().unwrap().inputs[0].word |= 0x400);
+    case.assert_caught(|it| it.layout.fragment.as_mut().unwrap().input_enable = 0x20);
+    case.assert_caught(|it| it.layout.vertex_input.buffers.swap(0, 1));
+}
+
+#[test]
+fn random_programs_keep_their_results() {
+    trial::random_programs::<Aco>(&[32, 64]);
+}
+
+#[test]
+fn a_shader_may_return_early() {
+    trial::geometry_returns_early::<Aco>();
+    trial::mesh_returns_early::<Aco>();
+}
+
+#[test]
+fn the_hard_cases_keep_their_results() {
+    trial::hard_cases::<Aco>(|_| None);
+}
+
+#[test]
+fn weights_follow_their_qualifier() {
+    trial::weights_follow_their_qualifier::<Aco>();
+}

@@ -1,0 +1,12 @@
+//! The passes that can be run by name.
+
+use ir_builder::Pass;
+use linker::backend::author::compile_alone;
+
+use crate::Brw;
+
+pub(crate) const PASSES: &[Pass] = &[Pass::new(
+    "lower_for_brw",
+    "Compiles one stage on its own for Intel GPUs; takes the fields of the key",
+    compile_alone::<Brw>,
+)];
