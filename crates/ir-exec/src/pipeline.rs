@@ -1,6 +1,6 @@
 //! What to run, and how.
 
-use ir_core::{EntryPoint, Shader, Stage};
+use ir_core::{EntryPoint, Shader};
 
 use crate::{Inputs, Model, Stop};
 
@@ -54,17 +54,8 @@ impl<'a> Pipeline<'a> {
             .ok_or_else(|| Stop::unsupported("each stage needs exactly one entry point"))?;
         chain.sort_by_key(|(_, entry)| entry.stage);
         for pair in chain.windows(2) {
-            use Stage::*;
             let (from, to) = (pair[0].1.stage, pair[1].1.stage);
-            let follows = matches!(
-                (from, to),
-                (Vertex, TessControl)
-                    | (TessControl, TessEval)
-                    | (Vertex | TessEval, Geometry)
-                    | (Task, Mesh)
-            ) || (matches!(from, Vertex | TessEval | Geometry | Mesh)
-                && to == Fragment);
-            if !follows {
+            if !from.can_precede(to) {
                 return Err(Stop::unsupported(format!(
                     "a {to} shader cannot run after a {from} shader"
                 )));

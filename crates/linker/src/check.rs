@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ir_builder::require_stage;
-use ir_core::{IoFlags, Location, Shader, Stage};
+use ir_core::{IoFlags, Location, Shader};
 use ir_passes::io::{Interface as Declared, Leaf, Piece};
 
 use crate::{Declaration, LinkError, Mismatch};
@@ -19,7 +19,7 @@ pub(crate) fn checked_declarations(stages: &[Shader]) -> Result<Vec<Declared>, L
     let (mut declared, mut before) = (Vec::new(), None);
     for (position, shader) in stages.iter().enumerate() {
         let second = require_stage(shader, "link").map_err(LinkError::in_stage(position))?;
-        if let Some(first) = before.replace(second).filter(|&first| !can_follow(first, second)) {
+        if let Some(first) = before.replace(second).filter(|&first| !first.can_precede(second)) {
             return Err(LinkError::Order { position, first, second });
         }
         declared.push(match stages.len() {
@@ -50,19 +50,6 @@ pub(crate) fn checked_declarations(stages: &[Shader]) -> Result<Vec<Declared>, L
         }
     }
     if mismatches.is_empty() { Ok(declared) } else { Err(LinkError::Mismatches(mismatches)) }
-}
-
-fn can_follow(first: Stage, second: Stage) -> bool {
-    use Stage::*;
-    matches!(
-        (first, second),
-        (Vertex, TessControl)
-            | (TessControl, TessEval)
-            | (Vertex | TessEval, Geometry)
-            | (Task, Mesh)
-            | (LegacyTask, LegacyMesh)
-            | (Vertex | TessEval | Geometry | Mesh | LegacyMesh, Fragment)
-    )
 }
 
 /// Whether it is a varying of the application's, and not a built-in.

@@ -12,8 +12,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! To read a shader once and specialise it many times, to pick an entry point, or to watch each pass,
-//! use a [`Module`]. A driver needs none of this crate: it depends on its own backend.
+//! To read a shader once and specialise it many times, to pick an entry point, to see warnings, or to
+//! watch each pass, use a [`Module`]. A driver needs none of this crate: it depends on its own backend.
 //!
 //! Later releases only add to the API of this crate and the others, and read the IR that this one stores.
 //!

@@ -69,6 +69,26 @@ fn driver_word<'t>(line: &'t str, intrinsics: &HashSet<&str>) -> Option<&'t str>
     words.find(|word| intrinsics.contains(word) || word.split('_').any(is_driver))
 }
 
+/// Lines of the API's listings that name another project's crate, whose next release would be a break.
+pub(super) fn foreign_types(packages: &[Package]) -> Result<Vec<String>> {
+    let dependencies = packages.iter().flat_map(|package| &package.dependencies);
+    let foreign = dependencies.filter(|it| it.path.is_none() && it.name != "serde");
+    let foreign: HashSet<_> = foreign.map(|it| it.name.replace('-', "_")).collect();
+    let mut faults = Vec::new();
+    for file in workspace::files(&root().join("docs/api"), "txt")? {
+        let listing = fs::read_to_string(file)?;
+        faults
+            .extend(listing.lines().filter(|line| names_crate(line, &foreign)).map(str::to_owned));
+    }
+    Ok(faults)
+}
+
+/// The first word of a line is the item's own path.
+fn names_crate(line: &str, crates: &HashSet<String>) -> bool {
+    let paths = line.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':')).skip(1);
+    paths.filter_map(|path| path.split_once("::")).any(|(first, _)| crates.contains(first))
+}
+
 pub(super) fn backends_alone(packages: &[Package]) -> Result<Vec<String>> {
     let mut faults = Vec::new();
     for package in packages.iter().filter(|package| package.name.starts_with(BACKEND)) {
@@ -119,6 +139,13 @@ mod tests {
             faults,
             ["slotwise-backend-a depends on slotwise-backend-b", "stray is in no row"]
         );
+    }
+
+    #[test]
+    fn a_foreign_crate_is_found_in_a_signature_and_not_in_our_own_paths() {
+        let crates = HashSet::from(["half".to_owned()]);
+        assert!(names_crate("widen: fn(Option<half::f16>) -> f32", &crates));
+        assert!(!names_crate("half::widen: fn(ir_core::Bits) -> f32", &crates));
     }
 
     #[test]

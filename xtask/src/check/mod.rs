@@ -19,6 +19,7 @@ pub(crate) fn run() -> Result<()> {
         ("intrinsics have their driver's suffix, and one declaration", intrinsics::names(&sets)),
         ("semantic I/O has no base, range or component index", intrinsics::semantic_indices(&sets)),
         ("each backend builds alone, without legacy_io", crates::backends_alone(&packages)?),
+        ("the API has no other project's types", crates::foreign_types(&packages)?),
         ("generated files are fresh", generate::stale_docs()?),
     ];
     for (rule, faults) in &checks {

@@ -47,6 +47,20 @@ impl Stage {
         self <= Self::Fragment
     }
 
+    /// Whether `next` can come straight after this stage in a pipeline.
+    pub fn can_precede(self, next: Self) -> bool {
+        use Stage::*;
+        matches!(
+            (self, next),
+            (Vertex, TessControl)
+                | (TessControl, TessEval)
+                | (Vertex | TessEval, Geometry)
+                | (Task, Mesh)
+                | (LegacyTask, LegacyMesh)
+                | (Vertex | TessEval | Geometry | Mesh | LegacyMesh, Fragment)
+        )
+    }
+
     /// Whether invocations can see each other's outputs, so that outputs are shared memory.
     pub fn shares_outputs(self) -> bool {
         matches!(self, Self::TessControl | Self::Mesh | Self::LegacyMesh | Self::LegacyTask)
