@@ -146,28 +146,23 @@ impl Shader {
     ///
     /// # Panics
     /// If the instruction has no such source.
-    #[inline]
+    #[inline(always)]
     pub fn src(&self, inst: impl Into<Inst>, index: usize) -> Value {
         self.resolve(self.raw_srcs(inst.into())[index])
     }
 
-    /// Whether a source has been replaced since it was set, or since [`Shader::settle_srcs`].
+    /// Writes replacements into an instruction's sources, so that later reads are direct, and shows
+    /// each source to `visit`. Returns whether there were any.
     #[inline]
-    pub fn has_replaced_srcs(&self, inst: Inst) -> bool {
-        self.raw_srcs(inst).iter().any(|&src| matches!(self.op(src), Op::Alias(_)))
-    }
-
-    /// Writes replacements into an instruction's sources, so that later reads are direct, and
-    /// returns them.
-    #[inline]
-    pub fn settle_srcs(&mut self, inst: Inst) -> &[Value] {
-        let srcs = self.pool.get_mut(self.insts[inst.index()].srcs);
-        for src in srcs.iter_mut() {
+    pub fn settle_srcs(&mut self, inst: Inst, mut visit: impl FnMut(Value)) -> bool {
+        let mut replaced = false;
+        for src in self.pool.get_mut(self.insts[inst.index()].srcs) {
             while let Op::Alias(target) = self.insts[src.index()].op {
-                *src = target;
+                (*src, replaced) = (target, true);
             }
+            visit(*src);
         }
-        srcs
+        replaced
     }
 
     /// Changes one source.

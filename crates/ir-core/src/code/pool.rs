@@ -7,15 +7,36 @@ use smallvec::SmallVec;
 use crate::{Handle, Value};
 
 /// A list in a [`Pool`]. It has one owner: a copy would see the other's edits.
-// The position of the first member, which follows a header. Zero is the empty list.
+// The position of the first member, and below it the length, or `LONG`. Zero is the empty list.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct List(u32);
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Pool(Vec<Value>);
-
+const LENGTH_BITS: u32 = 3;
+/// Stands for the length of a list that has it in a header, just before the first member.
+const LONG: usize = (1 << LENGTH_BITS) - 1;
 /// Set in a header when the list has room up to the next power of two.
 const ROOMY: usize = 1 << 30;
+
+impl List {
+    #[inline]
+    fn new(start: usize, length: usize) -> Self {
+        let packed = u32::try_from(start << LENGTH_BITS | length.min(LONG));
+        Self(packed.expect("the readers' limits keep a shader's sources under 2^29"))
+    }
+
+    #[inline]
+    fn start(self) -> usize {
+        self.0 as usize >> LENGTH_BITS
+    }
+
+    #[inline]
+    fn short_length(self) -> usize {
+        self.0 as usize & LONG
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pool(Vec<Value>);
 
 impl Pool {
     pub(crate) fn reserve(&mut self, values: usize) {
@@ -24,27 +45,33 @@ impl Pool {
 
     #[inline]
     pub(crate) fn add(&mut self, values: &[Value]) -> List {
-        if values.is_empty() {
-            return List::default();
-        }
-        let (list, header) = (List(self.0.len() as u32 + 1), Value::at(values.len()));
         // Lengths that the compiler knows need no call to `memcpy`.
         match *values {
-            [a] => self.0.extend([header, a]),
-            [a, b] => self.0.extend([header, a, b]),
-            _ => self.0.extend([header].iter().chain(values)),
+            [] => return List::default(),
+            [a] => self.0.push(a),
+            [a, b] => self.0.extend([a, b]),
+            _ => {
+                self.0.extend((values.len() >= LONG).then(|| Value::at(values.len())));
+                self.0.extend_from_slice(values);
+            }
         }
-        list
+        List::new(self.0.len() - values.len(), values.len())
     }
 
+    /// The length, with `ROOMY` if the list is.
     #[inline]
     fn header(&self, list: List) -> usize {
-        self.0.get((list.0 as usize).wrapping_sub(1)).map_or(0, |header| header.index())
+        if list.short_length() < LONG { list.short_length() } else { self.long_header(list) }
+    }
+
+    #[cold]
+    fn long_header(&self, list: List) -> usize {
+        self.0[list.start() - 1].index()
     }
 
     #[inline]
     fn span(&self, list: List) -> std::ops::Range<usize> {
-        list.0 as usize..list.0 as usize + (self.header(list) & !ROOMY)
+        list.start()..list.start() + (self.header(list) & !ROOMY)
     }
 
     #[inline]
@@ -63,7 +90,10 @@ impl Pool {
         if values.is_empty() || values.len() > self.span(list).len() {
             return self.add(values);
         }
-        self.0[list.0 as usize - 1] = Value::at(values.len());
+        let list = List::new(list.start(), values.len());
+        if values.len() >= LONG {
+            self.0[list.start() - 1] = Value::at(values.len());
+        }
         self.get_mut(list).copy_from_slice(values);
         list
     }
@@ -71,14 +101,20 @@ impl Pool {
     /// Appends a member, in amortised constant time.
     pub(crate) fn push(&mut self, mut list: List, value: Value) -> List {
         let old = self.span(list);
+        let length = old.len() + 1;
+        if length < LONG {
+            self.0.extend_from_within(old);
+            self.0.push(value);
+            return List::new(self.0.len() - length, length);
+        }
         if self.header(list) & ROOMY == 0 || old.len().is_power_of_two() {
             self.0.push(value);
-            list = List(self.0.len() as u32);
+            list = List::new(self.0.len(), length);
             self.0.extend_from_within(old.clone());
-            self.0.resize(list.0 as usize + (old.len() + 1).next_power_of_two(), value);
+            self.0.resize(list.start() + length.next_power_of_two(), value);
         }
-        self.0[list.0 as usize - 1] = Value::at((old.len() + 1) | ROOMY);
-        self.0[list.0 as usize + old.len()] = value;
+        self.0[list.start() - 1] = Value::at(length | ROOMY);
+        self.0[list.start() + old.len()] = value;
         list
     }
 }
@@ -120,7 +156,10 @@ impl DerefMut for Values {
 impl FromIterator<Value> for Values {
     #[inline]
     fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Self {
-        Self(values.into_iter().collect())
+        // `SmallVec::extend` is tuned for long lists, and these are short.
+        let mut list = Self::new();
+        values.into_iter().for_each(|value| list.push(value));
+        list
     }
 }
 

@@ -97,7 +97,7 @@ impl Shader {
             names: Strings::with_capacity(declarations),
             ..Self::default()
         };
-        shader.pool.reserve(insts * 3);
+        shader.pool.reserve(insts * 2);
         shader
     }
 

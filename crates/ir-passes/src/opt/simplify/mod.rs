@@ -43,12 +43,18 @@ pub(super) struct Simplifier {
     srcs: Vec<Value>,
     /// How many walks there have been over this shader.
     walks: u8,
-    /// For each instruction, the latest walk that found it new or with other sources, if any has.
-    changed_in: Table<Value, u8>,
-    /// The operation that each ALU instruction had then, since other passes edit them in place.
-    alu_ops: Table<Value, Option<AluOp>>,
+    visits: Table<Value, Visit>,
     /// What the latest walk left in the shader.
     pub(super) seen: Seen,
+}
+
+/// What earlier walks found of an instruction.
+#[derive(Clone, Copy, Default)]
+struct Visit {
+    /// The latest walk that found it new or with other sources, if any has.
+    changed_in: u8,
+    /// The ALU operation that it had, since other passes edit those in place.
+    alu_op: Option<AluOp>,
 }
 
 /// Constructs that other passes look for.
@@ -65,7 +71,7 @@ impl Simplifier {
     /// Forgets the shader that it has been walking.
     pub(super) fn start(&mut self, shader: &Shader) {
         self.walks = 0;
-        self.changed_in.reset(shader.inst_bound());
+        self.visits.reset(shader.inst_bound());
     }
 
     pub(super) fn run(&mut self, shader: &mut Shader, options: &OptOptions) -> Progress {
@@ -109,14 +115,12 @@ impl Walk<'_> {
         use AluOp::{And, BEq, BNe, Not, Or, Select};
         let op = self.shader.op(inst);
         let alu_op = if let Op::Alu(op) = op { Some(op) } else { None };
-        if std::mem::replace(&mut self.state.alu_ops[inst.value()], alu_op) != alu_op
-            || self.state.changed_in[inst.value()] == 0
-            || self.shader.has_replaced_srcs(inst)
-        {
-            self.mark_changed(inst);
-        }
         srcs.clear();
-        srcs.extend(self.shader.settle_srcs(inst).iter().copied());
+        let replaced = self.shader.settle_srcs(inst, |src| srcs.push(src));
+        let visit = &mut self.state.visits[inst.value()];
+        if replaced || visit.changed_in == 0 || visit.alu_op != alu_op {
+            *visit = Visit { changed_in: self.state.walks, alu_op };
+        }
         if let Op::If(_) | Op::Jump(_) | Op::Alu(Select | Not | And | Or | BEq | BNe) = op {
             self.use_known_conditions(inst, srcs);
         }
@@ -125,13 +129,13 @@ impl Walk<'_> {
 
     #[inline]
     fn mark_changed(&mut self, inst: Inst) {
-        self.state.changed_in[inst.value()] = self.state.walks;
+        self.state.visits[inst.value()].changed_in = self.state.walks;
     }
 
     /// Whether folding and algebra may find something that they did not in an earlier walk.
     #[inline]
     fn looks_new(&self, inst: Inst, srcs: &[Value]) -> bool {
-        let changed = |value: Value| self.state.changed_in[value] == self.state.walks;
+        let changed = |value: Value| self.state.visits[value].changed_in == self.state.walks;
         changed(inst.value()) || srcs.iter().any(|&src| changed(src))
     }
 

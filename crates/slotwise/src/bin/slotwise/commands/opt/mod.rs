@@ -84,10 +84,11 @@ impl Opt {
 
     /// The modules under the input, less those in an output folder that lies inside it.
     fn files(&self) -> impl Iterator<Item = Result<Source>> + Send {
-        let is_output = |folder: &Path| {
-            self.output
-                .canonicalize()
-                .is_ok_and(|out| folder.canonicalize().is_ok_and(|at| at == out))
+        let mut output = None;
+        let mut is_output = move |folder: &Path| {
+            // The first job makes the output folder, if it is new.
+            output = output.take().or_else(|| same_file::Handle::from_path(&self.output).ok());
+            output.is_some() && same_file::Handle::from_path(folder).ok() == output
         };
         let walk = WalkDir::new(&self.input).min_depth(1).follow_links(true).sort_by_file_name();
         let walk = walk.into_iter();
