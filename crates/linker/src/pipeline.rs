@@ -62,12 +62,14 @@ fn link_into(
     // A stage alone has no varyings to look at, so its I/O can stay as it is.
     let lowers = stages.len() > 1 || form == IoForm::Semantic;
     for (position, shader) in stages.iter_mut().enumerate() {
+        // Asked first, since removing unused resources gives the variables new handles.
+        let is_composite = has_composite_varyings(shader, &declared[position]);
         tools.optimizer.optimize(shader, &tools.tuning, tools.observer);
         if lowers {
             let lowered = tools.observer.try_run("lower_io_semantics", shader, lower_io_semantics);
             lowered.map_err(LinkError::in_stage(position))?;
         }
-        if has_composite_varyings(shader, &declared[position]) {
+        if is_composite {
             tools.clean_up(shader);
         }
     }
@@ -204,7 +206,8 @@ impl Link {
         };
         let blame = LinkError::in_stage(self.consumer - 1);
         redeclare_varyings(producer, consumer, &name).map_err(&blame)?;
-        let (old, new) = (footprint(outputs), footprint(&Declared::of(producer).map_err(blame)?));
+        let now = Declared::of_side(producer, Direction::Output).map_err(blame)?;
+        let (old, new) = (footprint(outputs), footprint(&now));
         Ok(InterfaceReport {
             producer: producer.entry_points[0].stage,
             consumer: consumer.entry_points[0].stage,

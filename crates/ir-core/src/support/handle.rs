@@ -70,18 +70,18 @@ impl<K, V: Default> Table<K, V> {
     /// Sets every entry back to the default, keeping the allocation.
     pub fn reset(&mut self, bound: usize) {
         self.entries.clear();
-        self.entries.resize_with(with_slack(bound), V::default);
+        self.entries.resize_with(Self::with_slack(bound), V::default);
     }
 
     #[cold]
     fn grow(&mut self, index: usize) {
-        self.entries.resize_with(with_slack(index + 1), V::default);
+        self.entries.resize_with(Self::with_slack(index + 1), V::default);
     }
-}
 
-/// Passes add handles as they go, and each growth may move the whole table.
-fn with_slack(bound: usize) -> usize {
-    if bound == 0 { 0 } else { bound + bound / 16 + 32 }
+    /// Passes add handles as they go, and each growth may move the whole table.
+    fn with_slack(bound: usize) -> usize {
+        if bound == 0 { 0 } else { bound + bound / 16 + (128 / size_of::<V>().max(4)) }
+    }
 }
 
 impl<K: Handle, V> Index<K> for Table<K, V> {

@@ -28,7 +28,7 @@ impl<'s> Bodies<'s> {
         Self {
             shader,
             in_scope: Table::with_bound(shader.inst_bound()),
-            defined: Vec::new(),
+            defined: Vec::with_capacity(shader.inst_bound()),
             region_of: Table::with_bound(shader.label_bound()),
             open: Vec::new(),
             calls: Vec::new(),

@@ -101,11 +101,20 @@ pub struct Interface {
 impl Interface {
     /// The interface of a shader's only entry point.
     pub fn of(shader: &Shader) -> Result<Self, PassError> {
+        Self::of_variables(shader, &io_variables(shader))
+    }
+
+    /// The same, with nothing on the other side of the stage.
+    pub fn of_side(shader: &Shader, side: Direction) -> Result<Self, PassError> {
+        let mut variables = io_variables(shader);
+        variables.retain(|&variable| shader[variable].mode() == side.mode());
+        Self::of_variables(shader, &variables)
+    }
+
+    fn of_variables(shader: &Shader, variables: &[Variable]) -> Result<Self, PassError> {
         let stage = require_stage(shader, "interface")?;
-        let variables = io_variables(shader);
-        let room = || Vec::with_capacity(variables.len() + 3);
-        let mut interface = Self { inputs: room(), outputs: room(), system_values: Vec::new() };
-        for &variable in &variables {
+        let mut interface = Self::default();
+        for &variable in variables {
             let place = Place::of(shader, stage, variable)?;
             interface.add(shader, variable, place, shader.name(shader[variable].name).into())?;
         }
@@ -161,13 +170,15 @@ impl Interface {
             }
             return Ok(());
         }
-        let mut pieces = Vec::new();
+        let mut pieces = Vec::with_capacity(1);
         collect_pieces(shader, place, &mut pieces)?;
-        let mut io = place.semantics()?;
+        let mut io = pieces.first().map_or_else(|| place.semantics(), |first| Ok(first.io))?;
         let last = pieces.last().and_then(|piece| piece.io.location.number());
         io.slots = last.zip(io.location.number()).map_or(1, |(last, first)| last - first + 1);
         let is_input = place.direction == Direction::Input;
-        (if is_input { &mut self.inputs } else { &mut self.outputs }).push(Leaf {
+        let leaves = if is_input { &mut self.inputs } else { &mut self.outputs };
+        leaves.reserve(8usize.saturating_sub(leaves.len()));
+        leaves.push(Leaf {
             name,
             variable,
             ty: place.ty,

@@ -60,6 +60,7 @@ impl Survey {
     pub(super) fn take(&mut self, shader: &mut Shader) -> Progress {
         self.locals.clear();
         self.uses.clear();
+        self.uses.reserve(shader.inst_bound().min(256));
         self.has_blocks = false;
         self.regions.reset(shader);
         self.roots.reset(shader.inst_bound());

@@ -106,7 +106,7 @@ impl<'w> Reader<'w> {
             annotations: Vec::with_capacity((expected / 2).min(256)),
             unmodelled: Vec::new(),
             declared: declare::Declared::default(),
-            blocks: Vec::new(),
+            blocks: Vec::with_capacity(1 + words.len() / 128),
             scopes: flow::Scopes::new(words.len()),
             origins: Table::with_bound(expected),
             cursor: None,

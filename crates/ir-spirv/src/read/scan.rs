@@ -52,7 +52,7 @@ pub(super) fn framing_error(words: &[u32]) -> Option<ReadError> {
 impl<'w> Reader<'w> {
     pub(super) fn scan(&mut self) -> Fallible<Outline> {
         let mut outline = Outline::default();
-        outline.declarations.reserve((self.words.len() / 8).min(1024));
+        outline.declarations.reserve((self.words.len() / 6).min(1024));
         let mut offset = HEADER_WORDS;
         while offset < self.words.len() {
             let inst = self.visit(offset)?;

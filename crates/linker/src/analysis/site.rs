@@ -42,7 +42,9 @@ pub(crate) fn walk_sites(shader: &Shader, mut visit: impl FnMut(Inst, Site)) {
             }
             (Op::Jump(label), _) => depths[shader.head(label)],
             (Op::Return | Op::Unreachable, _) => 0,
-            _ if publishes_outputs(shader, inst) => {
+            (Op::Intrinsic(..) | Op::Opaque(_) | Op::Call(_), _)
+                if publishes_outputs(shader, inst) =>
+            {
                 site = fresh();
                 0
             }

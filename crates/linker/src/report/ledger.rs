@@ -1,6 +1,7 @@
 //! The steps' notes on each scalar, and how they become the rows of a report.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
 
 use ir_passes::io::{Interface as Declared, Leaf};
 
@@ -89,6 +90,8 @@ fn generic(leaves: &[Leaf]) -> impl Iterator<Item = &Leaf> {
 /// Cells of one slot, as `generic3.xy`.
 fn spell(cells: impl Iterator<Item = Cell> + Clone) -> Option<String> {
     let location = cells.clone().next()?.location;
-    let letters: String = cells.map(|cell| char::from(b"xyzw"[cell.component as usize])).collect();
-    Some(format!("{location}.{letters}"))
+    let mut text = String::with_capacity(16);
+    write!(text, "{location}.").ok()?;
+    text.extend(cells.map(|cell| char::from(b"xyzw"[cell.component as usize])));
+    Some(text)
 }

@@ -80,6 +80,19 @@ pub(super) enum Gather {
 }
 
 pub(in crate::algebra) fn regather(shader: &mut Shader, inst: Inst) -> Rewrite {
+    let is_plain = |src| {
+        use Op::{Composite, Construct, Extract, Insert, Shuffle, Undef};
+        !matches!(
+            shader.op(src),
+            Composite | Construct | Extract(_) | Insert(_) | Shuffle(_) | Undef
+        )
+    };
+    if shader.op(inst) == Op::Construct
+        && shader.srcs(inst).len() > 1
+        && shader.srcs(inst).all(is_plain)
+    {
+        return Rewrite::Keep;
+    }
     let ty = shader.ty(inst);
     match gather(shader, ty, &trace_all(shader, inst.value())) {
         Some(Gather::Exists(value)) => Rewrite::Value(value),

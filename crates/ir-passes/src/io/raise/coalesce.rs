@@ -15,9 +15,15 @@ pub(super) fn coalesce(shader: &mut Shader, stage: Stage) {
         return;
     }
     let mut runs = Runs::default();
+    let mut loads_elements = false;
     rewrite_each(shader, |b, inst| {
         if b.op(b.before(inst)).is_control() {
             runs.clear();
+        }
+        match b.op(inst) {
+            Op::Element => loads_elements |= b.mode(inst.value()) == Some(Mode::Input),
+            Op::Alu(_) | Op::Extract(_) | Op::Member(_) | Op::Shuffle(_) => return Rewrite::Keep,
+            _ => {}
         }
         if let Some(whole) = whole_input(b, inst) {
             return Rewrite::Value(b.load(whole));
@@ -37,7 +43,9 @@ pub(super) fn coalesce(shader: &mut Shader, stage: Stage) {
             }
         }
     });
-    join_element_loads(shader);
+    if loads_elements {
+        join_element_loads(shader);
+    }
 }
 
 /// Loads an input array or matrix once, where one straight run of code loads all its elements.

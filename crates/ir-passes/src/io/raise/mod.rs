@@ -15,7 +15,7 @@ use ir_core::{
 
 use super::interface::io_variables;
 use super::lanes::pick;
-use super::offsets::fold_io_offsets;
+use super::offsets::fold_offset;
 use super::{Arraying, Direction};
 use targets::{Lane, Target, Targets};
 
@@ -36,7 +36,6 @@ pub fn raise_io_to_variables(shader: &mut Shader) -> Result<Progress, PassError>
     }
     require_io_form(shader, PASS, IoForm::Semantic)?;
     let stage = require_stage(shader, PASS)?;
-    fold_io_offsets(shader)?;
     let variables = io_variables(shader);
     let mut raising = Raising { stage, targets: Targets::with_capacity(variables.len()) };
     for variable in variables {
@@ -45,7 +44,7 @@ pub fn raise_io_to_variables(shader: &mut Shader) -> Result<Progress, PassError>
     let mut barycentrics = Vec::new();
     try_rewrite_each(shader, |b, inst| {
         if let Some(access) = b.io_access(inst) {
-            return raising.access(b, access);
+            return fold_offset(b, access).map_or_else(Ok, |access| raising.access(b, access));
         }
         if !barycentrics.is_empty() && b.srcs(inst).any(|src| is_barycentric(b, src.inst())) {
             let construct = format!("`{}` on the result of `load_barycentric`", b.op_name(inst));

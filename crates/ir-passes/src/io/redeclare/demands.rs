@@ -11,7 +11,7 @@ use ir_core::{
 use super::varying::{Delivery, Side, Varying};
 use crate::io::{Arraying, Direction, Interface, Leaf};
 
-pub(super) type Demands = IndexSet<Varying>;
+pub(super) type Demands = IndexSet<Varying, hashbrown::DefaultHashBuilder>;
 
 fn access_on(shader: &Shader, inst: Inst, side: Direction) -> Option<(IoAccess, Type)> {
     let access = shader.io_access(inst).filter(|access| Direction::of(access.kind) == side)?;
@@ -58,6 +58,19 @@ fn demand(shader: &Shader, access: IoAccess, ty: Type) -> Option<Varying> {
 pub(super) fn of_accesses(shader: &Shader, side: Direction, demands: &mut Demands) {
     let accesses = shader.all_insts().filter_map(|inst| access_on(shader, inst, side));
     demands.extend(accesses.filter_map(|(access, ty)| demand(shader, access, ty)));
+}
+
+/// [`of_accesses`], where none has an offset to look into. Otherwise adds nothing, and says so.
+pub(super) fn of_direct_accesses(shader: &Shader, side: Direction, demands: &mut Demands) -> bool {
+    let before = demands.len();
+    for (access, ty) in shader.all_insts().filter_map(|inst| access_on(shader, inst, side)) {
+        if access.io.slots > 1 || shader.const_bits(access.offset) != Some(0) {
+            demands.truncate(before);
+            return false;
+        }
+        demands.extend(demand(shader, access, ty));
+    }
+    true
 }
 
 /// Adds each captured output as a whole, written or not, unless its place has been taken.

@@ -32,14 +32,17 @@ pub fn redeclare_varyings(
     consumer: &mut Shader,
     names: VaryingNames<'_>,
 ) -> Result<(), PassError> {
-    let old = [&Interface::of(producer)?, &Interface::of(consumer)?];
-    let mut demands = Demands::default();
+    let outputs = Interface::of_side(producer, Direction::Output)?;
+    let old = [&outputs, &Interface::of_side(consumer, Direction::Input)?];
+    let mut demands = Demands::with_capacity_and_hasher(16, <_>::default());
     for (shader, side) in [(&mut *producer, Direction::Output), (&mut *consumer, Direction::Input)]
     {
         require_io_form(shader, "redeclare_varyings", IoForm::Semantic)?;
-        fold_io_offsets(shader)?;
-        demands::split_mixed_arrays(shader, side, old);
-        demands::of_accesses(shader, side, &mut demands);
+        if !demands::of_direct_accesses(shader, side, &mut demands) {
+            fold_io_offsets(shader)?;
+            demands::split_mixed_arrays(shader, side, old);
+            demands::of_accesses(shader, side, &mut demands);
+        }
     }
     PassError::check_limit("different accesses to varyings", demands.len() as u64, MAX_DEMANDS)?;
     demands::of_captures(&old[0].outputs, &mut demands);

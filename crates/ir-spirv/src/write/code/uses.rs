@@ -20,6 +20,7 @@ pub(in crate::write) struct Uses {
 impl Uses {
     pub(in crate::write) fn new(shader: &Shader, flow: &Flow) -> Self {
         let mut uses = Self { counts: Table::with_bound(shader.inst_bound()), ..Self::default() };
+        uses.variables.reserve(32);
         let mut nests = Vec::new();
         for function in shader.functions() {
             let first = (uses.variables.len(), uses.callees.len());
