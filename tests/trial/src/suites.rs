@@ -162,3 +162,25 @@ pub fn mesh_returns_early<B: Backend>() {
         }"#;
     Case::<B>::parse(&[mesh]).checked();
 }
+
+/// Distances that are declared, but of whose kind none is written, neither clip nor cull. `masks`
+/// finds the clip mask and the cull mask in a layout.
+pub fn unwritten_distances<B: Backend>(masks: impl Fn(&B::Layout) -> (u8, u8)) {
+    for (written, expected) in [(None, (0, 0)), (Some("clip"), (0x1, 0)), (Some("cull"), (0, 0x2))]
+    {
+        let store = written.map_or(String::new(), |kind| {
+            format!("%first: ptr<output, f32> = element @{kind}, 0\nstore %first, 0.5")
+        });
+        let vertex = format!(
+            r#"var output @position: f32x4 [builtin=position]
+            var output @clip: array<f32, 1> [builtin=clip_distance]
+            var output @cull: array<f32, 1> [builtin=cull_distance]
+            entry vertex "main" @main(@position, @clip, @cull)
+            fn @main() {{
+              store @position, f32x4(1.0, 2.0, 3.0, 4.0)
+              {store}
+            }}"#
+        );
+        assert_eq!(masks(&Case::<B>::parse(&[&vertex]).checked().layout), expected);
+    }
+}

@@ -34,6 +34,11 @@ fn stage(sheet: &mut Sheet, layout: &Layout, own: &StageLayout) {
     }
     match own.stage {
         Stage::Vertex => {
+            let attributes = layout.vertex_input.attributes.iter();
+            sheet.list(
+                "attribute formats",
+                attributes.map(|(at, it)| format!("{at} {}", it.format)),
+            );
             let buffers = layout.vertex_input.buffers.iter();
             sheet
                 .list("strides", buffers.map(|it| format!("binding {} {}", it.binding, it.stride)));

@@ -31,7 +31,7 @@ impl Layout {
         match (stage, direction, self.stage(stage)?.feeds) {
             (Stage::Vertex, Direction::Input, _) => {
                 let it = self.vertex_input.attributes.get(&slot.number()?)?;
-                let name = format!("binding {} +{} {}", it.binding, it.offset, it.format);
+                let name = format!("binding {} +{}", it.binding, it.offset);
                 Some(Place::named("vertex buffers", name, it.binding << 11 | it.offset, component))
             }
             (Stage::TessControl, Direction::Input, _)
@@ -54,7 +54,7 @@ impl FragmentLayout {
         match (it.direction, it.slot) {
             (Direction::Input, LAYER) => Some(Place::named("arguments", "ancillary", 0, 0)),
             (Direction::Input, slot) => {
-                Some(Place::slot("inputs", "input ", self.input(slot)?, it.component))
+                Some(Place::slot("parameters", "input ", self.input(slot)?, it.component))
             }
             (_, Location::Color(attachment)) => {
                 let attachment = usize::from(attachment) + usize::from(it.dual_source);

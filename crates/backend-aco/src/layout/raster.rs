@@ -71,16 +71,15 @@ impl RasterLayout {
         separate: bool,
     ) -> Result<Self, PassError> {
         let stored = survey(shader);
-        let has_distances = stored.keys().any(|it| matches!(it, Location::ClipCull(_)));
-        let distances = if has_distances { distances } else { Distances::default() };
+        let (clip_mask, cull_mask) = distances.masks(shader);
         let mut raster = Self {
             stage: shader.entry_points[0].stage,
             writes_point_size: stored.contains_key(&POINT_SIZE),
             writes_shading_rate: stored.contains_key(&RATE),
             writes_layer: stored.contains_key(&LAYER),
             writes_viewport: stored.contains_key(&VIEWPORT),
-            clip_mask: distances.clip_mask(),
-            cull_mask: distances.cull_mask(),
+            clip_mask,
+            cull_mask,
             parameters: BTreeMap::new(),
             vertex_parameters: 0,
             primitive_parameters: 0,
@@ -147,7 +146,8 @@ impl RasterLayout {
     /// The targets that have the distances.
     pub fn distance_targets(&self) -> std::ops::Range<u32> {
         let first = self.misc_target().unwrap_or(target::POSITION) + 1;
-        first..first + (self.clip_mask | self.cull_mask).count_ones().div_ceil(4)
+        let distances = u8::BITS - (self.clip_mask | self.cull_mask).leading_zeros();
+        first..first + distances.div_ceil(4)
     }
 }
 

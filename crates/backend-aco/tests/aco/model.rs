@@ -56,6 +56,13 @@ fn a_shader_may_return_early() {
 }
 
 #[test]
+fn unwritten_distances_are_not_enabled() {
+    trial::unwritten_distances::<Aco>(|layout| {
+        layout.raster.as_ref().map(|it| (it.clip_mask, it.cull_mask)).unwrap()
+    });
+}
+
+#[test]
 fn the_hard_cases_keep_their_results() {
     trial::hard_cases::<Aco>(|_| None);
 }

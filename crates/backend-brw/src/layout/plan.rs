@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ir_builder::PassError;
 use ir_core::{IoKind, Location, Shader, Stage};
 use ir_passes::io::{Direction, IoUsage};
-use linker::backend::author::{Distances, StageFacts};
+use linker::backend::author::StageFacts;
 use linker::backend::support::slot::{INDICES, LAYER, PRIMITIVE_ID, VIEWPORT};
 use linker::backend::{FragmentState, Options, TessDomain};
 
@@ -26,7 +26,9 @@ struct Side {
 pub(crate) struct Survey {
     stage: Stage,
     usage: IoUsage,
-    distances: Distances,
+    clip_distances: u8,
+    /// The distances that clip.
+    clip_mask: u8,
     has_lines: bool,
     captures: Vec<Capture>,
     fragment: Option<FragmentState>,
@@ -51,7 +53,8 @@ impl Survey {
         Ok(Self {
             stage: facts.stage,
             usage: IoUsage::of(shader)?,
-            distances: facts.output_distances,
+            clip_distances: facts.output_distances.clip as u8,
+            clip_mask: facts.output_distances.masks(shader).0,
             has_lines: facts.tess_domain == TessDomain::Isolines,
             captures: Capture::all(shader),
             fragment: (facts.stage == Stage::Fragment).then(|| FragmentState::of(shader, facts)),
@@ -137,8 +140,8 @@ fn record_writes(survey: &Survey, layout: &mut StageLayout) {
     layout.written = outputs.iter().filter(|it| it.1.written != 0).map(|it| *it.0).collect();
     let written = |slot| outputs.get(&Location::ClipCull(slot)).map_or(0, |it| it.written);
     let distances = written(0) | written(1) << 4;
-    layout.clip_distances = survey.distances.clip as u8;
+    layout.clip_distances = survey.clip_distances;
     layout.captures.clone_from(&survey.captures);
-    let clips = survey.distances.clip_mask();
+    let clips = survey.clip_mask;
     (layout.clip_mask, layout.cull_mask) = (distances & clips, distances & !clips);
 }

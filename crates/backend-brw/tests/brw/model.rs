@@ -44,6 +44,11 @@ fn a_shader_may_return_early() {
 }
 
 #[test]
+fn unwritten_distances_are_not_enabled() {
+    trial::unwritten_distances::<Brw>(|it| (it.stages[0].clip_mask, it.stages[0].cull_mask));
+}
+
+#[test]
 fn the_hard_cases_keep_their_results() {
     trial::hard_cases::<Brw>(|_| None);
 }

@@ -20,8 +20,7 @@ pub(super) fn to_registers(
     context: &Context<'_>,
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
-    let distances = context.facts.output_distances;
-    (layout.clip_mask, layout.cull_mask) = (distances.clip_mask(), distances.cull_mask());
+    (layout.clip_mask, layout.cull_mask) = context.facts.output_distances.masks(shader);
     let mut captures = Capture::all(shader);
     let mut registers = Registers::default();
     if context.stage == Stage::Geometry {

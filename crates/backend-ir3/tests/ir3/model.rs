@@ -47,6 +47,11 @@ fn a_shader_may_return_early() {
 }
 
 #[test]
+fn unwritten_distances_are_not_enabled() {
+    trial::unwritten_distances::<Ir3>(|it| (it.stages[0].clip_mask, it.stages[0].cull_mask));
+}
+
+#[test]
 fn the_hard_cases_keep_their_results() {
     trial::hard_cases::<Ir3>(|line| line.starts_with("double-").then_some("f64"));
 }

@@ -22,7 +22,7 @@ pub(crate) fn locate(sm: u32, it: Component) -> Option<Place> {
     io.flags = IoFlags::DUAL_SOURCE.when(it.dual_source);
     let address = Addresses { sm, clip_count: 0 }.of(io).ok()?;
     let space = match (it.stage, it.direction) {
-        (Stage::Fragment, Direction::Output) => "fragment outputs",
+        (Stage::Fragment, Direction::Output) => "output space",
         _ if is_per_patch(slot) => "patch space",
         _ => "attribute space",
     };

@@ -1,7 +1,7 @@
 //! A stage's layout, from its code.
 
 use ir_builder::PassError;
-use ir_core::{ExecModeKind, Location, Shader, Stage};
+use ir_core::{ExecModeKind, Shader, Stage};
 use ir_passes::io::{Direction, IoUsage};
 use linker::backend::author::StageFacts;
 use linker::backend::support::output_corners;
@@ -25,11 +25,8 @@ impl StageLayout {
         outputs: Addresses,
     ) -> Result<Self, PassError> {
         let (entry, stage, usage) = (&shader.entry_points[0], facts.stage, IoUsage::of(shader)?);
-        let writes = |is: fn(Location) -> bool| {
-            usage.outputs.iter().any(|it| it.1.written != 0 && is(*it.0))
-        };
-        let (writes_viewport, writes_shading_rate) =
-            (writes(|it| it == VIEWPORT), writes(|it| it == RATE));
+        let writes = |slot| usage.outputs.get(&slot).is_some_and(|it| it.written != 0);
+        let (writes_viewport, writes_shading_rate) = (writes(VIEWPORT), writes(RATE));
         if writes_viewport
             && writes_shading_rate
             && address::shading_rate(outputs.sm) == address::VIEWPORT
@@ -38,11 +35,7 @@ impl StageLayout {
                 format!("writing both the shading rate and the viewport on SM {}", outputs.sm);
             return Err(PassError::unsupported(construct, "set `sm` to 86 or more"));
         }
-        let distances = facts.output_distances;
-        let (clips, culls) = (
-            writes(|it| matches!(it, Location::Clip(_))),
-            writes(|it| matches!(it, Location::Cull(_))),
-        );
+        let (clip_mask, cull_mask) = facts.output_distances.masks(shader);
         let geometry = || GeometryLayout {
             topology: match output_corners(entry) {
                 1 => Topology::Points,
@@ -60,8 +53,8 @@ impl StageLayout {
             stored_dwords: None,
             patch_dwords: (stage == Stage::TessControl).then_some(LEAST_PATCH_DWORDS),
             output_vertices: entry.mode_number(ExecModeKind::OUTPUT_VERTICES),
-            clip_mask: if clips { distances.clip_mask() } else { 0 },
-            cull_mask: if culls { distances.cull_mask() } else { 0 },
+            clip_mask,
+            cull_mask,
             writes_viewport,
             writes_shading_rate,
             feedback_buffers: feedback::buffers(shader, outputs)?,

@@ -11,6 +11,7 @@ use ir_core::{
 
 use super::address::{Address, Base, packed_type};
 use super::allocate::{Offsets, take};
+use super::copies::loads_to_copies;
 use super::layout::{Layouts, holds_data};
 use super::transfer::{Transfer, address_of, array_length, atomic, explicit_pointer};
 
@@ -43,6 +44,7 @@ pub fn lower_explicit_io(shader: &mut Shader, modes: Modes) -> Result<Progress, 
         let others = modes.without(EXPLICIT_MODES);
         return Err(PassError::Usage(format!("`lower_explicit_io` does not lower `{others}`")));
     }
+    loads_to_copies(shader, modes);
     lower_derefs(shader, modes)
 }
 

@@ -22,11 +22,20 @@ pub(super) struct Extent {
     /// `None` if it is not known yet, or does not fit 32 bits.
     size: Option<u32>,
     pub(super) align: u32,
+    /// Whether part of it is a handle or an opaque object, which the bytes leave out.
+    has_handles: bool,
 }
 
 impl Extent {
     pub(super) fn size(self) -> Result<u32, PassError> {
         self.size.ok_or_else(unknown_size)
+    }
+
+    /// The widest vector of words that it is a whole number of, and that number.
+    pub(super) fn in_words(self) -> Option<(Type, u32)> {
+        let size = self.size.filter(|_| !self.has_handles)?;
+        let bytes = 1 << (size | self.align | 16).trailing_zeros();
+        (bytes >= 4).then(|| (Type::U32.with_components(bytes / 4), size / bytes))
     }
 
     fn padded(self) -> Option<u32> {
@@ -70,11 +79,15 @@ impl Layouts {
             TypeKind::Scalar(_) | TypeKind::Vector(..) => {
                 let bytes = component_bytes(ty);
                 let align = bytes * ty.components().next_power_of_two();
-                Extent { size: Some(bytes * ty.components()), align }
+                Extent { size: Some(bytes * ty.components()), align, has_handles: false }
             }
             TypeKind::Matrix(..) => {
                 let (lines, align) = matrix_lines(ty, matrices);
-                Extent { size: matrices.stride.unwrap_or(align).checked_mul(lines), align }
+                Extent {
+                    size: matrices.stride.unwrap_or(align).checked_mul(lines),
+                    align,
+                    has_handles: false,
+                }
             }
             TypeKind::Array(array) => {
                 let element = self.extent(shader, array.element, matrices);
@@ -85,9 +98,9 @@ impl Layouts {
                 Extent { size, ..element }
             }
             TypeKind::Struct(_) => self.of_struct(shader, ty).extent,
-            TypeKind::Pointer(_) => Extent { size: Some(8), align: 8 },
+            TypeKind::Pointer(_) => Extent { size: Some(8), align: 8, has_handles: false },
             // Handles in a struct of loose uniforms are bound apart from it.
-            _ => Extent { size: Some(0), align: 1 },
+            _ => Extent { size: Some(0), align: 1, has_handles: true },
         }
     }
 
@@ -114,14 +127,19 @@ impl Layouts {
 
     fn of_struct(&mut self, shader: &Shader, ty: Type) -> &StructLayout {
         if self.structs[ty].is_none() {
-            let (mut whole, mut offsets) = (Extent { size: Some(0), align: 1 }, Vec::new());
+            let (mut whole, mut offsets) =
+                (Extent { size: Some(0), align: 1, has_handles: false }, Vec::new());
             for member in &shader.as_struct(ty).expect("a struct").members {
                 let part = self.extent(shader, member.ty, MatrixLayout::of(&member.attrs));
                 let next = whole.size.and_then(|end| end.checked_next_multiple_of(part.align));
                 let offset = member.attrs.get(Attr::Offset).or(next);
                 let end = offset.zip(part.size).and_then(|(offset, size)| offset.checked_add(size));
                 let size = whole.size.zip(end).map(|(before, end)| before.max(end));
-                whole = Extent { size, align: whole.align.max(part.align) };
+                whole = Extent {
+                    size,
+                    align: whole.align.max(part.align),
+                    has_handles: whole.has_handles || part.has_handles,
+                };
                 offsets.push(offset);
             }
             self.structs[ty] = Some(StructLayout { extent: whole, offsets });

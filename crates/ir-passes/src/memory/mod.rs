@@ -2,6 +2,7 @@
 
 mod address;
 mod allocate;
+mod copies;
 mod explicit;
 mod layout;
 mod transfer;

@@ -2,9 +2,10 @@
 
 use ir_builder::{Builder, PassError};
 use ir_core::intrinsics::*;
-use ir_core::{Flags, Mode, Op, PointerType, Scalar, Type, TypeKind, Value, Values};
+use ir_core::{Flags, Length, Mode, Op, PointerType, Scalar, Type, TypeKind, Value, Values};
 
 use super::address::{Address, Base};
+use super::copies::is_large;
 use super::layout::{Layouts, component_bytes, unknown_size};
 
 /// The most parts that one instruction may be split into.
@@ -114,6 +115,9 @@ impl<'t, 's> Transfer<'t, 's> {
             let value = self.load(from, it.source_access)?;
             return self.store(to, value, WriteMask::ALL, it.access);
         }
+        if let Some(words) = self.as_words(to, from) {
+            return self.copy(to.holding(words), from.holding(words), it);
+        }
         let count = self.part_count(to.ty)?;
         if self.is_long_array(to.ty) {
             return self.repeat(count, |this, index| {
@@ -126,6 +130,18 @@ impl<'t, 's> Transfer<'t, 's> {
             let (to, from) = (self.part(to, index)?, self.part(from, index)?);
             self.copy(to, from, it)
         })
+    }
+
+    /// An array of words with the bytes of a large struct, if copying its padding does no harm.
+    fn as_words(&mut self, to: Address, from: Address) -> Option<Type> {
+        let is_own = |at: Address| matches!(at.mode, Mode::Function | Mode::Private);
+        let is_struct = self.b.as_struct(to.ty).is_some();
+        if !(is_own(to) && is_own(from) && to.ty == from.ty && is_struct && is_large(self.b, to.ty))
+        {
+            return None;
+        }
+        let (word, count) = self.layouts.extent(self.b, to.ty, Default::default()).in_words()?;
+        Some(self.b.array_type(word, Length::Fixed(count), None))
     }
 
     fn is_long_array(&self, ty: Type) -> bool {

@@ -103,7 +103,7 @@ impl AluSet {
     }
 
     /// Whether the target has `op` with this result and these sources.
-    pub fn allows(&self, op: AluOp, result: Type, srcs: &[Type]) -> bool {
+    pub(crate) fn allows(&self, op: AluOp, result: Type, srcs: &[Type]) -> bool {
         let types = || srcs.iter().copied().chain([result]);
         if op == AluOp::Bitcast {
             let is_words = |ty: Type| ty.bits() == 32 && ty.components() == 2;

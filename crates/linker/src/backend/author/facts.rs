@@ -105,14 +105,22 @@ pub struct Distances {
 }
 
 impl Distances {
-    /// A bit for each of the first eight that clips.
-    pub fn clip_mask(self) -> u8 {
-        !u8::MAX.unbounded_shl(self.clip)
-    }
-
-    /// A bit for each of the first eight that culls.
-    pub fn cull_mask(self) -> u8 {
-        (!u8::MAX.unbounded_shl(self.cull)).unbounded_shl(self.clip)
+    /// A bit for each of the first eight that clips, and one for each that culls. A mask is empty if
+    /// `shader`, whose outputs are semantic, writes none of its kind: front ends declare both unasked.
+    pub fn masks(self, shader: &Shader) -> (u8, u8) {
+        let mut written = 0;
+        for access in shader.all_insts().filter_map(|inst| shader.io_access(inst)) {
+            let (Some(value), io) = (access.value, access.io) else { continue };
+            let components = access.mask.bits(shader.ty(value).components()) as u8;
+            for slot in (0..io.slots).filter_map(|at| io.location.offset_by(at.into())) {
+                if let (Location::ClipCull(n), first) = self.pack(slot, io.component.into()) {
+                    written |= components.unbounded_shl(4 * u32::from(n) + first);
+                }
+            }
+        }
+        let [clips, culls] = [self.clip, self.cull].map(|count| !u8::MAX.unbounded_shl(count));
+        let if_written = |mask: u8| if mask & written == 0 { 0 } else { mask };
+        (if_written(clips), if_written(culls.unbounded_shl(self.clip)))
     }
 
     /// The slot and the component that one has once the distances are packed.

@@ -1,7 +1,5 @@
 //! Small things that slotwise's own backends share. This is not public API: it changes with them.
 
-#![allow(missing_docs)]
-
 mod json;
 mod lowering;
 mod model;
