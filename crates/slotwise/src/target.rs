@@ -29,6 +29,11 @@ macro_rules! targets {
             /// Their names, in the same order.
             pub const NAMES: &[&str] = &[$(<$backend>::NAME),*];
 
+            /// What `--target` calls it.
+            pub fn name(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
+
             /// The intrinsics that it declares.
             pub fn intrinsics(self) -> &'static [&'static IntrinsicSet] {
                 match self { $(Self::$variant => <$backend>::SETS,)* }

@@ -36,3 +36,23 @@ fn only_a_value_to_bake_needs_its_constant() {
     let error = link(&stages, &Options::default().specialize(77, 1)).unwrap_err();
     assert!(matches!(error, Error::UnknownConstant { constant, .. } if constant == "77"));
 }
+
+#[test]
+fn unused_resources_can_go_while_stages_are_linked() {
+    let options = Options::default().remove_unused(true);
+    let words =
+        |text: &str| Module::from_bytes(text.as_bytes()).unwrap().to_words(&options).unwrap();
+    let vertex = words(
+        "shader vertex
+        spec @unused: u32 = 1 [spec_id=0]
+        var uniform @a: sampler [set=0, binding=0]
+        var uniform @b: sampler [set=0, binding=1]
+        var output @out: f32 [location=0]
+        fn @main() {
+          store @out, 1.0
+        }",
+    );
+    let fragment = words("shader fragment\nvar input @in: f32 [location=0]\nfn @main() {\n}");
+    let linked = link(&[vertex, fragment], &options).unwrap();
+    assert_eq!(Module::from_words(&linked[0]).unwrap().shader().variables().count(), 0);
+}

@@ -28,6 +28,7 @@ handle! {
 
 /// The kinds of construct that can stand in a region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Construct {
     /// See [`Op::Block`].
     Block,

@@ -146,13 +146,14 @@ impl Shader {
     ///
     /// # Panics
     /// If the instruction has no such source.
-    #[inline(always)]
+    #[inline]
     pub fn src(&self, inst: impl Into<Inst>, index: usize) -> Value {
         self.resolve(self.raw_srcs(inst.into())[index])
     }
 
     /// Writes replacements into an instruction's sources, so that later reads are direct, and shows
     /// each source to `visit`. Returns whether there were any.
+    #[doc(hidden)]
     #[inline]
     pub fn settle_srcs(&mut self, inst: Inst, mut visit: impl FnMut(Value)) -> bool {
         let mut replaced = false;

@@ -85,13 +85,6 @@ impl<'s> Copier<'s> {
         ty
     }
 
-    /// Copies one instruction that is not a marker to just before `before`.
-    pub fn copy_inst(&mut self, dest: &mut Shader, original: Inst, before: Inst) -> Inst {
-        let copy = self.plain(dest, original, before);
-        self.fill(dest);
-        copy
-    }
-
     /// Copies `first`, `last` and all between them, which must be whole constructs, to just before
     /// `before`, which lies outside them.
     pub fn copy_range(&mut self, dest: &mut Shader, first: Inst, last: Inst, before: Inst) {

@@ -12,7 +12,7 @@ impl Shader {
 
     /// A swept copy. Its layout follows from the shader's meaning alone, not from its history.
     #[must_use]
-    pub fn swept(&self) -> Self {
+    pub(crate) fn swept(&self) -> Self {
         let mut dest = Self {
             io_form: self.io_form,
             origin: self.origin.clone(),

@@ -1,24 +1,22 @@
 //! Finding intrinsics by name, as the stored forms need.
 
-use hashbrown::HashMap;
-
 use super::IntrinsicSet;
 use crate::intrinsics::SHARED_SETS;
 
+/// The shared intrinsics, and those of some more sets.
+// No index is built, so that intrinsics which a shader does not use cost it nothing.
 #[derive(Default)]
-pub(crate) struct Catalogue(HashMap<&'static str, (&'static IntrinsicSet, usize)>);
+pub(crate) struct Catalogue<'s>(&'s [&'static IntrinsicSet]);
 
-impl Catalogue {
-    /// The shared intrinsics, and those of `sets`.
-    pub(crate) fn new(sets: &[&'static IntrinsicSet]) -> Self {
-        let members = |&set: &&'static IntrinsicSet| {
-            (0..).zip(set.intrinsics()).map(move |(at, info)| (info.name(), (set, at)))
-        };
-        Self(SHARED_SETS.iter().chain(sets).flat_map(members).collect())
+impl<'s> Catalogue<'s> {
+    pub(crate) fn new(sets: &'s [&'static IntrinsicSet]) -> Self {
+        Self(sets)
     }
 
     /// An intrinsic's set, and its position there.
     pub(crate) fn find(&self, name: &str) -> Option<(&'static IntrinsicSet, usize)> {
-        self.0.get(name).copied()
+        SHARED_SETS.iter().chain(self.0).find_map(|&set| {
+            Some((set, set.intrinsics().iter().position(|info| info.name() == name)?))
+        })
     }
 }

@@ -18,6 +18,7 @@ pub struct Opcode {
 
 impl Opcode {
     /// The position in its set.
+    #[doc(hidden)]
     #[inline]
     pub fn position(self) -> usize {
         self.position.into()
@@ -131,7 +132,7 @@ impl Shader {
 
     /// Whether `inst` belongs to the set whose enum is `E`.
     #[inline]
-    pub fn is_of<E: IntrinsicEnum>(&self, inst: impl Into<Inst>) -> bool {
+    pub(crate) fn is_of<E: IntrinsicEnum>(&self, inst: impl Into<Inst>) -> bool {
         matches!(self.op(inst), Op::Intrinsic(opcode, _)
             if std::ptr::eq(self.intrinsic_set(opcode), E::set()))
     }
@@ -140,17 +141,14 @@ impl Shader {
     #[inline(always)]
     pub fn intrinsic<I: Intrinsic>(&self, inst: impl Into<Inst>) -> Option<I> {
         let inst = inst.into();
-        let Op::Intrinsic(_, indices) = self.op(inst) else { return None };
-        self.is::<I>(inst).then(|| I::decode(&mut self.decoder(inst, indices)))
+        self.is::<I>(inst).then(|| self.decode(inst, |_, decoder| I::decode(decoder)))
     }
 
     /// `inst` as the enum of a set, if it belongs to that set.
     #[inline(always)]
     pub fn intrinsic_of<E: IntrinsicEnum>(&self, inst: impl Into<Inst>) -> Option<E> {
         let inst = inst.into();
-        let Op::Intrinsic(opcode, indices) = self.op(inst) else { return None };
-        self.is_of::<E>(inst)
-            .then(|| E::decode(opcode.position(), &mut self.decoder(inst, indices)))
+        self.is_of::<E>(inst).then(|| self.decode(inst, E::decode))
     }
 
     /// The first index of type `T`, if `inst` is any intrinsic that has one.
@@ -223,7 +221,9 @@ impl Shader {
     }
 
     #[inline]
-    fn decoder(&self, inst: Inst, indices: Indices) -> Decoder<'_> {
-        Decoder { srcs: self.srcs(inst), words: self.words(indices), used: 0 }
+    fn decode<T>(&self, inst: Inst, decode: impl FnOnce(usize, &mut Decoder<'_>) -> T) -> T {
+        let Op::Intrinsic(opcode, indices) = self.op(inst) else { unreachable!("callers check") };
+        let mut decoder = Decoder { srcs: self.srcs(inst), words: self.words(indices), used: 0 };
+        decode(opcode.position(), &mut decoder)
     }
 }

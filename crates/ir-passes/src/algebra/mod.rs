@@ -7,6 +7,7 @@ mod rules;
 mod specialize;
 mod vector;
 
+#[doc(hidden)]
 pub use float_rules::FloatRules;
 pub use invariance::spread_invariance;
 use ir_builder::{Builder, Pass, Progress, Rewrite, fold, rewrite_each};
@@ -49,6 +50,7 @@ pub(crate) const PASSES: &[Pass] = &[
 
 /// Simplifies one instruction at a time. No rewrite makes the code longer.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Algebra {
     floats: FloatRules,
 }

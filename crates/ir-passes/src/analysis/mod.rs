@@ -6,8 +6,6 @@ pub(crate) mod handles;
 pub(crate) mod lists;
 pub(crate) mod regions;
 mod trips;
-mod uses;
 pub(crate) mod writes;
 
-pub use trips::{TripCount, TripCounts};
-pub use uses::UseCounts;
+pub(crate) use trips::{TripCount, TripCounts};

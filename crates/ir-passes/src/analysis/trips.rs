@@ -14,25 +14,24 @@ const MAX_STEPS: usize = 24;
 
 /// The latest point at which a loop ends. Other exits may end it sooner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct TripCount {
+pub(crate) struct TripCount {
     /// How many times it goes back to its start.
-    pub repeats: u32,
+    pub(crate) repeats: u32,
     /// The if that then leaves it.
-    pub test: Label,
+    pub(crate) test: Label,
     /// The value of that if's condition when it does.
-    pub leaves_on: bool,
+    pub(crate) leaves_on: bool,
 }
 
 /// Finds the trip counts of a shader's loops.
-pub struct TripCounts {
+pub(crate) struct TripCounts {
     regions: Regions,
     loops: Vec<Label>,
 }
 
 impl TripCounts {
     /// Indexes the control flow of `shader`.
-    pub fn new(shader: &Shader) -> Self {
+    pub(crate) fn new(shader: &Shader) -> Self {
         let (mut regions, mut loops) = (Regions::default(), Vec::new());
         regions.reset(shader);
         for inst in shader.all_insts() {
@@ -50,7 +49,7 @@ impl TripCounts {
     }
 
     /// The heads of all loops, each after the loops inside it.
-    pub fn loops(&self) -> &[Label] {
+    pub(crate) fn loops(&self) -> &[Label] {
         &self.loops
     }
 
@@ -60,7 +59,7 @@ impl TripCounts {
     }
 
     /// The trip count of the loop `head`, if it is known to repeat at most `limit` times.
-    pub fn get(&self, shader: &Shader, head: Label, limit: u32) -> Option<TripCount> {
+    pub(crate) fn get(&self, shader: &Shader, head: Label, limit: u32) -> Option<TripCount> {
         let (second, end) = (shader.next_label(head), shader.end(head));
         // A test that an earlier `continue` skips says nothing.
         let skips = self.regions.jumps(second).map(|(_, point)| point.position).min();

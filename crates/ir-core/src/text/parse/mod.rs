@@ -67,7 +67,7 @@ pub fn parse(text: &str, sets: &[&'static IntrinsicSet]) -> Result<Shader> {
 #[derive(Default)]
 struct Parser<'t> {
     shader: Shader,
-    intrinsics: Catalogue,
+    intrinsics: Catalogue<'t>,
     structs: HashMap<&'t str, Type>,
     functions: HashMap<&'t str, Function>,
     globals: HashMap<&'t str, Value>,

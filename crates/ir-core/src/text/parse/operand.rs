@@ -172,10 +172,9 @@ impl<'t> Parser<'t> {
             "offset" => Op::Offset,
             "cast" => Op::Cast,
             "address" => Op::Address,
+            _ if let Ok(op) = name.parse() => Op::Alu(op),
             _ if let Some((set, position)) = self.intrinsics.find(name) => return self.intrinsic(line, set, position),
-            _ => Op::Alu(name.parse().map_err(|_| {
-                line.error(format!("`{name}` is not an operation, nor an intrinsic of the sets that the parser was given"))
-            })?),
+            _ => return Err(line.error(format!("`{name}` is not an operation, nor an intrinsic of the sets that the parser was given"))),
         };
         Ok((op, self.values(line)?))
     }

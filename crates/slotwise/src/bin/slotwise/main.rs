@@ -42,3 +42,46 @@ fn main() -> ExitCode {
     }
     shared::console::finish(cli.command.run())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    use super::*;
+
+    /// The most heap that `opt` and `link` take for a batch of `count` folders, each with a pipeline.
+    fn peaks(count: usize) -> [u64; 2] {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = |name| scratch.path().join(name).display().to_string();
+        let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
+        let mut list = String::new();
+        for folder in (0..count).map(|n| format!("in/{}/{}", n / 10, n % 10)) {
+            fs::create_dir_all(scratch.path().join(&folder)).unwrap();
+            for stage in ["lit.vert.spv", "lit.frag.spv"] {
+                fs::copy(examples.join(stage), scratch.path().join(&folder).join(stage)).unwrap();
+            }
+            list += &format!("{folder}/lit.vert.spv {folder}/lit.frag.spv\n");
+        }
+        fs::write(path("list"), &list).unwrap();
+        let peak = |arguments: &[&str]| {
+            let shared = ["-j", "1", "-o", &path("out")];
+            let cli = Cli::parse_from([&["slotwise"], arguments, &shared].concat());
+            allocation_counter::measure(|| cli.command.run().unwrap()).bytes_max
+        };
+        // A list is held whole, as bytes and as text.
+        [
+            peak(&["opt", &path("in")]),
+            peak(&["link", "--batch", &path("list")]) - 2 * list.len() as u64,
+        ]
+    }
+
+    #[test]
+    fn memory_does_not_grow_with_the_number_of_files() {
+        // The first run fills tables that last.
+        let [_, few, many] = [1, 10, 100].map(peaks);
+        for (few, many) in few.into_iter().zip(many) {
+            assert!(many < few + 4096, "{few} bytes for 10 pipelines, and {many} for 100");
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Running `opt` or `compile` on one shader, on a small stack, and counting what that takes.
+
+use std::time::Duration;
+
+use ir_exec::{Pipeline, Verdict};
+use linker::backend::Backend;
+use slotwise::{ForBackend, Module, Options, Target};
+
+const STACK_BYTES: usize = 2 << 20;
+
+/// What is done to a shader.
+#[derive(Clone, Copy, Debug)]
+pub enum Job {
+    /// SPIR-V to SPIR-V.
+    Opt,
+    /// SPIR-V to a target's IR.
+    Compile(Target),
+}
+
+/// What a job took, from the words on.
+#[derive(Clone, Copy, Debug)]
+pub struct Cost {
+    /// CPU time.
+    pub time: Duration,
+    /// The most heap in use at once, in bytes.
+    pub peak: u64,
+    /// All the bytes that were allocated, whether or not they were freed again.
+    pub allocated: u64,
+}
+
+impl Job {
+    /// `opt`, and `compile` for each target.
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::Opt].into_iter().chain(Target::ALL.iter().copied().map(Self::Compile))
+    }
+
+    /// `opt`, or the target's name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Opt => "opt",
+            Self::Compile(target) => target.name(),
+        }
+    }
+
+    /// Does the job. With `verify`, which is not counted, it also compares the result to the input.
+    ///
+    /// # Panics
+    /// If the job fails, or the two are not found alike.
+    pub fn run(self, words: &[u32], verify: bool) -> Cost {
+        let work = Work { words, verify };
+        let run = move || match self {
+            Self::Opt => work.optimize(),
+            Self::Compile(target) => target.dispatch(work),
+        };
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+            thread.spawn_scoped(scope, run).expect("a thread").join().expect("the job succeeds")
+        })
+    }
+}
+
+struct Work<'w> {
+    words: &'w [u32],
+    verify: bool,
+}
+
+impl Work<'_> {
+    fn optimize(self) -> Cost {
+        let (result, cost) = measure(|| slotwise::optimize(self.words, &Options::default()));
+        let result = result.expect("it is optimised");
+        if self.verify {
+            let [first, second] = [self.words, &result].map(read);
+            assert_alike(&Pipeline::of(first.shader()), &Pipeline::of(second.shader()));
+        }
+        cost
+    }
+}
+
+impl ForBackend for Work<'_> {
+    type Output = Cost;
+
+    fn run<B: Backend>(self) -> Cost {
+        let (key, options) = (B::Key::default(), Options::default());
+        let (compiled, cost) = measure(|| slotwise::compile::<B>(&[self.words], &key, &options));
+        let compiled = compiled.expect("it is compiled");
+        if self.verify {
+            let mut first = read(self.words).into_shader();
+            ir_passes::algebra::freeze_spec_constants(&mut first).expect("the defaults are sound");
+            let second = Pipeline::new(&compiled.stages).with_model(B::model(&compiled.layout));
+            assert_alike(&Pipeline::of(&first), &second);
+        }
+        cost
+    }
+}
+
+fn read(words: &[u32]) -> Module {
+    Module::from_words(words).expect("it is SPIR-V")
+}
+
+fn measure<T>(work: impl FnOnce() -> T) -> (T, Cost) {
+    let (started, mut result) = (cpu_time::ThreadTime::now(), None);
+    let heap = allocation_counter::measure(|| result = Some(work()));
+    let cost = Cost { time: started.elapsed(), peak: heap.bytes_max, allocated: heap.bytes_total };
+    (result.expect("the work has run"), cost)
+}
+
+fn assert_alike(first: &Pipeline<'_>, second: &Pipeline<'_>) {
+    let mut options = ir_exec::Options::default();
+    options.seeds = 3;
+    let verdict = ir_exec::compare(first, second, &options);
+    assert!(matches!(verdict, Verdict::Same { .. }), "{verdict:?}");
+}

@@ -1,0 +1,7 @@
+//! Shaders that make compilers go quadratic or overflow their stack, and what they cost slotwise.
+
+mod job;
+mod shapes;
+
+pub use job::{Cost, Job};
+pub use shapes::{SHAPES, Shape};
