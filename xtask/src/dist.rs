@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
 
 use crate::workspace::{self, root};
 
@@ -29,9 +30,14 @@ impl Dist {
         let top = scratch.path().join(&name);
 
         copy(&binary, &top.join(program))?;
-        let tracked = ["ls-files", "--", "README.md", "LICENSE", "docs", "examples"];
-        for file in workspace::run(Command::new("git").current_dir(root()).args(tracked))?.lines() {
-            copy(&root().join(file), &top.join(file))?;
+        for part in ["README.md", "LICENSE", "docs", "examples"] {
+            let entries = WalkDir::new(root().join(part)).follow_links(true).into_iter();
+            for entry in entries.filter_entry(|entry| entry.file_name() != "target") {
+                let path = entry?.into_path();
+                if path.is_file() {
+                    copy(&path, &top.join(path.strip_prefix(root())?))?;
+                }
+            }
         }
         fs::create_dir(top.join("completions"))?;
         for (shell, file) in

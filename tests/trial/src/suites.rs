@@ -56,16 +56,21 @@ fn assert_all_drawn(layout: &impl PipelineLayout) {
     }
 }
 
-/// Generated programs keep their results, with each of `subgroup_sizes` in turn.
-pub fn random_programs<B: Backend>(subgroup_sizes: &[u32]) {
+/// Generated programs keep their results, with each of `subgroup_sizes` in turn. The caller gives the
+/// generators, since a package cannot depend on an unpublished crate outside its tests.
+pub fn random_programs<B: Backend>(
+    compute: fn(u64) -> ir_core::Shader,
+    pipeline: fn(u64) -> Vec<ir_core::Shader>,
+    subgroup_sizes: &[u32],
+) {
     for seed in 0..8 {
         println!("seed {seed}");
         let size = subgroup_sizes.iter().cycle().nth(seed as usize);
         let keyed = |case: Case<B>| {
             size.iter().fold(case, |case, it| case.with(&format!("subgroup_size={it}")))
         };
-        keyed(Case::of(vec![generator::compute(seed)])).checked();
-        keyed(Case::of(generator::pipeline(seed))).both_ways();
+        keyed(Case::of(vec![compute(seed)])).checked();
+        keyed(Case::of(pipeline(seed))).both_ways();
     }
 }
 

@@ -46,7 +46,7 @@ fn a_shifted_export_or_a_wrong_layout_is_caught() {
 
 #[test]
 fn random_programs_keep_their_results() {
-    trial::random_programs::<Aco>(&[32, 64]);
+    trial::random_programs::<Aco>(generator::compute, generator::pipeline, &[32, 64]);
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn a_wrong_layout_is_caught() {
 
 #[test]
 fn random_programs_keep_their_results() {
-    trial::random_programs::<Brw>(&[8, 16, 32]);
+    trial::random_programs::<Brw>(generator::compute, generator::pipeline, &[8, 16, 32]);
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn a_wrong_layout_is_caught() {
 
 #[test]
 fn random_programs_keep_their_results() {
-    trial::random_programs::<Ir3>(&[64]);
+    trial::random_programs::<Ir3>(generator::compute, generator::pipeline, &[64]);
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn a_header_that_lacks_an_output_is_caught() {
 
 #[test]
 fn random_programs_keep_their_results() {
-    trial::random_programs::<Nak>(&[]);
+    trial::random_programs::<Nak>(generator::compute, generator::pipeline, &[]);
 }
 
 #[test]
