@@ -222,7 +222,8 @@ impl Link {
 fn instruction_count(shader: &Shader) -> usize {
     let counts = |&inst: &Inst| match shader.op(inst) {
         Op::If(_) | Op::Loop(_) | Op::Switch(_) => true,
-        op => !op.is_control() && !shader.is::<LoadBarycentric>(inst),
+        Op::Intrinsic(..) => !shader.is::<LoadBarycentric>(inst),
+        op => !op.is_control(),
     };
     shader.all_insts().filter(counts).count()
 }

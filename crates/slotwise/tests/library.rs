@@ -44,7 +44,7 @@ fn unused_resources_can_go_while_stages_are_linked() {
         |text: &str| Module::from_bytes(text.as_bytes()).unwrap().to_words(&options).unwrap();
     let vertex = words(
         "shader vertex
-        spec @unused: u32 = 1 [spec_id=0]
+        spec @unused = 1 [spec_id=0]
         var uniform @a: sampler [set=0, binding=0]
         var uniform @b: sampler [set=0, binding=1]
         var output @out: f32 [location=0]

@@ -80,14 +80,8 @@ impl Bench {
     }
 
     /// The median CPU time of some work in this process, in seconds.
-    fn time(&self, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
-        let runs = (0..self.runs.get()).map(|_| {
-            let started = cpu_time::ThreadTime::now();
-            work().map(|()| started.elapsed())
-        });
-        let mut runs = runs.collect::<Result<Vec<_>>>()?;
-        runs.sort();
-        Ok(runs[runs.len() / 2].as_secs_f64())
+    fn time(&self, work: impl FnMut() -> Result<()>) -> Result<f64> {
+        Ok(times(self.runs.get(), work)?[self.runs.get() / 2])
     }
 
     /// What a driver does for each variant of a shader that it has read and optimised once.
@@ -120,6 +114,17 @@ impl Bench {
         );
         Ok(())
     }
+}
+
+/// The CPU time of each of some runs in this process, in seconds, from the least.
+fn times(runs: usize, mut work: impl FnMut() -> Result<()>) -> Result<Vec<f64>> {
+    let runs = (0..runs).map(|_| {
+        let started = cpu_time::ThreadTime::now();
+        work().map(|()| started.elapsed().as_secs_f64())
+    });
+    let mut runs = runs.collect::<Result<Vec<_>>>()?;
+    runs.sort_by(f64::total_cmp);
+    Ok(runs)
 }
 
 /// A line of a table. `peer` is the time that the speed-up is over.

@@ -7,8 +7,11 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use slotwise::{Options, PipelineList, Target};
 
-use super::{Bench, row};
+use super::{Bench, row, times};
 use crate::workspace;
+
+/// NIR's time for a pipeline is the best of this many runs.
+const NIR_RUNS: usize = 5;
 
 impl Bench {
     pub(super) fn pipelines(&self, slotwise: &Path, list: &Path, out: &Path) -> Result<()> {
@@ -42,13 +45,16 @@ impl Bench {
         let pipelines = lines.iter().map(|line| line.stages.iter().map(read).collect());
         let pipelines: Vec<Vec<_>> = pipelines.collect::<Result<_>>()?;
         let options = Options::default();
-        let seconds = self.time(|| {
-            pipelines.iter().try_for_each(|stages| {
-                black_box(slotwise::link(stages, &options)?);
-                Ok(())
-            })
-        })?;
+        let link = |stages: &Vec<_>| {
+            black_box(slotwise::link(stages, &options)?);
+            Ok(())
+        };
+        let seconds = self.time(|| pipelines.iter().try_for_each(link))?;
         row("read, optimise, link and write, in memory", seconds, None, Some(nir));
+        // `vkjudge time` runs each pipeline several times in a row, which warms the caches.
+        let best = |stages| anyhow::Ok(times(NIR_RUNS, || link(stages))?[0]);
+        let seconds = pipelines.iter().map(best).sum::<Result<f64>>()?;
+        row("the same, timed as NIR is", seconds, None, Some(nir));
         Ok(())
     }
 }
@@ -57,7 +63,8 @@ impl Bench {
 fn time_nir(list: &Path) -> Result<(f64, u64)> {
     let vkjudge = workspace::build("slotwise-judges", "vkjudge", "dev")?;
     let mut command = workspace::judges()?.on_lavapipe(vkjudge);
-    let json = workspace::run(command.args(["time", "--json", "--batch"]).arg(list))?;
+    command.args(["time", "--json", "--runs", &NIR_RUNS.to_string(), "--batch"]).arg(list);
+    let json = workspace::run(&mut command)?;
     let json: serde_json::Value = serde_json::from_str(&json)?;
     let figures = json["totals"]["a_ms"].as_f64().zip(json["summary"]["measured"].as_u64());
     figures.map(|(ms, count)| (ms / 1e3, count)).context("lavapipe compiled no pipeline")

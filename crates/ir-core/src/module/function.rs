@@ -1,7 +1,7 @@
 //! Functions.
 
 use crate::support::handle::handle;
-use crate::{Inst, Insts, Label, Name, Qualifiers, Shader, Type};
+use crate::{Handle, Inst, Insts, Label, Name, Qualifiers, Shader, Type};
 
 handle! {
     /// A function.
@@ -86,6 +86,13 @@ impl Shader {
     #[inline]
     pub fn functions(&self) -> impl Iterator<Item = Function> {
         (0..self.functions.len()).map(Function::at).filter(|&function| !self[function].removed)
+    }
+
+    /// The function that is declared after `function`, or else the first, for a walk that edits.
+    #[inline]
+    pub fn next_function(&self, function: Option<Function>) -> Option<Function> {
+        let rest = function.map_or(0, |function| function.index() + 1)..self.functions.len();
+        rest.map(Function::at).find(|&function| !self[function].removed)
     }
 
     /// Removes the functions that `keep` refuses. Nothing that stays may call them. Returns whether

@@ -117,6 +117,11 @@ impl Shader {
         }
     }
 
+    #[inline]
+    fn interned(&self, ty: Type) -> Option<&TypeKind> {
+        Some(&self.types[ty.interned_index()?])
+    }
+
     /// The handle of a type.
     ///
     /// # Panics
@@ -167,19 +172,19 @@ impl Shader {
     /// The description of `ty`, if it is a pointer.
     #[inline]
     pub fn as_pointer(&self, ty: Type) -> Option<PointerType> {
-        if let TypeKind::Pointer(pointer) = self.kind(ty) { Some(pointer) } else { None }
+        if let TypeKind::Pointer(pointer) = self.interned(ty)? { Some(*pointer) } else { None }
     }
 
     /// The description of `ty`, if it is an array.
     #[inline]
     pub fn as_array(&self, ty: Type) -> Option<ArrayType> {
-        if let TypeKind::Array(array) = self.kind(ty) { Some(array) } else { None }
+        if let TypeKind::Array(array) = self.interned(ty)? { Some(*array) } else { None }
     }
 
     /// The declaration of `ty`, if it is a struct.
     #[inline]
     pub fn as_struct(&self, ty: Type) -> Option<&StructDecl> {
-        if let TypeKind::Struct(handle) = self.kind(ty) { Some(&self[handle]) } else { None }
+        if let TypeKind::Struct(handle) = self.interned(ty)? { Some(&self[*handle]) } else { None }
     }
 
     /// The description of `ty`, if it is an image with or without a sampler.
@@ -216,10 +221,15 @@ impl Shader {
     /// The type of part `index` of `ty`, if it has one.
     #[inline]
     pub fn part_type(&self, ty: Type, index: u32) -> Option<Type> {
-        match self.as_struct(ty) {
-            Some(decl) => decl.members.get(index as usize).map(|member| member.ty),
-            None if self.part_count(ty).is_some_and(|count| index >= count) => None,
-            None => self.element_type(ty),
+        match self.kind(ty) {
+            TypeKind::Vector(scalar, count) if index < count => Some(Type::of(scalar)),
+            TypeKind::Matrix(column, count) if index < count => Some(column),
+            TypeKind::Array(ArrayType { length: Length::Fixed(count), .. }) if index >= count => {
+                None
+            }
+            TypeKind::Array(array) => Some(array.element),
+            TypeKind::Struct(handle) => Some(self[handle].members.get(index as usize)?.ty),
+            _ => None,
         }
     }
 

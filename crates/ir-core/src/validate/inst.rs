@@ -11,14 +11,16 @@ impl Shader {
     pub fn check_types(&self, inst: impl Into<Inst>) -> Result<(), &'static str> {
         let inst = inst.into();
         let (op, ty, count) = (self.op(inst), self.ty(inst), self.srcs(inst).len());
+        if let Op::Intrinsic(..) = op {
+            return self.check_intrinsic(inst);
+        }
         let mut srcs = [Type::VOID; 4];
         for (slot, src) in srcs.iter_mut().zip(self.srcs(inst)) {
             *slot = self.ty(src);
         }
         let [a, b, ..] = srcs;
-        let index = b.is_int() && b.is_scalar();
+        let index = || b.is_int() && b.is_scalar();
         let (expected, fits) = match op {
-            Op::Intrinsic(..) => return self.check_intrinsic(inst),
             Op::Alu(alu) => (alu.arity(), alu::fits(self, alu, ty, &srcs[..alu.arity()])),
             Op::Construct => (count, self.fills(inst, true)),
             Op::Composite => {
@@ -53,8 +55,8 @@ impl Shader {
                     Some(self.as_struct(whole)?.members.get(member as usize)?.ty)
                 }),
             ),
-            Op::Element => (2, index && self.steps(a, ty, |whole| self.element_type(whole))),
-            Op::Offset => (2, index && self.steps(a, ty, Some)),
+            Op::Element => (2, index() && self.steps(a, ty, |whole| self.element_type(whole))),
+            Op::Offset => (2, index() && self.steps(a, ty, Some)),
             Op::Cast => (
                 1,
                 self.as_pointer(ty).is_some() && (is_address(a) || self.as_pointer(a).is_some()),

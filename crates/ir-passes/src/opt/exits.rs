@@ -16,7 +16,9 @@ use crate::function::MAX_NESTING;
 pub fn nest_early_exits(shader: &mut Shader) -> Progress {
     let mut progress = Progress::Unchanged;
     let mut nester = Nester::default();
-    for function in shader.functions().collect::<Vec<_>>() {
+    let mut done = None;
+    while let Some(function) = shader.next_function(done) {
+        done = Some(function);
         nester.survey(shader, function);
         let mut inst = shader.body_start(function);
         while inst != shader.body_end(function) {

@@ -60,12 +60,22 @@ impl Survey {
     pub(super) fn take(&mut self, shader: &mut Shader) -> Progress {
         self.locals.clear();
         self.uses.clear();
-        self.uses.reserve(shader.inst_bound().min(256));
         self.has_blocks = false;
+        // Once locals have become values, later surveys have only the blocks to find.
+        let has_locals = shader.all_insts().map(|inst| shader.op(inst)).any(|op| {
+            self.has_blocks |= matches!(op, Op::Block(_));
+            matches!(op, Op::Local(_))
+        });
+        if !has_locals && shader.functions().nth(1).is_none() {
+            return Progress::Unchanged;
+        }
+        self.uses.reserve(shader.inst_bound().min(256));
         self.regions.reset(shader);
         self.roots.reset(shader.inst_bound());
         let mut progress = Progress::Unchanged;
-        for function in shader.functions().collect::<Vec<_>>() {
+        let mut done = None;
+        while let Some(function) = shader.next_function(done) {
+            done = Some(function);
             let mut next = Some(shader.body_start(function));
             while let Some(mut inst) = next {
                 if let Some(copy) = shader.intrinsic::<CopyDeref>(inst)

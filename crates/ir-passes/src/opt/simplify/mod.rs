@@ -16,7 +16,7 @@ mod sink;
 
 use ir_builder::{Progress, Rewrite, fold};
 use ir_core::intrinsics::Load;
-use ir_core::{AluOp, Function, Inst, Label, Op, Scalar, Shader, Table, Traits, Type, Value};
+use ir_core::{AluOp, Inst, Label, Op, Scalar, Shader, Table, Traits, Type, Value};
 
 use self::numbering::Context;
 pub(super) use self::place::overlays_others;
@@ -81,14 +81,15 @@ impl Simplifier {
         self.depths.reset(shader.label_bound());
         self.jumps.reset(shader.label_bound());
         self.seen = Seen::default();
-        let functions: Vec<Function> = shader.functions().collect();
         self.numbering.reset(shader.inst_bound());
         self.walks = self.walks.saturating_add(1);
         let algebra = Algebra::new(shader, options.exact);
         let fuel = if options.restructure { shader.inst_bound() * REWRITES_PER_INST } else { 0 };
         let mut walk = Walk { shader, state: self, options, algebra, fuel, changed: false };
         let mut srcs = std::mem::take(&mut walk.state.srcs);
-        for function in functions {
+        let mut done = None;
+        while let Some(function) = walk.shader.next_function(done) {
+            done = Some(function);
             let mut next = Some(walk.shader.body_start(function));
             while let Some(inst) = next {
                 next = walk.visit(inst, &mut srcs);
