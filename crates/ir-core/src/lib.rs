@@ -26,6 +26,7 @@ mod copy;
 pub mod intrinsic;
 pub mod intrinsics;
 mod io;
+pub mod limits;
 mod module;
 mod support;
 pub mod text;

@@ -33,3 +33,15 @@ fn a_changed_byte_is_refused_or_gives_a_sound_shader() {
         }
     }
 }
+
+#[test]
+fn an_error_names_the_byte_or_the_record() {
+    let error = |bytes: &[u8]| read(bytes, &[]).unwrap_err().to_string();
+    let longer = format!("byte {}: more follows", BYTES.len());
+    assert!(error(&[BYTES, &[0]].concat()).contains(&longer));
+
+    let mut shader = ir_core::text::parse("fn @main() {\nnop\nreturn\n}", &[]).unwrap();
+    let main = shader.functions().next().unwrap();
+    shader[main].result = ir_core::Type::U32;
+    assert!(error(&write(&shader)).starts_with("function 0, step 1: `return()"));
+}

@@ -22,6 +22,27 @@ fn a_mark_crlf_tabs_and_comments_change_nothing() {
 }
 
 #[test]
+fn a_bare_carriage_return_ends_a_line() {
+    assert_eq!(reprint(&SAMPLE.replace('\n', " ; note\r")), SAMPLE);
+    assert_eq!(parse("\r\r\n\nnonsense", &[]).unwrap_err().line(), 4);
+}
+
+#[test]
+fn a_broken_declaration_is_found_on_its_own_line() {
+    for declaration in [
+        "var private @a: u32 = 1.0",
+        "var private @a: array<u32, 0>",
+        "struct $A {\na: void\n}",
+        "keep 1",
+        "entry vertex \"main\" @main(1)",
+        "fn @f() {\ncall @f\n}",
+    ] {
+        let error = parse(&format!("fn @main() {{\n}}\n{declaration}"), &[]).unwrap_err();
+        assert_eq!(error.line(), 3, "{error}");
+    }
+}
+
+#[test]
 fn no_cut_or_gap_in_the_text_panics() {
     let places: Vec<_> = SAMPLE.char_indices().map(|(at, _)| at).step_by(3).collect();
     let texts = places
@@ -56,8 +77,11 @@ fn errors_name_the_line_and_the_rule() {
 
 #[test]
 fn deep_control_flow_needs_no_stack_and_deep_types_are_refused() {
-    let nested =
-        format!("fn @main() {{\n{}{}}}", "if true {\n".repeat(20_000), "}\n".repeat(20_000));
+    let nested = format!(
+        "io driver\nfn @main() {{\n{}{}}}",
+        "if true {\n".repeat(20_000),
+        "}\n".repeat(20_000)
+    );
     assert_eq!(reprint(&nested).matches("if true").count(), 20_000);
     let deep = format!("var private @a: {}u32{}", "array<".repeat(5000), ", 1>".repeat(5000));
     assert!(parse(&deep, &[]).unwrap_err().message().contains("limit of 255"));

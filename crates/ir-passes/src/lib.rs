@@ -23,6 +23,7 @@
 pub mod algebra;
 pub mod analysis;
 pub mod function;
+mod growth;
 pub mod io;
 #[cfg(feature = "legacy_io")]
 pub mod legacy_io;

@@ -16,6 +16,9 @@ pub enum Error {
     /// The input is binary IR that is damaged, or too new.
     #[error(transparent)]
     Binary(#[from] ir_core::binary::ReadError),
+    /// The input is larger than any that is read.
+    #[error(transparent)]
+    TooLarge(#[from] ir_core::limits::PastLimit),
     /// The IR cannot be written as SPIR-V.
     #[error(transparent)]
     Write(#[from] ir_spirv::WriteError),

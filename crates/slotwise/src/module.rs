@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use ir_builder::Observer;
-use ir_core::{EntryPoint, Shader, Stage, binary, text};
+use ir_core::{EntryPoint, Shader, Stage, binary, limits, text};
 
 use crate::{Error, Options, intrinsic_sets};
 
@@ -37,6 +37,7 @@ impl Module {
 
     /// Reads a file's contents: SPIR-V in either byte order, text IR or binary IR.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        limits::BYTES.check(bytes.len())?;
         if binary::is_binary(bytes) {
             return Ok(binary::read(bytes, &intrinsic_sets())?.into());
         }
@@ -140,7 +141,7 @@ pub(crate) fn decode_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
 }
 
 fn is_meant_as_ir(text: &str) -> bool {
-    text.lines().any(|line| {
+    text.split(['\n', '\r']).any(|line| {
         let mut words = line.split_whitespace();
         match (words.next(), words.next()) {
             (Some("slotwise-ir" | "shader"), _) => true,

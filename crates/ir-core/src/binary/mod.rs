@@ -2,11 +2,15 @@
 //!
 //! It holds what the text form holds, and is smaller and quicker to read.
 
+mod place;
 mod read;
 mod schema;
 mod write;
 
+use serde::Deserialize;
+
 use crate::intrinsic::IntrinsicSet;
+use crate::limits::{self, PastLimit};
 use crate::{Shader, UnknownWord, ValidationError};
 
 const MAGIC: &[u8; 4] = b"SWIR";
@@ -30,6 +34,9 @@ pub enum ReadError {
     /// They name an intrinsic that is in none of the sets.
     #[error("the intrinsic {0:?} is in none of the sets that the reader was given")]
     UnknownIntrinsic(String),
+    /// There are too many of them.
+    #[error(transparent)]
+    TooLarge(#[from] PastLimit),
     /// They hold a shader that breaks a rule.
     #[error(transparent)]
     Invalid(#[from] ValidationError),
@@ -57,14 +64,21 @@ pub fn read(bytes: &[u8], sets: &[&'static IntrinsicSet]) -> Result<Shader, Read
     let rest = bytes.strip_prefix(MAGIC).ok_or(ReadError::NotBinaryIr)?;
     let (version, rest) =
         rest.split_first_chunk().ok_or_else(|| read::damaged("it ends in its header"))?;
-    let (module, extra) = match u32::from_le_bytes(*version) {
-        VERSION => postcard::take_from_bytes(rest).map_err(read::damaged)?,
-        other => return Err(ReadError::Version(other)),
-    };
-    if !extra.is_empty() {
-        return Err(read::damaged("bytes follow its end"));
+    let version = u32::from_le_bytes(*version);
+    if version != VERSION {
+        return Err(ReadError::Version(version));
     }
-    let shader = read::module(&module, sets)?;
-    shader.validate()?;
-    Ok(shader)
+    limits::BYTES.check(bytes.len())?;
+    let mut records = postcard::Deserializer::from_bytes(rest);
+    let module = schema::Module::deserialize(&mut records);
+    let left = records.finalize().map_or(0, <[u8]>::len);
+    let at = bytes.len() - left;
+    Err(read::damaged(match module {
+        Ok(module) if left == 0 => return read::module(&module, sets),
+        Ok(_) => format!("byte {at}: more follows its end"),
+        Err(postcard::Error::DeserializeUnexpectedEnd) => {
+            format!("byte {at}: it is truncated, or a count is too large")
+        }
+        Err(_) => format!("byte {at}: no record can hold this"),
+    }))
 }

@@ -3,9 +3,11 @@
 use std::str::FromStr;
 
 use super::ReadError;
+use super::place::Place;
 use super::schema::{self as stored, Action, Declaration, Operation, Text};
 use crate::intrinsic::{Catalogue, IndexWords, IntrinsicSet};
 use crate::text::literal::parse_numeric_type;
+use crate::validate::Places;
 use crate::{
     Attrs, Construct, Effects, EntryPoint, ExecMode, ExecModeKind, Function, ImageFormat,
     ImageType, Inst, Label, Lanes, Length, Member, Name, Op, OpaqueDecl, OpaqueOperand, Parameter,
@@ -13,6 +15,9 @@ use crate::{
 };
 
 type Result<T> = std::result::Result<T, ReadError>;
+
+/// Every flag of a set, spelt out together, is shorter.
+const LONGEST_WORD: usize = 512;
 
 pub(super) fn damaged(cause: impl ToString) -> ReadError {
     ReadError::Damaged(cause.to_string())
@@ -36,43 +41,81 @@ struct Reader<'m> {
     ops: Vec<Op>,
     types: Vec<Type>,
     values: Vec<Value>,
+    /// The record that is being read.
+    place: Place,
+    places: Places<Place>,
 }
 
 pub(super) fn module(module: &stored::Module, sets: &[&'static IntrinsicSet]) -> Result<Shader> {
     let strings: Vec<_> = module.strings.iter().map(String::as_str).collect();
     let mut reader = Reader { names: vec![None; strings.len()], strings, ..Reader::default() };
-    reader.header(&module.header)?;
-    for record in &module.structs {
-        let name = reader.name(record.name)?;
-        reader.structs.push(reader.shader.add_struct(name));
-    }
-    for record in &module.functions {
-        let name = reader.name(record.name)?;
-        reader.functions.push(reader.shader.add_function(name));
-    }
-    let catalogue = Catalogue::new(sets);
-    reader.ops = module
-        .operations
-        .iter()
-        .map(|record| reader.operation(record, &catalogue))
-        .collect::<Result<_>>()?;
-    module.declarations.iter().try_for_each(|record| reader.declaration(record))?;
-    for (record, (handle, _)) in module.structs.iter().zip(reader.structs.clone()) {
-        reader.shader[handle].attrs = reader.attrs(&record.attrs)?;
-        reader.shader[handle].members =
-            record.members.iter().map(|member| reader.field(member)).collect::<Result<_>>()?;
-    }
-    reader.shader.kept = reader.lookup(&module.kept)?.to_vec();
-    module.entry_points.iter().try_for_each(|record| reader.entry_point(record))?;
-    for (record, function) in module.functions.iter().zip(reader.functions.clone()) {
-        reader.function(record, function)?;
-    }
+    reader.module(module, sets).map_err(|error| match error {
+        ReadError::Damaged(cause) => damaged(format_args!("{}: {cause}", reader.place)),
+        other => other,
+    })?;
+    reader.shader.validate_stored().map_err(|error| match reader.places.of(error.culprit) {
+        Some(place) => error.found_in(place),
+        None => error,
+    })?;
     Ok(reader.shader)
 }
 
-impl Reader<'_> {
+impl<'m> Reader<'m> {
+    fn module(&mut self, module: &stored::Module, sets: &[&'static IntrinsicSet]) -> Result<()> {
+        self.header(&module.header)?;
+        self.each("struct", &module.structs, |reader, _, record| {
+            let name = reader.name(record.name)?;
+            let (handle, ty) = reader.shader.add_struct(name);
+            reader.places.types[ty] = Some(reader.place);
+            reader.structs.push((handle, ty));
+            Ok(())
+        })?;
+        self.each("function", &module.functions, |reader, _, record| {
+            reader
+                .name(record.name)
+                .map(|name| reader.functions.push(reader.shader.add_function(name)))
+        })?;
+        let catalogue = Catalogue::new(sets);
+        self.each("operation", &module.operations, |reader, _, record| {
+            reader.operation(record, &catalogue).map(|op| reader.ops.push(op))
+        })?;
+        self.each("declaration", &module.declarations, |reader, _, it| reader.declaration(it))?;
+        self.each("struct", &module.structs, |reader, position, record| {
+            let (handle, _) = reader.structs[position];
+            reader.shader[handle].attrs = reader.attrs(&record.attrs)?;
+            reader.shader[handle].members =
+                record.members.iter().map(|member| reader.field(member)).collect::<Result<_>>()?;
+            Ok(())
+        })?;
+        self.each("kept value", &module.kept, |reader, _, &id| {
+            reader.places.kept.push(reader.place);
+            pick(&reader.values, id).map(|note| reader.shader.kept.push(note))
+        })?;
+        self.each("entry point", &module.entry_points, |reader, _, it| reader.entry_point(it))?;
+        self.each("function", &module.functions, Self::function)
+    }
+
+    /// Reads a list, and keeps track of which record is to blame.
+    fn each<T>(
+        &mut self,
+        list: &'static str,
+        records: &[T],
+        mut read: impl FnMut(&mut Self, usize, &T) -> Result<()>,
+    ) -> Result<()> {
+        records.iter().enumerate().try_for_each(|(position, record)| {
+            self.place = Place::Item(list, position);
+            read(self, position, record)
+        })
+    }
+
+    /// A string that is parsed at each use, and so may not be long.
+    fn spelling(&self, text: Text) -> Result<&'m str> {
+        let word = pick(&self.strings, text)?;
+        if word.len() > LONGEST_WORD { Err(damaged("a word is too long")) } else { Ok(word) }
+    }
+
     fn word<T: FromStr<Err = UnknownWord>>(&self, text: Text) -> Result<T> {
-        Ok(pick(&self.strings, text)?.parse()?)
+        Ok(self.spelling(text)?.parse()?)
     }
 
     fn name(&mut self, text: Text) -> Result<Name> {
@@ -124,7 +167,12 @@ impl Reader<'_> {
 
     fn declaration(&mut self, record: &Declaration) -> Result<()> {
         let value = match *record {
-            Declaration::Type(ref record) => return self.ty(record).map(|ty| self.types.push(ty)),
+            Declaration::Type(ref record) => {
+                let ty = self.ty(record)?;
+                self.places.types[ty].get_or_insert(self.place);
+                self.types.push(ty);
+                return Ok(());
+            }
             Declaration::Constant { scalar, bits } => {
                 let scalar: crate::Scalar = self.word(scalar)?;
                 self.shader.constant(scalar, bits)
@@ -151,6 +199,7 @@ impl Reader<'_> {
                 self.shader.global(op, ty, &srcs)
             }
         };
+        self.places.insts[value.inst()].get_or_insert(self.place);
         self.values.push(value);
         Ok(())
     }
@@ -159,7 +208,7 @@ impl Reader<'_> {
         let kind = match *record {
             stored::Type::Void => TypeKind::Void,
             stored::Type::Numeric(name) => {
-                return parse_numeric_type(pick(&self.strings, name)?)
+                return parse_numeric_type(self.spelling(name)?)
                     .ok_or_else(|| damaged("a type is misspelt"));
             }
             stored::Type::Array { element, ref length, stride } => {
@@ -203,7 +252,7 @@ impl Reader<'_> {
 
     fn operation(&mut self, record: &Operation, catalogue: &Catalogue) -> Result<Op> {
         let among = |ops: &[Op], name| {
-            pick(&self.strings, name)
+            self.spelling(name)
                 .map(|name| ops.iter().copied().find(|&op| self.shader.name_of(op) == name))
         };
         Ok(match *record {
@@ -271,20 +320,19 @@ impl Reader<'_> {
         optional_srcs: &[Text],
         indices: &[(Text, Text)],
     ) -> Result<Op> {
-        let name = pick(&self.strings, name)?;
+        let name = self.spelling(name)?;
         let (set, position) =
             catalogue.find(name).ok_or_else(|| ReadError::UnknownIntrinsic(name.to_owned()))?;
         let (info, mut words) = (&set.intrinsics()[position], IndexWords::default());
         for &src in optional_srcs {
-            let bit = info.optional_position(pick(&self.strings, src)?);
+            let bit = info.optional_position(self.spelling(src)?);
             words[0] |=
                 1 << bit.ok_or_else(|| damaged(format!("`{name}` has an unknown source")))?;
         }
         let mut given = Vec::new();
         for &(key, text) in indices {
-            given.push(pick(&self.strings, key)?);
-            let parsed =
-                info.parse_index(given[given.len() - 1], pick(&self.strings, text)?, &mut words);
+            given.push(self.spelling(key)?);
+            let parsed = info.parse_index(given[given.len() - 1], self.spelling(text)?, &mut words);
             parsed.map_err(|error| damaged(error.escape_debug()))?;
         }
         info.check_given(&given).map_err(damaged)?;
@@ -305,10 +353,13 @@ impl Reader<'_> {
         entry.workgroup_size =
             record.workgroup_size.map(|size| pick(&self.values, size)).transpose()?;
         self.shader.entry_points.push(entry);
+        self.places.entry_points.push(self.place);
         Ok(())
     }
 
-    fn function(&mut self, record: &stored::Function, function: Function) -> Result<()> {
+    fn function(&mut self, position: usize, record: &stored::Function) -> Result<()> {
+        let function = self.functions[position];
+        self.places.functions[function] = Some(self.place);
         for param in &record.params {
             let Member { name, ty, attrs } = self.field(param)?;
             self.shader[function].params.push(Parameter { name, ty, qualifiers: attrs.qualifiers });
@@ -317,8 +368,10 @@ impl Reader<'_> {
         self.shader[function].flags = self.word(record.flags)?;
         let (globals, last) = (self.values.len(), self.shader.body_end(function));
         let (mut cursor, mut labels) = (last, Vec::new());
-        for step in &record.steps {
+        for (number, step) in record.steps.iter().enumerate() {
+            self.place = Place::Step { function: position, step: number };
             let inst = self.action(&step.action, cursor, last, &mut labels)?;
+            self.places.insts[inst] = Some(self.place);
             cursor = self.shader.after(inst);
             if let Some(flags) = step.flags {
                 self.shader.set_flags(inst, self.word(flags)?);
@@ -357,7 +410,7 @@ impl Reader<'_> {
                 ));
             }
             Action::Open { kind, cases, marker } => {
-                let kind = Construct::named(pick(&self.strings, *kind)?)
+                let kind = Construct::named(self.spelling(*kind)?)
                     .filter(|&kind| kind == Construct::Switch || cases.is_empty());
                 let head = self.shader.insert_construct(
                     cursor,

@@ -23,6 +23,10 @@ crate::symbols! {
         Float = "a float",
         /// A float scalar or vector.
         Floats = "a float scalar or vector",
+        /// What memory can hold: no `bool`.
+        Numbers = "an integer or float scalar or vector",
+        /// A bit for each invocation.
+        Ballot = "up to 128 bits in 32-bit or 64-bit integers",
         /// One 32-bit integer.
         U32 = "a 32-bit integer",
         /// Two 32-bit integers.
@@ -63,6 +67,12 @@ impl Class {
             Self::Ints => ty.is_int() && ty.is_scalar_or_vector(),
             Self::Float => ty.is_float() && ty.is_scalar(),
             Self::Floats => ty.is_float() && ty.is_scalar_or_vector(),
+            Self::Numbers => ty.is_scalar_or_vector() && !ty.is_bool(),
+            Self::Ballot => {
+                Self::Ints.admits(shader, ty)
+                    && ty.bits() >= 32
+                    && ty.bits() * ty.components() <= 128
+            }
             Self::U32 => ty.is_int() && exactly(32, 1),
             Self::U32x2 => ty.is_int() && exactly(32, 2),
             Self::U32x4 => ty.is_int() && exactly(32, 4),

@@ -28,7 +28,7 @@ crate::intrinsics! {
             /// How far past `base` it can read.
             range: u32,
         },
-        result: Vector,
+        result: Numbers,
         reads: [UNIFORM],
         flags: [CAN_ELIMINATE, CAN_REORDER],
     }
@@ -47,7 +47,7 @@ crate::intrinsics! {
             /// How the access behaves.
             access: Access,
         },
-        result: Vector,
+        result: Numbers,
         reads: [UBO],
         flags: [CAN_ELIMINATE, CAN_REORDER],
     }
@@ -66,7 +66,7 @@ crate::intrinsics! {
             /// How the access behaves.
             access: Access,
         },
-        result: Vector,
+        result: Numbers,
         reads: [SSBO],
         flags: [CAN_ELIMINATE],
     }
@@ -75,7 +75,7 @@ crate::intrinsics! {
     store_ssbo => StoreSsbo {
         srcs: {
             /// What to write.
-            value: Vector,
+            value: Numbers,
             /// The buffer's index.
             buffer: U32,
             /// The offset in bytes.
@@ -104,7 +104,7 @@ crate::intrinsics! {
             /// How the access behaves.
             access: Access,
         },
-        result: Vector,
+        result: Numbers,
         reads: [SHARED],
         flags: [CAN_ELIMINATE],
     }
@@ -113,7 +113,7 @@ crate::intrinsics! {
     store_shared => StoreShared {
         srcs: {
             /// What to write.
-            value: Vector,
+            value: Numbers,
             /// The offset in bytes.
             offset: U32,
         },
@@ -140,7 +140,7 @@ crate::intrinsics! {
             /// How the access behaves.
             access: Access,
         },
-        result: Vector,
+        result: Numbers,
         reads: [FUNCTION],
         flags: [CAN_ELIMINATE, DIVERGENT],
     }
@@ -149,7 +149,7 @@ crate::intrinsics! {
     store_scratch => StoreScratch {
         srcs: {
             /// What to write.
-            value: Vector,
+            value: Numbers,
             /// The offset in bytes.
             offset: U32,
         },
@@ -176,7 +176,7 @@ crate::intrinsics! {
             /// How the access behaves.
             access: Access,
         },
-        result: Vector,
+        result: Numbers,
         reads: [GLOBAL],
         flags: [CAN_ELIMINATE],
     }
@@ -185,7 +185,7 @@ crate::intrinsics! {
     store_global => StoreGlobal {
         srcs: {
             /// What to write.
-            value: Vector,
+            value: Numbers,
             /// The address.
             address: U64,
         },
@@ -212,7 +212,7 @@ crate::intrinsics! {
             /// How the access behaves.
             access: Access,
         },
-        result: Vector,
+        result: Numbers,
         reads: [TASK_PAYLOAD],
         flags: [CAN_ELIMINATE],
     }
@@ -221,7 +221,7 @@ crate::intrinsics! {
     store_task_payload => StoreTaskPayload {
         srcs: {
             /// What to write.
-            value: Vector,
+            value: Numbers,
             /// The offset in bytes.
             offset: U32,
         },
@@ -246,7 +246,7 @@ crate::intrinsics! {
             /// The alignment of the offset or address.
             align: Align,
         },
-        result: Vector,
+        result: Numbers,
         reads: [PUSH_CONSTANT],
         flags: [CAN_ELIMINATE, CAN_REORDER],
     }
@@ -261,7 +261,7 @@ crate::intrinsics! {
             /// The alignment of the offset or address.
             align: Align,
         },
-        result: Vector,
+        result: Numbers,
         flags: [CAN_ELIMINATE, CAN_REORDER],
     }
 
@@ -319,7 +319,7 @@ crate::intrinsics! {
         },
         optional: {
             /// The operand.
-            data: Vector,
+            data: Numbers,
             /// What compare-and-swap expects.
             compare: Scalar,
         },
@@ -346,7 +346,7 @@ crate::intrinsics! {
         },
         optional: {
             /// The operand.
-            data: Vector,
+            data: Numbers,
             /// What compare-and-swap expects.
             compare: Scalar,
         },
@@ -373,7 +373,7 @@ crate::intrinsics! {
         },
         optional: {
             /// The operand.
-            data: Vector,
+            data: Numbers,
             /// What compare-and-swap expects.
             compare: Scalar,
         },
@@ -400,7 +400,7 @@ crate::intrinsics! {
         },
         optional: {
             /// The operand.
-            data: Vector,
+            data: Numbers,
             /// What compare-and-swap expects.
             compare: Scalar,
         },
@@ -427,7 +427,7 @@ crate::intrinsics! {
         },
         optional: {
             /// The operand.
-            data: Vector,
+            data: Numbers,
             /// What compare-and-swap expects.
             compare: Scalar,
         },

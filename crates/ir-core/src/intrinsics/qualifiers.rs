@@ -202,7 +202,12 @@ impl AtomicOp {
             && compare.map(|compare| shader.ty(compare))
                 == (self == Self::CompareSwap).then_some(ty)
             && result == if self == Self::Store { Type::VOID } else { ty }
-            && ty.is_scalar_or_vector();
+            && ty.is_scalar_or_vector()
+            && match self {
+                Self::Load | Self::Store | Self::Exchange | Self::CompareSwap => !ty.is_bool(),
+                Self::FAdd | Self::FMin | Self::FMax => ty.is_float(),
+                _ => ty.is_int(),
+            };
         if fits { Ok(()) } else { Err("its data, comparand and result do not suit its operation") }
     }
 }

@@ -56,6 +56,10 @@ crate::symbols! {
     }
 }
 
+fn is_stream(stream: u32) -> Result<(), &'static str> {
+    require(stream < 4, "its stream is past the limit of 4 geometry streams")
+}
+
 crate::intrinsics! {
     /// System values, and what only fragment, geometry, task or mesh shaders do.
     pub static STAGE: StageOp = "stage";
@@ -112,6 +116,7 @@ crate::intrinsics! {
         result: Ints,
         reads: [VISIBLE],
         flags: [CAN_ELIMINATE, DIVERGENT],
+        check: |_, _, ty| require(ty.bits() >= 32 && ty.bits() * ty.components() == 64, "its result is not 64 bits"),
     }
 
     /// Ends the invocation, and drops its fragment.
@@ -185,6 +190,7 @@ crate::intrinsics! {
         },
         reads: [OUTPUT],
         writes: [OUTPUT],
+        check: |_, it, _| is_stream(it.stream),
     }
 
     /// Ends the current strip.
@@ -194,6 +200,7 @@ crate::intrinsics! {
             stream: u32,
         },
         reads: [OUTPUT],
+        check: |_, it, _| is_stream(it.stream),
     }
 
     /// `emit_vertex`, told which vertex it emits.
@@ -208,6 +215,7 @@ crate::intrinsics! {
         },
         reads: [OUTPUT],
         writes: [OUTPUT],
+        check: |_, it, _| is_stream(it.stream),
     }
 
     /// `end_primitive`, told how many vertices came before.
@@ -221,6 +229,7 @@ crate::intrinsics! {
             stream: u32,
         },
         reads: [OUTPUT],
+        check: |_, it, _| is_stream(it.stream),
     }
 
     /// Says how many vertices a stream got, as the shader ends.
@@ -234,6 +243,7 @@ crate::intrinsics! {
             stream: u32,
         },
         reads: [OUTPUT],
+        check: |_, it, _| is_stream(it.stream),
     }
 
     /// Says how large the mesh is, before any of it is written.

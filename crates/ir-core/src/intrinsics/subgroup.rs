@@ -87,6 +87,26 @@ crate::symbols! {
     }
 }
 
+impl VoteKind {
+    fn suits(self, ty: Type) -> bool {
+        match self {
+            Self::Any | Self::All => ty == Type::BOOL,
+            Self::FloatEqual => ty.is_float(),
+            Self::IntEqual => !ty.is_float(),
+        }
+    }
+}
+
+impl ReduceOp {
+    fn suits(self, ty: Type) -> bool {
+        match self {
+            Self::FAdd | Self::FMul | Self::FMin | Self::FMax => ty.is_float(),
+            Self::And | Self::Or | Self::Xor => !ty.is_float(),
+            _ => ty.is_int(),
+        }
+    }
+}
+
 fn same_type(shader: &Shader, value: Value, result: Type) -> Result<(), &'static str> {
     require(shader.ty(value) == result, "its result and its value differ in type")
 }
@@ -119,6 +139,7 @@ crate::intrinsics! {
         },
         result: Bool,
         flags: [CAN_ELIMINATE, CONVERGENT, UNIFORM],
+        check: |s, it, _| require(it.kind.suits(s.ty(it.value)), "its value does not suit its kind"),
     }
 
     /// A bit for each active invocation whose condition holds.
@@ -127,7 +148,7 @@ crate::intrinsics! {
             /// This invocation's vote.
             condition: Bool,
         },
-        result: Ints,
+        result: Ballot,
         flags: [CAN_ELIMINATE, CONVERGENT, UNIFORM],
     }
 
@@ -135,7 +156,7 @@ crate::intrinsics! {
     inverse_ballot => InverseBallot {
         srcs: {
             /// A bit for each invocation.
-            ballot: Ints,
+            ballot: Ballot,
         },
         result: Bool,
         flags: [CAN_ELIMINATE, CONVERGENT, DIVERGENT],
@@ -145,7 +166,7 @@ crate::intrinsics! {
     ballot_bit_extract => BallotBitExtract {
         srcs: {
             /// A bit for each invocation.
-            ballot: Ints,
+            ballot: Ballot,
             /// The invocation's number in the subgroup.
             lane: Int,
         },
@@ -157,7 +178,7 @@ crate::intrinsics! {
     ballot_bit_count => BallotBitCount {
         srcs: {
             /// A bit for each invocation.
-            ballot: Ints,
+            ballot: Ballot,
         },
         indices: {
             /// Which invocations count.
@@ -171,7 +192,7 @@ crate::intrinsics! {
     ballot_find_lsb => BallotFindLsb {
         srcs: {
             /// A bit for each invocation.
-            ballot: Ints,
+            ballot: Ballot,
         },
         result: Int,
         flags: [CAN_ELIMINATE, CAN_REORDER],
@@ -181,7 +202,7 @@ crate::intrinsics! {
     ballot_find_msb => BallotFindMsb {
         srcs: {
             /// A bit for each invocation.
-            ballot: Ints,
+            ballot: Ballot,
         },
         result: Int,
         flags: [CAN_ELIMINATE, CAN_REORDER],
@@ -272,6 +293,10 @@ crate::intrinsics! {
         },
         result: Vector,
         flags: [CAN_ELIMINATE, CONVERGENT, DIVERGENT],
-        check: |s, it, ty| same_type(s, it.value, ty),
+        check: |s, it, ty| {
+            require(it.op.suits(ty), "its value does not suit its operation")?;
+            require(it.cluster == 0 || it.cluster.is_power_of_two(), "its cluster is not a power of two")?;
+            same_type(s, it.value, ty)
+        },
     }
 }

@@ -77,7 +77,9 @@ impl<'s> Bodies<'s> {
             let declared = shader[function].params.get(index as usize).map(|param| param.ty);
             require(declared == Some(shader.ty(inst)), "the function has no such parameter")?;
         }
-        self.define(inst.value());
+        if shader.ty(inst) != Type::VOID || matches!(op, Op::Opaque(_)) {
+            self.define(inst.value());
+        }
         Ok(())
     }
 

@@ -88,7 +88,7 @@ impl Shader {
                 )?;
                 (count, true)
             }
-            Op::Return => (count.min(1), true),
+            Op::Return => (count.min(1), count == 0 || a != Type::VOID),
             _ => (0, true),
         };
         require(count == expected, "it has the wrong number of sources")?;

@@ -2,10 +2,17 @@
 
 mod alu;
 mod body;
+mod cycles;
 mod inst;
 mod module;
+mod places;
+mod size;
 
-use crate::{Inst, Shader};
+use std::fmt::Display;
+
+pub(crate) use places::Places;
+
+use crate::{Function, Inst, Shader, Type};
 
 /// The deepest that arrays, structs and pointers may nest. Code may recurse over a type.
 pub const MAX_TYPE_DEPTH: u32 = 255;
@@ -23,37 +30,67 @@ pub(crate) fn require(condition: bool, otherwise: &'static str) -> Verdict {
 #[error("{subject} is invalid: {rule}")]
 pub struct ValidationError {
     subject: String,
-    rule: &'static str,
-    inst: Option<Inst>,
+    rule: String,
+    pub(crate) culprit: Culprit,
+}
+
+/// What breaks a rule, so that a reader can say where it was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Culprit {
+    Inst(Inst),
+    Type(Type),
+    Function(Function),
+    /// By its position.
+    EntryPoint(usize),
+    /// By its position.
+    Kept(usize),
 }
 
 impl ValidationError {
-    /// The instruction at fault, unless it is a declaration.
+    /// The instruction or module-level value at fault, if it is one.
     pub fn inst(&self) -> Option<Inst> {
-        self.inst
+        if let Culprit::Inst(inst) = self.culprit { Some(inst) } else { None }
     }
 
     /// What is wrong with it.
     pub fn rule(&self) -> &str {
-        self.rule
+        &self.rule
     }
 
-    fn about(subject: String, rule: &'static str) -> Self {
-        Self { subject, rule, inst: None }
+    /// This error, with where its subject was written.
+    pub(crate) fn found_in(self, place: impl Display) -> Self {
+        Self { subject: format!("{place}: {}", self.subject), ..self }
     }
 
     #[cold]
-    fn at(shader: &Shader, inst: Inst, rule: &'static str) -> Self {
-        let types: Vec<_> =
-            shader.srcs(inst).take(8).map(|src| shader.type_name(shader.ty(src))).collect();
-        let (name, result) =
-            (shader.op_name(inst).escape_debug(), shader.type_name(shader.ty(inst)));
-        let mut subject = format!("`{name}({}): {result}`", types.join(", "));
-        if let Some(position) = shader.position(shader.loc(inst)) {
-            subject += &format!(" from {:?} line {}", shader.name(position.file), position.line);
-        }
-        Self { subject, rule, inst: Some(inst) }
+    fn new(shader: &Shader, culprit: Culprit, rule: impl Into<String>) -> Self {
+        let named = |kind, name| format!("{kind} {:?}", shader.name(name));
+        let subject = match culprit {
+            Culprit::Inst(inst) => match shader.as_variable(inst.value()) {
+                Some(variable) => named("variable", shader[variable].name),
+                None => describe(shader, inst),
+            },
+            // A type that breaks a rule may be too deep to spell out.
+            Culprit::Type(ty) => {
+                shader.as_struct(ty).map_or("a type".into(), |it| named("struct", it.name))
+            }
+            Culprit::Function(function) => named("function", shader[function].name),
+            Culprit::EntryPoint(at) => named("entry point", shader.entry_points[at].name),
+            Culprit::Kept(_) => "a kept instruction".into(),
+        };
+        Self { subject, rule: rule.into(), culprit }
     }
+}
+
+fn describe(shader: &Shader, inst: Inst) -> String {
+    let types: Vec<_> =
+        shader.srcs(inst).take(8).map(|src| shader.type_name(shader.ty(src))).collect();
+    let (name, result) = (shader.op_name(inst).escape_debug(), shader.type_name(shader.ty(inst)));
+    let mut subject = format!("`{name}({}): {result}`", types.join(", "));
+    if let Some(position) = shader.position(shader.loc(inst)) {
+        subject += &format!(" from {:?} line {}", shader.name(position.file), position.line);
+    }
+    subject
 }
 
 impl Shader {
@@ -62,7 +99,9 @@ impl Shader {
         module::check_declarations(self)?;
         let mut bodies = body::Bodies::new(self);
         for function in self.functions() {
-            bodies.check(function).map_err(|(inst, rule)| ValidationError::at(self, inst, rule))?;
+            bodies
+                .check(function)
+                .map_err(|(inst, rule)| ValidationError::new(self, Culprit::Inst(inst), rule))?;
         }
         module::check_call_graph(self, bodies.calls)
     }

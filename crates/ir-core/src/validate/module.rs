@@ -1,14 +1,18 @@
 //! The rules of types, module-level values, entry points and the call graph.
 
-use super::{MAX_TYPE_DEPTH, ValidationError, Verdict, require};
-use crate::{ArrayType, Function, Length, Op, PointerType, Shader, Table, Type, TypeKind};
+use super::cycles::{circular_type, is_address_of_struct};
+use super::{Culprit, MAX_TYPE_DEPTH, ValidationError, Verdict, require};
+use crate::{ArrayType, Function, Length, Mode, Op, Shader, Table, Type, TypeKind};
 
 pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError> {
+    let blame = |culprit| move |rule: &'static str| ValidationError::new(shader, culprit, rule);
     let mut depths = Table::new();
     for ty in (0..shader.types.len()).map(Type::interned) {
-        // A type that breaks a rule may be too deep to spell out.
-        depth(shader, ty, MAX_TYPE_DEPTH, &mut depths)
-            .map_err(|rule| ValidationError::about("a type".into(), rule))?;
+        let allowance = MAX_TYPE_DEPTH + u32::from(shader.as_pointer(ty).is_some());
+        depth(shader, ty, allowance, &mut depths).map_err(blame(Culprit::Type(ty)))?;
+    }
+    if let Some(ty) = circular_type(shader) {
+        return Err(blame(Culprit::Type(ty))("it is defined by a value that needs it"));
     }
     for value in shader.globals() {
         let op = shader.op(value);
@@ -20,7 +24,7 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
                 "a source is not module-level",
             ))
             .and_then(|()| shader.check_types(value))
-            .map_err(|rule| ValidationError::at(shader, value.into(), rule))?;
+            .map_err(blame(Culprit::Inst(value.inst())))?;
     }
     for variable in shader.variables().map(|variable| &shader[variable]) {
         let fits =
@@ -29,11 +33,15 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
             variable.initializer.is_none_or(fits),
             "its initialiser is not a module-level value of its type",
         )
-        .map_err(|rule| {
-            ValidationError::about(format!("variable {:?}", shader.name(variable.name)), rule)
-        })?;
+        .and(require(variable.mode() != Mode::Function, "only a `local` is in function memory"))
+        .map_err(blame(Culprit::Inst(variable.pointer().inst())))?;
     }
-    for entry in &shader.entry_points {
+    for function in shader.functions() {
+        let are_typed = shader[function].params.iter().all(|param| param.ty != Type::VOID);
+        require(are_typed, "a parameter has no type")
+            .map_err(blame(Culprit::Function(function)))?;
+    }
+    for (position, entry) in shader.entry_points.iter().enumerate() {
         let function = &shader[entry.function];
         let takes_nothing =
             !function.removed && function.params.is_empty() && function.result == Type::VOID;
@@ -56,13 +64,13 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
                 entry.modes.iter().all(|mode| mode.numbers.is_empty() || mode.values.is_empty()),
                 "a mode has both numbers and values",
             ))
-            .map_err(|rule| {
-                ValidationError::about(format!("entry point {:?}", shader.name(entry.name)), rule)
-            })?;
+            .map_err(blame(Culprit::EntryPoint(position)))?;
     }
     let opaque = |&value: &_| shader.is_global(value) && matches!(shader.op(value), Op::Opaque(_));
-    require(shader.kept.iter().all(opaque), "it is not a module-level opaque instruction")
-        .map_err(|rule| ValidationError::about("a kept instruction".into(), rule))
+    match shader.kept.iter().position(|value| !opaque(value)) {
+        Some(at) => Err(blame(Culprit::Kept(at))("it is not a module-level opaque instruction")),
+        None => Ok(()),
+    }
 }
 
 /// How deep `ty` nests. A struct that holds itself runs out of `allowance`.
@@ -72,7 +80,8 @@ fn depth(
     allowance: u32,
     known: &mut Table<Type, Option<u32>>,
 ) -> Result<u32, &'static str> {
-    const TOO_DEEP: &str = "it holds itself, or nests deeper than the limit of 255";
+    const TOO_DEEP: &str =
+        "it holds itself, or passes the limit of 255 levels of struct and array nesting";
     if let Some(depth) = known[ty] {
         return require(depth <= allowance, TOO_DEEP).map(|()| depth);
     }
@@ -88,8 +97,8 @@ fn depth(
             .members
             .iter()
             .try_fold(0, |most, member| holding(member.ty).map(|d| d.max(most)))?,
-        // Types refer to themselves only through a pointer to a struct.
-        TypeKind::Pointer(PointerType { pointee, .. }) if shader.as_struct(pointee).is_some() => 0,
+        // Types refer to themselves only through the address of a struct.
+        TypeKind::Pointer(_) if is_address_of_struct(shader, ty) => 0,
         TypeKind::Pointer(pointer) => holding(pointer.pointee)?,
         TypeKind::Opaque(value) => {
             let declared = shader.is_global(value) && matches!(shader.op(value), Op::Opaque(_));
@@ -136,11 +145,8 @@ pub(super) fn check_call_graph(
     }
     match shader.functions().find(|&function| callers[function] > 0) {
         Some(function) => {
-            let subject = format!("function {:?}", shader.name(shader[function].name));
-            Err(ValidationError::about(
-                subject,
-                "it is called recursively, which shaders may not do",
-            ))
+            let rule = "it is called recursively, which shaders may not do";
+            Err(ValidationError::new(shader, Culprit::Function(function), rule))
         }
         None => Ok(()),
     }

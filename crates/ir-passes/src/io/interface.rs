@@ -6,7 +6,10 @@ use ir_core::{
     BuiltIn, IoFlags, IoKind, IoSemantics, Location, Mode, Qualifiers, Shader, Type, Variable,
 };
 
-use super::place::Place;
+use super::place::{Place, slot_count};
+
+/// The most slots that a stage may declare. Hardware has 32 each way.
+const MAX_INTERFACE_SLOTS: u32 = 4096;
 
 ir_core::symbols! {
     /// Which side of a stage.
@@ -113,9 +116,15 @@ impl Interface {
 
     fn of_variables(shader: &Shader, variables: &[Variable]) -> Result<Self, PassError> {
         let stage = require_stage(shader, "interface")?;
-        let mut interface = Self::default();
+        let (mut interface, mut slots) = (Self::default(), 0);
         for &variable in variables {
             let place = Place::of(shader, stage, variable)?;
+            slots += slot_count(shader, place.ty).unwrap_or(0);
+            PassError::check_limit(
+                "or more slots of inputs and outputs",
+                slots,
+                MAX_INTERFACE_SLOTS,
+            )?;
             interface.add(shader, variable, place, shader.name(shader[variable].name).into())?;
         }
         Ok(interface)

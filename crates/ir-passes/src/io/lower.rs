@@ -15,7 +15,9 @@ use ir_core::{
 use super::interface::{fitting, io_variables};
 use super::lanes::pick;
 use super::place::{Place, slot_count};
+use super::stage::check_stage;
 use super::{Arraying, Direction};
+use crate::growth::Growth;
 
 const PASS: &str = "lower_io_semantics";
 
@@ -25,16 +27,18 @@ const MAX_WHOLE_ACCESS: u32 = 1 << 14;
 /// Lowers every input and output to semantic I/O, and the other built-in inputs to system values.
 ///
 /// The variables stay declared, as the record of the source's interface. A deref of one that is
-/// passed to a function is an error: inline first.
+/// passed to a function is an error: inline first. So is an input, an output or a system value that
+/// the stage cannot have, also in I/O that is already semantic.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_io_semantics(shader: &mut Shader) -> Result<Progress, PassError> {
     if shader.io_form == IoForm::Semantic {
+        shader.stage().map_or(Ok(()), |stage| check_stage(shader, stage))?;
         return Ok(Progress::Unchanged);
     }
     require_io_form(shader, PASS, IoForm::Variables)?;
     let stage = require_stage(shader, PASS)?;
     store_initializers(shader, stage)?;
-    let mut derefs = Vec::new();
+    let (mut derefs, growth) = (Vec::new(), Growth::from(shader));
     try_rewrite_each(shader, |b, inst| {
         if !b.srcs(inst).any(|src| is_io(b, src)) {
             return Ok(Rewrite::Keep);
@@ -43,10 +47,12 @@ pub fn lower_io_semantics(shader: &mut Shader) -> Result<Progress, PassError> {
             derefs.push(inst);
             return Ok(Rewrite::Keep);
         }
+        growth.check(b)?;
         lower_inst(b, stage, inst)
     })?;
     derefs.into_iter().for_each(|deref| shader.remove(deref));
     shader.io_form = IoForm::Semantic;
+    check_stage(shader, stage)?;
     Ok(Progress::Changed)
 }
 

@@ -8,6 +8,7 @@ mod offsets;
 mod place;
 mod raise;
 mod redeclare;
+mod stage;
 mod temporaries;
 mod usage;
 mod vectorize;

@@ -14,6 +14,7 @@ use super::allocate::{Offsets, take};
 use super::copies::loads_to_copies;
 use super::layout::{Layouts, holds_data};
 use super::transfer::{Transfer, address_of, array_length, atomic, explicit_pointer};
+use crate::growth::Growth;
 
 /// Every mode that [`lower_explicit_io`] lowers.
 pub const EXPLICIT_MODES: Modes = Modes::UBO
@@ -60,11 +61,13 @@ pub(super) fn lower_derefs(shader: &mut Shader, modes: Modes) -> Result<Progress
         derefs: Vec::new(),
         progress: Progress::Unchanged,
     };
+    let growth = Growth::from(shader);
     for function in shader.functions().collect::<Vec<_>>() {
         lowering.retype_signature(shader, function);
         let mut inst = shader.body_start(function);
         while let Some(next) = shader.next(inst) {
             lowering.visit(shader, inst)?;
+            growth.check(shader)?;
             inst = next;
         }
     }

@@ -7,6 +7,7 @@ use ir_builder::{Builder, PassError, Progress, fold};
 use ir_core::{AluOp, Flags, Inst, Label, Op, Scalar, Shader, Table, Type, Value, Values};
 
 use super::AluSet;
+use crate::growth::Growth;
 
 /// The most scalars in a value that is selected, converted or carried by a jump.
 const MAX_SCALARS: u32 = 1 << 14;
@@ -17,9 +18,10 @@ const WORDS: Type = Type::vector(Scalar::U32, 2);
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_to_scalars(shader: &mut Shader, set: &AluSet) -> Result<Progress, PassError> {
     let mut splitter = Splitter { set, pairs: set.has_pairs(), pieces: Table::new() };
-    let mut progress = Progress::Unchanged;
+    let (mut progress, growth) = (Progress::Unchanged, Growth::from(shader));
     for inst in shader.all_insts().collect::<Vec<_>>() {
         progress |= splitter.visit(&mut Builder::replacing(shader, inst), inst)?.into();
+        growth.check(shader)?;
     }
     Ok(progress)
 }

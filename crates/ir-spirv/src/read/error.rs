@@ -22,6 +22,12 @@ impl Fault {
     }
 }
 
+impl From<ir_core::limits::PastLimit> for Fault {
+    fn from(past: ir_core::limits::PastLimit) -> Self {
+        Self::new(past)
+    }
+}
+
 /// Returns a [`Fault`] with a formatted cause.
 macro_rules! fault {
     ($($cause:tt)*) => {

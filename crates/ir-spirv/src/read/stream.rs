@@ -16,7 +16,7 @@ pub(super) fn words_of(bytes: &[u8]) -> Result<Vec<u32>, ReadError> {
     if magic != Some(spirv::MAGIC_NUMBER) && !swapped {
         return Err(ReadError::whole(what_else(bytes)));
     }
-    limits::FILE_BYTES.check(bytes.len()).map_err(|fault| ReadError::at(&[], 0, fault))?;
+    limits::BYTES.check(bytes.len()).map_err(ReadError::whole)?;
     if !rest.is_empty() {
         let size = bytes.len();
         let cause = format!("the module is truncated: {size} bytes is not a whole number of words");
@@ -71,7 +71,7 @@ impl Header {
         if major != 1 || minor > 6 {
             fault!("the module is SPIR-V {major}.{minor}; slotwise reads 1.0 to 1.6");
         }
-        limits::FILE_BYTES.check(size_of_val(words))?;
+        limits::BYTES.check(size_of_val(words))?;
         limits::ID_BOUND.check(bound as usize)?;
         Ok(Self { version: (major, minor), bound })
     }

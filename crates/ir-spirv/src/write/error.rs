@@ -15,6 +15,8 @@ impl From<Cause> for WriteError {
 pub(super) enum Cause {
     #[error("SPIR-V needs inputs and outputs as variables; run `raise_io_to_variables` first")]
     LoweredIo,
+    #[error("there is no SPIR-V {0}.{1}; give `origin` a version from 1.0 to 1.6")]
+    Version(u8, u8),
     #[error("SPIR-V has no form for `{0}`; write the shader before it is lowered")]
     Unwritable(String),
     #[error("SPIR-V cannot compute `{0}` from specialisation constants; give them values first")]

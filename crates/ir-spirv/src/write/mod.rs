@@ -40,6 +40,11 @@ pub fn write(shader: &Shader) -> Result<Vec<u32>, WriteError> {
     if shader.io_form != IoForm::Variables {
         return Err(Cause::LoweredIo.into());
     }
+    if let (major, minor) = shader.origin.version
+        && (major != 1 || minor > 6)
+    {
+        return Err(Cause::Version(major, minor).into());
+    }
     let (shader, flow) = control::legalize(shader);
     let uses = Uses::new(&shader, &flow);
     let mut writer = Writer::new(&shader, &flow, &uses);

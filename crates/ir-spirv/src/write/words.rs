@@ -119,8 +119,9 @@ impl Section {
     }
 }
 
-/// The words of a string and its terminator.
+/// The words of a string and its terminator. It ends at a NUL, as any reader would take it to.
 pub(super) fn text(text: &str) -> impl Iterator<Item = u32> {
+    let text = text.split_once('\0').map_or(text, |(start, _)| start);
     let (whole, rest) = text.as_bytes().as_chunks::<4>();
     let mut last = [0; 4];
     last[..rest.len()].copy_from_slice(rest);

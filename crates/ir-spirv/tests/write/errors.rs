@@ -38,7 +38,10 @@ fn control_flow_that_nests_too_deep() {
         format!("%c: bool = ult %x, 9\n{}{}", "if %c {\n".repeat(depth), "}\n".repeat(depth))
     };
     assert!(ir_spirv::write(&parse(&compute("", &nest(1023)))).is_ok());
-    assert!(error("", &nest(1024)).contains("limit of 1023"));
+    // Only text that a backend could have written may nest deeper.
+    let mut deeper = parse(&compute("io driver", &nest(1024)));
+    deeper.io_form = ir_core::IoForm::Variables;
+    assert!(ir_spirv::write(&deeper).unwrap_err().to_string().contains("limit of 1023"));
 }
 
 #[test]

@@ -10,7 +10,16 @@ fn a_bad_module_leaves_the_output_as_it_was() {
     desk.write("picture.spv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x10\0\0\0\x10");
     desk.write("source.spv", desk.read("examples/lit.frag"));
     desk.write("empty.spv", "");
+    desk.write("listing.spv", "; SPIR-V\nOpCapability Shader\n");
+    desk.write(
+        "pointer.spv",
+        "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n",
+    );
+    desk.write("cut.sirb", b"SWIR\x01\0\0\0\xff\xff\xff\xff\x0f");
     for (file, cause) in [
+        ("listing.spv", "assembly"),
+        ("pointer.spv", "Git LFS"),
+        ("cut.sirb", "byte 13: it is truncated"),
         ("cut.spv", "truncated"),
         ("picture.spv", "not a SPIR-V module"),
         ("source.spv", "GLSL"),

@@ -4,6 +4,7 @@ mod batches;
 mod compile;
 mod errors;
 mod execute;
+mod inputs;
 #[cfg(unix)]
 mod interruptions;
 mod link;

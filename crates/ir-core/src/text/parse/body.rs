@@ -37,7 +37,7 @@ impl<'t> Parser<'t> {
             self.statement(&mut nest, &mut line)?;
             line.finish()?;
             for inst in (first_new..self.shader.inst_bound()).map(Inst::at) {
-                self.lines[inst].get_or_insert(start);
+                self.lines.insts[inst].get_or_insert(start);
             }
         }
         Ok(())

@@ -62,11 +62,15 @@ impl<'t> Parser<'t> {
             },
             "struct" => {
                 let (symbol, name) = self.declared(line, '$')?;
-                bind(&mut self.structs, line, symbol, self.shader.add_struct(name).1)
+                let (_, ty) = self.shader.add_struct(name);
+                self.lines.types[ty] = Some(*line);
+                bind(&mut self.structs, line, symbol, ty)
             }
             "fn" => {
                 let (symbol, name) = self.declared(line, '@')?;
-                bind(&mut self.functions, line, symbol, self.shader.add_function(name))
+                let function = self.shader.add_function(name);
+                self.lines.functions[function] = Some(*line);
+                bind(&mut self.functions, line, symbol, function)
             }
             "origin" | "io" | "storage" | "constant_data" | "spec" | "var" | "const" | "keep"
             | "entry" | "shader" => Ok(()),
@@ -157,7 +161,7 @@ impl<'t> Parser<'t> {
             let (op, srcs) = line.expect('=').and_then(|()| self.operation(line))?;
             self.shader.global(op, ty, &srcs)
         };
-        self.lines[value.inst()] = Some(named_at);
+        self.lines.insts[value.inst()] = Some(named_at);
         if self.functions.contains_key(symbol) {
             return Err(named_at.error(format!("`{symbol}` is also a function")));
         }
@@ -170,9 +174,12 @@ impl<'t> Parser<'t> {
         match line.word("a declaration")? {
             "struct" => self.members(line, item.inside)?,
             "fn" => self.signature(line)?,
-            "keep" => {
-                line.separated(|line| self.value(line).map(|note| self.shader.kept.push(note)))?
-            }
+            "keep" => line.separated(|line| {
+                let note = self.value(line)?;
+                self.shader.kept.push(note);
+                self.lines.kept.push(*line);
+                Ok(())
+            })?,
             "entry" => {
                 let stage = line.parse("a stage")?;
                 let mut entry = EntryPoint::new(self.quoted(line)?, stage, self.function(line)?);
@@ -189,6 +196,14 @@ impl<'t> Parser<'t> {
                     .ok_or_else(|| line.error("`shader` needs a function `@main`"))?;
                 let mut entry =
                     EntryPoint::new(self.shader.intern_name("main"), line.parse("a stage")?, main);
+                if self
+                    .shader
+                    .entry_points
+                    .iter()
+                    .any(|other| (other.name, other.stage) == (entry.name, entry.stage))
+                {
+                    return Err(line.error("this stage already has an entry point \"main\""));
+                }
                 let variables = self.shader.variables().map(|variable| &self.shader[variable]);
                 let interface =
                     variables.filter(|decl| matches!(decl.mode(), Mode::Input | Mode::Output));
@@ -236,6 +251,7 @@ impl<'t> Parser<'t> {
     }
 
     fn entry_point(&mut self, line: &mut Line<'t>, mut entry: EntryPoint) -> Result<()> {
+        self.lines.entry_points.push(*line);
         line.list(SQUARE, |line| {
             let mut mode = ExecMode::new(line.parse("an execution mode")?, &[]);
             if line.at('<') {

@@ -21,8 +21,9 @@ fn is_word(c: char) -> bool {
 impl<'t> Line<'t> {
     /// The lines that hold more than blanks and a comment.
     pub(super) fn all(text: &'t str) -> impl Iterator<Item = Self> {
-        let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
-        lines
+        let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+        (1..)
+            .zip(lines)
             .map(|(number, whole)| Self {
                 number,
                 whole,

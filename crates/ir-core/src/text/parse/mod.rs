@@ -10,7 +10,8 @@ use hashbrown::HashMap;
 use line::Line;
 
 use crate::intrinsic::{Catalogue, IntrinsicSet};
-use crate::{Function, Inst, Label, Shader, Table, Type, Value};
+use crate::validate::Places;
+use crate::{Function, Inst, Label, Shader, Table, Type, Value, limits};
 
 /// Where and why text is not a valid shader.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,18 +50,16 @@ type Result<T> = std::result::Result<T, ParseError>;
 /// Reads and validates a shader. It may use the shared intrinsics and those of `sets`.
 pub fn parse(text: &str, sets: &[&'static IntrinsicSet]) -> Result<Shader> {
     let mut parser = Parser { intrinsics: Catalogue::new(sets), ..Parser::default() };
+    let whole = |message| ParseError { line: 1, column: 1, text: String::new(), message };
+    limits::BYTES.check(text.len()).map_err(|past| whole(past.to_string()))?;
     let lines: Vec<_> = Line::all(text).collect();
-    let Some(first) = lines.first() else {
-        let message = "there is no shader in the text".to_owned();
-        return Err(ParseError { line: 1, column: 1, text: String::new(), message });
-    };
+    let first = lines.first().ok_or_else(|| whole("there is no shader in the text".to_owned()))?;
     let items = split(&lines)?;
     for step in [Parser::announce, Parser::declare, Parser::describe, Parser::define] {
         items.iter().try_for_each(|item| step(&mut parser, item))?;
     }
-    parser.shader.validate().map_err(|error| {
-        error.inst().and_then(|inst| parser.lines[inst]).unwrap_or(*first).error(error)
-    })?;
+    let verdict = parser.shader.validate_stored();
+    verdict.map_err(|error| parser.lines.of(error.culprit).unwrap_or(*first).error(error))?;
     Ok(parser.shader)
 }
 
@@ -72,12 +71,11 @@ struct Parser<'t> {
     functions: HashMap<&'t str, Function>,
     globals: HashMap<&'t str, Value>,
     locals: HashMap<&'t str, Value>,
-    /// Where each instruction was written, for the validator's errors.
-    lines: Table<Inst, Option<Line<'t>>>,
+    lines: Places<Line<'t>>,
     /// The jumps out of each case that wait for the next case to be read.
     fallthroughs: Table<Label, Vec<Inst>>,
     /// How deep in a type or a constant the parser is.
-    nesting: u32,
+    nesting: usize,
 }
 
 /// A top-level line, and for a struct or a function the lines up to its closing brace.

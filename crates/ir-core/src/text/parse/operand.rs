@@ -1,12 +1,12 @@
 //! Parsing: types, values and operations.
 
-use super::line::{Line, ROUND};
+use super::line::{ANGLE, Line, ROUND};
 use super::{Parser, Result};
 use crate::intrinsic::{IndexWords, IntrinsicSet};
 use crate::text::literal;
 use crate::{
-    Effects, ImageFormat, ImageTraits, ImageType, Lanes, Length, MAX_TYPE_DEPTH, Name, Op,
-    OpaqueDecl, OpaqueOperand, Type, TypeKind, Value, Values,
+    Effects, ImageFormat, ImageTraits, ImageType, Lanes, Length, Name, Op, OpaqueDecl,
+    OpaqueOperand, Type, TypeKind, Value, Values, limits,
 };
 
 /// Whether an operand comes next, and not flags, a location or the end of the line.
@@ -48,9 +48,10 @@ impl<'t> Parser<'t> {
         inside: impl FnOnce(&mut Self, &mut Line<'t>) -> Result<T>,
     ) -> Result<T> {
         line.expect(open)?;
-        if self.nesting > MAX_TYPE_DEPTH + 2 {
-            return Err(line.error(format!("this nests deeper than the limit of {MAX_TYPE_DEPTH}")));
-        }
+        // `null(` and `image<` may stand around and inside the levels that count.
+        limits::TYPE_DEPTH
+            .check(self.nesting.saturating_sub(2))
+            .map_err(|past| line.error(past))?;
         self.nesting += 1;
         let result = inside(self, line)?;
         self.nesting -= 1;
@@ -62,7 +63,11 @@ impl<'t> Parser<'t> {
             "void" => Ok(Type::VOID),
             "sampler" => Ok(self.shader.intern_type(TypeKind::Sampler)),
             word @ ("array" | "ptr" | "image" | "sampled_image" | "opaque") => {
-                self.nested(line, ['<', '>'], |parser, line| parser.type_arguments(line, word))
+                let start = *line;
+                let ty =
+                    self.nested(line, ANGLE, |parser, line| parser.type_arguments(line, word))?;
+                self.lines.types[ty].get_or_insert(start);
+                Ok(ty)
             }
             word => literal::parse_numeric_type(word)
                 .or_else(|| self.structs.get(word).copied())
@@ -121,7 +126,7 @@ impl<'t> Parser<'t> {
                 )));
             }
         };
-        self.lines[value.inst()].get_or_insert(*line);
+        self.lines.insts[value.inst()].get_or_insert(*line);
         Ok(value)
     }
 

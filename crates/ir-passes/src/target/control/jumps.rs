@@ -6,7 +6,7 @@
 
 use indexmap::IndexMap;
 use ir_builder::{Builder, Progress};
-use ir_core::{Function, Inst, Label, Op, Shader, Table, Type, Values};
+use ir_core::{Function, Inst, Label, Op, Shader, Table, Traits, Type, Values};
 
 use super::{param_types, replace_params, undefined_arguments};
 use crate::function::lower_returns;
@@ -81,9 +81,12 @@ fn dissolve(shader: &mut Shader, head: Label) {
     // The code after the block is never reached, but it still has to be well formed.
     let (results, always) = (undefined_arguments(&mut b, end), b.imm_bool(true));
     replace_params(&mut b, end, &results);
-    b.if_then(always, |b| {
+    // Nothing may come between what does not return and its `unreachable`.
+    let stops = b.effects(b.before(last)).has(Traits::NO_RETURN);
+    let first = if stops { b.before(last) } else { last };
+    Builder::at(shader, first).if_then(always, |b| {
         let cursor = b.cursor();
-        b.move_range(last, last, cursor);
+        b.move_range(first, last, cursor);
     });
 }
 

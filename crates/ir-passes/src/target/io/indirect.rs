@@ -1,7 +1,9 @@
 //! Dynamic slot offsets, on hardware that addresses I/O by constants only.
 
-use ir_builder::{Builder, PassError, Progress, Rewrite, require_io_form, rewrite_each};
+use ir_builder::{Builder, PassError, Progress, Rewrite, require_io_form, try_rewrite_each};
 use ir_core::{IoAccess, IoForm, Shader, Type, Values};
+
+use crate::growth::Growth;
 
 /// Turns each access that `lowers` accepts and whose offset is dynamic into a tree of ifs, with a
 /// direct access in each leaf. Any constant offset moves into its location.
@@ -11,14 +13,15 @@ pub fn lower_indirect_io(
     lowers: impl Fn(&IoAccess) -> bool,
 ) -> Result<Progress, PassError> {
     require_io_form(shader, "lower_indirect_io", IoForm::Semantic)?;
-    Ok(rewrite_each(shader, |b, inst| {
-        let Some(access) = b.io_access(inst) else { return Rewrite::Keep };
+    let growth = Growth::from(shader);
+    try_rewrite_each(shader, |b, inst| {
+        let Some(access) = b.io_access(inst) else { return Ok(Rewrite::Keep) };
         let (ty, slots) = (b.ty(inst), u32::from(access.io.slots));
         let reach = match b.const_u32(access.offset) {
-            Some(0) if slots == 1 => return Rewrite::Keep,
+            Some(0) if slots == 1 => return Ok(Rewrite::Keep),
             Some(slot) => slot.min(slots - 1)..slot.min(slots - 1) + 1,
             None if slots == 1 || lowers(&access) => 0..slots,
-            None => return Rewrite::Keep,
+            None => return Ok(Rewrite::Keep),
         };
         let result = Some(ty).filter(|&ty| ty != Type::VOID);
         let mut leaf = |b: &mut Builder<'_>, slot| -> Values {
@@ -29,6 +32,7 @@ pub fn lower_indirect_io(
             result.map(|_| value).into_iter().collect()
         };
         let results = b.if_tree(access.offset, reach, result.as_slice(), &mut leaf);
-        results.first().map_or(Rewrite::Remove, |&value| Rewrite::Value(value))
-    }))
+        growth.check(b)?;
+        Ok(results.first().map_or(Rewrite::Remove, |&value| Rewrite::Value(value)))
+    })
 }

@@ -5,6 +5,7 @@ use spirv::{Decoration, FPRoundingMode, GlslStd450Op, Op as Spv};
 
 use super::Outcome::{self, New, Same};
 use crate::tables;
+use crate::write::module::MAX_ID_BOUND;
 use crate::write::words::{Id, Operands};
 use crate::write::{Cause, Writer};
 
@@ -202,6 +203,9 @@ impl Writer<'_> {
             Same(id)
         } else if self.is_at_least((1, 4)) {
             New(self.op(Spv::CopyLogical, to, &[id]))
+        } else if self.error.is_some() || self.ids.bound() > MAX_ID_BOUND {
+            // The module is lost, and each copy could add much to it.
+            New(self.fail(Cause::TooManyIds(MAX_ID_BOUND)))
         } else {
             let copy = self.copy_parts(id, from, to, &mut { MAX_COPIED_PARTS });
             New(copy.unwrap_or_else(|| self.fail(Cause::LargeCopy(MAX_COPIED_PARTS))))

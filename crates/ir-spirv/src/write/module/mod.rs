@@ -16,7 +16,7 @@ use crate::{grammar, tables};
 pub(super) use globals::Node;
 
 /// The bound on ids that every consumer has to take.
-const MAX_ID_BOUND: u32 = 0x3f_ffff;
+pub(super) const MAX_ID_BOUND: u32 = 0x3f_ffff;
 
 /// A module's sections, in order.
 #[derive(Default)]

@@ -1,11 +1,12 @@
 //! Loading stages and pipelines, with errors that name their files.
 
 use std::fmt::{self, Display};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use ir_core::IoForm;
+use ir_core::{IoForm, limits};
 use slotwise::{Error, Module, Options};
 
 use super::batch::Outcome;
@@ -43,10 +44,9 @@ impl Source {
 
     pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
         let bytes = if is_standard_stream(&self.path) {
-            let mut bytes = Vec::new();
-            std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+            read_stream(std::io::stdin())
         } else {
-            std::fs::read(&self.path)
+            read_file(&self.path)
         };
         bytes.with_context(|| self.to_string())
     }
@@ -77,6 +77,28 @@ impl Source {
         let entry = entry.replace(|c: char| !(c.is_alphanumeric() || c == '_'), "-");
         name.with_extension(entry).with_added_extension(name.extension().unwrap_or_default())
     }
+}
+
+/// A file that is too large is refused unread.
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let mut file = File::open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() || metadata.len() == 0 {
+        return read_stream(file);
+    }
+    let size = metadata.len().try_into().unwrap_or(usize::MAX);
+    limits::BYTES.check(size)?;
+    let mut bytes = vec![0; size];
+    file.read_exact(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A stream may never end, so reading stops one byte past the limit.
+fn read_stream(stream: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.take(limits::BYTES.most() as u64 + 1).read_to_end(&mut bytes)?;
+    limits::BYTES.check(bytes.len())?;
+    Ok(bytes)
 }
 
 impl Display for Source {

@@ -1,0 +1,5 @@
+//! Reads text IR, and goes on through `opt`, `link` and `compile`.
+
+#![no_main]
+
+slotwise_fuzz::target!(mutation::Form::Text);

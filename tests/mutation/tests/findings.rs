@@ -1,0 +1,133 @@
+//! What fuzzing has found, each at its smallest, with what must now become of it.
+
+use mutation::{Form, check};
+use slotwise::nak::Nak;
+use slotwise::{Backend, Error};
+
+/// A shader's text. A `;` ends a line.
+fn shader(stage: &str, declarations: &str, body: &str) -> String {
+    format!("shader {stage};{declarations};fn @main() {{;{body};}}").replace(';', "\n")
+}
+
+fn compute(declarations: &str, body: &str) -> String {
+    shader("compute [local_size(1, 1, 1)]", declarations, body)
+}
+
+fn semantic(stage: &str, body: &str) -> String {
+    shader(stage, "io semantic", body)
+}
+
+/// Takes the shader down every road, in each form that can hold it.
+fn survives(text: &str) -> ir_core::Shader {
+    let stages =
+        [Form::Text.read(text.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{text}"))];
+    for form in Form::ALL {
+        assert!(form.write_all(&stages).is_none_or(|input| check(form, &input)), "{text}");
+    }
+    let [shader] = stages;
+    shader
+}
+
+fn compile(shader: ir_core::Shader) -> Result<(), String> {
+    let compiled = Nak::compile(vec![shader], &Default::default(), &Default::default(), &mut ());
+    compiled.map(drop).map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn assert_names(outcome: Result<(), impl ToString>, cause: &str, text: &str) {
+    let error = outcome.err().map(|error| error.to_string()).unwrap_or_default();
+    assert!(error.contains(cause), "expected {cause:?}, and got {error:?} for\n{text}");
+}
+
+#[test]
+fn the_reader_refuses() {
+    let exits: String = (0..40).map(|n| format!("if true {{;break ^{n};}};")).collect();
+    let blocks: String = (0..40).map(|n| format!("block ^{n} {{;")).collect();
+    for (declarations, body, cause) in [
+        ("var function @a: u32", "", "only a `local`"),
+        ("struct $S {;next: ptr<ubo, $S>;}", "", "holds itself"),
+        (
+            "struct $S {;n: u32;a: array<u32, @n>;};const @n: u32 = extract undef($S), 0",
+            "",
+            "a value that needs it",
+        ),
+        (
+            "struct $S {;a: opaque<@t>;};const @t: void = opaque \"T\" 1 (type($S))",
+            "",
+            "a value that needs it",
+        ),
+        ("fn @f(a: void) {;}", "", "has no type"),
+        ("shader compute", "", "already has an entry point"),
+        ("", "%a: void = nop;return %a", "not in scope"),
+        ("", "return undef(void)", "do not suit it"),
+        ("", "%a: boolx3 = load_push_constant 0", "wrong type"),
+        ("", "%a: i16 = shader_clock", "not 64 bits"),
+        ("", "%a: i64x4 = ballot true", "wrong type"),
+        ("", "%a: u32 = ballot_find_lsb undef(u16x3)", "wrong type"),
+        ("", "%a: u32 = reduce 1, op=fadd, scan=reduce", "does not suit"),
+        ("", "%a: f32 = reduce 1.0, op=xor, scan=reduce", "does not suit"),
+        ("", "%a: bool = vote 1.0, kind=int_equal", "does not suit"),
+        ("", "emit_vertex_with_counter 0, stream=4", "limit of 4"),
+        ("", &format!("{blocks}{exits}{}", "};".repeat(40)), "limit of 32 outer places"),
+    ] {
+        let text = compute(declarations, body);
+        assert_names(Form::Text.read(text.as_bytes()).map(drop), cause, &text);
+    }
+}
+
+#[test]
+fn the_writer_refuses_a_version_that_does_not_exist() {
+    let text = compute("origin version=1.8", "");
+    let written = ir_spirv::write(&survives(&text)).map(drop).map_err(Error::from);
+    assert_names(written, "no SPIR-V 1.8", &text);
+}
+
+#[test]
+fn lowering_refuses_what_a_stage_cannot_have() {
+    let kept = |load: &str| format!("%a: {load};store_global %a, 0u64");
+    let outputs: String =
+        (0..5).map(|n| format!("var output @o{n}: array<f32, 1000> [location=0];")).collect();
+    for (text, cause) in [
+        (compute("var output @a: f32 [location=0]", "store @a, 1.0"), "in a compute shader"),
+        (compute("", "discard_if true, kind=terminate"), "in a compute shader"),
+        (compute("", &kept("u32 = load_scalar_arg_amd")), "load_scalar_arg_amd"),
+        (compute("", &kept("f32x2 = load_system_value which=subgroup_size")), "`u32`"),
+        (shader("fragment", "", "emit_mesh_tasks 1, 1, 1;unreachable"), "in a fragment shader"),
+        (shader("fragment", "", &kept("i64x4 = load_system_value which=point_coord")), "`f32x2`"),
+        (shader("vertex", &outputs, ""), "the limit is 4096"),
+        (semantic("vertex", "store_output 1.0, 0, io=attribute0"), "in a vertex shader"),
+        (semantic("vertex", "store_per_view_output 1.0, 0, 0, io=generic0"), "in a vertex shader"),
+        (semantic("vertex", &kept("f32 = load_per_vertex_input 0, 0, io=generic0")), "in a vertex"),
+        (semantic("fragment", &kept("f32x2 = load_input 0, io=layer.z")), "component 2 of `layer`"),
+    ] {
+        assert_names(compile(survives(&text)), cause, &text);
+    }
+}
+
+#[test]
+fn lowering_stops_when_a_few_lines_become_millions() {
+    let block = "struct $B [block] {;a: array<u32, 100000, stride=4> [offset=0];}";
+    let buffers = format!("{block};var ssbo @a: $B [set=0, binding=0]");
+    let loads: String =
+        (0..1000).map(|n| format!("%{n}: $B = load @a, access=volatile;")).collect();
+    let shader = Form::Text.read(compute(&buffers, &loads).as_bytes()).unwrap();
+    assert_names(compile(shader), "once its arrays and structs are split", "many large loads");
+}
+
+#[test]
+fn these_go_all_the_way() {
+    let geometry = "geometry [input_points, output_points, output_vertices(1)]";
+    let early = "%id: u32 = load_system_value which=primitive_id;%first: bool = ieq %id, 0";
+    for text in [
+        shader(geometry, "", &format!("{early};if %first {{;return;}};emit_vertex")),
+        shader(geometry, "", "loop {;}"),
+        "entry vertex \"a\\0name\" @main()\nfn @main() {\n}".to_owned(),
+    ] {
+        compile(survives(&text)).unwrap();
+    }
+}
+
+#[test]
+fn what_does_not_return_keeps_its_unreachable() {
+    survives(&compute("", "opaque \"TerminateRayKHR\" 4449 (), traits=no_return;unreachable"));
+}
