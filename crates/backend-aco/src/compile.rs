@@ -42,13 +42,13 @@ pub fn compile(
     limits::check_key(key).map_err(refuse_key)?;
     let mut prepared = prepare(&mut stages, &HARDWARE, &key.assumptions(), options, observer)?;
     prepared.survey(&mut stages, |shader, facts| {
-        make_io_direct(shader, facts.stage, observer)?;
+        let shaped = make_io_direct(shader, facts.stage, observer)?;
         // A mesh's invocations know only their index, and the others only their id.
         let local = match facts.stage {
             Stage::Mesh => SystemValueLowering::LOCAL_ID,
             _ => SystemValueLowering::LOCAL_INDEX,
         };
-        normalize(shader, facts, SYSTEM_VALUES | local, SUBGROUPS, options, observer)
+        normalize(shader, facts, shaped, SYSTEM_VALUES | local, SUBGROUPS, options, observer)
     })?;
     // The layout depends on both stages of an interface, so all are shaped before any is lowered.
     prepared.each(&mut stages, |shader, facts| shape_io(shader, facts, observer))?;
@@ -64,7 +64,7 @@ fn make_io_direct(
     shader: &mut Shader,
     stage: Stage,
     observer: &mut dyn Observer,
-) -> Result<(), PassError> {
+) -> Result<Progress, PassError> {
     let needs_branches = |access: &IoAccess| {
         let is_memory = match stage {
             Stage::TessEval => !access.kind.is_output(),
@@ -72,14 +72,14 @@ fn make_io_direct(
         };
         !is_memory || !is_varying(access.io.location)
     };
-    observer
+    let mut progress = observer
         .try_run("lower_indirect_io", shader, |s| target::lower_indirect_io(s, needs_branches))?;
     if stage == Stage::Fragment {
-        observer.run("system_values_to_inputs", shader, |s| {
+        progress |= observer.run("system_values_to_inputs", shader, |s| {
             system_values_to_inputs(s, &FLAT_VALUES, Interpolation::Linear)
         });
     }
-    Ok(())
+    Ok(progress)
 }
 
 /// Leaves I/O semantic, but in the dwords and slots that the hardware has.

@@ -37,9 +37,9 @@ pub fn compile(
     let mut prepared = prepare(&mut stages, &HARDWARE, &key.assumptions(), options, observer)?;
     prepared.survey(&mut stages, |shader, facts| {
         let is_built_in = |it: &IoAccess| !is_varying(it.io.location);
-        observer
+        let shaped = observer
             .try_run("lower_indirect_io", shader, |s| target::lower_indirect_io(s, is_built_in))?;
-        normalize(shader, facts, SYSTEM_VALUES, SUBGROUPS, options, observer)
+        normalize(shader, facts, shaped, SYSTEM_VALUES, SUBGROUPS, options, observer)
     })?;
     // A map depends on both stages of an interface, so all are shaped before any is lowered.
     let surveys = prepared.each(&mut stages, |shader, facts| shape_io(shader, facts, observer))?;

@@ -39,8 +39,8 @@ pub fn compile(
     let mut prepared = prepare(&mut stages, &HARDWARE, &key.assumptions(), options, observer)?;
     prepared.survey(&mut stages, |shader, facts| {
         limits::check_features(shader)?;
-        shape_io(shader, facts, observer)?;
-        normalize(shader, facts, SYSTEM_VALUES, SUBGROUPS, options, observer)
+        let shaped = shape_io(shader, facts, observer)?;
+        normalize(shader, facts, shaped, SYSTEM_VALUES, SUBGROUPS, options, observer)
     })?;
     let context = |facts| Context::new(&stages, facts, key, options);
     let contexts: Vec<_> = prepared.facts().iter().map(context).collect();
@@ -69,17 +69,17 @@ fn shape_io(
     shader: &mut Shader,
     facts: &StageFacts,
     observer: &mut dyn Observer,
-) -> Result<(), PassError> {
+) -> Result<Progress, PassError> {
     // Only memory has dynamic addresses, and distances are packed one by one.
     let uses_registers = matches!(facts.stage, Stage::Vertex | Stage::Fragment);
     let needs_branches = |it: &IoAccess| uses_registers || !is_varying(it.io.location);
-    observer
+    let mut progress = observer
         .try_run("lower_indirect_io", shader, |s| target::lower_indirect_io(s, needs_branches))?;
     if uses_registers {
         // Only the components that are used take registers or room in the varying store.
-        observer.try_run("lower_io_to_scalar", shader, lower_io_to_scalar)?;
+        progress |= observer.try_run("lower_io_to_scalar", shader, lower_io_to_scalar)?;
     }
-    Ok(())
+    Ok(progress)
 }
 
 fn lower_stage(

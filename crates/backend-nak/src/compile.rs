@@ -37,10 +37,10 @@ pub fn compile(
     let mut prepared = prepare(&mut stages, &HARDWARE, &key.assumptions(), options, observer)?;
     prepared.survey(&mut stages, |shader, facts| {
         let is_fragment = facts.stage == Stage::Fragment;
-        observer.try_run("lower_indirect_io", shader, |s| {
+        let shaped = observer.try_run("lower_indirect_io", shader, |s| {
             target::lower_indirect_io(s, |_| is_fragment)
         })?;
-        normalize(shader, facts, SYSTEM_VALUES, SUBGROUPS, options, observer)
+        normalize(shader, facts, shaped, SYSTEM_VALUES, SUBGROUPS, options, observer)
     })?;
     let has_task = key.task_shader || prepared.facts().iter().any(|it| it.stage == Stage::Task);
     let layouts = prepared.each(&mut stages, |shader, facts| {

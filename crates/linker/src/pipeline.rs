@@ -159,7 +159,10 @@ impl Tools<'_> {
     ) -> Result<(), PassError> {
         if options.packing.vectorize {
             self.clean_up(shader);
-            self.observer.try_run("vectorize_io", shader, vectorize_io)?;
+            let joined = self.observer.try_run("vectorize_io", shader, vectorize_io)?;
+            if !joined.changed() && form == IoForm::Semantic {
+                return Ok(());
+            }
         }
         if form == IoForm::Variables {
             self.observer.try_run("raise_io_to_variables", shader, raise_io_to_variables)?;

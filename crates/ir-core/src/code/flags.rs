@@ -58,6 +58,18 @@ impl Flags {
         .with(Self::NO_REASSOCIATE)
         .with(Self::NO_TRANSFORM);
 
+    /// Each bit of SPIR-V's fast-math mask, and the restriction that holds when it is clear.
+    #[doc(hidden)]
+    pub const FAST_MATH_BITS: [(u32, Self); 7] = [
+        (0x1, Self::KEEP_NAN),
+        (0x2, Self::KEEP_INF),
+        (0x4, Self::KEEP_SIGNED_ZERO),
+        (0x8, Self::NO_RECIPROCAL),
+        (0x1_0000, Self::NO_CONTRACT),
+        (0x2_0000, Self::NO_REASSOCIATE),
+        (0x4_0000, Self::NO_TRANSFORM),
+    ];
+
     /// What the code that replaces an instruction takes over from it.
     pub const INHERITED: Self = Self::STRICT_FLOAT
         .with(Self::OWN_FLOAT_MODE)

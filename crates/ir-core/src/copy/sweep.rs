@@ -2,6 +2,7 @@
 
 use super::Copier;
 use crate::Shader;
+use crate::code::inst::Place;
 
 impl Shader {
     /// Drops removed instructions and unused types, constants and names, and lays code out in
@@ -17,7 +18,7 @@ impl Shader {
             io_form: self.io_form,
             origin: self.origin.clone(),
             storage: self.storage.clone(),
-            ..Self::default()
+            ..Self::with_capacity(self.insts.iter().filter(|it| it.place != Place::Removed).count())
         };
         let mut copier = Copier::from_shader(self);
         copier.values.reset(self.inst_bound());

@@ -16,17 +16,6 @@ struct Width {
     rounds_otherwise: bool,
 }
 
-/// Each bit of a fast-math mask, and the restriction that it lifts.
-const FAST_MATH: [(u32, Flags); 7] = [
-    (0x1, Flags::KEEP_NAN),
-    (0x2, Flags::KEEP_INF),
-    (0x4, Flags::KEEP_SIGNED_ZERO),
-    (0x8, Flags::NO_RECIPROCAL),
-    (0x1_0000, Flags::NO_CONTRACT),
-    (0x2_0000, Flags::NO_REASSOCIATE),
-    (0x4_0000, Flags::NO_TRANSFORM),
-];
-
 fn slot(bits: u32) -> usize {
     (bits / 32).min(2) as usize
 }
@@ -53,7 +42,7 @@ impl FloatRules {
             (ExecModeKind::FP_FAST_MATH_DEFAULT, _, &[ty, mask]) => {
                 // A mask that waits for specialisation could be anything.
                 let mask = shader.const_u32(shader.resolve(mask)).unwrap_or(0);
-                for (bit, restriction) in FAST_MATH {
+                for (bit, restriction) in Flags::FAST_MATH_BITS {
                     self.widths[slot(shader.ty(ty).bits())].default |=
                         restriction.when(mask & bit == 0);
                 }

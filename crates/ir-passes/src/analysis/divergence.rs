@@ -4,6 +4,8 @@
 //! Its nodes are values, jumps and markers. A head marker is divergent when the construct *splits*:
 //! invocations that enter it together can take different ways through it.
 
+use std::iter::successors;
+
 use hashbrown::HashMap;
 use ir_builder::Progress;
 use ir_core::intrinsics::{Load, LoadSystemValue, Reduce, Scan};
@@ -58,8 +60,9 @@ impl Divergence {
 /// `rule` is [`Divergence::of`], or a backend's refinement of it.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn mark_uniform(shader: &mut Shader, rule: impl Fn(&Shader, Inst) -> Divergence) -> Progress {
-    let mut graph = Graph { nodes: shader.inst_bound(), ..Graph::default() };
-    let mut values = Vec::new();
+    let nodes = shader.inst_bound();
+    let mut graph = Graph { nodes, edges: Vec::with_capacity(2 * nodes), ..Graph::default() };
+    let mut values = Vec::with_capacity(nodes);
     for inst in shader.all_insts() {
         graph.add(shader, inst, &rule);
         let params = shader.op(inst).label().map_or(&[][..], |label| shader.params(label));
@@ -143,12 +146,16 @@ impl Graph {
     }
 
     fn reach(mut self) -> Vec<bool> {
-        self.edges.sort_unstable();
+        // For each node, its last edge; each edge then leads on to the one before it.
+        let mut last = vec![usize::MAX; self.nodes];
+        for (position, (from, _)) in self.edges.iter_mut().enumerate() {
+            *from = std::mem::replace(&mut last[*from], position);
+        }
         let mut reached = vec![false; self.nodes];
         while let Some(node) = self.seeds.pop() {
             if !std::mem::replace(&mut reached[node], true) {
-                let from = &self.edges[self.edges.partition_point(|edge| edge.0 < node)..];
-                self.seeds.extend(from.iter().take_while(|edge| edge.0 == node).map(|edge| edge.1));
+                let from = successors(self.edges.get(last[node]), |edge| self.edges.get(edge.0));
+                self.seeds.extend(from.map(|edge| edge.1));
             }
         }
         reached

@@ -49,7 +49,8 @@ impl Annotation<'_> {
         const FAST: u32 = 0x10;
         match (self.decoration()?, self.words) {
             (Decoration::FPFastMathMode, &[_, mode]) => {
-                let strict = tables::FAST_MATH.iter().filter(|(bit, _)| mode & (bit | FAST) == 0);
+                let strict =
+                    Flags::FAST_MATH_BITS.iter().filter(|(bit, _)| mode & (bit | FAST) == 0);
                 Some(strict.fold(Flags::OWN_FLOAT_MODE, |flags, &(_, flag)| flags | flag))
             }
             (decoration, _) => tables::flag_from_spirv(decoration),

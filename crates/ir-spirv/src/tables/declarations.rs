@@ -66,17 +66,6 @@ two_way! {
     }
 }
 
-/// Each bit of `FPFastMathMode`, and the restriction that holds when it is clear.
-pub(crate) const FAST_MATH: [(u32, Flags); 7] = [
-    (0x1, Flags::KEEP_NAN),
-    (0x2, Flags::KEEP_INF),
-    (0x4, Flags::KEEP_SIGNED_ZERO),
-    (0x8, Flags::NO_RECIPROCAL),
-    (0x1_0000, Flags::NO_CONTRACT),
-    (0x2_0000, Flags::NO_REASSOCIATE),
-    (0x4_0000, Flags::NO_TRANSFORM),
-];
-
 /// The bits of a function control.
 pub(crate) const FUNCTION_CONTROL: [(u32, FunctionFlags); 4] = [
     (0x1, FunctionFlags::INLINE),

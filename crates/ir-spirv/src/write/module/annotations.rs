@@ -91,7 +91,7 @@ impl Writer<'_> {
             let strict = flags
                 | rewrites.when(flags.contains(Flags::EXACT))
                 | Flags::NO_TRANSFORM.when(flags.intersects(rewrites | Flags::EXACT));
-            let allowed = tables::FAST_MATH.iter().filter(|&&(_, flag)| !strict.contains(flag));
+            let allowed = Flags::FAST_MATH_BITS.iter().filter(|&&(_, flag)| !strict.contains(flag));
             self.decorate(id, Decoration::FPFastMathMode, &[allowed.map(|&(bit, _)| bit).sum()]);
         }
     }

@@ -1,6 +1,6 @@
 //! The front of every backend.
 
-use ir_builder::{Observer, PassError, require_stage};
+use ir_builder::{Observer, PassError, Progress, require_stage};
 use ir_core::intrinsics::SHARED_SETS;
 use ir_core::{Modes, Op, Shader};
 use ir_passes::io::lower_io_semantics;
@@ -116,7 +116,8 @@ pub fn prepare(
     }
     let facts = StageFacts::gather(stages, declared, assumed);
     for (shader, facts) in stages.iter_mut().zip(&facts) {
-        lower_memory(shader, options, observer)
+        // Linking ends with a clean-up.
+        lower_memory(shader, report.is_none().into(), options, observer)
             .and_then(|()| hardware.limits.check(shader, facts))
             .map_err(|error| facts.blame(error))?;
     }
@@ -164,10 +165,11 @@ fn check_is_source(shader: &Shader) -> Result<(), PassError> {
 
 fn lower_memory(
     shader: &mut Shader,
+    mut progress: Progress,
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<(), PassError> {
-    observer.run("large_constants_to_data", shader, |shader| {
+    progress |= observer.run("large_constants_to_data", shader, |shader| {
         variable::large_constants_to_data(shader, LEAST_CONSTANT_BYTES)
     });
     let own = Modes::FUNCTION | Modes::PRIVATE;
@@ -177,9 +179,11 @@ fn lower_memory(
     if branched.changed() {
         opt::optimize(shader, &options.optimizer(), observer);
     }
-    observer.try_run("lower_explicit_io", shader, |shader| {
+    progress |= observer.try_run("lower_explicit_io", shader, |shader| {
         memory::lower_explicit_io(shader, memory::EXPLICIT_MODES)
     })?;
-    opt::clean_up(shader, &options.optimizer(), observer);
+    if progress.changed() {
+        opt::clean_up(shader, &options.optimizer(), observer);
+    }
     Ok(())
 }
