@@ -132,7 +132,7 @@ impl Shader {
 
     /// Whether `inst` belongs to the set whose enum is `E`.
     #[inline]
-    pub(crate) fn is_of<E: IntrinsicEnum>(&self, inst: impl Into<Inst>) -> bool {
+    pub fn is_of<E: IntrinsicEnum>(&self, inst: impl Into<Inst>) -> bool {
         matches!(self.op(inst), Op::Intrinsic(opcode, _)
             if std::ptr::eq(self.intrinsic_set(opcode), E::set()))
     }
