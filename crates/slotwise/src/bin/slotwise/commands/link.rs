@@ -94,7 +94,7 @@ impl Link {
         check
             .finish_files(files, results.iter().map(|(_, bytes)| &bytes[..]), &mut outcome)
             .map_err(|error| files.blame_stages(&[], error))?;
-        let mut outputs = Outputs::default();
+        let mut outputs = Outputs::for_folder(&folder);
         results.iter().try_for_each(|(path, bytes)| outputs.add(path, bytes))?;
         self.page.add(&mut outputs, || Page::new(files).linking(&report))?;
         outputs.commit()?;

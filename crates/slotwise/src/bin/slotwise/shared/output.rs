@@ -17,11 +17,19 @@ use super::is_standard_stream;
 #[derive(Default)]
 pub(crate) struct Outputs {
     staged: Vec<(TempPath, PathBuf)>,
+    /// A folder that was just made, so that nothing in it needs looking at.
+    new_folder: Option<PathBuf>,
     /// It comes last, so that it outlives the temporary files.
     delay: Option<Delay>,
 }
 
 impl Outputs {
+    /// For files that go into `folder`, which is likely to be new.
+    pub(crate) fn for_folder(folder: &Path) -> Self {
+        let new_folder = fs::create_dir(folder).is_ok().then(|| folder.to_owned());
+        Self { new_folder, ..Self::default() }
+    }
+
     /// Stages a file, making its folder if need be. `-` is standard output.
     pub(crate) fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
         if is_standard_stream(path) {
@@ -31,12 +39,15 @@ impl Outputs {
     }
 
     fn stage(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let (path, permissions) = match fs::metadata(path) {
-            // Renaming over a link would cut it, so its target is what gets replaced.
-            Ok(old) if old.is_file() => (fs::canonicalize(path)?, Some(old.permissions())),
+        let is_new = self.new_folder.is_some() && path.parent() == self.new_folder.as_deref();
+        let entry = if is_new { None } else { fs::symlink_metadata(path).ok() };
+        let is_link = entry.as_ref().is_some_and(fs::Metadata::is_symlink);
+        let (path, permissions) = match if is_link { fs::metadata(path).ok() } else { entry } {
             // A device or a pipe cannot be replaced, and a folder gives the right error.
-            Ok(_) => return Ok(fs::write(path, bytes)?),
-            Err(_) => (path.to_owned(), None),
+            Some(old) if !old.is_file() => return Ok(fs::write(path, bytes)?),
+            // Renaming over a link would cut it, so its target is what gets replaced.
+            Some(old) if is_link => (fs::canonicalize(path)?, Some(old.permissions())),
+            old => (path.to_owned(), old.map(|old| old.permissions())),
         };
         let taken = self.staged.iter().any(|(_, other)| *other == path);
         ensure!(!taken, "two stages would get this name; rename one of them");
