@@ -16,6 +16,30 @@ fn one_shifted_address_is_caught() {
 }
 
 #[test]
+fn a_quotient_of_denormals_is_not_held_against_the_reciprocal() {
+    let compute = r#"
+        struct $Data [block] {
+          given: u32 [offset=0]
+          quotient: f32 [offset=4]
+        }
+        var ssbo @data: $Data [set=0, binding=0]
+        entry compute "main" @main() [local_size(1, 1, 1)]
+        fn @main() {
+          %first: ptr<ssbo, u32> = member @data, 0
+          %second: ptr<ssbo, f32> = member @data, 1
+          %given: u32 = load %first
+          %small: u32 = iand %given, 3
+          %bits: u32 = ior %small, 4
+          %divisor: f32 = bitcast %bits
+          %dividend: f32 = bitcast %small
+          %quotient: f32 = fdiv %dividend, %divisor
+          store %second, %quotient
+          store %first, %bits
+        }"#;
+    Case::parse(&[compute]).checked();
+}
+
+#[test]
 fn a_header_that_lacks_an_output_is_caught() {
     let silent = Case::parse(&[&VERTEX.replace("store @tint, %normal", "")]).compile().unwrap();
     Case::parse(&[VERTEX, FRAGMENT]).separate().assert_caught(|it| {

@@ -19,7 +19,7 @@ pub(crate) enum Alu {
     Faithful,
     /// Each rounded result moves by a few units in the last place, and zeros may change sign.
     Nudged(Seed),
-    /// Infinities and NaNs are undefined.
+    /// Infinities and NaNs are undefined, and so are quotients that a reciprocal would make them.
     Finite,
 }
 
@@ -56,10 +56,19 @@ impl Alu {
         let word = Word::new(number.bits());
         match self {
             Self::Faithful => word,
+            Self::Finite if op == AluOp::FDiv && lacks_reciprocal(numbers[1]) => {
+                Word::UNDEFINED.field(0, result.bits())
+            }
             Self::Nudged(_) if !may_round(op, &numbers, number) => word,
             _ => self.rounded(result, word),
         }
     }
+}
+
+/// GPUs divide by multiplying with the reciprocal, which overflows for the smallest denormals.
+fn lacks_reciprocal(divisor: Number) -> bool {
+    let scalar = divisor.scalar();
+    !scalar.float_value(scalar.float_bits(1.0 / divisor.float())).is_finite()
 }
 
 /// Whether another way of computing this result could give other bits.
