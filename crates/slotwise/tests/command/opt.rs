@@ -24,6 +24,24 @@ fn each_way_in_and_out_gives_the_same_bytes() {
 }
 
 #[test]
+fn an_old_output_gets_the_right_bytes_and_a_new_time() {
+    let desk = Desk::new();
+    desk.ok("opt examples/lit.frag.spv -o a.spv");
+    let right = desk.read("a.spv");
+    let mut wrong = right.clone();
+    wrong[right.len() - 1] ^= 1;
+    for old in [&right, &wrong] {
+        desk.write("a.spv", old);
+        let file = std::fs::File::options().write(true).open(desk.path("a.spv")).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        drop(file);
+        desk.ok("opt examples/lit.frag.spv -o a.spv");
+        assert_eq!(desk.read("a.spv"), right);
+        assert!(desk.path("a.spv").metadata().unwrap().modified().unwrap() > std::time::UNIX_EPOCH);
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn a_replaced_file_keeps_its_link_and_its_mode() {
     use std::os::unix::fs::PermissionsExt;

@@ -1,7 +1,7 @@
 //! Files that are written whole or not at all.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -16,11 +16,36 @@ use super::is_standard_stream;
 /// [`Outputs::commit`], so a failure or an interrupt leaves what was there before.
 #[derive(Default)]
 pub(crate) struct Outputs {
-    staged: Vec<(TempPath, PathBuf)>,
+    staged: Vec<(Staged, PathBuf)>,
     /// A folder that was just made, so that nothing in it needs looking at.
     new_folder: Option<PathBuf>,
     /// It comes last, so that it outlives the temporary files.
     delay: Option<Delay>,
+}
+
+enum Staged {
+    Replacement(TempPath),
+    /// The file holds the right bytes already, and this is its first. Replacing a file makes some
+    /// file systems wait for the disk, which would be most of a rebuild's time.
+    Same(fs::File, u8),
+}
+
+impl Staged {
+    fn if_same(path: &Path, old: &fs::Metadata, bytes: &[u8]) -> Option<Self> {
+        let &first = bytes.first().filter(|_| old.len() == bytes.len() as u64)?;
+        let mut file = fs::File::options().read(true).write(true).open(path).ok()?;
+        let mut held = vec![0; bytes.len()];
+        file.read_exact(&mut held).ok()?;
+        (held == bytes).then_some(Self::Same(file, first))
+    }
+
+    fn commit(self, path: &Path) -> io::Result<()> {
+        match self {
+            Self::Replacement(new) => Ok(new.persist(path)?),
+            // Build systems go by the time of the last write.
+            Self::Same(mut file, first) => file.rewind().and_then(|()| file.write_all(&[first])),
+        }
+    }
 }
 
 impl Outputs {
@@ -42,15 +67,19 @@ impl Outputs {
         let is_new = self.new_folder.is_some() && path.parent() == self.new_folder.as_deref();
         let entry = if is_new { None } else { fs::symlink_metadata(path).ok() };
         let is_link = entry.as_ref().is_some_and(fs::Metadata::is_symlink);
-        let (path, permissions) = match if is_link { fs::metadata(path).ok() } else { entry } {
+        let (path, old) = match if is_link { fs::metadata(path).ok() } else { entry } {
             // A device or a pipe cannot be replaced, and a folder gives the right error.
             Some(old) if !old.is_file() => return Ok(fs::write(path, bytes)?),
             // Renaming over a link would cut it, so its target is what gets replaced.
-            Some(old) if is_link => (fs::canonicalize(path)?, Some(old.permissions())),
-            old => (path.to_owned(), old.map(|old| old.permissions())),
+            Some(old) if is_link => (fs::canonicalize(path)?, Some(old)),
+            old => (path.to_owned(), old),
         };
         let taken = self.staged.iter().any(|(_, other)| *other == path);
         ensure!(!taken, "two stages would get this name; rename one of them");
+        if let Some(same) = old.as_ref().and_then(|old| Staged::if_same(&path, old, bytes)) {
+            self.staged.push((same, path));
+            return Ok(());
+        }
 
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folder = folder.unwrap_or(Path::new("."));
@@ -66,18 +95,17 @@ impl Outputs {
             created => created?,
         };
         file.as_file_mut().write_all(bytes)?;
-        if let Some(permissions) = permissions {
-            file.as_file().set_permissions(permissions)?;
+        if let Some(old) = old {
+            file.as_file().set_permissions(old.permissions())?;
         }
-        self.staged.push((file.into_temp_path(), path));
+        self.staged.push((Staged::Replacement(file.into_temp_path()), path));
         Ok(())
     }
 
     /// Moves every file into its place.
     pub(crate) fn commit(self) -> Result<()> {
         self.staged.into_iter().try_for_each(|(staged, path)| {
-            let moved = staged.persist(&path).map_err(|failure| failure.error);
-            moved.with_context(|| format!("{}: cannot write", path.display()))
+            staged.commit(&path).with_context(|| format!("{}: cannot write", path.display()))
         })
     }
 }
