@@ -11,14 +11,12 @@ use walkdir::WalkDir;
 
 use crate::Form;
 
-/// The repository's examples, tests and samples, and some generated programs.
+/// The repository's examples, tests and samples, and the programs that the generator's `dump` example
+/// wrote for seeds 0 to 7.
 pub(crate) static PIPELINES: LazyLock<Vec<Vec<Shader>>> = LazyLock::new(|| {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let stored =
-        ["examples", "crates", "tests/judges"].map(|folder| pipelines_in(&root.join(folder)));
-    let generated =
-        (0..8).flat_map(|seed| [vec![generator::compute(seed)], generator::pipeline(seed)]);
-    stored.into_iter().flatten().chain(generated).collect()
+    let folders = ["examples", "crates", "tests/judges", "tests/mutation/generated"];
+    folders.into_iter().flat_map(|folder| pipelines_in(&root.join(folder))).collect()
 });
 
 /// The repository's own shaders, as inputs in `form`.
