@@ -7,7 +7,8 @@ use super::vocabulary::like;
 use super::{number, rearrange};
 use crate::Form;
 
-#[path = "../../../../crates/ir-core/src/binary/schema.rs"]
+// A link to the file in `ir-core`, so that this package holds all that it needs.
+#[path = "schema.rs"]
 mod schema;
 
 /// The magic and the version.

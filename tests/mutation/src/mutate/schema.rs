@@ -1,0 +1,1 @@
+../../../../crates/ir-core/src/binary/schema.rs
