@@ -163,7 +163,8 @@ rules! {
         exact: [(ISub K a) L] => (ISub (ISub K L) a);
         exact: [L (IAdd a K)] => (ISub (ISub L K) a);
         exact: [L (ISub a K)] => (ISub (IAdd L K) a);
-        exact: [a (IMul (UDiv a b) b)] => (UMod a b);
+        // Not for any divisor: with zero, the product is 0 and the remainder undefined.
+        exact: [a (IMul (UDiv a K) K)] => (UMod a K);
     }
     IMul {
         exact: [a 0] => 0;
