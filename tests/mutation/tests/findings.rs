@@ -1,8 +1,8 @@
 //! What fuzzing has found, each at its smallest, with what must now become of it.
 
 use mutation::{Form, check};
+use slotwise::Backend;
 use slotwise::nak::Nak;
-use slotwise::{Backend, Error};
 
 /// A shader's text. A `;` ends a line.
 fn shader(stage: &str, declarations: &str, body: &str) -> String {
@@ -76,10 +76,11 @@ fn the_reader_refuses() {
 }
 
 #[test]
-fn the_writer_refuses_a_version_that_does_not_exist() {
-    let text = compute("origin version=1.8", "");
-    let written = ir_spirv::write(&survives(&text)).map(drop).map_err(Error::from);
-    assert_names(written, "no SPIR-V 1.8", &text);
+fn the_writer_refuses_a_header_that_no_shader_has() {
+    for (origin, cause) in [("version=1.8", "no SPIR-V 1.8"), ("capabilities=(6)", "`Kernel`")] {
+        let text = compute(&format!("origin {origin}"), "");
+        assert_names(ir_spirv::write(&survives(&text)).map(drop), cause, &text);
+    }
 }
 
 #[test]

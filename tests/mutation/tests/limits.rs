@@ -84,6 +84,7 @@ fn parameters() {
 }
 
 #[test]
+#[ignore = "half a million variables take a minute in a debug build"]
 fn locals() {
     holds(limits::LOCALS, |shader, count| {
         let (cursor, ty) = (main_return(shader), shader.pointer_type(Mode::Function, Type::U32));

@@ -17,6 +17,8 @@ pub(super) enum Cause {
     LoweredIo,
     #[error("there is no SPIR-V {0}.{1}; give `origin` a version from 1.0 to 1.6")]
     Version(u8, u8),
+    #[error("a shader cannot have OpenCL's `Kernel` capability; take 6 out of `origin`")]
+    Kernel,
     #[error("SPIR-V has no form for `{0}`; write the shader before it is lowered")]
     Unwritable(String),
     #[error("SPIR-V cannot compute `{0}` from specialisation constants; give them values first")]

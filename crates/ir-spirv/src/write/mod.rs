@@ -45,6 +45,9 @@ pub fn write(shader: &Shader) -> Result<Vec<u32>, WriteError> {
     {
         return Err(Cause::Version(major, minor).into());
     }
+    if shader.origin.capabilities.contains(&(spirv::Capability::Kernel as u32)) {
+        return Err(Cause::Kernel.into());
+    }
     let (shader, flow) = control::legalize(shader);
     let uses = Uses::new(&shader, &flow);
     let mut writer = Writer::new(&shader, &flow, &uses);
