@@ -132,3 +132,12 @@ fn these_go_all_the_way() {
 fn what_does_not_return_keeps_its_unreachable() {
     survives(&compute("", "opaque \"TerminateRayKHR\" 4449 (), traits=no_return;unreachable"));
 }
+
+#[test]
+fn stored_barycentrics_have_no_form_in_spirv() {
+    let body =
+        "%a: f32x2 = load_barycentric mode=linear, place=pixel;store_output %a, 0, io=color0";
+    let text = shader("fragment", "io semantic;var output @color: f32x2 [location=0]", body);
+    let raised = ir_passes::io::raise_io_to_variables(&mut survives(&text));
+    assert_names(raised.map(drop), "on the result of `load_barycentric`", &text);
+}

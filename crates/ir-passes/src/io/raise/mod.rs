@@ -43,7 +43,9 @@ pub fn raise_io_to_variables(shader: &mut Shader) -> Result<Progress, PassError>
     }
     let mut barycentrics = Vec::new();
     try_rewrite_each(shader, |b, inst| {
-        if let Some(access) = b.io_access(inst) {
+        let access = b.io_access(inst);
+        let stores_weights = |it: IoAccess| it.value.is_some_and(|it| is_barycentric(b, it.inst()));
+        if let Some(access) = access.filter(|&it| barycentrics.is_empty() || !stores_weights(it)) {
             return fold_offset(b, access).map_or_else(Ok, |access| raising.access(b, access));
         }
         if !barycentrics.is_empty() && b.srcs(inst).any(|src| is_barycentric(b, src.inst())) {
