@@ -45,6 +45,7 @@ fn the_reader_refuses() {
     let blocks: String = (0..40).map(|n| format!("block ^{n} {{;")).collect();
     for (declarations, body, cause) in [
         ("var function @a: u32", "", "only a `local`"),
+        ("var global @a: u32", "", "only an address"),
         ("struct $S {;next: ptr<ubo, $S>;}", "", "holds itself"),
         (
             "struct $S {;n: u32;a: array<u32, @n>;};const @n: u32 = extract undef($S), 0",

@@ -34,6 +34,7 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
             "its initialiser is not a module-level value of its type",
         )
         .and(require(variable.mode() != Mode::Function, "only a `local` is in function memory"))
+        .and(require(variable.mode() != Mode::Global, "only an address reaches global memory"))
         .map_err(blame(Culprit::Inst(variable.pointer().inst())))?;
     }
     for function in shader.functions() {
