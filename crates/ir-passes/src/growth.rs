@@ -6,19 +6,27 @@ use ir_core::Shader;
 /// What one pass may add to any shader, and then for each instruction that it has.
 const ALLOWANCE: u64 = 1 << 20;
 const FOR_EACH: u64 = 64;
+/// The sources that one pass may add. One instruction can have thousands.
+const SOURCES: u64 = 1 << 25;
 
-/// The most instructions that a pass may leave.
+/// The most that a pass may leave.
 #[derive(Clone, Copy)]
-pub(crate) struct Growth(u64);
+pub(crate) struct Growth {
+    insts: u64,
+    srcs: u64,
+}
 
 impl Growth {
     pub(crate) fn from(shader: &Shader) -> Self {
-        Self(ALLOWANCE + FOR_EACH * shader.inst_bound() as u64)
+        let insts = ALLOWANCE + FOR_EACH * shader.inst_bound() as u64;
+        Self { insts, srcs: SOURCES + shader.src_bound() as u64 }
     }
 
     #[inline]
     pub(crate) fn check(self, shader: &Shader) -> Result<(), PassError> {
         let what = "or more instructions once its arrays and structs are split";
-        PassError::check_limit(what, shader.inst_bound() as u64, self.0)
+        PassError::check_limit(what, shader.inst_bound() as u64, self.insts)?;
+        let what = "or more operands once its arrays and structs are split";
+        PassError::check_limit(what, shader.src_bound() as u64, self.srcs)
     }
 }

@@ -55,3 +55,54 @@ fn unused_intrinsics_cost_a_shader_nothing() {
     assert!(all.iter().map(|set| set.intrinsics().len()).sum::<usize>() > 50);
     assert_eq!(heap(&all), heap(&[]));
 }
+
+fn from_text(body: String) -> Vec<u32> {
+    let text = format!(
+        "struct $Data [block] {{\n v: array<u32, 64, stride=4> [offset=0]\n}}
+        var ssbo @data: $Data [set=0, binding=0]
+        shader compute [local_size(1, 1, 1)]
+        fn @main() {{
+          %v: ptr<ssbo, array<u32, 64, stride=4>> = member @data, 0
+          %at: ptr<ssbo, u32> = element %v, 0
+          %x: u32 = load %at
+          {body}
+        }}"
+    );
+    Module::from_bytes(text.as_bytes()).unwrap().to_words(&Options::default()).unwrap()
+}
+
+fn lines(count: u32, line: impl Fn(u32) -> String) -> String {
+    (0..count).map(|i| line(i) + "\n").collect()
+}
+
+#[test]
+fn locals_that_would_each_cross_every_jump_stay_in_memory() {
+    let count = 6000;
+    let declare = |i| format!("%l{i}: ptr<function, u32> = local\nstore %l{i}, {i}");
+    let leave =
+        |i| format!("store %l{i}, %x\n%c{i}: bool = ieq %x, {i}\nif %c{i} {{\nbreak ^b\n}}");
+    let add = |i| format!("%v{i}: u32 = load %l{i}\n%s{}: u32 = ixor %s{i}, %v{i}", i + 1);
+    let [declare, leave, add] = [lines(count, declare), lines(count, leave), lines(count, add)];
+    let body = format!(
+        "{declare}block ^b {{\n{leave}}}\n%s0: u32 = iadd %x, 1\n{add}store %at, %s{count}"
+    );
+    // As values, they would take 36 million arguments.
+    let cost = Job::Opt.run(&from_text(body), true);
+    assert!(cost.peak < 128 << 20, "{cost:?}");
+}
+
+#[test]
+fn many_changes_to_a_long_array_are_refused_by_a_limit() {
+    let array = "array<u32, 16000>";
+    let insert = |i| format!("%a{}: {array} = insert %a{i}, %x, {i}", i + 1);
+    let words = from_text(format!(
+        "%l: ptr<function, {array}> = local\n%p: ptr<function, u32> = element %l, %x
+        store %p, 1\n%a0: {array} = load %l\n{}%c: bool = ieq %x, 1
+        %b: {array} = select %c, %a0, %a2200\nstore %l, %b\n%y: u32 = load %p\nstore %at, %y",
+        lines(2200, insert)
+    ));
+    let compiled =
+        slotwise::compile::<slotwise::nak::Nak>(&[words], &<_>::default(), &<_>::default());
+    let error = compiled.err().unwrap().to_string();
+    assert!(error.contains("operands"), "{error}");
+}

@@ -84,6 +84,13 @@ impl Shader {
         self.insts.len()
     }
 
+    /// How many sources have been stored since the last sweep, those that are gone included.
+    #[doc(hidden)]
+    #[inline]
+    pub fn src_bound(&self) -> usize {
+        self.pool.len()
+    }
+
     /// An instruction's operation.
     #[inline]
     pub fn op(&self, inst: impl Into<Inst>) -> Op {

@@ -21,7 +21,7 @@ impl List {
     #[inline]
     fn new(start: usize, length: usize) -> Self {
         let packed = u32::try_from(start << LENGTH_BITS | length.min(LONG));
-        Self(packed.expect("the readers' limits keep a shader's sources under 2^29"))
+        Self(packed.expect("limits and budgets keep a shader's sources under 2^29"))
     }
 
     #[inline]
@@ -39,6 +39,10 @@ impl List {
 pub(crate) struct Pool(Vec<Value>);
 
 impl Pool {
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub(crate) fn reserve(&mut self, values: usize) {
         self.0.reserve(values);
     }

@@ -35,6 +35,11 @@ impl<K: Handle, V: Copy> Lists<K, V> {
         self.heads[key] = None;
     }
 
+    /// How many values have been pushed, for all keys.
+    pub(crate) fn pushed(&self) -> usize {
+        self.entries.len()
+    }
+
     #[inline]
     pub(crate) fn is_empty(&self, key: K) -> bool {
         self.heads[key].is_none()

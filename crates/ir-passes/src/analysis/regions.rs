@@ -75,6 +75,10 @@ impl Regions {
         self.jumps.get(label)
     }
 
+    pub(crate) fn jump_count(&self) -> usize {
+        self.jumps.pushed()
+    }
+
     /// Whether a value made at `first` is in scope at `second`.
     pub(crate) fn dominates(&self, shader: &Shader, first: Point, second: Point) -> bool {
         (first.position + 1..self.positions[shader.next_label(first.region)])

@@ -11,6 +11,9 @@ use super::add_param_like;
 use crate::analysis::lists::Lists;
 use crate::function::MAX_NESTING;
 
+/// A construct that takes over an exit passes all the exit's arguments on each of its own jumps.
+const MAX_NEW_ARGUMENTS: usize = 1 << 14;
+
 /// Nests the code of blocks so that fewer jumps leave them early.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn nest_early_exits(shader: &mut Shader) -> Progress {
@@ -161,6 +164,7 @@ impl Nester {
         let suits = |&jump: &Inst| shader.op(jump) == Op::Jump(exit) && (!is_if || ends_arm(jump));
         if !(never_ends || shader.op(after) == Op::Jump(exit))
             || !self.exits[from..].iter().all(suits)
+            || self.jumps.get(end).count() * shader.params(exit).len() > MAX_NEW_ARGUMENTS
         {
             return Progress::Unchanged;
         }

@@ -4,6 +4,7 @@ mod copies;
 mod forward;
 mod globals;
 mod indirect;
+mod reaching;
 mod split;
 mod ssa;
 mod survey;

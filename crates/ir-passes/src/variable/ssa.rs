@@ -7,19 +7,32 @@
 use hashbrown::HashMap;
 use ir_builder::{Builder, Progress};
 use ir_core::intrinsics::{Store, WriteMask};
-use ir_core::{AluOp, Flags, Inst, Label, Lanes, Op, Shader, Value};
+use ir_core::{AluOp, Flags, Inst, Label, Lanes, Op, Shader, Table, Value};
 
+use super::reaching::{self, Definition, Source};
 use super::split::is_splittable;
 use super::survey::{Local, Survey, Use, UseKind, known_index};
 use crate::analysis::handles::Handles;
 use crate::analysis::regions::Point;
 use crate::opt::forward;
 
+/// Each local can need an argument on each jump. With no more such pairs than this, none are counted.
+const SURELY_CHEAP: usize = 1 << 16;
+/// The steps that finding values may take, and then for each use of a local.
+const BUDGET: usize = 1 << 21;
+const BUDGET_FOR_EACH_USE: usize = 32;
+
 /// Promotes the locals of `survey` that can be.
 pub(super) fn promote(shader: &mut Shader, survey: &Survey) -> Progress {
     let mut promotion = Promotion::new(shader, survey);
     if promotion.stores.is_empty() {
         return Progress::Unchanged;
+    }
+    if survey.locals.len() * (shader.label_bound() + survey.regions.jump_count()) > SURELY_CHEAP {
+        promotion.keep_to_budget(shader);
+        if promotion.locals.iter().all(Option::is_none) {
+            return Progress::Unchanged;
+        }
     }
     for it in &survey.uses {
         if promotion.locals[it.local].is_some() {
@@ -60,13 +73,6 @@ fn chosen_handles(shader: &Shader, survey: &Survey) -> Vec<bool> {
         };
     }
     chosen
-}
-
-/// A store, and the whole variable's value after it, once the rewrite has got there.
-#[derive(Clone, Copy)]
-struct Definition {
-    point: Point,
-    value: Option<Value>,
 }
 
 #[derive(Clone, Copy)]
@@ -113,6 +119,41 @@ impl<'s> Promotion<'s> {
             }
         }
         Self { survey, locals, stores, params: HashMap::new(), added: Vec::new() }
+    }
+
+    /// Finds each value without making it. The locals that the budget does not reach stay in memory.
+    fn keep_to_budget(&mut self, shader: &Shader) {
+        let Survey { uses, regions, .. } = self.survey;
+        let mut reads = vec![Vec::new(); self.locals.len()];
+        for it in uses {
+            let writes_all = |store: Store| {
+                store.pointer == self.survey.locals[it.local].pointer
+                    && store.mask == WriteMask::ALL
+            };
+            let is_access = matches!(it.kind, UseKind::Load | UseKind::Store);
+            if is_access && !shader.intrinsic(it.inst).is_some_and(writes_all) {
+                reads[it.local].push(it.point);
+            }
+        }
+        let (budget, mut steps) = (BUDGET + BUDGET_FOR_EACH_USE * uses.len(), 0);
+        let mut has_param = Table::<Label, Option<usize>>::with_bound(shader.label_bound());
+        for (local, mut points) in reads.into_iter().enumerate() {
+            let Some(Promoted { first, end, .. }) = self.locals[local] else { continue };
+            while steps <= budget
+                && let Some(point) = points.pop()
+            {
+                let stores = &self.stores[first..end];
+                if let Source::Param(label) =
+                    reaching::source(shader, regions, stores, point, &mut steps)
+                    && has_param[label].replace(local) != Some(local)
+                {
+                    points.extend(reaching::edges(shader, regions, label).map(|edge| edge.1));
+                }
+            }
+            if !points.is_empty() {
+                self.locals[local] = None;
+            }
+        }
     }
 
     fn promoted(&mut self, local: usize) -> &mut Promoted {
@@ -170,46 +211,13 @@ impl<'s> Promotion<'s> {
     }
 
     /// The variable's value at `point`.
-    fn reaching(&mut self, shader: &mut Shader, local: usize, mut point: Point) -> Value {
+    fn reaching(&mut self, shader: &mut Shader, local: usize, point: Point) -> Value {
         let Promoted { first, end, .. } = *self.promoted(local);
-        let (stores, regions) = (&self.stores[first..end], &self.survey.regions);
-        let mut earlier = stores.partition_point(|store| store.point.position < point.position);
-        // The declaration dominates every use, so the search ends there at the latest.
-        if let [only] | [_, only] = stores
-            && regions.dominates(shader, only.point, point)
-        {
-            return only.value.expect("an earlier store");
+        let stores = &self.stores[first..end];
+        match reaching::source(shader, &self.survey.regions, stores, point, &mut 0) {
+            Source::Store(at) => stores[at].value.expect("an earlier store"),
+            Source::Param(label) => self.param(shader, label, local),
         }
-        let label = loop {
-            let (last, region) = (stores[earlier - 1], point.region);
-            if last.point.position > regions.position(region) {
-                if last.point.region == region {
-                    return last.value.expect("an earlier store");
-                }
-                let mut inner = last.point.region;
-                while regions.entrance(shader, inner).region != region {
-                    inner = regions.entrance(shader, inner).region;
-                }
-                break shader.end(inner);
-            }
-            let (head, op) = (shader.head(region), shader.label_op(region));
-            let written_before = last.point.position > regions.position(head);
-            let written_after = stores
-                .get(earlier)
-                .is_some_and(|next| next.point.position < regions.position(shader.end(head)));
-            match op {
-                Op::Continue(_) if written_before => break region,
-                Op::Loop(_) | Op::Continue(_) if written_after => break head,
-                Op::Case(_) if written_before && regions.jumps(region).next().is_some() => {
-                    break region;
-                }
-                _ => point = regions.entrance(shader, head),
-            }
-            if written_before {
-                earlier = stores.partition_point(|store| store.point.position < point.position);
-            }
-        };
-        self.param(shader, label, local)
     }
 
     fn param(&mut self, shader: &mut Shader, label: Label, local: usize) -> Value {
@@ -227,9 +235,7 @@ impl<'s> Promotion<'s> {
         let (regions, mut done) = (&self.survey.regions, 0);
         while let Some(&(label, local)) = self.added.get(done) {
             done += 1;
-            let entered = matches!(shader.label_op(label), Op::Loop(_) | Op::Case(_))
-                .then(|| (shader.marker(label), regions.entrance(shader, label)));
-            for (inst, point) in regions.jumps(label).chain(entered) {
+            for (inst, point) in reaching::edges(shader, regions, label) {
                 let value = self.reaching(shader, local, point);
                 shader.push_src(inst, value);
             }
