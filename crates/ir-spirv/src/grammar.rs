@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use rspirv::grammar::{INSTRUCTION_TABLE, LogicalOperand, OperandKind, OperandQuantifier};
+use rspirv::grammar::{
+    INSTRUCTION_TABLE, Instruction, LogicalOperand, OperandKind, OperandQuantifier,
+};
 
 /// The layout of one instruction.
 #[derive(Clone, Copy, Debug)]
@@ -36,8 +38,11 @@ const THREE_IDS: &[LogicalOperand] = &[
     one(OperandKind::IdRef),
 ];
 
+/// An opcode, its name and its operands.
+type Entry = (u32, &'static str, &'static [LogicalOperand]);
+
 /// Instructions that are newer than rspirv's grammar.
-const NEWER: &[(u32, &str, &[LogicalOperand])] = &[
+const NEWER: &[Entry] = &[
     (6916, "FDot2MixAcc32VALVE", THREE_IDS),
     (6917, "FDot2MixAcc16VALVE", THREE_IDS),
     (6918, "FDot4MixAcc32VALVE", THREE_IDS),
@@ -47,11 +52,26 @@ const NEWER: &[(u32, &str, &[LogicalOperand])] = &[
 /// on one small file does not pay for the vendors' range.
 const CORE_OPCODES: u32 = 512;
 
-static CORE: LazyLock<Vec<Option<Layout>>> = LazyLock::new(|| index(0..CORE_OPCODES));
-static VENDOR: LazyLock<Vec<Option<Layout>>> = LazyLock::new(|| index(CORE_OPCODES..1 << 16));
+static CORE: LazyLock<Vec<Option<Layout>>> = LazyLock::new(|| index(core().map(entry), 0));
+static VENDOR: LazyLock<Vec<Option<Layout>>> = LazyLock::new(|| {
+    let all = INSTRUCTION_TABLE.iter().map(entry).chain(NEWER.iter().copied());
+    index(all.filter(|entry| entry.0 >= CORE_OPCODES), CORE_OPCODES)
+});
 
-static CORE_OPS: LazyLock<[Option<spirv::Op>; CORE_OPCODES as usize]> =
-    LazyLock::new(|| std::array::from_fn(|opcode| spirv::Op::from_u32(opcode as u32)));
+static CORE_OPS: LazyLock<[Option<spirv::Op>; CORE_OPCODES as usize]> = LazyLock::new(|| {
+    let mut ops = [None; CORE_OPCODES as usize];
+    core().for_each(|it| ops[it.opcode as usize] = Some(it.opcode));
+    ops
+});
+
+/// The grammar lists these first.
+fn core() -> impl Iterator<Item = &'static Instruction<'static>> {
+    INSTRUCTION_TABLE.iter().take_while(|it| (it.opcode as u32) < CORE_OPCODES)
+}
+
+fn entry(instruction: &'static Instruction<'static>) -> Entry {
+    (instruction.opcode as u32, instruction.opname, instruction.operands)
+}
 
 /// The opcode by name, as `Op::from_u32` gives it after a long chain of comparisons.
 #[inline]
@@ -59,15 +79,15 @@ pub(crate) fn op(opcode: u32) -> Option<spirv::Op> {
     CORE_OPS.get(opcode as usize).map_or_else(|| spirv::Op::from_u32(opcode), |&op| op)
 }
 
-fn index(opcodes: std::ops::Range<u32>) -> Vec<Option<Layout>> {
-    let known = INSTRUCTION_TABLE.iter().map(|it| (it.opcode as u32, it.opname, it.operands));
+/// The layouts by their opcodes less `first`. Of two names for an opcode, the first counts.
+fn index(entries: impl Iterator<Item = Entry>, first: u32) -> Vec<Option<Layout>> {
     let mut table = Vec::with_capacity(CORE_OPCODES as usize);
-    for (opcode, name, operands) in known.chain(NEWER.iter().copied()) {
-        if opcodes.contains(&opcode) {
-            let at = (opcode - opcodes.start) as usize;
-            table.resize(table.len().max(at + 1), None);
-            table[at].get_or_insert_with(|| Layout::new(name, operands));
+    for (opcode, name, operands) in entries {
+        let at = (opcode - first) as usize;
+        if at >= table.len() {
+            table.resize(at + 1, None);
         }
+        table[at].get_or_insert_with(|| Layout::new(name, operands));
     }
     table
 }
@@ -156,4 +176,16 @@ fn take<'w>(
 #[inline]
 pub(crate) fn text_length(words: &[u32]) -> Option<usize> {
     Some(words.iter().position(|word| word.to_le_bytes().contains(&0))? + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_named_opcode_has_its_name_and_a_layout() {
+        for opcode in 0..1 << 16 {
+            let named = spirv::Op::from_u32(opcode);
+            assert_eq!(super::op(opcode), named);
+            assert!(named.is_none() || super::layout(opcode).is_some(), "{named:?}");
+        }
+    }
 }

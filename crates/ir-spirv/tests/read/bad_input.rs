@@ -48,6 +48,12 @@ fn a_module_cut_anywhere_is_said_to_be_truncated() {
 }
 
 #[test]
+fn an_access_chain_leads_from_a_pointer_to_a_pointer() {
+    assert_refused("%p = OpAccessChain %uint %buffer %c0\nOpReturn", "not a pointer");
+    assert_refused("%p = OpAccessChain %word_ptr %a %c0\nOpReturn", "not a pointer");
+}
+
+#[test]
 fn an_error_names_the_word_the_opcode_and_the_cause() {
     let words = module("%sum = OpFAdd %float %a %b\nOpReturn");
     let error = ir_spirv::read_words(&words).unwrap_err();

@@ -28,6 +28,10 @@ impl Reader<'_> {
     pub(super) fn access_chain(&mut self, ty: Type, operands: &[u32], offsets: bool) -> Modelled {
         let ([mut at], indices) = self.leading(operands)?;
         limits::INDICES.check(indices.len())?;
+        let points = |ty| self.shader.as_pointer(ty).is_some() || self.is_opaque(ty);
+        if !(points(ty) && points(self.shader.ty(at))) {
+            fault!("its base or its result is not a pointer");
+        }
         let base = held!(self.shader.as_pointer(self.shader.ty(at)));
         let declared = held!(self.shader.as_pointer(ty));
         let mut steps: SmallVec<[(IrOp, Type, Option<Value>); 4]> = SmallVec::new();
