@@ -82,7 +82,10 @@ fn optimize(shader: &Shader, source: Form) {
     let plain = Options::default();
     let frozen = Options::default().freeze_specs(true).remove_unused(true).exact(true);
     let mut module = Module::from(shader.clone());
-    for options in [plain, frozen] {
+    // An atomic whose scope is a specialisation constant is opaque, so its types go unchecked. Once
+    // that is frozen, it is no more certain to read back than one from stored IR.
+    let frozen_source = if shader.specs().next().is_some() { Form::Binary } else { source };
+    for (options, source) in [(plain, source), (frozen, frozen_source)] {
         if accepted(module.specialize(&options)).is_none() {
             return;
         }
