@@ -123,6 +123,10 @@ fn these_go_all_the_way() {
     for text in [
         shader(geometry, "", &format!("{early};if %first {{;return;}};emit_vertex")),
         shader(geometry, "", "loop {;}"),
+        compute(
+            "",
+            "switch ^0 2 {;case 2:;fallthrough ^0;case :;store_shared 1, 0;case default:;}",
+        ),
         "entry vertex \"a\\0name\" @main()\nfn @main() {\n}".to_owned(),
     ] {
         compile(survives(&text)).unwrap();

@@ -54,6 +54,18 @@ fn an_access_chain_leads_from_a_pointer_to_a_pointer() {
 }
 
 #[test]
+fn a_graph_holds_no_code_of_a_function() {
+    let mut words = module("OpReturn");
+    let id = words[3];
+    words[3] += 1;
+    let [graph, leave] = [spirv::Op::GraphARM, spirv::Op::Return].map(|op| op as u32);
+    let void = words.iter().position(|&word| word == 2 << 16 | spirv::Op::TypeVoid as u32).unwrap();
+    words.extend([3 << 16 | graph, words[void + 1], id, 1 << 16 | leave]);
+    let error = ir_spirv::read_words(&words).unwrap_err().to_string();
+    assert!(error.contains("(OpReturn): it cannot stand outside a function"), "{error}");
+}
+
+#[test]
 fn an_error_names_the_word_the_opcode_and_the_cause() {
     let words = module("%sum = OpFAdd %float %a %b\nOpReturn");
     let error = ir_spirv::read_words(&words).unwrap_err();

@@ -178,14 +178,17 @@ impl<'t> Parser<'t> {
 
     fn case(&mut self, previous: Label, line: &mut Line<'t>) -> Result<Label> {
         let mut selectors = Selectors::default();
-        line.separated(|line| {
-            if line.eat_word("default") {
-                selectors.default = true;
-                return Ok(());
-            }
-            line.parse("the selector's bits, or `default`")
-                .map(|value| selectors.values.push(value))
-        })?;
+        // A case that lists nothing is reached only from the one before it.
+        if !(line.at(':') || line.at('(')) {
+            line.separated(|line| {
+                if line.eat_word("default") {
+                    selectors.default = true;
+                    return Ok(());
+                }
+                line.parse("the selector's bits, or `default`")
+                    .map(|value| selectors.values.push(value))
+            })?;
+        }
         let case = self.shader.add_case(previous, selectors);
         for jump in std::mem::take(&mut self.fallthroughs[previous]) {
             self.shader.set_op(jump, Op::Jump(case));

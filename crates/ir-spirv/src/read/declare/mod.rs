@@ -34,6 +34,8 @@ pub(super) struct Declared {
     entries_of: HashMap<Function, Vec<usize>>,
     memory_model: bool,
     graphs: bool,
+    /// Whether the body of one is being read.
+    in_graph: bool,
 }
 
 impl<'w> Reader<'w> {
@@ -76,7 +78,9 @@ impl<'w> Reader<'w> {
             }
             Some(Op::ExtInst | Op::ExtInstWithForwardRefsKHR) if self.debug_info(inst)? => {}
             op => {
-                self.declared.graphs |= op == Some(Op::GraphARM);
+                if let Some(op @ (Op::GraphARM | Op::GraphEndARM)) = op {
+                    (self.declared.graphs, self.declared.in_graph) = (true, op == Op::GraphARM);
+                }
                 let layout = self.layout(inst)?;
                 if !layout.has_type && layout.name.starts_with("Type") {
                     self.type_declaration(inst)?;

@@ -19,7 +19,10 @@ impl<'w> Reader<'w> {
             | Some(op @ (Constant | ConstantComposite | SpecConstantTrue | SpecConstantFalse))
             | Some(op @ (SpecConstant | SpecConstantComposite | SpecConstantOp))
             | Some(op @ (ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT)) => op,
-            _ if inst.opcode >= FIRST_EXTENSION_OPCODE || self.declared.graphs => {
+            Some(ExtInst | CompositeExtract) if self.declared.in_graph => {
+                return self.opaque_declaration(inst);
+            }
+            _ if inst.opcode >= FIRST_EXTENSION_OPCODE => {
                 return self.opaque_declaration(inst);
             }
             _ => fault!("it cannot stand outside a function"),
