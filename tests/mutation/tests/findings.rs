@@ -85,6 +85,12 @@ fn the_writer_refuses_a_header_that_no_shader_has() {
 }
 
 #[test]
+fn the_writer_refuses_other_memory_with_the_number_of_a_known_class() {
+    let text = compute("var other7 @a: u32", "store @a, 1");
+    assert_names(ir_spirv::write(&survives(&text)).map(drop), "other7", &text);
+}
+
+#[test]
 fn lowering_refuses_what_a_stage_cannot_have() {
     let kept = |load: &str| format!("%a: {load};store_global %a, 0u64");
     let outputs: String =

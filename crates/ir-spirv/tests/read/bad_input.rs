@@ -54,6 +54,12 @@ fn an_access_chain_leads_from_a_pointer_to_a_pointer() {
 }
 
 #[test]
+fn an_array_with_a_stride_by_id_has_its_length_checked_too() {
+    let array = "OpDecorateId %list 6 %c1\n%list = OpTypeArray %uint %c0\nOpReturn";
+    assert_refused(array, "length is not a positive");
+}
+
+#[test]
 fn a_graph_holds_no_code_of_a_function() {
     let mut words = module("OpReturn");
     let id = words[3];

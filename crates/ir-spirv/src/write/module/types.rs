@@ -54,9 +54,13 @@ impl Writer<'_> {
     }
 
     fn class(&mut self, mode: Mode) -> u32 {
+        // Written as it is, such a number would turn memory of no known kind into another.
+        let is_modelled = |number: u16| {
+            StorageClass::from_u32(number.into()).and_then(tables::mode_from_spirv).is_some()
+        };
         match (mode, tables::mode_to_spirv(mode)) {
             (Mode::Ssbo, _) if self.declared.old_buffers => StorageClass::Uniform as u32,
-            (Mode::Other(number), _) => number.into(),
+            (Mode::Other(number), _) if !is_modelled(number) => number.into(),
             (_, Some(class)) => class as u32,
             (_, None) => self.fail(Cause::Unwritable(mode.to_string())),
         }
