@@ -2,6 +2,7 @@
 
 mod pipelines;
 
+use std::cell::Cell;
 use std::hint::black_box;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -25,25 +26,39 @@ pub(crate) struct Bench {
     runs: NonZero<usize>,
 }
 
+/// Every run writes to a new name. Replacing or removing files between runs would add the file
+/// system's work on the old ones to the next run's time.
+struct Outputs {
+    folder: tempfile::TempDir,
+    count: Cell<usize>,
+}
+
+impl Outputs {
+    fn fresh(&self) -> PathBuf {
+        self.folder.path().join(self.count.replace(self.count.get() + 1).to_string())
+    }
+}
+
 impl Bench {
     pub(crate) fn run(&self, slotwise: &Path) -> Result<()> {
         let files = workspace::files(&self.folder, "spv")?;
-        let scratch = tempfile::tempdir()?;
-        let out = scratch.path().join("out");
+        let outputs = Outputs { folder: tempfile::tempdir()?, count: Cell::new(0) };
         let judges = workspace::judges()?;
 
         // The three take turns, so that a change in the machine's load falls on all alike.
         let [mut theirs, mut start_up, mut ours] = [Cost::default(); 3];
         for file in &files {
-            let out = scratch.path().join("one.spv");
-            theirs.add(Cost::of(&mut peer::spirv_opt(&judges, file, &out))?);
+            theirs.add(Cost::of(&mut peer::spirv_opt(&judges, file, &outputs.fresh()))?);
             start_up.add(Cost::of(judges.tool("spirv-opt").arg("--version"))?);
-            ours.add(Cost::of(Command::new(slotwise).arg("opt").arg(file).arg("-o").arg(&out))?);
+            let mut command = Command::new(slotwise);
+            ours.add(Cost::of(command.arg("opt").arg(file).arg("-o").arg(outputs.fresh()))?);
         }
         let batch = |threads: &str| {
-            let mut command = Command::new(slotwise);
-            command.arg("opt").arg(&self.folder).args(["-j", threads, "-o"]).arg(&out);
-            self.median(&mut command, &out)
+            self.median(|| {
+                let mut command = Command::new(slotwise);
+                command.arg("opt").arg(&self.folder).args(["-j", threads, "-o"]);
+                Cost::of(command.arg(outputs.fresh()))
+            })
         };
         let (one, two) = (batch("1")?, batch("2")?);
         let net = theirs.cpu - start_up.cpu;
@@ -61,19 +76,13 @@ impl Bench {
         );
 
         if let Some(list) = &self.pipelines {
-            self.pipelines(slotwise, list, &out)?;
+            self.pipelines(slotwise, list, &outputs)?;
         }
         self.specialize(&files)
     }
 
-    /// The median run of a batch, each into an empty `out`.
-    fn median(&self, command: &mut Command, out: &Path) -> Result<Cost> {
-        let runs = (0..self.runs.get()).map(|_| {
-            if out.exists() {
-                std::fs::remove_dir_all(out)?;
-            }
-            Cost::of(command)
-        });
+    fn median(&self, run: impl FnMut() -> Result<Cost>) -> Result<Cost> {
+        let runs = std::iter::repeat_with(run).take(self.runs.get());
         let mut runs = runs.collect::<Result<Vec<_>>>()?;
         runs.sort_by(|a, b| a.cpu.total_cmp(&b.cpu));
         Ok(runs[runs.len() / 2])
@@ -86,10 +95,11 @@ impl Bench {
 
     /// What a driver does for each variant of a shader that it has read and optimised once.
     fn specialize(&self, files: &[PathBuf]) -> Result<()> {
-        let mut modules = Vec::new();
+        let (mut modules, options) = (Vec::new(), Options::default().freeze_specs(true));
         for file in files {
             if let Ok(mut module) = Module::from_bytes(&std::fs::read(file)?)
                 && module.shader().specs().next().is_some()
+                && module.clone().specialize(&options).is_ok()
             {
                 module.optimize(&Options::default(), &mut ());
                 modules.push(module);
@@ -98,7 +108,6 @@ impl Bench {
         if modules.is_empty() {
             return Ok(());
         }
-        let options = Options::default().freeze_specs(true);
         let seconds = self.time(|| {
             modules.iter().try_for_each(|module| {
                 let mut variant = module.clone();

@@ -7,14 +7,15 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use slotwise::{Options, PipelineList, Target};
 
-use super::{Bench, row, times};
+use super::{Bench, Outputs, row, times};
+use crate::measure::process::Cost;
 use crate::workspace;
 
 /// NIR's time for a pipeline is the best of this many runs.
 const NIR_RUNS: usize = 5;
 
 impl Bench {
-    pub(super) fn pipelines(&self, slotwise: &Path, list: &Path, out: &Path) -> Result<()> {
+    pub(super) fn pipelines(&self, slotwise: &Path, list: &Path, outputs: &Outputs) -> Result<()> {
         let lines = PipelineList::read(list).with_context(|| list.display().to_string())?;
         let lines = lines.lines().collect::<Result<Vec<_>, _>>()?;
         let (nir, measured) = time_nir(list)?;
@@ -22,12 +23,14 @@ impl Bench {
         println!("\n{} pipelines, of which lavapipe compiles {measured}", lines.len());
         row("Mesa's NIR, in lavapipe", nir, None, None);
         let batch = |label: &str, arguments: &[&str], write: bool| {
-            let mut command = Command::new(slotwise);
-            command.args(arguments).args(["-j", "1", "--batch"]).arg(list);
-            if write {
-                command.arg("-o").arg(out);
-            }
-            let cost = self.median(&mut command, out)?;
+            let cost = self.median(|| {
+                let mut command = Command::new(slotwise);
+                command.args(arguments).args(["-j", "1", "--batch"]).arg(list);
+                if write {
+                    command.arg("-o").arg(outputs.fresh());
+                }
+                Cost::of(&mut command)
+            })?;
             let note = if cost.failures > 0 { " (some fail)" } else { "" };
             row(&format!("{label}{note}"), cost.cpu, Some(cost.peak), Some(nir));
             anyhow::Ok(())
