@@ -97,6 +97,14 @@ fn lowering_refuses_what_a_stage_cannot_have() {
         (0..5).map(|n| format!("var output @o{n}: array<f32, 1000> [location=0];")).collect();
     for (text, cause) in [
         (compute("var output @a: f32 [location=0]", "store @a, 1.0"), "in a compute shader"),
+        (
+            compute(
+                "struct $S {;a: u32 [offset=0];b: sampler;}",
+                "%p: ptr<ssbo, $S> = opaque \"X\" 6000 ();%q: ptr<ssbo, sampler> = member %p, 1;\
+                 %s: sampler = load %q, access=volatile",
+            ),
+            "computed pointer",
+        ),
         (compute("", "discard_if true, kind=terminate"), "in a compute shader"),
         (compute("", &kept("u32 = load_scalar_arg_amd")), "load_scalar_arg_amd"),
         (compute("", &kept("f32x2 = load_system_value which=subgroup_size")), "`u32`"),

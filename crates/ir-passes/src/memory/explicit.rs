@@ -201,7 +201,14 @@ impl Lowering {
             if let Op::Case(label) = op { shader.marker(shader.head(label)) } else { inst };
         let b = &mut Builder::at(shader, before);
         let outcome = match (op, makes) {
-            (Op::Member(_) | Op::Element, None) => return Ok(()),
+            (Op::Member(_) | Op::Element, None) => {
+                // The steps to an opaque part stay, and only a variable is still a deref to start from.
+                if matches!(b.op(b.deref_root(inst.value())), Op::Variable(_) | Op::Local(_)) {
+                    return Ok(());
+                }
+                let construct = "reaching an opaque part of memory through a computed pointer";
+                return Err(PassError::unsupported(construct, "reach it from its variable"));
+            }
             (Op::Local(_) | Op::Member(_) | Op::Element | Op::Offset | Op::Cast, Some(pointer)) => {
                 let address = self.deref(b, inst, pointer)?;
                 self.known[inst.value()] = Some(Known::Deref(self.addresses.len() as u32));
