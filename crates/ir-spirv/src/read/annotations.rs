@@ -92,6 +92,13 @@ impl<'w> Reader<'w> {
             Op::GroupDecorate | Op::GroupMemberDecorate => {
                 let ([group], targets) = first(inst.operands)?;
                 let shared = self.annotations_of(group);
+                if self.ids.def(group) != Def::Other || shared.iter().any(|it| it.member.is_some())
+                {
+                    fault!("id %{group} is not a decoration group");
+                }
+                if op == Op::GroupMemberDecorate && targets.len() % 2 == 1 {
+                    fault!("its last target has no member");
+                }
                 let copies = (shared.len() + 1) * (targets.len() + 1);
                 self.budget.spend(copies, "applying this decoration group")?;
                 for target in targets.chunks(if op == Op::GroupDecorate { 1 } else { 2 }) {

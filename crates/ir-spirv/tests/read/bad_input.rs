@@ -60,6 +60,11 @@ fn an_array_with_a_stride_by_id_has_its_length_checked_too() {
 }
 
 #[test]
+fn only_a_group_is_applied_as_one() {
+    assert_refused("OpGroupDecorate %uint %a\nOpReturn", "not a decoration group");
+}
+
+#[test]
 fn a_graph_holds_no_code_of_a_function() {
     let mut words = module("OpReturn");
     let id = words[3];
