@@ -61,6 +61,11 @@ fn the_reader_refuses() {
         ("shader compute", "", "already has an entry point"),
         ("", "%a: void = nop;return %a", "not in scope"),
         ("", "return undef(void)", "do not suit it"),
+        (
+            "",
+            "%a: ptr<function, u32> = local;%b: ptr<function, u32> = copy_logical %a",
+            "do not suit",
+        ),
         ("", "%a: boolx3 = load_push_constant 0", "wrong type"),
         ("", "%a: i16 = shader_clock", "not 64 bits"),
         ("", "%a: i64x4 = ballot true", "wrong type"),

@@ -81,7 +81,8 @@ fn special(shader: &Shader, op: AluOp, ty: Type, srcs: &[Type]) -> bool {
             let size = |t: Type| (floats(t) || ints(t)).then(|| t.bits() * t.components());
             size(a).is_some() && size(a) == size(ty)
         }
-        AluOp::CopyLogical => same_but_for_layout(shader, a, ty),
+        // Passes take it that no arithmetic but `select` hands on a deref.
+        AluOp::CopyLogical => shader.as_pointer(a).is_none() && same_but_for_layout(shader, a, ty),
         AluOp::ExtractDynamic => a.is_vector() && index(b) && ty == a.with_components(1),
         AluOp::InsertDynamic => {
             a.is_vector() && index(b) && ty == a && srcs[1] == a.with_components(1)
