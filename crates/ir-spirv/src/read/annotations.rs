@@ -123,6 +123,13 @@ impl<'w> Reader<'w> {
         if annotation.words.is_empty() {
             fault!("it has too few operands");
         }
+        let has_literals =
+            matches!(annotation.op, Op::Decorate | Op::MemberDecorate | Op::MemberName);
+        if !has_literals
+            && (annotation.flags().is_some() || annotation.apply(&mut Attrs::default())?)
+        {
+            fault!("its decoration takes no id and no string");
+        }
         let last = &mut self.ids.slot_mut(target)?.annotations;
         self.annotations.push(Annotation { previous: *last, ..annotation });
         *last = self.annotations.len() as u32;
@@ -142,10 +149,13 @@ impl<'w> Reader<'w> {
         self.budget.spend(count, "reading the decorations of its operand")
     }
 
+    #[inline]
     pub(super) fn annotations_of(&self, id: u32) -> Annotations<'w> {
         let mut found = Annotations::new();
         self.annotations_backwards(id).for_each(|&annotation| found.push(annotation));
-        found.reverse();
+        if found.len() > 1 {
+            found.reverse();
+        }
         found
     }
 

@@ -65,15 +65,35 @@ fn only_a_group_is_applied_as_one() {
 }
 
 #[test]
-fn a_graph_holds_no_code_of_a_function() {
-    let mut words = module("OpReturn");
-    let id = words[3];
-    words[3] += 1;
-    let [graph, leave] = [spirv::Op::GraphARM, spirv::Op::Return].map(|op| op as u32);
-    let void = words.iter().position(|&word| word == 2 << 16 | spirv::Op::TypeVoid as u32).unwrap();
-    words.extend([3 << 16 | graph, words[void + 1], id, 1 << 16 | leave]);
-    let error = ir_spirv::read_words(&words).unwrap_err().to_string();
-    assert!(error.contains("(OpReturn): it cannot stand outside a function"), "{error}");
+fn only_some_decorations_take_an_id() {
+    for decoration in ["RelaxedPrecision", "Flat"] {
+        assert_refused(&format!("OpDecorateId %word_ptr {decoration}\nOpReturn"), "takes no id");
+    }
+}
+
+#[test]
+fn graphs_come_last_and_hold_only_their_own_instructions() {
+    use spirv::Op::*;
+    for (ending, expected) in [
+        (&[GraphARM, Return][..], "(OpReturn): it cannot stand inside a graph"),
+        (&[GraphARM, GraphARM], "(OpGraphARM): it cannot stand inside a graph"),
+        (&[GraphARM, GraphEndARM, Undef], "(OpUndef): it has to come before the first graph"),
+        (&[GraphEndARM], "(OpGraphEndARM): it cannot stand outside a graph"),
+        (&[GraphARM], "its last graph has no end"),
+    ] {
+        let mut words = module("OpReturn");
+        let ty =
+            words[words.iter().position(|&word| word == 2 << 16 | TypeBool as u32).unwrap() + 1];
+        for &op in ending {
+            words[3] += 1;
+            match op {
+                GraphARM | Undef => words.extend([3 << 16 | op as u32, ty, words[3] - 1]),
+                _ => words.push(1 << 16 | op as u32),
+            }
+        }
+        let error = ir_spirv::read_words(&words).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
 }
 
 #[test]

@@ -48,6 +48,9 @@ impl<'w> Reader<'w> {
         if !self.declared.memory_model {
             fault!("the module is truncated or corrupt: it has no OpMemoryModel");
         }
+        if self.declared.in_graph {
+            fault!("the module is truncated or corrupt: its last graph has no end");
+        }
         if self.declared.forward_structs != 0 {
             fault!("a forward pointer points at a struct that is never declared");
         }
@@ -78,9 +81,7 @@ impl<'w> Reader<'w> {
             }
             Some(Op::ExtInst | Op::ExtInstWithForwardRefsKHR) if self.debug_info(inst)? => {}
             op => {
-                if let Some(op @ (Op::GraphARM | Op::GraphEndARM)) = op {
-                    (self.declared.graphs, self.declared.in_graph) = (true, op == Op::GraphARM);
-                }
+                self.follow_graphs(op)?;
                 let layout = self.layout(inst)?;
                 if !layout.has_type && layout.name.starts_with("Type") {
                     self.type_declaration(inst)?;
@@ -88,6 +89,24 @@ impl<'w> Reader<'w> {
                     self.value_declaration(inst)?;
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// Graphs are written last, so nothing else may come after one and use its values.
+    fn follow_graphs(&mut self, op: Option<Op>) -> Fallible {
+        let Declared { graphs, in_graph, .. } = &mut self.declared;
+        match (op, *in_graph) {
+            (Some(Op::GraphARM), false) => (*graphs, *in_graph) = (true, true),
+            (Some(Op::GraphEndARM), true) => *in_graph = false,
+            (Some(Op::GraphInputARM | Op::GraphSetOutputARM), true) => {}
+            (Some(Op::ExtInst | Op::CompositeExtract), true) => {}
+            (_, true) => fault!("it cannot stand inside a graph"),
+            (Some(Op::GraphInputARM | Op::GraphSetOutputARM | Op::GraphEndARM), _) => {
+                fault!("it cannot stand outside a graph")
+            }
+            _ if *graphs => fault!("it has to come before the first graph"),
+            _ => {}
         }
         Ok(())
     }

@@ -32,11 +32,11 @@ impl<'w> Reader<'w> {
             Some(Op::TypeFunction) => return self.ids.define(id, Def::Other),
             Some(Op::TypeStruct) => return self.struct_type(id, operands),
             // A stride that is given by id would be lost when equal arrays merge.
-            op if self.annotations_backwards(id).any(|it| it.op == Op::DecorateId) => {
+            Some(op @ (Op::TypeArray | Op::TypeRuntimeArray))
+                if self.annotations_backwards(id).any(|it| it.op == Op::DecorateId) =>
+            {
                 // The validator sees only modelled types, so it gets an unused twin.
-                if let Some(op @ (Op::TypeArray | Op::TypeRuntimeArray)) = op {
-                    self.modelled_type(op, id, operands)?;
-                }
+                self.modelled_type(op, id, operands)?;
                 None
             }
             Some(op) => self.modelled_type(op, id, operands)?,
