@@ -29,11 +29,9 @@ impl Shader {
         for value in specs.chain(self.variables().map(|variable| self[variable].pointer())) {
             copier.lookup(&mut dest, value);
         }
-        for &note in &self.kept {
-            if !self.raw_srcs(note.inst()).iter().any(|&src| self.is_gone(src)) {
-                let copy = copier.lookup(&mut dest, note);
-                dest.kept.push(copy);
-            }
+        for &note in self.kept.iter().filter(|&&note| !self.is_stale(note)) {
+            let copy = copier.lookup(&mut dest, note);
+            dest.kept.push(copy);
         }
         for mut entry in self.entry_points.iter().cloned() {
             entry.name = copier.name(&mut dest, entry.name);

@@ -18,7 +18,7 @@ use crate::support::Interner;
 use crate::support::strings::Strings;
 use crate::{
     EntryPoint, Function, FunctionDecl, Handle, IoForm, Op, OpaqueDecl, Origin, SourcePos, Spec,
-    SpecDecl, Struct, StructDecl, TypeKind, Value, Variable, VariableDecl,
+    SpecDecl, Struct, StructDecl, Traits, TypeKind, Value, Variable, VariableDecl,
 };
 
 /// A module: its declarations, its entry points and the code of all its functions.
@@ -111,10 +111,17 @@ impl Shader {
         }
     }
 
-    /// Drops kept instructions that speak of a variable, constant or function that is gone.
+    /// Whether a kept instruction speaks of a variable, constant or function that is gone. What is
+    /// said of a value does not pass to its replacement, but any other operand may be replaced.
+    pub(crate) fn is_stale(&self, note: Value) -> bool {
+        let has_target = self.effects(note).has(Traits::CAN_ELIMINATE);
+        let target = self.raw_srcs(note.into()).first().filter(|_| has_target);
+        self.srcs(note).chain(target.copied()).any(|src| self.is_gone(src))
+    }
+
     pub(crate) fn forget_stale_notes(&mut self) {
         let mut kept = std::mem::take(&mut self.kept);
-        kept.retain(|&note| !self.raw_srcs(note.into()).iter().any(|&src| self.is_gone(src)));
+        kept.retain(|&note| !self.is_stale(note));
         self.kept = kept;
     }
 }
