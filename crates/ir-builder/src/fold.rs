@@ -1,12 +1,14 @@
 //! Folding: finding that an operation's result is a constant, or a value that already exists.
 
 use arrayvec::ArrayVec;
-use ir_core::{AluOp, ExecModeKind, Op, Shader, Type, Value, Values};
+use ir_core::{AluOp, ExecMode, ExecModeKind, Op, Shader, Type, Value, Values};
 
 use crate::eval::{Evaluator, Number, Operand, expand};
 
 /// How far back through inserts and shuffles one extract looks, which keeps folding linear.
 const MAX_LOOKBACK: usize = 32;
+/// A module with this many entry points and execution modes has no floats folded, for the same end.
+const MAX_MODES: usize = 4096;
 
 /// The value of `op` on `srcs`, if it needs no new instruction. Every fold is exact, and none
 /// replaces a result that the API leaves undefined.
@@ -152,10 +154,7 @@ fn evaluate(shader: &mut Shader, op: AluOp, ty: Type, srcs: &[Value]) -> Option<
         None => [ty].into_iter().collect(),
     };
     // The evaluator rounds to nearest and keeps denormals.
-    let other_floats = |ty: Type| {
-        let modes = [ExecModeKind::ROUNDING_MODE_RTZ, ExecModeKind::DENORM_FLUSH_TO_ZERO];
-        ty.is_float() && modes.iter().any(|&mode| shader.has_float_mode(mode, ty.bits()))
-    };
+    let other_floats = |ty: Type| ty.is_float() && may_round_otherwise(shader, ty.bits());
     let mut types = srcs.iter().map(|&src| shader.ty(src)).chain(results.iter().copied());
     if (op != AluOp::Bitcast && types.any(other_floats))
         || !results.iter().all(|&ty| shader.origin.can_compute(ty))
@@ -183,6 +182,20 @@ fn evaluate(shader: &mut Shader, op: AluOp, ty: Type, srcs: &[Value]) -> Option<
         members.push(if member.is_matrix() { shader.composite(member, &parts) } else { parts[0] });
     }
     Some(if let &[only] = &members[..] { only } else { shader.composite(ty, &members) })
+}
+
+/// Whether any entry point may round floats of this width toward zero, or flush their denormals.
+fn may_round_otherwise(shader: &Shader, bits: u32) -> bool {
+    use ExecModeKind as Kind;
+    let mut fuel = MAX_MODES;
+    shader.entry_points.iter().any(|entry| {
+        fuel = fuel.saturating_sub(1 + entry.modes.len());
+        let is_other = |mode: &ExecMode| {
+            matches!(mode.kind, Kind::ROUNDING_MODE_RTZ | Kind::DENORM_FLUSH_TO_ZERO)
+                && mode.numbers == [bits]
+        };
+        fuel == 0 || entry.modes.iter().any(is_other)
+    })
 }
 
 /// The scalars of a numeric constant, with `None` for those that are undefined.

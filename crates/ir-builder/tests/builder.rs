@@ -68,6 +68,15 @@ fn nothing_folds_that_the_module_could_not_hold_or_would_round_otherwise() {
 }
 
 #[test]
+fn a_fold_does_not_look_through_thousands_of_modes() {
+    let sum = |modes| {
+        let stage = format!("shader compute [{}]", vec!["denorm_preserve(16)"; modes].join(", "));
+        folded(&stage, "f32", "fadd 1.0, 2.0")
+    };
+    assert_eq!([sum(4000), sum(5000)], ["3.0", UNFOLDED]);
+}
+
+#[test]
 fn built_control_flow_is_valid_and_can_be_copied() {
     let mut shader = Shader::new();
     let main = shader.add_function(Name::NONE);
