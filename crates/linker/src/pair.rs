@@ -27,6 +27,8 @@ pub(crate) struct Pair<'a> {
     pub(crate) options: &'a LinkOptions,
     /// What the steps have changed since it was last cleaned up.
     pub(crate) changed: Changed,
+    /// What the steps have changed, cleaned up or not.
+    pub(crate) ever_changed: Changed,
     declared_pins: &'a BTreeMap<Location, Pin>,
     stale: bool,
 }
@@ -38,8 +40,18 @@ impl<'a> Pair<'a> {
         ledger: &'a mut Ledger,
         options: &'a LinkOptions,
     ) -> Self {
-        let (interface, changed) = (Interface::default(), Changed::NONE);
-        Self { producer, consumer, interface, ledger, options, changed, declared_pins, stale: true }
+        let (interface, changed, ever_changed) = Default::default();
+        Self {
+            producer,
+            consumer,
+            interface,
+            ledger,
+            options,
+            changed,
+            ever_changed,
+            declared_pins,
+            stale: true,
+        }
     }
 
     /// Runs a step on a fresh view of the interface.
@@ -50,6 +62,7 @@ impl<'a> Pair<'a> {
         }
         let changed = step(self);
         self.changed |= changed;
+        self.ever_changed |= changed;
         self.stale = !changed.is_empty();
         changed
     }

@@ -61,10 +61,13 @@ fn link_into(
 
     // A stage alone has no varyings to look at, so its I/O can stay as it is.
     let lowers = stages.len() > 1 || form == IoForm::Semantic;
+    // The size of each optimised stage, for as long as no step has rewritten its code.
+    let mut optimized_sizes = Vec::with_capacity(stages.len());
     for (position, shader) in stages.iter_mut().enumerate() {
         // Asked first, since removing unused resources gives the variables new handles.
         let is_composite = has_composite_varyings(shader, &declared[position]);
         tools.optimizer.optimize(shader, &tools.tuning, tools.observer);
+        optimized_sizes.push(Some(instruction_count(shader)));
         if lowers {
             let lowered = tools.observer.try_run("lower_io_semantics", shader, lower_io_semantics);
             lowered.map_err(LinkError::in_stage(position))?;
@@ -77,17 +80,20 @@ fn link_into(
     let mut links: Vec<_> = (1..stages.len()).map(|at| Link::new(at, stages, &declared)).collect();
     // Constants travel down the pipeline, and then what is dead travels up.
     for link in links.iter_mut().rev().skip(1).rev() {
-        push_down(link.pair(stages, options), &mut tools);
+        let changed = push_down(link.pair(stages, options), &mut tools);
+        link.forget(changed, &mut optimized_sizes);
     }
     for link in links.iter_mut().rev() {
-        optimize_pair(link.pair(stages, options), &mut tools);
+        let changed = optimize_pair(link.pair(stages, options), &mut tools);
+        link.forget(changed, &mut optimized_sizes);
     }
 
     let interfaces = links.iter().map(|link| link.finish(stages, &declared));
     let interfaces = interfaces.collect::<Result<_, _>>()?;
     for (position, shader) in stages.iter_mut().enumerate() {
         if shader.io_form == IoForm::Semantic {
-            tools.finish(shader, form, options).map_err(LinkError::in_stage(position))?;
+            let finished = tools.finish(shader, form, options, optimized_sizes[position]);
+            finished.map_err(LinkError::in_stage(position))?;
         }
     }
     let stage = |(shader, before): (&Shader, usize)| StageReport {
@@ -98,13 +104,15 @@ fn link_into(
 }
 
 /// Hands the consumer what it can know by itself, so that it can hand that on in turn.
-fn push_down(mut pair: Pair<'_>, tools: &mut Tools<'_>) {
+fn push_down(mut pair: Pair<'_>, tools: &mut Tools<'_>) -> Changed {
     tools.step(&mut pair, steps::PROPAGATE);
     tools.step(&mut pair, steps::MOVE_FORWARD);
     pair.settle(Changed::CONSUMER, |shader| tools.clean_up(shader));
+    pair.ever_changed
 }
 
-fn optimize_pair(mut pair: Pair<'_>, tools: &mut Tools<'_>) {
+/// Returns the sides that had more done to them than a move of their varyings.
+fn optimize_pair(mut pair: Pair<'_>, tools: &mut Tools<'_>) -> Changed {
     if tools.step(&mut pair, steps::LOCALIZE_READ_BACKS) {
         pair.settle(Changed::PRODUCER, |shader| tools.clean_up(shader));
     }
@@ -123,11 +131,13 @@ fn optimize_pair(mut pair: Pair<'_>, tools: &mut Tools<'_>) {
             break;
         }
     }
+    let rewritten = pair.ever_changed;
     tools.step(&mut pair, steps::COMPACT);
     // The next pair has this producer as its consumer. Every stage is cleaned up at the end.
     if !matches!(pair.producer.stage(), Some(Stage::Vertex | Stage::Mesh | Stage::LegacyMesh)) {
         pair.settle(Changed::PRODUCER, |shader| tools.clean_up(shader));
     }
+    rewritten
 }
 
 /// What runs passes on single stages.
@@ -156,6 +166,7 @@ impl Tools<'_> {
         shader: &mut Shader,
         form: IoForm,
         options: &LinkOptions,
+        optimized_size: Option<usize>,
     ) -> Result<(), PassError> {
         if options.packing.vectorize {
             self.clean_up(shader);
@@ -166,6 +177,10 @@ impl Tools<'_> {
         }
         if form == IoForm::Variables {
             self.observer.try_run("raise_io_to_variables", shader, raise_io_to_variables)?;
+            // Half of all stages come back as they were, with nothing to clean up.
+            if optimized_size.is_some_and(|size| instruction_count(shader) <= size) {
+                return Ok(());
+            }
         }
         self.clean_up(shader);
         Ok(())
@@ -183,6 +198,12 @@ impl Link {
     fn new(consumer: usize, stages: &[Shader], declared: &[Declared]) -> Self {
         let pins = declared_pins(&declared[consumer - 1], &declared[consumer], &stages[consumer]);
         Self { consumer, pins, ledger: Ledger::default() }
+    }
+
+    /// Drops what is known of the stages on `sides`.
+    fn forget(&self, sides: Changed, sizes: &mut [Option<usize>]) {
+        sizes[self.consumer - 1].take_if(|_| sides.contains(Changed::PRODUCER));
+        sizes[self.consumer].take_if(|_| sides.contains(Changed::CONSUMER));
     }
 
     fn stages<'a>(&self, stages: &'a mut [Shader]) -> [&'a mut Shader; 2] {
@@ -205,7 +226,7 @@ impl Link {
         let input_names = surviving_names(&inputs.inputs, &self.ledger);
         let name = |side: Direction, location, component| {
             let names = if side == Direction::Output { &output_names } else { &input_names };
-            names.get(&Cell { location, component }).map(|name| name.to_string())
+            names.get(&Cell::new(location, component)).map(|name| name.to_string())
         };
         let blame = LinkError::in_stage(self.consumer - 1);
         redeclare_varyings(producer, consumer, &name).map_err(&blame)?;

@@ -95,9 +95,7 @@ pub fn try_rewrite_each<E>(
     mut lower: impl FnMut(&mut Builder<'_>, Inst) -> Result<Rewrite, E>,
 ) -> Result<Progress, E> {
     let mut progress = Progress::Unchanged;
-    let mut done = None;
-    while let Some(function) = shader.next_function(done) {
-        done = Some(function);
+    for function in shader.functions_to_edit() {
         let mut inst = shader.body_start(function);
         while let Some(next) = shader.next(inst) {
             if shader.op(inst).label().is_none() {

@@ -83,6 +83,7 @@ impl Shader {
 
     /// The effects of an intrinsic, where its operands say more than its declaration.
     fn narrow_effects(&self, inst: Inst, mut effects: Effects) -> Effects {
+        const FREE: Traits = Traits::CAN_ELIMINATE.with(Traits::CAN_REORDER);
         let modes = |pointer: Value| self.mode(pointer).map_or(Modes::ALL, crate::Mode::set);
         if let Some(Load { pointer, access, .. }) = self.intrinsic(inst) {
             let reads = modes(pointer);
@@ -101,8 +102,10 @@ impl Shader {
             (effects.reads, effects.writes) = (modes(source), modes(target));
         } else if let Some(LoadSystemValue { which }) = self.intrinsic(inst) {
             effects.traits = effects.traits.without(Traits::CAN_REORDER.when(which.can_change()));
-        } else if self.access(inst).is_some_and(Access::is_volatile) {
-            effects.traits = effects.traits.without(Traits::CAN_ELIMINATE | Traits::CAN_REORDER);
+        } else if effects.traits.intersects(FREE)
+            && self.access(inst).is_some_and(Access::is_volatile)
+        {
+            effects.traits = effects.traits.without(FREE);
         }
         effects
     }

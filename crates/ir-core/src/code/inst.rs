@@ -153,9 +153,9 @@ impl Shader {
     ///
     /// # Panics
     /// If the instruction has no such source.
-    #[inline]
+    #[inline(always)]
     pub fn src(&self, inst: impl Into<Inst>, index: usize) -> Value {
-        self.resolve(self.raw_srcs(inst.into())[index])
+        self.resolve(self.pool.member(self.data(inst).srcs, index))
     }
 
     /// Writes replacements into an instruction's sources, so that later reads are direct, and shows

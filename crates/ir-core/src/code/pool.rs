@@ -80,7 +80,30 @@ impl Pool {
 
     #[inline]
     pub(crate) fn get(&self, list: List) -> &[Value] {
+        if list.short_length() == LONG {
+            return self.get_long(list);
+        }
+        &self.0[list.start()..list.start() + list.short_length()]
+    }
+
+    #[cold]
+    fn get_long(&self, list: List) -> &[Value] {
         &self.0[self.span(list)]
+    }
+
+    /// One member. The first few of any list are there without a look at its header.
+    #[inline]
+    pub(crate) fn member(&self, list: List, index: usize) -> Value {
+        if index < list.short_length() {
+            self.0[list.start() + index]
+        } else {
+            self.far_member(list, index)
+        }
+    }
+
+    #[cold]
+    fn far_member(&self, list: List, index: usize) -> Value {
+        self.get_long(list)[index]
     }
 
     #[inline]

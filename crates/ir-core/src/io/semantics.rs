@@ -29,20 +29,11 @@ pub enum Location {
     Color(u16),
 }
 
-type Numbered = fn(u16) -> Location;
-
 impl Location {
-    const NUMBERED: [(&str, Numbered); 7] = [
-        ("clip", Self::Clip),
-        ("cull", Self::Cull),
-        ("clip_cull", Self::ClipCull),
-        ("generic", Self::Generic),
-        ("patch", Self::Patch),
-        ("attribute", Self::Attribute),
-        ("color", Self::Color),
-    ];
+    const KINDS: [&str; 7] =
+        ["clip", "cull", "clip_cull", "generic", "patch", "attribute", "color"];
 
-    /// The position of its kind in `NUMBERED`, and its number.
+    /// The position of its kind in `KINDS`, and its number.
     fn parts(self) -> Result<(usize, u16), BuiltIn> {
         match self {
             Self::BuiltIn(builtin) => Err(builtin),
@@ -56,24 +47,40 @@ impl Location {
         }
     }
 
+    /// The reverse of [`Location::parts`].
+    #[inline]
+    fn numbered(kind: usize, n: u16) -> Self {
+        match kind {
+            0 => Self::Clip(n),
+            1 => Self::Cull(n),
+            2 => Self::ClipCull(n),
+            3 => Self::Generic(n),
+            4 => Self::Patch(n),
+            5 => Self::Attribute(n),
+            _ => Self::Color(n),
+        }
+    }
+
     /// The n of any location but a built-in.
     pub fn number(self) -> Option<u16> {
         self.parts().ok().map(|(_, n)| n)
     }
 
     /// The location `slots` further on, if there is one.
+    #[inline]
     pub fn offset_by(self, slots: u32) -> Option<Self> {
-        match self.parts() {
-            Ok((kind, n)) => Some(Self::NUMBERED[kind].1(n.checked_add(slots.try_into().ok()?)?)),
-            Err(_) => (slots == 0).then_some(self),
+        if slots == 0 {
+            return Some(self);
         }
+        let (kind, n) = self.parts().ok()?;
+        Some(Self::numbered(kind, n.checked_add(slots.try_into().ok()?)?))
     }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.parts() {
-            Ok((kind, n)) => f.pad(&format!("{}{n}", Self::NUMBERED[kind].0)),
+            Ok((kind, n)) => f.pad(&format!("{}{n}", Self::KINDS[kind])),
             Err(builtin) => builtin.fmt(f),
         }
     }
@@ -84,10 +91,10 @@ impl FromStr for Location {
 
     fn from_str(word: &str) -> Result<Self, UnknownWord> {
         let numbered =
-            |&(name, make): &(&str, Numbered)| Some(make(word.strip_prefix(name)?.parse().ok()?));
+            |(kind, name)| Some(Self::numbered(kind, word.strip_prefix(name)?.parse().ok()?));
         let builtin =
             || word.parse().ok().filter(|b: &BuiltIn| b.number() < NUMBERED_BIT).map(Self::BuiltIn);
-        let found = Self::NUMBERED.iter().find_map(numbered).or_else(builtin);
+        let found = Self::KINDS.into_iter().enumerate().find_map(numbered).or_else(builtin);
         found.ok_or_else(|| UnknownWord::new(word, "a built-in or a location such as `generic3`"))
     }
 }
@@ -97,6 +104,7 @@ const NUMBERED_BIT: u32 = 1 << 31;
 impl Index for Location {
     const OPTIONAL: bool = false;
 
+    #[inline]
     fn encode(self, words: &mut [u32]) {
         words[0] = match self.parts() {
             Ok((kind, n)) => NUMBERED_BIT | (kind as u32) << 16 | u32::from(n),
@@ -104,10 +112,11 @@ impl Index for Location {
         };
     }
 
+    #[inline]
     fn decode(words: &[u32]) -> Self {
         match words[0] {
             number @ ..NUMBERED_BIT => Self::BuiltIn(BuiltIn::from_number(number)),
-            word => Self::NUMBERED[(word >> 16 & 7) as usize].1(word as u16),
+            word => Self::numbered((word >> 16 & 7) as usize, word as u16),
         }
     }
 }

@@ -37,6 +37,15 @@ impl SpecDecl {
     }
 }
 
+#[inline]
+fn hash_global(hasher: &impl BuildHasher, op: Op, ty: Type, srcs: &[Value]) -> u64 {
+    match op {
+        // Most are scalar constants, which one word tells apart.
+        Op::Const(Bits(payload)) => hasher.hash_one((ty.index() as u64) << 32 | u64::from(payload)),
+        _ => hasher.hash_one((op, ty, srcs)),
+    }
+}
+
 impl Shader {
     /// A module-level instruction over module-level sources. Equal ones share a handle, except for
     /// opaque ones that cannot be reordered.
@@ -44,7 +53,7 @@ impl Shader {
         if matches!(op, Op::Opaque(opaque) if !self[opaque].effects.has(Traits::CAN_REORDER)) {
             return self.add_global(op, ty, srcs);
         }
-        let hash = self.hasher.hash_one((op, ty, srcs));
+        let hash = hash_global(&self.hasher, op, ty, srcs);
         let same =
             |&v: &Value| self.op(v) == op && self.ty(v) == ty && self.raw_srcs(v.into()) == srcs;
         if let Some(&found) = self.interned_globals.find(hash, same) {
@@ -54,7 +63,7 @@ impl Shader {
         let Self { interned_globals, hasher, insts, pool, .. } = self;
         interned_globals.insert_unique(hash, value, |other| {
             let data = &insts[other.index()];
-            hasher.hash_one((data.op, data.ty, pool.get(data.srcs)))
+            hash_global(hasher, data.op, data.ty, pool.get(data.srcs))
         });
         value
     }

@@ -1,7 +1,9 @@
 //! Functions.
 
+use smallvec::SmallVec;
+
 use crate::support::handle::handle;
-use crate::{Handle, Inst, Insts, Label, Name, Qualifiers, Shader, Type};
+use crate::{Inst, Insts, Label, Name, Qualifiers, Shader, Type};
 
 handle! {
     /// A function.
@@ -88,11 +90,11 @@ impl Shader {
         (0..self.functions.len()).map(Function::at).filter(|&function| !self[function].removed)
     }
 
-    /// The function that is declared after `function`, or else the first, for a walk that edits.
-    #[inline]
-    pub fn next_function(&self, function: Option<Function>) -> Option<Function> {
-        let rest = function.map_or(0, |function| function.index() + 1)..self.functions.len();
-        rest.map(Function::at).find(|&function| !self[function].removed)
+    /// [`Shader::functions`] as they are now, for a loop that edits the shader.
+    pub fn functions_to_edit(&self) -> impl Iterator<Item = Function> + use<> {
+        let mut functions = SmallVec::<[Function; 4]>::new();
+        self.functions().for_each(|function| functions.push(function));
+        functions.into_iter()
     }
 
     /// Removes the functions that `keep` refuses. Nothing that stays may call them. Returns whether

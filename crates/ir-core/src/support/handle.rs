@@ -74,8 +74,9 @@ impl<K, V: Default> Table<K, V> {
     }
 
     #[cold]
-    fn grow(&mut self, index: usize) {
+    fn grow_to(&mut self, index: usize) -> &mut V {
         self.entries.resize_with(Self::with_slack(index + 1), V::default);
+        &mut self.entries[index]
     }
 
     /// Passes add handles as they go, and each growth may move the whole table.
@@ -97,7 +98,7 @@ impl<K: Handle, V: Default> IndexMut<K> for Table<K, V> {
     #[inline]
     fn index_mut(&mut self, key: K) -> &mut V {
         if key.index() >= self.entries.len() {
-            self.grow(key.index());
+            return self.grow_to(key.index());
         }
         &mut self.entries[key.index()]
     }

@@ -234,19 +234,19 @@ impl Type {
     /// Whether this is a vector of two or more components.
     #[inline]
     pub const fn is_vector(self) -> bool {
-        self.columns() == 1 && self.components() > 1
+        self.is_numeric() && matches!(self.0 % 16, 1..4)
     }
 
     /// Whether this is a scalar or a vector.
     #[inline]
     pub const fn is_scalar_or_vector(self) -> bool {
-        self.columns() == 1
+        self.is_numeric() && self.0 % 16 < 4
     }
 
     /// Whether this is a matrix.
     #[inline]
     pub const fn is_matrix(self) -> bool {
-        self.columns() > 1
+        self.is_numeric() && self.0 % 16 >= 4
     }
 
     /// Whether this is numeric, with float components.

@@ -103,6 +103,11 @@ impl Member {
 }
 
 impl Shader {
+    /// One more than the highest [`Type`] position, for sizing a [`Table`](crate::Table).
+    pub fn type_bound(&self) -> usize {
+        crate::Handle::index(Type::interned(self.types.len()))
+    }
+
     /// What `ty` is.
     #[inline]
     pub fn kind(&self, ty: Type) -> TypeKind {

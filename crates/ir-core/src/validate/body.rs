@@ -48,9 +48,10 @@ impl<'s> Bodies<'s> {
             return self.marker(function, inst, label);
         }
         self.operands(function, inst)?;
-        let next = shader.op(shader.after(inst));
-        let ends_region = next.label().is_some() && !next.is_head();
-        require(ends_region || !op.is_terminator(), "code follows it in its region")?;
+        if op.is_terminator() {
+            let next = shader.op(shader.after(inst));
+            require(next.label().is_some() && !next.is_head(), "code follows it in its region")?;
+        }
         match op {
             Op::Jump(target) => return self.jump(inst, target),
             Op::Return => {
@@ -62,9 +63,17 @@ impl<'s> Bodies<'s> {
             }
             Op::Call(callee) => self.calls.push((function, callee)),
             Op::Intrinsic(opcode, _) => {
-                self.traits(shader.intrinsic_info(opcode).effects().traits, next)?
+                self.traits(inst, shader.intrinsic_info(opcode).effects().traits)?;
+                if let Some(LoadParam { index }) = shader.intrinsic(inst) {
+                    let declared =
+                        shader[function].params.get(index as usize).map(|param| param.ty);
+                    require(
+                        declared == Some(shader.ty(inst)),
+                        "the function has no such parameter",
+                    )?;
+                }
             }
-            Op::Opaque(opaque) => self.traits(shader[opaque].effects.traits, next)?,
+            Op::Opaque(opaque) => self.traits(inst, shader[opaque].effects.traits)?,
             Op::Const(_) | Op::Composite | Op::Null | Op::Undef | Op::Spec(_) | Op::Variable(_) => {
                 return Err("it belongs at module level");
             }
@@ -73,19 +82,16 @@ impl<'s> Bodies<'s> {
             }
             _ => {}
         }
-        if let Some(LoadParam { index }) = shader.intrinsic(inst) {
-            let declared = shader[function].params.get(index as usize).map(|param| param.ty);
-            require(declared == Some(shader.ty(inst)), "the function has no such parameter")?;
-        }
         if shader.ty(inst) != Type::VOID || matches!(op, Op::Opaque(_)) {
             self.define(inst.value());
         }
         Ok(())
     }
 
-    fn traits(&self, traits: Traits, next: Op) -> Verdict {
+    fn traits(&self, inst: Inst, traits: Traits) -> Verdict {
+        let next = || self.shader.op(self.shader.after(inst));
         require(
-            !traits.contains(Traits::NO_RETURN) || next == Op::Unreachable,
+            !traits.contains(Traits::NO_RETURN) || next() == Op::Unreachable,
             "`unreachable` must follow it",
         )?;
         let forbidden = Traits::SEMANTIC_IO.when(self.shader.io_form != IoForm::Semantic)

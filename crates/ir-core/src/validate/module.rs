@@ -6,7 +6,7 @@ use crate::{ArrayType, Function, Length, Mode, Op, Shader, Table, Type, TypeKind
 
 pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError> {
     let blame = |culprit| move |rule: &'static str| ValidationError::new(shader, culprit, rule);
-    let mut depths = Table::new();
+    let mut depths = vec![None; shader.types.len()];
     for ty in (0..shader.types.len()).map(Type::interned) {
         let allowance = MAX_TYPE_DEPTH + u32::from(shader.as_pointer(ty).is_some());
         depth(shader, ty, allowance, &mut depths).map_err(blame(Culprit::Type(ty)))?;
@@ -79,11 +79,12 @@ fn depth(
     shader: &Shader,
     ty: Type,
     allowance: u32,
-    known: &mut Table<Type, Option<u32>>,
+    known: &mut [Option<u32>],
 ) -> Result<u32, &'static str> {
     const TOO_DEEP: &str =
         "it holds itself, or passes the limit of 255 levels of struct and array nesting";
-    if let Some(depth) = known[ty] {
+    let Some(index) = ty.interned_index() else { return Ok(0) };
+    if let Some(depth) = known[index] {
         return require(depth <= allowance, TOO_DEEP).map(|()| depth);
     }
     let mut holding = |part: Type| -> Result<u32, &'static str> {
@@ -107,7 +108,7 @@ fn depth(
         }
         _ => 0,
     };
-    known[ty] = Some(depth);
+    known[index] = Some(depth);
     Ok(depth)
 }
 

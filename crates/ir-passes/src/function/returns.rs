@@ -7,8 +7,9 @@ use ir_core::{Construct, Function, Inst, Op, Shader, Type, Value};
 /// a block around its code.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_returns(shader: &mut Shader) -> Progress {
-    let functions: Vec<_> = shader.functions().collect();
-    functions.into_iter().fold(Progress::Unchanged, |made, it| made | lower_returns_in(shader, it))
+    shader
+        .functions_to_edit()
+        .fold(Progress::Unchanged, |made, it| made | lower_returns_in(shader, it))
 }
 
 pub(super) fn lower_returns_in(shader: &mut Shader, function: Function) -> Progress {

@@ -1,7 +1,9 @@
 //! What a stage can have. The linker and the backends rely on this, and check none of it again.
 
 use ir_builder::PassError;
-use ir_core::intrinsics::{IoOp, StageOp};
+use ir_core::intrinsics::{
+    LoadBarycentric, LoadBarycentricAtOffset, LoadBarycentricAtSample, StageOp,
+};
 use ir_core::{
     BuiltIn, Inst, IoAccess, IoFlags, IoKind, Location, Op, Scalar, Shader, Stage, Type,
 };
@@ -45,11 +47,18 @@ fn check_inst(shader: &Shader, stage: Stage, inst: Inst) -> Result<(), PassError
         Some(LoadVertexIdZeroBased(_)) => Stage::Vertex,
         Some(SetMeshOutputs(_)) => Stage::Mesh,
         Some(EmitMeshTasks(_)) => Stage::Task,
-        // The barycentrics.
-        None if shader.is_of::<IoOp>(inst) => Stage::Fragment,
+        None if is_barycentric(shader, inst) => Stage::Fragment,
         _ => stage,
     };
     if home == stage { Ok(()) } else { misplaced(format!("`{}`", shader.op_name(inst))) }
+}
+
+/// Whether `inst` gives the weights that an input is interpolated with.
+#[inline]
+pub(super) fn is_barycentric(shader: &Shader, inst: Inst) -> bool {
+    shader.is::<LoadBarycentric>(inst)
+        || shader.is::<LoadBarycentricAtSample>(inst)
+        || shader.is::<LoadBarycentricAtOffset>(inst)
 }
 
 /// Who has a value in a slot.

@@ -62,7 +62,7 @@ pub(super) fn lower_derefs(shader: &mut Shader, modes: Modes) -> Result<Progress
         progress: Progress::Unchanged,
     };
     let growth = Growth::from(shader);
-    for function in shader.functions().collect::<Vec<_>>() {
+    for function in shader.functions_to_edit() {
         lowering.retype_signature(shader, function);
         let mut inst = shader.body_start(function);
         while let Some(next) = shader.next(inst) {

@@ -103,7 +103,9 @@ impl DeadCode {
             self.propagate(shader, inst, parent);
         } else {
             (self.states[inst], self.parents[inst]) = (State::Passed, parent);
-            self.doubtful.extend((!op.is_terminator()).then_some(inst));
+            if !op.is_terminator() {
+                self.doubtful.push(inst);
+            }
         }
     }
 
@@ -145,7 +147,7 @@ impl DeadCode {
     }
 
     /// Marks what the live `inst` needs.
-    #[inline]
+    #[inline(always)]
     fn propagate(&mut self, shader: &Shader, inst: Inst, parent: Option<Label>) {
         let Self { states, pending, jumps, stores, positions, .. } = self;
         let mut need = |inst: Inst| need(states, pending, inst);

@@ -19,9 +19,7 @@ const MAX_NEW_ARGUMENTS: usize = 1 << 14;
 pub fn nest_early_exits(shader: &mut Shader) -> Progress {
     let mut progress = Progress::Unchanged;
     let mut nester = Nester::default();
-    let mut done = None;
-    while let Some(function) = shader.next_function(done) {
-        done = Some(function);
+    for function in shader.functions_to_edit() {
         nester.survey(shader, function);
         let mut inst = shader.body_start(function);
         while inst != shader.body_end(function) {

@@ -15,6 +15,14 @@ struct Uses {
     others: bool,
 }
 
+/// Whether `whole` is a load of which a part could be cheaper to load. A part of a whole vector
+/// variable takes an access chain, which saves nothing.
+#[inline]
+pub(super) fn may_be_narrowed(shader: &Shader, whole: Value) -> bool {
+    shader.is::<Load>(whole)
+        && (!shader.ty(whole).is_vector() || shader.deref_parent(shader.src(whole, 0)).is_some())
+}
+
 /// Turns an extract from a load into a load of that part, if it is the load's only user, or if the
 /// load is of a large aggregate that is only taken apart.
 #[tracing::instrument(level = "debug", skip_all)]
@@ -40,9 +48,8 @@ pub fn narrow_loads(shader: &mut Shader) -> Progress {
             continue;
         };
         let ty = shader.ty(whole);
-        // A part of a whole vector variable takes an access chain, which saves nothing.
         let pays = match extracts {
-            1 => !ty.is_vector() || shader.deref_parent(load.pointer).is_some(),
+            1 => may_be_narrowed(shader, whole),
             _ => !leaf_count_is_within(shader, ty, MAX_WHOLE_LEAVES),
         };
         let is_pointer = shader.as_pointer(shader.ty(extract)).is_some();

@@ -73,9 +73,7 @@ impl Survey {
         self.regions.reset(shader);
         self.roots.reset(shader.inst_bound());
         let mut progress = Progress::Unchanged;
-        let mut done = None;
-        while let Some(function) = shader.next_function(done) {
-            done = Some(function);
+        for function in shader.functions_to_edit() {
             let mut next = Some(shader.body_start(function));
             while let Some(mut inst) = next {
                 if let Some(copy) = shader.intrinsic::<CopyDeref>(inst)

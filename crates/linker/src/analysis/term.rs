@@ -20,11 +20,12 @@ pub(crate) type Picks = SmallVec<[Option<Term>; 4]>;
 impl Term {
     /// Component `lane` of `value`, followed back through copies to where it is computed.
     pub(crate) fn trace(shader: &Shader, value: Value, lane: u32) -> Self {
-        let copies = std::iter::successors(Some(Self { value, lane }), |term| {
-            let (src, lane) = copied_from(shader, term.value, term.lane)?;
-            Some(Self { value: shader.src(term.value, src), lane })
-        });
-        copies.take(MAX_TRACE).last().expect("the first term")
+        let mut term = Self { value, lane };
+        for _ in 1..MAX_TRACE {
+            let Some((src, lane)) = copied_from(shader, term.value, term.lane) else { break };
+            term = Self { value: shader.src(term.value, src), lane };
+        }
+        term
     }
 
     /// Whether a trace gave up before it found where this is computed.
@@ -39,6 +40,7 @@ pub(crate) fn lane_count(ty: Type) -> u32 {
 }
 
 /// Whether `value` only rearranges the scalars of numeric values.
+#[inline]
 pub(crate) fn is_copy(shader: &Shader, value: Value) -> bool {
     match shader.op(value) {
         Op::Extract(_) => shader.ty(shader.src(value, 0)).is_numeric(),
@@ -50,10 +52,12 @@ pub(crate) fn is_copy(shader: &Shader, value: Value) -> bool {
 }
 
 /// If `value` is a copy, which source and which component of it gives `lane`.
-pub(crate) fn copied_from(shader: &Shader, value: Value, mut lane: u32) -> Option<(usize, u32)> {
-    if !is_copy(shader, value) {
-        return None;
-    }
+#[inline]
+pub(crate) fn copied_from(shader: &Shader, value: Value, lane: u32) -> Option<(usize, u32)> {
+    is_copy(shader, value).then(|| source_of_copy(shader, value, lane))?
+}
+
+fn source_of_copy(shader: &Shader, value: Value, mut lane: u32) -> Option<(usize, u32)> {
     match shader.op(value) {
         Op::Extract(at) => return Some((0, at * lane_count(shader.ty(value)) + lane)),
         Op::Insert(at) => {

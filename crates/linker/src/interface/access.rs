@@ -3,31 +3,11 @@
 use std::cell::OnceCell;
 
 use ir_core::intrinsics::{Interpolation, IoOp, Sampling};
-use ir_core::{Inst, IoAccess, IoFlags, IoKind, IoSemantics, Location, Scalar, Shader, Type};
-use ir_passes::io::Piece;
+use ir_core::{Inst, IoAccess, IoFlags, IoKind, Location, Scalar, Shader, Type};
 
+use super::Cell;
 use crate::analysis::demand::{Demand, LaneSet};
 use crate::analysis::site::{Site, walk_sites};
-
-/// Where one scalar lies between two stages. A 64-bit one also covers the next component.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Cell {
-    pub(crate) location: Location,
-    pub(crate) component: u8,
-}
-
-impl Cell {
-    /// The cell of each scalar of a declaration.
-    pub(crate) fn all_of(piece: &Piece) -> impl Iterator<Item = Self> {
-        let first = Self { location: piece.io.location, component: piece.io.component };
-        (0..piece.ty.components()).map(move |lane| first.lane(piece.ty, lane))
-    }
-
-    /// The cell that `lane` of a value of type `ty` takes, if the value starts at this one.
-    pub(crate) fn lane(self, ty: Type, lane: u32) -> Self {
-        Self { component: self.component + (lane * IoSemantics::width(ty)) as u8, ..self }
-    }
-}
 
 /// How a varying reaches the next stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -109,14 +89,13 @@ impl Access {
 
     /// The cell of `lane`, at an offset of zero.
     pub(crate) fn cell(&self, lane: u32) -> Cell {
-        Cell { location: self.op.io.location, component: self.op.io.component }.lane(self.ty, lane)
+        Cell::of(self.op.io).lane(self.ty, lane)
     }
 
     /// Every cell that `lane` can reach.
     pub(crate) fn reach(&self, lane: u32) -> impl Iterator<Item = Cell> + use<> {
         let first = self.cell(lane);
-        (0..u32::from(self.op.io.slots))
-            .filter_map(move |n| Some(Cell { location: first.location.offset_by(n)?, ..first }))
+        (0..self.op.io.slots).map(move |slots| first.slots_on(slots))
     }
 
     /// The rate that this access shows. A load from the next stage knows best.

@@ -1,6 +1,7 @@
 //! What passes between two stages, a scalar at a time.
 
 mod access;
+mod cell;
 mod class;
 pub(crate) mod relocate;
 
@@ -11,8 +12,10 @@ use ir_core::intrinsics::Sampling;
 use ir_core::{IoFlags, IoSemantics, Location, Scalar, Shader, Stage, Type};
 use smallvec::SmallVec;
 
-pub(crate) use self::access::{Access, Cell, Rate};
+pub(crate) use self::access::{Access, Rate};
+pub(crate) use self::cell::Cell;
 pub(crate) use self::class::{Census, Class};
+use crate::analysis::convergence::Convergence;
 use crate::analysis::demand::Demand;
 use crate::analysis::term::Term;
 use crate::{PackingRules, Pin};
@@ -92,6 +95,7 @@ pub(crate) struct Interface {
     pub(crate) pins: BTreeMap<Location, Pin>,
     /// What matters of the consumer's values, once something has asked.
     pub(crate) demand: OnceCell<Demand>,
+    convergence: OnceCell<Convergence>,
 }
 
 impl Interface {
@@ -107,6 +111,7 @@ impl Interface {
             outputs: Access::collect(producer, true, &OnceCell::new()),
             inputs: Access::collect(consumer, false, &demand),
             demand,
+            convergence: OnceCell::new(),
             varyings: BTreeMap::new(),
             pins,
         };
@@ -122,12 +127,13 @@ impl Interface {
             if varying.is_needed() {
                 // The source shares a slot that the rules would not: apart, they might need more.
                 let class = Class::of(varying, rules);
-                let before = last.replace((cell.location, class));
-                let mixed = before.is_some_and(|(at, other)| at == cell.location && other != class);
+                let before = last.replace((cell.location(), class));
+                let mixed =
+                    before.is_some_and(|(at, other)| at == cell.location() && other != class);
                 pin = pin.or(mixed.then_some(Pin::Mixed));
             }
             if let Some(pin) = pin {
-                interface.pins.entry(cell.location).or_insert(pin);
+                interface.pins.entry(cell.location()).or_insert(pin);
             }
         }
         interface
@@ -172,6 +178,11 @@ impl Interface {
         Term::trace(producer, producer.resolve(value), store.lane)
     }
 
+    /// Whether one of the producer's scalars is the same at every vertex of a primitive.
+    pub(crate) fn is_convergent(&self, producer: &Shader, term: Term) -> bool {
+        self.convergence.get_or_init(|| Convergence::of(producer)).holds(producer, term.value)
+    }
+
     /// What every store writes to `varying`, if they all write the same. On a path with no store
     /// the varying is undefined, so it may as well be this too.
     pub(crate) fn only_value(&self, producer: &Shader, varying: &Varying) -> Option<Term> {
@@ -187,7 +198,7 @@ impl Interface {
                 && !varying.read_back
                 && !varying.flags.contains(IoFlags::INVARIANT)
                 && varying.scalar.bits() == 32
-                && !self.pins.contains_key(&cell.location)
+                && !self.pins.contains_key(&cell.location())
         })
     }
 
@@ -200,7 +211,9 @@ impl Interface {
     /// The varyings that take room, and may move.
     pub(crate) fn movable(&self) -> impl Iterator<Item = (Cell, &Varying)> {
         let all = self.varyings.iter().map(|(&cell, varying)| (cell, varying));
-        all.filter(|(cell, varying)| varying.is_needed() && !self.pins.contains_key(&cell.location))
+        all.filter(|(cell, varying)| {
+            varying.is_needed() && !self.pins.contains_key(&cell.location())
+        })
     }
 }
 

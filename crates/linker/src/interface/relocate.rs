@@ -122,6 +122,7 @@ fn moved(mut op: IoAccess, access: &Access, run: &Run) -> IoAccess {
     if flattened && matches!(op.kind, IoKind::Interpolated(_)) {
         op.kind = IoKind::Input;
     }
-    (op.io.location, op.io.component, op.mask) = (cell.location, cell.component, WriteMask::ALL);
+    (op.io.location, op.io.component, op.mask) =
+        (cell.location(), cell.component(), WriteMask::ALL);
     op
 }

@@ -1,6 +1,6 @@
 //! A part of one stage's code, and its copy in another stage.
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashMap};
 use indexmap::IndexMap;
 use ir_builder::Builder;
 use ir_core::{AluOp, Flags, Op, Shader, Value, Values};
@@ -12,7 +12,7 @@ use crate::analysis::term::{Picks, Term, assemble};
 /// Components of operations and uniform loads. Whatever they read that is neither in the slice nor
 /// a constant is a leaf.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Slice(IndexMap<Value, LaneSet>);
+pub(crate) struct Slice(IndexMap<Value, LaneSet, DefaultHashBuilder>);
 
 impl Slice {
     /// Returns whether `term` is new.

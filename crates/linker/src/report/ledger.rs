@@ -60,7 +60,7 @@ impl Ledger {
         });
         let scalars: Vec<_> = scalars.filter(|it| it.1 != Fate::Added || it.3.is_some()).collect();
         let key = |it: &(_, Fate, Cell, Option<Cell>)| {
-            (it.0, it.1, it.2.location, it.3.map(|cell| cell.location))
+            (it.0, it.1, it.2.location(), it.3.map(|cell| cell.location()))
         };
         let row = |run: &[(&str, Fate, Cell, Option<Cell>)]| {
             let (name, fate, ..) = run[0];
@@ -89,9 +89,9 @@ fn generic(leaves: &[Leaf]) -> impl Iterator<Item = &Leaf> {
 
 /// Cells of one slot, as `generic3.xy`.
 fn spell(cells: impl Iterator<Item = Cell> + Clone) -> Option<String> {
-    let location = cells.clone().next()?.location;
+    let location = cells.clone().next()?.location();
     let mut text = String::with_capacity(16);
     write!(text, "{location}.").ok()?;
-    text.extend(cells.map(|cell| char::from(b"xyzw"[cell.component as usize])));
+    text.extend(cells.map(|cell| char::from(b"xyzw"[cell.component() as usize])));
     Some(text)
 }

@@ -40,7 +40,8 @@ struct Plan {
 /// Passes the fewest components that the consumer's results can be had from.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(crate) fn move_back(pair: &mut Pair<'_>) -> Changed {
-    let highest = pair.interface.varyings.keys().map(|cell| cell.location.number()).max().flatten();
+    let highest =
+        pair.interface.varyings.keys().map(|cell| cell.location().number()).max().flatten();
     if pair.options.keep_locations || highest.is_none_or(|highest| highest >= WAITING_ROOM) {
         return Changed::NONE;
     }
@@ -100,7 +101,7 @@ fn find_cut(mobility: &Mobility<'_>) -> Option<(Plan, Vec<Value>)> {
                 }
             }
         } else if !demand.is_dead(shader, inst) && !is_copy(shader, value) {
-            for position in positions {
+            for position in positions.filter(|&at| mobility.may_be_passed(shader.src(inst, at))) {
                 for lane in demand.on_src(shader, inst, position).iter() {
                     let term = Term::trace(shader, shader.src(inst, position), lane);
                     if term.is_cut_short(shader) {
@@ -203,7 +204,7 @@ fn apply(pair: &mut Pair<'_>, plan: &Plan) {
             let offset = b.imm_u32(0);
             b.emit_io(Type::VOID, IoAccess::store(store.op.kind, io, offset, result));
             for component in 0..lanes.len() as u8 {
-                pair.ledger.note(Cell { location: io.location, component }, Fate::Added);
+                pair.ledger.note(Cell::new(io.location, component), Fate::Added);
             }
         }
     }

@@ -35,7 +35,7 @@ pub(super) fn least_slots<'a>(bundles: impl IntoIterator<Item = &'a Bundle>) -> 
 /// Packs bundles that may all share slots, and that are in order of location.
 pub(super) fn pack(mut bundles: Vec<Bundle>) -> Vec<Bin> {
     let count = least_slots(&bundles);
-    let as_they_are = || bundles.chunk_by(|a, b| a.cells[0].location == b.cells[0].location);
+    let as_they_are = || bundles.chunk_by(|a, b| a.cells[0].location() == b.cells[0].location());
     if as_they_are().count() == count {
         return as_they_are().map(|slot| slot.iter().cloned().collect()).collect();
     }
@@ -69,7 +69,7 @@ mod tests {
     /// The sizes of the parts in each slot, for one vector of each size at a location of its own.
     fn packed(sizes: &[u8]) -> Vec<Vec<usize>> {
         let bundle = |(n, &size)| {
-            let cell = |component| Cell { location: Location::Generic(n), component };
+            let cell = |component| Cell::new(Location::Generic(n), component);
             Bundle { cells: (0..size).map(cell).collect(), width: 1, split_cost: 0 }
         };
         let bins = pack((0..).zip(sizes).map(bundle).collect());

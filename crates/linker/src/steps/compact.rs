@@ -18,7 +18,7 @@ pub(crate) fn compact(pair: &mut Pair<'_>) -> Changed {
     let layout = if pair.options.keep_locations { BTreeMap::new() } else { plan(pair) };
     let place = |cell| layout.get(&cell).copied().unwrap_or(Placement::at(cell));
     for (&cell, varying) in &pair.interface.varyings {
-        let fate = match pair.interface.pins.get(&cell.location) {
+        let fate = match pair.interface.pins.get(&cell.location()) {
             _ if !varying.is_needed() && !varying.opaque => continue,
             Some(&pin) => Fate::Pinned(pin),
             None if place(cell).flattened => Fate::Flattened,
@@ -64,12 +64,12 @@ fn plan(pair: &Pair<'_>) -> BTreeMap<Cell, Placement> {
             bins.extend(types.into_values().flat_map(pack));
         }
     }
-    bins.sort_by_key(|bin| (bin[0].cells[0].location.number(), bin[0].cells[0]));
+    bins.sort_by_key(|bin| (bin[0].cells[0].location().number(), bin[0].cells[0]));
 
     let mut slots = FreeSlots::new(interface, rules.separate_patch_locations);
     let mut layout = BTreeMap::new();
     for bin in bins {
-        let location = slots.take(bin[0].cells[0].location);
+        let location = slots.take(bin[0].cells[0].location());
         let one_type = bin.iter().all(|bundle| scalar(bundle) == scalar(&bin[0]));
         // As an integer, a float's bits pass unchanged; the reverse might be flushed to zero.
         let common = if one_type { scalar(&bin[0]) } else { Scalar::U32 };
@@ -80,7 +80,7 @@ fn plan(pair: &Pair<'_>) -> BTreeMap<Cell, Placement> {
                     ((!rules.mix_types).then_some(common), flat.contains(&cell));
                 layout.insert(
                     cell,
-                    Placement { cell: Cell { location, component }, cast, flattened },
+                    Placement { cell: Cell::new(location, component), cast, flattened },
                 );
                 component += bundle.width as u8;
             }
@@ -93,7 +93,7 @@ fn plan(pair: &Pair<'_>) -> BTreeMap<Cell, Placement> {
 fn bundles(interface: &Interface, producer: &Shader) -> Vec<Bundle> {
     let mut groups: BTreeMap<Cell, (LaneSet, u32)> = interface
         .movable()
-        .map(|(cell, _)| (cell, (LaneSet::only(cell.component.into()), 0)))
+        .map(|(cell, _)| (cell, (LaneSet::only(cell.component().into()), 0)))
         .collect();
     for access in interface.outputs.iter().chain(&interface.inputs) {
         let cells = access.live.iter().map(|lane| access.cell(lane));
@@ -103,14 +103,15 @@ fn bundles(interface: &Interface, producer: &Shader) -> Vec<Bundle> {
         let is_built = |value| matches!(producer.op(value), Op::Construct | Op::Shuffle(_));
         let cost = if access.op.value.is_some_and(is_built) { 1 } else { 2 };
         for component in together.iter() {
-            let cell = Cell { location: access.op.io.location, component: component as u8 };
+            let cell = Cell::new(access.op.io.location, component as u8);
             groups.entry(cell).and_modify(|group| *group = (together, group.1 + cost));
         }
     }
-    let leaders =
-        groups.iter().filter(|(cell, group)| group.0.iter().next() == Some(cell.component.into()));
+    let leaders = groups
+        .iter()
+        .filter(|(cell, group)| group.0.iter().next() == Some(cell.component().into()));
     let bundle = |(&first, &(together, split_cost)): (&Cell, &(LaneSet, u32))| Bundle {
-        cells: together.iter().map(|at| Cell { component: at as u8, ..first }).collect(),
+        cells: together.iter().map(|at| Cell::new(first.location(), at as u8)).collect(),
         width: interface.varyings[&first].width().into(),
         split_cost,
     };
@@ -127,9 +128,9 @@ struct FreeSlots {
 
 impl FreeSlots {
     fn new(interface: &Interface, separate: bool) -> Self {
-        let is_twinned = |cell: &Cell| match cell.location {
+        let is_twinned = |cell: &Cell| match cell.location() {
             Location::Patch(n) => {
-                let at = |component| Cell { location: Location::Generic(n), component };
+                let at = |component| Cell::new(Location::Generic(n), component);
                 interface.varyings.range(at(0)..=at(3)).next().is_some()
             }
             _ => false,

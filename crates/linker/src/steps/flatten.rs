@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use ir_core::IoFlags;
 
 use super::bins::Bundle;
-use crate::analysis::convergence::Convergence;
 use crate::interface::{Cell, Census, Class, Rate};
 use crate::pair::Pair;
 
@@ -16,13 +15,12 @@ pub(super) fn choose_flat(pair: &Pair<'_>, bundles: &[Bundle]) -> BTreeSet<Cell>
         return BTreeSet::new();
     }
     let (interface, rules) = (&pair.interface, pair.options.packing);
-    let convergence = Convergence::of(pair.producer);
     let can_flatten = |cell: &Cell| {
         let varying = &interface.varyings[cell];
         let value = interface.only_value(pair.producer, varying);
         varying.rate.is_interpolated()
             && !varying.flags.contains(IoFlags::INVARIANT)
-            && value.is_some_and(|term| convergence.holds(pair.producer, term.value))
+            && value.is_some_and(|term| interface.is_convergent(pair.producer, term))
     };
     let mut chosen: Vec<_> = bundles.iter().filter(|it| it.cells.iter().all(can_flatten)).collect();
     if chosen.is_empty() {

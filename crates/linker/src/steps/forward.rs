@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashMap};
 use indexmap::IndexMap;
 use ir_core::{AluOp, IoFlags, IoKind, Op};
 use smallvec::SmallVec;
@@ -33,7 +33,7 @@ pub(crate) fn move_forward(pair: &mut Pair<'_>) -> Changed {
     let (interface, rules) = (&pair.interface, pair.options.packing);
     let motion = Motion::new(pair.producer, pair.consumer, pair.options);
     // The components of one operation go together, or the producer would still have to run it.
-    let mut results = IndexMap::<_, SmallVec<[(Cell, Term); 4]>>::new();
+    let mut results = IndexMap::<_, SmallVec<[(Cell, Term); 4]>, DefaultHashBuilder>::default();
     for (cell, varying) in interface.movable() {
         let special = varying.rate.is_interpolated() && pair.keeps_special_floats();
         if interface.is_free(cell)
@@ -104,7 +104,7 @@ fn occasion(pair: &Pair<'_>, varying: &Varying) -> Option<Occasion> {
 
 /// The varyings that carry each scalar of the producer. A negation loses nothing, so it counts.
 fn carriers(pair: &Pair<'_>) -> HashMap<(Term, Occasion), SmallVec<[Carrier; 1]>> {
-    let mut carriers = HashMap::<_, SmallVec<_>>::new();
+    let mut carriers = HashMap::<_, SmallVec<_>>::with_capacity(pair.interface.varyings.len());
     for (&cell, varying) in &pair.interface.varyings {
         let is_plain = varying.is_replaceable() && varying.rate != Rate::InterpolatedAt;
         let Some(occasion) = occasion(pair, varying).filter(|_| is_plain) else { continue };

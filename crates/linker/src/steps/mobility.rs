@@ -1,12 +1,13 @@
 //! Which of the consumer's values the producer could compute instead.
 
-use ir_core::{Shader, Table, Value};
+use std::cell::OnceCell;
+
+use ir_core::{Op, Table, Value};
 use smallvec::SmallVec;
 
-use crate::analysis::convergence::Convergence;
 use crate::analysis::demand::{Demand, terms_read};
-use crate::analysis::term::Term;
-use crate::interface::{Access, Cell, Interface, Rate};
+use crate::analysis::term::{Term, is_copy};
+use crate::interface::{Access, Cell, Rate};
 use crate::motion::Motion;
 use crate::pair::Pair;
 
@@ -38,38 +39,45 @@ pub(super) struct Mobility<'a> {
     pub(super) demand: &'a Demand,
     /// The operations that depend on a varying and can move, in program order.
     pub(super) operations: Vec<(Value, Passage)>,
-    interface: &'a Interface,
-    producer: &'a Shader,
-    convergence: Option<Convergence>,
-    loads: Table<Value, Option<usize>>,
+    pair: &'a Pair<'a>,
+    /// For a load, its position among the inputs.
+    loads: Table<Value, Option<u32>>,
+    /// For each input, the kind of each lane that has been asked for.
+    lanes: Vec<[OnceCell<Kind>; 4]>,
     kinds: Table<Value, Kind>,
 }
 
 impl<'a> Mobility<'a> {
     /// The values in `held` are taken not to move.
-    pub(super) fn of(pair: &'a Pair<'_>, held: &[Value]) -> Self {
+    pub(super) fn of(pair: &'a Pair<'a>, held: &[Value]) -> Self {
         let consumer = &*pair.consumer;
-        let may_flatten = pair.to_fragment() && !pair.keeps_special_floats();
         let mut this = Self {
             motion: Motion::new(consumer, pair.producer, pair.options),
             demand: pair.interface.demand.get_or_init(|| Demand::of(consumer)),
             operations: Vec::new(),
-            interface: &pair.interface,
-            producer: pair.producer,
-            convergence: may_flatten.then(|| Convergence::of(pair.producer)),
+            pair,
             loads: Table::with_bound(consumer.inst_bound()),
+            lanes: vec![Default::default(); pair.interface.inputs.len()],
             kinds: Table::with_bound(consumer.inst_bound()),
         };
-        for (position, load) in pair.interface.inputs.iter().enumerate() {
+        for (position, load) in (0..).zip(&pair.interface.inputs) {
             this.loads[load.inst.value()] = Some(position);
         }
         for value in consumer.all_insts().map(|inst| inst.value()) {
-            if !this.demand.lanes(value).is_empty()
-                && this.motion.can_move(value)
-                && !held.contains(&value)
-            {
-                this.kinds[value] = this.of_operation(value);
-                if let Kind::Passed(passage) = this.kinds[value] {
+            if this.demand.lanes(value).is_empty() {
+                continue;
+            }
+            let kind = match consumer.op(value) {
+                Op::Alu(_) => this.of_operation(value),
+                _ => Kind::Fixed,
+            };
+            if matches!(kind, Kind::Fixed) {
+                if this.motion.is_shared(value) {
+                    this.kinds[value] = Kind::Shared;
+                }
+            } else if this.motion.can_move(value) && !held.contains(&value) {
+                this.kinds[value] = kind;
+                if let Kind::Passed(passage) = kind {
                     this.operations.push((value, passage));
                 }
             }
@@ -79,26 +87,41 @@ impl<'a> Mobility<'a> {
 
     /// The varying that `term` is loaded from.
     pub(super) fn cell(&self, term: Term) -> Option<Cell> {
-        Some(self.interface.inputs[self.loads[term.value]?].cell(term.lane))
+        Some(self.pair.interface.inputs[self.loads[term.value]? as usize].cell(term.lane))
     }
 
+    /// Whether any scalar of `value` may be [`Kind::Passed`].
+    pub(super) fn may_be_passed(&self, value: Value) -> bool {
+        self.loads[value].is_some()
+            || matches!(self.kinds[value], Kind::Passed(_))
+            || is_copy(self.motion.from, value)
+    }
+
+    #[inline]
     pub(super) fn kind(&self, term: Term) -> Kind {
-        let Some(cell) = self.cell(term) else {
-            return if self.motion.is_shared(term.value) {
-                Kind::Shared
-            } else {
-                self.kinds[term.value]
-            };
-        };
-        let Some(store) = self.interface.sole_store(cell) else { return Kind::Fixed };
-        let rate = self.interface.varyings[&cell].rate;
-        let is_convergent = self.convergence.as_ref().is_some_and(|convergence| {
-            convergence.holds(self.producer, self.interface.stored(self.producer, store).value)
-        });
-        Kind::Passed(if is_convergent && is_rasterised(rate) {
+        match self.loads[term.value].map(|load| load as usize) {
+            Some(load) => {
+                *self.lanes[load][term.lane as usize].get_or_init(|| self.of_input(load, term.lane))
+            }
+            None if !self.motion.from.is_global(term.value) => self.kinds[term.value],
+            None if self.motion.is_shared(term.value) => Kind::Shared,
+            None => Kind::Fixed,
+        }
+    }
+
+    fn of_input(&self, load: usize, lane: u32) -> Kind {
+        let Pair { interface, producer, .. } = self.pair;
+        let cell = interface.inputs[load].cell(lane);
+        let Some(store) = interface.sole_store(cell) else { return Kind::Fixed };
+        let rate = interface.varyings[&cell].rate;
+        let can_be_flat = is_rasterised(rate)
+            && self.pair.to_fragment()
+            && !self.pair.keeps_special_floats()
+            && interface.is_convergent(producer, interface.stored(producer, store));
+        Kind::Passed(if can_be_flat {
             Passage { store: store.access, load: None, rate: Rate::Flat }
         } else {
-            Passage { store: store.access, load: self.loads[term.value], rate }
+            Passage { store: store.access, load: Some(load), rate }
         })
     }
 
@@ -126,12 +149,12 @@ impl<'a> Mobility<'a> {
             _ => return Kind::Fixed,
         };
         let occasion = |store: &Access| (store.site, store.op.kind);
-        let vertex = |load: usize| self.interface.inputs[load].op.kind.index();
+        let vertex = |load: usize| self.pair.interface.inputs[load].op.kind.index();
         let read_alike = match (a.load, b.load) {
             (Some(x), Some(y)) => a.rate == b.rate && vertex(x) == vertex(y),
             _ => is_rasterised(a.rate) && is_rasterised(b.rate),
         };
-        let stores = &self.interface.outputs;
+        let stores = &self.pair.interface.outputs;
         if !read_alike || occasion(&stores[a.store]) != occasion(&stores[b.store]) {
             return Kind::Fixed;
         }

@@ -28,7 +28,7 @@ pub(crate) fn propagate(pair: &mut Pair<'_>) -> Changed {
 
     // Of equal ones, keep one that stays anyway, or else the one in the widest vector.
     others.sort_by_key(|(cell, varying)| {
-        let stays = varying.read_back || interface.pins.contains_key(&cell.location);
+        let stays = varying.read_back || interface.pins.contains_key(&cell.location());
         let width = varying.load.map(|load| interface.inputs[load.access].live.len());
         Reverse((stays, width))
     });

@@ -87,13 +87,21 @@ pub(in crate::algebra) fn regather(shader: &mut Shader, inst: Inst) -> Rewrite {
             Composite | Construct | Extract(_) | Insert(_) | Shuffle(_) | Undef
         )
     };
-    if shader.op(inst) == Op::Construct
-        && shader.srcs(inst).len() > 1
-        && shader.srcs(inst).all(is_plain)
-    {
+    let ty = shader.ty(inst);
+    // Most are as they should be: a vector of computed parts, or a swizzle of a computed vector.
+    let is_tidy = match shader.op(inst) {
+        Op::Construct => shader.srcs(inst).len() > 1,
+        Op::Shuffle(lanes) => {
+            let (from, count) = (shader.src(inst, 0), ty.components());
+            let width = shader.ty(from).components();
+            let is_within = |lane| lanes.get(lane).is_some_and(|pick| pick < width);
+            from == shader.src(inst, 1) && count <= width && (0..count).all(is_within)
+        }
+        _ => false,
+    };
+    if is_tidy && shader.srcs(inst).all(is_plain) {
         return Rewrite::Keep;
     }
-    let ty = shader.ty(inst);
     match gather(shader, ty, &trace_all(shader, inst.value())) {
         Some(Gather::Exists(value)) => Rewrite::Value(value),
         Some(Gather::Move(op, srcs)) => edit(shader, inst, op, &srcs),

@@ -9,10 +9,12 @@ use super::gather::Gather;
 /// that are used, and joins scalar ones whose results are only gathered into a vector or a matrix.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn shrink_vectors(shader: &mut Shader) -> Progress {
-    let (mut uses, mut pending) = (Table::with_bound(shader.inst_bound()), Vec::new());
+    let (mut uses, mut pending) = (Table::with_bound(shader.inst_bound()), Vec::with_capacity(32));
     for inst in shader.all_insts() {
         shader.srcs(inst).for_each(|src| uses[src] += 1);
-        pending.extend(is_candidate(shader, inst).then_some(inst));
+        if is_candidate(shader, inst) {
+            pending.push(inst);
+        }
     }
     let (mut state, mut progress) = (Reshape { shader, uses, pending }, Progress::Unchanged);
     while let Some(inst) = state.pending.pop() {

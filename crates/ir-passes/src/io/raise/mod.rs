@@ -9,13 +9,14 @@ use ir_builder::{
 };
 use ir_core::intrinsics::*;
 use ir_core::{
-    Attr, BuiltIn, Inst, IoAccess, IoForm, IoKind, IoSemantics, Location, Mode, Name, Qualifiers,
-    Shader, Stage, Type, Value, Values,
+    Attr, BuiltIn, IoAccess, IoForm, IoKind, IoSemantics, Location, Mode, Name, Qualifiers, Shader,
+    Stage, Type, Value, Values,
 };
 
 use super::interface::io_variables;
 use super::lanes::pick;
 use super::offsets::fold_offset;
+use super::stage::is_barycentric;
 use super::{Arraying, Direction};
 use targets::{Lane, Target, Targets};
 
@@ -37,7 +38,8 @@ pub fn raise_io_to_variables(shader: &mut Shader) -> Result<Progress, PassError>
     require_io_form(shader, PASS, IoForm::Semantic)?;
     let stage = require_stage(shader, PASS)?;
     let variables = io_variables(shader);
-    let mut raising = Raising { stage, targets: Targets::with_capacity(variables.len()) };
+    let mut raising =
+        Raising { stage, targets: Targets::with_capacity(variables.len()), has_parts: false };
     for variable in variables {
         raising.targets.add(shader, stage, variable)?;
     }
@@ -64,14 +66,10 @@ pub fn raise_io_to_variables(shader: &mut Shader) -> Result<Progress, PassError>
     })?;
     barycentrics.into_iter().for_each(|inst| shader.remove(inst));
     shader.io_form = IoForm::Variables;
-    coalesce::coalesce(shader, stage);
+    if raising.has_parts {
+        coalesce::coalesce(shader, stage);
+    }
     Ok(Progress::Changed)
-}
-
-fn is_barycentric(shader: &Shader, inst: Inst) -> bool {
-    shader.is::<LoadBarycentric>(inst)
-        || shader.is::<LoadBarycentricAtSample>(inst)
-        || shader.is::<LoadBarycentricAtOffset>(inst)
 }
 
 fn undeclared(access: IoAccess, ty: Type) -> PassError {
@@ -83,6 +81,8 @@ fn undeclared(access: IoAccess, ty: Type) -> PassError {
 struct Raising {
     stage: Stage,
     targets: Targets,
+    /// Whether any access is to a part of something that could be accessed whole.
+    has_parts: bool,
 }
 
 impl Raising {
@@ -128,8 +128,9 @@ impl Raising {
         touched.map(lane).collect::<Option<_>>().ok_or_else(|| undeclared(access, ty))
     }
 
-    fn deref(&self, b: &mut Builder<'_>, access: IoAccess, lane: Lane) -> (Value, &Target) {
+    fn deref(&mut self, b: &mut Builder<'_>, access: IoAccess, lane: Lane) -> (Value, &Target) {
         let (target, reach) = (&self.targets.list[lane.target], u32::from(access.io.slots) - 1);
+        self.has_parts |= access.kind.index().is_some() || target.is_part();
         (target.deref(b, access.kind.index(), access.offset, reach), target)
     }
 
@@ -198,7 +199,12 @@ impl Raising {
         })
     }
 
-    fn store(&self, b: &mut Builder<'_>, access: IoAccess, value: Value) -> Result<(), PassError> {
+    fn store(
+        &mut self,
+        b: &mut Builder<'_>,
+        access: IoAccess,
+        value: Value,
+    ) -> Result<(), PassError> {
         b.use_flags(ir_core::Flags::NONE);
         for run in self.lanes(access, b.ty(value))?.chunk_by(|a, b| a.1.target == b.1.target) {
             let (pointer, target) = self.deref(b, access, run[0].1);
@@ -209,6 +215,7 @@ impl Raising {
                 b.store(pointer, part);
                 continue;
             }
+            self.has_parts = true;
             for &(index, lane) in run {
                 let (component, part) = (b.part(pointer, lane.index), b.extract(value, index));
                 let part = b.bitcast(part, ty.with_components(1));

@@ -2,7 +2,9 @@
 
 use hashbrown::HashMap;
 use ir_builder::{Builder, PassError};
-use ir_core::{Flags, IoFlags, IoSemantics, Location, Shader, Stage, Type, Value, Variable};
+use ir_core::{
+    BuiltIn, Flags, IoFlags, IoSemantics, Location, Shader, Stage, Type, Value, Variable,
+};
 
 use crate::io::Direction;
 use crate::io::offsets::exact_quotient;
@@ -117,6 +119,12 @@ impl Targets {
 }
 
 impl Target {
+    /// Whether it lies in a struct, matrix or array, other than as a member of `gl_PerVertex`.
+    pub(super) fn is_part(&self) -> bool {
+        !self.steps.is_empty()
+            && !matches!(self.place.builtin(), Some(BuiltIn::POSITION | BuiltIn::POINT_SIZE))
+    }
+
     /// Whether its arrays can take it to any of the next `reach` slots that an offset may mean.
     pub(super) fn reaches(&self, reach: u32) -> bool {
         let runs = self.steps.iter().filter_map(|step| step.run);

@@ -54,23 +54,14 @@ fn demand(shader: &Shader, access: IoAccess, ty: Type) -> Option<Varying> {
     Some(varying)
 }
 
-/// Adds what each access to one side of a stage demands.
-pub(super) fn of_accesses(shader: &Shader, side: Direction, demands: &mut Demands) {
-    let accesses = shader.all_insts().filter_map(|inst| access_on(shader, inst, side));
-    demands.extend(accesses.filter_map(|(access, ty)| demand(shader, access, ty)));
-}
-
-/// [`of_accesses`], where none has an offset to look into. Otherwise adds nothing, and says so.
-pub(super) fn of_direct_accesses(shader: &Shader, side: Direction, demands: &mut Demands) -> bool {
-    let before = demands.len();
+/// Adds what each access to one side of a stage demands. Returns whether any has an offset.
+pub(super) fn of_accesses(shader: &Shader, side: Direction, demands: &mut Demands) -> bool {
+    let mut has_offset = false;
     for (access, ty) in shader.all_insts().filter_map(|inst| access_on(shader, inst, side)) {
-        if access.io.slots > 1 || shader.const_bits(access.offset) != Some(0) {
-            demands.truncate(before);
-            return false;
-        }
+        has_offset |= access.io.slots > 1 || shader.const_bits(access.offset) != Some(0);
         demands.extend(demand(shader, access, ty));
     }
-    true
+    has_offset
 }
 
 /// Adds each captured output as a whole, written or not, unless its place has been taken.

@@ -38,7 +38,9 @@ pub fn redeclare_varyings(
     for (shader, side) in [(&mut *producer, Direction::Output), (&mut *consumer, Direction::Input)]
     {
         require_io_form(shader, "redeclare_varyings", IoForm::Semantic)?;
-        if !demands::of_direct_accesses(shader, side, &mut demands) {
+        let earlier = demands.len();
+        if demands::of_accesses(shader, side, &mut demands) {
+            demands.truncate(earlier);
             fold_io_offsets(shader)?;
             demands::split_mixed_arrays(shader, side, old);
             demands::of_accesses(shader, side, &mut demands);

@@ -15,11 +15,11 @@ mod scopes;
 mod sink;
 
 use ir_builder::{Progress, Rewrite, fold};
-use ir_core::intrinsics::Load;
 use ir_core::{AluOp, Inst, Label, Op, Scalar, Shader, Table, Traits, Type, Value};
 
 use self::numbering::Context;
 pub(super) use self::place::overlays_others;
+use super::narrow::may_be_narrowed;
 use super::{OptOptions, forward};
 use crate::algebra::Algebra;
 use crate::analysis::lists::Lists;
@@ -87,9 +87,7 @@ impl Simplifier {
         let fuel = if options.restructure { shader.inst_bound() * REWRITES_PER_INST } else { 0 };
         let mut walk = Walk { shader, state: self, options, algebra, fuel, changed: false };
         let mut srcs = std::mem::take(&mut walk.state.srcs);
-        let mut done = None;
-        while let Some(function) = walk.shader.next_function(done) {
-            done = Some(function);
+        for function in walk.shader.functions_to_edit() {
             let mut next = Some(walk.shader.body_start(function));
             while let Some(inst) = next {
                 next = walk.visit(inst, &mut srcs);
@@ -171,7 +169,7 @@ impl Walk<'_> {
             }
         }
         if let Op::Extract(_) = op {
-            self.state.seen.extracts_from_loads |= self.shader.is::<Load>(srcs[0]);
+            self.state.seen.extracts_from_loads |= may_be_narrowed(self.shader, srcs[0]);
         }
         match op {
             Op::Intrinsic(..) | Op::Opaque(_) | Op::Call(_) => {

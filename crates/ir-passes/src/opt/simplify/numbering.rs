@@ -52,6 +52,7 @@ impl Numbering {
             self.others = HashTable::new();
         }
         self.others.clear();
+        self.others.reserve((bound / 4).min(112), |it| spread(it.hash));
     }
 
     /// The entry of an instruction that equals `new`, or else none, once `new` has been added.

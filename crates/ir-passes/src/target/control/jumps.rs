@@ -16,7 +16,7 @@ use crate::function::lower_returns;
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_jumps(shader: &mut Shader) -> Progress {
     let mut progress = super::switches::lower_switches(shader) | lower_returns(shader);
-    for function in shader.functions().collect::<Vec<_>>() {
+    for function in shader.functions_to_edit() {
         progress |= exits_to_breaks(shader, function);
         progress |= break_one_loop_at_a_time(shader, function);
     }

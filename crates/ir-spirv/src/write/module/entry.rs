@@ -1,19 +1,20 @@
 //! Entry points, their interfaces and their execution modes.
 
-use indexmap::IndexSet;
-use ir_core::{BuiltIn, EntryPoint, Mode, Op, Shader, Stage, Value};
+use ir_core::{BuiltIn, EntryPoint, Mode, Shader, Stage, Value};
 use spirv::{Capability, Decoration, Op as Spv};
 
 use crate::tables;
 use crate::write::words::{Id, Operands, text};
 use crate::write::{Cause, Writer};
 
+type IndexSet<T> = indexmap::IndexSet<T, hashbrown::DefaultHashBuilder>;
+
 impl Writer<'_> {
     pub(super) fn entry_points(&mut self) {
         let shader = self.shader;
         // Modes belong to a function, which several entry points may share.
-        let mut modes: IndexSet<(Spv, Operands)> = IndexSet::new();
-        let mut sizes: IndexSet<Id> = IndexSet::new();
+        let mut modes: IndexSet<(Spv, Operands)> = IndexSet::default();
+        let mut sizes: IndexSet<Id> = IndexSet::default();
         for entry in &shader.entry_points {
             let model = match tables::stage_to_spirv(entry.stage) {
                 Some(model) => model as u32,
@@ -47,25 +48,34 @@ impl Writer<'_> {
     /// The variables that the entry point lists or uses. Before 1.4, only inputs and outputs count.
     fn interface(&self, entry: &EntryPoint) -> IndexSet<Value> {
         let shader = self.shader;
-        let mut variables: IndexSet<Value> =
-            entry.interface.iter().map(|&v| shader.resolve(v)).collect();
-        let mut functions = IndexSet::from([entry.function]);
+        let is_listed = |&v: &Value| {
+            self.is_at_least((1, 4))
+                || matches!(shader.mode(v), Some(Mode::Input | Mode::Output) | None)
+        };
+        let mut variables =
+            IndexSet::with_capacity_and_hasher(entry.interface.len() + 4, <_>::default());
+        variables.extend(entry.interface.iter().map(|&v| shader.resolve(v)).filter(is_listed));
+        let mut functions = IndexSet::from_iter([entry.function]);
         let mut next = 0;
         while let Some(&function) = functions.get_index(next) {
             functions.extend(self.uses.callees(function));
-            variables.extend(self.uses.variables(function));
+            self.uses
+                .variables(function)
+                .iter()
+                .copied()
+                .filter(is_listed)
+                .for_each(|v| _ = variables.insert(v));
             next += 1;
         }
         let mut next = 0;
         while let Some(&variable) = variables.get_index(next) {
             let initializer = shader.as_variable(variable).and_then(|v| shader[v].initializer);
-            variables
-                .extend(initializer.filter(|&value| matches!(shader.op(value), Op::Variable(_))));
+            if let Some(other) =
+                initializer.filter(|&it| shader.as_variable(it).is_some() && is_listed(&it))
+            {
+                variables.insert(other);
+            }
             next += 1;
-        }
-        if !self.is_at_least((1, 4)) {
-            variables
-                .retain(|&v| matches!(shader.mode(v), Some(Mode::Input | Mode::Output) | None));
         }
         variables
     }
@@ -73,7 +83,7 @@ impl Writer<'_> {
 
 /// The capabilities and extensions of a shader that declares none, as hand-written text may.
 pub(super) fn implied_features(shader: &Shader) -> (IndexSet<u32>, IndexSet<&'static str>) {
-    let (mut capabilities, mut extensions) = (IndexSet::new(), IndexSet::new());
+    let (mut capabilities, mut extensions) = (IndexSet::default(), IndexSet::default());
     if !shader.origin.capabilities.is_empty() {
         return (capabilities, extensions);
     }

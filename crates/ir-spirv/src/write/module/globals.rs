@@ -40,9 +40,9 @@ impl Writer<'_> {
     /// it is entered again only for numeric types and constants, which are shallow.
     pub(in crate::write) fn declare(&mut self, node: Node) {
         if let Node::Value(value) = node
-            && let Some(bits) = self.shader.const_bits(value)
+            && let Op::Const(_) = self.shader.op(value)
         {
-            return self.values[value] = self.scalar(self.shader.ty(value), bits);
+            return self.values[value] = self.declare_value(value);
         }
         let floor = self.declared.pending.len();
         let outer_level = std::mem::replace(&mut self.at_module_level, true);

@@ -120,6 +120,7 @@ impl Declared {
         let old_buffers = buffers.any(|variable| types::is_buffer_block(shader, variable));
         Self {
             old_buffers,
+            types: Table::with_bound(shader.type_bound()),
             pointers: HashMap::with_capacity(14),
             scalars: HashMap::with_capacity((shader.inst_bound() / 4).min(112)),
             pending: Vec::with_capacity(32),
