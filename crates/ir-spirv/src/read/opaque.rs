@@ -104,7 +104,11 @@ impl<'w> Reader<'w> {
                 (self.draft(layout.name, inst.opcode, effects), grammar::split(layout, words))
             }
         };
-        let Some(operands) = operands else { fault!("its operands do not fit its grammar") };
+        let Some(operands) = operands else {
+            fault!(
+                "its operands do not fit its grammar; the module is corrupt, or newer than slotwise"
+            );
+        };
         self.push_operands(&mut draft, &operands)?;
         Ok((draft, ty, id))
     }

@@ -1,6 +1,7 @@
 //! The writer, judged by the words that it writes for text IR.
 
 mod compact;
+mod declarations;
 mod decorations;
 mod errors;
 mod jumps;

@@ -104,7 +104,8 @@ impl<'w> Reader<'w> {
                     Def::ForwardStruct(_, ty) => ty,
                     _ => self.part_type(pointee)?,
                 };
-                Some(self.pointer_type(id, class, pointee)?)
+                let has_target = pointee != Type::VOID;
+                has_target.then(|| self.pointer_type(id, class, pointee)).transpose()?
             }
             _ => None,
         })

@@ -36,6 +36,14 @@ impl Reader<'_> {
         let declared = held!(self.shader.as_pointer(ty));
         let mut steps: SmallVec<[(IrOp, Type, Option<Value>); 4]> = SmallVec::new();
         let mut pointee = base.pointee;
+        // Only an offset needs the stride that a variable's type gave it.
+        if !offsets
+            && self.shader.op(at) == IrOp::Cast
+            && self.shader.is_global(at)
+            && base.mode != ir_core::Mode::Global
+        {
+            at = self.shader.src(at, 0);
+        }
         for &id in indices {
             let step = if offsets && steps.is_empty() {
                 (IrOp::Offset, pointee, Some(self.value(id)?))

@@ -67,11 +67,23 @@ impl Writer<'_> {
         New(self.values[value])
     }
 
+    /// Whether `value` casts a logical pointer to one that differs only in its stride.
+    pub(super) fn is_restride(&self, value: Value) -> bool {
+        let shader = self.shader;
+        let target = |pointer| shader.mode(pointer).zip(shader.pointee(pointer));
+        shader.op(value) == Op::Cast
+            && shader.mode(value) != Some(Mode::Global)
+            && target(value) == target(shader.src(value, 0))
+    }
+
     pub(super) fn convert_pointer(&mut self, value: Value) -> Outcome {
         let source = self.shader.src(value, 0);
         let (from, to) = (self.shader.ty(source), self.shader.ty(value));
         if from == to {
             Same(self.value(source))
+        } else if self.is_restride(value) {
+            let (ty, pointer) = (self.deref_type(value), self.value(source));
+            New(self.typed_op(Spv::AccessChain, ty, &[pointer]))
         } else if self.shader.mode(value).is_some_and(|mode| mode != Mode::Global) {
             self.unwritable(value)
         } else if from.is_scalar() {

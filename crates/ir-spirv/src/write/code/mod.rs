@@ -71,6 +71,10 @@ impl Writer<'_> {
         let value = self.flow.resolve(value);
         if self.values[value] != 0 {
             // A parameter that needs no phi.
+        } else if self.is_restride(value) && !self.at_module_level {
+            // Only a function can hold the access chain that this takes.
+            let ty = self.shader.ty(value);
+            return self.once_in_block(value, ty, |w| w.convert_pointer(value).id());
         } else if self.shader.is_global(value) {
             self.declare(Node::Value(value));
         } else if let Some(pair) = self.shader.intrinsic::<CombineSampler>(value) {

@@ -1,6 +1,6 @@
 //! Entry points, their interfaces and their execution modes.
 
-use ir_core::{BuiltIn, EntryPoint, Mode, Shader, Stage, Value};
+use ir_core::{BuiltIn, EntryPoint, Mode, Op, OpaqueOperand, Shader, Stage, Value};
 use spirv::{Capability, Decoration, Op as Spv};
 
 use crate::tables;
@@ -8,6 +8,13 @@ use crate::write::words::{Id, Operands, text};
 use crate::write::{Cause, Writer};
 
 type IndexSet<T> = indexmap::IndexSet<T, hashbrown::DefaultHashBuilder>;
+
+/// The memory that a variable is in. One that is opaque has its storage class as its first operand.
+fn mode_of(shader: &Shader, variable: Value) -> Option<Mode> {
+    let Op::Opaque(opaque) = shader.op(variable) else { return shader.mode(variable) };
+    let &OpaqueOperand::Word(class) = shader[opaque].operands.first()? else { return None };
+    tables::mode_from_spirv(spirv::StorageClass::from_u32(class)?)
+}
 
 impl Writer<'_> {
     pub(super) fn entry_points(&mut self) {
@@ -50,7 +57,7 @@ impl Writer<'_> {
         let shader = self.shader;
         let is_listed = |&v: &Value| {
             self.is_at_least((1, 4))
-                || matches!(shader.mode(v), Some(Mode::Input | Mode::Output) | None)
+                || matches!(mode_of(shader, v), Some(Mode::Input | Mode::Output))
         };
         let mut variables =
             IndexSet::with_capacity_and_hasher(entry.interface.len() + 4, <_>::default());

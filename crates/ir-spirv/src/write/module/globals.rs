@@ -1,6 +1,6 @@
 //! Module-level values, each declared after what it depends on.
 
-use ir_core::{Length, Op, Scalar, Shader, Table, Type, TypeKind, Value};
+use ir_core::{Length, Mode, Op, Scalar, Shader, Table, Type, TypeKind, Value, Variable};
 use spirv::Op as Spv;
 
 use super::Declared;
@@ -35,6 +35,19 @@ fn is_zero(shader: &Shader, value: Value) -> bool {
     shader.op(value) == Op::Composite && shader.srcs(value).all(is_zero_part)
 }
 
+/// What a variable starts with.
+struct Initializer {
+    value: Value,
+    /// It is a scalar zero in shared memory, where Vulkan takes only `OpConstantNull`.
+    is_null: bool,
+}
+
+fn initializer(shader: &Shader, variable: Variable) -> Option<Initializer> {
+    let value = shader.resolve(shader[variable].initializer?);
+    let is_null = shader[variable].mode() == Mode::Shared && shader.const_bits(value) == Some(0);
+    Some(Initializer { value, is_null })
+}
+
 impl Writer<'_> {
     /// Declares `node` and all that it depends on. Those chains can be long, so this keeps a stack;
     /// it is entered again only for numeric types and constants, which are shallow.
@@ -44,19 +57,16 @@ impl Writer<'_> {
         {
             return self.values[value] = self.declare_value(value);
         }
-        let floor = self.declared.pending.len();
         let outer_level = std::mem::replace(&mut self.at_module_level, true);
-        self.drain(node, floor);
+        self.drain(node);
         while !outer_level && let Some(ty) = self.declared.forward.pop() {
-            if let Some(pointer) = self.shader.as_pointer(ty) {
-                self.drain(Node::Type(pointer.pointee), floor);
-                self.complete_forward(ty, pointer);
-            }
+            self.complete_forward(ty);
         }
         self.at_module_level = outer_level;
     }
 
-    fn drain(&mut self, node: Node, floor: usize) {
+    pub(super) fn drain(&mut self, node: Node) {
+        let floor = self.declared.pending.len();
         self.declared.pending.push((node, false));
         while self.declared.pending.len() > floor
             && let Some((node, ready)) = self.declared.pending.pop()
@@ -64,7 +74,14 @@ impl Writer<'_> {
             match node {
                 _ if node.is_in(&self.declared.types, &self.values) => {}
                 Node::Type(ty) if ready => self.declared.types[ty] = self.declare_type(ty),
-                Node::Value(value) if ready => self.values[value] = self.declare_value(value),
+                Node::Value(value) if ready => {
+                    // Only a type may name a pointer that has just been announced.
+                    let ty = self.shader.ty(value);
+                    if self.shader.mode(value) == Some(Mode::Global) {
+                        self.complete_forward(ty);
+                    }
+                    self.values[value] = self.declare_value(value);
+                }
                 Node::Type(ty) if self.declare_forward(ty) => {}
                 _ => {
                     self.declared.pending.push((node, true));
@@ -102,8 +119,8 @@ impl Writer<'_> {
             Node::Value(value) => {
                 if let Some(variable) = shader.as_variable(value) {
                     need(Node::Type(shader[variable].ty()));
-                    let initializer = shader[variable].initializer;
-                    initializer.into_iter().for_each(|it| need(Node::Value(shader.resolve(it))));
+                    let initializer = initializer(shader, variable).filter(|it| !it.is_null);
+                    initializer.into_iter().for_each(|it| need(Node::Value(it.value)));
                 } else if shader.ty(value) != Type::VOID {
                     need(Node::Type(shader.ty(value)));
                 }
@@ -135,7 +152,10 @@ impl Writer<'_> {
             Op::Variable(variable) => {
                 let decl = &shader[variable];
                 let (ty, class) = (self.deref_type(value), self.deref_class(value));
-                let initializer = decl.initializer.map(|it| self.value(shader.resolve(it)));
+                let initializer = initializer(shader, variable).map(|it| match it.is_null {
+                    true => self.constant(Spv::ConstantNull, decl.ty(), &[]),
+                    false => self.value(it.value),
+                });
                 let id = self.ids.next();
                 let opcode = Spv::Variable as u32;
                 self.sections.globals.push_parts(opcode, &[ty, id, class], initializer.as_slice());

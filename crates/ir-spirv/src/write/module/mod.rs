@@ -106,8 +106,9 @@ pub(super) struct Declared {
     strings: HashMap<Name, Id>,
     imports: IndexMap<String, Id>,
     glsl: Option<Id>,
-    /// Pointer types that have had their `OpTypeForwardPointer` only.
+    /// Pointer types that have had an `OpTypeForwardPointer`, and which of them have had no more.
     forward: Vec<Type>,
+    is_forward: Table<Type, bool>,
     /// What waits for its dependencies, innermost last, and whether those have been listed.
     pending: Vec<(Node, bool)>,
     /// Whether storage buffers are of the `Uniform` class, unless a variable says otherwise.

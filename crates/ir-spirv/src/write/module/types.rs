@@ -121,11 +121,17 @@ impl Writer<'_> {
         self.sections.globals.push(Spv::TypeForwardPointer, &[id, class]);
         self.declared.types[ty] = id;
         self.declared.forward.push(ty);
+        self.declared.is_forward[ty] = true;
         true
     }
 
-    /// Completes a pointer that was announced. Its struct has been declared.
-    pub(super) fn complete_forward(&mut self, ty: Type, pointer: PointerType) {
+    /// Declares a pointer and its struct, if the pointer has only been announced.
+    pub(super) fn complete_forward(&mut self, ty: Type) {
+        let Some(pointer) = self.shader.as_pointer(ty) else { return };
+        if !std::mem::take(&mut self.declared.is_forward[ty]) {
+            return;
+        }
+        self.drain(Node::Type(pointer.pointee));
         let (id, pointee) = (self.declared.types[ty], self.declared.types[pointer.pointee]);
         let class = self.class(pointer.mode);
         self.define_pointer(id, class, pointee, pointer.stride);
