@@ -6,6 +6,7 @@ use ir_core::{Attr, Mode, Modes, Qualifiers, Shader, Table, Type, Variable};
 
 use super::address::{Address, Base, buffer_kind};
 use super::layout::{Extent, Layouts, holds_data, unknown_size};
+use crate::variable::initializes_others;
 
 /// Takes room at the end of a space that holds `used` bytes, and returns where it starts.
 pub(super) fn take(used: &mut u32, extent: Extent) -> Result<u32, PassError> {
@@ -32,8 +33,8 @@ impl Offsets {
         }
         let own = modes & (Modes::PRIVATE | Modes::SHARED | Modes::TASK_PAYLOAD);
         let mut variables: Vec<_> = shader.variables().collect();
-        variables
-            .retain(|&variable| is_used[variable] && own.contains(shader[variable].mode().set()));
+        variables.retain(|&variable| own.contains(shader[variable].mode().set()));
+        variables.retain(|&variable| is_used[variable] || initializes_others(shader, variable));
         variables.retain(|&variable| holds_data(shader, shader[variable].ty()));
         let mut offsets = Table::new();
         let blocks_start = shader.storage.shared_bytes.next_multiple_of(16);

@@ -31,6 +31,7 @@ use ir_builder::{Observer, Pass, PassArgs, PassError, Progress};
 use ir_core::{Flags, Label, Shader, Value};
 
 use self::simplify::Simplifier;
+pub(crate) use self::simplify::overlays_others;
 pub use exits::nest_early_exits;
 pub use narrow::narrow_loads;
 pub use options::{OptOptions, Unroll};

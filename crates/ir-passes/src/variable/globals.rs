@@ -4,6 +4,13 @@ use ir_builder::{Builder, Progress};
 use ir_core::intrinsics::{Load, Store};
 use ir_core::{Flags, Function, Mode, Modes, Op, Qualifiers, Shader, Table, Value, Variable};
 
+use crate::opt::overlays_others;
+
+/// Whether a variable's initialiser may be read through another variable.
+pub(crate) fn initializes_others(shader: &Shader, variable: Variable) -> bool {
+    shader[variable].initializer.is_some() && overlays_others(shader, variable)
+}
+
 /// The module-level values that code uses, directly or through other module-level values.
 pub(crate) fn used_globals(shader: &Shader) -> Table<Value, bool> {
     let mut used = Table::with_bound(shader.inst_bound());
@@ -14,6 +21,9 @@ pub(crate) fn used_globals(shader: &Shader) -> Table<Value, bool> {
     }
     for value in shader.variables().filter_map(|variable| shader[variable].initializer) {
         used[shader.resolve(value)] = true;
+    }
+    for variable in shader.variables().filter(|&it| initializes_others(shader, it)) {
+        used[shader[variable].pointer()] = true;
     }
     for value in shader.globals().collect::<Vec<_>>().into_iter().rev() {
         if used[value] {

@@ -14,8 +14,8 @@ use ir_builder::{Pass, Progress};
 use ir_core::{Modes, Shader};
 
 pub use copies::lower_copies;
-pub(crate) use globals::used_globals;
 pub use globals::{globals_to_locals, remove_dead_variables, remove_unused_resources};
+pub(crate) use globals::{initializes_others, used_globals};
 pub use indirect::lower_indirect_derefs;
 pub(crate) use split::leaf_count_is_within;
 pub(crate) use survey::{Survey, known_index};

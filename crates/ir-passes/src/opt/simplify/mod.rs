@@ -18,7 +18,7 @@ use ir_builder::{Progress, Rewrite, fold};
 use ir_core::{AluOp, Inst, Label, Op, Scalar, Shader, Table, Traits, Type, Value};
 
 use self::numbering::Context;
-pub(super) use self::place::overlays_others;
+pub(crate) use self::place::overlays_others;
 use super::narrow::may_be_narrowed;
 use super::{OptOptions, forward};
 use crate::algebra::Algebra;

@@ -171,6 +171,11 @@ impl Subgroup {
             [_, value, distance, cluster] => (value, distance, b.const_u32(cluster)?),
             _ => return None,
         };
+        // It is opaque, so nothing has checked its types.
+        let (ty, by) = (b.ty(inst), b.ty(distance));
+        if !(ty.is_scalar_or_vector() && b.ty(value) == ty && by.is_scalar() && by.is_int()) {
+            return None;
+        }
         let (own, distance) = (lane(b), b.convert(distance, Scalar::U32));
         let (moved, within) = (b.iadd(own, distance), cluster.checked_sub(1)?);
         let parts = [b.iand_imm(own, !within), b.iand_imm(moved, within)];
