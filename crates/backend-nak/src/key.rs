@@ -35,6 +35,7 @@ impl Key {
         let mut assumed = Assumptions::new(crate::hardware::WARP);
         assumed.tess_domain = self.tess_domain;
         assumed.input_clip_distances = self.input_clip_distances;
+        assumed.offset_steps = Some(crate::hardware::OFFSET_STEPS);
         assumed
     }
 }

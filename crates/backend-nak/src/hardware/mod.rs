@@ -18,6 +18,8 @@ pub(crate) const HARDWARE: Hardware = {
 
 /// The invocations in a subgroup.
 pub(crate) const WARP: u32 = 32;
+/// An interpolation offset is in these parts of a pixel.
+pub(crate) const OFFSET_STEPS: u32 = 4096;
 
 /// The special registers.
 pub(crate) mod register {

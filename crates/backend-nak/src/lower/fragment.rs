@@ -7,11 +7,9 @@ use ir_passes::target::gather_outputs;
 
 use super::Context;
 use super::constants::load_root;
+use crate::hardware::OFFSET_STEPS;
 use crate::hardware::address;
 use crate::intrinsics::*;
-
-/// An offset is in these parts of a pixel.
-const OFFSET_STEPS: f64 = 4096.0;
 
 pub(super) fn lower(shader: &mut Shader, context: &Context) -> Result<(), PassError> {
     gather_outputs(
@@ -78,7 +76,8 @@ fn sampling(
         }
         Some(IoOp::LoadBarycentricAtOffset(it)) => {
             let ty = b.ty(it.offset);
-            let [low, high, scale] = [-0.5, 0.4375, OFFSET_STEPS].map(|it| b.imm_float(ty, it));
+            let [low, high, scale] =
+                [-0.5, 0.4375, OFFSET_STEPS.into()].map(|it| b.imm_float(ty, it));
             let clamped = b.alu(AluOp::FClamp, &[it.offset, low, high]);
             let scaled = b.fmul(clamped, scale);
             (it.mode, b.convert(scaled, Scalar::I32))

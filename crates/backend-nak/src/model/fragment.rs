@@ -46,17 +46,20 @@ impl NakModel {
                 it.mode, it.base
             )));
         }
-        let place = match it.place {
-            IpaPlace::Default => Place::Standard(Sampling::Pixel),
-            IpaPlace::Centroid if own.fragment.is_some_and(|it| it.state.per_sample) => {
-                Place::Standard(Sampling::Sample)
-            }
-            IpaPlace::Centroid => Place::Standard(Sampling::Centroid),
-            IpaPlace::Offset => {
-                let both = run.u32(it.offset)?;
-                Place::Offset([both, both >> 16].map(|steps| f32::from(steps as i16) / 4096.0))
-            }
-        };
+        let place =
+            match it.place {
+                IpaPlace::Default => Place::Standard(Sampling::Pixel),
+                IpaPlace::Centroid if own.fragment.is_some_and(|it| it.state.per_sample) => {
+                    Place::Standard(Sampling::Sample)
+                }
+                IpaPlace::Centroid => Place::Standard(Sampling::Centroid),
+                IpaPlace::Offset => {
+                    let both = run.u32(it.offset)?;
+                    Place::Offset([both, both >> 16].map(|steps| {
+                        f32::from(steps as i16) / crate::hardware::OFFSET_STEPS as f32
+                    }))
+                }
+            };
         let linear = run.barycentric(Interpolation::Linear, place);
         let inverse_w = interpolate(Scalar::F32, run.inverse_w().map(Word::from), linear);
         let word = match (it.base, it.mode) {

@@ -121,7 +121,7 @@ fn a_fragment_shader_interpolates_at_each_place_and_reads_raw_vertices() {
         var output @depth: f32 [builtin=frag_depth]
         entry fragment "main" @main(@tint, @coord, @front, @where, @first, @second, @depth) [origin_upper_left, depth_replacing]
         fn @main() {
-          %offset: f32x3 = interp_at_offset @tint, f32x2(-0.25, 3.0)
+          %offset: f32x3 = interp_at_offset @tint, f32x2(-0.1, 3.0)
           %sample: f32x3 = interp_at_sample @tint, 2
           %coord: f32x4 = load @coord
           %where: f32x2 = load @where
@@ -135,7 +135,7 @@ fn a_fragment_shader_interpolates_at_each_place_and_reads_raw_vertices() {
         }"#;
     let compiled = both_ways(&[VERTEX, fragment]);
     let (code, stage) = (&compiled.stages[1], &compiled.layout.stages[1]);
-    assert!(all::<IpaNv>(code).iter().any(|it| code.const_u32(it.offset) == Some(0x0700_fc00)));
+    assert!(all::<IpaNv>(code).iter().any(|it| code.const_u32(it.offset) == Some(0x0700_fe67)));
     assert_eq!(
         (stage.header.color_mask(), stage.fragment.unwrap().state.writes_depth),
         (0x77, true)

@@ -70,10 +70,18 @@ impl Trial<'_, '_, '_> {
             Err(stop) => return Err(stop),
         };
         let inputs = self.world.log.len();
-        let limit = steps.saturating_mul(STEP_RATIO).saturating_add(self.options.step_limit / 4);
+        // A target may turn one subgroup operation into a loop over all lanes.
+        let is_lowered =
+            self.second.programs.iter().any(|it| it.shader.io_form == ir_core::IoForm::Driver);
+        let spare = self.options.step_limit.saturating_mul(if is_lowered { 64 } else { 1 }) / 4;
+        let limit = steps.saturating_mul(STEP_RATIO).saturating_add(spare);
         let second = match self.second.run(self.world, self.options, Manner::faithful(limit)).0 {
             Ok(second) => second,
             Err(stop @ (Stop::Unsupported(_) | Stop::Input(_))) => return Err(stop),
+            // An invocation that met undefined behaviour in the first may do anything.
+            Err(Stop::StepLimit) if first.why_lost.is_some() => {
+                return Ok(Outcome::Void(Stop::StepLimit));
+            }
             Err(stop) if !matches!(stop, Stop::Fault(_)) && self.is_fragile(&first) => {
                 return Ok(Outcome::Void(stop));
             }

@@ -78,6 +78,8 @@ fn a_second_that_hangs_differs_and_a_first_that_hangs_proves_nothing() {
     let both = |first, second| verdict(&[&fragment("", first)], &[&fragment("", second)], &options);
     assert_verdict(&both(ends, hangs), "differs", "step limit");
     assert_verdict(&both(hangs, ends), "not checked", "step limit");
+    let undefined = "%r: f32 = fneg %v\nif undef(bool) {\n}";
+    assert_verdict(&both(undefined, hangs), "not checked", "step limit");
 }
 
 #[test]
