@@ -51,7 +51,7 @@ pub enum Error {
         positions: [usize; 2],
     },
     /// Two stages cannot be in one pipeline.
-    #[error("a {} shader and a {} shader cannot be in one pipeline", .stages[0], .stages[1])]
+    #[error("{} and {} shaders cannot be in one pipeline", .stages[0], .stages[1])]
     #[non_exhaustive]
     MixedStages {
         /// Their kinds.

@@ -101,7 +101,7 @@ fn lowering_refuses_what_a_stage_cannot_have() {
     let outputs: String =
         (0..5).map(|n| format!("var output @o{n}: array<f32, 1000> [location=0];")).collect();
     for (text, cause) in [
-        (compute("var output @a: f32 [location=0]", "store @a, 1.0"), "in a compute shader"),
+        (compute("var output @a: f32 [location=0]", "store @a, 1.0"), "in the compute stage"),
         (
             compute(
                 "struct $S {;a: u32 [offset=0];b: sampler;}",
@@ -110,15 +110,18 @@ fn lowering_refuses_what_a_stage_cannot_have() {
             ),
             "computed pointer",
         ),
-        (compute("", "discard_if true, kind=terminate"), "in a compute shader"),
+        (compute("", "discard_if true, kind=terminate"), "in the compute stage"),
         (compute("", &kept("u32 = load_scalar_arg_amd")), "load_scalar_arg_amd"),
         (compute("", &kept("f32x2 = load_system_value which=subgroup_size")), "`u32`"),
-        (shader("fragment", "", "emit_mesh_tasks 1, 1, 1;unreachable"), "in a fragment shader"),
+        (shader("fragment", "", "emit_mesh_tasks 1, 1, 1;unreachable"), "in the fragment stage"),
         (shader("fragment", "", &kept("i64x4 = load_system_value which=point_coord")), "`f32x2`"),
         (shader("vertex", &outputs, ""), "the limit is 4096"),
-        (semantic("vertex", "store_output 1.0, 0, io=attribute0"), "in a vertex shader"),
-        (semantic("vertex", "store_per_view_output 1.0, 0, 0, io=generic0"), "in a vertex shader"),
-        (semantic("vertex", &kept("f32 = load_per_vertex_input 0, 0, io=generic0")), "in a vertex"),
+        (semantic("vertex", "store_output 1.0, 0, io=attribute0"), "in the vertex stage"),
+        (semantic("vertex", "store_per_view_output 1.0, 0, 0, io=generic0"), "in the vertex stage"),
+        (
+            semantic("vertex", &kept("f32 = load_per_vertex_input 0, 0, io=generic0")),
+            "in the vertex",
+        ),
         (semantic("fragment", &kept("f32x2 = load_input 0, io=layer.z")), "component 2 of `layer`"),
     ] {
         assert_names(compile(survives(&text)), cause, &text);
@@ -133,6 +136,12 @@ fn lowering_stops_when_a_few_lines_become_millions() {
         (0..1000).map(|n| format!("%{n}: $B = load @a, access=volatile;")).collect();
     let shader = Form::Text.read(compute(&buffers, &loads).as_bytes()).unwrap();
     assert_names(compile(shader), "once its arrays and structs are split", "many large loads");
+}
+
+#[test]
+fn no_target_drops_an_extensions_built_in() {
+    let text = shader("vertex", "var output @mask: i32 [builtin=5253]", "store @mask, 1i32");
+    assert_names(compile(survives(&text)), "built-in number 5253", &text);
 }
 
 #[test]

@@ -101,7 +101,7 @@ pub fn shared_limits<B: Backend>() {
         (entry("geometry", instanced), "33 geometry invocations"),
         (entry("compute", "local_size(33, 32, 1)"), "1056 invocations in a workgroup"),
         (callback.into(), "a callback"),
-        ("shader miss\nfn @main() {\n}".into(), "a miss shader on"),
+        ("shader miss\nfn @main() {\n}".into(), "the miss stage on"),
     ] {
         Case::<B>::parse(&[&text]).assert_refused(words);
     }

@@ -18,7 +18,7 @@ fn there_are_no_mesh_shaders() {
         fn @main() {
           set_mesh_outputs 0, 0
         }"#;
-    Case::parse(&[mesh]).assert_refused("a mesh shader on Adreno GPUs");
+    Case::parse(&[mesh]).assert_refused("the mesh stage on Adreno GPUs");
 }
 
 #[test]

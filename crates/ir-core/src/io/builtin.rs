@@ -25,6 +25,11 @@ numbering! {
 }
 
 impl BuiltIn {
+    /// Whether it is one of those above. Any other is an extension's, and only its number is known.
+    pub fn is_modelled(self) -> bool {
+        Self::NAMES.iter().any(|&(_, known)| known == self)
+    }
+
     /// Whether an input can change while an invocation runs: by demotion, or by a reported hit.
     pub fn can_change(self) -> bool {
         matches!(self, Self::HELPER_INVOCATION | Self::RAY_TMAX)

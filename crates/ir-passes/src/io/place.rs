@@ -46,8 +46,11 @@ impl Place {
         }
         let arraying = sample.implied_arraying();
         let refuse = |why: &str, advice| {
-            let name = shader.name(decl.name);
-            PassError::unsupported(format!("the {direction} `{name}`, which {why},"), advice)
+            let subject = match shader.name(decl.name) {
+                "" => format!("an unnamed {direction} of type `{}`", shader.type_name(decl.ty())),
+                name => format!("the {direction} `{name}`"),
+            };
+            PassError::unsupported(format!("{subject}, which {why},"), advice)
         };
         let ty = match (arraying, shader.as_array(ty)) {
             (Arraying::None, _) => ty,

@@ -19,7 +19,7 @@ fn check_inst(shader: &Shader, stage: Stage, inst: Inst) -> Result<(), PassError
     use StageOp::*;
     let misplaced = |what: String| {
         let advice = "remove it, or check the entry point's stage";
-        Err(PassError::unsupported(format!("{what} in a {stage} shader"), advice))
+        Err(PassError::unsupported(format!("{what} in the {stage} stage"), advice))
     };
     if let Some(access) = shader.io_access(inst) {
         if !has_slot(stage, access) {

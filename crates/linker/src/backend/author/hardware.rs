@@ -44,7 +44,7 @@ impl Hardware {
         }
         let known: Vec<_> = self.stages.iter().map(|stage| stage.name()).collect();
         let advice = format!("its stages are {}", known.join(", "));
-        Err(PassError::unsupported(format!("a {stage} shader on {}", self.name), advice))
+        Err(PassError::unsupported(format!("the {stage} stage on {}", self.name), advice))
     }
 
     pub(super) fn check_assumptions(&self, assumed: &Assumptions) -> Result<(), PassError> {

@@ -11,7 +11,7 @@ use super::StageFacts;
 
 /// The most that a stage may use. Start from [`Limits::COMMON`], and set the fields that differ.
 ///
-/// Per-view outputs and framebuffer fetch are refused too.
+/// Per-view outputs, framebuffer fetch and built-ins that are not modelled are refused too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
@@ -121,6 +121,10 @@ impl Limits {
                 limit("dual-source colour outputs", end, 1)
             }
             Location::Color(_) => limit("colour outputs", end, self.colors),
+            Location::BuiltIn(builtin) if !builtin.is_modelled() => {
+                let construct = format!("built-in number {builtin}, of an extension,");
+                Err(PassError::unsupported(construct, "the target has no place for it"))
+            }
             _ => Ok(()),
         }
     }
