@@ -34,6 +34,13 @@ fn a_value_comes_after_the_pointer_type_that_was_announced_for_it() {
 }
 
 #[test]
+fn no_access_goes_straight_through_an_undefined_address() {
+    let store = "store undef(ptr<global, u32>), %x, align=4";
+    let written = Written::new(&compute("origin addressing=5348", store));
+    assert_eq!(written.only(Op::Store)[0], written.only(Op::Select)[1]);
+}
+
+#[test]
 fn before_version_1_4_an_untyped_buffer_is_not_in_the_interface() {
     let listed = |version| {
         let pure = "reads=none, writes=none, traits=can_eliminate|can_reorder";

@@ -37,6 +37,18 @@ impl Writer<'_> {
         New(id)
     }
 
+    /// A pointer to access memory through. Mesa refuses a whole shader that does so straight through
+    /// an `OpUndef`, even in code that never runs, but takes the result of a select.
+    #[inline]
+    fn pointer(&mut self, value: Value) -> Id {
+        let (id, value) = (self.value(value), self.flow.resolve(value));
+        if self.shader.op(value) != Op::Undef || self.shader.mode(value) != Some(Mode::Global) {
+            return id;
+        }
+        let (ty, either) = (self.shader.ty(value), self.splat(Type::BOOL, 1));
+        self.op(Spv::Select, ty, &[either, id, id])
+    }
+
     /// One instruction for all the steps since the last deref that has its own.
     pub(super) fn access_chain(&mut self, value: Value) -> Outcome {
         let shader = self.shader;
@@ -57,7 +69,7 @@ impl Writer<'_> {
                 break Spv::AccessChain;
             }
         };
-        operands.push(self.value(step));
+        operands.push(self.pointer(step));
         operands.reverse();
         let ty = self.deref_type(value);
         self.values[value] = self.typed_op(op, ty, &operands);
@@ -103,14 +115,14 @@ impl Writer<'_> {
         match op {
             DerefOp::Load(load) => New(self.load(ty, load)),
             DerefOp::Store(store) if store.mask == WriteMask::ALL => {
-                let ids = [self.value(store.pointer), self.value(store.value)];
+                let ids = [self.pointer(store.pointer), self.value(store.value)];
                 self.store(ids, store)
             }
             DerefOp::Store(store) => self.masked_store(store),
             DerefOp::CopyDeref(copy) => self.copy(copy),
             DerefOp::DerefAtomic(it) => {
                 let (orders, operands) = ([it.order, it.unequal_order], [it.data, it.compare]);
-                let pointer = self.value(it.pointer);
+                let pointer = self.pointer(it.pointer);
                 self.atomic(value, pointer, Atomic { op: it.op, scope: it.scope, orders, operands })
             }
             DerefOp::InterpAtCentroid(_) => {
@@ -179,7 +191,7 @@ impl Writer<'_> {
     #[inline]
     fn load(&mut self, ty: Type, load: Load) -> Id {
         let mut operands = Operands::new();
-        operands.push(self.value(load.pointer));
+        operands.push(self.pointer(load.pointer));
         self.memory_operands(&mut operands, load);
         self.op(Spv::Load, ty, &operands)
     }
@@ -197,7 +209,7 @@ impl Writer<'_> {
 
     fn masked_store(&mut self, store: Store) -> Outcome {
         let (shader, ty) = (self.shader, self.shader.ty(store.value));
-        let (pointer, value) = (self.value(store.pointer), self.value(store.value));
+        let (pointer, value) = (self.pointer(store.pointer), self.value(store.value));
         let written = store.mask.bits(ty.components());
         // Where no other invocation can see it, the other components can be written back.
         let is_own = matches!(shader.mode(store.pointer), Some(Mode::Function | Mode::Private));
@@ -230,7 +242,7 @@ impl Writer<'_> {
         let side =
             |pointer, access| Load { pointer, access, align: Align::NATURAL, scope: Scope::None };
         let (mut operands, mut reading) = (Operands::new(), Operands::new());
-        operands.extend([self.value(target), self.value(source)]);
+        operands.extend([self.pointer(target), self.pointer(source)]);
         self.memory_operands(&mut operands, side(target, access));
         self.memory_operands(&mut reading, side(source, source_access));
         if operands[2..] == reading[..] {
