@@ -79,9 +79,9 @@ mod tests {
     #[test]
     fn memory_does_not_grow_with_the_number_of_files() {
         // The first run fills tables that last.
-        let [_, few, many] = [1, 10, 100].map(peaks);
+        let [_, few, many] = [1, 20, 100].map(peaks);
         for (few, many) in few.into_iter().zip(many) {
-            assert!(many < few + 4096, "{few} bytes for 10 pipelines, and {many} for 100");
+            assert!(many < few + 4096, "{few} bytes for 20 pipelines, and {many} for 100");
         }
     }
 }

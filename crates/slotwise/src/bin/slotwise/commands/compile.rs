@@ -11,7 +11,7 @@ use slotwise::{ForBackend, Module, Target};
 
 use crate::shared::batch::Outcome;
 use crate::shared::console::{self, Usage};
-use crate::shared::output::{self, Outputs};
+use crate::shared::output;
 use crate::shared::page::{Page, PageFlag};
 use crate::shared::pipelines::{Job, Pipelines};
 use crate::shared::tuning::Tuning;
@@ -138,20 +138,19 @@ impl Compile {
         }
 
         let json = Json { target: B::NAME, layout: &compiled.layout };
-        let mut outputs = Outputs::default();
+        let outputs = &mut outcome.outputs;
         if let Some(folder) = self.output.as_ref().map(|output| job.folder(output)) {
             for (source, shader) in files.0.iter().zip(&compiled.stages) {
                 let path = folder.join(text_name(source.output_name()));
-                outputs.add(&path, shader.to_string().as_bytes())?;
+                outputs.add(path, shader.to_string().into_bytes());
             }
             let text = serde_json::to_string_pretty(&json)? + "\n";
-            outputs.add(&folder.join("layout.json"), text.as_bytes())?;
+            outputs.add(folder.join("layout.json"), text.into_bytes());
         }
-        self.page.add(&mut outputs, || {
+        self.page.add(outputs, || {
             let page = compiled.report.iter().fold(Page::new(files), Page::linking);
             page.hardware(B::NAME, &compiled.layout)
-        })?;
-        outputs.commit()?;
+        });
 
         let slots = compiled.report.as_ref().map(|report| report.slots()).unwrap_or_default();
         outcome.totals.slots = [slots.before as u64, slots.after as u64];

@@ -89,7 +89,9 @@ impl Diff {
             [folder] if folder.is_dir() => folder,
             _ => return Err(Usage("with --batch, --against takes one folder".to_owned()).into()),
         };
-        pipelines::each_line(&self.batch, path, |line| {
+        // Running takes far longer than reading, so nothing is read ahead.
+        let load = |_: &_| Ok(((), 0));
+        pipelines::each_line(&self.batch, path, load, |line, ()| {
             let own = folder.join(line.number.to_string());
             let counterpart =
                 |stage: &PathBuf| match stage.strip_prefix(path.parent().unwrap_or(path)) {

@@ -82,22 +82,20 @@ impl Link {
                 .map_err(explain)
         })?;
 
-        let (folder, mut results) = (job.folder(output), Vec::new());
+        let (folder, mut outputs) = (job.folder(output), Outputs::default());
         outcome.totals.bytes[0] = job.pipeline.bytes;
         for (position, shader) in stages.into_iter().enumerate() {
             let path = folder.join(files.0[position].output_name());
             let bytes = Form::of(&path).encode(&shader.into(), &options);
             let bytes = bytes.map_err(|error| files.blame_stages(&[position], error))?;
             outcome.totals.bytes[1] += bytes.len() as u64;
-            results.push((path, bytes));
+            outputs.add(path, bytes);
         }
         check
-            .finish_files(files, results.iter().map(|(_, bytes)| &bytes[..]), &mut outcome)
+            .finish_files(files, outputs.contents(), &mut outcome)
             .map_err(|error| files.blame_stages(&[], error))?;
-        let mut outputs = Outputs::for_folder(&folder);
-        results.iter().try_for_each(|(path, bytes)| outputs.add(path, bytes))?;
-        self.page.add(&mut outputs, || Page::new(files).linking(&report))?;
-        outputs.commit()?;
+        self.page.add(&mut outputs, || Page::new(files).linking(&report));
+        outcome.outputs = outputs;
         outcome.totals.slots = [report.slots().before as u64, report.slots().after as u64];
         outcome.text = job.describe(self.json, &report, &report)?;
         Ok(outcome)

@@ -8,7 +8,7 @@ use ir_builder::{PassCall, PassError};
 
 use crate::shared::console::{self, Usage};
 use crate::shared::input::Source;
-use crate::shared::output::{self, Form};
+use crate::shared::output::{Folders, Form, Outputs};
 use crate::shared::watch::Watch;
 
 const EXAMPLES: &str = "\
@@ -71,7 +71,9 @@ impl Print {
                 let is_spirv = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("spv"));
                 let form = Some(Form::of(&path)).filter(|form| is_spirv || *form != Form::Spirv);
                 let bytes = form.unwrap_or(Form::Text).encode(&module, &Default::default());
-                output::write(&path, &bytes.with_context(|| source.to_string())?)
+                let mut outputs = Outputs::default();
+                outputs.add(path, bytes.with_context(|| source.to_string())?);
+                outputs.write(&mut Folders::default())
             }
         }
     }

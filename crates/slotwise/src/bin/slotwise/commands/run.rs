@@ -40,7 +40,7 @@ pub(crate) struct Run {
 impl Run {
     pub(crate) fn run(self) -> Result<()> {
         let (options, loaded) = (self.execution.options()?, Pipeline::load(&self.stages)?);
-        loaded.outcome().show()?;
+        loaded.outcome().finish()?;
         let (files, pipeline) =
             (&loaded.files, ir_exec::Pipeline::new(loaded.modules.iter().map(Module::shader)));
         let results =

@@ -12,13 +12,63 @@ use super::console::{self, Usage};
 use super::interrupt::Delay;
 use super::is_standard_stream;
 
-/// The files of one job. Each is written beside its place, and none is moved there before
-/// [`Outputs::commit`], so a failure or an interrupt leaves what was there before.
+/// The files of one job, in memory until [`Outputs::write`].
+#[derive(Debug, Default)]
+pub(crate) struct Outputs(Vec<(PathBuf, Vec<u8>)>);
+
+impl Outputs {
+    /// Adds a file. `-` is standard output.
+    pub(crate) fn add(&mut self, path: PathBuf, bytes: Vec<u8>) {
+        self.0.push((path, bytes));
+    }
+
+    pub(crate) fn contents(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.iter().map(|(_, bytes)| &bytes[..])
+    }
+
+    /// Each is written beside its place, and none is moved there before all are, so a failure or an
+    /// interrupt leaves what was there before.
+    pub(crate) fn write(self, folders: &mut Folders) -> Result<()> {
+        let blame = |path: &Path| format!("{}: cannot write", path.display());
+        let mut staging = Staging::default();
+        for (path, bytes) in &self.0 {
+            if is_standard_stream(path) {
+                console::print(bytes)?;
+            } else {
+                staging.add(path, bytes, folders).with_context(|| blame(path))?;
+            }
+        }
+        let mut staged = staging.files.drain(..);
+        staged.try_for_each(|(file, path)| file.commit(&path).with_context(|| blame(&path)))
+    }
+}
+
+/// Makes the folders that outputs go into, and remembers the latest.
 #[derive(Default)]
-pub(crate) struct Outputs {
-    staged: Vec<(Staged, PathBuf)>,
-    /// A folder that was just made, so that nothing in it needs looking at.
-    new_folder: Option<PathBuf>,
+pub(crate) struct Folders {
+    latest: Option<PathBuf>,
+    is_new: bool,
+}
+
+impl Folders {
+    /// Returns whether `folder` was just made, so that nothing in it needs looking at.
+    fn make(&mut self, folder: &Path) -> io::Result<bool> {
+        if self.latest.as_deref() != Some(folder) {
+            self.is_new = match fs::create_dir(folder) {
+                Ok(()) => true,
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => false,
+                Err(_) => fs::create_dir_all(folder).map(|()| false)?,
+            };
+            self.latest = Some(folder.to_owned());
+        }
+        Ok(self.is_new)
+    }
+}
+
+/// Files that are written, and not yet in their places.
+#[derive(Default)]
+struct Staging {
+    files: Vec<(Staged, PathBuf)>,
     /// It comes last, so that it outlives the temporary files.
     delay: Option<Delay>,
 }
@@ -48,23 +98,9 @@ impl Staged {
     }
 }
 
-impl Outputs {
-    /// For files that go into `folder`, which is likely to be new.
-    pub(crate) fn for_folder(folder: &Path) -> Self {
-        let new_folder = fs::create_dir(folder).is_ok().then(|| folder.to_owned());
-        Self { new_folder, ..Self::default() }
-    }
-
-    /// Stages a file, making its folder if need be. `-` is standard output.
-    pub(crate) fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
-        if is_standard_stream(path) {
-            return console::print(bytes);
-        }
-        self.stage(path, bytes).with_context(|| format!("{}: cannot write", path.display()))
-    }
-
-    fn stage(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let is_new = self.new_folder.is_some() && path.parent() == self.new_folder.as_deref();
+impl Staging {
+    fn add(&mut self, path: &Path, bytes: &[u8], folders: &mut Folders) -> Result<()> {
+        let is_new = folders.make(folder_of(path))?;
         let entry = if is_new { None } else { fs::symlink_metadata(path).ok() };
         let is_link = entry.as_ref().is_some_and(fs::Metadata::is_symlink);
         let (path, old) = match if is_link { fs::metadata(path).ok() } else { entry } {
@@ -74,40 +110,28 @@ impl Outputs {
             Some(old) if is_link => (fs::canonicalize(path)?, Some(old)),
             old => (path.to_owned(), old),
         };
-        let taken = self.staged.iter().any(|(_, other)| *other == path);
+        let taken = self.files.iter().any(|(_, other)| *other == path);
         ensure!(!taken, "two stages would get this name; rename one of them");
         if let Some(same) = old.as_ref().and_then(|old| Staged::if_same(&path, old, bytes)) {
-            self.staged.push((same, path));
+            self.files.push((same, path));
             return Ok(());
         }
 
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let folder = folder.unwrap_or(Path::new("."));
         self.delay.get_or_insert_with(Delay::start);
         let mut builder = tempfile::Builder::new();
-        builder.prefix(".slotwise-");
-        let create = || builder.make_in(folder, |name| fs::File::create_new(name));
-        let mut file = match create() {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                fs::create_dir_all(folder)?;
-                create()?
-            }
-            created => created?,
-        };
+        let create = |name: &Path| fs::File::create_new(name);
+        let mut file = builder.prefix(".slotwise-").make_in(folder_of(&path), create)?;
         file.as_file_mut().write_all(bytes)?;
         if let Some(old) = old {
             file.as_file().set_permissions(old.permissions())?;
         }
-        self.staged.push((Staged::Replacement(file.into_temp_path()), path));
+        self.files.push((Staged::Replacement(file.into_temp_path()), path));
         Ok(())
     }
+}
 
-    /// Moves every file into its place.
-    pub(crate) fn commit(self) -> Result<()> {
-        self.staged.into_iter().try_for_each(|(staged, path)| {
-            staged.commit(&path).with_context(|| format!("{}: cannot write", path.display()))
-        })
-    }
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Refuses an `-o` that cannot hold several files.
@@ -116,13 +140,6 @@ pub(crate) fn require_folder(output: Option<&Path>) -> Result<()> {
         Some(path) => Err(Usage(format!("`-o {}` must be a folder", path.display())).into()),
         None => Ok(()),
     }
-}
-
-/// Writes one file, whole or not at all. `-` is standard output.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut outputs = Outputs::default();
-    outputs.add(path, bytes)?;
-    outputs.commit()
 }
 
 /// What a module is written as.

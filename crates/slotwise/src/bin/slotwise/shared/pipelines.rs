@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use slotwise::{ListLine, PipelineList};
 
-use super::batch::{Batch, Outcome};
+use super::batch::{Batch, Outcome, Steps};
 use super::input::{Pipeline, Source};
 
 /// One pipeline or a list of them, as `link` and `compile` take.
@@ -67,23 +67,31 @@ impl Pipelines {
     /// Loads each pipeline, does `work` on it, and shows the outcome.
     pub(crate) fn run(&self, work: impl Fn(Job) -> Result<Outcome> + Sync) -> Result<()> {
         let Some(path) = &self.list else {
-            return work(Job { pipeline: Pipeline::load(&self.stages)?, line: None })?.show();
+            return work(Job { pipeline: Pipeline::load(&self.stages)?, line: None })?.finish();
         };
-        each_line(&self.batch, path, |line| {
-            work(Job { pipeline: Pipeline::load(&line.stages)?, line: Some(line.number) })
+        let load = |line: &ListLine| {
+            let pipeline = Pipeline::load(&line.stages)?;
+            let bytes = pipeline.bytes;
+            Ok((pipeline, bytes))
+        };
+        each_line(&self.batch, path, load, |line, pipeline| {
+            work(Job { pipeline, line: Some(line.number) })
         })
     }
 }
 
-/// Does `work` for each line of the list at `path`, as a batch. An error starts with its line.
-pub(crate) fn each_line(
+/// Takes these [`Steps`] for each line of the list at `path`, as a batch. An error starts with its line.
+pub(crate) fn each_line<Loaded>(
     batch: &Batch,
     path: &Path,
-    work: impl Fn(&ListLine) -> Result<Outcome> + Sync,
+    load: impl Fn(&ListLine) -> Result<(Loaded, u64)> + Sync,
+    work: impl Fn(&ListLine, Loaded) -> Result<Outcome> + Sync,
 ) -> Result<()> {
     let list = PipelineList::read(path).with_context(|| path.display().to_string())?;
     ensure!(list.lines().next().is_some(), "{}: the list names no pipeline", path.display());
     let lines = || list.lines().map(|line| line.with_context(|| path.display().to_string()));
     let name = |line: &ListLine| format!("{}:{}", path.display(), line.number);
-    batch.run("pipeline", lines, name, |line| work(line).with_context(|| name(line)))
+    let load = |line: &ListLine| load(line).with_context(|| name(line));
+    let work = |line: &ListLine, loaded| work(line, loaded).with_context(|| name(line));
+    batch.run("pipeline", lines, Steps { name, load, work })
 }

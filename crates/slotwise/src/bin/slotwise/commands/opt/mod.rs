@@ -5,13 +5,13 @@ mod compatible;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use slotwise::{Error, Options};
+use slotwise::{Error, Module, Options};
 use walkdir::WalkDir;
 
-use crate::shared::batch::{Batch, Outcome};
+use crate::shared::batch::{Batch, Outcome, Steps};
 use crate::shared::console::Usage;
 use crate::shared::input::Source;
-use crate::shared::output::{self, Form};
+use crate::shared::output::Form;
 use crate::shared::tuning::Tuning;
 use crate::shared::watch::Watch;
 
@@ -48,6 +48,19 @@ pub(crate) struct Opt {
     watch: Watch,
 }
 
+/// A file, and what reading it gave.
+struct Input {
+    bytes: Vec<u8>,
+    module: Result<Module, Error>,
+}
+
+impl Input {
+    fn load(source: &Source) -> Result<Self> {
+        let bytes = source.bytes()?;
+        Ok(Self { module: source.parse(&bytes), bytes })
+    }
+}
+
 impl Opt {
     pub(crate) fn run(self) -> Result<()> {
         let options = self.tuning.options().remove_unused(self.remove_unused);
@@ -57,8 +70,9 @@ impl Opt {
         } else {
             let source = Source::new(&self.input);
             let into_folder = self.output.is_dir().then(|| self.output.join(source.output_name()));
-            let output = into_folder.as_ref().unwrap_or(&self.output);
-            self.file(&source, output, &options).and_then(|outcome| outcome.show())
+            let output = into_folder.unwrap_or_else(|| self.output.clone());
+            Input::load(&source)
+                .and_then(|input| self.file(&source, input, output, &options)?.finish())
         };
         self.watch.finish();
         result
@@ -71,22 +85,23 @@ impl Opt {
         }
         let found = self.files().next().is_some();
         ensure!(found, "{}: there is no .spv file in this folder", self.input.display());
-        self.batch.run(
-            "file",
-            || self.files(),
-            Source::to_string,
-            |source| {
-                let output = self.output.join(source.path.strip_prefix(&self.input)?);
-                self.file(source, &output, options)
-            },
-        )
+        let load = |source: &Source| {
+            let input = Input::load(source)?;
+            let bytes = input.bytes.len() as u64;
+            Ok((input, bytes))
+        };
+        let work = |source: &Source, input| {
+            let output = self.output.join(source.path.strip_prefix(&self.input)?);
+            self.file(source, input, output, options)
+        };
+        self.batch.run("file", || self.files(), Steps { name: Source::to_string, load, work })
     }
 
     /// The modules under the input, less those in an output folder that lies inside it.
     fn files(&self) -> impl Iterator<Item = Result<Source>> + Send {
         let mut output = None;
         let mut is_output = move |folder: &Path| {
-            // The first job makes the output folder, if it is new.
+            // If the output folder is new, the first jobs make it.
             output = output.take().or_else(|| same_file::Handle::from_path(&self.output).ok());
             output.is_some() && same_file::Handle::from_path(folder).ok() == output
         };
@@ -103,28 +118,33 @@ impl Opt {
         })
     }
 
-    fn file(&self, source: &Source, output: &Path, options: &Options) -> Result<Outcome> {
-        let input = source.bytes()?;
-        let mut outcome = Outcome::default();
-        let result = self.optimize(source, &input, Form::of(output), options, &mut outcome);
+    fn file(
+        &self,
+        source: &Source,
+        input: Input,
+        output: PathBuf,
+        options: &Options,
+    ) -> Result<Outcome> {
+        let (mut outcome, size) = (Outcome::default(), input.bytes.len());
+        let result = self.optimize(source, input, Form::of(&output), options, &mut outcome);
         let result = result.with_context(|| source.to_string())?;
-        output::write(output, &result)?;
-        outcome.totals.bytes = [input.len() as u64, result.len() as u64];
+        outcome.totals.bytes = [size as u64, result.len() as u64];
+        outcome.outputs.add(output, result);
         Ok(outcome)
     }
 
     fn optimize(
         &self,
         source: &Source,
-        input: &[u8],
+        input: Input,
         form: Form,
         options: &Options,
         outcome: &mut Outcome,
     ) -> Result<Vec<u8>> {
-        let mut module = match source.parse(input) {
+        let mut module = match input.module {
             Err(Error::Read(error)) if error.is_unknown_opcode() && self.can_copy(source, form) => {
                 outcome.warnings.push(format!("{source}: {error}; the module is copied as it is"));
-                return Ok(input.to_vec());
+                return Ok(input.bytes);
             }
             parsed => parsed?,
         };

@@ -5,7 +5,6 @@ mod grid;
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use anyhow::Result;
 use html_escape::encode_text;
 use linker::backend::PipelineLayout;
 use linker::{Change, InterfaceReport, Report};
@@ -23,8 +22,10 @@ pub(crate) struct PageFlag {
 
 impl PageFlag {
     /// Adds the page to a job's files, if it was asked for.
-    pub(crate) fn add(&self, outputs: &mut Outputs, page: impl FnOnce() -> Page) -> Result<()> {
-        self.report.as_ref().map_or(Ok(()), |path| outputs.add(path, page().html.as_bytes()))
+    pub(crate) fn add(&self, outputs: &mut Outputs, page: impl FnOnce() -> Page) {
+        if let Some(path) = &self.report {
+            outputs.add(path.clone(), page().html.into_bytes());
+        }
     }
 }
 
