@@ -40,10 +40,14 @@ impl Outputs {
 }
 
 impl Bench {
-    pub(crate) fn run(&self, slotwise: &Path) -> Result<()> {
+    pub(crate) fn run(&self, built: &Path) -> Result<()> {
         let files = workspace::files(&self.folder, "spv")?;
         let outputs = Outputs { folder: tempfile::tempdir()?, count: Cell::new(0) };
         let judges = workspace::judges()?;
+        // A copy, as the peer is an installed one. Linux is slower to map the file that a linker
+        // has just written, whose pages it holds one by one.
+        let slotwise = &outputs.folder.path().join(built.file_name().unwrap_or_default());
+        std::fs::copy(built, slotwise)?;
 
         // The three take turns, so that a change in the machine's load falls on all alike.
         let [mut theirs, mut start_up, mut ours] = [Cost::default(); 3];
