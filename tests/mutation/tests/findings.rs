@@ -139,6 +139,24 @@ fn lowering_stops_when_a_few_lines_become_millions() {
 }
 
 #[test]
+fn a_type_or_a_string_is_no_value() {
+    for (declarations, body, cause) in [
+        ("", "%a: u32 = iadd 1, type(u32)", "not a value"),
+        ("const @a: u32 = iadd 1, type(u32)", "", "not a value"),
+        ("var private @a: u32 = type(u32)", "", "its initialiser"),
+        ("var private @a: array<u32, type(u32)>", "", "length"),
+    ] {
+        let text = compute(declarations, body);
+        assert_names(Form::Text.read(text.as_bytes()).map(drop), cause, &text);
+    }
+    // Binary IR gives a string a type of its own.
+    let mut shader = survives(&compute("", ""));
+    let name = shader.intern_name("text");
+    shader.global(ir_core::Op::StringRef(name), ir_core::Type::U32, &[]);
+    assert_names(shader.validate(), "do not suit it", "a string that is a number");
+}
+
+#[test]
 fn no_target_drops_an_extensions_built_in() {
     let text = shader("vertex", "var output @mask: i32 [builtin=5253]", "store @mask, 1i32");
     assert_names(compile(survives(&text)), "built-in number 5253", &text);

@@ -107,6 +107,7 @@ impl<'s> Bodies<'s> {
                 continue;
             }
             require(shader.is_global(src) && !shader.is_gone(src), "a source is not in scope")?;
+            shader.check_reference(inst, src)?;
             match shader.op(src) {
                 Op::Variable(variable)
                     if matches!(shader[variable].mode(), Mode::Input | Mode::Output) =>

@@ -76,6 +76,7 @@ impl Shader {
                 (self[opaque].operands.iter().filter(|&&o| o == OpaqueOperand::Src).count(), true)
             }
             Op::Null => (0, !ty.is_numeric() && ty != Type::VOID),
+            Op::StringRef(_) | Op::FunctionRef(_) => (0, ty == Type::VOID),
             Op::If(_) => (1, a == Type::BOOL),
             Op::Switch(_) => (1, a.is_int() && a.is_scalar()),
             Op::Loop(label) | Op::Case(label) | Op::Jump(label) => {
@@ -93,6 +94,19 @@ impl Shader {
         };
         require(count == expected, "it has the wrong number of sources")?;
         require(fits && (ty == Type::VOID || !op.is_control()), MISFIT)
+    }
+
+    /// Whether a source names a type, a function or a string, and so has nothing to compute with.
+    pub(super) fn is_reference(&self, src: Value) -> bool {
+        matches!(self.op(src), Op::TypeRef | Op::FunctionRef(_) | Op::StringRef(_))
+    }
+
+    /// Only an opaque instruction may take a reference.
+    pub(super) fn check_reference(&self, user: Inst, src: Value) -> Verdict {
+        require(
+            !self.is_reference(src) || matches!(self.op(user), Op::Opaque(_)),
+            "a source is a type, a function or a string, and not a value",
+        )
     }
 
     fn check_intrinsic(&self, inst: Inst) -> Verdict {

@@ -2,7 +2,7 @@
 
 use super::cycles::{circular_type, is_address_of_struct};
 use super::{Culprit, MAX_TYPE_DEPTH, ValidationError, Verdict, require};
-use crate::{ArrayType, Function, Length, Mode, Op, Shader, Table, Type, TypeKind};
+use crate::{ArrayType, Function, Length, Mode, Op, Shader, Table, Type, TypeKind, Value};
 
 pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError> {
     let blame = |culprit| move |rule: &'static str| ValidationError::new(shader, culprit, rule);
@@ -23,12 +23,12 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
                 shader.srcs(value).all(|src| shader.is_global(src)),
                 "a source is not module-level",
             ))
+            .and(shader.srcs(value).try_for_each(|src| shader.check_reference(value.inst(), src)))
             .and_then(|()| shader.check_types(value))
             .map_err(blame(Culprit::Inst(value.inst())))?;
     }
     for variable in shader.variables().map(|variable| &shader[variable]) {
-        let fits =
-            |value| shader.is_global(shader.resolve(value)) && shader.ty(value) == variable.ty();
+        let fits = |value| is_module_value(shader, value) && shader.ty(value) == variable.ty();
         require(
             variable.initializer.is_none_or(fits),
             "its initialiser is not a module-level value of its type",
@@ -54,7 +54,9 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
                 "it names a local value",
             ))
             .and(require(
-                entry.workgroup_size.is_none_or(|v| is_size(shader.ty(v))),
+                entry
+                    .workgroup_size
+                    .is_none_or(|v| is_size(shader.ty(v)) && is_module_value(shader, v)),
                 "its size is not three integers",
             ))
             .and(require(
@@ -72,6 +74,11 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
         Some(at) => Err(blame(Culprit::Kept(at))("it is not a module-level opaque instruction")),
         None => Ok(()),
     }
+}
+
+fn is_module_value(shader: &Shader, value: Value) -> bool {
+    let value = shader.resolve(value);
+    shader.is_global(value) && !shader.is_reference(value)
 }
 
 /// How deep `ty` nests. A struct that holds itself runs out of `allowance`.
@@ -118,7 +125,7 @@ fn check_length(shader: &Shader, array: ArrayType) -> Verdict {
         Length::Spec(value) => {
             let (value, ty) = (shader.resolve(value), shader.ty(value));
             let counts = shader.const_bits(value).is_none() || shader.const_u32(value) > Some(0);
-            shader.is_global(value) && ty.is_int() && ty.is_scalar() && counts
+            is_module_value(shader, value) && ty.is_int() && ty.is_scalar() && counts
         }
         Length::Runtime => true,
     };
