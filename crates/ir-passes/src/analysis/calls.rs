@@ -1,6 +1,8 @@
 //! Which function calls which.
 
-use ir_core::{Function, Op, Shader, Table};
+use ir_core::{Function, Op, Shader, Table, Value};
+
+use super::named::named_at_module_level;
 
 /// What one function holds, and how the others use it.
 #[derive(Clone, Debug, Default)]
@@ -32,11 +34,17 @@ pub(crate) struct CallGraph {
     pub(crate) callees_first: Vec<Function>,
 }
 
+fn as_function(shader: &Shader, value: Value) -> Option<Function> {
+    if let Op::FunctionRef(function) = shader.op(value) { Some(function) } else { None }
+}
+
 impl CallGraph {
     pub(crate) fn new(shader: &Shader) -> Self {
         let mut roots: Vec<_> = shader.entry_points.iter().map(|entry| entry.function).collect();
         if roots.is_empty() {
             roots.extend(shader.functions());
+        } else if shader.functions().nth(1).is_some() {
+            roots.extend(named_at_module_level(shader).filter_map(|it| as_function(shader, it)));
         }
         let mut graph = Self { nodes: Table::new(), callees_first: Vec::new() };
         let mut path = Vec::new();
@@ -77,12 +85,8 @@ impl CallGraph {
                 Op::Return => node.returns_early |= depth > 0,
                 Op::Call(callee) => node.calls.push((callee, depth)),
                 Op::Opaque(_) => {
-                    node.references.extend(shader.srcs(inst).filter_map(
-                        |src| match shader.op(src) {
-                            Op::FunctionRef(named) => Some(named),
-                            _ => None,
-                        },
-                    ));
+                    node.references
+                        .extend(shader.srcs(inst).filter_map(|it| as_function(shader, it)));
                 }
                 _ => {}
             }

@@ -4,6 +4,7 @@ pub(crate) mod calls;
 pub mod divergence;
 pub(crate) mod handles;
 pub(crate) mod lists;
+pub(crate) mod named;
 pub(crate) mod regions;
 mod trips;
 pub(crate) mod writes;

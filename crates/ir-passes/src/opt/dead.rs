@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::simplify::overlays_others;
 use crate::analysis::lists::Lists;
+use crate::analysis::named::named_at_module_level;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum State {
@@ -56,6 +57,11 @@ impl DeadCode {
         }
         for value in shader.variables().filter_map(|variable| shader[variable].initializer) {
             self.need(value.inst());
+        }
+        if shader.variables().any(|it| matches!(shader[it].mode(), Mode::Private | Mode::Shared)) {
+            let named =
+                named_at_module_level(shader).filter(|&it| shader.as_variable(it).is_some());
+            named.for_each(|variable| self.need(variable.inst()));
         }
         for function in shader.functions() {
             for inst in shader.body(function).rev() {

@@ -4,6 +4,7 @@ use ir_builder::{Builder, Progress};
 use ir_core::intrinsics::{Load, Store};
 use ir_core::{Flags, Function, Mode, Modes, Op, Qualifiers, Shader, Table, Value, Variable};
 
+use crate::analysis::named::named_at_module_level;
 use crate::opt::overlays_others;
 
 /// Whether a variable's initialiser may be read through another variable.
@@ -21,6 +22,9 @@ pub(crate) fn used_globals(shader: &Shader) -> Table<Value, bool> {
     }
     for value in shader.variables().filter_map(|variable| shader[variable].initializer) {
         used[shader.resolve(value)] = true;
+    }
+    for value in named_at_module_level(shader).filter(|&it| shader.as_variable(it).is_some()) {
+        used[value] = true;
     }
     for variable in shader.variables().filter(|&it| initializes_others(shader, it)) {
         used[shader[variable].pointer()] = true;
@@ -149,6 +153,7 @@ impl Privates {
         }
         let initializers = shader.variables().filter_map(|variable| shader[variable].initializer);
         initializers
+            .chain(named_at_module_level(shader))
             .filter_map(|value| roots[value])
             .for_each(|held| it.users[held].escapes = true);
         for function in shader.functions() {
