@@ -2,7 +2,7 @@
 
 use spirv::Op;
 
-use crate::written::{Written, compute};
+use crate::written::{Written, compute, parse};
 
 #[test]
 fn shared_memory_starts_as_a_null_constant() {
@@ -53,4 +53,22 @@ fn before_version_1_4_an_untyped_buffer_is_not_in_the_interface() {
         written.only(Op::EntryPoint)[4..].contains(&written.only(Op::UntypedVariableKHR)[1])
     };
     assert_eq!(["1.3", "1.4"].map(listed), [false, true]);
+}
+
+#[test]
+fn an_untyped_local_is_initialised_where_it_stood() {
+    let pointer = "const @pointer: void = opaque \"TypeUntypedPointerKHR\" 4417 (#7)";
+    let with_data_type = |data_type| {
+        let local = format!("opaque \"UntypedVariableKHR\" 4418 (#7, {data_type}, 5)");
+        compute(pointer, &format!("store %out, %x\n %local: opaque<@pointer> = {local}"))
+    };
+    let written = Written::new(&with_data_type("type(u32)"));
+    let code = written.code();
+    assert!(
+        code.starts_with("UntypedVariableKHR") && code.ends_with("Store Store Return"),
+        "{code}"
+    );
+    let &[_, local, _, _] = written.only(Op::UntypedVariableKHR) else { panic!("an initialiser") };
+    assert_eq!(written.all(Op::Store)[1][0], local);
+    assert!(ir_spirv::write(&parse(&with_data_type("%x"))).is_err());
 }

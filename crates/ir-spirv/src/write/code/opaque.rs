@@ -50,10 +50,24 @@ impl Writer<'_> {
         } else if decl.effects.has(Traits::NO_RETURN) {
             self.exit(opcode, &operands);
         } else if opcode == Spv::UntypedVariableKHR as u32 {
-            self.locals.push_raw(opcode, &operands);
+            if shader.srcs(value).next().is_some_and(|data_type| !shader.is_global(data_type)) {
+                return self.unwritable(value);
+            }
+            self.untyped_local(&operands);
         } else {
             self.code().push_raw(opcode, &operands);
         }
         result.map_or(Done, New)
+    }
+
+    /// The declaration moves to the top of the function. The initialiser stays here, as inlining
+    /// may have put it in a loop.
+    fn untyped_local(&mut self, operands: &[u32]) {
+        if let [ty, variable, class, data_type, initialiser] = *operands {
+            self.locals.push(Spv::UntypedVariableKHR, &[ty, variable, class, data_type]);
+            self.code().push(Spv::Store, &[variable, initialiser]);
+        } else {
+            self.locals.push(Spv::UntypedVariableKHR, operands);
+        }
     }
 }
