@@ -231,6 +231,12 @@ impl<'w> Reader<'w> {
         let mut draft = self.draft(name, op as u32, Effects::PURE);
         draft.push_src(target);
         self.push_operands(&mut draft, operands)?;
+        // A note goes when what it names does, and a type would then change under its users.
+        let may_go =
+            |&src: &Value| matches!(self.shader.op(src), IrOp::Variable(_) | IrOp::FunctionRef(_));
+        if self.shader.op(target) == IrOp::TypeRef && draft.srcs.iter().any(may_go) {
+            fault!("a decoration of a type cannot take a variable or a function");
+        }
         let note = self.emit_draft(draft, Type::VOID);
         self.declared.kept.push((offset, note));
         Ok(())

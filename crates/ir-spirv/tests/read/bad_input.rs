@@ -60,6 +60,17 @@ fn an_array_with_a_stride_by_id_has_its_length_checked_too() {
 }
 
 #[test]
+fn a_layout_by_id_is_no_variable_and_no_function() {
+    // `ArrayStrideIdEXT` and `OffsetIdEXT`.
+    for decoration in ["OpDecorateId %words 5124", "OpMemberDecorateIdEXT %block 0 5125"] {
+        for operand in ["%buffer", "%main"] {
+            assert_refused(&format!("{decoration} {operand}\nOpReturn"), "cannot take a variable");
+        }
+        ir_spirv::read_words(&module(&format!("{decoration} %c2\nOpReturn"))).unwrap();
+    }
+}
+
+#[test]
 fn only_a_group_is_applied_as_one() {
     assert_refused("OpGroupDecorate %uint %a\nOpReturn", "not a decoration group");
 }
