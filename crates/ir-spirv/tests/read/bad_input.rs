@@ -71,6 +71,12 @@ fn a_layout_by_id_is_no_variable_and_no_function() {
 }
 
 #[test]
+fn a_local_of_void_is_named_as_the_cause() {
+    let local = "%nothing = OpTypePointer Function %void\n%v = OpVariable %nothing Function";
+    assert_refused(&format!("{local}\nOpReturn"), "a local that holds `void`");
+}
+
+#[test]
 fn only_a_group_is_applied_as_one() {
     assert_refused("OpGroupDecorate %uint %a\nOpReturn", "not a decoration group");
 }

@@ -165,6 +165,9 @@ impl<'w> Reader<'w> {
     fn local(&mut self, ty: Type, id: u32, operands: &[u32]) -> Modelled {
         self.scopes.locals += 1;
         limits::LOCALS.check(self.scopes.locals)?;
+        if self.shader.as_pointer(ty).is_none() {
+            fault!("its type is not a pointer to data; remove a local that holds `void`");
+        }
         let ([_], initializer) = first(operands)?;
         let (name, initializer) = (self.name_of(id)?, self.values(initializer)?);
         Ok(Some(self.emit(IrOp::Local(name), ty, &initializer)))
