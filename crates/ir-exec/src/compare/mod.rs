@@ -1,6 +1,7 @@
 //! Whether two pipelines behave alike.
 
 mod trial;
+mod uniformity;
 pub(crate) mod verdict;
 pub(crate) mod verifier;
 

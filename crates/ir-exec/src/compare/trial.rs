@@ -6,6 +6,7 @@
 
 use ir_core::{Attr, IoForm, Scalar};
 
+use super::uniformity;
 use super::verdict::Difference;
 use crate::draw::{Manner, Observed, Prepared, Site};
 use crate::inputs::seed::{Role, Seed};
@@ -92,6 +93,9 @@ impl Trial<'_, '_, '_> {
                 ));
             }
         };
+        if let Some(summary) = self.new_divergence(&first, &second) {
+            return Ok(self.difference(summary, inputs));
+        }
         let (values, mut suspects) = self.find_suspects(&first, &second);
         if !suspects.is_empty() && first.used_driver_numbers != second.used_driver_numbers {
             return Err(Stop::unsupported(
@@ -144,6 +148,25 @@ impl Trial<'_, '_, '_> {
             reversed: false,
             step_limit,
         }))
+    }
+
+    /// Describes a divergent index that only the second pipeline has, if there is one.
+    fn new_divergence(&mut self, first: &Observed, second: &Observed) -> Option<String> {
+        let mut found: Vec<_> = second.violations.by_resource.iter().collect();
+        found.retain(|&(&resource, violation)| {
+            uniformity::breaks_rule(self.second, resource, violation)
+                && !uniformity::permits_divergence(first, resource)
+        });
+        // An index may come from a rounded float, or from a race, and be uniform only by luck.
+        for manner in self.other_manners() {
+            if found.is_empty() {
+                break;
+            }
+            let other = self.first.run(self.world, self.options, manner).0.ok()?;
+            found.retain(|&(&resource, _)| !uniformity::permits_divergence(&other, resource));
+        }
+        let &(&resource, violation) = found.first()?;
+        Some(uniformity::describe(Names(&self.first.programs), resource, violation))
     }
 
     /// Whether the first pipeline, too, can go wrong on these inputs.

@@ -15,6 +15,7 @@ use crate::model::outputs::Slot;
 use crate::pipeline::Entry;
 use crate::program::Program;
 use crate::state::device::{Device, Writes};
+use crate::state::uniformity::{Uniformity, Violations};
 use crate::{Options, Outputs, Pipeline, Ram, Source, Stop};
 
 /// Something that has outputs.
@@ -41,6 +42,7 @@ pub(crate) struct Observed {
     /// Why some invocation's outputs are missing.
     pub(crate) why_lost: Option<Stop>,
     pub(crate) used_driver_numbers: bool,
+    pub(crate) violations: Violations,
 }
 
 /// The ways in which one run may differ from another on the same inputs.
@@ -104,6 +106,7 @@ impl<'a> Prepared<'a> {
             open_shared_memory: options.open_shared_memory,
             payload: None,
             used_driver_numbers: false,
+            uniformity: Uniformity::default(),
         };
         let mut draw =
             Draw { programs: &self.programs, options, device, observed: Observed::default() };
@@ -112,6 +115,7 @@ impl<'a> Prepared<'a> {
         let observed = Observed {
             writes: device.writes,
             used_driver_numbers: device.used_driver_numbers,
+            violations: device.uniformity.violations,
             ..observed
         };
         let steps = if outcome == Err(Stop::StepLimit) { 0 } else { device.steps_left };

@@ -35,6 +35,7 @@ impl Draw<'_, '_> {
         workgroups: [u32; 3],
     ) -> Result<Group, Stop> {
         self.device.shared = Ram::new();
+        self.device.uniformity.workgroups_started += 1;
         self.execute(
             program,
             Group { size: invocations(program)?, workgroup, workgroups, ..Group::default() },

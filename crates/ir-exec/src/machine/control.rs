@@ -4,7 +4,7 @@ use std::mem::take;
 
 use ir_core::{Inst, Label, Op};
 
-use super::{Lanes, Machine, Mask, Pause};
+use super::{Lanes, Machine, Mask, OpenLoop, Pause};
 use crate::Stop;
 
 impl Machine<'_, '_> {
@@ -22,9 +22,12 @@ impl Machine<'_, '_> {
                     shader.after(call)
                 }
                 Op::End(end) if self.sub.waiting[shader.head(end)] != 0 => {
+                    self.sub.loops.last_mut().expect("only a loop is entered again").iteration += 1;
                     self.enter(shader.head(end))
                 }
                 Op::End(end) => {
+                    // A loop that no lane entered was skipped, and never opened.
+                    self.sub.loops.pop_if(|open| open.head == shader.head(end));
                     self.sub.active = take(&mut self.sub.waiting[end]);
                     shader.after(inst)
                 }
@@ -55,6 +58,7 @@ impl Machine<'_, '_> {
                     shader.after(inst)
                 }
                 Op::Loop(head) => {
+                    self.sub.loops.push(OpenLoop { head, iteration: 0 });
                     self.send(inst, head, active);
                     self.enter(head)
                 }

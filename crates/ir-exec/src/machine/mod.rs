@@ -17,6 +17,7 @@ mod sampling;
 mod stage;
 mod subgroup;
 mod system;
+mod uniformity;
 
 use ir_core::{Inst, Label, Op, Scalar, Shader, Table, Value};
 
@@ -63,6 +64,16 @@ struct Subgroup {
     waiting: Table<Label, Mask>,
     /// Each call in progress, with the lanes that made it.
     calls: Vec<(Inst, Mask)>,
+    /// The loops that the walk is in, outermost first, through all calls.
+    loops: Vec<OpenLoop>,
+    /// Tells it from every other subgroup of the run.
+    number: u64,
+}
+
+/// A loop in progress. The lanes that are still in it are all in the same iteration.
+struct OpenLoop {
+    head: Label,
+    iteration: u64,
 }
 
 /// Why a subgroup stopped running.
@@ -102,8 +113,7 @@ pub(crate) fn run_group(
     let mut paused = std::collections::VecDeque::new();
     let mut firsts = firsts.into_iter();
     loop {
-        let fresh =
-            firsts.next().map(|first| Subgroup::new(program, group, first, device.subgroup_size));
+        let fresh = firsts.next().map(|first| Subgroup::new(program, group, first, device));
         let starts = fresh.is_some();
         let Some(mut sub) = fresh.or_else(|| paused.pop_front()) else { return Ok(()) };
         let (shader, inst, words, stored) = (program.shader, sub.next, Vec::new(), Vec::new());
@@ -120,8 +130,9 @@ pub(crate) fn run_group(
 }
 
 impl Subgroup {
-    fn new(program: &Program<'_>, group: &Group, first: u32, size: u32) -> Self {
-        let lanes = size.min(group.size - first);
+    fn new(program: &Program<'_>, group: &Group, first: u32, device: &mut Device<'_>) -> Self {
+        device.uniformity.subgroups_started += 1;
+        let lanes = device.subgroup_size.min(group.size - first);
         let all = Mask::MAX >> (Mask::BITS - lanes);
         let cells = program.constants.len() + (program.frame_cells * lanes) as usize;
         let mut regs = Vec::with_capacity(cells);
@@ -138,6 +149,8 @@ impl Subgroup {
             helpers: group.helpers.unbounded_shr(first) & all,
             waiting: Table::with_bound(program.shader.label_bound()),
             calls: Vec::new(),
+            loops: Vec::new(),
+            number: device.uniformity.subgroups_started,
         }
     }
 }
@@ -170,6 +183,9 @@ impl Machine<'_, '_> {
         let frames = Lanes(self.sub.active).map(|lane| lane as usize * cells);
         if self.program.compute(inst, &mut self.sub.regs, frames, self.device.alu) {
             return Ok(false);
+        }
+        if self.program.plans[inst].has_uniform_operands {
+            self.check_uniform_operands();
         }
         match shader.op(inst) {
             Op::Local(_) => self.local()?,

@@ -3,18 +3,21 @@
 //! Calls never form a cycle, so every value and local has one fixed place in an invocation's frame.
 
 pub(crate) mod interface;
+pub(crate) mod resources;
 pub(crate) mod types;
 mod variables;
 
 use std::ops::Range;
 
-use ir_core::intrinsics::{Barrier, SUBGROUP};
+use hashbrown::HashMap;
+use ir_core::intrinsics::{Barrier, LoadSystemValue, SUBGROUP};
 use ir_core::{
-    Attr, EntryPoint, ExecModeKind, Inst, Location, Mode, Modes, Op, Shader, Stage, Table, Type,
-    Value, Variable,
+    Attr, BuiltIn, EntryPoint, ExecModeKind, Inst, Location, Mode, Modes, Op, Shader, Stage, Table,
+    Type, Value, Variable,
 };
 
 use self::interface::Port;
+use self::resources::{OperandFinder, UniformOperand};
 use self::types::{MatrixLayout, Types};
 use self::variables::is_descriptor_array;
 pub(crate) use self::variables::memory_of;
@@ -37,6 +40,8 @@ pub(crate) struct Plan {
     /// The number of elements that an index must stay below.
     pub(crate) bound: u32,
     pub(crate) matrix: MatrixLayout,
+    /// Whether [`Program::uniform_operands`] has an entry for the instruction.
+    pub(crate) has_uniform_operands: bool,
 }
 
 impl Plan {
@@ -60,6 +65,10 @@ pub(crate) struct Program<'s> {
     pub(crate) ports: Vec<(Variable, Port)>,
     /// Whether an invocation can affect anything but its own outputs.
     pub(crate) interacts: bool,
+    /// Whether the code can tell which invocations share a subgroup.
+    pub(crate) sees_subgroup: bool,
+    /// The operands that must select the same resource in every invocation.
+    pub(crate) uniform_operands: HashMap<Inst, Vec<UniformOperand>>,
     shared_bytes: u32,
 }
 
@@ -78,15 +87,23 @@ impl<'s> Program<'s> {
             frame_cells: 0,
             ports: Vec::new(),
             interacts: !matches!(entry.stage, Stage::Vertex | Stage::TessEval | Stage::Fragment),
+            sees_subgroup: false,
+            uniform_operands: HashMap::new(),
             shared_bytes: 0,
         };
         for value in shader.globals() {
             program.add_constant(value, world)?;
         }
+        let mut finder = OperandFinder::new(shader);
         for inst in shader.all_insts() {
             let params = shader.op(inst).label().map_or(&[][..], |label| shader.params(label));
             for inst in params.iter().map(|param| param.inst()).chain([inst]) {
                 program.add_instruction(inst)?;
+                let operands = finder.visit(inst);
+                if !operands.is_empty() {
+                    program.plans[inst].has_uniform_operands = true;
+                    program.uniform_operands.insert(inst, operands);
+                }
             }
         }
         Ok(program)
@@ -170,7 +187,10 @@ impl<'s> Program<'s> {
                     shader[spec].attrs.get(Attr::SpecId).and_then(|id| world.specs.get(&id));
                 Word::new(*given.unwrap_or(&shader[spec].default)).field(0, shader.ty(inst).bits())
             }
-            Op::Variable(variable) => self.add_variable(variable, world)?,
+            Op::Variable(variable) => {
+                self.sees_subgroup |= shader[variable].attrs.builtin().is_some_and(shows_subgroup);
+                self.add_variable(variable, world)?
+            }
             _ => Word::UNDEFINED,
         };
         let mut constants = std::mem::take(&mut self.constants);
@@ -188,7 +208,12 @@ impl<'s> Program<'s> {
         if let Op::Intrinsic(opcode, _) = shader.op(inst) {
             let writes = shader.effects(inst).writes.intersects(Modes::DEVICE)
                 && !shader.is::<Barrier>(inst);
-            self.interacts |= writes || std::ptr::eq(shader.intrinsic_set(opcode), &SUBGROUP);
+            let is_subgroup_op = std::ptr::eq(shader.intrinsic_set(opcode), &SUBGROUP);
+            self.interacts |= writes || is_subgroup_op;
+            self.sees_subgroup |= is_subgroup_op
+                || shader
+                    .intrinsic(inst)
+                    .is_some_and(|LoadSystemValue { which }| shows_subgroup(which));
         }
         Ok(())
     }
@@ -245,6 +270,17 @@ impl<'s> Program<'s> {
         }
         Ok(plan)
     }
+}
+
+/// Whether a built-in says something about which invocations share a subgroup.
+fn shows_subgroup(which: BuiltIn) -> bool {
+    matches!(
+        which,
+        BuiltIn::SUBGROUP_ID
+            | BuiltIn::SUBGROUP_SIZE
+            | BuiltIn::SUBGROUP_INVOCATION
+            | BuiltIn::NUM_SUBGROUPS
+    )
 }
 
 fn too_large() -> Stop {

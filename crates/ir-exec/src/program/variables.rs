@@ -68,7 +68,7 @@ fn is_block(shader: &Shader, ty: Type) -> bool {
         .is_some_and(|it| it.attrs.has(Qualifiers::BLOCK | Qualifiers::BUFFER_BLOCK))
 }
 
-fn is_handle(shader: &Shader, ty: Type) -> bool {
+pub(super) fn is_handle(shader: &Shader, ty: Type) -> bool {
     use TypeKind::*;
     matches!(shader.kind(ty), Image(_) | Sampler | SampledImage(_) | Opaque(_))
 }

@@ -80,6 +80,17 @@ impl Names<'_, '_> {
         (place, name)
     }
 
+    /// The name of the variable that starts `space`.
+    pub(crate) fn variable(self, space: Space) -> Option<String> {
+        self.0.iter().find_map(|program| {
+            let shader = program.shader;
+            let mut variables = shader.variables();
+            let variable =
+                variables.find(|&variable| memory_of(shader, variable) == Some((space, 0)))?;
+            variable_name(shader, variable).map(str::to_owned)
+        })
+    }
+
     fn input(self, location: Location, address: u64) -> (String, String) {
         let (vertex, slot) =
             ((address / 16) as u32, Slot::new(location, (address % 16 / 4) as u32));

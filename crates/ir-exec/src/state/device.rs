@@ -7,6 +7,7 @@ use ir_core::Scalar;
 use crate::inputs::seed::Role;
 use crate::inputs::world::{Space, World, stored_bits};
 use crate::machine::alu::Alu;
+use crate::state::uniformity::Uniformity;
 use crate::{Model, Ram, Stop, Word};
 
 /// The writes that outlast a run.
@@ -58,6 +59,7 @@ pub(crate) struct Device<'w> {
     pub(crate) payload: Option<Writes>,
     /// Whether anything was reached by a number that only a driver can relate to the source.
     pub(crate) used_driver_numbers: bool,
+    pub(crate) uniformity: Uniformity,
 }
 
 impl Device<'_> {

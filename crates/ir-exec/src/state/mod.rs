@@ -2,4 +2,5 @@
 
 pub(crate) mod device;
 pub(crate) mod ram;
+pub(crate) mod uniformity;
 pub(crate) mod word;

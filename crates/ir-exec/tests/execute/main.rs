@@ -7,6 +7,7 @@ mod graphics;
 mod inputs;
 mod model;
 mod state;
+mod uniformity;
 
 use ir_core::Shader;
 use ir_exec::{Inputs, Options, Pipeline, Results, Stop, Verdict};
