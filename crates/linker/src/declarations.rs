@@ -49,14 +49,33 @@ pub(crate) fn surviving_names<'a>(
             let mut places = Cell::all_of(piece).map(|cell| ledger.place(cell));
             let Some(first) = places.next().flatten() else { continue };
             if (1..).zip(places).all(|(lane, place)| place == Some(first.lane(piece.ty, lane))) {
-                // The columns of a matrix and the elements of an array are varyings of their own.
-                let name = match position {
-                    0 => Cow::from(&leaf.name),
-                    _ => format!("{}_{position}", leaf.name).into(),
-                };
-                names.insert(first, name);
+                names.insert(first, piece_name(leaf, position));
             }
         }
     }
     names
+}
+
+/// The name of the varying that each cell came from, whether all of that survives or only a part.
+pub(crate) fn component_names<'a>(
+    leaves: &'a [Leaf],
+    ledger: &Ledger,
+) -> BTreeMap<Cell, Cow<'a, str>> {
+    let mut names = BTreeMap::new();
+    for leaf in leaves.iter().filter(|leaf| is_generic(leaf) && !leaf.name.is_empty()) {
+        for (position, piece) in leaf.pieces.iter().enumerate() {
+            for place in Cell::all_of(piece).filter_map(|cell| ledger.place(cell)) {
+                names.insert(place, piece_name(leaf, position));
+            }
+        }
+    }
+    names
+}
+
+/// The columns of a matrix and the elements of an array are varyings of their own.
+fn piece_name(leaf: &Leaf, position: usize) -> Cow<'_, str> {
+    match position {
+        0 => Cow::from(&leaf.name),
+        _ => format!("{}_{position}", leaf.name).into(),
+    }
 }

@@ -7,12 +7,14 @@ use ir_core::intrinsics::LoadBarycentric;
 use ir_core::{Inst, IoForm, Location, Op, Shader, Stage};
 use ir_passes::io::{
     Direction, Interface as Declared, lower_io_semantics, raise_io_to_variables,
-    redeclare_varyings, vectorize_io,
+    redeclare_locations, redeclare_varyings, vectorize_io,
 };
 use ir_passes::opt::{OptOptions, Optimizer};
 
 use crate::check::checked_declarations;
-use crate::declarations::{declared_pins, has_composite_varyings, surviving_names};
+use crate::declarations::{
+    component_names, declared_pins, has_composite_varyings, surviving_names,
+};
 use crate::interface::Cell;
 use crate::pair::{Changed, Pair};
 use crate::report::{Ledger, footprint};
@@ -37,6 +39,7 @@ pub fn link(
 }
 
 /// [`link`], which goes on to turn I/O back into variables, ready to be written as SPIR-V.
+/// Each location between two stages is one variable, with the same name in both.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn link_to_variables(
     stages: &mut [Shader],
@@ -88,7 +91,7 @@ fn link_into(
         link.forget(changed, &mut optimized_sizes);
     }
 
-    let interfaces = links.iter().map(|link| link.finish(stages, &declared));
+    let interfaces = links.iter().map(|link| link.finish(stages, &declared, form));
     let interfaces = interfaces.collect::<Result<_, _>>()?;
     for (position, shader) in stages.iter_mut().enumerate() {
         if shader.io_form == IoForm::Semantic {
@@ -219,17 +222,22 @@ impl Link {
         &self,
         stages: &mut [Shader],
         declared: &[Declared],
+        form: IoForm,
     ) -> Result<InterfaceReport, LinkError> {
         let (outputs, inputs) = (&declared[self.consumer - 1], &declared[self.consumer]);
         let [producer, consumer] = self.stages(stages);
-        let output_names = surviving_names(&outputs.outputs, &self.ledger);
-        let input_names = surviving_names(&inputs.inputs, &self.ledger);
+        // A backend's layout names each vector, where SPIR-V has one variable for a whole location.
+        let by_location = form == IoForm::Variables;
+        let names_of = if by_location { component_names } else { surviving_names };
+        let redeclare = if by_location { redeclare_locations } else { redeclare_varyings };
+        let output_names = names_of(&outputs.outputs, &self.ledger);
+        let input_names = names_of(&inputs.inputs, &self.ledger);
         let name = |side: Direction, location, component| {
             let names = if side == Direction::Output { &output_names } else { &input_names };
             names.get(&Cell::new(location, component)).map(|name| name.to_string())
         };
         let blame = LinkError::in_stage(self.consumer - 1);
-        redeclare_varyings(producer, consumer, &name).map_err(&blame)?;
+        redeclare(producer, consumer, &name).map_err(&blame)?;
         let now = Declared::of_side(producer, Direction::Output).map_err(blame)?;
         let (old, new) = (footprint(outputs), footprint(&now));
         Ok(InterfaceReport {

@@ -21,7 +21,7 @@ pub use lanes::lower_io_to_scalar;
 pub use lower::lower_io_semantics;
 pub use offsets::fold_io_offsets;
 pub use raise::raise_io_to_variables;
-pub use redeclare::{VaryingNames, redeclare_varyings};
+pub use redeclare::{VaryingNames, redeclare_locations, redeclare_varyings};
 pub use temporaries::lower_io_to_temporaries;
 pub use usage::{IoUsage, SlotUsage};
 pub use vectorize::vectorize_io;

@@ -12,10 +12,25 @@ use crate::PackingRules;
 pub(crate) struct Class {
     rate: Rate,
     scalar: Scalar,
+    precision: Precision,
+}
+
+/// How many bits of a varying must arrive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Precision {
+    /// All that its type has.
+    Full,
+    /// Sixteen will do (`mediump`), so a mobile GPU gives it half the room.
+    Medium,
 }
 
 impl Class {
-    pub(crate) fn new(rate: Rate, scalar: Scalar, rules: PackingRules) -> Self {
+    pub(crate) fn new(
+        rate: Rate,
+        scalar: Scalar,
+        precision: Precision,
+        rules: PackingRules,
+    ) -> Self {
         let (mode, place) = (Interpolation::Perspective, Sampling::Pixel);
         let rate = match rate {
             Rate::Interpolated(own_mode, own_place) => Rate::Interpolated(
@@ -26,11 +41,19 @@ impl Class {
             rate => rate,
         };
         let is_word = scalar.bits() == 32 || scalar.bits() < 32 && rules.mix_types;
-        Self { rate, scalar: if is_word { Scalar::U32 } else { scalar } }
+        // A slot with one type has one precision too, and a bitcast would need every bit.
+        let precision = if rules.mix_types { Precision::Full } else { precision };
+        let can_be_bitcast = is_word && precision == Precision::Full;
+        Self { rate, scalar: if can_be_bitcast { Scalar::U32 } else { scalar }, precision }
     }
 
     pub(crate) fn of(varying: &Varying, rules: PackingRules) -> Self {
-        Self::new(varying.rate, varying.scalar, rules)
+        Self::new(varying.rate, varying.scalar, varying.precision(), rules)
+    }
+
+    /// The class that `varying` would have if it were not interpolated.
+    pub(crate) fn flattened(varying: &Varying, rules: PackingRules) -> Self {
+        Self::new(Rate::Flat, varying.scalar, varying.precision(), rules)
     }
 }
 

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 pub(crate) use self::access::{Access, Rate};
 pub(crate) use self::cell::Cell;
-pub(crate) use self::class::{Census, Class};
+pub(crate) use self::class::{Census, Class, Precision};
 use crate::analysis::convergence::Convergence;
 use crate::analysis::demand::Demand;
 use crate::analysis::term::Term;
@@ -75,6 +75,12 @@ impl Varying {
     /// Whether the next stage's loads may be replaced by something that gives the same value.
     pub(crate) fn is_replaceable(&self) -> bool {
         self.read && !self.opaque && !matches!(self.rate, Rate::Interpolated(_, Sampling::Sample))
+    }
+
+    /// Medium if either stage says so, since either may then drop the other bits.
+    pub(crate) fn precision(&self) -> Precision {
+        let is_medium = self.flags.contains(IoFlags::MEDIUM_PRECISION);
+        if is_medium { Precision::Medium } else { Precision::Full }
     }
 
     pub(crate) fn width(&self) -> u8 {

@@ -16,7 +16,7 @@ use super::mobility::{Kind, Mobility, Passage};
 use crate::Fate;
 use crate::analysis::demand::{LaneSet, terms_read};
 use crate::analysis::term::{Picks, Term, assemble, is_copy, lane_count};
-use crate::interface::{Cell, Census, Class, Rate};
+use crate::interface::{Cell, Census, Class, Precision, Rate};
 use crate::motion::{Slice, Transplant};
 use crate::pair::{Changed, Pair};
 
@@ -142,7 +142,7 @@ fn pays(pair: &Pair<'_>, plan: &Plan) -> bool {
     }
     for &(value, lanes, passage) in &plan.results {
         let scalar = pair.consumer.ty(value).scalar().expect("a numeric result");
-        after.add(Class::new(passage.rate, scalar, rules), lanes.len() as i32);
+        after.add(Class::new(passage.rate, scalar, Precision::Full, rules), lanes.len() as i32);
         added += lanes.len() as usize;
     }
     (1..usize::from(WAITING_ROOM / 4)).contains(&added)

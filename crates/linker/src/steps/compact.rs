@@ -9,7 +9,7 @@ use super::flatten::choose_flat;
 use crate::Fate;
 use crate::analysis::demand::LaneSet;
 use crate::interface::relocate::{Placement, relocate};
-use crate::interface::{Cell, Class, Interface, Rate};
+use crate::interface::{Cell, Class, Interface};
 use crate::pair::{Changed, Pair};
 
 /// Narrows every access to its live components, and moves them to their final places.
@@ -46,8 +46,8 @@ fn plan(pair: &Pair<'_>) -> BTreeMap<Cell, Placement> {
     let mut classes = BTreeMap::<Class, Vec<Bundle>>::new();
     for bundle in bundles {
         let first = bundle.cells[0];
-        let rate = if flat.contains(&first) { Rate::Flat } else { interface.varyings[&first].rate };
-        classes.entry(Class::new(rate, scalar(&bundle), rules)).or_default().push(bundle);
+        let class_of = if flat.contains(&first) { Class::flattened } else { Class::of };
+        classes.entry(class_of(&interface.varyings[&first], rules)).or_default().push(bundle);
     }
 
     let mut bins = Vec::<Bin>::new();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ir_core::IoFlags;
 
 use super::bins::Bundle;
-use crate::interface::{Cell, Census, Class, Rate};
+use crate::interface::{Cell, Census, Class};
 use crate::pair::Pair;
 
 /// The cells of the bundles that are the same at every vertex, less those that had better fill a
@@ -29,7 +29,7 @@ pub(super) fn choose_flat(pair: &Pair<'_>, bundles: &[Bundle]) -> BTreeSet<Cell>
     let shift = |census: &mut Census, bundle: &Bundle, sign: i32| {
         let (varying, size) = (&interface.varyings[&bundle.cells[0]], bundle.size() as i32 * sign);
         census.add(Class::of(varying, rules), -size);
-        census.add(Class::new(Rate::Flat, varying.scalar, rules), size);
+        census.add(Class::flattened(varying, rules), size);
     };
     let mut census = Census::of(interface, rules);
     let with_none = census.slots();

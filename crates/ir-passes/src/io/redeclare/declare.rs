@@ -3,25 +3,54 @@
 use ir_core::intrinsics::{Interpolation, Sampling};
 use ir_core::{
     Attr, Attrs, ExecModeKind, IoFlags, Length, Location, Qualifiers, Shader, Stage, Table, Type,
+    Variable,
 };
 
-use super::VaryingNames;
 use super::varying::{Delivery, Side, Varying};
 use crate::io::{Arraying, Direction, Leaf};
 
 /// `gl_MaxPatchVertices`, the length that tessellation inputs are declared with.
 const MAX_PATCH_VERTICES: u32 = 32;
 
+/// The variables that hold a side's generic and patch varyings before they are replaced.
+pub(super) struct OldVariables(Table<Variable, bool>);
+
+impl OldVariables {
+    pub(super) fn of(leaves: &[Leaf]) -> Self {
+        let mut is_old = Table::new();
+        for leaf in leaves.iter().filter(|leaf| is_varying(leaf)) {
+            is_old[leaf.variable] = true;
+        }
+        Self(is_old)
+    }
+
+    pub(super) fn contains(&self, variable: Variable) -> bool {
+        self.0[variable]
+    }
+}
+
+fn is_varying(leaf: &Leaf) -> bool {
+    matches!(leaf.io.location, Location::Generic(_) | Location::Patch(_))
+}
+
+/// Declares `varyings`, which the stage `producer` writes, in place of the `old` ones of one side.
+/// `name` is given a position among them.
 pub(super) fn replace(
     shader: &mut Shader,
     direction: Direction,
+    producer: Stage,
     old: &[Leaf],
     varyings: &[Varying],
-    names: VaryingNames<'_>,
+    name: impl Fn(usize) -> String,
 ) {
+    let had =
+        |qualifier| old.iter().any(|leaf| is_varying(leaf) && leaf.qualifiers.contains(qualifier));
     // `sample` needs a capability, which only a stage that already said it is sure to have.
-    let may_sample = old.iter().any(|leaf| leaf.qualifiers.contains(Qualifiers::SAMPLE));
-    for varying in varyings {
+    let may_sample = had(Qualifiers::SAMPLE);
+    // Vulkan wants `Invariant` on both sides, but GLSL ES forbids it on a fragment input. So an
+    // input repeats it from its output if the source's inputs did, and otherwise never has it.
+    let repeats_invariance = direction == Direction::Input && had(Qualifiers::INVARIANT);
+    for (position, varying) in varyings.iter().enumerate() {
         let side = match direction {
             Direction::Input => varying.input,
             Direction::Output => varying.output.or_else(|| unwritten(shader, varying)),
@@ -38,21 +67,22 @@ pub(super) fn replace(
         if side.arraying != Arraying::None {
             ty = shader.array_type(ty, outer_length(shader, direction, side.arraying, old), None);
         }
-        let name = names(direction, varying.location(), varying.components.start as u8);
-        let name = shader.intern_name(name.as_deref().unwrap_or_default());
+        let name = shader.intern_name(&name(position));
         let variable = shader.add_variable(name, direction.mode(), ty);
         let mut attrs = attrs(varying, direction, side);
         attrs.qualifiers = attrs.qualifiers.without(Qualifiers::SAMPLE.when(!may_sample));
+        let is_invariant =
+            varying.output.is_some_and(|output| output.flags.contains(IoFlags::INVARIANT));
+        attrs.qualifiers |= Qualifiers::INVARIANT.when(repeats_invariance && is_invariant);
+        // GLSL ES 3.00 wants a vertex shader's integer outputs flat, whichever stage reads them.
+        let is_integer_from_vertex = producer == Stage::Vertex && varying.scalar.is_int();
+        attrs.qualifiers |= Qualifiers::FLAT.when(is_integer_from_vertex);
         shader[variable].attrs = attrs;
         let pointer = shader[variable].pointer();
         shader.entry_points[0].interface.push(pointer);
     }
-    let mut is_old: Table<_, bool> = Table::new();
-    for leaf in old {
-        is_old[leaf.variable] |=
-            matches!(leaf.io.location, Location::Generic(_) | Location::Patch(_));
-    }
-    shader.retain_variables(|_, variable| !is_old[variable]);
+    let old = OldVariables::of(old);
+    shader.retain_variables(|_, variable| !old.contains(variable));
 }
 
 /// The output that an input needs, although nothing writes it.

@@ -1,11 +1,13 @@
 //! What the accesses and the old declarations of a stage demand of its varyings.
 
+use std::ops::Range;
+
 use indexmap::IndexSet;
 use ir_builder::{Rewrite, rewrite_each};
-use ir_core::intrinsics::{IoOp, Sampling};
+use ir_core::intrinsics::{Interpolation, IoOp, Sampling};
 use ir_core::{
-    Inst, IoAccess, IoFlags, IoKind, IoSemantics, Op, Qualifiers, Selectors, Shader, Stage, Type,
-    Values,
+    Inst, IoAccess, IoFlags, IoKind, IoSemantics, Location, Op, Qualifiers, Scalar, Selectors,
+    Shader, Stage, Type, Values, Variable,
 };
 
 use super::varying::{Delivery, Side, Varying};
@@ -101,11 +103,34 @@ pub(super) fn of_sample_shading(inputs: &[Leaf], demands: &mut Demands) {
     demands.insert(Varying { forces_samples: true, ..kept });
 }
 
+/// Adds, as a whole, each output that is in use and that a stage cannot take apart. Such a varying
+/// never moves, and has to keep the shape that the source gave it.
+pub(super) fn of_storage_only(
+    outputs: &[Leaf],
+    can_compute: impl Fn(Scalar) -> bool,
+    demands: &mut Demands,
+) {
+    for piece in outputs.iter().flat_map(|leaf| &leaf.pieces) {
+        let Some(whole) = Varying::at(piece.io, piece.ty) else { continue };
+        if !can_compute(whole.scalar) && demands.iter().any(|used| used.overlaps(&whole)) {
+            demands.insert(whole);
+        }
+    }
+}
+
 /// The matrices and arrays that a stage builds from inputs in consecutive slots.
-pub(super) fn composites(shader: &Shader) -> Demands {
+///
+/// Only types that the source had among its `inputs` count, since WGSL has no such varyings.
+pub(super) fn composites(shader: &Shader, inputs: &[Leaf]) -> Demands {
+    let declared: Vec<Type> =
+        inputs.iter().map(|leaf| leaf.ty).filter(|ty| !ty.is_scalar_or_vector()).collect();
+    if declared.is_empty() {
+        return Demands::default();
+    }
     let composite = |inst: Inst| {
-        let (ty, mut whole) = (shader.ty(inst), None::<Varying>);
-        let vector = shader.element_type(ty).filter(|_| !ty.is_vector())?;
+        let ty = Some(shader.ty(inst)).filter(|ty| declared.contains(ty))?;
+        let mut whole = None::<Varying>;
+        let vector = shader.element_type(ty)?;
         for part in shader.srcs(inst) {
             let (access, _) = access_on(shader, part.inst(), Direction::Input)?;
             let next = Varying::at(access.io, vector)?;
@@ -124,15 +149,52 @@ pub(super) fn composites(shader: &Shader) -> Demands {
         .collect()
 }
 
-/// Turns into a switch each indirect access whose slots one array cannot hold: those of an array
-/// of structs whose members differ in type or interpolation.
-pub(super) fn split_mixed_arrays(shader: &mut Shader, side: Direction, old: [&Interface; 2]) {
-    let kind_at = |mut io: IoSemantics, slot: u32| {
+/// What the source declared in one slot that an indirect access spans.
+#[derive(PartialEq, Eq)]
+struct Element {
+    scalar: Option<Scalar>,
+    interpolation: Option<Option<(Interpolation, Sampling)>>,
+    components: Range<u8>,
+    /// If it is captured, the variable and the first location of the array or matrix that holds it.
+    captured_in: Option<(Variable, Location)>,
+}
+
+impl Element {
+    /// What `old` outputs and inputs declare `slot` slots past `io`.
+    fn at(old: [&Interface; 2], mut io: IoSemantics, slot: u32) -> Option<Self> {
         io.location = io.location.offset_by(slot)?;
-        let [written, read] =
-            [old[0].find(Direction::Output, io), old[1].find(Direction::Input, io)];
-        Some((written.or(read)?.1.ty.scalar(), read.map(|(leaf, _)| leaf.interpolation)))
+        let written = old[0].find(Direction::Output, io);
+        let read = old[1].find(Direction::Input, io);
+        let (leaf, piece) = written.or(read)?;
+        Some(Self {
+            scalar: piece.ty.scalar(),
+            interpolation: read.map(|(leaf, _)| leaf.interpolation),
+            components: piece.components(),
+            captured_in: piece.io.xfb.map(|_| (leaf.variable, leaf.io.location)),
+        })
+    }
+}
+
+/// The offsets that an indirect access can have, unless one array can hold all that it spans.
+fn offsets_to_branch_on(old: [&Interface; 2], io: IoSemantics) -> Option<Vec<u32>> {
+    let elements: Vec<_> = (0..io.slots.into()).map(|slot| Element::at(old, io, slot)).collect();
+    let first = elements[0].as_ref()?;
+    // A captured variable keeps its size, and its elements must follow each other in one buffer.
+    let any_captured = elements.iter().flatten().any(|element| element.captured_in.is_some());
+    let is_like_first = |element: &Element| {
+        element.scalar == first.scalar
+            && element.interpolation == first.interpolation
+            && (!any_captured || element.components == first.components)
     };
+    let is_reachable = |&slot: &u32| elements[slot as usize].as_ref().is_some_and(is_like_first);
+    let offsets: Vec<u32> = (0..io.slots.into()).filter(is_reachable).collect();
+    let one_capture = elements.iter().flatten().all(|next| next.captured_in == first.captured_in);
+    (offsets.len() < elements.len() || !one_capture).then_some(offsets)
+}
+
+/// Turns into a switch each indirect access whose slots one array cannot hold: those of an array
+/// of structs whose members differ in type or interpolation, or are captured.
+pub(super) fn split_mixed_arrays(shader: &mut Shader, side: Direction, old: [&Interface; 2]) {
     rewrite_each(shader, |b, inst| {
         let indirect = |(access, ty): &(IoAccess, Type)| {
             access.io.slots > 1 && Varying::at(access.io, *ty).is_some()
@@ -141,11 +203,7 @@ pub(super) fn split_mixed_arrays(shader: &mut Shader, side: Direction, old: [&In
             return Rewrite::Keep;
         };
         let (io, ty) = (access.io, b.current_type());
-        let alike: Vec<u32> =
-            (0..io.slots.into()).filter(|&n| kind_at(io, n) == kind_at(io, 0)).collect();
-        if alike.len() == io.slots.into() {
-            return Rewrite::Keep;
-        }
+        let Some(alike) = offsets_to_branch_on(old, io) else { return Rewrite::Keep };
         let case = |&slot: &u32| Selectors { values: vec![slot.into()], default: slot == 0 };
         let results = if access.value.is_some() { &[][..] } else { &[ty] };
         let results = b.switch(access.offset, results, alike.iter().map(case), |b, position| {

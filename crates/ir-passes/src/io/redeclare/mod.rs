@@ -4,61 +4,133 @@
 
 mod declare;
 mod demands;
+mod locations;
+mod names;
 mod varying;
 
 use ir_builder::{PassError, require_io_form};
-use ir_core::intrinsics::Sampling;
-use ir_core::{IoForm, Location, Shader};
+use ir_core::{IoForm, Location, Scalar, Shader, Type};
 
-use super::{Direction, Interface, fold_io_offsets};
+use super::{Direction, Interface, Leaf, fold_io_offsets};
+use declare::OldVariables;
 use demands::Demands;
-use varying::{Delivery, Varying};
+use locations::Joining;
+use names::Namespace;
+use varying::Varying;
 
 /// The most different accesses to one interface. Hardware has 128 components.
 const MAX_DEMANDS: u32 = 4096;
 
-/// The name, if it has one, of the producer's output or the consumer's input that starts at a
-/// location and component.
+/// The name, if it has one, of the producer's output or the consumer's input at a location and
+/// component.
 pub type VaryingNames<'n> = &'n dyn Fn(Direction, Location, u8) -> Option<String>;
 
 /// Replaces the generic and patch outputs that `producer` declares, and those inputs of `consumer`,
 /// by declarations that fit their semantic accesses and Vulkan's matching rules.
 ///
-/// A varying that nothing touches goes, unless it is captured or it causes sample shading.
-/// Built-ins and the two outer interfaces stay as they are.
+/// Vectors that share a location stay separate variables, each named by its first component. A
+/// varying that nothing touches goes, unless it is captured or it causes sample shading. Built-ins
+/// and the two outer interfaces stay as they are.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn redeclare_varyings(
     producer: &mut Shader,
     consumer: &mut Shader,
     names: VaryingNames<'_>,
 ) -> Result<(), PassError> {
-    let outputs = Interface::of_side(producer, Direction::Output)?;
-    let old = [&outputs, &Interface::of_side(consumer, Direction::Input)?];
-    let mut demands = Demands::with_capacity_and_hasher(16, <_>::default());
-    for (shader, side) in [(&mut *producer, Direction::Output), (&mut *consumer, Direction::Input)]
-    {
-        require_io_form(shader, "redeclare_varyings", IoForm::Semantic)?;
-        let earlier = demands.len();
-        if demands::of_accesses(shader, side, &mut demands) {
-            demands.truncate(earlier);
-            fold_io_offsets(shader)?;
-            demands::split_mixed_arrays(shader, side, old);
-            demands::of_accesses(shader, side, &mut demands);
+    let plan = Plan::new(producer, consumer, Joining::Arrays)?;
+    plan.declare(producer, consumer, |side, position| {
+        let varying = &plan.varyings[position];
+        names(side, varying.location(), varying.components.start as u8).unwrap_or_default()
+    });
+    Ok(())
+}
+
+/// [`redeclare_varyings`] in the shape that translators to other shading languages need: one
+/// variable for each location, with no `Component` and with the same name in both stages.
+///
+/// The name is made from those of the location's components. A location keeps several variables
+/// only if no one declaration can hold them, as when transform feedback captures one of them.
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn redeclare_locations(
+    producer: &mut Shader,
+    consumer: &mut Shader,
+    names: VaryingNames<'_>,
+) -> Result<(), PassError> {
+    let plan = Plan::new(producer, consumer, Joining::All)?;
+    let mut namespace = Namespace::new();
+    for (shader, old) in [(&*producer, &plan.outputs), (&*consumer, &plan.inputs)] {
+        let old = OldVariables::of(old);
+        namespace.add_stage(shader, |variable| old.contains(variable));
+    }
+    let chosen: Vec<String> =
+        plan.varyings.iter().map(|varying| namespace.name(varying, names)).collect();
+    plan.declare(producer, consumer, |_, position| chosen[position].clone());
+    Ok(())
+}
+
+/// The variables that two stages are to declare, and those that they declare now.
+struct Plan {
+    varyings: Vec<Varying>,
+    outputs: Vec<Leaf>,
+    inputs: Vec<Leaf>,
+}
+
+impl Plan {
+    fn new(
+        producer: &mut Shader,
+        consumer: &mut Shader,
+        joining: Joining,
+    ) -> Result<Self, PassError> {
+        let outputs = Interface::of_side(producer, Direction::Output)?;
+        let inputs = Interface::of_side(consumer, Direction::Input)?;
+        let mut demands = Demands::with_capacity_and_hasher(16, <_>::default());
+        let sides = [(&mut *producer, Direction::Output), (&mut *consumer, Direction::Input)];
+        for (shader, side) in sides {
+            require_io_form(shader, "redeclare_varyings", IoForm::Semantic)?;
+            let earlier = demands.len();
+            if demands::of_accesses(shader, side, &mut demands) {
+                demands.truncate(earlier);
+                fold_io_offsets(shader)?;
+                demands::split_mixed_arrays(shader, side, [&outputs, &inputs]);
+                demands::of_accesses(shader, side, &mut demands);
+            }
+        }
+        let count = demands.len() as u64;
+        PassError::check_limit("different accesses to varyings", count, MAX_DEMANDS)?;
+        demands::of_captures(&outputs.outputs, &mut demands);
+        demands::of_sample_shading(&inputs.inputs, &mut demands);
+        let can_compute = |scalar: Scalar| {
+            let ty = Type::of(scalar);
+            producer.origin.can_compute(ty) && consumer.origin.can_compute(ty)
+        };
+        demands::of_storage_only(&outputs.outputs, can_compute, &mut demands);
+
+        let mut varyings = join_overlapping(demands)?;
+        varyings.sort_by_key(|next| (next.is_patch, next.slots.start, next.components.start));
+        let mut varyings = locations::settle(varyings, joining, can_compute)?;
+        for composite in demands::composites(consumer, &inputs.inputs) {
+            join_composite(&mut varyings, composite);
+        }
+        Ok(Self { varyings, outputs: outputs.outputs, inputs: inputs.inputs })
+    }
+
+    /// `name` is given a side, and a position among the varyings.
+    fn declare(
+        &self,
+        producer: &mut Shader,
+        consumer: &mut Shader,
+        name: impl Fn(Direction, usize) -> String,
+    ) {
+        let from = producer.entry_points[0].stage;
+        let sides = [
+            (producer, Direction::Output, &self.outputs),
+            (consumer, Direction::Input, &self.inputs),
+        ];
+        for (shader, side, old) in sides {
+            let name = |position| name(side, position);
+            declare::replace(shader, side, from, old, &self.varyings, name);
         }
     }
-    PassError::check_limit("different accesses to varyings", demands.len() as u64, MAX_DEMANDS)?;
-    demands::of_captures(&old[0].outputs, &mut demands);
-    demands::of_sample_shading(&old[1].inputs, &mut demands);
-
-    let mut varyings = join_overlapping(demands)?;
-    varyings.sort_by_key(|it| (it.is_patch, it.slots.start, it.components.start));
-    agree_within_locations(&mut varyings);
-    for composite in demands::composites(consumer) {
-        join_composite(&mut varyings, composite);
-    }
-    declare::replace(producer, Direction::Output, &old[0].outputs, &varyings, names);
-    declare::replace(consumer, Direction::Input, &old[1].inputs, &varyings, names);
-    Ok(())
 }
 
 fn join_overlapping(demands: Demands) -> Result<Vec<Varying>, PassError> {
@@ -73,44 +145,6 @@ fn join_overlapping(demands: Demands) -> Result<Vec<Varying>, PassError> {
         varyings.push(demand);
     }
     Ok(varyings)
-}
-
-/// Gives the variables that share a location one interpolation and one numeric type. They are
-/// sorted, so those that are linked by shared locations follow each other.
-fn agree_within_locations(mut rest: &mut [Varying]) {
-    while let Some(first) = rest.first() {
-        let mut extent = first.clone();
-        let count = (rest.iter())
-            .take_while(|next| {
-                let is_linked = next.shares_slot(&extent);
-                extent.slots.end = extent.slots.end.max(next.slots.end);
-                is_linked
-            })
-            .count();
-        let (group, after) = rest.split_at_mut(count);
-        agree(group);
-        rest = after;
-    }
-}
-
-fn agree(group: &mut [Varying]) {
-    let delivery = group.iter().try_fold(Delivery::Open, |all, it| all.join(it.delivery));
-    // A target's packing rules may mix what Vulkan's do not. Each then keeps its own.
-    let Some(mut delivery) = delivery else { return };
-    let forces_samples = group.iter().any(|it| it.forces_samples);
-    let is_word = |it: &Varying| it.scalar.bits() == 32;
-    let mut scalars = group.iter().filter(|it| is_word(it)).map(|it| it.scalar);
-    let scalar = match &mut delivery {
-        Delivery::Interpolated(_, place) => {
-            *place = forces_samples.then_some(Sampling::Sample).or(*place);
-            scalars.find(|scalar| scalar.is_float())
-        }
-        _ => scalars.find(|scalar| scalar.is_int()),
-    };
-    for varying in group {
-        (varying.delivery, varying.forces_samples) = (delivery, forces_samples);
-        varying.scalar = scalar.filter(|_| is_word(varying)).unwrap_or(varying.scalar);
-    }
 }
 
 /// Declares the slots of a matrix or array as one variable, if they hold nothing else.

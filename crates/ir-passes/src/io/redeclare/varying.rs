@@ -102,6 +102,19 @@ impl Varying {
         Type::vector(self.scalar, self.components.len() as u32 / width)
     }
 
+    /// Declares it with another type of the same width, to which its values are bitcast.
+    pub(super) fn cast_to(&mut self, scalar: Scalar) {
+        debug_assert_eq!(scalar.bits(), self.scalar.bits());
+        if scalar == self.scalar {
+            return;
+        }
+        self.scalar = scalar;
+        // Every bit of a bitcast value counts.
+        for side in [&mut self.output, &mut self.input].into_iter().flatten() {
+            side.flags = side.flags.without(IoFlags::MEDIUM_PRECISION);
+        }
+    }
+
     pub(super) fn shares_slot(&self, other: &Self) -> bool {
         self.is_patch == other.is_patch && overlap(&self.slots, &other.slots)
     }
@@ -124,15 +137,21 @@ impl Varying {
         let delivery = delivery.ok_or_else(|| self.conflict("kinds of interpolation"))?;
         // Only floats are interpolated, and only integers are sure to keep their bits.
         let wants_float = matches!(delivery, Delivery::Interpolated(..));
+        let scalar = if self.scalar.is_float() == wants_float { self.scalar } else { other.scalar };
+        let [first, second] = [self, other].map(|part| {
+            let mut cast = part.clone();
+            cast.cast_to(scalar);
+            cast
+        });
         let mut both = Self {
             slots: span(&self.slots, &other.slots),
             components: span(&self.components, &other.components),
-            scalar: if self.scalar.is_float() == wants_float { self.scalar } else { other.scalar },
+            scalar,
             delivery,
             forces_samples: self.forces_samples || other.forces_samples,
             stream: self.stream.max(other.stream),
-            output: Side::join(self.output, other.output),
-            input: Side::join(self.input, other.input),
+            output: Side::join(first.output, second.output),
+            input: Side::join(first.input, second.input),
             ..self.clone()
         };
         both.xfb = match [self, other].map(|part| part.xfb.map(|xfb| both.capture_from(part, xfb)))
