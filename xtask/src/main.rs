@@ -32,26 +32,26 @@ enum Task {
 
 #[derive(Debug, clap::Args)]
 struct Optimized<T: clap::Args> {
-    #[command(flatten)]
-    task: T,
     /// The Cargo profile to measure
     #[arg(long, default_value = "release")]
     profile: String,
-    /// The `slotwise` to run, once it and this program are built with that profile.
-    #[arg(long, hide = true)]
-    built: Option<PathBuf>,
+    /// Run this `slotwise`, and build nothing
+    #[arg(long, value_name = "PATH")]
+    command: Option<PathBuf>,
+    #[command(flatten)]
+    task: T,
 }
 
 impl<T: clap::Args> Optimized<T> {
     /// Part of the work calls the library, so this program hands over to an optimised build of itself.
     fn run(&self, task: impl FnOnce(&T, &Path) -> Result<()>) -> Result<ExitCode> {
-        if let Some(slotwise) = &self.built {
+        if let Some(slotwise) = &self.command {
             return task(&self.task, slotwise).map(|()| ExitCode::SUCCESS);
         }
         let slotwise = workspace::build("slotwise", "slotwise", &self.profile)?;
         let mut again = Command::new(workspace::build("xtask", "xtask", &self.profile)?);
         let status =
-            again.args(std::env::args_os().skip(1)).arg("--built").arg(slotwise).status()?;
+            again.args(std::env::args_os().skip(1)).arg("--command").arg(slotwise).status()?;
         Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }

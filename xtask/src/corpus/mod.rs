@@ -1,7 +1,9 @@
-//! `cargo xtask corpus`: the quality of the code, beside that of `spirv-opt -O`.
+//! `cargo xtask corpus`: the quality of the code, beside that of `spirv-opt -O`, and what
+//! SPIRV-Cross and naga make of it.
 
 mod files;
 mod pipelines;
+mod translators;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,7 +17,8 @@ use crate::workspace;
 /// Every figure of a run: for each measure, its value for each file or pipeline.
 type Figures = BTreeMap<String, BTreeMap<String, u64>>;
 
-/// Optimise every .spv file under a folder, and measure the results beside spirv-opt -O
+/// Optimise every .spv file under a folder, measure the results beside spirv-opt -O, and put them
+/// through SPIRV-Cross and naga
 #[derive(Debug, clap::Args)]
 pub(crate) struct Corpus {
     folder: PathBuf,
@@ -34,6 +37,8 @@ pub(crate) struct Corpus {
     /// Say what this run helped and hurt, against a saved one
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
+    #[command(flatten)]
+    translation: translators::Translation,
 }
 
 /// What the measurements share.
@@ -60,10 +65,14 @@ impl Corpus {
             figures: Figures::new(),
             faults: Vec::new(),
         };
-        run.files(&self.folder, self.worst)?;
-        if let Some(list) = &self.pipelines {
-            run.pipelines(list, &self.folder)?;
+        if !self.translation.only_translators {
+            run.files(&self.folder, self.worst)?;
+            if let Some(list) = &self.pipelines {
+                run.pipelines(list, &self.folder)?;
+            }
         }
+        let faults = self.translation.run(&run, &self.folder, self.pipelines.as_deref())?;
+        run.faults.extend(faults);
         if let Some(before) = before {
             print!("{}", compare(&before, &run.figures, self.worst));
         }

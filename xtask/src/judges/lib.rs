@@ -1,4 +1,5 @@
-//! The outside judges, for this program and the tests in `tests/judges`: glslang, SPIRV-Tools, and lavapipe through `vkjudge`.
+//! The outside judges, for this program and the tests in `tests/judges`: glslang, SPIRV-Tools,
+//! lavapipe through `vkjudge`, and the [`translators`].
 //!
 //! ```
 //! // Without the judges this says so and gives `None`, or panics if `CI` is set.
@@ -8,7 +9,11 @@
 //! }
 //! ```
 
+mod cache;
+mod guard;
 mod listing;
+mod rules;
+pub mod translators;
 
 use std::ffi::OsStr;
 use std::io::Write;
@@ -16,7 +21,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+pub use cache::{Cache, Key};
+pub use guard::{Finished, run_guarded};
 pub use listing::Listing;
+use spirv::Op;
+
+/// The words of a module that come before its first instruction.
+pub const HEADER_WORDS: usize = 5;
 
 /// The stages of a pipeline, as SPIR-V files.
 #[derive(Clone, Debug)]
@@ -52,6 +63,15 @@ pub fn read_words(path: &Path) -> Vec<u32> {
     slotwise::words_from_bytes(&bytes).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
+/// Each opcode of a well-formed module, with its operands. An unknown one reads as `OpNop`.
+pub fn instructions(words: &[u32]) -> impl Iterator<Item = (Op, &[u32])> {
+    let mut rest = &words[HEADER_WORDS..];
+    std::iter::from_fn(move || {
+        let inst = rest.split_off(..(rest.first()? >> 16) as usize)?;
+        Some((Op::from_u32(inst[0] & 0xffff).unwrap_or(Op::Nop), &inst[1..]))
+    })
+}
+
 /// Writes a SPIR-V file.
 pub fn write_words(path: &Path, words: &[u32]) {
     let bytes = slotwise::bytes_from_words(words);
@@ -73,10 +93,7 @@ impl Judges {
     pub fn find() -> Option<Self> {
         let found = Self::installed();
         if found.is_none() {
-            let why = "the outside judges are not installed; see tests/judges/README.md";
-            assert!(env::var_os("CI").is_none(), "CI is set, but {why}");
-            // Not `eprintln`, which the test harness would swallow.
-            let _ = writeln!(std::io::stderr(), "skipped: {why}");
+            skip("the outside judges are not installed; see tests/judges/README.md");
         }
         found
     }
@@ -113,8 +130,14 @@ impl Judges {
 
     /// What `spirv-val` has against a file.
     pub fn validate(&self, file: &Path) -> Result<(), String> {
-        let rules = ["--target-env", "vulkan1.4", "--scalar-block-layout"];
-        run(self.tool("spirv-val").args(rules).arg(file)).map(drop)
+        run(&mut self.validator(file)).map(drop)
+    }
+
+    /// `spirv-val`, ready to run on a file.
+    pub fn validator(&self, file: &Path) -> Command {
+        let mut command = self.tool("spirv-val");
+        command.args(["--target-env", "vulkan1.4", "--scalar-block-layout"]).arg(file);
+        command
     }
 
     /// Compiles GLSL as the committed files were, with more flags for glslang.
@@ -129,6 +152,13 @@ impl Judges {
         let text = run(self.tool("spirv-dis").args(["--raw-id", "--no-header"]).arg(file));
         Listing::new(&text.unwrap_or_else(|error| panic!("{error}")))
     }
+}
+
+/// Says why a test is skipped, or panics if `CI` is set.
+fn skip(why: &str) {
+    assert!(env::var_os("CI").is_none(), "CI is set, but {why}");
+    // Not `eprintln`, which the test harness would swallow.
+    let _ = writeln!(std::io::stderr(), "skipped: {why}");
 }
 
 /// Runs a command to its end. Gives its standard output, or all that it wrote if it failed.

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 /// The instructions of a module, with ids as `%number`.
 #[derive(Clone, Debug)]
 pub struct Listing {
-    lines: Vec<Line>,
+    pub(crate) lines: Vec<Line>,
 }
 
 #[derive(Clone, Debug)]
-struct Line {
-    id: Option<String>,
-    op: String,
-    operands: Vec<String>,
+pub(crate) struct Line {
+    pub(crate) id: Option<String>,
+    pub(crate) op: String,
+    pub(crate) operands: Vec<String>,
 }
 
 impl Listing {
@@ -28,7 +28,7 @@ impl Listing {
         Self { lines: lines.collect() }
     }
 
-    fn all<'s>(&'s self, op: &'s str) -> impl Iterator<Item = &'s Line> {
+    pub(crate) fn all<'s>(&'s self, op: &'s str) -> impl Iterator<Item = &'s Line> {
         self.lines.iter().filter(move |line| line.op == op)
     }
 

@@ -4,10 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use judges::HEADER_WORDS;
 use serde::{Deserialize, Serialize};
 use spirv::Op;
-
-const HEADER_WORDS: usize = 5;
 
 /// How large a module is, or several together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,11 +48,7 @@ impl Binary {
 
     /// Each opcode with its operands. An unknown one reads as `OpNop`.
     pub(super) fn code(&self) -> impl Iterator<Item = (Op, &[u32])> {
-        let mut rest = &self.words[HEADER_WORDS..];
-        std::iter::from_fn(move || {
-            let inst = rest.split_off(..(rest.first()? >> 16) as usize)?;
-            Some((Op::from_u32(inst[0] & 0xffff).unwrap_or(Op::Nop), &inst[1..]))
-        })
+        judges::instructions(&self.words)
     }
 
     pub(crate) fn size(&self) -> Size {

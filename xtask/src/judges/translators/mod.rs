@@ -1,0 +1,136 @@
+//! SPIRV-Cross and naga as judges: translate, compile back, compare.
+//!
+//! Both tools have limits and bugs, so no fixed standard applies. Each [`Road`] is taken twice, by
+//! the original and by slotwise's output, and the output must get as far as the original did.
+
+mod compile;
+mod outcome;
+mod road;
+mod tally;
+mod trip;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rayon::prelude::*;
+
+pub use self::outcome::Outcome;
+pub use self::road::Road;
+pub use self::tally::{Counts, Regression, Tally, table};
+use self::trip::Trip;
+use crate::cache::{Cache, Key};
+use crate::{Judges, run};
+
+/// How many trips share one start of the compiler, which takes as long as some 50 small shaders do.
+const TRIPS_PER_BATCH: usize = 64;
+
+/// Change this with any change to a road, so that outcomes in a cache are not used again.
+const ROADS_VERSION: u32 = 1;
+
+/// A shader or a pipeline, and what slotwise made of it.
+#[derive(Clone, Debug)]
+pub struct Rewrite {
+    /// What a report calls it.
+    pub name: String,
+    /// The SPIR-V file of each stage.
+    pub original: Vec<PathBuf>,
+    /// slotwise's output for each stage.
+    pub output: Vec<PathBuf>,
+}
+
+/// Says whether the second list of stages behaves as the first, with [`Outcome::of_verdict`].
+pub type Compare<'a> = &'a (dyn Fn(&[PathBuf], &[PathBuf]) -> Outcome + Sync);
+
+/// `spirv-cross`, `naga` and `glslc` from the `PATH`, with the other judges.
+#[derive(Clone, Debug)]
+pub struct Translators {
+    judges: Judges,
+    /// What the tools say about their versions.
+    versions: String,
+}
+
+impl Translators {
+    /// The translators, or `None` after a message that their tests are skipped.
+    ///
+    /// # Panics
+    /// If they are missing and `CI` is set.
+    pub fn find(judges: &Judges) -> Option<Self> {
+        Self::installed(judges).inspect_err(|why| crate::skip(why)).ok()
+    }
+
+    /// The translators, or which of them is missing.
+    pub fn installed(judges: &Judges) -> Result<Self, String> {
+        let questions = [
+            (Command::new("spirv-cross"), "--revision"),
+            (Command::new("naga"), "--version"),
+            (Command::new("glslc"), "--version"),
+            (judges.tool("glslang"), "--version"),
+        ];
+        let mut versions = String::new();
+        for (mut tool, flag) in questions {
+            versions += &run(tool.arg(flag)).map_err(|error| {
+                format!("a translator is missing ({error}); see tests/judges/README.md")
+            })?;
+        }
+        Ok(Self { judges: judges.clone(), versions })
+    }
+
+    /// Takes each original and each output down a road, on all cores.
+    pub fn judge(
+        &self,
+        road: Road,
+        rewrites: &[Rewrite],
+        compare: Compare<'_>,
+        cache: &Cache,
+    ) -> Tally {
+        let trips: Vec<[(Key, Trip<'_>); 2]> = rewrites
+            .par_iter()
+            .map(|rewrite| Trip::both(rewrite).map(|trip| (self.key(road, trip), trip)))
+            .collect();
+
+        // Equal files have equal keys, so they travel once.
+        let mut distinct = trips.as_flattened().to_vec();
+        distinct.sort_by_key(|(key, _)| *key);
+        distinct.dedup_by_key(|(key, _)| *key);
+
+        let mut outcomes = HashMap::new();
+        let mut pending = Vec::new();
+        for (key, trip) in distinct {
+            match cache.get(key) {
+                Some(outcome) => _ = outcomes.insert(key, outcome),
+                None => pending.push((key, trip)),
+            }
+        }
+        let share = pending.len().div_ceil(rayon::current_num_threads());
+        let batches = pending.par_chunks(share.clamp(1, TRIPS_PER_BATCH)).with_max_len(1);
+        outcomes.par_extend(batches.flat_map_iter(|batch| {
+            let (keys, trips): (Vec<Key>, Vec<Trip<'_>>) = batch.iter().copied().unzip();
+            let folder = tempfile::tempdir().expect("a temporary folder can be made");
+            let fresh = self.travel(road, &trips, compare, folder.path());
+            keys.into_iter().zip(fresh).inspect(|(key, outcome)| {
+                // Running out of time may say more about the machine than about the shader.
+                if !outcome.timed_out() {
+                    cache.put(*key, outcome);
+                }
+            })
+        }));
+
+        let mut tally = Tally::new(road);
+        for (rewrite, [(before, _), (after, _)]) in rewrites.iter().zip(&trips) {
+            tally.add(rewrite, &outcomes[before], &outcomes[after]);
+        }
+        tally
+    }
+
+    /// Takes one rewrite down a road again, and leaves every file in `folder`, which must exist.
+    /// The original's names start with `0`, and the output's with `1`.
+    pub fn keep(&self, road: Road, rewrite: &Rewrite, compare: Compare<'_>, folder: &Path) {
+        self.travel(road, &Trip::both(rewrite), compare, folder);
+    }
+
+    fn key(&self, road: Road, trip: Trip<'_>) -> Key {
+        let question = format!("{ROADS_VERSION} {road} {}", self.versions);
+        Key::new(&question, trip.reference.iter().chain(trip.stages))
+    }
+}
