@@ -40,6 +40,15 @@ impl<'a> Pipeline<'a> {
         Self { model: Some(std::rc::Rc::new(move || Box::new(model.clone()))), ..self }
     }
 
+    /// Another module by itself, on this pipeline's hardware.
+    pub(crate) fn with_shader<'s>(&'s self, shader: &'s Shader) -> Pipeline<'s> {
+        let mut pipeline = Pipeline::of(shader);
+        if let Some(fresh) = &self.model {
+            pipeline.model = Some(std::rc::Rc::new(|| fresh() as _));
+        }
+        pipeline
+    }
+
     /// Each list of stages that runs by itself, in the order that data flows.
     pub(crate) fn chains(&self) -> Result<Vec<Vec<Entry<'a>>>, Stop> {
         if let [shader] = self.shaders[..]

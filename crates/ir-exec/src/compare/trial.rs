@@ -3,6 +3,9 @@
 //! Before the second is blamed for a value, the first runs again in other legal ways: with its
 //! invocations in another order, with no infinity or NaN, and with each rounding nudged. A value that
 //! those move about as far is excused, and is no evidence either way.
+//!
+//! The first also runs with each [`Approximation`]. Those can move a value a long way, from one side of
+//! a discontinuity to the other, so they accept only the very value that they give.
 
 use ir_core::{Attr, IoForm, Scalar};
 
@@ -12,6 +15,7 @@ use crate::draw::{Manner, Observed, Prepared, Site};
 use crate::inputs::seed::{Role, Seed};
 use crate::inputs::world::{Space, World};
 use crate::machine::alu::Alu;
+use crate::machine::approximation::Approximation;
 use crate::model::outputs::{Fact, Field, Slot};
 use crate::report::names::{Names, show};
 use crate::{NamedValue, Options, Stop, Word, report};
@@ -102,7 +106,8 @@ impl Trial<'_, '_, '_> {
                 "only one side reaches its resources by a driver's numbers",
             ));
         }
-        let suspected = suspects.len() as u64;
+        let undefined = self.accept_approximations(&mut suspects);
+        let suspected = undefined + suspects.len() as u64;
         for manner in self.other_manners() {
             if suspects.is_empty() {
                 break;
@@ -117,11 +122,13 @@ impl Trial<'_, '_, '_> {
         // Lowered code has roundings of its own. One can tip a decision so rare that no nudge of the
         // first does; then a nudge of the second tips it back.
         let is_lowered = self.second.programs[0].shader.io_form == IoForm::Driver;
-        for run in (0..NUDGED_RUNS).filter(|_| is_lowered && !self.options.exact) {
+        let skews = [Approximation::Low, Approximation::High].map(Alu::Approximate);
+        let nudges = (0..NUDGED_RUNS).map(|run| Alu::Nudged(Seed(run)));
+        for alu in nudges.chain(skews).filter(|_| is_lowered && !self.options.exact) {
             if suspects.is_empty() {
                 break;
             }
-            let manner = Manner { alu: Alu::Nudged(Seed(run)), ..Manner::faithful(limit) };
+            let manner = Manner { alu, ..Manner::faithful(limit) };
             let Ok(other) = self.second.run(self.world, self.options, manner).0 else { continue };
             suspects.retain(|it| {
                 let nudged = read(&other, self.world, it.probe, it.scalar);
@@ -137,8 +144,43 @@ impl Trial<'_, '_, '_> {
         })
     }
 
+    /// Drops each suspect for which the second gives a value that the first may give too. Returns
+    /// how many of those values are undefined, and so no evidence.
+    fn accept_approximations(&mut self, suspects: &mut Vec<Suspect>) -> u64 {
+        let mut undefined = 0;
+        for manner in self.approximate_manners() {
+            if suspects.is_empty() {
+                break;
+            }
+            let Ok(other) = self.first.run(self.world, self.options, manner).0 else { continue };
+            suspects.retain(|suspect| {
+                let allowed = read(&other, self.world, suspect.probe, suspect.scalar);
+                let agrees = agree(suspect.scalar, allowed, suspect.second, self.options);
+                // An index that is tipped out of bounds leaves both undefined.
+                if agrees.is_none() && allowed == suspect.second {
+                    undefined += 1;
+                    return false;
+                }
+                agrees != Some(true)
+            });
+        }
+        undefined
+    }
+
+    fn approximate_manners(&self) -> impl Iterator<Item = Manner> + use<> {
+        let faithful = Manner::faithful(self.rerun_step_limit());
+        let is_allowed = !self.options.exact;
+        let allowed = Approximation::ALL.into_iter().filter(move |_| is_allowed);
+        allowed.map(move |how| Manner { alu: Alu::Approximate(how), ..faithful })
+    }
+
+    /// The steps that the first pipeline may take when it runs again in another way.
+    fn rerun_step_limit(&self) -> u64 {
+        self.steps.saturating_mul(4).saturating_add(self.options.step_limit / 16)
+    }
+
     fn other_manners(&self) -> impl Iterator<Item = Manner> + use<> {
-        let step_limit = self.steps.saturating_mul(4).saturating_add(self.options.step_limit / 16);
+        let step_limit = self.rerun_step_limit();
         let bent =
             [Alu::Finite].into_iter().chain((0..NUDGED_RUNS).map(|run| Alu::Nudged(Seed(run))));
         let bent = bent.take(if self.options.exact { 0 } else { usize::MAX });
@@ -158,7 +200,7 @@ impl Trial<'_, '_, '_> {
                 && !uniformity::permits_divergence(first, resource)
         });
         // An index may come from a rounded float, or from a race, and be uniform only by luck.
-        for manner in self.other_manners() {
+        for manner in self.other_manners().chain(self.approximate_manners()) {
             if found.is_empty() {
                 break;
             }
@@ -171,7 +213,7 @@ impl Trial<'_, '_, '_> {
 
     /// Whether the first pipeline, too, can go wrong on these inputs.
     fn is_fragile(&mut self, first: &Observed) -> bool {
-        self.other_manners().any(|manner| {
+        self.other_manners().chain(self.approximate_manners()).any(|manner| {
             let other = self.first.run(self.world, self.options, manner).0;
             other.map_or(true, |other| other.why_lost.is_some() && first.why_lost.is_none())
         })
@@ -229,17 +271,8 @@ impl Trial<'_, '_, '_> {
         format!("`{name}` ({place}) is {a} in the first and {b} in the second{why}")
     }
 
-    fn difference(&self, mut summary: String, inputs: usize) -> Outcome {
+    fn difference(&self, summary: String, inputs: usize) -> Outcome {
         let programs = &self.first.programs;
-        if let [only] = &programs[..]
-            && only.shader.entry_points.len() > 1
-        {
-            summary = format!(
-                "in the {} entry point `{}`, {summary}",
-                only.stage(),
-                only.shader.name(only.entry.name)
-            );
-        }
         let specs = self.world.specs.iter().filter_map(|(&id, &bits)| {
             let mut all = programs
                 .iter()

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use ir_core::{Attr, BuiltIn, Location, Mode, Qualifiers, Scalar, Shader, Type, Variable};
+use ir_core::{
+    Attr, BuiltIn, Location, Mode, Qualifiers, Scalar, Shader, SpecDecl, Type, Value, Variable,
+};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -52,16 +54,27 @@ fn bad(name: &str, why: impl std::fmt::Display) -> Stop {
 }
 
 impl File {
+    pub(super) fn named_values(&self, shader: &Shader) -> Vec<Value> {
+        let mut values = Vec::new();
+        for name in self.spec.keys() {
+            let decls = shader.specs().map(|spec| &shader[spec]);
+            let named = decls.filter(|decl| id_if_called(shader, decl, name).is_some());
+            values.extend(named.map(SpecDecl::value));
+        }
+        for name in self.variables.keys() {
+            let named = shader.variables().filter(|&variable| is_called(shader, variable, name));
+            values.extend(named.map(|variable| shader[variable].pointer()));
+        }
+        values
+    }
+
     pub(super) fn give_specs(&self, chain: &[Entry<'_>], world: &mut World) -> Result<(), Stop> {
         for (name, json) in &self.spec {
             let mut specs = chain
                 .iter()
                 .flat_map(|&(shader, _)| shader.specs().map(move |spec| (shader, &shader[spec])));
             let found = specs.find_map(|(shader, decl)| {
-                let id = decl
-                    .attrs
-                    .get(Attr::SpecId)
-                    .filter(|&id| name.parse() == Ok(id) || shader.name(decl.name) == name)?;
+                let id = id_if_called(shader, decl, name)?;
                 Some((id, shader.ty(decl.value()).scalar()?))
             });
             let (id, scalar) =
@@ -112,6 +125,12 @@ impl File {
         }
         Ok(())
     }
+}
+
+/// The id of a specialisation constant, if `name` is its name or that id.
+fn id_if_called(shader: &Shader, decl: &SpecDecl, name: &str) -> Option<u32> {
+    let id = decl.attrs.get(Attr::SpecId)?;
+    (name.parse() == Ok(id) || shader.name(decl.name) == name).then_some(id)
 }
 
 /// Whether `name` is that of the variable, or of its block.

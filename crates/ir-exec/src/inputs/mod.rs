@@ -2,15 +2,16 @@
 
 mod json;
 pub(crate) mod seed;
-mod specs;
+pub(crate) mod specs;
 pub(crate) mod texture;
 pub(crate) mod world;
 
 use std::collections::BTreeMap;
 
-use ir_core::Scalar;
+use ir_core::{Scalar, Shader, Value};
 
 use self::seed::Seed;
+use self::specs::SpecIds;
 use self::world::{Space, World};
 use crate::draw::Prepared;
 use crate::pipeline::Entry;
@@ -92,13 +93,18 @@ impl Inputs {
         self.file.primitives.map_or(2, u32::from)
     }
 
+    /// The variables and specialisation constants of `shader` that are given by name.
+    pub(crate) fn named_values(&self, shader: &Shader) -> Vec<Value> {
+        self.file.named_values(shader)
+    }
+
     /// The world of one seed, and the first pipeline made ready for it. Specialisation constants
     /// that `other` also has may leave their defaults.
     pub(crate) fn prepare<'a>(
         &self,
         seed: u64,
         (pipeline, chain): (&Pipeline<'a>, &[Entry<'a>]),
-        other: Option<&[Entry<'_>]>,
+        other: Option<&[SpecIds]>,
     ) -> Result<(World, Prepared<'a>), Stop> {
         let mut world = World::new(Seed(seed));
         world.has_addresses =

@@ -2,23 +2,34 @@
 
 use std::collections::BTreeMap;
 
+use hashbrown::HashSet;
 use ir_core::{Attr, Length, Scalar, Shader, Table, Type, TypeKind, Value};
 
 use super::seed::{Role, Seed};
 use crate::pipeline::Entry;
 
-/// Values for the constants of `chain` that size nothing, and that `other` has not baked in.
-pub(super) fn vary(seed: Seed, chain: &[Entry<'_>], other: &[Entry<'_>]) -> BTreeMap<u32, u64> {
-    let (mut values, mut fixed) = (BTreeMap::new(), Vec::new());
+/// The ids of the specialisation constants that a module declares, used or not.
+pub(crate) struct SpecIds(HashSet<u32>);
+
+impl SpecIds {
+    pub(crate) fn of(shader: &Shader) -> Self {
+        Self(ids(shader).map(|(id, _)| id).collect())
+    }
+}
+
+/// Values for the constants of `chain` that size nothing, and that the other pipeline has not baked
+/// in. `open` has that pipeline's constants, stage by stage.
+pub(super) fn vary(seed: Seed, chain: &[Entry<'_>], open: &[SpecIds]) -> BTreeMap<u32, u64> {
+    let mut values = BTreeMap::new();
+    let mut fixed = HashSet::new();
     for (position, &(shader, entry)) in
         chain.iter().enumerate().filter(|(_, it)| it.0.specs().next().is_some())
     {
         let sizes = sizing_values(shader, entry.values().collect());
-        let open: Vec<_> =
-            other.get(position).into_iter().flat_map(|(it, _)| ids(it)).map(|(id, _)| id).collect();
         for (id, value) in ids(shader) {
-            if sizes[value] || !open.contains(&id) {
-                fixed.push(id);
+            let is_open = open.get(position).is_some_and(|open| open.0.contains(&id));
+            if sizes[value] || !is_open {
+                fixed.insert(id);
             }
             let bits = match shader.ty(value).scalar().unwrap_or(Scalar::U32) {
                 scalar if scalar.is_int() => seed.below(("spec", id), 6).into(),

@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use ir_builder::eval::{self, Number, Operand};
 use ir_core::{AluOp, Inst, Op, Scalar, Signature, Type, Value};
 
+use super::approximation::Approximation;
 use crate::Word;
 use crate::inputs::seed::Seed;
 use crate::program::Program;
@@ -21,6 +22,8 @@ pub(crate) enum Alu {
     Nudged(Seed),
     /// Infinities and NaNs are undefined, and so are quotients that a reciprocal would make them.
     Finite,
+    /// The operations that need not be correctly rounded are computed in another legal way.
+    Approximate(Approximation),
 }
 
 impl Alu {
@@ -56,6 +59,7 @@ impl Alu {
         let word = Word::new(number.bits());
         match self {
             Self::Faithful => word,
+            Self::Approximate(how) => Word::new(how.result(op, &numbers, number).bits()),
             Self::Finite if op == AluOp::FDiv && lacks_reciprocal(numbers[1]) => {
                 Word::UNDEFINED.field(0, result.bits())
             }

@@ -5,6 +5,7 @@
 //! exactly where the control-flow tree says.
 
 pub(crate) mod alu;
+pub(crate) mod approximation;
 mod control;
 mod deref;
 pub(crate) mod group;

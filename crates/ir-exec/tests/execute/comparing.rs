@@ -28,6 +28,74 @@ fn rounding_that_a_hash_magnifies_is_excused() {
     assert_verdict(&bodies(&first, &second, false), "same", "");
 }
 
+/// Compares two ways to make `%r` from `%x` and `%y`, in 64 invocations with floats of their own.
+fn in_many_lanes(first: &str, second: &str) -> Verdict {
+    let [first, second] = [first, second].map(|body| {
+        format!(
+            "shader compute [local_size(64, 1, 1)]
+            fn @main() {{
+              %id: u32 = load_system_value which=local_invocation_index
+              %at: u32 = imul %id, 4
+              %x: f32 = load_ubo 0, %at
+              %y: f32 = load_ubo 1, %at
+              {body}
+              store_ssbo %r, 0, %at
+            }}"
+        )
+    });
+    verdict(&[&first], &[&second], &Options::default())
+}
+
+/// `%NAME_rest`, the remainder of `%NAME` by itself, as a GPU computes it.
+fn by_reciprocal(name: &str, rounding: &str) -> String {
+    format!(
+        "%{name}_inverse: f32 = frcp %{name}
+        %{name}_quotient: f32 = fmul %{name}, %{name}_inverse
+        %{name}_whole: f32 = {rounding} %{name}_quotient
+        %{name}_taken: f32 = fmul %{name}, %{name}_whole
+        %{name}_rest: f32 = fsub %{name}, %{name}_taken\n"
+    )
+}
+
+#[test]
+fn a_remainder_may_fall_on_either_side_of_its_discontinuity() {
+    for (op, rounding) in [("fmod", "ffloor"), ("frem", "ftrunc")] {
+        // Each of the two is tipped in other invocations.
+        let first = format!("%a: f32 = {op} %x, %x\n%b: f32 = {op} %y, %y\n%r: f32 = fsub %a, %b");
+        let second = by_reciprocal("x", rounding)
+            + &by_reciprocal("y", rounding)
+            + "%r: f32 = fsub %x_rest, %y_rest";
+        assert_verdict(&in_many_lanes(&first, &second), "same", "");
+    }
+    assert_verdict(&in_many_lanes("%r: f32 = fmod %x, %x", "%r: f32 = fmul %x, 1.0"), "same", "");
+}
+
+#[test]
+fn a_discontinuity_excuses_no_third_value() {
+    for wrong in ["fmul %x, 0.5", "fmul %x, 2.0", "fneg %x"] {
+        let found = in_many_lanes("%r: f32 = fmod %x, %x", &format!("%r: f32 = {wrong}"));
+        assert_verdict(&found, "differs", "");
+    }
+    let found = in_many_lanes("%r: f32 = fmod %x, %y", "%r: f32 = frem %x, %y");
+    assert_verdict(&found, "differs", "");
+    let one_period_more = "%rest: f32 = fmod %x, %y\n%r: f32 = fadd %rest, %y";
+    assert_verdict(&in_many_lanes("%r: f32 = fmod %x, %y", one_period_more), "differs", "");
+}
+
+#[test]
+fn a_multiply_add_may_round_its_product() {
+    let with_error = |error: &str| {
+        format!(
+            "%product: f32 = fmul %x, %y
+            %negated: f32 = fneg %product
+            %error: f32 = {error}
+            %r: f32 = fsign %error"
+        )
+    };
+    let fused = with_error("ffma %x, %y, %negated");
+    assert_verdict(&in_many_lanes(&fused, &with_error("fadd %product, %negated")), "same", "");
+}
+
 #[test]
 fn a_small_change_to_a_constant_is_caught_with_its_inputs() {
     let found = bodies("%r: f32 = fmul %v, 2.0", "%r: f32 = fmul %v, 2.002", false);

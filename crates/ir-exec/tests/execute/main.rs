@@ -3,6 +3,7 @@
 mod comparing;
 mod compute;
 mod demotion;
+mod entries;
 mod graphics;
 mod inputs;
 mod model;
