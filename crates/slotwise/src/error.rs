@@ -13,6 +13,9 @@ pub enum Error {
     /// The input is text IR with a mistake in it.
     #[error(transparent)]
     Text(#[from] ir_core::text::ParseError),
+    /// The input is text IR in an encoding that cannot be told.
+    #[error("{}", crate::NotText)]
+    Encoding,
     /// The input is binary IR that is damaged, or too new.
     #[error(transparent)]
     Binary(#[from] ir_core::binary::ReadError),
@@ -59,6 +62,19 @@ pub enum Error {
         /// Where the two are among the stages given.
         positions: [usize; 2],
     },
+    /// One of two neighbouring stages has been linked, and not with the other.
+    #[error(
+        "the {} and {} shaders were not linked with each other, and a linked stage works only \
+         with its own partner; use the results of one link, or the original stages",
+        .stages[0], .stages[1]
+    )]
+    #[non_exhaustive]
+    NotLinkedTogether {
+        /// Their kinds.
+        stages: [Stage; 2],
+        /// Where the two are among the stages given.
+        positions: [usize; 2],
+    },
     /// The stages cannot be linked or lowered.
     #[error("{}", .error.naming(&numbered(.positions)))]
     #[non_exhaustive]
@@ -84,9 +100,9 @@ impl Error {
     /// fault is the whole pipeline's, or there was only one module.
     pub fn stages(&self) -> Vec<usize> {
         match self {
-            Self::RepeatedStage { positions, .. } | Self::MixedStages { positions, .. } => {
-                positions.to_vec()
-            }
+            Self::RepeatedStage { positions, .. }
+            | Self::MixedStages { positions, .. }
+            | Self::NotLinkedTogether { positions, .. } => positions.to_vec(),
             Self::InStage { position, .. } => vec![*position],
             Self::Link { error, positions } => {
                 error.stages().into_iter().filter_map(|at| positions.get(at).copied()).collect()

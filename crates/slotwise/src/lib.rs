@@ -27,8 +27,11 @@ mod list;
 mod module;
 mod options;
 mod pipeline;
+#[doc(hidden)]
+pub mod stamp;
 mod strip;
 mod target;
+mod text;
 
 pub use backend_aco as aco;
 pub use backend_brw as brw;
@@ -48,6 +51,7 @@ pub use {
     list::{ListError, ListLine, PipelineList},
     pipeline::{pipeline_order, specialize},
     target::{ForBackend, Target, passes},
+    text::{NotText, decode_text},
 };
 
 /// Optimises a module. Its entry points, interface and bindings stay as they are.
@@ -64,7 +68,8 @@ pub fn optimize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
 }
 
 /// Optimises the stages of a pipeline together. They may come in any order, and go back in the same
-/// one. The results work only with each other.
+/// one. The results work only with each other, and carry a stamp by which slotwise refuses any
+/// other partner: see [`Error::NotLinkedTogether`].
 ///
 /// Each has one entry point: see [`Module::select_entry_point`].
 pub fn link(stages: &[impl AsRef<[u32]>], options: &Options) -> Result<Vec<Vec<u32>>, Error> {
@@ -72,10 +77,17 @@ pub fn link(stages: &[impl AsRef<[u32]>], options: &Options) -> Result<Vec<Vec<u
     if let Err(error) = linker::link_to_variables(&mut shaders, &options.for_linker(), &mut ()) {
         return Err(Error::Link { error, positions });
     }
-    let mut linked = vec![Vec::new(); stages.len()];
-    for (position, shader) in positions.into_iter().zip(shaders) {
+    stamp::reserve(&mut shaders);
+    let mut files = Vec::with_capacity(shaders.len());
+    for (&position, shader) in positions.iter().zip(shaders) {
         let words = Module::from(shader).to_words(options);
-        linked[position] = words.map_err(|error| error.in_stage(position))?;
+        files.push(bytes_from_words(&words.map_err(|error| error.in_stage(position))?));
+    }
+    stamp::seal(&mut files);
+
+    let mut linked = vec![Vec::new(); stages.len()];
+    for (position, bytes) in positions.into_iter().zip(files) {
+        linked[position] = words_from_bytes(&bytes)?;
     }
     Ok(linked)
 }

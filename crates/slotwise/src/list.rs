@@ -36,9 +36,8 @@ impl PipelineList {
     /// Reads a list: UTF-8, or UTF-16 with a byte-order mark.
     pub fn read(path: &Path) -> io::Result<Self> {
         let bytes = std::fs::read(path)?;
-        let text = crate::module::decode_text(&bytes).ok_or_else(|| {
-            io::Error::new(io::ErrorKind::InvalidData, "a list of pipelines must be UTF-8 text")
-        })?;
+        let text = crate::decode_text(&bytes)
+            .map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))?;
         Ok(Self::new(text, path.parent().unwrap_or(Path::new(""))))
     }
 

@@ -1,11 +1,9 @@
 //! A module that has been read.
 
-use std::borrow::Cow;
-
 use ir_builder::Observer;
 use ir_core::{EntryPoint, Shader, Stage, binary, limits, text};
 
-use crate::{Error, Options, intrinsic_sets};
+use crate::{Error, Options, decode_text, intrinsic_sets};
 
 /// A validated module. Clone it to make variants without reading it again.
 ///
@@ -45,7 +43,9 @@ impl Module {
             Ok(module) => return Ok(Self::from_spirv(module)),
             Err(error) => error,
         };
-        let Some(text) = decode_text(bytes) else { return Err(not_spirv.into()) };
+        let Ok(text) = decode_text(bytes) else {
+            return Err(if starts_as_text_ir(bytes) { Error::Encoding } else { not_spirv.into() });
+        };
         match text::parse(&text, &intrinsic_sets()) {
             Ok(shader) => Ok(shader.into()),
             Err(error) if is_meant_as_ir(&text) => Err(error.into()),
@@ -134,10 +134,10 @@ impl From<Shader> for Module {
     }
 }
 
-/// UTF-8, or what a byte-order mark says.
-pub(crate) fn decode_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    (!malformed).then_some(text)
+/// Whether the first word is that of printed IR, in any encoding that has ASCII's letters.
+fn starts_as_text_ir(bytes: &[u8]) -> bool {
+    const HEADER: &[u8] = b"slotwise-ir";
+    bytes.iter().filter(|&&byte| byte != 0).take(HEADER.len()).eq(HEADER)
 }
 
 fn is_meant_as_ir(text: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use ir_builder::PassError;
 use ir_core::Shader;
-use ir_passes::algebra::{self, SpecValue};
+use ir_passes::algebra::{self, Dialect, SpecValue};
 use ir_passes::opt::OptOptions;
 use linker::LinkOptions;
 
@@ -11,7 +11,7 @@ use crate::Strip;
 /// How shaders are optimised and written. The default changes nothing that an application sees.
 ///
 /// A specialisation constant is named by its id or its name, and its value is text, such as `true`,
-/// `-3`, `0x10` or `0.5`.
+/// `-3`, `3u`, `0x10` or `0.5f`. A value that the constant's type cannot hold is an error.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     exact: bool,
@@ -72,6 +72,15 @@ impl Options {
     #[must_use]
     pub fn spec_default(mut self, constant: impl ToString, value: impl ToString) -> Self {
         self.specs.defaults.push(SpecValue::new(constant.to_string().as_str().into(), value));
+        self
+    }
+
+    /// [`Options::spec_default`], with the value read as `spirv-opt` reads it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn spirv_opt_default(mut self, constant: &str, value: &str) -> Self {
+        let default = SpecValue::new(constant.into(), value).in_dialect(Dialect::SpirvOpt);
+        self.specs.defaults.push(default);
         self
     }
 

@@ -3,10 +3,11 @@
 use ir_core::{Shader, Stage};
 use ir_passes::algebra::SpecValue;
 
-use crate::{Error, Module, Options};
+use crate::{Error, Module, Options, stamp};
 
 /// The positions of the modules in the order that data flows through them. Each must have one
-/// entry point, and together they must be stages of one pipeline.
+/// entry point, and together they must be stages of one pipeline. A stage that has been linked
+/// must be beside the partners that it was linked with.
 pub fn pipeline_order(modules: &[Module]) -> Result<Vec<usize>, Error> {
     let stages = modules.iter().enumerate().map(|(position, module)| {
         module.stage().map(|stage| (stage, position)).map_err(|error| error.in_stage(position))
@@ -20,6 +21,12 @@ pub fn pipeline_order(modules: &[Module]) -> Result<Vec<usize>, Error> {
         }
         if !can_feed(first, second) {
             return Err(Error::MixedStages { stages: [first, second], positions });
+        }
+    }
+    for &[(first, one), (second, other)] in stages.array_windows() {
+        if !stamp::are_partners(modules[one].shader(), modules[other].shader()) {
+            let positions = [one, other];
+            return Err(Error::NotLinkedTogether { stages: [first, second], positions });
         }
     }
     Ok(stages.into_iter().map(|(_, position)| position).collect())

@@ -4,13 +4,15 @@ use std::collections::HashSet;
 
 use spirv::{Decoration, Op};
 
+use crate::stamp::Stamp;
+
 const HEADER_WORDS: usize = 5;
 
 /// A kind of information that can be left out of SPIR-V output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Strip {
-    /// Names, source text and line numbers.
+    /// Names, source text and line numbers. The stamp of a linked stage stays.
     Debug,
     /// Non-semantic instructions, `debugPrintf` among them, and what [`Strip::Reflection`] removes.
     NonSemantic,
@@ -42,6 +44,7 @@ impl Strip {
 
         let removed = |inst: &[u32]| match (self, op(inst)) {
             (Self::Debug, Some(Op::String)) => !names(inst, &mentioned),
+            (Self::Debug, Some(Op::SourceExtension)) => Stamp::parse(&text(inst, 1)).is_none(),
             (Self::Debug, op) => op.is_some_and(is_debug),
             (Self::NonSemantic, Some(Op::ExtInstImport)) => names(inst, &non_semantic),
             (Self::NonSemantic, Some(Op::Extension)) => {
@@ -60,17 +63,7 @@ impl Strip {
 
 fn is_debug(op: Op) -> bool {
     use Op::*;
-    matches!(
-        op,
-        Source
-            | SourceContinued
-            | SourceExtension
-            | Name
-            | MemberName
-            | Line
-            | NoLine
-            | ModuleProcessed
-    )
+    matches!(op, Source | SourceContinued | Name | MemberName | Line | NoLine | ModuleProcessed)
 }
 
 fn is_reflection(inst: &[u32]) -> bool {

@@ -3,6 +3,7 @@
 mod composite;
 mod float_rules;
 mod invariance;
+mod literal;
 mod rules;
 mod specialize;
 mod vector;
@@ -12,6 +13,8 @@ pub use float_rules::FloatRules;
 pub use invariance::spread_invariance;
 use ir_builder::{Builder, Pass, Progress, Rewrite, fold, rewrite_each};
 use ir_core::{AluOp, Inst, Op, Shader, Type, Values};
+#[doc(hidden)]
+pub use literal::{Dialect, LiteralError, parse_literal};
 pub use specialize::{SpecKey, SpecValue, freeze_spec_constants, set_spec_defaults, specialize};
 pub use vector::reshape::shrink_vectors;
 

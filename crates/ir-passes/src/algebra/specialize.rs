@@ -8,6 +8,8 @@ use std::str::FromStr;
 use ir_builder::{PassError, Progress, fold};
 use ir_core::{Attr, Op, Scalar, Shader, Spec, Values};
 
+use super::literal::{Dialect, parse_literal};
+
 /// Which specialisation constant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -39,12 +41,20 @@ impl fmt::Display for SpecKey {
 pub struct SpecValue {
     key: SpecKey,
     text: String,
+    dialect: Dialect,
 }
 
 impl SpecValue {
-    /// `value` is read as the constant's own type: `true`, `-3`, `0x1f` or `0.5`.
+    /// `value` is read as the constant's own type: `true`, `ON`, `-3`, `3u`, `0x1f` or `0.5f`.
     pub fn new(key: SpecKey, value: impl ToString) -> Self {
-        Self { key, text: value.to_string() }
+        Self { key, text: value.to_string(), dialect: Dialect::Common }
+    }
+
+    /// The same text, to be read by another tool's rules.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_dialect(self, dialect: Dialect) -> Self {
+        Self { dialect, ..self }
     }
 
     /// Which constant it is for.
@@ -67,26 +77,6 @@ impl SpecValue {
             }
         };
         shader.specs().filter(move |&spec| wanted.is_some() && id(spec) == wanted)
-    }
-
-    fn bits(&self, scalar: Scalar) -> Option<u64> {
-        let text = self.text.trim();
-        if scalar == Scalar::Bool {
-            return ["false", "true", "0", "1"]
-                .iter()
-                .position(|&word| word == text)
-                .map(|at| at as u64 % 2);
-        }
-        if scalar.is_float() {
-            return text.parse().ok().map(|value| scalar.float_bits(value));
-        }
-        if let Some(hex) = text.strip_prefix("0x") {
-            return u64::from_str_radix(hex, 16).ok().filter(|&bits| bits <= scalar.mask());
-        }
-        let value: i128 = text.parse().ok()?;
-        let bits = value as u64 & scalar.mask();
-        (value == if scalar.is_signed() { scalar.sign_extend(bits).into() } else { bits.into() })
-            .then_some(bits)
     }
 }
 
@@ -122,13 +112,13 @@ fn resolve(shader: &Shader, values: &[SpecValue]) -> Result<Vec<(Spec, u64)>, Pa
         }
         for spec in value.targets(shader) {
             let scalar = scalar_of(shader, spec);
-            let wrong = || {
-                format!(
-                    "specialisation constant {key} has type {scalar}, which cannot hold `{}`",
-                    value.text
-                )
-            };
-            resolved.push((spec, value.bits(scalar).ok_or_else(|| PassError::Usage(wrong()))?));
+            let text = &value.text;
+            let bits = parse_literal(text, scalar, value.dialect).map_err(|why| {
+                PassError::Usage(format!(
+                    "specialisation constant {key} has type {scalar}, which cannot hold `{text}`: {why}"
+                ))
+            })?;
+            resolved.push((spec, bits));
         }
     }
     Ok(resolved)

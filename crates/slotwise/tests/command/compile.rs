@@ -3,9 +3,7 @@
 use serde_json::Value;
 use slotwise::Target;
 
-use crate::Desk;
-
-const LIT: &str = "examples/lit.vert.spv examples/lit.frag.spv";
+use crate::{Desk, LIT};
 
 fn json(text: impl AsRef<[u8]>) -> Value {
     serde_json::from_slice(text.as_ref()).unwrap()

@@ -99,5 +99,5 @@ fn two_stages_of_one_name_do_not_overwrite_each_other() {
     desk.write("a/main.spv", desk.read("examples/lit.vert.spv"));
     desk.write("b/main.spv", desk.read("examples/lit.frag.spv"));
     desk.refuses("link a/main.spv b/main.spv -o out", 1, &["out/main.spv", "rename one"]);
-    assert!(desk.names("out").is_empty());
+    assert!(!desk.path("out").exists());
 }

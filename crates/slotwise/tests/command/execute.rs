@@ -2,9 +2,7 @@
 
 use pretty_assertions::assert_eq;
 
-use crate::Desk;
-
-const LIT: &str = "examples/lit.vert.spv examples/lit.frag.spv";
+use crate::{Desk, LIT};
 
 #[test]
 fn run_prints_outputs_by_name_for_the_inputs_of_a_file() {
@@ -29,14 +27,15 @@ fn run_prints_outputs_by_name_for_the_inputs_of_a_file() {
 }
 
 #[test]
-fn diff_accepts_linked_stages_only_together() {
+fn diff_accepts_linked_stages_and_shows_a_difference() {
     let desk = Desk::new();
     desk.ok(&format!("link {LIT} -o out"));
     assert!(
         desk.ok(&format!("diff {LIT} --against out/lit.frag.spv out/lit.vert.spv"))
             .starts_with("same")
     );
-    let ran = desk.run(&format!("diff {LIT} --against examples/lit.vert.spv out/lit.frag.spv"));
+    desk.ok("opt examples/lit.frag.spv --spec SPECULAR=false -o matte.spv");
+    let ran = desk.run(&format!("diff {LIT} --against examples/lit.vert.spv matte.spv"));
     let text = String::from_utf8(ran.stdout).unwrap();
     assert_eq!(ran.status, Some(1));
     assert!(text.starts_with("differs: `colour.x`") && text.contains("texcoord = ("), "{text}");

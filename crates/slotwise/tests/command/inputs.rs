@@ -18,6 +18,8 @@ fn text_ir_gives_the_same_module_however_it_is_saved() {
         desk.write("saved.sir", saved);
         assert_eq!(desk.ok("print saved.sir"), clean);
     }
+    desk.write("latin.sir", [clean.as_bytes(), b"; caf\xe9\n"].concat());
+    desk.refuses("print latin.sir", 1, &["latin.sir: ", "save it as UTF-8"]);
 }
 
 #[test]
@@ -43,4 +45,61 @@ fn a_vast_file_and_an_endless_stream_are_refused() {
     for file in ["vast.spv", "/dev/zero"] {
         desk.refuses(&format!("print {file}"), 1, &[file, "limit of 268435456 bytes"]);
     }
+}
+
+#[test]
+fn json_gives_the_same_result_however_it_is_saved() {
+    let desk = Desk::new();
+    for (arguments, clean) in [
+        ("compile -t nak --print-key --key-file a.json", "{\n\"sm\": 86\n}\n"),
+        ("run examples/lit.vert.spv --inputs a.json", "{\n\"primitives\": 1\n}\n"),
+    ] {
+        desk.write("a.json", clean);
+        let expected = desk.ok(arguments);
+        let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+        let wide =
+            |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect::<Vec<_>>();
+        for saved in [marked.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+            desk.write("a.json", saved);
+            assert_eq!(desk.ok(arguments), expected);
+        }
+        desk.write("a.json", &wide(u16::to_le_bytes)[2..]);
+        desk.refuses(arguments, 1, &["a.json: ", "byte-order mark"]);
+        desk.write("a.json", format!("// ours\n{clean}"));
+        desk.refuses(arguments, 1, &["a.json: ", "not valid JSON", "line 1", "`// ours`"]);
+    }
+}
+
+#[test]
+fn a_value_means_the_same_however_it_is_typed() {
+    let desk = Desk::new();
+    let result = |arguments: &str| {
+        let ran = desk.run(arguments);
+        assert_eq!(ran.status, Some(0), "{arguments}: {}", ran.stderr);
+        ran.stdout
+    };
+    let blur = "opt examples/blur.comp.spv -o -";
+    for (command, clean, typed) in [
+        (
+            "opt examples/lit.frag.spv -o -",
+            "--spec 0=false --spec 1=8",
+            "--spec 0=OFF --spec 1=8.0f",
+        ),
+        (blur, "--spec RADIUS=3", "--spec RADIUS=0X3u"),
+        (blur, "--set-spec-const-default-value 0:8", "--set-spec-const-default-value 00:010"),
+        (
+            "compile --print-key",
+            "-t nak --key sm=86 --key task_shader=true",
+            "-t NAK --key sm=0x56 --key task_shader=True",
+        ),
+        ("compile --print-key -t nak", "--key tess_domain=quads", "--key tess_domain=Quads"),
+        ("run examples/lit.vert.spv", "--seed 16", "--seed 0x10"),
+    ] {
+        assert!(
+            result(&format!("{command} {clean}")) == result(&format!("{command} {typed}")),
+            "{typed}"
+        );
+    }
+    desk.refuses("opt examples/lit.frag.spv -o - --spec 1=1e39", 1, &["1e39", "out of range"]);
+    desk.refuses(&format!("{blur} --spec RADIUS=010"), 1, &["010", "leading zero"]);
 }

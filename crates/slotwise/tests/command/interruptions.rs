@@ -92,6 +92,7 @@ fn a_closed_pipe_ends_quietly() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let ran = crate::Ran::of(desk.command(job).stdout(writer), &[]);
-        assert_eq!((ran.status, &*ran.stderr), (Some(0), ""), "{job}");
+        let is_quiet = ran.stderr.lines().all(|line| line.starts_with("2 pipelines, 0 failed"));
+        assert!(ran.status == Some(0) && is_quiet, "{job}: {ran:?}");
     }
 }

@@ -10,9 +10,14 @@ mod interruptions;
 mod link;
 #[cfg(unix)]
 mod manual;
+mod names;
 mod opt;
 mod page;
+mod partners;
+#[cfg(unix)]
+mod paths;
 mod print;
+mod requests;
 #[cfg(unix)]
 mod terminal;
 
@@ -22,6 +27,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
+
+/// The example pipeline.
+const LIT: &str = "examples/lit.vert.spv examples/lit.frag.spv";
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()

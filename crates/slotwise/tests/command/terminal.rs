@@ -44,6 +44,15 @@ fn a_batch_has_a_progress_bar_on_a_terminal_only() {
 }
 
 #[test]
+fn a_binary_module_is_not_shown_on_a_terminal() {
+    let desk = Desk::new();
+    let shown = on_terminal(&desk, "opt examples/lit.vert.spv -o /dev/stderr", &[]);
+    assert!(shown.contains("not shown on a terminal") && !shown.contains('\0'), "{shown:?}");
+    let shown = on_terminal(&desk, "print examples/lit.vert.spv -o /dev/stderr", &[]);
+    assert!(shown.starts_with("slotwise-ir"), "{shown:?}");
+}
+
+#[test]
 fn bash_completes_subcommands_flags_and_targets() {
     if !crate::is_installed("bash") {
         return;

@@ -15,12 +15,12 @@ use tracing_subscriber::fmt::format::FmtSpan;
 /// 0 for success, 1 for bad input or a failed check, and 2 for bad usage.
 #[derive(Debug, Parser)]
 #[command(verbatim_doc_comment)]
-#[command(name = "slotwise", version, propagate_version = true, args_override_self = true, after_help = EXAMPLES)]
+#[command(name = "slotwise", version, propagate_version = true, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
     /// Log each pass and its time to standard error
-    #[arg(long, global = true, help_heading = "Watching passes")]
+    #[arg(long, global = true, overrides_with = "trace", help_heading = "Watching passes")]
     trace: bool,
 }
 
@@ -31,7 +31,7 @@ Examples:
   slotwise compile --target nak lit.vert.spv lit.frag.spv";
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| shared::console::exit_for_arguments(error));
     if cli.trace {
         tracing_subscriber::fmt()
             .with_max_level(tracing::Level::DEBUG)

@@ -1,21 +1,26 @@
 //! `slotwise compile`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ir_passes::algebra::freeze_spec_constants;
 use linker::backend::{Backend, PipelineKey, PipelineLayout, bind_loose_resources};
 use serde::ser::{Error, Serialize, Serializer};
-use slotwise::{ForBackend, Module, Target};
+use slotwise::{ForBackend, Module, Target, stamp};
 
+use crate::shared::arguments::{allow_repeated_switch, json_spellings};
 use crate::shared::batch::Outcome;
 use crate::shared::console::{self, Usage};
-use crate::shared::output;
+use crate::shared::escape;
+use crate::shared::input::{Files, read_json};
+use crate::shared::output::{self, Planned, text_name};
 use crate::shared::page::{Page, PageFlag};
-use crate::shared::pipelines::{Job, Pipelines};
+use crate::shared::pipelines::{Job, Pipelines, folder_for};
 use crate::shared::tuning::Tuning;
 use crate::shared::watch::Watch;
+
+const LAYOUT_NAME: &str = "layout.json";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,11 +31,11 @@ Examples:
 
 /// Link a pipeline, lower it for a GPU, and show where its inputs and outputs are
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = allow_repeated_switch)]
 #[command(mut_arg("stages", |stages| stages.required_unless_present("print_key")))]
 pub(crate) struct Compile {
     /// The backend
-    #[arg(short, long, value_parser = target_parser())]
+    #[arg(short, long, value_parser = target_parser(), ignore_case = true)]
     target: Target,
     #[command(flatten)]
     pipelines: Pipelines,
@@ -52,7 +57,7 @@ pub(crate) struct Compile {
     #[arg(long, value_name = "FILE")]
     key_file: Option<PathBuf>,
     /// Print the key as JSON, and compile nothing
-    #[arg(long, conflicts_with_all = ["stages", "list"])]
+    #[arg(long, conflicts_with_all = ["stages", "list", "output", "report", "verify"])]
     print_key: bool,
     #[command(flatten)]
     tuning: Tuning,
@@ -61,14 +66,24 @@ pub(crate) struct Compile {
 }
 
 fn target_parser() -> impl TypedValueParser<Value = Target> {
-    PossibleValuesParser::new(Target::NAMES).map(|name| Target::named(&name).expect("it is listed"))
+    PossibleValuesParser::new(Target::NAMES)
+        .map(|name| Target::named(&name.to_lowercase()).expect("it is listed"))
 }
 
-/// `lit.vert.spv` and `lit.vert` both become `lit.vert.sir`.
-fn text_name(name: PathBuf) -> PathBuf {
-    let says_form =
-        name.extension().is_some_and(|end| end == "spv" || end == "sir" || end == "sirb");
-    if says_form { name.with_extension("sir") } else { name.with_added_extension("sir") }
+/// The file for each stage's lowered IR.
+fn stage_paths(folder: &Path, files: &Files) -> impl Iterator<Item = PathBuf> {
+    files.0.iter().map(|source| folder.join(text_name(&source.output_name())))
+}
+
+/// Applies one `--key`. A value that JSON does not spell so, such as `TRUE` or `0x10`, is tried as
+/// each thing that it could mean.
+fn set_key_field(key: &mut impl PipelineKey, setting: &str) -> Result<()> {
+    let Err(error) = key.set(setting) else { return Ok(()) };
+    let is_set = setting.split_once('=').is_some_and(|(field, value)| {
+        json_spellings(value).any(|json| key.set(&format!("{field}={json}")).is_ok())
+    });
+    ensure!(is_set, Usage(format!("--key {error}")));
+    Ok(())
 }
 
 /// What `--json` prints for a pipeline, and `-o` saves.
@@ -89,25 +104,32 @@ fn embed<S: Serializer>(layout: &&impl PipelineLayout, to: S) -> Result<S::Ok, S
 impl Compile {
     pub(crate) fn run(self) -> Result<()> {
         output::require_folder(self.output.as_deref())?;
+        self.page.check()?;
         let result = self.target.dispatch(&self);
         self.watch.finish();
         result
     }
 
     fn key<B: Backend>(&self) -> Result<B::Key> {
-        let read = |path: &PathBuf| {
-            let key = || {
-                anyhow::Ok(B::Key::from_json(
-                    std::fs::read_to_string(path)?.trim_start_matches('\u{feff}'),
-                )?)
-            };
-            key().with_context(|| path.display().to_string())
+        let mut key = match &self.key_file {
+            Some(path) => read_json(path, B::Key::from_json)?,
+            None => B::Key::default(),
         };
-        let mut key = self.key_file.as_ref().map(read).transpose()?.unwrap_or_default();
         for setting in &self.key {
-            key.set(setting).map_err(|error| Usage(format!("--key {error}")))?;
+            set_key_field(&mut key, setting)?;
         }
         Ok(key)
+    }
+
+    fn outputs(&self, files: &Files, line: Option<usize>) -> Vec<Planned> {
+        let mut paths = Vec::new();
+        if let Some(output) = &self.output {
+            let folder = folder_for(output, line);
+            paths.extend(stage_paths(&folder, files));
+            paths.push(folder.join(LAYOUT_NAME));
+        }
+        let planned = paths.into_iter().map(|path| Planned { path, result_of: None });
+        planned.chain(self.page.planned()).collect()
     }
 
     fn pipeline<B: Backend>(&self, mut job: Job, key: &B::Key) -> Result<Outcome> {
@@ -127,7 +149,7 @@ impl Compile {
         }
         let mut check = self.tuning.check(&originals);
         B::assumptions(key).configure(&mut check.options);
-        let compiled = self.watch.observe(|observer| {
+        let mut compiled = self.watch.observe(|observer| {
             B::compile(stages, key, &options.for_backend(), &mut check.beside(observer))
                 .map_err(|error| anyhow!(error.naming(&files.0)))
         })?;
@@ -139,13 +161,19 @@ impl Compile {
 
         let json = Json { target: B::NAME, layout: &compiled.layout };
         let outputs = &mut outcome.outputs;
-        if let Some(folder) = self.output.as_ref().map(|output| job.folder(output)) {
-            for (source, shader) in files.0.iter().zip(&compiled.stages) {
-                let path = folder.join(text_name(source.output_name()));
-                outputs.add(path, shader.to_string().into_bytes());
+        if let Some(output) = &self.output {
+            let folder = folder_for(output, job.line);
+            if !self.separate {
+                stamp::reserve(&mut compiled.stages);
+            }
+            let mut texts: Vec<_> =
+                compiled.stages.iter().map(|shader| shader.to_string().into_bytes()).collect();
+            stamp::seal(&mut texts);
+            for (path, text) in stage_paths(&folder, files).zip(texts) {
+                outputs.add(path, text);
             }
             let text = serde_json::to_string_pretty(&json)? + "\n";
-            outputs.add(folder.join("layout.json"), text.into_bytes());
+            outputs.add(folder.join(LAYOUT_NAME), escape::lines(&text).into_owned().into_bytes());
         }
         self.page.add(outputs, || {
             let page = compiled.report.iter().fold(Page::new(files), Page::linking);
@@ -154,7 +182,10 @@ impl Compile {
 
         let slots = compiled.report.as_ref().map(|report| report.slots()).unwrap_or_default();
         outcome.totals.slots = [slots.before as u64, slots.after as u64];
-        outcome.text = job.describe(self.json, &json, &compiled.layout)?;
+        outcome.text = job.describe(self.json, &json, || {
+            let rows = compiled.layout.io().rows();
+            escape::table(compiled.layout.to_string(), rows.iter().map(|row| &*row.name))
+        })?;
         Ok(outcome)
     }
 }
@@ -167,6 +198,7 @@ impl ForBackend for &Compile {
         if self.print_key {
             return console::print(key.to_json() + "\n");
         }
-        self.pipelines.run(|job| self.pipeline::<B>(job, &key))
+        let outputs = |files: &Files, line| self.outputs(files, line);
+        self.pipelines.run(self.key_file.as_deref(), outputs, |job| self.pipeline::<B>(job, &key))
     }
 }

@@ -16,6 +16,6 @@ impl Completions {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut crate::Cli::command(), "slotwise", &mut script);
-        console::print(script)
+        console::print_bytes(&script)
     }
 }

@@ -1,16 +1,19 @@
 //! `slotwise diff`.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use ir_exec::{Options, Stop, Verdict};
-use slotwise::Module;
+use slotwise::{ListLine, Module};
 
+use crate::shared::arguments::{allow_repeated_switch, count_up_to};
 use crate::shared::batch::{Batch, Outcome};
-use crate::shared::console::{self, Reported, Usage};
+use crate::shared::console::{self, Lines, Reported, Usage};
 use crate::shared::execution::Execution;
 use crate::shared::input::{Pipeline, Source};
-use crate::shared::pipelines;
+use crate::shared::locate::Locator;
+use crate::shared::output::JobFiles;
+use crate::shared::{escape, pipelines};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,7 +26,7 @@ Examples:
 /// Both run on the reference executor, with inputs made for the first. Where the first is undefined,
 /// the second is free. The verdict is `same`, `differs` (exit status 1) or `not checked`.
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = allow_repeated_switch)]
 pub(crate) struct Diff {
     /// The original's stages, in any order: FILE or FILE:ENTRY
     #[arg(value_name = "STAGE", required_unless_present = "list", conflicts_with = "list")]
@@ -38,7 +41,7 @@ pub(crate) struct Diff {
     #[arg(long)]
     exact: bool,
     /// How many seeds to try [default: up to 24, fewer for a slow shader]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = count_up_to(u32::MAX))]
     seeds: Option<u32>,
     /// Exit with status 1 for `not checked` too
     #[arg(long)]
@@ -81,7 +84,7 @@ impl Diff {
         {
             bail!("{file}: {stop}");
         }
-        Ok(ir_exec::compare(&first, &second, options))
+        Ok(escape::verdict(ir_exec::compare(&first, &second, options)))
     }
 
     fn each_line(&self, path: &Path, options: &Options) -> Result<()> {
@@ -91,17 +94,12 @@ impl Diff {
         };
         // Running takes far longer than reading, so nothing is read ahead.
         let load = |_: &_| Ok(((), 0));
-        pipelines::each_line(&self.batch, path, load, |line, ()| {
-            let own = folder.join(line.number.to_string());
-            let counterpart =
-                |stage: &PathBuf| match stage.strip_prefix(path.parent().unwrap_or(path)) {
-                    Ok(relative) if !own.is_dir() => folder.join(relative),
-                    _ => own.join(Source::new(stage).output_name()),
-                };
-            let others: Vec<_> = line.stages.iter().map(counterpart).collect();
+        let writes_nothing = |_: &_| JobFiles::default();
+        pipelines::each_line(&self.batch, path, None, writes_nothing, load, |line, ()| {
+            let others = counterparts(line, path, folder)?;
             let mut outcome = Outcome::default();
             match self.compare(&line.stages, &others, options)? {
-                verdict if self.fails(&verdict) => bail!("{verdict}"),
+                verdict if self.fails(&verdict) => bail!(Lines(verdict.to_string())),
                 Verdict::Same { .. } => outcome.totals.verified = 1,
                 verdict => {
                     outcome.totals.not_checked = 1;
@@ -111,6 +109,52 @@ impl Diff {
             Ok(outcome)
         })
     }
+}
+
+/// The stages under `against` that a line of the list at `list` is compared with: in the line's own
+/// folder, as `link --batch` writes them, or else at the same relative paths, as `opt` does.
+fn counterparts(line: &ListLine, list: &Path, against: &Path) -> Result<Vec<PathBuf>> {
+    let own_folder = pipelines::folder_for(against, Some(line.number));
+    let linked = |stage: &PathBuf| own_folder.join(Source::new(stage).output_name());
+    let is_linked = line.stages.iter().any(|stage| linked(stage).exists());
+    let list_folder = list.parent().unwrap_or(Path::new(""));
+
+    let mut locator = Locator::default();
+    let counterpart = |stage: &PathBuf| {
+        let other = match path_inside(list_folder, stage, &mut locator) {
+            _ if is_linked => linked(stage),
+            Some(relative) => against.join(relative),
+            None => bail!(
+                "{}: there is no {}, and a stage outside the list's folder has no other place under {}",
+                stage.display(),
+                linked(stage).display(),
+                against.display()
+            ),
+        };
+        let [first, second] =
+            [stage, &other].map(|path| locator.locate(&Source::new(path).path).path);
+        ensure!(
+            first != second,
+            "{}: it would be compared with itself; give --against the folder of the results",
+            stage.display()
+        );
+        Ok(other)
+    };
+    line.stages.iter().map(counterpart).collect()
+}
+
+/// The way from `folder` down to `file`, if there is one.
+fn path_inside(folder: &Path, file: &Path, locator: &mut Locator) -> Option<PathBuf> {
+    let only_descends = |path: &&Path| {
+        path.components().all(|step| matches!(step, Component::Normal(_) | Component::CurDir))
+    };
+    // `opt` follows links under a folder, and its results have the links' names.
+    if let Some(relative) = file.strip_prefix(folder).ok().filter(only_descends) {
+        return Some(relative.to_owned());
+    }
+    let parent = locator.locate(file.parent()?).path;
+    let relative = parent.strip_prefix(locator.locate(folder).path).ok()?;
+    Some(relative.join(file.file_name()?))
 }
 
 /// A lone module may have several entry points, which are all compared.

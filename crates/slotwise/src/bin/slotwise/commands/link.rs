@@ -1,15 +1,18 @@
 //! `slotwise link`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use linker::LinkError;
-use slotwise::Module;
+use slotwise::{Module, stamp};
 
+use crate::shared::arguments::allow_repeated_switch;
 use crate::shared::batch::Outcome;
-use crate::shared::output::{self, Form, Outputs};
+use crate::shared::escape;
+use crate::shared::input::{Files, Source};
+use crate::shared::output::{self, Form, Planned, Stranding};
 use crate::shared::page::{Page, PageFlag};
-use crate::shared::pipelines::{Job, Pipelines};
+use crate::shared::pipelines::{Job, Pipelines, folder_for};
 use crate::shared::tuning::Tuning;
 use crate::shared::watch::Watch;
 
@@ -21,9 +24,10 @@ Examples:
 
 /// Optimise the stages of a pipeline together, and say what became of each varying
 ///
-/// Only what lies between the stages changes, so the outputs work only with each other.
+/// Only what lies between the stages changes, so the outputs work only with each other. Give
+/// each pipeline that shares a stage a folder of its own.
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = allow_repeated_switch)]
 pub(crate) struct Link {
     #[command(flatten)]
     pipelines: Pipelines,
@@ -53,9 +57,20 @@ pub(crate) struct Link {
 impl Link {
     pub(crate) fn run(self) -> Result<()> {
         output::require_folder(self.output.as_deref())?;
-        let result = self.pipelines.run(|job| self.pipeline(job));
+        self.page.check()?;
+        let outputs = |files: &Files, line| self.outputs(files, line);
+        let result = self.pipelines.run(None, outputs, |job| self.pipeline(job));
         self.watch.finish();
         result
+    }
+
+    fn outputs(&self, files: &Files, line: Option<usize>) -> Vec<Planned> {
+        let Some(output) = &self.output else { return Vec::new() };
+        let stages = files.0.iter().enumerate().map(|(position, source)| Planned {
+            path: stage_path(output, line, source),
+            result_of: Some(position),
+        });
+        stages.chain(self.page.planned()).collect()
     }
 
     fn pipeline(&self, mut job: Job) -> Result<Outcome> {
@@ -82,22 +97,37 @@ impl Link {
                 .map_err(explain)
         })?;
 
-        let (folder, mut outputs) = (job.folder(output), Outputs::default());
-        outcome.totals.bytes[0] = job.pipeline.bytes;
+        stamp::reserve(&mut stages);
+        let paths: Vec<_> =
+            files.0.iter().map(|source| stage_path(output, job.line, source)).collect();
+        let mut results = Vec::with_capacity(stages.len());
         for (position, shader) in stages.into_iter().enumerate() {
-            let path = folder.join(files.0[position].output_name());
-            let bytes = Form::of(&path).encode(&shader.into(), &options);
-            let bytes = bytes.map_err(|error| files.blame_stages(&[position], error))?;
-            outcome.totals.bytes[1] += bytes.len() as u64;
-            outputs.add(path, bytes);
+            let bytes = Form::of(&paths[position]).encode(&shader.into(), &options);
+            results.push(bytes.map_err(|error| files.blame_stages(&[position], error))?);
         }
+        stamp::seal(&mut results);
         check
-            .finish_files(files, outputs.contents(), &mut outcome)
+            .finish_files(files, results.iter().map(Vec::as_slice), &mut outcome)
             .map_err(|error| files.blame_stages(&[], error))?;
-        self.page.add(&mut outputs, || Page::new(files).linking(&report));
-        outcome.outputs = outputs;
+
+        outcome.totals.bytes[0] = job.pipeline.bytes;
+        for (path, bytes) in paths.into_iter().zip(results) {
+            outcome.totals.bytes[1] += bytes.len() as u64;
+            outcome.outputs.add(path, bytes);
+        }
+        // A line's folder passes to another pipeline whenever a line is added above it.
+        outcome.outputs.stranding =
+            if job.line.is_some() { Stranding::Warn } else { Stranding::Refuse };
+        self.page.add(&mut outcome.outputs, || Page::new(files).linking(&report));
         outcome.totals.slots = [report.slots().before as u64, report.slots().after as u64];
-        outcome.text = job.describe(self.json, &report, &report)?;
+        outcome.text = job.describe(self.json, &report, || {
+            let varyings = report.interfaces.iter().flat_map(|interface| &interface.varyings);
+            escape::table(report.to_string(), varyings.map(|varying| varying.name.as_str()))
+        })?;
         Ok(outcome)
     }
+}
+
+fn stage_path(output: &Path, line: Option<usize>, source: &Source) -> PathBuf {
+    folder_for(output, line).join(source.output_name())
 }

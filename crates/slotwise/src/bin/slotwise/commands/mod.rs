@@ -12,7 +12,7 @@ mod run;
 #[derive(Debug, clap::Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Command {
-    /// Optimise a module, or every .spv file under a folder
+    /// Optimise a module, or every SPIR-V file under a folder
     Opt(opt::Opt),
     /// Optimise the stages of a pipeline together, and say what became of each varying
     Link(link::Link),

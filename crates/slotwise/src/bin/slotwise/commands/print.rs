@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use ir_builder::{PassCall, PassError};
 
+use crate::shared::arguments::allow_repeated_switch;
+use crate::shared::batch::Outcome;
 use crate::shared::console::{self, Usage};
 use crate::shared::input::Source;
-use crate::shared::output::{Folders, Form, Outputs};
+use crate::shared::output::{Form, names_folder, text_name};
 use crate::shared::watch::Watch;
 
 const EXAMPLES: &str = "\
@@ -20,7 +22,7 @@ Examples:
 
 /// Print a module as text IR, after any passes that are named
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = allow_repeated_switch)]
 pub(crate) struct Print {
     /// FILE, FILE:ENTRY, or - for standard input
     #[arg(required_unless_present = "list_passes")]
@@ -29,7 +31,7 @@ pub(crate) struct Print {
     #[arg(long, value_name = "PASSES")]
     passes: Vec<String>,
     /// List the passes, and read no module
-    #[arg(long, conflicts_with_all = ["input", "passes"])]
+    #[arg(long, conflicts_with_all = ["input", "passes", "output"])]
     list_passes: bool,
     /// Write to a file: SPIR-V if its name ends in .spv, binary IR for .sirb, and otherwise text IR
     #[arg(short, long, value_name = "FILE")]
@@ -65,17 +67,16 @@ impl Print {
         self.watch.finish();
         ran.with_context(|| source.to_string())?;
 
-        match self.output.filter(|path| !crate::shared::is_standard_stream(path)) {
-            None => console::print(module.shader().to_string()),
-            Some(path) => {
-                let is_spirv = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("spv"));
-                let form = Some(Form::of(&path)).filter(|form| is_spirv || *form != Form::Spirv);
-                let bytes = form.unwrap_or(Form::Text).encode(&module, &Default::default());
-                let mut outputs = Outputs::default();
-                outputs.add(path, bytes.with_context(|| source.to_string())?);
-                outputs.write(&mut Folders::default())
-            }
-        }
+        let path = match self.output {
+            None => return console::print(module.shader().to_string()),
+            Some(folder) if names_folder(&folder) => folder.join(text_name(&source.output_name())),
+            Some(path) => path,
+        };
+        let bytes =
+            Form::named_by(&path).unwrap_or(Form::Text).encode(&module, &Default::default());
+        let mut outcome = Outcome::default();
+        outcome.outputs.add(path, bytes.with_context(|| source.to_string())?);
+        outcome.finish()
     }
 }
 

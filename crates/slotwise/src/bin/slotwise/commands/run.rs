@@ -8,9 +8,10 @@ use ir_exec::{NamedValue, Stop};
 use serde_json::{Value as Json, json};
 use slotwise::Module;
 
-use crate::shared::console;
+use crate::shared::arguments::allow_repeated_switch;
 use crate::shared::execution::Execution;
 use crate::shared::input::Pipeline;
+use crate::shared::{console, escape};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,7 +23,7 @@ Examples:
 ///
 /// Inputs are made from the shaders' types and a seed, unless a file gives them.
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = allow_repeated_switch)]
 pub(crate) struct Run {
     /// The pipeline's stages, in any order: FILE or FILE:ENTRY
     #[arg(value_name = "STAGE", required = true)]
@@ -72,7 +73,9 @@ impl Run {
             writeln!(text, "input, {}:", run[0].place)?;
             run.iter().try_for_each(|value| writeln!(text, "  {value}"))?;
         }
-        console::print(format!("{text}{results}"))
+        let values = results.inputs().iter().chain(results.outputs());
+        let names = values.flat_map(|value| [value.place.as_str(), value.name.as_str()]);
+        console::print(escape::table(format!("{text}{results}"), names))
     }
 }
 

@@ -2,9 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ir_exec::{Inputs, Options};
+
+use super::arguments::{count_up_to, number};
+use super::input::read_json;
+
+/// The size of patch that every Vulkan device with tessellation allows.
+const MOST_PATCH_VERTICES: u32 = 32;
 
 /// What the shaders run on.
 #[derive(Debug, clap::Args)]
@@ -13,17 +19,18 @@ pub(crate) struct Execution {
     #[arg(long, value_name = "FILE")]
     inputs: Option<PathBuf>,
     /// The seed that inputs are made from
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = number::<u64>)]
     seed: u64,
     /// The lanes of a subgroup
     #[arg(long, value_name = "N", default_value = "32",
         value_parser = PossibleValuesParser::new(["4", "8", "16", "32", "64"]).try_map(|text| text.parse::<u32>()))]
     subgroup_size: u32,
     /// The vertices of an input patch [default: as many as the control shader makes]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=32))]
+    #[arg(long, value_name = "N", value_parser = count_up_to(MOST_PATCH_VERTICES))]
     patch_vertices: Option<u32>,
     /// The most steps in one run; a step is about one instruction in one invocation
     #[arg(long, value_name = "N", default_value_t = Options::default().step_limit)]
+    #[arg(value_parser = number::<u64>, overrides_with = "step_limit")]
     step_limit: u64,
 }
 
@@ -35,8 +42,7 @@ impl Execution {
         options.patch_vertices = self.patch_vertices;
         options.step_limit = self.step_limit;
         if let Some(path) = &self.inputs {
-            let read = || anyhow::Ok(Inputs::from_json(&std::fs::read_to_string(path)?)?);
-            options.inputs = read().with_context(|| path.display().to_string())?;
+            options.inputs = read_json(path, Inputs::from_json)?;
         }
         Ok(options)
     }

@@ -5,8 +5,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use ir_core::{IoForm, limits};
+use serde::de::IgnoredAny;
 use slotwise::{Error, Module, Options};
 
 use super::batch::Outcome;
@@ -79,8 +80,34 @@ impl Source {
     }
 }
 
+/// Reads a list or a JSON file, or standard input for `-`. An error names it.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let source = Source::file(path.to_owned());
+    let bytes = source.bytes()?;
+    let text = slotwise::decode_text(&bytes).with_context(|| source.to_string())?;
+    Ok(text.into_owned())
+}
+
+/// Reads a JSON file with `parse`. An error names the file, and quotes a place that is not JSON.
+pub(crate) fn read_json<T, E>(path: &Path, parse: impl FnOnce(&str) -> Result<T, E>) -> Result<T>
+where
+    anyhow::Error: From<E>,
+{
+    const QUOTED_CHARACTERS: usize = 40;
+    let text = read_text(path)?;
+    let name = Source::file(path.to_owned());
+    if let Err(error) = serde_json::from_str::<IgnoredAny>(&text) {
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let start = line.floor_char_boundary(error.column().saturating_sub(1));
+        let quoted: String = line[start..].chars().take(QUOTED_CHARACTERS).collect();
+        let place = if quoted.is_empty() { quoted } else { format!(", at `{quoted}`") };
+        bail!("{name}: this is not valid JSON: {error}{place}");
+    }
+    parse(&text).map_err(anyhow::Error::from).with_context(|| name.to_string())
+}
+
 /// A file that is too large is refused unread.
-fn read_file(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
     let mut file = File::open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() || metadata.len() == 0 {
@@ -127,7 +154,7 @@ pub(crate) struct Files(pub(crate) Vec<Source>);
 
 impl Pipeline {
     pub(crate) fn load(arguments: &[PathBuf]) -> Result<Self> {
-        let files = Files(arguments.iter().map(|argument| Source::new(argument)).collect());
+        let files = Files::new(arguments);
         let mut size = 0;
         let modules = files.0.iter().map(|source| {
             let bytes = source.bytes()?;
@@ -164,6 +191,10 @@ fn leave_legacy_form(mut module: Module) -> Result<Module, Error> {
 }
 
 impl Files {
+    pub(crate) fn new(arguments: &[PathBuf]) -> Self {
+        Self(arguments.iter().map(|argument| Source::new(argument)).collect())
+    }
+
     /// An error that starts with the files of the stages at fault.
     pub(crate) fn blame(&self, error: Error) -> anyhow::Error {
         let positions = error.stages();

@@ -1,10 +1,13 @@
 //! What the subcommands have in common.
 
+pub(crate) mod arguments;
 pub(crate) mod batch;
 pub(crate) mod console;
+pub(crate) mod escape;
 pub(crate) mod execution;
 pub(crate) mod input;
 pub(crate) mod interrupt;
+pub(crate) mod locate;
 pub(crate) mod output;
 pub(crate) mod page;
 pub(crate) mod pipelines;

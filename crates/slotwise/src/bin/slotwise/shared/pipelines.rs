@@ -1,6 +1,5 @@
 //! One pipeline or a list of them, as jobs.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -8,7 +7,8 @@ use serde::Serialize;
 use slotwise::{ListLine, PipelineList};
 
 use super::batch::{Batch, Outcome, Steps};
-use super::input::{Pipeline, Source};
+use super::input::{Files, Pipeline, Source, read_text};
+use super::output::{JobFiles, Plan, Planned};
 
 /// One pipeline or a list of them, as `link` and `compile` take.
 #[derive(Debug, clap::Args)]
@@ -37,7 +37,7 @@ impl Job {
         &self,
         json: bool,
         data: &impl Serialize,
-        table: &impl Display,
+        table: impl FnOnce() -> String,
     ) -> Result<String> {
         #[derive(Serialize)]
         struct Json<T> {
@@ -50,31 +50,49 @@ impl Job {
         let files = || self.pipeline.files.0.iter().map(Source::to_string).collect();
         let whole = || Json { line: self.line, files: files(), data };
         Ok(match (json, self.line) {
-            (false, None) => table.to_string(),
+            (false, None) => table(),
             (false, Some(_)) => String::new(),
             (true, None) => serde_json::to_string_pretty(&whole())? + "\n",
             (true, Some(_)) => serde_json::to_string(&whole())? + "\n",
         })
     }
+}
 
-    /// Where its files go, given `-o`.
-    pub(crate) fn folder(&self, output: &Path) -> PathBuf {
-        self.line.map_or_else(|| output.to_owned(), |line| output.join(line.to_string()))
-    }
+/// Where the files of a pipeline go, given `-o` and its line in the list.
+pub(crate) fn folder_for(output: &Path, line: Option<usize>) -> PathBuf {
+    line.map_or_else(|| output.to_owned(), |line| output.join(line.to_string()))
 }
 
 impl Pipelines {
     /// Loads each pipeline, does `work` on it, and shows the outcome.
-    pub(crate) fn run(&self, work: impl Fn(Job) -> Result<Outcome> + Sync) -> Result<()> {
-        let Some(path) = &self.list else {
-            return work(Job { pipeline: Pipeline::load(&self.stages)?, line: None })?.finish();
+    ///
+    /// `outputs` says what `work` will write, given the stages and their line in the list. `common`
+    /// is a file that the run reads besides.
+    pub(crate) fn run(
+        &self,
+        common: Option<&Path>,
+        outputs: impl Fn(&Files, Option<usize>) -> Vec<Planned> + Sync,
+        work: impl Fn(Job) -> Result<Outcome> + Sync,
+    ) -> Result<()> {
+        let files = |stages: &[PathBuf], line| {
+            let sources = Files::new(stages);
+            let outputs = outputs(&sources, line);
+            // If this job writes nothing then none does, and the inputs are safe.
+            let inputs = if outputs.is_empty() { Vec::new() } else { sources.0 };
+            JobFiles { inputs: inputs.into_iter().map(|source| source.path).collect(), outputs }
         };
+        let Some(path) = &self.list else {
+            let pipeline = Pipeline::load(&self.stages)?;
+            Plan::check_one(common.as_slice(), || files(&self.stages, None))?;
+            return work(Job { pipeline, line: None })?.finish();
+        };
+        let files = |line: &ListLine| files(&line.stages, Some(line.number));
         let load = |line: &ListLine| {
             let pipeline = Pipeline::load(&line.stages)?;
             let bytes = pipeline.bytes;
             Ok((pipeline, bytes))
         };
-        each_line(&self.batch, path, load, |line, pipeline| {
+        each_line(&self.batch, path, common, files, load, |line, pipeline| {
             work(Job { pipeline, line: Some(line.number) })
         })
     }
@@ -84,14 +102,17 @@ impl Pipelines {
 pub(crate) fn each_line<Loaded>(
     batch: &Batch,
     path: &Path,
+    common: Option<&Path>,
+    files: impl Fn(&ListLine) -> JobFiles + Sync,
     load: impl Fn(&ListLine) -> Result<(Loaded, u64)> + Sync,
     work: impl Fn(&ListLine, Loaded) -> Result<Outcome> + Sync,
 ) -> Result<()> {
-    let list = PipelineList::read(path).with_context(|| path.display().to_string())?;
+    let list = PipelineList::new(read_text(path)?, path.parent().unwrap_or(Path::new("")));
     ensure!(list.lines().next().is_some(), "{}: the list names no pipeline", path.display());
     let lines = || list.lines().map(|line| line.with_context(|| path.display().to_string()));
     let name = |line: &ListLine| format!("{}:{}", path.display(), line.number);
     let load = |line: &ListLine| load(line).with_context(|| name(line));
     let work = |line: &ListLine, loaded| work(line, loaded).with_context(|| name(line));
-    batch.run("pipeline", lines, Steps { name, load, work })
+    let common: Vec<_> = common.into_iter().chain([path]).collect();
+    batch.run("pipeline", &common, lines, Steps { name, files, load, work })
 }

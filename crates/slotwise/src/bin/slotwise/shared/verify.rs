@@ -9,6 +9,8 @@ use ir_exec::{Pipeline, Verdict, Verifier};
 use slotwise::Module;
 
 use super::batch::Outcome;
+use super::console::Lines;
+use super::escape;
 
 /// The check of one job. Without `--verify` it does nothing.
 #[derive(Debug)]
@@ -16,13 +18,15 @@ pub(crate) struct Check {
     verifier: Option<Verifier>,
     /// How to execute, which a target may need to adjust.
     pub(crate) options: ir_exec::Options,
+    /// Whether what cannot be run is an error.
+    strict: bool,
 }
 
 impl Check {
-    pub(super) fn new(verifier: Option<Verifier>, exact: bool) -> Self {
+    pub(super) fn new(verifier: Option<Verifier>, exact: bool, strict: bool) -> Self {
         let mut options = ir_exec::Options::default();
         options.exact = exact;
-        Self { verifier, options }
+        Self { verifier, options, strict }
     }
 
     /// An observer that shows each pass to this check, and to `other`.
@@ -47,24 +51,39 @@ impl Check {
     }
 
     /// Compares `result` with the original. A difference is an error, and what could not be run is a
-    /// warning that starts with `name`.
+    /// warning that starts with `name`, unless the check is strict.
     pub(crate) fn finish(
         self,
         name: impl Display,
         result: &Pipeline<'_>,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        match self.verifier.map(|verifier| verifier.verdict(result, &self.options)) {
-            None => {}
-            Some(Verdict::Same { .. }) => outcome.totals.verified += 1,
-            Some(Verdict::Differs(difference)) => bail!("verification failed: {difference}"),
-            Some(verdict) => {
-                outcome.totals.not_checked += 1;
-                outcome.warnings.push(format!("{name}: {verdict}"));
+        match self.verifier {
+            Some(verifier) => {
+                record(verifier.verdict(result, &self.options), self.strict, name, outcome)
             }
+            None => Ok(()),
         }
-        Ok(())
     }
+}
+
+/// Counts a verdict in `outcome`, or fails for it.
+pub(super) fn record(
+    verdict: Verdict,
+    strict: bool,
+    name: impl Display,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    match escape::verdict(verdict) {
+        Verdict::Same { .. } => outcome.totals.verified += 1,
+        Verdict::Differs(difference) => bail!(Lines(format!("verification failed: {difference}"))),
+        verdict if strict => bail!("{verdict}"),
+        verdict => {
+            outcome.totals.not_checked += 1;
+            outcome.warnings.push(format!("{name}: {verdict}"));
+        }
+    }
+    Ok(())
 }
 
 struct Both<'a> {

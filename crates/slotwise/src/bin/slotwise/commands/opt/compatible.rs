@@ -2,7 +2,8 @@
 
 use anyhow::{Result, ensure};
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use ir_core::Shader;
+use ir_core::Scalar;
+use ir_passes::algebra::{Dialect, parse_literal};
 use slotwise::{Options, Strip};
 
 /// Flags that ask for what slotwise always does, or that relax checks which it does not make.
@@ -73,7 +74,7 @@ pub(super) struct Compatible {
     size: bool,
     /// Refuse a module whose SPIR-V version is too new for ENV, such as vulkan1.1 or spv1.3
     #[arg(long, value_name = "ENV", value_parser = Environment::parse)]
-    target_env: Option<Environment>,
+    target_env: Vec<Environment>,
     /// Leave out names, source text and line numbers
     #[arg(long)]
     strip_debug: bool,
@@ -103,7 +104,7 @@ impl Compatible {
     /// Adds what these flags ask for.
     pub(super) fn extend(&self, mut options: Options) -> Options {
         for (id, value) in self.set_spec_const_default_value.iter().flatten() {
-            options = options.spec_default(id, value);
+            options = options.spirv_opt_default(id, value);
         }
         self.strips().fold(options.freeze_specs(self.freeze_spec_const), Options::strip)
     }
@@ -122,33 +123,41 @@ impl Compatible {
         self.freeze_spec_const || !self.set_spec_const_default_value.is_empty()
     }
 
-    pub(super) fn check_environment(&self, shader: &Shader) -> Result<()> {
-        let Some(Environment { name, newest }) = &self.target_env else { return Ok(()) };
-        let (major, minor) = shader.origin.version;
-        ensure!(
-            (major, minor) <= (1, *newest),
-            "the module is SPIR-V {major}.{minor}, and {name} takes 1.{newest} at most"
-        );
+    /// Refuses a version of SPIR-V that is too new for any `--target-env`.
+    pub(super) fn check_environment(&self, (major, minor): (u8, u8)) -> Result<()> {
+        for Environment { name, newest } in &self.target_env {
+            ensure!(
+                (major, minor) <= (1, *newest),
+                "the module is SPIR-V {major}.{minor}, and {name} takes 1.{newest} at most"
+            );
+        }
         Ok(())
     }
 }
 
+/// Constants, each with the text of its value.
 type Defaults = Vec<(String, String)>;
 
-fn defaults(text: &str) -> Result<Defaults, &'static str> {
-    let pairs = text.split_whitespace().map(|pair| pair.split_once(':'));
-    let pairs = pairs.map(|pair| pair.map(|(id, value)| (decimal(id), decimal_float(value))));
-    pairs.collect::<Option<_>>().ok_or("expected pairs such as \"0:true 1:0.5\"")
-}
-
-fn decimal(id: &str) -> String {
-    let number = id.strip_prefix("0x").and_then(|digits| u32::from_str_radix(digits, 16).ok());
-    number.map_or_else(|| id.to_owned(), |number| number.to_string())
-}
-
-/// `spirv-opt` also takes floats such as `0x1.8p3`.
-fn decimal_float(value: &str) -> String {
-    hexf_parse::parse_hexf64(value, false).map_or_else(|_| value.to_owned(), |it| format!("{it:?}"))
+fn defaults(text: &str) -> Result<Defaults, String> {
+    let mut defaults = Defaults::new();
+    for pair in text.split_whitespace() {
+        let (constant, value) = pair
+            .split_once(':')
+            .filter(|(constant, value)| !constant.is_empty() && !value.is_empty())
+            .ok_or("expected pairs such as \"0:true 1:0.5\"")?;
+        let is_name = constant.starts_with(|first: char| first.is_alphabetic() || first == '_');
+        let constant = if is_name {
+            constant.to_owned()
+        } else {
+            let id = parse_literal(constant, Scalar::U32, Dialect::SpirvOpt);
+            id.map_err(|why| format!("an id cannot be read: {why}"))?.to_string()
+        };
+        if defaults.iter().any(|(earlier, _)| *earlier == constant) {
+            return Err("a constant is given two values".to_owned());
+        }
+        defaults.push((constant, value.to_owned()));
+    }
+    Ok(defaults)
 }
 
 #[derive(Clone, Debug)]
@@ -160,7 +169,7 @@ struct Environment {
 
 impl Environment {
     fn parse(name: &str) -> Result<Self, &'static str> {
-        let newest = match name {
+        let newest = match name.to_lowercase().as_str() {
             "spv1.0" | "vulkan1.0" => 0,
             "opengl4.0" | "opengl4.1" | "opengl4.2" | "opengl4.3" | "opengl4.5" => 0,
             "spv1.1" => 1,
@@ -183,9 +192,9 @@ impl clap::Args for Accepted {
     fn augment_args(command: Command) -> Command {
         // Aliases cost less at start-up than an argument each.
         let any = |names: &'static [&str]| Arg::new(names[0]).long(names[0]).aliases(&names[1..]);
-        command
-            .arg(any(WITHOUT_EFFECT).hide(true).action(ArgAction::SetTrue))
-            .arg(any(PASSES).hide(true).num_args(0..=1).require_equals(true))
+        command.arg(any(WITHOUT_EFFECT).hide(true).action(ArgAction::SetTrue)).arg(
+            any(PASSES).hide(true).num_args(0..=1).require_equals(true).overrides_with(PASSES[0]),
+        )
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -1,19 +1,24 @@
 //! `slotwise opt`.
 
 mod compatible;
+mod tree;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use slotwise::{Error, Module, Options};
-use walkdir::WalkDir;
 
+use crate::shared::arguments::allow_repeated_switch;
 use crate::shared::batch::{Batch, Outcome, Steps};
 use crate::shared::console::Usage;
 use crate::shared::input::Source;
-use crate::shared::output::Form;
+use crate::shared::locate::Locator;
+use crate::shared::output::{Form, JobFiles, Planned, can_be_folder, names_folder};
 use crate::shared::tuning::Tuning;
 use crate::shared::watch::Watch;
+
+/// Where the header of a SPIR-V module has its version.
+const VERSION_WORD: usize = 1;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,11 +27,11 @@ Examples:
   slotwise opt shaders -o optimised -j 8
   slotwise opt -O --target-env=vulkan1.3 --strip-debug - -o - < in.spv > out.spv";
 
-/// Optimise a module, or every .spv file under a folder
+/// Optimise a module, or every SPIR-V file under a folder
 ///
 /// Entry points, interfaces, bindings and names stay as they are.
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = allow_repeated_switch)]
 pub(crate) struct Opt {
     /// FILE, FILE:ENTRY, a folder, or - for standard input
     #[arg(default_value = "-")]
@@ -69,53 +74,58 @@ impl Opt {
             self.tree(&options)
         } else {
             let source = Source::new(&self.input);
-            let into_folder = self.output.is_dir().then(|| self.output.join(source.output_name()));
+            let into_folder =
+                names_folder(&self.output).then(|| self.output.join(source.output_name()));
             let output = into_folder.unwrap_or_else(|| self.output.clone());
+            let form = Form::of(&output);
             Input::load(&source)
-                .and_then(|input| self.file(&source, input, output, &options)?.finish())
+                .and_then(|input| self.file(&source, input, output, form, &options)?.finish())
         };
         self.watch.finish();
         result
     }
 
     fn tree(&self, options: &Options) -> Result<()> {
-        if crate::shared::is_standard_stream(&self.output) || self.output.is_file() {
+        if !can_be_folder(&self.output) {
             let (input, output) = (self.input.display(), self.output.display());
             return Err(Usage(format!("{input} is a folder, so `-o {output}` must be one")).into());
         }
-        let found = self.files().next().is_some();
-        ensure!(found, "{}: there is no .spv file in this folder", self.input.display());
+        let walk = || tree::modules(&self.input, &self.output);
+        let found = walk().next().is_some();
+        ensure!(
+            found,
+            "{}: there is no .spv file or other SPIR-V in this folder",
+            self.input.display()
+        );
         let load = |source: &Source| {
             let input = Input::load(source)?;
             let bytes = input.bytes.len() as u64;
             Ok((input, bytes))
         };
+        let output_of = |source: &Source| {
+            let relative = source.path.strip_prefix(&self.input);
+            self.output.join(relative.expect("the walk starts at the input"))
+        };
+        let files = |source: &Source| JobFiles {
+            inputs: vec![source.path.clone()],
+            outputs: vec![Planned { path: output_of(source), result_of: Some(0) }],
+        };
         let work = |source: &Source, input| {
-            let output = self.output.join(source.path.strip_prefix(&self.input)?);
-            self.file(source, input, output, options)
+            self.file(source, input, output_of(source), Form::Spirv, options)
         };
-        self.batch.run("file", || self.files(), Steps { name: Source::to_string, load, work })
-    }
+        let steps = Steps { name: Source::to_string, files, load, work };
 
-    /// The modules under the input, less those in an output folder that lies inside it.
-    fn files(&self) -> impl Iterator<Item = Result<Source>> + Send {
-        let mut output = None;
-        let mut is_output = move |folder: &Path| {
-            // If the output folder is new, the first jobs make it.
-            output = output.take().or_else(|| same_file::Handle::from_path(&self.output).ok());
-            output.is_some() && same_file::Handle::from_path(folder).ok() == output
-        };
-        let walk = WalkDir::new(&self.input).min_depth(1).follow_links(true).sort_by_file_name();
-        let walk = walk.into_iter();
-        let walk = walk.filter_entry(move |at| !(at.file_type().is_dir() && is_output(at.path())));
-        walk.filter_map(|entry| match entry {
-            Ok(entry) => {
-                let named =
-                    entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("spv"));
-                (named && entry.file_type().is_file()).then(|| Ok(Source::file(entry.into_path())))
-            }
-            Err(error) => Some(Err(anyhow!("{error}"))),
-        })
+        let mut locator = Locator::default();
+        let [input, output] = [&self.input, &self.output].map(|path| locator.locate(path).path);
+        if input != output && input.starts_with(output) {
+            // The result of `in/in/a.spv` lands inside `in`, where a walk that is under way would
+            // take it for one more input.
+            let found: Vec<_> =
+                walk().map(|module| module.map_err(|error| format!("{error:#}"))).collect();
+            let listed = || found.iter().map(|module| module.clone().map_err(anyhow::Error::msg));
+            return self.batch.run("file", &[], listed, steps);
+        }
+        self.batch.run("file", &[], walk, steps)
     }
 
     fn file(
@@ -123,10 +133,11 @@ impl Opt {
         source: &Source,
         input: Input,
         output: PathBuf,
+        form: Form,
         options: &Options,
     ) -> Result<Outcome> {
         let (mut outcome, size) = (Outcome::default(), input.bytes.len());
-        let result = self.optimize(source, input, Form::of(&output), options, &mut outcome);
+        let result = self.optimize(source, input, form, options, &mut outcome);
         let result = result.with_context(|| source.to_string())?;
         outcome.totals.bytes = [size as u64, result.len() as u64];
         outcome.outputs.add(output, result);
@@ -143,28 +154,46 @@ impl Opt {
     ) -> Result<Vec<u8>> {
         let mut module = match input.module {
             Err(Error::Read(error)) if error.is_unknown_opcode() && self.can_copy(source, form) => {
+                self.check_copy(source, &input.bytes, outcome)?;
                 outcome.warnings.push(format!("{source}: {error}; the module is copied as it is"));
                 return Ok(input.bytes);
             }
             parsed => parsed?,
         };
         outcome.warnings.extend(source.warnings(&module));
-        self.compatible.check_environment(module.shader())?;
+        self.compatible.check_environment(module.shader().origin.version)?;
         module.specialize(options)?;
         let mut check = self.tuning.check([module.shader()]);
         self.watch.observe(|observer| {
             module.optimize(options, &mut check.beside(observer));
             Ok(())
         })?;
+        // Stripping works on SPIR-V, so stored IR is what the stripped module reads as.
+        if form != Form::Spirv && self.compatible.strips().next().is_some() {
+            module = Module::from_words(&module.to_words(options)?)?;
+        }
         let result = form.encode(&module, options)?;
         check.finish_files(source, [&result[..]], outcome)?;
         Ok(result)
+    }
+
+    /// Makes the checks that were asked for on a module that is too new to read.
+    fn check_copy(&self, source: &Source, bytes: &[u8], outcome: &mut Outcome) -> Result<()> {
+        let words = slotwise::words_from_bytes(bytes)?;
+        let [_, major, minor, _] = words[VERSION_WORD].to_be_bytes();
+        self.compatible.check_environment((major, minor))?;
+        self.tuning.skip_check(
+            source,
+            "the module is newer than slotwise, and cannot be run",
+            outcome,
+        )
     }
 
     /// Whether a module that is too new to read can go through without a request going unmet.
     fn can_copy(&self, source: &Source, form: Form) -> bool {
         form == Form::Spirv
             && source.is_whole()
+            && !self.remove_unused
             && self.compatible.strips().next().is_none()
             && !(self.tuning.specializes() || self.compatible.specializes())
     }

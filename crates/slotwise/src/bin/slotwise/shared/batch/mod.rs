@@ -3,8 +3,8 @@
 mod outcome;
 mod report;
 
-use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, anyhow};
@@ -12,14 +12,15 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 
 pub(crate) use self::outcome::Outcome;
 use self::report::Report;
-use super::output::Folders;
+use super::arguments::count_up_to;
+use super::output::{Admission, Folders, JobFiles, Plan};
 
 /// How a batch is run.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Batch {
     /// Threads for a batch [default: one for each core]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZero<usize>>,
+    #[arg(short, long, value_name = "N", value_parser = count_up_to(u32::MAX), overrides_with = "jobs")]
+    jobs: Option<u32>,
 }
 
 /// The most jobs, and the most bytes of input but for the last job's, that take each step together.
@@ -28,9 +29,11 @@ const GROUP_JOBS: usize = 16;
 const GROUP_BYTES: u64 = 128 << 10;
 
 /// The steps of each job of a batch.
-pub(crate) struct Steps<Name, Load, Work> {
-    /// Says which job it is, if it panics.
+pub(crate) struct Steps<Name, Files, Load, Work> {
+    /// Says which job it is, in a message.
     pub(crate) name: Name,
+    /// Says what it will read and write.
+    pub(crate) files: Files,
     /// Reads its inputs, and also says how many bytes they are.
     pub(crate) load: Load,
     pub(crate) work: Work,
@@ -38,22 +41,28 @@ pub(crate) struct Steps<Name, Load, Work> {
 
 impl Batch {
     /// Takes `steps` for each of `jobs()`, which are made as they are needed, and ends with a line
-    /// of totals. `noun` says what a job is.
+    /// of totals. `noun` says what a job is, and `common` are the files that the run reads besides.
     pub(crate) fn run<Job: Send, Jobs: Iterator<Item = Result<Job>> + Send, Loaded>(
         &self,
         noun: &'static str,
+        common: &[&Path],
         jobs: impl Fn() -> Jobs,
-        Steps { name, load, work }: Steps<
+        Steps { name, files, load, work }: Steps<
             impl Fn(&Job) -> String + Sync,
+            impl Fn(&Job) -> JobFiles + Sync,
             impl Fn(&Job) -> Result<(Loaded, u64)> + Sync,
             impl Fn(&Job, Loaded) -> Result<Outcome> + Sync,
         >,
     ) -> Result<()> {
         let report = Mutex::new(Report::new(noun, || jobs().count()));
-        let together = |loaded: Vec<(usize, Result<(Job, Loaded)>)>| {
-            let work = |(job, input)| guarded(|| name(&job), || work(&job, input));
+        let plan = Plan::new(common, jobs().filter_map(|job| Some(files(&job.ok()?))));
+        let together = |loaded: Vec<(usize, Result<Option<(Job, Loaded)>>)>| {
+            let work = |admitted| match admitted {
+                Some((job, input)) => guarded(|| name(&job), || work(&job, input)),
+                None => Ok(Outcome::default()),
+            };
             let worked: Vec<_> =
-                loaded.into_iter().map(|(at, it)| (at, it.and_then(work))).collect();
+                loaded.into_iter().map(|(at, job)| (at, job.and_then(work))).collect();
             let mut folders = Folders::default();
             worked.into_iter().try_for_each(|(index, result)| {
                 let result = result.and_then(|outcome| outcome.write(&mut folders));
@@ -64,9 +73,13 @@ impl Batch {
             let (mut loaded, mut held) = (Vec::new(), 0);
             for (index, job) in share {
                 let job = job.and_then(|job| {
+                    let admission = plan.admit(|| files(&job)).with_context(|| name(&job))?;
+                    if admission == Admission::Skip {
+                        return Ok(None);
+                    }
                     let (input, bytes) = guarded(|| name(&job), || load(&job))?;
                     held += bytes;
-                    Ok((job, input))
+                    Ok(Some((job, input)))
                 });
                 loaded.push((index, job));
                 if held >= GROUP_BYTES {
@@ -76,7 +89,7 @@ impl Batch {
             }
             together(loaded)
         };
-        match self.jobs.map_or(0, NonZero::get) {
+        match self.jobs.map_or(0, |count| count as usize) {
             1 => shares(jobs(), 1).try_for_each(one_share)?,
             threads => {
                 super::interrupt::before_threads().context("cannot start threads")?;

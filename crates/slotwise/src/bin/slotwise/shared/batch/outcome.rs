@@ -3,13 +3,15 @@
 use anyhow::Result;
 
 use crate::shared::console;
-use crate::shared::output::{Folders, Outputs};
+use crate::shared::output::{Folders, LostStamps, Outputs};
 
 /// What one job has to write and to say. A batch shows these in the order of its jobs, on any number of threads.
 #[derive(Debug, Default)]
 pub(crate) struct Outcome {
     /// The files to write, before anything is shown.
     pub(crate) outputs: Outputs,
+    /// What writing them did to linked stages.
+    pub(crate) lost: LostStamps,
     /// For standard output.
     pub(crate) text: String,
     /// Each names its file.
@@ -34,11 +36,14 @@ pub(crate) struct Totals {
 impl Outcome {
     /// Writes the files, and shows the warnings and the result.
     pub(crate) fn finish(self) -> Result<()> {
-        self.write(&mut Folders::default())?.show()
+        let written = self.write(&mut Folders::default())?;
+        written.lost.stranded().iter().for_each(console::warning);
+        written.show()
     }
 
     pub(super) fn write(mut self, folders: &mut Folders) -> Result<Self> {
-        std::mem::take(&mut self.outputs).write(folders).map(|()| self)
+        self.lost = std::mem::take(&mut self.outputs).write(folders)?;
+        Ok(self)
     }
 
     pub(super) fn show(&self) -> Result<()> {

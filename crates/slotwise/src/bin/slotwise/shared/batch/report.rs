@@ -10,6 +10,7 @@ use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
 use super::outcome::{Outcome, Totals};
 use crate::shared::console::{self, Reported};
+use crate::shared::output::LostStamps;
 
 fn progress_bar(count: impl FnOnce() -> usize) -> ProgressBar {
     if !std::io::stderr().is_terminal() {
@@ -28,18 +29,29 @@ pub(super) struct Report {
     shown: usize,
     failed: usize,
     totals: Totals,
+    /// One job may replace a linked stage, and a later one its partner.
+    lost: LostStamps,
 }
 
 impl Report {
     /// `count` is asked for the number of jobs only on a terminal.
     pub(super) fn new(noun: &'static str, count: impl FnOnce() -> usize) -> Self {
-        let (bar, (waiting, totals)) = (progress_bar(count), Default::default());
-        Self { noun, bar, started: Instant::now(), waiting, shown: 0, failed: 0, totals }
+        Self {
+            noun,
+            bar: progress_bar(count),
+            started: Instant::now(),
+            waiting: BTreeMap::new(),
+            shown: 0,
+            failed: 0,
+            totals: Totals::default(),
+            lost: LostStamps::default(),
+        }
     }
 
     /// Shows the totals, and fails if any job did.
     pub(super) fn finish(self) -> Result<()> {
         self.bar.finish_and_clear();
+        self.lost.stranded().iter().for_each(console::warning);
         console::note(&self);
         if self.failed == 0 { Ok(()) } else { Err(Reported.into()) }
     }
@@ -55,6 +67,7 @@ impl Report {
                     if !(outcome.text.is_empty() && outcome.warnings.is_empty()) {
                         self.bar.suspend(|| outcome.show())?;
                     }
+                    self.lost.merge(outcome.lost);
                 }
                 Err(error) => {
                     self.failed += 1;

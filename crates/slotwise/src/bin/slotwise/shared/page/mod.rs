@@ -3,14 +3,23 @@
 mod grid;
 
 use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
 use std::path::PathBuf;
 
+use anyhow::{Context, Result, ensure};
 use html_escape::encode_text;
 use linker::backend::PipelineLayout;
 use linker::{Change, InterfaceReport, Report};
+use slotwise::Module;
 
-use super::input::Files;
-use super::output::Outputs;
+use super::input::{Files, read_file};
+use super::locate::Locator;
+use super::output::{Outputs, Planned};
+use super::{escape, is_standard_stream};
+
+/// How a page starts.
+const DOCTYPE: &str = "<!doctype html>";
 
 /// Where the page goes, if one is wanted.
 #[derive(Debug, clap::Args)]
@@ -21,10 +30,41 @@ pub(crate) struct PageFlag {
 }
 
 impl PageFlag {
+    /// Refuses to put the page in place of a file that is not a page. In `--report *.spv`, the flag
+    /// takes the first shader for its value, and so that shader is not among the inputs.
+    pub(crate) fn check(&self) -> Result<()> {
+        let Some(path) = &self.report else { return Ok(()) };
+        if is_standard_stream(path)
+            || !path.is_file()
+            || Locator::default().locate(path).descriptor.is_some()
+        {
+            return Ok(());
+        }
+        let mut start = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(DOCTYPE.len() as u64).read_to_end(&mut start))
+            .with_context(|| path.display().to_string())?;
+        let is_named_as_page = path
+            .extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm"));
+        let is_module = || read_file(path).is_ok_and(|bytes| Module::from_bytes(&bytes).is_ok());
+        ensure!(
+            start.is_empty() || start == DOCTYPE.as_bytes() || (is_named_as_page && !is_module()),
+            "{}: cannot write, since --report would replace a file that is not a page; give it a name of its own, as in `--report page.html`",
+            path.display()
+        );
+        Ok(())
+    }
+
+    /// The page, if it was asked for.
+    pub(crate) fn planned(&self) -> Option<Planned> {
+        self.report.clone().map(|path| Planned { path, result_of: None })
+    }
+
     /// Adds the page to a job's files, if it was asked for.
     pub(crate) fn add(&self, outputs: &mut Outputs, page: impl FnOnce() -> Page) {
         if let Some(path) = &self.report {
-            outputs.add(path.clone(), page().html.into_bytes());
+            outputs.add(path.clone(), escape::lines(&page().html).into_owned().into_bytes());
         }
     }
 }
@@ -40,7 +80,7 @@ impl Page {
     pub(crate) fn new(files: &Files) -> Self {
         let (title, style) = (text(files), include_str!("style.css"));
         let html = format!(
-            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+            "{DOCTYPE}\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width\">\n\
              <title>slotwise: {title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>\n"
         );

@@ -1,0 +1,85 @@
+//! Which file a path names, however it is spelt, and whether or not the file exists yet.
+//!
+//! `fs::canonicalize` answers only for files that exist, and looks at every folder of every path
+//! again. A batch asks about thousands of files that are yet to be written, in a few folders.
+//!
+//! Hard links count as different files. An output is renamed into place, which changes what one
+//! name holds and leaves the other as it was.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+/// How many symbolic links are followed in one path, as on Linux.
+const MOST_LINKS: usize = 40;
+const MOST_REMEMBERED_FOLDERS: usize = 64;
+
+/// Where a path leads.
+pub(crate) struct Location {
+    /// The absolute path of the file, with no symbolic link, `.` or `..` in it.
+    pub(crate) path: PathBuf,
+    /// The file descriptor of this process that it leads through, as `/dev/stdout` does through 1.
+    pub(crate) descriptor: Option<u32>,
+}
+
+/// Resolves paths, and remembers the latest folders.
+#[derive(Default)]
+pub(crate) struct Locator {
+    folders: HashMap<PathBuf, PathBuf>,
+    links_left: usize,
+    descriptor: Option<u32>,
+}
+
+impl Locator {
+    pub(crate) fn locate(&mut self, path: &Path) -> Location {
+        self.links_left = MOST_LINKS;
+        let path = self.follow(path, true);
+        Location { path, descriptor: self.descriptor.take() }
+    }
+
+    /// `is_whole` says that `path` is what was asked about, and not a folder on the way.
+    fn follow(&mut self, path: &Path, is_whole: bool) -> PathBuf {
+        let mut components = path.components();
+        let last = components.next_back();
+        let name = match last {
+            Some(Component::Normal(name)) => name,
+            Some(Component::ParentDir) => {
+                let mut folder = self.folder(components.as_path());
+                folder.pop();
+                return folder;
+            }
+            // What is left is the root or the current folder.
+            _ => return fs::canonicalize(path.join(".")).unwrap_or_else(|_| path.to_owned()),
+        };
+        let folder = self.folder(components.as_path());
+        let place = folder.join(name);
+        if is_whole && lists_descriptors(&folder) {
+            self.descriptor = name.to_str().and_then(|digits| digits.parse().ok());
+        }
+        match fs::read_link(&place) {
+            Ok(target) if self.links_left > 0 => {
+                self.links_left -= 1;
+                self.follow(&folder.join(target), is_whole)
+            }
+            _ => place,
+        }
+    }
+
+    fn folder(&mut self, path: &Path) -> PathBuf {
+        if let Some(known) = self.folders.get(path) {
+            return known.clone();
+        }
+        let located = self.follow(path, false);
+        if self.folders.len() == MOST_REMEMBERED_FOLDERS {
+            self.folders.clear();
+        }
+        self.folders.insert(path.to_owned(), located.clone());
+        located
+    }
+}
+
+/// Whether a resolved folder has an entry for each of this process's open files.
+fn lists_descriptors(folder: &Path) -> bool {
+    let in_own_process = || folder.starts_with(format!("/proc/{}", std::process::id()));
+    folder.ends_with("fd") && (folder == Path::new("/dev/fd") || in_own_process())
+}
