@@ -39,6 +39,9 @@ pub(crate) struct Steps<Name, Files, Load, Work> {
     pub(crate) work: Work,
 }
 
+/// A job with its inputs, or `None` for one whose work an earlier job does.
+type Ready<Job, Loaded> = Option<(Job, Loaded)>;
+
 impl Batch {
     /// Takes `steps` for each of `jobs()`, which are made as they are needed, and ends with a line
     /// of totals. `noun` says what a job is, and `common` are the files that the run reads besides.
@@ -56,7 +59,7 @@ impl Batch {
     ) -> Result<()> {
         let report = Mutex::new(Report::new(noun, || jobs().count()));
         let plan = Plan::new(common, jobs().filter_map(|job| Some(files(&job.ok()?))));
-        let together = |loaded: Vec<(usize, Result<Option<(Job, Loaded)>>)>| {
+        let together = |loaded: Vec<(usize, Result<Ready<Job, Loaded>>)>| {
             let work = |admitted| match admitted {
                 Some((job, input)) => guarded(|| name(&job), || work(&job, input)),
                 None => Ok(Outcome::default()),

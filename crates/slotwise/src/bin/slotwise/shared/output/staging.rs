@@ -1,7 +1,7 @@
 //! Writes files beside their places, and then moves them all there.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -98,6 +98,16 @@ enum Staged {
     Same(fs::File, u8),
 }
 
+impl Staged {
+    fn if_same(path: &Path, old: &fs::Metadata, bytes: &[u8]) -> Option<Self> {
+        let &first = bytes.first().filter(|_| old.len() == bytes.len() as u64)?;
+        let mut file = fs::File::options().read(true).write(true).open(path).ok()?;
+        let mut held = vec![0; bytes.len()];
+        file.read_exact(&mut held).ok()?;
+        (held == bytes).then_some(Self::Same(file, first))
+    }
+}
+
 impl Staging {
     /// Writes `bytes` for the output `path`, whose [`Destination::File`] has `place` and `old`.
     pub(super) fn add(
@@ -111,14 +121,13 @@ impl Staging {
         let is_taken = self.files.iter().any(|(_, other)| *other == place);
         ensure!(!is_taken, "two outputs would go to this file; rename one of them");
 
+        if let Some(same) = old.as_ref().and_then(|old| Staged::if_same(&place, old, bytes)) {
+            self.files.push((same, place));
+            return Ok(());
+        }
+
+        // What cannot be read is nobody's partner.
         if let Some(held) = old.as_ref().and_then(|_| read_file(&place).ok()) {
-            if held == bytes
-                && let Some(&first) = bytes.first()
-                && let Ok(file) = fs::File::options().write(true).open(&place)
-            {
-                self.files.push((Staged::Same(file, first), place));
-                return Ok(());
-            }
             self.lost.replace(path, &held, bytes);
             // The partner may be beside the link, or beside the file that it leads to.
             let is_elsewhere = place != path
@@ -146,7 +155,9 @@ impl Staging {
             let committed = match file {
                 Staged::Replacement(new) => new.persist(&place).map_err(io::Error::from),
                 // Build systems go by the time of the last write.
-                Staged::Same(mut file, first) => file.write_all(&[first]),
+                Staged::Same(mut file, first) => {
+                    file.rewind().and_then(|()| file.write_all(&[first]))
+                }
             };
             committed.with_context(|| cannot_write(&place))?;
         }
