@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use ir_builder::require_stage;
-use ir_core::{IoFlags, Location, Shader};
-use ir_passes::io::{Interface as Declared, Leaf, Piece};
+use ir_core::{IoFlags, Location, Shader, Stage};
+use ir_passes::io::{Interface as Declared, Leaf, Piece, is_passthrough};
 
 use crate::{Declaration, LinkError, Mismatch};
 
@@ -30,7 +30,8 @@ pub(crate) fn checked_declarations(stages: &[Shader]) -> Result<Vec<Declared>, L
     let mut mismatches = Vec::new();
     for position in 1..stages.len() {
         let mut outputs = BTreeMap::new();
-        for leaf in declared[position - 1].outputs.iter().filter(|leaf| is_generic(leaf)) {
+        let written = handed_on(&stages[position - 1], &declared[position - 1]);
+        for leaf in written.filter(|leaf| is_generic(leaf)) {
             for piece in &leaf.pieces {
                 outputs
                     .extend(piece.components().map(|at| ((piece.io.location, at), (leaf, piece))));
@@ -50,6 +51,16 @@ pub(crate) fn checked_declarations(stages: &[Shader]) -> Result<Vec<Declared>, L
         }
     }
     if mismatches.is_empty() { Ok(declared) } else { Err(LinkError::Mismatches(mismatches)) }
+}
+
+/// What a stage gives the next: its outputs, and the inputs that a geometry shader passes through.
+pub(crate) fn handed_on<'d>(
+    shader: &Shader,
+    declared: &'d Declared,
+) -> impl Iterator<Item = &'d Leaf> {
+    let is_geometry = shader.stage() == Some(Stage::Geometry);
+    let is_passed = move |leaf: &&Leaf| is_geometry && is_passthrough(shader, leaf.variable);
+    declared.outputs.iter().chain(declared.inputs.iter().filter(is_passed))
 }
 
 /// Whether it is a varying of the application's, and not a built-in.

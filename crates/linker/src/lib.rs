@@ -43,6 +43,7 @@ mod motion;
 mod options;
 mod pair;
 mod pipeline;
+mod position;
 mod report;
 mod steps;
 

@@ -6,17 +6,18 @@ use ir_builder::{Observer, PassError};
 use ir_core::intrinsics::LoadBarycentric;
 use ir_core::{Inst, IoForm, Location, Op, Shader, Stage};
 use ir_passes::io::{
-    Direction, Interface as Declared, lower_io_semantics, raise_io_to_variables,
+    Direction, Interface as Declared, has_unmodelled_io, lower_io_semantics, raise_io_to_variables,
     redeclare_locations, redeclare_varyings, vectorize_io,
 };
 use ir_passes::opt::{OptOptions, Optimizer};
 
-use crate::check::checked_declarations;
+use crate::check::{checked_declarations, handed_on};
 use crate::declarations::{
     component_names, declared_pins, has_composite_varyings, surviving_names,
 };
 use crate::interface::Cell;
 use crate::pair::{Changed, Pair};
+use crate::position;
 use crate::report::{Ledger, footprint};
 use crate::steps::Step;
 use crate::{Change, InterfaceReport, LinkError, LinkOptions, Pin, Report, StageReport, steps};
@@ -40,6 +41,9 @@ pub fn link(
 
 /// [`link`], which goes on to turn I/O back into variables, ready to be written as SPIR-V.
 /// Each location between two stages is one variable, with the same name in both.
+///
+/// A stage with I/O that semantic form cannot express, such as a passthrough geometry shader, is
+/// only optimised, and the varyings on both its sides stay as they are.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn link_to_variables(
     stages: &mut [Shader],
@@ -62,8 +66,12 @@ fn link_into(
     let tuning = options.optimizer.clone().with_exact(exact);
     let mut tools = Tools { optimizer: Optimizer::new(), tuning, observer };
 
-    // A stage alone has no varyings to look at, so its I/O can stay as it is.
-    let lowers = stages.len() > 1 || form == IoForm::Semantic;
+    let mut links = plan_links(form, stages, &declared);
+    // Those of the interfaces that are left alone, made while `declared` still fits the stages.
+    let mut interfaces: BTreeMap<usize, InterfaceReport> = (1..stages.len())
+        .filter(|&consumer| links.iter().all(|link| link.consumer != consumer))
+        .map(|consumer| (consumer, report_untouched(consumer, stages, &declared)))
+        .collect();
     // The size of each optimised stage, for as long as no step has rewritten its code.
     let mut optimized_sizes = Vec::with_capacity(stages.len());
     for (position, shader) in stages.iter_mut().enumerate() {
@@ -71,7 +79,8 @@ fn link_into(
         let is_composite = has_composite_varyings(shader, &declared[position]);
         tools.optimizer.optimize(shader, &tools.tuning, tools.observer);
         optimized_sizes.push(Some(instruction_count(shader)));
-        if lowers {
+        // With no varyings to look at, a stage's I/O can stay as variables.
+        if form == IoForm::Semantic || links.iter().any(|link| link.has_stage(position)) {
             let lowered = tools.observer.try_run("lower_io_semantics", shader, lower_io_semantics);
             lowered.map_err(LinkError::in_stage(position))?;
         }
@@ -80,7 +89,10 @@ fn link_into(
         }
     }
 
-    let mut links: Vec<_> = (1..stages.len()).map(|at| Link::new(at, stages, &declared)).collect();
+    let must_keep_position = form == IoForm::Variables
+        && stages.get(1).is_some_and(|next| next.stage() != Some(Stage::Fragment))
+        && position::is_stored(&stages[0]);
+
     // Constants travel down the pipeline, and then what is dead travels up.
     for link in links.iter_mut().rev().skip(1).rev() {
         let changed = push_down(link.pair(stages, options), &mut tools);
@@ -91,8 +103,13 @@ fn link_into(
         link.forget(changed, &mut optimized_sizes);
     }
 
-    let interfaces = links.iter().map(|link| link.finish(stages, &declared, form));
-    let interfaces = interfaces.collect::<Result<_, _>>()?;
+    if must_keep_position {
+        position::restore(&mut stages[0]);
+    }
+
+    for link in &links {
+        interfaces.insert(link.consumer, link.finish(stages, &declared, form)?);
+    }
     for (position, shader) in stages.iter_mut().enumerate() {
         if shader.io_form == IoForm::Semantic {
             let finished = tools.finish(shader, form, options, optimized_sizes[position]);
@@ -103,7 +120,34 @@ fn link_into(
         stage: shader.entry_points[0].stage,
         instructions: Change { before, after: instruction_count(shader) },
     };
-    Ok(Report { stages: stages.iter().zip(before).map(stage).collect(), interfaces })
+    let stages = stages.iter().zip(before).map(stage).collect();
+    Ok(Report { stages, interfaces: interfaces.into_values().collect() })
+}
+
+/// The interfaces to work on. A backend needs semantic I/O, so it gets an error from lowering where
+/// SPIR-V gets an interface that is left alone.
+fn plan_links(form: IoForm, stages: &[Shader], declared: &[Declared]) -> Vec<Link> {
+    let may_stay = form == IoForm::Variables && stages.len() > 1;
+    let stays: Vec<bool> =
+        stages.iter().map(|stage| may_stay && has_unmodelled_io(stage)).collect();
+    let consumers = (1..stages.len()).filter(|&consumer| !stays[consumer - 1] && !stays[consumer]);
+    consumers.map(|consumer| Link::new(consumer, stages, declared)).collect()
+}
+
+/// The report on the interface before the stage at `consumer`, if nothing is done to it.
+fn report_untouched(consumer: usize, stages: &[Shader], declared: &[Declared]) -> InterfaceReport {
+    let producer = consumer - 1;
+    let mut written = Declared::default();
+    written.outputs = handed_on(&stages[producer], &declared[producer]).cloned().collect();
+    let (slots, components) = footprint(&written);
+    let ledger = Ledger::untouched(&written.outputs, Pin::Extension);
+    InterfaceReport {
+        producer: stages[producer].entry_points[0].stage,
+        consumer: stages[consumer].entry_points[0].stage,
+        slots: Change { before: slots, after: slots },
+        components: Change { before: components, after: components },
+        varyings: ledger.rows(&written, &declared[consumer]),
+    }
 }
 
 /// Hands the consumer what it can know by itself, so that it can hand that on in turn.
@@ -201,6 +245,10 @@ impl Link {
     fn new(consumer: usize, stages: &[Shader], declared: &[Declared]) -> Self {
         let pins = declared_pins(&declared[consumer - 1], &declared[consumer], &stages[consumer]);
         Self { consumer, pins, ledger: Ledger::default() }
+    }
+
+    fn has_stage(&self, position: usize) -> bool {
+        position == self.consumer || position == self.consumer - 1
     }
 
     /// Drops what is known of the stages on `sides`.

@@ -2,6 +2,9 @@
 //!
 //! - `; options: a, b` turns on link options and packing rules, by their fields' names.
 //! - `; check:` and its kin are matched against the report, and then the linked stages.
+//! - `; as variables` matches them against the result for SPIR-V, and not the semantic one.
+//! - `; unmodelled` is the same, for a pipeline that has no semantic form and that the executor
+//!   need not be able to run. Linking it for a backend must fail.
 //! - `; unchanged` says that each stage's code must be what it would be if it were linked alone.
 //! - `; error: text` says that linking must fail with a message that holds the text.
 //!
@@ -12,7 +15,7 @@ use std::process::ExitCode;
 use filetest::{Failed, directive, match_checks};
 use ir_core::Shader;
 use ir_exec::{Pipeline, Verdict, compare};
-use linker::{LinkOptions, link, link_to_variables};
+use linker::{LinkOptions, Report, link, link_to_variables};
 
 fn main() -> ExitCode {
     filetest::run_files("tests/filetests", test)
@@ -21,18 +24,25 @@ fn main() -> ExitCode {
 fn test(text: &str) -> Result<(), Failed> {
     let (original, options) = (stages(text)?, options(text)?);
     let mut linked = original.clone();
+    if directive(text, "unmodelled").is_some() {
+        if link(&mut original.clone(), &options, &mut ()).is_ok() {
+            return Err("it should have no semantic form".into());
+        }
+        let report = link_to_variables(&mut linked, &options, &mut ())?;
+        linker::check(&linked)?;
+        return match_checks(text, &printed(&report, &linked)?);
+    }
     let report = match (link(&mut linked, &options, &mut ()), directive(text, "error:")) {
         (Err(error), Some(expected)) if error.to_string().contains(expected) => return Ok(()),
         (Ok(_), Some(expected)) => return Err(format!("it should fail with: {expected}").into()),
         (outcome, _) => outcome?,
     };
-    let mut result = report.to_string();
-    for shader in &linked {
-        shader.validate().map_err(|error| format!("{error}\n{shader}"))?;
-        result += &shader.to_string();
-    }
+    let mut result = printed(&report, &linked)?;
     let mut raised = original.clone();
-    link_to_variables(&mut raised, &options, &mut ())?;
+    let report = link_to_variables(&mut raised, &options, &mut ())?;
+    if directive(text, "as variables").is_some() {
+        result = printed(&report, &raised)?;
+    }
     linker::check(&raised)?;
     for stages in [&linked, &raised] {
         same_behaviour(&original, stages, &options)?;
@@ -47,6 +57,16 @@ fn test(text: &str) -> Result<(), Failed> {
         }
     }
     match_checks(text, &result)
+}
+
+/// The report and then the stages, which must be valid.
+fn printed(report: &Report, stages: &[Shader]) -> Result<String, Failed> {
+    let mut text = report.to_string();
+    for shader in stages {
+        shader.validate().map_err(|error| format!("{error}\n{shader}"))?;
+        text += &shader.to_string();
+    }
+    Ok(text)
 }
 
 fn same_behaviour(

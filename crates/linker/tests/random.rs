@@ -6,6 +6,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 use ir_core::Shader;
 use ir_exec::{Pipeline, Verdict, compare};
+use ir_passes::io::Interface;
 use linker::{LinkOptions, link_to_variables};
 
 const SEEDS: u64 = 80;
@@ -180,6 +181,20 @@ fn pipeline(rng: &mut Rng) -> Vec<Shader> {
     stages
 }
 
+/// Each input is a whole location, and has the name and the type of its output.
+fn assert_plain_interface(producer: &Shader, consumer: &Shader) {
+    let outputs = Interface::of(producer).unwrap().outputs;
+    let inputs = Interface::of(consumer).unwrap().inputs;
+    for leaf in outputs.iter().chain(&inputs) {
+        assert!(leaf.io.component == 0 && leaf.ty.is_scalar_or_vector(), "{leaf:?}");
+        assert!(!leaf.name.is_empty(), "{leaf:?}");
+    }
+    for input in &inputs {
+        let output = outputs.iter().find(|output| output.io.location == input.io.location).unwrap();
+        assert_eq!((&output.name, output.ty), (&input.name, input.ty));
+    }
+}
+
 #[test]
 fn linking_keeps_behaviour_and_takes_no_more_room() {
     let mut fates = BTreeSet::new();
@@ -193,6 +208,7 @@ fn linking_keeps_behaviour_and_takes_no_more_room() {
         let report = link_to_variables(&mut linked, &options, &mut ()).unwrap();
         linked.iter().for_each(|shader| shader.validate().unwrap());
         linker::check(&linked).unwrap();
+        linked.windows(2).for_each(|pair| assert_plain_interface(&pair[0], &pair[1]));
         let verdict = compare(&Pipeline::new(&original), &Pipeline::new(&linked), &settings);
         assert!(matches!(verdict, Verdict::Same { .. }), "seed {seed}: {verdict:?}\n{report}");
         for interface in &report.interfaces {

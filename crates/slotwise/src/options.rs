@@ -107,7 +107,10 @@ impl Options {
     /// The part of these options that a [`Backend`](crate::Backend) takes.
     #[doc(hidden)]
     pub fn for_backend(&self) -> linker::backend::Options {
-        linker::backend::Options::default().with_exact(self.exact).with_separate(self.separate)
+        linker::backend::Options::default()
+            .with_exact(self.exact)
+            .with_separate(self.separate)
+            .with_move_uniforms(self.move_uniforms)
     }
 
     /// The part of these options that the linker takes.

@@ -89,7 +89,8 @@ impl Piece {
 /// The inputs and outputs that a shader declares, whether it uses them or not.
 ///
 /// Lowering keeps the declarations, so this is the same in every I/O form, until
-/// [`redeclare_varyings`](super::redeclare_varyings) changes them.
+/// [`redeclare_varyings`](super::redeclare_varyings) changes them. An extension's built-in that
+/// does not fit one slot is left out.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Interface {
@@ -162,6 +163,9 @@ impl Interface {
     ) -> Result<(), PassError> {
         if let Some(builtin) = place.system_value() {
             self.system_values.push((builtin, variable));
+            return Ok(());
+        }
+        if place.is_oversized_builtin(shader) {
             return Ok(());
         }
         let inner = shader.without_arrays(place.ty);

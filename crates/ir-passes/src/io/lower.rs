@@ -12,6 +12,7 @@ use ir_core::{
     Values, Variable,
 };
 
+use super::extensions::unmodelled_qualifier;
 use super::interface::{fitting, io_variables};
 use super::lanes::pick;
 use super::place::{Place, slot_count};
@@ -37,6 +38,10 @@ pub fn lower_io_semantics(shader: &mut Shader) -> Result<Progress, PassError> {
     }
     require_io_form(shader, PASS, IoForm::Variables)?;
     let stage = require_stage(shader, PASS)?;
+    if let Some(qualifier) = unmodelled_qualifier(shader) {
+        let construct = format!("lowering an input that is decorated `{qualifier}`");
+        return Err(PassError::unsupported(construct, "use `opt` or `link`, which leave it alone"));
+    }
     store_initializers(shader, stage)?;
     let (mut derefs, growth) = (Vec::new(), Growth::from(shader));
     try_rewrite_each(shader, |b, inst| {

@@ -1,6 +1,7 @@
 //! Lowering inputs and outputs, passes on semantic I/O, and the way back to variables.
 
 mod distances;
+mod extensions;
 mod interface;
 mod lanes;
 mod lower;
@@ -16,6 +17,7 @@ mod vectorize;
 use ir_builder::Pass;
 
 pub use distances::pack_clip_cull;
+pub use extensions::{has_unmodelled_io, is_passthrough};
 pub use interface::{Arraying, Direction, Interface, Leaf, Piece};
 pub use lanes::lower_io_to_scalar;
 pub use lower::lower_io_semantics;

@@ -8,6 +8,7 @@ use ir_core::{
     Variable, Xfb,
 };
 
+use super::extensions::{is_oversized_builtin, is_passthrough};
 use super::{Arraying, Direction};
 
 /// The most slots that one variable may take. Hardware has 32 for a whole interface.
@@ -55,6 +56,8 @@ impl Place {
         let ty = match (arraying, shader.as_array(ty)) {
             (Arraying::None, _) => ty,
             (_, Some(array)) => array.element,
+            // No code reads it, so it need not say which vertex.
+            (_, None) if is_passthrough(shader, variable) => return Ok(whole),
             (_, None) => {
                 return Err(refuse("is not an array", "give it an element for each vertex"));
             }
@@ -139,6 +142,11 @@ impl Place {
 
     pub(super) fn builtin(&self) -> Option<BuiltIn> {
         self.attrs.builtin()
+    }
+
+    /// Whether it is an extension's built-in that no location can name.
+    pub(super) fn is_oversized_builtin(&self, shader: &Shader) -> bool {
+        is_oversized_builtin(shader, &self.attrs, self.ty)
     }
 
     /// The built-in, if this is an input that no earlier stage writes.

@@ -2,5 +2,6 @@
 
 pub(crate) mod convergence;
 pub(crate) mod demand;
+pub(crate) mod infinity;
 pub(crate) mod site;
 pub(crate) mod term;

@@ -65,6 +65,9 @@ pub struct Options {
     pub exact: bool,
     /// Does not link: each stage works with any neighbour that the API would match it with.
     pub separate: bool,
+    /// Lets a stage start to read a uniform buffer or push constant that only its neighbour read.
+    /// The pipeline layout must then show it to both.
+    pub move_uniforms: bool,
 }
 
 impl Options {
@@ -78,6 +81,12 @@ impl Options {
     #[must_use]
     pub fn with_separate(self, separate: bool) -> Self {
         Self { separate, ..self }
+    }
+
+    /// These options, with [`Options::move_uniforms`] set.
+    #[must_use]
+    pub fn with_move_uniforms(self, move_uniforms: bool) -> Self {
+        Self { move_uniforms, ..self }
     }
 
     /// What to give the optimiser between lowerings.

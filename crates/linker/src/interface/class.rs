@@ -24,6 +24,16 @@ pub(crate) enum Precision {
     Medium,
 }
 
+impl Precision {
+    /// The bits that arrive of a 32-bit value.
+    pub(crate) fn bits(self) -> u32 {
+        match self {
+            Self::Full => 32,
+            Self::Medium => 16,
+        }
+    }
+}
+
 impl Class {
     pub(crate) fn new(
         rate: Rate,

@@ -9,7 +9,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use ir_core::intrinsics::Sampling;
-use ir_core::{IoFlags, IoSemantics, Location, Scalar, Shader, Stage, Type};
+use ir_core::{Flags, IoFlags, IoSemantics, Location, Scalar, Shader, Stage, Type};
 use smallvec::SmallVec;
 
 pub(crate) use self::access::{Access, Rate};
@@ -48,6 +48,8 @@ pub(crate) struct Varying {
     pub(crate) captured: bool,
     /// Some access to it cannot be followed a component at a time.
     pub(crate) opaque: bool,
+    /// The next stage marks a load of it `NonUniform`, which code put in its place would not be.
+    pub(crate) non_uniform: bool,
 }
 
 impl Varying {
@@ -64,6 +66,7 @@ impl Varying {
             read_back: false,
             captured: false,
             opaque: false,
+            non_uniform: false,
         }
     }
 
@@ -170,6 +173,7 @@ impl Interface {
                 } else {
                     varying.load = varying.load.or(this);
                     varying.read = true;
+                    varying.non_uniform |= shader.flags(access.inst).contains(Flags::NON_UNIFORM);
                     if varying.rate != rate {
                         varying.rate = Rate::InterpolatedAt;
                     }
@@ -202,6 +206,7 @@ impl Interface {
         self.varyings.get(&cell).is_some_and(|varying| {
             varying.is_replaceable()
                 && !varying.read_back
+                && !varying.non_uniform
                 && !varying.flags.contains(IoFlags::INVARIANT)
                 && varying.scalar.bits() == 32
                 && !self.pins.contains_key(&cell.location())

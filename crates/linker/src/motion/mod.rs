@@ -1,16 +1,21 @@
 //! Moving code from one stage to another: what may move, what it costs, and the copying.
 
+mod cost;
+mod interpolation;
 mod slice;
 mod uniform;
 
-use ir_core::{AluOp, ExecModeKind, Flags, Op, Shader, Signature, Type, Value};
+use std::cell::OnceCell;
+
+use ir_core::{AluOp, ExecModeKind, Flags, Op, Shader, Type, Value};
 use ir_passes::algebra::FloatRules;
 
+pub(crate) use self::cost::work;
+pub(crate) use self::interpolation::{Operand, only_scales, stays_in_range};
 pub(crate) use self::slice::{Slice, Transplant};
 use self::uniform::Uniforms;
 use crate::LinkOptions;
-use crate::analysis::demand::LaneSet;
-use crate::analysis::term::lane_count;
+use crate::analysis::infinity::Finite;
 
 /// The rules for moving code from one stage to its neighbour.
 pub(crate) struct Motion<'s> {
@@ -19,6 +24,7 @@ pub(crate) struct Motion<'s> {
     /// Both stages round alike, and treat denormals alike.
     same_floats: bool,
     uniforms: Uniforms<'s>,
+    finite: OnceCell<Finite>,
 }
 
 impl<'s> Motion<'s> {
@@ -29,6 +35,7 @@ impl<'s> Motion<'s> {
             same_floats: float_modes(from).eq(float_modes(to))
                 && float_modes(from).all(|mode| mode.0 != ExecModeKind::FP_FAST_MATH_DEFAULT),
             uniforms: Uniforms::new(from, to, options.move_uniforms),
+            finite: OnceCell::new(),
         }
     }
 
@@ -53,39 +60,23 @@ impl<'s> Motion<'s> {
             && types.all(|ty| needs_no_capability(ty) && (self.same_floats || !ty.is_float()))
     }
 
-    /// Whether interpolating the result of `value` is the same as interpolating the sources that
-    /// `varies` marks, by the rules of real numbers, and those rules may be used.
-    pub(crate) fn commutes_with_interpolation(&self, value: Value, varies: &[bool]) -> bool {
-        use AluOp::*;
-        let Op::Alu(op) = self.from.op(value) else { return false };
-        let is_affine = match (op, varies) {
-            (FNeg | FAdd | FSub | FRadians | FDegrees | Transpose, _) => true,
-            (
-                FMul | FFma | Scale | Dot | Cross | MatTimesVec | VecTimesMat | MatTimesMat,
-                &[a, b, ..],
-            ) => !(a && b),
-            (FDiv, &[_, by]) => !by,
-            (FMix, &[a, b, weight]) => !(weight && (a || b)),
-            _ => false,
-        };
-        is_affine && self.floats.restrictions(self.from, value.inst()).is_empty()
+    /// Whether `value` is known not to be infinite.
+    pub(crate) fn is_finite(&self, value: Value) -> bool {
+        self.finite.get_or_init(|| Finite::of(self.from)).holds(self.from, value)
     }
 
-    /// About how many machine instructions `lanes` of `value` take.
-    pub(crate) fn work(&self, value: Value, lanes: LaneSet) -> u32 {
-        use AluOp::*;
-        let Op::Alu(op) = self.from.op(value) else { return lanes.len() };
-        let size = |position| lane_count(self.from.ty(self.from.src(value, position)));
-        match op {
-            // Hardware applies these as it reads an operand.
-            FNeg | FAbs | Bitcast | Transpose => 0,
-            FAdd | FSub | FMul | FFma | Scale | FMin | FMax | FSat | FFloor | FFract => lanes.len(),
-            Dot | VecTimesMat => size(0) * lanes.len(),
-            MatTimesVec => size(1) * lanes.len(),
-            _ if !op.is_componentwise() => 4 * size(0).max(lanes.len()),
-            _ if op.signature() == Signature::Float => 4 * lanes.len(),
-            _ => lanes.len(),
-        }
+    /// Whether negating a float in one stage and again in the other gives the same bits back.
+    pub(crate) fn negation_is_lossless(&self) -> bool {
+        self.same_floats && !self.from.has_float_mode(ExecModeKind::DENORM_FLUSH_TO_ZERO, 32)
+    }
+
+    /// Whether interpolating the result of `value` is the same as interpolating its `operands`, by
+    /// the rules of real numbers, and those rules may be used.
+    pub(crate) fn commutes_with_interpolation(&self, value: Value, operands: &[Operand]) -> bool {
+        // Float controls bind arithmetic, but interpolation may still flush a denormal.
+        interpolation::is_affine(self.from, value, operands)
+            && self.floats.restrictions(self.from, value.inst()).is_empty()
+            && !self.from.has_float_mode(ExecModeKind::DENORM_PRESERVE, 32)
     }
 }
 

@@ -1,6 +1,6 @@
 //! A part of one stage's code, and its copy in another stage.
 
-use hashbrown::{DefaultHashBuilder, HashMap};
+use hashbrown::{DefaultHashBuilder, HashMap, HashSet};
 use indexmap::IndexMap;
 use ir_builder::Builder;
 use ir_core::{AluOp, Flags, Op, Shader, Value, Values};
@@ -12,22 +12,33 @@ use crate::analysis::term::{Picks, Term, assemble};
 /// Components of operations and uniform loads. Whatever they read that is neither in the slice nor
 /// a constant is a leaf.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Slice(IndexMap<Value, LaneSet, DefaultHashBuilder>);
+pub(crate) struct Slice {
+    lanes: IndexMap<Value, LaneSet, DefaultHashBuilder>,
+    /// The operations whose copies have full precision, even if the original is `mediump`.
+    widened: HashSet<Value>,
+}
 
 impl Slice {
     /// Returns whether `term` is new.
     pub(crate) fn insert(&mut self, term: Term) -> bool {
         let is_new = !self.contains(term);
-        *self.0.entry(term.value).or_default() |= LaneSet::only(term.lane);
+        *self.lanes.entry(term.value).or_default() |= LaneSet::only(term.lane);
         is_new
     }
 
-    pub(crate) fn contains(&self, term: Term) -> bool {
-        self.0.get(&term.value).is_some_and(|lanes| lanes.contains(term.lane))
+    /// Gives the copy of `value` full precision. Across interpolation an operation sees other
+    /// numbers than it did, for which sixteen bits may not do.
+    pub(crate) fn widen(&mut self, value: Value) {
+        self.widened.insert(value);
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (Value, LaneSet)> {
-        self.0.iter().map(|(&value, &lanes)| (value, lanes))
+    pub(crate) fn contains(&self, term: Term) -> bool {
+        self.lanes.get(&term.value).is_some_and(|lanes| lanes.contains(term.lane))
+    }
+
+    /// About how long it takes to run. `shader` is the stage that it is part of.
+    pub(crate) fn work(&self, shader: &Shader) -> u32 {
+        self.lanes.iter().map(|(&value, &lanes)| super::work(shader, value, lanes)).sum()
     }
 }
 
@@ -68,8 +79,8 @@ impl<'s> Transplant<'s> {
 
     fn uncopied_sources(&self, value: Value) -> impl Iterator<Item = Value> {
         let count = if let Op::Alu(op) = self.from.op(value) { op.arity() } else { 0 };
-        let terms =
-            (0..count).flat_map(move |at| terms_read(self.from, value, self.slice.0[&value], at));
+        let terms = (0..count)
+            .flat_map(move |at| terms_read(self.from, value, self.slice.lanes[&value], at));
         let inner = terms.filter(|&term| self.slice.contains(term)).map(|term| term.value);
         inner.filter(|src| !self.copies.contains_key(src))
     }
@@ -92,7 +103,8 @@ impl<'s> Transplant<'s> {
         if !self.slice.contains(term) {
             return leaf(b, term);
         }
-        let below = self.slice.0[&term.value].iter().take_while(|&lane| lane < term.lane).count();
+        let below =
+            self.slice.lanes[&term.value].iter().take_while(|&lane| lane < term.lane).count();
         let lane = if keeps_lanes(self.from, term.value) { below as u32 } else { term.lane };
         Term { value: self.copies[&term.value], lane }
     }
@@ -103,7 +115,7 @@ impl<'s> Transplant<'s> {
         value: Value,
         leaf: &mut dyn FnMut(&mut Builder<'_>, Term) -> Term,
     ) -> Value {
-        let (from, lanes) = (self.from, self.slice.0[&value]);
+        let (from, lanes) = (self.from, self.slice.lanes[&value]);
         let Op::Alu(mut op) = from.op(value) else { return copy_load(from, value, b) };
         let mut srcs = Values::new();
         for (position, src) in from.srcs(value).enumerate() {
@@ -128,8 +140,9 @@ impl<'s> Transplant<'s> {
         if op == AluOp::Select && b.ty(srcs[0]).is_scalar() && ty.is_vector() {
             srcs[0] = b.splat(srcs[0], ty.components());
         }
-        let outer =
-            b.use_flags(from.flags(value) & (Flags::EXACT | Flags::RELAXED | Flags::STRICT_FLOAT));
+        // No-wrap flags stay behind, since the guard that made them true does.
+        let relaxed = Flags::RELAXED.when(!self.slice.widened.contains(&value));
+        let outer = b.use_flags(from.flags(value) & (Flags::EXACT | Flags::STRICT_FLOAT | relaxed));
         let copy = b.alu_as(op, ty, &srcs);
         b.use_flags(outer);
         copy

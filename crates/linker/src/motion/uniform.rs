@@ -3,14 +3,21 @@
 use std::cell::OnceCell;
 
 use ir_builder::Builder;
-use ir_core::intrinsics::Load;
+use ir_core::intrinsics::{Access, DiscardIf, Load};
 use ir_core::{
-    Attr, Copier, DerefPath, Length, Member, Mode, Qualifiers, Shader, Traits, Type, Value,
-    Variable,
+    Attr, Copier, DerefPath, Length, Member, Mode, Op, Qualifiers, Shader, Table, Traits, Type,
+    Value, Variable,
 };
 
 /// How many types one block may be made of before it is too large to bother with.
 const MAX_TYPES: u32 = 1024;
+
+/// What says that memory may be written during the draw, so that it matters who reads it, and when.
+const SEES_WRITES: Access = Access::VOLATILE
+    .with(Access::DECLARED_VOLATILE)
+    .with(Access::COHERENT)
+    .with(Access::MAKE_VISIBLE)
+    .with(Access::NON_PRIVATE);
 
 /// Which of one stage's uniform loads the other stage may make.
 pub(super) struct Uniforms<'s> {
@@ -19,17 +26,25 @@ pub(super) struct Uniforms<'s> {
     /// `to` may start to read a resource.
     any_resource: bool,
     read_by_to: OnceCell<Vec<Variable>>,
+    unguarded: OnceCell<Table<Value, bool>>,
 }
 
 impl<'s> Uniforms<'s> {
     pub(super) fn new(from: &'s Shader, to: &'s Shader, any_resource: bool) -> Self {
-        Self { from, to, any_resource, read_by_to: OnceCell::new() }
+        Self { from, to, any_resource, read_by_to: OnceCell::new(), unguarded: OnceCell::new() }
     }
 
     pub(super) fn can_read(&self, value: Value) -> bool {
         let (from, to) = (self.from, self.to);
         let Some((block, path)) = uniform_path(from, value) else { return false };
+        // The bound range may end before the block does, and the guard may be what knows that.
+        if !self.unguarded.get_or_init(|| unguarded(from))[value] {
+            return false;
+        }
         let twin = find_twin(from, block, &path, to);
+        if twin.is_some_and(|(twin, member)| may_change(to, twin, member)) {
+            return false;
+        }
         if !self.any_resource {
             // Each stage has its own range of push constants, and may not see the rest.
             let is_read = |(twin, _)| self.read_by_to.get_or_init(|| used(to)).contains(&twin);
@@ -62,7 +77,8 @@ pub(super) fn copy_load(from: &Shader, value: Value, b: &mut Builder<'_>) -> Val
 
 /// If `value` loads a fixed place in a uniform buffer or the push constants, which.
 fn uniform_path(shader: &Shader, value: Value) -> Option<(Variable, DerefPath)> {
-    let path = shader.deref_path(shader.intrinsic::<Load>(value)?.pointer);
+    let load = shader.intrinsic::<Load>(value)?;
+    let path = shader.deref_path(load.pointer);
     let block = shader.as_variable(path.root)?;
     let is_bound = match shader[block].mode() {
         Mode::Ubo => shader[block].attrs.get(Attr::Binding).is_some(),
@@ -70,10 +86,37 @@ fn uniform_path(shader: &Shader, value: Value) -> Option<(Variable, DerefPath)> 
     };
     let fits = is_bound
         && shader.effects(value).has(Traits::CAN_REORDER)
+        && !(load.access | shader.declared_access(load.pointer)).intersects(SEES_WRITES)
         && shader.as_struct(shader[block].ty()).is_some()
         && !path.steps.is_empty()
         && path.steps.iter().all(|&step| shader.step_index(step).is_some());
     fits.then_some((block, path))
+}
+
+/// Whether a member of a block is declared so that a plain load of it would be wrong.
+fn may_change(shader: &Shader, block: Variable, member: u32) -> bool {
+    let decl = shader.as_struct(shader[block].ty()).expect("a block");
+    let qualifiers =
+        shader[block].attrs.qualifiers | decl.members[member as usize].attrs.qualifiers;
+    Access::declared_by(qualifiers).intersects(SEES_WRITES)
+}
+
+/// Marks the instructions that every invocation runs.
+fn unguarded(shader: &Shader) -> Table<Value, bool> {
+    let mut runs = Table::with_bound(shader.inst_bound());
+    let mut depth = 0;
+    // The first marker opens the body itself.
+    for inst in shader.body(shader.entry_points[0].function).skip(1) {
+        match shader.op(inst) {
+            // Some invocations may end here, which guards all that follows.
+            Op::Return | Op::Unreachable | Op::Call(_) => break,
+            Op::Intrinsic(..) if shader.is::<DiscardIf>(inst) => break,
+            Op::End(_) => depth -= 1,
+            op if op.is_head() => depth += 1,
+            _ => runs[inst.value()] = depth == 0,
+        }
+    }
+    runs
 }
 
 /// The block of `to` for the same resource, and its member that lies where the path starts.

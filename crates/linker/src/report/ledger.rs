@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use ir_passes::io::{Interface as Declared, Leaf};
 
-use super::{Fate, VaryingReport};
+use super::{Fate, Pin, VaryingReport};
 use crate::check::is_generic;
 use crate::interface::Cell;
 
@@ -18,6 +18,15 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
+    /// The ledger of an interface that is left as `outputs` declare it.
+    pub(crate) fn untouched(outputs: &[Leaf], pin: Pin) -> Self {
+        let mut ledger = Self::default();
+        for cell in generic(outputs).flat_map(|leaf| &leaf.pieces).flat_map(Cell::all_of) {
+            ledger.note_place(cell, cell, Fate::Pinned(pin));
+        }
+        ledger
+    }
+
     /// Records a fate. The first one stands, since all that is replaced ends up unread.
     pub(crate) fn note(&mut self, cell: Cell, fate: Fate) {
         self.fates.entry(cell).or_insert(fate);

@@ -150,6 +150,8 @@ pub enum Pin {
     Mixed,
     /// A stage may only load, store and convert its type.
     StorageOnly,
+    /// One of its two stages has an input or output of an extension that is not modelled.
+    Extension,
 }
 
 impl Fate {
@@ -165,6 +167,7 @@ impl Fate {
             Self::Pinned(Pin::SampleShading) => "left in place: turns on sample shading",
             Self::Pinned(Pin::Mixed) => "left in place: its slot mixes kinds of varying",
             Self::Pinned(Pin::StorageOnly) => "left in place: no arithmetic on its type",
+            Self::Pinned(Pin::Extension) => "left in place: an extension that is not modelled",
             Self::Unread => "removed: never read",
             Self::Unwritten => "removed: never written, so read as 0",
             Self::Constant => "removed: a constant",

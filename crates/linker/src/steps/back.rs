@@ -24,6 +24,9 @@ use crate::pair::{Changed, Pair};
 const WAITING_ROOM: u16 = 1 << 15;
 /// How often to look for another cut, when one runs through the middle of a vector operation.
 const MAX_TRIES: usize = 3;
+/// The most work, in float additions, that each vertex takes over. A dense mesh has about as many
+/// vertices as fragments, and hidden ones are shaded too.
+const MAX_MOVED_WORK: u32 = 1024;
 
 /// What to move.
 #[derive(Default)]
@@ -54,6 +57,9 @@ pub(crate) fn move_back(pair: &mut Pair<'_>) -> Changed {
                 break;
             }
             gather_code(pair, &mobility, &mut plan);
+            if plan.slice.work(pair.consumer) > MAX_MOVED_WORK {
+                break;
+            }
             apply(pair, &plan);
             return Changed::ALL;
         }
@@ -132,21 +138,29 @@ fn find_cut(mobility: &Mobility<'_>) -> Option<(Plan, Vec<Value>)> {
     Some((plan, straddling))
 }
 
-/// The cost model: never more slots, and fewer components unless fragments are spared the work.
+/// The cost model: never more slots or more bits, and fewer components unless fragments are spared
+/// the work.
 fn pays(pair: &Pair<'_>, plan: &Plan) -> bool {
     let rules = pair.options.packing;
     let before = Census::of(&pair.interface, rules);
-    let (mut after, mut added) = (before.clone(), 0);
+    let mut after = before.clone();
+    let mut freed_bits = 0;
     for cell in &plan.freed {
-        after.add(Class::of(&pair.interface.varyings[cell], rules), -1);
+        let varying = &pair.interface.varyings[cell];
+        after.add(Class::of(varying, rules), -1);
+        freed_bits += varying.precision().bits();
     }
+    let mut added = 0;
+    let mut added_bits = 0;
     for &(value, lanes, passage) in &plan.results {
         let scalar = pair.consumer.ty(value).scalar().expect("a numeric result");
-        after.add(Class::new(passage.rate, scalar, Precision::Full, rules), lanes.len() as i32);
+        after.add(Class::new(passage.rate, scalar, passage.precision, rules), lanes.len() as i32);
         added += lanes.len() as usize;
+        added_bits += lanes.len() * passage.precision.bits();
     }
     (1..usize::from(WAITING_ROOM / 4)).contains(&added)
         && after.slots() <= before.slots()
+        && added_bits <= freed_bits
         && (added < plan.freed.len() || added == plan.freed.len() && pair.to_fragment())
 }
 
@@ -164,6 +178,12 @@ fn gather_code(pair: &Pair<'_>, mobility: &Mobility<'_>, plan: &mut Plan) {
             && plan.slice.insert(term)
             && mobility.motion.can_move(term.value)
         {
+            if let Kind::Passed(passage) = mobility.kind(term)
+                && passage.rate.is_interpolated()
+                && passage.precision == Precision::Full
+            {
+                plan.slice.widen(term.value);
+            }
             let read =
                 |position| terms_read(shader, term.value, LaneSet::only(term.lane), position);
             pending.extend((0..shader.srcs(term.value).len()).flat_map(read));
@@ -178,6 +198,7 @@ fn new_varyings(pair: &Pair<'_>, plan: &Plan, position: usize) -> Vec<(IoSemanti
     let varying = |index: u32| {
         let mut io = IoSemantics::new(slot(WAITING_ROOM + 4 * position as u16 + index as u16), 0);
         io.flags = pair.interface.outputs[passage.store].op.io.flags & IoFlags::PER_PRIMITIVE;
+        io.flags |= IoFlags::MEDIUM_PRECISION.when(passage.precision == Precision::Medium);
         (io, lanes.iter().skip(4 * index as usize).take(4).collect())
     };
     (0..lanes.len().div_ceil(4)).map(varying).collect()

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::{DefaultHashBuilder, HashMap};
 use indexmap::IndexMap;
-use ir_core::{AluOp, IoFlags, IoKind, Op};
+use ir_core::{AluOp, Flags, IoKind, Op, Value};
 use smallvec::SmallVec;
 
 use super::substitute::{Carrier, Recipe, Source, substitute};
@@ -12,8 +12,8 @@ use crate::Fate;
 use crate::analysis::demand::{LaneSet, terms_read};
 use crate::analysis::site::Site;
 use crate::analysis::term::Term;
-use crate::interface::{Cell, Census, Class, Rate, Varying};
-use crate::motion::Motion;
+use crate::interface::{Cell, Census, Class, Precision, Rate, Varying};
+use crate::motion::{self, Motion, Operand};
 use crate::pair::{Changed, Pair};
 
 /// The work for each component that is no more than loading it was.
@@ -49,19 +49,17 @@ pub(crate) fn move_forward(pair: &mut Pair<'_>) -> Changed {
         return Changed::NONE;
     }
 
-    let (carriers, mut census) = (carriers(pair), Census::of(interface, rules));
+    let carriers = carriers(pair, &motion);
+    let mut census = Census::of(interface, rules);
     let (mut sources, mut recipes, mut needed) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
     for (&(_, occasion), cells) in results.iter().rev() {
         if cells.iter().any(|(cell, _)| needed.contains(cell)) {
             continue;
         }
         let varyings = || cells.iter().map(|(cell, _)| &interface.varyings[cell]);
-        let is_coarse = |it: &Varying| it.flags.contains(IoFlags::MEDIUM_PRECISION);
         let carrier = |term| {
             let usable = |it: &&Carrier| {
-                !sources.contains_key(&it.cell)
-                    && cells.iter().all(|&(cell, _)| cell != it.cell)
-                    && (!is_coarse(&interface.varyings[&it.cell]) || varyings().all(is_coarse))
+                !sources.contains_key(&it.cell) && cells.iter().all(|&(cell, _)| cell != it.cell)
             };
             carriers.get(&(term, occasion?))?.iter().find(usable).copied()
         };
@@ -80,7 +78,7 @@ pub(crate) fn move_forward(pair: &mut Pair<'_>) -> Changed {
         let mut without = census.clone();
         varyings().for_each(|varying| without.add(Class::of(varying, rules), -1));
         let saves_slot = without.slots() < census.slots() && !pair.options.keep_locations;
-        let work: u32 = recipe.slice.iter().map(|(value, lanes)| motion.work(value, lanes)).sum();
+        let work = recipe.slice.work(pair.producer);
         if work > cells.len() as u32 * if saves_slot { SLOT_WORK } else { FREE_WORK } {
             continue;
         }
@@ -103,14 +101,24 @@ fn occasion(pair: &Pair<'_>, varying: &Varying) -> Option<Occasion> {
 }
 
 /// The varyings that carry each scalar of the producer. A negation loses nothing, so it counts.
-fn carriers(pair: &Pair<'_>) -> HashMap<(Term, Occasion), SmallVec<[Carrier; 1]>> {
+fn carriers(
+    pair: &Pair<'_>,
+    motion: &Motion<'_>,
+) -> HashMap<(Term, Occasion), SmallVec<[Carrier; 1]>> {
     let mut carriers = HashMap::<_, SmallVec<_>>::with_capacity(pair.interface.varyings.len());
     for (&cell, varying) in &pair.interface.varyings {
-        let is_plain = varying.is_replaceable() && varying.rate != Rate::InterpolatedAt;
+        // A `mediump` varying may have lost bits of the scalar that the producer's code still had.
+        let is_plain = varying.is_replaceable()
+            && varying.rate != Rate::InterpolatedAt
+            && varying.precision() == Precision::Full;
         let Some(occasion) = occasion(pair, varying).filter(|_| is_plain) else { continue };
         let term = pair.interface.stored(pair.producer, varying.stores[0]);
         carriers.entry((term, occasion)).or_default().push(Carrier { cell, negated: false });
-        if pair.producer.op(term.value) == Op::Alu(AluOp::FNeg) && varying.scalar.is_float() {
+        if pair.producer.op(term.value) == Op::Alu(AluOp::FNeg)
+            && varying.scalar.is_float()
+            && !pair.producer.flags(term.value).contains(Flags::RELAXED)
+            && motion.negation_is_lossless()
+        {
             let inner = Term::trace(pair.producer, pair.producer.src(term.value, 0), term.lane);
             carriers.entry((inner, occasion)).or_default().push(Carrier { cell, negated: true });
         }
@@ -149,10 +157,29 @@ impl<F: Fn(Term) -> Option<Carrier>> Search<'_, F> {
             return None;
         }
         let any = varies.contains(&true);
-        if any && self.interpolated && !self.motion.commutes_with_interpolation(value, &varies) {
-            return None;
+        if any && self.interpolated {
+            if !self.may_follow_interpolation(value, &varies) {
+                return None;
+            }
+            self.recipe.slice.widen(value);
         }
         self.recipe.slice.insert(term);
         Some(any)
+    }
+
+    /// Whether `value` may run on interpolated values, for the sources that `varies` marks.
+    fn may_follow_interpolation(&self, value: Value, varies: &[bool]) -> bool {
+        let shader = self.motion.from;
+        if !motion::only_scales(shader, value) {
+            return false;
+        }
+        let operand = |(src, &varies): (Value, &bool)| match varies {
+            true => Operand::Varies,
+            false if self.motion.is_finite(src) => Operand::Steady,
+            false => Operand::MaybeInfinite,
+        };
+        let operands: SmallVec<[Operand; 4]> =
+            shader.srcs(value).zip(varies).map(operand).collect();
+        self.motion.commutes_with_interpolation(value, &operands)
     }
 }

@@ -2,14 +2,19 @@
 
 use std::cell::OnceCell;
 
-use ir_core::{Op, Table, Value};
+use ir_core::{Flags, Op, Table, Value};
 use smallvec::SmallVec;
 
 use crate::analysis::demand::{Demand, terms_read};
+use crate::analysis::infinity::{Finite, may_make_infinity};
 use crate::analysis::term::{Term, is_copy};
-use crate::interface::{Access, Cell, Rate};
-use crate::motion::Motion;
+use crate::interface::{Access, Cell, Precision, Rate};
+use crate::motion::{self, Motion, Operand};
 use crate::pair::Pair;
+
+/// How many scalar results are considered for moving: the first in program order. Finding the cut
+/// takes a pass over them for each varying component, so this bounds the time.
+const MAX_MOVABLE_SCALARS: u32 = 512;
 
 /// What one of the consumer's scalars depends on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,6 +36,10 @@ pub(super) struct Passage {
     /// A load that it depends on, among the inputs, unless it is the same at every vertex.
     pub(super) load: Option<usize>,
     pub(super) rate: Rate,
+    /// Medium if it is a `mediump` float that depends only on `mediump` varyings.
+    pub(super) precision: Precision,
+    /// Whether it may be infinite. Only known of a value that is the same at every vertex.
+    may_be_infinite: bool,
 }
 
 /// The [`Kind`] of each of the consumer's values.
@@ -45,6 +54,7 @@ pub(super) struct Mobility<'a> {
     /// For each input, the kind of each lane that has been asked for.
     lanes: Vec<[OnceCell<Kind>; 4]>,
     kinds: Table<Value, Kind>,
+    finite_in_producer: OnceCell<Finite>,
 }
 
 impl<'a> Mobility<'a> {
@@ -59,11 +69,16 @@ impl<'a> Mobility<'a> {
             loads: Table::with_bound(consumer.inst_bound()),
             lanes: vec![Default::default(); pair.interface.inputs.len()],
             kinds: Table::with_bound(consumer.inst_bound()),
+            finite_in_producer: OnceCell::new(),
         };
         for (position, load) in (0..).zip(&pair.interface.inputs) {
             this.loads[load.inst.value()] = Some(position);
         }
+        let mut movable_scalars = 0;
         for value in consumer.all_insts().map(|inst| inst.value()) {
+            if movable_scalars >= MAX_MOVABLE_SCALARS {
+                break;
+            }
             if this.demand.lanes(value).is_empty() {
                 continue;
             }
@@ -79,6 +94,7 @@ impl<'a> Mobility<'a> {
                 this.kinds[value] = kind;
                 if let Kind::Passed(passage) = kind {
                     this.operations.push((value, passage));
+                    movable_scalars += this.demand.lanes(value).len();
                 }
             }
         }
@@ -114,32 +130,73 @@ impl<'a> Mobility<'a> {
         let cell = interface.inputs[load].cell(lane);
         let Some(store) = interface.sole_store(cell) else { return Kind::Fixed };
         let rate = interface.varyings[&cell].rate;
+        let precision = interface.varyings[&cell].precision();
+        let stored = interface.stored(producer, store);
         let can_be_flat = is_rasterised(rate)
             && self.pair.to_fragment()
             && !self.pair.keeps_special_floats()
-            && interface.is_convergent(producer, interface.stored(producer, store));
-        Kind::Passed(if can_be_flat {
-            Passage { store: store.access, load: None, rate: Rate::Flat }
-        } else {
-            Passage { store: store.access, load: Some(load), rate }
-        })
+            && interface.is_convergent(producer, stored);
+        let store = store.access;
+        let as_read = Passage { store, load: Some(load), rate, precision, may_be_infinite: false };
+        if !can_be_flat {
+            return Kind::Passed(as_read);
+        }
+        let finite = self.finite_in_producer.get_or_init(|| Finite::of(producer));
+        let may_be_infinite = !finite.holds(producer, stored.value);
+        Kind::Passed(Passage { load: None, rate: Rate::Flat, may_be_infinite, ..as_read })
     }
 
     fn of_operation(&self, value: Value) -> Kind {
-        let (shader, lanes) = (self.motion.from, self.demand.lanes(value));
-        let (mut kind, mut varies) = (Kind::Shared, SmallVec::<[bool; 4]>::new());
+        let shader = self.motion.from;
+        let mut kind = Kind::Shared;
         for position in 0..shader.srcs(value).len() {
-            let terms = terms_read(shader, value, lanes, position);
-            let src = terms.fold(Kind::Shared, |kind, term| self.join(kind, self.kind(term)));
-            varies.push(matches!(src, Kind::Passed(it) if it.rate.is_interpolated()));
-            kind = self.join(kind, src);
+            let terms = terms_read(shader, value, self.demand.lanes(value), position);
+            kind = terms.fold(kind, |kind, term| self.join(kind, self.kind(term)));
             if matches!(kind, Kind::Fixed) {
                 return kind;
             }
         }
-        let is_blocked =
-            varies.contains(&true) && !self.motion.commutes_with_interpolation(value, &varies);
-        if is_blocked { Kind::Fixed } else { kind }
+        let Kind::Passed(mut passage) = kind else { return kind };
+        if !shader.flags(value).contains(Flags::RELAXED) || !shader.ty(value).is_float() {
+            passage.precision = Precision::Full;
+        }
+        if passage.rate.is_interpolated() {
+            let operands = self.operands(value);
+            let may_move = self.motion.commutes_with_interpolation(value, &operands)
+                && (passage.precision == Precision::Full
+                    || motion::stays_in_range(shader, value, &operands));
+            if !may_move {
+                return Kind::Fixed;
+            }
+        } else if passage.load.is_none() {
+            passage.may_be_infinite = shader.ty(value).is_float()
+                && (may_make_infinity(shader, value.inst())
+                    || self.operands(value).contains(&Operand::MaybeInfinite));
+        }
+        Kind::Passed(passage)
+    }
+
+    /// What each source of the operation `value` is like across a primitive.
+    fn operands(&self, value: Value) -> SmallVec<[Operand; 4]> {
+        let shader = self.motion.from;
+        let operand = |position| {
+            let mut operand = Operand::Steady;
+            for term in terms_read(shader, value, self.demand.lanes(value), position) {
+                let may_be_infinite = match self.kind(term) {
+                    Kind::Passed(passage) if passage.rate.is_interpolated() => {
+                        operand = Operand::Varies;
+                        false
+                    }
+                    Kind::Passed(passage) => passage.may_be_infinite,
+                    Kind::Shared | Kind::Fixed => !self.motion.is_finite(term.value),
+                };
+                if may_be_infinite {
+                    return Operand::MaybeInfinite;
+                }
+            }
+            operand
+        };
+        (0..shader.srcs(value).len()).map(operand).collect()
     }
 
     fn join(&self, a: Kind, b: Kind) -> Kind {
@@ -160,6 +217,7 @@ impl<'a> Mobility<'a> {
         }
         Kind::Passed(Passage {
             store: a.store.max(b.store),
+            precision: if a.precision == b.precision { a.precision } else { Precision::Full },
             ..if a.load.is_some() { a } else { b }
         })
     }

@@ -40,7 +40,8 @@ pub(crate) fn propagate(pair: &mut Pair<'_>) -> Changed {
             (access.site, access.op.kind, interface.stored(pair.producer, store))
         });
         let flags = varying.flags & (IoFlags::INVARIANT | IoFlags::MEDIUM_PRECISION);
-        let key = (varying.rate, varying.stream, flags, history.collect::<SmallVec<[_; 1]>>());
+        let history: SmallVec<[_; 1]> = history.collect();
+        let key = (varying.rate, varying.stream, flags, varying.non_uniform, history);
         let first = *firsts.entry(key).or_insert(cell);
         if first != cell {
             sources.insert(cell, Source::Twin(first));

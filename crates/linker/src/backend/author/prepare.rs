@@ -105,7 +105,7 @@ pub fn prepare(
     if stages.len() > 1 && !options.separate {
         let linking = LinkOptions {
             exact: options.exact,
-            move_uniforms: true,
+            move_uniforms: options.move_uniforms,
             packing: hardware.packing,
             optimizer: options.optimizer(),
             ..LinkOptions::default()

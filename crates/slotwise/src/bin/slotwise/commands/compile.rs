@@ -50,6 +50,10 @@ pub(crate) struct Compile {
     /// Lower each stage without knowing its neighbours, so that any two can be paired
     #[arg(long)]
     separate: bool,
+    /// Let a stage start to read uniforms that only its neighbour read; the pipeline layout must
+    /// show them to both
+    #[arg(long, conflicts_with = "separate")]
+    move_uniforms: bool,
     /// Set one field of the target's key of pipeline state
     #[arg(long, value_name = "FIELD=VALUE")]
     key: Vec<String>,
@@ -133,7 +137,8 @@ impl Compile {
     }
 
     fn pipeline<B: Backend>(&self, mut job: Job, key: &B::Key) -> Result<Outcome> {
-        let options = self.tuning.options().separate(self.separate);
+        let options =
+            self.tuning.options().separate(self.separate).move_uniforms(self.move_uniforms);
         let mut outcome = job.pipeline.outcome();
         job.pipeline.specialize(&options)?;
         let modules = std::mem::take(&mut job.pipeline.modules);

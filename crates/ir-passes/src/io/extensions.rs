@@ -1,0 +1,111 @@
+//! Inputs and outputs of extensions that semantic I/O has no form for.
+//!
+//! A stage that has any cannot be lowered, but it can stay in variable form beside stages that are.
+
+use ir_core::intrinsics::DerefOp;
+use ir_core::{
+    Attrs, BuiltIn, Inst, Mode, Op, OpaqueOperand, Shader, Stage, Type, Value, Variable,
+};
+
+use super::interface::io_variables;
+use super::place::Place;
+
+/// SPIR-V's `OpDecorate` and `OpMemberDecorate`, which hold the decorations that are not modelled.
+const OP_DECORATE: u32 = 71;
+const OP_MEMBER_DECORATE: u32 = 72;
+
+/// `ExplicitInterpAMD`: the input is read a vertex at a time.
+const EXPLICIT_INTERPOLATION: u32 = 4999;
+/// `PassthroughNV`: the geometry shader's input is also its output, with no load or store.
+const PASSTHROUGH: u32 = 5250;
+
+/// Whether a stage has an input or output that [`lower_io_semantics`](super::lower_io_semantics)
+/// cannot express, although it is valid.
+pub fn has_unmodelled_io(shader: &Shader) -> bool {
+    let Some(stage) = shader.stage() else { return false };
+    let is_unmodelled = |&variable: &Variable| holds_unmodelled_array(shader, stage, variable);
+    unmodelled_qualifier(shader).is_some()
+        || io_variables(shader).iter().any(is_unmodelled)
+        || stage == Stage::Fragment && interpolates_system_value(shader)
+}
+
+/// Whether `variable` is or has an extension's built-in array that is neither one slot's components
+/// nor a value for each vertex or primitive.
+fn holds_unmodelled_array(shader: &Shader, stage: Stage, variable: Variable) -> bool {
+    let decl = &shader[variable];
+    if let Some(block) = shader.as_struct(shader.without_arrays(decl.ty())) {
+        let mut members = block.members.iter();
+        return members.any(|member| is_oversized_builtin(shader, &member.attrs, member.ty));
+    }
+    if decl.attrs.builtin().is_none_or(BuiltIn::is_modelled) {
+        return false;
+    }
+    Place::of(shader, stage, variable).is_ok_and(|place| {
+        let is_system_array = place.system_value().is_some() && !place.ty.is_scalar_or_vector();
+        is_system_array || place.is_oversized_builtin(shader)
+    })
+}
+
+/// A qualifier that changes what an input means, and that lowering would lose.
+pub(super) fn unmodelled_qualifier(shader: &Shader) -> Option<&'static str> {
+    decorations(shader).find_map(|(_, decoration)| match decoration {
+        EXPLICIT_INTERPOLATION => Some("ExplicitInterpAMD"),
+        PASSTHROUGH => Some("PassthroughNV"),
+        _ => None,
+    })
+}
+
+/// Whether a geometry shader hands the input `variable`, or members of it, on to the next stage.
+pub fn is_passthrough(shader: &Shader, variable: Variable) -> bool {
+    let decl = &shader[variable];
+    let block = shader.without_arrays(decl.ty());
+    let is_about_variable = |target: Value| {
+        target == decl.pointer() || shader.op(target) == Op::TypeRef && shader.ty(target) == block
+    };
+    decl.mode() == Mode::Input
+        && decorations(shader)
+            .any(|(target, decoration)| decoration == PASSTHROUGH && is_about_variable(target))
+}
+
+/// Whether this declares an extension's built-in that does not fit one slot, as the array
+/// `gl_PositionPerViewNV` does not.
+pub(super) fn is_oversized_builtin(shader: &Shader, attrs: &Attrs, ty: Type) -> bool {
+    const SLOT_COMPONENTS: u32 = 4;
+    let Some(array) = shader.as_array(ty) else { return false };
+    let fits = array.element.is_scalar()
+        && shader.part_count(ty).is_some_and(|count| count <= SLOT_COMPONENTS);
+    !fits && attrs.builtin().is_some_and(|builtin| !builtin.is_modelled())
+}
+
+/// Whether `interpolateAt*` takes a built-in that is no varying, such as `gl_BaryCoordEXT`.
+fn interpolates_system_value(shader: &Shader) -> bool {
+    let is_system_value = |variable: Variable| {
+        let place = Place::of(shader, Stage::Fragment, variable);
+        place.is_ok_and(|place| place.system_value().is_some())
+    };
+    let interpolated = |inst: Inst| {
+        let pointer = match shader.intrinsic_of(inst)? {
+            DerefOp::InterpAtCentroid(at) => at.pointer,
+            DerefOp::InterpAtSample(at) => at.pointer,
+            DerefOp::InterpAtOffset(at) => at.pointer,
+            _ => return None,
+        };
+        shader.as_variable(shader.deref_root(pointer))
+    };
+    shader.all_insts().filter_map(interpolated).any(is_system_value)
+}
+
+/// The target and the number of each decoration that the IR only carries along.
+fn decorations(shader: &Shader) -> impl Iterator<Item = (Value, u32)> {
+    use OpaqueOperand::{Src, Word};
+    shader.kept.iter().filter_map(|&note| {
+        let Op::Opaque(opaque) = shader.op(note) else { return None };
+        match (shader[opaque].number, &shader[opaque].operands[..]) {
+            (OP_DECORATE, &[Src, Word(decoration), ..])
+            | (OP_MEMBER_DECORATE, &[Src, Word(_), Word(decoration), ..]) => {
+                Some((shader.src(note, 0), decoration))
+            }
+            _ => None,
+        }
+    })
+}
