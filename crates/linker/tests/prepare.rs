@@ -30,8 +30,7 @@ fn @main() {
 /// Whether each stage reads the buffer once it is prepared.
 fn readers(options: &Options) -> [bool; 2] {
     let mut stages = [VERTEX, FRAGMENT].map(|text| ir_core::text::parse(text, &[]).unwrap());
-    let mut assumed = Assumptions::default();
-    assumed.subgroup_size = 32;
+    let assumed = Assumptions::new(32);
     prepare(&mut stages, &Hardware::new("a GPU"), &assumed, options, &mut ()).unwrap();
     stages.map(|stage: Shader| stage.all_insts().any(|inst| stage.is::<LoadUbo>(inst)))
 }
