@@ -1,6 +1,6 @@
 //! Where a local's value at some point comes from.
 
-use ir_core::{Inst, Label, Op, Shader, Value};
+use ir_core::{Inst, Label, Op, Shader, Table, Value};
 
 use crate::analysis::regions::{Point, Regions};
 
@@ -77,4 +77,49 @@ pub(super) fn edges<'r>(
     let entered = matches!(shader.label_op(label), Op::Loop(_) | Op::Case(_))
         .then(|| (shader.marker(label), regions.entrance(shader, label)));
     regions.jumps(label).chain(entered)
+}
+
+/// Finds what it would cost to turn a local into values, and changes nothing.
+pub(super) struct Search<'s> {
+    shader: &'s Shader,
+    regions: &'s Regions,
+    /// For each label, the number of the latest search that gave it a parameter.
+    has_param: Table<Label, u32>,
+    number: u32,
+    pending: Vec<Point>,
+}
+
+impl<'s> Search<'s> {
+    pub(super) fn new(shader: &'s Shader, regions: &'s Regions) -> Self {
+        let has_param = Table::with_bound(shader.label_bound());
+        Self { shader, regions, has_param, number: 0, pending: Vec::new() }
+    }
+
+    /// The steps that it takes to find what reaches `reads`, of a local's `stores`, unless that is more
+    /// than `limit`. Each argument that a jump would need takes at least one.
+    pub(super) fn cost(
+        &mut self,
+        stores: &[Definition],
+        reads: &[Point],
+        limit: usize,
+    ) -> Option<usize> {
+        self.number += 1;
+        self.pending.clear();
+        self.pending.extend(reads);
+        let mut steps = 0;
+        while let Some(point) = self.pending.pop() {
+            if let Source::Param(label) =
+                source(self.shader, self.regions, stores, point, &mut steps)
+                && std::mem::replace(&mut self.has_param[label], self.number) != self.number
+            {
+                // A label can have thousands of jumps, and one more than the limit is enough to fail.
+                let points = edges(self.shader, self.regions, label).map(|(_, point)| point);
+                self.pending.extend(points.take(limit + 1));
+            }
+            if steps + self.pending.len() > limit {
+                return None;
+            }
+        }
+        Some(steps)
+    }
 }

@@ -7,9 +7,9 @@
 use hashbrown::HashMap;
 use ir_builder::{Builder, Progress};
 use ir_core::intrinsics::{Store, WriteMask};
-use ir_core::{AluOp, Flags, Inst, Label, Lanes, Op, Shader, Table, Value};
+use ir_core::{AluOp, Flags, Inst, Label, Lanes, Op, Shader, Value};
 
-use super::reaching::{self, Definition, Source};
+use super::reaching::{self, Definition, Search, Source};
 use super::split::is_splittable;
 use super::survey::{Local, Survey, Use, UseKind, known_index};
 use crate::analysis::handles::Handles;
@@ -18,9 +18,10 @@ use crate::opt::forward;
 
 /// Each local can need an argument on each jump. With no more such pairs than this, none are counted.
 const SURELY_CHEAP: usize = 1 << 16;
-/// The steps that finding values may take, and then for each use of a local.
-const BUDGET: usize = 1 << 21;
-const BUDGET_FOR_EACH_USE: usize = 32;
+/// The steps that finding a local's values may take, for each of its uses.
+const STEPS_FOR_EACH_USE: usize = 32;
+/// The locals that need more share this many steps, and [`STEPS_FOR_EACH_USE`] for each use of any local.
+const SHARED_STEPS: usize = 1 << 16;
 
 /// Promotes the locals of `survey` that can be.
 pub(super) fn promote(shader: &mut Shader, survey: &Survey) -> Progress {
@@ -122,6 +123,9 @@ impl<'s> Promotion<'s> {
     }
 
     /// Finds each value without making it. The locals that the budget does not reach stay in memory.
+    ///
+    /// A label's parameter needs an argument on every jump there. So if each of a thousand cases writes
+    /// another local, they take a million arguments as values, and a thousand stores in memory.
     fn keep_to_budget(&mut self, shader: &Shader) {
         let Survey { uses, regions, .. } = self.survey;
         let mut reads = vec![Vec::new(); self.locals.len()];
@@ -135,22 +139,28 @@ impl<'s> Promotion<'s> {
                 reads[it.local].push(it.point);
             }
         }
-        let (budget, mut steps) = (BUDGET + BUDGET_FOR_EACH_USE * uses.len(), 0);
-        let mut has_param = Table::<Label, Option<usize>>::with_bound(shader.label_bound());
-        for (local, mut points) in reads.into_iter().enumerate() {
-            let Some(Promoted { first, end, .. }) = self.locals[local] else { continue };
-            while steps <= budget
-                && let Some(point) = points.pop()
-            {
-                let stores = &self.stores[first..end];
-                if let Source::Param(label) =
-                    reaching::source(shader, regions, stores, point, &mut steps)
-                    && has_param[label].replace(local) != Some(local)
-                {
-                    points.extend(reaching::edges(shader, regions, label).map(|edge| edge.1));
-                }
+        let mut use_counts = vec![0; self.locals.len()];
+        for access in uses {
+            use_counts[access.local] += 1;
+        }
+        let mut search = Search::new(shader, regions);
+        let mut costly = Vec::new();
+        for (local, promoted) in self.locals.iter().enumerate() {
+            let Some(Promoted { first, end, .. }) = *promoted else { continue };
+            let stores = &self.stores[first..end];
+            let own_budget = STEPS_FOR_EACH_USE * use_counts[local];
+            if search.cost(stores, &reads[local], own_budget).is_none() {
+                costly.push((local, stores));
             }
-            if !points.is_empty() {
+        }
+        // The costly ones go all together or not at all. If as many went as fit, each later run of
+        // this pass would spend the budget again on the next few.
+        let shared_budget = SHARED_STEPS + STEPS_FOR_EACH_USE * uses.len();
+        let left = costly.iter().try_fold(shared_budget, |left, &(local, stores)| {
+            search.cost(stores, &reads[local], left).map(|cost| left - cost)
+        });
+        if left.is_none() {
+            for (local, _) in costly {
                 self.locals[local] = None;
             }
         }
