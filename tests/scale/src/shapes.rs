@@ -1,9 +1,20 @@
-//! The shapes, in GLSL.
+//! The shapes, in GLSL where it can express them.
 //!
 //! Each is a compute shader of one invocation over 1,024 words. It ends whatever they hold, and
 //! uses only integers, so results compare exactly.
 
 use std::collections::BTreeMap;
+
+use crate::inserts::{insert_chain, inserts_in_ifs, inserts_in_loop};
+
+/// What a shape is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// GLSL, for glslang.
+    Glsl,
+    /// Text IR.
+    Ir,
+}
 
 /// A family of shaders that grow with a number.
 #[derive(Clone, Copy, Debug)]
@@ -12,35 +23,49 @@ pub struct Shape {
     pub name: &'static str,
     /// The size at which it is about as large as a large real shader.
     pub usual: u64,
-    /// Its GLSL, at a size.
+    /// The language of its source.
+    pub language: Language,
+    /// Its source, at a size.
     pub source: fn(u64) -> String,
 }
 
 macro_rules! shapes {
-    ($($name:ident: $usual:literal,)*) => {
+    ($($language:ident { $($name:ident: $usual:literal,)* })*) => {
         /// Every shape.
-        pub const SHAPES: &[Shape] =
-            &[$(Shape { name: stringify!($name), usual: $usual, source: $name }),*];
+        pub const SHAPES: &[Shape] = &[$($(Shape {
+            name: stringify!($name),
+            usual: $usual,
+            language: Language::$language,
+            source: $name,
+        },)*)*];
     };
 }
 
 shapes! {
-    straight: 2000,
-    if_chain: 200,
-    live_locals: 200,
-    nested_ifs: 75,
-    nested_loops: 50,
-    switch: 500,
-    many_functions: 300,
-    early_returns: 50,
-    call_chain: 500,
-    call_tree: 100,
-    local_array: 1000,
-    const_table: 2000,
-    struct_copy: 30,
-    buffer_traffic: 500,
-    uber: 100,
-    unroll_bomb: 256,
+    Glsl {
+        straight: 2000,
+        if_chain: 200,
+        live_locals: 200,
+        nested_ifs: 75,
+        nested_loops: 50,
+        switch: 500,
+        many_functions: 300,
+        early_returns: 50,
+        call_chain: 500,
+        call_tree: 100,
+        local_array: 1000,
+        const_table: 2000,
+        struct_copy: 30,
+        buffer_traffic: 500,
+        uber: 100,
+        unroll_bomb: 256,
+        switch_locals: 1000,
+    }
+    Ir {
+        insert_chain: 1000,
+        inserts_in_ifs: 500,
+        inserts_in_loop: 500,
+    }
 }
 
 /// An odd literal, different for each `i`, so that no two statements are the same.
@@ -53,7 +78,7 @@ fn stir(i: u64) -> String {
     format!("x = (x ^ (x >> 15)) * {};", key(i))
 }
 
-fn each(count: u64, line: impl Fn(u64) -> String) -> String {
+pub(crate) fn each(count: u64, line: impl Fn(u64) -> String) -> String {
     (0..count).map(|i| line(i) + "\n").collect()
 }
 
@@ -115,6 +140,18 @@ fn switch(n: u64) -> String {
     let end = |i| if i % 8 == 0 { "" } else { "break;" };
     let cases = each(n, |i| format!("case {i}u: {} y += x; {}", stir(i), end(i)));
     shader("", &[format!("{open} switch (v[pc] % {}u) {{ {cases} default: y ^= x; }}", n + 1)])
+}
+
+/// A switch in a loop, with a local for each case, all of them live throughout. As values, each
+/// local would need an argument on the jump out of each case.
+fn switch_locals(n: u64) -> String {
+    let first = each(n, |i| format!("uint a{i} = y * {};", key(i)));
+    let end = |i| if i % 8 == 0 { "" } else { "break;" };
+    let cases = each(n, |i| format!("case {i}u: a{i} ^= x; x += a{}; {}", i / 2, end(i)));
+    let open = "for (uint pc = 0u; pc < 64u + (v[2] & 63u); pc++)";
+    let interpreter =
+        format!("{open} switch ((x ^ v[pc]) % {}u) {{ {cases} default: y ^= x; }}", n + 1);
+    shader("", &[first, interpreter, each(n, |i| format!("y = y * 31u + a{i};"))])
 }
 
 /// Small functions, each called once.

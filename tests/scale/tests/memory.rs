@@ -92,7 +92,7 @@ fn locals_that_would_each_cross_every_jump_stay_in_memory() {
 }
 
 #[test]
-fn many_changes_to_a_long_array_are_refused_by_a_limit() {
+fn many_changes_to_a_long_array_take_no_copy_each() {
     let array = "array<u32, 16000>";
     let insert = |i| format!("%a{}: {array} = insert %a{i}, %x, {i}", i + 1);
     let words = from_text(format!(
@@ -101,8 +101,28 @@ fn many_changes_to_a_long_array_are_refused_by_a_limit() {
         %b: {array} = select %c, %a0, %a2200\nstore %l, %b\n%y: u32 = load %p\nstore %at, %y",
         lines(2200, insert)
     ));
+    // A copy for each insert would take 35 million operands.
+    let cost = Job::Compile(Target::ALL[0]).run(&words, false);
+    assert!(cost.peak < 32 << 20, "{cost:?}");
+}
+
+#[test]
+fn many_choices_between_long_arrays_are_refused_by_a_limit() {
+    let array = "array<u32, 16000>";
+    let choose = |i| {
+        format!(
+            "%c{i}: bool = ieq %x, {i}\n%a{}: {array} = select %c{i}, null({array}), %a{i}",
+            i + 1
+        )
+    };
+    let words = from_text(format!(
+        "%l: ptr<function, {array}> = local\n%p: ptr<function, u32> = element %l, %x
+        store %p, 1\n%a0: {array} = load %l
+        {}store %l, %a2200\n%y: u32 = load %p\nstore %at, %y",
+        lines(2200, choose)
+    ));
     let compiled =
         slotwise::compile::<slotwise::nak::Nak>(&[words], &<_>::default(), &<_>::default());
     let error = compiled.err().unwrap().to_string();
-    assert!(error.contains("operands"), "{error}");
+    assert!(error.contains("once its arrays and structs are split"), "{error}");
 }

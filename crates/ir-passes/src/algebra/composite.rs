@@ -1,10 +1,12 @@
 //! Extracts, and inserts into matrices, arrays and structs.
 
-use ir_builder::Rewrite;
+use ir_builder::{Progress, Rewrite, fold};
 use ir_core::{AluOp, Inst, Op, Shader, Value, Values};
 
 use super::edit;
 use super::vector::gather::{Lane, trace};
+use crate::analysis::inserts::{Inserts, PartSource};
+use crate::opt::forward;
 
 /// The most parts that an insert is rebuilt with, and the furthest back that an extract looks.
 const MAX_PARTS: u32 = 32;
@@ -32,7 +34,46 @@ pub(super) fn simplify_extract(shader: &mut Shader, inst: Inst, index: u32) -> R
             _ => break,
         }
     }
+    // To go on from the middle of a long chain, for each of its parts, would take quadratic time.
+    // That is left to `forward_inserts`.
+    if matches!(shader.op(whole), Op::Insert(at) if at != index) {
+        return Rewrite::Keep;
+    }
     edit(shader, inst, Op::Extract(index), &[whole])
+}
+
+/// Whether `value` is an insert into a matrix, an array or a struct.
+#[inline]
+pub(crate) fn is_aggregate_insert(shader: &Shader, value: Value) -> bool {
+    matches!(shader.op(value), Op::Insert(_)) && !shader.ty(value).is_vector()
+}
+
+/// Makes each extract from a chain of inserts, however long, take its part from where that came from.
+#[tracing::instrument(level = "debug", skip_all)]
+pub(crate) fn forward_inserts(shader: &mut Shader) -> Progress {
+    let mut inserts = Inserts::default();
+    let mut progress = Progress::Unchanged;
+    for inst in shader.all_insts().collect::<Vec<_>>() {
+        if is_aggregate_insert(shader, inst.value()) {
+            inserts.record(shader, inst.value());
+        }
+        let Op::Extract(index) = shader.op(inst) else { continue };
+        let whole = shader.src(inst, 0);
+        let part = match inserts.source(shader, whole, index) {
+            PartSource::Inserted(part) => Some(part),
+            PartSource::PartOf(base) => {
+                shader.set_src(inst, 0, base);
+                progress |= (base != whole).into();
+                // The part of a construct may be a chain too, which later extracts then see.
+                fold(shader, Op::Extract(index), shader.ty(inst), &[base])
+            }
+        };
+        if let Some(part) = part {
+            forward(shader, inst.value(), part);
+            progress = Progress::Changed;
+        }
+    }
+    progress
 }
 
 /// Turns the insert that completes a composite into a construct, and skips an overwritten insert.
@@ -57,9 +98,7 @@ fn known_parts(shader: &mut Shader, mut value: Value) -> Option<Values> {
         value = shader.src(value, 0);
     }
     let rest = |(at, part): (u32, &Option<Value>)| {
-        part.or_else(|| {
-            ir_builder::fold(shader, Op::Extract(at), shader.part_type(ty, at)?, &[value])
-        })
+        part.or_else(|| fold(shader, Op::Extract(at), shader.part_type(ty, at)?, &[value]))
     };
     (0..).zip(&*parts).map(rest).collect()
 }

@@ -8,6 +8,7 @@ mod rules;
 mod specialize;
 mod vector;
 
+pub(crate) use composite::{forward_inserts, is_aggregate_insert};
 #[doc(hidden)]
 pub use float_rules::FloatRules;
 pub use invariance::spread_invariance;
@@ -29,6 +30,9 @@ pub(crate) const PASSES: &[Pass] = &[
         "Computes only the components that are used, in few instructions",
         |shader, _| Ok(shrink_vectors(shader)),
     ),
+    Pass::new("forward_inserts", "Takes extracts past chains of inserts", |shader, _| {
+        Ok(forward_inserts(shader))
+    }),
     Pass::new("spread_invariance", "Marks all that feeds an invariant output", |shader, _| {
         Ok(spread_invariance(shader))
     }),

@@ -3,6 +3,7 @@
 pub(crate) mod calls;
 pub mod divergence;
 pub(crate) mod handles;
+pub(crate) mod inserts;
 pub(crate) mod lists;
 pub(crate) mod named;
 pub(crate) mod regions;

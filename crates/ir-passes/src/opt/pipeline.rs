@@ -7,7 +7,7 @@ use super::dead::DeadCode;
 use super::simplify::Simplifier;
 use super::unroll::unroll_within;
 use super::{OptOptions, narrow_loads, nest_early_exits};
-use crate::algebra::{shrink_vectors, spread_invariance};
+use crate::algebra::{forward_inserts, shrink_vectors, spread_invariance};
 use crate::function::{growth_budget, inline_within};
 use crate::variable::{
     Survey, globals_to_locals, promote_locals, remove_dead_variables, remove_unused_resources,
@@ -110,11 +110,14 @@ impl Run<'_> {
         let (mut size, mut unrolled) = (usize::MAX, false);
         for round in 1..=MAX_ROUNDS {
             self.pass("simplify", |it, shader| it.simplifier.run(shader, options));
+            let forwarded = self.tools.simplifier.seen.extracts_from_inserts
+                && self.pass("forward_inserts", |_, shader| forward_inserts(shader));
             self.pass("remove_dead_code", |it, shader| it.dead_code.run(shader));
             let Optimizer { simplifier, dead_code, .. } = &*self.tools;
             let gain = std::mem::replace(&mut size, dead_code.live).saturating_sub(dead_code.live);
             let paid = gain > size / WORTHWHILE_FRACTION;
             let mut again = paid && (simplifier.seen.looked_back || dead_code.thinned_construct);
+            again |= forwarded;
             let (loops, is_last) = (simplifier.seen.loops, round == MAX_ROUNDS);
             if !is_last && (unrolled || (round <= FULL_ROUNDS && paid)) {
                 again |= self.restructure(round == 1 || unrolled, unrolled);

@@ -4,6 +4,7 @@
 //! look at the stage need one entry point, with every call inlined.
 
 mod alu;
+mod carried;
 mod control;
 mod fixed_function;
 mod geometry;

@@ -2,11 +2,18 @@
 //!
 //! Each result becomes a `construct` of scalars, which the extracts of its users see through. Once
 //! dead code is gone, composites are left only as the sources and results of intrinsics.
+//!
+//! A construct for each insert into a long array, or for each use of a long parameter, would take
+//! quadratic space. So such an insert is only recorded, and becomes a construct at the end if something
+//! needs it whole. Such a parameter is put together once for each region that can use it.
 
+use hashbrown::HashMap;
 use ir_builder::{Builder, PassError, Progress, fold};
 use ir_core::{AluOp, Flags, Inst, Label, Op, Scalar, Shader, Table, Type, Value, Values};
 
 use super::AluSet;
+use super::carried::{MOST_SHORT_PARTS, carry_changed_parts, is_long};
+use crate::analysis::inserts::Inserts;
 use crate::growth::Growth;
 
 /// The most scalars in a value that is selected, converted or carried by a jump.
@@ -17,13 +24,66 @@ const WORDS: Type = Type::vector(Scalar::U32, 2);
 /// parameters are split too; 64-bit ones into words, unless `set` can select at that width.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_to_scalars(shader: &mut Shader, set: &AluSet) -> Result<Progress, PassError> {
-    let mut splitter = Splitter { set, pairs: set.has_pairs(), pieces: Table::new() };
-    let (mut progress, growth) = (Progress::Unchanged, Growth::from(shader));
-    for inst in shader.all_insts().collect::<Vec<_>>() {
+    let growth = Growth::from(shader);
+    let mut insts: Vec<_> = shader.all_insts().collect();
+    let mut progress = Progress::Unchanged;
+    if insts.iter().any(|&inst| is_long_insert(shader, inst)) {
+        progress = carry_changed_parts(shader, &insts, growth)?;
+        insts = shader.all_insts().collect();
+    }
+    let mut splitter = Splitter {
+        set,
+        pairs: set.has_pairs(),
+        pieces: Table::new(),
+        long_params: HashMap::new(),
+        assembled: HashMap::new(),
+        inserts: Inserts::default(),
+    };
+    for inst in insts {
         progress |= splitter.visit(&mut Builder::replacing(shader, inst), inst)?.into();
         growth.check(shader)?;
     }
+    if !splitter.inserts.is_empty() {
+        replace_long_inserts(shader, &splitter.inserts, growth)?;
+    }
     Ok(progress)
+}
+
+fn is_long_insert(shader: &Shader, inst: Inst) -> bool {
+    matches!(shader.op(inst), Op::Insert(_)) && is_long(shader, shader.ty(inst))
+}
+
+/// Turns each of `inserts` that an instruction needs whole into a construct, and drops the others.
+fn replace_long_inserts(
+    shader: &mut Shader,
+    inserts: &Inserts,
+    growth: Growth,
+) -> Result<(), PassError> {
+    let mut is_needed = Table::<Value, bool>::with_bound(shader.inst_bound());
+    for inst in shader.all_insts().collect::<Vec<_>>().into_iter().rev() {
+        let value = inst.value();
+        let ty = shader.ty(inst);
+        if inserts.contains(value) {
+            if !is_needed[value] {
+                // Its only users are constructs that are dead themselves.
+                let undef = shader.undef(ty);
+                shader.replace(value, undef);
+                continue;
+            }
+            let count = shader.part_count(ty).expect("a long aggregate");
+            PassError::check_limit("parts in one value", count, MAX_SCALARS)?;
+            let mut b = Builder::replacing(shader, inst);
+            let parts: Values =
+                (0..count).map(|index| inserts.part(&mut b, value, index)).collect();
+            shader.set_op(inst, Op::Construct);
+            shader.set_srcs(inst, &parts);
+            growth.check(shader)?;
+        }
+        if shader.op(inst) != Op::Construct || is_needed[value] {
+            shader.srcs(inst).for_each(|src| is_needed[src] = true);
+        }
+    }
+    Ok(())
 }
 
 struct Splitter<'a> {
@@ -32,6 +92,12 @@ struct Splitter<'a> {
     /// The parameters that stand for each one that was split. It is put together again at each
     /// use, since no one place is in scope for both a loop's body and its continue part.
     pieces: Table<Value, Option<Box<[Value]>>>,
+    /// The long parameters of each label that have been split.
+    long_params: HashMap<Label, Vec<Value>>,
+    /// Each of those, as it was put together at the start of the current region.
+    assembled: HashMap<Value, Value>,
+    /// The inserts into long aggregates, which stay until the end.
+    inserts: Inserts,
 }
 
 impl Splitter<'_> {
@@ -45,30 +111,57 @@ impl Splitter<'_> {
             let src = b.src(inst, at);
             if let Some(pieces) = &self.pieces[src] {
                 let ty = b.ty(src);
-                let whole = self.assemble(b, ty, &mut pieces.iter().copied());
+                let whole = match self.assembled.get(&src) {
+                    Some(&whole) => whole,
+                    None => self.assemble(b, ty, &mut pieces.iter().copied()),
+                };
                 b.set_src(inst, at, whole);
             }
         }
         if op.is_control() {
             let passes = matches!(op, Op::Jump(_) | Op::Loop(_) | Op::Case(_));
             let split = passes && self.split_arguments(b, inst)?;
-            return Ok(op.label().map_or(Ok(false), |l| self.split_params(b, l))? || split);
+            let Some(label) = op.label() else { return Ok(split) };
+            let has_split_params = self.split_params(b, label)?;
+            self.assemble_long_params(b, label, inst);
+            if op == Op::Continue(label) {
+                let head = b.head(label);
+                self.assemble_long_params(b, head, inst);
+            }
+            return Ok(split || has_split_params);
+        }
+        if is_long_insert(b, inst) {
+            self.inserts.record(b, inst.value());
+            return Ok(true);
         }
         let Some(value) = self.lower(b, op, b.ty(inst))? else { return Ok(false) };
         b.replace(inst.value(), value);
         Ok(true)
     }
 
+    /// Puts the long parameters of `label` together, just after `marker`.
+    fn assemble_long_params(&mut self, shader: &mut Shader, label: Label, marker: Inst) {
+        for &param in self.long_params.get(&label).into_iter().flatten() {
+            let pieces = self.pieces[param].as_ref().expect("a parameter that was split");
+            let ty = shader.ty(param);
+            let mut b = Builder::following(shader, marker);
+            let whole = self.assemble(&mut b, ty, &mut pieces.iter().copied());
+            self.assembled.insert(param, whole);
+        }
+    }
+
     fn lower(&self, b: &mut Builder<'_>, op: Op, ty: Type) -> Result<Option<Value>, PassError> {
         let srcs: Values = b.srcs(b.current()).collect();
         Ok(Some(match op {
+            Op::Extract(index) if self.inserts.contains(srcs[0]) => {
+                self.inserts.part(b, srcs[0], index)
+            }
             Op::Extract(_) => return Ok(fold(b, op, ty, &srcs)),
             Op::Construct if ty.is_vector() && srcs.len() < ty.components() as usize => {
                 let scalars: Values = srcs.iter().flat_map(|&s| b.components(s).to_vec()).collect();
                 b.vector(&scalars)
             }
             Op::Insert(index) if let Some(count) = b.part_count(ty) => {
-                PassError::check_limit("parts in one value", count, MAX_SCALARS)?;
                 let part = |at| if at == index { srcs[1] } else { b.extract(srcs[0], at) };
                 let parts: Values = (0..count).map(part).collect();
                 b.construct(ty, &parts)
@@ -172,7 +265,7 @@ impl Splitter<'_> {
                 Shape::Whole => pieces.push(value),
                 Shape::Words => pending.push(b.bitcast(value, WORDS)),
                 Shape::Parts(count) => {
-                    pending.extend((0..count).rev().map(|n| b.extract(value, n)))
+                    pending.extend((0..count).rev().map(|index| self.inserts.part(b, value, index)))
                 }
             }
         }
@@ -221,6 +314,9 @@ impl Splitter<'_> {
                 let types = self.piece_types(b, b.ty(param))?;
                 let pieces: Box<[_]> = types.iter().map(|&ty| b.add_param(label, ty)).collect();
                 pieces.iter().for_each(|&piece| b.set_flags(piece, flags));
+                if !b.ty(param).is_numeric() && pieces.len() > MOST_SHORT_PARTS as usize {
+                    self.long_params.entry(label).or_default().push(param);
+                }
                 self.pieces[param] = Some(pieces);
             }
         }

@@ -21,7 +21,7 @@ use self::numbering::Context;
 pub(crate) use self::place::overlays_others;
 use super::narrow::may_be_narrowed;
 use super::{OptOptions, forward};
-use crate::algebra::Algebra;
+use crate::algebra::{Algebra, is_aggregate_insert};
 use crate::analysis::lists::Lists;
 
 /// How many algebraic rewrites a walk may make for each instruction, so that it ends even if two
@@ -63,6 +63,8 @@ pub(super) struct Seen {
     pub(super) blocks: bool,
     pub(super) loops: bool,
     pub(super) extracts_from_loads: bool,
+    /// Whether an extract's chain of inserts was too long for the walk to follow.
+    pub(super) extracts_from_inserts: bool,
     /// Whether it changed something that it had already passed, so that another walk may find more.
     pub(super) looked_back: bool,
 }
@@ -170,6 +172,7 @@ impl Walk<'_> {
         }
         if let Op::Extract(_) = op {
             self.state.seen.extracts_from_loads |= may_be_narrowed(self.shader, srcs[0]);
+            self.state.seen.extracts_from_inserts |= is_aggregate_insert(self.shader, srcs[0]);
         }
         match op {
             Op::Intrinsic(..) | Op::Opaque(_) | Op::Call(_) => {
