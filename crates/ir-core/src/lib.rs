@@ -51,6 +51,7 @@ pub use io::semantics::{IoFlags, IoSemantics, Location, Xfb};
 pub use module::attrs::{Attr, Attrs, Qualifiers};
 pub use module::constant::{Bits, Spec, SpecDecl};
 pub use module::entry::{EntryPoint, ExecMode, ExecModeKind, Stage};
+pub use module::float_defaults::FloatDefaults;
 pub use module::function::{Function, FunctionDecl, FunctionFlags, Parameter};
 pub use module::origin::Origin;
 pub use module::source::{Loc, Name, SourcePos};

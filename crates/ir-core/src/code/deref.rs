@@ -1,7 +1,7 @@
 //! Reading deref chains.
 
 use crate::intrinsics::Access;
-use crate::{Mode, Op, Qualifiers, Shader, Type, Value, Values};
+use crate::{Mode, Op, PointerType, Qualifiers, Shader, Type, Value, Values};
 
 /// A deref, as the place where its chain starts and the member and element steps from there.
 #[derive(Clone, Debug)]
@@ -60,6 +60,32 @@ impl Shader {
             Op::Element => self.const_u32(self.src(step, 1)),
             _ => None,
         }
+    }
+
+    /// Whether `pointer` points at an array whose elements are descriptors.
+    pub fn is_descriptor_array(&self, pointer: Value) -> bool {
+        let Some(PointerType { mode, pointee, .. }) = self.as_pointer(self.ty(pointer)) else {
+            return false;
+        };
+        let element = self.without_arrays(pointee);
+        let is_descriptor = match (mode, self.as_struct(element)) {
+            (Mode::Uniform, None) => !element.is_numeric(),
+            (Mode::Ubo | Mode::Ssbo, Some(decl)) => {
+                decl.attrs.qualifiers.intersects(Qualifiers::BLOCK | Qualifiers::BUFFER_BLOCK)
+            }
+            _ => false,
+        };
+        is_descriptor && element != pointee
+    }
+
+    /// Whether any variable or struct member declares any of `access`.
+    pub fn declares_access(&self, access: Access) -> bool {
+        let variables = self.variables().map(|variable| &self[variable].attrs);
+        let members =
+            self.structs.iter().flat_map(|decl| &decl.members).map(|member| &member.attrs);
+        variables
+            .chain(members)
+            .any(|attrs| Access::declared_by(attrs.qualifiers).intersects(access))
     }
 
     /// What the variable and the members on the way to `pointer` declare about accesses to it. The

@@ -86,7 +86,12 @@ impl Shader {
         const FREE: Traits = Traits::CAN_ELIMINATE.with(Traits::CAN_REORDER);
         let modes = |pointer: Value| self.mode(pointer).map_or(Modes::ALL, crate::Mode::set);
         if let Some(Load { pointer, access, .. }) = self.intrinsic(inst) {
-            let reads = modes(pointer);
+            let mut reads = modes(pointer);
+            // The same bytes may be bound as a storage buffer too, and this load is to see them.
+            let sees_stores = Access::ALIASED | Access::NON_PRIVATE;
+            if reads == Modes::UBO && (access.is_ordered() || access.intersects(sees_stores)) {
+                reads |= Modes::DEVICE;
+            }
             let builtin = || self[self.as_variable(pointer)?].attrs.builtin();
             let changes =
                 !Modes::READ_ONLY.contains(reads) || builtin().is_some_and(BuiltIn::can_change);

@@ -13,7 +13,8 @@ crate::flags! {
         NO_SIGNED_WRAP = 3,
         /// Unsigned overflow does not happen.
         NO_UNSIGNED_WRAP = 4,
-        /// The source gives it its own fast-math mode, which the next seven flags spell out.
+        /// The next seven flags are its whole fast-math mode. Without this, they add to the entry
+        /// point's default.
         OWN_FLOAT_MODE = 5,
         /// NaNs must come out right.
         KEEP_NAN = 6,
@@ -82,6 +83,7 @@ impl Flags {
     const PERMISSIONS: Self = Self::RELAXED
         .with(Self::NO_SIGNED_WRAP)
         .with(Self::NO_UNSIGNED_WRAP)
+        .with(Self::OWN_FLOAT_MODE)
         .with(Self::RESTRICT_POINTER)
         .with(Self::UNIFORM);
 
@@ -89,12 +91,7 @@ impl Flags {
     #[inline]
     #[must_use]
     pub fn merge(self, other: Self) -> Self {
-        // The entry point's default mode could be as strict as any.
-        let one_has_default =
-            self.contains(Self::OWN_FLOAT_MODE) != other.contains(Self::OWN_FLOAT_MODE);
-        (self | other).without(Self::PERMISSIONS)
-            | (self & other)
-            | Self::STRICT_FLOAT.when(one_has_default)
+        (self | other).without(Self::PERMISSIONS) | (self & other)
     }
 }
 
@@ -107,5 +104,12 @@ mod tests {
         let loose = Flags::RELAXED | Flags::NO_SIGNED_WRAP;
         let strict = Flags::EXACT | Flags::NO_SIGNED_WRAP;
         assert_eq!(loose.merge(strict), strict);
+    }
+
+    #[test]
+    fn merging_with_the_default_float_mode_adds_only_what_the_own_mode_forbids() {
+        let own = Flags::OWN_FLOAT_MODE | Flags::NO_CONTRACT;
+        assert_eq!(own.merge(Flags::NONE), Flags::NO_CONTRACT);
+        assert_eq!(own.merge(own), own);
     }
 }

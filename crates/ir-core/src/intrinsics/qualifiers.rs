@@ -47,6 +47,14 @@ impl Access {
     pub fn is_volatile(self) -> bool {
         self.intersects(Self::VOLATILE | Self::DECLARED_VOLATILE)
     }
+
+    /// Whether another invocation may see the access, or be seen by it, without a barrier. Such an
+    /// access is never merged with another, forwarded or moved.
+    #[inline]
+    pub fn is_ordered(self) -> bool {
+        self.is_volatile()
+            || self.intersects(Self::COHERENT | Self::MAKE_AVAILABLE | Self::MAKE_VISIBLE)
+    }
 }
 
 crate::flags! {

@@ -3,6 +3,7 @@
 pub(crate) mod attrs;
 pub(crate) mod constant;
 pub(crate) mod entry;
+pub(crate) mod float_defaults;
 pub(crate) mod function;
 pub(crate) mod origin;
 pub(crate) mod source;

@@ -8,6 +8,7 @@ pub(crate) mod lists;
 pub(crate) mod named;
 pub(crate) mod regions;
 mod trips;
+pub(crate) mod uniformity;
 pub(crate) mod writes;
 
 pub(crate) use trips::{TripCount, TripCounts};

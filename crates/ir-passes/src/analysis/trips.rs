@@ -5,7 +5,7 @@
 
 use arrayvec::ArrayVec;
 use ir_builder::eval::{Number, scalar};
-use ir_core::{Inst, Label, Op, Shader, Value};
+use ir_core::{FloatDefaults, Inst, Label, Op, Shader, Value};
 
 use super::regions::Regions;
 
@@ -27,6 +27,7 @@ pub(crate) struct TripCount {
 pub(crate) struct TripCounts {
     regions: Regions,
     loops: Vec<Label>,
+    floats: FloatDefaults,
 }
 
 impl TripCounts {
@@ -45,7 +46,7 @@ impl TripCounts {
                 loops.push(head);
             }
         }
-        Self { regions, loops }
+        Self { regions, loops, floats: FloatDefaults::of(shader) }
     }
 
     /// The heads of all loops, each after the loops inside it.
@@ -73,8 +74,13 @@ impl TripCounts {
             (always_run && straight).then_some((test, point.region == test))
         });
         let counts = exits.filter_map(|(test, leaves_on)| {
-            let mut program =
-                Program { shader, regions: &self.regions, head, steps: ArrayVec::new() };
+            let mut program = Program {
+                shader,
+                regions: &self.regions,
+                floats: self.floats,
+                head,
+                steps: ArrayVec::new(),
+            };
             let condition = program.add(shader.src(shader.marker(test), 0), MAX_STEPS)?;
             let repeats = program.run(condition, leaves_on, limit)?;
             Some(TripCount { repeats, test, leaves_on })
@@ -95,6 +101,7 @@ enum Step {
 struct Program<'s> {
     shader: &'s Shader,
     regions: &'s Regions,
+    floats: FloatDefaults,
     head: Label,
     steps: ArrayVec<(Value, Step), MAX_STEPS>,
 }
@@ -112,6 +119,11 @@ impl Program<'_> {
         let argument = |label: Label, edge: Inst| {
             Some(shader.src(edge, shader.params(label).iter().position(|&it| it == value)?))
         };
+        // The evaluator rounds to nearest and keeps denormals.
+        let ty = shader.ty(value);
+        if ty.is_float() && self.floats.rounds_otherwise(ty.bits()) {
+            return None;
+        }
         let second = shader.next_label(self.head);
         let step = match shader.op(value) {
             Op::Const(_) => Step::Constant(self.constant(value)?),

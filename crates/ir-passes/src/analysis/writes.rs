@@ -1,6 +1,6 @@
 //! Which memory each loop, and the shader as a whole, may write.
 
-use ir_core::intrinsics::Barrier;
+use ir_core::intrinsics::{Access, Barrier};
 use ir_core::{Label, Modes, Op, Shader, Table};
 
 pub(crate) struct Writes {
@@ -23,7 +23,12 @@ impl Writes {
                 }
                 Op::Call(_) => written = Modes::ALL,
                 Op::Intrinsic(..) | Op::Opaque(_) => {
-                    let modes = shader.effects(inst).writes;
+                    let effects = shader.effects(inst);
+                    // An ordered read may show what something else has written.
+                    let may_change = !Modes::READ_ONLY.contains(effects.reads);
+                    let is_ordered =
+                        may_change && shader.access(inst).is_some_and(Access::is_ordered);
+                    let modes = effects.writes | effects.reads.when(is_ordered);
                     written |= modes;
                     // A barrier only shows what this shader's stores did in other invocations.
                     writes.anywhere |= modes.when(!shader.is::<Barrier>(inst));

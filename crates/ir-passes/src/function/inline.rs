@@ -5,8 +5,8 @@
 //! its body instead of a copy.
 
 use ir_builder::{PassError, Progress};
-use ir_core::intrinsics::LoadParam;
-use ir_core::{Copier, Function, FunctionFlags, Inst, Op, Shader, Table, Values};
+use ir_core::intrinsics::{Access, Load, LoadParam};
+use ir_core::{Copier, Function, FunctionFlags, Inst, Op, Parameter, Shader, Table, Value, Values};
 
 use super::MAX_NESTING;
 use super::returns::lower_returns_in;
@@ -31,7 +31,8 @@ pub(crate) fn growth_budget(shader: &Shader) -> u64 {
 
 /// Inlines calls until the shader has grown by four times its size or 100,000 instructions,
 /// whichever is more, and removes the functions that are then unused. It obeys `dont_inline`,
-/// and leaves a function whose returns choose between images, samplers or derefs.
+/// and leaves a function whose returns choose between images, samplers or derefs, or whose
+/// parameter is coherent or volatile where its argument is not.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn inline(shader: &mut Shader) -> Progress {
     inline_within(shader, &mut growth_budget(shader))
@@ -44,17 +45,50 @@ pub(crate) fn inline_within(shader: &mut Shader, budget: &mut u64) -> Progress {
     }
     let mut plan = Plan::new(shader);
     let mut handles = Handles::default();
+    let loses_qualifiers = loses_qualifiers(shader);
     plan.choose(|function, node, growth| {
         let (decl, depth) = (&shader[function], node.deepest_site + node.depth);
         let picks_handle = node.returns_early && handles.are_in(shader, decl.result);
         let chosen = !decl.flags.contains(FunctionFlags::DONT_INLINE)
             && !picks_handle
+            && !loses_qualifiers[function]
             && growth <= *budget
             && depth <= MAX_NESTING;
         *budget -= if chosen { growth } else { 0 };
         chosen
     });
     plan.carry_out(shader)
+}
+
+/// The functions with a parameter that is coherent or volatile where some argument is not. SPIR-V
+/// says that only on declarations, so inlined code would have nowhere to say it.
+fn loses_qualifiers(shader: &Shader) -> Table<Function, bool> {
+    let binding = |parameter: &Parameter| {
+        Access::declared_by(parameter.qualifiers) & (Access::COHERENT | Access::DECLARED_VOLATILE)
+    };
+    let mut loses = Table::new();
+    let mut parameters = shader.functions().flat_map(|function| &shader[function].params);
+    if parameters.all(|parameter| binding(parameter).is_empty()) {
+        return loses;
+    }
+    for caller in shader.functions() {
+        let declared = |argument: Value| {
+            let is_image = shader.as_image(shader.ty(argument)).is_some();
+            let load = shader.intrinsic::<Load>(argument).filter(|_| is_image);
+            let target = load.map_or(argument, |load| load.pointer);
+            match shader.intrinsic(shader.deref_root(target)) {
+                Some(LoadParam { index }) => binding(&shader[caller].params[index as usize]),
+                None => shader.declared_access(target),
+            }
+        };
+        for call in shader.body(caller) {
+            let Op::Call(callee) = shader.op(call) else { continue };
+            let mut pairs = shader.srcs(call).zip(&shader[callee].params);
+            loses[callee] |=
+                pairs.any(|(argument, parameter)| !declared(argument).contains(binding(parameter)));
+        }
+    }
+    loses
 }
 
 /// Inlines every call, for a target that has none, and removes the functions that are then unused.

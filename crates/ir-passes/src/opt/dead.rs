@@ -1,11 +1,12 @@
 //! Dead code: instructions, parameters, stores and whole constructs that nothing observable needs.
 //!
 //! One backward walk finds what is needed; only what a loop or a store needs late goes through a list.
-//! Everything starts out dead, so cycles through loops go too. A loop with no effects is taken to end.
+//! Everything starts out dead, so cycles through loops go too. A loop with no effects is taken to end,
+//! and is removed, unless it may be waiting for another invocation or for the clock.
 
 use ir_builder::Progress;
-use ir_core::intrinsics::Store;
-use ir_core::{Inst, Label, Mode, Op, Shader, Table, Traits, Value};
+use ir_core::intrinsics::{Access, Store};
+use ir_core::{Effects, Inst, Label, Mode, Modes, Op, Shader, Table, Traits, Value};
 use smallvec::SmallVec;
 
 use super::simplify::overlays_others;
@@ -99,6 +100,7 @@ impl DeadCode {
             Op::Block(_) | Op::If(_) | Op::Switch(_) | Op::Loop(_) => _ = self.open.pop(),
             Op::Else(_) | Op::Continue(_) | Op::Case(_) | Op::Unreachable => return,
             Op::Return | Op::Call(_) => live = true,
+            // What is live already keeps the loops around it.
             Op::Intrinsic(..) | Op::Opaque(_) => live = live || self.has_effect(shader, inst),
             _ => {}
         }
@@ -142,7 +144,11 @@ impl DeadCode {
 
     fn has_effect(&mut self, shader: &Shader, inst: Inst) -> bool {
         let Some(store) = shader.intrinsic::<Store>(inst) else {
-            return !shader.effects(inst).has(Traits::CAN_ELIMINATE);
+            let effects = shader.effects(inst);
+            if may_be_waited_on(shader, inst, effects) {
+                self.need_innermost_loop(shader);
+            }
+            return !effects.has(Traits::CAN_ELIMINATE);
         };
         let root = shader.deref_root(store.pointer);
         if store.access.is_volatile() || !is_own_memory(shader, root) || self.is_live(root) {
@@ -150,6 +156,13 @@ impl DeadCode {
         }
         self.stores.push(root, inst);
         false
+    }
+
+    fn need_innermost_loop(&mut self, shader: &Shader) {
+        let is_loop = |head: &&Label| matches!(shader.label_op(**head), Op::Loop(_));
+        if let Some(&head) = self.open.iter().rev().find(is_loop) {
+            self.need(shader.marker(head));
+        }
     }
 
     /// Marks what the live `inst` needs.
@@ -222,6 +235,16 @@ fn need(states: &mut Table<Inst, State>, pending: &mut Vec<Inst>, inst: Inst) {
     if std::mem::replace(&mut states[inst], State::Live) == State::Passed {
         pending.push(inst);
     }
+}
+
+/// Whether `inst` could go if unused, but gives something that changes by no doing of this
+/// invocation. A loop that holds it may end only when that happens.
+fn may_be_waited_on(shader: &Shader, inst: Inst, effects: Effects) -> bool {
+    // Shared memory is coherent without saying so, and the clock counts as reading it.
+    effects.has(Traits::CAN_ELIMINATE)
+        && effects.reads.intersects(Modes::VISIBLE)
+        && (effects.reads.contains(Modes::SHARED)
+            || shader.access(inst).is_some_and(Access::is_ordered))
 }
 
 /// Whether only this shader's code can read the variable `root`.

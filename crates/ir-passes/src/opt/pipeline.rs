@@ -11,6 +11,7 @@ use crate::algebra::{forward_inserts, shrink_vectors, spread_invariance};
 use crate::function::{growth_budget, inline_within};
 use crate::variable::{
     Survey, globals_to_locals, promote_locals, remove_dead_variables, remove_unused_resources,
+    spread_qualifiers,
 };
 
 /// The most rounds. Few shaders need more than two, but each level of an unrolled nest takes one.
@@ -101,6 +102,7 @@ impl Run<'_> {
         let options = self.options;
         self.tools.simplifier.start(self.shader);
         self.promote();
+        self.pass("spread_qualifiers", |_, shader| spread_qualifiers(shader));
         if options.restructure {
             self.pass("spread_invariance", |_, shader| spread_invariance(shader));
             if self.tools.survey.has_blocks() {

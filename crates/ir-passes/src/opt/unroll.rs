@@ -3,8 +3,7 @@
 use ir_builder::{Builder, Progress};
 use ir_core::intrinsics::{Load, Store};
 use ir_core::{
-    Construct, Copier, ExecModeKind, Flags, Inst, Label, Modes, Op, Scalar, Shader, Table, Traits,
-    Value, Values,
+    Construct, Copier, Flags, Inst, Label, Modes, Op, Scalar, Shader, Table, Traits, Value, Values,
 };
 
 use super::{Unroll, add_param_like};
@@ -20,11 +19,7 @@ const LOOP_OVERHEAD: u32 = 5;
 
 /// Unrolls the innermost loops that `policy` picks, taking what that adds out of `budget`.
 pub(super) fn unroll_within(shader: &mut Shader, policy: Unroll, budget: &mut u64) -> Progress {
-    // The evaluator that counts trips knows no other rounding.
-    let other_rounding = [16, 32, 64]
-        .iter()
-        .any(|&bits| shader.has_float_mode(ExecModeKind::ROUNDING_MODE_RTZ, bits));
-    if policy == Unroll::Never || other_rounding {
+    if policy == Unroll::Never {
         return Progress::Unchanged;
     }
     let (counts, mut copier, mut kinds) = (TripCounts::new(shader), Copier::within(), Table::new());

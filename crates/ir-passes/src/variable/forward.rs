@@ -1,8 +1,8 @@
 //! Locals that are indexed dynamically, but only hold a copy of something.
 //!
 //! One that is filled a part at a time is filled by one store instead. One that only ever holds a
-//! constant becomes a private table, and one that only holds what a load found in memory that never
-//! changes is read from there.
+//! constant becomes a private table, and one that only holds what a load found in a uniform buffer
+//! is read from there.
 
 use hashbrown::HashMap;
 use ir_builder::{Builder, Progress};
@@ -76,8 +76,9 @@ fn read_from_source(shader: &mut Shader, uses: &[Use], mut value: Value) -> bool
         value = shader.src(value, 0);
     }
     let Some(load) = shader.intrinsic::<Load>(value) else { return false };
-    // Indexing descriptors or inputs dynamically can need more of the device than the copy did.
-    let suits = matches!(shader.mode(load.pointer), Some(Mode::Ubo | Mode::PushConstant))
+    // Indexing descriptors or inputs dynamically can need more of the device than the copy did, and
+    // a push constant takes only indices that are dynamically uniform.
+    let suits = shader.mode(load.pointer) == Some(Mode::Ubo)
         && shader.effects(value).has(Traits::CAN_REORDER)
         && !shader.flags(value).contains(Flags::NON_UNIFORM)
         && shader
@@ -85,11 +86,22 @@ fn read_from_source(shader: &mut Shader, uses: &[Use], mut value: Value) -> bool
             .is_none_or(|it| shader.as_array(shader[it].ty()).is_none());
     // Types that are not numeric may differ in layout.
     let mut loads = uses.iter().filter(|it| it.kind == UseKind::Load);
-    let forwards = suits && loads.all(|it| shader.ty(it.inst).is_numeric());
+    let forwards = suits
+        && loads.all(|load| {
+            shader.ty(load.inst).is_numeric() && !picks_column(shader, shader.src(load.inst, 0))
+        });
     if forwards {
         redirect(shader, uses, load.pointer, &parts);
     }
     forwards
+}
+
+/// Whether `pointer` picks a column at run time. naga cannot do that in a row-major matrix.
+fn picks_column(shader: &Shader, pointer: Value) -> bool {
+    shader.deref_path(pointer).steps.iter().any(|&step| {
+        let whole = shader.pointee(shader.src(step, 0));
+        whole.is_some_and(Type::is_matrix) && shader.step_index(step).is_none()
+    })
 }
 
 /// Makes each load of a local read that part of `source` instead, and removes the local.

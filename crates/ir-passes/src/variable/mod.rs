@@ -4,6 +4,7 @@ mod copies;
 mod forward;
 mod globals;
 mod indirect;
+mod qualifiers;
 mod reaching;
 mod split;
 mod ssa;
@@ -17,6 +18,7 @@ pub use copies::lower_copies;
 pub use globals::{globals_to_locals, remove_dead_variables, remove_unused_resources};
 pub(crate) use globals::{initializes_others, used_globals};
 pub use indirect::lower_indirect_derefs;
+pub use qualifiers::spread_qualifiers;
 pub(crate) use split::leaf_count_is_within;
 pub(crate) use survey::{Survey, known_index};
 pub use tables::large_constants_to_data;
@@ -74,6 +76,9 @@ pub(crate) const PASSES: &[Pass] = &[
     }),
     Pass::new("split_variables", "Splits local structs and arrays", |s, _| Ok(split_variables(s))),
     Pass::new("variables_to_ssa", "Turns locals into values", |s, _| Ok(variables_to_ssa(s))),
+    Pass::new("spread_qualifiers", "Marks each access to volatile or coherent memory", |s, _| {
+        Ok(spread_qualifiers(s))
+    }),
     Pass::new(
         "lower_indirect_derefs",
         "Turns dynamic indexing of `modes` into ifs, up to `max_cases` for an access",

@@ -153,18 +153,22 @@ fn constant_or_bound(
                 });
             let folded =
                 fold(shader, Op::Alu(op), shader.ty(srcs[0]), shapes_agree.then_some(&srcs)?)?;
-            is_tame(shader, folded).then_some(folded)
+            is_tame(shader, folded, found.flags).then_some(folded)
         }
     }
 }
 
-/// Regrouping two constants must not overflow or underflow where the original order did not.
-fn is_tame(shader: &Shader, constant: Value) -> bool {
+/// Regrouping two constants must not overflow or underflow where the original order did not. An
+/// operation with these `flags` may have only the range of a half, whatever its type.
+fn is_tame(shader: &Shader, constant: Value, flags: Flags) -> bool {
+    const HALF_LIMIT: f64 = 1e3;
+    const FULL_LIMIT: f64 = 1e18;
     match (shader.ty(constant).scalar(), shader.const_bits(constant)) {
         (Some(scalar), Some(bits)) if scalar.is_float() => {
-            let limit = if scalar.bits() == 16 { 1e3 } else { 1e18 };
+            let is_half = scalar.bits() == 16 || flags.contains(Flags::RELAXED);
+            let limit = if is_half { HALF_LIMIT } else { FULL_LIMIT };
             (1.0 / limit..limit).contains(&scalar.float_value(bits).abs())
         }
-        _ => shader.srcs(constant).all(|part| is_tame(shader, part)),
+        _ => shader.srcs(constant).all(|part| is_tame(shader, part, flags)),
     }
 }

@@ -292,11 +292,7 @@ rules! {
         exact: [(SGt a b)] => (SLe a b);
         exact: [(SGe a b)] => (SLt a b);
         exact: [(FEq a b)] => (FNeU a b);
-        exact: [(FNe a b)] => (FEqU a b);
-        exact: [(FLt a b)] => (FGeU a b);
-        exact: [(FLe a b)] => (FGtU a b);
-        exact: [(FGt a b)] => (FLeU a b);
-        exact: [(FGe a b)] => (FLtU a b);
+        // No rule makes another unordered comparison: naga takes them for ordered ones.
         exact: [(FEqU a b)] => (FNe a b);
         exact: [(FNeU a b)] => (FEq a b);
         exact: [(FLtU a b)] => (FGe a b);

@@ -1,7 +1,7 @@
 //! An operation takes over the extract, shuffle or sign cast that is its only user.
 
 use arrayvec::ArrayVec;
-use ir_core::{AluOp, Inst, Op, Shader, Signature, Value, Values};
+use ir_core::{AluOp, Flags, Inst, Op, Shader, Signature, Value, Values};
 
 use super::gather::{Gather, Traced, gather, trace};
 use super::operand::takes_either_sign;
@@ -20,7 +20,7 @@ impl Reshape<'_> {
             _ => false,
         };
         if absorbed {
-            let non_uniform = self.shader.flags(user) & ir_core::Flags::NON_UNIFORM;
+            let non_uniform = self.shader.flags(user) & Flags::NON_UNIFORM;
             self.shader.set_flags(value, self.shader.flags(value) | non_uniform);
             self.shader.set_type(value, self.shader.ty(user));
             self.shader.replace(user.value(), value);
@@ -77,5 +77,7 @@ fn can_retype(shader: &Shader, value: Value, op: AluOp, cast: Inst) -> bool {
     let (from, to) = (shader.ty(value), shader.ty(cast));
     let any_result = matches!(op.signature(), Signature::Int | Signature::Shift)
         || matches!(op, AluOp::F2S | AluOp::S2S);
-    any_result && takes_either_sign(op) && to.is_int() && from.bits() == to.bits()
+    // A relaxed result is extended to 32 bits as its type says.
+    let is_relaxed = shader.flags(value).contains(Flags::RELAXED);
+    any_result && !is_relaxed && takes_either_sign(op) && to.is_int() && from.bits() == to.bits()
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ir_builder::Rewrite;
-use ir_core::{AluOp, Inst, Op, Shader, Signature, Value};
+use ir_core::{AluOp, Flags, Inst, Op, Shader, Signature, Value};
 
 use super::gather::trace_all;
 use crate::algebra::edit;
@@ -73,6 +73,8 @@ pub(in crate::algebra) fn skip_sign_casts(
         if shader.op(cast) == Op::Alu(AluOp::Bitcast) {
             let (inner, to) = (shader.src(cast, 0), shader.ty(cast));
             if shader.ty(inner).is_int() && shader.ty(inner).bits() == to.bits() {
+                let non_uniform = shader.flags(cast) & Flags::NON_UNIFORM;
+                shader.set_flags(inner, shader.flags(inner) | non_uniform);
                 shader.set_src(inst, index, inner);
                 outcome = Rewrite::Changed;
             }

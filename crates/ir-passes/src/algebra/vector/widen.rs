@@ -1,6 +1,6 @@
 //! Scalar operations and moves that together are one vector or matrix operation.
 
-use ir_core::{AluOp, Inst, Op, Signature, Type, Values};
+use ir_core::{AluOp, Flags, Inst, Op, Signature, Type, Values};
 
 use super::gather::{Gather, Traced, gather, trace, trace_all};
 use super::reshape::Reshape;
@@ -52,7 +52,8 @@ impl Reshape<'_> {
         }
         self.rebuild(construct, op, plans);
         parts.iter().for_each(|part| self.shader.remove(part.inst()));
-        self.shader.set_flags(construct, flags);
+        let non_uniform = self.shader.flags(construct) & Flags::NON_UNIFORM;
+        self.shader.set_flags(construct, flags | non_uniform);
         true
     }
 

@@ -40,6 +40,13 @@ impl Walk<'_> {
         let (previous, condition) = (shader.before(start), shader.src(start, 0));
         for (arm, jump) in arms.into_iter().zip(jumps) {
             let first = self.shader.after(self.shader.marker(arm));
+            // Overflow under these flags is undefined behaviour, which the branch may have ruled out.
+            let mut inst = first;
+            while inst != jump {
+                let no_wrap = Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP;
+                self.shader.set_flags(inst, self.shader.flags(inst).without(no_wrap));
+                inst = self.shader.after(inst);
+            }
             if first != jump {
                 self.shader.move_range(first, self.shader.before(jump), start);
             }
@@ -103,7 +110,7 @@ impl Walk<'_> {
                 let minus_one = self.shader.ty(inst).scalar()?.mask();
                 (divisor != 0 && divisor != minus_one).then_some(EXPENSIVE)
             }
-            ExtractDynamic | InsertDynamic | Inverse => None,
+            ExtractDynamic | InsertDynamic | Inverse | F2U | F2S => None,
             FNeg | FAbs | Bitcast | Not => Some(0),
             FDiv | FRem | FMod | FSqrt | FRsq | FExp | FExp2 | FLog | FLog2 | FPow | FSin
             | FCos | FSmoothstep | Length | Distance | Refract | MatTimesVec | VecTimesMat => {
@@ -125,8 +132,7 @@ impl Walk<'_> {
             Mode::PushConstant => true,
             // A patch may have fewer vertices than its inputs declare.
             Mode::Input => !is_array,
-            // A descriptor may be left unbound if no invocation reads it.
-            Mode::Ubo => !is_array && self.state.memory.was_read(&self.state.scopes, variable),
+            Mode::Ubo => self.state.extents.covers(shader, &self.state.scopes, pointer),
             _ => false,
         };
         bound && path.steps.iter().all(|&step| known_index(shader, step).is_some())

@@ -6,34 +6,35 @@
 use ir_builder::Builder;
 use ir_core::intrinsics::{Access, Align, DerefOp, Load, WriteMask};
 use ir_core::{
-    Effects, Flags, Inst, IoFlags, Label, Modes, Op, Shader, Table, Traits, Value, Variable,
+    AluOp, Effects, Flags, Inst, IoFlags, Label, Mode, Modes, Op, Shader, Traits, Value,
 };
 
 use super::Walk;
 use super::numbering::Context;
 use super::place::{Place, Relation, with_aliases};
-use super::scopes::{Epoch, Scope, Scopes};
+use super::scopes::{Epoch, Scope};
 use crate::analysis::writes::Writes;
 use crate::variable::known_index;
 
 /// How many places are remembered, which keeps the walk linear.
 const MAX_FACTS: usize = 32;
 
-/// Accesses that another invocation may see, or be seen by, without a barrier.
-const ORDERED: Access = Access::VOLATILE
-    .with(Access::DECLARED_VOLATILE)
-    .with(Access::COHERENT)
-    .with(Access::MAKE_AVAILABLE)
-    .with(Access::MAKE_VISIBLE);
-
 /// Changes whenever some memory may have been written.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Version(u32);
+
+/// How it is known what a place holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    Load,
+    Store,
+}
 
 /// What a place holds, for as long as `scope` is open.
 struct Fact {
     place: Place,
     value: Value,
+    source: Source,
     scope: Scope,
     /// The store that put it there, while nothing can have read it.
     unread: Option<(Inst, Epoch)>,
@@ -48,14 +49,12 @@ pub(super) struct Memory {
     /// Whether anything has been remembered, so that a loop can make it stale.
     in_use: bool,
     writes: Option<Writes>,
-    buffers_read: Table<Variable, Option<Scope>>,
 }
 
 impl Memory {
     pub(super) fn reset(&mut self) {
         self.forget_all();
         self.writes = None;
-        self.buffers_read.reset(0);
     }
 
     pub(super) fn forget_all(&mut self) {
@@ -72,11 +71,6 @@ impl Memory {
             let written = self.writes(shader).in_loop(head);
             self.clobber(written);
         }
-    }
-
-    /// Whether every invocation that gets here has read from a uniform buffer.
-    pub(super) fn was_read(&self, scopes: &Scopes, buffer: Variable) -> bool {
-        self.buffers_read[buffer].is_some_and(|scope| scopes.is_open(scope))
     }
 
     fn version(&self, modes: Modes) -> Version {
@@ -115,20 +109,15 @@ impl Memory {
     }
 }
 
-/// Whether an access with these sources is ordered. One that came from an inlined function does not
-/// repeat what the argument's variable declares.
-fn is_ordered(shader: &Shader, access: Access, srcs: &[Value]) -> bool {
-    let declared = srcs.first().map_or(Access::NONE, |&target| {
-        let is_image = shader.as_image(shader.ty(target)).is_some();
-        let loaded = shader.intrinsic::<Load>(target).filter(|_| is_image);
-        shader.declared_access(loaded.map_or(target, |load| load.pointer))
-    });
-    (access | declared).intersects(ORDERED)
+/// Whether `value` is a conversion with its own rounding mode, which SPIR-V lets only stores use.
+pub(super) fn is_only_for_stores(shader: &Shader, value: Value) -> bool {
+    matches!(shader.op(value), Op::Alu(AluOp::F2FRte | AluOp::F2FRtz))
 }
 
 impl Walk<'_> {
     /// Makes a load of one component of a vector that never changes a load of the whole vector, so
-    /// that the loads of its components merge. Returns whether it did.
+    /// that the loads of its components merge. In a buffer, all of it must be known to be bound.
+    /// Returns whether it did.
     #[inline]
     pub(super) fn widen_load(&mut self, inst: Inst) -> bool {
         let (shader, ty) = (&*self.shader, self.shader.ty(inst));
@@ -140,6 +129,9 @@ impl Walk<'_> {
             && shader.origin.can_compute(ty)
             && !shader.flags(load.pointer).contains(Flags::NON_UNIFORM)
             && load.align == Align::NATURAL
+            && (shader.mode(pointer) != Some(Mode::Ubo)
+                || index + 1 == vector.components()
+                || self.state.extents.covers(shader, &self.state.scopes, pointer))
         {
             let whole =
                 Builder::replacing(self.shader, inst).emit(vector, Load { pointer, ..load });
@@ -157,10 +149,8 @@ impl Walk<'_> {
     pub(super) fn note_constant_load(&mut self, inst: Inst, effects: Effects) {
         if effects.reads == Modes::UBO
             && let Some(Load { pointer, .. }) = self.shader.intrinsic(inst)
-            && let Some(buffer) = self.shader.as_variable(self.shader.deref_root(pointer))
-            && !self.state.memory.was_read(&self.state.scopes, buffer)
         {
-            self.state.memory.buffers_read[buffer] = Some(self.state.scopes.current);
+            self.state.extents.note_read(self.shader, &self.state.scopes, pointer);
         }
     }
 
@@ -174,9 +164,11 @@ impl Walk<'_> {
             Some(DerefOp::Store(store)) => Some(store.access),
             _ => shader.access(inst),
         };
-        // Memory that is not modelled may be shared in ways that are not either.
-        let plain = !access.is_some_and(|access| is_ordered(shader, access, srcs))
-            && !(effects.reads | effects.writes).intersects(Modes::OTHER | Modes::INPUT);
+        let is_ordered = access.is_some_and(Access::is_ordered);
+        // Memory that is not modelled may be shared in ways that are not either. An input or a
+        // uniform gets here only if it changes.
+        let unpredictable = Modes::OTHER | Modes::INPUT | Modes::UBO;
+        let plain = !is_ordered && !(effects.reads | effects.writes).intersects(unpredictable);
         let pure_read = plain
             && access.is_some()
             && effects.has(Traits::CAN_ELIMINATE)
@@ -206,6 +198,9 @@ impl Walk<'_> {
                 memory.observe(effects.reads);
                 if !effects.writes.is_empty() {
                     memory.clobber(effects.writes);
+                } else if is_ordered {
+                    // It may have seen another invocation's store, which later loads must see too.
+                    memory.clobber(effects.reads);
                 } else if pure_read {
                     memory.in_use = true;
                     let version = memory.version(effects.reads);
@@ -221,16 +216,27 @@ impl Walk<'_> {
         memory.facts.retain(|fact| scopes.is_open(fact.scope));
         let steps: &[Value] = if let Place::Deref { steps, .. } = &place { steps } else { &[] };
         let can_extract = self.options.restructure && shader.origin.can_compute(shader.ty(inst));
-        let known = memory.facts.iter().rev().find_map(|fact| {
+        // With robust access, a store beyond what is bound of a buffer is dropped, and a load from
+        // there gives zero. Any place in a storage buffer may be one.
+        let may_drop_stores = place.modes() == Modes::SSBO;
+        let is_usable = |fact: &&Fact| {
+            fact.source == Source::Load
+                || !(may_drop_stores || is_only_for_stores(shader, shader.resolve(fact.value)))
+        };
+        let known = memory.facts.iter().rev().filter(is_usable).find_map(|fact| {
             let rest = match fact.place.relation(shader, &place) {
                 Relation::Same => &[],
                 Relation::Holds(depth) if can_extract => &steps[depth..],
                 _ => return None,
             };
             let constant = rest.iter().all(|&step| known_index(shader, step).is_some());
-            constant.then_some((fact.value, rest))
+            constant.then_some((fact.value, fact.source, rest))
         });
-        if let Some((whole, rest)) = known {
+        if let Some((whole, source, rest)) = known {
+            if source == Source::Load && !self.shader.flags(inst).contains(Flags::RELAXED) {
+                // The earlier load now has to be as precise as this one.
+                self.shader.set_flags(whole, self.shader.flags(whole).without(Flags::RELAXED));
+            }
             let mut b = Builder::replacing(self.shader, inst);
             let value = rest.iter().fold(b.resolve(whole), |whole, &step| {
                 let index = b.step_index(step).expect("a constant step");
@@ -244,7 +250,9 @@ impl Walk<'_> {
                 fact.unread = None;
             }
         }
-        memory.remember(Fact { place, value: inst.value(), scope: scopes.current, unread: None });
+        let value = inst.value();
+        let scope = scopes.current;
+        memory.remember(Fact { place, value, source: Source::Load, scope, unread: None });
         false
     }
 
@@ -281,7 +289,13 @@ impl Walk<'_> {
         memory.advance(place.modes());
         if whole {
             let unread = Some((inst, scopes.epoch));
-            memory.remember(Fact { place, value, scope: scopes.current, unread });
+            memory.remember(Fact {
+                place,
+                value,
+                source: Source::Store,
+                scope: scopes.current,
+                unread,
+            });
         }
     }
 }

@@ -6,6 +6,7 @@
 
 mod conditions;
 mod control;
+mod extents;
 mod flatten;
 mod memory;
 mod numbering;
@@ -23,6 +24,7 @@ use super::narrow::may_be_narrowed;
 use super::{OptOptions, forward};
 use crate::algebra::{Algebra, is_aggregate_insert};
 use crate::analysis::lists::Lists;
+use crate::analysis::uniformity::inherit_non_uniform;
 
 /// How many algebraic rewrites a walk may make for each instruction, so that it ends even if two
 /// rules undo each other.
@@ -35,6 +37,7 @@ pub(super) struct Simplifier {
     numbering: numbering::Numbering,
     conditions: conditions::Conditions,
     memory: memory::Memory,
+    extents: extents::Extents,
     frames: Vec<control::Frame>,
     /// For each open construct, by its head, its position in `frames`.
     depths: Table<Label, usize>,
@@ -80,6 +83,7 @@ impl Simplifier {
         self.scopes.reset(shader.inst_bound());
         self.conditions.reset();
         self.memory.reset();
+        self.extents.reset();
         self.depths.reset(shader.label_bound());
         self.jumps.reset(shader.label_bound());
         self.seen = Seen::default();
@@ -169,6 +173,9 @@ impl Walk<'_> {
                 self.mark_changed(inst);
                 return self.shader.after(previous);
             }
+        }
+        if let Op::Member(_) | Op::Element | Op::Offset | Op::Intrinsic(..) = op {
+            self.changed |= inherit_non_uniform(self.shader, inst, srcs);
         }
         if let Op::Extract(_) = op {
             self.state.seen.extracts_from_loads |= may_be_narrowed(self.shader, srcs[0]);

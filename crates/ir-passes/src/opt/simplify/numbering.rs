@@ -9,6 +9,7 @@ use ir_core::{Inst, Op, Shader, Table, Value};
 use super::Walk;
 use super::memory::Version;
 use super::scopes::{Epoch, Scope, Scopes};
+use crate::analysis::uniformity::needs_uniform_index;
 
 /// How many constructs one instruction is hoisted out of.
 const MAX_HOIST_LEVELS: usize = 8;
@@ -174,7 +175,8 @@ fn hoisting_place(
     let in_both_arms = matches!(shader.op(head), Op::If(_))
         && ours.region == Some(shader.next_label(region))
         && old.epoch == theirs.first_epoch
-        && scopes.epoch == ours.first_epoch;
+        && scopes.epoch == ours.first_epoch
+        && !needs_uniform_index(shader, old.inst);
     ((after_it || in_both_arms) && srcs.iter().all(|&src| scopes.is_available(src))).then_some((
         head,
         outer,

@@ -4,6 +4,8 @@ use ir_core::intrinsics::Store;
 use ir_core::{Flags, Inst, Label, Op, Value};
 
 use super::Walk;
+use super::memory::is_only_for_stores;
+use crate::analysis::uniformity::needs_uniform_index;
 
 /// The most instructions that are sunk out of one if.
 const MAX_SUNK: usize = 16;
@@ -47,15 +49,22 @@ impl Walk<'_> {
             let varies = |(_, (a, b))| !shader.is_constant(a) && !shader.is_constant(b);
             (Some(self.sole_result(jumps, insts)?), differing.is_none_or(varies))
         } else {
+            // The other arm may be waiting for an ordered store.
+            let can_move =
+                |store: Store| !store.access.is_ordered() && !needs_uniform_index(shader, a);
             let position = match shader.intrinsic::<Store>(a) {
-                Some(store) => Some(1).filter(|_| !store.access.is_volatile()),
+                Some(store) => can_move(store).then_some(1),
                 None => shader.io_access(a)?.value.map(|_| 0),
             };
             (None, position.is_some() && differing.is_none_or(|(at, _)| Some(at) == position))
         };
         let passable = |(_, (a, b)): (usize, (Value, Value))| {
             let ty = shader.ty(a);
-            ty == shader.ty(b) && ty.is_scalar_or_vector() && shader.origin.can_compute(ty)
+            ty == shader.ty(b)
+                && ty.is_scalar_or_vector()
+                && shader.origin.can_compute(ty)
+                && !is_only_for_stores(shader, a)
+                && !is_only_for_stores(shader, b)
         };
         (allowed && differing.is_none_or(passable)).then_some(Pair {
             insts,

@@ -145,10 +145,10 @@ impl Reader<'_> {
         self.intrinsic(ty, TexGather { texture, coord, component, dref, offset, offsets, flags })
     }
 
-    /// What the declaration of the variable that `image` was loaded from says about its texels.
+    /// What the variable or the parameter that `image` comes from declares about its texels.
     fn image_access(&self, image: Value) -> Access {
         let load = self.shader.intrinsic::<Load>(image);
-        load.map_or(Access::NONE, |load| self.declared_access(load.pointer))
+        self.declared_access(load.map_or(image, |load| load.pointer))
     }
 
     /// The operands that `words` give, unless they hold one that is not `allowed`.

@@ -4,7 +4,7 @@ use ir_core::intrinsics::{
     Access, Align, ArrayLength, AtomicOp, Barrier, CopyDeref, DerefAtomic, ImageAtomic, Load,
     LoadParam, Ordering, Scope, Store, WriteMask,
 };
-use ir_core::{Op as IrOp, PointerType, Type, Value};
+use ir_core::{Flags, Op as IrOp, PointerType, Type, Value};
 use smallvec::SmallVec;
 use spirv::Op;
 
@@ -75,10 +75,16 @@ impl Reader<'_> {
         for (position, &(op, pointee, index)) in steps.iter().enumerate() {
             let is_last = position + 1 == steps.len();
             let ty = if is_last { result } else { self.shader.pointer_type(base.mode, pointee) };
+            // For an atomic, glslang decorates only the index.
+            let picks_non_uniformly = index.is_some_and(|index| {
+                self.shader.flags(index).contains(Flags::NON_UNIFORM)
+                    && self.shader.is_descriptor_array(at)
+            });
             at = match index {
                 Some(index) => self.emit_access(op, ty, &[at, index]),
                 None => self.emit_access(op, ty, &[at]),
             };
+            self.add_flags(at, Flags::NON_UNIFORM.when(picks_non_uniformly));
         }
         if self.shader.ty(at) != result {
             at = self.emit_access(IrOp::Cast, result, &[at]);
@@ -102,7 +108,9 @@ impl Reader<'_> {
         }
         let of_parameter = self.shader.intrinsic(root).and_then(|LoadParam { index }| {
             let parameter = self.shader[self.scopes.function?].params.get(index as usize)?;
-            Some(Access::declared_by(parameter.qualifiers))
+            // A parameter's promises end with its function, and an inlined access would keep them.
+            let promises = Access::RESTRICT | Access::READ_ONLY;
+            Some(Access::declared_by(parameter.qualifiers).without(promises))
         });
         self.shader.declared_access(pointer) | of_parameter.unwrap_or_default()
     }
@@ -229,7 +237,7 @@ impl Reader<'_> {
                 unequal_order,
             };
             let result = held!(self.intrinsic(ty, atomic)?);
-            self.add_flags(result, self.flags_of(target) & ir_core::Flags::NON_UNIFORM);
+            self.add_flags(result, self.flags_of(target) & Flags::NON_UNIFORM);
             return Ok(Some(result));
         }
         let pointer = self.value(target)?;

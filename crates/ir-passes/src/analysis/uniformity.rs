@@ -1,0 +1,90 @@
+//! Which instructions are defined only while an index is the same in all invocations that run them.
+//!
+//! Vulkan wants the index of a descriptor to be dynamically uniform, unless the access is marked
+//! non-uniform, and the index into a push constant's array always. In
+//! `if (i == 0) a[i].x else a[i].x` the index is uniform in each arm, and not around the if. So
+//! such an instruction must not move to where more invocations run it together.
+
+use ir_core::{Flags, Inst, Mode, Op, Shader, TypeKind, Value};
+
+/// How many loads and combinations a resource is followed through. Past that, the answer is yes.
+const MAX_DEPTH: u32 = 4;
+
+/// Whether `inst` picks or uses a resource by an index that has to be dynamically uniform.
+pub(crate) fn needs_uniform_index(shader: &Shader, inst: Inst) -> bool {
+    match shader.op(inst) {
+        Op::Member(_) | Op::Element | Op::Offset => is_picked(shader, inst.value(), MAX_DEPTH),
+        Op::Intrinsic(..) | Op::Opaque(_) => {
+            shader.srcs(inst).any(|src| is_picked(shader, src, MAX_DEPTH))
+        }
+        _ => false,
+    }
+}
+
+/// Whether `value` is a resource, or a deref into one, that such an index may have picked.
+fn is_picked(shader: &Shader, value: Value, depth: u32) -> bool {
+    let ty = shader.ty(value);
+    if ty.is_numeric() || shader.is_global(value) {
+        return false;
+    }
+    let is_marked = shader.flags(value).contains(Flags::NON_UNIFORM);
+    match shader.kind(ty) {
+        TypeKind::Pointer(pointer) => match pointer.mode {
+            Mode::PushConstant => {
+                let path = shader.deref_path(value);
+                path.steps.iter().any(|&step| is_dynamic_array_step(shader, step))
+            }
+            Mode::Uniform | Mode::Ubo | Mode::Ssbo => !is_marked && picks_descriptor(shader, value),
+            _ => false,
+        },
+        TypeKind::Image(_)
+        | TypeKind::Sampler
+        | TypeKind::SampledImage(_)
+        | TypeKind::Opaque(_) => {
+            let is_made_here = matches!(shader.op(value), Op::Intrinsic(..))
+                && shader.srcs(value).len() > 0
+                && depth > 0;
+            // A parameter, or what is not modelled, may have been picked in any way.
+            !is_marked
+                && (!is_made_here
+                    || shader.srcs(value).any(|src| is_picked(shader, src, depth - 1)))
+        }
+        _ => false,
+    }
+}
+
+fn is_dynamic_array_step(shader: &Shader, step: Value) -> bool {
+    let whole = shader.pointee(shader.src(step, 0)).expect("a step starts from a deref");
+    shader.as_array(whole).is_some() && !shader.is_global(shader.src(step, 1))
+}
+
+/// Whether the descriptor that `pointer` goes through is only known at run time.
+fn picks_descriptor(shader: &Shader, pointer: Value) -> bool {
+    let path = shader.deref_path(pointer);
+    // The steps before the first member of a block are those that pick it.
+    let mut outer_steps = path.steps.iter().take_while(|&&step| shader.op(step) == Op::Element);
+    !shader.is_global(path.root) || outer_steps.any(|&step| is_dynamic_array_step(shader, step))
+}
+
+/// Marks `inst` as non-uniform if it uses a resource that is, or picks a descriptor by an index
+/// that is. Returns whether that is new.
+///
+/// A front end marks each access itself. But it cannot for a resource that a function gets as an
+/// argument, and for an atomic glslang marks only the index.
+#[inline]
+pub(crate) fn inherit_non_uniform(shader: &mut Shader, inst: Inst, srcs: &[Value]) -> bool {
+    let is_marked = |value: Value| shader.flags(value).contains(Flags::NON_UNIFORM);
+    let passes_on = |src: Value| match shader.kind(shader.ty(src)) {
+        TypeKind::Pointer(_)
+        | TypeKind::Image(_)
+        | TypeKind::Sampler
+        | TypeKind::SampledImage(_) => true,
+        _ => shader.op(inst) == Op::Element && shader.is_descriptor_array(srcs[0]),
+    };
+    let is_new =
+        srcs.iter().any(|&src| is_marked(src) && passes_on(src)) && !is_marked(inst.value());
+    if is_new {
+        shader.set_flags(inst, shader.flags(inst) | Flags::NON_UNIFORM);
+    }
+    is_new
+}
