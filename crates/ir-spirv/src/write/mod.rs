@@ -7,15 +7,19 @@ mod code;
 mod control;
 mod error;
 mod module;
+mod shapes;
 mod words;
 
-use ir_core::{Function, IoForm, Loc, Shader, Table, Value};
+use std::borrow::Cow;
+
+use ir_core::{FloatDefaults, Function, IoForm, Loc, Shader, Table, Value};
 
 use code::{BlockCache, Uses};
 use control::{Cursor, Flow, Graph};
 use error::Cause;
 pub use error::WriteError;
 use module::{Declared, Sections};
+use shapes::{NonUniform, PhiOrder, Signs};
 use words::{Id, Ids, Section};
 
 /// Writes a valid shader as a SPIR-V module, with the version and capabilities of its
@@ -48,7 +52,9 @@ pub fn write(shader: &Shader) -> Result<Vec<u32>, WriteError> {
     if shader.origin.capabilities.contains(&(spirv::Capability::Kernel as u32)) {
         return Err(Cause::Kernel.into());
     }
-    let (shader, flow) = control::legalize(shader);
+    let mut shader = Cow::Borrowed(shader);
+    shapes::read_workgroup_size_by_built_in(&mut shader);
+    let flow = control::legalize(&mut shader);
     let uses = Uses::new(&shader, &flow);
     let mut writer = Writer::new(&shader, &flow, &uses);
     writer.module();
@@ -60,11 +66,13 @@ struct Writer<'s> {
     flow: &'s Flow,
     uses: &'s Uses,
     ids: Ids,
-    /// The id of each value that has been written.
+    /// The id of each value that has been written in its own type, and that serves all its users.
     values: Table<Value, Id>,
     functions: Table<Function, Id>,
-    /// The values that have their `NonUniform`.
-    non_uniform: Table<Value, bool>,
+    non_uniform: NonUniform,
+    signs: Signs,
+    phi_order: PhiOrder,
+    float_defaults: FloatDefaults,
     declared: Declared,
     sections: Sections,
     /// The first thing that could not be written. The walk goes on, and its output is dropped.
@@ -91,7 +99,10 @@ impl<'s> Writer<'s> {
             ids: Ids::default(),
             values: Table::with_bound(shader.inst_bound()),
             functions: Table::new(),
-            non_uniform: Table::new(),
+            non_uniform: NonUniform::find(shader, flow),
+            signs: Signs::default(),
+            phi_order: PhiOrder::new(shader, flow),
+            float_defaults: FloatDefaults::of(shader),
             declared: Declared::new(shader),
             sections: Sections::with_capacity(flow.inst_count()),
             error: None,

@@ -77,19 +77,21 @@ fn a_counted_loop_tests_in_its_header_and_has_one_phi() {
         }";
     assert_eq!(
         code(body),
-        "Branch | Phi UGreaterThanEqual LoopMerge BranchConditional | Store IAdd Branch | Return"
+        "Branch | Phi UGreaterThanEqual LoopMerge BranchConditional | Store Branch | IAdd Branch | Return"
     );
 }
 
 #[test]
-fn a_loop_that_tests_at_its_end_is_one_block() {
+fn a_loop_that_tests_at_its_end_needs_no_selection() {
     let step = "%next: u32 = iadd %i, 1\n %done: bool = uge %next, %x\n if %done {\n break ^l\n }\n yield %next";
     let head = "loop ^l (%i: u32 = 0) {\n store %out, %i";
-    let expected = "Branch | Phi Store IAdd UGreaterThanEqual LoopMerge BranchConditional | Return";
-    assert_eq!(code(&format!("{head}\n }} continue {{\n {step}\n }}")), expected);
+    assert_eq!(
+        code(&format!("{head}\n }} continue {{\n {step}\n }}")),
+        "Branch | Phi Store LoopMerge Branch | IAdd UGreaterThanEqual BranchConditional | Return"
+    );
     assert_eq!(
         code(&format!("{head}\n {step}\n }} continue (%n: u32) {{\n yield %n\n }}")),
-        expected
+        "Branch | Phi Store IAdd UGreaterThanEqual LoopMerge BranchConditional | Branch | Branch | Return"
     );
 }
 

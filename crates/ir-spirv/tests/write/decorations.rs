@@ -20,7 +20,7 @@ fn non_uniform_on_a_sample_reaches_its_chain_image_and_pair_in_another_block() {
            %texel: f32x4 = tex_sample_lod %pair, f32x2(0.5, 0.5), lod=0.0 [non_uniform]
          }",
     ));
-    assert!(written.code().contains("| SampledImage ImageSampleExplicitLod"));
+    assert!(written.code().contains("| Load Load SampledImage ImageSampleExplicitLod"));
     assert_eq!(
         written.decorated(Decoration::NonUniform),
         [Op::AccessChain, Op::Load, Op::SampledImage, Op::ImageSampleExplicitLod]
@@ -63,6 +63,39 @@ fn a_fast_math_mode_allows_what_the_flags_do_not_forbid() {
     ));
     assert_eq!(written.decorated(Decoration::FPFastMathMode), [Op::FMul]);
     assert_eq!(written.all(Op::Decorate).last().unwrap()[2], 0x1_000e);
+}
+
+#[test]
+fn restrictions_without_a_mode_of_their_own_add_to_the_default() {
+    let mask = |body| {
+        let origin = "origin capabilities=(1, 6029), extensions=(\"SPV_KHR_float_controls2\")";
+        let written = Written::new(&compute(origin, body));
+        let decorations = written.all(Op::Decorate);
+        let mode = decorations.iter().find(|it| it[1] == Decoration::FPFastMathMode as u32);
+        mode.map(|mode| mode[2])
+    };
+    assert_eq!(mask("%f: f32 = u2f %x [no_reciprocal]"), Some(0x7_0007));
+    assert_eq!(mask("%f: f32 = u2f %x"), None);
+    assert_eq!(mask("%y: u32 = iadd %x, 1 [own_float_mode, keep_nan]"), None, "it has no float");
+}
+
+#[test]
+fn an_atomic_on_a_parameter_is_non_uniform_only_if_it_says_so() {
+    let decorated = |flags: &str| {
+        let written = Written::new(&compute(
+            &format!(
+                "var uniform @image: image<2d, u32, traits=storage, format=r32ui> [set=0, binding=1]
+                 fn @bump(image: ptr<uniform, image<2d, u32, traits=storage, format=r32ui>>) {{
+                   %image: ptr<uniform, image<2d, u32, traits=storage, format=r32ui>> = load_param
+                   %old: u32 = image_atomic %image, u32x2(0, 0), 0, data=1, op=add, scope=device {flags}
+                 }}"
+            ),
+            "call @bump, @image",
+        ));
+        written.all(Op::Decorate).iter().filter(|it| it[1] == Decoration::NonUniform as u32).count()
+    };
+    assert_eq!(decorated(""), 0);
+    assert_eq!(decorated("[non_uniform]"), 3, "the parameter, the texel pointer and the result");
 }
 
 #[test]

@@ -16,7 +16,7 @@ const PRELUDE: &str = "
     %c: bool = ine %bit_c, 0";
 
 #[track_caller]
-fn round_trip(declarations: &str, body: &str) -> Written {
+pub(crate) fn round_trip(declarations: &str, body: &str) -> Written {
     let text = compute(declarations, &format!("{PRELUDE}\n{body}"));
     let written = Written::new(&text);
     let mut compared = 0;
@@ -75,7 +75,7 @@ fn leaving_two_ifs_needs_no_flag() {
 }
 
 #[test]
-fn leaving_a_loop_from_a_switch_needs_no_flag() {
+fn leaving_a_loop_from_a_switch_stops_at_the_end_of_the_switch() {
     let written = round_trip(
         "",
         "
@@ -92,7 +92,103 @@ fn leaving_a_loop_from_a_switch_needs_no_flag() {
         }
         store %out, %r",
     );
-    assert!(!has_flag(&written));
+    assert!(has_flag(&written));
+}
+
+/// A loop whose body is `construct`, which may continue it.
+fn continued_from(construct: &str) -> Written {
+    let body = format!(
+        "loop ^l (%i: u32 = 0) {{
+           %done: bool = ugt %i, %n
+           if %done {{
+             break ^l
+           }}
+           {construct}
+           store %out, %i
+         }} continue {{
+           %next: u32 = iadd %i, 1
+           yield %next
+         }}"
+    );
+    round_trip("", &format!("store %in, 7\n{body}"))
+}
+
+#[test]
+fn continuing_from_a_switch_needs_no_flag_but_from_a_block_does() {
+    assert!(!has_flag(&continued_from("switch %i {\n case 1:\n continue ^l\n case default:\n }")));
+    let block = "block ^b {\n if %a {\n break ^b\n }\n if %b {\n continue ^l\n }\n }";
+    assert!(has_flag(&continued_from(block)));
+}
+
+#[test]
+fn no_conditional_branch_goes_straight_to_a_continue_part() {
+    let written = continued_from("if %a {\n continue ^l\n }");
+    let target = written.only(Op::LoopMerge)[1];
+    let branches = written.all(Op::BranchConditional);
+    assert_eq!(branches.len(), 2);
+    assert!(branches.iter().all(|branch| !branch[1..].contains(&target)));
+}
+
+#[test]
+fn a_conditional_exit_from_a_case_has_a_merge_block() {
+    let written = round_trip(
+        "",
+        "store %in, 7
+         switch ^s %n {
+         case 1:
+           if %a {
+             break ^s
+           }
+           store %out, 1
+         case default:
+         }",
+    );
+    assert_eq!(written.count(Op::SelectionMerge), 2);
+}
+
+#[test]
+fn the_end_of_a_switch_is_not_reached_from_one_case_alone() {
+    let written = round_trip(
+        "",
+        "%r: u32 = switch ^s %n {
+         case 1:
+           store %out, 9
+           return
+         case default:
+           if %a {
+             break ^s, 1
+           }
+           yield 2
+         }
+         store %out, %r",
+    );
+    let pairs = (written.only(Op::Phi).len() - 2) / 2;
+    assert_eq!((pairs, written.count(Op::ConstantFalse)), (3, 1));
+}
+
+#[test]
+fn a_half_that_is_only_for_storage_leaves_a_loop_at_full_width() {
+    let written = round_trip(
+        "origin capabilities=(1, 4433), storage_only=(f16)",
+        "block ^b {
+           store %in, 7
+           %h: f16 = loop ^l {
+             %wide: f32 = u2f %n
+             %half: f16 = f2f %wide
+             if %a {
+               break ^b
+             }
+             break ^l, %half
+           }
+           %back: f32 = f2f %h
+           %bits: u32 = bitcast %back
+           store %out, %bits
+         }",
+    );
+    let floats = written.all(Op::TypeFloat);
+    let half = floats.iter().find(|float| float[1] == 16).unwrap()[0];
+    assert_eq!(written.count(Op::Phi), 2);
+    assert!(written.all(Op::Phi).iter().chain(&written.all(Op::Undef)).all(|it| it[0] != half));
 }
 
 #[test]
@@ -225,7 +321,7 @@ fn a_pointer_that_leaves_a_loop_beside_a_flag_is_made_again() {
         }",
     );
     assert!(
-        written.code().contains("| Phi Phi AccessChain BranchConditional"),
+        written.code().contains("| Phi Phi AccessChain SelectionMerge BranchConditional"),
         "{}",
         written.code()
     );

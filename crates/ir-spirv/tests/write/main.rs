@@ -6,4 +6,5 @@ mod decorations;
 mod errors;
 mod jumps;
 mod operations;
+mod shapes;
 mod written;

@@ -6,24 +6,16 @@ use spirv::Op;
 use crate::written::{Written, compute};
 
 /// The code for `body`, which does not use `%out`.
-fn code(declarations: &str, body: &str) -> String {
+pub(crate) fn code(declarations: &str, body: &str) -> String {
     let code = Written::new(&compute(declarations, body)).code();
     code.strip_prefix("AccessChain Load ").unwrap().strip_suffix(" Return").unwrap().to_owned()
 }
 
 #[test]
-fn unsigned_operations_get_unsigned_types() {
-    assert_eq!(code("", "%q: i32 = udiv %x, 3i32"), "UDiv Bitcast");
-    assert_eq!(code("", "%s: i32 = iadd %x, 1\n %q: u32 = umod %s, %x"), "IAdd Bitcast UMod");
-    assert_eq!(code("", "%f: f32 = u2f %x\n %s: i32 = f2u %f"), "ConvertUToF ConvertFToU Bitcast");
-    assert_eq!(code("", "%s: i32 = ubitfield_extract %x, 1, 2"), "Bitcast BitFieldUExtract");
-}
-
-#[test]
 fn a_conversion_is_written_for_the_widths_that_it_has() {
     let wide = "origin capabilities=(1, 11, 22)";
-    assert_eq!(code(wide, "%a: i64 = u2u %x"), "UConvert Bitcast");
-    assert_eq!(code(wide, "%a: i16 = u2u %x"), "SConvert");
+    assert_eq!(code(wide, "%a: i64 = u2u %x\n %b: i64 = iabs %a"), "UConvert Bitcast ExtInst");
+    assert_eq!(code(wide, "%a: i16 = u2u %x"), "Bitcast SConvert");
     assert_eq!(code(wide, "%a: u32 = s2s %x\n %b: i32 = u2u %a"), "Bitcast");
 }
 

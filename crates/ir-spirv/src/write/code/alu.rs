@@ -1,19 +1,23 @@
-//! Arithmetic. The IR's integers may mix signedness where SPIR-V's may not.
+//! Arithmetic.
 
-use ir_core::{AluOp, Flags, Scalar, Type, TypeKind, Value};
+use ir_core::{AluOp, Scalar, Signature, Type, TypeKind, Value};
 use spirv::{Decoration, FPRoundingMode, GlslStd450Op, Op as Spv};
 
 use super::Outcome::{self, New, Same};
 use crate::tables;
 use crate::write::module::MAX_ID_BOUND;
+use crate::write::shapes::{signed, unsigned};
 use crate::write::words::{Id, Operands};
 use crate::write::{Cause, Writer};
 
 /// The most instructions that one `copy_logical` may become before SPIR-V 1.4.
 const MAX_COPIED_PARTS: u32 = 1 << 16;
 
-pub(super) fn unsigned(ty: Type) -> Type {
-    ty.scalar().map_or(ty, |scalar| ty.with_scalar(scalar.unsigned()))
+/// Whether it matters to translators which signedness the integers of `op` have.
+fn works_on_integers(op: AluOp) -> bool {
+    use Signature::*;
+    matches!(op.signature(), Int | IntTest | Shift | Bitfield | IntToInt)
+        || matches!(op.signature(), FloatToInt | IntToFloat | Ldexp | Pack(_) | Unpack(_))
 }
 
 impl Writer<'_> {
@@ -23,18 +27,34 @@ impl Writer<'_> {
         let shader = self.shader;
         let (ty, a) = (shader.ty(value), shader.src(value, 0));
         match op {
-            UDiv | UMod if !self.at_module_level => self.as_type(value, op, unsigned(ty), 2),
-            BitReverse | UBitfieldExtract | SBitfieldExtract => self.as_type(value, op, ty, 1),
-            BitfieldInsert => self.as_type(value, op, ty, 2),
-            F2U => self.as_type(value, op, unsigned(ty), 0),
             U2U | S2S | Bitcast | F2F | F2FRte | F2FRtz if ty.bits() == shader.ty(a).bits() => {
-                let id = self.value_as(a, ty);
-                if shader.ty(a) == ty || shader.is_global(a) { Same(id) } else { New(id) }
+                self.same_bits(value)
             }
-            U2U if ty != unsigned(ty) && ty.bits() < shader.ty(a).bits() => {
+            // Truncation is the same for both signs, and `OpUConvert` cannot give a signed result.
+            U2U | S2S if ty.bits() < shader.ty(a).bits() && !self.at_module_level => {
+                self.integer_op(value, if ty == signed(ty) { S2S } else { U2U })
+            }
+            U2U if ty == signed(ty) && ty.bits() < shader.ty(a).bits() => {
                 self.plain(Spv::SConvert, value)
             }
-            U2U => self.as_type(value, op, unsigned(ty), 0),
+            U2U if self.at_module_level => {
+                let operand = self.value(a);
+                let id = self.op(Spv::UConvert, unsigned(ty), &[operand]);
+                self.result_from(value, id, unsigned(ty))
+            }
+            // WGSL cannot negate an unsigned value.
+            INeg if ty == unsigned(ty) && !self.at_module_level => {
+                let operands = [self.splat(ty, 0), self.value_as(a, ty)];
+                New(self.op(Spv::ISub, ty, &operands))
+            }
+            ExtractDynamic | InsertDynamic => {
+                let last = op.arity() - 1;
+                let mut operands: Operands =
+                    shader.srcs(value).take(last).map(|src| self.value(src)).collect();
+                operands.push(self.index(shader.src(value, last), shader.ty(a)));
+                let ty = self.ty(ty);
+                New(self.direct(op, ty, &operands))
+            }
             F2FRte | F2FRtz => {
                 let mode = if op == F2FRte { FPRoundingMode::RTE } else { FPRoundingMode::RTZ };
                 let result = self.plain(Spv::FConvert, value);
@@ -42,7 +62,9 @@ impl Writer<'_> {
                 result
             }
             FindLsb | FindUMsb | FindSMsb if ty.bits() != shader.ty(a).bits() => {
-                let position = self.as_type_only(value, op, shader.ty(a), 0);
+                let operand = self.value(a);
+                let same_width = self.ty(shader.ty(a));
+                let position = self.direct(op, same_width, &[operand]);
                 New(self.op(Spv::SConvert, ty, &[position]))
             }
             Select => self.select(value),
@@ -74,6 +96,7 @@ impl Writer<'_> {
                 });
                 New(self.op(Spv::CompositeConstruct, ty, &parts))
             }
+            _ if works_on_integers(op) && !self.at_module_level => self.integer_op(value, op),
             _ => {
                 let (operands, ty) = (self.srcs(value), self.ty(ty));
                 New(self.direct(op, ty, &operands))
@@ -81,9 +104,33 @@ impl Writer<'_> {
         }
     }
 
+    fn integer_op(&mut self, value: Value, op: AluOp) -> Outcome {
+        let (id, ty) = self.with_expected_sign(value, op);
+        self.result_from(value, id, ty)
+    }
+
+    /// The type that stands in for `ty`, if the module may only load, store and convert that.
+    #[inline]
+    pub(in crate::write) fn widened(&self, ty: Type) -> Option<Type> {
+        let scalar = ty.scalar().filter(|_| !self.shader.origin.can_compute(ty))?;
+        let wide =
+            if scalar.is_float() { Scalar::F32 } else { Scalar::int(32, scalar.is_signed())? };
+        ty.is_scalar_or_vector().then(|| ty.with_scalar(wide))
+    }
+
+    /// Converts `id` to `ty`, which differs from its type only in width.
+    pub(in crate::write) fn convert_width(&mut self, id: Id, ty: Type) -> Id {
+        let op = match ty {
+            _ if ty.is_float() => Spv::FConvert,
+            _ if ty == signed(ty) => Spv::SConvert,
+            _ => Spv::UConvert,
+        };
+        self.op(op, ty, &[id])
+    }
+
     /// The instruction that is `op`.
     #[inline]
-    fn direct(&mut self, op: AluOp, ty: Id, operands: &[Id]) -> Id {
+    pub(in crate::write) fn direct(&mut self, op: AluOp, ty: Id, operands: &[Id]) -> Id {
         if let Some(op) = tables::alu_to_core(op) {
             self.typed_op(op, ty, operands)
         } else if let Some(op) = tables::alu_to_glsl(op) {
@@ -100,58 +147,6 @@ impl Writer<'_> {
         let first = [ty, self.ids.next(), self.glsl_set(), op as u32];
         self.code().push_parts(Spv::ExtInst as u32, &first, operands);
         first[1]
-    }
-
-    /// Computes `op` with `ty` as the type of its result and of its first `alike` sources.
-    fn as_type_only(&mut self, value: Value, op: AluOp, ty: Type, alike: usize) -> Id {
-        let srcs = self.shader.srcs(value);
-        let operand = |(at, src)| if at < alike { self.value_as(src, ty) } else { self.value(src) };
-        let operands: Operands = srcs.enumerate().map(operand).collect();
-        let ty = self.ty(ty);
-        self.direct(op, ty, &operands)
-    }
-
-    /// [`Self::as_type_only`], and then back to the value's own signedness.
-    fn as_type(&mut self, value: Value, op: AluOp, ty: Type, alike: usize) -> Outcome {
-        let id = self.as_type_only(value, op, ty, alike);
-        self.result_from(value, id, ty)
-    }
-
-    /// `id`, which is a new result of type `ty`, with the signedness of `value`.
-    pub(super) fn result_from(&mut self, value: Value, id: Id, ty: Type) -> Outcome {
-        if ty != self.shader.ty(value) {
-            self.decorate_result(value, id, self.shader.flags(value) & Flags::RELAXED);
-        }
-        New(self.reinterpret(id, ty, self.shader.ty(value)))
-    }
-
-    fn reinterpret(&mut self, id: Id, from: Type, to: Type) -> Id {
-        if from == to {
-            id
-        } else if self.at_module_level && from.is_int() && to.is_int() {
-            // Shaders have no bitcast of specialisation constants.
-            let zero = self.splat(to, 0);
-            self.op(Spv::IAdd, to, &[id, zero])
-        } else {
-            self.op(Spv::Bitcast, to, &[id])
-        }
-    }
-
-    /// The bits of `value` as a `ty` of the same shape.
-    pub(super) fn value_as(&mut self, value: Value, ty: Type) -> Id {
-        let (value, from) = (self.flow.resolve(value), self.shader.ty(value));
-        if from == ty {
-            return self.value(value);
-        }
-        if let Some(bits) = self.shader.splat_bits(value) {
-            return self.splat(ty, bits);
-        }
-        let id = self.value(value);
-        self.reinterpret(id, from, ty)
-    }
-
-    pub(super) fn unsigned_value(&mut self, value: Value) -> Id {
-        self.value_as(value, unsigned(self.shader.ty(value)))
     }
 
     /// An operation whose result is a struct of `parts`, the first of which is its sources' type.

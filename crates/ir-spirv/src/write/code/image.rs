@@ -1,10 +1,10 @@
 //! Textures and storage images.
 
-use ir_core::intrinsics::{Access, CombineSampler, ImageAtomic, ImageOp, Scope, TexFlags};
-use ir_core::{Flags, Type, Value};
-use spirv::{Decoration, ImageOperands as Bit, Op as Spv, StorageClass};
+use ir_core::intrinsics::{Access, ImageAtomic, ImageOp, Scope, TexFlags};
+use ir_core::{Op, Type, Value};
+use spirv::{ImageOperands as Bit, Op as Spv, StorageClass};
 
-use super::Outcome::{self, Done, New};
+use super::Outcome::{self, New};
 use super::memory::Atomic;
 use crate::write::Writer;
 use crate::write::words::{Id, Operands};
@@ -37,32 +37,13 @@ fn sample_op(flags: TexFlags, explicit: bool, dref: Option<Value>) -> Option<Spv
 }
 
 impl Writer<'_> {
-    /// `OpSampledImage` has to be in the block of its user, so each block makes its own.
-    pub(super) fn sampled_image(&mut self, value: Value, pair: CombineSampler) -> Id {
-        let ty = self.shader.ty(value);
-        self.once_in_block(value, ty, |w| {
-            let operands = [w.value(pair.image), w.value(pair.sampler)];
-            let id = w.op(Spv::SampledImage, ty, &operands);
-            w.decorate_result(value, id, w.shader.flags(value) & Flags::RELAXED);
-            w.inherit_non_uniform(id, value);
-            id
-        })
-    }
-
-    /// Decorates `id`, which stands for all or part of `source`, if that is not uniform.
-    pub(super) fn inherit_non_uniform(&mut self, id: Id, source: Value) {
-        if self.non_uniform[self.flow.resolve(source)] {
-            self.decorate(id, Decoration::NonUniform, &[]);
-        }
-    }
-
     pub(super) fn image_intrinsic(&mut self, value: Value, op: ImageOp) -> Outcome {
         let sparse = |flags: TexFlags, dense, sparse| {
             Some(if flags.contains(TexFlags::SPARSE) { sparse } else { dense })
         };
         let none = Extras::default();
         let (op, fixed, extras) = match op {
-            ImageOp::CombineSampler(_) => return Done,
+            ImageOp::CombineSampler(_) => return self.plain(Spv::SampledImage, value),
             ImageOp::ImageOf(_) => return self.plain(Spv::Image, value),
             ImageOp::TexQueryLod(_) => return self.plain(Spv::ImageQueryLod, value),
             ImageOp::SparseResident(_) => return self.plain(Spv::ImageSparseTexelsResident, value),
@@ -164,7 +145,7 @@ impl Writer<'_> {
         ];
         for (bit, value) in values {
             mask.set(bit, value.is_some());
-            operands.extend(value.map(|value| self.value(value)));
+            operands.extend(value.map(|value| self.image_operand(value)));
         }
         let Extras { access, flags, scope, .. } = *extras;
         for _ in (access & (Access::MAKE_AVAILABLE | Access::MAKE_VISIBLE)).iter() {
@@ -183,14 +164,20 @@ impl Writer<'_> {
         }
     }
 
+    /// `OpUndef` is no constant, and an offset may have to be one.
+    fn image_operand(&mut self, value: Value) -> Id {
+        let ty = self.shader.ty(value);
+        if self.shader.op(self.flow.resolve(value)) == Op::Undef {
+            return self.zero(ty);
+        }
+        self.value(value)
+    }
+
     fn image_atomic(&mut self, value: Value, it: ImageAtomic) -> Outcome {
         let texel = self.ty(self.shader.ty(it.data.unwrap_or(value)));
         let ty = self.pointer_type(StorageClass::Image as u32, texel, None);
         let place = [it.image, it.coord, it.sample].map(|src| self.value(src));
         let pointer = self.typed_op(Spv::ImageTexelPointer, ty, &place);
-        if self.shader.flags(value).contains(Flags::NON_UNIFORM) {
-            self.mark_non_uniform(it.image);
-        }
         self.inherit_non_uniform(pointer, it.image);
         let (orders, operands) = ([it.order, it.unequal_order], [it.data, it.compare]);
         self.atomic(value, pointer, Atomic { op: it.op, scope: it.scope, orders, operands })

@@ -2,13 +2,14 @@
 
 use ir_core::intrinsics::{Access, Align, AtomicOp, Barrier, CopyDeref, DerefOp, Load, Ordering};
 use ir_core::intrinsics::{Scope, Store, WriteMask};
-use ir_core::{Flags, Mode, Name, Op, Type, Value};
+use ir_core::{Mode, Name, Op, Type, Value};
 use spirv::{GlslStd450Op, MemoryAccess, Op as Spv, StorageClass};
 
 use super::Outcome::{self, Done, New, Same};
 use super::uses::is_step;
 use crate::tables;
 use crate::write::Writer;
+use crate::write::shapes::unsigned;
 use crate::write::words::{Id, Operands};
 
 /// What atomics on memory and on texels have in common.
@@ -24,7 +25,9 @@ pub(super) struct Atomic {
 impl Writer<'_> {
     pub(super) fn local(&mut self, value: Value, name: Name) -> Outcome {
         let ty = self.ty(self.shader.ty(value));
-        let initializer = self.shader.srcs(value).next().map(|start| self.value(start));
+        // `OpUndef` is no constant, and a variable starts undefined anyway.
+        let start = self.shader.srcs(value).find(|&start| self.shader.op(start) != Op::Undef);
+        let initializer = start.map(|start| self.declared_value(start));
         let id = self.ids.next();
         // Outside loops it runs at most once, so it may as well run as the function starts.
         let at_entry = initializer.filter(|_| self.cursor.loops == 0);
@@ -53,30 +56,30 @@ impl Writer<'_> {
     pub(super) fn access_chain(&mut self, value: Value) -> Outcome {
         let shader = self.shader;
         let (mut operands, mut step) = (Operands::new(), value);
-        let mut non_uniform = false;
         let op = loop {
             let op = shader.op(step);
-            operands.push(match shader.step_index(step) {
-                Some(index) => self.small_int(index),
-                None => self.value(shader.src(step, 1)),
+            let parent = shader.src(step, 0);
+            let whole = shader.pointee(parent).expect("a step starts from a deref");
+            operands.push(match op {
+                Op::Member(index) => self.small_int(index),
+                Op::Element => self.index(shader.src(step, 1), whole),
+                _ => self.value(shader.src(step, 1)),
             });
-            non_uniform |= shader.flags(step).contains(Flags::NON_UNIFORM);
-            step = shader.src(step, 0);
+            step = parent;
             if op == Op::Offset {
                 break Spv::PtrAccessChain;
             }
-            if !is_step(shader.op(step)) || self.uses.is_used(step) {
+            // The layout of a matrix is on its struct, so a chain by address has to start there.
+            let lacks_layout =
+                shader.mode(step) == Some(Mode::Global) && shader.as_struct(whole).is_none();
+            if !is_step(shader.op(step)) || (self.uses.is_used(step) && !lacks_layout) {
                 break Spv::AccessChain;
             }
         };
         operands.push(self.pointer(step));
         operands.reverse();
         let ty = self.deref_type(value);
-        self.values[value] = self.typed_op(op, ty, &operands);
-        if non_uniform {
-            self.mark_non_uniform(value);
-        }
-        New(self.values[value])
+        New(self.typed_op(op, ty, &operands))
     }
 
     /// Whether `value` casts a logical pointer to one that differs only in its stride.
@@ -101,7 +104,7 @@ impl Writer<'_> {
         } else if from.is_scalar() {
             self.plain(Spv::ConvertUToPtr, value)
         } else if to.is_scalar() {
-            let (pointer, ty) = (self.value(source), super::alu::unsigned(to));
+            let (pointer, ty) = (self.value(source), unsigned(to));
             let address = self.op(Spv::ConvertPtrToU, ty, &[pointer]);
             self.result_from(value, address, ty)
         } else {
@@ -137,7 +140,7 @@ impl Writer<'_> {
             DerefOp::ArrayLength(it) => {
                 let block = self.shader.pointee(it.block).and_then(|ty| self.shader.part_count(ty));
                 let operands = [self.value(it.block), block.unwrap_or(1) - 1];
-                let ty = super::alu::unsigned(ty);
+                let ty = unsigned(ty);
                 let length = self.op(Spv::ArrayLength, ty, &operands);
                 self.result_from(value, length, ty)
             }

@@ -9,15 +9,16 @@ mod stage;
 mod subgroup;
 mod uses;
 
-use ir_core::intrinsics::{Barrier, CombineSampler};
+use ir_core::intrinsics::Barrier;
 use ir_core::{Inst, Loc, Op, Type, Value};
 use smallvec::SmallVec;
 use spirv::Op as Spv;
 
 use super::module::Node;
+use super::shapes::is_made_in_each_block;
 use super::words::{Id, Operands, Section};
 use super::{Cause, Writer};
-pub(super) use uses::Uses;
+pub(super) use uses::{Uses, is_step};
 
 /// What writing an instruction gave.
 #[derive(Clone, Copy)]
@@ -26,7 +27,7 @@ pub(super) enum Outcome {
     New(Id),
     /// The result of another instruction, which its flags must not be put on.
     Same(Id),
-    /// No result.
+    /// No result, or none yet in its own type.
     Done,
 }
 
@@ -52,7 +53,7 @@ pub(super) struct BlockCache {
 impl BlockCache {
     const SIZE: usize = 16;
 
-    pub(super) fn find(&self, value: Value, ty: Type) -> Option<Id> {
+    fn find(&self, value: Value, ty: Type) -> Option<Id> {
         self.made.iter().find(|made| (made.0, made.1) == (value, ty)).map(|made| made.2)
     }
 }
@@ -76,17 +77,47 @@ impl Writer<'_> {
             let ty = self.shader.ty(value);
             return self.once_in_block(value, ty, |w| w.convert_pointer(value).id());
         } else if self.shader.is_global(value) {
-            self.declare(Node::Value(value));
-        } else if let Some(pair) = self.shader.intrinsic::<CombineSampler>(value) {
-            return self.sampled_image(value, pair);
+            return self.global(value);
+        } else if is_made_in_each_block(self.shader, value) {
+            return self.descriptor(value);
         } else {
-            return self.unwritable(value).id();
+            return self.cast_back(value).unwrap_or_else(|| self.unwritable(value).id());
+        }
+        self.values[value]
+    }
+
+    /// The id of a module-level value that has not been declared.
+    fn global(&mut self, value: Value) -> Id {
+        let ty = self.shader.ty(value);
+        let in_function = !self.at_module_level && self.cursor.is_in_function();
+        if in_function && self.is_non_finite(value) {
+            return self.non_finite(value);
+        }
+        if in_function
+            && self.shader.op(value) == Op::Undef
+            && let Some(wide) = self.widened(ty)
+        {
+            let zero = self.splat(wide, 0);
+            return self.convert_width(zero, ty);
+        }
+        self.declared_value(value)
+    }
+
+    /// The id of a module-level value, for an operand that no function's instruction can serve.
+    pub(super) fn declared_value(&mut self, value: Value) -> Id {
+        if self.values[value] == 0 {
+            self.declare(Node::Value(value));
         }
         self.values[value]
     }
 
     /// What `make` gives for `value` as a `ty`, unless this block has it already.
-    fn once_in_block(&mut self, value: Value, ty: Type, make: impl FnOnce(&mut Self) -> Id) -> Id {
+    pub(super) fn once_in_block(
+        &mut self,
+        value: Value,
+        ty: Type,
+        make: impl FnOnce(&mut Self) -> Id,
+    ) -> Id {
         if self.at_module_level {
             return make(self);
         }
@@ -128,7 +159,7 @@ impl Writer<'_> {
 
     /// Writes an instruction that has a result.
     #[inline]
-    fn op(&mut self, op: Spv, ty: Type, operands: &[u32]) -> Id {
+    pub(super) fn op(&mut self, op: Spv, ty: Type, operands: &[u32]) -> Id {
         let ty = self.ty(ty);
         self.typed_op(op, ty, operands)
     }
@@ -192,23 +223,26 @@ impl Writer<'_> {
     /// Writes one instruction of a body.
     pub(super) fn inst(&mut self, inst: Inst, op: Op) {
         let value = inst.value();
-        let merges =
-            matches!(op, Op::Extract(_) | Op::Insert(_) | Op::Local(_)) || uses::is_step(op);
-        if merges && !self.uses.is_used(value) {
+        let merges = matches!(op, Op::Extract(_) | Op::Insert(_) | Op::Local(_)) || is_step(op);
+        if (merges && !self.uses.is_used(value)) || is_made_in_each_block(self.shader, value) {
             return;
         }
         match self.compute(value, op) {
             Outcome::New(id) => self.define(value, id),
             Outcome::Same(id) => {
                 self.values[value] = id;
-                // The id has its decoration from its own instruction, or else needs none.
-                self.non_uniform[value] = true;
-            }
-            Outcome::Done if self.shader.flags(value).contains(ir_core::Flags::NON_UNIFORM) => {
-                self.mark_non_uniform(value);
+                if !self.is_constant_source(value) {
+                    self.inherit_non_uniform(id, value);
+                }
             }
             Outcome::Done => {}
         }
+    }
+
+    /// Whether `value` only passes on a module-level value, which is uniform whatever it says.
+    fn is_constant_source(&self, value: Value) -> bool {
+        let source = self.shader.srcs(value).next();
+        source.is_some_and(|source| self.shader.is_global(self.flow.resolve(source)))
     }
 
     #[inline]

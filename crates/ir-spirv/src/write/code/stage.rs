@@ -7,6 +7,7 @@ use spirv::{Capability, Op as Spv};
 use super::Outcome::{self, Done};
 use crate::tables;
 use crate::write::Writer;
+use crate::write::shapes::unsigned;
 use crate::write::words::Operands;
 
 impl Writer<'_> {
@@ -31,7 +32,7 @@ impl Writer<'_> {
                 };
             }
             StageOp::ShaderClock(it) => {
-                let ty = super::alu::unsigned(self.shader.ty(value));
+                let ty = unsigned(self.shader.ty(value));
                 let scope = self.scope(it.scope);
                 let time = self.op(Spv::ReadClockKHR, ty, &[scope]);
                 return self.result_from(value, time, ty);

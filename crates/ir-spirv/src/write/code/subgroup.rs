@@ -5,9 +5,9 @@ use ir_core::{Type, Value};
 use spirv::{GroupOperation, Op as Spv};
 
 use super::Outcome;
-use super::alu::unsigned;
 use crate::tables;
 use crate::write::Writer;
+use crate::write::shapes::unsigned;
 use crate::write::words::Operands;
 
 impl Writer<'_> {

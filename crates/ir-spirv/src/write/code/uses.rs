@@ -88,7 +88,7 @@ impl Uses {
 }
 
 /// Whether an access chain can hold this operation.
-pub(super) fn is_step(op: Op) -> bool {
+pub(in crate::write) fn is_step(op: Op) -> bool {
     matches!(op, Op::Member(_) | Op::Element | Op::Offset)
 }
 

@@ -4,8 +4,9 @@ use ir_core::{Flags, Function, Inst, Label, Op, Table, Type};
 use spirv::Op as Spv;
 
 use super::Block;
-use super::flow::{is_picked, lone_jump};
+use super::flow::{is_back_edge_test, is_picked, lone_jump};
 use super::graph::{Branch, Header};
+use crate::write::shapes::Phi;
 use crate::write::words::{Id, Operands, literal};
 use crate::write::{Cause, Writer};
 
@@ -27,6 +28,34 @@ pub(in crate::write) struct Cursor {
     depth: u32,
     /// How many loops are open.
     pub(in crate::write) loops: u32,
+    /// The regions that the walk is in, outermost first.
+    regions: Vec<Label>,
+    open_regions: Table<Label, bool>,
+}
+
+impl Cursor {
+    pub(in crate::write) fn is_in_function(&self) -> bool {
+        !self.regions.is_empty()
+    }
+
+    /// The innermost region. What is written now dominates the rest of it.
+    pub(in crate::write) fn region(&self) -> Label {
+        *self.regions.last().expect("the walk is inside a body")
+    }
+
+    pub(in crate::write) fn is_open(&self, region: Label) -> bool {
+        self.open_regions[region]
+    }
+
+    fn open_region(&mut self, region: Label) {
+        self.regions.push(region);
+        self.open_regions[region] = true;
+    }
+
+    fn close_region(&mut self) {
+        let region = self.regions.pop().expect("the walk is inside a body");
+        self.open_regions[region] = false;
+    }
 }
 
 impl Writer<'_> {
@@ -39,9 +68,24 @@ impl Writer<'_> {
         for &inst in self.flow.body(function) {
             let op = self.shader.op(inst);
             self.loc = self.shader.loc(inst);
-            if op.is_control() { self.control(inst, op) } else { self.inst(inst, op) }
+            match op.label() {
+                Some(label) => self.marker(inst, op, label),
+                None if op.is_terminator() => self.control(inst, op),
+                None => self.inst(inst, op),
+            }
         }
         self.graph.finish(&self.locals, &mut self.ids, &mut self.sections.functions);
+    }
+
+    /// The operands of a construct's head belong to the region around it.
+    fn marker(&mut self, inst: Inst, op: Op, label: Label) {
+        if !op.is_head() {
+            self.cursor.close_region();
+        }
+        self.control(inst, op);
+        if op != Op::End(label) {
+            self.cursor.open_region(label);
+        }
     }
 
     fn control(&mut self, inst: Inst, op: Op) {
@@ -96,7 +140,7 @@ impl Writer<'_> {
     }
 
     fn block_of(&self, label: Label) -> Block {
-        self.cursor.blocks[label].expect("a loop has a block for each label")
+        self.cursor.blocks[label].expect("a label that is jumped to has a block")
     }
 
     fn add_block(&mut self, label: Label) -> Block {
@@ -115,19 +159,44 @@ impl Writer<'_> {
         if !self.flow.is_reached(self.shader, label) {
             return;
         }
-        for &param in self.shader.params(label).iter().filter(|&&p| self.flow.needs_phi(p)) {
-            self.check_selectable(self.shader.ty(param));
-            let (ty, result) = (self.ty(self.shader.ty(param)), self.ids.next());
-            self.graph.phi(ty, result);
+        for phi in self.phi_order.of(self.shader, self.flow, label) {
+            let param = self.shader.params(label)[phi.position];
+            let ty = self.shader.ty(param);
+            self.check_selectable(ty);
+            // A type that is only for storage can have no phi, so it travels at 32 bits.
+            let wide = self.widened(ty);
+            let type_id = self.ty(wide.unwrap_or(ty));
+            let mut result = self.ids.next();
+            self.graph.phi(type_id, result);
+            if wide.is_some() {
+                result = self.convert_width(result, ty);
+            }
             self.define(param, result);
         }
     }
 
     /// What a jump or a marker brings to the phis of `target`.
     fn arguments(&mut self, edge: Inst, target: Label) -> Operands {
-        let (shader, flow) = (self.shader, self.flow);
-        let pairs = shader.srcs(edge).zip(shader.params(target));
-        pairs.filter(|&(_, &param)| flow.needs_phi(param)).map(|(src, _)| self.value(src)).collect()
+        let phis = self.phi_order.of(self.shader, self.flow, target);
+        phis.into_iter().map(|phi| self.argument(edge, phi)).collect()
+    }
+
+    fn argument(&mut self, edge: Inst, phi: Phi) -> Id {
+        let source = self.flow.resolve(self.shader.src(edge, phi.position));
+        let mut ty = self.shader.ty(source);
+        let mut id = match self.widened(ty) {
+            Some(wide) if self.shader.op(source) == Op::Undef => return self.zero(wide),
+            _ => self.value(source),
+        };
+        if let Some(wide) = self.widened(ty) {
+            ty = wide;
+            id = self.convert_width(id, ty);
+        }
+        let is_back_edge = self.shader.op(edge).is_terminator();
+        if phi.is_copied && is_back_edge {
+            id = self.op(Spv::CopyObject, ty, &[id]);
+        }
+        id
     }
 
     fn end(&mut self, branch: Branch) {
@@ -191,29 +260,61 @@ impl Writer<'_> {
         let shader = self.shader;
         let condition = Branch::If(self.value(shader.src(shader.marker(head), 0)));
         let otherwise = shader.next_label(head);
-        let leaves = |region| {
-            lone_jump(shader, region).filter(|&to| to != shader.end(head)).map(|to| (region, to))
-        };
-        let first = self.graph.add();
-        let Some((region, target)) = leaves(head).or_else(|| leaves(otherwise)) else {
-            let second = self.add_block(otherwise);
-            self.open_selection(head, condition);
-            self.graph.edge(first, &[], 0);
-            self.graph.edge(second, &[], 0);
-            return self.start(first, self.graph.current());
-        };
-        // A conditional break or continue needs no merge block: the other region just goes on.
-        let jump = shader.terminator(region);
-        self.cursor.taken[jump] = true;
-        let arguments = self.arguments(jump, target);
-        let away = self.cursor.blocks[target].expect("a label that is left for has a block");
-        let mut edges = [(away, &arguments[..]), (first, &[])];
-        if region != head {
-            edges.reverse();
+        if let Some(exit) = [head, otherwise].into_iter().find(|&arm| self.is_loop_test(arm)) {
+            return self.loop_test(condition, exit);
         }
+        let first = self.graph.add();
+        let second = self.add_block(otherwise);
+        self.open_selection(head, condition);
+        self.graph.edge(first, &[], 0);
+        self.graph.edge(second, &[], 0);
+        self.start(first, self.graph.current());
+    }
+
+    /// Whether `arm` only leaves the loop around its if, at that loop's start or on its back edge.
+    ///
+    /// SPIR-V needs no merge block for any conditional exit. But without one, translators nest all
+    /// that follows it, and naga takes a case that has one for a fall-through.
+    fn is_loop_test(&self, arm: Label) -> bool {
+        let shader = self.shader;
+        let region = self.cursor.region();
+        let exit = shader.end(region);
+        if lone_jump(shader, arm) != Some(exit) {
+            return false;
+        }
+        match shader.label_op(region) {
+            Op::Loop(head) => self.graph.current() == self.block_of(head),
+            Op::Continue(_) => is_back_edge_test(shader, arm, exit),
+            _ => false,
+        }
+    }
+
+    /// Ends the block with a branch out of the loop for the arm `exit`. The other arm just goes on.
+    fn loop_test(&mut self, condition: Branch, exit: Label) {
+        let shader = self.shader;
+        let region = self.cursor.region();
+        let away = self.take_jump(shader.terminator(exit), shader.end(region));
+        // The test has to be in the back edge's own block, so that edge's arguments come first.
+        let goes_back = shader.label_op(region) == Op::Continue(region);
+        let onward = match goes_back {
+            true => self.take_jump(shader.terminator(region), shader.head(region)),
+            false => (self.graph.add(), Operands::new()),
+        };
+        let next = onward.0;
+        let edges = if exit == shader.head(exit) { [away, onward] } else { [onward, away] };
         self.end(condition);
-        edges.into_iter().for_each(|(to, arguments)| self.graph.edge(to, arguments, 0));
-        self.start(first, self.graph.parent(self.graph.current()));
+        for (to, arguments) in edges {
+            self.graph.edge(to, &arguments, 0);
+        }
+        if !goes_back {
+            self.start(next, self.graph.parent(self.graph.current()));
+        }
+    }
+
+    /// The block and the arguments of a jump that becomes half of a conditional branch.
+    fn take_jump(&mut self, jump: Inst, target: Label) -> (Block, Operands) {
+        self.cursor.taken[jump] = true;
+        (self.block_of(target), self.arguments(jump, target))
     }
 
     fn open_loop(&mut self, head: Label) {
@@ -234,22 +335,25 @@ impl Writer<'_> {
     fn open_switch(&mut self, head: Label) {
         let (shader, flow) = (self.shader, self.flow);
         let source = shader.src(shader.marker(head), 0);
-        let (selector, ty) = (self.value(source), shader.ty(source));
+        let selector = self.value(source);
+        let ty = shader.ty(source);
+        // The default comes first. Its own values need no mention.
+        let is_default = |&case: &Label| shader.selectors(case).default;
+        let others = shader.cases(head).filter(|case| !is_default(case));
+        let cases = shader.cases(head).filter(is_default).chain(others);
+        // An argument may take an instruction, which has to come before the branch.
+        let picked: Vec<(Label, Operands)> = cases
+            .filter(|&case| is_picked(shader, case))
+            .map(|case| (case, self.arguments(shader.marker(case), case)))
+            .collect();
         self.open_selection(head, Branch::Switch { selector, wide: ty.bits() == 64 });
         for case in shader.cases(head).filter(|&case| flow.is_reached(shader, case)) {
             self.add_block(case);
         }
-        // The default comes first. Its own values need no mention.
-        let is_default = |&case: &Label| shader.selectors(case).default;
-        let others = shader.cases(head).filter(|case| !is_default(case));
-        for case in shader.cases(head).filter(is_default).chain(others) {
-            let Some(block) = self.cursor.blocks[case].filter(|_| is_picked(shader, case)) else {
-                continue;
-            };
-            let arguments = self.arguments(shader.marker(case), case);
+        for (case, arguments) in picked {
             let values = if is_default(&case) { &[0] } else { &shader.selectors(case).values[..] };
             for &value in values {
-                self.graph.edge(block, &arguments, literal(ty, value));
+                self.graph.edge(self.block_of(case), &arguments, literal(ty, value));
             }
         }
     }

@@ -27,18 +27,21 @@ struct Nest {
     depth: u32,
     /// Whether a jump leaves it from inside another construct.
     left_early: bool,
-    /// The innermost loop, and the innermost construct that SPIR-V can break from. Either may be
-    /// this one.
+    /// The innermost loop, the innermost block that is left early, and the innermost construct that
+    /// SPIR-V can break from. Each may be this one.
     in_loop: Option<Label>,
+    in_block: Option<Label>,
     breakable: Option<Label>,
 }
 
 /// A reachable jump.
 #[derive(Clone, Copy)]
-pub(super) struct Jump {
-    pub(super) inst: Inst,
+pub(in crate::write) struct Jump {
+    pub(in crate::write) inst: Inst,
     /// The head of the innermost construct around it.
     pub(super) inside: Label,
+    /// The region that it leaves of the construct that it goes to.
+    from_region: Label,
     /// The previous jump to the same label.
     earlier: Option<usize>,
 }
@@ -78,6 +81,8 @@ impl Flow {
             let is_loop = matches!(shader.label_op(head), Op::Loop(_));
             let breaks = is_loop || nest.left_early || shader.label_op(head) == Op::Switch(head);
             flow.nests[head].in_loop = is_loop.then_some(head).or(outer.in_loop);
+            let is_block = nest.left_early && shader.label_op(head) == Op::Block(head);
+            flow.nests[head].in_block = is_block.then_some(head).or(outer.in_block);
             flow.nests[head].breakable = breaks.then_some(head).or(outer.breakable);
         }
         flow
@@ -90,7 +95,7 @@ impl Flow {
         self.order.push(inst);
         let Some(label) = op.label() else {
             let escape = match op {
-                Op::Jump(target) => self.jump(shader, inst, target, open.last()?.region),
+                Op::Jump(target) => self.jump(shader, inst, target, open),
                 Op::Return | Op::Unreachable => 0,
                 Op::Intrinsic(..) if shader.is::<DiscardIf>(inst) => 0,
                 _ => return shader.next(inst),
@@ -141,10 +146,13 @@ impl Flow {
     }
 
     /// Records a jump, and returns the depth that it escapes to, if a continue part may not.
-    fn jump(&mut self, shader: &Shader, inst: Inst, target: Label, region: Label) -> u32 {
-        let (head, inside) = (shader.head(target), shader.head(region));
+    fn jump(&mut self, shader: &Shader, inst: Inst, target: Label, open: &[Open]) -> u32 {
+        let region = open.last().expect("a jump is inside a body").region;
+        let head = shader.head(target);
+        let inside = shader.head(region);
+        let from_region = open[self.nests[head].depth as usize].region;
         let earlier = self.last_jump[target].replace(self.jumps.len());
-        self.jumps.push(Jump { inst, inside, earlier });
+        self.jumps.push(Jump { inst, inside, from_region, earlier });
         self.nests[head].left_early |= inside != head;
         if target == head || is_back_edge_test(shader, region, target) {
             return u32::MAX;
@@ -191,7 +199,7 @@ impl Flow {
         value
     }
 
-    pub(super) fn needs_phi(&self, param: Value) -> bool {
+    pub(in crate::write) fn needs_phi(&self, param: Value) -> bool {
         self.same[param].is_none()
     }
 
@@ -215,7 +223,7 @@ impl Flow {
         self.nests[head].parent
     }
 
-    pub(super) fn heads(&self) -> &[Label] {
+    pub(in crate::write) fn heads(&self) -> &[Label] {
         &self.heads
     }
 
@@ -223,20 +231,38 @@ impl Flow {
         &self.jumps
     }
 
-    pub(super) fn jumps_to(&self, label: Label) -> impl Iterator<Item = Jump> + Clone {
+    pub(in crate::write) fn jumps_to(&self, label: Label) -> impl Iterator<Item = Jump> + Clone {
         let at = |index: Option<usize>| index.map(|index| self.jumps[index]);
         std::iter::successors(at(self.last_jump[label]), move |jump| at(jump.earlier))
     }
 
-    /// The construct that a jump from directly inside `inside` has to stop at, on its way to a label
-    /// of `head`. SPIR-V can leave the innermost loop, and the innermost switch within that.
-    pub(super) fn blocker(&self, inside: Label, head: Label) -> Option<Label> {
-        let Nest { in_loop, breakable, .. } = self.nests[inside];
-        let is_between = |&other: &Label| self.nests[other].depth > self.nests[head].depth;
-        if in_loop == Some(head) {
+    /// For each switch whose end is reached by several jumps, all from one case: another case.
+    pub(super) fn idle_cases(&self, shader: &Shader) -> impl Iterator<Item = Label> {
+        let switches = self.heads.iter().filter(|&&head| shader.label_op(head) == Op::Switch(head));
+        switches.filter_map(|&head| {
+            let mut exits = self.jumps_to(shader.end(head)).map(|jump| jump.from_region);
+            let busy = exits.next()?;
+            if exits.next()? != busy || exits.any(|case| case != busy) {
+                return None;
+            }
+            shader.cases(head).find(|&case| case != busy && is_picked(shader, case))
+        })
+    }
+
+    /// The construct that a jump from directly inside `inside` has to stop at, on its way to `target`.
+    ///
+    /// SPIR-V can also leave a loop from a switch inside it, but naga then leaves only the switch.
+    /// A loop can be continued from a switch, unless that stands for a block: SPIRV-Cross writes
+    /// such a switch as a loop of its own.
+    pub(super) fn blocker(&self, shader: &Shader, inside: Label, target: Label) -> Option<Label> {
+        let head = shader.head(target);
+        let Nest { in_loop, in_block, breakable, .. } = self.nests[inside];
+        let is_between = |other: Label| self.nests[other].depth > self.nests[head].depth;
+        let continues = in_loop == Some(head) && target != shader.end(head);
+        if continues && !in_block.is_some_and(is_between) {
             return None;
         }
-        in_loop.filter(is_between).or(breakable.filter(is_between))
+        breakable.filter(|&other| is_between(other))
     }
 }
 
@@ -255,7 +281,7 @@ pub(super) fn lone_jump(shader: &Shader, label: Label) -> Option<Label> {
 }
 
 /// Whether `region` is the exit of an if that is the condition of a loop's back edge.
-fn is_back_edge_test(shader: &Shader, region: Label, target: Label) -> bool {
+pub(super) fn is_back_edge_test(shader: &Shader, region: Label, target: Label) -> bool {
     let (head, end) = (shader.head(region), shader.end(region));
     let other = if region == head { shader.next_label(head) } else { head };
     shader.label_op(head) == Op::If(head)

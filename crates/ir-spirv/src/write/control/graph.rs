@@ -69,6 +69,7 @@ struct BlockData {
     from: Block,
     /// Whether a merge instruction names it.
     named: bool,
+    is_continue_target: bool,
     dropped: bool,
     label: Id,
     /// The last of the edges to it, in `Graph::links`.
@@ -150,6 +151,7 @@ impl Graph {
         }
         if let Header::Loop { next, .. } = header {
             self.blocks[next.0].named = true;
+            self.blocks[next.0].is_continue_target = true;
         }
     }
 
@@ -197,6 +199,8 @@ impl Graph {
                 && !self.blocks[to.0].named
                 && self.blocks[to.0].incoming == 1
                 && onward.to != self.edges[other].to
+                // SPIRV-Cross can leave out the `continue` of a conditional branch.
+                && !self.blocks[onward.to.0].is_continue_target
             {
                 self.bypass(block, index, onward);
             }
@@ -247,33 +251,6 @@ impl Graph {
         }
     }
 
-    /// Makes the last block of a loop's body its continue target, if no other block goes there.
-    fn shorten_loop(&mut self, head: Block, merge: Block, next: Block, control: u32) {
-        let part = self.blocks[next.0].clone();
-        let (last, data) = (part.from, self.blocks[part.from.0].clone());
-        let is_plain = data.parent == head && !data.named && data.header == Header::None;
-        if part.incoming != 1 || !(is_plain || last == head) {
-            return;
-        }
-        let goes_back = self.edges(next).iter().any(|edge| edge.to == head);
-        let at = |to| data.edges.clone().find(|&index| self.edges[index].to == to);
-        match (data.branch, self.passage(next), at(next), at(merge)) {
-            (Branch::Always, ..) if data.code.end == part.code.start && (is_plain || goes_back) => {
-                let joined = &mut self.blocks[last.0];
-                joined.code.end = part.code.end;
-                (joined.branch, joined.edges, joined.line) = (part.branch, part.edges, part.line);
-                joined.header = part.header;
-                self.blocks[next.0].dropped = true;
-            }
-            (Branch::If(_), Some(back), Some(index), Some(_)) if goes_back => {
-                self.bypass(last, index, back);
-            }
-            _ => return,
-        }
-        self.blocks[last.0].named = true;
-        self.blocks[head.0].header = Header::Loop { merge, next: last, control };
-    }
-
     fn simplify(&mut self) {
         for index in 0..self.layout.len() {
             let block = self.layout[index];
@@ -288,12 +265,6 @@ impl Graph {
                     self.bypass_in_switch(block, merge);
                 }
                 _ => {}
-            }
-        }
-        for index in 0..self.layout.len() {
-            let block = self.layout[index];
-            if let Header::Loop { merge, next, control } = self.blocks[block.0].header {
-                self.shorten_loop(block, merge, next, control);
             }
         }
         self.layout.retain(|block| !self.blocks[block.0].dropped);

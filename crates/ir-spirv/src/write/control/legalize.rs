@@ -11,10 +11,9 @@ use ir_core::{Construct, Inst, Label, Op, Scalar, Shader, Table, Type, Value, Va
 
 use super::{Flow, handles};
 
-/// The shader with only such jumps as SPIR-V has, and its control flow.
-pub(in crate::write) fn legalize(shader: &Shader) -> (Cow<'_, Shader>, Flow) {
-    let mut shader = Cow::Borrowed(shader);
-    let mut flow = Flow::new(&shader);
+/// Leaves the shader only such jumps as SPIR-V has, and returns its control flow.
+pub(in crate::write) fn legalize(shader: &mut Cow<'_, Shader>) -> Flow {
+    let mut flow = Flow::new(shader);
     // Continue parts move last: that changes which jumps go to their labels.
     if !flow.misfits.is_empty() {
         let shader = shader.to_mut();
@@ -32,21 +31,26 @@ pub(in crate::write) fn legalize(shader: &Shader) -> (Cow<'_, Shader>, Flow) {
     let mut blocked: Table<Label, Vec<Inst>> = Table::new();
     let mut any = false;
     for jump in flow.jumps() {
-        if let Some(blocker) = flow.blocker(jump.inside, shader.head(target(&shader, jump.inst))) {
+        if let Some(blocker) = flow.blocker(shader, jump.inside, target(shader, jump.inst)) {
             blocked[blocker].push(jump.inst);
             any = true;
         }
     }
     if any {
         relay_blocked_jumps(shader.to_mut(), &flow, blocked);
-        flow = Flow::new(&shader);
+        flow = Flow::new(shader);
     }
-    let choices = handles::find_choices(&shader, &flow);
+    let lopsided: Vec<Label> = flow.idle_cases(shader).collect();
+    if !lopsided.is_empty() {
+        lopsided.into_iter().for_each(|case| add_idle_exit(shader.to_mut(), case));
+        flow = Flow::new(shader);
+    }
+    let choices = handles::find_choices(shader, &flow);
     if !choices.is_empty() {
         choices.into_iter().for_each(|it| handles::choose_indices(shader.to_mut(), &flow, it));
-        flow = Flow::new(&shader);
+        flow = Flow::new(shader);
     }
-    (shader, flow)
+    flow
 }
 
 fn target(shader: &Shader, jump: Inst) -> Label {
@@ -118,6 +122,21 @@ fn empty_continue_part(shader: &mut Shader, flow: &Flow, part: Label) {
     shader.insert(shader.marker(end), Op::Jump(head), Type::VOID, &carried);
 }
 
+/// Gives `case` a jump to the end of its switch that is never taken.
+///
+/// Where one case alone has several such jumps, SPIRV-Cross declares the results inside that case.
+fn add_idle_exit(shader: &mut Shader, case: Label) {
+    let end = shader.end(case);
+    let never = shader.constant(Scalar::Bool, 0);
+    let first = shader.after(shader.marker(case));
+    let test = shader.insert_construct(first, Construct::If, &[never]);
+    let results = Values::from(shader.params(end));
+    let arguments: Values = results.iter().map(|&result| shader.undef(shader.ty(result))).collect();
+    shader.insert(shader.marker(shader.next_label(test)), Op::Jump(end), Type::VOID, &arguments);
+    let after = shader.end(test);
+    shader.insert(shader.marker(after), Op::Jump(after), Type::VOID, &[]);
+}
+
 fn relay_blocked_jumps(shader: &mut Shader, flow: &Flow, mut blocked: Table<Label, Vec<Inst>>) {
     // The jumps to each end that were made here, or that stop there on their way.
     let mut relayed: Table<Label, Vec<Inst>> = Table::new();
@@ -135,7 +154,7 @@ fn relay_blocked_jumps(shader: &mut Shader, flow: &Flow, mut blocked: Table<Labe
         staying.retain(|&jump| shader.op(jump) == Op::Jump(end));
         for jump in relay(shader, end, &jumps, &staying) {
             let target = target(shader, jump);
-            match flow.blocker(parent, shader.head(target)) {
+            match flow.blocker(shader, parent, target) {
                 Some(blocker) => blocked[blocker].push(jump),
                 None => relayed[target].push(jump),
             }

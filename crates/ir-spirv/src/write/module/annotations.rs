@@ -1,8 +1,7 @@
 //! Names and decorations.
 
-use ir_core::intrinsics::Load;
 use ir_core::{AluOp, Attrs, Flags, Name, Op, Qualifiers, StructDecl, Value};
-use spirv::{Decoration, Op as Spv};
+use spirv::{Capability, Decoration, Op as Spv};
 
 use crate::tables;
 use crate::write::Writer;
@@ -61,10 +60,8 @@ impl Writer<'_> {
         let flags = self.shader.flags(value);
         if !flags.is_empty() {
             self.decorate_result(value, id, flags);
-            if flags.contains(Flags::NON_UNIFORM) {
-                self.mark_non_uniform(value);
-            }
         }
+        self.inherit_non_uniform(id, value);
     }
 
     /// Decorates `id`, which computes `value` or a step towards it, with those flags that suit it.
@@ -75,8 +72,9 @@ impl Writer<'_> {
             || shader.origin.extensions.iter().any(|it| it == "SPV_KHR_no_integer_wrap_decoration");
         let is_local = matches!(op, Op::Local(_));
         let computes = matches!(op, Op::Alu(_) | Op::Intrinsic(..) | Op::Opaque(_));
+        let float_mode = self.float_mode(value, flags).filter(|_| computes);
         let suitable = Flags::RELAXED
-            | Flags::EXACT.when(computes && !flags.contains(Flags::OWN_FLOAT_MODE))
+            | Flags::EXACT.when(computes && float_mode.is_none())
             | (Flags::ALIASED_POINTER | Flags::RESTRICT_POINTER).when(is_local)
             | Flags::NO_SIGNED_WRAP
                 .when(can_wrap && matches!(op, Op::Alu(IAdd | ISub | IMul | IShl | INeg)))
@@ -85,50 +83,32 @@ impl Writer<'_> {
         for decoration in (flags & suitable).iter().filter_map(tables::flag_to_spirv) {
             self.decorate(id, decoration, &[]);
         }
-        if computes && flags.contains(Flags::OWN_FLOAT_MODE) {
-            // SPIR-V allows one of the two decorations, and a transform only with the other two.
-            let rewrites = Flags::NO_CONTRACT | Flags::NO_REASSOCIATE;
-            let strict = flags
-                | rewrites.when(flags.contains(Flags::EXACT))
-                | Flags::NO_TRANSFORM.when(flags.intersects(rewrites | Flags::EXACT));
-            let allowed = Flags::FAST_MATH_BITS.iter().filter(|&&(_, flag)| !strict.contains(flag));
-            self.decorate(id, Decoration::FPFastMathMode, &[allowed.map(|&(bit, _)| bit).sum()]);
+        if let Some(mode) = float_mode {
+            self.decorate(id, Decoration::FPFastMathMode, &[mode]);
         }
     }
 
-    /// Decorates a result as `NonUniform`, and the image, sampler and chain that it comes from.
-    pub(in crate::write) fn mark_non_uniform(&mut self, value: Value) {
-        let shader = self.shader;
-        let mut pending: smallvec::SmallVec<[Value; 4]> = smallvec::smallvec![value];
-        while let Some(value) = pending.pop() {
-            let value = self.flow.resolve(value);
-            if shader.is_global(value) || std::mem::replace(&mut self.non_uniform[value], true) {
-                continue;
-            }
-            let own = Some(self.values[value]).filter(|&id| id != 0);
-            if let Some(id) = own.or_else(|| self.block.find(value, shader.ty(value))) {
-                self.decorate(id, Decoration::NonUniform, &[]);
-            }
-            pending.extend(shader.srcs(value).filter(|&src| self.may_select_resource(value, src)));
+    /// The fast-math mask that `value` needs, unless the entry point's default will do.
+    fn float_mode(&self, value: Value, flags: Flags) -> Option<u32> {
+        let is_own = flags.contains(Flags::OWN_FLOAT_MODE);
+        // An instruction that does the work of two has the restrictions of both.
+        let adds_to_default = flags.intersects(Flags::STRICT_FLOAT)
+            && self.has_capability(Capability::FloatControls2);
+        if !is_own && !adds_to_default {
+            return None;
         }
-    }
-
-    /// Whether `src` is an image, a sampler or a deref through which `user` reaches one of several.
-    fn may_select_resource(&self, user: Value, src: Value) -> bool {
-        use ir_core::TypeKind::{Image, Opaque, Pointer, SampledImage, Sampler};
-        let shader = self.shader;
-        let src = self.flow.resolve(src);
-        let is_whole = |pointer| shader.is_global(self.flow.resolve(pointer));
-        matches!(shader.op(user), Op::Intrinsic(..) | Op::Opaque(_))
-            && match shader.kind(shader.ty(src)) {
-                Image(_) | Sampler | SampledImage(_) | Opaque(_) => {
-                    !shader.intrinsic::<Load>(src).is_some_and(|load| is_whole(load.pointer))
-                }
-                Pointer(pointer) => {
-                    use ir_core::Mode::{Function, Input, Output, Private};
-                    !matches!(pointer.mode, Function | Private | Input | Output)
-                }
-                _ => false,
-            }
+        let default = match self.shader.float_width(value) {
+            Some(bits) => self.float_defaults.restrictions(bits),
+            // It may work on floats inside a type that is not modelled, or inside a struct.
+            None if is_own && !matches!(self.shader.op(value), Op::Alu(_)) => Flags::NONE,
+            None => return None,
+        };
+        let mut strict = flags | default.when(!is_own);
+        // SPIR-V allows `NoContraction` or a mask, and a transform only with the other two rewrites.
+        let rewrites = Flags::NO_CONTRACT | Flags::NO_REASSOCIATE;
+        strict |= rewrites.when(flags.contains(Flags::EXACT));
+        strict |= Flags::NO_TRANSFORM.when(strict.intersects(rewrites));
+        let allowed = Flags::FAST_MATH_BITS.iter().filter(|&&(_, flag)| !strict.contains(flag));
+        Some(allowed.map(|&(bit, _)| bit).sum())
     }
 }

@@ -35,6 +35,14 @@ fn is_zero(shader: &Shader, value: Value) -> bool {
     shader.op(value) == Op::Composite && shader.srcs(value).all(is_zero_part)
 }
 
+/// Whether `part` is an undefined part of the constant `whole`, and so is written as zero. Offsets
+/// have to be constant throughout, and translators cannot put a variable into a constant.
+fn is_filled_in(shader: &Shader, whole: Value, part: Value) -> bool {
+    shader.op(whole) == Op::Composite
+        && shader.op(part) == Op::Undef
+        && shader.ty(part).is_numeric()
+}
+
 /// What a variable starts with.
 struct Initializer {
     value: Value,
@@ -44,6 +52,10 @@ struct Initializer {
 
 fn initializer(shader: &Shader, variable: Variable) -> Option<Initializer> {
     let value = shader.resolve(shader[variable].initializer?);
+    if shader.op(value) == Op::Undef {
+        // `OpUndef` is no constant, and a variable starts undefined anyway.
+        return None;
+    }
     let is_null = shader[variable].mode() == Mode::Shared && shader.const_bits(value) == Some(0);
     Some(Initializer { value, is_null })
 }
@@ -125,7 +137,8 @@ impl Writer<'_> {
                     need(Node::Type(shader.ty(value)));
                 }
                 if !is_zero(shader, value) {
-                    shader.srcs(value).for_each(|src| need(Node::Value(src)));
+                    let srcs = shader.srcs(value).filter(|&src| !is_filled_in(shader, value, src));
+                    srcs.for_each(|src| need(Node::Value(src)));
                 }
             }
         }
@@ -138,7 +151,11 @@ impl Writer<'_> {
         match shader.op(value) {
             Op::Const(_) => self.scalar(ty, shader.const_bits(value).unwrap_or(0)),
             Op::Composite if !is_zero(shader, value) => {
-                let parts: Operands = shader.srcs(value).map(|part| self.value(part)).collect();
+                let part_id = |part| match is_filled_in(shader, value, part) {
+                    true => self.zero(shader.ty(part)),
+                    false => self.value(part),
+                };
+                let parts: Operands = shader.srcs(value).map(part_id).collect();
                 self.constant(Spv::ConstantComposite, ty, &parts)
             }
             Op::Composite | Op::Null => self.constant(Spv::ConstantNull, ty, &[]),
@@ -170,7 +187,7 @@ impl Writer<'_> {
     }
 
     /// A constant that is declared once for these operands.
-    fn constant(&mut self, op: Spv, ty: Type, operands: &[Id]) -> Id {
+    pub(in crate::write) fn constant(&mut self, op: Spv, ty: Type, operands: &[Id]) -> Id {
         let ty = self.ty(ty);
         let key = [op as u32, ty].into_iter().chain(operands.iter().copied()).collect();
         *self.declared.others.entry(key).or_insert_with(|| {
@@ -199,6 +216,11 @@ impl Writer<'_> {
         let id = self.new_scalar([Spv::ConstantFalse, Spv::ConstantTrue, Spv::Constant], ty, bits);
         self.declared.scalars.insert((ty, bits), id);
         id
+    }
+
+    /// The constant of type `ty` that is all zeros.
+    pub(in crate::write) fn zero(&mut self, ty: Type) -> Id {
+        if ty.is_scalar() { self.scalar(ty, 0) } else { self.constant(Spv::ConstantNull, ty, &[]) }
     }
 
     /// A scalar or vector constant with `bits` in every component.
