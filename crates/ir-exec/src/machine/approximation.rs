@@ -21,10 +21,13 @@ pub(crate) enum Approximation {
     High,
     /// A multiply-add rounds its product.
     Unfused,
+    /// A blend is `x + t * (y - x)`, with no rounding on the way, so that `mix(x, x, t)` is `x`.
+    PreciseMix,
 }
 
 impl Approximation {
-    pub(crate) const ALL: [Self; 4] = [Self::Reciprocal, Self::Low, Self::High, Self::Unfused];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Reciprocal, Self::Low, Self::High, Self::Unfused, Self::PreciseMix];
 
     /// The result of `op` on `srcs`, given its `faithful` result.
     pub(super) fn result(self, op: AluOp, srcs: &[Number], faithful: Number) -> Number {
@@ -42,6 +45,10 @@ impl Approximation {
             }
             (Self::Reciprocal, FDiv, &[x, y]) => exactly(FMul, &[x, exactly(FRcp, &[y])?]),
             (Self::Unfused, FFma, &[a, b, c]) => exactly(FAdd, &[exactly(FMul, &[a, b])?, c]),
+            (Self::PreciseMix, FMix, &[x, y, t]) => {
+                let blend = x.float() + t.float() * (y.float() - x.float());
+                Some(Number::from_float(faithful.scalar(), blend))
+            }
             (Self::Low, ..) if is_estimated(op) => moved(faithful, -ESTIMATE_ULPS),
             (Self::High, ..) if is_estimated(op) => moved(faithful, ESTIMATE_ULPS),
             _ => None,

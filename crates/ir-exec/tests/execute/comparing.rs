@@ -83,6 +83,14 @@ fn a_discontinuity_excuses_no_third_value() {
 }
 
 #[test]
+fn a_blend_of_equal_values_may_be_exact() {
+    let floor_of_ratio = "%ratio: f32 = fdiv %blend, %x\n%r: f32 = ffloor %ratio";
+    let first = format!("%blend: f32 = fmix %x, %x, %y\n{floor_of_ratio}");
+    let second = format!("%blend: f32 = fmul %x, 1.0\n{floor_of_ratio}");
+    assert_verdict(&in_many_lanes(&first, &second), "same", "");
+}
+
+#[test]
 fn a_multiply_add_may_round_its_product() {
     let with_error = |error: &str| {
         format!(
