@@ -9,7 +9,7 @@ mod road;
 mod tally;
 mod trip;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -89,32 +89,21 @@ impl Translators {
             .map(|rewrite| Trip::both(rewrite).map(|trip| (self.key(road, trip), trip)))
             .collect();
 
-        // Equal files have equal keys, so they travel once.
-        let mut distinct = trips.as_flattened().to_vec();
-        distinct.sort_by_key(|(key, _)| *key);
-        distinct.dedup_by_key(|(key, _)| *key);
+        let cached = |&(key, _): &(Key, Trip<'_>)| Some((key, cache.get(key)?));
+        let mut outcomes: HashMap<Key, Outcome> =
+            trips.iter().flatten().filter_map(cached).collect();
+        let from_cache: HashSet<Key> = outcomes.keys().copied().collect();
+        let missing = trips.iter().flatten().filter(|(key, _)| !from_cache.contains(key));
+        outcomes.extend(self.travel_all(road, missing.copied().collect(), compare, cache));
 
-        let mut outcomes = HashMap::new();
-        let mut pending = Vec::new();
-        for (key, trip) in distinct {
-            match cache.get(key) {
-                Some(outcome) => _ = outcomes.insert(key, outcome),
-                None => pending.push((key, trip)),
-            }
-        }
-        let share = pending.len().div_ceil(rayon::current_num_threads());
-        let batches = pending.par_chunks(share.clamp(1, TRIPS_PER_BATCH)).with_max_len(1);
-        outcomes.par_extend(batches.flat_map_iter(|batch| {
-            let (keys, trips): (Vec<Key>, Vec<Trip<'_>>) = batch.iter().copied().unzip();
-            let folder = tempfile::tempdir().expect("a temporary folder can be made");
-            let fresh = self.travel(road, &trips, compare, folder.path());
-            keys.into_iter().zip(fresh).inspect(|(key, outcome)| {
-                // Running out of time may say more about the machine than about the shader.
-                if !outcome.timed_out() {
-                    cache.put(*key, outcome);
-                }
-            })
-        }));
+        // An outcome in the cache may be an older executor's, and two executors can disagree about
+        // the same thing. So before a comparison is held against an output, both are made afresh.
+        let suspects = trips.iter().filter(|[(before, _), (after, _)]| {
+            outcomes[before] == Outcome::Passed
+                && matches!(outcomes[after], Outcome::Differs(_) | Outcome::NotChecked(_))
+        });
+        let stale = suspects.flatten().filter(|(key, _)| from_cache.contains(key));
+        outcomes.extend(self.travel_all(road, stale.copied().collect(), compare, cache));
 
         let mut tally = Tally::new(road);
         for (rewrite, [(before, _), (after, _)]) in rewrites.iter().zip(&trips) {
@@ -127,6 +116,34 @@ impl Translators {
     /// The original's names start with `0`, and the output's with `1`.
     pub fn keep(&self, road: Road, rewrite: &Rewrite, compare: Compare<'_>, folder: &Path) {
         self.travel(road, &Trip::both(rewrite), compare, folder);
+    }
+
+    /// Makes trips in batches on all cores, and keeps their outcomes.
+    fn travel_all(
+        &self,
+        road: Road,
+        mut trips: Vec<(Key, Trip<'_>)>,
+        compare: Compare<'_>,
+        cache: &Cache,
+    ) -> Vec<(Key, Outcome)> {
+        // Equal files have equal keys, so they travel once.
+        trips.sort_by_key(|(key, _)| *key);
+        trips.dedup_by_key(|(key, _)| *key);
+
+        let share = trips.len().div_ceil(rayon::current_num_threads());
+        let batches = trips.par_chunks(share.clamp(1, TRIPS_PER_BATCH)).with_max_len(1);
+        let outcomes = batches.flat_map_iter(|batch| {
+            let (keys, trips): (Vec<Key>, Vec<Trip<'_>>) = batch.iter().copied().unzip();
+            let folder = tempfile::tempdir().expect("a temporary folder can be made");
+            let outcomes = self.travel(road, &trips, compare, folder.path());
+            keys.into_iter().zip(outcomes).inspect(|(key, outcome)| {
+                // Running out of time may say more about the machine than about the shader.
+                if !outcome.timed_out() {
+                    cache.put(*key, outcome);
+                }
+            })
+        });
+        outcomes.collect()
     }
 
     fn key(&self, road: Road, trip: Trip<'_>) -> Key {
