@@ -1,5 +1,6 @@
 //! Writes the programs of a range of seeds as SPIR-V and text, with a pipeline list, for outside
 //! judges: `cargo run -p slotwise-generator --example dump -- FIRST_SEED COUNT DIR`.
+//! The GLSL programs of those seeds go to `DIR/glsl`, with a list for when they are compiled.
 
 use std::error::Error;
 use std::path::Path;
@@ -9,7 +10,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: dump FIRST_SEED COUNT DIR".into());
     };
     let (folder, mut list) = (Path::new(folder), String::new());
-    std::fs::create_dir_all(folder)?;
+    let glsl_folder = folder.join("glsl");
+    let mut glsl_list = String::new();
+    std::fs::create_dir_all(&glsl_folder)?;
     for seed in (first.parse()?..).take(count.parse()?) {
         for pipeline in [vec![generator::compute(seed)], generator::pipeline(seed)] {
             for shader in pipeline {
@@ -22,6 +25,15 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
             list += "\n";
         }
+        for pipeline in [vec![generator::glsl::compute(seed)], generator::glsl::pipeline(seed)] {
+            for source in pipeline {
+                let name = format!("{seed}.{}", source.extension);
+                std::fs::write(glsl_folder.join(&name), source.text)?;
+                glsl_list += &format!("{name}.spv ");
+            }
+            glsl_list += "\n";
+        }
     }
+    std::fs::write(glsl_folder.join("pipelines.txt"), glsl_list)?;
     Ok(std::fs::write(folder.join("pipelines.txt"), list)?)
 }

@@ -6,6 +6,7 @@
 mod compute;
 mod control;
 mod expression;
+pub mod glsl;
 mod pipeline;
 mod program;
 
