@@ -15,7 +15,7 @@ impl Court {
     }
 
     /// The verdict's line.
-    fn diff(&self, original: &[PathBuf], ours: &[PathBuf]) -> String {
+    pub(crate) fn diff(&self, original: &[PathBuf], ours: &[PathBuf]) -> String {
         let mut command = self.vkjudge();
         command.args(["diff", "--seeds", "8"]).args(original).arg("--against").args(ours);
         let output = command.output().unwrap();

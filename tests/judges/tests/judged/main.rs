@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod inspection;
+mod translation;
 
 use std::path::{Path, PathBuf};
 
@@ -20,11 +21,13 @@ impl Court {
         Some(Self { judges: Judges::find()?, scratch: tempfile::tempdir().unwrap() })
     }
 
-    /// Saves a module that `spirv-val` must accept, under a new name that ends as `like`'s does.
+    /// Saves a module that must be valid, under a new name that ends as `like`'s does.
     fn save(&self, like: &Path, words: &[u32]) -> PathBuf {
         let path = self.new_path(like);
         write_words(&path, words);
         self.judges.validate(&path).unwrap_or_else(|error| panic!("{}: {error}", like.display()));
+        let broken = self.judges.disassemble(&path).broken_rules();
+        assert!(broken.is_empty(), "{}: {broken:#?}", like.display());
         path
     }
 
