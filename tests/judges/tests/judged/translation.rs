@@ -152,6 +152,32 @@ fn lavapipe_agrees_on_the_translated_cases() {
 }
 
 #[test]
+fn each_operation_translates_as_well_as_before() {
+    let Some(panel) = Panel::open() else { return };
+    let compile = |(number, line): (usize, &str)| {
+        let (declarations, statements) = line.split_once('@').unwrap_or(("", line));
+        let text = include_str!("../../shaders/operations.frag")
+            .replace("DECLARATIONS", declarations)
+            .replace("STATEMENTS", statements);
+        panel.compile(format!("operations-line-{number}"), &[Source { extension: "frag", text }])
+    };
+    let lines = (1..).zip(include_str!("../../shaders/operations.txt").lines());
+    let lines: Vec<_> =
+        lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).collect();
+    let shaders: Vec<_> = lines.into_par_iter().map(compile).collect();
+    let roads = [
+        (Road::Glsl, 125),
+        (Road::Essl300, 80),
+        (Road::Essl320, 100),
+        (Road::Hlsl, 100),
+        (Road::Msl, 125),
+        (Road::Naga, 90),
+        (Road::Wgsl, 85),
+    ];
+    panel.assert_none_worse(&shaders, &roads, &on_the_executor);
+}
+
+#[test]
 fn random_glsl_kernels_translate_as_well_as_before() {
     let Some(panel) = Panel::open() else { return };
     let compile =
