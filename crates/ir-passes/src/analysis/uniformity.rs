@@ -5,6 +5,7 @@
 //! `if (i == 0) a[i].x else a[i].x` the index is uniform in each arm, and not around the if. So
 //! such an instruction must not move to where more invocations run it together.
 
+use ir_core::intrinsics::{MemoryOp, VulkanResourceIndex};
 use ir_core::{Flags, Inst, Mode, Op, Shader, TypeKind, Value};
 
 /// How many loads and combinations a resource is followed through. Past that, the answer is yes.
@@ -15,10 +16,28 @@ pub(crate) fn needs_uniform_index(shader: &Shader, inst: Inst) -> bool {
     match shader.op(inst) {
         Op::Member(_) | Op::Element | Op::Offset => is_picked(shader, inst.value(), MAX_DEPTH),
         Op::Intrinsic(..) | Op::Opaque(_) => {
-            shader.srcs(inst).any(|src| is_picked(shader, src, MAX_DEPTH))
+            picks_lowered_buffer(shader, inst)
+                || shader.srcs(inst).any(|src| is_picked(shader, src, MAX_DEPTH))
         }
         _ => false,
     }
+}
+
+/// Whether `inst` picks or reaches a buffer by a number that is only known at run time.
+fn picks_lowered_buffer(shader: &Shader, inst: Inst) -> bool {
+    let index = match shader.intrinsic_of(inst) {
+        Some(MemoryOp::VulkanResourceIndex(pick)) => pick.element,
+        Some(MemoryOp::VulkanResourceReindex(pick)) => pick.delta,
+        Some(MemoryOp::LoadUbo(load)) => load.buffer,
+        Some(MemoryOp::LoadSsbo(load)) => load.buffer,
+        Some(MemoryOp::StoreSsbo(store)) => store.buffer,
+        Some(MemoryOp::SsboAtomic(atomic)) => atomic.buffer,
+        Some(MemoryOp::GetBufferSize(query)) => query.buffer,
+        _ => return false,
+    };
+    // Until a backend numbers the buffers, even a fixed one has an instruction for its index.
+    let element = shader.intrinsic(index).map_or(index, |pick: VulkanResourceIndex| pick.element);
+    !shader.is_global(element) && !shader.flags(inst).contains(Flags::NON_UNIFORM)
 }
 
 /// Whether `value` is a resource, or a deref into one, that such an index may have picked.
