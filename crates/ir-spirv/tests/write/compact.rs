@@ -91,7 +91,7 @@ fn a_loop_that_tests_at_its_end_needs_no_selection() {
     );
     assert_eq!(
         code(&format!("{head}\n {step}\n }} continue (%n: u32) {{\n yield %n\n }}")),
-        "Branch | Phi Store IAdd UGreaterThanEqual LoopMerge BranchConditional | Branch | Branch | Return"
+        "Branch | Phi Store IAdd UGreaterThanEqual LoopMerge BranchConditional | Branch | Return"
     );
 }
 

@@ -229,3 +229,44 @@ fn code_takes_the_workgroup_size_from_its_built_in() {
     assert_eq!(written.code(), "CompositeExtract Store Return");
     assert_eq!(written.only(Op::CompositeExtract)[2], written.only(Op::SpecConstantComposite)[1]);
 }
+
+#[test]
+fn a_double_and_its_halves_convert_by_extended_instructions() {
+    let body = "%halves: u32x2 = construct %x, %x
+                %double: f64 = bitcast %halves
+                %back: u32x2 = bitcast %double";
+    assert_eq!(code("", body), "CompositeConstruct ExtInst ExtInst");
+}
+
+#[test]
+fn an_array_that_leaves_its_loop_is_copied() {
+    let body = "%pair: array<u32, 2> = loop ^0 (%i: u32 = 0) {
+                  %built: array<u32, 2> = construct %i, %x
+                  %done: bool = uge %i, 3
+                  if %done {
+                    break ^0, %built
+                  }
+                } continue {
+                  %next: u32 = iadd %i, 1
+                  yield %next
+                }
+                %first: u32 = extract %pair, 0
+                store %out, %first";
+    let written = round_trip("", body);
+    let copy = written.only(Op::CopyObject);
+    assert_eq!(copy[2], written.only(Op::CompositeConstruct)[1]);
+    assert_eq!(written.only(Op::CompositeExtract)[2], copy[1]);
+}
+
+#[test]
+fn a_switch_whose_values_fall_through_has_a_signed_selector() {
+    let body = "%result: u32 = switch ^0 %x {
+                case 1:
+                  fallthrough ^0, 5
+                case default (%start: u32 = 7):
+                  yield %start
+                }
+                store %out, %result";
+    let written = round_trip("", body);
+    assert!(is_signed(&written, written.only(Op::Switch)[0]));
+}

@@ -20,6 +20,10 @@ fn works_on_integers(op: AluOp) -> bool {
         || matches!(op.signature(), FloatToInt | IntToFloat | Ldexp | Pack(_) | Unpack(_))
 }
 
+fn is_two_words(ty: Type) -> bool {
+    ty.is_int() && ty.bits() == 32 && ty.components() == 2
+}
+
 impl Writer<'_> {
     #[inline]
     pub(super) fn alu(&mut self, value: Value, op: AluOp) -> Outcome {
@@ -29,6 +33,18 @@ impl Writer<'_> {
         match op {
             U2U | S2S | Bitcast | F2F | F2FRte | F2FRtz if ty.bits() == shader.ty(a).bits() => {
                 self.same_bits(value)
+            }
+            // SPIRV-Cross writes nothing at all for a bitcast between a double and its halves.
+            Bitcast if ty == Type::F64 && is_two_words(shader.ty(a)) => {
+                let operand = self.unsigned_value(a);
+                let ty = self.ty(ty);
+                New(self.glsl(GlslStd450Op::PackDouble2x32, ty, &[operand]))
+            }
+            Bitcast if shader.ty(a) == Type::F64 && is_two_words(ty) => {
+                let operand = self.value(a);
+                let halves = self.ty(unsigned(ty));
+                let id = self.glsl(GlslStd450Op::UnpackDouble2x32, halves, &[operand]);
+                self.result_from(value, id, unsigned(ty))
             }
             // Truncation is the same for both signs, and `OpUConvert` cannot give a signed result.
             U2U | S2S if ty.bits() < shader.ty(a).bits() && !self.at_module_level => {

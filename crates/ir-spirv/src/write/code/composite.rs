@@ -11,6 +11,12 @@ use crate::write::words::Operands;
 impl Writer<'_> {
     pub(super) fn construct(&mut self, value: Value) -> Outcome {
         let (shader, ty) = (self.shader, self.shader.ty(value));
+        let is_aggregate = !ty.is_vector() && !ty.is_matrix();
+        if is_aggregate && !self.at_module_level && self.flow.leaves_its_region(value) {
+            // SPIRV-Cross declares such a value ahead, and HLSL has braces only in a declaration.
+            let built = self.plain(Spv::CompositeConstruct, value).id();
+            return New(self.op(Spv::CopyObject, ty, &[built]));
+        }
         if !ty.is_vector() || shader.srcs(value).len() as u32 == ty.components() {
             return self.plain(Spv::CompositeConstruct, value);
         }

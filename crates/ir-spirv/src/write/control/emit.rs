@@ -6,7 +6,7 @@ use spirv::Op as Spv;
 use super::Block;
 use super::flow::{is_back_edge_test, is_picked, lone_jump};
 use super::graph::{Branch, Header};
-use crate::write::shapes::Phi;
+use crate::write::shapes::{Phi, signed};
 use crate::write::words::{Id, Operands, literal};
 use crate::write::{Cause, Writer};
 
@@ -335,8 +335,14 @@ impl Writer<'_> {
     fn open_switch(&mut self, head: Label) {
         let (shader, flow) = (self.shader, self.flow);
         let source = shader.src(shader.marker(head), 0);
-        let selector = self.value(source);
-        let ty = shader.ty(source);
+        let mut ty = shader.ty(source);
+        // SPIRV-Cross sets the phis of a case that is fallen into by comparing the selector with
+        // signed literals, and GLSL ES converts nothing by itself.
+        let is_fallen_into = |case| flow.is_jumped_to(case) && !shader.params(case).is_empty();
+        if shader.origin.can_compute(ty) && shader.cases(head).any(is_fallen_into) {
+            ty = signed(ty);
+        }
+        let selector = self.value_as(source, ty);
         // The default comes first. Its own values need no mention.
         let is_default = |&case: &Label| shader.selectors(case).default;
         let others = shader.cases(head).filter(|case| !is_default(case));

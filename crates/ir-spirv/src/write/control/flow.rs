@@ -16,6 +16,8 @@ pub(in crate::write) struct Flow {
     last_jump: Table<Label, Option<usize>>,
     /// For a parameter that gets one value from everywhere, that value.
     same: Table<Value, Option<Value>>,
+    /// The values that such a parameter stands for.
+    stands_in: Table<Value, bool>,
     /// Labels that are reached in a way for which SPIR-V has no form, inner ones first.
     pub(super) misfits: Vec<Label>,
 }
@@ -64,6 +66,7 @@ impl Flow {
             jumps: Vec::new(),
             last_jump: Table::with_bound(shader.label_bound()),
             same: Table::new(),
+            stands_in: Table::new(),
             misfits: Vec::new(),
         };
         let mut open = Vec::new();
@@ -175,6 +178,9 @@ impl Flow {
             if values.all(|value| Some(value) == first) {
                 drop(values);
                 self.same[param] = first;
+                if let Some(value) = first {
+                    self.stands_in[value] = true;
+                }
             }
         }
     }
@@ -203,7 +209,12 @@ impl Flow {
         self.same[param].is_none()
     }
 
-    fn is_jumped_to(&self, label: Label) -> bool {
+    /// Whether code outside the region of `value` may use it without a phi.
+    pub(in crate::write) fn leaves_its_region(&self, value: Value) -> bool {
+        self.stands_in[value]
+    }
+
+    pub(super) fn is_jumped_to(&self, label: Label) -> bool {
         self.last_jump[label].is_some()
     }
 

@@ -193,14 +193,16 @@ impl Graph {
 
     fn bypass_in_conditional(&mut self, block: Block) {
         let first = self.blocks[block.0].edges.start;
+        // SPIRV-Cross can leave out the `continue` of a selection. A loop's own test is the other
+        // way round: after an empty body, the continue part would all go into the `for` line.
+        let may_continue = matches!(self.blocks[block.0].header, Header::Loop { .. });
         for (index, other) in [(first, first + 1), (first + 1, first)] {
             let to = self.edges[index].to;
             if let Some(onward) = self.passage(to)
                 && !self.blocks[to.0].named
                 && self.blocks[to.0].incoming == 1
                 && onward.to != self.edges[other].to
-                // SPIRV-Cross can leave out the `continue` of a conditional branch.
-                && !self.blocks[onward.to.0].is_continue_target
+                && (may_continue || !self.blocks[onward.to.0].is_continue_target)
             {
                 self.bypass(block, index, onward);
             }

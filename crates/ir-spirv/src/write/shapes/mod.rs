@@ -14,7 +14,7 @@
 //!
 //! The shapes of jumps are in `control`: a jump never leaves a switch and its loop at once, a
 //! conditional branch has a merge block unless it is a loop's own test, and a continue part is
-//! reached only by plain branches.
+//! reached only by plain branches and by that test.
 
 mod constants;
 mod descriptors;
