@@ -9,7 +9,15 @@ use std::process::Command;
 use std::{env, fs};
 
 /// What rustc asks the linker for, and what it gets instead.
-const LIBRARIES: [&str; 7] = ["c.so", "dl.so", "gcc_s.a", "m.so", "pthread.so", "rt.so", "util.so"];
+const LIBRARIES: [&str; 7] = [
+    "c.so",
+    "dl.so",
+    "gcc_s.a",
+    "m.so",
+    "pthread.so",
+    "rt.so",
+    "util.so",
+];
 const ARCHIVES: &str = "-lm,-lpthread,-ldl,-lrt,-lutil,-lc,-lgcc_eh,-lgcc";
 
 fn main() -> std::io::Result<()> {
@@ -25,7 +33,10 @@ fn main() -> std::io::Result<()> {
     // The linker finds these empty scripts before the shared libraries.
     let folder = setting("OUT_DIR");
     for name in LIBRARIES {
-        fs::write(Path::new(&folder).join(format!("lib{name}")), "/* Linked statically. */\n")?;
+        fs::write(
+            Path::new(&folder).join(format!("lib{name}")),
+            "/* Linked statically. */\n",
+        )?;
     }
     let archives = format!("-Wl,-Bstatic,--start-group,{ARCHIVES},--end-group");
     for argument in ["-no-pie", "-static", &format!("-L{folder}"), &archives] {

@@ -15,7 +15,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let options = slotwise::Options::default().specialize("SPECULAR", false);
     for (name, words) in STAGES.iter().zip(slotwise::link(&stages, &options)?) {
-        fs::write(Path::new(&env::var("OUT_DIR")?).join(name), slotwise::bytes_from_words(&words))?;
+        fs::write(
+            Path::new(&env::var("OUT_DIR")?).join(name),
+            slotwise::bytes_from_words(&words),
+        )?;
     }
     Ok(())
 }

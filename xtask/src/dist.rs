@@ -10,8 +10,13 @@ use walkdir::WalkDir;
 
 use crate::workspace::{self, root};
 
-const MAIN_JOB: [&str; 5] =
-    ["compile", "--target", "nak", "examples/lit.vert.spv", "examples/lit.frag.spv"];
+const MAIN_JOB: [&str; 5] = [
+    "compile",
+    "--target",
+    "nak",
+    "examples/lit.vert.spv",
+    "examples/lit.frag.spv",
+];
 
 /// Make target/dist/slotwise-VERSION-ARCH-OS.tar.gz, and try the command in it
 #[derive(Debug, clap::Args)]
@@ -31,7 +36,9 @@ impl Dist {
 
         copy(&binary, &top.join(program))?;
         for part in ["README.md", "LICENSE", "docs", "examples"] {
-            let entries = WalkDir::new(root().join(part)).follow_links(true).into_iter();
+            let entries = WalkDir::new(root().join(part))
+                .follow_links(true)
+                .into_iter();
             for entry in entries.filter_entry(|entry| entry.file_name() != "target") {
                 let path = entry?.into_path();
                 if path.is_file() {
@@ -40,9 +47,11 @@ impl Dist {
             }
         }
         fs::create_dir(top.join("completions"))?;
-        for (shell, file) in
-            [("bash", "slotwise.bash"), ("zsh", "_slotwise"), ("fish", "slotwise.fish")]
-        {
+        for (shell, file) in [
+            ("bash", "slotwise.bash"),
+            ("zsh", "_slotwise"),
+            ("fish", "slotwise.fish"),
+        ] {
             let script = workspace::run(Command::new(&binary).args(["completions", shell]))?;
             fs::write(top.join("completions").join(file), script)?;
         }
@@ -51,14 +60,29 @@ impl Dist {
         fs::create_dir_all(&folder)?;
         let archive = folder.join(format!("{name}.tar.gz"));
         workspace::run(
-            Command::new("tar").current_dir(&scratch).arg("-czf").arg(&archive).arg(&name),
+            Command::new("tar")
+                .current_dir(&scratch)
+                .arg("-czf")
+                .arg(&archive)
+                .arg(&name),
         )?;
 
         fs::remove_dir_all(&top)?;
-        workspace::run(Command::new("tar").current_dir(&scratch).arg("-xzf").arg(&archive))?;
-        let table =
-            workspace::run(Command::new(top.join(program)).current_dir(&top).args(MAIN_JOB))?;
-        ensure!(table.contains("world_normal"), "the packed command printed no layout:\n{table}");
+        workspace::run(
+            Command::new("tar")
+                .current_dir(&scratch)
+                .arg("-xzf")
+                .arg(&archive),
+        )?;
+        let table = workspace::run(
+            Command::new(top.join(program))
+                .current_dir(&top)
+                .args(MAIN_JOB),
+        )?;
+        ensure!(
+            table.contains("world_normal"),
+            "the packed command printed no layout:\n{table}"
+        );
         println!("{}", archive.display());
         Ok(())
     }
@@ -66,5 +90,7 @@ impl Dist {
 
 fn copy(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(to.parent().context("a file is in a folder")?)?;
-    fs::copy(from, to).map(drop).with_context(|| from.display().to_string())
+    fs::copy(from, to)
+        .map(drop)
+        .with_context(|| from.display().to_string())
 }

@@ -50,9 +50,16 @@ impl<T: clap::Args> Optimized<T> {
         }
         let slotwise = workspace::build("slotwise", "slotwise", &self.profile)?;
         let mut again = Command::new(workspace::build("xtask", "xtask", &self.profile)?);
-        let status =
-            again.args(std::env::args_os().skip(1)).arg("--command").arg(slotwise).status()?;
-        Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        let status = again
+            .args(std::env::args_os().skip(1))
+            .arg("--command")
+            .arg(slotwise)
+            .status()?;
+        Ok(if status.success() {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        })
     }
 }
 

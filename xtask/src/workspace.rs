@@ -24,7 +24,11 @@ pub(crate) fn run(command: &mut Command) -> Result<String> {
 /// Builds a package's binary, and says where it is.
 pub(crate) fn build(package: &str, binary: &str, profile: &str) -> Result<PathBuf> {
     let mut command = cargo();
-    command.args(["build", "--quiet", "--message-format=json-render-diagnostics"]);
+    command.args([
+        "build",
+        "--quiet",
+        "--message-format=json-render-diagnostics",
+    ]);
     command.args(["--package", package, "--bin", binary, "--profile", profile]);
     let messages = run(command.stderr(Stdio::inherit()))?;
     let executable = messages.lines().rev().find_map(|line| {
@@ -40,10 +44,19 @@ pub(crate) fn judges() -> Result<Judges> {
 
 /// The files under a folder whose names end in `.extension`, in order.
 pub(crate) fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let mut paths = entries.map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
+    let entries = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    let mut paths = entries
+        .map(|entry| Ok(entry?.into_path()))
+        .collect::<Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|end| end == extension) && path.is_file());
-    ensure!(!paths.is_empty(), "{}: there is no .{extension} file here", folder.display());
+    ensure!(
+        !paths.is_empty(),
+        "{}: there is no .{extension} file here",
+        folder.display()
+    );
     Ok(paths)
 }
 

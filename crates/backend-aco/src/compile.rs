@@ -29,7 +29,11 @@ const SUBGROUPS: SubgroupLowering = SubgroupLowering::MASKS
     .with(SubgroupLowering::DYNAMIC_QUAD_BROADCAST);
 
 /// The system values that take a fragment input, besides the point coordinate.
-const FLAT_VALUES: [BuiltIn; 3] = [BuiltIn::PRIMITIVE_ID, BuiltIn::VIEWPORT_INDEX, BuiltIn::LAYER];
+const FLAT_VALUES: [BuiltIn; 3] = [
+    BuiltIn::PRIMITIVE_ID,
+    BuiltIn::VIEWPORT_INDEX,
+    BuiltIn::LAYER,
+];
 
 /// Lowers a pipeline. The stages are in pipeline order, with one entry point each.
 #[tracing::instrument(level = "debug", skip_all)]
@@ -40,7 +44,13 @@ pub fn compile(
     observer: &mut dyn Observer,
 ) -> Result<Compiled<Layout>, CompileError> {
     limits::check_key(key).map_err(refuse_key)?;
-    let mut prepared = prepare(&mut stages, &HARDWARE, &key.assumptions(), options, observer)?;
+    let mut prepared = prepare(
+        &mut stages,
+        &HARDWARE,
+        &key.assumptions(),
+        options,
+        observer,
+    )?;
     prepared.survey(&mut stages, |shader, facts| {
         let shaped = make_io_direct(shader, facts.stage, observer)?;
         // A mesh's invocations know only their index, and the others only their id.
@@ -48,10 +58,20 @@ pub fn compile(
             Stage::Mesh => SystemValueLowering::LOCAL_ID,
             _ => SystemValueLowering::LOCAL_INDEX,
         };
-        normalize(shader, facts, shaped, SYSTEM_VALUES | local, SUBGROUPS, options, observer)
+        normalize(
+            shader,
+            facts,
+            shaped,
+            SYSTEM_VALUES | local,
+            SUBGROUPS,
+            options,
+            observer,
+        )
     })?;
     // The layout depends on both stages of an interface, so all are shaped before any is lowered.
-    prepared.each(&mut stages, |shader, facts| shape_io(shader, facts, observer))?;
+    prepared.each(&mut stages, |shader, facts| {
+        shape_io(shader, facts, observer)
+    })?;
     let mut layout = Layout::plan(&stages, &prepared, key, options)?;
     prepared.each(&mut stages, |shader, facts| {
         lower_stage(shader, &mut layout, facts.position, options, observer)
@@ -72,8 +92,9 @@ fn make_io_direct(
         };
         !is_memory || !is_varying(access.io.location)
     };
-    let mut progress = observer
-        .try_run("lower_indirect_io", shader, |s| target::lower_indirect_io(s, needs_branches))?;
+    let mut progress = observer.try_run("lower_indirect_io", shader, |s| {
+        target::lower_indirect_io(s, needs_branches)
+    })?;
     if stage == Stage::Fragment {
         progress |= observer.run("system_values_to_inputs", shader, |s| {
             system_values_to_inputs(s, &FLAT_VALUES, Interpolation::Linear)
@@ -115,7 +136,16 @@ fn lower_stage(
     let stage = &mut layout.stages[position];
     stage.arguments = lower::drop_unused_arguments(shader, &arguments);
     let exports = shader.all_insts().filter_map(|inst| shader.intrinsic(inst));
-    let indices = |ExportAmd { target, channels, flags, .. }| Export { target, channels, flags };
+    let indices = |ExportAmd {
+                       target,
+                       channels,
+                       flags,
+                       ..
+                   }| Export {
+        target,
+        channels,
+        flags,
+    };
     stage.exports = exports.map(indices).collect();
     if let (Stage::Fragment, Some(fragment)) = (stage.stage, &mut layout.fragment) {
         fragment.enable(&stage.arguments);

@@ -34,15 +34,32 @@ pub fn compile(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Compiled<Layout>, CompileError> {
-    let mut prepared = prepare(&mut stages, &HARDWARE, &key.assumptions(), options, observer)?;
+    let mut prepared = prepare(
+        &mut stages,
+        &HARDWARE,
+        &key.assumptions(),
+        options,
+        observer,
+    )?;
     prepared.survey(&mut stages, |shader, facts| {
         let is_built_in = |it: &IoAccess| !is_varying(it.io.location);
-        let shaped = observer
-            .try_run("lower_indirect_io", shader, |s| target::lower_indirect_io(s, is_built_in))?;
-        normalize(shader, facts, shaped, SYSTEM_VALUES, SUBGROUPS, options, observer)
+        let shaped = observer.try_run("lower_indirect_io", shader, |s| {
+            target::lower_indirect_io(s, is_built_in)
+        })?;
+        normalize(
+            shader,
+            facts,
+            shaped,
+            SYSTEM_VALUES,
+            SUBGROUPS,
+            options,
+            observer,
+        )
     })?;
     // A map depends on both stages of an interface, so all are shaped before any is lowered.
-    let surveys = prepared.each(&mut stages, |shader, facts| shape_io(shader, facts, observer))?;
+    let surveys = prepared.each(&mut stages, |shader, facts| {
+        shape_io(shader, facts, observer)
+    })?;
     let mut layout = Layout {
         subgroup_size: key.subgroup_size,
         io: IoTable::default(),

@@ -36,16 +36,36 @@ pub fn compile(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Compiled<Layout>, CompileError> {
-    let mut prepared = prepare(&mut stages, &HARDWARE, &key.assumptions(), options, observer)?;
+    let mut prepared = prepare(
+        &mut stages,
+        &HARDWARE,
+        &key.assumptions(),
+        options,
+        observer,
+    )?;
     prepared.survey(&mut stages, |shader, facts| {
         limits::check_features(shader)?;
         let shaped = shape_io(shader, facts, observer)?;
-        normalize(shader, facts, shaped, SYSTEM_VALUES, SUBGROUPS, options, observer)
+        normalize(
+            shader,
+            facts,
+            shaped,
+            SYSTEM_VALUES,
+            SUBGROUPS,
+            options,
+            observer,
+        )
     })?;
     let context = |facts| Context::new(&stages, facts, key, options);
     let contexts: Vec<_> = prepared.facts().iter().map(context).collect();
     let layouts = prepared.each(&mut stages, |shader, facts| {
-        lower_stage(shader, &contexts[facts.position], prepared.buffers(), options, observer)
+        lower_stage(
+            shader,
+            &contexts[facts.position],
+            prepared.buffers(),
+            options,
+            observer,
+        )
     })?;
     let mut layout = Layout {
         subgroup_size: key.subgroup_size,
@@ -73,8 +93,9 @@ fn shape_io(
     // Only memory has dynamic addresses, and distances are packed one by one.
     let uses_registers = matches!(facts.stage, Stage::Vertex | Stage::Fragment);
     let needs_branches = |it: &IoAccess| uses_registers || !is_varying(it.io.location);
-    let mut progress = observer
-        .try_run("lower_indirect_io", shader, |s| target::lower_indirect_io(s, needs_branches))?;
+    let mut progress = observer.try_run("lower_indirect_io", shader, |s| {
+        target::lower_indirect_io(s, needs_branches)
+    })?;
     if uses_registers {
         // Only the components that are used take registers or room in the varying store.
         progress |= observer.try_run("lower_io_to_scalar", shader, lower_io_to_scalar)?;
@@ -89,7 +110,10 @@ fn lower_stage(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<StageLayout, PassError> {
-    let (mut layout, clips) = (StageLayout::new(context.stage), context.facts.input_distances.clip);
+    let (mut layout, clips) = (
+        StageLayout::new(context.stage),
+        context.facts.input_distances.clip,
+    );
     observer.try_run("pack_clip_cull", shader, |s| pack_clip_cull(s, Some(clips)))?;
     observer.try_run("lower_ir3_io", shader, |shader| {
         buffers.lower(shader);

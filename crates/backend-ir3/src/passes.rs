@@ -20,6 +20,11 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
         "lower_image_strides_ir3",
         "Reads image strides from the constant file, from the vec4 `first` on",
-        |shader, args| Ok(lower_image_strides(shader, args.optional("first")?.unwrap_or(0))),
+        |shader, args| {
+            Ok(lower_image_strides(
+                shader,
+                args.optional("first")?.unwrap_or(0),
+            ))
+        },
     ),
 ];

@@ -34,18 +34,39 @@ pub fn compile(
     observer: &mut dyn Observer,
 ) -> Result<Compiled<Layout>, CompileError> {
     limits::check_key(key).map_err(refuse_key)?;
-    let mut prepared = prepare(&mut stages, &HARDWARE, &key.assumptions(), options, observer)?;
+    let mut prepared = prepare(
+        &mut stages,
+        &HARDWARE,
+        &key.assumptions(),
+        options,
+        observer,
+    )?;
     prepared.survey(&mut stages, |shader, facts| {
         let is_fragment = facts.stage == Stage::Fragment;
         let shaped = observer.try_run("lower_indirect_io", shader, |s| {
             target::lower_indirect_io(s, |_| is_fragment)
         })?;
-        normalize(shader, facts, shaped, SYSTEM_VALUES, SUBGROUPS, options, observer)
+        normalize(
+            shader,
+            facts,
+            shaped,
+            SYSTEM_VALUES,
+            SUBGROUPS,
+            options,
+            observer,
+        )
     })?;
     let has_task = key.task_shader || prepared.facts().iter().any(|it| it.stage == Stage::Task);
     let layouts = prepared.each(&mut stages, |shader, facts| {
         let context = Context::new(facts, key.sm, has_task);
-        lower_stage(shader, facts, &context, prepared.buffers(), options, observer)
+        lower_stage(
+            shader,
+            facts,
+            &context,
+            prepared.buffers(),
+            options,
+            observer,
+        )
     })?;
     let layout = Layout {
         subgroup_size: WARP,
@@ -80,7 +101,11 @@ fn lower_stage(
     })?;
     // A mesh's viewports and cull flags may have taken more.
     let shared = shader.storage.shared_bytes;
-    PassError::check_limit("bytes of shared memory", shared, limits::LIMITS.shared_bytes)?;
+    PassError::check_limit(
+        "bytes of shared memory",
+        shared,
+        limits::LIMITS.shared_bytes,
+    )?;
     finish(shader, &instructions::instruction_set(), options, observer)?;
     layout.record_use(shader)?;
     Ok(layout)

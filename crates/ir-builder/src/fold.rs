@@ -21,13 +21,17 @@ pub fn fold(shader: &mut Shader, op: Op, ty: Type, srcs: &[Value]) -> Option<Val
         (Op::Construct, _) => construct(shader, ty, srcs),
         (Op::Shuffle(lanes), &[a, b]) => {
             let split = shader.ty(a).components();
-            let pick =
-                |lane| lanes.get(lane).map(|at| if at < split { (a, at) } else { (b, at - split) });
+            let pick = |lane| {
+                lanes
+                    .get(lane)
+                    .map(|at| if at < split { (a, at) } else { (b, at - split) })
+            };
             let is = |whole| {
                 (0..ty.components()).all(|lane| pick(lane).is_none_or(|p| p == (whole, lane)))
             };
-            if let Some(whole) =
-                [a, b].into_iter().find(|&whole| shader.ty(whole) == ty && is(whole))
+            if let Some(whole) = [a, b]
+                .into_iter()
+                .find(|&whole| shader.ty(whole) == ty && is(whole))
             {
                 return Some(whole);
             }
@@ -84,7 +88,9 @@ fn insert(shader: &mut Shader, whole: Value, index: u32, part: Value) -> Option<
     }
     // A new constant for each insert into a long array would take quadratic space.
     let ty = shader.ty(whole);
-    let count = shader.part_count(ty).filter(|&count| count as usize <= MAX_LOOKBACK)?;
+    let count = shader
+        .part_count(ty)
+        .filter(|&count| count as usize <= MAX_LOOKBACK)?;
     if !is_known(shader, whole) || !is_known(shader, part) {
         return None;
     }
@@ -143,35 +149,53 @@ fn alu(shader: &mut Shader, op: AluOp, ty: Type, srcs: &[Value]) -> Option<Value
         }
         _ => {}
     }
-    let all_constant =
-        srcs.iter().all(|&src| shader.is_constant(src) && shader.ty(src).is_numeric());
-    if all_constant { evaluate(shader, op, ty, srcs) } else { None }
+    let all_constant = srcs
+        .iter()
+        .all(|&src| shader.is_constant(src) && shader.ty(src).is_numeric());
+    if all_constant {
+        evaluate(shader, op, ty, srcs)
+    } else {
+        None
+    }
 }
 
 fn evaluate(shader: &mut Shader, op: AluOp, ty: Type, srcs: &[Value]) -> Option<Value> {
     let results: ArrayVec<Type, 2> = match shader.as_struct(ty) {
-        Some(pair) => pair.members.iter().take(2).map(|member| member.ty).collect(),
+        Some(pair) => pair
+            .members
+            .iter()
+            .take(2)
+            .map(|member| member.ty)
+            .collect(),
         None => [ty].into_iter().collect(),
     };
     // The evaluator rounds to nearest and keeps denormals.
     let other_floats = |ty: Type| ty.is_float() && may_round_otherwise(shader, ty.bits());
-    let mut types = srcs.iter().map(|&src| shader.ty(src)).chain(results.iter().copied());
+    let mut types = srcs
+        .iter()
+        .map(|&src| shader.ty(src))
+        .chain(results.iter().copied());
     if (op != AluOp::Bitcast && types.any(other_floats))
         || !results.iter().all(|&ty| shader.origin.can_compute(ty))
     {
         return None;
     }
     let lanes: ArrayVec<_, 4> = srcs.iter().map(|&src| lanes_of(shader, src)).collect();
-    let operands: ArrayVec<_, 4> =
-        srcs.iter().zip(&lanes).map(|(&src, lanes)| Operand::new(shader.ty(src), lanes)).collect();
+    let operands: ArrayVec<_, 4> = srcs
+        .iter()
+        .zip(&lanes)
+        .map(|(&src, lanes)| Operand::new(shader.ty(src), lanes))
+        .collect();
     let numbers = expand(&mut Evaluator, op, &results, &operands)
         .iter()
         .copied()
         .collect::<Option<ArrayVec<Number, 16>>>()?;
     let mut members = Values::new();
     for (numbers, &member) in numbers.chunks(numbers.len() / results.len()).zip(&results) {
-        let mut parts: Values =
-            numbers.iter().map(|number| shader.constant(number.scalar(), number.bits())).collect();
+        let mut parts: Values = numbers
+            .iter()
+            .map(|number| shader.constant(number.scalar(), number.bits()))
+            .collect();
         let column = member.with_components(member.components());
         if column.is_vector() {
             parts = parts
@@ -179,9 +203,17 @@ fn evaluate(shader: &mut Shader, op: AluOp, ty: Type, srcs: &[Value]) -> Option<
                 .map(|parts| shader.composite(column, parts))
                 .collect();
         }
-        members.push(if member.is_matrix() { shader.composite(member, &parts) } else { parts[0] });
+        members.push(if member.is_matrix() {
+            shader.composite(member, &parts)
+        } else {
+            parts[0]
+        });
     }
-    Some(if let &[only] = &members[..] { only } else { shader.composite(ty, &members) })
+    Some(if let &[only] = &members[..] {
+        only
+    } else {
+        shader.composite(ty, &members)
+    })
 }
 
 /// Whether any entry point may round floats of this width toward zero, or flush their denormals.
@@ -191,8 +223,10 @@ fn may_round_otherwise(shader: &Shader, bits: u32) -> bool {
     shader.entry_points.iter().any(|entry| {
         fuel = fuel.saturating_sub(1 + entry.modes.len());
         let is_other = |mode: &ExecMode| {
-            matches!(mode.kind, Kind::ROUNDING_MODE_RTZ | Kind::DENORM_FLUSH_TO_ZERO)
-                && mode.numbers == [bits]
+            matches!(
+                mode.kind,
+                Kind::ROUNDING_MODE_RTZ | Kind::DENORM_FLUSH_TO_ZERO
+            ) && mode.numbers == [bits]
         };
         fuel == 0 || entry.modes.iter().any(is_other)
     })
@@ -202,9 +236,14 @@ fn may_round_otherwise(shader: &Shader, bits: u32) -> bool {
 fn lanes_of(shader: &Shader, value: Value) -> ArrayVec<Option<Number>, 16> {
     let ty = shader.ty(value);
     if shader.op(value) == Op::Composite {
-        return shader.srcs(value).flat_map(|part| lanes_of(shader, part)).collect();
+        return shader
+            .srcs(value)
+            .flat_map(|part| lanes_of(shader, part))
+            .collect();
     }
-    let number =
-        ty.scalar().zip(shader.const_bits(value)).map(|(scalar, bits)| Number::new(scalar, bits));
+    let number = ty
+        .scalar()
+        .zip(shader.const_bits(value))
+        .map(|(scalar, bits)| Number::new(scalar, bits));
     std::iter::repeat_n(number, (ty.components() * ty.columns()) as usize).collect()
 }

@@ -15,7 +15,12 @@ fn folded(header: &str, ty: &str, operation: &str) -> String {
         fold(b, op, ty, &srcs).map_or(Rewrite::Keep, Rewrite::Value)
     });
     shader.validate().unwrap();
-    shader.to_string().lines().find_map(|line| line.strip_prefix("  return ")).unwrap().to_owned()
+    shader
+        .to_string()
+        .lines()
+        .find_map(|line| line.strip_prefix("  return "))
+        .unwrap()
+        .to_owned()
 }
 
 const UNFOLDED: &str = "%0";
@@ -33,7 +38,11 @@ fn constants_fold_to_the_values_that_the_specification_gives() {
         ("f32", "nmin f32#7fc00000, 2.0", "2.0"),
         ("f32", "fmod -1.0, 3.0", "2.0"),
         ("f16", "f2f_rtz 1e9", "65504.0f16"),
-        ("f32x3", "cross f32x3(1.0, 0.0, 0.0), f32x3(0.0, 1.0, 0.0)", "f32x3(0.0, 0.0, 1.0)"),
+        (
+            "f32x3",
+            "cross f32x3(1.0, 0.0, 0.0), f32x3(0.0, 1.0, 0.0)",
+            "f32x3(0.0, 0.0, 1.0)",
+        ),
         (
             "f32x2",
             "mat_times_vec f32x2x2(f32x2(1.0, 2.0), f32x2(3.0, 4.0)), f32x2(1.0, 10.0)",
@@ -44,11 +53,19 @@ fn constants_fold_to_the_values_that_the_specification_gives() {
             "inverse f32x2x2(f32x2(1.0, 2.0), f32x2(3.0, 4.0))",
             "f32x2x2(f32x2(-2.0, 1.0), f32x2(1.5, -0.5))",
         ),
-        ("u32", "pack_snorm_4x8 f32x4(-1.0, 0.0, 1.0, 2.0)", "2139029633"),
+        (
+            "u32",
+            "pack_snorm_4x8 f32x4(-1.0, 0.0, 1.0, 2.0)",
+            "2139029633",
+        ),
         ("f32x2", "unpack_half_2x16 3221240832", "f32x2(1.0, -2.0)"),
         ("f64", "bitcast u32x2(0, 1072693248)", "1.0f64"),
         ("u16x2", "bitcast 65538", "u16x2(2u16, 1u16)"),
-        ("u32x2", "shuffle u32x2(1, 2), u32x2(3, 4), (3, 0)", "u32x2(4, 1)"),
+        (
+            "u32x2",
+            "shuffle u32x2(1, 2), u32x2(3, 4), (3, 0)",
+            "u32x2(4, 1)",
+        ),
         ("u32x3", "construct u32x2(1, 2), 3", "u32x3(1, 2, 3)"),
         ("u32", "udiv 1, 0", UNFOLDED),
         ("i32", "sdiv -2147483648i32, -1i32", UNFOLDED),
@@ -63,14 +80,27 @@ fn constants_fold_to_the_values_that_the_specification_gives() {
 
 #[test]
 fn nothing_folds_that_the_module_could_not_hold_or_would_round_otherwise() {
-    assert_eq!(folded("origin storage_only=(f16)", "f16", "f2f 1.0"), UNFOLDED);
-    assert_eq!(folded("shader compute [rounding_mode_rtz(32)]", "f32", "fdiv 1.0, 3.0"), UNFOLDED);
+    assert_eq!(
+        folded("origin storage_only=(f16)", "f16", "f2f 1.0"),
+        UNFOLDED
+    );
+    assert_eq!(
+        folded(
+            "shader compute [rounding_mode_rtz(32)]",
+            "f32",
+            "fdiv 1.0, 3.0"
+        ),
+        UNFOLDED
+    );
 }
 
 #[test]
 fn a_fold_does_not_look_through_thousands_of_modes() {
     let sum = |modes| {
-        let stage = format!("shader compute [{}]", vec!["denorm_preserve(16)"; modes].join(", "));
+        let stage = format!(
+            "shader compute [{}]",
+            vec!["denorm_preserve(16)"; modes].join(", ")
+        );
         folded(&stage, "f32", "fadd 1.0, 2.0")
     };
     assert_eq!([sum(4000), sum(5000)], ["3.0", UNFOLDED]);
@@ -83,12 +113,20 @@ fn built_control_flow_is_valid_and_can_be_copied() {
     let mut b = Builder::at_start(&mut shader, main);
     let (count, total) = (b.imm_u32(4), b.local(Name::NONE, Type::U32));
     b.for_each(count, |b, index| {
-        let picked = b.if_tree(index, 0..3, &[Type::U32], &mut |b, at| [b.imm_u32(at * 10)].into());
+        let picked = b.if_tree(index, 0..3, &[Type::U32], &mut |b, at| {
+            [b.imm_u32(at * 10)].into()
+        });
         b.store(total, picked[0]);
     });
     let last = b.ret(None);
     let (first, end) = (shader.after(total.inst()), shader.before(last));
     Copier::within().copy_range(&mut shader, first, end, last);
     shader.validate().unwrap();
-    assert_eq!(shader.all_insts().filter(|&inst| matches!(shader.op(inst), Op::If(_))).count(), 6);
+    assert_eq!(
+        shader
+            .all_insts()
+            .filter(|&inst| matches!(shader.op(inst), Op::If(_)))
+            .count(),
+        6
+    );
 }

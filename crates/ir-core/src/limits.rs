@@ -20,8 +20,10 @@ pub const CASES: Limit = Limit::new(16_383, "cases in a switch");
 /// The members of one struct.
 pub const MEMBERS: Limit = Limit::new(16_383, "members in a struct");
 /// How deep types nest.
-pub const TYPE_DEPTH: Limit =
-    Limit::new(MAX_TYPE_DEPTH as usize, "levels of struct and array nesting");
+pub const TYPE_DEPTH: Limit = Limit::new(
+    MAX_TYPE_DEPTH as usize,
+    "levels of struct and array nesting",
+);
 /// The parameters of one function.
 pub const PARAMETERS: Limit = Limit::new(255, "parameters of a function");
 /// The local variables of one function.
@@ -43,7 +45,11 @@ impl Limit {
     /// Refuses a count that is past the limit.
     #[inline]
     pub fn check(self, count: usize) -> Result<(), PastLimit> {
-        if count > self.most { Err(PastLimit { count, limit: self }) } else { Ok(()) }
+        if count > self.most {
+            Err(PastLimit { count, limit: self })
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -16,7 +16,9 @@ pub struct Pipeline<'a> {
 
 impl std::fmt::Debug for Pipeline<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Pipeline").field("shaders", &self.shaders).finish_non_exhaustive()
+        f.debug_struct("Pipeline")
+            .field("shaders", &self.shaders)
+            .finish_non_exhaustive()
     }
 }
 
@@ -26,7 +28,10 @@ pub(crate) type Entry<'a> = (&'a Shader, &'a EntryPoint);
 impl<'a> Pipeline<'a> {
     /// A pipeline of these stages.
     pub fn new(shaders: impl IntoIterator<Item = &'a Shader>) -> Self {
-        Self { shaders: shaders.into_iter().collect(), model: None }
+        Self {
+            shaders: shaders.into_iter().collect(),
+            model: None,
+        }
     }
 
     /// One module by itself.
@@ -37,7 +42,10 @@ impl<'a> Pipeline<'a> {
     /// This pipeline, on the hardware that `model` describes.
     #[must_use]
     pub fn with_model(self, model: impl Model + Clone + 'a) -> Self {
-        Self { model: Some(std::rc::Rc::new(move || Box::new(model.clone()))), ..self }
+        Self {
+            model: Some(std::rc::Rc::new(move || Box::new(model.clone()))),
+            ..self
+        }
     }
 
     /// Another module by itself, on this pipeline's hardware.
@@ -54,9 +62,16 @@ impl<'a> Pipeline<'a> {
         if let [shader] = self.shaders[..]
             && !shader.entry_points.is_empty()
         {
-            return Ok(shader.entry_points.iter().map(|entry| vec![(shader, entry)]).collect());
+            return Ok(shader
+                .entry_points
+                .iter()
+                .map(|entry| vec![(shader, entry)])
+                .collect());
         }
-        let entries = self.shaders.iter().map(|&shader| Some((shader, shader.entry_point()?)));
+        let entries = self
+            .shaders
+            .iter()
+            .map(|&shader| Some((shader, shader.entry_point()?)));
         let mut chain = entries
             .collect::<Option<Vec<_>>>()
             .filter(|chain| !chain.is_empty())

@@ -19,7 +19,10 @@ pub(crate) struct Growth {
 impl Growth {
     pub(crate) fn from(shader: &Shader) -> Self {
         let insts = ALLOWANCE + FOR_EACH * shader.inst_bound() as u64;
-        Self { insts, srcs: SOURCES + shader.src_bound() as u64 }
+        Self {
+            insts,
+            srcs: SOURCES + shader.src_bound() as u64,
+        }
     }
 
     #[inline]

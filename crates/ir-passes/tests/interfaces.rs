@@ -7,7 +7,11 @@ use ir_passes::io::{
 use pretty_assertions::assert_eq;
 
 fn shader(stage: &str, declarations: &str, code: &str) -> Shader {
-    let form = if code.contains("io=") { "io semantic" } else { "" };
+    let form = if code.contains("io=") {
+        "io semantic"
+    } else {
+        ""
+    };
     let text = format!("shader {stage}\n{form}\n{declarations}\nfn @main() {{\n{code}\n}}");
     let mut shader = ir_core::text::parse(&text, &[]).unwrap();
     lower_io_semantics(&mut shader).unwrap();
@@ -21,8 +25,12 @@ fn redeclared(mut producer: Shader, mut consumer: Shader) -> [Vec<String>; 2] {
         raise_io_to_variables(&mut stage).unwrap();
         stage.validate().unwrap();
         let text = stage.to_string();
-        let lines = text.lines().filter(|line| line.starts_with(side) && line.contains("location"));
-        lines.map(|line| line.split_once(": ").unwrap().1.to_owned()).collect()
+        let lines = text
+            .lines()
+            .filter(|line| line.starts_with(side) && line.contains("location"));
+        lines
+            .map(|line| line.split_once(": ").unwrap().1.to_owned())
+            .collect()
     })
 }
 
@@ -33,8 +41,11 @@ fn leaves_are_named_and_placed_as_the_source_has_them() {
     let declarations = "struct $Light {\n color: f32x3\n basis: f32x2x2\n }
         var output @lights: array<$Light, 2> [location=1]";
     let interface = Interface::of(&shader("vertex", declarations, "")).unwrap();
-    let leaves: Vec<_> =
-        interface.outputs.iter().map(|it| format!("{} {}", it.name, it.io)).collect();
+    let leaves: Vec<_> = interface
+        .outputs
+        .iter()
+        .map(|it| format!("{} {}", it.name, it.io))
+        .collect();
     let expected = [
         "lights[0].color generic1",
         "lights[0].basis generic2|slots2",
@@ -53,9 +64,15 @@ fn usage_counts_words_in_every_slot_that_an_offset_reaches() {
         "%i: u32 = load_input 0, io=attribute0.y\n store_output 1.0f64, %i, io=generic3.z|slots2";
     let usage = IoUsage::of(&shader("vertex", "", code)).unwrap();
     assert_eq!(usage.inputs[&Location::Attribute(0)].read, 0b0010);
-    let outputs: Vec<_> =
-        usage.outputs.iter().map(|(&at, it)| (at, it.written, it.is_indirect)).collect();
-    assert_eq!(outputs, [3, 4].map(|slot| (Location::Generic(slot), 0b1100, true)));
+    let outputs: Vec<_> = usage
+        .outputs
+        .iter()
+        .map(|(&at, it)| (at, it.written, it.is_indirect))
+        .collect();
+    assert_eq!(
+        outputs,
+        [3, 4].map(|slot| (Location::Generic(slot), 0b1100, true))
+    );
 }
 
 #[test]
@@ -67,21 +84,34 @@ fn overlapping_accesses_share_a_variable_and_dead_declarations_go() {
         shader("vertex", "var output @dead: f32x4 [location=5]", stores),
         shader("fragment", "var input @dead: f32x4 [location=5]", &load),
     );
-    assert_eq!(outputs, ["f32x3 [location=0]", "f32 [location=0, component=3]"]);
+    assert_eq!(
+        outputs,
+        ["f32x3 [location=0]", "f32 [location=0, component=3]"]
+    );
     assert_eq!(inputs, ["f32x3 [location=0]"]);
 }
 
 #[test]
 fn a_flat_location_has_one_type_and_is_decorated_on_both_sides() {
     let [outputs, inputs] = redeclared(
-        shader("vertex", "", "store_output 1.0, 0, io=generic0\n store_output 2, 0, io=generic0.y"),
+        shader(
+            "vertex",
+            "",
+            "store_output 1.0, 0, io=generic0\n store_output 2, 0, io=generic0.y",
+        ),
         shader(
             "fragment",
             "",
             "%a: f32 = load_input 0, io=generic0\n %b: u32 = load_input 0, io=generic0.y",
         ),
     );
-    assert_eq!(outputs, ["u32 [location=0, flat]", "u32 [location=0, component=1, flat]"]);
+    assert_eq!(
+        outputs,
+        [
+            "u32 [location=0, flat]",
+            "u32 [location=0, component=1, flat]"
+        ]
+    );
     assert_eq!(inputs, outputs);
 }
 
@@ -91,7 +121,10 @@ fn an_unread_sample_input_stays_and_the_producer_needs_no_new_capability() {
         shader("vertex", "var output @v: f32 [location=2]", ""),
         shader("fragment", "var input @v: f32 [location=2, sample]", ""),
     );
-    assert_eq!([outputs, inputs], [["f32 [location=2]"], ["f32 [location=2, sample]"]]);
+    assert_eq!(
+        [outputs, inputs],
+        [["f32 [location=2]"], ["f32 [location=2, sample]"]]
+    );
 }
 
 #[test]
@@ -102,9 +135,16 @@ fn a_captured_array_keeps_its_place_when_it_is_read_indirectly() {
         %x: f32 = load_per_vertex_input 0, %i, io=generic1.y|slots2";
     let [outputs, inputs] = redeclared(
         shader("vertex", output, "store @v, null(array<f32x2, 2>)"),
-        shader("geometry", "var input @v: array<array<f32x2, 2>, 3> [location=1]", load),
+        shader(
+            "geometry",
+            "var input @v: array<array<f32x2, 2>, 3> [location=1]",
+            load,
+        ),
     );
-    assert_eq!(outputs, ["array<f32x2, 2> [location=1, offset=8, xfb_buffer=1, xfb_stride=32]"]);
+    assert_eq!(
+        outputs,
+        ["array<f32x2, 2> [location=1, offset=8, xfb_buffer=1, xfb_stride=32]"]
+    );
     assert_eq!(inputs, ["array<array<f32x2, 2>, 3> [location=1]"]);
 }
 
@@ -116,7 +156,11 @@ fn a_matrix_that_is_read_whole_is_declared_whole() {
             "var output @m: f32x3x3 [location=0]\n var input @a: f32x3x3 [location=0]",
             "copy @m, @a",
         ),
-        shader("fragment", "var input @m: f32x3x3 [location=0]", "%m: f32x3x3 = load @m"),
+        shader(
+            "fragment",
+            "var input @m: f32x3x3 [location=0]",
+            "%m: f32x3x3 = load @m",
+        ),
     );
     assert_eq!([outputs, inputs], [["f32x3x3 [location=0]"]; 2]);
 }
@@ -128,8 +172,16 @@ fn an_indexed_array_of_mixed_structs_is_split() {
         %pair: ptr<input, $Pair> = element @v, %i
         %both: $Pair = load %pair";
     let [_, inputs] = redeclared(
-        shader("vertex", &format!("{pair}var output @v: array<$Pair, 2> [location=0]"), ""),
-        shader("fragment", &format!("{pair}var input @v: array<$Pair, 2> [location=0]"), load),
+        shader(
+            "vertex",
+            &format!("{pair}var output @v: array<$Pair, 2> [location=0]"),
+            "",
+        ),
+        shader(
+            "fragment",
+            &format!("{pair}var input @v: array<$Pair, 2> [location=0]"),
+            load,
+        ),
     );
     let expected = [
         "f32 [location=0]",

@@ -22,12 +22,20 @@ impl Layout {
         let has = |kind| operands.iter().take(2).any(|operand| operand.kind == kind);
         let (has_type, has_result) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
         let operands = &operands[usize::from(has_type) + usize::from(has_result)..];
-        Self { name, has_type, has_result, operands }
+        Self {
+            name,
+            has_type,
+            has_result,
+            operands,
+        }
     }
 }
 
 const fn one(kind: OperandKind) -> LogicalOperand {
-    LogicalOperand { kind, quantifier: OperandQuantifier::One }
+    LogicalOperand {
+        kind,
+        quantifier: OperandQuantifier::One,
+    }
 }
 
 const THREE_IDS: &[LogicalOperand] = &[
@@ -54,7 +62,10 @@ const CORE_OPCODES: u32 = 512;
 
 static CORE: LazyLock<Vec<Option<Layout>>> = LazyLock::new(|| index(core().map(entry), 0));
 static VENDOR: LazyLock<Vec<Option<Layout>>> = LazyLock::new(|| {
-    let all = INSTRUCTION_TABLE.iter().map(entry).chain(NEWER.iter().copied());
+    let all = INSTRUCTION_TABLE
+        .iter()
+        .map(entry)
+        .chain(NEWER.iter().copied());
     index(all.filter(|entry| entry.0 >= CORE_OPCODES), CORE_OPCODES)
 });
 
@@ -66,17 +77,25 @@ static CORE_OPS: LazyLock<[Option<spirv::Op>; CORE_OPCODES as usize]> = LazyLock
 
 /// The grammar lists these first.
 fn core() -> impl Iterator<Item = &'static Instruction<'static>> {
-    INSTRUCTION_TABLE.iter().take_while(|it| (it.opcode as u32) < CORE_OPCODES)
+    INSTRUCTION_TABLE
+        .iter()
+        .take_while(|it| (it.opcode as u32) < CORE_OPCODES)
 }
 
 fn entry(instruction: &'static Instruction<'static>) -> Entry {
-    (instruction.opcode as u32, instruction.opname, instruction.operands)
+    (
+        instruction.opcode as u32,
+        instruction.opname,
+        instruction.operands,
+    )
 }
 
 /// The opcode by name, as `Op::from_u32` gives it after a long chain of comparisons.
 #[inline]
 pub(crate) fn op(opcode: u32) -> Option<spirv::Op> {
-    CORE_OPS.get(opcode as usize).map_or_else(|| spirv::Op::from_u32(opcode), |&op| op)
+    CORE_OPS
+        .get(opcode as usize)
+        .map_or_else(|| spirv::Op::from_u32(opcode), |&op| op)
 }
 
 /// The layouts by their opcodes less `first`. Of two names for an opcode, the first counts.
@@ -141,7 +160,11 @@ fn take<'w>(
     let first = *words.first()?;
     let mut parts = |kind, count: usize, words: &mut &'w [u32]| {
         for _ in 0..count {
-            let length = if kind == LiteralString { text_length(words)? } else { 1 };
+            let length = if kind == LiteralString {
+                text_length(words)?
+            } else {
+                1
+            };
             let taken = words.split_off(..length)?;
             found.push(match kind {
                 IdRef => Operand::Id(taken[0]),
@@ -169,13 +192,19 @@ fn take<'w>(
         Decoration | ExecutionMode => [(1, kind), (rest, kind)],
         _ => [(1, kind), (0, kind)],
     };
-    runs.into_iter().try_for_each(|(count, kind)| parts(kind, count, words))
+    runs.into_iter()
+        .try_for_each(|(count, kind)| parts(kind, count, words))
 }
 
 /// How many of `words` the string at their start takes.
 #[inline]
 pub(crate) fn text_length(words: &[u32]) -> Option<usize> {
-    Some(words.iter().position(|word| word.to_le_bytes().contains(&0))? + 1)
+    Some(
+        words
+            .iter()
+            .position(|word| word.to_le_bytes().contains(&0))?
+            + 1,
+    )
 }
 
 #[cfg(test)]
@@ -185,7 +214,10 @@ mod tests {
         for opcode in 0..1 << 16 {
             let named = spirv::Op::from_u32(opcode);
             assert_eq!(super::op(opcode), named);
-            assert!(named.is_none() || super::layout(opcode).is_some(), "{named:?}");
+            assert!(
+                named.is_none() || super::layout(opcode).is_some(),
+                "{named:?}"
+            );
         }
     }
 }

@@ -19,8 +19,15 @@ pub(crate) fn checked_declarations(stages: &[Shader]) -> Result<Vec<Declared>, L
     let (mut declared, mut before) = (Vec::new(), None);
     for (position, shader) in stages.iter().enumerate() {
         let second = require_stage(shader, "link").map_err(LinkError::in_stage(position))?;
-        if let Some(first) = before.replace(second).filter(|&first| !first.can_precede(second)) {
-            return Err(LinkError::Order { position, first, second });
+        if let Some(first) = before
+            .replace(second)
+            .filter(|&first| !first.can_precede(second))
+        {
+            return Err(LinkError::Order {
+                position,
+                first,
+                second,
+            });
         }
         declared.push(match stages.len() {
             1 => Declared::default(),
@@ -33,11 +40,18 @@ pub(crate) fn checked_declarations(stages: &[Shader]) -> Result<Vec<Declared>, L
         let written = handed_on(&stages[position - 1], &declared[position - 1]);
         for leaf in written.filter(|leaf| is_generic(leaf)) {
             for piece in &leaf.pieces {
-                outputs
-                    .extend(piece.components().map(|at| ((piece.io.location, at), (leaf, piece))));
+                outputs.extend(
+                    piece
+                        .components()
+                        .map(|at| ((piece.io.location, at), (leaf, piece))),
+                );
             }
         }
-        for input in declared[position].inputs.iter().filter(|leaf| is_generic(leaf)) {
+        for input in declared[position]
+            .inputs
+            .iter()
+            .filter(|leaf| is_generic(leaf))
+        {
             if let Some((location, component)) = first_difference(input, &outputs) {
                 let output = nearest(&outputs, location, component);
                 mismatches.push(Mismatch {
@@ -50,7 +64,11 @@ pub(crate) fn checked_declarations(stages: &[Shader]) -> Result<Vec<Declared>, L
             }
         }
     }
-    if mismatches.is_empty() { Ok(declared) } else { Err(LinkError::Mismatches(mismatches)) }
+    if mismatches.is_empty() {
+        Ok(declared)
+    } else {
+        Err(LinkError::Mismatches(mismatches))
+    }
 }
 
 /// What a stage gives the next: its outputs, and the inputs that a geometry shader passes through.
@@ -60,7 +78,10 @@ pub(crate) fn handed_on<'d>(
 ) -> impl Iterator<Item = &'d Leaf> {
     let is_geometry = shader.stage() == Some(Stage::Geometry);
     let is_passed = move |leaf: &&Leaf| is_geometry && is_passthrough(shader, leaf.variable);
-    declared.outputs.iter().chain(declared.inputs.iter().filter(is_passed))
+    declared
+        .outputs
+        .iter()
+        .chain(declared.inputs.iter().filter(is_passed))
 }
 
 /// Whether it is a varying of the application's, and not a built-in.
@@ -74,8 +95,14 @@ type Outputs<'a> = BTreeMap<(Location, u8), (&'a Leaf, &'a Piece)>;
 fn first_difference(input: &Leaf, outputs: &Outputs<'_>) -> Option<(Location, u8)> {
     let kind = |piece: &Piece| (piece.ty.scalar(), piece.io.flags & IoFlags::PER_PRIMITIVE);
     input.pieces.iter().find_map(|piece| {
-        let mut places = piece.components().map(|component| (piece.io.location, component));
-        places.find(|place| outputs.get(place).is_none_or(|output| kind(output.1) != kind(piece)))
+        let mut places = piece
+            .components()
+            .map(|component| (piece.io.location, component));
+        places.find(|place| {
+            outputs
+                .get(place)
+                .is_none_or(|output| kind(output.1) != kind(piece))
+        })
     })
 }
 
@@ -83,8 +110,9 @@ fn first_difference(input: &Leaf, outputs: &Outputs<'_>) -> Option<(Location, u8
 fn nearest<'a>(outputs: &Outputs<'a>, location: Location, component: u8) -> Option<&'a Leaf> {
     let number = location.number()?;
     let slots = [location, Location::Generic(number), Location::Patch(number)];
-    let mut places =
-        slots.into_iter().flat_map(|slot| (0..=component).rev().map(move |at| (slot, at)));
+    let mut places = slots
+        .into_iter()
+        .flat_map(|slot| (0..=component).rev().map(move |at| (slot, at)));
     places.find_map(|place| Some(outputs.get(&place)?.0))
 }
 
@@ -94,5 +122,8 @@ fn describe(shader: &Shader, leaf: &Leaf) -> Declaration {
         _ if leaf.io.flags.contains(IoFlags::PER_PRIMITIVE) => "per-primitive ",
         _ => "",
     };
-    Declaration { name: leaf.name.clone(), ty: format!("{rate}{}", shader.type_name(leaf.ty)) }
+    Declaration {
+        name: leaf.name.clone(),
+        ty: format!("{rate}{}", shader.type_name(leaf.ty)),
+    }
 }

@@ -18,15 +18,21 @@ pub(crate) fn declared_pins(
     consumer: &Shader,
 ) -> BTreeMap<Location, Pin> {
     let shades = consumer.stage() == Some(Stage::Fragment);
-    let sampled =
-        inputs.inputs.iter().filter(|it| shades && it.qualifiers.contains(Qualifiers::SAMPLE));
+    let sampled = inputs
+        .inputs
+        .iter()
+        .filter(|it| shades && it.qualifiers.contains(Qualifiers::SAMPLE));
     let captured = outputs.outputs.iter().filter(|leaf| leaf.io.xfb.is_some());
     let leaves = sampled
         .map(|leaf| (leaf, Pin::SampleShading))
         .chain(captured.map(|leaf| (leaf, Pin::TransformFeedback)));
     leaves
         .filter(|(leaf, _)| is_generic(leaf))
-        .flat_map(|(leaf, pin)| leaf.pieces.iter().map(move |piece| (piece.io.location, pin)))
+        .flat_map(|(leaf, pin)| {
+            leaf.pieces
+                .iter()
+                .map(move |piece| (piece.io.location, pin))
+        })
         .collect()
 }
 
@@ -44,11 +50,19 @@ pub(crate) fn surviving_names<'a>(
     ledger: &Ledger,
 ) -> BTreeMap<Cell, Cow<'a, str>> {
     let mut names = BTreeMap::new();
-    for leaf in leaves.iter().filter(|leaf| is_generic(leaf) && !leaf.name.is_empty()) {
+    for leaf in leaves
+        .iter()
+        .filter(|leaf| is_generic(leaf) && !leaf.name.is_empty())
+    {
         for (position, piece) in leaf.pieces.iter().enumerate() {
             let mut places = Cell::all_of(piece).map(|cell| ledger.place(cell));
-            let Some(first) = places.next().flatten() else { continue };
-            if (1..).zip(places).all(|(lane, place)| place == Some(first.lane(piece.ty, lane))) {
+            let Some(first) = places.next().flatten() else {
+                continue;
+            };
+            if (1..)
+                .zip(places)
+                .all(|(lane, place)| place == Some(first.lane(piece.ty, lane)))
+            {
                 names.insert(first, piece_name(leaf, position));
             }
         }
@@ -62,7 +76,10 @@ pub(crate) fn component_names<'a>(
     ledger: &Ledger,
 ) -> BTreeMap<Cell, Cow<'a, str>> {
     let mut names = BTreeMap::new();
-    for leaf in leaves.iter().filter(|leaf| is_generic(leaf) && !leaf.name.is_empty()) {
+    for leaf in leaves
+        .iter()
+        .filter(|leaf| is_generic(leaf) && !leaf.name.is_empty())
+    {
         for (position, piece) in leaf.pieces.iter().enumerate() {
             for place in Cell::all_of(piece).filter_map(|cell| ledger.place(cell)) {
                 names.insert(place, piece_name(leaf, position));

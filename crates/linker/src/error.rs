@@ -85,7 +85,11 @@ impl LinkError {
             None => format!("stage {}", position + 1),
         };
         match *self {
-            Self::Order { position, first, second } => format!(
+            Self::Order {
+                position,
+                first,
+                second,
+            } => format!(
                 "{} ({second}) cannot follow {} ({first}); give the stages of one graphics \
                  pipeline, with none left out between them",
                 name(position),
@@ -95,7 +99,10 @@ impl LinkError {
                 let line = |it: &Mismatch| it.describe(&name(it.position - 1), &name(it.position));
                 all.iter().map(line).collect::<Vec<_>>().join("\n")
             }
-            Self::Stage { position, ref error } => format!("{}: {error}", name(position)),
+            Self::Stage {
+                position,
+                ref error,
+            } => format!("{}: {error}", name(position)),
         }
     }
 }

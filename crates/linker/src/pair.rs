@@ -70,9 +70,10 @@ impl<'a> Pair<'a> {
     /// Cleans up the stages among `sides` that steps have changed.
     pub(crate) fn settle(&mut self, sides: Changed, mut clean_up: impl FnMut(&mut Shader)) {
         let due = self.changed & sides;
-        for (side, shader) in
-            [(Changed::PRODUCER, &mut *self.producer), (Changed::CONSUMER, self.consumer)]
-        {
+        for (side, shader) in [
+            (Changed::PRODUCER, &mut *self.producer),
+            (Changed::CONSUMER, self.consumer),
+        ] {
             if due.contains(side) {
                 clean_up(shader);
                 self.stale = true;
@@ -87,10 +88,18 @@ impl<'a> Pair<'a> {
 
     /// Whether it shows that interpolation turns an infinity into NaN, and -0 into 0.
     pub(crate) fn keeps_special_floats(&self) -> bool {
-        let modes =
-            [ExecModeKind::SIGNED_ZERO_INF_NAN_PRESERVE, ExecModeKind::FP_FAST_MATH_DEFAULT];
-        let entries = self.producer.entry_points.iter().chain(&self.consumer.entry_points);
+        let modes = [
+            ExecModeKind::SIGNED_ZERO_INF_NAN_PRESERVE,
+            ExecModeKind::FP_FAST_MATH_DEFAULT,
+        ];
+        let entries = self
+            .producer
+            .entry_points
+            .iter()
+            .chain(&self.consumer.entry_points);
         self.options.exact
-            || entries.flat_map(|entry| &entry.modes).any(|mode| modes.contains(&mode.kind))
+            || entries
+                .flat_map(|entry| &entry.modes)
+                .any(|mode| modes.contains(&mode.kind))
     }
 }

@@ -62,9 +62,16 @@ fn link_into(
     let declared = checked_declarations(stages)?;
     let before: Vec<_> = stages.iter().map(instruction_count).collect();
     let exact = options.exact || options.optimizer.exact;
-    let options = &LinkOptions { exact, ..options.clone() };
+    let options = &LinkOptions {
+        exact,
+        ..options.clone()
+    };
     let tuning = options.optimizer.clone().with_exact(exact);
-    let mut tools = Tools { optimizer: Optimizer::new(), tuning, observer };
+    let mut tools = Tools {
+        optimizer: Optimizer::new(),
+        tuning,
+        observer,
+    };
 
     let mut links = plan_links(form, stages, &declared);
     // Those of the interfaces that are left alone, made while `declared` still fits the stages.
@@ -77,11 +84,15 @@ fn link_into(
     for (position, shader) in stages.iter_mut().enumerate() {
         // Asked first, since removing unused resources gives the variables new handles.
         let is_composite = has_composite_varyings(shader, &declared[position]);
-        tools.optimizer.optimize(shader, &tools.tuning, tools.observer);
+        tools
+            .optimizer
+            .optimize(shader, &tools.tuning, tools.observer);
         optimized_sizes.push(Some(instruction_count(shader)));
         // With no varyings to look at, a stage's I/O can stay as variables.
         if form == IoForm::Semantic || links.iter().any(|link| link.has_stage(position)) {
-            let lowered = tools.observer.try_run("lower_io_semantics", shader, lower_io_semantics);
+            let lowered = tools
+                .observer
+                .try_run("lower_io_semantics", shader, lower_io_semantics);
             lowered.map_err(LinkError::in_stage(position))?;
         }
         if is_composite {
@@ -90,7 +101,9 @@ fn link_into(
     }
 
     let must_keep_position = form == IoForm::Variables
-        && stages.get(1).is_some_and(|next| next.stage() != Some(Stage::Fragment))
+        && stages
+            .get(1)
+            .is_some_and(|next| next.stage() != Some(Stage::Fragment))
         && position::is_stored(&stages[0]);
 
     // Constants travel down the pipeline, and then what is dead travels up.
@@ -118,34 +131,52 @@ fn link_into(
     }
     let stage = |(shader, before): (&Shader, usize)| StageReport {
         stage: shader.entry_points[0].stage,
-        instructions: Change { before, after: instruction_count(shader) },
+        instructions: Change {
+            before,
+            after: instruction_count(shader),
+        },
     };
     let stages = stages.iter().zip(before).map(stage).collect();
-    Ok(Report { stages, interfaces: interfaces.into_values().collect() })
+    Ok(Report {
+        stages,
+        interfaces: interfaces.into_values().collect(),
+    })
 }
 
 /// The interfaces to work on. A backend needs semantic I/O, so it gets an error from lowering where
 /// SPIR-V gets an interface that is left alone.
 fn plan_links(form: IoForm, stages: &[Shader], declared: &[Declared]) -> Vec<Link> {
     let may_stay = form == IoForm::Variables && stages.len() > 1;
-    let stays: Vec<bool> =
-        stages.iter().map(|stage| may_stay && has_unmodelled_io(stage)).collect();
+    let stays: Vec<bool> = stages
+        .iter()
+        .map(|stage| may_stay && has_unmodelled_io(stage))
+        .collect();
     let consumers = (1..stages.len()).filter(|&consumer| !stays[consumer - 1] && !stays[consumer]);
-    consumers.map(|consumer| Link::new(consumer, stages, declared)).collect()
+    consumers
+        .map(|consumer| Link::new(consumer, stages, declared))
+        .collect()
 }
 
 /// The report on the interface before the stage at `consumer`, if nothing is done to it.
 fn report_untouched(consumer: usize, stages: &[Shader], declared: &[Declared]) -> InterfaceReport {
     let producer = consumer - 1;
     let mut written = Declared::default();
-    written.outputs = handed_on(&stages[producer], &declared[producer]).cloned().collect();
+    written.outputs = handed_on(&stages[producer], &declared[producer])
+        .cloned()
+        .collect();
     let (slots, components) = footprint(&written);
     let ledger = Ledger::untouched(&written.outputs, Pin::Extension);
     InterfaceReport {
         producer: stages[producer].entry_points[0].stage,
         consumer: stages[consumer].entry_points[0].stage,
-        slots: Change { before: slots, after: slots },
-        components: Change { before: components, after: components },
+        slots: Change {
+            before: slots,
+            after: slots,
+        },
+        components: Change {
+            before: components,
+            after: components,
+        },
         varyings: ledger.rows(&written, &declared[consumer]),
     }
 }
@@ -181,7 +212,10 @@ fn optimize_pair(mut pair: Pair<'_>, tools: &mut Tools<'_>) -> Changed {
     let rewritten = pair.ever_changed;
     tools.step(&mut pair, steps::COMPACT);
     // The next pair has this producer as its consumer. Every stage is cleaned up at the end.
-    if !matches!(pair.producer.stage(), Some(Stage::Vertex | Stage::Mesh | Stage::LegacyMesh)) {
+    if !matches!(
+        pair.producer.stage(),
+        Some(Stage::Vertex | Stage::Mesh | Stage::LegacyMesh)
+    ) {
         pair.settle(Changed::PRODUCER, |shader| tools.clean_up(shader));
     }
     rewritten
@@ -199,8 +233,14 @@ impl Tools<'_> {
     fn step(&mut self, pair: &mut Pair<'_>, Step { name, run }: Step) -> bool {
         self.observer.before_pass(name, pair.producer);
         let changed = pair.run(run);
-        self.observer.after_pass(name, pair.producer, changed.contains(Changed::PRODUCER).into());
-        self.observer.run(name, pair.consumer, |_| changed.contains(Changed::CONSUMER).into());
+        self.observer.after_pass(
+            name,
+            pair.producer,
+            changed.contains(Changed::PRODUCER).into(),
+        );
+        self.observer.run(name, pair.consumer, |_| {
+            changed.contains(Changed::CONSUMER).into()
+        });
         !changed.is_empty()
     }
 
@@ -217,13 +257,16 @@ impl Tools<'_> {
     ) -> Result<(), PassError> {
         if options.packing.vectorize {
             self.clean_up(shader);
-            let joined = self.observer.try_run("vectorize_io", shader, vectorize_io)?;
+            let joined = self
+                .observer
+                .try_run("vectorize_io", shader, vectorize_io)?;
             if !joined.changed() && form == IoForm::Semantic {
                 return Ok(());
             }
         }
         if form == IoForm::Variables {
-            self.observer.try_run("raise_io_to_variables", shader, raise_io_to_variables)?;
+            self.observer
+                .try_run("raise_io_to_variables", shader, raise_io_to_variables)?;
             // Half of all stages come back as they were, with nothing to clean up.
             if optimized_size.is_some_and(|size| instruction_count(shader) <= size) {
                 return Ok(());
@@ -243,8 +286,16 @@ struct Link {
 
 impl Link {
     fn new(consumer: usize, stages: &[Shader], declared: &[Declared]) -> Self {
-        let pins = declared_pins(&declared[consumer - 1], &declared[consumer], &stages[consumer]);
-        Self { consumer, pins, ledger: Ledger::default() }
+        let pins = declared_pins(
+            &declared[consumer - 1],
+            &declared[consumer],
+            &stages[consumer],
+        );
+        Self {
+            consumer,
+            pins,
+            ledger: Ledger::default(),
+        }
     }
 
     fn has_stage(&self, position: usize) -> bool {
@@ -258,7 +309,9 @@ impl Link {
     }
 
     fn stages<'a>(&self, stages: &'a mut [Shader]) -> [&'a mut Shader; 2] {
-        stages.get_disjoint_mut([self.consumer - 1, self.consumer]).expect("two stages")
+        stages
+            .get_disjoint_mut([self.consumer - 1, self.consumer])
+            .expect("two stages")
     }
 
     fn pair<'a>(&'a mut self, stages: &'a mut [Shader], options: &'a LinkOptions) -> Pair<'a> {
@@ -276,13 +329,27 @@ impl Link {
         let [producer, consumer] = self.stages(stages);
         // A backend's layout names each vector, where SPIR-V has one variable for a whole location.
         let by_location = form == IoForm::Variables;
-        let names_of = if by_location { component_names } else { surviving_names };
-        let redeclare = if by_location { redeclare_locations } else { redeclare_varyings };
+        let names_of = if by_location {
+            component_names
+        } else {
+            surviving_names
+        };
+        let redeclare = if by_location {
+            redeclare_locations
+        } else {
+            redeclare_varyings
+        };
         let output_names = names_of(&outputs.outputs, &self.ledger);
         let input_names = names_of(&inputs.inputs, &self.ledger);
         let name = |side: Direction, location, component| {
-            let names = if side == Direction::Output { &output_names } else { &input_names };
-            names.get(&Cell::new(location, component)).map(|name| name.to_string())
+            let names = if side == Direction::Output {
+                &output_names
+            } else {
+                &input_names
+            };
+            names
+                .get(&Cell::new(location, component))
+                .map(|name| name.to_string())
         };
         let blame = LinkError::in_stage(self.consumer - 1);
         redeclare(producer, consumer, &name).map_err(&blame)?;
@@ -291,8 +358,14 @@ impl Link {
         Ok(InterfaceReport {
             producer: producer.entry_points[0].stage,
             consumer: consumer.entry_points[0].stage,
-            slots: Change { before: old.0, after: new.0 },
-            components: Change { before: old.1, after: new.1 },
+            slots: Change {
+                before: old.0,
+                after: new.0,
+            },
+            components: Change {
+                before: old.1,
+                after: new.1,
+            },
             varyings: self.ledger.rows(outputs, inputs),
         })
     }

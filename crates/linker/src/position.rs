@@ -24,5 +24,8 @@ pub(crate) fn restore(shader: &mut Shader) {
     let zero = b.zero(Type::F32.with_components(4));
     let offset = b.imm_u32(0);
     let io = IoSemantics::new(POSITION, 0);
-    b.emit_io(Type::VOID, IoAccess::store(IoKind::Output, io, offset, zero));
+    b.emit_io(
+        Type::VOID,
+        IoAccess::store(IoKind::Output, io, offset, zero),
+    );
 }

@@ -39,10 +39,17 @@ fn products_after_linking(rounds: usize) -> [usize; 2] {
     link(&mut linked, &LinkOptions::default(), &mut ()).unwrap();
     let mut settings = ir_exec::Options::default();
     settings.seeds = 1;
-    let verdict = compare(&Pipeline::new(&original), &Pipeline::new(&linked), &settings);
+    let verdict = compare(
+        &Pipeline::new(&original),
+        &Pipeline::new(&linked),
+        &settings,
+    );
     assert!(matches!(verdict, Verdict::Same { .. }), "{verdict:?}");
     linked.map(|stage| {
-        stage.all_insts().filter(|&inst| stage.op(inst) == Op::Alu(AluOp::IMul)).count()
+        stage
+            .all_insts()
+            .filter(|&inst| stage.op(inst) == Op::Alu(AluOp::IMul))
+            .count()
     })
 }
 

@@ -32,7 +32,10 @@ fn test(text: &str) -> Result<(), Failed> {
         linker::check(&linked)?;
         return match_checks(text, &printed(&report, &linked)?);
     }
-    let report = match (link(&mut linked, &options, &mut ()), directive(text, "error:")) {
+    let report = match (
+        link(&mut linked, &options, &mut ()),
+        directive(text, "error:"),
+    ) {
         (Err(error), Some(expected)) if error.to_string().contains(expected) => return Ok(()),
         (Ok(_), Some(expected)) => return Err(format!("it should fail with: {expected}").into()),
         (outcome, _) => outcome?,
@@ -63,7 +66,9 @@ fn test(text: &str) -> Result<(), Failed> {
 fn printed(report: &Report, stages: &[Shader]) -> Result<String, Failed> {
     let mut text = report.to_string();
     for shader in stages {
-        shader.validate().map_err(|error| format!("{error}\n{shader}"))?;
+        shader
+            .validate()
+            .map_err(|error| format!("{error}\n{shader}"))?;
         text += &shader.to_string();
     }
     Ok(text)
@@ -90,7 +95,10 @@ fn stages(text: &str) -> Result<Vec<Shader>, Failed> {
 
 fn options(text: &str) -> Result<LinkOptions, Failed> {
     let mut options = LinkOptions::default();
-    for name in directive(text, "options:").into_iter().flat_map(|list| list.split(", ")) {
+    for name in directive(text, "options:")
+        .into_iter()
+        .flat_map(|list| list.split(", "))
+    {
         *match name {
             "exact" => &mut options.exact,
             "keep_locations" => &mut options.keep_locations,
@@ -109,6 +117,9 @@ fn options(text: &str) -> Result<LinkOptions, Failed> {
 
 /// A stage's functions, less the flags that only say who reads an output.
 fn code(shader: &Shader) -> String {
-    let text = shader.to_string().replace("|no_varying", "").replace("|no_system_value", "");
+    let text = shader
+        .to_string()
+        .replace("|no_varying", "")
+        .replace("|no_system_value", "");
     text[text.find("\nfn ").expect("a function")..].into()
 }

@@ -31,12 +31,22 @@ fn @main() {
 fn readers(options: &Options) -> [bool; 2] {
     let mut stages = [VERTEX, FRAGMENT].map(|text| ir_core::text::parse(text, &[]).unwrap());
     let assumed = Assumptions::new(32);
-    prepare(&mut stages, &Hardware::new("a GPU"), &assumed, options, &mut ()).unwrap();
+    prepare(
+        &mut stages,
+        &Hardware::new("a GPU"),
+        &assumed,
+        options,
+        &mut (),
+    )
+    .unwrap();
     stages.map(|stage: Shader| stage.all_insts().any(|inst| stage.is::<LoadUbo>(inst)))
 }
 
 #[test]
 fn uniforms_move_only_when_that_is_allowed() {
     assert_eq!(readers(&Options::default()), [true, false]);
-    assert_eq!(readers(&Options::default().with_move_uniforms(true)), [false, true]);
+    assert_eq!(
+        readers(&Options::default().with_move_uniforms(true)),
+        [false, true]
+    );
 }

@@ -22,7 +22,11 @@ var ubo @data: $Data ";
 type Varying = (u32, String);
 
 fn vector(count: u32) -> String {
-    if count == 1 { "f32".into() } else { format!("f32x{count}") }
+    if count == 1 {
+        "f32".into()
+    } else {
+        format!("f32x{count}")
+    }
 }
 
 /// A function body, and the `f32x4` values that it has so far.
@@ -70,7 +74,10 @@ impl Body<'_> {
     }
 
     fn lanes(&mut self, count: u32, below: u32) -> String {
-        (0..count).map(|_| self.rng.u32(0..below).to_string()).collect::<Vec<_>>().join(", ")
+        (0..count)
+            .map(|_| self.rng.u32(0..below).to_string())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn compute(&mut self) {
@@ -88,11 +95,18 @@ impl Body<'_> {
             10 => format!("vec_times_mat {a}, {}", self.matrix()),
             11 => {
                 let product = format!("mat_times_mat {}, {}", self.matrix(), self.matrix());
-                format!("extract {}, {}", self.define("f32x4x4", product), self.lanes(1, 4))
+                format!(
+                    "extract {}, {}",
+                    self.define("f32x4x4", product),
+                    self.lanes(1, 4)
+                )
             }
             _ => {
                 let factor = self.factor();
-                format!("insert {b}, {}, 1", self.define("f32", format!("dot {a}, {factor}")))
+                format!(
+                    "insert {b}, {}, 1",
+                    self.define("f32", format!("dot {a}, {factor}"))
+                )
             }
         };
         let value = self.define("f32x4", operation);
@@ -103,14 +117,22 @@ impl Body<'_> {
         let value = self.define(&vector(count), format!("load {pointer}"));
         let widened = match count {
             1 => format!("construct {value}, {value}, 1.0, {value}"),
-            _ => format!("shuffle {value}, {value}, (0, 1, {}, {})", 2 % count, 3 % count),
+            _ => format!(
+                "shuffle {value}, {value}, (0, 1, {}, {})",
+                2 % count,
+                3 % count
+            ),
         };
         let widened = self.define("f32x4", widened);
         self.values.push(widened);
     }
 
     fn write(&mut self, position: usize, count: u32) {
-        let value = if self.rng.u32(0..8) == 0 { self.factor() } else { self.pick() };
+        let value = if self.rng.u32(0..8) == 0 {
+            self.factor()
+        } else {
+            self.pick()
+        };
         let part = match count {
             1 => format!("extract {value}, {}", self.lanes(1, 4)),
             _ => format!("shuffle {value}, {value}, ({})", self.lanes(count, 4)),
@@ -122,16 +144,34 @@ impl Body<'_> {
 
 fn stage(rng: &mut Rng, kind: &str, inputs: &[Varying], outputs: &[Varying]) -> Shader {
     let is_geometry = kind.starts_with("geometry");
-    let mut head = format!("shader {kind}{UNIFORMS}[set=0, binding={}]\n", rng.u32(0..2));
+    let mut head = format!(
+        "shader {kind}{UNIFORMS}[set=0, binding={}]\n",
+        rng.u32(0..2)
+    );
     for (position, (count, attrs)) in inputs.iter().enumerate() {
-        let ty = if is_geometry { format!("array<{}, 3>", vector(*count)) } else { vector(*count) };
+        let ty = if is_geometry {
+            format!("array<{}, 3>", vector(*count))
+        } else {
+            vector(*count)
+        };
         writeln!(head, "var input @in{position}: {ty} [{attrs}]").unwrap();
     }
     for (position, (count, attrs)) in outputs.iter().enumerate() {
-        writeln!(head, "var output @out{position}: {} [{attrs}]", vector(*count)).unwrap();
+        writeln!(
+            head,
+            "var output @out{position}: {} [{attrs}]",
+            vector(*count)
+        )
+        .unwrap();
     }
-    let (mut body, program) =
-        (Body { rng: &mut rng.fork(), text: String::new(), values: Vec::new() }, rng.u64(..));
+    let (mut body, program) = (
+        Body {
+            rng: &mut rng.fork(),
+            text: String::new(),
+            values: Vec::new(),
+        },
+        rng.u64(..),
+    );
     for vertex in 0..if is_geometry { 3 } else { 1 } {
         if rng.bool() {
             body.rng.seed(program);
@@ -147,7 +187,10 @@ fn stage(rng: &mut Rng, kind: &str, inputs: &[Varying], outputs: &[Varying]) -> 
         }
         (0..body.rng.u32(1..7)).for_each(|_| body.compute());
         body.values.drain(..body.rng.usize(0..body.values.len()));
-        outputs.iter().enumerate().for_each(|(position, output)| body.write(position, output.0));
+        outputs
+            .iter()
+            .enumerate()
+            .for_each(|(position, output)| body.write(position, output.0));
         body.text += if is_geometry { "emit_vertex\n" } else { "" };
     }
     ir_core::text::parse(&format!("{head}fn @main() {{\n{}}}", body.text), &[]).unwrap()
@@ -157,13 +200,20 @@ fn pipeline(rng: &mut Rng) -> Vec<Shader> {
     let mut interface = |most, modes: &[&str]| -> Vec<Varying> {
         let usual = *rng.choice(modes).unwrap();
         let varying = |location| {
-            let mode = if rng.u32(0..4) == 0 { rng.choice(modes).unwrap() } else { usual };
+            let mode = if rng.u32(0..4) == 0 {
+                rng.choice(modes).unwrap()
+            } else {
+                usual
+            };
             (rng.u32(1..5), format!("location={location}{mode}"))
         };
         (0..most).map(varying).collect()
     };
-    let (attributes, middle, colors) =
-        (interface(3, &[""]), interface(3, &[""]), interface(3, &[""]));
+    let (attributes, middle, colors) = (
+        interface(3, &[""]),
+        interface(3, &[""]),
+        interface(3, &[""]),
+    );
     let last = interface(5, &["", "", ", flat", ", no_perspective"]);
     let mut stages = match rng.u32(0..3) {
         0 => vec![
@@ -186,11 +236,17 @@ fn assert_plain_interface(producer: &Shader, consumer: &Shader) {
     let outputs = Interface::of(producer).unwrap().outputs;
     let inputs = Interface::of(consumer).unwrap().inputs;
     for leaf in outputs.iter().chain(&inputs) {
-        assert!(leaf.io.component == 0 && leaf.ty.is_scalar_or_vector(), "{leaf:?}");
+        assert!(
+            leaf.io.component == 0 && leaf.ty.is_scalar_or_vector(),
+            "{leaf:?}"
+        );
         assert!(!leaf.name.is_empty(), "{leaf:?}");
     }
     for input in &inputs {
-        let output = outputs.iter().find(|output| output.io.location == input.io.location).unwrap();
+        let output = outputs
+            .iter()
+            .find(|output| output.io.location == input.io.location)
+            .unwrap();
         assert_eq!((&output.name, output.ty), (&input.name, input.ty));
     }
 }
@@ -208,15 +264,42 @@ fn linking_keeps_behaviour_and_takes_no_more_room() {
         let report = link_to_variables(&mut linked, &options, &mut ()).unwrap();
         linked.iter().for_each(|shader| shader.validate().unwrap());
         linker::check(&linked).unwrap();
-        linked.windows(2).for_each(|pair| assert_plain_interface(&pair[0], &pair[1]));
-        let verdict = compare(&Pipeline::new(&original), &Pipeline::new(&linked), &settings);
-        assert!(matches!(verdict, Verdict::Same { .. }), "seed {seed}: {verdict:?}\n{report}");
+        linked
+            .windows(2)
+            .for_each(|pair| assert_plain_interface(&pair[0], &pair[1]));
+        let verdict = compare(
+            &Pipeline::new(&original),
+            &Pipeline::new(&linked),
+            &settings,
+        );
+        assert!(
+            matches!(verdict, Verdict::Same { .. }),
+            "seed {seed}: {verdict:?}\n{report}"
+        );
         for interface in &report.interfaces {
-            assert!(interface.slots.after <= interface.slots.before, "seed {seed}\n{report}");
-            fates.extend(interface.varyings.iter().map(|varying| format!("{:?}", varying.fate)));
+            assert!(
+                interface.slots.after <= interface.slots.before,
+                "seed {seed}\n{report}"
+            );
+            fates.extend(
+                interface
+                    .varyings
+                    .iter()
+                    .map(|varying| format!("{:?}", varying.fate)),
+            );
         }
     }
-    for fate in ["Constant", "Uniform", "Duplicate", "Flattened", "MovedBack", "MovedForward"] {
-        assert!(fates.contains(fate), "no pipeline has a varying that is {fate}");
+    for fate in [
+        "Constant",
+        "Uniform",
+        "Duplicate",
+        "Flattened",
+        "MovedBack",
+        "MovedForward",
+    ] {
+        assert!(
+            fates.contains(fate),
+            "no pipeline has a varying that is {fate}"
+        );
     }
 }

@@ -104,20 +104,28 @@ impl Error {
             | Self::MixedStages { positions, .. }
             | Self::NotLinkedTogether { positions, .. } => positions.to_vec(),
             Self::InStage { position, .. } => vec![*position],
-            Self::Link { error, positions } => {
-                error.stages().into_iter().filter_map(|at| positions.get(at).copied()).collect()
-            }
+            Self::Link { error, positions } => error
+                .stages()
+                .into_iter()
+                .filter_map(|at| positions.get(at).copied())
+                .collect(),
             _ => Vec::new(),
         }
     }
 
     pub(crate) fn in_stage(self, position: usize) -> Self {
-        Self::InStage { position, error: Box::new(self) }
+        Self::InStage {
+            position,
+            error: Box::new(self),
+        }
     }
 }
 
 fn numbered(positions: &[usize]) -> Vec<String> {
-    positions.iter().map(|position| format!("stage {}", position + 1)).collect()
+    positions
+        .iter()
+        .map(|position| format!("stage {}", position + 1))
+        .collect()
 }
 
 fn describe_choice(asked: Option<&str>, choices: &[String]) -> String {

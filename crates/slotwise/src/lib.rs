@@ -81,7 +81,9 @@ pub fn link(stages: &[impl AsRef<[u32]>], options: &Options) -> Result<Vec<Vec<u
     let mut files = Vec::with_capacity(shaders.len());
     for (&position, shader) in positions.iter().zip(shaders) {
         let words = Module::from(shader).to_words(options);
-        files.push(bytes_from_words(&words.map_err(|error| error.in_stage(position))?));
+        files.push(bytes_from_words(
+            &words.map_err(|error| error.in_stage(position))?,
+        ));
     }
     stamp::seal(&mut files);
 
@@ -126,11 +128,19 @@ pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, Error> {
         // The reader says what the bytes are instead.
         ir_spirv::read(bytes)?;
     }
-    let convert = if big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+    let convert = if big_endian {
+        u32::from_be_bytes
+    } else {
+        u32::from_le_bytes
+    };
     Ok(chunks.iter().copied().map(convert).collect())
 }
 
 /// The bytes of a SPIR-V file, little-endian.
 pub fn bytes_from_words(words: &[u32]) -> Vec<u8> {
-    words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
+    words
+        .iter()
+        .map(|word| word.to_le_bytes())
+        .collect::<Vec<_>>()
+        .into_flattened()
 }

@@ -43,7 +43,10 @@ impl PipelineList {
 
     /// A list whose names are relative to `folder`.
     pub fn new(text: impl Into<String>, folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), text: text.into() }
+        Self {
+            folder: folder.to_owned(),
+            text: text.into(),
+        }
     }
 
     /// The lines that name a pipeline.
@@ -53,7 +56,10 @@ impl PipelineList {
             None => Some(Err(ListError { line: number })),
             Some(names) if names.is_empty() => None,
             Some(names) => {
-                let stages = names.into_iter().map(|name| self.folder.join(name)).collect();
+                let stages = names
+                    .into_iter()
+                    .map(|name| self.folder.join(name))
+                    .collect();
                 Some(Ok(ListLine { number, stages }))
             }
         })
@@ -89,18 +95,30 @@ mod tests {
         let list = PipelineList::new(text, Path::new("in"));
         let lines = list.lines();
         lines
-            .map(|line| line.map(|line| (line.number, line.stages)).map_err(|at| at.line))
+            .map(|line| {
+                line.map(|line| (line.number, line.stages))
+                    .map_err(|at| at.line)
+            })
             .collect()
     }
 
     fn line(number: usize, names: &[&str]) -> Result<(usize, Vec<PathBuf>), usize> {
-        Ok((number, names.iter().map(|name| Path::new("in").join(name)).collect()))
+        Ok((
+            number,
+            names
+                .iter()
+                .map(|name| Path::new("in").join(name))
+                .collect(),
+        ))
     }
 
     #[test]
     fn comments_and_blank_lines_keep_their_numbers() {
         let text = "# all\r\n\r\n a\tb # two\r\nc#d\re";
-        assert_eq!(read(text), [line(3, &["a", "b"]), line(4, &["c#d"]), line(5, &["e"])]);
+        assert_eq!(
+            read(text),
+            [line(3, &["a", "b"]), line(4, &["c#d"]), line(5, &["e"])]
+        );
     }
 
     #[test]

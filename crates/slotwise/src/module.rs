@@ -44,7 +44,11 @@ impl Module {
             Err(error) => error,
         };
         let Ok(text) = decode_text(bytes) else {
-            return Err(if starts_as_text_ir(bytes) { Error::Encoding } else { not_spirv.into() });
+            return Err(if starts_as_text_ir(bytes) {
+                Error::Encoding
+            } else {
+                not_spirv.into()
+            });
         };
         match text::parse(&text, &intrinsic_sets()) {
             Ok(shader) => Ok(shader.into()),
@@ -55,7 +59,10 @@ impl Module {
     }
 
     fn from_spirv(module: ir_spirv::Module) -> Self {
-        Self { shader: module.shader, warnings: module.warnings }
+        Self {
+            shader: module.shader,
+            warnings: module.warnings,
+        }
     }
 
     /// What was left out in reading it.
@@ -103,10 +110,21 @@ impl Module {
     fn no_choice(&self, asked: Option<&str>) -> Error {
         let entries = &self.shader.entry_points;
         let choices = entries.iter().map(|entry| {
-            let shared = entries.iter().filter(|other| other.name == entry.name).count() > 1;
-            if shared { self.full_name(entry) } else { self.shader.name(entry.name).to_owned() }
+            let shared = entries
+                .iter()
+                .filter(|other| other.name == entry.name)
+                .count()
+                > 1;
+            if shared {
+                self.full_name(entry)
+            } else {
+                self.shader.name(entry.name).to_owned()
+            }
         });
-        Error::EntryPoint { asked: asked.map(str::to_owned), choices: choices.collect() }
+        Error::EntryPoint {
+            asked: asked.map(str::to_owned),
+            choices: choices.collect(),
+        }
     }
 
     /// Applies what `options` say about specialisation constants. A value for one that the module
@@ -123,21 +141,31 @@ impl Module {
     /// Writes SPIR-V, without what `options` strip.
     pub fn to_words(&self, options: &Options) -> Result<Vec<u32>, Error> {
         let words = ir_spirv::write(&self.shader)?;
-        Ok(options.strip.iter().fold(words, |words, strip| strip.apply(&words)))
+        Ok(options
+            .strip
+            .iter()
+            .fold(words, |words, strip| strip.apply(&words)))
     }
 }
 
 /// The shader must be valid.
 impl From<Shader> for Module {
     fn from(shader: Shader) -> Self {
-        Self { shader, warnings: Vec::new() }
+        Self {
+            shader,
+            warnings: Vec::new(),
+        }
     }
 }
 
 /// Whether the first word is that of printed IR, in any encoding that has ASCII's letters.
 fn starts_as_text_ir(bytes: &[u8]) -> bool {
     const HEADER: &[u8] = b"slotwise-ir";
-    bytes.iter().filter(|&&byte| byte != 0).take(HEADER.len()).eq(HEADER)
+    bytes
+        .iter()
+        .filter(|&&byte| byte != 0)
+        .take(HEADER.len())
+        .eq(HEADER)
 }
 
 fn is_meant_as_ir(text: &str) -> bool {

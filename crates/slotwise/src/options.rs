@@ -63,7 +63,9 @@ impl Options {
     /// Makes a specialisation constant an ordinary one, with this value.
     #[must_use]
     pub fn specialize(mut self, constant: impl ToString, value: impl ToString) -> Self {
-        self.specs.baked.push(SpecValue::new(constant.to_string().as_str().into(), value));
+        self.specs
+            .baked
+            .push(SpecValue::new(constant.to_string().as_str().into(), value));
         self
     }
 
@@ -71,7 +73,9 @@ impl Options {
     /// module without that constant is left alone, so that one list can serve many.
     #[must_use]
     pub fn spec_default(mut self, constant: impl ToString, value: impl ToString) -> Self {
-        self.specs.defaults.push(SpecValue::new(constant.to_string().as_str().into(), value));
+        self.specs
+            .defaults
+            .push(SpecValue::new(constant.to_string().as_str().into(), value));
         self
     }
 
@@ -140,9 +144,15 @@ impl Specs {
         shader: &mut Shader,
         wanted: impl Fn(&SpecValue, &Shader) -> bool,
     ) -> Result<(), PassError> {
-        let defaults = self.defaults.iter().filter(|value| value.applies_to(shader));
+        let defaults = self
+            .defaults
+            .iter()
+            .filter(|value| value.applies_to(shader));
         let baked = self.baked.iter().filter(|value| wanted(value, shader));
-        let (defaults, baked) = (Vec::from_iter(defaults.cloned()), Vec::from_iter(baked.cloned()));
+        let (defaults, baked) = (
+            Vec::from_iter(defaults.cloned()),
+            Vec::from_iter(baked.cloned()),
+        );
         algebra::set_spec_defaults(shader, &defaults)?;
         if !baked.is_empty() {
             algebra::specialize(shader, &baked)?;

@@ -10,23 +10,35 @@ use crate::{Error, Module, Options, stamp};
 /// must be beside the partners that it was linked with.
 pub fn pipeline_order(modules: &[Module]) -> Result<Vec<usize>, Error> {
     let stages = modules.iter().enumerate().map(|(position, module)| {
-        module.stage().map(|stage| (stage, position)).map_err(|error| error.in_stage(position))
+        module
+            .stage()
+            .map(|stage| (stage, position))
+            .map_err(|error| error.in_stage(position))
     });
     let mut stages = stages.collect::<Result<Vec<_>, _>>()?;
     stages.sort();
     for &[(first, one), (second, other)] in stages.array_windows() {
         let positions = [one, other];
         if first == second {
-            return Err(Error::RepeatedStage { stage: first, positions });
+            return Err(Error::RepeatedStage {
+                stage: first,
+                positions,
+            });
         }
         if !can_feed(first, second) {
-            return Err(Error::MixedStages { stages: [first, second], positions });
+            return Err(Error::MixedStages {
+                stages: [first, second],
+                positions,
+            });
         }
     }
     for &[(first, one), (second, other)] in stages.array_windows() {
         if !stamp::are_partners(modules[one].shader(), modules[other].shader()) {
             let positions = [one, other];
-            return Err(Error::NotLinkedTogether { stages: [first, second], positions });
+            return Err(Error::NotLinkedTogether {
+                stages: [first, second],
+                positions,
+            });
         }
     }
     Ok(stages.into_iter().map(|(_, position)| position).collect())
@@ -45,15 +57,25 @@ fn can_feed(earlier: Stage, later: Stage) -> bool {
 /// Applies what `options` say about specialisation constants to each stage that has them. A
 /// constant that no stage has is an error.
 pub fn specialize(modules: &mut [Module], options: &Options) -> Result<(), Error> {
-    let is_known =
-        |value: &&SpecValue| modules.iter().any(|module| value.applies_to(module.shader()));
+    let is_known = |value: &&SpecValue| {
+        modules
+            .iter()
+            .any(|module| value.applies_to(module.shader()))
+    };
     if let Some(value) = options.specs.baked.iter().find(|value| !is_known(value)) {
-        return Err(Error::UnknownConstant { constant: value.key().to_string() });
+        return Err(Error::UnknownConstant {
+            constant: value.key().to_string(),
+        });
     }
-    modules.iter_mut().enumerate().try_for_each(|(position, module)| {
-        let applied = options.specs.apply(module.shader_mut(), SpecValue::applies_to);
-        applied.map_err(|error| Error::from(error).in_stage(position))
-    })
+    modules
+        .iter_mut()
+        .enumerate()
+        .try_for_each(|(position, module)| {
+            let applied = options
+                .specs
+                .apply(module.shader_mut(), SpecValue::applies_to);
+            applied.map_err(|error| Error::from(error).in_stage(position))
+        })
 }
 
 /// Reads and specialises the stages. Gives them in pipeline order, after where each was.
@@ -68,5 +90,8 @@ pub(crate) fn prepare(
     let positions = pipeline_order(&modules)?;
     specialize(&mut modules, options)?;
     modules.sort_by_key(|module| module.shader().stage());
-    Ok((positions, modules.into_iter().map(Module::into_shader).collect()))
+    Ok((
+        positions,
+        modules.into_iter().map(Module::into_shader).collect(),
+    ))
 }

@@ -46,11 +46,17 @@ impl Stamp {
         let producer = words.next()?.parse().ok()?;
         let consumer = words.next()?.parse().ok()?;
         let hash = u64::from_str_radix(words.next()?.get(..HASH_DIGITS)?, 16).ok()?;
-        Some(Self { producer, consumer, hash })
+        Some(Self {
+            producer,
+            consumer,
+            hash,
+        })
     }
 
     fn of_note(shader: &Shader, note: Value) -> Option<Self> {
-        let Op::Opaque(opaque) = shader.op(note) else { return None };
+        let Op::Opaque(opaque) = shader.op(note) else {
+            return None;
+        };
         let declaration = &shader[opaque];
         match declaration.operands[..] {
             [OpaqueOperand::Text(text)] if declaration.number == CARRIER as u32 => {
@@ -67,7 +73,9 @@ impl Stamp {
 
         let mut declaration =
             OpaqueDecl::new(shader.intern_name("SourceExtension"), CARRIER as u32);
-        declaration.operands.push(OpaqueOperand::Text(shader.intern_name(&self.to_string())));
+        declaration
+            .operands
+            .push(OpaqueOperand::Text(shader.intern_name(&self.to_string())));
         let opaque = shader.intern_opaque(declaration);
         kept.push(shader.global(Op::Opaque(opaque), Type::VOID, &[]));
         shader.kept = kept;
@@ -76,14 +84,21 @@ impl Stamp {
 
 impl Display for Stamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { producer, consumer, hash } = self;
+        let Self {
+            producer,
+            consumer,
+            hash,
+        } = self;
         write!(f, "{PREFIX}{producer} {consumer} {hash:0HASH_DIGITS$x}")
     }
 }
 
 /// The stamps that a shader carries.
 pub fn of_shader(shader: &Shader) -> impl Iterator<Item = Stamp> {
-    shader.kept.iter().filter_map(|&note| Stamp::of_note(shader, note))
+    shader
+        .kept
+        .iter()
+        .filter_map(|&note| Stamp::of_note(shader, note))
 }
 
 /// The stamps in a file that slotwise wrote, found without reading it as a module. A file that
@@ -103,10 +118,17 @@ fn located(bytes: &[u8]) -> impl Iterator<Item = (usize, Stamp)> {
 /// earlier link put on either stays.
 pub fn reserve(stages: &mut [Shader]) {
     for position in 1..stages.len() {
-        let [producer, consumer] = [position - 1, position]
-            .map(|at| stages[at].stage().expect("a linked stage has one entry point"));
+        let [producer, consumer] = [position - 1, position].map(|at| {
+            stages[at]
+                .stage()
+                .expect("a linked stage has one entry point")
+        });
         if producer.is_graphics() {
-            let stamp = Stamp { producer, consumer, hash: BLANK_HASH };
+            let stamp = Stamp {
+                producer,
+                consumer,
+                hash: BLANK_HASH,
+            };
             stamp.apply(&mut stages[position - 1], |old| old.producer == producer);
             stamp.apply(&mut stages[position], |old| old.consumer == consumer);
         }
@@ -119,7 +141,9 @@ pub fn seal(files: &mut [Vec<u8>]) {
     files.iter().for_each(|bytes| hasher.write(bytes));
     let hash = hasher.finish();
     for bytes in files {
-        let blanks: Vec<_> = located(bytes).filter(|(_, stamp)| stamp.hash == BLANK_HASH).collect();
+        let blanks: Vec<_> = located(bytes)
+            .filter(|(_, stamp)| stamp.hash == BLANK_HASH)
+            .collect();
         for (offset, blank) in blanks {
             // A quoted stamp may be spelt in another way, and so have another length.
             if bytes[offset..].starts_with(blank.to_string().as_bytes()) {
@@ -132,10 +156,12 @@ pub fn seal(files: &mut [Vec<u8>]) {
 
 /// Whether two neighbouring stages were linked with each other, or neither with any other.
 pub(crate) fn are_partners(producer: &Shader, consumer: &Shader) -> bool {
-    let sent: Vec<_> =
-        of_shader(producer).filter(|stamp| Some(stamp.producer) == producer.stage()).collect();
-    let expected: Vec<_> =
-        of_shader(consumer).filter(|stamp| Some(stamp.consumer) == consumer.stage()).collect();
+    let sent: Vec<_> = of_shader(producer)
+        .filter(|stamp| Some(stamp.producer) == producer.stage())
+        .collect();
+    let expected: Vec<_> = of_shader(consumer)
+        .filter(|stamp| Some(stamp.consumer) == consumer.stage())
+        .collect();
     let are_unlinked = sent.is_empty() && expected.is_empty();
     are_unlinked || sent.iter().any(|stamp| expected.contains(stamp))
 }

@@ -63,14 +63,20 @@ impl Strip {
 
 fn is_debug(op: Op) -> bool {
     use Op::*;
-    matches!(op, Source | SourceContinued | Name | MemberName | Line | NoLine | ModuleProcessed)
+    matches!(
+        op,
+        Source | SourceContinued | Name | MemberName | Line | NoLine | ModuleProcessed
+    )
 }
 
 fn is_reflection(inst: &[u32]) -> bool {
     let is_hlsl = |at: usize| {
         use Decoration::*;
         let decoration = inst.get(at).copied().and_then(Decoration::from_u32);
-        matches!(decoration, Some(UserSemantic | UserTypeGOOGLE | CounterBuffer))
+        matches!(
+            decoration,
+            Some(UserSemantic | UserTypeGOOGLE | CounterBuffer)
+        )
     };
     match op(inst) {
         Some(Op::DecorateString | Op::DecorateId) => is_hlsl(2),

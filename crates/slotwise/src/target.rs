@@ -65,13 +65,19 @@ targets! {
 impl Target {
     /// The backend with one of [`Target::NAMES`].
     pub fn named(name: &str) -> Option<Self> {
-        Self::NAMES.iter().position(|&known| known == name).map(|at| Self::ALL[at])
+        Self::NAMES
+            .iter()
+            .position(|&known| known == name)
+            .map(|at| Self::ALL[at])
     }
 }
 
 /// The sets of intrinsics that a parser must be handed to read any IR that slotwise writes.
 pub fn intrinsic_sets() -> Vec<&'static IntrinsicSet> {
-    let sets = Target::ALL.iter().flat_map(|target| target.intrinsics()).copied();
+    let sets = Target::ALL
+        .iter()
+        .flat_map(|target| target.intrinsics())
+        .copied();
     #[cfg(feature = "legacy_io")]
     let sets = sets.chain([&ir_passes::legacy_io::LEGACY_IO]);
     sets.collect()

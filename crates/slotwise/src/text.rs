@@ -10,5 +10,9 @@ pub struct NotText;
 pub fn decode_text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>, NotText> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     // UTF-16 without its mark passes for UTF-8 that is full of zeros.
-    if is_malformed || text.contains('\0') { Err(NotText) } else { Ok(text) }
+    if is_malformed || text.contains('\0') {
+        Err(NotText)
+    } else {
+        Ok(text)
+    }
 }

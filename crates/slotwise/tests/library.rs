@@ -19,20 +19,31 @@ fn stages_come_back_in_the_order_that_they_were_given() {
 fn an_error_says_which_stages_are_at_fault() {
     let (vertex, fragment) = (example("lit.vert"), example("lit.frag"));
     let unread = link(&[&vertex[..], &fragment[..99]], &Options::default()).unwrap_err();
-    assert!(unread.stages() == [1] && unread.to_string().starts_with("stage 2: "), "{unread}");
+    assert!(
+        unread.stages() == [1] && unread.to_string().starts_with("stage 2: "),
+        "{unread}"
+    );
 
     let empty = Module::from_bytes(b"shader vertex\nfn @main() {\n}").unwrap();
     let empty = empty.to_words(&Options::default()).unwrap();
     let unmatched = link(&[&fragment, &empty], &Options::default()).unwrap_err();
     assert!(matches!(unmatched, Error::Link { .. }) && unmatched.stages() == [1, 0]);
-    assert!(unmatched.to_string().contains("stage 1 reads `world_normal`"), "{unmatched}");
+    assert!(
+        unmatched
+            .to_string()
+            .contains("stage 1 reads `world_normal`"),
+        "{unmatched}"
+    );
 }
 
 #[test]
 fn only_a_value_to_bake_needs_its_constant() {
     let stages = [example("lit.vert"), example("lit.frag")];
     let plain = link(&stages, &Options::default()).unwrap();
-    assert_eq!(link(&stages, &Options::default().spec_default(77, 1)).unwrap(), plain);
+    assert_eq!(
+        link(&stages, &Options::default().spec_default(77, 1)).unwrap(),
+        plain
+    );
     let error = link(&stages, &Options::default().specialize(77, 1)).unwrap_err();
     assert!(matches!(error, Error::UnknownConstant { constant, .. } if constant == "77"));
 }
@@ -40,8 +51,12 @@ fn only_a_value_to_bake_needs_its_constant() {
 #[test]
 fn unused_resources_can_go_while_stages_are_linked() {
     let options = Options::default().remove_unused(true);
-    let words =
-        |text: &str| Module::from_bytes(text.as_bytes()).unwrap().to_words(&options).unwrap();
+    let words = |text: &str| {
+        Module::from_bytes(text.as_bytes())
+            .unwrap()
+            .to_words(&options)
+            .unwrap()
+    };
     let vertex = words(
         "shader vertex
         spec @unused = 1 [spec_id=0]
@@ -54,5 +69,12 @@ fn unused_resources_can_go_while_stages_are_linked() {
     );
     let fragment = words("shader fragment\nvar input @in: f32 [location=0]\nfn @main() {\n}");
     let linked = link(&[vertex, fragment], &options).unwrap();
-    assert_eq!(Module::from_words(&linked[0]).unwrap().shader().variables().count(), 0);
+    assert_eq!(
+        Module::from_words(&linked[0])
+            .unwrap()
+            .shader()
+            .variables()
+            .count(),
+        0
+    );
 }

@@ -13,8 +13,10 @@ fn main() {
 
 #[test]
 fn the_linked_shaders_are_smaller_spirv() {
-    let originals: [&[u8]; 2] =
-        [include_bytes!("../shaders/lit.vert.spv"), include_bytes!("../shaders/lit.frag.spv")];
+    let originals: [&[u8]; 2] = [
+        include_bytes!("../shaders/lit.vert.spv"),
+        include_bytes!("../shaders/lit.frag.spv"),
+    ];
     for (linked, original) in [VERTEX, FRAGMENT].into_iter().zip(originals) {
         assert!(linked.starts_with(&original[..8]) && linked.len() < original.len());
     }

@@ -40,7 +40,9 @@ pub fn compile(vertex: &mut Shader, fragment: &mut Shader) -> Result<Layout, Pas
         _ => Rewrite::Keep,
     });
     (vertex.io_form, fragment.io_form) = (IoForm::Driver, IoForm::Driver);
-    Ok(Layout { slots: written.iter().map(|slot| slot.location).collect() })
+    Ok(Layout {
+        slots: written.iter().map(|slot| slot.location).collect(),
+    })
 }
 
 /// Driver locations count vec4 slots, so each is its own position in the table.

@@ -40,7 +40,10 @@ pub struct Layout {
 /// What both versions do first: leaves only direct, scalar, 32-bit semantic accesses.
 fn prepare(shader: &mut Shader, stage: Stage) -> Result<(), PassError> {
     if require_stage(shader, "compile")? != stage {
-        return Err(PassError::unsupported("this pipeline", "give a vertex and a fragment shader"));
+        return Err(PassError::unsupported(
+            "this pipeline",
+            "give a vertex and a fragment shader",
+        ));
     }
     function::inline_all(shader)?;
     io::lower_io_semantics(shader)?;
@@ -48,7 +51,10 @@ fn prepare(shader: &mut Shader, stage: Stage) -> Result<(), PassError> {
     target::lower_indirect_io(shader, |_| true)?;
     io::lower_io_to_scalar(shader)?;
     opt::tidy(shader);
-    for (inst, access) in shader.all_insts().filter_map(|i| Some((i, shader.io_access(i)?))) {
+    for (inst, access) in shader
+        .all_insts()
+        .filter_map(|i| Some((i, shader.io_access(i)?)))
+    {
         let is_word = shader.ty(access.value.unwrap_or(inst.value())).bits() == 32;
         let is_plain = access.kind.index().is_none() && access.io.xfb.is_none();
         let is_color = matches!(access.io.location, Location::Color(_))

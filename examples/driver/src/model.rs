@@ -20,7 +20,11 @@ pub struct Gpu {
 impl Gpu {
     /// A GPU that has drawn nothing.
     pub fn new(layout: Layout) -> Self {
-        Self { layout, vertices: Ram::new(), colors: BTreeMap::new() }
+        Self {
+            layout,
+            vertices: Ram::new(),
+            colors: BTreeMap::new(),
+        }
     }
 
     fn read(&self, vertex: u32, word: u32) -> Word {
@@ -62,7 +66,8 @@ impl Model for Gpu {
                 it.set_result(0, word);
             }
             Some(DemoOp::StoreColorDemo(store)) => {
-                self.colors.insert((it.lane(), store.word), it.src(store.value)[0]);
+                self.colors
+                    .insert((it.lane(), store.word), it.src(store.value)[0]);
             }
             None => return Ok(Handled::No),
         }
@@ -82,7 +87,11 @@ impl Model for Gpu {
                     outputs.set(Location::Color((word / 4) as u16), word % 4, color);
                 }
             }
-            _ => return Err(Stop::unsupported("this GPU has no tessellation or mesh stage")),
+            _ => {
+                return Err(Stop::unsupported(
+                    "this GPU has no tessellation or mesh stage",
+                ));
+            }
         }
         Ok(())
     }

@@ -39,8 +39,10 @@ fn sparse() -> [Shader; 2] {
 }
 
 fn lit() -> [Shader; 2] {
-    let files: [&[u8]; 2] =
-        [include_bytes!("../../lit.vert.spv"), include_bytes!("../../lit.frag.spv")];
+    let files: [&[u8]; 2] = [
+        include_bytes!("../../lit.vert.spv"),
+        include_bytes!("../../lit.frag.spv"),
+    ];
     files.map(|bytes| ir_spirv::read(bytes).unwrap().shader)
 }
 
@@ -62,7 +64,10 @@ fn both_versions_give_the_same_layout_and_code() {
         let [old, new] =
             [legacy::compile, migrated::compile].map(|compile| compiled(&source, compile));
         assert_eq!(old.1, new.1);
-        assert_eq!(old.0.map(|stage| stage.to_string()), new.0.map(|stage| stage.to_string()));
+        assert_eq!(
+            old.0.map(|stage| stage.to_string()),
+            new.0.map(|stage| stage.to_string())
+        );
     }
 }
 
@@ -81,7 +86,10 @@ fn both_versions_behave_as_the_source_does() {
 fn a_vertex_holds_only_the_slots_that_are_written() {
     let generic = [1, 4, 5, 9].map(Location::Generic);
     let slots = compiled(&sparse(), migrated::compile).1.slots;
-    assert_eq!(slots.split_first(), Some((&Location::BuiltIn(BuiltIn::POSITION), &generic[..])));
+    assert_eq!(
+        slots.split_first(),
+        Some((&Location::BuiltIn(BuiltIn::POSITION), &generic[..]))
+    );
 }
 
 #[test]
@@ -92,5 +100,8 @@ fn a_wrong_address_is_caught() {
         let word = load.word - if load.barycentric.is_some() { 4 } else { 0 };
         Rewrite::Value(b.emit(b.current_type(), LoadVaryingDemo { word, ..load }))
     });
-    assert!(matches!(verdict(&source, &lowered, layout), Verdict::Differs(_)));
+    assert!(matches!(
+        verdict(&source, &lowered, layout),
+        Verdict::Differs(_)
+    ));
 }

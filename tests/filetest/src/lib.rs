@@ -71,7 +71,9 @@ impl Suite {
         };
         let before = self.checked_text(&shader, "parsing")?;
         let (mut after, mut progress) = (before.clone(), Progress::Unchanged);
-        let original = directive(text, "changes behaviour").is_none().then(|| shader.clone());
+        let original = directive(text, "changes behaviour")
+            .is_none()
+            .then(|| shader.clone());
         for call in calls {
             let made = match call.run(&mut shader) {
                 Ok(made) => made,
@@ -91,7 +93,7 @@ impl Suite {
                 let name = call.name();
                 let hint = "if that is meant, say `; changes behaviour`";
                 return Err(
-                    format!("`{name}` changed behaviour ({hint}): {difference}\n{text}").into()
+                    format!("`{name}` changed behaviour ({hint}): {difference}\n{text}").into(),
                 );
             }
             (after, progress) = (text, progress | made);
@@ -117,7 +119,9 @@ fn compare_execution(before: &Shader, after: &Shader) -> Verdict {
     let mut options = ir_exec::Options::default();
     options.step_limit = 100_000;
     // Lowering a shared variable adds accesses by offset, which would look like new outputs.
-    options.open_shared_memory = before.variables().all(|it| before[it].mode() != Mode::Shared);
+    options.open_shared_memory = before
+        .variables()
+        .all(|it| before[it].mode() != Mode::Shared);
     ir_exec::compare(&Pipeline::of(before), &Pipeline::of(after), &options)
 }
 
@@ -126,11 +130,18 @@ pub fn run_files(
     folder: &str,
     test: impl Fn(&str) -> Result<(), Failed> + Copy + Send + 'static,
 ) -> ExitCode {
-    let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let files = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter();
     let paths = files.map(|entry| entry.expect("the folder of tests is readable").into_path());
-    let trials =
-        paths.filter(|path| path.extension().is_some_and(|ending| ending == "sir")).map(|path| {
-            let name = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
+    let trials = paths
+        .filter(|path| path.extension().is_some_and(|ending| ending == "sir"))
+        .map(|path| {
+            let name = path
+                .strip_prefix(folder)
+                .unwrap_or(&path)
+                .display()
+                .to_string();
             Trial::test(name, move || test(&std::fs::read_to_string(&path)?))
         });
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
@@ -138,17 +149,26 @@ pub fn run_files(
 
 /// What follows `name` in the first comment of `text` that starts with it.
 pub fn directive<'t>(text: &'t str, name: &str) -> Option<&'t str> {
-    let mut comments = text.lines().filter_map(|line| Some(line.trim().strip_prefix(';')?.trim()));
-    comments.find_map(|comment| comment.strip_prefix(name)).map(str::trim)
+    let mut comments = text
+        .lines()
+        .filter_map(|line| Some(line.trim().strip_prefix(';')?.trim()));
+    comments
+        .find_map(|comment| comment.strip_prefix(name))
+        .map(str::trim)
 }
 
 /// Matches the `check:` directives of `text`, of which there must be some, against `result`.
 pub fn match_checks(text: &str, result: &str) -> Result<(), Failed> {
-    if filecheck::CheckerBuilder::new().text(text)?.finish().is_empty() {
+    if filecheck::CheckerBuilder::new()
+        .text(text)?
+        .finish()
+        .is_empty()
+    {
         return Err(format!("it checks nothing; the result is:\n{result}").into());
     }
-    let checker =
-        filecheck::CheckerBuilder::new().text(&format!("regex: V=%\\w+\n{text}"))?.finish();
+    let checker = filecheck::CheckerBuilder::new()
+        .text(&format!("regex: V=%\\w+\n{text}"))?
+        .finish();
     match checker.explain(result, filecheck::NO_VARIABLES)? {
         (true, _) => Ok(()),
         (false, explanation) => Err(explanation.into()),

@@ -25,7 +25,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
             list += "\n";
         }
-        for pipeline in [vec![generator::glsl::compute(seed)], generator::glsl::pipeline(seed)] {
+        for pipeline in [
+            vec![generator::glsl::compute(seed)],
+            generator::glsl::pipeline(seed),
+        ] {
             for source in pipeline {
                 let name = format!("{seed}.{}", source.extension);
                 std::fs::write(glsl_folder.join(&name), source.text)?;

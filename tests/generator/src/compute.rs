@@ -27,10 +27,16 @@ pub fn compute(seed: u64) -> Shader {
         BuiltIn::LOCAL_INVOCATION_INDEX
     );
     let mut shader = ir_core::text::parse(&text, &[]).expect("the frame is valid");
-    let globals: Vec<_> = shader.variables().map(|variable| shader[variable].pointer()).collect();
+    let globals: Vec<_> = shader
+        .variables()
+        .map(|variable| shader[variable].pointer())
+        .collect();
     let prologue = |program: &mut Program, b: &mut Builder<'_>| {
-        let (source, result, id) =
-            (b.part(globals[0], 0), b.part(globals[1], 0), b.load(globals[2]));
+        let (source, result, id) = (
+            b.part(globals[0], 0),
+            b.part(globals[1], 0),
+            b.load(globals[2]),
+        );
         for word in (0..BUFFER_WORDS).step_by(INVOCATIONS as usize) {
             let index = b.iadd_imm(id, word);
             program.sources.push(b.element(source, index));

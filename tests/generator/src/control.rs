@@ -34,7 +34,10 @@ impl Program {
     }
 
     fn arguments(&mut self, b: &mut Builder<'_>, label: Label) -> Values {
-        Values::from(b.params(label)).iter().map(|&param| self.value(b, b.ty(param))).collect()
+        Values::from(b.params(label))
+            .iter()
+            .map(|&param| self.value(b, b.ty(param)))
+            .collect()
     }
 
     /// Ends the region with a jump to somewhere outside it, or a return, if there is one to take.
@@ -80,7 +83,14 @@ impl Program {
             .filter(|&label| label != end)
             .collect();
         for label in regions {
-            let exits = [end, if kind == Construct::Switch { b.next_label(label) } else { end }];
+            let exits = [
+                end,
+                if kind == Construct::Switch {
+                    b.next_label(label)
+                } else {
+                    end
+                },
+            ];
             b.fill(label, |b| self.region(b, label, &exits, depth));
         }
         self.values.extend(b.params(end));
@@ -91,7 +101,13 @@ impl Program {
         let default = self.rng.u64(0..count);
         for position in 0..count {
             let values = (0..5).filter(|value| value % count == position).collect();
-            let case = b.add_case(switch, Selectors { values, default: position == default });
+            let case = b.add_case(
+                switch,
+                Selectors {
+                    values,
+                    default: position == default,
+                },
+            );
             if self.one_in(3) {
                 let (marker, outside) = (b.marker(switch), b.cursor());
                 b.move_before(marker);
@@ -106,14 +122,20 @@ impl Program {
 
     /// A loop of at most three rounds, which tests its counter at the top or at the bottom.
     fn repeat(&mut self, b: &mut Builder<'_>, depth: u32) {
-        let limit = if self.rng.bool() { self.index(b, 4) } else { b.imm_u32(self.rng.u32(0..4)) };
+        let limit = if self.rng.bool() {
+            self.index(b, 4)
+        } else {
+            b.imm_u32(self.rng.u32(0..4))
+        };
         let (mut first, carried) = (Values::from([b.imm_u32(0)]), self.some_types());
         first.extend(carried.iter().map(|&ty| self.value(b, ty)));
         let head = b.open(Construct::Loop, &first, &self.some_types());
         let (next, end, marker) = (b.next_label(head), b.end(head), b.marker(head));
         b.set_flags(
             marker,
-            self.rng.choice([Flags::NONE, Flags::NONE, Flags::UNROLL, Flags::DONT_UNROLL]).unwrap(),
+            self.rng
+                .choice([Flags::NONE, Flags::NONE, Flags::UNROLL, Flags::DONT_UNROLL])
+                .unwrap(),
         );
         let counter = b.add_param(head, Type::U32);
         for ty in carried {
@@ -131,7 +153,11 @@ impl Program {
             });
             b.fill(next, |b| {
                 program.values.extend(b.params(next));
-                let exits = if program.one_in(4) { program.targets.clone() } else { Vec::new() };
+                let exits = if program.one_in(4) {
+                    program.targets.clone()
+                } else {
+                    Vec::new()
+                };
                 let outer = std::mem::replace(&mut program.targets, exits);
                 program.statements(b, depth.min(1), 1);
                 program.targets = outer;
@@ -147,8 +173,10 @@ impl Program {
     }
 
     fn stop_at(&mut self, b: &mut Builder<'_>, counter: Value, limit: Value, end: Label) {
-        let (done, results) =
-            (b.uge(counter, limit), self.scoped(|program| program.arguments(b, end)));
+        let (done, results) = (
+            b.uge(counter, limit),
+            self.scoped(|program| program.arguments(b, end)),
+        );
         b.jump_if(done, end, &results);
     }
 }

@@ -9,8 +9,14 @@ use crate::program::Program;
 impl Program {
     /// Mostly a value that exists, so that expressions share their parts.
     pub(crate) fn value(&mut self, b: &mut Builder<'_>, ty: Type) -> Value {
-        let known: Vec<_> =
-            self.values.iter().rev().filter(|&&value| b.ty(value) == ty).take(6).copied().collect();
+        let known: Vec<_> = self
+            .values
+            .iter()
+            .rev()
+            .filter(|&&value| b.ty(value) == ty)
+            .take(6)
+            .copied()
+            .collect();
         match self.rng.choice(known) {
             Some(value) if !self.one_in(4) => value,
             _ if self.one_in(2) => self.leaf(b, ty),
@@ -25,8 +31,9 @@ impl Program {
 
     fn leaf(&mut self, b: &mut Builder<'_>, ty: Type) -> Value {
         if let Some(count) = b.part_count(ty) {
-            let parts: Values =
-                (0..count).map(|index| self.leaf(b, b.part_type(ty, index).unwrap())).collect();
+            let parts: Values = (0..count)
+                .map(|index| self.leaf(b, b.part_type(ty, index).unwrap()))
+                .collect();
             return b.construct(ty, &parts);
         }
         let scalar = ty.scalar().unwrap();
@@ -53,8 +60,11 @@ impl Program {
             // Operands are fresh now and then, and this keeps the tree finite.
             0..2 => self.leaf(b, ty),
             2 if ty.is_scalar_or_vector() => {
-                let (condition, x, y) =
-                    (self.value(b, Type::BOOL), self.value(b, ty), self.value(b, ty));
+                let (condition, x, y) = (
+                    self.value(b, Type::BOOL),
+                    self.value(b, ty),
+                    self.value(b, ty),
+                );
                 b.select(condition, x, y)
             }
             3..5 if let Some(part) = self.part_of_something(b, ty) => part,
@@ -85,12 +95,18 @@ impl Program {
         let index = self.rng.u32(0..count);
         match self.rng.u32(0..3) {
             0 => {
-                let (whole, part) =
-                    (self.value(b, ty), self.value(b, b.part_type(ty, index).unwrap()));
+                let (whole, part) = (
+                    self.value(b, ty),
+                    self.value(b, b.part_type(ty, index).unwrap()),
+                );
                 b.with_part(whole, index, part)
             }
             1 if ty.is_vector() => {
-                let other = if ty.is_float() { ty.with_components(self.rng.u32(2..5)) } else { ty };
+                let other = if ty.is_float() {
+                    ty.with_components(self.rng.u32(2..5))
+                } else {
+                    ty
+                };
                 let srcs = [self.value(b, other), self.value(b, ty)];
                 let lanes = Lanes::new(
                     (0..count).map(|_| Some(self.rng.u32(0..other.components() + count))),
@@ -131,7 +147,10 @@ impl Program {
             1 => {
                 let (value, amount) = (self.value(b, ty), self.value(b, ty));
                 let amount = b.iand_imm(amount, 31);
-                b.alu(self.rng.choice([IShl, UShr, SShr]).unwrap(), &[value, amount])
+                b.alu(
+                    self.rng.choice([IShl, UShr, SShr]).unwrap(),
+                    &[value, amount],
+                )
             }
             2 => {
                 let (value, divisor) = (self.value(b, ty), self.value(b, ty));
@@ -140,7 +159,9 @@ impl Program {
             }
             _ => self.apply(
                 b,
-                &[IAdd, IAdd, ISub, IMul, IAnd, IOr, IXor, INeg, INot, UMin, SMax, BitCount],
+                &[
+                    IAdd, IAdd, ISub, IMul, IAnd, IOr, IXor, INeg, INot, UMin, SMax, BitCount,
+                ],
                 ty,
             ),
         }
@@ -150,7 +171,10 @@ impl Program {
         let grown = match self.rng.u32(0..6) {
             0 if ty.is_scalar() => self.apply(b, &[Dot], Type::vector(Scalar::F32, 3)),
             0 if ty.components() == 2 => {
-                let srcs = [self.value(b, Type::matrix(Scalar::F32, 2, 2)), self.value(b, ty)];
+                let srcs = [
+                    self.value(b, Type::matrix(Scalar::F32, 2, 2)),
+                    self.value(b, ty),
+                ];
                 b.alu_as(MatTimesVec, ty, &srcs)
             }
             1 if ty.is_vector() => {

@@ -25,13 +25,23 @@ pub fn pipeline(seed: u64) -> Vec<Shader> {
     }));
     stages.extend((rng.u32(0..4) == 0).then_some(Stage::Geometry));
     stages.push(Stage::Fragment);
-    let attribute =
-        |ty: &str, location| Varying { ty: ty.into(), attrs: format!("location={location}") };
-    let mut inputs = vec![attribute("f32x4", 1), attribute("f32x2", 2), attribute("u32", 3)];
+    let attribute = |ty: &str, location| Varying {
+        ty: ty.into(),
+        attrs: format!("location={location}"),
+    };
+    let mut inputs = vec![
+        attribute("f32x4", 1),
+        attribute("f32x2", 2),
+        attribute("u32", 3),
+    ];
     let shaders = stages.into_iter().map(|stage| {
         let outputs = match stage {
             Stage::Fragment => {
-                vec![attribute("f32x4", 0), attribute("f32x4", 1), attribute("u32", 2)]
+                vec![
+                    attribute("f32x4", 0),
+                    attribute("f32x4", 1),
+                    attribute("u32", 2),
+                ]
             }
             _ => interface(&mut rng),
         };
@@ -49,7 +59,8 @@ fn interface(rng: &mut Rng) -> Vec<Varying> {
         let mode = if scalar == "u32" {
             ", flat"
         } else {
-            rng.choice(["", "", "", ", flat", ", no_perspective", ", centroid"]).unwrap()
+            rng.choice(["", "", "", ", flat", ", no_perspective", ", centroid"])
+                .unwrap()
         };
         let mut add = |ty: String, component: u32| {
             varyings.push(Varying {
@@ -57,8 +68,13 @@ fn interface(rng: &mut Rng) -> Vec<Varying> {
                 attrs: format!("location={location}, component={component}{mode}"),
             })
         };
-        let vector =
-            |count| if count == 1 { scalar.to_owned() } else { format!("{scalar}x{count}") };
+        let vector = |count| {
+            if count == 1 {
+                scalar.to_owned()
+            } else {
+                format!("{scalar}x{count}")
+            }
+        };
         let count = rng.u32(1..5);
         match rng.u32(0..6) {
             0 => {
@@ -84,9 +100,10 @@ fn frame(stage: Stage, inputs: &[Varying], outputs: &[Varying]) -> Shader {
     let (modes, capability) = match stage {
         Stage::TessControl => ("output_vertices(3)", 3),
         Stage::TessEval => ("triangles, spacing_equal, vertex_order_cw", 3),
-        Stage::Geometry => {
-            ("triangles, invocations(1), output_triangle_strip, output_vertices(3)", 2)
-        }
+        Stage::Geometry => (
+            "triangles, invocations(1), output_triangle_strip, output_vertices(3)",
+            2,
+        ),
         Stage::Fragment => ("origin_upper_left", 1),
         _ => ("", 1),
     };
@@ -96,42 +113,84 @@ fn frame(stage: Stage, inputs: &[Varying], outputs: &[Varying]) -> Shader {
          var push_constant @push: $Push\n"
     );
     let mut declare = |mode: &str, name: &str, ty: &str, attrs: &str, arrayed: bool| {
-        let ty = if arrayed { format!("array<{ty}, 3>") } else { ty.to_owned() };
+        let ty = if arrayed {
+            format!("array<{ty}, 3>")
+        } else {
+            ty.to_owned()
+        };
         writeln!(text, "var {mode} @{name}: {ty} [{attrs}]").unwrap();
     };
-    let (from_many, to_many) =
-        (!matches!(stage, Stage::Vertex | Stage::Fragment), stage == Stage::TessControl);
+    let (from_many, to_many) = (
+        !matches!(stage, Stage::Vertex | Stage::Fragment),
+        stage == Stage::TessControl,
+    );
     if stage != Stage::Fragment {
         declare(
             "input",
             "position_in",
             "f32x4",
-            if from_many { "builtin=position" } else { "location=0" },
+            if from_many {
+                "builtin=position"
+            } else {
+                "location=0"
+            },
             from_many,
         );
         declare("output", "position", "f32x4", "builtin=position", to_many);
     }
     if stage == Stage::TessControl {
         declare("input", "invocation", "u32", "builtin=invocation_id", false);
-        declare("output", "outer", "array<f32, 4>", "builtin=tess_level_outer, patch", false);
-        declare("output", "inner", "array<f32, 2>", "builtin=tess_level_inner, patch", false);
+        declare(
+            "output",
+            "outer",
+            "array<f32, 4>",
+            "builtin=tess_level_outer, patch",
+            false,
+        );
+        declare(
+            "output",
+            "inner",
+            "array<f32, 2>",
+            "builtin=tess_level_inner, patch",
+            false,
+        );
     }
     if stage == Stage::TessEval {
         declare("input", "coord", "f32x3", "builtin=tess_coord", false);
     }
     for (at, input) in inputs.iter().enumerate() {
-        declare("input", &format!("in{at}"), &input.ty, &input.attrs, from_many);
+        declare(
+            "input",
+            &format!("in{at}"),
+            &input.ty,
+            &input.attrs,
+            from_many,
+        );
     }
     for (at, output) in outputs.iter().enumerate() {
-        declare("output", &format!("out{at}"), &output.ty, &output.attrs, to_many);
+        declare(
+            "output",
+            &format!("out{at}"),
+            &output.ty,
+            &output.attrs,
+            to_many,
+        );
     }
     ir_core::text::parse(&text, &[]).expect("the frame is valid")
 }
 
 fn stage_shader(stage: Stage, inputs: &[Varying], outputs: &[Varying], seed: u64) -> Shader {
     let mut shader = frame(stage, inputs, outputs);
-    let (main, program) = (shader.entry_points[0].function, Program::new(&mut shader, seed));
-    let mut writer = StageWriter { program, stage, floats: Vec::new(), vertex: None };
+    let (main, program) = (
+        shader.entry_points[0].function,
+        Program::new(&mut shader, seed),
+    );
+    let mut writer = StageWriter {
+        program,
+        stage,
+        floats: Vec::new(),
+        vertex: None,
+    };
     let b = &mut Builder::at_start(&mut shader, main);
     match stage {
         Stage::Geometry if writer.program.rng.bool() => {
@@ -161,7 +220,9 @@ fn stage_shader(stage: Stage, inputs: &[Varying], outputs: &[Varying], seed: u64
 }
 
 fn named(shader: &Shader, name: &str) -> Value {
-    let variable = shader.variables().find(|&variable| shader.name(shader[variable].name) == name);
+    let variable = shader
+        .variables()
+        .find(|&variable| shader.name(shader[variable].name) == name);
     shader[variable.expect("the frame declares it")].pointer()
 }
 
@@ -207,8 +268,10 @@ impl StageWriter {
         }
         self.program.pointers.truncate(globals);
         if self.stage != Stage::Fragment {
-            let (position, output) =
-                (self.read(b, named(b, "position_in")), self.own(b, named(b, "position")));
+            let (position, output) = (
+                self.read(b, named(b, "position_in")),
+                self.own(b, named(b, "position")),
+            );
             b.store(output, position);
         }
         if self.stage == Stage::Geometry {
@@ -231,7 +294,11 @@ impl StageWriter {
         let load = |b: &mut Builder<'_>, vertex: Option<Value>| {
             let pointer = vertex.map_or(input, |vertex| b.element(input, vertex));
             let is_array = b.as_array(b.pointee(pointer).unwrap()).is_some();
-            let pointer = if is_array { b.element(pointer, index) } else { pointer };
+            let pointer = if is_array {
+                b.element(pointer, index)
+            } else {
+                pointer
+            };
             b.load(pointer)
         };
         if self.stage != Stage::TessEval {
@@ -239,14 +306,21 @@ impl StageWriter {
         }
         let coord = b.load(named(b, "coord"));
         let corners: Values = (0..3).map(|corner| b.imm_u32(corner)).collect();
-        let corners: Values = corners.iter().map(|&corner| load(b, Some(corner))).collect();
+        let corners: Values = corners
+            .iter()
+            .map(|&corner| load(b, Some(corner)))
+            .collect();
         if !b.ty(corners[0]).is_float() {
             return corners[1];
         }
         let weighted = (0..).zip(&corners).map(|(at, &corner)| {
             let weight = b.extract(coord, at);
             b.alu(
-                if b.ty(corner).is_scalar() { AluOp::FMul } else { AluOp::Scale },
+                if b.ty(corner).is_scalar() {
+                    AluOp::FMul
+                } else {
+                    AluOp::Scale
+                },
                 &[corner, weight],
             )
         });
@@ -274,16 +348,27 @@ impl StageWriter {
 
     fn output_value(&mut self, b: &mut Builder<'_>, ty: Type) -> Value {
         if ty.scalar() == Some(Scalar::U32) {
-            let scalars: Values =
-                (0..ty.components()).map(|_| self.program.value(b, Type::U32)).collect();
+            let scalars: Values = (0..ty.components())
+                .map(|_| self.program.value(b, Type::U32))
+                .collect();
             return b.vector(&scalars);
         }
         let mut value = self.operand(b, ty);
-        for _ in 0..self.program.rng.u32(0..if self.stage == Stage::Fragment { 5 } else { 3 }) {
+        for _ in 0..self
+            .program
+            .rng
+            .u32(0..if self.stage == Stage::Fragment { 5 } else { 3 })
+        {
             let op = self
                 .program
                 .rng
-                .choice([AluOp::FAdd, AluOp::FAdd, AluOp::FMul, AluOp::FSub, AluOp::FMax])
+                .choice([
+                    AluOp::FAdd,
+                    AluOp::FAdd,
+                    AluOp::FMul,
+                    AluOp::FSub,
+                    AluOp::FMax,
+                ])
                 .unwrap();
             let other = self.operand(b, ty);
             value = b.alu(op, &[value, other]);
@@ -295,10 +380,16 @@ impl StageWriter {
     fn operand(&mut self, b: &mut Builder<'_>, ty: Type) -> Value {
         let rng = &mut self.program.rng;
         let from = *rng.choice(&self.floats).unwrap();
-        let (width, first) = (b.ty(from).components(), if rng.bool() { 0 } else { rng.u32(0..4) });
+        let (width, first) = (
+            b.ty(from).components(),
+            if rng.bool() { 0 } else { rng.u32(0..4) },
+        );
         match rng.u32(0..5) {
             0 => b.imm_float(ty, f64::from(rng.u32(0..5)) / 4.0),
-            _ => b.swizzle(from, (0..ty.components()).map(|lane| (first + lane) % width)),
+            _ => b.swizzle(
+                from,
+                (0..ty.components()).map(|lane| (first + lane) % width),
+            ),
         }
     }
 }

@@ -45,8 +45,10 @@ impl Program {
         shader[handle].members = [Type::I32, array, Type::vector(Scalar::F32, 3)]
             .map(|ty| Member::new(Name::NONE, ty))
             .into();
-        let types =
-            NUMERIC.into_iter().chain([array, record, Type::matrix(Scalar::F32, 2, 2)]).collect();
+        let types = NUMERIC
+            .into_iter()
+            .chain([array, record, Type::matrix(Scalar::F32, 2, 2)])
+            .collect();
         let (values, pointers, sources, sinks, targets, functions) = Default::default();
         let mut program = Self {
             rng: Rng::with_seed(seed),
@@ -89,18 +91,33 @@ impl Program {
     ) {
         for _ in 0..self.rng.u32(0..4) {
             let function = shader.add_function(Name::NONE);
-            let result = if self.one_in(3) { Type::VOID } else { self.any_type() };
+            let result = if self.one_in(3) {
+                Type::VOID
+            } else {
+                self.any_type()
+            };
             for ty in self.some_types() {
-                let ty = if self.one_in(2) { shader.pointer_type(Mode::Function, ty) } else { ty };
+                let ty = if self.one_in(2) {
+                    shader.pointer_type(Mode::Function, ty)
+                } else {
+                    ty
+                };
                 shader[function].params.push(Parameter::new(Name::NONE, ty));
             }
             shader[function].result = result;
             shader[function].flags = FunctionFlags::DONT_INLINE.when(self.one_in(5));
-            let (globals, b) = (self.pointers.len(), &mut Builder::at_start(shader, function));
+            let (globals, b) = (
+                self.pointers.len(),
+                &mut Builder::at_start(shader, function),
+            );
             for (index, param) in (0..).zip(b[function].params.clone()) {
                 let argument = b.emit(param.ty, LoadParam { index });
-                if b.mode(argument).is_some() { &mut self.pointers } else { &mut self.values }
-                    .push(argument);
+                if b.mode(argument).is_some() {
+                    &mut self.pointers
+                } else {
+                    &mut self.values
+                }
+                .push(argument);
             }
             prologue(self, b);
             (self.result, self.budget) = (Some(result), 10);
@@ -153,7 +170,10 @@ impl Program {
     /// A variable, or a part of one, at an index that may be dynamic.
     pub(crate) fn pointer(&mut self, b: &mut Builder<'_>) -> Option<Value> {
         let mut pointer = *self.rng.choice(&self.pointers)?;
-        while let Some(count) = b.part_count(b.pointee(pointer)?).filter(|_| !self.one_in(3)) {
+        while let Some(count) = b
+            .part_count(b.pointee(pointer)?)
+            .filter(|_| !self.one_in(3))
+        {
             pointer = if b.as_struct(b.pointee(pointer)?).is_none() && self.one_in(4) {
                 let index = self.index(b, count);
                 b.element(pointer, index)
@@ -173,13 +193,20 @@ impl Program {
         };
         let arguments: Values = params.into_iter().map(argument).collect();
         let result = b.call(callee, &arguments);
-        self.values.extend((b.ty(result) != Type::VOID).then_some(result));
+        self.values
+            .extend((b.ty(result) != Type::VOID).then_some(result));
     }
 
     /// Mixes a recent value into something that is observed, so that the code before it is live.
     pub(crate) fn observe(&mut self, b: &mut Builder<'_>) {
-        let Some(&sink) = self.rng.choice(&self.sinks) else { return };
-        let recent = self.values.len().checked_sub(self.rng.usize(1..4)).map(|at| self.values[at]);
+        let Some(&sink) = self.rng.choice(&self.sinks) else {
+            return;
+        };
+        let recent = self
+            .values
+            .len()
+            .checked_sub(self.rng.usize(1..4))
+            .map(|at| self.values[at]);
         let value = recent.unwrap_or_else(|| self.fresh(b, Type::U32));
         self.mix_into(b, sink, value);
     }
@@ -205,7 +232,11 @@ impl Program {
 /// A `u32` that depends on all of `value`, but not on the sign of a zero.
 fn digest(b: &mut Builder<'_>, value: Value) -> Value {
     let Some(count) = b.part_count(b.ty(value)) else {
-        let whole = if b.ty(value).is_float() { b.convert(value, Scalar::I32) } else { value };
+        let whole = if b.ty(value).is_float() {
+            b.convert(value, Scalar::I32)
+        } else {
+            value
+        };
         return b.convert(whole, Scalar::U32);
     };
     (0..count).fold(b.imm_u32(count), |sum, index| {

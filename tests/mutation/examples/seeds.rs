@@ -8,8 +8,12 @@ use mutation::Form;
 
 fn main() -> io::Result<()> {
     let mut folders = env::args_os().skip(1).map(PathBuf::from);
-    let corpus = folders.next().ok_or_else(|| io::Error::other("name the corpus folder"))?;
-    let more: Vec<_> = folders.flat_map(|folder| mutation::pipelines_in(&folder)).collect();
+    let corpus = folders
+        .next()
+        .ok_or_else(|| io::Error::other("name the corpus folder"))?;
+    let more: Vec<_> = folders
+        .flat_map(|folder| mutation::pipelines_in(&folder))
+        .collect();
     for form in Form::ALL {
         let folder = corpus.join(form.name());
         fs::create_dir_all(&folder)?;

@@ -39,7 +39,11 @@ impl Form {
     /// The stages of an input. There is at least one.
     pub fn stages(self, mut input: &[u8]) -> Vec<&[u8]> {
         let (signature, mut stages) = (self.signature(), Vec::new());
-        while let Some(at) = input.windows(signature.len()).skip(1).position(|it| it == signature) {
+        while let Some(at) = input
+            .windows(signature.len())
+            .skip(1)
+            .position(|it| it == signature)
+        {
             let stage;
             (stage, input) = input.split_at(at + 1);
             stages.push(stage);
@@ -61,10 +65,18 @@ impl Form {
     /// The input that holds these stages, if the form can say them.
     pub fn write_all(self, stages: &[Shader]) -> Option<Vec<u8>> {
         let write = |shader| match self {
-            Self::Spirv => ir_spirv::write(shader).ok().map(|it| slotwise::bytes_from_words(&it)),
+            Self::Spirv => ir_spirv::write(shader)
+                .ok()
+                .map(|it| slotwise::bytes_from_words(&it)),
             Self::Text => Some(shader.to_string().into_bytes()),
             Self::Binary => Some(binary::write(shader)),
         };
-        Some(stages.iter().map(write).collect::<Option<Vec<_>>>()?.concat())
+        Some(
+            stages
+                .iter()
+                .map(write)
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
+        )
     }
 }

@@ -19,7 +19,9 @@ const MOST_STAGES: usize = 5;
 pub fn check(form: Form, input: &[u8]) -> bool {
     let stages = form.stages(input).into_iter().take(MOST_STAGES);
     let read: Result<Vec<_>, _> = stages.map(|stage| form.read(stage)).collect();
-    let Some(shaders) = accepted(read) else { return false };
+    let Some(shaders) = accepted(read) else {
+        return false;
+    };
     let mut stages = Vec::new();
     for shader in shaders {
         Validator.after_pass("the reader", &shader, Progress::Changed);
@@ -31,13 +33,17 @@ pub fn check(form: Form, input: &[u8]) -> bool {
     stages.truncate(MOST_STAGES);
     match slotwise::pipeline_order(&stages) {
         Ok(order) => pipeline(order.into_iter().map(|at| stages[at].shader()), form),
-        Err(_) => stages.iter().for_each(|stage| pipeline([stage.shader()], form)),
+        Err(_) => stages
+            .iter()
+            .for_each(|stage| pipeline([stage.shader()], form)),
     }
     true
 }
 
 fn accepted<T>(outcome: Result<T, impl Display>) -> Option<T> {
-    outcome.map_err(|error| assert_ne!(error.to_string(), "", "an error says nothing")).ok()
+    outcome
+        .map_err(|error| assert_ne!(error.to_string(), "", "an error says nothing"))
+        .ok()
 }
 
 struct Validator;
@@ -55,17 +61,23 @@ impl Observer for Validator {
 /// Both stored forms hold the whole shader.
 fn store(shader: &Shader) {
     let printed = shader.to_string();
-    for (form, stored) in
-        [(Form::Text, printed.as_bytes()), (Form::Binary, &ir_core::binary::write(shader))]
-    {
+    for (form, stored) in [
+        (Form::Text, printed.as_bytes()),
+        (Form::Binary, &ir_core::binary::write(shader)),
+    ] {
         if let Err(error) = form.read(stored) {
-            panic!("the {} form does not read back: {error}\n{printed}", form.name());
+            panic!(
+                "the {} form does not read back: {error}\n{printed}",
+                form.name()
+            );
         }
     }
 }
 
 fn write_spirv(shader: &Shader, source: Form) {
-    let Some(words) = accepted(ir_spirv::write(shader)) else { return };
+    let Some(words) = accepted(ir_spirv::write(shader)) else {
+        return;
+    };
     // Stored IR can say anything in an opaque instruction, and the writer takes its word for it.
     let is_opaque = |inst| matches!(shader.op(inst), Op::Opaque(_));
     let mut insts = shader.all_insts().chain(shader.globals().map(Into::into));
@@ -80,11 +92,18 @@ fn write_spirv(shader: &Shader, source: Form) {
 
 fn optimize(shader: &Shader, source: Form) {
     let plain = Options::default();
-    let frozen = Options::default().freeze_specs(true).remove_unused(true).exact(true);
+    let frozen = Options::default()
+        .freeze_specs(true)
+        .remove_unused(true)
+        .exact(true);
     let mut module = Module::from(shader.clone());
     // An atomic whose scope is a specialisation constant is opaque, so its types go unchecked. Once
     // that is frozen, it is no more certain to read back than one from stored IR.
-    let frozen_source = if shader.specs().next().is_some() { Form::Binary } else { source };
+    let frozen_source = if shader.specs().next().is_some() {
+        Form::Binary
+    } else {
+        source
+    };
     for (options, source) in [(plain, source), (frozen, frozen_source)] {
         if accepted(module.specialize(&options)).is_none() {
             return;
@@ -116,7 +135,12 @@ fn pipeline<'s>(stages: impl IntoIterator<Item = &'s Shader>, source: Form) {
     let stages: Vec<_> = stages.into_iter().cloned().collect();
     let mut choices = vec![Options::default()];
     if stages.len() > 1 {
-        choices.push(Options::default().keep_locations(true).move_uniforms(true).separate(true));
+        choices.push(
+            Options::default()
+                .keep_locations(true)
+                .move_uniforms(true)
+                .separate(true),
+        );
     }
     for options in &choices {
         let mut linked = stages.clone();
@@ -126,7 +150,10 @@ fn pipeline<'s>(stages: impl IntoIterator<Item = &'s Shader>, source: Form) {
             linked.iter().for_each(|shader| write_spirv(shader, source));
         }
         for target in Target::ALL {
-            target.dispatch(Compile { stages: stages.clone(), options });
+            target.dispatch(Compile {
+                stages: stages.clone(),
+                options,
+            });
         }
     }
 }

@@ -19,29 +19,47 @@ fn semantic(stage: &str, body: &str) -> String {
 
 /// Takes the shader down every road, in each form that can hold it.
 fn survives(text: &str) -> ir_core::Shader {
-    let stages =
-        [Form::Text.read(text.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{text}"))];
+    let stages = [Form::Text
+        .read(text.as_bytes())
+        .unwrap_or_else(|error| panic!("{error}\n{text}"))];
     for form in Form::ALL {
-        assert!(form.write_all(&stages).is_none_or(|input| check(form, &input)), "{text}");
+        assert!(
+            form.write_all(&stages)
+                .is_none_or(|input| check(form, &input)),
+            "{text}"
+        );
     }
     let [shader] = stages;
     shader
 }
 
 fn compile(shader: ir_core::Shader) -> Result<(), String> {
-    let compiled = Nak::compile(vec![shader], &Default::default(), &Default::default(), &mut ());
+    let compiled = Nak::compile(
+        vec![shader],
+        &Default::default(),
+        &Default::default(),
+        &mut (),
+    );
     compiled.map(drop).map_err(|error| error.to_string())
 }
 
 #[track_caller]
 fn assert_names(outcome: Result<(), impl ToString>, cause: &str, text: &str) {
-    let error = outcome.err().map(|error| error.to_string()).unwrap_or_default();
-    assert!(error.contains(cause), "expected {cause:?}, and got {error:?} for\n{text}");
+    let error = outcome
+        .err()
+        .map(|error| error.to_string())
+        .unwrap_or_default();
+    assert!(
+        error.contains(cause),
+        "expected {cause:?}, and got {error:?} for\n{text}"
+    );
 }
 
 #[test]
 fn the_reader_refuses() {
-    let exits: String = (0..40).map(|n| format!("if true {{;break ^{n};}};")).collect();
+    let exits: String = (0..40)
+        .map(|n| format!("if true {{;break ^{n};}};"))
+        .collect();
     let blocks: String = (0..40).map(|n| format!("block ^{n} {{;")).collect();
     for (declarations, body, cause) in [
         ("var function @a: u32", "", "only a `local`"),
@@ -70,11 +88,23 @@ fn the_reader_refuses() {
         ("", "%a: i16 = shader_clock", "not 64 bits"),
         ("", "%a: i64x4 = ballot true", "wrong type"),
         ("", "%a: u32 = ballot_find_lsb undef(u16x3)", "wrong type"),
-        ("", "%a: u32 = reduce 1, op=fadd, scan=reduce", "does not suit"),
-        ("", "%a: f32 = reduce 1.0, op=xor, scan=reduce", "does not suit"),
+        (
+            "",
+            "%a: u32 = reduce 1, op=fadd, scan=reduce",
+            "does not suit",
+        ),
+        (
+            "",
+            "%a: f32 = reduce 1.0, op=xor, scan=reduce",
+            "does not suit",
+        ),
         ("", "%a: bool = vote 1.0, kind=int_equal", "does not suit"),
         ("", "emit_vertex_with_counter 0, stream=4", "limit of 4"),
-        ("", &format!("{blocks}{exits}{}", "};".repeat(40)), "limit of 32 outer places"),
+        (
+            "",
+            &format!("{blocks}{exits}{}", "};".repeat(40)),
+            "limit of 32 outer places",
+        ),
     ] {
         let text = compute(declarations, body);
         assert_names(Form::Text.read(text.as_bytes()).map(drop), cause, &text);
@@ -83,7 +113,10 @@ fn the_reader_refuses() {
 
 #[test]
 fn the_writer_refuses_a_header_that_no_shader_has() {
-    for (origin, cause) in [("version=1.8", "no SPIR-V 1.8"), ("capabilities=(6)", "`Kernel`")] {
+    for (origin, cause) in [
+        ("version=1.8", "no SPIR-V 1.8"),
+        ("capabilities=(6)", "`Kernel`"),
+    ] {
         let text = compute(&format!("origin {origin}"), "");
         assert_names(ir_spirv::write(&survives(&text)).map(drop), cause, &text);
     }
@@ -98,10 +131,14 @@ fn the_writer_refuses_other_memory_with_the_number_of_a_known_class() {
 #[test]
 fn lowering_refuses_what_a_stage_cannot_have() {
     let kept = |load: &str| format!("%a: {load};store_global %a, 0u64");
-    let outputs: String =
-        (0..5).map(|n| format!("var output @o{n}: array<f32, 1000> [location=0];")).collect();
+    let outputs: String = (0..5)
+        .map(|n| format!("var output @o{n}: array<f32, 1000> [location=0];"))
+        .collect();
     for (text, cause) in [
-        (compute("var output @a: f32 [location=0]", "store @a, 1.0"), "in the compute stage"),
+        (
+            compute("var output @a: f32 [location=0]", "store @a, 1.0"),
+            "in the compute stage",
+        ),
         (
             compute(
                 "struct $S {;a: u32 [offset=0];b: sampler;}",
@@ -110,19 +147,50 @@ fn lowering_refuses_what_a_stage_cannot_have() {
             ),
             "computed pointer",
         ),
-        (compute("", "discard_if true, kind=terminate"), "in the compute stage"),
-        (compute("", &kept("u32 = load_scalar_arg_amd")), "load_scalar_arg_amd"),
-        (compute("", &kept("f32x2 = load_system_value which=subgroup_size")), "`u32`"),
-        (shader("fragment", "", "emit_mesh_tasks 1, 1, 1;unreachable"), "in the fragment stage"),
-        (shader("fragment", "", &kept("i64x4 = load_system_value which=point_coord")), "`f32x2`"),
-        (shader("vertex", &outputs, ""), "the limit is 4096"),
-        (semantic("vertex", "store_output 1.0, 0, io=attribute0"), "in the vertex stage"),
-        (semantic("vertex", "store_per_view_output 1.0, 0, 0, io=generic0"), "in the vertex stage"),
         (
-            semantic("vertex", &kept("f32 = load_per_vertex_input 0, 0, io=generic0")),
+            compute("", "discard_if true, kind=terminate"),
+            "in the compute stage",
+        ),
+        (
+            compute("", &kept("u32 = load_scalar_arg_amd")),
+            "load_scalar_arg_amd",
+        ),
+        (
+            compute("", &kept("f32x2 = load_system_value which=subgroup_size")),
+            "`u32`",
+        ),
+        (
+            shader("fragment", "", "emit_mesh_tasks 1, 1, 1;unreachable"),
+            "in the fragment stage",
+        ),
+        (
+            shader(
+                "fragment",
+                "",
+                &kept("i64x4 = load_system_value which=point_coord"),
+            ),
+            "`f32x2`",
+        ),
+        (shader("vertex", &outputs, ""), "the limit is 4096"),
+        (
+            semantic("vertex", "store_output 1.0, 0, io=attribute0"),
+            "in the vertex stage",
+        ),
+        (
+            semantic("vertex", "store_per_view_output 1.0, 0, 0, io=generic0"),
+            "in the vertex stage",
+        ),
+        (
+            semantic(
+                "vertex",
+                &kept("f32 = load_per_vertex_input 0, 0, io=generic0"),
+            ),
             "in the vertex",
         ),
-        (semantic("fragment", &kept("f32x2 = load_input 0, io=layer.z")), "component 2 of `layer`"),
+        (
+            semantic("fragment", &kept("f32x2 = load_input 0, io=layer.z")),
+            "component 2 of `layer`",
+        ),
     ] {
         assert_names(compile(survives(&text)), cause, &text);
     }
@@ -132,10 +200,17 @@ fn lowering_refuses_what_a_stage_cannot_have() {
 fn lowering_stops_when_a_few_lines_become_millions() {
     let block = "struct $B [block] {;a: array<u32, 100000, stride=4> [offset=0];}";
     let buffers = format!("{block};var ssbo @a: $B [set=0, binding=0]");
-    let loads: String =
-        (0..1000).map(|n| format!("%{n}: $B = load @a, access=volatile;")).collect();
-    let shader = Form::Text.read(compute(&buffers, &loads).as_bytes()).unwrap();
-    assert_names(compile(shader), "once its arrays and structs are split", "many large loads");
+    let loads: String = (0..1000)
+        .map(|n| format!("%{n}: $B = load @a, access=volatile;"))
+        .collect();
+    let shader = Form::Text
+        .read(compute(&buffers, &loads).as_bytes())
+        .unwrap();
+    assert_names(
+        compile(shader),
+        "once its arrays and structs are split",
+        "many large loads",
+    );
 }
 
 #[test]
@@ -153,12 +228,20 @@ fn a_type_or_a_string_is_no_value() {
     let mut shader = survives(&compute("", ""));
     let name = shader.intern_name("text");
     shader.global(ir_core::Op::StringRef(name), ir_core::Type::U32, &[]);
-    assert_names(shader.validate(), "do not suit it", "a string that is a number");
+    assert_names(
+        shader.validate(),
+        "do not suit it",
+        "a string that is a number",
+    );
 }
 
 #[test]
 fn no_target_drops_an_extensions_built_in() {
-    let text = shader("vertex", "var output @mask: i32 [builtin=5253]", "store @mask, 1i32");
+    let text = shader(
+        "vertex",
+        "var output @mask: i32 [builtin=5253]",
+        "store @mask, 1i32",
+    );
     assert_names(compile(survives(&text)), "built-in number 5253", &text);
 }
 
@@ -167,7 +250,11 @@ fn these_go_all_the_way() {
     let geometry = "geometry [input_points, output_points, output_vertices(1)]";
     let early = "%id: u32 = load_system_value which=primitive_id;%first: bool = ieq %id, 0";
     for text in [
-        shader(geometry, "", &format!("{early};if %first {{;return;}};emit_vertex")),
+        shader(
+            geometry,
+            "",
+            &format!("{early};if %first {{;return;}};emit_vertex"),
+        ),
         shader(geometry, "", "loop {;}"),
         compute(
             "",
@@ -181,14 +268,25 @@ fn these_go_all_the_way() {
 
 #[test]
 fn what_does_not_return_keeps_its_unreachable() {
-    survives(&compute("", "opaque \"TerminateRayKHR\" 4449 (), traits=no_return;unreachable"));
+    survives(&compute(
+        "",
+        "opaque \"TerminateRayKHR\" 4449 (), traits=no_return;unreachable",
+    ));
 }
 
 #[test]
 fn stored_barycentrics_have_no_form_in_spirv() {
     let body =
         "%a: f32x2 = load_barycentric mode=linear, place=pixel;store_output %a, 0, io=color0";
-    let text = shader("fragment", "io semantic;var output @color: f32x2 [location=0]", body);
+    let text = shader(
+        "fragment",
+        "io semantic;var output @color: f32x2 [location=0]",
+        body,
+    );
     let raised = ir_passes::io::raise_io_to_variables(&mut survives(&text));
-    assert_names(raised.map(drop), "on the result of `load_barycentric`", &text);
+    assert_names(
+        raised.map(drop),
+        "on the result of `load_barycentric`",
+        &text,
+    );
 }

@@ -18,12 +18,19 @@ fn holds(limit: Limit, grow: fn(&mut Shader, usize)) {
         for form in Form::ALL {
             form.read(&form.write_all(&largest).unwrap()).unwrap();
             // The writer refuses deep nesting itself. The reader's own tests have that limit.
-            let Some(input) = form.write_all(&larger) else { continue };
+            let Some(input) = form.write_all(&larger) else {
+                continue;
+            };
             let error = form.read(&input).map(drop).unwrap_err().to_string();
             assert!(error.contains(&expected), "{form:?}: {error}");
         }
     };
-    std::thread::Builder::new().stack_size(2 << 20).spawn(test).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(2 << 20)
+        .spawn(test)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 fn main_return(shader: &Shader) -> ir_core::Inst {
@@ -49,8 +56,17 @@ fn cases() {
     holds(limits::CASES, |shader, count| {
         let selector = shader.undef(Type::U32);
         let head = shader.insert_construct(main_return(shader), Construct::Switch, &[selector]);
-        let listed = Selectors { values: (0..count as u64).collect(), default: false };
-        for selectors in [listed, Selectors { values: Vec::new(), default: true }] {
+        let listed = Selectors {
+            values: (0..count as u64).collect(),
+            default: false,
+        };
+        for selectors in [
+            listed,
+            Selectors {
+                values: Vec::new(),
+                default: true,
+            },
+        ] {
             shader.add_case(head, selectors);
             shader.insert(shader.marker(shader.end(head)), Op::Return, Type::VOID, &[]);
         }
@@ -69,7 +85,9 @@ fn members() {
 #[test]
 fn type_depth() {
     holds(limits::TYPE_DEPTH, |shader, count| {
-        let ty = (0..count).fold(Type::U32, |ty, _| shader.array_type(ty, Length::Fixed(1), None));
+        let ty = (0..count).fold(Type::U32, |ty, _| {
+            shader.array_type(ty, Length::Fixed(1), None)
+        });
         shader.add_variable(Name::NONE, Mode::Private, ty);
     });
 }
@@ -87,11 +105,16 @@ fn parameters() {
 #[ignore = "half a million variables take a minute in a debug build"]
 fn locals() {
     holds(limits::LOCALS, |shader, count| {
-        let (cursor, ty) = (main_return(shader), shader.pointer_type(Mode::Function, Type::U32));
+        let (cursor, ty) = (
+            main_return(shader),
+            shader.pointer_type(Mode::Function, Type::U32),
+        );
         let start = shader.zero(Type::U32);
         for _ in 0..count {
             // The writer leaves out a local that nothing uses.
-            let local = shader.insert(cursor, Op::Local(Name::NONE), ty, &[]).value();
+            let local = shader
+                .insert(cursor, Op::Local(Name::NONE), ty, &[])
+                .value();
             let (store, srcs) = shader.encode(Store::plain(local, start));
             shader.insert(cursor, store, Type::VOID, &srcs);
         }
@@ -114,6 +137,9 @@ fn bytes() {
         let mut input = vec![0; limits::BYTES.most() + 4];
         input[..start.len()].copy_from_slice(start);
         let error = form.read(&input).map(drop).unwrap_err().to_string();
-        assert!(error.contains("limit of 268435456 bytes"), "{form:?}: {error}");
+        assert!(
+            error.contains("limit of 268435456 bytes"),
+            "{form:?}: {error}"
+        );
     }
 }

@@ -20,7 +20,10 @@ fn survives_changes(form: Form) {
             Err(_) => panic!("mutant {number}: {}", input.escape_ascii()),
         }
     }
-    assert!(read > MUTANTS / 2 && refused > MUTANTS / 40, "{read} read, and {refused} refused");
+    assert!(
+        read > MUTANTS / 2 && refused > MUTANTS / 40,
+        "{read} read, and {refused} refused"
+    );
 }
 
 #[test]

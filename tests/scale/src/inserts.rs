@@ -34,14 +34,21 @@ fn digest(array: &str, n: u64) -> String {
             i + 1
         )
     };
-    format!("%sum0: u32 = iadd %x, 1\n{}%result: u32 = iadd %sum{n}, %x", each(n, step))
+    format!(
+        "%sum0: u32 = iadd %x, 1\n{}%result: u32 = iadd %sum{n}, %x",
+        each(n, step)
+    )
 }
 
 /// An insert for each element. The array is then stored, so that data can index it.
 pub(crate) fn insert_chain(n: u64) -> String {
     let ty = format!("array<u32, {n}>");
     let insert = |i| {
-        format!("%e{i}: u32 = imul %x, {}\n%a{}: {ty} = insert %a{i}, %e{i}, {i}", 2 * i + 3, i + 1)
+        format!(
+            "%e{i}: u32 = imul %x, {}\n%a{}: {ty} = insert %a{i}, %e{i}, {i}",
+            2 * i + 3,
+            i + 1
+        )
     };
     let read = format!(
         "%local: ptr<function, {ty}> = local
@@ -50,7 +57,11 @@ pub(crate) fn insert_chain(n: u64) -> String {
         %at: ptr<function, u32> = element %local, %index
         %result: u32 = load %at"
     );
-    shader(&[format!("%a0: {ty} = insert undef({ty}), %x, 0"), each(n, insert), read])
+    shader(&[
+        format!("%a0: {ty} = insert undef({ty}), %x, 0"),
+        each(n, insert),
+        read,
+    ])
 }
 
 /// Ifs in a row, each of which passes the array on with one element changed or not.

@@ -31,7 +31,9 @@ pub struct Cost {
 impl Job {
     /// `opt`, and `compile` for each target.
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Opt].into_iter().chain(Target::ALL.iter().copied().map(Self::Compile))
+        [Self::Opt]
+            .into_iter()
+            .chain(Target::ALL.iter().copied().map(Self::Compile))
     }
 
     /// `opt`, or the target's name.
@@ -54,7 +56,11 @@ impl Job {
         };
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-            thread.spawn_scoped(scope, run).expect("a thread").join().expect("the job succeeds")
+            thread
+                .spawn_scoped(scope, run)
+                .expect("a thread")
+                .join()
+                .expect("the job succeeds")
         })
     }
 }
@@ -70,7 +76,10 @@ impl Work<'_> {
         let result = result.expect("it is optimised");
         if self.verify {
             let [first, second] = [self.words, &result].map(read);
-            assert_alike(&Pipeline::of(first.shader()), &Pipeline::of(second.shader()));
+            assert_alike(
+                &Pipeline::of(first.shader()),
+                &Pipeline::of(second.shader()),
+            );
         }
         cost
     }
@@ -100,7 +109,11 @@ fn read(words: &[u32]) -> Module {
 fn measure<T>(work: impl FnOnce() -> T) -> (T, Cost) {
     let (started, mut result) = (cpu_time::ThreadTime::now(), None);
     let heap = allocation_counter::measure(|| result = Some(work()));
-    let cost = Cost { time: started.elapsed(), peak: heap.bytes_max, allocated: heap.bytes_total };
+    let cost = Cost {
+        time: started.elapsed(),
+        peak: heap.bytes_max,
+        allocated: heap.bytes_total,
+    };
     (result.expect("the work has run"), cost)
 }
 

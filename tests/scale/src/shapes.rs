@@ -107,31 +107,65 @@ fn straight(n: u64) -> String {
 fn if_chain(n: u64) -> String {
     let branch = |i| {
         let (test, yes, no) = (i % 32, (i + 1) % 32, (i * 7 + 3) % 32);
-        format!("if (a{test} > {}) {{ a{yes} += x; {} }} else {{ a{no} ^= x; }}", key(i), stir(i))
+        format!(
+            "if (a{test} > {}) {{ a{yes} += x; {} }} else {{ a{no} ^= x; }}",
+            key(i),
+            stir(i)
+        )
     };
     let first = each(32, |i| format!("uint a{i} = v[{}];", i + 2));
-    shader("", &[first, each(n, branch), each(32, |i| format!("v[{}] = a{i};", i + 2))])
+    shader(
+        "",
+        &[
+            first,
+            each(n, branch),
+            each(32, |i| format!("v[{}] = a{i};", i + 2)),
+        ],
+    )
 }
 
 /// Locals that are all live across as many branches.
 fn live_locals(n: u64) -> String {
     let first = each(n, |i| format!("uint a{i} = y * {};", key(i)));
-    let branches = each(n, |i| format!("if (x > {}) {{ a{i} ^= x; }} x += a{};", key(i), i / 2));
-    shader("", &[first, branches, each(n, |i| format!("y = y * 31u + a{i};"))])
+    let branches = each(n, |i| {
+        format!("if (x > {}) {{ a{i} ^= x; }} x += a{};", key(i), i / 2)
+    });
+    shader(
+        "",
+        &[first, branches, each(n, |i| format!("y = y * 31u + a{i};"))],
+    )
 }
 
 /// About half of all inputs reach the bottom.
 fn nested_ifs(n: u64) -> String {
-    let open = each(n, |i| format!("if (x > {}u) {{ {} y += x;", (1 << 31) / n, stir(i)));
-    shader("", &[open, each(n, |i| format!("}} else {{ y ^= {}; }} x += y;", key(i)))])
+    let open = each(n, |i| {
+        format!("if (x > {}u) {{ {} y += x;", (1 << 31) / n, stir(i))
+    });
+    shader(
+        "",
+        &[
+            open,
+            each(n, |i| format!("}} else {{ y ^= {}; }} x += y;", key(i))),
+        ],
+    )
 }
 
 /// Each loop runs once, or twice while the fuel lasts.
 fn nested_loops(n: u64) -> String {
     let open = |i| {
-        format!("for (uint i{i} = 0u; i{i} <= min(fuel, 1u); i{i}++) {{ fuel -= i{i}; {}", stir(i))
+        format!(
+            "for (uint i{i} = 0u; i{i} <= min(fuel, 1u); i{i}++) {{ fuel -= i{i}; {}",
+            stir(i)
+        )
     };
-    shader("", &["uint fuel = y & 7u;".into(), each(n, open), each(n, |_| "y += x; }".into())])
+    shader(
+        "",
+        &[
+            "uint fuel = y & 7u;".into(),
+            each(n, open),
+            each(n, |_| "y += x; }".into()),
+        ],
+    )
 }
 
 /// One switch in an interpreter's loop. Every eighth case falls through.
@@ -139,7 +173,13 @@ fn switch(n: u64) -> String {
     let open = "for (uint pc = 0u; pc < 64u + (v[2] & 63u); pc++)";
     let end = |i| if i % 8 == 0 { "" } else { "break;" };
     let cases = each(n, |i| format!("case {i}u: {} y += x; {}", stir(i), end(i)));
-    shader("", &[format!("{open} switch (v[pc] % {}u) {{ {cases} default: y ^= x; }}", n + 1)])
+    shader(
+        "",
+        &[format!(
+            "{open} switch (v[pc] % {}u) {{ {cases} default: y ^= x; }}",
+            n + 1
+        )],
+    )
 }
 
 /// A switch in a loop, with a local for each case, all of them live throughout. As values, each
@@ -147,16 +187,29 @@ fn switch(n: u64) -> String {
 fn switch_locals(n: u64) -> String {
     let first = each(n, |i| format!("uint a{i} = y * {};", key(i)));
     let end = |i| if i % 8 == 0 { "" } else { "break;" };
-    let cases = each(n, |i| format!("case {i}u: a{i} ^= x; x += a{}; {}", i / 2, end(i)));
+    let cases = each(n, |i| {
+        format!("case {i}u: a{i} ^= x; x += a{}; {}", i / 2, end(i))
+    });
     let open = "for (uint pc = 0u; pc < 64u + (v[2] & 63u); pc++)";
-    let interpreter =
-        format!("{open} switch ((x ^ v[pc]) % {}u) {{ {cases} default: y ^= x; }}", n + 1);
-    shader("", &[first, interpreter, each(n, |i| format!("y = y * 31u + a{i};"))])
+    let interpreter = format!(
+        "{open} switch ((x ^ v[pc]) % {}u) {{ {cases} default: y ^= x; }}",
+        n + 1
+    );
+    shader(
+        "",
+        &[
+            first,
+            interpreter,
+            each(n, |i| format!("y = y * 31u + a{i};")),
+        ],
+    )
 }
 
 /// Small functions, each called once.
 fn many_functions(n: u64) -> String {
-    let functions = each(n, |i| format!("uint f{i}(uint x) {{ {} return x; }}", stir(i)));
+    let functions = each(n, |i| {
+        format!("uint f{i}(uint x) {{ {} return x; }}", stir(i))
+    });
     shader(&functions, &[each(n, |i| format!("y += f{i}(x + y);"))])
 }
 
@@ -170,12 +223,21 @@ fn early_returns(n: u64) -> String {
         }}",
         stir(0)
     );
-    shader(&function, &[each(n, |i| format!("x += f(x, y ^ {});", key(i)))])
+    shader(
+        &function,
+        &[each(n, |i| format!("x += f(x, y ^ {});", key(i)))],
+    )
 }
 
 /// Calls within calls.
 fn call_chain(n: u64) -> String {
-    let link = |i| format!("uint f{}(uint x) {{ {} return f{i}(x) + x; }}", i + 1, stir(i));
+    let link = |i| {
+        format!(
+            "uint f{}(uint x) {{ {} return f{i}(x) + x; }}",
+            i + 1,
+            stir(i)
+        )
+    };
     let functions = format!("uint f0(uint x) {{ return x; }}\n{}", each(n, link));
     shader(&functions, &[format!("y += f{n}(x);")])
 }
@@ -190,15 +252,27 @@ fn call_tree(n: u64) -> String {
         functions.entry(leaves).or_insert_with(|| {
             wanted.extend([left, right]);
             let choice = format!("if (int(x) < 0) x += f{left}(x); else x ^= f{right}(~x);");
-            format!("uint f{leaves}(uint x) {{ {} {choice} return x; }}", stir(leaves))
+            format!(
+                "uint f{leaves}(uint x) {{ {} {choice} return x; }}",
+                stir(leaves)
+            )
         });
     }
-    shader(&functions.into_values().collect::<String>(), &[format!("y += f{n}(x);")])
+    shader(
+        &functions.into_values().collect::<String>(),
+        &[format!("y += f{n}(x);")],
+    )
 }
 
 /// A local array, indexed by constants and, every eighth time, by data.
 fn local_array(n: u64) -> String {
-    let by_data = |i| if i % 8 == 0 { format!("a[x % {n}u] ^= x;") } else { String::new() };
+    let by_data = |i| {
+        if i % 8 == 0 {
+            format!("a[x % {n}u] ^= x;")
+        } else {
+            String::new()
+        }
+    };
     let fill = each(n, |i| format!("a[{i}] = y * {};", key(i)));
     let sum = each(n, |i| format!("x = x * 31u + a[{i}]; {}", by_data(i)));
     shader("", &[format!("uint a[{n}];"), fill, sum])
@@ -209,7 +283,10 @@ fn const_table(n: u64) -> String {
     let row = |i: u64| format!("uvec4({})", [0, 1, 2, 3].map(|c| key(4 * i + c)).join(", "));
     let rows = (0..n).map(row).collect::<Vec<_>>().join(",\n");
     let reads = format!("y ^= table[x % {n}u][y & 3u]; x += table[y % {n}u][x & 3u];");
-    shader(&format!("const uvec4 table[{n}] = uvec4[]({rows});"), &[reads])
+    shader(
+        &format!("const uvec4 table[{n}] = uvec4[]({rows});"),
+        &[reads],
+    )
 }
 
 /// A struct whose members have 32 scalars each, nested three deep, passed and returned by value.
@@ -229,22 +306,38 @@ fn struct_copy(n: u64) -> String {
     );
     let fill = each(n, |i| format!("a.m{i} = part(x ^ {});", key(i)));
     let copies = "Big b = edit(a, x); if (x < y) a = edit(b, y); b = edit(a, x + y);";
-    let sum = |i| format!("y = y * 31u + b.m{i}.first.a + b.m{i}.rest[{}].c[x & 3u];", i % 3);
-    shader(&declarations, &["Big a;".into(), fill, copies.into(), each(n, sum)])
+    let sum = |i| {
+        format!(
+            "y = y * 31u + b.m{i}.first.a + b.m{i}.rest[{}].c[x & 3u];",
+            i % 3
+        )
+    };
+    shader(
+        &declarations,
+        &["Big a;".into(), fill, copies.into(), each(n, sum)],
+    )
 }
 
 /// Buffer updates in a row, at constant and computed addresses that may alias.
 fn buffer_traffic(n: u64) -> String {
     let update = |i| {
         let (read, written) = (i * 7 % 1024, i * 13 % 1024);
-        format!("x += v[{read}]; v[(y + {i}u) & 1023u] ^= x; v[{written}] = x + {};", key(i))
+        format!(
+            "x += v[{read}]; v[(y + {i}u) & 1023u] ^= x; v[{written}] = x + {};",
+            key(i)
+        )
     };
     shader("", &[each(n, update)])
 }
 
 /// Specialisation constants, each choosing a feature and how many times it runs.
 fn uber(n: u64) -> String {
-    let constant = |i| format!("layout(constant_id = {i}) const uint c{i} = {}u;", (i + 1) % 3);
+    let constant = |i| {
+        format!(
+            "layout(constant_id = {i}) const uint c{i} = {}u;",
+            (i + 1) % 3
+        )
+    };
     let feature = |i| {
         let repeats = format!("for (uint i = 0u; i < (c{i} & 3u); i++) {{ {} }}", stir(i));
         format!("if (c{i} != 0u) {{ {repeats} }} else {{ y += x; }}")
@@ -255,8 +348,22 @@ fn uber(n: u64) -> String {
 /// Nested loops that are marked for unrolling: about `n` iterations, but log `n` to store.
 fn unroll_bomb(n: u64) -> String {
     let inner = u64::from(n.ilog2().saturating_sub(2) / 2);
-    let trips = |i| if i == 0 { (n + (1 << (2 * inner)) / 2) >> (2 * inner) } else { 4 };
-    let open = |i| format!("[[unroll]] for (int i{i} = 0; i{i} < {}; i{i}++) {{", trips(i));
+    let trips = |i| {
+        if i == 0 {
+            (n + (1 << (2 * inner)) / 2) >> (2 * inner)
+        } else {
+            4
+        }
+    };
+    let open = |i| {
+        format!(
+            "[[unroll]] for (int i{i} = 0; i{i} < {}; i{i}++) {{",
+            trips(i)
+        )
+    };
     let close = |i| format!("y += x + uint(i{}); }}", inner - i);
-    shader("", &[each(inner + 1, open), stir(0), each(inner + 1, close)])
+    shader(
+        "",
+        &[each(inner + 1, open), stir(0), each(inner + 1, close)],
+    )
 }

@@ -17,7 +17,12 @@ fn ten_times_the_size_takes_at_most_fifteen_times_the_memory() {
         for job in [Job::Opt, Job::Compile(target)] {
             let (small, large) = (job.run(&words[0], false), job.run(&words[1], true));
             let linear = large.peak <= 15 * small.peak && large.allocated <= 15 * small.allocated;
-            assert!(linear, "{} for {}: {small:?}, then {large:?}", shape.name, job.name());
+            assert!(
+                linear,
+                "{} for {}: {small:?}, then {large:?}",
+                shape.name,
+                job.name()
+            );
         }
     }
 }
@@ -25,9 +30,16 @@ fn ten_times_the_size_takes_at_most_fifteen_times_the_memory() {
 #[test]
 fn what_cannot_be_expanded_stays_as_it_is() {
     let Some(judges) = Judges::find() else { return };
-    for shape in SHAPES.iter().filter(|shape| ["call_tree", "unroll_bomb"].contains(&shape.name)) {
+    for shape in SHAPES
+        .iter()
+        .filter(|shape| ["call_tree", "unroll_bomb"].contains(&shape.name))
+    {
         let words = glslang::compile(&judges, shape, 1_000_000_000_000);
-        assert!(Job::Opt.run(&words, false).peak < 64 << 20, "{}", shape.name);
+        assert!(
+            Job::Opt.run(&words, false).peak < 64 << 20,
+            "{}",
+            shape.name
+        );
         let compiled =
             slotwise::compile::<slotwise::nak::Nak>(&[words], &<_>::default(), &<_>::default());
         match (shape.name, compiled) {
@@ -41,7 +53,9 @@ fn what_cannot_be_expanded_stays_as_it_is() {
 #[test]
 fn unused_intrinsics_cost_a_shader_nothing() {
     let path = judges::root().join("examples/lit.frag.spv");
-    let shader = Module::from_words(&judges::read_words(&path)).unwrap().into_shader();
+    let shader = Module::from_words(&judges::read_words(&path))
+        .unwrap()
+        .into_shader();
     let (text, binary) = (shader.to_string(), ir_core::binary::write(&shader));
     let heap = |sets: &[&'static IntrinsicSet]| {
         allocation_counter::measure(|| {
@@ -68,7 +82,10 @@ fn from_text(body: String) -> Vec<u32> {
           {body}
         }}"
     );
-    Module::from_bytes(text.as_bytes()).unwrap().to_words(&Options::default()).unwrap()
+    Module::from_bytes(text.as_bytes())
+        .unwrap()
+        .to_words(&Options::default())
+        .unwrap()
 }
 
 fn lines(count: u32, line: impl Fn(u32) -> String) -> String {
@@ -81,8 +98,17 @@ fn locals_that_would_each_cross_every_jump_stay_in_memory() {
     let declare = |i| format!("%l{i}: ptr<function, u32> = local\nstore %l{i}, {i}");
     let leave =
         |i| format!("store %l{i}, %x\n%c{i}: bool = ieq %x, {i}\nif %c{i} {{\nbreak ^b\n}}");
-    let add = |i| format!("%v{i}: u32 = load %l{i}\n%s{}: u32 = ixor %s{i}, %v{i}", i + 1);
-    let [declare, leave, add] = [lines(count, declare), lines(count, leave), lines(count, add)];
+    let add = |i| {
+        format!(
+            "%v{i}: u32 = load %l{i}\n%s{}: u32 = ixor %s{i}, %v{i}",
+            i + 1
+        )
+    };
+    let [declare, leave, add] = [
+        lines(count, declare),
+        lines(count, leave),
+        lines(count, add),
+    ];
     let body = format!(
         "{declare}block ^b {{\n{leave}}}\n%s0: u32 = iadd %x, 1\n{add}store %at, %s{count}"
     );
@@ -124,5 +150,8 @@ fn many_choices_between_long_arrays_are_refused_by_a_limit() {
     let compiled =
         slotwise::compile::<slotwise::nak::Nak>(&[words], &<_>::default(), &<_>::default());
     let error = compiled.err().unwrap().to_string();
-    assert!(error.contains("once its arrays and structs are split"), "{error}");
+    assert!(
+        error.contains("once its arrays and structs are split"),
+        "{error}"
+    );
 }

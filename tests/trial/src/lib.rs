@@ -20,14 +20,22 @@ pub struct Case<B: Backend> {
 
 impl<B: Backend> Clone for Case<B> {
     fn clone(&self) -> Self {
-        Self { source: self.source.clone(), key: self.key.clone(), options: self.options.clone() }
+        Self {
+            source: self.source.clone(),
+            key: self.key.clone(),
+            options: self.options.clone(),
+        }
     }
 }
 
 impl<B: Backend> Case<B> {
     /// These stages, linked, with the default key.
     pub fn of(source: Vec<Shader>) -> Self {
-        Self { source, key: B::Key::default(), options: Options::default() }
+        Self {
+            source,
+            key: B::Key::default(),
+            options: Options::default(),
+        }
     }
 
     /// The same for stages in text form.
@@ -35,7 +43,9 @@ impl<B: Backend> Case<B> {
         let read = |text: &&str| {
             let shader =
                 ir_core::text::parse(text, &[]).unwrap_or_else(|it| panic!("{it}\n{text}"));
-            shader.validate().unwrap_or_else(|error| panic!("{error}\n{text}"));
+            shader
+                .validate()
+                .unwrap_or_else(|error| panic!("{error}\n{text}"));
             shader
         };
         Self::of(texts.iter().map(read).collect())
@@ -50,7 +60,10 @@ impl<B: Backend> Case<B> {
 
     /// This case, unlinked.
     pub fn separate(self) -> Self {
-        Self { options: self.options.with_separate(true), ..self }
+        Self {
+            options: self.options.with_separate(true),
+            ..self
+        }
     }
 
     /// Compiles it.
@@ -72,10 +85,20 @@ impl<B: Backend> Case<B> {
     pub fn checked(&self) -> Compiled<B::Layout> {
         let compiled = self.compile().unwrap();
         for stage in &compiled.stages {
-            assert_eq!(stage.validate().map_err(|error| error.to_string()), Ok(()), "{stage}");
+            assert_eq!(
+                stage.validate().map_err(|error| error.to_string()),
+                Ok(()),
+                "{stage}"
+            );
         }
         let verdict = self.judge(&compiled);
-        let code = || compiled.stages.iter().map(Shader::to_string).collect::<String>();
+        let code = || {
+            compiled
+                .stages
+                .iter()
+                .map(Shader::to_string)
+                .collect::<String>()
+        };
         assert!(
             matches!(verdict, Verdict::Same { .. }),
             "{verdict}\n{}{}",
@@ -110,19 +133,29 @@ impl<B: Backend> Case<B> {
     /// Shows that compiling fails with a message that has these words.
     #[track_caller]
     pub fn assert_refused(&self, words: &str) {
-        let error = self.compile().err().map_or("no error".into(), |error| error.to_string());
+        let error = self
+            .compile()
+            .err()
+            .map_or("no error".into(), |error| error.to_string());
         assert!(error.contains(words), "`{error}` does not say `{words}`");
     }
 }
 
 /// Every `I` in a shader.
 pub fn all<I: Intrinsic>(shader: &Shader) -> Vec<I> {
-    shader.all_insts().filter_map(|inst| shader.intrinsic(inst)).collect()
+    shader
+        .all_insts()
+        .filter_map(|inst| shader.intrinsic(inst))
+        .collect()
 }
 
 /// Edits the `I` that has `skipped` others before it.
 pub fn edit_nth<I: Intrinsic>(shader: &mut Shader, skipped: usize, edit: impl FnOnce(&mut I)) {
-    let inst = shader.all_insts().filter(|&inst| shader.is::<I>(inst)).nth(skipped).unwrap();
+    let inst = shader
+        .all_insts()
+        .filter(|&inst| shader.is::<I>(inst))
+        .nth(skipped)
+        .unwrap();
     let mut intrinsic = shader.intrinsic(inst).unwrap();
     edit(&mut intrinsic);
     shader.set_intrinsic(inst, intrinsic);

@@ -25,12 +25,17 @@ pub fn hard_cases<B: Backend>(refusal: impl Fn(&str) -> Option<&'static str>) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../judges/cases");
     let list = fs::read_to_string(folder.join("pipelines.txt")).unwrap();
     let read = |file| {
-        let mut shader = ir_spirv::read(&fs::read(folder.join(file)).unwrap()).unwrap().shader;
+        let mut shader = ir_spirv::read(&fs::read(folder.join(file)).unwrap())
+            .unwrap()
+            .shader;
         let _ = freeze_spec_constants(&mut shader).unwrap();
         shader
     };
     let mut verified = 0;
-    for line in list.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in list
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
         println!("{line}");
         let mut case = Case::<B>::of(line.split_whitespace().map(read).collect());
         case.source.sort_by_key(Shader::stage);
@@ -47,12 +52,23 @@ pub fn hard_cases<B: Backend>(refusal: impl Fn(&str) -> Option<&'static str>) {
 
 fn assert_all_drawn(layout: &impl PipelineLayout) {
     let grids = layout.io().grids();
-    let cells = grids.iter().flat_map(|grid| &grid.rows).flat_map(|row| &row.cells);
+    let cells = grids
+        .iter()
+        .flat_map(|grid| &grid.rows)
+        .flat_map(|row| &row.cells);
     let drawn: Vec<_> = cells.flatten().copied().collect();
-    for row in layout.io().rows().iter().filter(|row| row.address != "none") {
+    for row in layout
+        .io()
+        .rows()
+        .iter()
+        .filter(|row| row.address != "none")
+    {
         let cells = drawn.iter().filter(|&&it| it == row).count();
         let is_whole = cells >= usize::from(row.components);
-        assert!(is_whole || (cells > 0 && row.slot.number().is_none()), "{row:?}\n{layout}");
+        assert!(
+            is_whole || (cells > 0 && row.slot.number().is_none()),
+            "{row:?}\n{layout}"
+        );
     }
 }
 
@@ -67,7 +83,8 @@ pub fn random_programs<B: Backend>(
         println!("seed {seed}");
         let size = subgroup_sizes.iter().cycle().nth(seed as usize);
         let keyed = |case: Case<B>| {
-            size.iter().fold(case, |case, it| case.with(&format!("subgroup_size={it}")))
+            size.iter()
+                .fold(case, |case, it| case.with(&format!("subgroup_size={it}")))
         };
         keyed(Case::of(vec![compute(seed)])).checked();
         keyed(Case::of(pipeline(seed))).both_ways();
@@ -90,16 +107,43 @@ pub fn shared_limits<B: Backend>() {
           opaque "CooperativeMatrixPerElementOpNV" 5369 (@each)
         }"#;
     for (text, words) in [
-        (semantic("vertex", attribute), "33 vertex attributes, and the limit is 32"),
-        (semantic("vertex", "store_output 1, 0, io=generic32"), "132 varying components"),
-        (semantic("vertex", "store_output 1.0, 0, io=clip2"), "12 clip and cull distances"),
-        (semantic("fragment", "store_output 1, 0, io=color8"), "9 colour outputs"),
-        (semantic("fragment", "store_output 1, 0, io=color1|dual_source"), "2 dual-source"),
-        (semantic("tess_control", "store_output 1, 0, io=patch32"), "132 patch components"),
-        (semantic("compute", pushed), "260 bytes of push constants, and the limit is 256"),
-        (entry("tess_control", "output_vertices(33)"), "33 patch vertices"),
+        (
+            semantic("vertex", attribute),
+            "33 vertex attributes, and the limit is 32",
+        ),
+        (
+            semantic("vertex", "store_output 1, 0, io=generic32"),
+            "132 varying components",
+        ),
+        (
+            semantic("vertex", "store_output 1.0, 0, io=clip2"),
+            "12 clip and cull distances",
+        ),
+        (
+            semantic("fragment", "store_output 1, 0, io=color8"),
+            "9 colour outputs",
+        ),
+        (
+            semantic("fragment", "store_output 1, 0, io=color1|dual_source"),
+            "2 dual-source",
+        ),
+        (
+            semantic("tess_control", "store_output 1, 0, io=patch32"),
+            "132 patch components",
+        ),
+        (
+            semantic("compute", pushed),
+            "260 bytes of push constants, and the limit is 256",
+        ),
+        (
+            entry("tess_control", "output_vertices(33)"),
+            "33 patch vertices",
+        ),
         (entry("geometry", instanced), "33 geometry invocations"),
-        (entry("compute", "local_size(33, 32, 1)"), "1056 invocations in a workgroup"),
+        (
+            entry("compute", "local_size(33, 32, 1)"),
+            "1056 invocations in a workgroup",
+        ),
         (callback.into(), "a callback"),
         ("shader miss\nfn @main() {\n}".into(), "the miss stage on"),
     ] {
@@ -171,8 +215,11 @@ pub fn mesh_returns_early<B: Backend>() {
 /// Distances that are declared, but of whose kind none is written, neither clip nor cull. `masks`
 /// finds the clip mask and the cull mask in a layout.
 pub fn unwritten_distances<B: Backend>(masks: impl Fn(&B::Layout) -> (u8, u8)) {
-    for (written, expected) in [(None, (0, 0)), (Some("clip"), (0x1, 0)), (Some("cull"), (0, 0x2))]
-    {
+    for (written, expected) in [
+        (None, (0, 0)),
+        (Some("clip"), (0x1, 0)),
+        (Some("cull"), (0, 0x2)),
+    ] {
         let store = written.map_or(String::new(), |kind| {
             format!("%first: ptr<output, f32> = element @{kind}, 0\nstore %first, 0.5")
         });
@@ -186,6 +233,9 @@ pub fn unwritten_distances<B: Backend>(masks: impl Fn(&B::Layout) -> (u8, u8)) {
               {store}
             }}"#
         );
-        assert_eq!(masks(&Case::<B>::parse(&[&vertex]).checked().layout), expected);
+        assert_eq!(
+            masks(&Case::<B>::parse(&[&vertex]).checked().layout),
+            expected
+        );
     }
 }

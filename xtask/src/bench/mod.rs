@@ -35,32 +35,49 @@ struct Outputs {
 
 impl Outputs {
     fn fresh(&self) -> PathBuf {
-        self.folder.path().join(self.count.replace(self.count.get() + 1).to_string())
+        self.folder
+            .path()
+            .join(self.count.replace(self.count.get() + 1).to_string())
     }
 }
 
 impl Bench {
     pub(crate) fn run(&self, built: &Path) -> Result<()> {
         let files = workspace::files(&self.folder, "spv")?;
-        let outputs = Outputs { folder: tempfile::tempdir()?, count: Cell::new(0) };
+        let outputs = Outputs {
+            folder: tempfile::tempdir()?,
+            count: Cell::new(0),
+        };
         let judges = workspace::judges()?;
         // A copy, as the peer is an installed one. Linux is slower to map the file that a linker
         // has just written, whose pages it holds one by one.
-        let slotwise = &outputs.folder.path().join(built.file_name().unwrap_or_default());
+        let slotwise = &outputs
+            .folder
+            .path()
+            .join(built.file_name().unwrap_or_default());
         std::fs::copy(built, slotwise)?;
 
         // The three take turns, so that a change in the machine's load falls on all alike.
         let [mut theirs, mut start_up, mut ours] = [Cost::default(); 3];
         for file in &files {
-            theirs.add(Cost::of(&mut peer::spirv_opt(&judges, file, &outputs.fresh()))?);
+            theirs.add(Cost::of(&mut peer::spirv_opt(
+                &judges,
+                file,
+                &outputs.fresh(),
+            ))?);
             start_up.add(Cost::of(judges.tool("spirv-opt").arg("--version"))?);
             let mut command = Command::new(slotwise);
-            ours.add(Cost::of(command.arg("opt").arg(file).arg("-o").arg(outputs.fresh()))?);
+            ours.add(Cost::of(
+                command.arg("opt").arg(file).arg("-o").arg(outputs.fresh()),
+            )?);
         }
         let batch = |threads: &str| {
             self.median(|| {
                 let mut command = Command::new(slotwise);
-                command.arg("opt").arg(&self.folder).args(["-j", threads, "-o"]);
+                command
+                    .arg("opt")
+                    .arg(&self.folder)
+                    .args(["-j", threads, "-o"]);
                 Cost::of(command.arg(outputs.fresh()))
             })
         };
@@ -68,10 +85,26 @@ impl Bench {
         let net = theirs.cpu - start_up.cpu;
 
         let (count, failed) = (files.len(), (theirs.failures, ours.failures));
-        println!("{count} files; spirv-opt fails on {}, and slotwise on {}", failed.0, failed.1);
-        println!("\n{:44}{:>10}{:>10}{:>10}", "", "CPU s", "peak MB", "speed-up");
-        row("spirv-opt -O, one process a file", theirs.cpu, Some(theirs.peak), None);
-        row("slotwise opt, one process a file", ours.cpu, Some(ours.peak), Some(theirs.cpu));
+        println!(
+            "{count} files; spirv-opt fails on {}, and slotwise on {}",
+            failed.0, failed.1
+        );
+        println!(
+            "\n{:44}{:>10}{:>10}{:>10}",
+            "", "CPU s", "peak MB", "speed-up"
+        );
+        row(
+            "spirv-opt -O, one process a file",
+            theirs.cpu,
+            Some(theirs.peak),
+            None,
+        );
+        row(
+            "slotwise opt, one process a file",
+            ours.cpu,
+            Some(ours.peak),
+            Some(theirs.cpu),
+        );
         row("spirv-opt -O, less its start-up", net, None, None);
         row("slotwise opt DIR -j 1", one.cpu, Some(one.peak), Some(net));
         let (gain, one, two) = (one.wall / two.wall, one.wall, two.wall);
@@ -142,7 +175,14 @@ fn times(runs: usize, mut work: impl FnMut() -> Result<()>) -> Result<Vec<f64>> 
 
 /// A line of a table. `peer` is the time that the speed-up is over.
 fn row(label: &str, cpu: f64, peak: Option<u64>, peer: Option<f64>) {
-    let peak = peak.map(|bytes| format!("{:.1}", bytes as f64 / 1e6)).unwrap_or_default();
-    let gain = peer.map(|peer| format!("{:.1}", peer / cpu)).unwrap_or_default();
-    println!("{}", format!("{label:44}{cpu:10.3}{peak:>10}{gain:>10}").trim_end());
+    let peak = peak
+        .map(|bytes| format!("{:.1}", bytes as f64 / 1e6))
+        .unwrap_or_default();
+    let gain = peer
+        .map(|peer| format!("{:.1}", peer / cpu))
+        .unwrap_or_default();
+    println!(
+        "{}",
+        format!("{label:44}{cpu:10.3}{peak:>10}{gain:>10}").trim_end()
+    );
 }

@@ -20,19 +20,34 @@ impl Bench {
         let lines = lines.lines().collect::<Result<Vec<_>, _>>()?;
         let (nir, measured) = time_nir(list)?;
 
-        println!("\n{} pipelines, of which lavapipe compiles {measured}", lines.len());
+        println!(
+            "\n{} pipelines, of which lavapipe compiles {measured}",
+            lines.len()
+        );
         row("Mesa's NIR, in lavapipe", nir, None, None);
         let batch = |label: &str, arguments: &[&str], write: bool| {
             let cost = self.median(|| {
                 let mut command = Command::new(slotwise);
-                command.args(arguments).args(["-j", "1", "--batch"]).arg(list);
+                command
+                    .args(arguments)
+                    .args(["-j", "1", "--batch"])
+                    .arg(list);
                 if write {
                     command.arg("-o").arg(outputs.fresh());
                 }
                 Cost::of(&mut command)
             })?;
-            let note = if cost.failures > 0 { " (some fail)" } else { "" };
-            row(&format!("{label}{note}"), cost.cpu, Some(cost.peak), Some(nir));
+            let note = if cost.failures > 0 {
+                " (some fail)"
+            } else {
+                ""
+            };
+            row(
+                &format!("{label}{note}"),
+                cost.cpu,
+                Some(cost.peak),
+                Some(nir),
+            );
             anyhow::Ok(())
         };
         batch("slotwise link --batch -j 1", &["link"], true)?;
@@ -45,7 +60,9 @@ impl Bench {
         }
 
         let read = |path| anyhow::Ok(slotwise::words_from_bytes(&std::fs::read(path)?)?);
-        let pipelines = lines.iter().map(|line| line.stages.iter().map(read).collect());
+        let pipelines = lines
+            .iter()
+            .map(|line| line.stages.iter().map(read).collect());
         let pipelines: Vec<Vec<_>> = pipelines.collect::<Result<_>>()?;
         let options = Options::default();
         let link = |stages: &Vec<_>| {
@@ -53,7 +70,12 @@ impl Bench {
             Ok(())
         };
         let seconds = self.time(|| pipelines.iter().try_for_each(link))?;
-        row("read, optimise, link and write, in memory", seconds, None, Some(nir));
+        row(
+            "read, optimise, link and write, in memory",
+            seconds,
+            None,
+            Some(nir),
+        );
         // `vkjudge time` runs each pipeline several times in a row, which warms the caches.
         let best = |stages| anyhow::Ok(times(NIR_RUNS, || link(stages))?[0]);
         let seconds = pipelines.iter().map(best).sum::<Result<f64>>()?;
@@ -66,9 +88,15 @@ impl Bench {
 fn time_nir(list: &Path) -> Result<(f64, u64)> {
     let vkjudge = workspace::build("slotwise-judges", "vkjudge", "dev")?;
     let mut command = workspace::judges()?.on_lavapipe(vkjudge);
-    command.args(["time", "--json", "--runs", &NIR_RUNS.to_string(), "--batch"]).arg(list);
+    command
+        .args(["time", "--json", "--runs", &NIR_RUNS.to_string(), "--batch"])
+        .arg(list);
     let json = workspace::run(&mut command)?;
     let json: serde_json::Value = serde_json::from_str(&json)?;
-    let figures = json["totals"]["a_ms"].as_f64().zip(json["summary"]["measured"].as_u64());
-    figures.map(|(ms, count)| (ms / 1e3, count)).context("lavapipe compiled no pipeline")
+    let figures = json["totals"]["a_ms"]
+        .as_f64()
+        .zip(json["summary"]["measured"].as_u64());
+    figures
+        .map(|(ms, count)| (ms / 1e3, count))
+        .context("lavapipe compiled no pipeline")
 }

@@ -33,7 +33,10 @@ pub(super) fn layering(packages: &[Package]) -> Vec<String> {
             faults.push(format!("{} is in no row", package.name));
             continue;
         };
-        let ours = package.dependencies.iter().filter(|dependency| dependency.path.is_some());
+        let ours = package
+            .dependencies
+            .iter()
+            .filter(|dependency| dependency.path.is_some());
         let wrong = ours
             .filter(|dependency| dependency.kind.as_deref() != Some("dev"))
             .filter(|dependency| row(&dependency.name).is_none_or(|theirs| theirs >= own));
@@ -44,8 +47,10 @@ pub(super) fn layering(packages: &[Package]) -> Vec<String> {
 
 pub(super) fn driver_words(packages: &[Package], sets: &[Declared]) -> Result<Vec<String>> {
     let drivers = sets.iter().filter(|declared| declared.driver.is_some());
-    let intrinsics: HashSet<_> =
-        drivers.flat_map(|declared| declared.set.intrinsics()).map(|info| info.name()).collect();
+    let intrinsics: HashSet<_> = drivers
+        .flat_map(|declared| declared.set.intrinsics())
+        .map(|info| info.name())
+        .collect();
     let mut faults = Vec::new();
     let shared = |package: &&Package| row(&package.name).is_some_and(|it| Some(it) < row(BACKEND));
     for package in packages.iter().filter(shared) {
@@ -64,7 +69,11 @@ pub(super) fn driver_words(packages: &[Package], sets: &[Declared]) -> Result<Ve
 }
 
 fn driver_word<'t>(line: &'t str, intrinsics: &HashSet<&str>) -> Option<&'t str> {
-    let is_driver = |part: &str| Target::NAMES.iter().any(|name| name.eq_ignore_ascii_case(part));
+    let is_driver = |part: &str| {
+        Target::NAMES
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(part))
+    };
     let mut words = line.split(|c: char| !(c.is_alphanumeric() || c == '_'));
     words.find(|word| intrinsics.contains(word) || word.split('_').any(is_driver))
 }
@@ -77,21 +86,32 @@ pub(super) fn foreign_types(packages: &[Package]) -> Result<Vec<String>> {
     let mut faults = Vec::new();
     for file in workspace::files(&root().join("docs/api"), "txt")? {
         let listing = fs::read_to_string(file)?;
-        faults
-            .extend(listing.lines().filter(|line| names_crate(line, &foreign)).map(str::to_owned));
+        faults.extend(
+            listing
+                .lines()
+                .filter(|line| names_crate(line, &foreign))
+                .map(str::to_owned),
+        );
     }
     Ok(faults)
 }
 
 /// The first word of a line is the item's own path.
 fn names_crate(line: &str, crates: &HashSet<String>) -> bool {
-    let paths = line.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':')).skip(1);
-    paths.filter_map(|path| path.split_once("::")).any(|(first, _)| crates.contains(first))
+    let paths = line
+        .split(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':'))
+        .skip(1);
+    paths
+        .filter_map(|path| path.split_once("::"))
+        .any(|(first, _)| crates.contains(first))
 }
 
 pub(super) fn backends_alone(packages: &[Package]) -> Result<Vec<String>> {
     let mut faults = Vec::new();
-    for package in packages.iter().filter(|package| package.name.starts_with(BACKEND)) {
+    for package in packages
+        .iter()
+        .filter(|package| package.name.starts_with(BACKEND))
+    {
         let tree = package.tree()?;
         let wrong = |line: &&str| line.starts_with(BACKEND) || line.contains("legacy_io");
         let wrong = tree.lines().skip(1).filter(wrong);
@@ -106,9 +126,18 @@ pub(super) fn backends_alone(packages: &[Package]) -> Result<Vec<String>> {
 /// intrinsics, so the I/O that it lowers is semantic.
 pub(super) fn io_forms(packages: &[Package]) -> Result<Vec<(&str, &str)>> {
     let is_driver = |it: &&Package| it.name.starts_with(BACKEND) || it.name.contains("driver");
-    let form =
-        |tree: String| if tree.contains("legacy_io") { "legacy or semantic" } else { "semantic" };
-    packages.iter().filter(is_driver).map(|it| Ok((&*it.name, form(it.tree()?)))).collect()
+    let form = |tree: String| {
+        if tree.contains("legacy_io") {
+            "legacy or semantic"
+        } else {
+            "semantic"
+        }
+    };
+    packages
+        .iter()
+        .filter(is_driver)
+        .map(|it| Ok((&*it.name, form(it.tree()?))))
+        .collect()
 }
 
 #[cfg(test)]
@@ -123,7 +152,11 @@ mod tests {
         Package {
             name: name.to_owned(),
             manifest_path: root().join("crates/any/Cargo.toml"),
-            dependencies: vec![Dependency { name: uses.to_owned(), kind, path }],
+            dependencies: vec![Dependency {
+                name: uses.to_owned(),
+                kind,
+                path,
+            }],
         }
     }
 
@@ -137,7 +170,10 @@ mod tests {
         ]);
         assert_eq!(
             faults,
-            ["slotwise-backend-a depends on slotwise-backend-b", "stray is in no row"]
+            [
+                "slotwise-backend-a depends on slotwise-backend-b",
+                "stray is in no row"
+            ]
         );
     }
 
@@ -145,14 +181,20 @@ mod tests {
     fn a_foreign_crate_is_found_in_a_signature_and_not_in_our_own_paths() {
         let crates = HashSet::from(["half".to_owned()]);
         assert!(names_crate("widen: fn(Option<half::f16>) -> f32", &crates));
-        assert!(!names_crate("half::widen: fn(ir_core::Bits) -> f32", &crates));
+        assert!(!names_crate(
+            "half::widen: fn(ir_core::Bits) -> f32",
+            &crates
+        ));
     }
 
     #[test]
     fn a_driver_is_found_as_a_word_and_not_inside_one() {
         let intrinsics = HashSet::from(["ald_nv"]);
         assert_eq!(driver_word("fn for_nak()", &intrinsics), Some("for_nak"));
-        assert_eq!(driver_word("// as `ald_nv` does", &intrinsics), Some("ald_nv"));
+        assert_eq!(
+            driver_word("// as `ald_nv` does", &intrinsics),
+            Some("ald_nv")
+        );
         assert_eq!(driver_word("snake_case", &intrinsics), None);
     }
 }

@@ -6,8 +6,12 @@ use ir_core::Traits;
 
 use crate::generate::Declared;
 
-const SUFFIXES: [(&str, &str); 4] =
-    [("nak", "_nv"), ("ir3", "_ir3"), ("brw", "_intel"), ("aco", "_amd")];
+const SUFFIXES: [(&str, &str); 4] = [
+    ("nak", "_nv"),
+    ("ir3", "_ir3"),
+    ("brw", "_intel"),
+    ("aco", "_amd"),
+];
 
 pub(super) fn names(sets: &[Declared]) -> Vec<String> {
     let mut faults = Vec::new();
@@ -16,10 +20,16 @@ pub(super) fn names(sets: &[Declared]) -> Vec<String> {
         for name in set.intrinsics().iter().map(|info| info.name()) {
             let owner = SUFFIXES.iter().find(|(_, suffix)| name.ends_with(suffix));
             if owner.map(|&(owner, _)| owner) != *driver {
-                faults.push(format!("`{name}` has the wrong suffix for the set `{}`", set.name()));
+                faults.push(format!(
+                    "`{name}` has the wrong suffix for the set `{}`",
+                    set.name()
+                ));
             }
             if let Some(first) = seen.insert(name, set.name()) {
-                faults.push(format!("`{name}` is in the sets `{first}` and `{}`", set.name()));
+                faults.push(format!(
+                    "`{name}` is in the sets `{first}` and `{}`",
+                    set.name()
+                ));
             }
         }
     }
@@ -33,11 +43,17 @@ pub(super) fn semantic_indices(sets: &[Declared]) -> Vec<String> {
         semantic.flat_map(|info| info.indices().iter().map(|it| (info.name(), it.name())));
     let banned = ["base", "range", "component", "driver_location"];
     let wrong = indices.filter(|(_, index)| banned.iter().any(|word| index.contains(word)));
-    wrong.map(|(name, index)| format!("`{name}` has the index `{index}`")).collect()
+    wrong
+        .map(|(name, index)| format!("`{name}` has the index `{index}`"))
+        .collect()
 }
 
 #[cfg(test)]
-#[allow(dead_code, unreachable_pub, reason = "only the declaration's data is looked at")]
+#[allow(
+    dead_code,
+    unreachable_pub,
+    reason = "only the declaration's data is looked at"
+)]
 mod tests {
     use super::*;
 
@@ -59,14 +75,23 @@ mod tests {
     #[test]
     fn each_broken_rule_is_named() {
         let sets = [
-            Declared { set: &ir_core::intrinsics::IO, driver: None },
-            Declared { set: &BAD, driver: Some("nak") },
+            Declared {
+                set: &ir_core::intrinsics::IO,
+                driver: None,
+            },
+            Declared {
+                set: &BAD,
+                driver: Some("nak"),
+            },
         ];
         let expected = [
             "`load_input` has the wrong suffix for the set `bad`",
             "`load_input` is in the sets `io` and `bad`",
         ];
         assert_eq!(names(&sets), expected);
-        assert_eq!(semantic_indices(&sets), ["`load_input` has the index `base`"]);
+        assert_eq!(
+            semantic_indices(&sets),
+            ["`load_input` has the index `base`"]
+        );
     }
 }

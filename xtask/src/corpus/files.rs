@@ -23,12 +23,29 @@ impl Run<'_> {
         let files = workspace::files(folder, "spv")?;
         let out = self.scratch.join("opt");
         let diagnostics = self.batch(|it| it.arg("opt").arg(folder).arg("-o").arg(&out))?;
-        let rows = files.par_iter().map(|file| self.file(folder, file, &out, &diagnostics));
-        let rows: Vec<Row> = rows.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        let rows = files
+            .par_iter()
+            .map(|file| self.file(folder, file, &out, &diagnostics));
+        let rows: Vec<Row> = rows
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect();
 
-        for Row { name, ours, round_trip, .. } in &rows {
-            let errors = ours.as_ref().err().into_iter().chain(round_trip.as_ref().err());
-            self.faults.extend(errors.map(|error| format!("{name}: {error:#}")));
+        for Row {
+            name,
+            ours,
+            round_trip,
+            ..
+        } in &rows
+        {
+            let errors = ours
+                .as_ref()
+                .err()
+                .into_iter()
+                .chain(round_trip.as_ref().err());
+            self.faults
+                .extend(errors.map(|error| format!("{name}: {error:#}")));
             if let Ok(size) = ours {
                 self.record("opt instructions", name, size.instructions);
                 self.record("opt bytes", name, size.bytes);
@@ -40,36 +57,63 @@ impl Run<'_> {
             rows.len(),
             files.len() - rows.len()
         );
-        println!("{} outputs went through the IR and are valid", count(|row| row.ours.is_ok()));
-        println!("{} print, parse and print again the same", count(|row| row.round_trip.is_ok()));
+        println!(
+            "{} outputs went through the IR and are valid",
+            count(|row| row.ours.is_ok())
+        );
+        println!(
+            "{} print, parse and print again the same",
+            count(|row| row.round_trip.is_ok())
+        );
 
-        let both = rows.iter().filter_map(|row| Some((row, *row.ours.as_ref().ok()?, row.theirs?)));
+        let both = rows
+            .iter()
+            .filter_map(|row| Some((row, *row.ours.as_ref().ok()?, row.theirs?)));
         let mut both: Vec<_> = both.collect();
         let original: Size = both.iter().map(|(row, ..)| row.original).sum();
         let ours: Size = both.iter().map(|&(_, ours, _)| ours).sum();
         let theirs: Size = both.iter().map(|&(.., theirs)| theirs).sum();
-        println!("\n{:24}{:>20}{:>22}", format!("{} files", both.len()), "instructions", "bytes");
-        for (label, size) in
-            [("original", original), ("spirv-opt -O", theirs), ("slotwise opt", ours)]
-        {
+        println!(
+            "\n{:24}{:>20}{:>22}",
+            format!("{} files", both.len()),
+            "instructions",
+            "bytes"
+        );
+        for (label, size) in [
+            ("original", original),
+            ("spirv-opt -O", theirs),
+            ("slotwise opt", ours),
+        ] {
             let instructions = change(original.instructions, size.instructions);
-            println!("{label:24}{instructions:>20}{:>22}", change(original.bytes, size.bytes));
+            println!(
+                "{label:24}{instructions:>20}{:>22}",
+                change(original.bytes, size.bytes)
+            );
         }
         let ratio = |figure: fn(Size) -> u64| figure(ours) as f64 / figure(theirs) as f64;
         let ratios = (ratio(|size| size.instructions), ratio(|size| size.bytes));
-        println!("{:24}{:20.3}{:22.3}", "slotwise / spirv-opt", ratios.0, ratios.1);
+        println!(
+            "{:24}{:20.3}{:22.3}",
+            "slotwise / spirv-opt", ratios.0, ratios.1
+        );
 
         both.retain(|(_, ours, theirs)| ours.instructions > theirs.instructions);
         let loss =
             |&(_, ours, theirs): &(&Row, Size, Size)| ours.instructions - theirs.instructions;
         both.sort_by_key(|row| std::cmp::Reverse(loss(row)));
-        let far = both.iter().filter(|row| loss(row) > (row.2.instructions / 10).max(5)).count();
+        let far = both
+            .iter()
+            .filter(|row| loss(row) > (row.2.instructions / 10).max(5))
+            .count();
         println!(
             "\n{} have more instructions than spirv-opt's, {far} by over 10% and over 5",
             both.len()
         );
         for (row, ours, theirs) in both.iter().take(worst) {
-            println!("  {}: {} against {}", row.name, ours.instructions, theirs.instructions);
+            println!(
+                "  {}: {} against {}",
+                row.name, ours.instructions, theirs.instructions
+            );
         }
         Ok(())
     }
@@ -94,7 +138,9 @@ impl Run<'_> {
             {
                 return Err(anyhow!("{line}"));
             }
-            self.judges.validate(&out.join(name)).map_err(|error| anyhow!(error))?;
+            self.judges
+                .validate(&out.join(name))
+                .map_err(|error| anyhow!(error))?;
             Ok(Binary::read(&out.join(name))?.size())
         };
         let mirrored = self.peer.join(name);
@@ -113,7 +159,9 @@ impl Run<'_> {
 }
 
 fn round_trip(file: &Path) -> Result<()> {
-    let text = slotwise::Module::from_bytes(&fs::read(file)?)?.shader().to_string();
+    let text = slotwise::Module::from_bytes(&fs::read(file)?)?
+        .shader()
+        .to_string();
     let again = ir_core::text::parse(&text, &[])?.to_string();
     ensure!(text == again, "the second printing differs");
     Ok(())

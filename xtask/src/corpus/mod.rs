@@ -61,7 +61,10 @@ impl Corpus {
             slotwise,
             judges: workspace::judges()?,
             scratch: scratch.path(),
-            peer: self.peer.clone().unwrap_or_else(|| scratch.path().join("peer")),
+            peer: self
+                .peer
+                .clone()
+                .unwrap_or_else(|| scratch.path().join("peer")),
             figures: Figures::new(),
             faults: Vec::new(),
         };
@@ -71,7 +74,9 @@ impl Corpus {
                 run.pipelines(list, &self.folder)?;
             }
         }
-        let faults = self.translation.run(&run, &self.folder, self.pipelines.as_deref())?;
+        let faults = self
+            .translation
+            .run(&run, &self.folder, self.pipelines.as_deref())?;
         run.faults.extend(faults);
         if let Some(before) = before {
             print!("{}", compare(&before, &run.figures, self.worst));
@@ -91,12 +96,19 @@ impl Run<'_> {
     fn batch(&self, configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<String> {
         let output = configure(&mut Command::new(self.slotwise)).output()?;
         let diagnostics = String::from_utf8_lossy(&output.stderr).into_owned();
-        ensure!(matches!(output.status.code(), Some(0 | 1)), "{}\n{diagnostics}", output.status);
+        ensure!(
+            matches!(output.status.code(), Some(0 | 1)),
+            "{}\n{diagnostics}",
+            output.status
+        );
         Ok(diagnostics)
     }
 
     fn record(&mut self, measure: &str, name: &str, value: u64) {
-        self.figures.entry(measure.to_owned()).or_default().insert(name.to_owned(), value);
+        self.figures
+            .entry(measure.to_owned())
+            .or_default()
+            .insert(name.to_owned(), value);
     }
 }
 
@@ -107,17 +119,26 @@ fn load(path: &Path) -> Result<Figures> {
 
 /// A figure, and its change from another.
 fn change(from: u64, to: u64) -> String {
-    format!("{to} ({:+.1}%)", (to as f64 - from as f64) / from.max(1) as f64 * 100.0)
+    format!(
+        "{to} ({:+.1}%)",
+        (to as f64 - from as f64) / from.max(1) as f64 * 100.0
+    )
 }
 
 /// What was helped and hurt, among the files and pipelines that both runs have.
 fn compare(before: &Figures, after: &Figures, worst: usize) -> String {
     let mut text = String::from("\nAgainst the saved run\n");
     for (measure, now) in after {
-        let Some(then) = before.get(measure) else { continue };
-        let both = now.iter().filter_map(|(name, &now)| Some((*then.get(name)?, now, name)));
+        let Some(then) = before.get(measure) else {
+            continue;
+        };
+        let both = now
+            .iter()
+            .filter_map(|(name, &now)| Some((*then.get(name)?, now, name)));
         let mut both: Vec<_> = both.collect();
-        let (old, new) = both.iter().fold((0, 0), |sum, row| (sum.0 + row.0, sum.1 + row.1));
+        let (old, new) = both
+            .iter()
+            .fold((0, 0), |sum, row| (sum.0 + row.0, sum.1 + row.1));
         let helped = both.iter().filter(|(then, now, _)| now < then).count();
         let (gained, lost) = (now.len() - both.len(), then.len() - both.len());
         both.retain(|(then, now, _)| now > then);

@@ -24,9 +24,12 @@ impl Run<'_> {
             self.batch(|it| it.args(["link", "--batch"]).arg(list).arg("-o").arg(&out))?;
         self.faults.extend(errors(&diagnostics).map(str::to_owned));
 
-        let written = lines.par_iter().filter(|line| out.join(line.number.to_string()).exists());
-        let rows: Vec<_> =
-            written.map(|line| (line.number, self.pipeline(line, folder, &out))).collect();
+        let written = lines
+            .par_iter()
+            .filter(|line| out.join(line.number.to_string()).exists());
+        let rows: Vec<_> = written
+            .map(|line| (line.number, self.pipeline(line, folder, &out)))
+            .collect();
         let (mut totals, mut count, mut grew) = ([Usage::default(); 3], 0, 0);
         for (number, row) in rows {
             match row {
@@ -49,10 +52,19 @@ impl Run<'_> {
             "\n{count} of {} pipelines link to valid SPIR-V; {grew} need more slots",
             lines.len()
         );
-        println!("{:16}{}", "", MEASURES.map(|measure| format!("{measure:>18}")).concat());
-        for (label, total) in ["original", "spirv-opt -O", "slotwise link"].iter().zip(totals) {
-            let cells =
-                total.iter().zip(totals[0]).map(|(&to, from)| format!("{:>18}", change(from, to)));
+        println!(
+            "{:16}{}",
+            "",
+            MEASURES.map(|measure| format!("{measure:>18}")).concat()
+        );
+        for (label, total) in ["original", "spirv-opt -O", "slotwise link"]
+            .iter()
+            .zip(totals)
+        {
+            let cells = total
+                .iter()
+                .zip(totals[0])
+                .map(|(&to, from)| format!("{:>18}", change(from, to)));
             println!("{label:16}{}", cells.collect::<String>());
         }
 
@@ -60,16 +72,26 @@ impl Run<'_> {
         for target in Target::NAMES {
             for mode in [&[][..], &["--separate"]] {
                 let diagnostics = self.batch(|it| {
-                    it.args(["compile", "--target", target]).args(mode).arg("--batch").arg(list)
+                    it.args(["compile", "--target", target])
+                        .args(mode)
+                        .arg("--batch")
+                        .arg(list)
                 })?;
                 let summary = diagnostics.lines().last().unwrap_or_default();
-                println!("compile --target {}: {summary}", [&[*target], mode].concat().join(" "));
+                println!(
+                    "compile --target {}: {summary}",
+                    [&[*target], mode].concat().join(" ")
+                );
                 let mut causes = BTreeMap::<&str, usize>::new();
                 for error in errors(&diagnostics) {
                     // What comes before the cause is `error`, the line and the files.
-                    *causes.entry(error.splitn(4, ": ").last().unwrap_or(error)).or_default() += 1;
+                    *causes
+                        .entry(error.splitn(4, ": ").last().unwrap_or(error))
+                        .or_default() += 1;
                 }
-                causes.iter().for_each(|(cause, count)| println!("  {count:4} {cause}"));
+                causes
+                    .iter()
+                    .for_each(|(cause, count)| println!("  {count:4} {cause}"));
             }
         }
         Ok(())
@@ -79,13 +101,20 @@ impl Run<'_> {
     fn pipeline(&self, line: &ListLine, folder: &Path, out: &Path) -> Result<[Usage; 3]> {
         let (mut theirs, mut ours) = (Vec::new(), Vec::new());
         for stage in &line.stages {
-            let inside =
-                stage.canonicalize()?.strip_prefix(folder.canonicalize()?).map(Path::to_owned);
-            theirs
-                .push(self.peer.join(inside.context("the list names a file outside the folder")?));
-            let linked =
-                out.join(line.number.to_string()).join(stage.file_name().unwrap_or_default());
-            self.judges.validate(&linked).map_err(|error| anyhow!(error))?;
+            let inside = stage
+                .canonicalize()?
+                .strip_prefix(folder.canonicalize()?)
+                .map(Path::to_owned);
+            theirs.push(
+                self.peer
+                    .join(inside.context("the list names a file outside the folder")?),
+            );
+            let linked = out
+                .join(line.number.to_string())
+                .join(stage.file_name().unwrap_or_default());
+            self.judges
+                .validate(&linked)
+                .map_err(|error| anyhow!(error))?;
             ours.push(linked);
         }
         Ok([usage(&line.stages)?, usage(&theirs)?, usage(&ours)?])
@@ -98,9 +127,14 @@ fn errors(diagnostics: &str) -> impl Iterator<Item = &str> {
 
 /// Counts the outputs of each stage but the last, and the instructions of all.
 fn usage(files: &[PathBuf]) -> Result<Usage> {
-    let mut stages = files.iter().map(|file| Binary::read(file)).collect::<Result<Vec<_>>>()?;
+    let mut stages = files
+        .iter()
+        .map(|file| Binary::read(file))
+        .collect::<Result<Vec<_>>>()?;
     stages.sort_by_key(Binary::rank);
     let instructions = stages.iter().map(|stage| stage.size().instructions).sum();
     let outputs = stages.iter().rev().skip(1).filter_map(Binary::output_usage);
-    Ok(outputs.fold([0, 0, instructions], |sum, used| [sum[0] + used[0], sum[1] + used[1], sum[2]]))
+    Ok(outputs.fold([0, 0, instructions], |sum, used| {
+        [sum[0] + used[0], sum[1] + used[1], sum[2]]
+    }))
 }

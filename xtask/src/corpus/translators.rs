@@ -62,7 +62,13 @@ impl Translation {
             Some(path) => Cache::open(path).with_context(|| path.display().to_string())?,
             None => Cache::default(),
         };
-        let trial = |subcommand| Trial { run, options: self, translators, cache, subcommand };
+        let trial = |subcommand| Trial {
+            run,
+            options: self,
+            translators,
+            cache,
+            subcommand,
+        };
         let mut faults = trial("opt").judge(file_jobs(folder)?)?;
         if let Some(list) = list {
             faults.extend(trial("link").judge(pipeline_jobs(list)?)?);
@@ -77,9 +83,15 @@ impl Translation {
 
 fn file_jobs(folder: &Path) -> Result<Vec<Job>> {
     let job = |file: PathBuf| {
-        Ok(Job { name: file.strip_prefix(folder)?.display().to_string(), stages: vec![file] })
+        Ok(Job {
+            name: file.strip_prefix(folder)?.display().to_string(),
+            stages: vec![file],
+        })
     };
-    workspace::files(folder, "spv")?.into_iter().map(job).collect()
+    workspace::files(folder, "spv")?
+        .into_iter()
+        .map(job)
+        .collect()
 }
 
 fn pipeline_jobs(path: &Path) -> Result<Vec<Job>> {
@@ -88,9 +100,14 @@ fn pipeline_jobs(path: &Path) -> Result<Vec<Job>> {
     for line in list.lines() {
         let line = line?;
         let first = &line.stages[0];
-        let first = first.strip_prefix(path.parent().unwrap_or(path)).unwrap_or(first);
+        let first = first
+            .strip_prefix(path.parent().unwrap_or(path))
+            .unwrap_or(first);
         let name = format!("line {} ({})", line.number, first.display());
-        jobs.push(Job { name, stages: line.stages });
+        jobs.push(Job {
+            name,
+            stages: line.stages,
+        });
     }
     Ok(jobs)
 }
@@ -99,8 +116,11 @@ impl Trial<'_> {
     fn judge(&self, mut jobs: Vec<Job>) -> Result<Vec<String>> {
         let subcommand = self.subcommand;
         jobs.retain(|job| self.options.selects(job));
-        let results: Vec<_> =
-            jobs.par_iter().enumerate().map(|(number, job)| self.rewrite(number, job)).collect();
+        let results: Vec<_> = jobs
+            .par_iter()
+            .enumerate()
+            .map(|(number, job)| self.rewrite(number, job))
+            .collect();
 
         let mut faults = Vec::new();
         let mut rewrites = Vec::new();
@@ -110,7 +130,10 @@ impl Trial<'_> {
                 Err(error) => faults.push(format!("{subcommand}: {}: {error:#}", job.name)),
             }
         }
-        let broken: Vec<_> = rewrites.par_iter().filter_map(|one| self.broken_rule(one)).collect();
+        let broken: Vec<_> = rewrites
+            .par_iter()
+            .filter_map(|one| self.broken_rule(one))
+            .collect();
 
         let compare = |first: &[PathBuf], second: &[PathBuf]| {
             let mut diff = Command::new(self.run.slotwise);
@@ -119,11 +142,21 @@ impl Trial<'_> {
             let verdict = text.lines().find(|line| !line.starts_with("warning"));
             Outcome::of_verdict(verdict.unwrap_or_default())
         };
-        let roads = if self.options.roads.is_empty() { Road::all() } else { &self.options.roads };
-        let judge = |&road| self.translators.judge(road, &rewrites, &compare, self.cache);
+        let roads = if self.options.roads.is_empty() {
+            Road::all()
+        } else {
+            &self.options.roads
+        };
+        let judge = |&road| {
+            self.translators
+                .judge(road, &rewrites, &compare, self.cache)
+        };
         let tallies: Vec<_> = roads.iter().map(judge).collect();
 
-        println!("\n{} through the translators, before and after `{subcommand}`", rewrites.len());
+        println!(
+            "\n{} through the translators, before and after `{subcommand}`",
+            rewrites.len()
+        );
         print!("{}", table(&tallies));
         println!("{} outputs break a rule of SPIR-V", broken.len());
         faults.extend(broken);
@@ -131,10 +164,16 @@ impl Trial<'_> {
         for regression in tallies.iter().flat_map(|tally| &tally.worse) {
             faults.push(format!("{subcommand}: {regression}"));
             if let Some(keep) = &self.options.keep {
-                let name = regression.rewrite.name.replace(|c: char| !c.is_alphanumeric(), "-");
-                let folder = keep.join(format!("{subcommand}-{}", regression.road)).join(name);
+                let name = regression
+                    .rewrite
+                    .name
+                    .replace(|c: char| !c.is_alphanumeric(), "-");
+                let folder = keep
+                    .join(format!("{subcommand}-{}", regression.road))
+                    .join(name);
                 fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
-                self.translators.keep(regression.road, &regression.rewrite, &compare, &folder);
+                self.translators
+                    .keep(regression.road, &regression.rewrite, &compare, &folder);
             }
         }
         Ok(faults)
@@ -142,7 +181,10 @@ impl Trial<'_> {
 
     /// Runs slotwise. `None` if an input is invalid to begin with.
     fn rewrite(&self, number: usize, job: &Job) -> Result<Option<Rewrite>> {
-        let folder = self.run.scratch.join(format!("translators/{}/{number}", self.subcommand));
+        let folder = self
+            .run
+            .scratch
+            .join(format!("translators/{}/{number}", self.subcommand));
         let mut output = Vec::new();
         for stage in &job.stages {
             let name = stage.file_name().filter(|_| stage.is_file());
@@ -151,26 +193,51 @@ impl Trial<'_> {
                 return Ok(None);
             }
         }
-        let destination = if self.subcommand == "opt" { &output[0] } else { &folder };
+        let destination = if self.subcommand == "opt" {
+            &output[0]
+        } else {
+            &folder
+        };
         let mut command = Command::new(self.run.slotwise);
-        command.arg(self.subcommand).args(&job.stages).arg("-o").arg(destination);
-        run_guarded(&mut command).into_result().map_err(|error| anyhow!(error))?;
-        Ok(Some(Rewrite { name: job.name.clone(), original: job.stages.clone(), output }))
+        command
+            .arg(self.subcommand)
+            .args(&job.stages)
+            .arg("-o")
+            .arg(destination);
+        run_guarded(&mut command)
+            .into_result()
+            .map_err(|error| anyhow!(error))?;
+        Ok(Some(Rewrite {
+            name: job.name.clone(),
+            original: job.stages.clone(),
+            output,
+        }))
     }
 
     fn validate(&self, file: &PathBuf) -> Result<(), String> {
         let validate = || run_guarded(&mut self.run.judges.validator(file)).into_result();
-        self.cache.get_or_put(Key::new("spirv-val", [file]), validate)
+        self.cache
+            .get_or_put(Key::new("spirv-val", [file]), validate)
     }
 
     /// The first rule that an output breaks, whether `spirv-val` knows it or not.
     fn broken_rule(&self, rewrite: &Rewrite) -> Option<String> {
         let check = |file: &PathBuf| {
-            let own_rules = || self.run.judges.disassemble(file).broken_rules().into_iter().next();
+            let own_rules = || {
+                self.run
+                    .judges
+                    .disassemble(file)
+                    .broken_rules()
+                    .into_iter()
+                    .next()
+            };
             let invalid = self.validate(file).err();
             invalid.or_else(|| self.cache.get_or_put(Key::new("rules", [file]), own_rules))
         };
         let rule = rewrite.output.iter().find_map(check)?;
-        Some(format!("{}: invalid: {}: {rule}", self.subcommand, rewrite.name))
+        Some(format!(
+            "{}: invalid: {}: {rule}",
+            self.subcommand, rewrite.name
+        ))
     }
 }

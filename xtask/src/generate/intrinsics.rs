@@ -13,10 +13,24 @@ pub(crate) struct Declared {
 
 /// Every set of the published crates.
 pub(crate) fn declared_sets() -> Vec<Declared> {
-    let sets = SHARED_SETS.iter().copied().chain(slotwise::intrinsic_sets());
+    let sets = SHARED_SETS
+        .iter()
+        .copied()
+        .chain(slotwise::intrinsic_sets());
     let declared = sets.map(|set| {
-        let owns = |target: &Target| target.intrinsics().iter().any(|&own| std::ptr::eq(own, set));
-        Declared { set, driver: Target::ALL.iter().position(owns).map(|at| Target::NAMES[at]) }
+        let owns = |target: &Target| {
+            target
+                .intrinsics()
+                .iter()
+                .any(|&own| std::ptr::eq(own, set))
+        };
+        Declared {
+            set,
+            driver: Target::ALL
+                .iter()
+                .position(owns)
+                .map(|at| Target::NAMES[at]),
+        }
     });
     declared.collect()
 }
@@ -29,7 +43,11 @@ pub(super) fn page(sets: &[Declared]) -> String {
     );
     for Declared { set, driver } in sets {
         let owner = driver.map_or("shared".to_owned(), |name| format!("`backend-{name}`"));
-        text += &format!("| [{0}](#{0}) | {owner} | {1} |\n", set.name(), set.intrinsics().len());
+        text += &format!(
+            "| [{0}](#{0}) | {owner} | {1} |\n",
+            set.name(),
+            set.intrinsics().len()
+        );
     }
     for Declared { set, .. } in sets {
         text += &format!("\n## {}\n\n{}\n", set.name(), prose(set.doc()));
@@ -40,14 +58,26 @@ pub(super) fn page(sets: &[Declared]) -> String {
 
 fn entry(info: &IntrinsicInfo) -> String {
     let mut text = format!("\n### `{}`\n\n{}\n\n", info.name(), prose(info.doc()));
-    for (kind, srcs) in [("Source", info.srcs()), ("Optional source", info.optional_srcs())] {
+    for (kind, srcs) in [
+        ("Source", info.srcs()),
+        ("Optional source", info.optional_srcs()),
+    ] {
         for src in srcs {
-            text += &format!("- {kind} `{}`, {}: {}\n", src.name(), src.class(), prose(src.doc()));
+            text += &format!(
+                "- {kind} `{}`, {}: {}\n",
+                src.name(),
+                src.class(),
+                prose(src.doc())
+            );
         }
     }
     for index in info.indices() {
         let ty = index.type_name().replace(' ', "");
-        text += &format!("- Index `{}`, `{ty}`: {}\n", index.name(), prose(index.doc()));
+        text += &format!(
+            "- Index `{}`, `{ty}`: {}\n",
+            index.name(),
+            prose(index.doc())
+        );
     }
     if info.result() != Class::Void {
         text += &format!("- Result: {}\n", info.result());

@@ -37,7 +37,9 @@ impl Cache {
     /// Uses the answers in a folder, which is made if it is missing.
     pub fn open(folder: &Path) -> std::io::Result<Self> {
         fs::create_dir_all(folder)?;
-        Ok(Self { folder: Some(folder.to_owned()) })
+        Ok(Self {
+            folder: Some(folder.to_owned()),
+        })
     }
 
     /// An answer from an earlier run. One that was only half written does not parse, and so is missing.

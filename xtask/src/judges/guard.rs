@@ -44,12 +44,18 @@ pub fn run_guarded(command: &mut Command) -> Finished {
 fn run_within(command: &mut Command, limit: Duration) -> std::io::Result<Finished> {
     // A file, since a pipe that nobody reads would fill up and block the tool.
     let mut log = tempfile::tempfile()?;
-    command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
+    command
+        .stdin(Stdio::null())
+        .stdout(log.try_clone()?)
+        .stderr(log.try_clone()?);
     let mut child = command.env("NO_COLOR", "1").spawn()?;
     let Some(status) = child.wait_timeout(limit)? else {
         child.kill()?;
         child.wait()?;
-        return Ok(Finished { ending: Ending::Timeout, text: TIMED_OUT.to_owned() });
+        return Ok(Finished {
+            ending: Ending::Timeout,
+            text: TIMED_OUT.to_owned(),
+        });
     };
     let mut bytes = Vec::new();
     log.rewind()?;
@@ -63,20 +69,31 @@ fn run_within(command: &mut Command, limit: Duration) -> std::io::Result<Finishe
             Ending::Crash
         }
     };
-    Ok(Finished { ending, text: text.trim_start().to_owned() })
+    Ok(Finished {
+        ending,
+        text: text.trim_start().to_owned(),
+    })
 }
 
 impl Finished {
     /// Nothing if the tool succeeded, and otherwise its first error.
     pub fn into_result(self) -> Result<(), String> {
-        if self.ending == Ending::Success { Ok(()) } else { Err(self.first_error()) }
+        if self.ending == Ending::Success {
+            Ok(())
+        } else {
+            Err(self.first_error())
+        }
     }
 
     /// The first error, on one line. What follows is joined to it, since naga gives the cause there.
     pub(crate) fn first_error(&self) -> String {
         let lines: Vec<&str> = self.text.lines().collect();
-        let first = lines.iter().position(|line| line.to_lowercase().contains("error"));
-        let words = lines[first.unwrap_or(0)..].iter().flat_map(|line| line.split_whitespace());
+        let first = lines
+            .iter()
+            .position(|line| line.to_lowercase().contains("error"));
+        let words = lines[first.unwrap_or(0)..]
+            .iter()
+            .flat_map(|line| line.split_whitespace());
         // naga draws lines around the source that it quotes.
         let words: Vec<&str> = words.filter(|word| word.is_ascii()).collect();
         words.join(" ").chars().take(MESSAGE_CHARS).collect()

@@ -40,7 +40,9 @@ pub struct Pipeline {
 
 /// The root of the repository.
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this crate is in the repository")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("this crate is in the repository")
 }
 
 /// The examples and the cases.
@@ -51,7 +53,11 @@ pub fn own_pipelines() -> Vec<Pipeline> {
     });
     let pipelines = lists.iter().flat_map(|list| list.lines()).map(|line| {
         let stages = line.expect("the list is well formed").stages;
-        let name = stages[0].file_prefix().expect("a file").to_string_lossy().into_owned();
+        let name = stages[0]
+            .file_prefix()
+            .expect("a file")
+            .to_string_lossy()
+            .into_owned();
         Pipeline { name, stages }
     });
     pipelines.collect()
@@ -68,7 +74,10 @@ pub fn instructions(words: &[u32]) -> impl Iterator<Item = (Op, &[u32])> {
     let mut rest = &words[HEADER_WORDS..];
     std::iter::from_fn(move || {
         let inst = rest.split_off(..(rest.first()? >> 16) as usize)?;
-        Some((Op::from_u32(inst[0] & 0xffff).unwrap_or(Op::Nop), &inst[1..]))
+        Some((
+            Op::from_u32(inst[0] & 0xffff).unwrap_or(Op::Nop),
+            &inst[1..],
+        ))
     })
 }
 
@@ -105,7 +114,12 @@ impl Judges {
             let path = env::var_os("PATH")?;
             let mut prefixes =
                 env::split_paths(&path).filter_map(|bin| Some(bin.parent()?.to_owned()));
-            let needed = ["conda-meta", "bin/spirv-val", "bin/glslang", "share/vulkan/icd.d"];
+            let needed = [
+                "conda-meta",
+                "bin/spirv-val",
+                "bin/glslang",
+                "share/vulkan/icd.d",
+            ];
             prefixes.find(|prefix| needed.iter().all(|part| prefix.join(part).exists()))
         };
         let named = env::var_os("SLOTWISE_JUDGES").map(PathBuf::from);
@@ -123,7 +137,10 @@ impl Judges {
         let mut command = Command::new(program);
         command
             .env("LD_LIBRARY_PATH", self.prefix.join("lib"))
-            .env("VK_DRIVER_FILES", share.join(format!("icd.d/lvp_icd.{}.json", env::consts::ARCH)))
+            .env(
+                "VK_DRIVER_FILES",
+                share.join(format!("icd.d/lvp_icd.{}.json", env::consts::ARCH)),
+            )
             .env("VK_LAYER_PATH", share.join("explicit_layer.d"));
         command
     }
@@ -136,20 +153,27 @@ impl Judges {
     /// `spirv-val`, ready to run on a file.
     pub fn validator(&self, file: &Path) -> Command {
         let mut command = self.tool("spirv-val");
-        command.args(["--target-env", "vulkan1.4", "--scalar-block-layout"]).arg(file);
+        command
+            .args(["--target-env", "vulkan1.4", "--scalar-block-layout"])
+            .arg(file);
         command
     }
 
     /// Compiles GLSL as the committed files were, with more flags for glslang.
     pub fn compile_glsl(&self, source: &Path, flags: &[&str], output: &Path) -> Result<(), String> {
         let mut glslang = self.tool("glslang");
-        glslang.args(["-V", "--target-env", "vulkan1.3"]).args(flags);
+        glslang
+            .args(["-V", "--target-env", "vulkan1.3"])
+            .args(flags);
         run(glslang.arg(source).arg("-o").arg(output)).map(drop)
     }
 
     /// A file, as `spirv-dis` shows it.
     pub fn disassemble(&self, file: &Path) -> Listing {
-        let text = run(self.tool("spirv-dis").args(["--raw-id", "--no-header"]).arg(file));
+        let text = run(self
+            .tool("spirv-dis")
+            .args(["--raw-id", "--no-header"])
+            .arg(file));
         Listing::new(&text.unwrap_or_else(|error| panic!("{error}")))
     }
 }
@@ -164,7 +188,9 @@ fn skip(why: &str) {
 /// Runs a command to its end. Gives its standard output, or all that it wrote if it failed.
 pub fn run(command: &mut Command) -> Result<String, String> {
     let program = command.get_program().to_string_lossy().into_owned();
-    let output = command.output().map_err(|error| format!("{program}: {error}"))?;
+    let output = command
+        .output()
+        .map_err(|error| format!("{program}: {error}"))?;
     let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     if output.status.success() {
         Ok(out.into_owned())

@@ -23,9 +23,15 @@ impl Listing {
             words.next_if_eq("=");
             // The other lines go on with a string of source text.
             let op = words.next().filter(|op| op.starts_with("Op"))?;
-            Some(Line { id, op, operands: words.collect() })
+            Some(Line {
+                id,
+                op,
+                operands: words.collect(),
+            })
         });
-        Self { lines: lines.collect() }
+        Self {
+            lines: lines.collect(),
+        }
     }
 
     pub(crate) fn all<'s>(&'s self, op: &'s str) -> impl Iterator<Item = &'s Line> {
@@ -33,7 +39,9 @@ impl Listing {
     }
 
     fn definition(&self, id: &str) -> Option<&Line> {
-        self.lines.iter().find(|line| line.id.as_deref() == Some(id))
+        self.lines
+            .iter()
+            .find(|line| line.id.as_deref() == Some(id))
     }
 
     /// The operands of each instruction with this opcode, with constants spelled out.
@@ -42,20 +50,28 @@ impl Listing {
             Some(line) if line.op == "OpConstant" => line.operands[1].clone(),
             _ => word.clone(),
         };
-        self.all(op).map(|line| line.operands.iter().map(spelled).collect()).collect()
+        self.all(op)
+            .map(|line| line.operands.iter().map(spelled).collect())
+            .collect()
     }
 
     /// The opcode of each result that has this decoration.
     pub fn decorated(&self, decoration: &str) -> Vec<&str> {
-        let targets = self.all("OpDecorate").filter(|line| line.operands[1] == decoration);
-        targets.filter_map(|line| Some(&*self.definition(&line.operands[0])?.op)).collect()
+        let targets = self
+            .all("OpDecorate")
+            .filter(|line| line.operands[1] == decoration);
+        targets
+            .filter_map(|line| Some(&*self.definition(&line.operands[0])?.op))
+            .collect()
     }
 
     /// Whether operand `index` of every instruction with this opcode has the decoration. There
     /// must be such an instruction.
     pub fn always_takes(&self, op: &str, index: usize, decoration: &str) -> bool {
-        let has =
-            |id: &str| self.all("OpDecorate").any(|line| line.operands[..2] == [id, decoration]);
+        let has = |id: &str| {
+            self.all("OpDecorate")
+                .any(|line| line.operands[..2] == [id, decoration])
+        };
         self.all(op).next().is_some() && self.all(op).all(|line| has(&line.operands[index]))
     }
 
@@ -69,7 +85,10 @@ impl Listing {
             _ => false,
         };
         let bodies = self.lines.iter().skip_while(|line| line.op != "OpFunction");
-        bodies.filter(|line| !is_debug(line)).map(|line| &*line.op).collect()
+        bodies
+            .filter(|line| !is_debug(line))
+            .map(|line| &*line.op)
+            .collect()
     }
 
     /// All that an application can learn by reflection, with no id in it: entry points and their
@@ -77,38 +96,64 @@ impl Listing {
     pub fn reflection(&self) -> BTreeSet<String> {
         let outside = |id: &&String| self.definition(id).is_some_and(is_outside);
         let entries = self.all("OpEntryPoint").map(|line| {
-            let interface = line.operands[3..].iter().filter(outside).map(|id| self.describe(id));
+            let interface = line.operands[3..]
+                .iter()
+                .filter(outside)
+                .map(|id| self.describe(id));
             let interface: BTreeSet<_> = interface.collect();
-            format!("entry {} {} {interface:?}", line.operands[0], line.operands[2])
+            format!(
+                "entry {} {} {interface:?}",
+                line.operands[0], line.operands[2]
+            )
         });
-        let modes = self.all("OpExecutionMode").chain(self.all("OpExecutionModeId"));
+        let modes = self
+            .all("OpExecutionMode")
+            .chain(self.all("OpExecutionModeId"));
         let modes = modes.map(|line| format!("mode {}", self.describe_all(&line.operands[1..])));
         let variables = self.lines.iter().filter(|line| is_outside(line));
         let variables = variables.filter_map(|line| line.id.as_ref());
-        let constants = self.all("OpDecorate").filter(|line| line.operands[1] == "SpecId");
+        let constants = self
+            .all("OpDecorate")
+            .filter(|line| line.operands[1] == "SpecId");
         let ids = variables.chain(constants.map(|line| &line.operands[0]));
-        entries.chain(modes).chain(ids.map(|id| self.describe(id))).collect()
+        entries
+            .chain(modes)
+            .chain(ids.map(|id| self.describe(id)))
+            .collect()
     }
 
     fn describe_all(&self, words: &[String]) -> String {
-        words.iter().map(|word| self.describe(word)).collect::<Vec<_>>().join(" ")
+        words
+            .iter()
+            .map(|word| self.describe(word))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// An id's definition, names and decorations, and likewise those of the ids that it uses.
     fn describe(&self, word: &str) -> String {
-        let Some(line) = self.definition(word) else { return word.to_owned() };
+        let Some(line) = self.definition(word) else {
+            return word.to_owned();
+        };
         if line.op == "OpConstant" {
             // An array's length is the same whether it is signed or not.
             return line.operands[1].clone();
         }
         let notes = ["OpName", "OpMemberName", "OpDecorate", "OpMemberDecorate"];
-        let notes =
-            notes.iter().flat_map(|op| self.all(op)).filter(|note| note.operands[0] == word);
+        let notes = notes
+            .iter()
+            .flat_map(|op| self.all(op))
+            .filter(|note| note.operands[0] == word);
         let notes: BTreeSet<_> = notes
             .map(|note| note.operands[1..].join(" "))
             .filter(|note| !note.ends_with("\"\""))
             .collect();
-        format!("({} {} {notes:?})", line.op, self.describe_all(&line.operands)).replace('\\', "")
+        format!(
+            "({} {} {notes:?})",
+            line.op,
+            self.describe_all(&line.operands)
+        )
+        .replace('\\', "")
     }
 }
 

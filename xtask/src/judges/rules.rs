@@ -15,7 +15,11 @@ impl Listing {
     /// An `OpSampledImage`, or a load of an image or a sampler, must be in the block that uses it.
     fn descriptors_used_in_another_block(&self) -> Vec<String> {
         let types = ["OpTypeImage", "OpTypeSampler", "OpTypeSampledImage"];
-        let types: HashSet<&str> = types.iter().flat_map(|op| self.all(op)).map(result).collect();
+        let types: HashSet<&str> = types
+            .iter()
+            .flat_map(|op| self.all(op))
+            .map(result)
+            .collect();
         let debug_sets: HashSet<&str> = self
             .all("OpExtInstImport")
             .filter(|line| line.operands[0].starts_with("\"NonSemantic."))
@@ -37,10 +41,14 @@ impl Listing {
                 continue;
             }
             for operand in &line.operands {
-                if home_blocks.get(&**operand).is_some_and(|home| *home != block) {
+                if home_blocks
+                    .get(&**operand)
+                    .is_some_and(|home| *home != block)
+                {
                     let op = &line.op;
-                    broken
-                        .push(format!("{op} uses the image or sampler {operand} of another block"));
+                    broken.push(format!(
+                        "{op} uses the image or sampler {operand} of another block"
+                    ));
                 }
             }
         }
@@ -50,7 +58,9 @@ impl Listing {
     /// An index of an access chain must not be a negative constant.
     fn negative_indices(&self) -> Vec<String> {
         // Only a constant of a signed type is shown with a minus sign.
-        let constants = self.all("OpConstant").filter(|line| line.operands[1].starts_with('-'));
+        let constants = self
+            .all("OpConstant")
+            .filter(|line| line.operands[1].starts_with('-'));
         let negative: HashSet<&str> = constants.map(result).collect();
 
         let mut broken = Vec::new();
@@ -63,8 +73,15 @@ impl Listing {
                 "OpUntypedPtrAccessChainKHR" | "OpUntypedInBoundsPtrAccessChainKHR" => 4,
                 _ => continue,
             };
-            if line.operands[first_index..].iter().any(|index| negative.contains(&**index)) {
-                broken.push(format!("{} {} has a negative constant index", line.op, result(line)));
+            if line.operands[first_index..]
+                .iter()
+                .any(|index| negative.contains(&**index))
+            {
+                broken.push(format!(
+                    "{} {} has a negative constant index",
+                    line.op,
+                    result(line)
+                ));
             }
         }
         broken
@@ -119,6 +136,9 @@ mod tests {
              %5 = OpAccessChain %21 %22 %2 %1
              %6 = OpPtrAccessChain %21 %22 %1 %2",
         );
-        assert_eq!(listing.broken_rules(), ["OpAccessChain %5 has a negative constant index"]);
+        assert_eq!(
+            listing.broken_rules(),
+            ["OpAccessChain %5 has a negative constant index"]
+        );
     }
 }

@@ -23,7 +23,9 @@ impl Cost {
     pub(crate) fn of(command: &mut Command) -> Result<Self> {
         let started = Instant::now();
         let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-        let used = child.with_context(|| command.get_program().display().to_string())?.wait4()?;
+        let used = child
+            .with_context(|| command.get_program().display().to_string())?
+            .wait4()?;
         Ok(Self {
             cpu: (used.rusage.utime + used.rusage.stime).as_secs_f64(),
             wall: started.elapsed().as_secs_f64(),

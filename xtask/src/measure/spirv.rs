@@ -71,12 +71,19 @@ impl Binary {
                 }
             }
         }
-        Size { instructions, bytes: 4 * words as u64 }
+        Size {
+            instructions,
+            bytes: 4 * words as u64,
+        }
     }
 }
 
 pub(super) fn text(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect()
+    words
+        .iter()
+        .flat_map(|word| word.to_le_bytes())
+        .take_while(|&byte| byte != 0)
+        .collect()
 }
 
 #[cfg(test)]
@@ -86,7 +93,13 @@ mod tests {
     #[test]
     fn counts_the_example_as_its_disassembly_reads() {
         let binary = Binary::read(&judges::root().join("examples/lit.vert.spv")).unwrap();
-        assert_eq!(binary.size(), Size { instructions: 67, bytes: 2788 });
+        assert_eq!(
+            binary.size(),
+            Size {
+                instructions: 67,
+                bytes: 2788
+            }
+        );
         assert_eq!(binary.output_usage(), Some([7, 19]));
     }
 }

@@ -34,8 +34,11 @@ impl Binary {
         for &variable in &entry[3 + text(&entry[2..]).len() / 4..] {
             outputs.add_variable(variable, arrayed);
         }
-        let slots: HashSet<_> =
-            outputs.used.iter().map(|&(patch, slot, _)| (patch, slot)).collect();
+        let slots: HashSet<_> = outputs
+            .used
+            .iter()
+            .map(|&(patch, slot, _)| (patch, slot))
+            .collect();
         Some([slots.len() as u64, outputs.used.len() as u64])
     }
 
@@ -74,18 +77,26 @@ impl<'m> Outputs<'m> {
             };
             if let Some(kind) = Decoration::from_u32(decoration[0]) {
                 let value = decoration.get(1).copied().unwrap_or(0);
-                this.decorations.entry(target).or_default().insert(kind, value);
+                this.decorations
+                    .entry(target)
+                    .or_default()
+                    .insert(kind, value);
             }
         }
         this
     }
 
     fn decorations(&self, id: u32, member: Option<u32>) -> Decorations {
-        self.decorations.get(&(id, member)).cloned().unwrap_or_default()
+        self.decorations
+            .get(&(id, member))
+            .cloned()
+            .unwrap_or_default()
     }
 
     fn add_variable(&mut self, variable: u32, arrayed: bool) {
-        let Some((Op::Variable, operands)) = self.definitions.get(&variable) else { return };
+        let Some((Op::Variable, operands)) = self.definitions.get(&variable) else {
+            return;
+        };
         if operands[1] != StorageClass::Output as u32 {
             return;
         }
@@ -93,13 +104,18 @@ impl<'m> Outputs<'m> {
         let mut ty = self.definitions[&operands[0]].1[1];
         if let (Op::TypeArray, array) = &self.definitions[&ty] {
             let first_member = self.decorations(array[0], Some(0));
-            let patch =
-                [&given, &first_member].iter().any(|it| it.contains_key(&Decoration::Patch));
+            let patch = [&given, &first_member]
+                .iter()
+                .any(|it| it.contains_key(&Decoration::Patch));
             if arrayed && !patch {
                 ty = array[0];
             }
         }
-        self.lay_out(ty, given.get(&Decoration::Location).copied().unwrap_or(0), &given);
+        self.lay_out(
+            ty,
+            given.get(&Decoration::Location).copied().unwrap_or(0),
+            &given,
+        );
     }
 
     /// Lays a type out from `location`, and gives the first location after it.
@@ -122,21 +138,31 @@ impl<'m> Outputs<'m> {
             }
             Op::TypeArray | Op::TypeMatrix => {
                 // A length that is computed from specialisation constants counts as one.
-                let length =
-                    self.definitions.get(&operands[1]).map_or(1, |it| *it.1.last().unwrap_or(&1));
-                for _ in 0..if op == Op::TypeArray { length } else { operands[1] } {
+                let length = self
+                    .definitions
+                    .get(&operands[1])
+                    .map_or(1, |it| *it.1.last().unwrap_or(&1));
+                for _ in 0..if op == Op::TypeArray {
+                    length
+                } else {
+                    operands[1]
+                } {
                     location = self.lay_out(operands[0], location, given);
                 }
             }
             _ => {
-                let (scalar, count) =
-                    if op == Op::TypeVector { (operands[0], operands[1]) } else { (ty, 1) };
+                let (scalar, count) = if op == Op::TypeVector {
+                    (operands[0], operands[1])
+                } else {
+                    (ty, 1)
+                };
                 let (op, scalar) = &self.definitions[&scalar];
                 let wide = *op == Op::TypePointer || scalar.first() == Some(&64);
                 let first = given.get(&Decoration::Component).copied().unwrap_or(0);
                 let end = first + (count << u32::from(wide));
                 let patch = given.contains_key(&Decoration::Patch);
-                self.used.extend((first..end).map(|at| (patch, location + at / 4, at % 4)));
+                self.used
+                    .extend((first..end).map(|at| (patch, location + at / 4, at % 4)));
                 location += end.div_ceil(4);
             }
         }

@@ -115,7 +115,10 @@ pub struct VertexFormat {
 
 impl Default for VertexFormat {
     fn default() -> Self {
-        Self { channels: Channels::Rgba32, numeric: Numeric::Float }
+        Self {
+            channels: Channels::Rgba32,
+            numeric: Numeric::Float,
+        }
     }
 }
 
@@ -133,7 +136,9 @@ impl Serialize for VertexFormat {
 
 impl<'de> Deserialize<'de> for VertexFormat {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        String::deserialize(from)?.parse().map_err(serde::de::Error::custom)
+        String::deserialize(from)?
+            .parse()
+            .map_err(serde::de::Error::custom)
     }
 }
 
@@ -145,8 +150,11 @@ impl FromStr for VertexFormat {
         let unknown = || UnknownWord::new(text, "a vertex format such as `r8g8b8a8_unorm`");
         let lower = text.to_lowercase();
         let (channels, numeric) = lower.split_once('_').ok_or_else(unknown)?;
-        let numeric =
-            if matches!(numeric, "sfloat" | "ufloat") { Float } else { numeric.parse()? };
+        let numeric = if matches!(numeric, "sfloat" | "ufloat") {
+            Float
+        } else {
+            numeric.parse()?
+        };
         let channels = channels.parse()?;
         let exists = match channels {
             R32 | Rg32 | Rgb32 | Rgba32 => matches!(numeric, Uint | Sint | Float),
@@ -154,7 +162,11 @@ impl FromStr for VertexFormat {
             Rg11B10 => numeric == Float,
             _ => numeric != Float,
         };
-        if exists { Ok(Self { channels, numeric }) } else { Err(unknown()) }
+        if exists {
+            Ok(Self { channels, numeric })
+        } else {
+            Err(unknown())
+        }
     }
 }
 
@@ -198,6 +210,9 @@ impl ColorFormat {
     }
 
     pub(crate) fn is_compressed(self) -> bool {
-        matches!(self, Self::Fp16 | Self::Unorm16 | Self::Snorm16 | Self::Uint16 | Self::Sint16)
+        matches!(
+            self,
+            Self::Fp16 | Self::Unorm16 | Self::Snorm16 | Self::Uint16 | Self::Sint16
+        )
     }
 }

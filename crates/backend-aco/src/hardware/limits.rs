@@ -27,7 +27,10 @@ const LDS_STEP: u32 = 1 << 10;
 /// Fails, naming the limit, if the key asks for more than there is.
 pub(crate) fn check_key(key: &Key) -> Result<(), PassError> {
     if key.patches == Some(0) {
-        return Err(PassError::unsupported("an empty workgroup", "raise `patches`"));
+        return Err(PassError::unsupported(
+            "an empty workgroup",
+            "raise `patches`",
+        ));
     }
     PassError::check_limit("patches in a workgroup", key.patches.unwrap_or(0), PATCHES)?;
     for attribute in key.attributes.values() {
@@ -35,7 +38,11 @@ pub(crate) fn check_key(key: &Key) -> Result<(), PassError> {
         PassError::check_limit("bytes before a vertex attribute", attribute.offset, 2047u32)?;
     }
     key.bindings.values().try_for_each(|binding| {
-        PassError::check_limit("bytes of vertex stride", binding.stride.unwrap_or(0), 2048u32)
+        PassError::check_limit(
+            "bytes of vertex stride",
+            binding.stride.unwrap_or(0),
+            2048u32,
+        )
     })
 }
 

@@ -10,7 +10,9 @@ use crate::ColorFormat;
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Sheet::write(f, self, |sheet| self.stages.iter().for_each(|it| stage(sheet, self, it)))
+        Sheet::write(f, self, |sheet| {
+            self.stages.iter().for_each(|it| stage(sheet, self, it))
+        })
     }
 }
 
@@ -27,7 +29,9 @@ fn stage(sheet: &mut Sheet, layout: &Layout, own: &StageLayout) {
     if let Some(it) = layout.raster.as_ref().filter(|it| it.stage == own.stage) {
         sheet.list(
             "parameters",
-            it.parameters.iter().map(|(slot, entry)| format!("{slot} {entry}")),
+            it.parameters
+                .iter()
+                .map(|(slot, entry)| format!("{slot} {entry}")),
         );
         sheet.distances(it.clip_mask, it.cull_mask);
         sheet.captures(&it.captures);
@@ -40,8 +44,10 @@ fn stage(sheet: &mut Sheet, layout: &Layout, own: &StageLayout) {
                 attributes.map(|(at, it)| format!("{at} {}", it.format)),
             );
             let buffers = layout.vertex_input.buffers.iter();
-            sheet
-                .list("strides", buffers.map(|it| format!("binding {} {}", it.binding, it.stride)));
+            sheet.list(
+                "strides",
+                buffers.map(|it| format!("binding {} {}", it.binding, it.stride)),
+            );
         }
         Stage::TessControl if let Some(it) = &layout.tessellation => sheet.counts(&[
             ("patches", it.patches),
@@ -72,10 +78,15 @@ fn fragment(sheet: &mut Sheet, it: &FragmentLayout) {
     sheet.counts(&[("primitive inputs", it.primitive_inputs)]);
     sheet.line("input enable", hex(it.input_enable));
     let formats = it.colors.iter().enumerate().filter(|it| is_exported(it.1));
-    sheet.list("colour formats", formats.map(|(at, format)| format!("{at} {format:?}")));
+    sheet.list(
+        "colour formats",
+        formats.map(|(at, format)| format!("{at} {format:?}")),
+    );
     sheet.list(
         "depth format",
-        Some(it.depth_format).filter(is_exported).map(|it| format!("{it:?}")),
+        Some(it.depth_format)
+            .filter(is_exported)
+            .map(|it| format!("{it:?}")),
     );
     sheet.fragment(&it.state);
 }

@@ -69,7 +69,12 @@ impl FragmentLayout {
             _ if writes(Location::Color(attachment as u16)) => key.colors[attachment],
             _ => ColorFormat::None,
         });
-        let FragmentState { writes_depth, writes_stencil, writes_sample_mask, .. } = state;
+        let FragmentState {
+            writes_depth,
+            writes_stencil,
+            writes_sample_mask,
+            ..
+        } = state;
         let (inputs, primitive_inputs) = inputs(shader, usage, raster)?;
         Ok(Self {
             state,
@@ -96,12 +101,20 @@ impl FragmentLayout {
         let bits = arguments.iter().fold(0, |bits, it| bits | it.enable_bit());
         let reads_w = arguments.contains(&Argument::System(BuiltIn::FRAG_COORD, 3));
         let needed = if reads_w { PERSPECTIVE } else { ANY_WEIGHTS };
-        self.input_enable = bits | if bits & needed == 0 { PERSPECTIVE_CENTRE } else { 0 };
+        self.input_enable = bits
+            | if bits & needed == 0 {
+                PERSPECTIVE_CENTRE
+            } else {
+                0
+            };
     }
 
     /// The number of the input that has a slot.
     pub fn input(&self, slot: Location) -> Option<u32> {
-        self.inputs.iter().position(|input| input.slot == slot).map(|at| at as u32)
+        self.inputs
+            .iter()
+            .position(|input| input.slot == slot)
+            .map(|at| at as u32)
     }
 
     /// The target of an attachment. Those that are not exported take no number.
@@ -113,9 +126,14 @@ impl FragmentLayout {
 
     /// The target and the dword of the depth, the stencil reference or the sample mask.
     pub(crate) fn depth_place(&self, slot: Location) -> Option<(u32, u32)> {
-        let written =
-            [self.state.writes_depth, self.state.writes_stencil, self.state.writes_sample_mask];
-        let at = [DEPTH, STENCIL, SAMPLE_MASK].iter().position(|&it| it == slot)?;
+        let written = [
+            self.state.writes_depth,
+            self.state.writes_stencil,
+            self.state.writes_sample_mask,
+        ];
+        let at = [DEPTH, STENCIL, SAMPLE_MASK]
+            .iter()
+            .position(|&it| it == slot)?;
         let skipped = u32::from(self.depth_format.is_compressed());
         written[at].then(|| (target::DEPTH, at as u32 - skipped))
     }
@@ -134,7 +152,12 @@ fn inputs(
         }
         _ => usage.inputs[&slot].flags.contains(IoFlags::PER_PRIMITIVE),
     };
-    let mut slots: Vec<_> = usage.inputs.keys().copied().filter(|&slot| slot != LAYER).collect();
+    let mut slots: Vec<_> = usage
+        .inputs
+        .keys()
+        .copied()
+        .filter(|&slot| slot != LAYER)
+        .collect();
     // These two go between the others, so that they can count as either kind.
     slots.sort_by_key(|&slot| {
         match (per_primitive(slot), matches!(slot, PRIMITIVE_ID | VIEWPORT)) {
@@ -146,7 +169,10 @@ fn inputs(
     PassError::check_limit("fragment inputs", slots.len() as u64, limits::PARAMETERS)?;
     let accesses = || shader.all_insts().filter_map(|inst| shader.io_access(inst));
     let slots_with = |test: fn(IoKind) -> bool| -> std::collections::BTreeSet<_> {
-        accesses().filter(|it| test(it.kind)).map(|it| it.io.location).collect()
+        accesses()
+            .filter(|it| test(it.kind))
+            .map(|it| it.io.location)
+            .collect()
     };
     let interpolated = slots_with(|kind| matches!(kind, IoKind::Interpolated(_)));
     let by_vertex = slots_with(|kind| matches!(kind, IoKind::InputVertex(_)));
@@ -165,6 +191,9 @@ fn inputs(
             _ => parameter | Word::FLAT,
         }
     };
-    let inputs = (0..).zip(slots).map(|(number, slot)| Word { slot, word: word(number, slot) });
+    let inputs = (0..).zip(slots).map(|(number, slot)| Word {
+        slot,
+        word: word(number, slot),
+    });
     Ok((inputs.collect(), primitive_inputs))
 }

@@ -40,10 +40,17 @@ pub struct GeometryLayout {
 impl GeometryLayout {
     pub(super) fn new(stages: &Stages<'_>) -> Result<Self, PassError> {
         let (own, entry) = (stages.usage(Stage::Geometry), stages.entry(Stage::Geometry));
-        let producer = stages.usage(Stage::TessEval).or(stages.usage(Stage::Vertex));
+        let producer = stages
+            .usage(Stage::TessEval)
+            .or(stages.usage(Stage::Vertex));
         let (written, read) = (producer.map(|it| &it.outputs), own.map(|it| &it.inputs));
         let inputs = SlotMap::between(written, read, stages.separate, |_| true);
-        let number = |kind| entry.and_then(|it| it.mode_number(kind)).unwrap_or(1).max(1);
+        let number = |kind| {
+            entry
+                .and_then(|it| it.mode_number(kind))
+                .unwrap_or(1)
+                .max(1)
+        };
         let (invocations, max_vertices) =
             (number(Kind::INVOCATIONS), number(Kind::OUTPUT_VERTICES));
         let mut layout = Self {
@@ -59,7 +66,12 @@ impl GeometryLayout {
             outputs_offset: 0,
             lds_bytes: 0,
         };
-        let exported = max_vertices * if layout.group_per_invocation { 1 } else { invocations };
+        let exported = max_vertices
+            * if layout.group_per_invocation {
+                1
+            } else {
+                invocations
+            };
         let input_bytes = layout.input_corners * layout.input_stride;
         let each = input_bytes + exported * layout.output_stride();
         if !layout.group_per_invocation {

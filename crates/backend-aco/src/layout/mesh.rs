@@ -47,9 +47,16 @@ impl MeshLayout {
             let belongs = |flags: IoFlags| {
                 flags.contains(IoFlags::PER_PRIMITIVE) == (kind == Kind::OUTPUT_PRIMITIVES)
             };
-            let slots = outputs.iter().filter(|it| belongs(it.1.flags)).map(|it| *it.0);
+            let slots = outputs
+                .iter()
+                .filter(|it| belongs(it.1.flags))
+                .map(|it| *it.0);
             let length = entry.mode_number(kind).unwrap_or(0);
-            let array = MeshArray { offset: end, length, slots: SlotMap::dense(slots) };
+            let array = MeshArray {
+                offset: end,
+                length,
+                slots: SlotMap::dense(slots),
+            };
             end += length * array.slots.stride();
             array
         });

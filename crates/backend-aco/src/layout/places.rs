@@ -15,16 +15,34 @@ fn export(target: u32, dword: u32) -> Place {
 
 impl Layout {
     pub(crate) fn locate(&self, it: Component) -> Option<Place> {
-        let Component { stage, direction, slot, component, .. } = it;
+        let Component {
+            stage,
+            direction,
+            slot,
+            component,
+            ..
+        } = it;
         let in_lds = |space, map: &SlotMap| {
-            Some(Place::byte(space, "LDS +", map.offset(slot, component as u8)?))
+            Some(Place::byte(
+                space,
+                "LDS +",
+                map.offset(slot, component as u8)?,
+            ))
         };
         let lds = |map| in_lds("each vertex in LDS", map);
         let tessellation = self.tessellation.as_ref();
         let ring = || {
             let (space, prefix, map) = match is_per_patch(slot) {
-                true => ("each patch in the ring", "ring patch ", &tessellation?.ring_patch),
-                false => ("each vertex in the ring", "ring vertex ", &tessellation?.ring_vertex),
+                true => (
+                    "each patch in the ring",
+                    "ring patch ",
+                    &tessellation?.ring_patch,
+                ),
+                false => (
+                    "each vertex in the ring",
+                    "ring vertex ",
+                    &tessellation?.ring_vertex,
+                ),
             };
             Some(Place::slot(space, prefix, map.rank(slot)?, component))
         };
@@ -32,7 +50,12 @@ impl Layout {
             (Stage::Vertex, Direction::Input, _) => {
                 let it = self.vertex_input.attributes.get(&slot.number()?)?;
                 let name = format!("binding {} +{}", it.binding, it.offset);
-                Some(Place::named("vertex buffers", name, it.binding << 11 | it.offset, component))
+                Some(Place::named(
+                    "vertex buffers",
+                    name,
+                    it.binding << 11 | it.offset,
+                    component,
+                ))
             }
             (Stage::TessControl, Direction::Input, _)
             | (_, Direction::Output, Some(NextStage::TessControl)) => lds(&tessellation?.inputs),
@@ -53,17 +76,27 @@ impl FragmentLayout {
     fn locate(&self, it: Component) -> Option<Place> {
         match (it.direction, it.slot) {
             (Direction::Input, LAYER) => Some(Place::named("arguments", "ancillary", 0, 0)),
-            (Direction::Input, slot) => {
-                Some(Place::slot("parameters", "input ", self.input(slot)?, it.component))
-            }
+            (Direction::Input, slot) => Some(Place::slot(
+                "parameters",
+                "input ",
+                self.input(slot)?,
+                it.component,
+            )),
             (_, Location::Color(attachment)) => {
                 let attachment = usize::from(attachment) + usize::from(it.dual_source);
                 let (target, format) = (self.color_target(attachment)?, self.colors[attachment]);
-                let channel =
-                    format.components().iter().position(|&at| u32::from(at) == it.component)?;
-                Some(export(target, channel as u32 >> u32::from(format.is_compressed())))
+                let channel = format
+                    .components()
+                    .iter()
+                    .position(|&at| u32::from(at) == it.component)?;
+                Some(export(
+                    target,
+                    channel as u32 >> u32::from(format.is_compressed()),
+                ))
             }
-            (_, slot) => self.depth_place(slot).map(|(target, dword)| export(target, dword)),
+            (_, slot) => self
+                .depth_place(slot)
+                .map(|(target, dword)| export(target, dword)),
         }
     }
 }

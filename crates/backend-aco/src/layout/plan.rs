@@ -22,7 +22,9 @@ pub(super) struct Stages<'a> {
 
 impl Stages<'_> {
     fn position(&self, stage: Stage) -> Option<usize> {
-        self.shaders.iter().position(|shader| shader.stage() == Some(stage))
+        self.shaders
+            .iter()
+            .position(|shader| shader.stage() == Some(stage))
     }
 
     pub(super) fn usage(&self, stage: Stage) -> Option<&IoUsage> {
@@ -64,8 +66,16 @@ impl Layout {
     ) -> Result<Self, CompileError> {
         let usage =
             |it: &StageFacts| IoUsage::of(&shaders[it.position]).map_err(|error| it.blame(error));
-        let usages = prepared.facts().iter().map(usage).collect::<Result<_, _>>()?;
-        let stages = Stages { shaders, separate: options.separate, usages };
+        let usages = prepared
+            .facts()
+            .iter()
+            .map(usage)
+            .collect::<Result<_, _>>()?;
+        let stages = Stages {
+            shaders,
+            separate: options.separate,
+            usages,
+        };
         let mut layout = Self {
             subgroup_size: key.subgroup_size,
             io: IoTable::default(),
@@ -79,7 +89,9 @@ impl Layout {
             fragment: None,
         };
         for facts in prepared.facts() {
-            layout.add_stage(&stages, facts, key).map_err(|error| facts.blame(error))?;
+            layout
+                .add_stage(&stages, facts, key)
+                .map_err(|error| facts.blame(error))?;
         }
         Ok(layout)
     }
@@ -90,8 +102,9 @@ impl Layout {
         facts: &StageFacts,
         key: &Key,
     ) -> Result<(), PassError> {
-        let (position, tessellation) =
-            (facts.position, || TessellationLayout::new(stages, key, facts.tess_domain));
+        let (position, tessellation) = (facts.position, || {
+            TessellationLayout::new(stages, key, facts.tess_domain)
+        });
         let (shader, usage) = (&stages.shaders[position], &stages.usages[position]);
         let (entry, feeds) = (&shader.entry_points[0], stages.feeds(position, key)?);
         let mut lds_bytes = limits::allocate_lds(shader.storage.shared_bytes)?;
@@ -101,7 +114,10 @@ impl Layout {
             }
             Stage::TessEval => self.tessellation = Some(tessellation()?),
             Stage::Mesh => {
-                lds_bytes = self.mesh.insert(MeshLayout::new(shader, &usage.outputs)?).lds_bytes;
+                lds_bytes = self
+                    .mesh
+                    .insert(MeshLayout::new(shader, &usage.outputs)?)
+                    .lds_bytes;
             }
             Stage::Fragment => {
                 let raster = self.raster.as_ref();

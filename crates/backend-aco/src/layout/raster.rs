@@ -56,8 +56,12 @@ struct Stored {
 
 impl RasterLayout {
     /// The values that a fragment input can have without an export.
-    pub const CONSTANTS: [[f32; 4]; 4] =
-        [[0.0; 4], [0.0, 0.0, 0.0, 1.0], [1.0, 1.0, 1.0, 0.0], [1.0; 4]];
+    pub const CONSTANTS: [[f32; 4]; 4] = [
+        [0.0; 4],
+        [0.0, 0.0, 0.0, 1.0],
+        [1.0, 1.0, 1.0, 0.0],
+        [1.0; 4],
+    ];
     /// What the parameter table has for the first of those.
     pub const FIRST_CONSTANT: u8 = 64;
     /// What it has for a slot that is not exported.
@@ -100,21 +104,33 @@ impl RasterLayout {
         let is_plain = matches!(self.stage, Stage::Vertex | Stage::TessEval);
         let (mut vertex, mut primitive) = (Vec::new(), Vec::new());
         for (&slot, it) in stored {
-            let wanted = if unlinked { it.is_varying } else { is_read(slot) };
+            let wanted = if unlinked {
+                it.is_varying
+            } else {
+                is_read(slot)
+            };
             match slot {
                 Location::Generic(_) if wanted && is_plain && it.constants != 0 => {
                     let number = it.constants.trailing_zeros() as u8;
                     self.parameters.insert(slot, Self::FIRST_CONSTANT + number);
                 }
                 PRIMITIVE_ID | LAYER | VIEWPORT | Location::Generic(_) if wanted => {
-                    if it.per_primitive { &mut primitive } else { &mut vertex }.push(slot);
+                    if it.per_primitive {
+                        &mut primitive
+                    } else {
+                        &mut vertex
+                    }
+                    .push(slot);
                 }
                 _ => {}
             }
         }
         // Any fragment shader may read these, so an unlinked stage exports them while it has room.
         let implicit = (is_plain && !stored.contains_key(&PRIMITIVE_ID)).then_some(PRIMITIVE_ID);
-        let distances = stored.keys().copied().filter(|it| matches!(it, Location::ClipCull(_)));
+        let distances = stored
+            .keys()
+            .copied()
+            .filter(|it| matches!(it, Location::ClipCull(_)));
         for slot in implicit.into_iter().chain(distances) {
             let has_room = vertex.len() + primitive.len() < limits::PARAMETERS as usize;
             if is_read(slot) || (unlinked && has_room) {
@@ -126,13 +142,17 @@ impl RasterLayout {
             (vertex.len() as u32, primitive.len() as u32);
         let count = self.vertex_parameters + self.primitive_parameters;
         PassError::check_limit("parameter exports", count, limits::PARAMETERS)?;
-        self.parameters.extend(vertex.into_iter().chain(primitive).zip(0..));
+        self.parameters
+            .extend(vertex.into_iter().chain(primitive).zip(0..));
         Ok(())
     }
 
     /// The parameter table's entry for a slot.
     pub fn parameter(&self, slot: Location) -> u8 {
-        self.parameters.get(&slot).copied().unwrap_or(Self::NO_PARAMETER)
+        self.parameters
+            .get(&slot)
+            .copied()
+            .unwrap_or(Self::NO_PARAMETER)
     }
 
     /// The target that has the point size, shading rate, layer and viewport, if there is one. A
@@ -154,7 +174,9 @@ impl RasterLayout {
 fn survey(shader: &Shader) -> BTreeMap<Location, Stored> {
     let mut stored = BTreeMap::new();
     for access in shader.all_insts().filter_map(|inst| shader.io_access(inst)) {
-        let (Some(value), io) = (access.value, access.io) else { continue };
+        let (Some(value), io) = (access.value, access.io) else {
+            continue;
+        };
         let mut constants = 0xf;
         for at in (0..shader.ty(value).components()).filter(|&at| access.mask.contains(at)) {
             let (component, bits) = (io.component + at as u8, constant_part(shader, value, at));
@@ -166,7 +188,11 @@ fn survey(shader: &Shader) -> BTreeMap<Location, Stored> {
         let reach = (0..io.slots.into()).filter_map(|slots| io.location.offset_by(slots));
         for slot in reach.filter(|_| io.stream == 0) {
             let per_primitive = io.flags.contains(IoFlags::PER_PRIMITIVE);
-            let first = Stored { is_varying: false, per_primitive, constants };
+            let first = Stored {
+                is_varying: false,
+                per_primitive,
+                constants,
+            };
             let all = stored.entry(slot).or_insert(first);
             all.is_varying |= !io.flags.contains(IoFlags::NO_VARYING);
             all.constants &= constants;
@@ -178,6 +204,10 @@ fn survey(shader: &Shader) -> BTreeMap<Location, Stored> {
 fn constant_part(shader: &Shader, value: Value, component: u32) -> Option<u64> {
     let has_scalars = matches!(shader.op(value), Op::Composite | Op::Construct)
         && shader.srcs(value).all(|part| shader.ty(part).is_scalar());
-    let part = if has_scalars { shader.srcs(value).nth(component as usize)? } else { value };
+    let part = if has_scalars {
+        shader.srcs(value).nth(component as usize)?
+    } else {
+        value
+    };
     shader.splat_bits(part)
 }

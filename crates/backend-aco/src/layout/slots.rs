@@ -24,8 +24,14 @@ pub struct SlotMap {
 impl SlotMap {
     /// Leaves no gaps.
     pub(crate) fn dense(locations: impl IntoIterator<Item = Location>) -> Self {
-        let ordered: BTreeSet<_> = locations.into_iter().map(|it| (fixed_rank(it), it)).collect();
-        Self { fixed: false, ranks: ordered.into_iter().map(|it| it.1).zip(0..).collect() }
+        let ordered: BTreeSet<_> = locations
+            .into_iter()
+            .map(|it| (fixed_rank(it), it))
+            .collect();
+        Self {
+            fixed: false,
+            ranks: ordered.into_iter().map(|it| it.1).zip(0..).collect(),
+        }
     }
 
     /// For what `producer` writes and `consumer` reads among the locations that `belongs` accepts.
@@ -39,8 +45,13 @@ impl SlotMap {
             return Self::for_reads(producer, consumer.keys().copied().filter(|&it| belongs(it)));
         }
         let used = producer.or(consumer).into_iter().flat_map(Usage::keys);
-        let ranks = used.filter(|&&it| belongs(it)).filter_map(|&it| Some((it, fixed_rank(it)?)));
-        Self { fixed: true, ranks: ranks.collect() }
+        let ranks = used
+            .filter(|&&it| belongs(it))
+            .filter_map(|&it| Some((it, fixed_rank(it)?)));
+        Self {
+            fixed: true,
+            ranks: ranks.collect(),
+        }
     }
 
     /// A dynamic store cannot tell which slots are read, so it needs room for all that it reaches.
@@ -55,7 +66,11 @@ impl SlotMap {
 
     /// The place of a location, counted in slots, unless it is not passed this way.
     pub fn rank(&self, location: Location) -> Option<u32> {
-        if self.fixed { fixed_rank(location) } else { self.ranks.get(&location).copied() }
+        if self.fixed {
+            fixed_rank(location)
+        } else {
+            self.ranks.get(&location).copied()
+        }
     }
 
     /// How many slots there are, gaps included.
@@ -76,7 +91,11 @@ impl SlotMap {
     /// The bytes from one vertex to the next in LDS: an odd number of dwords, which spreads
     /// neighbouring threads over the banks.
     pub fn stride(&self) -> u32 {
-        if self.ranks.is_empty() { 0 } else { SLOT_BYTES * self.count() + 4 }
+        if self.ranks.is_empty() {
+            0
+        } else {
+            SLOT_BYTES * self.count() + 4
+        }
     }
 }
 

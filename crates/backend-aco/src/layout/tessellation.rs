@@ -55,18 +55,29 @@ impl TessellationLayout {
         let [vertex, control, evaluation] =
             [Stage::Vertex, Stage::TessControl, Stage::TessEval].map(|it| stages.usage(it));
         let both = [Stage::TessControl, Stage::TessEval].map(|it| stages.entry(it));
-        let declared = both.iter().find_map(|&it| it?.mode_number(ExecModeKind::OUTPUT_VERTICES));
+        let declared = both
+            .iter()
+            .find_map(|&it| it?.mode_number(ExecModeKind::OUTPUT_VERTICES));
         let output_vertices = declared.unwrap_or(3).max(1);
         let outputs = control.map(|it| &it.outputs);
         let ring = |per_patch| {
             let belongs = |location| is_per_patch(location) == per_patch;
-            SlotMap::between(outputs, evaluation.map(|it| &it.inputs), stages.separate, belongs)
+            SlotMap::between(
+                outputs,
+                evaluation.map(|it| &it.inputs),
+                stages.separate,
+                belongs,
+            )
         };
         // The levels wait in LDS for the invocation that writes the factors.
         let kept = |per_patch| {
-            let Some(outputs): Option<&Usage> = outputs else { return SlotMap::default() };
+            let Some(outputs): Option<&Usage> = outputs else {
+                return SlotMap::default();
+            };
             let read = outputs.iter().filter(|it| it.1.read != 0).map(|it| *it.0);
-            let wanted = read.chain([OUTER, INNER]).filter(|&it| is_per_patch(it) == per_patch);
+            let wanted = read
+                .chain([OUTER, INNER])
+                .filter(|&it| is_per_patch(it) == per_patch);
             SlotMap::for_reads(outputs, wanted)
         };
         let (written, read) = (vertex.map(|it| &it.outputs), control.map(|it| &it.inputs));
@@ -138,7 +149,14 @@ impl TessellationLayout {
         match self.domain {
             TessDomain::Isolines => &[(OUTER, 1), (OUTER, 0)],
             TessDomain::Triangles => &[(OUTER, 0), (OUTER, 1), (OUTER, 2), (INNER, 0)],
-            _ => &[(OUTER, 0), (OUTER, 1), (OUTER, 2), (OUTER, 3), (INNER, 0), (INNER, 1)],
+            _ => &[
+                (OUTER, 0),
+                (OUTER, 1),
+                (OUTER, 2),
+                (OUTER, 3),
+                (INNER, 0),
+                (INNER, 1),
+            ],
         }
     }
 }

@@ -37,15 +37,21 @@ impl VertexInput {
     pub(super) fn new(inputs: &Usage, declared: &Interface, key: &Key) -> Self {
         let mut input = Self::default();
         for (&slot, used) in inputs {
-            let Some(location) = slot.number() else { continue };
+            let Some(location) = slot.number() else {
+                continue;
+            };
             let first = IoSemantics::new(slot, used.read.trailing_zeros() as u8);
-            let scalar = declared.find(Direction::Input, first).and_then(|it| it.1.ty.scalar());
+            let scalar = declared
+                .find(Direction::Input, first)
+                .and_then(|it| it.1.ty.scalar());
             let attribute = match key.attributes.is_empty() {
                 true => Some(own_buffer(location, scalar.unwrap_or(Scalar::F32))),
                 false => key.attributes.get(&location).copied(),
             };
             let given = attribute.map_or(0, |it| it.format.channels.shape().0);
-            input.padded.extend((used.read >> given != 0).then_some(location));
+            input
+                .padded
+                .extend((used.read >> given != 0).then_some(location));
             input.attributes.extend(attribute.map(|it| (location, it)));
         }
         let bindings: BTreeSet<_> = input.attributes.values().map(|it| it.binding).collect();
@@ -56,7 +62,11 @@ impl VertexInput {
                 .map(|it| it.offset + it.format.channels.shape().1);
             let given = key.bindings.get(&binding).copied().unwrap_or_default();
             let stride = given.stride.or(ends.max()).unwrap_or(0);
-            input.buffers.push(VertexBuffer { binding, stride, divisor: given.divisor });
+            input.buffers.push(VertexBuffer {
+                binding,
+                stride,
+                divisor: given.divisor,
+            });
         }
         input
     }
@@ -68,6 +78,13 @@ fn own_buffer(location: u16, scalar: Scalar) -> VertexAttribute {
         Scalar::I16 | Scalar::I32 => Numeric::Sint,
         _ => Numeric::Uint,
     };
-    let format = VertexFormat { channels: Channels::Rgba32, numeric };
-    VertexAttribute { binding: location.into(), offset: 0, format }
+    let format = VertexFormat {
+        channels: Channels::Rgba32,
+        numeric,
+    };
+    VertexAttribute {
+        binding: location.into(),
+        offset: 0,
+        format,
+    }
 }

@@ -43,7 +43,14 @@ impl Arguments {
     pub(super) fn descriptor(&mut self, b: &mut Builder<'_>, table: Argument, rank: u32) -> Value {
         let (table, offset) = (self.load(b, table), b.imm_u32(SLOT_BYTES * rank));
         let align = Align::bytes(SLOT_BYTES);
-        b.emit(Type::vector(Scalar::U32, 4), LoadConstantAmd { table, offset, align })
+        b.emit(
+            Type::vector(Scalar::U32, 4),
+            LoadConstantAmd {
+                table,
+                offset,
+                align,
+            },
+        )
     }
 }
 
@@ -61,12 +68,12 @@ pub(crate) fn drop_unused_arguments(shader: &mut Shader, all: &[Argument]) -> Ve
     rewrite_each(shader, |b, inst| {
         let mut renumber = |base: u32| position(&mut used, all[base as usize]);
         let (op, _) = match b.intrinsic_of(inst) {
-            Some(AcoOp::LoadScalarArgAmd(it)) => {
-                b.encode(LoadScalarArgAmd { base: renumber(it.base) })
-            }
-            Some(AcoOp::LoadVectorArgAmd(it)) => {
-                b.encode(LoadVectorArgAmd { base: renumber(it.base) })
-            }
+            Some(AcoOp::LoadScalarArgAmd(it)) => b.encode(LoadScalarArgAmd {
+                base: renumber(it.base),
+            }),
+            Some(AcoOp::LoadVectorArgAmd(it)) => b.encode(LoadVectorArgAmd {
+                base: renumber(it.base),
+            }),
             _ => return Rewrite::Keep,
         };
         b.set_op(inst, op);
@@ -79,22 +86,34 @@ pub(crate) fn drop_unused_arguments(shader: &mut Shader, all: &[Argument]) -> Ve
 pub(super) fn lower_push_constants(shader: &mut Shader, args: &mut Arguments) {
     let (mut wanted, mut needs_pointer) = (BTreeSet::new(), false);
     for inst in shader.all_insts() {
-        let Some(load) = shader.intrinsic::<LoadPushConstant>(inst) else { continue };
+        let Some(load) = shader.intrinsic::<LoadPushConstant>(inst) else {
+            continue;
+        };
         match known_dwords(shader, inst, load) {
             Some(dwords) => wanted.extend(dwords),
             None => needs_pointer = true,
         }
     }
-    let room = if needs_pointer || wanted.len() > INLINE_ALL { INLINE_SOME } else { INLINE_ALL };
+    let room = if needs_pointer || wanted.len() > INLINE_ALL {
+        INLINE_SOME
+    } else {
+        INLINE_ALL
+    };
     let inline: BTreeSet<_> = wanted.into_iter().take(room).collect();
     rewrite(shader, |b, load: LoadPushConstant| {
         let (ty, dwords) = (b.current_type(), known_dwords(b, b.current(), load));
         let Some(dwords) = dwords.filter(|it| it.clone().all(|at| inline.contains(&at))) else {
             let table = args.load(b, Argument::PushConstants);
-            let load = LoadConstantAmd { table, offset: load.offset, align: load.align };
+            let load = LoadConstantAmd {
+                table,
+                offset: load.offset,
+                align: load.align,
+            };
             return Rewrite::Value(b.emit(ty, load));
         };
-        let words: Values = dwords.map(|at| args.load(b, Argument::PushConstant(at))).collect();
+        let words: Values = dwords
+            .map(|at| args.load(b, Argument::PushConstant(at)))
+            .collect();
         let scalar = |words: &[Value]| {
             let words = b.vector(words);
             b.bitcast(words, ty.with_components(1))
@@ -110,6 +129,9 @@ fn known_dwords(
     load: LoadPushConstant,
 ) -> Option<std::ops::Range<u32>> {
     let ty = shader.ty(inst);
-    let first = shader.const_u32(load.offset).filter(|at| at % 4 == 0 && ty.bits() >= 32)? / 4;
+    let first = shader
+        .const_u32(load.offset)
+        .filter(|at| at % 4 == 0 && ty.bits() >= 32)?
+        / 4;
     Some(first..first + ty.components() * ty.bits() / 32)
 }

@@ -29,14 +29,22 @@ pub(super) fn lower_outputs(
             if raster.implicit_primitive_id {
                 outputs.set(PRIMITIVE_ID, 0, args.system(b, BuiltIn::PRIMITIVE_ID));
             }
-            let [thread, vertices, primitives] =
-                [Argument::Thread, Argument::GroupVertices, Argument::GroupPrimitives]
-                    .map(|it| args.load(b, it));
+            let [thread, vertices, primitives] = [
+                Argument::Thread,
+                Argument::GroupVertices,
+                Argument::GroupPrimitives,
+            ]
+            .map(|it| args.load(b, it));
             allocate(b, thread, vertices, primitives);
             let has_primitive = b.ult(thread, primitives);
             b.if_then(has_primitive, |b| {
                 let packed = args.load(b, Argument::PackedPrimitive);
-                export(b, target::PRIMITIVE, [Some(packed), None, None, None], ExportFlags::DONE);
+                export(
+                    b,
+                    target::PRIMITIVE,
+                    [Some(packed), None, None, None],
+                    ExportFlags::DONE,
+                );
             });
             capture(b, args, raster, &outputs, 0);
             export_vertex(b, raster, &outputs);
@@ -48,7 +56,12 @@ pub(super) fn lower_outputs(
 
 pub(super) fn allocate(b: &mut Builder<'_>, thread: Value, vertices: Value, primitives: Value) {
     let is_first = b.ieq_imm(thread, 0);
-    b.if_then(is_first, |b| _ = b.effect(AllocateExportsAmd { vertices, primitives }));
+    b.if_then(is_first, |b| {
+        _ = b.effect(AllocateExportsAmd {
+            vertices,
+            primitives,
+        })
+    });
 }
 
 pub(super) fn export(b: &mut Builder<'_>, target: u32, dwords: Dwords, flags: ExportFlags) {
@@ -56,7 +69,12 @@ pub(super) fn export(b: &mut Builder<'_>, target: u32, dwords: Dwords, flags: Ex
     if flags.contains(ExportFlags::COMPRESSED) {
         channels = (channels & 1) * 0x3 + (channels >> 1 & 1) * 0xc;
     }
-    b.effect(ExportAmd { value, target, channels, flags });
+    b.effect(ExportAmd {
+        value,
+        target,
+        channels,
+        flags,
+    });
 }
 
 /// Runs `body` for `first`, `first + step` and so on, while those are below `end`.
@@ -84,9 +102,13 @@ pub(super) fn export_vertex(b: &mut Builder<'_>, raster: &RasterLayout, outputs:
         let mut dwords = [outputs.scalar(POINT_SIZE), None, None, None];
         if raster.stage != Stage::Mesh {
             let rate = shading_rate(b, outputs);
-            let places =
-                [(outputs.scalar(LAYER), misc::LAYER), (outputs.scalar(VIEWPORT), misc::VIEWPORT)];
-            dwords[1] = raster.writes_shading_rate.then(|| pack(b, &[(rate, misc::RATE)]));
+            let places = [
+                (outputs.scalar(LAYER), misc::LAYER),
+                (outputs.scalar(VIEWPORT), misc::VIEWPORT),
+            ];
+            dwords[1] = raster
+                .writes_shading_rate
+                .then(|| pack(b, &[(rate, misc::RATE)]));
             dwords[2] = (raster.writes_layer || raster.writes_viewport).then(|| pack(b, &places));
         }
         positions.push((target, dwords));
@@ -94,7 +116,12 @@ pub(super) fn export_vertex(b: &mut Builder<'_>, raster: &RasterLayout, outputs:
     let distances = (0..).map(|n| outputs.slot(Location::ClipCull(n)));
     positions.extend(raster.distance_targets().zip(distances));
     for (at, &(target, dwords)) in positions.iter().enumerate() {
-        export(b, target, dwords, ExportFlags::DONE.when(at + 1 == positions.len()));
+        export(
+            b,
+            target,
+            dwords,
+            ExportFlags::DONE.when(at + 1 == positions.len()),
+        );
     }
     export_parameters(b, raster, outputs, 0..raster.vertex_parameters);
 }
@@ -106,8 +133,17 @@ pub(super) fn export_parameters(
     numbers: Range<u32>,
 ) {
     for number in numbers {
-        if let Some((&slot, _)) = raster.parameters.iter().find(|it| u32::from(*it.1) == number) {
-            export(b, target::PARAMETER + number, outputs.slot(slot), ExportFlags::NONE);
+        if let Some((&slot, _)) = raster
+            .parameters
+            .iter()
+            .find(|it| u32::from(*it.1) == number)
+        {
+            export(
+                b,
+                target::PARAMETER + number,
+                outputs.slot(slot),
+                ExportFlags::NONE,
+            );
         }
     }
 }
@@ -135,7 +171,12 @@ pub(super) fn capture(
             continue;
         };
         let descriptor = args.descriptor(b, Argument::FeedbackBuffers, capture.buffer.into());
-        let index = b.emit(Type::U32, LoadStreamoutIndexAmd { stream: stream.into() });
+        let index = b.emit(
+            Type::U32,
+            LoadStreamoutIndexAmd {
+                stream: stream.into(),
+            },
+        );
         let (zero, base, mask) = (b.imm_u32(0), capture.offset, WriteMask::ALL);
         b.effect(StoreBufferAmd {
             value,

@@ -55,12 +55,25 @@ pub(super) fn barycentric(
 fn dword(b: &mut Builder<'_>, kind: IoKind, base: u32, component: u32) -> Value {
     let ty = b.current_type().with_components(1);
     match kind {
-        IoKind::Interpolated(barycentric) => {
-            b.emit(Type::F32, LoadInterpolatedInputAmd { barycentric, base, component })
-        }
+        IoKind::Interpolated(barycentric) => b.emit(
+            Type::F32,
+            LoadInterpolatedInputAmd {
+                barycentric,
+                base,
+                component,
+            },
+        ),
         IoKind::InputVertex(index) => {
-            let all =
-                [0, 1, 2].map(|vertex| b.emit(ty, LoadInputVertexAmd { base, component, vertex }));
+            let all = [0, 1, 2].map(|vertex| {
+                b.emit(
+                    ty,
+                    LoadInputVertexAmd {
+                        base,
+                        component,
+                        vertex,
+                    },
+                )
+            });
             let all = b.vector(&all);
             b.alu(AluOp::ExtractDynamic, &[all, index])
         }

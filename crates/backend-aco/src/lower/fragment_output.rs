@@ -20,7 +20,11 @@ pub(super) fn lower(shader: &mut Shader, layout: &FragmentLayout) -> Result<(), 
         |b, gathered| {
             let (outputs, mut exports) = (Outputs::gathered(b, gathered), Vec::new());
             if layout.depth_format != ColorFormat::None {
-                exports.push((target::DEPTH, layout.depth_format, depth(b, layout, &outputs)));
+                exports.push((
+                    target::DEPTH,
+                    layout.depth_format,
+                    depth(b, layout, &outputs),
+                ));
             }
             for (attachment, &format) in layout.colors.iter().enumerate() {
                 let written = outputs.slot(Location::Color(attachment as u16));
@@ -68,8 +72,12 @@ fn color(b: &mut Builder<'_>, format: ColorFormat, written: Dwords) -> Dwords {
         return dwords;
     }
     for (dword, pair) in dwords.iter_mut().zip(written.chunks(2)) {
-        let halves = [0, 1]
-            .map(|at| (pair[at].map(|it| narrow(b, format, it)), Bits::new(16 * at as u32, 16)));
+        let halves = [0, 1].map(|at| {
+            (
+                pair[at].map(|it| narrow(b, format, it)),
+                Bits::new(16 * at as u32, 16),
+            )
+        });
         *dword = pair.iter().any(Option::is_some).then(|| pack(b, &halves));
     }
     dwords

@@ -47,16 +47,21 @@ pub(super) fn lower(
                 b,
                 access,
                 record,
-                layout.inputs.offset(access.io.location, access.io.component),
+                layout
+                    .inputs
+                    .offset(access.io.location, access.io.component),
             )
         }
         _ => Rewrite::Keep,
     });
     at_end(shader, |b| {
         lds_barrier(b);
-        let [thread, vertices, primitives] =
-            [Argument::Thread, Argument::GroupVertices, Argument::GroupPrimitives]
-                .map(|it| args.load(b, it));
+        let [thread, vertices, primitives] = [
+            Argument::Thread,
+            Argument::GroupVertices,
+            Argument::GroupPrimitives,
+        ]
+        .map(|it| args.load(b, it));
         allocate(b, thread, vertices, primitives);
         let first = b.imul_imm(thread, layout.max_vertices);
         let end = b.iadd_imm(first, layout.max_vertices);
@@ -124,16 +129,27 @@ fn lower_emits(shader: &mut Shader, args: &mut Arguments, layout: &GeometryLayou
         length
     });
     let mut set_flags = |b: &mut Builder<'_>, count, stream: u32, flags| {
-        let (record, byte) = (own_record(b, args, layout, count), b.convert(flags, Scalar::U8));
-        store_lds(b, byte, WriteMask::ALL, record, layout.flags_offset() + stream);
+        let (record, byte) = (
+            own_record(b, args, layout, count),
+            b.convert(flags, Scalar::U8),
+        );
+        store_lds(
+            b,
+            byte,
+            WriteMask::ALL,
+            record,
+            layout.flags_offset() + stream,
+        );
     };
     let mut streams = 0;
     rewrite_each(shader, |b, inst| {
         match b.intrinsic_of(inst) {
             Some(StageOp::EmitVertexWithCounter(it)) => {
                 let length = b.load(strip_lengths[it.stream as usize]);
-                let (flags, longer) =
-                    (flags(b, length, layout.output_corners), b.iadd_imm(length, 1));
+                let (flags, longer) = (
+                    flags(b, length, layout.output_corners),
+                    b.iadd_imm(length, 1),
+                );
                 set_flags(b, it.count, it.stream, flags);
                 b.store(strip_lengths[it.stream as usize], longer);
             }
@@ -142,7 +158,9 @@ fn lower_emits(shader: &mut Shader, args: &mut Arguments, layout: &GeometryLayou
             }
             Some(StageOp::SetVertexCount(it)) => {
                 let end = b.imm_u32(layout.max_vertices);
-                for_range(b, [it.count, end], 1, |b, unused| set_flags(b, unused, it.stream, zero));
+                for_range(b, [it.count, end], 1, |b, unused| {
+                    set_flags(b, unused, it.stream, zero)
+                });
                 streams = streams.max(it.stream as usize + 1);
             }
             _ => return Rewrite::Keep,
@@ -160,8 +178,10 @@ fn flags(b: &mut Builder<'_>, earlier: Value, corners: u32) -> Value {
     let odd = b.iand_imm(earlier, (corners == 3).into());
     let odd = b.imul_imm(odd, ODD);
     let ends = b.ior_imm(odd, ENDS_PRIMITIVE);
-    let (of_vertex, of_primitive) =
-        (b.select(is_first, first, emitted), b.select(is_early, none, ends));
+    let (of_vertex, of_primitive) = (
+        b.select(is_first, first, emitted),
+        b.select(is_early, none, ends),
+    );
     b.ior(of_vertex, of_primitive)
 }
 
@@ -173,11 +193,21 @@ fn export_record(
     (stream, written): (u8, &Written),
 ) {
     let record = record(b, args, layout, thread);
-    let flags = load_lds(b, Scalar::U8.into(), record, layout.flags_offset() + u32::from(stream));
+    let flags = load_lds(
+        b,
+        Scalar::U8.into(),
+        record,
+        layout.flags_offset() + u32::from(stream),
+    );
     let flags = b.convert(flags, Scalar::U32);
     if stream == 0 {
         let packed = strip_primitive(b, thread, flags, layout.output_corners);
-        export(b, target::PRIMITIVE, [Some(packed), None, None, None], ExportFlags::DONE);
+        export(
+            b,
+            target::PRIMITIVE,
+            [Some(packed), None, None, None],
+            ExportFlags::DONE,
+        );
     }
     let emitted = b.iand_imm(flags, vertex_flag::EMITTED);
     let was_emitted = b.ine_imm(emitted, 0);

@@ -36,8 +36,10 @@ pub(super) fn lower(
     raster: &RasterLayout,
 ) -> Result<(), PassError> {
     let (written, entry) = (written(shader, 0), &shader.entry_points[0]);
-    let (main, invocations) =
-        (entry.function, shader.workgroup_size(entry).into_iter().flatten().product());
+    let (main, invocations) = (
+        entry.function,
+        shader.workgroup_size(entry).into_iter().flatten().product(),
+    );
     // The exports at the end use values from the start, which early returns must not enclose.
     lower_returns(shader);
     order_lds_with_outputs(shader);
@@ -46,24 +48,35 @@ pub(super) fn lower(
     clear(&mut b, layout, thread, invocations);
     let mut unplaced = None;
     rewrite_each(shader, |b, inst| {
-        if let Some(SetMeshOutputs { vertices, primitives }) = b.intrinsic(inst) {
+        if let Some(SetMeshOutputs {
+            vertices,
+            primitives,
+        }) = b.intrinsic(inst)
+        {
             set_counts(b, layout, thread, [vertices, primitives]);
             return Rewrite::Remove;
         }
-        let Some(access) = b.io_access(inst) else { return Rewrite::Keep };
+        let Some(access) = b.io_access(inst) else {
+            return Rewrite::Keep;
+        };
         let (array, index) = match access.kind {
             IoKind::PerVertexOutput(vertex) => (&layout.vertices, vertex),
             IoKind::PerPrimitiveOutput(primitive) => (&layout.primitives, primitive),
             _ => return Rewrite::Keep,
         };
-        let (record, place) =
-            (record(b, array, index), array.slots.offset(access.io.location, access.io.component));
+        let (record, place) = (
+            record(b, array, index),
+            array.slots.offset(access.io.location, access.io.component),
+        );
         unplaced = unplaced.or(place.is_none().then_some(access.io.location));
         access_lds(b, access, record, place)
     });
     if let Some(slot) = unplaced {
         let construct = format!("per-vertex and per-primitive outputs that share `{slot}`");
-        return Err(PassError::unsupported(construct, "give them different locations"));
+        return Err(PassError::unsupported(
+            construct,
+            "give them different locations",
+        ));
     }
     at_end(shader, |b| {
         lds_barrier(b);
@@ -87,8 +100,12 @@ pub(super) fn lower(
                 export_one(b, thread);
             });
         };
-        export_all(b, &layout.vertices, counts[0], &|b, it| export_vertex(b, raster, it));
-        export_all(b, &layout.primitives, counts[1], &|b, it| export_primitive(b, raster, it));
+        export_all(b, &layout.vertices, counts[0], &|b, it| {
+            export_vertex(b, raster, it)
+        });
+        export_all(b, &layout.primitives, counts[1], &|b, it| {
+            export_primitive(b, raster, it)
+        });
     });
     Ok(())
 }
@@ -103,7 +120,9 @@ fn set_counts(b: &mut Builder<'_>, layout: &MeshLayout, thread: Value, counts: [
     let (is_first, zero) = (b.ieq_imm(thread, 0), b.imm_u32(0));
     let counts = counts.map(|count| b.convert(count, Scalar::U32));
     let counts = b.vector(&counts);
-    b.if_then(is_first, |b| store_lds(b, counts, WriteMask::ALL, zero, layout.counts_offset));
+    b.if_then(is_first, |b| {
+        store_lds(b, counts, WriteMask::ALL, zero, layout.counts_offset)
+    });
 }
 
 /// Until the shader says otherwise, the mesh is empty and nothing is culled.
@@ -120,18 +139,29 @@ fn clear(b: &mut Builder<'_>, layout: &MeshLayout, thread: Value, invocations: u
 }
 
 fn export_primitive(b: &mut Builder<'_>, raster: &RasterLayout, outputs: &Outputs) {
-    let indices = INDICES.into_iter().flat_map(|slot| outputs.slot(slot).into_iter().zip(0..3));
-    let mut fields: Vec<_> =
-        indices.map(|(index, corner)| (index, primitive::corner(corner))).collect();
+    let indices = INDICES
+        .into_iter()
+        .flat_map(|slot| outputs.slot(slot).into_iter().zip(0..3));
+    let mut fields: Vec<_> = indices
+        .map(|(index, corner)| (index, primitive::corner(corner)))
+        .collect();
     fields.push((outputs.scalar(CULL), primitive::CULLED));
     let others = [
         (outputs.scalar(LAYER), primitive::LAYER),
         (outputs.scalar(VIEWPORT), primitive::VIEWPORT),
         (shading_rate(b, outputs), primitive::RATE),
     ];
-    let second = others.iter().any(|it| it.0.is_some()).then(|| pack(b, &others));
+    let second = others
+        .iter()
+        .any(|it| it.0.is_some())
+        .then(|| pack(b, &others));
     let dwords = [Some(pack(b, &fields)), second, None, None];
     export(b, target::PRIMITIVE, dwords, ExportFlags::DONE);
     let first = raster.vertex_parameters;
-    export_parameters(b, raster, outputs, first..first + raster.primitive_parameters);
+    export_parameters(
+        b,
+        raster,
+        outputs,
+        first..first + raster.primitive_parameters,
+    );
 }

@@ -32,7 +32,14 @@ pub(crate) fn lower_io(
     stage: &StageLayout,
 ) -> Result<Vec<Argument>, PassError> {
     let args = &mut Arguments::default();
-    let Layout { tessellation, geometry, mesh, raster, fragment, .. } = layout;
+    let Layout {
+        tessellation,
+        geometry,
+        mesh,
+        raster,
+        fragment,
+        ..
+    } = layout;
     match stage.stage {
         Stage::Vertex => vertex_input::lower(shader, args, &layout.vertex_input),
         Stage::TessControl if let Some(it) = tessellation => {
@@ -95,19 +102,34 @@ fn element(b: &mut Builder<'_>, base: Value, index: Value, stride: u32) -> Value
 
 fn load_lds(b: &mut Builder<'_>, ty: Type, address: Value, bytes: u32) -> Value {
     let offset = b.iadd_imm(address, bytes);
-    b.emit(ty, LoadShared { offset, align: Align::NATURAL, access: Access::NONE })
+    b.emit(
+        ty,
+        LoadShared {
+            offset,
+            align: Align::NATURAL,
+            access: Access::NONE,
+        },
+    )
 }
 
 fn store_lds(b: &mut Builder<'_>, value: Value, mask: WriteMask, address: Value, bytes: u32) {
     let offset = b.iadd_imm(address, bytes);
-    b.effect(StoreShared { value, offset, align: Align::NATURAL, access: Access::NONE, mask });
+    b.effect(StoreShared {
+        value,
+        offset,
+        align: Align::NATURAL,
+        access: Access::NONE,
+        mask,
+    });
 }
 
 /// Does `access` in LDS, `bytes` into the record at `record`. Without a place there, a load is
 /// undefined and a store is dropped.
 fn access_lds(b: &mut Builder<'_>, access: IoAccess, record: Value, bytes: Option<u32>) -> Rewrite {
-    let (ty, address) =
-        (b.current_type(), element(b, record, access.offset, crate::hardware::SLOT_BYTES));
+    let (ty, address) = (
+        b.current_type(),
+        element(b, record, access.offset, crate::hardware::SLOT_BYTES),
+    );
     match (access.value, bytes) {
         (None, Some(bytes)) => Rewrite::Value(load_lds(b, ty, address, bytes)),
         (None, None) => Rewrite::Value(b.undef(ty)),
@@ -122,7 +144,11 @@ fn access_lds(b: &mut Builder<'_>, access: IoAccess, record: Value, bytes: Optio
 
 fn lds_barrier(b: &mut Builder<'_>) {
     let order = Ordering::ACQUIRE_RELEASE | Ordering::SHARED;
-    b.effect(Barrier { execution: Scope::Workgroup, memory: Scope::Workgroup, order });
+    b.effect(Barrier {
+        execution: Scope::Workgroup,
+        memory: Scope::Workgroup,
+        order,
+    });
 }
 
 /// Outputs that invocations share are in LDS now, so a barrier on them must order that.
@@ -134,7 +160,11 @@ fn order_lds_with_outputs(shader: &mut Shader) {
         let order = barrier.order
             | Ordering::SHARED
             | Ordering::ACQUIRE_RELEASE.when(barrier.order.is_empty());
-        b.effect(Barrier { order, memory: barrier.memory.max(Scope::Workgroup), ..barrier });
+        b.effect(Barrier {
+            order,
+            memory: barrier.memory.max(Scope::Workgroup),
+            ..barrier
+        });
         Rewrite::Remove
     });
 }

@@ -25,7 +25,11 @@ impl Outputs {
         let mut outputs = Self::default();
         for &GatheredOutput { io, value, .. } in gathered {
             let is_second = io.flags.contains(IoFlags::DUAL_SOURCE);
-            let slot = if is_second { Location::Color(1) } else { io.location };
+            let slot = if is_second {
+                Location::Color(1)
+            } else {
+                io.location
+            };
             outputs.set(slot, io.component, b.bitcast(value, Type::U32));
         }
         outputs
@@ -76,7 +80,9 @@ impl Outputs {
 pub(super) fn written(shader: &Shader, stream: u8) -> Written {
     let mut written = Written::new();
     for access in shader.all_insts().filter_map(|inst| shader.io_access(inst)) {
-        let Some(value) = access.value.filter(|_| access.io.stream == stream) else { continue };
+        let Some(value) = access.value.filter(|_| access.io.stream == stream) else {
+            continue;
+        };
         let mask = access.mask.bits(shader.ty(value).components()) << access.io.component;
         for slot in (0..access.io.slots).filter_map(|at| access.io.location.offset_by(at.into())) {
             *written.entry(slot).or_default() |= mask;
@@ -87,7 +93,10 @@ pub(super) fn written(shader: &Shader, stream: u8) -> Written {
 
 /// A vector of four, and a bit for each component that is written.
 pub(super) fn assemble(b: &mut Builder<'_>, dwords: Dwords) -> (Value, u32) {
-    let mask = (0..).zip(dwords).map(|(at, dword)| u32::from(dword.is_some()) << at).sum();
+    let mask = (0..)
+        .zip(dwords)
+        .map(|(at, dword)| u32::from(dword.is_some()) << at)
+        .sum();
     let parts = dwords.map(|dword| dword.unwrap_or_else(|| b.undef(Type::U32)));
     (b.vector(&parts), mask)
 }

@@ -36,8 +36,9 @@ fn load(
 ) -> Option<Value> {
     use BuiltIn as B;
     let mut direct = |b: &mut Builder<'_>, ty, count| {
-        let parts: Values =
-            (0..count).map(|at| args.load_as(b, ty, Argument::System(which, at))).collect();
+        let parts: Values = (0..count)
+            .map(|at| args.load_as(b, ty, Argument::System(which, at)))
+            .collect();
         b.vector(&parts)
     };
     Some(match which {

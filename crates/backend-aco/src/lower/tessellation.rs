@@ -23,7 +23,9 @@ pub(super) fn lower_control(
 ) {
     order_lds_with_outputs(shader);
     rewrite_each(shader, |b, inst| {
-        let Some(access) = b.io_access(inst) else { return Rewrite::Keep };
+        let Some(access) = b.io_access(inst) else {
+            return Rewrite::Keep;
+        };
         let place =
             |map: &crate::layout::SlotMap| map.offset(access.io.location, access.io.component);
         if let IoKind::PerVertexInput(vertex) = access.kind {
@@ -50,7 +52,11 @@ pub(super) fn lower_control(
             b,
             access,
             record,
-            place(if vertex.is_some() { &layout.kept_vertex } else { &layout.kept_patch }),
+            place(if vertex.is_some() {
+                &layout.kept_vertex
+            } else {
+                &layout.kept_patch
+            }),
         )
     });
     at_end(shader, |b| {
@@ -75,9 +81,16 @@ pub(super) fn lower_evaluation(
             return Rewrite::Value(b.undef(ty));
         };
         let [descriptor, scalar_offset, index] = ring(b);
-        Rewrite::Value(
-            b.emit(ty, LoadBufferAmd { descriptor, vector_offset, scalar_offset, index, base }),
-        )
+        Rewrite::Value(b.emit(
+            ty,
+            LoadBufferAmd {
+                descriptor,
+                vector_offset,
+                scalar_offset,
+                index,
+                base,
+            },
+        ))
     });
 }
 
@@ -134,7 +147,11 @@ fn kept_outputs(b: &mut Builder<'_>, layout: &TessellationLayout, vertex: Option
 /// The descriptor, scalar offset and index of an access to the ring between the two stages.
 fn ring(b: &mut Builder<'_>) -> [Value; 3] {
     let descriptor = b.emit(DESCRIPTOR, LoadRingTessOffchipAmd {});
-    [descriptor, b.emit(Type::U32, LoadRingTessOffchipOffsetAmd {}), b.imm_u32(0)]
+    [
+        descriptor,
+        b.emit(Type::U32, LoadRingTessOffchipOffsetAmd {}),
+        b.imm_u32(0),
+    ]
 }
 
 /// The vector offset and the base of an access in that ring, where a slot's vertices lie together.
@@ -144,7 +161,11 @@ fn in_ring(
     layout: &TessellationLayout,
     access: IoAccess,
 ) -> Option<(Value, u32)> {
-    let map = if access.kind.index().is_some() { &layout.ring_vertex } else { &layout.ring_patch };
+    let map = if access.kind.index().is_some() {
+        &layout.ring_vertex
+    } else {
+        &layout.ring_patch
+    };
     let slot = b.iadd_imm(access.offset, map.rank(access.io.location)?);
     let (patches, patch) = (patches(b, layout), patch(b));
     let (start, count, number) = match access.kind.index() {
@@ -157,14 +178,21 @@ fn in_ring(
             (b.imm_u32(0), b.imul(patches, each), b.iadd(first, vertex))
         }
         None if b.is_constant(patches) => (b.imm_u32(layout.patch_data_offset), patches, patch),
-        None => (b.emit(Type::U32, LoadHsOutPatchDataOffsetAmd {}), patches, patch),
+        None => (
+            b.emit(Type::U32, LoadHsOutPatchDataOffsetAmd {}),
+            patches,
+            patch,
+        ),
     };
     let spare = b.imm_u32(TessellationLayout::RING_ALIGN - 1);
     let padded = element(b, spare, count, SLOT_BYTES);
     let slot_bytes = b.iand_imm(padded, TessellationLayout::RING_ALIGN.wrapping_neg());
     let skipped = b.imul(slot_bytes, slot);
     let start = b.iadd(start, skipped);
-    Some((element(b, start, number, SLOT_BYTES), 4 * u32::from(access.io.component)))
+    Some((
+        element(b, start, number, SLOT_BYTES),
+        4 * u32::from(access.io.component),
+    ))
 }
 
 fn write_factors(b: &mut Builder<'_>, layout: &TessellationLayout) {
@@ -173,8 +201,12 @@ fn write_factors(b: &mut Builder<'_>, layout: &TessellationLayout) {
     let scalar_offset = b.emit(Type::U32, LoadRingTessFactorsOffsetAmd {});
     let vector_offset = b.imul_imm(patch, 4 * layout.factors().len() as u32);
     for (base, levels) in (0..).step_by(16).zip(layout.factors().chunks(4)) {
-        let places = levels.iter().filter_map(|&(slot, at)| layout.kept_patch.offset(slot, at));
-        let levels: Values = places.map(|bytes| load_lds(b, Type::F32, record, bytes)).collect();
+        let places = levels
+            .iter()
+            .filter_map(|&(slot, at)| layout.kept_patch.offset(slot, at));
+        let levels: Values = places
+            .map(|bytes| load_lds(b, Type::F32, record, bytes))
+            .collect();
         let (value, mask) = (b.vector(&levels), WriteMask::ALL);
         b.effect(StoreBufferAmd {
             value,

@@ -12,7 +12,11 @@ use crate::{Numeric, VertexAttribute, VertexFormat};
 pub(super) fn lower(shader: &mut Shader, args: &mut Arguments, input: &VertexInput) {
     rewrite(shader, |b, load: LoadInput| {
         let ty = b.current_type();
-        let attribute = load.io.location.number().and_then(|at| input.attributes.get(&at));
+        let attribute = load
+            .io
+            .location
+            .number()
+            .and_then(|at| input.attributes.get(&at));
         let rank =
             attribute.and_then(|it| input.buffers.iter().position(|at| at.binding == it.binding));
         let Some((attribute, rank)) = attribute.zip(rank) else {
@@ -21,7 +25,12 @@ pub(super) fn lower(shader: &mut Shader, args: &mut Arguments, input: &VertexInp
         let descriptor = args.descriptor(b, Argument::VertexBuffers, rank as u32);
         let index = element_index(b, args, input.buffers[rank]);
         let first = u32::from(load.io.component);
-        Rewrite::Value(fetch(b, attribute, [descriptor, index], first..first + ty.components()))
+        Rewrite::Value(fetch(
+            b,
+            attribute,
+            [descriptor, index],
+            first..first + ty.components(),
+        ))
     });
 }
 
@@ -45,9 +54,18 @@ fn fetch(
     [descriptor, index]: [Value; 2],
     components: std::ops::Range<u32>,
 ) -> Value {
-    let (VertexFormat { channels: stored, numeric }, zero) = (attribute.format, b.imm_u32(0));
-    let (count, channels, scalar) =
-        (stored.shape().0, stored.fetched(), b.current_type().with_components(1));
+    let (
+        VertexFormat {
+            channels: stored,
+            numeric,
+        },
+        zero,
+    ) = (attribute.format, b.imm_u32(0));
+    let (count, channels, scalar) = (
+        stored.shape().0,
+        stored.fetched(),
+        b.current_type().with_components(1),
+    );
     let load = |b: &mut Builder<'_>, ty: Type, skipped: u32| {
         let (base, vector_offset, scalar_offset) = (attribute.offset + skipped, zero, zero);
         b.emit(
@@ -63,10 +81,18 @@ fn fetch(
             },
         )
     };
-    let last = components.clone().filter(|&at| at < count).map(|at| stored.swizzle(at)).max();
+    let last = components
+        .clone()
+        .filter(|&at| at < count)
+        .map(|at| stored.swizzle(at))
+        .max();
     let whole = last.filter(|_| channels.shape().0 == count);
     let whole = whole.map(|last| load(b, scalar.with_components(last + 1), 0));
-    let one = if matches!(numeric, Numeric::Uint | Numeric::Sint) { 1 } else { 1f32.to_bits() };
+    let one = if matches!(numeric, Numeric::Uint | Numeric::Sint) {
+        1
+    } else {
+        1f32.to_bits()
+    };
     let component = |at| match whole {
         _ if at >= count => b.splat_constant(scalar, if at == 3 { one.into() } else { 0 }),
         Some(whole) => b.extract(whole, stored.swizzle(at)),

@@ -17,14 +17,20 @@ pub(super) const TRIANGLE: u32 = 1 << primitive::corner(1).first | 2 << primitiv
 impl AcoModel {
     /// The LDS that an invocation sees, if it is part of a merged stage, and its thread.
     pub(super) fn place(&self, run: &dyn Invocation) -> Result<(Option<Space>, u32), Stop> {
-        let (tessellation, geometry) =
-            (self.layout.tessellation.as_ref(), self.layout.geometry.as_ref());
+        let (tessellation, geometry) = (
+            self.layout.tessellation.as_ref(),
+            self.layout.geometry.as_ref(),
+        );
         let split =
             |stage, number: u32, each: u32| (Some(Space::Lds(stage, number / each)), number % each);
         Ok(match (run.stage(), self.stage(run)?.feeds) {
             (_, Some(NextStage::TessControl)) => {
                 let it = part(tessellation)?;
-                split(Stage::TessControl, run.index(), it.patches * it.input_vertices)
+                split(
+                    Stage::TessControl,
+                    run.index(),
+                    it.patches * it.input_vertices,
+                )
             }
             (Stage::TessControl, _) => {
                 let it = part(tessellation)?;
@@ -33,7 +39,11 @@ impl AcoModel {
             }
             (_, Some(NextStage::Geometry)) => {
                 let it = part(geometry)?;
-                split(Stage::Geometry, run.index(), it.primitives * it.input_corners)
+                split(
+                    Stage::Geometry,
+                    run.index(),
+                    it.primitives * it.input_corners,
+                )
             }
             (Stage::Geometry, _) if part(geometry)?.group_per_invocation => {
                 split(Stage::Geometry, run.primitive(), 1)
@@ -68,7 +78,9 @@ impl AcoModel {
             AcoOp::LoadGsVertexOffsetAmd(it) => {
                 let threads = geometry()?.primitives * geometry()?.input_corners;
                 let pair = run.input_vertices().iter().skip(2 * it.base as usize);
-                pair.zip([0, 16]).map(|(vertex, shift)| (vertex % threads) << shift).sum()
+                pair.zip([0, 16])
+                    .map(|(vertex, shift)| (vertex % threads) << shift)
+                    .sum()
             }
             AcoOp::LoadStreamoutIndexAmd(_) => self.exporter(run),
             _ => return Err(Stop::fault("it uses an intrinsic of another stage")),
@@ -79,9 +91,15 @@ impl AcoModel {
         use BuiltIn as B;
         let argument = self.stage(run)?.arguments.get(base as usize);
         let argument = *part(argument.filter(|it| it.is_scalar() == is_scalar))?;
-        let fragment = self.layout.fragment.as_ref().filter(|_| run.stage() == Stage::Fragment);
+        let fragment = self
+            .layout
+            .fragment
+            .as_ref()
+            .filter(|_| run.stage() == Stage::Fragment);
         if fragment.is_some_and(|it| argument.enable_bit() & !it.input_enable != 0) {
-            return Err(Stop::fault(format!("it reads `{argument}`, which is not enabled")));
+            return Err(Stop::fault(format!(
+                "it reads `{argument}`, which is not enabled"
+            )));
         }
         let geometry = self.layout.geometry.as_ref();
         Ok(Word::from(match argument {
@@ -94,7 +112,11 @@ impl AcoModel {
             Argument::GroupVertices | Argument::GroupPrimitives if let Some(it) = geometry => {
                 it.primitives
                     * it.max_vertices
-                    * if it.group_per_invocation { 1 } else { it.invocations }
+                    * if it.group_per_invocation {
+                        1
+                    } else {
+                        it.invocations
+                    }
             }
             Argument::GroupVertices => TRIANGLE_THREADS,
             Argument::GroupPrimitives => 1,
@@ -112,9 +134,9 @@ impl AcoModel {
                     (ancillary::SAMPLE, sample),
                     (ancillary::LAYER, layer),
                 ];
-                return Ok(fields
-                    .into_iter()
-                    .fold(Word::ZERO, |word, (at, it)| word.with_field(at.first, at.count, it)));
+                return Ok(fields.into_iter().fold(Word::ZERO, |word, (at, it)| {
+                    word.with_field(at.first, at.count, it)
+                }));
             }
             Argument::PushConstant(dword) => {
                 return Ok(run.read(Memory::PushConstants, (4 * dword).into(), Scalar::U32));

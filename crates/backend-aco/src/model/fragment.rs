@@ -48,10 +48,17 @@ impl AcoModel {
         let word = part(layout.inputs.get(input as usize))?.word;
         let is_per_primitive = (input + layout.primitive_inputs) as usize >= layout.inputs.len();
         let (has, parameter) = (|bit: u32| word & bit != 0, word & FragmentInput::PARAMETER);
-        let from =
-            |exporter| self.exported(Space::Vertex(exporter), target::PARAMETER + parameter, dword);
+        let from = |exporter| {
+            self.exported(
+                Space::Vertex(exporter),
+                target::PARAMETER + parameter,
+                dword,
+            )
+        };
         let corner = |at: usize| {
-            run.input_vertices().get(at).map_or(Word::UNDEFINED, |&it| from(self.vertex(it).0))
+            run.input_vertices()
+                .get(at)
+                .map_or(Word::UNDEFINED, |&it| from(self.vertex(it).0))
         };
         let everywhere = match (has(FragmentInput::CONSTANT), has(FragmentInput::FLAT)) {
             _ if has(FragmentInput::POINT_COORD) => run.system_value(BuiltIn::POINT_COORD, dword),
@@ -69,9 +76,15 @@ impl AcoModel {
         let layout = part(self.layout.fragment.as_ref())?;
         let exported = |target, dword| self.exported(Space::Fragment(lane), target, dword);
         for slot in [DEPTH, STENCIL, SAMPLE_MASK] {
-            let Some((target, dword)) = layout.depth_place(slot) else { continue };
+            let Some((target, dword)) = layout.depth_place(slot) else {
+                continue;
+            };
             let is_high = slot == STENCIL && layout.depth_format.is_compressed();
-            outputs.set(slot, 0, exported(target, dword).field(if is_high { 16 } else { 0 }, 32));
+            outputs.set(
+                slot,
+                0,
+                exported(target, dword).field(if is_high { 16 } else { 0 }, 32),
+            );
         }
         for (attachment, &format) in layout.colors.iter().enumerate() {
             let is_second = layout.state.dual_source && attachment == 1;
@@ -82,7 +95,10 @@ impl AcoModel {
                 ));
             }
             for component in 0..4 {
-                let channel = format.components().iter().position(|&it| u32::from(it) == component);
+                let channel = format
+                    .components()
+                    .iter()
+                    .position(|&it| u32::from(it) == component);
                 // What the format drops or rounds is not the source's value any more.
                 if !is_second && (channel.is_none() || format.is_compressed()) {
                     outputs.ignore(slot, component);
@@ -94,8 +110,17 @@ impl AcoModel {
                     (true, at) => widen(format, exported(target, at / 2).field(at % 2 * 16, 16)),
                     (false, at) => exported(target, at),
                 };
-                let set = if is_second { Outputs::set_dual_source } else { Outputs::set };
-                set(outputs, slot, component, narrowed(&self.layout.io, slot, component, word));
+                let set = if is_second {
+                    Outputs::set_dual_source
+                } else {
+                    Outputs::set
+                };
+                set(
+                    outputs,
+                    slot,
+                    component,
+                    narrowed(&self.layout.io, slot, component, word),
+                );
             }
         }
         Ok(())

@@ -17,7 +17,9 @@ impl AcoModel {
         let threads = own * layout.max_vertices..(own + 1) * layout.max_vertices;
         Ok((
             part(lds)?,
-            threads.map(|it| (it, (first + it * layout.output_stride()).into())).collect(),
+            threads
+                .map(|it| (it, (first + it * layout.output_stride()).into()))
+                .collect(),
         ))
     }
 
@@ -36,7 +38,11 @@ impl AcoModel {
         for stream in 0..4u8 {
             let mut strip = Vec::new();
             for &(thread, address) in &threads {
-                let flags = self.ram.read(lds, address + u64::from(stream), 8).u32().unwrap_or(0);
+                let flags = self
+                    .ram
+                    .read(lds, address + u64::from(stream), 8)
+                    .u32()
+                    .unwrap_or(0);
                 if flags & vertex_flag::STARTS_STRIP != 0 || flags & vertex_flag::EMITTED == 0 {
                     run.end_primitive(stream.into());
                     strip.clear();
@@ -57,12 +63,18 @@ impl AcoModel {
     fn check_primitive(&self, thread: u32, strip: &[u32]) -> Result<(), Stop> {
         let corners = part(self.layout.geometry.as_ref())?.output_corners;
         let expected =
-            strip.len().checked_sub(corners as usize).map(|start| match strip[start..] {
-                [a, b, c] if start % 2 == 1 => vec![a, c, b],
-                ref whole => whole.to_vec(),
-            });
-        let word =
-            self.exported(Space::Vertex(self.geometry_exporter(thread)), target::PRIMITIVE, 0);
+            strip
+                .len()
+                .checked_sub(corners as usize)
+                .map(|start| match strip[start..] {
+                    [a, b, c] if start % 2 == 1 => vec![a, c, b],
+                    ref whole => whole.to_vec(),
+                });
+        let word = self.exported(
+            Space::Vertex(self.geometry_exporter(thread)),
+            target::PRIMITIVE,
+            0,
+        );
         let indices = (0..corners).map(|corner| primitive::corner(corner).of(word).u32());
         let exported = primitive::CULLED
             .of(word)

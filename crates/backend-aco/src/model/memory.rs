@@ -39,8 +39,12 @@ impl Buffer {
 
     fn of(run: &dyn Invocation, descriptor: Value) -> Result<Self, Stop> {
         let word = run.u32(descriptor)?;
-        let all =
-            [Self::Offchip, Self::Factors, Self::Vertices(word as u8), Self::Feedback(word as u8)];
+        let all = [
+            Self::Offchip,
+            Self::Factors,
+            Self::Vertices(word as u8),
+            Self::Feedback(word as u8),
+        ];
         part(all.into_iter().find(|it| it.descriptor() == word))
     }
 }
@@ -82,7 +86,8 @@ impl AcoModel {
                     )));
                 }
                 Some((value, _)) => {
-                    self.ram.write(space, at, ty.bits(), run.src(value)[component as usize])
+                    self.ram
+                        .write(space, at, ty.bits(), run.src(value)[component as usize])
                 }
             }
         }
@@ -102,13 +107,21 @@ impl AcoModel {
             Buffer::Feedback(number) => {
                 let captures = &part(self.layout.raster.as_ref())?.captures;
                 let stride = part(captures.iter().find(|it| it.buffer == number))?.stride;
-                (start + u64::from(run.u32(index)?) * u64::from(stride), stride)
+                (
+                    start + u64::from(run.u32(index)?) * u64::from(stride),
+                    stride,
+                )
             }
             Buffer::Offchip => (start, part(self.layout.tessellation.as_ref())?.ring_bytes()),
             _ => (start, limits::RING_BYTES),
         };
         let address = start + u64::from(run.u32(vector_offset)?) + u64::from(base);
-        self.transfer(run, (Space::Buffer(buffer), start + u64::from(size)), address, stored)
+        self.transfer(
+            run,
+            (Space::Buffer(buffer), start + u64::from(size)),
+            address,
+            stored,
+        )
     }
 
     pub(super) fn load_buffer(
@@ -164,10 +177,16 @@ impl AcoModel {
                 _ if table == Table::FeedbackBuffers as u32 => {
                     Buffer::Feedback(rank).descriptor().into()
                 }
-                _ if table == Table::PushConstants as u32 => {
-                    run.read(Memory::PushConstants, address, ty.scalar().unwrap_or(Scalar::U32))
+                _ if table == Table::PushConstants as u32 => run.read(
+                    Memory::PushConstants,
+                    address,
+                    ty.scalar().unwrap_or(Scalar::U32),
+                ),
+                _ => {
+                    return Err(Stop::fault(
+                        "it reads a table that the driver does not have",
+                    ));
                 }
-                _ => return Err(Stop::fault("it reads a table that the driver does not have")),
             };
             run.set_result(component, word);
         }
@@ -182,28 +201,40 @@ impl AcoModel {
         it: LoadTypedBufferAmd,
     ) -> Result<(), Stop> {
         let input = &self.layout.vertex_input;
-        let Buffer::Vertices(rank) = Buffer::of(run, it.descriptor)? else { return part(None) };
+        let Buffer::Vertices(rank) = Buffer::of(run, it.descriptor)? else {
+            return part(None);
+        };
         let buffer = part(input.buffers.get(usize::from(rank)))?;
-        let [vertex, instance, first] =
-            [BuiltIn::VERTEX_INDEX, BuiltIn::INSTANCE_ID, BuiltIn::BASE_INSTANCE]
-                .map(|which| run.system_value(which, 0).u32().unwrap_or(0));
-        let element = buffer
-            .divisor
-            .map_or(vertex, |each| first.wrapping_add(instance.checked_div(each).unwrap_or(0)));
+        let [vertex, instance, first] = [
+            BuiltIn::VERTEX_INDEX,
+            BuiltIn::INSTANCE_ID,
+            BuiltIn::BASE_INSTANCE,
+        ]
+        .map(|which| run.system_value(which, 0).u32().unwrap_or(0));
+        let element = buffer.divisor.map_or(vertex, |each| {
+            first.wrapping_add(instance.checked_div(each).unwrap_or(0))
+        });
         let offset = it
             .base
             .wrapping_add(run.u32(it.vector_offset)?)
             .wrapping_add(run.u32(it.scalar_offset)?);
-        let mut found = input.attributes.iter().filter_map(|(&location, attribute)| {
-            let (stored, (fetched, bytes)) = (attribute.format.channels, it.channels.shape());
-            let skipped =
-                offset.checked_sub(attribute.offset).filter(|skipped| skipped % bytes == 0)?
+        let mut found = input
+            .attributes
+            .iter()
+            .filter_map(|(&location, attribute)| {
+                let (stored, (fetched, bytes)) = (attribute.format.channels, it.channels.shape());
+                let skipped = offset
+                    .checked_sub(attribute.offset)
+                    .filter(|skipped| skipped % bytes == 0)?
                     / bytes
                     * fetched;
-            let fits = (attribute.binding, stored.fetched(), attribute.format.numeric)
-                == (buffer.binding, it.channels, it.numeric);
-            (fits && skipped < stored.shape().0).then_some((location, stored, skipped))
-        });
+                let fits = (
+                    attribute.binding,
+                    stored.fetched(),
+                    attribute.format.numeric,
+                ) == (buffer.binding, it.channels, it.numeric);
+                (fits && skipped < stored.shape().0).then_some((location, stored, skipped))
+            });
         let (true, Some((location, stored, skipped))) =
             (run.u32(it.index)? == element, found.next())
         else {
@@ -222,7 +253,12 @@ impl AcoModel {
             let word = run.attribute(location.into(), component);
             run.set_result(
                 channel,
-                widened(&self.layout.io, Location::Attribute(location), component, word),
+                widened(
+                    &self.layout.io,
+                    Location::Attribute(location),
+                    component,
+                    word,
+                ),
             );
         }
         Ok(())

@@ -61,8 +61,16 @@ impl AcoModel {
 
     /// A number for the thread whose exports these are, which no other in the draw or mesh has.
     fn exporter(&self, run: &dyn Invocation) -> u32 {
-        let thread = self.exporting_as.get(&run.index()).copied().unwrap_or(run.index());
-        if run.stage() == Stage::Geometry { self.geometry_exporter(thread) } else { thread }
+        let thread = self
+            .exporting_as
+            .get(&run.index())
+            .copied()
+            .unwrap_or(run.index());
+        if run.stage() == Stage::Geometry {
+            self.geometry_exporter(thread)
+        } else {
+            thread
+        }
     }
 
     fn export(&mut self, run: &dyn Invocation, export: ExportAmd) {
@@ -70,16 +78,26 @@ impl AcoModel {
             Stage::Fragment => Space::Fragment(run.lane()),
             _ => Space::Vertex(self.exporter(run)),
         };
-        let bits = if export.flags.contains(ExportFlags::COMPRESSED) { 16 } else { 32 };
+        let bits = if export.flags.contains(ExportFlags::COMPRESSED) {
+            16
+        } else {
+            32
+        };
         for channel in (0..4).filter(|channel| export.channels >> channel & 1 == 1) {
             let first = channel * bits;
             let word = run.src(export.value)[first as usize / 32].field(first % 32, bits);
-            self.ram.write(space, (SLOT_BYTES * export.target + first / 8).into(), bits, word);
+            self.ram.write(
+                space,
+                (SLOT_BYTES * export.target + first / 8).into(),
+                bits,
+                word,
+            );
         }
     }
 
     fn exported(&self, space: Space, target: u32, dword: u32) -> Word {
-        self.ram.read(space, (SLOT_BYTES * target + 4 * dword).into(), 32)
+        self.ram
+            .read(space, (SLOT_BYTES * target + 4 * dword).into(), 32)
     }
 }
 
@@ -162,7 +180,11 @@ impl Model for AcoModel {
     }
 
     fn end(&mut self, run: &mut dyn Invocation) -> Result<(), Stop> {
-        if run.stage() == Stage::Geometry { self.assemble_strips(run) } else { Ok(()) }
+        if run.stage() == Stage::Geometry {
+            self.assemble_strips(run)
+        } else {
+            Ok(())
+        }
     }
 
     fn buffer(&self, _: Stage, _: BufferKind, index: u32) -> Option<Binding> {

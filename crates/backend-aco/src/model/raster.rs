@@ -14,7 +14,10 @@ use crate::layout::RasterLayout;
 impl AcoModel {
     /// The exporter and the stream of the vertex that the executor has this number for.
     pub(super) fn vertex(&self, number: u32) -> (u32, u8) {
-        self.emitted.get(number as usize).copied().unwrap_or((number, 0))
+        self.emitted
+            .get(number as usize)
+            .copied()
+            .unwrap_or((number, 0))
     }
 
     pub(super) fn vertex_outputs(&self, number: u32, outputs: &mut Outputs) -> Result<(), Stop> {
@@ -28,7 +31,9 @@ impl AcoModel {
         let leads = matches!(raster.stage, Stage::Vertex | Stage::TessEval)
             && number.is_multiple_of(TRIANGLE_THREADS);
         if leads && exported(target::PRIMITIVE, 0).u32() != Some(TRIANGLE) {
-            return Err(Stop::fault("it does not export the primitive that it was given"));
+            return Err(Stop::fault(
+                "it does not export the primitive that it was given",
+            ));
         }
         (0..4).for_each(|at| outputs.set(POSITION, at, exported(target::POSITION, at)));
         if let Some(target) = raster.misc_target() {
@@ -48,7 +53,9 @@ impl AcoModel {
         for capture in raster.captures.iter().filter(|it| it.stream == stream) {
             let address =
                 u64::from(exporter) * u64::from(capture.stride) + u64::from(capture.offset);
-            let word = self.ram.read(Space::Buffer(Buffer::Feedback(capture.buffer)), address, 32);
+            let word = self
+                .ram
+                .read(Space::Buffer(Buffer::Feedback(capture.buffer)), address, 32);
             outputs.capture(capture.buffer.into(), capture.offset, word);
         }
         Ok(())
@@ -62,7 +69,11 @@ impl AcoModel {
             let indices = Location::BuiltIn(BuiltIn::PRIMITIVE_TRIANGLE_INDICES);
             outputs.set(indices, corner, primitive::corner(corner).of(first));
         }
-        outputs.set(Location::BuiltIn(BuiltIn::CULL_PRIMITIVE), 0, primitive::CULLED.of(first));
+        outputs.set(
+            Location::BuiltIn(BuiltIn::CULL_PRIMITIVE),
+            0,
+            primitive::CULLED.of(first),
+        );
         let fields = [primitive::LAYER, primitive::VIEWPORT, primitive::RATE];
         set_destination(raster, fields.map(|bits| bits.of(second)), outputs);
         self.set_primitive_id(raster, number, outputs);
@@ -73,7 +84,11 @@ impl AcoModel {
     fn set_primitive_id(&self, raster: &RasterLayout, exporter: u32, outputs: &mut Outputs) {
         if let Some(&parameter) = raster.parameters.get(&PRIMITIVE_ID) {
             let target = target::PARAMETER + u32::from(parameter);
-            outputs.set(PRIMITIVE_ID, 0, self.exported(Space::Vertex(exporter), target, 0));
+            outputs.set(
+                PRIMITIVE_ID,
+                0,
+                self.exported(Space::Vertex(exporter), target, 0),
+            );
         }
     }
 }
@@ -89,7 +104,9 @@ fn set_destination(
         (VIEWPORT, raster.writes_viewport, viewport),
         (RATE, raster.writes_shading_rate, rate),
     ];
-    all.into_iter().filter(|it| it.1).for_each(|(slot, _, word)| outputs.set(slot, 0, word));
+    all.into_iter()
+        .filter(|it| it.1)
+        .for_each(|(slot, _, word)| outputs.set(slot, 0, word));
     // Two pixels may stand for four, which the hardware lacks.
     if rate.u32().is_some_and(|rate| rate != 0) {
         outputs.ignore(RATE, 0);

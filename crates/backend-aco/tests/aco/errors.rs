@@ -14,9 +14,14 @@ fn the_shared_limits_are_named() {
 fn its_own_limits_are_named() {
     let workgroup = |header: &str| Case::parse(&[&format!("entry {header}\nfn @main() {{\n}}")]);
     for (case, limit) in [
-        (tessellated("quads").with("patch_vertices=33"), "patch vertices"),
         (
-            tessellated("quads").with("patch_vertices=32").with("patches=9"),
+            tessellated("quads").with("patch_vertices=33"),
+            "patch vertices",
+        ),
+        (
+            tessellated("quads")
+                .with("patch_vertices=32")
+                .with("patches=9"),
             "threads in a workgroup",
         ),
         (tessellated("quads").with("subgroup_size=16"), "32 or 64"),
@@ -37,8 +42,14 @@ fn its_own_limits_are_named() {
 
 #[test]
 fn a_format_that_does_not_exist_is_refused() {
-    let error = Key::default().set("attributes.0.format=r32_unorm").unwrap_err().to_string();
-    assert!(error.contains("r32_unorm") && error.contains("vertex format"), "{error}");
+    let error = Key::default()
+        .set("attributes.0.format=r32_unorm")
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains("r32_unorm") && error.contains("vertex format"),
+        "{error}"
+    );
 }
 
 #[test]

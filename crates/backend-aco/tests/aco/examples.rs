@@ -109,9 +109,19 @@ fn positions_come_before_parameters_and_flat_has_its_own() {
     let layout = Case::parse(&[VERTEX, FRAGMENT]).layout();
     assert_eq!(
         exports(&layout, 0),
-        [(20, 1), (12, 0xf), (13, 0x1), (14, 0x3), (32, 0xf), (33, 0x3)]
+        [
+            (20, 1),
+            (12, 0xf),
+            (13, 0x1),
+            (14, 0x3),
+            (32, 0xf),
+            (33, 0x3)
+        ]
     );
-    let done = layout.stages[0].exports.iter().filter(|it| it.flags == ExportFlags::DONE);
+    let done = layout.stages[0]
+        .exports
+        .iter()
+        .filter(|it| it.flags == ExportFlags::DONE);
     assert_eq!(done.map(|it| it.target).collect::<Vec<_>>(), [20, 14]);
     assert_eq!(input_words(&layout), [0x0, 0x401]);
 }
@@ -119,7 +129,10 @@ fn positions_come_before_parameters_and_flat_has_its_own() {
 #[test]
 fn a_constant_parameter_needs_no_export() {
     let vertex = VERTEX.replace("@tint, %b", "@tint, f32x4(0.0, 0.0, 0.0, 1.0)");
-    let layout = Case::parse(&[&vertex, FRAGMENT]).separate().checked().layout;
+    let layout = Case::parse(&[&vertex, FRAGMENT])
+        .separate()
+        .checked()
+        .layout;
     assert_eq!(input_words(&layout), [0x120, 0x400]);
     assert_eq!(layout.raster.unwrap().parameter(Location::Generic(1)), 65);
 }
@@ -135,8 +148,11 @@ struct Watched<M>(M);
 impl<M: Model> Model for Watched<M> {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
         let (shader, inst) = (run.shader(), run.inst());
-        let access = match (shader.intrinsic(inst), shader.intrinsic(inst), shader.intrinsic(inst))
-        {
+        let access = match (
+            shader.intrinsic(inst),
+            shader.intrinsic(inst),
+            shader.intrinsic(inst),
+        ) {
             (Some(LoadShared { offset, .. }), ..) => Some(("lds", offset, 0, inst.value())),
             (_, Some(it @ LoadBufferAmd { .. }), _) => {
                 Some(("load", it.vector_offset, it.base, inst.value()))
@@ -164,14 +180,23 @@ fn a_patch_lies_where_the_formulas_say() {
     let compiled = tessellated("triangles").with("patches=8").checked();
     let layout = compiled.layout.tessellation.as_ref().unwrap();
     assert_eq!(
-        (layout.input_stride, layout.vertex_slot_bytes(), layout.patch_data_offset),
+        (
+            layout.input_stride,
+            layout.vertex_slot_bytes(),
+            layout.patch_data_offset
+        ),
         (36, 512, 1024)
     );
 
     let mut options = ir_exec::Options::default();
     options.inputs = Inputs::from_json(r#"{"primitives": 3}"#).unwrap();
     let model = Watched(Aco::model(&compiled.layout));
-    ir_exec::run(&Pipeline::new(&compiled.stages).with_model(model), &options, 0).unwrap();
+    ir_exec::run(
+        &Pipeline::new(&compiled.stages).with_model(model),
+        &options,
+        0,
+    )
+    .unwrap();
     let reached = REACHED.take();
     for access in [
         (Stage::TessControl, "lds", 1, 292),
@@ -181,6 +206,9 @@ fn a_patch_lies_where_the_formulas_say() {
         (Stage::TessControl, "store", 0, 32),
         (Stage::TessControl, "store", 0, 44),
     ] {
-        assert!(reached.contains(&access), "{access:?} is not in {reached:?}");
+        assert!(
+            reached.contains(&access),
+            "{access:?} is not in {reached:?}"
+        );
     }
 }

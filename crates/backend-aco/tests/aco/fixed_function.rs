@@ -15,7 +15,9 @@ fn first_output(case: &Case, name: &str, scalar: Scalar) -> Vec<f64> {
     let compiled = case.compile().unwrap();
     let results = ir_exec::run(&on_hardware(&compiled), &Default::default(), 0).unwrap();
     let found = results.outputs().iter().find(|it| it.name == name);
-    let words = &found.unwrap_or_else(|| panic!("{:?}", results.outputs())).words;
+    let words = &found
+        .unwrap_or_else(|| panic!("{:?}", results.outputs()))
+        .words;
     let number = |word: &ir_exec::Word| match scalar {
         Scalar::F32 => word.float(scalar),
         _ => word.u32().map(|bits| f64::from(bits as i32)),
@@ -27,7 +29,9 @@ fn with_attributes(third: &str) -> Case {
     Case::parse(&[VERTEX, FRAGMENT])
         .with(r#"attributes.0={"binding": 7, "offset": 4, "format": "b8g8r8a8_unorm"}"#)
         .with(r#"attributes.1={"binding": 3, "format": "r16g16b16a16_sfloat"}"#)
-        .with(&format!(r#"attributes.2={{"binding": 7, "offset": 8, "format": "{third}"}}"#))
+        .with(&format!(
+            r#"attributes.2={{"binding": 7, "offset": 8, "format": "{third}"}}"#
+        ))
         .with("bindings.3.divisor=2")
 }
 
@@ -35,14 +39,24 @@ fn with_attributes(third: &str) -> Case {
 fn attributes_are_fetched_by_the_keys_formats() {
     let compiled = with_attributes("r16g16b16_snorm").checked();
     let (code, buffers) = (&compiled.stages[0], &compiled.layout.vertex_input.buffers);
-    let fetches = code.all_insts().filter_map(|inst| code.intrinsic::<LoadTypedBufferAmd>(inst));
+    let fetches = code
+        .all_insts()
+        .filter_map(|inst| code.intrinsic::<LoadTypedBufferAmd>(inst));
     let mut fetches: Vec<_> = fetches.map(|it| (it.base, it.channels)).collect();
     fetches.sort();
     assert_eq!(
         fetches,
-        [(0, Channels::Rgba16), (4, Channels::Rgba8), (8, Channels::R16), (10, Channels::R16)]
+        [
+            (0, Channels::Rgba16),
+            (4, Channels::Rgba8),
+            (8, Channels::R16),
+            (10, Channels::R16)
+        ]
     );
-    let buffers: Vec<_> = buffers.iter().map(|it| (it.binding, it.stride, it.divisor)).collect();
+    let buffers: Vec<_> = buffers
+        .iter()
+        .map(|it| (it.binding, it.stride, it.divisor))
+        .collect();
     assert_eq!(buffers, [(3, 8, Some(2)), (7, 14, None)]);
 }
 
@@ -51,9 +65,19 @@ fn missing_components_and_attributes_are_constants() {
     let case = Case::parse(&[VERTEX, FRAGMENT]).with("attributes.1.format=r32_float");
     let mut compiled = case.compile().unwrap();
     assert!(matches!(case.judge(&compiled), Verdict::NotChecked(_)));
-    assert_eq!(std::mem::take(&mut compiled.layout.vertex_input.padded), [0, 1, 2]);
+    assert_eq!(
+        std::mem::take(&mut compiled.layout.vertex_input.padded),
+        [0, 1, 2]
+    );
     let results = ir_exec::run(&on_hardware(&compiled), &Default::default(), 0).unwrap();
-    let words = |name| &results.outputs().iter().find(|it| it.name == name).unwrap().words;
+    let words = |name| {
+        &results
+            .outputs()
+            .iter()
+            .find(|it| it.name == name)
+            .unwrap()
+            .words
+    };
     assert_eq!(words("first")[1..], [0.0f32, 0.0, 1.0].map(Into::into));
     assert_eq!(words("second")[..2], [0.0f32; 2].map(Into::into));
 }
@@ -83,16 +107,30 @@ fn compressed_colours_are_clamped_and_rounded() {
     assert_eq!(floats("snorm16"), [-1.0, 1.0, 0.0, 1.0]);
     let ints =
         |ty, value, format| first_output(&constant_color(ty, value, format), "color", Scalar::I32);
-    assert_eq!(ints("u32x4", "1, 70000, 3, 4", "uint16"), [1.0, 65535.0, 3.0, 4.0]);
-    assert_eq!(ints("i32x2", "-70000i32, -2i32", "sint16"), [-32768.0, -2.0]);
+    assert_eq!(
+        ints("u32x4", "1, 70000, 3, 4", "uint16"),
+        [1.0, 65535.0, 3.0, 4.0]
+    );
+    assert_eq!(
+        ints("i32x2", "-70000i32, -2i32", "sint16"),
+        [-32768.0, -2.0]
+    );
 }
 
 #[test]
 fn colour_targets_are_compacted_and_the_last_export_is_done() {
     let case = Case::parse(&[VERTEX, FRAGMENT]);
-    let layout = case.clone().with("colors.0=ra32").with("colors.2=fp16").layout();
+    let layout = case
+        .clone()
+        .with("colors.0=ra32")
+        .with("colors.2=fp16")
+        .layout();
     assert_eq!(exports(&layout, 1), [(0, 0x3), (1, 0x3)]);
-    let flags: Vec<_> = layout.stages[1].exports.iter().map(|it| it.flags.bits()).collect();
+    let flags: Vec<_> = layout.stages[1]
+        .exports
+        .iter()
+        .map(|it| it.flags.bits())
+        .collect();
     assert_eq!(flags, [0, 7]);
     assert_eq!(exports(&case.with("colors.0=none").layout(), 1), [(0, 0x3)]);
 }
@@ -132,11 +170,18 @@ fn depth_stencil_and_mask_share_the_first_export() {
           store @mask, %mask
         }"#;
     let layout = Case::parse(&[VERTEX, fragment]).layout();
-    assert_eq!((exports(&layout, 1), input_words(&layout)), (vec![(8, 0x7)], vec![0x0, 0x401]));
+    assert_eq!(
+        (exports(&layout, 1), input_words(&layout)),
+        (vec![(8, 0x7)], vec![0x0, 0x401])
+    );
     assert!(layout.raster.unwrap().implicit_primitive_id);
     let layout = Case::parse(&[VERTEX, &fragment.replace("store @depth, %depth", "")]).layout();
     assert_eq!(exports(&layout, 1), [(8, 0xf)]);
-    assert!(layout.stages[1].exports[0].flags.contains(ExportFlags::COMPRESSED));
+    assert!(
+        layout.stages[1].exports[0]
+            .flags
+            .contains(ExportFlags::COMPRESSED)
+    );
     assert_eq!(layout.fragment.unwrap().depth_format, ColorFormat::Uint16);
 }
 
@@ -158,7 +203,14 @@ fn a_dynamic_push_constant_needs_a_pointer() {
           %position: f32x4 = load %at
           store @position, %position
         }"#;
-    let arguments = |text: &str| Case::parse(&[text]).checked().layout.stages.remove(0).arguments;
+    let arguments = |text: &str| {
+        Case::parse(&[text])
+            .checked()
+            .layout
+            .stages
+            .remove(0)
+            .arguments
+    };
     assert!(arguments(vertex).contains(&Argument::PushConstants));
     let known = arguments(&vertex.replace("%rows, %row", "%rows, 3"));
     assert!(
@@ -180,5 +232,8 @@ fn the_fragments_w_needs_perspective_weights() {
           store @color, %color
         }"#;
     let layout = Case::parse(&[VERTEX, fragment]).layout();
-    assert_eq!(layout.fragment.unwrap().input_enable, 0xf << 8 | 1 << 5 | 1 << 1);
+    assert_eq!(
+        layout.fragment.unwrap().input_enable,
+        0xf << 8 | 1 << 5 | 1 << 1
+    );
 }

@@ -17,9 +17,18 @@ fn on_hardware(compiled: &Compiled<Layout>) -> Pipeline<'_> {
 
 /// The target and channels of each export of a stage.
 fn exports(layout: &Layout, position: usize) -> Vec<(u32, u32)> {
-    layout.stages[position].exports.iter().map(|it| (it.target, it.channels)).collect()
+    layout.stages[position]
+        .exports
+        .iter()
+        .map(|it| (it.target, it.channels))
+        .collect()
 }
 
 fn input_words(layout: &Layout) -> Vec<u32> {
-    layout.fragment.iter().flat_map(|it| &it.inputs).map(|input| input.word).collect()
+    layout
+        .fragment
+        .iter()
+        .flat_map(|it| &it.inputs)
+        .map(|input| input.word)
+        .collect()
 }

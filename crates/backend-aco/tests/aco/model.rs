@@ -13,7 +13,13 @@ fn a_shifted_ring_or_lds_address_is_caught() {
     let case = tessellated("quads");
     case.assert_caught(|compiled| {
         rewrite(&mut compiled.stages[2], |b, load: LoadBufferAmd| {
-            Rewrite::Value(b.emit(b.current_type(), LoadBufferAmd { base: load.base + 4, ..load }))
+            Rewrite::Value(b.emit(
+                b.current_type(),
+                LoadBufferAmd {
+                    base: load.base + 4,
+                    ..load
+                },
+            ))
         });
     });
     case.assert_caught(|compiled| {
@@ -58,7 +64,11 @@ fn a_shader_may_return_early() {
 #[test]
 fn unwritten_distances_are_not_enabled() {
     trial::unwritten_distances::<Aco>(|layout| {
-        layout.raster.as_ref().map(|it| (it.clip_mask, it.cull_mask)).unwrap()
+        layout
+            .raster
+            .as_ref()
+            .map(|it| (it.clip_mask, it.cull_mask))
+            .unwrap()
     });
 }
 

@@ -9,16 +9,36 @@ use crate::{Case, exports, input_words};
 #[test]
 fn every_domain_has_its_factors_in_any_size_of_workgroup() {
     for domain in ["triangles", "quads", "isolines"] {
-        assert_eq!(tessellated(domain).layout().tessellation.unwrap().patches, 64);
-        tessellated(domain).with("patches=1").with("patch_vertices=5").layout();
+        assert_eq!(
+            tessellated(domain).layout().tessellation.unwrap().patches,
+            64
+        );
+        tessellated(domain)
+            .with("patches=1")
+            .with("patch_vertices=5")
+            .layout();
     }
 }
 
 #[test]
 fn unlinked_stages_have_fixed_slots() {
-    let layout = tessellated("quads").separate().checked().layout.tessellation.unwrap();
-    assert_eq!((layout.inputs.rank(Location::Generic(1)), layout.input_stride), (Some(5), 164));
-    let alone = Case::parse(&[VERTEX]).with("next_stage=tess_control").compile().unwrap();
+    let layout = tessellated("quads")
+        .separate()
+        .checked()
+        .layout
+        .tessellation
+        .unwrap();
+    assert_eq!(
+        (
+            layout.inputs.rank(Location::Generic(1)),
+            layout.input_stride
+        ),
+        (Some(5), 164)
+    );
+    let alone = Case::parse(&[VERTEX])
+        .with("next_stage=tess_control")
+        .compile()
+        .unwrap();
     let among = tessellated("quads").separate().compile().unwrap();
     assert_eq!(alone.stages[0].to_string(), among.stages[0].to_string());
 }
@@ -123,7 +143,9 @@ fn a_mesh_is_exported_whatever_the_size_of_its_workgroup() {
           }
         }"#;
     let fragment = FRAGMENT.replace("location=5", "location=5, per_primitive");
-    let roomy = mesh.replace("f32x4, 3>", "f32x4, 70>").replace("vertices(3)", "vertices(70)");
+    let roomy = mesh
+        .replace("f32x4, 3>", "f32x4, 70>")
+        .replace("vertices(3)", "vertices(70)");
     for (mesh, threads) in [(mesh, 3), (&roomy, 70)] {
         let layout = Case::parse(&[task, mesh, &fragment]).layout();
         assert!(exports(&layout, 1).contains(&(20, 0x3)));

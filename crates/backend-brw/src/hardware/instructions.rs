@@ -36,13 +36,25 @@ pub(crate) fn instruction_set() -> InstructionSet {
     let (narrow, wide) = (Widths::B16 | Widths::B32, Widths::B64);
     let alu = AluSet::common()
         .with_doubles()
-        .with(Widths::B8 | narrow | wide, &[Select, U2U, S2S, U2F, S2F, F2U, F2S])
+        .with(
+            Widths::B8 | narrow | wide,
+            &[Select, U2U, S2S, U2F, S2F, F2U, F2S],
+        )
         .with(narrow | wide, &[F2F, F2FRte, F2FRtz])
-        .with(narrow, &[FAdd, FMul, FFma, FNeg, FAbs, FSat, FMin, FMax, FFract])
+        .with(
+            narrow,
+            &[FAdd, FMul, FFma, FNeg, FAbs, FSat, FMin, FMax, FFract],
+        )
         .with(narrow, &[FEq, FNeU, FLt, FGe])
-        .with(narrow | wide, &[IAdd, INeg, IAnd, IOr, IXor, INot, IShl, UShr, SShr])
+        .with(
+            narrow | wide,
+            &[IAdd, INeg, IAnd, IOr, IXor, INot, IShl, UShr, SShr],
+        )
         .with(narrow | wide, &[IEq, INe, ULt, UGe, SLt, SGe])
-        .with(Widths::B32, &[UMulHigh, SMulHigh, FindLsb, FindSMsb, FQuantize16])
+        .with(
+            Widths::B32,
+            &[UMulHigh, SMulHigh, FindLsb, FindSMsb, FQuantize16],
+        )
         .with(Widths::B32, &[UBitfieldExtract, SBitfieldExtract]);
     InstructionSet::new(alu, has_intrinsic)
 }
@@ -53,17 +65,22 @@ fn has_intrinsic(shader: &Shader, inst: Inst) -> bool {
         return match op {
             LoadSystemValue(it) => IN_PAYLOAD.contains(&it.which),
             _ => {
-                matches!(op, Demote(_) | DemoteIf(_) | IsHelper(_) | Derivative(_) | ShaderClock(_))
+                matches!(
+                    op,
+                    Demote(_) | DemoteIf(_) | IsHelper(_) | Derivative(_) | ShaderClock(_)
+                )
             }
         };
     }
     if let Some(op) = shader.intrinsic_of(inst) {
         use SubgroupOp::*;
-        return matches!(op, Vote(_) | Ballot(_) | Reduce(_) | FirstInvocation(_) | ReadFirst(_))
-            || matches!(
-                op,
-                ReadInvocation(_) | SubgroupShuffle(_) | QuadBroadcast(_) | QuadSwap(_)
-            );
+        return matches!(
+            op,
+            Vote(_) | Ballot(_) | Reduce(_) | FirstInvocation(_) | ReadFirst(_)
+        ) || matches!(
+            op,
+            ReadInvocation(_) | SubgroupShuffle(_) | QuadBroadcast(_) | QuadSwap(_)
+        );
     }
     is_own_or_common(shader, inst, &BRW) && !shader.is::<LoadImageParamIntel>(inst)
 }

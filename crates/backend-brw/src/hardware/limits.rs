@@ -5,7 +5,11 @@ use linker::backend::author::Limits;
 
 pub(crate) const LIMITS: Limits = {
     let mut most = Limits::COMMON;
-    (most.attributes, most.patch_components, most.fragment_input_components) = (29, 128, 116);
+    (
+        most.attributes,
+        most.patch_components,
+        most.fragment_input_components,
+    ) = (29, 128, 116);
     // The payload shares a task's entry with two slots.
     most.payload_bytes = entry_bytes(Stage::Task) - 2 * super::SLOT_BYTES;
     most
@@ -16,5 +20,9 @@ pub(crate) const PUSH_REGISTERS: u32 = 64;
 
 /// The most that a stage's URB entry holds.
 pub(crate) const fn entry_bytes(stage: Stage) -> u32 {
-    if matches!(stage, Stage::Task | Stage::Mesh) { 64 << 10 } else { 32 << 10 }
+    if matches!(stage, Stage::Task | Stage::Mesh) {
+        64 << 10
+    } else {
+        32 << 10
+    }
 }

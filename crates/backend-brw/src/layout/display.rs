@@ -8,7 +8,9 @@ use super::{FragmentLayout, Layout, PushLayout, StageLayout};
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Sheet::write(f, self, |sheet| self.stages.iter().for_each(|it| stage(sheet, it)))
+        Sheet::write(f, self, |sheet| {
+            self.stages.iter().for_each(|it| stage(sheet, it))
+        })
     }
 }
 
@@ -42,8 +44,14 @@ fn stage(sheet: &mut Sheet, own: &StageLayout) {
 }
 
 fn fragment(sheet: &mut Sheet, it: &FragmentLayout) {
-    let order = it.urb_setup.first_slot.map_or("reordered".into(), |at| format!("from slot {at}"));
-    sheet.line("attributes", format_args!("{}, {order}", it.urb_setup.count));
+    let order = it
+        .urb_setup
+        .first_slot
+        .map_or("reordered".into(), |at| format!("from slot {at}"));
+    sheet.line(
+        "attributes",
+        format_args!("{}, {order}", it.urb_setup.count),
+    );
     sheet.line("flat mask", hex(it.flat_mask));
     sheet.line("barycentric mask", hex(it.barycentric_mask));
     sheet.line("colour mask", hex(it.color_mask));
@@ -53,13 +61,18 @@ fn fragment(sheet: &mut Sheet, it: &FragmentLayout) {
 fn pushed(sheet: &mut Sheet, push: &PushLayout) {
     let at = |byte: u32| format!("pushed at {byte}");
     if push.constant_bytes != 0 {
-        sheet.line(at(0), format_args!("{} bytes of push constants", push.constant_bytes));
+        sheet.line(
+            at(0),
+            format_args!("{} bytes of push constants", push.constant_bytes),
+        );
     }
     if let Some(byte) = push.driver_values {
         sheet.line(at(byte), "view index, workgroup counts and draw index");
     }
-    let images =
-        push.images.iter().map(|it| format!("image {}.{}[{}]", it.set, it.binding, it.element));
+    let images = push
+        .images
+        .iter()
+        .map(|it| format!("image {}.{}[{}]", it.set, it.binding, it.element));
     sheet.list(at(push.image_params), images);
     for it in &push.ubos {
         let (count, buffer, offset) = (it.registers, it.buffer, it.offset);

@@ -34,7 +34,9 @@ impl UrbSetup {
         } else {
             let slots = || read.iter().filter_map(|&it| Some((it, vue.slot(it)?)));
             let first = slots().map(|it| it.1).min().unwrap_or(0) & !1;
-            setup.attributes = slots().map(|(location, slot)| (location, slot - first)).collect();
+            setup.attributes = slots()
+                .map(|(location, slot)| (location, slot - first))
+                .collect();
             setup.first_slot = Some(first);
         }
         setup.count = setup.attributes.values().max().map_or(0, |last| last + 1);

@@ -10,8 +10,14 @@ const VERTEX_HEADER: [Location; 4] = [RATE, LAYER, VIEWPORT, POINT_SIZE];
 const PRIMITIVE_HEADER: [Location; 4] = [RATE, LAYER, VIEWPORT, CULL];
 const DISTANCES: [Location; 2] = [Location::ClipCull(0), Location::ClipCull(1)];
 /// What follows the generics of each vertex of a separate patch entry. The first three always do.
-pub(crate) const PATCH_BUILT_INS: [Location; 6] =
-    [POSITION, DISTANCES[0], DISTANCES[1], POINT_SIZE, LAYER, VIEWPORT];
+pub(crate) const PATCH_BUILT_INS: [Location; 6] = [
+    POSITION,
+    DISTANCES[0],
+    DISTANCES[1],
+    POINT_SIZE,
+    LAYER,
+    VIEWPORT,
+];
 
 /// How varyings are given their slots.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -45,14 +51,19 @@ fn is_generic(location: &Location) -> bool {
 
 impl SlotMap {
     fn new(arrangement: Arrangement) -> Self {
-        Self { arrangement, ..Self::default() }
+        Self {
+            arrangement,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn vue(arrangement: Arrangement, used: &BTreeSet<Location>) -> Self {
         let mut map = Self::new(arrangement);
         map.push_header(VERTEX_HEADER);
         map.push(&[POSITION]);
-        let last = DISTANCES.iter().rposition(|it| used.contains(it) || !map.is_fixed());
+        let last = DISTANCES
+            .iter()
+            .rposition(|it| used.contains(it) || !map.is_fixed());
         map.push(&DISTANCES[..last.map_or(0, |last| last + 1)]);
         map.len = map.len.next_multiple_of(2);
         if arrangement == Arrangement::SeparateMesh {
@@ -64,7 +75,10 @@ impl SlotMap {
     }
 
     pub(crate) fn patch(arrangement: Arrangement, used: &BTreeSet<Location>, lines: bool) -> Self {
-        let mut map = Self { swaps_outer: lines, ..Self::new(arrangement) };
+        let mut map = Self {
+            swaps_outer: lines,
+            ..Self::new(arrangement)
+        };
         map.push(&[OUTER, INNER]);
         map.push_numbered(used, |it| matches!(it, Location::Patch(_)));
         map.patch_slots = map.len;
@@ -133,12 +147,17 @@ impl SlotMap {
     /// The dword of one component of a location.
     pub fn dword(&self, location: Location, component: u32) -> Option<u32> {
         let is_swapped = self.swaps_outer && location == OUTER && component < 2;
-        self.dwords.get(&location).map(|first| first + (component ^ u32::from(is_swapped)))
+        self.dwords
+            .get(&location)
+            .map(|first| first + (component ^ u32::from(is_swapped)))
     }
 
     /// What a slot holds: nothing, one location, or the four of a header.
     pub fn locations(&self, slot: u32) -> impl Iterator<Item = Location> {
-        self.dwords.iter().filter(move |it| it.1 / 4 == slot).map(|it| *it.0)
+        self.dwords
+            .iter()
+            .filter(move |it| it.1 / 4 == slot)
+            .map(|it| *it.0)
     }
 
     /// How many slots there are. In a patch entry, those of the patch and of one vertex.
@@ -162,18 +181,26 @@ impl SlotMap {
     }
 
     pub(crate) fn names(&self, slot: u32) -> Vec<String> {
-        self.locations(slot).map(|location| location.to_string()).collect()
+        self.locations(slot)
+            .map(|location| location.to_string())
+            .collect()
     }
 }
 
 /// The map both ways.
 impl Serialize for SlotMap {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let dwords: BTreeMap<_, _> =
-            self.dwords.iter().map(|it| (it.0.to_string(), it.1)).collect();
+        let dwords: BTreeMap<_, _> = self
+            .dwords
+            .iter()
+            .map(|it| (it.0.to_string(), it.1))
+            .collect();
         let mut fields = to.serialize_struct("SlotMap", 5)?;
         fields.serialize_field("arrangement", &self.arrangement)?;
-        fields.serialize_field("slots", &Vec::from_iter((0..self.len).map(|at| self.names(at))))?;
+        fields.serialize_field(
+            "slots",
+            &Vec::from_iter((0..self.len).map(|at| self.names(at))),
+        )?;
         fields.serialize_field("first_dwords", &dwords)?;
         fields.serialize_field("patch_slots", &self.patch_slots)?;
         fields.serialize_field("swaps_outer_levels", &self.swaps_outer)?;

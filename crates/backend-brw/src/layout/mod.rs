@@ -185,7 +185,11 @@ pub struct GeometryLayout {
 impl GeometryLayout {
     /// The first slot of the control bits.
     pub fn control_slot(&self) -> u32 {
-        if self.static_vertex_count.is_some() { 0 } else { 2 }
+        if self.static_vertex_count.is_some() {
+            0
+        } else {
+            2
+        }
     }
 
     /// The first slot of a vertex.

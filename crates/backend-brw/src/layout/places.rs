@@ -12,14 +12,26 @@ const TARGETS: &str = "render targets";
 
 impl Layout {
     pub(crate) fn locate(&self, surveys: &[Survey], it: Component) -> Option<Place> {
-        let Component { stage, direction, slot, component, .. } = it;
+        let Component {
+            stage,
+            direction,
+            slot,
+            component,
+            ..
+        } = it;
         let (own, is_input) = (self.stage(stage)?, direction == Direction::Input);
         let map = if is_input { &own.inputs } else { &own.outputs };
-        let entry = if map.patch_slots() > 0 { "patch entry" } else { "VUE" };
+        let entry = if map.patch_slots() > 0 {
+            "patch entry"
+        } else {
+            "VUE"
+        };
         Some(match (slot, &own.fragment) {
             (Location::Attribute(number), _) => {
-                let at =
-                    own.elements.iter().position(|&it| it == VertexElement::Attribute(number))?;
+                let at = own
+                    .elements
+                    .iter()
+                    .position(|&it| it == VertexElement::Attribute(number))?;
                 Place::slot("vertex elements", "element ", at as u32, component)
             }
             (Location::Color(_), _) if it.dual_source => {
@@ -29,12 +41,17 @@ impl Layout {
                 Place::slot(TARGETS, "target ", target.into(), component)
             }
             _ if INDICES.contains(&slot) => Place::named("indices", "dword 1", 0, component),
-            _ if surveys.iter().any(|it| it.is_per_primitive(stage, direction, slot)) => {
+            _ if surveys
+                .iter()
+                .any(|it| it.is_per_primitive(stage, direction, slot)) =>
+            {
                 let dword = own.primitives.dword(slot, component)?;
                 Place::slot("primitive record", "primitive slot ", 0, dword)
             }
             (_, Some(_)) if !is_input => {
-                let at = [SAMPLE_MASK, DEPTH, STENCIL].iter().position(|&it| it == slot)?;
+                let at = [SAMPLE_MASK, DEPTH, STENCIL]
+                    .iter()
+                    .position(|&it| it == slot)?;
                 Place::named(TARGETS, "every target", 8, at as u32)
             }
             (LAYER | VIEWPORT, Some(_)) => {

@@ -40,7 +40,11 @@ impl Survey {
     pub(crate) fn of(shader: &Shader, facts: &StageFacts) -> Result<Self, PassError> {
         let (mut inputs, mut outputs) = (Side::default(), Side::default());
         for access in shader.all_insts().filter_map(|inst| shader.io_access(inst)) {
-            let side = if access.kind.is_output() { &mut outputs } else { &mut inputs };
+            let side = if access.kind.is_output() {
+                &mut outputs
+            } else {
+                &mut inputs
+            };
             let set = match (access.kind, access.io.location) {
                 (IoKind::PerPrimitiveOutput(_), _) => &mut side.primitive,
                 (IoKind::PerPrimitiveInput, Location::Generic(_)) => &mut side.primitive,
@@ -65,7 +69,11 @@ impl Survey {
 
     /// Whether `slot` belongs to a mesh's primitives on one side of `stage`, if this is that stage.
     pub(super) fn is_per_primitive(&self, stage: Stage, side: Direction, slot: Location) -> bool {
-        let side = if side == Direction::Input { &self.inputs } else { &self.outputs };
+        let side = if side == Direction::Input {
+            &self.inputs
+        } else {
+            &self.outputs
+        };
         self.stage == stage && side.primitive.contains(&slot)
     }
 }
@@ -74,8 +82,14 @@ impl Survey {
 pub(crate) fn assign_slots(surveys: &[Survey], key: &Key, options: &Options) -> Vec<StageLayout> {
     let lines = surveys.iter().any(|it| it.has_lines);
     let has_mesh = key.mesh_shader
-        || surveys.iter().any(|it| it.stage == Stage::Mesh || !it.inputs.primitive.is_empty());
-    let apart = if has_mesh { Arrangement::SeparateMesh } else { Arrangement::Separate };
+        || surveys
+            .iter()
+            .any(|it| it.stage == Stage::Mesh || !it.inputs.primitive.is_empty());
+    let apart = if has_mesh {
+        Arrangement::SeparateMesh
+    } else {
+        Arrangement::Separate
+    };
     let maps = |arrangement, side: &Side, is_patch: bool| {
         let entry = match is_patch {
             true => SlotMap::patch(arrangement, &side.vertex, lines),
@@ -109,16 +123,25 @@ pub(crate) fn assign_slots(surveys: &[Survey], key: &Key, options: &Options) -> 
             read.retain(|location| ![LAYER, VIEWPORT].contains(location));
             let urb_setup = UrbSetup::new(&read, &layout.inputs, has_mesh);
 
-            layout.fragment = Some(FragmentLayout { state, urb_setup, ..Default::default() });
+            layout.fragment = Some(FragmentLayout {
+                state,
+                urb_setup,
+                ..Default::default()
+            });
         } else if !matches!(own.stage, Stage::Task | Stage::Compute) {
             let consumer = surveys.get(at + 1).filter(|_| !options.separate);
             let mut side = own.outputs.clone();
             // A dynamic index may reach slots that nothing writes, and needs them to be there.
             if let Some(Survey { inputs, .. }) = consumer {
-                side.vertex.extend(inputs.vertex.iter().filter(|it| it.number().is_some()));
+                side.vertex
+                    .extend(inputs.vertex.iter().filter(|it| it.number().is_some()));
                 side.primitive.extend(&inputs.primitive);
             }
-            let arrangement = if consumer.is_some() { Arrangement::Fixed } else { apart };
+            let arrangement = if consumer.is_some() {
+                Arrangement::Fixed
+            } else {
+                apart
+            };
             let (entry, records) = maps(arrangement, &side, own.stage == Stage::TessControl);
             layout.outputs = entry;
             if own.stage == Stage::Mesh {
@@ -132,13 +155,24 @@ pub(crate) fn assign_slots(surveys: &[Survey], key: &Key, options: &Options) -> 
 }
 
 fn takes_entries(stage: Stage) -> bool {
-    matches!(stage, Stage::TessControl | Stage::TessEval | Stage::Geometry | Stage::Fragment)
+    matches!(
+        stage,
+        Stage::TessControl | Stage::TessEval | Stage::Geometry | Stage::Fragment
+    )
 }
 
 fn record_writes(survey: &Survey, layout: &mut StageLayout) {
     let outputs = &survey.usage.outputs;
-    layout.written = outputs.iter().filter(|it| it.1.written != 0).map(|it| *it.0).collect();
-    let written = |slot| outputs.get(&Location::ClipCull(slot)).map_or(0, |it| it.written);
+    layout.written = outputs
+        .iter()
+        .filter(|it| it.1.written != 0)
+        .map(|it| *it.0)
+        .collect();
+    let written = |slot| {
+        outputs
+            .get(&Location::ClipCull(slot))
+            .map_or(0, |it| it.written)
+    };
     let distances = written(0) | written(1) << 4;
     layout.clip_distances = survey.clip_distances;
     layout.captures.clone_from(&survey.captures);

@@ -37,11 +37,16 @@ pub(super) fn lower(
             Ok(())
         },
     )?;
-    rewrite(shader, |b, LoadSystemValue { which }| vertex_weights(b, which, own));
+    rewrite(shader, |b, LoadSystemValue { which }| {
+        vertex_weights(b, which, own)
+    });
     rewrite_each(shader, |b, inst| match b.intrinsic_of(inst) {
         Some(IoOp::LoadBarycentric(it)) => Rewrite::Value(barycentrics(b, it.mode, it.place, own)),
         Some(IoOp::LoadBarycentricAtSample(it)) => {
-            let load = LoadBarycentricAtSampleIntel { sample: it.sample, mode: it.mode };
+            let load = LoadBarycentricAtSampleIntel {
+                sample: it.sample,
+                mode: it.mode,
+            };
             Rewrite::Value(b.emit(PAIR, load))
         }
         Some(IoOp::LoadBarycentricAtOffset(it)) => {
@@ -49,9 +54,17 @@ pub(super) fn lower(
             let scaled = b.fmul(it.offset, steps);
             let clamped = b.alu(AluOp::FClamp, &[scaled, low, high]);
             let offset = b.convert(clamped, Scalar::I32);
-            Rewrite::Value(b.emit(PAIR, LoadBarycentricAtOffsetIntel { offset, mode: it.mode }))
+            Rewrite::Value(b.emit(
+                PAIR,
+                LoadBarycentricAtOffsetIntel {
+                    offset,
+                    mode: it.mode,
+                },
+            ))
         }
-        _ => b.io_access(inst).map_or(Rewrite::Keep, |it| input(b, it, own, &layout.primitives)),
+        _ => b
+            .io_access(inst)
+            .map_or(Rewrite::Keep, |it| input(b, it, own, &layout.primitives)),
     });
     Ok(())
 }
@@ -60,13 +73,22 @@ fn flat_mask(shader: &Shader, layout: &FragmentLayout) -> Result<u32, PassError>
     let (mut flat, mut interpolated) = (0, 0);
     for access in shader.all_insts().filter_map(|inst| shader.io_access(inst)) {
         let number = layout.urb_setup.attributes.get(&access.io.location);
-        let Some(first) = number.filter(|_| !access.kind.is_output()) else { continue };
+        let Some(first) = number.filter(|_| !access.kind.is_output()) else {
+            continue;
+        };
         let reach = (((1u64 << access.io.slots) - 1) << first) as u32;
         let is_interpolated = matches!(access.kind, IoKind::Interpolated(_));
-        *(if is_interpolated { &mut interpolated } else { &mut flat }) |= reach;
+        *(if is_interpolated {
+            &mut interpolated
+        } else {
+            &mut flat
+        }) |= reach;
         if flat & interpolated != 0 {
             let construct = format!("flat and interpolated values in `{}`", access.io.location);
-            return Err(PassError::unsupported(construct, "give them different locations"));
+            return Err(PassError::unsupported(
+                construct,
+                "give them different locations",
+            ));
         }
     }
     Ok(flat)
@@ -90,7 +112,11 @@ fn vertex_weights(b: &mut Builder<'_>, which: BuiltIn, layout: &mut FragmentLayo
         _ => return Rewrite::Keep,
     };
     let last_two = barycentrics(b, mode, declared_sampling(b, which), layout);
-    let (one, u, v) = (b.imm_f32(1.0), b.extract(last_two, 0), b.extract(last_two, 1));
+    let (one, u, v) = (
+        b.imm_f32(1.0),
+        b.extract(last_two, 0),
+        b.extract(last_two, 1),
+    );
     let others = b.fadd(u, v);
     let first = b.fsub(one, others);
     let all = b.vector(&[first, u, v]);
@@ -118,20 +144,37 @@ fn input(
     let scalar = |component| {
         let dword = if let IoKind::Interpolated(weights) = access.kind {
             let plane = Type::vector(Scalar::F32, 3);
-            let deltas = b.emit(plane, LoadFsInputInterpDeltasIntel { attribute, component });
+            let deltas = b.emit(
+                plane,
+                LoadFsInputInterpDeltasIntel {
+                    attribute,
+                    component,
+                },
+            );
             let start = b.extract(deltas, 0);
-            [(1, 1), (2, 0)].into_iter().fold(start, |sum, (delta, weight)| {
-                let terms = [b.extract(deltas, delta), b.extract(weights, weight), sum];
-                b.alu(AluOp::FFma, &terms)
-            })
+            [(1, 1), (2, 0)]
+                .into_iter()
+                .fold(start, |sum, (delta, weight)| {
+                    let terms = [b.extract(deltas, delta), b.extract(weights, weight), sum];
+                    b.alu(AluOp::FFma, &terms)
+                })
         } else {
             let vertex = access.kind.index().unwrap_or_else(|| b.imm_u32(0));
-            b.emit(Type::U32, LoadFsInputFlatIntel { attribute, vertex, component })
+            b.emit(
+                Type::U32,
+                LoadFsInputFlatIntel {
+                    attribute,
+                    vertex,
+                    component,
+                },
+            )
         };
         b.bitcast(dword, ty.with_components(1))
     };
-    let scalars: Values =
-        (u32::from(io.component)..).take(ty.components() as usize).map(scalar).collect();
+    let scalars: Values = (u32::from(io.component)..)
+        .take(ty.components() as usize)
+        .map(scalar)
+        .collect();
     Rewrite::Value(b.vector(&scalars))
 }
 
@@ -143,7 +186,9 @@ fn write_targets(
 ) {
     let (mut colors, mut second) = (BTreeMap::<u32, [Option<Value>; 4]>::new(), None);
     for &GatheredOutput { io, value, .. } in outputs {
-        let Location::Color(target) = io.location else { continue };
+        let Location::Color(target) = io.location else {
+            continue;
+        };
         let dwords = if io.flags.contains(IoFlags::DUAL_SOURCE) {
             second.get_or_insert([None; 4])
         } else {
@@ -152,16 +197,26 @@ fn write_targets(
         };
         dwords[usize::from(io.component)] = Some(value);
     }
-    let [depth, stencil, sample_mask] =
-        [BuiltIn::FRAG_DEPTH, BuiltIn::FRAG_STENCIL_REF, BuiltIn::SAMPLE_MASK].map(|which| {
-            outputs.iter().find(|it| it.io.location == Location::BuiltIn(which)).map(|it| it.value)
-        });
+    let [depth, stencil, sample_mask] = [
+        BuiltIn::FRAG_DEPTH,
+        BuiltIn::FRAG_STENCIL_REF,
+        BuiltIn::SAMPLE_MASK,
+    ]
+    .map(|which| {
+        outputs
+            .iter()
+            .find(|it| it.io.location == Location::BuiltIn(which))
+            .map(|it| it.value)
+    });
 
     // A thread ends with a write, even if it has no colour to send.
     if colors.is_empty() || second.is_some() {
         colors.entry(0).or_default();
     }
-    let coverage = colors.get(&0).and_then(|first| first[3]).filter(|_| key.alpha_to_coverage);
+    let coverage = colors
+        .get(&0)
+        .and_then(|first| first[3])
+        .filter(|_| key.alpha_to_coverage);
     for (target, dwords) in colors {
         let (color, alpha) = (four_dwords(b, dwords), coverage.filter(|_| target > 0));
         let second = second.take().map(|dwords| four_dwords(b, dwords));

@@ -36,7 +36,9 @@ pub(super) fn lower(shader: &mut Shader, layout: &mut StageLayout) -> Result<(),
             emitter.if_room(b, |b, vertex| {
                 let earlier = b.imul_imm(vertex, layout.outputs.stride());
                 let slot = b.iadd_imm(earlier, entry.vertex_slot(0));
-                Origin::output(b).plus(b, slot).store_vue(b, &layout.outputs, outputs);
+                Origin::output(b)
+                    .plus(b, slot)
+                    .store_vue(b, &layout.outputs, outputs);
             });
             Ok(())
         },
@@ -64,9 +66,17 @@ fn lower_inputs(shader: &mut Shader, layout: &mut StageLayout) {
     }
     let pushed = 2 * layout.pushed_pairs;
     rewrite_each(shader, |b, inst| {
-        let Some(access) = b.io_access(inst) else { return Rewrite::Keep };
-        let IoKind::PerVertexInput(vertex) = access.kind else { return Rewrite::Keep };
-        match (b.const_u32(vertex), b.const_u32(access.offset), vue.slot(access.io.location)) {
+        let Some(access) = b.io_access(inst) else {
+            return Rewrite::Keep;
+        };
+        let IoKind::PerVertexInput(vertex) = access.kind else {
+            return Rewrite::Keep;
+        };
+        match (
+            b.const_u32(vertex),
+            b.const_u32(access.offset),
+            vue.slot(access.io.location),
+        ) {
             (Some(vertex), Some(0), Some(slot)) if vertex < vertices && slot < pushed => {
                 let slot = b.imm_u32(vertex * pushed + slot);
                 load_pushed(b, vue, slot, access.io)
@@ -86,15 +96,22 @@ fn measure(shader: &Shader, stride: u32) -> Result<GeometryLayout, PassError> {
             _ => cuts |= shader.is::<EndPrimitive>(inst),
         }
         if let Some(EmitVertex { stream }) = shader.intrinsic(inst) {
-            fixed_count = fixed_count.filter(|_| depth == 0).map(|count: u32| count + 1);
+            fixed_count = fixed_count
+                .filter(|_| depth == 0)
+                .map(|count: u32| count + 1);
             last_stream = last_stream.max(stream);
         }
     }
-    let is_points = shader.entry_points[0].mode(ExecModeKind::OUTPUT_POINTS).is_some();
+    let is_points = shader.entry_points[0]
+        .mode(ExecModeKind::OUTPUT_POINTS)
+        .is_some();
     let control_format = match (is_points, last_stream) {
         (true, 1..) => ControlFormat::Stream,
         (false, 1..) => {
-            return Err(PassError::unsupported("strips on a stream other than 0", "emit points"));
+            return Err(PassError::unsupported(
+                "strips on a stream other than 0",
+                "emit points",
+            ));
         }
         (false, 0) if cuts => ControlFormat::Cut,
         _ => ControlFormat::None,

@@ -18,30 +18,47 @@ pub(super) fn lower_image_sizes(shader: &mut Shader, images: &mut Vec<ImageBindi
         let Some(wanted) = storage_image(b, query.image).filter(|_| query.lod.is_none()) else {
             return Rewrite::Keep;
         };
-        let position = images.iter().position(|&it| it == wanted).unwrap_or(images.len());
+        let position = images
+            .iter()
+            .position(|&it| it == wanted)
+            .unwrap_or(images.len());
         if position == MOST_IMAGES || b.current_type().bits() != 32 {
             return Rewrite::Keep;
         }
         images.extend((position == images.len()).then_some(wanted));
         let image = b.imm_u32(position as u32);
-        Rewrite::Value(
-            b.emit(b.current_type(), LoadImageParamIntel { image, field: ImageParam::Size }),
-        )
+        Rewrite::Value(b.emit(
+            b.current_type(),
+            LoadImageParamIntel {
+                image,
+                field: ImageParam::Size,
+            },
+        ))
     });
 }
 
 fn storage_image(b: &Builder<'_>, image: Value) -> Option<ImageBinding> {
-    let TypeKind::Image(ty) = b.kind(b.ty(image)) else { return None };
-    b.intrinsic::<Load>(image).filter(|_| ty.traits.contains(ImageTraits::STORAGE))?;
+    let TypeKind::Image(ty) = b.kind(b.ty(image)) else {
+        return None;
+    };
+    b.intrinsic::<Load>(image)
+        .filter(|_| ty.traits.contains(ImageTraits::STORAGE))?;
     let pointer = b.src(image, 0);
     let (root, element) = match b.op(pointer) {
         Op::Element => (b.deref_parent(pointer)?, b.step_index(pointer)?),
         _ => (pointer, 0),
     };
-    let Op::Variable(variable) = b.op(root) else { return None };
+    let Op::Variable(variable) = b.op(root) else {
+        return None;
+    };
     let attrs = b[variable].attrs;
     let (set, binding) = (attrs.get(Attr::Set).unwrap_or(0), attrs.get(Attr::Binding)?);
-    Some(ImageBinding { set, binding, element, ty })
+    Some(ImageBinding {
+        set,
+        binding,
+        element,
+        ty,
+    })
 }
 
 /// Turns `load_image_param_intel` into loads of pushed data.
@@ -51,6 +68,13 @@ pub(super) fn resolve_image_params(shader: &mut Shader, push: &PushLayout) {
         let offset = b.imul_imm(image, ImageParam::BYTES);
         let base = push.image_params + field.offset();
         let range = (ImageParam::BYTES * push.images.len() as u32).saturating_sub(field.offset());
-        Rewrite::Value(b.emit(b.current_type(), LoadPushDataIntel { offset, base, range }))
+        Rewrite::Value(b.emit(
+            b.current_type(),
+            LoadPushDataIntel {
+                offset,
+                base,
+                range,
+            },
+        ))
     });
 }

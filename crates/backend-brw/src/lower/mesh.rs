@@ -15,8 +15,14 @@ use crate::layout::{MeshLayout, StageLayout};
 pub(super) fn lower_task(shader: &mut Shader, layout: &mut StageLayout) {
     layout.entry_slots = 2;
     lower_launches(shader, |b, grid| {
-        let total = grid.into_iter().reduce(|product, size| b.imul(product, size));
-        Origin::output(b).store(b, 0, &[[total, Some(grid[0]), Some(grid[1]), Some(grid[2])]]);
+        let total = grid
+            .into_iter()
+            .reduce(|product, size| b.imul(product, size));
+        Origin::output(b).store(
+            b,
+            0,
+            &[[total, Some(grid[0]), Some(grid[1]), Some(grid[2])]],
+        );
     });
 }
 
@@ -28,14 +34,20 @@ pub(super) fn lower_mesh(shader: &mut Shader, layout: &mut StageLayout) {
     let vertex_slot = primitive_slot + primitives * records.stride();
     layout.entry_slots =
         vertex_slot + mode_number(shader, ExecModeKind::OUTPUT_VERTICES) * vues.stride();
-    layout.mesh = Some(MeshLayout { corners, primitive_slot, vertex_slot });
+    layout.mesh = Some(MeshLayout {
+        corners,
+        primitive_slot,
+        vertex_slot,
+    });
 
     rewrite_each(shader, |b, inst| {
         if let Some(SetMeshOutputs { primitives, .. }) = b.intrinsic(inst) {
             Origin::output(b).store(b, 0, &[[Some(primitives), None, None, None]]);
             return Rewrite::Remove;
         }
-        let Some(access) = b.io_access(inst) else { return Rewrite::Keep };
+        let Some(access) = b.io_access(inst) else {
+            return Rewrite::Keep;
+        };
         let (map, first, index) = match access.kind {
             IoKind::PerPrimitiveOutput(primitive) if INDICES.contains(&access.io.location) => {
                 let first = b.imul_imm(primitive, corners);
@@ -47,7 +59,9 @@ pub(super) fn lower_mesh(shader: &mut Shader, layout: &mut StageLayout) {
         };
         let earlier = b.imul_imm(index, map.stride());
         let slot = map.slot(access.io.location).map(|slot| first + slot);
-        Origin::output(b).plus(b, earlier).access_at(b, map, slot, access)
+        Origin::output(b)
+            .plus(b, earlier)
+            .access_at(b, map, slot, access)
     });
 }
 
@@ -67,5 +81,9 @@ fn indices(b: &mut Builder<'_>, first: Value, access: IoAccess) -> Rewrite {
             loaded.push(b.bitcast(index, ty.with_components(1)));
         }
     }
-    if loaded.is_empty() { Rewrite::Remove } else { Rewrite::Value(b.vector(&loaded)) }
+    if loaded.is_empty() {
+        Rewrite::Remove
+    } else {
+        Rewrite::Value(b.vector(&loaded))
+    }
 }

@@ -13,10 +13,15 @@ use crate::layout::{SlotMap, StageLayout};
 const PUSHED_SLOTS: u32 = 32;
 
 pub(super) fn lower_control(shader: &mut Shader, layout: &mut StageLayout) {
-    let (patch, vertices) = (&layout.outputs, mode_number(shader, ExecModeKind::OUTPUT_VERTICES));
+    let (patch, vertices) = (
+        &layout.outputs,
+        mode_number(shader, ExecModeKind::OUTPUT_VERTICES),
+    );
     layout.entry_slots = patch.patch_slots() + vertices * patch.vertex_slots();
     rewrite_each(shader, |b, inst| {
-        let Some(access) = b.io_access(inst) else { return Rewrite::Keep };
+        let Some(access) = b.io_access(inst) else {
+            return Rewrite::Keep;
+        };
         match access.kind {
             IoKind::PerVertexInput(vertex) => {
                 Origin::input_vertex(b, vertex).access(b, &layout.inputs, access)
@@ -38,7 +43,10 @@ pub(super) fn lower_evaluation_inputs(shader: &mut Shader, layout: &mut StageLay
             return Rewrite::Keep;
         };
         let (offset, slot) = place(b, patch, access);
-        let known = b.const_u32(offset).zip(b.const_u32(access.offset)).zip(slot);
+        let known = b
+            .const_u32(offset)
+            .zip(b.const_u32(access.offset))
+            .zip(slot);
         let known = known.map(|((a, b), slot)| a.saturating_add(b).saturating_add(slot));
         if let Some(slot) = known.filter(|&slot| slot < PUSHED_SLOTS) {
             layout.pushed_pairs = layout.pushed_pairs.max(slot / 2 + 1);
@@ -53,14 +61,22 @@ pub(super) fn lower_evaluation_inputs(shader: &mut Shader, layout: &mut StageLay
 /// An input's slot, as a value and a constant to add up.
 fn place(b: &mut Builder<'_>, patch: &SlotMap, access: IoAccess) -> (Value, Option<u32>) {
     let location = access.io.location;
-    let Some(vertex) = access.kind.index() else { return (b.imm_u32(0), patch.slot(location)) };
+    let Some(vertex) = access.kind.index() else {
+        return (b.imm_u32(0), patch.slot(location));
+    };
     if patch.is_fixed() {
-        return (b.imul_imm(vertex, patch.vertex_slots()), patch.slot(location));
+        return (
+            b.imul_imm(vertex, patch.vertex_slots()),
+            patch.slot(location),
+        );
     }
     // Only the control shader knows how much it writes.
     let (start, slot) = match location {
         Location::Generic(number) => (TessConfig::PatchSlots, Some(number.into())),
-        _ => (TessConfig::BuiltInSlot, PATCH_BUILT_INS.iter().position(|&it| it == location)),
+        _ => (
+            TessConfig::BuiltInSlot,
+            PATCH_BUILT_INS.iter().position(|&it| it == location),
+        ),
     };
     let [start, stride] = [start, TessConfig::VertexSlots]
         .map(|field| b.emit(Type::U32, LoadTessConfigIntel { field }));

@@ -27,7 +27,11 @@ pub(crate) fn lower_uniforms(shader: &mut Shader, push: &mut PushLayout, key: &K
     }
     resolve_image_params(shader, push);
     // A workgroup's registers are filled from one range only.
-    if key.push_ubos && !matches!(shader.stage(), Some(Stage::Compute | Stage::Task | Stage::Mesh))
+    if key.push_ubos
+        && !matches!(
+            shader.stage(),
+            Some(Stage::Compute | Stage::Task | Stage::Mesh)
+        )
     {
         choose_ubo_ranges(shader, push);
         load_pushed_ubos(shader, &push.ubos);
@@ -36,7 +40,14 @@ pub(crate) fn lower_uniforms(shader: &mut Shader, push: &mut PushLayout, key: &K
 
 fn load_at(b: &mut Builder<'_>, ty: Type, base: u32) -> Value {
     let (offset, range) = (b.imm_u32(0), bytes_at(0, ty).end);
-    b.emit(ty, LoadPushDataIntel { offset, base, range })
+    b.emit(
+        ty,
+        LoadPushDataIntel {
+            offset,
+            base,
+            range,
+        },
+    )
 }
 
 /// Returns how many bytes must be pushed.
@@ -46,7 +57,14 @@ fn lower_push_constants(shader: &mut Shader) -> u32 {
         let (ty, known) = (b.current_type(), b.const_u32(offset));
         Rewrite::Value(match known {
             Some(start) => load_at(b, ty, start),
-            None => b.emit(ty, LoadPushDataIntel { offset, base: 0, range: end }),
+            None => b.emit(
+                ty,
+                LoadPushDataIntel {
+                    offset,
+                    base: 0,
+                    range: end,
+                },
+            ),
         })
     });
     end.next_multiple_of(REGISTER_BYTES)
@@ -62,7 +80,10 @@ fn lower_driver_values(shader: &mut Shader, push: &mut PushLayout) {
             BuiltIn::DRAW_INDEX => 16,
             _ => return Rewrite::Keep,
         };
-        let (ty, start) = (b.current_type(), *push.driver_values.insert(push.constant_bytes));
+        let (ty, start) = (
+            b.current_type(),
+            *push.driver_values.insert(push.constant_bytes),
+        );
         let value = load_at(b, ty.with_scalar(Scalar::U32), start + field);
         Rewrite::Value(b.convert(value, ty.scalar().unwrap_or(Scalar::U32)))
     });
@@ -71,13 +92,19 @@ fn lower_driver_values(shader: &mut Shader, push: &mut PushLayout) {
 /// The buffer and the bytes that a load reads, if they are known.
 fn constant_read(shader: &Shader, inst: Inst) -> Option<(u32, Range<u32>)> {
     let LoadUbo { buffer, offset, .. } = shader.intrinsic(inst)?;
-    Some((shader.const_u32(buffer)?, bytes_at(shader.const_u32(offset)?, shader.ty(inst))))
+    Some((
+        shader.const_u32(buffer)?,
+        bytes_at(shader.const_u32(offset)?, shader.ty(inst)),
+    ))
 }
 
 /// Takes the buffers with the most loads, each from the first register that is read.
 fn choose_ubo_ranges(shader: &Shader, push: &mut PushLayout) {
     let mut reads: BTreeMap<u32, Vec<Range<u32>>> = BTreeMap::new();
-    for (buffer, bytes) in shader.all_insts().filter_map(|inst| constant_read(shader, inst)) {
+    for (buffer, bytes) in shader
+        .all_insts()
+        .filter_map(|inst| constant_read(shader, inst))
+    {
         reads.entry(buffer).or_default().push(bytes);
     }
     let mut reads = Vec::from_iter(reads);
@@ -99,12 +126,18 @@ fn choose_ubo_ranges(shader: &Shader, push: &mut PushLayout) {
 
 fn load_pushed_ubos(shader: &mut Shader, ranges: &[UboRange]) {
     rewrite_each(shader, |b, inst| {
-        let Some((buffer, bytes)) = constant_read(b, inst) else { return Rewrite::Keep };
+        let Some((buffer, bytes)) = constant_read(b, inst) else {
+            return Rewrite::Keep;
+        };
         let holds = |it: &&UboRange| {
             it.buffer == buffer && bytes.end - it.offset <= it.registers * REGISTER_BYTES
         };
         ranges.iter().find(holds).map_or(Rewrite::Keep, |range| {
-            Rewrite::Value(load_at(b, b.ty(inst), range.pushed_at + (bytes.start - range.offset)))
+            Rewrite::Value(load_at(
+                b,
+                b.ty(inst),
+                range.pushed_at + (bytes.start - range.offset),
+            ))
         })
     });
 }

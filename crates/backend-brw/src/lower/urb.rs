@@ -24,18 +24,27 @@ pub(super) struct Origin {
 impl Origin {
     /// The start of the invocation's own entry.
     pub(super) fn output(b: &mut Builder<'_>) -> Self {
-        Self { handle: b.emit(Type::U32, LoadUrbOutputHandleIntel {}), offset: b.imm_u32(0) }
+        Self {
+            handle: b.emit(Type::U32, LoadUrbOutputHandleIntel {}),
+            offset: b.imm_u32(0),
+        }
     }
 
     /// The start of an input vertex's entry.
     pub(super) fn input_vertex(b: &mut Builder<'_>, vertex: Value) -> Self {
         let handle = b.emit(Type::U32, LoadUrbInputHandleIndexedIntel { vertex });
-        Self { handle, offset: b.imm_u32(0) }
+        Self {
+            handle,
+            offset: b.imm_u32(0),
+        }
     }
 
     pub(super) fn plus(self, b: &mut Builder<'_>, slots: Value) -> Self {
-        let offset =
-            if b.const_u32(self.offset) == Some(0) { slots } else { b.iadd(self.offset, slots) };
+        let offset = if b.const_u32(self.offset) == Some(0) {
+            slots
+        } else {
+            b.iadd(self.offset, slots)
+        };
         Self { offset, ..self }
     }
 
@@ -49,12 +58,23 @@ impl Origin {
 
     /// Writes the dwords that are given, of one slot or two.
     pub(super) fn store(self, b: &mut Builder<'_>, slot: u32, slots: &[[Option<Value>; 4]]) {
-        let given = slots.as_flattened().iter().enumerate().filter(|it| it.1.is_some());
+        let given = slots
+            .as_flattened()
+            .iter()
+            .enumerate()
+            .filter(|it| it.1.is_some());
         let channels = b.imm_u32(given.map(|(at, _)| 1 << at).sum());
         let value = four_dwords(b, slots[0]);
         let upper = slots.get(1).map(|&upper| four_dwords(b, upper));
         let (handle, (offset, base)) = (self.handle, self.split(b, slot));
-        b.effect(StoreUrbVec4Intel { value, handle, offset, channels, upper, base });
+        b.effect(StoreUrbVec4Intel {
+            value,
+            handle,
+            offset,
+            channels,
+            upper,
+            base,
+        });
     }
 
     /// Writes one dword, whose number may be dynamic.
@@ -62,14 +82,35 @@ impl Origin {
         let (slot, channel, one) = (b.ushr_imm(dword, 2), b.iand_imm(dword, 3), b.imm_u32(1));
         let (channels, value) = (b.ishl(one, channel), four_dwords(b, [Some(scalar); 4]));
         let (handle, (offset, base)) = (self.handle, self.plus(b, slot).split(b, 0));
-        b.effect(StoreUrbVec4Intel { value, handle, offset, channels, upper: None, base });
+        b.effect(StoreUrbVec4Intel {
+            value,
+            handle,
+            offset,
+            channels,
+            upper: None,
+            base,
+        });
     }
 
     pub(super) fn load(self, b: &mut Builder<'_>, slot: u32, is_output: bool) -> Value {
         let (handle, (offset, base)) = (self.handle, self.split(b, slot));
         match is_output {
-            true => b.emit(SLOT, LoadUrbOutputVec4Intel { handle, offset, base }),
-            false => b.emit(SLOT, LoadUrbVec4Intel { handle, offset, base }),
+            true => b.emit(
+                SLOT,
+                LoadUrbOutputVec4Intel {
+                    handle,
+                    offset,
+                    base,
+                },
+            ),
+            false => b.emit(
+                SLOT,
+                LoadUrbVec4Intel {
+                    handle,
+                    offset,
+                    base,
+                },
+            ),
         }
     }
 
@@ -172,7 +213,10 @@ fn encode(b: &mut Builder<'_>, io: IoSemantics, value: Value) -> Value {
     }
     let logs = b.bitcast(value, Type::U32);
     let (width, height) = (b.iand_imm(logs, 0xc), b.iand_imm(logs, 0x3));
-    let (x, y) = (b.ishl_imm(width, RATE_EXPONENTS[0] - 2), b.ishl_imm(height, RATE_EXPONENTS[1]));
+    let (x, y) = (
+        b.ishl_imm(width, RATE_EXPONENTS[0] - 2),
+        b.ishl_imm(height, RATE_EXPONENTS[1]),
+    );
     let exponents = b.ior(x, y);
     b.iadd_imm(exponents, RATE_1X1)
 }
@@ -182,7 +226,10 @@ fn decode(b: &mut Builder<'_>, io: IoSemantics, dword: Value) -> Value {
         return dword;
     }
     let logs = b.iadd_imm(dword, RATE_1X1.wrapping_neg());
-    let (x, y) = (b.ushr_imm(logs, RATE_EXPONENTS[0] - 2), b.ushr_imm(logs, RATE_EXPONENTS[1]));
+    let (x, y) = (
+        b.ushr_imm(logs, RATE_EXPONENTS[0] - 2),
+        b.ushr_imm(logs, RATE_EXPONENTS[1]),
+    );
     let width = b.iand_imm(x, 0xc);
     b.ior(width, y)
 }

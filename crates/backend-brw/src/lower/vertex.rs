@@ -23,7 +23,9 @@ fn source(shader: &Shader, inst: Inst) -> Option<(VertexElement, u32)> {
         },
         _ => {
             let io = shader.io_access(inst)?.io;
-            let Location::Attribute(number) = io.location else { return None };
+            let Location::Attribute(number) = io.location else {
+                return None;
+            };
             (VertexElement::Attribute(number), io.component.into())
         }
     })
@@ -31,12 +33,18 @@ fn source(shader: &Shader, inst: Inst) -> Option<(VertexElement, u32)> {
 
 pub(super) fn lower_inputs(shader: &mut Shader, layout: &mut StageLayout) {
     let elements = &mut layout.elements;
-    elements.extend(shader.all_insts().filter_map(|inst| Some(source(shader, inst)?.0)));
+    elements.extend(
+        shader
+            .all_insts()
+            .filter_map(|inst| Some(source(shader, inst)?.0)),
+    );
     elements.sort_unstable();
     elements.dedup();
     layout.pushed_pairs = elements.len().div_ceil(2) as u32;
     rewrite_each(shader, |b, inst| {
-        let Some((element, dword)) = source(b, inst) else { return Rewrite::Keep };
+        let Some((element, dword)) = source(b, inst) else {
+            return Rewrite::Keep;
+        };
         let slot = elements.partition_point(|&before| before < element) as u32;
         let offset = b.imm_u32(SLOT_BYTES * slot + 4 * dword);
         Rewrite::Value(b.emit(b.current_type(), LoadAttributePayloadIntel { offset }))

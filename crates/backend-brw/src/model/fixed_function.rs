@@ -20,7 +20,10 @@ fn decoded(location: Location, word: Word) -> Word {
 }
 
 fn written_built_ins(of: &StageLayout) -> impl Iterator<Item = Location> {
-    of.written.iter().copied().filter(|&it| it.number().is_none() && it != POSITION)
+    of.written
+        .iter()
+        .copied()
+        .filter(|&it| it.number().is_none() && it != POSITION)
 }
 
 impl BrwModel {
@@ -28,13 +31,19 @@ impl BrwModel {
     pub(super) fn record(&self, primitive: u32) -> Option<Vue> {
         let own = self.layout.producer(Stage::Fragment)?;
         let slot = own.mesh?.primitive_slot + primitive * own.primitives.stride();
-        Some(Vue { entry: Entry(Stage::Mesh, 0), slot, stream: 0 })
+        Some(Vue {
+            entry: Entry(Stage::Mesh, 0),
+            slot,
+            stream: 0,
+        })
     }
 
     /// A built-in of a fragment's whole primitive, if the stage before wrote it.
     pub(super) fn selector(&self, run: &dyn Invocation, location: Location) -> Option<Word> {
-        let producer =
-            self.layout.producer(Stage::Fragment).filter(|it| it.written.contains(&location))?;
+        let producer = self
+            .layout
+            .producer(Stage::Fragment)
+            .filter(|it| it.written.contains(&location))?;
         Some(match self.record(run.primitive()) {
             None => self.vue_dword(self.input_vue(run, 0), producer.outputs.dword(location, 0)),
             record => self.vue_dword(record, producer.primitives.dword(location, 0)),
@@ -42,7 +51,9 @@ impl BrwModel {
     }
 
     pub(super) fn read_vertex(&self, number: u32, out: &mut Outputs) {
-        let Some(of) = self.layout.producer(Stage::Fragment) else { return };
+        let Some(of) = self.layout.producer(Stage::Fragment) else {
+            return;
+        };
         let vue = self.vue(of, number);
         let read = |location, component| self.vue_dword(vue, of.outputs.dword(location, component));
         (0..4).for_each(|at| out.set(POSITION, at, read(POSITION, at)));
@@ -66,13 +77,24 @@ impl BrwModel {
             }
         }
         let stream = vue.map(|vue| vue.stream);
-        for it in of.captures.iter().filter(|it| stream == Some(it.stream.into())) {
-            out.capture(it.buffer.into(), it.offset, read(it.slot, it.component.into()));
+        for it in of
+            .captures
+            .iter()
+            .filter(|it| stream == Some(it.stream.into()))
+        {
+            out.capture(
+                it.buffer.into(),
+                it.offset,
+                read(it.slot, it.component.into()),
+            );
         }
     }
 
     pub(super) fn read_levels(&self, patch: u32, out: &mut Outputs) -> Result<(), Stop> {
-        let (own, entry) = (self.stage(Stage::TessControl)?, Entry(Stage::TessControl, patch));
+        let (own, entry) = (
+            self.stage(Stage::TessControl)?,
+            Entry(Stage::TessControl, patch),
+        );
         for (location, count) in [(OUTER, 4), (INNER, 2)] {
             for (at, dword) in
                 (0..count).filter_map(|at| Some((at, own.outputs.dword(location, at)?)))
@@ -87,12 +109,23 @@ impl BrwModel {
         let own = self.stage(Stage::Mesh)?;
         let corners = own.mesh.map_or(0, |mesh| mesh.corners);
         for corner in 0..corners {
-            let index = self.dword(Entry(Stage::Mesh, 0), (1 + number * corners + corner).into());
-            out.set(Location::BuiltIn(BuiltIn::PRIMITIVE_TRIANGLE_INDICES), corner, index);
+            let index = self.dword(
+                Entry(Stage::Mesh, 0),
+                (1 + number * corners + corner).into(),
+            );
+            out.set(
+                Location::BuiltIn(BuiltIn::PRIMITIVE_TRIANGLE_INDICES),
+                corner,
+                index,
+            );
         }
         for location in written_built_ins(own) {
             if let dword @ Some(_) = own.primitives.dword(location, 0) {
-                out.set(location, 0, decoded(location, self.vue_dword(self.record(number), dword)));
+                out.set(
+                    location,
+                    0,
+                    decoded(location, self.vue_dword(self.record(number), dword)),
+                );
             }
         }
         Ok(())

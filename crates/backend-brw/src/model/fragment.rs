@@ -18,7 +18,11 @@ pub(super) fn set_weights(run: &mut dyn Invocation, mode: Interpolation, place: 
 
 pub(super) fn load_at_offset(run: &mut dyn Invocation, it: LoadBarycentricAtOffsetIntel) {
     if let [Some(x), Some(y)] = [0, 1].map(|axis| run.src(it.offset)[axis].u32()) {
-        set_weights(run, it.mode, Place::Offset([x, y].map(|steps| steps as i32 as f32 / 16.0)));
+        set_weights(
+            run,
+            it.mode,
+            Place::Offset([x, y].map(|steps| steps as i32 as f32 / 16.0)),
+        );
     }
 }
 
@@ -37,10 +41,18 @@ impl BrwModel {
     ) -> Result<([Word; 3], bool), Stop> {
         let own = self.fragment()?;
         let setup = &own.urb_setup;
-        let Some(number) = run.u32(attribute).ok().filter(|&number| number < setup.count) else {
+        let Some(number) = run
+            .u32(attribute)
+            .ok()
+            .filter(|&number| number < setup.count)
+        else {
             return Ok(([Word::UNDEFINED; 3], false));
         };
-        let varying = setup.attributes.iter().find(|it| *it.1 == number).map(|it| *it.0);
+        let varying = setup
+            .attributes
+            .iter()
+            .find(|it| *it.1 == number)
+            .map(|it| *it.0);
         let slot = match setup.first_slot {
             Some(first) => Some(first + number),
             None => self
@@ -82,8 +94,14 @@ impl BrwModel {
         it: LoadFsInputFlatIntel,
     ) -> Result<(), Stop> {
         let (corners, is_flat) = self.corners(run, it.attribute, it.component)?;
-        let word = run.u32(it.vertex).ok().and_then(|vertex| corners.get(vertex as usize));
-        run.set_result(0, word.copied().filter(|_| is_flat).unwrap_or(Word::UNDEFINED));
+        let word = run
+            .u32(it.vertex)
+            .ok()
+            .and_then(|vertex| corners.get(vertex as usize));
+        run.set_result(
+            0,
+            word.copied().filter(|_| is_flat).unwrap_or(Word::UNDEFINED),
+        );
         Ok(())
     }
 
@@ -109,7 +127,10 @@ impl BrwModel {
         let (own, color) = (self.fragment()?, Location::Color(it.target as u16));
         let dword =
             |value, at: u32| narrowed(&self.layout.io, color, at, run.src(value)[at as usize]);
-        let enabled = own.color_mask.checked_shr(it.target.saturating_mul(4)).unwrap_or(0);
+        let enabled = own
+            .color_mask
+            .checked_shr(it.target.saturating_mul(4))
+            .unwrap_or(0);
         for at in 0..4 {
             if enabled >> at & 1 == 1 {
                 out.set(color, at, dword(it.color, at));
@@ -120,8 +141,16 @@ impl BrwModel {
         }
         let others = [
             (BuiltIn::FRAG_DEPTH, it.depth, own.state.writes_depth),
-            (BuiltIn::FRAG_STENCIL_REF, it.stencil, own.state.writes_stencil),
-            (BuiltIn::SAMPLE_MASK, it.sample_mask, own.state.writes_sample_mask),
+            (
+                BuiltIn::FRAG_STENCIL_REF,
+                it.stencil,
+                own.state.writes_stencil,
+            ),
+            (
+                BuiltIn::SAMPLE_MASK,
+                it.sample_mask,
+                own.state.writes_sample_mask,
+            ),
         ];
         for (which, value, is_enabled) in others {
             if let Some(value) = value.filter(|_| is_enabled) {

@@ -21,11 +21,22 @@ impl BrwModel {
             let position = 128 * layout.control_slot() + vertex * width;
             let bits = match format {
                 ControlFormat::None => Some(0),
-                _ => self.dword(entry, (position / 32).into()).field(position % 32, width).u32(),
+                _ => self
+                    .dword(entry, (position / 32).into())
+                    .field(position % 32, width)
+                    .u32(),
             };
             let bits = bits.ok_or_else(|| Stop::fault("a vertex has no control bits"))?;
-            let stream = if format == ControlFormat::Stream { bits } else { 0 };
-            let vue = Vue { entry, slot: layout.vertex_slot(vertex), stream };
+            let stream = if format == ControlFormat::Stream {
+                bits
+            } else {
+                0
+            };
+            let vue = Vue {
+                entry,
+                slot: layout.vertex_slot(vertex),
+                stream,
+            };
             self.emitted.insert(run.emit_vertex(stream), vue);
             if format == ControlFormat::Cut && bits == 1 {
                 run.end_primitive(0);

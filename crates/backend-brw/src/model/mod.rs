@@ -90,16 +90,26 @@ impl BrwModel {
     fn vue(&self, producer: &StageLayout, number: u32) -> Option<Vue> {
         let (number, slot) = match producer.mesh {
             _ if producer.stage == Stage::Geometry => return self.emitted.get(&number).copied(),
-            Some(mesh) => {
-                (0, number.checked_mul(producer.outputs.stride())?.checked_add(mesh.vertex_slot)?)
-            }
+            Some(mesh) => (
+                0,
+                number
+                    .checked_mul(producer.outputs.stride())?
+                    .checked_add(mesh.vertex_slot)?,
+            ),
             None => (number, 0),
         };
-        Some(Vue { entry: Entry(producer.stage, number), slot, stream: 0 })
+        Some(Vue {
+            entry: Entry(producer.stage, number),
+            slot,
+            stream: 0,
+        })
     }
 
     fn input_vue(&self, run: &dyn Invocation, vertex: u32) -> Option<Vue> {
-        self.vue(self.layout.producer(run.stage())?, *run.input_vertices().get(vertex as usize)?)
+        self.vue(
+            self.layout.producer(run.stage())?,
+            *run.input_vertices().get(vertex as usize)?,
+        )
     }
 
     fn dword(&self, entry: Entry, dword: u64) -> Word {
@@ -107,7 +117,9 @@ impl BrwModel {
     }
 
     fn vue_dword(&self, vue: Option<Vue>, dword: Option<u32>) -> Word {
-        let Some((vue, dword)) = vue.zip(dword) else { return Word::UNDEFINED };
+        let Some((vue, dword)) = vue.zip(dword) else {
+            return Word::UNDEFINED;
+        };
         self.dword(vue.entry, 4 * u64::from(vue.slot) + u64::from(dword))
     }
 
@@ -119,7 +131,10 @@ impl BrwModel {
         base: u32,
     ) -> Result<(), Stop> {
         if let (Ok(_), Ok(offset)) = (run.u32(handle), run.u32(offset)) {
-            let (entry, slot) = (self.entry(run, handle)?, u64::from(offset.wrapping_add(base)));
+            let (entry, slot) = (
+                self.entry(run, handle)?,
+                u64::from(offset.wrapping_add(base)),
+            );
             (0..4).for_each(|at| run.set_result(at, self.dword(entry, 4 * slot + u64::from(at))));
         }
         Ok(())
@@ -129,10 +144,13 @@ impl BrwModel {
         let (entry, channels) = (self.entry(run, it.handle)?, run.u32(it.channels)?);
         let first = 4 * u64::from(run.u32(it.offset)?.wrapping_add(it.base));
         let end = 16 * u64::from(self.stage(entry.0)?.entry_size);
-        let words =
-            run.src(it.value).iter().chain(it.upper.map_or(&[][..], |upper| run.src(upper)));
-        for (at, &word) in
-            (0u64..).zip(words).filter(|&(at, _)| channels >> at & 1 == 1 && first + at < end)
+        let words = run
+            .src(it.value)
+            .iter()
+            .chain(it.upper.map_or(&[][..], |upper| run.src(upper)));
+        for (at, &word) in (0u64..)
+            .zip(words)
+            .filter(|&(at, _)| channels >> at & 1 == 1 && first + at < end)
         {
             self.urb.write(entry, 4 * (first + at), 32, word);
         }
@@ -144,8 +162,11 @@ impl BrwModel {
 
     /// The first dwords of a task's or a mesh's entry say how much work follows.
     fn launch(&self, run: &mut dyn Invocation, entry: Entry) -> Result<(), Stop> {
-        let count =
-            |at| self.dword(entry, at).u32().ok_or_else(|| Stop::undefined("a count is undefined"));
+        let count = |at| {
+            self.dword(entry, at)
+                .u32()
+                .ok_or_else(|| Stop::undefined("a count is undefined"))
+        };
         match entry.0 {
             Stage::Task => run.launch_meshes([count(1)?, count(2)?, count(3)?]),
             Stage::Mesh => run.set_mesh_primitives(count(0)?),
@@ -155,27 +176,33 @@ impl BrwModel {
     }
 
     fn tess_config(&self, field: TessConfig) -> Word {
-        let Ok(control) = self.stage(Stage::TessControl) else { return Word::UNDEFINED };
+        let Ok(control) = self.stage(Stage::TessControl) else {
+            return Word::UNDEFINED;
+        };
         match field {
             TessConfig::PatchSlots => control.outputs.patch_slots().into(),
             TessConfig::VertexSlots => control.outputs.vertex_slots().into(),
-            TessConfig::BuiltInSlot => {
-                control.outputs.slot(POSITION).map_or(Word::UNDEFINED, Word::from)
-            }
+            TessConfig::BuiltInSlot => control
+                .outputs
+                .slot(POSITION)
+                .map_or(Word::UNDEFINED, Word::from),
         }
     }
 }
 
 impl Model for BrwModel {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
-        if let Some(LoadSystemValue { which: which @ (BuiltIn::LAYER | BuiltIn::VIEWPORT_INDEX) }) =
-            run.shader().intrinsic(run.inst())
+        if let Some(LoadSystemValue {
+            which: which @ (BuiltIn::LAYER | BuiltIn::VIEWPORT_INDEX),
+        }) = run.shader().intrinsic(run.inst())
         {
             let word = self.selector(run, Location::BuiltIn(which));
             run.set_result(0, word.unwrap_or(Word::ZERO));
             return Ok(Handled::Yes);
         }
-        let Some(op) = run.shader().intrinsic_of(run.inst()) else { return Ok(Handled::No) };
+        let Some(op) = run.shader().intrinsic_of(run.inst()) else {
+            return Ok(Handled::No);
+        };
         match op {
             BrwOp::LoadUrbVec4Intel(it) => self.load(run, it.handle, it.offset, it.base)?,
             BrwOp::LoadUrbOutputVec4Intel(it) => self.load(run, it.handle, it.offset, it.base)?,
@@ -185,7 +212,10 @@ impl Model for BrwModel {
                 run.set_result(0, Entry(Stage::TessControl, run.primitive()).handle());
             }
             BrwOp::LoadUrbInputHandleIndexedIntel(it) => {
-                let vue = run.u32(it.vertex).ok().and_then(|vertex| self.input_vue(run, vertex));
+                let vue = run
+                    .u32(it.vertex)
+                    .ok()
+                    .and_then(|vertex| self.input_vue(run, vertex));
                 run.set_result(0, vue.map_or(Word::UNDEFINED, |vue| vue.entry.handle()));
             }
             BrwOp::LoadTessConfigIntel(it) => run.set_result(0, self.tess_config(it.field)),

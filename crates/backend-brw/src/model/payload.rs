@@ -42,16 +42,24 @@ impl BrwModel {
             (VertexElement::Ids, 0) => value(BuiltIn::BASE_VERTEX),
             (VertexElement::Ids, 1) => value(BuiltIn::BASE_INSTANCE),
             (VertexElement::Ids, 2) => {
-                let both =
-                    value(BuiltIn::VERTEX_INDEX).u32().zip(value(BuiltIn::BASE_VERTEX).u32());
-                both.map_or(Word::UNDEFINED, |(index, first)| index.wrapping_sub(first).into())
+                let both = value(BuiltIn::VERTEX_INDEX)
+                    .u32()
+                    .zip(value(BuiltIn::BASE_VERTEX).u32());
+                both.map_or(Word::UNDEFINED, |(index, first)| {
+                    index.wrapping_sub(first).into()
+                })
             }
             (VertexElement::Ids, _) => value(BuiltIn::INSTANCE_ID),
             (VertexElement::Draw, 0) => value(BuiltIn::DRAW_INDEX),
             (VertexElement::Draw, _) => Word::UNDEFINED,
             (VertexElement::Attribute(number), _) => {
                 let word = run.attribute(number.into(), component);
-                widened(&self.layout.io, Location::Attribute(number), component, word)
+                widened(
+                    &self.layout.io,
+                    Location::Attribute(number),
+                    component,
+                    word,
+                )
             }
         }
     }
@@ -62,8 +70,10 @@ impl BrwModel {
         it: LoadPushDataIntel,
     ) -> Result<(), Stop> {
         let (push, ty) = (&self.stage(run.stage())?.push, run.result_type());
-        let (scalar, first) =
-            (ty.scalar().unwrap_or(Scalar::U32), run.u32(it.offset)?.wrapping_add(it.base));
+        let (scalar, first) = (
+            ty.scalar().unwrap_or(Scalar::U32),
+            run.u32(it.offset)?.wrapping_add(it.base),
+        );
         for at in 0..ty.components() {
             let word = self.pushed(run, push, first.wrapping_add(at * ty.bits() / 8), scalar);
             run.set_result(at, word.unwrap_or(Word::UNDEFINED));
@@ -92,7 +102,8 @@ impl BrwModel {
         scalar: Scalar,
     ) -> Option<Word> {
         let past = |start: u32, registers: u32| {
-            byte.checked_sub(start).filter(|&it| it < registers * REGISTER_BYTES)
+            byte.checked_sub(start)
+                .filter(|&it| it < registers * REGISTER_BYTES)
         };
         if byte < push.constant_bytes {
             return Some(run.read(Memory::PushConstants, byte.into(), scalar));
@@ -105,8 +116,10 @@ impl BrwModel {
                 _ => None,
             };
         }
-        if let Some((range, past)) =
-            push.ubos.iter().find_map(|it| Some((it, past(it.pushed_at, it.registers)?)))
+        if let Some((range, past)) = push
+            .ubos
+            .iter()
+            .find_map(|it| Some((it, past(it.pushed_at, it.registers)?)))
         {
             let buffer = Memory::Buffer(self.layout.buffers.binding(range.buffer)?);
             return Some(run.read(buffer, u64::from(range.offset) + u64::from(past), scalar));

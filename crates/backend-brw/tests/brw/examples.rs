@@ -53,7 +53,10 @@ fn stores(shader: &Shader) -> Vec<(u32, u32)> {
 fn a_vue_is_packed_when_linked_and_by_location_when_separate() {
     let [linked, separate] = Case::parse(&[VERTEX, FRAGMENT]).both_ways();
     assert_eq!(stores(&linked.stages[0]), [(0, 0xff), (2, 0x3), (4, 0xff)]);
-    assert_eq!(stores(&separate.stages[0]), [(0, 0xff), (2, 0x3), (4, 0xf), (7, 0xf)]);
+    assert_eq!(
+        stores(&separate.stages[0]),
+        [(0, 0xff), (2, 0x3), (4, 0xf), (7, 0xf)]
+    );
     for (compiled, slots) in [(&linked, 6), (&separate, 8)] {
         let vue = &compiled.layout.stages[0].outputs;
         assert_eq!(vue.slots(), slots);
@@ -65,7 +68,9 @@ fn a_vue_is_packed_when_linked_and_by_location_when_separate() {
     }
     let table = separate.layout.to_string();
     assert!(
-        ["slot 7.x", "attribute 1.x", "element 1.x"].iter().all(|it| table.contains(it)),
+        ["slot 7.x", "attribute 1.x", "element 1.x"]
+            .iter()
+            .all(|it| table.contains(it)),
         "{table}"
     );
 }
@@ -116,13 +121,23 @@ fn a_patch_entry_holds_levels_then_patch_varyings_then_vertices() {
         }"#;
     let [linked, separate] = Case::parse(&[VERTEX, control, evaluation]).both_ways();
     let stage = &linked.layout.stages[1];
-    assert_eq!((stage.outputs.patch_slots(), stage.outputs.vertex_slots()), (3, 2));
+    assert_eq!(
+        (stage.outputs.patch_slots(), stage.outputs.vertex_slots()),
+        (3, 2)
+    );
     assert_eq!((stage.entry_bytes(), stage.entry_size), (144, 3));
-    assert_eq!(stores(&linked.stages[1]).into_iter().find(|it| it.0 == 0), Some((0, 0b10)));
+    assert_eq!(
+        stores(&linked.stages[1]).into_iter().find(|it| it.0 == 0),
+        Some((0, 0b10))
+    );
     let reader = &linked.stages[2];
     let pushed = all(reader)
         .into_iter()
         .map(|it: LoadAttributePayloadIntel| reader.const_u32(it.offset).unwrap() / 16);
-    assert!(std::collections::BTreeSet::from_iter(pushed).iter().eq(&[2, 5, 8]));
+    assert!(
+        std::collections::BTreeSet::from_iter(pushed)
+            .iter()
+            .eq(&[2, 5, 8])
+    );
     assert_eq!(all::<LoadTessConfigIntel>(&separate.stages[2]).len(), 3);
 }

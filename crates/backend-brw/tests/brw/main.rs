@@ -18,7 +18,10 @@ fn wide_pair(locations: std::ops::Range<u32>) -> [String; 2] {
         )
     });
     let sums = lines(&|at| {
-        format!("%l{at}: f32x4 = load @v{at}\n%s{}: f32x4 = fmax %s{at}, %l{at}\n", at + 1)
+        format!(
+            "%l{at}: f32x4 = load @v{at}\n%s{}: f32x4 = fmax %s{at}, %l{at}\n",
+            at + 1
+        )
     });
     [
         format!(

@@ -19,7 +19,9 @@ fn one_shifted_address_is_caught() {
             edit_last(&mut it.stages[0], |it: &mut StoreUrbVec4Intel| it.base -= 1)
         });
         case.assert_caught(|it| {
-            edit_last(&mut it.stages[1], |it: &mut LoadFsInputFlatIntel| it.component ^= 1)
+            edit_last(&mut it.stages[1], |it: &mut LoadFsInputFlatIntel| {
+                it.component ^= 1
+            })
         });
     }
 }

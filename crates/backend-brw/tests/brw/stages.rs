@@ -43,14 +43,23 @@ fn geometry(output: &str, step: &str) -> String {
 
 #[test]
 fn control_bits_hold_cuts_for_strips_and_streams_for_points() {
-    let strips = geometry("output_line_strip", "emit_vertex\nif %last {\nend_primitive\n}");
+    let strips = geometry(
+        "output_line_strip",
+        "emit_vertex\nif %last {\nend_primitive\n}",
+    );
     let streams =
         "if %last {\nstore @other, %number\nemit_vertex stream=1\n} else {\nemit_vertex\n}";
     let points = geometry("output_points", streams);
-    for (text, format) in [(strips, ControlFormat::Cut), (points, ControlFormat::Stream)] {
+    for (text, format) in [
+        (strips, ControlFormat::Cut),
+        (points, ControlFormat::Stream),
+    ] {
         let [linked, _] = Case::parse(&[VERTEX, &text, FRAGMENT]).both_ways();
         let entry = linked.layout.stages[1].geometry.unwrap();
-        assert_eq!((entry.control_format, entry.static_vertex_count), (format, None));
+        assert_eq!(
+            (entry.control_format, entry.static_vertex_count),
+            (format, None)
+        );
         assert_eq!(entry.vertex_slot(0), 4);
     }
 }
@@ -68,9 +77,16 @@ fn a_point_is_pushed_and_a_static_count_takes_no_slots() {
           emit_vertex
         }"#;
     let [_, separate] = Case::parse(&[VERTEX, geometry]).both_ways();
-    let (stage, entry) = (&separate.layout.stages[1], separate.layout.stages[1].geometry.unwrap());
+    let (stage, entry) = (
+        &separate.layout.stages[1],
+        separate.layout.stages[1].geometry.unwrap(),
+    );
     assert_eq!(
-        (stage.pushed_pairs, entry.static_vertex_count, entry.vertex_slot(0)),
+        (
+            stage.pushed_pairs,
+            entry.static_vertex_count,
+            entry.vertex_slot(0)
+        ),
         (3, Some(1), 0)
     );
     assert_eq!(all::<LoadUrbVec4Intel>(&separate.stages[1]).len(), 0);
@@ -120,8 +136,19 @@ fn a_mesh_entry_holds_indices_then_records_then_vertices() {
     let [linked, separate] = Case::parse(&[task, mesh, fragment]).both_ways();
     let entry = linked.layout.stages[1].mesh.unwrap();
     assert_eq!((entry.primitive_slot, entry.vertex_slot), (4, 16));
-    assert_eq!(separate.layout.stages[1].outputs.arrangement(), Arrangement::SeparateMesh);
-    assert_eq!(separate.layout.stages[2].fragment.as_ref().unwrap().urb_setup.first_slot, Some(8));
+    assert_eq!(
+        separate.layout.stages[1].outputs.arrangement(),
+        Arrangement::SeparateMesh
+    );
+    assert_eq!(
+        separate.layout.stages[2]
+            .fragment
+            .as_ref()
+            .unwrap()
+            .urb_setup
+            .first_slot,
+        Some(8)
+    );
 }
 
 #[test]
@@ -129,7 +156,11 @@ fn more_than_16_inputs_are_numbered_by_their_slots() {
     for (locations, first_slot, count) in [(1..17, None, 16), (1..18, Some(4), 18)] {
         let [vertex, fragment] = wide_pair(locations);
         let [_, separate] = Case::parse(&[&vertex, &fragment]).both_ways();
-        let setup = &separate.layout.stages[1].fragment.as_ref().unwrap().urb_setup;
+        let setup = &separate.layout.stages[1]
+            .fragment
+            .as_ref()
+            .unwrap()
+            .urb_setup;
         assert_eq!((setup.first_slot, setup.count), (first_slot, count));
     }
 }
@@ -151,10 +182,14 @@ fn image_parameters_follow_the_push_constants() {
           store @color, %all
         }"#,
     ]);
-    for (setting, expected) in [("image_params=true", &[80, 36][..]), ("image_params=false", &[36])]
-    {
+    for (setting, expected) in [
+        ("image_params=true", &[80, 36][..]),
+        ("image_params=false", &[36]),
+    ] {
         let [compiled, _] = case.clone().with(setting).both_ways();
-        let bases = all(&compiled.stages[1]).into_iter().map(|it: LoadPushDataIntel| it.base);
+        let bases = all(&compiled.stages[1])
+            .into_iter()
+            .map(|it: LoadPushDataIntel| it.base);
         assert_eq!(Vec::from_iter(bases), expected);
     }
 }

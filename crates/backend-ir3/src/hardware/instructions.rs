@@ -11,8 +11,14 @@ use crate::intrinsics::{IR3, LoadInputRegIr3};
 
 pub(crate) fn instruction_set() -> InstructionSet {
     InstructionSet::new(alu(), has_intrinsic).with_divergence(|shader, inst| {
-        let is_uniform = shader.intrinsic(inst).is_some_and(|it: LoadInputRegIr3| it.uniform);
-        if is_uniform { Divergence::Uniform } else { Divergence::of(shader, inst) }
+        let is_uniform = shader
+            .intrinsic(inst)
+            .is_some_and(|it: LoadInputRegIr3| it.uniform);
+        if is_uniform {
+            Divergence::Uniform
+        } else {
+            Divergence::of(shader, inst)
+        }
     })
 }
 
@@ -22,14 +28,29 @@ fn alu() -> AluSet {
     AluSet::common()
         .with(Widths::B32, &[FindSMsb])
         .with(Widths::B8 | Widths::B16, &[U2U, S2S, Select])
-        .with(Widths::B16, &[FAdd, FMul, FFma, FNeg, FAbs, FSat, FMin, FMax])
-        .with(Widths::B16, &[FEq, FNeU, FLt, FGe, IEq, INe, ULt, UGe, SLt, SGe])
-        .with(Widths::B16, &[IAdd, ISub, INeg, IAnd, IOr, IXor, INot, UMin, UMax, SMin, SMax])
+        .with(
+            Widths::B16,
+            &[FAdd, FMul, FFma, FNeg, FAbs, FSat, FMin, FMax],
+        )
+        .with(
+            Widths::B16,
+            &[FEq, FNeU, FLt, FGe, IEq, INe, ULt, UGe, SLt, SGe],
+        )
+        .with(
+            Widths::B16,
+            &[
+                IAdd, ISub, INeg, IAnd, IOr, IXor, INot, UMin, UMax, SMin, SMax,
+            ],
+        )
 }
 
 fn has_intrinsic(shader: &Shader, inst: Inst) -> bool {
     use {MemoryOp as M, StageOp as S};
-    match (shader.intrinsic_of(inst), shader.intrinsic_of(inst), shader.intrinsic_of(inst)) {
+    match (
+        shader.intrinsic_of(inst),
+        shader.intrinsic_of(inst),
+        shader.intrinsic_of(inst),
+    ) {
         (Some(M::LoadSsbo(_) | M::StoreSsbo(_)), ..) => false,
         // The lane's number has an instruction of its own.
         (_, Some(S::LoadSystemValue(it)), _) => it.which == BuiltIn::SUBGROUP_INVOCATION,

@@ -28,7 +28,10 @@ pub(crate) fn check_features(shader: &Shader) -> Result<(), PassError> {
             _ if computes_doubles(shader, inst) => ("`f64` arithmetic", "use 32-bit floats"),
             _ => continue,
         };
-        return Err(PassError::unsupported(format!("{construct} on Adreno GPUs"), advice));
+        return Err(PassError::unsupported(
+            format!("{construct} on Adreno GPUs"),
+            advice,
+        ));
     }
     Ok(())
 }
@@ -36,7 +39,10 @@ pub(crate) fn check_features(shader: &Shader) -> Result<(), PassError> {
 /// A double that is only moved is two dwords like any others.
 fn computes_doubles(shader: &Shader, inst: Inst) -> bool {
     use AluOp::{Bitcast, ExtractDynamic, InsertDynamic, Select};
-    let mut types = shader.srcs(inst).map(|src| shader.ty(src)).chain([shader.ty(inst)]);
+    let mut types = shader
+        .srcs(inst)
+        .map(|src| shader.ty(src))
+        .chain([shader.ty(inst)]);
     matches!(shader.op(inst), Op::Alu(op) if !matches!(op, Bitcast | Select | ExtractDynamic | InsertDynamic))
         && types.any(|ty| ty.scalar() == Some(Scalar::F64))
 }

@@ -27,11 +27,21 @@ pub(crate) struct HeaderField {
 impl HeaderField {
     pub(crate) const VERTEX: Self = Self { shift: 6, bits: 5 };
     pub(crate) const INVOCATION: Self = Self { shift: 11, bits: 5 };
-    pub(crate) const THREAD: Self = Self { shift: 16, bits: 10 };
+    pub(crate) const THREAD: Self = Self {
+        shift: 16,
+        bits: 10,
+    };
 
     /// The primitive's place in local memory.
     pub(crate) fn primitive(stage: ir_core::Stage, a650: bool) -> Self {
-        Self { shift: if a650 && stage == ir_core::Stage::TessControl { 16 } else { 0 }, bits: 6 }
+        Self {
+            shift: if a650 && stage == ir_core::Stage::TessControl {
+                16
+            } else {
+                0
+            },
+            bits: 6,
+        }
     }
 
     pub(crate) fn mask(self) -> u32 {

@@ -15,7 +15,9 @@ pub struct Section {
 impl Section {
     /// How far into the section a dword of the file is, if it is inside.
     pub fn offset_of(self, dword: u32) -> Option<u32> {
-        dword.checked_sub(4 * self.first).filter(|&past| past < 4 * self.vec4s)
+        dword
+            .checked_sub(4 * self.first)
+            .filter(|&past| past < 4 * self.vec4s)
     }
 }
 
@@ -72,7 +74,10 @@ pub struct ConstantFile {
 impl ConstantFile {
     /// Sets aside the next vec4s.
     pub(crate) fn reserve(&mut self, dwords: u32) -> Section {
-        let section = Section { first: self.immediates, vec4s: dwords.div_ceil(4) };
+        let section = Section {
+            first: self.immediates,
+            vec4s: dwords.div_ceil(4),
+        };
         self.immediates = self.immediates.saturating_add(section.vec4s);
         section
     }

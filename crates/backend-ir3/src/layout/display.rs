@@ -23,7 +23,10 @@ fn stage(sheet: &mut Sheet, own: &StageLayout) {
     sheet.heading(own.stage);
     sheet.resources(&own.resources);
     for it in &own.inputs {
-        sheet.line(register(it.register), format_args!("{:?}, mask {:#x}", it.value, it.mask));
+        sheet.line(
+            register(it.register),
+            format_args!("{:?}, mask {:#x}", it.value, it.mask),
+        );
     }
     if let Some(local) = &own.local {
         sheet.line("vertex stride", local.vertex_stride);
@@ -38,7 +41,10 @@ fn stage(sheet: &mut Sheet, own: &StageLayout) {
     sheet.distances(own.clip_mask, own.cull_mask);
     sheet.captures(&own.captures);
     if let Some(it) = own.geometry {
-        sheet.line("threads", format_args!("{} x {}", it.invocations, it.threads));
+        sheet.line(
+            "threads",
+            format_args!("{} x {}", it.invocations, it.threads),
+        );
         sheet.line("flags", register(it.flags_register));
     }
     if let Some(it) = &own.fragment {
@@ -50,7 +56,10 @@ fn stage(sheet: &mut Sheet, own: &StageLayout) {
 
 fn map(sheet: &mut Sheet, map: &PrimitiveMap) {
     for it in &map.entries {
-        sheet.line(format!("map[{}]", it.index), format!("{} ({})", it.offset, it.slot));
+        sheet.line(
+            format!("map[{}]", it.index),
+            format!("{} ({})", it.offset, it.slot),
+        );
     }
 }
 
@@ -63,7 +72,10 @@ fn constants(sheet: &mut Sheet, file: &ConstantFile) {
     line(file.push_constants, "push constants");
     line(file.driver_parameters, "driver parameters");
     for range in &file.ubo_ranges {
-        line(range.section, &format!("buffer {:#x}, from byte {}", range.buffer, range.offset));
+        line(
+            range.section,
+            &format!("buffer {:#x}, from byte {}", range.buffer, range.offset),
+        );
     }
     line(file.image_dimensions, "image dimensions");
     line(file.primitive_parameters, "primitive parameters");
@@ -73,7 +85,13 @@ fn constants(sheet: &mut Sheet, file: &ConstantFile) {
 fn varying_store(sheet: &mut Sheet, vpc: &Vpc) {
     sheet.heading("varying store");
     sheet.line("stride", vpc.stride);
-    sheet.list("modes", vpc.modes.iter().take(vpc.stride.div_ceil(16) as usize).map(hex));
+    sheet.list(
+        "modes",
+        vpc.modes
+            .iter()
+            .take(vpc.stride.div_ceil(16) as usize)
+            .map(hex),
+    );
     for it in vpc.entries.iter().filter(|it| it.register != NO_REGISTER) {
         sheet.line(
             format!("vpc {}", it.location),

@@ -25,22 +25,39 @@ impl Layout {
                 .stage(it.stage)
                 .filter(|_| it.direction == Direction::Output)?
                 .output(it.slot)?;
-            self.vpc.as_ref()?.location_of(output.register + it.component).map(varying)
+            self.vpc
+                .as_ref()?
+                .location_of(output.register + it.component)
+                .map(varying)
         };
         self.first_place(it).into_iter().chain(copied())
     }
 
     fn first_place(&self, it: Component) -> Option<Place> {
-        let Component { stage, slot, component, .. } = it;
+        let Component {
+            stage,
+            slot,
+            component,
+            ..
+        } = it;
         let (own, is_input) = (self.stage(stage)?, it.direction == Direction::Input);
-        let writer = if is_input { self.producer(stage) } else { Some(own) };
+        let writer = if is_input {
+            self.producer(stage)
+        } else {
+            Some(own)
+        };
         Some(match (slot, &own.fragment) {
             (Location::Attribute(n), _) => {
                 register(own.input_register(Preload::Attribute(n))? + component)
             }
-            (_, Some(fragment)) if is_input => {
-                varying(fragment.varyings.iter().find(|it| it.slot == slot)?.location + component)
-            }
+            (_, Some(fragment)) if is_input => varying(
+                fragment
+                    .varyings
+                    .iter()
+                    .find(|it| it.slot == slot)?
+                    .location
+                    + component,
+            ),
             (Location::Color(n), Some(fragment)) => {
                 let target = usize::from(n) + usize::from(it.dual_source);
                 register(fragment.outputs.colors.get(target)?.register + component)
@@ -60,12 +77,16 @@ impl Layout {
                     let index = map_index(slot).ok()?;
                     Place::named("primitive map", format!("map[{index}]"), index, component)
                 }
-                Some(StageLayout { local: Some(it), .. }) => {
-                    Place::byte("local memory", "local byte ", it.map.offset(slot)? + 4 * component)
-                }
-                Some(StageLayout { patch: Some(it), .. }) => {
-                    Place::dword(PATCH, "patch dword ", it.map.offset(slot)? + component)
-                }
+                Some(StageLayout {
+                    local: Some(it), ..
+                }) => Place::byte(
+                    "local memory",
+                    "local byte ",
+                    it.map.offset(slot)? + 4 * component,
+                ),
+                Some(StageLayout {
+                    patch: Some(it), ..
+                }) => Place::dword(PATCH, "patch dword ", it.map.offset(slot)? + component),
                 Some(writer) => register(writer.output(slot)?.register + component),
             },
         })

@@ -20,7 +20,10 @@ pub(crate) fn map_index(slot: Location) -> Result<u32, PassError> {
         Location::Generic(n) => 13 + u32::from(n),
         _ => {
             let construct = format!("passing `{slot}` on from each vertex");
-            return Err(PassError::unsupported(construct, "Adreno GPUs have no place for it"));
+            return Err(PassError::unsupported(
+                construct,
+                "Adreno GPUs have no place for it",
+            ));
         }
     })
 }
@@ -61,14 +64,22 @@ impl PrimitiveMap {
                 slots.insert(map_index(slot)?, slot);
             }
         }
-        let entry =
-            |(at, (index, slot)): (u32, _)| MapEntry { slot, index, offset: first + size * at };
-        Ok(Self { entries: (0..).zip(slots).map(entry).collect() })
+        let entry = |(at, (index, slot)): (u32, _)| MapEntry {
+            slot,
+            index,
+            offset: first + size * at,
+        };
+        Ok(Self {
+            entries: (0..).zip(slots).map(entry).collect(),
+        })
     }
 
     /// The offset of a slot that is written.
     pub fn offset(&self, slot: Location) -> Option<u32> {
-        self.entries.iter().find(|it| it.slot == slot).map(|it| it.offset)
+        self.entries
+            .iter()
+            .find(|it| it.slot == slot)
+            .map(|it| it.offset)
     }
 }
 
@@ -90,7 +101,12 @@ impl LocalLayout {
     pub(crate) fn of(shader: &Shader, vertices: u32) -> Result<Self, PassError> {
         let map = PrimitiveMap::of(shader, 0, 16)?;
         let vertex_stride = 16 * map.entries.len() as u32;
-        Ok(Self { map, vertex_stride, vertices, primitive_stride: vertex_stride * vertices })
+        Ok(Self {
+            map,
+            vertex_stride,
+            vertices,
+            primitive_stride: vertex_stride * vertices,
+        })
     }
 }
 

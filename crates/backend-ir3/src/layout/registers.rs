@@ -89,16 +89,30 @@ pub struct InputRegister {
 impl StageLayout {
     /// The first register of `value`, if the shader reads it.
     pub fn input_register(&self, value: Preload) -> Option<u32> {
-        self.inputs.iter().find(|it| it.value == value).map(|it| it.register)
+        self.inputs
+            .iter()
+            .find(|it| it.value == value)
+            .map(|it| it.register)
     }
 
     /// The register of one component of `value`, which is set aside on first use.
     pub(crate) fn preload(&mut self, value: Preload, component: u32) -> u32 {
-        let free = self.inputs.last().map_or(0, |it| it.register + it.value.components());
-        let at = self.inputs.iter().position(|it| it.value == value).unwrap_or_else(|| {
-            self.inputs.push(InputRegister { value, register: free, mask: 0 });
-            self.inputs.len() - 1
-        });
+        let free = self
+            .inputs
+            .last()
+            .map_or(0, |it| it.register + it.value.components());
+        let at = self
+            .inputs
+            .iter()
+            .position(|it| it.value == value)
+            .unwrap_or_else(|| {
+                self.inputs.push(InputRegister {
+                    value,
+                    register: free,
+                    mask: 0,
+                });
+                self.inputs.len() - 1
+            });
         self.inputs[at].mask |= 1 << component;
         self.inputs[at].register + component
     }
@@ -111,7 +125,11 @@ impl StageLayout {
 
     /// The registers that hold `slot` for the varying store.
     pub fn output(&self, slot: Location) -> Option<OutputRegister> {
-        self.outputs.iter().flatten().find(|it| it.slot == slot).copied()
+        self.outputs
+            .iter()
+            .flatten()
+            .find(|it| it.slot == slot)
+            .copied()
     }
 }
 
@@ -156,7 +174,10 @@ pub struct FragmentOutputs {
 
 impl FragmentOutputs {
     pub(crate) const NONE: Self = Self {
-        colors: [ColorRegister { register: NO_REGISTER, half: false }; 8],
+        colors: [ColorRegister {
+            register: NO_REGISTER,
+            half: false,
+        }; 8],
         color_mask: 0,
 
         depth: NO_REGISTER,

@@ -107,7 +107,11 @@ impl Vpc {
             view_index: NO_LOCATION,
             distances: [NO_LOCATION; 2],
         };
-        for input in fragment.iter().flat_map(|it| &it.fragment).flat_map(|it| &it.varyings) {
+        for input in fragment
+            .iter()
+            .flat_map(|it| &it.fragment)
+            .flat_map(|it| &it.varyings)
+        {
             vpc.add_input(input, producer.and_then(|it| it.output(input.slot)))?;
         }
         if let Some(producer) = producer {
@@ -117,7 +121,11 @@ impl Vpc {
             // The hardware hangs without an entry.
             vpc.append(NO_REGISTER, 1)?;
         }
-        PassError::check_limit("varying slots", vpc.entries.len() as u64, limits::VPC_ENTRIES)?;
+        PassError::check_limit(
+            "varying slots",
+            vpc.entries.len() as u64,
+            limits::VPC_ENTRIES,
+        )?;
         Ok(vpc)
     }
 
@@ -127,7 +135,11 @@ impl Vpc {
         source: Option<OutputRegister>,
     ) -> Result<(), PassError> {
         let (location, mask) = (self.reserve(input.components)?, (1 << input.components) - 1);
-        self.entries.extend(source.map(|it| VpcEntry { register: it.register, mask, location }));
+        self.entries.extend(source.map(|it| VpcEntry {
+            register: it.register,
+            mask,
+            location,
+        }));
         let mut flat = VpcMode::Flat;
         match input.slot {
             Location::BuiltIn(BuiltIn::PRIMITIVE_ID) => self.primitive_id = location,
@@ -161,7 +173,13 @@ impl Vpc {
             Some(output) => self.append(output.register, components),
             None => Ok(NO_LOCATION),
         };
-        [self.layer, self.viewport, self.shading_rate, self.position, self.point_size] = [
+        [
+            self.layer,
+            self.viewport,
+            self.shading_rate,
+            self.position,
+            self.point_size,
+        ] = [
             place(BuiltIn::LAYER, 1)?,
             place(BuiltIn::VIEWPORT_INDEX, 1)?,
             place(BuiltIn::PRIMITIVE_SHADING_RATE, 1)?,
@@ -189,12 +207,20 @@ impl Vpc {
 
     fn append(&mut self, register: u32, components: u32) -> Result<u32, PassError> {
         let location = self.reserve(components)?;
-        self.entries.push(VpcEntry { register, mask: (1 << components) - 1, location });
+        self.entries.push(VpcEntry {
+            register,
+            mask: (1 << components) - 1,
+            location,
+        });
         Ok(location)
     }
 
     fn find_or_append(&mut self, register: u32, mask: u32) -> Result<u32, PassError> {
-        match self.entries.iter().find(|it| it.register == register && mask & !it.mask == 0) {
+        match self
+            .entries
+            .iter()
+            .find(|it| it.register == register && mask & !it.mask == 0)
+        {
             Some(entry) => Ok(entry.location),
             None => self.append(register, mask.ilog2() + 1),
         }
@@ -202,12 +228,16 @@ impl Vpc {
 
     /// The first location that a register is copied to.
     pub fn location_of(&self, register: u32) -> Option<u32> {
-        self.entries.iter().find_map(|it| Some(it.location + it.component(register, it.register)?))
+        self.entries
+            .iter()
+            .find_map(|it| Some(it.location + it.component(register, it.register)?))
     }
 
     /// The register that is copied to a location.
     pub fn register_at(&self, location: u32) -> Option<u32> {
-        self.entries.iter().find_map(|it| Some(it.register + it.component(location, it.location)?))
+        self.entries
+            .iter()
+            .find_map(|it| Some(it.register + it.component(location, it.location)?))
     }
 
     /// The mode of a location.
@@ -225,12 +255,16 @@ impl Vpc {
 impl VpcEntry {
     /// How far `number` is past `first`, if the mask has that component.
     fn component(self, number: u32, first: u32) -> Option<u32> {
-        number.checked_sub(first).filter(|&c| c < 4 && self.mask >> c & 1 == 1)
+        number
+            .checked_sub(first)
+            .filter(|&c| c < 4 && self.mask >> c & 1 == 1)
     }
 }
 
 fn pair(table: &[u32; 8], location: u32) -> u32 {
-    table.get(location as usize / 16).map_or(0, |word| word >> (location % 16 * 2) & 3)
+    table
+        .get(location as usize / 16)
+        .map_or(0, |word| word >> (location % 16 * 2) & 3)
 }
 
 fn set_pair(table: &mut [u32; 8], location: u32, bits: u32) {

@@ -14,7 +14,10 @@ use crate::hardware::{limits, primitive};
 use crate::intrinsics::{Ir3Op, LoadConstIr3};
 use crate::layout::{ConstantFile, Section, UboRange};
 
-const SHARED_PUSH_CONSTANTS: Section = Section { first: 504, vec4s: 8 };
+const SHARED_PUSH_CONSTANTS: Section = Section {
+    first: 504,
+    vec4s: 8,
+};
 /// The graphics stages have 640 vec4s between them, so any five of this size fit together.
 const SAFE_GRAPHICS_VEC4S: u32 = 128;
 const ROOM_FOR_IMMEDIATES: u32 = 16;
@@ -78,9 +81,19 @@ pub(super) fn lower_push_constants(
         let narrow = |at| {
             let byte = b.iadd_imm(load.offset, at * ty.bits() / 8);
             let (offset, within) = (b.ushr_imm(byte, 2), b.iand_imm(byte, 3));
-            let (dword, shift) = (load_relative(b, Type::U32, offset, base), b.ishl_imm(within, 3));
+            let (dword, shift) = (
+                load_relative(b, Type::U32, offset, base),
+                b.ishl_imm(within, 3),
+            );
             let low = b.ushr(dword, shift);
-            let bits = b.convert(low, if ty.bits() == 16 { Scalar::U16 } else { Scalar::U8 });
+            let bits = b.convert(
+                low,
+                if ty.bits() == 16 {
+                    Scalar::U16
+                } else {
+                    Scalar::U8
+                },
+            );
             b.bitcast(bits, ty.with_components(1))
         };
         let components: Values = (0..ty.components()).map(narrow).collect();
@@ -102,11 +115,24 @@ pub(super) fn lower_tables(
             map = map.max(it.index + it.count);
         }
     }
-    let dimensions = file.images.last().map_or(0, |it| (it.first_index + it.count) * DIMENSIONS);
-    let later: u32 = [dimensions, parameters, map].map(|dwords| dwords.div_ceil(4)).iter().sum();
-    let size =
-        if stage == Stage::Compute { limits::constant_vec4s(stage) } else { SAFE_GRAPHICS_VEC4S };
-    promote_ubos(shader, size.saturating_sub(file.immediates + later + ROOM_FOR_IMMEDIATES), file);
+    let dimensions = file
+        .images
+        .last()
+        .map_or(0, |it| (it.first_index + it.count) * DIMENSIONS);
+    let later: u32 = [dimensions, parameters, map]
+        .map(|dwords| dwords.div_ceil(4))
+        .iter()
+        .sum();
+    let size = if stage == Stage::Compute {
+        limits::constant_vec4s(stage)
+    } else {
+        SAFE_GRAPHICS_VEC4S
+    };
+    promote_ubos(
+        shader,
+        size.saturating_sub(file.immediates + later + ROOM_FOR_IMMEDIATES),
+        file,
+    );
     file.image_dimensions = file.reserve(dimensions);
     file.primitive_parameters = file.reserve(parameters);
     file.primitive_map = file.reserve(map);
@@ -119,24 +145,31 @@ pub(super) fn lower_tables(
     PassError::check_limit("vec4s of constants", file.immediates, most)?;
 
     lower_image_strides(shader, file.image_dimensions.first);
-    rewrite_each(shader, |b, inst| match (primitive_parameter(b, inst), b.intrinsic_of(inst)) {
-        (Some(dword), _) => {
-            let first = 4 * file.primitive_parameters.first + dword;
-            Rewrite::Value(from_dwords(b, b.ty(inst), |b, ty, at| load_dword(b, ty, first + at)))
+    rewrite_each(shader, |b, inst| {
+        match (primitive_parameter(b, inst), b.intrinsic_of(inst)) {
+            (Some(dword), _) => {
+                let first = 4 * file.primitive_parameters.first + dword;
+                Rewrite::Value(from_dwords(b, b.ty(inst), |b, ty, at| {
+                    load_dword(b, ty, first + at)
+                }))
+            }
+            (_, Some(Ir3Op::LoadPrimitiveLocationIr3(it))) => Rewrite::Value(load_relative(
+                b,
+                Type::U32,
+                it.offset,
+                4 * file.primitive_map.first + it.index,
+            )),
+            _ => Rewrite::Keep,
         }
-        (_, Some(Ir3Op::LoadPrimitiveLocationIr3(it))) => Rewrite::Value(load_relative(
-            b,
-            Type::U32,
-            it.offset,
-            4 * file.primitive_map.first + it.index,
-        )),
-        _ => Rewrite::Keep,
     });
     Ok(())
 }
 
 fn primitive_parameter(shader: &Shader, inst: Inst) -> Option<u32> {
-    if let Some(LoadSystemValue { which: BuiltIn::PATCH_VERTICES }) = shader.intrinsic(inst) {
+    if let Some(LoadSystemValue {
+        which: BuiltIn::PATCH_VERTICES,
+    }) = shader.intrinsic(inst)
+    {
         return Some(primitive::PATCH_VERTICES);
     }
     match shader.intrinsic_of(inst)? {
@@ -152,17 +185,21 @@ fn primitive_parameter(shader: &Shader, inst: Inst) -> Option<u32> {
 /// The buffer and the dwords of a uniform load, if both are known.
 fn known_dwords(shader: &Shader, inst: Inst) -> Option<(u32, Range<u32>)> {
     let (load, ty): (LoadUbo, _) = (shader.intrinsic(inst)?, shader.ty(inst));
-    let offset =
-        shader.const_u32(load.offset).filter(|&at| at.is_multiple_of(4) && at < UBO_BYTES)?;
+    let offset = shader
+        .const_u32(load.offset)
+        .filter(|&at| at.is_multiple_of(4) && at < UBO_BYTES)?;
     let dwords = offset / 4..offset / 4 + ty.components() * ty.bits() / 32;
     (ty.bits() >= 32).then_some((shader.const_u32(load.buffer)?, dwords))
 }
 
 /// Moves up to `room` vec4s that are read at constant offsets into the file. The rest stay `load_ubo`.
 fn promote_ubos(shader: &mut Shader, room: u32, file: &mut ConstantFile) {
-    let loads = shader.all_insts().filter_map(|inst| known_dwords(shader, inst));
-    let wanted: BTreeSet<_> =
-        loads.flat_map(|(buffer, dwords)| dwords.map(move |at| (buffer, at / 4))).collect();
+    let loads = shader
+        .all_insts()
+        .filter_map(|inst| known_dwords(shader, inst));
+    let wanted: BTreeSet<_> = loads
+        .flat_map(|(buffer, dwords)| dwords.map(move |at| (buffer, at / 4)))
+        .collect();
     let mut places = BTreeMap::new();
     for (buffer, vec4) in wanted.into_iter().take(room as usize) {
         let section = file.reserve(4);
@@ -173,7 +210,11 @@ fn promote_ubos(shader: &mut Shader, room: u32, file: &mut ConstantFile) {
             {
                 last.section.vec4s += 1;
             }
-            _ => file.ubo_ranges.push(UboRange { buffer, offset: 16 * vec4, section }),
+            _ => file.ubo_ranges.push(UboRange {
+                buffer,
+                offset: 16 * vec4,
+                section,
+            }),
         }
     }
     rewrite_each(shader, |b, inst| {

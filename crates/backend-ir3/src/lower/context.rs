@@ -44,8 +44,10 @@ impl<'a> Context<'a> {
             Some(entry) => Some(input_corners(entry)),
             None => key.patch_vertices,
         };
-        let knows_readers =
-            !options.separate && later.last().is_some_and(|it| it.stage() == Some(Stage::Fragment));
+        let knows_readers = !options.separate
+            && later
+                .last()
+                .is_some_and(|it| it.stage() == Some(Stage::Fragment));
         Self {
             key,
             facts,
@@ -69,6 +71,8 @@ fn reads_primitive_id(shader: &Shader) -> bool {
     let id = BuiltIn::PRIMITIVE_ID;
     shader.all_insts().any(|inst| match shader.io_access(inst) {
         Some(access) => !access.kind.is_output() && access.io.location == Location::BuiltIn(id),
-        None => shader.intrinsic(inst).is_some_and(|it: LoadSystemValue| it.which == id),
+        None => shader
+            .intrinsic(inst)
+            .is_some_and(|it: LoadSystemValue| it.which == id),
     })
 }

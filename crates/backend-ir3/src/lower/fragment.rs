@@ -16,8 +16,12 @@ use crate::intrinsics::*;
 use crate::layout::{FragmentInput, FragmentLayout, FragmentOutputs, NO_REGISTER, StageLayout};
 
 /// The system values that arrive through the varying store, besides the point coordinate.
-const FLAT_VALUES: [BuiltIn; 4] =
-    [BuiltIn::PRIMITIVE_ID, BuiltIn::LAYER, BuiltIn::VIEWPORT_INDEX, BuiltIn::VIEW_INDEX];
+const FLAT_VALUES: [BuiltIn; 4] = [
+    BuiltIn::PRIMITIVE_ID,
+    BuiltIn::LAYER,
+    BuiltIn::VIEWPORT_INDEX,
+    BuiltIn::VIEW_INDEX,
+];
 
 pub(super) fn lower(
     shader: &mut Shader,
@@ -31,7 +35,9 @@ pub(super) fn lower(
         shader,
         |_| true,
         |b, gathered| {
-            gathered.iter().try_for_each(|&output| store(b, output, &mut outputs, &mut free))
+            gathered
+                .iter()
+                .try_for_each(|&output| store(b, output, &mut outputs, &mut free))
         },
     )?;
     lower_io_to_32_bits(shader)?;
@@ -40,7 +46,9 @@ pub(super) fn lower(
     let varyings = pick_layout(shader, context.input_distances())?;
     let mut weights = Weights::new(shader, layout);
     rewrite_each(shader, |b, inst| {
-        let Some(access) = b.io_access(inst) else { return weights.lower(b, inst) };
+        let Some(access) = b.io_access(inst) else {
+            return weights.lower(b, inst);
+        };
         let Some(input) = varyings.iter().find(|it| it.slot == access.io.location) else {
             return Rewrite::Keep;
         };
@@ -55,7 +63,11 @@ pub(super) fn lower(
         let scalars: Values = (first..first + ty.components()).map(load).collect();
         Rewrite::Value(b.vector(&scalars))
     });
-    layout.fragment = Some(FragmentLayout { state, varyings, outputs });
+    layout.fragment = Some(FragmentLayout {
+        state,
+        varyings,
+        outputs,
+    });
     Ok(())
 }
 
@@ -83,14 +95,20 @@ fn store(
         Location::BuiltIn(BuiltIn::FRAG_STENCIL_REF) => (&mut outputs.stencil, 1),
         other => {
             let construct = format!("the {bits}-bit fragment output `{other}`");
-            return Err(PassError::unsupported(construct, "Adreno GPUs have no register for it"));
+            return Err(PassError::unsupported(
+                construct,
+                "Adreno GPUs have no register for it",
+            ));
         }
     };
     if *first == NO_REGISTER {
         *first = free.next_multiple_of(size);
         *free = *first + size;
     }
-    b.effect(StoreOutputRegIr3 { value, register: *first + component });
+    b.effect(StoreOutputRegIr3 {
+        value,
+        register: *first + component,
+    });
     Ok(())
 }
 
@@ -98,7 +116,9 @@ fn store(
 fn pick_layout(shader: &Shader, distances: u32) -> Result<Vec<FragmentInput>, PassError> {
     let mut used: BTreeMap<Location, [u32; 2]> = BTreeMap::new();
     for inst in shader.all_insts() {
-        let Some(access) = shader.io_access(inst) else { continue };
+        let Some(access) = shader.io_access(inst) else {
+            continue;
+        };
         let mask = ((1 << shader.ty(inst).components()) - 1) << access.io.component;
         used.entry(access.io.location).or_default()[usize::from(access.kind == IoKind::Input)] |=
             mask;
@@ -110,8 +130,17 @@ fn pick_layout(shader: &Shader, distances: u32) -> Result<Vec<FragmentInput>, Pa
             _ => 0,
         };
         let components = declared.max((smooth | flat).ilog2() + 1);
-        let flat_mask = if smooth == 0 { (1 << components) - 1 } else { flat };
-        inputs.push(FragmentInput { slot, location, components, flat_mask });
+        let flat_mask = if smooth == 0 {
+            (1 << components) - 1
+        } else {
+            flat
+        };
+        inputs.push(FragmentInput {
+            slot,
+            location,
+            components,
+            flat_mask,
+        });
         location += components;
     }
     PassError::check_limit(

@@ -29,20 +29,30 @@ pub(crate) fn lower_image_offsets(shader: &mut Shader) -> Result<Vec<ImageBindin
             _ => return Ok(Rewrite::Keep),
         };
         if b.is::<TexelAddressIr3>(coord)
-            || b.as_image(b.ty(image)).is_none_or(|it| it.dim == Dim::Subpass)
+            || b.as_image(b.ty(image))
+                .is_none_or(|it| it.dim == Dim::Subpass)
         {
             return Ok(Rewrite::Keep);
         }
         let index = index_of(b, image, &mut images)?;
         let (dwords, mut offset) = (b.convert(coord, Scalar::U32), b.imm_u32(0));
         for (&along, dim) in
-            b.components(dwords).iter().zip([StrideDim::Pixel, StrideDim::Y, StrideDim::Z])
+            b.components(dwords)
+                .iter()
+                .zip([StrideDim::Pixel, StrideDim::Y, StrideDim::Z])
         {
             let stride = b.emit(Type::U32, LoadImageStrideIr3 { image: index, dim });
             let bytes = b.imul(along, stride);
             offset = b.iadd(offset, bytes);
         }
-        let address = b.emit(b.ty(coord), TexelAddressIr3 { image, coord, offset });
+        let address = b.emit(
+            b.ty(coord),
+            TexelAddressIr3 {
+                image,
+                coord,
+                offset,
+            },
+        );
         // All three have the coordinate after the image.
         b.set_src(inst, 1, address);
         Ok(Rewrite::Changed)
@@ -60,21 +70,34 @@ fn index_of(
         let construct = "a byte offset into an image that is not in a binding of fixed size";
         PassError::unsupported(construct, "turn `image_offsets` off")
     };
-    let pointer = b.is::<Load>(image).then(|| b.src(image, 0)).ok_or_else(refuse)?;
+    let pointer = b
+        .is::<Load>(image)
+        .then(|| b.src(image, 0))
+        .ok_or_else(refuse)?;
     let path = b.deref_path(pointer);
-    let attrs =
-        b.as_variable(path.root).map(|variable| (**b)[variable].attrs).ok_or_else(refuse)?;
-    let (set, binding) =
-        (attrs.get(Attr::Set).unwrap_or(0), attrs.get(Attr::Binding).ok_or_else(refuse)?);
+    let attrs = b
+        .as_variable(path.root)
+        .map(|variable| (**b)[variable].attrs)
+        .ok_or_else(refuse)?;
+    let (set, binding) = (
+        attrs.get(Attr::Set).unwrap_or(0),
+        attrs.get(Attr::Binding).ok_or_else(refuse)?,
+    );
     let (mut element, mut count) = (b.imm_u32(0), 1u32);
     for &step in &path.steps {
-        let array = b.pointee(b.src(step, 0)).filter(|&ty| b.as_array(ty).is_some());
+        let array = b
+            .pointee(b.src(step, 0))
+            .filter(|&ty| b.as_array(ty).is_some());
         let length = array.and_then(|ty| b.part_count(ty)).ok_or_else(refuse)?;
-        let (outer, inner) = (b.imul_imm(element, length), b.convert(b.src(step, 1), Scalar::U32));
+        let (outer, inner) = (
+            b.imul_imm(element, length),
+            b.convert(b.src(step, 1), Scalar::U32),
+        );
         (element, count) = (b.iadd(outer, inner), count.saturating_mul(length));
     }
-    let known =
-        images.iter().find(|it| (it.set, it.binding) == (set, binding) && it.count >= count);
+    let known = images
+        .iter()
+        .find(|it| (it.set, it.binding) == (set, binding) && it.count >= count);
     let first_index = match known {
         Some(known) => known.first_index,
         None => {
@@ -84,7 +107,12 @@ fn index_of(
                 first_index.saturating_add(count),
                 MOST_IMAGES,
             )?;
-            images.push(ImageBinding { set, binding, first_index, count });
+            images.push(ImageBinding {
+                set,
+                binding,
+                first_index,
+                count,
+            });
             first_index
         }
     };
@@ -96,6 +124,11 @@ fn index_of(
 pub(crate) fn lower_image_strides(shader: &mut Shader, first: u32) -> Progress {
     rewrite(shader, |b, load: LoadImageStrideIr3| {
         let row = b.imul_imm(load.image, DIMENSIONS);
-        Rewrite::Value(load_relative(b, Type::U32, row, first.wrapping_mul(4) + load.dim as u32))
+        Rewrite::Value(load_relative(
+            b,
+            Type::U32,
+            row,
+            first.wrapping_mul(4) + load.dim as u32,
+        ))
     })
 }

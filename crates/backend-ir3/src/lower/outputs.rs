@@ -59,10 +59,18 @@ impl Registers {
 
     /// The register of one component. A slot gets its four on first use.
     fn of(&mut self, io: IoSemantics) -> u32 {
-        let at = self.slots.iter().position(|it| it.slot == io.location).unwrap_or_else(|| {
-            self.slots.push(OutputRegister { slot: io.location, register: self.next(), mask: 0 });
-            self.slots.len() - 1
-        });
+        let at = self
+            .slots
+            .iter()
+            .position(|it| it.slot == io.location)
+            .unwrap_or_else(|| {
+                self.slots.push(OutputRegister {
+                    slot: io.location,
+                    register: self.next(),
+                    mask: 0,
+                });
+                self.slots.len() - 1
+            });
         self.slots[at].mask |= 1 << io.component;
         self.slots[at].register + u32::from(io.component)
     }
@@ -94,9 +102,13 @@ fn geometry(
         shader,
         |_| true,
         |b, outputs| {
-            let Some(StageOp::EmitVertex(emit)) = b.intrinsic_of(b.cursor()) else { return Ok(()) };
-            let (number, thread) =
-                (b.load(count), header(b, layout, Stage::Geometry, HeaderField::THREAD));
+            let Some(StageOp::EmitVertex(emit)) = b.intrinsic_of(b.cursor()) else {
+                return Ok(());
+            };
+            let (number, thread) = (
+                b.load(count),
+                header(b, layout, Stage::Geometry, HeaderField::THREAD),
+            );
             let is_mine = b.ieq(number, thread);
             b.if_then(is_mine, |b| {
                 for output in outputs {
@@ -131,8 +143,10 @@ fn geometry(
             Rewrite::Remove
         }
         _ if b.op(inst) == Op::Return => {
-            let (emitted, thread) =
-                (b.load(count), header(b, layout, Stage::Geometry, HeaderField::THREAD));
+            let (emitted, thread) = (
+                b.load(count),
+                header(b, layout, Stage::Geometry, HeaderField::THREAD),
+            );
             let condition = b.uge(thread, emitted);
             b.effect(KillThreadIr3 { condition });
             for (&register, &local) in &kept {
@@ -143,17 +157,27 @@ fn geometry(
         }
         _ => Rewrite::Keep,
     });
-    layout.geometry = Some(GeometryLayout { threads, invocations, output_corners, flags_register });
+    layout.geometry = Some(GeometryLayout {
+        threads,
+        invocations,
+        output_corners,
+        flags_register,
+    });
     Ok(())
 }
 
 /// The stream that has strips. A strip's vertices must come from neighbouring threads.
 fn strip_stream(shader: &Shader, corners: u32) -> Result<u32, PassError> {
     let emits = shader.all_insts().filter_map(|inst| shader.intrinsic(inst));
-    let streams: BTreeSet<_> = emits.map(|it: ir_core::intrinsics::EmitVertex| it.stream).collect();
+    let streams: BTreeSet<_> = emits
+        .map(|it: ir_core::intrinsics::EmitVertex| it.stream)
+        .collect();
     let last = streams.last().copied().unwrap_or(0);
     if streams.len() > 1 && corners > 1 {
-        return Err(PassError::unsupported("lines or triangles in several streams", "emit points"));
+        return Err(PassError::unsupported(
+            "lines or triangles in several streams",
+            "emit points",
+        ));
     }
     Ok(last)
 }

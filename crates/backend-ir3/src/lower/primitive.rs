@@ -33,11 +33,18 @@ fn vertex_start(
     reader: Stage,
     vertex: Value,
 ) -> Value {
-    let primitive =
-        header(b, layout, reader, HeaderField::primitive(context.stage, context.key.a650));
+    let primitive = header(
+        b,
+        layout,
+        reader,
+        HeaderField::primitive(context.stage, context.key.a650),
+    );
     let primitive_stride = b.emit(Type::U32, LoadVsPrimitiveStrideIr3 {});
     let vertex_stride = b.emit(Type::U32, LoadVsVertexStrideIr3 {});
-    let (first, past) = (b.imul(primitive, primitive_stride), b.imul(vertex, vertex_stride));
+    let (first, past) = (
+        b.imul(primitive, primitive_stride),
+        b.imul(vertex, vertex_stride),
+    );
     b.iadd(first, past)
 }
 
@@ -45,7 +52,14 @@ fn vertex_start(
 /// map, as a producer leaves no room for the elements of an array that it does not write.
 pub(super) fn mapped(b: &mut Builder<'_>, access: IoAccess) -> Result<Value, PassError> {
     let (index, count) = (map_index(access.io.location)?, access.io.slots.into());
-    Ok(b.emit(Type::U32, LoadPrimitiveLocationIr3 { offset: access.offset, index, count }))
+    Ok(b.emit(
+        Type::U32,
+        LoadPrimitiveLocationIr3 {
+            offset: access.offset,
+            index,
+            count,
+        },
+    ))
 }
 
 /// Writes a vertex to local memory as the shader ends.
@@ -65,10 +79,19 @@ pub(super) fn store_outputs(
                 a.io.location == b.io.location && a.io.component + 1 == b.io.component
             });
             for run in neighbours {
-                let Some(slot) = local.map.offset(run[0].io.location) else { continue };
-                let dwords: Values = run.iter().map(|it| b.bitcast(it.value, Type::U32)).collect();
+                let Some(slot) = local.map.offset(run[0].io.location) else {
+                    continue;
+                };
+                let dwords: Values = run
+                    .iter()
+                    .map(|it| b.bitcast(it.value, Type::U32))
+                    .collect();
                 let (value, base) = (b.vector(&dwords), slot + 4 * u32::from(run[0].io.component));
-                b.effect(StoreSharedIr3 { value, offset, base });
+                b.effect(StoreSharedIr3 {
+                    value,
+                    offset,
+                    base,
+                });
             }
             Ok(())
         },
@@ -84,7 +107,9 @@ pub(super) fn load_inputs(
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
     try_rewrite_each(shader, |b, inst| {
-        let Some(access) = b.io_access(inst) else { return Ok(Rewrite::Keep) };
+        let Some(access) = b.io_access(inst) else {
+            return Ok(Rewrite::Keep);
+        };
         let (ty, component) = (b.ty(inst), u32::from(access.io.component));
         Ok(Rewrite::Value(match (access.kind, access.io.location) {
             (IoKind::Input, Location::Attribute(n)) => {
@@ -94,10 +119,18 @@ pub(super) fn load_inputs(
                 b.system_value(ty, id)
             }
             (IoKind::PerVertexInput(vertex), _) if context.stage != Stage::TessEval => {
-                let (start, slot) =
-                    (vertex_start(b, context, layout, context.stage, vertex), mapped(b, access)?);
+                let (start, slot) = (
+                    vertex_start(b, context, layout, context.stage, vertex),
+                    mapped(b, access)?,
+                );
                 let offset = b.iadd(start, slot);
-                b.emit(ty, LoadSharedIr3 { offset, base: 4 * component })
+                b.emit(
+                    ty,
+                    LoadSharedIr3 {
+                        offset,
+                        base: 4 * component,
+                    },
+                )
             }
             _ => return Ok(Rewrite::Keep),
         }))

@@ -14,7 +14,13 @@ pub(super) fn lower_storage_buffers(shader: &mut Shader) {
             let element = element(b, ty, offset);
             Rewrite::Value(b.emit(
                 ty,
-                LoadSsboIr3 { buffer, offset, element, align: it.align, access: it.access },
+                LoadSsboIr3 {
+                    buffer,
+                    offset,
+                    element,
+                    align: it.align,
+                    access: it.access,
+                },
             ))
         }
         Some(MemoryOp::StoreSsbo(it)) => {

@@ -15,7 +15,11 @@ use crate::layout::{Preload, StageLayout};
 /// Lowers those that are not primitive parameters, and sets aside the driver parameters.
 pub(super) fn lower(shader: &mut Shader, context: &Context<'_>, layout: &mut StageLayout) {
     track_demotion(shader);
-    let mut values = SystemValues { context, layout, parameters: 0 };
+    let mut values = SystemValues {
+        context,
+        layout,
+        parameters: 0,
+    };
     rewrite(shader, |b, LoadSystemValue { which }| {
         let value = values.load(b, which, b.current_type().components());
         value.map_or(Rewrite::Keep, |value| fit_system_value(b, value))
@@ -30,8 +34,10 @@ fn track_demotion(shader: &mut Shader) {
         return;
     }
     let mut b = Builder::at_start(shader, shader.entry_points[0].function);
-    let (helper, covered) =
-        (b.local(Name::NONE, Type::BOOL), b.system_value(Type::U32, BuiltIn::SAMPLE_MASK));
+    let (helper, covered) = (
+        b.local(Name::NONE, Type::BOOL),
+        b.system_value(Type::U32, BuiltIn::SAMPLE_MASK),
+    );
     let at_first = b.ieq_imm(covered, 0);
     b.store(helper, at_first);
     rewrite_each(shader, |b, inst| {
@@ -75,7 +81,9 @@ impl SystemValues<'_> {
     fn parameter(&mut self, b: &mut Builder<'_>, first: u32, count: u32) -> Value {
         self.parameters = self.parameters.max(first + count);
         let base = 4 * self.layout.constants.immediates + first;
-        let dwords: Values = (base..base + count).map(|at| load_dword(b, Type::U32, at)).collect();
+        let dwords: Values = (base..base + count)
+            .map(|at| load_dword(b, Type::U32, at))
+            .collect();
         b.vector(&dwords)
     }
 
@@ -106,8 +114,9 @@ impl SystemValues<'_> {
             }
             B::SAMPLE_MASK => {
                 let (mask, no_more) = (self.register(b, U32, Preload::SampleMask, 1), b.imm_u32(0));
-                let words: Values =
-                    (0..count).map(|at| if at == 0 { mask } else { no_more }).collect();
+                let words: Values = (0..count)
+                    .map(|at| if at == 0 { mask } else { no_more })
+                    .collect();
                 b.vector(&words)
             }
             B::SAMPLE_POSITION => {

@@ -18,8 +18,14 @@ pub(super) fn lower(
     context: &Context<'_>,
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
-    let (entry, factors) = (&shader.entry_points[0], TessFactors::of(context.facts.tess_domain));
-    let (main, vertices) = (entry.function, entry.mode_number(ExecModeKind::OUTPUT_VERTICES));
+    let (entry, factors) = (
+        &shader.entry_points[0],
+        TessFactors::of(context.facts.tess_domain),
+    );
+    let (main, vertices) = (
+        entry.function,
+        entry.mode_number(ExecModeKind::OUTPUT_VERTICES),
+    );
     layout.domain = Some(context.facts.tess_domain);
     layout.preload(Preload::RelPatchId, 0);
     if context.stage == Stage::TessControl {
@@ -29,7 +35,11 @@ pub(super) fn lower(
                 "declare its output vertices",
             )
         })?;
-        layout.patch = Some(PatchLayout::of(shader, vertices, context.passes_primitive_id)?);
+        layout.patch = Some(PatchLayout::of(
+            shader,
+            vertices,
+            context.passes_primitive_id,
+        )?);
         // The hardware launches more invocations than the patch has vertices.
         let mut b = Builder::at_start(shader, main);
         let invocation = header(&mut b, layout, context.stage, HeaderField::INVOCATION);
@@ -44,9 +54,13 @@ pub(super) fn lower(
             });
         }
     }
-    let buffers = Buffers { own: layout.patch.as_ref(), factors };
+    let buffers = Buffers {
+        own: layout.patch.as_ref(),
+        factors,
+    };
     try_rewrite_each(shader, |b, inst| {
-        b.io_access(inst).map_or(Ok(Rewrite::Keep), |it| buffers.access(b, it))
+        b.io_access(inst)
+            .map_or(Ok(Rewrite::Keep), |it| buffers.access(b, it))
     })
     .map(drop)
 }
@@ -59,29 +73,53 @@ struct Place {
 
 impl Place {
     fn in_factors(b: &mut Builder<'_>, factors: TessFactors, dword: u32) -> Self {
-        let (address, patch) =
-            (b.emit(ADDRESS, LoadTessFactorBaseIr3 {}), b.emit(Type::U32, LoadRelPatchIdIr3 {}));
-        Self { address, offset: b.imul_imm(patch, factors.stride()) }.past(b, dword)
+        let (address, patch) = (
+            b.emit(ADDRESS, LoadTessFactorBaseIr3 {}),
+            b.emit(Type::U32, LoadRelPatchIdIr3 {}),
+        );
+        Self {
+            address,
+            offset: b.imul_imm(patch, factors.stride()),
+        }
+        .past(b, dword)
     }
 
     fn in_patch(b: &mut Builder<'_>, dword: Value) -> Self {
-        let (address, patch) =
-            (b.emit(ADDRESS, LoadTessParamBaseIr3 {}), b.emit(Type::U32, LoadRelPatchIdIr3 {}));
+        let (address, patch) = (
+            b.emit(ADDRESS, LoadTessParamBaseIr3 {}),
+            b.emit(Type::U32, LoadRelPatchIdIr3 {}),
+        );
         let stride = b.emit(Type::U32, LoadHsPatchStrideIr3 {});
         let first = b.imul(patch, stride);
-        Self { address, offset: b.iadd(first, dword) }
+        Self {
+            address,
+            offset: b.iadd(first, dword),
+        }
     }
 
     fn past(self, b: &mut Builder<'_>, dwords: u32) -> Self {
-        Self { offset: b.iadd_imm(self.offset, dwords), ..self }
+        Self {
+            offset: b.iadd_imm(self.offset, dwords),
+            ..self
+        }
     }
 
     fn load(self, b: &mut Builder<'_>, ty: Type) -> Value {
-        b.emit(ty, LoadGlobalIr3 { address: self.address, offset: self.offset })
+        b.emit(
+            ty,
+            LoadGlobalIr3 {
+                address: self.address,
+                offset: self.offset,
+            },
+        )
     }
 
     fn store(self, b: &mut Builder<'_>, value: Value) {
-        b.effect(StoreGlobalIr3 { value, address: self.address, offset: self.offset });
+        b.effect(StoreGlobalIr3 {
+            value,
+            address: self.address,
+            offset: self.offset,
+        });
     }
 }
 
@@ -93,8 +131,10 @@ struct Buffers<'a> {
 
 impl Buffers<'_> {
     fn access(&self, b: &mut Builder<'_>, access: IoAccess) -> Result<Rewrite, PassError> {
-        let (ty, component) =
-            (access.value.map_or(b.current_type(), |it| b.ty(it)), u32::from(access.io.component));
+        let (ty, component) = (
+            access.value.map_or(b.current_type(), |it| b.ty(it)),
+            u32::from(access.io.component),
+        );
         let dword = match (access.io.location, access.kind.index()) {
             (
                 Location::BuiltIn(which @ (BuiltIn::TESS_LEVEL_OUTER | BuiltIn::TESS_LEVEL_INNER)),
@@ -107,14 +147,16 @@ impl Buffers<'_> {
                 b.imul_imm(slot, 4)
             }
             (slot, Some(vertex)) => {
-                let first =
-                    match self.own.and_then(|own| Some((own.map.offset(slot)?, own.vertices))) {
-                        Some((offset, vertices)) => {
-                            let skipped = b.imul_imm(access.offset, 4 * vertices);
-                            b.iadd_imm(skipped, offset)
-                        }
-                        None => mapped(b, access)?,
-                    };
+                let first = match self
+                    .own
+                    .and_then(|own| Some((own.map.offset(slot)?, own.vertices)))
+                {
+                    Some((offset, vertices)) => {
+                        let skipped = b.imul_imm(access.offset, 4 * vertices);
+                        b.iadd_imm(skipped, offset)
+                    }
+                    None => mapped(b, access)?,
+                };
                 let past = b.imul_imm(vertex, 4);
                 b.iadd(first, past)
             }
@@ -139,7 +181,10 @@ impl Buffers<'_> {
     fn levels(&self, b: &mut Builder<'_>, access: IoAccess, which: BuiltIn, ty: Type) -> Rewrite {
         let (scalar, mut loaded) = (ty.with_components(1), Values::new());
         for at in (0..ty.components()).filter(|&at| access.mask.contains(at)) {
-            match (self.level(b, which, u32::from(access.io.component) + at), access.value) {
+            match (
+                self.level(b, which, u32::from(access.io.component) + at),
+                access.value,
+            ) {
                 (Some(place), Some(value)) => {
                     let level = b.extract(value, at);
                     place.store(b, level);
@@ -149,7 +194,11 @@ impl Buffers<'_> {
                 (None, None) => loaded.push(b.zero(scalar)),
             }
         }
-        if loaded.is_empty() { Rewrite::Remove } else { Rewrite::Value(b.vector(&loaded)) }
+        if loaded.is_empty() {
+            Rewrite::Remove
+        } else {
+            Rewrite::Value(b.vector(&loaded))
+        }
     }
 
     /// A level that the domain lacks has a place only if the control shader may read it back.

@@ -59,8 +59,10 @@ impl<'a> Weights<'a> {
     fn at_offset(&mut self, b: &mut Builder<'_>, mode: Interpolation, offset: Value) -> Value {
         let [mut moved, slopes @ ..] = self.plane(b, mode);
         for (axis, slope) in (0..).zip(slopes) {
-            let along =
-                b.swizzle(offset, std::iter::repeat_n(axis, b.ty(slope).components() as usize));
+            let along = b.swizzle(
+                offset,
+                std::iter::repeat_n(axis, b.ty(slope).components() as usize),
+            );
             let step = b.fmul(slope, along);
             moved = b.fadd(moved, step);
         }
@@ -85,8 +87,16 @@ impl<'a> Weights<'a> {
             let over_w = b.fmul(value, both);
             value = b.vector(&[over_w, inverse_w]);
         }
-        let [x, y] = [Axis::X, Axis::Y]
-            .map(|axis| b.emit(b.ty(value), Derivative { value, axis, detail: Detail::Fine }));
+        let [x, y] = [Axis::X, Axis::Y].map(|axis| {
+            b.emit(
+                b.ty(value),
+                Derivative {
+                    value,
+                    axis,
+                    detail: Detail::Fine,
+                },
+            )
+        });
         *self.planes[at].insert([value, x, y])
     }
 }

@@ -15,7 +15,10 @@ pub(super) const BASE_GROUP: u32 = 5;
 impl Ir3Model {
     pub(super) fn constant(&self, run: &mut dyn Invocation, dword: u32) -> Result<Word, Stop> {
         let own = self.stage(run.stage())?;
-        let (file, scalar) = (&own.constants, run.result_type().scalar().unwrap_or(Scalar::U32));
+        let (file, scalar) = (
+            &own.constants,
+            run.result_type().scalar().unwrap_or(Scalar::U32),
+        );
         let promoted = file.ubo_ranges.iter().find_map(|it| {
             Some((
                 self.layout.buffers.binding(it.buffer)?,
@@ -30,15 +33,21 @@ impl Ir3Model {
             driver_parameter(run, past)
         } else if let Some(past) = file.image_dimensions.offset_of(dword) {
             file.images.iter().find_map(|it| {
-                let element =
-                    (past / DIMENSIONS).checked_sub(it.first_index).filter(|&at| at < it.count)?;
-                let binding = Binding { element, ..Binding::new(it.set, it.binding) };
+                let element = (past / DIMENSIONS)
+                    .checked_sub(it.first_index)
+                    .filter(|&at| at < it.count)?;
+                let binding = Binding {
+                    element,
+                    ..Binding::new(it.set, it.binding)
+                };
                 Some(images::strides(binding)[(past % DIMENSIONS) as usize].into())
             })
         } else if let Some(past) = file.primitive_parameters.offset_of(dword) {
             self.primitive_parameter(run, own, past)
         } else {
-            file.primitive_map.offset_of(dword).and_then(|index| self.map_entry(own.stage, index))
+            file.primitive_map
+                .offset_of(dword)
+                .and_then(|index| self.map_entry(own.stage, index))
         };
         Ok(word.unwrap_or_default())
     }
@@ -49,17 +58,28 @@ impl Ir3Model {
         own: &StageLayout,
         dword: u32,
     ) -> Option<Word> {
-        let local =
-            || own.local.as_ref().or_else(|| self.layout.producer(own.stage)?.local.as_ref());
+        let local = || {
+            own.local
+                .as_ref()
+                .or_else(|| self.layout.producer(own.stage)?.local.as_ref())
+        };
         Some(match dword {
             primitive::PRIMITIVE_STRIDE => local()?.primitive_stride.into(),
             primitive::VERTEX_STRIDE => local()?.vertex_stride.into(),
-            primitive::PATCH_STRIDE => {
-                self.layout.stage(Stage::TessControl)?.patch.as_ref()?.stride.into()
-            }
+            primitive::PATCH_STRIDE => self
+                .layout
+                .stage(Stage::TessControl)?
+                .patch
+                .as_ref()?
+                .stride
+                .into(),
             primitive::PATCH_VERTICES => run.system_value(BuiltIn::PATCH_VERTICES, 0),
             _ => {
-                let base = if dword < primitive::FACTOR_BASE { PARAM_BASE } else { FACTOR_BASE };
+                let base = if dword < primitive::FACTOR_BASE {
+                    PARAM_BASE
+                } else {
+                    FACTOR_BASE
+                };
                 Word::new(base).field(32 * (dword % 2), 32)
             }
         })
@@ -73,7 +93,13 @@ impl Ir3Model {
             .as_ref()
             .map(|it| &it.map)
             .or(producer.patch.as_ref().map(|it| &it.map))?;
-        Some(map.entries.iter().find(|it| it.index == index).map_or(0, |it| it.offset).into())
+        Some(
+            map.entries
+                .iter()
+                .find(|it| it.index == index)
+                .map_or(0, |it| it.offset)
+                .into(),
+        )
     }
 }
 

@@ -26,14 +26,20 @@ pub(super) fn local(
     offset: Value,
     base: u32,
 ) -> Result<Place, Stop> {
-    Ok((Space::Local(reader), run.u32(offset)?.wrapping_add(base).into()))
+    Ok((
+        Space::Local(reader),
+        run.u32(offset)?.wrapping_add(base).into(),
+    ))
 }
 
 pub(super) fn global(run: &dyn Invocation, address: Value, offset: Value) -> Result<Place, Stop> {
     let halves = run.src(address);
     let start = halves[0].with_field(32, 32, halves[1]).bits();
     let start = start.ok_or_else(|| Stop::fault("a tessellation buffer has no address"))?;
-    Ok((Space::Global, start.wrapping_add(4 * u64::from(run.u32(offset)?))))
+    Ok((
+        Space::Global,
+        start.wrapping_add(4 * u64::from(run.u32(offset)?)),
+    ))
 }
 
 impl Ir3Model {
@@ -50,7 +56,10 @@ impl Ir3Model {
     }
 
     fn factors(&self) -> Option<TessFactors> {
-        self.layout.stage(Stage::TessControl)?.domain.map(TessFactors::of)
+        self.layout
+            .stage(Stage::TessControl)?
+            .domain
+            .map(TessFactors::of)
     }
 
     fn factor_dword(&self, factors: TessFactors, patch: u32, dword: u32) -> Word {
@@ -70,12 +79,18 @@ impl Ir3Model {
     }
 
     pub(super) fn hand_over_levels(&self, patch: u32, out: &mut Outputs) {
-        let Some(factors) = self.factors() else { return };
+        let Some(factors) = self.factors() else {
+            return;
+        };
         for which in [BuiltIn::TESS_LEVEL_OUTER, BuiltIn::TESS_LEVEL_INNER] {
             for (level, dword) in
                 (0..).map_while(|level| Some((level, factors.offset(which, level)?)))
             {
-                out.set(Location::BuiltIn(which), level, self.factor_dword(factors, patch, dword));
+                out.set(
+                    Location::BuiltIn(which),
+                    level,
+                    self.factor_dword(factors, patch, dword),
+                );
             }
         }
     }

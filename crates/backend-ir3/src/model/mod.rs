@@ -88,15 +88,21 @@ impl Ir3Model {
             LoadSamplePositionIr3(it) => {
                 let position =
                     SAMPLE_POSITIONS[run.u32(it.sample)? as usize % SAMPLE_POSITIONS.len()];
-                (0..).zip(position).for_each(|(axis, along)| run.set_result(axis, along.into()));
+                (0..)
+                    .zip(position)
+                    .for_each(|(axis, along)| run.set_result(axis, along.into()));
             }
             KillThreadIr3(it) => self.thread.is_killed |= run.u32(it.condition)? != 0,
             LoadSharedIr3(it) => {
                 self.load(memory::local(run, run.stage(), it.offset, it.base)?, run)
             }
             StoreSharedIr3(it) => {
-                let next =
-                    self.layout.stages.iter().map(|it| it.stage).find(|&it| it > run.stage());
+                let next = self
+                    .layout
+                    .stages
+                    .iter()
+                    .map(|it| it.stage)
+                    .find(|&it| it > run.stage());
                 let place =
                     memory::local(run, next.unwrap_or(Stage::Fragment), it.offset, it.base)?;
                 self.store(run, place, it.value);
@@ -132,9 +138,13 @@ impl Model for Ir3Model {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
         // The API allows an invocation to run many times, but the results cannot then be compared.
         if run.stage() == Stage::Geometry && writes_memory(run) {
-            return Err(Stop::unsupported("each geometry thread repeats its writes to memory"));
+            return Err(Stop::unsupported(
+                "each geometry thread repeats its writes to memory",
+            ));
         }
-        let Some(op) = run.shader().intrinsic_of(run.inst()) else { return Ok(Handled::No) };
+        let Some(op) = run.shader().intrinsic_of(run.inst()) else {
+            return Ok(Handled::No);
+        };
         if let Some(word) = self.execute(run, op)? {
             run.set_result(0, word);
         }
@@ -157,27 +167,42 @@ impl Model for Ir3Model {
     }
 
     fn end(&mut self, run: &mut dyn Invocation) -> Result<(), Stop> {
-        let Some(geometry) = self.stage(run.stage())?.geometry.filter(|_| !self.thread.is_killed)
+        let Some(geometry) = self
+            .stage(run.stage())?
+            .geometry
+            .filter(|_| !self.thread.is_killed)
         else {
             return Ok(());
         };
-        let registers = self.registers.remove(&(run.stage(), run.index())).unwrap_or_default();
-        let flags = registers.get(&geometry.flags_register).and_then(|word| word.u32());
+        let registers = self
+            .registers
+            .remove(&(run.stage(), run.index()))
+            .unwrap_or_default();
+        let flags = registers
+            .get(&geometry.flags_register)
+            .and_then(|word| word.u32());
         let flags = flags.ok_or_else(|| Stop::undefined("a vertex's flags are undefined"))?;
         if flags & STARTS_STRIP != 0 {
             run.end_primitive(flags % STARTS_STRIP);
         }
-        self.emitted.insert(run.emit_vertex(flags % STARTS_STRIP), registers);
+        self.emitted
+            .insert(run.emit_vertex(flags % STARTS_STRIP), registers);
         self.thread.has_emitted = true;
         Ok(())
     }
 
     /// After a thread without a vertex, no other has one.
     fn runs_again(&mut self) -> bool {
-        let geometry = self.layout.stage(Stage::Geometry).and_then(|it| it.geometry);
+        let geometry = self
+            .layout
+            .stage(Stage::Geometry)
+            .and_then(|it| it.geometry);
         let next = self.thread.number + 1;
         let again = self.thread.has_emitted && geometry.is_some_and(|it| next < it.threads);
-        self.thread = Thread { number: if again { next } else { 0 }, ..Thread::default() };
+        self.thread = Thread {
+            number: if again { next } else { 0 },
+            ..Thread::default()
+        };
         again
     }
 

@@ -20,7 +20,9 @@ impl Ir3Model {
             let component = register.checked_sub(it.register)?;
             (component < 4 && it.mask >> component & 1 == 1).then_some((it.value, component))
         });
-        Ok(filled.map_or(Word::UNDEFINED, |(value, component)| self.preload(run, value, component)))
+        Ok(filled.map_or(Word::UNDEFINED, |(value, component)| {
+            self.preload(run, value, component)
+        }))
     }
 
     fn preload(&self, run: &mut dyn Invocation, value: Preload, component: u32) -> Word {
@@ -52,7 +54,9 @@ impl Ir3Model {
                 weights(run, Linear, Pixel),
             ),
             P::FragCoord => run.system_value(B::FRAG_COORD, component),
-            P::Face => run.system_value(B::FRONT_FACING, 0).map(|front| front.wrapping_sub(1)),
+            P::Face => run
+                .system_value(B::FRONT_FACING, 0)
+                .map(|front| front.wrapping_sub(1)),
             P::SampleId => run.system_value(B::SAMPLE_ID, 0),
             P::SampleMask => run.system_value(B::SAMPLE_MASK, 0),
             P::ShadingRate => run.system_value(B::SHADING_RATE, 0),
@@ -68,31 +72,48 @@ impl Ir3Model {
     pub(super) fn header(&self, run: &dyn Invocation) -> Result<Word, Stop> {
         let (own, index) = (self.stage(run.stage())?, run.index());
         let (primitive, rest) = match &own.local {
-            Some(local) => {
-                (index / local.vertices, (index % local.vertices) << HeaderField::VERTEX.shift)
-            }
+            Some(local) => (
+                index / local.vertices,
+                (index % local.vertices) << HeaderField::VERTEX.shift,
+            ),
             None => {
                 let thread = self.thread.number << HeaderField::THREAD.shift;
-                (run.primitive(), index << HeaderField::INVOCATION.shift | thread)
+                (
+                    run.primitive(),
+                    index << HeaderField::INVOCATION.shift | thread,
+                )
             }
         };
         let field = HeaderField::primitive(own.stage, self.layout.a650);
         if primitive > field.mask() {
-            return Err(Stop::unsupported("local memory holds no more than 64 primitives"));
+            return Err(Stop::unsupported(
+                "local memory holds no more than 64 primitives",
+            ));
         }
-        let whole = own.input_register(Preload::Header).map(|_| primitive << field.shift | rest);
+        let whole = own
+            .input_register(Preload::Header)
+            .map(|_| primitive << field.shift | rest);
         Ok(whole.map_or(Word::UNDEFINED, Word::from))
     }
 
     pub(super) fn hand_over_fragment(&self, lane: u32, out: &mut Outputs) {
-        let Some(fragment) = self.layout.stage(Stage::Fragment).and_then(|it| it.fragment.as_ref())
+        let Some(fragment) = self
+            .layout
+            .stage(Stage::Fragment)
+            .and_then(|it| it.fragment.as_ref())
         else {
             return;
         };
-        let (outputs, registers) =
-            (&fragment.outputs, self.registers.get(&(Stage::Fragment, lane)));
-        let read =
-            |register: u32| registers.and_then(|it| it.get(&register)).copied().unwrap_or_default();
+        let (outputs, registers) = (
+            &fragment.outputs,
+            self.registers.get(&(Stage::Fragment, lane)),
+        );
+        let read = |register: u32| {
+            registers
+                .and_then(|it| it.get(&register))
+                .copied()
+                .unwrap_or_default()
+        };
         for bit in (0..32u32).filter(|bit| outputs.color_mask >> bit & 1 == 1) {
             let (target, component) = (bit / 4, bit % 4);
             let color = outputs.colors[target as usize];

@@ -31,7 +31,12 @@ impl Ir3Model {
         location: u32,
         weights: Option<[Value; 2]>,
     ) -> Word {
-        let Some(vpc) = self.layout.vpc.as_ref().filter(|vpc| is_used(vpc, location)) else {
+        let Some(vpc) = self
+            .layout
+            .vpc
+            .as_ref()
+            .filter(|vpc| is_used(vpc, location))
+        else {
             return Word::UNDEFINED;
         };
         let corners = [0, 1, 2].map(|corner| {
@@ -65,7 +70,11 @@ impl Ir3Model {
     }
 
     pub(super) fn hand_over_vertex(&self, number: u32, out: &mut Outputs) {
-        let Some((vpc, last)) = self.layout.vpc.as_ref().zip(self.layout.producer(Stage::Fragment))
+        let Some((vpc, last)) = self
+            .layout
+            .vpc
+            .as_ref()
+            .zip(self.layout.producer(Stage::Fragment))
         else {
             return;
         };
@@ -84,18 +93,31 @@ impl Ir3Model {
         out.ignore(Location::BuiltIn(BuiltIn::PRIMITIVE_ID), 0);
         let distance = |at: u32| stored(vpc.distances[at as usize / 4] + at % 4);
         set_distances(out, last.clip_mask, last.cull_mask, distance);
-        let flags =
-            last.geometry.and_then(|it| self.vertex(number)?.get(&it.flags_register)?.u32());
+        let flags = last
+            .geometry
+            .and_then(|it| self.vertex(number)?.get(&it.flags_register)?.u32());
         let stream = flags.unwrap_or(0) % STARTS_STRIP;
-        for it in last.captures.iter().filter(|it| u32::from(it.stream) == stream) {
-            let location =
-                last.captured_register(it).and_then(|register| vpc.location_of(register));
-            out.capture(it.buffer.into(), it.offset, location.map_or(Word::UNDEFINED, stored));
+        for it in last
+            .captures
+            .iter()
+            .filter(|it| u32::from(it.stream) == stream)
+        {
+            let location = last
+                .captured_register(it)
+                .and_then(|register| vpc.location_of(register));
+            out.capture(
+                it.buffer.into(),
+                it.offset,
+                location.map_or(Word::UNDEFINED, stored),
+            );
         }
     }
 }
 
 fn is_used(vpc: &Vpc, location: u32) -> bool {
     location < vpc.stride
-        && vpc.used.get(location as usize / 32).is_some_and(|word| word >> (location % 32) & 1 == 1)
+        && vpc
+            .used
+            .get(location as usize / 32)
+            .is_some_and(|word| word >> (location % 32) & 1 == 1)
 }

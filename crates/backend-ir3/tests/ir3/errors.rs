@@ -34,6 +34,10 @@ fn its_own_limits_are_named() {
 
 #[test]
 fn a_bad_key_is_refused() {
-    Case::parse(&[VERTEX]).with("subgroup_size=32").assert_refused("64 or 128");
-    Case::parse(&[VERTEX]).with("patch_vertices=33").assert_refused("33 patch vertices");
+    Case::parse(&[VERTEX])
+        .with("subgroup_size=32")
+        .assert_refused("64 or 128");
+    Case::parse(&[VERTEX])
+        .with("patch_vertices=33")
+        .assert_refused("33 patch vertices");
 }

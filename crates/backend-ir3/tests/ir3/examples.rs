@@ -126,9 +126,16 @@ pub(crate) const TESSELLATION: [&str; 4] = [PATCH_VERTEX, CONTROL, EVALUATION, F
 fn the_fragment_shader_picks_the_layout() {
     let compiled = both_ways(&Case::parse(&[VERTEX, FRAGMENT]));
     let vpc = compiled.layout.vpc.as_ref().unwrap();
-    let entries: Vec<_> = vpc.entries.iter().map(|it| (it.location, it.mask)).collect();
+    let entries: Vec<_> = vpc
+        .entries
+        .iter()
+        .map(|it| (it.location, it.mask))
+        .collect();
     assert_eq!(entries, [(0, 0x3), (2, 0x7), (5, 0xf), (9, 0x1)]);
-    assert_eq!((vpc.position, vpc.point_size, vpc.layer, vpc.stride), (5, 9, NO_LOCATION, 10));
+    assert_eq!(
+        (vpc.position, vpc.point_size, vpc.layer, vpc.stride),
+        (5, 9, NO_LOCATION, 10)
+    );
     assert_eq!((vpc.modes[0], vpc.used), (0x150, [0x3ff, 0, 0, 0]));
     let tint = compiled
         .layout
@@ -169,18 +176,30 @@ impl<M: Model> Model for Spy<M> {
 #[test]
 fn patches_go_through_local_memory_and_the_tessellation_buffers() {
     let compiled = both_ways(&Case::parse(&TESSELLATION));
-    let entries =
-        |map: &PrimitiveMap| map.entries.iter().map(|it| (it.index, it.offset)).collect::<Vec<_>>();
+    let entries = |map: &PrimitiveMap| {
+        map.entries
+            .iter()
+            .map(|it| (it.index, it.offset))
+            .collect::<Vec<_>>()
+    };
     let local = compiled.layout.stages[0].local.as_ref().unwrap();
     assert_eq!(entries(&local.map), [(0, 0), (13, 16), (16, 32)]);
     assert_eq!((local.vertex_stride, local.primitive_stride), (48, 144));
     let patch = compiled.layout.stages[1].patch.as_ref().unwrap();
-    assert_eq!((entries(&patch.map), patch.stride), (vec![(0, 8), (13, 20)], 32));
+    assert_eq!(
+        (entries(&patch.map), patch.stride),
+        (vec![(0, 8), (13, 20)], 32)
+    );
 
     let spy = Spy(Ir3::model(&compiled.layout), Rc::default());
     let mut options = ir_exec::Options::default();
     options.inputs = Inputs::from_json(r#"{"primitives": 3}"#).unwrap();
-    ir_exec::run(&Pipeline::new(&compiled.stages).with_model(spy.clone()), &options, 0).unwrap();
+    ir_exec::run(
+        &Pipeline::new(&compiled.stages).with_model(spy.clone()),
+        &options,
+        0,
+    )
+    .unwrap();
     // The position, location 0's z, the patch varying and the one inner level of a triangle.
     assert_eq!(*spy.1.borrow(), [vec![352, 372], vec![76, 90, 68, 14]]);
 }

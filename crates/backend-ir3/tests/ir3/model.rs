@@ -11,15 +11,21 @@ use crate::examples::TESSELLATION;
 fn one_shifted_address_is_caught() {
     let case = Case::parse(&TESSELLATION).separate();
     case.assert_caught(|it| {
-        edit_nth(&mut it.stages[0], 4, |it: &mut LoadInputRegIr3| it.register += 40)
+        edit_nth(&mut it.stages[0], 4, |it: &mut LoadInputRegIr3| {
+            it.register += 40
+        })
     });
     case.assert_caught(|it| edit_nth(&mut it.stages[0], 2, |it: &mut StoreSharedIr3| it.base += 4));
     case.assert_caught(|it| edit_nth(&mut it.stages[1], 0, |it: &mut LoadSharedIr3| it.base += 4));
     case.assert_caught(|it| {
-        edit_nth(&mut it.stages[3], 0, |it: &mut LoadVaryingIr3| it.location ^= 1)
+        edit_nth(&mut it.stages[3], 0, |it: &mut LoadVaryingIr3| {
+            it.location ^= 1
+        })
     });
     case.assert_caught(|it| {
-        edit_nth(&mut it.stages[3], 0, |it: &mut StoreOutputRegIr3| it.register += 1)
+        edit_nth(&mut it.stages[3], 0, |it: &mut StoreOutputRegIr3| {
+            it.register += 1
+        })
     });
 }
 
@@ -32,7 +38,9 @@ fn a_wrong_layout_is_caught() {
         |it| it.a650 = true,
     ];
     for spoil in spoilers {
-        Case::parse(&TESSELLATION).separate().assert_caught(|it| spoil(&mut it.layout));
+        Case::parse(&TESSELLATION)
+            .separate()
+            .assert_caught(|it| spoil(&mut it.layout));
     }
 }
 
@@ -67,5 +75,8 @@ fn legacy_io_gives_the_same_layout() {
         ir_passes::legacy_io::semantic_io_to_legacy(shader, &ir_passes::legacy_io::vec4_size)
             .unwrap();
     }
-    assert_eq!(legacy.compile().unwrap().layout.vpc, case.checked().layout.vpc);
+    assert_eq!(
+        legacy.compile().unwrap().layout.vpc,
+        case.checked().layout.vpc
+    );
 }

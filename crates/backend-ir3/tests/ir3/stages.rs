@@ -56,18 +56,31 @@ pub(crate) const IMAGES: &str = r#"
 #[test]
 fn each_geometry_thread_keeps_one_vertex() {
     let compiled = both_ways(&Case::parse(&[VERTEX, GEOMETRY, FRAGMENT]));
-    let (stage, vpc) = (&compiled.layout.stages[1], compiled.layout.vpc.as_ref().unwrap());
+    let (stage, vpc) = (
+        &compiled.layout.stages[1],
+        compiled.layout.vpc.as_ref().unwrap(),
+    );
     assert_eq!(
-        stage.geometry.map(|it| (it.threads, it.invocations, it.output_corners)),
+        stage
+            .geometry
+            .map(|it| (it.threads, it.invocations, it.output_corners)),
         Some((5, 2, 2))
     );
     // The fragment shader has no room for w, so the capture gets an entry of its own.
     let captured: Vec<_> = stage
         .captures
         .iter()
-        .map(|it| (it.offset, vpc.location_of(stage.captured_register(it).unwrap())))
+        .map(|it| {
+            (
+                it.offset,
+                vpc.location_of(stage.captured_register(it).unwrap()),
+            )
+        })
         .collect();
-    assert_eq!(captured, [(4, Some(2)), (8, Some(3)), (12, Some(4)), (16, Some(8))]);
+    assert_eq!(
+        captured,
+        [(4, Some(2)), (8, Some(3)), (12, Some(4)), (16, Some(8))]
+    );
     assert_eq!(vpc.position, 9);
 }
 
@@ -79,7 +92,14 @@ fn all_five_stages_work_with_either_header_and_any_patch_size() {
             .with("a650=true")
             .with("patch_vertices=5"),
     );
-    assert_eq!(compiled.layout.stages[0].local.as_ref().unwrap().primitive_stride, 240);
+    assert_eq!(
+        compiled.layout.stages[0]
+            .local
+            .as_ref()
+            .unwrap()
+            .primitive_stride,
+        240
+    );
 }
 
 #[test]
@@ -87,12 +107,23 @@ fn stages_that_are_compiled_apart_are_the_same_and_can_be_joined() {
     let together = both_ways(&Case::parse(&TESSELLATION));
     let mut layouts = Vec::new();
     for (at, text) in TESSELLATION.into_iter().enumerate() {
-        let next = if at == 0 { "next_stage=tess_control" } else { "next_stage=fragment" };
-        let alone = Case::parse(&[text]).with(next).separate().compile().unwrap();
+        let next = if at == 0 {
+            "next_stage=tess_control"
+        } else {
+            "next_stage=fragment"
+        };
+        let alone = Case::parse(&[text])
+            .with(next)
+            .separate()
+            .compile()
+            .unwrap();
         assert_eq!(alone.stages[0].to_string(), together.stages[at].to_string());
         layouts.extend(alone.layout.stages);
     }
-    assert_eq!(Vpc::link(layouts.get(2), layouts.get(3)).ok(), together.layout.vpc);
+    assert_eq!(
+        Vpc::link(layouts.get(2), layouts.get(3)).ok(),
+        together.layout.vpc
+    );
 }
 
 #[test]
@@ -118,12 +149,21 @@ fn the_hardware_supplies_what_no_stage_writes() {
     let compiled = both_ways(&Case::parse(&[VERTEX, fragment]));
     let vpc = compiled.layout.vpc.as_ref().unwrap();
     assert_eq!(
-        (vpc.primitive_id, vpc.mode(1), vpc.point_coord[0], vpc.view_index),
+        (
+            vpc.primitive_id,
+            vpc.mode(1),
+            vpc.point_coord[0],
+            vpc.view_index
+        ),
         (0, VpcMode::Zero, 0x90, 4)
     );
     let outputs = compiled.layout.stages[1].fragment.as_ref().unwrap().outputs;
     assert_eq!(
-        (outputs.color_mask, outputs.colors[0].half, outputs.colors[2].half),
+        (
+            outputs.color_mask,
+            outputs.colors[0].half,
+            outputs.colors[2].half
+        ),
         (0x307, false, true)
     );
 }
@@ -133,12 +173,28 @@ fn image_offsets_come_from_strides_in_the_constant_file() {
     let case = Case::parse(&[IMAGES]).with("image_offsets=true");
     let compiled = case.checked();
     let shader = &compiled.stages[0];
-    assert!(shader.all_insts().any(|inst| shader.is::<TexelAddressIr3>(inst)));
-    assert!(!shader.all_insts().any(|inst| shader.is::<LoadImageStrideIr3>(inst)));
+    assert!(
+        shader
+            .all_insts()
+            .any(|inst| shader.is::<TexelAddressIr3>(inst))
+    );
+    assert!(
+        !shader
+            .all_insts()
+            .any(|inst| shader.is::<LoadImageStrideIr3>(inst))
+    );
     let file = &compiled.layout.stages[0].constants;
-    assert_eq!((file.image_dimensions.first, file.image_dimensions.vec4s), (2, 3));
+    assert_eq!(
+        (file.image_dimensions.first, file.image_dimensions.vec4s),
+        (2, 3)
+    );
     case.assert_caught(|it| it.layout.stages[0].constants.images[0].binding += 1);
-    assert_eq!(both_ways(&Case::parse(&[IMAGES])).layout.stages[0].constants.images, []);
+    assert_eq!(
+        both_ways(&Case::parse(&[IMAGES])).layout.stages[0]
+            .constants
+            .images,
+        []
+    );
 }
 
 #[test]
@@ -153,9 +209,10 @@ fn the_constant_file_holds_push_constants_and_then_buffer_ranges() {
           %color: f32x3 = construct %pushed, %pair
           store @color, %color
         }"#;
-    for (setting, push, range) in
-        [("shared_push_constants=false", 0, 2), ("shared_push_constants=true", 504, 0)]
-    {
+    for (setting, push, range) in [
+        ("shared_push_constants=false", 0, 2),
+        ("shared_push_constants=true", 504, 0),
+    ] {
         let compiled = both_ways(&Case::parse(&[VERTEX, fragment]).with(setting));
         let file = &compiled.layout.stages[1].constants;
         let ranges: Vec<_> = file
@@ -163,6 +220,9 @@ fn the_constant_file_holds_push_constants_and_then_buffer_ranges() {
             .iter()
             .map(|it| (it.offset, it.section.first, it.section.vec4s))
             .collect();
-        assert_eq!((file.push_constants.first, ranges), (push, vec![(32, range, 2)]));
+        assert_eq!(
+            (file.push_constants.first, ranges),
+            (push, vec![(32, range, 2)])
+        );
     }
 }

@@ -33,7 +33,11 @@ pub(crate) const DEPTH_OUT: u32 = 0x84;
 const OWN_SHADING_RATE_SM: u32 = 86;
 
 pub(crate) fn shading_rate(sm: u32) -> u32 {
-    if sm >= OWN_SHADING_RATE_SM { SHADING_RATE } else { VIEWPORT }
+    if sm >= OWN_SHADING_RATE_SM {
+        SHADING_RATE
+    } else {
+        VIEWPORT
+    }
 }
 
 /// The addresses on one side of a stage.
@@ -67,7 +71,10 @@ impl Addresses {
             Location::BuiltIn(BuiltIn::FRAG_DEPTH) => DEPTH_OUT,
             other => {
                 let construct = format!("the built-in `{other}`");
-                return Err(PassError::unsupported(construct, "NVIDIA GPUs have no place for it"));
+                return Err(PassError::unsupported(
+                    construct,
+                    "NVIDIA GPUs have no place for it",
+                ));
             }
         };
         Ok(first + 4 * u32::from(io.component))

@@ -12,7 +12,9 @@ use crate::intrinsics::{LoadSysvalNv, NAK};
 pub(crate) fn instruction_set() -> InstructionSet {
     InstructionSet::new(alu(), has_intrinsic).with_divergence(|shader, inst| {
         match shader.intrinsic(inst) {
-            Some(LoadSysvalNv { divergent: false, .. }) => Divergence::Uniform,
+            Some(LoadSysvalNv {
+                divergent: false, ..
+            }) => Divergence::Uniform,
             _ => Divergence::of(shader, inst),
         }
     })
@@ -23,18 +25,33 @@ fn alu() -> AluSet {
     let any = Widths::B8 | Widths::B16 | Widths::B32 | Widths::B64;
     AluSet::common()
         .with_doubles()
-        .with(any, &[U2U, S2S, U2F, S2F, F2U, F2S, F2F, F2FRte, F2FRtz, Select])
-        .with(Widths::B32, &[UMulHigh, SMulHigh, UBitfieldExtract, SBitfieldExtract])
+        .with(
+            any,
+            &[U2U, S2S, U2F, S2F, F2U, F2S, F2F, F2FRte, F2FRtz, Select],
+        )
+        .with(
+            Widths::B32,
+            &[UMulHigh, SMulHigh, UBitfieldExtract, SBitfieldExtract],
+        )
         .with(Widths::B32, &[FindSMsb, FQuantize16])
-        .with(Widths::B64, &[IAdd, INeg, IShl, UShr, SShr, IEq, INe, ULt, UGe, SLt, SGe])
+        .with(
+            Widths::B64,
+            &[IAdd, INeg, IShl, UShr, SShr, IEq, INe, ULt, UGe, SLt, SGe],
+        )
         .with(Widths::B16, &[FEq, FNeU, FLt, FGe])
-        .with(Widths::B16 | Widths::PAIR16, &[FAdd, FMul, FFma, FNeg, FAbs, FSat])
+        .with(
+            Widths::B16 | Widths::PAIR16,
+            &[FAdd, FMul, FFma, FNeg, FAbs, FSat],
+        )
 }
 
 fn has_intrinsic(shader: &Shader, inst: Inst) -> bool {
     if let Some(op) = shader.intrinsic_of(inst) {
         use SubgroupOp::*;
-        return matches!(op, Vote(_) | Ballot(_) | ReadInvocation(_) | SubgroupShuffle(_));
+        return matches!(
+            op,
+            Vote(_) | Ballot(_) | ReadInvocation(_) | SubgroupShuffle(_)
+        );
     }
     match shader.intrinsic_of(inst) {
         Some(StageOp::LoadSystemValue(it)) => {

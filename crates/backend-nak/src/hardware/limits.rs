@@ -15,7 +15,10 @@ const OLDEST_SM: u32 = 75;
 
 pub(crate) fn check_key(key: &Key) -> Result<(), PassError> {
     if key.sm < OLDEST_SM {
-        return Err(PassError::unsupported(format!("SM {}", key.sm), "set `sm` to 75 or more"));
+        return Err(PassError::unsupported(
+            format!("SM {}", key.sm),
+            "set `sm` to 75 or more",
+        ));
     }
     Ok(())
 }

@@ -12,7 +12,11 @@ pub(crate) const HARDWARE: Hardware = {
     // Each component has its own mode in the header, and all are untyped dwords.
     let rules = &mut gpu.packing;
     (rules.mix_flat, rules.mix_interpolation, rules.mix_sampling) = (true, true, true);
-    (rules.mix_types, rules.separate_patch_locations, rules.vectorize) = (true, true, true);
+    (
+        rules.mix_types,
+        rules.separate_patch_locations,
+        rules.vectorize,
+    ) = (true, true, true);
     gpu
 };
 

@@ -10,7 +10,9 @@ use super::{Bank, Layout, MeshArea, StageLayout};
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Sheet::write(f, self, |sheet| self.stages.iter().for_each(|it| stage(sheet, it)))
+        Sheet::write(f, self, |sheet| {
+            self.stages.iter().for_each(|it| stage(sheet, it))
+        })
     }
 }
 
@@ -20,8 +22,11 @@ fn stage(sheet: &mut Sheet, own: &StageLayout) {
     if !matches!(own.stage, Stage::Compute | Stage::Task) {
         header(sheet, own);
     }
-    sheet
-        .list("stored dwords", own.stored_dwords.map(|[first, last]| format!("{first} to {last}")));
+    sheet.list(
+        "stored dwords",
+        own.stored_dwords
+            .map(|[first, last]| format!("{first} to {last}")),
+    );
     sheet.distances(own.clip_mask, own.cull_mask);
     sheet.list("output vertices", own.output_vertices);
     sheet.list("patch dwords", own.patch_dwords);
@@ -36,30 +41,54 @@ fn stage(sheet: &mut Sheet, own: &StageLayout) {
     }
     for it in &own.feedback_buffers {
         let label = format!("feedback {}", it.buffer);
-        sheet.line(&label, format_args!("stride {}, stream {}", it.stride, it.stream));
+        sheet.line(
+            &label,
+            format_args!("stride {}, stream {}", it.stride, it.stream),
+        );
         sheet.list(label + " dwords", it.dwords.iter().map(hex));
     }
-    for Bank { bank, set, binding, element } in &own.banks {
-        sheet.line(format!("bank {bank}"), format!("set {set}, binding {binding}[{element}]"));
+    for Bank {
+        bank,
+        set,
+        binding,
+        element,
+    } in &own.banks
+    {
+        sheet.line(
+            format!("bank {bank}"),
+            format!("set {set}, binding {binding}[{element}]"),
+        );
     }
 }
 
 fn header(sheet: &mut Sheet, own: &StageLayout) {
     let header = &own.header;
     let masks = |side| {
-        format!("system {:#x}, generic {:#x}", header.system_mask(side), header.generic_mask(side))
+        format!(
+            "system {:#x}, generic {:#x}",
+            header.system_mask(side),
+            header.generic_mask(side)
+        )
     };
     sheet.line("input masks", masks(Direction::Input));
     let Some(fragment) = own.fragment else {
         return sheet.line("output masks", masks(Direction::Output));
     };
     let words = header.interpolation_words();
-    let used = words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
+    let used = words
+        .iter()
+        .rposition(|&word| word != 0)
+        .map_or(0, |last| last + 1);
     sheet.list("interpolation", words[..used].iter().map(hex));
     sheet.line("colour mask", hex(header.color_mask()));
     sheet.fragment(&fragment.state);
 }
 
 fn area(it: &MeshArea) -> String {
-    format!("{} of {} dwords, from byte {}", it.capacity, it.addresses.len(), it.offset)
+    format!(
+        "{} of {} dwords, from byte {}",
+        it.capacity,
+        it.addresses.len(),
+        it.offset
+    )
 }

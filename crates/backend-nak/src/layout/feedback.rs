@@ -32,7 +32,15 @@ pub(super) fn buffers(
     outputs: Addresses,
 ) -> Result<Vec<FeedbackBuffer>, PassError> {
     let one = |captures: &[Capture]| {
-        let (Capture { buffer, stride, stream, .. }, mut dwords) = (captures[0], Vec::new());
+        let (
+            Capture {
+                buffer,
+                stride,
+                stream,
+                ..
+            },
+            mut dwords,
+        ) = (captures[0], Vec::new());
         for it in captures {
             let count = it.offset / 4 + 1;
             PassError::check_limit(
@@ -43,7 +51,15 @@ pub(super) fn buffers(
             dwords.resize(count as usize - 1, FeedbackBuffer::SKIP);
             dwords.push((outputs.of(IoSemantics::new(it.slot, it.component))? / 4) as u8);
         }
-        Ok(FeedbackBuffer { buffer, stride, stream, dwords })
+        Ok(FeedbackBuffer {
+            buffer,
+            stride,
+            stream,
+            dwords,
+        })
     };
-    Capture::all(shader).chunk_by(|one, other| one.buffer == other.buffer).map(one).collect()
+    Capture::all(shader)
+        .chunk_by(|one, other| one.buffer == other.buffer)
+        .map(one)
+        .collect()
 }

@@ -25,7 +25,13 @@ const fn group(
     [input, output, fragment]: [u32; 3],
     has_modes: bool,
 ) -> Group {
-    Group { addresses, input, output, fragment, has_modes }
+    Group {
+        addresses,
+        input,
+        output,
+        fragment,
+        has_modes,
+    }
 }
 
 const GROUPS: [Group; 4] = [
@@ -34,7 +40,11 @@ const GROUPS: [Group; 4] = [
     group(0x2c0..0x300, [336, 576, 464], false),
     group(0x3a0..0x3c0, [392, 632, 560], true),
 ];
-const MODES: [IpaMode; 3] = [IpaMode::Constant, IpaMode::Perspective, IpaMode::ScreenLinear];
+const MODES: [IpaMode; 3] = [
+    IpaMode::Constant,
+    IpaMode::Perspective,
+    IpaMode::ScreenLinear,
+];
 const FRAGMENT_OUTPUTS: u32 = 576;
 const PER_VERTEX_INPUTS: u32 = 672;
 
@@ -49,7 +59,10 @@ pub struct Header {
 
 impl Header {
     pub(crate) fn new(stage: Stage) -> Self {
-        let mut header = Self { is_fragment: stage == Stage::Fragment, words: [0; 32] };
+        let mut header = Self {
+            is_fragment: stage == Stage::Fragment,
+            words: [0; 32],
+        };
         // The hardware needs w whether or not the code does.
         if header.is_fragment {
             header.set(Direction::Input, POSITION_W);
@@ -74,7 +87,9 @@ impl Header {
 
     /// The first bit of an attribute's field, and the field's width.
     fn field(&self, direction: Direction, address: u32) -> Option<(u32, u32)> {
-        let group = GROUPS.iter().find(|group| group.addresses.contains(&address))?;
+        let group = GROUPS
+            .iter()
+            .find(|group| group.addresses.contains(&address))?;
         let dword = (address - group.addresses.start) / 4;
         match (self.is_fragment, direction) {
             (true, Direction::Input) => {
@@ -96,7 +111,13 @@ impl Header {
     pub(crate) fn set_mode(&mut self, address: u32, mode: IpaMode) -> Result<(), PassError> {
         match self.field(Direction::Input, address) {
             Some((bit, 2)) if self.mode(address).is_none_or(|known| known == mode) => {
-                self.or(bit, (1..).zip(MODES).find(|it| it.1 == mode).map_or(0, |it| it.0));
+                self.or(
+                    bit,
+                    (1..)
+                        .zip(MODES)
+                        .find(|it| it.1 == mode)
+                        .map_or(0, |it| it.0),
+                );
             }
             Some((_, 2)) => {
                 let construct =
@@ -120,31 +141,44 @@ impl Header {
 
     /// Whether the stage reads, or writes, the attribute at `address`. One that has no bit counts.
     pub fn uses(&self, direction: Direction, address: u32) -> bool {
-        self.field(direction, address).is_none_or(|(bit, width)| self.bits(bit, width) != 0)
+        self.field(direction, address)
+            .is_none_or(|(bit, width)| self.bits(bit, width) != 0)
     }
 
     /// How a fragment shader interpolates a varying or a barycentric weight, if it does.
     pub fn mode(&self, address: u32) -> Option<IpaMode> {
-        let (bit, _) = self.field(Direction::Input, address).filter(|&(_, width)| width == 2)?;
-        MODES.get((self.bits(bit, 2) as usize).checked_sub(1)?).copied()
+        let (bit, _) = self
+            .field(Direction::Input, address)
+            .filter(|&(_, width)| width == 2)?;
+        MODES
+            .get((self.bits(bit, 2) as usize).checked_sub(1)?)
+            .copied()
     }
 
     /// A bit for each dword below the varyings.
     pub fn system_mask(&self, direction: Direction) -> u32 {
-        self.field(direction, 0).map_or(0, |(bit, _)| self.bits(bit, 32) as u32)
+        self.field(direction, 0)
+            .map_or(0, |(bit, _)| self.bits(bit, 32) as u32)
     }
 
     /// A bit for each dword of the 32 attributes or varyings.
     pub fn generic_mask(&self, direction: Direction) -> u128 {
         let is_set =
             |address| self.field(direction, address).is_some() && self.uses(direction, address);
-        (0..128).filter(|dword| is_set(GENERIC + 4 * dword)).map(|dword| 1 << dword).sum()
+        (0..128)
+            .filter(|dword| is_set(GENERIC + 4 * dword))
+            .map(|dword| 1 << dword)
+            .sum()
     }
 
     /// For a fragment shader, two bits for each dword of the varyings: 0 unused, 1 constant,
     /// 2 perspective, 3 screen-linear.
     pub fn interpolation_words(&self) -> &[u32] {
-        if self.is_fragment { &self.words[GROUPS[1].fragment as usize / 32..][..8] } else { &[] }
+        if self.is_fragment {
+            &self.words[GROUPS[1].fragment as usize / 32..][..8]
+        } else {
+            &[]
+        }
     }
 
     /// For a fragment shader, a bit for each dword of the varyings that `ldtram_nv` reads.
@@ -154,7 +188,10 @@ impl Header {
 
     /// For a fragment shader, four bits for each colour.
     pub fn color_mask(&self) -> u32 {
-        (0..32).filter(|dword| self.writes(4 * dword)).map(|dword| 1 << dword).sum()
+        (0..32)
+            .filter(|dword| self.writes(4 * dword))
+            .map(|dword| 1 << dword)
+            .sum()
     }
 
     /// Whether a fragment shader writes the output at `address`.

@@ -44,7 +44,11 @@ impl MeshArea {
 
     /// Where vertex or primitive `index` has the attribute at `address`, if it is in use.
     pub fn offset_of(&self, index: u32, address: u32) -> Option<u32> {
-        let rank = self.addresses.binary_search(&address).ok().filter(|_| index < self.capacity)?;
+        let rank = self
+            .addresses
+            .binary_search(&address)
+            .ok()
+            .filter(|_| index < self.capacity)?;
         let group = self.offset + index / WARP * self.group_bytes();
         Some(group + Self::ROW * rank as u32 + 4 * (index % WARP))
     }

@@ -17,7 +17,11 @@ pub(crate) fn locate(sm: u32, it: Component) -> Option<Place> {
             it.component,
         ));
     }
-    let slot = if (it.stage, it.slot) == (Stage::Mesh, VIEWPORT) { CULL } else { it.slot };
+    let slot = if (it.stage, it.slot) == (Stage::Mesh, VIEWPORT) {
+        CULL
+    } else {
+        it.slot
+    };
     let mut io = IoSemantics::new(slot, it.component as u8);
     io.flags = IoFlags::DUAL_SOURCE.when(it.dual_source);
     let address = Addresses { sm, clip_count: 0 }.of(io).ok()?;

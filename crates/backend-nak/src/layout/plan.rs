@@ -31,8 +31,10 @@ impl StageLayout {
             && writes_shading_rate
             && address::shading_rate(outputs.sm) == address::VIEWPORT
         {
-            let construct =
-                format!("writing both the shading rate and the viewport on SM {}", outputs.sm);
+            let construct = format!(
+                "writing both the shading rate and the viewport on SM {}",
+                outputs.sm
+            );
             return Err(PassError::unsupported(construct, "set `sm` to 86 or more"));
         }
         let (clip_mask, cull_mask) = facts.output_distances.masks(shader);
@@ -45,7 +47,9 @@ impl StageLayout {
             invocations: entry.mode_number(ExecModeKind::INVOCATIONS).unwrap_or(1),
             stream_mask: 0,
         };
-        let fragment = || FragmentLayout { state: FragmentState::of(shader, facts) };
+        let fragment = || FragmentLayout {
+            state: FragmentState::of(shader, facts),
+        };
         Ok(Self {
             stage,
             resources: Resources::default(),
@@ -68,7 +72,10 @@ impl StageLayout {
     /// Fills in what the final code uses.
     pub(crate) fn record_use(&mut self, shader: &Shader) -> Result<(), PassError> {
         self.resources = Resources::of(shader);
-        for op in shader.all_insts().filter_map(|inst| shader.intrinsic_of(inst)) {
+        for op in shader
+            .all_insts()
+            .filter_map(|inst| shader.intrinsic_of(inst))
+        {
             match op {
                 NakOp::AldNv(it) => self.record_attributes(it.range_base, it.range, it.flags),
                 NakOp::AstNv(it) => self.record_attributes(it.range_base, it.range, it.flags),
@@ -92,12 +99,21 @@ impl StageLayout {
 
     fn record_attributes(&mut self, first: u32, bytes: u32, flags: AttributeFlags) {
         if flags.contains(AttributeFlags::PATCH) {
-            self.patch_dwords = self.patch_dwords.map(|dwords| dwords.max((first + bytes) / 4));
+            self.patch_dwords = self
+                .patch_dwords
+                .map(|dwords| dwords.max((first + bytes) / 4));
             return;
         }
         let is_output = flags.contains(AttributeFlags::OUTPUT);
         for address in (first..first + bytes).step_by(4) {
-            self.header.set(if is_output { Direction::Output } else { Direction::Input }, address);
+            self.header.set(
+                if is_output {
+                    Direction::Output
+                } else {
+                    Direction::Input
+                },
+                address,
+            );
             if is_output {
                 let [low, high] = self.stored_dwords.unwrap_or([address / 4; 2]);
                 self.stored_dwords = Some([low.min(address / 4), high.max(address / 4)]);

@@ -46,13 +46,20 @@ impl RootTable {
     };
 
     pub(crate) fn workgroup_count(&self, stage: Stage) -> u32 {
-        if stage.is_graphics() { self.mesh_workgroup_count } else { self.compute_workgroup_count }
+        if stage.is_graphics() {
+            self.mesh_workgroup_count
+        } else {
+            self.compute_workgroup_count
+        }
     }
 
     /// The bank, and the offset in it, where `stage` finds a byte of the table.
     pub fn place(&self, stage: Stage, byte: u32) -> (u32, u32) {
         match stage.is_graphics() {
-            true => (self.first_graphics_bank + byte / Self::BANK_BYTES, byte % Self::BANK_BYTES),
+            true => (
+                self.first_graphics_bank + byte / Self::BANK_BYTES,
+                byte % Self::BANK_BYTES,
+            ),
             false => (0, byte),
         }
     }
@@ -73,11 +80,27 @@ pub struct Bank {
 }
 
 impl Bank {
-    pub(crate) fn new(bank: u32, Binding { set, binding, element }: Binding) -> Self {
-        Self { bank, set, binding, element }
+    pub(crate) fn new(
+        bank: u32,
+        Binding {
+            set,
+            binding,
+            element,
+        }: Binding,
+    ) -> Self {
+        Self {
+            bank,
+            set,
+            binding,
+            element,
+        }
     }
 
     pub(crate) fn descriptor(&self) -> Binding {
-        Binding { set: self.set, binding: self.binding, element: self.element }
+        Binding {
+            set: self.set,
+            binding: self.binding,
+            element: self.element,
+        }
     }
 }

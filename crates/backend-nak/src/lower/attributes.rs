@@ -25,7 +25,11 @@ pub(super) fn lower(shader: &mut Shader, context: &Context) -> Result<(), PassEr
     // Where this primitive's vertices start in the map. It goes again if nothing needs it.
     let info = special_register(&mut b, register::INVOCATION_INFO);
     let (place, size) = (byte(&mut b, info, 0), byte(&mut b, info, 2));
-    let stage = Attributes { context, handle, first_vertex: b.imul(place, size) };
+    let stage = Attributes {
+        context,
+        handle,
+        first_vertex: b.imul(place, size),
+    };
 
     try_rewrite_each(shader, |b, inst| match (b.io_access(inst), handle) {
         (Some(access), _) => stage.access(b, access),
@@ -62,11 +66,23 @@ fn pass_handle(b: &mut Builder<'_>, local: Value) -> Rewrite {
     let next = match b.intrinsic_of(b.current()) {
         Some(StageOp::EmitVertex(it)) => {
             let handle = b.load(local);
-            b.emit(Type::U32, EmitVertexNv { handle, stream: it.stream })
+            b.emit(
+                Type::U32,
+                EmitVertexNv {
+                    handle,
+                    stream: it.stream,
+                },
+            )
         }
         Some(StageOp::EndPrimitive(it)) => {
             let handle = b.load(local);
-            b.emit(Type::U32, EndPrimitiveNv { handle, stream: it.stream })
+            b.emit(
+                Type::U32,
+                EndPrimitiveNv {
+                    handle,
+                    stream: it.stream,
+                },
+            )
         }
         _ if b.op(b.current()) == Op::Return => {
             let handle = b.load(local);
@@ -90,8 +106,13 @@ impl Attributes<'_> {
         match (access.kind, self.handle) {
             (IoKind::PerVertexInput(vertex), _) => {
                 let (offset, area) = (b.iadd(self.first_vertex, vertex), IsbeArea::Map);
-                let read =
-                    IsberdNv { offset, range_base: 0, range: 0, area, flags: IsbeFlags::NONE };
+                let read = IsberdNv {
+                    offset,
+                    range_base: 0,
+                    range: 0,
+                    area,
+                    flags: IsbeFlags::NONE,
+                };
                 let handle = b.emit(ir_core::Scalar::U8.into(), read);
                 b.convert(handle, ir_core::Scalar::U32)
             }
@@ -110,7 +131,10 @@ impl Attributes<'_> {
 
     fn access(&self, b: &mut Builder<'_>, access: IoAccess) -> Result<Rewrite, PassError> {
         let ty = access.value.map_or(b.current_type(), |value| b.ty(value));
-        let address = self.context.side(Direction::of(access.kind)).of(access.io)?;
+        let address = self
+            .context
+            .side(Direction::of(access.kind))
+            .of(access.io)?;
         let is_patch = matches!(
             (self.context.stage, access.kind),
             (Stage::TessControl, IoKind::Output) | (Stage::TessEval, IoKind::Input)
@@ -127,22 +151,55 @@ impl Attributes<'_> {
             let first = left.trailing_zeros();
             let (mut base, mut offset) = (address + 4 * first, slots);
             let run = (left >> first).trailing_ones();
-            let count = if is_physical { 1 } else { run.min(widest_access(base)) };
+            let count = if is_physical {
+                1
+            } else {
+                run.min(widest_access(base))
+            };
             left &= !(((1 << count) - 1) << first);
             let (mut range_base, mut range) = (base, skipped + 4 * count);
             if is_physical {
                 (range_base, range) = (address, skipped + 4 * ty.components());
-                (offset, base) = (b.emit(Type::U32, Al2pNv { offset, base, flags: space }), 0);
+                (offset, base) = (
+                    b.emit(
+                        Type::U32,
+                        Al2pNv {
+                            offset,
+                            base,
+                            flags: space,
+                        },
+                    ),
+                    0,
+                );
             }
             if let Some(value) = access.value {
                 let data = b.swizzle(value, first..first + count);
-                b.effect(AstNv { data, vertex, offset, base, range_base, range, flags });
+                b.effect(AstNv {
+                    data,
+                    vertex,
+                    offset,
+                    base,
+                    range_base,
+                    range,
+                    flags,
+                });
             } else {
-                let load = AldNv { vertex, offset, base, range_base, range, flags };
+                let load = AldNv {
+                    vertex,
+                    offset,
+                    base,
+                    range_base,
+                    range,
+                    flags,
+                };
                 loaded.push(b.emit(ty.with_components(count), load));
             }
         }
-        Ok(if loaded.is_empty() { Rewrite::Remove } else { Rewrite::Value(b.vector(&loaded)) })
+        Ok(if loaded.is_empty() {
+            Rewrite::Remove
+        } else {
+            Rewrite::Value(b.vector(&loaded))
+        })
     }
 }
 
@@ -160,5 +217,15 @@ pub(super) fn load(
     flags: AttributeFlags,
 ) -> Value {
     let (offset, range) = (b.imm_u32(0), 4 * ty.components());
-    b.emit(ty, AldNv { vertex, offset, base, range_base: base, range, flags })
+    b.emit(
+        ty,
+        AldNv {
+            vertex,
+            offset,
+            base,
+            range_base: base,
+            range,
+            flags,
+        },
+    )
 }

@@ -20,15 +20,23 @@ pub(crate) fn lower_constants(
     buffers: &BufferTable,
 ) -> Vec<Bank> {
     // Bank 0 is the root table's.
-    let free = if context.stage == Stage::Compute { 1..8 } else { 1..16 };
+    let free = if context.stage == Stage::Compute {
+        1..8
+    } else {
+        1..16
+    };
     let mut banks: Vec<Bank> = Vec::new();
     rewrite_each(shader, |b, inst| match b.intrinsic_of(inst) {
         Some(MemoryOp::LoadPushConstant(it)) => {
-            let (bank, base) = context.root.place(context.stage, context.root.push_constants);
+            let (bank, base) = context
+                .root
+                .place(context.stage, context.root.push_constants);
             Rewrite::Value(load(b, b.ty(inst), bank, base, it.offset, it.align))
         }
         Some(MemoryOp::LoadUbo(it)) => {
-            let Some(wanted) = b.const_u32(it.buffer).and_then(|index| buffers.binding(index))
+            let Some(wanted) = b
+                .const_u32(it.buffer)
+                .and_then(|index| buffers.binding(index))
             else {
                 return Rewrite::Keep;
             };
@@ -59,14 +67,25 @@ pub(super) fn load_root(
 fn load(b: &mut Builder<'_>, ty: Type, bank: u32, base: u32, offset: Value, align: Align) -> Value {
     let (bank, size) = (b.imm_u32(bank), (ty.bits() / 8).max(1));
     let (offset, known) = split_constant(b, offset);
-    let (base, align) = (base.wrapping_add(known), Align::bytes(align.get().unwrap_or(size)));
+    let (base, align) = (
+        base.wrapping_add(known),
+        Align::bytes(align.get().unwrap_or(size)),
+    );
     let (mut done, mut parts) = (0, Values::new());
     while done < ty.components() {
         let align = align.offset_by(done * size);
         let room = (align.get().unwrap_or(size).min(WIDEST_LOAD) / size).max(1);
         let count = 1 << room.min(ty.components() - done).ilog2();
         let base = base.wrapping_add(done * size);
-        parts.push(b.emit(ty.with_components(count), LdcNv { bank, offset, base, align }));
+        parts.push(b.emit(
+            ty.with_components(count),
+            LdcNv {
+                bank,
+                offset,
+                base,
+                align,
+            },
+        ));
         done += count;
     }
     b.vector(&parts)

@@ -17,7 +17,10 @@ pub(super) fn lower(shader: &mut Shader, context: &Context) -> Result<(), PassEr
         |_| true,
         |b, outputs| {
             for output in outputs {
-                b.effect(FsOutNv { data: output.value, base: context.outputs.of(output.io)? });
+                b.effect(FsOutNv {
+                    data: output.value,
+                    base: context.outputs.of(output.io)?,
+                });
             }
             b.effect(CopyFsOutputsNv {});
             Ok(())
@@ -57,7 +60,11 @@ pub(super) struct At(IpaPlace, Value);
 impl At {
     /// A pass that shades one sample has that sample as its centroid.
     pub(super) fn standard(b: &mut Builder<'_>, place: Sampling) -> Self {
-        let place = if place == Sampling::Pixel { IpaPlace::Default } else { IpaPlace::Centroid };
+        let place = if place == Sampling::Pixel {
+            IpaPlace::Default
+        } else {
+            IpaPlace::Centroid
+        };
         Self(place, b.imm_u32(0))
     }
 }
@@ -84,7 +91,10 @@ fn sampling(
         }
         _ => {
             let advice = "pass the result of a `load_barycentric` intrinsic straight to the load";
-            return Err(PassError::unsupported("interpolation by computed weights", advice));
+            return Err(PassError::unsupported(
+                "interpolation by computed weights",
+                advice,
+            ));
         }
     };
     let (x, y) = (b.extract(steps, 0), b.extract(steps, 1));
@@ -107,20 +117,37 @@ fn each_dword(
     address: u32,
     mut load: impl FnMut(&mut Builder<'_>, u32) -> Value,
 ) -> Value {
-    let scalars: Values = (0..ty.components()).map(|at| load(b, address + 4 * at)).collect();
+    let scalars: Values = (0..ty.components())
+        .map(|at| load(b, address + 4 * at))
+        .collect();
     b.vector(&scalars)
 }
 
 fn ipa(b: &mut Builder<'_>, ty: Type, base: u32, mode: IpaMode, At(place, offset): At) -> Value {
-    let frequency =
-        if mode == IpaMode::Constant { IpaFrequency::Constant } else { IpaFrequency::Pass };
+    let frequency = if mode == IpaMode::Constant {
+        IpaFrequency::Constant
+    } else {
+        IpaFrequency::Pass
+    };
     let inverse_w = b.imm_f32(0.0);
-    b.emit(ty.with_components(1), IpaNv { inverse_w, offset, base, mode, frequency, place })
+    b.emit(
+        ty.with_components(1),
+        IpaNv {
+            inverse_w,
+            offset,
+            base,
+            mode,
+            frequency,
+            place,
+        },
+    )
 }
 
 pub(super) fn flat(b: &mut Builder<'_>, ty: Type, address: u32) -> Value {
     let at = At::standard(b, Sampling::Pixel);
-    each_dword(b, ty, address, |b, base| ipa(b, ty, base, IpaMode::Constant, at))
+    each_dword(b, ty, address, |b, base| {
+        ipa(b, ty, base, IpaMode::Constant, at)
+    })
 }
 
 pub(super) fn interpolate(
@@ -131,7 +158,9 @@ pub(super) fn interpolate(
     at: At,
 ) -> Value {
     if mode == Interpolation::Linear {
-        return each_dword(b, ty, address, |b, base| ipa(b, ty, base, IpaMode::ScreenLinear, at));
+        return each_dword(b, ty, address, |b, base| {
+            ipa(b, ty, base, IpaMode::ScreenLinear, at)
+        });
     }
     let inverse_w = ipa(b, Type::F32, address::POSITION_W, IpaMode::ScreenLinear, at);
     let w = b.frcp(inverse_w);

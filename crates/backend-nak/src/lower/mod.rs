@@ -34,8 +34,14 @@ impl Context {
     pub(crate) fn new(facts: &StageFacts, sm: u32, has_task: bool) -> Self {
         Self {
             stage: facts.stage,
-            inputs: Addresses { sm, clip_count: facts.input_distances.clip },
-            outputs: Addresses { sm, clip_count: facts.output_distances.clip },
+            inputs: Addresses {
+                sm,
+                clip_count: facts.input_distances.clip,
+            },
+            outputs: Addresses {
+                sm,
+                clip_count: facts.output_distances.clip,
+            },
             domain: facts.tess_domain,
             has_task,
             per_sample: facts.per_sample,
@@ -44,7 +50,11 @@ impl Context {
     }
 
     pub(crate) fn side(&self, direction: Direction) -> Addresses {
-        if direction == Direction::Input { self.inputs } else { self.outputs }
+        if direction == Direction::Input {
+            self.inputs
+        } else {
+            self.outputs
+        }
     }
 }
 
@@ -68,7 +78,13 @@ pub(crate) fn lower_io(
 
 fn special_register(b: &mut Builder<'_>, base: u32) -> Value {
     let is_uniform = (register::WORKGROUP_ID..register::WORKGROUP_ID + 3).contains(&base);
-    b.emit(Type::U32, LoadSysvalNv { base, divergent: !is_uniform })
+    b.emit(
+        Type::U32,
+        LoadSysvalNv {
+            base,
+            divergent: !is_uniform,
+        },
+    )
 }
 
 fn byte(b: &mut Builder<'_>, word: Value, index: u32) -> Value {

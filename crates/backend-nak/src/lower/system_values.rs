@@ -27,7 +27,9 @@ pub(super) fn lower(shader: &mut Shader, context: &Context) {
 }
 
 fn registers(b: &mut Builder<'_>, first: u32, count: u32) -> Value {
-    let words: Values = (first..first + count).map(|at| special_register(b, at)).collect();
+    let words: Values = (first..first + count)
+        .map(|at| special_register(b, at))
+        .collect();
     b.vector(&words)
 }
 
@@ -65,7 +67,11 @@ fn load(b: &mut Builder<'_>, context: &Context, which: BuiltIn) -> Option<Value>
             let index = mesh::workgroup_index(b, context);
             let [width, height] = [0, 1].map(|axis| workgroup_count(b, context, axis));
             let row = b.udiv(index, width);
-            let id = [b.umod(index, width), b.umod(row, height), b.udiv(row, height)];
+            let id = [
+                b.umod(index, width),
+                b.umod(row, height),
+                b.udiv(row, height),
+            ];
             b.vector(&id)
         }
         _ => match register::MASK_ORDER.iter().position(|&mask| mask == which) {
@@ -80,12 +86,21 @@ fn workgroup_count(b: &mut Builder<'_>, context: &Context, axis: u32) -> Value {
         return mesh::launch_word(b, isbe::LAUNCH_SIZE + 4 * axis);
     }
     let zero = b.imm_u32(0);
-    load_root(b, context, Type::U32, context.root.workgroup_count(context.stage) + 4 * axis, zero)
+    load_root(
+        b,
+        context,
+        Type::U32,
+        context.root.workgroup_count(context.stage) + 4 * axis,
+        zero,
+    )
 }
 
 /// The tessellator leaves x and y among the outputs of the invocation's lane.
 fn tess_coord(b: &mut Builder<'_>, domain: TessDomain) -> Value {
-    let (lane, pair) = (special_register(b, register::LANE), Type::vector(Scalar::F32, 2));
+    let (lane, pair) = (
+        special_register(b, register::LANE),
+        Type::vector(Scalar::F32, 2),
+    );
     let xy = attributes::load(b, pair, lane, address::TESS_COORD, AttributeFlags::OUTPUT);
     support::tess_coord(b, xy, domain)
 }
@@ -99,7 +114,14 @@ fn of_fragment(b: &mut Builder<'_>, context: &Context, which: BuiltIn) -> Option
         }
         _ => context.per_sample,
     };
-    let at = At::standard(b, if is_off_centre { Sampling::Centroid } else { Sampling::Pixel });
+    let at = At::standard(
+        b,
+        if is_off_centre {
+            Sampling::Centroid
+        } else {
+            Sampling::Pixel
+        },
+    );
     Some(match which {
         B::FRAG_COORD => interpolate(b, ty, address::POSITION, Linear, at),
         B::POINT_COORD => interpolate(b, ty, address::POINT_COORD, Linear, at),

@@ -28,52 +28,78 @@ fn effective(
     offset: Value,
     flags: AttributeFlags,
 ) -> Result<u32, Stop> {
-    let physical = if flags.contains(AttributeFlags::PHYS) { PHYSICAL } else { 0 };
+    let physical = if flags.contains(AttributeFlags::PHYS) {
+        PHYSICAL
+    } else {
+        0
+    };
     Ok((run.u32(offset)? ^ physical).wrapping_add(base))
 }
 
 fn check_alignment(address: u32, dwords: u32) -> Result<(), Stop> {
     match address.is_multiple_of(4 * dwords.next_power_of_two()) {
         true => Ok(()),
-        false => Err(Stop::fault(format!("{dwords} dwords at {address:#05x} are not aligned"))),
+        false => Err(Stop::fault(format!(
+            "{dwords} dwords at {address:#05x} are not aligned"
+        ))),
     }
 }
 
 impl NakModel {
     pub(super) fn handle(&self, handle: u32) -> u32 {
-        if handle == 0 { self.first_handle } else { handle }
+        if handle == 0 {
+            self.first_handle
+        } else {
+            handle
+        }
     }
 
     /// One dword that the stage `of` left for its vertex `number`.
     pub(super) fn vertex_dword(&self, of: &StageLayout, number: u32, address: u32) -> Word {
         let place = match (&of.mesh, of.stage) {
             _ if !of.header.uses(Direction::Output, address) => None,
-            (Some(mesh), _) => {
-                mesh.vertices.offset_of(number, address).map(|at| (Space::Isbe(of.stage), at))
-            }
-            (_, Stage::Geometry) => {
-                self.emitted.get(number as usize).map(|it| (Space::Vertex(of.stage, it.0), address))
-            }
+            (Some(mesh), _) => mesh
+                .vertices
+                .offset_of(number, address)
+                .map(|at| (Space::Isbe(of.stage), at)),
+            (_, Stage::Geometry) => self
+                .emitted
+                .get(number as usize)
+                .map(|it| (Space::Vertex(of.stage, it.0), address)),
             _ => Some((Space::Vertex(of.stage, number), address)),
         };
-        place.map_or(Word::UNDEFINED, |(space, address)| self.dword(space, address))
+        place.map_or(Word::UNDEFINED, |(space, address)| {
+            self.dword(space, address)
+        })
     }
 
     /// One dword that a mesh shader left for its primitive `number`, if primitives have it.
     pub(super) fn primitive_dword(&self, number: u32, address: u32) -> Option<Word> {
         let mesh = self.stage(Stage::Mesh).ok()?.mesh.as_ref()?;
-        Some(self.dword(Space::Isbe(Stage::Mesh), mesh.primitives.offset_of(number, address)?))
+        Some(self.dword(
+            Space::Isbe(Stage::Mesh),
+            mesh.primitives.offset_of(number, address)?,
+        ))
     }
 
     pub(super) fn patch_dword(&self, patch: u32, address: u32) -> Word {
-        let dwords = self.stage(Stage::TessControl).ok().and_then(|it| it.patch_dwords);
+        let dwords = self
+            .stage(Stage::TessControl)
+            .ok()
+            .and_then(|it| it.patch_dwords);
         let exists = dwords.is_some_and(|dwords| address / 4 < dwords);
-        if exists { self.dword(Space::Patch(patch), address) } else { Word::UNDEFINED }
+        if exists {
+            self.dword(Space::Patch(patch), address)
+        } else {
+            Word::UNDEFINED
+        }
     }
 
     pub(super) fn load(&self, run: &mut dyn Invocation, it: AldNv) -> Result<(), Stop> {
-        let (first, count) =
-            (effective(run, it.base, it.offset, it.flags)?, run.result_type().components());
+        let (first, count) = (
+            effective(run, it.base, it.offset, it.flags)?,
+            run.result_type().components(),
+        );
         check_alignment(first, count)?;
         let (vertex, own) = (run.u32(it.vertex)?, self.stage(run.stage())?);
         for component in 0..count {
@@ -112,12 +138,19 @@ impl NakModel {
             (Stage::Vertex, address::INSTANCE_ID) => {
                 let both = [BuiltIn::INSTANCE_INDEX, BuiltIn::BASE_INSTANCE];
                 let [index, base] = both.map(|which| run.system_value(which, 0).u32());
-                index.zip(base).map_or(Word::UNDEFINED, |it| it.0.wrapping_sub(it.1).into())
+                index
+                    .zip(base)
+                    .map_or(Word::UNDEFINED, |it| it.0.wrapping_sub(it.1).into())
             }
             (Stage::Vertex, address::GENERIC..address::GENERIC_END) => {
                 let (slot, component) = ((address - address::GENERIC) / 16, address / 4 % 4);
                 let fetched = run.attribute(slot, component);
-                widened(&self.layout.io, Location::Attribute(slot as u16), component, fetched)
+                widened(
+                    &self.layout.io,
+                    Location::Attribute(slot as u16),
+                    component,
+                    fetched,
+                )
             }
             (_, address::PRIMITIVE_ID) => run.system_value(BuiltIn::PRIMITIVE_ID, 0),
             _ => {
@@ -129,14 +162,18 @@ impl NakModel {
                     _ => run.input_vertices().get(vertex as usize).copied(),
                 };
                 let source = self.layout.producer(stage).zip(number);
-                source
-                    .map_or(Word::UNDEFINED, |(of, number)| self.vertex_dword(of, number, address))
+                source.map_or(Word::UNDEFINED, |(of, number)| {
+                    self.vertex_dword(of, number, address)
+                })
             }
         }
     }
 
     pub(super) fn store(&mut self, run: &mut dyn Invocation, it: AstNv) -> Result<(), Stop> {
-        let (first, data) = (effective(run, it.base, it.offset, it.flags)?, run.src(it.data));
+        let (first, data) = (
+            effective(run, it.base, it.offset, it.flags)?,
+            run.src(it.data),
+        );
         check_alignment(first, data.len() as u32)?;
         let (stage, vertex) = (run.stage(), run.u32(it.vertex)?);
         let space = match stage {
@@ -158,7 +195,8 @@ impl NakModel {
         let word = match (it.area, it.flags.contains(IsbeFlags::OUTPUT)) {
             (IsbeArea::Map, false) => (offset ^ HANDLE).into(),
             (IsbeArea::Map, true) => {
-                self.ram.read(Space::Indices, offset.into(), run.result_type().bits())
+                self.ram
+                    .read(Space::Indices, offset.into(), run.result_type().bits())
             }
             (IsbeArea::Attribute, true) => self.dword(Space::Isbe(stage), offset),
             (IsbeArea::Attribute, false) if offset == isbe::WORKGROUP_INDEX => {
@@ -184,13 +222,21 @@ impl NakModel {
         it: IsbewrNv,
     ) -> Result<(), Stop> {
         let (offset, stage, data) = (run.u32(it.offset)?, run.stage(), run.src(it.data)[0]);
-        let space = if it.area == IsbeArea::Map { Space::Indices } else { Space::Isbe(stage) };
-        let known = |word: Word| word.u32().ok_or_else(|| Stop::undefined("a count is undefined"));
+        let space = if it.area == IsbeArea::Map {
+            Space::Indices
+        } else {
+            Space::Isbe(stage)
+        };
+        let known = |word: Word| {
+            word.u32()
+                .ok_or_else(|| Stop::undefined("a count is undefined"))
+        };
         if (space, offset) == (Space::Indices, isbe::PRIMITIVE_COUNT) {
             run.set_mesh_primitives(known(data)?);
             return Ok(());
         }
-        self.ram.write(space, offset.into(), run.shader().ty(it.data).bits(), data);
+        self.ram
+            .write(space, offset.into(), run.shader().ty(it.data).bits(), data);
         if (stage, offset) == (Stage::Task, isbe::LAUNCH_SIZE + 8) {
             let [x, y, z] = [0, 4, 8].map(|at| known(self.dword(space, isbe::LAUNCH_SIZE + at)));
             run.launch_meshes([x?, y?, z?]);

@@ -34,7 +34,9 @@ impl NakModel {
         // How far into a field of this many bytes the load is.
         let within = |field, bytes| {
             let place = root.place(stage, field);
-            offset.checked_sub(place.1).filter(|&past| place.0 == bank && past < bytes)
+            offset
+                .checked_sub(place.1)
+                .filter(|&past| place.0 == bank && past < bytes)
         };
         if let Some(past) = within(root.push_constants, RootTable::BANK_BYTES) {
             return run.read(Memory::PushConstants, past.into(), scalar);
@@ -50,8 +52,12 @@ impl NakModel {
             (root.draw_index, 4, BuiltIn::DRAW_INDEX),
             (root.view_index, 4, BuiltIn::VIEW_INDEX),
         ];
-        let found = fields.iter().find_map(|&(at, bytes, which)| Some((which, within(at, bytes)?)));
-        found.map_or(Word::UNDEFINED, |(which, past)| run.system_value(which, past / 4))
+        let found = fields
+            .iter()
+            .find_map(|&(at, bytes, which)| Some((which, within(at, bytes)?)));
+        found.map_or(Word::UNDEFINED, |(which, past)| {
+            run.system_value(which, past / 4)
+        })
     }
 }
 
@@ -59,7 +65,9 @@ pub(super) fn register(run: &mut dyn Invocation, number: u32) -> Result<Word, St
     let within = |first, count| number.checked_sub(first).filter(|&past| past < count);
     Ok(match number {
         LANE => run.lane().into(),
-        PRIMITIVE_TYPE => run.system_value(BuiltIn::PATCH_VERTICES, 0).map(|count| count << 8),
+        PRIMITIVE_TYPE => run
+            .system_value(BuiltIn::PATCH_VERTICES, 0)
+            .map(|count| count << 8),
         INVOCATION_ID => run.system_value(BuiltIn::INVOCATION_ID, 0),
         HELPER => run.system_value(BuiltIn::HELPER_INVOCATION, 0),
         INVOCATION_INFO => (map_place(run) | MAP_STRIDE << 16).into(),
@@ -75,6 +83,10 @@ pub(super) fn register(run: &mut dyn Invocation, number: u32) -> Result<Word, St
         }
         _ if let Some(mask) = within(MASKS, 5) => run.system_value(MASK_ORDER[mask as usize], 0),
         _ if within(CLOCK, 2).is_some() => Word::UNDEFINED,
-        _ => return Err(Stop::fault(format!("there is no special register {number:#x}"))),
+        _ => {
+            return Err(Stop::fault(format!(
+                "there is no special register {number:#x}"
+            )));
+        }
     })
 }

@@ -39,9 +39,15 @@ impl NakModel {
             (LAYER, address::LAYER, true),
             (PRIMITIVE_ID, address::PRIMITIVE_ID, true),
             (VIEWPORT, address::VIEWPORT, of.writes_viewport),
-            (RATE, address::shading_rate(self.layout.sm), of.writes_shading_rate),
+            (
+                RATE,
+                address::shading_rate(self.layout.sm),
+                of.writes_shading_rate,
+            ),
         ];
-        let written = all.into_iter().filter(|it| it.2 && of.header.uses(Direction::Output, it.1));
+        let written = all
+            .into_iter()
+            .filter(|it| it.2 && of.header.uses(Direction::Output, it.1));
         written.map(|(slot, address, _)| (slot, address))
     }
 
@@ -53,10 +59,18 @@ impl NakModel {
                 out.set(slot, 0, dword(address));
             }
         }
-        set_distances(out, of.clip_mask, of.cull_mask, |at| dword(address::DISTANCES + 4 * at));
+        set_distances(out, of.clip_mask, of.cull_mask, |at| {
+            dword(address::DISTANCES + 4 * at)
+        });
         let stream = self.emitted.get(number as usize).map_or(0, |it| it.1);
-        for buffer in of.feedback_buffers.iter().filter(|it| u32::from(it.stream) == stream) {
-            for (at, &index) in (0..).zip(&buffer.dwords).filter(|it| *it.1 != FeedbackBuffer::SKIP)
+        for buffer in of
+            .feedback_buffers
+            .iter()
+            .filter(|it| u32::from(it.stream) == stream)
+        {
+            for (at, &index) in (0..)
+                .zip(&buffer.dwords)
+                .filter(|it| *it.1 != FeedbackBuffer::SKIP)
             {
                 out.capture(buffer.buffer.into(), 4 * at, dword(4 * u32::from(index)));
             }
@@ -78,7 +92,9 @@ impl NakModel {
                 out.set(slot, 0, word);
             }
         }
-        let Some(mask) = self.primitive_dword(number, address::VIEWPORT_MASK) else { return };
+        let Some(mask) = self.primitive_dword(number, address::VIEWPORT_MASK) else {
+            return;
+        };
         out.set(CULL, 0, mask.map(|mask| (mask == 0).into()));
         if mask == Word::ZERO {
             out.ignore(VIEWPORT, 0);
@@ -89,8 +105,10 @@ impl NakModel {
 
     fn fragment(&self, of: &StageLayout, lane: u32, out: &mut Outputs) {
         let dword = |address| self.dword(Space::Fragment(lane), address);
-        let (colors, dual) =
-            (of.header.color_mask(), of.fragment.is_some_and(|it| it.state.dual_source));
+        let (colors, dual) = (
+            of.header.color_mask(),
+            of.fragment.is_some_and(|it| it.state.dual_source),
+        );
         for bit in (0..32).filter(|bit| colors >> bit & 1 == 1) {
             let is_second = dual && bit / 4 == 1;
             let color = Location::Color(if is_second { 0 } else { bit as u16 / 4 });
@@ -100,9 +118,10 @@ impl NakModel {
                 false => out.set(color, bit % 4, word),
             }
         }
-        for (slot, address) in
-            [(DEPTH, address::DEPTH_OUT), (SAMPLE_MASK, address::SAMPLE_MASK_OUT)]
-        {
+        for (slot, address) in [
+            (DEPTH, address::DEPTH_OUT),
+            (SAMPLE_MASK, address::SAMPLE_MASK_OUT),
+        ] {
             if of.header.writes(address) {
                 out.set(slot, 0, dword(address));
             }

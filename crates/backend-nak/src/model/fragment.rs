@@ -14,17 +14,26 @@ impl NakModel {
     fn corners(&self, run: &mut dyn Invocation, address: u32) -> [Word; 3] {
         let producer = self.layout.producer(Stage::Fragment);
         let written = producer.is_some_and(|of| of.header.uses(Direction::Output, address));
-        let mask =
-            self.primitive_dword(run.primitive(), VIEWPORT_MASK).filter(|_| address == VIEWPORT);
+        let mask = self
+            .primitive_dword(run.primitive(), VIEWPORT_MASK)
+            .filter(|_| address == VIEWPORT);
         let shared = match address {
             _ if let Some(mask) = mask => mask.map(|mask| mask.trailing_zeros().into()),
             _ if let Some(word) = self.primitive_dword(run.primitive(), address) => word,
-            FRONT_FACE => run.system_value(BuiltIn::FRONT_FACING, 0).map(u64::wrapping_neg),
+            FRONT_FACE => run
+                .system_value(BuiltIn::FRONT_FACING, 0)
+                .map(u64::wrapping_neg),
             PRIMITIVE_ID if !written => run.system_value(BuiltIn::PRIMITIVE_ID, 0),
             LAYER | VIEWPORT if !written => Word::ZERO,
             LINEAR_WEIGHTS..0x3c0 => {
                 let corner = (address - LINEAR_WEIGHTS) / 4 % 3;
-                return [0, 1, 2].map(|at| if at == corner { 1f32.into() } else { Word::ZERO });
+                return [0, 1, 2].map(|at| {
+                    if at == corner {
+                        1f32.into()
+                    } else {
+                        Word::ZERO
+                    }
+                });
             }
             _ => {
                 let of_vertex = |at: usize| {
@@ -72,7 +81,10 @@ impl NakModel {
             }
             (_, IpaMode::Perspective) => {
                 let weights = run.barycentric(Interpolation::Perspective, place);
-                over_w(interpolate(Scalar::F32, self.corners(run, it.base), weights), inverse_w)
+                over_w(
+                    interpolate(Scalar::F32, self.corners(run, it.base), weights),
+                    inverse_w,
+                )
             }
         };
         run.set_result(0, word);
@@ -87,8 +99,15 @@ impl NakModel {
             }
             other => other.is_ok(),
         };
-        let wanted = if it.third { &corners[2..] } else { &corners[..2] };
-        (0..).zip(wanted).filter(|_| is_enabled).for_each(|(at, &word)| run.set_result(at, word));
+        let wanted = if it.third {
+            &corners[2..]
+        } else {
+            &corners[..2]
+        };
+        (0..)
+            .zip(wanted)
+            .filter(|_| is_enabled)
+            .for_each(|(at, &word)| run.set_result(at, word));
     }
 }
 
@@ -102,5 +121,9 @@ fn over_w(value: Word, inverse_w: Word) -> Word {
     let w = (1.0 / inverse_w) as f32;
     let nearest = (value / f64::from(w)) as f32;
     let candidates = [nearest, nearest.next_up(), nearest.next_down()];
-    candidates.into_iter().find(|it| it * w == value as f32).unwrap_or(nearest).into()
+    candidates
+        .into_iter()
+        .find(|it| it * w == value as f32)
+        .unwrap_or(nearest)
+        .into()
 }

@@ -45,7 +45,13 @@ impl NakModel {
     /// The hardware as the driver would program it from `layout`.
     pub(crate) fn new(layout: &Layout) -> Self {
         let layout = Arc::new(layout.clone());
-        Self { layout, ram: Ram::new(), emitted: Vec::new(), handles: 0, first_handle: 0 }
+        Self {
+            layout,
+            ram: Ram::new(),
+            emitted: Vec::new(),
+            handles: 0,
+            first_handle: 0,
+        }
     }
 
     fn stage(&self, stage: Stage) -> Result<&StageLayout, Stop> {
@@ -65,7 +71,9 @@ impl NakModel {
 
 impl Model for NakModel {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
-        let Some(op) = run.shader().intrinsic_of(run.inst()) else { return Ok(Handled::No) };
+        let Some(op) = run.shader().intrinsic_of(run.inst()) else {
+            return Ok(Handled::No);
+        };
         match op {
             NakOp::AldNv(it) => self.load(run, it)?,
             NakOp::AstNv(it) => self.store(run, it)?,
@@ -88,7 +96,8 @@ impl Model for NakModel {
             NakOp::EmitVertexNv(it) => {
                 let (handle, number) =
                     (self.handle(run.u32(it.handle)?), run.emit_vertex(it.stream));
-                self.emitted.resize(self.emitted.len().max(number as usize + 1), (0, 0));
+                self.emitted
+                    .resize(self.emitted.len().max(number as usize + 1), (0, 0));
                 self.emitted[number as usize] = (handle, it.stream);
                 run.set_result(0, self.new_handle().into());
             }
@@ -124,7 +133,8 @@ impl Model for NakModel {
                 }
             }
             Stage::Mesh if run.index() == 0 => {
-                self.ram.forget(|space| matches!(space, Space::Isbe(Stage::Mesh) | Space::Indices));
+                self.ram
+                    .forget(|space| matches!(space, Space::Isbe(Stage::Mesh) | Space::Indices));
             }
             _ => {}
         }

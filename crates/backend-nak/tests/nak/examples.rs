@@ -36,10 +36,15 @@ fn a_vec3_at_component_1_is_stored_in_two_aligned_parts_and_interpolated_by_dwor
     else {
         panic!("two stages");
     };
-    let loads: Vec<_> = all::<AldNv>(vertex).iter().map(|it| (it.base, it.range / 4)).collect();
+    let loads: Vec<_> = all::<AldNv>(vertex)
+        .iter()
+        .map(|it| (it.base, it.range / 4))
+        .collect();
     assert_eq!(loads, [(0x90, 3)]);
-    let mut stores: Vec<_> =
-        all::<AstNv>(vertex).iter().map(|it| (it.base, vertex.ty(it.data).components())).collect();
+    let mut stores: Vec<_> = all::<AstNv>(vertex)
+        .iter()
+        .map(|it| (it.base, vertex.ty(it.data).components()))
+        .collect();
     stores.sort_unstable();
     assert_eq!(stores, [(0x70, 4), (0xa4, 1), (0xa8, 2)]);
     assert_eq!(first.header.generic_mask(Direction::Input), 0x70);
@@ -55,9 +60,25 @@ fn a_vec3_at_component_1_is_stored_in_two_aligned_parts_and_interpolated_by_dwor
     assert_eq!(second.header.color_mask(), 0x7);
 
     let table = compiled.layout.to_string();
-    let row = table.lines().find(|line| line.starts_with("fragment  in")).unwrap();
-    let cells: Vec<_> = row.split("  ").map(str::trim).filter(|it| !it.is_empty()).collect();
-    assert_eq!(cells[2..], ["tint", "generic2", "generic2.yzw", "0x0a4", "perspective, pixel"]);
+    let row = table
+        .lines()
+        .find(|line| line.starts_with("fragment  in"))
+        .unwrap();
+    let cells: Vec<_> = row
+        .split("  ")
+        .map(str::trim)
+        .filter(|it| !it.is_empty())
+        .collect();
+    assert_eq!(
+        cells[2..],
+        [
+            "tint",
+            "generic2",
+            "generic2.yzw",
+            "0x0a4",
+            "perspective, pixel"
+        ]
+    );
 }
 
 #[test]
@@ -114,7 +135,9 @@ fn a_control_shader_reaches_its_patch_its_neighbours_and_an_array() {
     let control = &compiled.stages[1];
     let patch = AttributeFlags::OUTPUT | AttributeFlags::PATCH;
     assert!(
-        all::<AstNv>(control).iter().any(|it| (it.base, it.range, it.flags) == (0x30, 16, patch))
+        all::<AstNv>(control)
+            .iter()
+            .any(|it| (it.base, it.range, it.flags) == (0x30, 16, patch))
     );
     assert_eq!(compiled.layout.stages[1].patch_dwords, Some(16));
 
@@ -122,10 +145,15 @@ fn a_control_shader_reaches_its_patch_its_neighbours_and_an_array() {
     assert_eq!(physical, [0xc0, 0xc4, 0xc8, 0xcc]);
     let loads = all::<AldNv>(control);
     let indexed = loads.iter().filter(|it| it.flags == AttributeFlags::PHYS);
-    let reach: Vec<_> = indexed.map(|it| (it.base, it.range_base, it.range)).collect();
+    let reach: Vec<_> = indexed
+        .map(|it| (it.base, it.range_base, it.range))
+        .collect();
     assert_eq!(reach, [(0, 0xc0, 48); 4]);
 
-    let read_back = loads.iter().find(|it| it.flags == AttributeFlags::OUTPUT).unwrap();
+    let read_back = loads
+        .iter()
+        .find(|it| it.flags == AttributeFlags::OUTPUT)
+        .unwrap();
     assert_eq!(in_lane_7_as_invocation_1(control, read_back.vertex), 8);
 }
 

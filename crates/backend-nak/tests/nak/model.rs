@@ -41,10 +41,14 @@ fn a_quotient_of_denormals_is_not_held_against_the_reciprocal() {
 
 #[test]
 fn a_header_that_lacks_an_output_is_caught() {
-    let silent = Case::parse(&[&VERTEX.replace("store @tint, %normal", "")]).compile().unwrap();
-    Case::parse(&[VERTEX, FRAGMENT]).separate().assert_caught(|it| {
-        it.layout.stages[0].header = silent.layout.stages[0].header.clone();
-    });
+    let silent = Case::parse(&[&VERTEX.replace("store @tint, %normal", "")])
+        .compile()
+        .unwrap();
+    Case::parse(&[VERTEX, FRAGMENT])
+        .separate()
+        .assert_caught(|it| {
+            it.layout.stages[0].header = silent.layout.stages[0].header.clone();
+        });
 }
 
 #[test]
@@ -84,6 +88,9 @@ fn legacy_io_gives_the_same_headers_and_results() {
         semantic_io_to_legacy(shader, &scalar_size).unwrap();
     }
     let compiled = legacy.compile().unwrap();
-    assert!(matches!(case.judge(&compiled), ir_exec::Verdict::Same { .. }));
+    assert!(matches!(
+        case.judge(&compiled),
+        ir_exec::Verdict::Same { .. }
+    ));
     assert_eq!(compiled.layout, case.checked().layout);
 }

@@ -38,11 +38,19 @@ fn a_geometry_shader_emits_through_handles_and_is_captured() {
         }"#;
     let compiled = both_ways(&[VERTEX, geometry, FRAGMENT]);
     let stage = &compiled.layout.stages[1];
-    let facts = stage.geometry.map(|it| (it.topology, it.invocations, it.stream_mask));
+    let facts = stage
+        .geometry
+        .map(|it| (it.topology, it.invocations, it.stream_mask));
     assert_eq!(facts, Some((Topology::LineStrip, 2, 1)));
-    let tables: Vec<_> =
-        stage.feedback_buffers.iter().map(|it| (it.buffer, it.stride, &it.dwords[..])).collect();
-    assert_eq!(tables, [(1, 20, &[FeedbackBuffer::SKIP, 0x29, 0x2a, 0x2b][..])]);
+    let tables: Vec<_> = stage
+        .feedback_buffers
+        .iter()
+        .map(|it| (it.buffer, it.stride, &it.dwords[..]))
+        .collect();
+    assert_eq!(
+        tables,
+        [(1, 20, &[FeedbackBuffer::SKIP, 0x29, 0x2a, 0x2b][..])]
+    );
     assert_eq!(all::<FinalPrimitiveNv>(&compiled.stages[1]).len(), 1);
 }
 
@@ -95,7 +103,10 @@ fn a_mesh_packs_the_dwords_in_use_and_culls_by_its_viewport_mask() {
         }"#;
     let compiled = both_ways(&[task, mesh, fragment]);
     let mesh = compiled.layout.stages[1].mesh.as_ref().unwrap();
-    assert_eq!(mesh.vertices.offset_of(33, 0x78), Some(128 * 4 + 128 * 2 + 4));
+    assert_eq!(
+        mesh.vertices.offset_of(33, 0x78),
+        Some(128 * 4 + 128 * 2 + 4)
+    );
     assert_eq!(
         (mesh.primitives.offset, &mesh.primitives.addresses[..]),
         (1024, &[0x90, 0x3a0][..])
@@ -104,7 +115,10 @@ fn a_mesh_packs_the_dwords_in_use_and_culls_by_its_viewport_mask() {
     let code = &compiled.stages[1];
     let is_count = |it: &IsbewrNv| it.area == IsbeArea::Map && code.ty(it.data).bits() == 32;
     assert_eq!(
-        all(code).into_iter().find(is_count).and_then(|it| code.const_u32(it.offset)),
+        all(code)
+            .into_iter()
+            .find(is_count)
+            .and_then(|it| code.const_u32(it.offset)),
         Some(3)
     );
 }
@@ -135,18 +149,32 @@ fn a_fragment_shader_interpolates_at_each_place_and_reads_raw_vertices() {
         }"#;
     let compiled = both_ways(&[VERTEX, fragment]);
     let (code, stage) = (&compiled.stages[1], &compiled.layout.stages[1]);
-    assert!(all::<IpaNv>(code).iter().any(|it| code.const_u32(it.offset) == Some(0x0700_fe67)));
+    assert!(
+        all::<IpaNv>(code)
+            .iter()
+            .any(|it| code.const_u32(it.offset) == Some(0x0700_fe67))
+    );
     assert_eq!(
-        (stage.header.color_mask(), stage.fragment.unwrap().state.writes_depth),
+        (
+            stage.header.color_mask(),
+            stage.fragment.unwrap().state.writes_depth
+        ),
         (0x77, true)
     );
     assert_eq!(stage.header.mode(0xa4), Some(IpaMode::ScreenLinear));
 
-    let raw = FRAGMENT.replace("@tint: f32x3 [", "@tint: array<f32x3, 3> [per_vertex, ").replace(
-        "%tint: f32x3 = load @tint",
-        "%last: ptr<input, f32x3> = element @tint, 2\n%tint: f32x3 = load %last",
+    let raw = FRAGMENT
+        .replace("@tint: f32x3 [", "@tint: array<f32x3, 3> [per_vertex, ")
+        .replace(
+            "%tint: f32x3 = load @tint",
+            "%last: ptr<input, f32x3> = element @tint, 2\n%tint: f32x3 = load %last",
+        );
+    assert_eq!(
+        both_ways(&[VERTEX, &raw]).layout.stages[1]
+            .header
+            .per_vertex_mask(),
+        0xe00
     );
-    assert_eq!(both_ways(&[VERTEX, &raw]).layout.stages[1].header.per_vertex_mask(), 0xe00);
 }
 
 #[test]
@@ -202,22 +230,36 @@ fn a_dispatch_finds_its_size_after_its_base_in_bank_0() {
           store_ssbo %groups, 0, 0
         }"#;
     let code = Case::parse(&[compute]).compile().unwrap().stages.remove(0);
-    let loads = all::<LdcNv>(&code).into_iter().map(|it| (code.const_u32(it.bank), it.base));
-    assert_eq!(Vec::from_iter(loads), [12, 16, 20].map(|byte| (Some(0), byte)));
+    let loads = all::<LdcNv>(&code)
+        .into_iter()
+        .map(|it| (code.const_u32(it.bank), it.base));
+    assert_eq!(
+        Vec::from_iter(loads),
+        [12, 16, 20].map(|byte| (Some(0), byte))
+    );
 }
 
 #[test]
 fn halves_are_widened_and_doubles_split() {
     for ty in ["f16x3", "i16x3", "f64"] {
-        let retyped =
-            |text: &str| text.replace("f32x3", ty).replace(", component=1", ", component=0");
+        let retyped = |text: &str| {
+            text.replace("f32x3", ty)
+                .replace(", component=1", ", component=0")
+        };
         let vertex =
             retyped(VERTEX).replace("construct %normal, 1.0", "construct 0.0, 0.0, 0.0, 1.0");
-        let fragment = retyped(FRAGMENT)
-            .replace("component=0", if ty == "f16x3" { "centroid" } else { "flat" });
+        let fragment = retyped(FRAGMENT).replace(
+            "component=0",
+            if ty == "f16x3" { "centroid" } else { "flat" },
+        );
         let compiled = both_ways(&[&vertex, &fragment]);
         let code = &compiled.stages[0];
-        assert!(all::<AstNv>(code).iter().all(|it| code.ty(it.data).bits() == 32), "{code}");
+        assert!(
+            all::<AstNv>(code)
+                .iter()
+                .all(|it| code.ty(it.data).bits() == 32),
+            "{code}"
+        );
     }
 }
 
@@ -230,11 +272,24 @@ fn loose_uniforms_get_a_buffer_for_each_stage() {
         let body = text.replace(&format!("%{value}: f32x3 = load @{value}"), &scaled);
         format!("var uniform @by: f32 [location=0]\n{body}")
     };
-    let mut case = Case::parse(&[&with_uniform(VERTEX, "normal"), &with_uniform(FRAGMENT, "tint")]);
+    let mut case = Case::parse(&[
+        &with_uniform(VERTEX, "normal"),
+        &with_uniform(FRAGMENT, "tint"),
+    ]);
     let compiled = case.compile().unwrap();
-    let bindings: Vec<_> =
-        compiled.layout.buffers.bindings().iter().map(|it| (it.set, it.binding)).collect();
+    let bindings: Vec<_> = compiled
+        .layout
+        .buffers
+        .bindings()
+        .iter()
+        .map(|it| (it.set, it.binding))
+        .collect();
     assert_eq!(bindings, [(255, 0), (255, 8)]);
-    case.source.iter_mut().for_each(|it| _ = linker::backend::bind_loose_resources(it).unwrap());
-    assert!(matches!(case.judge(&compiled), ir_exec::Verdict::Same { .. }));
+    case.source
+        .iter_mut()
+        .for_each(|it| _ = linker::backend::bind_loose_resources(it).unwrap());
+    assert!(matches!(
+        case.judge(&compiled),
+        ir_exec::Verdict::Same { .. }
+    ));
 }

@@ -85,7 +85,11 @@ impl Builder<'_> {
 
     /// The same bits as type `ty`.
     pub fn bitcast(&mut self, value: Value, ty: Type) -> Value {
-        if self.ty(value) == ty { value } else { self.alu_as(AluOp::Bitcast, ty, &[value]) }
+        if self.ty(value) == ty {
+            value
+        } else {
+            self.alu_as(AluOp::Bitcast, ty, &[value])
+        }
     }
 
     /// The same number with components of type `to`, reading an integer by its own signedness.
@@ -126,14 +130,18 @@ impl Builder<'_> {
             .zip(&lanes)
             .map(|(&src, lanes)| Operand::new(self.ty(src), lanes))
             .collect();
-        let Some(members) = self.as_struct(ty).map(|pair| [pair.members[0].ty, pair.members[1].ty])
+        let Some(members) = self
+            .as_struct(ty)
+            .map(|pair| [pair.members[0].ty, pair.members[1].ty])
         else {
             let result = expand(self, op, &[ty], &operands);
             return self.assemble(ty, &result);
         };
         let result = expand(self, op, &members, &operands);
         let halves = result.chunks(result.len() / 2).zip(members);
-        let parts: Values = halves.map(|(lanes, member)| self.assemble(member, lanes)).collect();
+        let parts: Values = halves
+            .map(|(lanes, member)| self.assemble(member, lanes))
+            .collect();
         self.construct(ty, &parts)
     }
 }

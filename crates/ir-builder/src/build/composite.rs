@@ -29,7 +29,10 @@ impl Builder<'_> {
         match self.part_type(self.ty(composite), index) {
             Some(ty) => self.compute(Op::Extract(index), ty, &[composite]),
             None if index == 0 && self.ty(composite).is_scalar() => composite,
-            None => panic!("`{}` has no part {index}", self.type_name(self.ty(composite))),
+            None => panic!(
+                "`{}` has no part {index}",
+                self.type_name(self.ty(composite))
+            ),
         }
     }
 
@@ -57,7 +60,11 @@ impl Builder<'_> {
     pub fn components(&mut self, value: Value) -> Values {
         let (ty, mut scalars) = (self.ty(value), Values::new());
         for index in 0..ty.columns() {
-            let column = if ty.is_matrix() { self.extract(value, index) } else { value };
+            let column = if ty.is_matrix() {
+                self.extract(value, index)
+            } else {
+                value
+            };
             scalars.extend((0..ty.components()).map(|row| self.extract(column, row)));
         }
         scalars
@@ -65,8 +72,14 @@ impl Builder<'_> {
 
     /// Undoes [`Builder::components`].
     pub fn assemble(&mut self, ty: Type, scalars: &[Value]) -> Value {
-        let columns: Values =
-            scalars.chunks(ty.components() as usize).map(|column| self.vector(column)).collect();
-        if ty.is_matrix() { self.construct(ty, &columns) } else { columns[0] }
+        let columns: Values = scalars
+            .chunks(ty.components() as usize)
+            .map(|column| self.vector(column))
+            .collect();
+        if ty.is_matrix() {
+            self.construct(ty, &columns)
+        } else {
+            columns[0]
+        }
     }
 }

@@ -112,7 +112,10 @@ impl Builder<'_> {
         body: impl FnOnce(&mut Self, &[Value], LoopLabels) -> Values,
     ) -> Values {
         let head = self.open(Construct::Loop, first, results);
-        let labels = LoopLabels { next: self.next_label(head), exit: self.end(head) };
+        let labels = LoopLabels {
+            next: self.next_label(head),
+            exit: self.end(head),
+        };
         let (mut current, mut next) = (Values::new(), Values::new());
         for &value in first {
             let ty = self.ty(value);
@@ -167,8 +170,12 @@ impl Builder<'_> {
         let middle = range.start.midpoint(range.end);
         let is_low = self.ult_imm(index, middle);
         let head = self.open(Construct::If, &[is_low], results);
-        self.fill(head, |b| b.if_tree(index, range.start..middle, results, leaf));
-        self.fill(self.next_label(head), |b| b.if_tree(index, middle..range.end, results, leaf));
+        self.fill(head, |b| {
+            b.if_tree(index, range.start..middle, results, leaf)
+        });
+        self.fill(self.next_label(head), |b| {
+            b.if_tree(index, middle..range.end, results, leaf)
+        });
         self.results(head)
     }
 }

@@ -29,20 +29,29 @@ impl Builder<'_> {
     }
 
     fn step(&mut self, op: Op, part: Option<Type>, srcs: &[Value]) -> Value {
-        let (mode, part) = self.mode(srcs[0]).zip(part).expect("a deref with that part");
+        let (mode, part) = self
+            .mode(srcs[0])
+            .zip(part)
+            .expect("a deref with that part");
         let ty = self.pointer_type(mode, part);
         self.push(op, ty, srcs).value()
     }
 
     /// Loads through a deref, with the access that its declarations give.
     pub fn load(&mut self, pointer: Value) -> Value {
-        let load = Load { access: self.declared_access(pointer), ..Load::plain(pointer) };
+        let load = Load {
+            access: self.declared_access(pointer),
+            ..Load::plain(pointer)
+        };
         self.emit(self.pointee(pointer).expect("a deref"), load)
     }
 
     /// Stores through a deref, with the access that its declarations give.
     pub fn store(&mut self, pointer: Value, value: Value) -> Inst {
-        self.effect(Store { access: self.declared_access(pointer), ..Store::plain(pointer, value) })
+        self.effect(Store {
+            access: self.declared_access(pointer),
+            ..Store::plain(pointer, value)
+        })
     }
 
     /// Loads a system value.

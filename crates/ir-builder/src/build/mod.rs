@@ -27,17 +27,29 @@ pub struct Builder<'s> {
 impl<'s> Builder<'s> {
     /// A builder that inserts just before `inst`, with its source location and no flags.
     pub fn at(shader: &'s mut Shader, inst: Inst) -> Self {
-        Self { loc: shader.loc(inst), shader, before: inst, current: inst, flags: Flags::NONE }
+        Self {
+            loc: shader.loc(inst),
+            shader,
+            before: inst,
+            current: inst,
+            flags: Flags::NONE,
+        }
     }
 
     /// A builder that inserts just after `inst`, with its source location and no flags.
     pub fn following(shader: &'s mut Shader, inst: Inst) -> Self {
-        Self { before: shader.after(inst), ..Self::at(shader, inst) }
+        Self {
+            before: shader.after(inst),
+            ..Self::at(shader, inst)
+        }
     }
 
     /// A builder for the code that replaces `inst`, which takes over its location and precision.
     pub fn replacing(shader: &'s mut Shader, inst: Inst) -> Self {
-        Self { flags: shader.flags(inst) & Flags::INHERITED, ..Self::at(shader, inst) }
+        Self {
+            flags: shader.flags(inst) & Flags::INHERITED,
+            ..Self::at(shader, inst)
+        }
     }
 
     /// A builder that inserts before all else in `function`.
@@ -119,7 +131,8 @@ impl<'s> Builder<'s> {
 
     /// Calls a function.
     pub fn call(&mut self, callee: Function, arguments: &[Value]) -> Value {
-        self.push(Op::Call(callee), self.shader[callee].result, arguments).value()
+        self.push(Op::Call(callee), self.shader[callee].result, arguments)
+            .value()
     }
 
     /// A `u32` constant.

@@ -55,7 +55,10 @@ pub fn expand<M: Machine>(
     srcs: &[Operand<'_, M::Lane>],
 ) -> Expansion<M::Lane> {
     let scalar = |ty: Type| ty.scalar().expect("a numeric type");
-    let mut m = Expander { machine, scalar: scalar(results[0]) };
+    let mut m = Expander {
+        machine,
+        scalar: scalar(results[0]),
+    };
     let count = (results[0].components() * results[0].columns()) as usize;
     Expansion(match op.signature() {
         _ if op.is_componentwise() => m.each(op, count, srcs),
@@ -82,7 +85,8 @@ impl<M: Machine> Expander<'_, M> {
     }
 
     fn float(&mut self, value: f64) -> M::Lane {
-        self.machine.literal(self.scalar, self.scalar.float_bits(value))
+        self.machine
+            .literal(self.scalar, self.scalar.float_bits(value))
     }
 
     /// A scalar source serves every component.
@@ -96,7 +100,10 @@ impl<M: Machine> Expander<'_, M> {
     }
 
     fn zip(&mut self, op: AluOp, a: &[M::Lane], b: &[M::Lane]) -> Lanes<M::Lane> {
-        a.iter().zip(b).map(|(&a, &b)| self.op(op, &[a, b])).collect()
+        a.iter()
+            .zip(b)
+            .map(|(&a, &b)| self.op(op, &[a, b]))
+            .collect()
     }
 
     fn scale(&mut self, a: &[M::Lane], by: M::Lane) -> Lanes<M::Lane> {
@@ -104,7 +111,9 @@ impl<M: Machine> Expander<'_, M> {
     }
 
     fn reduce(&mut self, op: AluOp, lanes: &[M::Lane]) -> M::Lane {
-        lanes[1..].iter().fold(lanes[0], |sum, &lane| self.op(op, &[sum, lane]))
+        lanes[1..]
+            .iter()
+            .fold(lanes[0], |sum, &lane| self.op(op, &[sum, lane]))
     }
 
     fn dot(&mut self, a: &[M::Lane], b: &[M::Lane]) -> M::Lane {
@@ -124,7 +133,13 @@ impl<M: Machine> Expander<'_, M> {
         use AluOp::*;
         let [a, b, c] = [0, 1, 2].map(|at| srcs.get(at).map_or(&[][..], |src| src.lanes));
         let rows = srcs[0].ty.components() as usize;
-        let row = |at: usize| a.iter().copied().skip(at).step_by(rows).collect::<Lanes<_>>();
+        let row = |at: usize| {
+            a.iter()
+                .copied()
+                .skip(at)
+                .step_by(rows)
+                .collect::<Lanes<_>>()
+        };
         let one = |lane| [lane].into_iter().collect();
         match op {
             Dot => one(self.dot(a, b)),
@@ -170,15 +185,18 @@ impl<M: Machine> Expander<'_, M> {
                 let pairs = b
                     .chunks(a.len() / rows)
                     .flat_map(|column| (0..rows).map(move |at| (at, column)));
-                pairs.map(|(at, column)| self.dot(&row(at), column)).collect()
+                pairs
+                    .map(|(at, column)| self.dot(&row(at), column))
+                    .collect()
             }
             VecTimesMat => b.chunks(rows).map(|column| self.dot(a, column)).collect(),
             OuterProduct => b.iter().flat_map(|&by| self.scale(a, by)).collect(),
             Transpose => (0..rows).flat_map(row).collect(),
             Determinant => one(self.determinant(a, rows)),
             Inverse => {
-                let cofactors: Lanes<_> =
-                    (0..a.len()).map(|at| self.cofactor(a, rows, at % rows, at / rows)).collect();
+                let cofactors: Lanes<_> = (0..a.len())
+                    .map(|at| self.cofactor(a, rows, at % rows, at / rows))
+                    .collect();
                 let first_column: Lanes<_> = cofactors.iter().copied().step_by(rows).collect();
                 let determinant = self.dot(&a[..rows], &first_column);
                 let inverse = self.op(FRcp, &[determinant]);
@@ -187,7 +205,9 @@ impl<M: Machine> Expander<'_, M> {
             ExtractDynamic => {
                 one((1..rows).fold(a[0], |other, at| self.pick(srcs[1], at, a[at], other)))
             }
-            InsertDynamic => (0..rows).map(|at| self.pick(srcs[2], at, b[0], a[at])).collect(),
+            InsertDynamic => (0..rows)
+                .map(|at| self.pick(srcs[2], at, b[0], a[at]))
+                .collect(),
             _ => a.iter().copied().collect(),
         }
     }
@@ -200,7 +220,9 @@ impl<M: Machine> Expander<'_, M> {
         chosen: M::Lane,
         other: M::Lane,
     ) -> M::Lane {
-        let at = self.machine.literal(index.ty.scalar().unwrap_or(Scalar::U32), at as u64);
+        let at = self
+            .machine
+            .literal(index.ty.scalar().unwrap_or(Scalar::U32), at as u64);
         let here = self.test(AluOp::IEq, &[index.lanes[0], at]);
         self.op(AluOp::Select, &[here, chosen, other])
     }
@@ -231,15 +253,20 @@ impl<M: Machine> Expander<'_, M> {
         if size == 1 {
             return matrix[0];
         }
-        let cofactors: Lanes<_> =
-            (0..size).map(|row| self.cofactor(matrix, size, 0, row)).collect();
+        let cofactors: Lanes<_> = (0..size)
+            .map(|row| self.cofactor(matrix, size, 0, row))
+            .collect();
         self.dot(&matrix[..size], &cofactors)
     }
 
     fn cofactor(&mut self, matrix: &[M::Lane], size: usize, column: usize, row: usize) -> M::Lane {
         let kept = (0..matrix.len()).filter(|at| at / size != column && at % size != row);
         let minor = self.determinant(&kept.map(|at| matrix[at]).collect::<Lanes<_>>(), size - 1);
-        if (column + row).is_multiple_of(2) { minor } else { self.op(AluOp::FNeg, &[minor]) }
+        if (column + row).is_multiple_of(2) {
+            minor
+        } else {
+            self.op(AluOp::FNeg, &[minor])
+        }
     }
 
     fn pair(&mut self, op: AluOp, second: Scalar, srcs: &[Operand<'_, M::Lane>]) -> Lanes<M::Lane> {
@@ -252,18 +279,26 @@ impl<M: Machine> Expander<'_, M> {
             }
             Frexp => (
                 self.each(FSignificand, a.len(), srcs),
-                a.iter().map(|&a| self.machine.apply(FExponent, second, &[a])).collect(),
+                a.iter()
+                    .map(|&a| self.machine.apply(FExponent, second, &[a]))
+                    .collect(),
             ),
             UMulExtended => (self.zip(IMul, a, b), self.zip(UMulHigh, a, b)),
             SMulExtended => (self.zip(IMul, a, b), self.zip(SMulHigh, a, b)),
             _ => {
                 let low = self.zip(if op == UAddCarry { IAdd } else { ISub }, a, b);
-                let (one, zero) =
-                    (self.machine.literal(second, 1), self.machine.literal(second, 0));
+                let (one, zero) = (
+                    self.machine.literal(second, 1),
+                    self.machine.literal(second, 0),
+                );
                 let carry = |at: usize| {
                     let wrapped = self.test(
                         ULt,
-                        &if op == UAddCarry { [low[at], a[at]] } else { [a[at], b[at]] },
+                        &if op == UAddCarry {
+                            [low[at], a[at]]
+                        } else {
+                            [a[at], b[at]]
+                        },
                     );
                     self.op(Select, &[wrapped, one, zero])
                 };
@@ -279,11 +314,18 @@ impl<M: Machine> Expander<'_, M> {
         use AluOp::*;
         use Scalar::{F16, F32, I32, U16, U32};
         let (m, width) = (&mut *self.machine, 32 / count.max(a.len()) as u64);
-        let signed = matches!(op, PackSnorm4x8 | PackSnorm2x16 | UnpackSnorm4x8 | UnpackSnorm2x16);
+        let signed = matches!(
+            op,
+            PackSnorm4x8 | PackSnorm2x16 | UnpackSnorm4x8 | UnpackSnorm2x16
+        );
         let steps = ((1u32 << (width - u64::from(signed))) - 1).into();
         let [low, high, steps] = [if signed { -1.0 } else { 0.0 }, 1.0, steps]
             .map(|v| m.literal(F32, F32.float_bits(v)));
-        let mut word = if count == 1 { m.literal(self.scalar, 0) } else { a[0] };
+        let mut word = if count == 1 {
+            m.literal(self.scalar, 0)
+        } else {
+            a[0]
+        };
         let mut unpacked = Lanes::new();
         for at in 0..32 / width {
             let (offset, width) = (m.literal(U32, at * width), m.literal(U32, width));
@@ -292,7 +334,11 @@ impl<M: Machine> Expander<'_, M> {
                     m.apply(
                         op,
                         scalar,
-                        &[value].iter().chain(rest).copied().collect::<ArrayVec<_, 4>>(),
+                        &[value]
+                            .iter()
+                            .chain(rest)
+                            .copied()
+                            .collect::<ArrayVec<_, 4>>(),
                     )
                 })
             };
@@ -312,28 +358,41 @@ impl<M: Machine> Expander<'_, M> {
                         ],
                     ),
                 };
-                word = chain(word, &[(BitfieldInsert, self.scalar, &[field, offset, width])]);
+                word = chain(
+                    word,
+                    &[(BitfieldInsert, self.scalar, &[field, offset, width])],
+                );
                 continue;
             }
             let field = chain(
                 word,
                 &[(
-                    if signed { SBitfieldExtract } else { UBitfieldExtract },
+                    if signed {
+                        SBitfieldExtract
+                    } else {
+                        UBitfieldExtract
+                    },
                     I32,
                     &[offset, width],
                 )],
             );
             unpacked.push(match op {
-                UnpackHalf2x16 => {
-                    chain(field, &[(U2U, U16, &[]), (Bitcast, F16, &[]), (F2F, F32, &[])])
-                }
-                _ if signed => {
-                    chain(field, &[(S2F, F32, &[]), (FDiv, F32, &[steps]), (FMax, F32, &[low])])
-                }
+                UnpackHalf2x16 => chain(
+                    field,
+                    &[(U2U, U16, &[]), (Bitcast, F16, &[]), (F2F, F32, &[])],
+                ),
+                _ if signed => chain(
+                    field,
+                    &[(S2F, F32, &[]), (FDiv, F32, &[steps]), (FMax, F32, &[low])],
+                ),
                 _ => chain(field, &[(S2F, F32, &[]), (FDiv, F32, &[steps])]),
             });
         }
-        if count == 1 { [word].into_iter().collect() } else { unpacked }
+        if count == 1 {
+            [word].into_iter().collect()
+        } else {
+            unpacked
+        }
     }
 
     /// A bitcast, which may split or join components.
@@ -341,7 +400,11 @@ impl<M: Machine> Expander<'_, M> {
         use AluOp::*;
         let m = &mut *self.machine;
         let cast = |m: &mut M, lane, from, to| {
-            if from == to { lane } else { m.apply(Bitcast, to, &[lane]) }
+            if from == to {
+                lane
+            } else {
+                m.apply(Bitcast, to, &[lane])
+            }
         };
         if from.bits() == to.bits() {
             return a.iter().map(|&lane| cast(m, lane, from, to)).collect();
@@ -350,7 +413,11 @@ impl<M: Machine> Expander<'_, M> {
         let ratio = (from.bits().max(to.bits()) / narrow) as usize;
         let shift = |m: &mut M, op, scalar, lane, at: usize| {
             let bits = m.literal(Scalar::U32, u64::from(narrow) * at as u64);
-            if at == 0 { lane } else { m.apply(op, scalar, &[lane, bits]) }
+            if at == 0 {
+                lane
+            } else {
+                m.apply(op, scalar, &[lane, bits])
+            }
         };
         let mut pieces = Lanes::new();
         for (at, &lane) in a.iter().enumerate() {
@@ -368,6 +435,9 @@ impl<M: Machine> Expander<'_, M> {
                     .push(so_far.map_or(placed, |so_far| m.apply(IOr, target, &[so_far, placed])));
             }
         }
-        pieces.into_iter().map(|piece| cast(m, piece, target, to)).collect()
+        pieces
+            .into_iter()
+            .map(|piece| cast(m, piece, target, to))
+            .collect()
     }
 }

@@ -95,7 +95,11 @@ const SMALLEST_NORMAL_HALF: f64 = 1.0 / 16384.0;
 
 /// IEEE 754's `minimumNumber`: it skips a NaN and puts -0 below 0, so it commutes.
 fn min(a: f64, b: f64) -> f64 {
-    if a.is_nan() || (!b.is_nan() && b.total_cmp(&a) == Less) { b } else { a }
+    if a.is_nan() || (!b.is_nan() && b.total_cmp(&a) == Less) {
+        b
+    } else {
+        a
+    }
 }
 
 fn max(a: f64, b: f64) -> f64 {
@@ -129,16 +133,26 @@ pub(super) fn to_int(op: AluOp, result: Scalar, a: f64) -> Option<u64> {
     let (whole, span) = (libm::trunc(a), libm::ldexp(1.0, result.bits() as i32));
     match op {
         AluOp::F2U => (0.0..span).contains(&whole).then_some(whole as u64),
-        AluOp::F2S => (-span / 2.0..span / 2.0).contains(&whole).then_some(whole as i64 as u64),
+        AluOp::F2S => (-span / 2.0..span / 2.0)
+            .contains(&whole)
+            .then_some(whole as i64 as u64),
         _ => a.is_finite().then(|| libm::frexp(a).1 as u64),
     }
 }
 
 pub(super) fn from_int(op: AluOp, result: Scalar, a: Number) -> Number {
-    let exact = if op == AluOp::S2F { i128::from(a.signed()) } else { i128::from(a.bits()) };
+    let exact = if op == AluOp::S2F {
+        i128::from(a.signed())
+    } else {
+        i128::from(a.bits())
+    };
     // Going through a double would round a 64-bit integer twice.
     Number::from_float(
         result,
-        if result == Scalar::F32 { f64::from(exact as f32) } else { exact as f64 },
+        if result == Scalar::F32 {
+            f64::from(exact as f32)
+        } else {
+            exact as f64
+        },
     )
 }

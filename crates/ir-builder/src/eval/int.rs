@@ -14,7 +14,12 @@ pub(super) fn arithmetic(op: AluOp, srcs: [Number; 4]) -> Option<u64> {
     let field = |offset: u64, count: u64| {
         let fits = offset.checked_add(count)? <= width.into();
         fits.then(|| {
-            (u64::MAX.unbounded_shr(64 - count as u32).unbounded_shl(offset as u32), offset as u32)
+            (
+                u64::MAX
+                    .unbounded_shr(64 - count as u32)
+                    .unbounded_shl(offset as u32),
+                offset as u32,
+            )
         })
     };
     let highest = |bits: u64| bits.checked_ilog2().map_or(u64::MAX, u64::from);
@@ -57,7 +62,9 @@ pub(super) fn arithmetic(op: AluOp, srcs: [Number; 4]) -> Option<u64> {
         UBitfieldExtract => field(b, c).map(|(mask, offset)| (a & mask).unbounded_shr(offset))?,
         SBitfieldExtract => {
             let (mask, offset) = field(b, c)?;
-            let top = (a & mask).unbounded_shr(offset).unbounded_shl(64 - c as u32);
+            let top = (a & mask)
+                .unbounded_shr(offset)
+                .unbounded_shl(64 - c as u32);
             (top as i64).unbounded_shr(64 - c as u32) as u64
         }
         BitCount => a.count_ones().into(),

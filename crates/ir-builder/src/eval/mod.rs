@@ -23,7 +23,10 @@ impl Number {
     /// A number from the low bits of `bits`.
     #[inline]
     pub fn new(scalar: Scalar, bits: u64) -> Self {
-        Self { scalar, bits: bits & scalar.mask() }
+        Self {
+            scalar,
+            bits: bits & scalar.mask(),
+        }
     }
 
     /// The float of type `scalar` that is nearest to `value`. Every NaN becomes the same one,
@@ -93,7 +96,11 @@ impl Machine for Evaluator {
     #[inline]
     fn apply(&mut self, op: AluOp, result: Scalar, srcs: &[Self::Lane]) -> Self::Lane {
         if let (AluOp::Select, &[Some(condition), if_true, if_false]) = (op, srcs) {
-            return if condition.bits != 0 { if_true } else { if_false };
+            return if condition.bits != 0 {
+                if_true
+            } else {
+                if_false
+            };
         }
         let mut numbers = [Number::new(result, 0); 4];
         for (number, &src) in numbers.iter_mut().zip(srcs) {

@@ -47,12 +47,19 @@ pub enum PassError {
 impl PassError {
     /// [`PassError::NotReady`].
     pub fn not_ready(pass: &'static str, needs: impl Display, run: &'static str) -> Self {
-        Self::NotReady { pass, needs: needs.to_string(), run }
+        Self::NotReady {
+            pass,
+            needs: needs.to_string(),
+            run,
+        }
     }
 
     /// [`PassError::Unsupported`].
     pub fn unsupported(construct: impl Display, advice: impl Display) -> Self {
-        Self::Unsupported { construct: construct.to_string(), advice: advice.to_string() }
+        Self::Unsupported {
+            construct: construct.to_string(),
+            advice: advice.to_string(),
+        }
     }
 
     /// [`PassError::Limit`], if `needed` is over `limit`.
@@ -65,7 +72,11 @@ impl PassError {
         if needed <= limit {
             Ok(())
         } else {
-            Err(Self::Limit { what: what.to_string(), needed, limit })
+            Err(Self::Limit {
+                what: what.to_string(),
+                needed,
+                limit,
+            })
         }
     }
 }
@@ -76,7 +87,10 @@ pub fn require_io_form(shader: &Shader, pass: &'static str, form: IoForm) -> Res
         (found, _) if found == form => return Ok(()),
         (IoForm::Driver, _) => {
             let construct = format!("`{pass}` on I/O that a backend has lowered");
-            return Err(PassError::unsupported(construct, "run it before the backend"));
+            return Err(PassError::unsupported(
+                construct,
+                "run it before the backend",
+            ));
         }
         (IoForm::Variables, _) => "lower_io_semantics",
         (IoForm::Legacy, _) => "legacy_io_to_semantic",
@@ -84,20 +98,26 @@ pub fn require_io_form(shader: &Shader, pass: &'static str, form: IoForm) -> Res
         (IoForm::Semantic, IoForm::Legacy) => "semantic_io_to_legacy",
         (IoForm::Semantic, _) => "compile",
     };
-    Err(PassError::not_ready(pass, format!("I/O in {form} form, not {}", shader.io_form), run))
+    Err(PassError::not_ready(
+        pass,
+        format!("I/O in {form} form, not {}", shader.io_form),
+        run,
+    ))
 }
 
 /// The stage of the shader's only entry point, which `pass` cannot do without.
 pub fn require_stage(shader: &Shader, pass: &'static str) -> Result<Stage, PassError> {
-    shader.stage().ok_or_else(|| match shader.entry_points.len() {
-        0 => PassError::unsupported(
-            format!("`{pass}` on a module with no entry point"),
-            "give it a shader stage",
-        ),
-        count => PassError::not_ready(
-            pass,
-            format!("one entry point, not {count}"),
-            "select_entry_point",
-        ),
-    })
+    shader
+        .stage()
+        .ok_or_else(|| match shader.entry_points.len() {
+            0 => PassError::unsupported(
+                format!("`{pass}` on a module with no entry point"),
+                "give it a shader stage",
+            ),
+            count => PassError::not_ready(
+                pass,
+                format!("one entry point, not {count}"),
+                "select_entry_point",
+            ),
+        })
 }

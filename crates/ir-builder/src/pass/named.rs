@@ -91,14 +91,29 @@ impl<'t> PassCall<'t> {
     }
 
     fn parse(text: &'t str, known: &[&[Pass]]) -> Result<Self, PassError> {
-        let (name, args) =
-            text.strip_suffix(')').and_then(|open| open.split_once('(')).unwrap_or((text, ""));
-        let pass = known.iter().copied().flatten().find(|pass| pass.name == name.trim());
+        let (name, args) = text
+            .strip_suffix(')')
+            .and_then(|open| open.split_once('('))
+            .unwrap_or((text, ""));
+        let pass = known
+            .iter()
+            .copied()
+            .flatten()
+            .find(|pass| pass.name == name.trim());
         let pass = pass.ok_or_else(|| PassError::Usage(format!("there is no pass `{name}`")))?;
-        let pairs = args.split(',').map(|pair| pair.split_once('=').unwrap_or((pair, "true")));
-        let pairs =
-            pairs.map(|(key, value)| (key.trim(), value.trim())).filter(|(key, _)| !key.is_empty());
-        Ok(Self { run: pass.run, args: PassArgs { pass: pass.name, pairs: pairs.collect() } })
+        let pairs = args
+            .split(',')
+            .map(|pair| pair.split_once('=').unwrap_or((pair, "true")));
+        let pairs = pairs
+            .map(|(key, value)| (key.trim(), value.trim()))
+            .filter(|(key, _)| !key.is_empty());
+        Ok(Self {
+            run: pass.run,
+            args: PassArgs {
+                pass: pass.name,
+                pairs: pairs.collect(),
+            },
+        })
     }
 
     /// The pass's name.
@@ -111,9 +126,10 @@ impl<'t> PassCall<'t> {
         let mut args = self.args.clone();
         let progress = (self.run)(shader, &mut args)?;
         match args.pairs.first() {
-            Some((key, _)) => {
-                Err(PassError::Usage(format!("`{}` has no argument `{key}`", args.pass)))
-            }
+            Some((key, _)) => Err(PassError::Usage(format!(
+                "`{}` has no argument `{key}`",
+                args.pass
+            ))),
             None => Ok(progress),
         }
     }

@@ -27,7 +27,11 @@ impl Progress {
 
 impl From<bool> for Progress {
     fn from(changed: bool) -> Self {
-        if changed { Self::Changed } else { Self::Unchanged }
+        if changed {
+            Self::Changed
+        } else {
+            Self::Unchanged
+        }
     }
 }
 
@@ -66,7 +70,9 @@ pub fn rewrite<I: Intrinsic>(
     shader: &mut Shader,
     mut lower: impl FnMut(&mut Builder<'_>, I) -> Rewrite,
 ) -> Progress {
-    rewrite_each(shader, |b, inst| b.intrinsic(inst).map_or(Rewrite::Keep, |it| lower(b, it)))
+    rewrite_each(shader, |b, inst| {
+        b.intrinsic(inst).map_or(Rewrite::Keep, |it| lower(b, it))
+    })
 }
 
 /// [`rewrite`], for a callback that can fail.
@@ -75,7 +81,8 @@ pub fn try_rewrite<I: Intrinsic, E>(
     mut lower: impl FnMut(&mut Builder<'_>, I) -> Result<Rewrite, E>,
 ) -> Result<Progress, E> {
     try_rewrite_each(shader, |b, inst| {
-        b.intrinsic(inst).map_or(Ok(Rewrite::Keep), |it| lower(b, it))
+        b.intrinsic(inst)
+            .map_or(Ok(Rewrite::Keep), |it| lower(b, it))
     })
 }
 

@@ -62,8 +62,9 @@ pub fn write(shader: &Shader) -> Vec<u8> {
 /// Reads and validates a shader. It may use the shared intrinsics and those of `sets`.
 pub fn read(bytes: &[u8], sets: &[&'static IntrinsicSet]) -> Result<Shader, ReadError> {
     let rest = bytes.strip_prefix(MAGIC).ok_or(ReadError::NotBinaryIr)?;
-    let (version, rest) =
-        rest.split_first_chunk().ok_or_else(|| read::damaged("it ends in its header"))?;
+    let (version, rest) = rest
+        .split_first_chunk()
+        .ok_or_else(|| read::damaged("it ends in its header"))?;
     let version = u32::from_le_bytes(*version);
     if version != VERSION {
         return Err(ReadError::Version(version));

@@ -48,15 +48,22 @@ struct Reader<'m> {
 
 pub(super) fn module(module: &stored::Module, sets: &[&'static IntrinsicSet]) -> Result<Shader> {
     let strings: Vec<_> = module.strings.iter().map(String::as_str).collect();
-    let mut reader = Reader { names: vec![None; strings.len()], strings, ..Reader::default() };
+    let mut reader = Reader {
+        names: vec![None; strings.len()],
+        strings,
+        ..Reader::default()
+    };
     reader.module(module, sets).map_err(|error| match error {
         ReadError::Damaged(cause) => damaged(format_args!("{}: {cause}", reader.place)),
         other => other,
     })?;
-    reader.shader.validate_stored().map_err(|error| match reader.places.of(error.culprit) {
-        Some(place) => error.found_in(place),
-        None => error,
-    })?;
+    reader
+        .shader
+        .validate_stored()
+        .map_err(|error| match reader.places.of(error.culprit) {
+            Some(place) => error.found_in(place),
+            None => error,
+        })?;
     Ok(reader.shader)
 }
 
@@ -77,21 +84,30 @@ impl<'m> Reader<'m> {
         })?;
         let catalogue = Catalogue::new(sets);
         self.each("operation", &module.operations, |reader, _, record| {
-            reader.operation(record, &catalogue).map(|op| reader.ops.push(op))
+            reader
+                .operation(record, &catalogue)
+                .map(|op| reader.ops.push(op))
         })?;
-        self.each("declaration", &module.declarations, |reader, _, it| reader.declaration(it))?;
+        self.each("declaration", &module.declarations, |reader, _, it| {
+            reader.declaration(it)
+        })?;
         self.each("struct", &module.structs, |reader, position, record| {
             let (handle, _) = reader.structs[position];
             reader.shader[handle].attrs = reader.attrs(&record.attrs)?;
-            reader.shader[handle].members =
-                record.members.iter().map(|member| reader.field(member)).collect::<Result<_>>()?;
+            reader.shader[handle].members = record
+                .members
+                .iter()
+                .map(|member| reader.field(member))
+                .collect::<Result<_>>()?;
             Ok(())
         })?;
         self.each("kept value", &module.kept, |reader, _, &id| {
             reader.places.kept.push(reader.place);
             pick(&reader.values, id).map(|note| reader.shader.kept.push(note))
         })?;
-        self.each("entry point", &module.entry_points, |reader, _, it| reader.entry_point(it))?;
+        self.each("entry point", &module.entry_points, |reader, _, it| {
+            reader.entry_point(it)
+        })?;
         self.each("function", &module.functions, Self::function)
     }
 
@@ -102,16 +118,23 @@ impl<'m> Reader<'m> {
         records: &[T],
         mut read: impl FnMut(&mut Self, usize, &T) -> Result<()>,
     ) -> Result<()> {
-        records.iter().enumerate().try_for_each(|(position, record)| {
-            self.place = Place::Item(list, position);
-            read(self, position, record)
-        })
+        records
+            .iter()
+            .enumerate()
+            .try_for_each(|(position, record)| {
+                self.place = Place::Item(list, position);
+                read(self, position, record)
+            })
     }
 
     /// A string that is parsed at each use, and so may not be long.
     fn spelling(&self, text: Text) -> Result<&'m str> {
         let word = pick(&self.strings, text)?;
-        if word.len() > LONGEST_WORD { Err(damaged("a word is too long")) } else { Ok(word) }
+        if word.len() > LONGEST_WORD {
+            Err(damaged("a word is too long"))
+        } else {
+            Ok(word)
+        }
     }
 
     fn word<T: FromStr<Err = UnknownWord>>(&self, text: Text) -> Result<T> {
@@ -143,8 +166,12 @@ impl<'m> Reader<'m> {
         };
         let ([shared_bytes, scratch_bytes, payload_bytes], constant_data) =
             (header.sizes, header.constant_data.clone());
-        self.shader.storage =
-            crate::Storage { constant_data, shared_bytes, scratch_bytes, payload_bytes };
+        self.shader.storage = crate::Storage {
+            constant_data,
+            shared_bytes,
+            scratch_bytes,
+            payload_bytes,
+        };
         Ok(())
     }
 
@@ -186,7 +213,11 @@ impl<'m> Reader<'m> {
                 self.shader[spec].attrs = attrs;
                 self.shader[spec].value()
             }
-            Declaration::Variable { ref field, mode, initializer } => {
+            Declaration::Variable {
+                ref field,
+                mode,
+                initializer,
+            } => {
                 let Member { name, ty, attrs } = self.field(field)?;
                 let variable = self.shader.add_variable(name, self.word(mode)?, ty);
                 self.shader[variable].attrs = attrs;
@@ -211,30 +242,50 @@ impl<'m> Reader<'m> {
                 return parse_numeric_type(self.spelling(name)?)
                     .ok_or_else(|| damaged("a type is misspelt"));
             }
-            stored::Type::Array { element, ref length, stride } => {
+            stored::Type::Array {
+                element,
+                ref length,
+                stride,
+            } => {
                 let length = match *length {
                     stored::Length::Fixed(count) => Length::Fixed(count),
                     stored::Length::Spec(count) => Length::Spec(pick(&self.values, count)?),
                     stored::Length::Runtime => Length::Runtime,
                 };
-                return Ok(self.shader.array_type(pick(&self.types, element)?, length, stride));
+                return Ok(self
+                    .shader
+                    .array_type(pick(&self.types, element)?, length, stride));
             }
             stored::Type::Struct(position) => return Ok(pick(&self.structs, position)?.1),
-            stored::Type::Pointer { mode, pointee, stride } => {
+            stored::Type::Pointer {
+                mode,
+                pointee,
+                stride,
+            } => {
                 return Ok(self.shader.strided_pointer_type(
                     self.word(mode)?,
                     pick(&self.types, pointee)?,
                     stride,
                 ));
             }
-            stored::Type::Image { dim, texel, traits, format, with_sampler } => {
+            stored::Type::Image {
+                dim,
+                texel,
+                traits,
+                format,
+                with_sampler,
+            } => {
                 let image = ImageType::new(
                     self.word(dim)?,
                     self.word(texel)?,
                     self.word(traits)?,
                     ImageFormat::from_number(format),
                 );
-                if with_sampler { TypeKind::SampledImage(image) } else { TypeKind::Image(image) }
+                if with_sampler {
+                    TypeKind::SampledImage(image)
+                } else {
+                    TypeKind::Image(image)
+                }
             }
             stored::Type::Sampler => TypeKind::Sampler,
             stored::Type::Opaque(value) => TypeKind::Opaque(pick(&self.values, value)?),
@@ -252,8 +303,11 @@ impl<'m> Reader<'m> {
 
     fn operation(&mut self, record: &Operation, catalogue: &Catalogue) -> Result<Op> {
         let among = |ops: &[Op], name| {
-            self.spelling(name)
-                .map(|name| ops.iter().copied().find(|&op| self.shader.name_of(op) == name))
+            self.spelling(name).map(|name| {
+                ops.iter()
+                    .copied()
+                    .find(|&op| self.shader.name_of(op) == name)
+            })
         };
         Ok(match *record {
             Operation::Plain(name) => {
@@ -273,18 +327,21 @@ impl<'m> Reader<'m> {
                 ];
                 among(&plain, name)?.map_or_else(|| self.word(name).map(Alu), Ok)?
             }
-            Operation::Part(name, part) => {
-                among(&[Op::Extract(part), Op::Insert(part), Op::Member(part)], name)?
-                    .ok_or_else(|| damaged("an operation is misspelt"))?
-            }
+            Operation::Part(name, part) => among(
+                &[Op::Extract(part), Op::Insert(part), Op::Member(part)],
+                name,
+            )?
+            .ok_or_else(|| damaged("an operation is misspelt"))?,
             Operation::Shuffle(picks) => Op::Shuffle(Lanes::new(picks)),
             Operation::Local(name) => Op::Local(self.name(name)?),
             Operation::Call(callee) => Op::Call(pick(&self.functions, callee)?),
             Operation::FunctionRef(callee) => Op::FunctionRef(pick(&self.functions, callee)?),
             Operation::StringRef(text) => Op::StringRef(self.name(text)?),
-            Operation::Intrinsic { name, ref optional_srcs, ref indices } => {
-                self.intrinsic(catalogue, name, optional_srcs, indices)?
-            }
+            Operation::Intrinsic {
+                name,
+                ref optional_srcs,
+                ref indices,
+            } => self.intrinsic(catalogue, name, optional_srcs, indices)?,
             Operation::Opaque {
                 mnemonic,
                 set,
@@ -321,8 +378,9 @@ impl<'m> Reader<'m> {
         indices: &[(Text, Text)],
     ) -> Result<Op> {
         let name = self.spelling(name)?;
-        let (set, position) =
-            catalogue.find(name).ok_or_else(|| ReadError::UnknownIntrinsic(name.to_owned()))?;
+        let (set, position) = catalogue
+            .find(name)
+            .ok_or_else(|| ReadError::UnknownIntrinsic(name.to_owned()))?;
         let (info, mut words) = (&set.intrinsics()[position], IndexWords::default());
         for &src in optional_srcs {
             let bit = info.optional_position(self.spelling(src)?);
@@ -347,11 +405,16 @@ impl<'m> Reader<'m> {
         );
         for (kind, numbers, values) in &record.modes {
             let mode = ExecMode::new(ExecModeKind::from_number(*kind), numbers);
-            entry.modes.push(ExecMode { values: self.lookup(values)?.to_vec(), ..mode });
+            entry.modes.push(ExecMode {
+                values: self.lookup(values)?.to_vec(),
+                ..mode
+            });
         }
         entry.interface = self.lookup(&record.interface)?.to_vec();
-        entry.workgroup_size =
-            record.workgroup_size.map(|size| pick(&self.values, size)).transpose()?;
+        entry.workgroup_size = record
+            .workgroup_size
+            .map(|size| pick(&self.values, size))
+            .transpose()?;
         self.shader.entry_points.push(entry);
         self.places.entry_points.push(self.place);
         Ok(())
@@ -362,14 +425,21 @@ impl<'m> Reader<'m> {
         self.places.functions[function] = Some(self.place);
         for param in &record.params {
             let Member { name, ty, attrs } = self.field(param)?;
-            self.shader[function].params.push(Parameter { name, ty, qualifiers: attrs.qualifiers });
+            self.shader[function].params.push(Parameter {
+                name,
+                ty,
+                qualifiers: attrs.qualifiers,
+            });
         }
         self.shader[function].result = pick(&self.types, record.result)?;
         self.shader[function].flags = self.word(record.flags)?;
         let (globals, last) = (self.values.len(), self.shader.body_end(function));
         let (mut cursor, mut labels) = (last, Vec::new());
         for (number, step) in record.steps.iter().enumerate() {
-            self.place = Place::Step { function: position, step: number };
+            self.place = Place::Step {
+                function: position,
+                step: number,
+            };
             let inst = self.action(&step.action, cursor, last, &mut labels)?;
             self.places.insts[inst] = Some(self.place);
             cursor = self.shader.after(inst);
@@ -409,7 +479,11 @@ impl<'m> Reader<'m> {
                     &self.lookup(srcs)?,
                 ));
             }
-            Action::Open { kind, cases, marker } => {
+            Action::Open {
+                kind,
+                cases,
+                marker,
+            } => {
                 let kind = Construct::named(self.spelling(*kind)?)
                     .filter(|&kind| kind == Construct::Switch || cases.is_empty());
                 let head = self.shader.insert_construct(
@@ -418,18 +492,27 @@ impl<'m> Reader<'m> {
                     &[],
                 );
                 for (values, default) in cases {
-                    self.shader
-                        .add_case(head, Selectors { values: values.clone(), default: *default });
+                    self.shader.add_case(
+                        head,
+                        Selectors {
+                            values: values.clone(),
+                            default: *default,
+                        },
+                    );
                 }
                 labels.extend(self.shader.labels(head));
                 (head, marker)
             }
             Action::Advance(marker) => {
                 let label = self.shader.op(cursor).label().filter(|_| cursor != last);
-                (label.ok_or_else(|| damaged("it closes more constructs than it opens"))?, marker)
+                (
+                    label.ok_or_else(|| damaged("it closes more constructs than it opens"))?,
+                    marker,
+                )
             }
         };
-        self.shader.set_srcs(self.shader.marker(label), &self.lookup(&marker.srcs)?);
+        self.shader
+            .set_srcs(self.shader.marker(label), &self.lookup(&marker.srcs)?);
         for &(ty, flags) in &marker.params {
             let param = self.shader.add_param(label, pick(&self.types, ty)?);
             self.shader.set_flags(param, self.word(flags)?);

@@ -44,9 +44,19 @@ pub(super) struct Header {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Declaration {
     Type(Type),
-    Constant { scalar: Text, bits: u64 },
-    Spec { field: Field, default: u64 },
-    Variable { field: Field, mode: Text, initializer: Option<ValueId> },
+    Constant {
+        scalar: Text,
+        bits: u64,
+    },
+    Spec {
+        field: Field,
+        default: u64,
+    },
+    Variable {
+        field: Field,
+        mode: Text,
+        initializer: Option<ValueId>,
+    },
     Expression(Expression),
 }
 
@@ -54,10 +64,24 @@ pub(super) enum Declaration {
 pub(super) enum Type {
     Void,
     Numeric(Text),
-    Array { element: TypeId, length: Length, stride: Option<u32> },
+    Array {
+        element: TypeId,
+        length: Length,
+        stride: Option<u32>,
+    },
     Struct(u32),
-    Pointer { mode: Text, pointee: TypeId, stride: Option<u32> },
-    Image { dim: Text, texel: Text, traits: Text, format: u32, with_sampler: bool },
+    Pointer {
+        mode: Text,
+        pointee: TypeId,
+        stride: Option<u32>,
+    },
+    Image {
+        dim: Text,
+        texel: Text,
+        traits: Text,
+        format: u32,
+        with_sampler: bool,
+    },
     Sampler,
     Opaque(ValueId),
 }

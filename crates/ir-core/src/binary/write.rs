@@ -19,10 +19,20 @@ struct Writer<'s> {
 
 pub(super) fn module(shader: &Shader) -> stored::Module {
     let (strings, ops, types, values) = Default::default();
-    let mut writer =
-        Writer { shader, strings, ops, declarations: Vec::new(), types, values, next_value: 0 };
+    let mut writer = Writer {
+        shader,
+        strings,
+        ops,
+        declarations: Vec::new(),
+        types,
+        values,
+        next_value: 0,
+    };
     shader.globals().for_each(|value| writer.global(value));
-    let functions = shader.functions().map(|function| writer.function(function)).collect();
+    let functions = shader
+        .functions()
+        .map(|function| writer.function(function))
+        .collect();
     let structs = shader.structs.iter().map(|decl| stored::Struct {
         name: writer.name(decl.name),
         attrs: writer.attrs(&decl.attrs),
@@ -37,7 +47,11 @@ pub(super) fn module(shader: &Shader) -> stored::Module {
         functions,
         header: writer.header(),
         kept: writer.ids(shader.kept.iter().copied()),
-        entry_points: shader.entry_points.iter().map(|entry| writer.entry_point(entry)).collect(),
+        entry_points: shader
+            .entry_points
+            .iter()
+            .map(|entry| writer.entry_point(entry))
+            .collect(),
         operations: std::mem::take(&mut writer.ops)
             .into_iter()
             .map(|op| writer.operation(op))
@@ -66,27 +80,50 @@ impl Writer<'_> {
     }
 
     fn header(&mut self) -> stored::Header {
-        let Shader { origin, storage, io_form, .. } = self.shader;
+        let Shader {
+            origin,
+            storage,
+            io_form,
+            ..
+        } = self.shader;
         stored::Header {
             version: origin.version,
             addressing: origin.addressing,
             memory_model: origin.memory_model,
             capabilities: origin.capabilities.clone(),
             extensions: origin.extensions.clone(),
-            storage_only: origin.storage_only.iter().map(|scalar| self.text(scalar)).collect(),
+            storage_only: origin
+                .storage_only
+                .iter()
+                .map(|scalar| self.text(scalar))
+                .collect(),
             io_form: self.text(io_form),
             constant_data: storage.constant_data.clone(),
-            sizes: [storage.shared_bytes, storage.scratch_bytes, storage.payload_bytes],
+            sizes: [
+                storage.shared_bytes,
+                storage.scratch_bytes,
+                storage.payload_bytes,
+            ],
         }
     }
 
     fn attrs(&mut self, attrs: &Attrs) -> stored::Attrs {
-        let numbers = attrs.numbers().map(|(attr, number)| (self.text(attr), number)).collect();
-        stored::Attrs { qualifiers: self.text(attrs.qualifiers), numbers }
+        let numbers = attrs
+            .numbers()
+            .map(|(attr, number)| (self.text(attr), number))
+            .collect();
+        stored::Attrs {
+            qualifiers: self.text(attrs.qualifiers),
+            numbers,
+        }
     }
 
     fn field(&mut self, name: Name, ty: Type, attrs: &Attrs) -> stored::Field {
-        stored::Field { name: self.name(name), ty: self.ty(ty), attrs: self.attrs(attrs) }
+        stored::Field {
+            name: self.name(name),
+            ty: self.ty(ty),
+            attrs: self.attrs(attrs),
+        }
     }
 
     fn ty(&mut self, ty: Type) -> TypeId {
@@ -135,7 +172,10 @@ impl Writer<'_> {
     fn global(&mut self, value: Value) {
         let (shader, ty) = (self.shader, self.shader.ty(value));
         let record = match (shader.op(value), ty.scalar().zip(shader.const_bits(value))) {
-            (_, Some((scalar, bits))) => Declaration::Constant { scalar: self.text(scalar), bits },
+            (_, Some((scalar, bits))) => Declaration::Constant {
+                scalar: self.text(scalar),
+                bits,
+            },
             (Op::Spec(spec), _) => {
                 let decl = &shader[spec];
                 Declaration::Spec {
@@ -145,8 +185,10 @@ impl Writer<'_> {
             }
             (Op::Variable(variable), _) => {
                 let decl = &shader[variable];
-                let (field, mode) =
-                    (self.field(decl.name, decl.ty(), &decl.attrs), self.text(decl.mode()));
+                let (field, mode) = (
+                    self.field(decl.name, decl.ty(), &decl.attrs),
+                    self.text(decl.mode()),
+                );
                 Declaration::Variable {
                     field,
                     mode,
@@ -218,8 +260,10 @@ impl Writer<'_> {
     fn function(&mut self, function: Function) -> stored::Function {
         let (shader, decl, globals) = (self.shader, &self.shader[function], self.next_value);
         let mut labels = Interner::default();
-        let inside =
-            shader.body(function).skip(1).take_while(|&inst| inst != shader.body_end(function));
+        let inside = shader
+            .body(function)
+            .skip(1)
+            .take_while(|&inst| inst != shader.body_end(function));
         let steps = inside.map(|inst| self.step(inst, &mut labels)).collect();
         self.next_value = globals;
         let params = decl.params.iter().map(|param| {
@@ -247,7 +291,9 @@ impl Writer<'_> {
             (_, Some(head)) if op.is_head() => {
                 labels.extend(shader.labels(head));
                 let cases = shader.cases(head).map(|case| shader.selectors(case));
-                let cases = cases.map(|case| (case.values.clone(), case.default)).collect();
+                let cases = cases
+                    .map(|case| (case.values.clone(), case.default))
+                    .collect();
                 Action::Open {
                     kind: self.text(shader.name_of(op)),
                     cases,
@@ -264,9 +310,14 @@ impl Writer<'_> {
         let flags = Some(shader.flags(inst))
             .filter(|flags| !flags.is_empty())
             .map(|flags| self.text(flags));
-        let position =
-            shader.position(shader.loc(inst)).map(|at| (self.name(at.file), at.line, at.column));
-        stored::Step { action, flags, position }
+        let position = shader
+            .position(shader.loc(inst))
+            .map(|at| (self.name(at.file), at.line, at.column));
+        stored::Step {
+            action,
+            flags,
+            position,
+        }
     }
 
     fn marker(&mut self, label: Label) -> stored::Marker {
@@ -276,12 +327,19 @@ impl Writer<'_> {
             self.define(param);
             (self.ty(shader.ty(param)), self.text(shader.flags(param)))
         });
-        stored::Marker { srcs, params: params.collect() }
+        stored::Marker {
+            srcs,
+            params: params.collect(),
+        }
     }
 
     fn entry_point(&mut self, entry: &crate::EntryPoint) -> stored::EntryPoint {
         let modes = entry.modes.iter().map(|mode| {
-            (mode.kind.number(), mode.numbers.clone(), self.ids(mode.values.iter().copied()))
+            (
+                mode.kind.number(),
+                mode.numbers.clone(),
+                self.ids(mode.values.iter().copied()),
+            )
         });
         stored::EntryPoint {
             modes: modes.collect(),

@@ -303,9 +303,13 @@ impl AluOp {
     #[inline]
     pub const fn is_commutative(self) -> bool {
         use AluOp::*;
-        matches!(self, FAdd | FMul | FFma | FMin | FMax | NMin | NMax | Dot | Distance)
-            || matches!(self, IAdd | IMul | UMulHigh | SMulHigh | UMin | UMax | SMin | SMax)
-            || matches!(self, IAnd | IOr | IXor | And | Or)
+        matches!(
+            self,
+            FAdd | FMul | FFma | FMin | FMax | NMin | NMax | Dot | Distance
+        ) || matches!(
+            self,
+            IAdd | IMul | UMulHigh | SMulHigh | UMin | UMax | SMin | SMax
+        ) || matches!(self, IAnd | IOr | IXor | And | Or)
             || matches!(self, BEq | BNe | FEq | FNe | FEqU | FNeU | IEq | INe)
     }
 }

@@ -124,12 +124,15 @@ impl Shader {
     /// All labels of the construct that `label` belongs to, from its head to its end.
     pub fn labels(&self, label: Label) -> impl Iterator<Item = Label> {
         let head = self.head(label);
-        std::iter::successors(Some(head), move |&l| Some(self.next_label(l)).filter(|&n| n != head))
+        std::iter::successors(Some(head), move |&l| {
+            Some(self.next_label(l)).filter(|&n| n != head)
+        })
     }
 
     /// The cases of the switch that `label` belongs to.
     pub fn cases(&self, label: Label) -> impl Iterator<Item = Label> {
-        self.labels(label).filter(|&case| self.label_data(case).selectors.is_some())
+        self.labels(label)
+            .filter(|&case| self.label_data(case).selectors.is_some())
     }
 
     /// The last instruction of the region that `label` opens.
@@ -157,7 +160,9 @@ impl Shader {
     /// Appends a parameter. Each jump to the label then needs one more source, and so does the
     /// marker itself if it is a `Loop` or a `Case`.
     pub fn add_param(&mut self, label: Label, ty: Type) -> Value {
-        let param = self.allocate(Op::Param(label), ty, &[], Place::Code).value();
+        let param = self
+            .allocate(Op::Param(label), ty, &[], Place::Code)
+            .value();
         self.labels[label.index()].params = self.pool.push(self.label_data(label).params, param);
         param
     }
@@ -167,7 +172,11 @@ impl Shader {
     pub fn retain_params(&mut self, label: Label, mut keep: impl FnMut(usize) -> bool) {
         let mut kept = Values::new();
         for (index, &param) in Values::from(self.params(label)).iter().enumerate() {
-            if keep(index) { kept.push(param) } else { self.remove(param.inst()) }
+            if keep(index) {
+                kept.push(param)
+            } else {
+                self.remove(param.inst())
+            }
         }
         self.labels[label.index()].params = self.pool.set(self.label_data(label).params, &kept);
         if matches!(self.label_op(label), Op::Loop(_) | Op::Case(_)) {
@@ -185,13 +194,17 @@ impl Shader {
 
     /// [`Shader::selectors`], to edit.
     pub fn selectors_mut(&mut self, case: Label) -> &mut Selectors {
-        self.labels[case.index()].selectors.as_deref_mut().expect("a case")
+        self.labels[case.index()]
+            .selectors
+            .as_deref_mut()
+            .expect("a case")
     }
 
     /// The case that the switch of `label` picks for a selector with these bits.
     pub fn case_for(&self, label: Label, selector: u64) -> Option<Label> {
-        let listed =
-            self.cases(label).find(|&case| self.selectors(case).values.contains(&selector));
+        let listed = self
+            .cases(label)
+            .find(|&case| self.selectors(case).values.contains(&selector));
         listed.or_else(|| self.cases(label).find(|&case| self.selectors(case).default))
     }
 
@@ -207,8 +220,12 @@ impl Shader {
         let head = Label::at(self.labels.len());
         for (position, op) in markers.iter().enumerate() {
             let label = Label::at(self.labels.len());
-            let marker =
-                self.insert(before, op(label), Type::VOID, if position == 0 { srcs } else { &[] });
+            let marker = self.insert(
+                before,
+                op(label),
+                Type::VOID,
+                if position == 0 { srcs } else { &[] },
+            );
             self.add_label(marker, head, head);
         }
         head
@@ -259,7 +276,10 @@ impl Shader {
     }
 
     pub(crate) fn add_body(&mut self) -> Label {
-        let (head, end) = (Label::at(self.labels.len()), Label::at(self.labels.len() + 1));
+        let (head, end) = (
+            Label::at(self.labels.len()),
+            Label::at(self.labels.len() + 1),
+        );
         let first = self.allocate(Op::Body(head), Type::VOID, &[], Place::Code);
         let last = self.allocate(Op::End(end), Type::VOID, &[], Place::Code);
         self.data_mut(first).next = Some(last);
@@ -272,7 +292,11 @@ impl Shader {
     /// Puts a new label into its construct's ring, just before `next`.
     fn add_label(&mut self, marker: Inst, head: Label, next: Label) {
         let label = Label::at(self.labels.len());
-        let prev = if next == label { label } else { self.prev_label(next) };
+        let prev = if next == label {
+            label
+        } else {
+            self.prev_label(next)
+        };
         self.labels.push(LabelData {
             marker,
             head,

@@ -17,13 +17,15 @@ impl Shader {
     /// The memory that `pointer` points into, if it is a pointer.
     #[inline]
     pub fn mode(&self, pointer: Value) -> Option<Mode> {
-        self.as_pointer(self.ty(pointer)).map(|pointer| pointer.mode)
+        self.as_pointer(self.ty(pointer))
+            .map(|pointer| pointer.mode)
     }
 
     /// What `pointer` points at, if it is a pointer.
     #[inline]
     pub fn pointee(&self, pointer: Value) -> Option<Type> {
-        self.as_pointer(self.ty(pointer)).map(|pointer| pointer.pointee)
+        self.as_pointer(self.ty(pointer))
+            .map(|pointer| pointer.pointee)
     }
 
     /// The deref that `pointer` is a member or an element of.
@@ -70,9 +72,10 @@ impl Shader {
         let element = self.without_arrays(pointee);
         let is_descriptor = match (mode, self.as_struct(element)) {
             (Mode::Uniform, None) => !element.is_numeric(),
-            (Mode::Ubo | Mode::Ssbo, Some(decl)) => {
-                decl.attrs.qualifiers.intersects(Qualifiers::BLOCK | Qualifiers::BUFFER_BLOCK)
-            }
+            (Mode::Ubo | Mode::Ssbo, Some(decl)) => decl
+                .attrs
+                .qualifiers
+                .intersects(Qualifiers::BLOCK | Qualifiers::BUFFER_BLOCK),
             _ => false,
         };
         is_descriptor && element != pointee
@@ -81,8 +84,11 @@ impl Shader {
     /// Whether any variable or struct member declares any of `access`.
     pub fn declares_access(&self, access: Access) -> bool {
         let variables = self.variables().map(|variable| &self[variable].attrs);
-        let members =
-            self.structs.iter().flat_map(|decl| &decl.members).map(|member| &member.attrs);
+        let members = self
+            .structs
+            .iter()
+            .flat_map(|decl| &decl.members)
+            .map(|member| &member.attrs);
         variables
             .chain(members)
             .any(|attrs| Access::declared_by(attrs.qualifiers).intersects(access))

@@ -44,15 +44,25 @@ pub struct Effects {
 
 impl Effects {
     /// A function of its sources.
-    pub const PURE: Self =
-        Self::new(Modes::NONE, Modes::NONE, Traits::CAN_ELIMINATE.with(Traits::CAN_REORDER));
+    pub const PURE: Self = Self::new(
+        Modes::NONE,
+        Modes::NONE,
+        Traits::CAN_ELIMINATE.with(Traits::CAN_REORDER),
+    );
     /// The worst case.
-    pub const ANYTHING: Self =
-        Self::new(Modes::ALL, Modes::ALL, Traits::CONVERGENT.with(Traits::DIVERGENT));
+    pub const ANYTHING: Self = Self::new(
+        Modes::ALL,
+        Modes::ALL,
+        Traits::CONVERGENT.with(Traits::DIVERGENT),
+    );
 
     /// Effects from their parts.
     pub const fn new(reads: Modes, writes: Modes, traits: Traits) -> Self {
-        Self { reads, writes, traits }
+        Self {
+            reads,
+            writes,
+            traits,
+        }
     }
 
     /// Whether all of `traits` hold.
@@ -85,7 +95,10 @@ impl Shader {
     fn narrow_effects(&self, inst: Inst, mut effects: Effects) -> Effects {
         const FREE: Traits = Traits::CAN_ELIMINATE.with(Traits::CAN_REORDER);
         let modes = |pointer: Value| self.mode(pointer).map_or(Modes::ALL, crate::Mode::set);
-        if let Some(Load { pointer, access, .. }) = self.intrinsic(inst) {
+        if let Some(Load {
+            pointer, access, ..
+        }) = self.intrinsic(inst)
+        {
             let mut reads = modes(pointer);
             // The same bytes may be bound as a storage buffer too, and this load is to see them.
             let sees_stores = Access::ALIASED | Access::NON_PRIVATE;
@@ -106,7 +119,9 @@ impl Shader {
         } else if let Some(CopyDeref { target, source, .. }) = self.intrinsic(inst) {
             (effects.reads, effects.writes) = (modes(source), modes(target));
         } else if let Some(LoadSystemValue { which }) = self.intrinsic(inst) {
-            effects.traits = effects.traits.without(Traits::CAN_REORDER.when(which.can_change()));
+            effects.traits = effects
+                .traits
+                .without(Traits::CAN_REORDER.when(which.can_change()));
         } else if effects.traits.intersects(FREE)
             && self.access(inst).is_some_and(Access::is_volatile)
         {

@@ -72,8 +72,16 @@ impl Shader {
     #[inline]
     pub(crate) fn allocate(&mut self, op: Op, ty: Type, srcs: &[Value], place: Place) -> Inst {
         let srcs = self.pool.add(srcs);
-        let data =
-            InstData { op, ty, srcs, prev: None, next: None, loc: Loc::NONE, flags: [0; 3], place };
+        let data = InstData {
+            op,
+            ty,
+            srcs,
+            prev: None,
+            next: None,
+            loc: Loc::NONE,
+            flags: [0; 3],
+            place,
+        };
         self.insts.push(data);
         Inst::at(self.insts.len() - 1)
     }
@@ -146,7 +154,10 @@ impl Shader {
     /// them across an edit.
     #[inline]
     pub fn srcs(&self, inst: impl Into<Inst>) -> Srcs<'_> {
-        Srcs { shader: self, raw: self.raw_srcs(inst.into()).iter() }
+        Srcs {
+            shader: self,
+            raw: self.raw_srcs(inst.into()).iter(),
+        }
     }
 
     /// One source, with replacements applied.
@@ -194,7 +205,10 @@ impl Shader {
 
     /// Keeps the sources whose positions `keep` accepts.
     pub fn retain_srcs(&mut self, inst: Inst, mut keep: impl FnMut(usize) -> bool) {
-        let kept = self.srcs(inst).enumerate().filter(|&(index, _)| keep(index));
+        let kept = self
+            .srcs(inst)
+            .enumerate()
+            .filter(|&(index, _)| keep(index));
         let kept: Values = kept.map(|(_, src)| src).collect();
         self.set_srcs(inst, &kept);
     }
@@ -288,6 +302,9 @@ mod tests {
     #[test]
     fn an_instruction_is_32_bytes() {
         assert_eq!(size_of::<InstData>(), 32);
-        assert!(Flags::ALL.bits() < 1 << 24, "the record has three bytes for flags");
+        assert!(
+            Flags::ALL.bits() < 1 << 24,
+            "the record has three bytes for flags"
+        );
     }
 }

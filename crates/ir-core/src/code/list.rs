@@ -39,7 +39,10 @@ impl Shader {
     /// `first`, `last` and all between them, in program order.
     #[inline]
     pub fn range(&self, first: Inst, last: Inst) -> Insts<'_> {
-        Insts { shader: self, ends: Some((first, last)) }
+        Insts {
+            shader: self,
+            ends: Some((first, last)),
+        }
     }
 
     /// Adds an instruction just before `before`. Markers come from [`Shader::insert_construct`].
@@ -81,11 +84,15 @@ impl Shader {
 
     #[inline]
     fn link(&mut self, first: Inst, last: Inst, before: Inst) {
-        debug_assert!(!self.is_removed(before), "inserting before a removed instruction");
+        debug_assert!(
+            !self.is_removed(before),
+            "inserting before a removed instruction"
+        );
         let prev = self.data_mut(before).prev.replace(last);
         self.data_mut(last).next = Some(before);
         self.data_mut(first).prev = prev;
-        self.data_mut(prev.expect("nothing goes before the start of a body")).next = Some(first);
+        self.data_mut(prev.expect("nothing goes before the start of a body"))
+            .next = Some(first);
     }
 
     #[inline]
@@ -110,7 +117,11 @@ impl Iterator for Insts<'_> {
     #[inline]
     fn next(&mut self) -> Option<Inst> {
         let (first, last) = self.ends?;
-        self.ends = self.shader.next(first).filter(|_| first != last).map(|next| (next, last));
+        self.ends = self
+            .shader
+            .next(first)
+            .filter(|_| first != last)
+            .map(|next| (next, last));
         Some(first)
     }
 }
@@ -119,7 +130,11 @@ impl DoubleEndedIterator for Insts<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<Inst> {
         let (first, last) = self.ends?;
-        self.ends = self.shader.prev(last).filter(|_| first != last).map(|prev| (first, prev));
+        self.ends = self
+            .shader
+            .prev(last)
+            .filter(|_| first != last)
+            .map(|prev| (first, prev));
         Some(last)
     }
 }

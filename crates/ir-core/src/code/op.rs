@@ -152,8 +152,9 @@ impl Lanes {
         let mut lanes = [Self::UNDEFINED; Type::MAX_COMPONENTS as usize];
         for (lane, pick) in lanes.iter_mut().zip(picks) {
             // An index too large to store stays out of range, for the validator to find.
-            *lane =
-                pick.map_or(Self::UNDEFINED, |pick| pick.min(u32::from(Self::UNDEFINED) - 1) as u8);
+            *lane = pick.map_or(Self::UNDEFINED, |pick| {
+                pick.min(u32::from(Self::UNDEFINED) - 1) as u8
+            });
         }
         Self(lanes)
     }
@@ -161,7 +162,10 @@ impl Lanes {
     /// What component `index` of the result picks.
     #[inline]
     pub fn get(self, index: u32) -> Option<u32> {
-        self.0.get(index as usize).filter(|&&lane| lane != Self::UNDEFINED).map(|&lane| lane.into())
+        self.0
+            .get(index as usize)
+            .filter(|&&lane| lane != Self::UNDEFINED)
+            .map(|&lane| lane.into())
     }
 }
 

@@ -31,7 +31,13 @@ pub struct OpaqueDecl {
 impl OpaqueDecl {
     /// An instruction with no operands, which may do anything.
     pub fn new(mnemonic: Name, number: u32) -> Self {
-        Self { mnemonic, set: Name::NONE, number, operands: Vec::new(), effects: Effects::ANYTHING }
+        Self {
+            mnemonic,
+            set: Name::NONE,
+            number,
+            operands: Vec::new(),
+            effects: Effects::ANYTHING,
+        }
     }
 }
 

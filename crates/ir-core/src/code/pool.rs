@@ -55,7 +55,8 @@ impl Pool {
             [a] => self.0.push(a),
             [a, b] => self.0.extend([a, b]),
             _ => {
-                self.0.extend((values.len() >= LONG).then(|| Value::at(values.len())));
+                self.0
+                    .extend((values.len() >= LONG).then(|| Value::at(values.len())));
                 self.0.extend_from_slice(values);
             }
         }
@@ -65,7 +66,11 @@ impl Pool {
     /// The length, with `ROOMY` if the list is.
     #[inline]
     fn header(&self, list: List) -> usize {
-        if list.short_length() < LONG { list.short_length() } else { self.long_header(list) }
+        if list.short_length() < LONG {
+            list.short_length()
+        } else {
+            self.long_header(list)
+        }
     }
 
     #[cold]
@@ -138,7 +143,8 @@ impl Pool {
             self.0.push(value);
             list = List::new(self.0.len(), length);
             self.0.extend_from_within(old.clone());
-            self.0.resize(list.start() + length.next_power_of_two(), value);
+            self.0
+                .resize(list.start() + length.next_power_of_two(), value);
         }
         self.0[list.start() - 1] = Value::at(length | ROOMY);
         self.0[list.start() + old.len()] = value;

@@ -44,7 +44,9 @@ impl Copier<'_> {
         while let Some(&node) = stack.last() {
             let height = stack.len();
             if !self.has(node) {
-                needs(from, node, |need| stack.extend((!self.has(need)).then_some(need)));
+                needs(from, node, |need| {
+                    stack.extend((!self.has(need)).then_some(need))
+                });
                 if stack.len() > height {
                     stack[height..].reverse();
                     continue;
@@ -99,7 +101,10 @@ impl Copier<'_> {
             }
             (Op::Variable(variable), _) => {
                 let decl = &from[variable];
-                let (name, ty) = (self.name(dest, decl.name), self.lookup_type(dest, decl.ty()));
+                let (name, ty) = (
+                    self.name(dest, decl.name),
+                    self.lookup_type(dest, decl.ty()),
+                );
                 let copy = dest.add_variable(name, decl.mode(), ty);
                 dest[copy].attrs = decl.attrs;
                 dest[copy].initializer = decl.initializer.map(|value| self.lookup(dest, value));
@@ -147,13 +152,16 @@ impl Copier<'_> {
 
     #[inline]
     pub(super) fn import_loc(&self, dest: &mut Shader, loc: Loc) -> Loc {
-        let Some(position) = self.from.and_then(|from| from.position(loc)) else { return loc };
+        let Some(position) = self.from.and_then(|from| from.position(loc)) else {
+            return loc;
+        };
         let file = self.name(dest, position.file);
         dest.intern_loc(SourcePos { file, ..position })
     }
 
     pub(super) fn name(&self, dest: &mut Shader, name: Name) -> Name {
-        self.from.map_or(name, |from| dest.intern_name(from.name(name)))
+        self.from
+            .map_or(name, |from| dest.intern_name(from.name(name)))
     }
 
     pub(super) fn function(
@@ -179,12 +187,17 @@ impl Copier<'_> {
             for (original, copy) in std::mem::take(&mut self.hollow_functions) {
                 let mut params = from[original].params.clone();
                 for param in &mut params {
-                    (param.name, param.ty) =
-                        (self.name(dest, param.name), self.lookup_type(dest, param.ty));
+                    (param.name, param.ty) = (
+                        self.name(dest, param.name),
+                        self.lookup_type(dest, param.ty),
+                    );
                 }
                 dest[copy].result = self.lookup_type(dest, from[original].result);
                 (dest[copy].params, dest[copy].flags) = (params, from[original].flags);
-                let (first, end) = (from.after(from.body_start(original)), from.body_end(original));
+                let (first, end) = (
+                    from.after(from.body_start(original)),
+                    from.body_end(original),
+                );
                 if first != end {
                     self.range(dest, first, from.before(end), dest.body_end(copy));
                 }
@@ -192,8 +205,10 @@ impl Copier<'_> {
             for (original, copy) in std::mem::take(&mut self.hollow_structs) {
                 let mut members = from[original].members.clone();
                 for member in &mut members {
-                    (member.name, member.ty) =
-                        (self.name(dest, member.name), self.lookup_type(dest, member.ty));
+                    (member.name, member.ty) = (
+                        self.name(dest, member.name),
+                        self.lookup_type(dest, member.ty),
+                    );
                 }
                 (dest[copy].members, dest[copy].attrs) = (members, from[original].attrs);
             }
@@ -218,8 +233,9 @@ fn needs(from: &Shader, node: Node, mut need: impl FnMut(Node)) {
         Node::Value(value) => {
             need(Node::Type(from.ty(value)));
             if from.is_global(value) {
-                let initializer =
-                    from.as_variable(value).and_then(|variable| from[variable].initializer);
+                let initializer = from
+                    .as_variable(value)
+                    .and_then(|variable| from[variable].initializer);
                 from.srcs(value)
                     .chain(initializer)
                     .for_each(|src| need(Node::Value(from.resolve(src))));

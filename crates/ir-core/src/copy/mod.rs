@@ -34,7 +34,10 @@ impl<'s> Copier<'s> {
 
     /// A copier from `source` into another shader.
     pub fn from_shader(source: &'s Shader) -> Self {
-        Self { from: Some(source), ..Self::default() }
+        Self {
+            from: Some(source),
+            ..Self::default()
+        }
     }
 
     /// Makes copies use `copy` wherever the original uses `original`.
@@ -114,7 +117,10 @@ impl<'s> Copier<'s> {
     }
 
     fn plain(&mut self, dest: &mut Shader, original: Inst, before: Inst) -> Inst {
-        let (op, ty) = (self.source(dest).op(original), self.source(dest).ty(original));
+        let (op, ty) = (
+            self.source(dest).op(original),
+            self.source(dest).ty(original),
+        );
         let op = match op {
             Op::Jump(label) => Op::Jump(self.labels[label].unwrap_or(label)),
             op => self.import_op(dest, op),
@@ -127,7 +133,10 @@ impl<'s> Copier<'s> {
 
     /// Copies a marker, and returns what the code after it goes before.
     fn marker(&mut self, dest: &mut Shader, label: Label, before: Inst) -> Inst {
-        let (original, op) = (self.source(dest).marker(label), self.source(dest).label_op(label));
+        let (original, op) = (
+            self.source(dest).marker(label),
+            self.source(dest).label_op(label),
+        );
         if op.is_head() {
             self.construct(dest, label, before);
         }
@@ -172,7 +181,10 @@ impl<'s> Copier<'s> {
     }
 
     fn adopt(&mut self, dest: &mut Shader, original: Inst, copy: Inst) {
-        let (flags, loc) = (self.source(dest).flags(original), self.source(dest).loc(original));
+        let (flags, loc) = (
+            self.source(dest).flags(original),
+            self.source(dest).loc(original),
+        );
         let loc = self.import_loc(dest, loc);
         dest.set_flags(copy, flags);
         dest.set_loc(copy, loc);

@@ -18,7 +18,12 @@ impl Shader {
             io_form: self.io_form,
             origin: self.origin.clone(),
             storage: self.storage.clone(),
-            ..Self::with_capacity(self.insts.iter().filter(|it| it.place != Place::Removed).count())
+            ..Self::with_capacity(
+                self.insts
+                    .iter()
+                    .filter(|it| it.place != Place::Removed)
+                    .count(),
+            )
         };
         let mut copier = Copier::from_shader(self);
         copier.values.reset(self.inst_bound());
@@ -37,7 +42,11 @@ impl Shader {
             entry.name = copier.name(&mut dest, entry.name);
             entry.function = copier.function(self, &mut dest, entry.function);
             let in_modes = entry.modes.iter_mut().flat_map(|mode| &mut mode.values);
-            for value in entry.interface.iter_mut().chain(in_modes).chain(&mut entry.workgroup_size)
+            for value in entry
+                .interface
+                .iter_mut()
+                .chain(in_modes)
+                .chain(&mut entry.workgroup_size)
             {
                 *value = copier.lookup(&mut dest, *value);
             }

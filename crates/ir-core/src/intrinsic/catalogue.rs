@@ -16,7 +16,12 @@ impl<'s> Catalogue<'s> {
     /// An intrinsic's set, and its position there.
     pub(crate) fn find(&self, name: &str) -> Option<(&'static IntrinsicSet, usize)> {
         SHARED_SETS.iter().chain(self.0).find_map(|&set| {
-            Some((set, set.intrinsics().iter().position(|info| info.name() == name)?))
+            Some((
+                set,
+                set.intrinsics()
+                    .iter()
+                    .position(|info| info.name() == name)?,
+            ))
         })
     }
 }

@@ -92,7 +92,9 @@ pub struct Decoder<'s> {
 impl Decoder<'_> {
     #[inline]
     pub fn src(&mut self) -> Value {
-        self.srcs.next().expect("an intrinsic has the sources that it declares")
+        self.srcs
+            .next()
+            .expect("an intrinsic has the sources that it declares")
     }
 
     #[inline]
@@ -141,7 +143,8 @@ impl Shader {
     #[inline(always)]
     pub fn intrinsic<I: Intrinsic>(&self, inst: impl Into<Inst>) -> Option<I> {
         let inst = inst.into();
-        self.is::<I>(inst).then(|| self.decode(inst, |_, decoder| I::decode(decoder)))
+        self.is::<I>(inst)
+            .then(|| self.decode(inst, |_, decoder| I::decode(decoder)))
     }
 
     /// `inst` as the enum of a set, if it belongs to that set.
@@ -153,7 +156,9 @@ impl Shader {
 
     /// The first index of type `T`, if `inst` is any intrinsic that has one.
     pub fn index_of<T: Index>(&self, inst: impl Into<Inst>) -> Option<T> {
-        let Op::Intrinsic(opcode, indices) = self.op(inst) else { return None };
+        let Op::Intrinsic(opcode, indices) = self.op(inst) else {
+            return None;
+        };
         let mut spans = self.intrinsic_info(opcode).index_spans();
         let (_, span) = spans.find(|(index, _)| index.type_id == TypeId::of::<T>())?;
         Some(T::decode(&self.words(indices)[span]))
@@ -169,7 +174,10 @@ impl Shader {
     pub fn encode<I: Intrinsic>(&mut self, intrinsic: I) -> (Op, Values) {
         let mut encoder = Encoder::default();
         intrinsic.encode(&mut encoder);
-        (self.intrinsic_op(I::set(), I::POSITION, encoder.words), encoder.srcs)
+        (
+            self.intrinsic_op(I::set(), I::POSITION, encoder.words),
+            encoder.srcs,
+        )
     }
 
     /// Turns `inst` into `intrinsic`, keeping its result, type, flags and place.
@@ -196,7 +204,13 @@ impl Shader {
             [first @ ..INTERNED, 0, 0, 0, 0, 0, 0, 0] => first,
             _ => self.index_words.insert_full(words).0 as u32 | INTERNED,
         };
-        Op::Intrinsic(Opcode { set, position: position as u8 }, Indices(indices))
+        Op::Intrinsic(
+            Opcode {
+                set,
+                position: position as u8,
+            },
+            Indices(indices),
+        )
     }
 
     #[inline]
@@ -215,15 +229,23 @@ impl Shader {
     ) -> impl Iterator<Item = &'static SrcInfo> {
         let (info, mask) = (self.intrinsic_info(opcode), self.words(indices)[0]);
         let optional = info.optional_srcs().iter().enumerate();
-        info.srcs()
-            .iter()
-            .chain(optional.filter(move |(bit, _)| mask >> bit & 1 == 1).map(|(_, src)| src))
+        info.srcs().iter().chain(
+            optional
+                .filter(move |(bit, _)| mask >> bit & 1 == 1)
+                .map(|(_, src)| src),
+        )
     }
 
     #[inline]
     fn decode<T>(&self, inst: Inst, decode: impl FnOnce(usize, &mut Decoder<'_>) -> T) -> T {
-        let Op::Intrinsic(opcode, indices) = self.op(inst) else { unreachable!("callers check") };
-        let mut decoder = Decoder { srcs: self.srcs(inst), words: self.words(indices), used: 0 };
+        let Op::Intrinsic(opcode, indices) = self.op(inst) else {
+            unreachable!("callers check")
+        };
+        let mut decoder = Decoder {
+            srcs: self.srcs(inst),
+            words: self.words(indices),
+            used: 0,
+        };
         decode(opcode.position(), &mut decoder)
     }
 }

@@ -22,8 +22,15 @@ impl IntrinsicSet {
         doc: &'static str,
         intrinsics: &'static [IntrinsicInfo],
     ) -> Self {
-        assert!(intrinsics.len() <= 256, "a set holds at most 256 intrinsics");
-        Self { name, doc, intrinsics }
+        assert!(
+            intrinsics.len() <= 256,
+            "a set holds at most 256 intrinsics"
+        );
+        Self {
+            name,
+            doc,
+            intrinsics,
+        }
     }
 
     /// The set's name.
@@ -80,8 +87,20 @@ impl IntrinsicInfo {
             words += indices[at].words;
             at += 1;
         }
-        assert!(words <= MAX_INDEX_WORDS, "an intrinsic's indices take at most eight words");
-        Self { name, doc, srcs, optional, indices, result, effects, check }
+        assert!(
+            words <= MAX_INDEX_WORDS,
+            "an intrinsic's indices take at most eight words"
+        );
+        Self {
+            name,
+            doc,
+            srcs,
+            optional,
+            indices,
+            result,
+            effects,
+            check,
+        }
     }
 
     /// Its name in the stored forms.
@@ -142,9 +161,13 @@ impl IntrinsicInfo {
 
     /// Checks that every index which has no default is among `given`.
     pub(crate) fn check_given(&self, given: &[&str]) -> Result<(), String> {
-        let missing =
-            self.indices.iter().find(|index| !index.optional && !given.contains(&index.name));
-        missing.map_or(Ok(()), |index| Err(format!("`{}` needs `{}=`", self.name, index.name)))
+        let missing = self
+            .indices
+            .iter()
+            .find(|index| !index.optional && !given.contains(&index.name));
+        missing.map_or(Ok(()), |index| {
+            Err(format!("`{}` needs `{}=`", self.name, index.name))
+        })
     }
 
     pub(crate) fn optional_position(&self, name: &str) -> Option<usize> {
@@ -156,10 +179,12 @@ impl IntrinsicInfo {
     pub(crate) fn index_spans(
         &self,
     ) -> impl Iterator<Item = (&'static IndexInfo, Range<usize>)> + use<> {
-        self.indices.iter().scan(usize::from(!self.optional.is_empty()), |at, index| {
-            *at += index.words;
-            Some((index, *at - index.words..*at))
-        })
+        self.indices
+            .iter()
+            .scan(usize::from(!self.optional.is_empty()), |at, index| {
+                *at += index.words;
+                Some((index, *at - index.words..*at))
+            })
     }
 }
 

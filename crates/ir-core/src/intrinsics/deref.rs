@@ -5,7 +5,10 @@ use crate::validate::require;
 use crate::{Length, Mode, Shader, Type, Value};
 
 fn interpolates(shader: &Shader, pointer: Value, result: Type) -> Result<(), &'static str> {
-    require(shader.pointee(pointer) == Some(result), "its result is not what the deref points at")
+    require(
+        shader.pointee(pointer) == Some(result),
+        "its result is not what the deref points at",
+    )
 }
 
 crate::intrinsics! {
@@ -186,7 +189,12 @@ crate::intrinsics! {
 impl Load {
     /// A load with no qualifiers.
     pub fn plain(pointer: Value) -> Self {
-        Self { pointer, access: Access::NONE, align: Align::NATURAL, scope: Scope::None }
+        Self {
+            pointer,
+            access: Access::NONE,
+            align: Align::NATURAL,
+            scope: Scope::None,
+        }
     }
 }
 
@@ -194,6 +202,13 @@ impl Store {
     /// A store of a whole value, with no qualifiers.
     pub fn plain(pointer: Value, value: Value) -> Self {
         let (access, align) = (Access::NONE, Align::NATURAL);
-        Self { pointer, value, access, align, scope: Scope::None, mask: WriteMask::ALL }
+        Self {
+            pointer,
+            value,
+            access,
+            align,
+            scope: Scope::None,
+            mask: WriteMask::ALL,
+        }
     }
 }

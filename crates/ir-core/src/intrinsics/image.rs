@@ -28,7 +28,10 @@ impl TexFlags {
             }
             _ => !self.contains(Self::SPARSE) && result.is_scalar_or_vector(),
         };
-        require(fits, "its result is not a texel, or for a sparse access a code and a texel")
+        require(
+            fits,
+            "its result is not a texel, or for a sparse access a code and a texel",
+        )
     }
 }
 

@@ -137,7 +137,10 @@ impl FromStr for Scope {
     type Err = UnknownWord;
 
     fn from_str(word: &str) -> Result<Self, UnknownWord> {
-        let found = Self::NAMES.into_iter().find(|&(name, _)| name == word).map(|(_, scope)| scope);
+        let found = Self::NAMES
+            .into_iter()
+            .find(|&(name, _)| name == word)
+            .map(|(_, scope)| scope);
         found.ok_or_else(|| UnknownWord::among(word, &Self::NAMES.map(|(name, _)| name)))
     }
 }
@@ -216,7 +219,11 @@ impl AtomicOp {
                 Self::FAdd | Self::FMin | Self::FMax => ty.is_float(),
                 _ => ty.is_int(),
             };
-        if fits { Ok(()) } else { Err("its data, comparand and result do not suit its operation") }
+        if fits {
+            Ok(())
+        } else {
+            Err("its data, comparand and result do not suit its operation")
+        }
     }
 }
 
@@ -241,7 +248,11 @@ impl Align {
     /// The alignment of an address `offset` bytes further on.
     #[must_use]
     pub const fn offset_by(self, offset: u32) -> Self {
-        if self.0 == 0 { self } else { Self::bytes(self.0 | offset) }
+        if self.0 == 0 {
+            self
+        } else {
+            Self::bytes(self.0 | offset)
+        }
     }
 }
 
@@ -255,8 +266,13 @@ impl FromStr for Align {
     type Err = UnknownWord;
 
     fn from_str(word: &str) -> Result<Self, UnknownWord> {
-        let bytes = word.parse().ok().filter(|bytes: &u32| bytes.is_power_of_two());
-        bytes.map(Self).ok_or_else(|| UnknownWord::new(word, "a power of two"))
+        let bytes = word
+            .parse()
+            .ok()
+            .filter(|bytes: &u32| bytes.is_power_of_two());
+        bytes
+            .map(Self)
+            .ok_or_else(|| UnknownWord::new(word, "a power of two"))
     }
 }
 
@@ -302,8 +318,9 @@ impl WriteMask {
 /// Four letters, with `_` for each component left out: `x_z_`.
 impl fmt::Display for WriteMask {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let letters =
-            (0..).zip("xyzw".chars()).map(|(at, c)| if self.contains(at) { c } else { '_' });
+        let letters = (0..)
+            .zip("xyzw".chars())
+            .map(|(at, c)| if self.contains(at) { c } else { '_' });
         f.pad(&letters.collect::<String>())
     }
 }

@@ -57,7 +57,10 @@ crate::symbols! {
 }
 
 fn is_stream(stream: u32) -> Result<(), &'static str> {
-    require(stream < 4, "its stream is past the limit of 4 geometry streams")
+    require(
+        stream < 4,
+        "its stream is past the limit of 4 geometry streams",
+    )
 }
 
 crate::intrinsics! {

@@ -108,7 +108,10 @@ impl ReduceOp {
 }
 
 fn same_type(shader: &Shader, value: Value, result: Type) -> Result<(), &'static str> {
-    require(shader.ty(value) == result, "its result and its value differ in type")
+    require(
+        shader.ty(value) == result,
+        "its result and its value differ in type",
+    )
 }
 
 crate::intrinsics! {

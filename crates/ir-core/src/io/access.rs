@@ -31,7 +31,10 @@ impl IoKind {
     /// Whether it reaches an output.
     pub fn is_output(self) -> bool {
         use IoKind::*;
-        matches!(self, Output | PerVertexOutput(_) | PerPrimitiveOutput(_) | PerViewOutput(_))
+        matches!(
+            self,
+            Output | PerVertexOutput(_) | PerPrimitiveOutput(_) | PerViewOutput(_)
+        )
     }
 
     /// The index of the vertex, primitive or view, if it has one.
@@ -64,12 +67,21 @@ pub struct IoAccess {
 impl IoAccess {
     /// A load.
     pub fn load(kind: IoKind, io: IoSemantics, offset: Value) -> Self {
-        Self { kind, io, offset, value: None, mask: WriteMask::ALL }
+        Self {
+            kind,
+            io,
+            offset,
+            value: None,
+            mask: WriteMask::ALL,
+        }
     }
 
     /// A store of a whole value.
     pub fn store(kind: IoKind, io: IoSemantics, offset: Value, value: Value) -> Self {
-        Self { value: Some(value), ..Self::load(kind, io, offset) }
+        Self {
+            value: Some(value),
+            ..Self::load(kind, io, offset)
+        }
     }
 }
 
@@ -101,12 +113,20 @@ impl Shader {
             }
             IoOp::LoadPerViewOutput(it) => load(PerViewOutput(it.view), it.io, it.offset),
             IoOp::StoreOutput(it) => store(Output, it.io, it.offset, it.value, it.mask),
-            IoOp::StorePerVertexOutput(it) => {
-                store(PerVertexOutput(it.vertex), it.io, it.offset, it.value, it.mask)
-            }
-            IoOp::StorePerPrimitiveOutput(it) => {
-                store(PerPrimitiveOutput(it.primitive), it.io, it.offset, it.value, it.mask)
-            }
+            IoOp::StorePerVertexOutput(it) => store(
+                PerVertexOutput(it.vertex),
+                it.io,
+                it.offset,
+                it.value,
+                it.mask,
+            ),
+            IoOp::StorePerPrimitiveOutput(it) => store(
+                PerPrimitiveOutput(it.primitive),
+                it.io,
+                it.offset,
+                it.value,
+                it.mask,
+            ),
             IoOp::StorePerViewOutput(it) => {
                 store(PerViewOutput(it.view), it.io, it.offset, it.value, it.mask)
             }
@@ -119,33 +139,60 @@ impl Shader {
     /// The operation and sources of an instruction that is `access`. An input ignores any value.
     pub fn encode_io(&mut self, access: IoAccess) -> (Op, Values) {
         use IoKind::*;
-        let IoAccess { kind, io, offset, value, mask } = access;
+        let IoAccess {
+            kind,
+            io,
+            offset,
+            value,
+            mask,
+        } = access;
         match (kind, value) {
             (Input, _) => self.encode(LoadInput { offset, io }),
             (PerVertexInput(vertex), _) => self.encode(LoadPerVertexInput { vertex, offset, io }),
-            (Interpolated(barycentric), _) => {
-                self.encode(LoadInterpolatedInput { barycentric, offset, io })
-            }
+            (Interpolated(barycentric), _) => self.encode(LoadInterpolatedInput {
+                barycentric,
+                offset,
+                io,
+            }),
             (InputVertex(vertex), _) => self.encode(LoadInputVertex { vertex, offset, io }),
             (PerPrimitiveInput, _) => self.encode(LoadPerPrimitiveInput { offset, io }),
             (Output, None) => self.encode(LoadOutput { offset, io }),
             (PerVertexOutput(vertex), None) => {
                 self.encode(LoadPerVertexOutput { vertex, offset, io })
             }
-            (PerPrimitiveOutput(primitive), None) => {
-                self.encode(LoadPerPrimitiveOutput { primitive, offset, io })
-            }
+            (PerPrimitiveOutput(primitive), None) => self.encode(LoadPerPrimitiveOutput {
+                primitive,
+                offset,
+                io,
+            }),
             (PerViewOutput(view), None) => self.encode(LoadPerViewOutput { view, offset, io }),
-            (Output, Some(value)) => self.encode(StoreOutput { value, offset, io, mask }),
-            (PerVertexOutput(vertex), Some(value)) => {
-                self.encode(StorePerVertexOutput { value, vertex, offset, io, mask })
-            }
-            (PerPrimitiveOutput(primitive), Some(value)) => {
-                self.encode(StorePerPrimitiveOutput { value, primitive, offset, io, mask })
-            }
-            (PerViewOutput(view), Some(value)) => {
-                self.encode(StorePerViewOutput { value, view, offset, io, mask })
-            }
+            (Output, Some(value)) => self.encode(StoreOutput {
+                value,
+                offset,
+                io,
+                mask,
+            }),
+            (PerVertexOutput(vertex), Some(value)) => self.encode(StorePerVertexOutput {
+                value,
+                vertex,
+                offset,
+                io,
+                mask,
+            }),
+            (PerPrimitiveOutput(primitive), Some(value)) => self.encode(StorePerPrimitiveOutput {
+                value,
+                primitive,
+                offset,
+                io,
+                mask,
+            }),
+            (PerViewOutput(view), Some(value)) => self.encode(StorePerViewOutput {
+                value,
+                view,
+                offset,
+                io,
+                mask,
+            }),
         }
     }
 

@@ -36,6 +36,8 @@ impl std::str::FromStr for IoForm {
 
     fn from_str(word: &str) -> Result<Self, UnknownWord> {
         let found = Self::NAMES.iter().position(|&name| name == word);
-        found.map(|at| Self::ALL[at]).ok_or_else(|| UnknownWord::among(word, &Self::NAMES))
+        found
+            .map(|at| Self::ALL[at])
+            .ok_or_else(|| UnknownWord::among(word, &Self::NAMES))
     }
 }

@@ -30,8 +30,15 @@ pub enum Location {
 }
 
 impl Location {
-    const KINDS: [&str; 7] =
-        ["clip", "cull", "clip_cull", "generic", "patch", "attribute", "color"];
+    const KINDS: [&str; 7] = [
+        "clip",
+        "cull",
+        "clip_cull",
+        "generic",
+        "patch",
+        "attribute",
+        "color",
+    ];
 
     /// The position of its kind in `KINDS`, and its number.
     fn parts(self) -> Result<(usize, u16), BuiltIn> {
@@ -92,9 +99,17 @@ impl FromStr for Location {
     fn from_str(word: &str) -> Result<Self, UnknownWord> {
         let numbered =
             |(kind, name)| Some(Self::numbered(kind, word.strip_prefix(name)?.parse().ok()?));
-        let builtin =
-            || word.parse().ok().filter(|b: &BuiltIn| b.number() < NUMBERED_BIT).map(Self::BuiltIn);
-        let found = Self::KINDS.into_iter().enumerate().find_map(numbered).or_else(builtin);
+        let builtin = || {
+            word.parse()
+                .ok()
+                .filter(|b: &BuiltIn| b.number() < NUMBERED_BIT)
+                .map(Self::BuiltIn)
+        };
+        let found = Self::KINDS
+            .into_iter()
+            .enumerate()
+            .find_map(numbered)
+            .or_else(builtin);
         found.ok_or_else(|| UnknownWord::new(word, "a built-in or a location such as `generic3`"))
     }
 }
@@ -184,7 +199,14 @@ pub struct IoSemantics {
 impl IoSemantics {
     /// One slot, from `component` on.
     pub const fn new(location: Location, component: u8) -> Self {
-        Self { location, component, slots: 1, stream: 0, flags: IoFlags::NONE, xfb: None }
+        Self {
+            location,
+            component,
+            slots: 1,
+            stream: 0,
+            flags: IoFlags::NONE,
+            xfb: None,
+        }
     }
 
     /// How many of a slot's components each component of a value of this type takes.
@@ -199,25 +221,45 @@ impl IoSemantics {
             first % width == 0 && first + width * ty.components() <= 4,
             "it does not fit its slot",
         )?;
-        let last = self.slots.checked_sub(1).and_then(|last| self.location.offset_by(last.into()));
+        let last = self
+            .slots
+            .checked_sub(1)
+            .and_then(|last| self.location.offset_by(last.into()));
         require(last.is_some(), "its slot count does not suit its location")?;
-        require(self.xfb.is_none() || self.slots == 1, "a captured access cannot be indirect")
+        require(
+            self.xfb.is_none() || self.slots == 1,
+            "a captured access cannot be indirect",
+        )
     }
 }
 
 impl fmt::Display for IoSemantics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.location, ["", ".y", ".z", ".w"][usize::from(self.component & 3)])?;
+        write!(
+            f,
+            "{}{}",
+            self.location,
+            ["", ".y", ".z", ".w"][usize::from(self.component & 3)]
+        )?;
         if self.slots != 1 {
             write!(f, "|slots{}", self.slots)?;
         }
         if self.stream != 0 {
             write!(f, "|stream{}", self.stream)?;
         }
-        if let Some(Xfb { buffer, offset, stride }) = self.xfb {
+        if let Some(Xfb {
+            buffer,
+            offset,
+            stride,
+        }) = self.xfb
+        {
             write!(f, "|xfb{buffer}_{offset}_{stride}")?;
         }
-        if self.flags.is_empty() { Ok(()) } else { write!(f, "|{}", self.flags) }
+        if self.flags.is_empty() {
+            Ok(())
+        } else {
+            write!(f, "|{}", self.flags)
+        }
     }
 }
 
@@ -264,14 +306,24 @@ impl Index for IoSemantics {
         self.location.encode(words);
         words[1] = self.flags.bits() << 16 | u32::from(self.slots);
         let buffer = self.xfb.map_or(0, |xfb| xfb.buffer);
-        words[2] =
-            u32::from_le_bytes([self.component, self.stream, self.xfb.is_some().into(), buffer]);
-        words[3] = self.xfb.map_or(0, |xfb| u32::from(xfb.stride) << 16 | u32::from(xfb.offset));
+        words[2] = u32::from_le_bytes([
+            self.component,
+            self.stream,
+            self.xfb.is_some().into(),
+            buffer,
+        ]);
+        words[3] = self
+            .xfb
+            .map_or(0, |xfb| u32::from(xfb.stride) << 16 | u32::from(xfb.offset));
     }
 
     fn decode(words: &[u32]) -> Self {
         let [component, stream, captured, buffer] = words[2].to_le_bytes();
-        let xfb = Xfb { buffer, offset: words[3] as u16, stride: (words[3] >> 16) as u16 };
+        let xfb = Xfb {
+            buffer,
+            offset: words[3] as u16,
+            stride: (words[3] >> 16) as u16,
+        };
         Self {
             location: Location::decode(words),
             component,

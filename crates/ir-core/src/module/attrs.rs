@@ -127,6 +127,8 @@ impl Attrs {
 
     /// Each attribute that has a number, with that number.
     pub fn numbers(&self) -> impl Iterator<Item = (Attr, u32)> {
-        Attr::ALL.iter().filter_map(|&attr| Some((attr, self.get(attr)?)))
+        Attr::ALL
+            .iter()
+            .filter_map(|&attr| Some((attr, self.get(attr)?)))
     }
 }

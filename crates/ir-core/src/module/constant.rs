@@ -60,7 +60,13 @@ impl Shader {
             return found;
         }
         let value = self.add_global(op, ty, srcs);
-        let Self { interned_globals, hasher, insts, pool, .. } = self;
+        let Self {
+            interned_globals,
+            hasher,
+            insts,
+            pool,
+            ..
+        } = self;
         interned_globals.insert_unique(hash, value, |other| {
             let data = &insts[other.index()];
             hash_global(hasher, data.op, data.ty, pool.get(data.srcs))
@@ -76,7 +82,10 @@ impl Shader {
 
     /// Every module-level value, used or not, each after its sources.
     pub fn globals(&self) -> impl Iterator<Item = Value> {
-        self.globals.iter().copied().filter(|&value| !self.is_gone(value))
+        self.globals
+            .iter()
+            .copied()
+            .filter(|&value| !self.is_gone(value))
     }
 
     /// A scalar constant, from the low bits of `bits`.
@@ -90,7 +99,9 @@ impl Shader {
 
     /// A composite of module-level parts: a constant if they all are, and otherwise an expression.
     pub fn composite(&mut self, ty: Type, parts: &[Value]) -> Value {
-        let known = parts.iter().all(|&part| self.is_constant(part) || self.op(part) == Op::Undef);
+        let known = parts
+            .iter()
+            .all(|&part| self.is_constant(part) || self.op(part) == Op::Undef);
         self.global(if known { Op::Composite } else { Op::Construct }, ty, parts)
     }
 
@@ -112,7 +123,11 @@ impl Shader {
 
     /// The constant of any type whose bits are all zero.
     pub fn zero(&mut self, ty: Type) -> Value {
-        if ty.is_numeric() { self.splat_constant(ty, 0) } else { self.global(Op::Null, ty, &[]) }
+        if ty.is_numeric() {
+            self.splat_constant(ty, 0)
+        } else {
+            self.global(Op::Null, ty, &[])
+        }
     }
 
     /// A value that may be anything, and something else at each use.
@@ -145,7 +160,9 @@ impl Shader {
     /// The bits of a scalar constant, zero-extended.
     #[inline]
     pub fn const_bits(&self, value: Value) -> Option<u64> {
-        let Op::Const(Bits(payload)) = self.op(value) else { return None };
+        let Op::Const(Bits(payload)) = self.op(value) else {
+            return None;
+        };
         Some(if self.ty(value).bits() == 64 {
             self.wide_bits[payload as usize]
         } else {
@@ -167,7 +184,9 @@ impl Shader {
     /// A scalar `bool` constant.
     #[inline]
     pub fn const_bool(&self, value: Value) -> Option<bool> {
-        self.const_bits(value).filter(|_| self.ty(value) == Type::BOOL).map(|bits| bits != 0)
+        self.const_bits(value)
+            .filter(|_| self.ty(value) == Type::BOOL)
+            .map(|bits| bits != 0)
     }
 
     /// The bits of a scalar constant, or of a vector constant whose components are all equal.
@@ -177,7 +196,8 @@ impl Shader {
             return self.const_bits(value);
         }
         let first = self.src(value, 0);
-        self.const_bits(first).filter(|_| self.srcs(value).all(|part| part == first))
+        self.const_bits(first)
+            .filter(|_| self.srcs(value).all(|part| part == first))
     }
 
     /// Declares a specialisation constant with no id.
@@ -185,12 +205,19 @@ impl Shader {
         let spec = Spec::at(self.specs.len());
         let value = self.add_global(Op::Spec(spec), Type::of(scalar), &[]);
         let default = default & scalar.mask();
-        self.specs.push(SpecDecl { name, attrs: Attrs::default(), default, value });
+        self.specs.push(SpecDecl {
+            name,
+            attrs: Attrs::default(),
+            default,
+            value,
+        });
         spec
     }
 
     /// The specialisation constants that have not been replaced, in declaration order.
     pub fn specs(&self) -> impl Iterator<Item = Spec> {
-        (0..self.specs.len()).map(Spec::at).filter(|&spec| self.is_global(self[spec].value))
+        (0..self.specs.len())
+            .map(Spec::at)
+            .filter(|&spec| self.is_global(self[spec].value))
     }
 }

@@ -63,7 +63,10 @@ impl Stage {
 
     /// Whether invocations can see each other's outputs, so that outputs are shared memory.
     pub fn shares_outputs(self) -> bool {
-        matches!(self, Self::TessControl | Self::Mesh | Self::LegacyMesh | Self::LegacyTask)
+        matches!(
+            self,
+            Self::TessControl | Self::Mesh | Self::LegacyMesh | Self::LegacyTask
+        )
     }
 }
 
@@ -101,7 +104,11 @@ pub struct ExecMode {
 impl ExecMode {
     /// A mode with literal operands.
     pub fn new(kind: ExecModeKind, numbers: &[u32]) -> Self {
-        Self { kind, numbers: numbers.to_vec(), values: Vec::new() }
+        Self {
+            kind,
+            numbers: numbers.to_vec(),
+            values: Vec::new(),
+        }
     }
 }
 
@@ -149,14 +156,22 @@ impl EntryPoint {
     /// The module-level values that the entry point mentions.
     pub fn values(&self) -> impl Iterator<Item = Value> {
         let in_modes = self.modes.iter().flat_map(|mode| &mode.values);
-        self.interface.iter().chain(in_modes).chain(&self.workgroup_size).copied()
+        self.interface
+            .iter()
+            .chain(in_modes)
+            .chain(&self.workgroup_size)
+            .copied()
     }
 }
 
 impl Shader {
     /// The entry point, if there is exactly one.
     pub fn entry_point(&self) -> Option<&EntryPoint> {
-        if let [only] = &self.entry_points[..] { Some(only) } else { None }
+        if let [only] = &self.entry_points[..] {
+            Some(only)
+        } else {
+            None
+        }
     }
 
     /// The stage, if there is exactly one entry point.
@@ -170,10 +185,15 @@ impl Shader {
             let mut next = || self.const_u32(self.resolve(values.next()?));
             Some([next()?, next()?, next()?])
         };
-        match (entry.workgroup_size, entry.mode(ExecModeKind::LOCAL_SIZE_ID)) {
+        match (
+            entry.workgroup_size,
+            entry.mode(ExecModeKind::LOCAL_SIZE_ID),
+        ) {
             (Some(size), _) => known(&mut self.srcs(self.resolve(size))),
             (None, Some(mode)) => known(&mut mode.values.iter().copied()),
-            (None, None) => entry.mode(ExecModeKind::LOCAL_SIZE)?.numbers[..].try_into().ok(),
+            (None, None) => entry.mode(ExecModeKind::LOCAL_SIZE)?.numbers[..]
+                .try_into()
+                .ok(),
         }
     }
 

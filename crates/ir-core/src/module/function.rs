@@ -63,7 +63,11 @@ pub struct Parameter {
 impl Parameter {
     /// A parameter with no qualifiers.
     pub fn new(name: Name, ty: Type) -> Self {
-        Self { name, ty, qualifiers: Qualifiers::NONE }
+        Self {
+            name,
+            ty,
+            qualifiers: Qualifiers::NONE,
+        }
     }
 }
 
@@ -87,20 +91,26 @@ impl Shader {
     /// The functions, in declaration order.
     #[inline]
     pub fn functions(&self) -> impl Iterator<Item = Function> {
-        (0..self.functions.len()).map(Function::at).filter(|&function| !self[function].removed)
+        (0..self.functions.len())
+            .map(Function::at)
+            .filter(|&function| !self[function].removed)
     }
 
     /// [`Shader::functions`] as they are now, for a loop that edits the shader.
     pub fn functions_to_edit(&self) -> impl Iterator<Item = Function> + use<> {
         let mut functions = SmallVec::<[Function; 4]>::new();
-        self.functions().for_each(|function| functions.push(function));
+        self.functions()
+            .for_each(|function| functions.push(function));
         functions.into_iter()
     }
 
     /// Removes the functions that `keep` refuses. Nothing that stays may call them. Returns whether
     /// there were any.
     pub fn retain_functions(&mut self, mut keep: impl FnMut(&Shader, Function) -> bool) -> bool {
-        let doomed: Vec<_> = self.functions().filter(|&function| !keep(self, function)).collect();
+        let doomed: Vec<_> = self
+            .functions()
+            .filter(|&function| !keep(self, function))
+            .collect();
         for &function in &doomed {
             self[function].removed = true;
         }

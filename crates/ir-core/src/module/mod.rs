@@ -117,7 +117,9 @@ impl Shader {
     pub(crate) fn is_stale(&self, note: Value) -> bool {
         let has_target = self.effects(note).has(Traits::CAN_ELIMINATE);
         let target = self.raw_srcs(note.into()).first().filter(|_| has_target);
-        self.srcs(note).chain(target.copied()).any(|src| self.is_gone(src))
+        self.srcs(note)
+            .chain(target.copied())
+            .any(|src| self.is_gone(src))
     }
 
     pub(crate) fn forget_stale_notes(&mut self) {

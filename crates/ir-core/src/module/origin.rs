@@ -37,6 +37,7 @@ impl Origin {
     /// Whether a pass may make new constants and operations of this numeric type.
     #[inline]
     pub fn can_compute(&self, ty: Type) -> bool {
-        ty.scalar().is_none_or(|scalar| !self.storage_only.contains(&scalar))
+        ty.scalar()
+            .is_none_or(|scalar| !self.storage_only.contains(&scalar))
     }
 }

@@ -43,7 +43,9 @@ impl Shader {
     /// The string behind a handle.
     #[inline]
     pub fn name(&self, name: Name) -> &str {
-        name.0.checked_sub(1).map_or("", |index| self.names.get(index))
+        name.0
+            .checked_sub(1)
+            .map_or("", |index| self.names.get(index))
     }
 
     /// The handle of a place in the source.
@@ -53,6 +55,8 @@ impl Shader {
 
     /// The place behind a handle.
     pub fn position(&self, loc: Loc) -> Option<SourcePos> {
-        loc.0.checked_sub(1).map(|index| self.positions[index as usize])
+        loc.0
+            .checked_sub(1)
+            .map(|index| self.positions[index as usize])
     }
 }

@@ -50,21 +50,33 @@ impl Shader {
         let variable = Variable::at(self.variables.len());
         let pointer = self.add_global(Op::Variable(variable), pointer_type, &[]);
         let attrs = Attrs::default();
-        let decl =
-            VariableDecl { name, attrs, initializer: None, mode, ty, pointer, removed: false };
+        let decl = VariableDecl {
+            name,
+            attrs,
+            initializer: None,
+            mode,
+            ty,
+            pointer,
+            removed: false,
+        };
         self.variables.push(decl);
         variable
     }
 
     /// The variables, in declaration order.
     pub fn variables(&self) -> impl Iterator<Item = Variable> {
-        (0..self.variables.len()).map(Variable::at).filter(|&variable| !self[variable].removed)
+        (0..self.variables.len())
+            .map(Variable::at)
+            .filter(|&variable| !self[variable].removed)
     }
 
     /// Removes the variables that `keep` refuses, also from entry points' interfaces. No code may
     /// use them. Returns whether there were any.
     pub fn retain_variables(&mut self, mut keep: impl FnMut(&Shader, Variable) -> bool) -> bool {
-        let doomed: Vec<_> = self.variables().filter(|&variable| !keep(self, variable)).collect();
+        let doomed: Vec<_> = self
+            .variables()
+            .filter(|&variable| !keep(self, variable))
+            .collect();
         if doomed.is_empty() {
             return false;
         }
@@ -83,6 +95,10 @@ impl Shader {
     /// The variable that `value` is the deref of, as a whole.
     #[inline]
     pub fn as_variable(&self, value: Value) -> Option<Variable> {
-        if let Op::Variable(variable) = self.op(value) { Some(variable) } else { None }
+        if let Op::Variable(variable) = self.op(value) {
+            Some(variable)
+        } else {
+            None
+        }
     }
 }

@@ -50,7 +50,11 @@ pub struct Table<K, V> {
 
 impl<K, V: Default> Default for Table<K, V> {
     fn default() -> Self {
-        Self { entries: Vec::new(), default: V::default(), key: PhantomData }
+        Self {
+            entries: Vec::new(),
+            default: V::default(),
+            key: PhantomData,
+        }
     }
 }
 
@@ -70,18 +74,24 @@ impl<K, V: Default> Table<K, V> {
     /// Sets every entry back to the default, keeping the allocation.
     pub fn reset(&mut self, bound: usize) {
         self.entries.clear();
-        self.entries.resize_with(Self::with_slack(bound), V::default);
+        self.entries
+            .resize_with(Self::with_slack(bound), V::default);
     }
 
     #[cold]
     fn grow_to(&mut self, index: usize) -> &mut V {
-        self.entries.resize_with(Self::with_slack(index + 1), V::default);
+        self.entries
+            .resize_with(Self::with_slack(index + 1), V::default);
         &mut self.entries[index]
     }
 
     /// Passes add handles as they go, and each growth may move the whole table.
     fn with_slack(bound: usize) -> usize {
-        if bound == 0 { 0 } else { bound + bound / 16 + (128 / size_of::<V>().max(4)) }
+        if bound == 0 {
+            0
+        } else {
+            bound + bound / 16 + (128 / size_of::<V>().max(4))
+        }
     }
 }
 

@@ -26,7 +26,12 @@ impl Strings {
     }
 
     pub(crate) fn insert(&mut self, string: &str) -> u32 {
-        let Self { text, ends, positions, hasher } = self;
+        let Self {
+            text,
+            ends,
+            positions,
+            hasher,
+        } = self;
         let at = |&position: &u32| &text[span(ends, position)];
         let hash = |string: &str| hasher.hash_one(string);
         match positions.entry(hash(string), |it| at(it) == string, |it| hash(at(it))) {
@@ -47,6 +52,8 @@ impl Strings {
 
 #[inline]
 fn span(ends: &[usize], position: u32) -> std::ops::Range<usize> {
-    let start = position.checked_sub(1).map_or(0, |before| ends[before as usize]);
+    let start = position
+        .checked_sub(1)
+        .map_or(0, |before| ends[before as usize]);
     start..ends[position as usize]
 }

@@ -11,12 +11,18 @@ pub struct UnknownWord {
 impl UnknownWord {
     /// `expected` completes the sentence "`word` is not ...".
     pub fn new(word: &str, expected: impl Into<String>) -> Self {
-        Self { word: word.to_owned(), expected: expected.into() }
+        Self {
+            word: word.to_owned(),
+            expected: expected.into(),
+        }
     }
 
     /// The error for a word that should have been one of `names`.
     pub fn among(word: &str, names: &[&str]) -> Self {
-        Self::new(word, format!("one of {}", names.join(", ").to_ascii_lowercase()))
+        Self::new(
+            word,
+            format!("one of {}", names.join(", ").to_ascii_lowercase()),
+        )
     }
 }
 

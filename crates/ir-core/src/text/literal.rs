@@ -27,10 +27,14 @@ pub(super) fn parse(word: &str) -> Option<(Scalar, u64)> {
             (scalar.parse().ok()?, u64::from_str_radix(hex, 16).ok()?);
         return (bits <= scalar.mask()).then_some((scalar, bits));
     }
-    let suffixed =
-        Scalar::ALL.iter().find_map(|&scalar| Some((word.strip_suffix(scalar.name())?, scalar)));
-    let bare =
-        if word.bytes().all(|byte| byte.is_ascii_digit()) { Scalar::U32 } else { Scalar::F32 };
+    let suffixed = Scalar::ALL
+        .iter()
+        .find_map(|&scalar| Some((word.strip_suffix(scalar.name())?, scalar)));
+    let bare = if word.bytes().all(|byte| byte.is_ascii_digit()) {
+        Scalar::U32
+    } else {
+        Scalar::F32
+    };
     let (digits, scalar) = suffixed.unwrap_or((word, bare));
     let bits = match scalar {
         Scalar::Bool => return None,
@@ -42,7 +46,10 @@ pub(super) fn parse(word: &str) -> Option<(Scalar, u64)> {
             let value: i64 = digits.parse().ok()?;
             (scalar.sign_extend(value as u64) == value).then_some(value as u64 & scalar.mask())?
         }
-        _ => digits.parse().ok().filter(|&value| value <= scalar.mask())?,
+        _ => digits
+            .parse()
+            .ok()
+            .filter(|&value| value <= scalar.mask())?,
     };
     Some((scalar, bits))
 }
@@ -51,8 +58,11 @@ pub(super) fn parse(word: &str) -> Option<(Scalar, u64)> {
 pub(crate) fn parse_numeric_type(word: &str) -> Option<Type> {
     let mut parts = word.split('x');
     let scalar: Scalar = parts.next()?.parse().ok()?;
-    let mut count =
-        || parts.next().map_or(Some(1), |n| n.parse().ok().filter(|n| (2..=4).contains(n)));
+    let mut count = || {
+        parts
+            .next()
+            .map_or(Some(1), |n| n.parse().ok().filter(|n| (2..=4).contains(n)))
+    };
     let (rows, columns) = (count()?, count()?);
     (parts.next().is_none() && (columns == 1 || scalar.is_float()))
         .then(|| Type::matrix(scalar, rows, columns))

@@ -69,6 +69,11 @@ pub struct ImageType {
 impl ImageType {
     /// An image type from its parts.
     pub const fn new(dim: Dim, texel: Scalar, traits: ImageTraits, format: ImageFormat) -> Self {
-        Self { dim, texel, traits, format }
+        Self {
+            dim,
+            texel,
+            traits,
+            format,
+        }
     }
 }

@@ -59,14 +59,20 @@ modes! {
 
 impl Modes {
     /// Memory that does not change while a shader runs.
-    pub const READ_ONLY: Self =
-        Self::INPUT.with(Self::UNIFORM).with(Self::UBO).with(Self::PUSH_CONSTANT);
+    pub const READ_ONLY: Self = Self::INPUT
+        .with(Self::UNIFORM)
+        .with(Self::UBO)
+        .with(Self::PUSH_CONSTANT);
     /// Device memory: an application may bind the same bytes in more than one of these ways.
-    pub const DEVICE: Self =
-        Self::SSBO.with(Self::GLOBAL).with(Self::IMAGE).with(Self::ATOMIC_COUNTER);
+    pub const DEVICE: Self = Self::SSBO
+        .with(Self::GLOBAL)
+        .with(Self::IMAGE)
+        .with(Self::ATOMIC_COUNTER);
     /// Writable memory that something besides this invocation can see.
-    pub const VISIBLE: Self =
-        Self::ALL.without(Self::READ_ONLY).without(Self::FUNCTION).without(Self::PRIVATE);
+    pub const VISIBLE: Self = Self::ALL
+        .without(Self::READ_ONLY)
+        .without(Self::FUNCTION)
+        .without(Self::PRIVATE);
 }
 
 impl fmt::Display for Mode {
@@ -86,7 +92,10 @@ impl FromStr for Mode {
             return Ok(Self::Other(number));
         }
         let set: Modes = word.parse()?;
-        let found = Self::MODELLED.iter().copied().find(|mode| mode.set() == set);
+        let found = Self::MODELLED
+            .iter()
+            .copied()
+            .find(|mode| mode.set() == set);
         found.ok_or_else(|| UnknownWord::new(word, "one memory mode"))
     }
 }

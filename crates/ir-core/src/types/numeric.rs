@@ -47,7 +47,10 @@ impl Scalar {
 
     /// The float type of this width, if there is one.
     pub fn float(bits: u32) -> Option<Self> {
-        Self::ALL.iter().copied().find(|s| s.is_float() && s.bits() == bits)
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|s| s.is_float() && s.bits() == bits)
     }
 
     /// The width. A `bool` has one bit.
@@ -112,7 +115,9 @@ impl Scalar {
     #[inline]
     pub fn float_bits(self, value: f64) -> u64 {
         match self.bits() {
-            16 => half::f16::from_f32_const(round_to_odd(value)).to_bits().into(),
+            16 => half::f16::from_f32_const(round_to_odd(value))
+                .to_bits()
+                .into(),
             32 => (value as f32).to_bits().into(),
             _ => value.to_bits(),
         }
@@ -182,7 +187,10 @@ impl Type {
     /// Unless `rows` and `columns` are 1 to 4.
     #[inline]
     pub const fn matrix(scalar: Scalar, rows: u32, columns: u32) -> Self {
-        assert!(matches!((rows, columns), (1..=4, 1..=4)), "a vector has 1 to 4 components");
+        assert!(
+            matches!((rows, columns), (1..=4, 1..=4)),
+            "a vector has 1 to 4 components"
+        );
         Self(16 * (scalar as u32 + 1) + 4 * (columns - 1) + (rows - 1))
     }
 
@@ -192,7 +200,9 @@ impl Type {
 
     #[inline]
     pub(crate) fn interned_index(self) -> Option<usize> {
-        self.0.checked_sub(Self::FIRST_INTERNED).map(|index| index as usize)
+        self.0
+            .checked_sub(Self::FIRST_INTERNED)
+            .map(|index| index as usize)
     }
 
     /// Whether this is a scalar, a vector or a matrix.
@@ -204,7 +214,11 @@ impl Type {
     /// The component type of a numeric type.
     #[inline]
     pub const fn scalar(self) -> Option<Scalar> {
-        if self.is_numeric() { Some(Scalar::ALL[self.0 as usize / 16 - 1]) } else { None }
+        if self.is_numeric() {
+            Some(Scalar::ALL[self.0 as usize / 16 - 1])
+        } else {
+            None
+        }
     }
 
     /// The components of a vector or the rows of a matrix; 1 for a scalar, 0 if not numeric.
@@ -216,7 +230,11 @@ impl Type {
     /// The columns of a matrix; 1 for a scalar or vector, 0 if not numeric.
     #[inline]
     pub const fn columns(self) -> u32 {
-        if self.is_numeric() { self.0 / 4 % 4 + 1 } else { 0 }
+        if self.is_numeric() {
+            self.0 / 4 % 4 + 1
+        } else {
+            0
+        }
     }
 
     /// The width of one component; 0 if not numeric.
@@ -271,7 +289,11 @@ impl Type {
     #[inline]
     #[must_use]
     pub const fn with_scalar(self, scalar: Scalar) -> Self {
-        if self.is_numeric() { Self(Self::of(scalar).0 + self.0 % 16) } else { self }
+        if self.is_numeric() {
+            Self(Self::of(scalar).0 + self.0 % 16)
+        } else {
+            self
+        }
     }
 
     /// A vector of this type's scalar. A type that is not numeric stays as it is.
@@ -281,7 +303,8 @@ impl Type {
     #[inline]
     #[must_use]
     pub fn with_components(self, components: u32) -> Self {
-        self.scalar().map_or(self, |scalar| Self::vector(scalar, components))
+        self.scalar()
+            .map_or(self, |scalar| Self::vector(scalar, components))
     }
 }
 

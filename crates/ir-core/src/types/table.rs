@@ -98,7 +98,11 @@ pub struct Member {
 impl Member {
     /// A member with no attributes.
     pub fn new(name: Name, ty: Type) -> Self {
-        Self { name, ty, attrs: Attrs::default() }
+        Self {
+            name,
+            ty,
+            attrs: Attrs::default(),
+        }
     }
 }
 
@@ -154,7 +158,11 @@ impl Shader {
 
     /// An array type. A length that is a plain constant becomes [`Length::Fixed`].
     pub fn array_type(&mut self, element: Type, length: Length, stride: Option<u32>) -> Type {
-        self.intern_type(TypeKind::Array(ArrayType { element, length, stride }))
+        self.intern_type(TypeKind::Array(ArrayType {
+            element,
+            length,
+            stride,
+        }))
     }
 
     /// A pointer type with no stride.
@@ -164,32 +172,51 @@ impl Shader {
 
     /// A pointer type that can step through an array of its pointees.
     pub fn strided_pointer_type(&mut self, mode: Mode, pointee: Type, stride: Option<u32>) -> Type {
-        self.intern_type(TypeKind::Pointer(PointerType { mode, pointee, stride }))
+        self.intern_type(TypeKind::Pointer(PointerType {
+            mode,
+            pointee,
+            stride,
+        }))
     }
 
     /// Declares a struct with no members. They are added afterwards, so one can point back at it.
     pub fn add_struct(&mut self, name: Name) -> (Struct, Type) {
         let handle = Struct::at(self.structs.len());
-        self.structs.push(StructDecl { name, ..StructDecl::default() });
+        self.structs.push(StructDecl {
+            name,
+            ..StructDecl::default()
+        });
         (handle, self.intern_type(TypeKind::Struct(handle)))
     }
 
     /// The description of `ty`, if it is a pointer.
     #[inline]
     pub fn as_pointer(&self, ty: Type) -> Option<PointerType> {
-        if let TypeKind::Pointer(pointer) = self.interned(ty)? { Some(*pointer) } else { None }
+        if let TypeKind::Pointer(pointer) = self.interned(ty)? {
+            Some(*pointer)
+        } else {
+            None
+        }
     }
 
     /// The description of `ty`, if it is an array.
     #[inline]
     pub fn as_array(&self, ty: Type) -> Option<ArrayType> {
-        if let TypeKind::Array(array) = self.interned(ty)? { Some(*array) } else { None }
+        if let TypeKind::Array(array) = self.interned(ty)? {
+            Some(*array)
+        } else {
+            None
+        }
     }
 
     /// The declaration of `ty`, if it is a struct.
     #[inline]
     pub fn as_struct(&self, ty: Type) -> Option<&StructDecl> {
-        if let TypeKind::Struct(handle) = self.interned(ty)? { Some(&self[*handle]) } else { None }
+        if let TypeKind::Struct(handle) = self.interned(ty)? {
+            Some(&self[*handle])
+        } else {
+            None
+        }
     }
 
     /// The description of `ty`, if it is an image with or without a sampler.
@@ -206,7 +233,10 @@ impl Shader {
         match self.kind(ty) {
             TypeKind::Vector(_, count)
             | TypeKind::Matrix(_, count)
-            | TypeKind::Array(ArrayType { length: Length::Fixed(count), .. }) => Some(count),
+            | TypeKind::Array(ArrayType {
+                length: Length::Fixed(count),
+                ..
+            }) => Some(count),
             TypeKind::Struct(handle) => Some(self[handle].members.len() as u32),
             _ => None,
         }
@@ -229,9 +259,10 @@ impl Shader {
         match self.kind(ty) {
             TypeKind::Vector(scalar, count) if index < count => Some(Type::of(scalar)),
             TypeKind::Matrix(column, count) if index < count => Some(column),
-            TypeKind::Array(ArrayType { length: Length::Fixed(count), .. }) if index >= count => {
-                None
-            }
+            TypeKind::Array(ArrayType {
+                length: Length::Fixed(count),
+                ..
+            }) if index >= count => None,
             TypeKind::Array(array) => Some(array.element),
             TypeKind::Struct(handle) => Some(self[handle].members.get(index as usize)?.ty),
             _ => None,
@@ -241,7 +272,10 @@ impl Shader {
     /// The length of each array type that depends on specialisation constants.
     pub fn spec_lengths(&self) -> impl Iterator<Item = Value> {
         self.types.iter().filter_map(|kind| match kind {
-            TypeKind::Array(ArrayType { length: Length::Spec(value), .. }) => Some(*value),
+            TypeKind::Array(ArrayType {
+                length: Length::Spec(value),
+                ..
+            }) => Some(*value),
             _ => None,
         })
     }

@@ -74,7 +74,9 @@ pub(super) fn fits(shader: &Shader, op: AluOp, ty: Type, srcs: &[Type]) -> bool 
 fn special(shader: &Shader, op: AluOp, ty: Type, srcs: &[Type]) -> bool {
     let (a, b) = (srcs[0], srcs[srcs.len() - 1]);
     let product = |rows, columns| {
-        a.scalar() == b.scalar() && a.scalar().is_some_and(|s| ty == Type::matrix(s, rows, columns))
+        a.scalar() == b.scalar()
+            && a.scalar()
+                .is_some_and(|s| ty == Type::matrix(s, rows, columns))
     };
     match op {
         AluOp::Bitcast => {
@@ -133,7 +135,11 @@ fn same_but_for_layout(shader: &Shader, a: Type, b: Type) -> bool {
                 if shader[a].members.len() == shader[b].members.len() =>
             {
                 pending.extend(
-                    shader[a].members.iter().zip(&shader[b].members).map(|(a, b)| (a.ty, b.ty)),
+                    shader[a]
+                        .members
+                        .iter()
+                        .zip(&shader[b].members)
+                        .map(|(a, b)| (a.ty, b.ty)),
                 );
             }
             _ => return false,

@@ -50,12 +50,18 @@ impl<'s> Bodies<'s> {
         self.operands(function, inst)?;
         if op.is_terminator() {
             let next = shader.op(shader.after(inst));
-            require(next.label().is_some() && !next.is_head(), "code follows it in its region")?;
+            require(
+                next.label().is_some() && !next.is_head(),
+                "code follows it in its region",
+            )?;
         }
         match op {
             Op::Jump(target) => return self.jump(inst, target),
             Op::Return => {
-                let returned = shader.srcs(inst).next().map_or(Type::VOID, |src| shader.ty(src));
+                let returned = shader
+                    .srcs(inst)
+                    .next()
+                    .map_or(Type::VOID, |src| shader.ty(src));
                 return require(
                     returned == shader[function].result,
                     "it does not match the function's result",
@@ -65,8 +71,10 @@ impl<'s> Bodies<'s> {
             Op::Intrinsic(opcode, _) => {
                 self.traits(inst, shader.intrinsic_info(opcode).effects().traits)?;
                 if let Some(LoadParam { index }) = shader.intrinsic(inst) {
-                    let declared =
-                        shader[function].params.get(index as usize).map(|param| param.ty);
+                    let declared = shader[function]
+                        .params
+                        .get(index as usize)
+                        .map(|param| param.ty);
                     require(
                         declared == Some(shader.ty(inst)),
                         "the function has no such parameter",
@@ -97,7 +105,10 @@ impl<'s> Bodies<'s> {
         let forbidden = Traits::SEMANTIC_IO.when(self.shader.io_form != IoForm::Semantic)
             | Traits::LEGACY_IO.when(self.shader.io_form != IoForm::Legacy)
             | Traits::DRIVER_IO.when(self.shader.io_form != IoForm::Driver);
-        require(!traits.intersects(forbidden), "it belongs to another I/O form than the shader's")
+        require(
+            !traits.intersects(forbidden),
+            "it belongs to another I/O form than the shader's",
+        )
     }
 
     fn operands(&mut self, function: Function, inst: Inst) -> Verdict {
@@ -106,7 +117,10 @@ impl<'s> Bodies<'s> {
             if self.in_scope[src] {
                 continue;
             }
-            require(shader.is_global(src) && !shader.is_gone(src), "a source is not in scope")?;
+            require(
+                shader.is_global(src) && !shader.is_gone(src),
+                "a source is not in scope",
+            )?;
             shader.check_reference(inst, src)?;
             match shader.op(src) {
                 Op::Variable(variable)
@@ -132,18 +146,31 @@ impl<'s> Bodies<'s> {
                 self.open.is_empty() == (label == shader[function].body()),
                 "it is outside its function",
             )?;
-            self.open.push(Open { head, outside: self.defined.len(), shared: self.defined.len() });
+            self.open.push(Open {
+                head,
+                outside: self.defined.len(),
+                shared: self.defined.len(),
+            });
         } else {
-            let &Open { head: innermost, outside, shared } =
-                self.open.last().ok_or("nothing is open")?;
+            let &Open {
+                head: innermost,
+                outside,
+                shared,
+            } = self.open.last().ok_or("nothing is open")?;
             let in_turn =
                 innermost == head && self.region_of[head] == Some(shader.prev_label(label));
             require(in_turn, "it does not continue the innermost construct")?;
             let before = shader.op(shader.before(inst));
             if let Op::Switch(_) = shader.label_op(shader.prev_label(label)) {
-                require(before == Op::Switch(head), "code stands before the first case")?;
+                require(
+                    before == Op::Switch(head),
+                    "code stands before the first case",
+                )?;
             } else {
-                require(before.is_terminator(), "the region before it has no terminator")?;
+                require(
+                    before.is_terminator(),
+                    "the region before it has no terminator",
+                )?;
             }
             let keep = if let Op::End(_) = op { outside } else { shared };
             for value in self.defined.drain(keep..) {
@@ -153,9 +180,15 @@ impl<'s> Bodies<'s> {
         self.operands(function, inst)?;
         let takes_params = matches!(op, Op::Loop(_) | Op::Continue(_) | Op::Case(_))
             || (matches!(op, Op::End(_)) && self.open.len() > 1);
-        require(takes_params || shader.params(label).is_empty(), "it cannot have parameters")?;
+        require(
+            takes_params || shader.params(label).is_empty(),
+            "it cannot have parameters",
+        )?;
         for &param in shader.params(label) {
-            require(shader.op(param) == Op::Param(label), "a replaced parameter is still listed")?;
+            require(
+                shader.op(param) == Op::Param(label),
+                "a replaced parameter is still listed",
+            )?;
             require(shader.ty(param) != Type::VOID, "a parameter has no type")?;
             self.define(param);
         }
@@ -181,10 +214,18 @@ impl<'s> Bodies<'s> {
         )?;
         let mut values: Vec<u64> = selectors().flat_map(|case| &case.values).copied().collect();
         values.sort_unstable();
-        require(values.windows(2).all(|pair| pair[0] != pair[1]), "two cases have the same value")?;
-        let largest =
-            shader.ty(shader.src(shader.marker(switch), 0)).scalar().map(crate::Scalar::mask);
-        require(values.last().copied() <= largest, "a case's value is too wide for the selector")
+        require(
+            values.windows(2).all(|pair| pair[0] != pair[1]),
+            "two cases have the same value",
+        )?;
+        let largest = shader
+            .ty(shader.src(shader.marker(switch), 0))
+            .scalar()
+            .map(crate::Scalar::mask);
+        require(
+            values.last().copied() <= largest,
+            "a case's value is too wide for the selector",
+        )
     }
 
     fn jump(&self, inst: Inst, target: Label) -> Verdict {

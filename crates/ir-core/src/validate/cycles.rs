@@ -62,22 +62,30 @@ pub(super) fn is_address_of_struct(shader: &Shader, ty: Type) -> bool {
 fn needs(shader: &Shader, node: Node, mut need: impl FnMut(Node)) {
     match node {
         Node::Type(ty) => {
-            value_in(shader, ty).into_iter().for_each(|value| need(Node::Value(value)));
+            value_in(shader, ty)
+                .into_iter()
+                .for_each(|value| need(Node::Value(value)));
             match shader.kind(ty) {
                 TypeKind::Array(array) => need(Node::Type(array.element)),
                 TypeKind::Pointer(it) if !is_address_of_struct(shader, ty) => {
                     need(Node::Type(it.pointee))
                 }
-                TypeKind::Struct(handle) => {
-                    shader[handle].members.iter().for_each(|member| need(Node::Type(member.ty)))
-                }
+                TypeKind::Struct(handle) => shader[handle]
+                    .members
+                    .iter()
+                    .for_each(|member| need(Node::Type(member.ty))),
                 _ => {}
             }
         }
         Node::Value(value) => {
             need(Node::Type(shader.ty(value)));
-            let start = shader.as_variable(value).and_then(|variable| shader[variable].initializer);
-            shader.srcs(value).chain(start).for_each(|src| need(Node::Value(shader.resolve(src))));
+            let start = shader
+                .as_variable(value)
+                .and_then(|variable| shader[variable].initializer);
+            shader
+                .srcs(value)
+                .chain(start)
+                .for_each(|src| need(Node::Value(shader.resolve(src))));
         }
     }
 }

@@ -30,19 +30,28 @@ impl Shader {
             Op::Extract(part) => (1, self.part_type(a, part) == Some(ty)),
             Op::Insert(part) => (2, a == ty && self.part_type(a, part) == Some(b)),
             Op::Shuffle(lanes) => {
-                let limit =
-                    |lane| if lane < ty.components() { a.components() + b.components() } else { 0 };
+                let limit = |lane| {
+                    if lane < ty.components() {
+                        a.components() + b.components()
+                    } else {
+                        0
+                    }
+                };
                 let in_range =
                     (0..4).all(|lane| lanes.get(lane).is_none_or(|pick| pick < limit(lane)));
                 (
                     2,
                     in_range
-                        && [a, b, ty].iter().all(|t| t.is_vector() && t.scalar() == ty.scalar()),
+                        && [a, b, ty]
+                            .iter()
+                            .all(|t| t.is_vector() && t.scalar() == ty.scalar()),
                 )
             }
             Op::Local(_) => {
-                let starts_right =
-                    |pointee| self.srcs(inst).all(|s| self.is_global(s) && self.ty(s) == pointee);
+                let starts_right = |pointee| {
+                    self.srcs(inst)
+                        .all(|s| self.is_global(s) && self.ty(s) == pointee)
+                };
                 let pointer = self.as_pointer(ty);
                 (
                     count.min(1),
@@ -55,34 +64,48 @@ impl Shader {
                     Some(self.as_struct(whole)?.members.get(member as usize)?.ty)
                 }),
             ),
-            Op::Element => (2, index() && self.steps(a, ty, |whole| self.element_type(whole))),
+            Op::Element => (
+                2,
+                index() && self.steps(a, ty, |whole| self.element_type(whole)),
+            ),
             Op::Offset => (2, index() && self.steps(a, ty, Some)),
             Op::Cast => (
                 1,
                 self.as_pointer(ty).is_some() && (is_address(a) || self.as_pointer(a).is_some()),
             ),
-            Op::Address => {
-                (1, is_address(ty) && self.as_pointer(a).is_some_and(|p| p.mode == Mode::Global))
-            }
+            Op::Address => (
+                1,
+                is_address(ty) && self.as_pointer(a).is_some_and(|p| p.mode == Mode::Global),
+            ),
             Op::Call(callee) => {
                 let callee = &self[callee];
                 let passed = self
                     .srcs(inst)
                     .zip(&callee.params)
                     .all(|(src, param)| self.ty(src) == param.ty);
-                (callee.params.len(), passed && ty == callee.result && !callee.removed)
+                (
+                    callee.params.len(),
+                    passed && ty == callee.result && !callee.removed,
+                )
             }
-            Op::Opaque(opaque) => {
-                (self[opaque].operands.iter().filter(|&&o| o == OpaqueOperand::Src).count(), true)
-            }
+            Op::Opaque(opaque) => (
+                self[opaque]
+                    .operands
+                    .iter()
+                    .filter(|&&o| o == OpaqueOperand::Src)
+                    .count(),
+                true,
+            ),
             Op::Null => (0, !ty.is_numeric() && ty != Type::VOID),
             Op::StringRef(_) | Op::FunctionRef(_) => (0, ty == Type::VOID),
             Op::If(_) => (1, a == Type::BOOL),
             Op::Switch(_) => (1, a.is_int() && a.is_scalar()),
             Op::Loop(label) | Op::Case(label) | Op::Jump(label) => {
                 let params = self.params(label);
-                let passed =
-                    self.srcs(inst).zip(params).all(|(src, &param)| self.ty(src) == self.ty(param));
+                let passed = self
+                    .srcs(inst)
+                    .zip(params)
+                    .all(|(src, &param)| self.ty(src) == self.ty(param));
                 require(
                     passed && count == params.len(),
                     "its arguments do not match the label's parameters",
@@ -98,7 +121,10 @@ impl Shader {
 
     /// Whether a source names a type, a function or a string, and so has nothing to compute with.
     pub(super) fn is_reference(&self, src: Value) -> bool {
-        matches!(self.op(src), Op::TypeRef | Op::FunctionRef(_) | Op::StringRef(_))
+        matches!(
+            self.op(src),
+            Op::TypeRef | Op::FunctionRef(_) | Op::StringRef(_)
+        )
     }
 
     /// Only an opaque instruction may take a reference.
@@ -110,7 +136,9 @@ impl Shader {
     }
 
     fn check_intrinsic(&self, inst: Inst) -> Verdict {
-        let Op::Intrinsic(opcode, indices) = self.op(inst) else { return Ok(()) };
+        let Op::Intrinsic(opcode, indices) = self.op(inst) else {
+            return Ok(());
+        };
         let mut srcs = self.srcs(inst).map(|src| self.ty(src));
         for declared in self.present_srcs(opcode, indices) {
             let ty = srcs.next().ok_or("it has too few sources")?;
@@ -121,7 +149,10 @@ impl Shader {
         }
         require(srcs.next().is_none(), "it has too many sources")?;
         let info = self.intrinsic_info(opcode);
-        require(info.result().admits(self, self.ty(inst)), "its result has the wrong type")?;
+        require(
+            info.result().admits(self, self.ty(inst)),
+            "its result has the wrong type",
+        )?;
         (info.check)(self, inst)
     }
 
@@ -140,7 +171,9 @@ impl Shader {
             }
             _ => {
                 self.part_count(ty) == Some(srcs.len() as u32)
-                    && (0..).zip(srcs).all(|(index, src)| self.part_type(ty, index) == Some(src))
+                    && (0..)
+                        .zip(srcs)
+                        .all(|(index, src)| self.part_type(ty, index) == Some(src))
             }
         }
     }

@@ -49,7 +49,11 @@ pub(crate) enum Culprit {
 impl ValidationError {
     /// The instruction or module-level value at fault, if it is one.
     pub fn inst(&self) -> Option<Inst> {
-        if let Culprit::Inst(inst) = self.culprit { Some(inst) } else { None }
+        if let Culprit::Inst(inst) = self.culprit {
+            Some(inst)
+        } else {
+            None
+        }
     }
 
     /// What is wrong with it.
@@ -59,7 +63,10 @@ impl ValidationError {
 
     /// This error, with where its subject was written.
     pub(crate) fn found_in(self, place: impl Display) -> Self {
-        Self { subject: format!("{place}: {}", self.subject), ..self }
+        Self {
+            subject: format!("{place}: {}", self.subject),
+            ..self
+        }
     }
 
     #[cold]
@@ -71,24 +78,38 @@ impl ValidationError {
                 None => describe(shader, inst),
             },
             // A type that breaks a rule may be too deep to spell out.
-            Culprit::Type(ty) => {
-                shader.as_struct(ty).map_or("a type".into(), |it| named("struct", it.name))
-            }
+            Culprit::Type(ty) => shader
+                .as_struct(ty)
+                .map_or("a type".into(), |it| named("struct", it.name)),
             Culprit::Function(function) => named("function", shader[function].name),
             Culprit::EntryPoint(at) => named("entry point", shader.entry_points[at].name),
             Culprit::Kept(_) => "a kept instruction".into(),
         };
-        Self { subject, rule: rule.into(), culprit }
+        Self {
+            subject,
+            rule: rule.into(),
+            culprit,
+        }
     }
 }
 
 fn describe(shader: &Shader, inst: Inst) -> String {
-    let types: Vec<_> =
-        shader.srcs(inst).take(8).map(|src| shader.type_name(shader.ty(src))).collect();
-    let (name, result) = (shader.op_name(inst).escape_debug(), shader.type_name(shader.ty(inst)));
+    let types: Vec<_> = shader
+        .srcs(inst)
+        .take(8)
+        .map(|src| shader.type_name(shader.ty(src)))
+        .collect();
+    let (name, result) = (
+        shader.op_name(inst).escape_debug(),
+        shader.type_name(shader.ty(inst)),
+    );
     let mut subject = format!("`{name}({}): {result}`", types.join(", "));
     if let Some(position) = shader.position(shader.loc(inst)) {
-        subject += &format!(" from {:?} line {}", shader.name(position.file), position.line);
+        subject += &format!(
+            " from {:?} line {}",
+            shader.name(position.file),
+            position.line
+        );
     }
     subject
 }

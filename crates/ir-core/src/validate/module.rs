@@ -12,7 +12,9 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
         depth(shader, ty, allowance, &mut depths).map_err(blame(Culprit::Type(ty)))?;
     }
     if let Some(ty) = circular_type(shader) {
-        return Err(blame(Culprit::Type(ty))("it is defined by a value that needs it"));
+        return Err(blame(Culprit::Type(ty))(
+            "it is defined by a value that needs it",
+        ));
     }
     for value in shader.globals() {
         let op = shader.op(value);
@@ -23,7 +25,11 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
                 shader.srcs(value).all(|src| shader.is_global(src)),
                 "a source is not module-level",
             ))
-            .and(shader.srcs(value).try_for_each(|src| shader.check_reference(value.inst(), src)))
+            .and(
+                shader
+                    .srcs(value)
+                    .try_for_each(|src| shader.check_reference(value.inst(), src)),
+            )
             .and_then(|()| shader.check_types(value))
             .map_err(blame(Culprit::Inst(value.inst())))?;
     }
@@ -33,12 +39,21 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
             variable.initializer.is_none_or(fits),
             "its initialiser is not a module-level value of its type",
         )
-        .and(require(variable.mode() != Mode::Function, "only a `local` is in function memory"))
-        .and(require(variable.mode() != Mode::Global, "only an address reaches global memory"))
+        .and(require(
+            variable.mode() != Mode::Function,
+            "only a `local` is in function memory",
+        ))
+        .and(require(
+            variable.mode() != Mode::Global,
+            "only an address reaches global memory",
+        ))
         .map_err(blame(Culprit::Inst(variable.pointer().inst())))?;
     }
     for function in shader.functions() {
-        let are_typed = shader[function].params.iter().all(|param| param.ty != Type::VOID);
+        let are_typed = shader[function]
+            .params
+            .iter()
+            .all(|param| param.ty != Type::VOID);
         require(are_typed, "a parameter has no type")
             .map_err(blame(Culprit::Function(function)))?;
     }
@@ -48,30 +63,38 @@ pub(super) fn check_declarations(shader: &Shader) -> Result<(), ValidationError>
             !function.removed && function.params.is_empty() && function.result == Type::VOID;
         let is_variable = |&value: &_| matches!(shader.op(value), Op::Variable(_) | Op::Opaque(_));
         let is_size = |ty: Type| ty.is_int() && ty.is_vector() && ty.components() == 3;
-        require(takes_nothing, "its function must exist, and have no parameters and no result")
-            .and(require(
-                entry.values().all(|v| shader.is_global(shader.resolve(v))),
-                "it names a local value",
-            ))
-            .and(require(
-                entry
-                    .workgroup_size
-                    .is_none_or(|v| is_size(shader.ty(v)) && is_module_value(shader, v)),
-                "its size is not three integers",
-            ))
-            .and(require(
-                entry.interface.iter().all(is_variable),
-                "its interface lists more than variables",
-            ))
-            .and(require(
-                entry.modes.iter().all(|mode| mode.numbers.is_empty() || mode.values.is_empty()),
-                "a mode has both numbers and values",
-            ))
-            .map_err(blame(Culprit::EntryPoint(position)))?;
+        require(
+            takes_nothing,
+            "its function must exist, and have no parameters and no result",
+        )
+        .and(require(
+            entry.values().all(|v| shader.is_global(shader.resolve(v))),
+            "it names a local value",
+        ))
+        .and(require(
+            entry
+                .workgroup_size
+                .is_none_or(|v| is_size(shader.ty(v)) && is_module_value(shader, v)),
+            "its size is not three integers",
+        ))
+        .and(require(
+            entry.interface.iter().all(is_variable),
+            "its interface lists more than variables",
+        ))
+        .and(require(
+            entry
+                .modes
+                .iter()
+                .all(|mode| mode.numbers.is_empty() || mode.values.is_empty()),
+            "a mode has both numbers and values",
+        ))
+        .map_err(blame(Culprit::EntryPoint(position)))?;
     }
     let opaque = |&value: &_| shader.is_global(value) && matches!(shader.op(value), Op::Opaque(_));
     match shader.kept.iter().position(|value| !opaque(value)) {
-        Some(at) => Err(blame(Culprit::Kept(at))("it is not a module-level opaque instruction")),
+        Some(at) => Err(blame(Culprit::Kept(at))(
+            "it is not a module-level opaque instruction",
+        )),
         None => Ok(()),
     }
 }
@@ -90,13 +113,20 @@ fn depth(
 ) -> Result<u32, &'static str> {
     const TOO_DEEP: &str =
         "it holds itself, or passes the limit of 255 levels of struct and array nesting";
-    let Some(index) = ty.interned_index() else { return Ok(0) };
+    let Some(index) = ty.interned_index() else {
+        return Ok(0);
+    };
     if let Some(depth) = known[index] {
         return require(depth <= allowance, TOO_DEEP).map(|()| depth);
     }
     let mut holding = |part: Type| -> Result<u32, &'static str> {
         require(part != Type::VOID, "it holds `void`")?;
-        Ok(depth(shader, part, allowance.checked_sub(1).ok_or(TOO_DEEP)?, known)? + 1)
+        Ok(depth(
+            shader,
+            part,
+            allowance.checked_sub(1).ok_or(TOO_DEEP)?,
+            known,
+        )? + 1)
     };
     let depth = match shader.kind(ty) {
         TypeKind::Array(array) => {
@@ -129,7 +159,10 @@ fn check_length(shader: &Shader, array: ArrayType) -> Verdict {
         }
         Length::Runtime => true,
     };
-    require(positive, "an array's length is not a positive 32-bit integer")
+    require(
+        positive,
+        "an array's length is not a positive 32-bit integer",
+    )
 }
 
 /// Peels off functions that nothing calls; whatever is left lies on a cycle or below one.
@@ -144,10 +177,16 @@ pub(super) fn check_call_graph(
     for &(_, callee) in &calls {
         callers[callee] += 1;
     }
-    let mut free: Vec<_> = shader.functions().filter(|&function| callers[function] == 0).collect();
+    let mut free: Vec<_> = shader
+        .functions()
+        .filter(|&function| callers[function] == 0)
+        .collect();
     while let Some(function) = free.pop() {
         let first = calls.partition_point(|&(caller, _)| caller < function);
-        for &(_, callee) in calls[first..].iter().take_while(|&&(caller, _)| caller == function) {
+        for &(_, callee) in calls[first..]
+            .iter()
+            .take_while(|&&(caller, _)| caller == function)
+        {
             callers[callee] -= 1;
             free.extend((callers[callee] == 0).then_some(callee));
         }
@@ -155,7 +194,11 @@ pub(super) fn check_call_graph(
     match shader.functions().find(|&function| callers[function] > 0) {
         Some(function) => {
             let rule = "it is called recursively, which shaders may not do";
-            Err(ValidationError::new(shader, Culprit::Function(function), rule))
+            Err(ValidationError::new(
+                shader,
+                Culprit::Function(function),
+                rule,
+            ))
         }
         None => Ok(()),
     }

@@ -14,7 +14,13 @@ pub(crate) struct Places<Place> {
 impl<Place> Default for Places<Place> {
     fn default() -> Self {
         let (insts, types, functions) = Default::default();
-        Self { insts, types, functions, entry_points: Vec::new(), kept: Vec::new() }
+        Self {
+            insts,
+            types,
+            functions,
+            entry_points: Vec::new(),
+            kept: Vec::new(),
+        }
     }
 }
 

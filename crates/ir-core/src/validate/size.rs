@@ -12,15 +12,21 @@ impl Shader {
             |culprit| move |past: PastLimit| ValidationError::new(self, culprit, past.to_string());
         for ty in (0..self.types.len()).map(Type::interned) {
             let members = self.as_struct(ty).map_or(0, |decl| decl.members.len());
-            limits::MEMBERS.check(members).map_err(blame(Culprit::Type(ty)))?;
+            limits::MEMBERS
+                .check(members)
+                .map_err(blame(Culprit::Type(ty)))?;
         }
         if let Some(last) = self.variables().last() {
             let culprit = Culprit::Inst(self[last].pointer().inst());
-            limits::GLOBALS.check(self.variables().count()).map_err(blame(culprit))?;
+            limits::GLOBALS
+                .check(self.variables().count())
+                .map_err(blame(culprit))?;
         }
         for function in self.functions() {
             let params = self[function].params.len();
-            limits::PARAMETERS.check(params).map_err(blame(Culprit::Function(function)))?;
+            limits::PARAMETERS
+                .check(params)
+                .map_err(blame(Culprit::Function(function)))?;
             // Inlining and lowering make code deeper, and what a backend wrote must read back.
             if self.io_form != IoForm::Driver {
                 self.check_code(function)
@@ -32,7 +38,8 @@ impl Shader {
 
     fn check_code(&self, function: Function) -> Result<(), (Inst, PastLimit)> {
         let mut counts = Counts::default();
-        self.body(function).try_for_each(|inst| counts.add(self, inst).map_err(|past| (inst, past)))
+        self.body(function)
+            .try_for_each(|inst| counts.add(self, inst).map_err(|past| (inst, past)))
     }
 }
 
@@ -56,7 +63,9 @@ impl Counts {
                 limits::LOCALS.check(self.locals)
             }
             Op::Switch(head) => {
-                let values = shader.cases(head).map(|case| shader.selectors(case).values.len());
+                let values = shader
+                    .cases(head)
+                    .map(|case| shader.selectors(case).values.len());
                 limits::CASES.check(values.sum())
             }
             Op::Jump(target) => self.leave_for(shader, target),

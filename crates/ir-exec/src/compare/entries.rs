@@ -21,7 +21,10 @@ impl<'i> EntryModules<'i> {
     pub(super) fn new(shader: &Shader, entries: Vec<EntryPoint>, inputs: &'i Inputs) -> Self {
         assert!(!entries.is_empty(), "there is an entry point to compare");
         let whole = extract(&mut shader.clone(), entries, inputs);
-        Self { pending: vec![whole], inputs }
+        Self {
+            pending: vec![whole],
+            inputs,
+        }
     }
 }
 
@@ -43,8 +46,10 @@ impl Iterator for EntryModules<'_> {
 /// A module with `entries` of `source`, what they reach, and what `inputs` names.
 fn extract(source: &mut Shader, entries: Vec<EntryPoint>, inputs: &Inputs) -> Shader {
     // A copier takes a function along when it meets a reference to it.
-    let functions: Vec<_> =
-        entries.iter().map(|entry| source.function_ref(entry.function)).collect();
+    let functions: Vec<_> = entries
+        .iter()
+        .map(|entry| source.function_ref(entry.function))
+        .collect();
     let mut module = Shader::default();
     module.io_form = source.io_form;
     module.origin.addressing = source.origin.addressing;
@@ -56,7 +61,12 @@ fn extract(source: &mut Shader, entries: Vec<EntryPoint>, inputs: &Inputs) -> Sh
     }
     for (mut entry, function) in entries.into_iter().zip(functions) {
         let in_modes = entry.modes.iter_mut().flat_map(|mode| &mut mode.values);
-        for value in entry.interface.iter_mut().chain(in_modes).chain(&mut entry.workgroup_size) {
+        for value in entry
+            .interface
+            .iter_mut()
+            .chain(in_modes)
+            .chain(&mut entry.workgroup_size)
+        {
             *value = copier.value(&mut module, *value);
         }
         let reference = copier.value(&mut module, function);

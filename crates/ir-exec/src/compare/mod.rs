@@ -33,7 +33,10 @@ pub fn compare(first: &Pipeline<'_>, second: &Pipeline<'_>, options: &Options) -
         Ok(partners) => partners,
         Err(summary) => return Verdict::Differs(Difference::new(summary, options.first_seed)),
     };
-    let open_specs: Vec<_> = partners[0].iter().map(|(shader, _)| SpecIds::of(shader)).collect();
+    let open_specs: Vec<_> = partners[0]
+        .iter()
+        .map(|(shader, _)| SpecIds::of(shader))
+        .collect();
     if let [chain] = &firsts[..] {
         return compare_chains((first, chain), (second, partners[0]), &open_specs, options)
             .unwrap_or_else(|stop| Verdict::NotChecked(stop.to_string()));
@@ -51,15 +54,20 @@ pub fn compare(first: &Pipeline<'_>, second: &Pipeline<'_>, options: &Options) -
         let name = one.name(entry.name);
         let verdict = compare_chains(
             (&first.with_shader(&one), &[(&one, entry)]),
-            (&second.with_shader(&other), &[(&other, &other.entry_points[0])]),
+            (
+                &second.with_shader(&other),
+                &[(&other, &other.entry_points[0])],
+            ),
             &open_specs,
             options,
         );
         match verdict {
             Ok(Verdict::Same { values }) => total += values,
             Ok(Verdict::Differs(mut difference)) => {
-                difference.summary =
-                    format!("in the {} entry point `{name}`, {}", entry.stage, difference.summary);
+                difference.summary = format!(
+                    "in the {} entry point `{name}`, {}",
+                    entry.stage, difference.summary
+                );
                 return Verdict::Differs(difference);
             }
             Ok(verdict) => return verdict,
@@ -78,14 +86,23 @@ fn find_partners<'c, 'b>(
     let is_only = firsts.len() == 1 && seconds.len() == 1;
     let mut by_name = HashMap::new();
     for chain in seconds {
-        by_name.entry((end_stages(chain), entry_name(chain))).or_insert(&chain[..]);
+        by_name
+            .entry((end_stages(chain), entry_name(chain)))
+            .or_insert(&chain[..]);
     }
     let partner = |chain: &Vec<Entry<'_>>| {
-        let name = if is_only { entry_name(&seconds[0]) } else { entry_name(chain) };
+        let name = if is_only {
+            entry_name(&seconds[0])
+        } else {
+            entry_name(chain)
+        };
         let found = by_name.get(&(end_stages(chain), name));
         found.copied().ok_or_else(|| match end_stages(chain) {
             [stage, last] if stage == last => {
-                format!("the second has no {stage} entry point to match `{}`", entry_name(chain))
+                format!(
+                    "the second has no {stage} entry point to match `{}`",
+                    entry_name(chain)
+                )
             }
             [from, to] => {
                 format!("the first runs from a {from} to a {to} shader, and the second does not")
@@ -124,8 +141,13 @@ fn compare_chains<'a, 'b>(
             Some(open_specs),
         )?;
         let other = Prepared::new(second.0, second.1, &mut world)?;
-        let mut trial =
-            Trial { first: &prepared, second: &other, world: &mut world, options, steps: 0 };
+        let mut trial = Trial {
+            first: &prepared,
+            second: &other,
+            world: &mut world,
+            options,
+            steps: 0,
+        };
         match trial.run()? {
             Outcome::Agreed { values: more } => values += more,
             Outcome::Differs(difference) => return Ok(Verdict::Differs(difference)),
@@ -136,5 +158,9 @@ fn compare_chains<'a, 'b>(
         }
         steps += trial.steps;
     }
-    if values > 0 { Ok(Verdict::Same { values }) } else { Err(why_void) }
+    if values > 0 {
+        Ok(Verdict::Same { values })
+    } else {
+        Err(why_void)
+    }
 }

@@ -66,8 +66,11 @@ pub(super) struct Trial<'t, 'a, 'b> {
 impl Trial<'_, '_, '_> {
     /// An error means that no other seed will do better.
     pub(super) fn run(&mut self) -> Result<Outcome, Stop> {
-        let (first, steps) =
-            self.first.run(self.world, self.options, Manner::faithful(self.options.step_limit));
+        let (first, steps) = self.first.run(
+            self.world,
+            self.options,
+            Manner::faithful(self.options.step_limit),
+        );
         self.steps = steps;
         let first = match first {
             Ok(first) => first,
@@ -76,11 +79,22 @@ impl Trial<'_, '_, '_> {
         };
         let inputs = self.world.log.len();
         // A target may turn one subgroup operation into a loop over all lanes.
-        let is_lowered =
-            self.second.programs.iter().any(|it| it.shader.io_form == ir_core::IoForm::Driver);
-        let spare = self.options.step_limit.saturating_mul(if is_lowered { 64 } else { 1 }) / 4;
+        let is_lowered = self
+            .second
+            .programs
+            .iter()
+            .any(|it| it.shader.io_form == ir_core::IoForm::Driver);
+        let spare = self
+            .options
+            .step_limit
+            .saturating_mul(if is_lowered { 64 } else { 1 })
+            / 4;
         let limit = steps.saturating_mul(STEP_RATIO).saturating_add(spare);
-        let second = match self.second.run(self.world, self.options, Manner::faithful(limit)).0 {
+        let second = match self
+            .second
+            .run(self.world, self.options, Manner::faithful(limit))
+            .0
+        {
             Ok(second) => second,
             Err(stop @ (Stop::Unsupported(_) | Stop::Input(_))) => return Err(stop),
             // An invocation that met undefined behaviour in the first may do anything.
@@ -114,7 +128,10 @@ impl Trial<'_, '_, '_> {
             }
             match self.first.run(self.world, self.options, manner).0 {
                 Ok(other) => suspects.retain(|suspect| {
-                    !is_excused(suspect, read(&other, self.world, suspect.probe, suspect.scalar))
+                    !is_excused(
+                        suspect,
+                        read(&other, self.world, suspect.probe, suspect.scalar),
+                    )
                 }),
                 Err(stop) => return Ok(Outcome::Void(stop)),
             }
@@ -124,12 +141,20 @@ impl Trial<'_, '_, '_> {
         let is_lowered = self.second.programs[0].shader.io_form == IoForm::Driver;
         let skews = [Approximation::Low, Approximation::High].map(Alu::Approximate);
         let nudges = (0..NUDGED_RUNS).map(|run| Alu::Nudged(Seed(run)));
-        for alu in nudges.chain(skews).filter(|_| is_lowered && !self.options.exact) {
+        for alu in nudges
+            .chain(skews)
+            .filter(|_| is_lowered && !self.options.exact)
+        {
             if suspects.is_empty() {
                 break;
             }
-            let manner = Manner { alu, ..Manner::faithful(limit) };
-            let Ok(other) = self.second.run(self.world, self.options, manner).0 else { continue };
+            let manner = Manner {
+                alu,
+                ..Manner::faithful(limit)
+            };
+            let Ok(other) = self.second.run(self.world, self.options, manner).0 else {
+                continue;
+            };
             suspects.retain(|it| {
                 let nudged = read(&other, self.world, it.probe, it.scalar);
                 agree(it.scalar, it.first, nudged, self.options) != Some(true)
@@ -137,9 +162,13 @@ impl Trial<'_, '_, '_> {
         }
         Ok(match suspects.first() {
             Some(suspect) => self.difference(self.describe(suspect, &first, &second), inputs),
-            None if values > suspected => Outcome::Agreed { values: values - suspected },
+            None if values > suspected => Outcome::Agreed {
+                values: values - suspected,
+            },
             None => Outcome::Void(
-                first.why_lost.unwrap_or(Stop::undefined("it gives no defined output")),
+                first
+                    .why_lost
+                    .unwrap_or(Stop::undefined("it gives no defined output")),
             ),
         })
     }
@@ -152,7 +181,9 @@ impl Trial<'_, '_, '_> {
             if suspects.is_empty() {
                 break;
             }
-            let Ok(other) = self.first.run(self.world, self.options, manner).0 else { continue };
+            let Ok(other) = self.first.run(self.world, self.options, manner).0 else {
+                continue;
+            };
             suspects.retain(|suspect| {
                 let allowed = read(&other, self.world, suspect.probe, suspect.scalar);
                 let agrees = agree(suspect.scalar, allowed, suspect.second, self.options);
@@ -171,20 +202,29 @@ impl Trial<'_, '_, '_> {
         let faithful = Manner::faithful(self.rerun_step_limit());
         let is_allowed = !self.options.exact;
         let allowed = Approximation::ALL.into_iter().filter(move |_| is_allowed);
-        allowed.map(move |how| Manner { alu: Alu::Approximate(how), ..faithful })
+        allowed.map(move |how| Manner {
+            alu: Alu::Approximate(how),
+            ..faithful
+        })
     }
 
     /// The steps that the first pipeline may take when it runs again in another way.
     fn rerun_step_limit(&self) -> u64 {
-        self.steps.saturating_mul(4).saturating_add(self.options.step_limit / 16)
+        self.steps
+            .saturating_mul(4)
+            .saturating_add(self.options.step_limit / 16)
     }
 
     fn other_manners(&self) -> impl Iterator<Item = Manner> + use<> {
         let step_limit = self.rerun_step_limit();
-        let bent =
-            [Alu::Finite].into_iter().chain((0..NUDGED_RUNS).map(|run| Alu::Nudged(Seed(run))));
+        let bent = [Alu::Finite]
+            .into_iter()
+            .chain((0..NUDGED_RUNS).map(|run| Alu::Nudged(Seed(run))));
         let bent = bent.take(if self.options.exact { 0 } else { usize::MAX });
-        let reversed = Manner { reversed: true, ..Manner::faithful(step_limit) };
+        let reversed = Manner {
+            reversed: true,
+            ..Manner::faithful(step_limit)
+        };
         [reversed].into_iter().chain(bent.map(move |alu| Manner {
             alu,
             reversed: false,
@@ -208,22 +248,34 @@ impl Trial<'_, '_, '_> {
             found.retain(|&(&resource, _)| !uniformity::permits_divergence(&other, resource));
         }
         let &(&resource, violation) = found.first()?;
-        Some(uniformity::describe(Names(&self.first.programs), resource, violation))
+        Some(uniformity::describe(
+            Names(&self.first.programs),
+            resource,
+            violation,
+        ))
     }
 
     /// Whether the first pipeline, too, can go wrong on these inputs.
     fn is_fragile(&mut self, first: &Observed) -> bool {
-        self.other_manners().chain(self.approximate_manners()).any(|manner| {
-            let other = self.first.run(self.world, self.options, manner).0;
-            other.map_or(true, |other| other.why_lost.is_some() && first.why_lost.is_none())
-        })
+        self.other_manners()
+            .chain(self.approximate_manners())
+            .any(|manner| {
+                let other = self.first.run(self.world, self.options, manner).0;
+                other.map_or(true, |other| {
+                    other.why_lost.is_some() && first.why_lost.is_none()
+                })
+            })
     }
 
     /// How many scalars count as evidence, and those among all that differ.
     fn find_suspects(&mut self, first: &Observed, second: &Observed) -> (u64, Vec<Suspect>) {
         let outputs = first.sites.iter().flat_map(|(&site, (_, outputs))| {
-            let is_ignored =
-                move |slot| second.sites.get(&site).is_some_and(|(_, other)| other.ignores(slot));
+            let is_ignored = move |slot| {
+                second
+                    .sites
+                    .get(&site)
+                    .is_some_and(|(_, other)| other.ignores(slot))
+            };
             outputs
                 .fields()
                 .filter(move |it| !is_ignored(it.0.slot))
@@ -243,16 +295,32 @@ impl Trial<'_, '_, '_> {
             // A count other than zero is evidence, like any value.
             let is_fact = matches!(probe, Probe::Output(_, Field { slot: Slot::Fact(fact), .. }) if fact == Fact::Discarded || a == Word::ZERO);
             has_outputs |= !is_fact;
-            let Some(agrees) = agree(scalar, a, b, self.options) else { continue };
+            let Some(agrees) = agree(scalar, a, b, self.options) else {
+                continue;
+            };
             *if is_fact { &mut facts } else { &mut values } += 1;
             if !agrees {
-                suspects.push(Suspect { probe, scalar, first: a, second: b });
+                suspects.push(Suspect {
+                    probe,
+                    scalar,
+                    first: a,
+                    second: b,
+                });
             }
         }
         // That no fragment was dropped is evidence only about a shader that has nothing else to show.
-        let writes_outputs = || self.first.programs.last().is_some_and(|last| last.has_outputs());
+        let writes_outputs = || {
+            self.first
+                .programs
+                .last()
+                .is_some_and(|last| last.has_outputs())
+        };
         (
-            if values > 0 || !(has_outputs || writes_outputs()) { values + facts } else { 0 },
+            if values > 0 || !(has_outputs || writes_outputs()) {
+                values + facts
+            } else {
+                0
+            },
             suspects,
         )
     }
@@ -266,7 +334,10 @@ impl Trial<'_, '_, '_> {
             Probe::Memory(space, address) => names.memory(space, address),
         };
         let [a, b] = [suspect.first, suspect.second].map(|word| show(suspect.scalar, word));
-        let why = second.why_lost.as_ref().filter(|_| suspect.second.bits().is_none());
+        let why = second
+            .why_lost
+            .as_ref()
+            .filter(|_| suspect.second.bits().is_none());
         let why = why.map(|why| format!(", where {why}")).unwrap_or_default();
         format!("`{name}` ({place}) is {a} in the first and {b} in the second{why}")
     }
@@ -278,7 +349,9 @@ impl Trial<'_, '_, '_> {
                 .iter()
                 .flat_map(|it| it.shader.specs().map(|spec| (it.shader, &it.shader[spec])));
             let (shader, decl) = all.find(|(_, decl)| decl.attrs.get(Attr::SpecId) == Some(id))?;
-            let name = format!("{id} {}", shader.name(decl.name)).trim_end().to_owned();
+            let name = format!("{id} {}", shader.name(decl.name))
+                .trim_end()
+                .to_owned();
             let scalar = shader.ty(decl.value()).scalar()?;
             Some(NamedValue {
                 place: "specialisation".to_owned(),
@@ -287,21 +360,29 @@ impl Trial<'_, '_, '_> {
                 words: vec![Word::new(bits)],
             })
         });
-        let inputs = specs.chain(report::inputs(Names(programs), self.world, inputs)).collect();
-        Outcome::Differs(Difference { inputs, ..Difference::new(summary, self.world.seed.0) })
+        let inputs = specs
+            .chain(report::inputs(Names(programs), self.world, inputs))
+            .collect();
+        Outcome::Differs(Difference {
+            inputs,
+            ..Difference::new(summary, self.world.seed.0)
+        })
     }
 }
 
 fn read(observed: &Observed, world: &mut World, probe: Probe, scalar: Scalar) -> Word {
     let word = match probe {
-        Probe::Output(site, field) => {
-            observed.sites.get(&site).map_or(Word::UNDEFINED, |it| it.1.load(field, scalar))
-        }
+        Probe::Output(site, field) => observed
+            .sites
+            .get(&site)
+            .map_or(Word::UNDEFINED, |it| it.1.load(field, scalar)),
         Probe::Memory(space, address) => {
-            observed.writes.over(space, address, scalar, || match space {
-                Space::Payload => Word::UNDEFINED,
-                _ => world.initial(space, address, scalar, Role::Plain),
-            })
+            observed
+                .writes
+                .over(space, address, scalar, || match space {
+                    Space::Payload => Word::UNDEFINED,
+                    _ => world.initial(space, address, scalar, Role::Plain),
+                })
         }
     };
     word.field(0, scalar.bits())
@@ -314,12 +395,17 @@ fn agree(scalar: Scalar, a: Word, b: Word, options: &Options) -> Option<bool> {
         return (defined != 0).then_some((b.undefined | (a.bits ^ b.bits)) & defined == 0);
     }
     let x = a.float(scalar).filter(|x| options.exact || x.is_finite())?;
-    let Some(y) = b.float(scalar) else { return Some(false) };
+    let Some(y) = b.float(scalar) else {
+        return Some(false);
+    };
     if options.exact {
         return Some(a == b || (x.is_nan() && y.is_nan()));
     }
-    let tolerance =
-        if scalar == Scalar::F16 { options.tolerance.max(4e-3) } else { options.tolerance };
+    let tolerance = if scalar == Scalar::F16 {
+        options.tolerance.max(4e-3)
+    } else {
+        options.tolerance
+    };
     Some((x - y).abs() <= tolerance * x.abs().max(SMALL))
 }
 

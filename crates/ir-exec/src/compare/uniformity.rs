@@ -46,9 +46,10 @@ pub(super) fn describe(names: Names<'_, '_>, resource: Resource, violation: &Vio
             }
             (what, "and is not marked `NonUniform`")
         }
-        Resource::PushConstants => {
-            ("an array in the push constants".to_owned(), "which Vulkan does not allow")
-        }
+        Resource::PushConstants => (
+            "an array in the push constants".to_owned(),
+            "which Vulkan does not allow",
+        ),
     };
     format!(
         "in the second, `{access}` in the {stage} shader reaches {what} with an index that differs \

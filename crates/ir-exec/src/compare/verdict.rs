@@ -38,7 +38,12 @@ pub struct Difference {
 
 impl Difference {
     pub(super) fn new(summary: String, seed: u64) -> Self {
-        Self { summary, seed, inputs: Vec::new(), blame: None }
+        Self {
+            summary,
+            seed,
+            inputs: Vec::new(),
+            blame: None,
+        }
     }
 }
 
@@ -46,8 +51,14 @@ impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 40;
         writeln!(f, "{}", self.summary)?;
-        self.blame.iter().try_for_each(|blame| writeln!(f, "{blame}"))?;
-        let shown = if f.alternate() { self.inputs.len() } else { self.inputs.len().min(SHOWN) };
+        self.blame
+            .iter()
+            .try_for_each(|blame| writeln!(f, "{blame}"))?;
+        let shown = if f.alternate() {
+            self.inputs.len()
+        } else {
+            self.inputs.len().min(SHOWN)
+        };
         if shown > 0 {
             writeln!(f, "inputs:")?;
             write_values(f, "  ", &self.inputs[..shown])?;

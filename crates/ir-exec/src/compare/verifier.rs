@@ -42,14 +42,21 @@ pub struct Verifier {
 impl Verifier {
     /// A verifier for these stages, or for one module, as they are now.
     pub fn new<'s>(stages: impl IntoIterator<Item = &'s Shader>) -> Self {
-        Self { original: stages.into_iter().cloned().collect(), history: Vec::new() }
+        Self {
+            original: stages.into_iter().cloned().collect(),
+            history: Vec::new(),
+        }
     }
 
     /// Compares `result` with the original.
     pub fn verdict(&self, result: &Pipeline<'_>, options: &Options) -> Verdict {
         let mut verdict = compare(&Pipeline::new(&self.original), result, options);
         if let Verdict::Differs(difference) = &mut verdict {
-            let options = Options { first_seed: difference.seed, seeds: 1, ..options.clone() };
+            let options = Options {
+                first_seed: difference.seed,
+                seeds: 1,
+                ..options.clone()
+            };
             difference.blame = Some(self.blame(result, &options));
         }
         verdict
@@ -63,8 +70,13 @@ impl Verifier {
         let mut right = 0;
         for count in (1..=self.history.len()).rev() {
             let mut stages: Vec<_> = self.original.iter().collect();
-            self.history[..count].iter().for_each(|(_, stage, shader)| stages[*stage] = shader);
-            let lowered = stages.iter().filter(|stage| stage.io_form == IoForm::Driver).count();
+            self.history[..count]
+                .iter()
+                .for_each(|(_, stage, shader)| stages[*stage] = shader);
+            let lowered = stages
+                .iter()
+                .filter(|stage| stage.io_form == IoForm::Driver)
+                .count();
             if lowered != 0 && lowered != stages.len() {
                 continue;
             }
@@ -88,7 +100,10 @@ impl Verifier {
             Some(stage) => format!("`{name}` on the {stage} shader"),
             None => format!("`{name}`"),
         };
-        match (&self.history[right..wrong.unwrap_or(self.history.len())], wrong) {
+        match (
+            &self.history[right..wrong.unwrap_or(self.history.len())],
+            wrong,
+        ) {
             ([], _) => "no pass changed the result: it changed after the last one".to_owned(),
             ([only], Some(_)) => {
                 format!("the first pass that changed the result is {}", pass(only))
@@ -107,7 +122,11 @@ impl Observer for Verifier {
     fn after_pass(&mut self, pass: &'static str, shader: &Shader, progress: Progress) {
         let is_stage =
             |original: &Shader| self.original.len() == 1 || original.stage() == shader.stage();
-        if let Some(stage) = self.original.iter().position(is_stage).filter(|_| progress.changed())
+        if let Some(stage) = self
+            .original
+            .iter()
+            .position(is_stage)
+            .filter(|_| progress.changed())
         {
             self.history.push((pass, stage, shader.clone()));
         }

@@ -23,14 +23,36 @@ use crate::{Options, Outputs, Pipeline, Ram, Source, Stop};
 pub(crate) enum Site {
     Vertex(u32),
     Patch(u32),
-    PatchVertex { patch: u32, vertex: u32 },
-    Geometry { primitive: u32, invocation: u32, stream: u32 },
-    Emitted { primitive: u32, invocation: u32, stream: u32, vertex: u32 },
+    PatchVertex {
+        patch: u32,
+        vertex: u32,
+    },
+    Geometry {
+        primitive: u32,
+        invocation: u32,
+        stream: u32,
+    },
+    Emitted {
+        primitive: u32,
+        invocation: u32,
+        stream: u32,
+        vertex: u32,
+    },
     Task(u32),
     Mesh(u32),
-    MeshVertex { mesh: u32, vertex: u32 },
-    MeshPrimitive { mesh: u32, primitive: u32 },
-    Fragment { batch: u32, primitive: u32, index: u32 },
+    MeshVertex {
+        mesh: u32,
+        vertex: u32,
+    },
+    MeshPrimitive {
+        mesh: u32,
+        primitive: u32,
+    },
+    Fragment {
+        batch: u32,
+        primitive: u32,
+        index: u32,
+    },
 }
 
 /// All that a run did that can be seen from outside.
@@ -55,7 +77,11 @@ pub(crate) struct Manner {
 
 impl Manner {
     pub(crate) fn faithful(step_limit: u64) -> Self {
-        Self { alu: Alu::Faithful, reversed: false, step_limit }
+        Self {
+            alu: Alu::Faithful,
+            reversed: false,
+            step_limit,
+        }
     }
 }
 
@@ -83,7 +109,10 @@ impl<'a> Prepared<'a> {
             }
             programs.push(Program::new(shader, entry, world)?);
         }
-        Ok(Self { programs, pipeline: pipeline.clone() })
+        Ok(Self {
+            programs,
+            pipeline: pipeline.clone(),
+        })
     }
 
     /// Runs once, and also says how many steps that took.
@@ -108,17 +137,27 @@ impl<'a> Prepared<'a> {
             used_driver_numbers: false,
             uniformity: Uniformity::default(),
         };
-        let mut draw =
-            Draw { programs: &self.programs, options, device, observed: Observed::default() };
+        let mut draw = Draw {
+            programs: &self.programs,
+            options,
+            device,
+            observed: Observed::default(),
+        };
         let outcome = draw.start();
-        let Draw { device, observed, .. } = draw;
+        let Draw {
+            device, observed, ..
+        } = draw;
         let observed = Observed {
             writes: device.writes,
             used_driver_numbers: device.used_driver_numbers,
             violations: device.uniformity.violations,
             ..observed
         };
-        let steps = if outcome == Err(Stop::StepLimit) { 0 } else { device.steps_left };
+        let steps = if outcome == Err(Stop::StepLimit) {
+            0
+        } else {
+            device.steps_left
+        };
         (outcome.map(|()| observed), manner.step_limit - steps)
     }
 }
@@ -134,7 +173,9 @@ impl<'a> Draw<'a, '_> {
     fn start(&mut self) -> Result<(), Stop> {
         let (first, size) = (&self.programs[0], self.options.subgroup_size);
         if !size.is_power_of_two() || !(4..=64).contains(&size) {
-            return Err(Stop::unsupported("the subgroup size must be a power of two from 4 to 64"));
+            return Err(Stop::unsupported(
+                "the subgroup size must be a power of two from 4 to 64",
+            ));
         }
         match first.stage() {
             Stage::Compute => self.compute(first),
@@ -150,11 +191,15 @@ impl<'a> Draw<'a, '_> {
     }
 
     fn stage(&self, stage: Stage) -> Option<&'a Program<'a>> {
-        self.programs.iter().find(|program| program.stage() == stage)
+        self.programs
+            .iter()
+            .find(|program| program.stage() == stage)
     }
 
     fn is_last(&self, stage: Stage) -> bool {
-        self.programs.last().is_some_and(|program| program.stage() == stage)
+        self.programs
+            .last()
+            .is_some_and(|program| program.stage() == stage)
     }
 
     /// Whether the rasteriser, and no other shader, comes after `stage`.
@@ -172,7 +217,9 @@ impl<'a> Draw<'a, '_> {
 
     /// What fixed-function hardware finds: with a model, only what the model says.
     fn collect(&mut self, source: Source, stored: Option<Outputs>) -> Result<Outputs, Stop> {
-        let Some(model) = &mut self.device.model else { return Ok(stored.unwrap_or_default()) };
+        let Some(model) = &mut self.device.model else {
+            return Ok(stored.unwrap_or_default());
+        };
         let mut outputs = Outputs::default();
         match model.outputs(source, &mut outputs) {
             Ok(()) | Err(Stop::Undefined(_)) => Ok(outputs),

@@ -41,7 +41,10 @@ impl Draw<'_, '_> {
     pub(super) fn vertex_pipeline(&mut self) -> Result<(), Stop> {
         let corners = self.stage(Stage::Geometry).map_or(3, geometry_corners);
         let each = match (self.stage(Stage::TessControl), self.stage(Stage::TessEval)) {
-            (Some(control), _) => self.options.patch_vertices.unwrap_or(patch_size(control).max(3)),
+            (Some(control), _) => self
+                .options
+                .patch_vertices
+                .unwrap_or(patch_size(control).max(3)),
             (None, Some(_)) => self.options.patch_vertices.unwrap_or(16),
             (None, None) => corners,
         }
@@ -56,7 +59,13 @@ impl Draw<'_, '_> {
             primitives = match program.stage() {
                 Stage::Vertex => {
                     let size = each * primitives.len() as u32;
-                    let mut group = self.execute(program, Group { size, ..Group::default() })?;
+                    let mut group = self.execute(
+                        program,
+                        Group {
+                            size,
+                            ..Group::default()
+                        },
+                    )?;
                     self.assemble(program, &mut group, 0, each)?
                 }
                 Stage::TessControl => self.control(program, primitives)?,
@@ -97,9 +106,14 @@ impl Draw<'_, '_> {
                 }
                 feed.vertices.push(outputs);
             }
-            feed.whole.set(Location::BuiltIn(BuiltIn::PRIMITIVE_ID), 0, number.into());
+            feed.whole
+                .set(Location::BuiltIn(BuiltIn::PRIMITIVE_ID), 0, number.into());
             let vertices = (group.first + start..group.first + start + each).collect();
-            primitives.push(Primitive { number, vertices, feed: Some(feed) });
+            primitives.push(Primitive {
+                number,
+                vertices,
+                feed: Some(feed),
+            });
         }
         Ok(primitives)
     }
@@ -125,8 +139,9 @@ impl Draw<'_, '_> {
             let number = patch.number;
             let mut group = self.execute(program, patch.into_group(size))?;
             let whole = self.collect(Source::Patch(number), Some(group.patch))?;
-            let vertices: Vec<_> =
-                (0..size).map(|at| group.vertices.remove(&at).unwrap_or_default()).collect();
+            let vertices: Vec<_> = (0..size)
+                .map(|at| group.vertices.remove(&at).unwrap_or_default())
+                .collect();
             let mut seen = whole.clone();
             if !self.is_last(stage) {
                 seen.show_only(|slot, _| levels.contains(&slot));
@@ -140,7 +155,14 @@ impl Draw<'_, '_> {
                 .zip(&vertices)
                 .filter(|_| self.programs.last().is_some_and(|it| it.stage() == stage))
             {
-                self.observe(stage, Site::PatchVertex { patch: number, vertex }, outputs);
+                self.observe(
+                    stage,
+                    Site::PatchVertex {
+                        patch: number,
+                        vertex,
+                    },
+                    outputs,
+                );
             }
             let feed = Some(Feed { vertices, whole });
             made.push(Primitive {
@@ -177,8 +199,14 @@ impl Draw<'_, '_> {
                 [u, v, if triangles { 64 - u - v } else { 0 }].map(|part| part as f32 / 64.0)
             };
             let tess_coords = (first..first + corners).map(point).collect();
-            let mut group =
-                self.execute(program, Group { first, tess_coords, ..patch.into_group(corners) })?;
+            let mut group = self.execute(
+                program,
+                Group {
+                    first,
+                    tess_coords,
+                    ..patch.into_group(corners)
+                },
+            )?;
             made.extend(self.assemble(program, &mut group, number, corners)?);
         }
         Ok(made)
@@ -189,32 +217,62 @@ impl Draw<'_, '_> {
         program: &Program<'_>,
         inputs: Vec<Primitive>,
     ) -> Result<Vec<Primitive>, Stop> {
-        let invocations =
-            program.entry.mode_number(Kind::INVOCATIONS).unwrap_or(1).clamp(1, MAX_COUNT);
+        let invocations = program
+            .entry
+            .mode_number(Kind::INVOCATIONS)
+            .unwrap_or(1)
+            .clamp(1, MAX_COUNT);
         let corners = match () {
             () if program.has_mode(Kind::OUTPUT_POINTS) => 1,
             () if program.has_mode(Kind::OUTPUT_LINE_STRIP) => 2,
             () => 3,
         };
         let (mut made, mut emitted_before) = (Vec::new(), 0);
-        for (input, invocation) in
-            inputs.iter().flat_map(|it| (0..invocations).map(move |id| (it, id)))
+        for (input, invocation) in inputs
+            .iter()
+            .flat_map(|it| (0..invocations).map(move |id| (it, id)))
         {
-            let fresh =
-                || Group { first: invocation, emitted_before, ..input.clone().into_group(1) };
+            let fresh = || Group {
+                first: invocation,
+                emitted_before,
+                ..input.clone().into_group(1)
+            };
             let (mut group, primitive) = (self.execute(program, fresh())?, input.number);
-            while self.device.model.as_mut().is_some_and(|model| model.runs_again()) {
-                let Group { emitted, open_strips, .. } = group;
-                group = self.execute(program, Group { emitted, open_strips, ..fresh() })?;
+            while self
+                .device
+                .model
+                .as_mut()
+                .is_some_and(|model| model.runs_again())
+            {
+                let Group {
+                    emitted,
+                    open_strips,
+                    ..
+                } = group;
+                group = self.execute(
+                    program,
+                    Group {
+                        emitted,
+                        open_strips,
+                        ..fresh()
+                    },
+                )?;
             }
             for stream in 0..4 {
-                let count =
-                    group.emitted.iter().filter(|vertex| vertex.stream == stream).count() as u32;
+                let count = group
+                    .emitted
+                    .iter()
+                    .filter(|vertex| vertex.stream == stream)
+                    .count() as u32;
                 let mut counts = Outputs::default();
                 counts.note(Fact::Vertices, Scalar::U32, count.into());
                 self.observe(
                     Stage::Geometry,
-                    Site::Geometry { primitive, invocation, stream },
+                    Site::Geometry {
+                        primitive,
+                        invocation,
+                        stream,
+                    },
                     &counts,
                 );
             }
@@ -231,7 +289,12 @@ impl Draw<'_, '_> {
                 let vertex = counts[stream as usize];
                 self.observe(
                     Stage::Geometry,
-                    Site::Emitted { primitive, invocation, stream, vertex },
+                    Site::Emitted {
+                        primitive,
+                        invocation,
+                        stream,
+                        vertex,
+                    },
                     &outputs,
                 );
                 (counts[stream as usize], emitted_before) = (vertex + 1, number + 1);
@@ -239,17 +302,30 @@ impl Draw<'_, '_> {
                     strip.truncate(if emitted.starts_strip { 0 } else { strip.len() });
                     strip.push((number, outputs));
                     whole_primitives.extend(
-                        strip.len().checked_sub(corners).map(|start| strip[start..].to_vec()),
+                        strip
+                            .len()
+                            .checked_sub(corners)
+                            .map(|start| strip[start..].to_vec()),
                     );
                 }
             }
-            let skipped =
-                self.device.world.seed.below(primitive, whole_primitives.len() as u32) as usize;
+            let skipped = self
+                .device
+                .world
+                .seed
+                .below(primitive, whole_primitives.len() as u32) as usize;
             whole_primitives.rotate_left(skipped);
             for corners in whole_primitives.into_iter().take(DRAWN_PER_INVOCATION) {
                 let (vertices, outputs) = corners.into_iter().unzip();
-                let feed = Some(Feed { vertices: outputs, whole: Outputs::default() });
-                made.push(Primitive { number: made.len() as u32, vertices, feed });
+                let feed = Some(Feed {
+                    vertices: outputs,
+                    whole: Outputs::default(),
+                });
+                made.push(Primitive {
+                    number: made.len() as u32,
+                    vertices,
+                    feed,
+                });
             }
         }
         Ok(made)
@@ -257,7 +333,11 @@ impl Draw<'_, '_> {
 }
 
 fn patch_size(control: &Program<'_>) -> u32 {
-    control.entry.mode_number(Kind::OUTPUT_VERTICES).unwrap_or(3).clamp(1, MAX_COUNT)
+    control
+        .entry
+        .mode_number(Kind::OUTPUT_VERTICES)
+        .unwrap_or(3)
+        .clamp(1, MAX_COUNT)
 }
 
 fn geometry_corners(geometry: &Program<'_>) -> u32 {
@@ -267,5 +347,8 @@ fn geometry_corners(geometry: &Program<'_>) -> u32 {
         (Kind::INPUT_LINES_ADJACENCY, 4),
         (Kind::INPUT_TRIANGLES_ADJACENCY, 6),
     ];
-    kinds.iter().find(|&&(kind, _)| geometry.has_mode(kind)).map_or(3, |&(_, corners)| corners)
+    kinds
+        .iter()
+        .find(|&&(kind, _)| geometry.has_mode(kind))
+        .map_or(3, |&(_, corners)| corners)
 }

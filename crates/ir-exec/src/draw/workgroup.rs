@@ -38,7 +38,12 @@ impl Draw<'_, '_> {
         self.device.uniformity.workgroups_started += 1;
         self.execute(
             program,
-            Group { size: invocations(program)?, workgroup, workgroups, ..Group::default() },
+            Group {
+                size: invocations(program)?,
+                workgroup,
+                workgroups,
+                ..Group::default()
+            },
         )
     }
 
@@ -89,7 +94,11 @@ impl Draw<'_, '_> {
         first: u32,
         count: [u32; 3],
     ) -> Result<(), Stop> {
-        let most = if self.stage(Stage::Task).is_some() { MESHES_PER_TASK } else { usize::MAX };
+        let most = if self.stage(Stage::Task).is_some() {
+            MESHES_PER_TASK
+        } else {
+            usize::MAX
+        };
         let corners = match () {
             () if program.has_mode(Kind::OUTPUT_POINTS) => 1,
             () if program.has_mode(Kind::OUTPUT_LINES) => 2,
@@ -98,7 +107,13 @@ impl Draw<'_, '_> {
         for (mesh, id) in (first..).zip(grid(count).take(most)) {
             let mut group = self.workgroup(program, id, count)?;
             let [vertex_count, primitive_count] = group.mesh_size;
-            let limit = |kind| program.entry.mode_number(kind).unwrap_or(256).min(MAX_INVOCATIONS);
+            let limit = |kind| {
+                program
+                    .entry
+                    .mode_number(kind)
+                    .unwrap_or(256)
+                    .min(MAX_INVOCATIONS)
+            };
             if vertex_count > limit(Kind::OUTPUT_VERTICES)
                 || primitive_count > limit(Kind::OUTPUT_PRIMITIVES)
             {
@@ -121,18 +136,25 @@ impl Draw<'_, '_> {
             let start = self.device.world.seed.below(mesh, primitive_count);
             let mut drawn = Vec::new();
             for primitive in 0..primitive_count {
-                let whole = self
-                    .collect(Source::Primitive(primitive), group.primitives.remove(&primitive))?;
+                let whole = self.collect(
+                    Source::Primitive(primitive),
+                    group.primitives.remove(&primitive),
+                )?;
                 self.observe(Stage::Mesh, Site::MeshPrimitive { mesh, primitive }, &whole);
                 let index = |corner| {
                     let slot = Slot::builtin(BuiltIn::PRIMITIVE_TRIANGLE_INDICES, corner);
-                    whole.load(slot.into(), Scalar::U32).u32().filter(|&index| index < vertex_count)
+                    whole
+                        .load(slot.into(), Scalar::U32)
+                        .u32()
+                        .filter(|&index| index < vertex_count)
                 };
                 if (primitive + primitive_count - start) % primitive_count < DRAWN_PER_MESH
                     && let Some(indices) = (0..corners).map(index).collect::<Option<Vec<_>>>()
                 {
-                    let vertices =
-                        indices.iter().map(|&index| vertices[index as usize].clone()).collect();
+                    let vertices = indices
+                        .iter()
+                        .map(|&index| vertices[index as usize].clone())
+                        .collect();
                     drawn.push(Primitive {
                         number: primitive,
                         vertices: indices,
@@ -151,7 +173,10 @@ impl Draw<'_, '_> {
 }
 
 fn invocations(program: &Program<'_>) -> Result<u32, Stop> {
-    let size = program.workgroup_size().into_iter().try_fold(1, u32::checked_mul);
+    let size = program
+        .workgroup_size()
+        .into_iter()
+        .try_fold(1, u32::checked_mul);
     size.filter(|&size| size <= MAX_INVOCATIONS)
         .ok_or_else(|| Stop::unsupported("its workgroup is too large to execute"))
 }

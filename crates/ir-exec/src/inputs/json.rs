@@ -62,7 +62,9 @@ impl File {
             values.extend(named.map(SpecDecl::value));
         }
         for name in self.variables.keys() {
-            let named = shader.variables().filter(|&variable| is_called(shader, variable, name));
+            let named = shader
+                .variables()
+                .filter(|&variable| is_called(shader, variable, name));
             values.extend(named.map(|variable| shader[variable].pointer()));
         }
         values
@@ -79,7 +81,9 @@ impl File {
             });
             let (id, scalar) =
                 found.ok_or_else(|| bad(name, "is no specialisation constant's name or id"))?;
-            world.specs.insert(id, number(json, scalar).map_err(|why| bad(name, why))?.bits);
+            world
+                .specs
+                .insert(id, number(json, scalar).map_err(|why| bad(name, why))?.bits);
         }
         Ok(())
     }
@@ -90,27 +94,49 @@ impl File {
             let found = names.iter().position(|known| known == name);
             let which = DRAW_PARAMETERS
                 [found.ok_or_else(|| bad(name, format!("is not one of {}", names.join(", "))))?];
-            world.give(Space::Input(Location::BuiltIn(which)), 0, Scalar::U32, number.into());
+            world.give(
+                Space::Input(Location::BuiltIn(which)),
+                0,
+                Scalar::U32,
+                number.into(),
+            );
         }
         for buffer in &self.buffers {
             let at = |binding| {
-                Space::Buffer(Binding { set: buffer.set, binding, element: buffer.element })
+                Space::Buffer(Binding {
+                    set: buffer.set,
+                    binding,
+                    element: buffer.element,
+                })
             };
             let space = buffer.binding.map_or(Space::PushConstants, at);
             let words = (buffer.u32.iter().map(|&number| (Scalar::U32, number)))
-                .chain(buffer.i32.iter().map(|&number| (Scalar::I32, number as u32)))
-                .chain(buffer.f32.iter().map(|&number| (Scalar::F32, number.to_bits())));
+                .chain(
+                    buffer
+                        .i32
+                        .iter()
+                        .map(|&number| (Scalar::I32, number as u32)),
+                )
+                .chain(
+                    buffer
+                        .f32
+                        .iter()
+                        .map(|&number| (Scalar::F32, number.to_bits())),
+                );
             for (address, (scalar, bits)) in (u64::from(buffer.offset)..).step_by(4).zip(words) {
                 world.give(space, address, scalar, bits.into());
             }
-            world.ends.extend(buffer.size.map(|size| (space, size.into())));
+            world
+                .ends
+                .extend(buffer.size.map(|size| (space, size.into())));
         }
         for (name, json) in &self.variables {
             let mut found = false;
             for (position, program) in programs.iter().enumerate() {
                 let shader = program.shader;
-                for variable in
-                    shader.variables().filter(|&variable| is_called(shader, variable, name))
+                for variable in shader
+                    .variables()
+                    .filter(|&variable| is_called(shader, variable, name))
                 {
                     found |= give_variable(program, variable, position == 0, json, world)
                         .map_err(|why| bad(name, why))?;
@@ -156,43 +182,71 @@ fn give_variable(
         let blocks = match (space, shader.as_array(ty)) {
             (Space::Buffer(first), Some(array)) => {
                 let spaces = (0..).map(|element| Space::Buffer(Binding { element, ..first }));
-                spaces.zip(list(json)?).map(|(space, json)| (space, array.element, json)).collect()
+                spaces
+                    .zip(list(json)?)
+                    .map(|(space, json)| (space, array.element, json))
+                    .collect()
             }
             _ => vec![(space, ty, json)],
         };
         for (space, ty, json) in blocks {
-            let mut walk = Walk { types, scalars: Vec::new(), size: None };
+            let mut walk = Walk {
+                types,
+                scalars: Vec::new(),
+                size: None,
+            };
             walk.value((ty, MatrixLayout::default()), (start, 0), json)?;
-            walk.scalars.iter().for_each(|it| world.give(space, it.address, it.scalar, it.word));
+            walk.scalars
+                .iter()
+                .for_each(|it| world.give(space, it.address, it.scalar, it.word));
             world.ends.extend(walk.size.map(|size| (space, size)));
         }
         return Ok(true);
     }
-    let port =
-        program.ports.iter().find(|it| it.0 == variable && shader[variable].mode() == Mode::Input);
-    let Some((_, port)) = port.filter(|_| is_first) else { return Ok(false) };
+    let port = program
+        .ports
+        .iter()
+        .find(|it| it.0 == variable && shader[variable].mode() == Mode::Input);
+    let Some((_, port)) = port.filter(|_| is_first) else {
+        return Ok(false);
+    };
     for (vertex, json) in
         (0..).zip(list(json).map_err(|_| "needs a list, with a value for each vertex")?)
     {
-        let mut walk = Walk { types, scalars: Vec::new(), size: None };
-        walk.value((port.own_type(types, variable), MatrixLayout::default()), (0, 0), json)?;
+        let mut walk = Walk {
+            types,
+            scalars: Vec::new(),
+            size: None,
+        };
+        walk.value(
+            (port.own_type(types, variable), MatrixLayout::default()),
+            (0, 0),
+            json,
+        )?;
         for given in walk.scalars {
             let leaf = port.leaves[given.cell as usize];
-            let first = if leaf.qualifiers.intersects(Qualifiers::PATCH | Qualifiers::PER_PRIMITIVE)
+            let first = if leaf
+                .qualifiers
+                .intersects(Qualifiers::PATCH | Qualifiers::PER_PRIMITIVE)
             {
                 WHOLE_INPUTS
             } else {
                 0
             };
             match leaf.slot {
-                Slot::Io { location: Location::BuiltIn(which), .. }
-                    if port.arrayed == Default::default() =>
-                {
+                Slot::Io {
+                    location: Location::BuiltIn(which),
+                    ..
+                } if port.arrayed == Default::default() => {
                     return Err(format!(
                         "is the system value `{which}`, which the executor supplies"
                     ));
                 }
-                Slot::Io { location, component, .. } => {
+                Slot::Io {
+                    location,
+                    component,
+                    ..
+                } => {
                     world.give(
                         Space::Input(location),
                         input_address(first + vertex, component.into()),
@@ -232,8 +286,11 @@ impl Walk<'_, '_> {
         let (types, shader) = (self.types, self.types.shader);
         let cell_of = |index| cell.saturating_add(types.cells_before(ty, index));
         if let Some(part) = shader.element_type(ty) {
-            let (parts, stride, most) =
-                (list(json)?, u64::from(types.stride(ty, matrix)), types.shape(ty).parts);
+            let (parts, stride, most) = (
+                list(json)?,
+                u64::from(types.stride(ty, matrix)),
+                types.shape(ty).parts,
+            );
             if parts.len() > most as usize {
                 return Err(format!("has {} values where {most} fit", parts.len()));
             }
@@ -247,7 +304,12 @@ impl Walk<'_, '_> {
         }
         if shader.as_struct(ty).is_none() {
             let scalar = ty.scalar().unwrap_or(Scalar::U64);
-            self.scalars.push(Given { address, cell, scalar, word: number(json, scalar)? });
+            self.scalars.push(Given {
+                address,
+                cell,
+                scalar,
+                word: number(json, scalar)?,
+            });
             return Ok(());
         }
         for (name, json) in json
@@ -259,14 +321,19 @@ impl Walk<'_, '_> {
                 .find(|(index, it)| shader.name(it.0.name) == name || name.parse() == Ok(*index));
             let (index, (member, offset, matrix)) =
                 found.ok_or_else(|| format!("has no member `{name}`"))?;
-            self.value((member.ty, matrix), (address + u64::from(offset), cell_of(index)), json)?;
+            self.value(
+                (member.ty, matrix),
+                (address + u64::from(offset), cell_of(index)),
+                json,
+            )?;
         }
         Ok(())
     }
 }
 
 fn list(json: &Json) -> Result<&Vec<Json>, String> {
-    json.as_array().ok_or_else(|| format!("has `{json}` where a list belongs"))
+    json.as_array()
+        .ok_or_else(|| format!("has `{json}` where a list belongs"))
 }
 
 fn number(json: &Json, scalar: Scalar) -> Result<Word, String> {
@@ -278,7 +345,9 @@ fn number(json: &Json, scalar: Scalar) -> Result<Word, String> {
             .map(|value| Word::from_float(scalar, value)),
         _ if scalar.is_signed() => {
             let fits = |&number: &i64| scalar.sign_extend(number as u64) == number;
-            json.as_i64().filter(fits).map(|number| Word::new(number as u64 & scalar.mask()))
+            json.as_i64()
+                .filter(fits)
+                .map(|number| Word::new(number as u64 & scalar.mask()))
         }
         // Buffers hold a `bool` as an unsigned integer.
         _ => json

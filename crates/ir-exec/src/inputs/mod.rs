@@ -47,7 +47,10 @@ impl Inputs {
     /// Reads the JSON form, which `docs/executor.md` describes. Names are looked up when it is used.
     pub fn from_json(text: &str) -> Result<Self, InputsError> {
         let file = serde_json::from_str(text).map_err(|error| InputsError(error.to_string()))?;
-        Ok(Self { file, ..Self::default() })
+        Ok(Self {
+            file,
+            ..Self::default()
+        })
     }
 
     /// Gives a buffer its contents and its size.
@@ -107,8 +110,9 @@ impl Inputs {
         other: Option<&[SpecIds]>,
     ) -> Result<(World, Prepared<'a>), Stop> {
         let mut world = World::new(Seed(seed));
-        world.has_addresses =
-            chain.iter().any(|(shader, _)| shader.origin.addressing == PHYSICAL_ADDRESSING);
+        world.has_addresses = chain
+            .iter()
+            .any(|(shader, _)| shader.origin.addressing == PHYSICAL_ADDRESSING);
         if let Some(other) = other.filter(|_| !seed.is_multiple_of(3)) {
             world.specs = specs::vary(world.seed, chain, other);
         }

@@ -31,14 +31,46 @@ struct Style {
 }
 
 const STYLES: [Style; 8] = [
-    Style { floats: (0.1, 1.0), round: false, ints: (1, 2) },
-    Style { floats: (-1.0, 1.0), round: false, ints: (0, 1) },
-    Style { floats: (0.5, 3.0), round: false, ints: (0, 3) },
-    Style { floats: (0.0, 0.4), round: false, ints: (0, 0) },
-    Style { floats: (-4.0, 4.0), round: false, ints: (-1, 7) },
-    Style { floats: (-0.6, 1.7), round: true, ints: (0, 2) },
-    Style { floats: (0.3, 1.2), round: false, ints: (1, 1) },
-    Style { floats: (0.0, 24.0), round: false, ints: (2, 40) },
+    Style {
+        floats: (0.1, 1.0),
+        round: false,
+        ints: (1, 2),
+    },
+    Style {
+        floats: (-1.0, 1.0),
+        round: false,
+        ints: (0, 1),
+    },
+    Style {
+        floats: (0.5, 3.0),
+        round: false,
+        ints: (0, 3),
+    },
+    Style {
+        floats: (0.0, 0.4),
+        round: false,
+        ints: (0, 0),
+    },
+    Style {
+        floats: (-4.0, 4.0),
+        round: false,
+        ints: (-1, 7),
+    },
+    Style {
+        floats: (-0.6, 1.7),
+        round: true,
+        ints: (0, 2),
+    },
+    Style {
+        floats: (0.3, 1.2),
+        round: false,
+        ints: (1, 1),
+    },
+    Style {
+        floats: (0.0, 24.0),
+        round: false,
+        ints: (2, 40),
+    },
 ];
 
 impl Seed {
@@ -70,7 +102,11 @@ impl Seed {
 
     /// An input in this seed's style.
     pub(crate) fn value(self, place: impl Hash, scalar: Scalar, role: Role) -> Word {
-        let Style { floats: (low, high), round, ints: (least, most) } = *self.style();
+        let Style {
+            floats: (low, high),
+            round,
+            ints: (least, most),
+        } = *self.style();
         if role == Role::Address {
             return Word::new(u64::from(1 + self.below(place, 0xfff)) << 32);
         }

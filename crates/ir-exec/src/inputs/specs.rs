@@ -22,8 +22,10 @@ impl SpecIds {
 pub(super) fn vary(seed: Seed, chain: &[Entry<'_>], open: &[SpecIds]) -> BTreeMap<u32, u64> {
     let mut values = BTreeMap::new();
     let mut fixed = HashSet::new();
-    for (position, &(shader, entry)) in
-        chain.iter().enumerate().filter(|(_, it)| it.0.specs().next().is_some())
+    for (position, &(shader, entry)) in chain
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.0.specs().next().is_some())
     {
         let sizes = sizing_values(shader, entry.values().collect());
         for (id, value) in ids(shader) {

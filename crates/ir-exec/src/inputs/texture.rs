@@ -11,12 +11,20 @@ pub(crate) const SAMPLES: u32 = 4;
 
 /// The size of every image's first level.
 pub(crate) fn extent(image: ImageType) -> [u32; 3] {
-    if image.dim == Dim::Cube { [64, 64, 6] } else { [64, 48, 16] }
+    if image.dim == Dim::Cube {
+        [64, 64, 6]
+    } else {
+        [64, 48, 16]
+    }
 }
 
 /// One component of what `image_size` gives for any image of this type, at a mip level.
 pub fn image_size(image: ImageType, level: u32, component: u32) -> u32 {
-    let axes = if image.dim == Dim::Cube { 2 } else { dimensions(image) };
+    let axes = if image.dim == Dim::Cube {
+        2
+    } else {
+        dimensions(image)
+    };
     match component as usize {
         axis if axis < axes => (extent(image)[axis] >> level.min(31)).max(1),
         _ => LAYERS,
@@ -97,5 +105,9 @@ pub(crate) fn texel_address([x, y, z]: [i64; 3], sample: i64) -> Option<u64> {
 /// The coordinates, the sample and the component that a texel address stands for.
 pub(crate) fn texel_place(address: u64) -> ([u32; 3], u32, u32) {
     let field = |from: u32, bits: u32| (address >> from & ((1 << bits) - 1)) as u32;
-    ([field(5, 24), field(29, 16), field(45, 14)], field(59, 4), field(3, 2))
+    (
+        [field(5, 24), field(29, 16), field(45, 14)],
+        field(59, 4),
+        field(3, 2),
+    )
 }

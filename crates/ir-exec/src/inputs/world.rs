@@ -41,7 +41,11 @@ pub(crate) enum Space {
 
 /// A scalar's size in memory, where a `bool` takes 32 bits.
 pub(crate) fn stored_bits(scalar: Scalar) -> u32 {
-    if scalar == Scalar::Bool { 32 } else { scalar.bits() }
+    if scalar == Scalar::Bool {
+        32
+    } else {
+        scalar.bits()
+    }
 }
 
 /// Set in every descriptor's number, to tell it from a number that a driver chose.
@@ -112,13 +116,15 @@ impl World {
     }
 
     pub(crate) fn give(&mut self, space: Space, address: u64, scalar: Scalar, word: Word) {
-        self.contents.write(space, address, stored_bits(scalar), word);
+        self.contents
+            .write(space, address, stored_bits(scalar), word);
         self.log.push((space, address, scalar));
     }
 
     pub(crate) fn give_bytes(&mut self, space: Space, bytes: &[u8]) {
         for (address, &byte) in (0..).zip(bytes) {
-            self.contents.write(space, address, 8, Word::new(byte.into()));
+            self.contents
+                .write(space, address, 8, Word::new(byte.into()));
         }
     }
 
@@ -130,7 +136,11 @@ impl World {
     pub(crate) fn binding(&self, descriptor: u32) -> Option<Binding> {
         let index = descriptor.checked_sub(DESCRIPTOR_BIT)? / MAX_ELEMENTS;
         let &(set, binding) = self.bindings.get_index(index as usize)?;
-        Some(Binding { set, binding, element: descriptor % MAX_ELEMENTS })
+        Some(Binding {
+            set,
+            binding,
+            element: descriptor % MAX_ELEMENTS,
+        })
     }
 
     pub(crate) fn buffer_size(&self, space: Space) -> u32 {
@@ -139,6 +149,10 @@ impl World {
             Space::Buffer(at) => self.sizes.get(&(at.set, at.binding)).copied(),
             _ => None,
         };
-        self.ends.get(&space).map(|&end| end as u32).or(declared).unwrap_or(UNDECLARED)
+        self.ends
+            .get(&space)
+            .map(|&end| end as u32)
+            .or(declared)
+            .unwrap_or(UNDECLARED)
     }
 }

@@ -11,7 +11,10 @@ use crate::program::Program;
 
 /// The deref of an element that is out of bounds. Reading it gives an undefined value, where reading
 /// through a deref that is wholly undefined may do anything.
-pub(crate) const OUT_OF_BOUNDS: Word = Word { bits: 0, undefined: 1 << 63 };
+pub(crate) const OUT_OF_BOUNDS: Word = Word {
+    bits: 0,
+    undefined: 1 << 63,
+};
 
 /// How a run bends float arithmetic, to find the results that rounding decides.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,7 +32,9 @@ pub(crate) enum Alu {
 impl Alu {
     /// A float that has been rounded, as this run sees it.
     pub(crate) fn rounded(self, scalar: Scalar, word: Word) -> Word {
-        let Some(value) = word.float(scalar).filter(|_| scalar.is_float()) else { return word };
+        let Some(value) = word.float(scalar).filter(|_| scalar.is_float()) else {
+            return word;
+        };
         match self {
             Self::Finite if !value.is_finite() => Word::UNDEFINED.field(0, scalar.bits()),
             Self::Nudged(seed) if value == 0.0 => {
@@ -39,7 +44,11 @@ impl Alu {
                 // Equal values move alike, so that what was uniform stays so.
                 let ulps = [-2, -1, 1, 2][seed.below(word.bits, 4) as usize];
                 let moved = word.bits.wrapping_add_signed(ulps) & scalar.mask();
-                if scalar.float_value(moved).is_finite() { Word::new(moved) } else { word }
+                if scalar.float_value(moved).is_finite() {
+                    Word::new(moved)
+                } else {
+                    word
+                }
             }
             _ => word,
         }
@@ -51,8 +60,10 @@ impl Alu {
         if srcs.iter().any(|src| src.word.undefined != 0) {
             return partly_undefined(op, result, srcs).field(0, result.bits());
         }
-        let numbers: ArrayVec<Number, 4> =
-            srcs.iter().map(|src| Number::new(src.scalar, src.word.bits)).collect();
+        let numbers: ArrayVec<Number, 4> = srcs
+            .iter()
+            .map(|src| Number::new(src.scalar, src.word.bits))
+            .collect();
         let Some(number) = eval::scalar(op, result, &numbers) else {
             return Word::UNDEFINED.field(0, result.bits());
         };
@@ -72,7 +83,9 @@ impl Alu {
 /// GPUs divide by multiplying with the reciprocal, which overflows for the smallest denormals.
 fn lacks_reciprocal(divisor: Number) -> bool {
     let scalar = divisor.scalar();
-    !scalar.float_value(scalar.float_bits(1.0 / divisor.float())).is_finite()
+    !scalar
+        .float_value(scalar.float_bits(1.0 / divisor.float()))
+        .is_finite()
 }
 
 /// Whether another way of computing this result could give other bits.
@@ -98,11 +111,18 @@ fn may_round(op: AluOp, srcs: &[Number], result: Number) -> bool {
 #[cold]
 fn partly_undefined(op: AluOp, result: Scalar, srcs: &[Typed]) -> Word {
     use AluOp::*;
-    let word =
-        |at: usize| srcs.get(at).map_or(Word::ZERO, |src| src.word.field(0, src.scalar.bits()));
+    let word = |at: usize| {
+        srcs.get(at)
+            .map_or(Word::ZERO, |src| src.word.field(0, src.scalar.bits()))
+    };
     let [a, b, c, d] = [0, 1, 2, 3].map(word);
     let count = |word: Word| word.u32().filter(|&count| count <= result.bits());
-    let known = |bits: u64, undefined: u64| Some(Word { bits: bits & !undefined, undefined });
+    let known = |bits: u64, undefined: u64| {
+        Some(Word {
+            bits: bits & !undefined,
+            undefined,
+        })
+    };
     let either = a.undefined | b.undefined;
     let found = match op {
         Bitcast | U2U => Some(a),
@@ -110,17 +130,22 @@ fn partly_undefined(op: AluOp, result: Scalar, srcs: &[Typed]) -> Word {
             Some(condition) => Some(if condition != 0 { b } else { c }),
             None => known(b.bits, b.undefined | c.undefined | (b.bits ^ c.bits)),
         },
-        IAnd | And => {
-            known(a.bits & b.bits, either & (a.bits | a.undefined) & (b.bits | b.undefined))
-        }
+        IAnd | And => known(
+            a.bits & b.bits,
+            either & (a.bits | a.undefined) & (b.bits | b.undefined),
+        ),
         IOr | Or => known(a.bits | b.bits, either & !(a.bits | b.bits)),
         IXor => known(a.bits ^ b.bits, either),
         INot => known(!a.bits, a.undefined),
         IMul => (a == Word::ZERO || b == Word::ZERO).then_some(Word::ZERO),
         IShl => count(b).map(|by| Word::ZERO.with_field(by, 64, a)),
         UShr => count(b).map(|by| a.field(by, 64)),
-        UBitfieldExtract => count(b).zip(count(c)).map(|(from, width)| a.field(from, width)),
-        BitfieldInsert => count(c).zip(count(d)).map(|(from, width)| a.with_field(from, width, b)),
+        UBitfieldExtract => count(b)
+            .zip(count(c))
+            .map(|(from, width)| a.field(from, width)),
+        BitfieldInsert => count(c)
+            .zip(count(d))
+            .map(|(from, width)| a.with_field(from, width, b)),
         _ => None,
     };
     found.unwrap_or(Word::UNDEFINED)
@@ -137,11 +162,17 @@ impl eval::Machine for Alu {
     type Lane = Typed;
 
     fn apply(&mut self, op: AluOp, result: Scalar, srcs: &[Typed]) -> Typed {
-        Typed { scalar: result, word: self.scalar(op, result, srcs) }
+        Typed {
+            scalar: result,
+            word: self.scalar(op, result, srcs),
+        }
     }
 
     fn literal(&mut self, scalar: Scalar, bits: u64) -> Typed {
-        Typed { scalar, word: Word::new(bits & scalar.mask()) }
+        Typed {
+            scalar,
+            word: Word::new(bits & scalar.mask()),
+        }
     }
 }
 
@@ -188,7 +219,9 @@ impl Program<'_> {
             Op::Shuffle(lanes) => frames.for_each(|frame| {
                 let both = src(0).at(frame).chain(src(1).at(frame));
                 for (lane, to) in (0..).zip(plan.at(frame)) {
-                    let from = lanes.get(lane).and_then(|pick| both.clone().nth(pick as usize));
+                    let from = lanes
+                        .get(lane)
+                        .and_then(|pick| both.clone().nth(pick as usize));
                     regs[to] = from.map_or(Word::UNDEFINED, |from| regs[from]);
                 }
             }),
@@ -196,7 +229,10 @@ impl Program<'_> {
                 regs[plan.at(frame).start] = advance(regs[src(0).at(frame).start], plan.step);
             }),
             op @ (Op::Element | Op::Offset) => {
-                let scalar = shader.ty(shader.src(inst, 1)).scalar().unwrap_or(Scalar::U32);
+                let scalar = shader
+                    .ty(shader.src(inst, 1))
+                    .scalar()
+                    .unwrap_or(Scalar::U32);
                 frames.for_each(|frame| {
                     let index = regs[src(1).at(frame).start]
                         .bits()
@@ -256,8 +292,13 @@ impl Program<'_> {
         } else if op.is_componentwise() {
             // A select between pointers or structs treats each cell as 64 bits.
             let result = ty.scalar().unwrap_or(Scalar::U64);
-            let mut operands: ArrayVec<_, 4> =
-                srcs.iter().map(|src| Typed { scalar: src.2, word: Word::ZERO }).collect();
+            let mut operands: ArrayVec<_, 4> = srcs
+                .iter()
+                .map(|src| Typed {
+                    scalar: src.2,
+                    word: Word::ZERO,
+                })
+                .collect();
             for frame in frames {
                 for (at, to) in plan.at(frame).enumerate() {
                     for (operand, src) in operands.iter_mut().zip(&srcs) {
@@ -269,13 +310,22 @@ impl Program<'_> {
             }
         } else {
             let results: ArrayVec<Type, 2> = match shader.as_struct(ty) {
-                Some(pair) => pair.members.iter().take(2).map(|member| member.ty).collect(),
+                Some(pair) => pair
+                    .members
+                    .iter()
+                    .take(2)
+                    .map(|member| member.ty)
+                    .collect(),
                 None => [ty].into_iter().collect(),
             };
             for frame in frames {
                 let mut lanes = ArrayVec::<Typed, 64>::new();
                 for &(src, _, scalar) in &srcs {
-                    lanes.extend(regs[src.at(frame)].iter().map(|&word| Typed { scalar, word }));
+                    lanes.extend(
+                        regs[src.at(frame)]
+                            .iter()
+                            .map(|&word| Typed { scalar, word }),
+                    );
                 }
                 let mut rest = &lanes[..];
                 let operand = |&(src, ty, _): &(&crate::program::Plan, Type, Scalar)| {
@@ -283,7 +333,9 @@ impl Program<'_> {
                 };
                 let operands: ArrayVec<_, 4> = srcs.iter().map(operand).collect();
                 let made = eval::expand(&mut alu, op, &results, &operands);
-                plan.at(frame).zip(made.iter()).for_each(|(to, lane)| regs[to] = lane.word);
+                plan.at(frame)
+                    .zip(made.iter())
+                    .for_each(|(to, lane)| regs[to] = lane.word);
             }
         }
     }
@@ -291,5 +343,9 @@ impl Program<'_> {
 
 #[inline]
 fn advance(pointer: Word, by: u64) -> Word {
-    if pointer.undefined == 0 { Word::new(pointer.bits.wrapping_add(by)) } else { pointer }
+    if pointer.undefined == 0 {
+        Word::new(pointer.bits.wrapping_add(by))
+    } else {
+        pointer
+    }
 }

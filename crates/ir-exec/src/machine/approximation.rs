@@ -26,8 +26,13 @@ pub(crate) enum Approximation {
 }
 
 impl Approximation {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Reciprocal, Self::Low, Self::High, Self::Unfused, Self::PreciseMix];
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Reciprocal,
+        Self::Low,
+        Self::High,
+        Self::Unfused,
+        Self::PreciseMix,
+    ];
 
     /// The result of `op` on `srcs`, given its `faithful` result.
     pub(super) fn result(self, op: AluOp, srcs: &[Number], faithful: Number) -> Number {
@@ -70,7 +75,10 @@ fn is_estimated(op: AluOp) -> bool {
 /// would pass zero.
 fn moved(number: Number, ulps: i64) -> Option<Number> {
     let scalar = number.scalar();
-    let moved = Number::new(scalar, number.bits().wrapping_add_signed(ulps) & scalar.mask());
+    let moved = Number::new(
+        scalar,
+        number.bits().wrapping_add_signed(ulps) & scalar.mask(),
+    );
     // Counting down from zero wraps round to the bits of a NaN.
     let is_ordinary = number.float().is_finite() && number.float() != 0.0;
     (is_ordinary && moved.float().is_finite()).then_some(moved)

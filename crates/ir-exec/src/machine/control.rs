@@ -14,15 +14,22 @@ impl Machine<'_, '_> {
             let (inst, active) = (self.sub.next, self.sub.active);
             self.inst = inst;
             let weight = 1 + u64::from(self.program.plans[inst].cells / 4);
-            self.device.spend(1 + u64::from(active.count_ones()) * weight)?;
+            self.device
+                .spend(1 + u64::from(active.count_ones()) * weight)?;
             self.sub.next = match shader.op(inst) {
                 Op::End(end) if matches!(shader.label_op(shader.head(end)), Op::Body(_)) => {
-                    let Some((call, lanes)) = self.sub.calls.pop() else { return Ok(Pause::Done) };
+                    let Some((call, lanes)) = self.sub.calls.pop() else {
+                        return Ok(Pause::Done);
+                    };
                     self.sub.active = lanes & self.sub.alive;
                     shader.after(call)
                 }
                 Op::End(end) if self.sub.waiting[shader.head(end)] != 0 => {
-                    self.sub.loops.last_mut().expect("only a loop is entered again").iteration += 1;
+                    self.sub
+                        .loops
+                        .last_mut()
+                        .expect("only a loop is entered again")
+                        .iteration += 1;
                     self.enter(shader.head(end))
                 }
                 Op::End(end) => {
@@ -40,8 +47,11 @@ impl Machine<'_, '_> {
                 Op::If(head) => {
                     let (condition, otherwise) = (shader.src(inst, 0), shader.next_label(head));
                     self.each(|machine, lane| {
-                        let target =
-                            if machine.defined(lane, condition)? != 0 { head } else { otherwise };
+                        let target = if machine.defined(lane, condition)? != 0 {
+                            head
+                        } else {
+                            otherwise
+                        };
                         machine.sub.waiting[target] |= 1 << lane;
                         Ok(())
                     })?;
@@ -50,8 +60,9 @@ impl Machine<'_, '_> {
                 Op::Switch(head) => {
                     self.each(|machine, lane| {
                         let selector = machine.defined(lane, shader.src(inst, 0))?;
-                        let case =
-                            shader.case_for(head, selector).ok_or_else(|| machine.unsupported())?;
+                        let case = shader
+                            .case_for(head, selector)
+                            .ok_or_else(|| machine.unsupported())?;
                         machine.send(shader.marker(case), case, 1 << lane);
                         Ok(())
                     })?;

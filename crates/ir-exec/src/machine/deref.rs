@@ -25,15 +25,15 @@ impl Machine<'_, '_> {
         let shader = self.shader;
         match op {
             DerefOp::Load(it) => self.load_result(it.pointer, |_, _| Ok(None)),
-            DerefOp::InterpAtCentroid(it) => {
-                self.load_result(it.pointer, |_, _| Ok(Some(Place::Standard(Sampling::Centroid))))
-            }
-            DerefOp::InterpAtSample(it) => {
-                self.load_result(it.pointer, |m, lane| m.sample_place(lane, it.sample).map(Some))
-            }
-            DerefOp::InterpAtOffset(it) => {
-                self.load_result(it.pointer, |m, lane| m.offset_place(lane, it.offset).map(Some))
-            }
+            DerefOp::InterpAtCentroid(it) => self.load_result(it.pointer, |_, _| {
+                Ok(Some(Place::Standard(Sampling::Centroid)))
+            }),
+            DerefOp::InterpAtSample(it) => self.load_result(it.pointer, |m, lane| {
+                m.sample_place(lane, it.sample).map(Some)
+            }),
+            DerefOp::InterpAtOffset(it) => self.load_result(it.pointer, |m, lane| {
+                m.offset_place(lane, it.offset).map(Some)
+            }),
             DerefOp::Store(it) => {
                 let target = self.deref(it.pointer)?;
                 self.each(|machine, lane| machine.store_value(lane, target, it.value, it.mask))
@@ -66,16 +66,25 @@ impl Machine<'_, '_> {
                 })
             }
             DerefOp::ArrayLength(it) => {
-                let (types, block) =
-                    (&self.program.types, shader.pointee(it.block).unwrap_or_default());
-                let (last, offset, matrix) =
-                    types.members(block).last().ok_or_else(|| self.unsupported())?;
+                let (types, block) = (
+                    &self.program.types,
+                    shader.pointee(it.block).unwrap_or_default(),
+                );
+                let (last, offset, matrix) = types
+                    .members(block)
+                    .last()
+                    .ok_or_else(|| self.unsupported())?;
                 let stride = types.stride(last.ty, matrix).max(1);
                 self.set_each(|machine, lane, _| {
                     machine.word(lane, it.block, 0).map(|pointer| {
                         let space =
                             machine.buffer_space(BufferKind::Storage, (pointer >> 32) as u32);
-                        (machine.device.world.buffer_size(space).saturating_sub(offset) / stride)
+                        (machine
+                            .device
+                            .world
+                            .buffer_size(space)
+                            .saturating_sub(offset)
+                            / stride)
                             .into()
                     })
                 })
@@ -91,8 +100,12 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn local(&mut self) -> Result<(), Stop> {
-        let (plan, initial) = (&self.program.plans[self.inst], self.shader.srcs(self.inst).next());
-        self.device.spend(u64::from(plan.bound / 8) * u64::from(self.sub.active.count_ones()))?;
+        let (plan, initial) = (
+            &self.program.plans[self.inst],
+            self.shader.srcs(self.inst).next(),
+        );
+        self.device
+            .spend(u64::from(plan.bound / 8) * u64::from(self.sub.active.count_ones()))?;
         for lane in Lanes(self.sub.active) {
             let start = self.program.constants.len() + self.frame(lane) + plan.step as usize;
             match initial.map(|value| self.regs_of(lane, value)) {
@@ -107,7 +120,9 @@ impl Machine<'_, '_> {
     pub(super) fn initialize_variables(&mut self) -> Result<(), Stop> {
         let (shader, stage) = (self.shader, self.program.stage());
         for decl in shader.variables().map(|variable| &shader[variable]) {
-            let Some(value) = decl.initializer.map(|value| shader.resolve(value)) else { continue };
+            let Some(value) = decl.initializer.map(|value| shader.resolve(value)) else {
+                continue;
+            };
             let is_own_output = || {
                 shader.io_form == ir_core::IoForm::Variables
                     && self.program.entry.interface.contains(&decl.pointer())
@@ -130,15 +145,26 @@ impl Machine<'_, '_> {
     /// The first index of the subgroup that runs first.
     fn first_to_start(&self) -> u32 {
         let size = self.device.subgroup_size;
-        if self.device.reversed { (self.group.size - 1) / size * size } else { 0 }
+        if self.device.reversed {
+            (self.group.size - 1) / size * size
+        } else {
+            0
+        }
     }
 
     #[inline]
     pub(super) fn deref(&self, value: Value) -> Result<Deref, Stop> {
-        let pointer =
-            self.shader.as_pointer(self.shader.ty(value)).ok_or_else(|| self.unsupported())?;
+        let pointer = self
+            .shader
+            .as_pointer(self.shader.ty(value))
+            .ok_or_else(|| self.unsupported())?;
         let cells = self.program.types.shape(pointer.pointee).cells as usize;
-        Ok(Deref { value, mode: pointer.mode, pointee: pointer.pointee, cells })
+        Ok(Deref {
+            value,
+            mode: pointer.mode,
+            pointee: pointer.pointee,
+            cells,
+        })
     }
 
     #[inline]
@@ -203,7 +229,12 @@ impl Machine<'_, '_> {
             }
             _ => {
                 let (space, stored) = self.list_stored(lane, source, pointer)?;
-                for &Stored { address, scalar, role } in &stored {
+                for &Stored {
+                    address,
+                    scalar,
+                    role,
+                } in &stored
+                {
                     let word = match scalar {
                         Some(scalar) => self.device.read(space, address, scalar, role),
                         None => {
@@ -281,17 +312,30 @@ impl Machine<'_, '_> {
             Mode::Global => Space::Global,
             Mode::AtomicCounter => Space::Counters(upper),
             Mode::TaskPayload => Space::Payload,
-            mode => return Err(Stop::unsupported(format!("the executor has no `{mode}` memory"))),
+            mode => {
+                return Err(Stop::unsupported(format!(
+                    "the executor has no `{mode}` memory"
+                )));
+            }
         };
-        let address = if space == Space::Global { pointer } else { pointer & u64::from(u32::MAX) };
+        let address = if space == Space::Global {
+            pointer
+        } else {
+            pointer & u64::from(u32::MAX)
+        };
         let is_column = shader.op(deref.value) == Op::Element
-            && shader.pointee(shader.src(deref.value, 0)).is_some_and(Type::is_matrix);
-        let column =
-            is_column.then(|| self.word(lane, shader.src(deref.value, 1), 0).u32()).flatten();
+            && shader
+                .pointee(shader.src(deref.value, 0))
+                .is_some_and(Type::is_matrix);
+        let column = is_column
+            .then(|| self.word(lane, shader.src(deref.value, 1), 0).u32())
+            .flatten();
         let layout = (deref.pointee, self.program.plans[deref.value.inst()].matrix);
         let mut stored = take(&mut self.stored);
         stored.clear();
-        self.program.types.list_stored(layout, address, column, &mut stored);
+        self.program
+            .types
+            .list_stored(layout, address, column, &mut stored);
         Ok((space, stored))
     }
 }

@@ -77,7 +77,10 @@ pub(crate) struct Quad {
 
 impl Raster {
     pub(crate) fn quad(&self, index: u32) -> Quad {
-        self.quads.get(index as usize / 4).copied().unwrap_or_default()
+        self.quads
+            .get(index as usize / 4)
+            .copied()
+            .unwrap_or_default()
     }
 
     pub(crate) fn barycentric(&self, index: u32, mode: Interpolation, place: Place) -> [f32; 2] {

@@ -13,7 +13,8 @@ impl Machine<'_, '_> {
         use ImageOp::*;
         match op {
             CombineSampler(it) => self.set_each(|m, lane, _| {
-                m.word(lane, it.image, 0).with_field(32, 32, m.word(lane, it.sampler, 0))
+                m.word(lane, it.image, 0)
+                    .with_field(32, 32, m.word(lane, it.sampler, 0))
             }),
             ImageOf(it) => self.set_each(|m, lane, _| m.word(lane, it.texture, 0)),
             TexSample(_) | TexSampleLod(_) | TexGather(_) | TexFetch(_) | TexQueryLod(_) => {
@@ -28,10 +29,19 @@ impl Machine<'_, '_> {
                     let pixel = m.group.raster.quad(index).pixel;
                     let [x, y] =
                         [0, 1].map(|axis| f64::from(pixel[axis] + (index >> axis & 1)) / 64.0);
-                    let level =
-                        it.sample.map_or(Some(0), |sample| m.signed(lane, sample, 0))? as f64;
+                    let level = it
+                        .sample
+                        .map_or(Some(0), |sample| m.signed(lane, sample, 0))?
+                        as f64;
                     Some([0, 1, 2, 3].map(|at| {
-                        texture.channel(Spot { coords: [x, y, 0.0], layer: 0.0, level }, at)
+                        texture.channel(
+                            Spot {
+                                coords: [x, y, 0.0],
+                                layer: 0.0,
+                                level,
+                            },
+                            at,
+                        )
                     }))
                 })
             }
@@ -66,7 +76,11 @@ impl Machine<'_, '_> {
             }
             ImageStore(it) => {
                 let (image, scalar) = (self.image_type(it.image)?, self.scalar_of(it.value));
-                let count = self.shader.ty(it.value).components().min(channels(image.format));
+                let count = self
+                    .shader
+                    .ty(it.value)
+                    .components()
+                    .min(channels(image.format));
                 self.each(|m, lane| {
                     match m.texel(lane, m.word(lane, it.image, 0), it.coord, it.sample, image)? {
                         Some((space, addresses)) => {
@@ -80,7 +94,10 @@ impl Machine<'_, '_> {
             }
             ImageAtomic(it) => {
                 let source = self.deref(it.image)?;
-                let image = self.shader.pointee(it.image).and_then(|ty| self.shader.as_image(ty));
+                let image = self
+                    .shader
+                    .pointee(it.image)
+                    .and_then(|ty| self.shader.as_image(ty));
                 let image = image.ok_or_else(|| self.unsupported())?;
                 self.each(|m, lane| {
                     m.load(lane, source, None)?;
@@ -107,7 +124,9 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn image_type(&self, image: Value) -> Result<ImageType, Stop> {
-        self.shader.as_image(self.shader.ty(image)).ok_or_else(|| self.unsupported())
+        self.shader
+            .as_image(self.shader.ty(image))
+            .ok_or_else(|| self.unsupported())
     }
 
     fn bound_at(&self, handle: Word) -> Option<Binding> {
@@ -116,8 +135,16 @@ impl Machine<'_, '_> {
 
     pub(super) fn texture(&self, lane: u32, value: Value, filtered: bool) -> Option<Texture> {
         let handle = self.word(lane, value, 0);
-        let sampler = if filtered { Some(self.bound_at(handle.field(32, 32))?) } else { None };
-        Some(Texture { seed: self.device.world.seed, image: self.bound_at(handle)?, sampler })
+        let sampler = if filtered {
+            Some(self.bound_at(handle.field(32, 32))?)
+        } else {
+            None
+        };
+        Some(Texture {
+            seed: self.device.world.seed,
+            image: self.bound_at(handle)?,
+            sampler,
+        })
     }
 
     /// Where the texel starts in the result, which may have a residency code first, and its type.
@@ -136,7 +163,8 @@ impl Machine<'_, '_> {
     ) -> Result<(), Stop> {
         let (first, texel) = self.texel_result();
         let scalar = texel.scalar().unwrap_or(Scalar::F32);
-        self.device.spend(8 * u64::from(self.sub.active.count_ones()))?;
+        self.device
+            .spend(8 * u64::from(self.sub.active.count_ones()))?;
         self.each(|machine, lane| {
             machine.set(lane, 0, Word::ZERO);
             for (at, channel) in (first..).zip(channels(machine, lane).unwrap_or([f64::NAN; 4])) {
@@ -157,7 +185,13 @@ impl Machine<'_, '_> {
     ) -> Result<Option<(Space, [u64; 4])>, Stop> {
         let axes = (dimensions(image) + usize::from(is_arrayed(image))).min(3) as u32;
         let find = || {
-            let along = |axis| if axis < axes { self.signed(lane, coord, axis) } else { Some(0) };
+            let along = |axis| {
+                if axis < axes {
+                    self.signed(lane, coord, axis)
+                } else {
+                    Some(0)
+                }
+            };
             let sample = sample.map_or(Some(0), |sample| self.signed(lane, sample, 0))?;
             Some((
                 self.bound_at(handle)?,

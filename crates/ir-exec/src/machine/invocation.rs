@@ -17,7 +17,9 @@ impl Machine<'_, '_> {
             return Ok(false);
         }
         self.set_each(|_, _, _| Word::UNDEFINED)?;
-        self.ask_model(self.sub.active, |model, invocation| model.intrinsic(invocation))
+        self.ask_model(self.sub.active, |model, invocation| {
+            model.intrinsic(invocation)
+        })
     }
 
     /// Calls the model for each of `lanes`, until it declines.
@@ -26,10 +28,18 @@ impl Machine<'_, '_> {
         lanes: Mask,
         ask: impl Fn(&mut dyn Model, &mut dyn Invocation) -> Result<Handled, Stop>,
     ) -> Result<bool, Stop> {
-        let Some(mut model) = self.device.model.take() else { return Ok(false) };
+        let Some(mut model) = self.device.model.take() else {
+            return Ok(false);
+        };
         let mut answer = Ok(true);
         for lane in Lanes(lanes) {
-            answer = match ask(&mut *model, &mut Lane { machine: self, lane }) {
+            answer = match ask(
+                &mut *model,
+                &mut Lane {
+                    machine: self,
+                    lane,
+                },
+            ) {
                 Ok(handled) => Ok(handled == Handled::Yes),
                 Err(stop) => self.lose(lane, stop).map(|()| true),
             };
@@ -88,7 +98,11 @@ impl Invocation for Lane<'_, '_, '_> {
     }
 
     fn input_vertices(&self) -> &[u32] {
-        if self.stage() == Stage::TessEval { &[] } else { &self.machine.group.input_vertices }
+        if self.stage() == Stage::TessEval {
+            &[]
+        } else {
+            &self.machine.group.input_vertices
+        }
     }
 
     fn src(&self, value: Value) -> &[Word] {
@@ -96,7 +110,9 @@ impl Invocation for Lane<'_, '_, '_> {
     }
 
     fn src_in(&self, lane: u32, value: Value) -> Option<&[Word]> {
-        self.machine.is_active(lane).then(|| self.machine.get(lane, value))
+        self.machine
+            .is_active(lane)
+            .then(|| self.machine.get(lane, value))
     }
 
     fn set_result(&mut self, component: u32, word: Word) {
@@ -111,13 +127,16 @@ impl Invocation for Lane<'_, '_, '_> {
             B::TESS_LEVEL_OUTER | B::TESS_LEVEL_INNER => Scalar::F32,
             _ => Scalar::U32,
         };
-        self.machine.system_value(self.lane, which, component, scalar)
+        self.machine
+            .system_value(self.lane, which, component, scalar)
     }
 
     fn attribute(&mut self, location: u32, component: u32) -> Word {
         let space = Space::Input(Location::Attribute(location as u16));
         let address = input_address(self.index(), component);
-        self.machine.device.read(space, address, Scalar::F32, Role::Plain)
+        self.machine
+            .device
+            .read(space, address, Scalar::F32, Role::Plain)
     }
 
     fn read(&mut self, memory: Memory, address: u64, scalar: Scalar) -> Word {
@@ -131,11 +150,15 @@ impl Invocation for Lane<'_, '_, '_> {
         scalar: Scalar,
         word: Word,
     ) -> Result<(), Stop> {
-        self.machine.write(self.lane, memory.into(), address, scalar, word)
+        self.machine
+            .write(self.lane, memory.into(), address, scalar, word)
     }
 
     fn buffer_size(&mut self, binding: Binding) -> u32 {
-        self.machine.device.world.buffer_size(Space::Buffer(binding))
+        self.machine
+            .device
+            .world
+            .buffer_size(Space::Buffer(binding))
     }
 
     fn descriptor(&mut self, binding: Binding) -> u32 {
@@ -147,7 +170,10 @@ impl Invocation for Lane<'_, '_, '_> {
     }
 
     fn barycentric(&self, mode: Interpolation, place: Place) -> [f32; 2] {
-        self.machine.group.raster.barycentric(self.machine.index(self.lane), mode, place)
+        self.machine
+            .group
+            .raster
+            .barycentric(self.machine.index(self.lane), mode, place)
     }
 
     fn inverse_w(&self) -> [f32; 3] {
@@ -167,7 +193,11 @@ impl Invocation for Lane<'_, '_, '_> {
     }
 
     fn set_mesh_primitives(&mut self, primitives: u32) {
-        let most = self.machine.program.entry.mode_number(ir_core::ExecModeKind::OUTPUT_VERTICES);
+        let most = self
+            .machine
+            .program
+            .entry
+            .mode_number(ir_core::ExecModeKind::OUTPUT_VERTICES);
         self.set_mesh_outputs(most.unwrap_or(0), primitives);
         self.machine.group.lacks_vertex_count = true;
     }

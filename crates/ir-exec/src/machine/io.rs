@@ -28,8 +28,11 @@ pub(super) enum Owner {
 impl Machine<'_, '_> {
     /// The scalar of an input or output variable that `pointer` points at.
     fn leaf(&self, pointer: u64) -> Result<(Mode, Owner, Leaf), Stop> {
-        let found =
-            self.program.ports.get((pointer >> 32) as usize).filter(|it| !it.1.leaves.is_empty());
+        let found = self
+            .program
+            .ports
+            .get((pointer >> 32) as usize)
+            .filter(|it| !it.1.leaves.is_empty());
         let (variable, port) =
             found.ok_or_else(|| Stop::undefined("a deref points at no variable"))?;
         let (cell, count) = (pointer as u32, port.leaves.len() as u32);
@@ -53,7 +56,9 @@ impl Machine<'_, '_> {
     ) -> Result<Word, Stop> {
         let (mode, mut owner, leaf) = self.leaf(pointer)?;
         if mode == Mode::Output {
-            return Ok(self.outputs(lane, owner).load(leaf.slot.into(), leaf.scalar));
+            return Ok(self
+                .outputs(lane, owner)
+                .load(leaf.slot.into(), leaf.scalar));
         }
         let has = |qualifier| leaf.qualifiers.contains(qualifier);
         if let (Stage::Fragment, Owner::Own) = (self.program.stage(), owner)
@@ -82,18 +87,29 @@ impl Machine<'_, '_> {
         let outputs = self.outputs(lane, owner);
         outputs.store(leaf.slot.into(), leaf.scalar, leaf.stream, word);
         if let Some((buffer, offset)) = leaf.capture {
-            outputs.store(Field::captured(buffer, offset), leaf.scalar, leaf.stream, word);
+            outputs.store(
+                Field::captured(buffer, offset),
+                leaf.scalar,
+                leaf.stream,
+                word,
+            );
         }
         Ok(())
     }
 
     pub(super) fn semantic_access(&mut self, access: IoAccess) -> Result<(), Stop> {
-        let (io, ty) = (access.io, self.shader.ty(access.value.unwrap_or(self.inst.value())));
+        let (io, ty) = (
+            access.io,
+            self.shader.ty(access.value.unwrap_or(self.inst.value())),
+        );
         let scalar = ty.scalar().ok_or_else(|| self.unsupported())?;
         self.each(|machine, lane| {
             let offset = machine.defined(lane, access.offset)? as u32;
-            let index =
-                access.kind.index().map_or(Ok(0), |index| machine.defined(lane, index))? as u32;
+            let index = access
+                .kind
+                .index()
+                .map_or(Ok(0), |index| machine.defined(lane, index))?
+                as u32;
             let owner = match access.kind {
                 IoKind::PerVertexInput(_) | IoKind::InputVertex(_) | IoKind::PerVertexOutput(_) => {
                     Some(Owner::Vertex(index))
@@ -106,7 +122,10 @@ impl Machine<'_, '_> {
                 }
                 _ => Some(Owner::Own),
             };
-            let location = io.location.offset_by(offset).filter(|_| offset < io.slots.into());
+            let location = io
+                .location
+                .offset_by(offset)
+                .filter(|_| offset < io.slots.into());
             let (Some(location), Some(owner)) = (location, owner) else {
                 (0..4).for_each(|component| machine.set(lane, component, Word::UNDEFINED));
                 return access.value.map_or(Ok(()), |_| {
@@ -121,9 +140,19 @@ impl Machine<'_, '_> {
                 let component = u32::from(io.component) + at * IoSemantics::width(ty);
                 let (location, component) =
                     machine.unpacked(location, component, access.kind.is_output());
-                let shift = if io.flags.contains(IoFlags::HIGH_16_BITS) { 16 } else { 0 };
-                let field =
-                    Field { slot: Slot::Io { location, copy, component: component as u8 }, shift };
+                let shift = if io.flags.contains(IoFlags::HIGH_16_BITS) {
+                    16
+                } else {
+                    0
+                };
+                let field = Field {
+                    slot: Slot::Io {
+                        location,
+                        copy,
+                        component: component as u8,
+                    },
+                    shift,
+                };
                 let word = match access.value {
                     Some(value) => {
                         let word = machine.word(lane, value, at);
@@ -185,8 +214,13 @@ impl Machine<'_, '_> {
                 }
                 _ => return Err(machine.unsupported()),
             };
-            let weights = machine.group.raster.barycentric(machine.index(lane), mode, place);
-            (0..).zip(weights).for_each(|(at, weight)| machine.set(lane, at, weight.into()));
+            let weights = machine
+                .group
+                .raster
+                .barycentric(machine.index(lane), mode, place);
+            (0..)
+                .zip(weights)
+                .for_each(|(at, weight)| machine.set(lane, at, weight.into()));
             Ok(())
         })
     }
@@ -200,15 +234,21 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn offset_place(&self, lane: u32, offset: Value) -> Result<Place, Stop> {
-        let snap =
-            |at: f32| self.device.offset_steps.map_or(at, |steps| (at * steps).trunc() / steps);
+        let snap = |at: f32| {
+            self.device
+                .offset_steps
+                .map_or(at, |steps| (at * steps).trunc() / steps)
+        };
         self.pair(lane, offset)
             .map(|offset| Place::Offset(offset.map(snap)))
             .ok_or_else(|| Stop::undefined("it interpolates at an undefined offset"))
     }
 
     fn pair(&self, lane: u32, value: Value) -> Option<[f32; 2]> {
-        Some([self.float(lane, value, 0)? as f32, self.float(lane, value, 1)? as f32])
+        Some([
+            self.float(lane, value, 0)? as f32,
+            self.float(lane, value, 1)? as f32,
+        ])
     }
 
     pub(super) fn outputs(&mut self, lane: u32, owner: Owner) -> &mut Outputs {
@@ -231,13 +271,21 @@ impl Machine<'_, '_> {
     ) -> Word {
         match (owner, field.slot, self.program.stage()) {
             (Owner::Vertex(vertex), ..) => self.fed(Some(vertex), field, scalar, role),
-            (_, Slot::Io { location: Location::BuiltIn(which), component, .. }, _) => {
-                self.system_value(lane, which, component.into(), scalar)
-            }
+            (
+                _,
+                Slot::Io {
+                    location: Location::BuiltIn(which),
+                    component,
+                    ..
+                },
+                _,
+            ) => self.system_value(lane, which, component.into(), scalar),
             (Owner::Interpolated(weights), ..) => {
                 let values = [0, 1, 2].map(|vertex| self.fed(Some(vertex), field, scalar, role));
                 // Hardware that divides by w and multiplies again rounds even three equal values.
-                self.device.alu.rounded(scalar, interpolate(scalar, values, weights))
+                self.device
+                    .alu
+                    .rounded(scalar, interpolate(scalar, values, weights))
             }
             (_, _, Stage::Vertex) => {
                 self.seeded_input(self.group.first + self.index(lane), field, scalar, role)
@@ -257,9 +305,10 @@ impl Machine<'_, '_> {
     ) -> Word {
         let undefined = Word::UNDEFINED.field(0, scalar.bits());
         match (&self.group.feed, vertex.map(|vertex| vertex as usize)) {
-            (Some(feed), Some(vertex)) => {
-                feed.vertices.get(vertex).map_or(undefined, |it| it.load(field, scalar))
-            }
+            (Some(feed), Some(vertex)) => feed
+                .vertices
+                .get(vertex)
+                .map_or(undefined, |it| it.load(field, scalar)),
             (Some(feed), None) => feed.whole.load(field, scalar),
             (None, Some(vertex)) => match self.group.input_vertices.get(vertex) {
                 Some(&number) => self.seeded_input(number, field, scalar, role),
@@ -278,9 +327,17 @@ impl Machine<'_, '_> {
         scalar: Scalar,
         role: Role,
     ) -> Word {
-        let Slot::Io { location, component, .. } = field.slot else { return Word::UNDEFINED };
+        let Slot::Io {
+            location,
+            component,
+            ..
+        } = field.slot
+        else {
+            return Word::UNDEFINED;
+        };
         let address = input_address(vertex, component.into()) + u64::from(field.shift / 8);
-        self.device.read(Space::Input(location), address, scalar, role)
+        self.device
+            .read(Space::Input(location), address, scalar, role)
     }
 }
 

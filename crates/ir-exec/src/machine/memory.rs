@@ -58,7 +58,12 @@ impl Machine<'_, '_> {
                 };
                 let within = component * stored_bits(machine.scalar_of(machine.inst)) / 8;
                 let address = u64::from(it.base) + u64::from(offset) + u64::from(within);
-                machine.read(lane, Space::UniformStorage, address, machine.scalar_of(machine.inst))
+                machine.read(
+                    lane,
+                    Space::UniformStorage,
+                    address,
+                    machine.scalar_of(machine.inst),
+                )
             }),
             LoadConstantData(it) => self.set_each(|machine, lane, component| {
                 let scalar = machine.scalar_of(machine.inst);
@@ -68,13 +73,26 @@ impl Machine<'_, '_> {
                     .u32()
                     .map(|at| at as usize + component as usize * size);
                 let bytes = start.and_then(|start| {
-                    machine.shader.storage.constant_data.get(start..start + size)
+                    machine
+                        .shader
+                        .storage
+                        .constant_data
+                        .get(start..start + size)
                 });
                 let bits = bytes.map(|bytes| {
-                    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+                    bytes
+                        .iter()
+                        .rev()
+                        .fold(0, |bits, &byte| bits << 8 | u64::from(byte))
                 });
-                bits.map(|bits| if scalar == Scalar::Bool { (bits != 0).into() } else { bits })
-                    .into()
+                bits.map(|bits| {
+                    if scalar == Scalar::Bool {
+                        (bits != 0).into()
+                    } else {
+                        bits
+                    }
+                })
+                .into()
             }),
             GetBufferSize(it) => self.set_each(|machine, lane, _| {
                 machine.word(lane, it.buffer, 0).map(|index| {
@@ -86,8 +104,11 @@ impl Machine<'_, '_> {
                 })
             }),
             VulkanResourceIndex(it) => self.set_each(|machine, lane, _| {
-                let binding =
-                    |element| Binding { set: it.set, binding: it.binding, element: element as u32 };
+                let binding = |element| Binding {
+                    set: it.set,
+                    binding: it.binding,
+                    element: element as u32,
+                };
                 machine
                     .word(lane, it.element, 0)
                     .map(|element| machine.device.world.descriptor(binding(element)).into())
@@ -95,7 +116,10 @@ impl Machine<'_, '_> {
             VulkanResourceReindex(it) => self.set_each(|machine, lane, _| {
                 let [buffer, delta] =
                     [it.buffer, it.delta].map(|src| machine.word(lane, src, 0).bits());
-                buffer.zip(delta).map(|(buffer, delta)| buffer.wrapping_add(delta)).into()
+                buffer
+                    .zip(delta)
+                    .map(|(buffer, delta)| buffer.wrapping_add(delta))
+                    .into()
             }),
             Barrier(it) => return Ok(it.execution >= Scope::Workgroup),
             _ => Err(self.unsupported()),
@@ -104,7 +128,12 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn buffer_space(&self, kind: BufferKind, index: u32) -> Space {
-        let by_model = || self.device.model.as_ref()?.buffer(self.program.stage(), kind, index);
+        let by_model = || {
+            self.device
+                .model
+                .as_ref()?
+                .buffer(self.program.stage(), kind, index)
+        };
         self.device
             .world
             .binding(index)
@@ -128,7 +157,10 @@ impl Machine<'_, '_> {
         word: Word,
     ) -> Result<(), Stop> {
         match space {
-            Space::Scratch => self.sub.scratch.write(lane, address, stored_bits(scalar), word),
+            Space::Scratch => self
+                .sub
+                .scratch
+                .write(lane, address, stored_bits(scalar), word),
             _ if self.is_helper(lane) => {}
             _ => self.device.write(space, address, scalar, word)?,
         }
@@ -149,12 +181,21 @@ impl Machine<'_, '_> {
                 self.buffer_space(kind, self.defined(lane, index)? as u32)
             }
         };
-        let (start, size) = (self.defined(lane, offset)?, u64::from(stored_bits(scalar) / 8));
-        Ok((space, [0, 1, 2, 3].map(|component| start.wrapping_add(component * size))))
+        let (start, size) = (
+            self.defined(lane, offset)?,
+            u64::from(stored_bits(scalar) / 8),
+        );
+        Ok((
+            space,
+            [0, 1, 2, 3].map(|component| start.wrapping_add(component * size)),
+        ))
     }
 
     fn load_at(&mut self, target: Target, offset: Value) -> Result<(), Stop> {
-        let (scalar, count) = (self.scalar_of(self.inst), self.shader.ty(self.inst).components());
+        let (scalar, count) = (
+            self.scalar_of(self.inst),
+            self.shader.ty(self.inst).components(),
+        );
         self.each(|machine, lane| {
             let (space, addresses) = machine.locate(lane, target, offset, scalar)?;
             for (component, address) in (0..count).zip(addresses) {
@@ -175,8 +216,9 @@ impl Machine<'_, '_> {
         let (scalar, count) = (self.scalar_of(value), self.shader.ty(value).components());
         self.each(|machine, lane| {
             let (space, addresses) = machine.locate(lane, target, offset, scalar)?;
-            for (component, address) in
-                (0..count).zip(addresses).filter(|&(at, _)| mask.contains(at))
+            for (component, address) in (0..count)
+                .zip(addresses)
+                .filter(|&(at, _)| mask.contains(at))
             {
                 machine.write(
                     lane,
@@ -226,7 +268,15 @@ impl Machine<'_, '_> {
         (op, data, compare): Atomic,
         old: Word,
     ) -> Word {
-        self.set(lane, component, if self.is_helper(lane) { Word::UNDEFINED } else { old });
+        self.set(
+            lane,
+            component,
+            if self.is_helper(lane) {
+                Word::UNDEFINED
+            } else {
+                old
+            },
+        );
         let scalar = self.scalar_of(data.unwrap_or(self.inst.value()));
         let typed = |word| Typed { scalar, word };
         let operand =
@@ -235,8 +285,11 @@ impl Machine<'_, '_> {
         let op = match op {
             AtomicOp::Store | AtomicOp::Exchange => return data,
             AtomicOp::CompareSwap => {
-                let equal =
-                    alu.scalar(AluOp::IEq, Scalar::Bool, &[old, operand(compare)].map(typed));
+                let equal = alu.scalar(
+                    AluOp::IEq,
+                    Scalar::Bool,
+                    &[old, operand(compare)].map(typed),
+                );
                 return alu.scalar(AluOp::Select, scalar, &[equal, data, old].map(typed));
             }
             AtomicOp::Increment | AtomicOp::Add => AluOp::IAdd,

@@ -107,19 +107,33 @@ pub(crate) fn run_group(
     if u64::from(program.frame_cells) * u64::from(group.size) > MAX_LIVE_CELLS {
         return Err(Stop::unsupported("its workgroup is too large to execute"));
     }
-    let mut firsts: Vec<u32> = (0..group.size).step_by(device.subgroup_size as usize).collect();
+    let mut firsts: Vec<u32> = (0..group.size)
+        .step_by(device.subgroup_size as usize)
+        .collect();
     if device.reversed {
         firsts.reverse();
     }
     let mut paused = std::collections::VecDeque::new();
     let mut firsts = firsts.into_iter();
     loop {
-        let fresh = firsts.next().map(|first| Subgroup::new(program, group, first, device));
+        let fresh = firsts
+            .next()
+            .map(|first| Subgroup::new(program, group, first, device));
         let starts = fresh.is_some();
-        let Some(mut sub) = fresh.or_else(|| paused.pop_front()) else { return Ok(()) };
+        let Some(mut sub) = fresh.or_else(|| paused.pop_front()) else {
+            return Ok(());
+        };
         let (shader, inst, words, stored) = (program.shader, sub.next, Vec::new(), Vec::new());
-        let mut machine =
-            Machine { shader, program, device, group, sub: &mut sub, inst, words, stored };
+        let mut machine = Machine {
+            shader,
+            program,
+            device,
+            group,
+            sub: &mut sub,
+            inst,
+            words,
+            stored,
+        };
         if starts {
             machine.begin()?;
         }
@@ -182,7 +196,10 @@ impl Machine<'_, '_> {
     fn execute(&mut self) -> Result<bool, Stop> {
         let (shader, inst, cells) = (self.shader, self.inst, self.program.frame_cells as usize);
         let frames = Lanes(self.sub.active).map(|lane| lane as usize * cells);
-        if self.program.compute(inst, &mut self.sub.regs, frames, self.device.alu) {
+        if self
+            .program
+            .compute(inst, &mut self.sub.regs, frames, self.device.alu)
+        {
             return Ok(false);
         }
         if self.program.plans[inst].has_uniform_operands {
@@ -205,7 +222,10 @@ impl Machine<'_, '_> {
     }
 
     fn unsupported(&self) -> Stop {
-        Stop::unsupported(format!("the executor cannot run `{}`", self.shader.op_name(self.inst)))
+        Stop::unsupported(format!(
+            "the executor cannot run `{}`",
+            self.shader.op_name(self.inst)
+        ))
     }
 
     /// Does `step` in each active lane. Undefined behaviour there costs only that lane, if it can.
@@ -216,7 +236,11 @@ impl Machine<'_, '_> {
     ) -> Result<(), Stop> {
         let mut left = self.sub.active;
         while left != 0 {
-            let lane = if self.device.reversed { left.ilog2() } else { left.trailing_zeros() };
+            let lane = if self.device.reversed {
+                left.ilog2()
+            } else {
+                left.trailing_zeros()
+            };
             left ^= 1 << lane;
             if let Err(stop) = step(self, lane) {
                 self.lose(lane, stop)?;
@@ -260,7 +284,10 @@ impl Machine<'_, '_> {
     #[inline]
     fn set(&mut self, lane: u32, component: u32, word: Word) {
         let bits = self.shader.ty(self.inst).scalar().map_or(64, Scalar::bits);
-        if let Some(at) = self.regs_of(lane, self.inst.value()).nth(component as usize) {
+        if let Some(at) = self
+            .regs_of(lane, self.inst.value())
+            .nth(component as usize)
+        {
             self.sub.regs[at] = word.field(0, bits);
         }
     }
@@ -283,7 +310,10 @@ impl Machine<'_, '_> {
     /// One scalar of a value; undefined if it has too few.
     #[inline]
     fn word(&self, lane: u32, value: Value, component: u32) -> Word {
-        self.get(lane, value).get(component as usize).copied().unwrap_or_default()
+        self.get(lane, value)
+            .get(component as usize)
+            .copied()
+            .unwrap_or_default()
     }
 
     /// A scalar that decides what the instruction does, and so must be defined.
@@ -298,11 +328,15 @@ impl Machine<'_, '_> {
     }
 
     fn float(&self, lane: u32, value: Value, component: u32) -> Option<f64> {
-        self.word(lane, value, component).float(self.scalar_of(value))
+        self.word(lane, value, component)
+            .float(self.scalar_of(value))
     }
 
     fn signed(&self, lane: u32, value: Value, component: u32) -> Option<i64> {
-        Some(self.scalar_of(value).sign_extend(self.word(lane, value, component).bits()?))
+        Some(
+            self.scalar_of(value)
+                .sign_extend(self.word(lane, value, component).bits()?),
+        )
     }
 
     #[inline]

@@ -31,8 +31,13 @@ impl Machine<'_, '_> {
         if !is_function {
             return Err(self.unsupported());
         }
-        let literals = decl.operands.iter().take_while(|&&operand| operand != OpaqueOperand::Note);
-        let literals: Vec<_> = literals.filter(|it| matches!(it, OpaqueOperand::Word(_))).collect();
+        let literals = decl
+            .operands
+            .iter()
+            .take_while(|&&operand| operand != OpaqueOperand::Note);
+        let literals: Vec<_> = literals
+            .filter(|it| matches!(it, OpaqueOperand::Word(_)))
+            .collect();
         self.set_each(|machine, lane, at| {
             let number = machine.digest(lane, (set, decl.number, &literals, at), 0);
             number.map_or(Word::UNDEFINED, |number| machine.arbitrary(number))
@@ -41,7 +46,11 @@ impl Machine<'_, '_> {
 
     /// A ray query in a scene of opaque triangles, where whatever it finds is a function of the ray.
     fn ray_query(&mut self, action: &str) -> Result<(), Stop> {
-        let query = self.shader.srcs(self.inst).next().ok_or_else(|| self.unsupported())?;
+        let query = self
+            .shader
+            .srcs(self.inst)
+            .next()
+            .ok_or_else(|| self.unsupported())?;
         let query = self.deref(query)?;
         match action {
             "InitializeKHR" => self.each(|machine, lane| {
@@ -80,7 +89,11 @@ impl Machine<'_, '_> {
             for word in self.get(lane, src) {
                 let bits = word.bits()?;
                 mixed = seed.bits((mixed, if scalar.is_float() { 0 } else { bits }));
-                let factor = if scalar.is_float() { scalar.float_value(bits) } else { 1.0 };
+                let factor = if scalar.is_float() {
+                    scalar.float_value(bits)
+                } else {
+                    1.0
+                };
                 sum += (1.0 + seed.unit(mixed)) * factor;
             }
         }
@@ -91,7 +104,11 @@ impl Machine<'_, '_> {
     fn arbitrary(&self, number: f64) -> Word {
         match self.scalar_of(self.inst) {
             scalar if scalar.is_float() => Word::from_float(scalar, number),
-            scalar => self.device.world.seed.value((number * 64.0) as i64, scalar, Role::Plain),
+            scalar => self
+                .device
+                .world
+                .seed
+                .value((number * 64.0) as i64, scalar, Role::Plain),
         }
     }
 }

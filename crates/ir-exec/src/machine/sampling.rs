@@ -56,16 +56,24 @@ impl Machine<'_, '_> {
             }
             TexGather(it) => self.set_texels(|m, lane| m.gather_texels(lane, it)),
             TexFetch(it) => self.set_texels(|m, lane| {
-                let level =
-                    it.lod.or(it.sample).map_or(Some(0), |level| m.signed(lane, level, 0))?;
+                let level = it
+                    .lod
+                    .or(it.sample)
+                    .map_or(Some(0), |level| m.signed(lane, level, 0))?;
                 m.fetch(lane, it.image, it.coord, it.offset, level)
             }),
             TexQueryLod(it) => self.set_each(|m, lane, at| {
                 let level = m.implicit_level(lane, it.texture, it.coord);
                 let level = level.map(|level| {
-                    if at == 0 { level.clamp(0.0, f64::from(LEVELS - 1)) } else { level }
+                    if at == 0 {
+                        level.clamp(0.0, f64::from(LEVELS - 1))
+                    } else {
+                        level
+                    }
                 });
-                level.map_or(Word::UNDEFINED, |level| Word::from_float(m.scalar_of(m.inst), level))
+                level.map_or(Word::UNDEFINED, |level| {
+                    Word::from_float(m.scalar_of(m.inst), level)
+                })
             }),
             _ => Err(self.unsupported()),
         }
@@ -83,8 +91,9 @@ impl Machine<'_, '_> {
     ) -> Result<(), Stop> {
         self.set_texels(|machine, lane| {
             let (texture, mut spot, reference) = machine.find(lane, lookup)?;
-            spot.level =
-                level(machine, lane)?.max(machine.float_or_zero(lane, min_lod)?).clamp(0.0, 16.0);
+            spot.level = level(machine, lane)?
+                .max(machine.float_or_zero(lane, min_lod)?)
+                .clamp(0.0, 16.0);
             Some(match reference {
                 Some(reference) => [texture.shadow(spot, reference); 4],
                 None => [0, 1, 2, 3].map(|at| texture.channel(spot, at)),
@@ -103,8 +112,9 @@ impl Machine<'_, '_> {
         };
         let mut spot = Spot::default();
         for (axis, size) in size.into_iter().enumerate().take(axes) {
-            let offset =
-                lookup.offset.map_or(Some(0), |offset| self.signed(lane, offset, axis as u32))?;
+            let offset = lookup
+                .offset
+                .map_or(Some(0), |offset| self.signed(lane, offset, axis as u32))?;
             let scale = if image.dim == Dim::Rect { size } else { 1.0 };
             spot.coords[axis] = coord(axis)? / divisor / scale + offset as f64 / size;
         }
@@ -125,7 +135,8 @@ impl Machine<'_, '_> {
             return Some(0.0);
         }
         self.level(texture, |axis, at| {
-            self.derivative(lane, coord, at, axis, Detail::Any).float(self.scalar_of(coord))
+            self.derivative(lane, coord, at, axis, Detail::Any)
+                .float(self.scalar_of(coord))
         })
     }
 
@@ -134,7 +145,9 @@ impl Machine<'_, '_> {
         let image = self.image_type(texture).ok()?;
         let squared = |axis| {
             let texels = |at: usize| Some(slope(axis, at as u32)? * f64::from(extent(image)[at]));
-            (0..dimensions(image)).map(|at| texels(at).map(|step| step * step)).sum::<Option<f64>>()
+            (0..dimensions(image))
+                .map(|at| texels(at).map(|step| step * step))
+                .sum::<Option<f64>>()
         };
         Some(0.5 * libm::log2(squared(Axis::X)?.max(squared(Axis::Y)?).max(1e-4)))
     }
@@ -143,8 +156,9 @@ impl Machine<'_, '_> {
         const CORNERS: [[f64; 2]; 4] = [[-0.5, 0.5], [0.5, 0.5], [0.5, -0.5], [-0.5, -0.5]];
         let lookup = lookup!(it);
         let (texture, centre, reference) = self.find(lane, lookup)?;
-        let channel =
-            it.component.map_or(Some(0), |component| self.word(lane, component, 0).u32())?;
+        let channel = it
+            .component
+            .map_or(Some(0), |component| self.word(lane, component, 0).u32())?;
         let (size, mut texels) = (extent(self.image_type(it.texture).ok()?), [0.0; 4]);
         for (corner, texel) in texels.iter_mut().enumerate() {
             let mut spot = centre;
@@ -174,8 +188,14 @@ impl Machine<'_, '_> {
         offset: Option<Value>,
         level: i64,
     ) -> Option<[f64; 4]> {
-        let (texture, image) = (self.texture(lane, image, false)?, self.image_type(image).ok()?);
-        let mut spot = Spot { level: level as f64, ..Spot::default() };
+        let (texture, image) = (
+            self.texture(lane, image, false)?,
+            self.image_type(image).ok()?,
+        );
+        let mut spot = Spot {
+            level: level as f64,
+            ..Spot::default()
+        };
         for (axis, size) in (0..dimensions(image) as u32).zip(extent(image)) {
             let offset = offset.map_or(Some(0), |offset| self.signed(lane, offset, axis))?;
             spot.coords[axis as usize] =

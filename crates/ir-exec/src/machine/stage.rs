@@ -68,9 +68,12 @@ impl Machine<'_, '_> {
             }),
             StageOp::EmitMeshTasks(it) => self.each(|m, lane| {
                 if m.index(lane) == 0 {
-                    m.group.launch =
-                        [m.defined(lane, it.x)?, m.defined(lane, it.y)?, m.defined(lane, it.z)?]
-                            .map(|n| n as u32);
+                    m.group.launch = [
+                        m.defined(lane, it.x)?,
+                        m.defined(lane, it.y)?,
+                        m.defined(lane, it.z)?,
+                    ]
+                    .map(|n| n as u32);
                 }
                 m.kill(1 << lane);
                 Ok(())
@@ -110,9 +113,15 @@ impl Machine<'_, '_> {
         }
         let scalar = self.scalar_of(value);
         let apply = |op, words: [Word; 2]| {
-            self.device.alu.scalar(op, scalar, &words.map(|word| Typed { scalar, word }))
+            self.device
+                .alu
+                .scalar(op, scalar, &words.map(|word| Typed { scalar, word }))
         };
-        let base = if detail == Detail::Coarse { lane & !3 } else { lane };
+        let base = if detail == Detail::Coarse {
+            lane & !3
+        } else {
+            lane
+        };
         let along = |bit: u32| {
             apply(
                 AluOp::FSub,
@@ -122,14 +131,20 @@ impl Machine<'_, '_> {
         match axis {
             Axis::X => along(1),
             Axis::Y => along(2),
-            _ => apply(AluOp::FAdd, [1, 2].map(|bit| apply(AluOp::FAbs, [along(bit); 2]))),
+            _ => apply(
+                AluOp::FAdd,
+                [1, 2].map(|bit| apply(AluOp::FAbs, [along(bit); 2])),
+            ),
         }
     }
 
     fn emit(&mut self, lane: u32, stream: u32, count: Option<Value>) -> Result<(), Stop> {
         count.map_or(Ok(()), |count| self.check_count(lane, stream, count))?;
-        let most =
-            self.program.entry.mode_number(ExecModeKind::OUTPUT_VERTICES).unwrap_or(u32::MAX);
+        let most = self
+            .program
+            .entry
+            .mode_number(ExecModeKind::OUTPUT_VERTICES)
+            .unwrap_or(u32::MAX);
         if self.group.emitted.len() >= most as usize {
             return Err(Stop::undefined("it emits more vertices than it declares"));
         }
@@ -138,11 +153,19 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn emit_vertex(&mut self, lane: u32, stream: u32) -> u32 {
-        let mut outputs = self.group.vertices.remove(&self.index(lane)).unwrap_or_default();
+        let mut outputs = self
+            .group
+            .vertices
+            .remove(&self.index(lane))
+            .unwrap_or_default();
         outputs.show_only(|_, own| u32::from(own) == stream);
         let starts_strip =
             !std::mem::replace(&mut self.group.open_strips[stream as usize % 4], true);
-        self.group.emitted.push(Emitted { stream, starts_strip, outputs });
+        self.group.emitted.push(Emitted {
+            stream,
+            starts_strip,
+            outputs,
+        });
         self.group.emitted_before + self.group.emitted.len() as u32 - 1
     }
 
@@ -151,7 +174,12 @@ impl Machine<'_, '_> {
     }
 
     fn check_count(&self, lane: u32, stream: u32, count: Value) -> Result<(), Stop> {
-        let emitted = self.group.emitted.iter().filter(|vertex| vertex.stream == stream).count();
+        let emitted = self
+            .group
+            .emitted
+            .iter()
+            .filter(|vertex| vertex.stream == stream)
+            .count();
         match Scalar::U32.mask() & self.defined(lane, count)? {
             count if count == emitted as u64 => Ok(()),
             count => Err(Stop::fault(format!(

@@ -33,7 +33,9 @@ impl Machine<'_, '_> {
             }
             BallotBitExtract(it) => self.set_each(|m, lane, _| {
                 let bit = number(m, lane, it.lane).filter(|&bit| bit < m.device.subgroup_size);
-                bit.map_or(Word::UNDEFINED, |bit| m.ballot(lane, it.ballot).field(bit, 1))
+                bit.map_or(Word::UNDEFINED, |bit| {
+                    m.ballot(lane, it.ballot).field(bit, 1)
+                })
             }),
             BallotBitCount(it) => self.set_each(|m, lane, _| {
                 let counted = m.ballot(lane, it.ballot).field(0, scanned(it.scan, lane));
@@ -44,7 +46,11 @@ impl Machine<'_, '_> {
                 bits.map(|bits| u64::from(bits.trailing_zeros())).into()
             }),
             BallotFindMsb(it) => self.set_each(|m, lane, _| {
-                m.ballot(lane, it.ballot).bits().and_then(u64::checked_ilog2).map(u64::from).into()
+                m.ballot(lane, it.ballot)
+                    .bits()
+                    .and_then(u64::checked_ilog2)
+                    .map(u64::from)
+                    .into()
             }),
             ReadInvocation(it) => self.gather(it.value, |m, lane| {
                 let agreed = |&from: &u32| {
@@ -94,14 +100,18 @@ impl Machine<'_, '_> {
     fn ballot(&self, lane: u32, value: Value) -> Word {
         let width = self.scalar_of(value).bits();
         let words = (0..).zip(self.get(lane, value));
-        let all =
-            words.fold(Word::ZERO, |all, (at, &word)| all.with_field(at * width, width, word));
+        let all = words.fold(Word::ZERO, |all, (at, &word)| {
+            all.with_field(at * width, width, word)
+        });
         all.field(0, self.device.subgroup_size)
     }
 
     fn vote(&self, value: Value, kind: VoteKind) -> Word {
-        let (scalar, alu, first) =
-            (self.scalar_of(value), self.device.alu, self.sub.active.trailing_zeros());
+        let (scalar, alu, first) = (
+            self.scalar_of(value),
+            self.device.alu,
+            self.sub.active.trailing_zeros(),
+        );
         let apply = |op, scalar, words: [Word; 2]| {
             alu.scalar(op, Scalar::Bool, &words.map(|word| Typed { scalar, word }))
         };
@@ -136,14 +146,21 @@ impl Machine<'_, '_> {
             ReduceOp::Or => (AluOp::IOr, 0),
             _ => (AluOp::IXor, 0),
         };
-        let cluster = if it.cluster == 0 { Mask::BITS } else { it.cluster };
+        let cluster = if it.cluster == 0 {
+            Mask::BITS
+        } else {
+            it.cluster
+        };
         let counts =
             |&other: &u32| other / cluster == lane / cluster && other < scanned(it.scan, lane);
         let words = Lanes(self.sub.active)
             .filter(counts)
             .map(|other| self.word(other, it.value, component));
-        let combine =
-            |a, b| self.device.alu.scalar(op, scalar, &[a, b].map(|word| Typed { scalar, word }));
+        let combine = |a, b| {
+            self.device
+                .alu
+                .scalar(op, scalar, &[a, b].map(|word| Typed { scalar, word }))
+        };
         words.reduce(combine).unwrap_or(Word::new(identity))
     }
 }

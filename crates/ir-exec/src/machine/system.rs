@@ -12,7 +12,10 @@ impl Machine<'_, '_> {
     /// A number that belongs to the whole draw: the one given, or one below `bound`.
     pub(super) fn draw_parameter(&mut self, which: BuiltIn, bound: u32) -> u32 {
         use crate::inputs::world::Space;
-        let (world, space) = (&mut *self.device.world, Space::Input(Location::BuiltIn(which)));
+        let (world, space) = (
+            &mut *self.device.world,
+            Space::Input(Location::BuiltIn(which)),
+        );
         world.known(space, 0, Scalar::U32).u32().unwrap_or_else(|| {
             let number = world.seed.below(which, bound);
             world.give(space, 0, Scalar::U32, number.into());
@@ -28,8 +31,11 @@ impl Machine<'_, '_> {
         scalar: Scalar,
     ) -> Word {
         use BuiltIn as B;
-        let (index, axis, size) =
-            (self.index(lane), component as usize % 3, self.device.subgroup_size);
+        let (index, axis, size) = (
+            self.index(lane),
+            component as usize % 3,
+            self.device.subgroup_size,
+        );
         let (group, raster) = (&*self.group, &self.group.raster);
         let (vertex, slot) = (group.first + index, Slot::builtin(which, component));
         let float = |value: f32| Word::from_float(scalar, value.into());
@@ -39,8 +45,11 @@ impl Machine<'_, '_> {
                 (0..scalar.bits()).filter(|bit| first + bit < size && test(&(first + bit), &lane));
             Word::new(bits.fold(0, |mask, bit| mask | 1 << bit))
         };
-        let place =
-            Place::Standard(if raster.sample_shading { Sampling::Sample } else { Sampling::Pixel });
+        let place = Place::Standard(if raster.sample_shading {
+            Sampling::Sample
+        } else {
+            Sampling::Pixel
+        });
         let weights = |mode| raster.barycentric(index, mode, place);
         let number = match which {
             B::VERTEX_INDEX | B::VERTEX_ID => {
@@ -90,7 +99,9 @@ impl Machine<'_, '_> {
                 return float(pixel as f32 + within - if integer { 0.5 } else { 0.0 });
             }
             B::FRAG_COORD => {
-                let values = raster.corners.map(|corner| corner[component as usize % 2].into());
+                let values = raster
+                    .corners
+                    .map(|corner| corner[component as usize % 2].into());
                 return interpolate(Scalar::F32, values, weights(Interpolation::Linear));
             }
             B::POINT_COORD => {
@@ -160,13 +171,21 @@ impl Machine<'_, '_> {
             let row = quad / across * 2 + (index >> 1 & 1);
             return [quad % across * 2 + (index & 1), row % height, row / height];
         }
-        [index % width, index / width % height, index / width / height]
+        [
+            index % width,
+            index / width % height,
+            index / width / height,
+        ]
     }
 }
 
 /// Where in the pixel the declaration of the built-in `which` asks for its value.
 fn declared_sampling(shader: &Shader, which: BuiltIn) -> Sampling {
-    match shader.variables().map(|it| shader[it].attrs).find(|it| it.builtin() == Some(which)) {
+    match shader
+        .variables()
+        .map(|it| shader[it].attrs)
+        .find(|it| it.builtin() == Some(which))
+    {
         Some(attrs) if attrs.has(Qualifiers::SAMPLE) => Sampling::Sample,
         Some(attrs) if attrs.has(Qualifiers::CENTROID) => Sampling::Centroid,
         _ => Sampling::Pixel,

@@ -30,9 +30,16 @@ impl Machine<'_, '_> {
                 self.device.uniformity.violations.has_invalid_index = true;
                 continue;
             };
-            let Some((resource, element)) = self.selected_by(operand.kind, bits) else { continue };
+            let Some((resource, element)) = self.selected_by(operand.kind, bits) else {
+                continue;
+            };
             let is_helper = self.is_helper(lane);
-            let selected = Selected { resource, element, subgroup: self.sub.number, is_helper };
+            let selected = Selected {
+                resource,
+                element,
+                subgroup: self.sub.number,
+                is_helper,
+            };
             if let Some(earlier) = latest
                 && let Some(spread) = selected.spread_from(&earlier)
             {
@@ -48,7 +55,10 @@ impl Machine<'_, '_> {
                 latest = Some(selected);
             }
         }
-        self.device.uniformity.latest.extend(latest.map(|selected| (instance, selected)));
+        self.device
+            .uniformity
+            .latest
+            .extend(latest.map(|selected| (instance, selected)));
     }
 
     /// A hash that the subgroups of an invocation group share when they execute the same dynamic
@@ -57,7 +67,13 @@ impl Machine<'_, '_> {
         let stage = self.program.stage();
         let has_workgroups = matches!(stage, Stage::Compute | Stage::Task | Stage::Mesh);
         let workgroup = has_workgroups.then_some(self.device.uniformity.workgroups_started);
-        let place = (stage, workgroup, self.inst.index(), operand.value.index(), operand.kind);
+        let place = (
+            stage,
+            workgroup,
+            self.inst.index(),
+            operand.value.index(),
+            operand.kind,
+        );
         let mut hash = Seed(0).bits(place);
         for (call, _) in &self.sub.calls {
             hash = Seed(hash).bits(call.index());
@@ -81,7 +97,10 @@ impl Machine<'_, '_> {
                 _ => return None,
             },
         };
-        let first = Binding { element: 0, ..binding };
+        let first = Binding {
+            element: 0,
+            ..binding
+        };
         Some((Resource::Descriptors(first), binding.element.into()))
     }
 }

@@ -19,7 +19,11 @@ pub struct Binding {
 impl Binding {
     /// The first descriptor of a binding.
     pub const fn new(set: u32, binding: u32) -> Self {
-        Self { set, binding, element: 0 }
+        Self {
+            set,
+            binding,
+            element: 0,
+        }
     }
 }
 
@@ -55,8 +59,12 @@ pub enum Place {
 }
 
 /// Where a pixel's samples lie, from its corner: Vulkan's standard pattern for four.
-pub const SAMPLE_POSITIONS: [[f32; 2]; 4] =
-    [[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]];
+pub const SAMPLE_POSITIONS: [[f32; 2]; 4] = [
+    [0.375, 0.125],
+    [0.875, 0.375],
+    [0.125, 0.625],
+    [0.625, 0.875],
+];
 
 /// Keeps other crates from implementing [`Invocation`], so that it can gain methods.
 pub(crate) mod sealed {

@@ -12,7 +12,11 @@ pub(crate) enum Slot {
     /// Something that the executor saw happen. These come first, since they explain the rest.
     Fact(Fact),
     /// `copy` is the dual-source index of a colour, or the view of a per-view output.
-    Io { location: Location, copy: u8, component: u8 },
+    Io {
+        location: Location,
+        copy: u8,
+        component: u8,
+    },
     /// Transform feedback, at a multiple of four bytes in the vertex's record.
     Captured { buffer: u32, offset: u32 },
 }
@@ -28,7 +32,11 @@ pub(crate) enum Fact {
 
 impl Slot {
     pub(crate) fn new(location: Location, component: u32) -> Self {
-        Self::Io { location, copy: 0, component: component as u8 }
+        Self::Io {
+            location,
+            copy: 0,
+            component: component as u8,
+        }
     }
 
     pub(crate) fn builtin(builtin: BuiltIn, component: u32) -> Self {
@@ -36,7 +44,11 @@ impl Slot {
     }
 
     pub(crate) fn location(self) -> Option<Location> {
-        if let Self::Io { location, .. } = self { Some(location) } else { None }
+        if let Self::Io { location, .. } = self {
+            Some(location)
+        } else {
+            None
+        }
     }
 
     /// Where the upper half of a 64-bit value is.
@@ -59,7 +71,13 @@ pub(crate) struct Field {
 
 impl Field {
     pub(crate) fn captured(buffer: u32, offset: u32) -> Self {
-        Self { slot: Slot::Captured { buffer, offset: offset & !3 }, shift: (offset % 4 * 8) as u8 }
+        Self {
+            slot: Slot::Captured {
+                buffer,
+                offset: offset & !3,
+            },
+            shift: (offset % 4 * 8) as u8,
+        }
     }
 }
 
@@ -88,9 +106,10 @@ impl Outputs {
     pub fn set(&mut self, location: Location, component: u32, word: Word) {
         use BuiltIn as B;
         let (location, scalar) = match location {
-            Location::BuiltIn(B::PRIMITIVE_POINT_INDICES | B::PRIMITIVE_LINE_INDICES) => {
-                (Location::BuiltIn(B::PRIMITIVE_TRIANGLE_INDICES), Scalar::U32)
-            }
+            Location::BuiltIn(B::PRIMITIVE_POINT_INDICES | B::PRIMITIVE_LINE_INDICES) => (
+                Location::BuiltIn(B::PRIMITIVE_TRIANGLE_INDICES),
+                Scalar::U32,
+            ),
             Location::BuiltIn(
                 B::POSITION
                 | B::POINT_SIZE
@@ -106,7 +125,11 @@ impl Outputs {
 
     /// Sets one component of the second source of dual-source blending.
     pub fn set_dual_source(&mut self, location: Location, component: u32, word: Word) {
-        let slot = Slot::Io { location, copy: 1, component: component as u8 };
+        let slot = Slot::Io {
+            location,
+            copy: 1,
+            component: component as u8,
+        };
         self.store(slot.into(), Scalar::F32, 0, word);
     }
 
@@ -129,7 +152,11 @@ impl Outputs {
     }
 
     pub(crate) fn store(&mut self, field: Field, scalar: Scalar, stream: u8, word: Word) {
-        let bits = if scalar == Scalar::Bool { 32 } else { scalar.bits().min(32) };
+        let bits = if scalar == Scalar::Bool {
+            32
+        } else {
+            scalar.bits().min(32)
+        };
         let slot = self.slots.entry(field.slot).or_default();
         *slot = slot.with_field(field.shift.into(), bits, word.field(0, scalar.bits()));
         if scalar.bits() == 64 {
@@ -141,7 +168,11 @@ impl Outputs {
     pub(crate) fn load(&self, field: Field, scalar: Scalar) -> Word {
         let get = |slot| self.slots.get(&slot).copied().unwrap_or_default();
         let low = get(field.slot).field(field.shift.into(), scalar.bits().min(32));
-        if scalar.bits() == 64 { low.with_field(32, 32, get(field.slot.next())) } else { low }
+        if scalar.bits() == 64 {
+            low.with_field(32, 32, get(field.slot.next()))
+        } else {
+            low
+        }
     }
 
     pub(crate) fn has(&self, slot: Slot) -> bool {
@@ -149,7 +180,10 @@ impl Outputs {
     }
 
     pub(crate) fn ignores(&self, slot: Slot) -> bool {
-        let is_varying = matches!(slot.location(), Some(Location::Generic(_) | Location::Patch(_)));
+        let is_varying = matches!(
+            slot.location(),
+            Some(Location::Generic(_) | Location::Patch(_))
+        );
         self.ignored.contains(&slot) || (self.hides_varyings && is_varying && !self.has(slot))
     }
 
@@ -158,11 +192,14 @@ impl Outputs {
     }
 
     pub(crate) fn fields(&self) -> impl Iterator<Item = (Field, Scalar)> {
-        self.fields.iter().map(|(&field, &(scalar, _))| (field, scalar))
+        self.fields
+            .iter()
+            .map(|(&field, &(scalar, _))| (field, scalar))
     }
 
     /// Leaves out of `fields` the values that `keep` refuses, given their slot and stream.
     pub(crate) fn show_only(&mut self, keep: impl Fn(Slot, u8) -> bool) {
-        self.fields.retain(|field, &mut (_, stream)| keep(field.slot, stream));
+        self.fields
+            .retain(|field, &mut (_, stream)| keep(field.slot, stream));
     }
 }

@@ -39,15 +39,23 @@ pub(crate) struct Leaf {
 impl Port {
     pub(crate) fn new(types: &Types<'_>, stage: Stage, variable: Variable) -> Self {
         let (shader, decl) = (types.shader, &types.shader[variable]);
-        let members = shader.as_struct(shader.without_arrays(decl.ty())).map(|it| &it.members[..]);
+        let members = shader
+            .as_struct(shader.without_arrays(decl.ty()))
+            .map(|it| &it.members[..]);
         let has = |wanted| {
             decl.attrs.has(wanted)
-                || members.unwrap_or_default().iter().any(|it| it.attrs.has(wanted))
+                || members
+                    .unwrap_or_default()
+                    .iter()
+                    .any(|it| it.attrs.has(wanted))
         };
         let builtin = decl.attrs.builtin();
         let of_vertex = builtin.is_none_or(|builtin| {
             use BuiltIn as B;
-            matches!(builtin, B::POSITION | B::POINT_SIZE | B::CLIP_DISTANCE | B::CULL_DISTANCE)
+            matches!(
+                builtin,
+                B::POSITION | B::POINT_SIZE | B::CLIP_DISTANCE | B::CULL_DISTANCE
+            )
         });
         let is_input = decl.mode() == Mode::Input;
         let arrayed = match (stage, is_input) {
@@ -71,9 +79,22 @@ impl Port {
             _ if has(Qualifiers::PATCH) => Location::Patch,
             _ => Location::Generic,
         };
-        let mut walk = Walk { types, kind, location: 0, offset: 0, leaves: Vec::new() };
-        let mut port = Self { arrayed, leaves: Vec::new() };
-        walk.declaration(port.own_type(types, variable), &decl.attrs, Inherited::default());
+        let mut walk = Walk {
+            types,
+            kind,
+            location: 0,
+            offset: 0,
+            leaves: Vec::new(),
+        };
+        let mut port = Self {
+            arrayed,
+            leaves: Vec::new(),
+        };
+        walk.declaration(
+            port.own_type(types, variable),
+            &decl.attrs,
+            Inherited::default(),
+        );
         port.leaves = walk.leaves;
         port
     }
@@ -81,7 +102,11 @@ impl Port {
     /// The type that one vertex or primitive has.
     pub(crate) fn own_type(&self, types: &Types<'_>, variable: Variable) -> Type {
         let ty = types.shader[variable].ty();
-        types.shader.element_type(ty).filter(|_| self.arrayed != Arrayed::No).unwrap_or(ty)
+        types
+            .shader
+            .element_type(ty)
+            .filter(|_| self.arrayed != Arrayed::No)
+            .unwrap_or(ty)
     }
 }
 
@@ -90,7 +115,9 @@ pub(crate) fn path_to_cell(types: &Types<'_>, mut ty: Type, mut cell: u32) -> St
     let (shader, mut path) = (types.shader, String::new());
     loop {
         let starts = |&index: &u32| types.cells_before(ty, index) <= cell;
-        let Some(index) = (0..types.shape(ty).parts).take_while(starts).last() else { return path };
+        let Some(index) = (0..types.shape(ty).parts).take_while(starts).last() else {
+            return path;
+        };
         path += &match shader.as_struct(ty) {
             Some(decl) => member_name(shader, &decl.members[index as usize], index as usize),
             None => part_name(ty, index.into()),
@@ -130,8 +157,12 @@ impl Walk<'_, '_> {
         let inner = Inherited {
             qualifiers: outer.qualifiers | attrs.qualifiers,
             component: attrs.get(Attr::Component).unwrap_or(0) % 4,
-            copy: attrs.get(Attr::Index).map_or(outer.copy, |index| index as u8),
-            stream: attrs.get(Attr::Stream).map_or(outer.stream, |stream| stream as u8),
+            copy: attrs
+                .get(Attr::Index)
+                .map_or(outer.copy, |index| index as u8),
+            stream: attrs
+                .get(Attr::Stream)
+                .map_or(outer.stream, |stream| stream as u8),
             buffer: attrs.get(Attr::XfbBuffer).or(outer.buffer),
             captured: outer.captured || attrs.get(Attr::Offset).is_some(),
             builtin: attrs.builtin().map(|builtin| (builtin, self.leaves.len())),
@@ -150,8 +181,15 @@ impl Walk<'_, '_> {
                 }
             }
             TypeKind::Matrix(column, count) => {
-                (0..count)
-                    .for_each(|at| self.value(column, Inherited { column: Some(at), ..within }));
+                (0..count).for_each(|at| {
+                    self.value(
+                        column,
+                        Inherited {
+                            column: Some(at),
+                            ..within
+                        },
+                    )
+                });
             }
             TypeKind::Array(array) => {
                 let blocks = shader
@@ -159,12 +197,17 @@ impl Walk<'_, '_> {
                     .is_some_and(|it| it.attrs.has(Qualifiers::BLOCK));
                 for at in 0..self.types.shape(ty).parts {
                     // Each block of an array is captured into a buffer of its own.
-                    let buffer =
-                        within.buffer.map(|buffer| buffer.wrapping_add(at * u32::from(blocks)));
+                    let buffer = within
+                        .buffer
+                        .map(|buffer| buffer.wrapping_add(at * u32::from(blocks)));
                     self.value(array.element, Inherited { buffer, ..within });
                 }
             }
-            _ => self.vector(ty.scalar().unwrap_or(Scalar::U64), ty.components().max(1), within),
+            _ => self.vector(
+                ty.scalar().unwrap_or(Scalar::U64),
+                ty.components().max(1),
+                within,
+            ),
         }
     }
 
@@ -182,15 +225,24 @@ impl Walk<'_, '_> {
                 }
                 None => {
                     let at = within.component + row * width;
-                    ((self.kind)(self.location.wrapping_add(at / 4) as u16), at % 4)
+                    (
+                        (self.kind)(self.location.wrapping_add(at / 4) as u16),
+                        at % 4,
+                    )
                 }
             };
             let bytes = scalar.bits().div_ceil(8);
             self.offset = super::types::round_up(self.offset, bytes);
             self.leaves.push(Leaf {
-                slot: Slot::Io { location, copy: within.copy, component: component as u8 },
+                slot: Slot::Io {
+                    location,
+                    copy: within.copy,
+                    component: component as u8,
+                },
                 scalar,
-                role: within.column.map_or(Role::Plain, |at| Role::Matrix { diagonal: at == row }),
+                role: within.column.map_or(Role::Plain, |at| Role::Matrix {
+                    diagonal: at == row,
+                }),
                 qualifiers: within.qualifiers,
                 stream: within.stream,
                 capture: within
@@ -200,7 +252,9 @@ impl Walk<'_, '_> {
             });
             self.offset = self.offset.wrapping_add(bytes);
         }
-        self.location = self.location.wrapping_add((within.component + count * width).div_ceil(4));
+        self.location = self
+            .location
+            .wrapping_add((within.component + count * width).div_ceil(4));
     }
 }
 

@@ -86,7 +86,10 @@ impl<'s> Program<'s> {
             constants: Vec::new(),
             frame_cells: 0,
             ports: Vec::new(),
-            interacts: !matches!(entry.stage, Stage::Vertex | Stage::TessEval | Stage::Fragment),
+            interacts: !matches!(
+                entry.stage,
+                Stage::Vertex | Stage::TessEval | Stage::Fragment
+            ),
             sees_subgroup: false,
             uniform_operands: HashMap::new(),
             shared_bytes: 0,
@@ -96,7 +99,10 @@ impl<'s> Program<'s> {
         }
         let mut finder = OperandFinder::new(shader);
         for inst in shader.all_insts() {
-            let params = shader.op(inst).label().map_or(&[][..], |label| shader.params(label));
+            let params = shader
+                .op(inst)
+                .label()
+                .map_or(&[][..], |label| shader.params(label));
             for inst in params.iter().map(|param| param.inst()).chain([inst]) {
                 program.add_instruction(inst)?;
                 let operands = finder.visit(inst);
@@ -131,31 +137,51 @@ impl<'s> Program<'s> {
 
     pub(crate) fn workgroup_size(&self) -> [u32; 3] {
         let number = |word: &Word| word.u32().unwrap_or(1);
-        let sizes: Vec<u32> =
-            match (self.entry.workgroup_size, self.entry.mode(ExecModeKind::LOCAL_SIZE_ID)) {
-                (Some(size), _) => self.constant(size).iter().map(number).collect(),
-                (None, Some(mode)) => {
-                    mode.values.iter().flat_map(|&it| self.constant(it)).map(number).collect()
-                }
-                (None, None) => return self.shader.workgroup_size(self.entry).unwrap_or([1; 3]),
-            };
+        let sizes: Vec<u32> = match (
+            self.entry.workgroup_size,
+            self.entry.mode(ExecModeKind::LOCAL_SIZE_ID),
+        ) {
+            (Some(size), _) => self.constant(size).iter().map(number).collect(),
+            (None, Some(mode)) => mode
+                .values
+                .iter()
+                .flat_map(|&it| self.constant(it))
+                .map(number)
+                .collect(),
+            (None, None) => return self.shader.workgroup_size(self.entry).unwrap_or([1; 3]),
+        };
         [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1).max(1))
     }
 
     /// How many clip distances the source declares among its inputs or its outputs.
     pub(crate) fn clip_count(&self, mode: Mode) -> u32 {
-        let ports = self.ports.iter().filter(|(variable, _)| self.shader[*variable].mode() == mode);
+        let ports = self
+            .ports
+            .iter()
+            .filter(|(variable, _)| self.shader[*variable].mode() == mode);
         let is_clip =
             |leaf: &&interface::Leaf| matches!(leaf.slot.location(), Some(Location::Clip(_)));
-        ports.map(|(_, port)| port.leaves.iter().filter(is_clip).count() as u32).max().unwrap_or(0)
+        ports
+            .map(|(_, port)| port.leaves.iter().filter(is_clip).count() as u32)
+            .max()
+            .unwrap_or(0)
     }
 
     /// The cells of `ty`, after measuring it and what it points at.
     fn measure(&mut self, ty: Type) -> u32 {
-        let Self { types, plans, constants, shader, .. } = self;
+        let Self {
+            types,
+            plans,
+            constants,
+            shader,
+            ..
+        } = self;
         let length = |value| {
             let cells = plans[shader.resolve(value).inst()].at(0);
-            constants[cells].first().and_then(|word| word.u32()).unwrap_or(1)
+            constants[cells]
+                .first()
+                .and_then(|word| word.u32())
+                .unwrap_or(1)
         };
         if let Some(pointer) = shader.as_pointer(ty) {
             types.measure(pointer.pointee, &length);
@@ -167,24 +193,38 @@ impl<'s> Program<'s> {
     fn reserve(&mut self, cells: u32) -> Result<u32, Stop> {
         let start = self.frame_cells;
         self.frame_cells = start.saturating_add(cells);
-        if self.frame_cells > MAX_CELLS { Err(too_large()) } else { Ok(start) }
+        if self.frame_cells > MAX_CELLS {
+            Err(too_large())
+        } else {
+            Ok(start)
+        }
     }
 
     fn add_constant(&mut self, value: Value, world: &mut World) -> Result<(), Stop> {
         let (shader, inst) = (self.shader, value.inst());
         let is_value = !matches!(shader.op(inst), Op::TypeRef);
-        let cells = if is_value { self.measure(shader.ty(inst)) } else { 0 };
+        let cells = if is_value {
+            self.measure(shader.ty(inst))
+        } else {
+            0
+        };
         let start = self.constants.len() as u32;
         if start.saturating_add(cells) > MAX_CELLS {
             return Err(too_large());
         }
-        self.plans[inst] = Plan { start, cells, ..self.stepping(inst)? };
+        self.plans[inst] = Plan {
+            start,
+            cells,
+            ..self.stepping(inst)?
+        };
         let fill = match shader.op(inst) {
             Op::Const(_) => shader.const_bits(value).into(),
             Op::Null => Word::ZERO,
             Op::Spec(spec) => {
-                let given =
-                    shader[spec].attrs.get(Attr::SpecId).and_then(|id| world.specs.get(&id));
+                let given = shader[spec]
+                    .attrs
+                    .get(Attr::SpecId)
+                    .and_then(|id| world.specs.get(&id));
                 Word::new(*given.unwrap_or(&shader[spec].default)).field(0, shader.ty(inst).bits())
             }
             Op::Variable(variable) => {
@@ -204,7 +244,12 @@ impl<'s> Program<'s> {
         let shader = self.shader;
         let cells = self.measure(shader.ty(inst));
         let start = self.constants.len() as u32 + self.reserve(cells)?;
-        self.plans[inst] = Plan { start, cells, lane_mask: u32::MAX, ..self.stepping(inst)? };
+        self.plans[inst] = Plan {
+            start,
+            cells,
+            lane_mask: u32::MAX,
+            ..self.stepping(inst)?
+        };
         if let Op::Intrinsic(opcode, _) = shader.op(inst) {
             let writes = shader.effects(inst).writes.intersects(Modes::DEVICE)
                 && !shader.is::<Barrier>(inst);
@@ -224,16 +269,23 @@ impl<'s> Program<'s> {
         let mut plan = Plan::default();
         match shader.op(inst) {
             Op::Extract(index) | Op::Insert(index) => {
-                plan.step = self.types.cells_before(shader.ty(shader.src(inst, 0)), index).into();
+                plan.step = self
+                    .types
+                    .cells_before(shader.ty(shader.src(inst, 0)), index)
+                    .into();
             }
             Op::Local(_) => {
-                let cells =
-                    self.types.shape(shader.pointee(inst.value()).unwrap_or_default()).cells;
+                let cells = self
+                    .types
+                    .shape(shader.pointee(inst.value()).unwrap_or_default())
+                    .cells;
                 (plan.step, plan.bound) = (self.reserve(cells)?.into(), cells);
             }
             op @ (Op::Member(_) | Op::Element | Op::Offset) => {
                 let parent = shader.src(inst, 0);
-                let Some(pointer) = shader.as_pointer(shader.ty(parent)) else { return Ok(plan) };
+                let Some(pointer) = shader.as_pointer(shader.ty(parent)) else {
+                    return Ok(plan);
+                };
                 let (whole, shape) = (pointer.pointee, self.types.shape(pointer.pointee));
                 let in_cells = matches!(
                     pointer.mode,
@@ -243,10 +295,13 @@ impl<'s> Program<'s> {
                 plan.step = match op {
                     Op::Member(index) if in_cells => self.types.cells_before(whole, index).into(),
                     Op::Member(index) => {
-                        self.types.members(whole).nth(index as usize).map_or(0, |it| {
-                            plan.matrix = it.2;
-                            it.1.into()
-                        })
+                        self.types
+                            .members(whole)
+                            .nth(index as usize)
+                            .map_or(0, |it| {
+                                plan.matrix = it.2;
+                                it.1.into()
+                            })
                     }
                     Op::Offset if in_cells => shape.cells.into(),
                     Op::Offset => pointer.stride.unwrap_or(shape.bytes).into(),
@@ -257,11 +312,9 @@ impl<'s> Program<'s> {
                             Some(shader.as_array(ty)?.element)
                         });
                         let counts = levels.filter(|&ty| shader.as_array(ty).is_some());
-                        u64::from(
-                            counts.fold(1u32, |all, ty| {
-                                all.saturating_mul(self.types.shape(ty).parts)
-                            }),
-                        ) << 32
+                        u64::from(counts.fold(1u32, |all, ty| {
+                            all.saturating_mul(self.types.shape(ty).parts)
+                        })) << 32
                     }
                     _ => self.types.stride(whole, plan.matrix).into(),
                 };

@@ -60,11 +60,17 @@ struct Selections {
 
 impl Selections {
     fn both(selection: Selection) -> Self {
-        Self { resource: selection, sampler: selection }
+        Self {
+            resource: selection,
+            sampler: selection,
+        }
     }
 
     fn at_least(self, selection: Selection) -> Self {
-        Self { resource: self.resource.max(selection), sampler: self.sampler.max(selection) }
+        Self {
+            resource: self.resource.max(selection),
+            sampler: self.sampler.max(selection),
+        }
     }
 }
 
@@ -78,7 +84,11 @@ pub(super) struct OperandFinder<'s> {
 
 impl<'s> OperandFinder<'s> {
     pub(super) fn new(shader: &'s Shader) -> Self {
-        Self { shader, selections: Table::new(), push_constant_elements: Table::new() }
+        Self {
+            shader,
+            selections: Table::new(),
+            push_constant_elements: Table::new(),
+        }
     }
 
     /// The operands of `inst` that must be uniform. It may also be a label's parameter.
@@ -158,18 +168,28 @@ impl<'s> OperandFinder<'s> {
         if let Some(Load { pointer, .. }) = shader.intrinsic(value) {
             // Any other memory can hold a different handle in each invocation.
             let is_descriptor = shader.mode(pointer) == Some(Mode::Uniform);
-            let least = if is_descriptor { Selection::Fixed } else { Selection::Unmarked };
+            let least = if is_descriptor {
+                Selection::Fixed
+            } else {
+                Selection::Unmarked
+            };
             return self.selections[pointer].at_least(least);
         }
         if let Some(CombineSampler { image, sampler }) = shader.intrinsic(value) {
             let resource = self.selections[image].resource;
-            return Selections { resource, sampler: self.selections[sampler].resource };
+            return Selections {
+                resource,
+                sampler: self.selections[sampler].resource,
+            };
         }
         if let Some(ImageOf { texture }) = shader.intrinsic(value) {
             return Selections::both(self.selections[texture].resource);
         }
         // A buffer's index, a handle that a backend makes from numbers, or a function's parameter.
-        let from_sources = shader.srcs(value).map(|src| self.index_selection(src)).max();
+        let from_sources = shader
+            .srcs(value)
+            .map(|src| self.index_selection(src))
+            .max();
         Selections::both(from_sources.unwrap_or(Selection::Unmarked))
     }
 
@@ -181,7 +201,9 @@ impl<'s> OperandFinder<'s> {
         };
         // The rule is about arrays. A vector or a matrix may be indexed freely.
         let indexes_array = shader.op(pointer) == Op::Element
-            && shader.pointee(parent).is_some_and(|whole| shader.as_array(whole).is_some());
+            && shader
+                .pointee(parent)
+                .is_some_and(|whole| shader.as_array(whole).is_some());
         if indexes_array && !shader.is_global(shader.src(pointer, 1)) {
             return Some(pointer);
         }
@@ -201,7 +223,10 @@ impl<'s> OperandFinder<'s> {
         for value in shader.srcs(inst).filter(|&src| Some(src) != stored) {
             if let Some(element) = self.push_constant_elements[value] {
                 let kind = OperandKind::PushConstantElement;
-                operands.push(UniformOperand { value: element, kind });
+                operands.push(UniformOperand {
+                    value: element,
+                    kind,
+                });
                 continue;
             }
             let Selections { resource, sampler } = self.selections[value];
@@ -245,5 +270,8 @@ fn buffer_index(shader: &Shader, inst: Inst) -> Option<UniformOperand> {
         MemoryOp::GetBufferSize(query) => (query.buffer, BufferKind::Storage),
         _ => return None,
     };
-    Some(UniformOperand { value, kind: OperandKind::BufferIndex(kind) })
+    Some(UniformOperand {
+        value,
+        kind: OperandKind::BufferIndex(kind),
+    })
 }

@@ -40,7 +40,10 @@ pub(crate) struct Types<'s> {
 
 impl<'s> Types<'s> {
     pub(crate) fn new(shader: &'s Shader) -> Self {
-        Self { shader, shapes: Table::new() }
+        Self {
+            shader,
+            shapes: Table::new(),
+        }
     }
 
     /// Works out the shapes of `ty` and its parts, but not of what it points at.
@@ -48,7 +51,12 @@ impl<'s> Types<'s> {
         if self.shapes[ty].align != 0 {
             return self.shapes[ty];
         }
-        let single = |bytes| Shape { cells: 1, bytes, align: bytes, parts: 0 };
+        let single = |bytes| Shape {
+            cells: 1,
+            bytes,
+            align: bytes,
+            parts: 0,
+        };
         let repeat = |part: Shape, parts: u32| Shape {
             cells: part.cells.saturating_mul(parts),
             bytes: part.bytes.saturating_mul(parts),
@@ -57,7 +65,10 @@ impl<'s> Types<'s> {
         };
         let shader = self.shader;
         let shape = match shader.kind(ty) {
-            TypeKind::Void => Shape { align: 1, ..Shape::default() },
+            TypeKind::Void => Shape {
+                align: 1,
+                ..Shape::default()
+            },
             TypeKind::Scalar(scalar) => single(stored_bits(scalar) / 8),
             TypeKind::Vector(scalar, count) => repeat(self.measure(scalar.into(), length), count),
             TypeKind::Matrix(column, count) => repeat(self.measure(column, length), count),
@@ -70,7 +81,10 @@ impl<'s> Types<'s> {
                 repeat(self.measure(array.element, length), count)
             }
             TypeKind::Struct(handle) => {
-                let mut whole = Shape { align: 1, ..Shape::default() };
+                let mut whole = Shape {
+                    align: 1,
+                    ..Shape::default()
+                };
                 for member in &shader[handle].members {
                     let part = self.measure(member.ty, length);
                     whole.cells = whole.cells.saturating_add(part.cells);
@@ -78,7 +92,10 @@ impl<'s> Types<'s> {
                     whole.align = whole.align.max(part.align);
                     whole.parts += 1;
                 }
-                Shape { bytes: round_up(whole.bytes, whole.align), ..whole }
+                Shape {
+                    bytes: round_up(whole.bytes, whole.align),
+                    ..whole
+                }
             }
             TypeKind::Pointer(_) => single(8),
             _ => single(4),
@@ -100,7 +117,11 @@ impl<'s> Types<'s> {
                 let before = decl.members.iter().take(index as usize);
                 before.fold(0, |sum, member| sum.saturating_add(cells(member.ty)))
             }
-            None => self.shader.element_type(ty).map_or(0, cells).saturating_mul(index),
+            None => self
+                .shader
+                .element_type(ty)
+                .map_or(0, cells)
+                .saturating_mul(index),
         }
     }
 
@@ -109,10 +130,16 @@ impl<'s> Types<'s> {
         &self,
         ty: Type,
     ) -> impl Iterator<Item = (&'s Member, u32, MatrixLayout)> {
-        let members = self.shader.as_struct(ty).map_or(&[][..], |decl| &decl.members);
+        let members = self
+            .shader
+            .as_struct(ty)
+            .map_or(&[][..], |decl| &decl.members);
         members.iter().scan(0, |end: &mut u32, member| {
             let shape = self.shape(member.ty);
-            let offset = member.attrs.get(Attr::Offset).unwrap_or(round_up(*end, shape.align));
+            let offset = member
+                .attrs
+                .get(Attr::Offset)
+                .unwrap_or(round_up(*end, shape.align));
             *end = offset.saturating_add(shape.bytes);
             let stride = member.attrs.get(Attr::MatrixStride);
             let stride = stride.filter(|_| self.shader.without_arrays(member.ty).is_matrix());
@@ -123,7 +150,10 @@ impl<'s> Types<'s> {
 
     /// The bytes from one element, column or component of `ty` to the next.
     pub(crate) fn stride(&self, ty: Type, matrix: MatrixLayout) -> u32 {
-        let packed = self.shader.element_type(ty).map_or(0, |part| self.shape(part).bytes);
+        let packed = self
+            .shader
+            .element_type(ty)
+            .map_or(0, |part| self.shape(part).bytes);
         match self.shader.kind(ty) {
             TypeKind::Array(array) => array.stride.unwrap_or(packed),
             TypeKind::Matrix(..) if matrix.row_major => ty.bits() / 8,
@@ -140,7 +170,13 @@ impl<'s> Types<'s> {
         column: Option<u32>,
         list: &mut Vec<Stored>,
     ) {
-        let mut push = |scalar, role| list.push(Stored { address, scalar, role });
+        let mut push = |scalar, role| {
+            list.push(Stored {
+                address,
+                scalar,
+                role,
+            })
+        };
         let part_at = |index: u32| {
             address.wrapping_add(u64::from(index) * u64::from(self.stride(ty, matrix)))
         };
@@ -151,7 +187,9 @@ impl<'s> Types<'s> {
             TypeKind::Vector(scalar, count) => list.extend((0..count).map(|row| Stored {
                 address: part_at(row),
                 scalar: Some(scalar),
-                role: column.map_or(Role::Plain, |column| Role::Matrix { diagonal: column == row }),
+                role: column.map_or(Role::Plain, |column| Role::Matrix {
+                    diagonal: column == row,
+                }),
             })),
             TypeKind::Struct(_) => {
                 for (member, offset, matrix) in self.members(ty) {
@@ -185,9 +223,16 @@ impl<'s> Types<'s> {
                 (ty, offset) = (part, offset - index * stride);
                 continue;
             }
-            let before = self.members(ty).enumerate().filter(|(_, it)| u64::from(it.1) <= offset);
+            let before = self
+                .members(ty)
+                .enumerate()
+                .filter(|(_, it)| u64::from(it.1) <= offset);
             let Some((index, (member, start, layout))) = before.max_by_key(|(_, it)| it.1) else {
-                return if offset == 0 { path } else { format!("{path}+{offset}") };
+                return if offset == 0 {
+                    path
+                } else {
+                    format!("{path}+{offset}")
+                };
             };
             path += &member_name(self.shader, member, index);
             (ty, matrix, offset) = (member.ty, layout, offset - u64::from(start));

@@ -22,14 +22,18 @@ impl Program<'_> {
         world: &mut World,
     ) -> Result<Word, Stop> {
         let (shader, decl) = (self.shader, &self.shader[variable]);
-        let (shape, inner) = (self.types.shape(decl.ty()), shader.without_arrays(decl.ty()));
+        let (shape, inner) = (
+            self.types.shape(decl.ty()),
+            shader.without_arrays(decl.ty()),
+        );
         let (upper, offset) = match decl.mode() {
             Mode::Function | Mode::Private => (0, self.reserve(shape.cells)?),
             Mode::Input | Mode::Output => {
                 if shape.cells > MAX_PORT_CELLS {
                     return Err(too_large());
                 }
-                self.ports.push((variable, Port::new(&self.types, self.entry.stage, variable)));
+                self.ports
+                    .push((variable, Port::new(&self.types, self.entry.stage, variable)));
                 (self.ports.len() as u32 - 1, 0)
             }
             // Shared blocks all start at the same byte.
@@ -39,16 +43,20 @@ impl Program<'_> {
                 self.shared_bytes = start.saturating_add(shape.bytes);
                 (1, start)
             }
-            Mode::AtomicCounter => {
-                (binding_of(shader, variable).binding, decl.attrs.get(Attr::Offset).unwrap_or(0))
-            }
+            Mode::AtomicCounter => (
+                binding_of(shader, variable).binding,
+                decl.attrs.get(Attr::Offset).unwrap_or(0),
+            ),
             Mode::Uniform if !is_handle(shader, inner) => (uniform_key(shader, variable), 0),
             Mode::Uniform | Mode::Ubo | Mode::Ssbo => {
                 let binding = binding_of(shader, variable);
                 if let Some((last, offset, matrix)) = self.types.members(inner).last()
                     && self.types.shape(last.ty).parts == u32::MAX
                 {
-                    let tail = self.types.stride(last.ty, matrix).saturating_mul(RUNTIME_ELEMENTS);
+                    let tail = self
+                        .types
+                        .stride(last.ty, matrix)
+                        .saturating_mul(RUNTIME_ELEMENTS);
                     world
                         .sizes
                         .entry((binding.set, binding.binding))
@@ -70,7 +78,10 @@ fn is_block(shader: &Shader, ty: Type) -> bool {
 
 pub(super) fn is_handle(shader: &Shader, ty: Type) -> bool {
     use TypeKind::*;
-    matches!(shader.kind(ty), Image(_) | Sampler | SampledImage(_) | Opaque(_))
+    matches!(
+        shader.kind(ty),
+        Image(_) | Sampler | SampledImage(_) | Opaque(_)
+    )
 }
 
 pub(super) fn is_descriptor_array(shader: &Shader, mode: Mode, ty: Type) -> bool {
@@ -114,9 +125,10 @@ pub(crate) fn memory_of(shader: &Shader, variable: Variable) -> Option<(Space, u
             (Space::Image(binding), 0)
         }
         Mode::Uniform => (Space::Uniform(uniform_key(shader, variable)), 0),
-        Mode::AtomicCounter => {
-            (Space::Counters(binding.binding), decl.attrs.get(Attr::Offset).unwrap_or(0).into())
-        }
+        Mode::AtomicCounter => (
+            Space::Counters(binding.binding),
+            decl.attrs.get(Attr::Offset).unwrap_or(0).into(),
+        ),
         Mode::TaskPayload => (Space::Payload, 0),
         _ => return None,
     })

@@ -39,7 +39,11 @@ impl NamedValue {
     }
 
     fn join(&self, [open, close]: [&str; 2], adapt: impl Fn(String) -> String) -> String {
-        let parts: Vec<_> = self.words.iter().map(|&word| adapt(show(self.scalar, word))).collect();
+        let parts: Vec<_> = self
+            .words
+            .iter()
+            .map(|&word| adapt(show(self.scalar, word)))
+            .collect();
         if let [only] = &parts[..] {
             only.clone()
         } else {
@@ -56,7 +60,9 @@ impl fmt::Display for NamedValue {
 
 /// Adds a scalar to a list, as the next component of the last vector if it is one.
 fn append(list: &mut Vec<NamedValue>, (place, name): (String, String), scalar: Scalar, word: Word) {
-    if let Some(last) = list.last_mut().filter(|last| last.place == place && last.scalar == scalar)
+    if let Some(last) = list
+        .last_mut()
+        .filter(|last| last.place == place && last.scalar == scalar)
         && let Some(whole) = [".y", ".z", ".w"]
             .get(last.words.len() - 1)
             .and_then(|letter| name.strip_suffix(letter))
@@ -70,7 +76,12 @@ fn append(list: &mut Vec<NamedValue>, (place, name): (String, String), scalar: S
         last.name = whole.to_owned();
         last.words.push(word);
     } else {
-        list.push(NamedValue { place, name, scalar, words: vec![word] });
+        list.push(NamedValue {
+            place,
+            name,
+            scalar,
+            words: vec![word],
+        });
     }
 }
 
@@ -101,7 +112,8 @@ pub(crate) fn write_values(
 ) -> fmt::Result {
     for run in values.chunk_by(|a, b| a.place == b.place) {
         writeln!(f, "{indent}{}:", run[0].place)?;
-        run.iter().try_for_each(|value| writeln!(f, "{indent}  {value}"))?;
+        run.iter()
+            .try_for_each(|value| writeln!(f, "{indent}  {value}"))?;
     }
     Ok(())
 }
@@ -117,10 +129,14 @@ pub struct Results {
 /// Runs a pipeline once. `seed` makes the inputs that `options` does not give.
 pub fn run(pipeline: &Pipeline<'_>, options: &Options, seed: u64) -> Result<Results, Stop> {
     let [chain] = &pipeline.chains()?[..] else {
-        return Err(Stop::unsupported("the module has several entry points; choose one"));
+        return Err(Stop::unsupported(
+            "the module has several entry points; choose one",
+        ));
     };
     let (mut world, prepared) = options.inputs.prepare(seed, (pipeline, chain), None)?;
-    let observed = prepared.run(&mut world, options, Manner::faithful(options.step_limit)).0?;
+    let observed = prepared
+        .run(&mut world, options, Manner::faithful(options.step_limit))
+        .0?;
     let (names, mut outputs) = (Names(&prepared.programs), Vec::new());
     for (site, (stage, made)) in &observed.sites {
         for (field, scalar) in made.fields() {
@@ -128,7 +144,12 @@ pub fn run(pipeline: &Pipeline<'_>, options: &Options, seed: u64) -> Result<Resu
             let is_idle_stream = matches!(site, crate::draw::Site::Geometry { stream: 1.., .. });
             if word != Word::ZERO || !(is_idle_stream || field.slot == Slot::Fact(Fact::Discarded))
             {
-                append(&mut outputs, (site.to_string(), names.output(*stage, field)), scalar, word);
+                append(
+                    &mut outputs,
+                    (site.to_string(), names.output(*stage, field)),
+                    scalar,
+                    word,
+                );
             }
         }
     }
@@ -136,7 +157,12 @@ pub fn run(pipeline: &Pipeline<'_>, options: &Options, seed: u64) -> Result<Resu
         let word = observed.writes.over(space, address, scalar, Word::default);
         append(&mut outputs, names.memory(space, address), scalar, word);
     }
-    Ok(Results { inputs: inputs(names, &world, world.log.len()), outputs, observed, world })
+    Ok(Results {
+        inputs: inputs(names, &world, world.log.len()),
+        outputs,
+        observed,
+        world,
+    })
 }
 
 impl Results {
@@ -181,9 +207,9 @@ impl Results {
     }
 
     fn memory(&self, space: Space, address: u64, scalar: Scalar) -> Word {
-        self.observed
-            .writes
-            .over(space, address, scalar, || self.world.known(space, address, scalar))
+        self.observed.writes.over(space, address, scalar, || {
+            self.world.known(space, address, scalar)
+        })
     }
 }
 
@@ -195,6 +221,8 @@ impl fmt::Display for Results {
 
 impl fmt::Debug for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Results").field("outputs", &self.outputs).finish_non_exhaustive()
+        f.debug_struct("Results")
+            .field("outputs", &self.outputs)
+            .finish_non_exhaustive()
     }
 }

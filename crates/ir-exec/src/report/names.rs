@@ -42,14 +42,20 @@ impl Names<'_, '_> {
             Space::Payload => format!("payload of task {}", address >> 32),
             _ => "uniforms".to_owned(),
         };
-        let address = if space == Space::Payload { address & u64::from(u32::MAX) } else { address };
+        let address = if space == Space::Payload {
+            address & u64::from(u32::MAX)
+        } else {
+            address
+        };
         let (first, element) = match space {
-            Space::Buffer(at) => {
-                (Space::Buffer(crate::Binding { element: 0, ..at }), Some(at.element))
-            }
-            Space::Image(at) => {
-                (Space::Image(crate::Binding { element: 0, ..at }), Some(at.element))
-            }
+            Space::Buffer(at) => (
+                Space::Buffer(crate::Binding { element: 0, ..at }),
+                Some(at.element),
+            ),
+            Space::Image(at) => (
+                Space::Image(crate::Binding { element: 0, ..at }),
+                Some(at.element),
+            ),
             _ => (space, None),
         };
         let candidates = self.0.iter().flat_map(|program| {
@@ -63,7 +69,9 @@ impl Names<'_, '_> {
             return (place, format!("byte {address}"));
         };
         let (shader, mut ty) = (program.shader, program.shader[variable].ty());
-        let mut name = variable_name(shader, variable).unwrap_or("memory").to_owned();
+        let mut name = variable_name(shader, variable)
+            .unwrap_or("memory")
+            .to_owned();
         if let Some(element) = element.filter(|_| shader.as_array(ty).is_some()) {
             name += &format!("[{element}]");
             ty = shader.without_arrays(ty);
@@ -92,8 +100,10 @@ impl Names<'_, '_> {
     }
 
     fn input(self, location: Location, address: u64) -> (String, String) {
-        let (vertex, slot) =
-            ((address / 16) as u32, Slot::new(location, (address % 16 / 4) as u32));
+        let (vertex, slot) = (
+            (address / 16) as u32,
+            Slot::new(location, (address % 16 / 4) as u32),
+        );
         let name =
             declared(&self.0[0], Mode::Input, slot).unwrap_or_else(|| undeclared(slot.into()));
         match vertex.checked_sub(WHOLE_INPUTS) {
@@ -107,8 +117,9 @@ impl Names<'_, '_> {
 }
 
 fn variable_name(shader: &Shader, variable: Variable) -> Option<&str> {
-    let block =
-        shader.as_struct(shader.without_arrays(shader[variable].ty())).map(|block| block.name);
+    let block = shader
+        .as_struct(shader.without_arrays(shader[variable].ty()))
+        .map(|block| block.name);
     [shader[variable].name]
         .into_iter()
         .chain(block)
@@ -121,12 +132,17 @@ fn declared(program: &Program<'_>, mode: Mode, slot: Slot) -> Option<String> {
     let is_listed = |variable: Variable| {
         interface.is_empty() || interface.contains(&shader[variable].pointer())
     };
-    let mut ports =
-        program.ports.iter().filter(|it| shader[it.0].mode() == mode && is_listed(it.0));
+    let mut ports = program
+        .ports
+        .iter()
+        .filter(|it| shader[it.0].mode() == mode && is_listed(it.0));
     ports.find_map(|&(variable, ref port)| {
         let cell = port.leaves.iter().position(|leaf| leaf.slot == slot)?;
-        let path =
-            path_to_cell(&program.types, port.own_type(&program.types, variable), cell as u32);
+        let path = path_to_cell(
+            &program.types,
+            port.own_type(&program.types, variable),
+            cell as u32,
+        );
         match shader.name(shader[variable].name) {
             "" => path
                 .strip_prefix('.')
@@ -145,12 +161,30 @@ fn undeclared(field: Field) -> String {
         Slot::Fact(Fact::StartsStrip) => "starts a strip".to_owned(),
         Slot::Fact(Fact::Meshes(axis)) => format!("mesh workgroups{}", LETTERS[usize::from(axis)]),
         Slot::Captured { buffer, offset } => {
-            format!("byte {} of feedback buffer {buffer}", offset + u32::from(field.shift / 8))
+            format!(
+                "byte {} of feedback buffer {buffer}",
+                offset + u32::from(field.shift / 8)
+            )
         }
-        Slot::Io { location, copy, component } => {
-            let copy = if copy == 0 { String::new() } else { format!("[{copy}]") };
-            let half = if field.shift == 0 { "" } else { " (upper half)" };
-            format!("{location}{copy}{}{half}", LETTERS[usize::from(component % 4)])
+        Slot::Io {
+            location,
+            copy,
+            component,
+        } => {
+            let copy = if copy == 0 {
+                String::new()
+            } else {
+                format!("[{copy}]")
+            };
+            let half = if field.shift == 0 {
+                ""
+            } else {
+                " (upper half)"
+            };
+            format!(
+                "{location}{copy}{}{half}",
+                LETTERS[usize::from(component % 4)]
+            )
         }
     }
 }
@@ -161,11 +195,31 @@ impl fmt::Display for Site {
             Self::Vertex(vertex) => write!(f, "vertex {vertex}"),
             Self::Patch(patch) => write!(f, "patch {patch}"),
             Self::PatchVertex { patch, vertex } => write!(f, "patch {patch}, vertex {vertex}"),
-            Self::Geometry { primitive, invocation, stream } => {
-                write!(f, "primitive {primitive}, invocation {invocation}, stream {stream}")
+            Self::Geometry {
+                primitive,
+                invocation,
+                stream,
+            } => {
+                write!(
+                    f,
+                    "primitive {primitive}, invocation {invocation}, stream {stream}"
+                )
             }
-            Self::Emitted { primitive, invocation, stream, vertex } => {
-                write!(f, "{}, vertex {vertex}", Self::Geometry { primitive, invocation, stream })
+            Self::Emitted {
+                primitive,
+                invocation,
+                stream,
+                vertex,
+            } => {
+                write!(
+                    f,
+                    "{}, vertex {vertex}",
+                    Self::Geometry {
+                        primitive,
+                        invocation,
+                        stream
+                    }
+                )
             }
             Self::Task(task) => write!(f, "task {task}"),
             Self::Mesh(mesh) => write!(f, "mesh {mesh}"),
@@ -173,10 +227,18 @@ impl fmt::Display for Site {
             Self::MeshPrimitive { mesh, primitive } => {
                 write!(f, "mesh {mesh}, primitive {primitive}")
             }
-            Self::Fragment { batch: 0, primitive, index } => {
+            Self::Fragment {
+                batch: 0,
+                primitive,
+                index,
+            } => {
                 write!(f, "primitive {primitive}, fragment {index}")
             }
-            Self::Fragment { batch, primitive, index } => {
+            Self::Fragment {
+                batch,
+                primitive,
+                index,
+            } => {
                 write!(f, "mesh {batch}, primitive {primitive}, fragment {index}")
             }
         }

@@ -87,11 +87,15 @@ impl Device<'_> {
             _ if !in_bounds => Word::UNDEFINED.field(0, bits),
             _ if self.is_workgroups(space) => self.shared.read(space, address, bits),
             (Space::Payload, Some(payload)) => payload.bytes.read(space, address, bits),
-            _ => self
-                .writes
-                .over(space, address, scalar, || self.world.initial(space, address, scalar, role)),
+            _ => self.writes.over(space, address, scalar, || {
+                self.world.initial(space, address, scalar, role)
+            }),
         };
-        if scalar == Scalar::Bool { word.map(|bits| (bits != 0).into()).field(0, 1) } else { word }
+        if scalar == Scalar::Bool {
+            word.map(|bits| (bits != 0).into()).field(0, 1)
+        } else {
+            word
+        }
     }
 
     pub(crate) fn write(
@@ -109,9 +113,10 @@ impl Device<'_> {
             _ if self.is_workgroups(space) => {
                 self.shared.write(space, address, stored_bits(scalar), word)
             }
-            Space::Payload => {
-                self.payload.get_or_insert_default().add(space, address, scalar, word)
-            }
+            Space::Payload => self
+                .payload
+                .get_or_insert_default()
+                .add(space, address, scalar, word),
             _ => self.writes.add(space, address, scalar, word),
         }
         Ok(())

@@ -34,7 +34,9 @@ struct Chunk {
 
 impl<K> Default for Ram<K> {
     fn default() -> Self {
-        Self { chunks: HashMap::default() }
+        Self {
+            chunks: HashMap::default(),
+        }
     }
 }
 
@@ -67,7 +69,9 @@ impl<K: Copy + Eq + Hash> Ram<K> {
     pub fn write(&mut self, key: K, address: u64, bits: u32, value: Word) {
         for (chunk, from, done, width) in pieces(address, bits) {
             let chunk = self.chunks.entry((key, chunk)).or_default();
-            chunk.contents = chunk.contents.with_field(from, width, value.field(done, width));
+            chunk.contents = chunk
+                .contents
+                .with_field(from, width, value.field(done, width));
             chunk.written |= Word::ZERO.with_field(from, width, Word::new(u64::MAX)).bits;
         }
     }
@@ -76,7 +80,8 @@ impl<K: Copy + Eq + Hash> Ram<K> {
     pub fn rename(&mut self, from: K, to: K) {
         self.forget(|key| key == to && to != from);
         let moved: Vec<_> = self.chunks.extract_if(|&(key, _), _| key == from).collect();
-        self.chunks.extend(moved.into_iter().map(|((_, at), chunk)| ((to, at), chunk)));
+        self.chunks
+            .extend(moved.into_iter().map(|((_, at), chunk)| ((to, at), chunk)));
     }
 
     /// Makes the spaces whose keys `doomed` accepts undefined again.

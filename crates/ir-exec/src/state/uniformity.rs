@@ -50,8 +50,16 @@ pub(crate) struct Violations {
 
 impl Violations {
     pub(crate) fn add(&mut self, resource: Resource, spread: Spread, stage: Stage, access: &str) {
-        if self.by_resource.get(&resource).is_none_or(|known| known.spread < spread) {
-            let violation = Violation { spread, stage, access: access.to_owned() };
+        if self
+            .by_resource
+            .get(&resource)
+            .is_none_or(|known| known.spread < spread)
+        {
+            let violation = Violation {
+                spread,
+                stage,
+                access: access.to_owned(),
+            };
             self.by_resource.insert(resource, violation);
         }
     }

@@ -13,7 +13,10 @@ pub struct Word {
 
 impl Word {
     /// A value that may be anything.
-    pub const UNDEFINED: Self = Self { bits: 0, undefined: u64::MAX };
+    pub const UNDEFINED: Self = Self {
+        bits: 0,
+        undefined: u64::MAX,
+    };
     /// Zero, of any type.
     pub const ZERO: Self = Self::new(0);
 
@@ -31,7 +34,11 @@ impl Word {
     /// Its bits, if all are defined.
     #[inline]
     pub const fn bits(self) -> Option<u64> {
-        if self.undefined == 0 { Some(self.bits) } else { None }
+        if self.undefined == 0 {
+            Some(self.bits)
+        } else {
+            None
+        }
     }
 
     /// Its low 32 bits, if those are defined.
@@ -43,7 +50,9 @@ impl Word {
     /// Its low bits as a float of type `scalar`, if those are defined.
     #[inline]
     pub fn float(self, scalar: Scalar) -> Option<f64> {
-        self.field(0, scalar.bits()).bits().map(|bits| scalar.float_value(bits))
+        self.field(0, scalar.bits())
+            .bits()
+            .map(|bits| scalar.float_value(bits))
     }
 
     /// The `width` bits from bit `offset`, zero-extended.

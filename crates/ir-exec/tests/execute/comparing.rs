@@ -67,7 +67,11 @@ fn a_remainder_may_fall_on_either_side_of_its_discontinuity() {
             + "%r: f32 = fsub %x_rest, %y_rest";
         assert_verdict(&in_many_lanes(&first, &second), "same", "");
     }
-    assert_verdict(&in_many_lanes("%r: f32 = fmod %x, %x", "%r: f32 = fmul %x, 1.0"), "same", "");
+    assert_verdict(
+        &in_many_lanes("%r: f32 = fmod %x, %x", "%r: f32 = fmul %x, 1.0"),
+        "same",
+        "",
+    );
 }
 
 #[test]
@@ -79,7 +83,11 @@ fn a_discontinuity_excuses_no_third_value() {
     let found = in_many_lanes("%r: f32 = fmod %x, %y", "%r: f32 = frem %x, %y");
     assert_verdict(&found, "differs", "");
     let one_period_more = "%rest: f32 = fmod %x, %y\n%r: f32 = fadd %rest, %y";
-    assert_verdict(&in_many_lanes("%r: f32 = fmod %x, %y", one_period_more), "differs", "");
+    assert_verdict(
+        &in_many_lanes("%r: f32 = fmod %x, %y", one_period_more),
+        "differs",
+        "",
+    );
 }
 
 #[test]
@@ -101,28 +109,51 @@ fn a_multiply_add_may_round_its_product() {
         )
     };
     let fused = with_error("ffma %x, %y, %negated");
-    assert_verdict(&in_many_lanes(&fused, &with_error("fadd %product, %negated")), "same", "");
+    assert_verdict(
+        &in_many_lanes(&fused, &with_error("fadd %product, %negated")),
+        "same",
+        "",
+    );
 }
 
 #[test]
 fn a_small_change_to_a_constant_is_caught_with_its_inputs() {
     let found = bodies("%r: f32 = fmul %v, 2.0", "%r: f32 = fmul %v, 2.002", false);
-    assert_verdict(&found, "differs: `color` (primitive 0, fragment 0)", "passed = ");
+    assert_verdict(
+        &found,
+        "differs: `color` (primitive 0, fragment 0)",
+        "passed = ",
+    );
 }
 
 #[test]
 fn only_the_first_may_be_undefined() {
-    let (partial, total) = ("%r: f32 = fsqrt %v", "%a: f32 = fabs %v\n%r: f32 = fsqrt %a");
+    let (partial, total) = (
+        "%r: f32 = fsqrt %v",
+        "%a: f32 = fabs %v\n%r: f32 = fsqrt %a",
+    );
     assert_verdict(&bodies(partial, total, true), "same", "");
-    assert_verdict(&bodies(total, partial, true), "differs", "undefined in the second");
+    assert_verdict(
+        &bodies(total, partial, true),
+        "differs",
+        "undefined in the second",
+    );
 }
 
 #[test]
 fn seeing_nothing_is_not_a_match() {
     let undefined = "%r: f32 = load_scratch 0";
-    assert_verdict(&bodies(undefined, undefined, false), "not checked", "no defined output");
+    assert_verdict(
+        &bodies(undefined, undefined, false),
+        "not checked",
+        "no defined output",
+    );
     let dropped = "%r: f32 = fneg %v\ndemote";
-    assert_verdict(&bodies(dropped, dropped, false), "not checked", "no defined output");
+    assert_verdict(
+        &bodies(dropped, dropped, false),
+        "not checked",
+        "no defined output",
+    );
 }
 
 #[test]
@@ -147,8 +178,10 @@ fn a_write_that_only_the_second_makes_is_caught() {
 
 #[test]
 fn a_second_that_hangs_differs_and_a_first_that_hangs_proves_nothing() {
-    let (ends, hangs) =
-        ("%r: f32 = fneg %v", "%r: f32 = fneg %v\nloop ^0 {\nnop\n} continue {\nnop\n}");
+    let (ends, hangs) = (
+        "%r: f32 = fneg %v",
+        "%r: f32 = fneg %v\nloop ^0 {\nnop\n} continue {\nnop\n}",
+    );
     let mut options = Options::default();
     options.step_limit = 10_000;
     let both = |first, second| verdict(&[&fragment("", first)], &[&fragment("", second)], &options);
@@ -166,7 +199,11 @@ fn a_pure_opaque_instruction_is_some_function_and_any_other_is_not_checked() {
         )
     };
     assert_verdict(&bodies(&pure("%v"), &pure("%v"), false), "same", "");
-    assert_verdict(&bodies(&pure("%v"), &pure("%n"), false), "differs", "`color`");
+    assert_verdict(
+        &bodies(&pure("%v"), &pure("%n"), false),
+        "differs",
+        "`color`",
+    );
     let unknown = "%r: f32 = opaque \"OpNew\" 9999 (%v)";
     assert_verdict(&bodies(unknown, unknown, false), "not checked", "`OpNew`");
 }
@@ -179,7 +216,10 @@ fn a_ray_query_depends_on_its_ray() {
             opaque "RayQueryInitializeKHR" 4473 (%q, %v, {reach})
             %r: f32 = opaque "RayQueryGetIntersectionTKHR" 6018 (%q, 1)"#
         );
-        format!("const @0: void = opaque \"TypeRayQueryKHR\" 4472 ()\n{}", fragment("", &body))
+        format!(
+            "const @0: void = opaque \"TypeRayQueryKHR\" 4472 ()\n{}",
+            fragment("", &body)
+        )
     };
     let against = |reach| verdict(&[&tracing("1.0")], &[&tracing(reach)], &Options::default());
     assert_verdict(&against("1.0"), "same", "");
@@ -200,7 +240,11 @@ fn specialisation_constants_leave_their_defaults() {
         "4 K = ",
     );
     let baked = fragment("", "%r: f32 = fmul %v, 1.0");
-    assert_verdict(&verdict(&[&with("@K")], &[&baked], &Options::default()), "same", "");
+    assert_verdict(
+        &verdict(&[&with("@K")], &[&baked], &Options::default()),
+        "same",
+        "",
+    );
 }
 
 #[test]
@@ -218,5 +262,9 @@ fn the_verifier_names_the_pass_after_which_the_result_stays_wrong() {
         verifier.after_pass(name, &shader, Progress::Changed);
     }
     let found = verifier.verdict(&Pipeline::of(&shader), &Options::default());
-    assert_verdict(&found, "differs", "the first pass that changed the result is `wrong`");
+    assert_verdict(
+        &found,
+        "differs",
+        "the first pass that changed the result is `wrong`",
+    );
 }

@@ -22,7 +22,13 @@ fn lanes_with(declarations: &str, body: &str) -> Result<Vec<Option<u32>>, Stop> 
     let mut options = given(r#"{ "workgroups": [1, 1, 1] }"#);
     (options.subgroup_size, options.step_limit) = (4, 10_000);
     let results = try_run(&[&text], &options)?;
-    Ok((0..8).map(|lane| results.read(Binding::new(0, 0), 4 * lane, Scalar::U32).u32()).collect())
+    Ok((0..8)
+        .map(|lane| {
+            results
+                .read(Binding::new(0, 0), 4 * lane, Scalar::U32)
+                .u32()
+        })
+        .collect())
 }
 
 #[track_caller]
@@ -70,9 +76,14 @@ fn lanes_are_together_again_after_an_early_return() {
           %half: u32 = ushr %n, 1
           return %half
         }";
-    let sums =
-        lanes_with(callee, "%h: u32 = call @halve, %i\n%r: u32 = reduce %h, op=iadd, scan=reduce");
-    assert_eq!(sums.unwrap(), [202, 202, 202, 202, 10, 10, 10, 10].map(Some));
+    let sums = lanes_with(
+        callee,
+        "%h: u32 = call @halve, %i\n%r: u32 = reduce %h, op=iadd, scan=reduce",
+    );
+    assert_eq!(
+        sums.unwrap(),
+        [202, 202, 202, 202, 10, 10, 10, 10].map(Some)
+    );
 }
 
 #[test]
@@ -84,24 +95,51 @@ fn a_barrier_waits_for_the_other_subgroup() {
         );
         lanes_with("", &body).unwrap()
     };
-    assert_eq!(exchange("barrier execution=workgroup"), [7, 6, 5, 4, 3, 2, 1, 0].map(Some));
+    assert_eq!(
+        exchange("barrier execution=workgroup"),
+        [7, 6, 5, 4, 3, 2, 1, 0].map(Some)
+    );
     assert_eq!(exchange("nop")[0], None);
 }
 
 #[test]
 fn subgroup_operations_see_their_own_subgroup() {
-    check("%r: u32 = reduce %i, op=iadd, scan=inclusive", [0, 1, 3, 6, 4, 9, 15, 22]);
-    check("%r: u32 = reduce %i, op=imul, scan=exclusive", [1, 0, 0, 0, 1, 4, 20, 120]);
-    check("%r: u32 = reduce %i, op=umax, scan=reduce, cluster=2", [1, 1, 3, 3, 5, 5, 7, 7]);
+    check(
+        "%r: u32 = reduce %i, op=iadd, scan=inclusive",
+        [0, 1, 3, 6, 4, 9, 15, 22],
+    );
+    check(
+        "%r: u32 = reduce %i, op=imul, scan=exclusive",
+        [1, 0, 0, 0, 1, 4, 20, 120],
+    );
+    check(
+        "%r: u32 = reduce %i, op=umax, scan=reduce, cluster=2",
+        [1, 1, 3, 3, 5, 5, 7, 7],
+    );
     check("%r: u32 = read_first %i", [0, 0, 0, 0, 4, 4, 4, 4]);
     check("%r: u32 = read_invocation %i, 2", [2, 2, 2, 2, 6, 6, 6, 6]);
-    check("%r: u32 = subgroup_shuffle %i, 1, kind=xor", [1, 0, 3, 2, 5, 4, 7, 6]);
-    check("%r: u32 = quad_swap %i, direction=diagonal", [3, 2, 1, 0, 7, 6, 5, 4]);
+    check(
+        "%r: u32 = subgroup_shuffle %i, 1, kind=xor",
+        [1, 0, 3, 2, 5, 4, 7, 6],
+    );
+    check(
+        "%r: u32 = quad_swap %i, direction=diagonal",
+        [3, 2, 1, 0, 7, 6, 5, 4],
+    );
     check("%r: u32 = quad_broadcast %i, 1", [1, 1, 1, 1, 5, 5, 5, 5]);
     let ballot = |then: &str| format!("%c: bool = ugt %i, 1\n%b: u32x4 = ballot %c\n{then}");
-    check(&ballot("%r: u32 = extract %b, 0"), [12, 12, 12, 12, 15, 15, 15, 15]);
-    check(&ballot("%r: u32 = ballot_find_lsb %b"), [2, 2, 2, 2, 0, 0, 0, 0]);
-    check(&ballot("%r: u32 = ballot_bit_count %b, scan=exclusive"), [0, 0, 0, 1, 0, 1, 2, 3]);
+    check(
+        &ballot("%r: u32 = extract %b, 0"),
+        [12, 12, 12, 12, 15, 15, 15, 15],
+    );
+    check(
+        &ballot("%r: u32 = ballot_find_lsb %b"),
+        [2, 2, 2, 2, 0, 0, 0, 0],
+    );
+    check(
+        &ballot("%r: u32 = ballot_bit_count %b, scan=exclusive"),
+        [0, 0, 0, 1, 0, 1, 2, 3],
+    );
     check(
         &ballot("%v: bool = vote %c, kind=all\n%r: u32 = select %v, 1, 0"),
         [0, 0, 0, 0, 1, 1, 1, 1],
@@ -130,7 +168,10 @@ fn atomics_return_the_old_value() {
     };
     check(&after_zero("data=%i, op=add"), [0, 0, 1, 3, 6, 10, 15, 21]);
     check(&after_zero("op=increment"), [0, 1, 2, 3, 4, 5, 6, 7]);
-    check(&after_zero("data=9, compare=0, op=compare_swap"), [0, 9, 9, 9, 9, 9, 9, 9]);
+    check(
+        &after_zero("data=9, compare=0, op=compare_swap"),
+        [0, 9, 9, 9, 9, 9, 9, 9],
+    );
 }
 
 #[test]
@@ -138,7 +179,10 @@ fn undefined_bits_do_not_spread_to_defined_ones() {
     let unwritten = |then: &str| format!("%u: u32 = load_scratch 0\n{then}");
     let packed = "%high: u32 = ishl %u, 16\n%both: u32 = ior %high, %i\n%r: u32 = iand %both, 255";
     check(&unwritten(packed), [0, 1, 2, 3, 4, 5, 6, 7]);
-    assert_eq!(lanes_with("", &unwritten("%r: u32 = iadd %u, %i")).unwrap(), [None; 8]);
+    assert_eq!(
+        lanes_with("", &unwritten("%r: u32 = iadd %u, %i")).unwrap(),
+        [None; 8]
+    );
 }
 
 #[test]
@@ -156,7 +200,10 @@ fn an_endless_loop_reaches_the_step_limit() {
 #[test]
 fn an_element_out_of_bounds_is_undefined() {
     let table = "const @0: array<u32, 2> = composite 5, 6\nvar private @table: array<u32, 2> = @0";
-    let read = lanes_with(table, "%p: ptr<private, u32> = element @table, %i\n%r: u32 = load %p");
+    let read = lanes_with(
+        table,
+        "%p: ptr<private, u32> = element @table, %i\n%r: u32 = load %p",
+    );
     assert_eq!(read.unwrap()[..3], [Some(5), Some(6), None]);
 }
 
@@ -166,5 +213,8 @@ fn an_address_reaches_the_same_bytes_as_a_deref() {
         %p: ptr<global, u32> = cast %wide
         store %p, %i
         %r: u32 = load_global %wide";
-    check(&format!("%at0: u32 = imul %i, 4\n{body}"), [0, 1, 2, 3, 4, 5, 6, 7]);
+    check(
+        &format!("%at0: u32 = imul %i, 4\n{body}"),
+        [0, 1, 2, 3, 4, 5, 6, 7],
+    );
 }

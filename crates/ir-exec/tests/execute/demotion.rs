@@ -25,6 +25,10 @@ fn a_demoted_fragment_stays_discarded_when_it_then_branches_on_an_undefined_valu
     };
     let kills = dropping_odd_columns("discard kind=kill\nunreachable");
     let demotes = dropping_odd_columns("demote\nif undef(bool) {\nnop\n}");
-    let verdict = compare(&Pipeline::of(&kills), &Pipeline::of(&demotes), &Options::default());
+    let verdict = compare(
+        &Pipeline::of(&kills),
+        &Pipeline::of(&demotes),
+        &Options::default(),
+    );
     assert!(matches!(verdict, Verdict::Same { .. }), "{verdict:?}");
 }

@@ -34,8 +34,13 @@ fn module<'t>(entries: impl IntoIterator<Item = (usize, &'t str)>) -> String {
     text
 }
 
-const RESULTS: [&str; 5] =
-    ["iadd %x, 1", "call @scaled, %x", "iadd %x, @bias", "ixor %x, 9", "call @scaled, 3"];
+const RESULTS: [&str; 5] = [
+    "iadd %x, 1",
+    "call @scaled, %x",
+    "iadd %x, @bias",
+    "ixor %x, 9",
+    "call @scaled, 3",
+];
 
 fn original() -> String {
     module(RESULTS.into_iter().enumerate())
@@ -50,7 +55,11 @@ fn changed(number: usize, result: &'static str) -> String {
 #[test]
 fn entry_points_are_paired_by_name() {
     let reversed = module(RESULTS.into_iter().enumerate().rev());
-    assert_verdict(&verdict(&[&original()], &[&reversed], &Options::default()), "same", "");
+    assert_verdict(
+        &verdict(&[&original()], &[&reversed], &Options::default()),
+        "same",
+        "",
+    );
 
     let fewer = module(RESULTS.into_iter().enumerate().skip(1));
     assert_verdict(
@@ -63,15 +72,26 @@ fn entry_points_are_paired_by_name() {
 #[test]
 fn a_change_to_any_entry_point_is_found_and_named() {
     for number in 0..RESULTS.len() {
-        let found =
-            verdict(&[&original()], &[&changed(number, "iadd %x, 77")], &Options::default());
-        assert_verdict(&found, "differs", &format!("in the compute entry point `m{number}`"));
+        let found = verdict(
+            &[&original()],
+            &[&changed(number, "iadd %x, 77")],
+            &Options::default(),
+        );
+        assert_verdict(
+            &found,
+            "differs",
+            &format!("in the compute entry point `m{number}`"),
+        );
     }
 }
 
 #[test]
 fn a_constant_still_varies_where_the_second_has_stopped_using_it() {
-    let found = verdict(&[&original()], &[&changed(2, "iadd %x, 2")], &Options::default());
+    let found = verdict(
+        &[&original()],
+        &[&changed(2, "iadd %x, 2")],
+        &Options::default(),
+    );
     assert_verdict(&found, "differs", "7 bias");
 }
 

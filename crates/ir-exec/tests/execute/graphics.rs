@@ -45,14 +45,19 @@ fn triangle(fragment: &str) -> Results {
 
 fn colors(results: &Results) -> Vec<f64> {
     let colors = results.outputs().iter().filter(|it| it.name == "color");
-    colors.map(|it| it.words[0].float(Scalar::F32).unwrap()).collect()
+    colors
+        .map(|it| it.words[0].float(Scalar::F32).unwrap())
+        .collect()
 }
 
 #[test]
 fn a_flat_input_comes_from_the_first_vertex() {
     let results = triangle(&fragment(", flat", COPY));
     assert_eq!(colors(&results), [10.0; 8]);
-    assert_eq!(at(&results, "vertex 1"), ["position = (2.0, 0.0, 0.0, 2.0)"]);
+    assert_eq!(
+        at(&results, "vertex 1"),
+        ["position = (2.0, 0.0, 0.0, 2.0)"]
+    );
 }
 
 #[test]
@@ -61,7 +66,10 @@ fn perspective_pulls_values_toward_the_near_vertex() {
         ["", ", no_perspective"].map(|mode| colors(&triangle(&fragment(mode, COPY))));
     assert_eq!(smooth.len(), 8);
     assert!(
-        smooth.iter().zip(&linear).all(|(&s, &l)| 10.0 < s && s < l && l < 40.0),
+        smooth
+            .iter()
+            .zip(&linear)
+            .all(|(&s, &l)| 10.0 < s && s < l && l < 40.0),
         "{smooth:?} {linear:?}"
     );
 }
@@ -84,15 +92,24 @@ fn each_mode_and_place_is_told_apart() {
 #[test]
 fn a_derivative_is_the_difference_between_neighbours() {
     let values = colors(&triangle(&fragment("", COPY)));
-    let slopes = colors(&triangle(&fragment("", "%r: f32 = derivative %v, axis=y, detail=fine")));
+    let slopes = colors(&triangle(&fragment(
+        "",
+        "%r: f32 = derivative %v, axis=y, detail=fine",
+    )));
     assert_eq!(slopes[1], f64::from(values[3] as f32 - values[1] as f32));
     assert_ne!(slopes[1], 0.0);
 }
 
 #[test]
 fn a_demoted_fragment_has_no_outputs_and_writes_nothing() {
-    let results = triangle(&fragment("", &format!("{COPY}\ndemote\nstore_ssbo %v, 0, 0")));
-    assert_eq!(at(&results, "primitive 0, fragment 0"), ["discarded = true"]);
+    let results = triangle(&fragment(
+        "",
+        &format!("{COPY}\ndemote\nstore_ssbo %v, 0, 0"),
+    ));
+    assert_eq!(
+        at(&results, "primitive 0, fragment 0"),
+        ["discarded = true"]
+    );
     assert_eq!(at(&results, "storage buffer 0"), [""; 0]);
 }
 
@@ -106,18 +123,32 @@ fn a_varying_at_the_wrong_component_is_a_difference() {
         "undefined in the second",
     );
     let moved = VERTEX.replace("component=1", "component=2");
-    assert_verdict(&verdict(&[VERTEX, &right], &[&moved, &wrong], &options), "same", "");
-    assert_verdict(&verdict(&[VERTEX], &[&moved], &options), "differs", "`passed`");
+    assert_verdict(
+        &verdict(&[VERTEX, &right], &[&moved, &wrong], &options),
+        "same",
+        "",
+    );
+    assert_verdict(
+        &verdict(&[VERTEX], &[&moved], &options),
+        "differs",
+        "`passed`",
+    );
 }
 
 #[test]
 fn captured_varyings_are_compared_although_nothing_reads_them() {
     let captured = |offset| {
-        VERTEX.replace("component=1", &format!("component=1, xfb_buffer=1, offset={offset}"))
+        VERTEX.replace(
+            "component=1",
+            &format!("component=1, xfb_buffer=1, offset={offset}"),
+        )
     };
     let fragment = fragment("", "%r: f32 = fabs 1.0");
-    let found =
-        verdict(&[&captured(4), &fragment], &[&captured(8), &fragment], &Options::default());
+    let found = verdict(
+        &[&captured(4), &fragment],
+        &[&captured(8), &fragment],
+        &Options::default(),
+    );
     assert_verdict(&found, "differs", "byte 4 of feedback buffer 1");
 }
 
@@ -169,9 +200,17 @@ fn emitting_leaves_the_outputs_undefined() {
           emit_vertex
         }"#;
     let results = try_run(&[geometry], &Options::default()).unwrap();
-    let vertex = |n| at(&results, &format!("primitive 0, invocation 0, stream 0, vertex {n}"));
+    let vertex = |n| {
+        at(
+            &results,
+            &format!("primitive 0, invocation 0, stream 0, vertex {n}"),
+        )
+    };
     assert_eq!(vertex(0), ["starts a strip = true", "mark = 7"]);
-    assert_eq!([vertex(1), vertex(2)], [["starts a strip = false"], ["starts a strip = true"]]);
+    assert_eq!(
+        [vertex(1), vertex(2)],
+        [["starts a strip = false"], ["starts a strip = true"]]
+    );
 }
 
 #[test]
@@ -213,12 +252,19 @@ fn a_texture_depends_on_its_binding_its_coordinates_and_its_level() {
             fragment("", &body)
         )
     };
-    let against =
-        |other: String| verdict(&[&sampling(0, "%uv, lod=0.0")], &[&other], &Options::default());
+    let against = |other: String| {
+        verdict(
+            &[&sampling(0, "%uv, lod=0.0")],
+            &[&other],
+            &Options::default(),
+        )
+    };
     assert_verdict(&against(sampling(0, "%uv, lod=0.0")), "same", "");
-    for other in
-        [sampling(1, "%uv, lod=0.0"), sampling(0, "%vu, lod=0.0"), sampling(0, "%uv, lod=1.0")]
-    {
+    for other in [
+        sampling(1, "%uv, lod=0.0"),
+        sampling(0, "%vu, lod=0.0"),
+        sampling(0, "%uv, lod=1.0"),
+    ] {
         assert_verdict(&against(other), "differs", "`color`");
     }
 }

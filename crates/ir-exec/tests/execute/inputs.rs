@@ -46,7 +46,10 @@ fn members_given_by_name_land_at_their_offsets() {
 fn a_write_past_a_buffer_that_was_given_whole_stops_the_run() {
     let mut options = given("{}");
     options.inputs.set_buffer(Binding::new(1, 2), [0; 64]);
-    assert!(matches!(try_run(&[TRANSFORM], &options), Err(Stop::Undefined(_))));
+    assert!(matches!(
+        try_run(&[TRANSFORM], &options),
+        Err(Stop::Undefined(_))
+    ));
 }
 
 #[test]
@@ -55,13 +58,27 @@ fn an_input_that_does_not_fit_is_named() {
         (r#"{ "date": 1 }"#, "`date` names no buffer"),
         (r#"{ "data": { "size": 1 } }"#, "no member `size`"),
         (r#"{ "data": { "count": -1 } }"#, "type u32"),
-        (r#"{ "Data": { "turn": [[1, 2, 3]] } }"#, "3 values where 2 fit"),
+        (
+            r#"{ "Data": { "turn": [[1, 2, 3]] } }"#,
+            "3 values where 2 fit",
+        ),
     ] {
-        let error = try_run(&[TRANSFORM], &given(&format!(r#"{{ "variables": {variables} }}"#)))
-            .unwrap_err();
-        assert!(matches!(&error, Stop::Input(text) if text.contains(words)), "{error}");
+        let error = try_run(
+            &[TRANSFORM],
+            &given(&format!(r#"{{ "variables": {variables} }}"#)),
+        )
+        .unwrap_err();
+        assert!(
+            matches!(&error, Stop::Input(text) if text.contains(words)),
+            "{error}"
+        );
     }
-    assert!(Inputs::from_json(r#"{ "bufers": [] }"#).unwrap_err().to_string().contains("bufers"));
+    assert!(
+        Inputs::from_json(r#"{ "bufers": [] }"#)
+            .unwrap_err()
+            .to_string()
+            .contains("bufers")
+    );
 }
 
 #[test]
@@ -76,7 +93,15 @@ fn a_storage_image_keeps_what_is_written() {
           image_store %image, i32x2(3i32, 0i32), %texel
         }"#;
     let (mut options, binding) = (given(r#"{ "workgroups": [1, 1, 1] }"#), Binding::new(0, 0));
-    options.inputs.set_texel(binding, [1, 2, 0], Scalar::U32, [1u32, 2, 3, 4].map(Word::from));
+    options.inputs.set_texel(
+        binding,
+        [1, 2, 0],
+        Scalar::U32,
+        [1u32, 2, 3, 4].map(Word::from),
+    );
     let results = try_run(&[text], &options).unwrap();
-    assert_eq!(results.texel(binding, [3, 0, 0], Scalar::U32), [11u32, 2, 3, 4].map(Word::from));
+    assert_eq!(
+        results.texel(binding, [3, 0, 0], Scalar::U32),
+        [11u32, 2, 3, 4].map(Word::from)
+    );
 }

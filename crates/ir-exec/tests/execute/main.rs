@@ -32,7 +32,12 @@ fn try_run(stages: &[&str], options: &Options) -> Result<Results, Stop> {
 
 /// The outputs at `place`, as they are printed.
 fn at(results: &Results, place: &str) -> Vec<String> {
-    results.outputs().iter().filter(|it| it.place == place).map(ToString::to_string).collect()
+    results
+        .outputs()
+        .iter()
+        .filter(|it| it.place == place)
+        .map(ToString::to_string)
+        .collect()
 }
 
 #[track_caller]

@@ -43,7 +43,8 @@ impl Model for Toy {
     fn intrinsic(&mut self, it: &mut dyn Invocation) -> Result<Handled, Stop> {
         match it.shader().intrinsic_of(it.inst()) {
             Some(ToyOp::OutToy(OutToy { value, base: at })) => {
-                self.0.write((it.stage(), it.index()), at.into(), 32, it.src(value)[0])
+                self.0
+                    .write((it.stage(), it.index()), at.into(), 32, it.src(value)[0])
             }
             Some(ToyOp::InToy(InToy { base: at })) if it.stage() == Stage::Vertex => {
                 let word = it.attribute(at / 16, at % 16 / 4);
@@ -51,7 +52,8 @@ impl Model for Toy {
             }
             Some(ToyOp::InToy(InToy { base: at })) => {
                 let values = [0, 1, 2].map(|corner| {
-                    self.0.read((Stage::Vertex, it.input_vertices()[corner]), at.into(), 32)
+                    self.0
+                        .read((Stage::Vertex, it.input_vertices()[corner]), at.into(), 32)
                 });
                 let weights =
                     it.barycentric(Interpolation::Perspective, Place::Standard(Sampling::Pixel));
@@ -64,9 +66,10 @@ impl Model for Toy {
 
     fn outputs(&mut self, source: Source, outputs: &mut Outputs) -> Result<(), Stop> {
         let (key, location) = match source {
-            Source::Vertex(vertex) => {
-                ((Stage::Vertex, vertex), Location::BuiltIn(BuiltIn::POSITION))
-            }
+            Source::Vertex(vertex) => (
+                (Stage::Vertex, vertex),
+                Location::BuiltIn(BuiltIn::POSITION),
+            ),
             Source::Fragment(lane) => ((Stage::Fragment, lane), Location::Color(0)),
             _ => return Err(Stop::unsupported("this GPU has only two stages")),
         };
@@ -79,7 +82,9 @@ fn lowered(stored_at: u32, loaded_from: u32) -> Verdict {
     let copy = |(from, to): (u32, u32)| {
         format!("%a{from}: f32 = in_toy base={from}\nout_toy %a{from}, base={to}\n")
     };
-    let vertex: String = [(0, 0), (4, 4), (8, 8), (12, 12), (16, stored_at)].map(copy).concat();
+    let vertex: String = [(0, 0), (4, 4), (8, 8), (12, 12), (16, stored_at)]
+        .map(copy)
+        .concat();
     let stages = [("vertex", vertex), ("fragment", copy((loaded_from, 0)))];
     let stages =
         stages.map(|(stage, body)| parse(&format!("shader {stage}\nfn @main() {{\n{body}}}")));

@@ -10,8 +10,9 @@ use crate::{at, given, try_run};
 fn once(declarations: &str, body: &str, variables: &str) -> Results {
     let out = "%out: u32 = vulkan_resource_index 0, kind=storage, set=0, binding=0";
     let text = format!("{declarations}\nshader compute\nfn @main() {{\n{out}\n{body}\n}}");
-    let options =
-        given(&format!(r#"{{ "workgroups": [1, 1, 1], "variables": {{ {variables} }} }}"#));
+    let options = given(&format!(
+        r#"{{ "workgroups": [1, 1, 1], "variables": {{ {variables} }} }}"#
+    ));
     try_run(&[&text], &options).unwrap()
 }
 
@@ -48,7 +49,9 @@ fn a_lowered_uniform_is_at_its_base_plus_its_offset() {
     let whole = floats(&results, 0);
     assert_ne!(whole[2], whole[3]);
     assert_eq!(
-        results.read(Binding::new(0, 0), 16, Scalar::F32).float(Scalar::F32),
+        results
+            .read(Binding::new(0, 0), 16, Scalar::F32)
+            .float(Scalar::F32),
         Some(whole[3])
     );
 }
@@ -68,8 +71,13 @@ fn a_counter_is_one_word_by_deref_and_by_offset() {
          store_ssbo %all, %out, 0",
         "",
     );
-    assert_eq!(words(&results, 0, Scalar::U32), [40u32, 41, 46, 45].map(Word::from));
-    let [counter] = &at(&results, "counters at binding 2")[..] else { panic!("{results}") };
+    assert_eq!(
+        words(&results, 0, Scalar::U32),
+        [40u32, 41, 46, 45].map(Word::from)
+    );
+    let [counter] = &at(&results, "counters at binding 2")[..] else {
+        panic!("{results}")
+    };
     assert!(counter.ends_with("= 46"), "{counter}");
 }
 
@@ -80,18 +88,30 @@ fn a_gather_takes_one_channel_of_four_texels_anticlockwise_from_the_lower_left()
         store_ssbo %g, %out, 64\n"
         .to_owned();
     // Half a texel each way, in a texture of 64 by 48.
-    for (n, (x, y)) in [(-1.0, 1.0), (1.0, 1.0), (1.0, -1.0), (-1.0, -1.0)].into_iter().enumerate()
+    for (n, (x, y)) in [(-1.0, 1.0), (1.0, 1.0), (1.0, -1.0), (-1.0, -1.0)]
+        .into_iter()
+        .enumerate()
     {
         let (u, v) = (0.5 + x / 128.0, 0.5 + y / 96.0);
         body += &format!("%s{n}: f32x4 = tex_sample_lod %t, f32x2({u}, {v}), lod=0.0\n");
         body += &format!("store_ssbo %s{n}, %out, {}\n", n * 16);
     }
-    let results = once("var uniform @t: sampled_image<2d, f32> [set=1, binding=0]", &body, "");
+    let results = once(
+        "var uniform @t: sampled_image<2d, f32> [set=1, binding=0]",
+        &body,
+        "",
+    );
     let gathered = floats(&results, 64);
     for (corner, texel) in gathered.into_iter().enumerate() {
         let sampled = floats(&results, corner as u64 * 16)[2];
-        assert!((texel - sampled).abs() < 1e-6, "corner {corner}: {texel} and {sampled}");
-        assert!((texel - gathered[(corner + 1) % 4]).abs() > 1e-4, "{gathered:?}");
+        assert!(
+            (texel - sampled).abs() < 1e-6,
+            "corner {corner}: {texel} and {sampled}"
+        );
+        assert!(
+            (texel - gathered[(corner + 1) % 4]).abs() > 1e-4,
+            "{gathered:?}"
+        );
     }
 }
 
@@ -110,7 +130,9 @@ fn the_packed_blend_constant_holds_its_components() {
     let results = once("", body, "");
     let bytes = floats(&results, 0).map(|part| (part * 255.0).round() as u8);
     assert!(bytes[0] != bytes[3], "{bytes:?}");
-    let packed = [bytes, [bytes[3]; 4]].map(u32::from_le_bytes).map(Word::from);
+    let packed = [bytes, [bytes[3]; 4]]
+        .map(u32::from_le_bytes)
+        .map(Word::from);
     assert_eq!(words(&results, 16, Scalar::U32)[..2], packed);
 }
 
@@ -125,5 +147,10 @@ fn each_clip_plane_has_its_own_equation_throughout_a_run() {
     let results = once("", &[(0, 1), (1, 2), (2, 1)].map(load).concat(), "");
     let [first, other, again] = [0, 16, 32].map(|offset| floats(&results, offset));
     assert_eq!(first, again);
-    assert!(first.iter().all(|part| !other.contains(part) && part.abs() <= 1.0), "{first:?}");
+    assert!(
+        first
+            .iter()
+            .all(|part| !other.contains(part) && part.abs() <= 1.0),
+        "{first:?}"
+    );
 }

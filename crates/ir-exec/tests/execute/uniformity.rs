@@ -88,7 +88,9 @@ fn marked(access: &str) -> String {
 /// The access in each arm of a branch on its index, which is therefore uniform in both.
 fn in_arms(access: &str) -> String {
     let [then, otherwise] = ["%then_", "%else_"].map(|prefix| {
-        let renamed = access.replace('%', prefix).replace(&format!("{prefix}i ?"), "%i");
+        let renamed = access
+            .replace('%', prefix)
+            .replace(&format!("{prefix}i ?"), "%i");
         format!("{}\nyield {prefix}r", unmarked(&renamed))
     });
     format!("%even: bool = ieq %i, 0\n%r: u32 = if %even {{{then}\n}} else {{{otherwise}\n}}")
@@ -111,7 +113,12 @@ fn shader(entry: &str, id: &str, index: &str, access: &str) -> String {
 }
 
 fn compute(index: &str, access: &str) -> String {
-    shader("compute [local_size(64, 1, 1)]", "local_invocation_index", index, access)
+    shader(
+        "compute [local_size(64, 1, 1)]",
+        "local_invocation_index",
+        index,
+        access,
+    )
 }
 
 fn compare(first: &str, second: &str) -> Verdict {
@@ -138,14 +145,22 @@ fn each_kind_of_access_needs_a_mark_and_any_one_will_do() {
     ];
     for (access, name) in kinds {
         let first = compute(BY_LANE, &marked(access));
-        assert_verdict(&compare(&first, &compute(BY_LANE, &unmarked(access))), "differs", name);
+        assert_verdict(
+            &compare(&first, &compute(BY_LANE, &unmarked(access))),
+            "differs",
+            name,
+        );
 
         let on_index = compute(&format!("{BY_LANE} {MARK}"), &unmarked(access));
         assert_verdict(&compare(&first, &on_index), "same", "");
         for (position, _) in access.match_indices('?') {
             let mut once = access.to_owned();
             once.replace_range(position..=position, MARK);
-            assert_verdict(&compare(&first, &compute(BY_LANE, &unmarked(&once))), "same", "");
+            assert_verdict(
+                &compare(&first, &compute(BY_LANE, &unmarked(&once))),
+                "same",
+                "",
+            );
         }
     }
 }
@@ -160,14 +175,22 @@ fn a_mark_does_not_pass_through_arithmetic() {
 #[test]
 fn a_mark_on_the_image_does_not_cover_the_sampler() {
     let second = unmarked(SAMPLER).replace("load %q", &format!("load %q {MARK}"));
-    assert_verdict(&accesses(BY_LANE, &marked(SAMPLER), &second), "differs", "`samplers`");
+    assert_verdict(
+        &accesses(BY_LANE, &marked(SAMPLER), &second),
+        "differs",
+        "`samplers`",
+    );
 }
 
 #[test]
 fn an_access_may_not_leave_the_arms_that_made_it_uniform() {
     for access in [BLOCK, TEXTURE] {
         let arms = in_arms(access);
-        assert_verdict(&accesses(BY_LANE, &arms, &unmarked(access)), "differs", "NonUniform");
+        assert_verdict(
+            &accesses(BY_LANE, &arms, &unmarked(access)),
+            "differs",
+            "NonUniform",
+        );
         assert_verdict(&accesses(BY_LANE, &arms, &marked(access)), "same", "");
         assert_verdict(&accesses(BY_LANE, &marked(access), &arms), "same", "");
     }
@@ -183,8 +206,16 @@ fn a_function_must_mark_its_own_access() {
         )
     };
     let inline = marked(TEXTURE);
-    assert_verdict(&accesses(BY_LANE, &inline, &call("sample")), "differs", "`textures`");
-    assert_verdict(&accesses(BY_LANE, &inline, &call("sample_marked")), "same", "");
+    assert_verdict(
+        &accesses(BY_LANE, &inline, &call("sample")),
+        "differs",
+        "`textures`",
+    );
+    assert_verdict(
+        &accesses(BY_LANE, &inline, &call("sample_marked")),
+        "same",
+        "",
+    );
 }
 
 #[test]
@@ -193,9 +224,16 @@ fn an_original_that_diverges_is_still_compared_and_excuses_only_that_resource() 
     assert_verdict(&accesses(BY_LANE, &block, &block), "same", "");
 
     let other_element = compute("%i: u32 = iand %id, 2", &block);
-    assert_verdict(&compare(&compute(BY_LANE, &block), &other_element), "differs", "`out.v[");
+    assert_verdict(
+        &compare(&compute(BY_LANE, &block), &other_element),
+        "differs",
+        "`out.v[",
+    );
 
-    let unused_block = block.replace("%b", "%b2").replace("%p", "%p2").replace("%r", "%r2");
+    let unused_block = block
+        .replace("%b", "%b2")
+        .replace("%p", "%p2")
+        .replace("%r", "%r2");
     let [first, second] =
         [marked(TEXTURE), unmarked(TEXTURE)].map(|rest| unused_block.clone() + &rest);
     assert_verdict(&accesses(BY_LANE, &first, &second), "differs", "`textures`");
@@ -205,7 +243,11 @@ fn an_original_that_diverges_is_still_compared_and_excuses_only_that_resource() 
 fn a_push_constant_array_needs_a_uniform_index_whatever_its_marks() {
     let arms = in_arms(PUSH_ARRAY);
     for second in [unmarked(PUSH_ARRAY), marked(PUSH_ARRAY)] {
-        assert_verdict(&accesses(BY_LANE, &arms, &second), "differs", "push constants");
+        assert_verdict(
+            &accesses(BY_LANE, &arms, &second),
+            "differs",
+            "push constants",
+        );
     }
 }
 
@@ -215,16 +257,28 @@ fn a_push_constant_vector_may_be_indexed_freely() {
         %a: ptr<push_constant, u32x4> = member @push, 1
         %p: ptr<push_constant, u32> = element %a, %i ?
         %r: u32 = load %p";
-    assert_verdict(&accesses(BY_LANE, &in_arms(vector), &unmarked(vector)), "same", "");
+    assert_verdict(
+        &accesses(BY_LANE, &in_arms(vector), &unmarked(vector)),
+        "same",
+        "",
+    );
 }
 
 #[test]
 fn a_descriptor_may_differ_between_subgroups_only_if_the_shader_can_see_them() {
     let by_halves = "%i: u32 = ushr %id, 5";
-    assert_verdict(&accesses(by_halves, &marked(BLOCK), &unmarked(BLOCK)), "differs", "`blocks`");
+    assert_verdict(
+        &accesses(by_halves, &marked(BLOCK), &unmarked(BLOCK)),
+        "differs",
+        "`blocks`",
+    );
 
     let by_subgroup = "%i: u32 = load_system_value which=subgroup_id";
-    assert_verdict(&accesses(by_subgroup, &marked(BLOCK), &unmarked(BLOCK)), "same", "");
+    assert_verdict(
+        &accesses(by_subgroup, &marked(BLOCK), &unmarked(BLOCK)),
+        "same",
+        "",
+    );
     let found = accesses(by_subgroup, &in_arms(PUSH_ARRAY), &unmarked(PUSH_ARRAY));
     assert_verdict(&found, "differs", "push constants");
 }
@@ -233,7 +287,11 @@ fn a_descriptor_may_differ_between_subgroups_only_if_the_shader_can_see_them() {
 fn workgroups_need_not_agree() {
     let by_workgroup = "%group: u32x3 = load_system_value which=workgroup_id
         %i: u32 = extract %group, 0";
-    assert_verdict(&accesses(by_workgroup, &marked(BLOCK), &unmarked(BLOCK)), "same", "");
+    assert_verdict(
+        &accesses(by_workgroup, &marked(BLOCK), &unmarked(BLOCK)),
+        "same",
+        "",
+    );
 }
 
 #[test]
@@ -256,8 +314,11 @@ fn iterations_and_calls_need_not_agree() {
             access.replace("%r", "%one")
         )
     };
-    let found =
-        accesses("%count: u32 = iand %id, 3", &looped(marked(BLOCK)), &looped(unmarked(BLOCK)));
+    let found = accesses(
+        "%count: u32 = iand %id, 3",
+        &looped(marked(BLOCK)),
+        &looped(unmarked(BLOCK)),
+    );
     assert_verdict(&found, "same", "");
 
     let calls = |function: &str| {
@@ -271,7 +332,11 @@ fn iterations_and_calls_need_not_agree() {
             %r: u32 = iadd %r0, %r1"
         )
     };
-    assert_verdict(&accesses("", &calls("sample_marked"), &calls("sample")), "same", "");
+    assert_verdict(
+        &accesses("", &calls("sample_marked"), &calls("sample")),
+        "same",
+        "",
+    );
 }
 
 #[test]
@@ -281,20 +346,30 @@ fn every_stage_is_checked_across_its_invocation_group() {
         ("vertex", "vertex_index"),
         ("tess_control [output_vertices(3)]", "primitive_id"),
         ("tess_eval [triangles]", "primitive_id"),
-        ("geometry [input_points, output_points, output_vertices(1)]", "primitive_id"),
+        (
+            "geometry [input_points, output_points, output_vertices(1)]",
+            "primitive_id",
+        ),
         (
             "geometry [input_points, output_points, output_vertices(1), invocations(2)]",
             "invocation_id",
         ),
         ("task [local_size(2, 1, 1)]", "local_invocation_index"),
-        ("mesh [local_size(2, 1, 1), output_points]", "local_invocation_index"),
+        (
+            "mesh [local_size(2, 1, 1), output_points]",
+            "local_invocation_index",
+        ),
         ("fragment", "primitive_id"),
     ];
     for (entry, id) in stages {
         let [first, second] =
             [marked(BLOCK), unmarked(BLOCK)].map(|access| shader(entry, id, BY_LANE, &access));
         let stage = entry.split(' ').next().unwrap();
-        assert_verdict(&compare(&first, &second), "differs", &format!("in the {stage} shader"));
+        assert_verdict(
+            &compare(&first, &second),
+            "differs",
+            &format!("in the {stage} shader"),
+        );
         assert_verdict(&compare(&first, &first), "same", "");
     }
 }

@@ -16,10 +16,14 @@ pub(super) fn simplify_extract(shader: &mut Shader, inst: Inst, index: u32) -> R
     let mut whole = shader.src(inst, 0);
     if shader.ty(whole).is_vector() {
         return match trace(shader, whole, index) {
-            Lane { origin: Some((vector, at)), .. } => {
-                edit(shader, inst, Op::Extract(at), &[vector])
-            }
-            Lane { scalar: Some(scalar), .. } => Rewrite::Value(scalar),
+            Lane {
+                origin: Some((vector, at)),
+                ..
+            } => edit(shader, inst, Op::Extract(at), &[vector]),
+            Lane {
+                scalar: Some(scalar),
+                ..
+            } => Rewrite::Value(scalar),
             _ => Rewrite::Keep,
         };
     }
@@ -57,7 +61,9 @@ pub(crate) fn forward_inserts(shader: &mut Shader) -> Progress {
         if is_aggregate_insert(shader, inst.value()) {
             inserts.record(shader, inst.value());
         }
-        let Op::Extract(index) = shader.op(inst) else { continue };
+        let Op::Extract(index) = shader.op(inst) else {
+            continue;
+        };
         let whole = shader.src(inst, 0);
         let part = match inserts.source(shader, whole, index) {
             PartSource::Inserted(part) => Some(part),
@@ -83,7 +89,12 @@ pub(super) fn simplify_insert(shader: &mut Shader, inst: Inst, index: u32) -> Re
         return edit(shader, inst, Op::Construct, &parts);
     }
     if shader.op(whole) == Op::Insert(index) {
-        return edit(shader, inst, Op::Insert(index), &[shader.src(whole, 0), part]);
+        return edit(
+            shader,
+            inst,
+            Op::Insert(index),
+            &[shader.src(whole, 0), part],
+        );
     }
     Rewrite::Keep
 }
@@ -93,7 +104,9 @@ fn known_parts(shader: &mut Shader, mut value: Value) -> Option<Values> {
     let mut parts = [None; MAX_PARTS as usize];
     let parts = parts.get_mut(..shader.part_count(ty)? as usize)?;
     for _ in 0..2 * MAX_PARTS {
-        let Op::Insert(at) = shader.op(value) else { break };
+        let Op::Insert(at) = shader.op(value) else {
+            break;
+        };
         parts[at as usize].get_or_insert(shader.src(value, 1));
         value = shader.src(value, 0);
     }

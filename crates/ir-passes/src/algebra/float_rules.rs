@@ -12,7 +12,10 @@ pub struct FloatRules {
 impl FloatRules {
     /// With `exact`, every instruction has every restriction.
     pub fn new(shader: &Shader, exact: bool) -> Self {
-        Self { exact, defaults: FloatDefaults::of(shader) }
+        Self {
+            exact,
+            defaults: FloatDefaults::of(shader),
+        }
     }
 
     /// Which of [`Flags::STRICT_FLOAT`] bind `inst`.
@@ -34,6 +37,8 @@ impl FloatRules {
     /// Whether `inst` flushes denormals or rounds toward zero, so that not even `x * 1` is `x`.
     pub fn rounds_otherwise(&self, shader: &Shader, inst: Inst) -> bool {
         self.defaults.any_rounds_otherwise()
-            && shader.float_width(inst).is_some_and(|bits| self.defaults.rounds_otherwise(bits))
+            && shader
+                .float_width(inst)
+                .is_some_and(|bits| self.defaults.rounds_otherwise(bits))
     }
 }

@@ -78,7 +78,10 @@ fn parse_bool(text: &str) -> Result<bool, LiteralError> {
 }
 
 fn without_suffix<'t>(text: &'t str, suffixes: &[&str]) -> &'t str {
-    suffixes.iter().find_map(|suffix| text.strip_suffix(suffix)).unwrap_or(text)
+    suffixes
+        .iter()
+        .find_map(|suffix| text.strip_suffix(suffix))
+        .unwrap_or(text)
 }
 
 fn without_sign(text: &str) -> &str {
@@ -98,12 +101,24 @@ fn parse_integer(text: &str, scalar: Scalar, dialect: Dialect) -> Result<u64, Li
         _ => (parse_whole_float(number)?, false),
     };
 
-    let value = if is_negative { -i128::from(magnitude) } else { i128::from(magnitude) };
+    let value = if is_negative {
+        -i128::from(magnitude)
+    } else {
+        i128::from(magnitude)
+    };
     let bits = value as u64 & scalar.mask();
     // As in GLSL, `0xffffffff` is a way to write the signed -1.
     let is_signed = scalar.is_signed() && (is_negative || !is_bit_pattern);
-    let held = if is_signed { i128::from(scalar.sign_extend(bits)) } else { i128::from(bits) };
-    if held == value { Ok(bits) } else { Err(LiteralError::OutOfRange) }
+    let held = if is_signed {
+        i128::from(scalar.sign_extend(bits))
+    } else {
+        i128::from(bits)
+    };
+    if held == value {
+        Ok(bits)
+    } else {
+        Err(LiteralError::OutOfRange)
+    }
 }
 
 fn parse_digits(digits: &str, radix: u32) -> Result<u64, LiteralError> {
@@ -189,7 +204,11 @@ mod tests {
     #[track_caller]
     fn check(dialect: Dialect, scalar: Scalar, texts: &str, expected: Result<u64, LiteralError>) {
         for text in texts.split(' ') {
-            assert_eq!(parse_literal(text, scalar, dialect), expected, "`{text}` as {scalar}");
+            assert_eq!(
+                parse_literal(text, scalar, dialect),
+                expected,
+                "`{text}` as {scalar}"
+            );
         }
     }
 
@@ -198,14 +217,26 @@ mod tests {
         for (scalar, texts, bits) in [
             (Bool, "true TRUE True ON yes 1", 1),
             (Bool, "false FALSE False Off NO 0", 0),
-            (U32, "16 +16 16u 16U 0x10 0X10u 0b1_0000 0o20 16.0 1.6e1 16ul", 16),
+            (
+                U32,
+                "16 +16 16u 16U 0x10 0X10u 0b1_0000 0o20 16.0 1.6e1 16ul",
+                16,
+            ),
             (U32, "7 007", 7),
             (U32, "0 -0 00 0u", 0),
             (U32, "0x1f 0X1F", 31),
             (I32, "-1 0xffffffff -0x1 -1.0", 0xffff_ffff),
             (I8, "-128 -0x80 0x80", 0x80),
-            (U64, "18446744073709551615 18_446_744_073_709_551_615UL", u64::MAX),
-            (F32, "1 1.0 1.0f 1.F 1f +1e0 .1e1 0x1p0 0X1P0f 01", 0x3f80_0000),
+            (
+                U64,
+                "18446744073709551615 18_446_744_073_709_551_615UL",
+                u64::MAX,
+            ),
+            (
+                F32,
+                "1 1.0 1.0f 1.F 1f +1e0 .1e1 0x1p0 0X1P0f 01",
+                0x3f80_0000,
+            ),
             (F32, "-0.0 -0f -0e5", 0x8000_0000),
             (F32, "inf INF Infinity", 0x7f80_0000),
             (F32, "3.4028235e38", 0x7f7f_ffff),
@@ -223,8 +254,16 @@ mod tests {
     fn what_does_not_fit_is_refused() {
         for (scalar, texts, error) in [
             (Bool, "2 0.5 maybe ", NotBool),
-            (U32, "1.5 1,000 true 0x --1 +-1 0x+1 u nan inf 1e-400 ", NotInteger),
-            (U32, "-1 -3u 4294967296 0x100000000 1e10 99999999999999999999", OutOfRange),
+            (
+                U32,
+                "1.5 1,000 true 0x --1 +-1 0x+1 u nan inf 1e-400 ",
+                NotInteger,
+            ),
+            (
+                U32,
+                "-1 -3u 4294967296 0x100000000 1e10 99999999999999999999",
+                OutOfRange,
+            ),
             (I32, "2147483648 -2147483649 -0x80000001", OutOfRange),
             (U32, "010 0017u", LeadingZero),
             (F32, "0,5 0x3f800000 0x1f f inff --1 true ", NotFloat),

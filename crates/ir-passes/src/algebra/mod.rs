@@ -23,19 +23,28 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
         "algebra",
         "Folds constants and applies the rule table once; takes `exact`",
-        |shader, args| Ok(apply_algebra(shader, args.optional("exact")?.unwrap_or(false))),
+        |shader, args| {
+            Ok(apply_algebra(
+                shader,
+                args.optional("exact")?.unwrap_or(false),
+            ))
+        },
     ),
     Pass::new(
         "shrink_vectors",
         "Computes only the components that are used, in few instructions",
         |shader, _| Ok(shrink_vectors(shader)),
     ),
-    Pass::new("forward_inserts", "Takes extracts past chains of inserts", |shader, _| {
-        Ok(forward_inserts(shader))
-    }),
-    Pass::new("spread_invariance", "Marks all that feeds an invariant output", |shader, _| {
-        Ok(spread_invariance(shader))
-    }),
+    Pass::new(
+        "forward_inserts",
+        "Takes extracts past chains of inserts",
+        |shader, _| Ok(forward_inserts(shader)),
+    ),
+    Pass::new(
+        "spread_invariance",
+        "Marks all that feeds an invariant output",
+        |shader, _| Ok(spread_invariance(shader)),
+    ),
     Pass::new(
         "specialize",
         "Bakes specialisation constants; takes `ID=VALUE` or `NAME=VALUE`",
@@ -65,7 +74,9 @@ pub struct Algebra {
 impl Algebra {
     /// The rewrites that suit `shader`'s float modes. With `exact`, none changes a result's bits.
     pub fn new(shader: &Shader, exact: bool) -> Self {
-        Self { floats: FloatRules::new(shader, exact) }
+        Self {
+            floats: FloatRules::new(shader, exact),
+        }
     }
 
     /// Rewrites `inst`, whose sources are already simplified, and which does not [`fold`].

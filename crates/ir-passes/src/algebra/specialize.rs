@@ -23,7 +23,8 @@ pub enum SpecKey {
 /// A number is an id, and anything else a name.
 impl From<&str> for SpecKey {
     fn from(text: &str) -> Self {
-        text.parse().map_or_else(|_| Self::Name(text.to_owned()), Self::Id)
+        text.parse()
+            .map_or_else(|_| Self::Name(text.to_owned()), Self::Id)
     }
 }
 
@@ -47,7 +48,11 @@ pub struct SpecValue {
 impl SpecValue {
     /// `value` is read as the constant's own type: `true`, `ON`, `-3`, `3u`, `0x1f` or `0.5f`.
     pub fn new(key: SpecKey, value: impl ToString) -> Self {
-        Self { key, text: value.to_string(), dialect: Dialect::Common }
+        Self {
+            key,
+            text: value.to_string(),
+            dialect: Dialect::Common,
+        }
     }
 
     /// The same text, to be read by another tool's rules.
@@ -72,11 +77,14 @@ impl SpecValue {
         let id = |spec: Spec| shader[spec].attrs.get(Attr::SpecId);
         let wanted = match &self.key {
             &SpecKey::Id(id) => Some(id),
-            SpecKey::Name(name) => {
-                shader.specs().find(|&spec| shader.name(shader[spec].name) == name).and_then(id)
-            }
+            SpecKey::Name(name) => shader
+                .specs()
+                .find(|&spec| shader.name(shader[spec].name) == name)
+                .and_then(id),
         };
-        shader.specs().filter(move |&spec| wanted.is_some() && id(spec) == wanted)
+        shader
+            .specs()
+            .filter(move |&spec| wanted.is_some() && id(spec) == wanted)
     }
 }
 
@@ -125,7 +133,10 @@ fn resolve(shader: &Shader, values: &[SpecValue]) -> Result<Vec<(Spec, u64)>, Pa
 }
 
 fn scalar_of(shader: &Shader, spec: Spec) -> Scalar {
-    shader.ty(shader[spec].value()).scalar().expect("a specialisation constant is a scalar")
+    shader
+        .ty(shader[spec].value())
+        .scalar()
+        .expect("a specialisation constant is a scalar")
 }
 
 /// Bakes the constants that `values` name, and leaves the rest symbolic. Every handle changes.
@@ -138,7 +149,10 @@ pub fn specialize(shader: &mut Shader, values: &[SpecValue]) -> Result<Progress,
 /// Bakes every specialisation constant at its default. Every handle changes.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn freeze_spec_constants(shader: &mut Shader) -> Result<Progress, PassError> {
-    let defaults = shader.specs().map(|spec| (spec, shader[spec].default)).collect();
+    let defaults = shader
+        .specs()
+        .map(|spec| (spec, shader[spec].default))
+        .collect();
     bake(shader, defaults)
 }
 
@@ -163,8 +177,11 @@ fn bake(shader: &mut Shader, values: Vec<(Spec, u64)>) -> Result<Progress, PassE
         }
     }
     for value in shader.globals().collect::<Vec<_>>() {
-        let (op, ty, srcs) =
-            (shader.op(value), shader.ty(value), shader.srcs(value).collect::<Values>());
+        let (op, ty, srcs) = (
+            shader.op(value),
+            shader.ty(value),
+            shader.srcs(value).collect::<Values>(),
+        );
         if op != Op::Composite
             && let Some(folded) = fold(shader, op, ty, &srcs)
         {
@@ -178,11 +195,11 @@ fn bake(shader: &mut Shader, values: Vec<(Spec, u64)>) -> Result<Progress, PassE
         ))
     };
     shader.validate().map_err(misfit)?;
-    if shader
-        .entry_points
-        .iter()
-        .any(|entry| shader.workgroup_size(entry).is_some_and(|size| size.contains(&0)))
-    {
+    if shader.entry_points.iter().any(|entry| {
+        shader
+            .workgroup_size(entry)
+            .is_some_and(|size| size.contains(&0))
+    }) {
         return Err(PassError::Usage(
             "the specialisation constants' values give a workgroup size of 0".to_owned(),
         ));

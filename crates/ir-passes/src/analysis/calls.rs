@@ -35,18 +35,29 @@ pub(crate) struct CallGraph {
 }
 
 fn as_function(shader: &Shader, value: Value) -> Option<Function> {
-    if let Op::FunctionRef(function) = shader.op(value) { Some(function) } else { None }
+    if let Op::FunctionRef(function) = shader.op(value) {
+        Some(function)
+    } else {
+        None
+    }
 }
 
 impl CallGraph {
     pub(crate) fn new(shader: &Shader) -> Self {
-        let mut roots: Vec<_> = shader.entry_points.iter().map(|entry| entry.function).collect();
+        let mut roots: Vec<_> = shader
+            .entry_points
+            .iter()
+            .map(|entry| entry.function)
+            .collect();
         if roots.is_empty() {
             roots.extend(shader.functions());
         } else if shader.functions().nth(1).is_some() {
             roots.extend(named_at_module_level(shader).filter_map(|it| as_function(shader, it)));
         }
-        let mut graph = Self { nodes: Table::new(), callees_first: Vec::new() };
+        let mut graph = Self {
+            nodes: Table::new(),
+            callees_first: Vec::new(),
+        };
         let mut path = Vec::new();
         while let Some(root) = roots.pop() {
             graph.nodes[root].pinned = true;

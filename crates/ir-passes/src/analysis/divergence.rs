@@ -41,11 +41,23 @@ impl Divergence {
         let effects = shader.effects(inst);
         let is_own = |Load { pointer, .. }| {
             use Mode::*;
-            matches!(shader.mode(pointer), Some(Function | Private | Input | Output | Other(_)))
+            matches!(
+                shader.mode(pointer),
+                Some(Function | Private | Input | Output | Other(_))
+            )
         };
         if effects.has(Traits::UNIFORM)
-            || shader.intrinsic(inst).is_some_and(|it: LoadSystemValue| UNIFORM.contains(&it.which))
-            || matches!(shader.intrinsic(inst), Some(Reduce { scan: Scan::Reduce, cluster: 0, .. }))
+            || shader
+                .intrinsic(inst)
+                .is_some_and(|it: LoadSystemValue| UNIFORM.contains(&it.which))
+            || matches!(
+                shader.intrinsic(inst),
+                Some(Reduce {
+                    scan: Scan::Reduce,
+                    cluster: 0,
+                    ..
+                })
+            )
         {
             Self::Uniform
         } else if effects.has(Traits::DIVERGENT) || shader.intrinsic(inst).is_some_and(is_own) {
@@ -61,11 +73,18 @@ impl Divergence {
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn mark_uniform(shader: &mut Shader, rule: impl Fn(&Shader, Inst) -> Divergence) -> Progress {
     let nodes = shader.inst_bound();
-    let mut graph = Graph { nodes, edges: Vec::with_capacity(2 * nodes), ..Graph::default() };
+    let mut graph = Graph {
+        nodes,
+        edges: Vec::with_capacity(2 * nodes),
+        ..Graph::default()
+    };
     let mut values = Vec::with_capacity(nodes);
     for inst in shader.all_insts() {
         graph.add(shader, inst, &rule);
-        let params = shader.op(inst).label().map_or(&[][..], |label| shader.params(label));
+        let params = shader
+            .op(inst)
+            .label()
+            .map_or(&[][..], |label| shader.params(label));
         values.extend(params.iter().map(|param| param.inst()));
         values.extend((shader.ty(inst) != Type::VOID).then_some(inst));
     }
@@ -108,17 +127,30 @@ impl Graph {
                 pass(&mut self.edges, label);
                 // A divergent break does not part the invocations that go round again.
                 let head = shader.marker(shader.head(label)).index();
-                let parted = if op == Op::Continue(label) { node } else { head };
+                let parted = if op == Op::Continue(label) {
+                    node
+                } else {
+                    head
+                };
                 self.edges.push((node, head));
-                self.edges.extend(shader.params(label).iter().map(|param| (parted, param.index())));
+                self.edges.extend(
+                    shader
+                        .params(label)
+                        .iter()
+                        .map(|param| (parted, param.index())),
+                );
             }
             _ => {
-                match if op.is_control() { Divergence::FollowsSources } else { rule(shader, inst) }
-                {
+                match if op.is_control() {
+                    Divergence::FollowsSources
+                } else {
+                    rule(shader, inst)
+                } {
                     Divergence::Uniform => {}
                     Divergence::Divergent => self.seeds.push(node),
                     Divergence::FollowsSources => {
-                        self.edges.extend(shader.srcs(inst).map(|src| (src.index(), node)));
+                        self.edges
+                            .extend(shader.srcs(inst).map(|src| (src.index(), node)));
                     }
                 }
             }
@@ -135,14 +167,16 @@ impl Graph {
         let (owner, mut inner) = (shader.head(target), None);
         for &head in self.open.iter().rev().take_while(|&&head| head != owner) {
             let node = *self.crossings.entry((head, target)).or_insert(self.nodes);
-            self.edges.extend(inner.replace(node).map(|inner| (inner, node)));
+            self.edges
+                .extend(inner.replace(node).map(|inner| (inner, node)));
             if node != self.nodes {
                 return;
             }
             self.nodes += 1;
             self.edges.push((shader.marker(head).index(), node));
         }
-        self.edges.extend(inner.map(|inner| (inner, shader.marker(target).index())));
+        self.edges
+            .extend(inner.map(|inner| (inner, shader.marker(target).index())));
     }
 
     fn reach(mut self) -> Vec<bool> {

@@ -19,9 +19,10 @@ impl Handles {
             TypeKind::Image(_) | TypeKind::Sampler | TypeKind::SampledImage(_) => true,
             TypeKind::Pointer(pointer) => pointer.mode != Mode::Global,
             TypeKind::Array(array) => self.are_in(shader, array.element),
-            TypeKind::Struct(it) => {
-                shader[it].members.iter().any(|member| self.are_in(shader, member.ty))
-            }
+            TypeKind::Struct(it) => shader[it]
+                .members
+                .iter()
+                .any(|member| self.are_in(shader, member.ty)),
             _ => false,
         };
         self.0[ty] = Some(found);

@@ -49,7 +49,9 @@ pub(crate) struct Inserts {
 impl Inserts {
     /// Takes in `insert`, after any insert that it starts from.
     pub(crate) fn record(&mut self, shader: &Shader, insert: Value) {
-        let Op::Insert(index) = shader.op(insert) else { panic!("only an insert has a version") };
+        let Op::Insert(index) = shader.op(insert) else {
+            panic!("only an insert has a version")
+        };
         let whole = shader.src(insert, 0);
         let earlier = self.versions.get(&whole).copied();
         // The length of a specialised array is not known, so it may have any index.
@@ -58,7 +60,14 @@ impl Inserts {
         let part = shader.src(insert, 1);
         let root = self.with_part(earlier.map(|version| version.root), index_bits, index, part);
         let base = earlier.map_or(whole, |version| version.base);
-        self.versions.insert(insert, Version { base, root, index_bits });
+        self.versions.insert(
+            insert,
+            Version {
+                base,
+                root,
+                index_bits,
+            },
+        );
     }
 
     pub(crate) fn contains(&self, value: Value) -> bool {
@@ -71,7 +80,9 @@ impl Inserts {
 
     /// Where part `index` of `whole` comes from.
     pub(crate) fn source(&self, shader: &Shader, whole: Value, index: u32) -> PartSource {
-        let Some(version) = self.versions.get(&whole) else { return PartSource::PartOf(whole) };
+        let Some(version) = self.versions.get(&whole) else {
+            return PartSource::PartOf(whole);
+        };
         let mut node = Some(version.root);
         for bit in (0..version.index_bits).rev() {
             node = self.children(node)[(index >> bit & 1) as usize];

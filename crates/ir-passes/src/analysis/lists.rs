@@ -14,7 +14,10 @@ pub(crate) struct Lists<K, V> {
 
 impl<K, V> Default for Lists<K, V> {
     fn default() -> Self {
-        Self { heads: Table::new(), entries: Vec::new() }
+        Self {
+            heads: Table::new(),
+            entries: Vec::new(),
+        }
     }
 }
 

@@ -10,6 +10,12 @@ pub(crate) fn named_at_module_level(shader: &Shader) -> impl Iterator<Item = Val
         is_note[kept] = shader.effects(kept).has(Traits::CAN_ELIMINATE);
     }
     let modes = shader.entry_points.iter().flat_map(|entry| &entry.modes);
-    let in_modes = modes.flat_map(|mode| &mode.values).map(|&value| shader.resolve(value));
-    shader.globals().filter(move |&it| !is_note[it]).flat_map(|it| shader.srcs(it)).chain(in_modes)
+    let in_modes = modes
+        .flat_map(|mode| &mode.values)
+        .map(|&value| shader.resolve(value));
+    shader
+        .globals()
+        .filter(move |&it| !is_note[it])
+        .flat_map(|it| shader.srcs(it))
+        .chain(in_modes)
 }

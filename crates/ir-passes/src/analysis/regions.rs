@@ -54,7 +54,10 @@ impl Regions {
     #[inline]
     pub(crate) fn here(&mut self) -> Point {
         self.count += 1;
-        Point { position: self.count, region: self.current.expect("the walk is inside a body") }
+        Point {
+            position: self.count,
+            region: self.current.expect("the walk is inside a body"),
+        }
     }
 
     #[inline]
@@ -67,7 +70,10 @@ impl Regions {
     pub(crate) fn entrance(&self, shader: &Shader, label: Label) -> Point {
         let head = shader.head(label);
         let region = self.parents[head].expect("a construct stands in a region");
-        Point { position: self.positions[head], region }
+        Point {
+            position: self.positions[head],
+            region,
+        }
     }
 
     /// The jumps to `label`.

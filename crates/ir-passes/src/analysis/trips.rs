@@ -46,7 +46,11 @@ impl TripCounts {
                 loops.push(head);
             }
         }
-        Self { regions, loops, floats: FloatDefaults::of(shader) }
+        Self {
+            regions,
+            loops,
+            floats: FloatDefaults::of(shader),
+        }
     }
 
     /// The heads of all loops, each after the loops inside it.
@@ -63,7 +67,11 @@ impl TripCounts {
     pub(crate) fn get(&self, shader: &Shader, head: Label, limit: u32) -> Option<TripCount> {
         let (second, end) = (shader.next_label(head), shader.end(head));
         // A test that an earlier `continue` skips says nothing.
-        let skips = self.regions.jumps(second).map(|(_, point)| point.position).min();
+        let skips = self
+            .regions
+            .jumps(second)
+            .map(|(_, point)| point.position)
+            .min();
         let exits = self.regions.jumps(end).filter_map(|(jump, point)| {
             let test = shader.head(point.region);
             let is_arm = matches!(shader.label_op(test), Op::If(_));
@@ -83,7 +91,11 @@ impl TripCounts {
             };
             let condition = program.add(shader.src(shader.marker(test), 0), MAX_STEPS)?;
             let repeats = program.run(condition, leaves_on, limit)?;
-            Some(TripCount { repeats, test, leaves_on })
+            Some(TripCount {
+                repeats,
+                test,
+                leaves_on,
+            })
         });
         counts.min_by_key(|count| count.repeats)
     }
@@ -108,7 +120,10 @@ struct Program<'s> {
 
 impl Program<'_> {
     fn constant(&self, value: Value) -> Option<Number> {
-        Some(Number::new(self.shader.ty(value).scalar()?, self.shader.const_bits(value)?))
+        Some(Number::new(
+            self.shader.ty(value).scalar()?,
+            self.shader.const_bits(value)?,
+        ))
     }
 
     fn add(&mut self, value: Value, depth: usize) -> Option<usize> {
@@ -117,7 +132,10 @@ impl Program<'_> {
             return Some(known);
         }
         let argument = |label: Label, edge: Inst| {
-            Some(shader.src(edge, shader.params(label).iter().position(|&it| it == value)?))
+            Some(shader.src(
+                edge,
+                shader.params(label).iter().position(|&it| it == value)?,
+            ))
         };
         // The evaluator rounds to nearest and keeps denormals.
         let ty = shader.ty(value);
@@ -133,10 +151,14 @@ impl Program<'_> {
                 Step::Counter(first, argument(label, back)?)
             }
             Op::Param(label) if label == second => {
-                let mut arguments =
-                    self.regions.jumps(label).map(|(jump, _)| argument(label, jump));
+                let mut arguments = self
+                    .regions
+                    .jumps(label)
+                    .map(|(jump, _)| argument(label, jump));
                 let first = arguments.next()??;
-                return arguments.all(|it| it == Some(first)).then(|| self.add(first, depth))?;
+                return arguments
+                    .all(|it| it == Some(first))
+                    .then(|| self.add(first, depth))?;
             }
             Op::Alu(op) if op.is_componentwise() && shader.ty(value).is_scalar() => {
                 let srcs = shader.srcs(value).map(|src| self.add(src, depth));

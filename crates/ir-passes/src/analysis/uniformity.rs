@@ -17,7 +17,9 @@ pub(crate) fn needs_uniform_index(shader: &Shader, inst: Inst) -> bool {
         Op::Member(_) | Op::Element | Op::Offset => is_picked(shader, inst.value(), MAX_DEPTH),
         Op::Intrinsic(..) | Op::Opaque(_) => {
             picks_lowered_buffer(shader, inst)
-                || shader.srcs(inst).any(|src| is_picked(shader, src, MAX_DEPTH))
+                || shader
+                    .srcs(inst)
+                    .any(|src| is_picked(shader, src, MAX_DEPTH))
         }
         _ => false,
     }
@@ -36,7 +38,9 @@ fn picks_lowered_buffer(shader: &Shader, inst: Inst) -> bool {
         _ => return false,
     };
     // Until a backend numbers the buffers, even a fixed one has an instruction for its index.
-    let element = shader.intrinsic(index).map_or(index, |pick: VulkanResourceIndex| pick.element);
+    let element = shader
+        .intrinsic(index)
+        .map_or(index, |pick: VulkanResourceIndex| pick.element);
     !shader.is_global(element) && !shader.flags(inst).contains(Flags::NON_UNIFORM)
 }
 
@@ -51,7 +55,9 @@ fn is_picked(shader: &Shader, value: Value, depth: u32) -> bool {
         TypeKind::Pointer(pointer) => match pointer.mode {
             Mode::PushConstant => {
                 let path = shader.deref_path(value);
-                path.steps.iter().any(|&step| is_dynamic_array_step(shader, step))
+                path.steps
+                    .iter()
+                    .any(|&step| is_dynamic_array_step(shader, step))
             }
             Mode::Uniform | Mode::Ubo | Mode::Ssbo => !is_marked && picks_descriptor(shader, value),
             _ => false,
@@ -66,14 +72,18 @@ fn is_picked(shader: &Shader, value: Value, depth: u32) -> bool {
             // A parameter, or what is not modelled, may have been picked in any way.
             !is_marked
                 && (!is_made_here
-                    || shader.srcs(value).any(|src| is_picked(shader, src, depth - 1)))
+                    || shader
+                        .srcs(value)
+                        .any(|src| is_picked(shader, src, depth - 1)))
         }
         _ => false,
     }
 }
 
 fn is_dynamic_array_step(shader: &Shader, step: Value) -> bool {
-    let whole = shader.pointee(shader.src(step, 0)).expect("a step starts from a deref");
+    let whole = shader
+        .pointee(shader.src(step, 0))
+        .expect("a step starts from a deref");
     shader.as_array(whole).is_some() && !shader.is_global(shader.src(step, 1))
 }
 
@@ -81,7 +91,10 @@ fn is_dynamic_array_step(shader: &Shader, step: Value) -> bool {
 fn picks_descriptor(shader: &Shader, pointer: Value) -> bool {
     let path = shader.deref_path(pointer);
     // The steps before the first member of a block are those that pick it.
-    let mut outer_steps = path.steps.iter().take_while(|&&step| shader.op(step) == Op::Element);
+    let mut outer_steps = path
+        .steps
+        .iter()
+        .take_while(|&&step| shader.op(step) == Op::Element);
     !shader.is_global(path.root) || outer_steps.any(|&step| is_dynamic_array_step(shader, step))
 }
 

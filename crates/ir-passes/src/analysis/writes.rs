@@ -10,7 +10,10 @@ pub(crate) struct Writes {
 
 impl Writes {
     pub(crate) fn new(shader: &Shader) -> Self {
-        let mut writes = Self { loops: Table::new(), anywhere: Modes::NONE };
+        let mut writes = Self {
+            loops: Table::new(),
+            anywhere: Modes::NONE,
+        };
         let (mut open, mut written) = (Vec::new(), Modes::NONE);
         for inst in shader.all_insts() {
             match shader.op(inst) {

@@ -12,7 +12,9 @@ pub fn remove_dead_functions(shader: &mut Shader) -> Progress {
         return Progress::Unchanged;
     }
     let graph = CallGraph::new(shader);
-    shader.retain_functions(|_, function| graph.nodes[function].reached).into()
+    shader
+        .retain_functions(|_, function| graph.nodes[function].reached)
+        .into()
 }
 
 /// Keeps only the entry point at `position` in [`Shader::entry_points`], and drops the functions and
@@ -24,7 +26,9 @@ pub fn remove_dead_functions(shader: &mut Shader) -> Progress {
 pub fn select_entry_point(shader: &mut Shader, position: usize) -> Result<Progress, PassError> {
     let count = shader.entry_points.len();
     if position >= count {
-        return Err(PassError::Usage(format!("there is no entry point {position}, of {count}")));
+        return Err(PassError::Usage(format!(
+            "there is no entry point {position}, of {count}"
+        )));
     }
     if count == 1 {
         return Ok(Progress::Unchanged);
@@ -55,7 +59,11 @@ pub(super) fn position_of(shader: &Shader, name: &str) -> Result<usize, PassErro
     let mut named = entries.filter(|(_, entry)| shader.name(entry.name) == name);
     match (named.next(), named.next()) {
         (Some((position, _)), None) => Ok(position),
-        (None, _) => Err(PassError::Usage(format!("there is no entry point `{name}`"))),
-        _ => Err(PassError::Usage(format!("several entry points are named `{name}`"))),
+        (None, _) => Err(PassError::Usage(format!(
+            "there is no entry point `{name}`"
+        ))),
+        _ => Err(PassError::Usage(format!(
+            "several entry points are named `{name}`"
+        ))),
     }
 }

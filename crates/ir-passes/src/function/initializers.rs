@@ -27,7 +27,10 @@ pub fn lower_constant_initializers(shader: &mut Shader, modes: Modes) -> Progres
 
 fn lower_variables(shader: &mut Shader, modes: Modes) -> Progress {
     let own_outputs = shader.io_form == IoForm::Variables
-        && shader.entry_points.iter().all(|entry| !entry.stage.shares_outputs());
+        && shader
+            .entry_points
+            .iter()
+            .all(|entry| !entry.stage.shares_outputs());
     let modes = modes & (Modes::PRIVATE | Modes::OUTPUT.when(own_outputs));
     let lowered: Vec<_> = shader
         .variables()
@@ -39,12 +42,19 @@ fn lower_variables(shader: &mut Shader, modes: Modes) -> Progress {
     }
     // A store at the start of a function would run again on each call to it.
     let graph = CallGraph::new(shader);
-    if shader.entry_points.iter().any(|entry| graph.nodes[entry.function].sites > 0) {
+    if shader
+        .entry_points
+        .iter()
+        .any(|entry| graph.nodes[entry.function].sites > 0)
+    {
         return Progress::Unchanged;
     }
     for entry in shader.entry_points.clone() {
         let mut listed = Table::<Value, bool>::new();
-        entry.interface.iter().for_each(|&pointer| listed[pointer] = true);
+        entry
+            .interface
+            .iter()
+            .for_each(|&pointer| listed[pointer] = true);
         let alone = shader.entry_points.len() == 1;
         let mut b = Builder::at_start(shader, entry.function);
         for &(variable, value) in &lowered {

@@ -67,7 +67,9 @@ fn loses_qualifiers(shader: &Shader) -> Table<Function, bool> {
         Access::declared_by(parameter.qualifiers) & (Access::COHERENT | Access::DECLARED_VOLATILE)
     };
     let mut loses = Table::new();
-    let mut parameters = shader.functions().flat_map(|function| &shader[function].params);
+    let mut parameters = shader
+        .functions()
+        .flat_map(|function| &shader[function].params);
     if parameters.all(|parameter| binding(parameter).is_empty()) {
         return loses;
     }
@@ -82,7 +84,9 @@ fn loses_qualifiers(shader: &Shader) -> Table<Function, bool> {
             }
         };
         for call in shader.body(caller) {
-            let Op::Call(callee) = shader.op(call) else { continue };
+            let Op::Call(callee) = shader.op(call) else {
+                continue;
+            };
             let mut pairs = shader.srcs(call).zip(&shader[callee].params);
             loses[callee] |=
                 pairs.any(|(argument, parameter)| !declared(argument).contains(binding(parameter)));
@@ -102,8 +106,15 @@ pub fn inline_all(shader: &mut Shader) -> Result<Progress, PassError> {
     }
     let mut plan = Plan::new(shader);
     plan.choose(|_, _, _| true);
-    let size = plan.survivors().map(|it| plan.graph.nodes[it].size).fold(0, u64::saturating_add);
-    PassError::check_limit("instructions once its calls are inlined", size, MAX_INSTRUCTIONS)?;
+    let size = plan
+        .survivors()
+        .map(|it| plan.graph.nodes[it].size)
+        .fold(0, u64::saturating_add);
+    PassError::check_limit(
+        "instructions once its calls are inlined",
+        size,
+        MAX_INSTRUCTIONS,
+    )?;
     Ok(plan.carry_out(shader))
 }
 
@@ -114,7 +125,10 @@ struct Plan {
 
 impl Plan {
     fn new(shader: &Shader) -> Self {
-        Self { graph: CallGraph::new(shader), inlined: Table::new() }
+        Self {
+            graph: CallGraph::new(shader),
+            inlined: Table::new(),
+        }
     }
 
     /// Asks `wanted` about each called function, with the instructions that inlining it would add.
@@ -123,7 +137,11 @@ impl Plan {
         let nodes = &mut self.graph.nodes;
         for &function in &self.graph.callees_first {
             let (mut size, mut depth) = (nodes[function].size, nodes[function].depth);
-            for &(callee, at) in nodes[function].calls.iter().filter(|call| self.inlined[call.0]) {
+            for &(callee, at) in nodes[function]
+                .calls
+                .iter()
+                .filter(|call| self.inlined[call.0])
+            {
                 size = size.saturating_add(nodes[callee].size);
                 // A function with any construct may need a block for its early returns.
                 depth = depth.max(at + nodes[callee].depth + u32::from(nodes[callee].depth > 0));
@@ -143,12 +161,21 @@ impl Plan {
     }
 
     fn survivors(&self) -> impl Iterator<Item = Function> {
-        self.graph.callees_first.iter().copied().filter(|&function| self.survives(function))
+        self.graph
+            .callees_first
+            .iter()
+            .copied()
+            .filter(|&function| self.survives(function))
     }
 
     fn carry_out(mut self, shader: &mut Shader) -> Progress {
         let mut progress = Progress::Unchanged;
-        for &function in self.graph.callees_first.iter().filter(|&&it| self.inlined[it]) {
+        for &function in self
+            .graph
+            .callees_first
+            .iter()
+            .filter(|&&it| self.inlined[it])
+        {
             lower_returns_in(shader, function);
             progress = Progress::Changed;
         }
@@ -173,7 +200,10 @@ impl Plan {
                 }
             }
         }
-        progress | shader.retain_functions(|_, function| self.survives(function)).into()
+        progress
+            | shader
+                .retain_functions(|_, function| self.survives(function))
+                .into()
     }
 
     /// Puts the body of `callee`, with its one return, just before `call`.

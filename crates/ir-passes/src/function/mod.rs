@@ -33,17 +33,29 @@ pub(crate) const PASSES: &[Pass] = &[
             Ok(lower_constant_initializers(shader, modes))
         },
     ),
-    Pass::new("lower_returns", "Leaves each function one return, at its end", |shader, _| {
-        Ok(lower_returns(shader))
-    }),
-    Pass::new("inline", "Inlines calls, adding at most `budget` instructions", |shader, args| {
-        let mut budget = args.optional("budget")?.unwrap_or_else(|| growth_budget(shader));
-        Ok(inline_within(shader, &mut budget))
-    }),
-    Pass::new("inline_all", "Inlines every call, whatever the hints say", |shader, _| {
-        inline_all(shader)
-    }),
-    Pass::new("remove_dead_functions", "Removes what no entry point reaches", |shader, _| {
-        Ok(remove_dead_functions(shader))
-    }),
+    Pass::new(
+        "lower_returns",
+        "Leaves each function one return, at its end",
+        |shader, _| Ok(lower_returns(shader)),
+    ),
+    Pass::new(
+        "inline",
+        "Inlines calls, adding at most `budget` instructions",
+        |shader, args| {
+            let mut budget = args
+                .optional("budget")?
+                .unwrap_or_else(|| growth_budget(shader));
+            Ok(inline_within(shader, &mut budget))
+        },
+    ),
+    Pass::new(
+        "inline_all",
+        "Inlines every call, whatever the hints say",
+        |shader, _| inline_all(shader),
+    ),
+    Pass::new(
+        "remove_dead_functions",
+        "Removes what no entry point reaches",
+        |shader, _| Ok(remove_dead_functions(shader)),
+    ),
 ];

@@ -9,14 +9,18 @@ use ir_core::{Construct, Function, Inst, Op, Shader, Type, Value};
 pub fn lower_returns(shader: &mut Shader) -> Progress {
     shader
         .functions_to_edit()
-        .fold(Progress::Unchanged, |made, it| made | lower_returns_in(shader, it))
+        .fold(Progress::Unchanged, |made, it| {
+            made | lower_returns_in(shader, it)
+        })
 }
 
 pub(super) fn lower_returns_in(shader: &mut Shader, function: Function) -> Progress {
     let (start, end) = (shader.body_start(function), shader.body_end(function));
     let (first, last) = (shader.after(start), shader.before(end));
-    let returns: Vec<Inst> =
-        shader.body(function).filter(|&inst| shader.op(inst) == Op::Return).collect();
+    let returns: Vec<Inst> = shader
+        .body(function)
+        .filter(|&inst| shader.op(inst) == Op::Return)
+        .collect();
     if returns == [last] {
         return Progress::Unchanged;
     }

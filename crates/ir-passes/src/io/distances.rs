@@ -21,8 +21,14 @@ pub fn pack_clip_cull(
         [Direction::Input, Direction::Output].map(|side| interface.distance_counts(side).0);
     let folded = fold_io_offsets(shader)?;
     let packed = try_rewrite_each(shader, |b, inst| {
-        let Some(access) = b.io_access(inst) else { return Ok(Rewrite::Keep) };
-        let clips = if access.kind.is_output() { outputs } else { clip_inputs.unwrap_or(inputs) };
+        let Some(access) = b.io_access(inst) else {
+            return Ok(Rewrite::Keep);
+        };
+        let clips = if access.kind.is_output() {
+            outputs
+        } else {
+            clip_inputs.unwrap_or(inputs)
+        };
         let (slot, shift) = match access.io.location {
             Location::Clip(slot) => (u32::from(slot), 0),
             Location::Cull(slot) => (u32::from(slot), clips),
@@ -35,7 +41,11 @@ pub fn pack_clip_cull(
                 "lower_indirect_io",
             ));
         }
-        PassError::check_limit("distances", u64::from(slot) * 4 + u64::from(shift), u16::MAX)?;
+        PassError::check_limit(
+            "distances",
+            u64::from(slot) * 4 + u64::from(shift),
+            u16::MAX,
+        )?;
         Ok(scalarize(b, access, |io| {
             let at = shift + slot * 4 + u32::from(io.component);
             (io.location, io.component) = (Location::ClipCull((at / 4) as u16), (at % 4) as u8);

@@ -22,7 +22,9 @@ const PASSTHROUGH: u32 = 5250;
 /// Whether a stage has an input or output that [`lower_io_semantics`](super::lower_io_semantics)
 /// cannot express, although it is valid.
 pub fn has_unmodelled_io(shader: &Shader) -> bool {
-    let Some(stage) = shader.stage() else { return false };
+    let Some(stage) = shader.stage() else {
+        return false;
+    };
     let is_unmodelled = |&variable: &Variable| holds_unmodelled_array(shader, stage, variable);
     unmodelled_qualifier(shader).is_some()
         || io_variables(shader).iter().any(is_unmodelled)
@@ -71,10 +73,17 @@ pub fn is_passthrough(shader: &Shader, variable: Variable) -> bool {
 /// `gl_PositionPerViewNV` does not.
 pub(super) fn is_oversized_builtin(shader: &Shader, attrs: &Attrs, ty: Type) -> bool {
     const SLOT_COMPONENTS: u32 = 4;
-    let Some(array) = shader.as_array(ty) else { return false };
+    let Some(array) = shader.as_array(ty) else {
+        return false;
+    };
     let fits = array.element.is_scalar()
-        && shader.part_count(ty).is_some_and(|count| count <= SLOT_COMPONENTS);
-    !fits && attrs.builtin().is_some_and(|builtin| !builtin.is_modelled())
+        && shader
+            .part_count(ty)
+            .is_some_and(|count| count <= SLOT_COMPONENTS);
+    !fits
+        && attrs
+            .builtin()
+            .is_some_and(|builtin| !builtin.is_modelled())
 }
 
 /// Whether `interpolateAt*` takes a built-in that is no varying, such as `gl_BaryCoordEXT`.
@@ -92,14 +101,19 @@ fn interpolates_system_value(shader: &Shader) -> bool {
         };
         shader.as_variable(shader.deref_root(pointer))
     };
-    shader.all_insts().filter_map(interpolated).any(is_system_value)
+    shader
+        .all_insts()
+        .filter_map(interpolated)
+        .any(is_system_value)
 }
 
 /// The target and the number of each decoration that the IR only carries along.
 fn decorations(shader: &Shader) -> impl Iterator<Item = (Value, u32)> {
     use OpaqueOperand::{Src, Word};
     shader.kept.iter().filter_map(|&note| {
-        let Op::Opaque(opaque) = shader.op(note) else { return None };
+        let Op::Opaque(opaque) = shader.op(note) else {
+            return None;
+        };
         match (shader[opaque].number, &shader[opaque].operands[..]) {
             (OP_DECORATE, &[Src, Word(decoration), ..])
             | (OP_MEMBER_DECORATE, &[Src, Word(_), Word(decoration), ..]) => {

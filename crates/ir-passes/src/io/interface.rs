@@ -24,11 +24,19 @@ ir_core::symbols! {
 impl Direction {
     /// The side that an access reaches.
     pub fn of(kind: IoKind) -> Self {
-        if kind.is_output() { Self::Output } else { Self::Input }
+        if kind.is_output() {
+            Self::Output
+        } else {
+            Self::Input
+        }
     }
 
     pub(super) fn mode(self) -> Mode {
-        if self == Self::Output { Mode::Output } else { Mode::Input }
+        if self == Self::Output {
+            Mode::Output
+        } else {
+            Mode::Input
+        }
     }
 }
 
@@ -126,14 +134,23 @@ impl Interface {
                 slots,
                 MAX_INTERFACE_SLOTS,
             )?;
-            interface.add(shader, variable, place, shader.name(shader[variable].name).into())?;
+            interface.add(
+                shader,
+                variable,
+                place,
+                shader.name(shader[variable].name).into(),
+            )?;
         }
         Ok(interface)
     }
 
     /// The inputs or the outputs.
     pub fn leaves(&self, direction: Direction) -> &[Leaf] {
-        if direction == Direction::Input { &self.inputs } else { &self.outputs }
+        if direction == Direction::Input {
+            &self.inputs
+        } else {
+            &self.outputs
+        }
     }
 
     /// What is declared at the first component of `io`.
@@ -148,8 +165,14 @@ impl Interface {
     /// The declared numbers of clip and of cull distances.
     pub fn distance_counts(&self, direction: Direction) -> (u32, u32) {
         let count = |first| {
-            let leaves = self.leaves(direction).iter().filter(|leaf| leaf.io.location == first);
-            leaves.map(|leaf| leaf.pieces.len() as u32).max().unwrap_or(0)
+            let leaves = self
+                .leaves(direction)
+                .iter()
+                .filter(|leaf| leaf.io.location == first);
+            leaves
+                .map(|leaf| leaf.pieces.len() as u32)
+                .max()
+                .unwrap_or(0)
         };
         (count(Location::Clip(0)), count(Location::Cull(0)))
     }
@@ -185,11 +208,19 @@ impl Interface {
         }
         let mut pieces = Vec::with_capacity(1);
         collect_pieces(shader, place, &mut pieces)?;
-        let mut io = pieces.first().map_or_else(|| place.semantics(), |first| Ok(first.io))?;
+        let mut io = pieces
+            .first()
+            .map_or_else(|| place.semantics(), |first| Ok(first.io))?;
         let last = pieces.last().and_then(|piece| piece.io.location.number());
-        io.slots = last.zip(io.location.number()).map_or(1, |(last, first)| last - first + 1);
+        io.slots = last
+            .zip(io.location.number())
+            .map_or(1, |(last, first)| last - first + 1);
         let is_input = place.direction == Direction::Input;
-        let leaves = if is_input { &mut self.inputs } else { &mut self.outputs };
+        let leaves = if is_input {
+            &mut self.inputs
+        } else {
+            &mut self.outputs
+        };
         leaves.reserve(8usize.saturating_sub(leaves.len()));
         leaves.push(Leaf {
             name,
@@ -207,10 +238,15 @@ impl Interface {
 
 fn collect_pieces(shader: &Shader, place: Place, pieces: &mut Vec<Piece>) -> Result<(), PassError> {
     if let Some(halves) = place.halves(shader) {
-        return halves.into_iter().try_for_each(|half| collect_pieces(shader, half, pieces));
+        return halves
+            .into_iter()
+            .try_for_each(|half| collect_pieces(shader, half, pieces));
     }
     if place.ty.is_scalar_or_vector() {
-        pieces.push(Piece { io: fitting(place.semantics()?, place.ty)?, ty: place.ty });
+        pieces.push(Piece {
+            io: fitting(place.semantics()?, place.ty)?,
+            ty: place.ty,
+        });
         return Ok(());
     }
     let mut parts = (0..).map_while(|index| place.part(shader, index));
@@ -225,7 +261,10 @@ pub(super) fn fitting(io: IoSemantics, ty: Type) -> Result<IoSemantics, PassErro
 
 /// The input and output variables that the entry points list.
 pub(super) fn io_variables(shader: &Shader) -> Vec<Variable> {
-    let listed = shader.entry_points.iter().flat_map(|entry| &entry.interface);
+    let listed = shader
+        .entry_points
+        .iter()
+        .flat_map(|entry| &entry.interface);
     let mut variables = Vec::with_capacity(16);
     listed
         .filter_map(|&value| shader.as_variable(value))

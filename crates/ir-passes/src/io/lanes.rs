@@ -43,7 +43,11 @@ pub(crate) fn scalarize(
         adjust(&mut scalar.io);
         parts.push(b.emit_io(result, scalar));
     }
-    if access.value.is_some() { Rewrite::Remove } else { Rewrite::Value(b.vector(&parts)) }
+    if access.value.is_some() {
+        Rewrite::Remove
+    } else {
+        Rewrite::Value(b.vector(&parts))
+    }
 }
 
 /// The components that `take` picks from a vector. One that the module may only load, store and
@@ -57,7 +61,11 @@ pub(super) fn pick(
     let Some(narrow) = ty.scalar().filter(|_| !b.origin.can_compute(ty)) else {
         return take(b, vector);
     };
-    let wide = if narrow.is_float() { Scalar::F32 } else { Scalar::U32 };
+    let wide = if narrow.is_float() {
+        Scalar::F32
+    } else {
+        Scalar::U32
+    };
     let widened = b.convert(vector, wide);
     let picked = take(b, widened);
     b.convert(picked, narrow)

@@ -33,14 +33,19 @@ const MAX_WHOLE_ACCESS: u32 = 1 << 14;
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_io_semantics(shader: &mut Shader) -> Result<Progress, PassError> {
     if shader.io_form == IoForm::Semantic {
-        shader.stage().map_or(Ok(()), |stage| check_stage(shader, stage))?;
+        shader
+            .stage()
+            .map_or(Ok(()), |stage| check_stage(shader, stage))?;
         return Ok(Progress::Unchanged);
     }
     require_io_form(shader, PASS, IoForm::Variables)?;
     let stage = require_stage(shader, PASS)?;
     if let Some(qualifier) = unmodelled_qualifier(shader) {
         let construct = format!("lowering an input that is decorated `{qualifier}`");
-        return Err(PassError::unsupported(construct, "use `opt` or `link`, which leave it alone"));
+        return Err(PassError::unsupported(
+            construct,
+            "use `opt` or `link`, which leave it alone",
+        ));
     }
     store_initializers(shader, stage)?;
     let (mut derefs, growth) = (Vec::new(), Growth::from(shader));
@@ -97,7 +102,11 @@ fn store_initializers(shader: &mut Shader, stage: Stage) -> Result<(), PassError
     }
     if is_shared {
         let (execution, memory) = (Scope::Workgroup, Scope::Invocation);
-        b.effect(Barrier { execution, memory, order: Ordering::NONE });
+        b.effect(Barrier {
+            execution,
+            memory,
+            order: Ordering::NONE,
+        });
     }
     Ok(())
 }
@@ -114,11 +123,20 @@ fn lower_inst(b: &mut Builder<'_>, stage: Stage, inst: Inst) -> Result<Rewrite, 
         }
         Some(DerefOp::CopyDeref(it)) => {
             let value = match b.pointee(it.source).filter(|_| !is_io(b, it.source)) {
-                Some(ty) => b.emit(ty, Load { access: it.source_access, ..Load::plain(it.source) }),
+                Some(ty) => b.emit(
+                    ty,
+                    Load {
+                        access: it.source_access,
+                        ..Load::plain(it.source)
+                    },
+                ),
                 None => access(b, stage, it.source, Action::Load(Sampled::AsDeclared))?[0],
             };
             if !is_io(b, it.target) {
-                b.effect(Store { access: it.access, ..Store::plain(it.target, value) });
+                b.effect(Store {
+                    access: it.access,
+                    ..Store::plain(it.target, value)
+                });
                 return Ok(Rewrite::Remove);
             }
             (it.target, Action::Store(value, WriteMask::ALL))
@@ -130,11 +148,17 @@ fn lower_inst(b: &mut Builder<'_>, stage: Stage, inst: Inst) -> Result<Rewrite, 
         }
     };
     let result = access(b, stage, pointer, action)?;
-    Ok(result.first().map_or(Rewrite::Remove, |&value| Rewrite::Value(value)))
+    Ok(result
+        .first()
+        .map_or(Rewrite::Remove, |&value| Rewrite::Value(value)))
 }
 
 fn not_inlined() -> PassError {
-    PassError::not_ready(PASS, "inputs and outputs that no function is passed", "inline_all")
+    PassError::not_ready(
+        PASS,
+        "inputs and outputs that no function is passed",
+        "inline_all",
+    )
 }
 
 /// Where a fragment input is interpolated.
@@ -176,10 +200,21 @@ fn access(b: &mut Builder<'_>, stage: Stage, pointer: Value, action: Action) -> 
     let variable = b.as_variable(path.root).ok_or_else(not_inlined)?;
     let place = Place::of(b, stage, variable)?;
     if place.direction == Direction::Input && matches!(action, Action::Store(..)) {
-        return Err(PassError::unsupported("a store to an input", "store to a local copy"));
+        return Err(PassError::unsupported(
+            "a store to an input",
+            "store to a local copy",
+        ));
     }
-    let at = Cursor { place, vertex: None, offset: None, reach: 0 };
-    let walk = Walk { action, ty: b.pointee(pointer).expect("a deref") };
+    let at = Cursor {
+        place,
+        vertex: None,
+        offset: None,
+        reach: 0,
+    };
+    let walk = Walk {
+        action,
+        ty: b.pointee(pointer).expect("a deref"),
+    };
     match &path.steps[..] {
         steps if place.arraying == Arraying::None => walk.follow(b, at, steps),
         &[first, ref steps @ ..] => {
@@ -193,18 +228,30 @@ fn access(b: &mut Builder<'_>, stage: Stage, pointer: Value, action: Action) -> 
 /// The index of an element step, in 32 bits.
 fn index_of(b: &mut Builder<'_>, step: Value) -> Value {
     let index = b.src(step, 1);
-    if b.ty(index).bits() == 32 { index } else { b.convert(index, ir_core::Scalar::U32) }
+    if b.ty(index).bits() == 32 {
+        index
+    } else {
+        b.convert(index, ir_core::Scalar::U32)
+    }
 }
 
 fn each_vertex(b: &mut Builder<'_>, at: Cursor, variable: Variable, action: Action) -> Outcome {
     let ty = b[variable].ty();
     let Some(count) = b.part_count(ty) else {
         let construct = format!("an access to all of `{}`", b.name(b[variable].name));
-        return Err(PassError::unsupported(construct, "give its length a value with `--spec`"));
+        return Err(PassError::unsupported(
+            construct,
+            "give its length a value with `--spec`",
+        ));
     };
     let slots = u64::from(count) * u64::from(slot_count(b, at.place.ty).unwrap_or(1));
     PassError::check_limit("slots in one access", slots, MAX_WHOLE_ACCESS)?;
-    each_part(b, ty, action, |b, index| Some(Cursor { vertex: Some(b.imm_u32(index)), ..at }))
+    each_part(b, ty, action, |b, index| {
+        Some(Cursor {
+            vertex: Some(b.imm_u32(index)),
+            ..at
+        })
+    })
 }
 
 /// Does `action` on a composite of type `ty`, a part at a time.
@@ -221,9 +268,21 @@ fn each_part(
             Action::Store(value, _) => Action::Store(b.extract(value, index), WriteMask::ALL),
             load => load,
         };
-        parts.extend(Walk { action, ty: at.place.ty }.follow(b, at, &[])?.iter().copied());
+        parts.extend(
+            Walk {
+                action,
+                ty: at.place.ty,
+            }
+            .follow(b, at, &[])?
+            .iter()
+            .copied(),
+        );
     }
-    Ok(if matches!(action, Action::Load(_)) { [b.construct(ty, &parts)].into() } else { parts })
+    Ok(if matches!(action, Action::Load(_)) {
+        [b.construct(ty, &parts)].into()
+    } else {
+        parts
+    })
 }
 
 impl Walk {
@@ -235,28 +294,48 @@ impl Walk {
         if let Some(builtin) = at.place.system_value() {
             return self.system_value(b, builtin, at.place.ty, steps);
         }
-        let &[step, ref rest @ ..] = steps else { return self.whole(b, at) };
+        let &[step, ref rest @ ..] = steps else {
+            return self.whole(b, at);
+        };
         let into_part = |b: &mut Builder<'_>, index| match at.place.part(b, index) {
             Some(place) => self.follow(b, Cursor { place, ..at }, rest),
-            None => Ok(self.is_load().then(|| b.undef(self.ty)).into_iter().collect()),
+            None => Ok(self
+                .is_load()
+                .then(|| b.undef(self.ty))
+                .into_iter()
+                .collect()),
         };
         if let Some(index) = b.step_index(step) {
             return into_part(b, index);
         }
         let (index, count) = (index_of(b, step), b.part_count(at.place.ty).unwrap_or(1));
-        let stride =
-            at.place.slot_stride(b).filter(|_| self.is_load() || !at.place.may_be_captured(b));
+        let stride = at
+            .place
+            .slot_stride(b)
+            .filter(|_| self.is_load() || !at.place.may_be_captured(b));
         match stride.zip(at.place.part(b, 0)) {
             _ if count == 1 => into_part(b, 0),
             Some((stride, place)) => {
                 let scaled = b.imul_imm(index, stride);
                 let offset = Some(at.offset.map_or(scaled, |outer| b.iadd(outer, scaled)));
                 let reach = at.reach + (count - 1) * stride;
-                self.follow(b, Cursor { place, offset, reach, ..at }, rest)
+                self.follow(
+                    b,
+                    Cursor {
+                        place,
+                        offset,
+                        reach,
+                        ..at
+                    },
+                    rest,
+                )
             }
             None if self.is_load() && at.place.ty.is_vector() => {
                 let vector = self.whole(b, at)?[0];
-                Ok([pick(b, vector, |b, from| b.alu(AluOp::ExtractDynamic, &[from, index]))].into())
+                Ok([pick(b, vector, |b, from| {
+                    b.alu(AluOp::ExtractDynamic, &[from, index])
+                })]
+                .into())
             }
             None if self.is_load() => {
                 let mut picked = into_part(b, 0)?[0];
@@ -289,13 +368,26 @@ impl Walk {
         let value = match (b.element_type(ty), steps) {
             (Some(word), _) if is_mask && word.is_scalar() => {
                 let word = b.system_value(word, which);
-                if steps.is_empty() { b.construct(ty, &[word]) } else { word }
+                if steps.is_empty() {
+                    b.construct(ty, &[word])
+                } else {
+                    word
+                }
             }
             _ if !ty.is_scalar_or_vector() || !is_plain => {
-                let verb = if is_plain { "lowering" } else { "interpolating" };
-                let construct =
-                    format!("{verb} the built-in `{which}` of type `{}`", b.type_name(ty));
-                return Err(PassError::unsupported(construct, "use `opt`, which leaves I/O alone"));
+                let verb = if is_plain {
+                    "lowering"
+                } else {
+                    "interpolating"
+                };
+                let construct = format!(
+                    "{verb} the built-in `{which}` of type `{}`",
+                    b.type_name(ty)
+                );
+                return Err(PassError::unsupported(
+                    construct,
+                    "use `opt`, which leaves I/O alone",
+                ));
             }
             (_, []) => b.system_value(ty, which),
             (_, &[step, ..]) => {
@@ -312,11 +404,17 @@ impl Walk {
     fn whole(&self, b: &mut Builder<'_>, at: Cursor) -> Outcome {
         let ty = at.place.ty;
         if !ty.is_scalar_or_vector() {
-            let part =
-                |b: &mut Builder<'_>, index| Some(Cursor { place: at.place.part(b, index)?, ..at });
+            let part = |b: &mut Builder<'_>, index| {
+                Some(Cursor {
+                    place: at.place.part(b, index)?,
+                    ..at
+                })
+            };
             return each_part(b, ty, self.action, part);
         }
-        let Some(halves) = at.place.halves(b) else { return in_one_slot(b, at, self.action) };
+        let Some(halves) = at.place.halves(b) else {
+            return in_one_slot(b, at, self.action);
+        };
         let mut parts = Values::new();
         for (first, place) in [0, 2].into_iter().zip(halves) {
             let count = place.ty.components();
@@ -327,9 +425,17 @@ impl Walk {
                 ),
                 load => load,
             };
-            parts.extend(in_one_slot(b, Cursor { place, ..at }, action)?.iter().copied());
+            parts.extend(
+                in_one_slot(b, Cursor { place, ..at }, action)?
+                    .iter()
+                    .copied(),
+            );
         }
-        Ok(if self.is_load() { [b.vector(&parts)].into() } else { parts })
+        Ok(if self.is_load() {
+            [b.vector(&parts)].into()
+        } else {
+            parts
+        })
     }
 }
 
@@ -372,7 +478,13 @@ fn barycentric(b: &mut Builder<'_>, input: Place, sampled: Sampled) -> Option<Va
     let flags = b.use_flags(ir_core::Flags::NONE);
     let weights = match sampled {
         Sampled::AsDeclared => b.emit(ty, LoadBarycentric { mode, place }),
-        Sampled::AtCentroid => b.emit(ty, LoadBarycentric { mode, place: Sampling::Centroid }),
+        Sampled::AtCentroid => b.emit(
+            ty,
+            LoadBarycentric {
+                mode,
+                place: Sampling::Centroid,
+            },
+        ),
         Sampled::AtSample(sample) => b.emit(ty, LoadBarycentricAtSample { sample, mode }),
         Sampled::AtOffset(offset) => {
             let offset = b.convert(offset, ir_core::Scalar::F32);

@@ -41,15 +41,21 @@ pub(crate) const PASSES: &[Pass] = &[
         "Turns semantic I/O back into the declared variables",
         |shader, _| raise_io_to_variables(shader),
     ),
-    Pass::new("fold_io_offsets", "Moves constant slot offsets into locations", |shader, _| {
-        fold_io_offsets(shader)
-    }),
-    Pass::new("lower_io_to_scalar", "Splits semantic accesses into components", |shader, _| {
-        lower_io_to_scalar(shader)
-    }),
-    Pass::new("vectorize_io", "Joins semantic accesses to one slot", |shader, _| {
-        vectorize_io(shader)
-    }),
+    Pass::new(
+        "fold_io_offsets",
+        "Moves constant slot offsets into locations",
+        |shader, _| fold_io_offsets(shader),
+    ),
+    Pass::new(
+        "lower_io_to_scalar",
+        "Splits semantic accesses into components",
+        |shader, _| lower_io_to_scalar(shader),
+    ),
+    Pass::new(
+        "vectorize_io",
+        "Joins semantic accesses to one slot",
+        |shader, _| vectorize_io(shader),
+    ),
     Pass::new(
         "pack_clip_cull",
         "Puts cull distances after clip distances (clip_inputs=N, if not as declared)",

@@ -10,7 +10,9 @@ use ir_core::{AluOp, IoAccess, IoForm, Op, Shader, Value};
 pub fn fold_io_offsets(shader: &mut Shader) -> Result<Progress, PassError> {
     require_io_form(shader, "fold_io_offsets", IoForm::Semantic)?;
     Ok(rewrite_each(shader, |b, inst| {
-        let Some(access) = b.io_access(inst) else { return Rewrite::Keep };
+        let Some(access) = b.io_access(inst) else {
+            return Rewrite::Keep;
+        };
         match fold_offset(b, access) {
             Ok(folded) if folded == access => Rewrite::Keep,
             Ok(folded) => {
@@ -29,7 +31,11 @@ pub(super) fn fold_offset(b: &mut Builder<'_>, mut access: IoAccess) -> Result<I
         return Ok(access);
     };
     let io = &mut access.io;
-    match io.location.offset_by(offset).filter(|_| offset < io.slots.into()) {
+    match io
+        .location
+        .offset_by(offset)
+        .filter(|_| offset < io.slots.into())
+    {
         Some(_) if io.slots == 1 => return Ok(access),
         Some(location) => (io.location, io.slots) = (location, 1),
         None if access.value.is_some() => return Err(Rewrite::Remove),

@@ -33,22 +33,35 @@ impl Place {
     /// The whole of an input or output variable, less the array of vertices or primitives.
     pub(super) fn of(shader: &Shader, stage: Stage, variable: Variable) -> Result<Self, PassError> {
         let decl = &shader[variable];
-        let direction =
-            if decl.mode() == Mode::Output { Direction::Output } else { Direction::Input };
+        let direction = if decl.mode() == Mode::Output {
+            Direction::Output
+        } else {
+            Direction::Input
+        };
         let (ty, attrs) = (decl.ty(), decl.attrs);
-        let whole =
-            Self { stage, direction, arraying: Arraying::None, ty, attrs, high_half: false };
+        let whole = Self {
+            stage,
+            direction,
+            arraying: Arraying::None,
+            ty,
+            attrs,
+            high_half: false,
+        };
         // A block may say on its members what is true of all of it.
         let mut sample = whole;
-        if let Some(first) =
-            shader.as_struct(shader.without_arrays(ty)).and_then(|s| s.members.first())
+        if let Some(first) = shader
+            .as_struct(shader.without_arrays(ty))
+            .and_then(|s| s.members.first())
         {
             sample.inherit(&first.attrs);
         }
         let arraying = sample.implied_arraying();
         let refuse = |why: &str, advice| {
             let subject = match shader.name(decl.name) {
-                "" => format!("an unnamed {direction} of type `{}`", shader.type_name(decl.ty())),
+                "" => format!(
+                    "an unnamed {direction} of type `{}`",
+                    shader.type_name(decl.ty())
+                ),
                 name => format!("the {direction} `{name}`"),
             };
             PassError::unsupported(format!("{subject}, which {why},"), advice)
@@ -59,20 +72,33 @@ impl Place {
             // No code reads it, so it need not say which vertex.
             (_, None) if is_passthrough(shader, variable) => return Ok(whole),
             (_, None) => {
-                return Err(refuse("is not an array", "give it an element for each vertex"));
+                return Err(refuse(
+                    "is not an array",
+                    "give it an element for each vertex",
+                ));
             }
         };
         if sample.has(Qualifiers::PER_VIEW) && arraying != Arraying::PerView {
-            return Err(refuse("has a value for each view of each vertex", "use `gl_ViewIndex`"));
+            return Err(refuse(
+                "has a value for each view of each vertex",
+                "use `gl_ViewIndex`",
+            ));
         }
         if sample.builtin().is_none() && sample.attrs.get(Attr::Location).is_none() {
             return Err(refuse("has no location", "give it one"));
         }
         if slot_count(shader, ty).is_none() {
             let why = format!("does not hold a known number of up to {MAX_SLOTS} slots of numbers");
-            return Err(refuse(&why, "shrink it, or give its length a value with `--spec`"));
+            return Err(refuse(
+                &why,
+                "shrink it, or give its length a value with `--spec`",
+            ));
         }
-        Ok(Self { arraying, ty, ..whole })
+        Ok(Self {
+            arraying,
+            ty,
+            ..whole
+        })
     }
 
     fn implied_arraying(&self) -> Arraying {
@@ -129,7 +155,10 @@ impl Place {
     fn advance_components(&mut self, by: u32) {
         let at = self.number(Attr::Component).saturating_add(by);
         self.attrs.set(Attr::Component, at % 4);
-        self.attrs.set(Attr::Location, self.number(Attr::Location).saturating_add(at / 4));
+        self.attrs.set(
+            Attr::Location,
+            self.number(Attr::Location).saturating_add(at / 4),
+        );
     }
 
     pub(super) fn has(&self, qualifiers: Qualifiers) -> bool {
@@ -158,14 +187,18 @@ impl Place {
             _ => false,
         };
         let is_plain_input = (self.direction, self.arraying) == (Direction::Input, Arraying::None);
-        self.builtin().filter(|&builtin| is_plain_input && !is_written(builtin))
+        self.builtin()
+            .filter(|&builtin| is_plain_input && !is_written(builtin))
     }
 
     /// Whether transform feedback may capture some of it.
     pub(super) fn may_be_captured(&self, shader: &Shader) -> bool {
         let block = shader.as_struct(shader.without_arrays(self.ty));
         let by_member = |block: &ir_core::StructDecl| {
-            block.members.iter().any(|member| member.attrs.get(Attr::Offset).is_some())
+            block
+                .members
+                .iter()
+                .any(|member| member.attrs.get(Attr::Offset).is_some())
         };
         self.attrs.get(Attr::Offset).is_some() || block.is_some_and(by_member)
     }
@@ -187,9 +220,15 @@ impl Place {
                     part.attrs.set(Attr::Location, location);
                 }
                 let is_captured = self.attrs.get(Attr::Offset).is_some();
-                let (size, align) =
-                    if is_captured { captured_size(shader, member.ty) } else { (0, 1) };
-                let running = self.attrs.get(Attr::Offset).and(part.attrs.get(Attr::Offset));
+                let (size, align) = if is_captured {
+                    captured_size(shader, member.ty)
+                } else {
+                    (0, 1)
+                };
+                let running = self
+                    .attrs
+                    .get(Attr::Offset)
+                    .and(part.attrs.get(Attr::Offset));
                 let own = member.attrs.get(Attr::Offset).filter(|_| is_block);
                 match own.or(running.and_then(|offset| offset.checked_next_multiple_of(align))) {
                     Some(offset) => part.attrs.set(Attr::Offset, offset),
@@ -224,7 +263,13 @@ impl Place {
     pub(super) fn halves(&self, shader: &Shader) -> Option<[Self; 2]> {
         let high = is_wide(self.ty).then(|| self.part(shader, 2))??;
         let rest = self.ty.with_components(self.ty.components() - 2);
-        Some([Self { ty: self.ty.with_components(2), ..*self }, Self { ty: rest, ..high }])
+        Some([
+            Self {
+                ty: self.ty.with_components(2),
+                ..*self
+            },
+            Self { ty: rest, ..high },
+        ])
     }
 
     /// How a fragment input is interpolated, unless it is flat.
@@ -234,7 +279,11 @@ impl Place {
             || !scalar.is_float()
             || scalar.bits() == 64;
         let is_linear = self.has(Qualifiers::NO_PERSPECTIVE);
-        let mode = if is_linear { Interpolation::Linear } else { Interpolation::Perspective };
+        let mode = if is_linear {
+            Interpolation::Linear
+        } else {
+            Interpolation::Perspective
+        };
         let sampling = match (self.has(Qualifiers::SAMPLE), self.has(Qualifiers::CENTROID)) {
             (true, _) => Sampling::Sample,
             (_, true) => Sampling::Centroid,
@@ -274,7 +323,12 @@ impl Place {
             | IoFlags::PER_VIEW.when(self.arraying == Arraying::PerView)
             | IoFlags::PER_PRIMITIVE.when(per_primitive)
             | IoFlags::HIGH_HALF.when(self.high_half);
-        if is_output && self.attrs.get(Attr::XfbBuffer).and(self.attrs.get(Attr::Offset)).is_some()
+        if is_output
+            && self
+                .attrs
+                .get(Attr::XfbBuffer)
+                .and(self.attrs.get(Attr::Offset))
+                .is_some()
         {
             io.xfb = Some(Xfb {
                 buffer: bounded(Attr::XfbBuffer, u8::MAX.into())? as u8,
@@ -290,7 +344,10 @@ impl Place {
 /// value for each vertex.
 fn belongs_to_vertex(builtin: BuiltIn) -> bool {
     use BuiltIn as B;
-    matches!(builtin, B::POSITION | B::POINT_SIZE | B::CLIP_DISTANCE | B::CULL_DISTANCE)
+    matches!(
+        builtin,
+        B::POSITION | B::POINT_SIZE | B::CLIP_DISTANCE | B::CULL_DISTANCE
+    )
 }
 
 fn is_wide(ty: Type) -> bool {
@@ -306,10 +363,14 @@ pub(super) fn slot_count(shader: &Shader, ty: Type) -> Option<u32> {
     match shader.as_struct(ty) {
         // At least one, so that the limit also bounds the time that counting takes.
         Some(decl) => (decl.members.iter())
-            .try_fold(0, |sum, member| within(sum + slot_count(shader, member.ty)?))
+            .try_fold(0, |sum, member| {
+                within(sum + slot_count(shader, member.ty)?)
+            })
             .map(|sum| sum.max(1)),
         None => within(
-            shader.part_count(ty)?.checked_mul(slot_count(shader, shader.element_type(ty)?)?)?,
+            shader
+                .part_count(ty)?
+                .checked_mul(slot_count(shader, shader.element_type(ty)?)?)?,
         ),
     }
 }

@@ -10,8 +10,9 @@ use ir_core::{
 
 /// Refuses semantic I/O, system values and stage operations that no API gives to `stage`.
 pub(super) fn check_stage(shader: &Shader, stage: Stage) -> Result<(), PassError> {
-    let mut intrinsics =
-        shader.all_insts().filter(|&inst| matches!(shader.op(inst), Op::Intrinsic(..)));
+    let mut intrinsics = shader
+        .all_insts()
+        .filter(|&inst| matches!(shader.op(inst), Op::Intrinsic(..)));
     intrinsics.try_for_each(|inst| check_inst(shader, stage, inst))
 }
 
@@ -19,13 +20,22 @@ fn check_inst(shader: &Shader, stage: Stage, inst: Inst) -> Result<(), PassError
     use StageOp::*;
     let misplaced = |what: String| {
         let advice = "remove it, or check the entry point's stage";
-        Err(PassError::unsupported(format!("{what} in the {stage} stage"), advice))
+        Err(PassError::unsupported(
+            format!("{what} in the {stage} stage"),
+            advice,
+        ))
     };
     if let Some(access) = shader.io_access(inst) {
         if !has_slot(stage, access) {
-            return misplaced(format!("`{}` of `{}`", shader.op_name(inst), access.io.location));
+            return misplaced(format!(
+                "`{}` of `{}`",
+                shader.op_name(inst),
+                access.io.location
+            ));
         }
-        let ty = access.value.map_or(shader.ty(inst), |value| shader.ty(value));
+        let ty = access
+            .value
+            .map_or(shader.ty(inst), |value| shader.ty(value));
         let builtin = match access.io.location {
             _ if matches!(access.kind, IoKind::Interpolated(_))
                 && !(ty.is_float() && ty.bits() < 64) =>
@@ -50,7 +60,11 @@ fn check_inst(shader: &Shader, stage: Stage, inst: Inst) -> Result<(), PassError
         None if is_barycentric(shader, inst) => Stage::Fragment,
         _ => stage,
     };
-    if home == stage { Ok(()) } else { misplaced(format!("`{}`", shader.op_name(inst))) }
+    if home == stage {
+        Ok(())
+    } else {
+        misplaced(format!("`{}`", shader.op_name(inst)))
+    }
 }
 
 /// Whether `inst` gives the weights that an input is interpolated with.
@@ -130,7 +144,9 @@ fn has_slot(stage: Stage, access: IoAccess) -> bool {
 
 /// Refuses a value of type `ty`, from component `first` on, that is not part of `builtin`.
 fn check_builtin(shader: &Shader, builtin: BuiltIn, ty: Type, first: u32) -> Result<(), PassError> {
-    let Some(whole) = builtin_type(builtin) else { return Ok(()) };
+    let Some(whole) = builtin_type(builtin) else {
+        return Ok(());
+    };
     let fits = match ty.bits() {
         // A subgroup's masks may come in longer words.
         64 => ty.is_int() && whole == Type::vector(Scalar::U32, 4) && ty.components() <= 2,
@@ -143,8 +159,14 @@ fn check_builtin(shader: &Shader, builtin: BuiltIn, ty: Type, first: u32) -> Res
     if fits {
         return Ok(());
     }
-    let construct = format!("`{}` at component {first} of `{builtin}`", shader.type_name(ty));
-    Err(PassError::unsupported(construct, format!("keep within its `{}`", shader.type_name(whole))))
+    let construct = format!(
+        "`{}` at component {first} of `{builtin}`",
+        shader.type_name(ty)
+    );
+    Err(PassError::unsupported(
+        construct,
+        format!("keep within its `{}`", shader.type_name(whole)),
+    ))
 }
 
 /// The type of a built-in, or of one slot of it. An integer may have either signedness.

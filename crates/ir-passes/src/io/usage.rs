@@ -45,16 +45,26 @@ impl IoUsage {
             {
                 usage.system_values.push(which);
             }
-            let Some(access) = shader.io_access(inst) else { continue };
+            let Some(access) = shader.io_access(inst) else {
+                continue;
+            };
             let (io, ty) = (access.io, moved_type(shader, inst, access));
             let width = IoSemantics::width(ty);
             let words =
                 (0..ty.components() * width).filter(|word| access.mask.contains(word / width));
             let mask = words.fold(0, |mask, word| mask | 1 << word) << io.component;
-            let side = if access.kind.is_output() { &mut usage.outputs } else { &mut usage.inputs };
+            let side = if access.kind.is_output() {
+                &mut usage.outputs
+            } else {
+                &mut usage.inputs
+            };
             for location in (0..io.slots.into()).filter_map(|slot| io.location.offset_by(slot)) {
                 let slot = side.entry(location).or_default();
-                *(if access.value.is_some() { &mut slot.written } else { &mut slot.read }) |= mask;
+                *(if access.value.is_some() {
+                    &mut slot.written
+                } else {
+                    &mut slot.read
+                }) |= mask;
                 slot.is_indirect |= io.slots > 1;
                 slot.flags |= io.flags;
             }

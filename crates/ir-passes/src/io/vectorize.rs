@@ -26,12 +26,23 @@ struct Slot {
 
 impl Slot {
     fn of(access: IoAccess, ty: Type) -> Self {
-        let (mut io, first) = (access.io, u32::from(access.io.component) / IoSemantics::width(ty));
+        let (mut io, first) = (
+            access.io,
+            u32::from(access.io.component) / IoSemantics::width(ty),
+        );
         let before = (first * ty.bits() / 8) as i32;
-        let captured_at =
-            io.xfb.as_mut().map(|xfb| i32::from(std::mem::take(&mut xfb.offset)) - before);
+        let captured_at = io
+            .xfb
+            .as_mut()
+            .map(|xfb| i32::from(std::mem::take(&mut xfb.offset)) - before);
         io.component = 0;
-        Self { kind: access.kind, io, captured_at, offset: access.offset, scalar: ty.scalar() }
+        Self {
+            kind: access.kind,
+            io,
+            captured_at,
+            offset: access.offset,
+            scalar: ty.scalar(),
+        }
     }
 
     /// Whether a store to `other` may write the same bytes, although it cannot be joined with this.
@@ -55,7 +66,10 @@ pub fn vectorize_io(shader: &mut Shader) -> Result<Progress, PassError> {
     let (mut loads, mut stores, mut finished) = (Groups::new(), Groups::new(), Vec::new());
     for inst in shader.all_insts() {
         let (effects, is_control) = (shader.effects(inst), shader.op(inst).is_control());
-        match shader.io_access(inst).map(|it| (it, Slot::of(it, moved_type(shader, inst, it)))) {
+        match shader
+            .io_access(inst)
+            .map(|it| (it, Slot::of(it, moved_type(shader, inst, it))))
+        {
             Some((access, slot)) if !access.kind.is_output() => {
                 loads.entry(slot).or_default().push(inst)
             }
@@ -99,7 +113,10 @@ fn join(shader: &mut Shader, group: &[Inst]) {
     joined.io = lane(joined.io, ty, index);
 
     if sample.value.is_none() {
-        let flags = group.iter().map(|&inst| shader.flags(inst)).reduce(Flags::merge);
+        let flags = group
+            .iter()
+            .map(|&inst| shader.flags(inst))
+            .reduce(Flags::merge);
         let mut b = Builder::at(shader, group[0]);
         b.use_flags(flags.unwrap_or_default());
         let vector = b.emit_io(ty.with_components(lanes.len() as u32), joined);
@@ -115,13 +132,17 @@ fn join(shader: &mut Shader, group: &[Inst]) {
     let (mut parts, mut written) = (Vec::new(), 0);
     for (at, lane) in lanes.iter().enumerate() {
         written |= u32::from(lane.is_some()) << at;
-        parts.push(match lane.and_then(|(it, index)| Some((it.value?, index))) {
-            Some((value, index)) => b.extract(value, index),
-            None => b.undef(ty.with_components(1)),
-        });
+        parts.push(
+            match lane.and_then(|(it, index)| Some((it.value?, index))) {
+                Some((value, index)) => b.extract(value, index),
+                None => b.undef(ty.with_components(1)),
+            },
+        );
     }
-    (joined.value, joined.mask) =
-        (Some(b.vector(&parts)), WriteMask::new(written, lanes.len() as u32));
+    (joined.value, joined.mask) = (
+        Some(b.vector(&parts)),
+        WriteMask::new(written, lanes.len() as u32),
+    );
     b.emit_io(Type::VOID, joined);
     group.iter().for_each(|&inst| shader.remove(inst));
 }

@@ -21,13 +21,22 @@ pub fn semantic_io_to_legacy(
     require_io_form(shader, "semantic_io_to_legacy", IoForm::Semantic)?;
     fold_io_offsets(shader)?;
     let table = DriverLocations::assign(shader, type_size);
-    lower_indirect_io(shader, |it| !table.is_evenly_spaced(Direction::of(it.kind), it.io))?;
+    lower_indirect_io(shader, |it| {
+        !table.is_evenly_spaced(Direction::of(it.kind), it.io)
+    })?;
     rewrite_each(shader, |b, inst| match b.io_access(inst) {
         Some(access) if access.mask != WriteMask::ALL => scalarize(b, access, |_| {}),
         _ => Rewrite::Keep,
     });
     rewrite_each(shader, |b, inst| {
-        let Some(IoAccess { kind, mut io, offset, value, .. }) = b.io_access(inst) else {
+        let Some(IoAccess {
+            kind,
+            mut io,
+            offset,
+            value,
+            ..
+        }) = b.io_access(inst)
+        else {
             return Rewrite::Keep;
         };
         let slot = table.reached(Direction::of(kind), io)[0];
@@ -40,20 +49,45 @@ pub fn semantic_io_to_legacy(
         };
         match (value, kind) {
             (Some(value), _) => {
-                let store = StoreOutputLegacy { value, offset, index, base, component, stride, io };
+                let store = StoreOutputLegacy {
+                    value,
+                    offset,
+                    index,
+                    base,
+                    component,
+                    stride,
+                    io,
+                };
                 b.set_intrinsic(inst, store);
             }
             _ if kind.is_output() => {
                 b.set_intrinsic(
                     inst,
-                    LoadOutputLegacy { offset, index, base, component, stride, io },
+                    LoadOutputLegacy {
+                        offset,
+                        index,
+                        base,
+                        component,
+                        stride,
+                        io,
+                    },
                 );
             }
             _ => {
-                let barycentric =
-                    if let IoKind::Interpolated(weights) = kind { Some(weights) } else { None };
-                let load =
-                    LoadInputLegacy { offset, index, barycentric, base, component, stride, io };
+                let barycentric = if let IoKind::Interpolated(weights) = kind {
+                    Some(weights)
+                } else {
+                    None
+                };
+                let load = LoadInputLegacy {
+                    offset,
+                    index,
+                    barycentric,
+                    base,
+                    component,
+                    stride,
+                    io,
+                };
                 b.set_intrinsic(inst, load);
             }
         }
@@ -75,12 +109,20 @@ pub fn legacy_io_to_semantic(shader: &mut Shader) -> Result<Progress, PassError>
             Some(LegacyOp::LoadInputLegacy(it)) => {
                 (input_kind(b, it), it.io, it.offset, it.stride, None)
             }
-            Some(LegacyOp::LoadOutputLegacy(it)) => {
-                (output_kind(it.io, it.index), it.io, it.offset, it.stride, None)
-            }
-            Some(LegacyOp::StoreOutputLegacy(it)) => {
-                (output_kind(it.io, it.index), it.io, it.offset, it.stride, Some(it.value))
-            }
+            Some(LegacyOp::LoadOutputLegacy(it)) => (
+                output_kind(it.io, it.index),
+                it.io,
+                it.offset,
+                it.stride,
+                None,
+            ),
+            Some(LegacyOp::StoreOutputLegacy(it)) => (
+                output_kind(it.io, it.index),
+                it.io,
+                it.offset,
+                it.stride,
+                Some(it.value),
+            ),
             None => return Rewrite::Keep,
         };
         let mut access = IoAccess::load(kind, io, exact_quotient(b, offset, stride));

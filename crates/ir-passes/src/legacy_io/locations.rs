@@ -44,28 +44,46 @@ impl DriverLocations {
     /// Numbers the slots that semantic accesses reach, each as wide as its last used component.
     pub(super) fn assign(shader: &Shader, type_size: TypeSize<'_>) -> Self {
         let mut widths = BTreeMap::new();
-        for (inst, access) in shader.all_insts().filter_map(|i| Some((i, shader.io_access(i)?))) {
+        for (inst, access) in shader
+            .all_insts()
+            .filter_map(|i| Some((i, shader.io_access(i)?)))
+        {
             let (io, ty) = (access.io, shader.ty(access.value.unwrap_or(inst.value())));
             for location in (0..io.slots.into()).filter_map(|slot| io.location.offset_by(slot)) {
-                let width =
-                    widths.entry((access.kind.is_output(), location, is_dual(io))).or_insert(0);
+                let width = widths
+                    .entry((access.kind.is_output(), location, is_dual(io)))
+                    .or_insert(0);
                 *width = (u32::from(io.component) + scalar_size(ty)).max(*width);
             }
         }
         let mut table = Self::default();
         for ((is_output, location, is_dual_source), width) in widths {
-            let side = if is_output { &mut table.outputs } else { &mut table.inputs };
-            let driver_location =
-                side.last().map_or(0, |last| last.driver_location.saturating_add(last.size));
+            let side = if is_output {
+                &mut table.outputs
+            } else {
+                &mut table.inputs
+            };
+            let driver_location = side
+                .last()
+                .map_or(0, |last| last.driver_location.saturating_add(last.size));
             let size = type_size(Type::U32.with_components(width)).max(1);
-            side.push(DriverSlot { location, is_dual_source, driver_location, size });
+            side.push(DriverSlot {
+                location,
+                is_dual_source,
+                driver_location,
+                size,
+            });
         }
         table
     }
 
     /// The slots of one side, by rising driver location.
     pub fn slots(&self, direction: Direction) -> &[DriverSlot] {
-        if direction == Direction::Input { &self.inputs } else { &self.outputs }
+        if direction == Direction::Input {
+            &self.inputs
+        } else {
+            &self.outputs
+        }
     }
 
     /// The slots that an access with these semantics can reach.
@@ -79,7 +97,9 @@ impl DriverLocations {
     /// Whether the slots in reach of an access are of one size, with no other between them.
     pub(super) fn is_evenly_spaced(&self, direction: Direction, io: IoSemantics) -> bool {
         let slots = self.reached(direction, io);
-        slots.iter().all(|it| (it.size, it.is_dual_source) == (slots[0].size, is_dual(io)))
+        slots
+            .iter()
+            .all(|it| (it.size, it.is_dual_source) == (slots[0].size, is_dual(io)))
     }
 }
 

@@ -32,12 +32,17 @@ pub(crate) const PASSES: &[Pass] = &[
         "semantic_io_to_legacy",
         "Gives inputs and outputs driver locations, in vec4 slots or (scalar) components",
         |shader, args| {
-            let size =
-                if args.optional("scalar")?.unwrap_or(false) { scalar_size } else { vec4_size };
+            let size = if args.optional("scalar")?.unwrap_or(false) {
+                scalar_size
+            } else {
+                vec4_size
+            };
             semantic_io_to_legacy(shader, &size).map(|_| Progress::Changed)
         },
     ),
-    Pass::new("legacy_io_to_semantic", "Drops driver locations", |shader, _| {
-        legacy_io_to_semantic(shader)
-    }),
+    Pass::new(
+        "legacy_io_to_semantic",
+        "Drops driver locations",
+        |shader, _| legacy_io_to_semantic(shader),
+    ),
 ];

@@ -53,7 +53,11 @@ pub(super) fn packed_type(mode: Mode) -> Type {
 }
 
 pub(super) fn buffer_kind(mode: Mode) -> BufferKind {
-    if mode == Mode::Ubo { BufferKind::Uniform } else { BufferKind::Storage }
+    if mode == Mode::Ubo {
+        BufferKind::Uniform
+    } else {
+        BufferKind::Storage
+    }
 }
 
 impl Address {
@@ -82,7 +86,12 @@ impl Address {
         // Each invocation may have picked another buffer.
         let flags = Flags::NON_UNIFORM.when(matches!(base, Base::Buffer(_)));
         let start = Self::fixed(pointer.mode, pointer.pointee, base, 0);
-        Self { dynamic: Some(offset), align: 1, flags, ..start }
+        Self {
+            dynamic: Some(offset),
+            align: 1,
+            flags,
+            ..start
+        }
     }
 
     /// The address as one value, of the mode's [`packed_type`].
@@ -100,11 +109,20 @@ impl Address {
         if ty == self.ty {
             return self;
         }
-        Self { ty, matrices: MatrixLayout::default(), component_stride: None, ..self }
+        Self {
+            ty,
+            matrices: MatrixLayout::default(),
+            component_stride: None,
+            ..self
+        }
     }
 
     fn offset_type(&self) -> Type {
-        if self.mode == Mode::Global { Type::U64 } else { Type::U32 }
+        if self.mode == Mode::Global {
+            Type::U64
+        } else {
+            Type::U32
+        }
     }
 
     /// The offset in bytes, or the address.
@@ -124,14 +142,21 @@ impl Address {
     /// The same address, of which the source promises this alignment.
     pub(super) fn promised(self, align: Align) -> Self {
         match align.get().filter(|_| align > self.alignment()) {
-            Some(align) => Self { align: align.min(MAX_ALIGN), phase: 0, ..self },
+            Some(align) => Self {
+                align: align.min(MAX_ALIGN),
+                phase: 0,
+                ..self
+            },
             None => self,
         }
     }
 
     /// Whether a vector's components follow each other without a gap.
     pub(super) fn is_contiguous(&self) -> bool {
-        self.ty.is_scalar() || self.component_stride.is_none_or(|s| s == component_bytes(self.ty))
+        self.ty.is_scalar()
+            || self
+                .component_stride
+                .is_none_or(|s| s == component_bytes(self.ty))
     }
 
     pub(super) fn is_row_major_matrix(&self) -> bool {
@@ -141,13 +166,20 @@ impl Address {
     /// A row of a row-major matrix, as a vector.
     pub(super) fn row(&self, index: u32) -> Self {
         let stride = matrix_strides(self.ty, self.matrices).1;
-        let row = Self { ty: self.ty.with_components(self.ty.columns()), ..*self };
+        let row = Self {
+            ty: self.ty.with_components(self.ty.columns()),
+            ..*self
+        };
         row.plus(u64::from(index) * u64::from(stride))
     }
 
     fn plus(self, bytes: u64) -> Self {
         let phase = self.phase.wrapping_add(bytes as u32);
-        Self { constant: self.constant.wrapping_add(bytes), phase, ..self }
+        Self {
+            constant: self.constant.wrapping_add(bytes),
+            phase,
+            ..self
+        }
     }
 
     /// The address `index` times `stride` further on. An index is signed.
@@ -158,7 +190,11 @@ impl Address {
         let index = resized(b, index, self.offset_type());
         let scaled = b.imul_imm(index, stride);
         let dynamic = Some(self.dynamic.map_or(scaled, |outer| b.iadd(outer, scaled)));
-        Self { dynamic, align: 1 << (self.align | stride).trailing_zeros(), ..self }
+        Self {
+            dynamic,
+            align: 1 << (self.align | stride).trailing_zeros(),
+            ..self
+        }
     }
 
     /// Part `index`: a member of a struct, and otherwise an element.
@@ -168,13 +204,21 @@ impl Address {
         layouts: &mut Layouts,
         index: u32,
     ) -> Result<Self, PassError> {
-        let Some(member) = b.as_struct(self.ty).map(|decl| decl.members[index as usize]) else {
+        let Some(member) = b
+            .as_struct(self.ty)
+            .map(|decl| decl.members[index as usize])
+        else {
             let index = b.imm_u32(index);
             return self.element(b, layouts, index);
         };
         let offset = layouts.member_offset(b, self.ty, index)?;
         let matrices = MatrixLayout::of(&member.attrs);
-        Ok(Self { ty: member.ty, matrices, ..self }.plus(offset.into()))
+        Ok(Self {
+            ty: member.ty,
+            matrices,
+            ..self
+        }
+        .plus(offset.into()))
     }
 
     pub(super) fn element(
@@ -183,7 +227,10 @@ impl Address {
         layouts: &mut Layouts,
         index: Value,
     ) -> Result<Self, PassError> {
-        let mut element = Self { ty: b.element_type(self.ty).expect("an element"), ..self };
+        let mut element = Self {
+            ty: b.element_type(self.ty).expect("an element"),
+            ..self
+        };
         if let Some(buffer) = self.as_descriptors(b) {
             return element.other_buffer(b, buffer, index);
         }
@@ -217,9 +264,14 @@ impl Address {
 
     /// The first buffer, if this is a whole block or an array of them.
     fn as_descriptors(&self, shader: &Shader) -> Option<Value> {
-        let Base::Buffer(buffer) = self.base else { return None };
+        let Base::Buffer(buffer) = self.base else {
+            return None;
+        };
         let block = shader.as_struct(shader.without_arrays(self.ty))?;
-        block.attrs.has(Qualifiers::BLOCK | Qualifiers::BUFFER_BLOCK).then_some(buffer)
+        block
+            .attrs
+            .has(Qualifiers::BLOCK | Qualifiers::BUFFER_BLOCK)
+            .then_some(buffer)
     }
 
     fn other_buffer(
@@ -238,16 +290,31 @@ impl Address {
         let buffer = match b.intrinsic::<VulkanResourceIndex>(buffer) {
             Some(first) => {
                 let is_first = b.const_u32(first.element) == Some(0);
-                let element = if is_first { delta } else { b.iadd(first.element, delta) };
+                let element = if is_first {
+                    delta
+                } else {
+                    b.iadd(first.element, delta)
+                };
                 b.emit(Type::U32, VulkanResourceIndex { element, ..first })
             }
             None => {
                 let kind = buffer_kind(self.mode);
-                b.emit(Type::U32, VulkanResourceReindex { buffer, delta, kind })
+                b.emit(
+                    Type::U32,
+                    VulkanResourceReindex {
+                        buffer,
+                        delta,
+                        kind,
+                    },
+                )
             }
         };
         b.use_flags(outer);
-        Ok(Self { base: Base::Buffer(buffer), flags, ..self })
+        Ok(Self {
+            base: Base::Buffer(buffer),
+            flags,
+            ..self
+        })
     }
 }
 

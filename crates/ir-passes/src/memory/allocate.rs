@@ -10,7 +10,9 @@ use crate::variable::initializes_others;
 
 /// Takes room at the end of a space that holds `used` bytes, and returns where it starts.
 pub(super) fn take(used: &mut u32, extent: Extent) -> Result<u32, PassError> {
-    let start = used.checked_next_multiple_of(extent.align).ok_or_else(unknown_size)?;
+    let start = used
+        .checked_next_multiple_of(extent.align)
+        .ok_or_else(unknown_size)?;
     *used = start.checked_add(extent.size()?).ok_or_else(unknown_size)?;
     Ok(start)
 }
@@ -41,7 +43,9 @@ impl Offsets {
         for &variable in &variables {
             let (mode, ty) = (shader[variable].mode(), shader[variable].ty());
             let extent = layouts.extent(shader, ty, Default::default());
-            let is_block = shader.as_struct(ty).is_some_and(|s| s.attrs.has(Qualifiers::BLOCK));
+            let is_block = shader
+                .as_struct(ty)
+                .is_some_and(|s| s.attrs.has(Qualifiers::BLOCK));
             let storage = &mut shader.storage;
             // Shared blocks are views of the same bytes, and so are payloads.
             let (used, mut start) = match mode {
@@ -69,13 +73,27 @@ impl Offsets {
             Mode::Ubo | Mode::Ssbo => {
                 let (element, kind) = (b.imm_u32(0), buffer_kind(mode));
                 let (set, binding) = (number(Attr::Set), number(Attr::Binding));
-                let first = b.emit(Type::U32, VulkanResourceIndex { element, kind, set, binding });
+                let first = b.emit(
+                    Type::U32,
+                    VulkanResourceIndex {
+                        element,
+                        kind,
+                        set,
+                        binding,
+                    },
+                );
                 (Base::Buffer(first), 0)
             }
             Mode::AtomicCounter => (Base::Counters(number(Attr::Binding)), number(Attr::Offset)),
             Mode::Uniform => {
                 let range = layouts.extent(b, ty, Default::default()).size()?;
-                (Base::Uniform { base: number(Attr::Offset), range }, 0)
+                (
+                    Base::Uniform {
+                        base: number(Attr::Offset),
+                        range,
+                    },
+                    0,
+                )
             }
             _ => (Base::None, self.0[variable]),
         };
@@ -87,7 +105,11 @@ fn store_initializers(shader: &mut Shader, variables: &[Variable]) {
     let initialized: Vec<_> = (variables.iter())
         .filter_map(|&variable| Some((variable, shader[variable].initializer.take()?)))
         .collect();
-    let mut functions: Vec<_> = shader.entry_points.iter().map(|entry| entry.function).collect();
+    let mut functions: Vec<_> = shader
+        .entry_points
+        .iter()
+        .map(|entry| entry.function)
+        .collect();
     functions.sort_unstable();
     functions.dedup();
     for function in functions {
@@ -95,9 +117,16 @@ fn store_initializers(shader: &mut Shader, variables: &[Variable]) {
         for &(variable, value) in &initialized {
             b.store(b[variable].pointer(), b.resolve(value));
         }
-        if initialized.iter().any(|&(variable, _)| b[variable].mode() != Mode::Private) {
+        if initialized
+            .iter()
+            .any(|&(variable, _)| b[variable].mode() != Mode::Private)
+        {
             let order = Ordering::ACQUIRE_RELEASE | Ordering::SHARED;
-            b.effect(Barrier { execution: Scope::Workgroup, memory: Scope::Workgroup, order });
+            b.effect(Barrier {
+                execution: Scope::Workgroup,
+                memory: Scope::Workgroup,
+                order,
+            });
         }
     }
 }

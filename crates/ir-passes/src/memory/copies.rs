@@ -29,7 +29,9 @@ struct Held {
 /// those parts and by copies.
 pub(super) fn loads_to_copies(shader: &mut Shader, modes: Modes) {
     let is_plain = |shader: &Shader, pointer, access: Access, align| {
-        let is_lowered = shader.mode(pointer).is_some_and(|mode| modes.contains(mode.set()));
+        let is_lowered = shader
+            .mode(pointer)
+            .is_some_and(|mode| modes.contains(mode.set()));
         is_lowered && !access.is_volatile() && align == Align::NATURAL
     };
     let is_large_load = |shader: &Shader, inst| {
@@ -65,7 +67,10 @@ pub(super) fn loads_to_copies(shader: &mut Shader, modes: Modes) {
             copy(shader, inst, store, whole, epoch);
         }
         if !is_needed[inst.value()] && is_large_load(shader, loaded.0) {
-            held[loaded.0.value()] = Some(Held { epoch: loaded.1, snapshot: None });
+            held[loaded.0.value()] = Some(Held {
+                epoch: loaded.1,
+                snapshot: None,
+            });
             loads.push(loaded.0);
         }
         epoch += u32::from(changes_memory);
@@ -80,7 +85,14 @@ fn load_part(shader: &mut Shader, extract: Inst, index: u32) -> Inst {
     let mut b = Builder::replacing(shader, whole.inst());
     let pointer = b.part(load.pointer, index);
     let access = load.access | b.declared_access(pointer);
-    let part = b.emit(b.ty(extract), Load { pointer, access, ..load });
+    let part = b.emit(
+        b.ty(extract),
+        Load {
+            pointer,
+            access,
+            ..load
+        },
+    );
     shader.replace(extract.value(), part);
     part.inst()
 }
@@ -99,7 +111,11 @@ fn copy(shader: &mut Shader, inst: Inst, store: Store, whole: &mut Held, epoch: 
         copy.source = *whole.snapshot.get_or_insert_with(|| {
             let mut b = Builder::replacing(shader, store.value.inst());
             let target = b.local(Name::NONE, b.ty(store.value));
-            b.effect(CopyDeref { target, access: Access::NONE, ..copy });
+            b.effect(CopyDeref {
+                target,
+                access: Access::NONE,
+                ..copy
+            });
             target
         });
         copy.source_access = Access::NONE;

@@ -43,7 +43,9 @@ pub const EXPLICIT_MODES: Modes = Modes::UBO
 pub fn lower_explicit_io(shader: &mut Shader, modes: Modes) -> Result<Progress, PassError> {
     if !EXPLICIT_MODES.contains(modes) {
         let others = modes.without(EXPLICIT_MODES);
-        return Err(PassError::Usage(format!("`lower_explicit_io` does not lower `{others}`")));
+        return Err(PassError::Usage(format!(
+            "`lower_explicit_io` does not lower `{others}`"
+        )));
     }
     loads_to_copies(shader, modes);
     lower_derefs(shader, modes)
@@ -79,7 +81,10 @@ pub(super) fn lower_derefs(shader: &mut Shader, modes: Modes) -> Result<Progress
 fn remove_unused(shader: &mut Shader, derefs: &[Inst]) {
     let mut uses: Table<Value, u32> = Table::new();
     if !derefs.is_empty() {
-        shader.all_insts().flat_map(|inst| shader.srcs(inst)).for_each(|src| uses[src] += 1);
+        shader
+            .all_insts()
+            .flat_map(|inst| shader.srcs(inst))
+            .for_each(|src| uses[src] += 1);
     }
     for &deref in derefs.iter().rev() {
         if uses[deref.value()] == 0 {
@@ -112,7 +117,9 @@ struct Lowering {
 
 impl Lowering {
     fn lowered(&self, shader: &Shader, ty: Type) -> Option<PointerType> {
-        let pointer = shader.as_pointer(ty).filter(|p| self.modes.contains(p.mode.set()))?;
+        let pointer = shader
+            .as_pointer(ty)
+            .filter(|p| self.modes.contains(p.mode.set()))?;
         (pointer.mode == Mode::Global || holds_data(shader, pointer.pointee)).then_some(pointer)
     }
 
@@ -127,7 +134,12 @@ impl Lowering {
 
     fn retype_signature(&mut self, shader: &mut Shader, function: ir_core::Function) {
         let mut decl = shader[function].clone();
-        for ty in decl.params.iter_mut().map(|param| &mut param.ty).chain([&mut decl.result]) {
+        for ty in decl
+            .params
+            .iter_mut()
+            .map(|param| &mut param.ty)
+            .chain([&mut decl.result])
+        {
             if let Some(pointer) = self.lowered(shader, *ty) {
                 (*ty, self.progress) = (packed_type(pointer.mode), Progress::Changed);
             }
@@ -145,10 +157,11 @@ impl Lowering {
 
     fn address(&mut self, b: &mut Builder<'_>, value: Value) -> Result<Address, PassError> {
         let pointer =
-            self.pointer(b, value).ok_or_else(|| match (self.known[value], b.mode(value)) {
-                (Some(Known::Kept), Some(mode)) => escape(b, value.inst(), mode),
-                _ => super::not_inlined(),
-            })?;
+            self.pointer(b, value)
+                .ok_or_else(|| match (self.known[value], b.mode(value)) {
+                    (Some(Known::Kept), Some(mode)) => escape(b, value.inst(), mode),
+                    _ => super::not_inlined(),
+                })?;
         let packed = match (self.known[value], b.op(value)) {
             (Some(Known::Deref(at)), _) => return Ok(self.addresses[at as usize]),
             (Some(Known::Packed(_)), _) => value,
@@ -164,9 +177,13 @@ impl Lowering {
 
     /// A pointer as a value of its own type, for an instruction that is not lowered.
     fn as_value(&mut self, b: &mut Builder<'_>, value: Value) -> Result<Value, PassError> {
-        let Some(pointer) = self.pointer(b, value) else { return Ok(value) };
+        let Some(pointer) = self.pointer(b, value) else {
+            return Ok(value);
+        };
         if pointer.mode != Mode::Global {
-            let at = self.target(b, value)?.filter(|_| moves_matrix(b, b.current()));
+            let at = self
+                .target(b, value)?
+                .filter(|_| moves_matrix(b, b.current()));
             let explicit = at.and_then(|at| explicit_pointer(b, at, pointer));
             return explicit.ok_or_else(|| escape(b, b.current(), pointer.mode));
         }
@@ -188,7 +205,9 @@ impl Lowering {
             }
         }
         let makes = self.lowered(shader, shader.ty(inst));
-        let uses = shader.srcs(inst).any(|src| self.pointer(shader, src).is_some());
+        let uses = shader
+            .srcs(inst)
+            .any(|src| self.pointer(shader, src).is_some());
         if makes.is_some_and(|pointer| !uses && is_kept(shader, inst, pointer.mode)) {
             self.known[inst.value()] = Some(Known::Kept);
             return Ok(());
@@ -197,17 +216,26 @@ impl Lowering {
             return Ok(());
         }
         // Nothing may stand between a switch and its cases.
-        let before =
-            if let Op::Case(label) = op { shader.marker(shader.head(label)) } else { inst };
+        let before = if let Op::Case(label) = op {
+            shader.marker(shader.head(label))
+        } else {
+            inst
+        };
         let b = &mut Builder::at(shader, before);
         let outcome = match (op, makes) {
             (Op::Member(_) | Op::Element, None) => {
                 // The steps to an opaque part stay, and only a variable is still a deref to start from.
-                if matches!(b.op(b.deref_root(inst.value())), Op::Variable(_) | Op::Local(_)) {
+                if matches!(
+                    b.op(b.deref_root(inst.value())),
+                    Op::Variable(_) | Op::Local(_)
+                ) {
                     return Ok(());
                 }
                 let construct = "reaching an opaque part of memory through a computed pointer";
-                return Err(PassError::unsupported(construct, "reach it from its variable"));
+                return Err(PassError::unsupported(
+                    construct,
+                    "reach it from its variable",
+                ));
             }
             (Op::Local(_) | Op::Member(_) | Op::Element | Op::Offset | Op::Cast, Some(pointer)) => {
                 let address = self.deref(b, inst, pointer)?;
@@ -226,7 +254,13 @@ impl Lowering {
             (Op::Alu(AluOp::Select) | Op::Call(_), _) => self.pass_packed(b, inst)?,
             _ if op.is_control() || b.is::<LoadParam>(inst) => self.pass_packed(b, inst)?,
             // A buffer from a descriptor heap: the driver gives its index and an offset.
-            (Op::Opaque(_), Some(PointerType { mode: Mode::Ubo | Mode::Ssbo, .. })) => {
+            (
+                Op::Opaque(_),
+                Some(PointerType {
+                    mode: Mode::Ubo | Mode::Ssbo,
+                    ..
+                }),
+            ) => {
                 let outcome = self.access(b, inst)?;
                 self.retype(b, inst.value());
                 outcome
@@ -236,7 +270,8 @@ impl Lowering {
         self.progress |= (outcome != Rewrite::Keep).into();
         match outcome {
             Rewrite::Value(value) => {
-                self.derefs.extend((b.op(value) == Op::Cast).then_some(value.inst()));
+                self.derefs
+                    .extend((b.op(value) == Op::Cast).then_some(value.inst()));
                 let value = b.bitcast(value, b.ty(inst));
                 b.replace(inst.value(), value);
             }
@@ -278,7 +313,10 @@ impl Lowering {
             }
             return Ok(at);
         }
-        let Some(from) = self.pointer(b, srcs[0]).filter(|from| from.mode == pointer.mode) else {
+        let Some(from) = self
+            .pointer(b, srcs[0])
+            .filter(|from| from.mode == pointer.mode)
+        else {
             if pointer.mode != Mode::Global || !b.ty(srcs[0]).is_int() {
                 return Err(escape(b, inst, pointer.mode));
             }
@@ -313,7 +351,9 @@ impl Lowering {
         match b.intrinsic_of(inst) {
             Some(DerefOp::Load(it)) if let Some(at) = self.target(b, it.pointer)? => {
                 let mut transfer = Transfer::new(b, &mut self.layouts);
-                transfer.load(at.promised(it.align), it.access).map(Rewrite::Value)
+                transfer
+                    .load(at.promised(it.align), it.access)
+                    .map(Rewrite::Value)
             }
             Some(DerefOp::Store(it)) if let Some(at) = self.target(b, it.pointer)? => {
                 let value = self.as_value(b, it.value)?;
@@ -331,7 +371,13 @@ impl Lowering {
                 Ok(Rewrite::Value(b.convert(length, scalar)))
             }
             _ if let Some(it) = b.intrinsic::<EmitMeshTasks>(inst) => {
-                b.set_intrinsic(inst, EmitMeshTasks { payload: None, ..it });
+                b.set_intrinsic(
+                    inst,
+                    EmitMeshTasks {
+                        payload: None,
+                        ..it
+                    },
+                );
                 Ok(Rewrite::Changed)
             }
             _ => {
@@ -339,7 +385,11 @@ impl Lowering {
                 let new = old.iter().map(|&src| self.as_value(b, src));
                 let new = new.collect::<Result<Values, _>>()?;
                 b.set_srcs(inst, &new);
-                Ok(if new == old { Rewrite::Keep } else { Rewrite::Changed })
+                Ok(if new == old {
+                    Rewrite::Keep
+                } else {
+                    Rewrite::Changed
+                })
             }
         }
     }
@@ -350,8 +400,13 @@ impl Lowering {
                 return Transfer::new(b, &mut self.layouts).copy(to, from, it);
             }
             (Some(to), None) => {
-                let value =
-                    b.emit(to.ty, Load { access: it.source_access, ..Load::plain(it.source) });
+                let value = b.emit(
+                    to.ty,
+                    Load {
+                        access: it.source_access,
+                        ..Load::plain(it.source)
+                    },
+                );
                 let mut transfer = Transfer::new(b, &mut self.layouts);
                 return transfer.store(to, value, WriteMask::ALL, it.access);
             }
@@ -360,7 +415,10 @@ impl Lowering {
                 Transfer::new(b, &mut self.layouts).load(from, it.source_access)?
             }
         };
-        b.effect(Store { access: it.access, ..Store::plain(it.target, value) });
+        b.effect(Store {
+            access: it.access,
+            ..Store::plain(it.target, value)
+        });
         Ok(())
     }
 }
@@ -378,7 +436,9 @@ fn is_kept(shader: &Shader, inst: Inst, mode: Mode) -> bool {
 fn moves_matrix(shader: &Shader, inst: Inst) -> bool {
     let name = shader.op_name(inst);
     matches!(shader.op(inst), Op::Opaque(_))
-        && ["CooperativeMatrixLoad", "CooperativeMatrixStore"].iter().any(|it| name.contains(it))
+        && ["CooperativeMatrixLoad", "CooperativeMatrixStore"]
+            .iter()
+            .any(|it| name.contains(it))
 }
 
 fn escape(shader: &Shader, inst: Inst, mode: Mode) -> PassError {

@@ -12,7 +12,10 @@ pub(super) struct MatrixLayout {
 
 impl MatrixLayout {
     pub(super) fn of(attrs: &Attrs) -> Self {
-        Self { stride: attrs.get(Attr::MatrixStride), row_major: attrs.has(Qualifiers::ROW_MAJOR) }
+        Self {
+            stride: attrs.get(Attr::MatrixStride),
+            row_major: attrs.has(Qualifiers::ROW_MAJOR),
+        }
     }
 }
 
@@ -53,7 +56,11 @@ pub(super) fn unknown_size() -> PassError {
 /// Whether a value of this type has bytes, and is not only handles or opaque objects.
 pub(super) fn holds_data(shader: &Shader, ty: Type) -> bool {
     let inner = shader.without_arrays(ty);
-    inner.is_numeric() || matches!(shader.kind(inner), TypeKind::Struct(_) | TypeKind::Pointer(_))
+    inner.is_numeric()
+        || matches!(
+            shader.kind(inner),
+            TypeKind::Struct(_) | TypeKind::Pointer(_)
+        )
 }
 
 /// The bytes of one component. Memory holds a `bool` in 32 bits.
@@ -79,7 +86,11 @@ impl Layouts {
             TypeKind::Scalar(_) | TypeKind::Vector(..) => {
                 let bytes = component_bytes(ty);
                 let align = bytes * ty.components().next_power_of_two();
-                Extent { size: Some(bytes * ty.components()), align, has_handles: false }
+                Extent {
+                    size: Some(bytes * ty.components()),
+                    align,
+                    has_handles: false,
+                }
             }
             TypeKind::Matrix(..) => {
                 let (lines, align) = matrix_lines(ty, matrices);
@@ -98,9 +109,17 @@ impl Layouts {
                 Extent { size, ..element }
             }
             TypeKind::Struct(_) => self.of_struct(shader, ty).extent,
-            TypeKind::Pointer(_) => Extent { size: Some(8), align: 8, has_handles: false },
+            TypeKind::Pointer(_) => Extent {
+                size: Some(8),
+                align: 8,
+                has_handles: false,
+            },
             // Handles in a struct of loose uniforms are bound apart from it.
-            _ => Extent { size: Some(0), align: 1, has_handles: true },
+            _ => Extent {
+                size: Some(0),
+                align: 1,
+                has_handles: true,
+            },
         }
     }
 
@@ -127,13 +146,23 @@ impl Layouts {
 
     fn of_struct(&mut self, shader: &Shader, ty: Type) -> &StructLayout {
         if self.structs[ty].is_none() {
-            let (mut whole, mut offsets) =
-                (Extent { size: Some(0), align: 1, has_handles: false }, Vec::new());
+            let (mut whole, mut offsets) = (
+                Extent {
+                    size: Some(0),
+                    align: 1,
+                    has_handles: false,
+                },
+                Vec::new(),
+            );
             for member in &shader.as_struct(ty).expect("a struct").members {
                 let part = self.extent(shader, member.ty, MatrixLayout::of(&member.attrs));
-                let next = whole.size.and_then(|end| end.checked_next_multiple_of(part.align));
+                let next = whole
+                    .size
+                    .and_then(|end| end.checked_next_multiple_of(part.align));
                 let offset = member.attrs.get(Attr::Offset).or(next);
-                let end = offset.zip(part.size).and_then(|(offset, size)| offset.checked_add(size));
+                let end = offset
+                    .zip(part.size)
+                    .and_then(|(offset, size)| offset.checked_add(size));
                 let size = whole.size.zip(end).map(|(before, end)| before.max(end));
                 whole = Extent {
                     size,
@@ -142,7 +171,10 @@ impl Layouts {
                 };
                 offsets.push(offset);
             }
-            self.structs[ty] = Some(StructLayout { extent: whole, offsets });
+            self.structs[ty] = Some(StructLayout {
+                extent: whole,
+                offsets,
+            });
         }
         self.structs[ty].as_ref().expect("just laid out")
     }
@@ -160,5 +192,9 @@ fn matrix_lines(ty: Type, layout: MatrixLayout) -> (u32, u32) {
 /// The bytes from one column of a matrix to the next, and from one row to the next.
 pub(super) fn matrix_strides(ty: Type, layout: MatrixLayout) -> (u32, u32) {
     let line = layout.stride.unwrap_or(matrix_lines(ty, layout).1);
-    if layout.row_major { (component_bytes(ty), line) } else { (line, component_bytes(ty)) }
+    if layout.row_major {
+        (component_bytes(ty), line)
+    } else {
+        (line, component_bytes(ty))
+    }
 }

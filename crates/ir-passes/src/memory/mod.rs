@@ -21,9 +21,11 @@ pub(crate) const PASSES: &[Pass] = &[
         "Turns derefs into offsets and addresses (modes=ubo|ssbo|...; all by default)",
         |shader, args| lower_explicit_io(shader, args.optional("modes")?.unwrap_or(EXPLICIT_MODES)),
     ),
-    Pass::new("lower_uniform_io", "Reads loose uniforms with `load_uniform`", |shader, _| {
-        lower_uniform_io(shader)
-    }),
+    Pass::new(
+        "lower_uniform_io",
+        "Reads loose uniforms with `load_uniform`",
+        |shader, _| lower_uniform_io(shader),
+    ),
     Pass::new(
         "lower_uniforms_to_ubo",
         "Reads loose uniforms from a uniform buffer (binding=N, set=N)",

@@ -23,7 +23,11 @@ pub(super) struct Transfer<'t, 's> {
 
 impl<'t, 's> Transfer<'t, 's> {
     pub(super) fn new(b: &'t mut Builder<'s>, layouts: &'t mut Layouts) -> Self {
-        Self { b, layouts, parts: 0 }
+        Self {
+            b,
+            layouts,
+            parts: 0,
+        }
     }
 
     fn part(&mut self, at: Address, index: u32) -> Result<Address, PassError> {
@@ -33,17 +37,21 @@ impl<'t, 's> Transfer<'t, 's> {
     }
 
     fn part_count(&self, ty: Type) -> Result<u32, PassError> {
-        self.b.part_count(ty).ok_or_else(|| match self.b.as_array(ty) {
-            Some(_) => unknown_size(),
-            None => PassError::unsupported(
-                format!("a `{}` that is kept in memory", self.b.type_name(ty)),
-                "keep it in a plain variable that can be optimised away",
-            ),
-        })
+        self.b
+            .part_count(ty)
+            .ok_or_else(|| match self.b.as_array(ty) {
+                Some(_) => unknown_size(),
+                None => PassError::unsupported(
+                    format!("a `{}` that is kept in memory", self.b.type_name(ty)),
+                    "keep it in a plain variable that can be optimised away",
+                ),
+            })
     }
 
     fn holds_address(&self, at: Address) -> bool {
-        self.b.as_pointer(at.ty).is_some_and(|pointer| pointer.mode == Mode::Global)
+        self.b
+            .as_pointer(at.ty)
+            .is_some_and(|pointer| pointer.mode == Mode::Global)
     }
 
     pub(super) fn load(&mut self, at: Address, access: Access) -> Result<Value, PassError> {
@@ -53,9 +61,17 @@ impl<'t, 's> Transfer<'t, 's> {
             return Ok(self.b.push(Op::Cast, ty, &[address]).value());
         }
         if ty.is_scalar_or_vector() && at.is_contiguous() {
-            let stored = if ty.is_bool() { ty.with_scalar(Scalar::U32) } else { ty };
+            let stored = if ty.is_bool() {
+                ty.with_scalar(Scalar::U32)
+            } else {
+                ty
+            };
             let value = load_vector(self.b, at, stored, access)?;
-            return Ok(if ty.is_bool() { self.b.convert(value, Scalar::Bool) } else { value });
+            return Ok(if ty.is_bool() {
+                self.b.convert(value, Scalar::Bool)
+            } else {
+                value
+            });
         }
         let mut parts = Values::new();
         if at.is_row_major_matrix() {
@@ -85,7 +101,11 @@ impl<'t, 's> Transfer<'t, 's> {
             return store_vector(self.b, at, address, mask, access);
         }
         if at.ty.is_scalar_or_vector() && at.is_contiguous() {
-            let value = if at.ty.is_bool() { self.b.convert(value, Scalar::U32) } else { value };
+            let value = if at.ty.is_bool() {
+                self.b.convert(value, Scalar::U32)
+            } else {
+                value
+            };
             return store_vector(self.b, at, value, mask, access);
         }
         let count = self.part_count(at.ty)?;
@@ -140,7 +160,10 @@ impl<'t, 's> Transfer<'t, 's> {
         {
             return None;
         }
-        let (word, count) = self.layouts.extent(self.b, to.ty, Default::default()).in_words()?;
+        let (word, count) = self
+            .layouts
+            .extent(self.b, to.ty, Default::default())
+            .in_words()?;
         Some(self.b.array_type(word, Length::Fixed(count), None))
     }
 
@@ -155,7 +178,11 @@ impl<'t, 's> Transfer<'t, 's> {
     ) -> Result<(), PassError> {
         let (count, mut outcome) = (self.b.imm_u32(count), Ok(()));
         self.b.for_each(count, |b, index| {
-            let mut inner = Transfer { b, layouts: self.layouts, parts: self.parts };
+            let mut inner = Transfer {
+                b,
+                layouts: self.layouts,
+                parts: self.parts,
+            };
             outcome = body(&mut inner, index);
             self.parts = inner.parts;
         });
@@ -183,10 +210,20 @@ pub(super) fn explicit_pointer(
     at: Address,
     pointer: PointerType,
 ) -> Option<Value> {
-    let (ty, offset, align) =
-        (b.intern_type(TypeKind::Pointer(pointer)), at.offset(b), at.alignment());
+    let (ty, offset, align) = (
+        b.intern_type(TypeKind::Pointer(pointer)),
+        at.offset(b),
+        at.alignment(),
+    );
     let value = match (at.mode, at.base) {
-        (Mode::Ssbo, Base::Buffer(buffer)) => b.emit(ty, SsboPointer { buffer, offset, align }),
+        (Mode::Ssbo, Base::Buffer(buffer)) => b.emit(
+            ty,
+            SsboPointer {
+                buffer,
+                offset,
+                align,
+            },
+        ),
         (Mode::Shared, _) => b.emit(ty, SharedPointer { offset, align }),
         _ => return None,
     };
@@ -199,7 +236,10 @@ fn refuse(what: &str, at: Address) -> PassError {
 
 /// The offset and alignment of an access of type `ty`.
 fn locate(b: &mut Builder<'_>, at: Address, ty: Type) -> (Value, Align) {
-    (at.offset(b), at.alignment().max(Align::bytes(component_bytes(ty))))
+    (
+        at.offset(b),
+        at.alignment().max(Align::bytes(component_bytes(ty))),
+    )
 }
 
 /// Explicit accesses name no scope, so the widest has to do.
@@ -220,18 +260,78 @@ fn load_vector(
 ) -> Result<Value, PassError> {
     let ((offset, align), access) = (locate(b, at, ty), unscoped(access));
     let value = match (at.mode, at.base) {
-        (Mode::Ubo, Base::Buffer(buffer)) => b.emit(ty, LoadUbo { buffer, offset, align, access }),
-        (_, Base::Buffer(buffer)) => b.emit(ty, LoadSsbo { buffer, offset, align, access }),
-        (_, Base::Uniform { base, range }) => b.emit(ty, LoadUniform { offset, base, range }),
+        (Mode::Ubo, Base::Buffer(buffer)) => b.emit(
+            ty,
+            LoadUbo {
+                buffer,
+                offset,
+                align,
+                access,
+            },
+        ),
+        (_, Base::Buffer(buffer)) => b.emit(
+            ty,
+            LoadSsbo {
+                buffer,
+                offset,
+                align,
+                access,
+            },
+        ),
+        (_, Base::Uniform { base, range }) => b.emit(
+            ty,
+            LoadUniform {
+                offset,
+                base,
+                range,
+            },
+        ),
         (_, Base::Counters(binding)) => {
             let (data, compare, op) = (None, None, AtomicOp::Load);
-            b.emit(ty, CounterAtomic { offset, data, compare, op, binding })
+            b.emit(
+                ty,
+                CounterAtomic {
+                    offset,
+                    data,
+                    compare,
+                    op,
+                    binding,
+                },
+            )
         }
         (Mode::PushConstant, _) => b.emit(ty, LoadPushConstant { offset, align }),
-        (Mode::Shared, _) => b.emit(ty, LoadShared { offset, align, access }),
-        (Mode::TaskPayload, _) => b.emit(ty, LoadTaskPayload { offset, align, access }),
-        (Mode::Global, _) => b.emit(ty, LoadGlobal { address: offset, align, access }),
-        (Mode::Function | Mode::Private, _) => b.emit(ty, LoadScratch { offset, align, access }),
+        (Mode::Shared, _) => b.emit(
+            ty,
+            LoadShared {
+                offset,
+                align,
+                access,
+            },
+        ),
+        (Mode::TaskPayload, _) => b.emit(
+            ty,
+            LoadTaskPayload {
+                offset,
+                align,
+                access,
+            },
+        ),
+        (Mode::Global, _) => b.emit(
+            ty,
+            LoadGlobal {
+                address: offset,
+                align,
+                access,
+            },
+        ),
+        (Mode::Function | Mode::Private, _) => b.emit(
+            ty,
+            LoadScratch {
+                offset,
+                align,
+                access,
+            },
+        ),
         _ => return Err(super::not_inlined()),
     };
     Ok(flagged(b, value, at.flags))
@@ -246,15 +346,42 @@ fn store_vector(
 ) -> Result<(), PassError> {
     let ((offset, align), access) = (locate(b, at, b.ty(value)), unscoped(access));
     let store = match (at.mode, at.base) {
-        (Mode::Ssbo, Base::Buffer(buffer)) => {
-            b.effect(StoreSsbo { value, buffer, offset, align, access, mask })
-        }
-        (Mode::Shared, _) => b.effect(StoreShared { value, offset, align, access, mask }),
-        (Mode::TaskPayload, _) => b.effect(StoreTaskPayload { value, offset, align, access, mask }),
-        (Mode::Global, _) => b.effect(StoreGlobal { value, address: offset, align, access, mask }),
-        (Mode::Function | Mode::Private, _) => {
-            b.effect(StoreScratch { value, offset, align, access, mask })
-        }
+        (Mode::Ssbo, Base::Buffer(buffer)) => b.effect(StoreSsbo {
+            value,
+            buffer,
+            offset,
+            align,
+            access,
+            mask,
+        }),
+        (Mode::Shared, _) => b.effect(StoreShared {
+            value,
+            offset,
+            align,
+            access,
+            mask,
+        }),
+        (Mode::TaskPayload, _) => b.effect(StoreTaskPayload {
+            value,
+            offset,
+            align,
+            access,
+            mask,
+        }),
+        (Mode::Global, _) => b.effect(StoreGlobal {
+            value,
+            address: offset,
+            align,
+            access,
+            mask,
+        }),
+        (Mode::Function | Mode::Private, _) => b.effect(StoreScratch {
+            value,
+            offset,
+            align,
+            access,
+            mask,
+        }),
         _ => return Err(refuse("a store to", at)),
     };
     b.set_flags(store, at.flags);
@@ -268,22 +395,71 @@ pub(super) fn atomic(
     ty: Type,
     it: DerefAtomic,
 ) -> Result<Value, PassError> {
-    let DerefAtomic { data, compare, op, scope, order, .. } = it;
+    let DerefAtomic {
+        data,
+        compare,
+        op,
+        scope,
+        order,
+        ..
+    } = it;
     let offset = at.offset(b);
     let value = match (at.mode, at.base) {
-        (Mode::Ssbo, Base::Buffer(buffer)) => {
-            b.emit(ty, SsboAtomic { buffer, offset, data, compare, op, scope, order })
-        }
-        (_, Base::Counters(binding)) => {
-            b.emit(ty, CounterAtomic { offset, data, compare, op, binding })
-        }
-        (Mode::Shared, _) => b.emit(ty, SharedAtomic { offset, data, compare, op, scope, order }),
-        (Mode::TaskPayload, _) => {
-            b.emit(ty, TaskPayloadAtomic { offset, data, compare, op, scope, order })
-        }
-        (Mode::Global, _) => {
-            b.emit(ty, GlobalAtomic { address: offset, data, compare, op, scope, order })
-        }
+        (Mode::Ssbo, Base::Buffer(buffer)) => b.emit(
+            ty,
+            SsboAtomic {
+                buffer,
+                offset,
+                data,
+                compare,
+                op,
+                scope,
+                order,
+            },
+        ),
+        (_, Base::Counters(binding)) => b.emit(
+            ty,
+            CounterAtomic {
+                offset,
+                data,
+                compare,
+                op,
+                binding,
+            },
+        ),
+        (Mode::Shared, _) => b.emit(
+            ty,
+            SharedAtomic {
+                offset,
+                data,
+                compare,
+                op,
+                scope,
+                order,
+            },
+        ),
+        (Mode::TaskPayload, _) => b.emit(
+            ty,
+            TaskPayloadAtomic {
+                offset,
+                data,
+                compare,
+                op,
+                scope,
+                order,
+            },
+        ),
+        (Mode::Global, _) => b.emit(
+            ty,
+            GlobalAtomic {
+                address: offset,
+                data,
+                compare,
+                op,
+                scope,
+                order,
+            },
+        ),
         _ => return Err(refuse("an atomic on", at)),
     };
     Ok(flagged(b, value, at.flags))

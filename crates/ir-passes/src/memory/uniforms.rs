@@ -38,11 +38,27 @@ pub fn lower_uniforms_to_ubo(
     let moved = rewrite(shader, |b, load: LoadUniform| {
         b.use_flags(ir_core::Flags::NONE);
         let (ty, element, kind) = (b.current_type(), b.imm_u32(0), BufferKind::Uniform);
-        let buffer = b.emit(Type::U32, VulkanResourceIndex { element, kind, set, binding });
+        let buffer = b.emit(
+            Type::U32,
+            VulkanResourceIndex {
+                element,
+                kind,
+                set,
+                binding,
+            },
+        );
         let offset = b.iadd_imm(load.offset, load.base);
         let known = b.const_u32(offset).map(|offset| Align::bytes(offset | 16));
         let align = known.unwrap_or(Align::bytes(component_bytes(ty)));
-        Rewrite::Value(b.emit(ty, LoadUbo { buffer, offset, align, access: Access::NONE }))
+        Rewrite::Value(b.emit(
+            ty,
+            LoadUbo {
+                buffer,
+                offset,
+                align,
+                access: Access::NONE,
+            },
+        ))
     });
     Ok(lowered | moved)
 }
@@ -63,12 +79,37 @@ pub fn lower_counters_to_ssbo(
 ) -> Result<Progress, PassError> {
     let lowered = lower_atomic_counters(shader)?;
     let moved = rewrite_each(shader, |b, inst| match b.intrinsic_of(inst) {
-        Some(MemoryOp::CounterAtomic(CounterAtomic { offset, data, compare, op, binding })) => {
+        Some(MemoryOp::CounterAtomic(CounterAtomic {
+            offset,
+            data,
+            compare,
+            op,
+            binding,
+        })) => {
             let (element, kind) = (b.imm_u32(0), BufferKind::Storage);
             let binding = binding.saturating_add(first_binding);
-            let buffer = b.emit(Type::U32, VulkanResourceIndex { element, kind, set, binding });
+            let buffer = b.emit(
+                Type::U32,
+                VulkanResourceIndex {
+                    element,
+                    kind,
+                    set,
+                    binding,
+                },
+            );
             let (scope, order) = (Scope::Device, Ordering::NONE);
-            b.set_intrinsic(inst, SsboAtomic { buffer, offset, data, compare, op, scope, order });
+            b.set_intrinsic(
+                inst,
+                SsboAtomic {
+                    buffer,
+                    offset,
+                    data,
+                    compare,
+                    op,
+                    scope,
+                    order,
+                },
+            );
             Rewrite::Changed
         }
         Some(MemoryOp::Barrier(it)) if it.order.contains(Ordering::ATOMIC_COUNTER) => {

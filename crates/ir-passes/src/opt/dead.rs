@@ -56,10 +56,16 @@ impl DeadCode {
         for variable in shader.variables() {
             self.states[shader[variable].pointer().inst()] = State::Passed;
         }
-        for value in shader.variables().filter_map(|variable| shader[variable].initializer) {
+        for value in shader
+            .variables()
+            .filter_map(|variable| shader[variable].initializer)
+        {
             self.need(value.inst());
         }
-        if shader.variables().any(|it| matches!(shader[it].mode(), Mode::Private | Mode::Shared)) {
+        if shader
+            .variables()
+            .any(|it| matches!(shader[it].mode(), Mode::Private | Mode::Shared))
+        {
             let named =
                 named_at_module_level(shader).filter(|&it| shader.as_variable(it).is_some());
             named.for_each(|variable| self.need(variable.inst()));
@@ -120,7 +126,10 @@ impl DeadCode {
     fn enter(&mut self, shader: &Shader, end: Label) {
         let head = shader.head(end);
         self.open.push(head);
-        for label in shader.labels(head).filter(|&label| !shader.params(label).is_empty()) {
+        for label in shader
+            .labels(head)
+            .filter(|&label| !shader.params(label).is_empty())
+        {
             self.doubtful.push(shader.marker(label));
             for (position, &param) in (0..).zip(shader.params(label)) {
                 (self.positions[param], self.parents[param.inst()]) = (position, None);
@@ -168,7 +177,14 @@ impl DeadCode {
     /// Marks what the live `inst` needs.
     #[inline(always)]
     fn propagate(&mut self, shader: &Shader, inst: Inst, parent: Option<Label>) {
-        let Self { states, pending, jumps, stores, positions, .. } = self;
+        let Self {
+            states,
+            pending,
+            jumps,
+            stores,
+            positions,
+            ..
+        } = self;
         let mut need = |inst: Inst| need(states, pending, inst);
         let op = shader.op(inst);
         if let Some(head) = parent.filter(|_| !matches!(op, Op::Variable(_))) {
@@ -178,7 +194,10 @@ impl DeadCode {
             Op::Param(label) => {
                 need(shader.marker(shader.head(label)));
                 let entered = matches!(shader.label_op(label), Op::Loop(_) | Op::Case(_));
-                for edge in jumps.get(label).chain(entered.then(|| shader.marker(label))) {
+                for edge in jumps
+                    .get(label)
+                    .chain(entered.then(|| shader.marker(label)))
+                {
                     need(shader.src(edge, positions[inst.value()] as usize).inst());
                 }
             }
@@ -188,10 +207,16 @@ impl DeadCode {
                 if let Op::If(_) | Op::Switch(_) = op {
                     need(shader.src(inst, 0).inst());
                 }
-                shader.labels(head).flat_map(|label| jumps.get(label)).for_each(need);
+                shader
+                    .labels(head)
+                    .flat_map(|label| jumps.get(label))
+                    .for_each(need);
             }
             Op::Local(_) | Op::Variable(_) => {
-                stores.get(inst.value()).chain(shader.srcs(inst).map(Value::inst)).for_each(need);
+                stores
+                    .get(inst.value())
+                    .chain(shader.srcs(inst).map(Value::inst))
+                    .for_each(need);
             }
             _ => shader.srcs(inst).for_each(|src| need(src.inst())),
         }
@@ -225,7 +250,9 @@ impl DeadCode {
         }
         let kept: SmallVec<[bool; 16]> = shader.params(label).iter().map(is_live).collect();
         shader.retain_params(label, |position| kept[position]);
-        self.jumps.get(label).for_each(|jump| shader.retain_srcs(jump, |position| kept[position]));
+        self.jumps
+            .get(label)
+            .for_each(|jump| shader.retain_srcs(jump, |position| kept[position]));
         true
     }
 }

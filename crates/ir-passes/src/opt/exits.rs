@@ -54,7 +54,9 @@ struct Nester {
 
 /// The end of the block that `inst` leaves, if it is such a jump.
 fn left_block(shader: &Shader, inst: Inst) -> Option<Label> {
-    let Op::Jump(target) = shader.op(inst) else { return None };
+    let Op::Jump(target) = shader.op(inst) else {
+        return None;
+    };
     matches!(shader.label_op(shader.head(target)), Op::Block(_)).then_some(target)
 }
 
@@ -74,10 +76,15 @@ impl Nester {
                 Op::End(end) => {
                     let inner = leaves.pop().unwrap_or(0);
                     self.holds_exit[shader.head(end)] = inner < leaves.len();
-                    leaves.last_mut().into_iter().for_each(|last| *last = inner.min(*last));
+                    leaves
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|last| *last = inner.min(*last));
                 }
                 op if op.is_head() => {
-                    op.label().into_iter().for_each(|head| self.depths[head] = leaves.len());
+                    op.label()
+                        .into_iter()
+                        .for_each(|head| self.depths[head] = leaves.len());
                     leaves.push(usize::MAX);
                     deepest = deepest.max(leaves.len() as u32);
                 }
@@ -98,7 +105,10 @@ impl Nester {
                 let sunk = matches!(op, Op::If(_))
                     && self.holds_exit[head]
                     && self.sink_rest(shader, head);
-                self.open.push(Open { region: head, exits_before: self.exits.len() });
+                self.open.push(Open {
+                    region: head,
+                    exits_before: self.exits.len(),
+                });
                 return sunk.into();
             }
             (_, Some(label)) => self.open.last_mut().expect("an open construct").region = label,
@@ -111,7 +121,9 @@ impl Nester {
     fn sink_rest(&mut self, shader: &mut Shader, head: Label) -> bool {
         let (end, region) = (shader.end(head), self.open.last().expect("a body").region);
         let (first, last) = (shader.after(shader.marker(end)), shader.terminator(region));
-        let Some(exit) = left_block(shader, last) else { return false };
+        let Some(exit) = left_block(shader, last) else {
+            return false;
+        };
         let arms = [head, shader.next_label(head)].map(|arm| shader.terminator(arm));
         let yields: Vec<Inst> = self.jumps.get(end).collect();
         if yields.is_empty() || !yields.iter().all(|jump| arms.contains(jump)) {
@@ -148,7 +160,9 @@ impl Nester {
         if let Op::Block(_) = shader.label_op(head) {
             // Which jumps go to a block's end has changed since the survey.
             self.jumps.clear(end);
-            let own = self.exits.extract_if(from.., |&mut jump| shader.op(jump) == Op::Jump(end));
+            let own = self
+                .exits
+                .extract_if(from.., |&mut jump| shader.op(jump) == Op::Jump(end));
             own.for_each(|jump| self.jumps.push(end, jump));
         }
         let never_ends = shader.op(after) == Op::Unreachable && self.jumps.is_empty(end);
@@ -157,7 +171,9 @@ impl Nester {
         };
         let is_if = matches!(shader.label_op(head), Op::If(_));
         let ends_arm = |jump: Inst| {
-            [head, shader.next_label(head)].iter().any(|&it| shader.terminator(it) == jump)
+            [head, shader.next_label(head)]
+                .iter()
+                .any(|&it| shader.terminator(it) == jump)
         };
         let suits = |&jump: &Inst| shader.op(jump) == Op::Jump(exit) && (!is_if || ends_arm(jump));
         if !(never_ends || shader.op(after) == Op::Jump(exit))
@@ -175,7 +191,9 @@ impl Nester {
             .iter()
             .map(|&it| add_param_like(shader, end, it))
             .collect();
-        self.exits.drain(from..).for_each(|jump| shader.set_op(jump, Op::Jump(end)));
+        self.exits
+            .drain(from..)
+            .for_each(|jump| shader.set_op(jump, Op::Jump(end)));
         shader.set_op(after, Op::Jump(exit));
         shader.set_srcs(after, &results);
         Progress::Changed
@@ -187,7 +205,9 @@ fn substituted(shader: &Shader, exit: Inst, end: Label, jump: Inst) -> Values {
     let argument = |src: Value| {
         let is_result = shader.op(src) == Op::Param(end);
         let position = is_result.then(|| shader.params(end).iter().position(|&it| it == src));
-        position.flatten().map_or(src, |position| shader.src(jump, position))
+        position
+            .flatten()
+            .map_or(src, |position| shader.src(jump, position))
     };
     shader.srcs(exit).map(argument).collect()
 }

@@ -61,7 +61,14 @@ pub fn clean_up(
 /// to values, folding, value numbering, forwarding and dead code.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn tidy(shader: &mut Shader) -> Progress {
-    clean_up(shader, &OptOptions { restructure: false, ..OptOptions::default() }, &mut ())
+    clean_up(
+        shader,
+        &OptOptions {
+            restructure: false,
+            ..OptOptions::default()
+        },
+        &mut (),
+    )
 }
 
 /// One forward walk: folding, algebra, value numbering, hoisting, load and store forwarding, branch
@@ -105,9 +112,13 @@ fn options(args: &mut PassArgs<'_>) -> Result<OptOptions, PassError> {
     let default = OptOptions::default();
     Ok(OptOptions {
         exact: args.optional("exact")?.unwrap_or(default.exact),
-        remove_unused_resources: args.optional("remove_unused_resources")?.unwrap_or_default(),
+        remove_unused_resources: args
+            .optional("remove_unused_resources")?
+            .unwrap_or_default(),
         unroll: args.optional("unroll")?.unwrap_or(default.unroll),
-        flatten_limit: args.optional("flatten_limit")?.unwrap_or(default.flatten_limit),
+        flatten_limit: args
+            .optional("flatten_limit")?
+            .unwrap_or(default.flatten_limit),
         ..default
     })
 }
@@ -118,21 +129,42 @@ pub(crate) const PASSES: &[Pass] = &[
         "Runs every optimisation; takes `exact`, `unroll`, `flatten_limit`, `remove_unused_resources`",
         |shader, args| Ok(optimize(shader, &options(args)?, &mut ())),
     ),
-    Pass::new("clean_up", "Optimises without inlining or unrolling; as `optimize`", |s, args| {
-        Ok(clean_up(s, &options(args)?, &mut ()))
-    }),
-    Pass::new("tidy", "Cleans up lowered code, and adds no operation", |s, _| Ok(tidy(s))),
+    Pass::new(
+        "clean_up",
+        "Optimises without inlining or unrolling; as `optimize`",
+        |s, args| Ok(clean_up(s, &options(args)?, &mut ())),
+    ),
+    Pass::new(
+        "tidy",
+        "Cleans up lowered code, and adds no operation",
+        |s, _| Ok(tidy(s)),
+    ),
     Pass::new(
         "simplify",
         "Folds, numbers values, forwards memory and prunes branches; takes `exact`, `flatten_limit`",
         |shader, args| Ok(simplify(shader, &options(args)?)),
     ),
-    Pass::new("nest_early_exits", "Turns exits from blocks into nested ifs", |s, _| {
-        Ok(nest_early_exits(s))
+    Pass::new(
+        "nest_early_exits",
+        "Turns exits from blocks into nested ifs",
+        |s, _| Ok(nest_early_exits(s)),
+    ),
+    Pass::new(
+        "unroll_loops",
+        "Unrolls loops; `unroll` is `smaller` or `faster`",
+        |s, args| {
+            Ok(unroll_loops(
+                s,
+                args.optional("unroll")?.unwrap_or(Unroll::Smaller),
+            ))
+        },
+    ),
+    Pass::new(
+        "narrow_loads",
+        "Loads only the parts that are used",
+        |s, _| Ok(narrow_loads(s)),
+    ),
+    Pass::new("remove_dead_code", "Removes what nothing needs", |s, _| {
+        Ok(remove_dead_code(s))
     }),
-    Pass::new("unroll_loops", "Unrolls loops; `unroll` is `smaller` or `faster`", |s, args| {
-        Ok(unroll_loops(s, args.optional("unroll")?.unwrap_or(Unroll::Smaller)))
-    }),
-    Pass::new("narrow_loads", "Loads only the parts that are used", |s, _| Ok(narrow_loads(s))),
-    Pass::new("remove_dead_code", "Removes what nothing needs", |s, _| Ok(remove_dead_code(s))),
 ];

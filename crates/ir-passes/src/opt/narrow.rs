@@ -51,7 +51,9 @@ pub fn narrow_loads(shader: &mut Shader) -> Progress {
     let mut emptied = Vec::<Inst>::new();
     for (extract, index) in extracts {
         let whole = shader.src(extract, 0);
-        let Some(load) = shader.intrinsic::<Load>(whole) else { continue };
+        let Some(load) = shader.intrinsic::<Load>(whole) else {
+            continue;
+        };
         let part_type = shader.ty(extract);
         // SPIRV-Cross misreads an array that is loaded by itself from a buffer, in HLSL.
         let leaves_array =
@@ -69,7 +71,14 @@ pub fn narrow_loads(shader: &mut Shader) -> Progress {
         let mut b = Builder::replacing(shader, whole.inst());
         let pointer = b.part(load.pointer, index);
         let access = load.access | b.declared_access(pointer);
-        let part = b.emit(b.ty(extract), Load { pointer, access, ..load });
+        let part = b.emit(
+            b.ty(extract),
+            Load {
+                pointer,
+                access,
+                ..load
+            },
+        );
         uses[part] = uses[extract.value()];
         super::forward(shader, extract.value(), part);
         uses[whole].extracts_left -= 1;

@@ -32,7 +32,10 @@ impl Default for OptOptions {
 impl OptOptions {
     /// The defaults for code that goes on to instruction selection.
     pub fn for_target() -> Self {
-        Self { unroll: Unroll::Faster, ..Self::default() }
+        Self {
+            unroll: Unroll::Faster,
+            ..Self::default()
+        }
     }
 
     /// These options, with [`OptOptions::exact`] set.

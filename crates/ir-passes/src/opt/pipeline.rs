@@ -43,7 +43,13 @@ impl Optimizer {
         options: &OptOptions,
         observer: &mut dyn Observer,
     ) -> Progress {
-        let mut run = Run { tools: self, shader, options, observer, progress: Progress::Unchanged };
+        let mut run = Run {
+            tools: self,
+            shader,
+            options,
+            observer,
+            progress: Progress::Unchanged,
+        };
         let mut budget = growth_budget(run.shader);
         run.pass("inline", |_, shader| inline_within(shader, &mut budget));
         run.pass("globals_to_locals", |_, shader| globals_to_locals(shader));
@@ -52,7 +58,9 @@ impl Optimizer {
             remove_dead_variables(s, Modes::PRIVATE | Modes::SHARED)
         });
         if options.remove_unused_resources {
-            run.pass("remove_unused_resources", |_, shader| remove_unused_resources(shader));
+            run.pass("remove_unused_resources", |_, shader| {
+                remove_unused_resources(shader)
+            });
         }
         run.progress
     }
@@ -65,7 +73,13 @@ impl Optimizer {
         options: &OptOptions,
         observer: &mut dyn Observer,
     ) -> Progress {
-        let mut run = Run { tools: self, shader, options, observer, progress: Progress::Unchanged };
+        let mut run = Run {
+            tools: self,
+            shader,
+            options,
+            observer,
+            progress: Progress::Unchanged,
+        };
         run.rounds(None);
         run.progress
     }
@@ -88,13 +102,17 @@ impl Run<'_> {
         pass: impl FnOnce(&mut Optimizer, &mut Shader) -> Progress,
     ) -> bool {
         let _span = tracing::debug_span!("pass", name).entered();
-        let progress = self.observer.run(name, self.shader, |shader| pass(self.tools, shader));
+        let progress = self
+            .observer
+            .run(name, self.shader, |shader| pass(self.tools, shader));
         self.progress |= progress;
         progress.changed()
     }
 
     fn promote(&mut self) -> bool {
-        self.pass("variables_to_ssa", |tools, shader| promote_locals(shader, &mut tools.survey))
+        self.pass("variables_to_ssa", |tools, shader| {
+            promote_locals(shader, &mut tools.survey)
+        })
     }
 
     /// Runs rounds while they are likely to pay. With a budget, it also unrolls.
@@ -115,7 +133,11 @@ impl Run<'_> {
             let forwarded = self.tools.simplifier.seen.extracts_from_inserts
                 && self.pass("forward_inserts", |_, shader| forward_inserts(shader));
             self.pass("remove_dead_code", |it, shader| it.dead_code.run(shader));
-            let Optimizer { simplifier, dead_code, .. } = &*self.tools;
+            let Optimizer {
+                simplifier,
+                dead_code,
+                ..
+            } = &*self.tools;
             let gain = std::mem::replace(&mut size, dead_code.live).saturating_sub(dead_code.live);
             let paid = gain > size / WORTHWHILE_FRACTION;
             let mut again = paid && (simplifier.seen.looked_back || dead_code.thinned_construct);
@@ -125,7 +147,9 @@ impl Run<'_> {
                 again |= self.restructure(round == 1 || unrolled, unrolled);
                 unrolled = loops
                     && budget.as_deref_mut().is_some_and(|budget| {
-                        self.pass("unroll_loops", |_, it| unroll_within(it, options.unroll, budget))
+                        self.pass("unroll_loops", |_, it| {
+                            unroll_within(it, options.unroll, budget)
+                        })
                     });
             }
             if !again && !unrolled {

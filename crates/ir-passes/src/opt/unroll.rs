@@ -33,9 +33,18 @@ pub(super) fn unroll_within(shader: &mut Shader, policy: Unroll, budget: &mut u6
         {
             continue;
         }
-        let limit = if policy == Unroll::Smaller { SHORT_REPEATS } else { u32::MAX };
-        let Some(count) = counts.get(shader, head, limit.min(MAX_SIZE / size)) else { continue };
-        let (cost, growth) = (Cost::of(shader, head, count, &mut kinds), size * count.repeats);
+        let limit = if policy == Unroll::Smaller {
+            SHORT_REPEATS
+        } else {
+            u32::MAX
+        };
+        let Some(count) = counts.get(shader, head, limit.min(MAX_SIZE / size)) else {
+            continue;
+        };
+        let (cost, growth) = (
+            Cost::of(shader, head, count, &mut kinds),
+            size * count.repeats,
+        );
         let short = count.repeats <= SHORT_REPEATS && growth <= SHORT_SIZE;
         let faster = short || cost.indexes_registers || flags.contains(Flags::UNROLL);
         let wanted = cost.unrolled <= cost.rolled || (policy == Unroll::Faster && faster);
@@ -75,7 +84,11 @@ impl Cost {
             kinds[param] = if counts { Kind::Folds } else { Kind::Varies };
         }
         let rolled = LOOP_OVERHEAD + params.len() as u32;
-        let mut cost = Self { rolled, unrolled: 0, indexes_registers: false };
+        let mut cost = Self {
+            rolled,
+            unrolled: 0,
+            indexes_registers: false,
+        };
         let runs = count.repeats + u32::from(!precedes_work(shader, head, count.test));
         for inst in shader.range(shader.after(start), shader.before(end)) {
             let op = shader.op(inst);
@@ -86,10 +99,20 @@ impl Cost {
                 _ => 1,
             };
             let results = op.label().map_or(&[][..], |label| shader.params(label));
-            results.iter().for_each(|&param| kinds[param] = Kind::Varies);
-            let weight = weight + if op == Op::Continue(second) { 0 } else { results.len() as u32 };
-            let kind =
-                if op == Op::If(count.test) { Kind::Folds } else { cost.kind(shader, inst, kinds) };
+            results
+                .iter()
+                .for_each(|&param| kinds[param] = Kind::Varies);
+            let weight = weight
+                + if op == Op::Continue(second) {
+                    0
+                } else {
+                    results.len() as u32
+                };
+            let kind = if op == Op::If(count.test) {
+                Kind::Folds
+            } else {
+                cost.kind(shader, inst, kinds)
+            };
             kinds[inst.value()] = kind;
             cost.rolled += weight;
             cost.unrolled += match kind {
@@ -105,11 +128,18 @@ impl Cost {
     }
 
     fn kind(&mut self, shader: &Shader, inst: Inst, kinds: &Table<Value, Kind>) -> Kind {
-        let worst = shader.srcs(inst).map(|src| kinds[src]).max().unwrap_or_default();
+        let worst = shader
+            .srcs(inst)
+            .map(|src| kinds[src])
+            .max()
+            .unwrap_or_default();
         let known = |src: Value| kinds[src] == Kind::Folds || shader.is_constant(src);
         let own = Modes::FUNCTION | Modes::PRIVATE;
-        let is_in =
-            |modes: Modes, it| shader.mode(it).is_some_and(|mode| modes.contains(mode.set()));
+        let is_in = |modes: Modes, it| {
+            shader
+                .mode(it)
+                .is_some_and(|mode| modes.contains(mode.set()))
+        };
         if shader.is::<Load>(inst) || shader.is::<Store>(inst) {
             let pointer = shader.src(inst, 0);
             if kinds[pointer] == Kind::Folds && is_in(own, pointer) {
@@ -120,12 +150,18 @@ impl Cost {
         match shader.op(inst) {
             Op::Element | Op::Member(_) if worst == Kind::Folds => {
                 self.indexes_registers |= is_in(own | Modes::INPUT | Modes::OUTPUT, inst.value());
-                if is_in(own, inst.value()) { Kind::Folds } else { Kind::Varies }
+                if is_in(own, inst.value()) {
+                    Kind::Folds
+                } else {
+                    Kind::Varies
+                }
             }
             _ if !shader.effects(inst).has(Traits::CAN_REORDER) => Kind::Varies,
             _ if worst != Kind::Folds => worst,
             Op::Alu(_) | Op::Construct | Op::Extract(_)
-                if shader.srcs(inst).all(|src| known(src) && !shader.is::<Load>(src)) =>
+                if shader
+                    .srcs(inst)
+                    .all(|src| known(src) && !shader.is::<Load>(src)) =>
             {
                 Kind::Folds
             }
@@ -143,7 +179,11 @@ fn precedes_work(shader: &Shader, head: Label, test: Label) -> bool {
 /// Replaces a loop by a block that holds, for each iteration, a block with the body and then the
 /// continue part. The last iteration's test is made a constant, and the forward walk does the rest.
 fn unroll(shader: &mut Shader, head: Label, count: TripCount, copier: &mut Copier) {
-    let (second, end, start) = (shader.next_label(head), shader.end(head), shader.marker(head));
+    let (second, end, start) = (
+        shader.next_label(head),
+        shader.end(head),
+        shader.marker(head),
+    );
     let back = shader.terminator(second);
     let outer = shader.insert_construct(start, Construct::Block, &[]);
     let exit = shader.end(outer);
@@ -152,7 +192,11 @@ fn unroll(shader: &mut Shader, head: Label, count: TripCount, copier: &mut Copie
     for _ in 0..=count.repeats {
         copier.forget();
         copier.map_label(end, exit);
-        shader.params(head).iter().zip(&carried).for_each(|(&it, &now)| copier.map_value(it, now));
+        shader
+            .params(head)
+            .iter()
+            .zip(&carried)
+            .for_each(|(&it, &now)| copier.map_value(it, now));
         let body = shader.insert_construct(cursor, Construct::Block, &[]);
         let body_end = shader.end(body);
         copier.map_label(second, body_end);
@@ -160,14 +204,24 @@ fn unroll(shader: &mut Shader, head: Label, count: TripCount, copier: &mut Copie
             copier.map_value(param, add_param_like(shader, body_end, param));
         }
         let first = shader.after(start);
-        copier.copy_range(shader, first, shader.terminator(head), shader.marker(body_end));
+        copier.copy_range(
+            shader,
+            first,
+            shader.terminator(head),
+            shader.marker(body_end),
+        );
         let first = shader.after(shader.marker(second));
         if first != back {
             copier.copy_range(shader, first, shader.before(back), cursor);
         }
-        carried = shader.srcs(back).map(|src| copier.mapped(src).unwrap_or(src)).collect();
+        carried = shader
+            .srcs(back)
+            .map(|src| copier.mapped(src).unwrap_or(src))
+            .collect();
     }
-    let last_test = copier.mapped(shader.marker(count.test).value()).expect("the test was copied");
+    let last_test = copier
+        .mapped(shader.marker(count.test).value())
+        .expect("the test was copied");
     let leaves = shader.constant(Scalar::Bool, count.leaves_on.into());
     shader.set_src(last_test.inst(), 0, leaves);
     Builder::at(shader, cursor).unreachable();

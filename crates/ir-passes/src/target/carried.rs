@@ -19,7 +19,10 @@ pub(super) const MOST_SHORT_PARTS: u32 = 32;
 
 /// Whether work that is repeated for each part of a `ty`, at each use, could take quadratic time.
 pub(super) fn is_long(shader: &Shader, ty: Type) -> bool {
-    !ty.is_numeric() && shader.part_count(ty).is_some_and(|count| count > MOST_SHORT_PARTS)
+    !ty.is_numeric()
+        && shader
+            .part_count(ty)
+            .is_some_and(|count| count > MOST_SHORT_PARTS)
 }
 
 /// Narrows the results of constructs. `insts` is all of the shader's, in program order.
@@ -39,7 +42,9 @@ pub(super) fn carry_changed_parts(
             Op::Jump(target) => walk.jumps.entry(target).or_default().push(inst),
             _ => {}
         }
-        let Some(label) = shader.op(inst).label() else { continue };
+        let Some(label) = shader.op(inst).label() else {
+            continue;
+        };
         for &param in shader.params(label) {
             walk.positions[param.inst()] = position;
         }
@@ -78,7 +83,9 @@ impl Walk {
             for &jump in &jumps {
                 let argument = shader.src(jump, position);
                 for &index in &changed {
-                    let part = self.inserts.part(&mut Builder::at(shader, jump), argument, index);
+                    let part = self
+                        .inserts
+                        .part(&mut Builder::at(shader, jump), argument, index);
                     shader.push_src(jump, part);
                 }
                 growth.check(shader)?;
@@ -145,10 +152,14 @@ impl Walk {
         let next = shader.after(marker);
         let mut whole = outer;
         for &index in changed {
-            let part_type = shader.part_type(ty, index).expect("an insert has this index");
+            let part_type = shader
+                .part_type(ty, index)
+                .expect("an insert has this index");
             let part = shader.add_param(end, part_type);
             shader.set_flags(part, flags);
-            whole = shader.insert(next, Op::Insert(index), ty, &[whole, part]).value();
+            whole = shader
+                .insert(next, Op::Insert(index), ty, &[whole, part])
+                .value();
             self.inserts.record(shader, whole);
             self.positions[part.inst()] = self.positions[marker];
             self.positions[whole.inst()] = self.positions[marker];

@@ -13,16 +13,20 @@ const STREAMS: u32 = 4;
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_geometry_counters(shader: &mut Shader) -> Result<Progress, PassError> {
     let main = super::inlined_entry(shader, "lower_geometry_counters")?;
-    let is_done = shader.all_insts().any(|inst| shader.is::<SetVertexCount>(inst));
+    let is_done = shader
+        .all_insts()
+        .any(|inst| shader.is::<SetVertexCount>(inst));
     if shader.stage() != Some(Stage::Geometry) || is_done {
         return Ok(Progress::Unchanged);
     }
     let most = shader.entry_points[0].mode_number(ExecModeKind::OUTPUT_VERTICES);
-    let streams = shader.all_insts().filter_map(|inst| match shader.intrinsic_of(inst)? {
-        StageOp::EmitVertex(it) => Some(it.stream),
-        StageOp::EndPrimitive(it) => Some(it.stream),
-        _ => None,
-    });
+    let streams = shader
+        .all_insts()
+        .filter_map(|inst| match shader.intrinsic_of(inst)? {
+            StageOp::EmitVertex(it) => Some(it.stream),
+            StageOp::EndPrimitive(it) => Some(it.stream),
+            _ => None,
+        });
     let streams = u64::from(streams.max().unwrap_or(0)) + 1;
     PassError::check_limit("geometry streams", streams, STREAMS)?;
 
@@ -47,7 +51,10 @@ pub fn lower_geometry_counters(shader: &mut Shader) -> Result<Progress, PassErro
         }
         Some(StageOp::EndPrimitive(it)) => {
             let count = b.load(counters[it.stream as usize]);
-            b.effect(EndPrimitiveWithCounter { count, stream: it.stream });
+            b.effect(EndPrimitiveWithCounter {
+                count,
+                stream: it.stream,
+            });
             Rewrite::Remove
         }
         _ if b.op(inst) == Op::Return => {

@@ -20,7 +20,12 @@ pub fn check_legal(
 ) -> Result<(), PassError> {
     let mut loops: Vec<Label> = Vec::new();
     for inst in shader.all_insts() {
-        let closes = || shader.op(shader.after(inst)).label().map(|label| shader.head(label));
+        let closes = || {
+            shader
+                .op(shader.after(inst))
+                .label()
+                .map(|label| shader.head(label))
+        };
         let op = shader.op(inst);
         let legal = match op {
             Op::Alu(op) => {
@@ -74,19 +79,30 @@ fn passes_through(shader: &Shader, inst: Inst) -> bool {
 }
 
 fn holds_opaque(shader: &Shader, pointer: Value) -> bool {
-    let ty = shader.pointee(pointer).map(|ty| shader.kind(shader.without_arrays(ty)));
+    let ty = shader
+        .pointee(pointer)
+        .map(|ty| shader.kind(shader.without_arrays(ty)));
     matches!(ty, Some(TypeKind::Opaque(_)))
 }
 
 fn refusal(shader: &Shader, inst: Inst) -> PassError {
     let name = shader.op_name(inst);
-    let typed = shader.srcs(inst).next().filter(|_| shader.op(inst) != Op::Alu(AluOp::Select));
+    let typed = shader
+        .srcs(inst)
+        .next()
+        .filter(|_| shader.op(inst) != Op::Alu(AluOp::Select));
     let construct = match (shader.intrinsic(inst), shader.op(inst)) {
         (Some(LoadSystemValue { which }), _) => format!("the system value `{which}`"),
         (_, op) if op.is_control() => format!("this kind of `{name}`"),
         _ => {
-            format!("`{name}` on `{}`", shader.type_name(shader.ty(typed.map_or(inst, Into::into))))
+            format!(
+                "`{name}` on `{}`",
+                shader.type_name(shader.ty(typed.map_or(inst, Into::into)))
+            )
         }
     };
-    PassError::unsupported(construct, "the target has no instruction for it, so do without it")
+    PassError::unsupported(
+        construct,
+        "the target has no instruction for it, so do without it",
+    )
 }

@@ -40,6 +40,10 @@ fn inlined_entry(shader: &Shader, pass: &'static str) -> Result<Function, PassEr
     require_stage(shader, pass)?;
     match shader.functions().count() {
         1 => Ok(shader.entry_points[0].function),
-        _ => Err(PassError::not_ready(pass, "a shader with one function", "inline_all")),
+        _ => Err(PassError::not_ready(
+            pass,
+            "a shader with one function",
+            "inline_all",
+        )),
     }
 }

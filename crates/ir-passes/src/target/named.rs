@@ -9,9 +9,20 @@ use crate::analysis::divergence::{Divergence, mark_uniform};
 fn alu_set(args: &mut PassArgs<'_>) -> Result<AluSet, PassError> {
     use ir_core::AluOp::{FAdd, FFma, FMul};
     let mut flag = |name| Ok::<_, PassError>(args.optional(name)?.unwrap_or(false));
-    let set = if flag("minimal")? { AluSet::minimal() } else { AluSet::common() };
-    let set = if flag("doubles")? { set.with_doubles() } else { set };
-    Ok(set.with((Widths::B16 | Widths::PAIR16).when(flag("pairs")?), &[FAdd, FMul, FFma]))
+    let set = if flag("minimal")? {
+        AluSet::minimal()
+    } else {
+        AluSet::common()
+    };
+    let set = if flag("doubles")? {
+        set.with_doubles()
+    } else {
+        set
+    };
+    Ok(set.with(
+        (Widths::B16 | Widths::PAIR16).when(flag("pairs")?),
+        &[FAdd, FMul, FFma],
+    ))
 }
 
 pub(crate) const PASSES: &[Pass] = &[
@@ -25,18 +36,27 @@ pub(crate) const PASSES: &[Pass] = &[
         "Lowers scalar arithmetic to what most GPUs have (minimal, doubles, pairs)",
         |shader, args| Ok(lower_alu(shader, &alu_set(args)?)),
     ),
-    Pass::new("lower_switches", "Turns switches into ifs", |shader, _| Ok(lower_switches(shader))),
-    Pass::new("lower_jumps", "Leaves only ifs, loops, breaks and continues", |shader, _| {
-        Ok(lower_jumps(shader))
+    Pass::new("lower_switches", "Turns switches into ifs", |shader, _| {
+        Ok(lower_switches(shader))
     }),
-    Pass::new("lower_discard_to_demote", "Turns discards into demotions", |shader, _| {
-        lower_discard_to_demote(shader)
-    }),
+    Pass::new(
+        "lower_jumps",
+        "Leaves only ifs, loops, breaks and continues",
+        |shader, _| Ok(lower_jumps(shader)),
+    ),
+    Pass::new(
+        "lower_discard_to_demote",
+        "Turns discards into demotions",
+        |shader, _| lower_discard_to_demote(shader),
+    ),
     Pass::new(
         "lower_system_values",
         "Computes system values from others (lower=vertex_index|global_id|...; all by default)",
         |shader, args| {
-            lower_system_values(shader, args.optional("lower")?.unwrap_or(SystemValueLowering::ALL))
+            lower_system_values(
+                shader,
+                args.optional("lower")?.unwrap_or(SystemValueLowering::ALL),
+            )
         },
     ),
     Pass::new(
@@ -47,15 +67,21 @@ pub(crate) const PASSES: &[Pass] = &[
             lower_subgroups(shader, args.required("size")?, lowering)
         },
     ),
-    Pass::new("lower_geometry_counters", "Counts each stream's vertices", |shader, _| {
-        lower_geometry_counters(shader)
-    }),
-    Pass::new("lower_indirect_io", "Turns dynamic slot offsets into trees of ifs", |shader, _| {
-        lower_indirect_io(shader, |_| true)
-    }),
-    Pass::new("lower_io_to_32_bits", "Splits 64-bit I/O and widens 16-bit I/O", |shader, _| {
-        lower_io_to_32_bits(shader)
-    }),
+    Pass::new(
+        "lower_geometry_counters",
+        "Counts each stream's vertices",
+        |shader, _| lower_geometry_counters(shader),
+    ),
+    Pass::new(
+        "lower_indirect_io",
+        "Turns dynamic slot offsets into trees of ifs",
+        |shader, _| lower_indirect_io(shader, |_| true),
+    ),
+    Pass::new(
+        "lower_io_to_32_bits",
+        "Splits 64-bit I/O and widens 16-bit I/O",
+        |shader, _| lower_io_to_32_bits(shader),
+    ),
     Pass::new(
         "lower_clip_planes",
         "Writes clip distances for user clip planes (planes=MASK)",
@@ -73,12 +99,22 @@ pub(crate) const PASSES: &[Pass] = &[
             let attachment = args.optional("attachment")?.unwrap_or(0);
             let (source, destination) = (args.required("source")?, args.required("destination")?);
             let unorm8 = args.optional("unorm8")?.unwrap_or(false);
-            lower_constant_blend(shader, ConstantBlend { attachment, source, destination, unorm8 })
+            lower_constant_blend(
+                shader,
+                ConstantBlend {
+                    attachment,
+                    source,
+                    destination,
+                    unorm8,
+                },
+            )
         },
     ),
-    Pass::new("mark_uniform", "Flags the values that a whole subgroup shares", |shader, _| {
-        Ok(mark_uniform(shader, Divergence::of))
-    }),
+    Pass::new(
+        "mark_uniform",
+        "Flags the values that a whole subgroup shares",
+        |shader, _| Ok(mark_uniform(shader, Divergence::of)),
+    ),
     Pass::new(
         "check_legal",
         "Fails on arithmetic or control flow that most GPUs lack (minimal, doubles, pairs)",

@@ -40,7 +40,9 @@ pub fn lower_to_scalars(shader: &mut Shader, set: &AluSet) -> Result<Progress, P
         inserts: Inserts::default(),
     };
     for inst in insts {
-        progress |= splitter.visit(&mut Builder::replacing(shader, inst), inst)?.into();
+        progress |= splitter
+            .visit(&mut Builder::replacing(shader, inst), inst)?
+            .into();
         growth.check(shader)?;
     }
     if !splitter.inserts.is_empty() {
@@ -73,8 +75,9 @@ fn replace_long_inserts(
             let count = shader.part_count(ty).expect("a long aggregate");
             PassError::check_limit("parts in one value", count, MAX_SCALARS)?;
             let mut b = Builder::replacing(shader, inst);
-            let parts: Values =
-                (0..count).map(|index| inserts.part(&mut b, value, index)).collect();
+            let parts: Values = (0..count)
+                .map(|index| inserts.part(&mut b, value, index))
+                .collect();
             shader.set_op(inst, Op::Construct);
             shader.set_srcs(inst, &parts);
             growth.check(shader)?;
@@ -121,7 +124,9 @@ impl Splitter<'_> {
         if op.is_control() {
             let passes = matches!(op, Op::Jump(_) | Op::Loop(_) | Op::Case(_));
             let split = passes && self.split_arguments(b, inst)?;
-            let Some(label) = op.label() else { return Ok(split) };
+            let Some(label) = op.label() else {
+                return Ok(split);
+            };
             let has_split_params = self.split_params(b, label)?;
             self.assemble_long_params(b, label, inst);
             if op == Op::Continue(label) {
@@ -134,7 +139,9 @@ impl Splitter<'_> {
             self.inserts.record(b, inst.value());
             return Ok(true);
         }
-        let Some(value) = self.lower(b, op, b.ty(inst))? else { return Ok(false) };
+        let Some(value) = self.lower(b, op, b.ty(inst))? else {
+            return Ok(false);
+        };
         b.replace(inst.value(), value);
         Ok(true)
     }
@@ -142,7 +149,9 @@ impl Splitter<'_> {
     /// Puts the long parameters of `label` together, just after `marker`.
     fn assemble_long_params(&mut self, shader: &mut Shader, label: Label, marker: Inst) {
         for &param in self.long_params.get(&label).into_iter().flatten() {
-            let pieces = self.pieces[param].as_ref().expect("a parameter that was split");
+            let pieces = self.pieces[param]
+                .as_ref()
+                .expect("a parameter that was split");
             let ty = shader.ty(param);
             let mut b = Builder::following(shader, marker);
             let whole = self.assemble(&mut b, ty, &mut pieces.iter().copied());
@@ -158,11 +167,20 @@ impl Splitter<'_> {
             }
             Op::Extract(_) => return Ok(fold(b, op, ty, &srcs)),
             Op::Construct if ty.is_vector() && srcs.len() < ty.components() as usize => {
-                let scalars: Values = srcs.iter().flat_map(|&s| b.components(s).to_vec()).collect();
+                let scalars: Values = srcs
+                    .iter()
+                    .flat_map(|&s| b.components(s).to_vec())
+                    .collect();
                 b.vector(&scalars)
             }
             Op::Insert(index) if let Some(count) = b.part_count(ty) => {
-                let part = |at| if at == index { srcs[1] } else { b.extract(srcs[0], at) };
+                let part = |at| {
+                    if at == index {
+                        srcs[1]
+                    } else {
+                        b.extract(srcs[0], at)
+                    }
+                };
                 let parts: Values = (0..count).map(part).collect();
                 b.construct(ty, &parts)
             }
@@ -224,7 +242,10 @@ impl Splitter<'_> {
         let lanes: Vec<Values> = lanes.collect();
         for first in (0..ty.components() as usize).step_by(2) {
             let range = first..(first + 2).min(ty.components() as usize);
-            let pair: Values = lanes.iter().map(|src| b.vector(&src[range.clone()])).collect();
+            let pair: Values = lanes
+                .iter()
+                .map(|src| b.vector(&src[range.clone()]))
+                .collect();
             let result = b.alu_as(op, ty.with_components(range.len() as u32), &pair);
             scalars.extend(b.components(result).iter().copied());
         }
@@ -264,9 +285,11 @@ impl Splitter<'_> {
             match self.shape(b, b.ty(value)) {
                 Shape::Whole => pieces.push(value),
                 Shape::Words => pending.push(b.bitcast(value, WORDS)),
-                Shape::Parts(count) => {
-                    pending.extend((0..count).rev().map(|index| self.inserts.part(b, value, index)))
-                }
+                Shape::Parts(count) => pending.extend(
+                    (0..count)
+                        .rev()
+                        .map(|index| self.inserts.part(b, value, index)),
+                ),
             }
         }
         Ok(pieces)
@@ -286,7 +309,10 @@ impl Splitter<'_> {
             }
             Shape::Parts(count) => {
                 let types: Vec<_> = (0..count).filter_map(|at| b.part_type(ty, at)).collect();
-                let parts: Values = types.iter().map(|&ty| self.assemble(b, ty, pieces)).collect();
+                let parts: Values = types
+                    .iter()
+                    .map(|&ty| self.assemble(b, ty, pieces))
+                    .collect();
                 b.construct(ty, &parts)
             }
         }
@@ -294,8 +320,9 @@ impl Splitter<'_> {
 
     /// The pieces follow the arguments that stay whole, as [`Self::split_params`] has them.
     fn split_arguments(&self, b: &mut Builder<'_>, inst: Inst) -> Result<bool, PassError> {
-        let (mut kept, split): (Vec<_>, Vec<_>) =
-            b.srcs(inst).partition(|&src| self.shape(b, b.ty(src)) == Shape::Whole);
+        let (mut kept, split): (Vec<_>, Vec<_>) = b
+            .srcs(inst)
+            .partition(|&src| self.shape(b, b.ty(src)) == Shape::Whole);
         for &argument in &split {
             kept.extend(&self.take_apart(b, argument)?);
         }
@@ -305,7 +332,10 @@ impl Splitter<'_> {
 
     fn split_params(&mut self, b: &mut Builder<'_>, label: Label) -> Result<bool, PassError> {
         let old = Values::from(b.params(label));
-        if old.iter().all(|&param| self.shape(b, b.ty(param)) == Shape::Whole) {
+        if old
+            .iter()
+            .all(|&param| self.shape(b, b.ty(param)) == Shape::Whole)
+        {
             return Ok(false);
         }
         for &param in &old {
@@ -322,7 +352,9 @@ impl Splitter<'_> {
         }
         let marker = b.marker(label);
         let arguments: Values = b.srcs(marker).collect();
-        b.retain_params(label, |at| old.get(at).is_none_or(|&p| self.pieces[p].is_none()));
+        b.retain_params(label, |at| {
+            old.get(at).is_none_or(|&p| self.pieces[p].is_none())
+        });
         b.set_srcs(marker, &arguments);
         Ok(true)
     }

@@ -37,7 +37,9 @@ pub fn lower_system_values(
     lowering: SystemValueLowering,
 ) -> Result<Progress, PassError> {
     require_stage(shader, "lower_system_values")?;
-    let size = shader.entry_point().and_then(|entry| shader.workgroup_size(entry));
+    let size = shader
+        .entry_point()
+        .and_then(|entry| shader.workgroup_size(entry));
     let demotes = shader.all_insts().any(|inst| {
         use ir_core::intrinsics::StageOp::{Demote, DemoteIf};
         matches!(shader.intrinsic_of(inst), Some(Demote(_) | DemoteIf(_)))
@@ -55,10 +57,14 @@ pub fn lower_system_values(
             let now = (!asks_again).then(|| b.emit(Type::BOOL, IsHelper {}));
             return Ok(now.map_or(Rewrite::Keep, Rewrite::Value));
         }
-        let Some(value) = values.compute(b, which)? else { return Ok(Rewrite::Keep) };
+        let Some(value) = values.compute(b, which)? else {
+            return Ok(Rewrite::Keep);
+        };
         let ty = b.current_type();
         let value = b.swizzle(value, 0..ty.components());
-        Ok(Rewrite::Value(ty.scalar().map_or(value, |scalar| b.convert(value, scalar))))
+        Ok(Rewrite::Value(
+            ty.scalar().map_or(value, |scalar| b.convert(value, scalar)),
+        ))
     })
 }
 
@@ -77,7 +83,9 @@ impl SystemValues {
     }
 
     fn get(&self, b: &mut Builder<'_>, ty: Type, which: BuiltIn) -> Result<Value, PassError> {
-        Ok(self.compute(b, which)?.unwrap_or_else(|| b.system_value(ty, which)))
+        Ok(self
+            .compute(b, which)?
+            .unwrap_or_else(|| b.system_value(ty, which)))
     }
 
     fn compute(&self, b: &mut Builder<'_>, which: BuiltIn) -> Result<Option<Value>, PassError> {
@@ -105,7 +113,10 @@ impl SystemValues {
                 b.iadd(first, local)
             }
             BuiltIn::LOCAL_INVOCATION_INDEX if wants(Lower::LOCAL_INDEX) => {
-                let (id, size) = (b.system_value(IDS, BuiltIn::LOCAL_INVOCATION_ID), self.size()?);
+                let (id, size) = (
+                    b.system_value(IDS, BuiltIn::LOCAL_INVOCATION_ID),
+                    self.size()?,
+                );
                 let (mut index, mut stride) = (b.extract(id, 0), size[0]);
                 for axis in (1..3).filter(|&axis| size[axis] > 1) {
                     let along = b.extract(id, axis as u32);

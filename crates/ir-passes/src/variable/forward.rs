@@ -22,7 +22,12 @@ pub(super) fn forward_copies(shader: &mut Shader, survey: &Survey) -> Progress {
     if !(0..survey.locals.len()).any(in_memory) {
         return Progress::Unchanged;
     }
-    let mut uses: Vec<Use> = survey.uses.iter().copied().filter(|it| in_memory(it.local)).collect();
+    let mut uses: Vec<Use> = survey
+        .uses
+        .iter()
+        .copied()
+        .filter(|it| in_memory(it.local))
+        .collect();
     uses.sort_by_key(|it| it.local);
     let (mut progress, mut tables) = (Progress::Unchanged, HashMap::new());
     for uses in uses.chunk_by(|a, b| a.local == b.local) {
@@ -38,8 +43,9 @@ pub(super) fn forward_copies(shader: &mut Shader, survey: &Survey) -> Progress {
         };
         let changed = match (contents, store) {
             (Some(value), _) if shader.is_global(value) && shader.op(value) != Op::Undef => {
-                let table =
-                    *tables.entry(value).or_insert_with(|| add_table(shader, local.pointer, value));
+                let table = *tables
+                    .entry(value)
+                    .or_insert_with(|| add_table(shader, local.pointer, value));
                 redirect(shader, uses, table, &[]);
                 true
             }
@@ -56,7 +62,11 @@ pub(super) fn forward_copies(shader: &mut Shader, survey: &Survey) -> Progress {
 }
 
 fn add_table(shader: &mut Shader, local: Value, contents: Value) -> Value {
-    let name = if let Op::Local(name) = shader.op(local) { name } else { Default::default() };
+    let name = if let Op::Local(name) = shader.op(local) {
+        name
+    } else {
+        Default::default()
+    };
     let table = shader.add_variable(name, Mode::Private, shader.ty(contents));
     shader[table].initializer = Some(contents);
     shader[table].attrs.qualifiers =
@@ -75,7 +85,9 @@ fn read_from_source(shader: &mut Shader, uses: &[Use], mut value: Value) -> bool
         }
         value = shader.src(value, 0);
     }
-    let Some(load) = shader.intrinsic::<Load>(value) else { return false };
+    let Some(load) = shader.intrinsic::<Load>(value) else {
+        return false;
+    };
     // Indexing descriptors or inputs dynamically can need more of the device than the copy did, and
     // a push constant takes only indices that are dynamically uniform.
     let suits = shader.mode(load.pointer) == Some(Mode::Ubo)
@@ -108,7 +120,9 @@ fn picks_column(shader: &Shader, pointer: Value) -> bool {
 fn redirect(shader: &mut Shader, uses: &[Use], source: Value, parts: &[u32]) {
     for it in uses.iter().filter(|it| it.kind == UseKind::Load) {
         let mut b = Builder::replacing(shader, it.inst);
-        let mut pointer = parts.iter().fold(source, |pointer, &index| b.part(pointer, index));
+        let mut pointer = parts
+            .iter()
+            .fold(source, |pointer, &index| b.part(pointer, index));
         for &step in &b.deref_path(b.src(it.inst, 0)).steps {
             pointer = match (b.op(step), b.srcs(step).nth(1)) {
                 (Op::Member(index), _) => b.part(pointer, index),
@@ -117,7 +131,9 @@ fn redirect(shader: &mut Shader, uses: &[Use], source: Value, parts: &[u32]) {
         }
         b.set_src(it.inst, 0, pointer);
     }
-    uses.iter().filter(|it| it.kind != UseKind::Load).for_each(|it| shader.remove(it.inst));
+    uses.iter()
+        .filter(|it| it.kind != UseKind::Load)
+        .for_each(|it| shader.remove(it.inst));
 }
 
 /// A stored value, with the constant path to its place.
@@ -125,20 +141,37 @@ type Piece = (smallvec::SmallVec<[u32; 4]>, Value);
 
 /// Makes one store of the run of stores that first fills a local.
 fn gather_stores(shader: &mut Shader, local: Value, uses: &[Use]) -> bool {
-    let accesses = uses.iter().filter(|it| matches!(it.kind, UseKind::Load | UseKind::Store));
+    let accesses = uses
+        .iter()
+        .filter(|it| matches!(it.kind, UseKind::Load | UseKind::Store));
     let mut accesses = accesses.peekable();
     let region = uses[0].point.region;
     let first_region = accesses.peek().map(|it| it.point.region);
     let (mut pieces, mut stores) = (Vec::<Piece>::new(), Vec::<Inst>::new());
-    for it in accesses.take_while(|it| Some(it.point.region) == first_region).take(MAX_GATHERED) {
-        let Some(Store { pointer, value, mask: WriteMask::ALL, .. }) = shader.intrinsic(it.inst)
+    for it in accesses
+        .take_while(|it| Some(it.point.region) == first_region)
+        .take(MAX_GATHERED)
+    {
+        let Some(Store {
+            pointer,
+            value,
+            mask: WriteMask::ALL,
+            ..
+        }) = shader.intrinsic(it.inst)
         else {
             break;
         };
         let steps = shader.deref_path(pointer).steps;
-        let path = steps.iter().map(|&step| known_index(shader, step)).collect::<Option<_>>();
+        let path = steps
+            .iter()
+            .map(|&step| known_index(shader, step))
+            .collect::<Option<_>>();
         match path {
-            Some(path) if pieces.first().is_none_or(|first| first.0.len() == steps.len()) => {
+            Some(path)
+                if pieces
+                    .first()
+                    .is_none_or(|first| first.0.len() == steps.len()) =>
+            {
                 pieces.push((path, value));
             }
             _ => break,
@@ -148,7 +181,9 @@ fn gather_stores(shader: &mut Shader, local: Value, uses: &[Use]) -> bool {
     // The sort is stable, so of two stores to one place the later comes last.
     pieces.sort_by(|a, b| a.0.cmp(&b.0));
     let ty = shader.pointee(local).expect("a local is a deref");
-    let [_, .., last] = stores[..] else { return false };
+    let [_, .., last] = stores[..] else {
+        return false;
+    };
     // A variable that outlives the region shows the stores before an early exit from it.
     let own_region = first_region == Some(region);
     let mut between = shader.range(stores[0], last).take(MAX_GAP * stores.len());
@@ -170,7 +205,9 @@ fn is_filled(shader: &Shader, ty: Type, pieces: &[Piece], depth: usize, gaps: bo
         return true;
     }
     let groups = || pieces.chunk_by(|a, b| a.0[depth] == b.0[depth]);
-    let count = shader.part_count(ty).map_or(usize::MAX, |count| count as usize);
+    let count = shader
+        .part_count(ty)
+        .map_or(usize::MAX, |count| count as usize);
     groups().count() * (1 + usize::from(gaps)) >= count
         && groups().all(|group| {
             let part = shader.part_type(ty, group[0].0[depth]);

@@ -20,13 +20,19 @@ pub(crate) fn used_globals(shader: &Shader) -> Table<Value, bool> {
             shader.srcs(inst).for_each(|src| used[src] = true);
         }
     }
-    for value in shader.variables().filter_map(|variable| shader[variable].initializer) {
+    for value in shader
+        .variables()
+        .filter_map(|variable| shader[variable].initializer)
+    {
         used[shader.resolve(value)] = true;
     }
     for value in named_at_module_level(shader).filter(|&it| shader.as_variable(it).is_some()) {
         used[value] = true;
     }
-    for variable in shader.variables().filter(|&it| initializes_others(shader, it)) {
+    for variable in shader
+        .variables()
+        .filter(|&it| initializes_others(shader, it))
+    {
         used[shader[variable].pointer()] = true;
     }
     for value in shader.globals().collect::<Vec<_>>().into_iter().rev() {
@@ -43,7 +49,10 @@ pub(crate) fn used_globals(shader: &Shader) -> Table<Value, bool> {
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn remove_dead_variables(shader: &mut Shader, modes: Modes) -> Progress {
     let candidate = |shader: &Shader, it: Variable| modes.contains(shader[it].mode().set());
-    if !shader.variables().any(|variable| candidate(shader, variable)) {
+    if !shader
+        .variables()
+        .any(|variable| candidate(shader, variable))
+    {
         return Progress::Unchanged;
     }
     let used = used_globals(shader);
@@ -67,7 +76,10 @@ pub fn remove_unused_resources(shader: &mut Shader) -> Progress {
     let mut used = used_globals(shader);
     let in_entries = shader.entry_points.iter().flat_map(|entry| entry.values());
     let in_expressions = shader.globals().flat_map(|value| shader.srcs(value));
-    in_entries.chain(in_expressions).chain(shader.spec_lengths()).for_each(|it| used[it] = true);
+    in_entries
+        .chain(in_expressions)
+        .chain(shader.spec_lengths())
+        .for_each(|it| used[it] = true);
     let specs = shader.specs().map(|spec| shader[spec].value());
     let unused: Vec<_> = specs.filter(|&value| !used[value]).collect();
     unused.iter().for_each(|value| shader.remove(value.inst()));
@@ -89,16 +101,27 @@ pub(super) struct Users {
 /// Initialised tables that are indexed dynamically and never written stay where they are.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn globals_to_locals(shader: &mut Shader) -> Progress {
-    let privates: Vec<_> =
-        shader.variables().filter(|&variable| shader[variable].mode() == Mode::Private).collect();
+    let privates: Vec<_> = shader
+        .variables()
+        .filter(|&variable| shader[variable].mode() == Mode::Private)
+        .collect();
     if privates.is_empty() {
         return Progress::Unchanged;
     }
-    let Privates { users, uses, runs_once } = Privates::find(shader);
+    let Privates {
+        users,
+        uses,
+        runs_once,
+    } = Privates::find(shader);
     let mut locals = Table::<Variable, Option<Value>>::new();
     for &variable in privates.iter().rev() {
-        let Users { function: Some(function), several: false, escapes: false, written, indexed } =
-            users[variable]
+        let Users {
+            function: Some(function),
+            several: false,
+            escapes: false,
+            written,
+            indexed,
+        } = users[variable]
         else {
             continue;
         };
@@ -113,7 +136,10 @@ pub fn globals_to_locals(shader: &mut Shader) -> Progress {
         b.set_srcs(local.inst(), decl.initializer.as_slice());
         locals[variable] = Some(local);
     }
-    for (step, variable) in uses.into_iter().filter(|&(_, variable)| locals[variable].is_some()) {
+    for (step, variable) in uses
+        .into_iter()
+        .filter(|&(_, variable)| locals[variable].is_some())
+    {
         if shader.as_variable(shader.src(step, 0)).is_some() {
             shader.set_src(step.inst(), 0, locals[variable].expect("a moved variable"));
         }
@@ -124,7 +150,9 @@ pub fn globals_to_locals(shader: &mut Shader) -> Progress {
             shader.set_type(step, ty);
         }
     }
-    shader.retain_variables(|_, variable| locals[variable].is_none()).into()
+    shader
+        .retain_variables(|_, variable| locals[variable].is_none())
+        .into()
 }
 
 /// The flags of a local that stands for a variable or member with these qualifiers.
@@ -145,13 +173,25 @@ pub(super) struct Privates {
 
 impl Privates {
     pub(super) fn find(shader: &Shader) -> Self {
-        let mut it = Self { users: Table::new(), uses: Vec::new(), runs_once: Table::new() };
-        shader.entry_points.iter().for_each(|entry| it.runs_once[entry.function] = true);
+        let mut it = Self {
+            users: Table::new(),
+            uses: Vec::new(),
+            runs_once: Table::new(),
+        };
+        shader
+            .entry_points
+            .iter()
+            .for_each(|entry| it.runs_once[entry.function] = true);
         let mut roots = Table::<Value, Option<Variable>>::with_bound(shader.inst_bound());
-        for variable in shader.variables().filter(|&it| shader[it].mode() == Mode::Private) {
+        for variable in shader
+            .variables()
+            .filter(|&it| shader[it].mode() == Mode::Private)
+        {
             roots[shader[variable].pointer()] = Some(variable);
         }
-        let initializers = shader.variables().filter_map(|variable| shader[variable].initializer);
+        let initializers = shader
+            .variables()
+            .filter_map(|variable| shader[variable].initializer);
         initializers
             .chain(named_at_module_level(shader))
             .filter_map(|value| roots[value])
@@ -168,8 +208,10 @@ impl Privates {
                     let users = &mut it.users[variable];
                     users.escapes |=
                         position > 0 || !(is_step || is_store || shader.is::<Load>(inst));
-                    users.several |=
-                        users.function.replace(function).is_some_and(|f| f != function);
+                    users.several |= users
+                        .function
+                        .replace(function)
+                        .is_some_and(|f| f != function);
                     users.written |= is_store;
                     users.indexed |= is_step && shader.step_index(inst.value()).is_none();
                     it.uses.push((inst.value(), variable));

@@ -12,14 +12,20 @@ use super::lower_copies;
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_indirect_derefs(shader: &mut Shader, modes: Modes, max_cases: u32) -> Progress {
     let is_lowered = |shader: &Shader, pointer: Value| {
-        shader.mode(pointer).is_some_and(|mode| modes.contains(mode.set()))
+        shader
+            .mode(pointer)
+            .is_some_and(|mode| modes.contains(mode.set()))
             && cases(shader, pointer).is_some_and(|cases| cases <= max_cases)
     };
     let has_copy = shader
         .all_insts()
         .filter_map(|inst| shader.intrinsic::<CopyDeref>(inst))
         .any(|copy| is_lowered(shader, copy.source) || is_lowered(shader, copy.target));
-    let progress = if has_copy { lower_copies(shader) } else { Progress::Unchanged };
+    let progress = if has_copy {
+        lower_copies(shader)
+    } else {
+        Progress::Unchanged
+    };
     progress
         | rewrite_each(shader, |b, inst| {
             let accesses = b.intrinsic_of::<DerefOp>(inst).is_some() && b.srcs(inst).len() > 0;
@@ -41,7 +47,10 @@ fn is_dynamic(shader: &Shader, step: Value) -> bool {
 /// How many places `pointer` can mean, if it has a dynamic index and that is known.
 fn cases(shader: &Shader, pointer: Value) -> Option<u32> {
     let steps = shader.deref_path(pointer).steps;
-    let mut dynamic = steps.iter().filter(|&&step| is_dynamic(shader, step)).peekable();
+    let mut dynamic = steps
+        .iter()
+        .filter(|&&step| is_dynamic(shader, step))
+        .peekable();
     dynamic.peek()?;
     dynamic.try_fold(1u32, |cases, &step| {
         cases.checked_mul(shader.part_count(shader.pointee(shader.src(step, 0))?)?)
@@ -54,7 +63,10 @@ fn access(b: &mut Builder<'_>, inst: Inst, mut pointer: Value, steps: &[Value]) 
     for (at, &step) in steps.iter().enumerate() {
         let mut srcs: Values = b.srcs(step).collect();
         if is_dynamic(b, step) {
-            let count = b.pointee(pointer).and_then(|ty| b.part_count(ty)).expect("a known length");
+            let count = b
+                .pointee(pointer)
+                .and_then(|ty| b.part_count(ty))
+                .expect("a known length");
             return b.if_tree(srcs[1], 0..count, result.as_slice(), &mut |b, index| {
                 let element = b.part(pointer, index);
                 access(b, inst, element, &steps[at + 1..])

@@ -68,37 +68,64 @@ fn survey_and_split(shader: &mut Shader, survey: &mut Survey) -> Progress {
 }
 
 pub(crate) const PASSES: &[Pass] = &[
-    Pass::new("globals_to_locals", "Makes private variables local to their entry point", |s, _| {
-        Ok(globals_to_locals(s))
+    Pass::new(
+        "globals_to_locals",
+        "Makes private variables local to their entry point",
+        |s, _| Ok(globals_to_locals(s)),
+    ),
+    Pass::new(
+        "lower_copies",
+        "Turns each copy into a load and a store",
+        |s, _| Ok(lower_copies(s)),
+    ),
+    Pass::new(
+        "split_variables",
+        "Splits local structs and arrays",
+        |s, _| Ok(split_variables(s)),
+    ),
+    Pass::new("variables_to_ssa", "Turns locals into values", |s, _| {
+        Ok(variables_to_ssa(s))
     }),
-    Pass::new("lower_copies", "Turns each copy into a load and a store", |s, _| {
-        Ok(lower_copies(s))
-    }),
-    Pass::new("split_variables", "Splits local structs and arrays", |s, _| Ok(split_variables(s))),
-    Pass::new("variables_to_ssa", "Turns locals into values", |s, _| Ok(variables_to_ssa(s))),
-    Pass::new("spread_qualifiers", "Marks each access to volatile or coherent memory", |s, _| {
-        Ok(spread_qualifiers(s))
-    }),
+    Pass::new(
+        "spread_qualifiers",
+        "Marks each access to volatile or coherent memory",
+        |s, _| Ok(spread_qualifiers(s)),
+    ),
     Pass::new(
         "lower_indirect_derefs",
         "Turns dynamic indexing of `modes` into ifs, up to `max_cases` for an access",
         |shader, args| {
             let (modes, max_cases) = (args.required("modes")?, args.optional("max_cases")?);
-            Ok(lower_indirect_derefs(shader, modes, max_cases.unwrap_or(MAX_LEAVES)))
+            Ok(lower_indirect_derefs(
+                shader,
+                modes,
+                max_cases.unwrap_or(MAX_LEAVES),
+            ))
         },
     ),
     Pass::new(
         "large_constants_to_data",
         "Moves constant tables of at least `min_bytes` to constant data",
         |shader, args| {
-            Ok(large_constants_to_data(shader, args.optional("min_bytes")?.unwrap_or(0)))
+            Ok(large_constants_to_data(
+                shader,
+                args.optional("min_bytes")?.unwrap_or(0),
+            ))
         },
     ),
-    Pass::new("remove_unused_resources", "Removes unused descriptors and constants", |s, _| {
-        Ok(remove_unused_resources(s))
-    }),
-    Pass::new("remove_dead_variables", "Removes unused variables in `modes`", |shader, args| {
-        let modes = args.optional("modes")?.unwrap_or(Modes::PRIVATE | Modes::SHARED);
-        Ok(remove_dead_variables(shader, modes))
-    }),
+    Pass::new(
+        "remove_unused_resources",
+        "Removes unused descriptors and constants",
+        |s, _| Ok(remove_unused_resources(s)),
+    ),
+    Pass::new(
+        "remove_dead_variables",
+        "Removes unused variables in `modes`",
+        |shader, args| {
+            let modes = args
+                .optional("modes")?
+                .unwrap_or(Modes::PRIVATE | Modes::SHARED);
+            Ok(remove_dead_variables(shader, modes))
+        },
+    ),
 ];

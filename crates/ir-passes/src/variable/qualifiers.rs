@@ -12,7 +12,9 @@ use ir_core::intrinsics::{Access, CopyDeref, ImageLoad, ImageStore, Load, Store}
 use ir_core::{Inst, Mode, Op, Shader, Table, Type, TypeKind, Value};
 
 /// The declarations that bind an access.
-const BINDING: Access = Access::DECLARED_VOLATILE.with(Access::COHERENT).with(Access::ALIASED);
+const BINDING: Access = Access::DECLARED_VOLATILE
+    .with(Access::COHERENT)
+    .with(Access::ALIASED);
 
 /// Adds to each load, store and copy what is declared of any memory that it may reach.
 #[tracing::instrument(level = "debug", skip_all)]
@@ -41,14 +43,21 @@ struct Declared {
 
 impl Declared {
     fn new(shader: &Shader) -> Self {
-        let mut declared =
-            Self { inside: Table::new(), reached: Table::new(), by_mode: Vec::new() };
+        let mut declared = Self {
+            inside: Table::new(),
+            reached: Table::new(),
+            by_mode: Vec::new(),
+        };
         for variable in shader.variables() {
             let decl = &shader[variable];
             let own = Access::declared_by(decl.attrs.qualifiers) & BINDING;
             declared.reached[decl.pointer()] = Some(own);
             let access = own | declared.inside(shader, decl.ty());
-            match declared.by_mode.iter_mut().find(|(mode, _)| *mode == decl.mode()) {
+            match declared
+                .by_mode
+                .iter_mut()
+                .find(|(mode, _)| *mode == decl.mode())
+            {
                 Some((_, all)) => *all |= access,
                 None => declared.by_mode.push((decl.mode(), access)),
             }
@@ -111,7 +120,11 @@ impl Declared {
     fn on_the_way(&self, shader: &Shader, target: Value) -> Access {
         self.reached[target].unwrap_or_else(|| {
             let is_image = shader.as_image(shader.ty(target)).is_some();
-            let mode = if is_image { Some(Mode::Uniform) } else { shader.mode(target) };
+            let mode = if is_image {
+                Some(Mode::Uniform)
+            } else {
+                shader.mode(target)
+            };
             let of_mode = self.by_mode.iter().find(|(other, _)| Some(*other) == mode);
             of_mode.map_or(Access::NONE, |&(_, access)| access)
         })

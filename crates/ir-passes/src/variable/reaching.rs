@@ -92,7 +92,13 @@ pub(super) struct Search<'s> {
 impl<'s> Search<'s> {
     pub(super) fn new(shader: &'s Shader, regions: &'s Regions) -> Self {
         let has_param = Table::with_bound(shader.label_bound());
-        Self { shader, regions, has_param, number: 0, pending: Vec::new() }
+        Self {
+            shader,
+            regions,
+            has_param,
+            number: 0,
+            pending: Vec::new(),
+        }
     }
 
     /// The steps that it takes to find what reaches `reads`, of a local's `stores`, unless that is more

@@ -19,7 +19,9 @@ pub(super) fn split_one_level(
     let mut parts: Vec<Option<Values>> = Vec::new();
     for (position, local) in survey.locals.iter().enumerate() {
         if worth_splitting(shader, local)
-            && let Some(count) = shader.pointee(local.pointer).and_then(|ty| shader.part_count(ty))
+            && let Some(count) = shader
+                .pointee(local.pointer)
+                .and_then(|ty| shader.part_count(ty))
             && let Some(left) = budget.checked_sub(count as usize * local.whole_uses as usize)
             && let Some(declared) = declare_parts(shader, local.pointer)
         {
@@ -32,7 +34,9 @@ pub(super) fn split_one_level(
         return Progress::Unchanged;
     }
     for it in &survey.uses {
-        let Some(parts) = &parts[it.local] else { continue };
+        let Some(parts) = &parts[it.local] else {
+            continue;
+        };
         let whole = survey.locals[it.local].pointer;
         match it.kind {
             UseKind::Declaration => shader.remove(it.inst),
@@ -54,7 +58,9 @@ fn worth_splitting(shader: &Shader, local: &Local) -> bool {
     worth
         && !local.escapes
         && !local.dynamic_at_top
-        && shader.pointee(local.pointer).is_some_and(|ty| is_splittable(shader, ty))
+        && shader
+            .pointee(local.pointer)
+            .is_some_and(|ty| is_splittable(shader, ty))
 }
 
 /// Whether `ty` is a struct or an array within the budget.
@@ -78,7 +84,9 @@ fn leaves_left(shader: &Shader, ty: Type, allowance: u32) -> Option<u32> {
         }
         (TypeKind::Struct(handle), Some(1..)) => {
             let mut members = shader[handle].members.iter();
-            members.try_fold(allowance, |left, member| leaves_left(shader, member.ty, left))
+            members.try_fold(allowance, |left, member| {
+                leaves_left(shader, member.ty, left)
+            })
         }
         _ => allowance.checked_sub(1),
     }
@@ -86,9 +94,12 @@ fn leaves_left(shader: &Shader, ty: Type, allowance: u32) -> Option<u32> {
 
 /// Declares a local for each part of `whole`, unless its initialiser cannot be taken apart.
 fn declare_parts(shader: &mut Shader, whole: Value) -> Option<Values> {
-    let (Op::Local(name), ty) = (shader.op(whole), shader.pointee(whole)?) else { return None };
-    let types: Vec<_> =
-        (0..shader.part_count(ty)?).map(|at| shader.part_type(ty, at)).collect::<Option<_>>()?;
+    let (Op::Local(name), ty) = (shader.op(whole), shader.pointee(whole)?) else {
+        return None;
+    };
+    let types: Vec<_> = (0..shader.part_count(ty)?)
+        .map(|at| shader.part_type(ty, at))
+        .collect::<Option<_>>()?;
     let initializers = match shader.srcs(whole).next() {
         Some(value) => (0..)
             .zip(&types)
@@ -98,11 +109,13 @@ fn declare_parts(shader: &mut Shader, whole: Value) -> Option<Values> {
     };
     let mut b = Builder::at(shader, whole.inst());
     let parts = types.iter().enumerate().map(|(at, &part)| {
-        let qualifiers =
-            b.as_struct(ty).map_or(Qualifiers::NONE, |decl| decl.members[at].attrs.qualifiers);
+        let qualifiers = b
+            .as_struct(ty)
+            .map_or(Qualifiers::NONE, |decl| decl.members[at].attrs.qualifiers);
         let mut flags = b.flags(whole) | local_flags(qualifiers);
-        let holds_address =
-            b.as_pointer(b.without_arrays(part)).is_some_and(|it| it.mode == Mode::Global);
+        let holds_address = b
+            .as_pointer(b.without_arrays(part))
+            .is_some_and(|it| it.mode == Mode::Global);
         flags |=
             Flags::ALIASED_POINTER.when(holds_address && !flags.contains(Flags::RESTRICT_POINTER));
         b.use_flags(flags);

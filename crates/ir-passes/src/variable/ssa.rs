@@ -56,14 +56,21 @@ fn can_promote(shader: &Shader, local: &Local) -> bool {
 /// are in one region, and the first of them dominates its loads. It is empty if none holds a handle.
 fn chosen_handles(shader: &Shader, survey: &Survey) -> Vec<bool> {
     let mut handles = Handles::default();
-    let mut holds =
-        |local: &Local| shader.pointee(local.pointer).is_some_and(|ty| handles.are_in(shader, ty));
+    let mut holds = |local: &Local| {
+        shader
+            .pointee(local.pointer)
+            .is_some_and(|ty| handles.are_in(shader, ty))
+    };
     if !survey.locals.iter().any(&mut holds) {
         return Vec::new();
     }
     let mut firsts = vec![None::<Point>; survey.locals.len()];
     let mut chosen = vec![false; survey.locals.len()];
-    for it in survey.uses.iter().filter(|it| holds(&survey.locals[it.local])) {
+    for it in survey
+        .uses
+        .iter()
+        .filter(|it| holds(&survey.locals[it.local]))
+    {
         let first = &mut firsts[it.local];
         chosen[it.local] |= match it.kind {
             UseKind::Store => first.get_or_insert(it.point).region != it.point.region,
@@ -104,7 +111,12 @@ impl<'s> Promotion<'s> {
             (can_promote(shader, local) && chosen.get(position) != Some(&true)).then(|| {
                 let first = total;
                 total += local.stores as usize;
-                Promoted { first, end: first, next: first, latest: None }
+                Promoted {
+                    first,
+                    end: first,
+                    next: first,
+                    latest: None,
+                }
             })
         });
         let mut locals: Vec<_> = locals.collect();
@@ -113,13 +125,22 @@ impl<'s> Promotion<'s> {
             if let (UseKind::Declaration | UseKind::Store, Some(local)) =
                 (it.kind, &mut locals[it.local])
             {
-                let definition = Definition { point: it.point, value: None };
+                let definition = Definition {
+                    point: it.point,
+                    value: None,
+                };
                 stores.resize(total, definition);
                 stores[local.end] = definition;
                 local.end += 1;
             }
         }
-        Self { survey, locals, stores, params: HashMap::new(), added: Vec::new() }
+        Self {
+            survey,
+            locals,
+            stores,
+            params: HashMap::new(),
+            added: Vec::new(),
+        }
     }
 
     /// Finds each value without making it. The locals that the budget does not reach stay in memory.
@@ -146,7 +167,9 @@ impl<'s> Promotion<'s> {
         let mut search = Search::new(shader, regions);
         let mut costly = Vec::new();
         for (local, promoted) in self.locals.iter().enumerate() {
-            let Some(Promoted { first, end, .. }) = *promoted else { continue };
+            let Some(Promoted { first, end, .. }) = *promoted else {
+                continue;
+            };
             let stores = &self.stores[first..end];
             let own_budget = STEPS_FOR_EACH_USE * use_counts[local];
             if search.cost(stores, &reads[local], own_budget).is_none() {
@@ -156,9 +179,13 @@ impl<'s> Promotion<'s> {
         // The costly ones go all together or not at all. If as many went as fit, each later run of
         // this pass would spend the budget again on the next few.
         let shared_budget = SHARED_STEPS + STEPS_FOR_EACH_USE * uses.len();
-        let left = costly.iter().try_fold(shared_budget, |left, &(local, stores)| {
-            search.cost(stores, &reads[local], left).map(|cost| left - cost)
-        });
+        let left = costly
+            .iter()
+            .try_fold(shared_budget, |left, &(local, stores)| {
+                search
+                    .cost(stores, &reads[local], left)
+                    .map(|cost| left - cost)
+            });
         if left.is_none() {
             for (local, _) in costly {
                 self.locals[local] = None;
@@ -234,7 +261,10 @@ impl<'s> Promotion<'s> {
         *self.params.entry((label, local)).or_insert_with(|| {
             let variable = self.survey.locals[local].pointer;
             let param = shader.add_param(label, shader.pointee(variable).expect("a deref"));
-            shader.set_flags(param, shader.flags(variable) & (Flags::RELAXED | Flags::NON_UNIFORM));
+            shader.set_flags(
+                param,
+                shader.flags(variable) & (Flags::RELAXED | Flags::NON_UNIFORM),
+            );
             self.added.push((label, local));
             param
         })
@@ -277,7 +307,11 @@ fn with_stored_part(
     let steps = b.deref_path(store.pointer).steps;
     let masked = store.mask != WriteMask::ALL;
     let mut wholes = ir_core::Values::from([old]);
-    for (at, &step) in steps.iter().enumerate().take(steps.len() + usize::from(masked) - 1) {
+    for (at, &step) in steps
+        .iter()
+        .enumerate()
+        .take(steps.len() + usize::from(masked) - 1)
+    {
         let part = part_of(&mut b, wholes[at], step);
         wholes.push(part);
     }
@@ -285,7 +319,11 @@ fn with_stored_part(
     if masked {
         let (ty, count) = (b.ty(value), b.ty(value).components());
         let picks = (0..count).map(|at| Some(at + count * u32::from(store.mask.contains(at))));
-        value = b.compute(Op::Shuffle(Lanes::new(picks)), ty, &[wholes[steps.len()], value]);
+        value = b.compute(
+            Op::Shuffle(Lanes::new(picks)),
+            ty,
+            &[wholes[steps.len()], value],
+        );
     }
     for (&step, &whole) in steps.iter().zip(&wholes).rev() {
         value = match known_index(&b, step) {

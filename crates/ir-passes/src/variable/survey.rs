@@ -94,7 +94,9 @@ impl Survey {
 
     /// Whether any local that was surveyed is still in memory.
     pub(crate) fn any_left(&self, shader: &Shader) -> bool {
-        self.locals.iter().any(|local| !shader.is_removed(local.pointer))
+        self.locals
+            .iter()
+            .any(|local| !shader.is_removed(local.pointer))
     }
 
     /// Whether the shader had any block.
@@ -109,7 +111,12 @@ impl Survey {
 
     #[inline]
     fn record(&mut self, inst: Inst, kind: UseKind, local: usize) {
-        self.uses.push(Use { inst, kind, local, point: self.regions.here() });
+        self.uses.push(Use {
+            inst,
+            kind,
+            local,
+            point: self.regions.here(),
+        });
     }
 
     #[inline]
@@ -173,7 +180,9 @@ impl Survey {
 
     fn step(&mut self, shader: &Shader, step: Value) {
         let parent = shader.src(step, 0);
-        let Some(local) = self.root(parent) else { return };
+        let Some(local) = self.root(parent) else {
+            return;
+        };
         self.roots[step] = self.roots[parent];
         self.record(step.inst(), UseKind::Step, local);
         let whole = shader.pointee(parent).expect("a step starts from a deref");

@@ -21,14 +21,21 @@ pub fn large_constants_to_data(shader: &mut Shader, min_bytes: u32) -> Progress 
     let privates = Privates::find(shader);
     let (mut layouts, mut bases) = (Layouts::default(), Table::<Variable, Option<u32>>::new());
     let mut data = std::mem::take(&mut shader.storage.constant_data);
-    for variable in shader.variables().filter(|&it| shader[it].mode() == Mode::Private) {
+    for variable in shader
+        .variables()
+        .filter(|&it| shader[it].mode() == Mode::Private)
+    {
         let (users, ty) = (privates.users[variable], shader[variable].ty());
-        let Some(value) = shader[variable].initializer else { continue };
+        let Some(value) = shader[variable].initializer else {
+            continue;
+        };
         if users.escapes || users.written || !leaf_count_is_within(shader, ty, MAX_LEAVES) {
             continue;
         }
         let size = layouts.get(shader, ty).map(|layout| layout.size);
-        let Some(size) = size.filter(|&size| size >= min_bytes) else { continue };
+        let Some(size) = size.filter(|&size| size >= min_bytes) else {
+            continue;
+        };
         let (before, base) = (data.len(), data.len().next_multiple_of(16));
         if base + size as usize <= MAX_BYTES {
             data.resize(base + size as usize, 0);
@@ -45,13 +52,22 @@ pub fn large_constants_to_data(shader: &mut Shader, min_bytes: u32) -> Progress 
             return Rewrite::Keep;
         };
         let start = b.imm_u32(base);
-        let offset = path.steps.iter().fold(start, |at, &step| layouts.step(b, at, step));
+        let offset = path
+            .steps
+            .iter()
+            .fold(start, |at, &step| layouts.step(b, at, step));
         Rewrite::Value(layouts.load(b, b.current_type(), offset))
     });
-    for (step, _) in privates.uses.into_iter().filter(|&(_, it)| bases[it].is_some()) {
+    for (step, _) in privates
+        .uses
+        .into_iter()
+        .filter(|&(_, it)| bases[it].is_some())
+    {
         shader.remove(step.inst());
     }
-    shader.retain_variables(|_, variable| bases[variable].is_none()).into()
+    shader
+        .retain_variables(|_, variable| bases[variable].is_none())
+        .into()
 }
 
 struct Layout {
@@ -65,7 +81,11 @@ struct Layout {
 struct Layouts(Table<Type, Option<Layout>>);
 
 fn bytes_of(scalar: Scalar) -> u32 {
-    if scalar == Scalar::Bool { 4 } else { scalar.bits() / 8 }
+    if scalar == Scalar::Bool {
+        4
+    } else {
+        scalar.bits() / 8
+    }
 }
 
 impl Layouts {
@@ -93,7 +113,11 @@ impl Layouts {
                 (size, align) = (element.size * shader.part_count(ty)?, element.align);
             }
         }
-        Some(Layout { size: size.next_multiple_of(align), align, members })
+        Some(Layout {
+            size: size.next_multiple_of(align),
+            align,
+            members,
+        })
     }
 
     /// The offset of a part of a type that has a layout.
@@ -112,7 +136,11 @@ impl Layouts {
             Op::Null | Op::Undef => {}
             Op::Composite => {
                 for (part, src) in (0..).zip(shader.srcs(value)) {
-                    self.write(shader, src, &mut bytes[self.offset(shader, ty, part) as usize..])?;
+                    self.write(
+                        shader,
+                        src,
+                        &mut bytes[self.offset(shader, ty, part) as usize..],
+                    )?;
                 }
             }
             _ => {
@@ -124,7 +152,9 @@ impl Layouts {
     }
 
     fn step(&self, b: &mut Builder<'_>, offset: Value, step: Value) -> Value {
-        let whole = b.pointee(b.src(step, 0)).expect("a step starts from a deref");
+        let whole = b
+            .pointee(b.src(step, 0))
+            .expect("a step starts from a deref");
         if let Op::Member(index) = b.op(step) {
             let distance = self.offset(b, whole, index);
             return b.iadd_imm(offset, distance);
@@ -137,7 +167,10 @@ impl Layouts {
 
     fn load(&self, b: &mut Builder<'_>, ty: Type, offset: Value) -> Value {
         if let Some(scalar) = ty.scalar().filter(|_| ty.is_scalar_or_vector()) {
-            let load = LoadConstantData { offset, align: Align::bytes(bytes_of(scalar)) };
+            let load = LoadConstantData {
+                offset,
+                align: Align::bytes(bytes_of(scalar)),
+            };
             if scalar != Scalar::Bool {
                 return b.emit(ty, load);
             }

@@ -14,7 +14,9 @@ const FLOATS: [Scalar; 3] = [Scalar::F16, Scalar::F32, Scalar::F64];
 
 /// A fixed, well-stirred sequence.
 fn stir(seed: usize) -> u64 {
-    (0..3).fold(seed as u64 + 1, |x, _| (x ^ x >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    (0..3).fold(seed as u64 + 1, |x, _| {
+        (x ^ x >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    })
 }
 
 fn operand(op: AluOp, scalar: Scalar, position: usize, case: usize) -> Number {
@@ -128,22 +130,37 @@ fn check(op: AluOp, result: Scalar, srcs: &[Scalar], fixed: Option<u64>) -> Resu
     };
     let record = |case| operands(case).map(Number::bits).chain([0; 4]).take(4);
     let mut options = Options::default();
-    let bytes: Vec<u8> = (0..CASES).flat_map(record).flat_map(u64::to_le_bytes).collect();
+    let bytes: Vec<u8> = (0..CASES)
+        .flat_map(record)
+        .flat_map(u64::to_le_bytes)
+        .collect();
     options.inputs.set_buffer(Binding::new(0, 0), bytes);
-    options.inputs.set_buffer(Binding::new(0, 1), vec![0; 32 * CASES]);
+    options
+        .inputs
+        .set_buffer(Binding::new(0, 1), vec![0; 32 * CASES]);
     options.inputs.set_workgroups([1; 3]);
     let results = run(&Pipeline::of(&lowered(&shader, LOWER)), &options, 0)
         .map_err(|it| format!("{op}: {it}"))?;
     for case in 0..CASES {
         let operands: Vec<_> = operands(case).collect();
-        let Some(expected) = eval::scalar(op, result, &operands) else { continue };
+        let Some(expected) = eval::scalar(op, result, &operands) else {
+            continue;
+        };
         if is_library(op) && !expected.float().is_finite() {
             continue;
         }
-        let stored = if result == Scalar::Bool { Scalar::U32 } else { result };
-        let found = results.read(Binding::new(0, 1), 32 * case as u64, stored).bits();
+        let stored = if result == Scalar::Bool {
+            Scalar::U32
+        } else {
+            result
+        };
+        let found = results
+            .read(Binding::new(0, 1), 32 * case as u64, stored)
+            .bits();
         if !found.is_some_and(|bits| is_close(op, expected, Number::new(result, bits))) {
-            return Err(format!("{op} of {operands:x?} is {found:x?}, not {expected:x?}"));
+            return Err(format!(
+                "{op} of {operands:x?} is {found:x?}, not {expected:x?}"
+            ));
         }
     }
     Ok(())
@@ -160,7 +177,10 @@ fn typings(op: AluOp) -> Vec<(Scalar, Vec<Scalar>)> {
     };
     let counted = |all: &[Scalar], counts| {
         let srcs = |it, count| [vec![it; op.arity() - counts], vec![count; counts]].concat();
-        all.iter().zip([I64, I16, I32, I32]).map(|(&it, count)| (it, srcs(it, count))).collect()
+        all.iter()
+            .zip([I64, I16, I32, I32])
+            .map(|(&it, count)| (it, srcs(it, count)))
+            .collect()
     };
     match op.signature() {
         S::Float => alike(&FLOATS),
@@ -175,16 +195,21 @@ fn typings(op: AluOp) -> Vec<(Scalar, Vec<Scalar>)> {
         S::IntToFloat => pairs(&FLOATS, &INTS),
         S::IntToInt => pairs(&INTS, &INTS),
         S::FloatToFloat => pairs(&FLOATS, &FLOATS),
-        S::Select => [Bool, U8, F16, U64, F64].map(|it| (it, vec![Bool, it, it])).into(),
+        S::Select => [Bool, U8, F16, U64, F64]
+            .map(|it| (it, vec![Bool, it, it]))
+            .into(),
         _ => Vec::new(),
     }
 }
 
 #[test]
 fn every_scalar_operation_lowers_to_the_minimal_set_and_keeps_its_results() {
-    let all = AluOp::ALL.iter().flat_map(|&op| typings(op).into_iter().map(move |it| (op, it)));
-    let wrong: Vec<_> =
-        all.filter_map(|(op, (ty, srcs))| check(op, ty, &srcs, None).err()).collect();
+    let all = AluOp::ALL
+        .iter()
+        .flat_map(|&op| typings(op).into_iter().map(move |it| (op, it)));
+    let wrong: Vec<_> = all
+        .filter_map(|(op, (ty, srcs))| check(op, ty, &srcs, None).err())
+        .collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
@@ -238,8 +263,10 @@ fn matrices_structs_and_pairs_become_scalars_with_the_same_bits() {
           store_ssbo %twice, %buffer, 24
         }"#,
     );
-    let after =
-        lowered(&before, "lower_to_scalars(pairs), lower_alu(pairs), tidy, check_legal(pairs)");
+    let after = lowered(
+        &before,
+        "lower_to_scalars(pairs), lower_alu(pairs), tidy, check_legal(pairs)",
+    );
     assert!(after.to_string().contains("f16x2 = fadd"), "{after}");
     let mut options = Options::default();
     options.exact = true;

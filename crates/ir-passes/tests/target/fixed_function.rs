@@ -5,7 +5,11 @@ use ir_exec::Options;
 use crate::{assert_alike, lowered, parse};
 
 fn check(entry: &str, passes: &str, source: &str, by_hand: &str) {
-    let shader = |body| parse(&format!("io semantic\nentry {entry}\nfn @main() {{\n{body}\n}}"));
+    let shader = |body| {
+        parse(&format!(
+            "io semantic\nentry {entry}\nfn @main() {{\n{body}\n}}"
+        ))
+    };
     let (expected, found) = (shader(by_hand), lowered(&shader(source), passes));
     let (expected, found) = ([expected], [found]);
     assert_alike(&expected, &found, &Options::default());
@@ -28,7 +32,12 @@ fn the_alpha_test_sees_the_last_store() {
         discard_if %fails, kind=kill
         {STORE}"
     );
-    check(FRAGMENT, "lower_alpha_test(compare=less)", &source, &by_hand);
+    check(
+        FRAGMENT,
+        "lower_alpha_test(compare=less)",
+        &source,
+        &by_hand,
+    );
 }
 
 #[test]
@@ -56,7 +65,12 @@ fn a_clip_plane_that_is_off_gives_distance_zero() {
         store_output 0.0, 0, io=clip0
         store_output %distance, 0, io=clip0.y"
     );
-    check(r#"vertex "main" @main()"#, "lower_clip_planes(planes=2)", source, &by_hand);
+    check(
+        r#"vertex "main" @main()"#,
+        "lower_clip_planes(planes=2)",
+        source,
+        &by_hand,
+    );
 }
 
 #[test]

@@ -11,7 +11,9 @@ use ir_exec::{Options, Pipeline, Verdict, compare};
 
 fn parse(text: &str) -> Shader {
     let shader = ir_core::text::parse(text, &[]).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    shader.validate().unwrap_or_else(|error| panic!("{error}\n{text}"));
+    shader
+        .validate()
+        .unwrap_or_else(|error| panic!("{error}\n{text}"));
     shader
 }
 
@@ -19,8 +21,11 @@ fn parse(text: &str) -> Shader {
 fn lowered(shader: &Shader, passes: &str) -> Shader {
     let mut shader = shader.clone();
     for call in PassCall::parse_list(passes, ir_passes::PASSES).unwrap() {
-        call.run(&mut shader).unwrap_or_else(|error| panic!("{error}\n{shader}"));
-        shader.validate().unwrap_or_else(|error| panic!("{}: {error}\n{shader}", call.name()));
+        call.run(&mut shader)
+            .unwrap_or_else(|error| panic!("{error}\n{shader}"));
+        shader
+            .validate()
+            .unwrap_or_else(|error| panic!("{}: {error}\n{shader}", call.name()));
     }
     shader
 }

@@ -9,7 +9,10 @@ use crate::{assert_alike, lowered, parse};
 fn check(size: u32, passes: &str, instructions: &[String]) {
     let mut body = String::new();
     for (at, instruction) in instructions.iter().enumerate() {
-        body += &format!("%r{at}: {instruction}\n%at{at}: u32 = iadd %record, {}\n", 16 * at);
+        body += &format!(
+            "%r{at}: {instruction}\n%at{at}: u32 = iadd %record, {}\n",
+            16 * at
+        );
         body += &match instruction.starts_with("bool") {
             true => {
                 format!("%w{at}: u32 = select %r{at}, 1, 0\nstore_ssbo %w{at}, %out, %at{at}\n")
@@ -41,7 +44,10 @@ fn check(size: u32, passes: &str, instructions: &[String]) {
     let mut options = Options::default();
     (options.subgroup_size, options.seeds) = (size, 1);
     options.inputs.set_workgroups([1; 3]);
-    options.inputs.set_buffer(ir_exec::Binding::new(0, 0), vec![0; record * 2 * size as usize]);
+    options.inputs.set_buffer(
+        ir_exec::Binding::new(0, 0),
+        vec![0; record * 2 * size as usize],
+    );
     assert_alike(&[before], &[after], &options);
 }
 
@@ -68,10 +74,19 @@ fn ballots_votes_masks_and_shuffles_keep_their_results_at_each_size() {
     .into_iter()
     .map(String::from)
     .collect::<Vec<_>>();
-    all.extend(Scan::ALL.iter().map(|scan| format!("u32 = ballot_bit_count %bits, scan={scan}")));
+    all.extend(
+        Scan::ALL
+            .iter()
+            .map(|scan| format!("u32 = ballot_bit_count %bits, scan={scan}")),
+    );
     let masks = ["eq", "ge", "gt", "le", "lt"];
     all.extend(masks.map(|it| format!("u32x4 = load_system_value which=subgroup_{it}_mask")));
-    for (size, lower) in [(8, ""), (64, ""), (32, ", lower=none"), (16, ", lower=masks|quad")] {
+    for (size, lower) in [
+        (8, ""),
+        (64, ""),
+        (32, ", lower=none"),
+        (16, ", lower=masks|quad"),
+    ] {
         check(size, &format!("lower_subgroups(size={size}{lower})"), &all);
     }
 }
@@ -80,25 +95,42 @@ fn ballots_votes_masks_and_shuffles_keep_their_results_at_each_size() {
 fn scans_skip_inactive_invocations() {
     let mut all = Vec::new();
     for op in ReduceOp::ALL {
-        let (ty, value) =
-            if op.name().starts_with('f') { ("f32", "%float") } else { ("u32", "%x") };
+        let (ty, value) = if op.name().starts_with('f') {
+            ("f32", "%float")
+        } else {
+            ("u32", "%x")
+        };
         all.push(format!("{ty} = reduce {value}, op={op}, scan=exclusive"));
     }
     all.push("u64 = reduce %wide, op=iadd, scan=inclusive".into());
     all.push("bool = reduce %odd, op=xor, scan=reduce".into());
     all.push("u32 = reduce %x, op=iadd, scan=reduce, cluster=4".into());
     for size in [16, 64] {
-        check(size, &format!("lower_subgroups(size={size}, lower=reduce)"), &all);
+        check(
+            size,
+            &format!("lower_subgroups(size={size}, lower=reduce)"),
+            &all,
+        );
     }
 }
 
 #[test]
 fn compute_system_values_follow_from_each_other() {
-    let vectors = ["global_invocation_id", "local_invocation_id", "workgroup_size"];
-    let mut all = vectors.map(|it| format!("u32x3 = load_system_value which={it}")).to_vec();
+    let vectors = [
+        "global_invocation_id",
+        "local_invocation_id",
+        "workgroup_size",
+    ];
+    let mut all = vectors
+        .map(|it| format!("u32x3 = load_system_value which={it}"))
+        .to_vec();
     all.extend(
         ["subgroup_id", "num_subgroups"].map(|it| format!("u32 = load_system_value which={it}")),
     );
     check(8, "lower_system_values", &all);
-    check(8, "lower_system_values(lower=local_id|global_id|subgroup_id)", &all);
+    check(
+        8,
+        "lower_system_values(lower=local_id|global_id|subgroup_id)",
+        &all,
+    );
 }

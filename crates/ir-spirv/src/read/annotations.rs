@@ -33,7 +33,9 @@ impl Annotation<'_> {
 
     /// Adds this to `attrs`, if they can hold it.
     pub(super) fn apply(&self, attrs: &mut Attrs) -> Fallible<bool> {
-        let Some(decoration) = self.decoration() else { return Ok(false) };
+        let Some(decoration) = self.decoration() else {
+            return Ok(false);
+        };
         if let Some(attr) = tables::attr_from_spirv(decoration) {
             attrs.set(attr, self.number()?);
         } else if let Some(qualifier) = tables::qualifier_from_spirv(decoration) {
@@ -49,8 +51,9 @@ impl Annotation<'_> {
         const FAST: u32 = 0x10;
         match (self.decoration()?, self.words) {
             (Decoration::FPFastMathMode, &[_, mode]) => {
-                let strict =
-                    Flags::FAST_MATH_BITS.iter().filter(|(bit, _)| mode & (bit | FAST) == 0);
+                let strict = Flags::FAST_MATH_BITS
+                    .iter()
+                    .filter(|(bit, _)| mode & (bit | FAST) == 0);
                 Some(strict.fold(Flags::OWN_FLOAT_MODE, |flags, &(_, flag)| flags | flag))
             }
             (decoration, _) => tables::flag_from_spirv(decoration),
@@ -62,7 +65,10 @@ impl Annotation<'_> {
         use Decoration::*;
         self.decoration().is_some_and(|it| {
             matches!(it, Uniform | UniformId | UserSemantic | UserTypeGOOGLE)
-                || matches!(it, Alignment | AlignmentId | MaxByteOffset | MaxByteOffsetId)
+                || matches!(
+                    it,
+                    Alignment | AlignmentId | MaxByteOffset | MaxByteOffsetId
+                )
                 || tables::qualifier_from_spirv(it).is_some()
         })
     }
@@ -78,7 +84,16 @@ impl<'w> Reader<'w> {
             Op::Name => self.ids.slot_mut(word(inst.operands, 0)?)?.name = offset,
             Op::Decorate | Op::DecorateId | Op::DecorateString => {
                 let ([target], words) = first(inst.operands)?;
-                self.attach(target, Annotation { offset, op, member: None, words, previous: 0 })?;
+                self.attach(
+                    target,
+                    Annotation {
+                        offset,
+                        op,
+                        member: None,
+                        words,
+                        previous: 0,
+                    },
+                )?;
             }
             Op::MemberName
             | Op::MemberDecorate
@@ -86,7 +101,16 @@ impl<'w> Reader<'w> {
             | Op::MemberDecorateIdEXT => {
                 let ([target, member], words) = first(inst.operands)?;
                 let member = Some(member);
-                self.attach(target, Annotation { offset, op, member, words, previous: 0 })?;
+                self.attach(
+                    target,
+                    Annotation {
+                        offset,
+                        op,
+                        member,
+                        words,
+                        previous: 0,
+                    },
+                )?;
             }
             Op::DecorationGroup => self.ids.define(word(inst.operands, 0)?, Def::Other)?,
             Op::GroupDecorate | Op::GroupMemberDecorate => {
@@ -100,7 +124,8 @@ impl<'w> Reader<'w> {
                     fault!("its last target has no member");
                 }
                 let copies = (shared.len() + 1) * (targets.len() + 1);
-                self.budget.spend(copies, "applying this decoration group")?;
+                self.budget
+                    .spend(copies, "applying this decoration group")?;
                 for target in targets.chunks(if op == Op::GroupDecorate { 1 } else { 2 }) {
                     let member = target.get(1).copied();
                     for &annotation in &shared {
@@ -110,7 +135,14 @@ impl<'w> Reader<'w> {
                             (Op::DecorateId, _) => Op::MemberDecorateIdEXT,
                             _ => Op::MemberDecorate,
                         };
-                        self.attach(target[0], Annotation { op, member, ..annotation })?;
+                        self.attach(
+                            target[0],
+                            Annotation {
+                                op,
+                                member,
+                                ..annotation
+                            },
+                        )?;
                     }
                 }
             }
@@ -123,15 +155,20 @@ impl<'w> Reader<'w> {
         if annotation.words.is_empty() {
             fault!("it has too few operands");
         }
-        let has_literals =
-            matches!(annotation.op, Op::Decorate | Op::MemberDecorate | Op::MemberName);
+        let has_literals = matches!(
+            annotation.op,
+            Op::Decorate | Op::MemberDecorate | Op::MemberName
+        );
         if !has_literals
             && (annotation.flags().is_some() || annotation.apply(&mut Attrs::default())?)
         {
             fault!("its decoration takes no id and no string");
         }
         let last = &mut self.ids.slot_mut(target)?.annotations;
-        self.annotations.push(Annotation { previous: *last, ..annotation });
+        self.annotations.push(Annotation {
+            previous: *last,
+            ..annotation
+        });
         *last = self.annotations.len() as u32;
         Ok(())
     }
@@ -146,13 +183,15 @@ impl<'w> Reader<'w> {
     /// Pays for another look at the annotations of `id`, where input can ask for any number.
     pub(super) fn revisit_annotations(&mut self, id: u32) -> Fallible {
         let count = self.annotations_backwards(id).count();
-        self.budget.spend(count, "reading the decorations of its operand")
+        self.budget
+            .spend(count, "reading the decorations of its operand")
     }
 
     #[inline]
     pub(super) fn annotations_of(&self, id: u32) -> Annotations<'w> {
         let mut found = Annotations::new();
-        self.annotations_backwards(id).for_each(|&annotation| found.push(annotation));
+        self.annotations_backwards(id)
+            .for_each(|&annotation| found.push(annotation));
         if found.len() > 1 {
             found.reverse();
         }
@@ -162,9 +201,9 @@ impl<'w> Reader<'w> {
     pub(super) fn name_of(&mut self, id: u32) -> Fallible<Name> {
         match self.ids.slot(id).name {
             0 => Ok(Name::NONE),
-            offset => {
-                Ok(self.string(&Instruction::at(self.words, offset as usize)?.operands[1..])?.0)
-            }
+            offset => Ok(self
+                .string(&Instruction::at(self.words, offset as usize)?.operands[1..])?
+                .0),
         }
     }
 
@@ -178,7 +217,8 @@ impl<'w> Reader<'w> {
     #[inline]
     pub(super) fn add_flags(&mut self, value: Value, flags: Flags) {
         if !flags.is_empty() {
-            self.shader.set_flags(value, self.shader.flags(value) | flags);
+            self.shader
+                .set_flags(value, self.shader.flags(value) | flags);
         }
     }
 

@@ -62,13 +62,23 @@ impl ReadError {
 
     /// Offset 0 is the header, and stands for the module as a whole.
     pub(super) fn at(words: &[u32], offset: usize, Fault(cause): Fault) -> Self {
-        let place = words.get(offset).filter(|_| offset != 0).map(|word| (offset, word & 0xffff));
-        Self { place, cause, unknown_opcode: false }
+        let place = words
+            .get(offset)
+            .filter(|_| offset != 0)
+            .map(|word| (offset, word & 0xffff));
+        Self {
+            place,
+            cause,
+            unknown_opcode: false,
+        }
     }
 
     pub(super) fn unknown_opcode(words: &[u32], offset: usize) -> Self {
         let cause = Fault::new("this instruction is newer than slotwise's SPIR-V grammar");
-        Self { unknown_opcode: true, ..Self::at(words, offset, cause) }
+        Self {
+            unknown_opcode: true,
+            ..Self::at(words, offset, cause)
+        }
     }
 }
 

@@ -56,17 +56,27 @@ pub(super) struct Ids {
 impl Ids {
     pub(super) fn new(bound: u32, words: usize) -> Self {
         let dense = vec![Slot::default(); (bound as usize).min(words)];
-        Self { dense, sparse: HashMap::new(), bound }
+        Self {
+            dense,
+            sparse: HashMap::new(),
+            bound,
+        }
     }
 
     #[inline]
     pub(super) fn slot(&self, id: u32) -> &Slot {
-        self.dense.get(id as usize).unwrap_or_else(|| self.sparse_slot(id))
+        self.dense
+            .get(id as usize)
+            .unwrap_or_else(|| self.sparse_slot(id))
     }
 
     #[cold]
     fn sparse_slot(&self, id: u32) -> &Slot {
-        self.sparse.get(&id).unwrap_or(&Slot { def: Def::Undefined, name: 0, annotations: 0 })
+        self.sparse.get(&id).unwrap_or(&Slot {
+            def: Def::Undefined,
+            name: 0,
+            annotations: 0,
+        })
     }
 
     #[inline]

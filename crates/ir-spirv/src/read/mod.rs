@@ -49,7 +49,12 @@ pub fn read(bytes: &[u8]) -> Result<Module, ReadError> {
 #[tracing::instrument(name = "read", level = "debug", skip_all)]
 pub fn read_words(words: &[u32]) -> Result<Module, ReadError> {
     if words.first() == Some(&spirv::MAGIC_NUMBER.swap_bytes()) {
-        return read_words(&words.iter().map(|word| word.swap_bytes()).collect::<Vec<_>>());
+        return read_words(
+            &words
+                .iter()
+                .map(|word| word.swap_bytes())
+                .collect::<Vec<_>>(),
+        );
     }
     let header = Header::parse(words).map_err(|fault| ReadError::at(words, 0, fault))?;
     let mut reader = Reader::new(words, &header);
@@ -61,7 +66,10 @@ pub fn read_words(words: &[u32]) -> Result<Module, ReadError> {
         let offset = error.inst().map_or(0, |inst| reader.origins[inst].offset);
         return Err(ReadError::at(words, offset as usize, Fault::new(error)));
     }
-    Ok(Module { shader: reader.shader, warnings: reader.warnings })
+    Ok(Module {
+        shader: reader.shader,
+        warnings: reader.warnings,
+    })
 }
 
 /// Where an instruction of the IR came from, and where its result is in scope.
@@ -155,7 +163,10 @@ impl<'w> Reader<'w> {
 
     #[inline]
     fn place(&mut self, inst: Inst, region: flow::RegionId) {
-        self.origins[inst] = Provenance { offset: self.offset as u32, region };
+        self.origins[inst] = Provenance {
+            offset: self.offset as u32,
+            region,
+        };
     }
 
     /// The value of `id`, in a form that is in scope at the cursor.
@@ -170,7 +181,11 @@ impl<'w> Reader<'w> {
 
     /// The number that `id` stands for, if it is a constant that no specialisation can change.
     fn constant(&self, id: u32) -> Option<u32> {
-        if let Def::Value(value) = self.ids.def(id) { self.shader.const_u32(value) } else { None }
+        if let Def::Value(value) = self.ids.def(id) {
+            self.shader.const_u32(value)
+        } else {
+            None
+        }
     }
 
     /// The string at the start of `words`, and the words after it.

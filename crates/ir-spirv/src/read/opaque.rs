@@ -24,8 +24,10 @@ struct Draft {
 /// Whether `op` is a terminator that does something.
 #[inline]
 pub(super) fn ends_invocation(op: Op) -> bool {
-    matches!(op, Op::Kill | Op::TerminateInvocation | Op::EmitMeshTasksEXT)
-        || matches!(op, Op::IgnoreIntersectionKHR | Op::TerminateRayKHR)
+    matches!(
+        op,
+        Op::Kill | Op::TerminateInvocation | Op::EmitMeshTasksEXT
+    ) || matches!(op, Op::IgnoreIntersectionKHR | Op::TerminateRayKHR)
 }
 
 impl<'w> Reader<'w> {
@@ -50,7 +52,10 @@ impl<'w> Reader<'w> {
     fn draft(&mut self, name: &str, number: u32, effects: Effects) -> Draft {
         let mut decl = OpaqueDecl::new(self.shader.intern_name(name), number);
         decl.effects = effects;
-        Draft { decl, srcs: Values::new() }
+        Draft {
+            decl,
+            srcs: Values::new(),
+        }
     }
 
     fn push_operands(&mut self, draft: &mut Draft, operands: &[Operand]) -> Fallible {
@@ -66,7 +71,10 @@ impl<'w> Reader<'w> {
                             .push(OpaqueOperand::Text(self.shader.intern_name(text)));
                     }
                     // Long source text is cut into pieces wherever they fill up, even inside a character.
-                    _ => draft.decl.operands.extend(words.iter().copied().map(OpaqueOperand::Word)),
+                    _ => draft
+                        .decl
+                        .operands
+                        .extend(words.iter().copied().map(OpaqueOperand::Word)),
                 },
             }
         }
@@ -97,11 +105,17 @@ impl<'w> Reader<'w> {
                 let ([opcode], rest) = first(words)?;
                 let mut draft = self.draft(layout.name, inst.opcode, Effects::PURE);
                 draft.decl.operands.push(OpaqueOperand::Word(opcode));
-                (draft, grammar::layout(opcode).and_then(|inner| grammar::split(inner, rest)))
+                (
+                    draft,
+                    grammar::layout(opcode).and_then(|inner| grammar::split(inner, rest)),
+                )
             }
             op => {
                 let effects = effects(op, layout.name, words, self.cursor.is_none());
-                (self.draft(layout.name, inst.opcode, effects), grammar::split(layout, words))
+                (
+                    self.draft(layout.name, inst.opcode, effects),
+                    grammar::split(layout, words),
+                )
             }
         };
         let Some(operands) = operands else {
@@ -155,7 +169,9 @@ impl<'w> Reader<'w> {
             // The Uniform class holds both kinds of buffer, and only the base says which.
             (Some(Op::AccessChain | Op::InBoundsAccessChain), TypeKind::Pointer(pointer)) => {
                 let mode = self.shader.mode(draft.srcs[0]).unwrap_or(pointer.mode);
-                ty = self.shader.strided_pointer_type(mode, pointer.pointee, pointer.stride);
+                ty = self
+                    .shader
+                    .strided_pointer_type(mode, pointer.pointee, pointer.stride);
             }
             // No shader writes a descriptor, so one from a heap can be loaded again anywhere.
             (Some(Op::Load), TypeKind::Image(_) | TypeKind::Sampler) => {
@@ -208,7 +224,8 @@ impl<'w> Reader<'w> {
     pub(super) fn emit_kept_annotations(&mut self) -> Fallible {
         for (target, annotation) in std::mem::take(&mut self.unmodelled) {
             self.offset = annotation.offset as usize;
-            self.budget.spend(annotation.words.len(), "keeping this decoration")?;
+            self.budget
+                .spend(annotation.words.len(), "keeping this decoration")?;
             let words = [&[0], annotation.member.as_slice(), annotation.words].concat();
             let layout = grammar::layout(annotation.op as u32).expect("a decorating instruction");
             let Some(operands) = grammar::split(layout, &words) else {
@@ -221,7 +238,9 @@ impl<'w> Reader<'w> {
 
     /// Keeps the name of something that has no place for one.
     pub(super) fn keep_name(&mut self, id: u32, target: Value) -> Fallible {
-        let offset @ 1.. = self.ids.slot(id).name else { return Ok(()) };
+        let offset @ 1.. = self.ids.slot(id).name else {
+            return Ok(());
+        };
         let words = &Instruction::at(self.words, offset as usize)?.operands[1..];
         self.keep_about(target, Op::Name, offset, &[Operand::Text(words)])
     }
@@ -232,8 +251,12 @@ impl<'w> Reader<'w> {
         draft.push_src(target);
         self.push_operands(&mut draft, operands)?;
         // A note goes when what it names does, and a type would then change under its users.
-        let may_go =
-            |&src: &Value| matches!(self.shader.op(src), IrOp::Variable(_) | IrOp::FunctionRef(_));
+        let may_go = |&src: &Value| {
+            matches!(
+                self.shader.op(src),
+                IrOp::Variable(_) | IrOp::FunctionRef(_)
+            )
+        };
         if self.shader.op(target) == IrOp::TypeRef && draft.srcs.iter().any(may_go) {
             fault!("a decoration of a type cannot take a variable or a function");
         }
@@ -258,7 +281,11 @@ fn effects(op: Option<Op>, name: &str, operands: &[u32], at_module_level: bool) 
     let query = Traits::CAN_ELIMINATE | Traits::DIVERGENT;
     if at_module_level {
         let is_pure = family(&["Type", "Constant", "SpecConstantComposite"]);
-        return if is_pure { Effects::PURE } else { Effects::ANYTHING };
+        return if is_pure {
+            Effects::PURE
+        } else {
+            Effects::ANYTHING
+        };
     }
     match op {
         Some(op) if ends_invocation(op) => {

@@ -44,7 +44,9 @@ pub(super) fn framing_error(words: &[u32]) -> Option<ReadError> {
     let is_whole = matches!(last, Some(Op::FunctionEnd | Op::GraphEndARM | Op::ExtInst));
     match unknown {
         Some(offset) if is_whole => Some(ReadError::unknown_opcode(words, offset)),
-        Some(_) => Some(ReadError::whole("the module is truncated: it does not end a function")),
+        Some(_) => Some(ReadError::whole(
+            "the module is truncated: it does not end a function",
+        )),
         None => None,
     }
 }
@@ -52,7 +54,9 @@ pub(super) fn framing_error(words: &[u32]) -> Option<ReadError> {
 impl<'w> Reader<'w> {
     pub(super) fn scan(&mut self) -> Fallible<Outline> {
         let mut outline = Outline::default();
-        outline.declarations.reserve((self.words.len() / 6).min(1024));
+        outline
+            .declarations
+            .reserve((self.words.len() / 6).min(1024));
         let mut offset = HEADER_WORDS;
         while offset < self.words.len() {
             let inst = self.visit(offset)?;
@@ -98,7 +102,11 @@ impl<'w> Reader<'w> {
                 }
                 Some(Op::FunctionEnd) => {
                     let blocks = first_block..self.blocks.len();
-                    return Ok(FunctionOutline { offset: head.offset, parameters, blocks });
+                    return Ok(FunctionOutline {
+                        offset: head.offset,
+                        parameters,
+                        blocks,
+                    });
                 }
                 Some(Op::Nop | Op::Line | Op::NoLine | Op::ExtInst) => {}
                 _ => fault!("it stands between the blocks of a function"),
@@ -110,7 +118,8 @@ impl<'w> Reader<'w> {
 
     fn scan_block(&mut self, label: Instruction, next: &mut usize) -> Fallible {
         let id = word(label.operands, 0)?;
-        self.ids.define(id, Def::Block(BlockId::at(self.blocks.len())))?;
+        self.ids
+            .define(id, Def::Block(BlockId::at(self.blocks.len())))?;
         let mut block = Block::new(id, label.end());
         while *next < self.words.len() {
             let inst = self.visit(*next)?;

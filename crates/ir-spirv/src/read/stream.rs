@@ -34,7 +34,10 @@ pub(super) fn words_of(bytes: &[u8]) -> Result<Vec<u32>, ReadError> {
 fn what_else(bytes: &[u8]) -> &'static str {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
     let has = |clues: &[&str]| clues.iter().any(|clue| start.contains(clue));
-    let magics = [spirv::MAGIC_NUMBER.to_le_bytes(), spirv::MAGIC_NUMBER.to_be_bytes()];
+    let magics = [
+        spirv::MAGIC_NUMBER.to_le_bytes(),
+        spirv::MAGIC_NUMBER.to_be_bytes(),
+    ];
     if bytes.is_empty() {
         "the file is empty, not a SPIR-V module"
     } else if magics.iter().any(|magic| magic.starts_with(bytes)) {
@@ -61,7 +64,11 @@ pub(super) struct Header {
 impl Header {
     pub(super) fn parse(words: &[u32]) -> Fallible<Self> {
         if words.first() != Some(&spirv::MAGIC_NUMBER) {
-            let start: Vec<u8> = words.iter().take(1024).flat_map(|w| w.to_ne_bytes()).collect();
+            let start: Vec<u8> = words
+                .iter()
+                .take(1024)
+                .flat_map(|w| w.to_ne_bytes())
+                .collect();
             fault!("{}", what_else(&start));
         }
         let [_, version, _, bound, _, ..] = *words else {
@@ -73,7 +80,10 @@ impl Header {
         }
         limits::BYTES.check(size_of_val(words))?;
         limits::ID_BOUND.check(bound as usize)?;
-        Ok(Self { version: (major, minor), bound })
+        Ok(Self {
+            version: (major, minor),
+            bound,
+        })
     }
 }
 
@@ -92,7 +102,11 @@ impl<'w> Instruction<'w> {
         let first = word(words, offset)?;
         let count = (first >> 16) as usize;
         match words.get(offset + 1..offset + count) {
-            Some(operands) => Ok(Self { offset, opcode: first & 0xffff, operands }),
+            Some(operands) => Ok(Self {
+                offset,
+                opcode: first & 0xffff,
+                operands,
+            }),
             None if count == 0 => fault!("the module is corrupt: the instruction has no length"),
             None => {
                 let left = words.len() - offset;
@@ -124,13 +138,19 @@ pub(super) fn word(words: &[u32], index: usize) -> Fallible<u32> {
 /// The first `N` words, and the rest.
 #[inline]
 pub(super) fn first<const N: usize>(words: &[u32]) -> Fallible<([u32; N], &[u32])> {
-    words.split_first_chunk().map(|(&first, rest)| (first, rest)).ok_or_else(Fault::too_short)
+    words
+        .split_first_chunk()
+        .map(|(&first, rest)| (first, rest))
+        .ok_or_else(Fault::too_short)
 }
 
 /// A literal of one or two words.
 #[inline]
 pub(super) fn number(words: &[u32]) -> u64 {
-    words.iter().rev().fold(0, |high, &low| high << 32 | u64::from(low))
+    words
+        .iter()
+        .rev()
+        .fold(0, |high, &low| high << 32 | u64::from(low))
 }
 
 /// The string at the start of `words`, and the words after it. It is borrowed from `buffer`
@@ -139,7 +159,9 @@ pub(super) fn text<'b, 'w>(
     words: &'w [u32],
     buffer: &'b mut Vec<u8>,
 ) -> Fallible<(Cow<'b, str>, &'w [u32])> {
-    let Some(length) = text_length(words) else { fault!("a string has no end") };
+    let Some(length) = text_length(words) else {
+        fault!("a string has no end")
+    };
     buffer.clear();
     buffer.extend(words[..length].iter().flat_map(|word| word.to_le_bytes()));
     let last = buffer.len() - 4;

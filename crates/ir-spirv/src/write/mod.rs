@@ -49,7 +49,11 @@ pub fn write(shader: &Shader) -> Result<Vec<u32>, WriteError> {
     {
         return Err(Cause::Version(major, minor).into());
     }
-    if shader.origin.capabilities.contains(&(spirv::Capability::Kernel as u32)) {
+    if shader
+        .origin
+        .capabilities
+        .contains(&(spirv::Capability::Kernel as u32))
+    {
         return Err(Cause::Kernel.into());
     }
     let mut shader = Cow::Borrowed(shader);
@@ -128,6 +132,9 @@ impl<'s> Writer<'s> {
     }
 
     fn has_capability(&self, capability: spirv::Capability) -> bool {
-        self.shader.origin.capabilities.contains(&(capability as u32))
+        self.shader
+            .origin
+            .capabilities
+            .contains(&(capability as u32))
     }
 }

@@ -40,7 +40,10 @@ pub(super) struct Section {
 
 impl Section {
     pub(super) fn with_capacity(words: usize) -> Self {
-        Self { words: Vec::with_capacity(words), overlong: None }
+        Self {
+            words: Vec::with_capacity(words),
+            overlong: None,
+        }
     }
 
     pub(super) fn words(&self) -> &[u32] {
@@ -130,5 +133,7 @@ pub(super) fn text(text: &str) -> impl Iterator<Item = u32> {
 
 /// A scalar's bits as a literal holds them: narrow signed integers are sign-extended.
 pub(super) fn literal(ty: Type, bits: u64) -> u64 {
-    ty.scalar().filter(|scalar| scalar.is_signed()).map_or(bits, |s| s.sign_extend(bits) as u64)
+    ty.scalar()
+        .filter(|scalar| scalar.is_signed())
+        .map_or(bits, |s| s.sign_extend(bits) as u64)
 }

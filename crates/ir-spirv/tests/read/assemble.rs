@@ -43,12 +43,20 @@ const PRELUDE: &str = r#"
 /// anywhere, and are sorted into their sections.
 pub(crate) fn module(snippet: &str) -> Vec<u32> {
     let text = format!("{PRELUDE}{snippet}\nOpFunctionEnd");
-    let lines = text.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with(';'));
+    let lines = text
+        .lines()
+        .map(str::trim)
+        .filter(|it| !it.is_empty() && !it.starts_with(';'));
     let mut ids = HashMap::new();
-    let mut code: Vec<_> = lines.map(|line| (section(line), instruction(line, &mut ids))).collect();
+    let mut code: Vec<_> = lines
+        .map(|line| (section(line), instruction(line, &mut ids)))
+        .collect();
     code.sort_by_key(|&(section, _)| section);
     let header = [spirv::MAGIC_NUMBER, 0x1_0500, 0, ids.len() as u32 + 1, 0];
-    header.into_iter().chain(code.into_iter().flat_map(|(_, words)| words)).collect()
+    header
+        .into_iter()
+        .chain(code.into_iter().flat_map(|(_, words)| words))
+        .collect()
 }
 
 pub(crate) fn bytes(words: &[u32]) -> Vec<u8> {
@@ -65,20 +73,33 @@ fn section(line: &str) -> usize {
         &["OpExecutionMode"],
         &["OpString", "OpSource", "Name "],
         &["Decorat"],
-        &["OpType", "OpConstant", "OpSpecConstant", "OpVariable", "%debug_source ="],
+        &[
+            "OpType",
+            "OpConstant",
+            "OpSpecConstant",
+            "OpVariable",
+            "%debug_source =",
+        ],
     ];
     let is_local = line.contains("OpVariable") && line.contains(" Function");
-    let found = SECTIONS.iter().position(|clues| clues.iter().any(|clue| line.contains(clue)));
+    let found = SECTIONS
+        .iter()
+        .position(|clues| clues.iter().any(|clue| line.contains(clue)));
     found.filter(|_| !is_local).unwrap_or(SECTIONS.len())
 }
 
 fn instruction<'t>(line: &'t str, ids: &mut HashMap<&'t str, u32>) -> Vec<u32> {
-    let (result, line) = line.split_once(" = ").map_or((None, line), |(id, rest)| (Some(id), rest));
+    let (result, line) = line
+        .split_once(" = ")
+        .map_or((None, line), |(id, rest)| (Some(id), rest));
     let mut tokens: Vec<_> = line.split_whitespace().collect();
     let name = tokens.remove(0);
     let grammar = find(&name[2..]).unwrap_or_else(|| panic!("no instruction is called {name}"));
     if let Some(result) = result {
-        tokens.insert(usize::from(grammar.operands[0].kind == OperandKind::IdResultType), result);
+        tokens.insert(
+            usize::from(grammar.operands[0].kind == OperandKind::IdResultType),
+            result,
+        );
     }
     let mut words = vec![grammar.opcode as u32];
     for (position, token) in tokens.into_iter().enumerate() {

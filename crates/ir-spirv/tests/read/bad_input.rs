@@ -8,7 +8,9 @@ use crate::assemble::{bytes, module};
 use crate::cases;
 
 fn error_of(bytes: &[u8]) -> String {
-    ir_spirv::read(bytes).expect_err("the input is bad").to_string()
+    ir_spirv::read(bytes)
+        .expect_err("the input is bad")
+        .to_string()
 }
 
 #[track_caller]
@@ -22,8 +24,14 @@ fn other_kinds_of_file_are_told_apart() {
     for (file, expected) in [
         (&b""[..], "empty"),
         (b"#version 450\nvoid main() {}\n", "GLSL source text"),
-        (b"\xef\xbb\xbf// blur\r\n#version 450\r\n", "GLSL source text"),
-        (b"; SPIR-V\n; Version: 1.0\nOpCapability Shader\n", "assembly text"),
+        (
+            b"\xef\xbb\xbf// blur\r\n#version 450\r\n",
+            "GLSL source text",
+        ),
+        (
+            b"; SPIR-V\n; Version: 1.0\nOpCapability Shader\n",
+            "assembly text",
+        ),
         (
             b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n",
             "Git LFS pointer",
@@ -40,7 +48,10 @@ fn other_kinds_of_file_are_told_apart() {
 fn a_module_cut_anywhere_is_said_to_be_truncated() {
     for (name, text) in cases() {
         let whole = bytes(&module(&text));
-        for length in (4..whole.len()).step_by(4).chain(whole.len() - 3..whole.len()) {
+        for length in (4..whole.len())
+            .step_by(4)
+            .chain(whole.len() - 3..whole.len())
+        {
             let error = error_of(&whole[..length]);
             assert!(error.contains("truncated"), "{name} at {length}: {error}");
         }
@@ -49,8 +60,14 @@ fn a_module_cut_anywhere_is_said_to_be_truncated() {
 
 #[test]
 fn an_access_chain_leads_from_a_pointer_to_a_pointer() {
-    assert_refused("%p = OpAccessChain %uint %buffer %c0\nOpReturn", "not a pointer");
-    assert_refused("%p = OpAccessChain %word_ptr %a %c0\nOpReturn", "not a pointer");
+    assert_refused(
+        "%p = OpAccessChain %uint %buffer %c0\nOpReturn",
+        "not a pointer",
+    );
+    assert_refused(
+        "%p = OpAccessChain %word_ptr %a %c0\nOpReturn",
+        "not a pointer",
+    );
 }
 
 #[test]
@@ -62,9 +79,15 @@ fn an_array_with_a_stride_by_id_has_its_length_checked_too() {
 #[test]
 fn a_layout_by_id_is_no_variable_and_no_function() {
     // `ArrayStrideIdEXT` and `OffsetIdEXT`.
-    for decoration in ["OpDecorateId %words 5124", "OpMemberDecorateIdEXT %block 0 5125"] {
+    for decoration in [
+        "OpDecorateId %words 5124",
+        "OpMemberDecorateIdEXT %block 0 5125",
+    ] {
         for operand in ["%buffer", "%main"] {
-            assert_refused(&format!("{decoration} {operand}\nOpReturn"), "cannot take a variable");
+            assert_refused(
+                &format!("{decoration} {operand}\nOpReturn"),
+                "cannot take a variable",
+            );
         }
         ir_spirv::read_words(&module(&format!("{decoration} %c2\nOpReturn"))).unwrap();
     }
@@ -78,13 +101,19 @@ fn a_local_of_void_is_named_as_the_cause() {
 
 #[test]
 fn only_a_group_is_applied_as_one() {
-    assert_refused("OpGroupDecorate %uint %a\nOpReturn", "not a decoration group");
+    assert_refused(
+        "OpGroupDecorate %uint %a\nOpReturn",
+        "not a decoration group",
+    );
 }
 
 #[test]
 fn only_some_decorations_take_an_id() {
     for decoration in ["RelaxedPrecision", "Flat"] {
-        assert_refused(&format!("OpDecorateId %word_ptr {decoration}\nOpReturn"), "takes no id");
+        assert_refused(
+            &format!("OpDecorateId %word_ptr {decoration}\nOpReturn"),
+            "takes no id",
+        );
     }
 }
 
@@ -92,15 +121,30 @@ fn only_some_decorations_take_an_id() {
 fn graphs_come_last_and_hold_only_their_own_instructions() {
     use spirv::Op::*;
     for (ending, expected) in [
-        (&[GraphARM, Return][..], "(OpReturn): it cannot stand inside a graph"),
-        (&[GraphARM, GraphARM], "(OpGraphARM): it cannot stand inside a graph"),
-        (&[GraphARM, GraphEndARM, Undef], "(OpUndef): it has to come before the first graph"),
-        (&[GraphEndARM], "(OpGraphEndARM): it cannot stand outside a graph"),
+        (
+            &[GraphARM, Return][..],
+            "(OpReturn): it cannot stand inside a graph",
+        ),
+        (
+            &[GraphARM, GraphARM],
+            "(OpGraphARM): it cannot stand inside a graph",
+        ),
+        (
+            &[GraphARM, GraphEndARM, Undef],
+            "(OpUndef): it has to come before the first graph",
+        ),
+        (
+            &[GraphEndARM],
+            "(OpGraphEndARM): it cannot stand outside a graph",
+        ),
         (&[GraphARM], "its last graph has no end"),
     ] {
         let mut words = module("OpReturn");
-        let ty =
-            words[words.iter().position(|&word| word == 2 << 16 | TypeBool as u32).unwrap() + 1];
+        let ty = words[words
+            .iter()
+            .position(|&word| word == 2 << 16 | TypeBool as u32)
+            .unwrap()
+            + 1];
         for &op in ending {
             words[3] += 1;
             match op {
@@ -120,7 +164,9 @@ fn an_error_names_the_word_the_opcode_and_the_cause() {
     let offset = words.len() - 7;
     assert_eq!(error.word_offset(), Some(offset));
     assert!(
-        error.to_string().starts_with(&format!("word {offset} (OpFAdd): `fadd(u32, u32): f32`")),
+        error
+            .to_string()
+            .starts_with(&format!("word {offset} (OpFAdd): `fadd(u32, u32): f32`")),
         "{error}"
     );
 }
@@ -130,8 +176,16 @@ fn an_unknown_opcode_is_reported_as_such_only_in_a_whole_module() {
     let mut words = module("OpNop\nOpReturn");
     let nop = words.len() - 3;
     words[nop] |= 60_000;
-    assert!(ir_spirv::read_words(&words).unwrap_err().is_unknown_opcode());
-    assert!(!ir_spirv::read_words(&words[..=nop]).unwrap_err().is_unknown_opcode());
+    assert!(
+        ir_spirv::read_words(&words)
+            .unwrap_err()
+            .is_unknown_opcode()
+    );
+    assert!(
+        !ir_spirv::read_words(&words[..=nop])
+            .unwrap_err()
+            .is_unknown_opcode()
+    );
 }
 
 #[test]
@@ -146,9 +200,15 @@ fn broken_rules_are_named() {
     assert_refused("%a = OpIAdd %uint %b %b\nOpReturn", "defined twice");
     assert_refused("OpStore %out %nothing\nOpReturn", "not defined");
     assert_refused("OpStore %out %uint\nOpReturn", "is not a value");
-    assert_refused("%call = OpFunctionCall %void %main\nOpReturn", "recursively");
+    assert_refused(
+        "%call = OpFunctionCall %void %main\nOpReturn",
+        "recursively",
+    );
     assert_refused("OpCapability Kernel\nOpReturn", "OpenCL");
-    assert_refused("OpBranch %next\n%next = OpLabel\nOpBranch %next", "not a loop header");
+    assert_refused(
+        "OpBranch %next\n%next = OpLabel\nOpBranch %next",
+        "not a loop header",
+    );
     assert_refused(
         "OpSelectionMerge %end None
         OpBranchConditional %less %then %else

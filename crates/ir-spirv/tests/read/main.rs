@@ -14,12 +14,21 @@ use pretty_assertions::assert_eq;
 /// The name and the text of each case.
 fn cases() -> Vec<(String, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/read/cases");
-    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     assert!(!paths.is_empty());
     paths
         .iter()
-        .map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap()))
+        .map(|path| {
+            (
+                path.display().to_string(),
+                std::fs::read_to_string(path).unwrap(),
+            )
+        })
         .collect()
 }
 
@@ -36,7 +45,10 @@ fn each_case_reads_as_its_directives_say() {
             Err(error) => format!("error: {error}"),
         };
         let directives = format!("regex: V=%\\w+\n{text}");
-        let checker = filecheck::CheckerBuilder::new().text(&directives).unwrap().finish();
+        let checker = filecheck::CheckerBuilder::new()
+            .text(&directives)
+            .unwrap()
+            .finish();
         assert!(!checker.is_empty(), "{name} checks nothing");
         if !checker.check(&ir, filecheck::NO_VARIABLES).unwrap() {
             failures.push(format!("{name}:\n{ir}"));
@@ -49,7 +61,11 @@ fn each_case_reads_as_its_directives_say() {
 fn the_text_of_each_case_parses_back() {
     for (name, text) in cases() {
         let printed = read(&assemble::module(&text)).shader.to_string();
-        assert_eq!(ir_core::text::parse(&printed, &[]).unwrap().to_string(), printed, "{name}");
+        assert_eq!(
+            ir_core::text::parse(&printed, &[]).unwrap().to_string(),
+            printed,
+            "{name}"
+        );
     }
 }
 
@@ -87,13 +103,24 @@ fn debug_information_leaves_its_lines_and_one_warning() {
         OpStore %out %b
         OpReturn"#,
     ));
-    let (shader, plain) =
-        (&module.shader, read(&assemble::module("OpStore %out %b\nOpReturn")).shader);
-    let names =
-        |s: &ir_core::Shader| s.all_insts().map(|it| s.op_name(it).to_owned()).collect::<Vec<_>>();
+    let (shader, plain) = (
+        &module.shader,
+        read(&assemble::module("OpStore %out %b\nOpReturn")).shader,
+    );
+    let names = |s: &ir_core::Shader| {
+        s.all_insts()
+            .map(|it| s.op_name(it).to_owned())
+            .collect::<Vec<_>>()
+    };
     assert_eq!(names(shader), names(&plain));
-    let store = shader.all_insts().find(|&inst| shader.op_name(inst) == "store").unwrap();
+    let store = shader
+        .all_insts()
+        .find(|&inst| shader.op_name(inst) == "store")
+        .unwrap();
     let position = shader.position(shader.loc(store)).unwrap();
-    assert_eq!((shader.name(position.file), position.line, position.column), ("blur.comp", 2, 1));
+    assert_eq!(
+        (shader.name(position.file), position.line, position.column),
+        ("blur.comp", 2, 1)
+    );
     assert_eq!(module.warnings.len(), 1);
 }

@@ -21,22 +21,39 @@ fn nested_ifs(depth: usize) -> String {
 #[test]
 fn the_deepest_nesting_fits_a_small_stack() {
     let words = module(&nested_ifs(1023));
-    let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(move || read(&words));
+    let thread = std::thread::Builder::new()
+        .stack_size(256 << 10)
+        .spawn(move || read(&words));
     let shader = thread.unwrap().join().unwrap().shader;
-    assert_eq!(shader.all_insts().filter(|&inst| shader.op_name(inst) == "if").count(), 1023);
+    assert_eq!(
+        shader
+            .all_insts()
+            .filter(|&inst| shader.op_name(inst) == "if")
+            .count(),
+        1023
+    );
 }
 
 #[test]
 fn each_limit_is_named() {
-    assert_refused(&nested_ifs(1024), "limit of 1023 levels of control-flow nesting");
+    assert_refused(
+        &nested_ifs(1024),
+        "limit of 1023 levels of control-flow nesting",
+    );
     let cases = repeat(16_384, |n| format!(" {n} %end"));
     let switch =
         format!("OpSelectionMerge %end None\nOpSwitch %a %end{cases}\n%end = OpLabel\nOpReturn");
     assert_refused(&switch, "limit of 16383 cases");
     let members = " %uint".repeat(16_384);
-    assert_refused(&format!("%wide = OpTypeStruct{members}\nOpReturn"), "limit of 16383 members");
+    assert_refused(
+        &format!("%wide = OpTypeStruct{members}\nOpReturn"),
+        "limit of 16383 members",
+    );
     let arrays = repeat(255, |n| format!("%t{} = OpTypeArray %t{n} %c1\n", n + 1));
-    assert_refused(&format!("%t0 = OpTypeStruct %uint\n{arrays}OpReturn"), "limit of 255 levels");
+    assert_refused(
+        &format!("%t0 = OpTypeStruct %uint\n{arrays}OpReturn"),
+        "limit of 255 levels",
+    );
     let indices = " %c0".repeat(256);
     assert_refused(
         &format!("%p = OpAccessChain %word_ptr %buffer{indices}\nOpReturn"),
@@ -52,22 +69,31 @@ fn ids_may_be_sparse_up_to_the_largest_bound() {
     (words[3], words[end - 8], words[end - 3]) = (4_194_303, 4_194_302, 4_194_302);
     assert_eq!(read(&words).shader.to_string(), expected);
     words[3] += 1;
-    assert!(ir_spirv::read_words(&words).unwrap_err().to_string().contains("limit of 4194303"));
+    assert!(
+        ir_spirv::read_words(&words)
+            .unwrap_err()
+            .to_string()
+            .contains("limit of 4194303")
+    );
 }
 
 #[test]
 fn many_values_past_many_breaks_stay_linear() {
     let operands = |count| {
         let values = repeat(count, |n| format!("%v{n} = OpIAdd %uint %a %b\n"));
-        let breaks =
-            repeat(count, |n| format!("OpBranchConditional %less %end %b{n}\n%b{n} = OpLabel\n"));
+        let breaks = repeat(count, |n| {
+            format!("OpBranchConditional %less %end %b{n}\n%b{n} = OpLabel\n")
+        });
         let uses = repeat(count, |n| format!("OpStore %out %v{n}\n"));
         let shader = read(&module(&format!(
             "OpSelectionMerge %end None\nOpSwitch %a %body\n%body = OpLabel
             {values}{breaks}OpBranch %end\n%end = OpLabel\n{uses}OpReturn"
         )))
         .shader;
-        shader.all_insts().map(|inst| shader.srcs(inst).len()).sum::<usize>()
+        shader
+            .all_insts()
+            .map(|inst| shader.srcs(inst).len())
+            .sum::<usize>()
     };
     assert!(operands(2000) < 10 * operands(200));
 }

@@ -8,7 +8,9 @@ use crate::written::{Written, compute};
 /// The code of a body that starts with the frame's load and its chain for `%out`.
 fn code(body: &str) -> String {
     let code = Written::new(&compute("", body)).code();
-    code.strip_prefix("AccessChain Load AccessChain ").unwrap().to_owned()
+    code.strip_prefix("AccessChain Load AccessChain ")
+        .unwrap()
+        .to_owned()
 }
 
 #[test]
@@ -43,7 +45,10 @@ fn nested_extracts_and_inserts_are_one_instruction_each() {
 
 #[test]
 fn a_block_that_is_not_left_early_costs_nothing() {
-    assert_eq!(code("%y: u32 = block {\n yield %x\n }\n store %out, %y"), "Store Return");
+    assert_eq!(
+        code("%y: u32 = block {\n yield %x\n }\n store %out, %y"),
+        "Store Return"
+    );
 }
 
 #[test]
@@ -90,7 +95,9 @@ fn a_loop_that_tests_at_its_end_needs_no_selection() {
         "Branch | Phi Store LoopMerge Branch | IAdd UGreaterThanEqual BranchConditional | Return"
     );
     assert_eq!(
-        code(&format!("{head}\n {step}\n }} continue (%n: u32) {{\n yield %n\n }}")),
+        code(&format!(
+            "{head}\n {step}\n }} continue (%n: u32) {{\n yield %n\n }}"
+        )),
         "Branch | Phi Store IAdd UGreaterThanEqual LoopMerge BranchConditional | Branch | Return"
     );
 }
@@ -109,9 +116,15 @@ fn zeros_are_a_null_and_unused_constants_are_left_out() {
 
 #[test]
 fn ids_have_no_gaps() {
-    let written = Written::new(&compute("", "%c: bool = ult %x, 9\n if %c {\n store %out, 1\n }"));
+    let written = Written::new(&compute(
+        "",
+        "%c: bool = ult %x, 9\n if %c {\n store %out, 1\n }",
+    ));
     let module = rspirv::dr::load_words(&written.words).unwrap();
-    let ids = module.all_inst_iter().filter(|inst| inst.result_id.is_some()).count();
+    let ids = module
+        .all_inst_iter()
+        .filter(|inst| inst.result_id.is_some())
+        .count();
     assert_eq!(ids + 1, written.words[3] as usize);
 }
 

@@ -60,7 +60,10 @@ fn an_untyped_local_is_initialised_where_it_stood() {
     let pointer = "const @pointer: void = opaque \"TypeUntypedPointerKHR\" 4417 (#7)";
     let with_data_type = |data_type| {
         let local = format!("opaque \"UntypedVariableKHR\" 4418 (#7, {data_type}, 5)");
-        compute(pointer, &format!("store %out, %x\n %local: opaque<@pointer> = {local}"))
+        compute(
+            pointer,
+            &format!("store %out, %x\n %local: opaque<@pointer> = {local}"),
+        )
     };
     let written = Written::new(&with_data_type("type(u32)"));
     let code = written.code();
@@ -68,7 +71,9 @@ fn an_untyped_local_is_initialised_where_it_stood() {
         code.starts_with("UntypedVariableKHR") && code.ends_with("Store Store Return"),
         "{code}"
     );
-    let &[_, local, _, _] = written.only(Op::UntypedVariableKHR) else { panic!("an initialiser") };
+    let &[_, local, _, _] = written.only(Op::UntypedVariableKHR) else {
+        panic!("an initialiser")
+    };
     assert_eq!(written.all(Op::Store)[1][0], local);
     assert!(ir_spirv::write(&parse(&with_data_type("%x"))).is_err());
 }

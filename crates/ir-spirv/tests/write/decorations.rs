@@ -20,10 +20,19 @@ fn non_uniform_on_a_sample_reaches_its_chain_image_and_pair_in_another_block() {
            %texel: f32x4 = tex_sample_lod %pair, f32x2(0.5, 0.5), lod=0.0 [non_uniform]
          }",
     ));
-    assert!(written.code().contains("| Load Load SampledImage ImageSampleExplicitLod"));
+    assert!(
+        written
+            .code()
+            .contains("| Load Load SampledImage ImageSampleExplicitLod")
+    );
     assert_eq!(
         written.decorated(Decoration::NonUniform),
-        [Op::AccessChain, Op::Load, Op::SampledImage, Op::ImageSampleExplicitLod]
+        [
+            Op::AccessChain,
+            Op::Load,
+            Op::SampledImage,
+            Op::ImageSampleExplicitLod
+        ]
     );
 }
 
@@ -51,7 +60,10 @@ fn precision_exactness_and_wrapping_stay_on_their_instructions() {
     ));
     assert_eq!(written.decorated(Decoration::NoUnsignedWrap), [Op::IAdd]);
     assert_eq!(written.decorated(Decoration::NoSignedWrap), [Op::IMul]);
-    assert_eq!(written.decorated(Decoration::RelaxedPrecision), [Op::ConvertUToF]);
+    assert_eq!(
+        written.decorated(Decoration::RelaxedPrecision),
+        [Op::ConvertUToF]
+    );
     assert_eq!(written.decorated(Decoration::NoContraction), [Op::FMul]);
 }
 
@@ -71,12 +83,18 @@ fn restrictions_without_a_mode_of_their_own_add_to_the_default() {
         let origin = "origin capabilities=(1, 6029), extensions=(\"SPV_KHR_float_controls2\")";
         let written = Written::new(&compute(origin, body));
         let decorations = written.all(Op::Decorate);
-        let mode = decorations.iter().find(|it| it[1] == Decoration::FPFastMathMode as u32);
+        let mode = decorations
+            .iter()
+            .find(|it| it[1] == Decoration::FPFastMathMode as u32);
         mode.map(|mode| mode[2])
     };
     assert_eq!(mask("%f: f32 = u2f %x [no_reciprocal]"), Some(0x7_0007));
     assert_eq!(mask("%f: f32 = u2f %x"), None);
-    assert_eq!(mask("%y: u32 = iadd %x, 1 [own_float_mode, keep_nan]"), None, "it has no float");
+    assert_eq!(
+        mask("%y: u32 = iadd %x, 1 [own_float_mode, keep_nan]"),
+        None,
+        "it has no float"
+    );
 }
 
 #[test]
@@ -92,10 +110,18 @@ fn an_atomic_on_a_parameter_is_non_uniform_only_if_it_says_so() {
             ),
             "call @bump, @image",
         ));
-        written.all(Op::Decorate).iter().filter(|it| it[1] == Decoration::NonUniform as u32).count()
+        written
+            .all(Op::Decorate)
+            .iter()
+            .filter(|it| it[1] == Decoration::NonUniform as u32)
+            .count()
     };
     assert_eq!(decorated(""), 0);
-    assert_eq!(decorated("[non_uniform]"), 3, "the parameter, the texel pointer and the result");
+    assert_eq!(
+        decorated("[non_uniform]"),
+        3,
+        "the parameter, the texel pointer and the result"
+    );
 }
 
 #[test]
@@ -104,9 +130,16 @@ fn memory_operands_have_their_alignment_and_scope() {
         "origin version=1.5, memory_model=3, capabilities=(1, 5345)",
         "store %out, %x, access=volatile|non_private|make_available, align=4, scope=workgroup",
     ));
-    let &[_, _, mask, align, scope] = written.only(Op::Store) else { panic!("three more words") };
+    let &[_, _, mask, align, scope] = written.only(Op::Store) else {
+        panic!("three more words")
+    };
     assert_eq!((mask, align), (0x2b, 4));
-    assert!(written.all(Op::Constant).iter().any(|constant| constant[1..] == [scope, 2]));
+    assert!(
+        written
+            .all(Op::Constant)
+            .iter()
+            .any(|constant| constant[1..] == [scope, 2])
+    );
 }
 
 #[test]
@@ -118,8 +151,18 @@ fn an_offset_is_constant_if_it_can_be() {
          %by: u32x2 = construct %x, %x
          %b: f32x4 = tex_gather %t, f32x2(0.5, 0.5), component=0, offset=%by",
     ));
-    let masks: Vec<u32> = written.all(Op::ImageGather).iter().map(|gather| gather[5]).collect();
-    assert_eq!(masks, [ImageOperands::CONST_OFFSET.bits(), ImageOperands::OFFSET.bits()]);
+    let masks: Vec<u32> = written
+        .all(Op::ImageGather)
+        .iter()
+        .map(|gather| gather[5])
+        .collect();
+    assert_eq!(
+        masks,
+        [
+            ImageOperands::CONST_OFFSET.bits(),
+            ImageOperands::OFFSET.bits()
+        ]
+    );
 }
 
 #[test]
@@ -138,6 +181,10 @@ fn lines_are_written_where_they_change_and_make_no_block() {
     assert!(written.code().ends_with(
         "Line IAdd ULessThan SelectionMerge BranchConditional | Line Store NoLine Store Branch | Return"
     ));
-    let lines: Vec<_> = written.all(Op::Line).iter().map(|line| (line[1], line[2])).collect();
+    let lines: Vec<_> = written
+        .all(Op::Line)
+        .iter()
+        .map(|line| (line[1], line[2]))
+        .collect();
     assert_eq!(lines, [(3, 1), (4, 2)]);
 }

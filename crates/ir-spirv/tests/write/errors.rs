@@ -3,7 +3,9 @@
 use crate::written::{compute, parse};
 
 fn error(declarations: &str, body: &str) -> String {
-    ir_spirv::write(&parse(&compute(declarations, body))).unwrap_err().to_string()
+    ir_spirv::write(&parse(&compute(declarations, body)))
+        .unwrap_err()
+        .to_string()
 }
 
 #[test]
@@ -15,7 +17,12 @@ fn lowered_memory() {
 fn lowered_io() {
     let mut shader = parse(&compute("", ""));
     shader.io_form = ir_core::IoForm::Semantic;
-    assert!(ir_spirv::write(&shader).unwrap_err().to_string().contains("raise_io_to_variables"));
+    assert!(
+        ir_spirv::write(&shader)
+            .unwrap_err()
+            .to_string()
+            .contains("raise_io_to_variables")
+    );
 }
 
 #[test]
@@ -35,17 +42,29 @@ fn float_arithmetic_on_specialisation_constants() {
 #[test]
 fn control_flow_that_nests_too_deep() {
     let nest = |depth| {
-        format!("%c: bool = ult %x, 9\n{}{}", "if %c {\n".repeat(depth), "}\n".repeat(depth))
+        format!(
+            "%c: bool = ult %x, 9\n{}{}",
+            "if %c {\n".repeat(depth),
+            "}\n".repeat(depth)
+        )
     };
     assert!(ir_spirv::write(&parse(&compute("", &nest(1023)))).is_ok());
     // Only text that a backend could have written may nest deeper.
     let mut deeper = parse(&compute("io driver", &nest(1024)));
     deeper.io_form = ir_core::IoForm::Variables;
-    assert!(ir_spirv::write(&deeper).unwrap_err().to_string().contains("limit of 1023"));
+    assert!(
+        ir_spirv::write(&deeper)
+            .unwrap_err()
+            .to_string()
+            .contains("limit of 1023")
+    );
 }
 
 #[test]
 fn an_instruction_of_too_many_words() {
-    let body = format!("%a: array<u32, 65536> = construct {}", ["%x"; 65536].join(", "));
+    let body = format!(
+        "%a: array<u32, 65536> = construct {}",
+        ["%x"; 65536].join(", ")
+    );
     assert!(error("", &body).contains("`OpCompositeConstruct` would take more"));
 }

@@ -20,14 +20,23 @@ pub(crate) fn round_trip(declarations: &str, body: &str) -> Written {
     let text = compute(declarations, &format!("{PRELUDE}\n{body}"));
     let written = Written::new(&text);
     let mut compared = 0;
-    let (before, after) = (parse(&text), ir_spirv::read_words(&written.words).unwrap().shader);
+    let (before, after) = (
+        parse(&text),
+        ir_spirv::read_words(&written.words).unwrap().shader,
+    );
     for x in 0..32u32 {
         let mut options = Options::default();
         options.seeds = 1;
-        options.inputs.set_buffer(Binding::new(0, 0), [x, u32::MAX].map(u32::to_le_bytes).concat());
+        options.inputs.set_buffer(
+            Binding::new(0, 0),
+            [x, u32::MAX].map(u32::to_le_bytes).concat(),
+        );
         let verdict = compare(&Pipeline::of(&before), &Pipeline::of(&after), &options);
         // Some inputs make a shader write nothing, and then there is nothing to compare.
-        assert!(!matches!(verdict, Verdict::Differs(_)), "x = {x}: {verdict:?}");
+        assert!(
+            !matches!(verdict, Verdict::Differs(_)),
+            "x = {x}: {verdict:?}"
+        );
         compared += u32::from(matches!(verdict, Verdict::Same { .. }));
     }
     assert!(compared >= 16, "only {compared} inputs were compared");
@@ -115,7 +124,9 @@ fn continued_from(construct: &str) -> Written {
 
 #[test]
 fn continuing_from_a_switch_needs_no_flag_but_from_a_block_does() {
-    assert!(!has_flag(&continued_from("switch %i {\n case 1:\n continue ^l\n case default:\n }")));
+    assert!(!has_flag(&continued_from(
+        "switch %i {\n case 1:\n continue ^l\n case default:\n }"
+    )));
     let block = "block ^b {\n if %a {\n break ^b\n }\n if %b {\n continue ^l\n }\n }";
     assert!(has_flag(&continued_from(block)));
 }
@@ -188,7 +199,13 @@ fn a_half_that_is_only_for_storage_leaves_a_loop_at_full_width() {
     let floats = written.all(Op::TypeFloat);
     let half = floats.iter().find(|float| float[1] == 16).unwrap()[0];
     assert_eq!(written.count(Op::Phi), 2);
-    assert!(written.all(Op::Phi).iter().chain(&written.all(Op::Undef)).all(|it| it[0] != half));
+    assert!(
+        written
+            .all(Op::Phi)
+            .iter()
+            .chain(&written.all(Op::Undef))
+            .all(|it| it[0] != half)
+    );
 }
 
 #[test]
@@ -274,7 +291,9 @@ fn a_continue_part_that_returns_and_breaks_moves_into_the_body() {
         store %in, 9",
     );
     assert!(
-        written.code().ends_with("| Return | Branch | Branch | Store Return"),
+        written
+            .code()
+            .ends_with("| Return | Branch | Branch | Store Return"),
         "{}",
         written.code()
     );
@@ -321,7 +340,9 @@ fn a_pointer_that_leaves_a_loop_beside_a_flag_is_made_again() {
         }",
     );
     assert!(
-        written.code().contains("| Phi Phi AccessChain SelectionMerge BranchConditional"),
+        written
+            .code()
+            .contains("| Phi Phi AccessChain SelectionMerge BranchConditional"),
         "{}",
         written.code()
     );
@@ -351,7 +372,9 @@ fn a_choice_of_textures_is_a_choice_of_indices() {
          store %out, %bits",
     );
     assert!(
-        written.code().contains("| Phi AccessChain Load Load SampledImage ImageSampleExplicitLod"),
+        written
+            .code()
+            .contains("| Phi AccessChain Load Load SampledImage ImageSampleExplicitLod"),
         "{}",
         written.code()
     );

@@ -10,9 +10,16 @@ use crate::written::{Written, compute};
 /// Whether the integer `id` is of a signed type.
 fn is_signed(written: &Written, id: u32) -> bool {
     let module = rspirv::dr::load_words(&written.words).unwrap();
-    let definition = module.all_inst_iter().find(|inst| inst.result_id == Some(id)).unwrap();
+    let definition = module
+        .all_inst_iter()
+        .find(|inst| inst.result_id == Some(id))
+        .unwrap();
     let types = written.all(Op::TypeInt);
-    types.iter().find(|ty| Some(ty[0]) == definition.result_type).unwrap()[2] == 1
+    types
+        .iter()
+        .find(|ty| Some(ty[0]) == definition.result_type)
+        .unwrap()[2]
+        == 1
 }
 
 #[test]
@@ -23,7 +30,11 @@ fn operands_and_results_have_the_signedness_of_their_operation() {
         ("sshr %x, 1i32", Op::ShiftRightArithmetic, true),
         ("udiv %signed, 3i32", Op::UDiv, false),
         ("ushr %signed, 1", Op::ShiftRightLogical, false),
-        ("ubitfield_extract %signed, 1, 2", Op::BitFieldUExtract, false),
+        (
+            "ubitfield_extract %signed, 1, 2",
+            Op::BitFieldUExtract,
+            false,
+        ),
     ];
     for (operation, op, wants_signed) in cases {
         for ty in ["u32", "i32"] {
@@ -56,7 +67,10 @@ fn comparisons_and_conversions_take_their_own_signedness() {
 #[test]
 fn a_cast_is_shared_and_is_not_undone() {
     let body = "%a: u32 = sshr %x, 1\n %b: u32 = sdiv %a, %x\n %c: bool = slt %b, %a";
-    assert_eq!(code("", body), "Bitcast ShiftRightArithmetic SDiv SLessThan");
+    assert_eq!(
+        code("", body),
+        "Bitcast ShiftRightArithmetic SDiv SLessThan"
+    );
 }
 
 #[test]
@@ -170,11 +184,23 @@ fn a_constant_that_a_compiler_would_reject_is_no_constant_expression() {
     let access = |index| format!("%at: ptr<private, u32> = element @table, {index}\n store %at, 1");
     let disguised = "Bitcast CopyObject Bitcast";
     assert_eq!(code(table, &access("3")), "AccessChain Store");
-    assert_eq!(code(table, &access("4")), format!("{disguised} AccessChain Store"));
-    assert_eq!(code(table, &access("-1i32")), format!("{disguised} AccessChain Store"));
-    assert_eq!(code("", "%q: u32 = udiv %x, 0"), format!("{disguised} UDiv"));
+    assert_eq!(
+        code(table, &access("4")),
+        format!("{disguised} AccessChain Store")
+    );
+    assert_eq!(
+        code(table, &access("-1i32")),
+        format!("{disguised} AccessChain Store")
+    );
+    assert_eq!(
+        code("", "%q: u32 = udiv %x, 0"),
+        format!("{disguised} UDiv")
+    );
     assert_eq!(code("", "%q: u32 = ishl %x, 31"), "ShiftLeftLogical");
-    assert_eq!(code("", "%q: u32 = ishl %x, 32"), format!("{disguised} ShiftLeftLogical"));
+    assert_eq!(
+        code("", "%q: u32 = ishl %x, 32"),
+        format!("{disguised} ShiftLeftLogical")
+    );
 }
 
 #[test]
@@ -194,7 +220,10 @@ fn what_must_be_a_constant_is_never_undefined() {
          %local: ptr<function, u32> = local \"l\", undef(u32)
          store %local, %x",
     ));
-    assert_eq!((written.count(Op::ImageGather), written.count(Op::Undef)), (2, 0));
+    assert_eq!(
+        (written.count(Op::ImageGather), written.count(Op::Undef)),
+        (2, 0)
+    );
 }
 
 #[test]
@@ -227,7 +256,10 @@ fn code_takes_the_workgroup_size_from_its_built_in() {
          }",
     );
     assert_eq!(written.code(), "CompositeExtract Store Return");
-    assert_eq!(written.only(Op::CompositeExtract)[2], written.only(Op::SpecConstantComposite)[1]);
+    assert_eq!(
+        written.only(Op::CompositeExtract)[2],
+        written.only(Op::SpecConstantComposite)[1]
+    );
 }
 
 #[test]

@@ -44,7 +44,11 @@ impl Written {
 
     /// The operands of each instruction with this opcode.
     pub(crate) fn all(&self, op: Op) -> Vec<&[u32]> {
-        self.insts.iter().filter(|inst| inst.0 == op).map(|inst| &inst.1[..]).collect()
+        self.insts
+            .iter()
+            .filter(|inst| inst.0 == op)
+            .map(|inst| &inst.1[..])
+            .collect()
     }
 
     #[track_caller]
@@ -60,21 +64,44 @@ impl Written {
 
     /// The opcodes of the first function, with a `|` where each block after the first starts.
     pub(crate) fn code(&self) -> String {
-        let ops = self.insts.iter().map(|inst| inst.0).skip_while(|&op| op != Op::Label).skip(1);
-        let name = |op| if op == Op::Label { "|".to_owned() } else { format!("{op:?}") };
-        ops.take_while(|&op| op != Op::FunctionEnd).map(name).collect::<Vec<_>>().join(" ")
+        let ops = self
+            .insts
+            .iter()
+            .map(|inst| inst.0)
+            .skip_while(|&op| op != Op::Label)
+            .skip(1);
+        let name = |op| {
+            if op == Op::Label {
+                "|".to_owned()
+            } else {
+                format!("{op:?}")
+            }
+        };
+        ops.take_while(|&op| op != Op::FunctionEnd)
+            .map(name)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The opcodes of the typed instructions whose results have this decoration, in order.
     pub(crate) fn decorated(&self, decoration: Decoration) -> Vec<Op> {
-        let notes = self.all(Op::Decorate).into_iter().filter(|note| note[1] == decoration as u32);
+        let notes = self
+            .all(Op::Decorate)
+            .into_iter()
+            .filter(|note| note[1] == decoration as u32);
         let targets: Vec<u32> = notes.map(|note| note[0]).collect();
         let code = self.insts.iter().skip_while(|inst| inst.0 != Op::Label);
         let has_result = |op| !matches!(op, Op::Store | Op::ImageWrite | Op::Line);
         let code = code.filter(|(op, operands)| has_result(*op) && operands.len() > 2);
-        let found: Vec<Op> =
-            code.filter(|inst| targets.contains(&inst.1[1])).map(|inst| inst.0).collect();
-        assert_eq!(found.len(), targets.len(), "each {decoration:?} is on a result of its own");
+        let found: Vec<Op> = code
+            .filter(|inst| targets.contains(&inst.1[1]))
+            .map(|inst| inst.0)
+            .collect();
+        assert_eq!(
+            found.len(),
+            targets.len(),
+            "each {decoration:?} is on a result of its own"
+        );
         found
     }
 }

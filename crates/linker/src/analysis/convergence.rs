@@ -9,7 +9,9 @@ pub(crate) struct Convergence(Table<Value, bool>);
 impl Convergence {
     pub(crate) fn of(shader: &Shader) -> Self {
         let mut convergent = Self(Table::with_bound(shader.inst_bound()));
-        let Some(entry) = shader.entry_point() else { return convergent };
+        let Some(entry) = shader.entry_point() else {
+            return convergent;
+        };
         let mut loops = 0;
         for inst in shader.body(entry.function) {
             match shader.op(inst) {

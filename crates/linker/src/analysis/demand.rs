@@ -63,7 +63,10 @@ impl BitOrAssign for LaneSet {
 
 impl FromIterator<u32> for LaneSet {
     fn from_iter<I: IntoIterator<Item = u32>>(lanes: I) -> Self {
-        lanes.into_iter().map(Self::only).fold(Self::NONE, Self::bitor)
+        lanes
+            .into_iter()
+            .map(Self::only)
+            .fold(Self::NONE, Self::bitor)
     }
 }
 
@@ -141,9 +144,10 @@ pub(crate) fn lanes_read(
                     lanes.iter().flat_map(|lane| column(lane / rows)).collect()
                 }
                 (AluOp::VecTimesMat, _) => lanes.iter().flat_map(column).collect(),
-                (AluOp::Transpose, _) => {
-                    lanes.iter().map(|lane| lane % rows * ty.components() + lane / rows).collect()
-                }
+                (AluOp::Transpose, _) => lanes
+                    .iter()
+                    .map(|lane| lane % rows * ty.components() + lane / rows)
+                    .collect(),
                 _ => LaneSet::all(ty),
             }
         }
@@ -159,8 +163,13 @@ pub(crate) fn lanes_read(
                     LaneSet::from_bits(lanes.bits() >> first & all)
                 }
                 _ => {
-                    let copies = lanes.iter().filter_map(|lane| copied_from(shader, value, lane));
-                    copies.filter(|&(src, _)| src == position).map(|(_, lane)| lane).collect()
+                    let copies = lanes
+                        .iter()
+                        .filter_map(|lane| copied_from(shader, value, lane));
+                    copies
+                        .filter(|&(src, _)| src == position)
+                        .map(|(_, lane)| lane)
+                        .collect()
                 }
             }
         }
@@ -186,6 +195,9 @@ pub(crate) fn terms_read(
     lanes: LaneSet,
     position: usize,
 ) -> impl Iterator<Item = Term> {
-    let (src, read) = (shader.src(value, position), lanes_read(shader, value, lanes, position));
+    let (src, read) = (
+        shader.src(value, position),
+        lanes_read(shader, value, lanes, position),
+    );
     read.iter().map(move |lane| Term::trace(shader, src, lane))
 }

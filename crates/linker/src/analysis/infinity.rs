@@ -63,7 +63,10 @@ fn reads_computed_value(shader: &Shader, inst: Inst) -> bool {
     }
     shader.intrinsic::<Load>(inst).is_some_and(|load| {
         let mode = shader.mode(load.pointer);
-        !matches!(mode, Some(Mode::Ubo | Mode::PushConstant | Mode::Ssbo | Mode::Uniform))
+        !matches!(
+            mode,
+            Some(Mode::Ubo | Mode::PushConstant | Mode::Ssbo | Mode::Uniform)
+        )
     })
 }
 

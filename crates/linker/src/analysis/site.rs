@@ -29,12 +29,19 @@ pub(crate) fn walk_sites(shader: &Shader, mut visit: impl FnMut(Inst, Site)) {
         let ends_from = match (op, op.label()) {
             (Op::End(_), _) => {
                 let closed = open.pop().expect("markers are balanced");
-                site = if closed.ends_from <= open.len() { fresh() } else { closed.outside };
+                site = if closed.ends_from <= open.len() {
+                    fresh()
+                } else {
+                    closed.outside
+                };
                 closed.ends_from
             }
             (_, Some(label)) => {
                 if op.is_head() {
-                    open.push(Open { outside: site, ends_from: usize::MAX });
+                    open.push(Open {
+                        outside: site,
+                        ends_from: usize::MAX,
+                    });
                     depths[label] = open.len();
                 }
                 site = fresh();

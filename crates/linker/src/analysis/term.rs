@@ -22,8 +22,13 @@ impl Term {
     pub(crate) fn trace(shader: &Shader, value: Value, lane: u32) -> Self {
         let mut term = Self { value, lane };
         for _ in 1..MAX_TRACE {
-            let Some((src, lane)) = copied_from(shader, term.value, term.lane) else { break };
-            term = Self { value: shader.src(term.value, src), lane };
+            let Some((src, lane)) = copied_from(shader, term.value, term.lane) else {
+                break;
+            };
+            term = Self {
+                value: shader.src(term.value, src),
+                lane,
+            };
         }
         term
     }
@@ -36,7 +41,11 @@ impl Term {
 
 /// How many scalars a numeric type has. Any other type counts as one.
 pub(crate) fn lane_count(ty: Type) -> u32 {
-    if ty.is_numeric() { ty.components() * ty.columns() } else { 1 }
+    if ty.is_numeric() {
+        ty.components() * ty.columns()
+    } else {
+        1
+    }
 }
 
 /// Whether `value` only rearranges the scalars of numeric values.
@@ -62,7 +71,11 @@ fn source_of_copy(shader: &Shader, value: Value, mut lane: u32) -> Option<(usize
         Op::Extract(at) => return Some((0, at * lane_count(shader.ty(value)) + lane)),
         Op::Insert(at) => {
             let size = lane_count(shader.ty(shader.src(value, 1)));
-            return Some(if at == lane / size { (1, lane % size) } else { (0, lane) });
+            return Some(if at == lane / size {
+                (1, lane % size)
+            } else {
+                (0, lane)
+            });
         }
         Op::Shuffle(lanes) => lane = lanes.get(lane)?,
         _ => {}
@@ -86,13 +99,20 @@ pub(crate) fn assemble(b: &mut Builder<'_>, ty: Type, picks: &[Option<Term>]) ->
             |(lane, pick): (u32, &Option<Term>)| pick.is_none_or(|it| it == Term { value, lane });
         b.ty(value) == ty && (0..).zip(picks).all(in_place)
     };
-    picks.iter().flatten().next().map(|term| term.value).filter(is_whole).unwrap_or_else(|| {
-        let column = ty.with_components(ty.components());
-        let columns = picks.chunks(ty.components() as usize);
-        let columns: Values =
-            columns.map(|picks| assemble_vector(b, column, picks.into())).collect();
-        b.construct(ty, &columns)
-    })
+    picks
+        .iter()
+        .flatten()
+        .next()
+        .map(|term| term.value)
+        .filter(is_whole)
+        .unwrap_or_else(|| {
+            let column = ty.with_components(ty.components());
+            let columns = picks.chunks(ty.components() as usize);
+            let columns: Values = columns
+                .map(|picks| assemble_vector(b, column, picks.into()))
+                .collect();
+            b.construct(ty, &columns)
+        })
 }
 
 fn assemble_vector(b: &mut Builder<'_>, ty: Type, mut picks: Picks) -> Value {
@@ -102,14 +122,24 @@ fn assemble_vector(b: &mut Builder<'_>, ty: Type, mut picks: Picks) -> Value {
     for term in picks.iter_mut().flatten() {
         let from = b.ty(term.value);
         let key = (term.value, term.lane / from.components());
-        let known = sources.iter().find(|source| source.0 == key).map(|source| source.1);
+        let known = sources
+            .iter()
+            .find(|source| source.0 == key)
+            .map(|source| source.1);
         let value = known.unwrap_or_else(|| {
-            let vector = if from.is_matrix() { b.extract(key.0, key.1) } else { key.0 };
+            let vector = if from.is_matrix() {
+                b.extract(key.0, key.1)
+            } else {
+                key.0
+            };
             let cast = b.bitcast(vector, b.ty(vector).with_scalar(scalar));
             sources.push((key, cast));
             cast
         });
-        *term = Term { value, lane: term.lane % from.components() };
+        *term = Term {
+            value,
+            lane: term.lane % from.components(),
+        };
     }
     let sources: Values = sources.iter().map(|source| source.1).collect();
     if sources.is_empty() {
@@ -120,8 +150,18 @@ fn assemble_vector(b: &mut Builder<'_>, ty: Type, mut picks: Picks) -> Value {
         && sources.iter().all(|&source| b.ty(source).is_vector());
     if can_shuffle {
         let (first, second) = (sources[0], sources[sources.len() - 1]);
-        let skip = |term: Term| if term.value == first { 0 } else { b.ty(first).components() };
-        let lanes = Lanes::new(picks.iter().map(|pick| pick.map(|term| term.lane + skip(term))));
+        let skip = |term: Term| {
+            if term.value == first {
+                0
+            } else {
+                b.ty(first).components()
+            }
+        };
+        let lanes = Lanes::new(
+            picks
+                .iter()
+                .map(|pick| pick.map(|term| term.lane + skip(term))),
+        );
         return b.compute(Op::Shuffle(lanes), ty, &[first, second]);
     }
     let (mut parts, mut rest) = (Values::new(), &picks[..]);
@@ -130,7 +170,11 @@ fn assemble_vector(b: &mut Builder<'_>, ty: Type, mut picks: Picks) -> Value {
             None => b.undef(Type::of(scalar)),
             Some(Term { value, lane }) => {
                 let at = |lane: u32| rest.get(lane as usize) == Some(&Some(Term { value, lane }));
-                if (0..b.ty(value).components()).all(at) { value } else { b.extract(value, lane) }
+                if (0..b.ty(value).components()).all(at) {
+                    value
+                } else {
+                    b.extract(value, lane)
+                }
             }
         };
         rest = &rest[b.ty(part).components() as usize..];

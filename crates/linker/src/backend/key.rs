@@ -30,8 +30,9 @@ pub trait PipelineKey: Clone + Default + Send + Sync {
     /// objects and lists, such as `colors.0`.
     fn set(&mut self, setting: &str) -> Result<(), KeyError> {
         let fail = |why: &dyn Display| KeyError(format!("`{setting}`: {why}"));
-        let (path, text) =
-            setting.split_once('=').ok_or_else(|| fail(&"write it as NAME=VALUE"))?;
+        let (path, text) = setting
+            .split_once('=')
+            .ok_or_else(|| fail(&"write it as NAME=VALUE"))?;
         let mut whole: Value = serde_json::from_str(&self.to_json()).map_err(|it| fail(&it))?;
         let mut place = &mut whole;
         for step in path.trim().replace('-', "_").split('.') {
@@ -109,12 +110,13 @@ impl TessDomain {
     pub(super) fn declared_by(stages: &[Shader]) -> Option<Self> {
         let entries = stages.iter().flat_map(|shader| &shader.entry_points);
         let both = entries.filter(|it| matches!(it.stage, Stage::TessControl | Stage::TessEval));
-        both.flat_map(|entry| &entry.modes).find_map(|mode| match mode.kind {
-            ExecModeKind::TRIANGLES => Some(Self::Triangles),
-            ExecModeKind::QUADS => Some(Self::Quads),
-            ExecModeKind::ISOLINES => Some(Self::Isolines),
-            _ => None,
-        })
+        both.flat_map(|entry| &entry.modes)
+            .find_map(|mode| match mode.kind {
+                ExecModeKind::TRIANGLES => Some(Self::Triangles),
+                ExecModeKind::QUADS => Some(Self::Quads),
+                ExecModeKind::ISOLINES => Some(Self::Isolines),
+                _ => None,
+            })
     }
 }
 

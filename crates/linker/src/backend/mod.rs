@@ -86,7 +86,10 @@ impl Options {
     /// These options, with [`Options::move_uniforms`] set.
     #[must_use]
     pub fn with_move_uniforms(self, move_uniforms: bool) -> Self {
-        Self { move_uniforms, ..self }
+        Self {
+            move_uniforms,
+            ..self
+        }
     }
 
     /// What to give the optimiser between lowerings.

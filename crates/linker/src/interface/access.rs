@@ -47,20 +47,31 @@ impl Access {
     pub(crate) fn collect(shader: &Shader, outputs: bool, demand: &OnceCell<Demand>) -> Vec<Self> {
         let mut accesses = Vec::with_capacity(16);
         walk_sites(shader, |inst, site| {
-            let Some(op) = shader.io_access(inst).filter(|op| op.kind.is_output() == outputs)
+            let Some(op) = shader
+                .io_access(inst)
+                .filter(|op| op.kind.is_output() == outputs)
             else {
                 return;
             };
             let ty = shader.ty(op.value.unwrap_or(inst.value()));
             let mut live = match op.value {
                 Some(_) => LaneSet::from_bits(op.mask.bits(ty.components())),
-                None => demand.get_or_init(|| Demand::of(shader)).lanes(inst.value()),
+                None => demand
+                    .get_or_init(|| Demand::of(shader))
+                    .lanes(inst.value()),
             };
             let storage_only = !shader.origin.can_compute(ty);
             if storage_only && op.value.is_none() && !live.is_empty() {
                 live = LaneSet::all(ty);
             }
-            accesses.push(Self { inst, op, ty, live, site, storage_only });
+            accesses.push(Self {
+                inst,
+                op,
+                ty,
+                live,
+                site,
+                storage_only,
+            });
         });
         accesses
     }
@@ -75,7 +86,10 @@ impl Access {
 
     /// Whether it reaches a varying of the application's, and not a built-in.
     pub(crate) fn is_generic(&self) -> bool {
-        matches!(self.op.io.location, Location::Generic(_) | Location::Patch(_))
+        matches!(
+            self.op.io.location,
+            Location::Generic(_) | Location::Patch(_)
+        )
     }
 
     /// Whether its components cannot be followed one by one.
@@ -83,7 +97,9 @@ impl Access {
         let io = self.op.io;
         io.slots > 1
             || self.storage_only
-            || io.flags.intersects(IoFlags::PER_VIEW | IoFlags::HIGH_16_BITS)
+            || io
+                .flags
+                .intersects(IoFlags::PER_VIEW | IoFlags::HIGH_16_BITS)
             || matches!(self.op.kind, IoKind::PerViewOutput(_))
     }
 

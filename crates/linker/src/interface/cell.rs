@@ -55,12 +55,28 @@ mod tests {
     #[test]
     fn cells_are_in_the_order_of_their_locations_and_components() {
         use Location::*;
-        let locations =
-            [BuiltIn(self::BuiltIn::LAYER), Clip(1), Generic(2), Generic(300), Patch(0)];
+        let locations = [
+            BuiltIn(self::BuiltIn::LAYER),
+            Clip(1),
+            Generic(2),
+            Generic(300),
+            Patch(0),
+        ];
         let places = locations.map(|at| [(at, 0), (at, 3)]).concat();
-        let cells: Vec<_> = places.iter().map(|&(at, first)| Cell::new(at, first)).collect();
+        let cells: Vec<_> = places
+            .iter()
+            .map(|&(at, first)| Cell::new(at, first))
+            .collect();
         assert!(places.is_sorted() && cells.is_sorted());
-        assert!(cells.iter().map(|cell| (cell.location(), cell.component())).eq(places));
-        assert_eq!(Cell::new(Generic(2), 3).slots_on(298), Cell::new(Generic(300), 3));
+        assert!(
+            cells
+                .iter()
+                .map(|cell| (cell.location(), cell.component()))
+                .eq(places)
+        );
+        assert_eq!(
+            Cell::new(Generic(2), 3).slots_on(298),
+            Cell::new(Generic(300), 3)
+        );
     }
 }

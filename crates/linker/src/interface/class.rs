@@ -44,7 +44,11 @@ impl Class {
         let (mode, place) = (Interpolation::Perspective, Sampling::Pixel);
         let rate = match rate {
             Rate::Interpolated(own_mode, own_place) => Rate::Interpolated(
-                if rules.mix_interpolation { mode } else { own_mode },
+                if rules.mix_interpolation {
+                    mode
+                } else {
+                    own_mode
+                },
                 if rules.mix_sampling { place } else { own_place },
             ),
             Rate::Flat if rules.mix_flat => Rate::Interpolated(mode, place),
@@ -52,9 +56,17 @@ impl Class {
         };
         let is_word = scalar.bits() == 32 || scalar.bits() < 32 && rules.mix_types;
         // A slot with one type has one precision too, and a bitcast would need every bit.
-        let precision = if rules.mix_types { Precision::Full } else { precision };
+        let precision = if rules.mix_types {
+            Precision::Full
+        } else {
+            precision
+        };
         let can_be_bitcast = is_word && precision == Precision::Full;
-        Self { rate, scalar: if can_be_bitcast { Scalar::U32 } else { scalar }, precision }
+        Self {
+            rate,
+            scalar: if can_be_bitcast { Scalar::U32 } else { scalar },
+            precision,
+        }
     }
 
     pub(crate) fn of(varying: &Varying, rules: PackingRules) -> Self {
@@ -90,6 +102,9 @@ impl Census {
 
     /// The slots that they take once packed.
     pub(crate) fn slots(&self) -> u32 {
-        self.0.iter().map(|entry| entry.1.unsigned_abs().div_ceil(4)).sum()
+        self.0
+            .iter()
+            .map(|entry| entry.1.unsigned_abs().div_ceil(4))
+            .sum()
     }
 }

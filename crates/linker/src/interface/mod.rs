@@ -83,7 +83,11 @@ impl Varying {
     /// Medium if either stage says so, since either may then drop the other bits.
     pub(crate) fn precision(&self) -> Precision {
         let is_medium = self.flags.contains(IoFlags::MEDIUM_PRECISION);
-        if is_medium { Precision::Medium } else { Precision::Full }
+        if is_medium {
+            Precision::Medium
+        } else {
+            Precision::Full
+        }
     }
 
     pub(crate) fn width(&self) -> u8 {
@@ -153,14 +157,22 @@ impl Interface {
             return;
         }
         if access.storage_only && !access.live.is_empty() {
-            self.pins.entry(access.op.io.location).or_insert(Pin::StorageOnly);
+            self.pins
+                .entry(access.op.io.location)
+                .or_insert(Pin::StorageOnly);
         }
         let (rate, io, opaque) = (access.rate(shader), access.op.io, access.is_opaque());
         for lane in access.live.iter() {
-            let this = Some(Use { access: position, lane }).filter(|_| !opaque);
+            let this = Some(Use {
+                access: position,
+                lane,
+            })
+            .filter(|_| !opaque);
             for cell in access.reach(lane) {
-                let varying =
-                    self.varyings.entry(cell).or_insert_with(|| Varying::new(&access, rate));
+                let varying = self
+                    .varyings
+                    .entry(cell)
+                    .or_insert_with(|| Varying::new(&access, rate));
                 varying.flags |= io.flags;
                 varying.opaque |= opaque || varying.scalar.bits() != access.ty.bits();
                 if access.is_store() {
@@ -190,14 +202,21 @@ impl Interface {
 
     /// Whether one of the producer's scalars is the same at every vertex of a primitive.
     pub(crate) fn is_convergent(&self, producer: &Shader, term: Term) -> bool {
-        self.convergence.get_or_init(|| Convergence::of(producer)).holds(producer, term.value)
+        self.convergence
+            .get_or_init(|| Convergence::of(producer))
+            .holds(producer, term.value)
     }
 
     /// What every store writes to `varying`, if they all write the same. On a path with no store
     /// the varying is undefined, so it may as well be this too.
     pub(crate) fn only_value(&self, producer: &Shader, varying: &Varying) -> Option<Term> {
-        let mut terms = varying.stores.iter().map(|&store| self.stored(producer, store));
-        terms.next().filter(|&first| !varying.opaque && terms.all(|term| term == first))
+        let mut terms = varying
+            .stores
+            .iter()
+            .map(|&store| self.stored(producer, store));
+        terms
+            .next()
+            .filter(|&first| !varying.opaque && terms.all(|term| term == first))
     }
 
     /// Whether code may move across a varying: it is read, it need not be computed alike in other
@@ -215,7 +234,9 @@ impl Interface {
 
     /// The store of a free varying, if it has just one.
     pub(crate) fn sole_store(&self, cell: Cell) -> Option<Use> {
-        let &[only] = &self.varyings.get(&cell)?.stores[..] else { return None };
+        let &[only] = &self.varyings.get(&cell)?.stores[..] else {
+            return None;
+        };
         self.is_free(cell).then_some(only)
     }
 

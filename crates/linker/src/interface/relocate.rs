@@ -20,7 +20,11 @@ pub(crate) struct Placement {
 
 impl Placement {
     pub(crate) fn at(cell: Cell) -> Self {
-        Self { cell, cast: None, flattened: false }
+        Self {
+            cell,
+            cast: None,
+            flattened: false,
+        }
     }
 
     fn changes_type(self, access: &Access) -> bool {
@@ -45,8 +49,19 @@ pub(crate) fn relocate(
         let at = place(access.cell(lane));
         let next = |run: &Run| run.start.cell.lane(access.ty, run.lanes.len() as u32);
         match runs.last_mut() {
-            Some(run) if at == Placement { cell: next(run), ..run.start } => run.lanes.push(lane),
-            _ => runs.push(Run { start: at, lanes: smallvec![lane] }),
+            Some(run)
+                if at
+                    == Placement {
+                        cell: next(run),
+                        ..run.start
+                    } =>
+            {
+                run.lanes.push(lane)
+            }
+            _ => runs.push(Run {
+                start: at,
+                lanes: smallvec![lane],
+            }),
         }
     }
     // Earlier rewrites may have replaced its sources.
@@ -70,8 +85,11 @@ pub(crate) fn relocate(
         let own = access.ty.with_components(run.lanes.len() as u32);
         let ty = own.with_scalar(run.start.cast.unwrap_or(access.scalar()));
         if let Some(value) = old.value {
-            let picks: Picks =
-                run.lanes.iter().map(|&lane| Some(Term::trace(&b, value, lane))).collect();
+            let picks: Picks = run
+                .lanes
+                .iter()
+                .map(|&lane| Some(Term::trace(&b, value, lane)))
+                .collect();
             let part = narrowed(&mut b, own, &picks, value, &run.lanes);
             new.value = Some(b.bitcast(part, ty));
             b.emit_io(Type::VOID, new);
@@ -103,17 +121,25 @@ fn narrowed(
     let first = sources.clone().next();
     let one_step = sources.clone().all(|source| b.ty(source).is_scalar())
         || sources.all(|source| Some(source) == first);
-    if one_step { assemble(b, ty, traced) } else { b.swizzle(value, lanes.iter().copied()) }
+    if one_step {
+        assemble(b, ty, traced)
+    } else {
+        b.swizzle(value, lanes.iter().copied())
+    }
 }
 
 fn moved(mut op: IoAccess, access: &Access, run: &Run) -> IoAccess {
-    let Placement { cell, flattened, .. } = run.start;
+    let Placement {
+        cell, flattened, ..
+    } = run.start;
     if cell != access.cell(run.lanes[0]) {
         // Apart from the lower half of its vector, it is a varying in its own right.
         op.io.flags = op.io.flags.without(IoFlags::HIGH_HALF);
     }
     if let Some(xfb) = &mut op.io.xfb {
-        xfb.offset = xfb.offset.saturating_add((run.lanes[0] * access.ty.bits() / 8) as u16);
+        xfb.offset = xfb
+            .offset
+            .saturating_add((run.lanes[0] * access.ty.bits() / 8) as u16);
     }
     if run.start.changes_type(access) {
         // Every bit of a bitcast value counts.

@@ -11,7 +11,9 @@ const SLOW: u32 = 4;
 /// About how long `lanes` of `value` take.
 pub(crate) fn work(shader: &Shader, value: Value, lanes: LaneSet) -> u32 {
     use AluOp::*;
-    let Op::Alu(op) = shader.op(value) else { return lanes.len() };
+    let Op::Alu(op) = shader.op(value) else {
+        return lanes.len();
+    };
     let size = |position| lane_count(shader.ty(shader.src(value, position)));
     let each_lane = match op {
         // Hardware applies these as it reads an operand.

@@ -24,7 +24,9 @@ pub(crate) enum Operand {
 /// Whether `value` is an affine function, with finite coefficients, of the operands that vary.
 pub(super) fn is_affine(shader: &Shader, value: Value, operands: &[Operand]) -> bool {
     use AluOp::*;
-    let Op::Alu(op) = shader.op(value) else { return false };
+    let Op::Alu(op) = shader.op(value) else {
+        return false;
+    };
     if operands.contains(&Operand::MaybeInfinite) || may_make_infinity(shader, value.inst()) {
         return false;
     }

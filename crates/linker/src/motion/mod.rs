@@ -51,23 +51,33 @@ impl<'s> Motion<'s> {
     pub(crate) fn can_move(&self, value: Value) -> bool {
         use AluOp::*;
         let shader = self.from;
-        let Op::Alu(op) = shader.op(value) else { return false };
+        let Op::Alu(op) = shader.op(value) else {
+            return false;
+        };
         let mut types = shader.srcs(value).chain([value]).map(|it| shader.ty(it));
         let bound = Flags::INVARIANT | Flags::OWN_FLOAT_MODE | Flags::NON_UNIFORM;
         !shader.is_global(value)
-            && !matches!(op, UDiv | SDiv | UMod | SRem | SMod | ExtractDynamic | InsertDynamic)
+            && !matches!(
+                op,
+                UDiv | SDiv | UMod | SRem | SMod | ExtractDynamic | InsertDynamic
+            )
             && !shader.flags(value).intersects(bound)
             && types.all(|ty| needs_no_capability(ty) && (self.same_floats || !ty.is_float()))
     }
 
     /// Whether `value` is known not to be infinite.
     pub(crate) fn is_finite(&self, value: Value) -> bool {
-        self.finite.get_or_init(|| Finite::of(self.from)).holds(self.from, value)
+        self.finite
+            .get_or_init(|| Finite::of(self.from))
+            .holds(self.from, value)
     }
 
     /// Whether negating a float in one stage and again in the other gives the same bits back.
     pub(crate) fn negation_is_lossless(&self) -> bool {
-        self.same_floats && !self.from.has_float_mode(ExecModeKind::DENORM_FLUSH_TO_ZERO, 32)
+        self.same_floats
+            && !self
+                .from
+                .has_float_mode(ExecModeKind::DENORM_FLUSH_TO_ZERO, 32)
     }
 
     /// Whether interpolating the result of `value` is the same as interpolating its `operands`, by
@@ -87,9 +97,14 @@ fn needs_no_capability(ty: Type) -> bool {
 fn float_modes(shader: &Shader) -> impl Iterator<Item = (ExecModeKind, &[u32])> {
     use ExecModeKind as Kind;
     let modes = shader.entry_points.iter().flat_map(|entry| &entry.modes);
-    modes.map(|mode| (mode.kind, &mode.numbers[..])).filter(|&(kind, _)| {
-        matches!(kind, Kind::DENORM_PRESERVE | Kind::DENORM_FLUSH_TO_ZERO)
-            || matches!(kind, Kind::ROUNDING_MODE_RTE | Kind::ROUNDING_MODE_RTZ)
-            || matches!(kind, Kind::SIGNED_ZERO_INF_NAN_PRESERVE | Kind::FP_FAST_MATH_DEFAULT)
-    })
+    modes
+        .map(|mode| (mode.kind, &mode.numbers[..]))
+        .filter(|&(kind, _)| {
+            matches!(kind, Kind::DENORM_PRESERVE | Kind::DENORM_FLUSH_TO_ZERO)
+                || matches!(kind, Kind::ROUNDING_MODE_RTE | Kind::ROUNDING_MODE_RTZ)
+                || matches!(
+                    kind,
+                    Kind::SIGNED_ZERO_INF_NAN_PRESERVE | Kind::FP_FAST_MATH_DEFAULT
+                )
+        })
 }

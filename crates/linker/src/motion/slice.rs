@@ -33,12 +33,17 @@ impl Slice {
     }
 
     pub(crate) fn contains(&self, term: Term) -> bool {
-        self.lanes.get(&term.value).is_some_and(|lanes| lanes.contains(term.lane))
+        self.lanes
+            .get(&term.value)
+            .is_some_and(|lanes| lanes.contains(term.lane))
     }
 
     /// About how long it takes to run. `shader` is the stage that it is part of.
     pub(crate) fn work(&self, shader: &Shader) -> u32 {
-        self.lanes.iter().map(|(&value, &lanes)| super::work(shader, value, lanes)).sum()
+        self.lanes
+            .iter()
+            .map(|(&value, &lanes)| super::work(shader, value, lanes))
+            .sum()
     }
 }
 
@@ -51,7 +56,11 @@ pub(crate) struct Transplant<'s> {
 
 impl<'s> Transplant<'s> {
     pub(crate) fn new(from: &'s Shader, slice: &'s Slice) -> Self {
-        Self { from, slice, copies: HashMap::new() }
+        Self {
+            from,
+            slice,
+            copies: HashMap::new(),
+        }
     }
 
     /// The copy of `term`. `leaf` says what stands for each leaf.
@@ -78,10 +87,16 @@ impl<'s> Transplant<'s> {
     }
 
     fn uncopied_sources(&self, value: Value) -> impl Iterator<Item = Value> {
-        let count = if let Op::Alu(op) = self.from.op(value) { op.arity() } else { 0 };
+        let count = if let Op::Alu(op) = self.from.op(value) {
+            op.arity()
+        } else {
+            0
+        };
         let terms = (0..count)
             .flat_map(move |at| terms_read(self.from, value, self.slice.lanes[&value], at));
-        let inner = terms.filter(|&term| self.slice.contains(term)).map(|term| term.value);
+        let inner = terms
+            .filter(|&term| self.slice.contains(term))
+            .map(|term| term.value);
         inner.filter(|src| !self.copies.contains_key(src))
     }
 
@@ -93,7 +108,11 @@ impl<'s> Transplant<'s> {
         leaf: &mut dyn FnMut(&mut Builder<'_>, Term) -> Term,
     ) -> Term {
         if self.from.is_global(term.value) {
-            let scalar = self.from.ty(term.value).scalar().expect("a numeric constant");
+            let scalar = self
+                .from
+                .ty(term.value)
+                .scalar()
+                .expect("a numeric constant");
             let value = match self.from.const_bits(term.value) {
                 Some(bits) => b.constant(scalar, bits),
                 None => b.undef(scalar.into()),
@@ -103,10 +122,19 @@ impl<'s> Transplant<'s> {
         if !self.slice.contains(term) {
             return leaf(b, term);
         }
-        let below =
-            self.slice.lanes[&term.value].iter().take_while(|&lane| lane < term.lane).count();
-        let lane = if keeps_lanes(self.from, term.value) { below as u32 } else { term.lane };
-        Term { value: self.copies[&term.value], lane }
+        let below = self.slice.lanes[&term.value]
+            .iter()
+            .take_while(|&lane| lane < term.lane)
+            .count();
+        let lane = if keeps_lanes(self.from, term.value) {
+            below as u32
+        } else {
+            term.lane
+        };
+        Term {
+            value: self.copies[&term.value],
+            lane,
+        }
     }
 
     fn copy(
@@ -116,7 +144,9 @@ impl<'s> Transplant<'s> {
         leaf: &mut dyn FnMut(&mut Builder<'_>, Term) -> Term,
     ) -> Value {
         let (from, lanes) = (self.from, self.slice.lanes[&value]);
-        let Op::Alu(mut op) = from.op(value) else { return copy_load(from, value, b) };
+        let Op::Alu(mut op) = from.op(value) else {
+            return copy_load(from, value, b);
+        };
         let mut srcs = Values::new();
         for (position, src) in from.srcs(value).enumerate() {
             let (read, ty) = (lanes_read(from, value, lanes, position), from.ty(src));
@@ -125,8 +155,10 @@ impl<'s> Transplant<'s> {
                 false => (LaneSet::all(ty), ty),
             };
             let mut pick = |lane| self.ready(b, Term::trace(from, src, lane), leaf);
-            let picks: Picks =
-                shape.iter().map(|lane| read.contains(lane).then(|| pick(lane))).collect();
+            let picks: Picks = shape
+                .iter()
+                .map(|lane| read.contains(lane).then(|| pick(lane)))
+                .collect();
             srcs.push(assemble(b, ty, &picks));
         }
         let mut ty = from.ty(value);

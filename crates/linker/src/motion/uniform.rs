@@ -31,12 +31,20 @@ pub(super) struct Uniforms<'s> {
 
 impl<'s> Uniforms<'s> {
     pub(super) fn new(from: &'s Shader, to: &'s Shader, any_resource: bool) -> Self {
-        Self { from, to, any_resource, read_by_to: OnceCell::new(), unguarded: OnceCell::new() }
+        Self {
+            from,
+            to,
+            any_resource,
+            read_by_to: OnceCell::new(),
+            unguarded: OnceCell::new(),
+        }
     }
 
     pub(super) fn can_read(&self, value: Value) -> bool {
         let (from, to) = (self.from, self.to);
-        let Some((block, path)) = uniform_path(from, value) else { return false };
+        let Some((block, path)) = uniform_path(from, value) else {
+            return false;
+        };
         // The bound range may end before the block does, and the guard may be what knows that.
         if !self.unguarded.get_or_init(|| unguarded(from))[value] {
             return false;
@@ -51,7 +59,9 @@ impl<'s> Uniforms<'s> {
             return from[block].mode() == Mode::Ubo && twin.is_some_and(is_read);
         }
         // A stage has one block of push constants at most, and a binding should mean one thing.
-        let is_new = !to.variables().any(|other| same_resource(from, block, to, other));
+        let is_new = !to
+            .variables()
+            .any(|other| same_resource(from, block, to, other));
         twin.is_some() || is_new && is_plain(from, from[block].ty(), &mut { MAX_TYPES })
     }
 }
@@ -62,14 +72,20 @@ pub(super) fn copy_load(from: &Shader, value: Value, b: &mut Builder<'_>) -> Val
     let index = |step| from.step_index(step).expect("a constant index");
     let (twin, member) = find_twin(from, block, &path, b).unwrap_or_else(|| {
         let pointer = Copier::from_shader(from).value(b, path.root);
-        (b.as_variable(pointer).expect("the copy of a variable"), index(path.steps[0]))
+        (
+            b.as_variable(pointer).expect("the copy of a variable"),
+            index(path.steps[0]),
+        )
     });
     let mut pointer = b[twin].pointer();
     let listed = &mut b.entry_points[0].interface;
     if !listed.contains(&pointer) {
         listed.push(pointer);
     }
-    for index in [member].into_iter().chain(path.steps[1..].iter().map(|&step| index(step))) {
+    for index in [member]
+        .into_iter()
+        .chain(path.steps[1..].iter().map(|&step| index(step)))
+    {
         pointer = b.part(pointer, index);
     }
     b.load(pointer)
@@ -89,7 +105,10 @@ fn uniform_path(shader: &Shader, value: Value) -> Option<(Variable, DerefPath)> 
         && !(load.access | shader.declared_access(load.pointer)).intersects(SEES_WRITES)
         && shader.as_struct(shader[block].ty()).is_some()
         && !path.steps.is_empty()
-        && path.steps.iter().all(|&step| shader.step_index(step).is_some());
+        && path
+            .steps
+            .iter()
+            .all(|&step| shader.step_index(step).is_some());
     fits.then_some((block, path))
 }
 
@@ -128,11 +147,13 @@ fn find_twin(
 ) -> Option<(Variable, u32)> {
     let index = from.step_index(path.steps[0])? as usize;
     let member = from.as_struct(from[block].ty())?.members.get(index)?;
-    to.variables().filter(|&twin| same_resource(from, block, to, twin)).find_map(|twin| {
-        let mut members = to.as_struct(to[twin].ty())?.members.iter();
-        let same = |other| same_member((from, member), (to, other), &mut { MAX_TYPES });
-        Some((twin, members.position(same)? as u32))
-    })
+    to.variables()
+        .filter(|&twin| same_resource(from, block, to, twin))
+        .find_map(|twin| {
+            let mut members = to.as_struct(to[twin].ty())?.members.iter();
+            let same = |other| same_member((from, member), (to, other), &mut { MAX_TYPES });
+            Some((twin, members.position(same)? as u32))
+        })
 }
 
 fn same_resource(from: &Shader, block: Variable, to: &Shader, other: Variable) -> bool {
@@ -143,7 +164,11 @@ fn same_resource(from: &Shader, block: Variable, to: &Shader, other: Variable) -
 fn same_member(a: (&Shader, &Member), b: (&Shader, &Member), fuel: &mut u32) -> bool {
     let layout = |it: &Member| {
         let order = it.attrs.qualifiers & (Qualifiers::ROW_MAJOR | Qualifiers::RELAXED);
-        (it.attrs.get(Attr::Offset), it.attrs.get(Attr::MatrixStride), order)
+        (
+            it.attrs.get(Attr::Offset),
+            it.attrs.get(Attr::MatrixStride),
+            order,
+        )
     };
     layout(a.1).0.is_some()
         && layout(a.1) == layout(b.1)
@@ -173,7 +198,10 @@ fn is_plain(shader: &Shader, ty: Type, fuel: &mut u32) -> bool {
             (Some(array), _) => {
                 matches!(array.length, Length::Fixed(_)) && is_plain(shader, array.element, fuel)
             }
-            (_, Some(decl)) => decl.members.iter().all(|member| is_plain(shader, member.ty, fuel)),
+            (_, Some(decl)) => decl
+                .members
+                .iter()
+                .all(|member| is_plain(shader, member.ty, fuel)),
             _ => super::needs_no_capability(ty),
         }
 }

@@ -21,7 +21,10 @@ impl Ledger {
     /// The ledger of an interface that is left as `outputs` declare it.
     pub(crate) fn untouched(outputs: &[Leaf], pin: Pin) -> Self {
         let mut ledger = Self::default();
-        for cell in generic(outputs).flat_map(|leaf| &leaf.pieces).flat_map(Cell::all_of) {
+        for cell in generic(outputs)
+            .flat_map(|leaf| &leaf.pieces)
+            .flat_map(Cell::all_of)
+        {
             ledger.note_place(cell, cell, Fate::Pinned(pin));
         }
         ledger
@@ -67,9 +70,16 @@ impl Ledger {
             let mut same = std::iter::successors(Some(cell), |cell| self.twins.get(cell).copied());
             (name, fate, cell, same.find_map(|cell| self.place(cell)))
         });
-        let scalars: Vec<_> = scalars.filter(|it| it.1 != Fate::Added || it.3.is_some()).collect();
+        let scalars: Vec<_> = scalars
+            .filter(|it| it.1 != Fate::Added || it.3.is_some())
+            .collect();
         let key = |it: &(_, Fate, Cell, Option<Cell>)| {
-            (it.0, it.1, it.2.location(), it.3.map(|cell| cell.location()))
+            (
+                it.0,
+                it.1,
+                it.2.location(),
+                it.3.map(|cell| cell.location()),
+            )
         };
         let row = |run: &[(&str, Fate, Cell, Option<Cell>)]| {
             let (name, fate, ..) = run[0];
@@ -89,7 +99,10 @@ impl Ledger {
 pub(crate) fn footprint(declared: &Declared) -> (usize, usize) {
     let pieces = || generic(&declared.outputs).flat_map(|leaf| &leaf.pieces);
     let slots: BTreeSet<_> = pieces().map(|piece| piece.io.location).collect();
-    (slots.len(), pieces().map(|piece| piece.components().len()).sum())
+    (
+        slots.len(),
+        pieces().map(|piece| piece.components().len()).sum(),
+    )
 }
 
 fn generic(leaves: &[Leaf]) -> impl Iterator<Item = &Leaf> {

@@ -21,12 +21,18 @@ pub struct Report {
 impl Report {
     /// The varying slots of all interfaces.
     pub fn slots(&self) -> Change {
-        self.interfaces.iter().map(|interface| interface.slots).sum()
+        self.interfaces
+            .iter()
+            .map(|interface| interface.slots)
+            .sum()
     }
 
     /// The varying components of all interfaces.
     pub fn components(&self) -> Change {
-        self.interfaces.iter().map(|interface| interface.components).sum()
+        self.interfaces
+            .iter()
+            .map(|interface| interface.components)
+            .sum()
     }
 
     /// The IR instructions of all stages.

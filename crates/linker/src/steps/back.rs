@@ -43,15 +43,22 @@ struct Plan {
 /// Passes the fewest components that the consumer's results can be had from.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(crate) fn move_back(pair: &mut Pair<'_>) -> Changed {
-    let highest =
-        pair.interface.varyings.keys().map(|cell| cell.location().number()).max().flatten();
+    let highest = pair
+        .interface
+        .varyings
+        .keys()
+        .map(|cell| cell.location().number())
+        .max()
+        .flatten();
     if pair.options.keep_locations || highest.is_none_or(|highest| highest >= WAITING_ROOM) {
         return Changed::NONE;
     }
     let mut held = Vec::new();
     for _ in 0..MAX_TRIES {
         let mobility = Mobility::of(pair, &held);
-        let Some((mut plan, straddling)) = find_cut(&mobility) else { break };
+        let Some((mut plan, straddling)) = find_cut(&mobility) else {
+            break;
+        };
         if straddling.is_empty() {
             if !pays(pair, &plan) {
                 break;
@@ -79,8 +86,12 @@ impl Graph {
     fn node(&mut self, mobility: &Mobility<'_>, term: Term) -> Option<Node> {
         match mobility.cell(term) {
             None => self.operations.get(&term).copied(),
-            Some(cell) => matches!(mobility.kind(term), Kind::Passed(_))
-                .then(|| *self.cells.entry(cell).or_insert_with(|| self.network.add_input())),
+            Some(cell) => matches!(mobility.kind(term), Kind::Passed(_)).then(|| {
+                *self
+                    .cells
+                    .entry(cell)
+                    .or_insert_with(|| self.network.add_input())
+            }),
         }
     }
 }
@@ -89,8 +100,11 @@ impl Graph {
 fn find_cut(mobility: &Mobility<'_>) -> Option<(Plan, Vec<Value>)> {
     let (shader, demand) = (mobility.motion.from, mobility.demand);
     mobility.operations.first()?;
-    let mut graph =
-        Graph { network: Network::new(), cells: BTreeMap::new(), operations: HashMap::new() };
+    let mut graph = Graph {
+        network: Network::new(),
+        cells: BTreeMap::new(),
+        operations: HashMap::new(),
+    };
     let mut movable = mobility.operations.iter().map(|it| it.0).peekable();
     for inst in shader.all_insts() {
         let (value, positions) = (inst.value(), 0..shader.srcs(inst).len());
@@ -123,11 +137,21 @@ fn find_cut(mobility: &Mobility<'_>) -> Option<(Plan, Vec<Value>)> {
 
     let side = graph.network.cut();
     let (mut plan, mut straddling) = (Plan::default(), Vec::new());
-    plan.freed.extend(graph.cells.iter().filter(|it| side(*it.1) == Side::Before).map(|it| *it.0));
+    plan.freed.extend(
+        graph
+            .cells
+            .iter()
+            .filter(|it| side(*it.1) == Side::Before)
+            .map(|it| *it.0),
+    );
     for &(value, passage) in &mobility.operations {
         let on = |wanted| {
             let is_there = |&lane: &u32| side(graph.operations[&Term { value, lane }]) == wanted;
-            demand.lanes(value).iter().filter(is_there).collect::<LaneSet>()
+            demand
+                .lanes(value)
+                .iter()
+                .filter(is_there)
+                .collect::<LaneSet>()
         };
         match (on(Side::On), on(Side::After)) {
             (LaneSet::NONE, _) => {}
@@ -154,7 +178,10 @@ fn pays(pair: &Pair<'_>, plan: &Plan) -> bool {
     let mut added_bits = 0;
     for &(value, lanes, passage) in &plan.results {
         let scalar = pair.consumer.ty(value).scalar().expect("a numeric result");
-        after.add(Class::new(passage.rate, scalar, passage.precision, rules), lanes.len() as i32);
+        after.add(
+            Class::new(passage.rate, scalar, passage.precision, rules),
+            lanes.len() as i32,
+        );
         added += lanes.len() as usize;
         added_bits += lanes.len() * passage.precision.bits();
     }
@@ -172,8 +199,12 @@ fn gather_code(pair: &Pair<'_>, mobility: &Mobility<'_>, plan: &mut Plan) {
     };
     let mut pending: Vec<_> = plan.results.iter().flat_map(terms).collect();
     while let Some(term) = pending.pop() {
-        if let Some(store) = mobility.cell(term).and_then(|cell| pair.interface.sole_store(cell)) {
-            plan.leaves.insert(term, pair.interface.stored(pair.producer, store));
+        if let Some(store) = mobility
+            .cell(term)
+            .and_then(|cell| pair.interface.sole_store(cell))
+        {
+            plan.leaves
+                .insert(term, pair.interface.stored(pair.producer, store));
         } else if !shader.is_global(term.value)
             && plan.slice.insert(term)
             && mobility.motion.can_move(term.value)
@@ -194,7 +225,11 @@ fn gather_code(pair: &Pair<'_>, mobility: &Mobility<'_>, plan: &mut Plan) {
 /// The new varyings for the result at `position`, and the lanes in each. A matrix may need four.
 fn new_varyings(pair: &Pair<'_>, plan: &Plan, position: usize) -> Vec<(IoSemantics, LaneSet)> {
     let (_, lanes, passage) = plan.results[position];
-    let slot = if passage.rate == Rate::Patch { Location::Patch } else { Location::Generic };
+    let slot = if passage.rate == Rate::Patch {
+        Location::Patch
+    } else {
+        Location::Generic
+    };
     let varying = |index: u32| {
         let mut io = IoSemantics::new(slot(WAITING_ROOM + 4 * position as u16 + index as u16), 0);
         io.flags = pair.interface.outputs[passage.store].op.io.flags & IoFlags::PER_PRIMITIVE;
@@ -205,7 +240,9 @@ fn new_varyings(pair: &Pair<'_>, plan: &Plan, position: usize) -> Vec<(IoSemanti
 }
 
 fn apply(pair: &mut Pair<'_>, plan: &Plan) {
-    let varyings: Vec<_> = (0..plan.results.len()).map(|at| new_varyings(pair, plan, at)).collect();
+    let varyings: Vec<_> = (0..plan.results.len())
+        .map(|at| new_varyings(pair, plan, at))
+        .collect();
     // Results that are stored at one place share their code.
     let mut transplants = BTreeMap::new();
     for (&(value, _, passage), varyings) in plan.results.iter().zip(&varyings) {
@@ -217,33 +254,53 @@ fn apply(pair: &mut Pair<'_>, plan: &Plan) {
         let mut b = Builder::at(pair.producer, store.inst);
         b.move_before(*cursor);
         for &(io, lanes) in varyings {
-            let mut pick =
-                |lane| copy.term(&mut b, Term { value, lane }, &mut |_, leaf| plan.leaves[&leaf]);
+            let mut pick = |lane| {
+                copy.term(&mut b, Term { value, lane }, &mut |_, leaf| {
+                    plan.leaves[&leaf]
+                })
+            };
             let picks: Picks = lanes.iter().map(|lane| Some(pick(lane))).collect();
-            let result =
-                assemble(&mut b, pair.consumer.ty(value).with_components(lanes.len()), &picks);
+            let result = assemble(
+                &mut b,
+                pair.consumer.ty(value).with_components(lanes.len()),
+                &picks,
+            );
             let offset = b.imm_u32(0);
-            b.emit_io(Type::VOID, IoAccess::store(store.op.kind, io, offset, result));
+            b.emit_io(
+                Type::VOID,
+                IoAccess::store(store.op.kind, io, offset, result),
+            );
             for component in 0..lanes.len() as u8 {
-                pair.ledger.note(Cell::new(io.location, component), Fate::Added);
+                pair.ledger
+                    .note(Cell::new(io.location, component), Fate::Added);
             }
         }
     }
     for (&(value, _, passage), varyings) in plan.results.iter().zip(&varyings) {
         let like = |load: usize| pair.consumer.io_access(pair.interface.inputs[load].inst);
-        let kind = passage.load.and_then(like).map_or(IoKind::Input, |load| load.kind);
+        let kind = passage
+            .load
+            .and_then(like)
+            .map_or(IoKind::Input, |load| load.kind);
         let mut b = Builder::at(pair.consumer, value.inst());
         let (ty, offset) = (b.ty(value), b.imm_u32(0));
         let mut picks = Picks::from_elem(None, lane_count(ty) as usize);
         for &(io, lanes) in varyings {
-            let loaded =
-                b.emit_io(ty.with_components(lanes.len()), IoAccess::load(kind, io, offset));
+            let loaded = b.emit_io(
+                ty.with_components(lanes.len()),
+                IoAccess::load(kind, io, offset),
+            );
             for (lane, original) in (0..).zip(lanes.iter()) {
-                picks[original as usize] = Some(Term { value: loaded, lane });
+                picks[original as usize] = Some(Term {
+                    value: loaded,
+                    lane,
+                });
             }
         }
         let whole = assemble(&mut b, ty, &picks);
         b.replace(value, whole);
     }
-    plan.freed.iter().for_each(|&cell| pair.ledger.note(cell, Fate::MovedBack));
+    plan.freed
+        .iter()
+        .for_each(|&cell| pair.ledger.note(cell, Fate::MovedBack));
 }

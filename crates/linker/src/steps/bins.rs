@@ -29,7 +29,11 @@ pub(super) type Bin = SmallVec<[Bundle; 2]>;
 
 /// The slots that bundles need when they are split freely.
 pub(super) fn least_slots<'a>(bundles: impl IntoIterator<Item = &'a Bundle>) -> usize {
-    bundles.into_iter().map(Bundle::size).sum::<usize>().div_ceil(SLOT)
+    bundles
+        .into_iter()
+        .map(Bundle::size)
+        .sum::<usize>()
+        .div_ceil(SLOT)
 }
 
 /// Packs bundles that may all share slots, and that are in order of location.
@@ -37,7 +41,9 @@ pub(super) fn pack(mut bundles: Vec<Bundle>) -> Vec<Bin> {
     let count = least_slots(&bundles);
     let as_they_are = || bundles.chunk_by(|a, b| a.cells[0].location() == b.cells[0].location());
     if as_they_are().count() == count {
-        return as_they_are().map(|slot| slot.iter().cloned().collect()).collect();
+        return as_they_are()
+            .map(|slot| slot.iter().cloned().collect())
+            .collect();
     }
     // Largest first needs no split if any order does. Among equals the last is the one to be split.
     bundles.sort_by_key(|bundle| Reverse((bundle.size(), bundle.split_cost)));
@@ -52,7 +58,10 @@ pub(super) fn pack(mut bundles: Vec<Bundle>) -> Vec<Bin> {
                 .find_map(|room| Some((room, with_room[room].pop()?)))
                 .expect("the bins have room for every scalar");
             let taken = bundle.cells.len().min(room / bundle.width);
-            let part = Bundle { cells: bundle.cells.drain(..taken).collect(), ..bundle };
+            let part = Bundle {
+                cells: bundle.cells.drain(..taken).collect(),
+                ..bundle
+            };
             with_room[room - part.size()].push(bin);
             bins[bin].push(part);
         }
@@ -70,10 +79,16 @@ mod tests {
     fn packed(sizes: &[u8]) -> Vec<Vec<usize>> {
         let bundle = |(n, &size)| {
             let cell = |component| Cell::new(Location::Generic(n), component);
-            Bundle { cells: (0..size).map(cell).collect(), width: 1, split_cost: 0 }
+            Bundle {
+                cells: (0..size).map(cell).collect(),
+                width: 1,
+                split_cost: 0,
+            }
         };
         let bins = pack((0..).zip(sizes).map(bundle).collect());
-        bins.iter().map(|bin| bin.iter().map(Bundle::size).collect()).collect()
+        bins.iter()
+            .map(|bin| bin.iter().map(Bundle::size).collect())
+            .collect()
     }
 
     #[test]

@@ -15,7 +15,11 @@ use crate::pair::{Changed, Pair};
 /// Narrows every access to its live components, and moves them to their final places.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(crate) fn compact(pair: &mut Pair<'_>) -> Changed {
-    let layout = if pair.options.keep_locations { BTreeMap::new() } else { plan(pair) };
+    let layout = if pair.options.keep_locations {
+        BTreeMap::new()
+    } else {
+        plan(pair)
+    };
     let place = |cell| layout.get(&cell).copied().unwrap_or(Placement::at(cell));
     for (&cell, varying) in &pair.interface.varyings {
         let fate = match pair.interface.pins.get(&cell.location()) {
@@ -28,8 +32,16 @@ pub(crate) fn compact(pair: &mut Pair<'_>) -> Changed {
     }
     let mut changed = Changed::NONE;
     for (shader, accesses, side) in [
-        (&mut *pair.producer, &pair.interface.outputs, Changed::PRODUCER),
-        (&mut *pair.consumer, &pair.interface.inputs, Changed::CONSUMER),
+        (
+            &mut *pair.producer,
+            &pair.interface.outputs,
+            Changed::PRODUCER,
+        ),
+        (
+            &mut *pair.consumer,
+            &pair.interface.inputs,
+            Changed::CONSUMER,
+        ),
     ] {
         for access in accesses.iter().filter(|access| access.is_generic()) {
             changed |= side.when(relocate(shader, access, place));
@@ -46,15 +58,25 @@ fn plan(pair: &Pair<'_>) -> BTreeMap<Cell, Placement> {
     let mut classes = BTreeMap::<Class, Vec<Bundle>>::new();
     for bundle in bundles {
         let first = bundle.cells[0];
-        let class_of = if flat.contains(&first) { Class::flattened } else { Class::of };
-        classes.entry(class_of(&interface.varyings[&first], rules)).or_default().push(bundle);
+        let class_of = if flat.contains(&first) {
+            Class::flattened
+        } else {
+            Class::of
+        };
+        classes
+            .entry(class_of(&interface.varyings[&first], rules))
+            .or_default()
+            .push(bundle);
     }
 
     let mut bins = Vec::<Bin>::new();
     for bundles in classes.into_values() {
         let mut types = BTreeMap::<Scalar, Vec<Bundle>>::new();
         for bundle in &bundles {
-            types.entry(scalar(bundle)).or_default().push(bundle.clone());
+            types
+                .entry(scalar(bundle))
+                .or_default()
+                .push(bundle.clone());
         }
         // Mixing types takes bitcasts, so it has to save a slot.
         if rules.mix_types || types.values().map(least_slots).sum::<usize>() > least_slots(&bundles)
@@ -72,7 +94,11 @@ fn plan(pair: &Pair<'_>) -> BTreeMap<Cell, Placement> {
         let location = slots.take(bin[0].cells[0].location());
         let one_type = bin.iter().all(|bundle| scalar(bundle) == scalar(&bin[0]));
         // As an integer, a float's bits pass unchanged; the reverse might be flushed to zero.
-        let common = if one_type { scalar(&bin[0]) } else { Scalar::U32 };
+        let common = if one_type {
+            scalar(&bin[0])
+        } else {
+            Scalar::U32
+        };
         let mut component = 0;
         for bundle in &bin {
             for &cell in &bundle.cells {
@@ -80,7 +106,11 @@ fn plan(pair: &Pair<'_>) -> BTreeMap<Cell, Placement> {
                     ((!rules.mix_types).then_some(common), flat.contains(&cell));
                 layout.insert(
                     cell,
-                    Placement { cell: Cell::new(location, component), cast, flattened },
+                    Placement {
+                        cell: Cell::new(location, component),
+                        cast,
+                        flattened,
+                    },
                 );
                 component += bundle.width as u8;
             }
@@ -101,17 +131,26 @@ fn bundles(interface: &Interface, producer: &Shader) -> Vec<Bundle> {
         let together = known.fold(LaneSet::NONE, |together, group| together | group.0);
         // A vector that is put together only to be stored comes apart for nothing.
         let is_built = |value| matches!(producer.op(value), Op::Construct | Op::Shuffle(_));
-        let cost = if access.op.value.is_some_and(is_built) { 1 } else { 2 };
+        let cost = if access.op.value.is_some_and(is_built) {
+            1
+        } else {
+            2
+        };
         for component in together.iter() {
             let cell = Cell::new(access.op.io.location, component as u8);
-            groups.entry(cell).and_modify(|group| *group = (together, group.1 + cost));
+            groups
+                .entry(cell)
+                .and_modify(|group| *group = (together, group.1 + cost));
         }
     }
     let leaders = groups
         .iter()
         .filter(|(cell, group)| group.0.iter().next() == Some(cell.component().into()));
     let bundle = |(&first, &(together, split_cost)): (&Cell, &(LaneSet, u32))| Bundle {
-        cells: together.iter().map(|at| Cell::new(first.location(), at as u8)).collect(),
+        cells: together
+            .iter()
+            .map(|at| Cell::new(first.location(), at as u8))
+            .collect(),
         width: interface.varyings[&first].width().into(),
         split_cost,
     };
@@ -138,7 +177,11 @@ impl FreeSlots {
         // If the source counts them apart, counting them together would raise the highest location.
         let separate = separate || interface.varyings.keys().any(is_twinned);
         let key = |&slot: &Location| Some((separate && is_patch(slot), slot.number()?));
-        Self { separate, taken: interface.pins.keys().filter_map(key).collect(), next: [0; 2] }
+        Self {
+            separate,
+            taken: interface.pins.keys().filter_map(key).collect(),
+            next: [0; 2],
+        }
     }
 
     /// A slot of the same kind as `like`.
@@ -148,7 +191,11 @@ impl FreeSlots {
         let free = (*next..=u16::MAX).find(|&number| !self.taken.contains(&(apart, number)));
         let number = free.expect("packing needs no more slots than there were");
         *next = number.saturating_add(1);
-        if is_patch(like) { Location::Patch(number) } else { Location::Generic(number) }
+        if is_patch(like) {
+            Location::Patch(number)
+        } else {
+            Location::Generic(number)
+        }
     }
 }
 

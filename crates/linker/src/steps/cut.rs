@@ -34,7 +34,10 @@ struct Edge {
 
 impl Network {
     pub(super) fn new() -> Self {
-        Self { leaving: vec![None; 2], edges: Vec::with_capacity(256) }
+        Self {
+            leaving: vec![None; 2],
+            edges: Vec::with_capacity(256),
+        }
     }
 
     pub(super) fn add_node(&mut self, can_be_cut: bool) -> Node {

@@ -22,18 +22,26 @@ pub(super) fn choose_flat(pair: &Pair<'_>, bundles: &[Bundle]) -> BTreeSet<Cell>
             && !varying.flags.contains(IoFlags::INVARIANT)
             && value.is_some_and(|term| interface.is_convergent(pair.producer, term))
     };
-    let mut chosen: Vec<_> = bundles.iter().filter(|it| it.cells.iter().all(can_flatten)).collect();
+    let mut chosen: Vec<_> = bundles
+        .iter()
+        .filter(|it| it.cells.iter().all(can_flatten))
+        .collect();
     if chosen.is_empty() {
         return BTreeSet::new();
     }
     let shift = |census: &mut Census, bundle: &Bundle, sign: i32| {
-        let (varying, size) = (&interface.varyings[&bundle.cells[0]], bundle.size() as i32 * sign);
+        let (varying, size) = (
+            &interface.varyings[&bundle.cells[0]],
+            bundle.size() as i32 * sign,
+        );
         census.add(Class::of(varying, rules), -size);
         census.add(Class::flattened(varying, rules), size);
     };
     let mut census = Census::of(interface, rules);
     let with_none = census.slots();
-    chosen.iter().for_each(|bundle| shift(&mut census, bundle, 1));
+    chosen
+        .iter()
+        .for_each(|bundle| shift(&mut census, bundle, 1));
     chosen.retain(|bundle| {
         let mut without = census.clone();
         shift(&mut without, bundle, -1);
@@ -46,5 +54,8 @@ pub(super) fn choose_flat(pair: &Pair<'_>, bundles: &[Bundle]) -> BTreeSet<Cell>
     if census.slots() > with_none {
         chosen.clear();
     }
-    chosen.into_iter().flat_map(|bundle| bundle.cells.iter().copied()).collect()
+    chosen
+        .into_iter()
+        .flat_map(|bundle| bundle.cells.iter().copied())
+        .collect()
 }

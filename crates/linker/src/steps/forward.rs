@@ -42,7 +42,10 @@ pub(crate) fn move_forward(pair: &mut Pair<'_>) -> Changed {
             && (motion.can_move(term.value) || motion.is_shared(term.value))
             && !pair.producer.is_global(term.value)
         {
-            results.entry((term.value, occasion(pair, varying))).or_default().push((cell, term));
+            results
+                .entry((term.value, occasion(pair, varying)))
+                .or_default()
+                .push((cell, term));
         }
     }
     if results.is_empty() {
@@ -61,7 +64,11 @@ pub(crate) fn move_forward(pair: &mut Pair<'_>) -> Changed {
             let usable = |it: &&Carrier| {
                 !sources.contains_key(&it.cell) && cells.iter().all(|&(cell, _)| cell != it.cell)
             };
-            carriers.get(&(term, occasion?))?.iter().find(usable).copied()
+            carriers
+                .get(&(term, occasion?))?
+                .iter()
+                .find(usable)
+                .copied()
         };
         let interpolated = varyings().any(|varying| varying.rate.is_interpolated());
         let mut search = Search {
@@ -82,7 +89,11 @@ pub(crate) fn move_forward(pair: &mut Pair<'_>) -> Changed {
         if work > cells.len() as u32 * if saves_slot { SLOT_WORK } else { FREE_WORK } {
             continue;
         }
-        let fate = if recipe.leaves.is_empty() { Fate::Uniform } else { Fate::MovedForward };
+        let fate = if recipe.leaves.is_empty() {
+            Fate::Uniform
+        } else {
+            Fate::MovedForward
+        };
         for &(cell, term) in cells {
             sources.insert(cell, Source::Computed(term, recipes.len()));
             pair.ledger.note(cell, fate);
@@ -95,7 +106,9 @@ pub(crate) fn move_forward(pair: &mut Pair<'_>) -> Changed {
 }
 
 fn occasion(pair: &Pair<'_>, varying: &Varying) -> Option<Occasion> {
-    let &[only] = &varying.stores[..] else { return None };
+    let &[only] = &varying.stores[..] else {
+        return None;
+    };
     let store = &pair.interface.outputs[only.access];
     Some((store.site, store.op.kind, varying.rate))
 }
@@ -111,16 +124,27 @@ fn carriers(
         let is_plain = varying.is_replaceable()
             && varying.rate != Rate::InterpolatedAt
             && varying.precision() == Precision::Full;
-        let Some(occasion) = occasion(pair, varying).filter(|_| is_plain) else { continue };
+        let Some(occasion) = occasion(pair, varying).filter(|_| is_plain) else {
+            continue;
+        };
         let term = pair.interface.stored(pair.producer, varying.stores[0]);
-        carriers.entry((term, occasion)).or_default().push(Carrier { cell, negated: false });
+        carriers.entry((term, occasion)).or_default().push(Carrier {
+            cell,
+            negated: false,
+        });
         if pair.producer.op(term.value) == Op::Alu(AluOp::FNeg)
             && varying.scalar.is_float()
             && !pair.producer.flags(term.value).contains(Flags::RELAXED)
             && motion.negation_is_lossless()
         {
             let inner = Term::trace(pair.producer, pair.producer.src(term.value, 0), term.lane);
-            carriers.entry((inner, occasion)).or_default().push(Carrier { cell, negated: true });
+            carriers
+                .entry((inner, occasion))
+                .or_default()
+                .push(Carrier {
+                    cell,
+                    negated: true,
+                });
         }
     }
     carriers

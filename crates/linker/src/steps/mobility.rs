@@ -126,9 +126,15 @@ impl<'a> Mobility<'a> {
     }
 
     fn of_input(&self, load: usize, lane: u32) -> Kind {
-        let Pair { interface, producer, .. } = self.pair;
+        let Pair {
+            interface,
+            producer,
+            ..
+        } = self.pair;
         let cell = interface.inputs[load].cell(lane);
-        let Some(store) = interface.sole_store(cell) else { return Kind::Fixed };
+        let Some(store) = interface.sole_store(cell) else {
+            return Kind::Fixed;
+        };
         let rate = interface.varyings[&cell].rate;
         let precision = interface.varyings[&cell].precision();
         let stored = interface.stored(producer, store);
@@ -137,13 +143,24 @@ impl<'a> Mobility<'a> {
             && !self.pair.keeps_special_floats()
             && interface.is_convergent(producer, stored);
         let store = store.access;
-        let as_read = Passage { store, load: Some(load), rate, precision, may_be_infinite: false };
+        let as_read = Passage {
+            store,
+            load: Some(load),
+            rate,
+            precision,
+            may_be_infinite: false,
+        };
         if !can_be_flat {
             return Kind::Passed(as_read);
         }
         let finite = self.finite_in_producer.get_or_init(|| Finite::of(producer));
         let may_be_infinite = !finite.holds(producer, stored.value);
-        Kind::Passed(Passage { load: None, rate: Rate::Flat, may_be_infinite, ..as_read })
+        Kind::Passed(Passage {
+            load: None,
+            rate: Rate::Flat,
+            may_be_infinite,
+            ..as_read
+        })
     }
 
     fn of_operation(&self, value: Value) -> Kind {
@@ -156,7 +173,9 @@ impl<'a> Mobility<'a> {
                 return kind;
             }
         }
-        let Kind::Passed(mut passage) = kind else { return kind };
+        let Kind::Passed(mut passage) = kind else {
+            return kind;
+        };
         if !shader.flags(value).contains(Flags::RELAXED) || !shader.ty(value).is_float() {
             passage.precision = Precision::Full;
         }
@@ -217,7 +236,11 @@ impl<'a> Mobility<'a> {
         }
         Kind::Passed(Passage {
             store: a.store.max(b.store),
-            precision: if a.precision == b.precision { a.precision } else { Precision::Full },
+            precision: if a.precision == b.precision {
+                a.precision
+            } else {
+                Precision::Full
+            },
             ..if a.load.is_some() { a } else { b }
         })
     }

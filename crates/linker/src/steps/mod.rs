@@ -21,12 +21,27 @@ pub(crate) struct Step {
     pub(crate) run: fn(&mut Pair<'_>) -> Changed,
 }
 
-pub(crate) const LOCALIZE_READ_BACKS: Step =
-    Step { name: "localize_read_backs", run: read_back::localize_read_backs };
-pub(crate) const PROPAGATE: Step = Step { name: "propagate_varyings", run: propagate::propagate };
-pub(crate) const MOVE_FORWARD: Step =
-    Step { name: "move_code_forward", run: forward::move_forward };
-pub(crate) const MOVE_BACK: Step = Step { name: "move_code_back", run: back::move_back };
-pub(crate) const REMOVE_UNREAD: Step =
-    Step { name: "remove_unread_outputs", run: dead::remove_unread };
-pub(crate) const COMPACT: Step = Step { name: "compact_varyings", run: compact::compact };
+pub(crate) const LOCALIZE_READ_BACKS: Step = Step {
+    name: "localize_read_backs",
+    run: read_back::localize_read_backs,
+};
+pub(crate) const PROPAGATE: Step = Step {
+    name: "propagate_varyings",
+    run: propagate::propagate,
+};
+pub(crate) const MOVE_FORWARD: Step = Step {
+    name: "move_code_forward",
+    run: forward::move_forward,
+};
+pub(crate) const MOVE_BACK: Step = Step {
+    name: "move_code_back",
+    run: back::move_back,
+};
+pub(crate) const REMOVE_UNREAD: Step = Step {
+    name: "remove_unread_outputs",
+    run: dead::remove_unread,
+};
+pub(crate) const COMPACT: Step = Step {
+    name: "compact_varyings",
+    run: compact::compact,
+};

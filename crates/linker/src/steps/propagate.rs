@@ -29,7 +29,9 @@ pub(crate) fn propagate(pair: &mut Pair<'_>) -> Changed {
     // Of equal ones, keep one that stays anyway, or else the one in the widest vector.
     others.sort_by_key(|(cell, varying)| {
         let stays = varying.read_back || interface.pins.contains_key(&cell.location());
-        let width = varying.load.map(|load| interface.inputs[load.access].live.len());
+        let width = varying
+            .load
+            .map(|load| interface.inputs[load.access].live.len());
         Reverse((stays, width))
     });
     let mut firsts = HashMap::with_capacity(others.len());
@@ -37,11 +39,21 @@ pub(crate) fn propagate(pair: &mut Pair<'_>) -> Changed {
         // Equal values, written together to the same vertex, are equal at every emit and barrier.
         let history = varying.stores.iter().map(|&store| {
             let access = &interface.outputs[store.access];
-            (access.site, access.op.kind, interface.stored(pair.producer, store))
+            (
+                access.site,
+                access.op.kind,
+                interface.stored(pair.producer, store),
+            )
         });
         let flags = varying.flags & (IoFlags::INVARIANT | IoFlags::MEDIUM_PRECISION);
         let history: SmallVec<[_; 1]> = history.collect();
-        let key = (varying.rate, varying.stream, flags, varying.non_uniform, history);
+        let key = (
+            varying.rate,
+            varying.stream,
+            flags,
+            varying.non_uniform,
+            history,
+        );
         let first = *firsts.entry(key).or_insert(cell);
         if first != cell {
             sources.insert(cell, Source::Twin(first));

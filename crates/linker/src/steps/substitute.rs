@@ -48,33 +48,56 @@ pub(super) fn substitute(
     // Old loads are replaced at the end, so that their shapes can be copied until then.
     let mut replacements = Vec::new();
     for load in interface.inputs.iter().filter(|load| !load.is_opaque()) {
-        if !load.live.iter().any(|lane| sources.contains_key(&load.cell(lane))) {
+        if !load
+            .live
+            .iter()
+            .any(|lane| sources.contains_key(&load.cell(lane)))
+        {
             continue;
         }
         let mut b = Builder::at(pair.consumer, load.inst);
-        let mut loads = Reloads { interface, kind: load.op.kind, made: SmallVec::new() };
+        let mut loads = Reloads {
+            interface,
+            kind: load.op.kind,
+            made: SmallVec::new(),
+        };
         let (mut own, mut transplants) = (None, BTreeMap::new());
         let mut pick = |lane| match sources.get(&load.cell(lane)) {
             None => {
                 let again = || reload(&mut b, load.inst.value(), load.op);
-                Term { value: *own.get_or_insert_with(again), lane }
+                Term {
+                    value: *own.get_or_insert_with(again),
+                    lane,
+                }
             }
-            Some(&Source::Constant(bits)) => {
-                Term { value: b.constant(load.scalar(), bits), lane: 0 }
-            }
-            Some(&Source::Twin(cell)) => loads.term(&mut b, Carrier { cell, negated: false }),
+            Some(&Source::Constant(bits)) => Term {
+                value: b.constant(load.scalar(), bits),
+                lane: 0,
+            },
+            Some(&Source::Twin(cell)) => loads.term(
+                &mut b,
+                Carrier {
+                    cell,
+                    negated: false,
+                },
+            ),
             Some(&Source::Computed(term, at)) => {
                 let Recipe { slice, leaves } = &recipes[at];
-                let copy =
-                    transplants.entry(at).or_insert_with(|| Transplant::new(producer, slice));
+                let copy = transplants
+                    .entry(at)
+                    .or_insert_with(|| Transplant::new(producer, slice));
                 copy.term(&mut b, term, &mut |b, leaf| loads.term(b, leaves[&leaf]))
             }
         };
         let lanes = 0..load.ty.components();
-        let picks: Picks = lanes.map(|lane| load.live.contains(lane).then(|| pick(lane))).collect();
+        let picks: Picks = lanes
+            .map(|lane| load.live.contains(lane).then(|| pick(lane)))
+            .collect();
         replacements.push((load.inst.value(), assemble(&mut b, load.ty, &picks)));
     }
-    replacements.iter().for_each(|&(old, new)| pair.consumer.replace(old, new));
+    replacements
+        .iter()
+        .for_each(|&(old, new)| pair.consumer.replace(old, new));
     Changed::CONSUMER.when(!replacements.is_empty())
 }
 
@@ -96,17 +119,30 @@ struct Reloads<'a> {
 
 impl Reloads<'_> {
     fn term(&mut self, b: &mut Builder<'_>, Carrier { cell, negated }: Carrier) -> Term {
-        let first = self.interface.varyings[&cell].load.expect("a carrier is read");
+        let first = self.interface.varyings[&cell]
+            .load
+            .expect("a carrier is read");
         let key = (first.access, negated);
-        let value =
-            self.made.iter().find(|made| made.0 == key).map(|made| made.1).unwrap_or_else(|| {
+        let value = self
+            .made
+            .iter()
+            .find(|made| made.0 == key)
+            .map(|made| made.1)
+            .unwrap_or_else(|| {
                 let like = &self.interface.inputs[first.access];
                 let op = IoAccess::load(self.kind, like.op.io, b.imm_u32(0));
                 let loaded = reload(b, like.inst.value(), op);
-                let value = if negated { b.alu(AluOp::FNeg, &[loaded]) } else { loaded };
+                let value = if negated {
+                    b.alu(AluOp::FNeg, &[loaded])
+                } else {
+                    loaded
+                };
                 self.made.push((key, value));
                 value
             });
-        Term { value, lane: first.lane }
+        Term {
+            value,
+            lane: first.lane,
+        }
     }
 }

@@ -15,8 +15,14 @@ fn a_batch_goes_on_past_bad_files_and_names_them_in_order() {
         panic!("{ran:?}")
     };
     assert!(first.starts_with("error: examples/a/bad.spv: "), "{first}");
-    assert!(second.starts_with("error: examples/z/bad.spv: "), "{second}");
-    assert!(summary.starts_with("6 files, 2 failed, ") && summary.contains(" -> "), "{summary}");
+    assert!(
+        second.starts_with("error: examples/z/bad.spv: "),
+        "{second}"
+    );
+    assert!(
+        summary.starts_with("6 files, 2 failed, ") && summary.contains(" -> "),
+        "{summary}"
+    );
     assert_eq!(ran.status, Some(1));
     assert_eq!(desk.names("out"), [&EXAMPLES[..], &["z/good.spv"]].concat());
 }
@@ -35,7 +41,10 @@ fn a_tree_can_be_optimised_in_place() {
     let desk = Desk::new();
     desk.ok("opt examples -o apart");
     desk.ok("opt examples -o examples");
-    assert_eq!(desk.read("examples/lit.vert.spv"), desk.read("apart/lit.vert.spv"));
+    assert_eq!(
+        desk.read("examples/lit.vert.spv"),
+        desk.read("apart/lit.vert.spv")
+    );
 }
 
 #[test]
@@ -50,10 +59,17 @@ fn the_number_of_threads_changes_no_byte() {
     let desk = Desk::new();
     desk.copy(&root().join("tests/judges/cases"), "cases");
     let list = "--json --batch cases/pipelines.txt";
-    for job in ["opt cases".to_owned(), format!("link {list}"), format!("compile -t nak {list}")] {
+    for job in [
+        "opt cases".to_owned(),
+        format!("link {list}"),
+        format!("compile -t nak {list}"),
+    ] {
         let [one, many] = [1, 5].map(|threads| {
             let out = format!("{}-{threads}", &job[..3]);
-            (desk.ok(&format!("{job} -j {threads} -o {out}")), desk.tree(&out))
+            (
+                desk.ok(&format!("{job} -j {threads} -o {out}")),
+                desk.tree(&out),
+            )
         });
         assert!(one.1.len() > 30 && one == many, "{job}");
     }
@@ -62,26 +78,44 @@ fn the_number_of_threads_changes_no_byte() {
 #[test]
 fn a_list_from_windows_gives_the_same_files() {
     let desk = Desk::new();
-    desk.write("lists/two words/lit.vert.spv", desk.read("examples/lit.vert.spv"));
+    desk.write(
+        "lists/two words/lit.vert.spv",
+        desk.read("examples/lit.vert.spv"),
+    );
     let text = "\u{feff}# ours\r\n\t../examples/lit.frag.spv\t\"two words/lit.vert.spv\" # lit\r\n\
         ../examples/blur.comp.spv\r\n\r\n";
     desk.write("lists/list.txt", text);
     desk.ok("link --batch lists/list.txt -o untidy");
     desk.ok("link --batch examples/pipelines.txt -o tidy");
-    assert_eq!(desk.names("tidy"), ["2/lit.frag.spv", "2/lit.vert.spv", "3/blur.comp.spv"]);
+    assert_eq!(
+        desk.names("tidy"),
+        ["2/lit.frag.spv", "2/lit.vert.spv", "3/blur.comp.spv"]
+    );
     assert!(desk.tree("untidy") == desk.tree("tidy"));
 }
 
 #[test]
 fn a_bad_line_is_named_and_writes_nothing() {
     let desk = Desk::new();
-    desk.write("examples/list.txt", "lit.vert.spv gone.spv\n\"open\nblur.comp.spv\n");
+    desk.write(
+        "examples/list.txt",
+        "lit.vert.spv gone.spv\n\"open\nblur.comp.spv\n",
+    );
     let ran = desk.run("link --batch examples/list.txt -o out");
     let [first, second, summary] = ran.stderr.lines().collect::<Vec<_>>()[..] else {
         panic!("{ran:?}")
     };
-    assert!(first.starts_with("error: examples/list.txt:1: examples/gone.spv: "), "{first}");
-    assert_eq!(second, "error: examples/list.txt: line 2: a quote is never closed");
+    assert!(
+        first.starts_with("error: examples/list.txt:1: examples/gone.spv: "),
+        "{first}"
+    );
+    assert_eq!(
+        second,
+        "error: examples/list.txt: line 2: a quote is never closed"
+    );
     assert!(summary.starts_with("3 pipelines, 2 failed"), "{summary}");
-    assert_eq!((ran.status, desk.names("out")), (Some(1), vec!["3/blur.comp.spv".to_owned()]));
+    assert_eq!(
+        (ran.status, desk.names("out")),
+        (Some(1), vec!["3/blur.comp.spv".to_owned()])
+    );
 }

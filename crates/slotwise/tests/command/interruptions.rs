@@ -14,7 +14,10 @@ const FILES: usize = 400;
 fn many() -> (Desk, [Vec<u8>; 2]) {
     let desk = Desk::new();
     // A module with next to nothing in it, so that a batch spends its time on writing.
-    desk.write("tiny.sir", "shader compute\nfn @unused() {\n}\nfn @main() {\n call @unused\n}");
+    desk.write(
+        "tiny.sir",
+        "shader compute\nfn @unused() {\n}\nfn @main() {\n call @unused\n}",
+    );
     desk.ok("print tiny.sir -o tiny.spv");
     let (before, after) = (desk.read("tiny.spv"), desk.run("opt tiny.spv -o -").stdout);
     assert_ne!(before, after);
@@ -36,13 +39,19 @@ fn an_interrupted_batch_leaves_each_file_old_or_new() {
     for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
         for threads in [1, 4] {
             let (desk, [before, after]) = many();
-            let mut child =
-                desk.command(&format!("opt many -o many -j {threads}")).spawn().unwrap();
+            let mut child = desk
+                .command(&format!("opt many -o many -j {threads}"))
+                .spawn()
+                .unwrap();
             interrupt(&desk, &mut child, &after, signal);
             let status = child.wait().unwrap();
             let files = desk.tree("many");
             assert_eq!(files.len(), FILES, "{signal} left a temporary file");
-            assert!(files.iter().all(|(_, bytes)| *bytes == before || *bytes == after));
+            assert!(
+                files
+                    .iter()
+                    .all(|(_, bytes)| *bytes == before || *bytes == after)
+            );
             if files.iter().any(|(_, bytes)| *bytes == before) {
                 assert_eq!(status.signal(), Some(signal as i32));
                 cut_short += 1;
@@ -55,7 +64,10 @@ fn an_interrupted_batch_leaves_each_file_old_or_new() {
 #[test]
 fn a_signal_that_the_parent_ignores_stays_ignored() {
     let (desk, [_, after]) = many();
-    let mut child = desk.shell("trap '' HUP; exec slotwise opt many -o many -j 2").spawn().unwrap();
+    let mut child = desk
+        .shell("trap '' HUP; exec slotwise opt many -o many -j 2")
+        .spawn()
+        .unwrap();
     interrupt(&desk, &mut child, &after, Signal::SIGHUP);
     assert!(child.wait().unwrap().success());
     assert!(desk.tree("many").iter().all(|(_, bytes)| *bytes == after));
@@ -71,9 +83,19 @@ fn a_write_that_runs_out_of_room_leaves_the_input_whole() {
     ] {
         let desk = Desk::new();
         let before = desk.tree("examples");
-        let ran = crate::Ran::of(&mut desk.shell(&format!("ulimit -f 1; slotwise {job}")), &[]);
-        assert!(ran.status == Some(1) && ran.stderr.contains(".spv: cannot write"), "{ran:?}");
-        assert!(desk.tree("examples") == before, "{job}: {:?}", desk.names("examples"));
+        let ran = crate::Ran::of(
+            &mut desk.shell(&format!("ulimit -f 1; slotwise {job}")),
+            &[],
+        );
+        assert!(
+            ran.status == Some(1) && ran.stderr.contains(".spv: cannot write"),
+            "{ran:?}"
+        );
+        assert!(
+            desk.tree("examples") == before,
+            "{job}: {:?}",
+            desk.names("examples")
+        );
     }
 }
 
@@ -92,7 +114,10 @@ fn a_closed_pipe_ends_quietly() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let ran = crate::Ran::of(desk.command(job).stdout(writer), &[]);
-        let is_quiet = ran.stderr.lines().all(|line| line.starts_with("2 pipelines, 0 failed"));
+        let is_quiet = ran
+            .stderr
+            .lines()
+            .all(|line| line.starts_with("2 pipelines, 0 failed"));
         assert!(ran.status == Some(0) && is_quiet, "{job}: {ran:?}");
     }
 }

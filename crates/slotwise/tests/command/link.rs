@@ -44,8 +44,13 @@ fn desk_with_stages() -> Desk {
 fn fates(desk: &Desk, flags: &str) -> Vec<String> {
     let report = desk.ok(&format!("link v.sir f.sir -o out --json{flags}"));
     let report: Value = serde_json::from_str(&report).unwrap();
-    let varyings = report["interfaces"][0]["varyings"].as_array().unwrap().iter();
-    varyings.map(|it| format!("{} {}", it["fate"], it["after"]).replace('"', "")).collect()
+    let varyings = report["interfaces"][0]["varyings"]
+        .as_array()
+        .unwrap()
+        .iter();
+    varyings
+        .map(|it| format!("{} {}", it["fate"], it["after"]).replace('"', ""))
+        .collect()
 }
 
 #[test]
@@ -54,23 +59,44 @@ fn stages_in_any_order_keep_their_names_and_still_match() {
     let table = desk.ok(&format!("link {LIT} -o out"));
     assert!(table.starts_with("vertex to fragment: slots "), "{table}");
     assert_eq!(desk.names("out"), ["lit.frag.spv", "lit.vert.spv"]);
-    assert_eq!(desk.ok("link out/lit.vert.spv out/lit.frag.spv --check"), "");
+    assert_eq!(
+        desk.ok("link out/lit.vert.spv out/lit.frag.spv --check"),
+        ""
+    );
 }
 
 #[test]
 fn flags_decide_what_may_move() {
     let desk = desk_with_stages();
-    assert_eq!(fates(&desk, ""), ["flattened generic0.xyzw", "kept generic1.xyz"]);
-    assert_eq!(fates(&desk, " --exact"), ["kept generic0.xyzw", "kept generic1.xyz"]);
-    assert_eq!(fates(&desk, " --keep-locations"), ["kept generic1.xyzw", "kept generic4.xyz"]);
-    assert_eq!(fates(&desk, " --move-uniforms"), ["uniform null", "kept generic0.xyz"]);
+    assert_eq!(
+        fates(&desk, ""),
+        ["flattened generic0.xyzw", "kept generic1.xyz"]
+    );
+    assert_eq!(
+        fates(&desk, " --exact"),
+        ["kept generic0.xyzw", "kept generic1.xyz"]
+    );
+    assert_eq!(
+        fates(&desk, " --keep-locations"),
+        ["kept generic1.xyzw", "kept generic4.xyz"]
+    );
+    assert_eq!(
+        fates(&desk, " --move-uniforms"),
+        ["uniform null", "kept generic0.xyz"]
+    );
 }
 
 #[test]
 fn a_mismatch_names_both_sides_and_writes_nothing() {
     let desk = desk_with_stages();
     desk.write("f.sir", FRAGMENT.replace("f32x3", "f32x4"));
-    let words = ["v.sir", "f.sir", "`normal` (f32x3)", "`n` (f32x4)", "location 4"];
+    let words = [
+        "v.sir",
+        "f.sir",
+        "`normal` (f32x3)",
+        "`n` (f32x4)",
+        "location 4",
+    ];
     desk.refuses("link f.sir v.sir --check", 1, &words);
     desk.refuses("link f.sir v.sir -o out", 1, &words);
     assert!(!desk.path("out").exists());
@@ -80,7 +106,11 @@ fn a_mismatch_names_both_sides_and_writes_nothing() {
 fn verify_runs_the_linked_files() {
     let ran = Desk::new().run("link --batch examples/pipelines.txt -o out --verify");
     assert_eq!(ran.status, Some(0), "{}", ran.stderr);
-    assert!(ran.stderr.contains("verified 2, not checked 0"), "{}", ran.stderr);
+    assert!(
+        ran.stderr.contains("verified 2, not checked 0"),
+        "{}",
+        ran.stderr
+    );
 }
 
 #[test]
@@ -95,8 +125,15 @@ fn a_batch_goes_on_past_a_bad_pipeline() {
     desk.write("list.txt", format!("v.sir bad.sir\n{LIT}\n"));
     let ran = desk.run("link --batch list.txt -o out --json");
     assert_eq!(ran.status, Some(1));
-    assert!(ran.stderr.contains("list.txt:1") && ran.stderr.contains("1 failed"), "{}", ran.stderr);
-    assert_eq!(serde_json::from_slice::<Value>(&ran.stdout).unwrap()["line"], 2);
+    assert!(
+        ran.stderr.contains("list.txt:1") && ran.stderr.contains("1 failed"),
+        "{}",
+        ran.stderr
+    );
+    assert_eq!(
+        serde_json::from_slice::<Value>(&ran.stdout).unwrap()["line"],
+        2
+    );
     assert_eq!(desk.names("out").len(), 2);
     assert!(desk.path("out/2/lit.vert.spv").is_file());
 }

@@ -32,14 +32,20 @@ use tempfile::TempDir;
 const LIT: &str = "examples/lit.vert.spv examples/lit.frag.spv";
 
 fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .nth(2)
+        .unwrap()
 }
 
 /// Whether a program is there. With `CI` set it must be; otherwise its test is skipped.
 fn is_installed(program: &str) -> bool {
     let found = Command::new(program).arg("--version").output().is_ok();
     if !found {
-        assert!(std::env::var_os("CI").is_none(), "CI is set, but {program} is not installed");
+        assert!(
+            std::env::var_os("CI").is_none(),
+            "CI is set, but {program} is not installed"
+        );
         // Not `eprintln`, which the test harness would swallow.
         let _ = writeln!(std::io::stderr(), "skipped: {program} is not installed");
     }
@@ -67,7 +73,9 @@ impl Desk {
     /// Copies the files of a folder, and of the folders in it.
     fn copy(&self, from: &Path, to: &str) {
         let entries = walkdir::WalkDir::new(from).into_iter();
-        for entry in entries.filter_entry(|entry| entry.file_name() != "target").map(Result::unwrap)
+        for entry in entries
+            .filter_entry(|entry| entry.file_name() != "target")
+            .map(Result::unwrap)
         {
             if entry.file_type().is_file() {
                 let name = Path::new(to).join(entry.path().strip_prefix(from).unwrap());
@@ -92,15 +100,28 @@ impl Desk {
 
     /// Each file under a folder, by its path from there, with its contents.
     fn tree(&self, folder: &str) -> Vec<(String, Vec<u8>)> {
-        let entries = walkdir::WalkDir::new(self.path(folder)).sort_by_file_name().into_iter();
-        let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());
-        let name =
-            |path: &Path| path.strip_prefix(self.path(folder)).unwrap().display().to_string();
-        files.map(|file| (name(file.path()), fs::read(file.path()).unwrap())).collect()
+        let entries = walkdir::WalkDir::new(self.path(folder))
+            .sort_by_file_name()
+            .into_iter();
+        let files = entries
+            .map(Result::unwrap)
+            .filter(|entry| entry.file_type().is_file());
+        let name = |path: &Path| {
+            path.strip_prefix(self.path(folder))
+                .unwrap()
+                .display()
+                .to_string()
+        };
+        files
+            .map(|file| (name(file.path()), fs::read(file.path()).unwrap()))
+            .collect()
     }
 
     fn names(&self, folder: &str) -> Vec<String> {
-        self.tree(folder).into_iter().map(|(name, _)| name).collect()
+        self.tree(folder)
+            .into_iter()
+            .map(|(name, _)| name)
+            .collect()
     }
 
     /// `arguments` are split at spaces.
@@ -113,14 +134,23 @@ impl Desk {
     fn shell(&self, line: &str) -> Command {
         let folder = Path::new(env!("CARGO_BIN_EXE_slotwise")).parent().unwrap();
         let mut shell = self.program("sh", ["-c", line]);
-        shell.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
+        shell.env(
+            "PATH",
+            format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()),
+        );
         shell
     }
 
     fn program<'a>(&self, name: &str, arguments: impl IntoIterator<Item = &'a str>) -> Command {
         let mut command = Command::new(name);
-        command.current_dir(&self.0).args(arguments).env_remove("CLICOLOR_FORCE");
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .current_dir(&self.0)
+            .args(arguments)
+            .env_remove("CLICOLOR_FORCE");
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -145,7 +175,11 @@ impl Desk {
             (Some(status), 1),
             "{arguments}: {ran:?}"
         );
-        assert!(words.iter().all(|word| ran.stderr.contains(word)), "{arguments}: {}", ran.stderr);
+        assert!(
+            words.iter().all(|word| ran.stderr.contains(word)),
+            "{arguments}: {}",
+            ran.stderr
+        );
         assert!(ran.stdout.is_empty(), "{arguments}: {ran:?}");
     }
 }
@@ -156,6 +190,10 @@ impl Ran {
         child.stdin.take().unwrap().write_all(input).unwrap();
         let output = child.wait_with_output().unwrap();
         let stderr = String::from_utf8(output.stderr).unwrap();
-        Self { status: output.status.code(), stdout: output.stdout, stderr }
+        Self {
+            status: output.status.code(),
+            stdout: output.stdout,
+            stderr,
+        }
     }
 }

@@ -9,9 +9,11 @@ const SHOWN: &str = r"\u001b[2J\u009b2J\u000d\u000aforged\u0007\u007f\u202eé";
 /// A desk with a pipeline in which each variable has that name.
 fn hostile_desk() -> Desk {
     let desk = Desk::new();
-    for (file, stage, operation) in
-        [("v.sir", "vertex", "fabs"), ("w.sir", "vertex", "fneg"), ("f.sir", "fragment", "fsin")]
-    {
+    for (file, stage, operation) in [
+        ("v.sir", "vertex", "fabs"),
+        ("w.sir", "vertex", "fneg"),
+        ("f.sir", "fragment", "fsin"),
+    ] {
         let text = format!(
             "shader {stage}
             var input @in {HOSTILE:?}: f32 [location=0]
@@ -42,18 +44,22 @@ fn shown(desk: &Desk, arguments: &str) -> String {
 fn names_from_a_shader_are_escaped() {
     let desk = hostile_desk();
     desk.write("mute.sir", "shader vertex\nfn @main() {\n}");
-    for arguments in
-        ["link v.sir f.sir -o out", "run v.sir --show-inputs", "diff v.sir --against w.sir"]
-    {
+    for arguments in [
+        "link v.sir f.sir -o out",
+        "run v.sir --show-inputs",
+        "diff v.sir --against w.sir",
+    ] {
         let text = shown(&desk, arguments);
         assert!(text.contains(SHOWN), "{arguments}: {text}");
     }
     for target in slotwise::Target::NAMES {
         assert!(shown(&desk, &format!("compile -t {target} v.sir f.sir")).contains(SHOWN));
     }
-    for arguments in
-        ["link --check mute.sir f.sir", "print v.sir", "opt v.sir -o a.spv --print-after all"]
-    {
+    for arguments in [
+        "link --check mute.sir f.sir",
+        "print v.sir",
+        "opt v.sir -o a.spv --print-after all",
+    ] {
         assert!(shown(&desk, arguments).contains("forged"), "{arguments}");
     }
 }

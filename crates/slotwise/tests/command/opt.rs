@@ -10,13 +10,23 @@ fn each_way_in_and_out_gives_the_same_bytes() {
     let expected = desk.read("new/folder/a.spv");
     assert!(expected.len() < original.len());
 
-    assert_eq!(Ran::of(&mut desk.command("opt - -o -"), &original).stdout, expected);
-    assert_eq!(Ran::of(&mut desk.command("opt -o -"), &original).stdout, expected);
+    assert_eq!(
+        Ran::of(&mut desk.command("opt - -o -"), &original).stdout,
+        expected
+    );
+    assert_eq!(
+        Ran::of(&mut desk.command("opt -o -"), &original).stdout,
+        expected
+    );
     desk.ok("opt examples/lit.frag.spv -o new");
     assert_eq!(desk.read("new/lit.frag.spv"), expected);
     desk.write(
         "big.spv",
-        original.chunks(4).flat_map(|word| word.iter().rev()).copied().collect::<Vec<_>>(),
+        original
+            .chunks(4)
+            .flat_map(|word| word.iter().rev())
+            .copied()
+            .collect::<Vec<_>>(),
     );
     assert_eq!(desk.run("opt big.spv -o -").stdout, expected);
     desk.ok("opt examples/lit.frag.spv -o examples/lit.frag.spv");
@@ -32,7 +42,10 @@ fn an_old_output_gets_the_right_bytes_and_a_new_time() {
     wrong[right.len() - 1] ^= 1;
     for old in [&right, &wrong] {
         desk.write("a.spv", old);
-        let file = std::fs::File::options().write(true).open(desk.path("a.spv")).unwrap();
+        let file = std::fs::File::options()
+            .write(true)
+            .open(desk.path("a.spv"))
+            .unwrap();
         file.set_modified(std::time::UNIX_EPOCH).unwrap();
         drop(file);
         desk.ok("opt examples/lit.frag.spv -o a.spv");
@@ -51,7 +64,15 @@ fn a_replaced_file_keeps_its_link_and_its_mode() {
     std::os::unix::fs::symlink("real.spv", desk.path("link.spv")).unwrap();
     desk.ok("opt examples/lit.frag.spv -o link.spv");
     assert!(desk.path("link.spv").is_symlink() && desk.read("real.spv").len() > 100);
-    assert_eq!(desk.path("real.spv").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        desk.path("real.spv")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o640
+    );
 }
 
 #[test]
@@ -89,16 +110,21 @@ fn the_flags_of_spirv_opt_are_taken() {
     let old = "opt --target-env=vulkan1.1 examples/lit.frag.spv -o -";
     desk.refuses(old, 1, &["lit.frag.spv", "SPIR-V 1.6", "vulkan1.1"]);
 
-    let stripped = desk.run("opt --strip-debug examples/lit.frag.spv -o -").stdout;
+    let stripped = desk
+        .run("opt --strip-debug examples/lit.frag.spv -o -")
+        .stdout;
     let is_named = |bytes: &[u8]| bytes.windows(6).any(|window| window == b"albedo");
     assert!(is_named(&plain) && !is_named(&stripped) && !stripped.is_empty());
 
     let mut command = desk.command("opt examples/lit.frag.spv -o - --freeze-spec-const");
-    let frozen =
-        Ran::of(command.args(["--set-spec-const-default-value", "0:false 0x1:0x1p3"]), &[]);
+    let frozen = Ran::of(
+        command.args(["--set-spec-const-default-value", "0:false 0x1:0x1p3"]),
+        &[],
+    );
     assert_eq!(
         frozen.stdout,
-        desk.run("opt examples/lit.frag.spv -o - --spec 0=false --spec 1=8").stdout
+        desk.run("opt examples/lit.frag.spv -o - --spec 0=false --spec 1=8")
+            .stdout
     );
     assert_eq!(frozen.status, Some(0));
 }
@@ -108,10 +134,17 @@ fn a_module_with_an_unknown_opcode_is_copied_with_a_warning() {
     let desk = Desk::new();
     let mut bytes = desk.read("examples/lit.frag.spv");
     let before_the_end = bytes.len() - 4;
-    bytes.splice(before_the_end..before_the_end, 0x0001_fff0_u32.to_le_bytes());
+    bytes.splice(
+        before_the_end..before_the_end,
+        0x0001_fff0_u32.to_le_bytes(),
+    );
     desk.write("new.spv", &bytes);
     let ran = desk.run("opt new.spv -o -");
-    assert!(ran.status == Some(0) && ran.stdout == bytes, "{}", ran.stderr);
+    assert!(
+        ran.status == Some(0) && ran.stdout == bytes,
+        "{}",
+        ran.stderr
+    );
     assert!(ran.stderr.starts_with("warning: new.spv: ") && ran.stderr.contains("copied"));
     desk.refuses("opt new.spv --spec 0=true -o -", 1, &["new.spv", "65520"]);
 }
@@ -119,12 +152,19 @@ fn a_module_with_an_unknown_opcode_is_copied_with_a_warning() {
 #[test]
 fn passes_can_be_watched() {
     let desk = Desk::new();
-    let log = |flags| desk.run(&format!("opt examples/lit.frag.spv -o a.spv {flags}")).stderr;
+    let log = |flags| {
+        desk.run(&format!("opt examples/lit.frag.spv -o a.spv {flags}"))
+            .stderr
+    };
     let count = |flags| log(flags).matches("; after ").count();
     assert_eq!(count("--print-after inline"), 1);
     assert!((2..count("--print-after all")).contains(&count("--print-changed")));
     assert_eq!(log("--print-all"), log("--print-after all"));
     assert!(log("--print-after polish").starts_with("warning: no pass `polish` ran"));
-    assert!(log("--time-passes").lines().any(|line| line.ends_with("1        1  inline")));
+    assert!(
+        log("--time-passes")
+            .lines()
+            .any(|line| line.ends_with("1        1  inline"))
+    );
     assert!(log("--trace").contains("optimize"));
 }

@@ -13,9 +13,14 @@ fn hostile_page(desk: &Desk, command: &str) -> String {
     let text = desk.ok("print examples/lit.vert.spv");
     desk.write(
         "lit.sir",
-        text.replace("var output @to_eye", &format!("var output @to_eye \"{HOSTILE}\"")),
+        text.replace(
+            "var output @to_eye",
+            &format!("var output @to_eye \"{HOSTILE}\""),
+        ),
     );
-    desk.ok(&format!("{command} lit.sir examples/lit.frag.spv -o out --report page.html"));
+    desk.ok(&format!(
+        "{command} lit.sir examples/lit.frag.spv -o out --report page.html"
+    ));
     String::from_utf8(desk.read("page.html")).unwrap()
 }
 
@@ -23,14 +28,19 @@ fn hostile_page(desk: &Desk, command: &str) -> String {
 fn the_page_stands_alone_and_draws_both_sides() {
     let page = hostile_page(&Desk::new(), "link");
     assert!(
-        ["<script", "src=", "href=", "url("].iter().all(|outside| !page.contains(outside)),
+        ["<script", "src=", "href=", "url("]
+            .iter()
+            .all(|outside| !page.contains(outside)),
         "{page}"
     );
     let [_, before, after] = page.split("<caption>").collect::<Vec<_>>()[..] else {
         panic!("{page}")
     };
     let after = after.split("</table>").next().unwrap();
-    assert_eq!([before, after].map(|grid| grid.matches("<tr><th>generic").count()), [7, 3]);
+    assert_eq!(
+        [before, after].map(|grid| grid.matches("<tr><th>generic").count()),
+        [7, 3]
+    );
     assert!(before.contains("class=\"gone\">world_tangent") && !after.contains("world_tangent"));
 }
 
@@ -41,7 +51,10 @@ fn each_target_draws_its_own_slots() {
     for (target, row) in Target::NAMES.iter().zip(rows) {
         let page = hostile_page(&desk, &format!("compile -t {target}"));
         let drawn = page.split_once("grid hardware").unwrap().1;
-        assert!(drawn.contains(&format!("<tr><th>{row}<td colspan")), "{drawn}");
+        assert!(
+            drawn.contains(&format!("<tr><th>{row}<td colspan")),
+            "{drawn}"
+        );
         assert!(!page.contains("<script"), "{page}");
     }
 }
@@ -51,12 +64,24 @@ fn in_browser(desk: &Desk, page: &str, script: &str) -> String {
     desk.write("probe.html", format!("{page}<script>{script}</script>"));
     let mut browser = Command::new("chromium");
     // CI runs as root, where Chromium will not start with its sandbox.
-    browser.args(["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]);
-    browser.arg(format!("--user-data-dir={}", desk.path("profile").display()));
-    let dom =
-        browser.arg(format!("file://{}", desk.path("probe.html").display())).output().unwrap();
+    browser.args([
+        "--headless",
+        "--no-sandbox",
+        "--disable-background-networking",
+        "--dump-dom",
+    ]);
+    browser.arg(format!(
+        "--user-data-dir={}",
+        desk.path("profile").display()
+    ));
+    let dom = browser
+        .arg(format!("file://{}", desk.path("probe.html").display()))
+        .output()
+        .unwrap();
     let dom = String::from_utf8_lossy(&dom.stdout);
-    let body = dom.split_once("<body>").and_then(|it| it.1.split_once("</body>"));
+    let body = dom
+        .split_once("<body>")
+        .and_then(|it| it.1.split_once("</body>"));
     body.map_or(&*dom, |it| it.0).to_owned()
 }
 
@@ -79,6 +104,9 @@ fn a_browser_lays_out_the_grids_and_keeps_names_as_text() {
     let (desk, length) = (Desk::new(), HOSTILE.len() - 1);
     for target in Target::NAMES {
         let page = hostile_page(&desk, &format!("compile -t {target}"));
-        assert_eq!(in_browser(&desk, &page, PROBE), format!("1 2 4 {length} 3 {length} true"));
+        assert_eq!(
+            in_browser(&desk, &page, PROBE),
+            format!("1 2 4 {length} 3 {length} true")
+        );
     }
 }

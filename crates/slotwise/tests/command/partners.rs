@@ -43,29 +43,55 @@ fn the_stamp_survives_optimising_stripping_and_each_form() {
     let desk = Desk::new();
     desk.ok(&format!("link {LIT} -o out"));
     for copy in ["a.spv", "a.sir", "a.sirb"] {
-        desk.ok(&format!("opt out/lit.vert.spv --strip-debug --strip-nonsemantic -o {copy}"));
+        desk.ok(&format!(
+            "opt out/lit.vert.spv --strip-debug --strip-nonsemantic -o {copy}"
+        ));
         desk.ok(&format!("link --check {copy} out/lit.frag.spv"));
-        desk.refuses(&format!("link --check {copy} examples/lit.frag.spv"), 1, &["not linked"]);
+        desk.refuses(
+            &format!("link --check {copy} examples/lit.frag.spv"),
+            1,
+            &["not linked"],
+        );
     }
     desk.ok("link a.sirb out/lit.frag.spv -o again");
     desk.ok("link --check again/a.sirb again/lit.frag.spv");
-    desk.refuses("link --check again/a.sirb out/lit.frag.spv", 1, &["not linked"]);
-    assert_eq!(desk.ok("print again/a.sirb").matches("slotwise-linked").count(), 1);
+    desk.refuses(
+        "link --check again/a.sirb out/lit.frag.spv",
+        1,
+        &["not linked"],
+    );
+    assert_eq!(
+        desk.ok("print again/a.sirb")
+            .matches("slotwise-linked")
+            .count(),
+        1
+    );
 }
 
 #[test]
 fn the_ends_of_a_linked_part_take_any_neighbour() {
     let desk = Desk::new();
     for stage in ["vertex", "geometry", "fragment"] {
-        desk.write(format!("{stage}.sir"), format!("shader {stage}\nfn @main() {{\n}}\n"));
+        desk.write(
+            format!("{stage}.sir"),
+            format!("shader {stage}\nfn @main() {{\n}}\n"),
+        );
     }
     desk.ok("link vertex.sir geometry.sir -o front");
     desk.ok("link --check front/vertex.sir front/geometry.sir fragment.sir");
-    desk.refuses("link --check front/vertex.sir fragment.sir", 1, &["not linked"]);
+    desk.refuses(
+        "link --check front/vertex.sir fragment.sir",
+        1,
+        &["not linked"],
+    );
 
     desk.ok("link front/geometry.sir fragment.sir -o back");
     desk.ok("link --check front/vertex.sir back/geometry.sir back/fragment.sir");
-    desk.refuses("link --check vertex.sir back/geometry.sir back/fragment.sir", 1, &["not linked"]);
+    desk.refuses(
+        "link --check vertex.sir back/geometry.sir back/fragment.sir",
+        1,
+        &["not linked"],
+    );
 }
 
 #[test]
@@ -73,12 +99,18 @@ fn a_shared_stage_is_not_replaced_under_its_partner() {
     let desk = desk_with_other();
     desk.ok(&format!("link {LIT} -o out"));
     let before = desk.tree("out");
-    let words = ["out/lit.vert.spv: cannot write", "out/lit.frag.spv", "its own folder"];
+    let words = [
+        "out/lit.vert.spv: cannot write",
+        "out/lit.frag.spv",
+        "its own folder",
+    ];
     desk.refuses(&format!("link {OTHER} -o out"), 1, &words);
     assert!(desk.tree("out") == before);
 
     // What only quotes the stamp is no partner.
-    let quoted = desk.ok("print out/lit.frag.spv").replace("slotwise-ir", "a listing of");
+    let quoted = desk
+        .ok("print out/lit.frag.spv")
+        .replace("slotwise-ir", "a listing of");
     desk.write("out/listing.txt", quoted);
     std::fs::remove_file(desk.path("out/lit.frag.spv")).unwrap();
     desk.ok(&format!("link {OTHER} -o out"));
@@ -116,8 +148,16 @@ fn a_partner_that_may_be_next_or_is_left_over_gets_a_warning() {
     desk.write("second.txt", OTHER);
     desk.write("tree/lit.vert.spv", desk.read("examples/lit.vert.spv"));
     for (first, second, left) in [
-        (format!("link {LIT} -o a"), "opt examples/lit.vert.spv -o a".to_owned(), "a/lit.frag.spv"),
-        (format!("link {LIT} -o b"), "opt tree -o b".to_owned(), "b/lit.frag.spv"),
+        (
+            format!("link {LIT} -o a"),
+            "opt examples/lit.vert.spv -o a".to_owned(),
+            "a/lit.frag.spv",
+        ),
+        (
+            format!("link {LIT} -o b"),
+            "opt tree -o b".to_owned(),
+            "b/lit.frag.spv",
+        ),
         (
             format!("link {LIT} -o c"),
             "print other.sir -o c/lit.frag.spv".to_owned(),
@@ -137,7 +177,10 @@ fn a_partner_that_may_be_next_or_is_left_over_gets_a_warning() {
         desk.ok(&first);
         let ran = desk.run(&second);
         let warning = format!("warning: {left}: it was linked with the old ");
-        assert!(ran.status == Some(0) && ran.stderr.starts_with(&warning), "{second}: {ran:?}");
+        assert!(
+            ran.status == Some(0) && ran.stderr.starts_with(&warning),
+            "{second}: {ran:?}"
+        );
     }
 }
 

@@ -21,11 +21,23 @@ fn lowered_code_never_replaces_its_input() {
     fs::create_dir(desk.path("farm")).unwrap();
     symlink("../ir/lit.vert.sir", desk.path("farm/lit.vert.sir")).unwrap();
     let absolute = desk.path("ir").display().to_string();
-    for folder in ["ir", "./ir/", "alias", "farm", "examples/../ir", "new/../ir", &absolute] {
+    for folder in [
+        "ir",
+        "./ir/",
+        "alias",
+        "farm",
+        "examples/../ir",
+        "new/../ir",
+        &absolute,
+    ] {
         let arguments = format!("compile -t nak ir/lit.vert.sir -o {folder}");
         changes_nothing(&desk, &arguments, &["lit.vert.sir", "also reads"]);
     }
-    changes_nothing(&desk, "compile -t nak farm/lit.vert.sir -o ir", &["also reads"]);
+    changes_nothing(
+        &desk,
+        "compile -t nak farm/lit.vert.sir -o ir",
+        &["also reads"],
+    );
 }
 
 #[test]
@@ -53,7 +65,10 @@ fn a_key_file_and_redirected_streams_are_safe() {
         format!("slotwise compile -t nak {LIT} -o out --json >> out/layout.json"),
     ] {
         let ran = Ran::of(&mut desk.shell(&line), &[]);
-        assert!(ran.status == Some(1) && desk.tree(".") == before, "{line}: {ran:?}");
+        assert!(
+            ran.status == Some(1) && desk.tree(".") == before,
+            "{line}: {ran:?}"
+        );
     }
 }
 
@@ -62,11 +77,18 @@ fn a_stage_replaces_only_its_own_source() {
     let desk = Desk::new();
     fs::create_dir(desk.path("out")).unwrap();
     symlink("../examples/lit.frag.spv", desk.path("out/lit.vert.spv")).unwrap();
-    changes_nothing(&desk, &format!("link {LIT} -o out"), &["out/lit.vert.spv", "lit.frag.spv"]);
+    changes_nothing(
+        &desk,
+        &format!("link {LIT} -o out"),
+        &["out/lit.vert.spv", "lit.frag.spv"],
+    );
 
     desk.ok(&format!("link {LIT} -o apart"));
     desk.ok(&format!("link {LIT} -o examples"));
-    assert_eq!(desk.read("examples/lit.vert.spv"), desk.read("apart/lit.vert.spv"));
+    assert_eq!(
+        desk.read("examples/lit.vert.spv"),
+        desk.read("apart/lit.vert.spv")
+    );
 }
 
 #[test]
@@ -74,15 +96,22 @@ fn the_page_replaces_only_a_page() {
     let desk = Desk::new();
     desk.write("shader.html", desk.read("examples/blur.comp.spv"));
     for command in ["link", "compile -t nak"] {
-        for file in
-            ["examples/blur.comp.spv", "examples/lit.vert.spv", "examples/lit.vert", "shader.html"]
-        {
+        for file in [
+            "examples/blur.comp.spv",
+            "examples/lit.vert.spv",
+            "examples/lit.vert",
+            "shader.html",
+        ] {
             let arguments = format!("{command} --report {file} {LIT} -o out");
             changes_nothing(&desk, &arguments, &[file, "not a page"]);
         }
     }
     for page in ["./out/lit.vert.spv", "out/new/../lit.frag.spv"] {
-        changes_nothing(&desk, &format!("link {LIT} -o out --report {page}"), &["two outputs"]);
+        changes_nothing(
+            &desk,
+            &format!("link {LIT} -o out --report {page}"),
+            &["two outputs"],
+        );
     }
     let layout = format!("compile -t nak {LIT} -o out --report out/layout.json");
     changes_nothing(&desk, &layout, &["two outputs"]);
@@ -102,13 +131,21 @@ fn no_line_of_a_batch_replaces_what_another_reads() {
     desk.write("out/1/blur.comp.spv", &original);
     desk.write("list.txt", "examples/blur.comp.spv\nout/1/blur.comp.spv\n");
     let ran = desk.run("link --batch list.txt -o out");
-    assert!(ran.stderr.starts_with("error: list.txt:1: out/1/blur.comp.spv: "), "{ran:?}");
+    assert!(
+        ran.stderr
+            .starts_with("error: list.txt:1: out/1/blur.comp.spv: "),
+        "{ran:?}"
+    );
     assert!(ran.status == Some(1) && desk.path("out/2/blur.comp.spv").exists());
     assert_eq!(desk.read("out/1/blur.comp.spv"), original);
 
     let list = "../../examples/blur.comp.spv\n";
     desk.write("out/1/layout.json", list);
-    assert_eq!(desk.run("compile -t nak --batch out/1/layout.json -o out").status, Some(1));
+    assert_eq!(
+        desk.run("compile -t nak --batch out/1/layout.json -o out")
+            .status,
+        Some(1)
+    );
     assert_eq!(desk.read("out/1/layout.json"), list.as_bytes());
 }
 
@@ -124,7 +161,10 @@ fn a_tree_written_into_its_parent_keeps_its_inputs() {
     }
     desk.write("top/in/z/notes.txt", "");
     let ran = desk.run("opt top/in -o top -j 1");
-    assert!(ran.status == Some(1) && ran.stderr.contains("22 files, 1 failed"), "{ran:?}");
+    assert!(
+        ran.status == Some(1) && ran.stderr.contains("22 files, 1 failed"),
+        "{ran:?}"
+    );
     assert!(desk.read("top/in/a.spv") == vertex && !desk.path("top/z").exists());
 }
 
@@ -134,7 +174,10 @@ fn two_files_of_a_tree_do_not_share_an_output() {
     fs::create_dir(desk.path("out")).unwrap();
     symlink("lit.vert.spv", desk.path("out/lit.frag.spv")).unwrap();
     let ran = desk.run("opt examples -o out");
-    assert!(ran.status == Some(1) && ran.stderr.contains("3 files, 2 failed"), "{ran:?}");
+    assert!(
+        ran.status == Some(1) && ran.stderr.contains("3 files, 2 failed"),
+        "{ran:?}"
+    );
     assert_eq!(desk.names("out"), ["blur.comp.spv"]);
 }
 
@@ -161,9 +204,20 @@ fn links_to_what_is_not_yet_made_stay_links() {
     symlink("loop.spv", desk.path("loop.spv")).unwrap();
     desk.ok("opt examples/lit.vert.spv -o file.spv");
     desk.ok(&format!("link {LIT} -o folder"));
-    desk.refuses("opt examples/lit.vert.spv -o loop.spv", 1, &["loop.spv: cannot write"]);
-    assert_eq!(desk.names("store"), ["a.spv", "linked/lit.frag.spv", "linked/lit.vert.spv"]);
-    assert!(["file.spv", "folder", "loop.spv"].iter().all(|name| desk.path(name).is_symlink()));
+    desk.refuses(
+        "opt examples/lit.vert.spv -o loop.spv",
+        1,
+        &["loop.spv: cannot write"],
+    );
+    assert_eq!(
+        desk.names("store"),
+        ["a.spv", "linked/lit.frag.spv", "linked/lit.vert.spv"]
+    );
+    assert!(
+        ["file.spv", "folder", "loop.spv"]
+            .iter()
+            .all(|name| desk.path(name).is_symlink())
+    );
 }
 
 #[test]
@@ -189,9 +243,14 @@ fn a_stream_that_is_named_by_a_path_is_written_in_its_turn() {
         desk.write("log", "");
         let print = format!("slotwise print examples/lit.vert.spv -o {path}");
         Ran::of(
-            &mut desk.shell(&format!("{{ echo first; {print}; echo last; }} {redirection}")),
+            &mut desk.shell(&format!(
+                "{{ echo first; {print}; echo last; }} {redirection}"
+            )),
             &[],
         );
-        assert!(desk.read("log") == format!("first\n{text}last\n").as_bytes(), "{path}");
+        assert!(
+            desk.read("log") == format!("first\n{text}last\n").as_bytes(),
+            "{path}"
+        );
     }
 }

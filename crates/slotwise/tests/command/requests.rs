@@ -18,7 +18,11 @@ fn a_closed_pipe_loses_no_file_and_hides_no_failure() {
     desk.write("bad.txt", good + "missing.spv\n");
     for (list, status) in [("good", 0), ("bad", 1)] {
         let ran = with_closed_pipe(&desk, &format!("link --batch {list}.txt -o {list} --json"));
-        assert_eq!((ran.status, desk.names(list).len()), (Some(status), LINES), "{ran:?}");
+        assert_eq!(
+            (ran.status, desk.names(list).len()),
+            (Some(status), LINES),
+            "{ran:?}"
+        );
     }
 
     let ran = with_closed_pipe(&desk, &format!("link {LIT} -o out --report -"));
@@ -54,7 +58,9 @@ fn a_flag_that_would_be_dropped_is_refused() {
 fn a_switch_and_a_limit_may_be_repeated() {
     let desk = Desk::new();
     let twice = "-O -Os -Os --exact --strip-debug --skip-validation -j 1 --target-env=vulkan1.3";
-    desk.ok(&format!("opt examples/lit.frag.spv -o a.spv {twice} {twice}"));
+    desk.ok(&format!(
+        "opt examples/lit.frag.spv -o a.spv {twice} {twice}"
+    ));
     desk.ok("--trace run examples/lit.vert.spv --trace --trace --json --json --step-limit 1 --step-limit 1e6");
     let both = "opt examples/lit.frag.spv -o a.spv --target-env=vulkan1.0 --target-env=vulkan1.3";
     desk.refuses(both, 1, &["vulkan1.0"]);
@@ -65,12 +71,23 @@ fn a_module_that_is_copied_meets_each_request_or_fails() {
     let desk = Desk::new();
     let mut bytes = desk.read("examples/lit.frag.spv");
     let before_the_end = bytes.len() - 4;
-    bytes.splice(before_the_end..before_the_end, 0x0001_fff0_u32.to_le_bytes());
+    bytes.splice(
+        before_the_end..before_the_end,
+        0x0001_fff0_u32.to_le_bytes(),
+    );
     desk.write("in/new.spv", &bytes);
 
-    desk.refuses("opt in/new.spv -o a.spv --target-env=vulkan1.0", 1, &["1.6", "vulkan1.0"]);
+    desk.refuses(
+        "opt in/new.spv -o a.spv --target-env=vulkan1.0",
+        1,
+        &["1.6", "vulkan1.0"],
+    );
     desk.refuses("opt in/new.spv -o a.spv --remove-unused", 1, &["65520"]);
-    desk.refuses("opt in/new.spv -o a.spv --verify --strict", 1, &["not checked"]);
+    desk.refuses(
+        "opt in/new.spv -o a.spv --verify --strict",
+        1,
+        &["not checked"],
+    );
     assert!(!desk.path("a.spv").exists());
     let ran = desk.run("opt in -o out --verify --target-env=vulkan1.3");
     assert!(
@@ -90,7 +107,9 @@ fn strict_verification_fails_for_what_cannot_be_run() {
             &["idle.sir: not checked"],
         );
         assert!(!desk.path("out").exists());
-        desk.ok(&format!("{command} examples/lit.vert.spv -o checked/ --verify --strict"));
+        desk.ok(&format!(
+            "{command} examples/lit.vert.spv -o checked/ --verify --strict"
+        ));
     }
 }
 
@@ -102,7 +121,11 @@ fn stored_ir_is_stripped_too() {
             desk.ok(&format!("opt examples/lit.frag.spv -o {name}{flags}"));
             desk.read(name).windows(6).any(|window| window == b"albedo")
         };
-        assert_eq!(["", " --strip-debug"].map(has_name), [true, false], "{name}");
+        assert_eq!(
+            ["", " --strip-debug"].map(has_name),
+            [true, false],
+            "{name}"
+        );
     }
     assert!(desk.read("A.SIR").starts_with(b"slotwise-ir"));
 }
@@ -126,7 +149,10 @@ fn a_batch_never_compares_a_file_with_itself() {
         ("examples/inside.txt", "examples", "with itself"),
     ] {
         let ran = desk.run(&format!("diff --batch {list} --against {against}"));
-        assert!(ran.status == Some(1) && ran.stderr.contains(cause), "{list}: {ran:?}");
+        assert!(
+            ran.status == Some(1) && ran.stderr.contains(cause),
+            "{list}: {ran:?}"
+        );
         assert!(!ran.stderr.contains("verified"), "{list}: {ran:?}");
     }
 
@@ -140,7 +166,11 @@ fn a_batch_never_compares_a_file_with_itself() {
 fn a_tree_is_searched_by_contents() {
     let desk = Desk::new();
     let module = desk.read("examples/lit.vert.spv");
-    let big_endian: Vec<_> = module.chunks(4).flat_map(|word| word.iter().rev()).copied().collect();
+    let big_endian: Vec<_> = module
+        .chunks(4)
+        .flat_map(|word| word.iter().rev())
+        .copied()
+        .collect();
     desk.write("in/a.vert", &module);
     desk.write("in/b", big_endian);
     desk.write("in/c.SPV", &module);

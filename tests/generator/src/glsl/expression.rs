@@ -23,10 +23,22 @@ pub(super) struct Type {
 }
 
 impl Type {
-    pub(super) const UINT: Self = Self { kind: Kind::Uint, width: 1 };
-    pub(super) const INT: Self = Self { kind: Kind::Int, width: 1 };
-    pub(super) const FLOAT: Self = Self { kind: Kind::Float, width: 1 };
-    pub(super) const BOOL: Self = Self { kind: Kind::Bool, width: 1 };
+    pub(super) const UINT: Self = Self {
+        kind: Kind::Uint,
+        width: 1,
+    };
+    pub(super) const INT: Self = Self {
+        kind: Kind::Int,
+        width: 1,
+    };
+    pub(super) const FLOAT: Self = Self {
+        kind: Kind::Float,
+        width: 1,
+    };
+    pub(super) const BOOL: Self = Self {
+        kind: Kind::Bool,
+        width: 1,
+    };
 
     pub(super) const fn pair(kind: Kind) -> Self {
         Self { kind, width: 2 }
@@ -53,7 +65,11 @@ impl fmt::Display for Type {
             Kind::Float => ("float", ""),
             Kind::Bool => ("bool", "b"),
         };
-        if self.width == 1 { f.write_str(scalar) } else { write!(f, "{prefix}vec{}", self.width) }
+        if self.width == 1 {
+            f.write_str(scalar)
+        } else {
+            write!(f, "{prefix}vec{}", self.width)
+        }
     }
 }
 
@@ -87,7 +103,10 @@ impl Writer {
 
     /// A variable of this type, which can be assigned.
     pub(super) fn variable(&mut self, ty: Type) -> &'static str {
-        let fitting: Vec<_> = VARIABLES.into_iter().filter(|&(_, other)| other == ty).collect();
+        let fitting: Vec<_> = VARIABLES
+            .into_iter()
+            .filter(|&(_, other)| other == ty)
+            .collect();
         self.pick(&fitting).0
     }
 
@@ -113,7 +132,11 @@ impl Writer {
             4 if ty == Type::UINT => format!("table[{}]", self.index(4)),
             5 if ty == Type::UINT && self.is_compute => format!("cells[{}]", self.index(8)),
             6 if ty.width == 1 && ty != Type::BOOL => {
-                format!("{}.{}", self.variable(Type::pair(ty.kind)), self.pick(&["x", "y"]))
+                format!(
+                    "{}.{}",
+                    self.variable(Type::pair(ty.kind)),
+                    self.pick(&["x", "y"])
+                )
             }
             _ => self.variable(ty).to_owned(),
         }
@@ -150,7 +173,11 @@ impl Writer {
 
     /// Two integers. Often one is cast from the other signedness, which an optimiser looks through.
     fn integer_operands(&mut self, ty: Type, depth: u32) -> [String; 2] {
-        let other = ty.of(if ty.kind == Kind::Uint { Kind::Int } else { Kind::Uint });
+        let other = ty.of(if ty.kind == Kind::Uint {
+            Kind::Int
+        } else {
+            Kind::Uint
+        });
         [(); 2].map(|()| {
             if self.one_in(3) {
                 format!("{ty}({})", self.expression(other, depth))
@@ -168,7 +195,10 @@ impl Writer {
         }
         let comparisons = ["<", "<=", ">", ">=", "==", "!="];
         let (operators, [left, right]) = match self.rng.u32(0..6) {
-            0 => (&["&&", "||", "!=", "&& !"][..], self.operands(Type::BOOL, depth)),
+            0 => (
+                &["&&", "||", "!=", "&& !"][..],
+                self.operands(Type::BOOL, depth),
+            ),
             1 => (&comparisons[..], self.operands(Type::FLOAT, depth)),
             2 | 3 => (&comparisons[..], self.integer_operands(Type::INT, depth)),
             _ => (&comparisons[..], self.integer_operands(Type::UINT, depth)),
@@ -186,9 +216,16 @@ impl Writer {
             1 => format!("({left} % {divisor})"),
             2 | 3 => {
                 let amount = ty.of(self.pick(&[Kind::Uint, Kind::Int]));
-                format!("({left} {} ({amount}({right}) & {amount}(31)))", self.pick(&["<<", ">>"]))
+                format!(
+                    "({left} {} ({amount}({right}) & {amount}(31)))",
+                    self.pick(&["<<", ">>"])
+                )
             }
-            4 => format!("({left} {} {})", self.pick(&["<<", ">>"]), self.rng.u32(1..32)),
+            4 => format!(
+                "({left} {} {})",
+                self.pick(&["<<", ">>"]),
+                self.rng.u32(1..32)
+            ),
             5 => format!("{}({left}, {right})", self.pick(&["min", "max"])),
             6 => format!("clamp({left}, {ty}(2), {ty}(100))"),
             7 if ty.kind == Kind::Int => format!("{}({left})", self.pick(&["abs", "sign", "-"])),
@@ -197,9 +234,15 @@ impl Writer {
             9 if self.is_compute => match self.rng.u32(0..3) {
                 0 => format!("bitfieldExtract({left}, 3, 5)"),
                 1 => format!("bitfieldInsert({left}, {right}, 4, 9)"),
-                _ => format!("{ty}({}({left}))", self.pick(&["bitCount", "findMSB", "findLSB"])),
+                _ => format!(
+                    "{ty}({}({left}))",
+                    self.pick(&["bitCount", "findMSB", "findLSB"])
+                ),
             },
-            _ => format!("({left} {} {right})", self.pick(&["+", "+", "-", "*", "&", "|", "^"])),
+            _ => format!(
+                "({left} {} {right})",
+                self.pick(&["+", "+", "-", "*", "&", "|", "^"])
+            ),
         }
     }
 
@@ -213,7 +256,10 @@ impl Writer {
         let [left, right] = self.operands(ty, depth);
         match self.rng.u32(0..4) {
             0 => format!("{}({left}, {right})", self.pick(&["min", "max"])),
-            _ => format!("clamp({left} {} {right}, -64.0, 64.0)", self.pick(&["+", "-", "*"])),
+            _ => format!(
+                "clamp({left} {} {right}, -64.0, 64.0)",
+                self.pick(&["+", "-", "*"])
+            ),
         }
     }
 }

@@ -48,13 +48,22 @@ pub struct Source {
 /// A compute shader of one invocation.
 pub fn compute(seed: u64) -> Source {
     let mut writer = Writer::new(seed, true);
-    let size = if writer.one_in(8) { "local_size_x_id = 0" } else { "local_size_x = 1" };
+    let size = if writer.one_in(8) {
+        "local_size_x_id = 0"
+    } else {
+        "local_size_x = 1"
+    };
     writer.line(&format!("layout({size}) in;"));
     writer.line("layout(set = 0, binding = 1) buffer Result { uint cells[8]; uint total; };");
     writer.line("layout(set = 0, binding = 2) buffer Counters { uint highest; int lowest; };");
     let function = writer.functions(3);
-    writer.line(&format!("void main() {{ total = {function}(gl_WorkGroupSize.x); }}"));
-    Source { extension: "comp", text: writer.text }
+    writer.line(&format!(
+        "void main() {{ total = {function}(gl_WorkGroupSize.x); }}"
+    ));
+    Source {
+        extension: "comp",
+        text: writer.text,
+    }
 }
 
 /// The state of a source being written.

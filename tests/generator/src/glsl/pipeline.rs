@@ -22,7 +22,10 @@ struct Varying {
 pub fn pipeline(seed: u64) -> Vec<Source> {
     let mut rng = Rng::with_seed(seed);
     let varyings = interface(&mut rng);
-    vec![vertex(rng.u64(..), &varyings), fragment(rng.u64(..), &varyings)]
+    vec![
+        vertex(rng.u64(..), &varyings),
+        fragment(rng.u64(..), &varyings),
+    ]
 }
 
 fn interface(rng: &mut Rng) -> Vec<Varying> {
@@ -34,7 +37,10 @@ fn interface(rng: &mut Rng) -> Vec<Varying> {
             1 => Kind::Int,
             _ => Kind::Float,
         };
-        let ty = Type { kind, width: rng.usize(1..5) };
+        let ty = Type {
+            kind,
+            width: rng.usize(1..5),
+        };
         let interpolation = match rng.u32(0..8) {
             _ if kind != Kind::Float => "flat",
             0 => "flat",
@@ -43,11 +49,18 @@ fn interface(rng: &mut Rng) -> Vec<Varying> {
         };
         let name = format!("varying{number}");
         let (declaration, elements) = if rng.u32(0..10) == 0 {
-            (format!("{ty} {name}[2]"), vec![format!("{name}[0]"), format!("{name}[1]")])
+            (
+                format!("{ty} {name}[2]"),
+                vec![format!("{name}[0]"), format!("{name}[1]")],
+            )
         } else {
             (format!("{ty} {name}"), vec![name])
         };
-        let lanes = |element| LANES[..ty.width].iter().map(move |lane| format!("{element}.{lane}"));
+        let lanes = |element| {
+            LANES[..ty.width]
+                .iter()
+                .map(move |lane| format!("{element}.{lane}"))
+        };
         varyings.push(Varying {
             qualifiers: format!("layout(location = {location}) {interpolation}"),
             declaration,
@@ -64,14 +77,20 @@ fn vertex(seed: u64, varyings: &[Varying]) -> Source {
     writer.line("layout(location = 0) in vec4 position;");
     writer.line("layout(location = 1) in vec4 extra;");
     for varying in varyings {
-        writer.line(&format!("{} out {};", varying.qualifiers, varying.declaration));
+        writer.line(&format!(
+            "{} out {};",
+            varying.qualifiers, varying.declaration
+        ));
     }
     let function = writer.functions(2);
     writer.braces("void main()", "", |writer| {
         writer.line("gl_Position = position;");
         writer.line(&format!("uint hash = {function}(uint(extra.x > 0.0));"));
         for varying in varyings {
-            let ty = Type { kind: varying.kind, width: 1 };
+            let ty = Type {
+                kind: varying.kind,
+                width: 1,
+            };
             for scalar in &varying.scalars {
                 let lane = writer.pick(&LANES);
                 let value = match writer.rng.u32(0..6) {
@@ -88,7 +107,10 @@ fn vertex(seed: u64, varyings: &[Varying]) -> Source {
             }
         }
     });
-    Source { extension: "vert", text: writer.text }
+    Source {
+        extension: "vert",
+        text: writer.text,
+    }
 }
 
 fn fragment(seed: u64, varyings: &[Varying]) -> Source {
@@ -97,7 +119,10 @@ fn fragment(seed: u64, varyings: &[Varying]) -> Source {
     writer.line("layout(set = 0, binding = 2) uniform sampler filtering;");
     writer.line("layout(location = 0) out vec4 colour;");
     for varying in varyings {
-        writer.line(&format!("{} in {};", varying.qualifiers, varying.declaration));
+        writer.line(&format!(
+            "{} in {};",
+            varying.qualifiers, varying.declaration
+        ));
     }
     let function = writer.functions(2);
     writer.braces("void main()", "", |writer| {
@@ -119,9 +144,16 @@ fn fragment(seed: u64, varyings: &[Varying]) -> Source {
             // The same image before a loop and in it, so that one load of it could serve both.
             let sample = "textureLod(sampler2D(image, filtering), sum.xy, 0.0)";
             writer.line(&format!("sum += {sample};"));
-            writer.line(&format!("for (uint n = 0u; n < (hash & 1u); n++) sum += {sample};"));
+            writer.line(&format!(
+                "for (uint n = 0u; n < (hash & 1u); n++) sum += {sample};"
+            ));
         }
-        writer.line(&format!("colour = sum + float({function}(hash) % 61u) / 64.0;"));
+        writer.line(&format!(
+            "colour = sum + float({function}(hash) % 61u) / 64.0;"
+        ));
     });
-    Source { extension: "frag", text: writer.text }
+    Source {
+        extension: "frag",
+        text: writer.text,
+    }
 }

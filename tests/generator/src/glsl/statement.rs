@@ -45,7 +45,11 @@ impl Writer {
         ]);
         let mut chain = chain.to_vec();
         self.rng.shuffle(&mut chain);
-        let first = if self.rng.bool() { chain[0].to_owned() } else { self.expression(ty, 1) };
+        let first = if self.rng.bool() {
+            chain[0].to_owned()
+        } else {
+            self.expression(ty, 1)
+        };
         let mut line = format!("{{ {ty} old = {first}; ");
         for pair in chain.windows(2) {
             line += &format!("{} = {}; ", pair[0], pair[1]);
@@ -108,7 +112,9 @@ impl Writer {
 
     fn branch(&mut self, depth: u32) {
         let condition = self.expression(Type::BOOL, 2);
-        self.braces(&format!("if ({condition})"), "", |writer| writer.statements(depth));
+        self.braces(&format!("if ({condition})"), "", |writer| {
+            writer.statements(depth)
+        });
         if self.rng.bool() {
             self.braces("else", "", |writer| writer.statements(depth));
         }
@@ -118,30 +124,36 @@ impl Writer {
         let ty = self.pick(&[Type::UINT, Type::INT]);
         let selector = self.expression(Type::UINT, 1);
         // The lowest selector is negative, or huge if unsigned.
-        let mut labels = [-1, 0, 1].map(|value| format!("case {ty}({value}):")).to_vec();
+        let mut labels = [-1, 0, 1]
+            .map(|value| format!("case {ty}({value}):"))
+            .to_vec();
         labels.truncate(self.rng.usize(1..4));
         if self.rng.bool() {
             labels.push("default:".to_owned());
         }
-        self.braces(&format!("switch ({ty}({selector} & 3u) - {ty}(1))"), "", |writer| {
-            for label in labels {
-                writer.braces(&label, "", |writer| {
-                    if writer.one_in(3) {
-                        writer.conditional_exit();
-                    }
-                    writer.statements(depth);
-                    match writer.rng.u32(0..16) {
-                        // WGSL has no fall-through, so naga refuses a shader with one. Keep it rare.
-                        0 => {}
-                        1..4 => {
-                            let exit = writer.exit();
-                            writer.line(&exit);
+        self.braces(
+            &format!("switch ({ty}({selector} & 3u) - {ty}(1))"),
+            "",
+            |writer| {
+                for label in labels {
+                    writer.braces(&label, "", |writer| {
+                        if writer.one_in(3) {
+                            writer.conditional_exit();
                         }
-                        _ => writer.line("break;"),
-                    }
-                });
-            }
-        });
+                        writer.statements(depth);
+                        match writer.rng.u32(0..16) {
+                            // WGSL has no fall-through, so naga refuses a shader with one. Keep it rare.
+                            0 => {}
+                            1..4 => {
+                                let exit = writer.exit();
+                                writer.line(&exit);
+                            }
+                            _ => writer.line("break;"),
+                        }
+                    });
+                }
+            },
+        );
     }
 
     /// A loop of at most four rounds, whose counter stays from 0 to 7.
@@ -154,19 +166,32 @@ impl Writer {
         };
         let declare = format!("{ty} {counter} = {ty}(0)");
         let (head, tail) = match self.rng.u32(0..6) {
-            0 => (format!("{{ {declare}; do"), format!(" while (++{counter} < {limit}); }}")),
-            1 => (format!("{{ {declare}; while ({counter}++ < {limit})"), " }".to_owned()),
+            0 => (
+                format!("{{ {declare}; do"),
+                format!(" while (++{counter} < {limit}); }}"),
+            ),
+            1 => (
+                format!("{{ {declare}; while ({counter}++ < {limit})"),
+                " }".to_owned(),
+            ),
             2 => {
                 let head =
                     format!("for ({ty} {counter} = {limit}; {counter} > {ty}(0); {counter}--)");
                 (head, String::new())
             }
-            _ => (format!("for ({declare}; {counter} < {limit}; {counter}++)"), String::new()),
+            _ => (
+                format!("for ({declare}; {counter} < {limit}; {counter}++)"),
+                String::new(),
+            ),
         };
         self.counters.push((counter, ty));
         self.braces(&head, &tail, |writer| {
             writer.statements(depth);
-            if writer.rng.bool() { writer.accumulate() } else { writer.shift_along() }
+            if writer.rng.bool() {
+                writer.accumulate()
+            } else {
+                writer.shift_along()
+            }
         });
         self.counters.pop();
     }

@@ -10,7 +10,9 @@ use ir_core::Shader;
 use ir_exec::{Options, Pipeline, Verdict, compare};
 
 fn seeds(usual: u64) -> Range<u64> {
-    let Ok(text) = std::env::var("SLOTWISE_SEEDS") else { return 0..usual };
+    let Ok(text) = std::env::var("SLOTWISE_SEEDS") else {
+        return 0..usual;
+    };
     let (first, end) = text.split_once("..").expect("SLOTWISE_SEEDS is FIRST..END");
     first.parse().unwrap()..end.parse().unwrap()
 }
@@ -48,8 +50,11 @@ impl Tally {
     }
 
     fn finish(self) {
-        let firsts: Vec<_> =
-            self.failures.iter().filter_map(|failure| failure.lines().next()).collect();
+        let firsts: Vec<_> = self
+            .failures
+            .iter()
+            .filter_map(|failure| failure.lines().next())
+            .collect();
         assert!(
             firsts.is_empty(),
             "{}\n\nThe first in full: {}",

@@ -28,9 +28,15 @@ fn every_pass_keeps_random_programs_valid_and_alike() {
             for call in PassCall::parse_list(sequence, ir_passes::PASSES).unwrap() {
                 let (name, before) = (format!("{name}, `{}`", call.name()), stages.clone());
                 let run = |shader| {
-                    call.run(shader).unwrap_or_else(|error| panic!("{name}: {error}")).changed()
+                    call.run(shader)
+                        .unwrap_or_else(|error| panic!("{name}: {error}"))
+                        .changed()
                 };
-                if stages.iter_mut().map(run).fold(false, |any, changed| any | changed) {
+                if stages
+                    .iter_mut()
+                    .map(run)
+                    .fold(false, |any, changed| any | changed)
+                {
                     tally.expect_alike(&name, &before, &stages, true);
                 }
                 if stages.iter().any(|shader| shader.validate().is_err()) {

@@ -9,7 +9,9 @@ use crate::{Tally, programs};
 fn through_spirv(name: &str, stages: &[Shader]) -> Vec<Shader> {
     let reread = |shader| {
         let words = ir_spirv::write(shader).unwrap_or_else(|error| panic!("{name}: {error}"));
-        ir_spirv::read_words(&words).unwrap_or_else(|error| panic!("{name}: {error}")).shader
+        ir_spirv::read_words(&words)
+            .unwrap_or_else(|error| panic!("{name}: {error}"))
+            .shader
     };
     stages.iter().map(reread).collect()
 }
@@ -28,13 +30,22 @@ fn optimised_programs_behave_alike() {
     let mut tally = Tally::default();
     for (at, (name, original)) in programs(24).enumerate() {
         let (exact, for_target) = (at / 2 % 2 == 0, at / 2 % 3 == 0);
-        let options = if for_target { OptOptions::for_target() } else { OptOptions::default() }
-            .with_exact(exact);
-        let mut stages =
-            if at / 2 % 4 < 2 { original.clone() } else { through_spirv(&name, &original) };
+        let options = if for_target {
+            OptOptions::for_target()
+        } else {
+            OptOptions::default()
+        }
+        .with_exact(exact);
+        let mut stages = if at / 2 % 4 < 2 {
+            original.clone()
+        } else {
+            through_spirv(&name, &original)
+        };
         for shader in &mut stages {
             optimize(shader, &options, &mut ());
-            shader.validate().unwrap_or_else(|error| panic!("{name}: {error}"));
+            shader
+                .validate()
+                .unwrap_or_else(|error| panic!("{name}: {error}"));
         }
         tally.expect_alike(&name, &original, &through_spirv(&name, &stages), exact);
     }
@@ -45,8 +56,11 @@ fn optimised_programs_behave_alike() {
 fn linked_pipelines_behave_alike() {
     let mut tally = Tally::default();
     for seed in crate::seeds(32) {
-        let (name, original, mut options) =
-            (format!("pipeline {seed}"), generator::pipeline(seed), LinkOptions::default());
+        let (name, original, mut options) = (
+            format!("pipeline {seed}"),
+            generator::pipeline(seed),
+            LinkOptions::default(),
+        );
         (options.exact, options.move_uniforms, options.keep_locations) =
             (seed % 2 == 0, seed % 3 == 0, seed % 7 == 0);
         let mut stages = original.clone();

@@ -17,15 +17,23 @@ impl Court {
     /// The verdict's line.
     pub(crate) fn diff(&self, original: &[PathBuf], ours: &[PathBuf]) -> String {
         let mut command = self.vkjudge();
-        command.args(["diff", "--seeds", "8"]).args(original).arg("--against").args(ours);
+        command
+            .args(["diff", "--seeds", "8"])
+            .args(original)
+            .arg("--against")
+            .args(ours);
         let output = command.output().unwrap();
         String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
     }
 
     /// Anything but `same` is a failure, so that a pipeline that was not run cannot pass.
     fn assert_all_same(&self, ours: impl Fn(&Pipeline) -> Vec<PathBuf>) {
-        let verdicts = own_pipelines().into_iter().map(|it| self.diff(&it.stages, &ours(&it)));
-        let wrong: Vec<_> = verdicts.filter(|verdict| !verdict.starts_with("same ")).collect();
+        let verdicts = own_pipelines()
+            .into_iter()
+            .map(|it| self.diff(&it.stages, &ours(&it)));
+        let wrong: Vec<_> = verdicts
+            .filter(|verdict| !verdict.starts_with("same "))
+            .collect();
         assert!(wrong.is_empty(), "{}", wrong.concat());
     }
 
@@ -33,11 +41,18 @@ impl Court {
     fn broken_rules(&self, stages: &[PathBuf]) -> BTreeSet<String> {
         let mut command = self.vkjudge();
         command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
-        let output = command.args(["time", "--runs", "1"]).args(stages).output().unwrap();
+        let output = command
+            .args(["time", "--runs", "1"])
+            .args(stages)
+            .output()
+            .unwrap();
         assert!(output.stdout.starts_with(b"measured"), "{output:?}");
         let log = String::from_utf8_lossy(&output.stderr);
         let words = log.split(|c: char| !(c.is_alphanumeric() || c == '-'));
-        words.filter(|word| word.starts_with("VUID-")).map(str::to_owned).collect()
+        words
+            .filter(|word| word.starts_with("VUID-"))
+            .map(str::to_owned)
+            .collect()
     }
 }
 
@@ -56,7 +71,9 @@ fn linked_pipelines_behave_as_the_originals() {
 #[test]
 fn the_executor_agrees_on_compute_shaders_and_random_programs() {
     let Some(court) = Court::open() else { return };
-    let cases = own_pipelines().into_iter().filter(|it| it.stages.len() == 1 && it.name != "blur");
+    let cases = own_pipelines()
+        .into_iter()
+        .filter(|it| it.stages.len() == 1 && it.name != "blur");
     let random = (0..12).map(|seed| ir_spirv::write(&generator::compute(seed)).unwrap());
     let random = random.map(|words| court.save("random.spv".as_ref(), &words));
     for file in cases.flat_map(|case| case.stages).chain(random) {
@@ -78,9 +95,14 @@ fn lavapipe_notices_a_different_shader() {
 #[test]
 fn linking_breaks_no_rule_of_the_validation_layer() {
     let Some(court) = Court::open() else { return };
-    for pipeline in own_pipelines().iter().filter(|pipeline| pipeline.stages.len() > 1) {
-        let (before, after) =
-            (court.broken_rules(&pipeline.stages), court.broken_rules(&court.link(pipeline)));
+    for pipeline in own_pipelines()
+        .iter()
+        .filter(|pipeline| pipeline.stages.len() > 1)
+    {
+        let (before, after) = (
+            court.broken_rules(&pipeline.stages),
+            court.broken_rules(&court.link(pipeline)),
+        );
         assert!(after.is_subset(&before), "{}: {after:?}", pipeline.name);
     }
 }
@@ -93,5 +115,8 @@ fn the_validation_layer_notices_a_mismatch() {
         own_pipeline("lit").stages[1].clone(),
     ];
     let rules = court.broken_rules(&mixed);
-    assert!(rules.iter().any(|rule| rule.contains("OpEntryPoint")), "{rules:?}");
+    assert!(
+        rules.iter().any(|rule| rule.contains("OpEntryPoint")),
+        "{rules:?}"
+    );
 }

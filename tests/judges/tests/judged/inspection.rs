@@ -9,11 +9,15 @@ use slotwise::{Options, Strip};
 use crate::{Court, own_pipeline};
 
 fn own_files() -> impl Iterator<Item = PathBuf> {
-    own_pipelines().into_iter().flat_map(|pipeline| pipeline.stages)
+    own_pipelines()
+        .into_iter()
+        .flat_map(|pipeline| pipeline.stages)
 }
 
 fn source(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("shaders")
+        .join(name)
 }
 
 impl Court {
@@ -25,9 +29,15 @@ impl Court {
     fn decorated(&self, flags: &[&str]) -> [[Listing; 2]; 2] {
         let stages =
             ["decorated.vert", "decorated.frag"].map(|name| self.compile(&source(name), flags));
-        let pipeline = Pipeline { name: "decorated".to_owned(), stages: stages.into() };
-        [self.optimize_each(&pipeline, &Options::default()), self.link(&pipeline)]
-            .map(|files| [0, 1].map(|stage| self.judges.disassemble(&files[stage])))
+        let pipeline = Pipeline {
+            name: "decorated".to_owned(),
+            stages: stages.into(),
+        };
+        [
+            self.optimize_each(&pipeline, &Options::default()),
+            self.link(&pipeline),
+        ]
+        .map(|files| [0, 1].map(|stage| self.judges.disassemble(&files[stage])))
     }
 }
 
@@ -36,9 +46,15 @@ fn committed_spirv_is_what_its_source_says() {
     let Some(court) = Court::open() else { return };
     for file in own_files() {
         // Not byte for byte, since that would pin glslang's version.
-        let fresh = court.judges.disassemble(&court.compile(&file.with_extension(""), &[]));
+        let fresh = court
+            .judges
+            .disassemble(&court.compile(&file.with_extension(""), &[]));
         let committed = court.judges.disassemble(&file);
-        assert_eq!(committed.reflection(), fresh.reflection(), "run `cargo xtask shaders`");
+        assert_eq!(
+            committed.reflection(),
+            fresh.reflection(),
+            "run `cargo xtask shaders`"
+        );
     }
 }
 
@@ -48,7 +64,9 @@ fn reflection_is_unchanged() {
     for file in own_files() {
         let before = court.judges.disassemble(&file).reflection();
         assert!(before.len() > 1, "{}", file.display());
-        let after = court.optimized_listing(&file, &Options::default()).reflection();
+        let after = court
+            .optimized_listing(&file, &Options::default())
+            .reflection();
         assert_eq!(before, after, "{}", file.display());
     }
 }
@@ -61,8 +79,18 @@ fn debug_information_does_not_change_the_code() {
             let built = court.compile(&file.with_extension(""), flags);
             court.optimized_listing(&built, &Options::default())
         });
-        assert_eq!(plain.code(), with_lines.code(), "{} with -g", file.display());
-        assert_eq!(plain.code(), with_all.code(), "{} with -gVS", file.display());
+        assert_eq!(
+            plain.code(),
+            with_lines.code(),
+            "{} with -g",
+            file.display()
+        );
+        assert_eq!(
+            plain.code(),
+            with_all.code(),
+            "{} with -gVS",
+            file.display()
+        );
     }
 }
 
@@ -82,7 +110,10 @@ fn precision_and_contraction_survive_inlining() {
     for [vertex, fragment] in court.decorated(&[]) {
         assert!(fragment.decorated("RelaxedPrecision").contains(&"OpFDiv"));
         let precise = vertex.decorated("NoContraction");
-        assert!(precise.contains(&"OpFMul") && precise.contains(&"OpFSub"), "{precise:?}");
+        assert!(
+            precise.contains(&"OpFMul") && precise.contains(&"OpFSub"),
+            "{precise:?}"
+        );
     }
 }
 
@@ -91,7 +122,12 @@ fn position_stays_invariant() {
     let Some(court) = Court::open() else { return };
     for [vertex, _] in court.decorated(&[]) {
         let members = vertex.operands("OpMemberDecorate");
-        assert!(members.iter().any(|operands| operands[1..] == ["0", "Invariant"]), "{members:?}");
+        assert!(
+            members
+                .iter()
+                .any(|operands| operands[1..] == ["0", "Invariant"]),
+            "{members:?}"
+        );
     }
 }
 
@@ -99,10 +135,19 @@ fn position_stays_invariant() {
 fn source_lines_survive_inlining() {
     let Some(court) = Court::open() else { return };
     let text = std::fs::read_to_string(source("decorated.frag")).unwrap();
-    let division = text.lines().position(|line| line.contains("colour / ")).unwrap() + 1;
+    let division = text
+        .lines()
+        .position(|line| line.contains("colour / "))
+        .unwrap()
+        + 1;
     for [_, fragment] in court.decorated(&["-g"]) {
         let lines = fragment.operands("OpLine");
-        assert!(lines.iter().any(|operands| operands[1] == division.to_string()), "{lines:?}");
+        assert!(
+            lines
+                .iter()
+                .any(|operands| operands[1] == division.to_string()),
+            "{lines:?}"
+        );
     }
 }
 
@@ -111,9 +156,17 @@ fn memory_model_operands_survive() {
     let Some(court) = Court::open() else { return };
     let file = court.compile(&source("memory-model.comp"), &[]);
     let operands = |listing: Listing| {
-        let tails = [("OpLoad", 2), ("OpStore", 2), ("OpAtomicStore", 1), ("OpControlBarrier", 0)];
+        let tails = [
+            ("OpLoad", 2),
+            ("OpStore", 2),
+            ("OpAtomicStore", 1),
+            ("OpControlBarrier", 0),
+        ];
         let tails = tails.map(|(op, skipped)| {
-            let tails = listing.operands(op).into_iter().map(|all| all[skipped..].join(" "));
+            let tails = listing
+                .operands(op)
+                .into_iter()
+                .map(|all| all[skipped..].join(" "));
             tails.filter(|tail| !tail.is_empty()).collect::<Vec<_>>()
         });
         assert!(tails.iter().all(|tails| !tails.is_empty()), "{tails:?}");
@@ -128,18 +181,32 @@ fn stripping_leaves_valid_modules_without_the_information() {
     let Some(court) = Court::open() else { return };
     let file = court.compile(&source("printf.comp"), &["-g"]);
     let has = |strip, op| {
-        !court.optimized_listing(&file, &Options::default().strip(strip)).operands(op).is_empty()
+        !court
+            .optimized_listing(&file, &Options::default().strip(strip))
+            .operands(op)
+            .is_empty()
     };
     assert!(!has(Strip::Debug, "OpName") && !has(Strip::Debug, "OpLine"));
-    assert!(has(Strip::Debug, "OpExtInst"), "debugPrintf is not debug information");
+    assert!(
+        has(Strip::Debug, "OpExtInst"),
+        "debugPrintf is not debug information"
+    );
     assert!(!has(Strip::NonSemantic, "OpExtInst") && has(Strip::NonSemantic, "OpName"));
 
     let hlsl = ["-D", "-e", "main", "-S", "frag", "-fhlsl_functionality1"];
     let file = court.compile(&source("semantics.hlsl"), &hlsl);
-    let semantics =
-        |options| court.optimized_listing(&file, &options).operands("OpDecorateString").len();
+    let semantics = |options| {
+        court
+            .optimized_listing(&file, &options)
+            .operands("OpDecorateString")
+            .len()
+    };
     assert_eq!(
-        [Options::default(), Options::default().strip(Strip::Reflection)].map(semantics),
+        [
+            Options::default(),
+            Options::default().strip(Strip::Reflection)
+        ]
+        .map(semantics),
         [2, 0]
     );
 }
@@ -149,9 +216,20 @@ fn a_new_default_stays_symbolic_until_frozen() {
     let Some(court) = Court::open() else { return };
     let blur = &own_pipeline("blur").stages[0];
     let options = Options::default().spec_default(0, 5);
-    assert_eq!(court.optimized_listing(blur, &options).operands("OpSpecConstant")[0][1], "5");
+    assert_eq!(
+        court
+            .optimized_listing(blur, &options)
+            .operands("OpSpecConstant")[0][1],
+        "5"
+    );
     let frozen = court.optimize(blur, &options.freeze_specs(true));
     let baked = court.optimize(blur, &Options::default().specialize("RADIUS", 5));
     assert_eq!(read_words(&frozen), read_words(&baked));
-    assert!(court.judges.disassemble(&frozen).operands("OpSpecConstant").is_empty());
+    assert!(
+        court
+            .judges
+            .disassemble(&frozen)
+            .operands("OpSpecConstant")
+            .is_empty()
+    );
 }

@@ -45,11 +45,16 @@ impl Panel {
 
     fn compile(&self, name: String, sources: &[Source]) -> Pipeline {
         let compile = |source: &Source| {
-            let path = self.court.new_path(&Path::new(&name).with_extension(source.extension));
+            let path = self
+                .court
+                .new_path(&Path::new(&name).with_extension(source.extension));
             fs::write(&path, &source.text).unwrap();
             self.court.compile(&path, PORTABLE)
         };
-        Pipeline { stages: sources.iter().map(compile).collect(), name }
+        Pipeline {
+            stages: sources.iter().map(compile).collect(),
+            name,
+        }
     }
 
     /// Assembles `sum.spvasm`, with a change to its text.
@@ -58,7 +63,11 @@ impl Panel {
         fs::write(&source, change(include_str!("../../shaders/sum.spvasm"))).unwrap();
         let module = source.with_extension("spv");
         let mut assembler = self.court.judges.tool("spirv-as");
-        assembler.args(["--target-env", "vulkan1.0"]).arg(&source).arg("-o").arg(&module);
+        assembler
+            .args(["--target-env", "vulkan1.0"])
+            .arg(&source)
+            .arg("-o")
+            .arg(&module);
         judges::run(&mut assembler).unwrap();
         module
     }
@@ -66,8 +75,10 @@ impl Panel {
     /// Each pipeline after `opt`, and after `link` too if it has several stages.
     fn rewrites(&self, pipelines: &[Pipeline]) -> Vec<Rewrite> {
         let rewrite = |pipeline: &Pipeline| {
-            let mut outputs =
-                vec![("opt", self.court.optimize_each(pipeline, &Options::default()))];
+            let mut outputs = vec![(
+                "opt",
+                self.court.optimize_each(pipeline, &Options::default()),
+            )];
             if pipeline.stages.len() > 1 {
                 outputs.push(("link", self.court.link(pipeline)));
             }
@@ -82,19 +93,25 @@ impl Panel {
     }
 
     fn judge(&self, road: Road, rewrites: &[Rewrite], compare: Compare<'_>) -> Tally {
-        self.translators.judge(road, rewrites, compare, &Cache::default())
+        self.translators
+            .judge(road, rewrites, compare, &Cache::default())
     }
 
     /// Nothing may get worse. So that this means something, each road comes with the least number
     /// of originals that must pass all of it.
     fn assert_none_worse(&self, pipelines: &[Pipeline], roads: &[(Road, usize)], compare: Compare) {
         let rewrites = self.rewrites(pipelines);
-        let tallies: Vec<_> =
-            roads.iter().map(|&(road, _)| self.judge(road, &rewrites, compare)).collect();
+        let tallies: Vec<_> = roads
+            .iter()
+            .map(|&(road, _)| self.judge(road, &rewrites, compare))
+            .collect();
         let table = table(&tallies);
         println!("{} rewrites\n{table}", rewrites.len());
         for (tally, &(road, least)) in tallies.iter().zip(roads) {
-            assert!(tally.before.passed >= least, "too few originals pass {road}");
+            assert!(
+                tally.before.passed >= least,
+                "too few originals pass {road}"
+            );
         }
         let worse = tallies.iter().flat_map(|tally| &tally.worse);
         let worse: Vec<_> = worse.map(ToString::to_string).collect();
@@ -103,10 +120,18 @@ impl Panel {
 
     /// Where `output` stops on a road that `original` passes.
     fn regression(&self, road: Road, original: Vec<PathBuf>, output: Vec<PathBuf>) -> Outcome {
-        let rewrite = Rewrite { name: "spoilt".to_owned(), original, output };
+        let rewrite = Rewrite {
+            name: "spoilt".to_owned(),
+            original,
+            output,
+        };
         let mut tally = self.judge(road, &[rewrite], &on_the_executor);
         assert_eq!(tally.before.passed, 1, "{road}");
-        tally.worse.pop().unwrap_or_else(|| panic!("{road} noticed nothing")).outcome
+        tally
+            .worse
+            .pop()
+            .unwrap_or_else(|| panic!("{road} noticed nothing"))
+            .outcome
     }
 }
 
@@ -148,7 +173,11 @@ fn lavapipe_agrees_on_the_translated_cases() {
     let on_lavapipe = |first: &[PathBuf], second: &[PathBuf]| {
         Outcome::of_verdict(&panel.court.diff(first, second))
     };
-    panel.assert_none_worse(&panel.cases(), &[(Road::Glsl, 42), (Road::Wgsl, 13)], &on_lavapipe);
+    panel.assert_none_worse(
+        &panel.cases(),
+        &[(Road::Glsl, 42), (Road::Wgsl, 13)],
+        &on_lavapipe,
+    );
 }
 
 #[test]
@@ -159,11 +188,18 @@ fn each_operation_translates_as_well_as_before() {
         let text = include_str!("../../shaders/operations.frag")
             .replace("DECLARATIONS", declarations)
             .replace("STATEMENTS", statements);
-        panel.compile(format!("operations-line-{number}"), &[Source { extension: "frag", text }])
+        panel.compile(
+            format!("operations-line-{number}"),
+            &[Source {
+                extension: "frag",
+                text,
+            }],
+        )
     };
     let lines = (1..).zip(include_str!("../../shaders/operations.txt").lines());
-    let lines: Vec<_> =
-        lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).collect();
+    let lines: Vec<_> = lines
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+        .collect();
     let shaders: Vec<_> = lines.into_par_iter().map(compile).collect();
     let roads = [
         (Road::Glsl, 125),
@@ -218,8 +254,15 @@ fn random_glsl_pipelines_translate_as_well_as_before() {
 fn random_ir_translates_as_well_as_before() {
     let Some(panel) = Panel::open() else { return };
     let write = |name: String, shaders: &[ir_core::Shader]| {
-        let save = |shader| panel.court.save(name.as_ref(), &ir_spirv::write(shader).unwrap());
-        Pipeline { stages: shaders.iter().map(save).collect(), name }
+        let save = |shader| {
+            panel
+                .court
+                .save(name.as_ref(), &ir_spirv::write(shader).unwrap())
+        };
+        Pipeline {
+            stages: shaders.iter().map(save).collect(),
+            name,
+        }
     };
     let programs = (0..SEEDS / 3).flat_map(|seed| {
         [
@@ -244,7 +287,10 @@ fn spirv_cross_is_caught_out_by_a_counter_whose_phi_comes_first() {
     let right = panel.assemble_sum(str::to_owned);
     let counter_first = panel.assemble_sum(|text| {
         let mut lines: Vec<_> = text.lines().collect();
-        let first_phi = lines.iter().position(|line| line.contains("OpPhi")).unwrap();
+        let first_phi = lines
+            .iter()
+            .position(|line| line.contains("OpPhi"))
+            .unwrap();
         lines.swap(first_phi, first_phi + 1);
         lines.join("\n")
     });
@@ -284,16 +330,25 @@ fn essl_notices_varyings_that_do_not_match_by_name_or_do_not_compile() {
             void main() {{ colour = {body}; }}"
         );
         let sources = [
-            Source { extension: "vert", text: vertex.to_owned() },
-            Source { extension: "frag", text: fragment },
+            Source {
+                extension: "vert",
+                text: vertex.to_owned(),
+            },
+            Source {
+                extension: "frag",
+                text: fragment,
+            },
         ];
         panel.compile("tinted".to_owned(), &sources).stages
     };
     let right = stages("tint", "tint");
     let renamed = panel.regression(Road::Essl300, right.clone(), stages("shade", "shade"));
     assert!(matches!(renamed, Outcome::NotLinked(_)), "{renamed}");
-    let too_new =
-        panel.regression(Road::Essl300, right, stages("tint", "vec4(bitCount(ivec4(tint)))"));
+    let too_new = panel.regression(
+        Road::Essl300,
+        right,
+        stages("tint", "vec4(bitCount(ivec4(tint)))"),
+    );
     assert!(matches!(too_new, Outcome::NotCompiled(_)), "{too_new}");
 }
 
@@ -302,7 +357,10 @@ fn a_negative_index_is_noticed_in_a_real_module() {
     let Some(panel) = Panel::open() else { return };
     let broken = |module: PathBuf| panel.court.judges.disassemble(&module).broken_rules().len();
     assert_eq!(broken(panel.assemble_sum(str::to_owned)), 0);
-    assert_eq!(broken(panel.assemble_sum(|text| text.replace("%i %one", "%minus_one %one"))), 1);
+    assert_eq!(
+        broken(panel.assemble_sum(|text| text.replace("%i %one", "%minus_one %one"))),
+        1
+    );
 }
 
 #[test]
@@ -311,12 +369,25 @@ fn a_stricter_executor_is_not_held_against_an_output() {
     let cache = Cache::open(&panel.court.new_path("cache".as_ref())).unwrap();
     let judge = |output: PathBuf, compare: Compare<'_>| {
         let original = vec![panel.assemble_sum(str::to_owned)];
-        let rewrite = Rewrite { name: "sum".to_owned(), original, output: vec![output] };
-        panel.translators.judge(Road::Naga, &[rewrite], compare, &cache)
+        let rewrite = Rewrite {
+            name: "sum".to_owned(),
+            original,
+            output: vec![output],
+        };
+        panel
+            .translators
+            .judge(Road::Naga, &[rewrite], compare, &cache)
     };
-    assert_eq!(judge(panel.assemble_sum(str::to_owned), &on_the_executor).before.passed, 1);
+    assert_eq!(
+        judge(panel.assemble_sum(str::to_owned), &on_the_executor)
+            .before
+            .passed,
+        1
+    );
     let commuted = panel.assemble_sum(|text| text.replace("%x %y", "%y %x"));
-    let tally = judge(commuted, &|_, _| Outcome::Differs("as the original does".to_owned()));
+    let tally = judge(commuted, &|_, _| {
+        Outcome::Differs("as the original does".to_owned())
+    });
     assert_eq!(tally.before.passed, 0);
     assert!(tally.worse.is_empty());
 }
@@ -327,11 +398,23 @@ fn a_cache_answers_for_the_same_contents_only() {
     let cache = Cache::open(&panel.court.new_path("cache".as_ref())).unwrap();
     let passes = |module: PathBuf, compare: Compare<'_>| {
         let stages = vec![module];
-        let rewrite = Rewrite { name: "sum".to_owned(), original: stages.clone(), output: stages };
-        panel.translators.judge(Road::Naga, &[rewrite], compare, &cache).after.passed == 1
+        let rewrite = Rewrite {
+            name: "sum".to_owned(),
+            original: stages.clone(),
+            output: stages,
+        };
+        panel
+            .translators
+            .judge(Road::Naga, &[rewrite], compare, &cache)
+            .after
+            .passed
+            == 1
     };
     let never = |_: &[PathBuf], _: &[PathBuf]| Outcome::NotChecked("asked again".to_owned());
     assert!(passes(panel.assemble_sum(str::to_owned), &on_the_executor));
     assert!(passes(panel.assemble_sum(str::to_owned), &never));
-    assert!(!passes(panel.assemble_sum(|text| text.replace("OpIMul", "OpIAdd")), &never));
+    assert!(!passes(
+        panel.assemble_sum(|text| text.replace("OpIMul", "OpIAdd")),
+        &never
+    ));
 }

@@ -15,8 +15,11 @@ mod schema;
 const HEADER_BYTES: usize = 8;
 
 pub(super) fn change(stage: &[u8], rng: &mut Rng) -> Vec<u8> {
-    let changed =
-        if rng.u8(..8) == 0 { change_as_text(stage, rng) } else { change_record(stage, rng) };
+    let changed = if rng.u8(..8) == 0 {
+        change_as_text(stage, rng)
+    } else {
+        change_record(stage, rng)
+    };
     changed.unwrap_or_default()
 }
 

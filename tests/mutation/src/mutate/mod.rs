@@ -27,7 +27,11 @@ pub fn mutate(form: Form, input: &[u8], seed: u64) -> Vec<u8> {
     // Both sides of an interface must often change alike.
     let (chosen, all) = (rng.usize(..stages.len().max(1)), rng.u8(..4) == 0);
     let rounds = rng.usize(1..4);
-    for (_, stage) in stages.iter_mut().enumerate().filter(|&(at, _)| all || at == chosen) {
+    for (_, stage) in stages
+        .iter_mut()
+        .enumerate()
+        .filter(|&(at, _)| all || at == chosen)
+    {
         let rng = &mut rng.clone();
         if rng.u8(..8) == 0 {
             *stage = change(stage, rng);
@@ -55,7 +59,11 @@ fn rearrange<T: Clone>(items: &mut Vec<T>, rng: &mut Rng) {
     }
     let from = rng.usize(..items.len());
     let near = rng.usize(from.saturating_sub(4)..items.len().min(from + 5));
-    let to = if rng.bool() { near } else { rng.usize(..items.len()) };
+    let to = if rng.bool() {
+        near
+    } else {
+        rng.usize(..items.len())
+    };
     match rng.u8(..5) {
         0 => drop(items.remove(from)),
         1 => drop(items.drain(from.min(near)..from.max(near))),

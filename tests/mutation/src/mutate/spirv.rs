@@ -14,8 +14,12 @@ const BOUND: usize = 3;
 /// Later opcodes belong to extensions, and most of those are opaque.
 const CORE_OPCODES: u32 = 404;
 
-static GRAMMAR: LazyLock<BTreeMap<u32, &[LogicalOperand]>> =
-    LazyLock::new(|| INSTRUCTION_TABLE.iter().map(|it| (it.opcode as u32, it.operands)).collect());
+static GRAMMAR: LazyLock<BTreeMap<u32, &[LogicalOperand]>> = LazyLock::new(|| {
+    INSTRUCTION_TABLE
+        .iter()
+        .map(|it| (it.opcode as u32, it.operands))
+        .collect()
+});
 
 #[derive(Clone)]
 struct Instruction {
@@ -26,11 +30,16 @@ struct Instruction {
 impl Instruction {
     fn kind(&self, position: usize) -> Option<OperandKind> {
         let operands = GRAMMAR.get(&self.opcode)?;
-        operands.get(position).or(operands.last()).map(|operand| operand.kind)
+        operands
+            .get(position)
+            .or(operands.last())
+            .map(|operand| operand.kind)
     }
 
     fn operand(&self, kind: OperandKind) -> Option<u32> {
-        (0..2).find(|&at| self.kind(at) == Some(kind)).and_then(|at| self.operands.get(at).copied())
+        (0..2)
+            .find(|&at| self.kind(at) == Some(kind))
+            .and_then(|at| self.operands.get(at).copied())
     }
 
     fn result(&self) -> Option<u32> {
@@ -50,13 +59,22 @@ pub(super) fn change(stage: &[u8], rng: &mut Rng) -> Vec<u8> {
 
 impl Module {
     fn parse(bytes: &[u8]) -> Option<Self> {
-        let words: Vec<_> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        let words: Vec<_> = bytes
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(u32::from_le_bytes)
+            .collect();
         let (&header, mut rest) = words.split_first_chunk()?;
         let mut code = Vec::new();
         while let Some((&first, after)) = rest.split_first() {
             let operands;
             (operands, rest) = after.split_at_checked((first as usize >> 16).checked_sub(1)?)?;
-            code.push(Instruction { opcode: first & 0xffff, operands: operands.to_vec() });
+            code.push(Instruction {
+                opcode: first & 0xffff,
+                operands: operands.to_vec(),
+            });
         }
         Some(Self { header, code })
     }
@@ -77,7 +95,11 @@ impl Module {
             1..5 => rearrange(&mut self.code, rng),
             5 => rearrange(&mut self.code[at].operands, rng),
             6 => {
-                let operand = if rng.bool() { self.any_result(at, rng)? } else { number(0, rng) };
+                let operand = if rng.bool() {
+                    self.any_result(at, rng)?
+                } else {
+                    number(0, rng)
+                };
                 self.code[at].operands.push(operand);
             }
             7..10 => self.code[at].opcode = similar_opcode(self.code[at].opcode, rng)?,
@@ -117,7 +139,10 @@ impl Module {
             Some(OperandKind::IdRef | OperandKind::IdResultType)
         );
         let ty = |it: &Instruction| it.operand(OperandKind::IdResultType);
-        let new = match (self.code.iter().find(|it| it.result() == Some(old)), rng.u8(..8)) {
+        let new = match (
+            self.code.iter().find(|it| it.result() == Some(old)),
+            rng.u8(..8),
+        ) {
             (Some(like), 0..3) if is_id => self.result_where(at, rng, |it| ty(it) == ty(like))?,
             (Some(like), 3..6) if is_id => {
                 self.result_where(self.code.len(), rng, |it| it.opcode == like.opcode)?
@@ -137,17 +162,33 @@ impl Module {
         let opcode = rng.choice([Op::Decorate, Op::Decorate, Op::MemberDecorate])?;
         operands.extend((opcode == Op::MemberDecorate).then(|| rng.u32(..3)));
         let per_something = [5271, 5272, 5285];
-        operands.push(if rng.u8(..8) == 0 { rng.choice(per_something)? } else { rng.u32(..45) });
+        operands.push(if rng.u8(..8) == 0 {
+            rng.choice(per_something)?
+        } else {
+            rng.u32(..45)
+        });
         operands.extend((rng.u8(..4) > 0).then(|| number(0, rng)));
-        let first_type = self.code.iter().position(|it| it.opcode == Op::TypeVoid as u32)?;
-        self.code.insert(first_type, Instruction { opcode: opcode as u32, operands });
+        let first_type = self
+            .code
+            .iter()
+            .position(|it| it.opcode == Op::TypeVoid as u32)?;
+        self.code.insert(
+            first_type,
+            Instruction {
+                opcode: opcode as u32,
+                operands,
+            },
+        );
         Some(())
     }
 
     /// Adds an instruction with operands of the kinds that its grammar asks for, and uses its result.
     fn invent(&mut self, at: usize, rng: &mut Rng) -> Option<()> {
-        let opcode =
-            if rng.u8(..4) == 0 { *rng.choice(GRAMMAR.keys())? } else { rng.u32(..CORE_OPCODES) };
+        let opcode = if rng.u8(..4) == 0 {
+            *rng.choice(GRAMMAR.keys())?
+        } else {
+            rng.u32(..CORE_OPCODES)
+        };
         let ty = self.code[at].operand(OperandKind::IdResultType);
         let (id, mut operands) = (self.fresh_id(), Vec::new());
         for operand in *GRAMMAR.get(&opcode)? {
@@ -159,7 +200,8 @@ impl Module {
                 OperandKind::IdResult => id,
                 OperandKind::IdResultType => ty?,
                 OperandKind::IdRef => self.result_where(at, rng, |it| {
-                    it.operand(OperandKind::IdResultType).is_some_and(|it| !same || Some(it) == ty)
+                    it.operand(OperandKind::IdResultType)
+                        .is_some_and(|it| !same || Some(it) == ty)
                 })?,
                 OperandKind::IdScope | OperandKind::IdMemorySemantics => {
                     self.result_where(at, rng, |it| it.opcode == Op::Constant as u32)?
@@ -181,7 +223,10 @@ impl Module {
         let [int, length, id] = [(); 3].map(|()| self.fresh_id());
         let (op, operands) = match rng.u8(..4) {
             0 => (Op::TypeRuntimeArray, vec![id, inner]),
-            1 => (Op::TypeStruct, [vec![id], vec![inner; rng.usize(..4)]].concat()),
+            1 => (
+                Op::TypeStruct,
+                [vec![id], vec![inner; rng.usize(..4)]].concat(),
+            ),
             _ => (Op::TypeArray, vec![id, inner, length]),
         };
         let constant = rng.choice([Op::Constant, Op::Constant, Op::SpecConstant])?;
@@ -192,7 +237,10 @@ impl Module {
         ];
         self.code.splice(
             at..at,
-            added.map(|(op, operands)| Instruction { opcode: op as u32, operands }),
+            added.map(|(op, operands)| Instruction {
+                opcode: op as u32,
+                operands,
+            }),
         );
         self.redirect(at + 3, Some(inner), id, rng);
         Some(())
@@ -200,7 +248,11 @@ impl Module {
 
     /// From `start` on, changes one use of `old`, or all of them.
     fn redirect(&mut self, start: usize, old: Option<u32>, new: u32, rng: &mut Rng) {
-        let operands = self.code.iter_mut().skip(start).flat_map(|it| &mut it.operands);
+        let operands = self
+            .code
+            .iter_mut()
+            .skip(start)
+            .flat_map(|it| &mut it.operands);
         let uses: Vec<_> = operands.filter(|operand| Some(**operand) == old).collect();
         if rng.u8(..4) == 0 {
             uses.into_iter().for_each(|operand| *operand = new);
@@ -217,6 +269,8 @@ fn similar_opcode(old: u32, rng: &mut Rng) -> Option<u32> {
     }
     let kinds = |operands: &'static [LogicalOperand]| operands.iter().map(|operand| operand.kind);
     let wanted = kinds(GRAMMAR.get(&old)?);
-    let alike = GRAMMAR.iter().filter(|(_, operands)| kinds(operands).eq(wanted.clone()));
+    let alike = GRAMMAR
+        .iter()
+        .filter(|(_, operands)| kinds(operands).eq(wanted.clone()));
     rng.choice(alike.map(|(&opcode, _)| opcode).collect::<Vec<_>>())
 }

@@ -26,7 +26,10 @@ fn is_symbol(word: &str) -> bool {
 
 /// A symbol among `tokens` with the same sigil as `symbol`.
 fn other_symbol<'t>(symbol: &str, tokens: &[&'t str], rng: &mut Rng) -> Option<&'t str> {
-    let alike: Vec<_> = tokens.iter().filter(|it| it.starts_with(&symbol[..1])).collect();
+    let alike: Vec<_> = tokens
+        .iter()
+        .filter(|it| it.starts_with(&symbol[..1]))
+        .collect();
     rng.choice(alike).copied()
 }
 
@@ -41,14 +44,22 @@ fn change_word(text: &str, rng: &mut Rng) -> Option<String> {
         _ if old == "]" => format!(", {}={}]", rng.choice(Attr::ALL)?, number(0, rng)),
         0 | 1 if is_type => match rng.u8(..4) {
             0 => format!("array<{old}>"),
-            1 => format!("array<{old}, {}, stride={}>", number(2, rng), number(16, rng)),
+            1 => format!(
+                "array<{old}, {}, stride={}>",
+                number(2, rng),
+                number(16, rng)
+            ),
             _ => format!("array<{old}, {}>", number(2, rng)),
         },
         0 => rng.choice(&tokens)?.to_string(),
         1 if old.starts_with('%') => number(0, rng).to_string(),
         2 if old.starts_with('%') => {
             let defined = tokens.iter().position(|&it| it == old)?;
-            format!("{}({})", rng.choice(["undef", "null"])?, tokens.get(defined + 3)?)
+            format!(
+                "{}({})",
+                rng.choice(["undef", "null"])?,
+                tokens.get(defined + 3)?
+            )
         }
         1 | 2 if old.parse::<u32>().is_ok() => {
             other_symbol(rng.choice(["%", "@"])?, &tokens[..at], rng)?.to_owned()
@@ -57,12 +68,19 @@ fn change_word(text: &str, rng: &mut Rng) -> Option<String> {
         _ => like(old, rng)?,
     };
     // A type or a mode seldom can change in one place alone.
-    match rng.u8(..if old == "]" || (is_symbol(old) && !is_type) { 1 } else { 3 }) {
+    match rng.u8(..if old == "]" || (is_symbol(old) && !is_type) {
+        1
+    } else {
+        3
+    }) {
         0 => tokens[at] = &new,
         1 if is_type && !is_symbol(old) => {
             return Some(text.replace(old.split('x').next()?, rng.choice(Scalar::ALL)?.name()));
         }
-        _ => tokens.iter_mut().filter(|it| **it == old).for_each(|it| *it = &new),
+        _ => tokens
+            .iter_mut()
+            .filter(|it| **it == old)
+            .for_each(|it| *it = &new),
     }
     Some(tokens.concat())
 }
@@ -71,8 +89,9 @@ fn change_word(text: &str, rng: &mut Rng) -> Option<String> {
 fn borrow_line(text: &str, rng: &mut Rng) -> Option<String> {
     let borrowed = rng.choice(LINES.iter())?;
     let mut lines: Vec<_> = text.split_inclusive('\n').collect();
-    let is_declaration =
-        ["var", "spec", "const", "entry"].iter().any(|it| borrowed.starts_with(it));
+    let is_declaration = ["var", "spec", "const", "entry"]
+        .iter()
+        .any(|it| borrowed.starts_with(it));
     let at = if is_declaration {
         lines.iter().position(|line| line.starts_with("fn"))?
     } else {
@@ -96,7 +115,10 @@ fn borrow_line(text: &str, rng: &mut Rng) -> Option<String> {
     let mut after = tokens(&after);
     let uses = (1..after.len())
         .filter(|&at| after[at].starts_with('%') && after.get(at + 1) != Some(&":"));
-    if let Some(used) = rng.choice(uses.collect::<Vec<_>>()).filter(|_| borrowed.starts_with('%')) {
+    if let Some(used) = rng
+        .choice(uses.collect::<Vec<_>>())
+        .filter(|_| borrowed.starts_with('%'))
+    {
         after[used] = &result;
     }
     Some(lines.concat() + &after.concat())

@@ -12,18 +12,29 @@ use crate::seeds::PIPELINES;
 
 /// Every distinct line of the seeds.
 pub(super) static LINES: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let texts: Vec<_> = PIPELINES.iter().flatten().map(ToString::to_string).collect();
+    let texts: Vec<_> = PIPELINES
+        .iter()
+        .flatten()
+        .map(ToString::to_string)
+        .collect();
     // Lines that differ only in their numbers count once, or common ones would drown the rest.
     let lines = texts.iter().flat_map(|text| text.lines()).map(str::trim);
-    let shapes =
-        lines.map(|line| (line.replace(|c: char| c.is_ascii_digit(), ""), line.to_owned()));
+    let shapes = lines.map(|line| {
+        (
+            line.replace(|c: char| c.is_ascii_digit(), ""),
+            line.to_owned(),
+        )
+    });
     shapes.collect::<BTreeMap<_, _>>().into_values().collect()
 });
 
 static GROUPS: LazyLock<Vec<BTreeSet<String>>> = LazyLock::new(|| {
     let mut groups: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     let mut add = |group: &str, word: &dyn ToString| {
-        groups.entry(group.to_owned()).or_default().insert(word.to_string());
+        groups
+            .entry(group.to_owned())
+            .or_default()
+            .insert(word.to_string());
     };
     macro_rules! all_of {
         ($($kind:ident)*) => { $($kind::ALL.iter().for_each(|it| add(stringify!($kind), it));)* };
@@ -33,24 +44,37 @@ static GROUPS: LazyLock<Vec<BTreeSet<String>>> = LazyLock::new(|| {
         add(&format!("{:?} {}", op.signature(), op.arity()), op);
         add(&format!("alu {}", op.arity()), op);
     }
-    for set in SHARED_SETS.iter().copied().chain(slotwise::intrinsic_sets()) {
+    for set in SHARED_SETS
+        .iter()
+        .copied()
+        .chain(slotwise::intrinsic_sets())
+    {
         for info in set.intrinsics() {
-            add(&format!("{} {}", set.name(), info.srcs().len()), &info.name());
+            add(
+                &format!("{} {}", set.name(), info.srcs().len()),
+                &info.name(),
+            );
             add(&format!("intrinsic {}", info.srcs().len()), &info.name());
         }
     }
     let is_named = |word: &String| !word.ends_with(|c: char| c.is_ascii_digit());
     for known in (0..64).chain(4400..6100) {
-        let words =
-            [BuiltIn::from_number(known).to_string(), ExecModeKind::from_number(known).to_string()];
-        for (group, word) in
-            ["builtin", "ExecModeKind"].into_iter().zip(words).filter(|it| is_named(&it.1))
+        let words = [
+            BuiltIn::from_number(known).to_string(),
+            ExecModeKind::from_number(known).to_string(),
+        ];
+        for (group, word) in ["builtin", "ExecModeKind"]
+            .into_iter()
+            .zip(words)
+            .filter(|it| is_named(&it.1))
         {
             add(group, &word);
         }
     }
     MODES.iter().for_each(|word| add("mode", word));
-    ["variables", "semantic", "legacy", "driver"].iter().for_each(|word| add("io form", word));
+    ["variables", "semantic", "legacy", "driver"]
+        .iter()
+        .for_each(|word| add("io form", word));
     QUALIFIERS.iter().for_each(|word| add("qualifier", word));
     for line in LINES.iter() {
         for [key, equals, value] in tokens(line).array_windows() {
@@ -138,9 +162,14 @@ pub(super) fn like(word: &str, rng: &mut Rng) -> Option<String> {
     let digits = word.matches(|c: char| c.is_ascii_digit()).count();
     if digits > 0 && (groups.is_empty() || digits == word.len() || rng.bool()) {
         let (before, rest) = word.split_at(word.find(|c: char| c.is_ascii_digit())?);
-        let (old, after) =
-            rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
-        return Some(format!("{before}{}{after}", number(old.parse().unwrap_or(0), rng)));
+        let (old, after) = rest.split_at(
+            rest.find(|c: char| !c.is_ascii_digit())
+                .unwrap_or(rest.len()),
+        );
+        return Some(format!(
+            "{before}{}{after}",
+            number(old.parse().unwrap_or(0), rng)
+        ));
     }
     let group = rng.choice(groups)?;
     rng.choice(group).cloned()

@@ -6,11 +6,16 @@ use slotwise::{Module, Options};
 pub(crate) fn compile(judges: &Judges, shape: &Shape, size: u64) -> Vec<u32> {
     let text = (shape.source)(size);
     if shape.language == Language::Ir {
-        return Module::from_bytes(text.as_bytes()).unwrap().to_words(&Options::default()).unwrap();
+        return Module::from_bytes(text.as_bytes())
+            .unwrap()
+            .to_words(&Options::default())
+            .unwrap();
     }
     let scratch = tempfile::tempdir().unwrap();
     let [source, output] = ["shape.comp", "shape.spv"].map(|name| scratch.path().join(name));
     std::fs::write(&source, text).unwrap();
-    judges.compile_glsl(&source, &["--target-env", "vulkan1.1"], &output).unwrap();
+    judges
+        .compile_glsl(&source, &["--target-env", "vulkan1.1"], &output)
+        .unwrap();
     judges::read_words(&output)
 }

@@ -16,12 +16,24 @@ pub(super) fn listings() -> Result<[(String, BTreeSet<String>); 2]> {
     let mut flags = BTreeSet::new();
     let help = text(&["-h"])?;
     let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    for command in commands.map_while(first_word).filter(|command| *command != "help") {
+    for command in commands
+        .map_while(first_word)
+        .filter(|command| *command != "help")
+    {
         let help = text(&[command, "-h"])?;
-        flags.extend(help.lines().flat_map(arguments).map(|flag| format!("{command} {flag}")));
+        flags.extend(
+            help.lines()
+                .flat_map(arguments)
+                .map(|flag| format!("{command} {flag}")),
+        );
     }
     let passes = text(&["print", "--list-passes"])?;
-    flags.extend(passes.lines().filter_map(first_word).map(|it| format!("print --passes {it}")));
+    flags.extend(
+        passes
+            .lines()
+            .filter_map(first_word)
+            .map(|it| format!("print --passes {it}")),
+    );
 
     // Between them, the project's own pipelines have every stage that a backend lowers.
     let scratch = tempfile::tempdir()?;
@@ -33,7 +45,11 @@ pub(super) fn listings() -> Result<[(String, BTreeSet<String>); 2]> {
         let json = |args: &[&str]| {
             let mut command = Command::new(&binary);
             workspace::run(
-                command.current_dir(&scratch).args(args).arg("--json").args(&pipeline.stages),
+                command
+                    .current_dir(&scratch)
+                    .args(args)
+                    .arg("--json")
+                    .args(&pipeline.stages),
             )
         };
         add("link --json: ", json(&["link", "-o", "linked"])?)?;
@@ -49,7 +65,10 @@ pub(super) fn listings() -> Result<[(String, BTreeSet<String>); 2]> {
     }
     let list = workspace::root().join("examples/pipelines.txt");
     let mut batch = Command::new(&binary);
-    batch.current_dir(&scratch).args(["link", "--json", "-o", "linked", "--batch"]).arg(list);
+    batch
+        .current_dir(&scratch)
+        .args(["link", "--json", "-o", "linked", "--batch"])
+        .arg(list);
     workspace::run(&mut batch)?
         .lines()
         .try_for_each(|line| add("link --json: ", line.to_owned()))?;
@@ -70,12 +89,21 @@ fn arguments(line: &str) -> Vec<String> {
     if !is_argument {
         return Vec::new();
     }
-    let (head, help) = line.trim_start().split_once("  ").unwrap_or((line.trim_start(), ""));
+    let (head, help) = line
+        .trim_start()
+        .split_once("  ")
+        .unwrap_or((line.trim_start(), ""));
     let mut found: Vec<_> = head.split(", ").map(str::to_owned).collect();
-    let name = found.last().and_then(|it| first_word(it)).unwrap_or_default().to_owned();
+    let name = found
+        .last()
+        .and_then(|it| first_word(it))
+        .unwrap_or_default()
+        .to_owned();
     let note = |label| Some(help.split_once(label)?.1.split_once(']')?.0);
     found.extend(note("[default: ").map(|value| format!("{name} defaults to {value}")));
-    let values = note("[possible values: ").into_iter().flat_map(|values| values.split(", "));
+    let values = note("[possible values: ")
+        .into_iter()
+        .flat_map(|values| values.split(", "));
     found.extend(values.map(|value| format!("{name} takes {value}")));
     found
 }
@@ -88,7 +116,9 @@ fn add_fields(fields: &mut BTreeSet<String>, path: &str, value: &Json) {
             return members.iter().for_each(add);
         }
         Json::Array(items) => {
-            items.iter().for_each(|item| add_fields(fields, &format!("{path}[]"), item));
+            items
+                .iter()
+                .for_each(|item| add_fields(fields, &format!("{path}[]"), item));
             "list"
         }
         Json::Null => "null",
@@ -107,7 +137,13 @@ mod tests {
     fn each_spelling_default_and_value_of_a_flag_is_a_line() {
         assert_eq!(
             arguments("  -s, --size <N>   The lanes [default: 8] [possible values: 4, 8]"),
-            ["-s", "--size <N>", "--size defaults to 8", "--size takes 4", "--size takes 8"]
+            [
+                "-s",
+                "--size <N>",
+                "--size defaults to 8",
+                "--size takes 4",
+                "--size takes 8"
+            ]
         );
         assert_eq!(arguments("  slotwise opt - -o -"), [""; 0]);
     }
@@ -115,7 +151,14 @@ mod tests {
     #[test]
     fn each_field_is_a_line_with_its_type() {
         let mut fields = BTreeSet::new();
-        add_fields(&mut fields, "", &serde_json::json!({ "io": [{ "at": 1 }, { "at": null }] }));
-        assert_eq!(Vec::from_iter(fields), [".io list", ".io[].at null", ".io[].at number"]);
+        add_fields(
+            &mut fields,
+            "",
+            &serde_json::json!({ "io": [{ "at": 1 }, { "at": null }] }),
+        );
+        assert_eq!(
+            Vec::from_iter(fields),
+            [".io list", ".io[].at null", ".io[].at number"]
+        );
     }
 }

@@ -18,8 +18,14 @@ use crate::workspace::{self, cargo, root};
 pub(super) const IMPLEMENTS: &str = " implements ";
 
 /// Traits that the compiler gives, and that nobody asks of these types.
-const UNLISTED: [&str; 6] =
-    ["Freeze", "RefUnwindSafe", "StructuralPartialEq", "Unpin", "UnsafeUnpin", "UnwindSafe"];
+const UNLISTED: [&str; 6] = [
+    "Freeze",
+    "RefUnwindSafe",
+    "StructuralPartialEq",
+    "Unpin",
+    "UnsafeUnpin",
+    "UnwindSafe",
+];
 
 pub(super) fn listings() -> Result<Vec<(String, BTreeSet<String>)>> {
     let packages = workspace::packages()?;
@@ -27,14 +33,25 @@ pub(super) fn listings() -> Result<Vec<(String, BTreeSet<String>)>> {
     // Only a nightly rustdoc writes JSON. Build scripts notice the pretence, hence a folder apart.
     let target = root().join("target/api");
     let mut doc = cargo();
-    doc.args(["doc", "--quiet", "--no-deps", "--lib", "--no-default-features"]);
-    doc.args(["--features=slotwise/legacy_io", "--target-dir"]).arg(&target);
+    doc.args([
+        "doc",
+        "--quiet",
+        "--no-deps",
+        "--lib",
+        "--no-default-features",
+    ]);
+    doc.args(["--features=slotwise/legacy_io", "--target-dir"])
+        .arg(&target);
     doc.args(published().map(|package| format!("--package={}", package.name)));
-    doc.env("RUSTC_BOOTSTRAP", "1").env("RUSTDOCFLAGS", "-Zunstable-options --output-format=json");
+    doc.env("RUSTC_BOOTSTRAP", "1")
+        .env("RUSTDOCFLAGS", "-Zunstable-options --output-format=json");
     workspace::run(&mut doc)?;
     let listings = published().map(|package| {
         let name = package.name.trim_start_matches("slotwise-");
-        let json = target.join("doc").join(name.replace('-', "_")).with_extension("json");
+        let json = target
+            .join("doc")
+            .join(name.replace('-', "_"))
+            .with_extension("json");
         Ok((name.to_owned(), lines(&json)?))
     });
     listings.collect()
@@ -42,11 +59,18 @@ pub(super) fn listings() -> Result<Vec<(String, BTreeSet<String>)>> {
 
 fn lines(file: &Path) -> Result<BTreeSet<String>> {
     let builder = public_api::Builder::from_rustdoc_json(file).omit_blanket_impls(true);
-    let api = builder.build().context("`public-api` and this rustdoc need the same JSON format")?;
+    let api = builder
+        .build()
+        .context("`public-api` and this rustdoc need the same JSON format")?;
     let docs = Docs(serde_json::from_slice(&fs::read(file)?)?);
-    let own = docs.item(&docs.0["root"])["name"].as_str().context("a crate has a name")?;
+    let own = docs.item(&docs.0["root"])["name"]
+        .as_str()
+        .context("a crate has a name")?;
 
-    let parts: HashMap<_, _> = api.items().map(|it| (it.id().0, Parts::of(it, own))).collect();
+    let parts: HashMap<_, _> = api
+        .items()
+        .map(|it| (it.id().0, Parts::of(it, own)))
+        .collect();
     let mut lines = BTreeSet::new();
     let mut traits: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
     for public in api.items() {
@@ -54,7 +78,9 @@ fn lines(file: &Path) -> Result<BTreeSet<String>> {
         let parent = public.parent_id().map(|id| id.0);
         let Parts { path, text } = Parts::of(public, own);
         if let Some(block) = item["inner"].get("impl") {
-            let Some((name, ty)) = text.split_once(" for ") else { continue };
+            let Some((name, ty)) = text.split_once(" for ") else {
+                continue;
+            };
             let name = name.split_once(' ').map_or(name, |(_, name)| name);
             let owner = &parts[&parent.context("an impl is listed under an item")?].path;
             if block["is_negative"] == true || UNLISTED.contains(&name) {
@@ -96,12 +122,18 @@ impl Parts {
         // `Type<T>::method` is one path.
         let at = |text| tokens.iter().position(|token| token.text() == text);
         if let (Some(open), Some(close)) = (at("<"), at(">"))
-            && tokens[..open].iter().all(|token| !["(", ":"].contains(&token.text()))
-            && tokens.get(close + 1).is_some_and(|token| token.text() == "::")
+            && tokens[..open]
+                .iter()
+                .all(|token| !["(", ":"].contains(&token.text()))
+            && tokens
+                .get(close + 1)
+                .is_some_and(|token| token.text() == "::")
         {
             tokens.drain(open..=close);
         }
-        let is_impl = tokens.iter().find(|it| matches!(it, Token::Keyword(_) | Token::Kind(_)));
+        let is_impl = tokens
+            .iter()
+            .find(|it| matches!(it, Token::Keyword(_) | Token::Kind(_)));
         let is_impl = is_impl.is_some_and(|it| it.text() == "impl")
             && !tokens.iter().any(|it| it.text() == "pub");
         let mut path = is_impl.then(String::new);
@@ -112,7 +144,12 @@ impl Parts {
             match run[0] {
                 _ if first == "pub" => {}
                 _ if path.is_none() && first == own => {
-                    path = Some(whole.split_once("::").map_or(own, |(_, rest)| rest).to_owned());
+                    path = Some(
+                        whole
+                            .split_once("::")
+                            .map_or(own, |(_, rest)| rest)
+                            .to_owned(),
+                    );
                 }
                 Token::Identifier(_) if run.len() > 1 => {
                     if ![own, "core", "alloc", "std"].contains(&first) {
@@ -130,8 +167,15 @@ impl Parts {
             .replace("fn (", "fn(")
             .replace("fn <", "fn<");
         let text = text.trim_start_matches(": ").replace(" : ", " ");
-        let text = if text.is_empty() { "variant".to_owned() } else { text };
-        Self { path: path.unwrap_or_default(), text }
+        let text = if text.is_empty() {
+            "variant".to_owned()
+        } else {
+            text
+        };
+        Self {
+            path: path.unwrap_or_default(),
+            text,
+        }
     }
 }
 
@@ -150,7 +194,10 @@ impl Docs {
         if let Some(source) = inner["use"]["source"].as_str() {
             return format!(" {source}");
         }
-        if item["attrs"].as_array().is_some_and(|attrs| attrs.contains(&"non_exhaustive".into())) {
+        if item["attrs"]
+            .as_array()
+            .is_some_and(|attrs| attrs.contains(&"non_exhaustive".into()))
+        {
             return String::new();
         }
         let fields = &inner["struct"]["kind"]["plain"];
@@ -163,9 +210,16 @@ impl Docs {
             &inner["variant"]["kind"]["struct"]["fields"],
             &inner["trait"]["items"],
         ];
-        let Some(ids) = lists.into_iter().find_map(Json::as_array) else { return String::new() };
-        let members = ids.iter().map(|id| self.item(id)).filter(|member| !has_default(member));
-        let names: BTreeSet<_> = members.filter_map(|member| member["name"].as_str()).collect();
+        let Some(ids) = lists.into_iter().find_map(Json::as_array) else {
+            return String::new();
+        };
+        let members = ids
+            .iter()
+            .map(|id| self.item(id))
+            .filter(|member| !has_default(member));
+        let names: BTreeSet<_> = members
+            .filter_map(|member| member["name"].as_str())
+            .collect();
         format!(" {{ {} }}", Vec::from_iter(names).join(", "))
     }
 }
@@ -201,7 +255,12 @@ mod tests {
         fs::write(folder.path().join("sample.rs"), source).unwrap();
         let mut rustdoc = Command::new("rustdoc");
         rustdoc.current_dir(&folder).env("RUSTC_BOOTSTRAP", "1");
-        rustdoc.args(["-Zunstable-options", "--output-format=json", "--edition=2024", "sample.rs"]);
+        rustdoc.args([
+            "-Zunstable-options",
+            "--output-format=json",
+            "--edition=2024",
+            "sample.rs",
+        ]);
         workspace::run(&mut rustdoc).unwrap();
         Vec::from_iter(lines(&folder.path().join("doc/sample.json")).unwrap()).join("\n")
     }
@@ -212,19 +271,30 @@ mod tests {
         for (from, to, gone) in [
             ("Red Green", "Red", "Open::Green: variant"),
             ("Yes, No", "Yes, No, Maybe", "Closed: enum { No, Yes }"),
-            ("pub enum Closed", "#[non_exhaustive] pub enum Closed", "Closed: enum { No, Yes }"),
+            (
+                "pub enum Closed",
+                "#[non_exhaustive] pub enum Closed",
+                "Closed: enum { No, Yes }",
+            ),
             ("pub y: u32", "pub y: u32, z: u32", "Point: struct { x, y }"),
             ("pub y: u32", "pub y: u64", "Point::y: u32"),
             ("Clone, Debug", "Debug", "Point implements Clone"),
             ("index: u32", "index: *const u32", "Handle implements Send"),
             ("u8", "i8", "Handle implements From<u8>"),
-            ("fn end(&self) {}", "fn end(&self);", "Model: trait { step }"),
+            (
+                "fn end(&self) {}",
+                "fn end(&self);",
+                "Model: trait { step }",
+            ),
             ("u16", "u64", "run: fn(&Moved) -> u16"),
             ("{Moved, run}", "Moved", "run: fn(&Moved) -> u16"),
             ("fmt::Write", "io::Write", "Sink: use std::fmt::Write"),
         ] {
             let found = breaks(&old, &listing(&SOURCE.replace(from, to)));
-            assert!(found.iter().any(|it| it == gone), "{from} to {to}: {found:?} of\n{old}");
+            assert!(
+                found.iter().any(|it| it == gone),
+                "{from} to {to}: {found:?} of\n{old}"
+            );
         }
     }
 
@@ -238,7 +308,9 @@ mod tests {
             ("fn end(&self) {}", "fn end(&self) {} fn begin(&self) {}"),
             ("inner", "elsewhere"),
         ];
-        let grown = changes.iter().fold(SOURCE.to_owned(), |it, (from, to)| it.replace(from, to));
+        let grown = changes
+            .iter()
+            .fold(SOURCE.to_owned(), |it, (from, to)| it.replace(from, to));
         let (old, new) = (listing(SOURCE), listing(&grown));
         assert_eq!(breaks(&old, &new), [""; 0]);
         assert!(new.contains("Open::Blue"), "{new}");

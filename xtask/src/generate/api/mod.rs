@@ -16,21 +16,30 @@ pub(super) fn listings() -> Result<Vec<(PathBuf, String)>> {
         let text = lines.iter().map(|line| format!("{line}\n")).collect();
         (Path::new(FOLDER).join(name).with_extension("txt"), text)
     };
-    Ok(library::listings()?.into_iter().chain(command::listings()?).map(file).collect())
+    Ok(library::listings()?
+        .into_iter()
+        .chain(command::listings()?)
+        .map(file)
+        .collect())
 }
 
 /// What the listing `old` promises and `new` does not.
 pub(super) fn breaks(old: &str, new: &str) -> Vec<String> {
     let kept: BTreeSet<_> = promises(new).collect();
-    promises(old).filter(|promise| !kept.contains(promise)).collect()
+    promises(old)
+        .filter(|promise| !kept.contains(promise))
+        .collect()
 }
 
 /// A line is one promise, but for a list of traits, which is one for each.
 fn promises(listing: &str) -> impl Iterator<Item = String> {
-    listing.lines().flat_map(|line| match line.split_once(library::IMPLEMENTS) {
-        Some((name, traits)) => {
-            traits.split(" + ").map(|it| format!("{name}{}{it}", library::IMPLEMENTS)).collect()
-        }
-        None => vec![line.to_owned()],
-    })
+    listing
+        .lines()
+        .flat_map(|line| match line.split_once(library::IMPLEMENTS) {
+            Some((name, traits)) => traits
+                .split(" + ")
+                .map(|it| format!("{name}{}{it}", library::IMPLEMENTS))
+                .collect(),
+            None => vec![line.to_owned()],
+        })
 }

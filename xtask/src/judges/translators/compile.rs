@@ -38,13 +38,20 @@ impl Compiler<'_> {
     /// Where the SPIR-V of a translation is, once it is compiled.
     pub(super) fn output(&self, name: &str) -> PathBuf {
         let translation = self.folder.join(name);
-        if self.road == Road::Naga { translation } else { translation.with_added_extension("spv") }
+        if self.road == Road::Naga {
+            translation
+        } else {
+            translation.with_added_extension("spv")
+        }
     }
 
     /// Links GLSL ES as OpenGL would.
     pub(super) fn link(&self, names: &[String]) -> Result<(), String> {
         let mut glslang = self.judges.tool("glslang");
-        glslang.current_dir(self.folder).args(["-l", "--validate-io"]).args(names);
+        glslang
+            .current_dir(self.folder)
+            .args(["-l", "--validate-io"])
+            .args(names);
         run_guarded(&mut glslang).into_result()
     }
 
@@ -95,11 +102,20 @@ impl Compiler<'_> {
     /// glslc starts each message with the file's name. `None` if a file failed with no message.
     fn glslc_errors(&self, names: &[String], text: &str) -> Option<Errors> {
         let first_error = |name: &String| {
-            let mut messages = text.lines().filter_map(|line| line.strip_prefix(name.as_str()));
+            let mut messages = text
+                .lines()
+                .filter_map(|line| line.strip_prefix(name.as_str()));
             let message = messages.find(|message| message.contains("error"))?;
-            Some((name.clone(), message.trim_start_matches([':', ' ']).to_owned()))
+            Some((
+                name.clone(),
+                message.trim_start_matches([':', ' ']).to_owned(),
+            ))
         };
-        names.iter().filter(|name| !self.output(name).exists()).map(first_error).collect()
+        names
+            .iter()
+            .filter(|name| !self.output(name).exists())
+            .map(first_error)
+            .collect()
     }
 }
 
@@ -112,7 +128,9 @@ fn glslang_errors(names: &[String], text: &str) -> Option<Errors> {
         if let Some(name) = waiting.next_if(|name| *name == line) {
             current = Some(name);
         } else if line.starts_with("ERROR") {
-            errors.entry(current?.clone()).or_insert_with(|| line.trim_end().to_owned());
+            errors
+                .entry(current?.clone())
+                .or_insert_with(|| line.trim_end().to_owned());
         }
     }
     waiting.next().is_none().then_some(errors)

@@ -56,7 +56,9 @@ impl Translators {
     /// # Panics
     /// If they are missing and `CI` is set.
     pub fn find(judges: &Judges) -> Option<Self> {
-        Self::installed(judges).inspect_err(|why| crate::skip(why)).ok()
+        Self::installed(judges)
+            .inspect_err(|why| crate::skip(why))
+            .ok()
     }
 
     /// The translators, or which of them is missing.
@@ -73,7 +75,10 @@ impl Translators {
                 format!("a translator is missing ({error}); see tests/judges/README.md")
             })?;
         }
-        Ok(Self { judges: judges.clone(), versions })
+        Ok(Self {
+            judges: judges.clone(),
+            versions,
+        })
     }
 
     /// Takes each original and each output down a road, on all cores.
@@ -93,16 +98,24 @@ impl Translators {
         let mut outcomes: HashMap<Key, Outcome> =
             trips.iter().flatten().filter_map(cached).collect();
         let from_cache: HashSet<Key> = outcomes.keys().copied().collect();
-        let missing = trips.iter().flatten().filter(|(key, _)| !from_cache.contains(key));
+        let missing = trips
+            .iter()
+            .flatten()
+            .filter(|(key, _)| !from_cache.contains(key));
         outcomes.extend(self.travel_all(road, missing.copied().collect(), compare, cache));
 
         // An outcome in the cache may be an older executor's, and two executors can disagree about
         // the same thing. So before a comparison is held against an output, both are made afresh.
         let suspects = trips.iter().filter(|[(before, _), (after, _)]| {
             outcomes[before] == Outcome::Passed
-                && matches!(outcomes[after], Outcome::Differs(_) | Outcome::NotChecked(_))
+                && matches!(
+                    outcomes[after],
+                    Outcome::Differs(_) | Outcome::NotChecked(_)
+                )
         });
-        let stale = suspects.flatten().filter(|(key, _)| from_cache.contains(key));
+        let stale = suspects
+            .flatten()
+            .filter(|(key, _)| from_cache.contains(key));
         outcomes.extend(self.travel_all(road, stale.copied().collect(), compare, cache));
 
         let mut tally = Tally::new(road);
@@ -131,7 +144,9 @@ impl Translators {
         trips.dedup_by_key(|(key, _)| *key);
 
         let share = trips.len().div_ceil(rayon::current_num_threads());
-        let batches = trips.par_chunks(share.clamp(1, TRIPS_PER_BATCH)).with_max_len(1);
+        let batches = trips
+            .par_chunks(share.clamp(1, TRIPS_PER_BATCH))
+            .with_max_len(1);
         let outcomes = batches.flat_map_iter(|batch| {
             let (keys, trips): (Vec<Key>, Vec<Trip<'_>>) = batch.iter().copied().unzip();
             let folder = tempfile::tempdir().expect("a temporary folder can be made");

@@ -60,7 +60,14 @@ impl Counts {
 impl Tally {
     pub(super) fn new(road: Road) -> Self {
         let none = Counts::default();
-        Self { road, before: none, after: none, better: 0, worse: Vec::new(), timed_out: 0 }
+        Self {
+            road,
+            before: none,
+            after: none,
+            better: 0,
+            worse: Vec::new(),
+            timed_out: 0,
+        }
     }
 
     pub(super) fn add(&mut self, rewrite: &Rewrite, before: &Outcome, after: &Outcome) {
@@ -102,7 +109,13 @@ pub fn table(tallies: &[Tally]) -> String {
             cell(road.compiles(), |counts| counts.passed),
             cell(road.compares(), |counts| counts.not_checked),
         ];
-        _ = write!(text, "{road:8}{}{:8}{:8}", cells.concat(), tally.better, tally.worse.len());
+        _ = write!(
+            text,
+            "{road:8}{}{:8}{:8}",
+            cells.concat(),
+            tally.better,
+            tally.worse.len()
+        );
         if tally.timed_out > 0 {
             _ = write!(text, "  ({} timed out)", tally.timed_out);
         }
@@ -116,7 +129,11 @@ mod tests {
     use super::*;
 
     fn is_worse(before: &Outcome, after: &Outcome) -> bool {
-        let rewrite = Rewrite { name: "a".to_owned(), original: Vec::new(), output: Vec::new() };
+        let rewrite = Rewrite {
+            name: "a".to_owned(),
+            original: Vec::new(),
+            output: Vec::new(),
+        };
         let mut tally = Tally::new(Road::Glsl);
         tally.add(&rewrite, before, after);
         !tally.worse.is_empty()
@@ -136,9 +153,20 @@ mod tests {
 
     #[test]
     fn a_comparison_that_was_not_made_is_no_pass() {
-        assert_eq!(Outcome::of_verdict("same: 3 values compared"), Outcome::Passed);
-        for verdict in ["not checked: the step limit", "vacuous a.spv", "error: no file", ""] {
-            assert!(is_worse(&Outcome::Passed, &Outcome::of_verdict(verdict)), "{verdict}");
+        assert_eq!(
+            Outcome::of_verdict("same: 3 values compared"),
+            Outcome::Passed
+        );
+        for verdict in [
+            "not checked: the step limit",
+            "vacuous a.spv",
+            "error: no file",
+            "",
+        ] {
+            assert!(
+                is_worse(&Outcome::Passed, &Outcome::of_verdict(verdict)),
+                "{verdict}"
+            );
         }
     }
 }

@@ -48,7 +48,11 @@ impl Translators {
             })
             .collect();
 
-        let compiler = Compiler { judges: &self.judges, road, folder };
+        let compiler = Compiler {
+            judges: &self.judges,
+            road,
+            folder,
+        };
         let all: Vec<String> = translations.iter().flatten().flatten().cloned().collect();
         let errors = compiler.compile(&all);
 
@@ -82,13 +86,23 @@ fn translate(road: Road, module: &Path, folder: &Path, stem: &str) -> Result<Str
     fs::copy(module, folder.join(&input)).expect("a module can be copied");
 
     let Some(flags) = road.spirv_cross_flags() else {
-        let name = format!("{stem}.{}", if road == Road::Wgsl { "wgsl" } else { "naga.spv" });
+        let name = format!(
+            "{stem}.{}",
+            if road == Road::Wgsl {
+                "wgsl"
+            } else {
+                "naga.spv"
+            }
+        );
         run_guarded(naga(&input, &name).current_dir(folder)).into_result()?;
         return Ok(name);
     };
     let name = format!("{stem}.{}", stage_extension(module)?);
     let mut command = Command::new("spirv-cross");
-    command.current_dir(folder).args(flags).args([&input, "--output", &name]);
+    command
+        .current_dir(folder)
+        .args(flags)
+        .args([&input, "--output", &name]);
     run_guarded(&mut command).into_result()?;
     if road == Road::Hlsl {
         let path = folder.join(&name);
@@ -135,7 +149,9 @@ fn stage_extension(module: &Path) -> Result<&'static str, String> {
 /// `TEXCOORDn` is location n, and that the one buffer with no register holds the push constants.
 fn with_vulkan_attributes(hlsl: &str) -> String {
     let annotate = |line: &str| {
-        let location = line.strip_suffix(';').and_then(|line| line.rsplit_once(" : TEXCOORD"));
+        let location = line
+            .strip_suffix(';')
+            .and_then(|line| line.rsplit_once(" : TEXCOORD"));
         if let Some((_, location)) = location {
             format!("[[vk::location({location})]] {line}\n")
         } else if line.starts_with("cbuffer ") && !line.contains(" : register(") {

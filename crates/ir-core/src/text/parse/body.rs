@@ -30,7 +30,10 @@ impl<'t> Parser<'t> {
             return Ok(());
         }
         let function = self.function(&mut head)?;
-        let mut nest = Nest { regions: vec![self.shader[function].body()], ..Nest::default() };
+        let mut nest = Nest {
+            regions: vec![self.shader[function].body()],
+            ..Nest::default()
+        };
         self.locals.clear();
         for &start in item.inside {
             let (mut line, first_new) = (start, self.shader.inst_bound());
@@ -49,7 +52,10 @@ impl<'t> Parser<'t> {
     }
 
     fn statement(&mut self, nest: &mut Nest<'t>, line: &mut Line<'t>) -> Result<()> {
-        let region = *nest.regions.last().ok_or_else(|| line.error("the function has ended"))?;
+        let region = *nest
+            .regions
+            .last()
+            .ok_or_else(|| line.error("the function has ended"))?;
         if line.eat('}') || line.peek() == "case" {
             nest.regions.pop();
             nest.regions.extend(self.next_region(region, line)?);
@@ -66,7 +72,8 @@ impl<'t> Parser<'t> {
         line.word("a construct")?;
         let head = self.shader.insert_construct(self.cursor(region), kind, &[]);
         if line.at('^') {
-            nest.names.insert(line.symbol('^')?, (nest.regions.len(), head));
+            nest.names
+                .insert(line.symbol('^')?, (nest.regions.len(), head));
         }
         if kind == Construct::Loop {
             self.params(head, line)?;
@@ -134,7 +141,10 @@ impl<'t> Parser<'t> {
         }
         let name = line.symbol('^')?;
         let inside = |&(depth, head): &(usize, Label)| {
-            nest.regions.get(depth).copied().filter(|&r| shader.head(r) == head)
+            nest.regions
+                .get(depth)
+                .copied()
+                .filter(|&r| shader.head(r) == head)
         };
         let outer = nest
             .names
@@ -200,7 +210,13 @@ impl<'t> Parser<'t> {
     /// Supplies the `yield` or `return` that may be left out at the end of a region.
     fn terminate(&mut self, region: Label) {
         let op = match self.shader.label_op(region) {
-            _ if self.shader.op(self.shader.terminator(region)).is_terminator() => return,
+            _ if self
+                .shader
+                .op(self.shader.terminator(region))
+                .is_terminator() =>
+            {
+                return;
+            }
             Op::Switch(_) => return,
             Op::Body(_) => Op::Return,
             _ => Op::Jump(self.shader.natural_target(region)),
@@ -211,7 +227,11 @@ impl<'t> Parser<'t> {
     fn binding(&mut self, line: &mut Line<'t>) -> Result<Binding<'t>> {
         let name = line.symbol('%')?;
         line.expect(':')?;
-        Ok(Binding { name, ty: self.ty(line)?, flags: line.flags()? })
+        Ok(Binding {
+            name,
+            ty: self.ty(line)?,
+            flags: line.flags()?,
+        })
     }
 
     fn add_param(&mut self, label: Label, binding: Binding<'t>, line: &Line<'t>) -> Result<()> {
@@ -238,8 +258,11 @@ impl<'t> Parser<'t> {
         if line.eat_word("at") {
             let file = self.quoted(line)?;
             let mut number = || line.expect(':').and_then(|()| line.parse("a number"));
-            let loc =
-                self.shader.intern_loc(SourcePos { file, line: number()?, column: number()? });
+            let loc = self.shader.intern_loc(SourcePos {
+                file,
+                line: number()?,
+                column: number()?,
+            });
             self.shader.set_loc(inst, loc);
         }
         Ok(())

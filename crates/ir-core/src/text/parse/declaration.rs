@@ -10,7 +10,12 @@ use crate::{
 fn attrs(line: &mut Line<'_>) -> Result<Attrs> {
     let mut attrs = Attrs::default();
     line.list(SQUARE, |line| {
-        match line.key().map(str::parse).transpose().map_err(|error| line.error(error))? {
+        match line
+            .key()
+            .map(str::parse)
+            .transpose()
+            .map_err(|error| line.error(error))?
+        {
             Some(Attr::BuiltIn) => {
                 attrs.set(Attr::BuiltIn, line.parse::<BuiltIn>("a built-in")?.number())
             }
@@ -26,9 +31,16 @@ impl<'t> Parser<'t> {
     /// A symbol, and the name that it carries or that follows it in quotes.
     fn declared(&mut self, line: &mut Line<'t>, sigil: char) -> Result<(&'t str, Name)> {
         let symbol = line.symbol(sigil)?;
-        let stem =
-            symbol[1..].split('.').next().filter(|stem| is_identifier(stem)).unwrap_or_default();
-        let name = if line.at('"') { self.quoted(line)? } else { self.shader.intern_name(stem) };
+        let stem = symbol[1..]
+            .split('.')
+            .next()
+            .filter(|stem| is_identifier(stem))
+            .unwrap_or_default();
+        let name = if line.at('"') {
+            self.quoted(line)?
+        } else {
+            self.shader.intern_name(stem)
+        };
         Ok((symbol, name))
     }
 
@@ -97,8 +109,9 @@ impl<'t> Parser<'t> {
             "constant_data" => {
                 let hex = line.word("hexadecimal bytes")?;
                 for at in (0..hex.len()).step_by(2) {
-                    let byte =
-                        hex.get(at..at + 2).and_then(|pair| u8::from_str_radix(pair, 16).ok());
+                    let byte = hex
+                        .get(at..at + 2)
+                        .and_then(|pair| u8::from_str_radix(pair, 16).ok());
                     self.shader
                         .storage
                         .constant_data
@@ -122,24 +135,29 @@ impl<'t> Parser<'t> {
                     .map(|version| origin.version = version)
                     .ok_or_else(|| line.error("expected a version such as 1.3"))
             }
-            Some("addressing") => line.parse("a number").map(|model| origin.addressing = model),
-            Some("memory_model") => line.parse("a number").map(|model| origin.memory_model = model),
-            Some("capabilities") => {
-                line.list(ROUND, |line| line.parse("a number").map(|n| origin.capabilities.push(n)))
-            }
-            Some("extensions") => {
-                line.list(ROUND, |line| line.string().map(|name| origin.extensions.push(name)))
-            }
-            Some("storage_only") => {
-                line.list(ROUND, |line| line.parse("a type").map(|ty| origin.storage_only.push(ty)))
-            }
+            Some("addressing") => line
+                .parse("a number")
+                .map(|model| origin.addressing = model),
+            Some("memory_model") => line
+                .parse("a number")
+                .map(|model| origin.memory_model = model),
+            Some("capabilities") => line.list(ROUND, |line| {
+                line.parse("a number").map(|n| origin.capabilities.push(n))
+            }),
+            Some("extensions") => line.list(ROUND, |line| {
+                line.string().map(|name| origin.extensions.push(name))
+            }),
+            Some("storage_only") => line.list(ROUND, |line| {
+                line.parse("a type").map(|ty| origin.storage_only.push(ty))
+            }),
             _ => Err(line.error("expected a field of `origin`, such as `version=`")),
         }
     }
 
     fn global(&mut self, line: &mut Line<'t>, keyword: &str) -> Result<()> {
-        let mode: Option<Mode> =
-            (keyword == "var").then(|| line.parse("a memory mode")).transpose()?;
+        let mode: Option<Mode> = (keyword == "var")
+            .then(|| line.parse("a memory mode"))
+            .transpose()?;
         let (symbol, name) = self.declared(line, '@')?;
         let named_at = *line;
         let value = if keyword == "spec" {
@@ -184,7 +202,8 @@ impl<'t> Parser<'t> {
                 let stage = line.parse("a stage")?;
                 let mut entry = EntryPoint::new(self.quoted(line)?, stage, self.function(line)?);
                 line.list(ROUND, |line| {
-                    self.value(line).map(|variable| entry.interface.push(variable))
+                    self.value(line)
+                        .map(|variable| entry.interface.push(variable))
                 })?;
                 self.entry_point(line, entry)?;
             }
@@ -194,8 +213,11 @@ impl<'t> Parser<'t> {
                     .functions
                     .get("@main")
                     .ok_or_else(|| line.error("`shader` needs a function `@main`"))?;
-                let mut entry =
-                    EntryPoint::new(self.shader.intern_name("main"), line.parse("a stage")?, main);
+                let mut entry = EntryPoint::new(
+                    self.shader.intern_name("main"),
+                    line.parse("a stage")?,
+                    main,
+                );
                 if self
                     .shader
                     .entry_points
@@ -204,7 +226,10 @@ impl<'t> Parser<'t> {
                 {
                     return Err(line.error("this stage already has an entry point \"main\""));
                 }
-                let variables = self.shader.variables().map(|variable| &self.shader[variable]);
+                let variables = self
+                    .shader
+                    .variables()
+                    .map(|variable| &self.shader[variable]);
                 let interface =
                     variables.filter(|decl| matches!(decl.mode(), Mode::Input | Mode::Output));
                 entry.interface.extend(interface.map(|decl| decl.pointer()));
@@ -224,7 +249,10 @@ impl<'t> Parser<'t> {
         for mut line in inside.iter().copied() {
             if !line.eat('}') {
                 let member = Member::new(self.field(&mut line)?, self.ty(&mut line)?);
-                self.shader[handle].members.push(Member { attrs: attrs(&mut line)?, ..member });
+                self.shader[handle].members.push(Member {
+                    attrs: attrs(&mut line)?,
+                    ..member
+                });
             }
             line.finish()?;
         }
@@ -255,10 +283,13 @@ impl<'t> Parser<'t> {
         line.list(SQUARE, |line| {
             let mut mode = ExecMode::new(line.parse("an execution mode")?, &[]);
             if line.at('<') {
-                line.list(ANGLE, |line| self.value(line).map(|value| mode.values.push(value)))?;
+                line.list(ANGLE, |line| {
+                    self.value(line).map(|value| mode.values.push(value))
+                })?;
             } else {
                 line.list(ROUND, |line| {
-                    line.parse("a number").map(|number| mode.numbers.push(number))
+                    line.parse("a number")
+                        .map(|number| mode.numbers.push(number))
                 })?;
             }
             entry.modes.push(mode);

@@ -21,7 +21,10 @@ fn is_word(c: char) -> bool {
 impl<'t> Line<'t> {
     /// The lines that hold more than blanks and a comment.
     pub(super) fn all(text: &'t str) -> impl Iterator<Item = Self> {
-        let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+        let lines = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .flat_map(|line| line.split('\r'));
         (1..)
             .zip(lines)
             .map(|(number, whole)| Self {
@@ -44,7 +47,10 @@ impl<'t> Line<'t> {
 
     /// An error at the word just read.
     pub(super) fn error(&self, message: impl Display) -> ParseError {
-        let column = self.whole[..self.whole.len() - self.last.len()].chars().count() + 1;
+        let column = self.whole[..self.whole.len() - self.last.len()]
+            .chars()
+            .count()
+            + 1;
         ParseError {
             line: self.number,
             column,
@@ -55,7 +61,11 @@ impl<'t> Line<'t> {
 
     /// An error at what comes next.
     pub(super) fn expected(&self, what: impl Display) -> ParseError {
-        Self { last: self.rest, ..*self }.error(format!("expected {what}"))
+        Self {
+            last: self.rest,
+            ..*self
+        }
+        .error(format!("expected {what}"))
     }
 
     /// Whether the line has a `{` outside its strings and its comment.
@@ -70,7 +80,11 @@ impl<'t> Line<'t> {
     }
 
     pub(super) fn finish(&self) -> Result<()> {
-        if self.is_done() { Ok(()) } else { Err(self.expected("the end of the line")) }
+        if self.is_done() {
+            Ok(())
+        } else {
+            Err(self.expected("the end of the line"))
+        }
     }
 
     pub(super) fn at(&self, start: char) -> bool {
@@ -82,7 +96,11 @@ impl<'t> Line<'t> {
     }
 
     pub(super) fn expect(&mut self, punctuation: char) -> Result<()> {
-        if self.eat(punctuation) { Ok(()) } else { Err(self.expected(format!("`{punctuation}`"))) }
+        if self.eat(punctuation) {
+            Ok(())
+        } else {
+            Err(self.expected(format!("`{punctuation}`")))
+        }
     }
 
     pub(super) fn peek(&self) -> &'t str {
@@ -100,7 +118,9 @@ impl<'t> Line<'t> {
     }
 
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        (self.peek() == word).then(|| self.advance(word.len())).is_some()
+        (self.peek() == word)
+            .then(|| self.advance(word.len()))
+            .is_some()
     }
 
     /// A word that begins with `sigil`.
@@ -117,19 +137,27 @@ impl<'t> Line<'t> {
         let mut ahead = *self;
         let key = ahead.word("a key").ok()?;
         ahead.eat('=').then(|| {
-            *self = Self { last: self.rest, ..ahead };
+            *self = Self {
+                last: self.rest,
+                ..ahead
+            };
             key
         })
     }
 
     pub(super) fn parse<T: FromStr<Err: Display>>(&mut self, what: &str) -> Result<T> {
-        self.word(what)?.parse().map_err(|error| self.error(format!("expected {what}: {error}")))
+        self.word(what)?
+            .parse()
+            .map_err(|error| self.error(format!("expected {what}: {error}")))
     }
 
     /// A quoted string, with Rust's escapes.
     pub(super) fn string(&mut self) -> Result<String> {
-        let mut chars =
-            self.rest.strip_prefix('"').ok_or_else(|| self.expected("a quoted string"))?.chars();
+        let mut chars = self
+            .rest
+            .strip_prefix('"')
+            .ok_or_else(|| self.expected("a quoted string"))?
+            .chars();
         let mut text = String::new();
         loop {
             let next = match chars.next() {
@@ -176,7 +204,9 @@ impl<'t> Line<'t> {
         T: FromStr<Err: Display> + Default + std::ops::BitOrAssign,
     {
         let mut flags = T::default();
-        self.list(SQUARE, |line| line.parse("a flag").map(|flag| flags |= flag))?;
+        self.list(SQUARE, |line| {
+            line.parse("a flag").map(|flag| flags |= flag)
+        })?;
         Ok(flags)
     }
 }

@@ -49,17 +49,40 @@ type Result<T> = std::result::Result<T, ParseError>;
 
 /// Reads and validates a shader. It may use the shared intrinsics and those of `sets`.
 pub fn parse(text: &str, sets: &[&'static IntrinsicSet]) -> Result<Shader> {
-    let mut parser = Parser { intrinsics: Catalogue::new(sets), ..Parser::default() };
-    let whole = |message| ParseError { line: 1, column: 1, text: String::new(), message };
-    limits::BYTES.check(text.len()).map_err(|past| whole(past.to_string()))?;
+    let mut parser = Parser {
+        intrinsics: Catalogue::new(sets),
+        ..Parser::default()
+    };
+    let whole = |message| ParseError {
+        line: 1,
+        column: 1,
+        text: String::new(),
+        message,
+    };
+    limits::BYTES
+        .check(text.len())
+        .map_err(|past| whole(past.to_string()))?;
     let lines: Vec<_> = Line::all(text).collect();
-    let first = lines.first().ok_or_else(|| whole("there is no shader in the text".to_owned()))?;
+    let first = lines
+        .first()
+        .ok_or_else(|| whole("there is no shader in the text".to_owned()))?;
     let items = split(&lines)?;
-    for step in [Parser::announce, Parser::declare, Parser::describe, Parser::define] {
+    for step in [
+        Parser::announce,
+        Parser::declare,
+        Parser::describe,
+        Parser::define,
+    ] {
         items.iter().try_for_each(|item| step(&mut parser, item))?;
     }
     let verdict = parser.shader.validate_stored();
-    verdict.map_err(|error| parser.lines.of(error.culprit).unwrap_or(*first).error(error))?;
+    verdict.map_err(|error| {
+        parser
+            .lines
+            .of(error.culprit)
+            .unwrap_or(*first)
+            .error(error)
+    })?;
     Ok(parser.shader)
 }
 
@@ -91,12 +114,17 @@ fn split<'i, 't>(mut lines: &'i [Line<'t>]) -> Result<Vec<Item<'i, 't>>> {
         if matches!(head.peek(), "struct" | "fn") {
             let mut depth = 1usize;
             while depth > 0 {
-                let line = rest.get(length).ok_or_else(|| head.error("its `{` is never closed"))?;
+                let line = rest
+                    .get(length)
+                    .ok_or_else(|| head.error("its `{` is never closed"))?;
                 depth = depth + usize::from(line.opens()) - usize::from(line.at('}'));
                 length += 1;
             }
         }
-        items.push(Item { head, inside: &rest[..length] });
+        items.push(Item {
+            head,
+            inside: &rest[..length],
+        });
         lines = &rest[length..];
     }
     Ok(items)

@@ -24,7 +24,9 @@ fn stride(line: &mut Line<'_>) -> Result<Option<u32>> {
 
 fn image(line: &mut Line<'_>) -> Result<ImageType> {
     let dim = line.parse("a dimension")?;
-    let texel = line.expect(',').and_then(|()| line.parse("a scalar type"))?;
+    let texel = line
+        .expect(',')
+        .and_then(|()| line.parse("a scalar type"))?;
     let mut image = ImageType::new(dim, texel, ImageTraits::NONE, ImageFormat::UNKNOWN);
     while line.eat(',') {
         match line.key() {
@@ -64,8 +66,9 @@ impl<'t> Parser<'t> {
             "sampler" => Ok(self.shader.intern_type(TypeKind::Sampler)),
             word @ ("array" | "ptr" | "image" | "sampled_image" | "opaque") => {
                 let start = *line;
-                let ty =
-                    self.nested(line, ANGLE, |parser, line| parser.type_arguments(line, word))?;
+                let ty = self.nested(line, ANGLE, |parser, line| {
+                    parser.type_arguments(line, word)
+                })?;
                 self.lines.types[ty].get_or_insert(start);
                 Ok(ty)
             }
@@ -81,13 +84,19 @@ impl<'t> Parser<'t> {
                 let element = self.ty(line)?;
                 let mut ahead = *line;
                 let sized = ahead.eat(',') && ahead.key().is_none() && line.eat(',');
-                let length = if sized { Length::Spec(self.value(line)?) } else { Length::Runtime };
+                let length = if sized {
+                    Length::Spec(self.value(line)?)
+                } else {
+                    Length::Runtime
+                };
                 return Ok(self.shader.array_type(element, length, stride(line)?));
             }
             "ptr" => {
                 let mode = line.parse("a memory mode")?;
                 let pointee = line.expect(',').and_then(|()| self.ty(line))?;
-                return Ok(self.shader.strided_pointer_type(mode, pointee, stride(line)?));
+                return Ok(self
+                    .shader
+                    .strided_pointer_type(mode, pointee, stride(line)?));
             }
             "image" => TypeKind::Image(image(line)?),
             "sampled_image" => TypeKind::SampledImage(image(line)?),
@@ -111,9 +120,15 @@ impl<'t> Parser<'t> {
             return Ok(self.shader.function_ref(function));
         }
         let value = match (word, literal::parse_numeric_type(word)) {
-            ("undef", _) => self.nested(line, ROUND, Self::ty).map(|ty| self.shader.undef(ty))?,
-            ("null", _) => self.nested(line, ROUND, Self::ty).map(|ty| self.shader.zero(ty))?,
-            ("type", _) => self.nested(line, ROUND, Self::ty).map(|ty| self.shader.type_ref(ty))?,
+            ("undef", _) => self
+                .nested(line, ROUND, Self::ty)
+                .map(|ty| self.shader.undef(ty))?,
+            ("null", _) => self
+                .nested(line, ROUND, Self::ty)
+                .map(|ty| self.shader.zero(ty))?,
+            ("type", _) => self
+                .nested(line, ROUND, Self::ty)
+                .map(|ty| self.shader.type_ref(ty))?,
             (_, Some(ty)) => self
                 .nested(line, ROUND, Self::values)
                 .map(|parts| self.shader.composite(ty, &parts))?,
@@ -142,7 +157,10 @@ impl<'t> Parser<'t> {
     /// `count` values, each followed by a comma.
     fn leading(&mut self, line: &mut Line<'t>, count: usize) -> Result<Values> {
         (0..count)
-            .map(|_| self.value(line).and_then(|value| line.expect(',').map(|()| value)))
+            .map(|_| {
+                self.value(line)
+                    .and_then(|value| line.expect(',').map(|()| value))
+            })
             .collect()
     }
 
@@ -194,7 +212,9 @@ impl<'t> Parser<'t> {
         let (mut srcs, mut words, mut given) = (Values::new(), IndexWords::default(), Vec::new());
         let mut optional = vec![None; info.optional_srcs().len()];
         let mut operand = |line: &mut Line<'t>| {
-            let Some(key) = line.key() else { return self.value(line).map(|src| srcs.push(src)) };
+            let Some(key) = line.key() else {
+                return self.value(line).map(|src| srcs.push(src));
+            };
             if given.contains(&key) {
                 return Err(line.error(format!("`{key}` is given twice")));
             }
@@ -217,27 +237,38 @@ impl<'t> Parser<'t> {
                 names.join(", ")
             )));
         }
-        info.check_given(&given).map_err(|error| start.error(error))?;
+        info.check_given(&given)
+            .map_err(|error| start.error(error))?;
         srcs.extend(optional.into_iter().flatten());
         Ok((self.shader.intrinsic_op(set, position, words), srcs))
     }
 
     fn opaque(&mut self, line: &mut Line<'t>) -> Result<(Op, Values)> {
-        let (mut decl, mut srcs) =
-            (OpaqueDecl::new(self.quoted(line)?, line.parse("an opcode")?), Values::new());
+        let (mut decl, mut srcs) = (
+            OpaqueDecl::new(self.quoted(line)?, line.parse("an opcode")?),
+            Values::new(),
+        );
         line.list(ROUND, |line| {
             decl.operands.push(match line.peek() {
                 "note" => line.word("`note`").map(|_| OpaqueOperand::Note)?,
-                "text" => {
-                    line.word("`text`").and_then(|_| self.quoted(line)).map(OpaqueOperand::Text)?
-                }
+                "text" => line
+                    .word("`text`")
+                    .and_then(|_| self.quoted(line))
+                    .map(OpaqueOperand::Text)?,
                 _ if line.eat('#') => OpaqueOperand::Word(line.parse("a word")?),
-                _ => self.value(line).map(|src| srcs.push(src)).map(|()| OpaqueOperand::Src)?,
+                _ => self
+                    .value(line)
+                    .map(|src| srcs.push(src))
+                    .map(|()| OpaqueOperand::Src)?,
             });
             Ok(())
         })?;
         while line.eat(',') {
-            let Effects { reads, writes, traits } = &mut decl.effects;
+            let Effects {
+                reads,
+                writes,
+                traits,
+            } = &mut decl.effects;
             match line.key() {
                 Some("set") => decl.set = self.quoted(line)?,
                 Some("reads") => *reads = line.parse("memory modes")?,

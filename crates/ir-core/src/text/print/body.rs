@@ -33,13 +33,23 @@ impl Printer<'_> {
             format!(": {}", self.ty(decl.result))
         };
         let symbol = self.declared(&self.functions[function], decl.name);
-        writeln!(f, "\nfn {symbol}({}){result}{} {{", join(params), bracketed(decl.flags.iter()))?;
+        writeln!(
+            f,
+            "\nfn {symbol}({}){result}{} {{",
+            join(params),
+            bracketed(decl.flags.iter())
+        )?;
         let mut depth = 1;
         for inst in shader.body(function).skip(1) {
             let op = shader.op(inst);
             depth -= usize::from(op.label().is_some() && !op.is_head());
             if let Some(line) = self.line(&plan, inst, depth) {
-                writeln!(f, "{:indent$}{line}", "", indent = 2 * depth.min(MAX_INDENT))?;
+                writeln!(
+                    f,
+                    "{:indent$}{line}",
+                    "",
+                    indent = 2 * depth.min(MAX_INDENT)
+                )?;
             }
             depth += usize::from(op.label().is_some() && !matches!(op, Op::End(_)));
         }
@@ -49,13 +59,22 @@ impl Printer<'_> {
     /// Numbers the function's values and labels in the order that they are printed.
     fn plan(&mut self, function: Function) -> Plan {
         let shader = self.shader;
-        let (mut plan, mut named, mut used) =
-            (Plan::default(), hashbrown::HashSet::new(), hashbrown::HashSet::new());
+        let (mut plan, mut named, mut used) = (
+            Plan::default(),
+            hashbrown::HashSet::new(),
+            hashbrown::HashSet::new(),
+        );
         for inst in shader.body(function) {
-            used.extend(shader.srcs(inst).filter(|&src| shader.ty(src) == Type::VOID));
+            used.extend(
+                shader
+                    .srcs(inst)
+                    .filter(|&src| shader.ty(src) == Type::VOID),
+            );
             if let Op::Jump(target) = shader.op(inst) {
-                let region =
-                    shader.op(shader.after(inst)).label().map(|closing| shader.prev_label(closing));
+                let region = shader
+                    .op(shader.after(inst))
+                    .label()
+                    .map(|closing| shader.prev_label(closing));
                 if region.is_some_and(|region| shader.natural_target(region) == target) {
                     plan.yields.insert(inst);
                 } else {
@@ -91,8 +110,11 @@ impl Printer<'_> {
         let shader = self.shader;
         let name = |label| plan.names[shader.head(label)].map(|number| format!("^{number}"));
         let with_srcs = |word: &str, label: Option<String>| {
-            let operands =
-                join(label.into_iter().chain(shader.srcs(inst).map(|src| self.value(src))));
+            let operands = join(
+                label
+                    .into_iter()
+                    .chain(shader.srcs(inst).map(|src| self.value(src))),
+            );
             format!("{word} {operands}").trim_end().to_owned() + &self.trailer(inst)
         };
         Some(match shader.op(inst) {
@@ -121,13 +143,26 @@ impl Printer<'_> {
             }
             Op::End(_) => "}".to_owned(),
             op if let Some(head) = op.label() => {
-                let results =
-                    join(shader.params(shader.end(head)).iter().map(|&result| self.param(result)));
-                let assigns = if results.is_empty() { results } else { results + " = " };
-                let label = name(head).map(|name| format!(" {name}")).unwrap_or_default();
+                let results = join(
+                    shader
+                        .params(shader.end(head))
+                        .iter()
+                        .map(|&result| self.param(result)),
+                );
+                let assigns = if results.is_empty() {
+                    results
+                } else {
+                    results + " = "
+                };
+                let label = name(head)
+                    .map(|name| format!(" {name}"))
+                    .unwrap_or_default();
                 let operands = match op {
                     Op::Loop(_) => self.params(head),
-                    _ => shader.srcs(inst).map(|src| format!(" {}", self.value(src))).collect(),
+                    _ => shader
+                        .srcs(inst)
+                        .map(|src| format!(" {}", self.value(src)))
+                        .collect(),
                 };
                 format!(
                     "{assigns}{}{label}{operands}{} {{",
@@ -170,11 +205,20 @@ impl Printer<'_> {
     /// ` (%p: T = first, ...)`, or nothing.
     fn params(&self, label: Label) -> String {
         let mut firsts = self.shader.srcs(self.shader.marker(label));
-        let params = join(self.shader.params(label).iter().map(|&param| match firsts.next() {
-            Some(first) => format!("{} = {}", self.param(param), self.value(first)),
-            None => self.param(param),
-        }));
-        if params.is_empty() { params } else { format!(" ({params})") }
+        let params = join(
+            self.shader
+                .params(label)
+                .iter()
+                .map(|&param| match firsts.next() {
+                    Some(first) => format!("{} = {}", self.param(param), self.value(first)),
+                    None => self.param(param),
+                }),
+        );
+        if params.is_empty() {
+            params
+        } else {
+            format!(" ({params})")
+        }
     }
 
     /// An instruction's flags and source location.

@@ -54,13 +54,21 @@ impl<'s> Namer<'s> {
 }
 
 fn join(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// ` [items]`, or nothing if there are none.
 fn bracketed(items: impl IntoIterator<Item = impl ToString>) -> String {
     let items = join(items);
-    if items.is_empty() { items } else { format!(" [{items}]") }
+    if items.is_empty() {
+        items
+    } else {
+        format!(" [{items}]")
+    }
 }
 
 fn attrs(attrs: &Attrs) -> String {
@@ -68,12 +76,24 @@ fn attrs(attrs: &Attrs) -> String {
         Some(builtin) if attr == crate::Attr::BuiltIn => format!("{attr}={builtin}"),
         _ => format!("{attr}={number}"),
     });
-    bracketed(numbers.chain(attrs.qualifiers.iter().map(|qualifier| qualifier.to_string())))
+    bracketed(
+        numbers.chain(
+            attrs
+                .qualifiers
+                .iter()
+                .map(|qualifier| qualifier.to_string()),
+        ),
+    )
 }
 
 impl<'s> Printer<'s> {
     fn nameless(shader: &'s Shader) -> Self {
-        Self { shader, values: Table::new(), structs: Table::new(), functions: Table::new() }
+        Self {
+            shader,
+            values: Table::new(),
+            structs: Table::new(),
+            functions: Table::new(),
+        }
     }
 
     fn new(shader: &'s Shader) -> Self {
@@ -82,7 +102,10 @@ impl<'s> Printer<'s> {
         for function in shader.functions() {
             printer.functions[function] = globals.next('@', shader.name(shader[function].name));
         }
-        for value in shader.globals().filter(|&value| !operand::is_inline(shader, value)) {
+        for value in shader
+            .globals()
+            .filter(|&value| !operand::is_inline(shader, value))
+        {
             let name = match shader.op(value) {
                 Op::Variable(variable) => shader[variable].name,
                 Op::Spec(spec) => shader[spec].name,
@@ -107,7 +130,11 @@ impl<'s> Printer<'s> {
     /// The name of a member or a parameter.
     fn field(&self, name: Name) -> String {
         let name = self.shader.name(name);
-        if is_identifier(name) { name.to_owned() } else { format!("{name:?}") }
+        if is_identifier(name) {
+            name.to_owned()
+        } else {
+            format!("{name:?}")
+        }
     }
 
     fn module(&mut self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -132,7 +159,10 @@ impl<'s> Printer<'s> {
             }
             writeln!(f, "}}")?;
         }
-        for value in shader.globals().filter(|&value| !operand::is_inline(shader, value)) {
+        for value in shader
+            .globals()
+            .filter(|&value| !operand::is_inline(shader, value))
+        {
             writeln!(f, "{}", self.global(value))?;
         }
         if !shader.kept.is_empty() {
@@ -141,21 +171,36 @@ impl<'s> Printer<'s> {
         for entry in &shader.entry_points {
             writeln!(f, "{}", self.entry_point(entry))?;
         }
-        shader.functions().try_for_each(|function| self.function(f, function))
+        shader
+            .functions()
+            .try_for_each(|function| self.function(f, function))
     }
 
     fn header(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Shader { origin, storage, io_form, .. } = self.shader;
+        let Shader {
+            origin,
+            storage,
+            io_form,
+            ..
+        } = self.shader;
         writeln!(f, "slotwise-ir {VERSION}")?;
         if *origin != Origin::default() {
-            let Origin { version: (major, minor), addressing, memory_model, .. } = origin;
+            let Origin {
+                version: (major, minor),
+                addressing,
+                memory_model,
+                ..
+            } = origin;
             write!(
                 f,
                 "origin version={major}.{minor}, addressing={addressing}, memory_model={memory_model}"
             )?;
             let lists = [
                 ("capabilities", join(&origin.capabilities)),
-                ("extensions", join(origin.extensions.iter().map(|name| format!("{name:?}")))),
+                (
+                    "extensions",
+                    join(origin.extensions.iter().map(|name| format!("{name:?}"))),
+                ),
                 ("storage_only", join(&origin.storage_only)),
             ];
             for (key, list) in lists.iter().filter(|(_, list)| !list.is_empty()) {
@@ -184,7 +229,9 @@ impl<'s> Printer<'s> {
             writeln!(
                 f,
                 "constant_data {}",
-                row.iter().map(|byte| format!("{byte:02x}")).collect::<String>()
+                row.iter()
+                    .map(|byte| format!("{byte:02x}"))
+                    .collect::<String>()
             )?;
         }
         Ok(())
@@ -200,7 +247,11 @@ impl<'s> Printer<'s> {
                     .map(|start| format!(" = {}", self.value(start)))
                     .unwrap_or_default();
                 let (symbol, ty) = (self.declared(symbol, decl.name), self.ty(decl.ty()));
-                format!("var {} {symbol}: {ty}{start}{}", decl.mode(), attrs(&decl.attrs))
+                format!(
+                    "var {} {symbol}: {ty}{start}{}",
+                    decl.mode(),
+                    attrs(&decl.attrs)
+                )
             }
             (Op::Spec(spec), Some(scalar)) => {
                 let decl = &shader[spec];
@@ -211,22 +262,36 @@ impl<'s> Printer<'s> {
                     attrs(&decl.attrs)
                 )
             }
-            _ => format!("const {symbol}: {} = {}", self.ty(ty), self.operation(value.inst())),
+            _ => format!(
+                "const {symbol}: {} = {}",
+                self.ty(ty),
+                self.operation(value.inst())
+            ),
         }
     }
 
     fn entry_point(&self, entry: &EntryPoint) -> String {
-        let modes = entry.modes.iter().map(|mode| match (&mode.numbers[..], &mode.values[..]) {
-            ([], []) => mode.kind.to_string(),
-            (numbers, []) => format!("{}({})", mode.kind, join(numbers)),
-            (_, values) => format!("{}<{}>", mode.kind, self.list(values.iter().copied())),
-        });
+        let modes = entry
+            .modes
+            .iter()
+            .map(|mode| match (&mode.numbers[..], &mode.values[..]) {
+                ([], []) => mode.kind.to_string(),
+                (numbers, []) => format!("{}({})", mode.kind, join(numbers)),
+                (_, values) => format!("{}<{}>", mode.kind, self.list(values.iter().copied())),
+            });
         let size = entry
             .workgroup_size
             .map(|size| format!(" size={}", self.value(size)))
             .unwrap_or_default();
-        let (name, function) = (self.shader.name(entry.name), &self.functions[entry.function]);
+        let (name, function) = (
+            self.shader.name(entry.name),
+            &self.functions[entry.function],
+        );
         let interface = self.list(entry.interface.iter().copied());
-        format!("entry {} {name:?} {function}({interface}){}{size}", entry.stage, bracketed(modes))
+        format!(
+            "entry {} {name:?} {function}({interface}){}{size}",
+            entry.stage,
+            bracketed(modes)
+        )
     }
 }

@@ -26,13 +26,20 @@ pub(super) fn is_inline(shader: &Shader, value: Value) -> bool {
 fn image(image: ImageType) -> String {
     let traits = (!image.traits.is_empty()).then(|| format!("traits={}", image.traits));
     let format = (image.format != ImageFormat::UNKNOWN).then(|| format!("format={}", image.format));
-    join([image.dim.to_string(), image.texel.to_string()].into_iter().chain(traits).chain(format))
+    join(
+        [image.dim.to_string(), image.texel.to_string()]
+            .into_iter()
+            .chain(traits)
+            .chain(format),
+    )
 }
 
 impl Printer<'_> {
     pub(super) fn ty(&self, ty: Type) -> String {
         let stride = |stride: Option<u32>| {
-            stride.map(|bytes| format!(", stride={bytes}")).unwrap_or_default()
+            stride
+                .map(|bytes| format!(", stride={bytes}"))
+                .unwrap_or_default()
         };
         match self.shader.kind(ty) {
             TypeKind::Array(array) => {
@@ -41,17 +48,29 @@ impl Printer<'_> {
                     Length::Spec(count) => format!(", {}", self.value(count)),
                     Length::Runtime => String::new(),
                 };
-                format!("array<{}{length}{}>", self.ty(array.element), stride(array.stride))
+                format!(
+                    "array<{}{length}{}>",
+                    self.ty(array.element),
+                    stride(array.stride)
+                )
             }
             TypeKind::Struct(handle) => {
-                match (&self.structs[handle], self.shader.name(self.shader[handle].name)) {
+                match (
+                    &self.structs[handle],
+                    self.shader.name(self.shader[handle].name),
+                ) {
                     (symbol, _) if !symbol.is_empty() => symbol.clone(),
                     (_, "") => format!("${}", handle.index()),
                     (_, name) => format!("${}", name.escape_debug()),
                 }
             }
             TypeKind::Pointer(to) => {
-                format!("ptr<{}, {}{}>", to.mode, self.ty(to.pointee), stride(to.stride))
+                format!(
+                    "ptr<{}, {}{}>",
+                    to.mode,
+                    self.ty(to.pointee),
+                    stride(to.stride)
+                )
             }
             TypeKind::Image(it) => format!("image<{}>", image(it)),
             TypeKind::SampledImage(it) => format!("sampled_image<{}>", image(it)),
@@ -96,8 +115,15 @@ impl Printer<'_> {
                 operands.push(part.to_string())
             }
             Op::Shuffle(lanes) => {
-                let lane = |index| lanes.get(index).map_or("_".to_owned(), |pick| pick.to_string());
-                operands.push(format!("({})", join((0..shader.ty(inst).components()).map(lane))));
+                let lane = |index| {
+                    lanes
+                        .get(index)
+                        .map_or("_".to_owned(), |pick| pick.to_string())
+                };
+                operands.push(format!(
+                    "({})",
+                    join((0..shader.ty(inst).components()).map(lane))
+                ));
             }
             Op::Local(name) if name != crate::Name::NONE => {
                 operands.insert(0, format!("{:?}", shader.name(name)))
@@ -116,7 +142,9 @@ impl Printer<'_> {
             }
             _ => {}
         }
-        format!("{} {}", shader.op_name(inst), operands.join(", ")).trim_end().to_owned()
+        format!("{} {}", shader.op_name(inst), operands.join(", "))
+            .trim_end()
+            .to_owned()
     }
 
     fn opaque(&self, opaque: Opaque, srcs: Vec<String>) -> String {
@@ -128,13 +156,20 @@ impl Printer<'_> {
             OpaqueOperand::Text(text) => format!("text {:?}", shader.name(text)),
             OpaqueOperand::Note => "note".to_owned(),
         }));
-        let mut text =
-            format!("opaque {:?} {} ({operands})", shader.name(decl.mnemonic), decl.number);
+        let mut text = format!(
+            "opaque {:?} {} ({operands})",
+            shader.name(decl.mnemonic),
+            decl.number
+        );
         if decl.set != crate::Name::NONE {
             text += &format!(", set={:?}", shader.name(decl.set));
         }
         if decl.effects != Effects::ANYTHING {
-            let Effects { reads, writes, traits } = decl.effects;
+            let Effects {
+                reads,
+                writes,
+                traits,
+            } = decl.effects;
             text += &format!(", reads={reads}, writes={writes}, traits={traits}");
         }
         text

@@ -21,7 +21,11 @@ pub(super) fn apply(
     is_legal: &dyn Fn(AluOp, Type) -> bool,
 ) -> Rewrite {
     let shape = Shape::of(shader, inst);
-    let swapped = if op.is_commutative() { shape.swapped() } else { shape };
+    let swapped = if op.is_commutative() {
+        shape.swapped()
+    } else {
+        shape
+    };
     let applied = (table::rules_for(op).iter())
         .filter(|rule| rule.outline.admits(shape) || rule.outline.admits(swapped))
         .find_map(|rule| try_rule(shader, inst, rule, floats, is_legal));
@@ -36,11 +40,18 @@ fn try_rule(
     floats: &FloatRules,
     is_legal: &dyn Fn(AluOp, Type) -> bool,
 ) -> Option<Rewrite> {
-    let matcher = Matcher { shader, floats, rule };
+    let matcher = Matcher {
+        shader,
+        floats,
+        rule,
+    };
     let found = matcher.matches(
         &rule.from,
         inst.value(),
-        Match { bound: [None; 6], flags: shader.flags(inst) },
+        Match {
+            bound: [None; 6],
+            flags: shader.flags(inst),
+        },
     )?;
     let ty = shader.ty(inst);
     let Pattern::Op(op, operands) = rule.to else {
@@ -64,7 +75,12 @@ fn try_rule(
         edit(shader, inst, before.0, &before.1);
         return None;
     }
-    shader.set_flags(inst, found.flags.without(Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP));
+    shader.set_flags(
+        inst,
+        found
+            .flags
+            .without(Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP),
+    );
     Some(Rewrite::Changed)
 }
 
@@ -97,16 +113,23 @@ impl Matcher<'_> {
                 let all = |swap: bool| {
                     let src =
                         |at: usize| shader.src(value, if swap && at < 2 { 1 - at } else { at });
-                    operands.iter().enumerate().try_fold(so_far, |found, (at, operand)| {
-                        self.matches(operand, src(at), found)
-                    })
+                    operands
+                        .iter()
+                        .enumerate()
+                        .try_fold(so_far, |found, (at, operand)| {
+                            self.matches(operand, src(at), found)
+                        })
                 };
                 let found = all(false).or_else(|| op.is_commutative().then(|| all(true))?)?;
-                let forbidden =
-                    self.floats.restrictions(shader, value.inst()).intersects(self.rule.assumes_no)
-                        || self.floats.rounds_otherwise(shader, value.inst());
-                (!forbidden)
-                    .then(|| Match { flags: found.flags.merge(shader.flags(value)), ..found })
+                let forbidden = self
+                    .floats
+                    .restrictions(shader, value.inst())
+                    .intersects(self.rule.assumes_no)
+                    || self.floats.rounds_otherwise(shader, value.inst());
+                (!forbidden).then(|| Match {
+                    flags: found.flags.merge(shader.flags(value)),
+                    ..found
+                })
             }
         }
     }
@@ -120,14 +143,19 @@ fn sources(
     ty: Type,
     found: &Match,
 ) -> Option<Values> {
-    let typed = operands.iter().skip(usize::from(op == AluOp::Select)).rev().find_map(|operand| {
-        match *operand {
+    let typed = operands
+        .iter()
+        .skip(usize::from(op == AluOp::Select))
+        .rev()
+        .find_map(|operand| match *operand {
             Pattern::Any(name) | Pattern::Constant(name) => found.bound[name],
             _ => None,
-        }
-    });
+        });
     let ty = typed.map_or(ty, |value| shader.ty(value));
-    operands.iter().map(|operand| constant_or_bound(shader, operand, ty, found)).collect()
+    operands
+        .iter()
+        .map(|operand| constant_or_bound(shader, operand, ty, found))
+        .collect()
 }
 
 /// What a pattern stands for without a new instruction: any operation in it must fold.
@@ -151,8 +179,12 @@ fn constant_or_bound(
                     this.components() == first.components()
                         && (this.bits() == first.bits() || op.signature() == Signature::Shift)
                 });
-            let folded =
-                fold(shader, Op::Alu(op), shader.ty(srcs[0]), shapes_agree.then_some(&srcs)?)?;
+            let folded = fold(
+                shader,
+                Op::Alu(op),
+                shader.ty(srcs[0]),
+                shapes_agree.then_some(&srcs)?,
+            )?;
             is_tame(shader, folded, found.flags).then_some(folded)
         }
     }
@@ -169,6 +201,8 @@ fn is_tame(shader: &Shader, constant: Value, flags: Flags) -> bool {
             let limit = if is_half { HALF_LIMIT } else { FULL_LIMIT };
             (1.0 / limit..limit).contains(&scalar.float_value(bits).abs())
         }
-        _ => shader.srcs(constant).all(|part| is_tame(shader, part, flags)),
+        _ => shader
+            .srcs(constant)
+            .all(|part| is_tame(shader, part, flags)),
     }
 }

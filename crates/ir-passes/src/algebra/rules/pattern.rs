@@ -83,7 +83,10 @@ impl Outline {
         {
             (shape[3], mask[3]) = (1, 1);
         }
-        Self { shape: u32::from_le_bytes(shape), mask: u32::from_le_bytes(mask) }
+        Self {
+            shape: u32::from_le_bytes(shape),
+            mask: u32::from_le_bytes(mask),
+        }
     }
 
     #[inline]

@@ -8,8 +8,20 @@ use super::*;
 
 type Lanes = Vec<Option<Number>>;
 
-const FLOATS: [f64; 12] =
-    [0.5, -3.0, 1.0, 2.25, 0.0, -0.0, -1.0, 0.3, f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 6e-8];
+const FLOATS: [f64; 12] = [
+    0.5,
+    -3.0,
+    1.0,
+    2.25,
+    0.0,
+    -0.0,
+    -1.0,
+    0.3,
+    f64::NAN,
+    f64::INFINITY,
+    f64::NEG_INFINITY,
+    6e-8,
+];
 /// How many of `FLOATS`, from the first, an inexact rule has to get nearly right.
 const TAME: usize = 8;
 
@@ -17,8 +29,24 @@ fn edges(scalar: Scalar) -> Vec<u64> {
     let (mask, top) = (scalar.mask(), 1 << (scalar.bits() - 1));
     match scalar {
         Scalar::Bool => vec![0, 1],
-        _ if scalar.is_float() => FLOATS.iter().map(|&value| scalar.float_bits(value)).collect(),
-        _ => vec![0, 1, 2, 3, 7, 31, 100, top - 1, top, top + 1, mask - 1, mask],
+        _ if scalar.is_float() => FLOATS
+            .iter()
+            .map(|&value| scalar.float_bits(value))
+            .collect(),
+        _ => vec![
+            0,
+            1,
+            2,
+            3,
+            7,
+            31,
+            100,
+            top - 1,
+            top,
+            top + 1,
+            mask - 1,
+            mask,
+        ],
     }
 }
 
@@ -60,8 +88,9 @@ impl Instance {
                 );
             }
             Pattern::Op(op, operands) => {
-                let types =
-                    (0..op.arity()).map(|at| self.source_type(op, at, ty)).collect::<Vec<_>>();
+                let types = (0..op.arity())
+                    .map(|at| self.source_type(op, at, ty))
+                    .collect::<Vec<_>>();
                 (
                     op,
                     operands
@@ -93,7 +122,10 @@ impl Instance {
 
 fn evaluate(shader: &Shader, value: Value, inputs: &[(Value, Lanes)]) -> Lanes {
     let ty = shader.ty(value);
-    let srcs: Vec<Lanes> = shader.srcs(value).map(|src| evaluate(shader, src, inputs)).collect();
+    let srcs: Vec<Lanes> = shader
+        .srcs(value)
+        .map(|src| evaluate(shader, src, inputs))
+        .collect();
     match shader.op(value) {
         Op::Alu(op) => {
             let operands: Vec<_> = shader
@@ -109,14 +141,23 @@ fn evaluate(shader: &Shader, value: Value, inputs: &[(Value, Lanes)]) -> Lanes {
                 .zip(shader.const_bits(value))
                 .map(|(scalar, bits)| Number::new(scalar, bits)),
         ],
-        _ => inputs.iter().find(|(input, _)| *input == value).unwrap().1.clone(),
+        _ => inputs
+            .iter()
+            .find(|(input, _)| *input == value)
+            .unwrap()
+            .1
+            .clone(),
     }
 }
 
 fn agrees(rule: &Rule, before: Number, after: Option<Number>) -> bool {
     let Some(after) = after else { return false };
     let (a, b) = (before.float(), after.float());
-    let tolerance = if before.scalar() == Scalar::F16 { 1e-2 } else { 1e-5 };
+    let tolerance = if before.scalar() == Scalar::F16 {
+        1e-2
+    } else {
+        1e-5
+    };
     before.bits() == after.bits()
         || (before.scalar().is_float() && a.is_nan() && b.is_nan())
         || (!rule.assumes_no.is_empty()
@@ -140,7 +181,11 @@ fn check(rule: &Rule, mut instance: Instance, ty: Type) -> bool {
         None => return false,
     };
     assert_eq!(applies_strictly, rule.assumes_no.is_empty(), "{rule:?}");
-    assert_eq!((after.check_types(result), after.ty(result)), (Ok(()), ty), "{rule:?}");
+    assert_eq!(
+        (after.check_types(result), after.ty(result)),
+        (Ok(()), ty),
+        "{rule:?}"
+    );
     let variables: Vec<_> = instance.names[..4].iter().flatten().copied().collect();
     for _ in 0..24 {
         let mut inputs = Vec::new();
@@ -148,7 +193,11 @@ fn check(rule: &Rule, mut instance: Instance, ty: Type) -> bool {
             let ty = after.ty(variable);
             let (scalar, count) = (ty.scalar().unwrap(), ty.components() * ty.columns());
             let edges = edges(scalar);
-            let choices = if rule.assumes_no.is_empty() { edges.len() } else { TAME };
+            let choices = if rule.assumes_no.is_empty() {
+                edges.len()
+            } else {
+                TAME
+            };
             inputs.push((
                 variable,
                 (0..count)
@@ -173,16 +222,25 @@ fn check(rule: &Rule, mut instance: Instance, ty: Type) -> bool {
 fn every_rule_applies_and_keeps_its_promise() {
     for rule in AluOp::ALL.iter().flat_map(|&op| table::rules_for(op)) {
         let mut applied = 0;
-        for (float, int) in
-            [(Scalar::F32, Scalar::U32), (Scalar::F16, Scalar::I8), (Scalar::F64, Scalar::I64)]
-        {
+        for (float, int) in [
+            (Scalar::F32, Scalar::U32),
+            (Scalar::F16, Scalar::I8),
+            (Scalar::F64, Scalar::I64),
+        ] {
             let shapes = [float, int, Scalar::Bool]
                 .into_iter()
                 .flat_map(|scalar| [Type::of(scalar), Type::vector(scalar, 2)]);
             for ty in shapes.chain([Type::matrix(float, 2, 2)]) {
-                let instance =
-                    |seed| Instance { shader: Shader::new(), float, int, names: [None; 6], seed };
-                applied += (0..8).filter(|&seed| check(rule, instance(seed), ty)).count();
+                let instance = |seed| Instance {
+                    shader: Shader::new(),
+                    float,
+                    int,
+                    names: [None; 6],
+                    seed,
+                };
+                applied += (0..8)
+                    .filter(|&seed| check(rule, instance(seed), ty))
+                    .count();
             }
         }
         assert!(applied > 0, "{rule:?} never applies");

@@ -52,9 +52,15 @@ pub(in crate::algebra) fn trace(shader: &Shader, mut value: Value, mut index: u3
         }
     }
     if shader.ty(value).is_scalar() {
-        Lane { origin: None, scalar: Some(value) }
+        Lane {
+            origin: None,
+            scalar: Some(value),
+        }
     } else {
-        Lane { origin: Some((value, index)), scalar }
+        Lane {
+            origin: Some((value, index)),
+            scalar,
+        }
     }
 }
 
@@ -70,7 +76,9 @@ pub(super) fn within(shader: &Shader, value: Value, mut index: u32) -> (Value, u
 }
 
 pub(super) fn trace_all(shader: &Shader, value: Value) -> Traced {
-    (0..shader.ty(value).components()).map(|index| trace(shader, value, index)).collect()
+    (0..shader.ty(value).components())
+        .map(|index| trace(shader, value, index))
+        .collect()
 }
 
 /// The cheapest way to have some components as one value.
@@ -106,9 +114,12 @@ pub(in crate::algebra) fn regather(shader: &mut Shader, inst: Inst) -> Rewrite {
         Some(Gather::Exists(value)) => Rewrite::Value(value),
         Some(Gather::Move(op, srcs)) => edit(shader, inst, op, &srcs),
         None => match (shader.op(inst), shader.src(inst, 0)) {
-            (op @ Op::Insert(_), whole) if shader.op(whole) == op => {
-                edit(shader, inst, op, &[shader.src(whole, 0), shader.src(inst, 1)])
-            }
+            (op @ Op::Insert(_), whole) if shader.op(whole) == op => edit(
+                shader,
+                inst,
+                op,
+                &[shader.src(whole, 0), shader.src(inst, 1)],
+            ),
             _ => Rewrite::Keep,
         },
     }
@@ -119,10 +130,14 @@ pub(super) fn gather(shader: &mut Shader, ty: Type, lanes: &[Lane]) -> Option<Ga
     let element = ty.with_components(1);
     if let [lane] = lanes {
         return Some(match *lane {
-            Lane { scalar: Some(scalar), .. } => Gather::Exists(scalar),
-            Lane { origin: Some((vector, at)), .. } => {
-                Gather::Move(Op::Extract(at), [vector].into())
-            }
+            Lane {
+                scalar: Some(scalar),
+                ..
+            } => Gather::Exists(scalar),
+            Lane {
+                origin: Some((vector, at)),
+                ..
+            } => Gather::Move(Op::Extract(at), [vector].into()),
             _ => Gather::Exists(shader.undef(element)),
         });
     }
@@ -136,23 +151,27 @@ pub(super) fn gather(shader: &mut Shader, ty: Type, lanes: &[Lane]) -> Option<Ga
         return Some(Gather::Exists(whole));
     }
     // Whole vectors and scalars that have to exist anyway make the shortest instruction.
-    if let Some(parts) =
-        parts(shader, element, lanes, |lane| lane.scalar.filter(|_| lane.origin.is_none()))
-    {
+    if let Some(parts) = parts(shader, element, lanes, |lane| {
+        lane.scalar.filter(|_| lane.origin.is_none())
+    }) {
         return Some(
             ir_builder::fold(shader, Op::Construct, ty, &parts)
                 .map_or(Gather::Move(Op::Construct, parts), Gather::Exists),
         );
     }
-    shuffle(shader, ty, lanes).or_else(|| insert(shader, ty, lanes)).or_else(|| {
-        parts(shader, element, lanes, |lane| lane.scalar)
-            .map(|parts| Gather::Move(Op::Construct, parts))
-    })
+    shuffle(shader, ty, lanes)
+        .or_else(|| insert(shader, ty, lanes))
+        .or_else(|| {
+            parts(shader, element, lanes, |lane| lane.scalar)
+                .map(|parts| Gather::Move(Op::Construct, parts))
+        })
 }
 
 /// Whether the defined ones of `lanes` are the components of `vector`, each in its own place.
 fn covers(lanes: &[Lane], vector: Value) -> bool {
-    (0..).zip(lanes).all(|(at, lane)| *lane == Lane::default() || lane.origin == Some((vector, at)))
+    (0..)
+        .zip(lanes)
+        .all(|(at, lane)| *lane == Lane::default() || lane.origin == Some((vector, at)))
 }
 
 /// The sources of a construct: whole vectors where they fit, and otherwise what `scalar` gives.
@@ -185,15 +204,20 @@ fn shuffle(shader: &mut Shader, ty: Type, lanes: &[Lane]) -> Option<Gather> {
     let (mut vectors, mut constants) = (ArrayVec::<Value, 2>::new(), ArrayVec::<Value, 4>::new());
     for lane in lanes {
         match *lane {
-            Lane { origin: Some((vector, _)), .. } if !vectors.contains(&vector) => {
-                vectors.try_push(vector).ok()?
-            }
-            Lane { origin: None, scalar: Some(scalar) } if !shader.is_constant(scalar) => {
+            Lane {
+                origin: Some((vector, _)),
+                ..
+            } if !vectors.contains(&vector) => vectors.try_push(vector).ok()?,
+            Lane {
+                origin: None,
+                scalar: Some(scalar),
+            } if !shader.is_constant(scalar) => {
                 return None;
             }
-            Lane { origin: None, scalar: Some(scalar) } if !constants.contains(&scalar) => {
-                constants.push(scalar)
-            }
+            Lane {
+                origin: None,
+                scalar: Some(scalar),
+            } if !constants.contains(&scalar) => constants.push(scalar),
             _ => {}
         }
     }
@@ -208,9 +232,10 @@ fn shuffle(shader: &mut Shader, ty: Type, lanes: &[Lane]) -> Option<Gather> {
     }
     let split = shader.ty(first).components();
     let pick = |lane: &Lane| match *lane {
-        Lane { origin: Some((vector, at)), .. } => {
-            Some(if vector == first { at } else { split + at })
-        }
+        Lane {
+            origin: Some((vector, at)),
+            ..
+        } => Some(if vector == first { at } else { split + at }),
         Lane { scalar, .. } => constants
             .iter()
             .position(|&constant| Some(constant) == scalar)
@@ -218,13 +243,17 @@ fn shuffle(shader: &mut Shader, ty: Type, lanes: &[Lane]) -> Option<Gather> {
     };
     // Naming a component for each undefined lane costs nothing, and some drivers mishandle none.
     let picks = Lanes::new(lanes.iter().map(|lane| pick(lane).or(Some(0))));
-    Some(Gather::Move(Op::Shuffle(picks), [first, vectors[vectors.len() - 1]].into()))
+    Some(Gather::Move(
+        Op::Shuffle(picks),
+        [first, vectors[vectors.len() - 1]].into(),
+    ))
 }
 
 /// One scalar put into a vector that has all the other lanes in place.
 fn insert(shader: &Shader, ty: Type, lanes: &[Lane]) -> Option<Gather> {
     let in_place = |(at, lane): (u32, &Lane)| {
-        lane.origin.filter(|&(vector, index)| index == at && shader.ty(vector) == ty)
+        lane.origin
+            .filter(|&(vector, index)| index == at && shader.ty(vector) == ty)
     };
     let (whole, _) = (0..).zip(lanes).find_map(in_place)?;
     let mut others = (0..)

@@ -21,7 +21,8 @@ impl Reshape<'_> {
         };
         if absorbed {
             let non_uniform = self.shader.flags(user) & Flags::NON_UNIFORM;
-            self.shader.set_flags(value, self.shader.flags(value) | non_uniform);
+            self.shader
+                .set_flags(value, self.shader.flags(value) | non_uniform);
             self.shader.set_type(value, self.shader.ty(user));
             self.shader.replace(user.value(), value);
             self.uses[value] = self.uses[user.value()];
@@ -35,7 +36,10 @@ impl Reshape<'_> {
         let (whole, count) = (self.shader.ty(value), self.shader.ty(user).components());
         if !whole.is_vector()
             || count >= whole.components()
-            || !self.shader.origin.can_compute(self.shader.ty(self.shader.src(value, 0)))
+            || !self
+                .shader
+                .origin
+                .can_compute(self.shader.ty(self.shader.src(value, 0)))
             || !(op.is_componentwise() || op == AluOp::Scale)
         {
             return false;
@@ -53,10 +57,17 @@ impl Reshape<'_> {
                 continue;
             }
             let ty = self.shader.ty(src).with_components(count);
-            let lanes: Traced = picks.iter().map(|&pick| trace(self.shader, src, pick)).collect();
-            let Some(plan) = gather(self.shader, ty, &lanes) else { return false };
-            let is_move =
-                matches!(self.shader.op(src), Op::Construct | Op::Shuffle(_) | Op::Insert(_));
+            let lanes: Traced = picks
+                .iter()
+                .map(|&pick| trace(self.shader, src, pick))
+                .collect();
+            let Some(plan) = gather(self.shader, ty, &lanes) else {
+                return false;
+            };
+            let is_move = matches!(
+                self.shader.op(src),
+                Op::Construct | Op::Shuffle(_) | Op::Insert(_)
+            );
             saved += i32::from(is_move && self.has_one_use(src))
                 - i32::from(matches!(plan, Gather::Move(..)));
             plans.push((ty, plan));
@@ -64,7 +75,11 @@ impl Reshape<'_> {
         if saved >= 0 {
             self.rebuild(
                 value.inst(),
-                if op == AluOp::Scale && count == 1 { AluOp::FMul } else { op },
+                if op == AluOp::Scale && count == 1 {
+                    AluOp::FMul
+                } else {
+                    op
+                },
                 plans,
             );
         }

@@ -10,8 +10,11 @@ use crate::algebra::edit;
 
 pub(in crate::algebra) fn simplify_alu(shader: &mut Shader, inst: Inst, op: AluOp) -> Rewrite {
     let src = |index| shader.src(inst, index);
-    let index =
-        |at| shader.const_u32(src(at)).filter(|&index| index < shader.ty(src(0)).components());
+    let index = |at| {
+        shader
+            .const_u32(src(at))
+            .filter(|&index| index < shader.ty(src(0)).components())
+    };
     match op {
         AluOp::ExtractDynamic if let Some(index) = index(1) => {
             edit(shader, inst, Op::Extract(index), &[src(0)])
@@ -49,7 +52,10 @@ pub(in crate::algebra) fn simplify_alu(shader: &mut Shader, inst: Inst, op: AluO
 
 /// SPIR-V wants the sources of a few integer operations to agree with the result in signedness.
 pub(super) fn takes_either_sign(op: AluOp) -> bool {
-    !matches!(op, AluOp::UDiv | AluOp::UMod | AluOp::BitReverse | AluOp::UMulHigh | AluOp::SMulHigh)
+    !matches!(
+        op,
+        AluOp::UDiv | AluOp::UMod | AluOp::BitReverse | AluOp::UMulHigh | AluOp::SMulHigh
+    )
 }
 
 /// The scalar in every component of a vector that has to be built.
@@ -58,7 +64,9 @@ fn splat(shader: &Shader, vector: Value) -> Option<Value> {
         return None;
     }
     let lanes = trace_all(shader, vector);
-    lanes[0].scalar.filter(|_| lanes.iter().all(|lane| *lane == lanes[0]))
+    lanes[0]
+        .scalar
+        .filter(|_| lanes.iter().all(|lane| *lane == lanes[0]))
 }
 
 /// Reads through bitcasts that change only signedness, in sources that may have either.

@@ -9,14 +9,24 @@ use super::gather::Gather;
 /// that are used, and joins scalar ones whose results are only gathered into a vector or a matrix.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn shrink_vectors(shader: &mut Shader) -> Progress {
-    let (mut uses, mut pending) = (Table::with_bound(shader.inst_bound()), Vec::with_capacity(32));
+    let (mut uses, mut pending) = (
+        Table::with_bound(shader.inst_bound()),
+        Vec::with_capacity(32),
+    );
     for inst in shader.all_insts() {
         shader.srcs(inst).for_each(|src| uses[src] += 1);
         if is_candidate(shader, inst) {
             pending.push(inst);
         }
     }
-    let (mut state, mut progress) = (Reshape { shader, uses, pending }, Progress::Unchanged);
+    let (mut state, mut progress) = (
+        Reshape {
+            shader,
+            uses,
+            pending,
+        },
+        Progress::Unchanged,
+    );
     while let Some(inst) = state.pending.pop() {
         progress |= match state.shader.op(inst) {
             _ if state.shader.is_removed(inst) || state.uses[inst.value()] == 0 => false,
@@ -62,7 +72,8 @@ impl Reshape<'_> {
                 Gather::Move(op, from) => {
                     from.iter().for_each(|&src| self.uses[src] += 1);
                     let moved = Builder::at(self.shader, inst).push(op, ty, &from);
-                    self.pending.extend(is_candidate(self.shader, moved).then_some(moved));
+                    self.pending
+                        .extend(is_candidate(self.shader, moved).then_some(moved));
                     moved.value()
                 }
             });

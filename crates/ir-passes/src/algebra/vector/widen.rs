@@ -9,9 +9,13 @@ impl Reshape<'_> {
     /// Turns a construct of one operation on each component into that operation on vectors.
     pub(super) fn widen(&mut self, construct: Inst) -> bool {
         let shader = &*self.shader;
-        let (parts, count) =
-            (shader.srcs(construct).collect::<Values>(), shader.ty(construct).components());
-        let Op::Alu(op) = shader.op(parts[0]) else { return false };
+        let (parts, count) = (
+            shader.srcs(construct).collect::<Values>(),
+            shader.ty(construct).components(),
+        );
+        let Op::Alu(op) = shader.op(parts[0]) else {
+            return false;
+        };
         let source_types = |part| shader.srcs(part).map(|src| shader.ty(src));
         let joins = |&part: &_| {
             shader.op(part) == Op::Alu(op)
@@ -27,13 +31,20 @@ impl Reshape<'_> {
         }
         let flags = parts[1..]
             .iter()
-            .fold(shader.flags(parts[0]), |flags, &part| flags.merge(shader.flags(part)));
+            .fold(shader.flags(parts[0]), |flags, &part| {
+                flags.merge(shader.flags(part))
+            });
         let (mut plans, mut saved) = (Vec::new(), count as i32);
         for position in 0..op.arity() {
-            let srcs: Values = parts.iter().map(|&part| self.shader.src(part, position)).collect();
+            let srcs: Values = parts
+                .iter()
+                .map(|&part| self.shader.src(part, position))
+                .collect();
             let ty = self.shader.ty(srcs[0]).with_components(count);
             let lanes: Traced = srcs.iter().map(|&src| trace(self.shader, src, 0)).collect();
-            let Some(plan) = gather(self.shader, ty, &lanes) else { return false };
+            let Some(plan) = gather(self.shader, ty, &lanes) else {
+                return false;
+            };
             let still_used = |src| matches!(&plan, Gather::Move(_, from) if from.contains(src));
             let freed = srcs.iter().filter(|&src| {
                 matches!(self.shader.op(*src), Op::Extract(_))
@@ -51,7 +62,9 @@ impl Reshape<'_> {
             self.shader.srcs(part).for_each(|src| self.uses[src] -= 1);
         }
         self.rebuild(construct, op, plans);
-        parts.iter().for_each(|part| self.shader.remove(part.inst()));
+        parts
+            .iter()
+            .for_each(|part| self.shader.remove(part.inst()));
         let non_uniform = self.shader.flags(construct) & Flags::NON_UNIFORM;
         self.shader.set_flags(construct, flags | non_uniform);
         true
@@ -61,7 +74,10 @@ impl Reshape<'_> {
     pub(super) fn transpose(&mut self, construct: Inst) -> bool {
         let (shader, ty) = (&*self.shader, self.shader.ty(construct));
         let first = trace_all(shader, shader.src(construct, 0));
-        let Some(rows) = first.iter().map(|lane| Some(lane.origin?.0)).collect::<Option<Values>>()
+        let Some(rows) = first
+            .iter()
+            .map(|lane| Some(lane.origin?.0))
+            .collect::<Option<Values>>()
         else {
             return false;
         };
@@ -69,11 +85,15 @@ impl Reshape<'_> {
             let mut lanes = trace_all(shader, column).into_iter().zip(&rows);
             self.has_one_use(column) && lanes.all(|(lane, &row)| lane.origin == Some((row, at)))
         };
-        let Some(scalar) = ty.scalar().filter(|_| (0..).zip(shader.srcs(construct)).all(is_column))
+        let Some(scalar) = ty
+            .scalar()
+            .filter(|_| (0..).zip(shader.srcs(construct)).all(is_column))
         else {
             return false;
         };
-        if rows.iter().any(|&row| shader.ty(row).components() != ty.columns())
+        if rows
+            .iter()
+            .any(|&row| shader.ty(row).components() != ty.columns())
             || !shader.origin.can_compute(ty)
         {
             return false;

@@ -29,11 +29,11 @@ pub(super) fn coalesce(shader: &mut Shader, stage: Stage) {
             return Rewrite::Value(b.load(whole));
         }
         match b.intrinsic(inst) {
-            Some(Store { pointer, mask: WriteMask::ALL, .. })
-                if b.mode(pointer) == Some(Mode::Output) =>
-            {
-                runs.add(b, stage, inst, pointer)
-            }
+            Some(Store {
+                pointer,
+                mask: WriteMask::ALL,
+                ..
+            }) if b.mode(pointer) == Some(Mode::Output) => runs.add(b, stage, inst, pointer),
             _ => {
                 let effects = b.effects(inst);
                 if (effects.reads | effects.writes).contains(Modes::OUTPUT) {
@@ -54,18 +54,27 @@ fn join_element_loads(shader: &mut Shader) {
     for inst in shader.all_insts() {
         if shader.op(inst).is_control() && !waiting.is_empty() {
             runs.extend(waiting.drain(..));
-        } else if let Some(Load { pointer, access: Access::NONE, .. }) = shader.intrinsic(inst)
+        } else if let Some(Load {
+            pointer,
+            access: Access::NONE,
+            ..
+        }) = shader.intrinsic(inst)
             && shader.op(pointer) == Op::Element
             && shader.mode(pointer) == Some(Mode::Input)
             && let Some(index) = shader.step_index(pointer)
             && shader.is_global(shader.src(pointer, 0))
         {
-            waiting.entry(shader.src(pointer, 0)).or_default().push((index, inst));
+            waiting
+                .entry(shader.src(pointer, 0))
+                .or_default()
+                .push((index, inst));
         }
     }
     for (variable, loads) in runs {
         let indices: BTreeSet<u32> = loads.iter().map(|&(index, _)| index).collect();
-        let count = shader.pointee(variable).and_then(|ty| shader.part_count(ty));
+        let count = shader
+            .pointee(variable)
+            .and_then(|ty| shader.part_count(ty));
         if count.is_some_and(|count| count > 1 && indices.into_iter().eq(0..count)) {
             let whole = Builder::at(shader, loads[0].1).load(variable);
             for (index, load) in loads {
@@ -91,18 +100,25 @@ fn is_same_deref(shader: &Shader, mut a: Value, mut b: Value) -> bool {
 
 /// Which part of `whole` a deref is.
 fn part_of(shader: &Shader, pointer: Value, whole: Value) -> Option<u32> {
-    shader.step_index(pointer).filter(|_| is_same_deref(shader, shader.src(pointer, 0), whole))
+    shader
+        .step_index(pointer)
+        .filter(|_| is_same_deref(shader, shader.src(pointer, 0), whole))
 }
 
 fn is_block(shader: &Shader, pointer: Value) -> bool {
-    let decl = shader.pointee(pointer).and_then(|ty| shader.as_struct(shader.without_arrays(ty)));
+    let decl = shader
+        .pointee(pointer)
+        .and_then(|ty| shader.as_struct(shader.without_arrays(ty)));
     decl.is_some_and(|decl| decl.attrs.has(Qualifiers::BLOCK))
 }
 
 /// The input that `inst` puts together from loads of its parts.
 fn whole_input(shader: &Shader, inst: Inst) -> Option<Value> {
     let loaded = |part| Some(shader.intrinsic::<Load>(part)?.pointer);
-    let first = shader.srcs(inst).next().filter(|_| shader.op(inst) == Op::Construct)?;
+    let first = shader
+        .srcs(inst)
+        .next()
+        .filter(|_| shader.op(inst) == Op::Construct)?;
     let whole = shader.deref_parent(loaded(first)?)?;
     let is_part =
         |(index, part)| loaded(part).and_then(|at| part_of(shader, at, whole)) == Some(index);
@@ -131,7 +147,9 @@ impl Runs {
             let value = b.construct(b.pointee(whole).expect("a deref"), &parts);
             let joined = b.store(whole, value);
             // The builder still stands at `store`, so the walk removes that one.
-            let replaced = run.drain(run.len() - parts.len()..).filter(|&old| old != store);
+            let replaced = run
+                .drain(run.len() - parts.len()..)
+                .filter(|&old| old != store);
             replaced.for_each(|old| b.remove(old));
             run.push(joined);
             outcome = Rewrite::Remove;

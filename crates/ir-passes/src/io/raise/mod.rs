@@ -38,8 +38,11 @@ pub fn raise_io_to_variables(shader: &mut Shader) -> Result<Progress, PassError>
     require_io_form(shader, PASS, IoForm::Semantic)?;
     let stage = require_stage(shader, PASS)?;
     let variables = io_variables(shader);
-    let mut raising =
-        Raising { stage, targets: Targets::with_capacity(variables.len()), has_parts: false };
+    let mut raising = Raising {
+        stage,
+        targets: Targets::with_capacity(variables.len()),
+        has_parts: false,
+    };
     for variable in variables {
         raising.targets.add(shader, stage, variable)?;
     }
@@ -52,19 +55,24 @@ pub fn raise_io_to_variables(shader: &mut Shader) -> Result<Progress, PassError>
         }
         if !barycentrics.is_empty() && b.srcs(inst).any(|src| is_barycentric(b, src.inst())) {
             let construct = format!("`{}` on the result of `load_barycentric`", b.op_name(inst));
-            return Err(PassError::unsupported(construct, "read `gl_BaryCoordEXT` instead"));
+            return Err(PassError::unsupported(
+                construct,
+                "read `gl_BaryCoordEXT` instead",
+            ));
         }
         if is_barycentric(b, inst) {
             barycentrics.push(inst);
         }
         match b.intrinsic(inst) {
-            Some(LoadSystemValue { which }) => {
-                raising.system_value(b, which, b.ty(inst)).map(Rewrite::Value)
-            }
+            Some(LoadSystemValue { which }) => raising
+                .system_value(b, which, b.ty(inst))
+                .map(Rewrite::Value),
             None => Ok(Rewrite::Keep),
         }
     })?;
-    barycentrics.into_iter().for_each(|inst| shader.remove(inst));
+    barycentrics
+        .into_iter()
+        .for_each(|inst| shader.remove(inst));
     shader.io_form = IoForm::Variables;
     if raising.has_parts {
         coalesce::coalesce(shader, stage);
@@ -73,8 +81,11 @@ pub fn raise_io_to_variables(shader: &mut Shader) -> Result<Progress, PassError>
 }
 
 fn undeclared(access: IoAccess, ty: Type) -> PassError {
-    let needs =
-        format!("a declared {} for the `{ty:?}` at `{}`", Direction::of(access.kind), access.io);
+    let needs = format!(
+        "a declared {} for the `{ty:?}` at `{}`",
+        Direction::of(access.kind),
+        access.io
+    );
     PassError::not_ready(PASS, needs, "redeclare_varyings")
 }
 
@@ -95,7 +106,11 @@ impl Raising {
         let io = IoSemantics::new(Location::BuiltIn(which), 0);
         if self.targets.lane(Direction::Input, io, ty, 0).is_none() {
             let is_mask = which == BuiltIn::SAMPLE_MASK;
-            let held = if is_mask { b.array_type(ty, ir_core::Length::Fixed(1), None) } else { ty };
+            let held = if is_mask {
+                b.array_type(ty, ir_core::Length::Fixed(1), None)
+            } else {
+                ty
+            };
             let variable = b.add_variable(Name::NONE, Mode::Input, held);
             let (pointer, attrs) = (b[variable].pointer(), &mut b[variable].attrs);
             attrs.set(Attr::BuiltIn, which.number());
@@ -117,7 +132,9 @@ impl Raising {
     /// The declared lane of each component that an access touches, with that component's index.
     fn lanes(&self, access: IoAccess, ty: Type) -> Result<ArrayVec<(u32, Lane), 4>, PassError> {
         let lane = |index| {
-            let lane = self.targets.lane(Direction::of(access.kind), access.io, ty, index)?;
+            let lane = self
+                .targets
+                .lane(Direction::of(access.kind), access.io, ty, index)?;
             let target = &self.targets.list[lane.target];
             let is_arrayed = target.place.arraying != Arraying::None;
             let fits = is_arrayed == access.kind.index().is_some()
@@ -125,13 +142,22 @@ impl Raising {
             fits.then_some((index, lane))
         };
         let touched = (0..ty.components()).filter(|&index| access.mask.contains(index));
-        touched.map(lane).collect::<Option<_>>().ok_or_else(|| undeclared(access, ty))
+        touched
+            .map(lane)
+            .collect::<Option<_>>()
+            .ok_or_else(|| undeclared(access, ty))
     }
 
     fn deref(&mut self, b: &mut Builder<'_>, access: IoAccess, lane: Lane) -> (Value, &Target) {
-        let (target, reach) = (&self.targets.list[lane.target], u32::from(access.io.slots) - 1);
+        let (target, reach) = (
+            &self.targets.list[lane.target],
+            u32::from(access.io.slots) - 1,
+        );
         self.has_parts |= access.kind.index().is_some() || target.is_part();
-        (target.deref(b, access.kind.index(), access.offset, reach), target)
+        (
+            target.deref(b, access.kind.index(), access.offset, reach),
+            target,
+        )
     }
 
     fn load(
@@ -141,7 +167,10 @@ impl Raising {
         ty: Type,
     ) -> Result<Value, PassError> {
         let mut parts = Values::new();
-        for run in self.lanes(access, ty)?.chunk_by(|a, b| a.1.target == b.1.target) {
+        for run in self
+            .lanes(access, ty)?
+            .chunk_by(|a, b| a.1.target == b.1.target)
+        {
             let (mut pointer, target) = self.deref(b, access, run[0].1);
             let place = target.place;
             // Whole vectors are fewer instructions, where the module may take them apart.
@@ -151,14 +180,17 @@ impl Raising {
             }
             let mut part = match access.kind {
                 IoKind::Interpolated(weights) => {
-                    let declared =
-                        place.interpolation(place.ty).ok_or_else(|| undeclared(access, ty))?;
+                    let declared = place
+                        .interpolation(place.ty)
+                        .ok_or_else(|| undeclared(access, ty))?;
                     self.interpolate(b, pointer, weights, declared.1)?
                 }
                 _ => read(b, pointer, place.builtin()),
             };
             if !alone && run.len() < place.ty.components() as usize {
-                part = pick(b, part, |b, from| b.swizzle(from, run.iter().map(|it| it.1.index)));
+                part = pick(b, part, |b, from| {
+                    b.swizzle(from, run.iter().map(|it| it.1.index))
+                });
             }
             parts.push(b.bitcast(part, ty.with_components(run.len() as u32)));
         }
@@ -186,15 +218,26 @@ impl Raising {
                     b.emit(ty, InterpAtOffset { pointer, offset })
                 }
             },
-            Some(IoOp::LoadBarycentricAtSample(it)) => {
-                b.emit(ty, InterpAtSample { pointer, sample: it.sample })
-            }
-            Some(IoOp::LoadBarycentricAtOffset(it)) => {
-                b.emit(ty, InterpAtOffset { pointer, offset: it.offset })
-            }
+            Some(IoOp::LoadBarycentricAtSample(it)) => b.emit(
+                ty,
+                InterpAtSample {
+                    pointer,
+                    sample: it.sample,
+                },
+            ),
+            Some(IoOp::LoadBarycentricAtOffset(it)) => b.emit(
+                ty,
+                InterpAtOffset {
+                    pointer,
+                    offset: it.offset,
+                },
+            ),
             _ => {
                 let advice = "take them straight from `load_barycentric`";
-                return Err(PassError::unsupported("interpolating with computed weights", advice));
+                return Err(PassError::unsupported(
+                    "interpolating with computed weights",
+                    advice,
+                ));
             }
         })
     }
@@ -206,7 +249,10 @@ impl Raising {
         value: Value,
     ) -> Result<(), PassError> {
         b.use_flags(ir_core::Flags::NONE);
-        for run in self.lanes(access, b.ty(value))?.chunk_by(|a, b| a.1.target == b.1.target) {
+        for run in self
+            .lanes(access, b.ty(value))?
+            .chunk_by(|a, b| a.1.target == b.1.target)
+        {
             let (pointer, target) = self.deref(b, access, run[0].1);
             let ty = target.place.ty;
             if run.len() as u32 == ty.components() {
@@ -229,6 +275,9 @@ impl Raising {
 fn read(b: &mut Builder<'_>, pointer: Value, builtin: Option<BuiltIn>) -> Value {
     let changes = builtin.is_some_and(BuiltIn::can_change);
     let volatile = Access::VOLATILE.when(changes && b.origin.memory_model == VULKAN_MEMORY_MODEL);
-    let load = Load { access: b.declared_access(pointer) | volatile, ..Load::plain(pointer) };
+    let load = Load {
+        access: b.declared_access(pointer) | volatile,
+        ..Load::plain(pointer)
+    };
     b.emit(b.pointee(pointer).expect("a deref"), load)
 }

@@ -57,7 +57,10 @@ impl Targets {
     pub(super) fn with_capacity(variables: usize) -> Self {
         // The block of built-in outputs has four members.
         let targets = variables + 3;
-        Self { list: Vec::with_capacity(targets), lanes: HashMap::with_capacity(4 * targets) }
+        Self {
+            list: Vec::with_capacity(targets),
+            lanes: HashMap::with_capacity(4 * targets),
+        }
     }
 
     pub(super) fn add(
@@ -66,7 +69,12 @@ impl Targets {
         stage: Stage,
         variable: Variable,
     ) -> Result<(), PassError> {
-        self.add_parts(shader, variable, Place::of(shader, stage, variable)?, &mut Vec::new())
+        self.add_parts(
+            shader,
+            variable,
+            Place::of(shader, stage, variable)?,
+            &mut Vec::new(),
+        )
     }
 
     fn add_parts(
@@ -88,17 +96,27 @@ impl Targets {
                 };
                 self.lanes.entry(key).or_insert(Lane { target, index });
             }
-            self.list.push(Target { variable, steps: steps.clone(), place });
+            self.list.push(Target {
+                variable,
+                steps: steps.clone(),
+                place,
+            });
             return Ok(());
         }
         // Of a system value that is not a vector, only the first word is ever loaded.
-        let count =
-            if place.system_value().is_some() { Some(1) } else { shader.part_count(place.ty) };
+        let count = if place.system_value().is_some() {
+            Some(1)
+        } else {
+            shader.part_count(place.ty)
+        };
         let (count, stride) = (count.unwrap_or(0), place.slot_stride(shader));
         for (index, part) in
             (0..count).filter_map(|index| Some((index, place.part(shader, index)?)))
         {
-            steps.push(Step { index, run: stride.map(|stride| (stride, count - 1 - index)) });
+            steps.push(Step {
+                index,
+                run: stride.map(|stride| (stride, count - 1 - index)),
+            });
             self.add_parts(shader, variable, part, steps)?;
             steps.pop();
         }
@@ -113,7 +131,9 @@ impl Targets {
         ty: Type,
         index: u32,
     ) -> Option<Lane> {
-        let lane = self.lanes.get(&Key::new(side, io, index * IoSemantics::width(ty)))?;
+        let lane = self
+            .lanes
+            .get(&Key::new(side, io, index * IoSemantics::width(ty)))?;
         (self.list[lane.target].place.ty.bits() == ty.bits()).then_some(*lane)
     }
 }
@@ -122,7 +142,10 @@ impl Target {
     /// Whether it lies in a struct, matrix or array, other than as a member of `gl_PerVertex`.
     pub(super) fn is_part(&self) -> bool {
         !self.steps.is_empty()
-            && !matches!(self.place.builtin(), Some(BuiltIn::POSITION | BuiltIn::POINT_SIZE))
+            && !matches!(
+                self.place.builtin(),
+                Some(BuiltIn::POSITION | BuiltIn::POINT_SIZE)
+            )
     }
 
     /// Whether its arrays can take it to any of the next `reach` slots that an offset may mean.

@@ -43,8 +43,10 @@ pub(super) fn replace(
     varyings: &[Varying],
     name: impl Fn(usize) -> String,
 ) {
-    let had =
-        |qualifier| old.iter().any(|leaf| is_varying(leaf) && leaf.qualifiers.contains(qualifier));
+    let had = |qualifier| {
+        old.iter()
+            .any(|leaf| is_varying(leaf) && leaf.qualifiers.contains(qualifier))
+    };
     // `sample` needs a capability, which only a stage that already said it is sure to have.
     let may_sample = had(Qualifiers::SAMPLE);
     // Vulkan wants `Invariant` on both sides, but GLSL ES forbids it on a fragment input. So an
@@ -65,14 +67,21 @@ pub(super) fn replace(
             count => ty = shader.array_type(ty, Length::Fixed(count), None),
         }
         if side.arraying != Arraying::None {
-            ty = shader.array_type(ty, outer_length(shader, direction, side.arraying, old), None);
+            ty = shader.array_type(
+                ty,
+                outer_length(shader, direction, side.arraying, old),
+                None,
+            );
         }
         let name = shader.intern_name(&name(position));
         let variable = shader.add_variable(name, direction.mode(), ty);
         let mut attrs = attrs(varying, direction, side);
-        attrs.qualifiers = attrs.qualifiers.without(Qualifiers::SAMPLE.when(!may_sample));
-        let is_invariant =
-            varying.output.is_some_and(|output| output.flags.contains(IoFlags::INVARIANT));
+        attrs.qualifiers = attrs
+            .qualifiers
+            .without(Qualifiers::SAMPLE.when(!may_sample));
+        let is_invariant = varying
+            .output
+            .is_some_and(|output| output.flags.contains(IoFlags::INVARIANT));
         attrs.qualifiers |= Qualifiers::INVARIANT.when(repeats_invariance && is_invariant);
         // GLSL ES 3.00 wants a vertex shader's integer outputs flat, whichever stage reads them.
         let is_integer_from_vertex = producer == Stage::Vertex && varying.scalar.is_int();
@@ -101,8 +110,13 @@ fn outer_length(shader: &Shader, direction: Direction, arraying: Arraying, old: 
     let arrays = old.iter().filter(|leaf| leaf.arraying == arraying);
     let lengths =
         arrays.filter_map(|leaf| Some(shader.as_array(shader[leaf.variable].ty())?.length));
-    let longest =
-        lengths.max_by_key(|&length| if let Length::Fixed(count) = length { count } else { 0 });
+    let longest = lengths.max_by_key(|&length| {
+        if let Length::Fixed(count) = length {
+            count
+        } else {
+            0
+        }
+    });
     let entry = &shader.entry_points[0];
     let count = match (direction, entry.stage, arraying) {
         (_, _, Arraying::PerPrimitive) => entry.mode_number(ExecModeKind::OUTPUT_PRIMITIVES),

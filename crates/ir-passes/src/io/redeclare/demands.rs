@@ -16,8 +16,15 @@ use crate::io::{Arraying, Direction, Interface, Leaf};
 pub(super) type Demands = IndexSet<Varying, hashbrown::DefaultHashBuilder>;
 
 fn access_on(shader: &Shader, inst: Inst, side: Direction) -> Option<(IoAccess, Type)> {
-    let access = shader.io_access(inst).filter(|access| Direction::of(access.kind) == side)?;
-    Some((access, access.value.map_or(shader.ty(inst), |value| shader.ty(value))))
+    let access = shader
+        .io_access(inst)
+        .filter(|access| Direction::of(access.kind) == side)?;
+    Some((
+        access,
+        access
+            .value
+            .map_or(shader.ty(inst), |value| shader.ty(value)),
+    ))
 }
 
 fn demand(shader: &Shader, access: IoAccess, ty: Type) -> Option<Varying> {
@@ -32,9 +39,14 @@ fn demand(shader: &Shader, access: IoAccess, ty: Type) -> Option<Varying> {
         kind if kind.index().is_some() => Arraying::PerVertex,
         _ => Arraying::None,
     };
-    let of_primitive =
-        matches!(access.kind, IoKind::PerPrimitiveInput | IoKind::PerPrimitiveOutput(_));
-    let side = Some(Side { arraying, flags: io.flags | IoFlags::PER_PRIMITIVE.when(of_primitive) });
+    let of_primitive = matches!(
+        access.kind,
+        IoKind::PerPrimitiveInput | IoKind::PerPrimitiveOutput(_)
+    );
+    let side = Some(Side {
+        arraying,
+        flags: io.flags | IoFlags::PER_PRIMITIVE.when(of_primitive),
+    });
     if access.kind.is_output() {
         varying.output = side;
         varying.xfb = io.xfb.filter(|_| access.value.is_some()).map(|mut xfb| {
@@ -59,7 +71,10 @@ fn demand(shader: &Shader, access: IoAccess, ty: Type) -> Option<Varying> {
 /// Adds what each access to one side of a stage demands. Returns whether any has an offset.
 pub(super) fn of_accesses(shader: &Shader, side: Direction, demands: &mut Demands) -> bool {
     let mut has_offset = false;
-    for (access, ty) in shader.all_insts().filter_map(|inst| access_on(shader, inst, side)) {
+    for (access, ty) in shader
+        .all_insts()
+        .filter_map(|inst| access_on(shader, inst, side))
+    {
         has_offset |= access.io.slots > 1 || shader.const_bits(access.offset) != Some(0);
         demands.extend(demand(shader, access, ty));
     }
@@ -70,10 +85,19 @@ pub(super) fn of_accesses(shader: &Shader, side: Direction, demands: &mut Demand
 pub(super) fn of_captures(outputs: &[Leaf], demands: &mut Demands) {
     for leaf in outputs {
         for piece in leaf.pieces.iter().filter(|piece| piece.io.xfb.is_some()) {
-            let Some(mut whole) = Varying::at(piece.io, piece.ty) else { continue };
+            let Some(mut whole) = Varying::at(piece.io, piece.ty) else {
+                continue;
+            };
             whole.xfb = piece.io.xfb;
-            whole.output = Some(Side { arraying: leaf.arraying, flags: piece.io.flags });
-            let writers = || demands.iter().filter(|it| it.output.is_some() && it.overlaps(&whole));
+            whole.output = Some(Side {
+                arraying: leaf.arraying,
+                flags: piece.io.flags,
+            });
+            let writers = || {
+                demands
+                    .iter()
+                    .filter(|it| it.output.is_some() && it.overlaps(&whole))
+            };
             if writers().next().is_none() || writers().any(|it| it.xfb.is_some()) {
                 demands.insert(whole);
             }
@@ -83,24 +107,45 @@ pub(super) fn of_captures(outputs: &[Leaf], demands: &mut Demands) {
 
 /// Adds an input declared `sample` if none is left, since that alone makes a shader run per sample.
 pub(super) fn of_sample_shading(inputs: &[Leaf], demands: &mut Demands) {
-    let is_sampled =
-        |it: &Varying| matches!(it.delivery, Delivery::Interpolated(_, Some(Sampling::Sample)));
-    let leaf = inputs.iter().filter(|leaf| leaf.qualifiers.contains(Qualifiers::SAMPLE));
-    let first = leaf.map(|leaf| (leaf, leaf.pieces[0])).find_map(|(leaf, piece)| {
-        Some((leaf, piece.io.flags, Varying::at(piece.io, piece.ty.with_components(1))?))
-    });
+    let is_sampled = |it: &Varying| {
+        matches!(
+            it.delivery,
+            Delivery::Interpolated(_, Some(Sampling::Sample))
+        )
+    };
+    let leaf = inputs
+        .iter()
+        .filter(|leaf| leaf.qualifiers.contains(Qualifiers::SAMPLE));
+    let first = leaf
+        .map(|leaf| (leaf, leaf.pieces[0]))
+        .find_map(|(leaf, piece)| {
+            Some((
+                leaf,
+                piece.io.flags,
+                Varying::at(piece.io, piece.ty.with_components(1))?,
+            ))
+        });
     let Some((leaf, flags, mut kept)) = first.filter(|_| !demands.iter().any(is_sampled)) else {
         return;
     };
-    match demands.iter().find(|it| it.input.is_some() && it.shares_slot(&kept)) {
+    match demands
+        .iter()
+        .find(|it| it.input.is_some() && it.shares_slot(&kept))
+    {
         Some(reader) => kept = reader.clone(),
         None => {
             let interpolated = |(mode, place)| Delivery::Interpolated(mode, Some(place));
             kept.delivery = leaf.interpolation.map_or(Delivery::Flat, interpolated);
-            kept.input = Some(Side { arraying: leaf.arraying, flags });
+            kept.input = Some(Side {
+                arraying: leaf.arraying,
+                flags,
+            });
         }
     }
-    demands.insert(Varying { forces_samples: true, ..kept });
+    demands.insert(Varying {
+        forces_samples: true,
+        ..kept
+    });
 }
 
 /// Adds, as a whole, each output that is in use and that a stage cannot take apart. Such a varying
@@ -111,7 +156,9 @@ pub(super) fn of_storage_only(
     demands: &mut Demands,
 ) {
     for piece in outputs.iter().flat_map(|leaf| &leaf.pieces) {
-        let Some(whole) = Varying::at(piece.io, piece.ty) else { continue };
+        let Some(whole) = Varying::at(piece.io, piece.ty) else {
+            continue;
+        };
         if !can_compute(whole.scalar) && demands.iter().any(|used| used.overlaps(&whole)) {
             demands.insert(whole);
         }
@@ -122,8 +169,11 @@ pub(super) fn of_storage_only(
 ///
 /// Only types that the source had among its `inputs` count, since WGSL has no such varyings.
 pub(super) fn composites(shader: &Shader, inputs: &[Leaf]) -> Demands {
-    let declared: Vec<Type> =
-        inputs.iter().map(|leaf| leaf.ty).filter(|ty| !ty.is_scalar_or_vector()).collect();
+    let declared: Vec<Type> = inputs
+        .iter()
+        .map(|leaf| leaf.ty)
+        .filter(|ty| !ty.is_scalar_or_vector())
+        .collect();
     if declared.is_empty() {
         return Demands::default();
     }
@@ -135,7 +185,12 @@ pub(super) fn composites(shader: &Shader, inputs: &[Leaf]) -> Demands {
             let (access, _) = access_on(shader, part.inst(), Direction::Input)?;
             let next = Varying::at(access.io, vector)?;
             match &mut whole {
-                None => whole = Some(Varying { is_matrix: ty.is_matrix(), ..next }),
+                None => {
+                    whole = Some(Varying {
+                        is_matrix: ty.is_matrix(),
+                        ..next
+                    })
+                }
                 Some(whole) if whole.slots.end == next.slots.start => whole.slots.end += 1,
                 Some(_) => return None,
             }
@@ -177,10 +232,15 @@ impl Element {
 
 /// The offsets that an indirect access can have, unless one array can hold all that it spans.
 fn offsets_to_branch_on(old: [&Interface; 2], io: IoSemantics) -> Option<Vec<u32>> {
-    let elements: Vec<_> = (0..io.slots.into()).map(|slot| Element::at(old, io, slot)).collect();
+    let elements: Vec<_> = (0..io.slots.into())
+        .map(|slot| Element::at(old, io, slot))
+        .collect();
     let first = elements[0].as_ref()?;
     // A captured variable keeps its size, and its elements must follow each other in one buffer.
-    let any_captured = elements.iter().flatten().any(|element| element.captured_in.is_some());
+    let any_captured = elements
+        .iter()
+        .flatten()
+        .any(|element| element.captured_in.is_some());
     let is_like_first = |element: &Element| {
         element.scalar == first.scalar
             && element.interpolation == first.interpolation
@@ -188,7 +248,10 @@ fn offsets_to_branch_on(old: [&Interface; 2], io: IoSemantics) -> Option<Vec<u32
     };
     let is_reachable = |&slot: &u32| elements[slot as usize].as_ref().is_some_and(is_like_first);
     let offsets: Vec<u32> = (0..io.slots.into()).filter(is_reachable).collect();
-    let one_capture = elements.iter().flatten().all(|next| next.captured_in == first.captured_in);
+    let one_capture = elements
+        .iter()
+        .flatten()
+        .all(|next| next.captured_in == first.captured_in);
     (offsets.len() < elements.len() || !one_capture).then_some(offsets)
 }
 
@@ -203,16 +266,35 @@ pub(super) fn split_mixed_arrays(shader: &mut Shader, side: Direction, old: [&In
             return Rewrite::Keep;
         };
         let (io, ty) = (access.io, b.current_type());
-        let Some(alike) = offsets_to_branch_on(old, io) else { return Rewrite::Keep };
-        let case = |&slot: &u32| Selectors { values: vec![slot.into()], default: slot == 0 };
-        let results = if access.value.is_some() { &[][..] } else { &[ty] };
-        let results = b.switch(access.offset, results, alike.iter().map(case), |b, position| {
-            let mut direct = access;
-            direct.io.location = io.location.offset_by(alike[position]).expect("a slot in reach");
-            (direct.io.slots, direct.offset) = (1, b.imm_u32(0));
-            let value = b.emit_io(ty, direct);
-            results.iter().map(|_| value).collect::<Values>()
-        });
-        results.first().map_or(Rewrite::Remove, |&value| Rewrite::Value(value))
+        let Some(alike) = offsets_to_branch_on(old, io) else {
+            return Rewrite::Keep;
+        };
+        let case = |&slot: &u32| Selectors {
+            values: vec![slot.into()],
+            default: slot == 0,
+        };
+        let results = if access.value.is_some() {
+            &[][..]
+        } else {
+            &[ty]
+        };
+        let results = b.switch(
+            access.offset,
+            results,
+            alike.iter().map(case),
+            |b, position| {
+                let mut direct = access;
+                direct.io.location = io
+                    .location
+                    .offset_by(alike[position])
+                    .expect("a slot in reach");
+                (direct.io.slots, direct.offset) = (1, b.imm_u32(0));
+                let value = b.emit_io(ty, direct);
+                results.iter().map(|_| value).collect::<Values>()
+            },
+        );
+        results
+            .first()
+            .map_or(Rewrite::Remove, |&value| Rewrite::Value(value))
     });
 }

@@ -59,11 +59,16 @@ fn linked_count(varyings: &[Varying]) -> usize {
 
 /// Gives a group one interpolation, and its 32-bit members one numeric type.
 fn agree(group: &mut [Varying]) {
-    let delivery = group.iter().try_fold(Delivery::Open, |all, next| all.join(next.delivery));
+    let delivery = group
+        .iter()
+        .try_fold(Delivery::Open, |all, next| all.join(next.delivery));
     // A target's packing rules may mix what Vulkan's do not. Each then keeps its own.
     let Some(mut delivery) = delivery else { return };
     let forces_samples = group.iter().any(|varying| varying.forces_samples);
-    let mut words = group.iter().map(|varying| varying.scalar).filter(|scalar| scalar.bits() == 32);
+    let mut words = group
+        .iter()
+        .map(|varying| varying.scalar)
+        .filter(|scalar| scalar.bits() == 32);
     let word = match &mut delivery {
         Delivery::Interpolated(_, place) => {
             *place = forces_samples.then_some(Sampling::Sample).or(*place);

@@ -62,8 +62,11 @@ pub fn redeclare_locations(
         let old = OldVariables::of(old);
         namespace.add_stage(shader, |variable| old.contains(variable));
     }
-    let chosen: Vec<String> =
-        plan.varyings.iter().map(|varying| namespace.name(varying, names)).collect();
+    let chosen: Vec<String> = plan
+        .varyings
+        .iter()
+        .map(|varying| namespace.name(varying, names))
+        .collect();
     plan.declare(producer, consumer, |_, position| chosen[position].clone());
     Ok(())
 }
@@ -84,7 +87,10 @@ impl Plan {
         let outputs = Interface::of_side(producer, Direction::Output)?;
         let inputs = Interface::of_side(consumer, Direction::Input)?;
         let mut demands = Demands::with_capacity_and_hasher(16, <_>::default());
-        let sides = [(&mut *producer, Direction::Output), (&mut *consumer, Direction::Input)];
+        let sides = [
+            (&mut *producer, Direction::Output),
+            (&mut *consumer, Direction::Input),
+        ];
         for (shader, side) in sides {
             require_io_form(shader, "redeclare_varyings", IoForm::Semantic)?;
             let earlier = demands.len();
@@ -111,7 +117,11 @@ impl Plan {
         for composite in demands::composites(consumer, &inputs.inputs) {
             join_composite(&mut varyings, composite);
         }
-        Ok(Self { varyings, outputs: outputs.outputs, inputs: inputs.inputs })
+        Ok(Self {
+            varyings,
+            outputs: outputs.outputs,
+            inputs: inputs.inputs,
+        })
     }
 
     /// `name` is given a side, and a position among the varyings.
@@ -152,20 +162,36 @@ fn join_composite(varyings: &mut Vec<Varying>, composite: Varying) {
     let Some(first) = varyings.iter().position(|it| it.shares_slot(&composite)) else {
         return;
     };
-    let count = varyings.iter().filter(|it| it.shares_slot(&composite)).count();
+    let count = varyings
+        .iter()
+        .filter(|it| it.shares_slot(&composite))
+        .count();
     let parts = &varyings[first..first + count];
     let is_alike = |(it, slot): (&Varying, u32)| {
-        let shape = (slot..slot + 1, composite.components.clone(), composite.scalar);
+        let shape = (
+            slot..slot + 1,
+            composite.components.clone(),
+            composite.scalar,
+        );
         (it.slots.clone(), it.components.clone(), it.scalar) == shape
-            && Varying { slots: parts[0].slots.clone(), ..it.clone() } == parts[0]
+            && Varying {
+                slots: parts[0].slots.clone(),
+                ..it.clone()
+            } == parts[0]
     };
     let fits = count == composite.slots.len()
         && parts.iter().zip(composite.slots.clone()).all(is_alike)
         && parts[0].xfb.is_none()
         && composite.components.start == 0;
     if fits {
-        let Varying { slots, is_matrix, .. } = composite;
-        let whole = Varying { slots, is_matrix, ..parts[0].clone() };
+        let Varying {
+            slots, is_matrix, ..
+        } = composite;
+        let whole = Varying {
+            slots,
+            is_matrix,
+            ..parts[0].clone()
+        };
         varyings.splice(first..first + count, [whole]);
     }
 }

@@ -77,7 +77,9 @@ impl Namespace {
     pub(super) fn name(&mut self, varying: &Varying, names: VaryingNames<'_>) -> String {
         let mut stem = None;
         for side in [Direction::Output, Direction::Input] {
-            let Some(name) = source_name(varying, side, names) else { continue };
+            let Some(name) = source_name(varying, side, names) else {
+                continue;
+            };
             if self.taken.insert(name.clone()) {
                 return name;
             }
@@ -101,7 +103,9 @@ fn source_name(varying: &Varying, side: Direction, names: VaryingNames<'_>) -> O
     let mut parts: Vec<String> = varying.components.clone().filter_map(name_at).collect();
     parts.dedup();
     let mut name = identifier(&parts.join("_"));
-    let is_reserved = RESERVED_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    let is_reserved = RESERVED_PREFIXES
+        .iter()
+        .any(|prefix| name.starts_with(prefix));
     if is_reserved || name.starts_with(|first: char| first.is_ascii_digit()) {
         name.insert_str(0, "v_");
     }

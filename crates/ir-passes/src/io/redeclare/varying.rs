@@ -47,9 +47,14 @@ pub(super) struct Side {
 
 impl Side {
     fn join(a: Option<Self>, b: Option<Self>) -> Option<Self> {
-        let Some((a, b)) = a.zip(b) else { return a.or(b) };
+        let Some((a, b)) = a.zip(b) else {
+            return a.or(b);
+        };
         let permissions = IoFlags::MEDIUM_PRECISION;
-        Some(Self { flags: (a.flags | b.flags).without(permissions) | (a.flags & b.flags), ..a })
+        Some(Self {
+            flags: (a.flags | b.flags).without(permissions) | (a.flags & b.flags),
+            ..a
+        })
     }
 }
 
@@ -74,7 +79,9 @@ pub(super) struct Varying {
 impl Varying {
     /// The room that a value of type `ty` takes at `io`, if that is a generic or patch location.
     pub(super) fn at(io: IoSemantics, ty: Type) -> Option<Self> {
-        let (Location::Generic(slot) | Location::Patch(slot)) = io.location else { return None };
+        let (Location::Generic(slot) | Location::Patch(slot)) = io.location else {
+            return None;
+        };
         let (slot, first) = (u32::from(slot), u32::from(io.component));
         Some(Self {
             is_patch: matches!(io.location, Location::Patch(_)),
@@ -93,7 +100,11 @@ impl Varying {
 
     pub(super) fn location(&self) -> Location {
         let slot = self.slots.start as u16;
-        if self.is_patch { Location::Patch(slot) } else { Location::Generic(slot) }
+        if self.is_patch {
+            Location::Patch(slot)
+        } else {
+            Location::Generic(slot)
+        }
     }
 
     /// What it holds in each slot.
@@ -137,7 +148,11 @@ impl Varying {
         let delivery = delivery.ok_or_else(|| self.conflict("kinds of interpolation"))?;
         // Only floats are interpolated, and only integers are sure to keep their bits.
         let wants_float = matches!(delivery, Delivery::Interpolated(..));
-        let scalar = if self.scalar.is_float() == wants_float { self.scalar } else { other.scalar };
+        let scalar = if self.scalar.is_float() == wants_float {
+            self.scalar
+        } else {
+            other.scalar
+        };
         let [first, second] = [self, other].map(|part| {
             let mut cast = part.clone();
             cast.cast_to(scalar);
@@ -168,7 +183,10 @@ impl Varying {
         let before = (part.slots.start - self.slots.start) * self.components.len() as u32
             + (part.components.start - self.components.start);
         let bytes = before * self.scalar.bits().min(32) / 8;
-        Some(Xfb { offset: xfb.offset.checked_sub(bytes.try_into().ok()?)?, ..xfb })
+        Some(Xfb {
+            offset: xfb.offset.checked_sub(bytes.try_into().ok()?)?,
+            ..xfb
+        })
     }
 }
 

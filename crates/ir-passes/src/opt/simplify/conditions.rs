@@ -46,11 +46,15 @@ impl Conditions {
             (Op::Alu(AluOp::And), true) | (Op::Alu(AluOp::Or), false) => truth,
             _ => return,
         };
-        shader.srcs(it).for_each(|src| self.assume_parts(shader, scopes, src, implied, depth - 1));
+        shader
+            .srcs(it)
+            .for_each(|src| self.assume_parts(shader, scopes, src, implied, depth - 1));
     }
 
     #[inline]
     pub(super) fn known(&self, scopes: &Scopes, value: Value) -> Option<bool> {
-        self.0[value].filter(|&(_, scope)| scopes.is_open(scope)).map(|(truth, _)| truth)
+        self.0[value]
+            .filter(|&(_, scope)| scopes.is_open(scope))
+            .map(|(truth, _)| truth)
     }
 }

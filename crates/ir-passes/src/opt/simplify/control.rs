@@ -56,7 +56,10 @@ impl Walk<'_> {
     }
 
     fn frame(&mut self) -> &mut Frame {
-        self.state.frames.last_mut().expect("the walk is inside a body")
+        self.state
+            .frames
+            .last_mut()
+            .expect("the walk is inside a body")
     }
 
     /// Notes that some invocations may go from here to a label of the construct at `depth`.
@@ -74,7 +77,10 @@ impl Walk<'_> {
         }
         if let Op::Loop(_) = op {
             scopes.open(Some(head), outer_epoch);
-            self.shader.params(head).iter().for_each(|&param| scopes.define(param));
+            self.shader
+                .params(head)
+                .iter()
+                .for_each(|&param| scopes.define(param));
         }
         let shared = scopes.current;
         scopes.open(Some(head), outer_epoch);
@@ -93,13 +99,20 @@ impl Walk<'_> {
     }
 
     fn next_region(&mut self, label: Label) {
-        let Frame { shared, outer_epoch, .. } = *self.frame();
+        let Frame {
+            shared,
+            outer_epoch,
+            ..
+        } = *self.frame();
         self.state.scopes.close_to(shared);
         self.simplify_params(label);
         let scopes = &mut self.state.scopes;
         scopes.next_epoch();
         scopes.open(Some(label), outer_epoch);
-        self.shader.params(label).iter().for_each(|&param| scopes.define(param));
+        self.shader
+            .params(label)
+            .iter()
+            .for_each(|&param| scopes.define(param));
         let latest = scopes.current;
         let frame = self.frame();
         (frame.region, frame.latest) = (label, latest);
@@ -107,8 +120,12 @@ impl Walk<'_> {
 
     /// Notes the value of the condition of the if that `label` belongs to.
     fn assume(&mut self, label: Label, truth: bool) {
-        let condition = self.shader.src(self.shader.marker(self.shader.head(label)), 0);
-        self.state.conditions.assume(self.shader, &self.state.scopes, condition, truth);
+        let condition = self
+            .shader
+            .src(self.shader.marker(self.shader.head(label)), 0);
+        self.state
+            .conditions
+            .assume(self.shader, &self.state.scopes, condition, truth);
     }
 
     fn enter_if(&mut self, inst: Inst, head: Label) {
@@ -117,7 +134,8 @@ impl Walk<'_> {
         if let Some(truth) = self.shader.const_bool(condition).or(undefined)
             && self.options.restructure
         {
-            self.shader.reduce_to_block(if truth { head } else { otherwise });
+            self.shader
+                .reduce_to_block(if truth { head } else { otherwise });
             self.changed = true;
             return self.enter(head);
         }
@@ -148,8 +166,10 @@ impl Walk<'_> {
 
     fn enter_switch(&mut self, inst: Inst, head: Label) {
         self.enter(head);
-        let selector =
-            self.shader.const_bits(self.shader.src(inst, 0)).filter(|_| self.options.restructure);
+        let selector = self
+            .shader
+            .const_bits(self.shader.src(inst, 0))
+            .filter(|_| self.options.restructure);
         self.frame().picked = selector.and_then(|bits| self.shader.case_for(head, bits));
     }
 
@@ -189,7 +209,8 @@ impl Walk<'_> {
         if self.shader.op(first) != Op::Unreachable {
             let closing = self.shader.after(last);
             self.shader.remove_range(first, last);
-            self.shader.insert(closing, Op::Unreachable, Type::VOID, &[]);
+            self.shader
+                .insert(closing, Op::Unreachable, Type::VOID, &[]);
             self.changed = true;
         }
     }
@@ -242,7 +263,10 @@ impl Walk<'_> {
             Op::Loop(_) => seen.loops = true,
             _ => {}
         }
-        self.shader.params(end).iter().for_each(|&param| self.state.scopes.define(param));
+        self.shader
+            .params(end)
+            .iter()
+            .for_each(|&param| self.state.scopes.define(param));
         self.shader.next(marker)
     }
 
@@ -254,15 +278,28 @@ impl Walk<'_> {
         let (start, middle) = (shader.marker(head), shader.marker(second));
         let inner = shader.insert_construct(shader.after(middle), Construct::Block, &[]);
         let inner_end = shader.end(inner);
-        shader.move_range(shader.after(start), shader.before(middle), shader.marker(inner_end));
+        shader.move_range(
+            shader.after(start),
+            shader.before(middle),
+            shader.marker(inner_end),
+        );
         for &param in &Values::from(shader.params(second)) {
             let result = add_param_like(shader, inner_end, param);
             shader.replace(param, result);
-            self.state.scopes.rehome(result, self.state.scopes.home(param));
+            self.state
+                .scopes
+                .rehome(result, self.state.scopes.home(param));
         }
-        self.state.jumps.get(second).for_each(|jump| shader.set_op(jump, Op::Jump(inner_end)));
+        self.state
+            .jumps
+            .get(second)
+            .for_each(|jump| shader.set_op(jump, Op::Jump(inner_end)));
         shader.reduce_to_block(second);
-        (self.changed, self.state.seen.blocks, self.state.seen.looked_back) = (true, true, true);
+        (
+            self.changed,
+            self.state.seen.blocks,
+            self.state.seen.looked_back,
+        ) = (true, true, true);
     }
 
     /// Removes the markers of a block that nothing leaves early, and returns what to visit next.
@@ -283,7 +320,9 @@ impl Walk<'_> {
         }
         self.shader.remove(self.shader.marker(head));
         self.shader.remove(marker);
-        scope.into_iter().for_each(|scope| self.state.scopes.merge(scope));
+        scope
+            .into_iter()
+            .for_each(|scope| self.state.scopes.merge(scope));
         Some(next)
     }
 
@@ -296,11 +335,18 @@ impl Walk<'_> {
             return self.flatten(head);
         };
         let truth = jump == self.shader.terminator(head);
-        let (arm, scope) = if truth { (head, frame.first) } else { (otherwise, frame.latest) };
+        let (arm, scope) = if truth {
+            (head, frame.first)
+        } else {
+            (otherwise, frame.latest)
+        };
         if jump != self.shader.terminator(arm) {
             return None;
         }
-        let (first, marker) = (self.shader.after(self.shader.marker(arm)), self.shader.marker(end));
+        let (first, marker) = (
+            self.shader.after(self.shader.marker(arm)),
+            self.shader.marker(end),
+        );
         let next = self.shader.after(marker);
         self.state.scopes.merge(scope);
         self.assume(head, truth);
@@ -310,7 +356,8 @@ impl Walk<'_> {
         self.bind_params(end, jump);
         self.shader.set_srcs(jump, &[]);
         if first != jump {
-            self.shader.move_range(first, self.shader.before(jump), next);
+            self.shader
+                .move_range(first, self.shader.before(jump), next);
         }
         self.state.seen.looked_back = true;
         Some(next)

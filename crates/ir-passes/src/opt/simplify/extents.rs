@@ -28,9 +28,17 @@ impl Extents {
 
     /// Notes that all invocations in the current scope have read through `pointer`.
     pub(super) fn note_read(&mut self, shader: &Shader, scopes: &Scopes, pointer: Value) {
-        let Some((buffer, member_offset, part)) = locate(shader, pointer) else { return };
-        let start = Position { member_offset, part: part.unwrap_or(0) };
-        if self.furthest(scopes, buffer).is_none_or(|furthest| furthest < start) {
+        let Some((buffer, member_offset, part)) = locate(shader, pointer) else {
+            return;
+        };
+        let start = Position {
+            member_offset,
+            part: part.unwrap_or(0),
+        };
+        if self
+            .furthest(scopes, buffer)
+            .is_none_or(|furthest| furthest < start)
+        {
             self.0[buffer] = Some((start, scopes.current));
         }
     }
@@ -38,13 +46,19 @@ impl Extents {
     /// Whether all that `pointer` points at lies before something that has been read.
     pub(super) fn covers(&self, shader: &Shader, scopes: &Scopes, pointer: Value) -> bool {
         locate(shader, pointer).is_some_and(|(buffer, member_offset, part)| {
-            let last = Position { member_offset, part: part.unwrap_or(u32::MAX) };
-            self.furthest(scopes, buffer).is_some_and(|furthest| last < furthest)
+            let last = Position {
+                member_offset,
+                part: part.unwrap_or(u32::MAX),
+            };
+            self.furthest(scopes, buffer)
+                .is_some_and(|furthest| last < furthest)
         })
     }
 
     fn furthest(&self, scopes: &Scopes, buffer: Variable) -> Option<Position> {
-        self.0[buffer].filter(|&(_, scope)| scopes.is_open(scope)).map(|(position, _)| position)
+        self.0[buffer]
+            .filter(|&(_, scope)| scopes.is_open(scope))
+            .map(|(position, _)| position)
     }
 }
 
@@ -53,9 +67,14 @@ impl Extents {
 fn locate(shader: &Shader, pointer: Value) -> Option<(Variable, u32, Option<u32>)> {
     let path = shader.deref_path(pointer);
     let buffer = shader.as_variable(path.root)?;
-    let Op::Member(index) = shader.op(*path.steps.first()?) else { return None };
+    let Op::Member(index) = shader.op(*path.steps.first()?) else {
+        return None;
+    };
     let member = &shader.as_struct(shader[buffer].ty())?.members[index as usize];
-    let element = path.steps.get(1).filter(|_| shader.as_array(member.ty).is_some());
+    let element = path
+        .steps
+        .get(1)
+        .filter(|_| shader.as_array(member.ty).is_some());
     let part = element.and_then(|&step| known_index(shader, step));
     Some((buffer, member.attrs.get(Attr::Offset)?, part))
 }

@@ -32,7 +32,11 @@ impl Walk<'_> {
         {
             return None;
         }
-        let factor = if shader.flags(start).contains(Flags::FLATTEN) { HINT_FACTOR } else { 1 };
+        let factor = if shader.flags(start).contains(Flags::FLATTEN) {
+            HINT_FACTOR
+        } else {
+            1
+        };
         let cost = self.arm_cost(arms[0])? + self.arm_cost(arms[1])?;
         if cost > self.options.flatten_limit.saturating_mul(factor) {
             return None;
@@ -44,17 +48,23 @@ impl Walk<'_> {
             let mut inst = first;
             while inst != jump {
                 let no_wrap = Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP;
-                self.shader.set_flags(inst, self.shader.flags(inst).without(no_wrap));
+                self.shader
+                    .set_flags(inst, self.shader.flags(inst).without(no_wrap));
                 inst = self.shader.after(inst);
             }
             if first != jump {
-                self.shader.move_range(first, self.shader.before(jump), start);
+                self.shader
+                    .move_range(first, self.shader.before(jump), start);
             }
         }
         let mut b = Builder::at(self.shader, start);
         for (position, &result) in Values::from(b.params(end)).iter().enumerate() {
             b.use_flags(b.flags(result) & Flags::INHERITED);
-            let srcs = [condition, b.src(jumps[0], position), b.src(jumps[1], position)];
+            let srcs = [
+                condition,
+                b.src(jumps[0], position),
+                b.src(jumps[1], position),
+            ];
             let select = b.push(Op::Alu(AluOp::Select), b.ty(result), &srcs);
             b.replace(result, select.value());
         }
@@ -126,15 +136,24 @@ impl Walk<'_> {
     /// Whether a load through `pointer` is in bounds, of something that is certainly bound.
     fn is_always_readable(&self, pointer: Value) -> bool {
         let (shader, path) = (&*self.shader, self.shader.deref_path(pointer));
-        let Some(variable) = shader.as_variable(path.root) else { return false };
+        let Some(variable) = shader.as_variable(path.root) else {
+            return false;
+        };
         let is_array = shader.as_array(shader[variable].ty()).is_some();
         let bound = match shader[variable].mode() {
             Mode::PushConstant => true,
             // A patch may have fewer vertices than its inputs declare.
             Mode::Input => !is_array,
-            Mode::Ubo => self.state.extents.covers(shader, &self.state.scopes, pointer),
+            Mode::Ubo => self
+                .state
+                .extents
+                .covers(shader, &self.state.scopes, pointer),
             _ => false,
         };
-        bound && path.steps.iter().all(|&step| known_index(shader, step).is_some())
+        bound
+            && path
+                .steps
+                .iter()
+                .all(|&step| known_index(shader, step).is_some())
     }
 }

@@ -92,12 +92,16 @@ impl Memory {
 
     fn clobber(&mut self, modes: Modes) {
         self.advance(modes);
-        self.facts.retain(|fact| !with_aliases(modes).intersects(fact.place.modes()));
+        self.facts
+            .retain(|fact| !with_aliases(modes).intersects(fact.place.modes()));
     }
 
     fn observe(&mut self, modes: Modes) {
         let read = |fact: &&mut Fact| with_aliases(modes).intersects(fact.place.modes());
-        self.facts.iter_mut().filter(read).for_each(|fact| fact.unread = None);
+        self.facts
+            .iter_mut()
+            .filter(read)
+            .for_each(|fact| fact.unread = None);
     }
 
     fn remember(&mut self, fact: Fact) {
@@ -121,9 +125,10 @@ impl Walk<'_> {
     #[inline]
     pub(super) fn widen_load(&mut self, inst: Inst) -> bool {
         let (shader, ty) = (&*self.shader, self.shader.ty(inst));
-        if let (true, Some(load)) =
-            (ty.is_scalar() && self.options.restructure, shader.intrinsic::<Load>(inst))
-            && let Some(pointer) = shader.deref_parent(load.pointer)
+        if let (true, Some(load)) = (
+            ty.is_scalar() && self.options.restructure,
+            shader.intrinsic::<Load>(inst),
+        ) && let Some(pointer) = shader.deref_parent(load.pointer)
             && let Some(vector) = shader.pointee(pointer).filter(|it| it.is_vector())
             && let Some(index) = known_index(shader, load.pointer)
             && shader.origin.can_compute(ty)
@@ -131,7 +136,10 @@ impl Walk<'_> {
             && load.align == Align::NATURAL
             && (shader.mode(pointer) != Some(Mode::Ubo)
                 || index + 1 == vector.components()
-                || self.state.extents.covers(shader, &self.state.scopes, pointer))
+                || self
+                    .state
+                    .extents
+                    .covers(shader, &self.state.scopes, pointer))
         {
             let whole =
                 Builder::replacing(self.shader, inst).emit(vector, Load { pointer, ..load });
@@ -150,7 +158,9 @@ impl Walk<'_> {
         if effects.reads == Modes::UBO
             && let Some(Load { pointer, .. }) = self.shader.intrinsic(inst)
         {
-            self.state.extents.note_read(self.shader, &self.state.scopes, pointer);
+            self.state
+                .extents
+                .note_read(self.shader, &self.state.scopes, pointer);
         }
     }
 
@@ -175,7 +185,12 @@ impl Walk<'_> {
             && !effects.has(Traits::CONVERGENT);
         if pure_read
             && Modes::DEVICE.contains(effects.reads)
-            && !self.state.memory.writes(shader).anywhere().intersects(Modes::DEVICE)
+            && !self
+                .state
+                .memory
+                .writes(shader)
+                .anywhere()
+                .intersects(Modes::DEVICE)
         {
             self.number(inst, srcs, Context::Nothing);
             return false;
@@ -185,7 +200,12 @@ impl Walk<'_> {
                 return self.load(inst, Place::deref(shader, it.pointer, it.access));
             }
             (Some(DerefOp::Store(it)), _) if plain => {
-                self.store(inst, Place::deref(shader, it.pointer, it.access), it.value, it.mask);
+                self.store(
+                    inst,
+                    Place::deref(shader, it.pointer, it.access),
+                    it.value,
+                    it.mask,
+                );
             }
             (_, Some(it)) if !it.io.flags.contains(IoFlags::FB_FETCH) => match it.value {
                 Some(value) => {
@@ -214,7 +234,11 @@ impl Walk<'_> {
     fn load(&mut self, inst: Inst, place: Place) -> bool {
         let (shader, scopes, memory) = (&*self.shader, &self.state.scopes, &mut self.state.memory);
         memory.facts.retain(|fact| scopes.is_open(fact.scope));
-        let steps: &[Value] = if let Place::Deref { steps, .. } = &place { steps } else { &[] };
+        let steps: &[Value] = if let Place::Deref { steps, .. } = &place {
+            steps
+        } else {
+            &[]
+        };
         let can_extract = self.options.restructure && shader.origin.can_compute(shader.ty(inst));
         // With robust access, a store beyond what is bound of a buffer is dropped, and a load from
         // there gives zero. Any place in a storage buffer may be one.
@@ -223,19 +247,25 @@ impl Walk<'_> {
             fact.source == Source::Load
                 || !(may_drop_stores || is_only_for_stores(shader, shader.resolve(fact.value)))
         };
-        let known = memory.facts.iter().rev().filter(is_usable).find_map(|fact| {
-            let rest = match fact.place.relation(shader, &place) {
-                Relation::Same => &[],
-                Relation::Holds(depth) if can_extract => &steps[depth..],
-                _ => return None,
-            };
-            let constant = rest.iter().all(|&step| known_index(shader, step).is_some());
-            constant.then_some((fact.value, fact.source, rest))
-        });
+        let known = memory
+            .facts
+            .iter()
+            .rev()
+            .filter(is_usable)
+            .find_map(|fact| {
+                let rest = match fact.place.relation(shader, &place) {
+                    Relation::Same => &[],
+                    Relation::Holds(depth) if can_extract => &steps[depth..],
+                    _ => return None,
+                };
+                let constant = rest.iter().all(|&step| known_index(shader, step).is_some());
+                constant.then_some((fact.value, fact.source, rest))
+            });
         if let Some((whole, source, rest)) = known {
             if source == Source::Load && !self.shader.flags(inst).contains(Flags::RELAXED) {
                 // The earlier load now has to be as precise as this one.
-                self.shader.set_flags(whole, self.shader.flags(whole).without(Flags::RELAXED));
+                self.shader
+                    .set_flags(whole, self.shader.flags(whole).without(Flags::RELAXED));
             }
             let mut b = Builder::replacing(self.shader, inst);
             let value = rest.iter().fold(b.resolve(whole), |whole, &step| {
@@ -252,13 +282,22 @@ impl Walk<'_> {
         }
         let value = inst.value();
         let scope = scopes.current;
-        memory.remember(Fact { place, value, source: Source::Load, scope, unread: None });
+        memory.remember(Fact {
+            place,
+            value,
+            source: Source::Load,
+            scope,
+            unread: None,
+        });
         false
     }
 
     fn store(&mut self, inst: Inst, place: Place, value: Value, mask: WriteMask) {
-        let (shader, scopes, memory) =
-            (&mut *self.shader, &self.state.scopes, &mut self.state.memory);
+        let (shader, scopes, memory) = (
+            &mut *self.shader,
+            &self.state.scopes,
+            &mut self.state.memory,
+        );
         memory.facts.retain(|fact| scopes.is_open(fact.scope));
         let whole = mask == WriteMask::ALL;
         let is_output = place.modes() == Modes::OUTPUT;

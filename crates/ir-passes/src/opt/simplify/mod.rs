@@ -90,8 +90,19 @@ impl Simplifier {
         self.numbering.reset(shader.inst_bound());
         self.walks = self.walks.saturating_add(1);
         let algebra = Algebra::new(shader, options.exact);
-        let fuel = if options.restructure { shader.inst_bound() * REWRITES_PER_INST } else { 0 };
-        let mut walk = Walk { shader, state: self, options, algebra, fuel, changed: false };
+        let fuel = if options.restructure {
+            shader.inst_bound() * REWRITES_PER_INST
+        } else {
+            0
+        };
+        let mut walk = Walk {
+            shader,
+            state: self,
+            options,
+            algebra,
+            fuel,
+            changed: false,
+        };
         let mut srcs = std::mem::take(&mut walk.state.srcs);
         for function in walk.shader.functions_to_edit() {
             let mut next = Some(walk.shader.body_start(function));
@@ -124,12 +135,19 @@ impl Walk<'_> {
         let replaced = self.shader.settle_srcs(inst, |src| srcs.push(src));
         let visit = &mut self.state.visits[inst.value()];
         if replaced || visit.changed_in == 0 || visit.alu_op != alu_op {
-            *visit = Visit { changed_in: self.state.walks, alu_op };
+            *visit = Visit {
+                changed_in: self.state.walks,
+                alu_op,
+            };
         }
         if let Op::If(_) | Op::Jump(_) | Op::Alu(Select | Not | And | Or | BEq | BNe) = op {
             self.use_known_conditions(inst, srcs);
         }
-        if op.is_control() { self.control(inst, op) } else { Some(self.plain(inst, op, srcs)) }
+        if op.is_control() {
+            self.control(inst, op)
+        } else {
+            Some(self.plain(inst, op, srcs))
+        }
     }
 
     #[inline]
@@ -213,8 +231,10 @@ impl Walk<'_> {
     /// it added code before the instruction.
     fn with_effects(&mut self, inst: Inst, op: Op, srcs: &[Value]) -> bool {
         let effects = self.shader.effects(inst);
-        let (removable, convergent) =
-            (effects.has(Traits::CAN_ELIMINATE), effects.has(Traits::CONVERGENT));
+        let (removable, convergent) = (
+            effects.has(Traits::CAN_ELIMINATE),
+            effects.has(Traits::CONVERGENT),
+        );
         if convergent && !removable {
             self.leave_to(0);
             self.state.scopes.next_epoch();

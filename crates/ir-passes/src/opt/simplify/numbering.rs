@@ -53,7 +53,8 @@ impl Numbering {
             self.others = HashTable::new();
         }
         self.others.clear();
-        self.others.reserve((bound / 4).min(112), |it| spread(it.hash));
+        self.others
+            .reserve((bound / 4).min(112), |it| spread(it.hash));
     }
 
     /// The entry of an instruction that equals `new`, or else none, once `new` has been added.
@@ -65,7 +66,10 @@ impl Numbering {
         srcs: &[Value],
         context: Context,
     ) -> Option<&mut Known> {
-        let newest = srcs.iter().copied().max_by_key(|&src| (!shader.is_global(src), src));
+        let newest = srcs
+            .iter()
+            .copied()
+            .max_by_key(|&src| (!shader.is_global(src), src));
         if let (Some(newest), Context::Nothing) = (newest, context) {
             let slot = &mut self.first_users[newest];
             let Some(first) = *slot else {
@@ -89,7 +93,11 @@ impl Numbering {
         match self.others.entry(spread(hash), same, |it| spread(it.hash)) {
             Entry::Occupied(old) if old.get().context == context => Some(&mut old.into_mut().known),
             entry => {
-                entry.insert(Hashed { hash, known: new, context });
+                entry.insert(Hashed {
+                    hash,
+                    known: new,
+                    context,
+                });
                 None
             }
         }
@@ -110,7 +118,11 @@ fn is_same(shader: &Shader, other: Inst, inst: Inst, srcs: &[Value]) -> bool {
     if shader.ty(other) != shader.ty(inst) || shader.op(other) != op || shader.is_removed(other) {
         return false;
     }
-    let swapped = || [srcs[1], srcs[0]].into_iter().chain(srcs[2..].iter().copied());
+    let swapped = || {
+        [srcs[1], srcs[0]]
+            .into_iter()
+            .chain(srcs[2..].iter().copied())
+    };
     shader.srcs(other).eq(srcs.iter().copied())
         || (commutes(op) && shader.srcs(other).eq(swapped()))
 }
@@ -120,7 +132,10 @@ impl Walk<'_> {
     #[inline]
     pub(super) fn number(&mut self, inst: Inst, srcs: &[Value], context: Context) -> bool {
         let (shader, scopes) = (&*self.shader, &mut self.state.scopes);
-        let new = Known { inst, epoch: scopes.epoch };
+        let new = Known {
+            inst,
+            epoch: scopes.epoch,
+        };
         let Some(slot) = self.state.numbering.find_or_add(shader, new, srcs, context) else {
             return false;
         };
@@ -158,10 +173,12 @@ fn hoisting_place(
     srcs: &[Value],
 ) -> Option<(Inst, Scope, Epoch)> {
     let home = scopes.home(old.inst.value());
-    let parents =
-        std::iter::successors(Some(home), |&it| Some(scopes.holder(scopes.data(it).parent)));
-    let outermost =
-        parents.take(MAX_HOIST_LEVELS).find(|&it| scopes.is_open(scopes.data(it).parent))?;
+    let parents = std::iter::successors(Some(home), |&it| {
+        Some(scopes.holder(scopes.data(it).parent))
+    });
+    let outermost = parents
+        .take(MAX_HOIST_LEVELS)
+        .find(|&it| scopes.is_open(scopes.data(it).parent))?;
     let (theirs, ours) = (scopes.data(outermost), scopes.data(scopes.current));
     let (region, outer) = (theirs.region?, scopes.holder(theirs.parent));
     let head = shader.marker(shader.head(region));

@@ -34,23 +34,30 @@ impl Walk<'_> {
         let mut twins = Twins::default();
         let mut removed = false;
         for (position, &param) in params.iter().enumerate() {
-            let arguments: Values = edges.iter().map(|&it| self.shader.src(it, position)).collect();
+            let arguments: Values = edges
+                .iter()
+                .map(|&it| self.shader.src(it, position))
+                .collect();
             let sole = self.sole_argument(param, &arguments);
             if let Some(value) = sole {
                 self.replace(param.inst(), value);
             } else if let Some(twin) = twins.find_or_add(arguments, param)
                 && self.shader.ty(twin) == self.shader.ty(param)
             {
-                self.shader
-                    .set_flags(twin, self.shader.flags(twin).merge(self.shader.flags(param)));
+                self.shader.set_flags(
+                    twin,
+                    self.shader.flags(twin).merge(self.shader.flags(param)),
+                );
                 self.replace(param.inst(), twin);
             }
             removed |= self.shader.is_removed(param);
         }
         if removed {
             self.state.seen.looked_back |= jumps < edges.len();
-            let kept: SmallVec<[bool; 16]> =
-                params.iter().map(|&param| !self.shader.is_removed(param)).collect();
+            let kept: SmallVec<[bool; 16]> = params
+                .iter()
+                .map(|&param| !self.shader.is_removed(param))
+                .collect();
             self.shader.retain_params(label, |position| kept[position]);
             for &jump in &edges[..jumps] {
                 self.shader.retain_srcs(jump, |position| kept[position]);
@@ -61,7 +68,9 @@ impl Walk<'_> {
     /// The one value that `param` can have, if that is in scope at its label.
     fn sole_argument(&mut self, param: Value, arguments: &[Value]) -> Option<Value> {
         let shader = &*self.shader;
-        let mut defined = arguments.iter().filter(|&&it| it != param && shader.op(it) != Op::Undef);
+        let mut defined = arguments
+            .iter()
+            .filter(|&&it| it != param && shader.op(it) != Op::Undef);
         match defined.next() {
             None => Some(self.shader.undef(self.shader.ty(param))),
             Some(&first) => (defined.all(|&other| other == first)
@@ -89,6 +98,9 @@ impl Twins {
             self.few.push((arguments, param));
             return None;
         }
-        self.many.try_insert(arguments, param).err().map(|taken| *taken.entry.get())
+        self.many
+            .try_insert(arguments, param)
+            .err()
+            .map(|taken| *taken.entry.get())
     }
 }

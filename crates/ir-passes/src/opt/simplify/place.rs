@@ -37,7 +37,12 @@ impl Place {
         let path = shader.deref_path(pointer);
         let modes = shader.mode(pointer).map_or(Modes::ALL, Mode::set);
         let restrict = access.contains(Access::RESTRICT);
-        Self::Deref { root: path.root, steps: path.steps, modes, restrict }
+        Self::Deref {
+            root: path.root,
+            steps: path.steps,
+            modes,
+            restrict,
+        }
     }
 
     #[inline]
@@ -55,19 +60,32 @@ impl Place {
         }
         match (self, other) {
             (
-                Self::Deref { root, steps, modes, restrict },
                 Self::Deref {
-                    root: other_root, steps: other_steps, restrict: other_restrict, ..
+                    root,
+                    steps,
+                    modes,
+                    restrict,
+                },
+                Self::Deref {
+                    root: other_root,
+                    steps: other_steps,
+                    restrict: other_restrict,
+                    ..
                 },
             ) => {
                 let device = modes.intersects(Modes::DEVICE);
                 if root == other_root {
                     return compare_steps(shader, *root, device, steps, other_steps);
                 }
-                let separate =
-                    [*root, *other_root].iter().all(|&root| is_declaration(shader, root))
-                        && (!device || *restrict || *other_restrict);
-                if separate { Relation::Disjoint } else { Relation::Unknown }
+                let separate = [*root, *other_root]
+                    .iter()
+                    .all(|&root| is_declaration(shader, root))
+                    && (!device || *restrict || *other_restrict);
+                if separate {
+                    Relation::Disjoint
+                } else {
+                    Relation::Unknown
+                }
             }
             (Self::Output(a, a_type), Self::Output(b, b_type)) => {
                 compare_outputs(shader, (a, *a_type), (b, *b_type))
@@ -89,7 +107,11 @@ fn is_declaration(shader: &Shader, root: Value) -> bool {
 /// Whether other variables may name the memory of `variable`, whatever is bound.
 pub(crate) fn overlays_others(shader: &Shader, variable: ir_core::Variable) -> bool {
     let decl = &shader[variable];
-    let is_block = || shader.as_struct(decl.ty()).is_some_and(|it| it.attrs.has(Qualifiers::BLOCK));
+    let is_block = || {
+        shader
+            .as_struct(decl.ty())
+            .is_some_and(|it| it.attrs.has(Qualifiers::BLOCK))
+    };
     decl.attrs.has(Qualifiers::ALIASED) || (decl.mode() == Mode::Shared && is_block())
 }
 
@@ -124,12 +146,17 @@ fn compare_outputs(shader: &Shader, a: (&IoAccess, Type), b: (&IoAccess, Type)) 
             Some(offset) => (offset, offset),
             None => (0, u32::from(it.io.slots).saturating_sub(1)),
         };
-        it.io.location.offset_by(first).zip(it.io.location.offset_by(last))
+        it.io
+            .location
+            .offset_by(first)
+            .zip(it.io.location.offset_by(last))
     };
     let lanes = |(it, ty): (&IoAccess, Type)| {
         ((1u32 << (IoSemantics::width(ty) * ty.components())) - 1) << it.io.component
     };
-    let apart = slots(a.0).zip(slots(b.0)).is_some_and(|(a, b)| a.1 < b.0 || b.1 < a.0);
+    let apart = slots(a.0)
+        .zip(slots(b.0))
+        .is_some_and(|(a, b)| a.1 < b.0 || b.1 < a.0);
     // Only stores say where they are captured.
     let capture_differs = a.0.value.is_some() && b.0.value.is_some() && a.0.io.xfb != b.0.io.xfb;
     let key = |(it, ty): (&IoAccess, Type)| {

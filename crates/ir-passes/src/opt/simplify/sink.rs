@@ -26,12 +26,16 @@ impl Walk<'_> {
         let jumps = [head, self.shader.next_label(head)].map(|arm| self.shader.terminator(arm));
         if !self.options.restructure
             || self.state.jumps.get(end).nth(2).is_some()
-            || jumps.iter().any(|&jump| self.shader.op(jump) != Op::Jump(end))
+            || jumps
+                .iter()
+                .any(|&jump| self.shader.op(jump) != Op::Jump(end))
         {
             return;
         }
         for _ in 0..MAX_SUNK {
-            let Some(pair) = self.last_pair(jumps) else { return };
+            let Some(pair) = self.last_pair(jumps) else {
+                return;
+            };
             self.sink(pair, jumps, end);
         }
     }
@@ -42,12 +46,21 @@ impl Walk<'_> {
         if shader.op(a) != shader.op(b) || shader.ty(a) != shader.ty(b) {
             return None;
         }
-        let mut srcs = shader.srcs(a).zip(shader.srcs(b)).enumerate().filter(|(_, (a, b))| a != b);
-        let (differing, None) = (srcs.next(), srcs.next()) else { return None };
+        let mut srcs = shader
+            .srcs(a)
+            .zip(shader.srcs(b))
+            .enumerate()
+            .filter(|(_, (a, b))| a != b);
+        let (differing, None) = (srcs.next(), srcs.next()) else {
+            return None;
+        };
         let (result, allowed) = if let Op::Alu(_) = shader.op(a) {
             // An operand that stops being a constant can make an operation much slower.
             let varies = |(_, (a, b))| !shader.is_constant(a) && !shader.is_constant(b);
-            (Some(self.sole_result(jumps, insts)?), differing.is_none_or(varies))
+            (
+                Some(self.sole_result(jumps, insts)?),
+                differing.is_none_or(varies),
+            )
         } else {
             // The other arm may be waiting for an ordered store.
             let can_move =
@@ -56,7 +69,10 @@ impl Walk<'_> {
                 Some(store) => can_move(store).then_some(1),
                 None => shader.io_access(a)?.value.map(|_| 0),
             };
-            (None, position.is_some() && differing.is_none_or(|(at, _)| Some(at) == position))
+            (
+                None,
+                position.is_some() && differing.is_none_or(|(at, _)| Some(at) == position),
+            )
         };
         let passable = |(_, (a, b)): (usize, (Value, Value))| {
             let ty = shader.ty(a);
@@ -76,7 +92,11 @@ impl Walk<'_> {
     /// The position at which each jump passes its instruction, if it passes it only there.
     fn sole_result(&self, jumps: [Inst; 2], insts: [Inst; 2]) -> Option<usize> {
         let [a, b] = insts.map(Inst::value);
-        let arguments = self.shader.srcs(jumps[0]).zip(self.shader.srcs(jumps[1])).enumerate();
+        let arguments = self
+            .shader
+            .srcs(jumps[0])
+            .zip(self.shader.srcs(jumps[1]))
+            .enumerate();
         let mut uses = arguments.filter(|&(_, pair)| pair.0 == a || pair.1 == b);
         let (position, pair) = uses.next()?;
         (pair == (a, b) && uses.next().is_none()).then_some(position)
@@ -84,20 +104,31 @@ impl Walk<'_> {
 
     fn sink(
         &mut self,
-        Pair { insts: [a, b], differing, result }: Pair,
+        Pair {
+            insts: [a, b],
+            differing,
+            result,
+        }: Pair,
         jumps: [Inst; 2],
         end: Label,
     ) {
         let shader = &mut *self.shader;
         let srcs: ir_core::Values = shader.srcs(a).collect();
-        let sunk =
-            shader.insert(shader.after(shader.marker(end)), shader.op(a), shader.ty(a), &srcs);
+        let sunk = shader.insert(
+            shader.after(shader.marker(end)),
+            shader.op(a),
+            shader.ty(a),
+            &srcs,
+        );
         shader.set_flags(sunk, shader.flags(a).merge(shader.flags(b)));
         shader.set_loc(sunk, shader.loc(a));
         if let Some(position) = differing {
             let (ours, theirs) = (srcs[position], shader.src(b, position));
             let param = shader.add_param(end, shader.ty(ours));
-            shader.set_flags(param, shader.flags(ours) & shader.flags(theirs) & Flags::RELAXED);
+            shader.set_flags(
+                param,
+                shader.flags(ours) & shader.flags(theirs) & Flags::RELAXED,
+            );
             shader.push_src(jumps[0], ours);
             shader.push_src(jumps[1], theirs);
             shader.set_src(sunk, position, param);
@@ -105,7 +136,9 @@ impl Walk<'_> {
         if let Some(position) = result {
             crate::opt::forward(shader, shader.params(end)[position], sunk.value());
             shader.retain_params(end, |at| at != position);
-            jumps.into_iter().for_each(|jump| shader.retain_srcs(jump, |at| at != position));
+            jumps
+                .into_iter()
+                .for_each(|jump| shader.retain_srcs(jump, |at| at != position));
         }
         shader.remove(a);
         shader.remove(b);

@@ -25,8 +25,10 @@ impl Alu<'_, '_> {
             UBitfieldExtract | SBitfieldExtract => {
                 let ([_, above, spare], empty) = self.field(ty, b, c);
                 let top = self.op(IShl, &[a, above]);
-                let field =
-                    self.op(if op == UBitfieldExtract { UShr } else { SShr }, &[top, spare]);
+                let field = self.op(
+                    if op == UBitfieldExtract { UShr } else { SShr },
+                    &[top, spare],
+                );
                 let zero = self.like(a, 0.0);
                 self.select(empty, zero, field)
             }
@@ -55,7 +57,11 @@ impl Alu<'_, '_> {
             BitCount | BitReverse => (0..).zip(LOW_HALVES).fold(a, |bits, (step, mask)| {
                 let high = self.int(UShr, bits, 1 << step);
                 let [low, high] = [bits, high].map(|half| self.int(IAnd, half, mask));
-                let low = if op == BitReverse { self.int(IShl, low, 1 << step) } else { low };
+                let low = if op == BitReverse {
+                    self.int(IShl, low, 1 << step)
+                } else {
+                    low
+                };
                 self.op(IAdd, &[low, high])
             }),
             _ => return None,
@@ -67,6 +73,9 @@ impl Alu<'_, '_> {
     fn field(&mut self, ty: Type, offset: Value, count: Value) -> ([Value; 3], Value) {
         let width = self.b.imm_u32(ty.bits());
         let spare = self.op(ISub, &[width, count]);
-        ([offset, self.op(ISub, &[spare, offset]), spare], self.int(IEq, count, 0))
+        (
+            [offset, self.op(ISub, &[spare, offset]), spare],
+            self.int(IEq, count, 0),
+        )
     }
 }

@@ -92,7 +92,10 @@ impl Alu<'_, '_> {
             let (rest, bits) = (m.op(IOr, &parts), m.int(IShl, bits, 1));
             let short = m.op(ULt, &[rest, divisor]);
             let (reduced, marked) = (m.op(ISub, &[rest, divisor]), m.int(IOr, bits, 1));
-            let next = [m.select(short, bits, marked), m.select(short, rest, reduced)];
+            let next = [
+                m.select(short, bits, marked),
+                m.select(short, rest, reduced),
+            ];
             let [[low, high], [rest_low, rest_high]] = next.map(|value| m.split(value));
             [m.int(IAdd, now[0], 1), low, high, rest_low, rest_high].into()
         });

@@ -32,7 +32,10 @@ impl Alu<'_, '_> {
     /// `refined`, unless `a` is zero, infinite or NaN, where single precision is right already.
     fn unless_special(&mut self, op: AluOp, a: Value, refined: Value) -> Value {
         let size = self.op(FAbs, &[a]);
-        let bounds = [self.float(FGt, size, 0.0), self.float(FLt, size, f64::INFINITY)];
+        let bounds = [
+            self.float(FGt, size, 0.0),
+            self.float(FLt, size, f64::INFINITY),
+        ];
         let (ordinary, special) = (self.op(And, &bounds), self.in_single(op, a));
         self.select(ordinary, refined, special)
     }

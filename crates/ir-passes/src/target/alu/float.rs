@@ -142,7 +142,11 @@ impl Alu<'_, '_> {
 
     /// The word of a single or a double that holds its sign and its exponent.
     pub(super) fn top_word(&mut self, a: Value) -> Value {
-        if self.ty(a).bits() == 64 { self.split(a)[1] } else { self.bits(a) }
+        if self.ty(a).bits() == 64 {
+            self.split(a)[1]
+        } else {
+            self.bits(a)
+        }
     }
 
     fn with_top_word(&mut self, a: Value, top: Value) -> Value {
@@ -177,7 +181,11 @@ impl Alu<'_, '_> {
 
     /// Three factors reach from the smallest denormal to infinity, where one would overflow.
     pub(super) fn ldexp(&mut self, a: Value, exponent: Value) -> Value {
-        let Format { bias, exponent_shift, .. } = Format::of(self.ty(a));
+        let Format {
+            bias,
+            exponent_shift,
+            ..
+        } = Format::of(self.ty(a));
         let (zero, mut product, mut left) = (self.like(a, 0.0), a, exponent);
         for _ in 0..3 {
             let step = self.int(SMax, left, 1 - bias);
@@ -193,7 +201,11 @@ impl Alu<'_, '_> {
 
     /// The significand, and the exponent as a 32-bit integer.
     pub(super) fn frexp(&mut self, a: Value) -> (Value, Value) {
-        let Format { bias, exponent_shift, fraction_bits } = Format::of(self.ty(a));
+        let Format {
+            bias,
+            exponent_shift,
+            fraction_bits,
+        } = Format::of(self.ty(a));
         let field = (2 * bias + 1) << exponent_shift;
         let top = self.top_word(a);
         let stored = self.int(IAnd, top, field);
@@ -211,7 +223,10 @@ impl Alu<'_, '_> {
         let top = self.int(IOr, rest, (bias - 1) << exponent_shift);
         let significand = self.with_top_word(normal, top);
         let (is_zero, zero) = (self.float(FEq, a, 0.0), self.b.imm_u32(0));
-        (self.select(is_zero, a, significand), self.select(is_zero, zero, exponent))
+        (
+            self.select(is_zero, a, significand),
+            self.select(is_zero, zero, exponent),
+        )
     }
 }
 
@@ -226,8 +241,16 @@ struct Format {
 impl Format {
     fn of(ty: Type) -> Self {
         match ty.bits() {
-            64 => Self { bias: 1023, fraction_bits: 52, exponent_shift: 20 },
-            _ => Self { bias: 127, fraction_bits: 23, exponent_shift: 23 },
+            64 => Self {
+                bias: 1023,
+                fraction_bits: 52,
+                exponent_shift: 20,
+            },
+            _ => Self {
+                bias: 127,
+                fraction_bits: 23,
+                exponent_shift: 23,
+            },
         }
     }
 }

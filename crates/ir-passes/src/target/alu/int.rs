@@ -24,7 +24,11 @@ impl Alu<'_, '_> {
             }
             UMin | UMax | SMin | SMax => {
                 let less = self.op(if matches!(op, UMin | UMax) { ULt } else { SLt }, &[a, b]);
-                let [a, b] = if matches!(op, UMin | SMin) { [a, b] } else { [b, a] };
+                let [a, b] = if matches!(op, UMin | SMin) {
+                    [a, b]
+                } else {
+                    [b, a]
+                };
                 self.select(less, a, b)
             }
             UClamp | SClamp => {
@@ -52,7 +56,11 @@ impl Alu<'_, '_> {
             }
             BEq | BNe => {
                 let flipped = self.op(Not, &[b]);
-                if op == BEq { self.select(a, b, flipped) } else { self.select(a, flipped, b) }
+                if op == BEq {
+                    self.select(a, b, flipped)
+                } else {
+                    self.select(a, flipped, b)
+                }
             }
             Select if ty == Type::BOOL => {
                 let otherwise = self.op(Not, &[a]);
@@ -77,7 +85,10 @@ impl Alu<'_, '_> {
         let first = multiply_add(self, a1, b0, carry);
         let [first_low, first_high] = digits(self, first);
         let second = multiply_add(self, a0, b1, first_low);
-        let (high, carry) = (multiply_add(self, a1, b1, first_high), self.int(UShr, second, half));
+        let (high, carry) = (
+            multiply_add(self, a1, b1, first_high),
+            self.int(UShr, second, half),
+        );
         self.op(IAdd, &[high, carry])
     }
 }

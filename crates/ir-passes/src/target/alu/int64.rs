@@ -49,8 +49,19 @@ impl Alu<'_, '_> {
                 });
             }
             U2U | S2S => {
-                let low = if self.ty(a).bits() == 32 { a } else { self.to(op, Type::U32, &[a]) };
-                [low, if op == S2S { self.int(SShr, low, 31) } else { self.b.imm_u32(0) }]
+                let low = if self.ty(a).bits() == 32 {
+                    a
+                } else {
+                    self.to(op, Type::U32, &[a])
+                };
+                [
+                    low,
+                    if op == S2S {
+                        self.int(SShr, low, 31)
+                    } else {
+                        self.b.imm_u32(0)
+                    },
+                ]
             }
             IEq | INe | ULt | SLt => return Some(self.compare(op, a, b)),
             BitCount | FindUMsb if ty.bits() == 32 => {
@@ -104,20 +115,41 @@ impl Alu<'_, '_> {
     /// Bits leave the word `from` and enter the word `into`.
     fn shift(&mut self, op: AluOp, a: Value, count: Value) -> [Value; 2] {
         let [low, high] = self.split(a);
-        let (from, into, along, back) =
-            if op == IShl { (low, high, IShl, UShr) } else { (high, low, UShr, IShl) };
+        let (from, into, along, back) = if op == IShl {
+            (low, high, IShl, UShr)
+        } else {
+            (high, low, UShr, IShl)
+        };
         let (small, within) = (self.int(ULt, count, 32), self.int(IAnd, count, 31));
         // Two steps, since a count of 0 would need a shift by 32.
         let (once, rest) = (self.int(back, from, 1), self.int(IXor, within, 31));
-        let parts = [self.op(along, &[into, within]), self.op(back, &[once, rest])];
+        let parts = [
+            self.op(along, &[into, within]),
+            self.op(back, &[once, rest]),
+        ];
         let (merged, moved) = (self.op(IOr, &parts), self.op(op, &[from, within]));
-        let fill = if op == SShr { self.int(SShr, high, 31) } else { self.b.imm_u32(0) };
-        let (from, into) = (self.select(small, moved, fill), self.select(small, merged, moved));
-        if op == IShl { [from, into] } else { [into, from] }
+        let fill = if op == SShr {
+            self.int(SShr, high, 31)
+        } else {
+            self.b.imm_u32(0)
+        };
+        let (from, into) = (
+            self.select(small, moved, fill),
+            self.select(small, merged, moved),
+        );
+        if op == IShl {
+            [from, into]
+        } else {
+            [into, from]
+        }
     }
 
     fn float_to_int64(&mut self, op: AluOp, a: Value) -> Value {
-        let a = if self.ty(a) == Type::F16 { self.to(F2F, Type::F32, &[a]) } else { a };
+        let a = if self.ty(a) == Type::F16 {
+            self.to(F2F, Type::F32, &[a])
+        } else {
+            a
+        };
         let size = self.op(FAbs, &[a]);
         let high = self.float(FMul, size, 1.0 / WORD_SPAN);
         let high = self.op(FTrunc, &[high]);

@@ -101,14 +101,19 @@ impl Alu<'_, '_> {
     fn atan2(&mut self, y: Value, x: Value) -> Value {
         let (across, up) = (self.op(FAbs, &[x]), self.op(FAbs, &[y]));
         let steep = self.op(FLt, &[across, up]);
-        let sides = [self.select(steep, across, up), self.select(steep, up, across)];
+        let sides = [
+            self.select(steep, across, up),
+            self.select(steep, up, across),
+        ];
         let ratio = self.op(FDiv, &sides);
         // Two infinities have no quotient.
         let (diagonal, one) = (self.op(FEq, &[across, up]), self.like(x, 1.0));
         let ratio = self.select(diagonal, one, ratio);
         let square = self.op(FMul, &[ratio, ratio]);
         let terms = ARC_TANGENT.map(|term| self.like(x, term));
-        let series = terms[..8].iter().rfold(terms[8], |sum, &t| self.op(FFma, &[sum, square, t]));
+        let series = terms[..8]
+            .iter()
+            .rfold(terms[8], |sum, &t| self.op(FFma, &[sum, square, t]));
         let mut angle = self.op(FMul, &[series, ratio]);
         for (mirrored, axis) in [(steep, FRAC_PI_2), (self.float(FLt, x, 0.0), PI)] {
             let axis = self.like(x, axis);

@@ -25,14 +25,17 @@ use self::set::AluSet;
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_alu(shader: &mut Shader, set: &AluSet) -> Progress {
     rewrite_each(shader, |b, inst| {
-        let (Op::Alu(op), ty) = (b.op(inst), b.ty(inst)) else { return Rewrite::Keep };
+        let (Op::Alu(op), ty) = (b.op(inst), b.ty(inst)) else {
+            return Rewrite::Keep;
+        };
         let srcs: Values = b.srcs(inst).collect();
         let scalars = ty.is_scalar() && srcs.iter().all(|&src| b.ty(src).is_scalar());
         let mut alu = Alu { b, set };
         if !scalars || !op.is_componentwise() || alu.is_legal(op, ty, &srcs) {
             return Rewrite::Keep;
         }
-        alu.lower(op, ty, &srcs).map_or(Rewrite::Keep, Rewrite::Value)
+        alu.lower(op, ty, &srcs)
+            .map_or(Rewrite::Keep, Rewrite::Value)
     })
 }
 
@@ -65,12 +68,24 @@ impl Alu<'_, '_> {
     /// A test, or an operation whose result has the type of its first source.
     fn op(&mut self, op: AluOp, srcs: &[Value]) -> Value {
         let is_test = matches!(op.signature(), Signature::FloatTest | Signature::IntTest);
-        self.to(op, if is_test { Type::BOOL } else { self.ty(srcs[0]) }, srcs)
+        self.to(
+            op,
+            if is_test {
+                Type::BOOL
+            } else {
+                self.ty(srcs[0])
+            },
+            srcs,
+        )
     }
 
     /// An operation on `a` and an integer constant.
     fn int(&mut self, op: AluOp, a: Value, constant: i64) -> Value {
-        let ty = if op.signature() == Signature::Shift { Type::U32 } else { self.ty(a) };
+        let ty = if op.signature() == Signature::Shift {
+            Type::U32
+        } else {
+            self.ty(a)
+        };
         let constant = self.b.imm_int(ty, constant);
         self.op(op, &[a, constant])
     }
@@ -84,7 +99,11 @@ impl Alu<'_, '_> {
     /// A constant of the type of `model`.
     fn like(&mut self, model: Value, value: f64) -> Value {
         let ty = self.ty(model);
-        if ty.is_float() { self.b.imm_float(ty, value) } else { self.b.imm_int(ty, value as i64) }
+        if ty.is_float() {
+            self.b.imm_float(ty, value)
+        } else {
+            self.b.imm_int(ty, value as i64)
+        }
     }
 
     fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
@@ -95,7 +114,10 @@ impl Alu<'_, '_> {
 
     /// The bits of a value, as an unsigned integer.
     fn bits(&mut self, value: Value) -> Value {
-        let unsigned = self.ty(value).scalar().map_or(Scalar::U32, Scalar::unsigned);
+        let unsigned = self
+            .ty(value)
+            .scalar()
+            .map_or(Scalar::U32, Scalar::unsigned);
         self.b.bitcast(value, unsigned.into())
     }
 
@@ -115,7 +137,8 @@ impl Alu<'_, '_> {
     /// Builds code whose roundings later rewrites must leave alone.
     fn exactly<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         let flags = self.b.use_flags(Flags::NONE);
-        self.b.use_flags(flags.without(Flags::RELAXED) | Flags::EXACT);
+        self.b
+            .use_flags(flags.without(Flags::RELAXED) | Flags::EXACT);
         let built = build(self);
         self.b.use_flags(flags);
         built
@@ -130,17 +153,26 @@ impl Alu<'_, '_> {
         if !has_doubles && op != AluOp::Select && [ty, self.ty(srcs[0])].contains(&Type::F64) {
             return None;
         }
-        if srcs[set::first_count(op)..].iter().any(|&count| self.ty(count).bits() != 32) {
+        if srcs[set::first_count(op)..]
+            .iter()
+            .any(|&count| self.ty(count).bits() != 32)
+        {
             let mut srcs = Values::from(srcs);
-            srcs[set::first_count(op)..].iter_mut().for_each(|it| *it = self.count(op, *it));
+            srcs[set::first_count(op)..]
+                .iter_mut()
+                .for_each(|it| *it = self.count(op, *it));
             return Some(self.to(op, ty, &srcs));
         }
         let bits = set::width(op, ty, self.ty(srcs[0]));
         let special = match bits {
             8 | 16 => {
-                return self.float_identity(op, ty, srcs).or_else(|| self.widen(op, ty, srcs));
+                return self
+                    .float_identity(op, ty, srcs)
+                    .or_else(|| self.widen(op, ty, srcs));
             }
-            64 => self.double(op, ty, srcs).or_else(|| self.int64(op, ty, srcs)),
+            64 => self
+                .double(op, ty, srcs)
+                .or_else(|| self.int64(op, ty, srcs)),
             _ => None,
         };
         special

@@ -17,8 +17,10 @@ impl Alu<'_, '_> {
             let chosen = self.select(srcs[0], wide_a, wide_b);
             return Some(self.to(U2U, self.ty(a), &[chosen]));
         }
-        let signed = matches!(op, IAbs | ISign | SMulHigh | SDiv | SRem | SMod | SMin | SMax)
-            || matches!(op, SClamp | SShr | SLt | SLe | SGt | SGe | S2F | FindSMsb);
+        let signed = matches!(
+            op,
+            IAbs | ISign | SMulHigh | SDiv | SRem | SMod | SMin | SMax
+        ) || matches!(op, SClamp | SShr | SLt | SLe | SGt | SGe | S2F | FindSMsb);
         let widened = |&src: &Value| match self.ty(src) {
             ty if ty.bits() >= 32 => src,
             Type::F16 => self.to(F2F, Type::F32, &[src]),

@@ -48,16 +48,22 @@ impl AluSet {
     /// conversion, and `frcp`, `frsq`, `fsqrt`, `fexp2`, `flog2`, `fsin` and `fcos`.
     pub fn minimal() -> Self {
         use AluOp::*;
-        let floats = [FNeg, FAbs, FAdd, FMul, FFma, FMin, FMax, FTrunc, FEq, FNeU, FLt, FGe];
+        let floats = [
+            FNeg, FAbs, FAdd, FMul, FFma, FMin, FMax, FTrunc, FEq, FNeU, FLt, FGe,
+        ];
         let library = [FRcp, FRsq, FSqrt, FExp2, FLog2, FSin, FCos];
-        let ints = [IAdd, ISub, IMul, IAnd, IOr, IXor, IShl, UShr, SShr, IEq, INe, ULt, SLt];
-        Self { widths: [Widths::NONE; AluOp::ALL.len()] }
-            .with(Widths::B1, &[Not, And, Or])
-            .with(Widths::B32, &floats)
-            .with(Widths::B32, &library)
-            .with(Widths::B32, &ints)
-            .with(Widths::B32, &[Select, F2U, F2S, U2F, S2F])
-            .with(Widths::B16 | Widths::B32, &[U2U, S2S, F2F])
+        let ints = [
+            IAdd, ISub, IMul, IAnd, IOr, IXor, IShl, UShr, SShr, IEq, INe, ULt, SLt,
+        ];
+        Self {
+            widths: [Widths::NONE; AluOp::ALL.len()],
+        }
+        .with(Widths::B1, &[Not, And, Or])
+        .with(Widths::B32, &floats)
+        .with(Widths::B32, &library)
+        .with(Widths::B32, &ints)
+        .with(Widths::B32, &[Select, F2U, F2S, U2F, S2F])
+        .with(Widths::B16 | Widths::B32, &[U2U, S2S, F2F])
     }
 
     /// [`AluSet::minimal`], and the 32-bit operations that most GPUs have: the other comparisons,
@@ -66,8 +72,14 @@ impl AluSet {
         use AluOp::*;
         Self::minimal()
             .with(Widths::B1, &[BEq, BNe, Select])
-            .with(Widths::B32, &[FFloor, FCeil, FRoundEven, FSat, F2FRte, F2FRtz])
-            .with(Widths::B32, &[INeg, IAbs, INot, UMin, UMax, SMin, SMax, UGe, SGe])
+            .with(
+                Widths::B32,
+                &[FFloor, FCeil, FRoundEven, FSat, F2FRte, F2FRtz],
+            )
+            .with(
+                Widths::B32,
+                &[INeg, IAbs, INot, UMin, UMax, SMin, SMax, UGe, SGe],
+            )
             .with(Widths::B32, &[BitCount, BitReverse, FindUMsb])
     }
 
@@ -77,14 +89,17 @@ impl AluSet {
         use AluOp::*;
         self.with(
             Widths::B64,
-            &[FNeg, FAbs, FAdd, FMul, FFma, FMin, FMax, FEq, FNeU, FLt, FGe, F2F],
+            &[
+                FNeg, FAbs, FAdd, FMul, FFma, FMin, FMax, FEq, FNeU, FLt, FGe, F2F,
+            ],
         )
     }
 
     /// This set, and `ops` at `widths`.
     #[must_use]
     pub fn with(mut self, widths: Widths, ops: &[AluOp]) -> Self {
-        ops.iter().for_each(|&op| self.widths[op as usize] |= widths);
+        ops.iter()
+            .for_each(|&op| self.widths[op as usize] |= widths);
         self
     }
 
@@ -123,7 +138,9 @@ impl AluSet {
     }
 
     pub(crate) fn has_pairs(&self) -> bool {
-        self.widths.iter().any(|widths| widths.contains(Widths::PAIR16))
+        self.widths
+            .iter()
+            .any(|widths| widths.contains(Widths::PAIR16))
     }
 }
 

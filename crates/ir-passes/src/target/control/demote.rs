@@ -11,7 +11,10 @@ use ir_core::{Inst, Op, Shader};
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_discard_to_demote(shader: &mut Shader) -> Result<Progress, PassError> {
     let (mut loops, mut progress) = (0u32, Progress::Unchanged);
-    if !shader.all_insts().any(|inst| shader.is::<Discard>(inst) || shader.is::<DiscardIf>(inst)) {
+    if !shader
+        .all_insts()
+        .any(|inst| shader.is::<Discard>(inst) || shader.is::<DiscardIf>(inst))
+    {
         return Ok(progress);
     }
     let main = super::super::inlined_entry(shader, "lower_discard_to_demote")?;
@@ -30,7 +33,12 @@ pub fn lower_discard_to_demote(shader: &mut Shader) -> Result<Progress, PassErro
                 shader.set_op(last, onward.unwrap_or(Op::Return));
             }
             Some(StageOp::DiscardIf(it)) => {
-                shader.set_intrinsic(inst, DemoteIf { condition: it.condition });
+                shader.set_intrinsic(
+                    inst,
+                    DemoteIf {
+                        condition: it.condition,
+                    },
+                );
                 if !runs_on(it.kind) {
                     Builder::following(shader, inst).if_then(it.condition, |b| _ = b.ret(None));
                 }
@@ -47,7 +55,11 @@ pub fn lower_discard_to_demote(shader: &mut Shader) -> Result<Progress, PassErro
 fn rejoin(shader: &Shader, last: Inst) -> Option<Op> {
     let head = shader.head(shader.op(shader.after(last)).label()?);
     let (end, sides) = (shader.end(head), [head, shader.next_label(head)]);
-    let reached = || sides.iter().any(|&side| shader.op(shader.terminator(side)) == Op::Jump(end));
+    let reached = || {
+        sides
+            .iter()
+            .any(|&side| shader.op(shader.terminator(side)) == Op::Jump(end))
+    };
     (shader.label_op(head) == Op::If(head) && shader.params(end).is_empty() && reached())
         .then_some(Op::Jump(end))
 }

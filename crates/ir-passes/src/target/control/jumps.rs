@@ -24,13 +24,19 @@ pub fn lower_jumps(shader: &mut Shader) -> Progress {
 }
 
 fn exits_to_breaks(shader: &mut Shader, function: Function) -> Progress {
-    let (mut jumps, mut early) = (Table::<Label, Vec<Inst>>::new(), Table::<Label, bool>::new());
+    let (mut jumps, mut early) = (
+        Table::<Label, Vec<Inst>>::new(),
+        Table::<Label, bool>::new(),
+    );
     let mut heads = Vec::new();
     for inst in shader.body(function) {
         match shader.op(inst) {
             Op::Block(head) | Op::If(head) => heads.push(head),
             Op::Jump(target) => {
-                let closing = shader.op(shader.after(inst)).label().map(|label| shader.head(label));
+                let closing = shader
+                    .op(shader.after(inst))
+                    .label()
+                    .map(|label| shader.head(label));
                 early[target] |= closing != Some(shader.head(target));
                 jumps[target].push(inst);
             }
@@ -45,7 +51,9 @@ fn exits_to_breaks(shader: &mut Shader, function: Function) -> Progress {
         if early[end] {
             let mut b = Builder::at(shader, marker);
             let results = b.repeat(&[], &param_types(&b, end), |b, _, labels| {
-                jumps[end].iter().for_each(|&jump| b.set_op(jump, Op::Jump(labels.exit)));
+                jumps[end]
+                    .iter()
+                    .for_each(|&jump| b.set_op(jump, Op::Jump(labels.exit)));
                 let cursor = b.cursor();
                 if is_block {
                     let (first, last) = (b.after(marker), b.before(end_marker));
@@ -138,13 +146,18 @@ fn relay(b: &mut Builder<'_>, end: Label, exits: Exits) {
         idle.extend(undefined_arguments(b, target).iter().copied());
     }
     for jump in exits.breaks {
-        idle[own..].iter().for_each(|&argument| b.push_src(jump, argument));
+        idle[own..]
+            .iter()
+            .for_each(|&argument| b.push_src(jump, argument));
     }
     for (jumps, start) in exits.further.values().zip(starts) {
         for &jump in jumps {
             let mut arguments = idle.clone();
             let given = [yes].into_iter().chain(b.srcs(jump));
-            arguments[start..].iter_mut().zip(given).for_each(|(slot, value)| *slot = value);
+            arguments[start..]
+                .iter_mut()
+                .zip(given)
+                .for_each(|(slot, value)| *slot = value);
             b.set_op(jump, Op::Jump(end));
             b.set_srcs(jump, &arguments);
         }

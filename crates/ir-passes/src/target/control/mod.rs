@@ -8,12 +8,19 @@ use ir_builder::Builder;
 use ir_core::{Label, Shader, Type, Values};
 
 fn param_types(shader: &Shader, label: Label) -> Vec<Type> {
-    shader.params(label).iter().map(|&param| shader.ty(param)).collect()
+    shader
+        .params(label)
+        .iter()
+        .map(|&param| shader.ty(param))
+        .collect()
 }
 
 /// Arguments for a label whose parameters will not be read.
 fn undefined_arguments(b: &mut Builder<'_>, label: Label) -> Values {
-    param_types(b, label).into_iter().map(|ty| b.undef(ty)).collect()
+    param_types(b, label)
+        .into_iter()
+        .map(|ty| b.undef(ty))
+        .collect()
 }
 
 /// Makes the users of the parameters of `label` use `values` instead.

@@ -30,7 +30,9 @@ fn lower(b: &mut Builder<'_>, switch: Label, jumps: &Table<Label, Vec<Inst>>) {
     let (selector, end) = (b.src(b.marker(switch), 0), b.end(switch));
     let cases: Vec<Label> = b.cases(switch).collect();
     let results = b.block(&param_types(b, end), |b, exit| {
-        jumps[end].iter().for_each(|&jump| b.set_op(jump, Op::Jump(exit)));
+        jumps[end]
+            .iter()
+            .for_each(|&jump| b.set_op(jump, Op::Jump(exit)));
         // The parameters of the case that comes next, and whether the one before fell into it.
         let mut entry: Values = b.srcs(b.marker(cases[0])).collect();
         let mut fell = None;
@@ -75,7 +77,9 @@ fn picks(b: &mut Builder<'_>, selector: Value, case: Label) -> Value {
     let values = match is_default {
         true => {
             let others = b.cases(case).filter(|&other| other != case);
-            others.flat_map(|other| b.selectors(other).values.iter().copied()).collect()
+            others
+                .flat_map(|other| b.selectors(other).values.iter().copied())
+                .collect()
         }
         false => b.selectors(case).values.clone(),
     };

@@ -52,10 +52,16 @@ pub fn lower_alpha_test(shader: &mut Shader, compare: CompareOp) -> Result<Progr
             let mut condition = b.imm_bool(true);
             if let Some(fails) = fails {
                 let color = vec4(b, outputs);
-                let sides = [b.extract(color, 3), b.emit(Type::F32, LoadAlphaReference {})];
+                let sides = [
+                    b.extract(color, 3),
+                    b.emit(Type::F32, LoadAlphaReference {}),
+                ];
                 condition = b.alu(fails, &sides);
             }
-            b.effect(DiscardIf { condition, kind: DiscardKind::Kill });
+            b.effect(DiscardIf {
+                condition,
+                kind: DiscardKind::Kill,
+            });
             outputs.iter().for_each(|output| output.store(b));
             Ok(())
         },

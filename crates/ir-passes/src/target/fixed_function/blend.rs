@@ -47,7 +47,12 @@ pub struct ConstantBlend {
 impl ConstantBlend {
     /// A blend into a float attachment.
     pub fn new(attachment: u16, source: BlendFactor, destination: BlendFactor) -> Self {
-        Self { attachment, source, destination, unorm8: false }
+        Self {
+            attachment,
+            source,
+            destination,
+            unorm8: false,
+        }
     }
 
     /// `color` times `factor`, unless that is zero.
@@ -97,14 +102,19 @@ pub fn lower_constant_blend(
             let (mut io, offset) = (IoSemantics::new(location, 0), b.imm_u32(0));
             io.flags = IoFlags::FB_FETCH;
             let old = b.emit_io(COLOR, IoAccess::load(IoKind::Output, io, offset));
-            let terms = sum.into_iter().chain(blend.scaled(b, old, blend.destination));
+            let terms = sum
+                .into_iter()
+                .chain(blend.scaled(b, old, blend.destination));
             sum = terms.reduce(|new, old| b.fadd(new, old));
         }
         let sum = sum.unwrap_or_else(|| b.zero(COLOR));
         for &GatheredOutput { io, value } in outputs {
             let (blended, scalar) = (b.extract(sum, io.component.into()), b.ty(value).scalar());
-            GatheredOutput { io, value: b.convert(blended, scalar.unwrap_or(Scalar::F32)) }
-                .store(b);
+            GatheredOutput {
+                io,
+                value: b.convert(blended, scalar.unwrap_or(Scalar::F32)),
+            }
+            .store(b);
         }
         Ok(())
     })

@@ -14,13 +14,18 @@ const POSITION: Location = Location::BuiltIn(BuiltIn::POSITION);
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_clip_planes(shader: &mut Shader, planes: u8) -> Result<Progress, PassError> {
     require_io_form(shader, "lower_clip_planes", IoForm::Semantic)?;
-    let clips = writes(shader, |at| matches!(at, Location::Clip(_) | Location::ClipCull(_)));
+    let clips = writes(shader, |at| {
+        matches!(at, Location::Clip(_) | Location::ClipCull(_))
+    });
     let Some(last) = planes.checked_ilog2().filter(|_| !clips) else {
         return Ok(Progress::Unchanged);
     };
     if shader.stage().is_some_and(|stage| stage.shares_outputs()) {
         let advice = "apply them to a vertex, tessellation evaluation or geometry shader";
-        return Err(PassError::unsupported("user clip planes in this stage", advice));
+        return Err(PassError::unsupported(
+            "user clip planes in this stage",
+            advice,
+        ));
     }
     if !writes(shader, |at| at == POSITION) {
         return Ok(Progress::Unchanged);
@@ -29,7 +34,9 @@ pub fn lower_clip_planes(shader: &mut Shader, planes: u8) -> Result<Progress, Pa
         shader,
         |io| io.location == POSITION,
         |b, outputs| {
-            let Some(first) = outputs.first() else { return Ok(()) };
+            let Some(first) = outputs.first() else {
+                return Ok(());
+            };
             outputs.iter().for_each(|output| output.store(b));
             let position = vec4(b, outputs);
             for plane in 0..=last {

@@ -12,7 +12,10 @@ use super::GatheredOutput;
 /// The first-source components of one slot as an `f32x4`; unwritten ones are (0, 0, 0, 1).
 fn vec4(b: &mut Builder<'_>, outputs: &[GatheredOutput]) -> Value {
     let mut scalars = [0.0, 0.0, 0.0, 1.0].map(|value| b.imm_f32(value));
-    for output in outputs.iter().filter(|it| !it.io.flags.contains(IoFlags::DUAL_SOURCE)) {
+    for output in outputs
+        .iter()
+        .filter(|it| !it.io.flags.contains(IoFlags::DUAL_SOURCE))
+    {
         scalars[usize::from(output.io.component)] = b.convert(output.value, Scalar::F32);
     }
     b.vector(&scalars)

@@ -57,10 +57,16 @@ pub fn gather_outputs(
             _ => continue,
         };
         let mut b = Builder::at(shader, inst);
-        let written = locals.0.values().filter_map(|held| Some((held.written?, held.pointer)));
+        let written = locals
+            .0
+            .values()
+            .filter_map(|held| Some((held.written?, held.pointer)));
         let outputs: Vec<_> = written
             .filter(|(io, _)| u32::from(io.stream) == stream)
-            .map(|(io, pointer)| GatheredOutput { io, value: b.load(pointer) })
+            .map(|(io, pointer)| GatheredOutput {
+                io,
+                value: b.load(pointer),
+            })
             .collect();
         finish(&mut b, &outputs)?;
     }
@@ -71,7 +77,10 @@ impl GatheredOutput {
     /// Writes the output with a semantic store.
     pub fn store(self, b: &mut Builder<'_>) {
         let offset = b.imm_u32(0);
-        b.emit_io(Type::VOID, IoAccess::store(IoKind::Output, self.io, offset, self.value));
+        b.emit_io(
+            Type::VOID,
+            IoAccess::store(IoKind::Output, self.io, offset, self.value),
+        );
     }
 }
 
@@ -99,7 +108,10 @@ impl Locals {
             let key = (io.location, second, io.component, high, ty.bits());
             let held = self.0.entry(key).or_insert_with(|| {
                 let pointer = Builder::following(b, start).local(Name::NONE, scalar.into());
-                Held { pointer, written: None }
+                Held {
+                    pointer,
+                    written: None,
+                }
             });
             if let Some(value) = access.value {
                 let value = b.extract(value, index);
@@ -111,6 +123,10 @@ impl Locals {
                 loaded.push(b.bitcast(value, scalar.into()));
             }
         }
-        if loaded.is_empty() { Rewrite::Remove } else { Rewrite::Value(b.vector(&loaded)) }
+        if loaded.is_empty() {
+            Rewrite::Remove
+        } else {
+            Rewrite::Value(b.vector(&loaded))
+        }
     }
 }

@@ -15,7 +15,9 @@ pub fn lower_indirect_io(
     require_io_form(shader, "lower_indirect_io", IoForm::Semantic)?;
     let growth = Growth::from(shader);
     try_rewrite_each(shader, |b, inst| {
-        let Some(access) = b.io_access(inst) else { return Ok(Rewrite::Keep) };
+        let Some(access) = b.io_access(inst) else {
+            return Ok(Rewrite::Keep);
+        };
         let (ty, slots) = (b.ty(inst), u32::from(access.io.slots));
         let reach = match b.const_u32(access.offset) {
             Some(0) if slots == 1 => return Ok(Rewrite::Keep),
@@ -26,13 +28,19 @@ pub fn lower_indirect_io(
         let result = Some(ty).filter(|&ty| ty != Type::VOID);
         let mut leaf = |b: &mut Builder<'_>, slot| -> Values {
             let mut direct = access;
-            direct.io.location = access.io.location.offset_by(slot).unwrap_or(access.io.location);
+            direct.io.location = access
+                .io
+                .location
+                .offset_by(slot)
+                .unwrap_or(access.io.location);
             (direct.io.slots, direct.offset) = (1, b.imm_u32(0));
             let value = b.emit_io(ty, direct);
             result.map(|_| value).into_iter().collect()
         };
         let results = b.if_tree(access.offset, reach, result.as_slice(), &mut leaf);
         growth.check(b)?;
-        Ok(results.first().map_or(Rewrite::Remove, |&value| Rewrite::Value(value)))
+        Ok(results
+            .first()
+            .map_or(Rewrite::Remove, |&value| Rewrite::Value(value)))
     })
 }

@@ -23,7 +23,9 @@ pub fn lower_io_to_32_bits(shader: &mut Shader) -> Result<Progress, PassError> {
         }
     }
     Ok(rewrite_each(shader, |b, inst| {
-        let Some(access) = b.io_access(inst) else { return Rewrite::Keep };
+        let Some(access) = b.io_access(inst) else {
+            return Rewrite::Keep;
+        };
         match type_of(b, inst, &access) {
             ty if ty.bits() == 32 => Rewrite::Keep,
             ty if ty.bits() == 64 => split(b, access, ty),
@@ -34,7 +36,9 @@ pub fn lower_io_to_32_bits(shader: &mut Shader) -> Result<Progress, PassError> {
 
 fn split(b: &mut Builder<'_>, mut access: IoAccess, ty: Type) -> Rewrite {
     let words = Type::vector(Scalar::U32, 2 * ty.components());
-    let Some(value) = access.value else { return Rewrite::Value(b.emit_io(words, access)) };
+    let Some(value) = access.value else {
+        return Rewrite::Value(b.emit_io(words, access));
+    };
     let written = (0..words.components()).filter(|word| access.mask.contains(word / 2));
     access.mask = WriteMask::new(written.map(|word| 1 << word).sum(), words.components());
     access.value = Some(b.bitcast(value, words));
@@ -43,7 +47,9 @@ fn split(b: &mut Builder<'_>, mut access: IoAccess, ty: Type) -> Rewrite {
 }
 
 fn convert(b: &mut Builder<'_>, mut access: IoAccess, ty: Type) -> Rewrite {
-    let Some(narrow) = ty.scalar() else { return Rewrite::Keep };
+    let Some(narrow) = ty.scalar() else {
+        return Rewrite::Keep;
+    };
     let wide = match narrow {
         Scalar::F16 => Scalar::F32,
         _ if narrow.is_signed() => Scalar::I32,

@@ -24,16 +24,27 @@ impl Subgroup {
     /// The bits of the source's ballot that this subgroup has.
     fn narrow(self, b: &mut Builder<'_>, ballot: Value) -> Values {
         let ty = b.ty(ballot);
-        let words = b.bitcast(ballot, Type::vector(Scalar::U32, ty.components() * ty.bits() / 32));
+        let words = b.bitcast(
+            ballot,
+            Type::vector(Scalar::U32, ty.components() * ty.bits() / 32),
+        );
         let (words, size) = (b.components(words), b.imm_u32(self.size));
         let kept = words.len().min(self.ballot_type().components() as usize);
-        if self.size < 32 { self.below(b, &words[..kept], size) } else { words[..kept].into() }
+        if self.size < 32 {
+            self.below(b, &words[..kept], size)
+        } else {
+            words[..kept].into()
+        }
     }
 
     /// The bits of `words` for invocations before `limit`.
     pub(super) fn below(self, b: &mut Builder<'_>, words: &[Value], limit: Value) -> Values {
         let upper = self.at_or_above(b, words, limit);
-        words.iter().zip(&upper).map(|(&all, &upper)| b.ixor(all, upper)).collect()
+        words
+            .iter()
+            .zip(&upper)
+            .map(|(&all, &upper)| b.ixor(all, upper))
+            .collect()
     }
 
     /// The bits of `words` for invocations from `first` on.
@@ -41,9 +52,16 @@ impl Subgroup {
         let (ones, zero, bit) = (b.imm_u32(u32::MAX), b.imm_u32(0), b.iand_imm(first, 31));
         let partial = b.ishl(ones, bit);
         let keep = |(index, &word): (u32, &Value)| {
-            let (all, some) = (b.ult_imm(first, 32 * index), b.ult_imm(first, 32 * index + 32));
+            let (all, some) = (
+                b.ult_imm(first, 32 * index),
+                b.ult_imm(first, 32 * index + 32),
+            );
             let mask = b.select(some, partial, zero);
-            let mask = if index == 0 { mask } else { b.select(all, ones, mask) };
+            let mask = if index == 0 {
+                mask
+            } else {
+                b.select(all, ones, mask)
+            };
             b.iand(word, mask)
         };
         (0..).zip(words).map(keep).collect()
@@ -96,7 +114,10 @@ impl Subgroup {
                     let limit = b.iadd_imm(own, (it.scan == Scan::Inclusive).into());
                     words = self.below(b, &words, limit);
                 }
-                let counts: Vec<_> = words.iter().map(|&w| b.alu(AluOp::BitCount, &[w])).collect();
+                let counts: Vec<_> = words
+                    .iter()
+                    .map(|&w| b.alu(AluOp::BitCount, &[w]))
+                    .collect();
                 counts.into_iter().reduce(|sum, count| b.iadd(sum, count))?
             }
             SubgroupOp::BallotFindLsb(it) => {
@@ -113,10 +134,12 @@ impl Subgroup {
 
     fn bit(self, b: &mut Builder<'_>, ballot: Value, lane: Value) -> Value {
         let (words, lane) = (self.narrow(b, ballot), b.convert(lane, Scalar::U32));
-        let word = (1..).zip(&words[1..]).fold(words[0], |lower, (index, &word)| {
-            let before = b.ult_imm(lane, 32 * index);
-            b.select(before, lower, word)
-        });
+        let word = (1..)
+            .zip(&words[1..])
+            .fold(words[0], |lower, (index, &word)| {
+                let before = b.ult_imm(lane, 32 * index);
+                b.select(before, lower, word)
+            });
         let within = b.iand_imm(lane, 31);
         let shifted = b.ushr(word, within);
         let bit = b.iand_imm(shifted, 1);
@@ -126,13 +149,19 @@ impl Subgroup {
 
 /// The lowest (`find_lsb`) or highest (`find_umsb`) set bit, or -1.
 pub(super) fn find(b: &mut Builder<'_>, op: AluOp, words: &[Value]) -> Value {
-    let best = if op == AluOp::FindLsb { AluOp::UMin } else { AluOp::SMax };
+    let best = if op == AluOp::FindLsb {
+        AluOp::UMin
+    } else {
+        AluOp::SMax
+    };
     let first = b.alu(op, &words[..1]);
-    (1..).zip(&words[1..]).fold(first, |so_far, (index, &word)| {
-        let found = b.alu(op, &[word]);
-        let found = b.ior_imm(found, 32 * index);
-        b.alu(best, &[so_far, found])
-    })
+    (1..)
+        .zip(&words[1..])
+        .fold(first, |so_far, (index, &word)| {
+            let found = b.alu(op, &[word]);
+            let found = b.ior_imm(found, 32 * index);
+            b.alu(best, &[so_far, found])
+        })
 }
 
 /// A ballot of the type that the current instruction has, padded with zeros.

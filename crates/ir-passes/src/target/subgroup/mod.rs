@@ -51,11 +51,16 @@ pub fn lower_subgroups(
 ) -> Result<Progress, PassError> {
     if !size.is_power_of_two() || !(4..=128).contains(&size) {
         let advice = "use a power of two from 4 to 128";
-        return Err(PassError::unsupported(format!("a subgroup size of {size}"), advice));
+        return Err(PassError::unsupported(
+            format!("a subgroup size of {size}"),
+            advice,
+        ));
     }
     let subgroup = Subgroup { size, lowering };
     Ok(rewrite_each(shader, |b, inst| {
-        let Some(value) = subgroup.lower(b, inst) else { return Rewrite::Keep };
+        let Some(value) = subgroup.lower(b, inst) else {
+            return Rewrite::Keep;
+        };
         let scalar = b.current_type().scalar();
         Rewrite::Value(scalar.map_or(value, |scalar| b.convert(value, scalar)))
     }))
@@ -117,9 +122,9 @@ impl Subgroup {
                 let flipped = b.imm_u32(it.direction as u32 + 1);
                 self.shuffle(b, it.value, ShuffleKind::Xor, flipped)
             }
-            S::QuadSwap(it) if !stays(Lower::NONE) => {
-                by_words(b, it.value, |b, value| b.emit(b.ty(value), QuadSwap { value, ..it }))
-            }
+            S::QuadSwap(it) if !stays(Lower::NONE) => by_words(b, it.value, |b, value| {
+                b.emit(b.ty(value), QuadSwap { value, ..it })
+            }),
             S::Reduce(it) if self.lowers(Lower::REDUCE) => self.scan(b, it),
             S::Reduce(it) if ty.is_vector() => {
                 let scalars = b.components(it.value);
@@ -141,7 +146,9 @@ impl Subgroup {
 
     fn read_first(self, b: &mut Builder<'_>, value: Value) -> Value {
         if !self.lowers(Lower::READ_FIRST) {
-            return by_words(b, value, |b, value| b.emit(b.ty(value), ReadFirst { value }));
+            return by_words(b, value, |b, value| {
+                b.emit(b.ty(value), ReadFirst { value })
+            });
         }
         let first = self.first_invocation(b);
         read(b, value, first)
@@ -160,8 +167,18 @@ impl Subgroup {
         }
         let first = self.read_first(b, value);
         let same = b.alu(test, &[value, first]);
-        let value = if ty.is_vector() { b.alu(AluOp::All, &[same]) } else { same };
-        Some(b.emit(Type::BOOL, Vote { value, kind: VoteKind::All }))
+        let value = if ty.is_vector() {
+            b.alu(AluOp::All, &[same])
+        } else {
+            same
+        };
+        Some(b.emit(
+            Type::BOOL,
+            Vote {
+                value,
+                kind: VoteKind::All,
+            },
+        ))
     }
 
     fn rotate(self, b: &mut Builder<'_>, inst: Inst) -> Option<Value> {
@@ -199,7 +216,14 @@ impl Subgroup {
         }
         if !self.lowers(Lower::SHUFFLE) {
             return by_words(b, value, |b, value| {
-                b.emit(b.ty(value), SubgroupShuffle { value, operand, kind })
+                b.emit(
+                    b.ty(value),
+                    SubgroupShuffle {
+                        value,
+                        operand,
+                        kind,
+                    },
+                )
             });
         }
         // Every invocation stays in the loop to its end, so each can be read.
@@ -224,7 +248,9 @@ fn lane(b: &mut Builder<'_>) -> Value {
 }
 
 fn read(b: &mut Builder<'_>, value: Value, lane: Value) -> Value {
-    by_words(b, value, |b, value| b.emit(b.ty(value), ReadInvocation { value, lane }))
+    by_words(b, value, |b, value| {
+        b.emit(b.ty(value), ReadInvocation { value, lane })
+    })
 }
 
 /// Moves a value between invocations, 32 bits at a time.
@@ -241,7 +267,11 @@ fn by_words(
             32 => exchange(b, *scalar),
             64 => {
                 let words = b.bitcast(*scalar, Type::vector(Scalar::U32, 2));
-                let words: Values = b.components(words).iter().map(|&w| exchange(b, w)).collect();
+                let words: Values = b
+                    .components(words)
+                    .iter()
+                    .map(|&w| exchange(b, w))
+                    .collect();
                 b.vector(&words)
             }
             _ => {

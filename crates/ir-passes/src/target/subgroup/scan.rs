@@ -12,7 +12,11 @@ use super::{Subgroup, lane, read};
 
 impl Subgroup {
     pub(super) fn scan(self, b: &mut Builder<'_>, it: Reduce) -> Value {
-        let cluster = if it.cluster == 0 { self.size } else { it.cluster.min(self.size) };
+        let cluster = if it.cluster == 0 {
+            self.size
+        } else {
+            it.cluster.min(self.size)
+        };
         let (ty, own, mut members) = (b.ty(it.value), lane(b), self.active(b));
         if cluster < self.size {
             let first = b.iand_imm(own, !(cluster - 1));

@@ -68,14 +68,20 @@ impl Reader<'_> {
         };
         let (name, interface) = self.string(rest)?;
         let mut entry = EntryPoint::new(name, stage, self.function(id)?);
-        entry.interface = interface.iter().map(|&id| self.value(id)).collect::<Fallible<_>>()?;
+        entry.interface = interface
+            .iter()
+            .map(|&id| self.value(id))
+            .collect::<Fallible<_>>()?;
         for listed in &mut entry.interface {
             if self.shader.op(*listed) == ir_core::Op::Cast {
                 *listed = self.shader.src(*listed, 0);
             }
         }
         let is_variable = |&value| {
-            matches!(self.shader.op(value), ir_core::Op::Variable(_) | ir_core::Op::Opaque(_))
+            matches!(
+                self.shader.op(value),
+                ir_core::Op::Variable(_) | ir_core::Op::Opaque(_)
+            )
         };
         if !entry.interface.iter().all(is_variable) {
             fault!("its interface lists something that is not a variable");
@@ -95,7 +101,10 @@ impl Reader<'_> {
         let ([id, kind], operands) = first(inst.operands)?;
         let mut mode = ExecMode::new(ExecModeKind::from_number(kind), &[]);
         if inst.op() == Some(Op::ExecutionModeId) {
-            mode.values = operands.iter().map(|&id| self.source(id)).collect::<Fallible<_>>()?;
+            mode.values = operands
+                .iter()
+                .map(|&id| self.source(id))
+                .collect::<Fallible<_>>()?;
         } else {
             mode.numbers = operands.to_vec();
         }
@@ -103,7 +112,8 @@ impl Reader<'_> {
             fault!("function %{id} is not an entry point");
         };
         let copies = (entries.len() - 1) * (operands.len() + 16);
-        self.budget.spend(copies, "giving this mode to every entry point")?;
+        self.budget
+            .spend(copies, "giving this mode to every entry point")?;
         for &entry in entries {
             self.shader.entry_points[entry].modes.push(mode.clone());
         }

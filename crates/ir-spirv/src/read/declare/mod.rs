@@ -67,7 +67,9 @@ impl<'w> Reader<'w> {
                 capability => origin.capabilities.push(capability),
             },
             Some(Op::Extension) => {
-                origin.extensions.push(text(inst.operands, &mut self.text)?.0.into_owned());
+                origin
+                    .extensions
+                    .push(text(inst.operands, &mut self.text)?.0.into_owned());
             }
             Some(Op::MemoryModel) => {
                 [origin.addressing, origin.memory_model] = first(inst.operands)?.0;
@@ -95,7 +97,9 @@ impl<'w> Reader<'w> {
 
     /// Graphs are written last, so nothing else may come after one and use its values.
     fn follow_graphs(&mut self, op: Option<Op>) -> Fallible {
-        let Declared { graphs, in_graph, .. } = &mut self.declared;
+        let Declared {
+            graphs, in_graph, ..
+        } = &mut self.declared;
         match (op, *in_graph) {
             (Some(Op::GraphARM), false) => (*graphs, *in_graph) = (true, true),
             (Some(Op::GraphEndARM), true) => *in_graph = false,
@@ -126,9 +130,9 @@ impl<'w> Reader<'w> {
         };
         let spelt = spelt.escape_debug();
         self.warnings.extend(match set {
-            ExtendedSet::ShaderDebugInfo => {
-                Some(format!("dropped the debug information in {spelt}, except for source lines"))
-            }
+            ExtendedSet::ShaderDebugInfo => Some(format!(
+                "dropped the debug information in {spelt}, except for source lines"
+            )),
             ExtendedSet::Dropped => Some(format!("dropped the information in {spelt}")),
             ExtendedSet::Glsl | ExtendedSet::Opaque => None,
         });
@@ -173,7 +177,10 @@ impl<'w> Reader<'w> {
     }
 
     fn has_capability(&self, capability: Capability) -> bool {
-        self.shader.origin.capabilities.contains(&(capability as u32))
+        self.shader
+            .origin
+            .capabilities
+            .contains(&(capability as u32))
     }
 
     fn storage_only(&self) -> Vec<Scalar> {

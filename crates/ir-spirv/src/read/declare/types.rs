@@ -33,7 +33,9 @@ impl<'w> Reader<'w> {
             Some(Op::TypeStruct) => return self.struct_type(id, operands),
             // A stride that is given by id would be lost when equal arrays merge.
             Some(op @ (Op::TypeArray | Op::TypeRuntimeArray))
-                if self.annotations_backwards(id).any(|it| it.op == Op::DecorateId) =>
+                if self
+                    .annotations_backwards(id)
+                    .any(|it| it.op == Op::DecorateId) =>
             {
                 // The validator sees only modelled types, so it gets an unused twin.
                 self.modelled_type(op, id, operands)?;
@@ -45,7 +47,9 @@ impl<'w> Reader<'w> {
         if let Def::ForwardPointer(_) = self.ids.def(id) {
             self.ids.slot_mut(id)?.def = Def::Undefined;
         }
-        let Some(ty) = modelled else { return self.opaque_declaration(inst) };
+        let Some(ty) = modelled else {
+            return self.opaque_declaration(inst);
+        };
         self.ids.define(id, Def::Type(ty))?;
         for annotation in self.annotations_of(id) {
             if annotation.decoration() != Some(Decoration::ArrayStride) {
@@ -105,7 +109,9 @@ impl<'w> Reader<'w> {
                     _ => self.part_type(pointee)?,
                 };
                 let has_target = pointee != Type::VOID;
-                has_target.then(|| self.pointer_type(id, class, pointee)).transpose()?
+                has_target
+                    .then(|| self.pointer_type(id, class, pointee))
+                    .transpose()?
             }
             _ => None,
         })
@@ -144,12 +150,16 @@ impl<'w> Reader<'w> {
         {
             mode = Mode::Ssbo;
         }
-        Ok(self.shader.strided_pointer_type(mode, pointee, self.stride_of(id)?))
+        Ok(self
+            .shader
+            .strided_pointer_type(mode, pointee, self.stride_of(id)?))
     }
 
     /// The type of a member, an element or a pointee, which may be a pointer that is declared later.
     fn part_type(&mut self, id: u32) -> Fallible<Type> {
-        let Def::ForwardPointer(offset @ 1..) = self.ids.def(id) else { return self.ty(id) };
+        let Def::ForwardPointer(offset @ 1..) = self.ids.def(id) else {
+            return self.ty(id);
+        };
         let ([_, class, target], _) =
             first(Instruction::at(self.words, offset as usize)?.operands)?;
         let pointee = match self.ids.def(target) {

@@ -39,9 +39,9 @@ impl<'w> Reader<'w> {
                 let parts = self.values(operands)?;
                 Some(self.shader.composite(ty, &parts))
             }
-            ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT => {
-                self.replicate(ty, operands)?.map(|parts| self.shader.composite(ty, &parts))
-            }
+            ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT => self
+                .replicate(ty, operands)?
+                .map(|parts| self.shader.composite(ty, &parts)),
             ConstantTrue | ConstantFalse | Constant => {
                 let (scalar, bits) = literal(op, ty, operands)?;
                 Some(self.shader.constant(scalar, bits))
@@ -73,7 +73,11 @@ impl<'w> Reader<'w> {
                 self.keep_annotation(value, annotation);
             }
         }
-        if is_shared { Ok(()) } else { self.keep_name(id, value) }
+        if is_shared {
+            Ok(())
+        } else {
+            self.keep_name(id, value)
+        }
     }
 
     fn spec_constant(&mut self, id: u32, (scalar, default): (Scalar, u64)) -> Fallible {
@@ -87,13 +91,17 @@ impl<'w> Reader<'w> {
     fn variable(&mut self, ty: Type, id: u32, operands: &[u32]) -> Fallible {
         self.declared.variables += 1;
         limits::GLOBALS.check(self.declared.variables)?;
-        let Some(pointer) = self.shader.as_pointer(ty) else { fault!("its type is not a pointer") };
+        let Some(pointer) = self.shader.as_pointer(ty) else {
+            fault!("its type is not a pointer")
+        };
         if pointer.mode == Mode::Function {
             fault!("a variable of the Function storage class stands outside a function");
         }
         let name = self.name_of(id)?;
         let initializer = operands.get(1).map(|&id| self.value(id)).transpose()?;
-        let variable = self.shader.add_variable(name, pointer.mode, pointer.pointee);
+        let variable = self
+            .shader
+            .add_variable(name, pointer.mode, pointer.pointee);
         let mut value = self.shader[variable].pointer();
         let attrs = self.attrs_of(id, value)?;
         self.note_qualifiers(attrs.qualifiers);

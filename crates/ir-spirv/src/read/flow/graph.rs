@@ -30,14 +30,24 @@ impl Reader<'_> {
 
     #[inline]
     pub(super) fn merge_of(&mut self, block: BlockId) -> Fallible<Option<Merge>> {
-        let offset @ 1.. = self.block(block).merge else { return Ok(None) };
+        let offset @ 1.. = self.block(block).merge else {
+            return Ok(None);
+        };
         let inst = self.visit(offset as usize)?;
         let ([merge, second], rest) = first(inst.operands)?;
         let block = self.block_named(merge)?;
         Ok(Some(if inst.op() == Some(Op::LoopMerge) {
-            Merge { block, continuing: Some(self.block_named(second)?), control: word(rest, 0)? }
+            Merge {
+                block,
+                continuing: Some(self.block_named(second)?),
+                control: word(rest, 0)?,
+            }
         } else {
-            Merge { block, continuing: None, control: second }
+            Merge {
+                block,
+                continuing: None,
+                control: second,
+            }
         }))
     }
 
@@ -63,9 +73,16 @@ impl Reader<'_> {
     fn declared_width(&self, switch: Instruction) -> usize {
         let ty = match self.ids.def(switch.operands[0]) {
             Def::Value(value) => Some(self.shader.ty(value)),
-            _ => self.result_types().get(&switch.operands[0]).and_then(|&ty| self.ty(ty).ok()),
+            _ => self
+                .result_types()
+                .get(&switch.operands[0])
+                .and_then(|&ty| self.ty(ty).ok()),
         };
-        if ty.is_some_and(|ty| ty.bits() == 64) { 2 } else { 1 }
+        if ty.is_some_and(|ty| ty.bits() == 64) {
+            2
+        } else {
+            1
+        }
     }
 
     /// The id of each result's type.
@@ -137,7 +154,9 @@ impl Reader<'_> {
             } else if std::mem::replace(&mut self.block(block).order, 1) == 0 {
                 scratch.search.push((block, true));
                 self.successors(block, &mut scratch.targets)?;
-                scratch.search.extend(scratch.targets.iter().map(|&target| (target, false)));
+                scratch
+                    .search
+                    .extend(scratch.targets.iter().map(|&target| (target, false)));
             }
         }
         scratch.order.reverse();
@@ -152,8 +171,11 @@ impl Reader<'_> {
         let (role, Some(parent)) = (self.block(block).role, self.block(block).parent) else {
             return;
         };
-        self.block(block).case =
-            if role == Role::Case { Some(block) } else { self.block(parent).case };
+        self.block(block).case = if role == Role::Case {
+            Some(block)
+        } else {
+            self.block(parent).case
+        };
         if role == Role::Join {
             self.block(block).earlier_join = self.block(parent).last_join.replace(block);
         }
@@ -171,7 +193,10 @@ impl Reader<'_> {
         let (role, parent) = (self.block(to).role, self.block(to).parent);
         if self.block(to).order <= self.block(from).order {
             let offset = self.offset;
-            if self.merge_of(to)?.is_none_or(|merge| merge.continuing.is_none()) {
+            if self
+                .merge_of(to)?
+                .is_none_or(|merge| merge.continuing.is_none())
+            {
                 self.offset = offset;
                 fault!("it branches back to a block that is not a loop header");
             }
@@ -187,9 +212,13 @@ impl Reader<'_> {
                 (to.role, to.parent) = (Role::Join, Some(parent));
             }
             (Role::Case, Some(switch)) if switch != from => {
-                let case =
-                    self.block(from).case.filter(|&case| self.block(case).parent == Some(switch));
-                let Some(case) = case else { fault!("it enters a case from outside its switch") };
+                let case = self
+                    .block(from)
+                    .case
+                    .filter(|&case| self.block(case).parent == Some(switch));
+                let Some(case) = case else {
+                    fault!("it enters a case from outside its switch")
+                };
                 self.block(case).falls_into = Some(to);
                 self.block(to).fallen_into = true;
             }
@@ -201,7 +230,11 @@ impl Reader<'_> {
     fn common_parent(&mut self, mut a: BlockId, mut b: BlockId) -> Fallible<BlockId> {
         while a != b {
             self.budget.spend(1, "structuring this branch")?;
-            let later = if self.block(a).order > self.block(b).order { &mut a } else { &mut b };
+            let later = if self.block(a).order > self.block(b).order {
+                &mut a
+            } else {
+                &mut b
+            };
             let Some(parent) = self.block(*later).parent else {
                 fault!("{}", super::tree::UNSTRUCTURED)
             };

@@ -75,7 +75,11 @@ pub(super) struct Block {
 
 impl Block {
     pub(super) fn new(id: u32, start: usize) -> Self {
-        Self { id, start: start as u32, ..Self::default() }
+        Self {
+            id,
+            start: start as u32,
+            ..Self::default()
+        }
     }
 }
 

@@ -11,9 +11,18 @@ use crate::read::stream::{Instruction, first};
 
 impl<'w> Reader<'w> {
     fn phis(&self, block: BlockId) -> impl Iterator<Item = Instruction<'w>> + use<'w> {
-        let (words, &Block { start, phis_end, .. }) = (self.words, &self.blocks[block.0 as usize]);
+        let (
+            words,
+            &Block {
+                start, phis_end, ..
+            },
+        ) = (self.words, &self.blocks[block.0 as usize]);
         let at = move |offset: usize| {
-            if offset < phis_end as usize { Instruction::at(words, offset).ok() } else { None }
+            if offset < phis_end as usize {
+                Instruction::at(words, offset).ok()
+            } else {
+                None
+            }
         };
         std::iter::successors(at(start as usize), move |inst| at(inst.end()))
             .filter(|inst| inst.opcode == Op::Phi as u32)
@@ -38,7 +47,8 @@ impl<'w> Reader<'w> {
             // Many branches to a block with other code among its phis would each walk all of it.
             let length = (phis_end - self.block(to).start) as usize;
             let in_phis: usize = self.phis(to).map(|phi| phi.operands.len() + 1).sum();
-            self.budget.spend((length - in_phis) / 16, "finding the phis of this branch")?;
+            self.budget
+                .spend((length - in_phis) / 16, "finding the phis of this branch")?;
         }
         for phi in self.phis(to) {
             self.offset = phi.offset;

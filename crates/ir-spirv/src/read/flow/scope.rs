@@ -53,7 +53,12 @@ pub(in crate::read) struct Scopes {
 
 impl Scopes {
     pub(in crate::read) fn new(words: usize) -> Self {
-        let module = Region { label: None, parent: RegionId(0), depth: 0, is_open: true };
+        let module = Region {
+            label: None,
+            parent: RegionId(0),
+            depth: 0,
+            is_open: true,
+        };
         let mut regions = Vec::with_capacity(4 + words / 64);
         regions.push(module);
         Self {
@@ -92,7 +97,9 @@ impl Scopes {
     }
 
     fn label(&self) -> Label {
-        self.region(self.current).label.expect("a region of a function")
+        self.region(self.current)
+            .label
+            .expect("a region of a function")
     }
 
     pub(super) fn opening_marker(&self, shader: &Shader) -> Inst {
@@ -107,7 +114,12 @@ impl Scopes {
     fn push(&mut self, label: Label) {
         let (parent, depth) = (self.current, self.region(self.current).depth + 1);
         self.current = RegionId(self.regions.len() as u32);
-        self.regions.push(Region { label: Some(label), parent, depth, is_open: true });
+        self.regions.push(Region {
+            label: Some(label),
+            parent,
+            depth,
+            is_open: true,
+        });
     }
 
     fn pop(&mut self) {
@@ -132,7 +144,8 @@ impl Reader<'_> {
 
     pub(super) fn insert_construct(&mut self, kind: Construct, srcs: &[Value]) -> Label {
         let head =
-            self.shader.insert_construct(self.cursor.expect("a cursor in a function"), kind, srcs);
+            self.shader
+                .insert_construct(self.cursor.expect("a cursor in a function"), kind, srcs);
         let marker = self.shader.marker(head);
         self.shader.set_loc(marker, self.loc);
         self.place(marker, self.scopes.current);
@@ -160,7 +173,10 @@ impl Reader<'_> {
 
     fn place_params(&mut self, label: Label) {
         for position in 0..self.shader.params(label).len() {
-            self.place(self.shader.params(label)[position].inst(), self.scopes.current);
+            self.place(
+                self.shader.params(label)[position].inst(),
+                self.scopes.current,
+            );
         }
     }
 
@@ -172,12 +188,18 @@ impl Reader<'_> {
     /// `value`, or what stands for it at the cursor.
     #[inline]
     pub(in crate::read) fn in_scope(&mut self, value: Value) -> Fallible<Value> {
-        if self.is_visible(value) { Ok(value) } else { self.bring_out(value) }
+        if self.is_visible(value) {
+            Ok(value)
+        } else {
+            self.bring_out(value)
+        }
     }
 
     #[inline]
     fn is_visible(&self, value: Value) -> bool {
-        self.scopes.region(self.origins[value.inst()].region).is_open
+        self.scopes
+            .region(self.origins[value.inst()].region)
+            .is_open
     }
 
     #[cold]
@@ -196,7 +218,11 @@ impl Reader<'_> {
         for &step in chain.iter().rev() {
             let mut srcs: Values = self.shader.srcs(step).collect();
             for src in srcs.iter_mut() {
-                *src = if *src == value { copy } else { self.pass_out(*src)? };
+                *src = if *src == value {
+                    copy
+                } else {
+                    self.pass_out(*src)?
+                };
             }
             copy = self.emit(self.shader.op(step), self.shader.ty(step), &srcs);
             self.add_flags(copy, self.shader.flags(step));
@@ -229,7 +255,10 @@ impl Reader<'_> {
         if self.is_visible(value) {
             return Ok(value);
         }
-        let is_data = !matches!(self.shader.kind(self.shader.ty(value)), TypeKind::Pointer(_));
+        let is_data = !matches!(
+            self.shader.kind(self.shader.ty(value)),
+            TypeKind::Pointer(_)
+        );
         let is_ours =
             self.origins[value.inst()].region.0 > self.scopes.root.0 && self.cursor.is_some();
         if self.scopes.passing_budget.is_spent()
@@ -271,7 +300,8 @@ impl Reader<'_> {
             }
         }
         if self.scopes.passing_budget.is_spent() {
-            self.budget.spend(1, "bringing this value out of its construct")?;
+            self.budget
+                .spend(1, "bringing this value out of its construct")?;
         }
         self.scopes.passing_budget.note(1);
         let Some(left) = left else { return Ok(value) };
@@ -295,7 +325,10 @@ impl Reader<'_> {
             return Ok(param);
         }
         let param = self.shader.add_param(label, self.shader.ty(value));
-        self.add_flags(param, self.shader.flags(value) & (Flags::RELAXED | Flags::NON_UNIFORM));
+        self.add_flags(
+            param,
+            self.shader.flags(value) & (Flags::RELAXED | Flags::NON_UNIFORM),
+        );
         self.place(param.inst(), region);
         self.scopes.passing.insert((value, label), param);
         unfed.push_back(label);
@@ -309,7 +342,9 @@ impl Reader<'_> {
         let local = *self.scopes.spills.entry(value).or_insert_with(|| {
             let start = shader.after(shader.marker(body.expect("a function's body")));
             let pointer = shader.pointer_type(Mode::Function, ty);
-            let local = shader.insert(start, Op::Local(Name::NONE), pointer, &[]).value();
+            let local = shader
+                .insert(start, Op::Local(Name::NONE), pointer, &[])
+                .value();
             let definition = match shader.op(value) {
                 Op::Param(label) => shader.marker(label),
                 _ => value.inst(),
@@ -319,7 +354,10 @@ impl Reader<'_> {
             local
         });
         let loaded = self.emit_intrinsic(ty, Load::plain(local));
-        self.add_flags(loaded, self.shader.flags(value) & (Flags::RELAXED | Flags::NON_UNIFORM));
+        self.add_flags(
+            loaded,
+            self.shader.flags(value) & (Flags::RELAXED | Flags::NON_UNIFORM),
+        );
         loaded
     }
 }

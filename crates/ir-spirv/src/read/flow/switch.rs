@@ -36,7 +36,11 @@ impl Reader<'_> {
         tasks: &mut Vec<Task>,
     ) -> Fallible<Label> {
         let selector = self.value(word(inst.operands, 0)?)?;
-        let mask = self.shader.ty(selector).scalar().map_or(0, |scalar| scalar.mask());
+        let mask = self
+            .shader
+            .ty(selector)
+            .scalar()
+            .map_or(0, |scalar| scalar.mask());
         let mut targets = self.selectors(inst, mask)?;
         let head = self.open(Construct::Switch, &[selector], next, tasks)?;
         let first_task = tasks.len();
@@ -54,7 +58,14 @@ impl Reader<'_> {
                 };
                 let label = self.shader.add_case(head, selectors);
                 if to == start {
-                    tasks.push(Task::Arm(label, Edge { from: header, to, loc: self.loc }));
+                    tasks.push(Task::Arm(
+                        label,
+                        Edge {
+                            from: header,
+                            to,
+                            loc: self.loc,
+                        },
+                    ));
                 } else {
                     self.route(to, label)?;
                     let arguments = self.phi_arguments(header, to)?;
@@ -81,11 +92,19 @@ impl Reader<'_> {
         let width = self.literal_words(inst);
         let mut targets: IndexMap<_, Option<Selectors>> = IndexMap::new();
         for case in cases.chunks(width + 1) {
-            let target = targets.entry(self.block_named(word(case, width)?)?).or_default();
-            target.get_or_insert_default().values.push(number(&case[..width]) & mask);
+            let target = targets
+                .entry(self.block_named(word(case, width)?)?)
+                .or_default();
+            target
+                .get_or_insert_default()
+                .values
+                .push(number(&case[..width]) & mask);
         }
-        targets.entry(self.block_named(default)?).or_default().get_or_insert_default().default =
-            true;
+        targets
+            .entry(self.block_named(default)?)
+            .or_default()
+            .get_or_insert_default()
+            .default = true;
         Ok(targets)
     }
 }

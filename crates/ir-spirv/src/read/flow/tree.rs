@@ -33,7 +33,11 @@ pub(super) enum Task {
     /// Fills a case that the one before it may fall into.
     Case(Label, BlockId),
     /// Fills a loop's continue part. With no target of its own, the part only goes round again.
-    Continue { label: Label, header: BlockId, target: Option<BlockId> },
+    Continue {
+        label: Label,
+        header: BlockId,
+        target: Option<BlockId>,
+    },
     /// Leaves a construct by its end, and goes on with this block.
     Close(Label, Option<BlockId>),
 }
@@ -50,7 +54,10 @@ impl<'w> Reader<'w> {
             let ([_, id], _) = first(self.visit(offset as usize)?.operands)?;
             let ty = self.shader[function].params[index as usize].ty;
             let value = self.emit_intrinsic(ty, LoadParam { index });
-            self.add_flags(value, self.flags_of(id) & (Flags::RELAXED | Flags::NON_UNIFORM));
+            self.add_flags(
+                value,
+                self.flags_of(id) & (Flags::RELAXED | Flags::NON_UNIFORM),
+            );
             self.ids.define(id, Def::Value(value))?;
         }
         self.assign_roles(outline.blocks.clone(), scratch)?;
@@ -74,7 +81,11 @@ impl<'w> Reader<'w> {
                 self.enter_region(label);
                 self.start_at(label, block, tasks)
             }
-            Task::Continue { label, header, target } => {
+            Task::Continue {
+                label,
+                header,
+                target,
+            } => {
                 self.enter_region(label);
                 let head = self.shader.head(label);
                 self.block(header).label = Some(head);
@@ -113,7 +124,12 @@ impl<'w> Reader<'w> {
             fault!("{UNSTRUCTURED}");
         }
         match self.merge_of(block)? {
-            Some(merge @ Merge { continuing: Some(target), .. }) => {
+            Some(
+                merge @ Merge {
+                    continuing: Some(target),
+                    ..
+                },
+            ) => {
                 let head = self.open_loop(block, merge, target, values, tasks)?;
                 self.bind_phis(block, &Values::from(self.shader.params(head)))?;
             }
@@ -141,7 +157,11 @@ impl<'w> Reader<'w> {
         let target = self.owned(target, Role::Continue, header);
         // A header that is its own continue target keeps its code in the body, where passes look.
         self.route(target.unwrap_or(header), label)?;
-        tasks.push(Task::Continue { label, header, target });
+        tasks.push(Task::Continue {
+            label,
+            header,
+            target,
+        });
         self.enter_region(head);
         Ok(head)
     }
@@ -189,8 +209,10 @@ impl<'w> Reader<'w> {
     }
 
     fn build(&mut self, block: BlockId, tasks: &mut Vec<Task>) -> Fallible {
-        let (mut offset, terminator) =
-            (self.block(block).start as usize, self.block(block).terminator as usize);
+        let (mut offset, terminator) = (
+            self.block(block).start as usize,
+            self.block(block).terminator as usize,
+        );
         self.loc = Loc::NONE;
         while offset < terminator {
             let inst = self.visit(offset)?;
@@ -199,9 +221,14 @@ impl<'w> Reader<'w> {
         }
         let merge = self.merge_of(block)?;
         if merge.is_some_and(|merge| merge.continuing.is_some()) {
-            self.shader.set_loc(self.scopes.opening_marker(&self.shader), self.loc);
+            self.shader
+                .set_loc(self.scopes.opening_marker(&self.shader), self.loc);
         }
-        self.branch(block, merge.filter(|merge| merge.continuing.is_none()), tasks)
+        self.branch(
+            block,
+            merge.filter(|merge| merge.continuing.is_none()),
+            tasks,
+        )
     }
 
     fn branch(
@@ -226,14 +253,21 @@ impl<'w> Reader<'w> {
             join = self.block(block).earlier_join;
         }
         let loc = self.loc;
-        let edge = |to| Edge { from: block, to, loc };
+        let edge = |to| Edge {
+            from: block,
+            to,
+            loc,
+        };
         if let Some(to) = only {
             return self.follow(edge(to), tasks);
         }
         let head = match inst.op() {
             Some(Op::BranchConditional) => {
                 let ([condition, then, otherwise], _) = first(inst.operands)?;
-                let edges = [edge(self.block_named(then)?), edge(self.block_named(otherwise)?)];
+                let edges = [
+                    edge(self.block_named(then)?),
+                    edge(self.block_named(otherwise)?),
+                ];
                 let condition = self.value(condition)?;
                 if next.is_none()
                     && let Some(side) = self.exit_among(edges)

@@ -20,11 +20,9 @@ impl Reader<'_> {
                 let ([whole], path) = self.leading(operands)?;
                 let types = held!(self.types_along(whole, path)?);
                 let steps = path.iter().zip(&types[1..]);
-                Ok(Some(
-                    steps.fold(whole, |at, (&index, &ty)| {
-                        self.emit(IrOp::Extract(index), ty, &[at])
-                    }),
-                ))
+                Ok(Some(steps.fold(whole, |at, (&index, &ty)| {
+                    self.emit(IrOp::Extract(index), ty, &[at])
+                })))
             }
             Op::CompositeInsert => self.insert(operands),
             Op::CompositeConstruct | Op::CompositeConstructReplicateEXT if self.is_opaque(ty) => {
@@ -58,8 +56,10 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn alu(&mut self, op: AluOp, ty: Type, operands: &[u32]) -> Modelled {
         let srcs = self.values(operands)?;
-        let moves_whole_values =
-            op == AluOp::Select && srcs.first().is_some_and(|&it| self.shader.ty(it) == Type::BOOL);
+        let moves_whole_values = op == AluOp::Select
+            && srcs
+                .first()
+                .is_some_and(|&it| self.shader.ty(it) == Type::BOOL);
         if self.involves_opaque(ty, &srcs) && !moves_whole_values {
             return Ok(None);
         }
@@ -72,7 +72,10 @@ impl Reader<'_> {
         operands: &[u32],
     ) -> Fallible<Option<Values>> {
         let ([part], _) = self.leading(operands)?;
-        let count = self.shader.part_count(ty).filter(|&count| count <= MOST_REPLICAS);
+        let count = self
+            .shader
+            .part_count(ty)
+            .filter(|&count| count <= MOST_REPLICAS);
         Ok(count.map(|count| (0..count).map(|_| part).collect()))
     }
 
@@ -103,8 +106,11 @@ impl Reader<'_> {
         let mut wholes = Values::new();
         wholes.push(whole);
         for level in 1..path.len() {
-            let inner =
-                self.emit(IrOp::Extract(path[level - 1]), types[level], &[wholes[level - 1]]);
+            let inner = self.emit(
+                IrOp::Extract(path[level - 1]),
+                types[level],
+                &[wholes[level - 1]],
+            );
             wholes.push(inner);
         }
         for (level, &index) in path.iter().enumerate().rev() {
@@ -154,18 +160,32 @@ impl Reader<'_> {
     /// The old forms of `modf` and `frexp`, which store their second result.
     fn split_through_pointer(&mut self, op: AluOp, ty: Type, operands: &[u32]) -> Modelled {
         let ([value, pointer], _) = self.leading(operands)?;
-        let stored =
-            held!(self.shader.pointee(pointer).filter(|it| it.is_numeric() && ty.is_numeric()));
+        let stored = held!(
+            self.shader
+                .pointee(pointer)
+                .filter(|it| it.is_numeric() && ty.is_numeric())
+        );
         let pair_type = self.pair_type([ty, stored]);
         let pair = self.emit(IrOp::Alu(op), pair_type, &[value]);
         let second = self.emit(IrOp::Extract(1), stored, &[pair]);
         let access = self.declared_access(pointer);
-        self.emit_intrinsic(Type::VOID, Store { access, ..Store::plain(pointer, second) });
+        self.emit_intrinsic(
+            Type::VOID,
+            Store {
+                access,
+                ..Store::plain(pointer, second)
+            },
+        );
         Ok(Some(self.emit(IrOp::Extract(0), ty, &[pair])))
     }
 
     fn pair_type(&mut self, members: [Type; 2]) -> Type {
-        if let Some(&(_, ty)) = self.declared.pairs.iter().find(|(known, _)| *known == members) {
+        if let Some(&(_, ty)) = self
+            .declared
+            .pairs
+            .iter()
+            .find(|(known, _)| *known == members)
+        {
             return ty;
         }
         let (handle, ty) = self.shader.add_struct(Name::NONE);

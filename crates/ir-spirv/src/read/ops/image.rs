@@ -13,8 +13,12 @@ use crate::read::Reader;
 use crate::read::error::Fallible;
 
 const OFFSET: Mask = Mask::CONST_OFFSET.union(Mask::OFFSET);
-const TEXEL: Mask = Mask::SIGN_EXTEND.union(Mask::ZERO_EXTEND).union(Mask::NONTEMPORAL);
-const STORAGE: Mask = Mask::SAMPLE.union(Mask::NON_PRIVATE_TEXEL).union(Mask::VOLATILE_TEXEL);
+const TEXEL: Mask = Mask::SIGN_EXTEND
+    .union(Mask::ZERO_EXTEND)
+    .union(Mask::NONTEMPORAL);
+const STORAGE: Mask = Mask::SAMPLE
+    .union(Mask::NON_PRIVATE_TEXEL)
+    .union(Mask::VOLATILE_TEXEL);
 
 /// The optional operands of an image access.
 #[derive(Default)]
@@ -47,9 +51,15 @@ impl Sampling {
             (Op::ImageSparseSampleImplicitLod, TexFlags::SPARSE),
         ];
         runs.into_iter().find_map(|(first, sparse)| {
-            let bits = (op as u32).checked_sub(first as u32).filter(|&bits| bits < 8)?;
+            let bits = (op as u32)
+                .checked_sub(first as u32)
+                .filter(|&bits| bits < 8)?;
             let flags = sparse | TexFlags::PROJECTIVE.when(bits & 4 != 0);
-            Some(Self { explicit_lod: bits & 1 != 0, compares: bits & 2 != 0, flags })
+            Some(Self {
+                explicit_lod: bits & 1 != 0,
+                compares: bits & 2 != 0,
+                flags,
+            })
         })
     }
 }
@@ -88,10 +98,25 @@ impl Reader<'_> {
             }
             Op::ImageFetch | Op::ImageSparseFetch => {
                 let ([image, coord], rest) = self.leading(operands)?;
-                let ImageOperands { lod, sample, offset, flags, .. } =
-                    held!(self.image_operands(rest, Mask::LOD | Mask::SAMPLE | OFFSET)?);
+                let ImageOperands {
+                    lod,
+                    sample,
+                    offset,
+                    flags,
+                    ..
+                } = held!(self.image_operands(rest, Mask::LOD | Mask::SAMPLE | OFFSET)?);
                 let flags = flags | TexFlags::SPARSE.when(op == Op::ImageSparseFetch);
-                self.intrinsic(ty, TexFetch { image, coord, lod, sample, offset, flags })
+                self.intrinsic(
+                    ty,
+                    TexFetch {
+                        image,
+                        coord,
+                        lod,
+                        sample,
+                        offset,
+                        flags,
+                    },
+                )
             }
             Op::ImageGather
             | Op::ImageDrefGather
@@ -99,18 +124,49 @@ impl Reader<'_> {
             | Op::ImageSparseDrefGather => self.gather(op, ty, operands),
             Op::ImageRead | Op::ImageSparseRead => {
                 let ([image, coord], rest) = self.leading(operands)?;
-                let ImageOperands { sample, flags, access, scope, .. } =
-                    held!(self.image_operands(rest, STORAGE | Mask::MAKE_TEXEL_VISIBLE)?);
+                let ImageOperands {
+                    sample,
+                    flags,
+                    access,
+                    scope,
+                    ..
+                } = held!(self.image_operands(rest, STORAGE | Mask::MAKE_TEXEL_VISIBLE)?);
                 let flags = flags | TexFlags::SPARSE.when(op == Op::ImageSparseRead);
                 let access = access | self.image_access(image);
-                self.intrinsic(ty, ImageLoad { image, coord, sample, flags, access, scope })
+                self.intrinsic(
+                    ty,
+                    ImageLoad {
+                        image,
+                        coord,
+                        sample,
+                        flags,
+                        access,
+                        scope,
+                    },
+                )
             }
             Op::ImageWrite => {
                 let ([image, coord, value], rest) = self.leading(operands)?;
-                let ImageOperands { sample, flags, access, scope, .. } =
-                    held!(self.image_operands(rest, STORAGE | Mask::MAKE_TEXEL_AVAILABLE)?);
+                let ImageOperands {
+                    sample,
+                    flags,
+                    access,
+                    scope,
+                    ..
+                } = held!(self.image_operands(rest, STORAGE | Mask::MAKE_TEXEL_AVAILABLE)?);
                 let access = access | self.image_access(image);
-                self.intrinsic(ty, ImageStore { image, coord, value, sample, flags, access, scope })
+                self.intrinsic(
+                    ty,
+                    ImageStore {
+                        image,
+                        coord,
+                        value,
+                        sample,
+                        flags,
+                        access,
+                        scope,
+                    },
+                )
             }
             _ => self.sample(held!(Sampling::of(op)), ty, operands),
         }
@@ -118,31 +174,82 @@ impl Reader<'_> {
 
     fn sample(&mut self, how: Sampling, ty: Type, operands: &[u32]) -> Modelled {
         let ([texture, coord], mut rest) = self.leading(operands)?;
-        let dref =
-            if how.compares { Some(self.value(*held!(rest.split_off_first()))?) } else { None };
-        let level = if how.explicit_lod { Mask::LOD | Mask::GRAD } else { Mask::BIAS };
-        let ImageOperands { bias, lod, ddx, ddy, offset, min_lod, flags, .. } =
-            held!(self.image_operands(rest, level | OFFSET | Mask::MIN_LOD)?);
+        let dref = if how.compares {
+            Some(self.value(*held!(rest.split_off_first()))?)
+        } else {
+            None
+        };
+        let level = if how.explicit_lod {
+            Mask::LOD | Mask::GRAD
+        } else {
+            Mask::BIAS
+        };
+        let ImageOperands {
+            bias,
+            lod,
+            ddx,
+            ddy,
+            offset,
+            min_lod,
+            flags,
+            ..
+        } = held!(self.image_operands(rest, level | OFFSET | Mask::MIN_LOD)?);
         let flags = flags | how.flags;
         if how.explicit_lod {
             self.intrinsic(
                 ty,
-                TexSampleLod { texture, coord, dref, lod, ddx, ddy, offset, min_lod, flags },
+                TexSampleLod {
+                    texture,
+                    coord,
+                    dref,
+                    lod,
+                    ddx,
+                    ddy,
+                    offset,
+                    min_lod,
+                    flags,
+                },
             )
         } else {
-            self.intrinsic(ty, TexSample { texture, coord, dref, bias, offset, min_lod, flags })
+            self.intrinsic(
+                ty,
+                TexSample {
+                    texture,
+                    coord,
+                    dref,
+                    bias,
+                    offset,
+                    min_lod,
+                    flags,
+                },
+            )
         }
     }
 
     fn gather(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
         let ([texture, coord, third], rest) = self.leading(operands)?;
-        let ImageOperands { offset, offsets, flags, .. } =
-            held!(self.image_operands(rest, OFFSET | Mask::CONST_OFFSETS)?);
+        let ImageOperands {
+            offset,
+            offsets,
+            flags,
+            ..
+        } = held!(self.image_operands(rest, OFFSET | Mask::CONST_OFFSETS)?);
         let compares = matches!(op, Op::ImageDrefGather | Op::ImageSparseDrefGather);
         let sparse = matches!(op, Op::ImageSparseGather | Op::ImageSparseDrefGather);
         let (component, dref) = ((!compares).then_some(third), compares.then_some(third));
         let flags = flags | TexFlags::SPARSE.when(sparse);
-        self.intrinsic(ty, TexGather { texture, coord, component, dref, offset, offsets, flags })
+        self.intrinsic(
+            ty,
+            TexGather {
+                texture,
+                coord,
+                component,
+                dref,
+                offset,
+                offsets,
+                flags,
+            },
+        )
     }
 
     /// What the variable or the parameter that `image` comes from declares about its texels.
@@ -154,7 +261,9 @@ impl Reader<'_> {
     /// The operands that `words` give, unless they hold one that is not `allowed`.
     fn image_operands(&mut self, words: &[u32], allowed: Mask) -> Fallible<Option<ImageOperands>> {
         let mut found = ImageOperands::default();
-        let Some((&mask, mut ids)) = words.split_first() else { return Ok(Some(found)) };
+        let Some((&mask, mut ids)) = words.split_first() else {
+            return Ok(Some(found));
+        };
         let mask = held!(Mask::from_bits(mask).filter(|&mask| (allowed | TEXEL).contains(mask)));
         for (bits, operand) in [
             (Mask::BIAS, &mut found.bias),

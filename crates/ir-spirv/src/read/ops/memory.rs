@@ -70,11 +70,16 @@ impl Reader<'_> {
         let result = if declared.mode == base.mode {
             ty
         } else {
-            self.shader.strided_pointer_type(base.mode, pointee, declared.stride)
+            self.shader
+                .strided_pointer_type(base.mode, pointee, declared.stride)
         };
         for (position, &(op, pointee, index)) in steps.iter().enumerate() {
             let is_last = position + 1 == steps.len();
-            let ty = if is_last { result } else { self.shader.pointer_type(base.mode, pointee) };
+            let ty = if is_last {
+                result
+            } else {
+                self.shader.pointer_type(base.mode, pointee)
+            };
             // For an atomic, glslang decorates only the index.
             let picks_non_uniformly = index.is_some_and(|index| {
                 self.shader.flags(index).contains(Flags::NON_UNIFORM)
@@ -107,7 +112,9 @@ impl Reader<'_> {
             }
         }
         let of_parameter = self.shader.intrinsic(root).and_then(|LoadParam { index }| {
-            let parameter = self.shader[self.scopes.function?].params.get(index as usize)?;
+            let parameter = self.shader[self.scopes.function?]
+                .params
+                .get(index as usize)?;
             // A parameter's promises end with its function, and an inlined access would keep them.
             let promises = Access::RESTRICT | Access::READ_ONLY;
             Some(Access::declared_by(parameter.qualifiers).without(promises))
@@ -120,7 +127,9 @@ impl Reader<'_> {
     fn memory_operands(&self, words: &mut &[u32]) -> Option<MemoryOperands> {
         use spirv::MemoryAccess as Mask;
         let mut found = MemoryOperands::default();
-        let Some(&mask) = words.split_off_first() else { return Some(found) };
+        let Some(&mask) = words.split_off_first() else {
+            return Some(found);
+        };
         let mask = Mask::from_bits(mask).filter(|mask| mask.bits() < 0x40)?;
         if mask.contains(Mask::ALIGNED) {
             found.align = Align::bytes(*words.split_off_first()?);
@@ -158,7 +167,15 @@ impl Reader<'_> {
     fn emit_load(&mut self, ty: Type, pointer: Value, how: MemoryOperands) -> Value {
         let visible = Access::MAKE_VISIBLE.when(how.visible != Scope::None);
         let access = how.access | visible | self.declared_access(pointer);
-        self.emit_intrinsic(ty, Load { pointer, access, align: how.align, scope: how.visible })
+        self.emit_intrinsic(
+            ty,
+            Load {
+                pointer,
+                access,
+                align: how.align,
+                scope: how.visible,
+            },
+        )
     }
 
     #[inline]
@@ -174,7 +191,17 @@ impl Reader<'_> {
         let (align, scope, mask) = (how.align, how.available, WriteMask::ALL);
         let available = Access::MAKE_AVAILABLE.when(scope != Scope::None);
         let access = how.access | available | self.declared_access(pointer);
-        self.emit_intrinsic(Type::VOID, Store { pointer, value, access, align, scope, mask })
+        self.emit_intrinsic(
+            Type::VOID,
+            Store {
+                pointer,
+                value,
+                access,
+                align,
+                scope,
+                mask,
+            },
+        )
     }
 
     fn copy(&mut self, operands: &[u32]) -> Modelled {
@@ -183,11 +210,22 @@ impl Reader<'_> {
         held!(self.typed_pointer(target)?);
         if rest.is_empty() {
             let [access, source_access] = [target, source].map(|it| self.declared_access(it));
-            return self.intrinsic(Type::VOID, CopyDeref { target, source, access, source_access });
+            return self.intrinsic(
+                Type::VOID,
+                CopyDeref {
+                    target,
+                    source,
+                    access,
+                    source_access,
+                },
+            );
         }
         let writing = held!(self.memory_operands(&mut rest));
-        let reading =
-            if rest.is_empty() { writing } else { held!(self.memory_operands(&mut rest)) };
+        let reading = if rest.is_empty() {
+            writing
+        } else {
+            held!(self.memory_operands(&mut rest))
+        };
         let value = self.emit_load(ty, source, reading);
         Ok(Some(self.emit_store(target, value, writing)))
     }
@@ -209,7 +247,14 @@ impl Reader<'_> {
 
     fn barrier(&mut self, execution: Scope, memory: u32, order: u32) -> Modelled {
         let (memory, order) = (held!(self.scope(memory)), held!(self.ordering(order)));
-        self.intrinsic(Type::VOID, Barrier { execution, memory, order })
+        self.intrinsic(
+            Type::VOID,
+            Barrier {
+                execution,
+                memory,
+                order,
+            },
+        )
     }
 
     fn atomic(&mut self, op: AtomicOp, ty: Type, operands: &[u32]) -> Modelled {
@@ -241,7 +286,18 @@ impl Reader<'_> {
             return Ok(Some(result));
         }
         let pointer = self.value(target)?;
-        self.intrinsic(ty, DerefAtomic { pointer, data, compare, op, scope, order, unequal_order })
+        self.intrinsic(
+            ty,
+            DerefAtomic {
+                pointer,
+                data,
+                compare,
+                op,
+                scope,
+                order,
+                unequal_order,
+            },
+        )
     }
 
     pub(super) fn defer_texel_pointer(&mut self, inst: Instruction) -> Fallible {

@@ -100,8 +100,9 @@ impl<'w> Reader<'w> {
 
     fn decorated_operation(&mut self, op: Op, ty: Type, id: u32, operands: &[u32]) -> Modelled {
         let unmodelled = {
-            let mut rest =
-                self.annotations_backwards(id).filter(|it| it.flags().is_none() && !it.is_hint());
+            let mut rest = self
+                .annotations_backwards(id)
+                .filter(|it| it.flags().is_none() && !it.is_hint());
             [rest.next().copied(), rest.next().copied()]
         };
         match (op, unmodelled) {
@@ -150,9 +151,13 @@ impl<'w> Reader<'w> {
                 _ => Ok(None),
             },
             _ => {
-                for family in
-                    [Self::arithmetic, Self::image, Self::memory, Self::stage, Self::subgroup]
-                {
+                for family in [
+                    Self::arithmetic,
+                    Self::image,
+                    Self::memory,
+                    Self::stage,
+                    Self::subgroup,
+                ] {
                     if let Some(value) = family(self, op, ty, operands)? {
                         return Ok(Some(value));
                     }

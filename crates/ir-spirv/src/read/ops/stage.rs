@@ -16,22 +16,47 @@ impl Reader<'_> {
     pub(super) fn stage(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
         let stream = || operands.first().map_or(Some(0), |&id| self.constant(id));
         match op {
-            Op::Kill => self.intrinsic(ty, Discard { kind: DiscardKind::Kill }),
-            Op::TerminateInvocation => self.intrinsic(ty, Discard { kind: DiscardKind::Terminate }),
+            Op::Kill => self.intrinsic(
+                ty,
+                Discard {
+                    kind: DiscardKind::Kill,
+                },
+            ),
+            Op::TerminateInvocation => self.intrinsic(
+                ty,
+                Discard {
+                    kind: DiscardKind::Terminate,
+                },
+            ),
             Op::DemoteToHelperInvocation => self.intrinsic(ty, Demote {}),
             Op::IsHelperInvocationEXT => self.intrinsic(ty, IsHelper {}),
-            Op::EmitVertex | Op::EmitStreamVertex => {
-                self.intrinsic(ty, EmitVertex { stream: held!(stream()) })
-            }
-            Op::EndPrimitive | Op::EndStreamPrimitive => {
-                self.intrinsic(ty, EndPrimitive { stream: held!(stream()) })
-            }
-            Op::ReadClockKHR => {
-                self.intrinsic(ty, ShaderClock { scope: held!(self.scope(word(operands, 0)?)) })
-            }
+            Op::EmitVertex | Op::EmitStreamVertex => self.intrinsic(
+                ty,
+                EmitVertex {
+                    stream: held!(stream()),
+                },
+            ),
+            Op::EndPrimitive | Op::EndStreamPrimitive => self.intrinsic(
+                ty,
+                EndPrimitive {
+                    stream: held!(stream()),
+                },
+            ),
+            Op::ReadClockKHR => self.intrinsic(
+                ty,
+                ShaderClock {
+                    scope: held!(self.scope(word(operands, 0)?)),
+                },
+            ),
             Op::SetMeshOutputsEXT => {
                 let ([vertices, primitives], _) = self.leading(operands)?;
-                self.intrinsic(ty, SetMeshOutputs { vertices, primitives })
+                self.intrinsic(
+                    ty,
+                    SetMeshOutputs {
+                        vertices,
+                        primitives,
+                    },
+                )
             }
             Op::EmitMeshTasksEXT => {
                 let ([x, y, z], rest) = self.leading(operands)?;
@@ -42,7 +67,14 @@ impl Reader<'_> {
                 let (_, axis, detail) =
                     held!(tables::DERIVATIVES.into_iter().find(|it| it.0 == op));
                 let ([value], _) = self.leading(operands)?;
-                self.intrinsic(ty, Derivative { value, axis, detail })
+                self.intrinsic(
+                    ty,
+                    Derivative {
+                        value,
+                        axis,
+                        detail,
+                    },
+                )
             }
         }
     }

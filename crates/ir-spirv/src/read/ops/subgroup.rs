@@ -26,13 +26,22 @@ impl Reader<'_> {
         if let Some(op) = tables::reduce_from_spirv(op).or(tables::logical_reduce_from_spirv(op)) {
             let ([operation, value], rest) = first(operands)?;
             let (scan, cluster) = match held!(GroupOperation::from_u32(operation)) {
-                GroupOperation::ClusteredReduce => {
-                    (Scan::Reduce, held!(self.constant(word(rest, 0)?).filter(|&size| size != 0)))
-                }
+                GroupOperation::ClusteredReduce => (
+                    Scan::Reduce,
+                    held!(self.constant(word(rest, 0)?).filter(|&size| size != 0)),
+                ),
                 operation => (held!(tables::scan_from_spirv(operation)), 0),
             };
             let value = self.value(value)?;
-            return self.intrinsic(ty, Reduce { value, op, scan, cluster });
+            return self.intrinsic(
+                ty,
+                Reduce {
+                    value,
+                    op,
+                    scan,
+                    cluster,
+                },
+            );
         }
         if op == Op::GroupNonUniformBallotBitCount {
             let ([operation, ballot], _) = first(operands)?;
@@ -41,15 +50,27 @@ impl Reader<'_> {
             return self.intrinsic(ty, BallotBitCount { ballot, scan });
         }
         match (op, &self.values(operands)?[..]) {
-            (Op::GroupNonUniformAll, &[value]) => {
-                self.intrinsic(ty, Vote { value, kind: VoteKind::All })
-            }
-            (Op::GroupNonUniformAny, &[value]) => {
-                self.intrinsic(ty, Vote { value, kind: VoteKind::Any })
-            }
+            (Op::GroupNonUniformAll, &[value]) => self.intrinsic(
+                ty,
+                Vote {
+                    value,
+                    kind: VoteKind::All,
+                },
+            ),
+            (Op::GroupNonUniformAny, &[value]) => self.intrinsic(
+                ty,
+                Vote {
+                    value,
+                    kind: VoteKind::Any,
+                },
+            ),
             (Op::GroupNonUniformAllEqual, &[value]) => {
                 let floats = self.shader.ty(value).is_float();
-                let kind = if floats { VoteKind::FloatEqual } else { VoteKind::IntEqual };
+                let kind = if floats {
+                    VoteKind::FloatEqual
+                } else {
+                    VoteKind::IntEqual
+                };
                 self.intrinsic(ty, Vote { value, kind })
             }
             (Op::GroupNonUniformBallot, &[condition]) => self.intrinsic(ty, Ballot { condition }),
@@ -81,7 +102,14 @@ impl Reader<'_> {
             }
             (_, &[value, operand]) => {
                 let kind = held!(tables::shuffle_from_spirv(op));
-                self.intrinsic(ty, SubgroupShuffle { value, operand, kind })
+                self.intrinsic(
+                    ty,
+                    SubgroupShuffle {
+                        value,
+                        operand,
+                        kind,
+                    },
+                )
             }
             _ => Ok(None),
         }

@@ -17,7 +17,10 @@ const MAX_COPIED_PARTS: u32 = 1 << 16;
 fn works_on_integers(op: AluOp) -> bool {
     use Signature::*;
     matches!(op.signature(), Int | IntTest | Shift | Bitfield | IntToInt)
-        || matches!(op.signature(), FloatToInt | IntToFloat | Ldexp | Pack(_) | Unpack(_))
+        || matches!(
+            op.signature(),
+            FloatToInt | IntToFloat | Ldexp | Pack(_) | Unpack(_)
+        )
 }
 
 fn is_two_words(ty: Type) -> bool {
@@ -65,14 +68,21 @@ impl Writer<'_> {
             }
             ExtractDynamic | InsertDynamic => {
                 let last = op.arity() - 1;
-                let mut operands: Operands =
-                    shader.srcs(value).take(last).map(|src| self.value(src)).collect();
+                let mut operands: Operands = shader
+                    .srcs(value)
+                    .take(last)
+                    .map(|src| self.value(src))
+                    .collect();
                 operands.push(self.index(shader.src(value, last), shader.ty(a)));
                 let ty = self.ty(ty);
                 New(self.direct(op, ty, &operands))
             }
             F2FRte | F2FRtz => {
-                let mode = if op == F2FRte { FPRoundingMode::RTE } else { FPRoundingMode::RTZ };
+                let mode = if op == F2FRte {
+                    FPRoundingMode::RTE
+                } else {
+                    FPRoundingMode::RTZ
+                };
                 let result = self.plain(Spv::FConvert, value);
                 self.decorate(result.id(), Decoration::FPRoundingMode, &[mode as u32]);
                 result
@@ -100,7 +110,11 @@ impl Writer<'_> {
             SMulHigh => self.half_of_pair(value, SMulExtended, [ty; 2], 1),
             FSignificand => self.half_of_pair(value, Frexp, [ty, ty.with_scalar(Scalar::I32)], 0),
             FExponent => {
-                let exponent = if ty.bits() == 32 { ty } else { ty.with_scalar(Scalar::I32) };
+                let exponent = if ty.bits() == 32 {
+                    ty
+                } else {
+                    ty.with_scalar(Scalar::I32)
+                };
                 self.half_of_pair(value, Frexp, [shader.ty(a), exponent], 1)
             }
             UAddCarry | USubBorrow | UMulExtended if shader.ty(a) != unsigned(shader.ty(a)) => {
@@ -128,9 +142,14 @@ impl Writer<'_> {
     /// The type that stands in for `ty`, if the module may only load, store and convert that.
     #[inline]
     pub(in crate::write) fn widened(&self, ty: Type) -> Option<Type> {
-        let scalar = ty.scalar().filter(|_| !self.shader.origin.can_compute(ty))?;
-        let wide =
-            if scalar.is_float() { Scalar::F32 } else { Scalar::int(32, scalar.is_signed())? };
+        let scalar = ty
+            .scalar()
+            .filter(|_| !self.shader.origin.can_compute(ty))?;
+        let wide = if scalar.is_float() {
+            Scalar::F32
+        } else {
+            Scalar::int(32, scalar.is_signed())?
+        };
         ty.is_scalar_or_vector().then(|| ty.with_scalar(wide))
     }
 
@@ -161,14 +180,18 @@ impl Writer<'_> {
             return self.fail(Cause::SpecOperation(format!("{op:?}")));
         }
         let first = [ty, self.ids.next(), self.glsl_set(), op as u32];
-        self.code().push_parts(Spv::ExtInst as u32, &first, operands);
+        self.code()
+            .push_parts(Spv::ExtInst as u32, &first, operands);
         first[1]
     }
 
     /// An operation whose result is a struct of `parts`, the first of which is its sources' type.
     fn pair(&mut self, value: Value, op: AluOp, parts: [Type; 2]) -> Id {
-        let operands: Operands =
-            self.shader.srcs(value).map(|src| self.value_as(src, parts[0])).collect();
+        let operands: Operands = self
+            .shader
+            .srcs(value)
+            .map(|src| self.value_as(src, parts[0]))
+            .collect();
         let members = parts.map(|part| self.ty(part));
         let ty = self.shared_type(Spv::TypeStruct, &members);
         self.direct(op, ty, &operands)
@@ -176,8 +199,10 @@ impl Writer<'_> {
 
     fn half_of_pair(&mut self, value: Value, op: AluOp, parts: [Type; 2], index: u32) -> Outcome {
         let (pair, part) = (self.pair(value, op, parts), parts[index as usize]);
-        let (id, ty) =
-            (self.op(Spv::CompositeExtract, part, &[pair, index]), self.shader.ty(value));
+        let (id, ty) = (
+            self.op(Spv::CompositeExtract, part, &[pair, index]),
+            self.shader.ty(value),
+        );
         if ty.bits() == part.bits() {
             self.result_from(value, id, part)
         } else {
@@ -201,7 +226,11 @@ impl Writer<'_> {
         } else if shader.ty(condition).is_scalar() {
             let (lanes, parts) = (ty.with_scalar(Scalar::Bool), [operands[0]; 4]);
             operands[0] = self.once_in_block(condition, lanes, |w| {
-                w.op(Spv::CompositeConstruct, lanes, &parts[..lanes.components() as usize])
+                w.op(
+                    Spv::CompositeConstruct,
+                    lanes,
+                    &parts[..lanes.components() as usize],
+                )
             });
         }
         New(self.op(Spv::Select, ty, &operands))
@@ -209,7 +238,11 @@ impl Writer<'_> {
 
     fn copy_logical(&mut self, value: Value) -> Outcome {
         let source = self.shader.src(value, 0);
-        let (id, from, to) = (self.value(source), self.shader.ty(source), self.shader.ty(value));
+        let (id, from, to) = (
+            self.value(source),
+            self.shader.ty(source),
+            self.shader.ty(value),
+        );
         if from == to {
             Same(id)
         } else if self.is_at_least((1, 4)) {

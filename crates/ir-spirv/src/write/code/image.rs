@@ -28,8 +28,11 @@ struct Extras {
 /// and then the same again projective.
 fn sample_op(flags: TexFlags, explicit: bool, dref: Option<Value>) -> Option<Spv> {
     let sparse = flags.contains(TexFlags::SPARSE);
-    let first =
-        if sparse { Spv::ImageSparseSampleImplicitLod } else { Spv::ImageSampleImplicitLod };
+    let first = if sparse {
+        Spv::ImageSparseSampleImplicitLod
+    } else {
+        Spv::ImageSampleImplicitLod
+    };
     let projective = u32::from(flags.contains(TexFlags::PROJECTIVE));
     Spv::from_u32(
         first as u32 + u32::from(explicit) + 2 * u32::from(dref.is_some()) + 4 * projective,
@@ -39,7 +42,11 @@ fn sample_op(flags: TexFlags, explicit: bool, dref: Option<Value>) -> Option<Spv
 impl Writer<'_> {
     pub(super) fn image_intrinsic(&mut self, value: Value, op: ImageOp) -> Outcome {
         let sparse = |flags: TexFlags, dense, sparse| {
-            Some(if flags.contains(TexFlags::SPARSE) { sparse } else { dense })
+            Some(if flags.contains(TexFlags::SPARSE) {
+                sparse
+            } else {
+                dense
+            })
         };
         let none = Extras::default();
         let (op, fixed, extras) = match op {
@@ -68,8 +75,19 @@ impl Writer<'_> {
             ImageOp::TexSampleLod(it) => {
                 let (lod, gradients, offset, min_lod) =
                     (it.lod, [it.ddx, it.ddy], it.offset, it.min_lod);
-                let extras = Extras { lod, gradients, offset, min_lod, flags: it.flags, ..none };
-                (sample_op(it.flags, true, it.dref), (it.texture, it.coord, it.dref), extras)
+                let extras = Extras {
+                    lod,
+                    gradients,
+                    offset,
+                    min_lod,
+                    flags: it.flags,
+                    ..none
+                };
+                (
+                    sample_op(it.flags, true, it.dref),
+                    (it.texture, it.coord, it.dref),
+                    extras,
+                )
             }
             ImageOp::TexGather(it) => (
                 match it.dref {
@@ -77,7 +95,12 @@ impl Writer<'_> {
                     None => sparse(it.flags, Spv::ImageGather, Spv::ImageSparseGather),
                 },
                 (it.texture, it.coord, it.dref.or(it.component)),
-                Extras { offset: it.offset, offsets: it.offsets, flags: it.flags, ..none },
+                Extras {
+                    offset: it.offset,
+                    offsets: it.offsets,
+                    flags: it.flags,
+                    ..none
+                },
             ),
             ImageOp::TexFetch(it) => (
                 sparse(it.flags, Spv::ImageFetch, Spv::ImageSparseFetch),
@@ -114,7 +137,9 @@ impl Writer<'_> {
             ),
             _ => return self.unwritable(value),
         };
-        let Some(op) = op else { return self.unwritable(value) };
+        let Some(op) = op else {
+            return self.unwritable(value);
+        };
         let mut operands = Operands::from_slice(&[self.value(fixed.0), self.value(fixed.1)]);
         operands.extend(fixed.2.map(|third| self.value(third)));
         self.image_operands(&mut operands, &extras);
@@ -147,12 +172,23 @@ impl Writer<'_> {
             mask.set(bit, value.is_some());
             operands.extend(value.map(|value| self.image_operand(value)));
         }
-        let Extras { access, flags, scope, .. } = *extras;
+        let Extras {
+            access,
+            flags,
+            scope,
+            ..
+        } = *extras;
         for _ in (access & (Access::MAKE_AVAILABLE | Access::MAKE_VISIBLE)).iter() {
             operands.push(self.scope(scope));
         }
-        mask.set(Bit::MAKE_TEXEL_AVAILABLE, access.contains(Access::MAKE_AVAILABLE));
-        mask.set(Bit::MAKE_TEXEL_VISIBLE, access.contains(Access::MAKE_VISIBLE));
+        mask.set(
+            Bit::MAKE_TEXEL_AVAILABLE,
+            access.contains(Access::MAKE_AVAILABLE),
+        );
+        mask.set(
+            Bit::MAKE_TEXEL_VISIBLE,
+            access.contains(Access::MAKE_VISIBLE),
+        );
         mask.set(Bit::NON_PRIVATE_TEXEL, access.contains(Access::NON_PRIVATE));
         mask.set(Bit::VOLATILE_TEXEL, access.contains(Access::VOLATILE));
         mask.set(Bit::SIGN_EXTEND, flags.contains(TexFlags::SIGN_EXTEND));
@@ -180,6 +216,15 @@ impl Writer<'_> {
         let pointer = self.typed_op(Spv::ImageTexelPointer, ty, &place);
         self.inherit_non_uniform(pointer, it.image);
         let (orders, operands) = ([it.order, it.unequal_order], [it.data, it.compare]);
-        self.atomic(value, pointer, Atomic { op: it.op, scope: it.scope, orders, operands })
+        self.atomic(
+            value,
+            pointer,
+            Atomic {
+                op: it.op,
+                scope: it.scope,
+                orders,
+                operands,
+            },
+        )
     }
 }

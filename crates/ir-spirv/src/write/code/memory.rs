@@ -26,13 +26,17 @@ impl Writer<'_> {
     pub(super) fn local(&mut self, value: Value, name: Name) -> Outcome {
         let ty = self.ty(self.shader.ty(value));
         // `OpUndef` is no constant, and a variable starts undefined anyway.
-        let start = self.shader.srcs(value).find(|&start| self.shader.op(start) != Op::Undef);
+        let start = self
+            .shader
+            .srcs(value)
+            .find(|&start| self.shader.op(start) != Op::Undef);
         let initializer = start.map(|start| self.declared_value(start));
         let id = self.ids.next();
         // Outside loops it runs at most once, so it may as well run as the function starts.
         let at_entry = initializer.filter(|_| self.cursor.loops == 0);
         let first = [ty, id, StorageClass::Function as u32];
-        self.locals.push_parts(Spv::Variable as u32, &first, at_entry.as_slice());
+        self.locals
+            .push_parts(Spv::Variable as u32, &first, at_entry.as_slice());
         if let (Some(start), None) = (initializer, at_entry) {
             self.effect(Spv::Store, &[id, start]);
         }
@@ -99,7 +103,11 @@ impl Writer<'_> {
         } else if self.is_restride(value) {
             let (ty, pointer) = (self.deref_type(value), self.value(source));
             New(self.typed_op(Spv::AccessChain, ty, &[pointer]))
-        } else if self.shader.mode(value).is_some_and(|mode| mode != Mode::Global) {
+        } else if self
+            .shader
+            .mode(value)
+            .is_some_and(|mode| mode != Mode::Global)
+        {
             self.unwritable(value)
         } else if from.is_scalar() {
             self.plain(Spv::ConvertUToPtr, value)
@@ -126,7 +134,16 @@ impl Writer<'_> {
             DerefOp::DerefAtomic(it) => {
                 let (orders, operands) = ([it.order, it.unequal_order], [it.data, it.compare]);
                 let pointer = self.pointer(it.pointer);
-                self.atomic(value, pointer, Atomic { op: it.op, scope: it.scope, orders, operands })
+                self.atomic(
+                    value,
+                    pointer,
+                    Atomic {
+                        op: it.op,
+                        scope: it.scope,
+                        orders,
+                        operands,
+                    },
+                )
             }
             DerefOp::InterpAtCentroid(_) => {
                 self.interpolate(GlslStd450Op::InterpolateAtCentroid, value)
@@ -138,7 +155,10 @@ impl Writer<'_> {
                 self.interpolate(GlslStd450Op::InterpolateAtOffset, value)
             }
             DerefOp::ArrayLength(it) => {
-                let block = self.shader.pointee(it.block).and_then(|ty| self.shader.part_count(ty));
+                let block = self
+                    .shader
+                    .pointee(it.block)
+                    .and_then(|ty| self.shader.part_count(ty));
                 let operands = [self.value(it.block), block.unwrap_or(1) - 1];
                 let ty = unsigned(ty);
                 let length = self.op(Spv::ArrayLength, ty, &operands);
@@ -158,20 +178,30 @@ impl Writer<'_> {
     /// A scope's constant. Where none is given, the widest that every memory model takes.
     pub(super) fn scope(&mut self, scope: Scope) -> Id {
         let vulkan = self.shader.origin.memory_model == spirv::MemoryModel::Vulkan as u32;
-        let widest = if vulkan { spirv::Scope::QueueFamily } else { spirv::Scope::Device };
+        let widest = if vulkan {
+            spirv::Scope::QueueFamily
+        } else {
+            spirv::Scope::Device
+        };
         self.small_int(tables::scope_to_spirv(scope).unwrap_or(widest) as u32)
     }
 
     /// Appends the memory operands of an access, if it has any.
     #[inline]
     fn memory_operands(&mut self, operands: &mut Operands, access: Load) {
-        let Load { pointer, access, align, scope } = access;
+        let Load {
+            pointer,
+            access,
+            align,
+            scope,
+        } = access;
         let shader = self.shader;
         // An access by address has to state its alignment.
         let natural = || shader.pointee(pointer).map_or(0, |ty| ty.bits() / 8);
         let by_address = shader.mode(pointer) == Some(Mode::Global);
-        let align =
-            align.get().or_else(|| by_address.then(|| if natural() == 0 { 4 } else { natural() }));
+        let align = align
+            .get()
+            .or_else(|| by_address.then(|| if natural() == 0 { 4 } else { natural() }));
         if access.is_empty() && align.is_none() {
             return;
         }
@@ -182,7 +212,10 @@ impl Writer<'_> {
             (Access::MAKE_VISIBLE, MemoryAccess::MAKE_POINTER_VISIBLE),
             (Access::NON_PRIVATE, MemoryAccess::NON_PRIVATE_POINTER),
         ];
-        let set = bits.into_iter().filter(|&(ours, _)| access.contains(ours)).map(|(_, bit)| bit);
+        let set = bits
+            .into_iter()
+            .filter(|&(ours, _)| access.contains(ours))
+            .map(|(_, bit)| bit);
         let mask: MemoryAccess = set.chain(align.map(|_| MemoryAccess::ALIGNED)).collect();
         operands.extend((!mask.is_empty()).then_some(mask.bits()));
         operands.extend(align);
@@ -203,10 +236,24 @@ impl Writer<'_> {
     fn store(
         &mut self,
         ids: [Id; 2],
-        Store { pointer, access, align, scope, .. }: Store,
+        Store {
+            pointer,
+            access,
+            align,
+            scope,
+            ..
+        }: Store,
     ) -> Outcome {
         let mut operands = Operands::from_slice(&ids);
-        self.memory_operands(&mut operands, Load { pointer, access, align, scope });
+        self.memory_operands(
+            &mut operands,
+            Load {
+                pointer,
+                access,
+                align,
+                scope,
+            },
+        );
         self.effect(Spv::Store, &operands)
     }
 
@@ -215,14 +262,23 @@ impl Writer<'_> {
         let (pointer, value) = (self.pointer(store.pointer), self.value(store.value));
         let written = store.mask.bits(ty.components());
         // Where no other invocation can see it, the other components can be written back.
-        let is_own = matches!(shader.mode(store.pointer), Some(Mode::Function | Mode::Private));
+        let is_own = matches!(
+            shader.mode(store.pointer),
+            Some(Mode::Function | Mode::Private)
+        );
         if written.count_ones() == ty.components() {
             return self.store([pointer, value], store);
         }
         if is_own && written.count_ones() > 1 && !store.access.is_volatile() {
             let mut operands =
                 Operands::from_slice(&[self.load(ty, Load::plain(store.pointer)), value]);
-            let pick = |lane| if store.mask.contains(lane) { lane + ty.components() } else { lane };
+            let pick = |lane| {
+                if store.mask.contains(lane) {
+                    lane + ty.components()
+                } else {
+                    lane
+                }
+            };
             operands.extend((0..ty.components()).map(pick));
             let merged = self.op(Spv::VectorShuffle, ty, &operands);
             return self.store([pointer, merged], store);
@@ -241,9 +297,21 @@ impl Writer<'_> {
         Done
     }
 
-    fn copy(&mut self, CopyDeref { target, source, access, source_access }: CopyDeref) -> Outcome {
-        let side =
-            |pointer, access| Load { pointer, access, align: Align::NATURAL, scope: Scope::None };
+    fn copy(
+        &mut self,
+        CopyDeref {
+            target,
+            source,
+            access,
+            source_access,
+        }: CopyDeref,
+    ) -> Outcome {
+        let side = |pointer, access| Load {
+            pointer,
+            access,
+            align: Align::NATURAL,
+            scope: Scope::None,
+        };
         let (mut operands, mut reading) = (Operands::new(), Operands::new());
         operands.extend([self.pointer(target), self.pointer(source)]);
         self.memory_operands(&mut operands, side(target, access));
@@ -257,19 +325,46 @@ impl Writer<'_> {
     }
 
     pub(super) fn atomic(&mut self, value: Value, pointer: Id, atomic: Atomic) -> Outcome {
-        let Some(op) = tables::atomic_to_spirv(atomic.op) else { return self.unwritable(value) };
+        let Some(op) = tables::atomic_to_spirv(atomic.op) else {
+            return self.unwritable(value);
+        };
         let mut operands = Operands::from_slice(&[pointer, self.scope(atomic.scope)]);
-        let orders = if atomic.op == AtomicOp::CompareSwap { 2 } else { 1 };
-        operands.extend(atomic.orders[..orders].iter().map(|order| self.small_int(order.bits())));
-        operands.extend(atomic.operands.into_iter().flatten().map(|src| self.value(src)));
+        let orders = if atomic.op == AtomicOp::CompareSwap {
+            2
+        } else {
+            1
+        };
+        operands.extend(
+            atomic.orders[..orders]
+                .iter()
+                .map(|order| self.small_int(order.bits())),
+        );
+        operands.extend(
+            atomic
+                .operands
+                .into_iter()
+                .flatten()
+                .map(|src| self.value(src)),
+        );
         match self.shader.ty(value) {
             Type::VOID => self.effect(op, &operands),
             ty => New(self.op(op, ty, &operands)),
         }
     }
 
-    pub(super) fn barrier(&mut self, Barrier { execution, memory, order }: Barrier) -> Outcome {
-        let memory = if memory == Scope::None { execution } else { memory };
+    pub(super) fn barrier(
+        &mut self,
+        Barrier {
+            execution,
+            memory,
+            order,
+        }: Barrier,
+    ) -> Outcome {
+        let memory = if memory == Scope::None {
+            execution
+        } else {
+            memory
+        };
         let (memory, order) = (self.scope(memory), self.small_int(order.bits()));
         if execution == Scope::None {
             return self.effect(Spv::MemoryBarrier, &[memory, order]);

@@ -54,7 +54,10 @@ impl BlockCache {
     const SIZE: usize = 16;
 
     fn find(&self, value: Value, ty: Type) -> Option<Id> {
-        self.made.iter().find(|made| (made.0, made.1) == (value, ty)).map(|made| made.2)
+        self.made
+            .iter()
+            .find(|made| (made.0, made.1) == (value, ty))
+            .map(|made| made.2)
     }
 }
 
@@ -81,7 +84,9 @@ impl Writer<'_> {
         } else if is_made_in_each_block(self.shader, value) {
             return self.descriptor(value);
         } else {
-            return self.cast_back(value).unwrap_or_else(|| self.unwritable(value).id());
+            return self
+                .cast_back(value)
+                .unwrap_or_else(|| self.unwritable(value).id());
         }
         self.values[value]
     }
@@ -139,7 +144,10 @@ impl Writer<'_> {
 
     /// The operands of the `OpLine` that the current instruction needs, if any.
     pub(super) fn new_line(&mut self) -> Option<[u32; 3]> {
-        let position = self.shader.position(self.loc).filter(|_| self.loc != self.block.line)?;
+        let position = self
+            .shader
+            .position(self.loc)
+            .filter(|_| self.loc != self.block.line)?;
         self.block.line = self.loc;
         Some([self.string(position.file), position.line, position.column])
     }
@@ -209,7 +217,9 @@ impl Writer<'_> {
     #[inline]
     fn srcs(&mut self, value: Value) -> Operands {
         let mut ids = Operands::new();
-        self.shader.srcs(value).for_each(|src| ids.push(self.value(src)));
+        self.shader
+            .srcs(value)
+            .for_each(|src| ids.push(self.value(src)));
         ids
     }
 

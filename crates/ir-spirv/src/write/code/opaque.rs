@@ -12,8 +12,14 @@ impl Writer<'_> {
     pub(super) fn opaque(&mut self, value: Value, decl: &OpaqueDecl) -> Outcome {
         let shader = self.shader;
         let extended = decl.set != Name::NONE;
-        let opcode = if extended { Spv::ExtInst as u32 } else { decl.number };
-        let Some(layout) = grammar::layout(opcode) else { return self.unwritable(value) };
+        let opcode = if extended {
+            Spv::ExtInst as u32
+        } else {
+            decl.number
+        };
+        let Some(layout) = grammar::layout(opcode) else {
+            return self.unwritable(value);
+        };
         let mut operands = Operands::new();
         operands.extend(layout.has_type.then(|| self.ty(shader.ty(value))));
         let result = layout.has_result.then(|| self.ids.next());
@@ -32,7 +38,9 @@ impl Writer<'_> {
                 }
             }
         };
-        let mut runs = decl.operands.split(|&operand| operand == OpaqueOperand::Note);
+        let mut runs = decl
+            .operands
+            .split(|&operand| operand == OpaqueOperand::Note);
         encode(self, runs.next().unwrap_or_default(), &mut operands);
         for note in runs {
             let mut words: Operands = result.into_iter().collect();
@@ -50,7 +58,11 @@ impl Writer<'_> {
         } else if decl.effects.has(Traits::NO_RETURN) {
             self.exit(opcode, &operands);
         } else if opcode == Spv::UntypedVariableKHR as u32 {
-            if shader.srcs(value).next().is_some_and(|data_type| !shader.is_global(data_type)) {
+            if shader
+                .srcs(value)
+                .next()
+                .is_some_and(|data_type| !shader.is_global(data_type))
+            {
                 return self.unwritable(value);
             }
             self.untyped_local(&operands);
@@ -64,7 +76,8 @@ impl Writer<'_> {
     /// may have put it in a loop.
     fn untyped_local(&mut self, operands: &[u32]) {
         if let [ty, variable, class, data_type, initialiser] = *operands {
-            self.locals.push(Spv::UntypedVariableKHR, &[ty, variable, class, data_type]);
+            self.locals
+                .push(Spv::UntypedVariableKHR, &[ty, variable, class, data_type]);
             self.code().push(Spv::Store, &[variable, initialiser]);
         } else {
             self.locals.push(Spv::UntypedVariableKHR, operands);

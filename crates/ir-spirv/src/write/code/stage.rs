@@ -21,7 +21,9 @@ impl Writer<'_> {
             StageOp::Demote(_) => return self.effect(Spv::DemoteToHelperInvocation, &[]),
             StageOp::DemoteIf(it) => {
                 let condition = self.value(it.condition);
-                self.only_if(condition, |w| _ = w.effect(Spv::DemoteToHelperInvocation, &[]));
+                self.only_if(condition, |w| {
+                    _ = w.effect(Spv::DemoteToHelperInvocation, &[])
+                });
             }
             StageOp::IsHelper(_) => return self.plain(Spv::IsHelperInvocationEXT, value),
             StageOp::Derivative(it) => {
@@ -60,7 +62,11 @@ impl Writer<'_> {
     }
 
     fn discard(&mut self, kind: DiscardKind) {
-        let op = if kind == DiscardKind::Kill { Spv::Kill } else { Spv::TerminateInvocation };
+        let op = if kind == DiscardKind::Kill {
+            Spv::Kill
+        } else {
+            Spv::TerminateInvocation
+        };
         self.exit(op as u32, &[]);
     }
 

@@ -81,9 +81,16 @@ impl Writer<'_> {
     }
 
     fn reduction(&mut self, ty: Type, it: Reduce, out: &mut Operands) -> Option<(Spv, Type)> {
-        let table =
-            if ty.is_bool() { tables::logical_reduce_to_spirv } else { tables::reduce_to_spirv };
-        let ty = if matches!(it.op, ReduceOp::UMin | ReduceOp::UMax) { unsigned(ty) } else { ty };
+        let table = if ty.is_bool() {
+            tables::logical_reduce_to_spirv
+        } else {
+            tables::reduce_to_spirv
+        };
+        let ty = if matches!(it.op, ReduceOp::UMin | ReduceOp::UMax) {
+            unsigned(ty)
+        } else {
+            ty
+        };
         let scan = match it.cluster {
             0 => tables::scan_to_spirv(it.scan)?,
             _ => GroupOperation::ClusteredReduce,

@@ -19,7 +19,10 @@ pub(in crate::write) struct Uses {
 
 impl Uses {
     pub(in crate::write) fn new(shader: &Shader, flow: &Flow) -> Self {
-        let mut uses = Self { counts: Table::with_bound(shader.inst_bound()), ..Self::default() };
+        let mut uses = Self {
+            counts: Table::with_bound(shader.inst_bound()),
+            ..Self::default()
+        };
         uses.variables.reserve(32);
         let mut nests = Vec::new();
         for function in shader.functions() {
@@ -43,7 +46,8 @@ impl Uses {
                 if op == Op::Element && shader.step_index(inst.value()).is_some() {
                     srcs.next_back();
                 }
-                srcs.skip(merges.into()).for_each(|src| uses.count(shader, src));
+                srcs.skip(merges.into())
+                    .for_each(|src| uses.count(shader, src));
             }
             uses.mentions[function] = (first.0..uses.variables.len(), first.1..uses.callees.len());
         }
@@ -98,7 +102,9 @@ pub(super) fn is_local_extract(shader: &Shader, value: Value) -> bool {
 
 /// The inner insert of `insert whole, (insert (extract whole, i), ..), i`.
 pub(super) fn inner_insert(shader: &Shader, outer: Value) -> Option<Value> {
-    let (Op::Insert(index), inner) = (shader.op(outer), shader.src(outer, 1)) else { return None };
+    let (Op::Insert(index), inner) = (shader.op(outer), shader.src(outer, 1)) else {
+        return None;
+    };
     let part = matches!(shader.op(inner), Op::Insert(_)).then(|| shader.src(inner, 0))?;
     let is_nest = shader.op(part) == Op::Extract(index)
         && shader.src(part, 0) == shader.src(outer, 0)

@@ -74,7 +74,8 @@ impl Writer<'_> {
                 None => self.inst(inst, op),
             }
         }
-        self.graph.finish(&self.locals, &mut self.ids, &mut self.sections.functions);
+        self.graph
+            .finish(&self.locals, &mut self.ids, &mut self.sections.functions);
     }
 
     /// The operands of a construct's head belong to the region around it.
@@ -94,7 +95,13 @@ impl Writer<'_> {
             Op::Block(head) if self.flow.is_left_early(head) => {
                 let selector = self.small_int(0);
                 let inside = self.graph.add();
-                self.open_selection(head, Branch::Switch { selector, wide: false });
+                self.open_selection(
+                    head,
+                    Branch::Switch {
+                        selector,
+                        wide: false,
+                    },
+                );
                 self.graph.edge(inside, &[], 0);
                 self.start(inside, self.graph.current());
             }
@@ -178,7 +185,9 @@ impl Writer<'_> {
     /// What a jump or a marker brings to the phis of `target`.
     fn arguments(&mut self, edge: Inst, target: Label) -> Operands {
         let phis = self.phi_order.of(self.shader, self.flow, target);
-        phis.into_iter().map(|phi| self.argument(edge, phi)).collect()
+        phis.into_iter()
+            .map(|phi| self.argument(edge, phi))
+            .collect()
     }
 
     fn argument(&mut self, edge: Inst, phi: Phi) -> Id {
@@ -200,7 +209,11 @@ impl Writer<'_> {
     }
 
     fn end(&mut self, branch: Branch) {
-        let line = if branch == Branch::Always { None } else { self.new_line() };
+        let line = if branch == Branch::Always {
+            None
+        } else {
+            self.new_line()
+        };
         self.graph.end(branch, line);
         self.cursor.ended = true;
     }
@@ -253,14 +266,21 @@ impl Writer<'_> {
     /// A loop or selection control mask, whose first two bits are for and against.
     fn hints(&self, head: Label, yes: Flags, no: Flags) -> u32 {
         let flags = self.shader.flags(self.shader.marker(head));
-        if flags.contains(no) { 2 } else { flags.contains(yes).into() }
+        if flags.contains(no) {
+            2
+        } else {
+            flags.contains(yes).into()
+        }
     }
 
     fn open_if(&mut self, head: Label) {
         let shader = self.shader;
         let condition = Branch::If(self.value(shader.src(shader.marker(head), 0)));
         let otherwise = shader.next_label(head);
-        if let Some(exit) = [head, otherwise].into_iter().find(|&arm| self.is_loop_test(arm)) {
+        if let Some(exit) = [head, otherwise]
+            .into_iter()
+            .find(|&arm| self.is_loop_test(arm))
+        {
             return self.loop_test(condition, exit);
         }
         let first = self.graph.add();
@@ -301,7 +321,11 @@ impl Writer<'_> {
             false => (self.graph.add(), Operands::new()),
         };
         let next = onward.0;
-        let edges = if exit == shader.head(exit) { [away, onward] } else { [onward, away] };
+        let edges = if exit == shader.head(exit) {
+            [away, onward]
+        } else {
+            [onward, away]
+        };
         self.end(condition);
         for (to, arguments) in edges {
             self.graph.edge(to, &arguments, 0);
@@ -329,7 +353,11 @@ impl Writer<'_> {
         self.branch(header, &arguments);
         self.enter(head, header, header);
         let control = self.hints(head, Flags::UNROLL, Flags::DONT_UNROLL);
-        self.graph.set_header(Header::Loop { merge, next, control });
+        self.graph.set_header(Header::Loop {
+            merge,
+            next,
+            control,
+        });
     }
 
     fn open_switch(&mut self, head: Label) {
@@ -352,14 +380,28 @@ impl Writer<'_> {
             .filter(|&case| is_picked(shader, case))
             .map(|case| (case, self.arguments(shader.marker(case), case)))
             .collect();
-        self.open_selection(head, Branch::Switch { selector, wide: ty.bits() == 64 });
-        for case in shader.cases(head).filter(|&case| flow.is_reached(shader, case)) {
+        self.open_selection(
+            head,
+            Branch::Switch {
+                selector,
+                wide: ty.bits() == 64,
+            },
+        );
+        for case in shader
+            .cases(head)
+            .filter(|&case| flow.is_reached(shader, case))
+        {
             self.add_block(case);
         }
         for (case, arguments) in picked {
-            let values = if is_default(&case) { &[0] } else { &shader.selectors(case).values[..] };
+            let values = if is_default(&case) {
+                &[0]
+            } else {
+                &shader.selectors(case).values[..]
+            };
             for &value in values {
-                self.graph.edge(self.block_of(case), &arguments, literal(ty, value));
+                self.graph
+                    .edge(self.block_of(case), &arguments, literal(ty, value));
             }
         }
     }

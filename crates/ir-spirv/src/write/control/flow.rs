@@ -80,7 +80,9 @@ impl Flow {
         }
         for &head in &flow.heads {
             let nest = flow.nests[head];
-            let outer = nest.parent.map_or_else(Nest::default, |parent| flow.nests[parent]);
+            let outer = nest
+                .parent
+                .map_or_else(Nest::default, |parent| flow.nests[parent]);
             let is_loop = matches!(shader.label_op(head), Op::Loop(_));
             let breaks = is_loop || nest.left_early || shader.label_op(head) == Op::Switch(head);
             flow.nests[head].in_loop = is_loop.then_some(head).or(outer.in_loop);
@@ -109,9 +111,17 @@ impl Flow {
         };
         if op.is_head() {
             let parent = open.last().map(|outer| shader.head(outer.region));
-            self.nests[label] = Nest { parent, depth: open.len() as u32, ..Nest::default() };
+            self.nests[label] = Nest {
+                parent,
+                depth: open.len() as u32,
+                ..Nest::default()
+            };
             self.heads.push(label);
-            open.push(Open { region: label, escape: u32::MAX, earlier_escape: u32::MAX });
+            open.push(Open {
+                region: label,
+                escape: u32::MAX,
+                earlier_escape: u32::MAX,
+            });
             return shader.next(inst);
         }
 
@@ -142,10 +152,18 @@ impl Flow {
             let outer = open.last_mut()?;
             outer.escape = outer.escape.min(escape);
         } else {
-            open.push(Open { region: label, escape: u32::MAX, earlier_escape: escape });
+            open.push(Open {
+                region: label,
+                escape: u32::MAX,
+                earlier_escape: escape,
+            });
         }
         let region = open.last()?.region;
-        if reached { shader.next(inst) } else { Some(shader.marker(shader.next_label(region))) }
+        if reached {
+            shader.next(inst)
+        } else {
+            Some(shader.marker(shader.next_label(region)))
+        }
     }
 
     /// Records a jump, and returns the depth that it escapes to, if a continue part may not.
@@ -155,7 +173,12 @@ impl Flow {
         let inside = shader.head(region);
         let from_region = open[self.nests[head].depth as usize].region;
         let earlier = self.last_jump[target].replace(self.jumps.len());
-        self.jumps.push(Jump { inst, inside, from_region, earlier });
+        self.jumps.push(Jump {
+            inst,
+            inside,
+            from_region,
+            earlier,
+        });
         self.nests[head].left_early |= inside != head;
         if target == head || is_back_edge_test(shader, region, target) {
             return u32::MAX;
@@ -171,9 +194,12 @@ impl Flow {
         };
         let entry = enters.then(|| shader.marker(label));
         for (index, &param) in shader.params(label).iter().enumerate() {
-            let edges = entry.into_iter().chain(self.jumps_to(label).map(|jump| jump.inst));
-            let mut values =
-                edges.map(|edge| self.resolve(shader.src(edge, index))).filter(|&v| v != param);
+            let edges = entry
+                .into_iter()
+                .chain(self.jumps_to(label).map(|jump| jump.inst));
+            let mut values = edges
+                .map(|edge| self.resolve(shader.src(edge, index)))
+                .filter(|&v| v != param);
             let first = values.next();
             if values.all(|value| Some(value) == first) {
                 drop(values);
@@ -249,14 +275,19 @@ impl Flow {
 
     /// For each switch whose end is reached by several jumps, all from one case: another case.
     pub(super) fn idle_cases(&self, shader: &Shader) -> impl Iterator<Item = Label> {
-        let switches = self.heads.iter().filter(|&&head| shader.label_op(head) == Op::Switch(head));
+        let switches = self
+            .heads
+            .iter()
+            .filter(|&&head| shader.label_op(head) == Op::Switch(head));
         switches.filter_map(|&head| {
             let mut exits = self.jumps_to(shader.end(head)).map(|jump| jump.from_region);
             let busy = exits.next()?;
             if exits.next()? != busy || exits.any(|case| case != busy) {
                 return None;
             }
-            shader.cases(head).find(|&case| case != busy && is_picked(shader, case))
+            shader
+                .cases(head)
+                .find(|&case| case != busy && is_picked(shader, case))
         })
     }
 
@@ -267,7 +298,12 @@ impl Flow {
     /// such a switch as a loop of its own.
     pub(super) fn blocker(&self, shader: &Shader, inside: Label, target: Label) -> Option<Label> {
         let head = shader.head(target);
-        let Nest { in_loop, in_block, breakable, .. } = self.nests[inside];
+        let Nest {
+            in_loop,
+            in_block,
+            breakable,
+            ..
+        } = self.nests[inside];
         let is_between = |other: Label| self.nests[other].depth > self.nests[head].depth;
         let continues = in_loop == Some(head) && target != shader.end(head);
         if continues && !in_block.is_some_and(is_between) {
@@ -294,7 +330,11 @@ pub(super) fn lone_jump(shader: &Shader, label: Label) -> Option<Label> {
 /// Whether `region` is the exit of an if that is the condition of a loop's back edge.
 pub(super) fn is_back_edge_test(shader: &Shader, region: Label, target: Label) -> bool {
     let (head, end) = (shader.head(region), shader.end(region));
-    let other = if region == head { shader.next_label(head) } else { head };
+    let other = if region == head {
+        shader.next_label(head)
+    } else {
+        head
+    };
     shader.label_op(head) == Op::If(head)
         && shader.op(shader.after(shader.marker(end))) == Op::Jump(shader.head(target))
         && target == shader.end(target)

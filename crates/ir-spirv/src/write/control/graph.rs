@@ -93,7 +93,10 @@ pub(in crate::write) struct Graph {
 impl Graph {
     /// Room for the code of this many instructions.
     pub(in crate::write) fn with_capacity(insts: usize) -> Self {
-        Self { code: Section::with_capacity(5 * insts), ..Self::default() }
+        Self {
+            code: Section::with_capacity(5 * insts),
+            ..Self::default()
+        }
     }
 
     /// Forgets the last function, and starts the entry block of the next.
@@ -165,7 +168,11 @@ impl Graph {
     pub(super) fn edge(&mut self, to: Block, arguments: &[Id], case: u64) {
         let (from, first) = (self.current(), self.arguments.len());
         self.arguments.extend_from_slice(arguments);
-        self.edges.push(Edge { to, arguments: first..self.arguments.len(), case });
+        self.edges.push(Edge {
+            to,
+            arguments: first..self.arguments.len(),
+            case,
+        });
         self.blocks[from.0].edges.end += 1;
         self.blocks[to.0].incoming += 1;
         self.blocks[to.0].from = from;
@@ -188,7 +195,10 @@ impl Graph {
         let idle = self.edges[index].to;
         self.blocks[idle.0].dropped = true;
         self.blocks[onward.to.0].from = from;
-        self.edges[index] = Edge { case: self.edges[index].case, ..onward };
+        self.edges[index] = Edge {
+            case: self.edges[index].case,
+            ..onward
+        };
     }
 
     fn bypass_in_conditional(&mut self, block: Block) {
@@ -216,7 +226,10 @@ impl Graph {
         let mut index = edges.start;
         while index < edges.end {
             let to = self.edges[index].to;
-            let count = self.edges[index..edges.end].iter().take_while(|e| e.to == to).count();
+            let count = self.edges[index..edges.end]
+                .iter()
+                .take_while(|e| e.to == to)
+                .count();
             if let Some(onward) = self.passage(to)
                 && onward.to == merge
                 && self.blocks[to.0].incoming as usize == count
@@ -241,7 +254,10 @@ impl Graph {
         if incoming == 0 && is_side(last) {
             self.blocks[merge.0].dropped = true;
             self.blocks[last.0].named = true;
-            self.blocks[block.0].header = Header::Selection { merge: last, control };
+            self.blocks[block.0].header = Header::Selection {
+                merge: last,
+                control,
+            };
         } else if incoming == 1
             && is_side(from)
             && self.blocks[from.0].branch == Branch::Always
@@ -317,7 +333,11 @@ impl Graph {
             Header::Selection { merge, control } => {
                 out.push(Op::SelectionMerge, &[label(merge), control]);
             }
-            Header::Loop { merge, next, control } => {
+            Header::Loop {
+                merge,
+                next,
+                control,
+            } => {
                 out.push(Op::LoopMerge, &[label(merge), label(next), control]);
             }
         }
@@ -327,10 +347,14 @@ impl Graph {
             Branch::Always => out.push(Op::Branch, &[to(0)]),
             Branch::If(condition) => out.push(Op::BranchConditional, &[condition, to(0), to(1)]),
             Branch::Switch { selector, wide } => {
-                let cases =
-                    edges[1..].iter().filter(|edge| edge.to != edges[0].to).flat_map(|edge| {
+                let cases = edges[1..]
+                    .iter()
+                    .filter(|edge| edge.to != edges[0].to)
+                    .flat_map(|edge| {
                         let high = wide.then_some((edge.case >> 32) as u32);
-                        [Some(edge.case as u32), high, Some(label(edge.to))].into_iter().flatten()
+                        [Some(edge.case as u32), high, Some(label(edge.to))]
+                            .into_iter()
+                            .flatten()
                     });
                 out.push_all(Op::Switch, [selector, to(0)].into_iter().chain(cases));
             }

@@ -55,25 +55,46 @@ pub(super) fn choose_indices(shader: &mut Shader, flow: &Flow, choice: Value) {
         let srcs: Values = shader.srcs(choice).collect();
         let chooser = Chooser::Condition(srcs[0]);
         let flags = shader.flags(choice);
-        let mut rebuild = Rebuild { shader, flow, chooser, before: choice.inst(), flags };
+        let mut rebuild = Rebuild {
+            shader,
+            flow,
+            chooser,
+            before: choice.inst(),
+            flags,
+        };
         if let Some(rebuilt) = rebuild.choose(&srcs[1..]) {
             shader.replace(choice, rebuilt);
         }
         return;
     };
-    let Some(index) = shader.params(label).iter().position(|&param| param == choice) else {
+    let Some(index) = shader
+        .params(label)
+        .iter()
+        .position(|&param| param == choice)
+    else {
         return;
     };
     let marker = shader.marker(label);
     let entry = matches!(shader.op(marker), Op::Loop(_) | Op::Case(_)).then_some(marker);
-    let edges = entry.into_iter().chain(flow.jumps_to(label).map(|jump| jump.inst));
+    let edges = entry
+        .into_iter()
+        .chain(flow.jumps_to(label).map(|jump| jump.inst));
     let candidates: Vec<Value> = edges.clone().map(|edge| shader.src(edge, index)).collect();
     let (before, flags) = (shader.after(marker), shader.flags(choice));
     let chooser = Chooser::Edges(label, edges.collect());
-    if let Some(rebuilt) = (Rebuild { shader, flow, chooser, before, flags }).choose(&candidates) {
+    if let Some(rebuilt) = (Rebuild {
+        shader,
+        flow,
+        chooser,
+        before,
+        flags,
+    })
+    .choose(&candidates)
+    {
         shader.replace(choice, rebuilt);
         shader.retain_params(label, |at| at != index);
-        flow.jumps_to(label).for_each(|jump| shader.retain_srcs(jump.inst, |at| at != index));
+        flow.jumps_to(label)
+            .for_each(|jump| shader.retain_srcs(jump.inst, |at| at != index));
     }
 }
 
@@ -91,8 +112,11 @@ impl Rebuild<'_> {
         let shader = &mut *self.shader;
         let resolve = |&value| shader.resolve(self.flow.resolve(value));
         let candidates: Vec<Value> = candidates.iter().map(resolve).collect();
-        let defined: Vec<Value> =
-            candidates.iter().copied().filter(|&v| shader.op(v) != Op::Undef).collect();
+        let defined: Vec<Value> = candidates
+            .iter()
+            .copied()
+            .filter(|&v| shader.op(v) != Op::Undef)
+            .collect();
         let model = *defined.first().unwrap_or(&candidates[0]);
         let (op, ty) = (shader.op(model), shader.ty(model));
         // Locals and a function's parameters are written at its start, so they too are at hand.
@@ -101,7 +125,9 @@ impl Rebuild<'_> {
         if is_at_hand && defined.iter().all(|&value| value == model) {
             return Some(model);
         }
-        let flags = defined.iter().fold(self.flags, |all, &value| all | shader.flags(value));
+        let flags = defined
+            .iter()
+            .fold(self.flags, |all, &value| all | shader.flags(value));
         let chosen = if unchoosable(shader, ty).is_none() {
             self.choose_plainly(&candidates, ty)
         } else {
@@ -111,7 +137,9 @@ impl Rebuild<'_> {
             }
             let mut srcs = Values::new();
             for index in 0..shader.srcs(model).len() {
-                let undef = self.shader.undef(self.shader.ty(self.shader.src(model, index)));
+                let undef = self
+                    .shader
+                    .undef(self.shader.ty(self.shader.src(model, index)));
                 let src = |&value| self.shader.srcs(value).nth(index).unwrap_or(undef);
                 srcs.push(self.choose(&candidates.iter().map(src).collect::<Vec<_>>())?);
             }
@@ -127,18 +155,26 @@ impl Rebuild<'_> {
             if shader.ty(value) == ty {
                 return value;
             }
-            shader.insert(before, Op::Alu(AluOp::S2S), ty, &[value]).value()
+            shader
+                .insert(before, Op::Alu(AluOp::S2S), ty, &[value])
+                .value()
         };
         match &self.chooser {
             Chooser::Condition(condition) => {
                 let [a, b] = [0, 1].map(|at| convert(self.shader, candidates[at], self.before));
                 let srcs = [*condition, a, b];
-                self.shader.insert(self.before, Op::Alu(AluOp::Select), ty, &srcs).value()
+                self.shader
+                    .insert(self.before, Op::Alu(AluOp::Select), ty, &srcs)
+                    .value()
             }
             Chooser::Edges(label, edges) => {
                 for (&edge, &candidate) in edges.iter().zip(candidates) {
                     // What a case's marker brings is computed before the switch.
-                    let head = self.shader.op(edge).label().map(|label| self.shader.head(label));
+                    let head = self
+                        .shader
+                        .op(edge)
+                        .label()
+                        .map(|label| self.shader.head(label));
                     let before = head.map_or(edge, |head| self.shader.marker(head));
                     let argument = convert(self.shader, candidate, before);
                     self.shader.push_src(edge, argument);

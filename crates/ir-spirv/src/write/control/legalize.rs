@@ -17,15 +17,19 @@ pub(in crate::write) fn legalize(shader: &mut Cow<'_, Shader>) -> Flow {
     // Continue parts move last: that changes which jumps go to their labels.
     if !flow.misfits.is_empty() {
         let shader = shader.to_mut();
-        let (parts, others): (Vec<Label>, Vec<Label>) =
-            flow.misfits.iter().partition(|&&l| matches!(shader.label_op(l), Op::Continue(_)));
+        let (parts, others): (Vec<Label>, Vec<Label>) = flow
+            .misfits
+            .iter()
+            .partition(|&&l| matches!(shader.label_op(l), Op::Continue(_)));
         for label in others {
             match shader.label_op(label) {
                 Op::Case(_) => _ = gather_jumps(shader, &flow, label),
                 _ => wrap_if(shader, &flow, label),
             }
         }
-        parts.into_iter().for_each(|part| empty_continue_part(shader, &flow, part));
+        parts
+            .into_iter()
+            .for_each(|part| empty_continue_part(shader, &flow, part));
         flow = Flow::new(shader);
     }
     let mut blocked: Table<Label, Vec<Inst>> = Table::new();
@@ -42,12 +46,16 @@ pub(in crate::write) fn legalize(shader: &mut Cow<'_, Shader>) -> Flow {
     }
     let lopsided: Vec<Label> = flow.idle_cases(shader).collect();
     if !lopsided.is_empty() {
-        lopsided.into_iter().for_each(|case| add_idle_exit(shader.to_mut(), case));
+        lopsided
+            .into_iter()
+            .for_each(|case| add_idle_exit(shader.to_mut(), case));
         flow = Flow::new(shader);
     }
     let choices = handles::find_choices(shader, &flow);
     if !choices.is_empty() {
-        choices.into_iter().for_each(|it| handles::choose_indices(shader.to_mut(), &flow, it));
+        choices
+            .into_iter()
+            .for_each(|it| handles::choose_indices(shader.to_mut(), &flow, it));
         flow = Flow::new(shader);
     }
     flow
@@ -77,7 +85,8 @@ fn enclose(shader: &mut Shader, flow: &Flow, first: Inst, last: Inst, label: Lab
     let end = shader.end(head);
     shader.move_range(first, last, shader.marker(end));
     copy_params(shader, label, end);
-    flow.jumps_to(label).for_each(|jump| shader.set_op(jump.inst, Op::Jump(end)));
+    flow.jumps_to(label)
+        .for_each(|jump| shader.set_op(jump.inst, Op::Jump(end)));
     end
 }
 
@@ -101,10 +110,16 @@ fn wrap_if(shader: &mut Shader, flow: &Flow, end: Label) {
 /// Returns that jump, and the block's end.
 fn gather_jumps(shader: &mut Shader, flow: &Flow, label: Label) -> (Inst, Label) {
     let region = shader.prev_label(label);
-    let (first, last) = (shader.after(shader.marker(region)), shader.terminator(region));
+    let (first, last) = (
+        shader.after(shader.marker(region)),
+        shader.terminator(region),
+    );
     let end = enclose(shader, flow, first, last, label);
     let results = Values::from(shader.params(end));
-    (shader.insert(shader.marker(label), Op::Jump(label), Type::VOID, &results), end)
+    (
+        shader.insert(shader.marker(label), Op::Jump(label), Type::VOID, &results),
+        end,
+    )
 }
 
 /// Moves a continue part to the end of the body, where it may leave the loop as it likes.
@@ -131,8 +146,16 @@ fn add_idle_exit(shader: &mut Shader, case: Label) {
     let first = shader.after(shader.marker(case));
     let test = shader.insert_construct(first, Construct::If, &[never]);
     let results = Values::from(shader.params(end));
-    let arguments: Values = results.iter().map(|&result| shader.undef(shader.ty(result))).collect();
-    shader.insert(shader.marker(shader.next_label(test)), Op::Jump(end), Type::VOID, &arguments);
+    let arguments: Values = results
+        .iter()
+        .map(|&result| shader.undef(shader.ty(result)))
+        .collect();
+    shader.insert(
+        shader.marker(shader.next_label(test)),
+        Op::Jump(end),
+        Type::VOID,
+        &arguments,
+    );
     let after = shader.end(test);
     shader.insert(shader.marker(after), Op::Jump(after), Type::VOID, &[]);
 }
@@ -166,10 +189,18 @@ fn relay_blocked_jumps(shader: &mut Shader, flow: &Flow, mut blocked: Table<Labe
 fn relay(shader: &mut Shader, end: Label, passing: &[Inst], staying: &[Inst]) -> Vec<Inst> {
     let next = shader.after(shader.marker(end));
     // For each target, where its arguments start among the parameters. Its flag follows them.
-    let mut slots: IndexMap<Label, usize> =
-        passing.iter().map(|&jump| (target(shader, jump), 0)).collect();
-    let unflagged = slots.last().map(|(&last, _)| last).filter(|_| staying.is_empty());
-    let (no, yes) = (shader.constant(Scalar::Bool, 0), shader.constant(Scalar::Bool, 1));
+    let mut slots: IndexMap<Label, usize> = passing
+        .iter()
+        .map(|&jump| (target(shader, jump), 0))
+        .collect();
+    let unflagged = slots
+        .last()
+        .map(|(&last, _)| last)
+        .filter(|_| staying.is_empty());
+    let (no, yes) = (
+        shader.constant(Scalar::Bool, 0),
+        shader.constant(Scalar::Bool, 1),
+    );
     let own = shader.params(end).len();
     let mut idle: Vec<Value> = Vec::new();
     let mut onward = Vec::new();
@@ -193,21 +224,29 @@ fn relay(shader: &mut Shader, end: Label, passing: &[Inst], staying: &[Inst]) ->
         let (otherwise, after) = (shader.next_label(test), shader.end(test));
         let before = shader.marker(otherwise);
         onward.push(shader.insert(before, Op::Jump(target), Type::VOID, &arguments));
-        let rest = if condition == yes { Op::Unreachable } else { Op::Jump(after) };
+        let rest = if condition == yes {
+            Op::Unreachable
+        } else {
+            Op::Jump(after)
+        };
         shader.insert(shader.marker(after), rest, Type::VOID, &[]);
         if condition == yes {
             shader.reduce_to_block(test);
         }
     }
     for &jump in staying {
-        let arguments: Vec<Value> = shader.srcs(jump).chain(idle[own..].iter().copied()).collect();
+        let arguments: Vec<Value> = shader
+            .srcs(jump)
+            .chain(idle[own..].iter().copied())
+            .collect();
         shader.set_srcs(jump, &arguments);
     }
     for &jump in passing {
         let (target, mut arguments) = (target(shader, jump), idle.clone());
         let flag = (Some(target) != unflagged).then_some(yes);
-        for (argument, value) in
-            arguments[slots[&target]..].iter_mut().zip(shader.srcs(jump).chain(flag))
+        for (argument, value) in arguments[slots[&target]..]
+            .iter_mut()
+            .zip(shader.srcs(jump).chain(flag))
         {
             *argument = value;
         }

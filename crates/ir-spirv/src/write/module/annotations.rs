@@ -9,7 +9,11 @@ use crate::write::words::Id;
 
 /// Each decoration that `attrs` stands for, with its operand.
 fn decorations(attrs: &Attrs) -> impl Iterator<Item = (Decoration, Option<u32>)> {
-    let plain = attrs.qualifiers.iter().filter_map(tables::qualifier_to_spirv).map(|it| (it, None));
+    let plain = attrs
+        .qualifiers
+        .iter()
+        .filter_map(tables::qualifier_to_spirv)
+        .map(|it| (it, None));
     let numbered = attrs.numbers();
     plain.chain(numbered.filter_map(|(attr, n)| Some((tables::attr_to_spirv(attr)?, Some(n)))))
 }
@@ -17,13 +21,17 @@ fn decorations(attrs: &Attrs) -> impl Iterator<Item = (Decoration, Option<u32>)>
 impl Writer<'_> {
     pub(in crate::write) fn name(&mut self, id: Id, name: Name) {
         if name != Name::NONE {
-            self.sections.names.push_text(Spv::Name, &[id], self.shader.name(name));
+            self.sections
+                .names
+                .push_text(Spv::Name, &[id], self.shader.name(name));
         }
     }
 
     pub(in crate::write) fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
         let first = [id, decoration as u32];
-        self.sections.decorations.push_parts(Spv::Decorate as u32, &first, operands);
+        self.sections
+            .decorations
+            .push_parts(Spv::Decorate as u32, &first, operands);
     }
 
     pub(super) fn qualify(&mut self, id: Id, qualifiers: Qualifiers) {
@@ -44,11 +52,15 @@ impl Writer<'_> {
         for (index, member) in (0..).zip(&decl.members) {
             if member.name != Name::NONE {
                 let name = self.shader.name(member.name);
-                self.sections.names.push_text(Spv::MemberName, &[id, index], name);
+                self.sections
+                    .names
+                    .push_text(Spv::MemberName, &[id, index], name);
             }
             for (decoration, number) in decorations(&member.attrs) {
                 let (opcode, first) = (Spv::MemberDecorate as u32, [id, index, decoration as u32]);
-                self.sections.decorations.push_parts(opcode, &first, number.as_slice());
+                self.sections
+                    .decorations
+                    .push_parts(opcode, &first, number.as_slice());
             }
         }
     }
@@ -69,7 +81,11 @@ impl Writer<'_> {
         use AluOp::*;
         let (shader, op) = (self.shader, self.shader.op(value));
         let can_wrap = self.is_at_least((1, 4))
-            || shader.origin.extensions.iter().any(|it| it == "SPV_KHR_no_integer_wrap_decoration");
+            || shader
+                .origin
+                .extensions
+                .iter()
+                .any(|it| it == "SPV_KHR_no_integer_wrap_decoration");
         let is_local = matches!(op, Op::Local(_));
         let computes = matches!(op, Op::Alu(_) | Op::Intrinsic(..) | Op::Opaque(_));
         let float_mode = self.float_mode(value, flags).filter(|_| computes);
@@ -108,7 +124,9 @@ impl Writer<'_> {
         let rewrites = Flags::NO_CONTRACT | Flags::NO_REASSOCIATE;
         strict |= rewrites.when(flags.contains(Flags::EXACT));
         strict |= Flags::NO_TRANSFORM.when(strict.intersects(rewrites));
-        let allowed = Flags::FAST_MATH_BITS.iter().filter(|&&(_, flag)| !strict.contains(flag));
+        let allowed = Flags::FAST_MATH_BITS
+            .iter()
+            .filter(|&&(_, flag)| !strict.contains(flag));
         Some(allowed.map(|&(bit, _)| bit).sum())
     }
 }

@@ -11,8 +11,12 @@ type IndexSet<T> = indexmap::IndexSet<T, hashbrown::DefaultHashBuilder>;
 
 /// The memory that a variable is in. One that is opaque has its storage class as its first operand.
 fn mode_of(shader: &Shader, variable: Value) -> Option<Mode> {
-    let Op::Opaque(opaque) = shader.op(variable) else { return shader.mode(variable) };
-    let &OpaqueOperand::Word(class) = shader[opaque].operands.first()? else { return None };
+    let Op::Opaque(opaque) = shader.op(variable) else {
+        return shader.mode(variable);
+    };
+    let &OpaqueOperand::Word(class) = shader[opaque].operands.first()? else {
+        return None;
+    };
     tables::mode_from_spirv(spirv::StorageClass::from_u32(class)?)
 }
 
@@ -28,27 +32,50 @@ impl Writer<'_> {
                 None => self.fail(Cause::Unwritable(entry.stage.to_string())),
             };
             let function = self.function_id(entry.function);
-            let interface: Vec<Id> =
-                self.interface(entry).into_iter().map(|v| self.value(v)).collect();
-            let operands = [model, function].into_iter().chain(text(shader.name(entry.name)));
-            self.sections.entry_points.push_all(Spv::EntryPoint, operands.chain(interface));
+            let interface: Vec<Id> = self
+                .interface(entry)
+                .into_iter()
+                .map(|v| self.value(v))
+                .collect();
+            let operands = [model, function]
+                .into_iter()
+                .chain(text(shader.name(entry.name)));
+            self.sections
+                .entry_points
+                .push_all(Spv::EntryPoint, operands.chain(interface));
             for mode in &entry.modes {
                 let mut operands = Operands::from_slice(&[function, mode.kind.number()]);
                 operands.extend_from_slice(&mode.numbers);
-                operands.extend(mode.values.iter().map(|&value| self.value(shader.resolve(value))));
+                operands.extend(
+                    mode.values
+                        .iter()
+                        .map(|&value| self.value(shader.resolve(value))),
+                );
                 let literal = mode.values.is_empty();
                 modes.insert((
-                    if literal { Spv::ExecutionMode } else { Spv::ExecutionModeId },
+                    if literal {
+                        Spv::ExecutionMode
+                    } else {
+                        Spv::ExecutionModeId
+                    },
                     operands,
                 ));
             }
-            sizes.extend(entry.workgroup_size.map(|size| self.value(shader.resolve(size))));
+            sizes.extend(
+                entry
+                    .workgroup_size
+                    .map(|size| self.value(shader.resolve(size))),
+            );
         }
         for (op, operands) in modes {
             self.sections.modes.push(op, &operands);
         }
         for size in sizes {
-            self.decorate(size, Decoration::BuiltIn, &[BuiltIn::WORKGROUP_SIZE.number()]);
+            self.decorate(
+                size,
+                Decoration::BuiltIn,
+                &[BuiltIn::WORKGROUP_SIZE.number()],
+            );
         }
     }
 
@@ -61,7 +88,13 @@ impl Writer<'_> {
         };
         let mut variables =
             IndexSet::with_capacity_and_hasher(entry.interface.len() + 4, <_>::default());
-        variables.extend(entry.interface.iter().map(|&v| shader.resolve(v)).filter(is_listed));
+        variables.extend(
+            entry
+                .interface
+                .iter()
+                .map(|&v| shader.resolve(v))
+                .filter(is_listed),
+        );
         let mut functions = IndexSet::from_iter([entry.function]);
         let mut next = 0;
         while let Some(&function) = functions.get_index(next) {
@@ -76,7 +109,9 @@ impl Writer<'_> {
         }
         let mut next = 0;
         while let Some(&variable) = variables.get_index(next) {
-            let initializer = shader.as_variable(variable).and_then(|v| shader[v].initializer);
+            let initializer = shader
+                .as_variable(variable)
+                .and_then(|v| shader[v].initializer);
             if let Some(other) =
                 initializer.filter(|&it| shader.as_variable(it).is_some() && is_listed(&it))
             {

@@ -122,7 +122,10 @@ impl Writer<'_> {
                     }
                 }
                 TypeKind::Struct(handle) => {
-                    shader[handle].members.iter().for_each(|member| need(Node::Type(member.ty)));
+                    shader[handle]
+                        .members
+                        .iter()
+                        .for_each(|member| need(Node::Type(member.ty)));
                 }
                 TypeKind::Pointer(pointer) => need(Node::Type(pointer.pointee)),
                 TypeKind::Opaque(value) => need(Node::Value(value)),
@@ -132,12 +135,16 @@ impl Writer<'_> {
                 if let Some(variable) = shader.as_variable(value) {
                     need(Node::Type(shader[variable].ty()));
                     let initializer = initializer(shader, variable).filter(|it| !it.is_null);
-                    initializer.into_iter().for_each(|it| need(Node::Value(it.value)));
+                    initializer
+                        .into_iter()
+                        .for_each(|it| need(Node::Value(it.value)));
                 } else if shader.ty(value) != Type::VOID {
                     need(Node::Type(shader.ty(value)));
                 }
                 if !is_zero(shader, value) {
-                    let srcs = shader.srcs(value).filter(|&src| !is_filled_in(shader, value, src));
+                    let srcs = shader
+                        .srcs(value)
+                        .filter(|&src| !is_filled_in(shader, value, src));
                     srcs.for_each(|src| need(Node::Value(src)));
                 }
             }
@@ -161,7 +168,11 @@ impl Writer<'_> {
             Op::Composite | Op::Null => self.constant(Spv::ConstantNull, ty, &[]),
             Op::Undef => self.constant(Spv::Undef, ty, &[]),
             Op::Spec(spec) => {
-                let ops = [Spv::SpecConstantFalse, Spv::SpecConstantTrue, Spv::SpecConstant];
+                let ops = [
+                    Spv::SpecConstantFalse,
+                    Spv::SpecConstantTrue,
+                    Spv::SpecConstant,
+                ];
                 let id = self.new_scalar(ops, ty, shader[spec].default);
                 self.annotate(id, shader[spec].name, &shader[spec].attrs);
                 id
@@ -175,7 +186,9 @@ impl Writer<'_> {
                 });
                 let id = self.ids.next();
                 let opcode = Spv::Variable as u32;
-                self.sections.globals.push_parts(opcode, &[ty, id, class], initializer.as_slice());
+                self.sections
+                    .globals
+                    .push_parts(opcode, &[ty, id, class], initializer.as_slice());
                 self.annotate(id, decl.name, &decl.attrs);
                 id
             }
@@ -189,10 +202,15 @@ impl Writer<'_> {
     /// A constant that is declared once for these operands.
     pub(in crate::write) fn constant(&mut self, op: Spv, ty: Type, operands: &[Id]) -> Id {
         let ty = self.ty(ty);
-        let key = [op as u32, ty].into_iter().chain(operands.iter().copied()).collect();
+        let key = [op as u32, ty]
+            .into_iter()
+            .chain(operands.iter().copied())
+            .collect();
         *self.declared.others.entry(key).or_insert_with(|| {
             let id = self.ids.next();
-            self.sections.globals.push_parts(op as u32, &[ty, id], operands);
+            self.sections
+                .globals
+                .push_parts(op as u32, &[ty, id], operands);
             id
         })
     }
@@ -213,14 +231,22 @@ impl Writer<'_> {
         if let Some(&known) = self.declared.scalars.get(&(ty, bits)) {
             return known;
         }
-        let id = self.new_scalar([Spv::ConstantFalse, Spv::ConstantTrue, Spv::Constant], ty, bits);
+        let id = self.new_scalar(
+            [Spv::ConstantFalse, Spv::ConstantTrue, Spv::Constant],
+            ty,
+            bits,
+        );
         self.declared.scalars.insert((ty, bits), id);
         id
     }
 
     /// The constant of type `ty` that is all zeros.
     pub(in crate::write) fn zero(&mut self, ty: Type) -> Id {
-        if ty.is_scalar() { self.scalar(ty, 0) } else { self.constant(Spv::ConstantNull, ty, &[]) }
+        if ty.is_scalar() {
+            self.scalar(ty, 0)
+        } else {
+            self.constant(Spv::ConstantNull, ty, &[])
+        }
     }
 
     /// A scalar or vector constant with `bits` in every component.
@@ -232,7 +258,11 @@ impl Writer<'_> {
             return self.constant(Spv::ConstantNull, ty, &[]);
         }
         let parts = [self.scalar(ty.with_components(1), bits); 4];
-        self.constant(Spv::ConstantComposite, ty, &parts[..ty.components() as usize])
+        self.constant(
+            Spv::ConstantComposite,
+            ty,
+            &parts[..ty.components() as usize],
+        )
     }
 
     /// A 32-bit constant of whichever signedness costs the fewest words.

@@ -117,7 +117,9 @@ pub(super) struct Declared {
 
 impl Declared {
     pub(super) fn new(shader: &Shader) -> Self {
-        let mut buffers = shader.variables().filter(|&v| shader[v].mode() == Mode::Ssbo);
+        let mut buffers = shader
+            .variables()
+            .filter(|&v| shader[v].mode() == Mode::Ssbo);
         let old_buffers = buffers.any(|variable| types::is_buffer_block(shader, variable));
         Self {
             old_buffers,
@@ -132,7 +134,9 @@ impl Declared {
 
 /// The opcode of an opaque instruction that belongs to no extended set.
 pub(super) fn opcode(shader: &Shader, value: Value) -> Option<u32> {
-    let ir_core::Op::Opaque(opaque) = shader.op(value) else { return None };
+    let ir_core::Op::Opaque(opaque) = shader.op(value) else {
+        return None;
+    };
     (shader[opaque].set == Name::NONE).then_some(shader[opaque].number)
 }
 
@@ -149,19 +153,30 @@ impl Writer<'_> {
         // The operands of a decoration have to be declared before its target.
         let is = |op: Op| move |&kept: &Value| opcode(shader, kept) == Some(op as u32);
         let kept = || shader.kept.iter().copied();
-        let by_id =
-            kept().filter(is(Op::DecorateId)).chain(kept().filter(is(Op::MemberDecorateIdEXT)));
+        let by_id = kept()
+            .filter(is(Op::DecorateId))
+            .chain(kept().filter(is(Op::MemberDecorateIdEXT)));
         let operands = by_id.flat_map(|decoration| shader.srcs(decoration).skip(1));
         let specs = shader.specs().map(|spec| shader[spec].value());
-        let variables = shader.variables().map(|variable| shader[variable].pointer());
+        let variables = shader
+            .variables()
+            .map(|variable| shader[variable].pointer());
         // A graph's entry point would open that graph before its turn, so those come last.
-        let in_turn = kept().filter(|kept| !is(Op::GraphEntryPointARM)(kept)).chain(kept());
-        for value in
-            integers.into_iter().chain(specs).chain(operands).chain(variables).chain(in_turn)
+        let in_turn = kept()
+            .filter(|kept| !is(Op::GraphEntryPointARM)(kept))
+            .chain(kept());
+        for value in integers
+            .into_iter()
+            .chain(specs)
+            .chain(operands)
+            .chain(variables)
+            .chain(in_turn)
         {
             self.value(value);
         }
-        shader.functions().for_each(|function| self.function(function));
+        shader
+            .functions()
+            .for_each(|function| self.function(function));
         self.entry_points();
         self.header();
     }
@@ -175,13 +190,21 @@ impl Writer<'_> {
 
     fn function(&mut self, function: Function) {
         let decl = &self.shader[function];
-        let types = [decl.result].into_iter().chain(decl.params.iter().map(|param| param.ty));
+        let types = [decl.result]
+            .into_iter()
+            .chain(decl.params.iter().map(|param| param.ty));
         let types: Operands = types.map(|ty| self.ty(ty)).collect();
-        let (signature, id) =
-            (self.shared_type(Op::TypeFunction, &types), self.function_id(function));
-        let bits = tables::FUNCTION_CONTROL.iter().filter(|&&(_, flag)| decl.flags.contains(flag));
+        let (signature, id) = (
+            self.shared_type(Op::TypeFunction, &types),
+            self.function_id(function),
+        );
+        let bits = tables::FUNCTION_CONTROL
+            .iter()
+            .filter(|&&(_, flag)| decl.flags.contains(flag));
         let control = bits.map(|&(bit, _)| bit).sum();
-        self.sections.functions.push(Op::Function, &[types[0], id, control, signature]);
+        self.sections
+            .functions
+            .push(Op::Function, &[types[0], id, control, signature]);
         self.name(id, decl.name);
         if decl.flags.contains(FunctionFlags::RELAXED) {
             self.decorate(id, Decoration::RelaxedPrecision, &[]);
@@ -189,7 +212,9 @@ impl Writer<'_> {
         self.params.clear();
         for (param, &ty) in decl.params.iter().zip(&types[1..]) {
             let id = self.ids.next();
-            self.sections.functions.push(Op::FunctionParameter, &[ty, id]);
+            self.sections
+                .functions
+                .push(Op::FunctionParameter, &[ty, id]);
             self.name(id, param.name);
             self.qualify(id, param.qualifiers);
             self.params.push(id);
@@ -201,7 +226,9 @@ impl Writer<'_> {
     pub(super) fn string(&mut self, name: Name) -> Id {
         *self.declared.strings.entry(name).or_insert_with(|| {
             let id = self.ids.next();
-            self.sections.strings.push_text(Op::String, &[id], self.shader.name(name));
+            self.sections
+                .strings
+                .push_text(Op::String, &[id], self.shader.name(name));
             id
         })
     }
@@ -214,7 +241,10 @@ impl Writer<'_> {
     }
 
     pub(super) fn glsl_set(&mut self) -> Id {
-        let id = self.declared.glsl.unwrap_or_else(|| self.import(tables::GLSL_SET));
+        let id = self
+            .declared
+            .glsl
+            .unwrap_or_else(|| self.import(tables::GLSL_SET));
         *self.declared.glsl.insert(id)
     }
 
@@ -224,7 +254,12 @@ impl Writer<'_> {
         for &capability in origin.capabilities.iter().chain(&implied) {
             header.push(Op::Capability, &[capability]);
         }
-        for extension in origin.extensions.iter().map(String::as_str).chain(implied_extensions) {
+        for extension in origin
+            .extensions
+            .iter()
+            .map(String::as_str)
+            .chain(implied_extensions)
+        {
             header.push_text(Op::Extension, &[], extension);
         }
         for (set, &id) in &self.declared.imports {
@@ -236,7 +271,9 @@ impl Writer<'_> {
     pub(super) fn finish(self) -> Result<Vec<u32>, WriteError> {
         let sections = self.sections.in_order();
         let overlong = sections.iter().find_map(|section| section.overlong);
-        let overlong = overlong.and_then(grammar::layout).map(|it| Cause::Overlong(it.name));
+        let overlong = overlong
+            .and_then(grammar::layout)
+            .map(|it| Cause::Overlong(it.name));
         let too_many = (self.ids.bound() > MAX_ID_BOUND).then_some(Cause::TooManyIds(MAX_ID_BOUND));
         if let Some(cause) = self.error.clone().or(overlong).or(too_many) {
             return Err(cause.into());
@@ -247,7 +284,9 @@ impl Writer<'_> {
         let mut words =
             Vec::with_capacity(header.len() + sections.map(Section::len).iter().sum::<usize>());
         words.extend(header);
-        sections.iter().for_each(|section| words.extend_from_slice(section.words()));
+        sections
+            .iter()
+            .for_each(|section| words.extend_from_slice(section.words()));
         Ok(words)
     }
 }

@@ -30,9 +30,13 @@ impl Writer<'_> {
         let shader = self.shader;
         let root = || shader.as_variable(self.flow.resolve(shader.deref_root(deref)));
         match shader.as_pointer(shader.ty(deref)) {
-            Some(PointerType { mode: Mode::Ssbo, pointee, stride, .. })
-                if self.declared.old_buffers
-                    && root().is_some_and(|v| !is_buffer_block(shader, v)) =>
+            Some(PointerType {
+                mode: Mode::Ssbo,
+                pointee,
+                stride,
+                ..
+            }) if self.declared.old_buffers
+                && root().is_some_and(|v| !is_buffer_block(shader, v)) =>
             {
                 let pointee = self.ty(pointee);
                 self.pointer_type(StorageClass::StorageBuffer as u32, pointee, stride)
@@ -44,8 +48,10 @@ impl Writer<'_> {
     /// The storage class of the memory that `deref` points into.
     pub(in crate::write) fn deref_class(&mut self, deref: Value) -> u32 {
         let shader = self.shader;
-        match (shader.mode(deref), shader.as_variable(self.flow.resolve(shader.deref_root(deref))))
-        {
+        match (
+            shader.mode(deref),
+            shader.as_variable(self.flow.resolve(shader.deref_root(deref))),
+        ) {
             (Some(Mode::Ssbo), Some(variable)) if !is_buffer_block(shader, variable) => {
                 StorageClass::StorageBuffer as u32
             }
@@ -56,7 +62,9 @@ impl Writer<'_> {
     fn class(&mut self, mode: Mode) -> u32 {
         // Written as it is, such a number would turn memory of no known kind into another.
         let is_modelled = |number: u16| {
-            StorageClass::from_u32(number.into()).and_then(tables::mode_from_spirv).is_some()
+            StorageClass::from_u32(number.into())
+                .and_then(tables::mode_from_spirv)
+                .is_some()
         };
         match (mode, tables::mode_to_spirv(mode)) {
             (Mode::Ssbo, _) if self.declared.old_buffers => StorageClass::Uniform as u32,
@@ -82,13 +90,18 @@ impl Writer<'_> {
 
     fn define_pointer(&mut self, id: Id, class: u32, pointee: Id, stride: Option<u32>) {
         self.declared.pointers.insert((class, pointee, stride), id);
-        self.sections.globals.push(Spv::TypePointer, &[id, class, pointee]);
+        self.sections
+            .globals
+            .push(Spv::TypePointer, &[id, class, pointee]);
         self.stride(id, stride);
     }
 
     /// A type that is declared once for these operands.
     pub(in crate::write) fn shared_type(&mut self, op: Spv, operands: &[u32]) -> Id {
-        let key = [op as u32].into_iter().chain(operands.iter().copied()).collect();
+        let key = [op as u32]
+            .into_iter()
+            .chain(operands.iter().copied())
+            .collect();
         *self.declared.others.entry(key).or_insert_with(|| {
             let id = self.ids.next();
             self.sections.globals.push_parts(op as u32, &[id], operands);
@@ -110,7 +123,11 @@ impl Writer<'_> {
 
     /// Announces a pointer whose struct is not declared yet, since that struct may hold it.
     pub(super) fn declare_forward(&mut self, ty: Type) -> bool {
-        let Some(PointerType { mode: Mode::Global, pointee, .. }) = self.shader.as_pointer(ty)
+        let Some(PointerType {
+            mode: Mode::Global,
+            pointee,
+            ..
+        }) = self.shader.as_pointer(ty)
         else {
             return false;
         };
@@ -118,7 +135,9 @@ impl Writer<'_> {
             return false;
         }
         let (id, class) = (self.ids.next(), self.class(Mode::Global));
-        self.sections.globals.push(Spv::TypeForwardPointer, &[id, class]);
+        self.sections
+            .globals
+            .push(Spv::TypeForwardPointer, &[id, class]);
         self.declared.types[ty] = id;
         self.declared.forward.push(ty);
         self.declared.is_forward[ty] = true;
@@ -127,12 +146,17 @@ impl Writer<'_> {
 
     /// Declares a pointer and its struct, if the pointer has only been announced.
     pub(super) fn complete_forward(&mut self, ty: Type) {
-        let Some(pointer) = self.shader.as_pointer(ty) else { return };
+        let Some(pointer) = self.shader.as_pointer(ty) else {
+            return;
+        };
         if !std::mem::take(&mut self.declared.is_forward[ty]) {
             return;
         }
         self.drain(Node::Type(pointer.pointee));
-        let (id, pointee) = (self.declared.types[ty], self.declared.types[pointer.pointee]);
+        let (id, pointee) = (
+            self.declared.types[ty],
+            self.declared.types[pointer.pointee],
+        );
         let class = self.class(pointer.mode);
         self.define_pointer(id, class, pointee, pointer.stride);
     }

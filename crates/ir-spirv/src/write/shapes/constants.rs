@@ -17,7 +17,9 @@ fn any_scalar(shader: &Shader, value: Value, test: &impl Fn(u64) -> bool) -> boo
     match shader.op(value) {
         Op::Const(_) => shader.const_bits(value).is_some_and(test),
         Op::Undef => test(0),
-        Op::Composite => shader.srcs(value).any(|part| any_scalar(shader, part, test)),
+        Op::Composite => shader
+            .srcs(value)
+            .any(|part| any_scalar(shader, part, test)),
         _ => false,
     }
 }

@@ -65,9 +65,10 @@ fn may_select_resource(shader: &Shader, flow: &Flow, value: Value) -> bool {
             let is_whole_variable = |load: Load| shader.is_global(flow.resolve(load.pointer));
             !shader.intrinsic(value).is_some_and(is_whole_variable)
         }
-        Pointer(pointer) => {
-            !matches!(pointer.mode, Mode::Function | Mode::Private | Mode::Input | Mode::Output)
-        }
+        Pointer(pointer) => !matches!(
+            pointer.mode,
+            Mode::Function | Mode::Private | Mode::Input | Mode::Output
+        ),
         _ => false,
     }
 }

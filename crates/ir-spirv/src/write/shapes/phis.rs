@@ -36,7 +36,11 @@ impl PhiOrder {
     pub(in crate::write) fn new(shader: &Shader, flow: &Flow) -> Self {
         let mut order = Self::default();
         let mut search: Option<Search<'_>> = None;
-        for &head in flow.heads().iter().filter(|&&head| shader.label_op(head) == Op::Loop(head)) {
+        for &head in flow
+            .heads()
+            .iter()
+            .filter(|&&head| shader.label_op(head) == Op::Loop(head))
+        {
             let phis = in_declared_order(shader, flow, head);
             if let Some(back_edge) = flow.jumps_to(head).next()
                 && phis.len() > 1
@@ -61,7 +65,12 @@ impl PhiOrder {
 fn in_declared_order(shader: &Shader, flow: &Flow, label: Label) -> Phis {
     let params = shader.params(label).iter().enumerate();
     let needed = params.filter(|&(_, &param)| flow.needs_phi(param));
-    needed.map(|(position, _)| Phi { position, is_copied: false }).collect()
+    needed
+        .map(|(position, _)| Phi {
+            position,
+            is_copied: false,
+        })
+        .collect()
 }
 
 /// Orders `phis`, given the others that the next value of each reads.
@@ -76,12 +85,18 @@ fn arrange(phis: &[Phi], mut reads: Vec<PhiSet>) -> Vec<Phi> {
             continue;
         }
         // They read each other. A copy of the one that reads most breaks most cycles.
-        let greediest = waiting.iter().copied().max_by_key(|&phi| reads[phi].count_ones());
+        let greediest = waiting
+            .iter()
+            .copied()
+            .max_by_key(|&phi| reads[phi].count_ones());
         let copied = greediest.expect("some phi is waiting");
         reads[copied] = 0;
         phis[copied].is_copied = true;
     }
-    arranged.extend(phis[reads.len()..].iter().map(|&phi| Phi { is_copied: true, ..phi }));
+    arranged.extend(phis[reads.len()..].iter().map(|&phi| Phi {
+        is_copied: true,
+        ..phi
+    }));
     arranged
 }
 
@@ -102,7 +117,12 @@ impl<'s> Search<'s> {
         for (position, &inst) in (1..).zip(insts) {
             positions[inst] = position;
         }
-        Self { shader, flow, positions, found: Table::with_bound(shader.inst_bound()) }
+        Self {
+            shader,
+            flow,
+            positions,
+            found: Table::with_bound(shader.inst_bound()),
+        }
     }
 
     /// For each of the first `phis` of a loop, the others that its next value reads.

@@ -103,7 +103,11 @@ impl Writer<'_> {
                 self.value_of_either_sign(src)
             };
             let is_rejected = self.is_rejected_operand(op, position, src, shader.ty(value));
-            operands.push(if is_rejected { self.disguise(id, ty) } else { id });
+            operands.push(if is_rejected {
+                self.disguise(id, ty)
+            } else {
+                id
+            });
         }
         let ty = adjusted(shader.ty(value));
         let type_id = self.ty(ty);
@@ -113,7 +117,11 @@ impl Writer<'_> {
     /// For an operation that takes either signedness, the one that needs fewer casts.
     fn cheaper_sign_is_signed(&self, value: Value, op: AluOp) -> bool {
         let shader = self.shader;
-        let own = if shader.ty(value).is_int() { value } else { shader.src(value, 0) };
+        let own = if shader.ty(value).is_int() {
+            value
+        } else {
+            shader.src(value, 0)
+        };
         let own_is_signed = is_signed(shader.ty(own));
         // A relaxed result is extended to 32 bits as its type says.
         if shader.flags(value).contains(Flags::RELAXED) {
@@ -121,7 +129,9 @@ impl Writer<'_> {
         }
         let casts_for = |wants_signed: bool| {
             let values = shader.srcs(value).take(value_sources(op));
-            values.filter(|&src| self.needs_cast(src, wants_signed)).count()
+            values
+                .filter(|&src| self.needs_cast(src, wants_signed))
+                .count()
         };
         let own_casts = casts_for(own_is_signed);
         if own_casts > 0 && casts_for(!own_is_signed) < own_casts {
@@ -204,8 +214,11 @@ impl Writer<'_> {
         }
         let value = self.flow.resolve(value);
         if !from.is_int() || !ty.is_int() {
-            let id =
-                if from.is_int() { self.value_of_either_sign(value).0 } else { self.value(value) };
+            let id = if from.is_int() {
+                self.value_of_either_sign(value).0
+            } else {
+                self.value(value)
+            };
             return self.reinterpret(id, from, ty);
         }
         if self.shader.is_constant(value) || self.shader.op(value) == Op::Undef {
@@ -232,8 +245,10 @@ impl Writer<'_> {
             return self.splat(ty, shader.const_bits(constant).unwrap_or(0));
         }
         let scalar = ty.with_components(1);
-        let parts: Operands =
-            shader.srcs(constant).map(|part| self.constant_as(part, scalar)).collect();
+        let parts: Operands = shader
+            .srcs(constant)
+            .map(|part| self.constant_as(part, scalar))
+            .collect();
         self.constant(Spv::ConstantComposite, ty, &parts)
     }
 

@@ -12,8 +12,13 @@ use ir_core::{Inst, Op, Shader, Value};
 /// code uses one.
 pub(in crate::write) fn read_workgroup_size_by_built_in(shader: &mut Cow<'_, Shader>) {
     // A module has one such built-in, which serves all its entry points.
-    let size = shader.entry_points.iter().find_map(|entry| entry.workgroup_size);
-    let Some(size) = size.map(|size| shader.resolve(size)) else { return };
+    let size = shader
+        .entry_points
+        .iter()
+        .find_map(|entry| entry.workgroup_size);
+    let Some(size) = size.map(|size| shader.resolve(size)) else {
+        return;
+    };
     if shader.op(size) != Op::Construct {
         return;
     }
@@ -32,7 +37,9 @@ pub(in crate::write) fn read_workgroup_size_by_built_in(shader: &mut Cow<'_, Sha
             }
             let shader = shader.to_mut();
             let first = shader.after(shader.body_start(function));
-            let extract = shader.insert(first, Op::Extract(axis), shader.ty(part), &[size]).value();
+            let extract = shader
+                .insert(first, Op::Extract(axis), shader.ty(part), &[size])
+                .value();
             for user in users {
                 let replace = |src| if src == part { extract } else { src };
                 let srcs: Vec<Value> = shader.srcs(user).map(replace).collect();

@@ -12,9 +12,15 @@ pub fn compile_alone<B: Backend>(
 ) -> Result<Progress, PassError> {
     let mut key = B::Key::default();
     for (name, value) in args.rest() {
-        key.set(&format!("{name}={value}")).map_err(|it| PassError::Usage(it.to_string()))?;
+        key.set(&format!("{name}={value}"))
+            .map_err(|it| PassError::Usage(it.to_string()))?;
     }
-    match B::compile(vec![std::mem::take(shader)], &key, &Options::default(), &mut ()) {
+    match B::compile(
+        vec![std::mem::take(shader)],
+        &key,
+        &Options::default(),
+        &mut (),
+    ) {
         Ok(mut compiled) => *shader = compiled.stages.remove(0),
         Err(CompileError::Stage { error, .. }) => return Err(error),
         Err(other) => return Err(PassError::Usage(other.to_string())),

@@ -39,7 +39,10 @@ impl StageFacts {
         let tess_domain = TessDomain::declared_by(stages).unwrap_or(assumed.tess_domain);
         let mut earlier_clips = assumed.input_clip_distances.map(u32::from);
         let of_stage = |(position, (shader, it)): (usize, (&Shader, Declared))| {
-            let Declared { interface: declared, per_sample } = it;
+            let Declared {
+                interface: declared,
+                per_sample,
+            } = it;
             let [own, outputs] = [Direction::Input, Direction::Output].map(|side| {
                 let (clip, cull) = declared.distance_counts(side);
                 Distances { clip, cull }
@@ -56,12 +59,21 @@ impl StageFacts {
                 subgroup_size: assumed.subgroup_size,
             }
         };
-        stages.iter().zip(declared).enumerate().map(of_stage).collect()
+        stages
+            .iter()
+            .zip(declared)
+            .enumerate()
+            .map(of_stage)
+            .collect()
     }
 
     /// The distances on one side.
     pub fn distances(&self, side: Direction) -> Distances {
-        if side == Direction::Input { self.input_distances } else { self.output_distances }
+        if side == Direction::Input {
+            self.input_distances
+        } else {
+            self.output_distances
+        }
     }
 
     /// Says that `error` arose in this stage.
@@ -79,15 +91,23 @@ pub(super) struct Declared {
 impl Declared {
     pub(super) fn of(shader: &Shader) -> Result<Self, PassError> {
         let interface = Interface::of(shader)?;
-        Ok(Self { per_sample: shades_samples(shader, &interface), interface })
+        Ok(Self {
+            per_sample: shades_samples(shader, &interface),
+            interface,
+        })
     }
 }
 
 fn shades_samples(shader: &Shader, declared: &Interface) -> bool {
     let is_per_sample = |which| [BuiltIn::SAMPLE_ID, BuiltIn::SAMPLE_POSITION].contains(&which);
-    let mut loads = shader.all_insts().filter_map(|inst| shader.intrinsic::<LoadSystemValue>(inst));
+    let mut loads = shader
+        .all_insts()
+        .filter_map(|inst| shader.intrinsic::<LoadSystemValue>(inst));
     shader.stage() == Some(Stage::Fragment)
-        && (declared.inputs.iter().any(|leaf| leaf.qualifiers.contains(Qualifiers::SAMPLE))
+        && (declared
+            .inputs
+            .iter()
+            .any(|leaf| leaf.qualifiers.contains(Qualifiers::SAMPLE))
             || declared.system_values.iter().any(|&(which, variable)| {
                 is_per_sample(which) || shader[variable].attrs.has(Qualifiers::SAMPLE)
             })
@@ -110,7 +130,9 @@ impl Distances {
     pub fn masks(self, shader: &Shader) -> (u8, u8) {
         let mut written = 0;
         for access in shader.all_insts().filter_map(|inst| shader.io_access(inst)) {
-            let (Some(value), io) = (access.value, access.io) else { continue };
+            let (Some(value), io) = (access.value, access.io) else {
+                continue;
+            };
             let components = access.mask.bits(shader.ty(value).components()) as u8;
             for slot in (0..io.slots).filter_map(|at| io.location.offset_by(at.into())) {
                 if let (Location::ClipCull(n), first) = self.pack(slot, io.component.into()) {
@@ -120,7 +142,10 @@ impl Distances {
         }
         let [clips, culls] = [self.clip, self.cull].map(|count| !u8::MAX.unbounded_shl(count));
         let if_written = |mask: u8| if mask & written == 0 { 0 } else { mask };
-        (if_written(clips), if_written(culls.unbounded_shl(self.clip)))
+        (
+            if_written(clips),
+            if_written(culls.unbounded_shl(self.clip)),
+        )
     }
 
     /// The slot and the component that one has once the distances are packed.

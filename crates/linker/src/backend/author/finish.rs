@@ -20,7 +20,11 @@ pub struct InstructionSet {
 impl InstructionSet {
     /// The arithmetic of `alu`, and the intrinsics that `has_intrinsic` accepts.
     pub fn new(alu: AluSet, has_intrinsic: fn(&Shader, Inst) -> bool) -> Self {
-        Self { alu, has_intrinsic, divergence: Divergence::of }
+        Self {
+            alu,
+            has_intrinsic,
+            divergence: Divergence::of,
+        }
     }
 
     /// This set, with a refinement of [`Divergence::of`] for intrinsics whose indices say more.
@@ -42,14 +46,24 @@ pub fn finish(
 ) -> Result<(), PassError> {
     let alu = &set.alu;
     opt::clean_up(shader, &options.optimizer(), observer);
-    observer.try_run("lower_to_scalars", shader, |s| target::lower_to_scalars(s, alu))?;
+    observer.try_run("lower_to_scalars", shader, |s| {
+        target::lower_to_scalars(s, alu)
+    })?;
     observer.run("lower_switches", shader, target::lower_switches);
     observer.run("lower_alu", shader, |s| target::lower_alu(s, alu));
-    if observer.run("algebra", shader, |s| simplify_scalars(s, alu, options.exact)).changed() {
+    if observer
+        .run("algebra", shader, |s| {
+            simplify_scalars(s, alu, options.exact)
+        })
+        .changed()
+    {
         observer.run("lower_alu", shader, |s| target::lower_alu(s, alu));
     }
     observer.run("tidy", shader, opt::tidy);
-    if observer.run("lower_jumps", shader, target::lower_jumps).changed() {
+    if observer
+        .run("lower_jumps", shader, target::lower_jumps)
+        .changed()
+    {
         observer.run("remove_dead_code", shader, opt::remove_dead_code);
     }
     shader.sweep();
@@ -61,5 +75,7 @@ pub fn finish(
 fn simplify_scalars(shader: &mut Shader, alu: &AluSet, exact: bool) -> Progress {
     let algebra = Algebra::new(shader, exact);
     let is_legal = |op: AluOp, ty: Type| ty.is_scalar() && alu.has(op, ty.bits());
-    rewrite_each(shader, |b, inst| algebra.simplify_lowered(b, inst, &is_legal))
+    rewrite_each(shader, |b, inst| {
+        algebra.simplify_lowered(b, inst, &is_legal)
+    })
 }

@@ -31,7 +31,16 @@ impl Hardware {
         use Stage::*;
         Self {
             name,
-            stages: &[Vertex, TessControl, TessEval, Geometry, Task, Mesh, Fragment, Compute],
+            stages: &[
+                Vertex,
+                TessControl,
+                TessEval,
+                Geometry,
+                Task,
+                Mesh,
+                Fragment,
+                Compute,
+            ],
             subgroup_sizes: &[32],
             packing: PackingRules::VULKAN,
             limits: Limits::COMMON,
@@ -44,7 +53,10 @@ impl Hardware {
         }
         let known: Vec<_> = self.stages.iter().map(|stage| stage.name()).collect();
         let advice = format!("its stages are {}", known.join(", "));
-        Err(PassError::unsupported(format!("the {stage} stage on {}", self.name), advice))
+        Err(PassError::unsupported(
+            format!("the {stage} stage on {}", self.name),
+            advice,
+        ))
     }
 
     pub(super) fn check_assumptions(&self, assumed: &Assumptions) -> Result<(), PassError> {
@@ -55,7 +67,10 @@ impl Hardware {
             return Err(PassError::unsupported(construct, advice));
         }
         match assumed.patch_vertices {
-            Some(0) => Err(PassError::unsupported("an empty patch", "raise `patch_vertices`")),
+            Some(0) => Err(PassError::unsupported(
+                "an empty patch",
+                "raise `patch_vertices`",
+            )),
             count => PassError::check_limit(
                 "patch vertices",
                 count.unwrap_or(0),

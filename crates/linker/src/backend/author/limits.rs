@@ -89,7 +89,11 @@ impl Limits {
     /// Fails, naming the limit, if a stage with semantic I/O and explicit memory needs more.
     pub(super) fn check(&self, shader: &Shader, facts: &StageFacts) -> Result<(), PassError> {
         for side in [facts.input_distances, facts.output_distances] {
-            limit("clip and cull distances", side.clip + side.cull, self.distances)?;
+            limit(
+                "clip and cull distances",
+                side.clip + side.cull,
+                self.distances,
+            )?;
         }
         let usage = IoUsage::of(shader)?;
         usage
@@ -104,26 +108,37 @@ impl Limits {
 
     fn check_slot(&self, slot: Location, used: &SlotUsage) -> Result<(), PassError> {
         if used.flags.contains(IoFlags::PER_VIEW) {
-            return Err(PassError::unsupported("a value for each view", "use the view index"));
+            return Err(PassError::unsupported(
+                "a value for each view",
+                "use the view index",
+            ));
         }
         if used.flags.contains(IoFlags::FB_FETCH) {
-            return Err(PassError::unsupported("framebuffer fetch", "use an input attachment"));
+            return Err(PassError::unsupported(
+                "framebuffer fetch",
+                "use an input attachment",
+            ));
         }
         let end = slot.number().map_or(0, u32::from) + 1;
         match slot {
             Location::Attribute(_) => limit("vertex attributes", end, self.attribute_locations),
             Location::Generic(_) => limit("varying components", 4 * end, self.varying_components),
             Location::Patch(_) => limit("patch components", 4 * end, self.patch_components),
-            Location::Clip(_) | Location::Cull(_) | Location::ClipCull(_) => {
-                limit("clip and cull distances", 4 * end, self.distances.next_multiple_of(4))
-            }
+            Location::Clip(_) | Location::Cull(_) | Location::ClipCull(_) => limit(
+                "clip and cull distances",
+                4 * end,
+                self.distances.next_multiple_of(4),
+            ),
             Location::Color(_) if used.flags.contains(IoFlags::DUAL_SOURCE) => {
                 limit("dual-source colour outputs", end, 1)
             }
             Location::Color(_) => limit("colour outputs", end, self.colors),
             Location::BuiltIn(builtin) if !builtin.is_modelled() => {
                 let construct = format!("built-in number {builtin}, of an extension,");
-                Err(PassError::unsupported(construct, "the target has no place for it"))
+                Err(PassError::unsupported(
+                    construct,
+                    "the target has no place for it",
+                ))
             }
             _ => Ok(()),
         }
@@ -138,12 +153,16 @@ impl Limits {
         let slots = inputs.keys().filter(is_users).count() as u32;
         match stage {
             Stage::Vertex => limit("vertex attributes", slots, self.attributes),
-            Stage::Geometry => {
-                limit("geometry input components", 4 * slots, self.geometry_input_components)
-            }
-            Stage::Fragment => {
-                limit("fragment input components", 4 * slots, self.fragment_input_components)
-            }
+            Stage::Geometry => limit(
+                "geometry input components",
+                4 * slots,
+                self.geometry_input_components,
+            ),
+            Stage::Fragment => limit(
+                "fragment input components",
+                4 * slots,
+                self.fragment_input_components,
+            ),
             _ => Ok(()),
         }
     }
@@ -151,10 +170,17 @@ impl Limits {
     fn check_launch(&self, shader: &Shader) -> Result<(), PassError> {
         use ExecModeKind as Kind;
         let entry = &shader.entry_points[0];
-        let [vertices, primitives, instances] =
-            [Kind::OUTPUT_VERTICES, Kind::OUTPUT_PRIMITIVES, Kind::INVOCATIONS]
-                .map(|kind| entry.mode_number(kind).unwrap_or(0));
-        let size = shader.workgroup_size(entry).into_iter().flatten().fold(1, u32::saturating_mul);
+        let [vertices, primitives, instances] = [
+            Kind::OUTPUT_VERTICES,
+            Kind::OUTPUT_PRIMITIVES,
+            Kind::INVOCATIONS,
+        ]
+        .map(|kind| entry.mode_number(kind).unwrap_or(0));
+        let size = shader
+            .workgroup_size(entry)
+            .into_iter()
+            .flatten()
+            .fold(1, u32::saturating_mul);
         match entry.stage {
             Stage::TessControl | Stage::TessEval => {
                 limit("patch vertices", vertices, self.patch_vertices)?;
@@ -166,12 +192,28 @@ impl Limits {
             Stage::Mesh => {
                 limit("mesh vertices", vertices, self.mesh_vertices)?;
                 limit("mesh primitives", primitives, self.mesh_primitives)?;
-                limit("invocations in a mesh workgroup", size, self.mesh_invocations)?;
+                limit(
+                    "invocations in a mesh workgroup",
+                    size,
+                    self.mesh_invocations,
+                )?;
             }
-            _ => limit("invocations in a workgroup", size, self.workgroup_invocations)?,
+            _ => limit(
+                "invocations in a workgroup",
+                size,
+                self.workgroup_invocations,
+            )?,
         }
-        limit("bytes of shared memory", shader.storage.shared_bytes, self.shared_bytes)?;
-        limit("bytes of task payload", shader.storage.payload_bytes, self.payload_bytes)
+        limit(
+            "bytes of shared memory",
+            shader.storage.shared_bytes,
+            self.shared_bytes,
+        )?;
+        limit(
+            "bytes of task payload",
+            shader.storage.payload_bytes,
+            self.payload_bytes,
+        )
     }
 
     fn check_code(&self, shader: &Shader) -> Result<(), PassError> {
@@ -179,7 +221,9 @@ impl Limits {
         for inst in shader.all_insts() {
             if let Some(LoadPushConstant { offset, .. }) = shader.intrinsic(inst) {
                 let (first, ty) = (shader.const_u32(offset).unwrap_or(0), shader.ty(inst));
-                pushed = first.saturating_add(ty.components() * ty.bits() / 8).max(pushed);
+                pushed = first
+                    .saturating_add(ty.components() * ty.bits() / 8)
+                    .max(pushed);
             } else if let Some(xfb) = shader.io_access(inst).and_then(|it| it.io.xfb) {
                 last_buffer = last_buffer.max(xfb.buffer.into());
             }
@@ -190,7 +234,15 @@ impl Limits {
             }
         }
         limit("bytes of push constants", pushed, self.push_constant_bytes)?;
-        limit("geometry streams", last_stream.saturating_add(1), self.geometry_streams)?;
-        limit("transform feedback buffers", last_buffer + 1, self.feedback_buffers)
+        limit(
+            "geometry streams",
+            last_stream.saturating_add(1),
+            self.geometry_streams,
+        )?;
+        limit(
+            "transform feedback buffers",
+            last_buffer + 1,
+            self.feedback_buffers,
+        )
     }
 }

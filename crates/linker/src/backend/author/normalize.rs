@@ -22,8 +22,11 @@ pub fn normalize(
     observer: &mut dyn Observer,
 ) -> Result<(), PassError> {
     let mut progress = shaped;
-    progress |=
-        observer.try_run("lower_discard_to_demote", shader, target::lower_discard_to_demote)?;
+    progress |= observer.try_run(
+        "lower_discard_to_demote",
+        shader,
+        target::lower_discard_to_demote,
+    )?;
     progress |= observer.try_run("lower_system_values", shader, |shader| {
         target::lower_system_values(shader, system_values)
     })?;

@@ -42,7 +42,12 @@ enum Notation {
 
 impl Place {
     fn new(space: &'static str, prefix: &'static str, dword: u32, notation: Notation) -> Self {
-        Self { space, dword, prefix: prefix.into(), notation }
+        Self {
+            space,
+            dword,
+            prefix: prefix.into(),
+            notation,
+        }
     }
 
     /// A component of a slot, shown after `prefix` as in `slot 7.x`.
@@ -68,13 +73,22 @@ impl Place {
     /// A component of a row that has a name of its own. Rows are drawn in order of `rank`.
     pub fn named(space: &'static str, name: impl Into<String>, rank: u32, component: u32) -> Self {
         let (dword, prefix) = (4 * rank + component, name.into().into());
-        Self { space, dword, prefix, notation: Notation::Named }
+        Self {
+            space,
+            dword,
+            prefix,
+            notation: Notation::Named,
+        }
     }
 
     pub(in crate::backend) fn row_label(&self) -> String {
         match self.notation {
             Notation::Slot => format!("{}{}", self.prefix, self.dword / 4),
-            _ => Self { dword: self.dword & !3, ..self.clone() }.to_string(),
+            _ => Self {
+                dword: self.dword & !3,
+                ..self.clone()
+            }
+            .to_string(),
         }
     }
 }
@@ -84,7 +98,12 @@ impl fmt::Display for Place {
         let Self { prefix, dword, .. } = self;
         match self.notation {
             Notation::Slot => {
-                write!(f, "{prefix}{}.{}", dword / 4, ['x', 'y', 'z', 'w'][*dword as usize % 4])
+                write!(
+                    f,
+                    "{prefix}{}.{}",
+                    dword / 4,
+                    ['x', 'y', 'z', 'w'][*dword as usize % 4]
+                )
             }
             Notation::Dword => write!(f, "{prefix}{dword}"),
             Notation::Byte => write!(f, "{prefix}{}", 4 * dword),

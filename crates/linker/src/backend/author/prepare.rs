@@ -59,7 +59,9 @@ impl Prepared {
         mut work: impl FnMut(&mut Shader, &StageFacts) -> Result<T, PassError>,
     ) -> Result<Vec<T>, CompileError> {
         let pairs = stages.iter_mut().zip(&self.facts);
-        pairs.map(|(shader, facts)| work(shader, facts).map_err(|it| facts.blame(it))).collect()
+        pairs
+            .map(|(shader, facts)| work(shader, facts).map_err(|it| facts.blame(it)))
+            .collect()
     }
 
     /// The table of what was surveyed. `locate` gives the places of one component: none if the
@@ -75,7 +77,11 @@ impl Prepared {
 
     /// The result, from the stages that [`finish`](super::finish) has left.
     pub fn complete<Layout>(self, stages: Vec<Shader>, layout: Layout) -> Compiled<Layout> {
-        Compiled { stages, layout, report: self.report }
+        Compiled {
+            stages,
+            layout,
+            report: self.report,
+        }
     }
 }
 
@@ -122,7 +128,12 @@ pub fn prepare(
             .map_err(|error| facts.blame(error))?;
     }
     let buffers = BufferTable::of(stages).map_err(CompileError::in_stage(0))?;
-    Ok(Prepared { facts, buffers, report, surveys: Vec::new() })
+    Ok(Prepared {
+        facts,
+        buffers,
+        report,
+        surveys: Vec::new(),
+    })
 }
 
 fn simplify(
@@ -140,14 +151,21 @@ fn simplify(
     check_is_source(shader)?;
     // Only SPIR-V limits what can be done with a type that is just stored.
     shader.origin.storage_only.clear();
-    observer.try_run("freeze_spec_constants", shader, algebra::freeze_spec_constants)?;
+    observer.try_run(
+        "freeze_spec_constants",
+        shader,
+        algebra::freeze_spec_constants,
+    )?;
     observer.try_run("bind_loose_resources", shader, bind_loose_resources)?;
     observer.try_run("inline_all", shader, function::inline_all)?;
     opt::optimize(shader, &options.optimizer(), observer);
     if shader.functions().nth(1).is_some() {
         let construct =
             "a callback, such as a cooperative matrix's decode or per-element function,";
-        return Err(PassError::unsupported(construct, "targets have no calls, so use a loop"));
+        return Err(PassError::unsupported(
+            construct,
+            "targets have no calls, so use a loop",
+        ));
     }
     observer.try_run("lower_io_semantics", shader, lower_io_semantics)?;
     Declared::of(shader)
@@ -158,7 +176,10 @@ fn check_is_source(shader: &Shader) -> Result<(), PassError> {
     let is_shared = |set| SHARED_SETS.iter().any(|&shared| std::ptr::eq(shared, set));
     let is_drivers = |&inst: &_| matches!(shader.op(inst), Op::Intrinsic(opcode, _) if !is_shared(shader.intrinsic_set(opcode)));
     shader.all_insts().find(is_drivers).map_or(Ok(()), |inst| {
-        let construct = format!("compiling a shader that already has `{}`", shader.op_name(inst));
+        let construct = format!(
+            "compiling a shader that already has `{}`",
+            shader.op_name(inst)
+        );
         Err(PassError::unsupported(construct, "compile its source"))
     })
 }

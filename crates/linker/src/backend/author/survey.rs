@@ -70,7 +70,11 @@ impl Survey {
                 }));
                 if at == row.component {
                     let names: Vec<_> = row.places.iter().map(Place::to_string).collect();
-                    row.address = if names.is_empty() { "none".into() } else { names.join(", ") };
+                    row.address = if names.is_empty() {
+                        "none".into()
+                    } else {
+                        names.join(", ")
+                    };
                 }
             }
             let unnamed = report.filter(|_| row.api_location.is_none());
@@ -84,8 +88,13 @@ impl Survey {
 
 /// Where the source declared the part of `leaf` that is now in `slot`.
 fn declared_slot(declared: &[Leaf], leaf: &Leaf, slot: Location) -> Option<Location> {
-    let source = declared.iter().find(|it| !it.name.is_empty() && it.name == leaf.name)?;
-    source.io.location.offset_by((slot.number()? - leaf.io.location.number()?).into())
+    let source = declared
+        .iter()
+        .find(|it| !it.name.is_empty() && it.name == leaf.name)?;
+    source
+        .io
+        .location
+        .offset_by((slot.number()? - leaf.io.location.number()?).into())
 }
 
 /// What linking says of a varying that it split or merged.
@@ -94,12 +103,20 @@ fn reported<'r>(report: &'r Report, row: &IoRow) -> Option<&'r VaryingReport> {
         Direction::Input => it.consumer == row.stage,
         _ => it.producer == row.stage,
     };
-    let (slot, letter) = (row.slot.to_string(), char::from(b"xyzw"[row.component as usize]));
+    let (slot, letter) = (
+        row.slot.to_string(),
+        char::from(b"xyzw"[row.component as usize]),
+    );
     let is_here = |it: &&VaryingReport| {
         let place = it.after.as_ref().and_then(|after| after.split_once('.'));
         place.is_some_and(|(at, letters)| at == slot && letters.contains(letter))
     };
-    report.interfaces.iter().filter(beside).flat_map(|it| &it.varyings).find(is_here)
+    report
+        .interfaces
+        .iter()
+        .filter(beside)
+        .flat_map(|it| &it.varyings)
+        .find(is_here)
 }
 
 fn continues(last: &IoRow, next: &IoRow) -> bool {
@@ -118,12 +135,27 @@ struct Used {
 fn components_used(shader: &Shader) -> BTreeMap<(Direction, Location, bool, u8), Used> {
     let mut used = BTreeMap::new();
     for inst in shader.all_insts() {
-        let Some(access) = shader.io_access(inst) else { continue };
-        let (io, ty) = (access.io, access.value.map_or(shader.ty(inst), |value| shader.ty(value)));
-        let (width, second) = (IoSemantics::width(ty), io.flags.contains(IoFlags::DUAL_SOURCE));
+        let Some(access) = shader.io_access(inst) else {
+            continue;
+        };
+        let (io, ty) = (
+            access.io,
+            access
+                .value
+                .map_or(shader.ty(inst), |value| shader.ty(value)),
+        );
+        let (width, second) = (
+            IoSemantics::width(ty),
+            io.flags.contains(IoFlags::DUAL_SOURCE),
+        );
         for slot in (0..io.slots).filter_map(|slots| io.location.offset_by(slots.into())) {
             for word in (0..ty.components() * width).filter(|at| access.mask.contains(at / width)) {
-                let key = (Direction::of(access.kind), slot, second, io.component + word as u8);
+                let key = (
+                    Direction::of(access.kind),
+                    slot,
+                    second,
+                    io.component + word as u8,
+                );
                 used.entry(key).or_insert_with(|| Used {
                     scalar: ty.scalar().unwrap_or(Scalar::U32),
                     flags: io.flags,

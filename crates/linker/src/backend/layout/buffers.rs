@@ -39,7 +39,11 @@ impl BufferTable {
             let indices = shader.all_insts().filter_map(|inst| shader.intrinsic(inst));
             used.extend(indices.map(|it: VulkanResourceIndex| (it.set, it.binding, it.kind)));
         }
-        PassError::check_limit("buffer bindings", used.len() as u64, 1u32 << (31 - ELEMENT_BITS))?;
+        PassError::check_limit(
+            "buffer bindings",
+            used.len() as u64,
+            1u32 << (31 - ELEMENT_BITS),
+        )?;
         let entry = |(at, (set, binding, kind)): (u32, _)| BufferBinding {
             set,
             binding,
@@ -69,7 +73,9 @@ impl BufferTable {
         rewrite_each(shader, |b, inst| match b.intrinsic_of(inst) {
             Some(MemoryOp::VulkanResourceIndex(it)) => {
                 let key = (it.set, it.binding, it.kind);
-                let found = self.0.binary_search_by_key(&key, |at| (at.set, at.binding, at.kind));
+                let found = self
+                    .0
+                    .binary_search_by_key(&key, |at| (at.set, at.binding, at.kind));
                 found.map_or(Rewrite::Keep, |at| {
                     let element = b.bitcast(it.element, Type::U32);
                     Rewrite::Value(b.iadd_imm(element, self.0[at].first_index))
@@ -86,8 +92,18 @@ impl BufferTable {
 /// A line for each binding.
 impl fmt::Display for BufferTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|BufferBinding { set, binding, kind, first_index }| {
-            writeln!(f, "buffer {first_index:#x}: {kind}, set {set}, binding {binding}")
-        })
+        self.0.iter().try_for_each(
+            |BufferBinding {
+                 set,
+                 binding,
+                 kind,
+                 first_index,
+             }| {
+                writeln!(
+                    f,
+                    "buffer {first_index:#x}: {kind}, set {set}, binding {binding}"
+                )
+            },
+        )
     }
 }

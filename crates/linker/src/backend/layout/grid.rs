@@ -37,16 +37,29 @@ impl IoTable {
         let mut spaces = BTreeMap::<_, BTreeMap<_, [Vec<&IoRow>; 4]>>::new();
         for row in self.rows() {
             for place in &row.places {
-                let slots = spaces.entry((row.stage, row.direction, place.space)).or_default();
-                let cells = slots.entry((place.dword / 4, place.row_label())).or_default();
+                let slots = spaces
+                    .entry((row.stage, row.direction, place.space))
+                    .or_default();
+                let cells = slots
+                    .entry((place.dword / 4, place.row_label()))
+                    .or_default();
                 let cell = &mut cells[place.dword as usize % 4];
                 cell.extend((cell.last() != Some(&row)).then_some(row));
             }
         }
-        let grids = spaces.into_iter().map(|((stage, direction, space), slots)| {
-            let rows = slots.into_iter().map(|((_, label), cells)| GridRow { label, cells });
-            Grid { stage, direction, space, rows: rows.collect() }
-        });
+        let grids = spaces
+            .into_iter()
+            .map(|((stage, direction, space), slots)| {
+                let rows = slots
+                    .into_iter()
+                    .map(|((_, label), cells)| GridRow { label, cells });
+                Grid {
+                    stage,
+                    direction,
+                    space,
+                    rows: rows.collect(),
+                }
+            });
         grids.collect()
     }
 }

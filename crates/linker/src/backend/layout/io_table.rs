@@ -57,12 +57,28 @@ impl IoTable {
 
 impl fmt::Display for IoTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let heading = ["stage", "", "name", "API location", "slot", "address", "interpolation"];
+        let heading = [
+            "stage",
+            "",
+            "name",
+            "API location",
+            "slot",
+            "address",
+            "interpolation",
+        ];
         let cells = |row: &IoRow| {
-            let letters = "xyzw".chars().skip(row.component.into()).take(row.components.into());
+            let letters = "xyzw"
+                .chars()
+                .skip(row.component.into())
+                .take(row.components.into());
             [
                 row.stage.to_string(),
-                if row.direction == Direction::Input { "in" } else { "out" }.to_owned(),
+                if row.direction == Direction::Input {
+                    "in"
+                } else {
+                    "out"
+                }
+                .to_owned(),
                 if row.name.is_empty() { "-" } else { &row.name }.to_owned(),
                 row.api_location.clone().unwrap_or_else(|| "-".into()),
                 format!("{}.{}", row.slot, letters.collect::<String>()),
@@ -70,12 +86,17 @@ impl fmt::Display for IoTable {
                 row.interpolation.clone().unwrap_or_default(),
             ]
         };
-        let lines: Vec<_> =
-            [heading.map(String::from)].into_iter().chain(self.0.iter().map(cells)).collect();
+        let lines: Vec<_> = [heading.map(String::from)]
+            .into_iter()
+            .chain(self.0.iter().map(cells))
+            .collect();
         let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
         let widths: Vec<_> = (0..heading.len()).filter_map(width).collect();
         for line in lines.iter().filter(|_| !self.0.is_empty()) {
-            let padded = line.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  "));
+            let padded = line
+                .iter()
+                .zip(&widths)
+                .map(|(cell, &width)| format!("{cell:width$}  "));
             writeln!(f, "{}", padded.collect::<String>().trim_end())?;
         }
         Ok(())

@@ -27,7 +27,9 @@ impl Resources {
     /// Those of a shader whose memory is explicit.
     pub fn of(shader: &Shader) -> Self {
         Self {
-            workgroup_size: shader.entry_point().and_then(|entry| shader.workgroup_size(entry)),
+            workgroup_size: shader
+                .entry_point()
+                .and_then(|entry| shader.workgroup_size(entry)),
             shared_bytes: shader.storage.shared_bytes,
             scratch_bytes: shader.storage.scratch_bytes,
             payload_bytes: shader.storage.payload_bytes,
@@ -59,9 +61,14 @@ impl FragmentState {
     /// That of a shader that has been through [`normalize`](crate::backend::author::normalize), and
     /// whose outputs are still semantic.
     pub fn of(shader: &Shader, facts: &StageFacts) -> Self {
-        let early = shader.entry_point().and_then(|it| it.mode(ExecModeKind::EARLY_FRAGMENT_TESTS));
-        let mut state =
-            Self { per_sample: facts.per_sample, early_tests: early.is_some(), ..Self::default() };
+        let early = shader
+            .entry_point()
+            .and_then(|it| it.mode(ExecModeKind::EARLY_FRAGMENT_TESTS));
+        let mut state = Self {
+            per_sample: facts.per_sample,
+            early_tests: early.is_some(),
+            ..Self::default()
+        };
         for inst in shader.all_insts() {
             state.discards |= matches!(
                 shader.intrinsic_of(inst),
@@ -104,7 +111,9 @@ impl Capture {
     pub fn all(shader: &Shader) -> Vec<Self> {
         let mut all = BTreeSet::new();
         for access in shader.all_insts().filter_map(|inst| shader.io_access(inst)) {
-            let (Some(xfb), Some(value)) = (access.io.xfb, access.value) else { continue };
+            let (Some(xfb), Some(value)) = (access.io.xfb, access.value) else {
+                continue;
+            };
             let written = (0..shader.ty(value).components()).filter(|&at| access.mask.contains(at));
             all.extend(written.map(|at| Self {
                 buffer: xfb.buffer,

@@ -29,5 +29,9 @@ pub fn by_name<S: Serializer>(
     table: &BTreeMap<Location, impl Serialize>,
     to: S,
 ) -> Result<S::Ok, S::Error> {
-    to.collect_map(table.iter().map(|(location, entry)| (location.to_string(), entry)))
+    to.collect_map(
+        table
+            .iter()
+            .map(|(location, entry)| (location.to_string(), entry)),
+    )
 }

@@ -20,20 +20,35 @@ pub const PAIR: Type = Type::vector(Scalar::F32, 2);
 
 /// The vertices of a geometry shader's input primitive.
 pub fn input_corners(entry: &EntryPoint) -> u32 {
-    let adjacent = [(Kind::INPUT_LINES_ADJACENCY, 4), (Kind::INPUT_TRIANGLES_ADJACENCY, 6)];
-    corners(entry, [(Kind::INPUT_POINTS, 1), (Kind::INPUT_LINES, 2)].into_iter().chain(adjacent))
+    let adjacent = [
+        (Kind::INPUT_LINES_ADJACENCY, 4),
+        (Kind::INPUT_TRIANGLES_ADJACENCY, 6),
+    ];
+    corners(
+        entry,
+        [(Kind::INPUT_POINTS, 1), (Kind::INPUT_LINES, 2)]
+            .into_iter()
+            .chain(adjacent),
+    )
 }
 
 /// The vertices of a geometry or mesh shader's output primitive.
 pub fn output_corners(entry: &EntryPoint) -> u32 {
     corners(
         entry,
-        [(Kind::OUTPUT_POINTS, 1), (Kind::OUTPUT_LINE_STRIP, 2), (Kind::OUTPUT_LINES, 2)],
+        [
+            (Kind::OUTPUT_POINTS, 1),
+            (Kind::OUTPUT_LINE_STRIP, 2),
+            (Kind::OUTPUT_LINES, 2),
+        ],
     )
 }
 
 fn corners(entry: &EntryPoint, shapes: impl IntoIterator<Item = (Kind, u32)>) -> u32 {
-    shapes.into_iter().find(|shape| entry.mode(shape.0).is_some()).map_or(3, |shape| shape.1)
+    shapes
+        .into_iter()
+        .find(|shape| entry.mode(shape.0).is_some())
+        .map_or(3, |shape| shape.1)
 }
 
 /// Where in the pixel the built-in `which` is declared to be interpolated.
@@ -49,12 +64,18 @@ pub fn declared_sampling(shader: &Shader, which: BuiltIn) -> Sampling {
 /// What the weights of a pair leave of 1.
 pub fn remaining_weight(b: &mut Builder<'_>, pair: Value) -> Value {
     let one = b.imm_f32(1.0);
-    b.components(pair).iter().fold(one, |rest, &weight| b.fsub(rest, weight))
+    b.components(pair)
+        .iter()
+        .fold(one, |rest, &weight| b.fsub(rest, weight))
 }
 
 /// All three tessellation coordinates, from the first two.
 pub fn tess_coord(b: &mut Builder<'_>, xy: Value, domain: TessDomain) -> Value {
-    let z = if domain == TessDomain::Triangles { remaining_weight(b, xy) } else { b.imm_f32(0.0) };
+    let z = if domain == TessDomain::Triangles {
+        remaining_weight(b, xy)
+    } else {
+        b.imm_f32(0.0)
+    };
     b.vector(&[xy, z])
 }
 
@@ -77,7 +98,10 @@ pub fn system_values_to_inputs(
         let kind = match which {
             _ if flat.contains(&which) => IoKind::Input,
             BuiltIn::POINT_COORD => {
-                let centre = LoadBarycentric { mode: point_mode, place: Sampling::Pixel };
+                let centre = LoadBarycentric {
+                    mode: point_mode,
+                    place: Sampling::Pixel,
+                };
                 IoKind::Interpolated(b.emit(PAIR, centre))
             }
             _ => return Rewrite::Keep,
@@ -115,13 +139,15 @@ pub fn push_constant_bytes(shader: &Shader, most: u32) -> u32 {
 /// needs no layout from the backend.
 pub fn is_own_or_common(shader: &Shader, inst: Inst, own: &IntrinsicSet) -> bool {
     use MemoryOp::*;
-    let Op::Intrinsic(opcode, _) = shader.op(inst) else { return false };
+    let Op::Intrinsic(opcode, _) = shader.op(inst) else {
+        return false;
+    };
     match shader.intrinsic_of(inst) {
         Some(LoadUniform(_) | LoadPushConstant(_) | CounterAtomic(_)) => false,
         Some(VulkanResourceIndex(_) | VulkanResourceReindex(_)) => false,
         Some(_) => true,
-        None => {
-            [own, &IMAGE].into_iter().any(|set| std::ptr::eq(set, shader.intrinsic_set(opcode)))
-        }
+        None => [own, &IMAGE]
+            .into_iter()
+            .any(|set| std::ptr::eq(set, shader.intrinsic_set(opcode))),
     }
 }

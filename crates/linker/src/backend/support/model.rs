@@ -34,7 +34,8 @@ fn scalar(io: &IoTable, slot: Location, component: u32) -> Option<Scalar> {
 }
 
 fn convert(word: Word, from: Scalar, to: Scalar) -> Word {
-    word.float(from).map_or(Word::UNDEFINED, |value| Word::from_float(to, value))
+    word.float(from)
+        .map_or(Word::UNDEFINED, |value| Word::from_float(to, value))
 }
 
 /// Hands over the distances that the masks enable. `packed` reads one of the eight.
@@ -44,7 +45,10 @@ pub fn set_distances(
     cull_mask: u8,
     packed: impl Fn(u32) -> Word,
 ) {
-    for (mask, slot) in [(clip_mask, Location::Clip as fn(_) -> _), (cull_mask, Location::Cull)] {
+    for (mask, slot) in [
+        (clip_mask, Location::Clip as fn(_) -> _),
+        (cull_mask, Location::Cull),
+    ] {
         for (at, bit) in (0..).zip((0..8).filter(|bit| mask >> bit & 1 == 1)) {
             out.set(slot(at / 4), (at % 4).into(), packed(bit));
         }

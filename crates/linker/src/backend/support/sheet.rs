@@ -25,7 +25,11 @@ impl Sheet {
         if !layout.buffers().bindings().is_empty() {
             sheet.0 += &format!("\n{}", layout.buffers());
         }
-        let facts = if layout.io().rows().is_empty() { sheet.0.trim_start() } else { &sheet.0 };
+        let facts = if layout.io().rows().is_empty() {
+            sheet.0.trim_start()
+        } else {
+            &sheet.0
+        };
         write!(f, "{}{facts}", layout.io())
     }
 
@@ -39,7 +43,10 @@ impl Sheet {
 
     /// Adds a line for each number that is not 0.
     pub fn counts(&mut self, counts: &[(&str, u32)]) {
-        counts.iter().filter(|it| it.1 != 0).for_each(|(label, count)| self.line(label, count));
+        counts
+            .iter()
+            .filter(|it| it.1 != 0)
+            .for_each(|(label, count)| self.line(label, count));
     }
 
     /// Adds a line, unless there are no items.
@@ -53,7 +60,9 @@ impl Sheet {
     pub fn resources(&mut self, resources: &Resources) {
         self.list(
             "workgroup",
-            resources.workgroup_size.map(|[x, y, z]| format!("{x} x {y} x {z}")),
+            resources
+                .workgroup_size
+                .map(|[x, y, z]| format!("{x} x {y} x {z}")),
         );
         self.counts(&[
             ("shared bytes", resources.shared_bytes),
@@ -64,7 +73,10 @@ impl Sheet {
 
     pub fn distances(&mut self, clip_mask: u8, cull_mask: u8) {
         if clip_mask | cull_mask != 0 {
-            self.line("distances", format_args!("clip {clip_mask:#x}, cull {cull_mask:#x}"));
+            self.line(
+                "distances",
+                format_args!("clip {clip_mask:#x}, cull {cull_mask:#x}"),
+            );
         }
     }
 
@@ -88,6 +100,9 @@ impl Sheet {
             (state.writes_sample_mask, "writes the sample mask"),
             (state.dual_source, "blends two sources"),
         ];
-        self.list("state", facts.iter().filter(|fact| fact.0).map(|fact| fact.1));
+        self.list(
+            "state",
+            facts.iter().filter(|fact| fact.0).map(|fact| fact.1),
+        );
     }
 }

@@ -20,7 +20,12 @@ struct Cli {
     #[command(subcommand)]
     command: commands::Command,
     /// Log each pass and its time to standard error
-    #[arg(long, global = true, overrides_with = "trace", help_heading = "Watching passes")]
+    #[arg(
+        long,
+        global = true,
+        overrides_with = "trace",
+        help_heading = "Watching passes"
+    )]
     trace: bool,
 }
 
@@ -59,7 +64,11 @@ mod tests {
         for folder in (0..count).map(|n| format!("in/{}/{}", n / 10, n % 10)) {
             fs::create_dir_all(scratch.path().join(&folder)).unwrap();
             for stage in ["lit.vert.spv", "lit.frag.spv"] {
-                fs::copy(examples.join(stage), scratch.path().join(&folder).join(stage)).unwrap();
+                fs::copy(
+                    examples.join(stage),
+                    scratch.path().join(&folder).join(stage),
+                )
+                .unwrap();
             }
             list += &format!("{folder}/lit.vert.spv {folder}/lit.frag.spv\n");
         }
@@ -81,7 +90,10 @@ mod tests {
         // The first run fills tables that last.
         let [_, few, many] = [1, 20, 100].map(peaks);
         for (few, many) in few.into_iter().zip(many) {
-            assert!(many < few + 4096, "{few} bytes for 20 pipelines, and {many} for 100");
+            assert!(
+                many < few + 4096,
+                "{few} bytes for 20 pipelines, and {many} for 100"
+            );
         }
     }
 }

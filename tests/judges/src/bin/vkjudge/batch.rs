@@ -71,13 +71,21 @@ impl Batch {
                 Err(failure) => (failure.verdict, failure.to_string()),
             };
             *summary.0.entry(verdict).or_default() += 1;
-            b_at_fault |= result.as_ref().is_err_and(|failure| failure.side == Side::B);
+            b_at_fault |= result
+                .as_ref()
+                .is_err_and(|failure| failure.side == Side::B);
             if !self.json {
                 writeln!(out, "{verdict:8} {:4} {}: {detail}", case.line, case.name)?;
             }
-            let outcome =
-                result.map_or_else(Outcome::Failure, |finding| Outcome::Found { verdict, finding });
-            rows.push(Row { line: case.line, name: case.name.clone(), outcome });
+            let outcome = result.map_or_else(Outcome::Failure, |finding| Outcome::Found {
+                verdict,
+                finding,
+            });
+            rows.push(Row {
+                line: case.line,
+                name: case.name.clone(),
+                outcome,
+            });
             Ok(())
         })?;
         let findings = rows.iter().filter_map(|row| match &row.outcome {
@@ -89,7 +97,11 @@ impl Batch {
             writeln!(
                 out,
                 "{}",
-                serde_json::to_string_pretty(&Document { cases: &rows, summary, totals })?
+                serde_json::to_string_pretty(&Document {
+                    cases: &rows,
+                    summary,
+                    totals
+                })?
             )?;
         } else {
             writeln!(out, "{totals}\n{summary}")?;

@@ -7,7 +7,11 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args)]
 pub(crate) struct Selection {
     /// The stages of one original pipeline, in any order
-    #[arg(value_name = "STAGE", required_unless_present = "batch", conflicts_with = "batch")]
+    #[arg(
+        value_name = "STAGE",
+        required_unless_present = "batch",
+        conflicts_with = "batch"
+    )]
     stages: Vec<PathBuf>,
     /// The candidate's stages
     #[arg(long, value_name = "STAGE", num_args = 1.., group = "candidate", conflicts_with = "batch")]
@@ -19,10 +23,20 @@ pub(crate) struct Selection {
     #[arg(long, value_name = "DIR", conflicts_with = "stages")]
     root: Option<PathBuf>,
     /// Candidates have the same relative paths under DIR
-    #[arg(long, value_name = "DIR", group = "candidate", conflicts_with = "stages")]
+    #[arg(
+        long,
+        value_name = "DIR",
+        group = "candidate",
+        conflicts_with = "stages"
+    )]
     against_tree: Option<PathBuf>,
     /// Candidates are DIR/<line number>/<file name>
-    #[arg(long, value_name = "DIR", group = "candidate", conflicts_with = "stages")]
+    #[arg(
+        long,
+        value_name = "DIR",
+        group = "candidate",
+        conflicts_with = "stages"
+    )]
     against_lines: Option<PathBuf>,
     /// Take only the lines that contain TEXT
     #[arg(long, value_name = "TEXT", conflicts_with = "stages")]
@@ -53,7 +67,11 @@ impl Selection {
             }]);
         };
         let text = std::fs::read_to_string(list).with_context(|| list.display().to_string())?;
-        let root = self.root.as_deref().or(list.parent()).unwrap_or(Path::new(""));
+        let root = self
+            .root
+            .as_deref()
+            .or(list.parent())
+            .unwrap_or(Path::new(""));
         let mut cases = Vec::new();
         for (text, line) in text.lines().zip(1..) {
             let paths: Vec<PathBuf> = text
@@ -75,8 +93,16 @@ impl Selection {
                     path.display()
                 );
             }
-            let b = paths.iter().filter_map(|path| self.candidate(line, path)).collect();
-            cases.push(Case { line, name: name(&paths), a, b });
+            let b = paths
+                .iter()
+                .filter_map(|path| self.candidate(line, path))
+                .collect();
+            cases.push(Case {
+                line,
+                name: name(&paths),
+                a,
+                b,
+            });
         }
         ensure!(!cases.is_empty(), "{}: no pipelines", list.display());
         Ok(cases)

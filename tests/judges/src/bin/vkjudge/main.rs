@@ -29,8 +29,10 @@ use worker::Task;
 enum Command {
     /// Run an original and a candidate on the same inputs and compare all that they write
     #[command(group = ArgGroup::new("b").args(["against", "against_tree", "against_lines", "against_executor"]).required(true))]
-    #[command(override_usage = "vkjudge diff [OPTIONS] <STAGE>... --against <STAGE>...\n       \
-        vkjudge diff [OPTIONS] --batch <LIST> <--against-tree <DIR>|--against-lines <DIR>>")]
+    #[command(
+        override_usage = "vkjudge diff [OPTIONS] <STAGE>... --against <STAGE>...\n       \
+        vkjudge diff [OPTIONS] --batch <LIST> <--against-tree <DIR>|--against-lines <DIR>>"
+    )]
     Diff {
         #[command(flatten)]
         batch: Batch,

@@ -4,7 +4,8 @@ pub(crate) struct Random(u64);
 
 impl Random {
     pub(crate) fn new(key: &[u64]) -> Self {
-        key.iter().fold(Self(0), |mut random, part| Self(random.next() ^ part))
+        key.iter()
+            .fold(Self(0), |mut random, part| Self(random.next() ^ part))
     }
 
     fn next(&mut self) -> u64 {

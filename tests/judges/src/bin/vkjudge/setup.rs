@@ -33,11 +33,21 @@ impl<'a> Setup<'a> {
         let b = Shader::read_all(&case.b).or_fail(Side::B)?;
         check_entry_points(&a, &b).or_fail(Side::B)?;
         now_running(Side::A);
-        Ok(Self { gpu, plan, layout, a, b })
+        Ok(Self {
+            gpu,
+            plan,
+            layout,
+            a,
+            b,
+        })
     }
 
     pub(crate) fn compiler(&self) -> Compiler<'_> {
-        Compiler { gpu: self.gpu, plan: &self.plan, layout: &self.layout }
+        Compiler {
+            gpu: self.gpu,
+            plan: &self.plan,
+            layout: &self.layout,
+        }
     }
 
     /// Measures A, and B if there is one.
@@ -51,14 +61,19 @@ impl<'a> Setup<'a> {
         };
         Ok((
             one(Side::A, &self.a)?,
-            (!self.b.is_empty()).then(|| one(Side::B, &self.b)).transpose()?,
+            (!self.b.is_empty())
+                .then(|| one(Side::B, &self.b))
+                .transpose()?,
         ))
     }
 }
 
 fn check_entry_points(a: &[Shader], b: &[Shader]) -> Result<()> {
     let entries = |shaders: &[Shader]| {
-        shaders.iter().map(|shader| (shader.stage, shader.entry.clone())).collect::<Vec<_>>()
+        shaders
+            .iter()
+            .map(|shader| (shader.stage, shader.entry.clone()))
+            .collect::<Vec<_>>()
     };
     ensure!(
         b.is_empty() || entries(a) == entries(b),

@@ -30,7 +30,10 @@ pub(crate) struct Timing {
 
 /// Reads one of the system's CPU-time clocks.
 pub(crate) fn cpu_time(clock: libc::clockid_t) -> Duration {
-    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    let mut now = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
     // SAFETY: `now` is a valid place to write.
     unsafe { libc::clock_gettime(clock, &mut now) };
     Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
@@ -60,7 +63,10 @@ impl Finding for Timing {
     fn totals(timings: &[&Self]) -> Self {
         Self {
             a_ms: timings.iter().fold(0.0, |sum, timing| sum + timing.a_ms),
-            b_ms: timings.iter().filter_map(|timing| timing.b_ms).reduce(|sum, ms| sum + ms),
+            b_ms: timings
+                .iter()
+                .filter_map(|timing| timing.b_ms)
+                .reduce(|sum, ms| sum + ms),
         }
     }
 }
@@ -70,7 +76,11 @@ impl Display for Timing {
         write!(formatter, "{:.3} ms", self.a_ms)?;
         match self.b_ms {
             Some(b_ms) => {
-                write!(formatter, " -> {b_ms:.3} ms ({:+.1}%)", (b_ms / self.a_ms - 1.0) * 100.0)
+                write!(
+                    formatter,
+                    " -> {b_ms:.3} ms ({:+.1}%)",
+                    (b_ms / self.a_ms - 1.0) * 100.0
+                )
             }
             None => Ok(()),
         }

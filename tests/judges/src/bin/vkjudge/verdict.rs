@@ -48,7 +48,11 @@ pub(crate) struct Failure {
 
 impl Failure {
     pub(crate) fn new(verdict: Verdict, side: Side, detail: impl Display) -> Self {
-        Self { verdict, side, detail: format!("{detail:#}") }
+        Self {
+            verdict,
+            side,
+            detail: format!("{detail:#}"),
+        }
     }
 }
 
@@ -85,8 +89,16 @@ pub(crate) struct Tally(pub(crate) BTreeMap<Verdict, usize>);
 
 impl Display for Tally {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let counts: Vec<_> =
-            self.0.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
-        write!(formatter, "{} cases: {}", self.0.values().sum::<usize>(), counts.join(", "))
+        let counts: Vec<_> = self
+            .0
+            .iter()
+            .map(|(verdict, count)| format!("{count} {verdict}"))
+            .collect();
+        write!(
+            formatter,
+            "{} cases: {}",
+            self.0.values().sum::<usize>(),
+            counts.join(", ")
+        )
     }
 }

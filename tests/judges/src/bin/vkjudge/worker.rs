@@ -45,7 +45,9 @@ impl Isolation {
         case: &Case,
     ) -> Result<Result<T, Failure>> {
         let mut command = Command::new(std::env::current_exe()?);
-        command.arg("worker").arg(serde_json::to_string(&(task, case, self.timeout))?);
+        command
+            .arg("worker")
+            .arg(serde_json::to_string(&(task, case, self.timeout))?);
         // One lavapipe thread gives atomics and races the same order in A and B.
         if std::env::var_os("LP_NUM_THREADS").is_none() {
             command.env("LP_NUM_THREADS", "0");
@@ -53,16 +55,25 @@ impl Isolation {
         if matches!(task, Task::Time(_)) {
             command.env("MESA_SHADER_CACHE_DISABLE", "true");
         }
-        let output = command.stderr(Stdio::inherit()).output().context("cannot start a worker")?;
+        let output = command
+            .stderr(Stdio::inherit())
+            .output()
+            .context("cannot start a worker")?;
         let mut running = None;
         for line in String::from_utf8_lossy(&output.stdout).lines() {
-            match line.split_once(MARK).map(|(_, json)| serde_json::from_str(json)).transpose()? {
+            match line
+                .split_once(MARK)
+                .map(|(_, json)| serde_json::from_str(json))
+                .transpose()?
+            {
                 Some(Message::Running(side)) => running = Some(side),
                 Some(Message::Done(result)) => return Ok(result),
                 None => eprintln!("{line}"),
             }
         }
-        let Some(side) = running else { bail!("the worker could not start ({})", output.status) };
+        let Some(side) = running else {
+            bail!("the worker could not start ({})", output.status)
+        };
         Ok(Err(match output.status.signal() {
             Some(libc::SIGXCPU | libc::SIGALRM) => {
                 Failure::new(Verdict::Timeout, side, format!("over {} s", self.timeout))
@@ -86,20 +97,34 @@ pub(crate) fn main(job: &str) -> Result<()> {
 /// Says whom to blame if the process now dies, and restarts the time limit.
 pub(crate) fn now_running(side: Side) {
     send(&Message::<()>::Running(side));
-    let Some(&seconds) = TIME_LIMIT.get() else { return };
+    let Some(&seconds) = TIME_LIMIT.get() else {
+        return;
+    };
     let deadline =
         time::cpu_time(libc::CLOCK_PROCESS_CPUTIME_ID).as_secs() + u64::from(seconds) + 1;
     // SAFETY: these calls only read the structures they are given.
     unsafe {
-        libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+        libc::setrlimit(
+            libc::RLIMIT_CORE,
+            &libc::rlimit {
+                rlim_cur: 0,
+                rlim_max: 0,
+            },
+        );
         libc::setrlimit(
             libc::RLIMIT_CPU,
-            &libc::rlimit { rlim_cur: deadline, rlim_max: libc::RLIM_INFINITY },
+            &libc::rlimit {
+                rlim_cur: deadline,
+                rlim_max: libc::RLIM_INFINITY,
+            },
         );
         libc::alarm(seconds * WALL_FACTOR);
     }
 }
 
 fn send<T: Serialize>(message: &Message<T>) {
-    println!("{MARK}{}", serde_json::to_string(message).expect("messages are plain data"));
+    println!(
+        "{MARK}{}",
+        serde_json::to_string(message).expect("messages are plain data")
+    );
 }

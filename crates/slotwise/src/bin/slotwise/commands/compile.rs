@@ -76,13 +76,18 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 
 /// The file for each stage's lowered IR.
 fn stage_paths(folder: &Path, files: &Files) -> impl Iterator<Item = PathBuf> {
-    files.0.iter().map(|source| folder.join(text_name(&source.output_name())))
+    files
+        .0
+        .iter()
+        .map(|source| folder.join(text_name(&source.output_name())))
 }
 
 /// Applies one `--key`. A value that JSON does not spell so, such as `TRUE` or `0x10`, is tried as
 /// each thing that it could mean.
 fn set_key_field(key: &mut impl PipelineKey, setting: &str) -> Result<()> {
-    let Err(error) = key.set(setting) else { return Ok(()) };
+    let Err(error) = key.set(setting) else {
+        return Ok(());
+    };
     let is_set = setting.split_once('=').is_some_and(|(field, value)| {
         json_spellings(value).any(|json| key.set(&format!("{field}={json}")).is_ok())
     });
@@ -132,20 +137,30 @@ impl Compile {
             paths.extend(stage_paths(&folder, files));
             paths.push(folder.join(LAYOUT_NAME));
         }
-        let planned = paths.into_iter().map(|path| Planned { path, result_of: None });
+        let planned = paths.into_iter().map(|path| Planned {
+            path,
+            result_of: None,
+        });
         planned.chain(self.page.planned()).collect()
     }
 
     fn pipeline<B: Backend>(&self, mut job: Job, key: &B::Key) -> Result<Outcome> {
-        let options =
-            self.tuning.options().separate(self.separate).move_uniforms(self.move_uniforms);
+        let options = self
+            .tuning
+            .options()
+            .separate(self.separate)
+            .move_uniforms(self.move_uniforms);
         let mut outcome = job.pipeline.outcome();
         job.pipeline.specialize(&options)?;
         let modules = std::mem::take(&mut job.pipeline.modules);
         let stages: Vec<_> = modules.into_iter().map(Module::into_shader).collect();
         let files = &job.pipeline.files;
 
-        let mut originals = if self.tuning.verifies() { stages.clone() } else { Vec::new() };
+        let mut originals = if self.tuning.verifies() {
+            stages.clone()
+        } else {
+            Vec::new()
+        };
         for (position, shader) in originals.iter_mut().enumerate() {
             // The lowered code has default constants built in, and finds loose uniforms in a buffer.
             freeze_spec_constants(shader)
@@ -155,41 +170,64 @@ impl Compile {
         let mut check = self.tuning.check(&originals);
         B::assumptions(key).configure(&mut check.options);
         let mut compiled = self.watch.observe(|observer| {
-            B::compile(stages, key, &options.for_backend(), &mut check.beside(observer))
-                .map_err(|error| anyhow!(error.naming(&files.0)))
+            B::compile(
+                stages,
+                key,
+                &options.for_backend(),
+                &mut check.beside(observer),
+            )
+            .map_err(|error| anyhow!(error.naming(&files.0)))
         })?;
         if self.tuning.verifies() {
             let lowered =
                 ir_exec::Pipeline::new(&compiled.stages).with_model(B::model(&compiled.layout));
-            check.finish(files, &lowered, &mut outcome).with_context(|| files.to_string())?;
+            check
+                .finish(files, &lowered, &mut outcome)
+                .with_context(|| files.to_string())?;
         }
 
-        let json = Json { target: B::NAME, layout: &compiled.layout };
+        let json = Json {
+            target: B::NAME,
+            layout: &compiled.layout,
+        };
         let outputs = &mut outcome.outputs;
         if let Some(output) = &self.output {
             let folder = folder_for(output, job.line);
             if !self.separate {
                 stamp::reserve(&mut compiled.stages);
             }
-            let mut texts: Vec<_> =
-                compiled.stages.iter().map(|shader| shader.to_string().into_bytes()).collect();
+            let mut texts: Vec<_> = compiled
+                .stages
+                .iter()
+                .map(|shader| shader.to_string().into_bytes())
+                .collect();
             stamp::seal(&mut texts);
             for (path, text) in stage_paths(&folder, files).zip(texts) {
                 outputs.add(path, text);
             }
             let text = serde_json::to_string_pretty(&json)? + "\n";
-            outputs.add(folder.join(LAYOUT_NAME), escape::lines(&text).into_owned().into_bytes());
+            outputs.add(
+                folder.join(LAYOUT_NAME),
+                escape::lines(&text).into_owned().into_bytes(),
+            );
         }
         self.page.add(outputs, || {
             let page = compiled.report.iter().fold(Page::new(files), Page::linking);
             page.hardware(B::NAME, &compiled.layout)
         });
 
-        let slots = compiled.report.as_ref().map(|report| report.slots()).unwrap_or_default();
+        let slots = compiled
+            .report
+            .as_ref()
+            .map(|report| report.slots())
+            .unwrap_or_default();
         outcome.totals.slots = [slots.before as u64, slots.after as u64];
         outcome.text = job.describe(self.json, &json, || {
             let rows = compiled.layout.io().rows();
-            escape::table(compiled.layout.to_string(), rows.iter().map(|row| &*row.name))
+            escape::table(
+                compiled.layout.to_string(),
+                rows.iter().map(|row| &*row.name),
+            )
         })?;
         Ok(outcome)
     }
@@ -204,6 +242,9 @@ impl ForBackend for &Compile {
             return console::print(key.to_json() + "\n");
         }
         let outputs = |files: &Files, line| self.outputs(files, line);
-        self.pipelines.run(self.key_file.as_deref(), outputs, |job| self.pipeline::<B>(job, &key))
+        self.pipelines
+            .run(self.key_file.as_deref(), outputs, |job| {
+                self.pipeline::<B>(job, &key)
+            })
     }
 }

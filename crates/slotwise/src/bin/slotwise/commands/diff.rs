@@ -29,7 +29,11 @@ Examples:
 #[command(after_help = EXAMPLES, mut_args = allow_repeated_switch)]
 pub(crate) struct Diff {
     /// The original's stages, in any order: FILE or FILE:ENTRY
-    #[arg(value_name = "STAGE", required_unless_present = "list", conflicts_with = "list")]
+    #[arg(
+        value_name = "STAGE",
+        required_unless_present = "list",
+        conflicts_with = "list"
+    )]
     stages: Vec<PathBuf>,
     /// The other pipeline's stages; in a batch, the folder that `opt` or `link --batch` wrote
     #[arg(long, value_name = "STAGE", required = true, num_args = 1.., action = clap::ArgAction::Append)]
@@ -64,7 +68,11 @@ impl Diff {
         }
         let verdict = self.compare(&self.stages, &self.against, &options)?;
         console::print(format!("{verdict:#}\n"))?;
-        if self.fails(&verdict) { Err(Reported.into()) } else { Ok(()) }
+        if self.fails(&verdict) {
+            Err(Reported.into())
+        } else {
+            Ok(())
+        }
     }
 
     fn fails(&self, verdict: &Verdict) -> bool {
@@ -77,8 +85,9 @@ impl Diff {
 
     fn compare(&self, first: &[PathBuf], second: &[PathBuf], options: &Options) -> Result<Verdict> {
         let modules = [load(first)?, load(second)?];
-        let [first, second] =
-            modules.each_ref().map(|it| ir_exec::Pipeline::new(it.iter().map(Module::shader)));
+        let [first, second] = modules
+            .each_ref()
+            .map(|it| ir_exec::Pipeline::new(it.iter().map(Module::shader)));
         if let Some(file) = self.execution.file()
             && let Err(stop @ Stop::Input(_)) = ir_exec::run(&first, options, options.first_seed)
         {
@@ -103,7 +112,9 @@ impl Diff {
                 Verdict::Same { .. } => outcome.totals.verified = 1,
                 verdict => {
                     outcome.totals.not_checked = 1;
-                    outcome.warnings.push(format!("{}:{}: {verdict}", path.display(), line.number));
+                    outcome
+                        .warnings
+                        .push(format!("{}:{}: {verdict}", path.display(), line.number));
                 }
             }
             Ok(outcome)
@@ -146,7 +157,8 @@ fn counterparts(line: &ListLine, list: &Path, against: &Path) -> Result<Vec<Path
 /// The way from `folder` down to `file`, if there is one.
 fn path_inside(folder: &Path, file: &Path, locator: &mut Locator) -> Option<PathBuf> {
     let only_descends = |path: &&Path| {
-        path.components().all(|step| matches!(step, Component::Normal(_) | Component::CurDir))
+        path.components()
+            .all(|step| matches!(step, Component::Normal(_) | Component::CurDir))
     };
     // `opt` follows links under a folder, and its results have the links' names.
     if let Some(relative) = file.strip_prefix(folder).ok().filter(only_descends) {

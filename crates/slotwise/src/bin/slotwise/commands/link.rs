@@ -65,11 +65,17 @@ impl Link {
     }
 
     fn outputs(&self, files: &Files, line: Option<usize>) -> Vec<Planned> {
-        let Some(output) = &self.output else { return Vec::new() };
-        let stages = files.0.iter().enumerate().map(|(position, source)| Planned {
-            path: stage_path(output, line, source),
-            result_of: Some(position),
-        });
+        let Some(output) = &self.output else {
+            return Vec::new();
+        };
+        let stages = files
+            .0
+            .iter()
+            .enumerate()
+            .map(|(position, source)| Planned {
+                path: stage_path(output, line, source),
+                result_of: Some(position),
+            });
         stages.chain(self.page.planned()).collect()
     }
 
@@ -98,8 +104,11 @@ impl Link {
         })?;
 
         stamp::reserve(&mut stages);
-        let paths: Vec<_> =
-            files.0.iter().map(|source| stage_path(output, job.line, source)).collect();
+        let paths: Vec<_> = files
+            .0
+            .iter()
+            .map(|source| stage_path(output, job.line, source))
+            .collect();
         let mut results = Vec::with_capacity(stages.len());
         for (position, shader) in stages.into_iter().enumerate() {
             let bytes = Form::of(&paths[position]).encode(&shader.into(), &options);
@@ -116,13 +125,23 @@ impl Link {
             outcome.outputs.add(path, bytes);
         }
         // A line's folder passes to another pipeline whenever a line is added above it.
-        outcome.outputs.stranding =
-            if job.line.is_some() { Stranding::Warn } else { Stranding::Refuse };
-        self.page.add(&mut outcome.outputs, || Page::new(files).linking(&report));
+        outcome.outputs.stranding = if job.line.is_some() {
+            Stranding::Warn
+        } else {
+            Stranding::Refuse
+        };
+        self.page
+            .add(&mut outcome.outputs, || Page::new(files).linking(&report));
         outcome.totals.slots = [report.slots().before as u64, report.slots().after as u64];
         outcome.text = job.describe(self.json, &report, || {
-            let varyings = report.interfaces.iter().flat_map(|interface| &interface.varyings);
-            escape::table(report.to_string(), varyings.map(|varying| varying.name.as_str()))
+            let varyings = report
+                .interfaces
+                .iter()
+                .flat_map(|interface| &interface.varyings);
+            escape::table(
+                report.to_string(),
+                varyings.map(|varying| varying.name.as_str()),
+            )
         })?;
         Ok(outcome)
     }

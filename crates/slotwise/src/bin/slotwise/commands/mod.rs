@@ -49,7 +49,9 @@ mod tests {
     #[test]
     fn the_list_of_commands_says_what_each_says_of_itself() {
         let abouts = |all: &clap::Command| -> Vec<_> {
-            all.get_subcommands().map(|it| it.get_about().unwrap().to_string()).collect()
+            all.get_subcommands()
+                .map(|it| it.get_about().unwrap().to_string())
+                .collect()
         };
         let mut all = super::Command::augment_subcommands(clap::Command::new("slotwise"));
         let listed = abouts(&all);

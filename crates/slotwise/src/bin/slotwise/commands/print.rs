@@ -72,10 +72,13 @@ impl Print {
             Some(folder) if names_folder(&folder) => folder.join(text_name(&source.output_name())),
             Some(path) => path,
         };
-        let bytes =
-            Form::named_by(&path).unwrap_or(Form::Text).encode(&module, &Default::default());
+        let bytes = Form::named_by(&path)
+            .unwrap_or(Form::Text)
+            .encode(&module, &Default::default());
         let mut outcome = Outcome::default();
-        outcome.outputs.add(path, bytes.with_context(|| source.to_string())?);
+        outcome
+            .outputs
+            .add(path, bytes.with_context(|| source.to_string())?);
         outcome.finish()
     }
 }

@@ -42,8 +42,10 @@ impl Run {
     pub(crate) fn run(self) -> Result<()> {
         let (options, loaded) = (self.execution.options()?, Pipeline::load(&self.stages)?);
         loaded.outcome().finish()?;
-        let (files, pipeline) =
-            (&loaded.files, ir_exec::Pipeline::new(loaded.modules.iter().map(Module::shader)));
+        let (files, pipeline) = (
+            &loaded.files,
+            ir_exec::Pipeline::new(loaded.modules.iter().map(Module::shader)),
+        );
         let results =
             ir_exec::run(&pipeline, &options, options.first_seed).map_err(|stop| match stop {
                 Stop::Input(_) => anyhow!("{}: {stop}", self.execution.file().unwrap_or_default()),
@@ -68,10 +70,14 @@ impl Run {
             return console::print(format!("{report:#}\n"));
         }
         let mut text = String::new();
-        for run in results.inputs().chunk_by(|a, b| a.place == b.place).filter(|_| self.show_inputs)
+        for run in results
+            .inputs()
+            .chunk_by(|a, b| a.place == b.place)
+            .filter(|_| self.show_inputs)
         {
             writeln!(text, "input, {}:", run[0].place)?;
-            run.iter().try_for_each(|value| writeln!(text, "  {value}"))?;
+            run.iter()
+                .try_for_each(|value| writeln!(text, "  {value}"))?;
         }
         let values = results.inputs().iter().chain(results.outputs());
         let names = values.flat_map(|value| [value.place.as_str(), value.name.as_str()]);

@@ -37,5 +37,7 @@ pub(crate) fn json_spellings(text: &str) -> impl Iterator<Item = String> {
     let read = |scalar| parse_literal(text, scalar, Dialect::Common).ok();
     let number = read(Scalar::U64).map(|number| number.to_string());
     let truth = read(Scalar::Bool).map(|bit| (bit == 1).to_string());
-    [number, truth, Some(text.to_lowercase())].into_iter().flatten()
+    [number, truth, Some(text.to_lowercase())]
+        .into_iter()
+        .flatten()
 }

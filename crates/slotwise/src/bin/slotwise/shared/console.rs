@@ -61,13 +61,20 @@ fn write_diagnostic(text: impl Display) {
 
 pub(crate) fn warning(text: impl Display) {
     let text = text.to_string();
-    write_diagnostic(format_args!("{WARNING}warning{WARNING:#}: {}", escape::line(&text)));
+    write_diagnostic(format_args!(
+        "{WARNING}warning{WARNING:#}: {}",
+        escape::line(&text)
+    ));
 }
 
 /// Writes an error and its causes on one line. An error in text IR also shows the place.
 pub(crate) fn error(error: &anyhow::Error) {
     let causes = error.chain().map(|cause| {
-        let escape = if cause.is::<Lines>() { escape::lines } else { escape::line };
+        let escape = if cause.is::<Lines>() {
+            escape::lines
+        } else {
+            escape::line
+        };
         escape(&cause.to_string()).into_owned()
     });
     let message = causes.collect::<Vec<_>>().join(": ");
@@ -75,7 +82,10 @@ pub(crate) fn error(error: &anyhow::Error) {
         Some(slotwise::Error::Text(error)) => Some(excerpt(error)),
         _ => None,
     });
-    write_diagnostic(format_args!("{ERROR}error{ERROR:#}: {message}{}", place.unwrap_or_default()));
+    write_diagnostic(format_args!(
+        "{ERROR}error{ERROR:#}: {message}{}",
+        place.unwrap_or_default()
+    ));
 }
 
 /// The part of the line around an error, over a mark.
@@ -86,17 +96,28 @@ fn excerpt(error: &ir_core::text::ParseError) -> String {
     }
     let column = error.column().saturating_sub(1);
     let skipped = column.saturating_sub(REACH);
-    let visible = error.line_text().chars().map(|c| if escape::is_unsafe(c) { ' ' } else { c });
+    let visible = error
+        .line_text()
+        .chars()
+        .map(|c| if escape::is_unsafe(c) { ' ' } else { c });
     let text: String = visible.skip(skipped).take(2 * REACH).collect();
     let (line, indent) = (error.line(), column - skipped);
-    format!("\n{line:>6} | {}\n{:6} | {:indent$}{ERROR}^{ERROR:#}", text.trim_end(), "", "")
+    format!(
+        "\n{line:>6} | {}\n{:6} | {:indent$}{ERROR}^{ERROR:#}",
+        text.trim_end(),
+        "",
+        ""
+    )
 }
 
 /// Reports arguments that cannot be parsed, or shows the help that was asked for, and exits.
 pub(crate) fn exit_for_arguments(mut error: clap::Error) -> ! {
     // The message quotes the argument, which may be a file's name that a shell filled in.
-    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand]
-    {
+    for kind in [
+        ContextKind::InvalidArg,
+        ContextKind::InvalidValue,
+        ContextKind::InvalidSubcommand,
+    ] {
         if let Some(ContextValue::String(quoted)) = error.get(kind)
             && let Cow::Owned(escaped) = escape::line(quoted)
         {

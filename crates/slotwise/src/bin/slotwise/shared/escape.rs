@@ -41,10 +41,15 @@ pub(crate) fn lines(text: &str) -> Cow<'_, str> {
 /// Escapes those of `names` in a table that hold a line feed, which [`lines`] would take for the
 /// end of a row.
 pub(crate) fn table<'n>(text: String, names: impl IntoIterator<Item = &'n str>) -> String {
-    let mut broken: Vec<_> = names.into_iter().filter(|name| name.contains('\n')).collect();
+    let mut broken: Vec<_> = names
+        .into_iter()
+        .filter(|name| name.contains('\n'))
+        .collect();
     // One name may be part of another.
     broken.sort_by_key(|name| std::cmp::Reverse(name.len()));
-    broken.into_iter().fold(text, |text, name| text.replace(name, &line(name)))
+    broken
+        .into_iter()
+        .fold(text, |text, name| text.replace(name, &line(name)))
 }
 
 /// A verdict whose names each stay on one line when it is displayed.

@@ -29,11 +29,15 @@ impl Source {
     /// A colon starts an entry point's name only if there is a file before it, and none with it.
     pub(crate) fn new(argument: &Path) -> Self {
         let splits = argument.to_str().into_iter().flat_map(|text| {
-            text.rmatch_indices(':').map(|(at, _)| (Path::new(&text[..at]), &text[at + 1..]))
+            text.rmatch_indices(':')
+                .map(|(at, _)| (Path::new(&text[..at]), &text[at + 1..]))
         });
         let mut splits = splits.filter(|(path, _)| path.is_file() || is_standard_stream(path));
         match splits.next().filter(|_| !argument.exists()) {
-            Some((path, entry)) => Self { path: path.to_owned(), entry: Some(entry.to_owned()) },
+            Some((path, entry)) => Self {
+                path: path.to_owned(),
+                entry: Some(entry.to_owned()),
+            },
             None => Self::file(argument.to_owned()),
         }
     }
@@ -67,16 +71,25 @@ impl Source {
 
     /// The module's warnings, each with this file's name.
     pub(crate) fn warnings(&self, module: &Module) -> impl Iterator<Item = String> {
-        module.warnings().iter().map(move |warning| format!("{self}: {warning}"))
+        module
+            .warnings()
+            .iter()
+            .map(move |warning| format!("{self}: {warning}"))
     }
 
     /// The name that this stage's output gets in a folder: its own, with `ENTRY` before the extension.
     pub(crate) fn output_name(&self) -> PathBuf {
-        let name = self.path.file_name().filter(|_| !is_standard_stream(&self.path));
+        let name = self
+            .path
+            .file_name()
+            .filter(|_| !is_standard_stream(&self.path));
         let name = Path::new(name.unwrap_or("stdin.spv".as_ref()));
-        let Some(entry) = &self.entry else { return name.to_owned() };
+        let Some(entry) = &self.entry else {
+            return name.to_owned();
+        };
         let entry = entry.replace(|c: char| !(c.is_alphanumeric() || c == '_'), "-");
-        name.with_extension(entry).with_added_extension(name.extension().unwrap_or_default())
+        name.with_extension(entry)
+            .with_added_extension(name.extension().unwrap_or_default())
     }
 }
 
@@ -97,13 +110,22 @@ where
     let text = read_text(path)?;
     let name = Source::file(path.to_owned());
     if let Err(error) = serde_json::from_str::<IgnoredAny>(&text) {
-        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let line = text
+            .lines()
+            .nth(error.line().saturating_sub(1))
+            .unwrap_or_default();
         let start = line.floor_char_boundary(error.column().saturating_sub(1));
         let quoted: String = line[start..].chars().take(QUOTED_CHARACTERS).collect();
-        let place = if quoted.is_empty() { quoted } else { format!(", at `{quoted}`") };
+        let place = if quoted.is_empty() {
+            quoted
+        } else {
+            format!(", at `{quoted}`")
+        };
         bail!("{name}: this is not valid JSON: {error}{place}");
     }
-    parse(&text).map_err(anyhow::Error::from).with_context(|| name.to_string())
+    parse(&text)
+        .map_err(anyhow::Error::from)
+        .with_context(|| name.to_string())
 }
 
 /// A file that is too large is refused unread.
@@ -123,7 +145,9 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
 /// A stream may never end, so reading stops one byte past the limit.
 fn read_stream(stream: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    stream.take(limits::BYTES.most() as u64 + 1).read_to_end(&mut bytes)?;
+    stream
+        .take(limits::BYTES.most() as u64 + 1)
+        .read_to_end(&mut bytes)?;
     limits::BYTES.check(bytes.len())?;
     Ok(bytes)
 }
@@ -135,7 +159,9 @@ impl Display for Source {
         } else {
             self.path.display().fmt(f)?;
         }
-        self.entry.iter().try_for_each(|entry| write!(f, ":{entry}"))
+        self.entry
+            .iter()
+            .try_for_each(|entry| write!(f, ":{entry}"))
     }
 }
 
@@ -159,14 +185,21 @@ impl Pipeline {
         let modules = files.0.iter().map(|source| {
             let bytes = source.bytes()?;
             size += bytes.len() as u64;
-            source.parse(&bytes).and_then(leave_legacy_form).with_context(|| source.to_string())
+            source
+                .parse(&bytes)
+                .and_then(leave_legacy_form)
+                .with_context(|| source.to_string())
         });
         let modules = modules.collect::<Result<Vec<_>>>()?;
         slotwise::pipeline_order(&modules).map_err(|error| files.blame(error))?;
         let mut stages: Vec<_> = files.0.into_iter().zip(modules).collect();
         stages.sort_by_key(|(_, module)| module.shader().stage());
         let (files, modules) = stages.into_iter().unzip();
-        Ok(Self { files: Files(files), modules, bytes: size })
+        Ok(Self {
+            files: Files(files),
+            modules,
+            bytes: size,
+        })
     }
 
     /// Applies `--spec`. A constant need only be in one of the stages.
@@ -177,8 +210,13 @@ impl Pipeline {
     /// An outcome with the warnings that reading gave.
     pub(crate) fn outcome(&self) -> Outcome {
         let stages = self.files.0.iter().zip(&self.modules);
-        let warnings = stages.flat_map(|(source, module)| source.warnings(module)).collect();
-        Outcome { warnings, ..Outcome::default() }
+        let warnings = stages
+            .flat_map(|(source, module)| source.warnings(module))
+            .collect();
+        Outcome {
+            warnings,
+            ..Outcome::default()
+        }
     }
 }
 
@@ -192,7 +230,12 @@ fn leave_legacy_form(mut module: Module) -> Result<Module, Error> {
 
 impl Files {
     pub(crate) fn new(arguments: &[PathBuf]) -> Self {
-        Self(arguments.iter().map(|argument| Source::new(argument)).collect())
+        Self(
+            arguments
+                .iter()
+                .map(|argument| Source::new(argument))
+                .collect(),
+        )
     }
 
     /// An error that starts with the files of the stages at fault.
@@ -217,12 +260,23 @@ impl Files {
         error: impl Into<anyhow::Error>,
     ) -> anyhow::Error {
         let names: Vec<_> = positions.iter().map(|&at| self.0[at].to_string()).collect();
-        error.into().context(if names.is_empty() { self.to_string() } else { names.join(" and ") })
+        error.into().context(if names.is_empty() {
+            self.to_string()
+        } else {
+            names.join(" and ")
+        })
     }
 }
 
 impl Display for Files {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(Source::to_string).collect::<Vec<_>>().join(", "))
+        f.write_str(
+            &self
+                .0
+                .iter()
+                .map(Source::to_string)
+                .collect::<Vec<_>>()
+                .join(", "),
+        )
     }
 }

@@ -17,7 +17,10 @@ pub(crate) struct Delay {
 impl Delay {
     pub(crate) fn start() -> Self {
         let _blocked = signals::Blocked::new();
-        Self { _writing: WRITING.read().unwrap_or_else(PoisonError::into_inner), _blocked }
+        Self {
+            _writing: WRITING.read().unwrap_or_else(PoisonError::into_inner),
+            _blocked,
+        }
     }
 }
 

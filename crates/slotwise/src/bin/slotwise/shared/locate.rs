@@ -34,7 +34,10 @@ impl Locator {
     pub(crate) fn locate(&mut self, path: &Path) -> Location {
         self.links_left = MOST_LINKS;
         let path = self.follow(path, true);
-        Location { path, descriptor: self.descriptor.take() }
+        Location {
+            path,
+            descriptor: self.descriptor.take(),
+        }
     }
 
     /// `is_whole` says that `path` is what was asked about, and not a folder on the way.

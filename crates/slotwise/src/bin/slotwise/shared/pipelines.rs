@@ -14,7 +14,11 @@ use super::output::{JobFiles, Plan, Planned};
 #[derive(Debug, clap::Args)]
 pub(crate) struct Pipelines {
     /// The pipeline's stages, in any order: FILE or FILE:ENTRY
-    #[arg(value_name = "STAGE", required_unless_present = "list", conflicts_with = "list")]
+    #[arg(
+        value_name = "STAGE",
+        required_unless_present = "list",
+        conflicts_with = "list"
+    )]
     stages: Vec<PathBuf>,
     /// A list with one pipeline a line; outputs go to DIR/<line number>/
     #[arg(long = "batch", value_name = "LIST")]
@@ -47,8 +51,19 @@ impl Job {
             #[serde(flatten)]
             data: T,
         }
-        let files = || self.pipeline.files.0.iter().map(Source::to_string).collect();
-        let whole = || Json { line: self.line, files: files(), data };
+        let files = || {
+            self.pipeline
+                .files
+                .0
+                .iter()
+                .map(Source::to_string)
+                .collect()
+        };
+        let whole = || Json {
+            line: self.line,
+            files: files(),
+            data,
+        };
         Ok(match (json, self.line) {
             (false, None) => table(),
             (false, Some(_)) => String::new(),
@@ -78,13 +93,24 @@ impl Pipelines {
             let sources = Files::new(stages);
             let outputs = outputs(&sources, line);
             // If this job writes nothing then none does, and the inputs are safe.
-            let inputs = if outputs.is_empty() { Vec::new() } else { sources.0 };
-            JobFiles { inputs: inputs.into_iter().map(|source| source.path).collect(), outputs }
+            let inputs = if outputs.is_empty() {
+                Vec::new()
+            } else {
+                sources.0
+            };
+            JobFiles {
+                inputs: inputs.into_iter().map(|source| source.path).collect(),
+                outputs,
+            }
         };
         let Some(path) = &self.list else {
             let pipeline = Pipeline::load(&self.stages)?;
             Plan::check_one(common.as_slice(), || files(&self.stages, None))?;
-            return work(Job { pipeline, line: None })?.finish();
+            return work(Job {
+                pipeline,
+                line: None,
+            })?
+            .finish();
         };
         let files = |line: &ListLine| files(&line.stages, Some(line.number));
         let load = |line: &ListLine| {
@@ -93,7 +119,10 @@ impl Pipelines {
             Ok((pipeline, bytes))
         };
         each_line(&self.batch, path, common, files, load, |line, pipeline| {
-            work(Job { pipeline, line: Some(line.number) })
+            work(Job {
+                pipeline,
+                line: Some(line.number),
+            })
         })
     }
 }
@@ -108,11 +137,28 @@ pub(crate) fn each_line<Loaded>(
     work: impl Fn(&ListLine, Loaded) -> Result<Outcome> + Sync,
 ) -> Result<()> {
     let list = PipelineList::new(read_text(path)?, path.parent().unwrap_or(Path::new("")));
-    ensure!(list.lines().next().is_some(), "{}: the list names no pipeline", path.display());
-    let lines = || list.lines().map(|line| line.with_context(|| path.display().to_string()));
+    ensure!(
+        list.lines().next().is_some(),
+        "{}: the list names no pipeline",
+        path.display()
+    );
+    let lines = || {
+        list.lines()
+            .map(|line| line.with_context(|| path.display().to_string()))
+    };
     let name = |line: &ListLine| format!("{}:{}", path.display(), line.number);
     let load = |line: &ListLine| load(line).with_context(|| name(line));
     let work = |line: &ListLine, loaded| work(line, loaded).with_context(|| name(line));
     let common: Vec<_> = common.into_iter().chain([path]).collect();
-    batch.run("pipeline", &common, lines, Steps { name, files, load, work })
+    batch.run(
+        "pipeline",
+        &common,
+        lines,
+        Steps {
+            name,
+            files,
+            load,
+            work,
+        },
+    )
 }

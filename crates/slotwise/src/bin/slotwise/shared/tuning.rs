@@ -28,7 +28,9 @@ pub(crate) struct Tuning {
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let (constant, value) = text.split_once('=').ok_or("expected ID=VALUE or NAME=VALUE")?;
+    let (constant, value) = text
+        .split_once('=')
+        .ok_or("expected ID=VALUE or NAME=VALUE")?;
     Ok((constant.trim().to_owned(), value.trim().to_owned()))
 }
 
@@ -43,7 +45,11 @@ impl Tuning {
 
     /// The check of a job whose stages are now as given.
     pub(crate) fn check<'s>(&self, stages: impl IntoIterator<Item = &'s Shader>) -> Check {
-        Check::new(self.verify.then(|| ir_exec::Verifier::new(stages)), self.exact, self.strict)
+        Check::new(
+            self.verify.then(|| ir_exec::Verifier::new(stages)),
+            self.exact,
+            self.strict,
+        )
     }
 
     /// Accounts for a result that cannot be run at all, if it was to be verified.
@@ -56,11 +62,18 @@ impl Tuning {
         if !self.verify {
             return Ok(());
         }
-        verify::record(Verdict::NotChecked(why.to_owned()), self.strict, name, outcome)
+        verify::record(
+            Verdict::NotChecked(why.to_owned()),
+            self.strict,
+            name,
+            outcome,
+        )
     }
 
     pub(crate) fn options(&self) -> Options {
         let options = Options::default().exact(self.exact);
-        self.spec.iter().fold(options, |options, (id, value)| options.specialize(id, value))
+        self.spec.iter().fold(options, |options, (id, value)| {
+            options.specialize(id, value)
+        })
     }
 }

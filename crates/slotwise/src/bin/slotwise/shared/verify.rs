@@ -26,12 +26,19 @@ impl Check {
     pub(super) fn new(verifier: Option<Verifier>, exact: bool, strict: bool) -> Self {
         let mut options = ir_exec::Options::default();
         options.exact = exact;
-        Self { verifier, options, strict }
+        Self {
+            verifier,
+            options,
+            strict,
+        }
     }
 
     /// An observer that shows each pass to this check, and to `other`.
     pub(crate) fn beside<'a>(&'a mut self, other: &'a mut dyn Observer) -> impl Observer + 'a {
-        Both { verifier: self.verifier.as_mut(), other }
+        Both {
+            verifier: self.verifier.as_mut(),
+            other,
+        }
     }
 
     /// Compares the files that are about to be written with the original, so that the writer is
@@ -47,7 +54,11 @@ impl Check {
         }
         let modules: Result<Vec<_>, _> = files.into_iter().map(Module::from_bytes).collect();
         let modules = modules.context("verification failed: the result cannot be read back")?;
-        self.finish(name, &Pipeline::new(modules.iter().map(Module::shader)), outcome)
+        self.finish(
+            name,
+            &Pipeline::new(modules.iter().map(Module::shader)),
+            outcome,
+        )
     }
 
     /// Compares `result` with the original. A difference is an error, and what could not be run is a
@@ -59,9 +70,12 @@ impl Check {
         outcome: &mut Outcome,
     ) -> Result<()> {
         match self.verifier {
-            Some(verifier) => {
-                record(verifier.verdict(result, &self.options), self.strict, name, outcome)
-            }
+            Some(verifier) => record(
+                verifier.verdict(result, &self.options),
+                self.strict,
+                name,
+                outcome,
+            ),
             None => Ok(()),
         }
     }
@@ -98,6 +112,8 @@ impl Observer for Both<'_> {
 
     fn after_pass(&mut self, pass: &'static str, shader: &Shader, progress: Progress) {
         self.other.after_pass(pass, shader, progress);
-        self.verifier.iter_mut().for_each(|verifier| verifier.after_pass(pass, shader, progress));
+        self.verifier
+            .iter_mut()
+            .for_each(|verifier| verifier.after_pass(pass, shader, progress));
     }
 }

@@ -51,7 +51,11 @@ impl Watch {
         if idle {
             return job(&mut ());
         }
-        let mut watcher = Watcher { watch: self, started: Vec::new(), invalid: None };
+        let mut watcher = Watcher {
+            watch: self,
+            started: Vec::new(),
+            invalid: None,
+        };
         let result = job(&mut watcher);
         watcher.invalid.map_or(result, Err)
     }
@@ -62,14 +66,27 @@ impl Watch {
         for name in &self.print_after {
             if name != "all" && !runs.contains_key(name.as_str()) && !runs.is_empty() {
                 let ran = runs.keys().copied().collect::<Vec<_>>().join(", ");
-                console::warning(format_args!("no pass `{name}` ran; those that did are {ran}"));
+                console::warning(format_args!(
+                    "no pass `{name}` ran; those that did are {ran}"
+                ));
             }
         }
         if self.time_passes {
             let mut rows: Vec<_> = runs.iter().collect();
             rows.sort_by_key(|(_, runs)| std::cmp::Reverse(runs.time));
-            console::note(format_args!("{:>10} {:>8} {:>8}  pass", "ms", "runs", "changed"));
-            for (name, Runs { count, changed, time }) in rows {
+            console::note(format_args!(
+                "{:>10} {:>8} {:>8}  pass",
+                "ms", "runs", "changed"
+            ));
+            for (
+                name,
+                Runs {
+                    count,
+                    changed,
+                    time,
+                },
+            ) in rows
+            {
                 let ms = time.as_secs_f64() * 1e3;
                 console::note(format_args!("{ms:10.3} {count:8} {changed:8}  {name}"));
             }
@@ -90,7 +107,11 @@ impl Observer for Watcher<'_> {
     }
 
     fn after_pass(&mut self, pass: &'static str, shader: &Shader, progress: Progress) {
-        let time = self.started.pop().map(|started| started.elapsed()).unwrap_or_default();
+        let time = self
+            .started
+            .pop()
+            .map(|started| started.elapsed())
+            .unwrap_or_default();
         let watch = self.watch;
         {
             let mut all = watch.runs.lock().expect("counting does not panic");
@@ -99,7 +120,10 @@ impl Observer for Watcher<'_> {
             runs.changed += u64::from(progress.changed());
             runs.time += time;
         }
-        let asked = watch.print_after.iter().any(|name| name == pass || name == "all");
+        let asked = watch
+            .print_after
+            .iter()
+            .any(|name| name == pass || name == "all");
         if asked || watch.print_all || (watch.print_changed && progress.changed()) {
             console::note(format_args!("; after {pass}\n{shader}"));
         }

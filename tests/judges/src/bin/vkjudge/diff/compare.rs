@@ -34,10 +34,15 @@ impl Reference<'_> {
             return 0;
         }
         let changed = |element: &&[Field]| {
-            element.iter().any(|field| !same_bits(field, self.before, self.after))
+            element
+                .iter()
+                .any(|field| !same_bits(field, self.before, self.after))
         };
-        let finite =
-            |element: &&[Field]| element.iter().all(|field| value(field, self.after).is_finite());
+        let finite = |element: &&[Field]| {
+            element
+                .iter()
+                .all(|field| value(field, self.after).is_finite())
+        };
         self.elements().filter(changed).filter(finite).count()
     }
 
@@ -52,7 +57,9 @@ impl Reference<'_> {
             .filter(|size| size.is_finite())
             .collect();
         sizes.sort_unstable_by(f64::total_cmp);
-        sizes.get(sizes.len() / 2).map_or(0.0, |median| median.min(1.0))
+        sizes
+            .get(sizes.len() / 2)
+            .map_or(0.0, |median| median.min(1.0))
     }
 
     /// The elements in which `other` differs by more than the tolerance, and by more than the
@@ -81,7 +88,10 @@ impl Reference<'_> {
                 && (b.is_nan()
                     || (a - b).abs() > allowed + NOISE_FACTOR * self.noise(field, nudged))
         };
-        let wrong = self.elements().enumerate().filter(|(_, element)| element.iter().any(differs));
+        let wrong = self
+            .elements()
+            .enumerate()
+            .filter(|(_, element)| element.iter().any(differs));
         wrong.map(|(index, _)| index).collect()
     }
 
@@ -108,8 +118,13 @@ mod tests {
     use crate::plan::fields::Role;
     use crate::plan::resource::Shape;
 
-    const OPTIONS: Options =
-        Options { seeds: 1, tolerance: 1e-4, outliers: 0.0, exact: false, against_executor: false };
+    const OPTIONS: Options = Options {
+        seeds: 1,
+        tolerance: 1e-4,
+        outliers: 0.0,
+        exact: false,
+        against_executor: false,
+    };
 
     fn bytes(values: [f32; 3]) -> Vec<u8> {
         values.into_iter().flat_map(f32::to_le_bytes).collect()
@@ -117,7 +132,11 @@ mod tests {
 
     fn with_reference(after: [f32; 3], check: impl Fn(&Reference)) {
         let fields = [0, 4, 8]
-            .map(|offset| Field { offset, number: Number::Float(4), role: Role::Scalar })
+            .map(|offset| Field {
+                offset,
+                number: Number::Float(4),
+                role: Role::Scalar,
+            })
             .into();
         let resource = Resource {
             name: String::new(),
@@ -126,7 +145,11 @@ mod tests {
             fields,
             observed: true,
         };
-        check(&Reference { resource: &resource, before: &bytes([9.0; 3]), after: &bytes(after) });
+        check(&Reference {
+            resource: &resource,
+            before: &bytes([9.0; 3]),
+            after: &bytes(after),
+        });
     }
 
     #[test]
@@ -139,7 +162,17 @@ mod tests {
         with_reference([1.0; 3], |a| {
             let b = bytes([1.000_001, 1.01, 1.0]);
             assert_eq!(a.differences(&b, &[], &OPTIONS), [1]);
-            assert_eq!(a.differences(&b, &[], &Options { exact: true, ..OPTIONS }), [0, 1]);
+            assert_eq!(
+                a.differences(
+                    &b,
+                    &[],
+                    &Options {
+                        exact: true,
+                        ..OPTIONS
+                    }
+                ),
+                [0, 1]
+            );
         });
     }
 
@@ -157,7 +190,11 @@ mod tests {
     fn noise_excuses_only_the_element_that_has_it() {
         with_reference([1.0; 3], |a| {
             assert_eq!(
-                a.differences(&bytes([1.1, 1.1, 1.0]), &[&bytes([1.05, 1.0, 1.0])], &OPTIONS),
+                a.differences(
+                    &bytes([1.1, 1.1, 1.0]),
+                    &[&bytes([1.05, 1.0, 1.0])],
+                    &OPTIONS
+                ),
                 [1]
             );
         });

@@ -27,8 +27,15 @@ pub(super) struct Executor<'a> {
 impl<'a> Executor<'a> {
     /// Fails if the executor cannot be given the inputs that the driver gets.
     pub(super) fn new(plan: &'a Plan, file: &Path) -> Result<Self> {
-        ensure!(plan.graphics.is_none(), "the executor draws chosen points, not images");
-        let mut fields = plan.resources.all.iter().flat_map(|resource| &resource.fields);
+        ensure!(
+            plan.graphics.is_none(),
+            "the executor draws chosen points, not images"
+        );
+        let mut fields = plan
+            .resources
+            .all
+            .iter()
+            .flat_map(|resource| &resource.fields);
         ensure!(
             !fields.any(|field| matches!(field.role, Role::Address(_))),
             "the executor has addresses of its own"
@@ -49,9 +56,16 @@ impl<'a> Executor<'a> {
 
     fn bound(&self) -> impl Iterator<Item = (Binding, ResourceId)> {
         self.plan.bindings.iter().flat_map(|it| {
-            (0..)
-                .zip(&it.resources)
-                .map(|(element, &id)| (Binding { set: it.set, binding: it.binding, element }, id))
+            (0..).zip(&it.resources).map(|(element, &id)| {
+                (
+                    Binding {
+                        set: it.set,
+                        binding: it.binding,
+                        element,
+                    },
+                    id,
+                )
+            })
         })
     }
 
@@ -68,7 +82,10 @@ impl<'a> Executor<'a> {
         options.inputs = self.inputs(variant, before);
         let results = ir_exec::run(&Pipeline::of(&self.shader), &options, 0).ok()?;
         let (mut after, mut undefined) = (driver.clone(), 0);
-        for (binding, id) in self.bound().filter(|&(_, id)| self.plan.resources.all[id].observed) {
+        for (binding, id) in self
+            .bound()
+            .filter(|&(_, id)| self.plan.resources.all[id].observed)
+        {
             let resource = &self.plan.resources.all[id];
             for (index, field) in resource.fields.iter().enumerate() {
                 let bytes = &mut after[id][field.offset as usize..field.end() as usize];
@@ -103,7 +120,10 @@ impl<'a> Executor<'a> {
                         .get(lane)
                         .map(|field| field.number.read(&before[id][field.offset as usize..]));
                     let mut bytes = [0; 4];
-                    wide.write(stored.unwrap_or(if lane == 3 { 1.0 } else { 0.0 }), &mut bytes);
+                    wide.write(
+                        stored.unwrap_or(if lane == 3 { 1.0 } else { 0.0 }),
+                        &mut bytes,
+                    );
                     *word = u32::from_le_bytes(bytes).into();
                 }
                 inputs.set_texel(binding, coordinates(resource, texel), scalar(wide), words);
@@ -123,7 +143,9 @@ fn fetch(
 ) -> Option<()> {
     let field = &resource.fields[index];
     if let Shape::Buffer = resource.shape {
-        let bits = results.read(binding, field.offset.into(), scalar(field.number)).bits()?;
+        let bits = results
+            .read(binding, field.offset.into(), scalar(field.number))
+            .bits()?;
         bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]);
         return Some(());
     }
@@ -148,12 +170,20 @@ fn coordinates(resource: &Resource, texel: usize) -> [u32; 3] {
     if height == 1 {
         [texel % width, texel / width, 0]
     } else {
-        [texel % width, texel / width % height, texel / width / height]
+        [
+            texel % width,
+            texel / width % height,
+            texel / width / height,
+        ]
     }
 }
 
 fn scalar(number: Number) -> Scalar {
     let bits = number.size() * 8;
-    let scalar = if number.is_integer() { Scalar::int(bits, false) } else { Scalar::float(bits) };
+    let scalar = if number.is_integer() {
+        Scalar::int(bits, false)
+    } else {
+        Scalar::float(bits)
+    };
     scalar.expect("buffers hold integers and floats")
 }

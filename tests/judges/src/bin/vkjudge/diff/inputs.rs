@@ -63,7 +63,13 @@ impl Inputs<'_> {
             }
             bytes
         };
-        self.plan.resources.all.iter().enumerate().map(fill).collect()
+        self.plan
+            .resources
+            .all
+            .iter()
+            .enumerate()
+            .map(fill)
+            .collect()
     }
 
     /// The same inputs but for rounding: what a legal re-association might do to them.
@@ -95,7 +101,11 @@ impl Inputs<'_> {
                 let item_count = self.plan.graphics.is_none()
                     && seed >= self.ordinary_seeds
                     && seed.is_multiple_of(3);
-                let (low, high) = if item_count { ITEM_COUNTS } else { profile.integers };
+                let (low, high) = if item_count {
+                    ITEM_COUNTS
+                } else {
+                    profile.integers
+                };
                 f64::from(
                     (low + random.below((high - low + 1) as usize) as u32)
                         % self.plan.integer_bound,
@@ -121,7 +131,11 @@ impl Inputs<'_> {
 fn position(seed: u32, vertex: u16, axis: u8) -> f64 {
     let mut random = Random::new(&[seed.into(), (vertex / 3).into(), 0]);
     let centre = [(); 3].map(|()| random.within((-0.75, 0.75)));
-    let turn = if random.below(2) == 0 { TAU / 3.0 } else { -TAU / 3.0 };
+    let turn = if random.below(2) == 0 {
+        TAU / 3.0
+    } else {
+        -TAU / 3.0
+    };
     let angle = random.within((0.0, TAU)) + turn * f64::from(vertex % 3);
     let arm = [angle.cos(), angle.sin(), (angle + 1.0).sin() / 2.0];
     centre[usize::from(axis)] + 0.45 * arm[usize::from(axis)]

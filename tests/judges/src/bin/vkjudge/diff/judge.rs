@@ -25,7 +25,11 @@ pub(crate) fn run(case: &Case, options: &Options) -> Result<Result<Evidence, Fai
     let gpu = Gpu::open(Robustness::On)?;
     Ok(Setup::new(&gpu, case).and_then(|setup| {
         // lavapipe crashes or loops for ever on these, whether or not the image is sparse.
-        if setup.a.iter().any(|shader| shader.module.declares(Capability::SparseResidency)) {
+        if setup
+            .a
+            .iter()
+            .any(|shader| shader.module.declares(Capability::SparseResidency))
+        {
             return Err(Failure::new(Verdict::Skipped, Side::A, "sparse residency"));
         }
         let runner = Runner::new(&gpu, &setup.plan, &setup.layout).or_skip()?;
@@ -34,9 +38,19 @@ pub(crate) fn run(case: &Case, options: &Options) -> Result<Result<Evidence, Fai
             addresses: runner.addresses(),
             ordinary_seeds: options.seeds,
         };
-        let executor = options.against_executor.then(|| Executor::new(&setup.plan, &case.a[0]));
+        let executor = options
+            .against_executor
+            .then(|| Executor::new(&setup.plan, &case.a[0]));
         let executor = executor.transpose().or_skip()?;
-        Judge { setup: &setup, options, runner, inputs, executor, pipelines: Vec::new() }.judge()
+        Judge {
+            setup: &setup,
+            options,
+            runner,
+            inputs,
+            executor,
+            pipelines: Vec::new(),
+        }
+        .judge()
     }))
 }
 
@@ -70,9 +84,11 @@ impl<'a> Judge<'a> {
         }
         match unstable {
             Some(failure) => Err(failure),
-            None if evidence.seeds == 0 => {
-                Err(Failure::new(Verdict::Vacuous, Side::A, "A wrote nothing finite on any seed"))
-            }
+            None if evidence.seeds == 0 => Err(Failure::new(
+                Verdict::Vacuous,
+                Side::A,
+                "A wrote nothing finite on any seed",
+            )),
             None => Ok(evidence),
         }
     }
@@ -85,16 +101,26 @@ impl<'a> Judge<'a> {
         now_running(side);
         let compiler = self.setup.compiler();
         let key = (side, self.variant(seed));
-        let index = match self.pipelines.iter().position(|(compiled, _)| *compiled == key) {
+        let index = match self
+            .pipelines
+            .iter()
+            .position(|(compiled, _)| *compiled == key)
+        {
             Some(index) => index,
             None => {
-                let shaders: &[Shader] =
-                    if side == Side::A { &self.setup.a } else { &self.setup.b };
-                self.pipelines.push((key, compiler.compile(shaders, key.1).or_fail(side)?));
+                let shaders: &[Shader] = if side == Side::A {
+                    &self.setup.a
+                } else {
+                    &self.setup.b
+                };
+                self.pipelines
+                    .push((key, compiler.compile(shaders, key.1).or_fail(side)?));
                 self.pipelines.len() - 1
             }
         };
-        self.runner.run(&self.pipelines[index].1, inputs).or_fail(side)
+        self.runner
+            .run(&self.pipelines[index].1, inputs)
+            .or_fail(side)
     }
 
     fn try_seed(&mut self, seed: u32, evidence: &mut Evidence) -> Result<(), Failure> {
@@ -104,7 +130,16 @@ impl<'a> Judge<'a> {
         let plan = &self.setup.plan;
         let outputs: Vec<(ResourceId, Reference)> = (plan.resources.all.iter().enumerate())
             .filter(|(_, resource)| resource.observed)
-            .map(|(id, resource)| (id, Reference { resource, before: &inputs[id], after: &a[id] }))
+            .map(|(id, resource)| {
+                (
+                    id,
+                    Reference {
+                        resource,
+                        before: &inputs[id],
+                        after: &a[id],
+                    },
+                )
+            })
             .collect();
         for (id, output) in &outputs {
             let wrong = output.differences(&again[*id], &[], self.options);
@@ -121,7 +156,9 @@ impl<'a> Judge<'a> {
             Some(executor) => executor.run(self.variant(seed), &inputs, &a),
             None => Some((self.execute(Side::B, seed, &inputs)?, 0)),
         };
-        let Some((b, undefined)) = candidate else { return Ok(()) };
+        let Some((b, undefined)) = candidate else {
+            return Ok(());
+        };
         let mut nudged = Vec::new();
         let mut values = 0;
         for (id, output) in &outputs {
@@ -176,7 +213,10 @@ fn describe(seed: u32, output: &Reference, other: &[u8], wrong: &[usize]) -> Str
             )
         }
     };
-    let (expected, found) = (output.values(element, output.after), output.values(element, other));
+    let (expected, found) = (
+        output.values(element, output.after),
+        output.values(element, other),
+    );
     let (count, written) = (wrong.len(), output.written());
     format!(
         "seed {seed}, {}: {count} wrong, {written} written; at {place} {expected:?} became {found:?}",

@@ -20,7 +20,10 @@ pub(crate) fn create(
     let sizes: Vec<_> = plan
         .bindings
         .iter()
-        .map(|binding| vk::DescriptorPoolSize { ty: binding.kind, descriptor_count: binding.count })
+        .map(|binding| vk::DescriptorPoolSize {
+            ty: binding.kind,
+            descriptor_count: binding.count,
+        })
         .collect();
     let info = vk::DescriptorPoolCreateInfo::default()
         .max_sets(layout.sets.len() as u32)
@@ -33,9 +36,11 @@ pub(crate) fn create(
             .set_layouts(&layout.sets);
         gpu.device.allocate_descriptor_sets(&info)?
     };
-    let integer_textures =
-        (plan.bindings.iter().filter(|binding| binding.kind == Kind::SAMPLED_IMAGE))
-            .any(|binding| holds_integers(binding, allocations));
+    let integer_textures = (plan
+        .bindings
+        .iter()
+        .filter(|binding| binding.kind == Kind::SAMPLED_IMAGE))
+    .any(|binding| holds_integers(binding, allocations));
     for binding in &plan.bindings {
         // Integers cannot be filtered, and a separate sampler may meet any separate image.
         let nearest = if binding.kind == Kind::SAMPLER {
@@ -48,7 +53,9 @@ pub(crate) fn create(
             _ => vk::Sampler::null(),
         };
         for element in 0..binding.count {
-            let resource = binding.resources.get(element as usize % binding.resources.len().max(1));
+            let resource = binding
+                .resources
+                .get(element as usize % binding.resources.len().max(1));
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(sets[binding.set as usize])
                 .dst_binding(binding.binding)
@@ -61,7 +68,10 @@ pub(crate) fn create(
 }
 
 fn holds_integers(binding: &Binding, allocations: &[Allocation]) -> bool {
-    let image = binding.resources.first().and_then(|&id| allocations[id].image.as_ref());
+    let image = binding
+        .resources
+        .first()
+        .and_then(|&id| allocations[id].image.as_ref());
     image.is_some_and(|image| image.shape.format.number.is_integer())
 }
 
@@ -71,13 +81,25 @@ fn update(
     allocation: Option<&Allocation>,
     sampler: vk::Sampler,
 ) {
-    let buffer = allocation.map(|allocation| allocation.buffer).unwrap_or_default();
-    let buffers = [vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE }];
-    let texel_views = [allocation.map(|allocation| allocation.texel_view).unwrap_or_default()];
-    let image_view =
-        allocation.and_then(|allocation| Some(allocation.image.as_ref()?.view)).unwrap_or_default();
-    let images =
-        [vk::DescriptorImageInfo { sampler, image_view, image_layout: vk::ImageLayout::GENERAL }];
+    let buffer = allocation
+        .map(|allocation| allocation.buffer)
+        .unwrap_or_default();
+    let buffers = [vk::DescriptorBufferInfo {
+        buffer,
+        offset: 0,
+        range: vk::WHOLE_SIZE,
+    }];
+    let texel_views = [allocation
+        .map(|allocation| allocation.texel_view)
+        .unwrap_or_default()];
+    let image_view = allocation
+        .and_then(|allocation| Some(allocation.image.as_ref()?.view))
+        .unwrap_or_default();
+    let images = [vk::DescriptorImageInfo {
+        sampler,
+        image_view,
+        image_layout: vk::ImageLayout::GENERAL,
+    }];
     // A null acceleration structure is an empty scene, in which every ray misses.
     let scenes = [vk::AccelerationStructureKHR::null()];
     let mut scene =
@@ -101,8 +123,10 @@ fn sampler(gpu: &Gpu, binding: &Binding, nearest: bool) -> Result<vk::Sampler> {
         false => (vk::Filter::LINEAR, vk::SamplerMipmapMode::LINEAR),
     };
     // Plain repetition would hide a shift by a whole texture, such as a wrong sign in `uv + 0.5`.
-    let mut wraps =
-        [vk::SamplerAddressMode::MIRRORED_REPEAT, vk::SamplerAddressMode::CLAMP_TO_EDGE];
+    let mut wraps = [
+        vk::SamplerAddressMode::MIRRORED_REPEAT,
+        vk::SamplerAddressMode::CLAMP_TO_EDGE,
+    ];
     // Neighbouring samplers differ, so that taking one for another shows too.
     wraps.rotate_left(binding.binding as usize % 2);
     let info = vk::SamplerCreateInfo::default()

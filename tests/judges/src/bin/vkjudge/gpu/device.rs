@@ -20,14 +20,35 @@ const SUPPORTING: [&CStr; 5] = [
 
 /// SPIR-V extensions beyond Vulkan 1.3, each with the Vulkan extension that brings it.
 const OPTIONAL: [(&str, &CStr); 12] = [
-    ("SPV_EXT_fragment_shader_interlock", c"VK_EXT_fragment_shader_interlock"),
+    (
+        "SPV_EXT_fragment_shader_interlock",
+        c"VK_EXT_fragment_shader_interlock",
+    ),
     ("SPV_EXT_mesh_shader", c"VK_EXT_mesh_shader"),
-    ("SPV_EXT_shader_atomic_float_add", c"VK_EXT_shader_atomic_float"),
-    ("SPV_EXT_shader_stencil_export", c"VK_EXT_shader_stencil_export"),
-    ("SPV_KHR_compute_shader_derivatives", c"VK_KHR_compute_shader_derivatives"),
-    ("SPV_KHR_fragment_shader_barycentric", c"VK_KHR_fragment_shader_barycentric"),
-    ("SPV_KHR_fragment_shading_rate", c"VK_KHR_fragment_shading_rate"),
-    ("SPV_KHR_maximal_reconvergence", c"VK_KHR_shader_maximal_reconvergence"),
+    (
+        "SPV_EXT_shader_atomic_float_add",
+        c"VK_EXT_shader_atomic_float",
+    ),
+    (
+        "SPV_EXT_shader_stencil_export",
+        c"VK_EXT_shader_stencil_export",
+    ),
+    (
+        "SPV_KHR_compute_shader_derivatives",
+        c"VK_KHR_compute_shader_derivatives",
+    ),
+    (
+        "SPV_KHR_fragment_shader_barycentric",
+        c"VK_KHR_fragment_shader_barycentric",
+    ),
+    (
+        "SPV_KHR_fragment_shading_rate",
+        c"VK_KHR_fragment_shading_rate",
+    ),
+    (
+        "SPV_KHR_maximal_reconvergence",
+        c"VK_KHR_shader_maximal_reconvergence",
+    ),
     ("SPV_KHR_post_depth_coverage", c"VK_EXT_post_depth_coverage"),
     ("SPV_KHR_quad_control", c"VK_KHR_shader_quad_control"),
     ("SPV_KHR_ray_query", c"VK_KHR_ray_query"),
@@ -83,14 +104,20 @@ impl Gpu {
                 .application_name(c"vkjudge")
                 .api_version(vk::API_VERSION_1_3);
             let info = vk::InstanceCreateInfo::default().application_info(&application);
-            let instance = entry.create_instance(&info, None).context("no Vulkan driver")?;
-            let physical =
-                *instance.enumerate_physical_devices()?.first().context("no Vulkan device")?;
+            let instance = entry
+                .create_instance(&info, None)
+                .context("no Vulkan driver")?;
+            let physical = *instance
+                .enumerate_physical_devices()?
+                .first()
+                .context("no Vulkan device")?;
             let offered = instance.enumerate_device_extension_properties(physical)?;
             let extensions: Vec<_> = (SUPPORTING.into_iter().chain(OPTIONAL.map(|(_, name)| name)))
                 .filter(|&name| robustness == Robustness::On || name != ROBUSTNESS)
                 .filter(|&name| {
-                    offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(name))
+                    offered
+                        .iter()
+                        .any(|offer| offer.extension_name_as_c_str() == Ok(name))
                 })
                 .collect();
             let families = instance.get_physical_device_queue_family_properties(physical);
@@ -135,7 +162,9 @@ impl Gpu {
             }
         }
         if !self.half_varyings
-            && shaders.iter().any(|shader| shader.module.declares(Capability::StorageInputOutput16))
+            && shaders
+                .iter()
+                .any(|shader| shader.module.declares(Capability::StorageInputOutput16))
         {
             bail!("the driver lacks 16-bit inputs and outputs");
         }
@@ -203,6 +232,8 @@ fn create_device(
             .queue_create_infos(&queues)
             .enabled_extension_names(&names)
             .push_next(&mut features);
-        instance.create_device(physical, &info, None).context("vkCreateDevice")
+        instance
+            .create_device(physical, &info, None)
+            .context("vkCreateDevice")
     }
 }

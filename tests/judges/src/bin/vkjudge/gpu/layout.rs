@@ -17,12 +17,24 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub(crate) fn new(gpu: &Gpu, plan: &Plan) -> Result<Self> {
-        let set_count = plan.bindings.iter().map(|binding| binding.set + 1).max().unwrap_or(0);
-        ensure!(set_count <= gpu.limits.max_bound_descriptor_sets, "too many descriptor sets");
-        let sets =
-            (0..set_count).map(|set| set_layout(gpu, plan, set)).collect::<Result<Vec<_>>>()?;
+        let set_count = plan
+            .bindings
+            .iter()
+            .map(|binding| binding.set + 1)
+            .max()
+            .unwrap_or(0);
+        ensure!(
+            set_count <= gpu.limits.max_bound_descriptor_sets,
+            "too many descriptor sets"
+        );
+        let sets = (0..set_count)
+            .map(|set| set_layout(gpu, plan, set))
+            .collect::<Result<Vec<_>>>()?;
         let push_size = plan.push_constants.map(|id| plan.resources.all[id].size);
-        ensure!(push_size <= Some(gpu.limits.max_push_constants_size), "too many push constants");
+        ensure!(
+            push_size <= Some(gpu.limits.max_push_constants_size),
+            "too many push constants"
+        );
         let range = push_size.map(|size| vk::PushConstantRange {
             stage_flags: vk::ShaderStageFlags::ALL,
             offset: 0,
@@ -37,7 +49,12 @@ impl Layout {
             Some(graphics) => render_pass(gpu, plan, graphics)?,
             None => (vk::RenderPass::null(), Vec::new()),
         };
-        Ok(Self { sets, pipeline, render_pass, attachments })
+        Ok(Self {
+            sets,
+            pipeline,
+            render_pass,
+            attachments,
+        })
     }
 }
 
@@ -65,17 +82,25 @@ fn render_pass(
     plan: &Plan,
     graphics: &Graphics,
 ) -> Result<(vk::RenderPass, Vec<ResourceId>)> {
-    let reference =
-        |attachment| vk::AttachmentReference { attachment, layout: vk::ImageLayout::GENERAL };
+    let reference = |attachment| vk::AttachmentReference {
+        attachment,
+        layout: vk::ImageLayout::GENERAL,
+    };
     let mut attachments = vec![graphics.depth];
     let mut attach = |list: &mut Vec<vk::AttachmentReference>, index: u32, resource| {
-        list.resize(list.len().max(index as usize + 1), reference(vk::ATTACHMENT_UNUSED));
+        list.resize(
+            list.len().max(index as usize + 1),
+            reference(vk::ATTACHMENT_UNUSED),
+        );
         list[index as usize] = reference(attachments.len() as u32);
         attachments.push(resource);
     };
     let (mut colours, mut inputs) = (Vec::new(), Vec::new());
     for colour in &graphics.colours {
-        ensure!(colour.location < gpu.limits.max_color_attachments, "too many colour outputs");
+        ensure!(
+            colour.location < gpu.limits.max_color_attachments,
+            "too many colour outputs"
+        );
         attach(&mut colours, colour.location, colour.resource);
     }
     for binding in &plan.bindings {
@@ -105,12 +130,19 @@ fn render_pass(
         .color_attachments(&colours)
         .input_attachments(&inputs)
         .depth_stencil_attachment(&depth)];
-    let view_masks = [if graphics.multiview { (1 << graphics.layers) - 1 } else { 0 }];
+    let view_masks = [if graphics.multiview {
+        (1 << graphics.layers) - 1
+    } else {
+        0
+    }];
     let mut multiview = vk::RenderPassMultiviewCreateInfo::default().view_masks(&view_masks);
     let info = vk::RenderPassCreateInfo::default()
         .attachments(&descriptions)
         .subpasses(&subpasses)
         .push_next(&mut multiview);
     // SAFETY: everything `info` points to outlives the call.
-    Ok((unsafe { gpu.device.create_render_pass(&info, None) }?, attachments))
+    Ok((
+        unsafe { gpu.device.create_render_pass(&info, None) }?,
+        attachments,
+    ))
 }

@@ -61,7 +61,14 @@ impl Allocation {
             }
             let address = device
                 .get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer));
-            Ok(Self { buffer, address, texel_view, image, mapped, size: resource.size as usize })
+            Ok(Self {
+                buffer,
+                address,
+                texel_view,
+                image,
+                mapped,
+                size: resource.size as usize,
+            })
         }
     }
 
@@ -87,7 +94,9 @@ impl Image {
         // As many samples as possible, since a shader may loop over a fixed number of them.
         let samples = match (
             shape.multisampled,
-            gpu.limits.sampled_image_color_sample_counts.contains(Samples::TYPE_8),
+            gpu.limits
+                .sampled_image_color_sample_counts
+                .contains(Samples::TYPE_8),
         ) {
             (false, _) => Samples::TYPE_1,
             (true, false) => Samples::TYPE_4,
@@ -114,9 +123,14 @@ impl Image {
                 .image(handle)
                 .view_type(shape.view)
                 .format(shape.format.vk);
-            let view =
-                gpu.device.create_image_view(&info.subresource_range(whole(&shape)), None)?;
-            Ok(Self { handle, view, shape })
+            let view = gpu
+                .device
+                .create_image_view(&info.subresource_range(whole(&shape)), None)?;
+            Ok(Self {
+                handle,
+                view,
+                shape,
+            })
         }
     }
 
@@ -199,7 +213,11 @@ impl Image {
 }
 
 fn extent([width, height, depth]: [u32; 3]) -> vk::Extent3D {
-    vk::Extent3D { width, height, depth }
+    vk::Extent3D {
+        width,
+        height,
+        depth,
+    }
 }
 
 fn whole(shape: &ImageShape) -> vk::ImageSubresourceRange {

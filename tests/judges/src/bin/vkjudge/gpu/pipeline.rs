@@ -46,9 +46,15 @@ impl<'a> Compiler<'a> {
     /// Variant 0 leaves every specialisation constant at its default.
     pub(crate) fn compile(&self, shaders: &[Shader], variant: u32) -> Result<Pipeline<'a>> {
         let device = &self.gpu.device;
-        let constants = if variant == 0 { &[] } else { &self.plan.spec_constants[..] };
-        let data: Vec<u8> =
-            constants.iter().flat_map(|constant| constant.bits(variant).to_ne_bytes()).collect();
+        let constants = if variant == 0 {
+            &[]
+        } else {
+            &self.plan.spec_constants[..]
+        };
+        let data: Vec<u8> = constants
+            .iter()
+            .flat_map(|constant| constant.bits(variant).to_ne_bytes())
+            .collect();
         let entries: Vec<_> = (constants.iter().zip(0..))
             .map(|(constant, index)| vk::SpecializationMapEntry {
                 constant_id: constant.id,
@@ -56,10 +62,15 @@ impl<'a> Compiler<'a> {
                 size: 4,
             })
             .collect();
-        let specialisation = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
+        let specialisation = vk::SpecializationInfo::default()
+            .map_entries(&entries)
+            .data(&data);
 
-        let mut pipeline =
-            Pipeline { gpu: self.gpu, handle: vk::Pipeline::null(), modules: Vec::new() };
+        let mut pipeline = Pipeline {
+            gpu: self.gpu,
+            handle: vk::Pipeline::null(),
+            modules: Vec::new(),
+        };
         let mut stages = Vec::new();
         for shader in shaders {
             let info = vk::ShaderModuleCreateInfo::default().code(&shader.module.words);
@@ -70,7 +81,11 @@ impl<'a> Compiler<'a> {
             let stage = vk::PipelineShaderStageCreateInfo::default()
                 .stage(shader.stage.flag())
                 .module(module);
-            stages.push(stage.name(&shader.entry).specialization_info(&specialisation));
+            stages.push(
+                stage
+                    .name(&shader.entry)
+                    .specialization_info(&specialisation),
+            );
         }
         pipeline.handle = match &self.plan.graphics {
             Some(graphics) => self.graphics(graphics, &stages, variant)?,
@@ -82,10 +97,15 @@ impl<'a> Compiler<'a> {
                 let created = unsafe {
                     device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
                 };
-                created.map_err(|(_, error)| error).context("vkCreateComputePipelines")?[0]
+                created
+                    .map_err(|(_, error)| error)
+                    .context("vkCreateComputePipelines")?[0]
             }
         };
-        ensure!(pipeline.handle != vk::Pipeline::null(), "the driver returned no pipeline");
+        ensure!(
+            pipeline.handle != vk::Pipeline::null(),
+            "the driver returned no pipeline"
+        );
         Ok(pipeline)
     }
 
@@ -115,9 +135,11 @@ impl<'a> Compiler<'a> {
             .vertex_binding_descriptions(&buffers)
             .vertex_attribute_descriptions(&attributes);
         let (topology, patch_size) = match &self.plan.launch {
-            Launch::Draw { topologies, patch_size, .. } => {
-                (topologies[variant as usize % topologies.len()], *patch_size)
-            }
+            Launch::Draw {
+                topologies,
+                patch_size,
+                ..
+            } => (topologies[variant as usize % topologies.len()], *patch_size),
             _ => (vk::PrimitiveTopology::TRIANGLE_LIST, 3),
         };
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
@@ -125,8 +147,14 @@ impl<'a> Compiler<'a> {
             vk::PipelineTessellationStateCreateInfo::default().patch_control_points(patch_size);
 
         let viewports = viewports(graphics.viewports);
-        let scissors =
-            vec![vk::Extent2D { width: TARGET_SIZE, height: TARGET_SIZE }.into(); viewports.len()];
+        let scissors = vec![
+            vk::Extent2D {
+                width: TARGET_SIZE,
+                height: TARGET_SIZE
+            }
+            .into();
+            viewports.len()
+        ];
         let viewport = vk::PipelineViewportStateCreateInfo::default()
             .viewports(&viewports)
             .scissors(&scissors);
@@ -159,9 +187,13 @@ impl<'a> Compiler<'a> {
             .render_pass(self.layout.render_pass);
         // SAFETY: everything `info` points to outlives the call.
         let created = unsafe {
-            self.gpu.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
+            self.gpu
+                .device
+                .create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
         };
-        Ok(created.map_err(|(_, error)| error).context("vkCreateGraphicsPipelines")?[0])
+        Ok(created
+            .map_err(|(_, error)| error)
+            .context("vkCreateGraphicsPipelines")?[0])
     }
 }
 
@@ -184,7 +216,10 @@ fn viewports(count: u32) -> Vec<vk::Viewport> {
 
 /// No blending, except that a second source is made visible by multiplying the first by it.
 fn blends(graphics: &Graphics) -> Vec<vk::PipelineColorBlendAttachmentState> {
-    let count = graphics.colours.last().map_or(0, |colour| colour.location + 1);
+    let count = graphics
+        .colours
+        .last()
+        .map_or(0, |colour| colour.location + 1);
     let mut blends = vec![vk::PipelineColorBlendAttachmentState::default(); count as usize];
     for colour in &graphics.colours {
         let blend = &mut blends[colour.location as usize];

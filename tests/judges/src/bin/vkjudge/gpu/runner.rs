@@ -47,22 +47,38 @@ impl<'a> Runner<'a> {
                     .attachments(&views)
                     .width(TARGET_SIZE)
                     .height(TARGET_SIZE)
-                    .layers(if graphics.multiview { 1 } else { graphics.layers });
+                    .layers(if graphics.multiview {
+                        1
+                    } else {
+                        graphics.layers
+                    });
                 framebuffer = gpu.device.create_framebuffer(&info, None)?;
             }
             let info = vk::CommandPoolCreateInfo::default()
                 .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
                 .queue_family_index(gpu.family);
             let pool = gpu.device.create_command_pool(&info, None)?;
-            let info =
-                vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+            let info = vk::CommandBufferAllocateInfo::default()
+                .command_pool(pool)
+                .command_buffer_count(1);
             let commands = gpu.device.allocate_command_buffers(&info)?[0];
-            Ok(Self { gpu, plan, layout, allocations, sets, framebuffer, commands })
+            Ok(Self {
+                gpu,
+                plan,
+                layout,
+                allocations,
+                sets,
+                framebuffer,
+                commands,
+            })
         }
     }
 
     pub(crate) fn addresses(&self) -> Vec<vk::DeviceAddress> {
-        self.allocations.iter().map(|allocation| allocation.address).collect()
+        self.allocations
+            .iter()
+            .map(|allocation| allocation.address)
+            .collect()
     }
 
     /// What each resource holds after the pipeline has run on `inputs`.
@@ -70,7 +86,8 @@ impl<'a> Runner<'a> {
         let (gpu, commands) = (self.gpu, self.commands);
         // SAFETY: the previous submission has finished.
         unsafe {
-            gpu.device.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default())
+            gpu.device
+                .begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default())
         }?;
         for (allocation, bytes) in self.allocations.iter_mut().zip(inputs) {
             allocation.bytes().copy_from_slice(bytes);
@@ -98,7 +115,11 @@ impl<'a> Runner<'a> {
             )?;
             gpu.device.queue_wait_idle(queue)?;
         }
-        Ok(self.allocations.iter_mut().map(|allocation| allocation.bytes().to_vec()).collect())
+        Ok(self
+            .allocations
+            .iter_mut()
+            .map(|allocation| allocation.bytes().to_vec())
+            .collect())
     }
 
     fn barrier(&self) {
@@ -142,7 +163,11 @@ impl<'a> Runner<'a> {
                     &inputs[id],
                 );
             }
-            let attributes = self.plan.graphics.iter().flat_map(|graphics| &graphics.attributes);
+            let attributes = self
+                .plan
+                .graphics
+                .iter()
+                .flat_map(|graphics| &graphics.attributes);
             for (attribute, binding) in attributes.zip(0..) {
                 device.cmd_bind_vertex_buffers(
                     commands,
@@ -159,7 +184,13 @@ impl<'a> Runner<'a> {
         let pass = vk::RenderPassBeginInfo::default()
             .render_pass(self.layout.render_pass)
             .framebuffer(self.framebuffer)
-            .render_area(vk::Extent2D { width: TARGET_SIZE, height: TARGET_SIZE }.into());
+            .render_area(
+                vk::Extent2D {
+                    width: TARGET_SIZE,
+                    height: TARGET_SIZE,
+                }
+                .into(),
+            );
         // SAFETY: recording. Binding comes after the pass begins, since a multiview pass forgets all state.
         unsafe {
             if self.plan.graphics.is_some() {
@@ -168,9 +199,11 @@ impl<'a> Runner<'a> {
             self.bind(pipeline, inputs);
             match self.plan.launch {
                 Launch::Dispatch([x, y, z]) => device.cmd_dispatch(commands, x, y, z),
-                Launch::Draw { vertices, instances, .. } => {
-                    device.cmd_draw(commands, vertices, instances, 0, 0)
-                }
+                Launch::Draw {
+                    vertices,
+                    instances,
+                    ..
+                } => device.cmd_draw(commands, vertices, instances, 0, 0),
                 Launch::MeshTasks([x, y, z]) => {
                     ash::ext::mesh_shader::Device::new(&self.gpu.instance, device)
                         .cmd_draw_mesh_tasks(commands, x, y, z);

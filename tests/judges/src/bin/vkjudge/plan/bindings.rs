@@ -39,7 +39,10 @@ struct View<'a> {
 impl<'a> View<'a> {
     fn new(shader: &'a Shader, variable: &'a Variable) -> Result<Self> {
         let (mut ty, mut count) = (&*variable.ty, 1);
-        while let Type::Array { element, length, .. } = ty {
+        while let Type::Array {
+            element, length, ..
+        } = ty
+        {
             (ty, count) = (element, count * length.unwrap_or(ARRAY_LENGTH));
         }
         let kind = match ty {
@@ -51,18 +54,35 @@ impl<'a> View<'a> {
             Type::Struct(_) => Kind::STORAGE_BUFFER,
             Type::Sampler => Kind::SAMPLER,
             Type::AccelerationStructure => Kind::ACCELERATION_STRUCTURE_KHR,
-            Type::Image(Image { dim: Dim::DimSubpassData, .. }) => Kind::INPUT_ATTACHMENT,
-            Type::Image(Image { dim: Dim::DimBuffer, storage: true, .. }) => {
-                Kind::STORAGE_TEXEL_BUFFER
-            }
-            Type::Image(Image { dim: Dim::DimBuffer, .. })
-            | Type::SampledImage(Image { dim: Dim::DimBuffer, .. }) => Kind::UNIFORM_TEXEL_BUFFER,
+            Type::Image(Image {
+                dim: Dim::DimSubpassData,
+                ..
+            }) => Kind::INPUT_ATTACHMENT,
+            Type::Image(Image {
+                dim: Dim::DimBuffer,
+                storage: true,
+                ..
+            }) => Kind::STORAGE_TEXEL_BUFFER,
+            Type::Image(Image {
+                dim: Dim::DimBuffer,
+                ..
+            })
+            | Type::SampledImage(Image {
+                dim: Dim::DimBuffer,
+                ..
+            }) => Kind::UNIFORM_TEXEL_BUFFER,
             Type::Image(Image { storage: true, .. }) => Kind::STORAGE_IMAGE,
             Type::Image(_) => Kind::SAMPLED_IMAGE,
             Type::SampledImage(_) => Kind::COMBINED_IMAGE_SAMPLER,
             _ => bail!("a descriptor of unknown type"),
         };
-        Ok(Self { shader, id: variable.id, ty, count, kind })
+        Ok(Self {
+            shader,
+            id: variable.id,
+            ty,
+            count,
+            kind,
+        })
     }
 
     fn accessed(&self) -> bool {
@@ -88,11 +108,17 @@ pub(crate) fn reflect(
             let get = |decoration| shader.decls.decoration(variable.id, decoration);
             if let Some(binding) = get(Decoration::Binding) {
                 let set = get(Decoration::DescriptorSet).unwrap_or(0);
-                slots.entry((set, binding)).or_default().push(View::new(shader, variable)?);
+                slots
+                    .entry((set, binding))
+                    .or_default()
+                    .push(View::new(shader, variable)?);
             }
         }
     }
-    slots.into_iter().map(|(slot, views)| merge(slot, views, layers, resources)).collect()
+    slots
+        .into_iter()
+        .map(|(slot, views)| merge(slot, views, layers, resources))
+        .collect()
 }
 
 fn merge(
@@ -103,8 +129,14 @@ fn merge(
 ) -> Result<Binding> {
     // A declaration that no code uses gives way to one that is used.
     views.sort_by_key(|view| !view.accessed());
-    let samples =
-        |kind| [Kind::SAMPLER, Kind::SAMPLED_IMAGE, Kind::COMBINED_IMAGE_SAMPLER].contains(&kind);
+    let samples = |kind| {
+        [
+            Kind::SAMPLER,
+            Kind::SAMPLED_IMAGE,
+            Kind::COMBINED_IMAGE_SAMPLER,
+        ]
+        .contains(&kind)
+    };
     let mut kind = views[0].kind;
     let fits = |view: &View| view.kind == kind || (samples(view.kind) && samples(kind));
     if views.iter().any(|view| view.accessed() && !fits(view)) {
@@ -115,13 +147,19 @@ fn merge(
         kind = Kind::COMBINED_IMAGE_SAMPLER;
     }
     let count = views.iter().map(|view| view.count).max().unwrap_or(1);
-    let compares = views.iter().any(|view| view.shader.usage.compared.contains(&view.id));
+    let compares = views
+        .iter()
+        .any(|view| view.shader.usage.compared.contains(&view.id));
     let image = views.iter().find_map(View::image);
     let blocks: Vec<_> = views.iter().map(|view| (view.shader, view.ty)).collect();
 
     let mut ids = Vec::new();
     for element in 0..count.min(ARRAY_LENGTH) {
-        let suffix = if count > 1 { format!(" element {element}") } else { String::new() };
+        let suffix = if count > 1 {
+            format!(" element {element}")
+        } else {
+            String::new()
+        };
         let name = format!("set {set} binding {binding}{suffix}");
         ids.push(match (kind, image) {
             (Kind::UNIFORM_BUFFER | Kind::STORAGE_BUFFER, _) => {
@@ -142,9 +180,20 @@ fn merge(
             (_, None) => break,
         });
     }
-    let index = views[0].shader.decls.decoration(views[0].id, Decoration::InputAttachmentIndex);
+    let index = views[0]
+        .shader
+        .decls
+        .decoration(views[0].id, Decoration::InputAttachmentIndex);
     let input_attachment = (kind == Kind::INPUT_ATTACHMENT).then(|| index.unwrap_or(0));
-    Ok(Binding { set, binding, kind, count, resources: ids, compares, input_attachment })
+    Ok(Binding {
+        set,
+        binding,
+        kind,
+        count,
+        resources: ids,
+        compares,
+        input_attachment,
+    })
 }
 
 fn image_shape(image: Image, compared: bool, target_layers: u32) -> Result<ImageShape> {
@@ -181,7 +230,11 @@ fn image_shape(image: Image, compared: bool, target_layers: u32) -> Result<Image
         view,
         extent,
         layers,
-        levels: if image.storage || image.multisampled { 1 } else { 3 },
+        levels: if image.storage || image.multisampled {
+            1
+        } else {
+            3
+        },
         multisampled: image.multisampled,
         usage: if image.storage {
             vk::ImageUsageFlags::STORAGE

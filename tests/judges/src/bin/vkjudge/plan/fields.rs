@@ -69,14 +69,29 @@ impl Flattened {
                     (_, 3) => Role::LastLane,
                     _ => Role::Lane,
                 };
-                Field { offset: offset + lane * number.size(), number, role }
+                Field {
+                    offset: offset + lane * number.size(),
+                    number,
+                    role,
+                }
             })),
-            Type::Matrix { number, rows, columns } => {
-                let (vectors, lanes) =
-                    if layout.row_major { (rows, columns) } else { (columns, rows) };
+            Type::Matrix {
+                number,
+                rows,
+                columns,
+            } => {
+                let (vectors, lanes) = if layout.row_major {
+                    (rows, columns)
+                } else {
+                    (columns, rows)
+                };
                 self.matrix(number, vectors, lanes, offset, layout.stride);
             }
-            Type::Array { ref element, length, stride } => {
+            Type::Array {
+                ref element,
+                length,
+                stride,
+            } => {
                 let length =
                     length.unwrap_or((RUNTIME_BYTES / stride.max(1)).clamp(1, RUNTIME_LENGTH));
                 (0..length).for_each(|index| self.walk(element, offset + index * stride, layout));
@@ -84,10 +99,15 @@ impl Flattened {
             Type::Struct(ref members) => {
                 // Slang stores a matrix as a struct that holds only an array of vectors.
                 if let [member] = &members[..]
-                    && let Type::Array { ref element, length: Some(vectors @ 3..=4), stride } =
-                        *member.ty
-                    && let Type::Vector { number: number @ Number::Float(_), lanes: lanes @ 3.. } =
-                        **element
+                    && let Type::Array {
+                        ref element,
+                        length: Some(vectors @ 3..=4),
+                        stride,
+                    } = *member.ty
+                    && let Type::Vector {
+                        number: number @ Number::Float(_),
+                        lanes: lanes @ 3..,
+                    } = **element
                 {
                     return self.matrix(number, vectors, lanes, offset + member.offset, stride);
                 }

@@ -13,7 +13,11 @@ pub(crate) struct Format {
 }
 
 impl Format {
-    pub(crate) const DEPTH: Self = Self { vk: Vk::D32_SFLOAT, number: Float(4), lanes: 1 };
+    pub(crate) const DEPTH: Self = Self {
+        vk: Vk::D32_SFLOAT,
+        number: Float(4),
+        lanes: 1,
+    };
 
     /// Four 32-bit lanes that a shader reads as `number`.
     pub(crate) fn wide(number: Number) -> Self {
@@ -23,7 +27,11 @@ impl Format {
             Uint(_) => Vk::R32G32B32A32_UINT,
             _ => Vk::R32G32B32A32_SFLOAT,
         };
-        Self { vk, number, lanes: 4 }
+        Self {
+            vk,
+            number,
+            lanes: 4,
+        }
     }
 
     /// The format that a storage image declares, or a wide one if it declares none.

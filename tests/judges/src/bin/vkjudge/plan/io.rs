@@ -51,10 +51,16 @@ fn slots(shader: &Shader, variable: &Variable) -> Vec<Slot> {
         };
         match *ty {
             Type::Vector { number, lanes } => push(number, lanes, None),
-            Type::Matrix { number, rows, columns } => {
-                (0..columns).for_each(|column| push(number, rows, Some(column)))
-            }
-            Type::Array { ref element, length, .. } => {
+            Type::Matrix {
+                number,
+                rows,
+                columns,
+            } => (0..columns).for_each(|column| push(number, rows, Some(column))),
+            Type::Array {
+                ref element,
+                length,
+                ..
+            } => {
                 (0..length.unwrap_or(0)).for_each(|_| walk(element, next, component, slots));
             }
             Type::Struct(ref members) => {
@@ -78,8 +84,12 @@ fn slots(shader: &Shader, variable: &Variable) -> Vec<Slot> {
 }
 
 pub(crate) fn attributes(shaders: &[Shader], resources: &mut Resources) -> Result<Vec<Attribute>> {
-    let Some(shader) = find(shaders, Stage::Vertex) else { return Ok(Vec::new()) };
-    let inputs = shader.variables(StorageClass::Input).flat_map(|variable| slots(shader, variable));
+    let Some(shader) = find(shaders, Stage::Vertex) else {
+        return Ok(Vec::new());
+    };
+    let inputs = shader
+        .variables(StorageClass::Input)
+        .flat_map(|variable| slots(shader, variable));
     let inputs: BTreeMap<u32, Slot> = inputs.map(|slot| (slot.location, slot)).collect();
     let mut attributes = Vec::new();
     for (location, slot) in inputs {
@@ -90,28 +100,49 @@ pub(crate) fn attributes(shaders: &[Shader], resources: &mut Resources) -> Resul
                 (Some(column), lane) => matrix_role(column, lane),
                 (None, 3) => Role::LastLane,
                 // The first attribute is nearly always the position.
-                (None, axis) if attributes.is_empty() => {
-                    Role::Position { vertex: (index / 4) as u16, axis: axis as u8 }
-                }
+                (None, axis) if attributes.is_empty() => Role::Position {
+                    vertex: (index / 4) as u16,
+                    axis: axis as u8,
+                },
                 (None, _) => Role::Attribute,
             };
-            Field { offset: index * 4, number: format.number, role }
+            Field {
+                offset: index * 4,
+                number: format.number,
+                role,
+            }
         });
-        let resource =
-            resources.add(&format!("attribute {location}"), Shape::Buffer, fields.collect(), false);
-        attributes.push(Attribute { location, format, resource });
+        let resource = resources.add(
+            &format!("attribute {location}"),
+            Shape::Buffer,
+            fields.collect(),
+            false,
+        );
+        attributes.push(Attribute {
+            location,
+            format,
+            resource,
+        });
     }
     Ok(attributes)
 }
 
 pub(crate) fn colours(shaders: &[Shader], layers: u32, resources: &mut Resources) -> Vec<Colour> {
-    let Some(shader) = find(shaders, Stage::Fragment) else { return Vec::new() };
+    let Some(shader) = find(shaders, Stage::Fragment) else {
+        return Vec::new();
+    };
     let mut colours = BTreeMap::new();
     for variable in shader
         .variables(StorageClass::Output)
         .filter(|variable| shader.usage.accessed.contains(&variable.id))
     {
-        for Slot { location, number, mask, .. } in slots(shader, variable) {
+        for Slot {
+            location,
+            number,
+            mask,
+            ..
+        } in slots(shader, variable)
+        {
             let colour = colours.entry(location).or_insert_with(|| {
                 let format = Format::wide(number);
                 let shape =

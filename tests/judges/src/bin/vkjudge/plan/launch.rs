@@ -26,13 +26,21 @@ impl Launch {
             Stage::Compute => Self::Dispatch(workgroups(first)),
             Stage::Task | Stage::Mesh => Self::MeshTasks([2, 2, 1]),
             _ => {
-                let outputs = [Stage::TessControl, Stage::TessEval].into_iter().find_map(|stage| {
-                    find(shaders, stage)?.mode(ExecutionMode::OutputVertices)?.first()
-                });
+                let outputs = [Stage::TessControl, Stage::TessEval]
+                    .into_iter()
+                    .find_map(|stage| {
+                        find(shaders, stage)?
+                            .mode(ExecutionMode::OutputVertices)?
+                            .first()
+                    });
                 let patch_size = outputs.copied().unwrap_or(3);
                 Self::Draw {
                     vertices: vertices(first).max(patch_size),
-                    instances: if first.uses(BuiltIn::InstanceIndex) { 2 } else { 1 },
+                    instances: if first.uses(BuiltIn::InstanceIndex) {
+                        2
+                    } else {
+                        1
+                    },
                     topologies: topologies(shaders),
                     patch_size,
                 }
@@ -48,7 +56,12 @@ fn workgroups(shader: &Shader) -> [u32; 3] {
         _ if !shader.uses(BuiltIn::WorkgroupId) && !shader.uses(BuiltIn::GlobalInvocationId) => {
             [1; 3]
         }
-        Some([1, 1, 1]) if shader.variables(StorageClass::UniformConstant).next().is_some() => {
+        Some([1, 1, 1])
+            if shader
+                .variables(StorageClass::UniformConstant)
+                .next()
+                .is_some() =>
+        {
             [16, 16, 1]
         }
         Some([1, 1, 1]) => [32, 1, 1],
@@ -62,9 +75,12 @@ fn vertices(shader: &Shader) -> u32 {
     if !shader.uses(BuiltIn::VertexIndex) {
         return MAX_VERTICES;
     }
-    let has_attributes = shader
-        .variables(StorageClass::Input)
-        .any(|input| shader.decls.decoration(input.id, Decoration::Location).is_some());
+    let has_attributes = shader.variables(StorageClass::Input).any(|input| {
+        shader
+            .decls
+            .decoration(input.id, Decoration::Location)
+            .is_some()
+    });
     shader
         .usage
         .shortest_indexed
@@ -80,13 +96,23 @@ fn topologies(shaders: &[Shader]) -> Vec<Topology> {
         let inputs = [
             (ExecutionMode::InputPoints, Topology::POINT_LIST),
             (ExecutionMode::InputLines, Topology::LINE_LIST),
-            (ExecutionMode::InputLinesAdjacency, Topology::LINE_LIST_WITH_ADJACENCY),
-            (ExecutionMode::InputTrianglesAdjacency, Topology::TRIANGLE_LIST_WITH_ADJACENCY),
+            (
+                ExecutionMode::InputLinesAdjacency,
+                Topology::LINE_LIST_WITH_ADJACENCY,
+            ),
+            (
+                ExecutionMode::InputTrianglesAdjacency,
+                Topology::TRIANGLE_LIST_WITH_ADJACENCY,
+            ),
         ];
-        let input = inputs.into_iter().find(|&(mode, _)| geometry.mode(mode).is_some());
+        let input = inputs
+            .into_iter()
+            .find(|&(mode, _)| geometry.mode(mode).is_some());
         return vec![input.map_or(Topology::TRIANGLE_LIST, |(_, topology)| topology)];
     }
-    let point_coord = shaders.iter().any(|shader| shader.uses(BuiltIn::PointCoord));
+    let point_coord = shaders
+        .iter()
+        .any(|shader| shader.uses(BuiltIn::PointCoord));
     match (shaders[0].uses(BuiltIn::PointSize), point_coord) {
         (true, true) => vec![Topology::POINT_LIST],
         (true, false) => vec![Topology::TRIANGLE_LIST, Topology::POINT_LIST],

@@ -55,7 +55,9 @@ impl Plan {
         let bindings = bindings::reflect(shaders, layers, &mut resources)?;
         let views: Vec<_> = (shaders.iter())
             .flat_map(|shader| {
-                shader.variables(StorageClass::PushConstant).map(move |block| (shader, &*block.ty))
+                shader
+                    .variables(StorageClass::PushConstant)
+                    .map(move |block| (shader, &*block.ty))
             })
             .collect();
         let push_constants =
@@ -68,14 +70,26 @@ impl Plan {
                 depth: resources.depth(layers),
                 layers,
                 multiview,
-                viewports: if uses(BuiltIn::ViewportIndex) { SELECTABLE } else { 1 },
+                viewports: if uses(BuiltIn::ViewportIndex) {
+                    SELECTABLE
+                } else {
+                    1
+                },
             }),
         };
-        let arrays = shaders.iter().filter_map(|shader| shader.usage.shortest_indexed);
-        let descriptor_arrays =
-            bindings.iter().map(|binding| binding.count).filter(|&count| count > 1);
+        let arrays = shaders
+            .iter()
+            .filter_map(|shader| shader.usage.shortest_indexed);
+        let descriptor_arrays = bindings
+            .iter()
+            .map(|binding| binding.count)
+            .filter(|&count| count > 1);
         Ok(Self {
-            integer_bound: arrays.chain(descriptor_arrays).min().unwrap_or(u32::MAX).max(2),
+            integer_bound: arrays
+                .chain(descriptor_arrays)
+                .min()
+                .unwrap_or(u32::MAX)
+                .max(2),
             launch: Launch::reflect(shaders),
             spec_constants: specialisation::reflect(shaders),
             resources,

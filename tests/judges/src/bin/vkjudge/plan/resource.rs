@@ -43,8 +43,11 @@ pub(crate) struct ImageShape {
 
 impl ImageShape {
     pub(crate) fn attachment(format: Format, layers: u32, usage: vk::ImageUsageFlags) -> Self {
-        let view =
-            if layers > 1 { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
+        let view = if layers > 1 {
+            vk::ImageViewType::TYPE_2D_ARRAY
+        } else {
+            vk::ImageViewType::TYPE_2D
+        };
         Self {
             format,
             view,
@@ -93,7 +96,13 @@ impl Resources {
         observed: bool,
     ) -> ResourceId {
         let size = fields.last().map_or(4, Field::end).next_multiple_of(4);
-        self.all.push(Resource { name: name.into(), shape, size, fields, observed });
+        self.all.push(Resource {
+            name: name.into(),
+            shape,
+            size,
+            fields,
+            observed,
+        });
         self.all.len() - 1
     }
 
@@ -110,10 +119,22 @@ impl Resources {
             merged.extend(fields.into_iter().map(|field| (field.offset, field)));
             for (offset, pointee) in addresses {
                 let role = Role::Address(self.pointee(shader, pointee));
-                merged.insert(offset, Field { offset, number: Number::Uint(8), role });
+                merged.insert(
+                    offset,
+                    Field {
+                        offset,
+                        number: Number::Uint(8),
+                        role,
+                    },
+                );
             }
         }
-        self.add(name, Shape::Buffer, merged.into_values().collect(), observed)
+        self.add(
+            name,
+            Shape::Buffer,
+            merged.into_values().collect(),
+            observed,
+        )
     }
 
     fn pointee(&mut self, shader: &Shader, (ty, stride): Pointee) -> ResourceId {
@@ -126,8 +147,11 @@ impl Resources {
         let id = self.add(&name, Shape::Buffer, Vec::new(), true);
         self.pointees.insert(key, id);
         let element = shader.decls.ty(ty);
-        let array =
-            stride.map(|stride| Type::Array { element: element.clone(), length: None, stride });
+        let array = stride.map(|stride| Type::Array {
+            element: element.clone(),
+            length: None,
+            stride,
+        });
         self.block(&name, &[(shader, array.as_ref().unwrap_or(&element))], true);
         self.all.swap_remove(id);
         id
@@ -154,11 +178,26 @@ impl Resources {
     pub(crate) fn image(&mut self, name: &str, image: ImageShape) -> ResourceId {
         let target =
             vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
-        let role = if image.usage.intersects(target) { Role::Background } else { Role::Texel };
-        let observed =
-            image.usage.intersects(target | vk::ImageUsageFlags::STORAGE) && !image.multisampled;
-        let count = (0..image.levels).map(|level| image.level_texels(level)).sum();
-        self.texels(name, Shape::Image(image), image.format, count, role, observed)
+        let role = if image.usage.intersects(target) {
+            Role::Background
+        } else {
+            Role::Texel
+        };
+        let observed = image
+            .usage
+            .intersects(target | vk::ImageUsageFlags::STORAGE)
+            && !image.multisampled;
+        let count = (0..image.levels)
+            .map(|level| image.level_texels(level))
+            .sum();
+        self.texels(
+            name,
+            Shape::Image(image),
+            image.format,
+            count,
+            role,
+            observed,
+        )
     }
 
     pub(crate) fn depth(&mut self, layers: u32) -> ResourceId {

@@ -42,7 +42,10 @@ impl Decls {
     }
 
     pub(crate) fn ty(&self, id: u32) -> Rc<Type> {
-        self.types.get(&id).cloned().unwrap_or_else(|| Rc::new(Type::Other))
+        self.types
+            .get(&id)
+            .cloned()
+            .unwrap_or_else(|| Rc::new(Type::Other))
     }
 
     pub(crate) fn constant(&self, id: u32) -> Option<u32> {
@@ -65,14 +68,16 @@ impl Decls {
             }
             Op::SpecConstantOp => {
                 let value = self.evaluate(inst);
-                self.constants.extend(value.map(|value| (inst.arg(1), value)));
+                self.constants
+                    .extend(value.map(|value| (inst.arg(1), value)));
             }
             Op::Variable => {
                 if let (Some(class), Type::Pointer(ty)) =
                     (StorageClass::from_u32(inst.arg(2)), &*self.ty(inst.arg(0)))
                 {
-                    let buffer_block =
-                        self.decoration(inst.arg(0), Decoration::BufferBlock).is_some();
+                    let buffer_block = self
+                        .decoration(inst.arg(0), Decoration::BufferBlock)
+                        .is_some();
                     self.variables.push(Variable {
                         id: inst.arg(1),
                         class,
@@ -104,7 +109,8 @@ impl Decls {
             _ => return,
         };
         if self.decoration(inner, Decoration::BufferBlock).is_some() {
-            self.decorations.insert((inst.arg(0), None, Decoration::BufferBlock), 0);
+            self.decorations
+                .insert((inst.arg(0), None, Decoration::BufferBlock), 0);
         }
     }
 
@@ -129,24 +135,41 @@ impl Decls {
     fn read_type(&self, inst: Inst) -> Option<Type> {
         let bytes = (inst.arg(1) / 8) as u8;
         Some(match inst.op {
-            Op::TypeBool => Type::Vector { number: Number::Uint(4), lanes: 1 },
-            Op::TypeInt if inst.arg(2) == 0 => {
-                Type::Vector { number: Number::Uint(bytes), lanes: 1 }
-            }
-            Op::TypeInt => Type::Vector { number: Number::Sint(bytes), lanes: 1 },
-            Op::TypeFloat => Type::Vector { number: Number::Float(bytes), lanes: 1 },
-            Op::TypeVector => {
-                Type::Vector { number: self.vector(inst.arg(1))?.0, lanes: inst.arg(2) }
-            }
+            Op::TypeBool => Type::Vector {
+                number: Number::Uint(4),
+                lanes: 1,
+            },
+            Op::TypeInt if inst.arg(2) == 0 => Type::Vector {
+                number: Number::Uint(bytes),
+                lanes: 1,
+            },
+            Op::TypeInt => Type::Vector {
+                number: Number::Sint(bytes),
+                lanes: 1,
+            },
+            Op::TypeFloat => Type::Vector {
+                number: Number::Float(bytes),
+                lanes: 1,
+            },
+            Op::TypeVector => Type::Vector {
+                number: self.vector(inst.arg(1))?.0,
+                lanes: inst.arg(2),
+            },
             Op::TypeMatrix => {
                 let (number, rows) = self.vector(inst.arg(1))?;
-                Type::Matrix { number, rows, columns: inst.arg(2) }
+                Type::Matrix {
+                    number,
+                    rows,
+                    columns: inst.arg(2),
+                }
             }
             Op::TypeArray | Op::TypeRuntimeArray => Type::Array {
                 element: self.ty(inst.arg(1)),
                 length: (inst.op == Op::TypeArray)
                     .then(|| self.constant(inst.arg(2)).unwrap_or(FALLBACK_LENGTH)),
-                stride: self.decoration(inst.arg(0), Decoration::ArrayStride).unwrap_or(0),
+                stride: self
+                    .decoration(inst.arg(0), Decoration::ArrayStride)
+                    .unwrap_or(0),
             },
             Op::TypeStruct => Type::Struct(
                 (0..)
@@ -180,7 +203,11 @@ impl Decls {
     }
 
     fn member(&self, parent: u32, index: u32, ty: u32) -> Member {
-        let get = |decoration| self.decorations.get(&(parent, Some(index), decoration)).copied();
+        let get = |decoration| {
+            self.decorations
+                .get(&(parent, Some(index), decoration))
+                .copied()
+        };
         Member {
             ty: self.ty(ty),
             offset: get(Decoration::Offset).unwrap_or(0),

@@ -52,14 +52,18 @@ impl Module {
         let mut at = HEADER_WORDS;
         while at < words.len() {
             let length = (words[at] >> 16) as usize;
-            ensure!(length > 0 && at + length <= words.len(), "bad instruction at word {at}");
+            ensure!(
+                length > 0 && at + length <= words.len(),
+                "bad instruction at word {at}"
+            );
             at += length;
         }
         Ok(Self { words })
     }
 
     pub(crate) fn declares(&self, capability: Capability) -> bool {
-        self.insts().any(|inst| inst.op == Op::Capability && inst.arg(0) == capability as u32)
+        self.insts()
+            .any(|inst| inst.op == Op::Capability && inst.arg(0) == capability as u32)
     }
 
     /// Every instruction in order; one with an unknown opcode reads as `OpNop`.
@@ -70,7 +74,10 @@ impl Module {
             let first = *self.words.get(at)?;
             next += (first >> 16) as usize;
             let op = Op::from_u32(first & 0xffff).unwrap_or(Op::Nop);
-            Some(Inst { op, args: &self.words[at + 1..next] })
+            Some(Inst {
+                op,
+                args: &self.words[at + 1..next],
+            })
         })
     }
 }

@@ -37,20 +37,22 @@ impl Stage {
     }
 
     fn from_model(model: u32) -> Result<Self> {
-        Ok(match ExecutionModel::from_u32(model).context("unknown execution model")? {
-            ExecutionModel::Vertex => Self::Vertex,
-            ExecutionModel::TessellationControl => Self::TessControl,
-            ExecutionModel::TessellationEvaluation => Self::TessEval,
-            ExecutionModel::Geometry => Self::Geometry,
-            ExecutionModel::TaskEXT => Self::Task,
-            ExecutionModel::MeshEXT => Self::Mesh,
-            ExecutionModel::Fragment => Self::Fragment,
-            ExecutionModel::GLCompute => Self::Compute,
-            ExecutionModel::Kernel | ExecutionModel::TaskNV | ExecutionModel::MeshNV => {
-                bail!("unsupported stage")
-            }
-            _ => bail!("ray tracing"),
-        })
+        Ok(
+            match ExecutionModel::from_u32(model).context("unknown execution model")? {
+                ExecutionModel::Vertex => Self::Vertex,
+                ExecutionModel::TessellationControl => Self::TessControl,
+                ExecutionModel::TessellationEvaluation => Self::TessEval,
+                ExecutionModel::Geometry => Self::Geometry,
+                ExecutionModel::TaskEXT => Self::Task,
+                ExecutionModel::MeshEXT => Self::Mesh,
+                ExecutionModel::Fragment => Self::Fragment,
+                ExecutionModel::GLCompute => Self::Compute,
+                ExecutionModel::Kernel | ExecutionModel::TaskNV | ExecutionModel::MeshNV => {
+                    bail!("unsupported stage")
+                }
+                _ => bail!("ray tracing"),
+            },
+        )
     }
 }
 
@@ -65,10 +67,15 @@ pub(crate) struct Shader {
 impl Shader {
     /// Reads the stages of one pipeline and puts them in pipeline order.
     pub(crate) fn read_all(paths: &[PathBuf]) -> Result<Vec<Self>> {
-        let mut shaders = paths.iter().map(|path| Self::read(path)).collect::<Result<Vec<_>>>()?;
+        let mut shaders = paths
+            .iter()
+            .map(|path| Self::read(path))
+            .collect::<Result<Vec<_>>>()?;
         shaders.sort_by_key(|shader| shader.stage);
         ensure!(
-            shaders.windows(2).all(|pair| pair[0].stage != pair[1].stage),
+            shaders
+                .windows(2)
+                .all(|pair| pair[0].stage != pair[1].stage),
             "a stage is given twice"
         );
         Ok(shaders)
@@ -76,14 +83,26 @@ impl Shader {
 
     fn read(path: &Path) -> Result<Self> {
         let module = Module::read(path)?;
-        let entries: Vec<_> = module.insts().filter(|inst| inst.op == Op::EntryPoint).collect();
+        let entries: Vec<_> = module
+            .insts()
+            .filter(|inst| inst.op == Op::EntryPoint)
+            .collect();
         let [entry] = entries[..] else {
             bail!("a module has {} entry points, not one", entries.len())
         };
-        let (stage, entry) = (Stage::from_model(entry.arg(0))?, CString::new(entry.string(2))?);
+        let (stage, entry) = (
+            Stage::from_model(entry.arg(0))?,
+            CString::new(entry.string(2))?,
+        );
         let decls = Decls::new(&module);
         let usage = Usage::new(&module, &decls);
-        Ok(Self { module, stage, entry, decls, usage })
+        Ok(Self {
+            module,
+            stage,
+            entry,
+            decls,
+            usage,
+        })
     }
 
     /// The operands of an execution mode, if the entry point has it.
@@ -97,11 +116,17 @@ impl Shader {
     }
 
     pub(crate) fn extensions(&self) -> impl Iterator<Item = String> {
-        self.module.insts().filter(|inst| inst.op == Op::Extension).map(|inst| inst.string(0))
+        self.module
+            .insts()
+            .filter(|inst| inst.op == Op::Extension)
+            .map(|inst| inst.string(0))
     }
 
     pub(crate) fn variables(&self, class: StorageClass) -> impl Iterator<Item = &Variable> {
-        self.decls.variables.iter().filter(move |variable| variable.class == class)
+        self.decls
+            .variables
+            .iter()
+            .filter(move |variable| variable.class == class)
     }
 
     pub(crate) fn uses(&self, builtin: BuiltIn) -> bool {

@@ -60,9 +60,13 @@ impl Usage {
                 usage.follow_chain(decls, ty, inst.rest(3), varyings.contains(&inst.arg(2)));
             }
         }
-        let builtins =
-            usage.accessed.iter().filter_map(|&id| decls.decoration(id, Decoration::BuiltIn));
-        usage.builtins.extend(builtins.filter_map(BuiltIn::from_u32));
+        let builtins = usage
+            .accessed
+            .iter()
+            .filter_map(|&id| decls.decoration(id, Decoration::BuiltIn));
+        usage
+            .builtins
+            .extend(builtins.filter_map(BuiltIn::from_u32));
 
         let sources = sources(module);
         let reaching = |root: fn(Inst) -> &[u32]| {
@@ -76,7 +80,9 @@ impl Usage {
     fn follow_chain(&mut self, decls: &Decls, mut ty: &Type, indices: &[u32], varying: bool) {
         for index in indices.iter().map(|&id| decls.constant(id)) {
             match ty {
-                Type::Array { element, length, .. } => {
+                Type::Array {
+                    element, length, ..
+                } => {
                     if index.is_none() && !varying {
                         self.shortest_indexed =
                             self.shortest_indexed.into_iter().chain(*length).min();
@@ -153,8 +159,11 @@ fn sources(module: &Module) -> Sources {
         }
     }
     for call in module.insts().filter(|inst| inst.op == Op::FunctionCall) {
-        for (&parameter, &argument) in
-            parameters.get(&call.arg(2)).into_iter().flatten().zip(call.rest(3))
+        for (&parameter, &argument) in parameters
+            .get(&call.arg(2))
+            .into_iter()
+            .flatten()
+            .zip(call.rest(3))
         {
             sources.add(parameter, &[argument]);
         }

@@ -106,7 +106,8 @@ impl Compatible {
         for (id, value) in self.set_spec_const_default_value.iter().flatten() {
             options = options.spirv_opt_default(id, value);
         }
-        self.strips().fold(options.freeze_specs(self.freeze_spec_const), Options::strip)
+        self.strips()
+            .fold(options.freeze_specs(self.freeze_spec_const), Options::strip)
     }
 
     pub(super) fn strips(&self) -> impl Iterator<Item = Strip> {
@@ -115,7 +116,9 @@ impl Compatible {
             (self.strip_reflect, Strip::Reflection),
             (self.strip_debug, Strip::Debug),
         ];
-        flags.into_iter().filter_map(|(given, strip)| given.then_some(strip))
+        flags
+            .into_iter()
+            .filter_map(|(given, strip)| given.then_some(strip))
     }
 
     /// Whether a flag changes specialisation constants.
@@ -150,7 +153,8 @@ fn defaults(text: &str) -> Result<Defaults, String> {
             constant.to_owned()
         } else {
             let id = parse_literal(constant, Scalar::U32, Dialect::SpirvOpt);
-            id.map_err(|why| format!("an id cannot be read: {why}"))?.to_string()
+            id.map_err(|why| format!("an id cannot be read: {why}"))?
+                .to_string()
         };
         if defaults.iter().any(|(earlier, _)| *earlier == constant) {
             return Err("a constant is given two values".to_owned());
@@ -180,7 +184,10 @@ impl Environment {
             "spv1.6" | "vulkan1.3" | "vulkan1.4" => 6,
             _ => return Err("expected vulkan1.0 to vulkan1.4, spv1.0 to spv1.6, or opengl4.5"),
         };
-        Ok(Self { name: name.to_owned(), newest })
+        Ok(Self {
+            name: name.to_owned(),
+            newest,
+        })
     }
 }
 
@@ -192,9 +199,15 @@ impl clap::Args for Accepted {
     fn augment_args(command: Command) -> Command {
         // Aliases cost less at start-up than an argument each.
         let any = |names: &'static [&str]| Arg::new(names[0]).long(names[0]).aliases(&names[1..]);
-        command.arg(any(WITHOUT_EFFECT).hide(true).action(ArgAction::SetTrue)).arg(
-            any(PASSES).hide(true).num_args(0..=1).require_equals(true).overrides_with(PASSES[0]),
-        )
+        command
+            .arg(any(WITHOUT_EFFECT).hide(true).action(ArgAction::SetTrue))
+            .arg(
+                any(PASSES)
+                    .hide(true)
+                    .num_args(0..=1)
+                    .require_equals(true)
+                    .overrides_with(PASSES[0]),
+            )
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -62,7 +62,10 @@ struct Input {
 impl Input {
     fn load(source: &Source) -> Result<Self> {
         let bytes = source.bytes()?;
-        Ok(Self { module: source.parse(&bytes), bytes })
+        Ok(Self {
+            module: source.parse(&bytes),
+            bytes,
+        })
     }
 }
 
@@ -104,25 +107,39 @@ impl Opt {
         };
         let output_of = |source: &Source| {
             let relative = source.path.strip_prefix(&self.input);
-            self.output.join(relative.expect("the walk starts at the input"))
+            self.output
+                .join(relative.expect("the walk starts at the input"))
         };
         let files = |source: &Source| JobFiles {
             inputs: vec![source.path.clone()],
-            outputs: vec![Planned { path: output_of(source), result_of: Some(0) }],
+            outputs: vec![Planned {
+                path: output_of(source),
+                result_of: Some(0),
+            }],
         };
         let work = |source: &Source, input| {
             self.file(source, input, output_of(source), Form::Spirv, options)
         };
-        let steps = Steps { name: Source::to_string, files, load, work };
+        let steps = Steps {
+            name: Source::to_string,
+            files,
+            load,
+            work,
+        };
 
         let mut locator = Locator::default();
         let [input, output] = [&self.input, &self.output].map(|path| locator.locate(path).path);
         if input != output && input.starts_with(output) {
             // The result of `in/in/a.spv` lands inside `in`, where a walk that is under way would
             // take it for one more input.
-            let found: Vec<_> =
-                walk().map(|module| module.map_err(|error| format!("{error:#}"))).collect();
-            let listed = || found.iter().map(|module| module.clone().map_err(anyhow::Error::msg));
+            let found: Vec<_> = walk()
+                .map(|module| module.map_err(|error| format!("{error:#}")))
+                .collect();
+            let listed = || {
+                found
+                    .iter()
+                    .map(|module| module.clone().map_err(anyhow::Error::msg))
+            };
             return self.batch.run("file", &[], listed, steps);
         }
         self.batch.run("file", &[], walk, steps)
@@ -155,13 +172,16 @@ impl Opt {
         let mut module = match input.module {
             Err(Error::Read(error)) if error.is_unknown_opcode() && self.can_copy(source, form) => {
                 self.check_copy(source, &input.bytes, outcome)?;
-                outcome.warnings.push(format!("{source}: {error}; the module is copied as it is"));
+                outcome
+                    .warnings
+                    .push(format!("{source}: {error}; the module is copied as it is"));
                 return Ok(input.bytes);
             }
             parsed => parsed?,
         };
         outcome.warnings.extend(source.warnings(&module));
-        self.compatible.check_environment(module.shader().origin.version)?;
+        self.compatible
+            .check_environment(module.shader().origin.version)?;
         module.specialize(options)?;
         let mut check = self.tuning.check([module.shader()]);
         self.watch.observe(|observer| {

@@ -15,17 +15,26 @@ pub(super) fn modules(input: &Path, output: &Path) -> impl Iterator<Item = Resul
     let mut output_handle = None;
     let mut is_output = move |folder: &Path| {
         // If the output folder is new, the first jobs make it.
-        output_handle = output_handle.take().or_else(|| same_file::Handle::from_path(output).ok());
+        output_handle = output_handle
+            .take()
+            .or_else(|| same_file::Handle::from_path(output).ok());
         output_handle.is_some() && same_file::Handle::from_path(folder).ok() == output_handle
     };
-    let walk = WalkDir::new(input).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+    let walk = WalkDir::new(input)
+        .min_depth(1)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
     let walk = walk.filter_entry(move |at| !(at.file_type().is_dir() && is_output(at.path())));
     walk.filter_map(|entry| as_module(entry).transpose())
 }
 
 fn as_module(entry: walkdir::Result<DirEntry>) -> Result<Option<Source>> {
     let entry = entry.map_err(|error| anyhow!("{error}"))?;
-    let is_temporary = entry.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX);
+    let is_temporary = entry
+        .file_name()
+        .to_string_lossy()
+        .starts_with(TEMPORARY_PREFIX);
     if !entry.file_type().is_file() || is_temporary {
         return Ok(None);
     }

@@ -50,7 +50,12 @@ impl Batch {
         noun: &'static str,
         common: &[&Path],
         jobs: impl Fn() -> Jobs,
-        Steps { name, files, load, work }: Steps<
+        Steps {
+            name,
+            files,
+            load,
+            work,
+        }: Steps<
             impl Fn(&Job) -> String + Sync,
             impl Fn(&Job) -> JobFiles + Sync,
             impl Fn(&Job) -> Result<(Loaded, u64)> + Sync,
@@ -64,12 +69,17 @@ impl Batch {
                 Some((job, input)) => guarded(|| name(&job), || work(&job, input)),
                 None => Ok(Outcome::default()),
             };
-            let worked: Vec<_> =
-                loaded.into_iter().map(|(at, job)| (at, job.and_then(work))).collect();
+            let worked: Vec<_> = loaded
+                .into_iter()
+                .map(|(at, job)| (at, job.and_then(work)))
+                .collect();
             let mut folders = Folders::default();
             worked.into_iter().try_for_each(|(index, result)| {
                 let result = result.and_then(|outcome| outcome.write(&mut folders));
-                report.lock().expect("reporting does not panic").add(index, result)
+                report
+                    .lock()
+                    .expect("reporting does not panic")
+                    .add(index, result)
             })
         };
         let one_share = |share: Vec<(usize, Result<Job>)>| {
@@ -102,7 +112,10 @@ impl Batch {
                 pool.install(|| shares.par_bridge().try_for_each(one_share))?
             }
         }
-        report.into_inner().expect("reporting does not panic").finish()
+        report
+            .into_inner()
+            .expect("reporting does not panic")
+            .finish()
     }
 }
 
@@ -123,8 +136,12 @@ fn shares<Job>(
 
 /// Turns a panic into the error of one job.
 fn guarded<T>(name: impl Fn() -> String, step: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(step))
-        .unwrap_or_else(|_| Err(anyhow!("{}: slotwise has a bug here; please report it", name())))
+    catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(|_| {
+        Err(anyhow!(
+            "{}: slotwise has a bug here; please report it",
+            name()
+        ))
+    })
 }
 
 #[cfg(test)]
@@ -133,7 +150,11 @@ mod tests {
 
     #[test]
     fn a_few_jobs_are_spread_over_all_threads() {
-        let sizes = |jobs, threads| shares(0..jobs, threads).map(|it| it.len()).collect::<Vec<_>>();
+        let sizes = |jobs, threads| {
+            shares(0..jobs, threads)
+                .map(|it| it.len())
+                .collect::<Vec<_>>()
+        };
         assert_eq!(sizes(20, 1), [16, 4]);
         assert_eq!(sizes(20, 4), [1; 20]);
         assert_eq!(sizes(1000, 4).into_iter().max(), Some(GROUP_JOBS));

@@ -48,7 +48,11 @@ impl Outcome {
 
     pub(super) fn show(&self) -> Result<()> {
         self.warnings.iter().for_each(console::warning);
-        if self.text.is_empty() { Ok(()) } else { console::print(&self.text) }
+        if self.text.is_empty() {
+            Ok(())
+        } else {
+            console::print(&self.text)
+        }
     }
 }
 

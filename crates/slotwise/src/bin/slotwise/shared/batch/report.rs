@@ -53,7 +53,11 @@ impl Report {
         self.bar.finish_and_clear();
         self.lost.stranded().iter().for_each(console::warning);
         console::note(&self);
-        if self.failed == 0 { Ok(()) } else { Err(Reported.into()) }
+        if self.failed == 0 {
+            Ok(())
+        } else {
+            Err(Reported.into())
+        }
     }
 
     pub(super) fn add(&mut self, index: usize, result: Result<Outcome>) -> Result<()> {
@@ -81,12 +85,26 @@ impl Report {
 
 impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Totals { bytes, slots, verified, not_checked } = self.totals;
+        let Totals {
+            bytes,
+            slots,
+            verified,
+            not_checked,
+        } = self.totals;
         let plural = if self.shown == 1 { "" } else { "s" };
-        write!(f, "{} {}{plural}, {} failed", self.shown, self.noun, self.failed)?;
+        write!(
+            f,
+            "{} {}{plural}, {} failed",
+            self.shown, self.noun, self.failed
+        )?;
         if bytes[0] > 0 {
             let change = (bytes[1] as f64 / bytes[0] as f64 - 1.0) * 100.0;
-            write!(f, ", {} -> {} ({change:+.1}%)", HumanBytes(bytes[0]), HumanBytes(bytes[1]))?;
+            write!(
+                f,
+                ", {} -> {} ({change:+.1}%)",
+                HumanBytes(bytes[0]),
+                HumanBytes(bytes[1])
+            )?;
         }
         if slots[0] > 0 {
             write!(f, ", {} -> {} slots", slots[0], slots[1])?;

@@ -59,7 +59,9 @@ impl Outputs {
             };
             match destination {
                 Destination::File { place, old } => {
-                    staging.add(path, place, old, bytes).with_context(|| cannot_write(path))?;
+                    staging
+                        .add(path, place, old, bytes)
+                        .with_context(|| cannot_write(path))?;
                 }
                 stream => streams.push((stream, path, bytes)),
             }
@@ -95,7 +97,10 @@ fn write_stream(stream: &Destination, path: &Path, bytes: &[u8]) -> Result<()> {
         }
         _ => {
             let is_shared = matches!(stream, Destination::Descriptor(_));
-            let mut file = fs::File::options().write(true).append(is_shared).open(path)?;
+            let mut file = fs::File::options()
+                .write(true)
+                .append(is_shared)
+                .open(path)?;
             require_text_on_terminal(&file, bytes)?;
             Ok(file.write_all(bytes)?)
         }
@@ -113,12 +118,18 @@ fn require_text_on_terminal(stream: &impl IsTerminal, bytes: &[u8]) -> Result<()
 }
 
 fn cannot_write(path: &Path) -> String {
-    let name = if is_standard_stream(path) { Path::new("standard output") } else { path };
+    let name = if is_standard_stream(path) {
+        Path::new("standard output")
+    } else {
+        path
+    };
     format!("{}: cannot write", name.display())
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// Whether an `-o` is a folder, or is spelt as one that is yet to be made: `new/` or `new/.`.

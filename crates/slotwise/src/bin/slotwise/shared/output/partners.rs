@@ -39,7 +39,10 @@ impl LostStamps {
 
     /// Adds the losses of another job.
     pub(crate) fn merge(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(key, path)| self.add(key, path));
+        other
+            .0
+            .into_iter()
+            .for_each(|(key, path)| self.add(key, path));
     }
 
     fn add(&mut self, key: (PathBuf, Stamp), path: PathBuf) {
@@ -51,14 +54,19 @@ impl LostStamps {
     /// The files that still carry a lost stamp, in order of name.
     pub(crate) fn stranded(&self) -> Vec<Stranded> {
         let folders: BTreeSet<_> = self.0.keys().map(|(folder, _)| folder).collect();
-        folders.into_iter().flat_map(|folder| self.stranded_in(folder)).collect()
+        folders
+            .into_iter()
+            .flat_map(|folder| self.stranded_in(folder))
+            .collect()
     }
 
     /// What cannot be read is nobody's partner.
     fn stranded_in(&self, folder: &Path) -> Vec<Stranded> {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let files: BTreeSet<_> =
-            entries.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
+        let files: BTreeSet<_> = entries
+            .map(|entry| entry.path())
+            .filter(|path| path.is_file())
+            .collect();
         let as_stranded = |stage: PathBuf| {
             let bytes = read_file(&stage).ok()?;
             let partner = stamp::in_bytes(&bytes).find_map(|stamp| {
@@ -67,7 +75,10 @@ impl LostStamps {
             })?;
             // A disassembly quotes the stamp, and is no stage.
             Module::from_bytes(&bytes).ok()?;
-            Some(Stranded { stage, partner: partner.clone() })
+            Some(Stranded {
+                stage,
+                partner: partner.clone(),
+            })
         };
         files.into_iter().filter_map(as_stranded).collect()
     }

@@ -95,13 +95,18 @@ impl Plan {
             uses.entry(input_key(&mut locator, path)).or_default().reads += 1;
         }
         for files in jobs {
-            let inputs: Vec<_> =
-                files.inputs.iter().map(|path| input_key(&mut locator, path)).collect();
+            let inputs: Vec<_> = files
+                .inputs
+                .iter()
+                .map(|path| input_key(&mut locator, path))
+                .collect();
             for &input in &inputs {
                 uses.entry(input).or_default().reads += 1;
             }
             for output in &files.outputs {
-                let Some(place) = output_place(&mut locator, &output.path) else { continue };
+                let Some(place) = output_place(&mut locator, &output.path) else {
+                    continue;
+                };
                 let source = output.result_of.map(|position| inputs[position]);
                 let file = uses.entry(FileKey::of(&place)).or_default();
                 if file.writes == 0 {
@@ -117,14 +122,19 @@ impl Plan {
         }
 
         let printed_to = FileKey::of(&locator.locate(Path::new("/dev/stdout")).path);
-        let conflicts =
-            uses.into_iter().filter_map(|(key, file)| Some((key, file.conflict(key, printed_to)?)));
-        Self { conflicts: conflicts.collect() }
+        let conflicts = uses
+            .into_iter()
+            .filter_map(|(key, file)| Some((key, file.conflict(key, printed_to)?)));
+        Self {
+            conflicts: conflicts.collect(),
+        }
     }
 
     /// Checks a run that has one job.
     pub(crate) fn check_one(common: &[&Path], files: impl Fn() -> JobFiles) -> Result<()> {
-        Self::new(common, std::iter::once(files())).admit(files).map(drop)
+        Self::new(common, std::iter::once(files()))
+            .admit(files)
+            .map(drop)
     }
 
     /// Refuses a job if one of its outputs is in conflict.
@@ -134,16 +144,19 @@ impl Plan {
         }
         let mut locator = Locator::default();
         for Planned { path, .. } in files().outputs {
-            let Some(place) = output_place(&mut locator, &path) else { continue };
+            let Some(place) = output_place(&mut locator, &path) else {
+                continue;
+            };
             // A device, such as `/dev/null`, has no contents to lose.
             if path.exists() && !path.is_file() {
                 continue;
             }
             let (why, remedy) = match self.conflicts.get(&FileKey::of(&place)) {
                 Some(Conflict::Input) => ("the run also reads this file", "write elsewhere"),
-                Some(Conflict::StandardOutput) => {
-                    ("standard output also goes to this file", "redirect it elsewhere")
-                }
+                Some(Conflict::StandardOutput) => (
+                    "standard output also goes to this file",
+                    "redirect it elsewhere",
+                ),
                 Some(Conflict::Rivals) => {
                     ("two outputs would go to this file", "rename one of them")
                 }
@@ -155,8 +168,15 @@ impl Plan {
                 Some(Conflict::Repeated { .. }) | None => continue,
             };
             let is_plain = std::path::absolute(&path).is_ok_and(|spelt| spelt == place);
-            let alias = if is_plain { String::new() } else { format!(" ({})", place.display()) };
-            bail!("{}{alias}: cannot write, since {why}; {remedy}", path.display());
+            let alias = if is_plain {
+                String::new()
+            } else {
+                format!(" ({})", place.display())
+            };
+            bail!(
+                "{}{alias}: cannot write, since {why}; {remedy}",
+                path.display()
+            );
         }
         Ok(Admission::Run)
     }
@@ -165,7 +185,11 @@ impl Plan {
 impl Uses {
     fn conflict(&self, key: FileKey, printed_to: FileKey) -> Option<Conflict> {
         // Each job that writes a file's result over it reads it once.
-        let own_reads = if self.source == Some(key) { self.writes } else { 0 };
+        let own_reads = if self.source == Some(key) {
+            self.writes
+        } else {
+            0
+        };
         if self.writes == 0 {
             None
         } else if self.has_rivals {
@@ -175,14 +199,20 @@ impl Uses {
         } else if key == printed_to {
             Some(Conflict::StandardOutput)
         } else {
-            (self.writes > 1).then_some(Conflict::Repeated { first_spelling: self.first_spelling })
+            (self.writes > 1).then_some(Conflict::Repeated {
+                first_spelling: self.first_spelling,
+            })
         }
     }
 }
 
 /// Standard input may be redirected from a file.
 fn input_key(locator: &mut Locator, path: &Path) -> FileKey {
-    let path = if is_standard_stream(path) { Path::new("/dev/stdin") } else { path };
+    let path = if is_standard_stream(path) {
+        Path::new("/dev/stdin")
+    } else {
+        path
+    };
     FileKey::of(&locator.locate(path).path)
 }
 

@@ -42,7 +42,10 @@ impl Folders {
 /// Where an output goes.
 pub(super) enum Destination {
     /// A file to make or replace, with any link followed: renaming over a link would cut it.
-    File { place: PathBuf, old: Option<fs::Metadata> },
+    File {
+        place: PathBuf,
+        old: Option<fs::Metadata>,
+    },
     /// A file descriptor of this process. Whatever it leads to, others go on writing there.
     Descriptor(u32),
     /// A device or a pipe, which cannot be replaced.
@@ -53,7 +56,11 @@ impl Destination {
     /// Looks at `path`, after making its folder.
     pub(super) fn prepare(path: &Path, folders: &mut Folders) -> Result<Self> {
         let is_new = folders.make(folder_of(path))?;
-        let mut old = if is_new { None } else { existing(fs::symlink_metadata(path))? };
+        let mut old = if is_new {
+            None
+        } else {
+            existing(fs::symlink_metadata(path))?
+        };
         let mut place = path.to_owned();
         // Outside Linux, the entries of `/dev/fd` are not links.
         if old.as_ref().is_some_and(fs::Metadata::is_symlink) || path.starts_with("/dev/fd") {
@@ -65,7 +72,10 @@ impl Destination {
             folders.make(folder_of(&place))?;
             old = existing(fs::metadata(path))?;
         }
-        ensure!(!old.as_ref().is_some_and(fs::Metadata::is_dir), "it is a folder");
+        ensure!(
+            !old.as_ref().is_some_and(fs::Metadata::is_dir),
+            "it is a folder"
+        );
         Ok(if old.as_ref().is_none_or(fs::Metadata::is_file) {
             Self::File { place, old }
         } else {
@@ -119,9 +129,15 @@ impl Staging {
     ) -> Result<()> {
         // The plan has refused this for every name that it can tell to be the same.
         let is_taken = self.files.iter().any(|(_, other)| *other == place);
-        ensure!(!is_taken, "two outputs would go to this file; rename one of them");
+        ensure!(
+            !is_taken,
+            "two outputs would go to this file; rename one of them"
+        );
 
-        if let Some(same) = old.as_ref().and_then(|old| Staged::if_same(&place, old, bytes)) {
+        if let Some(same) = old
+            .as_ref()
+            .and_then(|old| Staged::if_same(&place, old, bytes))
+        {
             self.files.push((same, place));
             return Ok(());
         }
@@ -140,12 +156,15 @@ impl Staging {
         self.delay.get_or_insert_with(Delay::start);
         let mut builder = tempfile::Builder::new();
         let create = |name: &Path| fs::File::create_new(name);
-        let mut file = builder.prefix(TEMPORARY_PREFIX).make_in(folder_of(&place), create)?;
+        let mut file = builder
+            .prefix(TEMPORARY_PREFIX)
+            .make_in(folder_of(&place), create)?;
         file.as_file_mut().write_all(bytes)?;
         if let Some(old) = old {
             file.as_file().set_permissions(old.permissions())?;
         }
-        self.files.push((Staged::Replacement(file.into_temp_path()), place));
+        self.files
+            .push((Staged::Replacement(file.into_temp_path()), place));
         Ok(())
     }
 

@@ -30,13 +30,21 @@ pub(super) struct Painter {
 impl Painter {
     pub(super) fn before_and_after(&mut self, interface: &InterfaceReport) -> String {
         let (slots, components) = (interface.slots, interface.components);
-        let before = format!("Before: {} slots, {} components", slots.before, components.before);
-        let after = format!("After: {} slots, {} components", slots.after, components.after);
+        let before = format!(
+            "Before: {} slots, {} components",
+            slots.before, components.before
+        );
+        let after = format!(
+            "After: {} slots, {} components",
+            slots.after, components.after
+        );
         let all = &interface.varyings;
         // A duplicate's place afterwards is its twin's, which is drawn there already.
         let passed = |it: &VaryingReport| it.after.is_some() && it.fate != Fate::Duplicate;
         let old = api_rows(all, |it| Some((it.before.as_deref()?, !passed(it))));
-        let new = api_rows(all, |it| Some((it.after.as_deref().filter(|_| passed(it))?, false)));
+        let new = api_rows(all, |it| {
+            Some((it.after.as_deref().filter(|_| passed(it))?, false))
+        });
         self.table("grid", &before, old) + &self.table("grid", &after, new)
     }
 
@@ -62,7 +70,9 @@ impl Painter {
         for (label, row) in rows {
             html += &format!("<tr><th>{}", escape(&label));
             for run in row.chunk_by(|left, right| left.is_some() && left == right) {
-                html += &run[0].as_ref().map_or("<td>".into(), |cell| self.cell(cell, run.len()));
+                html += &run[0]
+                    .as_ref()
+                    .map_or("<td>".into(), |cell| self.cell(cell, run.len()));
             }
             html += "\n";
         }
@@ -88,28 +98,50 @@ fn api_rows(
 ) -> impl Iterator<Item = (String, [Option<Cell>; 4])> {
     let mut slots = BTreeMap::<Slot<'_>, [Option<Cell>; 4]>::new();
     for varying in varyings {
-        let Some((place, is_gone)) = place(varying) else { continue };
+        let Some((place, is_gone)) = place(varying) else {
+            continue;
+        };
         let (slot, letters) = place.split_once('.').unwrap_or((place, "xyzw"));
         let (kind, number) =
             slot.split_at(slot.trim_end_matches(|c: char| c.is_ascii_digit()).len());
-        let row = slots.entry((kind, number.parse().unwrap_or(0))).or_default();
+        let row = slots
+            .entry((kind, number.parse().unwrap_or(0)))
+            .or_default();
         for component in letters.chars().filter_map(|letter| "xyzw".find(letter)) {
-            row[component] =
-                Some(Cell { name: varying.name.clone(), note: varying.why.to_string(), is_gone });
+            row[component] = Some(Cell {
+                name: varying.name.clone(),
+                note: varying.why.to_string(),
+                is_gone,
+            });
         }
     }
-    slots.into_iter().map(|((kind, number), row)| (format!("{kind}{number}"), row))
+    slots
+        .into_iter()
+        .map(|((kind, number), row)| (format!("{kind}{number}"), row))
 }
 
 /// The cell of a dword of the hardware.
 fn held(rows: &[&IoRow]) -> Option<Cell> {
-    let name =
-        |row: &&IoRow| if row.name.is_empty() { row.slot.to_string() } else { row.name.clone() };
+    let name = |row: &&IoRow| {
+        if row.name.is_empty() {
+            row.slot.to_string()
+        } else {
+            row.name.clone()
+        }
+    };
     let note = |row: &&IoRow| {
-        let how = row.interpolation.as_ref().map(|how| format!(", {how}")).unwrap_or_default();
+        let how = row
+            .interpolation
+            .as_ref()
+            .map(|how| format!(", {how}"))
+            .unwrap_or_default();
         format!("{} in {}, at {}{how}", row.scalar, row.slot, row.address)
     };
     let [name, note] = [&name as &dyn Fn(&&IoRow) -> String, &note]
         .map(|it| Vec::from_iter(rows.iter().map(it)).join(" + "));
-    (!rows.is_empty()).then_some(Cell { name, note, is_gone: false })
+    (!rows.is_empty()).then_some(Cell {
+        name,
+        note,
+        is_gone: false,
+    })
 }

@@ -33,7 +33,9 @@ impl PageFlag {
     /// Refuses to put the page in place of a file that is not a page. In `--report *.spv`, the flag
     /// takes the first shader for its value, and so that shader is not among the inputs.
     pub(crate) fn check(&self) -> Result<()> {
-        let Some(path) = &self.report else { return Ok(()) };
+        let Some(path) = &self.report else {
+            return Ok(());
+        };
         if is_standard_stream(path)
             || !path.is_file()
             || Locator::default().locate(path).descriptor.is_some()
@@ -58,13 +60,19 @@ impl PageFlag {
 
     /// The page, if it was asked for.
     pub(crate) fn planned(&self) -> Option<Planned> {
-        self.report.clone().map(|path| Planned { path, result_of: None })
+        self.report.clone().map(|path| Planned {
+            path,
+            result_of: None,
+        })
     }
 
     /// Adds the page to a job's files, if it was asked for.
     pub(crate) fn add(&self, outputs: &mut Outputs, page: impl FnOnce() -> Page) {
         if let Some(path) = &self.report {
-            outputs.add(path.clone(), escape::lines(&page().html).into_owned().into_bytes());
+            outputs.add(
+                path.clone(),
+                escape::lines(&page().html).into_owned().into_bytes(),
+            );
         }
     }
 }
@@ -84,7 +92,10 @@ impl Page {
              <meta name=\"viewport\" content=\"width=device-width\">\n\
              <title>slotwise: {title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>\n"
         );
-        Self { html, painter: grid::Painter::default() }
+        Self {
+            html,
+            painter: grid::Painter::default(),
+        }
     }
 
     /// Adds what the linker did.
@@ -101,11 +112,18 @@ impl Page {
     /// Adds where a target has each input and output, and the rest of its layout as text.
     pub(crate) fn hardware(mut self, target: &str, layout: &impl PipelineLayout) -> Self {
         self = self.heading(format_args!("The layout for {target}"));
-        for stage in layout.io().grids().chunk_by(|one, other| one.stage == other.stage) {
+        for stage in layout
+            .io()
+            .grids()
+            .chunk_by(|one, other| one.stage == other.stage)
+        {
             let sides = stage.chunk_by(|one, other| one.direction == other.direction);
             self.html += "<div class=\"pair\">\n";
             for side in sides {
-                let grids: String = side.iter().map(|grid| self.painter.hardware(grid)).collect();
+                let grids: String = side
+                    .iter()
+                    .map(|grid| self.painter.hardware(grid))
+                    .collect();
                 self.html += &format!("<div class=\"{}\">\n{grids}</div>\n", side[0].direction);
             }
             self.html += "</div>\n";
@@ -116,13 +134,18 @@ impl Page {
     }
 
     fn interface(mut self, interface: &InterfaceReport) -> Self {
-        self = self.heading(format_args!("{} → {}", interface.producer, interface.consumer));
+        self = self.heading(format_args!(
+            "{} → {}",
+            interface.producer, interface.consumer
+        ));
         if interface.varyings.is_empty() {
             self.html += "<p>No varyings.</p>\n";
             return self;
         }
-        self.html +=
-            &format!("<div class=\"pair\">\n{}</div>\n", self.painter.before_and_after(interface));
+        self.html += &format!(
+            "<div class=\"pair\">\n{}</div>\n",
+            self.painter.before_and_after(interface)
+        );
         let rows = interface.varyings.iter().map(|varying| {
             let [before, after] =
                 [&varying.before, &varying.after].map(|it| it.as_deref().unwrap_or(""));
@@ -141,11 +164,15 @@ impl Page {
         columns: [&str; N],
         rows: impl IntoIterator<Item = [impl Display; N]>,
     ) -> Self {
-        let head = columns.map(|column| format!("<th>{}", text(column))).concat();
+        let head = columns
+            .map(|column| format!("<th>{}", text(column)))
+            .concat();
         self.html += &format!("<table class=\"list\">\n<tr>{head}\n");
         for row in rows {
-            self.html +=
-                &format!("<tr>{}\n", row.map(|cell| format!("<td>{}", text(cell))).concat());
+            self.html += &format!(
+                "<tr>{}\n",
+                row.map(|cell| format!("<td>{}", text(cell))).concat()
+            );
         }
         self.html += "</table>\n";
         self
