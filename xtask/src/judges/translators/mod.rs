@@ -4,6 +4,7 @@
 //! the original and by slotwise's output, and the output must get as far as the original did.
 
 mod compile;
+mod hlsl;
 mod outcome;
 mod road;
 mod tally;
@@ -24,9 +25,6 @@ use crate::{Judges, run};
 
 /// How many trips share one start of the compiler, which takes as long as some 50 small shaders do.
 const TRIPS_PER_BATCH: usize = 64;
-
-/// Change this with any change to a road, so that outcomes in a cache are not used again.
-const ROADS_VERSION: u32 = 1;
 
 /// A shader or a pipeline, and what slotwise made of it.
 #[derive(Clone, Debug)]
@@ -162,7 +160,7 @@ impl Translators {
     }
 
     fn key(&self, road: Road, trip: Trip<'_>) -> Key {
-        let question = format!("{ROADS_VERSION} {road} {}", self.versions);
+        let question = format!("{} {road} {}", road.revision(), self.versions);
         Key::new(&question, trip.reference.iter().chain(trip.stages))
     }
 }

@@ -49,6 +49,14 @@ impl Road {
         }
     }
 
+    /// Raise this with any change to a road's steps, so that its outcomes in a cache are not used again.
+    pub(super) fn revision(self) -> u32 {
+        match self {
+            Self::Hlsl => 2,
+            _ => 1,
+        }
+    }
+
     /// The flags of SPIRV-Cross, or `None` if the road is naga's.
     pub(super) fn spirv_cross_flags(self) -> Option<&'static [&'static str]> {
         Some(match self {

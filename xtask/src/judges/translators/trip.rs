@@ -7,6 +7,7 @@ use std::process::Command;
 use spirv::{ExecutionModel, Op};
 
 use super::compile::Compiler;
+use super::hlsl::with_vulkan_attributes;
 use super::{Compare, Outcome, Rewrite, Road, Translators};
 use crate::guard::run_guarded;
 use crate::{instructions, read_words};
@@ -143,22 +144,4 @@ fn stage_extension(module: &Path) -> Result<&'static str, String> {
         ExecutionModel::MissKHR => "rmiss",
         ExecutionModel::CallableKHR => "rcall",
     })
-}
-
-/// Says again, in attributes, what SPIRV-Cross said by convention and glslang would not know: that
-/// `TEXCOORDn` is location n, and that the one buffer with no register holds the push constants.
-fn with_vulkan_attributes(hlsl: &str) -> String {
-    let annotate = |line: &str| {
-        let location = line
-            .strip_suffix(';')
-            .and_then(|line| line.rsplit_once(" : TEXCOORD"));
-        if let Some((_, location)) = location {
-            format!("[[vk::location({location})]] {line}\n")
-        } else if line.starts_with("cbuffer ") && !line.contains(" : register(") {
-            format!("[[vk::push_constant]] {line}\n")
-        } else {
-            format!("{line}\n")
-        }
-    };
-    hlsl.lines().map(annotate).collect()
 }
