@@ -151,6 +151,14 @@ fn on_the_executor(first: &[PathBuf], second: &[PathBuf]) -> Outcome {
     Outcome::of_verdict(&ir_exec::compare(&first, &second, &options).to_string())
 }
 
+/// The lines of a table that are not blank or comments, numbered as in an editor.
+fn numbered_lines(table: &str) -> Vec<(usize, &str)> {
+    let lines = (1..).zip(table.lines());
+    lines
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+        .collect()
+}
+
 #[test]
 fn the_cases_translate_as_well_as_before() {
     let Some(panel) = Panel::open() else { return };
@@ -196,10 +204,7 @@ fn each_operation_translates_as_well_as_before() {
             }],
         )
     };
-    let lines = (1..).zip(include_str!("../../shaders/operations.txt").lines());
-    let lines: Vec<_> = lines
-        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
-        .collect();
+    let lines = numbered_lines(include_str!("../../shaders/operations.txt"));
     let shaders: Vec<_> = lines.into_par_iter().map(compile).collect();
     let roads = [
         (Road::Glsl, 125),
@@ -211,6 +216,51 @@ fn each_operation_translates_as_well_as_before() {
         (Road::Wgsl, 85),
     ];
     panel.assert_none_worse(&shaders, &roads, &on_the_executor);
+}
+
+#[test]
+fn each_kind_of_interface_translates_as_well_as_before() {
+    const SHARED: &str = "#version 450
+        #define AT(n) layout(location = n)
+        layout(binding = 0) uniform Data { vec4 f; ivec4 i; };";
+    let Some(panel) = Panel::open() else { return };
+    let compile = |(number, line): (usize, &str)| {
+        let parts: Vec<_> = line.split('@').collect();
+        let [varyings, vertex, fragment] = parts[..] else {
+            panic!("line {number}")
+        };
+        let vertex = format!(
+            "{SHARED}\n#define IO out\n{varyings} AT(0) in vec4 p; AT(1) in vec4 q;
+            void main() {{ gl_Position = p; {vertex} }}"
+        );
+        let fragment = format!(
+            "{SHARED}\n#define IO in\n{varyings} AT(0) out vec4 o;
+            void main() {{ o = vec4(0.5); {fragment} }}"
+        );
+        let sources = [
+            Source {
+                extension: "vert",
+                text: vertex,
+            },
+            Source {
+                extension: "frag",
+                text: fragment,
+            },
+        ];
+        panel.compile(format!("interfaces-line-{number}"), &sources)
+    };
+    let lines = numbered_lines(include_str!("../../shaders/interfaces.txt"));
+    let pipelines: Vec<_> = lines.into_par_iter().map(compile).collect();
+    let roads = [
+        (Road::Glsl, 60),
+        (Road::Essl300, 48),
+        (Road::Essl320, 50),
+        (Road::Hlsl, 55),
+        (Road::Msl, 50),
+        (Road::Naga, 36),
+        (Road::Wgsl, 35),
+    ];
+    panel.assert_none_worse(&pipelines, &roads, &on_the_executor);
 }
 
 #[test]
