@@ -1,6 +1,6 @@
 //! What each ALU operation means.
 //!
-//! [`scalar`] defines the component-wise operations, and `expand` defines the rest in terms of
+//! [`scalar`] defines the component-wise operations, and [`expand`] defines the rest in terms of
 //! those. Folding, the executor and lowering to scalars all use them, so they agree to the bit, on
 //! any host.
 
@@ -8,7 +8,6 @@ mod expand;
 mod float;
 mod int;
 
-#[doc(hidden)]
 pub use expand::{Expansion, Machine, Operand, expand};
 use ir_core::{AluOp, Scalar, Signature};
 
@@ -87,7 +86,6 @@ pub fn scalar(op: AluOp, result: Scalar, srcs: &[Number]) -> Option<Number> {
 
 /// The [`Machine`] that computes. A lane is `None` where it is undefined.
 #[derive(Clone, Copy, Debug, Default)]
-#[doc(hidden)]
 pub struct Evaluator;
 
 impl Machine for Evaluator {

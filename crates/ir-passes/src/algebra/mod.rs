@@ -9,12 +9,10 @@ mod specialize;
 mod vector;
 
 pub(crate) use composite::{forward_inserts, is_aggregate_insert};
-#[doc(hidden)]
 pub use float_rules::FloatRules;
 pub use invariance::spread_invariance;
 use ir_builder::{Builder, Pass, Progress, Rewrite, fold, rewrite_each};
 use ir_core::{AluOp, Inst, Op, Shader, Type, Values};
-#[doc(hidden)]
 pub use literal::{Dialect, LiteralError, parse_literal};
 pub use specialize::{SpecKey, SpecValue, freeze_spec_constants, set_spec_defaults, specialize};
 pub use vector::reshape::shrink_vectors;
@@ -66,7 +64,6 @@ pub(crate) const PASSES: &[Pass] = &[
 
 /// Simplifies one instruction at a time. No rewrite makes the code longer.
 #[derive(Clone, Debug)]
-#[doc(hidden)]
 pub struct Algebra {
     floats: FloatRules,
 }

@@ -55,8 +55,7 @@ impl SpecValue {
         }
     }
 
-    /// The same text, to be read by another tool's rules.
-    #[doc(hidden)]
+    /// The same text, to be read by the rules of `dialect` instead of [`Dialect::Common`].
     #[must_use]
     pub fn in_dialect(self, dialect: Dialect) -> Self {
         Self { dialect, ..self }
