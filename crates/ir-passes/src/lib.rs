@@ -24,6 +24,7 @@ pub mod algebra;
 pub mod analysis;
 pub mod function;
 mod growth;
+mod inlined;
 pub mod io;
 #[cfg(feature = "legacy_io")]
 pub mod legacy_io;

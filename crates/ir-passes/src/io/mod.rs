@@ -2,6 +2,8 @@
 
 mod distances;
 mod extensions;
+mod gather;
+mod indirect;
 mod interface;
 mod lanes;
 mod lower;
@@ -13,11 +15,14 @@ mod stage;
 mod temporaries;
 mod usage;
 mod vectorize;
+mod words;
 
 use ir_builder::Pass;
 
 pub use distances::pack_clip_cull;
 pub use extensions::{has_unmodelled_io, is_passthrough};
+pub use gather::{GatheredOutput, gather_outputs};
+pub use indirect::lower_indirect_io;
 pub use interface::{Arraying, Direction, Interface, Leaf, Piece};
 pub use lanes::lower_io_to_scalar;
 pub use lower::lower_io_semantics;
@@ -27,6 +32,7 @@ pub use redeclare::{VaryingNames, redeclare_locations, redeclare_varyings};
 pub use temporaries::lower_io_to_temporaries;
 pub use usage::{IoUsage, SlotUsage};
 pub use vectorize::vectorize_io;
+pub use words::lower_io_to_32_bits;
 #[cfg(feature = "legacy_io")]
 pub(crate) use {lanes::scalarize, offsets::exact_quotient};
 
@@ -65,5 +71,15 @@ pub(crate) const PASSES: &[Pass] = &[
         "lower_io_to_temporaries",
         "Stores each output once, when it is complete",
         |shader, _| lower_io_to_temporaries(shader),
+    ),
+    Pass::new(
+        "lower_indirect_io",
+        "Turns dynamic slot offsets into trees of ifs",
+        |shader, _| lower_indirect_io(shader, |_| true),
+    ),
+    Pass::new(
+        "lower_io_to_32_bits",
+        "Splits 64-bit I/O and widens 16-bit I/O",
+        |shader, _| lower_io_to_32_bits(shader),
     ),
 ];

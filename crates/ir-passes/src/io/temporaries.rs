@@ -3,7 +3,7 @@
 use ir_builder::{PassError, Progress, require_stage};
 use ir_core::Shader;
 
-use crate::target::gather_outputs;
+use super::gather_outputs;
 
 /// Keeps outputs in locals, and stores each component once: as the shader ends, or before each emit.
 /// Outputs that invocations share stay as they are. The shader must be inlined.

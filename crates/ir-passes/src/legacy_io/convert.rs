@@ -6,8 +6,8 @@ use ir_core::{IoAccess, IoFlags, IoForm, IoKind, IoSemantics, Shader, Stage, Val
 
 use super::intrinsics::{LegacyOp, LoadInputLegacy, LoadOutputLegacy, StoreOutputLegacy};
 use super::locations::{DriverLocations, TypeSize};
+use crate::io::lower_indirect_io;
 use crate::io::{Direction, exact_quotient, fold_io_offsets, scalarize};
-use crate::target::lower_indirect_io;
 
 /// Gives each slot a driver location, in the units of `type_size`, and each access a `base`.
 ///

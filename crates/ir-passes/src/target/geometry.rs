@@ -12,7 +12,7 @@ const STREAMS: u32 = 4;
 /// at each return. Emits beyond the declared maximum are dropped. The counts are locals.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_geometry_counters(shader: &mut Shader) -> Result<Progress, PassError> {
-    let main = super::inlined_entry(shader, "lower_geometry_counters")?;
+    let main = crate::inlined::inlined_entry(shader, "lower_geometry_counters")?;
     let is_done = shader
         .all_insts()
         .any(|inst| shader.is::<SetVertexCount>(inst));

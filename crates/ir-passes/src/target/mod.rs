@@ -2,13 +2,15 @@
 //!
 //! A backend describes its arithmetic with an [`AluSet`], and picks the rest by flags. Passes that
 //! look at the stage need one entry point, with every call inlined.
+//!
+//! This module is the whole list to choose from, so it also offers the passes of [`io`](crate::io)
+//! that fit inputs and outputs to hardware.
 
 mod alu;
 mod carried;
 mod control;
 mod fixed_function;
 mod geometry;
-mod io;
 mod legality;
 mod named;
 mod scalars;
@@ -24,26 +26,10 @@ pub use fixed_function::alpha_test::{CompareOp, lower_alpha_test};
 pub use fixed_function::blend::{BlendFactor, ConstantBlend, lower_constant_blend};
 pub use fixed_function::clip_planes::lower_clip_planes;
 pub use geometry::lower_geometry_counters;
-pub use io::gather::{GatheredOutput, gather_outputs};
-pub use io::indirect::lower_indirect_io;
-pub use io::words::lower_io_to_32_bits;
-use ir_builder::{PassError, require_stage};
-use ir_core::{Function, Shader};
 pub use legality::check_legal;
 pub(crate) use named::PASSES;
 pub use scalars::lower_to_scalars;
 pub use subgroup::{SubgroupLowering, lower_subgroups};
 pub use system_values::{SystemValueLowering, lower_system_values};
 
-/// The function of the only entry point, which must be the only function.
-fn inlined_entry(shader: &Shader, pass: &'static str) -> Result<Function, PassError> {
-    require_stage(shader, pass)?;
-    match shader.functions().count() {
-        1 => Ok(shader.entry_points[0].function),
-        _ => Err(PassError::not_ready(
-            pass,
-            "a shader with one function",
-            "inline_all",
-        )),
-    }
-}
+pub use crate::io::{GatheredOutput, gather_outputs, lower_indirect_io, lower_io_to_32_bits};

@@ -73,16 +73,6 @@ pub(crate) const PASSES: &[Pass] = &[
         |shader, _| lower_geometry_counters(shader),
     ),
     Pass::new(
-        "lower_indirect_io",
-        "Turns dynamic slot offsets into trees of ifs",
-        |shader, _| lower_indirect_io(shader, |_| true),
-    ),
-    Pass::new(
-        "lower_io_to_32_bits",
-        "Splits 64-bit I/O and widens 16-bit I/O",
-        |shader, _| lower_io_to_32_bits(shader),
-    ),
-    Pass::new(
         "lower_clip_planes",
         "Writes clip distances for user clip planes (planes=MASK)",
         |shader, args| lower_clip_planes(shader, args.required("planes")?),

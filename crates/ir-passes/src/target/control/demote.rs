@@ -17,7 +17,7 @@ pub fn lower_discard_to_demote(shader: &mut Shader) -> Result<Progress, PassErro
     {
         return Ok(progress);
     }
-    let main = super::super::inlined_entry(shader, "lower_discard_to_demote")?;
+    let main = crate::inlined::inlined_entry(shader, "lower_discard_to_demote")?;
     for inst in shader.body(main).collect::<Vec<_>>() {
         match shader.op(inst) {
             Op::Loop(_) => loops += 1,

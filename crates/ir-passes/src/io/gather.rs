@@ -9,8 +9,9 @@ use ir_core::{
     Stage, Type, Value, Values,
 };
 
-use super::super::{inlined_entry, lower_indirect_io};
+use super::lower_indirect_io;
 use crate::function::lower_returns;
+use crate::inlined::inlined_entry;
 
 /// One component of an output, as it is when the vertex or the fragment is complete.
 #[derive(Clone, Copy, Debug)]
