@@ -60,7 +60,6 @@ impl Flags {
         .with(Self::NO_TRANSFORM);
 
     /// Each bit of SPIR-V's fast-math mask, and the restriction that holds when it is clear.
-    #[doc(hidden)]
     pub const FAST_MATH_BITS: [(u32, Self); 7] = [
         (0x1, Self::KEEP_NAN),
         (0x2, Self::KEEP_INF),

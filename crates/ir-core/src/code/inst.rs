@@ -93,7 +93,6 @@ impl Shader {
     }
 
     /// How many sources have been stored since the last sweep, those that are gone included.
-    #[doc(hidden)]
     #[inline]
     pub fn src_bound(&self) -> usize {
         self.pool.len()
@@ -171,7 +170,6 @@ impl Shader {
 
     /// Writes replacements into an instruction's sources, so that later reads are direct, and shows
     /// each source to `visit`. Returns whether there were any.
-    #[doc(hidden)]
     #[inline]
     pub fn settle_srcs(&mut self, inst: Inst, mut visit: impl FnMut(Value)) -> bool {
         let mut replaced = false;

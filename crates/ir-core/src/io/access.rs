@@ -1,7 +1,7 @@
 //! One view of every semantic load and store, for passes that treat them alike.
 
 use crate::intrinsics::*;
-use crate::{Inst, IoSemantics, Op, Shader, Value, Values};
+use crate::{Inst, IoSemantics, Op, Shader, Type, Value, Values};
 
 /// What a semantic access does, with the source that picks its vertex, primitive, view or place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,9 +83,30 @@ impl IoAccess {
             ..Self::load(kind, io, offset)
         }
     }
+
+    /// Whether it writes an output.
+    #[inline]
+    pub fn is_store(&self) -> bool {
+        self.value.is_some()
+    }
+
+    /// The type that is loaded or stored. `inst` is the instruction that this access came from.
+    #[inline]
+    pub fn ty(&self, shader: &Shader, inst: impl Into<Inst>) -> Type {
+        match self.value {
+            Some(stored) => shader.ty(stored),
+            None => shader.ty(inst.into()),
+        }
+    }
 }
 
 impl Shader {
+    /// Every semantic load and store with its instruction, in program order.
+    pub fn io_accesses(&self) -> impl Iterator<Item = (Inst, IoAccess)> {
+        self.all_insts()
+            .filter_map(|inst| Some((inst, self.io_access(inst)?)))
+    }
+
     /// `inst` as a semantic load or store, if it is one.
     #[inline]
     pub fn io_access(&self, inst: impl Into<Inst>) -> Option<IoAccess> {

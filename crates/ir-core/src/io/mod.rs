@@ -2,6 +2,8 @@
 
 pub(crate) mod access;
 pub(crate) mod builtin;
+pub(crate) mod components;
+pub(crate) mod location;
 pub(crate) mod semantics;
 
 use crate::UnknownWord;

@@ -5,136 +5,7 @@ use std::str::FromStr;
 
 use crate::intrinsic::Index;
 use crate::validate::require;
-use crate::{BuiltIn, Type, UnknownWord};
-
-/// A vec4 slot, as the API names it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Location {
-    /// A built-in that fits one slot. The tessellation levels have a component each.
-    BuiltIn(BuiltIn),
-    /// Clip distances 4n to 4n + 3.
-    Clip(u16),
-    /// Cull distances 4n to 4n + 3.
-    Cull(u16),
-    /// Distances 4n to 4n + 3, once the cull distances have been packed after the clip distances.
-    ClipCull(u16),
-    /// The varying at location n.
-    Generic(u16),
-    /// The patch varying at location n.
-    Patch(u16),
-    /// The vertex attribute at location n.
-    Attribute(u16),
-    /// The colour output at location n.
-    Color(u16),
-}
-
-impl Location {
-    const KINDS: [&str; 7] = [
-        "clip",
-        "cull",
-        "clip_cull",
-        "generic",
-        "patch",
-        "attribute",
-        "color",
-    ];
-
-    /// The position of its kind in `KINDS`, and its number.
-    fn parts(self) -> Result<(usize, u16), BuiltIn> {
-        match self {
-            Self::BuiltIn(builtin) => Err(builtin),
-            Self::Clip(n) => Ok((0, n)),
-            Self::Cull(n) => Ok((1, n)),
-            Self::ClipCull(n) => Ok((2, n)),
-            Self::Generic(n) => Ok((3, n)),
-            Self::Patch(n) => Ok((4, n)),
-            Self::Attribute(n) => Ok((5, n)),
-            Self::Color(n) => Ok((6, n)),
-        }
-    }
-
-    /// The reverse of [`Location::parts`].
-    #[inline]
-    fn numbered(kind: usize, n: u16) -> Self {
-        match kind {
-            0 => Self::Clip(n),
-            1 => Self::Cull(n),
-            2 => Self::ClipCull(n),
-            3 => Self::Generic(n),
-            4 => Self::Patch(n),
-            5 => Self::Attribute(n),
-            _ => Self::Color(n),
-        }
-    }
-
-    /// The n of any location but a built-in.
-    pub fn number(self) -> Option<u16> {
-        self.parts().ok().map(|(_, n)| n)
-    }
-
-    /// The location `slots` further on, if there is one.
-    #[inline]
-    pub fn offset_by(self, slots: u32) -> Option<Self> {
-        if slots == 0 {
-            return Some(self);
-        }
-        let (kind, n) = self.parts().ok()?;
-        Some(Self::numbered(kind, n.checked_add(slots.try_into().ok()?)?))
-    }
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.parts() {
-            Ok((kind, n)) => f.pad(&format!("{}{n}", Self::KINDS[kind])),
-            Err(builtin) => builtin.fmt(f),
-        }
-    }
-}
-
-impl FromStr for Location {
-    type Err = UnknownWord;
-
-    fn from_str(word: &str) -> Result<Self, UnknownWord> {
-        let numbered =
-            |(kind, name)| Some(Self::numbered(kind, word.strip_prefix(name)?.parse().ok()?));
-        let builtin = || {
-            word.parse()
-                .ok()
-                .filter(|b: &BuiltIn| b.number() < NUMBERED_BIT)
-                .map(Self::BuiltIn)
-        };
-        let found = Self::KINDS
-            .into_iter()
-            .enumerate()
-            .find_map(numbered)
-            .or_else(builtin);
-        found.ok_or_else(|| UnknownWord::new(word, "a built-in or a location such as `generic3`"))
-    }
-}
-
-const NUMBERED_BIT: u32 = 1 << 31;
-
-impl Index for Location {
-    const OPTIONAL: bool = false;
-
-    #[inline]
-    fn encode(self, words: &mut [u32]) {
-        words[0] = match self.parts() {
-            Ok((kind, n)) => NUMBERED_BIT | (kind as u32) << 16 | u32::from(n),
-            Err(builtin) => builtin.number() & !NUMBERED_BIT,
-        };
-    }
-
-    #[inline]
-    fn decode(words: &[u32]) -> Self {
-        match words[0] {
-            number @ ..NUMBERED_BIT => Self::BuiltIn(BuiltIn::from_number(number)),
-            word => Self::numbered((word >> 16 & 7) as usize, word as u16),
-        }
-    }
-}
+use crate::{Location, Type, UnknownWord};
 
 crate::flags! {
     /// What else is true of an input or output.
@@ -207,6 +78,12 @@ impl IoSemantics {
             flags: IoFlags::NONE,
             xfb: None,
         }
+    }
+
+    /// The slots that an access can reach, from its location on.
+    #[inline]
+    pub fn locations(self) -> impl Iterator<Item = Location> + Clone {
+        (0..self.slots).filter_map(move |slots| self.location.offset_by(slots.into()))
     }
 
     /// How many of a slot's components each component of a value of this type takes.
