@@ -19,9 +19,22 @@
 //! assert!(shader.to_string().contains("store_output 0.5, 0, io=generic3"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Layers
+//!
+//! A module uses only those in the rows above its own.
+//!
+//! | modules | what they hold |
+//! |---|---|
+//! | [`analysis`], `edit`, `growth`, `inlined` | questions about a shader, small shared edits, and limits on its size |
+//! | [`algebra`], [`function`], [`variable`] | passes on arithmetic, on whole functions, and on variables |
+//! | [`opt`] | the optimiser: its own passes, and the order in which it runs those above |
+//! | [`io`], [`memory`], [`target`] | lowering of inputs and outputs, of other memory, and of what a GPU lacks |
+//! | `legacy_io` | conversion from I/O that has driver locations, behind the feature of that name |
 
 pub mod algebra;
 pub mod analysis;
+mod edit;
 pub mod function;
 mod growth;
 mod inlined;

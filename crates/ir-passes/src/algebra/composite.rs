@@ -6,7 +6,7 @@ use ir_core::{AluOp, Inst, Op, Shader, Value, Values};
 use super::edit;
 use super::vector::gather::{Lane, trace};
 use crate::analysis::inserts::{Inserts, PartSource};
-use crate::opt::forward;
+use crate::edit::replace_value;
 
 /// The most parts that an insert is rebuilt with, and the furthest back that an extract looks.
 const MAX_PARTS: u32 = 32;
@@ -75,7 +75,7 @@ pub(crate) fn forward_inserts(shader: &mut Shader) -> Progress {
             }
         };
         if let Some(part) = part {
-            forward(shader, inst.value(), part);
+            replace_value(shader, inst.value(), part);
             progress = Progress::Changed;
         }
     }

@@ -2,7 +2,7 @@
 
 use ir_core::{Function, Op, Shader, Table, Value};
 
-use super::named::named_at_module_level;
+use super::globals::named_at_module_level;
 
 /// What one function holds, and how the others use it.
 #[derive(Clone, Debug, Default)]

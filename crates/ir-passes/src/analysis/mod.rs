@@ -2,10 +2,11 @@
 
 pub(crate) mod calls;
 pub mod divergence;
+pub(crate) mod globals;
 pub(crate) mod handles;
 pub(crate) mod inserts;
 pub(crate) mod lists;
-pub(crate) mod named;
+pub(crate) mod parts;
 pub(crate) mod regions;
 mod trips;
 pub(crate) mod uniformity;

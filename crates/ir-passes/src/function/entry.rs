@@ -46,7 +46,7 @@ pub fn select_entry_point(shader: &mut Shader, position: usize) -> Result<Progre
 
 /// The module-level values that code or an entry point mentions.
 fn mentioned(shader: &Shader) -> Table<Value, bool> {
-    let mut mentioned = crate::variable::used_globals(shader);
+    let mut mentioned = crate::analysis::globals::used_globals(shader);
     for value in shader.entry_points.iter().flat_map(|entry| entry.values()) {
         mentioned[value] = true;
     }

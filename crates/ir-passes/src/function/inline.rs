@@ -8,26 +8,14 @@ use ir_builder::{PassError, Progress};
 use ir_core::intrinsics::{Access, Load, LoadParam};
 use ir_core::{Copier, Function, FunctionFlags, Inst, Op, Parameter, Shader, Table, Value, Values};
 
-use super::MAX_NESTING;
 use super::returns::lower_returns_in;
 use crate::analysis::calls::{CallGraph, Node};
 use crate::analysis::handles::Handles;
-use crate::opt::forward;
+use crate::edit::replace_value;
+use crate::growth::{Budget, MAX_NESTING};
 
-/// Optional work may add this many times the shader's instructions, or [`MIN_BUDGET`].
-const GROWTH: u64 = 4;
-const MIN_BUDGET: u64 = 100_000;
 /// The most instructions that [`inline_all`] makes.
 const MAX_INSTRUCTIONS: u64 = 4_000_000;
-
-/// How many instructions inlining and unrolling may add between them.
-pub(crate) fn growth_budget(shader: &Shader) -> u64 {
-    // The arena also holds debug information, which must not count, so it is only an upper bound.
-    if GROWTH * shader.inst_bound() as u64 <= MIN_BUDGET {
-        return MIN_BUDGET;
-    }
-    (GROWTH * shader.all_insts().count() as u64).max(MIN_BUDGET)
-}
 
 /// Inlines calls until the shader has grown by four times its size or 100,000 instructions,
 /// whichever is more, and removes the functions that are then unused. It obeys `dont_inline`,
@@ -35,11 +23,11 @@ pub(crate) fn growth_budget(shader: &Shader) -> u64 {
 /// parameter is coherent or volatile where its argument is not.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn inline(shader: &mut Shader) -> Progress {
-    inline_within(shader, &mut growth_budget(shader))
+    inline_within(shader, &mut Budget::for_shader(shader))
 }
 
 /// [`inline`], taking what it adds out of `budget`.
-pub(crate) fn inline_within(shader: &mut Shader, budget: &mut u64) -> Progress {
+pub(crate) fn inline_within(shader: &mut Shader, budget: &mut Budget) -> Progress {
     if shader.functions().nth(1).is_none() {
         return Progress::Unchanged;
     }
@@ -49,13 +37,11 @@ pub(crate) fn inline_within(shader: &mut Shader, budget: &mut u64) -> Progress {
     plan.choose(|function, node, growth| {
         let (decl, depth) = (&shader[function], node.deepest_site + node.depth);
         let picks_handle = node.returns_early && handles.are_in(shader, decl.result);
-        let chosen = !decl.flags.contains(FunctionFlags::DONT_INLINE)
+        !decl.flags.contains(FunctionFlags::DONT_INLINE)
             && !picks_handle
             && !loses_qualifiers[function]
-            && growth <= *budget
-            && depth <= MAX_NESTING;
-        *budget -= if chosen { growth } else { 0 };
-        chosen
+            && depth <= MAX_NESTING
+            && budget.try_spend(growth)
     });
     plan.carry_out(shader)
 }
@@ -191,7 +177,7 @@ impl Plan {
                     // Replacing inner results first keeps chains of aliases short.
                     Op::Return if let Some(call) = open_calls.pop() => {
                         match shader.srcs(next).next() {
-                            Some(result) => forward(shader, call.value(), result),
+                            Some(result) => replace_value(shader, call.value(), result),
                             None => shader.remove(call),
                         }
                         shader.remove(next);
@@ -223,7 +209,7 @@ impl Plan {
         let (mut inst, exit) = (shader.after(before), shader.before(call));
         while inst != exit {
             if let Some(LoadParam { index }) = shader.intrinsic(inst) {
-                forward(shader, inst.value(), arguments[index as usize]);
+                replace_value(shader, inst.value(), arguments[index as usize]);
             } else if let (Op::Call(inner), true) = (shader.op(inst), copied) {
                 self.graph.nodes[inner].sites += 1;
             }

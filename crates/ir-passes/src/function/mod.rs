@@ -7,14 +7,12 @@ mod returns;
 
 use ir_builder::Pass;
 
+use crate::growth::Budget;
 pub use entry::{remove_dead_functions, select_entry_point};
 pub use initializers::lower_constant_initializers;
-pub(crate) use inline::{growth_budget, inline_within};
+pub(crate) use inline::inline_within;
 pub use inline::{inline, inline_all};
 pub use returns::lower_returns;
-
-/// The deepest nesting that a pass may cause. SPIR-V allows 1,023, and its writer may add levels.
-pub(crate) const MAX_NESTING: u32 = 500;
 
 pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
@@ -44,7 +42,7 @@ pub(crate) const PASSES: &[Pass] = &[
         |shader, args| {
             let mut budget = args
                 .optional("budget")?
-                .unwrap_or_else(|| growth_budget(shader));
+                .map_or_else(|| Budget::for_shader(shader), Budget::new);
             Ok(inline_within(shader, &mut budget))
         },
     ),

@@ -6,7 +6,7 @@ use ir_core::{Attr, Mode, Modes, Qualifiers, Shader, Table, Type, Variable};
 
 use super::address::{Address, Base, buffer_kind};
 use super::layout::{Extent, Layouts, holds_data, unknown_size};
-use crate::variable::initializes_others;
+use crate::analysis::globals::initializes_others;
 
 /// Takes room at the end of a space that holds `used` bytes, and returns where it starts.
 pub(super) fn take(used: &mut u32, extent: Extent) -> Result<u32, PassError> {

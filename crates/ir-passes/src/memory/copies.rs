@@ -7,7 +7,7 @@ use ir_builder::Builder;
 use ir_core::intrinsics::{Access, Align, CopyDeref, Load, Store};
 use ir_core::{Inst, Mode, Modes, Name, Op, Shader, Table, Type, Value};
 
-use crate::variable::leaf_count_is_within;
+use crate::analysis::parts::leaf_count_is_within;
 
 /// An aggregate with more leaves than this is large.
 const MOST_LEAVES: u32 = 128;

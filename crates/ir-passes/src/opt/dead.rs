@@ -9,9 +9,8 @@ use ir_core::intrinsics::{Access, Store};
 use ir_core::{Effects, Inst, Label, Mode, Modes, Op, Shader, Table, Traits, Value};
 use smallvec::SmallVec;
 
-use super::simplify::overlays_others;
+use crate::analysis::globals::{named_at_module_level, overlays_others};
 use crate::analysis::lists::Lists;
-use crate::analysis::named::named_at_module_level;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum State {

@@ -7,9 +7,9 @@
 use ir_builder::Progress;
 use ir_core::{Inst, Label, Op, Shader, Table, Type, Value, Values};
 
-use super::add_param_like;
 use crate::analysis::lists::Lists;
-use crate::function::MAX_NESTING;
+use crate::edit::add_param_like;
+use crate::growth::MAX_NESTING;
 
 /// A construct that takes over an exit passes all the exit's arguments on each of its own jumps.
 const MAX_NEW_ARGUMENTS: usize = 1 << 14;
@@ -141,7 +141,7 @@ impl Nester {
             && (self.open.len() as u32) < self.headroom
         {
             for (position, &result) in Values::from(shader.params(end)).iter().enumerate() {
-                super::forward(shader, result, shader.src(jump, position));
+                crate::edit::replace_value(shader, result, shader.src(jump, position));
             }
             shader.move_range(first, last, jump);
             shader.remove(jump);

@@ -28,10 +28,10 @@ mod simplify;
 mod unroll;
 
 use ir_builder::{Observer, Pass, PassArgs, PassError, Progress};
-use ir_core::{Flags, Label, Shader, Value};
+use ir_core::Shader;
 
 use self::simplify::Simplifier;
-pub(crate) use self::simplify::overlays_others;
+use crate::growth::Budget;
 pub use exits::nest_early_exits;
 pub use narrow::narrow_loads;
 pub use options::{OptOptions, Unroll};
@@ -88,24 +88,7 @@ pub fn remove_dead_code(shader: &mut Shader) -> Progress {
 /// and constant branches for [`simplify`].
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn unroll_loops(shader: &mut Shader, policy: Unroll) -> Progress {
-    unroll::unroll_within(shader, policy, &mut crate::function::growth_budget(shader))
-}
-
-/// Replaces `old` by the equal value `new`, which is then non-uniform if `old` was.
-#[inline]
-pub(crate) fn forward(shader: &mut Shader, old: Value, new: Value) {
-    if shader.flags(old).contains(Flags::NON_UNIFORM) {
-        let new = shader.resolve(new);
-        shader.set_flags(new, shader.flags(new) | Flags::NON_UNIFORM);
-    }
-    shader.replace(old, new);
-}
-
-/// Gives `label` a parameter with the type and flags of `model`.
-fn add_param_like(shader: &mut Shader, label: Label, model: Value) -> Value {
-    let param = shader.add_param(label, shader.ty(model));
-    shader.set_flags(param, shader.flags(model));
-    param
+    unroll::unroll_within(shader, policy, &mut Budget::for_shader(shader))
 }
 
 fn options(args: &mut PassArgs<'_>) -> Result<OptOptions, PassError> {

@@ -4,7 +4,7 @@ use ir_builder::{Builder, Progress};
 use ir_core::intrinsics::{Align, Load};
 use ir_core::{Inst, Op, Shader, Table, Type, Value};
 
-use crate::variable::leaf_count_is_within;
+use crate::analysis::parts::leaf_count_is_within;
 
 /// An aggregate with more leaves than this is not loaded whole just to be taken apart.
 const MAX_WHOLE_LEAVES: u32 = 32;
@@ -80,7 +80,7 @@ pub fn narrow_loads(shader: &mut Shader) -> Progress {
             },
         );
         uses[part] = uses[extract.value()];
-        super::forward(shader, extract.value(), part);
+        crate::edit::replace_value(shader, extract.value(), part);
         uses[whole].extracts_left -= 1;
         emptied.push(whole.inst());
     }

@@ -8,7 +8,8 @@ use super::simplify::Simplifier;
 use super::unroll::unroll_within;
 use super::{OptOptions, narrow_loads, nest_early_exits};
 use crate::algebra::{forward_inserts, shrink_vectors, spread_invariance};
-use crate::function::{growth_budget, inline_within};
+use crate::function::inline_within;
+use crate::growth::Budget;
 use crate::variable::{
     Survey, globals_to_locals, promote_locals, remove_dead_variables, remove_unused_resources,
     spread_qualifiers,
@@ -50,7 +51,7 @@ impl Optimizer {
             observer,
             progress: Progress::Unchanged,
         };
-        let mut budget = growth_budget(run.shader);
+        let mut budget = Budget::for_shader(run.shader);
         run.pass("inline", |_, shader| inline_within(shader, &mut budget));
         run.pass("globals_to_locals", |_, shader| globals_to_locals(shader));
         run.rounds(Some(&mut budget));
@@ -116,7 +117,7 @@ impl Run<'_> {
     }
 
     /// Runs rounds while they are likely to pay. With a budget, it also unrolls.
-    fn rounds(&mut self, mut budget: Option<&mut u64>) {
+    fn rounds(&mut self, mut budget: Option<&mut Budget>) {
         let options = self.options;
         self.tools.simplifier.start(self.shader);
         self.promote();

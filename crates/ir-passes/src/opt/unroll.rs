@@ -6,8 +6,10 @@ use ir_core::{
     Construct, Copier, Flags, Inst, Label, Modes, Op, Scalar, Shader, Table, Traits, Value, Values,
 };
 
-use super::{Unroll, add_param_like};
+use super::Unroll;
 use crate::analysis::{TripCount, TripCounts};
+use crate::edit::add_param_like;
+use crate::growth::Budget;
 
 /// The most instructions that a loop nest may become.
 const MAX_SIZE: u32 = 4096;
@@ -18,7 +20,7 @@ const SHORT_SIZE: u32 = 512;
 const LOOP_OVERHEAD: u32 = 5;
 
 /// Unrolls the innermost loops that `policy` picks, taking what that adds out of `budget`.
-pub(super) fn unroll_within(shader: &mut Shader, policy: Unroll, budget: &mut u64) -> Progress {
+pub(super) fn unroll_within(shader: &mut Shader, policy: Unroll, budget: &mut Budget) -> Progress {
     if policy == Unroll::Never {
         return Progress::Unchanged;
     }
@@ -48,9 +50,9 @@ pub(super) fn unroll_within(shader: &mut Shader, policy: Unroll, budget: &mut u6
         let short = count.repeats <= SHORT_REPEATS && growth <= SHORT_SIZE;
         let faster = short || cost.indexes_registers || flags.contains(Flags::UNROLL);
         let wanted = cost.unrolled <= cost.rolled || (policy == Unroll::Faster && faster);
-        if wanted && let Some(left) = budget.checked_sub(growth.into()) {
+        if wanted && budget.try_spend(growth.into()) {
             unroll(shader, head, count, &mut copier);
-            (*budget, latest) = (left, Some(span.start));
+            latest = Some(span.start);
         }
     }
     latest.is_some().into()

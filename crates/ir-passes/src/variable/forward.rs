@@ -9,7 +9,8 @@ use ir_builder::{Builder, Progress};
 use ir_core::intrinsics::{Load, Store, WriteMask};
 use ir_core::{AluOp, Flags, Inst, Mode, Op, Qualifiers, Shader, Traits, Type, Value, Values};
 
-use super::survey::{Survey, Use, UseKind, known_index};
+use super::survey::{Survey, Use, UseKind};
+use crate::analysis::parts::known_index;
 
 /// The most stores that become one.
 const MAX_GATHERED: usize = 16_384;

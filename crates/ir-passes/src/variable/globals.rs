@@ -4,44 +4,7 @@ use ir_builder::{Builder, Progress};
 use ir_core::intrinsics::{Load, Store};
 use ir_core::{Flags, Function, Mode, Modes, Op, Qualifiers, Shader, Table, Value, Variable};
 
-use crate::analysis::named::named_at_module_level;
-use crate::opt::overlays_others;
-
-/// Whether a variable's initialiser may be read through another variable.
-pub(crate) fn initializes_others(shader: &Shader, variable: Variable) -> bool {
-    shader[variable].initializer.is_some() && overlays_others(shader, variable)
-}
-
-/// The module-level values that code uses, directly or through other module-level values.
-pub(crate) fn used_globals(shader: &Shader) -> Table<Value, bool> {
-    let mut used = Table::with_bound(shader.inst_bound());
-    for function in shader.functions() {
-        for inst in shader.body(function) {
-            shader.srcs(inst).for_each(|src| used[src] = true);
-        }
-    }
-    for value in shader
-        .variables()
-        .filter_map(|variable| shader[variable].initializer)
-    {
-        used[shader.resolve(value)] = true;
-    }
-    for value in named_at_module_level(shader).filter(|&it| shader.as_variable(it).is_some()) {
-        used[value] = true;
-    }
-    for variable in shader
-        .variables()
-        .filter(|&it| initializes_others(shader, it))
-    {
-        used[shader[variable].pointer()] = true;
-    }
-    for value in shader.globals().collect::<Vec<_>>().into_iter().rev() {
-        if used[value] {
-            shader.srcs(value).for_each(|src| used[src] = true);
-        }
-    }
-    used
-}
+use crate::analysis::globals::{named_at_module_level, used_globals};
 
 /// Removes the variables in `modes` that no code uses, also from entry points' interfaces.
 ///

@@ -16,11 +16,9 @@ use ir_core::{Modes, Shader};
 
 pub use copies::lower_copies;
 pub use globals::{globals_to_locals, remove_dead_variables, remove_unused_resources};
-pub(crate) use globals::{initializes_others, used_globals};
 pub use indirect::lower_indirect_derefs;
 pub use qualifiers::spread_qualifiers;
-pub(crate) use split::leaf_count_is_within;
-pub(crate) use survey::{Survey, known_index};
+pub(crate) use survey::Survey;
 pub use tables::large_constants_to_data;
 
 /// The most scalars, vectors and matrices in a variable that is split.

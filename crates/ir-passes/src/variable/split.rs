@@ -3,11 +3,12 @@
 //! A local that is only ever written whole is left alone: it does as well as one value.
 
 use ir_builder::{Builder, Progress, fold};
-use ir_core::{Flags, Inst, Mode, Op, Qualifiers, Shader, Type, TypeKind, Value, Values};
+use ir_core::{Flags, Inst, Mode, Op, Qualifiers, Shader, Type, Value, Values};
 
 use super::MAX_LEAVES;
 use super::globals::local_flags;
 use super::survey::{Local, Survey, UseKind};
+use crate::analysis::parts::leaf_count_is_within;
 
 /// Replaces each local that is worth splitting by a local for each of its parts. Each use of a
 /// whole becomes one for each part, and those come out of `budget`.
@@ -68,28 +69,6 @@ pub(super) fn is_splittable(shader: &Shader, ty: Type) -> bool {
     !ty.is_numeric()
         && shader.part_count(ty).is_some()
         && leaf_count_is_within(shader, ty, MAX_LEAVES)
-}
-
-/// Whether `ty` holds at most `limit` values that are neither structs nor arrays of known length.
-pub(crate) fn leaf_count_is_within(shader: &Shader, ty: Type, limit: u32) -> bool {
-    leaves_left(shader, ty, limit).is_some()
-}
-
-/// What is left of `allowance` once each leaf of `ty` has taken one.
-fn leaves_left(shader: &Shader, ty: Type, allowance: u32) -> Option<u32> {
-    match (shader.kind(ty), shader.part_count(ty)) {
-        (TypeKind::Array(array), Some(count)) => {
-            let each = allowance - leaves_left(shader, array.element, allowance)?;
-            allowance.checked_sub(each.checked_mul(count)?)
-        }
-        (TypeKind::Struct(handle), Some(1..)) => {
-            let mut members = shader[handle].members.iter();
-            members.try_fold(allowance, |left, member| {
-                leaves_left(shader, member.ty, left)
-            })
-        }
-        _ => allowance.checked_sub(1),
-    }
 }
 
 /// Declares a local for each part of `whole`, unless its initialiser cannot be taken apart.

@@ -11,10 +11,11 @@ use ir_core::{AluOp, Flags, Inst, Label, Lanes, Op, Shader, Value};
 
 use super::reaching::{self, Definition, Search, Source};
 use super::split::is_splittable;
-use super::survey::{Local, Survey, Use, UseKind, known_index};
+use super::survey::{Local, Survey, Use, UseKind};
 use crate::analysis::handles::Handles;
+use crate::analysis::parts::known_index;
 use crate::analysis::regions::Point;
-use crate::opt::forward;
+use crate::edit::replace_value;
 
 /// Each local can need an argument on each jump. With no more such pairs than this, none are counted.
 const SURELY_CHEAP: usize = 1 << 16;
@@ -210,7 +211,7 @@ impl<'s> Promotion<'s> {
                         value = part_of(&mut b, value, step);
                     }
                 }
-                return forward(shader, it.inst.value(), value);
+                return replace_value(shader, it.inst.value(), value);
             }
             UseKind::Declaration => shader.srcs(variable).next().unwrap_or_else(|| {
                 let ty = shader.pointee(variable).expect("a local is a deref");

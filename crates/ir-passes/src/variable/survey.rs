@@ -5,6 +5,7 @@ use ir_core::intrinsics::{CopyDeref, DerefOp, WriteMask};
 use ir_core::{AluOp, Inst, Mode, Op, Shader, Table, Value};
 
 use super::copies::load_and_store;
+use crate::analysis::parts::known_index;
 use crate::analysis::regions::{Point, Regions};
 
 /// What is known of one local.
@@ -192,11 +193,4 @@ impl Survey {
             it.dynamic_at_top |= parent == it.pointer;
         }
     }
-}
-
-/// The part that a step picks, if that is a constant and in range.
-pub(crate) fn known_index(shader: &Shader, step: Value) -> Option<u32> {
-    let index = shader.step_index(step)?;
-    let count = shader.part_count(shader.pointee(shader.src(step, 0))?)?;
-    (index < count).then_some(index)
 }

@@ -5,7 +5,7 @@ use ir_core::intrinsics::{Align, Load, LoadConstantData};
 use ir_core::{Mode, Op, Scalar, Shader, Table, Type, TypeKind, Value, Values, Variable};
 
 use super::globals::Privates;
-use super::leaf_count_is_within;
+use crate::analysis::parts::leaf_count_is_within;
 
 /// The most leaves in one table, and the most bytes in all.
 const MAX_LEAVES: u32 = 1 << 20;

@@ -5,7 +5,7 @@ use ir_core::{AluOp, Construct, Inst, Label, Op, Type, Values};
 
 use super::Walk;
 use super::scopes::{Epoch, Scope};
-use crate::opt::add_param_like;
+use crate::edit::add_param_like;
 
 /// A construct that the walk is inside.
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@
 use ir_core::{Attr, Op, Shader, Table, Value, Variable};
 
 use super::scopes::{Scope, Scopes};
-use crate::variable::known_index;
+use crate::analysis::parts::known_index;
 
 /// A place in a block: the offset of one of its members, and the element of that.
 /// Members do not overlap, so places are ordered as their addresses are.

@@ -5,7 +5,7 @@ use ir_core::intrinsics::Load;
 use ir_core::{AluOp, Flags, Inst, Label, Mode, Op, Signature, Traits, Value, Values};
 
 use super::Walk;
-use crate::variable::known_index;
+use crate::analysis::parts::known_index;
 
 /// The most instructions in an arm, free ones included, that are looked at.
 const MAX_ARM: usize = 32;

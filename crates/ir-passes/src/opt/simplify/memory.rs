@@ -13,8 +13,8 @@ use super::Walk;
 use super::numbering::Context;
 use super::place::{Place, Relation, with_aliases};
 use super::scopes::{Epoch, Scope};
+use crate::analysis::parts::known_index;
 use crate::analysis::writes::Writes;
-use crate::variable::known_index;
 
 /// How many places are remembered, which keeps the walk linear.
 const MAX_FACTS: usize = 32;

@@ -19,12 +19,12 @@ use ir_builder::{Progress, Rewrite, fold};
 use ir_core::{AluOp, Inst, Label, Op, Scalar, Shader, Table, Traits, Type, Value};
 
 use self::numbering::Context;
-pub(crate) use self::place::overlays_others;
+use super::OptOptions;
 use super::narrow::may_be_narrowed;
-use super::{OptOptions, forward};
 use crate::algebra::{Algebra, is_aggregate_insert};
 use crate::analysis::lists::Lists;
 use crate::analysis::uniformity::inherit_non_uniform;
+use crate::edit::replace_value;
 
 /// How many algebraic rewrites a walk may make for each instruction, so that it ends even if two
 /// rules undo each other.
@@ -256,7 +256,7 @@ impl Walk<'_> {
 
     #[inline]
     fn replace(&mut self, inst: Inst, value: Value) {
-        forward(self.shader, inst.value(), value);
+        replace_value(self.shader, inst.value(), value);
         self.changed = true;
     }
 }

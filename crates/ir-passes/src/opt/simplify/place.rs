@@ -1,7 +1,9 @@
 //! Alias analysis: what an access touches, and how two such places relate.
 
 use ir_core::intrinsics::Access;
-use ir_core::{IoAccess, IoSemantics, Mode, Modes, Op, Qualifiers, Shader, Type, Value, Values};
+use ir_core::{IoAccess, IoSemantics, Mode, Modes, Op, Shader, Type, Value, Values};
+
+use crate::analysis::globals::overlays_others;
 
 /// The memory that a write to `modes` may change, given what an application can bind twice.
 #[inline]
@@ -102,17 +104,6 @@ fn is_declaration(shader: &Shader, root: Value) -> bool {
         Op::Variable(variable) => !overlays_others(shader, variable),
         _ => false,
     }
-}
-
-/// Whether other variables may name the memory of `variable`, whatever is bound.
-pub(crate) fn overlays_others(shader: &Shader, variable: ir_core::Variable) -> bool {
-    let decl = &shader[variable];
-    let is_block = || {
-        shader
-            .as_struct(decl.ty())
-            .is_some_and(|it| it.attrs.has(Qualifiers::BLOCK))
-    };
-    decl.attrs.has(Qualifiers::ALIASED) || (decl.mode() == Mode::Shared && is_block())
 }
 
 fn compare_steps(shader: &Shader, root: Value, device: bool, a: &[Value], b: &[Value]) -> Relation {

@@ -134,7 +134,7 @@ impl Walk<'_> {
             shader.set_src(sunk, position, param);
         }
         if let Some(position) = result {
-            crate::opt::forward(shader, shader.params(end)[position], sunk.value());
+            crate::edit::replace_value(shader, shader.params(end)[position], sunk.value());
             shader.retain_params(end, |at| at != position);
             jumps
                 .into_iter()
