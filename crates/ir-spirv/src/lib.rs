@@ -16,8 +16,10 @@
 
 mod grammar;
 mod read;
+mod strip;
 mod tables;
 mod write;
 
 pub use read::{Module, ReadError, read, read_words};
+pub use strip::{Strip, strip};
 pub use write::{WriteError, write};
