@@ -22,7 +22,7 @@ const MAIN_JOB: [&str; 5] = [
 #[derive(Debug, clap::Args)]
 pub(crate) struct Dist {
     /// The Cargo profile to build with
-    #[arg(long, default_value = "release")]
+    #[arg(long, default_value = "dist")]
     profile: String,
 }
 

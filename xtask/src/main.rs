@@ -33,7 +33,7 @@ enum Task {
 #[derive(Debug, clap::Args)]
 struct Optimized<T: clap::Args> {
     /// The Cargo profile to measure
-    #[arg(long, default_value = "release")]
+    #[arg(long, default_value = "dist")]
     profile: String,
     /// Run this `slotwise`, and build nothing
     #[arg(long, value_name = "PATH")]
