@@ -2,7 +2,7 @@
 
 use clap::CommandFactory;
 
-use crate::shared::console;
+use crate::command::console;
 
 /// Print a script that completes slotwise's arguments in a shell
 #[derive(Debug, clap::Args)]

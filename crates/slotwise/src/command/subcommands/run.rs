@@ -8,10 +8,10 @@ use ir_exec::{NamedValue, Stop};
 use serde_json::{Value as Json, json};
 use slotwise::Module;
 
-use crate::shared::arguments::allow_repeated_switch;
-use crate::shared::execution::Execution;
-use crate::shared::input::Pipeline;
-use crate::shared::{console, escape};
+use crate::command::arguments::allow_repeated_switch;
+use crate::command::execution::Execution;
+use crate::command::input::Pipeline;
+use crate::command::{console, escape};
 
 const EXAMPLES: &str = "\
 Examples:

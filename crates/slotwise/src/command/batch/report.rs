@@ -9,8 +9,8 @@ use anyhow::Result;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
 use super::outcome::{Outcome, Totals};
-use crate::shared::console::{self, Reported};
-use crate::shared::output::LostStamps;
+use crate::command::console::{self, Reported};
+use crate::command::output::LostStamps;
 
 fn progress_bar(count: impl FnOnce() -> usize) -> ProgressBar {
     if !std::io::stderr().is_terminal() {

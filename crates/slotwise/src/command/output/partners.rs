@@ -13,7 +13,7 @@ use slotwise::Module;
 use slotwise::stamp::{self, Stamp};
 
 use super::folder_of;
-use crate::shared::input::read_file;
+use crate::command::input::read_file;
 
 /// The stamps that one file in a folder has lost and no second file has, with that file.
 #[derive(Debug, Default)]

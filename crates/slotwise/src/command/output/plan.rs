@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::shared::is_standard_stream;
-use crate::shared::locate::Locator;
+use crate::command::is_standard_stream;
+use crate::command::locate::Locator;
 
 /// The files that one job will read and write.
 #[derive(Debug, Default)]

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use ir_builder::{PassCall, PassError};
 
-use crate::shared::arguments::allow_repeated_switch;
-use crate::shared::batch::Outcome;
-use crate::shared::console::{self, Usage};
-use crate::shared::input::Source;
-use crate::shared::output::{Form, names_folder, text_name};
-use crate::shared::watch::Watch;
+use crate::command::arguments::allow_repeated_switch;
+use crate::command::batch::Outcome;
+use crate::command::console::{self, Usage};
+use crate::command::input::Source;
+use crate::command::output::{Form, names_folder, text_name};
+use crate::command::watch::Watch;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::shared::console;
-use crate::shared::output::{Folders, LostStamps, Outputs};
+use crate::command::console;
+use crate::command::output::{Folders, LostStamps, Outputs};
 
 /// What one job has to write and to say. A batch shows these in the order of its jobs, on any number of threads.
 #[derive(Debug, Default)]

@@ -6,15 +6,15 @@ use anyhow::{Result, anyhow};
 use linker::LinkError;
 use slotwise::{Module, stamp};
 
-use crate::shared::arguments::allow_repeated_switch;
-use crate::shared::batch::Outcome;
-use crate::shared::escape;
-use crate::shared::input::{Files, Source};
-use crate::shared::output::{self, Form, Planned, Stranding};
-use crate::shared::page::{Page, PageFlag};
-use crate::shared::pipelines::{Job, Pipelines, folder_for};
-use crate::shared::tuning::Tuning;
-use crate::shared::watch::Watch;
+use crate::command::arguments::allow_repeated_switch;
+use crate::command::batch::Outcome;
+use crate::command::escape;
+use crate::command::input::{Files, Source};
+use crate::command::output::{self, Form, Planned, Stranding};
+use crate::command::page::{Page, PageFlag};
+use crate::command::pipelines::{Job, Pipelines, folder_for};
+use crate::command::tuning::Tuning;
+use crate::command::watch::Watch;
 
 const EXAMPLES: &str = "\
 Examples:

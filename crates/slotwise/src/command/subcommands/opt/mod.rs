@@ -8,14 +8,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use slotwise::{Error, Module, Options};
 
-use crate::shared::arguments::allow_repeated_switch;
-use crate::shared::batch::{Batch, Outcome, Steps};
-use crate::shared::console::Usage;
-use crate::shared::input::Source;
-use crate::shared::locate::Locator;
-use crate::shared::output::{Form, JobFiles, Planned, can_be_folder, names_folder};
-use crate::shared::tuning::Tuning;
-use crate::shared::watch::Watch;
+use crate::command::arguments::allow_repeated_switch;
+use crate::command::batch::{Batch, Outcome, Steps};
+use crate::command::console::Usage;
+use crate::command::input::Source;
+use crate::command::locate::Locator;
+use crate::command::output::{Form, JobFiles, Planned, can_be_folder, names_folder};
+use crate::command::tuning::Tuning;
+use crate::command::watch::Watch;
 
 /// Where the header of a SPIR-V module has its version.
 const VERSION_WORD: usize = 1;

@@ -1,7 +1,6 @@
 //! The `slotwise` command. Each subcommand is a file in `commands`, built from `shared`.
 
-mod commands;
-mod shared;
+mod command;
 
 use std::process::ExitCode;
 
@@ -18,7 +17,7 @@ use tracing_subscriber::fmt::format::FmtSpan;
 #[command(name = "slotwise", version, propagate_version = true, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
-    command: commands::Command,
+    command: command::subcommands::Command,
     /// Log each pass and its time to standard error
     #[arg(
         long,
@@ -36,7 +35,7 @@ Examples:
   slotwise compile --target nak lit.vert.spv lit.frag.spv";
 
 fn main() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| shared::console::exit_for_arguments(error));
+    let cli = Cli::try_parse().unwrap_or_else(|error| command::console::exit_for_arguments(error));
     if cli.trace {
         tracing_subscriber::fmt()
             .with_max_level(tracing::Level::DEBUG)
@@ -45,7 +44,7 @@ fn main() -> ExitCode {
             .with_writer(std::io::stderr)
             .init();
     }
-    shared::console::finish(cli.command.run())
+    command::console::finish(cli.command.run())
 }
 
 #[cfg(test)]

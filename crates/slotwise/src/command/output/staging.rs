@@ -9,9 +9,9 @@ use tempfile::TempPath;
 
 use super::partners::LostStamps;
 use super::{cannot_write, folder_of};
-use crate::shared::input::read_file;
-use crate::shared::interrupt::Delay;
-use crate::shared::locate::Locator;
+use crate::command::input::read_file;
+use crate::command::interrupt::Delay;
+use crate::command::locate::Locator;
 
 /// How the name of a file that is being written starts.
 pub(crate) const TEMPORARY_PREFIX: &str = ".slotwise-";

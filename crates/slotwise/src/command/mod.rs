@@ -11,6 +11,7 @@ pub(crate) mod locate;
 pub(crate) mod output;
 pub(crate) mod page;
 pub(crate) mod pipelines;
+pub(crate) mod subcommands;
 pub(crate) mod tuning;
 pub(crate) mod verify;
 pub(crate) mod watch;

@@ -6,14 +6,14 @@ use anyhow::{Result, bail, ensure};
 use ir_exec::{Options, Stop, Verdict};
 use slotwise::{ListLine, Module};
 
-use crate::shared::arguments::{allow_repeated_switch, count_up_to};
-use crate::shared::batch::{Batch, Outcome};
-use crate::shared::console::{self, Lines, Reported, Usage};
-use crate::shared::execution::Execution;
-use crate::shared::input::{Pipeline, Source};
-use crate::shared::locate::Locator;
-use crate::shared::output::JobFiles;
-use crate::shared::{escape, pipelines};
+use crate::command::arguments::{allow_repeated_switch, count_up_to};
+use crate::command::batch::{Batch, Outcome};
+use crate::command::console::{self, Lines, Reported, Usage};
+use crate::command::execution::Execution;
+use crate::command::input::{Pipeline, Source};
+use crate::command::locate::Locator;
+use crate::command::output::JobFiles;
+use crate::command::{escape, pipelines};
 
 const EXAMPLES: &str = "\
 Examples:

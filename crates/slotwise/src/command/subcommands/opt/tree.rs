@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::shared::input::Source;
-use crate::shared::output::{Form, TEMPORARY_PREFIX};
+use crate::command::input::Source;
+use crate::command::output::{Form, TEMPORARY_PREFIX};
 
 /// The modules under `input`, in order of name, less those in an `output` folder that lies inside it.
 pub(super) fn modules(input: &Path, output: &Path) -> impl Iterator<Item = Result<Source>> + Send {

@@ -9,16 +9,16 @@ use linker::backend::{Backend, PipelineKey, PipelineLayout, bind_loose_resources
 use serde::ser::{Error, Serialize, Serializer};
 use slotwise::{ForBackend, Module, Target, stamp};
 
-use crate::shared::arguments::{allow_repeated_switch, json_spellings};
-use crate::shared::batch::Outcome;
-use crate::shared::console::{self, Usage};
-use crate::shared::escape;
-use crate::shared::input::{Files, read_json};
-use crate::shared::output::{self, Planned, text_name};
-use crate::shared::page::{Page, PageFlag};
-use crate::shared::pipelines::{Job, Pipelines, folder_for};
-use crate::shared::tuning::Tuning;
-use crate::shared::watch::Watch;
+use crate::command::arguments::{allow_repeated_switch, json_spellings};
+use crate::command::batch::Outcome;
+use crate::command::console::{self, Usage};
+use crate::command::escape;
+use crate::command::input::{Files, read_json};
+use crate::command::output::{self, Planned, text_name};
+use crate::command::page::{Page, PageFlag};
+use crate::command::pipelines::{Job, Pipelines, folder_for};
+use crate::command::tuning::Tuning;
+use crate::command::watch::Watch;
 
 const LAYOUT_NAME: &str = "layout.json";
 
