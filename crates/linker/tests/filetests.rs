@@ -1,125 +1,120 @@
 //! Runs the files under `filetests/`. Each holds a pipeline, with a `shader` line to start a stage.
 //!
-//! - `; options: a, b` turns on link options and packing rules, by their fields' names.
-//! - `; check:` and its kin are matched against the report, and then the linked stages.
-//! - `; as variables` matches them against the result for SPIR-V, and not the semantic one.
-//! - `; unmodelled` is the same, for a pipeline that has no semantic form and that the executor
-//!   need not be able to run. Linking it for a backend must fail.
-//! - `; unchanged` says that each stage's code must be what it would be if it were linked alone.
-//! - `; error: text` says that linking must fail with a message that holds the text.
+//! The pipeline is linked twice: to semantic I/O, as for a backend, and to variables, as for SPIR-V.
+//! Both results must behave as the original does. Besides the directives of [`filetest`]:
 //!
-//! The linked stages must behave as the originals do, in semantic form and as variables.
+//! | directive | meaning |
+//! |---|---|
+//! | `; options: a, b` | turns on link options and packing rules, by their fields' names |
+//! | `; check:` and its kin | see the report, and then the stages with semantic I/O |
+//! | `; as variables` | makes them see the result with variables instead |
+//! | `; unmodelled` | the same, for a pipeline that has no semantic form: linking it for a backend must fail |
+//! | `; unchanged` | each stage's code must be what it would be if it were linked alone |
 
 use std::process::ExitCode;
 
-use filetest::{Failed, directive, match_checks};
+use filetest::{Comparisons, Failed, TestFile, checked_text, require_same_text};
 use ir_core::Shader;
-use ir_exec::{Pipeline, Verdict, compare};
+use ir_exec::{Pipeline, Verdict};
 use linker::{LinkOptions, Report, link, link_to_variables};
 
 fn main() -> ExitCode {
     filetest::run_files("tests/filetests", test)
 }
 
-fn test(text: &str) -> Result<(), Failed> {
-    let (original, options) = (stages(text)?, options(text)?);
-    let mut linked = original.clone();
-    if directive(text, "unmodelled").is_some() {
-        if link(&mut original.clone(), &options, &mut ()).is_ok() {
+fn test(file: TestFile<'_>) -> Result<(), Failed> {
+    let original = file.stages(&[])?;
+    let options = options(file)?;
+    let mut comparisons = Comparisons::new(file)?;
+
+    let mut semantic = original.clone();
+    let outcome = link(&mut semantic, &options, &mut ());
+    let semantic_text = if file.has_flag("unmodelled") {
+        if outcome.is_ok() {
             return Err("it should have no semantic form".into());
         }
-        let report = link_to_variables(&mut linked, &options, &mut ())?;
-        linker::check(&linked)?;
-        return match_checks(text, &printed(&report, &linked)?);
-    }
-    let report = match (
-        link(&mut linked, &options, &mut ()),
-        directive(text, "error:"),
-    ) {
-        (Err(error), Some(expected)) if error.to_string().contains(expected) => return Ok(()),
-        (Ok(_), Some(expected)) => return Err(format!("it should fail with: {expected}").into()),
-        (outcome, _) => outcome?,
+        None
+    } else {
+        let Some(report) = file.unless_expected_error(outcome)? else {
+            return Ok(());
+        };
+        let text = printed(&report, &semantic, "link")?;
+        comparisons.record("link", compare(&original, &semantic, &options), &text)?;
+        Some(text)
     };
-    let mut result = printed(&report, &linked)?;
-    let mut raised = original.clone();
-    let report = link_to_variables(&mut raised, &options, &mut ())?;
-    if directive(text, "as variables").is_some() {
-        result = printed(&report, &raised)?;
-    }
-    linker::check(&raised)?;
-    for stages in [&linked, &raised] {
-        same_behaviour(&original, stages, &options)?;
-    }
-    if directive(text, "unchanged").is_some() {
-        for (mut alone, linked) in original.into_iter().zip(&linked) {
-            link(std::slice::from_mut(&mut alone), &options, &mut ())?;
-            pretty_assertions::assert_eq!(code(&alone), code(linked));
-        }
-        if directive(text, "check:").is_none() {
+
+    let mut variables = original.clone();
+    let report = link_to_variables(&mut variables, &options, &mut ())?;
+    let variables_text = printed(&report, &variables, "link_to_variables")?;
+    linker::check(&variables)?;
+    let verdict = compare(&original, &variables, &options);
+    comparisons.record("link_to_variables", verdict, &variables_text)?;
+    comparisons.finish()?;
+
+    if file.has_flag("unchanged") {
+        require_same_as_alone(original, &semantic, &options)?;
+        if !file.has_checks()? {
             return Ok(());
         }
     }
-    match_checks(text, &result)
+    match semantic_text {
+        Some(text) if !file.has_flag("as variables") => file.match_checks(&text),
+        _ => file.match_checks(&variables_text),
+    }
 }
 
-/// The report and then the stages, which must be valid.
-fn printed(report: &Report, stages: &[Shader]) -> Result<String, Failed> {
+/// The report and then the stages, which must be valid and survive both stored forms.
+fn printed(report: &Report, stages: &[Shader], step: &str) -> Result<String, Failed> {
     let mut text = report.to_string();
-    for shader in stages {
-        shader
-            .validate()
-            .map_err(|error| format!("{error}\n{shader}"))?;
-        text += &shader.to_string();
+    for stage in stages {
+        text += &checked_text(stage, &[], step)?;
     }
     Ok(text)
 }
 
-fn same_behaviour(
-    original: &[Shader],
+fn compare(original: &[Shader], linked: &[Shader], options: &LinkOptions) -> Verdict {
+    let mut settings = ir_exec::Options::default();
+    settings.exact = options.exact;
+    ir_exec::compare(&Pipeline::new(original), &Pipeline::new(linked), &settings)
+}
+
+fn require_same_as_alone(
+    original: Vec<Shader>,
     linked: &[Shader],
     options: &LinkOptions,
 ) -> Result<(), Failed> {
-    linked.iter().try_for_each(Shader::validate)?;
-    let mut settings = ir_exec::Options::default();
-    settings.exact = options.exact;
-    match compare(&Pipeline::new(original), &Pipeline::new(linked), &settings) {
-        Verdict::Same { .. } => Ok(()),
-        other => Err(format!("{other:?}").into()),
+    for (mut alone, linked) in original.into_iter().zip(linked) {
+        link(std::slice::from_mut(&mut alone), options, &mut ())?;
+        require_same_text(&code(&alone), &code(linked), "linking changed a stage")?;
     }
+    Ok(())
 }
 
-fn stages(text: &str) -> Result<Vec<Shader>, Failed> {
-    let parse = |stage| Ok(ir_core::text::parse(&format!("shader {stage}"), &[])?);
-    text.split("\nshader ").skip(1).map(parse).collect()
-}
-
-fn options(text: &str) -> Result<LinkOptions, Failed> {
+fn options(file: TestFile<'_>) -> Result<LinkOptions, Failed> {
     let mut options = LinkOptions::default();
-    for name in directive(text, "options:")
-        .into_iter()
-        .flat_map(|list| list.split(", "))
-    {
-        *match name {
-            "exact" => &mut options.exact,
-            "keep_locations" => &mut options.keep_locations,
-            "move_uniforms" => &mut options.move_uniforms,
-            "mix_interpolation" => &mut options.packing.mix_interpolation,
-            "mix_sampling" => &mut options.packing.mix_sampling,
-            "mix_flat" => &mut options.packing.mix_flat,
-            "mix_types" => &mut options.packing.mix_types,
-            "separate_patch_locations" => &mut options.packing.separate_patch_locations,
-            "vectorize" => &mut options.packing.vectorize,
+    for name in file.options() {
+        match name {
+            "exact" => options.exact = true,
+            "keep_locations" => options.keep_locations = true,
+            "move_uniforms" => options.move_uniforms = true,
+            "mix_interpolation" => options.packing.mix_interpolation = true,
+            "mix_sampling" => options.packing.mix_sampling = true,
+            "mix_flat" => options.packing.mix_flat = true,
+            "mix_types" => options.packing.mix_types = true,
+            "separate_patch_locations" => options.packing.separate_patch_locations = true,
+            "vectorize" => options.packing.vectorize = true,
             _ => return Err(format!("there is no option `{name}`").into()),
-        } = true;
+        }
     }
     Ok(options)
 }
 
-/// A stage's functions, less the flags that only say who reads an output.
+/// The text of a stage's functions, without the flags that only say who reads an output.
 fn code(shader: &Shader) -> String {
     let text = shader
         .to_string()
         .replace("|no_varying", "")
         .replace("|no_system_value", "");
-    text[text.find("\nfn ").expect("a function")..].into()
+    let first_function = text.find("\nfn ").expect("a stage has a function");
+    text[first_function..].to_owned()
 }
