@@ -13,46 +13,49 @@
 //! ```
 //!
 //! To read a shader once and specialise it many times, to pick an entry point, to see warnings, or to
-//! watch each pass, use a [`Module`]. A driver needs none of this crate: it depends on its own backend.
-//!
-//! Later releases only add to the API of this crate and the others, and read the IR that this one stores.
+//! watch each pass, use a [`Module`]. A [`Pipeline`] is several modules, to link or compile.
+//! A driver needs none of this crate: it depends on its own backend.
 //!
 //! | feature | gives |
 //! |---|---|
-//! | `command` (default) | the `slotwise` binary; as a library, turn it off to build less |
+//! | `command` (default) | the `slotwise` binary and the `command` module; turn it off to build less |
 //! | `legacy_io` | reading IR whose I/O is in legacy form |
 
+// The command names this crate as any other program does. `tests/outside.rs` also builds it as one.
+#[cfg(feature = "command")]
+extern crate self as slotwise;
+
+#[cfg(feature = "command")]
+pub mod command;
 mod error;
+mod linked;
 mod list;
 mod module;
 mod options;
 mod pipeline;
-#[doc(hidden)]
-pub mod stamp;
-mod strip;
+mod stamp;
 mod target;
 mod text;
+mod words;
 
 pub use backend_aco as aco;
 pub use backend_brw as brw;
 pub use backend_ir3 as ir3;
 pub use backend_nak as nak;
 pub use error::Error;
+pub use ir_spirv::Strip;
+pub use linked::{Linked, compiled_to_text};
 pub use linker::backend::{Backend, Compiled, PipelineKey};
-pub use module::Module;
+pub use list::{ListError, ListLine, PipelineList};
+pub use module::{Form, Module};
 pub use options::Options;
-pub use strip::Strip;
-pub use target::intrinsic_sets;
-// The crates whose types appear here, so that one dependency is enough.
-pub use {ir_builder, ir_core, ir_spirv, linker};
-// What the command and this workspace's tools are built from. It is not API.
-#[doc(hidden)]
-pub use {
-    list::{ListError, ListLine, PipelineList},
-    pipeline::{pipeline_order, specialize},
-    target::{ForBackend, Target, passes},
-    text::{NotText, decode_text},
-};
+pub use pipeline::{Pipeline, pipeline_order};
+pub use stamp::Stamp;
+pub use target::{ForBackend, Target, intrinsic_sets, passes};
+pub use text::{NotText, decode_text};
+pub use words::{bytes_from_words, words_from_bytes};
+// The crates that this one is made of, so that one dependency is enough.
+pub use {ir_builder, ir_core, ir_exec, ir_passes, ir_spirv, linker};
 
 /// Optimises a module. Its entry points, interface and bindings stay as they are.
 ///
@@ -73,25 +76,17 @@ pub fn optimize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
 ///
 /// Each has one entry point: see [`Module::select_entry_point`].
 pub fn link(stages: &[impl AsRef<[u32]>], options: &Options) -> Result<Vec<Vec<u32>>, Error> {
-    let (positions, mut shaders) = pipeline::prepare(stages, options)?;
-    if let Err(error) = linker::link_to_variables(&mut shaders, &options.for_linker(), &mut ()) {
-        return Err(Error::Link { error, positions });
-    }
-    stamp::reserve(&mut shaders);
-    let mut files = Vec::with_capacity(shaders.len());
-    for (&position, shader) in positions.iter().zip(shaders) {
-        let words = Module::from(shader).to_words(options);
-        files.push(bytes_from_words(
-            &words.map_err(|error| error.in_stage(position))?,
-        ));
-    }
-    stamp::seal(&mut files);
+    let mut pipeline = Pipeline::from_words(stages)?;
+    pipeline.specialize(options)?;
+    let positions = pipeline.positions().to_vec();
+    let linked = pipeline.link(options, &mut ())?;
+    let files = linked.to_bytes(|_| Form::Spirv, options)?;
 
-    let mut linked = vec![Vec::new(); stages.len()];
+    let mut results = vec![Vec::new(); stages.len()];
     for (position, bytes) in positions.into_iter().zip(files) {
-        linked[position] = words_from_bytes(&bytes)?;
+        results[position] = words_from_bytes(&bytes)?;
     }
-    Ok(linked)
+    Ok(results)
 }
 
 /// Links the stages of a pipeline, which may come in any order, and lowers them for a GPU.
@@ -114,33 +109,7 @@ pub fn compile<B: Backend>(
     key: &B::Key,
     options: &Options,
 ) -> Result<Compiled<B::Layout>, Error> {
-    let (positions, shaders) = pipeline::prepare(stages, options)?;
-    B::compile(shaders, key, &options.for_backend(), &mut ())
-        .map_err(|error| Error::Link { error, positions })
-}
-
-/// The words of a SPIR-V file, in this machine's byte order.
-pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, Error> {
-    let (chunks, rest) = bytes.as_chunks();
-    let first = chunks.first().copied();
-    let big_endian = first == Some(spirv::MAGIC_NUMBER.to_be_bytes());
-    if !(rest.is_empty() && (big_endian || first == Some(spirv::MAGIC_NUMBER.to_le_bytes()))) {
-        // The reader says what the bytes are instead.
-        ir_spirv::read(bytes)?;
-    }
-    let convert = if big_endian {
-        u32::from_be_bytes
-    } else {
-        u32::from_le_bytes
-    };
-    Ok(chunks.iter().copied().map(convert).collect())
-}
-
-/// The bytes of a SPIR-V file, little-endian.
-pub fn bytes_from_words(words: &[u32]) -> Vec<u8> {
-    words
-        .iter()
-        .map(|word| word.to_le_bytes())
-        .collect::<Vec<_>>()
-        .into_flattened()
+    let mut pipeline = Pipeline::from_words(stages)?;
+    pipeline.specialize(options)?;
+    pipeline.compile::<B>(key, options, &mut ())
 }

@@ -51,39 +51,40 @@ impl PipelineList {
 
     /// The lines that name a pipeline.
     pub fn lines(&self) -> impl Iterator<Item = Result<ListLine, ListError>> + Send {
-        let lines = self.text.lines().flat_map(|line| line.split('\r')).zip(1..);
-        lines.filter_map(|(text, number)| match names(text) {
-            None => Some(Err(ListError { line: number })),
-            Some(names) if names.is_empty() => None,
-            Some(names) => {
-                let stages = names
-                    .into_iter()
-                    .map(|name| self.folder.join(name))
-                    .collect();
-                Some(Ok(ListLine { number, stages }))
-            }
-        })
+        // `str::lines` knows `\n` and `\r\n`, but not `\r` alone.
+        let lines = self.text.lines().flat_map(|line| line.split('\r'));
+        let numbered = lines.zip(1..);
+        numbered.filter_map(|(text, number)| self.parse_line(text, number).transpose())
+    }
+
+    /// Gives `None` for a blank line or a comment.
+    fn parse_line(&self, text: &str, number: usize) -> Result<Option<ListLine>, ListError> {
+        let names = split_names(text).ok_or(ListError { line: number })?;
+        if names.is_empty() {
+            return Ok(None);
+        }
+        let stages = names.iter().map(|name| self.folder.join(name)).collect();
+        Ok(Some(ListLine { number, stages }))
     }
 }
 
-/// Unlike in a shell, a backslash is part of a name, as it is on Windows.
-fn names(mut line: &str) -> Option<Vec<String>> {
+/// The names on a line, or `None` if a quote is never closed. Unlike in a shell, a backslash is
+/// part of a name, as it is on Windows.
+fn split_names(line: &str) -> Option<Vec<String>> {
     let mut names = Vec::new();
+    let mut rest = line;
     loop {
-        line = line.trim_start();
-        let quoted = match line.chars().next() {
+        rest = rest.trim_start();
+        let (quoted, after_quote) = match rest.chars().next() {
             None | Some('#') => return Some(names),
-            Some(quote @ ('"' | '\'')) => {
-                let inside;
-                (inside, line) = line[1..].split_once(quote)?;
-                inside
-            }
-            Some(_) => "",
+            Some(quote @ ('"' | '\'')) => rest[1..].split_once(quote)?,
+            Some(_) => ("", rest),
         };
-        // What follows a quote belongs to it, as in `"two words.spv":main`.
-        let bare;
-        (bare, line) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        // What follows a quote belongs to the same name, as in `"two words.spv":main`.
+        let end = after_quote.find(char::is_whitespace);
+        let (bare, after_name) = after_quote.split_at(end.unwrap_or(after_quote.len()));
         names.push(format!("{quoted}{bare}"));
+        rest = after_name;
     }
 }
 
@@ -91,25 +92,16 @@ fn names(mut line: &str) -> Option<Vec<String>> {
 mod tests {
     use super::*;
 
-    fn read(text: &str) -> Vec<Result<(usize, Vec<PathBuf>), usize>> {
-        let list = PipelineList::new(text, Path::new("in"));
-        let lines = list.lines();
-        lines
-            .map(|line| {
-                line.map(|line| (line.number, line.stages))
-                    .map_err(|at| at.line)
-            })
-            .collect()
+    fn read(text: &str) -> Vec<Result<ListLine, ListError>> {
+        PipelineList::new(text, Path::new("in")).lines().collect()
     }
 
-    fn line(number: usize, names: &[&str]) -> Result<(usize, Vec<PathBuf>), usize> {
-        Ok((
+    fn line(number: usize, names: &[&str]) -> Result<ListLine, ListError> {
+        let stages = names.iter().map(|name| Path::new("in").join(name));
+        Ok(ListLine {
             number,
-            names
-                .iter()
-                .map(|name| Path::new("in").join(name))
-                .collect(),
-        ))
+            stages: stages.collect(),
+        })
     }
 
     #[test]
@@ -129,6 +121,9 @@ mod tests {
 
     #[test]
     fn an_open_quote_spoils_only_its_line() {
-        assert_eq!(read("\"a b\nc"), [Err(1), line(2, &["c"])]);
+        assert_eq!(
+            read("\"a b\nc"),
+            [Err(ListError { line: 1 }), line(2, &["c"])]
+        );
     }
 }

@@ -1,9 +1,26 @@
 //! A module that has been read.
 
+use std::borrow::Cow;
+
 use ir_builder::Observer;
 use ir_core::{EntryPoint, Shader, Stage, binary, limits, text};
 
-use crate::{Error, Options, decode_text, intrinsic_sets};
+use crate::{Error, Options, bytes_from_words, decode_text, intrinsic_sets, stamp};
+
+/// The first word of printed IR.
+const TEXT_HEADER: &str = "slotwise-ir";
+
+/// What a module is written as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Form {
+    /// SPIR-V, little-endian.
+    Spirv,
+    /// Text IR, in UTF-8.
+    Text,
+    /// Binary IR.
+    Binary,
+}
 
 /// A validated module. Clone it to make variants without reading it again.
 ///
@@ -39,22 +56,21 @@ impl Module {
         if binary::is_binary(bytes) {
             return Ok(binary::read(bytes, &intrinsic_sets())?.into());
         }
-        let not_spirv = match ir_spirv::read(bytes) {
+        let spirv_error = match ir_spirv::read(bytes) {
             Ok(module) => return Ok(Self::from_spirv(module)),
             Err(error) => error,
         };
-        let Ok(text) = decode_text(bytes) else {
-            return Err(if starts_as_text_ir(bytes) {
-                Error::Encoding
-            } else {
-                not_spirv.into()
-            });
+        // What is left is text IR, or a mistake. Unless it looks like IR, the SPIR-V reader's error
+        // is the more useful one: it recognises GLSL, assembly and the like.
+        let text = match decode_text(bytes) {
+            Ok(text) => text,
+            Err(_) if starts_as_text_ir(bytes) => return Err(Error::Encoding),
+            Err(_) => return Err(spirv_error.into()),
         };
         match text::parse(&text, &intrinsic_sets()) {
             Ok(shader) => Ok(shader.into()),
-            Err(error) if is_meant_as_ir(&text) => Err(error.into()),
-            // The SPIR-V reader knows GLSL, assembly and the like when it sees them.
-            Err(_) => Err(not_spirv.into()),
+            Err(error) if looks_like_ir(&text) => Err(error.into()),
+            Err(_) => Err(spirv_error.into()),
         }
     }
 
@@ -87,50 +103,52 @@ impl Module {
 
     /// The stage of its only entry point.
     pub fn stage(&self) -> Result<Stage, Error> {
-        self.shader.stage().ok_or_else(|| self.no_choice(None))
+        let stage = self.shader.stage();
+        stage.ok_or_else(|| self.entry_point_error(None))
     }
 
     /// Removes every other entry point. Where two share a name, say which as `main@fragment`.
     pub fn select_entry_point(&mut self, name: &str) -> Result<(), Error> {
-        let entries = self.shader.entry_points.iter().enumerate();
-        let mut matches = entries.filter(|(_, entry)| {
-            self.shader.name(entry.name) == name || self.full_name(entry) == name
-        });
-        let (Some((index, _)), None) = (matches.next(), matches.next()) else {
-            return Err(self.no_choice(Some(name)));
+        let mut matches = Vec::new();
+        for (index, entry) in self.shader.entry_points.iter().enumerate() {
+            if self.shader.name(entry.name) == name || self.name_with_stage(entry) == name {
+                matches.push(index);
+            }
+        }
+        let [index] = matches[..] else {
+            return Err(self.entry_point_error(Some(name)));
         };
         ir_passes::function::select_entry_point(&mut self.shader, index)?;
         Ok(())
     }
 
-    fn full_name(&self, entry: &EntryPoint) -> String {
+    fn name_with_stage(&self, entry: &EntryPoint) -> String {
         format!("{}@{}", self.shader.name(entry.name), entry.stage)
     }
 
-    fn no_choice(&self, asked: Option<&str>) -> Error {
-        let entries = &self.shader.entry_points;
-        let choices = entries.iter().map(|entry| {
-            let shared = entries
-                .iter()
-                .filter(|other| other.name == entry.name)
-                .count()
-                > 1;
-            if shared {
-                self.full_name(entry)
-            } else {
-                self.shader.name(entry.name).to_owned()
-            }
-        });
+    /// The shortest name that picks this entry point and no other.
+    fn unique_name(&self, entry: &EntryPoint) -> String {
+        let entries = self.shader.entry_points.iter();
+        let namesakes = entries.filter(|other| other.name == entry.name);
+        if namesakes.count() > 1 {
+            self.name_with_stage(entry)
+        } else {
+            self.shader.name(entry.name).to_owned()
+        }
+    }
+
+    fn entry_point_error(&self, asked: Option<&str>) -> Error {
+        let entries = self.shader.entry_points.iter();
         Error::EntryPoint {
             asked: asked.map(str::to_owned),
-            choices: choices.collect(),
+            choices: entries.map(|entry| self.unique_name(entry)).collect(),
         }
     }
 
     /// Applies what `options` say about specialisation constants. A value for one that the module
     /// lacks is an error.
     pub fn specialize(&mut self, options: &Options) -> Result<(), Error> {
-        Ok(options.specs.apply(&mut self.shader, |_, _| true)?)
+        Ok(options.specs.apply(&mut self.shader)?)
     }
 
     /// Optimises every entry point. Pass `&mut ()` to watch nothing.
@@ -140,11 +158,30 @@ impl Module {
 
     /// Writes SPIR-V, without what `options` strip.
     pub fn to_words(&self, options: &Options) -> Result<Vec<u32>, Error> {
-        let words = ir_spirv::write(&self.shader)?;
-        Ok(options
-            .strip
-            .iter()
-            .fold(words, |words, strip| strip.apply(&words)))
+        Ok(ir_spirv::write(&self.stripped(options))?)
+    }
+
+    /// Writes a file's contents, without what `options` strip. Only SPIR-V can fail.
+    pub fn to_bytes(&self, form: Form, options: &Options) -> Result<Vec<u8>, Error> {
+        Ok(match form {
+            Form::Spirv => bytes_from_words(&self.to_words(options)?),
+            Form::Text => self.stripped(options).to_string().into_bytes(),
+            Form::Binary => binary::write(&self.stripped(options)),
+        })
+    }
+
+    fn stripped(&self, options: &Options) -> Cow<'_, Shader> {
+        if options.strip.is_empty() {
+            return Cow::Borrowed(&self.shader);
+        }
+        let mut shader = self.shader.clone();
+        // A stamp is carried by a debug instruction, but a stripped stage still needs its partner.
+        let stamps = stamp::take_notes(&mut shader);
+        for &what in &options.strip {
+            ir_spirv::strip(&mut shader, what);
+        }
+        shader.kept.extend(stamps);
+        Cow::Owned(shader)
     }
 }
 
@@ -158,22 +195,19 @@ impl From<Shader> for Module {
     }
 }
 
-/// Whether the first word is that of printed IR, in any encoding that has ASCII's letters.
+/// Whether the first word is that of printed IR, in ASCII, UTF-16 or UTF-32.
 fn starts_as_text_ir(bytes: &[u8]) -> bool {
-    const HEADER: &[u8] = b"slotwise-ir";
-    bytes
-        .iter()
-        .filter(|&&byte| byte != 0)
-        .take(HEADER.len())
-        .eq(HEADER)
+    let letters = bytes.iter().filter(|&&byte| byte != 0);
+    letters.take(TEXT_HEADER.len()).eq(TEXT_HEADER.as_bytes())
 }
 
-fn is_meant_as_ir(text: &str) -> bool {
+/// Whether any line starts as only a line of text IR does.
+fn looks_like_ir(text: &str) -> bool {
     text.split(['\n', '\r']).any(|line| {
         let mut words = line.split_whitespace();
-        match (words.next(), words.next()) {
-            (Some("slotwise-ir" | "shader"), _) => true,
-            (Some("fn"), Some(name)) => name.starts_with('@'),
+        match words.next() {
+            Some(TEXT_HEADER | "shader") => true,
+            Some("fn") => words.next().is_some_and(|name| name.starts_with('@')),
             _ => false,
         }
     })

@@ -63,9 +63,7 @@ impl Options {
     /// Makes a specialisation constant an ordinary one, with this value.
     #[must_use]
     pub fn specialize(mut self, constant: impl ToString, value: impl ToString) -> Self {
-        self.specs
-            .baked
-            .push(SpecValue::new(constant.to_string().as_str().into(), value));
+        self.specs.baked.push(spec_value(constant, value));
         self
     }
 
@@ -73,17 +71,15 @@ impl Options {
     /// module without that constant is left alone, so that one list can serve many.
     #[must_use]
     pub fn spec_default(mut self, constant: impl ToString, value: impl ToString) -> Self {
-        self.specs
-            .defaults
-            .push(SpecValue::new(constant.to_string().as_str().into(), value));
+        self.specs.defaults.push(spec_value(constant, value));
         self
     }
 
-    /// [`Options::spec_default`], with the value read as `spirv-opt` reads it.
-    #[doc(hidden)]
+    /// [`Options::spec_default`], with the value read as `spirv-opt` reads it: `010` is 8, and a
+    /// 16-bit float rounds toward zero.
     #[must_use]
     pub fn spirv_opt_default(mut self, constant: &str, value: &str) -> Self {
-        let default = SpecValue::new(constant.into(), value).in_dialect(Dialect::SpirvOpt);
+        let default = spec_value(constant, value).in_dialect(Dialect::SpirvOpt);
         self.specs.defaults.push(default);
         self
     }
@@ -95,7 +91,8 @@ impl Options {
         self
     }
 
-    /// Leaves a kind of information out of SPIR-V output.
+    /// Leaves a kind of information out of the output. The [`Stamp`](crate::Stamp) of a linked
+    /// stage stays.
     #[must_use]
     pub fn strip(mut self, strip: Strip) -> Self {
         self.strip.push(strip);
@@ -108,8 +105,7 @@ impl Options {
         options
     }
 
-    /// The part of these options that a [`Backend`](crate::Backend) takes.
-    #[doc(hidden)]
+    /// The part of these options that a [`Backend`](crate::Backend) takes, to call one directly.
     pub fn for_backend(&self) -> linker::backend::Options {
         linker::backend::Options::default()
             .with_exact(self.exact)
@@ -117,8 +113,7 @@ impl Options {
             .with_move_uniforms(self.move_uniforms)
     }
 
-    /// The part of these options that the linker takes.
-    #[doc(hidden)]
+    /// The part of these options that [`linker`] takes, to call it directly.
     pub fn for_linker(&self) -> LinkOptions {
         let mut options = LinkOptions::default();
         options.exact = self.exact;
@@ -129,37 +124,48 @@ impl Options {
     }
 }
 
+fn spec_value(constant: impl ToString, value: impl ToString) -> SpecValue {
+    SpecValue::new(constant.to_string().as_str().into(), value)
+}
+
 /// What is to become of specialisation constants.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Specs {
+    /// Constants that become ordinary ones, with these values.
     pub(crate) baked: Vec<SpecValue>,
+    /// Constants that stay symbolic, with new defaults.
     defaults: Vec<SpecValue>,
+    /// Whether all that are left become ordinary ones too.
     freeze: bool,
 }
 
 impl Specs {
-    /// Applies the defaults that the shader has constants for, and the values that are `wanted`.
-    pub(crate) fn apply(
-        &self,
-        shader: &mut Shader,
-        wanted: impl Fn(&SpecValue, &Shader) -> bool,
-    ) -> Result<(), PassError> {
-        let defaults = self
-            .defaults
-            .iter()
-            .filter(|value| value.applies_to(shader));
-        let baked = self.baked.iter().filter(|value| wanted(value, shader));
-        let (defaults, baked) = (
-            Vec::from_iter(defaults.cloned()),
-            Vec::from_iter(baked.cloned()),
-        );
+    /// Applies them to a module on its own, which must have each constant to bake.
+    pub(crate) fn apply(&self, shader: &mut Shader) -> Result<(), PassError> {
+        self.apply_baking(shader, &self.baked)
+    }
+
+    /// Applies them to one stage of a pipeline. A constant to bake may be another stage's.
+    pub(crate) fn apply_to_stage(&self, shader: &mut Shader) -> Result<(), PassError> {
+        let baked = those_for(shader, &self.baked);
+        self.apply_baking(shader, &baked)
+    }
+
+    fn apply_baking(&self, shader: &mut Shader, baked: &[SpecValue]) -> Result<(), PassError> {
+        let defaults = those_for(shader, &self.defaults);
         algebra::set_spec_defaults(shader, &defaults)?;
         if !baked.is_empty() {
-            algebra::specialize(shader, &baked)?;
+            algebra::specialize(shader, baked)?;
         }
         if self.freeze {
             algebra::freeze_spec_constants(shader)?;
         }
         Ok(())
     }
+}
+
+/// Those of `values` whose constants the shader has.
+fn those_for(shader: &Shader, values: &[SpecValue]) -> Vec<SpecValue> {
+    let known = values.iter().filter(|value| value.applies_to(shader));
+    known.cloned().collect()
 }

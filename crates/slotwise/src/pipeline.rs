@@ -1,97 +1,170 @@
-//! Which stages make a pipeline, and in what order.
+//! The stages of one pipeline.
 
+use ir_builder::Observer;
 use ir_core::{Shader, Stage};
-use ir_passes::algebra::SpecValue;
 
-use crate::{Error, Module, Options, stamp};
+use crate::{Backend, Compiled, Error, Linked, Module, Options, stamp};
 
-/// The positions of the modules in the order that data flows through them. Each must have one
-/// entry point, and together they must be stages of one pipeline. A stage that has been linked
-/// must be beside the partners that it was linked with.
-pub fn pipeline_order(modules: &[Module]) -> Result<Vec<usize>, Error> {
-    let stages = modules.iter().enumerate().map(|(position, module)| {
-        module
-            .stage()
-            .map(|stage| (stage, position))
-            .map_err(|error| error.in_stage(position))
-    });
-    let mut stages = stages.collect::<Result<Vec<_>, _>>()?;
-    stages.sort();
-    for &[(first, one), (second, other)] in stages.array_windows() {
-        let positions = [one, other];
-        if first == second {
-            return Err(Error::RepeatedStage {
-                stage: first,
-                positions,
-            });
-        }
-        if !can_feed(first, second) {
-            return Err(Error::MixedStages {
-                stages: [first, second],
-                positions,
-            });
-        }
-    }
-    for &[(first, one), (second, other)] in stages.array_windows() {
-        if !stamp::are_partners(modules[one].shader(), modules[other].shader()) {
-            let positions = [one, other];
-            return Err(Error::NotLinkedTogether {
-                stages: [first, second],
-                positions,
-            });
-        }
-    }
-    Ok(stages.into_iter().map(|(_, position)| position).collect())
+/// Modules that make one pipeline, ready to link or compile.
+///
+/// They are held in *pipeline order*, which is the order that data flows through them. An [`Error`]
+/// counts them in the order that they were given.
+///
+/// ```
+/// use slotwise::{Form, Module, Options, Pipeline};
+///
+/// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders"))?;
+/// let fragment = Module::from_bytes(&std::fs::read("lit.frag.spv")?)?;
+/// let vertex = Module::from_bytes(&std::fs::read("lit.vert.spv")?)?;
+/// let mut pipeline = Pipeline::new(vec![fragment, vertex])?;
+/// assert_eq!(pipeline.positions(), [1, 0]);
+///
+/// let options = Options::default().specialize("SPECULAR", false);
+/// pipeline.specialize(&options)?;
+/// let linked = pipeline.link(&options, &mut ())?;
+/// println!("{}", linked.report());
+/// let files = linked.to_bytes(|_| Form::Spirv, &options)?;
+/// assert_eq!(files.len(), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    modules: Vec<Module>,
+    positions: Vec<usize>,
 }
 
-/// Whether `earlier` and `later` belong to the same kind of pipeline.
-fn can_feed(earlier: Stage, later: Stage) -> bool {
+impl Pipeline {
+    /// Takes stages in any order. They must pass the checks of [`pipeline_order`].
+    pub fn new(mut modules: Vec<Module>) -> Result<Self, Error> {
+        // Linking, lowering and running all start from variables or semantic I/O.
+        #[cfg(feature = "legacy_io")]
+        for (position, module) in modules.iter_mut().enumerate() {
+            if module.shader().io_form == ir_core::IoForm::Legacy {
+                ir_passes::legacy_io::legacy_io_to_semantic(module.shader_mut())
+                    .map_err(|error| Error::from(error).in_stage(position))?;
+            }
+        }
+        let positions = pipeline_order(&modules)?;
+        modules.sort_by_key(|module| module.shader().stage());
+        Ok(Self { modules, positions })
+    }
+
+    /// Reads stages from SPIR-V, in any order.
+    pub fn from_words(stages: &[impl AsRef<[u32]>]) -> Result<Self, Error> {
+        let mut modules = Vec::with_capacity(stages.len());
+        for (position, words) in stages.iter().enumerate() {
+            let module = Module::from_words(words.as_ref());
+            modules.push(module.map_err(|error| error.in_stage(position))?);
+        }
+        Self::new(modules)
+    }
+
+    /// The stages, in pipeline order.
+    pub fn modules(&self) -> &[Module] {
+        &self.modules
+    }
+
+    /// Where each of [`Pipeline::modules`] was among the stages given.
+    pub fn positions(&self) -> &[usize] {
+        &self.positions
+    }
+
+    /// Applies what `options` say about specialisation constants to each stage that has them. A
+    /// value for one that no stage has is an error.
+    pub fn specialize(&mut self, options: &Options) -> Result<(), Error> {
+        for value in &options.specs.baked {
+            let has_it = |module: &Module| value.applies_to(module.shader());
+            if !self.modules.iter().any(has_it) {
+                let constant = value.key().to_string();
+                return Err(Error::UnknownConstant { constant });
+            }
+        }
+        for (module, &position) in self.modules.iter_mut().zip(&self.positions) {
+            let applied = options.specs.apply_to_stage(module.shader_mut());
+            applied.map_err(|error| Error::from(error).in_stage(position))?;
+        }
+        Ok(())
+    }
+
+    /// Only checks that every input has an output that matches it.
+    pub fn check(self) -> Result<(), Error> {
+        let positions = self.positions;
+        let stages = into_shaders(self.modules);
+        linker::check(&stages).map_err(|error| Error::Link { error, positions })
+    }
+
+    /// Optimises the stages together. Pass `&mut ()` to watch nothing.
+    ///
+    /// It does not specialise: call [`Pipeline::specialize`] first.
+    pub fn link(self, options: &Options, observer: &mut dyn Observer) -> Result<Linked, Error> {
+        let positions = self.positions;
+        let mut stages = into_shaders(self.modules);
+        match linker::link_to_variables(&mut stages, &options.for_linker(), observer) {
+            Ok(report) => Ok(Linked::new(stages, positions, report)),
+            Err(error) => Err(Error::Link { error, positions }),
+        }
+    }
+
+    /// Links the stages, unless [`Options::separate`] is set, and lowers them for a GPU.
+    ///
+    /// Specialisation constants take their defaults: call [`Pipeline::specialize`] first.
+    pub fn compile<B: Backend>(
+        self,
+        key: &B::Key,
+        options: &Options,
+        observer: &mut dyn Observer,
+    ) -> Result<Compiled<B::Layout>, Error> {
+        let positions = self.positions;
+        let stages = into_shaders(self.modules);
+        B::compile(stages, key, &options.for_backend(), observer)
+            .map_err(|error| Error::Link { error, positions })
+    }
+}
+
+fn into_shaders(modules: Vec<Module>) -> Vec<Shader> {
+    modules.into_iter().map(Module::into_shader).collect()
+}
+
+/// The positions of the modules in the order that data flows through them.
+///
+/// Each must have one entry point, and together they must be stages of one pipeline. A stage that
+/// has been linked must be beside the partners that it was linked with.
+pub fn pipeline_order(modules: &[Module]) -> Result<Vec<usize>, Error> {
+    let mut stage_at = Vec::with_capacity(modules.len());
+    for (position, module) in modules.iter().enumerate() {
+        stage_at.push(module.stage().map_err(|error| error.in_stage(position))?);
+    }
+    let mut order: Vec<usize> = (0..modules.len()).collect();
+    order.sort_by_key(|&position| stage_at[position]);
+
+    for &positions in order.array_windows() {
+        let stages = positions.map(|position| stage_at[position]);
+        let [earlier, later] = stages;
+        if earlier == later {
+            let stage = earlier;
+            return Err(Error::RepeatedStage { stage, positions });
+        }
+        if !can_share_pipeline(earlier, later) {
+            return Err(Error::MixedStages { stages, positions });
+        }
+    }
+    for &positions in order.array_windows() {
+        let [producer, consumer] = positions.map(|position| modules[position].shader());
+        if !stamp::are_partners(producer, consumer) {
+            let stages = positions.map(|position| stage_at[position]);
+            return Err(Error::NotLinkedTogether { stages, positions });
+        }
+    }
+    Ok(order)
+}
+
+/// Whether two stages that sort next to each other belong to the same kind of pipeline. [`Stage`]
+/// sorts the graphics stages first, and the ray-tracing ones last.
+fn can_share_pipeline(earlier: Stage, later: Stage) -> bool {
     match later {
         Stage::TessControl | Stage::TessEval | Stage::Geometry | Stage::Fragment => true,
         Stage::Mesh => earlier == Stage::Task,
         Stage::LegacyMesh => earlier == Stage::LegacyTask,
         _ => earlier >= Stage::RayGeneration,
     }
-}
-
-/// Applies what `options` say about specialisation constants to each stage that has them. A
-/// constant that no stage has is an error.
-pub fn specialize(modules: &mut [Module], options: &Options) -> Result<(), Error> {
-    let is_known = |value: &&SpecValue| {
-        modules
-            .iter()
-            .any(|module| value.applies_to(module.shader()))
-    };
-    if let Some(value) = options.specs.baked.iter().find(|value| !is_known(value)) {
-        return Err(Error::UnknownConstant {
-            constant: value.key().to_string(),
-        });
-    }
-    modules
-        .iter_mut()
-        .enumerate()
-        .try_for_each(|(position, module)| {
-            let applied = options
-                .specs
-                .apply(module.shader_mut(), SpecValue::applies_to);
-            applied.map_err(|error| Error::from(error).in_stage(position))
-        })
-}
-
-/// Reads and specialises the stages. Gives them in pipeline order, after where each was.
-pub(crate) fn prepare(
-    stages: &[impl AsRef<[u32]>],
-    options: &Options,
-) -> Result<(Vec<usize>, Vec<Shader>), Error> {
-    let modules = stages.iter().enumerate().map(|(position, words)| {
-        Module::from_words(words.as_ref()).map_err(|error| error.in_stage(position))
-    });
-    let mut modules = modules.collect::<Result<Vec<_>, _>>()?;
-    let positions = pipeline_order(&modules)?;
-    specialize(&mut modules, options)?;
-    modules.sort_by_key(|module| module.shader().stage());
-    Ok((
-        positions,
-        modules.into_iter().map(Module::into_shader).collect(),
-    ))
 }

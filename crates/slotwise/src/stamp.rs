@@ -12,8 +12,9 @@
 //! translator, and passes through the IR as any other does that the IR does not model.
 //!
 //! The hash is of the output, so that equal results have equal stamps however the input was saved.
-//! To write each stage only once, [`reserve`] gives the IR stamps with a blank hash, and [`seal`]
-//! fills it in the bytes. Every form of a module holds the text as it is.
+//! But the output contains the stamp. So [`reserve`] gives the IR stamps with a blank hash, the stages
+//! are written, and [`seal`] hashes the bytes and overwrites the blanks. That works because every
+//! form of a module holds the text as it is.
 
 use std::fmt::{self, Display};
 use std::hash::Hasher;
@@ -24,13 +25,17 @@ use twox_hash::XxHash64;
 
 const PREFIX: &str = "slotwise-linked ";
 const HASH_DIGITS: usize = 16;
-/// More than the longest stamp.
-const MOST_BYTES: usize = 80;
+/// More than the length of any stamp's text.
+const MAX_TEXT_BYTES: usize = 80;
 const BLANK_HASH: u64 = 0;
+/// The instruction that holds a stamp's text.
 const CARRIER: spirv::Op = spirv::Op::SourceExtension;
 
-/// One interface of one linked pipeline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The mark that two neighbouring stages get when they are linked with each other.
+///
+/// Both files have the same stamp, and no stage of a different pipeline has it. So a build tool can
+/// tell whether the file that it is about to replace is another file's partner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Stamp {
     producer: Stage,
     consumer: Stage,
@@ -38,21 +43,30 @@ pub struct Stamp {
 }
 
 impl Stamp {
+    /// The stamps in a file that slotwise wrote, in any [`Form`](crate::Form).
+    ///
+    /// This searches the bytes, and does not read them as a module. So a file that only quotes a
+    /// stamp, such as a disassembly, seems to have it too.
+    pub fn find_in(file: &[u8]) -> impl Iterator<Item = Self> {
+        find_with_offsets(file).map(|(_, stamp)| stamp)
+    }
+
     /// Reads the stamp at the start of `bytes`.
-    pub(crate) fn parse(bytes: &[u8]) -> Option<Self> {
-        let start = &bytes[..bytes.len().min(MOST_BYTES)];
+    fn parse(bytes: &[u8]) -> Option<Self> {
+        let start = &bytes[..bytes.len().min(MAX_TEXT_BYTES)];
         let text = start.utf8_chunks().next()?.valid();
         let mut words = text.strip_prefix(PREFIX)?.split(' ');
         let producer = words.next()?.parse().ok()?;
         let consumer = words.next()?.parse().ok()?;
-        let hash = u64::from_str_radix(words.next()?.get(..HASH_DIGITS)?, 16).ok()?;
+        let digits = words.next()?.get(..HASH_DIGITS)?;
         Some(Self {
             producer,
             consumer,
-            hash,
+            hash: u64::from_str_radix(digits, 16).ok()?,
         })
     }
 
+    /// The stamp that an entry of [`Shader::kept`] carries.
     fn of_note(shader: &Shader, note: Value) -> Option<Self> {
         let Op::Opaque(opaque) = shader.op(note) else {
             return None;
@@ -71,11 +85,10 @@ impl Stamp {
         let mut kept = std::mem::take(&mut shader.kept);
         kept.retain(|&note| !Self::of_note(shader, note).is_some_and(&is_outdated));
 
-        let mut declaration =
-            OpaqueDecl::new(shader.intern_name("SourceExtension"), CARRIER as u32);
-        declaration
-            .operands
-            .push(OpaqueOperand::Text(shader.intern_name(&self.to_string())));
+        let mnemonic = shader.intern_name("SourceExtension");
+        let text = shader.intern_name(&self.to_string());
+        let mut declaration = OpaqueDecl::new(mnemonic, CARRIER as u32);
+        declaration.operands.push(OpaqueOperand::Text(text));
         let opaque = shader.intern_opaque(declaration);
         kept.push(shader.global(Op::Opaque(opaque), Type::VOID, &[]));
         shader.kept = kept;
@@ -84,45 +97,41 @@ impl Stamp {
 
 impl Display for Stamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            producer,
-            consumer,
-            hash,
-        } = self;
-        write!(f, "{PREFIX}{producer} {consumer} {hash:0HASH_DIGITS$x}")
+        write!(
+            f,
+            "{PREFIX}{} {} {:0HASH_DIGITS$x}",
+            self.producer, self.consumer, self.hash
+        )
     }
 }
 
-/// The stamps that a shader carries.
-pub fn of_shader(shader: &Shader) -> impl Iterator<Item = Stamp> {
-    shader
-        .kept
-        .iter()
-        .filter_map(|&note| Stamp::of_note(shader, note))
+fn find_with_offsets(file: &[u8]) -> impl Iterator<Item = (usize, Stamp)> {
+    let offsets = memmem::find_iter(file, PREFIX);
+    offsets.filter_map(|offset| Some((offset, Stamp::parse(&file[offset..])?)))
 }
 
-/// The stamps in a file that slotwise wrote, found without reading it as a module. A file that
-/// only quotes a stamp, such as a disassembly, seems to have it too.
-pub fn in_bytes(bytes: &[u8]) -> impl Iterator<Item = Stamp> {
-    located(bytes).map(|(_, stamp)| stamp)
+fn stamps_of(shader: &Shader) -> impl Iterator<Item = Stamp> {
+    let notes = shader.kept.iter();
+    notes.filter_map(|&note| Stamp::of_note(shader, note))
 }
 
-fn located(bytes: &[u8]) -> impl Iterator<Item = (usize, Stamp)> {
-    let offsets = memmem::find_iter(bytes, PREFIX);
-    offsets.filter_map(|offset| Some((offset, Stamp::parse(&bytes[offset..])?)))
+/// Takes the entries that carry stamps out of [`Shader::kept`].
+pub(crate) fn take_notes(shader: &mut Shader) -> Vec<Value> {
+    let is_stamp = |&note: &Value| Stamp::of_note(shader, note).is_some();
+    let (stamps, others) = shader.kept.iter().copied().partition(is_stamp);
+    shader.kept = others;
+    stamps
 }
 
 /// Gives stages that have just been linked, in pipeline order, stamps for [`seal`] to finish.
 ///
 /// Linking leaves the first stage's inputs and the last one's outputs alone, so a stamp that an
 /// earlier link put on either stays.
-pub fn reserve(stages: &mut [Shader]) {
+pub(crate) fn reserve(stages: &mut [Shader]) {
+    let stage_of = |shader: &Shader| shader.stage().expect("a linked stage has one entry point");
     for position in 1..stages.len() {
-        let [producer, consumer] = [position - 1, position].map(|at| {
-            stages[at]
-                .stage()
-                .expect("a linked stage has one entry point")
-        });
+        let producer = stage_of(&stages[position - 1]);
+        let consumer = stage_of(&stages[position]);
         if producer.is_graphics() {
             let stamp = Stamp {
                 producer,
@@ -136,19 +145,21 @@ pub fn reserve(stages: &mut [Shader]) {
 }
 
 /// Finishes the stamps that [`reserve`] began, in the stages' files, which are in pipeline order.
-pub fn seal(files: &mut [Vec<u8>]) {
+pub(crate) fn seal(files: &mut [Vec<u8>]) {
     let mut hasher = XxHash64::default();
-    files.iter().for_each(|bytes| hasher.write(bytes));
+    for file in files.iter() {
+        hasher.write(file);
+    }
     let hash = hasher.finish();
-    for bytes in files {
-        let blanks: Vec<_> = located(bytes)
+    for file in files {
+        let blanks: Vec<_> = find_with_offsets(file)
             .filter(|(_, stamp)| stamp.hash == BLANK_HASH)
             .collect();
         for (offset, blank) in blanks {
-            // A quoted stamp may be spelt in another way, and so have another length.
-            if bytes[offset..].starts_with(blank.to_string().as_bytes()) {
+            // Source text may quote a stamp in another spelling, and so with another length.
+            if file[offset..].starts_with(blank.to_string().as_bytes()) {
                 let text = Stamp { hash, ..blank }.to_string();
-                bytes[offset..][..text.len()].copy_from_slice(text.as_bytes());
+                file[offset..][..text.len()].copy_from_slice(text.as_bytes());
             }
         }
     }
@@ -156,12 +167,12 @@ pub fn seal(files: &mut [Vec<u8>]) {
 
 /// Whether two neighbouring stages were linked with each other, or neither with any other.
 pub(crate) fn are_partners(producer: &Shader, consumer: &Shader) -> bool {
-    let sent: Vec<_> = of_shader(producer)
+    let on_outputs: Vec<_> = stamps_of(producer)
         .filter(|stamp| Some(stamp.producer) == producer.stage())
         .collect();
-    let expected: Vec<_> = of_shader(consumer)
+    let on_inputs: Vec<_> = stamps_of(consumer)
         .filter(|stamp| Some(stamp.consumer) == consumer.stage())
         .collect();
-    let are_unlinked = sent.is_empty() && expected.is_empty();
-    are_unlinked || sent.iter().any(|stamp| expected.contains(stamp))
+    let are_unlinked = on_outputs.is_empty() && on_inputs.is_empty();
+    are_unlinked || on_outputs.iter().any(|stamp| on_inputs.contains(stamp))
 }

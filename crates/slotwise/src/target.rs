@@ -5,6 +5,25 @@ use ir_core::intrinsic::IntrinsicSet;
 use linker::backend::Backend;
 
 /// Work that is written once for every [`Backend`]. [`Target::dispatch`] picks the one to use.
+///
+/// It stands in for a closure, which cannot have a type parameter.
+///
+/// ```
+/// use slotwise::{Backend, ForBackend, PipelineKey, Target};
+///
+/// struct DefaultKey;
+///
+/// impl ForBackend for DefaultKey {
+///     type Output = String;
+///
+///     fn run<B: Backend>(self) -> String {
+///         B::Key::default().to_json()
+///     }
+/// }
+///
+/// let target = Target::named("nak").expect("it is one of the backends");
+/// assert!(target.dispatch(DefaultKey).contains("sm"));
+/// ```
 pub trait ForBackend {
     /// What the work gives.
     type Output;
@@ -15,7 +34,7 @@ pub trait ForBackend {
 
 macro_rules! targets {
     ($($(#[$doc:meta])* $variant:ident => $backend:ty,)*) => {
-        /// A backend.
+        /// One of the backends that come with slotwise.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Target {
@@ -65,10 +84,8 @@ targets! {
 impl Target {
     /// The backend with one of [`Target::NAMES`].
     pub fn named(name: &str) -> Option<Self> {
-        Self::NAMES
-            .iter()
-            .position(|&known| known == name)
-            .map(|at| Self::ALL[at])
+        let mut targets = Self::ALL.iter().copied();
+        targets.find(|target| target.name() == name)
     }
 }
 

@@ -6,7 +6,7 @@
 #[non_exhaustive]
 pub struct NotText;
 
-/// Decodes UTF-8, or what a byte-order mark says.
+/// Decodes a text file as slotwise does its own: as UTF-8, unless a byte-order mark says UTF-16.
 pub fn decode_text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>, NotText> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     // UTF-16 without its mark passes for UTF-8 that is full of zeros.

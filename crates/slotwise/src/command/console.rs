@@ -10,13 +10,20 @@ use std::process::ExitCode;
 use anstyle::{AnsiColor, Style};
 use anyhow::Context;
 use clap::error::{ContextKind, ContextValue};
+use slotwise::ir_core::text::ParseError;
 
 use super::escape;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
-/// An error in how the command was called, which exits with 2.
+/// The exit status for bad usage, which is also clap's.
+const USAGE_STATUS: u8 = 2;
+
+/// How many characters of a line are shown on each side of an error in it.
+const EXCERPT_REACH: usize = 80;
+
+/// An error in how the command was called.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct Usage(pub(crate) String);
@@ -24,12 +31,12 @@ pub(crate) struct Usage(pub(crate) String);
 /// A failure that has been explained already, so that only the exit status is left to give.
 #[derive(Debug, thiserror::Error)]
 #[error("failed")]
-pub(crate) struct Reported;
+pub(crate) struct AlreadyReported;
 
-/// An error whose text has several lines, in which each name is on one line already.
+/// An error whose line breaks are meant. Whoever makes one must have escaped those in names.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub(crate) struct Lines(pub(crate) String);
+pub(crate) struct MultiLine(pub(crate) String);
 
 /// Writes a result, adding no newline.
 pub(crate) fn print(text: impl AsRef<str>) -> anyhow::Result<()> {
@@ -69,45 +76,40 @@ pub(crate) fn warning(text: impl Display) {
 
 /// Writes an error and its causes on one line. An error in text IR also shows the place.
 pub(crate) fn error(error: &anyhow::Error) {
-    let causes = error.chain().map(|cause| {
-        let escape = if cause.is::<Lines>() {
-            escape::lines
+    let mut causes = Vec::new();
+    let mut place = String::new();
+    for cause in error.chain() {
+        let text = cause.to_string();
+        let escaped = if cause.is::<MultiLine>() {
+            escape::lines(&text)
         } else {
-            escape::line
+            escape::line(&text)
         };
-        escape(&cause.to_string()).into_owned()
-    });
-    let message = causes.collect::<Vec<_>>().join(": ");
-    let place = error.chain().find_map(|cause| match cause.downcast_ref() {
-        Some(slotwise::Error::Text(error)) => Some(excerpt(error)),
-        _ => None,
-    });
-    write_diagnostic(format_args!(
-        "{ERROR}error{ERROR:#}: {message}{}",
-        place.unwrap_or_default()
-    ));
+        causes.push(escaped.into_owned());
+        if let Some(slotwise::Error::Text(error)) = cause.downcast_ref() {
+            place = excerpt(error);
+        }
+    }
+    let message = causes.join(": ");
+    write_diagnostic(format_args!("{ERROR}error{ERROR:#}: {message}{place}"));
 }
 
-/// The part of the line around an error, over a mark.
-fn excerpt(error: &ir_core::text::ParseError) -> String {
-    const REACH: usize = 80;
+/// Two more lines for an error in text IR: the text around it, and a mark under it.
+fn excerpt(error: &ParseError) -> String {
     if error.line_text().trim().is_empty() {
         return String::new();
     }
     let column = error.column().saturating_sub(1);
-    let skipped = column.saturating_sub(REACH);
-    let visible = error
-        .line_text()
-        .chars()
-        .map(|c| if escape::is_unsafe(c) { ' ' } else { c });
-    let text: String = visible.skip(skipped).take(2 * REACH).collect();
-    let (line, indent) = (error.line(), column - skipped);
-    format!(
-        "\n{line:>6} | {}\n{:6} | {:indent$}{ERROR}^{ERROR:#}",
-        text.trim_end(),
-        "",
-        ""
-    )
+    let skipped = column.saturating_sub(EXCERPT_REACH);
+    let shown = error.line_text().chars().skip(skipped);
+    let shown: String = shown.take(2 * EXCERPT_REACH).collect();
+    // An escape is longer than its character, and would move the text off the mark.
+    let shown = shown.replace(escape::is_unsafe, " ");
+
+    let text_line = format!("{:>6} | {}", error.line(), shown.trim_end());
+    let indent = " ".repeat(column - skipped);
+    let mark_line = format!("{:6} | {indent}{ERROR}^{ERROR:#}", "");
+    format!("\n{text_line}\n{mark_line}")
 }
 
 /// Reports arguments that cannot be parsed, or shows the help that was asked for, and exits.
@@ -133,10 +135,14 @@ pub(crate) fn exit_for_arguments(mut error: clap::Error) -> ! {
 pub(crate) fn finish(result: anyhow::Result<()>) -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
-        Err(failure) if failure.is::<Reported>() => ExitCode::FAILURE,
+        Err(failure) if failure.is::<AlreadyReported>() => ExitCode::FAILURE,
         Err(failure) => {
             error(&failure);
-            ExitCode::from(if failure.is::<Usage>() { 2 } else { 1 })
+            if failure.is::<Usage>() {
+                ExitCode::from(USAGE_STATUS)
+            } else {
+                ExitCode::FAILURE
+            }
         }
     }
 }

@@ -5,12 +5,20 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::ops::RangeInclusive;
 
-use ir_exec::Verdict;
+use slotwise::ir_exec::Verdict;
+
+/// Unicode's separators of lines and paragraphs, and then its embeddings and overrides of direction.
+const SEPARATORS_AND_OVERRIDES: RangeInclusive<char> = '\u{2028}'..='\u{202e}';
+/// Unicode's isolates, which also change the direction of text.
+const ISOLATES: RangeInclusive<char> = '\u{2066}'..='\u{2069}';
 
 /// Control characters, and those that break a line or reverse the direction of the text.
 pub(super) fn is_unsafe(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    character.is_control()
+        || SEPARATORS_AND_OVERRIDES.contains(&character)
+        || ISOLATES.contains(&character)
 }
 
 fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
@@ -38,18 +46,17 @@ pub(crate) fn lines(text: &str) -> Cow<'_, str> {
     escape(text, |character| character != '\n' && is_unsafe(character))
 }
 
-/// Escapes those of `names` in a table that hold a line feed, which [`lines`] would take for the
-/// end of a row.
-pub(crate) fn table<'n>(text: String, names: impl IntoIterator<Item = &'n str>) -> String {
-    let mut broken: Vec<_> = names
-        .into_iter()
-        .filter(|name| name.contains('\n'))
-        .collect();
-    // One name may be part of another.
-    broken.sort_by_key(|name| std::cmp::Reverse(name.len()));
-    broken
-        .into_iter()
-        .fold(text, |text, name| text.replace(name, &line(name)))
+/// Escapes the line feeds in `names`, wherever a table shows them. [`lines`] would take one for
+/// the end of a row.
+pub(crate) fn table<'n>(mut text: String, names: impl IntoIterator<Item = &'n str>) -> String {
+    let names = names.into_iter();
+    let mut with_line_feeds: Vec<_> = names.filter(|name| name.contains('\n')).collect();
+    // The longest go first, since one name may be part of another.
+    with_line_feeds.sort_by_key(|name| std::cmp::Reverse(name.len()));
+    for name in with_line_feeds {
+        text = text.replace(name, &line(name));
+    }
+    text
 }
 
 /// A verdict whose names each stay on one line when it is displayed.

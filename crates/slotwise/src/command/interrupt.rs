@@ -1,30 +1,35 @@
 //! Puts off an interrupt while temporary files exist, so that none is left behind and the stages of a
 //! pipeline are replaced together.
 //!
-//! The signals are blocked, not handled: one that the parent ignores, as `nohup` does, stays ignored.
+//! With one thread, it is enough to block the signals while writing. With several, they are blocked
+//! in all threads for good. One more thread waits for a signal, then waits until no thread is
+//! writing, and lets the signal through.
+//!
+//! No handler is installed, so a signal that the parent ignores, as `nohup` does, stays ignored.
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
-/// Threads share it while they have temporary files. An interrupt takes it whole.
-static WRITING: RwLock<()> = RwLock::new(());
+pub(super) use self::signals::prepare_for_threads;
+
+/// Each thread holds this for reading while it has temporary files. An interrupt needs it alone.
+static TEMPORARY_FILES: RwLock<()> = RwLock::new(());
 
 /// While one exists, an interrupt waits.
-pub(crate) struct Delay {
-    _writing: RwLockReadGuard<'static, ()>,
+pub(super) struct DelayInterrupts {
+    _temporary_files: RwLockReadGuard<'static, ()>,
     _blocked: signals::Blocked,
 }
 
-impl Delay {
-    pub(crate) fn start() -> Self {
-        let _blocked = signals::Blocked::new();
+impl DelayInterrupts {
+    pub(super) fn start() -> Self {
+        let blocked = signals::Blocked::new();
+        let lock = TEMPORARY_FILES.read();
         Self {
-            _writing: WRITING.read().unwrap_or_else(PoisonError::into_inner),
-            _blocked,
+            _temporary_files: lock.unwrap_or_else(PoisonError::into_inner),
+            _blocked: blocked,
         }
     }
 }
-
-pub(crate) use signals::before_threads;
 
 #[cfg(unix)]
 mod signals {
@@ -34,36 +39,47 @@ mod signals {
         Signal::SIGINT | Signal::SIGTERM | Signal::SIGHUP
     }
 
-    /// The signals that this thread had blocked before.
-    pub(super) struct Blocked(nix::Result<SigSet>);
+    /// Blocks interrupts in this thread until it is dropped.
+    pub(super) struct Blocked {
+        mask_to_restore: SigSet,
+    }
 
     impl Blocked {
-        /// `SIGXFSZ` stays blocked, so that a file past `ulimit -f` is an error like a full disk.
+        /// It also blocks `SIGXFSZ`, for good, so that a file past `ulimit -f` is an error like a
+        /// full disk.
         pub(super) fn new() -> Self {
-            let before = (interrupts() | Signal::SIGXFSZ).thread_swap_mask(SigmaskHow::SIG_BLOCK);
-            Self(before.map(|mask| mask | Signal::SIGXFSZ))
+            let before = (interrupts() | Signal::SIGXFSZ)
+                .thread_swap_mask(SigmaskHow::SIG_BLOCK)
+                .expect("blocking valid signals cannot fail");
+            Self {
+                mask_to_restore: before | Signal::SIGXFSZ,
+            }
         }
     }
 
     impl Drop for Blocked {
         fn drop(&mut self) {
-            let _ = self.0.and_then(|mask| mask.thread_set_mask());
+            let restored = self.mask_to_restore.thread_set_mask();
+            restored.expect("setting a valid mask cannot fail");
         }
     }
 
-    /// A signal goes to any thread that takes it, so with several, one must be kept for them.
-    pub(crate) fn before_threads() -> std::io::Result<()> {
+    /// Call this before starting threads, which inherit the signals that it blocks.
+    pub(crate) fn prepare_for_threads() -> std::io::Result<()> {
         interrupts().thread_block()?;
-        let listen = || -> nix::Result<()> {
-            loop {
-                let signal = interrupts().wait()?;
-                let _alone = super::WRITING.write();
-                raise(signal)?;
-                SigSet::from(signal).thread_unblock()?;
-                SigSet::from(signal).thread_block()?;
-            }
-        };
-        std::thread::Builder::new().spawn(listen).map(drop)
+        std::thread::Builder::new().spawn(deliver_interrupts)?;
+        Ok(())
+    }
+
+    fn deliver_interrupts() -> nix::Result<()> {
+        loop {
+            let signal = interrupts().wait()?;
+            let _no_temporary_files = super::TEMPORARY_FILES.write();
+            raise(signal)?;
+            // The process ends here, unless it ignores this signal.
+            SigSet::from(signal).thread_unblock()?;
+            SigSet::from(signal).thread_block()?;
+        }
     }
 }
 
@@ -77,7 +93,7 @@ mod signals {
         }
     }
 
-    pub(crate) fn before_threads() -> std::io::Result<()> {
+    pub(crate) fn prepare_for_threads() -> std::io::Result<()> {
         Ok(())
     }
 }

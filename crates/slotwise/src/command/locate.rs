@@ -11,11 +11,12 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 /// How many symbolic links are followed in one path, as on Linux.
-const MOST_LINKS: usize = 40;
-const MOST_REMEMBERED_FOLDERS: usize = 64;
+const MAX_LINKS: usize = 40;
+/// Files come folder by folder, so a small cache does, and memory does not grow with the batch.
+const MAX_REMEMBERED_FOLDERS: usize = 64;
 
 /// Where a path leads.
-pub(crate) struct Location {
+pub(crate) struct ResolvedPath {
     /// The absolute path of the file, with no symbolic link, `.` or `..` in it.
     pub(crate) path: PathBuf,
     /// The file descriptor of this process that it leads through, as `/dev/stdout` does through 1.
@@ -25,23 +26,26 @@ pub(crate) struct Location {
 /// Resolves paths, and remembers the latest folders.
 #[derive(Default)]
 pub(crate) struct Locator {
+    /// Where each folder leads, by its spelling.
     folders: HashMap<PathBuf, PathBuf>,
+    /// How many more links the current path may lead through, so that a cycle ends.
     links_left: usize,
+    /// The descriptor that the current path has led through.
     descriptor: Option<u32>,
 }
 
 impl Locator {
-    pub(crate) fn locate(&mut self, path: &Path) -> Location {
-        self.links_left = MOST_LINKS;
+    pub(crate) fn locate(&mut self, path: &Path) -> ResolvedPath {
+        self.links_left = MAX_LINKS;
         let path = self.follow(path, true);
-        Location {
+        ResolvedPath {
             path,
             descriptor: self.descriptor.take(),
         }
     }
 
-    /// `is_whole` says that `path` is what was asked about, and not a folder on the way.
-    fn follow(&mut self, path: &Path, is_whole: bool) -> PathBuf {
+    /// `is_final` says that `path` is what was asked about, and not a folder on the way.
+    fn follow(&mut self, path: &Path, is_final: bool) -> PathBuf {
         let mut components = path.components();
         let last = components.next_back();
         let name = match last {
@@ -55,16 +59,16 @@ impl Locator {
             _ => return fs::canonicalize(path.join(".")).unwrap_or_else(|_| path.to_owned()),
         };
         let folder = self.folder(components.as_path());
-        let place = folder.join(name);
-        if is_whole && lists_descriptors(&folder) {
+        let entry = folder.join(name);
+        if is_final && lists_descriptors(&folder) {
             self.descriptor = name.to_str().and_then(|digits| digits.parse().ok());
         }
-        match fs::read_link(&place) {
+        match fs::read_link(&entry) {
             Ok(target) if self.links_left > 0 => {
                 self.links_left -= 1;
-                self.follow(&folder.join(target), is_whole)
+                self.follow(&folder.join(target), is_final)
             }
-            _ => place,
+            _ => entry,
         }
     }
 
@@ -73,7 +77,7 @@ impl Locator {
             return known.clone();
         }
         let located = self.follow(path, false);
-        if self.folders.len() == MOST_REMEMBERED_FOLDERS {
+        if self.folders.len() == MAX_REMEMBERED_FOLDERS {
             self.folders.clear();
         }
         self.folders.insert(path.to_owned(), located.clone());

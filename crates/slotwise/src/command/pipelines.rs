@@ -6,13 +6,13 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use slotwise::{ListLine, PipelineList};
 
-use super::batch::{Batch, Outcome, Steps};
-use super::input::{Files, Pipeline, Source, read_text};
-use super::output::{JobFiles, Plan, Planned};
+use super::batch::{Batch, BatchFlags, Outcome};
+use super::input::{LoadedPipeline, Source, StageFiles, read_text};
+use super::output::{JobFiles, Plan, PlannedOutput};
 
-/// One pipeline or a list of them, as `link` and `compile` take.
+/// The pipelines that `link` and `compile` are given.
 #[derive(Debug, clap::Args)]
-pub(crate) struct Pipelines {
+pub(crate) struct PipelineArguments {
     /// The pipeline's stages, in any order: FILE or FILE:ENTRY
     #[arg(
         value_name = "STAGE",
@@ -24,141 +24,154 @@ pub(crate) struct Pipelines {
     #[arg(long = "batch", value_name = "LIST")]
     list: Option<PathBuf>,
     #[command(flatten)]
-    batch: Batch,
+    batch: BatchFlags,
 }
 
-/// One pipeline's turn.
-#[derive(Debug)]
-pub(crate) struct Job {
-    pub(crate) pipeline: Pipeline,
-    /// Its line in the list, in a batch.
-    pub(crate) line: Option<usize>,
+/// A pipeline's line in the list, or `None` for one that is named on the command line.
+pub(crate) type LineNumber = Option<usize>;
+
+/// What a subcommand does with each pipeline.
+pub(crate) trait PipelineWork: Sync {
+    /// A file that the run reads besides the stages and the list.
+    fn extra_input(&self) -> Option<&Path> {
+        None
+    }
+
+    /// What [`PipelineWork::run`] will write. The stages are in the order that they were given.
+    fn outputs(&self, stages: &[Source], line: LineNumber) -> Vec<PlannedOutput>;
+
+    fn run(&self, loaded: LoadedPipeline, line: LineNumber) -> Result<Outcome>;
 }
 
-impl Job {
-    /// What it prints: `data` as JSON, or else `table`. A batch has its totals, and shows no tables.
-    pub(crate) fn describe(
-        &self,
-        json: bool,
-        data: &impl Serialize,
-        table: impl FnOnce() -> String,
-    ) -> Result<String> {
-        #[derive(Serialize)]
-        struct Json<T> {
-            #[serde(skip_serializing_if = "Option::is_none")]
-            line: Option<usize>,
-            files: Vec<String>,
-            #[serde(flatten)]
-            data: T,
+impl PipelineArguments {
+    /// Loads each pipeline, does `work` on it, and writes and shows the outcome.
+    pub(crate) fn run(&self, work: &impl PipelineWork) -> Result<()> {
+        if let Some(path) = &self.list {
+            return self.batch.run(&ListBatch {
+                list: ListFile::read(path)?,
+                extra_input: work.extra_input(),
+                files: |line: &ListLine| job_files(work, &line.stages, Some(line.number)),
+                work: |line: &ListLine| {
+                    let loaded = LoadedPipeline::load(&line.stages)?;
+                    work.run(loaded, Some(line.number))
+                },
+            });
         }
-        let files = || {
-            self.pipeline
-                .files
-                .0
-                .iter()
-                .map(Source::to_string)
-                .collect()
-        };
-        let whole = || Json {
-            line: self.line,
-            files: files(),
-            data,
-        };
-        Ok(match (json, self.line) {
-            (false, None) => table(),
-            (false, Some(_)) => String::new(),
-            (true, None) => serde_json::to_string_pretty(&whole())? + "\n",
-            (true, Some(_)) => serde_json::to_string(&whole())? + "\n",
-        })
+        let loaded = LoadedPipeline::load(&self.stages)?;
+        let files = || job_files(work, &self.stages, None);
+        Plan::check_one(work.extra_input().as_slice(), files)?;
+        work.run(loaded, None)?.finish()
     }
 }
 
-/// Where the files of a pipeline go, given `-o` and its line in the list.
-pub(crate) fn folder_for(output: &Path, line: Option<usize>) -> PathBuf {
-    line.map_or_else(|| output.to_owned(), |line| output.join(line.to_string()))
+fn job_files(work: &impl PipelineWork, stages: &[PathBuf], line: LineNumber) -> JobFiles {
+    let sources = Source::parse_all(stages);
+    let outputs = work.outputs(&sources, line);
+    if outputs.is_empty() {
+        // Then no job of this run writes anything, and the inputs need no protection.
+        return JobFiles::default();
+    }
+    let inputs = sources.into_iter().map(|source| source.path).collect();
+    JobFiles { inputs, outputs }
 }
 
-impl Pipelines {
-    /// Loads each pipeline, does `work` on it, and shows the outcome.
-    ///
-    /// `outputs` says what `work` will write, given the stages and their line in the list. `common`
-    /// is a file that the run reads besides.
-    pub(crate) fn run(
-        &self,
-        common: Option<&Path>,
-        outputs: impl Fn(&Files, Option<usize>) -> Vec<Planned> + Sync,
-        work: impl Fn(Job) -> Result<Outcome> + Sync,
-    ) -> Result<()> {
-        let files = |stages: &[PathBuf], line| {
-            let sources = Files::new(stages);
-            let outputs = outputs(&sources, line);
-            // If this job writes nothing then none does, and the inputs are safe.
-            let inputs = if outputs.is_empty() {
-                Vec::new()
-            } else {
-                sources.0
-            };
-            JobFiles {
-                inputs: inputs.into_iter().map(|source| source.path).collect(),
-                outputs,
-            }
-        };
-        let Some(path) = &self.list else {
-            let pipeline = Pipeline::load(&self.stages)?;
-            Plan::check_one(common.as_slice(), || files(&self.stages, None))?;
-            return work(Job {
-                pipeline,
-                line: None,
-            })?
-            .finish();
-        };
-        let files = |line: &ListLine| files(&line.stages, Some(line.number));
-        let load = |line: &ListLine| {
-            let pipeline = Pipeline::load(&line.stages)?;
-            let bytes = pipeline.bytes;
-            Ok((pipeline, bytes))
-        };
-        each_line(&self.batch, path, common, files, load, |line, pipeline| {
-            work(Job {
-                pipeline,
-                line: Some(line.number),
-            })
-        })
+/// Where the files of a pipeline go, given `-o`.
+pub(crate) fn output_folder(output: &Path, line: LineNumber) -> PathBuf {
+    match line {
+        Some(number) => output.join(number.to_string()),
+        None => output.to_owned(),
     }
 }
 
-/// Takes these [`Steps`] for each line of the list at `path`, as a batch. An error starts with its line.
-pub(crate) fn each_line<Loaded>(
-    batch: &Batch,
-    path: &Path,
-    common: Option<&Path>,
-    files: impl Fn(&ListLine) -> JobFiles + Sync,
-    load: impl Fn(&ListLine) -> Result<(Loaded, u64)> + Sync,
-    work: impl Fn(&ListLine, Loaded) -> Result<Outcome> + Sync,
-) -> Result<()> {
-    let list = PipelineList::new(read_text(path)?, path.parent().unwrap_or(Path::new("")));
-    ensure!(
-        list.lines().next().is_some(),
-        "{}: the list names no pipeline",
-        path.display()
-    );
-    let lines = || {
-        list.lines()
-            .map(|line| line.with_context(|| path.display().to_string()))
+/// What `--json` prints for a pipeline: its files, and then the fields of `result`. In a batch that
+/// is one line.
+pub(crate) fn result_json(
+    files: &StageFiles,
+    line: LineNumber,
+    result: &impl Serialize,
+) -> Result<String> {
+    #[derive(Serialize)]
+    struct Json<T> {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        line: LineNumber,
+        files: Vec<String>,
+        #[serde(flatten)]
+        result: T,
+    }
+    let json = Json {
+        line,
+        files: files.in_order().iter().map(Source::to_string).collect(),
+        result,
     };
-    let name = |line: &ListLine| format!("{}:{}", path.display(), line.number);
-    let load = |line: &ListLine| load(line).with_context(|| name(line));
-    let work = |line: &ListLine, loaded| work(line, loaded).with_context(|| name(line));
-    let common: Vec<_> = common.into_iter().chain([path]).collect();
-    batch.run(
-        "pipeline",
-        &common,
-        lines,
-        Steps {
-            name,
-            files,
-            load,
-            work,
-        },
-    )
+    let text = match line {
+        Some(_) => serde_json::to_string(&json)?,
+        None => serde_json::to_string_pretty(&json)?,
+    };
+    Ok(text + "\n")
+}
+
+/// The file that `--batch` names.
+pub(crate) struct ListFile<'a> {
+    path: &'a Path,
+    pipelines: PipelineList,
+}
+
+impl<'a> ListFile<'a> {
+    pub(crate) fn read(path: &'a Path) -> Result<Self> {
+        let pipelines = PipelineList::new(read_text(path)?, list_folder(path));
+        ensure!(
+            pipelines.lines().next().is_some(),
+            "{}: the list names no pipeline",
+            path.display()
+        );
+        Ok(Self { path, pipelines })
+    }
+}
+
+/// The folder that the names in a list are relative to.
+pub(crate) fn list_folder(list: &Path) -> &Path {
+    list.parent().unwrap_or(Path::new(""))
+}
+
+/// A batch with a job for each line of a list.
+pub(crate) struct ListBatch<'a, Files, Work> {
+    pub(crate) list: ListFile<'a>,
+    /// A file that the run reads besides the stages and the list.
+    pub(crate) extra_input: Option<&'a Path>,
+    /// Says what a line's job will read and write.
+    pub(crate) files: Files,
+    /// Does a line's job.
+    pub(crate) work: Work,
+}
+
+impl<Files, Work> Batch for ListBatch<'_, Files, Work>
+where
+    Files: Fn(&ListLine) -> JobFiles + Sync,
+    Work: Fn(&ListLine) -> Result<Outcome> + Sync,
+{
+    type Job = ListLine;
+
+    const NOUN: &'static str = "pipeline";
+
+    fn shared_inputs(&self) -> Vec<&Path> {
+        let extra = self.extra_input.into_iter();
+        extra.chain([self.list.path]).collect()
+    }
+
+    fn jobs(&self) -> impl Iterator<Item = Result<ListLine>> + Send {
+        let lines = self.list.pipelines.lines();
+        lines.map(|line| line.with_context(|| self.list.path.display().to_string()))
+    }
+
+    fn name(&self, line: &ListLine) -> String {
+        format!("{}:{}", self.list.path.display(), line.number)
+    }
+
+    fn files(&self, line: &ListLine) -> JobFiles {
+        (self.files)(line)
+    }
+
+    fn run(&self, line: &ListLine) -> Result<Outcome> {
+        (self.work)(line).with_context(|| self.name(line))
+    }
 }

@@ -3,117 +3,93 @@
 use std::fmt::Display;
 
 use anyhow::{Context, Result, bail};
-use ir_builder::{Observer, Progress};
-use ir_core::Shader;
-use ir_exec::{Pipeline, Verdict, Verifier};
 use slotwise::Module;
+use slotwise::ir_builder::Observer;
+use slotwise::ir_core::Shader;
+use slotwise::ir_exec::{self, Verdict, Verifier};
 
 use super::batch::Outcome;
-use super::console::Lines;
+use super::console::MultiLine;
 use super::escape;
 
-/// The check of one job. Without `--verify` it does nothing.
+/// The verification of one job, from before its first pass to its result.
 #[derive(Debug)]
-pub(crate) struct Check {
-    verifier: Option<Verifier>,
-    /// How to execute, which a target may need to adjust.
+pub(crate) struct Verification {
+    verifier: Verifier,
+    /// How to execute, which a backend may need to adjust.
     pub(crate) options: ir_exec::Options,
-    /// Whether what cannot be run is an error.
+    /// Whether a result that cannot be checked is an error.
     strict: bool,
 }
 
-impl Check {
-    pub(super) fn new(verifier: Option<Verifier>, exact: bool, strict: bool) -> Self {
+impl Verification {
+    pub(crate) fn new<'s>(
+        originals: impl IntoIterator<Item = &'s Shader>,
+        exact: bool,
+        strict: bool,
+    ) -> Self {
         let mut options = ir_exec::Options::default();
         options.exact = exact;
         Self {
-            verifier,
+            verifier: Verifier::new(originals),
             options,
             strict,
         }
     }
 
-    /// An observer that shows each pass to this check, and to `other`.
-    pub(crate) fn beside<'a>(&'a mut self, other: &'a mut dyn Observer) -> impl Observer + 'a {
-        Both {
-            verifier: self.verifier.as_mut(),
-            other,
-        }
+    /// What to show each pass to.
+    pub(crate) fn observer(&mut self) -> &mut dyn Observer {
+        &mut self.verifier
     }
 
-    /// Compares the files that are about to be written with the original, so that the writer is
-    /// checked too.
-    pub(crate) fn finish_files<'b>(
+    /// Like [`Verification::finish`], but reads the result back from the files that are about to
+    /// be written, so that the writer is checked too.
+    pub(crate) fn finish_with_files(
         self,
-        name: impl Display,
-        files: impl IntoIterator<Item = &'b [u8]>,
+        job_name: impl Display,
+        files: &[impl AsRef<[u8]>],
         outcome: &mut Outcome,
     ) -> Result<()> {
-        if self.verifier.is_none() {
-            return Ok(());
-        }
-        let modules: Result<Vec<_>, _> = files.into_iter().map(Module::from_bytes).collect();
-        let modules = modules.context("verification failed: the result cannot be read back")?;
-        self.finish(
-            name,
-            &Pipeline::new(modules.iter().map(Module::shader)),
-            outcome,
-        )
+        let modules: Vec<_> = files
+            .iter()
+            .map(|file| Module::from_bytes(file.as_ref()))
+            .collect::<Result<_, _>>()
+            .context("verification failed: the result cannot be read back")?;
+        let result = ir_exec::Pipeline::new(modules.iter().map(Module::shader));
+        self.finish(job_name, &result, outcome)
     }
 
-    /// Compares `result` with the original. A difference is an error, and what could not be run is a
-    /// warning that starts with `name`, unless the check is strict.
+    /// Compares `result` with the originals, and records the verdict.
     pub(crate) fn finish(
         self,
-        name: impl Display,
-        result: &Pipeline<'_>,
+        job_name: impl Display,
+        result: &ir_exec::Pipeline<'_>,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        match self.verifier {
-            Some(verifier) => record(
-                verifier.verdict(result, &self.options),
-                self.strict,
-                name,
-                outcome,
-            ),
-            None => Ok(()),
-        }
+        let verdict = self.verifier.verdict(result, &self.options);
+        record_verdict(verdict, self.strict, job_name, outcome)
     }
 }
 
-/// Counts a verdict in `outcome`, or fails for it.
-pub(super) fn record(
+/// Counts a verdict in `outcome`. A difference is an error. What could not be checked is a warning,
+/// or an error if `strict`.
+pub(crate) fn record_verdict(
     verdict: Verdict,
     strict: bool,
-    name: impl Display,
+    job_name: impl Display,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    match escape::verdict(verdict) {
+    let verdict = escape::verdict(verdict);
+    match verdict {
         Verdict::Same { .. } => outcome.totals.verified += 1,
-        Verdict::Differs(difference) => bail!(Lines(format!("verification failed: {difference}"))),
-        verdict if strict => bail!("{verdict}"),
-        verdict => {
+        Verdict::Differs(difference) => {
+            bail!(MultiLine(format!("verification failed: {difference}")))
+        }
+        Verdict::NotChecked(_) if strict => bail!("{verdict}"),
+        Verdict::NotChecked(_) => {
             outcome.totals.not_checked += 1;
-            outcome.warnings.push(format!("{name}: {verdict}"));
+            outcome.warnings.push(format!("{job_name}: {verdict}"));
         }
     }
     Ok(())
-}
-
-struct Both<'a> {
-    verifier: Option<&'a mut Verifier>,
-    other: &'a mut dyn Observer,
-}
-
-impl Observer for Both<'_> {
-    fn before_pass(&mut self, pass: &'static str, shader: &Shader) {
-        self.other.before_pass(pass, shader);
-    }
-
-    fn after_pass(&mut self, pass: &'static str, shader: &Shader, progress: Progress) {
-        self.other.after_pass(pass, shader, progress);
-        self.verifier
-            .iter_mut()
-            .for_each(|verifier| verifier.after_pass(pass, shader, progress));
-    }
 }

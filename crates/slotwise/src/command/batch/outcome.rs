@@ -1,17 +1,20 @@
 //! The result of one job.
 
+use std::ops::AddAssign;
+
 use anyhow::Result;
 
 use crate::command::console;
-use crate::command::output::{Folders, LostStamps, Outputs};
+use crate::command::output::{LostStamps, Outputs};
 
-/// What one job has to write and to say. A batch shows these in the order of its jobs, on any number of threads.
+/// What one job has to write and to say. A job prints nothing itself, so that a batch can show
+/// these in the order of its jobs, on any number of threads.
 #[derive(Debug, Default)]
 pub(crate) struct Outcome {
     /// The files to write, before anything is shown.
     pub(crate) outputs: Outputs,
     /// What writing them did to linked stages.
-    pub(crate) lost: LostStamps,
+    pub(super) lost_stamps: LostStamps,
     /// For standard output.
     pub(crate) text: String,
     /// Each names its file.
@@ -20,49 +23,77 @@ pub(crate) struct Outcome {
     pub(crate) totals: Totals,
 }
 
+impl Outcome {
+    pub(crate) fn with_warnings(warnings: Vec<String>) -> Self {
+        Self {
+            warnings,
+            ..Self::default()
+        }
+    }
+
+    /// Ends a run that has only this job: writes the files, and shows the warnings and the result.
+    pub(crate) fn finish(mut self) -> Result<()> {
+        self.write_files()?;
+        self.lost_stamps.warn_of_stranded();
+        self.show()
+    }
+
+    pub(super) fn write_files(&mut self) -> Result<()> {
+        self.lost_stamps = std::mem::take(&mut self.outputs).write()?;
+        Ok(())
+    }
+
+    pub(super) fn is_silent(&self) -> bool {
+        self.text.is_empty() && self.warnings.is_empty()
+    }
+
+    pub(super) fn show(&self) -> Result<()> {
+        self.warnings.iter().for_each(console::warning);
+        console::print(&self.text)
+    }
+}
+
 /// What a batch adds up. A figure that stays at zero is not shown.
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Totals {
-    /// Bytes of SPIR-V, before and after.
-    pub(crate) bytes: [u64; 2],
-    /// Varying slots, before and after.
-    pub(crate) slots: [u64; 2],
+    /// The size of the modules.
+    pub(crate) bytes: BeforeAfter,
+    /// The slots that varyings take.
+    pub(crate) slots: BeforeAfter,
     /// Jobs that `--verify` ran and found alike.
     pub(crate) verified: u64,
     /// Jobs that `--verify` could not run.
     pub(crate) not_checked: u64,
 }
 
-impl Outcome {
-    /// Writes the files, and shows the warnings and the result.
-    pub(crate) fn finish(self) -> Result<()> {
-        let written = self.write(&mut Folders::default())?;
-        written.lost.stranded().iter().for_each(console::warning);
-        written.show()
-    }
-
-    pub(super) fn write(mut self, folders: &mut Folders) -> Result<Self> {
-        self.lost = std::mem::take(&mut self.outputs).write(folders)?;
-        Ok(self)
-    }
-
-    pub(super) fn show(&self) -> Result<()> {
-        self.warnings.iter().for_each(console::warning);
-        if self.text.is_empty() {
-            Ok(())
-        } else {
-            console::print(&self.text)
-        }
+impl AddAssign for Totals {
+    fn add_assign(&mut self, other: Self) {
+        self.bytes += other.bytes;
+        self.slots += other.slots;
+        self.verified += other.verified;
+        self.not_checked += other.not_checked;
     }
 }
 
-impl Totals {
-    pub(super) fn add(&mut self, other: &Self) {
-        for side in 0..2 {
-            self.bytes[side] += other.bytes[side];
-            self.slots[side] += other.slots[side];
+/// A figure for a job's inputs, and for its results.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct BeforeAfter {
+    pub(crate) before: u64,
+    pub(crate) after: u64,
+}
+
+impl AddAssign for BeforeAfter {
+    fn add_assign(&mut self, other: Self) {
+        self.before += other.before;
+        self.after += other.after;
+    }
+}
+
+impl From<slotwise::linker::Change> for BeforeAfter {
+    fn from(change: slotwise::linker::Change) -> Self {
+        Self {
+            before: change.before as u64,
+            after: change.after as u64,
         }
-        self.verified += other.verified;
-        self.not_checked += other.not_checked;
     }
 }

@@ -1,97 +1,114 @@
 //! Finds the linked stages whose partners a run replaces.
 //!
-//! Two files carry each [stamp](slotwise::stamp). A run that replaces both, as linking a pipeline
-//! again does, harms nothing, and costs no search. If it replaces only one, the other is looked for
-//! in the same folder.
+//! Two files carry each [`Stamp`]. A run that replaces both, as linking a pipeline again does, harms
+//! nothing. If it replaces only one, the other is *stranded*: it works with no file that is left.
+//! It is looked for in the same folder.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::{self, Display};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use slotwise::Module;
-use slotwise::stamp::{self, Stamp};
+use slotwise::{Module, Stamp};
 
 use super::folder_of;
+use crate::command::console;
 use crate::command::input::read_file;
 
-/// The stamps that one file in a folder has lost and no second file has, with that file.
+const PRINTED_IR_START: &[u8] = b"slotwise-ir ";
+
+/// The stamps that exactly one file in a folder has lost, each with that file.
 #[derive(Debug, Default)]
-pub(crate) struct LostStamps(BTreeMap<(PathBuf, Stamp), PathBuf>);
+pub(crate) struct LostStamps(BTreeMap<StampInFolder, PathBuf>);
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct StampInFolder {
+    folder: PathBuf,
+    stamp: Stamp,
+}
 
 /// A linked stage that stays, although its partner goes.
 #[derive(Debug)]
-pub(crate) struct Stranded {
-    pub(crate) stage: PathBuf,
-    pub(crate) partner: PathBuf,
+pub(super) struct Stranded {
+    pub(super) stage: PathBuf,
+    pub(super) replaced_partner: PathBuf,
 }
 
 impl LostStamps {
     /// Notes that the file at `path`, which holds `old`, gets `new`.
-    pub(super) fn replace(&mut self, path: &Path, old: &[u8], new: &[u8]) {
-        let stamps: BTreeSet<_> = stamp::in_bytes(old).collect();
-        for lost in stamps {
-            if !stamp::in_bytes(new).any(|kept| kept == lost) {
-                self.add((folder_of(path).to_owned(), lost), path.to_owned());
+    pub(super) fn note_replacement(&mut self, path: &Path, old: &[u8], new: &[u8]) {
+        let old_stamps: BTreeSet<_> = Stamp::find_in(old).collect();
+        for stamp in old_stamps {
+            if !Stamp::find_in(new).any(|kept| kept == stamp) {
+                let folder = folder_of(path).to_owned();
+                self.add(StampInFolder { folder, stamp }, path.to_owned());
             }
         }
     }
 
     /// Adds the losses of another job.
     pub(crate) fn merge(&mut self, other: Self) {
-        other
-            .0
-            .into_iter()
-            .for_each(|(key, path)| self.add(key, path));
+        for (lost, path) in other.0 {
+            self.add(lost, path);
+        }
     }
 
-    fn add(&mut self, key: (PathBuf, Stamp), path: PathBuf) {
-        if self.0.remove(&key).is_none() {
-            self.0.insert(key, path);
+    /// A second loss of a stamp cancels the first, since then both partners are replaced.
+    fn add(&mut self, lost: StampInFolder, path: PathBuf) {
+        if self.0.remove(&lost).is_none() {
+            self.0.insert(lost, path);
+        }
+    }
+
+    pub(crate) fn warn_of_stranded(&self) {
+        for stranded in self.stranded() {
+            let stage = stranded.stage.display();
+            let partner = stranded.replaced_partner.display();
+            console::warning(format_args!(
+                "{stage}: it was linked with the old {partner}, and does not work with the new one; \
+                 replace or delete it"
+            ));
         }
     }
 
     /// The files that still carry a lost stamp, in order of name.
-    pub(crate) fn stranded(&self) -> Vec<Stranded> {
-        let folders: BTreeSet<_> = self.0.keys().map(|(folder, _)| folder).collect();
-        folders
-            .into_iter()
-            .flat_map(|folder| self.stranded_in(folder))
-            .collect()
+    pub(super) fn stranded(&self) -> Vec<Stranded> {
+        let folders: BTreeSet<_> = self.0.keys().map(|lost| &lost.folder).collect();
+        let mut stranded = Vec::new();
+        for folder in folders {
+            for stage in files_in(folder) {
+                if let Some(partner) = self.replaced_partner_of(folder, &stage) {
+                    let replaced_partner = partner.to_owned();
+                    stranded.push(Stranded {
+                        stage,
+                        replaced_partner,
+                    });
+                }
+            }
+        }
+        stranded
     }
 
-    /// What cannot be read is nobody's partner.
-    fn stranded_in(&self, folder: &Path) -> Vec<Stranded> {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let files: BTreeSet<_> = entries
-            .map(|entry| entry.path())
-            .filter(|path| path.is_file())
-            .collect();
-        let as_stranded = |stage: PathBuf| {
-            let bytes = read_file(&stage).ok()?;
-            let partner = stamp::in_bytes(&bytes).find_map(|stamp| {
-                let loser = self.0.get(&(folder.to_owned(), stamp))?;
-                (!same_file::is_same_file(loser, &stage).unwrap_or(false)).then_some(loser)
-            })?;
-            // A disassembly quotes the stamp, and is no stage.
-            Module::from_bytes(&bytes).ok()?;
-            Some(Stranded {
-                stage,
-                partner: partner.clone(),
-            })
-        };
-        files.into_iter().filter_map(as_stranded).collect()
+    /// The replaced file that `stage` was linked with. A file that cannot be read has none.
+    fn replaced_partner_of(&self, folder: &Path, stage: &Path) -> Option<&Path> {
+        let bytes = read_file(stage).ok()?;
+        let partner = Stamp::find_in(&bytes).find_map(|stamp| {
+            let folder = folder.to_owned();
+            let replaced = self.0.get(&StampInFolder { folder, stamp })?;
+            let is_itself = same_file::is_same_file(replaced, stage).unwrap_or(false);
+            (!is_itself).then_some(replaced)
+        })?;
+        // A disassembly quotes the stamp, and is no stage. Printed IR is one even if it cannot be
+        // read, as with the intrinsics of a backend from elsewhere.
+        let is_stage = bytes.starts_with(PRINTED_IR_START) || Module::from_bytes(&bytes).is_ok();
+        is_stage.then_some(partner)
     }
 }
 
-/// The warning for one whose partner is gone.
-impl Display for Stranded {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}: it was linked with the old {}, and does not work with the new one; replace or delete it",
-            self.stage.display(),
-            self.partner.display()
-        )
-    }
+/// The files of a folder that can be listed.
+fn files_in(folder: &Path) -> BTreeSet<PathBuf> {
+    let Ok(entries) = fs::read_dir(folder) else {
+        return BTreeSet::new();
+    };
+    let paths = entries.flatten().map(|entry| entry.path());
+    paths.filter(|path| path.is_file()).collect()
 }

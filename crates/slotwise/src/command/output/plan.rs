@@ -17,23 +17,142 @@ use crate::command::locate::Locator;
 #[derive(Debug, Default)]
 pub(crate) struct JobFiles {
     pub(crate) inputs: Vec<PathBuf>,
-    pub(crate) outputs: Vec<Planned>,
+    pub(crate) outputs: Vec<PlannedOutput>,
 }
 
 /// A file that a job will write.
 #[derive(Debug)]
-pub(crate) struct Planned {
-    pub(crate) path: PathBuf,
-    /// The position among the job's inputs of the one that this can stand in for. A layout, a page
-    /// and lowered code stand in for none.
-    pub(crate) result_of: Option<usize>,
+pub(crate) struct PlannedOutput {
+    path: PathBuf,
+    /// The index among the job's inputs of the one that this may replace.
+    result_of: Option<usize>,
 }
 
-/// The hash of a path. A batch has many files, and this is all that is held of their names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct FileKey(u64);
+impl PlannedOutput {
+    /// An output that may replace no input, such as a layout, a page or lowered code.
+    pub(crate) fn new(path: PathBuf) -> Self {
+        Self {
+            path,
+            result_of: None,
+        }
+    }
 
-impl FileKey {
+    /// The new version of one of the job's inputs, which it may replace.
+    pub(crate) fn result_of(input: usize, path: PathBuf) -> Self {
+        Self {
+            path,
+            result_of: Some(input),
+        }
+    }
+}
+
+/// The files of a run that are in conflict, which are usually none.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    conflicts: HashMap<PathHash, Conflict>,
+}
+
+/// Why not every job can simply write a file.
+#[derive(Clone, Copy, Debug)]
+enum Conflict {
+    /// The run reads it, and an output is not its result.
+    Input,
+    /// The run prints to it.
+    StandardOutput,
+    /// Different outputs go to it.
+    DifferentOutputs,
+    /// Symbolic links lead several jobs from one input to this one output. Only the first does the
+    /// work, and it is known by how it spells the output's path.
+    Repeated { first_spelling: PathHash },
+}
+
+/// Whether a job that may run has anything to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Admission {
+    Run,
+    /// An earlier job makes the same file from the same input.
+    Skip,
+}
+
+impl Plan {
+    /// `shared_inputs` are the files that the run reads besides its jobs' own, such as a list.
+    pub(crate) fn new(shared_inputs: &[&Path], jobs: impl Iterator<Item = JobFiles>) -> Self {
+        let mut tally = Tally::default();
+        for path in shared_inputs {
+            tally.add_input(path);
+        }
+        for job in jobs {
+            tally.add_job(&job);
+        }
+        Self {
+            conflicts: tally.conflicts(),
+        }
+    }
+
+    /// Checks a run that has one job.
+    pub(crate) fn check_one(shared_inputs: &[&Path], files: impl Fn() -> JobFiles) -> Result<()> {
+        let plan = Self::new(shared_inputs, std::iter::once(files()));
+        plan.admit(files)?;
+        Ok(())
+    }
+
+    /// Refuses a job if one of its outputs is in conflict.
+    pub(crate) fn admit(&self, files: impl FnOnce() -> JobFiles) -> Result<Admission> {
+        if self.conflicts.is_empty() {
+            return Ok(Admission::Run);
+        }
+        let mut locator = Locator::default();
+        for PlannedOutput { path, .. } in files().outputs {
+            let Some(target) = replaced_file(&mut locator, &path) else {
+                continue;
+            };
+            // A device, such as `/dev/null`, has no contents to lose.
+            if path.exists() && !path.is_file() {
+                continue;
+            }
+            let why = match self.conflicts.get(&PathHash::of(&target)) {
+                None => continue,
+                Some(Conflict::Input) => "the run also reads this file; write elsewhere",
+                Some(Conflict::StandardOutput) => {
+                    "standard output also goes to this file; redirect it elsewhere"
+                }
+                Some(Conflict::DifferentOutputs) => {
+                    "two outputs would go to this file; rename one of them"
+                }
+                Some(&Conflict::Repeated { first_spelling }) => {
+                    if first_spelling == PathHash::of(&path) {
+                        continue;
+                    }
+                    return Ok(Admission::Skip);
+                }
+            };
+            bail!("{}: cannot write, since {why}", with_target(&path, &target));
+        }
+        Ok(Admission::Run)
+    }
+}
+
+/// A path for a message, followed by the file that it leads to if that is not obvious.
+fn with_target(path: &Path, target: &Path) -> String {
+    if std::path::absolute(path).is_ok_and(|absolute| absolute == target) {
+        path.display().to_string()
+    } else {
+        format!("{} ({})", path.display(), target.display())
+    }
+}
+
+/// The file that an output replaces. One that goes to an open stream replaces none.
+fn replaced_file(locator: &mut Locator, output: &Path) -> Option<PathBuf> {
+    let resolved = locator.locate(output);
+    let is_stream = resolved.descriptor.is_some() || is_standard_stream(output);
+    (!is_stream).then_some(resolved.path)
+}
+
+/// A batch has many files, and this is all that is held of their names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct PathHash(u64);
+
+impl PathHash {
     fn of(path: &Path) -> Self {
         let mut hasher = DefaultHasher::new();
         // These systems' usual file systems take `A.spv` and `a.spv` for one name.
@@ -46,178 +165,94 @@ impl FileKey {
     }
 }
 
-/// What the run does with one file.
-#[derive(Debug, Default)]
-struct Uses {
+/// What a run does with each file, by its resolved path.
+#[derive(Default)]
+struct Tally {
+    locator: Locator,
+    files: HashMap<PathHash, FileUses>,
+}
+
+#[derive(Default)]
+struct FileUses {
     reads: u32,
     writes: u32,
-    /// How the first job that writes it spells its path.
-    first_spelling: Option<FileKey>,
-    /// The input that the first output stands in for.
-    source: Option<FileKey>,
-    /// Whether two of the outputs would be different.
-    has_rivals: bool,
+    first_write: Option<Write>,
+    /// Whether two of the writes would be different.
+    has_different_writes: bool,
 }
 
-/// Why not every job can simply write a file.
-#[derive(Clone, Copy, Debug)]
-enum Conflict {
-    /// The run reads it, and an output is not its result.
-    Input,
-    /// The run prints to it.
-    StandardOutput,
-    /// Different outputs go to it.
-    Rivals,
-    /// Links lead several jobs from one input to one output. The first does the work.
-    Repeated { first_spelling: Option<FileKey> },
+#[derive(Clone, Copy)]
+struct Write {
+    /// The output's path, as the job spells it.
+    spelling: PathHash,
+    /// The input that the output is the new version of.
+    result_of: Option<PathHash>,
 }
 
-/// The files of a run that are in conflict, which are usually none.
-#[derive(Debug)]
-pub(crate) struct Plan {
-    conflicts: HashMap<FileKey, Conflict>,
-}
-
-/// Whether a job that may run has anything to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Admission {
-    Run,
-    /// An earlier job makes the same file from the same input.
-    Skip,
-}
-
-impl Plan {
-    /// `common` are the files that the run reads besides its jobs' inputs, such as a list.
-    pub(crate) fn new(common: &[&Path], jobs: impl Iterator<Item = JobFiles>) -> Self {
-        let mut locator = Locator::default();
-        let mut uses: HashMap<FileKey, Uses> = HashMap::new();
-        for path in common {
-            uses.entry(input_key(&mut locator, path)).or_default().reads += 1;
-        }
-        for files in jobs {
-            let inputs: Vec<_> = files
-                .inputs
-                .iter()
-                .map(|path| input_key(&mut locator, path))
-                .collect();
-            for &input in &inputs {
-                uses.entry(input).or_default().reads += 1;
-            }
-            for output in &files.outputs {
-                let Some(place) = output_place(&mut locator, &output.path) else {
-                    continue;
-                };
-                let source = output.result_of.map(|position| inputs[position]);
-                let file = uses.entry(FileKey::of(&place)).or_default();
-                if file.writes == 0 {
-                    file.first_spelling = Some(FileKey::of(&output.path));
-                    file.source = source;
-                } else {
-                    let is_repeat =
-                        files.outputs.len() == 1 && source.is_some() && source == file.source;
-                    file.has_rivals |= !is_repeat;
-                }
-                file.writes += 1;
-            }
-        }
-
-        let printed_to = FileKey::of(&locator.locate(Path::new("/dev/stdout")).path);
-        let conflicts = uses
-            .into_iter()
-            .filter_map(|(key, file)| Some((key, file.conflict(key, printed_to)?)));
-        Self {
-            conflicts: conflicts.collect(),
-        }
-    }
-
-    /// Checks a run that has one job.
-    pub(crate) fn check_one(common: &[&Path], files: impl Fn() -> JobFiles) -> Result<()> {
-        Self::new(common, std::iter::once(files()))
-            .admit(files)
-            .map(drop)
-    }
-
-    /// Refuses a job if one of its outputs is in conflict.
-    pub(crate) fn admit(&self, files: impl FnOnce() -> JobFiles) -> Result<Admission> {
-        if self.conflicts.is_empty() {
-            return Ok(Admission::Run);
-        }
-        let mut locator = Locator::default();
-        for Planned { path, .. } in files().outputs {
-            let Some(place) = output_place(&mut locator, &path) else {
-                continue;
-            };
-            // A device, such as `/dev/null`, has no contents to lose.
-            if path.exists() && !path.is_file() {
-                continue;
-            }
-            let (why, remedy) = match self.conflicts.get(&FileKey::of(&place)) {
-                Some(Conflict::Input) => ("the run also reads this file", "write elsewhere"),
-                Some(Conflict::StandardOutput) => (
-                    "standard output also goes to this file",
-                    "redirect it elsewhere",
-                ),
-                Some(Conflict::Rivals) => {
-                    ("two outputs would go to this file", "rename one of them")
-                }
-                Some(&Conflict::Repeated { first_spelling })
-                    if first_spelling != Some(FileKey::of(&path)) =>
-                {
-                    return Ok(Admission::Skip);
-                }
-                Some(Conflict::Repeated { .. }) | None => continue,
-            };
-            let is_plain = std::path::absolute(&path).is_ok_and(|spelt| spelt == place);
-            let alias = if is_plain {
-                String::new()
-            } else {
-                format!(" ({})", place.display())
-            };
-            bail!(
-                "{}{alias}: cannot write, since {why}; {remedy}",
-                path.display()
-            );
-        }
-        Ok(Admission::Run)
-    }
-}
-
-impl Uses {
-    fn conflict(&self, key: FileKey, printed_to: FileKey) -> Option<Conflict> {
-        // Each job that writes a file's result over it reads it once.
-        let own_reads = if self.source == Some(key) {
-            self.writes
+impl Tally {
+    fn add_input(&mut self, path: &Path) -> PathHash {
+        // Standard input may be redirected from a file.
+        let path = if is_standard_stream(path) {
+            Path::new("/dev/stdin")
         } else {
-            0
+            path
         };
-        if self.writes == 0 {
-            None
-        } else if self.has_rivals {
-            Some(Conflict::Rivals)
-        } else if self.reads > own_reads {
-            Some(Conflict::Input)
-        } else if key == printed_to {
-            Some(Conflict::StandardOutput)
-        } else {
-            (self.writes > 1).then_some(Conflict::Repeated {
-                first_spelling: self.first_spelling,
-            })
+        let file = PathHash::of(&self.locator.locate(path).path);
+        self.files.entry(file).or_default().reads += 1;
+        file
+    }
+
+    fn add_job(&mut self, job: &JobFiles) {
+        let inputs: Vec<_> = job.inputs.iter().map(|path| self.add_input(path)).collect();
+        for output in &job.outputs {
+            let Some(target) = replaced_file(&mut self.locator, &output.path) else {
+                continue;
+            };
+            let result_of = output.result_of.map(|index| inputs[index]);
+            let uses = self.files.entry(PathHash::of(&target)).or_default();
+            uses.writes += 1;
+            if let Some(first) = uses.first_write {
+                let repeats_first =
+                    job.outputs.len() == 1 && result_of.is_some() && result_of == first.result_of;
+                uses.has_different_writes |= !repeats_first;
+            } else {
+                uses.first_write = Some(Write {
+                    spelling: PathHash::of(&output.path),
+                    result_of,
+                });
+            }
         }
+    }
+
+    fn conflicts(mut self) -> HashMap<PathHash, Conflict> {
+        let standard_output = PathHash::of(&self.locator.locate(Path::new("/dev/stdout")).path);
+        let mut conflicts = HashMap::new();
+        for (file, uses) in self.files {
+            if let Some(conflict) = uses.conflict(file, standard_output) {
+                conflicts.insert(file, conflict);
+            }
+        }
+        conflicts
     }
 }
 
-/// Standard input may be redirected from a file.
-fn input_key(locator: &mut Locator, path: &Path) -> FileKey {
-    let path = if is_standard_stream(path) {
-        Path::new("/dev/stdin")
-    } else {
-        path
-    };
-    FileKey::of(&locator.locate(path).path)
-}
-
-/// The file that an output replaces. One that goes to an open stream replaces none.
-fn output_place(locator: &mut Locator, path: &Path) -> Option<PathBuf> {
-    let location = locator.locate(path);
-    (location.descriptor.is_none() && !is_standard_stream(path)).then_some(location.path)
+impl FileUses {
+    fn conflict(&self, file: PathHash, standard_output: PathHash) -> Option<Conflict> {
+        let first_write = self.first_write?;
+        // Each job that replaces a file with its own result may read it once.
+        let is_own_result = first_write.result_of == Some(file);
+        let allowed_reads = if is_own_result { self.writes } else { 0 };
+        if self.has_different_writes {
+            Some(Conflict::DifferentOutputs)
+        } else if self.reads > allowed_reads {
+            Some(Conflict::Input)
+        } else if file == standard_output {
+            Some(Conflict::StandardOutput)
+        } else if self.writes > 1 {
+            let first_spelling = first_write.spelling;
+            Some(Conflict::Repeated { first_spelling })
+        } else {
+            None
+        }
+    }
 }

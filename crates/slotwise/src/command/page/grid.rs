@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use html_escape::encode_double_quoted_attribute as escape;
-use linker::backend::{Grid, IoRow};
-use linker::{Fate, InterfaceReport, VaryingReport};
+use slotwise::linker::backend::{Grid, IoRow};
+use slotwise::linker::{Fate, InterfaceReport, VaryingReport};
 
 /// Hues this far apart stay distinct for the longest.
 const GOLDEN_ANGLE: usize = 137;

@@ -9,13 +9,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use html_escape::encode_text;
-use linker::backend::PipelineLayout;
-use linker::{Change, InterfaceReport, Report};
 use slotwise::Module;
+use slotwise::linker::backend::PipelineLayout;
+use slotwise::linker::{Change, InterfaceReport, Report};
 
-use super::input::{Files, read_file};
+use super::input::{StageFiles, read_file};
 use super::locate::Locator;
-use super::output::{Outputs, Planned};
+use super::output::{Outputs, PlannedOutput};
 use super::{escape, is_standard_stream};
 
 /// How a page starts.
@@ -23,13 +23,13 @@ const DOCTYPE: &str = "<!doctype html>";
 
 /// Where the page goes, if one is wanted.
 #[derive(Debug, clap::Args)]
-pub(crate) struct PageFlag {
+pub(crate) struct ReportFlag {
     /// Draw each interface, before and after, and any hardware layout, on one HTML page
     #[arg(long, value_name = "FILE.html", conflicts_with = "list")]
     report: Option<PathBuf>,
 }
 
-impl PageFlag {
+impl ReportFlag {
     /// Refuses to put the page in place of a file that is not a page. In `--report *.spv`, the flag
     /// takes the first shader for its value, and so that shader is not among the inputs.
     pub(crate) fn check(&self) -> Result<()> {
@@ -59,11 +59,8 @@ impl PageFlag {
     }
 
     /// The page, if it was asked for.
-    pub(crate) fn planned(&self) -> Option<Planned> {
-        self.report.clone().map(|path| Planned {
-            path,
-            result_of: None,
-        })
+    pub(crate) fn planned(&self) -> Option<PlannedOutput> {
+        self.report.clone().map(PlannedOutput::new)
     }
 
     /// Adds the page to a job's files, if it was asked for.
@@ -85,7 +82,7 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    pub(crate) fn new(files: &Files) -> Self {
+    pub(crate) fn new(files: &StageFiles) -> Self {
         let (title, style) = (text(files), include_str!("style.css"));
         let html = format!(
             "{DOCTYPE}\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\

@@ -2,23 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ir_passes::algebra::freeze_spec_constants;
-use linker::backend::{Backend, PipelineKey, PipelineLayout, bind_loose_resources};
-use serde::ser::{Error, Serialize, Serializer};
-use slotwise::{ForBackend, Module, Target, stamp};
+use slotwise::ir_core::Shader;
+use slotwise::ir_exec;
+use slotwise::ir_passes::algebra::freeze_spec_constants;
+use slotwise::linker::backend::{PipelineLayout, bind_loose_resources};
+use slotwise::{Backend, Compiled, ForBackend, PipelineKey, Target};
 
-use crate::command::arguments::{allow_repeated_switch, json_spellings};
 use crate::command::batch::Outcome;
 use crate::command::console::{self, Usage};
 use crate::command::escape;
-use crate::command::input::{Files, read_json};
-use crate::command::output::{self, Planned, text_name};
-use crate::command::page::{Page, PageFlag};
-use crate::command::pipelines::{Job, Pipelines, folder_for};
-use crate::command::tuning::Tuning;
-use crate::command::watch::Watch;
+use crate::command::flags::{OptimizeFlags, WatchFlags, allow_repeated_switch, json_spellings};
+use crate::command::input::{LoadedPipeline, Source, StageFiles, read_json};
+use crate::command::output::{Outputs, PlannedOutput, require_folder, text_name};
+use crate::command::page::{Page, ReportFlag};
+use crate::command::pipelines::{
+    LineNumber, PipelineArguments, PipelineWork, output_folder, result_json,
+};
+use crate::command::verify::Verification;
 
 const LAYOUT_NAME: &str = "layout.json";
 
@@ -32,13 +34,39 @@ Examples:
 /// Link a pipeline, lower it for a GPU, and show where its inputs and outputs are
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES, mut_args = allow_repeated_switch)]
-#[command(mut_arg("stages", |stages| stages.required_unless_present("print_key")))]
 pub(crate) struct Compile {
     /// The backend
     #[arg(short, long, value_parser = target_parser(), ignore_case = true)]
     target: Target,
     #[command(flatten)]
-    pipelines: Pipelines,
+    flags: CompileFlags,
+}
+
+fn target_parser() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(Target::NAMES)
+        .map(|name| Target::named(&name.to_lowercase()).expect("only a listed name gets here"))
+}
+
+impl Compile {
+    pub(crate) fn run(self) -> Result<()> {
+        self.target.dispatch(self)
+    }
+}
+
+impl ForBackend for Compile {
+    type Output = Result<()>;
+
+    fn run<B: Backend>(self) -> Result<()> {
+        self.flags.run::<B>()
+    }
+}
+
+/// All of `compile` but the choice of a backend.
+#[derive(Debug, clap::Args)]
+#[command(mut_arg("stages", |stages| stages.required_unless_present("print_key")))]
+pub(crate) struct CompileFlags {
+    #[command(flatten)]
+    pipelines: PipelineArguments,
     /// A folder for each stage's lowered IR, and layout.json
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -46,7 +74,7 @@ pub(crate) struct Compile {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    page: PageFlag,
+    page: ReportFlag,
     /// Lower each stage without knowing its neighbours, so that any two can be paired
     #[arg(long)]
     separate: bool,
@@ -64,26 +92,38 @@ pub(crate) struct Compile {
     #[arg(long, conflicts_with_all = ["stages", "list", "output", "report", "verify"])]
     print_key: bool,
     #[command(flatten)]
-    tuning: Tuning,
+    optimize: OptimizeFlags,
     #[command(flatten)]
-    watch: Watch,
+    watch: WatchFlags,
 }
 
-fn target_parser() -> impl TypedValueParser<Value = Target> {
-    PossibleValuesParser::new(Target::NAMES)
-        .map(|name| Target::named(&name.to_lowercase()).expect("it is listed"))
+impl CompileFlags {
+    pub(crate) fn run<B: Backend>(&self) -> Result<()> {
+        require_folder(self.output.as_deref())?;
+        self.page.check()?;
+        let key = self.read_key::<B::Key>()?;
+        if self.print_key {
+            return console::print(key.to_json() + "\n");
+        }
+        let result = self.pipelines.run(&Compiler::<B> { flags: self, key });
+        self.watch.finish();
+        result
+    }
+
+    fn read_key<Key: PipelineKey>(&self) -> Result<Key> {
+        let mut key = match &self.key_file {
+            Some(path) => read_json(path, Key::from_json)?,
+            None => Key::default(),
+        };
+        for setting in &self.key {
+            set_key_field(&mut key, setting)?;
+        }
+        Ok(key)
+    }
 }
 
-/// The file for each stage's lowered IR.
-fn stage_paths(folder: &Path, files: &Files) -> impl Iterator<Item = PathBuf> {
-    files
-        .0
-        .iter()
-        .map(|source| folder.join(text_name(&source.output_name())))
-}
-
-/// Applies one `--key`. A value that JSON does not spell so, such as `TRUE` or `0x10`, is tried as
-/// each thing that it could mean.
+/// Applies one `--key`. A value that JSON spells in another way, such as `TRUE` or `0x10`, is tried
+/// as each thing that it could mean.
 fn set_key_field(key: &mut impl PipelineKey, setting: &str) -> Result<()> {
     let Err(error) = key.set(setting) else {
         return Ok(());
@@ -95,156 +135,135 @@ fn set_key_field(key: &mut impl PipelineKey, setting: &str) -> Result<()> {
     Ok(())
 }
 
-/// What `--json` prints for a pipeline, and `-o` saves.
-#[derive(serde::Serialize)]
-#[serde(bound = "Layout: PipelineLayout")]
-struct Json<'a, Layout> {
-    target: &'static str,
-    #[serde(serialize_with = "embed")]
-    layout: &'a Layout,
+/// Compiles pipelines with one backend and key.
+struct Compiler<'a, B: Backend> {
+    flags: &'a CompileFlags,
+    key: B::Key,
 }
 
-fn embed<S: Serializer>(layout: &&impl PipelineLayout, to: S) -> Result<S::Ok, S::Error> {
-    let value: serde_json::Value =
-        serde_json::from_str(&layout.to_json()).map_err(S::Error::custom)?;
-    value.serialize(to)
-}
-
-impl Compile {
-    pub(crate) fn run(self) -> Result<()> {
-        output::require_folder(self.output.as_deref())?;
-        self.page.check()?;
-        let result = self.target.dispatch(&self);
-        self.watch.finish();
-        result
+impl<B: Backend> PipelineWork for Compiler<'_, B> {
+    fn extra_input(&self) -> Option<&Path> {
+        self.flags.key_file.as_deref()
     }
 
-    fn key<B: Backend>(&self) -> Result<B::Key> {
-        let mut key = match &self.key_file {
-            Some(path) => read_json(path, B::Key::from_json)?,
-            None => B::Key::default(),
-        };
-        for setting in &self.key {
-            set_key_field(&mut key, setting)?;
+    fn outputs(&self, stages: &[Source], line: LineNumber) -> Vec<PlannedOutput> {
+        let mut outputs = Vec::new();
+        if let Some(output) = &self.flags.output {
+            let folder = output_folder(output, line);
+            for source in stages {
+                outputs.push(PlannedOutput::new(stage_path(&folder, source)));
+            }
+            outputs.push(PlannedOutput::new(folder.join(LAYOUT_NAME)));
         }
-        Ok(key)
+        outputs.extend(self.flags.page.planned());
+        outputs
     }
 
-    fn outputs(&self, files: &Files, line: Option<usize>) -> Vec<Planned> {
-        let mut paths = Vec::new();
-        if let Some(output) = &self.output {
-            let folder = folder_for(output, line);
-            paths.extend(stage_paths(&folder, files));
-            paths.push(folder.join(LAYOUT_NAME));
-        }
-        let planned = paths.into_iter().map(|path| Planned {
-            path,
-            result_of: None,
-        });
-        planned.chain(self.page.planned()).collect()
-    }
+    fn run(&self, mut loaded: LoadedPipeline, line: LineNumber) -> Result<Outcome> {
+        let flags = self.flags;
+        let options = flags.optimize.options();
+        let options = options
+            .separate(flags.separate)
+            .move_uniforms(flags.move_uniforms);
+        let mut outcome = Outcome::with_warnings(loaded.warnings());
+        loaded.specialize(&options)?;
 
-    fn pipeline<B: Backend>(&self, mut job: Job, key: &B::Key) -> Result<Outcome> {
-        let options = self
-            .tuning
-            .options()
-            .separate(self.separate)
-            .move_uniforms(self.move_uniforms);
-        let mut outcome = job.pipeline.outcome();
-        job.pipeline.specialize(&options)?;
-        let modules = std::mem::take(&mut job.pipeline.modules);
-        let stages: Vec<_> = modules.into_iter().map(Module::into_shader).collect();
-        let files = &job.pipeline.files;
-
-        let mut originals = if self.tuning.verifies() {
-            stages.clone()
-        } else {
-            Vec::new()
-        };
-        for (position, shader) in originals.iter_mut().enumerate() {
-            // The lowered code has default constants built in, and finds loose uniforms in a buffer.
-            freeze_spec_constants(shader)
-                .and_then(|_| bind_loose_resources(shader))
-                .map_err(|error| files.blame_stages(&[position], error))?;
-        }
-        let mut check = self.tuning.check(&originals);
-        B::assumptions(key).configure(&mut check.options);
-        let mut compiled = self.watch.observe(|observer| {
-            B::compile(
-                stages,
-                key,
-                &options.for_backend(),
-                &mut check.beside(observer),
-            )
-            .map_err(|error| anyhow!(error.naming(&files.0)))
+        let mut verification = self.start_verification(&loaded)?;
+        let files = &loaded.files;
+        let compiled = flags.watch.observe(verification.as_mut(), |observer| {
+            let compiled = loaded.pipeline.compile::<B>(&self.key, &options, observer);
+            compiled.map_err(|error| files.blame(error))
         })?;
-        if self.tuning.verifies() {
-            let lowered =
-                ir_exec::Pipeline::new(&compiled.stages).with_model(B::model(&compiled.layout));
-            check
+        if let Some(verification) = verification {
+            let model = B::model(&compiled.layout);
+            let lowered = ir_exec::Pipeline::new(&compiled.stages).with_model(model);
+            verification
                 .finish(files, &lowered, &mut outcome)
                 .with_context(|| files.to_string())?;
         }
 
-        let json = Json {
-            target: B::NAME,
-            layout: &compiled.layout,
-        };
-        let outputs = &mut outcome.outputs;
-        if let Some(output) = &self.output {
-            let folder = folder_for(output, job.line);
-            if !self.separate {
-                stamp::reserve(&mut compiled.stages);
-            }
-            let mut texts: Vec<_> = compiled
-                .stages
-                .iter()
-                .map(|shader| shader.to_string().into_bytes())
-                .collect();
-            stamp::seal(&mut texts);
-            for (path, text) in stage_paths(&folder, files).zip(texts) {
-                outputs.add(path, text);
-            }
-            let text = serde_json::to_string_pretty(&json)? + "\n";
-            outputs.add(
-                folder.join(LAYOUT_NAME),
-                escape::lines(&text).into_owned().into_bytes(),
-            );
+        if let Some(output) = &flags.output {
+            let folder = output_folder(output, line);
+            Self::add_files(&mut outcome.outputs, &folder, files, &compiled)?;
         }
-        self.page.add(outputs, || {
-            let page = compiled.report.iter().fold(Page::new(files), Page::linking);
+        flags.page.add(&mut outcome.outputs, || {
+            let mut page = Page::new(files);
+            if let Some(report) = &compiled.report {
+                page = page.linking(report);
+            }
             page.hardware(B::NAME, &compiled.layout)
         });
-
-        let slots = compiled
-            .report
-            .as_ref()
-            .map(|report| report.slots())
-            .unwrap_or_default();
-        outcome.totals.slots = [slots.before as u64, slots.after as u64];
-        outcome.text = job.describe(self.json, &json, || {
-            let rows = compiled.layout.io().rows();
-            escape::table(
-                compiled.layout.to_string(),
-                rows.iter().map(|row| &*row.name),
-            )
-        })?;
+        if let Some(report) = &compiled.report {
+            outcome.totals.slots = report.slots().into();
+        }
+        if flags.json {
+            outcome.text = result_json(files, line, &LayoutJson::new::<B>(&compiled.layout)?)?;
+        } else if line.is_none() {
+            outcome.text = layout_table(&compiled.layout);
+        }
         Ok(outcome)
     }
 }
 
-impl ForBackend for &Compile {
-    type Output = Result<()>;
-
-    fn run<B: Backend>(self) -> Result<()> {
-        let key = self.key::<B>()?;
-        if self.print_key {
-            return console::print(key.to_json() + "\n");
+impl<B: Backend> Compiler<'_, B> {
+    /// With `--verify`, takes the originals, and makes them assume what the lowered code will.
+    fn start_verification(&self, loaded: &LoadedPipeline) -> Result<Option<Verification>> {
+        if !self.flags.optimize.verifies() {
+            return Ok(None);
         }
-        let outputs = |files: &Files, line| self.outputs(files, line);
-        self.pipelines
-            .run(self.key_file.as_deref(), outputs, |job| {
-                self.pipeline::<B>(job, &key)
-            })
+        let mut originals: Vec<Shader> = loaded.shaders().cloned().collect();
+        for (shader, source) in originals.iter_mut().zip(loaded.files.in_order()) {
+            // The lowered code has default constants built in, and finds loose uniforms in a buffer.
+            freeze_spec_constants(shader).with_context(|| source.to_string())?;
+            bind_loose_resources(shader).with_context(|| source.to_string())?;
+        }
+        let mut verification = self.flags.optimize.start_verification(&originals);
+        if let Some(verification) = &mut verification {
+            B::assumptions(&self.key).configure(&mut verification.options);
+        }
+        Ok(verification)
     }
+
+    /// Adds what `-o` asks for: each stage's lowered IR, and the layout.
+    fn add_files(
+        outputs: &mut Outputs,
+        folder: &Path,
+        files: &StageFiles,
+        compiled: &Compiled<B::Layout>,
+    ) -> Result<()> {
+        let texts = slotwise::compiled_to_text(compiled);
+        for (source, text) in files.in_order().iter().zip(texts) {
+            outputs.add(stage_path(folder, source), text.into_bytes());
+        }
+        let json = serde_json::to_string_pretty(&LayoutJson::new::<B>(&compiled.layout)?)? + "\n";
+        let escaped = escape::lines(&json).into_owned();
+        outputs.add(folder.join(LAYOUT_NAME), escaped.into_bytes());
+        Ok(())
+    }
+}
+
+/// The file for a stage's lowered IR.
+fn stage_path(folder: &Path, source: &Source) -> PathBuf {
+    folder.join(text_name(&source.output_name()))
+}
+
+/// What `--json` prints for a pipeline, and `-o` saves.
+#[derive(serde::Serialize)]
+struct LayoutJson {
+    target: &'static str,
+    layout: serde_json::Value,
+}
+
+impl LayoutJson {
+    fn new<B: Backend>(layout: &B::Layout) -> Result<Self> {
+        Ok(Self {
+            target: B::NAME,
+            layout: serde_json::from_str(&layout.to_json())?,
+        })
+    }
+}
+
+fn layout_table(layout: &impl PipelineLayout) -> String {
+    let names = layout.io().rows().iter().map(|row| row.name.as_str());
+    escape::table(layout.to_string(), names)
 }

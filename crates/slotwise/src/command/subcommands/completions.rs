@@ -2,7 +2,7 @@
 
 use clap::CommandFactory;
 
-use crate::command::console;
+use crate::command::{Slotwise, console};
 
 /// Print a script that completes slotwise's arguments in a shell
 #[derive(Debug, clap::Args)]
@@ -15,12 +15,8 @@ pub(crate) struct Completions {
 impl Completions {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut crate::Cli::command(),
-            "slotwise",
-            &mut script,
-        );
+        let mut command = Slotwise::command();
+        clap_complete::generate(self.shell, &mut command, "slotwise", &mut script);
         console::print_bytes(&script)
     }
 }

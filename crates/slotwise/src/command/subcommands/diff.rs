@@ -3,17 +3,17 @@
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use ir_exec::{Options, Stop, Verdict};
+use slotwise::ir_exec::{self, Options, Stop, Verdict};
 use slotwise::{ListLine, Module};
 
-use crate::command::arguments::{allow_repeated_switch, count_up_to};
-use crate::command::batch::{Batch, Outcome};
-use crate::command::console::{self, Lines, Reported, Usage};
-use crate::command::execution::Execution;
-use crate::command::input::{Pipeline, Source};
+use crate::command::batch::{BatchFlags, Outcome};
+use crate::command::console::{self, AlreadyReported, MultiLine, Usage};
+use crate::command::escape;
+use crate::command::flags::{ExecutionFlags, allow_repeated_switch, count_up_to};
+use crate::command::input::{LoadedPipeline, Source};
 use crate::command::locate::Locator;
 use crate::command::output::JobFiles;
-use crate::command::{escape, pipelines};
+use crate::command::pipelines::{ListBatch, ListFile, list_folder, output_folder};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,9 +51,9 @@ pub(crate) struct Diff {
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
-    execution: Execution,
+    execution: ExecutionFlags,
     #[command(flatten)]
-    batch: Batch,
+    batch: BatchFlags,
 }
 
 impl Diff {
@@ -61,21 +61,20 @@ impl Diff {
         let mut options = self.execution.options()?;
         options.exact = self.exact;
         if let Some(seeds) = self.seeds {
-            (options.seeds, options.effort) = (seeds, u64::MAX);
+            options.seeds = seeds;
+            // A slow shader would otherwise get fewer.
+            options.effort = u64::MAX;
         }
         if let Some(list) = &self.list {
-            return self.each_line(list, &options);
+            return self.run_batch(list, &options);
         }
         let verdict = self.compare(&self.stages, &self.against, &options)?;
         console::print(format!("{verdict:#}\n"))?;
-        if self.fails(&verdict) {
-            Err(Reported.into())
-        } else {
-            Ok(())
-        }
+        ensure!(!self.is_failure(&verdict), AlreadyReported);
+        Ok(())
     }
 
-    fn fails(&self, verdict: &Verdict) -> bool {
+    fn is_failure(&self, verdict: &Verdict) -> bool {
         match verdict {
             Verdict::Same { .. } => false,
             Verdict::Differs(_) => true,
@@ -84,95 +83,99 @@ impl Diff {
     }
 
     fn compare(&self, first: &[PathBuf], second: &[PathBuf], options: &Options) -> Result<Verdict> {
-        let modules = [load(first)?, load(second)?];
-        let [first, second] = modules
-            .each_ref()
-            .map(|it| ir_exec::Pipeline::new(it.iter().map(Module::shader)));
-        if let Some(file) = self.execution.file()
+        let first_modules = load(first)?;
+        let second_modules = load(second)?;
+        let first = ir_exec::Pipeline::new(first_modules.iter().map(Module::shader));
+        let second = ir_exec::Pipeline::new(second_modules.iter().map(Module::shader));
+        // Inputs that do not fit the shaders are the user's mistake, and not a verdict.
+        if let Some(inputs) = self.execution.inputs_file()
             && let Err(stop @ Stop::Input(_)) = ir_exec::run(&first, options, options.first_seed)
         {
-            bail!("{file}: {stop}");
+            bail!("{}: {stop}", inputs.display());
         }
         Ok(escape::verdict(ir_exec::compare(&first, &second, options)))
     }
 
-    fn each_line(&self, path: &Path, options: &Options) -> Result<()> {
-        let folder = match &self.against[..] {
+    fn run_batch(&self, list: &Path, options: &Options) -> Result<()> {
+        let results = match &self.against[..] {
             [folder] if folder.is_dir() => folder,
-            _ => return Err(Usage("with --batch, --against takes one folder".to_owned()).into()),
+            _ => bail!(Usage("with --batch, --against takes one folder".to_owned())),
         };
-        // Running takes far longer than reading, so nothing is read ahead.
-        let load = |_: &_| Ok(((), 0));
-        let writes_nothing = |_: &_| JobFiles::default();
-        pipelines::each_line(&self.batch, path, None, writes_nothing, load, |line, ()| {
-            let others = counterparts(line, path, folder)?;
+        let compare_line = |line: &ListLine| {
+            let others = counterparts(line, list, results)?;
+            let verdict = self.compare(&line.stages, &others, options)?;
+            ensure!(!self.is_failure(&verdict), MultiLine(verdict.to_string()));
+
             let mut outcome = Outcome::default();
-            match self.compare(&line.stages, &others, options)? {
-                verdict if self.fails(&verdict) => bail!(Lines(verdict.to_string())),
-                Verdict::Same { .. } => outcome.totals.verified = 1,
-                verdict => {
-                    outcome.totals.not_checked = 1;
-                    outcome
-                        .warnings
-                        .push(format!("{}:{}: {verdict}", path.display(), line.number));
-                }
+            if let Verdict::Same { .. } = verdict {
+                outcome.totals.verified = 1;
+            } else {
+                outcome.totals.not_checked = 1;
+                let warning = format!("{}:{}: {verdict}", list.display(), line.number);
+                outcome.warnings.push(warning);
             }
             Ok(outcome)
+        };
+        self.batch.run(&ListBatch {
+            list: ListFile::read(list)?,
+            extra_input: None,
+            files: |_: &ListLine| JobFiles::default(),
+            work: compare_line,
         })
     }
-}
-
-/// The stages under `against` that a line of the list at `list` is compared with: in the line's own
-/// folder, as `link --batch` writes them, or else at the same relative paths, as `opt` does.
-fn counterparts(line: &ListLine, list: &Path, against: &Path) -> Result<Vec<PathBuf>> {
-    let own_folder = pipelines::folder_for(against, Some(line.number));
-    let linked = |stage: &PathBuf| own_folder.join(Source::new(stage).output_name());
-    let is_linked = line.stages.iter().any(|stage| linked(stage).exists());
-    let list_folder = list.parent().unwrap_or(Path::new(""));
-
-    let mut locator = Locator::default();
-    let counterpart = |stage: &PathBuf| {
-        let other = match path_inside(list_folder, stage, &mut locator) {
-            _ if is_linked => linked(stage),
-            Some(relative) => against.join(relative),
-            None => bail!(
-                "{}: there is no {}, and a stage outside the list's folder has no other place under {}",
-                stage.display(),
-                linked(stage).display(),
-                against.display()
-            ),
-        };
-        let [first, second] =
-            [stage, &other].map(|path| locator.locate(&Source::new(path).path).path);
-        ensure!(
-            first != second,
-            "{}: it would be compared with itself; give --against the folder of the results",
-            stage.display()
-        );
-        Ok(other)
-    };
-    line.stages.iter().map(counterpart).collect()
-}
-
-/// The way from `folder` down to `file`, if there is one.
-fn path_inside(folder: &Path, file: &Path, locator: &mut Locator) -> Option<PathBuf> {
-    let only_descends = |path: &&Path| {
-        path.components()
-            .all(|step| matches!(step, Component::Normal(_) | Component::CurDir))
-    };
-    // `opt` follows links under a folder, and its results have the links' names.
-    if let Some(relative) = file.strip_prefix(folder).ok().filter(only_descends) {
-        return Some(relative.to_owned());
-    }
-    let parent = locator.locate(file.parent()?).path;
-    let relative = parent.strip_prefix(locator.locate(folder).path).ok()?;
-    Some(relative.join(file.file_name()?))
 }
 
 /// A lone module may have several entry points, which are all compared.
 fn load(stages: &[PathBuf]) -> Result<Vec<Module>> {
     match stages {
-        [only] => Ok(vec![Source::new(only).load()?]),
-        _ => Ok(Pipeline::load(stages)?.modules),
+        [only] => Ok(vec![Source::parse(only).load()?]),
+        _ => Ok(LoadedPipeline::load(stages)?.pipeline.modules().to_vec()),
     }
+}
+
+/// The stages under `results` that a line of `list` is compared with. They are in the line's own
+/// folder if `link --batch` wrote them, and at the same relative paths if `opt` did.
+fn counterparts(line: &ListLine, list: &Path, results: &Path) -> Result<Vec<PathBuf>> {
+    let line_folder = output_folder(results, Some(line.number));
+    let linked_path = |stage: &PathBuf| line_folder.join(Source::parse(stage).output_name());
+    let is_linked = line.stages.iter().any(|stage| linked_path(stage).exists());
+
+    let mut locator = Locator::default();
+    let mut counterparts = Vec::new();
+    for stage in &line.stages {
+        let counterpart = if is_linked {
+            linked_path(stage)
+        } else if let Some(relative) = path_inside(list_folder(list), stage, &mut locator) {
+            results.join(relative)
+        } else {
+            bail!(
+                "{}: there is no {}, and a stage outside the list's folder has no other place under {}",
+                stage.display(),
+                linked_path(stage).display(),
+                results.display()
+            );
+        };
+        let mut file_of = |argument| locator.locate(&Source::parse(argument).path).path;
+        ensure!(
+            file_of(stage) != file_of(&counterpart),
+            "{}: it would be compared with itself; give --against the folder of the results",
+            stage.display()
+        );
+        counterparts.push(counterpart);
+    }
+    Ok(counterparts)
+}
+
+/// The way from `folder` down to `file`, if there is one.
+fn path_inside(folder: &Path, file: &Path, locator: &mut Locator) -> Option<PathBuf> {
+    let descends = |step| matches!(step, Component::Normal(_) | Component::CurDir);
+    // The spelling comes first: `opt` follows links under a folder, and its results have their names.
+    if let Ok(relative) = file.strip_prefix(folder)
+        && relative.components().all(descends)
+    {
+        return Some(relative.to_owned());
+    }
+    let parent = locator.locate(file.parent()?).path;
+    let relative = parent.strip_prefix(locator.locate(folder).path).ok()?;
+    Some(relative.join(file.file_name()?))
 }

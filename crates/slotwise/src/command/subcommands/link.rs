@@ -2,19 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
-use linker::LinkError;
-use slotwise::{Module, stamp};
+use anyhow::{Context, Result};
+use slotwise::Form;
+use slotwise::linker::Report;
 
-use crate::command::arguments::allow_repeated_switch;
-use crate::command::batch::Outcome;
+use crate::command::batch::{BeforeAfter, Outcome};
 use crate::command::escape;
-use crate::command::input::{Files, Source};
-use crate::command::output::{self, Form, Planned, Stranding};
-use crate::command::page::{Page, PageFlag};
-use crate::command::pipelines::{Job, Pipelines, folder_for};
-use crate::command::tuning::Tuning;
-use crate::command::watch::Watch;
+use crate::command::flags::{OptimizeFlags, WatchFlags, allow_repeated_switch};
+use crate::command::input::{LoadedPipeline, Source};
+use crate::command::output::{IfStranding, PlannedOutput, form_named_by, require_folder};
+use crate::command::page::{Page, ReportFlag};
+use crate::command::pipelines::{
+    LineNumber, PipelineArguments, PipelineWork, output_folder, result_json,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,7 +30,7 @@ Examples:
 #[command(after_help = EXAMPLES, mut_args = allow_repeated_switch)]
 pub(crate) struct Link {
     #[command(flatten)]
-    pipelines: Pipelines,
+    pipelines: PipelineArguments,
     /// The folder for the results; each file keeps its name
     #[arg(short, long, value_name = "DIR", required_unless_present = "check")]
     output: Option<PathBuf>,
@@ -47,106 +47,98 @@ pub(crate) struct Link {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    page: PageFlag,
+    page: ReportFlag,
     #[command(flatten)]
-    tuning: Tuning,
+    optimize: OptimizeFlags,
     #[command(flatten)]
-    watch: Watch,
+    watch: WatchFlags,
 }
 
 impl Link {
     pub(crate) fn run(self) -> Result<()> {
-        output::require_folder(self.output.as_deref())?;
+        require_folder(self.output.as_deref())?;
         self.page.check()?;
-        let outputs = |files: &Files, line| self.outputs(files, line);
-        let result = self.pipelines.run(None, outputs, |job| self.pipeline(job));
+        let result = self.pipelines.run(&self);
         self.watch.finish();
         result
     }
+}
 
-    fn outputs(&self, files: &Files, line: Option<usize>) -> Vec<Planned> {
-        let Some(output) = &self.output else {
-            return Vec::new();
-        };
-        let stages = files
-            .0
-            .iter()
-            .enumerate()
-            .map(|(position, source)| Planned {
-                path: stage_path(output, line, source),
-                result_of: Some(position),
-            });
-        stages.chain(self.page.planned()).collect()
+impl PipelineWork for Link {
+    fn outputs(&self, stages: &[Source], line: LineNumber) -> Vec<PlannedOutput> {
+        let mut outputs = Vec::new();
+        if let Some(output) = &self.output {
+            for (index, path) in stage_paths(output, line, stages).into_iter().enumerate() {
+                outputs.push(PlannedOutput::result_of(index, path));
+            }
+        }
+        outputs.extend(self.page.planned());
+        outputs
     }
 
-    fn pipeline(&self, mut job: Job) -> Result<Outcome> {
-        let options = self
-            .tuning
-            .options()
+    fn run(&self, mut loaded: LoadedPipeline, line: LineNumber) -> Result<Outcome> {
+        let options = self.optimize.options();
+        let options = options
             .keep_locations(self.keep_locations)
             .move_uniforms(self.move_uniforms);
-        let mut outcome = job.pipeline.outcome();
-        job.pipeline.specialize(&options)?;
-        let modules = std::mem::take(&mut job.pipeline.modules);
-        let mut stages: Vec<_> = modules.into_iter().map(Module::into_shader).collect();
-        let files = &job.pipeline.files;
-        let explain = |error: LinkError| anyhow!(error.naming(&files.0));
+        let mut outcome = Outcome::with_warnings(loaded.warnings());
+        loaded.specialize(&options)?;
+        let files = &loaded.files;
+        let blame = |error| files.blame(error);
+        // Only `--check` may leave out `-o`.
         let Some(output) = &self.output else {
-            linker::check(&stages).map_err(explain)?;
+            loaded.pipeline.check().map_err(blame)?;
             return Ok(outcome);
         };
 
-        let settings = options.for_linker();
-        let mut check = self.tuning.check(&stages);
-        let report = self.watch.observe(|observer| {
-            linker::link_to_variables(&mut stages, &settings, &mut check.beside(observer))
-                .map_err(explain)
+        let mut verification = self.optimize.start_verification(loaded.shaders());
+        let linked = self.watch.observe(verification.as_mut(), |observer| {
+            loaded.pipeline.link(&options, observer).map_err(blame)
         })?;
-
-        stamp::reserve(&mut stages);
-        let paths: Vec<_> = files
-            .0
-            .iter()
-            .map(|source| stage_path(output, job.line, source))
-            .collect();
-        let mut results = Vec::with_capacity(stages.len());
-        for (position, shader) in stages.into_iter().enumerate() {
-            let bytes = Form::of(&paths[position]).encode(&shader.into(), &options);
-            results.push(bytes.map_err(|error| files.blame_stages(&[position], error))?);
+        let paths = stage_paths(output, line, files.in_order());
+        let form_of = |index: usize| form_named_by(&paths[index]).unwrap_or(Form::Spirv);
+        let results = linked.to_bytes(form_of, &options).map_err(blame)?;
+        if let Some(verification) = verification {
+            verification
+                .finish_with_files(files, &results, &mut outcome)
+                .with_context(|| files.to_string())?;
         }
-        stamp::seal(&mut results);
-        check
-            .finish_files(files, results.iter().map(Vec::as_slice), &mut outcome)
-            .map_err(|error| files.blame_stages(&[], error))?;
 
-        outcome.totals.bytes[0] = job.pipeline.bytes;
+        outcome.totals.bytes = BeforeAfter {
+            before: loaded.bytes,
+            after: results.iter().map(|bytes| bytes.len() as u64).sum(),
+        };
         for (path, bytes) in paths.into_iter().zip(results) {
-            outcome.totals.bytes[1] += bytes.len() as u64;
             outcome.outputs.add(path, bytes);
         }
-        // A line's folder passes to another pipeline whenever a line is added above it.
-        outcome.outputs.stranding = if job.line.is_some() {
-            Stranding::Warn
-        } else {
-            Stranding::Refuse
+        outcome.outputs.if_stranding = match line {
+            // A line's folder passes to another pipeline whenever a line is added above it.
+            Some(_) => IfStranding::Warn,
+            None => IfStranding::Refuse,
         };
+
+        let report = linked.report();
         self.page
-            .add(&mut outcome.outputs, || Page::new(files).linking(&report));
-        outcome.totals.slots = [report.slots().before as u64, report.slots().after as u64];
-        outcome.text = job.describe(self.json, &report, || {
-            let varyings = report
-                .interfaces
-                .iter()
-                .flat_map(|interface| &interface.varyings);
-            escape::table(
-                report.to_string(),
-                varyings.map(|varying| varying.name.as_str()),
-            )
-        })?;
+            .add(&mut outcome.outputs, || Page::new(files).linking(report));
+        outcome.totals.slots = report.slots().into();
+        if self.json {
+            outcome.text = result_json(files, line, report)?;
+        } else if line.is_none() {
+            outcome.text = report_table(report);
+        }
         Ok(outcome)
     }
 }
 
-fn stage_path(output: &Path, line: Option<usize>, source: &Source) -> PathBuf {
-    folder_for(output, line).join(source.output_name())
+fn stage_paths(output: &Path, line: LineNumber, stages: &[Source]) -> Vec<PathBuf> {
+    let folder = output_folder(output, line);
+    let names = stages.iter().map(Source::output_name);
+    names.map(|name| folder.join(name)).collect()
+}
+
+fn report_table(report: &Report) -> String {
+    let interfaces = report.interfaces.iter();
+    let varyings = interfaces.flat_map(|interface| &interface.varyings);
+    let names = varyings.map(|varying| varying.name.as_str());
+    escape::table(report.to_string(), names)
 }

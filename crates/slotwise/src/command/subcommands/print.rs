@@ -4,14 +4,14 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use ir_builder::{PassCall, PassError};
+use slotwise::ir_builder::{Pass, PassCall, PassError};
+use slotwise::{Form, Module, Options};
 
-use crate::command::arguments::allow_repeated_switch;
 use crate::command::batch::Outcome;
 use crate::command::console::{self, Usage};
+use crate::command::flags::{WatchFlags, allow_repeated_switch};
 use crate::command::input::Source;
-use crate::command::output::{Form, names_folder, text_name};
-use crate::command::watch::Watch;
+use crate::command::output::{form_named_by, names_folder, text_name};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,53 +37,67 @@ pub(crate) struct Print {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    watch: Watch,
+    watch: WatchFlags,
 }
 
 impl Print {
     pub(crate) fn run(self) -> Result<()> {
-        let known = slotwise::passes();
+        let known_passes = slotwise::passes();
+        // Only `--list-passes` may leave out the input.
         let Some(input) = &self.input else {
-            let passes = || known.iter().copied().flatten();
-            let width = passes().map(|pass| pass.name().len()).max().unwrap_or(0);
-            let mut text = String::new();
-            for pass in passes() {
-                writeln!(text, "{:width$}  {}", pass.name(), pass.summary())?;
-            }
-            return console::print(text);
+            return list_passes(&known_passes);
         };
-        let names = self.passes.join(",");
-        let calls = PassCall::parse_list(&names, &known).map_err(usage)?;
+        let pass_list = self.passes.join(",");
+        let calls = PassCall::parse_list(&pass_list, &known_passes).map_err(explain)?;
 
-        let source = Source::new(input);
+        let source = Source::parse(input);
         let mut module = source.load()?;
         source.warnings(&module).for_each(console::warning);
-        let ran = self.watch.observe(|observer| {
-            calls.iter().try_for_each(|call| {
-                let ran = observer.try_run(call.name(), module.shader_mut(), |it| call.run(it));
-                ran.map(drop).map_err(usage)
-            })
+        let result = self.watch.observe(None, |observer| {
+            for call in &calls {
+                observer
+                    .try_run(call.name(), module.shader_mut(), |shader| call.run(shader))
+                    .map_err(explain)?;
+            }
+            Ok(())
         });
         self.watch.finish();
-        ran.with_context(|| source.to_string())?;
+        result.with_context(|| source.to_string())?;
 
-        let path = match self.output {
-            None => return console::print(module.shader().to_string()),
-            Some(folder) if names_folder(&folder) => folder.join(text_name(&source.output_name())),
-            Some(path) => path,
-        };
-        let bytes = Form::named_by(&path)
-            .unwrap_or(Form::Text)
-            .encode(&module, &Default::default());
-        let mut outcome = Outcome::default();
-        outcome
-            .outputs
-            .add(path, bytes.with_context(|| source.to_string())?);
-        outcome.finish()
+        match self.output {
+            None => console::print(module.shader().to_string()),
+            Some(folder) if names_folder(&folder) => {
+                let name = text_name(&source.output_name());
+                write(&module, &source, folder.join(name))
+            }
+            Some(path) => write(&module, &source, path),
+        }
     }
 }
 
-fn usage(error: PassError) -> anyhow::Error {
+fn list_passes(groups: &[&[Pass]]) -> Result<()> {
+    let passes: Vec<&Pass> = groups.iter().copied().flatten().collect();
+    let longest = passes.iter().map(|pass| pass.name().len()).max();
+    let width = longest.expect("there are passes");
+    let mut text = String::new();
+    for pass in passes {
+        writeln!(text, "{:width$}  {}", pass.name(), pass.summary())?;
+    }
+    console::print(text)
+}
+
+fn write(module: &Module, source: &Source, path: PathBuf) -> Result<()> {
+    let form = form_named_by(&path).unwrap_or(Form::Text);
+    let bytes = module
+        .to_bytes(form, &Options::default())
+        .with_context(|| source.to_string())?;
+    let mut outcome = Outcome::default();
+    outcome.outputs.add(path, bytes);
+    outcome.finish()
+}
+
+/// A mistake in `--passes` is bad usage. Any other error of a pass is about the input.
+fn explain(error: PassError) -> anyhow::Error {
     match error {
         PassError::Usage(what) => {
             Usage(format!("{what}; see `slotwise print --list-passes`")).into()

@@ -4,13 +4,11 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use ir_exec::{NamedValue, Stop};
 use serde_json::{Value as Json, json};
-use slotwise::Module;
+use slotwise::ir_exec::{self, NamedValue, Stop};
 
-use crate::command::arguments::allow_repeated_switch;
-use crate::command::execution::Execution;
-use crate::command::input::Pipeline;
+use crate::command::flags::{ExecutionFlags, allow_repeated_switch};
+use crate::command::input::{LoadedPipeline, StageFiles};
 use crate::command::{console, escape};
 
 const EXAMPLES: &str = "\
@@ -29,7 +27,7 @@ pub(crate) struct Run {
     #[arg(value_name = "STAGE", required = true)]
     stages: Vec<PathBuf>,
     #[command(flatten)]
-    execution: Execution,
+    execution: ExecutionFlags,
     /// Also print the inputs that were read
     #[arg(long)]
     show_inputs: bool,
@@ -40,23 +38,14 @@ pub(crate) struct Run {
 
 impl Run {
     pub(crate) fn run(self) -> Result<()> {
-        let (options, loaded) = (self.execution.options()?, Pipeline::load(&self.stages)?);
-        loaded.outcome().finish()?;
-        let (files, pipeline) = (
-            &loaded.files,
-            ir_exec::Pipeline::new(loaded.modules.iter().map(Module::shader)),
-        );
-        let results =
-            ir_exec::run(&pipeline, &options, options.first_seed).map_err(|stop| match stop {
-                Stop::Input(_) => anyhow!("{}: {stop}", self.execution.file().unwrap_or_default()),
-                Stop::StepLimit => {
-                    anyhow!("{files}: {stop}; raise --step-limit, or try another --seed")
-                }
-                Stop::Undefined(_) => {
-                    anyhow!("{files}: on these inputs {stop}; try another --seed, or --inputs")
-                }
-                _ => anyhow!("{files}: {stop}"),
-            })?;
+        let options = self.execution.options()?;
+        let loaded = LoadedPipeline::load(&self.stages)?;
+        loaded.warnings().iter().for_each(console::warning);
+        let files = &loaded.files;
+
+        let pipeline = ir_exec::Pipeline::new(loaded.shaders());
+        let results = ir_exec::run(&pipeline, &options, options.first_seed)
+            .map_err(|stop| self.explain(&stop, files))?;
         if let Some(why) = results.why_incomplete() {
             console::warning(format_args!(
                 "{files}: some invocations have no outputs, since {why}"
@@ -64,35 +53,62 @@ impl Run {
         } else if results.outputs().is_empty() {
             console::warning(format_args!("{files}: nothing is written on these inputs"));
         }
+
         if self.json {
-            let report =
-                json!({ "inputs": list(results.inputs())?, "outputs": list(results.outputs())? });
+            let inputs = values_json(results.inputs())?;
+            let outputs = values_json(results.outputs())?;
+            let report = json!({ "inputs": inputs, "outputs": outputs });
             return console::print(format!("{report:#}\n"));
         }
         let mut text = String::new();
-        for run in results
-            .inputs()
-            .chunk_by(|a, b| a.place == b.place)
-            .filter(|_| self.show_inputs)
-        {
-            writeln!(text, "input, {}:", run[0].place)?;
-            run.iter()
-                .try_for_each(|value| writeln!(text, "  {value}"))?;
+        if self.show_inputs {
+            write_inputs(&mut text, results.inputs())?;
         }
+        write!(text, "{results}")?;
         let values = results.inputs().iter().chain(results.outputs());
         let names = values.flat_map(|value| [value.place.as_str(), value.name.as_str()]);
-        console::print(escape::table(format!("{text}{results}"), names))
+        console::print(escape::table(text, names))
+    }
+
+    /// Says which file made the executor stop, and what to try.
+    fn explain(&self, stop: &Stop, files: &StageFiles) -> anyhow::Error {
+        match (stop, self.execution.inputs_file()) {
+            (Stop::Input(_), Some(inputs)) => anyhow!("{}: {stop}", inputs.display()),
+            (Stop::StepLimit, _) => {
+                anyhow!("{files}: {stop}; raise --step-limit, or try another --seed")
+            }
+            (Stop::Undefined(_), _) => {
+                anyhow!("{files}: on these inputs {stop}; try another --seed, or --inputs")
+            }
+            _ => anyhow!("{files}: {stop}"),
+        }
     }
 }
 
-fn list(values: &[NamedValue]) -> Result<Vec<Json>> {
-    let one = |it: &NamedValue| {
-        // A scalar is a list too, so that a reader meets one type.
-        let value = match serde_json::from_str(&it.json())? {
-            Json::Array(scalars) => scalars,
-            scalar => vec![scalar],
-        };
-        Ok(json!({ "place": it.place, "name": it.name, "type": it.scalar.name(), "value": value }))
+fn write_inputs(text: &mut String, inputs: &[NamedValue]) -> std::fmt::Result {
+    for at_one_place in inputs.chunk_by(|one, other| one.place == other.place) {
+        writeln!(text, "input, {}:", at_one_place[0].place)?;
+        for value in at_one_place {
+            writeln!(text, "  {value}")?;
+        }
+    }
+    Ok(())
+}
+
+fn values_json(values: &[NamedValue]) -> Result<Vec<Json>> {
+    values.iter().map(value_json).collect()
+}
+
+fn value_json(value: &NamedValue) -> Result<Json> {
+    // A scalar is a list too, so that a reader meets one type.
+    let scalars = match serde_json::from_str(&value.json())? {
+        Json::Array(scalars) => scalars,
+        scalar => vec![scalar],
     };
-    values.iter().map(one).collect()
+    Ok(json!({
+        "place": value.place,
+        "name": value.name,
+        "type": value.scalar.name(),
+        "value": scalars,
+    }))
 }

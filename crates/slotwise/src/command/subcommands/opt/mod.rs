@@ -1,21 +1,21 @@
 //! `slotwise opt`.
 
-mod compatible;
+mod spirv_opt;
 mod tree;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use slotwise::{Error, Module, Options};
+use anyhow::{Context, Result};
+use slotwise::ir_exec::Verdict;
+use slotwise::{Error, Form, Module, Options};
 
-use crate::command::arguments::allow_repeated_switch;
-use crate::command::batch::{Batch, Outcome, Steps};
-use crate::command::console::Usage;
+use self::spirv_opt::SpirvOptFlags;
+use self::tree::Tree;
+use crate::command::batch::{BatchFlags, BeforeAfter, Outcome};
+use crate::command::flags::{OptimizeFlags, WatchFlags, allow_repeated_switch};
 use crate::command::input::Source;
-use crate::command::locate::Locator;
-use crate::command::output::{Form, JobFiles, Planned, can_be_folder, names_folder};
-use crate::command::tuning::Tuning;
-use crate::command::watch::Watch;
+use crate::command::output::{form_named_by, names_folder};
+use crate::command::verify::record_verdict;
 
 /// Where the header of a SPIR-V module has its version.
 const VERSION_WORD: usize = 1;
@@ -41,180 +41,122 @@ pub(crate) struct Opt {
     #[arg(short, long, value_name = "FILE|DIR")]
     output: PathBuf,
     #[command(flatten)]
-    tuning: Tuning,
+    optimize: OptimizeFlags,
     /// Remove resources and specialisation constants that no code uses
     #[arg(long)]
     remove_unused: bool,
     #[command(flatten)]
-    batch: Batch,
+    batch: BatchFlags,
     #[command(flatten)]
-    compatible: compatible::Compatible,
+    spirv_opt: SpirvOptFlags,
     #[command(flatten)]
-    watch: Watch,
-}
-
-/// A file, and what reading it gave.
-struct Input {
-    bytes: Vec<u8>,
-    module: Result<Module, Error>,
-}
-
-impl Input {
-    fn load(source: &Source) -> Result<Self> {
-        let bytes = source.bytes()?;
-        Ok(Self {
-            module: source.parse(&bytes),
-            bytes,
-        })
-    }
+    watch: WatchFlags,
 }
 
 impl Opt {
     pub(crate) fn run(self) -> Result<()> {
-        let options = self.tuning.options().remove_unused(self.remove_unused);
-        let options = self.compatible.extend(options);
+        let options = self.optimize.options().remove_unused(self.remove_unused);
+        let options = self.spirv_opt.extend(options);
         let result = if self.input.is_dir() {
-            self.tree(&options)
+            self.run_on_folder(&options)
         } else {
-            let source = Source::new(&self.input);
-            let into_folder =
-                names_folder(&self.output).then(|| self.output.join(source.output_name()));
-            let output = into_folder.unwrap_or_else(|| self.output.clone());
-            let form = Form::of(&output);
-            Input::load(&source)
-                .and_then(|input| self.file(&source, input, output, form, &options)?.finish())
+            self.run_on_file(&options)
         };
         self.watch.finish();
         result
     }
 
-    fn tree(&self, options: &Options) -> Result<()> {
-        if !can_be_folder(&self.output) {
-            let (input, output) = (self.input.display(), self.output.display());
-            return Err(Usage(format!("{input} is a folder, so `-o {output}` must be one")).into());
-        }
-        let walk = || tree::modules(&self.input, &self.output);
-        let found = walk().next().is_some();
-        ensure!(
-            found,
-            "{}: there is no .spv file or other SPIR-V in this folder",
-            self.input.display()
-        );
-        let load = |source: &Source| {
-            let input = Input::load(source)?;
-            let bytes = input.bytes.len() as u64;
-            Ok((input, bytes))
-        };
-        let output_of = |source: &Source| {
-            let relative = source.path.strip_prefix(&self.input);
-            self.output
-                .join(relative.expect("the walk starts at the input"))
-        };
-        let files = |source: &Source| JobFiles {
-            inputs: vec![source.path.clone()],
-            outputs: vec![Planned {
-                path: output_of(source),
-                result_of: Some(0),
-            }],
-        };
-        let work = |source: &Source, input| {
-            self.file(source, input, output_of(source), Form::Spirv, options)
-        };
-        let steps = Steps {
-            name: Source::to_string,
-            files,
-            load,
-            work,
-        };
-
-        let mut locator = Locator::default();
-        let [input, output] = [&self.input, &self.output].map(|path| locator.locate(path).path);
-        if input != output && input.starts_with(output) {
-            // The result of `in/in/a.spv` lands inside `in`, where a walk that is under way would
-            // take it for one more input.
-            let found: Vec<_> = walk()
-                .map(|module| module.map_err(|error| format!("{error:#}")))
-                .collect();
-            let listed = || {
-                found
-                    .iter()
-                    .map(|module| module.clone().map_err(anyhow::Error::msg))
-            };
-            return self.batch.run("file", &[], listed, steps);
-        }
-        self.batch.run("file", &[], walk, steps)
+    fn run_on_folder(&self, options: &Options) -> Result<()> {
+        let work = |source: &Source, output| self.job(source, output, Form::Spirv, options);
+        self.batch.run(&Tree::new(&self.input, &self.output, work)?)
     }
 
-    fn file(
+    fn run_on_file(&self, options: &Options) -> Result<()> {
+        let source = Source::parse(&self.input);
+        let output = if names_folder(&self.output) {
+            self.output.join(source.output_name())
+        } else {
+            self.output.clone()
+        };
+        let form = form_named_by(&output).unwrap_or(Form::Spirv);
+        self.job(&source, output, form, options)?.finish()
+    }
+
+    /// Optimises one file.
+    fn job(
         &self,
         source: &Source,
-        input: Input,
         output: PathBuf,
         form: Form,
         options: &Options,
     ) -> Result<Outcome> {
-        let (mut outcome, size) = (Outcome::default(), input.bytes.len());
-        let result = self.optimize(source, input, form, options, &mut outcome);
-        let result = result.with_context(|| source.to_string())?;
-        outcome.totals.bytes = [size as u64, result.len() as u64];
-        outcome.outputs.add(output, result);
+        let input = source.read()?;
+        let input_size = input.len() as u64;
+        let mut outcome = Outcome::default();
+        let result = match source.decode(&input) {
+            Ok(module) => self.optimize(source, module, form, options, &mut outcome),
+            Err(Error::Read(error)) if error.is_unknown_opcode() && self.can_copy(source, form) => {
+                let checked = self.check_copy(source, &input, &mut outcome);
+                let warning = format!("{source}: {error}; the module is copied as it is");
+                outcome.warnings.push(warning);
+                checked.map(|()| input)
+            }
+            Err(error) => Err(error.into()),
+        };
+        let bytes = result.with_context(|| source.to_string())?;
+        outcome.totals.bytes = BeforeAfter {
+            before: input_size,
+            after: bytes.len() as u64,
+        };
+        outcome.outputs.add(output, bytes);
         Ok(outcome)
     }
 
     fn optimize(
         &self,
         source: &Source,
-        input: Input,
+        mut module: Module,
         form: Form,
         options: &Options,
         outcome: &mut Outcome,
     ) -> Result<Vec<u8>> {
-        let mut module = match input.module {
-            Err(Error::Read(error)) if error.is_unknown_opcode() && self.can_copy(source, form) => {
-                self.check_copy(source, &input.bytes, outcome)?;
-                outcome
-                    .warnings
-                    .push(format!("{source}: {error}; the module is copied as it is"));
-                return Ok(input.bytes);
-            }
-            parsed => parsed?,
-        };
         outcome.warnings.extend(source.warnings(&module));
-        self.compatible
-            .check_environment(module.shader().origin.version)?;
+        let version = module.shader().origin.version;
+        self.spirv_opt.check_version(version)?;
         module.specialize(options)?;
-        let mut check = self.tuning.check([module.shader()]);
-        self.watch.observe(|observer| {
-            module.optimize(options, &mut check.beside(observer));
+
+        let mut verification = self.optimize.start_verification([module.shader()]);
+        self.watch.observe(verification.as_mut(), |observer| {
+            module.optimize(options, observer);
             Ok(())
         })?;
-        // Stripping works on SPIR-V, so stored IR is what the stripped module reads as.
-        if form != Form::Spirv && self.compatible.strips().next().is_some() {
-            module = Module::from_words(&module.to_words(options)?)?;
+        let result = module.to_bytes(form, options)?;
+        if let Some(verification) = verification {
+            verification.finish_with_files(source, &[&result], outcome)?;
         }
-        let result = form.encode(&module, options)?;
-        check.finish_files(source, [&result[..]], outcome)?;
         Ok(result)
     }
 
-    /// Makes the checks that were asked for on a module that is too new to read.
-    fn check_copy(&self, source: &Source, bytes: &[u8], outcome: &mut Outcome) -> Result<()> {
-        let words = slotwise::words_from_bytes(bytes)?;
-        let [_, major, minor, _] = words[VERSION_WORD].to_be_bytes();
-        self.compatible.check_environment((major, minor))?;
-        self.tuning.skip_check(
-            source,
-            "the module is newer than slotwise, and cannot be run",
-            outcome,
-        )
+    /// Whether a copy of a module that is too new to read would be all that the flags ask for.
+    fn can_copy(&self, source: &Source, form: Form) -> bool {
+        let asks_for_change = source.names_entry_point()
+            || self.remove_unused
+            || self.optimize.specializes()
+            || self.spirv_opt.asks_for_change();
+        form == Form::Spirv && !asks_for_change
     }
 
-    /// Whether a module that is too new to read can go through without a request going unmet.
-    fn can_copy(&self, source: &Source, form: Form) -> bool {
-        form == Form::Spirv
-            && source.is_whole()
-            && !self.remove_unused
-            && self.compatible.strips().next().is_none()
-            && !(self.tuning.specializes() || self.compatible.specializes())
+    /// Makes the checks that were asked for on a module that is too new to read.
+    fn check_copy(&self, source: &Source, input: &[u8], outcome: &mut Outcome) -> Result<()> {
+        // The reader got past the header, so there is one.
+        let words = slotwise::words_from_bytes(input)?;
+        let [_, major, minor, _] = words[VERSION_WORD].to_be_bytes();
+        self.spirv_opt.check_version((major, minor))?;
+        if self.optimize.verifies() {
+            let why = "the module is newer than slotwise, and cannot be run";
+            let verdict = Verdict::NotChecked(why.to_owned());
+            record_verdict(verdict, self.optimize.is_strict(), source, outcome)?;
+        }
+        Ok(())
     }
 }

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, ensure};
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use ir_core::Scalar;
-use ir_passes::algebra::{Dialect, parse_literal};
+use slotwise::ir_core::Scalar;
+use slotwise::ir_passes::algebra::{Dialect, parse_literal};
 use slotwise::{Options, Strip};
 
 /// Flags that ask for what slotwise always does, or that relax checks which it does not make.
@@ -65,7 +65,7 @@ const PASSES: &[&str] = &[
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "As in spirv-opt")]
-pub(super) struct Compatible {
+pub(super) struct SpirvOptFlags {
     /// Accepted, as are -Os and the common pass names: slotwise always optimises
     #[arg(short = 'O')]
     optimize: bool,
@@ -85,8 +85,8 @@ pub(super) struct Compatible {
     #[arg(long)]
     strip_reflect: bool,
     /// Change the defaults of those of these specialisation constants that the module has
-    #[arg(long, value_name = "ID:VALUE ...", value_parser = defaults)]
-    set_spec_const_default_value: Vec<Defaults>,
+    #[arg(long, value_name = "ID:VALUE ...", value_parser = SpecDefaults::parse)]
+    set_spec_const_default_value: Vec<SpecDefaults>,
     /// Make every specialisation constant an ordinary one, with its default
     #[arg(long)]
     freeze_spec_const: bool,
@@ -97,53 +97,78 @@ pub(super) struct Compatible {
     #[arg(long, conflicts_with = "remove_unused")]
     preserve_spec_constants: bool,
     #[command(flatten)]
-    accepted: Accepted,
+    ignored: IgnoredFlags,
 }
 
-impl Compatible {
+impl SpirvOptFlags {
     /// Adds what these flags ask for.
     pub(super) fn extend(&self, mut options: Options) -> Options {
-        for (id, value) in self.set_spec_const_default_value.iter().flatten() {
-            options = options.spirv_opt_default(id, value);
+        for SpecDefaults(defaults) in &self.set_spec_const_default_value {
+            for SpecDefault { constant, value } in defaults {
+                options = options.spirv_opt_default(constant, value);
+            }
         }
-        self.strips()
-            .fold(options.freeze_specs(self.freeze_spec_const), Options::strip)
+        if self.strip_nonsemantic {
+            options = options.strip(Strip::NonSemantic);
+        }
+        if self.strip_reflect {
+            options = options.strip(Strip::Reflection);
+        }
+        if self.strip_debug {
+            options = options.strip(Strip::Debug);
+        }
+        options.freeze_specs(self.freeze_spec_const)
     }
 
-    pub(super) fn strips(&self) -> impl Iterator<Item = Strip> {
-        let flags = [
-            (self.strip_nonsemantic, Strip::NonSemantic),
-            (self.strip_reflect, Strip::Reflection),
-            (self.strip_debug, Strip::Debug),
-        ];
-        flags
-            .into_iter()
-            .filter_map(|(given, strip)| given.then_some(strip))
-    }
-
-    /// Whether a flag changes specialisation constants.
-    pub(super) fn specializes(&self) -> bool {
-        self.freeze_spec_const || !self.set_spec_const_default_value.is_empty()
+    /// Whether a flag asks for more than optimisation.
+    pub(super) fn asks_for_change(&self) -> bool {
+        self.strip_nonsemantic
+            || self.strip_reflect
+            || self.strip_debug
+            || self.freeze_spec_const
+            || !self.set_spec_const_default_value.is_empty()
     }
 
     /// Refuses a version of SPIR-V that is too new for any `--target-env`.
-    pub(super) fn check_environment(&self, (major, minor): (u8, u8)) -> Result<()> {
-        for Environment { name, newest } in &self.target_env {
+    pub(super) fn check_version(&self, (major, minor): (u8, u8)) -> Result<()> {
+        for Environment { name, max_minor } in &self.target_env {
             ensure!(
-                (major, minor) <= (1, *newest),
-                "the module is SPIR-V {major}.{minor}, and {name} takes 1.{newest} at most"
+                (major, minor) <= (1, *max_minor),
+                "the module is SPIR-V {major}.{minor}, and {name} takes 1.{max_minor} at most"
             );
         }
         Ok(())
     }
 }
 
-/// Constants, each with the text of its value.
-type Defaults = Vec<(String, String)>;
+/// The value of one `--set-spec-const-default-value`.
+#[derive(Clone, Debug)]
+struct SpecDefaults(Vec<SpecDefault>);
 
-fn defaults(text: &str) -> Result<Defaults, String> {
-    let mut defaults = Defaults::new();
-    for pair in text.split_whitespace() {
+#[derive(Clone, Debug)]
+struct SpecDefault {
+    /// A name, or an id in decimal.
+    constant: String,
+    /// It is read later, when the constant's type is known.
+    value: String,
+}
+
+impl SpecDefaults {
+    fn parse(text: &str) -> Result<Self, String> {
+        let mut defaults: Vec<SpecDefault> = Vec::new();
+        for pair in text.split_whitespace() {
+            let new = SpecDefault::parse(pair)?;
+            if defaults.iter().any(|old| old.constant == new.constant) {
+                return Err("a constant is given two values".to_owned());
+            }
+            defaults.push(new);
+        }
+        Ok(Self(defaults))
+    }
+}
+
+impl SpecDefault {
+    fn parse(pair: &str) -> Result<Self, String> {
         let (constant, value) = pair
             .split_once(':')
             .filter(|(constant, value)| !constant.is_empty() && !value.is_empty())
@@ -152,28 +177,26 @@ fn defaults(text: &str) -> Result<Defaults, String> {
         let constant = if is_name {
             constant.to_owned()
         } else {
-            let id = parse_literal(constant, Scalar::U32, Dialect::SpirvOpt);
-            id.map_err(|why| format!("an id cannot be read: {why}"))?
-                .to_string()
+            let id = parse_literal(constant, Scalar::U32, Dialect::SpirvOpt)
+                .map_err(|why| format!("an id cannot be read: {why}"))?;
+            id.to_string()
         };
-        if defaults.iter().any(|(earlier, _)| *earlier == constant) {
-            return Err("a constant is given two values".to_owned());
-        }
-        defaults.push((constant, value.to_owned()));
+        let value = value.to_owned();
+        Ok(Self { constant, value })
     }
-    Ok(defaults)
 }
 
+/// The value of one `--target-env`.
 #[derive(Clone, Debug)]
 struct Environment {
     name: String,
     /// The minor number of the newest SPIR-V that it takes.
-    newest: u8,
+    max_minor: u8,
 }
 
 impl Environment {
     fn parse(name: &str) -> Result<Self, &'static str> {
-        let newest = match name.to_lowercase().as_str() {
+        let max_minor = match name.to_lowercase().as_str() {
             "spv1.0" | "vulkan1.0" => 0,
             "opengl4.0" | "opengl4.1" | "opengl4.2" | "opengl4.3" | "opengl4.5" => 0,
             "spv1.1" => 1,
@@ -186,28 +209,30 @@ impl Environment {
         };
         Ok(Self {
             name: name.to_owned(),
-            newest,
+            max_minor,
         })
     }
 }
 
-/// The flags that are taken and need no answer.
+/// Accepts [`WITHOUT_EFFECT`] and [`PASSES`], and keeps nothing of them.
 #[derive(Debug)]
-struct Accepted;
+struct IgnoredFlags;
 
-impl clap::Args for Accepted {
+/// One hidden flag with all these names, since nothing needs to know which was given.
+fn flag_with_names(names: &'static [&'static str]) -> Arg {
+    let (&first, others) = names.split_first().expect("the list has names");
+    Arg::new(first)
+        .long(first)
+        .aliases(others)
+        .overrides_with(first)
+        .hide(true)
+}
+
+impl clap::Args for IgnoredFlags {
     fn augment_args(command: Command) -> Command {
-        // Aliases cost less at start-up than an argument each.
-        let any = |names: &'static [&str]| Arg::new(names[0]).long(names[0]).aliases(&names[1..]);
-        command
-            .arg(any(WITHOUT_EFFECT).hide(true).action(ArgAction::SetTrue))
-            .arg(
-                any(PASSES)
-                    .hide(true)
-                    .num_args(0..=1)
-                    .require_equals(true)
-                    .overrides_with(PASSES[0]),
-            )
+        let switches = flag_with_names(WITHOUT_EFFECT).action(ArgAction::SetTrue);
+        let passes = flag_with_names(PASSES).num_args(0..=1).require_equals(true);
+        command.arg(switches).arg(passes)
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -215,7 +240,7 @@ impl clap::Args for Accepted {
     }
 }
 
-impl clap::FromArgMatches for Accepted {
+impl clap::FromArgMatches for IgnoredFlags {
     fn from_arg_matches(_: &ArgMatches) -> Result<Self, clap::Error> {
         Ok(Self)
     }

@@ -1,20 +1,20 @@
 //! The flags that `run` and `diff` share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ir_exec::{Inputs, Options};
+use slotwise::ir_exec::{Inputs, Options};
 
-use super::arguments::{count_up_to, number};
-use super::input::read_json;
+use super::{count_up_to, number};
+use crate::command::input::read_json;
 
-/// The size of patch that every Vulkan device with tessellation allows.
-const MOST_PATCH_VERTICES: u32 = 32;
+/// The least `maxTessellationPatchSize` that Vulkan allows a device with tessellation.
+const MAX_PATCH_VERTICES: u32 = 32;
 
 /// What the shaders run on.
 #[derive(Debug, clap::Args)]
-pub(crate) struct Execution {
+pub(crate) struct ExecutionFlags {
     /// A JSON file of inputs; the seed makes the rest
     #[arg(long, value_name = "FILE")]
     inputs: Option<PathBuf>,
@@ -26,7 +26,7 @@ pub(crate) struct Execution {
         value_parser = PossibleValuesParser::new(["4", "8", "16", "32", "64"]).try_map(|text| text.parse::<u32>()))]
     subgroup_size: u32,
     /// The vertices of an input patch [default: as many as the control shader makes]
-    #[arg(long, value_name = "N", value_parser = count_up_to(MOST_PATCH_VERTICES))]
+    #[arg(long, value_name = "N", value_parser = count_up_to(MAX_PATCH_VERTICES))]
     patch_vertices: Option<u32>,
     /// The most steps in one run; a step is about one instruction in one invocation
     #[arg(long, value_name = "N", default_value_t = Options::default().step_limit)]
@@ -34,7 +34,7 @@ pub(crate) struct Execution {
     step_limit: u64,
 }
 
-impl Execution {
+impl ExecutionFlags {
     pub(crate) fn options(&self) -> Result<Options> {
         let mut options = Options::default();
         options.first_seed = self.seed;
@@ -47,8 +47,7 @@ impl Execution {
         Ok(options)
     }
 
-    /// The file of inputs, if there is one.
-    pub(crate) fn file(&self) -> Option<String> {
-        self.inputs.as_ref().map(|path| path.display().to_string())
+    pub(crate) fn inputs_file(&self) -> Option<&Path> {
+        self.inputs.as_deref()
     }
 }

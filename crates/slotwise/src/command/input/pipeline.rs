@@ -1,0 +1,111 @@
+//! A pipeline, with the files that its stages came from.
+
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use slotwise::ir_core::Shader;
+use slotwise::{Error, Module, Options, Pipeline};
+
+use super::Source;
+
+#[derive(Debug)]
+pub(crate) struct LoadedPipeline {
+    pub(crate) pipeline: Pipeline,
+    pub(crate) files: StageFiles,
+    /// The size of all the files.
+    pub(crate) bytes: u64,
+}
+
+impl LoadedPipeline {
+    pub(crate) fn load(arguments: &[PathBuf]) -> Result<Self> {
+        let given = Source::parse_all(arguments);
+        let mut modules = Vec::with_capacity(given.len());
+        let mut bytes = 0;
+        for source in &given {
+            let contents = source.read()?;
+            bytes += contents.len() as u64;
+            let module = source.decode(&contents);
+            modules.push(module.with_context(|| source.to_string())?);
+        }
+
+        let mut files = StageFiles {
+            in_order: given.clone(),
+            given,
+        };
+        let pipeline = Pipeline::new(modules).map_err(|error| files.blame(error))?;
+        for (source, &position) in files.in_order.iter_mut().zip(pipeline.positions()) {
+            source.clone_from(&files.given[position]);
+        }
+        Ok(Self {
+            pipeline,
+            files,
+            bytes,
+        })
+    }
+
+    /// The stages, in pipeline order.
+    pub(crate) fn shaders(&self) -> impl Iterator<Item = &Shader> {
+        self.pipeline.modules().iter().map(Module::shader)
+    }
+
+    /// The warnings that reading gave.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let stages = self.files.in_order.iter().zip(self.pipeline.modules());
+        let warnings = stages.flat_map(|(source, module)| source.warnings(module));
+        warnings.collect()
+    }
+
+    /// Applies `--spec`.
+    pub(crate) fn specialize(&mut self, options: &Options) -> Result<()> {
+        let applied = self.pipeline.specialize(options);
+        applied.map_err(|error| self.files.blame(error))
+    }
+}
+
+/// Where each stage of a pipeline came from. It displays as the names of them all.
+#[derive(Debug)]
+pub(crate) struct StageFiles {
+    /// In the order of the arguments, by which an [`Error`] counts.
+    given: Vec<Source>,
+    /// In pipeline order.
+    in_order: Vec<Source>,
+}
+
+impl StageFiles {
+    pub(crate) fn in_order(&self) -> &[Source] {
+        &self.in_order
+    }
+
+    /// The same error, with the names of files in place of the numbers of stages.
+    pub(crate) fn blame(&self, error: Error) -> anyhow::Error {
+        let positions = error.stages();
+        let cause = match error {
+            Error::Link { error, .. } => return anyhow!(error.naming(&self.in_order)),
+            Error::InStage { error, .. } => *error,
+            other => other,
+        };
+        let cause = match &cause {
+            Error::EntryPoint { choices, .. } if !choices.is_empty() => {
+                anyhow!("{cause}, as FILE:ENTRY")
+            }
+            _ => cause.into(),
+        };
+        if positions.is_empty() {
+            return cause.context(self.to_string());
+        }
+        let at_fault = positions.iter().map(|&position| &self.given[position]);
+        cause.context(join(at_fault, " and "))
+    }
+}
+
+impl Display for StageFiles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&join(self.in_order.iter(), ", "))
+    }
+}
+
+fn join<'s>(sources: impl Iterator<Item = &'s Source>, separator: &str) -> String {
+    let names: Vec<_> = sources.map(Source::to_string).collect();
+    names.join(separator)
+}
