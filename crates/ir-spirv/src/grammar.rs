@@ -6,6 +6,11 @@ use rspirv::grammar::{
     INSTRUCTION_TABLE, Instruction, LogicalOperand, OperandKind, OperandQuantifier,
 };
 
+/// An instruction's first word holds its opcode in these bits.
+pub(crate) const OPCODE_MASK: u32 = 0xffff;
+/// The rest of that word is the instruction's length in words.
+pub(crate) const WORD_COUNT_SHIFT: u32 = 16;
+
 /// The layout of one instruction.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout {
@@ -20,7 +25,8 @@ pub(crate) struct Layout {
 impl Layout {
     fn new(name: &'static str, operands: &'static [LogicalOperand]) -> Self {
         let has = |kind| operands.iter().take(2).any(|operand| operand.kind == kind);
-        let (has_type, has_result) = (has(OperandKind::IdResultType), has(OperandKind::IdResult));
+        let has_type = has(OperandKind::IdResultType);
+        let has_result = has(OperandKind::IdResult);
         let operands = &operands[usize::from(has_type) + usize::from(has_result)..];
         Self {
             name,
@@ -66,20 +72,25 @@ static VENDOR: LazyLock<Vec<Option<Layout>>> = LazyLock::new(|| {
         .iter()
         .map(entry)
         .chain(NEWER.iter().copied());
-    index(all.filter(|entry| entry.0 >= CORE_OPCODES), CORE_OPCODES)
+    index(
+        all.filter(|&(opcode, ..)| opcode >= CORE_OPCODES),
+        CORE_OPCODES,
+    )
 });
 
 static CORE_OPS: LazyLock<[Option<spirv::Op>; CORE_OPCODES as usize]> = LazyLock::new(|| {
     let mut ops = [None; CORE_OPCODES as usize];
-    core().for_each(|it| ops[it.opcode as usize] = Some(it.opcode));
+    for instruction in core() {
+        ops[instruction.opcode as usize] = Some(instruction.opcode);
+    }
     ops
 });
 
-/// The grammar lists these first.
+/// The instructions below [`CORE_OPCODES`], which the grammar lists first.
 fn core() -> impl Iterator<Item = &'static Instruction<'static>> {
     INSTRUCTION_TABLE
         .iter()
-        .take_while(|it| (it.opcode as u32) < CORE_OPCODES)
+        .take_while(|instruction| (instruction.opcode as u32) < CORE_OPCODES)
 }
 
 fn entry(instruction: &'static Instruction<'static>) -> Entry {
@@ -90,7 +101,7 @@ fn entry(instruction: &'static Instruction<'static>) -> Entry {
     )
 }
 
-/// The opcode by name, as `Op::from_u32` gives it after a long chain of comparisons.
+/// The opcode by name. This is `Op::from_u32`, with a table in place of its many comparisons.
 #[inline]
 pub(crate) fn op(opcode: u32) -> Option<spirv::Op> {
     CORE_OPS
@@ -98,7 +109,7 @@ pub(crate) fn op(opcode: u32) -> Option<spirv::Op> {
         .map_or_else(|| spirv::Op::from_u32(opcode), |&op| op)
 }
 
-/// The layouts by their opcodes less `first`. Of two names for an opcode, the first counts.
+/// A table of layouts that starts at opcode `first`. If an opcode has two names, the first is kept.
 fn index(entries: impl Iterator<Item = Entry>, first: u32) -> Vec<Option<Layout>> {
     let mut table = Vec::with_capacity(CORE_OPCODES as usize);
     for (opcode, name, operands) in entries {
@@ -150,61 +161,91 @@ pub(crate) fn split<'w>(layout: &Layout, mut words: &'w [u32]) -> Option<Vec<Ope
     words.is_empty().then_some(found)
 }
 
+/// Moves one logical operand of this `kind` from the front of `words` to `found`.
 fn take<'w>(
     layout: &Layout,
     kind: OperandKind,
     words: &mut &'w [u32],
     found: &mut Vec<Operand<'w>>,
 ) -> Option<()> {
-    use OperandKind::*;
-    let first = *words.first()?;
-    let mut parts = |kind, count: usize, words: &mut &'w [u32]| {
-        for _ in 0..count {
-            let length = if kind == LiteralString {
-                text_length(words)?
-            } else {
-                1
-            };
-            let taken = words.split_off(..length)?;
-            found.push(match kind {
-                IdRef => Operand::Id(taken[0]),
-                LiteralString => Operand::Text(taken),
-                _ => Operand::Word(taken[0]),
-            });
-        }
+    let shape = Shape::of(layout, kind, words)?;
+    let mut take_words = |count: usize, operand: fn(u32) -> Operand<'w>| {
+        let taken = words.split_off(..count)?;
+        found.extend(taken.iter().copied().map(operand));
         Some(())
     };
-    let bits = |mask: u32| (first & mask).count_ones() as usize;
-    let rest = words.len() - 1;
-    let runs = match kind {
-        IdRef | IdScope | IdMemorySemantics => [(0, IdRef), (1, IdRef)],
-        LiteralString => [(0, IdRef), (1, LiteralString)],
-        PairIdRefIdRef => [(0, IdRef), (2, IdRef)],
-        PairLiteralIntegerIdRef => [(1, LiteralInteger), (1, IdRef)],
-        PairIdRefLiteralInteger => [(1, IdRef), (1, LiteralInteger)],
-        LiteralContextDependentNumber | LoopControl => [(1, kind), (rest, kind)],
-        ImageOperands => [(1, kind), (rest, IdRef)],
-        MemoryAccess => [(1 + bits(0x2), kind), (bits(0x3_0018), IdRef)],
-        TensorAddressingOperands => [(1, kind), (bits(!0), IdRef)],
-        TensorOperands => [(1, kind), (bits(0xe), IdRef)],
-        Decoration | ExecutionMode if layout.name.contains("Id") => [(1, kind), (rest, IdRef)],
-        Decoration if layout.name.ends_with("String") => [(1, kind), (1, LiteralString)],
-        Decoration | ExecutionMode => [(1, kind), (rest, kind)],
-        _ => [(1, kind), (0, kind)],
-    };
-    runs.into_iter()
-        .try_for_each(|(count, kind)| parts(kind, count, words))
+    match shape {
+        Shape::LiteralsThenIds(literals, ids) => {
+            take_words(literals, Operand::Word)?;
+            take_words(ids, Operand::Id)
+        }
+        Shape::IdThenLiteral => {
+            take_words(1, Operand::Id)?;
+            take_words(1, Operand::Word)
+        }
+        Shape::LiteralsThenText(literals) => {
+            take_words(literals, Operand::Word)?;
+            let text = words.split_off(..text_length(words)?)?;
+            found.push(Operand::Text(text));
+            Some(())
+        }
+    }
+}
+
+/// The words that one logical operand consists of, with how many there are of each kind.
+enum Shape {
+    LiteralsThenIds(usize, usize),
+    LiteralsThenText(usize),
+    IdThenLiteral,
+}
+
+impl Shape {
+    /// The shape of the operand at the front of `words`, or `None` if there are no words left.
+    fn of(layout: &Layout, kind: OperandKind, words: &[u32]) -> Option<Self> {
+        use OperandKind::*;
+        use Shape::*;
+        use spirv::{MemoryAccess as Memory, TensorOperands as Tensor};
+
+        // Each of these bits of a mask is followed by one id.
+        const MEMORY_BITS_WITH_ID: Memory = Memory::MAKE_POINTER_AVAILABLE
+            .union(Memory::MAKE_POINTER_VISIBLE)
+            .union(Memory::ALIAS_SCOPE_INTEL_MASK)
+            .union(Memory::NO_ALIAS_INTEL_MASK);
+        const TENSOR_BITS_WITH_ID: Tensor = Tensor::OUT_OF_BOUNDS_VALUE_ARM
+            .union(Tensor::MAKE_ELEMENT_AVAILABLE_ARM)
+            .union(Tensor::MAKE_ELEMENT_VISIBLE_ARM);
+
+        let (&mask, rest) = words.split_first()?;
+        let count_set = |bits: u32| (mask & bits).count_ones() as usize;
+        Some(match kind {
+            IdRef | IdScope | IdMemorySemantics => LiteralsThenIds(0, 1),
+            LiteralString => LiteralsThenText(0),
+            PairIdRefIdRef => LiteralsThenIds(0, 2),
+            PairLiteralIntegerIdRef => LiteralsThenIds(1, 1),
+            PairIdRefLiteralInteger => IdThenLiteral,
+            LiteralContextDependentNumber | LoopControl => LiteralsThenIds(words.len(), 0),
+            ImageOperands => LiteralsThenIds(1, rest.len()),
+            MemoryAccess => {
+                let literals = 1 + count_set(Memory::ALIGNED.bits());
+                LiteralsThenIds(literals, count_set(MEMORY_BITS_WITH_ID.bits()))
+            }
+            TensorAddressingOperands => LiteralsThenIds(1, count_set(u32::MAX)),
+            TensorOperands => LiteralsThenIds(1, count_set(TENSOR_BITS_WITH_ID.bits())),
+            Decoration | ExecutionMode if layout.name.contains("Id") => {
+                LiteralsThenIds(1, rest.len())
+            }
+            Decoration if layout.name.ends_with("String") => LiteralsThenText(1),
+            Decoration | ExecutionMode => LiteralsThenIds(words.len(), 0),
+            _ => LiteralsThenIds(1, 0),
+        })
+    }
 }
 
 /// How many of `words` the string at their start takes.
 #[inline]
 pub(crate) fn text_length(words: &[u32]) -> Option<usize> {
-    Some(
-        words
-            .iter()
-            .position(|word| word.to_le_bytes().contains(&0))?
-            + 1,
-    )
+    let has_terminator = |word: &u32| word.to_le_bytes().contains(&0);
+    Some(words.iter().position(has_terminator)? + 1)
 }
 
 #[cfg(test)]

@@ -39,10 +39,17 @@ pub(super) use fault;
 /// Why [`read`](crate::read) refused its input. It displays as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReadError {
-    /// The word offset and the opcode.
-    place: Option<(usize, u32)>,
+    /// `None` if the fault is in the module as a whole.
+    culprit: Option<Culprit>,
     cause: Box<str>,
     unknown_opcode: bool,
+}
+
+/// The instruction that an error is reported at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Culprit {
+    offset: usize,
+    opcode: u32,
 }
 
 impl ReadError {
@@ -53,21 +60,23 @@ impl ReadError {
 
     /// Where the instruction at fault starts, in 32-bit words from the start of the module.
     pub fn word_offset(&self) -> Option<usize> {
-        self.place.map(|(offset, _)| offset)
+        self.culprit.map(|culprit| culprit.offset)
     }
 
+    /// An error about the module as a whole.
     pub(super) fn whole(cause: impl fmt::Display) -> Self {
         Self::at(&[], 0, Fault::new(cause))
     }
 
     /// Offset 0 is the header, and stands for the module as a whole.
     pub(super) fn at(words: &[u32], offset: usize, Fault(cause): Fault) -> Self {
-        let place = words
-            .get(offset)
-            .filter(|_| offset != 0)
-            .map(|word| (offset, word & 0xffff));
+        let first_word = words.get(offset).filter(|_| offset != 0);
+        let culprit = first_word.map(|word| Culprit {
+            offset,
+            opcode: word & grammar::OPCODE_MASK,
+        });
         Self {
-            place,
+            culprit,
             cause,
             unknown_opcode: false,
         }
@@ -84,7 +93,7 @@ impl ReadError {
 
 impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((offset, opcode)) = self.place {
+        if let Some(Culprit { offset, opcode }) = self.culprit {
             match grammar::layout(opcode) {
                 Some(layout) => write!(f, "word {offset} (Op{}): ", layout.name)?,
                 None => write!(f, "word {offset} (opcode {opcode}): ")?,

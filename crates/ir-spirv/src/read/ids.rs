@@ -13,13 +13,15 @@ pub(super) enum Def {
     Undefined,
     Value(Value),
     Type(Type),
-    /// A pointer type that may be used before its declaration, which is at this offset.
+    /// A pointer type that may be used before its declaration, which is at this offset. The offset
+    /// is 0 until the first scan has found the declaration.
     ForwardPointer(u32),
     /// A struct that a forward pointer has needed before its declaration.
     ForwardStruct(Struct, Type),
     Function(Function),
     Block(BlockId),
     String(Name),
+    /// An imported set of extended instructions, and its name.
     Set(ExtendedSet, Name),
     /// The `OpImageTexelPointer` at this offset, which becomes part of each atomic that uses it.
     Texel(u32),
@@ -30,15 +32,19 @@ pub(super) enum Def {
 /// How the instructions of an extended set are treated.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ExtendedSet {
+    /// `GLSL.std.450`, which the IR models.
     Glsl,
-    /// Dropped, but for its source lines.
+    /// Dropped, except for its source lines.
     ShaderDebugInfo,
+    /// Dropped with a warning. It does not change what the shader computes.
     Dropped,
+    /// Kept as opaque instructions.
     Opaque,
 }
 
+/// All that is known about an id.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Slot {
+pub(super) struct IdEntry {
     pub(super) def: Def,
     /// The offset of its `OpName`, or 0.
     pub(super) name: u32,
@@ -46,16 +52,19 @@ pub(super) struct Slot {
     pub(super) annotations: u32,
 }
 
-/// A slot for each id. Memory follows the module's size, and not the bound that it claims.
+/// An entry for each id.
+///
+/// Memory follows the module's size, and not the bound that it claims: the vector has at most one
+/// entry for each word of the module, and higher ids go into the map.
 pub(super) struct Ids {
-    dense: Vec<Slot>,
-    sparse: HashMap<u32, Slot>,
+    dense: Vec<IdEntry>,
+    sparse: HashMap<u32, IdEntry>,
     bound: u32,
 }
 
 impl Ids {
     pub(super) fn new(bound: u32, words: usize) -> Self {
-        let dense = vec![Slot::default(); (bound as usize).min(words)];
+        let dense = vec![IdEntry::default(); (bound as usize).min(words)];
         Self {
             dense,
             sparse: HashMap::new(),
@@ -63,16 +72,17 @@ impl Ids {
         }
     }
 
+    /// The entry of `id`, which is empty if nothing has named it.
     #[inline]
-    pub(super) fn slot(&self, id: u32) -> &Slot {
+    pub(super) fn entry(&self, id: u32) -> &IdEntry {
         self.dense
             .get(id as usize)
-            .unwrap_or_else(|| self.sparse_slot(id))
+            .unwrap_or_else(|| self.sparse_entry(id))
     }
 
     #[cold]
-    fn sparse_slot(&self, id: u32) -> &Slot {
-        self.sparse.get(&id).unwrap_or(&Slot {
+    fn sparse_entry(&self, id: u32) -> &IdEntry {
+        self.sparse.get(&id).unwrap_or(&IdEntry {
             def: Def::Undefined,
             name: 0,
             annotations: 0,
@@ -81,19 +91,20 @@ impl Ids {
 
     #[inline]
     pub(super) fn def(&self, id: u32) -> Def {
-        self.slot(id).def
+        self.entry(id).def
     }
 
+    /// The entry of `id`, which must lie within the module's bound.
     #[inline]
-    pub(super) fn slot_mut(&mut self, id: u32) -> Fallible<&mut Slot> {
+    pub(super) fn entry_mut(&mut self, id: u32) -> Fallible<&mut IdEntry> {
         if (1..self.dense.len()).contains(&(id as usize)) {
             return Ok(&mut self.dense[id as usize]);
         }
-        self.sparse_slot_mut(id)
+        self.sparse_entry_mut(id)
     }
 
     #[cold]
-    fn sparse_slot_mut(&mut self, id: u32) -> Fallible<&mut Slot> {
+    fn sparse_entry_mut(&mut self, id: u32) -> Fallible<&mut IdEntry> {
         if id == 0 || id >= self.bound {
             fault!("id %{id} is outside the module's bound of {}", self.bound);
         }
@@ -102,11 +113,11 @@ impl Ids {
 
     #[inline]
     pub(super) fn define(&mut self, id: u32, def: Def) -> Fallible {
-        let slot = self.slot_mut(id)?;
-        if !matches!(slot.def, Def::Undefined) {
+        let entry = self.entry_mut(id)?;
+        if !matches!(entry.def, Def::Undefined) {
             fault!("id %{id} is defined twice");
         }
-        slot.def = def;
+        entry.def = def;
         Ok(())
     }
 

@@ -2,10 +2,16 @@
 //!
 //! A first walk ([`scan`]) finds the annotations, the functions and their blocks. Then [`declare`]
 //! reads what stands at module level, and [`flow`] builds each function's tree, handing the
-//! instructions of each block to [`ops`]. What is not modelled goes to [`opaque`].
+//! instructions of each block to [`ops`]. An instruction is *modelled* if the IR has an operation
+//! for it. Any other goes to [`opaque`], which keeps its operands as they are.
+//!
+//! The input is untrusted. The reader itself checks only what it needs in order to go on, and runs
+//! the validator on the result for the rest. So until then, nothing that a module could get wrong
+//! may be assumed: not an operand's type, nor that an operand is there.
 
 mod annotations;
 mod declare;
+mod effects;
 mod error;
 mod flow;
 mod ids;
@@ -49,18 +55,15 @@ pub fn read(bytes: &[u8]) -> Result<Module, ReadError> {
 #[tracing::instrument(name = "read", level = "debug", skip_all)]
 pub fn read_words(words: &[u32]) -> Result<Module, ReadError> {
     if words.first() == Some(&spirv::MAGIC_NUMBER.swap_bytes()) {
-        return read_words(
-            &words
-                .iter()
-                .map(|word| word.swap_bytes())
-                .collect::<Vec<_>>(),
-        );
+        let swapped: Vec<u32> = words.iter().map(|word| word.swap_bytes()).collect();
+        return read_words(&swapped);
     }
     let header = Header::parse(words).map_err(|fault| ReadError::at(words, 0, fault))?;
     let mut reader = Reader::new(words, &header);
     if let Err(fault) = reader.module() {
-        return Err(scan::framing_error(words)
-            .unwrap_or_else(|| ReadError::at(words, reader.offset, fault)));
+        // A cut file or an unknown opcode explains whatever else went wrong.
+        let root_cause = scan::framing_error(words);
+        return Err(root_cause.unwrap_or_else(|| ReadError::at(words, reader.offset, fault)));
     }
     if let Err(error) = reader.shader.validate() {
         let offset = error.inst().map_or(0, |inst| reader.origins[inst].offset);
@@ -79,29 +82,36 @@ struct Provenance {
     region: flow::RegionId,
 }
 
+/// The state of one read. `'w` is the lifetime of the module's words, and an *offset* is a position
+/// among them.
 struct Reader<'w> {
     words: &'w [u32],
-    /// The instruction that is being read, which a fault is blamed on.
+    /// The offset of the instruction that is being read, which a fault is reported at.
     offset: usize,
     shader: Shader,
     warnings: Vec<String>,
     ids: Ids,
+    /// Every decoration and member name. Those of one id are linked into a list.
     annotations: Vec<annotations::Annotation<'w>>,
     /// Decorations that are not modelled, with their targets.
     unmodelled: Vec<(Value, annotations::Annotation<'w>)>,
     declared: declare::Declared,
+    /// The blocks of all functions, in the module's order.
     blocks: Vec<flow::Block>,
     scopes: flow::Scopes,
     origins: Table<Inst, Provenance>,
-    /// What new instructions go before. At module level there is nothing.
+    /// The instruction that new ones are inserted before, or `None` at module level.
     cursor: Option<Inst>,
+    /// The source position that new instructions get.
     loc: Loc,
     budget: Budget,
-    text: Vec<u8>,
+    /// Room for the bytes of one string.
+    text_buffer: Vec<u8>,
 }
 
 impl<'w> Reader<'w> {
     fn new(words: &'w [u32], header: &Header) -> Self {
+        // The capacities here are only guesses that save growing. An instruction has about 4 words.
         let expected = words.len() / 4;
         let mut shader = Shader::with_capacity(expected + expected / 8 + 16);
         shader.origin.version = header.version;
@@ -119,19 +129,19 @@ impl<'w> Reader<'w> {
             origins: Table::with_bound(expected),
             cursor: None,
             loc: Loc::NONE,
-            budget: Budget::new((1 << 18) + 4 * words.len()),
-            text: Vec::with_capacity(128),
+            budget: Budget::for_module(words.len()),
+            text_buffer: Vec::with_capacity(128),
         }
     }
 
     fn module(&mut self) -> Fallible {
         let outline = self.scan()?;
         self.declarations(&outline.declarations)?;
-        let functions: Vec<_> = outline
-            .functions
-            .iter()
-            .map(|it| self.declare_function(it))
-            .collect::<Fallible<_>>()?;
+        // A call may come before its callee, so all signatures are read before any body.
+        let mut functions = Vec::with_capacity(outline.functions.len());
+        for function in &outline.functions {
+            functions.push(self.declare_function(function)?);
+        }
         let mut scratch = flow::Scratch::default();
         for (outline, function) in outline.functions.iter().zip(functions) {
             self.body(outline, function, &mut scratch)?;
@@ -139,7 +149,7 @@ impl<'w> Reader<'w> {
         self.finish(&outline.late)
     }
 
-    /// The instruction at `offset`, which takes the blame from now on.
+    /// The instruction at `offset`. Faults are reported at it from now on.
     #[inline]
     fn visit(&mut self, offset: usize) -> Fallible<Instruction<'w>> {
         self.offset = offset;
@@ -157,12 +167,13 @@ impl<'w> Reader<'w> {
             }
             None => self.shader.global(op, ty, srcs),
         };
-        self.place(value.inst(), self.scopes.current());
+        self.record_origin(value.inst(), self.scopes.current());
         value
     }
 
+    /// Notes that `inst` comes from the instruction being read, and is defined in `region`.
     #[inline]
-    fn place(&mut self, inst: Inst, region: flow::RegionId) {
+    fn record_origin(&mut self, inst: Inst, region: flow::RegionId) {
         self.origins[inst] = Provenance {
             offset: self.offset as u32,
             region,
@@ -190,7 +201,7 @@ impl<'w> Reader<'w> {
 
     /// The string at the start of `words`, and the words after it.
     fn string<'a>(&mut self, words: &'a [u32]) -> Fallible<(Name, &'a [u32])> {
-        let (text, rest) = stream::text(words, &mut self.text)?;
+        let (text, rest) = stream::text(words, &mut self.text_buffer)?;
         Ok((self.shader.intern_name(&text), rest))
     }
 }

@@ -1,33 +1,29 @@
-//! Instructions that are not modelled: they keep their operands, and a bound on their effects.
+//! Instructions and decorations that the IR does not model.
+//!
+//! An opaque instruction keeps its opcode and its literals. Its ids become sources, so that passes
+//! see the uses, and [`effects`](super::effects) bounds what it may do. An unmodelled decoration or
+//! name becomes an opaque instruction at module level, a *note*, whose first source is its target.
 
 use ir_core::{
-    Effects, Modes, Name, Op as IrOp, OpaqueDecl, OpaqueOperand, Traits, Type, TypeKind, Value,
-    Values,
+    Effects, Name, Op as IrOp, OpaqueDecl, OpaqueOperand, Traits, Type, TypeKind, Value, Values,
 };
 use rspirv::grammar::ext_inst_table;
 use spirv::Op;
+use std::borrow::Cow;
 
 use super::Reader;
 use super::annotations::Annotation;
+use super::effects;
 use super::error::{Fallible, fault};
 use super::ids::Def;
+use super::ops::Parts;
 use super::stream::{Instruction, first, text};
 use crate::grammar::{self, Layout, Operand};
-use crate::tables;
 
 /// An opaque instruction while its operands are gathered.
 struct Draft {
     decl: OpaqueDecl,
     srcs: Values,
-}
-
-/// Whether `op` is a terminator that does something.
-#[inline]
-pub(super) fn ends_invocation(op: Op) -> bool {
-    matches!(
-        op,
-        Op::Kill | Op::TerminateInvocation | Op::EmitMeshTasksEXT
-    ) || matches!(op, Op::IgnoreIntersectionKHR | Op::TerminateRayKHR)
 }
 
 impl<'w> Reader<'w> {
@@ -62,19 +58,15 @@ impl<'w> Reader<'w> {
         for &operand in operands {
             match operand {
                 Operand::Id(id) => draft.push_src(self.source(id)?),
-                Operand::Word(word) => draft.decl.operands.push(OpaqueOperand::Word(word)),
-                Operand::Text(words) => match text(words, &mut self.text)?.0 {
-                    std::borrow::Cow::Borrowed(text) => {
-                        draft
-                            .decl
-                            .operands
-                            .push(OpaqueOperand::Text(self.shader.intern_name(text)));
+                Operand::Word(word) => draft.push_words(&[word]),
+                Operand::Text(words) => match text(words, &mut self.text_buffer)? {
+                    (Cow::Borrowed(text), _) => {
+                        let text = self.shader.intern_name(text);
+                        draft.decl.operands.push(OpaqueOperand::Text(text));
                     }
-                    // Long source text is cut into pieces wherever they fill up, even inside a character.
-                    _ => draft
-                        .decl
-                        .operands
-                        .extend(words.iter().copied().map(OpaqueOperand::Word)),
+                    // Not UTF-8, so it is kept as words. Compilers cut long source text into
+                    // pieces wherever an instruction is full, even inside a character.
+                    (Cow::Owned(_), _) => draft.push_words(words),
                 },
             }
         }
@@ -86,36 +78,38 @@ impl<'w> Reader<'w> {
         self.emit(IrOp::Opaque(opaque), ty, &srcs)
     }
 
-    /// `inst` less its result, with that result's type and id.
+    /// A draft of `inst`, with the type and the id of its result.
     fn draft_of(&mut self, inst: Instruction) -> Fallible<(Draft, Type, Option<u32>)> {
         let layout = self.layout(inst)?;
-        let (ty, id, words) = self.result_of(layout, inst)?;
-        let (mut draft, operands) = match inst.op() {
+        let Parts {
+            ty,
+            id,
+            operands: words,
+        } = self.parts_of(layout, inst)?;
+        let mut draft;
+        let operands = match inst.op() {
             Some(Op::ExtInst) => {
                 let ([set, number], ids) = first(words)?;
                 let Def::Set(_, set) = self.ids.def(set) else {
                     return Err(self.ids.misuse(set, "an instruction set"));
                 };
-                (
-                    self.extended_draft(set, number),
-                    Some(ids.iter().copied().map(Operand::Id).collect()),
-                )
+                draft = self.extended_draft(set, number);
+                Some(ids.iter().copied().map(Operand::Id).collect())
             }
+            // Its operands follow the grammar of the opcode that it wraps.
             Some(Op::SpecConstantOp) => {
                 let ([opcode], rest) = first(words)?;
-                let mut draft = self.draft(layout.name, inst.opcode, Effects::PURE);
-                draft.decl.operands.push(OpaqueOperand::Word(opcode));
-                (
-                    draft,
-                    grammar::layout(opcode).and_then(|inner| grammar::split(inner, rest)),
-                )
+                draft = self.draft(layout.name, inst.opcode, Effects::PURE);
+                draft.push_words(&[opcode]);
+                grammar::layout(opcode).and_then(|inner| grammar::split(inner, rest))
             }
             op => {
-                let effects = effects(op, layout.name, words, self.cursor.is_none());
-                (
-                    self.draft(layout.name, inst.opcode, effects),
-                    grammar::split(layout, words),
-                )
+                let effects = match self.cursor {
+                    Some(_) => effects::of_instruction(op, layout.name, words),
+                    None => effects::of_declaration(layout.name),
+                };
+                draft = self.draft(layout.name, inst.opcode, effects);
+                grammar::split(layout, words)
             }
         };
         let Some(operands) = operands else {
@@ -127,23 +121,16 @@ impl<'w> Reader<'w> {
         Ok((draft, ty, id))
     }
 
+    /// An empty draft of instruction `number` of the extended set `set`.
     fn extended_draft(&mut self, set: Name, number: u32) -> Draft {
-        let spelt = self.shader.name(set);
-        let known = ext_inst_table(spelt).and_then(|table| table.lookup_opcode(number));
-        let effects = match spelt {
-            _ if self.cursor.is_none() => Effects::ANYTHING,
-            "SPV_AMD_shader_trinary_minmax" => Effects::PURE,
-            tables::GLSL_SET
-                if spirv::GlslStd450Op::from_u32(number)
-                    .and_then(tables::alu_from_glsl)
-                    .is_some() =>
-            {
-                Effects::PURE
-            }
-            "NonSemantic.DebugPrintf" => Effects::new(Modes::NONE, Modes::OTHER, Traits::NONE),
-            _ => Effects::ANYTHING,
+        let set_name = self.shader.name(set);
+        let known = ext_inst_table(set_name).and_then(|table| table.lookup_opcode(number));
+        let name = known.map_or("ExtInst", |instruction| instruction.opname);
+        let effects = match self.cursor {
+            Some(_) => effects::of_extended(set_name, number),
+            None => Effects::ANYTHING,
         };
-        let mut draft = self.draft(known.map_or("ExtInst", |it| it.opname), number, effects);
+        let mut draft = self.draft(name, number, effects);
         draft.decl.set = set;
         draft
     }
@@ -159,10 +146,7 @@ impl<'w> Reader<'w> {
                     );
                 }
                 draft.decl.operands.push(OpaqueOperand::Note);
-                draft
-                    .decl
-                    .operands
-                    .extend(annotation.words.iter().copied().map(OpaqueOperand::Word));
+                draft.push_words(annotation.words);
             }
         }
         match (inst.op(), self.shader.kind(ty)) {
@@ -186,14 +170,17 @@ impl<'w> Reader<'w> {
     pub(super) fn opaque_declaration(&mut self, inst: Instruction) -> Fallible {
         let (mut draft, ty, id) = self.draft_of(inst)?;
         let annotations = id.map(|id| self.annotations_of(id)).unwrap_or_default();
-        if annotations.iter().any(|it| it.flags().is_none()) {
-            // Its decorations set it apart from any twin.
+        if annotations
+            .iter()
+            .any(|annotation| annotation.flags().is_none())
+        {
+            // Its decorations set it apart from an equal declaration, so the two must not merge.
             draft.decl.effects.traits = draft.decl.effects.traits.without(Traits::CAN_REORDER);
         }
         let stays = id.is_none() || !draft.decl.effects.has(Traits::CAN_ELIMINATE);
         let mut value = self.emit_draft(draft, ty);
         if stays {
-            self.declared.kept.push((inst.offset as u32, value));
+            self.declared.keep(inst.offset as u32, value);
         }
         let Some(id) = id else { return Ok(()) };
         if inst.op() == Some(Op::TypeUntypedPointerKHR) {
@@ -226,99 +213,60 @@ impl<'w> Reader<'w> {
             self.offset = annotation.offset as usize;
             self.budget
                 .spend(annotation.words.len(), "keeping this decoration")?;
+            // The grammar starts with the target. A placeholder stands for it, and is dropped below.
             let words = [&[0], annotation.member.as_slice(), annotation.words].concat();
-            let layout = grammar::layout(annotation.op as u32).expect("a decorating instruction");
+            let layout =
+                grammar::layout(annotation.op as u32).expect("the grammar has every annotation");
             let Some(operands) = grammar::split(layout, &words) else {
                 fault!("its operands do not fit its grammar");
             };
-            self.keep_about(target, annotation.op, annotation.offset, &operands[1..])?;
+            self.add_note(target, annotation.op, annotation.offset, &operands[1..])?;
         }
         Ok(())
     }
 
     /// Keeps the name of something that has no place for one.
     pub(super) fn keep_name(&mut self, id: u32, target: Value) -> Fallible {
-        let offset @ 1.. = self.ids.slot(id).name else {
+        let offset @ 1.. = self.ids.entry(id).name else {
             return Ok(());
         };
         let words = &Instruction::at(self.words, offset as usize)?.operands[1..];
-        self.keep_about(target, Op::Name, offset, &[Operand::Text(words)])
+        self.add_note(target, Op::Name, offset, &[Operand::Text(words)])
     }
 
-    fn keep_about(&mut self, target: Value, op: Op, offset: u32, operands: &[Operand]) -> Fallible {
-        let name = grammar::layout(op as u32).map_or("", |layout| layout.name);
+    /// Adds a note about `target`: the annotation `op` from `offset`, with `operands` after the target.
+    fn add_note(&mut self, target: Value, op: Op, offset: u32, operands: &[Operand]) -> Fallible {
+        let name = grammar::layout(op as u32)
+            .expect("the grammar has every annotation")
+            .name;
         let mut draft = self.draft(name, op as u32, Effects::PURE);
         draft.push_src(target);
         self.push_operands(&mut draft, operands)?;
-        // A note goes when what it names does, and a type would then change under its users.
-        let may_go = |&src: &Value| {
+        // A note is removed with any variable or function that it names. If the note described a
+        // type, that would change the type for everything else that uses it.
+        let is_removable = |&src: &Value| {
             matches!(
                 self.shader.op(src),
                 IrOp::Variable(_) | IrOp::FunctionRef(_)
             )
         };
-        if self.shader.op(target) == IrOp::TypeRef && draft.srcs.iter().any(may_go) {
+        if self.shader.op(target) == IrOp::TypeRef && draft.srcs.iter().any(is_removable) {
             fault!("a decoration of a type cannot take a variable or a function");
         }
         let note = self.emit_draft(draft, Type::VOID);
-        self.declared.kept.push((offset, note));
+        self.declared.keep(offset, note);
         Ok(())
     }
 }
 
 impl Draft {
+    fn push_words(&mut self, words: &[u32]) {
+        let operands = words.iter().copied().map(OpaqueOperand::Word);
+        self.decl.operands.extend(operands);
+    }
+
     fn push_src(&mut self, src: Value) {
         self.decl.operands.push(OpaqueOperand::Src);
         self.srcs.push(src);
-    }
-}
-
-/// The most that an instruction can do. Families are told by name, so that a new member is covered.
-fn effects(op: Option<Op>, name: &str, operands: &[u32], at_module_level: bool) -> Effects {
-    let family = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    let own = Modes::FUNCTION | Modes::PRIVATE;
-    let together = Traits::CONVERGENT | Traits::DIVERGENT;
-    let query = Traits::CAN_ELIMINATE | Traits::DIVERGENT;
-    if at_module_level {
-        let is_pure = family(&["Type", "Constant", "SpecConstantComposite"]);
-        return if is_pure {
-            Effects::PURE
-        } else {
-            Effects::ANYTHING
-        };
-    }
-    match op {
-        Some(op) if ends_invocation(op) => {
-            Effects::new(Modes::VISIBLE, Modes::OTHER, Traits::NO_RETURN | together)
-        }
-        // Arithmetic on a cooperative matrix is done by all of its invocations together.
-        Some(op) if tables::alu_from_core(op).is_some() || op == Op::MatrixTimesScalar => {
-            Effects::new(Modes::NONE, Modes::NONE, query | together)
-        }
-        Some(Op::CooperativeMatrixMulAddKHR | Op::CooperativeMatrixMulAddNV) => {
-            Effects::new(Modes::NONE, Modes::NONE, query | together)
-        }
-        Some(Op::Load) if operands.len() == 1 => {
-            Effects::new(Modes::ALL, Modes::NONE, Traits::DIVERGENT)
-        }
-        Some(Op::CooperativeMatrixLoadKHR) => {
-            Effects::new(Modes::ALL.without(own), Modes::VISIBLE, together)
-        }
-        Some(Op::CooperativeMatrixStoreKHR | Op::TraceRayKHR | Op::ExecuteCallableKHR)
-        | Some(Op::ReportIntersectionKHR) => Effects::new(Modes::VISIBLE, Modes::VISIBLE, together),
-        Some(Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain)
-        | Some(Op::UntypedAccessChainKHR | Op::UntypedInBoundsAccessChainKHR)
-        | Some(Op::UntypedPtrAccessChainKHR | Op::ImageTexelPointer)
-        | Some(Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff | Op::ExpectKHR)
-        | Some(Op::ConvertUToAccelerationStructureKHR | Op::CooperativeMatrixLengthKHR)
-        | Some(Op::VectorShuffle) => Effects::PURE,
-        _ if family(&["SDot", "UDot", "SUDot", "FDot"]) => Effects::PURE,
-        _ if family(&["CreateTensor", "TensorLayout", "TensorView"]) => Effects::PURE,
-        _ if family(&["Composite", "SampledImage"]) => {
-            Effects::new(Modes::NONE, Modes::NONE, query)
-        }
-        _ if family(&["RayQueryGet"]) => Effects::new(own, Modes::NONE, query),
-        _ if family(&["RayQuery"]) => Effects::new(own, own, Traits::DIVERGENT),
-        _ => Effects::ANYTHING,
     }
 }

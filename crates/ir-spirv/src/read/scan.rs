@@ -8,7 +8,7 @@ use super::error::{Fallible, ReadError, fault};
 use super::flow::{Block, BlockId};
 use super::ids::Def;
 use super::stream::{HEADER_WORDS, Instruction, word};
-use super::{Reader, opaque};
+use super::{Reader, effects};
 use crate::grammar;
 
 /// Where a module's parts are, by word offset.
@@ -21,9 +21,13 @@ pub(super) struct Outline {
     pub(super) functions: Vec<FunctionOutline>,
 }
 
+/// Where a function's parts are.
 pub(super) struct FunctionOutline {
+    /// The offset of its `OpFunction`.
     pub(super) offset: usize,
+    /// The offset of each `OpFunctionParameter`.
     pub(super) parameters: Vec<u32>,
+    /// Its blocks, as positions in `Reader::blocks`.
     pub(super) blocks: Range<usize>,
 }
 
@@ -31,18 +35,26 @@ pub(super) struct FunctionOutline {
 /// else an opcode that the grammar lacks.
 #[cold]
 pub(super) fn framing_error(words: &[u32]) -> Option<ReadError> {
-    let (mut offset, mut unknown, mut last) = (HEADER_WORDS, None, None);
+    let mut offset = HEADER_WORDS;
+    let mut first_unknown = None;
+    let mut last_op = None;
     while offset < words.len() {
-        match Instruction::at(words, offset) {
+        let inst = match Instruction::at(words, offset) {
+            Ok(inst) => inst,
             Err(fault) => return Some(ReadError::at(words, offset, fault)),
-            Ok(inst) => {
-                unknown = unknown.or(grammar::layout(inst.opcode).is_none().then_some(offset));
-                (offset, last) = (inst.end(), inst.op());
-            }
+        };
+        if grammar::layout(inst.opcode).is_none() {
+            first_unknown.get_or_insert(offset);
         }
+        last_op = inst.op();
+        offset = inst.end();
     }
-    let is_whole = matches!(last, Some(Op::FunctionEnd | Op::GraphEndARM | Op::ExtInst));
-    match unknown {
+    // An unknown opcode is taken for a new instruction only if the module ends as modules do.
+    let is_whole = matches!(
+        last_op,
+        Some(Op::FunctionEnd | Op::GraphEndARM | Op::ExtInst)
+    );
+    match first_unknown {
         Some(offset) if is_whole => Some(ReadError::unknown_opcode(words, offset)),
         Some(_) => Some(ReadError::whole(
             "the module is truncated: it does not end a function",
@@ -52,6 +64,7 @@ pub(super) fn framing_error(words: &[u32]) -> Option<ReadError> {
 }
 
 impl<'w> Reader<'w> {
+    /// Outlines the module, files each annotation under its target, and gives each block its id.
     pub(super) fn scan(&mut self) -> Fallible<Outline> {
         let mut outline = Outline::default();
         outline
@@ -72,14 +85,15 @@ impl<'w> Reader<'w> {
                     outline.late.push(inst.offset as u32);
                 }
                 Some(Op::TypeForwardPointer) => {
-                    self.ids.slot_mut(word(inst.operands, 0)?)?.def = Def::ForwardPointer(0);
+                    self.ids.entry_mut(word(inst.operands, 0)?)?.def = Def::ForwardPointer(0);
                 }
                 Some(Op::Nop | Op::Line | Op::NoLine) => {}
                 Some(op) if self.annotate(op, inst)? => {}
                 op => {
+                    // Tell a forward pointer where its declaration is.
                     if op == Some(Op::TypePointer)
                         && let Def::ForwardPointer(declaration) =
-                            &mut self.ids.slot_mut(word(inst.operands, 0)?)?.def
+                            &mut self.ids.entry_mut(word(inst.operands, 0)?)?.def
                     {
                         *declaration = inst.offset as u32;
                     }
@@ -90,8 +104,10 @@ impl<'w> Reader<'w> {
         Ok(outline)
     }
 
+    /// Scans the function that `head` starts, and moves `next` past its end.
     fn scan_function(&mut self, head: Instruction, next: &mut usize) -> Fallible<FunctionOutline> {
-        let (first_block, mut parameters) = (self.blocks.len(), Vec::new());
+        let first_block = self.blocks.len();
+        let mut parameters = Vec::new();
         while *next < self.words.len() {
             let inst = self.visit(*next)?;
             *next = inst.end();
@@ -116,6 +132,7 @@ impl<'w> Reader<'w> {
         fault!("the module is truncated: this function has no end")
     }
 
+    /// Scans the block that `label` starts, and moves `next` past its terminator.
     fn scan_block(&mut self, label: Instruction, next: &mut usize) -> Fallible {
         let id = word(label.operands, 0)?;
         self.ids
@@ -147,5 +164,5 @@ impl<'w> Reader<'w> {
 fn ends_block(op: Op) -> bool {
     matches!(op, Op::Branch | Op::BranchConditional | Op::Switch)
         || matches!(op, Op::Return | Op::ReturnValue | Op::Unreachable)
-        || opaque::ends_invocation(op)
+        || effects::ends_invocation(op)
 }

@@ -6,7 +6,11 @@ use super::error::{Fallible, Fault, ReadError, fault};
 use super::limits;
 use crate::grammar::{self, text_length};
 
+/// The magic number, the version, the generator, the id bound and a reserved word.
 pub(super) const HEADER_WORDS: usize = 5;
+
+/// How much of a file that is not SPIR-V is searched for clues to what it is.
+const SNIFFED_BYTES: usize = 4096;
 
 /// The module's words, in the host's byte order.
 pub(super) fn words_of(bytes: &[u8]) -> Result<Vec<u32>, ReadError> {
@@ -14,7 +18,7 @@ pub(super) fn words_of(bytes: &[u8]) -> Result<Vec<u32>, ReadError> {
     let magic = chunks.first().map(|&first| u32::from_le_bytes(first));
     let swapped = magic == Some(spirv::MAGIC_NUMBER.swap_bytes());
     if magic != Some(spirv::MAGIC_NUMBER) && !swapped {
-        return Err(ReadError::whole(what_else(bytes)));
+        return Err(ReadError::whole(describe_other_file(bytes)));
     }
     limits::BYTES.check(bytes.len()).map_err(ReadError::whole)?;
     if !rest.is_empty() {
@@ -31,8 +35,8 @@ pub(super) fn words_of(bytes: &[u8]) -> Result<Vec<u32>, ReadError> {
 }
 
 /// What a file without the magic number seems to be.
-fn what_else(bytes: &[u8]) -> &'static str {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
+fn describe_other_file(bytes: &[u8]) -> &'static str {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(SNIFFED_BYTES)]);
     let has = |clues: &[&str]| clues.iter().any(|clue| start.contains(clue));
     let magics = [
         spirv::MAGIC_NUMBER.to_le_bytes(),
@@ -66,12 +70,12 @@ impl Header {
         if words.first() != Some(&spirv::MAGIC_NUMBER) {
             let start: Vec<u8> = words
                 .iter()
-                .take(1024)
-                .flat_map(|w| w.to_ne_bytes())
+                .take(SNIFFED_BYTES / 4)
+                .flat_map(|word| word.to_ne_bytes())
                 .collect();
-            fault!("{}", what_else(&start));
+            fault!("{}", describe_other_file(&start));
         }
-        let [_, version, _, bound, _, ..] = *words else {
+        let [_magic, version, _generator, bound, _reserved, ..] = *words else {
             fault!("the module is truncated: it ends inside its header");
         };
         let [_, major, minor, _] = version.to_be_bytes();
@@ -97,14 +101,15 @@ pub(super) struct Instruction<'w> {
 }
 
 impl<'w> Instruction<'w> {
+    /// The instruction that starts at `offset`, if all of it is there.
     #[inline]
     pub(super) fn at(words: &'w [u32], offset: usize) -> Fallible<Self> {
         let first = word(words, offset)?;
-        let count = (first >> 16) as usize;
+        let count = (first >> grammar::WORD_COUNT_SHIFT) as usize;
         match words.get(offset + 1..offset + count) {
             Some(operands) => Ok(Self {
                 offset,
-                opcode: first & 0xffff,
+                opcode: first & grammar::OPCODE_MASK,
                 operands,
             }),
             None if count == 0 => fault!("the module is corrupt: the instruction has no length"),
@@ -130,12 +135,13 @@ impl<'w> Instruction<'w> {
     }
 }
 
+/// Operand `index`, or a fault if there are too few.
 #[inline]
 pub(super) fn word(words: &[u32], index: usize) -> Fallible<u32> {
     words.get(index).copied().ok_or_else(Fault::too_short)
 }
 
-/// The first `N` words, and the rest.
+/// The first `N` words and the rest, or a fault if there are too few.
 #[inline]
 pub(super) fn first<const N: usize>(words: &[u32]) -> Fallible<([u32; N], &[u32])> {
     words
@@ -144,7 +150,7 @@ pub(super) fn first<const N: usize>(words: &[u32]) -> Fallible<([u32; N], &[u32]
         .ok_or_else(Fault::too_short)
 }
 
-/// A literal of one or two words.
+/// A literal of one or two words, of which the low one comes first.
 #[inline]
 pub(super) fn number(words: &[u32]) -> u64 {
     words
@@ -164,8 +170,10 @@ pub(super) fn text<'b, 'w>(
     };
     buffer.clear();
     buffer.extend(words[..length].iter().flat_map(|word| word.to_le_bytes()));
-    let last = buffer.len() - 4;
-    buffer.truncate(last + buffer[last..].iter().take_while(|&&byte| byte != 0).count());
+    // The terminator is the first zero byte of the last word.
+    let last_word = buffer.len() - 4;
+    let tail = buffer[last_word..].iter().take_while(|&&byte| byte != 0);
+    buffer.truncate(last_word + tail.count());
     let text = str::from_utf8(buffer).map_or_else(|_| String::from_utf8_lossy(buffer), Cow::from);
     Ok((text, &words[length..]))
 }

@@ -13,7 +13,11 @@ use crate::read::stream::{Instruction, first};
 use crate::read::{Reader, limits};
 use crate::tables;
 
+/// What one copy of an execution mode costs the budget, besides its operands.
+const STEPS_PER_MODE: usize = 16;
+
 impl Reader<'_> {
+    /// Adds a function with its signature and decorations, but no code yet.
     pub(in crate::read) fn declare_function(
         &mut self,
         outline: &FunctionOutline,
@@ -41,7 +45,8 @@ impl Reader<'_> {
         for &offset in &outline.parameters {
             let ([ty, id], _) = first(self.visit(offset as usize)?.operands)?;
             let mut parameter = Parameter::new(self.name_of(id)?, self.ty(ty)?);
-            parameter.qualifiers = (self.annotations_backwards(id))
+            parameter.qualifiers = self
+                .annotations_backwards(id)
                 .filter_map(|annotation| tables::qualifier_from_spirv(annotation.decoration()?))
                 .fold(Qualifiers::NONE, Qualifiers::with);
             self.note_qualifiers(parameter.qualifiers);
@@ -50,6 +55,7 @@ impl Reader<'_> {
         Ok(function)
     }
 
+    /// Records whether `qualifiers` say anything that loads and stores have to look up.
     pub(super) fn note_qualifiers(&mut self, qualifiers: Qualifiers) {
         self.declared.access_qualifiers |= !Access::declared_by(qualifiers).is_empty();
     }
@@ -72,6 +78,7 @@ impl Reader<'_> {
             .iter()
             .map(|&id| self.value(id))
             .collect::<Fallible<_>>()?;
+        // The id of a variable whose pointer type has a stride stands for a cast of the variable.
         for listed in &mut entry.interface {
             if self.shader.op(*listed) == ir_core::Op::Cast {
                 *listed = self.shader.src(*listed, 0);
@@ -97,6 +104,7 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Adds an execution mode to every entry point that runs the function that it names.
     pub(super) fn execution_mode(&mut self, inst: Instruction) -> Fallible {
         let ([id, kind], operands) = first(inst.operands)?;
         let mut mode = ExecMode::new(ExecModeKind::from_number(kind), &[]);
@@ -111,7 +119,7 @@ impl Reader<'_> {
         let Some(entries) = self.declared.entries_of.get(&self.function(id)?) else {
             fault!("function %{id} is not an entry point");
         };
-        let copies = (entries.len() - 1) * (operands.len() + 16);
+        let copies = (entries.len() - 1) * (operands.len() + STEPS_PER_MODE);
         self.budget
             .spend(copies, "giving this mode to every entry point")?;
         for &entry in entries {

@@ -21,21 +21,42 @@ pub(super) struct Declared {
     pub(super) opaque_types: bool,
     /// Whether any variable, member or parameter says how it is accessed.
     pub(super) access_qualifiers: bool,
-    /// The structs that stand for the two results of `modf` and `frexp`.
-    pub(super) pairs: Vec<([Type; 2], Type)>,
-    /// What `Shader::kept` will hold, with offsets to sort it by.
-    pub(super) kept: Vec<(u32, Value)>,
+    /// The struct that was made for each pair of result types of `modf` or `frexp`.
+    pub(super) pair_types: Vec<([Type; 2], Type)>,
+    /// What `Shader::kept` will hold, not yet in the module's order.
+    kept: Vec<Kept>,
+    /// How deeply arrays and structs nest in each type.
     depths: Table<Type, u8>,
+    /// The structs that are decorated `BufferBlock`, the old way to declare a storage buffer.
     buffer_blocks: Vec<Struct>,
-    storage_buffer_class: bool,
+    /// Whether any pointer has the `StorageBuffer` class, the new way.
+    has_storage_buffer_class: bool,
+    /// How many structs a forward pointer has needed that are still not declared.
     forward_structs: usize,
+    /// How many global variables there are.
     variables: usize,
+    /// The constant that is decorated as the `WorkgroupSize` built-in.
     workgroup_size: Option<Value>,
+    /// The entry points that run each function, as positions in `Shader::entry_points`.
     entries_of: HashMap<Function, Vec<usize>>,
-    memory_model: bool,
-    graphs: bool,
-    /// Whether the body of one is being read.
+    has_memory_model: bool,
+    /// Whether a graph of `SPV_ARM_graph` has begun.
+    has_graphs: bool,
+    /// Whether the body of such a graph is being read.
     in_graph: bool,
+}
+
+/// An opaque instruction at module level that stays even if nothing uses it.
+struct Kept {
+    offset: u32,
+    value: Value,
+}
+
+impl Declared {
+    /// Keeps `value`, which was read at `offset`, even if nothing uses it.
+    pub(super) fn keep(&mut self, offset: u32, value: Value) {
+        self.kept.push(Kept { offset, value });
+    }
 }
 
 impl<'w> Reader<'w> {
@@ -45,7 +66,7 @@ impl<'w> Reader<'w> {
             self.declaration(inst)?;
         }
         self.offset = 0;
-        if !self.declared.memory_model {
+        if !self.declared.has_memory_model {
             fault!("the module is truncated or corrupt: it has no OpMemoryModel");
         }
         if self.declared.in_graph {
@@ -67,13 +88,14 @@ impl<'w> Reader<'w> {
                 capability => origin.capabilities.push(capability),
             },
             Some(Op::Extension) => {
-                origin
-                    .extensions
-                    .push(text(inst.operands, &mut self.text)?.0.into_owned());
+                let (name, _) = text(inst.operands, &mut self.text_buffer)?;
+                origin.extensions.push(name.into_owned());
             }
             Some(Op::MemoryModel) => {
-                [origin.addressing, origin.memory_model] = first(inst.operands)?.0;
-                self.declared.memory_model = true;
+                let ([addressing, memory_model], _) = first(inst.operands)?;
+                origin.addressing = addressing;
+                origin.memory_model = memory_model;
+                self.declared.has_memory_model = true;
             }
             Some(Op::ExtInstImport) => self.import(inst)?,
             Some(Op::String) => {
@@ -95,45 +117,55 @@ impl<'w> Reader<'w> {
         Ok(())
     }
 
-    /// Graphs are written last, so nothing else may come after one and use its values.
+    /// Checks that `op` may stand here, given the graphs of `SPV_ARM_graph` so far. The writer puts
+    /// graphs last, so no other declaration may come after one and use its values.
     fn follow_graphs(&mut self, op: Option<Op>) -> Fallible {
-        let Declared {
-            graphs, in_graph, ..
-        } = &mut self.declared;
-        match (op, *in_graph) {
-            (Some(Op::GraphARM), false) => (*graphs, *in_graph) = (true, true),
-            (Some(Op::GraphEndARM), true) => *in_graph = false,
-            (Some(Op::GraphInputARM | Op::GraphSetOutputARM), true) => {}
-            (Some(Op::ExtInst | Op::CompositeExtract), true) => {}
-            (_, true) => fault!("it cannot stand inside a graph"),
-            (Some(Op::GraphInputARM | Op::GraphSetOutputARM | Op::GraphEndARM), _) => {
+        let declared = &mut self.declared;
+        if declared.in_graph {
+            match op {
+                Some(Op::GraphEndARM) => declared.in_graph = false,
+                Some(Op::GraphInputARM | Op::GraphSetOutputARM) => {}
+                Some(Op::ExtInst | Op::CompositeExtract) => {}
+                _ => fault!("it cannot stand inside a graph"),
+            }
+            return Ok(());
+        }
+        match op {
+            Some(Op::GraphARM) => {
+                declared.has_graphs = true;
+                declared.in_graph = true;
+            }
+            Some(Op::GraphInputARM | Op::GraphSetOutputARM | Op::GraphEndARM) => {
                 fault!("it cannot stand outside a graph")
             }
-            _ if *graphs => fault!("it has to come before the first graph"),
+            _ if declared.has_graphs => fault!("it has to come before the first graph"),
             _ => {}
         }
         Ok(())
     }
 
+    /// Reads an `OpExtInstImport`, and warns if the set's instructions will be dropped.
     fn import(&mut self, inst: Instruction) -> Fallible {
         let ([id], rest) = first(inst.operands)?;
         let (name, _) = self.string(rest)?;
-        let spelt = self.shader.name(name);
-        let set = match spelt {
+        let set_name = self.shader.name(name);
+        let set = match set_name {
             "" => fault!("the instruction set has no name"),
             GLSL_SET => ExtendedSet::Glsl,
             "NonSemantic.DebugPrintf" | "NonSemantic.DebugBreak" => ExtendedSet::Opaque,
             "DebugInfo" | "OpenCL.DebugInfo.100" => ExtendedSet::Dropped,
-            _ if spelt.starts_with("NonSemantic.Shader.DebugInfo.") => ExtendedSet::ShaderDebugInfo,
-            _ if spelt.starts_with("NonSemantic.") => ExtendedSet::Dropped,
+            _ if set_name.starts_with("NonSemantic.Shader.DebugInfo.") => {
+                ExtendedSet::ShaderDebugInfo
+            }
+            _ if set_name.starts_with("NonSemantic.") => ExtendedSet::Dropped,
             _ => ExtendedSet::Opaque,
         };
-        let spelt = spelt.escape_debug();
+        let set_name = set_name.escape_debug();
         self.warnings.extend(match set {
             ExtendedSet::ShaderDebugInfo => Some(format!(
-                "dropped the debug information in {spelt}, except for source lines"
+                "dropped the debug information in {set_name}, except for source lines"
             )),
-            ExtendedSet::Dropped => Some(format!("dropped the information in {spelt}")),
+            ExtendedSet::Dropped => Some(format!("dropped the information in {set_name}")),
             ExtendedSet::Glsl | ExtendedSet::Opaque => None,
         });
         self.ids.define(id, Def::Set(set, name))
@@ -152,12 +184,14 @@ impl<'w> Reader<'w> {
         self.emit_kept_annotations()?;
         self.offset = 0;
         let is_library = self.has_capability(Capability::Linkage);
-        if self.shader.entry_points.is_empty() && !self.declared.graphs && !is_library {
+        if self.shader.entry_points.is_empty() && !self.declared.has_graphs && !is_library {
             fault!("the module is truncated or corrupt: it has no entry point");
         }
-        self.settle_kept();
+        self.store_kept();
         self.shader.origin.storage_only = self.storage_only();
-        if self.declared.storage_buffer_class {
+        // Both ways to declare a storage buffer have become one mode. If the module uses the new
+        // way anywhere, it is written that way everywhere.
+        if self.declared.has_storage_buffer_class {
             for &block in &self.declared.buffer_blocks {
                 let qualifiers = &mut self.shader[block].attrs.qualifiers;
                 *qualifiers = qualifiers.without(Qualifiers::BUFFER_BLOCK) | Qualifiers::BLOCK;
@@ -166,14 +200,15 @@ impl<'w> Reader<'w> {
         Ok(())
     }
 
-    fn settle_kept(&mut self) {
+    /// Hands the kept instructions to the shader, in the module's order.
+    fn store_kept(&mut self) {
         let mut kept = std::mem::take(&mut self.declared.kept);
-        kept.sort_by_key(|&(offset, _)| offset);
-        // Two ids can be one type or value here, and must not be decorated twice.
+        kept.sort_by_key(|entry| entry.offset);
+        // Equal types or constants with two ids are one in the IR, and must not be decorated twice.
         let mut seen = HashSet::new();
-        let is_about_something = |note| self.shader.srcs(note).next().is_some();
-        kept.retain(|&(_, note)| !is_about_something(note) || seen.insert(note));
-        self.shader.kept = kept.into_iter().map(|(_, note)| note).collect();
+        let has_target = |value| self.shader.srcs(value).next().is_some();
+        kept.retain(|entry| !has_target(entry.value) || seen.insert(entry.value));
+        self.shader.kept = kept.into_iter().map(|entry| entry.value).collect();
     }
 
     fn has_capability(&self, capability: Capability) -> bool {
@@ -183,10 +218,11 @@ impl<'w> Reader<'w> {
             .contains(&(capability as u32))
     }
 
+    /// The scalar types that the module's capabilities let it load and store, but not compute with.
     fn storage_only(&self) -> Vec<Scalar> {
         use Capability::*;
         let any =
-            |capabilities: &[Capability]| capabilities.iter().any(|&c| self.has_capability(c));
+            |capabilities: &[Capability]| capabilities.iter().any(|&one| self.has_capability(one));
         let stores_16 = any(&[
             StorageBuffer16BitAccess,
             UniformAndStorageBuffer16BitAccess,

@@ -31,13 +31,13 @@ impl<'w> Reader<'w> {
         let modelled = match inst.op() {
             Some(Op::TypeFunction) => return self.ids.define(id, Def::Other),
             Some(Op::TypeStruct) => return self.struct_type(id, operands),
-            // A stride that is given by id would be lost when equal arrays merge.
+            // An array whose stride is an id stays opaque. Equal modelled arrays would be one type.
             Some(op @ (Op::TypeArray | Op::TypeRuntimeArray))
                 if self
                     .annotations_backwards(id)
-                    .any(|it| it.op == Op::DecorateId) =>
+                    .any(|annotation| annotation.op == Op::DecorateId) =>
             {
-                // The validator sees only modelled types, so it gets an unused twin.
+                // The validator checks only modelled types, so an unused one is made for it.
                 self.modelled_type(op, id, operands)?;
                 None
             }
@@ -45,7 +45,7 @@ impl<'w> Reader<'w> {
             None => None,
         };
         if let Def::ForwardPointer(_) = self.ids.def(id) {
-            self.ids.slot_mut(id)?.def = Def::Undefined;
+            self.ids.entry_mut(id)?.def = Def::Undefined;
         }
         let Some(ty) = modelled else {
             return self.opaque_declaration(inst);
@@ -57,13 +57,14 @@ impl<'w> Reader<'w> {
                 self.keep_annotation(target, annotation);
             }
         }
-        if self.ids.slot(id).name != 0 {
+        if self.ids.entry(id).name != 0 {
             let target = self.shader.type_ref(ty);
             self.keep_name(id, target)?;
         }
         Ok(())
     }
 
+    /// The IR's type for the declaration of `id`, or `None` if it has to be opaque.
     fn modelled_type(&mut self, op: Op, id: u32, operands: &[u32]) -> Fallible<Option<Type>> {
         let fits = |count| (2..=Type::MAX_COMPONENTS).contains(&count);
         Ok(match (op, operands) {
@@ -80,22 +81,12 @@ impl<'w> Reader<'w> {
                 (column.is_vector() && column.is_float() && fits(count))
                     .then(|| self.shader.intern_type(TypeKind::Matrix(column, count)))
             }
-            (Op::TypeImage, &[texel, dim, depth, arrayed, samples, used @ (1 | 2), format]) => {
-                let traits = ImageTraits::DEPTH.when(depth == 1)
-                    | ImageTraits::MAYBE_DEPTH.when(depth == 2)
-                    | ImageTraits::ARRAYED.when(arrayed != 0)
-                    | ImageTraits::MULTISAMPLED.when(samples != 0)
-                    | ImageTraits::STORAGE.when(used == 2);
-                let dim = spirv::Dim::from_u32(dim).and_then(tables::dim_from_spirv);
-                dim.zip(self.ty(texel)?.scalar()).map(|(dim, texel)| {
-                    let image =
-                        ImageType::new(dim, texel, traits, ImageFormat::from_number(format));
-                    self.shader.intern_type(TypeKind::Image(image))
-                })
-            }
+            (Op::TypeImage, _) => self.image_type(operands)?,
             (Op::TypeSampler, _) => Some(self.shader.intern_type(TypeKind::Sampler)),
-            (Op::TypeSampledImage, &[image]) => (self.shader.as_image(self.ty(image)?))
-                .map(|image| self.shader.intern_type(TypeKind::SampledImage(image))),
+            (Op::TypeSampledImage, &[image]) => {
+                let image = self.shader.as_image(self.ty(image)?);
+                image.map(|image| self.shader.intern_type(TypeKind::SampledImage(image)))
+            }
             (Op::TypeArray, &[element, length]) => {
                 let length = Length::Spec(self.value(length)?);
                 Some(self.array_type(id, element, length)?)
@@ -108,29 +99,61 @@ impl<'w> Reader<'w> {
                     Def::ForwardStruct(_, ty) => ty,
                     _ => self.part_type(pointee)?,
                 };
-                let has_target = pointee != Type::VOID;
-                has_target
-                    .then(|| self.pointer_type(id, class, pointee))
-                    .transpose()?
+                if pointee == Type::VOID {
+                    return Ok(None);
+                }
+                Some(self.pointer_type(id, class, pointee)?)
             }
             _ => None,
         })
     }
 
+    fn image_type(&mut self, operands: &[u32]) -> Fallible<Option<Type>> {
+        // The values of `OpTypeImage`'s Depth and Sampled operands.
+        const IS_DEPTH: u32 = 1;
+        const DEPTH_UNKNOWN: u32 = 2;
+        const WITH_SAMPLER: u32 = 1;
+        const STORAGE: u32 = 2;
+        let &[texel, dim, depth, arrayed, multisampled, usage, format] = operands else {
+            return Ok(None);
+        };
+        if usage != WITH_SAMPLER && usage != STORAGE {
+            return Ok(None);
+        }
+        let Some(texel) = self.ty(texel)?.scalar() else {
+            return Ok(None);
+        };
+        let Some(dim) = spirv::Dim::from_u32(dim).and_then(tables::dim_from_spirv) else {
+            return Ok(None);
+        };
+        let traits = ImageTraits::DEPTH.when(depth == IS_DEPTH)
+            | ImageTraits::MAYBE_DEPTH.when(depth == DEPTH_UNKNOWN)
+            | ImageTraits::ARRAYED.when(arrayed != 0)
+            | ImageTraits::MULTISAMPLED.when(multisampled != 0)
+            | ImageTraits::STORAGE.when(usage == STORAGE);
+        let image = ImageType::new(dim, texel, traits, ImageFormat::from_number(format));
+        Ok(Some(self.shader.intern_type(TypeKind::Image(image))))
+    }
+
+    /// The `ArrayStride` of the array or pointer type `id`.
     fn stride_of(&self, id: u32) -> Fallible<Option<u32>> {
-        let mut annotations = self.annotations_backwards(id);
-        let stride = annotations.find(|it| it.decoration() == Some(Decoration::ArrayStride));
-        stride.map(|it| it.number()).transpose()
+        for annotation in self.annotations_backwards(id) {
+            if annotation.decoration() == Some(Decoration::ArrayStride) {
+                return annotation.number().map(Some);
+            }
+        }
+        Ok(None)
     }
 
     fn array_type(&mut self, id: u32, element: u32, length: Length) -> Fallible<Type> {
         let element = self.part_type(element)?;
         let ty = self.shader.array_type(element, length, self.stride_of(id)?);
-        self.nest(ty, element)?;
+        self.record_nesting(ty, element)?;
         Ok(ty)
     }
 
-    fn nest(&mut self, whole: Type, part: Type) -> Fallible {
+    /// Records that `whole` contains `part`, and checks the limit on nesting.
+    fn record_nesting(&mut self, whole: Type, part: Type) -> Fallible {
         let depths = &mut self.declared.depths;
         let depth = usize::from(depths[part]) + 1;
         limits::TYPE_DEPTH.check(depth)?;
@@ -143,7 +166,8 @@ impl<'w> Reader<'w> {
         let Some(mut mode) = known.or(class.try_into().ok().map(Mode::Other)) else {
             fault!("there is no storage class {class}");
         };
-        self.declared.storage_buffer_class |= mode == Mode::Ssbo;
+        self.declared.has_storage_buffer_class |= mode == Mode::Ssbo;
+        // Before SPIR-V 1.3, a storage buffer is a `BufferBlock` in the Uniform class.
         if mode == Mode::Ubo
             && let Some(block) = self.shader.as_struct(self.shader.without_arrays(pointee))
             && block.attrs.has(Qualifiers::BUFFER_BLOCK)
@@ -163,6 +187,7 @@ impl<'w> Reader<'w> {
         let ([_, class, target], _) =
             first(Instruction::at(self.words, offset as usize)?.operands)?;
         let pointee = match self.ids.def(target) {
+            // Only a struct can close a cycle of types. It starts empty, and is filled in later.
             Def::Undefined => {
                 let (handle, ty) = self.shader.add_struct(Name::NONE);
                 self.ids.define(target, Def::ForwardStruct(handle, ty))?;
@@ -185,7 +210,7 @@ impl<'w> Reader<'w> {
         let (handle, ty) = match self.ids.def(id) {
             Def::ForwardStruct(handle, ty) => {
                 self.declared.forward_structs -= 1;
-                self.ids.slot_mut(id)?.def = Def::Undefined;
+                self.ids.entry_mut(id)?.def = Def::Undefined;
                 (handle, ty)
             }
             _ => self.shader.add_struct(Name::NONE),
@@ -213,7 +238,7 @@ impl<'w> Reader<'w> {
             }
         }
         for member in &members {
-            self.nest(ty, member.ty)?;
+            self.record_nesting(ty, member.ty)?;
             self.note_qualifiers(member.attrs.qualifiers);
         }
         if self.shader[handle].attrs.has(Qualifiers::BUFFER_BLOCK) {
@@ -226,7 +251,7 @@ impl<'w> Reader<'w> {
     /// Notes the storage class of a pointer type that is not modelled.
     pub(in crate::read) fn note_untyped_pointer(&mut self, operands: &[u32]) -> Fallible {
         let class = word(operands, 0)?;
-        self.declared.storage_buffer_class |= class == StorageClass::StorageBuffer as u32;
+        self.declared.has_storage_buffer_class |= class == StorageClass::StorageBuffer as u32;
         Ok(())
     }
 }

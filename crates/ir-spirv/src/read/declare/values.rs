@@ -8,7 +8,8 @@ use crate::read::ids::Def;
 use crate::read::stream::{Instruction, first, number};
 use crate::read::{Reader, limits};
 
-/// Every core instruction below this that may stand at module level has a case of its own.
+/// Opcodes from here on belong to extensions, which may declare anything at module level. Below it,
+/// `value_declaration` lists every opcode that may stand there.
 const FIRST_EXTENSION_OPCODE: u32 = 4096;
 
 impl<'w> Reader<'w> {
@@ -33,7 +34,7 @@ impl<'w> Reader<'w> {
             Variable if !self.is_opaque(ty) => return self.variable(ty, id, operands),
             Undef => Some(self.shader.undef(ty)),
             ConstantNull => Some(self.shader.zero(ty)),
-            SpecConstantOp => self.expression(ty, operands)?,
+            SpecConstantOp => self.spec_expression(ty, operands)?,
             _ if self.is_opaque(ty) => None,
             ConstantComposite | SpecConstantComposite => {
                 let parts = self.values(operands)?;
@@ -43,9 +44,10 @@ impl<'w> Reader<'w> {
                 .replicate(ty, operands)?
                 .map(|parts| self.shader.composite(ty, &parts)),
             ConstantTrue | ConstantFalse | Constant => {
-                let (scalar, bits) = literal(op, ty, operands)?;
+                let Literal { scalar, bits } = literal(op, ty, operands)?;
                 Some(self.shader.constant(scalar, bits))
             }
+            // What is left is a scalar specialisation constant.
             _ => return self.spec_constant(id, literal(op, ty, operands)?),
         };
         match value {
@@ -54,15 +56,16 @@ impl<'w> Reader<'w> {
         }
     }
 
-    fn expression(&mut self, ty: Type, operands: &[u32]) -> Fallible<Option<Value>> {
+    /// The value of an `OpSpecConstantOp`, if the IR models the operation that it wraps.
+    fn spec_expression(&mut self, ty: Type, operands: &[u32]) -> Fallible<Option<Value>> {
         let ([opcode], operands) = first(operands)?;
         Op::from_u32(opcode).map_or(Ok(None), |op| self.arithmetic(op, ty, operands))
     }
 
     fn define_constant(&mut self, id: u32, value: Value) -> Fallible {
-        self.place(value.inst(), self.scopes.current());
+        self.record_origin(value.inst(), self.scopes.current());
         self.ids.define(id, Def::Value(value))?;
-        // A plain constant is shared by all that have its value, so nothing said of it can stay.
+        // All equal plain constants are one value, which cannot keep the name or decorations of one.
         let is_shared = self.shader.is_constant(value) || self.shader.op(value) == IrOp::Undef;
         for annotation in self.annotations_of(id) {
             if annotation.decoration() == Some(Decoration::BuiltIn)
@@ -80,9 +83,9 @@ impl<'w> Reader<'w> {
         }
     }
 
-    fn spec_constant(&mut self, id: u32, (scalar, default): (Scalar, u64)) -> Fallible {
+    fn spec_constant(&mut self, id: u32, default: Literal) -> Fallible {
         let name = self.name_of(id)?;
-        let spec = self.shader.add_spec(name, scalar, default);
+        let spec = self.shader.add_spec(name, default.scalar, default.bits);
         let value = self.shader[spec].value();
         self.shader[spec].attrs = self.attrs_of(id, value)?;
         self.ids.define(id, Def::Value(value))
@@ -107,6 +110,7 @@ impl<'w> Reader<'w> {
         self.note_qualifiers(attrs.qualifiers);
         self.shader[variable].attrs = attrs;
         self.shader[variable].initializer = initializer;
+        // A variable's own pointer type has no stride, so a cast supplies it.
         if pointer.stride.is_some() {
             value = self.emit(IrOp::Cast, ty, &[value]);
         }
@@ -114,15 +118,24 @@ impl<'w> Reader<'w> {
     }
 }
 
-fn literal(op: Op, ty: Type, operands: &[u32]) -> Fallible<(Scalar, u64)> {
-    match (op, ty.scalar().filter(|_| ty.is_scalar())) {
-        (Op::ConstantTrue | Op::SpecConstantTrue, Some(Scalar::Bool)) => Ok((Scalar::Bool, 1)),
-        (Op::ConstantFalse | Op::SpecConstantFalse, Some(Scalar::Bool)) => Ok((Scalar::Bool, 0)),
-        (Op::Constant | Op::SpecConstant, Some(scalar))
-            if scalar != Scalar::Bool && operands.len() == scalar.bits().div_ceil(32) as usize =>
-        {
-            Ok((scalar, number(operands)))
-        }
+/// The value of a scalar constant, or the default of a specialisation constant.
+#[derive(Clone, Copy)]
+struct Literal {
+    scalar: Scalar,
+    bits: u64,
+}
+
+fn literal(op: Op, ty: Type, operands: &[u32]) -> Fallible<Literal> {
+    let Some(scalar) = ty.scalar().filter(|_| ty.is_scalar()) else {
+        fault!("its value does not suit its type")
+    };
+    let is_bool = scalar == Scalar::Bool;
+    let words = scalar.bits().div_ceil(u32::BITS) as usize;
+    let bits = match op {
+        Op::ConstantTrue | Op::SpecConstantTrue if is_bool => 1,
+        Op::ConstantFalse | Op::SpecConstantFalse if is_bool => 0,
+        Op::Constant | Op::SpecConstant if !is_bool && operands.len() == words => number(operands),
         _ => fault!("its value does not suit its type"),
-    }
+    };
+    Ok(Literal { scalar, bits })
 }

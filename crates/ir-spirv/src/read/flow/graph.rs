@@ -1,13 +1,17 @@
-//! The role of each block in its function's graph.
+//! Gives each block of a function its [`Role`] and its parent.
+//!
+//! Blocks are visited in reverse post-order, so all forward edges into a block are seen before the
+//! block itself. The first merge instruction or branch that names a block decides its role. That is
+//! the outermost one, as it should be: a `break` in an `if` does not own the loop's merge block.
 
 use std::ops::Range;
 
 use spirv::Op;
 
-use super::{BlockId, Role, Scratch};
+use super::{BlockId, Role, Scratch, UNSTRUCTURED};
 use crate::read::error::{Fallible, fault};
 use crate::read::ids::Def;
-use crate::read::stream::{Instruction, first, word};
+use crate::read::stream::{first, word};
 use crate::read::{Reader, limits};
 
 /// A merge instruction.
@@ -15,11 +19,20 @@ use crate::read::{Reader, limits};
 pub(super) struct Merge {
     pub(super) block: BlockId,
     /// The continue target, if it is a loop's.
-    pub(super) continuing: Option<BlockId>,
+    pub(super) continue_target: Option<BlockId>,
+    /// The bits of its loop control or selection control.
     pub(super) control: u32,
 }
 
+/// A step of the depth-first search that orders the blocks.
+pub(super) enum SearchStep {
+    Enter(BlockId),
+    /// Comes off the stack once everything that the block leads to has been searched.
+    Finish(BlockId),
+}
+
 impl Reader<'_> {
+    /// The block whose label is `id`, which must belong to the current function.
     #[inline]
     pub(super) fn block_named(&self, id: u32) -> Fallible<BlockId> {
         match self.ids.def(id) {
@@ -28,6 +41,7 @@ impl Reader<'_> {
         }
     }
 
+    /// The merge instruction of `block`, which becomes the instruction being read.
     #[inline]
     pub(super) fn merge_of(&mut self, block: BlockId) -> Fallible<Option<Merge>> {
         let offset @ 1.. = self.block(block).merge else {
@@ -39,64 +53,20 @@ impl Reader<'_> {
         Ok(Some(if inst.op() == Some(Op::LoopMerge) {
             Merge {
                 block,
-                continuing: Some(self.block_named(second)?),
+                continue_target: Some(self.block_named(second)?),
                 control: word(rest, 0)?,
             }
         } else {
             Merge {
                 block,
-                continuing: None,
+                continue_target: None,
                 control: second,
             }
         }))
     }
 
-    /// How many words each literal of a switch has. Its selector may not have been read yet, so
-    /// this is 1 if that reading names only blocks: a 64-bit switch would put a literal there.
-    pub(super) fn literal_words(&self, switch: Instruction) -> usize {
-        let cases = switch.operands.get(2..).unwrap_or_default();
-        let fits = |width: usize| {
-            cases.len().is_multiple_of(width + 1)
-                && cases
-                    .chunks(width + 1)
-                    .all(|case| matches!(self.ids.def(case[width]), Def::Block(_)))
-        };
-        match (fits(1), fits(2) && !cases.is_empty()) {
-            (true, true) => self.declared_width(switch),
-            (false, true) => 2,
-            _ => 1,
-        }
-    }
-
-    /// Settles the rare switch that reads both ways, from the type of its selector's definition.
-    #[cold]
-    fn declared_width(&self, switch: Instruction) -> usize {
-        let ty = match self.ids.def(switch.operands[0]) {
-            Def::Value(value) => Some(self.shader.ty(value)),
-            _ => self
-                .result_types()
-                .get(&switch.operands[0])
-                .and_then(|&ty| self.ty(ty).ok()),
-        };
-        if ty.is_some_and(|ty| ty.bits() == 64) {
-            2
-        } else {
-            1
-        }
-    }
-
-    /// The id of each result's type.
-    fn result_types(&self) -> &hashbrown::HashMap<u32, u32> {
-        self.scopes.result_types.get_or_init(|| {
-            let at = |offset| Instruction::at(self.words, offset).ok();
-            std::iter::successors(at(crate::read::stream::HEADER_WORDS), |inst| at(inst.end()))
-                .filter(|inst| crate::grammar::layout(inst.opcode).is_some_and(|it| it.has_type))
-                .filter_map(|inst| Some((*inst.operands.get(1)?, inst.operands[0])))
-                .collect()
-        })
-    }
-
-    /// Fills `targets` with the successors of `block`. Returns whether it ends in a switch.
+    /// Fills `targets` with the successors of `block`. Returns whether they are the cases of a
+    /// switch, which they are not if the switch has only one target.
     fn successors(&mut self, block: BlockId, targets: &mut Vec<BlockId>) -> Fallible<bool> {
         let offset = self.block(block).terminator;
         let inst = self.visit(offset as usize)?;
@@ -124,21 +94,22 @@ impl Reader<'_> {
         Ok(false)
     }
 
+    /// Gives a role and a parent to each reachable one of a function's `blocks`.
     pub(super) fn assign_roles(&mut self, blocks: Range<usize>, scratch: &mut Scratch) -> Fallible {
         let entry = BlockId::at(blocks.start);
         self.number_blocks(entry, scratch)?;
         self.block(entry).role = Role::Child;
         for &block in &scratch.order {
-            self.settle(block);
+            self.link_to_parent(block);
             if let Some(merge) = self.merge_of(block)? {
                 self.claim(merge.block, Role::Merge, block);
-                if let Some(target) = merge.continuing {
+                if let Some(target) = merge.continue_target {
                     self.claim(target, Role::Continue, block);
                 }
             }
             let is_switch = self.successors(block, &mut scratch.targets)?;
             for &target in &scratch.targets {
-                self.edge(block, target, is_switch)?;
+                self.record_edge(block, target, is_switch)?;
             }
         }
         Ok(())
@@ -147,16 +118,19 @@ impl Reader<'_> {
     /// Puts the reachable blocks in reverse post-order.
     fn number_blocks(&mut self, entry: BlockId, scratch: &mut Scratch) -> Fallible {
         scratch.order.clear();
-        scratch.search.push((entry, false));
-        while let Some((block, finished)) = scratch.search.pop() {
-            if finished {
-                scratch.order.push(block);
-            } else if std::mem::replace(&mut self.block(block).order, 1) == 0 {
-                scratch.search.push((block, true));
-                self.successors(block, &mut scratch.targets)?;
-                scratch
-                    .search
-                    .extend(scratch.targets.iter().map(|&target| (target, false)));
+        scratch.search.push(SearchStep::Enter(entry));
+        while let Some(step) = scratch.search.pop() {
+            match step {
+                SearchStep::Enter(block) if self.block(block).is_reachable() => {}
+                SearchStep::Enter(block) => {
+                    // Marks the block as found. Its real number is known only at the end.
+                    self.block(block).order = 1;
+                    scratch.search.push(SearchStep::Finish(block));
+                    self.successors(block, &mut scratch.targets)?;
+                    let successors = scratch.targets.iter().copied();
+                    scratch.search.extend(successors.map(SearchStep::Enter));
+                }
+                SearchStep::Finish(block) => scratch.order.push(block),
             }
         }
         scratch.order.reverse();
@@ -166,18 +140,21 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Completes `block`, all of whose forward edges are now known.
-    fn settle(&mut self, block: BlockId) {
-        let (role, Some(parent)) = (self.block(block).role, self.block(block).parent) else {
+    /// Records what follows from the role and parent of `block`, which are final now that all of
+    /// its forward edges have been seen.
+    fn link_to_parent(&mut self, block: BlockId) {
+        let Some(parent) = self.block(block).parent else {
             return;
         };
-        self.block(block).case = if role == Role::Case {
+        let role = self.block(block).role;
+        self.block(block).enclosing_case = if role == Role::Case {
             Some(block)
         } else {
-            self.block(parent).case
+            self.block(parent).enclosing_case
         };
         if role == Role::Join {
-            self.block(block).earlier_join = self.block(parent).last_join.replace(block);
+            let earlier = self.block(parent).last_join.replace(block);
+            self.block(block).earlier_join = earlier;
         }
     }
 
@@ -185,38 +162,32 @@ impl Reader<'_> {
     fn claim(&mut self, target: BlockId, role: Role, parent: BlockId) {
         let target = self.block(target);
         if target.role == Role::Unseen {
-            (target.role, target.parent) = (role, Some(parent));
+            target.role = role;
+            target.parent = Some(parent);
         }
     }
 
-    fn edge(&mut self, from: BlockId, to: BlockId, is_switch: bool) -> Fallible {
-        let (role, parent) = (self.block(to).role, self.block(to).parent);
+    /// Updates the role of `to` for a branch from `from`.
+    fn record_edge(&mut self, from: BlockId, to: BlockId, is_switch: bool) -> Fallible {
         if self.block(to).order <= self.block(from).order {
-            let offset = self.offset;
-            if self
-                .merge_of(to)?
-                .is_none_or(|merge| merge.continuing.is_none())
-            {
-                self.offset = offset;
-                fault!("it branches back to a block that is not a loop header");
-            }
-            return Ok(());
+            return self.check_back_edge(to);
         }
-        match (role, parent) {
+        match (self.block(to).role, self.block(to).parent) {
             (Role::Unseen, _) => {
-                self.claim(to, if is_switch { Role::Case } else { Role::Child }, from)
+                let role = if is_switch { Role::Case } else { Role::Child };
+                self.claim(to, role, from);
             }
+            // A second way in: the block has to come after a construct that holds both ways.
             (Role::Child | Role::Join, Some(parent)) => {
-                let parent = self.common_parent(parent, from)?;
-                let to = self.block(to);
-                (to.role, to.parent) = (Role::Join, Some(parent));
+                let ancestor = self.common_ancestor(parent, from)?;
+                self.block(to).role = Role::Join;
+                self.block(to).parent = Some(ancestor);
             }
+            // Only a fall-through reaches a case from anywhere but its switch.
             (Role::Case, Some(switch)) if switch != from => {
-                let case = self
-                    .block(from)
-                    .case
-                    .filter(|&case| self.block(case).parent == Some(switch));
-                let Some(case) = case else {
+                let case = self.block(from).enclosing_case;
+                let Some(case) = case.filter(|&case| self.block(case).parent == Some(switch))
+                else {
                     fault!("it enters a case from outside its switch")
                 };
                 self.block(case).falls_into = Some(to);
@@ -227,18 +198,28 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn common_parent(&mut self, mut a: BlockId, mut b: BlockId) -> Fallible<BlockId> {
+    fn check_back_edge(&mut self, to: BlockId) -> Fallible {
+        let branch_offset = self.offset;
+        let merge = self.merge_of(to)?;
+        if merge.is_none_or(|merge| merge.continue_target.is_none()) {
+            self.offset = branch_offset;
+            fault!("it branches back to a block that is not a loop header");
+        }
+        Ok(())
+    }
+
+    /// The nearest block that both `a` and `b` descend from. A parent precedes its children in
+    /// reverse post-order, so the later of the two is never the answer and can move up.
+    fn common_ancestor(&mut self, mut a: BlockId, mut b: BlockId) -> Fallible<BlockId> {
         while a != b {
             self.budget.spend(1, "structuring this branch")?;
-            let later = if self.block(a).order > self.block(b).order {
-                &mut a
-            } else {
-                &mut b
+            if self.block(a).order <= self.block(b).order {
+                std::mem::swap(&mut a, &mut b);
+            }
+            let Some(parent) = self.block(a).parent else {
+                fault!("{UNSTRUCTURED}")
             };
-            let Some(parent) = self.block(*later).parent else {
-                fault!("{}", super::tree::UNSTRUCTURED)
-            };
-            *later = parent;
+            a = parent;
         }
         Ok(a)
     }

@@ -3,28 +3,29 @@
 use ir_core::{Flags, Label, Value, Values};
 use spirv::Op;
 
-use super::{Block, BlockId};
+use super::BlockId;
 use crate::read::Reader;
 use crate::read::error::{Fallible, fault};
 use crate::read::ids::Def;
 use crate::read::stream::{Instruction, first};
 
+/// Skipping this many words that lie between a block's phis costs one step of the budget.
+const SKIPPED_WORDS_PER_STEP: usize = 16;
+
 impl<'w> Reader<'w> {
+    /// The phis of `block`. Other instructions, such as `OpLine`, may stand between them.
     fn phis(&self, block: BlockId) -> impl Iterator<Item = Instruction<'w>> + use<'w> {
-        let (
-            words,
-            &Block {
-                start, phis_end, ..
-            },
-        ) = (self.words, &self.blocks[block.0 as usize]);
+        let block = &self.blocks[block.0 as usize];
+        let words = &self.words[..block.phis_end as usize];
         let at = move |offset: usize| {
-            if offset < phis_end as usize {
+            // The test comes first, since making a fault allocates.
+            if offset < words.len() {
                 Instruction::at(words, offset).ok()
             } else {
                 None
             }
         };
-        std::iter::successors(at(start as usize), move |inst| at(inst.end()))
+        std::iter::successors(at(block.start as usize), move |inst| at(inst.end()))
             .filter(|inst| inst.opcode == Op::Phi as u32)
     }
 
@@ -40,36 +41,41 @@ impl<'w> Reader<'w> {
 
     /// The values that the phis of `to` take when control comes from `from`.
     pub(super) fn phi_arguments(&mut self, from: BlockId, to: BlockId) -> Fallible<Values> {
-        let (branch, from) = (self.offset, self.block(from).id);
         let mut arguments = Values::new();
-        let (mut hint, phis_end) = (self.block(to).phi_hint as usize, self.block(to).phis_end);
-        if phis_end != 0 {
-            // Many branches to a block with other code among its phis would each walk all of it.
-            let length = (phis_end - self.block(to).start) as usize;
-            let in_phis: usize = self.phis(to).map(|phi| phi.operands.len() + 1).sum();
-            self.budget
-                .spend((length - in_phis) / 16, "finding the phis of this branch")?;
+        let phis_end = self.block(to).phis_end;
+        if phis_end == 0 {
+            return Ok(arguments);
         }
+
+        // Each branch to the block walks over any other code that lies among its phis.
+        let walked = (phis_end - self.block(to).start) as usize;
+        let in_phis: usize = self.phis(to).map(|phi| phi.operands.len() + 1).sum();
+        let steps = (walked - in_phis) / SKIPPED_WORDS_PER_STEP;
+        self.budget
+            .spend(steps, "finding the phis of this branch")?;
+
+        let branch_offset = self.offset;
+        let predecessor = self.block(from).id;
+        let mut position = self.block(to).phi_hint as usize;
         for phi in self.phis(to) {
             self.offset = phi.offset;
-            let pairs = first::<2>(phi.operands)?.1.as_chunks::<2>().0;
-            // Branches come in about the order of the pairs, or its reverse: look outwards.
-            let mut near = (0..pairs.len().max(hint + 1))
-                .flat_map(|step| [hint + step, hint.wrapping_sub(step)]);
-            let Some(found) = near.find(|&at| pairs.get(at).is_some_and(|pair| pair[1] == from))
-            else {
-                fault!("it has no value for the branch from block %{from}");
+            let ([_type, _id], incoming) = first(phi.operands)?;
+            let (pairs, _) = incoming.as_chunks();
+            let Some(found) = find_pair(pairs, predecessor, position) else {
+                fault!("it has no value for the branch from block %{predecessor}");
             };
-            hint = found;
-            arguments.push(self.value(pairs[found][0])?);
+            position = found;
+            let [value, _] = pairs[found];
+            arguments.push(self.value(value)?);
         }
-        self.block(to).phi_hint = hint as u32;
-        self.offset = branch;
+        self.block(to).phi_hint = position as u32;
+        self.offset = branch_offset;
         Ok(arguments)
     }
 
     /// Makes each phi of `block` stand for its value in `values`.
     pub(super) fn bind_phis(&mut self, block: BlockId, values: &[Value]) -> Fallible {
+        // Every block but the first is reached by a branch, which brings a value for each phi.
         if self.phis(block).count() != values.len() {
             fault!("the first block of a function has a phi");
         }
@@ -83,4 +89,19 @@ impl<'w> Reader<'w> {
         }
         Ok(())
     }
+}
+
+/// The position of `predecessor` among a phi's (value, predecessor) pairs.
+///
+/// The search goes outwards from `hint`. Branches are read in about the order of the pairs, or its
+/// reverse, so this keeps a phi with thousands of pairs from taking quadratic time.
+fn find_pair(pairs: &[[u32; 2]], predecessor: u32, hint: usize) -> Option<usize> {
+    let distances = 0..pairs.len().max(hint + 1);
+    distances
+        .flat_map(|distance| [hint + distance, hint.wrapping_sub(distance)])
+        .find(|&position| {
+            pairs
+                .get(position)
+                .is_some_and(|&[_, block]| block == predecessor)
+        })
 }

@@ -1,54 +1,56 @@
-//! Regions, and values that are used outside their own.
+//! The regions of the tree that is being built, and the cursor's way through them.
 //!
-//! SPIR-V lets a value be used wherever its definition dominates; in the IR it leaves a construct
-//! only as a result. So such a value becomes a new parameter of each label on the way out. Derefs
-//! and images may not pass through a label, and are computed again instead.
+//! A value is in scope while the region that defines it is open. [`escape`](super::escape) deals
+//! with uses that come later.
 
 use std::cell::OnceCell;
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use ir_core::intrinsics::{CombineSampler, ImageOf, Load, Store};
-use ir_core::{
-    Construct, Flags, Function, Inst, Label, Loc, Mode, Name, Op, Shader, Table, Traits, Type,
-    TypeKind, Value, Values,
-};
+use ir_core::{Construct, Function, Inst, Label, Loc, Op, Shader, Table, Type, Value};
 
 use crate::read::Reader;
-use crate::read::error::{Fallible, fault};
 use crate::read::limits::Budget;
 
-/// A region. The default is the module level, which is always open.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+/// A region, numbered in the order of opening. The default is the module level, which is always open.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd)]
 pub(in crate::read) struct RegionId(u32);
 
 #[derive(Clone, Copy)]
-struct Region {
-    /// The label that opens it.
-    label: Option<Label>,
-    parent: RegionId,
-    depth: u32,
-    is_open: bool,
+pub(super) struct Region {
+    /// The label that opens it. The module level has none.
+    pub(super) label: Option<Label>,
+    pub(super) parent: RegionId,
+    /// 0 for the module level, and 1 for a function's body.
+    pub(super) depth: u32,
+    /// Whether the cursor is inside it, at any depth.
+    pub(super) is_open: bool,
 }
 
+/// The function that is being built, and every region so far.
 pub(in crate::read) struct Scopes {
     pub(in crate::read) function: Option<Function>,
     /// How many variables the function has declared.
     pub(in crate::read) locals: usize,
+    /// The function's blocks, as positions in `Reader::blocks`.
     pub(super) blocks: Range<usize>,
+    /// The type id of each result id. Only a rare kind of switch needs it.
     pub(super) result_types: OnceCell<HashMap<u32, u32>>,
     regions: Vec<Region>,
+    /// The region that the cursor is in.
     current: RegionId,
-    root: RegionId,
-    /// The jumps to each label, as a list that runs backwards.
-    last_jump: Table<Label, Option<Inst>>,
-    earlier_jump: Table<Inst, Option<Inst>>,
-    /// The parameter through which a value passes a label.
-    passing: HashMap<(Value, Label), Value>,
-    /// Many values times many jumps is quadratic. Past this, values leave through variables.
-    passing_budget: Budget,
-    spills: HashMap<Value, Value>,
+    /// The function's body.
+    pub(super) root: RegionId,
+    /// The head of a list of the jumps to each label, latest first.
+    pub(super) last_jump: Table<Label, Option<Inst>>,
+    /// The entry after each jump in that list.
+    pub(super) earlier_jump: Table<Inst, Option<Inst>>,
+    /// The parameter that carries an escaping value through a label.
+    pub(super) escape_params: HashMap<(Value, Label), Value>,
+    /// How many more arguments escaping values may add, before they go through variables instead.
+    pub(super) escape_budget: Budget,
+    /// The variable of each value that escapes through one.
+    pub(super) spills: HashMap<Value, Value>,
 }
 
 impl Scopes {
@@ -71,8 +73,8 @@ impl Scopes {
             root: RegionId(0),
             last_jump: Table::new(),
             earlier_jump: Table::new(),
-            passing: HashMap::new(),
-            passing_budget: Budget::new((1 << 14) + words),
+            escape_params: HashMap::new(),
+            escape_budget: Budget::for_escapes(words),
             spills: HashMap::new(),
         }
     }
@@ -83,7 +85,7 @@ impl Scopes {
     }
 
     #[inline]
-    fn region(&self, region: RegionId) -> Region {
+    pub(super) fn region(&self, region: RegionId) -> Region {
         self.regions[region.0 as usize]
     }
 
@@ -92,6 +94,7 @@ impl Scopes {
         self.region(self.current).depth as usize - 1
     }
 
+    /// Whether any jump so far goes to `label`.
     pub(super) fn is_reached(&self, label: Label) -> bool {
         self.last_jump[label].is_some()
     }
@@ -102,6 +105,7 @@ impl Scopes {
             .expect("a region of a function")
     }
 
+    /// The marker that opens the current region.
     pub(super) fn opening_marker(&self, shader: &Shader) -> Inst {
         shader.marker(self.label())
     }
@@ -112,7 +116,8 @@ impl Scopes {
     }
 
     fn push(&mut self, label: Label) {
-        let (parent, depth) = (self.current, self.region(self.current).depth + 1);
+        let parent = self.current;
+        let depth = self.region(parent).depth + 1;
         self.current = RegionId(self.regions.len() as u32);
         self.regions.push(Region {
             label: Some(label),
@@ -131,233 +136,68 @@ impl Scopes {
 
 impl Reader<'_> {
     pub(super) fn enter_function(&mut self, function: Function, blocks: Range<usize>) {
-        (self.scopes.function, self.scopes.blocks, self.scopes.locals) =
-            (Some(function), blocks, 0);
+        self.scopes.function = Some(function);
+        self.scopes.blocks = blocks;
+        self.scopes.locals = 0;
         self.enter_region(self.shader[function].body());
         self.scopes.root = self.scopes.current;
     }
 
     pub(super) fn leave_function(&mut self) {
         self.scopes.pop();
-        (self.cursor, self.loc, self.scopes.function) = (None, Loc::NONE, None);
+        debug_assert!(
+            self.scopes.current == RegionId::default(),
+            "a region is still open"
+        );
+        self.scopes.function = None;
+        self.cursor = None;
+        self.loc = Loc::NONE;
     }
 
+    /// Adds an empty construct at the cursor, which stays where it is. Returns its first label.
     pub(super) fn insert_construct(&mut self, kind: Construct, srcs: &[Value]) -> Label {
-        let head =
-            self.shader
-                .insert_construct(self.cursor.expect("a cursor in a function"), kind, srcs);
+        let cursor = self
+            .cursor
+            .expect("constructs are built only inside a function");
+        let head = self.shader.insert_construct(cursor, kind, srcs);
         let marker = self.shader.marker(head);
         self.shader.set_loc(marker, self.loc);
-        self.place(marker, self.scopes.current);
+        self.record_origin(marker, self.scopes.current);
         head
     }
 
     /// Moves into the region that `label` opens, and out of the one before it in its construct.
     pub(super) fn enter_region(&mut self, label: Label) {
         let before = self.shader.prev_label(label);
-        if self.shader.head(label) != label
-            && !matches!(self.shader.label_op(before), Op::Switch(_))
-        {
+        // A switch's own label opens no region, so its first case has none to leave.
+        let is_first_region = self.shader.head(label) == label
+            || matches!(self.shader.label_op(before), Op::Switch(_));
+        if !is_first_region {
             self.scopes.pop();
         }
         self.scopes.push(label);
         self.cursor = Some(self.shader.marker(self.shader.next_label(label)));
-        self.place_params(label);
+        self.record_params(label);
     }
 
+    /// Moves the cursor past `end`, out of the last region of its construct.
     pub(super) fn leave_construct(&mut self, end: Label) {
         self.scopes.pop();
         self.cursor = self.shader.next(self.shader.marker(end));
-        self.place_params(end);
+        self.record_params(end);
     }
 
-    fn place_params(&mut self, label: Label) {
+    /// Notes that the parameters of `label` are defined in the current region.
+    fn record_params(&mut self, label: Label) {
         for position in 0..self.shader.params(label).len() {
-            self.place(
-                self.shader.params(label)[position].inst(),
-                self.scopes.current,
-            );
+            let param = self.shader.params(label)[position];
+            self.record_origin(param.inst(), self.scopes.current);
         }
     }
 
+    /// Ends the current region with a jump to `label`.
     pub(super) fn jump(&mut self, label: Label, arguments: &[Value]) {
         let jump = self.emit(Op::Jump(label), Type::VOID, arguments).inst();
         self.scopes.earlier_jump[jump] = self.scopes.last_jump[label].replace(jump);
-    }
-
-    /// `value`, or what stands for it at the cursor.
-    #[inline]
-    pub(in crate::read) fn in_scope(&mut self, value: Value) -> Fallible<Value> {
-        if self.is_visible(value) {
-            Ok(value)
-        } else {
-            self.bring_out(value)
-        }
-    }
-
-    #[inline]
-    fn is_visible(&self, value: Value) -> bool {
-        self.scopes
-            .region(self.origins[value.inst()].region)
-            .is_open
-    }
-
-    #[cold]
-    fn bring_out(&mut self, mut value: Value) -> Fallible<Value> {
-        let mut chain = Values::new();
-        while !self.is_visible(value) && self.is_recomputed(value) && self.cursor.is_some() {
-            self.budget.spend(1, "computing this pointer again")?;
-            chain.push(value);
-            value = self
-                .shader
-                .srcs(value)
-                .find(|&src| !self.shader.is_global(src))
-                .unwrap_or(self.shader.src(value, 0));
-        }
-        let mut copy = self.pass_out(value)?;
-        for &step in chain.iter().rev() {
-            let mut srcs: Values = self.shader.srcs(step).collect();
-            for src in srcs.iter_mut() {
-                *src = if *src == value {
-                    copy
-                } else {
-                    self.pass_out(*src)?
-                };
-            }
-            copy = self.emit(self.shader.op(step), self.shader.ty(step), &srcs);
-            self.add_flags(copy, self.shader.flags(step));
-            value = step;
-        }
-        Ok(copy)
-    }
-
-    fn is_recomputed(&self, value: Value) -> bool {
-        let shader = &self.shader;
-        let is_handle = !shader.ty(value).is_numeric();
-        match shader.op(value) {
-            Op::Member(_) | Op::Element | Op::Offset | Op::Cast => true,
-            Op::Opaque(opaque) => {
-                is_handle
-                    && shader.srcs(value).len() > 0
-                    && shader[opaque].effects.has(Traits::CAN_REORDER)
-            }
-            _ => match shader.intrinsic(value) {
-                Some(Load { pointer, .. }) => {
-                    is_handle && shader.mode(pointer) == Some(Mode::Uniform)
-                }
-                None => shader.is::<CombineSampler>(value) || shader.is::<ImageOf>(value),
-            },
-        }
-    }
-
-    /// Hands `value` out to the cursor through each label on the way.
-    fn pass_out(&mut self, value: Value) -> Fallible<Value> {
-        if self.is_visible(value) {
-            return Ok(value);
-        }
-        let is_data = !matches!(
-            self.shader.kind(self.shader.ty(value)),
-            TypeKind::Pointer(_)
-        );
-        let is_ours =
-            self.origins[value.inst()].region.0 > self.scopes.root.0 && self.cursor.is_some();
-        if self.scopes.passing_budget.is_spent()
-            && is_data
-            && is_ours
-            && self.shader.origin.can_compute(self.shader.ty(value))
-        {
-            return Ok(self.spill(value));
-        }
-        // In order, so that each jump's arguments line up with its label's parameters.
-        let mut unfed = VecDeque::new();
-        let result = self.seen_from(self.scopes.current, value, &mut unfed)?;
-        while let Some(label) = unfed.pop_front() {
-            let mut next = self.scopes.last_jump[label];
-            while let Some(jump) = next {
-                let argument = self.seen_from(self.origins[jump].region, value, &mut unfed)?;
-                self.shader.push_src(jump, argument);
-                next = self.scopes.earlier_jump[jump];
-            }
-        }
-        Ok(result)
-    }
-
-    /// What stands for `value` at the end of `user`. A label that gains a parameter joins `unfed`.
-    fn seen_from(
-        &mut self,
-        mut user: RegionId,
-        value: Value,
-        unfed: &mut VecDeque<Label>,
-    ) -> Fallible<Value> {
-        let mut home = self.origins[value.inst()].region;
-        let (mut left, mut entered) = (None, None);
-        while home != user {
-            let (from, to) = (self.scopes.region(home), self.scopes.region(user));
-            if from.depth >= to.depth {
-                (left, home) = (from.label, from.parent);
-            } else {
-                (entered, user) = (to.label.map(|label| (label, user)), to.parent);
-            }
-        }
-        if self.scopes.passing_budget.is_spent() {
-            self.budget
-                .spend(1, "bringing this value out of its construct")?;
-        }
-        self.scopes.passing_budget.note(1);
-        let Some(left) = left else { return Ok(value) };
-        let shader = &self.shader;
-        let (label, region) = match entered {
-            _ if matches!(shader.label_op(left), Op::Body(_)) => {
-                fault!("it uses a value of another function")
-            }
-            Some((label, region)) if shader.head(label) == shader.head(left) => {
-                if !matches!(shader.label_op(label), Op::Continue(_)) {
-                    fault!("it uses a value whose definition does not dominate it");
-                }
-                if shader.op(value) == Op::Param(left) {
-                    return Ok(value);
-                }
-                (label, region)
-            }
-            _ => (shader.end(left), home),
-        };
-        if let Some(&param) = self.scopes.passing.get(&(value, label)) {
-            return Ok(param);
-        }
-        let param = self.shader.add_param(label, self.shader.ty(value));
-        self.add_flags(
-            param,
-            self.shader.flags(value) & (Flags::RELAXED | Flags::NON_UNIFORM),
-        );
-        self.place(param.inst(), region);
-        self.scopes.passing.insert((value, label), param);
-        unfed.push_back(label);
-        Ok(param)
-    }
-
-    /// Stores `value` in a variable where it is defined, and loads it at the cursor.
-    fn spill(&mut self, value: Value) -> Value {
-        let ty = self.shader.ty(value);
-        let (shader, body) = (&mut self.shader, self.scopes.region(self.scopes.root).label);
-        let local = *self.scopes.spills.entry(value).or_insert_with(|| {
-            let start = shader.after(shader.marker(body.expect("a function's body")));
-            let pointer = shader.pointer_type(Mode::Function, ty);
-            let local = shader
-                .insert(start, Op::Local(Name::NONE), pointer, &[])
-                .value();
-            let definition = match shader.op(value) {
-                Op::Param(label) => shader.marker(label),
-                _ => value.inst(),
-            };
-            let (store, srcs) = shader.encode(Store::plain(local, value));
-            shader.insert(shader.after(definition), store, Type::VOID, &srcs);
-            local
-        });
-        let loaded = self.emit_intrinsic(ty, Load::plain(local));
-        self.add_flags(
-            loaded,
-            self.shader.flags(value) & (Flags::RELAXED | Flags::NON_UNIFORM),
-        );
-        loaded
     }
 }

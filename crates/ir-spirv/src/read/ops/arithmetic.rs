@@ -4,25 +4,29 @@ use ir_core::intrinsics::{InterpAtCentroid, InterpAtOffset, InterpAtSample, Stor
 use ir_core::{AluOp, Lanes, Member, Name, Op as IrOp, Type, Value, Values};
 use spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{Modelled, held};
+use super::{Modelled, or_opaque};
 use crate::read::error::{Fallible, fault};
 use crate::read::{Reader, limits};
 use crate::tables;
 
 /// The most parts that one replicated value is spelt out as.
-const MOST_REPLICAS: u32 = 16;
+const MAX_REPLICAS: u32 = 16;
+
+/// The component of an `OpVectorShuffle` that has no source.
+const UNDEFINED_COMPONENT: u32 = u32::MAX;
 
 impl Reader<'_> {
     /// The operations that may also stand at module level, in a specialisation constant.
     pub(in crate::read) fn arithmetic(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
         match op {
             Op::CompositeExtract => {
-                let ([whole], path) = self.leading(operands)?;
-                let types = held!(self.types_along(whole, path)?);
-                let steps = path.iter().zip(&types[1..]);
-                Ok(Some(steps.fold(whole, |at, (&index, &ty)| {
-                    self.emit(IrOp::Extract(index), ty, &[at])
-                })))
+                let ([whole], path) = self.first_values(operands)?;
+                let types = or_opaque!(self.types_along(whole, path)?);
+                let mut part = whole;
+                for (&index, &part_type) in path.iter().zip(&types[1..]) {
+                    part = self.emit(IrOp::Extract(index), part_type, &[part]);
+                }
+                Ok(Some(part))
             }
             Op::CompositeInsert => self.insert(operands),
             Op::CompositeConstruct | Op::CompositeConstructReplicateEXT if self.is_opaque(ty) => {
@@ -36,50 +40,52 @@ impl Reader<'_> {
                 .replicate(ty, operands)?
                 .map(|parts| self.emit(IrOp::Construct, ty, &parts))),
             Op::VectorShuffle => {
-                let (srcs, picks) = self.leading::<2>(operands)?;
+                let (srcs, picks) = self.first_values::<2>(operands)?;
                 if self.involves_opaque(ty, &srcs) {
                     return Ok(None);
                 }
                 if picks.len() != ty.components() as usize {
                     fault!("it does not pick one component for each of its result's");
                 }
-                let lanes =
-                    Lanes::new(picks.iter().map(|&pick| (pick != u32::MAX).then_some(pick)));
+                let source_of = |&pick: &u32| (pick != UNDEFINED_COMPONENT).then_some(pick);
+                let lanes = Lanes::new(picks.iter().map(source_of));
                 Ok(Some(self.emit(IrOp::Shuffle(lanes), ty, &srcs)))
             }
             Op::Bitcast | Op::ConvertUToPtr | Op::ConvertPtrToU => self.cast(op, ty, operands),
             Op::MatrixTimesScalar => self.alu(AluOp::Scale, ty, operands),
-            _ => self.alu(held!(tables::alu_from_core(op)), ty, operands),
+            _ => self.alu(or_opaque!(tables::alu_from_core(op)), ty, operands),
         }
     }
 
     #[inline]
     pub(super) fn alu(&mut self, op: AluOp, ty: Type, operands: &[u32]) -> Modelled {
         let srcs = self.values(operands)?;
+        // A select on one `bool` does not look into its operands, so their type may be opaque.
         let moves_whole_values = op == AluOp::Select
             && srcs
                 .first()
-                .is_some_and(|&it| self.shader.ty(it) == Type::BOOL);
+                .is_some_and(|&condition| self.shader.ty(condition) == Type::BOOL);
         if self.involves_opaque(ty, &srcs) && !moves_whole_values {
             return Ok(None);
         }
         Ok(Some(self.emit(IrOp::Alu(op), ty, &srcs)))
     }
 
+    /// The parts of a `ty` that repeats one operand, unless there are too many to list.
     pub(in crate::read) fn replicate(
         &mut self,
         ty: Type,
         operands: &[u32],
     ) -> Fallible<Option<Values>> {
-        let ([part], _) = self.leading(operands)?;
+        let ([part], _) = self.first_values(operands)?;
         let count = self
             .shader
             .part_count(ty)
-            .filter(|&count| count <= MOST_REPLICAS);
+            .filter(|&count| count <= MAX_REPLICAS);
         Ok(count.map(|count| (0..count).map(|_| part).collect()))
     }
 
-    /// The type of `whole` and of each part on the way along `path`, unless one hides its parts.
+    /// The type of `whole` and of each part along `path`, or `None` if the path enters an opaque type.
     #[inline]
     fn types_along(
         &self,
@@ -100,9 +106,11 @@ impl Reader<'_> {
         Ok(Some(types))
     }
 
+    /// Reads `OpCompositeInsert`. The IR inserts one level at a time, so this extracts each
+    /// composite on the way down the path, and puts each changed one back on the way up.
     fn insert(&mut self, operands: &[u32]) -> Modelled {
-        let ([mut part, whole], path) = self.leading(operands)?;
-        let types = held!(self.types_along(whole, path)?);
+        let ([mut part, whole], path) = self.first_values(operands)?;
+        let types = or_opaque!(self.types_along(whole, path)?);
         let mut wholes = Values::new();
         wholes.push(whole);
         for level in 1..path.len() {
@@ -120,7 +128,7 @@ impl Reader<'_> {
     }
 
     fn cast(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
-        let ([value], _) = self.leading(operands)?;
+        let ([value], _) = self.first_values(operands)?;
         let from = self.shader.ty(value);
         let is_address =
             |ty: Type| ty.is_int() && matches!((ty.bits(), ty.components()), (64, 1) | (32, 2));
@@ -142,28 +150,28 @@ impl Reader<'_> {
             Glsl::Modf => self.split_through_pointer(AluOp::Modf, ty, operands),
             Glsl::Frexp => self.split_through_pointer(AluOp::Frexp, ty, operands),
             Glsl::InterpolateAtCentroid => {
-                let ([pointer], _) = self.leading(operands)?;
+                let ([pointer], _) = self.first_values(operands)?;
                 self.intrinsic(ty, InterpAtCentroid { pointer })
             }
             Glsl::InterpolateAtSample => {
-                let ([pointer, sample], _) = self.leading(operands)?;
+                let ([pointer, sample], _) = self.first_values(operands)?;
                 self.intrinsic(ty, InterpAtSample { pointer, sample })
             }
             Glsl::InterpolateAtOffset => {
-                let ([pointer, offset], _) = self.leading(operands)?;
+                let ([pointer, offset], _) = self.first_values(operands)?;
                 self.intrinsic(ty, InterpAtOffset { pointer, offset })
             }
-            _ => self.alu(held!(tables::alu_from_glsl(op)), ty, operands),
+            _ => self.alu(or_opaque!(tables::alu_from_glsl(op)), ty, operands),
         }
     }
 
     /// The old forms of `modf` and `frexp`, which store their second result.
     fn split_through_pointer(&mut self, op: AluOp, ty: Type, operands: &[u32]) -> Modelled {
-        let ([value, pointer], _) = self.leading(operands)?;
-        let stored = held!(
+        let ([value, pointer], _) = self.first_values(operands)?;
+        let stored = or_opaque!(
             self.shader
                 .pointee(pointer)
-                .filter(|it| it.is_numeric() && ty.is_numeric())
+                .filter(|pointee| pointee.is_numeric() && ty.is_numeric())
         );
         let pair_type = self.pair_type([ty, stored]);
         let pair = self.emit(IrOp::Alu(op), pair_type, &[value]);
@@ -179,10 +187,11 @@ impl Reader<'_> {
         Ok(Some(self.emit(IrOp::Extract(0), ty, &[pair])))
     }
 
+    /// A struct of these two members, made at most once.
     fn pair_type(&mut self, members: [Type; 2]) -> Type {
         if let Some(&(_, ty)) = self
             .declared
-            .pairs
+            .pair_types
             .iter()
             .find(|(known, _)| *known == members)
         {
@@ -190,7 +199,7 @@ impl Reader<'_> {
         }
         let (handle, ty) = self.shader.add_struct(Name::NONE);
         self.shader[handle].members = members.map(|ty| Member::new(Name::NONE, ty)).into();
-        self.declared.pairs.push((members, ty));
+        self.declared.pair_types.push((members, ty));
         ty
     }
 }

@@ -26,8 +26,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Takes the source line from an extended instruction, and returns whether that is all of it
-    /// that stays.
+    /// Reads the extended instruction `inst` if it is debug information, of which only source lines
+    /// are kept. Returns whether it was.
     pub(in crate::read) fn debug_info(&mut self, inst: Instruction) -> Fallible<bool> {
         let ([_, id, set, number], operands) = first(inst.operands)?;
         let op = match self.ids.def(set) {
@@ -40,10 +40,13 @@ impl Reader<'_> {
             (Some(DebugOp::DebugSource), &[file, ..])
                 if matches!(self.ids.def(file), Def::String(_)) =>
             {
+                // A source stands for its file name from here on.
                 def = self.ids.def(file);
             }
             (Some(DebugOp::DebugLine), &[source, line, _, column, _]) if self.cursor.is_some() => {
-                let [line, column] = [line, column].map(|id| self.constant(id).unwrap_or(0));
+                // Line or column 0 means "unknown".
+                let line = self.constant(line).unwrap_or(0);
+                let column = self.constant(column).unwrap_or(0);
                 // A line of an unnamed source is no reason to refuse the module.
                 if self.set_position(source, line, column).is_err() {
                     self.loc = Loc::NONE;

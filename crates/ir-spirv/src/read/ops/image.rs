@@ -8,14 +8,17 @@ use ir_core::intrinsics::{
 use ir_core::{Type, Value};
 use spirv::{ImageOperands as Mask, Op};
 
-use super::{Modelled, held};
+use super::{Modelled, or_opaque};
 use crate::read::Reader;
 use crate::read::error::Fallible;
 
+/// The two ways to give one texel offset.
 const OFFSET: Mask = Mask::CONST_OFFSET.union(Mask::OFFSET);
+/// The operands that any access may have.
 const TEXEL: Mask = Mask::SIGN_EXTEND
     .union(Mask::ZERO_EXTEND)
     .union(Mask::NONTEMPORAL);
+/// The operands that both reads and writes of a storage image may have.
 const STORAGE: Mask = Mask::SAMPLE
     .union(Mask::NON_PRIVATE_TEXEL)
     .union(Mask::VOLATILE_TEXEL);
@@ -44,21 +47,23 @@ struct Sampling {
 }
 
 impl Sampling {
-    /// Both runs of sampling opcodes count through explicit LOD, then depth, then projection.
+    /// Decodes a sampling opcode. The plain ones and the sparse ones are each a run of eight, in
+    /// which the bits of an opcode's position say which variant it is.
     fn of(op: Op) -> Option<Self> {
+        const EXPLICIT_LOD: u32 = 1;
+        const COMPARES: u32 = 2;
+        const PROJECTIVE: u32 = 4;
+        const RUN_LENGTH: u32 = 8;
         let runs = [
             (Op::ImageSampleImplicitLod, TexFlags::NONE),
             (Op::ImageSparseSampleImplicitLod, TexFlags::SPARSE),
         ];
         runs.into_iter().find_map(|(first, sparse)| {
-            let bits = (op as u32)
-                .checked_sub(first as u32)
-                .filter(|&bits| bits < 8)?;
-            let flags = sparse | TexFlags::PROJECTIVE.when(bits & 4 != 0);
-            Some(Self {
-                explicit_lod: bits & 1 != 0,
-                compares: bits & 2 != 0,
-                flags,
+            let position = (op as u32).checked_sub(first as u32)?;
+            (position < RUN_LENGTH).then(|| Self {
+                explicit_lod: position & EXPLICIT_LOD != 0,
+                compares: position & COMPARES != 0,
+                flags: sparse | TexFlags::PROJECTIVE.when(position & PROJECTIVE != 0),
             })
         })
     }
@@ -68,43 +73,43 @@ impl Reader<'_> {
     pub(super) fn image(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
         match op {
             Op::SampledImage => {
-                let ([image, sampler], _) = self.leading(operands)?;
+                let ([image, sampler], _) = self.first_values(operands)?;
                 self.intrinsic(ty, CombineSampler { image, sampler })
             }
             Op::Image => {
-                let ([texture], _) = self.leading(operands)?;
+                let ([texture], _) = self.first_values(operands)?;
                 self.intrinsic(ty, ImageOf { texture })
             }
             Op::ImageQueryLod => {
-                let ([texture, coord], _) = self.leading(operands)?;
+                let ([texture, coord], _) = self.first_values(operands)?;
                 self.intrinsic(ty, TexQueryLod { texture, coord })
             }
             Op::ImageQuerySize | Op::ImageQuerySizeLod => {
-                let ([image], rest) = self.leading(operands)?;
+                let ([image], rest) = self.first_values(operands)?;
                 let lod = self.values(rest)?.first().copied();
                 self.intrinsic(ty, ImageSize { image, lod })
             }
             Op::ImageQueryLevels => {
-                let ([image], _) = self.leading(operands)?;
+                let ([image], _) = self.first_values(operands)?;
                 self.intrinsic(ty, ImageLevels { image })
             }
             Op::ImageQuerySamples => {
-                let ([image], _) = self.leading(operands)?;
+                let ([image], _) = self.first_values(operands)?;
                 self.intrinsic(ty, ImageSamples { image })
             }
             Op::ImageSparseTexelsResident => {
-                let ([code], _) = self.leading(operands)?;
+                let ([code], _) = self.first_values(operands)?;
                 self.intrinsic(ty, SparseResident { code })
             }
             Op::ImageFetch | Op::ImageSparseFetch => {
-                let ([image, coord], rest) = self.leading(operands)?;
+                let ([image, coord], rest) = self.first_values(operands)?;
                 let ImageOperands {
                     lod,
                     sample,
                     offset,
                     flags,
                     ..
-                } = held!(self.image_operands(rest, Mask::LOD | Mask::SAMPLE | OFFSET)?);
+                } = or_opaque!(self.image_operands(rest, Mask::LOD | Mask::SAMPLE | OFFSET)?);
                 let flags = flags | TexFlags::SPARSE.when(op == Op::ImageSparseFetch);
                 self.intrinsic(
                     ty,
@@ -123,14 +128,14 @@ impl Reader<'_> {
             | Op::ImageSparseGather
             | Op::ImageSparseDrefGather => self.gather(op, ty, operands),
             Op::ImageRead | Op::ImageSparseRead => {
-                let ([image, coord], rest) = self.leading(operands)?;
+                let ([image, coord], rest) = self.first_values(operands)?;
                 let ImageOperands {
                     sample,
                     flags,
                     access,
                     scope,
                     ..
-                } = held!(self.image_operands(rest, STORAGE | Mask::MAKE_TEXEL_VISIBLE)?);
+                } = or_opaque!(self.image_operands(rest, STORAGE | Mask::MAKE_TEXEL_VISIBLE)?);
                 let flags = flags | TexFlags::SPARSE.when(op == Op::ImageSparseRead);
                 let access = access | self.image_access(image);
                 self.intrinsic(
@@ -146,14 +151,14 @@ impl Reader<'_> {
                 )
             }
             Op::ImageWrite => {
-                let ([image, coord, value], rest) = self.leading(operands)?;
+                let ([image, coord, value], rest) = self.first_values(operands)?;
                 let ImageOperands {
                     sample,
                     flags,
                     access,
                     scope,
                     ..
-                } = held!(self.image_operands(rest, STORAGE | Mask::MAKE_TEXEL_AVAILABLE)?);
+                } = or_opaque!(self.image_operands(rest, STORAGE | Mask::MAKE_TEXEL_AVAILABLE)?);
                 let access = access | self.image_access(image);
                 self.intrinsic(
                     ty,
@@ -168,18 +173,18 @@ impl Reader<'_> {
                     },
                 )
             }
-            _ => self.sample(held!(Sampling::of(op)), ty, operands),
+            _ => self.sample(or_opaque!(Sampling::of(op)), ty, operands),
         }
     }
 
-    fn sample(&mut self, how: Sampling, ty: Type, operands: &[u32]) -> Modelled {
-        let ([texture, coord], mut rest) = self.leading(operands)?;
-        let dref = if how.compares {
-            Some(self.value(*held!(rest.split_off_first()))?)
+    fn sample(&mut self, sampling: Sampling, ty: Type, operands: &[u32]) -> Modelled {
+        let ([texture, coord], mut rest) = self.first_values(operands)?;
+        let dref = if sampling.compares {
+            Some(self.value(*or_opaque!(rest.split_off_first()))?)
         } else {
             None
         };
-        let level = if how.explicit_lod {
+        let level = if sampling.explicit_lod {
             Mask::LOD | Mask::GRAD
         } else {
             Mask::BIAS
@@ -193,9 +198,9 @@ impl Reader<'_> {
             min_lod,
             flags,
             ..
-        } = held!(self.image_operands(rest, level | OFFSET | Mask::MIN_LOD)?);
-        let flags = flags | how.flags;
-        if how.explicit_lod {
+        } = or_opaque!(self.image_operands(rest, level | OFFSET | Mask::MIN_LOD)?);
+        let flags = flags | sampling.flags;
+        if sampling.explicit_lod {
             self.intrinsic(
                 ty,
                 TexSampleLod {
@@ -227,16 +232,17 @@ impl Reader<'_> {
     }
 
     fn gather(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
-        let ([texture, coord, third], rest) = self.leading(operands)?;
+        let ([texture, coord, component_or_dref], rest) = self.first_values(operands)?;
         let ImageOperands {
             offset,
             offsets,
             flags,
             ..
-        } = held!(self.image_operands(rest, OFFSET | Mask::CONST_OFFSETS)?);
+        } = or_opaque!(self.image_operands(rest, OFFSET | Mask::CONST_OFFSETS)?);
         let compares = matches!(op, Op::ImageDrefGather | Op::ImageSparseDrefGather);
         let sparse = matches!(op, Op::ImageSparseGather | Op::ImageSparseDrefGather);
-        let (component, dref) = ((!compares).then_some(third), compares.then_some(third));
+        let component = (!compares).then_some(component_or_dref);
+        let dref = compares.then_some(component_or_dref);
         let flags = flags | TexFlags::SPARSE.when(sparse);
         self.intrinsic(
             ty,
@@ -264,7 +270,9 @@ impl Reader<'_> {
         let Some((&mask, mut ids)) = words.split_first() else {
             return Ok(Some(found));
         };
-        let mask = held!(Mask::from_bits(mask).filter(|&mask| (allowed | TEXEL).contains(mask)));
+        let mask =
+            or_opaque!(Mask::from_bits(mask).filter(|&mask| (allowed | TEXEL).contains(mask)));
+        // The ids follow the mask in the order of its bits.
         for (bits, operand) in [
             (Mask::BIAS, &mut found.bias),
             (Mask::LOD, &mut found.lod),
@@ -276,11 +284,11 @@ impl Reader<'_> {
             (Mask::MIN_LOD, &mut found.min_lod),
         ] {
             if mask.intersects(bits) {
-                *operand = Some(self.value(*held!(ids.split_off_first()))?);
+                *operand = Some(self.value(*or_opaque!(ids.split_off_first()))?);
             }
         }
         if mask.intersects(Mask::MAKE_TEXEL_AVAILABLE | Mask::MAKE_TEXEL_VISIBLE) {
-            found.scope = held!(self.scope(*held!(ids.split_off_first())));
+            found.scope = or_opaque!(self.scope(*or_opaque!(ids.split_off_first())));
         }
         found.access = Access::MAKE_AVAILABLE.when(mask.contains(Mask::MAKE_TEXEL_AVAILABLE))
             | Access::MAKE_VISIBLE.when(mask.contains(Mask::MAKE_TEXEL_VISIBLE))

@@ -8,7 +8,7 @@ use ir_core::{Flags, Op as IrOp, PointerType, Type, Value};
 use smallvec::SmallVec;
 use spirv::Op;
 
-use super::{Modelled, held};
+use super::{Modelled, or_opaque};
 use crate::read::error::{Fallible, fault};
 use crate::read::ids::Def;
 use crate::read::stream::{Instruction, first};
@@ -24,44 +24,65 @@ struct MemoryOperands {
     visible: Scope,
 }
 
+/// One step of an access chain.
+#[derive(Clone, Copy)]
+struct Step {
+    op: IrOp,
+    /// What the step's result points at.
+    pointee: Type,
+    index: Option<Value>,
+}
+
 impl Reader<'_> {
-    pub(super) fn access_chain(&mut self, ty: Type, operands: &[u32], offsets: bool) -> Modelled {
-        let ([mut at], indices) = self.leading(operands)?;
+    /// Reads an access chain as one deref for each index. With `starts_with_offset`, as in
+    /// `OpPtrAccessChain`, the first index moves the pointer itself by whole elements.
+    pub(super) fn access_chain(
+        &mut self,
+        ty: Type,
+        operands: &[u32],
+        starts_with_offset: bool,
+    ) -> Modelled {
+        let ([mut at], indices) = self.first_values(operands)?;
         limits::INDICES.check(indices.len())?;
-        let points = |ty| self.shader.as_pointer(ty).is_some() || self.is_opaque(ty);
-        if !(points(ty) && points(self.shader.ty(at))) {
+        let is_pointer = |ty| self.shader.as_pointer(ty).is_some() || self.is_opaque(ty);
+        if !is_pointer(ty) || !is_pointer(self.shader.ty(at)) {
             fault!("its base or its result is not a pointer");
         }
-        let base = held!(self.shader.as_pointer(self.shader.ty(at)));
-        let declared = held!(self.shader.as_pointer(ty));
-        let mut steps: SmallVec<[(IrOp, Type, Option<Value>); 4]> = SmallVec::new();
-        let mut pointee = base.pointee;
-        // Only an offset needs the stride that a variable's type gave it.
-        if !offsets
+        let base = or_opaque!(self.shader.as_pointer(self.shader.ty(at)));
+        let declared = or_opaque!(self.shader.as_pointer(ty));
+        // Only an offset needs the cast that gives a variable's pointer its stride.
+        if !starts_with_offset
             && self.shader.op(at) == IrOp::Cast
             && self.shader.is_global(at)
             && base.mode != ir_core::Mode::Global
         {
             at = self.shader.src(at, 0);
         }
+        // All steps are found before any is added, since a late one can make the chain opaque.
+        let mut steps: SmallVec<[Step; 4]> = SmallVec::new();
+        let mut pointee = base.pointee;
         for &id in indices {
-            let step = if offsets && steps.is_empty() {
-                (IrOp::Offset, pointee, Some(self.value(id)?))
+            let mut index = None;
+            let op = if starts_with_offset && steps.is_empty() {
+                index = Some(self.value(id)?);
+                IrOp::Offset
             } else if let Some(decl) = self.shader.as_struct(pointee) {
-                let index = self.constant(id).unwrap_or(u32::MAX);
-                let Some(member) = decl.members.get(index as usize) else {
+                let is_member = |&number: &u32| (number as usize) < decl.members.len();
+                let Some(number) = self.constant(id).filter(is_member) else {
                     fault!("id %{id} is not the constant number of a member of its struct");
                 };
-                (IrOp::Member(index), member.ty, None)
+                pointee = decl.members[number as usize].ty;
+                IrOp::Member(number)
             } else if let Some(element) = self.shader.element_type(pointee) {
-                (IrOp::Element, element, Some(self.value(id)?))
+                pointee = element;
+                index = Some(self.value(id)?);
+                IrOp::Element
             } else if self.is_opaque(pointee) {
                 return Ok(None);
             } else {
                 fault!("it indexes something that has no parts");
             };
-            pointee = step.1;
-            steps.push(step);
+            steps.push(Step { op, pointee, index });
         }
         if pointee != declared.pointee {
             fault!("its indices do not lead to what its result points at");
@@ -73,14 +94,14 @@ impl Reader<'_> {
             self.shader
                 .strided_pointer_type(base.mode, pointee, declared.stride)
         };
-        for (position, &(op, pointee, index)) in steps.iter().enumerate() {
+        for (position, &Step { op, pointee, index }) in steps.iter().enumerate() {
             let is_last = position + 1 == steps.len();
             let ty = if is_last {
                 result
             } else {
                 self.shader.pointer_type(base.mode, pointee)
             };
-            // For an atomic, glslang decorates only the index.
+            // For an atomic, glslang puts `NonUniform` on the index alone, and not on the pointer.
             let picks_non_uniformly = index.is_some_and(|index| {
                 self.shader.flags(index).contains(Flags::NON_UNIFORM)
                     && self.shader.is_descriptor_array(at)
@@ -103,9 +124,11 @@ impl Reader<'_> {
         if !self.declared.access_qualifiers {
             return Access::NONE;
         }
-        let (mut root, mut steps) = (pointer, 0);
+        let mut root = pointer;
+        let mut steps = 0;
         while let Some(parent) = self.shader.deref_parent(root) {
-            (root, steps) = (parent, steps + 1);
+            root = parent;
+            steps += 1;
             if steps > 2 * ir_core::MAX_TYPE_DEPTH {
                 // Only a chain with broken types is this long, and validation refuses it.
                 return Access::NONE;
@@ -130,7 +153,16 @@ impl Reader<'_> {
         let Some(&mask) = words.split_off_first() else {
             return Some(found);
         };
-        let mask = Mask::from_bits(mask).filter(|mask| mask.bits() < 0x40)?;
+        let modelled = Mask::VOLATILE
+            | Mask::ALIGNED
+            | Mask::NONTEMPORAL
+            | Mask::MAKE_POINTER_AVAILABLE
+            | Mask::MAKE_POINTER_VISIBLE
+            | Mask::NON_PRIVATE_POINTER;
+        let mask = Mask::from_bits_retain(mask);
+        if !modelled.contains(mask) {
+            return None;
+        }
         if mask.contains(Mask::ALIGNED) {
             found.align = Align::bytes(*words.split_off_first()?);
         }
@@ -146,6 +178,7 @@ impl Reader<'_> {
         Some(found)
     }
 
+    /// The pointer type of `value`, or `None` if its type is opaque.
     #[inline]
     fn typed_pointer(&self, value: Value) -> Fallible<Option<PointerType>> {
         let ty = self.shader.ty(value);
@@ -157,59 +190,61 @@ impl Reader<'_> {
 
     #[inline]
     pub(super) fn load(&mut self, ty: Type, operands: &[u32]) -> Modelled {
-        let ([pointer], mut rest) = self.leading(operands)?;
-        held!(self.typed_pointer(pointer)?);
-        let how = held!(self.memory_operands(&mut rest));
-        Ok(Some(self.emit_load(ty, pointer, how)))
+        let ([pointer], mut rest) = self.first_values(operands)?;
+        or_opaque!(self.typed_pointer(pointer)?);
+        let memory = or_opaque!(self.memory_operands(&mut rest));
+        Ok(Some(self.emit_load(ty, pointer, memory)))
     }
 
     #[inline]
-    fn emit_load(&mut self, ty: Type, pointer: Value, how: MemoryOperands) -> Value {
-        let visible = Access::MAKE_VISIBLE.when(how.visible != Scope::None);
-        let access = how.access | visible | self.declared_access(pointer);
+    fn emit_load(&mut self, ty: Type, pointer: Value, memory: MemoryOperands) -> Value {
+        let visible = Access::MAKE_VISIBLE.when(memory.visible != Scope::None);
+        let access = memory.access | visible | self.declared_access(pointer);
         self.emit_intrinsic(
             ty,
             Load {
                 pointer,
                 access,
-                align: how.align,
-                scope: how.visible,
+                align: memory.align,
+                scope: memory.visible,
             },
         )
     }
 
     #[inline]
     pub(super) fn store(&mut self, operands: &[u32]) -> Modelled {
-        let ([pointer, value], mut rest) = self.leading(operands)?;
-        held!(self.typed_pointer(pointer)?);
-        let how = held!(self.memory_operands(&mut rest));
-        Ok(Some(self.emit_store(pointer, value, how)))
+        let ([pointer, value], mut rest) = self.first_values(operands)?;
+        or_opaque!(self.typed_pointer(pointer)?);
+        let memory = or_opaque!(self.memory_operands(&mut rest));
+        Ok(Some(self.emit_store(pointer, value, memory)))
     }
 
     #[inline]
-    fn emit_store(&mut self, pointer: Value, value: Value, how: MemoryOperands) -> Value {
-        let (align, scope, mask) = (how.align, how.available, WriteMask::ALL);
+    fn emit_store(&mut self, pointer: Value, value: Value, memory: MemoryOperands) -> Value {
+        let scope = memory.available;
         let available = Access::MAKE_AVAILABLE.when(scope != Scope::None);
-        let access = how.access | available | self.declared_access(pointer);
+        let access = memory.access | available | self.declared_access(pointer);
         self.emit_intrinsic(
             Type::VOID,
             Store {
                 pointer,
                 value,
                 access,
-                align,
+                align: memory.align,
                 scope,
-                mask,
+                mask: WriteMask::ALL,
             },
         )
     }
 
+    /// Reads `OpCopyMemory`. With memory operands it becomes a load and a store, which can hold them.
     fn copy(&mut self, operands: &[u32]) -> Modelled {
-        let ([target, source], mut rest) = self.leading(operands)?;
-        let ty = held!(self.typed_pointer(source)?).pointee;
-        held!(self.typed_pointer(target)?);
+        let ([target, source], mut rest) = self.first_values(operands)?;
+        let ty = or_opaque!(self.typed_pointer(source)?).pointee;
+        or_opaque!(self.typed_pointer(target)?);
         if rest.is_empty() {
-            let [access, source_access] = [target, source].map(|it| self.declared_access(it));
+            let access = self.declared_access(target);
+            let source_access = self.declared_access(source);
             return self.intrinsic(
                 Type::VOID,
                 CopyDeref {
@@ -220,11 +255,11 @@ impl Reader<'_> {
                 },
             );
         }
-        let writing = held!(self.memory_operands(&mut rest));
+        let writing = or_opaque!(self.memory_operands(&mut rest));
         let reading = if rest.is_empty() {
             writing
         } else {
-            held!(self.memory_operands(&mut rest))
+            or_opaque!(self.memory_operands(&mut rest))
         };
         let value = self.emit_load(ty, source, reading);
         Ok(Some(self.emit_store(target, value, writing)))
@@ -234,19 +269,20 @@ impl Reader<'_> {
         match (op, operands) {
             (Op::CopyMemory, _) => self.copy(operands),
             (Op::ArrayLength, _) => {
-                let ([block], _) = self.leading(operands)?;
+                let ([block], _) = self.first_values(operands)?;
                 self.intrinsic(ty, ArrayLength { block })
             }
             (Op::ControlBarrier, &[execution, memory, order]) => {
-                self.barrier(held!(self.scope(execution)), memory, order)
+                self.barrier(or_opaque!(self.scope(execution)), memory, order)
             }
             (Op::MemoryBarrier, &[memory, order]) => self.barrier(Scope::None, memory, order),
-            _ => self.atomic(held!(tables::atomic_from_spirv(op)), ty, operands),
+            _ => self.atomic(or_opaque!(tables::atomic_from_spirv(op)), ty, operands),
         }
     }
 
     fn barrier(&mut self, execution: Scope, memory: u32, order: u32) -> Modelled {
-        let (memory, order) = (held!(self.scope(memory)), held!(self.ordering(order)));
+        let memory = or_opaque!(self.scope(memory));
+        let order = or_opaque!(self.ordering(order));
         self.intrinsic(
             Type::VOID,
             Barrier {
@@ -259,17 +295,20 @@ impl Reader<'_> {
 
     fn atomic(&mut self, op: AtomicOp, ty: Type, operands: &[u32]) -> Modelled {
         let ([target, scope, order], mut rest) = first(operands)?;
-        let (scope, order) = (held!(self.scope(scope)), held!(self.ordering(order)));
+        let scope = or_opaque!(self.scope(scope));
+        let order = or_opaque!(self.ordering(order));
         let mut unequal_order = Ordering::NONE;
         if op == AtomicOp::CompareSwap {
-            unequal_order = held!(self.ordering(*held!(rest.split_off_first())));
+            unequal_order = or_opaque!(self.ordering(*or_opaque!(rest.split_off_first())));
         }
         let values = self.values(rest)?;
-        let (data, compare) = (values.first().copied(), values.get(1).copied());
+        let data = values.first().copied();
+        let compare = values.get(1).copied();
         if let Def::Texel(offset) = self.ids.def(target) {
             self.revisit_annotations(target)?;
-            let operands = &Instruction::at(self.words, offset as usize)?.operands[2..];
-            let ([image, coord, sample], _) = self.leading(operands)?;
+            let texel_pointer = Instruction::at(self.words, offset as usize)?;
+            let ([_type, _id], operands) = first(texel_pointer.operands)?;
+            let ([image, coord, sample], _) = self.first_values(operands)?;
             let atomic = ImageAtomic {
                 image,
                 coord,
@@ -281,7 +320,7 @@ impl Reader<'_> {
                 order,
                 unequal_order,
             };
-            let result = held!(self.intrinsic(ty, atomic)?);
+            let result = or_opaque!(self.intrinsic(ty, atomic)?);
             self.add_flags(result, self.flags_of(target) & Flags::NON_UNIFORM);
             return Ok(Some(result));
         }
@@ -300,6 +339,7 @@ impl Reader<'_> {
         )
     }
 
+    /// Checks an `OpImageTexelPointer` and adds nothing: each atomic that uses it takes its operands.
     pub(super) fn defer_texel_pointer(&mut self, inst: Instruction) -> Fallible {
         let ([_, id, image, coord, sample], []) = first(inst.operands)? else {
             fault!("it has too many operands");
@@ -320,9 +360,10 @@ impl Reader<'_> {
             fault!("it uses a value from inside a function");
         }
         let inst = Instruction::at(self.words, offset as usize)?;
-        self.revisit_annotations(inst.operands[1])?;
+        let ([_type, id], _) = first(inst.operands)?;
+        self.revisit_annotations(id)?;
         let pointer = self.opaque(inst)?;
-        self.add_flags(pointer, self.flags_of(inst.operands[1]));
+        self.add_flags(pointer, self.flags_of(id));
         Ok(pointer)
     }
 }

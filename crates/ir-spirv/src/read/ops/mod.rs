@@ -12,7 +12,7 @@ mod subgroup;
 use ir_core::intrinsic::Intrinsic;
 use ir_core::intrinsics::{Ordering, Scope};
 use ir_core::{AluOp, Flags, Op as IrOp, Type, Value, Values};
-use spirv::{Decoration, Op};
+use spirv::{Decoration, FPRoundingMode, Op};
 
 use super::error::{Fallible, fault};
 use super::ids::{Def, ExtendedSet};
@@ -25,7 +25,7 @@ use crate::tables;
 type Modelled = Fallible<Option<Value>>;
 
 /// Unwraps an operand that the IR can hold, or else leaves the instruction unmodelled.
-macro_rules! held {
+macro_rules! or_opaque {
     ($operand:expr) => {
         match $operand {
             Some(operand) => operand,
@@ -33,25 +33,45 @@ macro_rules! held {
         }
     };
 }
-use held;
+use or_opaque;
+
+/// An instruction, with its result split from its other operands.
+pub(super) struct Parts<'w> {
+    /// `Type::VOID` if it has no result type.
+    pub(super) ty: Type,
+    pub(super) id: Option<u32>,
+    pub(super) operands: &'w [u32],
+}
 
 impl<'w> Reader<'w> {
-    /// The result type and id of `inst`, and its other operands.
+    /// Splits the result from `inst`.
     #[inline]
-    pub(super) fn result_of<'a>(
+    pub(super) fn parts_of<'a>(
         &self,
         layout: &Layout,
         inst: Instruction<'a>,
-    ) -> Fallible<(Type, Option<u32>, &'a [u32])> {
-        Ok(if layout.has_type {
-            let ([ty, id], rest) = first(inst.operands)?;
-            (self.ty(ty)?, Some(id), rest)
+    ) -> Fallible<Parts<'a>> {
+        if layout.has_type {
+            let ([ty, id], operands) = first(inst.operands)?;
+            Ok(Parts {
+                ty: self.ty(ty)?,
+                id: Some(id),
+                operands,
+            })
         } else if layout.has_result {
-            let ([id], rest) = first(inst.operands)?;
-            (Type::VOID, Some(id), rest)
+            let ([id], operands) = first(inst.operands)?;
+            Ok(Parts {
+                ty: Type::VOID,
+                id: Some(id),
+                operands,
+            })
         } else {
-            (Type::VOID, None, inst.operands)
-        })
+            Ok(Parts {
+                ty: Type::VOID,
+                id: None,
+                operands: inst.operands,
+            })
+        }
     }
 
     /// Reads an instruction that is neither a phi nor a branch.
@@ -67,14 +87,15 @@ impl<'w> Reader<'w> {
             _ => {}
         }
         let layout = self.layout(inst)?;
-        let (ty, id, operands) = self.result_of(layout, inst)?;
-        let id_or_none = id.unwrap_or(0);
+        let Parts { ty, id, operands } = self.parts_of(layout, inst)?;
+        // No module can name or decorate id 0, so it stands for "no result" in look-ups.
+        let id_or_zero = id.unwrap_or(0);
         let modelled = match op {
-            Some(Op::Variable) => self.local(ty, id_or_none, operands)?,
-            Some(op) if self.ids.slot(id_or_none).annotations == 0 => {
+            Some(Op::Variable) => self.local(ty, id_or_zero, operands)?,
+            Some(op) if self.ids.entry(id_or_zero).annotations == 0 => {
                 self.operation(op, ty, operands)?
             }
-            Some(op) => self.decorated_operation(op, ty, id_or_none, operands)?,
+            Some(op) => self.decorated_operation(op, ty, id_or_zero, operands)?,
             None => None,
         };
         let value = match modelled {
@@ -98,34 +119,42 @@ impl<'w> Reader<'w> {
         self.ids.define(id, Def::Value(value))
     }
 
+    /// Reads an instruction whose result `id` has annotations. One that the IR would lose makes it opaque.
     fn decorated_operation(&mut self, op: Op, ty: Type, id: u32, operands: &[u32]) -> Modelled {
+        // The first two are enough to tell none, one and several apart.
         let unmodelled = {
-            let mut rest = self
+            let mut found = self
                 .annotations_backwards(id)
-                .filter(|it| it.flags().is_none() && !it.is_hint());
-            [rest.next().copied(), rest.next().copied()]
+                .filter(|annotation| annotation.flags().is_none() && !annotation.is_hint());
+            [found.next().copied(), found.next().copied()]
         };
         match (op, unmodelled) {
-            (Op::CopyObject, _) => self.decorated_copy(ty, id, operands),
+            (Op::CopyObject, _) => self.copy_with_decorations(ty, id, operands),
             (Op::FunctionCall | Op::Undef, _) | (_, [None, _]) => self.operation(op, ty, operands),
             (Op::FConvert, [Some(only), None])
                 if only.decoration() == Some(Decoration::FPRoundingMode) =>
             {
-                let rounding = held!([AluOp::F2FRte, AluOp::F2FRtz].get(only.number()? as usize));
-                self.alu(*rounding, ty, operands)
+                let conversion = match FPRoundingMode::from_u32(only.number()?) {
+                    Some(FPRoundingMode::RTE) => AluOp::F2FRte,
+                    Some(FPRoundingMode::RTZ) => AluOp::F2FRtz,
+                    _ => return Ok(None),
+                };
+                self.alu(conversion, ty, operands)
             }
             _ => Ok(None),
         }
     }
 
-    /// A copy is the value itself, which may become non-uniform but must not lose precision.
-    fn decorated_copy(&mut self, ty: Type, id: u32, operands: &[u32]) -> Modelled {
-        let value = held!(self.operation(Op::CopyObject, ty, operands)?);
+    /// A copy is read as the value itself, so its decorations would reach the original's other
+    /// users. `NonUniform` is safe for them. The rest, such as `RelaxedPrecision`, are dropped.
+    fn copy_with_decorations(&mut self, ty: Type, id: u32, operands: &[u32]) -> Modelled {
+        let value = or_opaque!(self.operation(Op::CopyObject, ty, operands)?);
         self.add_flags(value, self.flags_of(id) & Flags::NON_UNIFORM);
-        self.ids.slot_mut(id)?.annotations = 0;
+        self.ids.entry_mut(id)?.annotations = 0;
         Ok(Some(value))
     }
 
+    /// Reads an instruction as the IR's own operations. The commonest opcodes are tried first.
     #[inline]
     fn operation(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
         match op {
@@ -136,17 +165,25 @@ impl<'w> Reader<'w> {
                 self.access_chain(ty, operands, true)
             }
             Op::Undef => Ok(Some(self.shader.undef(ty))),
-            Op::CopyObject => Ok(Some(self.value(first::<1>(operands)?.0[0])?)),
+            Op::CopyObject => {
+                let ([original], _) = self.first_values(operands)?;
+                Ok(Some(original))
+            }
             Op::FunctionCall => {
                 let ([callee], arguments) = first(operands)?;
-                let (callee, arguments) = (self.function(callee)?, self.values(arguments)?);
+                let callee = self.function(callee)?;
+                let arguments = self.values(arguments)?;
                 Ok(Some(self.emit(IrOp::Call(callee), ty, &arguments)))
             }
             Op::ExtInst => match first(operands)? {
                 ([set, number], operands)
                     if matches!(self.ids.def(set), Def::Set(ExtendedSet::Glsl, _)) =>
                 {
-                    self.glsl(held!(spirv::GlslStd450Op::from_u32(number)), ty, operands)
+                    self.glsl(
+                        or_opaque!(spirv::GlslStd450Op::from_u32(number)),
+                        ty,
+                        operands,
+                    )
                 }
                 _ => Ok(None),
             },
@@ -173,8 +210,9 @@ impl<'w> Reader<'w> {
         if self.shader.as_pointer(ty).is_none() {
             fault!("its type is not a pointer to data; remove a local that holds `void`");
         }
-        let ([_], initializer) = first(operands)?;
-        let (name, initializer) = (self.name_of(id)?, self.values(initializer)?);
+        let ([_class], initializer) = first(operands)?;
+        let name = self.name_of(id)?;
+        let initializer = self.values(initializer)?;
         Ok(Some(self.emit(IrOp::Local(name), ty, &initializer)))
     }
 
@@ -189,7 +227,7 @@ impl<'w> Reader<'w> {
 
     /// The values of the first `N` operands, and the other operands.
     #[inline]
-    fn leading<'a, const N: usize>(
+    fn first_values<'a, const N: usize>(
         &mut self,
         operands: &'a [u32],
     ) -> Fallible<([Value; N], &'a [u32])> {
@@ -214,6 +252,7 @@ impl<'w> Reader<'w> {
         self.emit_access(op, ty, &srcs)
     }
 
+    /// Adds an instruction, which is non-uniform if a pointer or a handle among its sources is.
     #[inline]
     fn emit_access(&mut self, op: IrOp, ty: Type, srcs: &[Value]) -> Value {
         let value = self.emit(op, ty, srcs);
@@ -233,10 +272,12 @@ impl<'w> Reader<'w> {
         Ok((!self.involves_opaque(ty, &srcs)).then(|| self.emit_access(op, ty, &srcs)))
     }
 
+    /// The scope that the constant `id` names, if the IR knows it.
     fn scope(&self, id: u32) -> Option<Scope> {
         tables::scope_from_spirv(spirv::Scope::from_u32(self.constant(id)?)?)
     }
 
+    /// The memory semantics that the constant `id` holds, if the IR knows all of its bits.
     fn ordering(&self, id: u32) -> Option<Ordering> {
         let bits = self.constant(id)?;
         Some(Ordering::from_bits(bits)).filter(|order| order.bits() == bits)

@@ -7,13 +7,14 @@ use ir_core::intrinsics::{
 };
 use spirv::Op;
 
-use super::{Modelled, held};
+use super::{Modelled, or_opaque};
 use crate::read::Reader;
 use crate::read::stream::word;
 use crate::tables;
 
 impl Reader<'_> {
     pub(super) fn stage(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
+        // The opcodes that name no stream mean stream 0.
         let stream = || operands.first().map_or(Some(0), |&id| self.constant(id));
         match op {
             Op::Kill => self.intrinsic(
@@ -33,23 +34,23 @@ impl Reader<'_> {
             Op::EmitVertex | Op::EmitStreamVertex => self.intrinsic(
                 ty,
                 EmitVertex {
-                    stream: held!(stream()),
+                    stream: or_opaque!(stream()),
                 },
             ),
             Op::EndPrimitive | Op::EndStreamPrimitive => self.intrinsic(
                 ty,
                 EndPrimitive {
-                    stream: held!(stream()),
+                    stream: or_opaque!(stream()),
                 },
             ),
             Op::ReadClockKHR => self.intrinsic(
                 ty,
                 ShaderClock {
-                    scope: held!(self.scope(word(operands, 0)?)),
+                    scope: or_opaque!(self.scope(word(operands, 0)?)),
                 },
             ),
             Op::SetMeshOutputsEXT => {
-                let ([vertices, primitives], _) = self.leading(operands)?;
+                let ([vertices, primitives], _) = self.first_values(operands)?;
                 self.intrinsic(
                     ty,
                     SetMeshOutputs {
@@ -59,14 +60,17 @@ impl Reader<'_> {
                 )
             }
             Op::EmitMeshTasksEXT => {
-                let ([x, y, z], rest) = self.leading(operands)?;
+                let ([x, y, z], rest) = self.first_values(operands)?;
                 let payload = self.values(rest)?.first().copied();
                 self.intrinsic(ty, EmitMeshTasks { x, y, z, payload })
             }
             _ => {
-                let (_, axis, detail) =
-                    held!(tables::DERIVATIVES.into_iter().find(|it| it.0 == op));
-                let ([value], _) = self.leading(operands)?;
+                let (_, axis, detail) = or_opaque!(
+                    tables::DERIVATIVES
+                        .into_iter()
+                        .find(|&(opcode, ..)| opcode == op)
+                );
+                let ([value], _) = self.first_values(operands)?;
                 self.intrinsic(
                     ty,
                     Derivative {

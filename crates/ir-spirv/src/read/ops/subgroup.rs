@@ -8,7 +8,7 @@ use ir_core::intrinsics::{
 };
 use spirv::{GroupOperation, Op};
 
-use super::{Modelled, held};
+use super::{Modelled, or_opaque};
 use crate::read::Reader;
 use crate::read::stream::{first, word};
 use crate::tables;
@@ -16,7 +16,7 @@ use crate::tables;
 impl Reader<'_> {
     pub(super) fn subgroup(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
         let family = Op::GroupNonUniformElect as u32..=Op::GroupNonUniformQuadSwap as u32;
-        let (&scope, operands) = held!(operands.split_first());
+        let (&scope, operands) = or_opaque!(operands.split_first());
         if !family.contains(&(op as u32)) || self.scope(scope) != Some(Scope::Subgroup) {
             return Ok(None);
         }
@@ -25,13 +25,15 @@ impl Reader<'_> {
         }
         if let Some(op) = tables::reduce_from_spirv(op).or(tables::logical_reduce_from_spirv(op)) {
             let ([operation, value], rest) = first(operands)?;
-            let (scan, cluster) = match held!(GroupOperation::from_u32(operation)) {
-                GroupOperation::ClusteredReduce => (
-                    Scan::Reduce,
-                    held!(self.constant(word(rest, 0)?).filter(|&size| size != 0)),
-                ),
-                operation => (held!(tables::scan_from_spirv(operation)), 0),
-            };
+            let operation = or_opaque!(GroupOperation::from_u32(operation));
+            let mut scan = Scan::Reduce;
+            // The IR's cluster size of 0 means the whole subgroup.
+            let mut cluster = 0;
+            if operation == GroupOperation::ClusteredReduce {
+                cluster = or_opaque!(self.constant(word(rest, 0)?).filter(|&size| size != 0));
+            } else {
+                scan = or_opaque!(tables::scan_from_spirv(operation));
+            }
             let value = self.value(value)?;
             return self.intrinsic(
                 ty,
@@ -45,7 +47,8 @@ impl Reader<'_> {
         }
         if op == Op::GroupNonUniformBallotBitCount {
             let ([operation, ballot], _) = first(operands)?;
-            let scan = held!(GroupOperation::from_u32(operation).and_then(tables::scan_from_spirv));
+            let scan =
+                or_opaque!(GroupOperation::from_u32(operation).and_then(tables::scan_from_spirv));
             let ballot = self.value(ballot)?;
             return self.intrinsic(ty, BallotBitCount { ballot, scan });
         }
@@ -96,12 +99,12 @@ impl Reader<'_> {
                 self.intrinsic(ty, QuadBroadcast { value, lane })
             }
             (Op::GroupNonUniformQuadSwap, &[value, direction]) => {
-                let direction = held!(self.shader.const_u32(direction));
-                let direction = *held!(QuadDirection::ALL.get(direction as usize));
+                let direction = or_opaque!(self.shader.const_u32(direction));
+                let direction = *or_opaque!(QuadDirection::ALL.get(direction as usize));
                 self.intrinsic(ty, QuadSwap { value, direction })
             }
             (_, &[value, operand]) => {
-                let kind = held!(tables::shuffle_from_spirv(op));
+                let kind = or_opaque!(tables::shuffle_from_spirv(op));
                 self.intrinsic(
                     ty,
                     SubgroupShuffle {
