@@ -1,13 +1,24 @@
 //! Folding: finding that an operation's result is a constant, or a value that already exists.
+//!
+//! ```text
+//! iadd 2, 3                         =>  5
+//! extract (construct %x, %y), 1     =>  %y
+//! select true, %x, %y               =>  %x
+//! ```
+//!
+//! Constants are computed by [`eval`](crate::eval), which the executor runs too. Nothing is folded
+//! where a GPU could give another result: where the API leaves it undefined, or where an entry point
+//! changes how floats round. Nor is a constant made of a type that the module can only store.
 
 use arrayvec::ArrayVec;
-use ir_core::{AluOp, ExecMode, ExecModeKind, Op, Shader, Type, Value, Values};
+use ir_core::{AluOp, ExecMode, ExecModeKind, Lanes, Op, Shader, Type, Value, Values};
 
-use crate::eval::{Evaluator, Number, Operand, expand};
+use crate::eval::{Evaluator, MAX_LANES, MAX_SOURCES, Number, Operand, expand};
 
 /// How far back through inserts and shuffles one extract looks, which keeps folding linear.
 const MAX_LOOKBACK: usize = 32;
-/// A module with this many entry points and execution modes has no floats folded, for the same end.
+/// Each float fold looks through the entry points and their execution modes. A module with this
+/// many of them has no floats folded, which also keeps folding linear.
 const MAX_MODES: usize = 4096;
 
 /// The value of `op` on `srcs`, if it needs no new instruction. Every fold is exact, and none
@@ -19,39 +30,44 @@ pub fn fold(shader: &mut Shader, op: Op, ty: Type, srcs: &[Value]) -> Option<Val
         (Op::Extract(index), &[whole]) => known_part(shader, whole, index, ty),
         (Op::Insert(index), &[whole, part]) => insert(shader, whole, index, part),
         (Op::Construct, _) => construct(shader, ty, srcs),
-        (Op::Shuffle(lanes), &[a, b]) => {
-            let split = shader.ty(a).components();
-            let pick = |lane| {
-                lanes
-                    .get(lane)
-                    .map(|at| if at < split { (a, at) } else { (b, at - split) })
-            };
-            let is = |whole| {
-                (0..ty.components()).all(|lane| pick(lane).is_none_or(|p| p == (whole, lane)))
-            };
-            if let Some(whole) = [a, b]
-                .into_iter()
-                .find(|&whole| shader.ty(whole) == ty && is(whole))
-            {
-                return Some(whole);
-            }
-            let scalar = ty.with_components(1);
-            let parts = (0..ty.components()).map(|lane| match pick(lane) {
-                Some((whole, at)) => known_part(shader, whole, at, scalar),
-                None => Some(shader.undef(scalar)),
-            });
-            let parts = parts.collect::<Option<Values>>()?;
-            construct(shader, ty, &parts)
-        }
+        (Op::Shuffle(lanes), &[first, second]) => shuffle(shader, ty, lanes, [first, second]),
         _ => None,
     }
 }
 
-fn is_known(shader: &Shader, value: Value) -> bool {
+fn shuffle(shader: &mut Shader, ty: Type, lanes: Lanes, srcs: [Value; 2]) -> Option<Value> {
+    let [first, second] = srcs;
+    let first_width = shader.ty(first).components();
+    // The vector that a lane comes from, and which component of it.
+    let source_of = |lane| {
+        let pick = lanes.get(lane)?;
+        Some(match pick.checked_sub(first_width) {
+            None => (first, pick),
+            Some(component) => (second, component),
+        })
+    };
+    for vector in srcs {
+        let stays_in_place = |lane| source_of(lane).is_none_or(|source| source == (vector, lane));
+        if shader.ty(vector) == ty && (0..ty.components()).all(stays_in_place) {
+            return Some(vector);
+        }
+    }
+    let scalar = ty.with_components(1);
+    let mut parts = Values::new();
+    for lane in 0..ty.components() {
+        parts.push(match source_of(lane) {
+            Some((vector, component)) => known_part(shader, vector, component, scalar)?,
+            None => shader.undef(scalar),
+        });
+    }
+    construct(shader, ty, &parts)
+}
+
+fn is_constant_or_undef(shader: &Shader, value: Value) -> bool {
     shader.is_constant(value) || shader.op(value) == Op::Undef
 }
 
-/// Part `index` of `whole`, which has type `ty`.
+/// The value that holds part `index` of `whole`, if there is one already. `ty` is the part's type.
 fn known_part(shader: &mut Shader, mut whole: Value, mut index: u32, ty: Type) -> Option<Value> {
     for _ in 0..MAX_LOOKBACK {
         match shader.op(whole) {
@@ -67,11 +83,8 @@ fn known_part(shader: &mut Shader, mut whole: Value, mut index: u32, ty: Type) -
                 if let Op::Shuffle(lanes) = op {
                     index = lanes.get(index)?;
                 }
-                whole = shader.srcs(whole).find(|&part| {
-                    let rest = index.checked_sub(shader.ty(part).components());
-                    index = rest.unwrap_or(index);
-                    rest.is_none()
-                })?;
+                // The sources are scalars and vectors, end to end. Go on in the one that holds it.
+                (whole, index) = source_holding(shader, whole, index)?;
                 if shader.ty(whole).is_scalar() {
                     return Some(whole);
                 }
@@ -82,7 +95,20 @@ fn known_part(shader: &mut Shader, mut whole: Value, mut index: u32, ty: Type) -
     None
 }
 
+/// The source of `vector` that holds component `index` of all its sources, and the index within it.
+fn source_holding(shader: &Shader, vector: Value, mut index: u32) -> Option<(Value, u32)> {
+    for src in shader.srcs(vector) {
+        let width = shader.ty(src).components();
+        if index < width {
+            return Some((src, index));
+        }
+        index -= width;
+    }
+    None
+}
+
 fn insert(shader: &mut Shader, whole: Value, index: u32, part: Value) -> Option<Value> {
+    // Putting a part back where it came from changes nothing.
     if shader.op(part) == Op::Extract(index) && shader.src(part, 0) == whole {
         return Some(whole);
     }
@@ -91,26 +117,33 @@ fn insert(shader: &mut Shader, whole: Value, index: u32, part: Value) -> Option<
     let count = shader
         .part_count(ty)
         .filter(|&count| count as usize <= MAX_LOOKBACK)?;
-    if !is_known(shader, whole) || !is_known(shader, part) {
+    if !is_constant_or_undef(shader, whole) || !is_constant_or_undef(shader, part) {
         return None;
     }
-    let parts = (0..count).map(|at| match shader.part_type(ty, at)? {
-        _ if at == index => Some(part),
-        part_type => known_part(shader, whole, at, part_type),
-    });
-    let parts = parts.collect::<Option<Values>>()?;
+    let mut parts = Values::new();
+    for position in 0..count {
+        let part_type = shader.part_type(ty, position)?;
+        if position == index {
+            parts.push(part);
+        } else {
+            parts.push(known_part(shader, whole, position, part_type)?);
+        }
+    }
     construct(shader, ty, &parts)
 }
 
 fn construct(shader: &mut Shader, ty: Type, parts: &[Value]) -> Option<Value> {
     let &first = parts.first()?;
+    // All the parts of one value, in order, are that value.
     if shader.op(first) == Op::Extract(0) {
         let whole = shader.src(first, 0);
         let in_order =
             |(at, &part)| shader.op(part) == Op::Extract(at) && shader.src(part, 0) == whole;
         return (shader.ty(whole) == ty && (0..).zip(parts).all(in_order)).then_some(whole);
     }
-    if !parts.iter().all(|&part| is_known(shader, part)) || !shader.origin.can_compute(ty) {
+    if !parts.iter().all(|&part| is_constant_or_undef(shader, part))
+        || !shader.origin.can_compute(ty)
+    {
         return None;
     }
     if parts.iter().all(|&part| shader.op(part) == Op::Undef) {
@@ -119,13 +152,16 @@ fn construct(shader: &mut Shader, ty: Type, parts: &[Value]) -> Option<Value> {
     if shader.part_count(ty)? as usize == parts.len() {
         return Some(shader.composite(ty, parts));
     }
+    // A vector may be constructed from smaller vectors, but a constant lists only scalars.
     let mut scalars = Values::new();
     for &part in parts {
-        match shader.ty(part).components() {
-            1 => scalars.push(part),
-            count => (0..count).try_for_each(|at| {
-                known_part(shader, part, at, ty.with_components(1)).map(|s| scalars.push(s))
-            })?,
+        let width = shader.ty(part).components();
+        if width == 1 {
+            scalars.push(part);
+            continue;
+        }
+        for component in 0..width {
+            scalars.push(known_part(shader, part, component, ty.with_components(1))?);
         }
     }
     Some(shader.composite(ty, &scalars))
@@ -137,6 +173,7 @@ fn alu(shader: &mut Shader, op: AluOp, ty: Type, srcs: &[Value]) -> Option<Value
         (AluOp::Select, &[condition, a, b]) if let Some(bits) = shader.splat_bits(condition) => {
             return Some(if bits != 0 { a } else { b });
         }
+        // A cast that undoes another.
         (AluOp::Bitcast | AluOp::CopyLogical, &[a])
             if shader.op(a) == Op::Alu(op) && shader.ty(shader.src(a, 0)) == ty =>
         {
@@ -159,81 +196,89 @@ fn alu(shader: &mut Shader, op: AluOp, ty: Type, srcs: &[Value]) -> Option<Value
     }
 }
 
+/// The constant that `op` makes of the constants `srcs`.
 fn evaluate(shader: &mut Shader, op: AluOp, ty: Type, srcs: &[Value]) -> Option<Value> {
-    let results: ArrayVec<Type, 2> = match shader.as_struct(ty) {
-        Some(pair) => pair
-            .members
-            .iter()
-            .take(2)
-            .map(|member| member.ty)
-            .collect(),
-        None => [ty].into_iter().collect(),
-    };
-    // The evaluator rounds to nearest and keeps denormals.
-    let other_floats = |ty: Type| ty.is_float() && may_round_otherwise(shader, ty.bits());
-    let mut types = srcs
-        .iter()
-        .map(|&src| shader.ty(src))
-        .chain(results.iter().copied());
-    if (op != AluOp::Bitcast && types.any(other_floats))
-        || !results.iter().all(|&ty| shader.origin.can_compute(ty))
-    {
+    // An operation with two results, such as `modf`, returns them as a struct.
+    let mut results = ArrayVec::<Type, 2>::new();
+    match shader.as_struct(ty) {
+        Some(pair) => results.extend(pair.members.iter().take(2).map(|member| member.ty)),
+        None => results.push(ty),
+    }
+    if !results.iter().all(|&ty| shader.origin.can_compute(ty)) {
         return None;
     }
-    let lanes: ArrayVec<_, 4> = srcs.iter().map(|&src| lanes_of(shader, src)).collect();
-    let operands: ArrayVec<_, 4> = srcs
-        .iter()
-        .zip(&lanes)
-        .map(|(&src, lanes)| Operand::new(shader.ty(src), lanes))
-        .collect();
-    let numbers = expand(&mut Evaluator, op, &results, &operands)
-        .iter()
-        .copied()
-        .collect::<Option<ArrayVec<Number, 16>>>()?;
-    let mut members = Values::new();
-    for (numbers, &member) in numbers.chunks(numbers.len() / results.len()).zip(&results) {
-        let mut parts: Values = numbers
-            .iter()
-            .map(|number| shader.constant(number.scalar(), number.bits()))
-            .collect();
-        let column = member.with_components(member.components());
-        if column.is_vector() {
-            parts = parts
-                .chunks(column.components() as usize)
-                .map(|parts| shader.composite(column, parts))
-                .collect();
-        }
-        members.push(if member.is_matrix() {
-            shader.composite(member, &parts)
-        } else {
-            parts[0]
-        });
+
+    // The evaluator rounds to nearest and keeps denormals.
+    let rounds_otherwise = |ty: Type| ty.is_float() && may_round_otherwise(shader, ty.bits());
+    let src_types = srcs.iter().map(|&src| shader.ty(src));
+    let mut types = src_types.chain(results.iter().copied());
+    if op != AluOp::Bitcast && types.any(rounds_otherwise) {
+        return None;
     }
-    Some(if let &[only] = &members[..] {
-        only
+
+    let lanes: ArrayVec<_, MAX_SOURCES> = srcs.iter().map(|&src| lanes_of(shader, src)).collect();
+    let mut operands = ArrayVec::<_, MAX_SOURCES>::new();
+    for (&src, lanes) in srcs.iter().zip(&lanes) {
+        operands.push(Operand::new(shader.ty(src), lanes));
+    }
+    // One undefined lane is enough to leave the operation to the driver.
+    let mut numbers = ArrayVec::<Number, MAX_LANES>::new();
+    for &lane in expand(&mut Evaluator, op, &results, &operands).iter() {
+        numbers.push(lane?);
+    }
+
+    let mut members = Values::new();
+    let lanes_per_result = numbers.len() / results.len();
+    for (numbers, &result) in numbers.chunks(lanes_per_result).zip(&results) {
+        members.push(constant_of(shader, result, numbers));
+    }
+    match members[..] {
+        [only] => Some(only),
+        _ => Some(shader.composite(ty, &members)),
+    }
+}
+
+/// The scalar, vector or matrix constant with these scalars. It undoes [`lanes_of`].
+fn constant_of(shader: &mut Shader, ty: Type, numbers: &[Number]) -> Value {
+    let mut scalars = Values::new();
+    for number in numbers {
+        scalars.push(shader.constant(number.scalar(), number.bits()));
+    }
+    if ty.is_scalar() {
+        return scalars[0];
+    }
+    let column_type = ty.with_components(ty.components());
+    let mut columns = Values::new();
+    for column in scalars.chunks(ty.components() as usize) {
+        columns.push(shader.composite(column_type, column));
+    }
+    if ty.is_matrix() {
+        shader.composite(ty, &columns)
     } else {
-        shader.composite(ty, &members)
-    })
+        columns[0]
+    }
 }
 
 /// Whether any entry point may round floats of this width toward zero, or flush their denormals.
 fn may_round_otherwise(shader: &Shader, bits: u32) -> bool {
-    use ExecModeKind as Kind;
-    let mut fuel = MAX_MODES;
-    shader.entry_points.iter().any(|entry| {
-        fuel = fuel.saturating_sub(1 + entry.modes.len());
-        let is_other = |mode: &ExecMode| {
-            matches!(
-                mode.kind,
-                Kind::ROUNDING_MODE_RTZ | Kind::DENORM_FLUSH_TO_ZERO
-            ) && mode.numbers == [bits]
-        };
-        fuel == 0 || entry.modes.iter().any(is_other)
-    })
+    let changes_rounding = |mode: &ExecMode| {
+        matches!(
+            mode.kind,
+            ExecModeKind::ROUNDING_MODE_RTZ | ExecModeKind::DENORM_FLUSH_TO_ZERO
+        ) && mode.numbers == [bits]
+    };
+    let mut seen = 0;
+    for entry in &shader.entry_points {
+        seen += 1 + entry.modes.len();
+        if seen >= MAX_MODES || entry.modes.iter().any(changes_rounding) {
+            return true;
+        }
+    }
+    false
 }
 
 /// The scalars of a numeric constant, with `None` for those that are undefined.
-fn lanes_of(shader: &Shader, value: Value) -> ArrayVec<Option<Number>, 16> {
+fn lanes_of(shader: &Shader, value: Value) -> ArrayVec<Option<Number>, MAX_LANES> {
     let ty = shader.ty(value);
     if shader.op(value) == Op::Composite {
         return shader
@@ -241,6 +286,7 @@ fn lanes_of(shader: &Shader, value: Value) -> ArrayVec<Option<Number>, 16> {
             .flat_map(|part| lanes_of(shader, part))
             .collect();
     }
+    // A scalar, a null or an undefined value: every lane is the same.
     let number = ty
         .scalar()
         .zip(shader.const_bits(value))

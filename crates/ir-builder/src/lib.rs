@@ -8,7 +8,8 @@
 //! let text = "fn @main(): f32 {\n %a: f32 = load_shared 8\n return %a\n }";
 //! let mut shader = ir_core::text::parse(text, &[])?;
 //! let progress = rewrite(&mut shader, |b, LoadShared { offset, align, access }| {
-//!     let (buffer, offset) = (b.imm_u32(3), b.iadd_imm(offset, 64));
+//!     let buffer = b.imm_u32(3);
+//!     let offset = b.iadd_imm(offset, 64);
 //!     Rewrite::Value(b.emit(b.current_type(), LoadSsbo { buffer, offset, align, access }))
 //! });
 //! assert!(progress.changed() && shader.to_string().contains("load_ssbo 3, 72"));

@@ -11,7 +11,9 @@ fn folded(header: &str, ty: &str, operation: &str) -> String {
     );
     let mut shader = parse(&text, &[]).unwrap_or_else(|error| panic!("{operation}: {error}"));
     rewrite_each(&mut shader, |b, inst| {
-        let (op, ty, srcs) = (b.op(inst), b.ty(inst), b.srcs(inst).collect::<Values>());
+        let op = b.op(inst);
+        let ty = b.ty(inst);
+        let srcs: Values = b.srcs(inst).collect();
         fold(b, op, ty, &srcs).map_or(Rewrite::Keep, Rewrite::Value)
     });
     shader.validate().unwrap();
@@ -23,6 +25,7 @@ fn folded(header: &str, ty: &str, operation: &str) -> String {
         .to_owned()
 }
 
+/// What [`folded`] gives if the function still returns its own instruction.
 const UNFOLDED: &str = "%0";
 
 #[test]
@@ -111,7 +114,8 @@ fn built_control_flow_is_valid_and_can_be_copied() {
     let mut shader = Shader::new();
     let main = shader.add_function(Name::NONE);
     let mut b = Builder::at_start(&mut shader, main);
-    let (count, total) = (b.imm_u32(4), b.local(Name::NONE, Type::U32));
+    let count = b.imm_u32(4);
+    let total = b.local(Name::NONE, Type::U32);
     b.for_each(count, |b, index| {
         let picked = b.if_tree(index, 0..3, &[Type::U32], &mut |b, at| {
             [b.imm_u32(at * 10)].into()
@@ -119,14 +123,11 @@ fn built_control_flow_is_valid_and_can_be_copied() {
         b.store(total, picked[0]);
     });
     let last = b.ret(None);
-    let (first, end) = (shader.after(total.inst()), shader.before(last));
+    let first = shader.after(total.inst());
+    let end = shader.before(last);
     Copier::within().copy_range(&mut shader, first, end, last);
     shader.validate().unwrap();
-    assert_eq!(
-        shader
-            .all_insts()
-            .filter(|&inst| matches!(shader.op(inst), Op::If(_)))
-            .count(),
-        6
-    );
+    // The loop's exit test and the two choices of the tree, each twice.
+    let is_if = |&inst: &_| matches!(shader.op(inst), Op::If(_));
+    assert_eq!(shader.all_insts().filter(is_if).count(), 6);
 }

@@ -5,6 +5,8 @@ use ir_core::{AluOp, Op, Scalar, Signature, Type, Value, Values};
 use crate::Builder;
 use crate::eval::{Machine, Operand, expand};
 
+/// Declares methods such as `fadd(a, b)`. Each line gives the sources, and then each method's name
+/// with its operation.
 macro_rules! shorthands {
     ($($srcs:tt: $($name:ident $op:ident),*;)*) => { $($(shorthands!(@one $name $op $srcs);)*)* };
     (@one $name:ident $op:ident ($($src:ident),*)) => {
@@ -15,6 +17,7 @@ macro_rules! shorthands {
     };
 }
 
+/// Declares methods such as `iadd_imm(a, 4)`. `unless` names the constant that leaves `a` as it is.
 macro_rules! with_immediate {
     ($($name:ident $op:ident $(unless $identity:literal)?,)*) => {$(
         #[doc = concat!("[`AluOp::", stringify!($op), "`] with a constant of the type of `a`.")]
@@ -100,14 +103,20 @@ impl Builder<'_> {
         let op = match (from.is_float(), to.is_float()) {
             _ if from == to => return value,
             _ if from == Scalar::Bool => {
-                let one =
-                    self.splat_constant(ty, if to.is_float() { to.float_bits(1.0) } else { 1 });
+                let one_bits = if to.is_float() { to.float_bits(1.0) } else { 1 };
+                let one = self.splat_constant(ty, one_bits);
                 let zero = self.zero(ty);
                 return self.select(value, one, zero);
             }
-            (float, _) if to == Scalar::Bool => {
+            _ if to == Scalar::Bool => {
                 let zero = self.zero(ty.with_scalar(from));
-                return self.alu(if float { AluOp::FNeU } else { AluOp::INe }, &[value, zero]);
+                // The unordered comparison makes a NaN true.
+                let differs = if from.is_float() {
+                    AluOp::FNeU
+                } else {
+                    AluOp::INe
+                };
+                return self.alu(differs, &[value, zero]);
             }
             (true, true) => AluOp::F2F,
             (true, false) if to.is_signed() => AluOp::F2S,
@@ -130,10 +139,9 @@ impl Builder<'_> {
             .zip(&lanes)
             .map(|(&src, lanes)| Operand::new(self.ty(src), lanes))
             .collect();
-        let Some(members) = self
-            .as_struct(ty)
-            .map(|pair| [pair.members[0].ty, pair.members[1].ty])
-        else {
+        // An operation with two results returns them as a struct.
+        let pair = self.as_struct(ty);
+        let Some(members) = pair.map(|pair| [pair.members[0].ty, pair.members[1].ty]) else {
             let result = expand(self, op, &[ty], &operands);
             return self.assemble(ty, &result);
         };

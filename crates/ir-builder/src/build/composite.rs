@@ -21,7 +21,8 @@ impl Builder<'_> {
 
     /// A vector of `count` copies of a scalar.
     pub fn splat(&mut self, scalar: Value, count: u32) -> Value {
-        self.vector(&[scalar; Type::MAX_COMPONENTS as usize][..count as usize])
+        let copies = [scalar; Type::MAX_COMPONENTS as usize];
+        self.vector(&copies[..count as usize])
     }
 
     /// Part `index` of a composite. A scalar is its own part 0.
@@ -48,17 +49,17 @@ impl Builder<'_> {
         match picks[..] {
             [only] => self.extract(value, only),
             _ if self.ty(value).is_scalar() => self.splat(value, ty.components()),
-            _ => self.compute(
-                Op::Shuffle(Lanes::new(picks.into_iter().map(Some))),
-                ty,
-                &[value, value],
-            ),
+            _ => {
+                let lanes = Lanes::new(picks.into_iter().map(Some));
+                self.compute(Op::Shuffle(lanes), ty, &[value, value])
+            }
         }
     }
 
     /// Every scalar of a numeric value; for a matrix, a column at a time.
     pub fn components(&mut self, value: Value) -> Values {
-        let (ty, mut scalars) = (self.ty(value), Values::new());
+        let ty = self.ty(value);
+        let mut scalars = Values::new();
         for index in 0..ty.columns() {
             let column = if ty.is_matrix() {
                 self.extract(value, index)

@@ -42,7 +42,8 @@ impl Builder<'_> {
     /// cursor stays after it; [`Builder::fill`] writes each region.
     pub fn open(&mut self, kind: Construct, srcs: &[Value], results: &[Type]) -> Label {
         let head = self.shader.insert_construct(self.before, kind, srcs);
-        let (marker, end) = (self.marker(head), self.end(head));
+        let marker = self.marker(head);
+        let end = self.end(head);
         self.shader.set_loc(marker, self.loc);
         for &ty in results {
             self.add_param(end, ty);
@@ -53,7 +54,8 @@ impl Builder<'_> {
     /// Writes the empty region that `region` opens, and ends it with a jump to its natural target
     /// unless `body` ends it. The cursor comes back to where it was.
     pub fn fill(&mut self, region: Label, body: impl FnOnce(&mut Self) -> Values) {
-        let (outside, closing) = (self.before, self.marker(self.next_label(region)));
+        let outside = self.before;
+        let closing = self.marker(self.next_label(region));
         self.before = closing;
         let yielded = body(self);
         if !self.shader.op(self.terminator(region)).is_terminator() {
@@ -116,13 +118,15 @@ impl Builder<'_> {
             next: self.next_label(head),
             exit: self.end(head),
         };
-        let (mut current, mut next) = (Values::new(), Values::new());
+        let mut current = Values::new();
+        let mut next = Values::new();
         for &value in first {
             let ty = self.ty(value);
             current.push(self.add_param(head, ty));
             next.push(self.add_param(labels.next, ty));
         }
         self.fill(head, |b| body(b, &current, labels));
+        // The continue part only hands what the body yields to the next iteration.
         self.fill(labels.next, |_| next);
         self.results(head)
     }

@@ -18,7 +18,9 @@ use crate::fold;
 /// panic if the types do not suit them.
 pub struct Builder<'s> {
     shader: &'s mut Shader,
+    /// The cursor: new instructions are inserted before this one.
     before: Inst,
+    /// The instruction that the builder was made at.
     current: Inst,
     loc: Loc,
     flags: Flags,
@@ -68,7 +70,7 @@ impl<'s> Builder<'s> {
         self.ty(self.current)
     }
 
-    /// What new instructions go before.
+    /// The instruction that new ones are inserted before.
     pub fn cursor(&self) -> Inst {
         self.before
     }
@@ -93,7 +95,7 @@ impl<'s> Builder<'s> {
         std::mem::replace(&mut self.flags, flags)
     }
 
-    /// Adds an instruction as it is.
+    /// Adds an instruction without trying to fold it.
     #[inline]
     pub fn push(&mut self, op: Op, ty: Type, srcs: &[Value]) -> Inst {
         let inst = self.shader.insert(self.before, op, ty, srcs);

@@ -1,7 +1,13 @@
 //! Vector and matrix operations, in terms of scalar ones.
+//!
+//! Each is written once, against a [`Machine`]. Run on the [`Evaluator`](super::Evaluator), it
+//! computes numbers. Run on a [`Builder`](crate::Builder), it emits the scalar instructions that
+//! compute the same numbers. The order of the steps decides the rounding, and is part of the meaning.
 
 use arrayvec::ArrayVec;
 use ir_core::{AluOp, Scalar, Signature, Type};
+
+use super::{MAX_LANES, MAX_SOURCES, packing};
 
 /// Something that does scalar operations: by computing them, or by building them.
 pub trait Machine {
@@ -33,7 +39,7 @@ impl<'a, L> Operand<'a, L> {
 #[derive(Clone, Debug)]
 pub struct Expansion<L>(Lanes<L>);
 
-type Lanes<L> = ArrayVec<L, 16>;
+pub(super) type Lanes<L> = ArrayVec<L, MAX_LANES>;
 
 impl<L> std::ops::Deref for Expansion<L> {
     type Target = [L];
@@ -44,7 +50,7 @@ impl<L> std::ops::Deref for Expansion<L> {
 }
 
 /// Does `op` on a machine. `results` is the result's type, or for a [`Signature::Pair`] the types
-/// of both members, whose scalars then come one member after the other.
+/// of both members, whose scalars then come single member after the other.
 ///
 /// # Panics
 /// Unless the types are numeric and suit the operation.
@@ -54,19 +60,29 @@ pub fn expand<M: Machine>(
     results: &[Type],
     srcs: &[Operand<'_, M::Lane>],
 ) -> Expansion<M::Lane> {
-    let scalar = |ty: Type| ty.scalar().expect("a numeric type");
-    let mut m = Expander {
-        machine,
-        scalar: scalar(results[0]),
-    };
+    let scalar = scalar_of(results[0]);
     let count = (results[0].components() * results[0].columns()) as usize;
+    let mut expander = Expander { machine, scalar };
     Expansion(match op.signature() {
-        _ if op.is_componentwise() => m.each(op, count, srcs),
-        Signature::Pair => m.pair(op, scalar(results[1]), srcs),
-        Signature::Pack(_) | Signature::Unpack(_) => m.packing(op, count, srcs[0].lanes),
-        _ if op == AluOp::Bitcast => m.regroup(scalar(srcs[0].ty), m.scalar, srcs[0].lanes),
-        _ => m.geometry(op, srcs),
+        _ if op.is_componentwise() => expander.componentwise(op, count, srcs),
+        Signature::Pair => expander.pair(op, scalar_of(results[1]), srcs),
+        Signature::Pack(_) => single(packing::pack(machine, op, scalar, srcs[0].lanes)),
+        Signature::Unpack(_) => packing::unpack(machine, op, count, srcs[0].lanes[0]),
+        _ if op == AluOp::Bitcast => {
+            packing::bitcast(machine, scalar_of(srcs[0].ty), scalar, srcs[0].lanes)
+        }
+        _ => expander.across_lanes(op, srcs),
     })
+}
+
+fn scalar_of(ty: Type) -> Scalar {
+    ty.scalar()
+        .expect("ALU operations expand only on numeric types")
+}
+
+/// The lanes of a scalar result.
+fn single<L>(lane: L) -> Lanes<L> {
+    Lanes::from_iter([lane])
 }
 
 struct Expander<'m, M> {
@@ -76,10 +92,12 @@ struct Expander<'m, M> {
 }
 
 impl<M: Machine> Expander<'_, M> {
+    /// An operation whose result has the type of the whole result's scalars.
     fn op(&mut self, op: AluOp, srcs: &[M::Lane]) -> M::Lane {
         self.machine.apply(op, self.scalar, srcs)
     }
 
+    /// A comparison.
     fn test(&mut self, op: AluOp, srcs: &[M::Lane]) -> M::Lane {
         self.machine.apply(op, Scalar::Bool, srcs)
     }
@@ -89,16 +107,24 @@ impl<M: Machine> Expander<'_, M> {
             .literal(self.scalar, self.scalar.float_bits(value))
     }
 
-    /// A scalar source serves every component.
-    fn each(&mut self, op: AluOp, count: usize, srcs: &[Operand<'_, M::Lane>]) -> Lanes<M::Lane> {
-        let lane = |at: usize| {
-            srcs.iter()
-                .map(|src| src.lanes[at.min(src.lanes.len() - 1)])
-                .collect::<ArrayVec<_, 4>>()
-        };
-        (0..count).map(|at| self.op(op, &lane(at))).collect()
+    /// `op` on each of `count` components. A scalar source serves every component.
+    fn componentwise(
+        &mut self,
+        op: AluOp,
+        count: usize,
+        srcs: &[Operand<'_, M::Lane>],
+    ) -> Lanes<M::Lane> {
+        let mut results = Lanes::new();
+        for component in 0..count {
+            let lane_of =
+                |src: &Operand<'_, M::Lane>| src.lanes[component.min(src.lanes.len() - 1)];
+            let lanes: ArrayVec<_, MAX_SOURCES> = srcs.iter().map(lane_of).collect();
+            results.push(self.op(op, &lanes));
+        }
+        results
     }
 
+    /// `op` on each pair of components.
     fn zip(&mut self, op: AluOp, a: &[M::Lane], b: &[M::Lane]) -> Lanes<M::Lane> {
         a.iter()
             .zip(b)
@@ -110,6 +136,7 @@ impl<M: Machine> Expander<'_, M> {
         a.iter().map(|&a| self.op(AluOp::FMul, &[a, by])).collect()
     }
 
+    /// Combines `lanes` from left to right.
     fn reduce(&mut self, op: AluOp, lanes: &[M::Lane]) -> M::Lane {
         lanes[1..]
             .iter()
@@ -129,27 +156,23 @@ impl<M: Machine> Expander<'_, M> {
         self.op(AluOp::FSqrt, &[squared])
     }
 
-    fn geometry(&mut self, op: AluOp, srcs: &[Operand<'_, M::Lane>]) -> Lanes<M::Lane> {
+    /// An operation in which a component of the result depends on other components of the sources.
+    fn across_lanes(&mut self, op: AluOp, srcs: &[Operand<'_, M::Lane>]) -> Lanes<M::Lane> {
         use AluOp::*;
-        let [a, b, c] = [0, 1, 2].map(|at| srcs.get(at).map_or(&[][..], |src| src.lanes));
+        // The lanes of each source, or none where the operation has fewer.
+        let [a, b, c] = [0, 1, 2].map(|index| srcs.get(index).map_or(&[][..], |src| src.lanes));
         let rows = srcs[0].ty.components() as usize;
-        let row = |at: usize| {
-            a.iter()
-                .copied()
-                .skip(at)
-                .step_by(rows)
-                .collect::<Lanes<_>>()
-        };
-        let one = |lane| [lane].into_iter().collect();
+        let row_of_a =
+            |row: usize| -> Lanes<_> { a[row..].iter().copied().step_by(rows).collect() };
         match op {
-            Dot => one(self.dot(a, b)),
-            Length => one(self.length(a)),
+            Dot => single(self.dot(a, b)),
+            Length => single(self.length(a)),
             Distance => {
                 let difference = self.zip(FSub, a, b);
-                one(self.length(&difference))
+                single(self.length(&difference))
             }
-            Any => one(self.reduce(Or, a)),
-            All => one(self.reduce(And, a)),
+            Any => single(self.reduce(Or, a)),
+            All => single(self.reduce(And, a)),
             Cross => {
                 let left = self.zip(FMul, &[a[1], a[2], a[0]], &[b[2], b[0], b[1]]);
                 let right = self.zip(FMul, &[a[2], a[0], a[1]], &[b[1], b[2], b[0]]);
@@ -161,7 +184,8 @@ impl<M: Machine> Expander<'_, M> {
                 self.scale(a, inverse)
             }
             FaceForward => {
-                let (along, zero) = (self.dot(c, b), self.float(0.0));
+                let along = self.dot(c, b);
+                let zero = self.float(0.0);
                 let facing = self.test(FLt, &[along, zero]);
                 let flip = |&lane| {
                     let flipped = self.op(FNeg, &[lane]);
@@ -176,57 +200,57 @@ impl<M: Machine> Expander<'_, M> {
                 self.zip(FSub, a, &step)
             }
             Refract => {
+                // The ratio may be a float of another width than the vectors.
                 let converts = srcs[2].ty.scalar() != Some(self.scalar);
                 let ratio = if converts { self.op(F2F, c) } else { c[0] };
                 self.refract(a, b, ratio)
             }
             Scale => self.scale(a, b[0]),
+            // A vector is a matrix of single column.
             MatTimesVec | MatTimesMat => {
-                let pairs = b
-                    .chunks(a.len() / rows)
-                    .flat_map(|column| (0..rows).map(move |at| (at, column)));
-                pairs
-                    .map(|(at, column)| self.dot(&row(at), column))
-                    .collect()
+                let mut product = Lanes::new();
+                for column in b.chunks(a.len() / rows) {
+                    for row in 0..rows {
+                        product.push(self.dot(&row_of_a(row), column));
+                    }
+                }
+                product
             }
             VecTimesMat => b.chunks(rows).map(|column| self.dot(a, column)).collect(),
             OuterProduct => b.iter().flat_map(|&by| self.scale(a, by)).collect(),
-            Transpose => (0..rows).flat_map(row).collect(),
-            Determinant => one(self.determinant(a, rows)),
-            Inverse => {
-                let cofactors: Lanes<_> = (0..a.len())
-                    .map(|at| self.cofactor(a, rows, at % rows, at / rows))
-                    .collect();
-                let first_column: Lanes<_> = cofactors.iter().copied().step_by(rows).collect();
-                let determinant = self.dot(&a[..rows], &first_column);
-                let inverse = self.op(FRcp, &[determinant]);
-                self.scale(&cofactors, inverse)
-            }
+            Transpose => (0..rows).flat_map(row_of_a).collect(),
+            Determinant => single(self.determinant(a, rows)),
+            Inverse => self.inverse(a, rows),
             ExtractDynamic => {
-                one((1..rows).fold(a[0], |other, at| self.pick(srcs[1], at, a[at], other)))
+                let mut found = a[0];
+                for (position, &lane) in a.iter().enumerate().skip(1) {
+                    found = self.select_at(srcs[1], position, lane, found);
+                }
+                single(found)
             }
             InsertDynamic => (0..rows)
-                .map(|at| self.pick(srcs[2], at, b[0], a[at]))
+                .map(|position| self.select_at(srcs[2], position, b[0], a[position]))
                 .collect(),
+            // What is left is `CopyLogical`, which keeps every lane.
             _ => a.iter().copied().collect(),
         }
     }
 
-    /// `chosen` if `index` is `at`, and otherwise `other`.
-    fn pick(
+    /// `chosen` if `index` is `position`, and otherwise `other`.
+    fn select_at(
         &mut self,
         index: Operand<'_, M::Lane>,
-        at: usize,
+        position: usize,
         chosen: M::Lane,
         other: M::Lane,
     ) -> M::Lane {
-        let at = self
-            .machine
-            .literal(index.ty.scalar().unwrap_or(Scalar::U32), at as u64);
-        let here = self.test(AluOp::IEq, &[index.lanes[0], at]);
-        self.op(AluOp::Select, &[here, chosen, other])
+        let position = self.machine.literal(scalar_of(index.ty), position as u64);
+        let is_here = self.test(AluOp::IEq, &[index.lanes[0], position]);
+        self.op(AluOp::Select, &[is_here, chosen, other])
     }
 
+    /// GLSL's `refract`. With `k = 1 - ratio² (1 - cosine²)`, it is zero if `k` is negative, and
+    /// otherwise `ratio * incident - (ratio * cosine + sqrt(k)) * normal`.
     fn refract(
         &mut self,
         incident: &[M::Lane],
@@ -234,14 +258,19 @@ impl<M: Machine> Expander<'_, M> {
         ratio: M::Lane,
     ) -> Lanes<M::Lane> {
         use AluOp::*;
-        let (zero, one, cosine) = (self.float(0.0), self.float(1.0), self.dot(normal, incident));
-        let squares = self.zip(FMul, &[cosine, ratio], &[cosine, ratio]);
-        let sine_squared = self.op(FSub, &[one, squares[0]]);
-        let bent = self.op(FMul, &[squares[1], sine_squared]);
-        let k = self.op(FSub, &[one, bent]);
-        let (along, root) = (self.op(FMul, &[ratio, cosine]), self.op(FSqrt, &[k]));
+        let zero = self.float(0.0);
+        let unit = self.float(1.0);
+        let cosine = self.dot(normal, incident);
+        let cosine_squared = self.op(FMul, &[cosine, cosine]);
+        let ratio_squared = self.op(FMul, &[ratio, ratio]);
+        let sine_squared = self.op(FSub, &[unit, cosine_squared]);
+        let bent = self.op(FMul, &[ratio_squared, sine_squared]);
+        let k = self.op(FSub, &[unit, bent]);
+        let along = self.op(FMul, &[ratio, cosine]);
+        let root = self.op(FSqrt, &[k]);
         let factor = self.op(FAdd, &[along, root]);
-        let (through, back) = (self.scale(incident, ratio), self.scale(normal, factor));
+        let through = self.scale(incident, ratio);
+        let back = self.scale(normal, factor);
         let reflects = self.test(FLt, &[k, zero]);
         self.zip(FSub, &through, &back)
             .into_iter()
@@ -249,6 +278,22 @@ impl<M: Machine> Expander<'_, M> {
             .collect()
     }
 
+    /// The transposed matrix of cofactors, divided by the determinant.
+    fn inverse(&mut self, matrix: &[M::Lane], size: usize) -> Lanes<M::Lane> {
+        let mut adjugate = Lanes::new();
+        for row in 0..size {
+            for column in 0..size {
+                adjugate.push(self.cofactor(matrix, size, column, row));
+            }
+        }
+        // The determinant reuses the cofactors of the first column.
+        let first_cofactors: Lanes<_> = adjugate.iter().copied().step_by(size).collect();
+        let determinant = self.dot(&matrix[..size], &first_cofactors);
+        let reciprocal = self.op(AluOp::FRcp, &[determinant]);
+        self.scale(&adjugate, reciprocal)
+    }
+
+    /// Expands along the first column.
     fn determinant(&mut self, matrix: &[M::Lane], size: usize) -> M::Lane {
         if size == 1 {
             return matrix[0];
@@ -260,8 +305,10 @@ impl<M: Machine> Expander<'_, M> {
     }
 
     fn cofactor(&mut self, matrix: &[M::Lane], size: usize, column: usize, row: usize) -> M::Lane {
-        let kept = (0..matrix.len()).filter(|at| at / size != column && at % size != row);
-        let minor = self.determinant(&kept.map(|at| matrix[at]).collect::<Lanes<_>>(), size - 1);
+        let is_kept = |&position: &usize| position / size != column && position % size != row;
+        let kept = (0..matrix.len()).filter(is_kept);
+        let submatrix: Lanes<_> = kept.map(|position| matrix[position]).collect();
+        let minor = self.determinant(&submatrix, size - 1);
         if (column + row).is_multiple_of(2) {
             minor
         } else {
@@ -269,175 +316,49 @@ impl<M: Machine> Expander<'_, M> {
         }
     }
 
+    /// An operation with two results. The scalars of the second have the type `second`.
     fn pair(&mut self, op: AluOp, second: Scalar, srcs: &[Operand<'_, M::Lane>]) -> Lanes<M::Lane> {
         use AluOp::*;
-        let (a, b) = (srcs[0].lanes, srcs[srcs.len() - 1].lanes);
-        let (low, high) = match op {
+        let a = srcs[0].lanes;
+        let mut results;
+        match op {
             Modf => {
-                let whole = self.each(FTrunc, a.len(), srcs);
-                (self.zip(FSub, a, &whole), whole)
+                let whole = self.componentwise(FTrunc, a.len(), srcs);
+                results = self.zip(FSub, a, &whole);
+                results.extend(whole);
             }
-            Frexp => (
-                self.each(FSignificand, a.len(), srcs),
-                a.iter()
-                    .map(|&a| self.machine.apply(FExponent, second, &[a]))
-                    .collect(),
-            ),
-            UMulExtended => (self.zip(IMul, a, b), self.zip(UMulHigh, a, b)),
-            SMulExtended => (self.zip(IMul, a, b), self.zip(SMulHigh, a, b)),
-            _ => {
-                let low = self.zip(if op == UAddCarry { IAdd } else { ISub }, a, b);
-                let (one, zero) = (
-                    self.machine.literal(second, 1),
-                    self.machine.literal(second, 0),
-                );
-                let carry = |at: usize| {
-                    let wrapped = self.test(
-                        ULt,
-                        &if op == UAddCarry {
-                            [low[at], a[at]]
-                        } else {
-                            [a[at], b[at]]
-                        },
-                    );
-                    self.op(Select, &[wrapped, one, zero])
-                };
-                let carries = (0..a.len()).map(carry).collect();
-                (low, carries)
-            }
-        };
-        low.into_iter().chain(high).collect()
-    }
-
-    /// Uses only 32-bit integers, apart from the bits of a half.
-    fn packing(&mut self, op: AluOp, count: usize, a: &[M::Lane]) -> Lanes<M::Lane> {
-        use AluOp::*;
-        use Scalar::{F16, F32, I32, U16, U32};
-        let (m, width) = (&mut *self.machine, 32 / count.max(a.len()) as u64);
-        let signed = matches!(
-            op,
-            PackSnorm4x8 | PackSnorm2x16 | UnpackSnorm4x8 | UnpackSnorm2x16
-        );
-        let steps = ((1u32 << (width - u64::from(signed))) - 1).into();
-        let [low, high, steps] = [if signed { -1.0 } else { 0.0 }, 1.0, steps]
-            .map(|v| m.literal(F32, F32.float_bits(v)));
-        let mut word = if count == 1 {
-            m.literal(self.scalar, 0)
-        } else {
-            a[0]
-        };
-        let mut unpacked = Lanes::new();
-        for at in 0..32 / width {
-            let (offset, width) = (m.literal(U32, at * width), m.literal(U32, width));
-            let mut chain = |first, steps: &[(AluOp, Scalar, &[M::Lane])]| {
-                steps.iter().fold(first, |value, &(op, scalar, rest)| {
-                    m.apply(
-                        op,
-                        scalar,
-                        &[value]
-                            .iter()
-                            .chain(rest)
-                            .copied()
-                            .collect::<ArrayVec<_, 4>>(),
-                    )
-                })
-            };
-            if count == 1 {
-                let field = match op {
-                    PackHalf2x16 => chain(
-                        a[at as usize],
-                        &[(F2F, F16, &[]), (Bitcast, U16, &[]), (U2U, U32, &[])],
-                    ),
-                    _ => chain(
-                        a[at as usize],
-                        &[
-                            (FClamp, F32, &[low, high]),
-                            (FMul, F32, &[steps]),
-                            (FRoundEven, F32, &[]),
-                            (F2S, I32, &[]),
-                        ],
-                    ),
-                };
-                word = chain(
-                    word,
-                    &[(BitfieldInsert, self.scalar, &[field, offset, width])],
-                );
-                continue;
-            }
-            let field = chain(
-                word,
-                &[(
-                    if signed {
-                        SBitfieldExtract
-                    } else {
-                        UBitfieldExtract
-                    },
-                    I32,
-                    &[offset, width],
-                )],
-            );
-            unpacked.push(match op {
-                UnpackHalf2x16 => chain(
-                    field,
-                    &[(U2U, U16, &[]), (Bitcast, F16, &[]), (F2F, F32, &[])],
-                ),
-                _ if signed => chain(
-                    field,
-                    &[(S2F, F32, &[]), (FDiv, F32, &[steps]), (FMax, F32, &[low])],
-                ),
-                _ => chain(field, &[(S2F, F32, &[]), (FDiv, F32, &[steps])]),
-            });
-        }
-        if count == 1 {
-            [word].into_iter().collect()
-        } else {
-            unpacked
-        }
-    }
-
-    /// A bitcast, which may split or join components.
-    fn regroup(&mut self, from: Scalar, to: Scalar, a: &[M::Lane]) -> Lanes<M::Lane> {
-        use AluOp::*;
-        let m = &mut *self.machine;
-        let cast = |m: &mut M, lane, from, to| {
-            if from == to {
-                lane
-            } else {
-                m.apply(Bitcast, to, &[lane])
-            }
-        };
-        if from.bits() == to.bits() {
-            return a.iter().map(|&lane| cast(m, lane, from, to)).collect();
-        }
-        let (source, target, narrow) = (from.unsigned(), to.unsigned(), from.bits().min(to.bits()));
-        let ratio = (from.bits().max(to.bits()) / narrow) as usize;
-        let shift = |m: &mut M, op, scalar, lane, at: usize| {
-            let bits = m.literal(Scalar::U32, u64::from(narrow) * at as u64);
-            if at == 0 {
-                lane
-            } else {
-                m.apply(op, scalar, &[lane, bits])
-            }
-        };
-        let mut pieces = Lanes::new();
-        for (at, &lane) in a.iter().enumerate() {
-            let lane = cast(m, lane, from, source);
-            if to.bits() == narrow {
-                for piece in 0..ratio {
-                    let low = shift(m, UShr, source, lane, piece);
-                    pieces.push(m.apply(U2U, target, &[low]));
+            Frexp => {
+                results = self.componentwise(FSignificand, a.len(), srcs);
+                for &lane in a {
+                    results.push(self.machine.apply(FExponent, second, &[lane]));
                 }
-            } else {
-                let wide = m.apply(U2U, target, &[lane]);
-                let placed = shift(m, IShl, target, wide, at % ratio);
-                let so_far = (at % ratio > 0).then(|| pieces.pop()).flatten();
-                pieces
-                    .push(so_far.map_or(placed, |so_far| m.apply(IOr, target, &[so_far, placed])));
             }
+            UMulExtended | SMulExtended => {
+                let b = srcs[1].lanes;
+                let high_half = if op == UMulExtended {
+                    UMulHigh
+                } else {
+                    SMulHigh
+                };
+                results = self.zip(IMul, a, b);
+                results.extend(self.zip(high_half, a, b));
+            }
+            UAddCarry | USubBorrow => {
+                let b = srcs[1].lanes;
+                results = self.zip(if op == UAddCarry { IAdd } else { ISub }, a, b);
+                let carry = self.machine.literal(second, 1);
+                let no_carry = self.machine.literal(second, 0);
+                for lane in 0..a.len() {
+                    // A sum that wrapped is less than its terms. A difference wraps if a < b.
+                    let wrapped = match op {
+                        UAddCarry => self.test(ULt, &[results[lane], a[lane]]),
+                        _ => self.test(ULt, &[a[lane], b[lane]]),
+                    };
+                    results.push(self.op(Select, &[wrapped, carry, no_carry]));
+                }
+            }
+            _ => unreachable!("`{op}` does not have two results"),
         }
-        pieces
-            .into_iter()
-            .map(|piece| cast(m, piece, target, to))
-            .collect()
+        results
     }
 }

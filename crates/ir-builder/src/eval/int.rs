@@ -4,25 +4,19 @@ use ir_core::AluOp;
 
 use super::Number;
 
+/// The result of `op`, or `None` where it is undefined.
 #[inline]
 pub(super) fn arithmetic(op: AluOp, srcs: [Number; 4]) -> Option<u64> {
     use AluOp::*;
-    let (width, [a, b, c, d]) = (srcs[0].scalar().bits(), srcs.map(Number::bits));
+    let width = srcs[0].scalar().bits();
+    // Each source, read as unsigned and as signed.
+    let [a, b, c, d] = srcs.map(Number::bits);
     let [sa, sb, sc, _] = srcs.map(Number::signed);
+    // A shift by the whole width or more is undefined.
     let shift = (b < width.into()).then_some(b as u32);
-    let divisor = (sb != 0 && !(sb == -1 && a == 1 << (width - 1))).then_some(sb);
-    let field = |offset: u64, count: u64| {
-        let fits = offset.checked_add(count)? <= width.into();
-        fits.then(|| {
-            (
-                u64::MAX
-                    .unbounded_shr(64 - count as u32)
-                    .unbounded_shl(offset as u32),
-                offset as u32,
-            )
-        })
-    };
-    let highest = |bits: u64| bits.checked_ilog2().map_or(u64::MAX, u64::from);
+    // So is a signed division by zero, or of the most negative number by -1.
+    let overflows = sb == -1 && a == 1 << (width - 1);
+    let divisor = (sb != 0 && !overflows).then_some(sb);
     Some(match op {
         Bitcast | U2U => a,
         S2S => sa as u64,
@@ -38,6 +32,7 @@ pub(super) fn arithmetic(op: AluOp, srcs: [Number; 4]) -> Option<u64> {
         UMod => a.checked_rem(b)?,
         SDiv => (sa / divisor?) as u64,
         SRem => (sa % divisor?) as u64,
+        // The remainder that has the sign of the divisor.
         SMod => match sa % divisor? {
             rest if rest != 0 && (rest < 0) != (sb < 0) => (rest + sb) as u64,
             rest => rest as u64,
@@ -56,21 +51,16 @@ pub(super) fn arithmetic(op: AluOp, srcs: [Number; 4]) -> Option<u64> {
         IShl => a << shift?,
         UShr => a >> shift?,
         SShr => (sa >> shift?) as u64,
-        BitfieldInsert => {
-            field(c, d).map(|(mask, offset)| a & !mask | b.unbounded_shl(offset) & mask)?
-        }
-        UBitfieldExtract => field(b, c).map(|(mask, offset)| (a & mask).unbounded_shr(offset))?,
-        SBitfieldExtract => {
-            let (mask, offset) = field(b, c)?;
-            let top = (a & mask)
-                .unbounded_shr(offset)
-                .unbounded_shl(64 - c as u32);
-            (top as i64).unbounded_shr(64 - c as u32) as u64
-        }
+        BitfieldInsert => Bitfield::new(c, d, width)?.insert(a, b),
+        UBitfieldExtract => Bitfield::new(b, c, width)?.extract(a),
+        SBitfieldExtract => Bitfield::new(b, c, width)?.extract_signed(a) as u64,
         BitCount => a.count_ones().into(),
-        FindLsb => highest(a & a.wrapping_neg()),
-        FindUMsb => highest(a),
-        FindSMsb => highest(if sa < 0 { !sa } else { sa } as u64),
+        // `a & -a` keeps only the lowest set bit.
+        FindLsb => highest_set_bit(a & a.wrapping_neg()),
+        FindUMsb => highest_set_bit(a),
+        // The highest bit that differs from the sign.
+        FindSMsb if sa < 0 => highest_set_bit(!sa as u64),
+        FindSMsb => highest_set_bit(sa as u64),
         IEq | BEq => (a == b).into(),
         INe => (a != b).into(),
         ULt => (a < b).into(),
@@ -83,4 +73,46 @@ pub(super) fn arithmetic(op: AluOp, srcs: [Number; 4]) -> Option<u64> {
         SGe => (sa >= sb).into(),
         _ => return None,
     })
+}
+
+/// The position of the highest set bit, or -1 if there is none.
+fn highest_set_bit(bits: u64) -> u64 {
+    bits.checked_ilog2().map_or(u64::MAX, u64::from)
+}
+
+/// A run of bits. It may be empty or 64 long, which is why the shifts here are unbounded.
+#[derive(Clone, Copy)]
+struct Bitfield {
+    offset: u32,
+    count: u32,
+}
+
+impl Bitfield {
+    /// The field, unless it reaches past an integer of `width` bits, which is undefined.
+    fn new(offset: u64, count: u64, width: u32) -> Option<Self> {
+        let fits = offset.checked_add(count)? <= width.into();
+        fits.then_some(Self {
+            offset: offset as u32,
+            count: count as u32,
+        })
+    }
+
+    fn mask(self) -> u64 {
+        let ones = u64::MAX.unbounded_shr(u64::BITS - self.count);
+        ones.unbounded_shl(self.offset)
+    }
+
+    fn insert(self, base: u64, field: u64) -> u64 {
+        (base & !self.mask()) | (field.unbounded_shl(self.offset) & self.mask())
+    }
+
+    fn extract(self, base: u64) -> u64 {
+        (base & self.mask()).unbounded_shr(self.offset)
+    }
+
+    fn extract_signed(self, base: u64) -> i64 {
+        let spare_bits = u64::BITS - self.count;
+        let at_top = self.extract(base).unbounded_shl(spare_bits) as i64;
+        at_top.unbounded_shr(spare_bits)
+    }
 }

@@ -7,9 +7,20 @@
 mod expand;
 mod float;
 mod int;
+mod packing;
 
 pub use expand::{Expansion, Machine, Operand, expand};
 use ir_core::{AluOp, Scalar, Signature};
+
+/// The most scalars in one value: those of a 4 by 4 matrix.
+pub(crate) const MAX_LANES: usize = 16;
+/// The most sources of one operation: those of `bitfield_insert`.
+pub(crate) const MAX_SOURCES: usize = 4;
+
+// The positive quiet NaN of each width, with no payload.
+const F16_NAN: u64 = 0x7e00;
+const F32_NAN: u64 = 0x7fc0_0000;
+const F64_NAN: u64 = 0x7ff8_0000_0000_0000;
 
 /// A scalar with its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,12 +43,13 @@ impl Number {
     /// since hosts differ in the NaNs that they make.
     #[inline]
     pub fn from_float(scalar: Scalar, value: f64) -> Self {
-        match (value.is_nan(), scalar) {
-            (true, Scalar::F16) => Self::new(scalar, 0x7e00),
-            (true, Scalar::F32) => Self::new(scalar, 0x7fc0_0000),
-            (true, _) => Self::new(scalar, 0x7ff8 << 48),
-            (false, _) => Self::new(scalar, scalar.float_bits(value)),
-        }
+        let bits = match scalar {
+            _ if !value.is_nan() => scalar.float_bits(value),
+            Scalar::F16 => F16_NAN,
+            Scalar::F32 => F32_NAN,
+            _ => F64_NAN,
+        };
+        Self::new(scalar, bits)
     }
 
     /// Its type.
@@ -69,6 +81,7 @@ impl Number {
 /// that the API leaves the result undefined, or that `op` is not such an operation.
 #[inline]
 pub fn scalar(op: AluOp, result: Scalar, srcs: &[Number]) -> Option<Number> {
+    // The first source fills in for those that the operation does not have, and does not read.
     let src = |index: usize| srcs.get(index).or(srcs.first()).copied();
     let [a, b, c, d] = [src(0)?, src(1)?, src(2)?, src(3)?];
     let bits = match op.signature() {
@@ -78,7 +91,8 @@ pub fn scalar(op: AluOp, result: Scalar, srcs: &[Number]) -> Option<Number> {
         Signature::IntToFloat => return Some(float::from_int(op, result, a)),
         Signature::FloatTest => float::test(op, a.float(), b.float())?.into(),
         Signature::FloatToInt => float::to_int(op, result, a.float())?,
-        Signature::Select => [c, b][a.bits as usize & 1].bits,
+        Signature::Select if a.bits & 1 != 0 => b.bits,
+        Signature::Select => c.bits,
         _ => int::arithmetic(op, [a, b, c, d])?,
     };
     Some(Number::new(result, bits))
@@ -93,6 +107,7 @@ impl Machine for Evaluator {
 
     #[inline]
     fn apply(&mut self, op: AluOp, result: Scalar, srcs: &[Self::Lane]) -> Self::Lane {
+        // The side that is not selected may be undefined.
         if let (AluOp::Select, &[Some(condition), if_true, if_false]) = (op, srcs) {
             return if condition.bits != 0 {
                 if_true
@@ -100,7 +115,7 @@ impl Machine for Evaluator {
                 if_false
             };
         }
-        let mut numbers = [Number::new(result, 0); 4];
+        let mut numbers = [Number::new(result, 0); MAX_SOURCES];
         for (number, &src) in numbers.iter_mut().zip(srcs) {
             *number = src?;
         }

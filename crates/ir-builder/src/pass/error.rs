@@ -68,7 +68,8 @@ impl PassError {
         needed: impl Into<u64>,
         limit: impl Into<u64>,
     ) -> Result<(), Self> {
-        let (needed, limit) = (needed.into(), limit.into());
+        let needed = needed.into();
+        let limit = limit.into();
         if needed <= limit {
             Ok(())
         } else {
@@ -98,11 +99,8 @@ pub fn require_io_form(shader: &Shader, pass: &'static str, form: IoForm) -> Res
         (IoForm::Semantic, IoForm::Legacy) => "semantic_io_to_legacy",
         (IoForm::Semantic, _) => "compile",
     };
-    Err(PassError::not_ready(
-        pass,
-        format!("I/O in {form} form, not {}", shader.io_form),
-        run,
-    ))
+    let needs = format!("I/O in {form} form, not {}", shader.io_form);
+    Err(PassError::not_ready(pass, needs, run))
 }
 
 /// The stage of the shader's only entry point, which `pass` cannot do without.

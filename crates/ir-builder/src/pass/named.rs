@@ -7,6 +7,7 @@ use ir_core::Shader;
 
 use crate::{PassError, Progress};
 
+/// The body of a named pass. It takes the arguments that it knows out of the list.
 type Run = fn(&mut Shader, &mut PassArgs<'_>) -> Result<Progress, PassError>;
 
 /// A pass that can be run by name. A crate lists its own in a static slice.
@@ -50,8 +51,8 @@ impl<'t> PassArgs<'t> {
         let Some(at) = self.pairs.iter().position(|&(given, _)| given == key) else {
             return Ok(None);
         };
-        let value = self.pairs.remove(at).1.parse();
-        value
+        let (_, text) = self.pairs.remove(at);
+        text.parse()
             .map(Some)
             .map_err(|error| PassError::Usage(format!("`{key}` of `{}`: {error}", self.pass)))
     }
@@ -78,10 +79,15 @@ pub struct PassCall<'t> {
 impl<'t> PassCall<'t> {
     /// Reads `a, b(key=value, flag), c`, looking names up in `known`. A bare flag means `flag=true`.
     pub fn parse_list(text: &'t str, known: &[&[Pass]]) -> Result<Vec<Self>, PassError> {
-        let mut inside = false;
-        let calls = text.split(|c| {
-            inside = (inside || c == '(') && c != ')';
-            c == ',' && !inside
+        // A comma inside brackets separates arguments, and not calls.
+        let mut in_brackets = false;
+        let calls = text.split(|letter| {
+            match letter {
+                '(' => in_brackets = true,
+                ')' => in_brackets = false,
+                _ => {}
+            }
+            letter == ',' && !in_brackets
         });
         calls
             .map(str::trim)
@@ -90,29 +96,28 @@ impl<'t> PassCall<'t> {
             .collect()
     }
 
+    /// Reads `name` or `name(arguments)`.
     fn parse(text: &'t str, known: &[&[Pass]]) -> Result<Self, PassError> {
-        let (name, args) = text
-            .strip_suffix(')')
-            .and_then(|open| open.split_once('('))
-            .unwrap_or((text, ""));
-        let pass = known
-            .iter()
-            .copied()
-            .flatten()
-            .find(|pass| pass.name == name.trim());
-        let pass = pass.ok_or_else(|| PassError::Usage(format!("there is no pass `{name}`")))?;
-        let pairs = args
-            .split(',')
-            .map(|pair| pair.split_once('=').unwrap_or((pair, "true")));
-        let pairs = pairs
-            .map(|(key, value)| (key.trim(), value.trim()))
-            .filter(|(key, _)| !key.is_empty());
+        let with_arguments = text.strip_suffix(')').and_then(|rest| rest.split_once('('));
+        let (name, arguments) = with_arguments.unwrap_or((text, ""));
+        let mut passes = known.iter().copied().flatten();
+        let Some(pass) = passes.find(|pass| pass.name == name.trim()) else {
+            return Err(PassError::Usage(format!("there is no pass `{name}`")));
+        };
+        let mut pairs = Vec::new();
+        for argument in arguments.split(',') {
+            let (key, value) = argument.split_once('=').unwrap_or((argument, "true"));
+            if !key.trim().is_empty() {
+                pairs.push((key.trim(), value.trim()));
+            }
+        }
+        let args = PassArgs {
+            pass: pass.name,
+            pairs,
+        };
         Ok(Self {
             run: pass.run,
-            args: PassArgs {
-                pass: pass.name,
-                pairs: pairs.collect(),
-            },
+            args,
         })
     }
 

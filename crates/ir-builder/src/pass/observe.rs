@@ -37,6 +37,8 @@ impl dyn Observer + '_ {
         pass: impl FnOnce(&mut Shader) -> Result<Progress, PassError>,
     ) -> Result<Progress, PassError> {
         self.before_pass(name, shader);
-        pass(shader).inspect(|&progress| self.after_pass(name, shader, progress))
+        let progress = pass(shader)?;
+        self.after_pass(name, shader, progress);
+        Ok(progress)
     }
 }

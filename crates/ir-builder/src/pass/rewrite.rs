@@ -1,4 +1,4 @@
-//! The walk that a lowering pass is a callback of.
+//! The walk that most lowering passes share. A pass is a callback that handles one instruction.
 
 use std::convert::Infallible;
 use std::ops::{BitOr, BitOrAssign};
@@ -53,13 +53,13 @@ impl BitOrAssign for Progress {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Rewrite {
-    /// Nothing.
+    /// It stays as it is.
     Keep,
     /// The callback has edited it, or added code around it.
     Changed,
     /// This value replaces it. A scalar or vector of the same size is bitcast to its type.
     Value(Value),
-    /// It goes. Nothing may use its result.
+    /// It is removed. Nothing may use its result.
     Remove,
 }
 
@@ -70,8 +70,9 @@ pub fn rewrite<I: Intrinsic>(
     shader: &mut Shader,
     mut lower: impl FnMut(&mut Builder<'_>, I) -> Rewrite,
 ) -> Progress {
-    rewrite_each(shader, |b, inst| {
-        b.intrinsic(inst).map_or(Rewrite::Keep, |it| lower(b, it))
+    rewrite_each(shader, |b, inst| match b.intrinsic(inst) {
+        Some(intrinsic) => lower(b, intrinsic),
+        None => Rewrite::Keep,
     })
 }
 
@@ -80,9 +81,9 @@ pub fn try_rewrite<I: Intrinsic, E>(
     shader: &mut Shader,
     mut lower: impl FnMut(&mut Builder<'_>, I) -> Result<Rewrite, E>,
 ) -> Result<Progress, E> {
-    try_rewrite_each(shader, |b, inst| {
-        b.intrinsic(inst)
-            .map_or(Ok(Rewrite::Keep), |it| lower(b, it))
+    try_rewrite_each(shader, |b, inst| match b.intrinsic(inst) {
+        Some(intrinsic) => lower(b, intrinsic),
+        None => Ok(Rewrite::Keep),
     })
 }
 
@@ -104,7 +105,9 @@ pub fn try_rewrite_each<E>(
     let mut progress = Progress::Unchanged;
     for function in shader.functions_to_edit() {
         let mut inst = shader.body_start(function);
+        // `next` is taken before the callback runs, so that the walk skips the code that it adds.
         while let Some(next) = shader.next(inst) {
+            // The markers that open and close regions are not handed to the callback.
             if shader.op(inst).label().is_none() {
                 let mut b = Builder::replacing(shader, inst);
                 let outcome = lower(&mut b, inst)?;

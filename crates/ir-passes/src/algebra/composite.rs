@@ -4,7 +4,7 @@ use ir_builder::{Progress, Rewrite, fold};
 use ir_core::{AluOp, Inst, Op, Shader, Value, Values};
 
 use super::edit;
-use super::vector::gather::{Lane, trace};
+use super::vector::gather::{Component, trace};
 use crate::analysis::inserts::{Inserts, PartSource};
 use crate::edit::replace_value;
 
@@ -15,28 +15,26 @@ const MAX_PARTS: u32 = 32;
 pub(super) fn simplify_extract(shader: &mut Shader, inst: Inst, index: u32) -> Rewrite {
     let mut whole = shader.src(inst, 0);
     if shader.ty(whole).is_vector() {
-        return match trace(shader, whole, index) {
-            Lane {
-                origin: Some((vector, at)),
-                ..
-            } => edit(shader, inst, Op::Extract(at), &[vector]),
-            Lane {
-                scalar: Some(scalar),
-                ..
-            } => Rewrite::Value(scalar),
-            _ => Rewrite::Keep,
+        let lane = trace(shader, whole, index);
+        return match lane.origin {
+            Some(Component { vector, index }) => edit(shader, inst, Op::Extract(index), &[vector]),
+            None => lane.scalar.map_or(Rewrite::Keep, Rewrite::Value),
         };
     }
     for _ in 0..MAX_PARTS {
-        let inner = shader.srcs(whole).next();
-        let same_part = inner.is_some_and(|inner| {
-            shader.part_type(shader.ty(inner), index) == Some(shader.ty(inst))
-        });
-        match (shader.op(whole), inner) {
-            (Op::Insert(at), Some(inner)) if at != index => whole = inner,
-            (Op::Alu(AluOp::CopyLogical), Some(inner)) if same_part => whole = inner,
-            _ => break,
+        let keeps_part = match shader.op(whole) {
+            Op::Insert(inserted) => inserted != index,
+            // The copy changes the types of some parts, but perhaps not of this one.
+            Op::Alu(AluOp::CopyLogical) => {
+                let original_type = shader.ty(shader.src(whole, 0));
+                shader.part_type(original_type, index) == Some(shader.ty(inst))
+            }
+            _ => false,
+        };
+        if !keeps_part {
+            break;
         }
+        whole = shader.src(whole, 0);
     }
     // To go on from the middle of a long chain, for each of its parts, would take quadratic time.
     // That is left to `forward_inserts`.
@@ -84,34 +82,41 @@ pub(crate) fn forward_inserts(shader: &mut Shader) -> Progress {
 
 /// Turns the insert that completes a composite into a construct, and skips an overwritten insert.
 pub(super) fn simplify_insert(shader: &mut Shader, inst: Inst, index: u32) -> Rewrite {
-    let (whole, part) = (shader.src(inst, 0), shader.src(inst, 1));
+    let whole = shader.src(inst, 0);
+    let part = shader.src(inst, 1);
     if let Some(parts) = known_parts(shader, inst.value()) {
         return edit(shader, inst, Op::Construct, &parts);
     }
     if shader.op(whole) == Op::Insert(index) {
-        return edit(
-            shader,
-            inst,
-            Op::Insert(index),
-            &[shader.src(whole, 0), part],
-        );
+        let before_both = shader.src(whole, 0);
+        return edit(shader, inst, Op::Insert(index), &[before_both, part]);
     }
     Rewrite::Keep
 }
 
+/// Every part of the chain of inserts that ends in `value`, if each already exists as a value.
 fn known_parts(shader: &mut Shader, mut value: Value) -> Option<Values> {
     let ty = shader.ty(value);
-    let mut parts = [None; MAX_PARTS as usize];
-    let parts = parts.get_mut(..shader.part_count(ty)? as usize)?;
+    let mut inserted = [None; MAX_PARTS as usize];
+    let inserted = inserted.get_mut(..shader.part_count(ty)? as usize)?;
+    // The walk goes backwards, so the first insert that it finds for a part is the one that counts.
+    // It leaves room for each part to have been written twice.
     for _ in 0..2 * MAX_PARTS {
-        let Op::Insert(at) = shader.op(value) else {
+        let Op::Insert(index) = shader.op(value) else {
             break;
         };
-        parts[at as usize].get_or_insert(shader.src(value, 1));
+        inserted[index as usize].get_or_insert(shader.src(value, 1));
         value = shader.src(value, 0);
     }
-    let rest = |(at, part): (u32, &Option<Value>)| {
-        part.or_else(|| fold(shader, Op::Extract(at), shader.part_type(ty, at)?, &[value]))
-    };
-    (0..).zip(&*parts).map(rest).collect()
+    let mut parts = Values::new();
+    for (index, &part) in (0..).zip(&*inserted) {
+        parts.push(match part {
+            Some(part) => part,
+            None => {
+                let part_type = shader.part_type(ty, index)?;
+                fold(shader, Op::Extract(index), part_type, &[value])?
+            }
+        });
+    }
+    Some(parts)
 }

@@ -7,7 +7,7 @@ use ir_core::Scalar;
 
 const TRUE_WORDS: [&str; 4] = ["true", "on", "yes", "1"];
 const FALSE_WORDS: [&str; 4] = ["false", "off", "no", "0"];
-/// Each comes before those that it ends with.
+/// The first match is taken, so `ul` has to come before `l`.
 const INTEGER_SUFFIXES: [&str; 7] = ["ull", "ul", "us", "ll", "u", "l", "s"];
 const FLOAT_SUFFIXES: [&str; 5] = ["lf", "hf", "f", "h", "l"];
 const NON_FINITE_WORDS: [&str; 3] = ["inf", "infinity", "nan"];
@@ -178,6 +178,7 @@ fn parse_float(text: &str, scalar: Scalar, dialect: Dialect) -> Result<u64, Lite
             _ => is_hexadecimal && scalar.float_value(bits).is_finite(),
         };
     if truncates && scalar.float_value(bits).abs() > value.abs() {
+        // Taking one from a float's bits moves it one step toward zero.
         bits -= 1;
     }
 

@@ -1,4 +1,9 @@
 //! Rewrites of single expressions, and specialisation.
+//!
+//! [`Algebra`] simplifies one instruction, by the table in `rules` or by merging the moves that
+//! build and take apart vectors and composites. None of that adds an instruction, so it needs no use
+//! counts. [`shrink_vectors`] has the rewrites that do. [`FloatRules`] and [`spread_invariance`]
+//! decide where a float rewrite has to be exact.
 
 mod composite;
 mod float_rules;
@@ -22,10 +27,8 @@ pub(crate) const PASSES: &[Pass] = &[
         "algebra",
         "Folds constants and applies the rule table once; takes `exact`",
         |shader, args| {
-            Ok(apply_algebra(
-                shader,
-                args.optional("exact")?.unwrap_or(false),
-            ))
+            let exact = args.optional("exact")?.unwrap_or(false);
+            Ok(apply_algebra(shader, exact))
         },
     ),
     Pass::new(
@@ -93,6 +96,7 @@ impl Algebra {
             }
             Op::Extract(index) => composite::simplify_extract(shader, inst, index),
             Op::Insert(index) => composite::simplify_insert(shader, inst, index),
+            // An index may have either signedness.
             Op::Element => vector::operand::skip_sign_casts(shader, inst, 1..2),
             _ => Rewrite::Keep,
         }
@@ -114,7 +118,7 @@ impl Algebra {
     }
 }
 
-/// How often one instruction is rewritten in a row.
+/// The most times that one instruction is rewritten in a row.
 const MAX_STEPS: usize = 8;
 
 #[tracing::instrument(level = "debug", skip_all)]
@@ -123,8 +127,13 @@ fn apply_algebra(shader: &mut Shader, exact: bool) -> Progress {
     rewrite_each(shader, |b: &mut Builder<'_>, inst| {
         let mut outcome = Rewrite::Keep;
         for _ in 0..MAX_STEPS {
-            let (op, ty, srcs) = (b.op(inst), b.ty(inst), b.srcs(inst).collect::<Values>());
-            match fold(b, op, ty, &srcs).map_or_else(|| algebra.simplify(b, inst), Rewrite::Value) {
+            let op = b.op(inst);
+            let ty = b.ty(inst);
+            let srcs: Values = b.srcs(inst).collect();
+            if let Some(folded) = fold(b, op, ty, &srcs) {
+                return Rewrite::Value(folded);
+            }
+            match algebra.simplify(b, inst) {
                 Rewrite::Keep => break,
                 Rewrite::Changed => outcome = Rewrite::Changed,
                 replaced => return replaced,
@@ -134,7 +143,7 @@ fn apply_algebra(shader: &mut Shader, exact: bool) -> Progress {
     })
 }
 
-/// Gives `inst` another operation and other sources.
+/// Gives `inst` this operation and these sources. Returns `Keep` if it has them already.
 fn edit(shader: &mut Shader, inst: Inst, op: Op, srcs: &[ir_core::Value]) -> Rewrite {
     if shader.op(inst) == op && shader.srcs(inst).eq(srcs.iter().copied()) {
         return Rewrite::Keep;

@@ -1,6 +1,8 @@
 //! Gives specialisation constants their values.
 //!
-//! To specialise one shader many times, read it once and clone it for each set of values.
+//! To *bake* a constant is to replace it with a plain one, and to fold the constant expressions
+//! that depend on it. To specialise one shader many times, read it once and clone it for each set of
+//! values.
 
 use std::fmt;
 use std::str::FromStr;
@@ -71,7 +73,7 @@ impl SpecValue {
         self.targets(shader).next().is_some()
     }
 
-    /// Several constants may share an id.
+    /// The constants that this value is for. Several may share an id, and a name stands for its id.
     fn targets(&self, shader: &Shader) -> impl Iterator<Item = Spec> {
         let id = |spec: Spec| shader[spec].attrs.get(Attr::SpecId);
         let wanted = match &self.key {
@@ -98,21 +100,35 @@ impl FromStr for SpecValue {
     }
 }
 
-/// Each constant that `values` name, with its bits.
-fn resolve(shader: &Shader, values: &[SpecValue]) -> Result<Vec<(Spec, u64)>, PassError> {
+/// A constant, and the value that it is to get.
+struct Assignment {
+    spec: Spec,
+    bits: u64,
+}
+
+/// Lists the constants that have an id, for a message.
+fn describe_constants(shader: &Shader) -> String {
+    let mut descriptions = Vec::new();
+    for spec in shader.specs() {
+        if let Some(id) = shader[spec].attrs.get(Attr::SpecId) {
+            let name = shader.name(shader[spec].name);
+            descriptions.push(format!("{id} {name:?}"));
+        }
+    }
+    if descriptions.is_empty() {
+        "none".to_owned()
+    } else {
+        descriptions.join(", ")
+    }
+}
+
+/// Finds each constant that `values` name, and reads its value as its own type.
+fn resolve(shader: &Shader, values: &[SpecValue]) -> Result<Vec<Assignment>, PassError> {
     let mut resolved = Vec::new();
     for value in values {
         let key = &value.key;
         if !value.applies_to(shader) {
-            let known = shader.specs().filter_map(|spec| {
-                Some(format!(
-                    "{} {:?}",
-                    shader[spec].attrs.get(Attr::SpecId)?,
-                    shader.name(shader[spec].name)
-                ))
-            });
-            let known = known.collect::<Vec<_>>().join(", ");
-            let known = if known.is_empty() { "none" } else { &known };
+            let known = describe_constants(shader);
             return Err(PassError::Usage(format!(
                 "there is no specialisation constant {key}; the shader has {known}"
             )));
@@ -125,7 +141,7 @@ fn resolve(shader: &Shader, values: &[SpecValue]) -> Result<Vec<(Spec, u64)>, Pa
                     "specialisation constant {key} has type {scalar}, which cannot hold `{text}`: {why}"
                 ))
             })?;
-            resolved.push((spec, bits));
+            resolved.push(Assignment { spec, bits });
         }
     }
     Ok(resolved)
@@ -150,37 +166,39 @@ pub fn specialize(shader: &mut Shader, values: &[SpecValue]) -> Result<Progress,
 pub fn freeze_spec_constants(shader: &mut Shader) -> Result<Progress, PassError> {
     let defaults = shader
         .specs()
-        .map(|spec| (spec, shader[spec].default))
+        .map(|spec| Assignment {
+            spec,
+            bits: shader[spec].default,
+        })
         .collect();
     bake(shader, defaults)
 }
 
 /// Changes the defaults of the constants that `values` name, which stay symbolic.
 pub fn set_spec_defaults(shader: &mut Shader, values: &[SpecValue]) -> Result<Progress, PassError> {
-    for (spec, bits) in resolve(shader, values)? {
+    for Assignment { spec, bits } in resolve(shader, values)? {
         shader[spec].default = bits;
     }
     Ok((!values.is_empty()).into())
 }
 
-fn bake(shader: &mut Shader, values: Vec<(Spec, u64)>) -> Result<Progress, PassError> {
+fn bake(shader: &mut Shader, values: Vec<Assignment>) -> Result<Progress, PassError> {
     if values.is_empty() {
         return Ok(Progress::Unchanged);
     }
     // Backwards, so that the last value given for a constant is the one that counts.
-    for (spec, bits) in values.into_iter().rev() {
+    for Assignment { spec, bits } in values.into_iter().rev() {
         let symbol = shader[spec].value();
         if !shader.is_removed(symbol) {
             let constant = shader.constant(scalar_of(shader, spec), bits);
             shader.replace(symbol, constant);
         }
     }
+    // Each global comes after its sources, so one walk folds whole expressions.
     for value in shader.globals().collect::<Vec<_>>() {
-        let (op, ty, srcs) = (
-            shader.op(value),
-            shader.ty(value),
-            shader.srcs(value).collect::<Values>(),
-        );
+        let op = shader.op(value);
+        let ty = shader.ty(value);
+        let srcs: Values = shader.srcs(value).collect();
         if op != Op::Composite
             && let Some(folded) = fold(shader, op, ty, &srcs)
         {
@@ -188,17 +206,16 @@ fn bake(shader: &mut Shader, values: Vec<(Spec, u64)>) -> Result<Progress, PassE
         }
     }
     shader.sweep();
+    // A value can make the shader invalid, for instance by giving an array the length 0.
     let misfit = |error| {
         PassError::Usage(format!(
             "the specialisation constants' values do not suit the shader: {error}"
         ))
     };
     shader.validate().map_err(misfit)?;
-    if shader.entry_points.iter().any(|entry| {
-        shader
-            .workgroup_size(entry)
-            .is_some_and(|size| size.contains(&0))
-    }) {
+    let entries = shader.entry_points.iter();
+    let mut sizes = entries.filter_map(|entry| shader.workgroup_size(entry));
+    if sizes.any(|size| size.contains(&0)) {
         return Err(PassError::Usage(
             "the specialisation constants' values give a workgroup size of 0".to_owned(),
         ));

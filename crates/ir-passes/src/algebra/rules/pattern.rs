@@ -2,9 +2,13 @@
 
 use ir_core::{AluOp, Flags, Inst, Op, Shader, Type};
 
+/// How many names a rule can bind: `a` to `d`, and then `K` and `L`.
+pub(super) const NAMES: usize = 6;
+
+/// One side of a rule, or a part of one.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Pattern {
-    /// Any value. One name means one value.
+    /// Any value. Where a name comes twice, it must be the same value.
     Any(usize),
     /// Any constant.
     Constant(usize),
@@ -26,25 +30,35 @@ pub(super) struct Rule {
     pub(super) outline: Outline,
 }
 
-/// The kind of each of three sources, a byte each, and whether the first two are one value.
+/// A summary of an instruction's sources, which one comparison can test against an [`Outline`].
+///
+/// The first three bytes are the kinds of the first three sources: an ALU operation's number,
+/// `CONSTANT` or `OTHER`. The last byte is 1 if the first two sources are the same value.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape(u32);
 
 impl Shape {
     const CONSTANT: u8 = 0xff;
     const OTHER: u8 = 0xfe;
+    /// How many sources have a byte.
+    const SOURCES: usize = 3;
+    /// The position of the byte that compares the first two sources.
+    const SAME: usize = 3;
 
     #[inline]
     pub(super) fn of(shader: &Shader, inst: Inst) -> Self {
-        let (mut bytes, mut first) = ([0; 4], None);
-        for (at, src) in shader.srcs(inst).take(3).enumerate() {
-            bytes[at] = match shader.op(src) {
+        let mut bytes = [0; 4];
+        let mut previous = None;
+        for (position, src) in shader.srcs(inst).take(Self::SOURCES).enumerate() {
+            bytes[position] = match shader.op(src) {
                 Op::Alu(op) => op as u8,
                 _ if shader.is_constant(src) => Self::CONSTANT,
                 _ => Self::OTHER,
             };
-            bytes[3] |= u8::from(at == 1 && first == Some(src));
-            first = Some(src);
+            if position == 1 && previous == Some(src) {
+                bytes[Self::SAME] = 1;
+            }
+            previous = Some(src);
         }
         Self(u32::from_le_bytes(bytes))
     }
@@ -69,19 +83,26 @@ pub(super) struct Outline {
 
 impl Outline {
     pub(super) const fn of(operands: &[Pattern]) -> Self {
-        let (mut shape, mut mask, mut at) = ([0; 4], [0; 4], 0);
-        while at < operands.len() && at < 3 {
-            (shape[at], mask[at]) = match operands[at] {
-                Pattern::Any(_) => (0, 0),
-                Pattern::Constant(_) | Pattern::Number(_) => (Shape::CONSTANT, 0xff),
-                Pattern::Op(op, _) => (op as u8, 0xff),
+        let mut shape = [0; 4];
+        let mut mask = [0; 4];
+        let mut position = 0;
+        while position < operands.len() && position < Shape::SOURCES {
+            let required = match operands[position] {
+                Pattern::Any(_) => None,
+                Pattern::Constant(_) | Pattern::Number(_) => Some(Shape::CONSTANT),
+                Pattern::Op(op, _) => Some(op as u8),
             };
-            at += 1;
+            if let Some(kind) = required {
+                shape[position] = kind;
+                mask[position] = u8::MAX;
+            }
+            position += 1;
         }
         if let [Pattern::Any(a), Pattern::Any(b), ..] = *operands
             && a == b
         {
-            (shape[3], mask[3]) = (1, 1);
+            shape[Shape::SAME] = 1;
+            mask[Shape::SAME] = u8::MAX;
         }
         Self {
             shape: u32::from_le_bytes(shape),
@@ -95,6 +116,7 @@ impl Outline {
     }
 }
 
+/// The bits of `number` as a scalar of `ty`, if that is numeric.
 pub(super) fn bits(ty: Type, number: f64) -> Option<u64> {
     let scalar = ty.scalar()?;
     Some(if scalar.is_float() {
@@ -104,6 +126,7 @@ pub(super) fn bits(ty: Type, number: f64) -> Option<u64> {
     })
 }
 
+/// Builds a [`Pattern`]. A negative number goes in brackets, as `[-1.0]`, to be one token tree.
 macro_rules! pattern {
     (a) => { Pattern::Any(0) };
     (b) => { Pattern::Any(1) };

@@ -1,5 +1,8 @@
 //! The algebraic rules, by operation. `a` to `d` are any values, and `K` and `L` constants.
 //!
+//! Under `FAdd`, `[a (FNeg b)] => (FSub a b)` turns `a + -b` into `a - b`. The first two operands
+//! of a commutative operation match in either order, and the first rule that matches is applied.
+//!
 //! An exact rule keeps every bit of every defined result, apart from which NaN it is. An inexact
 //! one names the restrictions that rule it out.
 

@@ -6,6 +6,7 @@ use ir_core::{Name, Scalar};
 
 use super::*;
 
+/// The scalars of a value, with `None` for those that are undefined.
 type Lanes = Vec<Option<Number>>;
 
 const FLOATS: [f64; 12] = [
@@ -23,10 +24,14 @@ const FLOATS: [f64; 12] = [
     6e-8,
 ];
 /// How many of `FLOATS`, from the first, an inexact rule has to get nearly right.
-const TAME: usize = 8;
+const ORDINARY_FLOATS: usize = 8;
+/// How many sets of inputs each instance of a rule is run on.
+const RUNS: usize = 24;
 
+/// The values of a type that are most likely to break a rule.
 fn edges(scalar: Scalar) -> Vec<u64> {
-    let (mask, top) = (scalar.mask(), 1 << (scalar.bits() - 1));
+    let mask = scalar.mask();
+    let top = 1 << (scalar.bits() - 1);
     match scalar {
         Scalar::Bool => vec![0, 1],
         _ if scalar.is_float() => FLOATS
@@ -55,11 +60,12 @@ struct Instance {
     shader: Shader,
     float: Scalar,
     int: Scalar,
-    names: [Option<Value>; 6],
+    names: [Option<Value>; NAMES],
     seed: usize,
 }
 
 impl Instance {
+    /// A number below `count`, from Knuth's linear congruential generator.
     fn pick(&mut self, count: usize) -> usize {
         self.seed = self
             .seed
@@ -68,41 +74,36 @@ impl Instance {
         (self.seed >> 40) % count
     }
 
+    /// Adds code of type `ty` that `pattern` matches, if it can have that type.
     fn build(&mut self, pattern: &Pattern, ty: Type, before: Inst) -> Option<Value> {
-        let (op, srcs) = match *pattern {
+        match *pattern {
             Pattern::Number(number) => {
-                return Some(self.shader.splat_constant(ty, pattern::bits(ty, number)?));
+                Some(self.shader.splat_constant(ty, pattern::bits(ty, number)?))
             }
             Pattern::Any(name) | Pattern::Constant(name) if self.names[name].is_some() => {
-                return self.names[name];
+                self.names[name]
             }
             Pattern::Constant(name) => {
                 let edges = edges(ty.scalar()?);
                 let bits = edges[self.pick(edges.len())];
-                return Some(*self.names[name].insert(self.shader.splat_constant(ty, bits)));
+                self.names[name] = Some(self.shader.splat_constant(ty, bits));
+                self.names[name]
             }
             Pattern::Any(name) => {
                 let (op, _) = self.shader.encode(LoadParam { index: name as u32 });
-                return Some(
-                    *self.names[name].insert(self.shader.insert(before, op, ty, &[]).value()),
-                );
+                self.names[name] = Some(self.shader.insert(before, op, ty, &[]).value());
+                self.names[name]
             }
             Pattern::Op(op, operands) => {
-                let types = (0..op.arity())
-                    .map(|at| self.source_type(op, at, ty))
-                    .collect::<Vec<_>>();
-                (
-                    op,
-                    operands
-                        .iter()
-                        .zip(types)
-                        .map(|(operand, ty)| self.build(operand, ty, before))
-                        .collect::<Option<Values>>()?,
-                )
+                let mut srcs = Values::new();
+                for (position, operand) in operands.iter().enumerate() {
+                    let source_type = self.source_type(op, position, ty);
+                    srcs.push(self.build(operand, source_type, before)?);
+                }
+                let inst = self.shader.insert(before, Op::Alu(op), ty, &srcs);
+                self.shader.check_types(inst).is_ok().then(|| inst.value())
             }
-        };
-        let inst = self.shader.insert(before, Op::Alu(op), ty, &srcs);
-        self.shader.check_types(inst).is_ok().then(|| inst.value())
+        }
     }
 
     fn source_type(&self, op: AluOp, at: usize, result: Type) -> Type {
@@ -141,30 +142,31 @@ fn evaluate(shader: &Shader, value: Value, inputs: &[(Value, Lanes)]) -> Lanes {
                 .zip(shader.const_bits(value))
                 .map(|(scalar, bits)| Number::new(scalar, bits)),
         ],
-        _ => inputs
-            .iter()
-            .find(|(input, _)| *input == value)
-            .unwrap()
-            .1
-            .clone(),
+        _ => {
+            let (_, lanes) = inputs.iter().find(|(input, _)| *input == value).unwrap();
+            lanes.clone()
+        }
     }
 }
 
+/// Whether `rule` may turn the result `before` into `after`.
 fn agrees(rule: &Rule, before: Number, after: Option<Number>) -> bool {
     let Some(after) = after else { return false };
-    let (a, b) = (before.float(), after.float());
+    let a = before.float();
+    let b = after.float();
     let tolerance = if before.scalar() == Scalar::F16 {
         1e-2
     } else {
         1e-5
     };
-    before.bits() == after.bits()
-        || (before.scalar().is_float() && a.is_nan() && b.is_nan())
-        || (!rule.assumes_no.is_empty()
-            && (!a.is_finite() || (a - b).abs() <= tolerance * a.abs().max(1.0)))
+    let both_nan = before.scalar().is_float() && a.is_nan() && b.is_nan();
+    let is_inexact = !rule.assumes_no.is_empty();
+    let is_close = !a.is_finite() || (a - b).abs() <= tolerance * a.abs().max(1.0);
+    before.bits() == after.bits() || both_nan || (is_inexact && is_close)
 }
 
-/// Returns whether the rule applied.
+/// Builds `rule`'s left side with the type `ty`, applies the rule, and compares the two on edge
+/// values. Returns whether the rule applied.
 fn check(rule: &Rule, mut instance: Instance, ty: Type) -> bool {
     let main = instance.shader.add_function(Name::NONE);
     let Some(root) = instance.build(&rule.from, ty, instance.shader.body_end(main)) else {
@@ -187,28 +189,24 @@ fn check(rule: &Rule, mut instance: Instance, ty: Type) -> bool {
         "{rule:?}"
     );
     let variables: Vec<_> = instance.names[..4].iter().flatten().copied().collect();
-    for _ in 0..24 {
+    for _ in 0..RUNS {
         let mut inputs = Vec::new();
         for &variable in &variables {
             let ty = after.ty(variable);
-            let (scalar, count) = (ty.scalar().unwrap(), ty.components() * ty.columns());
+            let scalar = ty.scalar().unwrap();
+            let count = ty.components() * ty.columns();
             let edges = edges(scalar);
             let choices = if rule.assumes_no.is_empty() {
                 edges.len()
             } else {
-                TAME
+                ORDINARY_FLOATS
             };
-            inputs.push((
-                variable,
-                (0..count)
-                    .map(|_| Some(Number::new(scalar, edges[instance.pick(choices)])))
-                    .collect(),
-            ));
+            let lane = |_| Some(Number::new(scalar, edges[instance.pick(choices)]));
+            inputs.push((variable, (0..count).map(lane).collect()));
         }
-        for (before, after) in evaluate(&instance.shader, root, &inputs)
-            .into_iter()
-            .zip(evaluate(&after, result, &inputs))
-        {
+        let expected = evaluate(&instance.shader, root, &inputs);
+        let actual = evaluate(&after, result, &inputs);
+        for (before, after) in expected.into_iter().zip(actual) {
             assert!(
                 before.is_none_or(|before| agrees(rule, before, after)),
                 "{rule:?}\n{inputs:?}\n{before:?} became {after:?}"
@@ -235,7 +233,7 @@ fn every_rule_applies_and_keeps_its_promise() {
                     shader: Shader::new(),
                     float,
                     int,
-                    names: [None; 6],
+                    names: [None; NAMES],
                     seed,
                 };
                 applied += (0..8)

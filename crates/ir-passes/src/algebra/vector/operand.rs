@@ -8,29 +8,34 @@ use ir_core::{AluOp, Flags, Inst, Op, Shader, Signature, Value};
 use super::gather::trace_all;
 use crate::algebra::edit;
 
+/// The first SPIR-V version in which one `bool` can select between vectors.
+const SCALAR_SELECT_VERSION: (u8, u8) = (1, 4);
+
+/// Gives the ALU operation `inst` cheaper sources: a constant index for a dynamic one, a scalar for a
+/// vector of its copies, or a value for a cast of it.
 pub(in crate::algebra) fn simplify_alu(shader: &mut Shader, inst: Inst, op: AluOp) -> Rewrite {
     let src = |index| shader.src(inst, index);
-    let index = |at| {
+    let constant_index = |position| {
         shader
-            .const_u32(src(at))
+            .const_u32(src(position))
             .filter(|&index| index < shader.ty(src(0)).components())
     };
     match op {
-        AluOp::ExtractDynamic if let Some(index) = index(1) => {
+        AluOp::ExtractDynamic if let Some(index) = constant_index(1) => {
             edit(shader, inst, Op::Extract(index), &[src(0)])
         }
-        AluOp::InsertDynamic if let Some(index) = index(2) => {
+        AluOp::InsertDynamic if let Some(index) = constant_index(2) => {
             edit(shader, inst, Op::Insert(index), &[src(0), src(1)])
         }
-        AluOp::FMul if let Some(by) = splat(shader, src(1)) => {
+        AluOp::FMul if let Some(by) = repeated_scalar(shader, src(1)) => {
             edit(shader, inst, Op::Alu(AluOp::Scale), &[src(0), by])
         }
-        AluOp::FMul if let Some(by) = splat(shader, src(0)) => {
+        AluOp::FMul if let Some(by) = repeated_scalar(shader, src(0)) => {
             edit(shader, inst, Op::Alu(AluOp::Scale), &[src(1), by])
         }
         AluOp::Select
-            if shader.origin.version >= (1, 4)
-                && let Some(condition) = splat(shader, src(0)) =>
+            if shader.origin.version >= SCALAR_SELECT_VERSION
+                && let Some(condition) = repeated_scalar(shader, src(0)) =>
         {
             edit(shader, inst, Op::Alu(op), &[condition, src(1), src(2)])
         }
@@ -44,13 +49,15 @@ pub(in crate::algebra) fn simplify_alu(shader: &mut Shader, inst: Inst, op: AluO
             | Signature::Shift
             | Signature::IntToFloat
             | Signature::IntToInt => skip_sign_casts(shader, inst, 0..op.arity()),
+            // Only the offset and the count, which come last, are free to differ from the result.
             Signature::Bitfield => skip_sign_casts(shader, inst, op.arity() - 2..op.arity()),
             _ => Rewrite::Keep,
         },
     }
 }
 
-/// SPIR-V wants the sources of a few integer operations to agree with the result in signedness.
+/// Whether the sources of the integer operation `op` may differ from its result in signedness.
+/// SPIR-V allows that for all but a few.
 pub(super) fn takes_either_sign(op: AluOp) -> bool {
     !matches!(
         op,
@@ -58,8 +65,8 @@ pub(super) fn takes_either_sign(op: AluOp) -> bool {
     )
 }
 
-/// The scalar in every component of a vector that has to be built.
-fn splat(shader: &Shader, vector: Value) -> Option<Value> {
+/// The scalar that the construct `vector` repeats in every component, if it does.
+fn repeated_scalar(shader: &Shader, vector: Value) -> Option<Value> {
     if shader.op(vector) != Op::Construct || !shader.origin.can_compute(shader.ty(vector)) {
         return None;
     }
@@ -79,7 +86,8 @@ pub(in crate::algebra) fn skip_sign_casts(
     for index in srcs {
         let cast = shader.src(inst, index);
         if shader.op(cast) == Op::Alu(AluOp::Bitcast) {
-            let (inner, to) = (shader.src(cast, 0), shader.ty(cast));
+            let inner = shader.src(cast, 0);
+            let to = shader.ty(cast);
             if shader.ty(inner).is_int() && shader.ty(inner).bits() == to.bits() {
                 let non_uniform = shader.flags(cast) & Flags::NON_UNIFORM;
                 shader.set_flags(inner, shader.flags(inner) | non_uniform);

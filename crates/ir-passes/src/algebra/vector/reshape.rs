@@ -1,4 +1,8 @@
 //! The vector rewrites that pay only when values have no other users.
+//!
+//! This file has the use counts and the work list. [`narrow`](super::narrow) and
+//! [`widen`](super::widen) have the rewrites, each of which first counts the instructions that it
+//! would add and make dead.
 
 use ir_builder::{Builder, Progress};
 use ir_core::{AluOp, Inst, Op, Shader, Table, Type, Value, Values};
@@ -9,36 +13,38 @@ use super::gather::Gather;
 /// that are used, and joins scalar ones whose results are only gathered into a vector or a matrix.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn shrink_vectors(shader: &mut Shader) -> Progress {
-    let (mut uses, mut pending) = (
-        Table::with_bound(shader.inst_bound()),
-        Vec::with_capacity(32),
-    );
+    let mut uses = Table::with_bound(shader.inst_bound());
+    let mut pending = Vec::with_capacity(32);
     for inst in shader.all_insts() {
-        shader.srcs(inst).for_each(|src| uses[src] += 1);
+        for src in shader.srcs(inst) {
+            uses[src] += 1;
+        }
         if is_candidate(shader, inst) {
             pending.push(inst);
         }
     }
-    let (mut state, mut progress) = (
-        Reshape {
-            shader,
-            uses,
-            pending,
-        },
-        Progress::Unchanged,
-    );
+    let mut state = Reshape {
+        shader,
+        uses,
+        pending,
+    };
+    let mut progress = Progress::Unchanged;
+    // Users come off the stack before their sources, so narrowing works its way up a chain.
     while let Some(inst) = state.pending.pop() {
-        progress |= match state.shader.op(inst) {
-            _ if state.shader.is_removed(inst) || state.uses[inst.value()] == 0 => false,
+        if state.shader.is_removed(inst) || state.uses[inst.value()] == 0 {
+            continue;
+        }
+        let changed = match state.shader.op(inst) {
             Op::Construct if state.shader.ty(inst).is_matrix() => state.transpose(inst),
             Op::Construct => state.widen(inst),
             _ => is_candidate(state.shader, inst) && state.absorb(inst),
-        }
-        .into();
+        };
+        progress |= changed.into();
     }
     progress
 }
 
+/// Whether `inst` is a move or a cast that one of the rewrites could start from.
 #[inline]
 fn is_candidate(shader: &Shader, inst: Inst) -> bool {
     let of_alu = || matches!(shader.op(shader.src(inst, 0)), Op::Alu(_));
@@ -51,9 +57,16 @@ fn is_candidate(shader: &Shader, inst: Inst) -> bool {
 
 pub(super) struct Reshape<'s> {
     pub(super) shader: &'s mut Shader,
-    /// Never less than the number of live users.
+    /// How often each value is a source. It may count dead users, but never misses a live one.
     pub(super) uses: Table<Value, u32>,
+    /// The candidates that are still to be tried.
     pending: Vec<Inst>,
+}
+
+/// A source that a rewritten instruction will have, and how to get it.
+pub(super) struct PlannedSource {
+    pub(super) ty: Type,
+    pub(super) plan: Gather,
 }
 
 impl Reshape<'_> {
@@ -62,24 +75,37 @@ impl Reshape<'_> {
         self.uses[value] == 1 && !self.shader.is_global(value)
     }
 
-    /// Makes each planned value before `inst`, and makes them its sources for `op`.
-    pub(super) fn rebuild(&mut self, inst: Inst, op: AluOp, plans: Vec<(Type, Gather)>) {
-        self.shader.srcs(inst).for_each(|src| self.uses[src] -= 1);
+    /// Turns `inst` into `op` on the `planned` sources. The moves that they need go just before it.
+    pub(super) fn rebuild(&mut self, inst: Inst, op: AluOp, planned: Vec<PlannedSource>) {
+        self.release_sources(inst);
         let mut srcs = Values::new();
-        for (ty, plan) in plans {
-            srcs.push(match plan {
+        for PlannedSource { ty, plan } in planned {
+            let src = match plan {
                 Gather::Exists(existing) => existing,
-                Gather::Move(op, from) => {
-                    from.iter().for_each(|&src| self.uses[src] += 1);
-                    let moved = Builder::at(self.shader, inst).push(op, ty, &from);
-                    self.pending
-                        .extend(is_candidate(self.shader, moved).then_some(moved));
-                    moved.value()
-                }
-            });
+                Gather::Move(op, from) => self.add_move(inst, op, ty, &from),
+            };
+            self.uses[src] += 1;
+            srcs.push(src);
         }
-        srcs.iter().for_each(|&src| self.uses[src] += 1);
         self.shader.set_op(inst, Op::Alu(op));
         self.shader.set_srcs(inst, &srcs);
+    }
+
+    /// Stops counting `inst` as a user of its sources.
+    pub(super) fn release_sources(&mut self, inst: Inst) {
+        for src in self.shader.srcs(inst) {
+            self.uses[src] -= 1;
+        }
+    }
+
+    fn add_move(&mut self, before: Inst, op: Op, ty: Type, srcs: &[Value]) -> Value {
+        for &src in srcs {
+            self.uses[src] += 1;
+        }
+        let inst = Builder::at(self.shader, before).push(op, ty, srcs);
+        if is_candidate(self.shader, inst) {
+            self.pending.push(inst);
+        }
+        inst.value()
     }
 }

@@ -1,18 +1,25 @@
 //! Scalar operations and moves that together are one vector or matrix operation.
+//!
+//! ```text
+//! %x = fneg (extract %v, 0)
+//! %y = fneg (extract %v, 1)    =>    %r = fneg %v
+//! %r = construct %x, %y
+//! ```
+//!
+//! A component-wise operation gives each component what the scalar one would, and the joined
+//! operation takes the strictest of their flags.
 
 use ir_core::{AluOp, Flags, Inst, Op, Signature, Type, Values};
 
 use super::gather::{Gather, Traced, gather, trace, trace_all};
-use super::reshape::Reshape;
+use super::reshape::{PlannedSource, Reshape};
 
 impl Reshape<'_> {
     /// Turns a construct of one operation on each component into that operation on vectors.
     pub(super) fn widen(&mut self, construct: Inst) -> bool {
         let shader = &*self.shader;
-        let (parts, count) = (
-            shader.srcs(construct).collect::<Values>(),
-            shader.ty(construct).components(),
-        );
+        let parts: Values = shader.srcs(construct).collect();
+        let count = shader.ty(construct).components();
         let Op::Alu(op) = shader.op(parts[0]) else {
             return false;
         };
@@ -22,6 +29,7 @@ impl Reshape<'_> {
                 && self.has_one_use(part)
                 && source_types(part).eq(source_types(parts[0]))
         };
+        // A bitfield's offset and count are scalars even when its other sources are vectors.
         if parts.len() != count as usize
             || !op.is_componentwise()
             || op.signature() == Signature::Bitfield
@@ -29,12 +37,15 @@ impl Reshape<'_> {
         {
             return false;
         }
-        let flags = parts[1..]
-            .iter()
-            .fold(shader.flags(parts[0]), |flags, &part| {
-                flags.merge(shader.flags(part))
-            });
-        let (mut plans, mut saved) = (Vec::new(), count as i32);
+        let mut flags = shader.flags(parts[0]);
+        for &part in &parts[1..] {
+            flags = flags.merge(shader.flags(part));
+        }
+
+        let mut planned = Vec::new();
+        // The scalar operations go, and the construct turns into the vector one.
+        let mut removed = parts.len();
+        let mut added = 0;
         for position in 0..op.arity() {
             let srcs: Values = parts
                 .iter()
@@ -51,20 +62,24 @@ impl Reshape<'_> {
                     && self.has_one_use(*src)
                     && !still_used(src)
             });
-            saved += freed.count() as i32 - i32::from(matches!(plan, Gather::Move(..)));
-            plans.push((ty, plan));
+            removed += freed.count();
+            if matches!(plan, Gather::Move(..)) {
+                added += 1;
+            }
+            planned.push(PlannedSource { ty, plan });
         }
-        if saved <= 0 {
+        if added >= removed {
             return false;
         }
+
         // The parts are dead now, and counting their uses would hide the next step of a chain.
         for &part in &parts {
-            self.shader.srcs(part).for_each(|src| self.uses[src] -= 1);
+            self.release_sources(part.inst());
         }
-        self.rebuild(construct, op, plans);
-        parts
-            .iter()
-            .for_each(|part| self.shader.remove(part.inst()));
+        self.rebuild(construct, op, planned);
+        for &part in &parts {
+            self.shader.remove(part.inst());
+        }
         let non_uniform = self.shader.flags(construct) & Flags::NON_UNIFORM;
         self.shader.set_flags(construct, flags | non_uniform);
         true
@@ -72,38 +87,33 @@ impl Reshape<'_> {
 
     /// Turns a matrix whose columns each take one component from every row into a transpose.
     pub(super) fn transpose(&mut self, construct: Inst) -> bool {
-        let (shader, ty) = (&*self.shader, self.shader.ty(construct));
-        let first = trace_all(shader, shader.src(construct, 0));
-        let Some(rows) = first
-            .iter()
-            .map(|lane| Some(lane.origin?.0))
-            .collect::<Option<Values>>()
-        else {
-            return false;
-        };
-        let is_column = |(at, column)| {
-            let mut lanes = trace_all(shader, column).into_iter().zip(&rows);
-            self.has_one_use(column) && lanes.all(|(lane, &row)| lane.origin == Some((row, at)))
-        };
-        let Some(scalar) = ty
-            .scalar()
-            .filter(|_| (0..).zip(shader.srcs(construct)).all(is_column))
-        else {
-            return false;
-        };
-        if rows
-            .iter()
-            .any(|&row| shader.ty(row).components() != ty.columns())
-            || !shader.origin.can_compute(ty)
-        {
+        let shader = &*self.shader;
+        let ty = shader.ty(construct);
+        if !shader.origin.can_compute(ty) {
             return false;
         }
-        let flipped = Type::matrix(scalar, ty.columns(), ty.components());
-        self.rebuild(
-            construct,
-            AluOp::Transpose,
-            vec![(flipped, Gather::Move(Op::Construct, rows))],
-        );
+        // The first column says which vector each row would have to be.
+        let mut rows = Values::new();
+        for lane in trace_all(shader, shader.src(construct, 0)) {
+            match lane.origin {
+                Some(origin) if shader.ty(origin.vector).components() == ty.columns() => {
+                    rows.push(origin.vector)
+                }
+                _ => return false,
+            }
+        }
+        for (index, column) in (0..).zip(shader.srcs(construct)) {
+            let mut lanes = trace_all(shader, column).into_iter().zip(&rows);
+            if !self.has_one_use(column) || !lanes.all(|(lane, &row)| lane.is_from(row, index)) {
+                return false;
+            }
+        }
+        let scalar = ty.scalar().expect("a matrix holds floats");
+        let source = PlannedSource {
+            ty: Type::matrix(scalar, ty.columns(), ty.components()),
+            plan: Gather::Move(Op::Construct, rows),
+        };
+        self.rebuild(construct, AluOp::Transpose, vec![source]);
         true
     }
 }
