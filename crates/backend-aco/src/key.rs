@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use linker::backend::{Assumptions, KeyError, NextStage, PipelineKey, TessDomain, support};
+use ir_backend::{Assumptions, NextStage, PipelineKey, TessDomain};
 use serde::{Deserialize, Serialize};
 
 use crate::{ColorFormat, VertexFormat};
@@ -60,15 +60,7 @@ impl Key {
     }
 }
 
-impl PipelineKey for Key {
-    fn from_json(text: &str) -> Result<Self, KeyError> {
-        support::from_json(text)
-    }
-
-    fn to_json(&self) -> String {
-        support::to_json(self)
-    }
-}
+impl PipelineKey for Key {}
 
 /// Where a vertex attribute is, and how it is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

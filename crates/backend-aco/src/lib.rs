@@ -4,7 +4,7 @@
 //! shared memory (LDS) and ring buffers, and *export* what fixed-function hardware needs.
 //!
 //! ```
-//! use backend_aco::{Key, Options, compile};
+//! use backend_aco::{Key, Options, compile, ir_core};
 //!
 //! let text = r#"
 //!     var input @corner: f32x4 [location=1]
@@ -21,53 +21,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod compile;
+mod backend;
 mod hardware;
 pub mod intrinsics;
 mod key;
 pub mod layout;
 mod lower;
+#[cfg(feature = "model")]
 mod model;
-mod passes;
 
-pub use compile::compile;
+pub use backend::{Aco, compile};
 pub use hardware::format::{Channels, ColorFormat, Numeric, VertexFormat};
-use ir_builder::{Observer, Pass};
-use ir_core::Shader;
-use ir_core::intrinsic::IntrinsicSet;
+pub use ir_backend::driver_api::*;
 pub use key::{Key, VertexAttribute, VertexBinding};
 pub use layout::Layout;
-use linker::backend::Assumptions;
-pub use linker::backend::{
-    Backend, CompileError, Compiled, NextStage, Options, PipelineKey, PipelineLayout, TessDomain,
-};
-
-/// This backend, for code that works with any.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Aco;
-
-impl Backend for Aco {
-    type Key = Key;
-    type Layout = Layout;
-
-    const NAME: &'static str = "aco";
-    const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::ACO];
-    const PASSES: &'static [Pass] = passes::PASSES;
-
-    fn compile(
-        stages: Vec<Shader>,
-        key: &Key,
-        options: &Options,
-        observer: &mut dyn Observer,
-    ) -> Result<Compiled<Layout>, CompileError> {
-        compile(stages, key, options, observer)
-    }
-
-    fn model(layout: &Layout) -> impl ir_exec::Model + Clone + Send + Sync + 'static {
-        model::AcoModel::new(layout)
-    }
-
-    fn assumptions(key: &Key) -> Assumptions {
-        key.assumptions()
-    }
-}

@@ -1,6 +1,6 @@
 //! What the driver knows of a pipeline, besides its shaders.
 
-use linker::backend::{Assumptions, KeyError, PipelineKey, TessDomain, support};
+use ir_backend::{Assumptions, PipelineKey, TessDomain};
 use serde::{Deserialize, Serialize};
 
 /// What the driver knows of a pipeline, besides its shaders. [`PipelineKey`] reads it from text.
@@ -52,12 +52,4 @@ impl Key {
     }
 }
 
-impl PipelineKey for Key {
-    fn from_json(text: &str) -> Result<Self, KeyError> {
-        support::from_json(text)
-    }
-
-    fn to_json(&self) -> String {
-        support::to_json(self)
-    }
-}
+impl PipelineKey for Key {}

@@ -3,7 +3,7 @@
 //! Stages pass data in URB entries made of 16-byte slots, and a map says what each slot holds.
 //!
 //! ```
-//! use backend_brw::{Key, Options, compile};
+//! use backend_brw::{Key, Options, compile, ir_core};
 //! use ir_core::Location;
 //!
 //! let text = r#"
@@ -20,52 +20,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod compile;
+mod backend;
 mod hardware;
 pub mod intrinsics;
 mod key;
 pub mod layout;
 mod lower;
+#[cfg(feature = "model")]
 mod model;
-mod passes;
 
-pub use compile::compile;
-use ir_builder::{Observer, Pass};
-use ir_core::Shader;
-use ir_core::intrinsic::IntrinsicSet;
+pub use backend::{Brw, compile};
+pub use ir_backend::driver_api::*;
 pub use key::Key;
 pub use layout::Layout;
-use linker::backend::Assumptions;
-pub use linker::backend::{
-    Backend, CompileError, Compiled, Options, PipelineKey, PipelineLayout, TessDomain,
-};
-
-/// This backend, for code that works with any.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Brw;
-
-impl Backend for Brw {
-    type Key = Key;
-    type Layout = Layout;
-
-    const NAME: &'static str = "brw";
-    const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::BRW];
-    const PASSES: &'static [Pass] = passes::PASSES;
-
-    fn compile(
-        stages: Vec<Shader>,
-        key: &Key,
-        options: &Options,
-        observer: &mut dyn Observer,
-    ) -> Result<Compiled<Layout>, CompileError> {
-        compile(stages, key, options, observer)
-    }
-
-    fn model(layout: &Layout) -> impl ir_exec::Model + Clone + Send + Sync + 'static {
-        model::BrwModel::new(layout)
-    }
-
-    fn assumptions(key: &Key) -> Assumptions {
-        key.assumptions()
-    }
-}

@@ -1,6 +1,6 @@
 //! The pipeline state that the code and the layout depend on.
 
-use linker::backend::{Assumptions, KeyError, NextStage, PipelineKey, TessDomain, support};
+use ir_backend::{Assumptions, NextStage, PipelineKey, TessDomain};
 use serde::{Deserialize, Serialize};
 
 /// The pipeline state that the code and the layout depend on. [`PipelineKey`] reads it from text.
@@ -53,12 +53,4 @@ impl Key {
     }
 }
 
-impl PipelineKey for Key {
-    fn from_json(text: &str) -> Result<Self, KeyError> {
-        support::from_json(text)
-    }
-
-    fn to_json(&self) -> String {
-        support::to_json(self)
-    }
-}
+impl PipelineKey for Key {}

@@ -4,7 +4,7 @@
 //! lead into the evaluation shader, and the varying store (VPC) leads into the fragment shader.
 //!
 //! ```
-//! use backend_ir3::{Key, Options, compile};
+//! use backend_ir3::{Key, Options, compile, ir_core};
 //!
 //! let text = r#"
 //!     var output @position: f32x4 [builtin=position]
@@ -19,52 +19,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod compile;
+mod backend;
 mod hardware;
 pub mod intrinsics;
 mod key;
 pub mod layout;
 mod lower;
+#[cfg(feature = "model")]
 mod model;
-mod passes;
 
-pub use compile::compile;
-use ir_builder::{Observer, Pass};
-use ir_core::Shader;
-use ir_core::intrinsic::IntrinsicSet;
+pub use backend::{Ir3, compile};
+pub use ir_backend::driver_api::*;
 pub use key::Key;
 pub use layout::Layout;
-use linker::backend::Assumptions;
-pub use linker::backend::{
-    Backend, CompileError, Compiled, NextStage, Options, PipelineKey, PipelineLayout, TessDomain,
-};
-
-/// This backend, for code that works with any.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Ir3;
-
-impl Backend for Ir3 {
-    type Key = Key;
-    type Layout = Layout;
-
-    const NAME: &'static str = "ir3";
-    const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::IR3];
-    const PASSES: &'static [Pass] = passes::PASSES;
-
-    fn compile(
-        stages: Vec<Shader>,
-        key: &Key,
-        options: &Options,
-        observer: &mut dyn Observer,
-    ) -> Result<Compiled<Layout>, CompileError> {
-        compile(stages, key, options, observer)
-    }
-
-    fn model(layout: &Layout) -> impl ir_exec::Model + Clone + Send + Sync + 'static {
-        model::Ir3Model::new(layout)
-    }
-
-    fn assumptions(key: &Key) -> Assumptions {
-        key.assumptions()
-    }
-}

@@ -1,6 +1,6 @@
 //! The pipeline state that the code depends on.
 
-use linker::backend::{Assumptions, KeyError, PipelineKey, TessDomain, support};
+use ir_backend::{Assumptions, PipelineKey, TessDomain};
 use serde::{Deserialize, Serialize};
 
 /// The pipeline state that the code depends on. [`PipelineKey`] reads it from text.
@@ -40,12 +40,4 @@ impl Key {
     }
 }
 
-impl PipelineKey for Key {
-    fn from_json(text: &str) -> Result<Self, KeyError> {
-        support::from_json(text)
-    }
-
-    fn to_json(&self) -> String {
-        support::to_json(self)
-    }
-}
+impl PipelineKey for Key {}

@@ -2,6 +2,7 @@
 //! each is allowed.
 //!
 //! ```
+//! use ir_core::{Location, SlotComponents};
 //! use linker::{Fate, LinkOptions, link};
 //!
 //! let vertex = "
@@ -29,12 +30,11 @@
 //! let report = link(&mut stages, &LinkOptions::default(), &mut ())?;
 //! let [gain, light] = &report.interfaces[0].varyings[..] else { panic!("two varyings") };
 //! assert_eq!(gain.fate, Fate::Constant);
-//! assert_eq!(light.after.as_deref(), Some("generic0.x"));
+//! assert_eq!(light.after, Some(SlotComponents::new(Location::Generic(0), [0])));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod analysis;
-pub mod backend;
 mod check;
 mod declarations;
 mod error;

@@ -178,6 +178,7 @@ fn report_untouched(consumer: usize, stages: &[Shader], declared: &[Declared]) -
             after: components,
         },
         varyings: ledger.rows(&written, &declared[consumer]),
+        sources: ledger.sources(),
     }
 }
 
@@ -367,6 +368,7 @@ impl Link {
                 after: new.1,
             },
             varyings: self.ledger.rows(outputs, inputs),
+            sources: self.ledger.sources(),
         })
     }
 }

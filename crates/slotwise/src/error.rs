@@ -75,12 +75,21 @@ pub enum Error {
         /// Where the two are among the stages given.
         positions: [usize; 2],
     },
-    /// The stages cannot be linked or lowered.
+    /// The stages cannot be linked.
     #[error("{}", .error.naming(&numbered(.positions)))]
     #[non_exhaustive]
     Link {
         /// Why not. It counts the stages in pipeline order.
         error: linker::LinkError,
+        /// Where each of those is among the stages given.
+        positions: Vec<usize>,
+    },
+    /// The stages cannot be lowered for a GPU.
+    #[error("{}", .error.naming(&numbered(.positions)))]
+    #[non_exhaustive]
+    Compile {
+        /// Why not. It counts the stages in pipeline order.
+        error: ir_backend::CompileError,
         /// Where each of those is among the stages given.
         positions: Vec<usize>,
     },
@@ -104,11 +113,8 @@ impl Error {
             | Self::MixedStages { positions, .. }
             | Self::NotLinkedTogether { positions, .. } => positions.to_vec(),
             Self::InStage { position, .. } => vec![*position],
-            Self::Link { error, positions } => error
-                .stages()
-                .into_iter()
-                .filter_map(|at| positions.get(at).copied())
-                .collect(),
+            Self::Link { error, positions } => as_given(&error.stages(), positions),
+            Self::Compile { error, positions } => as_given(&error.stages(), positions),
             _ => Vec::new(),
         }
     }
@@ -119,6 +125,11 @@ impl Error {
             error: Box::new(self),
         }
     }
+}
+
+/// Turns positions in pipeline order into positions among the stages given.
+fn as_given(in_pipeline: &[usize], positions: &[usize]) -> Vec<usize> {
+    in_pipeline.iter().map(|&stage| positions[stage]).collect()
 }
 
 fn numbered(positions: &[usize]) -> Vec<String> {

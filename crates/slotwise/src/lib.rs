@@ -45,7 +45,7 @@ pub use backend_nak as nak;
 pub use error::Error;
 pub use ir_spirv::Strip;
 pub use linked::{Linked, compiled_to_text};
-pub use linker::backend::{Backend, Compiled, PipelineKey};
+pub use ir_backend::{Backend, Compiled, PipelineKey};
 pub use list::{ListError, ListLine, PipelineList};
 pub use module::{Form, Module};
 pub use options::Options;
@@ -55,7 +55,7 @@ pub use target::{ForBackend, Target, intrinsic_sets, passes};
 pub use text::{NotText, decode_text};
 pub use words::{bytes_from_words, words_from_bytes};
 // The crates that this one is made of, so that one dependency is enough.
-pub use {ir_builder, ir_core, ir_exec, ir_passes, ir_spirv, linker};
+pub use {ir_backend, ir_builder, ir_core, ir_exec, ir_passes, ir_spirv, linker};
 
 /// Optimises a module. Its entry points, interface and bindings stay as they are.
 ///

@@ -106,8 +106,8 @@ impl Options {
     }
 
     /// The part of these options that a [`Backend`](crate::Backend) takes, to call one directly.
-    pub fn for_backend(&self) -> linker::backend::Options {
-        linker::backend::Options::default()
+    pub fn for_backend(&self) -> ir_backend::Options {
+        ir_backend::Options::default()
             .with_exact(self.exact)
             .with_separate(self.separate)
             .with_move_uniforms(self.move_uniforms)

@@ -1,8 +1,8 @@
 //! The backends, for a program that picks one by name.
 
+use ir_backend::Backend;
 use ir_builder::Pass;
 use ir_core::intrinsic::IntrinsicSet;
-use linker::backend::Backend;
 
 /// Work that is written once for every [`Backend`]. [`Target::dispatch`] picks the one to use.
 ///

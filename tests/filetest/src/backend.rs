@@ -14,9 +14,9 @@
 
 use std::process::ExitCode;
 
+use ir_backend::{Backend, Compiled, Options, PipelineKey, PipelineLayout};
 use ir_core::Shader;
 use ir_exec::{Pipeline, Verdict};
-use linker::backend::{Backend, Compiled, Options, PipelineKey, PipelineLayout};
 
 use crate::{Comparisons, Failed, Suite, TestFile, checked_text, run_files};
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use ir_backend::Backend;
 use ir_exec::{Pipeline, Verdict};
-use linker::backend::Backend;
 use slotwise::{ForBackend, Module, Options, Target};
 
 const STACK_BYTES: usize = 2 << 20;

@@ -2,10 +2,10 @@
 
 mod suites;
 
+use ir_backend::{Backend, CompileError, Compiled, Options, PipelineKey};
 use ir_core::Shader;
 use ir_core::intrinsic::Intrinsic;
 use ir_exec::{Pipeline, Verdict};
-use linker::backend::{Backend, CompileError, Compiled, Options, PipelineKey};
 pub use suites::*;
 
 /// Source stages, and how the backend `B` is to compile them.

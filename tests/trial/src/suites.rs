@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use ir_backend::{Backend, PipelineLayout};
 use ir_core::Shader;
 use ir_passes::algebra::freeze_spec_constants;
-use linker::backend::{Backend, PipelineLayout};
 
 use crate::Case;
 

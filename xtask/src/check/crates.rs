@@ -15,6 +15,7 @@ const ROWS: &[&[&str]] = &[
     &["slotwise-ir-builder"],
     &["slotwise-ir-passes", "slotwise-ir-exec"],
     &["slotwise-ir-spirv", "slotwise-linker"],
+    &["slotwise-ir-backend"],
     &[BACKEND],
     &["slotwise"],
 ];

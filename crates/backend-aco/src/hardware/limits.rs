@@ -1,7 +1,7 @@
 //! The hardware's limits.
 
+use ir_backend::Limits;
 use ir_builder::PassError;
-use linker::backend::author::Limits;
 
 use crate::Key;
 

@@ -5,7 +5,7 @@ pub(crate) mod format;
 pub(crate) mod instructions;
 pub(crate) mod limits;
 
-use linker::backend::author::Hardware;
+use ir_backend::Hardware;
 
 pub(crate) const HARDWARE: Hardware = {
     let mut gpu = Hardware::new("AMD GFX10.3");

@@ -2,21 +2,21 @@
 
 use std::fmt;
 
+use ir_backend::{LayoutText, hex};
 use ir_core::Stage;
-use linker::backend::support::{Sheet, hex};
 
 use super::{FragmentLayout, Layout, StageLayout};
 use crate::ColorFormat;
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Sheet::write(f, self, |sheet| {
+        LayoutText::write(f, self, |sheet| {
             self.stages.iter().for_each(|it| stage(sheet, self, it))
         })
     }
 }
 
-fn stage(sheet: &mut Sheet, layout: &Layout, own: &StageLayout) {
+fn stage(sheet: &mut LayoutText, layout: &Layout, own: &StageLayout) {
     sheet.heading(own.stage);
     sheet.resources(&own.resources);
     sheet.counts(&[("LDS bytes", own.lds_bytes)]);
@@ -72,7 +72,7 @@ fn stage(sheet: &mut Sheet, layout: &Layout, own: &StageLayout) {
     }
 }
 
-fn fragment(sheet: &mut Sheet, it: &FragmentLayout) {
+fn fragment(sheet: &mut LayoutText, it: &FragmentLayout) {
     let is_exported = |format: &ColorFormat| *format != ColorFormat::None;
     sheet.list("input words", it.inputs.iter().map(|input| hex(input.word)));
     sheet.counts(&[("primitive inputs", it.primitive_inputs)]);

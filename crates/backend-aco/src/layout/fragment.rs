@@ -1,11 +1,11 @@
 //! A fragment shader's input words and export formats.
 
+use ir_backend::StageFacts;
+use ir_backend::serialize::as_text;
+use ir_backend::slot::*;
 use ir_builder::PassError;
 use ir_core::{BuiltIn, IoFlags, IoKind, Location, Shader};
 use ir_passes::io::IoUsage;
-use linker::backend::author::StageFacts;
-use linker::backend::support::as_text;
-use linker::backend::support::slot::*;
 use serde::Serialize;
 
 use super::{Argument, FragmentState, RasterLayout};

@@ -1,8 +1,8 @@
 //! The LDS of a geometry shader's workgroup.
 
+use ir_backend::lowering::{input_corners, output_corners};
 use ir_builder::PassError;
 use ir_core::{ExecModeKind as Kind, Stage};
-use linker::backend::support::{input_corners, output_corners};
 use serde::Serialize;
 
 use super::plan::Stages;

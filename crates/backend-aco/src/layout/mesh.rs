@@ -1,8 +1,8 @@
 //! The LDS of a mesh shader's workgroup.
 
+use ir_backend::lowering::output_corners;
 use ir_builder::PassError;
 use ir_core::{ExecModeKind as Kind, IoFlags, Shader};
-use linker::backend::support::output_corners;
 use serde::Serialize;
 
 use super::slots::{SlotMap, Usage};

@@ -13,12 +13,12 @@ mod vertex_input;
 
 pub use fragment::{FragmentInput, FragmentLayout};
 pub use geometry::GeometryLayout;
-use ir_core::Stage;
-use linker::backend::PipelineLayout;
-use linker::backend::support::{self, as_text};
-pub use linker::backend::{
+use ir_backend::PipelineLayout;
+use ir_backend::serialize::as_text;
+pub use ir_backend::{
     BufferBinding, BufferTable, Capture, FragmentState, IoRow, IoTable, Resources,
 };
+use ir_core::Stage;
 pub use mesh::{MeshArray, MeshLayout};
 pub use raster::RasterLayout;
 use serde::Serialize;
@@ -63,10 +63,6 @@ impl PipelineLayout for Layout {
 
     fn buffers(&self) -> &BufferTable {
         &self.buffers
-    }
-
-    fn to_json(&self) -> String {
-        support::to_json(self)
     }
 }
 

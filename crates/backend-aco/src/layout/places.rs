@@ -1,20 +1,20 @@
 //! Where each input and output is.
 
+use ir_backend::slot::*;
+use ir_backend::{Component, HardwareAddress};
 use ir_core::{Location, Stage};
 use ir_passes::io::Direction;
-use linker::backend::author::{Component, Place};
-use linker::backend::support::slot::*;
 
 use super::{FragmentLayout, Layout, RasterLayout, SlotMap};
 use crate::NextStage;
 use crate::hardware::target;
 
-fn export(target: u32, dword: u32) -> Place {
-    Place::slot("exports", "export ", target, dword)
+fn export(target: u32, dword: u32) -> HardwareAddress {
+    HardwareAddress::slot("exports", "export ", target, dword)
 }
 
 impl Layout {
-    pub(crate) fn locate(&self, it: Component) -> Option<Place> {
+    pub(crate) fn locate(&self, it: Component) -> Option<HardwareAddress> {
         let Component {
             stage,
             direction,
@@ -23,7 +23,7 @@ impl Layout {
             ..
         } = it;
         let in_lds = |space, map: &SlotMap| {
-            Some(Place::byte(
+            Some(HardwareAddress::byte(
                 space,
                 "LDS +",
                 map.offset(slot, component as u8)?,
@@ -32,7 +32,7 @@ impl Layout {
         let lds = |map| in_lds("each vertex in LDS", map);
         let tessellation = self.tessellation.as_ref();
         let ring = || {
-            let (space, prefix, map) = match is_per_patch(slot) {
+            let (space, prefix, map) = match slot.is_per_patch() {
                 true => (
                     "each patch in the ring",
                     "ring patch ",
@@ -44,13 +44,18 @@ impl Layout {
                     &tessellation?.ring_vertex,
                 ),
             };
-            Some(Place::slot(space, prefix, map.rank(slot)?, component))
+            Some(HardwareAddress::slot(
+                space,
+                prefix,
+                map.rank(slot)?,
+                component,
+            ))
         };
         match (stage, direction, self.stage(stage)?.feeds) {
             (Stage::Vertex, Direction::Input, _) => {
                 let it = self.vertex_input.attributes.get(&slot.number()?)?;
                 let name = format!("binding {} +{}", it.binding, it.offset);
-                Some(Place::named(
+                Some(HardwareAddress::named(
                     "vertex buffers",
                     name,
                     it.binding << 11 | it.offset,
@@ -73,10 +78,12 @@ impl Layout {
 }
 
 impl FragmentLayout {
-    fn locate(&self, it: Component) -> Option<Place> {
+    fn locate(&self, it: Component) -> Option<HardwareAddress> {
         match (it.direction, it.slot) {
-            (Direction::Input, LAYER) => Some(Place::named("arguments", "ancillary", 0, 0)),
-            (Direction::Input, slot) => Some(Place::slot(
+            (Direction::Input, LAYER) => {
+                Some(HardwareAddress::named("arguments", "ancillary", 0, 0))
+            }
+            (Direction::Input, slot) => Some(HardwareAddress::slot(
                 "parameters",
                 "input ",
                 self.input(slot)?,
@@ -102,20 +109,20 @@ impl FragmentLayout {
 }
 
 impl RasterLayout {
-    fn locate(&self, slot: Location, component: u32) -> Option<Place> {
+    fn locate(&self, slot: Location, component: u32) -> Option<HardwareAddress> {
         Some(match (slot, self.parameter(slot)) {
             (POSITION, _) => export(target::POSITION, component),
             (POINT_SIZE, _) => export(self.misc_target()?, 0),
-            (RATE | LAYER | VIEWPORT, _) if self.stage == Stage::Mesh => {
+            (SHADING_RATE | LAYER | VIEWPORT, _) if self.stage == Stage::Mesh => {
                 export(target::PRIMITIVE, 1)
             }
-            (RATE, _) => export(self.misc_target()?, 1),
+            (SHADING_RATE, _) => export(self.misc_target()?, 1),
             (LAYER | VIEWPORT, _) => export(self.misc_target()?, 2),
             (Location::ClipCull(n), _) => export(self.distance_targets().nth(n.into())?, component),
             (Location::Generic(_) | PRIMITIVE_ID, Self::NO_PARAMETER) => return None,
             (Location::Generic(_) | PRIMITIVE_ID, entry @ Self::FIRST_CONSTANT..) => {
                 let number = entry - Self::FIRST_CONSTANT;
-                Place::named(
+                HardwareAddress::named(
                     "constant parameters",
                     format!("constant {number}"),
                     number.into(),

@@ -1,10 +1,10 @@
 //! Decides the layout, while I/O is still semantic.
 
+use ir_backend::{Compilation, StageFacts};
+use ir_backend::{CompileError, IoTable, Resources};
 use ir_builder::PassError;
 use ir_core::{EntryPoint, Shader, Stage};
 use ir_passes::io::IoUsage;
-use linker::backend::author::{Prepared, StageFacts};
-use linker::backend::{CompileError, IoTable, Options, Resources};
 
 use super::{
     FragmentLayout, GeometryLayout, Layout, MeshLayout, RasterLayout, StageLayout,
@@ -60,26 +60,25 @@ impl Layout {
     /// Everything but the I/O table, and the arguments and exports that lowering will make.
     pub(crate) fn plan(
         shaders: &[Shader],
-        prepared: &Prepared,
-        key: &Key,
-        options: &Options,
+        compilation: &Compilation<'_, Key>,
     ) -> Result<Self, CompileError> {
+        let key = compilation.key;
         let usage =
             |it: &StageFacts| IoUsage::of(&shaders[it.position]).map_err(|error| it.blame(error));
-        let usages = prepared
-            .facts()
+        let usages = compilation
+            .facts
             .iter()
             .map(usage)
             .collect::<Result<_, _>>()?;
         let stages = Stages {
             shaders,
-            separate: options.separate,
+            separate: compilation.options.separate,
             usages,
         };
         let mut layout = Self {
             subgroup_size: key.subgroup_size,
             io: IoTable::default(),
-            buffers: prepared.buffers().clone(),
+            buffers: compilation.buffers.clone(),
             stages: Vec::new(),
             vertex_input: VertexInput::default(),
             tessellation: None,
@@ -88,7 +87,7 @@ impl Layout {
             raster: None,
             fragment: None,
         };
-        for facts in prepared.facts() {
+        for facts in compilation.facts {
             layout
                 .add_stage(&stages, facts, key)
                 .map_err(|error| facts.blame(error))?;

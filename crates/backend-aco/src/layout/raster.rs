@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use ir_backend::serialize::{as_text, by_name};
+use ir_backend::slot::*;
+use ir_backend::{DistanceMasks, Distances};
 use ir_builder::PassError;
 use ir_core::{IoFlags, Location, Op, Shader, Stage, Value};
-use linker::backend::author::Distances;
-use linker::backend::support::slot::*;
-use linker::backend::support::{as_text, by_name};
 use serde::Serialize;
 
 use super::Capture;
@@ -75,11 +75,14 @@ impl RasterLayout {
         separate: bool,
     ) -> Result<Self, PassError> {
         let stored = survey(shader);
-        let (clip_mask, cull_mask) = distances.masks(shader);
+        let DistanceMasks {
+            clip: clip_mask,
+            cull: cull_mask,
+        } = distances.masks(shader);
         let mut raster = Self {
             stage: shader.entry_points[0].stage,
             writes_point_size: stored.contains_key(&POINT_SIZE),
-            writes_shading_rate: stored.contains_key(&RATE),
+            writes_shading_rate: stored.contains_key(&SHADING_RATE),
             writes_layer: stored.contains_key(&LAYER),
             writes_viewport: stored.contains_key(&VIEWPORT),
             clip_mask,

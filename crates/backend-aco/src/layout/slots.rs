@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ir_backend::serialize::by_name;
+use ir_backend::slot::{TESS_INNER, TESS_OUTER};
 use ir_core::{BuiltIn, Location};
 use ir_passes::io::SlotUsage;
-use linker::backend::support::by_name;
-use linker::backend::support::slot::{INNER, OUTER, is_per_patch};
 use serde::Serialize;
 
 use crate::hardware::SLOT_BYTES;
@@ -59,7 +59,7 @@ impl SlotMap {
         let mut slots: BTreeSet<_> = reads.collect();
         let dynamic = || written.iter().filter(|it| it.1.is_indirect).map(|it| *it.0);
         if let Some(read) = dynamic().find(|it| slots.contains(it)) {
-            slots.extend(dynamic().filter(|&it| is_per_patch(it) == is_per_patch(read)));
+            slots.extend(dynamic().filter(|&it| it.is_per_patch() == read.is_per_patch()));
         }
         Self::dense(slots)
     }
@@ -101,11 +101,11 @@ impl SlotMap {
 
 fn fixed_rank(location: Location) -> Option<u32> {
     Some(match location {
-        Location::BuiltIn(BuiltIn::POSITION) | OUTER => 0,
+        Location::BuiltIn(BuiltIn::POSITION) | TESS_OUTER => 0,
         Location::ClipCull(n) => 1 + u32::from(n),
         Location::BuiltIn(BuiltIn::POINT_SIZE) => 3,
         Location::Generic(n) => 4 + u32::from(n),
-        INNER => 1,
+        TESS_INNER => 1,
         Location::Patch(n) => 2 + u32::from(n),
         _ => return None,
     })

@@ -1,9 +1,9 @@
 //! The LDS and the rings of the tessellation stages.
 
+use ir_backend::TessDomain;
+use ir_backend::slot::{TESS_INNER, TESS_OUTER};
 use ir_builder::PassError;
 use ir_core::{ExecModeKind, Location, Stage};
-use linker::backend::TessDomain;
-use linker::backend::support::slot::{INNER, OUTER, is_per_patch};
 use serde::Serialize;
 
 use super::plan::Stages;
@@ -61,7 +61,7 @@ impl TessellationLayout {
         let output_vertices = declared.unwrap_or(3).max(1);
         let outputs = control.map(|it| &it.outputs);
         let ring = |per_patch| {
-            let belongs = |location| is_per_patch(location) == per_patch;
+            let belongs = |location: Location| location.is_per_patch() == per_patch;
             SlotMap::between(
                 outputs,
                 evaluation.map(|it| &it.inputs),
@@ -76,8 +76,8 @@ impl TessellationLayout {
             };
             let read = outputs.iter().filter(|it| it.1.read != 0).map(|it| *it.0);
             let wanted = read
-                .chain([OUTER, INNER])
-                .filter(|&it| is_per_patch(it) == per_patch);
+                .chain([TESS_OUTER, TESS_INNER])
+                .filter(|&it| it.is_per_patch() == per_patch);
             SlotMap::for_reads(outputs, wanted)
         };
         let (written, read) = (vertex.map(|it| &it.outputs), control.map(|it| &it.inputs));
@@ -147,15 +147,20 @@ impl TessellationLayout {
     /// The levels that a patch has in the factor ring, a dword each.
     pub(crate) fn factors(&self) -> &'static [(Location, u8)] {
         match self.domain {
-            TessDomain::Isolines => &[(OUTER, 1), (OUTER, 0)],
-            TessDomain::Triangles => &[(OUTER, 0), (OUTER, 1), (OUTER, 2), (INNER, 0)],
+            TessDomain::Isolines => &[(TESS_OUTER, 1), (TESS_OUTER, 0)],
+            TessDomain::Triangles => &[
+                (TESS_OUTER, 0),
+                (TESS_OUTER, 1),
+                (TESS_OUTER, 2),
+                (TESS_INNER, 0),
+            ],
             _ => &[
-                (OUTER, 0),
-                (OUTER, 1),
-                (OUTER, 2),
-                (OUTER, 3),
-                (INNER, 0),
-                (INNER, 1),
+                (TESS_OUTER, 0),
+                (TESS_OUTER, 1),
+                (TESS_OUTER, 2),
+                (TESS_OUTER, 3),
+                (TESS_INNER, 0),
+                (TESS_INNER, 1),
             ],
         }
     }

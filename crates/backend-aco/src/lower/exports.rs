@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use ir_backend::slot::{LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, SHADING_RATE, VIEWPORT};
 use ir_builder::{Builder, PassError};
 use ir_core::intrinsics::WriteMask;
 use ir_core::{BuiltIn, Location, Shader, Stage, Type, Value};
 use ir_passes::target::gather_outputs;
-use linker::backend::support::slot::{LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, RATE, VIEWPORT};
 
 use super::outputs::{Dwords, Outputs, assemble};
 use super::{Arguments, pack};
@@ -150,7 +150,7 @@ pub(super) fn export_parameters(
 
 /// The hardware's four bits: x, then y. It has nothing coarser than two pixels each way.
 pub(super) fn shading_rate(b: &mut Builder<'_>, outputs: &Outputs) -> Option<Value> {
-    let rate = outputs.scalar(RATE)?;
+    let rate = outputs.scalar(SHADING_RATE)?;
     let axes = [(0xc, 0), (0x3, 2)].map(|(api_bits, first)| {
         let (coarseness, one) = (b.iand_imm(rate, api_bits), b.imm_u32(1));
         (Some(b.umin(coarseness, one)), Bits::new(first, 2))

@@ -1,10 +1,10 @@
 //! Fragment inputs, by number and a dword at a time.
 
+use ir_backend::lowering::F32X2;
+use ir_backend::slot::LAYER;
 use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::intrinsics::{Interpolation, IoOp, Sampling};
 use ir_core::{AluOp, IoKind, Shader, Type, Value, Values};
-use linker::backend::support::PAIR;
-use linker::backend::support::slot::LAYER;
 
 use super::{Arguments, field};
 use crate::hardware::ancillary;
@@ -14,14 +14,14 @@ use crate::layout::{Argument, FragmentLayout};
 pub(super) fn lower(shader: &mut Shader, args: &mut Arguments, layout: &FragmentLayout) {
     rewrite_each(shader, |b, inst| {
         let at_offset = |b: &mut Builder<'_>, offset, mode| {
-            b.emit(PAIR, LoadBarycentricAtOffsetAmd { offset, mode })
+            b.emit(F32X2, LoadBarycentricAtOffsetAmd { offset, mode })
         };
         Rewrite::Value(match (b.intrinsic_of(inst), b.io_access(inst)) {
             (Some(IoOp::LoadBarycentric(it)), _) => barycentric(b, args, it.mode, it.place),
             (Some(IoOp::LoadBarycentricAtOffset(it)), _) => at_offset(b, it.offset, it.mode),
             (Some(IoOp::LoadBarycentricAtSample(it)), _) => {
-                let from_corner = b.emit(PAIR, LoadSamplePositionAmd { sample: it.sample });
-                let centre = b.imm_float(PAIR, 0.5);
+                let from_corner = b.emit(F32X2, LoadSamplePositionAmd { sample: it.sample });
+                let centre = b.imm_float(F32X2, 0.5);
                 let offset = b.fsub(from_corner, centre);
                 at_offset(b, offset, it.mode)
             }

@@ -1,9 +1,9 @@
 //! Depth and colour exports.
 
+use ir_backend::slot::{DEPTH, SAMPLE_MASK, STENCIL};
 use ir_builder::{Builder, PassError};
 use ir_core::{AluOp, Location, Scalar, Shader, Type, Value};
 use ir_passes::target::gather_outputs;
-use linker::backend::support::slot::{DEPTH, SAMPLE_MASK, STENCIL};
 
 use super::exports::export;
 use super::outputs::{Dwords, Outputs};

@@ -3,12 +3,12 @@
 //! Any invocation may write any part of a mesh, but thread n must export vertex n and primitive n.
 //! So the mesh waits in LDS until the shader ends.
 
+use ir_backend::lowering::lower_launches;
+use ir_backend::slot::{CULL_PRIMITIVE, INDICES, LAYER, VIEWPORT};
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::{SetMeshOutputs, WriteMask};
 use ir_core::{IoKind, Scalar, Shader, Type, Value};
 use ir_passes::function::lower_returns;
-use linker::backend::support::lower_launches;
-use linker::backend::support::slot::{CULL, INDICES, LAYER, VIEWPORT};
 
 use super::exports::{allocate, export, export_parameters, export_vertex, for_range, shading_rate};
 use super::outputs::{Outputs, written};
@@ -129,7 +129,7 @@ fn set_counts(b: &mut Builder<'_>, layout: &MeshLayout, thread: Value, counts: [
 fn clear(b: &mut Builder<'_>, layout: &MeshLayout, thread: Value, invocations: u32) {
     let (zero, end) = (b.imm_u32(0), b.imm_u32(layout.primitives.length));
     set_counts(b, layout, thread, [zero, zero]);
-    if let Some(bytes) = layout.primitives.slots.offset(CULL, 0) {
+    if let Some(bytes) = layout.primitives.slots.offset(CULL_PRIMITIVE, 0) {
         for_range(b, [thread, end], invocations, |b, primitive| {
             let record = record(b, &layout.primitives, primitive);
             store_lds(b, zero, WriteMask::ALL, record, bytes);
@@ -145,7 +145,7 @@ fn export_primitive(b: &mut Builder<'_>, raster: &RasterLayout, outputs: &Output
     let mut fields: Vec<_> = indices
         .map(|(index, corner)| (index, primitive::corner(corner)))
         .collect();
-    fields.push((outputs.scalar(CULL), primitive::CULLED));
+    fields.push((outputs.scalar(CULL_PRIMITIVE), primitive::CULLED));
     let others = [
         (outputs.scalar(LAYER), primitive::LAYER),
         (outputs.scalar(VIEWPORT), primitive::VIEWPORT),

@@ -1,11 +1,11 @@
 //! System values, from arguments.
 
+use ir_backend::lowering::{
+    F32X2, declared_sampling, fit_system_value, remaining_weight, tess_coord,
+};
 use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::intrinsics::{Interpolation, StageOp};
 use ir_core::{BuiltIn, Shader, Type, Value, Values};
-use linker::backend::support::{
-    PAIR, declared_sampling, fit_system_value, remaining_weight, tess_coord,
-};
 
 use super::fragment_input::barycentric;
 use super::{Arguments, field, tessellation};
@@ -82,7 +82,7 @@ fn load(
         }
         B::SAMPLE_POSITION => {
             let sample = load(b, args, layout, B::SAMPLE_ID)?;
-            b.emit(PAIR, LoadSamplePositionAmd { sample })
+            b.emit(F32X2, LoadSamplePositionAmd { sample })
         }
         B::SHADING_RATE => {
             let word = args.load(b, Argument::Ancillary);

@@ -1,9 +1,9 @@
 //! Parameters on their way into a fragment shader, and its exports on their way out.
 
+use ir_backend::model::narrowed;
+use ir_backend::slot::{DEPTH, SAMPLE_MASK, STENCIL};
 use ir_core::{BuiltIn, Location, Scalar, Value};
 use ir_exec::{Invocation, Outputs, Place, SAMPLE_POSITIONS, Stop, Word, interpolate};
-use linker::backend::support::narrowed;
-use linker::backend::support::slot::{DEPTH, SAMPLE_MASK, STENCIL};
 
 use super::{AcoModel, Space, part};
 use crate::ColorFormat;

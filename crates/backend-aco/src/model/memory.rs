@@ -1,9 +1,9 @@
 //! LDS, buffers and the driver's tables.
 
+use ir_backend::model::widened;
 use ir_core::intrinsics::{MemoryOp, WriteMask};
 use ir_core::{BuiltIn, Location, Scalar, Value};
 use ir_exec::{Handled, Invocation, Memory, Outputs, Stop};
-use linker::backend::support::widened;
 
 use super::{AcoModel, Space, part};
 use crate::hardware::{SLOT_BYTES, limits};

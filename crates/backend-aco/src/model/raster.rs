@@ -1,9 +1,9 @@
 //! What the rasteriser makes of position and primitive exports.
 
+use ir_backend::model::set_distances;
+use ir_backend::slot::{LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, SHADING_RATE, VIEWPORT};
 use ir_core::{BuiltIn, Location, Stage};
 use ir_exec::{Outputs, Stop, Word};
-use linker::backend::support::set_distances;
-use linker::backend::support::slot::{LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, RATE, VIEWPORT};
 
 use super::arguments::{TRIANGLE, TRIANGLE_THREADS};
 use super::memory::Buffer;
@@ -102,13 +102,13 @@ fn set_destination(
     let all = [
         (LAYER, raster.writes_layer, layer),
         (VIEWPORT, raster.writes_viewport, viewport),
-        (RATE, raster.writes_shading_rate, rate),
+        (SHADING_RATE, raster.writes_shading_rate, rate),
     ];
     all.into_iter()
         .filter(|it| it.1)
         .for_each(|(slot, _, word)| outputs.set(slot, 0, word));
     // Two pixels may stand for four, which the hardware lacks.
     if rate.u32().is_some_and(|rate| rate != 0) {
-        outputs.ignore(RATE, 0);
+        outputs.ignore(SHADING_RATE, 0);
     }
 }

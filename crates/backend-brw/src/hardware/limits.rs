@@ -1,7 +1,7 @@
 //! The hardware's limits.
 
+use ir_backend::Limits;
 use ir_core::Stage;
-use linker::backend::author::Limits;
 
 pub(crate) const LIMITS: Limits = {
     let mut most = Limits::COMMON;

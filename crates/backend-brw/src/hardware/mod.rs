@@ -3,7 +3,7 @@
 pub(crate) mod instructions;
 pub(crate) mod limits;
 
-use linker::backend::author::Hardware;
+use ir_backend::Hardware;
 
 pub(crate) const HARDWARE: Hardware = {
     let mut gpu = Hardware::new("Intel GPUs");

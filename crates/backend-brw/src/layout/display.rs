@@ -2,19 +2,19 @@
 
 use std::fmt;
 
-use linker::backend::support::{Sheet, hex};
+use ir_backend::{LayoutText, hex};
 
 use super::{FragmentLayout, Layout, PushLayout, StageLayout};
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Sheet::write(f, self, |sheet| {
+        LayoutText::write(f, self, |sheet| {
             self.stages.iter().for_each(|it| stage(sheet, it))
         })
     }
 }
 
-fn stage(sheet: &mut Sheet, own: &StageLayout) {
+fn stage(sheet: &mut LayoutText, own: &StageLayout) {
     sheet.heading(own.stage);
     sheet.resources(&own.resources);
     for (side, map) in [("output", &own.outputs), ("primitive", &own.primitives)] {
@@ -43,7 +43,7 @@ fn stage(sheet: &mut Sheet, own: &StageLayout) {
     pushed(sheet, &own.push);
 }
 
-fn fragment(sheet: &mut Sheet, it: &FragmentLayout) {
+fn fragment(sheet: &mut LayoutText, it: &FragmentLayout) {
     let order = it
         .urb_setup
         .first_slot
@@ -58,7 +58,7 @@ fn fragment(sheet: &mut Sheet, it: &FragmentLayout) {
     sheet.fragment(&it.state);
 }
 
-fn pushed(sheet: &mut Sheet, push: &PushLayout) {
+fn pushed(sheet: &mut LayoutText, push: &PushLayout) {
     let at = |byte: u32| format!("pushed at {byte}");
     if push.constant_bytes != 0 {
         sheet.line(

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ir_backend::serialize::by_name;
+use ir_backend::slot::PRIMITIVE_ID;
 use ir_core::Location;
 use ir_core::intrinsics::{Interpolation, Sampling};
-use linker::backend::support::by_name;
-use linker::backend::support::slot::PRIMITIVE_ID;
 use serde::Serialize;
 
 use super::{FragmentState, SlotMap};

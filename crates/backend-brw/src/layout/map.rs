@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ir_backend::slot::*;
 use ir_core::Location;
-use linker::backend::support::slot::*;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-const VERTEX_HEADER: [Location; 4] = [RATE, LAYER, VIEWPORT, POINT_SIZE];
-const PRIMITIVE_HEADER: [Location; 4] = [RATE, LAYER, VIEWPORT, CULL];
+const VERTEX_HEADER: [Location; 4] = [SHADING_RATE, LAYER, VIEWPORT, POINT_SIZE];
+const PRIMITIVE_HEADER: [Location; 4] = [SHADING_RATE, LAYER, VIEWPORT, CULL_PRIMITIVE];
 const DISTANCES: [Location; 2] = [Location::ClipCull(0), Location::ClipCull(1)];
 /// What follows the generics of each vertex of a separate patch entry. The first three always do.
 pub(crate) const PATCH_BUILT_INS: [Location; 6] = [
@@ -79,7 +79,7 @@ impl SlotMap {
             swaps_outer: lines,
             ..Self::new(arrangement)
         };
-        map.push(&[OUTER, INNER]);
+        map.push(&[TESS_OUTER, TESS_INNER]);
         map.push_numbered(used, |it| matches!(it, Location::Patch(_)));
         map.patch_slots = map.len;
         if map.is_fixed() {
@@ -146,7 +146,7 @@ impl SlotMap {
 
     /// The dword of one component of a location.
     pub fn dword(&self, location: Location, component: u32) -> Option<u32> {
-        let is_swapped = self.swaps_outer && location == OUTER && component < 2;
+        let is_swapped = self.swaps_outer && location == TESS_OUTER && component < 2;
         self.dwords
             .get(&location)
             .map(|first| first + (component ^ u32::from(is_swapped)))

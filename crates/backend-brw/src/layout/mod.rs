@@ -10,12 +10,12 @@ mod push;
 use std::collections::BTreeSet;
 
 pub use fragment::{FragmentLayout, UrbSetup};
-use ir_core::{Location, Stage};
-use linker::backend::PipelineLayout;
-use linker::backend::support::{self, as_text};
-pub use linker::backend::{
+use ir_backend::PipelineLayout;
+use ir_backend::serialize::as_text;
+pub use ir_backend::{
     BufferBinding, BufferTable, Capture, FragmentState, IoRow, IoTable, Resources,
 };
+use ir_core::{Location, Stage};
 pub use map::{Arrangement, SlotMap};
 pub use push::{ImageBinding, PushLayout, UboRange};
 use serde::{Serialize, Serializer};
@@ -43,10 +43,6 @@ impl PipelineLayout for Layout {
 
     fn buffers(&self) -> &BufferTable {
         &self.buffers
-    }
-
-    fn to_json(&self) -> String {
-        support::to_json(self)
     }
 }
 

@@ -1,9 +1,9 @@
 //! Where each input and output is.
 
+use ir_backend::slot::{DEPTH, INDICES, LAYER, SAMPLE_MASK, STENCIL, VIEWPORT};
+use ir_backend::{Component, HardwareAddress};
 use ir_core::Location;
 use ir_passes::io::Direction;
-use linker::backend::author::{Component, Place};
-use linker::backend::support::slot::{DEPTH, INDICES, LAYER, SAMPLE_MASK, STENCIL, VIEWPORT};
 
 use super::plan::Survey;
 use super::{Layout, VertexElement};
@@ -11,7 +11,7 @@ use super::{Layout, VertexElement};
 const TARGETS: &str = "render targets";
 
 impl Layout {
-    pub(crate) fn locate(&self, surveys: &[Survey], it: Component) -> Option<Place> {
+    pub(crate) fn locate(&self, surveys: &[Survey], it: Component) -> Option<HardwareAddress> {
         let Component {
             stage,
             direction,
@@ -32,44 +32,46 @@ impl Layout {
                     .elements
                     .iter()
                     .position(|&it| it == VertexElement::Attribute(number))?;
-                Place::slot("vertex elements", "element ", at as u32, component)
+                HardwareAddress::slot("vertex elements", "element ", at as u32, component)
             }
             (Location::Color(_), _) if it.dual_source => {
-                Place::named(TARGETS, "second source", 1, component)
+                HardwareAddress::named(TARGETS, "second source", 1, component)
             }
             (Location::Color(target), _) => {
-                Place::slot(TARGETS, "target ", target.into(), component)
+                HardwareAddress::slot(TARGETS, "target ", target.into(), component)
             }
-            _ if INDICES.contains(&slot) => Place::named("indices", "dword 1", 0, component),
+            _ if INDICES.contains(&slot) => {
+                HardwareAddress::named("indices", "dword 1", 0, component)
+            }
             _ if surveys
                 .iter()
                 .any(|it| it.is_per_primitive(stage, direction, slot)) =>
             {
                 let dword = own.primitives.dword(slot, component)?;
-                Place::slot("primitive record", "primitive slot ", 0, dword)
+                HardwareAddress::slot("primitive record", "primitive slot ", 0, dword)
             }
             (_, Some(_)) if !is_input => {
                 let at = [SAMPLE_MASK, DEPTH, STENCIL]
                     .iter()
                     .position(|&it| it == slot)?;
-                Place::named(TARGETS, "every target", 8, at as u32)
+                HardwareAddress::named(TARGETS, "every target", 8, at as u32)
             }
             (LAYER | VIEWPORT, Some(_)) => {
-                Place::named("thread payload", "payload", 0, (slot == VIEWPORT).into())
+                HardwareAddress::named("thread payload", "payload", 0, (slot == VIEWPORT).into())
             }
             (_, Some(fragment)) => {
                 let number = fragment.urb_setup.attributes.get(&slot)?;
-                Place::slot("attributes", "attribute ", *number, component)
+                HardwareAddress::slot("attributes", "attribute ", *number, component)
             }
             (Location::Generic(number), _) if !map.is_fixed() && map.patch_slots() > 0 => {
-                Place::slot(
+                HardwareAddress::slot(
                     "each vertex of the patch entry",
                     "vertex slot ",
                     number.into(),
                     component,
                 )
             }
-            _ => Place::slot(entry, "slot ", 0, map.dword(slot, component)?),
+            _ => HardwareAddress::slot(entry, "slot ", 0, map.dword(slot, component)?),
         })
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use ir_backend::StageFacts;
+use ir_backend::slot::{INDICES, LAYER, PRIMITIVE_ID, VIEWPORT};
+use ir_backend::{FragmentState, Options, TessDomain};
 use ir_builder::PassError;
 use ir_core::{IoKind, Location, Shader, Stage};
 use ir_passes::io::{Direction, IoUsage};
-use linker::backend::author::StageFacts;
-use linker::backend::support::slot::{INDICES, LAYER, PRIMITIVE_ID, VIEWPORT};
-use linker::backend::{FragmentState, Options, TessDomain};
 
 use super::{Arrangement, Capture, FragmentLayout, SlotMap, StageLayout, UrbSetup};
 use crate::Key;
@@ -58,7 +58,7 @@ impl Survey {
             stage: facts.stage,
             usage: IoUsage::of(shader)?,
             clip_distances: facts.output_distances.clip as u8,
-            clip_mask: facts.output_distances.masks(shader).0,
+            clip_mask: facts.output_distances.masks(shader).clip,
             has_lines: facts.tess_domain == TessDomain::Isolines,
             captures: Capture::all(shader),
             fragment: (facts.stage == Stage::Fragment).then(|| FragmentState::of(shader, facts)),

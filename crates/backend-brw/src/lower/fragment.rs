@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use ir_backend::lowering::{F32X2, declared_sampling};
 use ir_builder::{Builder, PassError, Rewrite, rewrite, rewrite_each};
 use ir_core::intrinsics::{Interpolation, IoOp, LoadSystemValue, Sampling};
 use ir_core::{
     AluOp, BuiltIn, IoAccess, IoFlags, IoKind, Location, Scalar, Shader, Type, Value, Values,
 };
 use ir_passes::target::{GatheredOutput, gather_outputs};
-use linker::backend::support::{PAIR, declared_sampling};
 
 use super::four_dwords;
 use super::urb::load_pushed;
@@ -47,15 +47,15 @@ pub(super) fn lower(
                 sample: it.sample,
                 mode: it.mode,
             };
-            Rewrite::Value(b.emit(PAIR, load))
+            Rewrite::Value(b.emit(F32X2, load))
         }
         Some(IoOp::LoadBarycentricAtOffset(it)) => {
-            let [low, high, steps] = [-8.0, 7.0, 16.0].map(|it| b.imm_float(PAIR, it));
+            let [low, high, steps] = [-8.0, 7.0, 16.0].map(|it| b.imm_float(F32X2, it));
             let scaled = b.fmul(it.offset, steps);
             let clamped = b.alu(AluOp::FClamp, &[scaled, low, high]);
             let offset = b.convert(clamped, Scalar::I32);
             Rewrite::Value(b.emit(
-                PAIR,
+                F32X2,
                 LoadBarycentricAtOffsetIntel {
                     offset,
                     mode: it.mode,
@@ -101,7 +101,7 @@ fn barycentrics(
     layout: &mut FragmentLayout,
 ) -> Value {
     layout.barycentric_mask |= FragmentLayout::barycentric_bit(mode, place);
-    b.emit(PAIR, LoadBarycentricIntel { mode, place })
+    b.emit(F32X2, LoadBarycentricIntel { mode, place })
 }
 
 /// The built-ins that give the weights of all three vertices.

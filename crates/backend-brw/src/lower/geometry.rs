@@ -1,11 +1,11 @@
 //! A geometry shader, which writes all its vertices and their control bits into one entry.
 
+use ir_backend::lowering::input_corners;
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::{EmitVertex, EndPrimitive, StageOp};
 use ir_core::{ExecModeKind, IoKind, Name, Op, Shader, Type, Value};
 use ir_passes::function::lower_returns;
 use ir_passes::target::gather_outputs;
-use linker::backend::support::input_corners;
 
 use super::mode_number;
 use super::urb::{Origin, load_pushed};

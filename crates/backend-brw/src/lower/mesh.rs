@@ -1,10 +1,10 @@
 //! The entries of task and mesh shaders, which a whole workgroup shares.
 
+use ir_backend::lowering::{lower_launches, output_corners};
+use ir_backend::slot::INDICES;
 use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::intrinsics::SetMeshOutputs;
 use ir_core::{AluOp, ExecModeKind, IoAccess, IoKind, Shader, Value, Values};
-use linker::backend::support::slot::INDICES;
-use linker::backend::support::{lower_launches, output_corners};
 
 use super::mode_number;
 use super::urb::Origin;

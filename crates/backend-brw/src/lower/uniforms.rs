@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use ir_backend::lowering::{bytes_at, push_constant_bytes};
 use ir_builder::{Builder, Rewrite, rewrite, rewrite_each};
 use ir_core::intrinsics::{LoadPushConstant, LoadSystemValue, LoadUbo};
 use ir_core::{BuiltIn, Inst, Scalar, Shader, Stage, Type, Value};
-use linker::backend::support::{bytes_at, push_constant_bytes};
 
 use super::images::{lower_image_sizes, resolve_image_params};
 use crate::Key;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use ir_backend::slot::SHADING_RATE;
 use ir_builder::{Builder, Rewrite};
 use ir_core::{IoAccess, IoSemantics, Scalar, Type, Value, Values};
 use ir_passes::target::GatheredOutput;
-use linker::backend::support::slot::RATE;
 
 use super::four_dwords;
 use crate::hardware::{RATE_1X1, RATE_EXPONENTS};
@@ -208,7 +208,7 @@ pub(super) fn load_pushed(
 
 /// The API's shading rate holds the logarithms of the height and, above it, the width.
 fn encode(b: &mut Builder<'_>, io: IoSemantics, value: Value) -> Value {
-    if io.location != RATE {
+    if io.location != SHADING_RATE {
         return value;
     }
     let logs = b.bitcast(value, Type::U32);
@@ -222,7 +222,7 @@ fn encode(b: &mut Builder<'_>, io: IoSemantics, value: Value) -> Value {
 }
 
 fn decode(b: &mut Builder<'_>, io: IoSemantics, dword: Value) -> Value {
-    if io.location != RATE {
+    if io.location != SHADING_RATE {
         return dword;
     }
     let logs = b.iadd_imm(dword, RATE_1X1.wrapping_neg());

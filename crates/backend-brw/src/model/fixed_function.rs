@@ -1,8 +1,8 @@
 //! What the tessellator and the rasteriser read from URB entries.
 
+use ir_backend::slot::{POINT_SIZE, POSITION, SHADING_RATE, TESS_INNER, TESS_OUTER};
 use ir_core::{BuiltIn, Location, Stage};
 use ir_exec::{Invocation, Outputs, Stop, Word};
-use linker::backend::support::slot::{INNER, OUTER, POINT_SIZE, POSITION, RATE};
 
 use super::{BrwModel, Entry, Vue};
 use crate::hardware::{RATE_1X1, RATE_EXPONENTS};
@@ -10,7 +10,7 @@ use crate::layout::StageLayout;
 
 /// The API's form of a built-in of one dword.
 fn decoded(location: Location, word: Word) -> Word {
-    if location != RATE {
+    if location != SHADING_RATE {
         return word;
     }
     word.map(|halves| {
@@ -95,7 +95,7 @@ impl BrwModel {
             self.stage(Stage::TessControl)?,
             Entry(Stage::TessControl, patch),
         );
-        for (location, count) in [(OUTER, 4), (INNER, 2)] {
+        for (location, count) in [(TESS_OUTER, 4), (TESS_INNER, 2)] {
             for (at, dword) in
                 (0..count).filter_map(|at| Some((at, own.outputs.dword(location, at)?)))
             {

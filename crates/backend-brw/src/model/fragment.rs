@@ -1,10 +1,10 @@
 //! Attribute set-up, barycentrics and render targets.
 
+use ir_backend::model::narrowed;
+use ir_backend::slot::PRIMITIVE_ID;
 use ir_core::intrinsics::Interpolation;
 use ir_core::{BuiltIn, Location, Scalar, Stage, Value};
 use ir_exec::{Invocation, Place, Stop, Word};
-use linker::backend::support::narrowed;
-use linker::backend::support::slot::PRIMITIVE_ID;
 
 use super::BrwModel;
 use crate::intrinsics::*;

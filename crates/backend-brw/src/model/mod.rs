@@ -11,10 +11,10 @@ mod payload;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use ir_backend::slot::POSITION;
 use ir_core::intrinsics::{BufferKind, LoadSystemValue};
 use ir_core::{BuiltIn, Location, Stage, Value};
 use ir_exec::{Binding, Handled, Invocation, Model, Outputs, Place, Ram, Source, Stop, Word};
-use linker::backend::support::slot::POSITION;
 
 use crate::intrinsics::{BrwOp, StoreUrbVec4Intel, TessConfig};
 use crate::layout::{Layout, StageLayout};

@@ -1,8 +1,8 @@
 //! What a thread finds in its registers.
 
+use ir_backend::model::widened;
 use ir_core::{BuiltIn, Location, Scalar, Stage, Value};
 use ir_exec::{Invocation, Memory, Stop, Word, image_size};
-use linker::backend::support::widened;
 
 use super::{BrwModel, Entry};
 use crate::hardware::REGISTER_BYTES;

@@ -1,8 +1,8 @@
 //! The hardware's limits, and what it lacks.
 
+use ir_backend::Limits;
 use ir_builder::PassError;
 use ir_core::{AluOp, Inst, IoKind, Op, Scalar, Shader, Stage};
-use linker::backend::author::Limits;
 
 pub(crate) const LIMITS: Limits = {
     let mut most = Limits::COMMON;

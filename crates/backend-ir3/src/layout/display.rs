@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use linker::backend::support::{Sheet, hex};
+use ir_backend::{LayoutText, hex};
 
 use super::places::register;
 use super::{
@@ -12,14 +12,14 @@ use super::{
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Sheet::write(f, self, |sheet| {
+        LayoutText::write(f, self, |sheet| {
             self.stages.iter().for_each(|it| stage(sheet, it));
             self.vpc.iter().for_each(|it| varying_store(sheet, it));
         })
     }
 }
 
-fn stage(sheet: &mut Sheet, own: &StageLayout) {
+fn stage(sheet: &mut LayoutText, own: &StageLayout) {
     sheet.heading(own.stage);
     sheet.resources(&own.resources);
     for it in &own.inputs {
@@ -54,7 +54,7 @@ fn stage(sheet: &mut Sheet, own: &StageLayout) {
     constants(sheet, &own.constants);
 }
 
-fn map(sheet: &mut Sheet, map: &PrimitiveMap) {
+fn map(sheet: &mut LayoutText, map: &PrimitiveMap) {
     for it in &map.entries {
         sheet.line(
             format!("map[{}]", it.index),
@@ -63,7 +63,7 @@ fn map(sheet: &mut Sheet, map: &PrimitiveMap) {
     }
 }
 
-fn constants(sheet: &mut Sheet, file: &ConstantFile) {
+fn constants(sheet: &mut LayoutText, file: &ConstantFile) {
     let mut line = |Section { first, vec4s }, what: &str| match vec4s {
         0 => {}
         1 => sheet.line(format!("c{first}"), what),
@@ -82,7 +82,7 @@ fn constants(sheet: &mut Sheet, file: &ConstantFile) {
     line(file.primitive_map, "primitive map");
 }
 
-fn varying_store(sheet: &mut Sheet, vpc: &Vpc) {
+fn varying_store(sheet: &mut LayoutText, vpc: &Vpc) {
     sheet.heading("varying store");
     sheet.line("stride", vpc.stride);
     sheet.list(

@@ -8,13 +8,13 @@ mod registers;
 mod vpc;
 
 pub use constants::{ConstantFile, ImageBinding, Section, UboRange};
-use ir_core::Stage;
-use linker::backend::PipelineLayout;
-use linker::backend::TessDomain;
-use linker::backend::support::{self, as_text};
-pub use linker::backend::{
+use ir_backend::PipelineLayout;
+use ir_backend::TessDomain;
+use ir_backend::serialize::as_text;
+pub use ir_backend::{
     BufferBinding, BufferTable, Capture, FragmentState, IoRow, IoTable, Resources,
 };
+use ir_core::Stage;
 pub(crate) use primitive::map_index;
 pub use primitive::{LocalLayout, MapEntry, PatchLayout, PrimitiveMap, TessFactors};
 pub use registers::{
@@ -48,10 +48,6 @@ impl PipelineLayout for Layout {
 
     fn buffers(&self) -> &BufferTable {
         &self.buffers
-    }
-
-    fn to_json(&self) -> String {
-        support::to_json(self)
     }
 }
 

@@ -1,25 +1,25 @@
 //! Where each input and output is.
 
+use ir_backend::slot::{DEPTH, SAMPLE_MASK, TESS_INNER, TESS_OUTER};
+use ir_backend::{Component, HardwareAddress};
 use ir_core::Location;
 use ir_passes::io::Direction;
-use linker::backend::author::{Component, Place};
-use linker::backend::support::slot::{DEPTH, INNER, OUTER, SAMPLE_MASK};
 
 use super::{Layout, Preload, StageLayout, TessFactors, map_index};
 
 const PATCH: &str = "buffer of varyings";
 
-pub(super) fn register(number: u32) -> Place {
-    Place::slot("registers", "r", 0, number)
+pub(super) fn register(number: u32) -> HardwareAddress {
+    HardwareAddress::slot("registers", "r", 0, number)
 }
 
-fn varying(location: u32) -> Place {
-    Place::dword("varying store", "vpc ", location)
+fn varying(location: u32) -> HardwareAddress {
+    HardwareAddress::dword("varying store", "vpc ", location)
 }
 
 impl Layout {
     /// An output register's value is copied to the varying store too, if anything reads it.
-    pub(crate) fn locate(&self, it: Component) -> impl Iterator<Item = Place> + use<> {
+    pub(crate) fn locate(&self, it: Component) -> impl Iterator<Item = HardwareAddress> + use<> {
         let copied = || {
             let output = self
                 .stage(it.stage)
@@ -33,7 +33,7 @@ impl Layout {
         self.first_place(it).into_iter().chain(copied())
     }
 
-    fn first_place(&self, it: Component) -> Option<Place> {
+    fn first_place(&self, it: Component) -> Option<HardwareAddress> {
         let Component {
             stage,
             slot,
@@ -66,27 +66,34 @@ impl Layout {
             (SAMPLE_MASK, Some(fragment)) => register(fragment.outputs.sample_mask),
             (_, Some(fragment)) => register(fragment.outputs.stencil),
             (Location::Patch(n), _) => {
-                Place::dword(PATCH, "patch dword ", 4 * u32::from(n) + component)
+                HardwareAddress::dword(PATCH, "patch dword ", 4 * u32::from(n) + component)
             }
-            (Location::BuiltIn(which), _) if matches!(slot, OUTER | INNER) => {
+            (Location::BuiltIn(which), _) if matches!(slot, TESS_OUTER | TESS_INNER) => {
                 let dword = TessFactors::of(own.domain?).offset(which, component)?;
-                Place::dword("buffer of levels", "factor dword ", dword)
+                HardwareAddress::dword("buffer of levels", "factor dword ", dword)
             }
             _ => match writer {
                 None => {
                     let index = map_index(slot).ok()?;
-                    Place::named("primitive map", format!("map[{index}]"), index, component)
+                    HardwareAddress::named(
+                        "primitive map",
+                        format!("map[{index}]"),
+                        index,
+                        component,
+                    )
                 }
                 Some(StageLayout {
                     local: Some(it), ..
-                }) => Place::byte(
+                }) => HardwareAddress::byte(
                     "local memory",
                     "local byte ",
                     it.map.offset(slot)? + 4 * component,
                 ),
                 Some(StageLayout {
                     patch: Some(it), ..
-                }) => Place::dword(PATCH, "patch dword ", it.map.offset(slot)? + component),
+                }) => {
+                    HardwareAddress::dword(PATCH, "patch dword ", it.map.offset(slot)? + component)
+                }
                 Some(writer) => register(writer.output(slot)?.register + component),
             },
         })

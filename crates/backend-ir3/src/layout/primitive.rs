@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use ir_backend::TessDomain;
+use ir_backend::serialize::as_text;
 use ir_builder::PassError;
 use ir_core::{BuiltIn, IoKind, Location, Shader};
-use linker::backend::TessDomain;
-use linker::backend::support::as_text;
 use serde::Serialize;
 
 /// The index of a slot in any primitive map. Slots lie in the order of their indices.

@@ -1,7 +1,7 @@
 //! Inputs and outputs in registers, which are numbered 4 × register + component.
 
+use ir_backend::serialize::as_text;
 use ir_core::Location;
-use linker::backend::support::as_text;
 use serde::Serialize;
 
 use super::{Capture, StageLayout};

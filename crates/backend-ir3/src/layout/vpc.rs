@@ -1,8 +1,8 @@
 //! The varying store, whose layout the fragment shader picks. Its locations are dwords.
 
+use ir_backend::serialize::as_text;
 use ir_builder::PassError;
 use ir_core::{BuiltIn, Location};
-use linker::backend::support::as_text;
 use serde::Serialize;
 
 use super::{NO_REGISTER, OutputRegister, StageLayout};

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use ir_backend::lowering::push_constant_bytes;
 use ir_builder::{Builder, PassError, Rewrite, rewrite, rewrite_each};
 use ir_core::intrinsics::{LoadPushConstant, LoadSystemValue, LoadUbo};
 use ir_core::{BuiltIn, Inst, Scalar, Shader, Stage, Type, Value, Values};
-use linker::backend::support::push_constant_bytes;
 
 use super::Context;
 use super::images::{DIMENSIONS, lower_image_strides};

@@ -1,11 +1,11 @@
 //! What lowering a stage needs to know of its neighbours.
 
+use ir_backend::Options;
+use ir_backend::StageFacts;
+use ir_backend::lowering::input_corners;
 use ir_core::intrinsics::LoadSystemValue;
 use ir_core::{BuiltIn, ExecModeKind, Location, Shader, Stage};
 use ir_passes::io::Direction;
-use linker::backend::Options;
-use linker::backend::author::StageFacts;
-use linker::backend::support::input_corners;
 
 use crate::{Key, NextStage};
 
@@ -22,13 +22,16 @@ pub(crate) struct Context<'a> {
     pub(crate) passes_primitive_id: bool,
 }
 
-impl<'a> Context<'a> {
-    pub(crate) fn new(
-        stages: &[Shader],
-        facts: &'a StageFacts,
-        key: &'a Key,
-        options: &Options,
-    ) -> Self {
+/// What a stage knows of the stages after it. The fields are those of [`Context`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Consumer {
+    stage: Stage,
+    vertices: u32,
+    may_read_primitive_id: bool,
+}
+
+impl Consumer {
+    pub(crate) fn of(stages: &[Shader], facts: &StageFacts, key: &Key, options: &Options) -> Self {
         let (stage, later) = (facts.stage, &stages[facts.position + 1..]);
         let next = later.first().map(|it| &it.entry_points[0]);
         let assumed = match key.next_stage {
@@ -49,12 +52,22 @@ impl<'a> Context<'a> {
                 .last()
                 .is_some_and(|it| it.stage() == Some(Stage::Fragment));
         Self {
+            stage: next.map_or(assumed, |entry| entry.stage),
+            vertices: next_vertices.unwrap_or(3),
+            may_read_primitive_id: !knows_readers || later.iter().any(reads_primitive_id),
+        }
+    }
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(key: &'a Key, facts: &'a StageFacts, consumer: Consumer) -> Self {
+        Self {
             key,
             facts,
-            stage,
-            next: next.map_or(assumed, |entry| entry.stage),
-            next_vertices: next_vertices.unwrap_or(3),
-            passes_primitive_id: !knows_readers || later.iter().any(reads_primitive_id),
+            stage: facts.stage,
+            next: consumer.stage,
+            next_vertices: consumer.vertices,
+            passes_primitive_id: consumer.may_read_primitive_id,
         }
     }
 

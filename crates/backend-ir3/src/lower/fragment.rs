@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use ir_backend::FragmentState;
+use ir_backend::lowering::system_values_to_inputs;
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::Interpolation;
 use ir_core::{BuiltIn, IoFlags, IoKind, Location, Shader, Values};
 use ir_passes::target::{GatheredOutput, gather_outputs, lower_io_to_32_bits};
-use linker::backend::FragmentState;
-use linker::backend::support::system_values_to_inputs;
 
 use super::Context;
 use super::weights::Weights;

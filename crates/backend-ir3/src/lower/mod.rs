@@ -15,7 +15,7 @@ use ir_builder::{Builder, PassError};
 use ir_core::{IoForm, Shader, Stage, Type, Value, Values};
 use ir_passes::target::lower_io_to_32_bits;
 
-pub(crate) use self::context::Context;
+pub(crate) use self::context::{Consumer, Context};
 use crate::intrinsics::LoadInputRegIr3;
 use crate::layout::{Preload, StageLayout};
 

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ir_backend::lowering::output_corners;
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::{EndPrimitive, StageOp};
 use ir_core::{ExecModeKind, IoSemantics, Name, Op, Shader, Stage, Type, Value};
 use ir_passes::function::lower_returns;
 use ir_passes::target::gather_outputs;
-use linker::backend::support::output_corners;
 
 use super::Context;
 use super::primitive::header;
@@ -20,7 +20,9 @@ pub(super) fn to_registers(
     context: &Context<'_>,
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
-    (layout.clip_mask, layout.cull_mask) = context.facts.output_distances.masks(shader);
+    let masks = context.facts.output_distances.masks(shader);
+    layout.clip_mask = masks.clip;
+    layout.cull_mask = masks.cull;
     let mut captures = Capture::all(shader);
     let mut registers = Registers::default();
     if context.stage == Stage::Geometry {

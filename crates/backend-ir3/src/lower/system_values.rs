@@ -1,9 +1,9 @@
 //! System values, from registers and the driver parameters.
 
+use ir_backend::lowering::{fit_system_value, tess_coord};
 use ir_builder::{Builder, Rewrite, rewrite, rewrite_each};
 use ir_core::intrinsics::{IsHelper, LoadSystemValue, StageOp};
 use ir_core::{BuiltIn, Name, Scalar, Shader, Type, Value, Values};
-use linker::backend::support::{fit_system_value, tess_coord};
 
 use super::constants::load_dword;
 use super::primitive::header;

@@ -206,8 +206,7 @@ impl Buffers<'_> {
         if let Some(dword) = self.factors.offset(which, level) {
             return Some(Place::in_factors(b, self.factors, dword));
         }
-        let among_all =
-            TessFactors::of(linker::backend::TessDomain::Quads).offset(which, level)? - 1;
+        let among_all = TessFactors::of(ir_backend::TessDomain::Quads).offset(which, level)? - 1;
         let dword = b.imm_u32(self.own?.spare_levels? + among_all);
         Some(Place::in_patch(b, dword))
     }

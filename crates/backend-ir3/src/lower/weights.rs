@@ -1,9 +1,9 @@
 //! Barycentric weights, at the standard places and at any other.
 
+use ir_backend::lowering::F32X2;
 use ir_builder::{Builder, Rewrite};
 use ir_core::intrinsics::{Axis, Derivative, Detail, Interpolation, IoOp, Sampling};
 use ir_core::{AluOp, Inst, Shader, Type, Value};
-use linker::backend::support::PAIR;
 
 use super::preloaded;
 use crate::intrinsics::LoadSamplePositionIr3;
@@ -29,13 +29,13 @@ impl<'a> Weights<'a> {
         Rewrite::Value(match b.intrinsic_of(inst) {
             Some(IoOp::LoadBarycentric(it)) => self.standard(b, it.mode, it.place),
             Some(IoOp::LoadBarycentricAtSample(it)) => {
-                let position = b.emit(PAIR, LoadSamplePositionIr3 { sample: it.sample });
-                let centre = b.imm_float(PAIR, 0.5);
+                let position = b.emit(F32X2, LoadSamplePositionIr3 { sample: it.sample });
+                let centre = b.imm_float(F32X2, 0.5);
                 let offset = b.fsub(position, centre);
                 self.at_offset(b, it.mode, offset)
             }
             Some(IoOp::LoadBarycentricAtOffset(it)) => {
-                let [least, most] = [-0.5, 0.4375].map(|bound| b.imm_float(PAIR, bound));
+                let [least, most] = [-0.5, 0.4375].map(|bound| b.imm_float(F32X2, bound));
                 let offset = b.alu(AluOp::FClamp, &[it.offset, least, most]);
                 self.at_offset(b, it.mode, offset)
             }
@@ -52,7 +52,7 @@ impl<'a> Weights<'a> {
             (true, Sampling::Centroid) => Preload::LinearCentroid,
             (true, _) => Preload::LinearSample,
         };
-        preloaded(b, self.layout, PAIR, value, 0)
+        preloaded(b, self.layout, F32X2, value, 0)
     }
 
     /// The hardware has weights only at the standard places, so others follow from their slopes.

@@ -1,9 +1,9 @@
 //! The registers that a shader finds filled, and those that a fragment shader leaves.
 
+use ir_backend::model::widened;
 use ir_core::intrinsics::{Interpolation, Sampling};
 use ir_core::{BuiltIn, Location, Scalar, Stage};
 use ir_exec::{Invocation, Outputs, Place, Stop, Word, interpolate};
-use linker::backend::support::widened;
 
 use super::Ir3Model;
 use super::constants::BASE_GROUP;

@@ -1,8 +1,8 @@
 //! The varying store, and what the rasteriser and transform feedback take from it.
 
+use ir_backend::model::set_distances;
 use ir_core::{BuiltIn, Location, Scalar, Stage, Value};
 use ir_exec::{Invocation, Outputs, Word, interpolate};
-use linker::backend::support::set_distances;
 
 use super::{Ir3Model, Registers};
 use crate::hardware::STARTS_STRIP;

@@ -1,11 +1,11 @@
 //! What NAK selects instructions for.
 
+use ir_backend::InstructionSet;
+use ir_backend::lowering::is_own_or_common;
 use ir_core::intrinsics::{StageOp, SubgroupOp};
 use ir_core::{AluOp, BuiltIn, Inst, Shader};
 use ir_passes::analysis::divergence::Divergence;
 use ir_passes::target::{AluSet, Widths};
-use linker::backend::author::InstructionSet;
-use linker::backend::support::is_own_or_common;
 
 use crate::intrinsics::{LoadSysvalNv, NAK};
 

@@ -4,7 +4,7 @@ pub(crate) mod address;
 pub(crate) mod instructions;
 pub(crate) mod limits;
 
-use linker::backend::author::Hardware;
+use ir_backend::Hardware;
 
 pub(crate) const HARDWARE: Hardware = {
     let mut gpu = Hardware::new("NVIDIA GPUs");

@@ -2,21 +2,21 @@
 
 use std::fmt;
 
+use ir_backend::{LayoutText, hex};
 use ir_core::Stage;
 use ir_passes::io::Direction;
-use linker::backend::support::{Sheet, hex};
 
 use super::{Bank, Layout, MeshArea, StageLayout};
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Sheet::write(f, self, |sheet| {
+        LayoutText::write(f, self, |sheet| {
             self.stages.iter().for_each(|it| stage(sheet, it))
         })
     }
 }
 
-fn stage(sheet: &mut Sheet, own: &StageLayout) {
+fn stage(sheet: &mut LayoutText, own: &StageLayout) {
     sheet.heading(own.stage);
     sheet.resources(&own.resources);
     if !matches!(own.stage, Stage::Compute | Stage::Task) {
@@ -61,7 +61,7 @@ fn stage(sheet: &mut Sheet, own: &StageLayout) {
     }
 }
 
-fn header(sheet: &mut Sheet, own: &StageLayout) {
+fn header(sheet: &mut LayoutText, own: &StageLayout) {
     let header = &own.header;
     let masks = |side| {
         format!(

@@ -1,8 +1,8 @@
 //! Transform feedback tables.
 
+use ir_backend::Capture;
 use ir_builder::PassError;
 use ir_core::{IoSemantics, Shader};
-use linker::backend::Capture;
 use serde::Serialize;
 
 use crate::hardware::address::Addresses;

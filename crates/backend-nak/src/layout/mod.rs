@@ -11,9 +11,9 @@ mod root;
 pub use feedback::FeedbackBuffer;
 pub use header::Header;
 
-use linker::backend::PipelineLayout;
-use linker::backend::support::{self, as_text};
-pub use linker::backend::{BufferBinding, BufferTable, FragmentState, IoRow, IoTable, Resources};
+use ir_backend::PipelineLayout;
+use ir_backend::serialize::as_text;
+pub use ir_backend::{BufferBinding, BufferTable, FragmentState, IoRow, IoTable, Resources};
 
 use ir_core::Stage;
 pub use mesh::{MeshArea, MeshLayout};
@@ -46,10 +46,6 @@ impl PipelineLayout for Layout {
 
     fn buffers(&self) -> &BufferTable {
         &self.buffers
-    }
-
-    fn to_json(&self) -> String {
-        support::to_json(self)
     }
 }
 

@@ -1,16 +1,16 @@
 //! Where each input and output is.
 
+use ir_backend::slot::{CULL_PRIMITIVE, INDICES, VIEWPORT};
+use ir_backend::{Component, HardwareAddress};
 use ir_core::{IoFlags, IoSemantics, Stage};
 use ir_passes::io::Direction;
-use linker::backend::author::{Component, Place};
-use linker::backend::support::slot::{CULL, INDICES, VIEWPORT, is_per_patch};
 
 use crate::hardware::address::Addresses;
 use crate::hardware::isbe;
 
-pub(crate) fn locate(sm: u32, it: Component) -> Option<Place> {
+pub(crate) fn locate(sm: u32, it: Component) -> Option<HardwareAddress> {
     if INDICES.contains(&it.slot) {
-        return Some(Place::named(
+        return Some(HardwareAddress::named(
             "index bytes",
             format!("map {:#x}", isbe::INDICES),
             0,
@@ -18,7 +18,7 @@ pub(crate) fn locate(sm: u32, it: Component) -> Option<Place> {
         ));
     }
     let slot = if (it.stage, it.slot) == (Stage::Mesh, VIEWPORT) {
-        CULL
+        CULL_PRIMITIVE
     } else {
         it.slot
     };
@@ -27,8 +27,8 @@ pub(crate) fn locate(sm: u32, it: Component) -> Option<Place> {
     let address = Addresses { sm, clip_count: 0 }.of(io).ok()?;
     let space = match (it.stage, it.direction) {
         (Stage::Fragment, Direction::Output) => "output space",
-        _ if is_per_patch(slot) => "patch space",
+        _ if slot.is_per_patch() => "patch space",
         _ => "attribute space",
     };
-    Some(Place::address(space, address))
+    Some(HardwareAddress::address(space, address))
 }

@@ -1,11 +1,11 @@
 //! A stage's layout, from its code.
 
+use ir_backend::StageFacts;
+use ir_backend::lowering::output_corners;
+use ir_backend::slot::{SHADING_RATE, VIEWPORT};
 use ir_builder::PassError;
 use ir_core::{ExecModeKind, Shader, Stage};
 use ir_passes::io::{Direction, IoUsage};
-use linker::backend::author::StageFacts;
-use linker::backend::support::output_corners;
-use linker::backend::support::slot::{RATE, VIEWPORT};
 
 use super::{
     FragmentLayout, FragmentState, GeometryLayout, Header, Resources, StageLayout, Topology,
@@ -26,7 +26,7 @@ impl StageLayout {
     ) -> Result<Self, PassError> {
         let (entry, stage, usage) = (&shader.entry_points[0], facts.stage, IoUsage::of(shader)?);
         let writes = |slot| usage.outputs.get(&slot).is_some_and(|it| it.written != 0);
-        let (writes_viewport, writes_shading_rate) = (writes(VIEWPORT), writes(RATE));
+        let (writes_viewport, writes_shading_rate) = (writes(VIEWPORT), writes(SHADING_RATE));
         if writes_viewport
             && writes_shading_rate
             && address::shading_rate(outputs.sm) == address::VIEWPORT
@@ -37,7 +37,10 @@ impl StageLayout {
             );
             return Err(PassError::unsupported(construct, "set `sm` to 86 or more"));
         }
-        let (clip_mask, cull_mask) = facts.output_distances.masks(shader);
+        let ir_backend::DistanceMasks {
+            clip: clip_mask,
+            cull: cull_mask,
+        } = facts.output_distances.masks(shader);
         let geometry = || GeometryLayout {
             topology: match output_corners(entry) {
                 1 => Topology::Points,

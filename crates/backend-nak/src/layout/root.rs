@@ -1,7 +1,7 @@
 //! The root table and the constant banks.
 
+use ir_backend::Descriptor;
 use ir_core::Stage;
-use ir_exec::Binding;
 use serde::Serialize;
 
 /// The byte offsets of what the driver puts in the root table.
@@ -82,11 +82,11 @@ pub struct Bank {
 impl Bank {
     pub(crate) fn new(
         bank: u32,
-        Binding {
+        Descriptor {
             set,
             binding,
             element,
-        }: Binding,
+        }: Descriptor,
     ) -> Self {
         Self {
             bank,
@@ -96,8 +96,8 @@ impl Bank {
         }
     }
 
-    pub(crate) fn descriptor(&self) -> Binding {
-        Binding {
+    pub(crate) fn descriptor(&self) -> Descriptor {
+        Descriptor {
             set: self.set,
             binding: self.binding,
             element: self.element,

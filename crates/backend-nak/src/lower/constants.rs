@@ -1,9 +1,9 @@
 //! Push constants and uniform buffers, as loads from constant banks.
 
+use ir_backend::BufferTable;
 use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::intrinsics::{Align, MemoryOp};
 use ir_core::{AluOp, Op, Shader, Stage, Type, Value, Values};
-use linker::backend::BufferTable;
 
 use super::Context;
 use crate::intrinsics::LdcNv;
@@ -36,7 +36,7 @@ pub(crate) fn lower_constants(
         Some(MemoryOp::LoadUbo(it)) => {
             let Some(wanted) = b
                 .const_u32(it.buffer)
-                .and_then(|index| buffers.binding(index))
+                .and_then(|index| buffers.descriptor(index))
             else {
                 return Rewrite::Keep;
             };

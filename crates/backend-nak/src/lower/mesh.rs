@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use ir_backend::lowering::{lower_launches, output_corners};
+use ir_backend::slot::{CULL_PRIMITIVE, INDICES, VIEWPORT};
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each, try_rewrite_each};
 use ir_core::intrinsics::*;
 use ir_core::{
     ExecModeKind, IoAccess, IoKind, IoSemantics, Scalar, Shader, Stage, Type, Value, Values,
 };
 use ir_passes::function::lower_returns;
-use linker::backend::support::slot::{CULL, INDICES, VIEWPORT};
-use linker::backend::support::{lower_launches, output_corners};
 
 use super::{Context, special_register};
 
@@ -216,7 +216,7 @@ fn access(
 /// The hardware has one mask of viewports for each primitive, which is empty if it is culled. The
 /// viewport and the cull flag wait in shared memory, and the mask is written as the shader ends.
 fn merge_into_viewport_mask(shader: &mut Shader, primitives: u32) {
-    let is_merged = |it: &IoAccess| [VIEWPORT, CULL].contains(&it.io.location);
+    let is_merged = |it: &IoAccess| [VIEWPORT, CULL_PRIMITIVE].contains(&it.io.location);
     if !shader
         .all_insts()
         .filter_map(|inst| shader.io_access(inst))
@@ -230,7 +230,7 @@ fn merge_into_viewport_mask(shader: &mut Shader, primitives: u32) {
     let (align, access, mask) = (Align::bytes(4), Access::NONE, WriteMask::ALL);
     let shadow = |b: &mut Builder<'_>, primitive, location| {
         let record = b.imul_imm(primitive, 8);
-        b.iadd_imm(record, start + 4 * u32::from(location == CULL))
+        b.iadd_imm(record, start + 4 * u32::from(location == CULL_PRIMITIVE))
     };
     rewrite_each(shader, |b, inst| {
         let Some((it, primitive)) = b
@@ -289,7 +289,7 @@ fn merge_into_viewport_mask(shader: &mut Shader, primitives: u32) {
     b.move_before(last);
     b.effect(barrier);
     for_each_primitive(&mut b, primitives, |b, primitive| {
-        let [viewport, culled] = [VIEWPORT, CULL].map(|location| {
+        let [viewport, culled] = [VIEWPORT, CULL_PRIMITIVE].map(|location| {
             let offset = shadow(b, primitive, location);
             b.emit(
                 Type::U32,
@@ -304,7 +304,7 @@ fn merge_into_viewport_mask(shader: &mut Shader, primitives: u32) {
         let bit = b.convert(kept, Scalar::U32);
         let (kind, io) = (
             IoKind::PerPrimitiveOutput(primitive),
-            IoSemantics::new(CULL, 0),
+            IoSemantics::new(CULL_PRIMITIVE, 0),
         );
         let value = b.ishl(bit, viewport);
         b.emit_io(Type::VOID, IoAccess::store(kind, io, zero, value));

@@ -6,10 +6,10 @@ mod fragment;
 mod mesh;
 mod system_values;
 
+use ir_backend::StageFacts;
 use ir_builder::{Builder, PassError};
 use ir_core::{Shader, Stage, Type, Value};
 use ir_passes::io::Direction;
-use linker::backend::author::StageFacts;
 
 pub(crate) use self::constants::lower_constants;
 use crate::TessDomain;

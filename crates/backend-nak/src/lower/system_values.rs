@@ -1,9 +1,9 @@
 //! System values, from special registers, attributes and the root table.
 
+use ir_backend::lowering::{declared_sampling, fit_system_value};
 use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::intrinsics::{Interpolation, Sampling, StageOp};
 use ir_core::{AluOp, BuiltIn, Scalar, Shader, Stage, Type, Value, Values};
-use linker::backend::support::{self, declared_sampling, fit_system_value};
 
 use super::constants::load_root;
 use super::fragment::{At, flat, interpolate, sample_position};
@@ -102,7 +102,7 @@ fn tess_coord(b: &mut Builder<'_>, domain: TessDomain) -> Value {
         Type::vector(Scalar::F32, 2),
     );
     let xy = attributes::load(b, pair, lane, address::TESS_COORD, AttributeFlags::OUTPUT);
-    support::tess_coord(b, xy, domain)
+    ir_backend::lowering::tess_coord(b, xy, domain)
 }
 
 fn of_fragment(b: &mut Builder<'_>, context: &Context, which: BuiltIn) -> Option<Value> {

@@ -1,9 +1,9 @@
 //! Attribute loads and stores, and the buffer between stages.
 
+use ir_backend::model::widened;
 use ir_core::{BuiltIn, Location, Stage, Value};
 use ir_exec::{Invocation, Stop, Word};
 use ir_passes::io::Direction;
-use linker::backend::support::widened;
 
 use super::{NakModel, Space};
 use crate::hardware::{address, isbe};

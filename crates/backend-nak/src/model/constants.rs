@@ -21,7 +21,11 @@ impl NakModel {
         for component in 0..ty.components() {
             let offset = first.wrapping_add(component * size);
             let word = match bound {
-                Some(bank) => run.read(Memory::Buffer(bank.descriptor()), offset.into(), scalar),
+                Some(bank) => run.read(
+                    Memory::Buffer(bank.descriptor().into()),
+                    offset.into(),
+                    scalar,
+                ),
                 None => self.root_table(run, bank, offset, scalar),
             };
             run.set_result(component, word);

@@ -1,11 +1,11 @@
 //! What the tessellator, the rasteriser and the blender take from the shaders.
 
+use ir_backend::model::narrowed;
+use ir_backend::model::set_distances;
+use ir_backend::slot::*;
 use ir_core::{Location, Stage};
 use ir_exec::{Outputs, Source, Stop, Word};
 use ir_passes::io::Direction;
-use linker::backend::support::narrowed;
-use linker::backend::support::set_distances;
-use linker::backend::support::slot::*;
 
 use super::{NakModel, Space};
 use crate::hardware::{address, isbe};
@@ -20,8 +20,8 @@ impl NakModel {
                 }
             }
             Source::Patch(patch) => {
-                let outer = (OUTER, address::TESS_OUTER, 4);
-                for (slot, first, count) in [outer, (INNER, address::TESS_INNER, 2)] {
+                let outer = (TESS_OUTER, address::TESS_OUTER, 4);
+                for (slot, first, count) in [outer, (TESS_INNER, address::TESS_INNER, 2)] {
                     (0..count)
                         .for_each(|at| out.set(slot, at, self.patch_dword(patch, first + 4 * at)));
                 }
@@ -40,7 +40,7 @@ impl NakModel {
             (PRIMITIVE_ID, address::PRIMITIVE_ID, true),
             (VIEWPORT, address::VIEWPORT, of.writes_viewport),
             (
-                RATE,
+                SHADING_RATE,
                 address::shading_rate(self.layout.sm),
                 of.writes_shading_rate,
             ),
@@ -95,7 +95,7 @@ impl NakModel {
         let Some(mask) = self.primitive_dword(number, address::VIEWPORT_MASK) else {
             return;
         };
-        out.set(CULL, 0, mask.map(|mask| (mask == 0).into()));
+        out.set(CULL_PRIMITIVE, 0, mask.map(|mask| (mask == 0).into()));
         if mask == Word::ZERO {
             out.ignore(VIEWPORT, 0);
         } else if of.writes_viewport {

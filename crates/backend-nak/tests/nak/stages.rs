@@ -287,7 +287,7 @@ fn loose_uniforms_get_a_buffer_for_each_stage() {
     assert_eq!(bindings, [(255, 0), (255, 8)]);
     case.source
         .iter_mut()
-        .for_each(|it| _ = linker::backend::bind_loose_resources(it).unwrap());
+        .for_each(|it| _ = ir_backend::bind_loose_resources(it).unwrap());
     assert!(matches!(
         case.judge(&compiled),
         ir_exec::Verdict::Same { .. }

@@ -1,8 +1,8 @@
 //! The steps' notes on each scalar, and how they become the rows of a report.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 
+use ir_core::SlotComponents;
 use ir_passes::io::{Interface as Declared, Leaf};
 
 use super::{Fate, Pin, VaryingReport};
@@ -54,44 +54,88 @@ impl Ledger {
         self.places.get(&cell).copied()
     }
 
-    /// A row for each run of components that share a name and a fate.
+    /// For each scalar of the source that is still passed, its place now and its place then.
+    pub(crate) fn sources(&self) -> BTreeMap<Cell, Cell> {
+        self.places
+            .iter()
+            .filter(|(cell, _)| self.fates[cell] != Fate::Added)
+            .map(|(&source, &place)| (place, source))
+            .collect()
+    }
+
+    /// A row for each run of components that share a declaration, a slot and a fate.
     pub(crate) fn rows(&self, producer: &Declared, consumer: &Declared) -> Vec<VaryingReport> {
-        let mut names: BTreeMap<Cell, &str> = self.fates.keys().map(|&cell| (cell, "")).collect();
+        let mut scalars = Vec::new();
+        for (cell, leaf) in self.declarations(producer, consumer) {
+            let fate = self.fates.get(&cell).copied().unwrap_or(Fate::Unread);
+            let place = self.place_or_twins(cell);
+            // What was added and then removed again was never seen by anyone.
+            if fate != Fate::Added || place.is_some() {
+                scalars.push(Scalar {
+                    leaf,
+                    fate,
+                    cell,
+                    place,
+                });
+            }
+        }
+        scalars.chunk_by(Scalar::shares_row).map(row).collect()
+    }
+
+    /// Every cell that is declared or noted, with the declaration to report it under: the producer's,
+    /// unless only the consumer has one, or has a name to show.
+    fn declarations<'d>(
+        &self,
+        producer: &'d Declared,
+        consumer: &'d Declared,
+    ) -> BTreeMap<Cell, Option<&'d Leaf>> {
+        let mut all: BTreeMap<_, _> = self.fates.keys().map(|&cell| (cell, None)).collect();
         for leaf in generic(&consumer.inputs).chain(generic(&producer.outputs)) {
             for cell in leaf.pieces.iter().flat_map(Cell::all_of) {
-                let name = names.entry(cell).or_default();
-                if !leaf.name.is_empty() {
-                    *name = &leaf.name;
+                let chosen: &mut Option<&Leaf> = all.entry(cell).or_default();
+                if !leaf.name.is_empty() || chosen.is_none_or(|other| other.name.is_empty()) {
+                    *chosen = Some(leaf);
                 }
             }
         }
-        let scalars = names.into_iter().map(|(cell, name)| {
-            let fate = self.fates.get(&cell).copied().unwrap_or(Fate::Unread);
-            let mut same = std::iter::successors(Some(cell), |cell| self.twins.get(cell).copied());
-            (name, fate, cell, same.find_map(|cell| self.place(cell)))
-        });
-        let scalars: Vec<_> = scalars
-            .filter(|it| it.1 != Fate::Added || it.3.is_some())
-            .collect();
-        let key = |it: &(_, Fate, Cell, Option<Cell>)| {
-            (
-                it.0,
-                it.1,
-                it.2.location(),
-                it.3.map(|cell| cell.location()),
-            )
-        };
-        let row = |run: &[(&str, Fate, Cell, Option<Cell>)]| {
-            let (name, fate, ..) = run[0];
-            VaryingReport {
-                name: name.into(),
-                before: spell(run.iter().map(|it| it.2)).filter(|_| fate != Fate::Added),
-                after: spell(run.iter().filter_map(|it| it.3)),
-                fate,
-                why: fate.why(),
-            }
-        };
-        scalars.chunk_by(|a, b| key(a) == key(b)).map(row).collect()
+        all
+    }
+
+    /// Where the value of `cell` is passed: in its own place, or in that of the one it duplicates.
+    fn place_or_twins(&self, cell: Cell) -> Option<Cell> {
+        std::iter::successors(Some(cell), |cell| self.twins.get(cell).copied())
+            .find_map(|cell| self.place(cell))
+    }
+}
+
+/// What the report says of one scalar.
+struct Scalar<'d> {
+    leaf: Option<&'d Leaf>,
+    fate: Fate,
+    /// Where the source had it.
+    cell: Cell,
+    /// Where it is passed now.
+    place: Option<Cell>,
+}
+
+impl Scalar<'_> {
+    fn shares_row(&self, other: &Self) -> bool {
+        self.leaf.map(std::ptr::from_ref) == other.leaf.map(std::ptr::from_ref)
+            && self.fate == other.fate
+            && self.cell.location() == other.cell.location()
+            && self.place.map(Cell::location) == other.place.map(Cell::location)
+    }
+}
+
+fn row(run: &[Scalar<'_>]) -> VaryingReport {
+    let Scalar { leaf, fate, .. } = run[0];
+    let before = in_one_slot(run.iter().map(|scalar| scalar.cell));
+    VaryingReport {
+        name: leaf.map_or_else(String::new, |leaf| leaf.name.clone()),
+        before: before.filter(|_| fate != Fate::Added),
+        after: in_one_slot(run.iter().filter_map(|scalar| scalar.place)),
+        fate,
+        why: fate.why(),
     }
 }
 
@@ -109,11 +153,8 @@ fn generic(leaves: &[Leaf]) -> impl Iterator<Item = &Leaf> {
     leaves.iter().filter(|leaf| is_generic(leaf))
 }
 
-/// Cells of one slot, as `generic3.xy`.
-fn spell(cells: impl Iterator<Item = Cell> + Clone) -> Option<String> {
+/// `cells`, which share a slot, unless there are none.
+fn in_one_slot(cells: impl Iterator<Item = Cell> + Clone) -> Option<SlotComponents> {
     let location = cells.clone().next()?.location();
-    let mut text = String::with_capacity(16);
-    write!(text, "{location}.").ok()?;
-    text.extend(cells.map(|cell| char::from(b"xyzw"[cell.component() as usize])));
-    Some(text)
+    Some(SlotComponents::new(location, cells.map(Cell::component)))
 }

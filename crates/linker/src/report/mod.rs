@@ -3,10 +3,13 @@
 mod ledger;
 mod table;
 
-use ir_core::Stage;
+use std::collections::BTreeMap;
+
+use ir_core::{Location, SlotComponents, Stage};
 use serde::{Serialize, Serializer};
 
 pub(crate) use self::ledger::{Ledger, footprint};
+use crate::interface::Cell;
 
 /// What linking did. It displays as a table, and serialises with the same names as its fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -87,6 +90,18 @@ pub struct InterfaceReport {
     pub components: Change,
     /// What became of them, by location.
     pub varyings: Vec<VaryingReport>,
+    /// For each scalar that is still passed, where it is now and where the source had it.
+    #[serde(skip)]
+    pub(crate) sources: BTreeMap<Cell, Cell>,
+}
+
+impl InterfaceReport {
+    /// The slot and the component where the source declared the scalar that now starts at
+    /// `component` of `slot`. There is none if nothing starts there, or if the linker added it.
+    pub fn source_of(&self, slot: Location, component: u8) -> Option<(Location, u8)> {
+        let source = self.sources.get(&Cell::new(slot, component))?;
+        Some((source.location(), source.component()))
+    }
 }
 
 /// What became of a varying, or of some neighbouring components of one.
@@ -96,9 +111,12 @@ pub struct VaryingReport {
     /// The name in the source, which may be empty.
     pub name: String,
     /// Where it was, such as `generic3.xy`, unless the linker added it.
-    pub before: Option<String>,
-    /// Where the value is passed now, if it still is.
-    pub after: Option<String>,
+    #[serde(serialize_with = "as_optional_text")]
+    pub before: Option<SlotComponents>,
+    /// Where the value is passed now, if it still is: a component for each of those before. A 64-bit
+    /// scalar is listed by the first of its two components.
+    #[serde(serialize_with = "as_optional_text")]
+    pub after: Option<SlotComponents>,
     /// What happened to it.
     #[serde(flatten)]
     pub fate: Fate,
@@ -188,4 +206,14 @@ impl Fate {
 
 fn as_text<S: Serializer>(stage: &Stage, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(stage)
+}
+
+fn as_optional_text<S: Serializer>(
+    slot: &Option<SlotComponents>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    match slot {
+        Some(slot) => serializer.collect_str(slot),
+        None => serializer.serialize_none(),
+    }
 }

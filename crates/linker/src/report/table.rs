@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Change, InterfaceReport, Report};
+use ir_core::SlotComponents;
+
+use super::{Change, InterfaceReport, Report, VaryingReport};
 
 impl Display for Change {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -18,42 +20,61 @@ impl Display for InterfaceReport {
             slots,
             components,
             varyings,
+            ..
         } = self;
         writeln!(
             f,
             "{producer} to {consumer}: slots {slots}, components {components}"
         )?;
-        let rows = varyings.iter().map(|row| {
-            let name = Some(row.name.as_str()).filter(|name| !name.is_empty());
-            [
-                name,
-                row.before.as_deref(),
-                row.after.as_deref(),
-                Some(row.why),
-            ]
-            .map(|text| text.unwrap_or("-"))
-        });
-        let heading = (!varyings.is_empty()).then_some(["varying", "before", "after", "result"]);
-        let rows: Vec<_> = heading.into_iter().chain(rows).collect();
-        let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-        let [first, second, third] = [0, 1, 2].map(|column| width(column).unwrap_or(0));
-        rows.iter().try_for_each(|[name, before, after, why]| {
+        if varyings.is_empty() {
+            return Ok(());
+        }
+        let mut rows = vec![["varying", "before", "after", "result"].map(String::from)];
+        rows.extend(varyings.iter().map(cells));
+
+        let width = |column: usize| {
+            let lengths = rows.iter().map(|row| row[column].chars().count());
+            lengths.max().expect("the heading is a row")
+        };
+        let [name_width, before_width, after_width] = [0, 1, 2].map(width);
+        for [name, before, after, why] in &rows {
             writeln!(
                 f,
-                "  {name:first$}  {before:second$}  {after:third$}  {why}"
-            )
-        })
+                "  {name:name_width$}  {before:before_width$}  {after:after_width$}  {why}"
+            )?;
+        }
+        Ok(())
     }
+}
+
+/// What the table shows for a name or a place that does not exist.
+const ABSENT: &str = "-";
+
+fn cells(varying: &VaryingReport) -> [String; 4] {
+    let name = if varying.name.is_empty() {
+        ABSENT
+    } else {
+        &varying.name
+    };
+    let place =
+        |slot: Option<SlotComponents>| slot.map_or(ABSENT.to_owned(), |slot| slot.to_string());
+    [
+        name.to_owned(),
+        place(varying.before),
+        place(varying.after),
+        varying.why.to_owned(),
+    ]
 }
 
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.interfaces
-            .iter()
-            .try_for_each(|interface| writeln!(f, "{interface}"))?;
+        for interface in &self.interfaces {
+            writeln!(f, "{interface}")?;
+        }
         writeln!(f, "IR instructions: {}", self.instructions())?;
-        self.stages
-            .iter()
-            .try_for_each(|it| writeln!(f, "  {:<12}  {}", it.stage, it.instructions))
+        for stage in &self.stages {
+            writeln!(f, "  {:<12}  {}", stage.stage, stage.instructions)?;
+        }
+        Ok(())
     }
 }

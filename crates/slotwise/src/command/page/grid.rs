@@ -3,14 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use html_escape::encode_double_quoted_attribute as escape;
-use slotwise::linker::backend::{Grid, IoRow};
+use slotwise::ir_backend::{Grid, IoRow};
+use slotwise::ir_core::{Location, SlotComponents};
 use slotwise::linker::{Fate, InterfaceReport, VaryingReport};
 
 /// Hues this far apart stay distinct for the longest.
 const GOLDEN_ANGLE: usize = 137;
-
-/// A slot, such as `generic10`, in a form that sorts after `generic9`.
-type Slot<'r> = (&'r str, u32);
 
 /// What one component holds. Equal neighbours are drawn as one.
 #[derive(Clone, PartialEq)]
@@ -41,10 +39,8 @@ impl Painter {
         let all = &interface.varyings;
         // A duplicate's place afterwards is its twin's, which is drawn there already.
         let passed = |it: &VaryingReport| it.after.is_some() && it.fate != Fate::Duplicate;
-        let old = api_rows(all, |it| Some((it.before.as_deref()?, !passed(it))));
-        let new = api_rows(all, |it| {
-            Some((it.after.as_deref().filter(|_| passed(it))?, false))
-        });
+        let old = api_rows(all, |it| Some((it.before?, !passed(it))));
+        let new = api_rows(all, |it| Some((it.after.filter(|_| passed(it))?, false)));
         self.table("grid", &before, old) + &self.table("grid", &after, new)
     }
 
@@ -94,21 +90,16 @@ impl Painter {
 /// `place` gives a varying's place, such as `generic3.xy`, and whether it is drawn as gone.
 fn api_rows(
     varyings: &[VaryingReport],
-    place: impl Fn(&VaryingReport) -> Option<(&str, bool)>,
+    place: impl Fn(&VaryingReport) -> Option<(SlotComponents, bool)>,
 ) -> impl Iterator<Item = (String, [Option<Cell>; 4])> {
-    let mut slots = BTreeMap::<Slot<'_>, [Option<Cell>; 4]>::new();
+    let mut slots = BTreeMap::<Location, [Option<Cell>; 4]>::new();
     for varying in varyings {
         let Some((place, is_gone)) = place(varying) else {
             continue;
         };
-        let (slot, letters) = place.split_once('.').unwrap_or((place, "xyzw"));
-        let (kind, number) =
-            slot.split_at(slot.trim_end_matches(|c: char| c.is_ascii_digit()).len());
-        let row = slots
-            .entry((kind, number.parse().unwrap_or(0)))
-            .or_default();
-        for component in letters.chars().filter_map(|letter| "xyzw".find(letter)) {
-            row[component] = Some(Cell {
+        let row = slots.entry(place.location()).or_default();
+        for &component in place.components() {
+            row[usize::from(component)] = Some(Cell {
                 name: varying.name.clone(),
                 note: varying.why.to_string(),
                 is_gone,
@@ -117,7 +108,7 @@ fn api_rows(
     }
     slots
         .into_iter()
-        .map(|((kind, number), row)| (format!("{kind}{number}"), row))
+        .map(|(location, row)| (location.to_string(), row))
 }
 
 /// The cell of a dword of the hardware.

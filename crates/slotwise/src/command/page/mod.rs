@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use html_escape::encode_text;
 use slotwise::Module;
-use slotwise::linker::backend::PipelineLayout;
+use slotwise::ir_backend::PipelineLayout;
 use slotwise::linker::{Change, InterfaceReport, Report};
 
 use super::input::{StageFiles, read_file};
@@ -144,9 +144,9 @@ impl Page {
             self.painter.before_and_after(interface)
         );
         let rows = interface.varyings.iter().map(|varying| {
-            let [before, after] =
-                [&varying.before, &varying.after].map(|it| it.as_deref().unwrap_or(""));
-            [varying.name.as_str(), before, after, varying.why]
+            let [before, after] = [varying.before, varying.after]
+                .map(|place| place.map_or_else(String::new, |place| place.to_string()));
+            [varying.name.clone(), before, after, varying.why.to_owned()]
         });
         self.table(["varying", "before", "after", "what happened"], rows)
     }

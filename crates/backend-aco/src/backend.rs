@@ -1,0 +1,180 @@
+//! The backend's steps, which `ir_backend` calls in order.
+
+use ir_backend::lowering::system_values_to_inputs;
+use ir_backend::{
+    Assumptions, Backend, Compilation, CompileError, Compiled, Component, Hardware,
+    HardwareAddress, InstructionSet, IoTable, Options, StageFacts, compile_alone,
+};
+use ir_builder::{Observer, Pass, PassError, Progress};
+use ir_core::intrinsic::IntrinsicSet;
+use ir_core::intrinsics::Interpolation;
+use ir_core::{BuiltIn, IoAccess, IoForm, Shader, Stage};
+use ir_passes::io::{pack_clip_cull, vectorize_io};
+use ir_passes::target::{self, SubgroupLowering, SystemValueLowering};
+
+use crate::hardware::{self, instructions, limits};
+use crate::intrinsics::{self, ExportAmd};
+use crate::layout::{Export, Layout};
+use crate::{Key, lower};
+
+const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::VERTEX_INDEX
+    .with(SystemValueLowering::INSTANCE_INDEX)
+    .with(SystemValueLowering::GLOBAL_ID)
+    .with(SystemValueLowering::SUBGROUP_ID)
+    .with(SystemValueLowering::DEVICE_INDEX)
+    .with(SystemValueLowering::FRAGMENT_DENSITY);
+
+const SUBGROUPS: SubgroupLowering = SubgroupLowering::MASKS
+    .with(SubgroupLowering::RELATIVE_SHUFFLE)
+    .with(SubgroupLowering::VOTE_FLOAT_EQUAL)
+    .with(SubgroupLowering::VOTE_INT_EQUAL)
+    .with(SubgroupLowering::DYNAMIC_QUAD_BROADCAST);
+
+/// The system values that take a fragment input, besides the point coordinate.
+const FLAT_VALUES: [BuiltIn; 3] = [
+    BuiltIn::PRIMITIVE_ID,
+    BuiltIn::VIEWPORT_INDEX,
+    BuiltIn::LAYER,
+];
+
+/// This backend, for code that works with any.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Aco;
+
+/// Lowers a pipeline. The stages are in pipeline order, with one entry point each.
+pub fn compile(
+    stages: Vec<Shader>,
+    key: &Key,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Compiled<Layout>, CompileError> {
+    Aco::compile(stages, key, options, observer)
+}
+
+impl Backend for Aco {
+    type Key = Key;
+    type Layout = Layout;
+    type Plan = Layout;
+
+    const NAME: &'static str = "aco";
+    const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::ACO];
+    const PASSES: &'static [Pass] = &[Pass::new(
+        "lower_for_aco",
+        "Compiles one stage on its own for AMD GPUs; takes the fields of the key",
+        compile_alone::<Self>,
+    )];
+    const HARDWARE: Hardware = hardware::HARDWARE;
+
+    #[cfg(feature = "model")]
+    fn model(layout: &Layout) -> impl ir_exec::Model + Clone + Send + Sync + 'static {
+        crate::model::AcoModel::new(layout)
+    }
+
+    fn assumptions(key: &Key) -> Assumptions {
+        key.assumptions()
+    }
+
+    fn instruction_set(stage: Stage) -> InstructionSet {
+        // A mesh's invocations know only their index, and the others only their id.
+        let local = match stage {
+            Stage::Mesh => SystemValueLowering::LOCAL_ID,
+            _ => SystemValueLowering::LOCAL_INDEX,
+        };
+        instructions::instruction_set()
+            .lowering_system_values(SYSTEM_VALUES | local)
+            .lowering_subgroups(SUBGROUPS)
+    }
+
+    fn check_key(key: &Key) -> Result<(), PassError> {
+        limits::check_key(key)
+    }
+
+    fn make_io_direct(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        observer: &mut dyn Observer,
+    ) -> Result<Progress, PassError> {
+        let stage = facts.stage;
+        let needs_branches = |access: &IoAccess| {
+            let is_memory = match stage {
+                Stage::TessEval => !access.kind.is_output(),
+                _ => stage.shares_outputs(),
+            };
+            !is_memory || !access.io.location.is_varying()
+        };
+        let mut progress = observer.try_run("lower_indirect_io", shader, |s| {
+            target::lower_indirect_io(s, needs_branches)
+        })?;
+        if stage == Stage::Fragment {
+            progress |= observer.run("system_values_to_inputs", shader, |s| {
+                system_values_to_inputs(s, &FLAT_VALUES, Interpolation::Linear)
+            });
+        }
+        Ok(progress)
+    }
+
+    fn shape_io(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        observer: &mut dyn Observer,
+    ) -> Result<(), PassError> {
+        let clips = Some(facts.input_distances.clip);
+        observer.try_run("lower_io_to_32_bits", shader, target::lower_io_to_32_bits)?;
+        observer.try_run("pack_clip_cull", shader, |s| pack_clip_cull(s, clips))?;
+        if facts.stage != Stage::Fragment {
+            observer.try_run("vectorize_io", shader, vectorize_io)?;
+        }
+        Ok(())
+    }
+
+    fn plan(stages: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Layout, CompileError> {
+        Layout::plan(stages, compilation)
+    }
+
+    fn lower(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        layout: &mut Layout,
+        _: &Compilation<'_, Key>,
+        observer: &mut dyn Observer,
+    ) -> Result<(), PassError> {
+        observer.try_run("lower_aco_io", shader, |shader| {
+            let arguments = lower::lower_io(shader, layout, &layout.stages[facts.position])?;
+            layout.stages[facts.position].arguments = arguments;
+            layout.buffers.lower(shader);
+            shader.io_form = IoForm::Driver;
+            Ok(Progress::Changed)
+        })?;
+        Ok(())
+    }
+
+    fn record(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        layout: &mut Layout,
+    ) -> Result<(), PassError> {
+        let stage = &mut layout.stages[facts.position];
+        stage.arguments = lower::drop_unused_arguments(shader, &stage.arguments);
+        stage.exports = shader
+            .all_insts()
+            .filter_map(|inst| shader.intrinsic::<ExportAmd>(inst))
+            .map(|export| Export {
+                target: export.target,
+                channels: export.channels,
+                flags: export.flags,
+            })
+            .collect();
+        if let (Stage::Fragment, Some(fragment)) = (stage.stage, &mut layout.fragment) {
+            fragment.enable(&stage.arguments);
+        }
+        Ok(())
+    }
+
+    fn locate(layout: &Layout, component: Component) -> impl IntoIterator<Item = HardwareAddress> {
+        layout.locate(component)
+    }
+
+    fn layout(layout: Layout, io: IoTable) -> Layout {
+        Layout { io, ..layout }
+    }
+}

@@ -1,0 +1,160 @@
+//! The backend's steps, which `ir_backend` calls in order.
+
+use ir_backend::{
+    Assumptions, Backend, Compilation, CompileError, Compiled, Component, Hardware,
+    HardwareAddress, InstructionSet, IoTable, Options, Resources, StageFacts, compile_alone,
+};
+use ir_builder::{Observer, Pass, PassError, Progress};
+use ir_core::intrinsic::IntrinsicSet;
+use ir_core::{IoAccess, IoForm, Shader, Stage};
+use ir_passes::io::{pack_clip_cull, vectorize_io};
+use ir_passes::target::{self, SubgroupLowering, SystemValueLowering};
+
+use crate::hardware::{self, instructions, limits};
+use crate::layout::Layout;
+use crate::layout::plan::{Survey, assign_slots};
+use crate::{Key, intrinsics, lower};
+
+const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::VERTEX_INDEX
+    .with(SystemValueLowering::INSTANCE_INDEX)
+    .with(SystemValueLowering::GLOBAL_ID)
+    .with(SystemValueLowering::LOCAL_INDEX)
+    .with(SystemValueLowering::SUBGROUP_ID)
+    .with(SystemValueLowering::DEVICE_INDEX)
+    .with(SystemValueLowering::FRAGMENT_DENSITY);
+
+const SUBGROUPS: SubgroupLowering = SubgroupLowering::ELECT
+    .with(SubgroupLowering::RELATIVE_SHUFFLE)
+    .with(SubgroupLowering::DYNAMIC_QUAD_BROADCAST)
+    .with(SubgroupLowering::MASKS);
+
+/// This backend, for code that works with any.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Brw;
+
+/// Lowers a pipeline. The stages are in pipeline order, with one entry point each.
+pub fn compile(
+    stages: Vec<Shader>,
+    key: &Key,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Compiled<Layout>, CompileError> {
+    Brw::compile(stages, key, options, observer)
+}
+
+/// What the backend keeps between its steps.
+#[derive(Debug)]
+pub struct Plan {
+    layout: Layout,
+    /// What each stage read and wrote before it was lowered.
+    surveys: Vec<Survey>,
+}
+
+impl Backend for Brw {
+    type Key = Key;
+    type Layout = Layout;
+    type Plan = Plan;
+
+    const NAME: &'static str = "brw";
+    const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::BRW];
+    const PASSES: &'static [Pass] = &[Pass::new(
+        "lower_for_brw",
+        "Compiles one stage on its own for Intel GPUs; takes the fields of the key",
+        compile_alone::<Self>,
+    )];
+    const HARDWARE: Hardware = hardware::HARDWARE;
+
+    #[cfg(feature = "model")]
+    fn model(layout: &Layout) -> impl ir_exec::Model + Clone + Send + Sync + 'static {
+        crate::model::BrwModel::new(layout)
+    }
+
+    fn assumptions(key: &Key) -> Assumptions {
+        key.assumptions()
+    }
+
+    fn instruction_set(_: Stage) -> InstructionSet {
+        instructions::instruction_set()
+            .lowering_system_values(SYSTEM_VALUES)
+            .lowering_subgroups(SUBGROUPS)
+    }
+
+    fn make_io_direct(
+        shader: &mut Shader,
+        _: &StageFacts,
+        observer: &mut dyn Observer,
+    ) -> Result<Progress, PassError> {
+        let is_built_in = |access: &IoAccess| !access.io.location.is_varying();
+        observer.try_run("lower_indirect_io", shader, |shader| {
+            target::lower_indirect_io(shader, is_built_in)
+        })
+    }
+
+    fn shape_io(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        observer: &mut dyn Observer,
+    ) -> Result<(), PassError> {
+        let clips = Some(facts.input_distances.clip);
+        observer.try_run("lower_io_to_32_bits", shader, target::lower_io_to_32_bits)?;
+        observer.try_run("pack_clip_cull", shader, |shader| {
+            pack_clip_cull(shader, clips)
+        })?;
+        if matches!(facts.stage, Stage::TessControl | Stage::Mesh) {
+            observer.try_run("vectorize_io", shader, vectorize_io)?;
+        }
+        Ok(())
+    }
+
+    fn plan(stages: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Plan, CompileError> {
+        let mut surveys = Vec::new();
+        for (shader, facts) in stages.iter().zip(compilation.facts) {
+            surveys.push(Survey::of(shader, facts).map_err(|error| facts.blame(error))?);
+        }
+        let layout = Layout {
+            subgroup_size: compilation.key.subgroup_size,
+            io: IoTable::default(),
+            buffers: compilation.buffers.clone(),
+            stages: assign_slots(&surveys, compilation.key, compilation.options),
+        };
+        Ok(Plan { layout, surveys })
+    }
+
+    fn lower(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        plan: &mut Plan,
+        compilation: &Compilation<'_, Key>,
+        observer: &mut dyn Observer,
+    ) -> Result<(), PassError> {
+        let stage = &mut plan.layout.stages[facts.position];
+        observer.try_run("lower_brw_io", shader, |shader| {
+            lower::lower_io(shader, stage, compilation.key)?;
+            shader.io_form = IoForm::Driver;
+            compilation.buffers.lower(shader);
+            lower::lower_uniforms(shader, &mut stage.push, compilation.key);
+            Ok(Progress::Changed)
+        })?;
+        let bytes = stage.entry_bytes();
+        PassError::check_limit(
+            "bytes in a URB entry",
+            bytes,
+            limits::entry_bytes(stage.stage),
+        )?;
+        stage.entry_size = bytes.div_ceil(64);
+        Ok(())
+    }
+
+    fn record(shader: &mut Shader, facts: &StageFacts, plan: &mut Plan) -> Result<(), PassError> {
+        plan.layout.stages[facts.position].resources = Resources::of(shader);
+        Ok(())
+    }
+
+    fn locate(plan: &Plan, component: Component) -> impl IntoIterator<Item = HardwareAddress> {
+        plan.layout.locate(&plan.surveys, component)
+    }
+
+    fn layout(plan: Plan, io: IoTable) -> Layout {
+        Layout { io, ..plan.layout }
+    }
+}

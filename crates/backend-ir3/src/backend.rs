@@ -1,0 +1,198 @@
+//! The backend's steps, which `ir_backend` calls in order.
+
+use ir_backend::{
+    Assumptions, Backend, Compilation, CompileError, Compiled, Component, Hardware,
+    HardwareAddress, InstructionSet, IoTable, Options, Resources, StageFacts, compile_alone,
+};
+use ir_builder::{Observer, Pass, PassError, Progress};
+use ir_core::intrinsic::IntrinsicSet;
+use ir_core::{IoAccess, Shader, Stage};
+use ir_passes::io::{lower_io_to_scalar, pack_clip_cull};
+use ir_passes::target::{self, SubgroupLowering, SystemValueLowering};
+
+use crate::hardware::{self, instructions, limits};
+use crate::layout::{Layout, StageLayout, Vpc};
+use crate::lower::images::{lower_image_offsets, lower_image_strides};
+use crate::lower::{self, Consumer, Context};
+use crate::{Key, intrinsics};
+
+const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::HELPER
+    .with(SystemValueLowering::INSTANCE_INDEX)
+    .with(SystemValueLowering::LOCAL_INDEX)
+    .with(SystemValueLowering::GLOBAL_ID)
+    .with(SystemValueLowering::SUBGROUP_ID)
+    .with(SystemValueLowering::FRAGMENT_DENSITY)
+    .with(SystemValueLowering::DEVICE_INDEX);
+
+const SUBGROUPS: SubgroupLowering = SubgroupLowering::MASKS
+    .with(SubgroupLowering::VOTE_INT_EQUAL)
+    .with(SubgroupLowering::VOTE_FLOAT_EQUAL)
+    .with(SubgroupLowering::SHUFFLE)
+    .with(SubgroupLowering::RELATIVE_SHUFFLE)
+    .with(SubgroupLowering::DYNAMIC_QUAD_BROADCAST);
+
+/// This backend, for code that works with any.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ir3;
+
+/// Lowers a pipeline. The stages are in pipeline order, with one entry point each.
+pub fn compile(
+    stages: Vec<Shader>,
+    key: &Key,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Compiled<Layout>, CompileError> {
+    Ir3::compile(stages, key, options, observer)
+}
+
+/// What the backend keeps between its steps.
+#[derive(Debug)]
+pub struct Plan {
+    /// It gains each stage's part as that stage is lowered.
+    layout: Layout,
+    /// What reads the outputs of each stage.
+    consumers: Vec<Consumer>,
+}
+
+impl Backend for Ir3 {
+    type Key = Key;
+    type Layout = Layout;
+    type Plan = Plan;
+
+    const NAME: &'static str = "ir3";
+    const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::IR3];
+    const PASSES: &'static [Pass] = &[
+        Pass::new(
+            "lower_for_ir3",
+            "Compiles one stage on its own for Adreno GPUs; takes the fields of the key",
+            compile_alone::<Self>,
+        ),
+        Pass::new(
+            "lower_image_offsets_ir3",
+            "Gives each access to a storage image its byte offset, from `load_image_stride_ir3`",
+            |shader, _| Ok(Progress::from(!lower_image_offsets(shader)?.is_empty())),
+        ),
+        Pass::new(
+            "lower_image_strides_ir3",
+            "Reads image strides from the constant file, from the vec4 `first` on",
+            |shader, args| {
+                Ok(lower_image_strides(
+                    shader,
+                    args.optional("first")?.unwrap_or(0),
+                ))
+            },
+        ),
+    ];
+    const HARDWARE: Hardware = hardware::HARDWARE;
+
+    #[cfg(feature = "model")]
+    fn model(layout: &Layout) -> impl ir_exec::Model + Clone + Send + Sync + 'static {
+        crate::model::Ir3Model::new(layout)
+    }
+
+    fn assumptions(key: &Key) -> Assumptions {
+        key.assumptions()
+    }
+
+    fn instruction_set(_: Stage) -> InstructionSet {
+        instructions::instruction_set()
+            .lowering_system_values(SYSTEM_VALUES)
+            .lowering_subgroups(SUBGROUPS)
+    }
+
+    fn make_io_direct(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        observer: &mut dyn Observer,
+    ) -> Result<Progress, PassError> {
+        limits::check_features(shader)?;
+        // Only memory has dynamic addresses, and distances are packed one by one.
+        let uses_registers = matches!(facts.stage, Stage::Vertex | Stage::Fragment);
+        let needs_branches = |access: &IoAccess| uses_registers || !access.io.location.is_varying();
+        let mut progress = observer.try_run("lower_indirect_io", shader, |shader| {
+            target::lower_indirect_io(shader, needs_branches)
+        })?;
+        if uses_registers {
+            // Only the components that are used take registers or room in the varying store.
+            progress |= observer.try_run("lower_io_to_scalar", shader, lower_io_to_scalar)?;
+        }
+        Ok(progress)
+    }
+
+    fn shape_io(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        observer: &mut dyn Observer,
+    ) -> Result<(), PassError> {
+        let clips = Some(facts.input_distances.clip);
+        observer.try_run("pack_clip_cull", shader, |shader| {
+            pack_clip_cull(shader, clips)
+        })?;
+        Ok(())
+    }
+
+    fn plan(stages: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Plan, CompileError> {
+        let consumer_of = |facts| Consumer::of(stages, facts, compilation.key, compilation.options);
+        let layout = Layout {
+            subgroup_size: compilation.key.subgroup_size,
+            io: IoTable::default(),
+            buffers: compilation.buffers.clone(),
+            stages: Vec::new(),
+            a650: compilation.key.a650,
+            vpc: None,
+        };
+        Ok(Plan {
+            layout,
+            consumers: compilation.facts.iter().map(consumer_of).collect(),
+        })
+    }
+
+    fn lower(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        plan: &mut Plan,
+        compilation: &Compilation<'_, Key>,
+        observer: &mut dyn Observer,
+    ) -> Result<(), PassError> {
+        let context = Context::new(compilation.key, facts, plan.consumers[facts.position]);
+        let mut stage = StageLayout::new(facts.stage);
+        observer.try_run("lower_ir3_io", shader, |shader| {
+            compilation.buffers.lower(shader);
+            lower::lower_io(shader, &context, &mut stage)?;
+            Ok(Progress::Changed)
+        })?;
+        plan.layout.stages.push(stage);
+        Ok(())
+    }
+
+    fn record(shader: &mut Shader, facts: &StageFacts, plan: &mut Plan) -> Result<(), PassError> {
+        plan.layout.stages[facts.position].resources = Resources::of(shader);
+        Ok(())
+    }
+
+    fn connect(plan: &mut Plan, _: &Compilation<'_, Key>) -> Result<(), CompileError> {
+        let layout = &mut plan.layout;
+        let producer = layout
+            .stages
+            .iter()
+            .position(|stage| stage.outputs.is_some());
+        let fragment = layout.stage(Stage::Fragment);
+        if producer.is_none() && fragment.is_none() {
+            return Ok(());
+        }
+        // With no producer, the fragment shader is the only stage.
+        let blamed = producer.unwrap_or(0);
+        let vpc = Vpc::link(producer.map(|position| &layout.stages[position]), fragment)
+            .map_err(|error| CompileError::in_stage(blamed, error))?;
+        layout.vpc = Some(vpc);
+        Ok(())
+    }
+
+    fn locate(plan: &Plan, component: Component) -> impl IntoIterator<Item = HardwareAddress> {
+        plan.layout.locate(component)
+    }
+
+    fn layout(plan: Plan, io: IoTable) -> Layout {
+        Layout { io, ..plan.layout }
+    }
+}

@@ -1,0 +1,167 @@
+//! The backend's steps, which `ir_backend` calls in order.
+
+use ir_backend::{
+    Assumptions, Backend, Compilation, CompileError, Compiled, Component, Hardware,
+    HardwareAddress, InstructionSet, IoTable, Options, StageFacts, compile_alone,
+};
+use ir_builder::{Observer, Pass, PassError, Progress};
+use ir_core::intrinsic::IntrinsicSet;
+use ir_core::{IoForm, Shader, Stage};
+use ir_passes::io::vectorize_io;
+use ir_passes::target::{self, SubgroupLowering, SystemValueLowering};
+
+use crate::hardware::{self, WARP, instructions, limits};
+use crate::layout::{Layout, RootTable, StageLayout, locate};
+use crate::lower::{self, Context};
+use crate::{Key, intrinsics};
+
+const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::INSTANCE_INDEX
+    .with(SystemValueLowering::GLOBAL_ID)
+    .with(SystemValueLowering::LOCAL_INDEX)
+    .with(SystemValueLowering::SUBGROUP_ID)
+    .with(SystemValueLowering::DEVICE_INDEX)
+    .with(SystemValueLowering::FRAGMENT_DENSITY);
+
+const SUBGROUPS: SubgroupLowering = SubgroupLowering::ELECT
+    .with(SubgroupLowering::FIRST_INVOCATION)
+    .with(SubgroupLowering::READ_FIRST)
+    .with(SubgroupLowering::VOTE_FLOAT_EQUAL)
+    .with(SubgroupLowering::QUAD)
+    .with(SubgroupLowering::REDUCE);
+
+/// This backend, for code that works with any.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Nak;
+
+/// Lowers a pipeline. The stages are in pipeline order, with one entry point each.
+pub fn compile(
+    stages: Vec<Shader>,
+    key: &Key,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Compiled<Layout>, CompileError> {
+    Nak::compile(stages, key, options, observer)
+}
+
+/// What the backend keeps between its steps.
+#[derive(Debug)]
+pub struct Plan {
+    /// It gains each stage's part as that stage is lowered.
+    layout: Layout,
+    /// Whether a task shader launches the mesh shader.
+    has_task: bool,
+}
+
+impl Backend for Nak {
+    type Key = Key;
+    type Layout = Layout;
+    type Plan = Plan;
+
+    const NAME: &'static str = "nak";
+    const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::NAK];
+    const PASSES: &'static [Pass] = &[Pass::new(
+        "lower_for_nak",
+        "Compiles one stage on its own for NVIDIA GPUs; takes the fields of the key",
+        compile_alone::<Self>,
+    )];
+    const HARDWARE: Hardware = hardware::HARDWARE;
+
+    #[cfg(feature = "model")]
+    fn model(layout: &Layout) -> impl ir_exec::Model + Clone + Send + Sync + 'static {
+        crate::model::NakModel::new(layout)
+    }
+
+    fn assumptions(key: &Key) -> Assumptions {
+        key.assumptions()
+    }
+
+    fn instruction_set(_: Stage) -> InstructionSet {
+        instructions::instruction_set()
+            .lowering_system_values(SYSTEM_VALUES)
+            .lowering_subgroups(SUBGROUPS)
+    }
+
+    fn check_key(key: &Key) -> Result<(), PassError> {
+        limits::check_key(key)
+    }
+
+    fn make_io_direct(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        observer: &mut dyn Observer,
+    ) -> Result<Progress, PassError> {
+        let is_fragment = facts.stage == Stage::Fragment;
+        observer.try_run("lower_indirect_io", shader, |shader| {
+            target::lower_indirect_io(shader, |_| is_fragment)
+        })
+    }
+
+    fn shape_io(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        observer: &mut dyn Observer,
+    ) -> Result<(), PassError> {
+        observer.try_run("lower_io_to_32_bits", shader, target::lower_io_to_32_bits)?;
+        if facts.stage != Stage::Fragment {
+            observer.try_run("vectorize_io", shader, vectorize_io)?;
+        }
+        Ok(())
+    }
+
+    fn plan(_: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Plan, CompileError> {
+        let key = compilation.key;
+        let compiles_task = compilation
+            .facts
+            .iter()
+            .any(|facts| facts.stage == Stage::Task);
+        let layout = Layout {
+            subgroup_size: WARP,
+            io: IoTable::default(),
+            buffers: compilation.buffers.clone(),
+            stages: Vec::new(),
+            sm: key.sm,
+            root_table: RootTable::STANDARD,
+        };
+        Ok(Plan {
+            layout,
+            has_task: key.task_shader || compiles_task,
+        })
+    }
+
+    fn lower(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        plan: &mut Plan,
+        compilation: &Compilation<'_, Key>,
+        observer: &mut dyn Observer,
+    ) -> Result<(), PassError> {
+        let context = Context::new(facts, compilation.key.sm, plan.has_task);
+        let mut stage = StageLayout::plan(shader, facts, context.outputs)?;
+        observer.try_run("lower_nak_io", shader, |shader| {
+            lower::lower_io(shader, &context, &mut stage)?;
+            shader.io_form = IoForm::Driver;
+            compilation.buffers.lower(shader);
+            stage.banks = lower::lower_constants(shader, &context, compilation.buffers);
+            Ok(Progress::Changed)
+        })?;
+        plan.layout.stages.push(stage);
+        // A mesh's viewports and cull flags may have taken more.
+        PassError::check_limit(
+            "bytes of shared memory",
+            shader.storage.shared_bytes,
+            limits::LIMITS.shared_bytes,
+        )
+    }
+
+    fn record(shader: &mut Shader, facts: &StageFacts, plan: &mut Plan) -> Result<(), PassError> {
+        plan.layout.stages[facts.position].record_use(shader)
+    }
+
+    fn locate(plan: &Plan, component: Component) -> impl IntoIterator<Item = HardwareAddress> {
+        locate(plan.layout.sm, component)
+    }
+
+    fn layout(plan: Plan, io: IoTable) -> Layout {
+        Layout { io, ..plan.layout }
+    }
+}

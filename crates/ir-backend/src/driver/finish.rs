@@ -1,0 +1,60 @@
+//! The last shared step: from lowered I/O to code that an instruction selector can take.
+
+use ir_builder::{Observer, PassError, Progress, rewrite_each};
+use ir_core::{AluOp, Shader, Type};
+use ir_passes::algebra::Algebra;
+use ir_passes::analysis::divergence::mark_uniform;
+use ir_passes::opt;
+use ir_passes::target::{self, AluSet};
+
+use crate::{InstructionSet, Options};
+
+/// Leaves a stage scalar, with only the arithmetic of `instructions`, only ifs and loops, and uniform
+/// values flagged. Anything left that the target lacks is an error that names it. Locals that earlier
+/// lowering made become values. Every handle changes.
+#[tracing::instrument(level = "debug", skip_all)]
+pub(super) fn finish(
+    shader: &mut Shader,
+    instructions: &InstructionSet,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<(), PassError> {
+    let alu = &instructions.alu;
+    let lower_alu = |shader: &mut Shader| target::lower_alu(shader, alu);
+
+    opt::clean_up(shader, &options.optimizer(), observer);
+    observer.try_run("lower_to_scalars", shader, |shader| {
+        target::lower_to_scalars(shader, alu)
+    })?;
+    observer.run("lower_switches", shader, target::lower_switches);
+    observer.run("lower_alu", shader, lower_alu);
+
+    let simplified = observer.run("algebra", shader, |shader| {
+        simplify_scalars(shader, alu, options.exact)
+    });
+    if simplified.changed() {
+        observer.run("lower_alu", shader, lower_alu);
+    }
+    // Unlike `clean_up`, this makes no operation that was not there.
+    observer.run("tidy", shader, opt::tidy);
+
+    let jumps_lowered = observer.run("lower_jumps", shader, target::lower_jumps);
+    if jumps_lowered.changed() {
+        observer.run("remove_dead_code", shader, opt::remove_dead_code);
+    }
+    // The driver indexes its own tables by handle, so the handles should be dense.
+    shader.sweep();
+    observer.run("mark_uniform", shader, |shader| {
+        mark_uniform(shader, instructions.divergence)
+    });
+    target::check_legal(shader, alu, instructions.has_intrinsic)
+}
+
+/// Splitting vectors shows constants, such as the 1 of a position, that rules can now use.
+fn simplify_scalars(shader: &mut Shader, alu: &AluSet, exact: bool) -> Progress {
+    let algebra = Algebra::new(shader, exact);
+    let is_legal = |op: AluOp, ty: Type| ty.is_scalar() && alu.has(op, ty.bits());
+    rewrite_each(shader, |b, inst| {
+        algebra.simplify_lowered(b, inst, &is_legal)
+    })
+}

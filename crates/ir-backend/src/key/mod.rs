@@ -1,0 +1,118 @@
+//! Pipeline state that shaders do not declare.
+
+#[cfg(feature = "json")]
+mod json;
+
+use ir_core::{ExecModeKind, Shader, Stage};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+#[cfg(feature = "json")]
+pub use self::json::KeyError;
+
+/// A backend's struct of pipeline state. Derive serde's traits for it, with
+/// `#[serde(default, deny_unknown_fields)]`, and implement this one with an empty body.
+pub trait PipelineKey: Clone + Default + Serialize + DeserializeOwned + Send + Sync {
+    /// Reads a JSON object. Fields that it leaves out keep their defaults, and unknown ones are errors.
+    #[cfg(feature = "json")]
+    fn from_json(text: &str) -> Result<Self, KeyError> {
+        serde_json::from_str(text).map_err(KeyError::new)
+    }
+
+    /// The key as a JSON object, which shows every field that can be set.
+    #[cfg(feature = "json")]
+    fn to_json(&self) -> String {
+        crate::serialize::to_json(self)
+    }
+
+    /// Applies `name=value`. The value is JSON or a bare word, and the name may be a path into
+    /// objects and lists, such as `colors.0`.
+    #[cfg(feature = "json")]
+    fn set(&mut self, setting: &str) -> Result<(), KeyError> {
+        *self = json::with_setting(self, setting)
+            .map_err(|why| KeyError::new(format_args!("`{setting}`: {why}")))?;
+        Ok(())
+    }
+}
+
+/// What any backend's key says, and lowered code takes for granted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Assumptions {
+    /// The invocations in a subgroup.
+    pub subgroup_size: u32,
+    /// The vertices in an input patch, if the key gives them.
+    pub patch_vertices: Option<u32>,
+    /// The steps in a pixel that interpolation offsets are rounded to, if they are coarse.
+    pub offset_steps: Option<u32>,
+    /// The domain, if no stage that is compiled declares one.
+    pub tess_domain: TessDomain,
+    /// How many clip distances come before the cull distances in the first stage's inputs, if that
+    /// is not as many as it declares.
+    pub input_clip_distances: Option<u8>,
+}
+
+impl Assumptions {
+    /// Assumes a subgroup size, and triangles.
+    pub fn new(subgroup_size: u32) -> Self {
+        Self {
+            subgroup_size,
+            patch_vertices: None,
+            offset_steps: None,
+            tess_domain: TessDomain::Triangles,
+            input_clip_distances: None,
+        }
+    }
+
+    /// Makes the executor assume the same, so that it can compare lowered code with its source.
+    #[cfg(feature = "model")]
+    pub fn configure(&self, executor: &mut ir_exec::Options) {
+        // A target's division and interpolation round in their own way, even if it is exact.
+        executor.exact = false;
+        executor.subgroup_size = self.subgroup_size;
+        executor.patch_vertices = self.patch_vertices;
+        executor.offset_steps = self.offset_steps;
+    }
+}
+
+/// What the tessellator divides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TessDomain {
+    /// Triangles.
+    Triangles,
+    /// Quads.
+    Quads,
+    /// Isolines.
+    Isolines,
+}
+
+impl TessDomain {
+    /// The domain that either tessellation stage among `stages` declares.
+    pub(crate) fn declared_by(stages: &[Shader]) -> Option<Self> {
+        stages
+            .iter()
+            .flat_map(|shader| &shader.entry_points)
+            .filter(|entry| matches!(entry.stage, Stage::TessControl | Stage::TessEval))
+            .flat_map(|entry| &entry.modes)
+            .find_map(|mode| match mode.kind {
+                ExecModeKind::TRIANGLES => Some(Self::Triangles),
+                ExecModeKind::QUADS => Some(Self::Quads),
+                ExecModeKind::ISOLINES => Some(Self::Isolines),
+                _ => None,
+            })
+    }
+}
+
+/// What can follow a vertex or evaluation shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NextStage {
+    /// A control shader.
+    TessControl,
+    /// A geometry shader.
+    Geometry,
+    /// The rasteriser.
+    Fragment,
+}

@@ -1,0 +1,31 @@
+//! The parts that every backend's layout has.
+
+pub(crate) mod address;
+pub(crate) mod buffers;
+pub(crate) mod grid;
+pub(crate) mod io_table;
+pub(crate) mod stage;
+pub(crate) mod survey;
+pub(crate) mod text;
+
+use std::fmt::Display;
+
+use serde::Serialize;
+
+use crate::{BufferTable, IoTable};
+
+/// All that a driver must program for a pipeline. It displays as text for people, whose wording
+/// may change.
+pub trait PipelineLayout: Clone + Display + Serialize + Send + Sync {
+    /// Where each input and output is.
+    fn io(&self) -> &IoTable;
+
+    /// What the buffer index of a `load_ubo`, a `load_ssbo` and the like stands for.
+    fn buffers(&self) -> &BufferTable;
+
+    /// The layout as a JSON object. A later version may add fields, and values to its enums.
+    #[cfg(feature = "json")]
+    fn to_json(&self) -> String {
+        crate::serialize::to_json(self)
+    }
+}
