@@ -56,6 +56,7 @@ impl Layout {
     }
 
     /// The stage whose outputs `stage` reads.
+    #[cfg(feature = "model")]
     pub(crate) fn producer(&self, stage: Stage) -> Option<&StageLayout> {
         self.stages.iter().rfind(|it| it.stage < stage)
     }
