@@ -116,8 +116,10 @@ impl Pipeline {
     ) -> Result<Compiled<B::Layout>, Error> {
         let positions = self.positions;
         let stages = into_shaders(self.modules);
-        B::compile(stages, key, &options.for_backend(), observer)
-            .map_err(|error| Error::Link { error, positions })
+        B::compile(stages, key, &options.for_backend(), observer).map_err(|error| match error {
+            ir_backend::CompileError::Link(error) => Error::Link { error, positions },
+            error => Error::Compile { error, positions },
+        })
     }
 }
 

@@ -82,6 +82,7 @@ impl StageFiles {
         let positions = error.stages();
         let cause = match error {
             Error::Link { error, .. } => return anyhow!(error.naming(&self.in_order)),
+            Error::Compile { error, .. } => return anyhow!(error.naming(&self.in_order)),
             Error::InStage { error, .. } => *error,
             other => other,
         };

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use slotwise::ir_backend::{PipelineLayout, bind_loose_resources};
 use slotwise::ir_core::Shader;
 use slotwise::ir_exec;
 use slotwise::ir_passes::algebra::freeze_spec_constants;
-use slotwise::ir_backend::{PipelineLayout, bind_loose_resources};
 use slotwise::{Backend, Compiled, ForBackend, PipelineKey, Target};
 
 use crate::command::batch::Outcome;
