@@ -73,3 +73,12 @@ pub(crate) const FUNCTION_CONTROL: [(u32, FunctionFlags); 4] = [
     (0x4, FunctionFlags::PURE),
     (0x8, FunctionFlags::CONST),
 ];
+
+/// `OpTypeImage`'s Depth operand, for a depth image.
+pub(crate) const IMAGE_IS_DEPTH: u32 = 1;
+/// The same operand, for an image that may or may not be one.
+pub(crate) const IMAGE_DEPTH_UNKNOWN: u32 = 2;
+/// `OpTypeImage`'s Sampled operand, for a texture.
+pub(crate) const IMAGE_WITH_SAMPLER: u32 = 1;
+/// The same operand, for a storage image.
+pub(crate) const IMAGE_STORAGE: u32 = 2;

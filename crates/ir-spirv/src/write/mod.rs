@@ -1,7 +1,15 @@
 //! The SPIR-V writer.
 //!
-//! Function bodies are walked once. Types and constants are declared when something first needs
-//! them, so none is unused and the ids have no gaps.
+//! [`control`] first rewrites the jumps that SPIR-V lacks. Then each function body is walked once,
+//! and [`code`] writes its instructions. [`module`] declares each type and constant when something
+//! first needs it, so none is unused and the ids have no gaps. Throughout, [`shapes`] keeps the
+//! output to forms that translators get right.
+//!
+//! Asking for the id of a type or a value can write instructions. So an instruction's operands are
+//! always gathered before the instruction is started, and their order decides the numbering.
+//!
+//! An error does not stop the walk. [`Writer::fail`] records it and returns a spare id, which saves
+//! every other function from returning a `Result`.
 
 mod code;
 mod control;
@@ -13,6 +21,7 @@ mod words;
 use std::borrow::Cow;
 
 use ir_core::{FloatDefaults, Function, IoForm, Loc, Shader, Table, Value};
+use spirv::Capability;
 
 use code::{BlockCache, Uses};
 use control::{Cursor, Flow, Graph};
@@ -21,6 +30,10 @@ pub use error::WriteError;
 use module::{Declared, Sections};
 use shapes::{NonUniform, PhiOrder, Signs};
 use words::{Id, Ids, Section};
+
+/// The version that allows `OpSelect` on composites, `OpCopyLogical` and the wrap decorations, and
+/// that lists every variable in an entry point's interface.
+const SPIRV_1_4: (u8, u8) = (1, 4);
 
 /// Writes a valid shader as a SPIR-V module, with the version and capabilities of its
 /// [`Origin`](ir_core::Origin).
@@ -49,11 +62,7 @@ pub fn write(shader: &Shader) -> Result<Vec<u32>, WriteError> {
     {
         return Err(Cause::Version(major, minor).into());
     }
-    if shader
-        .origin
-        .capabilities
-        .contains(&(spirv::Capability::Kernel as u32))
-    {
+    if has_capability(shader, Capability::Kernel) {
         return Err(Cause::Kernel.into());
     }
     let mut shader = Cow::Borrowed(shader);
@@ -65,12 +74,18 @@ pub fn write(shader: &Shader) -> Result<Vec<u32>, WriteError> {
     writer.finish()
 }
 
+fn has_capability(shader: &Shader, capability: Capability) -> bool {
+    shader.origin.capabilities.contains(&(capability as u32))
+}
+
+/// The state of one write. In its tables of ids, 0 means "not written yet".
 struct Writer<'s> {
     shader: &'s Shader,
     flow: &'s Flow,
     uses: &'s Uses,
     ids: Ids,
-    /// The id of each value that has been written in its own type, and that serves all its users.
+    /// The id of each value. A value has none here if it is made again in each block that uses it,
+    /// or has so far been written only in the other signedness.
     values: Table<Value, Id>,
     functions: Table<Function, Id>,
     non_uniform: NonUniform,
@@ -85,12 +100,13 @@ struct Writer<'s> {
     // The function being written.
     graph: Graph,
     cursor: Cursor,
+    /// Its `OpVariable`s, which all have to open its first block.
     locals: Section,
     params: Vec<Id>,
     block: BlockCache,
     /// The location of the instruction being written.
     loc: Loc,
-    /// Whether operations are module-level expressions.
+    /// Whether a constant expression is being written, so that operations become `OpSpecConstantOp`.
     at_module_level: bool,
 }
 
@@ -131,10 +147,7 @@ impl<'s> Writer<'s> {
         self.shader.origin.version >= version
     }
 
-    fn has_capability(&self, capability: spirv::Capability) -> bool {
-        self.shader
-            .origin
-            .capabilities
-            .contains(&(capability as u32))
+    fn has_capability(&self, capability: Capability) -> bool {
+        has_capability(self.shader, capability)
     }
 }

@@ -6,6 +6,8 @@ use ir_core::Type;
 use smallvec::SmallVec;
 use spirv::Op;
 
+use crate::grammar::WORD_COUNT_SHIFT;
+
 /// A result id. No id is 0.
 pub(super) type Id = u32;
 
@@ -34,7 +36,7 @@ impl Ids {
 #[derive(Default)]
 pub(super) struct Section {
     words: Vec<u32>,
-    /// The opcode of an instruction that has more words than its first can count.
+    /// The opcode of an instruction that was too long for its 16-bit word count, if there was one.
     pub(super) overlong: Option<u32>,
 }
 
@@ -81,7 +83,7 @@ impl Section {
             self.overlong = Some(opcode);
         }
         self.words.reserve(count);
-        self.words.push(opcode | (count as u32) << 16);
+        self.words.push(opcode | (count as u32) << WORD_COUNT_SHIFT);
         self.words.extend_from_slice(first);
         // Lengths that the compiler knows need no call to `memcpy`.
         match *rest {
@@ -92,6 +94,7 @@ impl Section {
         }
     }
 
+    /// An instruction whose number of operands is not known beforehand.
     pub(super) fn push_all(&mut self, op: Op, operands: impl IntoIterator<Item = u32>) {
         let start = self.words.len();
         self.words.push(op as u32);
@@ -104,10 +107,11 @@ impl Section {
         self.push_all(op, operands.iter().copied().chain(text(last)));
     }
 
+    /// Fills in the word count of the last instruction, which begins at `start`.
     #[inline]
     fn seal(&mut self, start: usize) {
         match u16::try_from(self.words.len() - start) {
-            Ok(count) => self.words[start] |= u32::from(count) << 16,
+            Ok(count) => self.words[start] |= u32::from(count) << WORD_COUNT_SHIFT,
             Err(_) => self.overlong = Some(self.words[start]),
         }
     }
@@ -122,7 +126,8 @@ impl Section {
     }
 }
 
-/// The words of a string and its terminator. It ends at a NUL, as any reader would take it to.
+/// The words of a string and its terminator. A NUL inside it would end it for any reader, so it
+/// is cut there.
 pub(super) fn text(text: &str) -> impl Iterator<Item = u32> {
     let text = text.split_once('\0').map_or(text, |(start, _)| start);
     let (whole, rest) = text.as_bytes().as_chunks::<4>();
@@ -135,5 +140,5 @@ pub(super) fn text(text: &str) -> impl Iterator<Item = u32> {
 pub(super) fn literal(ty: Type, bits: u64) -> u64 {
     ty.scalar()
         .filter(|scalar| scalar.is_signed())
-        .map_or(bits, |s| s.sign_extend(bits) as u64)
+        .map_or(bits, |scalar| scalar.sign_extend(bits) as u64)
 }

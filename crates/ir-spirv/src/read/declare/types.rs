@@ -109,15 +109,10 @@ impl<'w> Reader<'w> {
     }
 
     fn image_type(&mut self, operands: &[u32]) -> Fallible<Option<Type>> {
-        // The values of `OpTypeImage`'s Depth and Sampled operands.
-        const IS_DEPTH: u32 = 1;
-        const DEPTH_UNKNOWN: u32 = 2;
-        const WITH_SAMPLER: u32 = 1;
-        const STORAGE: u32 = 2;
         let &[texel, dim, depth, arrayed, multisampled, usage, format] = operands else {
             return Ok(None);
         };
-        if usage != WITH_SAMPLER && usage != STORAGE {
+        if usage != tables::IMAGE_WITH_SAMPLER && usage != tables::IMAGE_STORAGE {
             return Ok(None);
         }
         let Some(texel) = self.ty(texel)?.scalar() else {
@@ -126,11 +121,11 @@ impl<'w> Reader<'w> {
         let Some(dim) = spirv::Dim::from_u32(dim).and_then(tables::dim_from_spirv) else {
             return Ok(None);
         };
-        let traits = ImageTraits::DEPTH.when(depth == IS_DEPTH)
-            | ImageTraits::MAYBE_DEPTH.when(depth == DEPTH_UNKNOWN)
+        let traits = ImageTraits::DEPTH.when(depth == tables::IMAGE_IS_DEPTH)
+            | ImageTraits::MAYBE_DEPTH.when(depth == tables::IMAGE_DEPTH_UNKNOWN)
             | ImageTraits::ARRAYED.when(arrayed != 0)
             | ImageTraits::MULTISAMPLED.when(multisampled != 0)
-            | ImageTraits::STORAGE.when(usage == STORAGE);
+            | ImageTraits::STORAGE.when(usage == tables::IMAGE_STORAGE);
         let image = ImageType::new(dim, texel, traits, ImageFormat::from_number(format));
         Ok(Some(self.shader.intern_type(TypeKind::Image(image))))
     }

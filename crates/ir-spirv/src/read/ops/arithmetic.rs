@@ -12,9 +12,6 @@ use crate::tables;
 /// The most parts that one replicated value is spelt out as.
 const MAX_REPLICAS: u32 = 16;
 
-/// The component of an `OpVectorShuffle` that has no source.
-const UNDEFINED_COMPONENT: u32 = u32::MAX;
-
 impl Reader<'_> {
     /// The operations that may also stand at module level, in a specialisation constant.
     pub(in crate::read) fn arithmetic(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
@@ -47,7 +44,7 @@ impl Reader<'_> {
                 if picks.len() != ty.components() as usize {
                     fault!("it does not pick one component for each of its result's");
                 }
-                let source_of = |&pick: &u32| (pick != UNDEFINED_COMPONENT).then_some(pick);
+                let source_of = |&pick: &u32| (pick != tables::UNDEFINED_COMPONENT).then_some(pick);
                 let lanes = Lanes::new(picks.iter().map(source_of));
                 Ok(Some(self.emit(IrOp::Shuffle(lanes), ty, &srcs)))
             }

@@ -47,13 +47,9 @@ struct Sampling {
 }
 
 impl Sampling {
-    /// Decodes a sampling opcode. The plain ones and the sparse ones are each a run of eight, in
-    /// which the bits of an opcode's position say which variant it is.
+    /// Decodes `op`, if it is a sampling opcode.
     fn of(op: Op) -> Option<Self> {
-        const EXPLICIT_LOD: u32 = 1;
-        const COMPARES: u32 = 2;
-        const PROJECTIVE: u32 = 4;
-        const RUN_LENGTH: u32 = 8;
+        use crate::tables::sampling::{COMPARES, EXPLICIT_LOD, PROJECTIVE, RUN_LENGTH};
         let runs = [
             (Op::ImageSampleImplicitLod, TexFlags::NONE),
             (Op::ImageSparseSampleImplicitLod, TexFlags::SPARSE),

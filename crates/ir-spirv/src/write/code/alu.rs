@@ -8,7 +8,7 @@ use crate::tables;
 use crate::write::module::MAX_ID_BOUND;
 use crate::write::shapes::{signed, unsigned};
 use crate::write::words::{Id, Operands};
-use crate::write::{Cause, Writer};
+use crate::write::{Cause, SPIRV_1_4, Writer};
 
 /// The most instructions that one `copy_logical` may become before SPIR-V 1.4.
 const MAX_COPIED_PARTS: u32 = 1 << 16;
@@ -16,11 +16,18 @@ const MAX_COPIED_PARTS: u32 = 1 << 16;
 /// Whether it matters to translators which signedness the integers of `op` have.
 fn works_on_integers(op: AluOp) -> bool {
     use Signature::*;
-    matches!(op.signature(), Int | IntTest | Shift | Bitfield | IntToInt)
-        || matches!(
-            op.signature(),
-            FloatToInt | IntToFloat | Ldexp | Pack(_) | Unpack(_)
-        )
+    matches!(
+        op.signature(),
+        Int | IntTest
+            | Shift
+            | Bitfield
+            | IntToInt
+            | FloatToInt
+            | IntToFloat
+            | Ldexp
+            | Pack(_)
+            | Unpack(_)
+    )
 }
 
 fn is_two_words(ty: Type) -> bool {
@@ -32,8 +39,10 @@ impl Writer<'_> {
     pub(super) fn alu(&mut self, value: Value, op: AluOp) -> Outcome {
         use AluOp::*;
         let shader = self.shader;
-        let (ty, a) = (shader.ty(value), shader.src(value, 0));
+        let ty = shader.ty(value);
+        let a = shader.src(value, 0);
         match op {
+            // SPIR-V's conversions have to change the width.
             U2U | S2S | Bitcast | F2F | F2FRte | F2FRtz if ty.bits() == shader.ty(a).bits() => {
                 self.same_bits(value)
             }
@@ -87,6 +96,7 @@ impl Writer<'_> {
                 self.decorate(result.id(), Decoration::FPRoundingMode, &[mode as u32]);
                 result
             }
+            // `GLSL.std.450` gives the position in the operand's own width.
             FindLsb | FindUMsb | FindSMsb if ty.bits() != shader.ty(a).bits() => {
                 let operand = self.value(a);
                 let same_width = self.ty(shader.ty(a));
@@ -96,15 +106,18 @@ impl Writer<'_> {
             Select => self.select(value),
             Scale if ty.is_matrix() => self.plain(Spv::MatrixTimesScalar, value),
             CopyLogical => self.copy_logical(value),
-            FRcp | FSat => {
-                let one = ty.scalar().map_or(0, |scalar| scalar.float_bits(1.0));
-                let (a, one) = (self.value(a), self.splat(ty, one));
-                if op == FRcp {
-                    return New(self.op(Spv::FDiv, ty, &[one, a]));
-                }
+            // SPIR-V has no instruction for the next six.
+            FRcp => {
+                let operand = self.value(a);
+                let one = self.float_one(ty);
+                New(self.op(Spv::FDiv, ty, &[one, operand]))
+            }
+            FSat => {
+                let operand = self.value(a);
+                let one = self.float_one(ty);
                 let zero = self.splat(ty, 0);
                 let ty = self.ty(ty);
-                New(self.glsl(GlslStd450Op::NClamp, ty, &[a, zero, one]))
+                New(self.glsl(GlslStd450Op::NClamp, ty, &[operand, zero, one]))
             }
             UMulHigh => self.half_of_pair(value, UMulExtended, [unsigned(ty); 2], 1),
             SMulHigh => self.half_of_pair(value, SMulExtended, [ty; 2], 1),
@@ -117,8 +130,10 @@ impl Writer<'_> {
                 };
                 self.half_of_pair(value, Frexp, [shader.ty(a), exponent], 1)
             }
+            // SPIR-V has these only for unsigned operands.
             UAddCarry | USubBorrow | UMulExtended if shader.ty(a) != unsigned(shader.ty(a)) => {
-                let (signed, part) = (shader.ty(a), unsigned(shader.ty(a)));
+                let signed = shader.ty(a);
+                let part = unsigned(signed);
                 let pair = self.pair(value, op, [part; 2]);
                 let parts = [0, 1].map(|index| {
                     let id = self.op(Spv::CompositeExtract, part, &[pair, index]);
@@ -128,15 +143,22 @@ impl Writer<'_> {
             }
             _ if works_on_integers(op) && !self.at_module_level => self.integer_op(value, op),
             _ => {
-                let (operands, ty) = (self.srcs(value), self.ty(ty));
+                let operands = self.srcs(value);
+                let ty = self.ty(ty);
                 New(self.direct(op, ty, &operands))
             }
         }
     }
 
+    /// The constant of the float type `ty` with 1 in every component.
+    fn float_one(&mut self, ty: Type) -> Id {
+        let scalar = ty.scalar().expect("a float operation has a numeric type");
+        self.splat(ty, scalar.float_bits(1.0))
+    }
+
     fn integer_op(&mut self, value: Value, op: AluOp) -> Outcome {
-        let (id, ty) = self.with_expected_sign(value, op);
-        self.result_from(value, id, ty)
+        let result = self.with_expected_sign(value, op);
+        self.result_from(value, result.id, result.ty)
     }
 
     /// The type that stands in for `ty`, if the module may only load, store and convert that.
@@ -163,7 +185,7 @@ impl Writer<'_> {
         self.op(op, ty, &[id])
     }
 
-    /// The instruction that is `op`.
+    /// Writes the one core or `GLSL.std.450` instruction that does `op`.
     #[inline]
     pub(in crate::write) fn direct(&mut self, op: AluOp, ty: Id, operands: &[Id]) -> Id {
         if let Some(op) = tables::alu_to_core(op) {
@@ -179,10 +201,11 @@ impl Writer<'_> {
         if self.at_module_level {
             return self.fail(Cause::SpecOperation(format!("{op:?}")));
         }
-        let first = [ty, self.ids.next(), self.glsl_set(), op as u32];
+        let id = self.ids.next();
+        let first = [ty, id, self.glsl_set(), op as u32];
         self.code()
             .push_parts(Spv::ExtInst as u32, &first, operands);
-        first[1]
+        id
     }
 
     /// An operation whose result is a struct of `parts`, the first of which is its sources' type.
@@ -197,12 +220,12 @@ impl Writer<'_> {
         self.direct(op, ty, &operands)
     }
 
+    /// Writes `value` as member `index` of an operation that has two results.
     fn half_of_pair(&mut self, value: Value, op: AluOp, parts: [Type; 2], index: u32) -> Outcome {
-        let (pair, part) = (self.pair(value, op, parts), parts[index as usize]);
-        let (id, ty) = (
-            self.op(Spv::CompositeExtract, part, &[pair, index]),
-            self.shader.ty(value),
-        );
+        let pair = self.pair(value, op, parts);
+        let part = parts[index as usize];
+        let id = self.op(Spv::CompositeExtract, part, &[pair, index]);
+        let ty = self.shader.ty(value);
         if ty.bits() == part.bits() {
             self.result_from(value, id, part)
         } else {
@@ -210,27 +233,29 @@ impl Writer<'_> {
         }
     }
 
-    /// Before 1.4, `OpSelect` takes no composite but a vector, and a condition for each component.
+    /// Before 1.4, `OpSelect` takes no composite but a vector, and needs a condition for each of its
+    /// components.
     fn select(&mut self, value: Value) -> Outcome {
-        let (shader, ty) = (self.shader, self.shader.ty(value));
-        let condition = shader.src(value, 0);
+        let shader = self.shader;
+        let ty = shader.ty(value);
         let mut operands = [0, 1, 2].map(|index| self.value(shader.src(value, index)));
         self.check_selectable(ty);
-        if self.is_at_least((1, 4)) || ty.is_scalar() || shader.as_pointer(ty).is_some() {
-            // It is fine as it is.
-        } else if !ty.is_vector() {
+        if self.is_at_least(SPIRV_1_4) || ty.is_scalar() || shader.as_pointer(ty).is_some() {
+            return New(self.op(Spv::Select, ty, &operands));
+        }
+        if !ty.is_vector() {
             if self.at_module_level {
                 return Same(self.fail(Cause::SpecOperation("select".to_owned())));
             }
             return New(self.select_by_branch(ty, operands));
-        } else if shader.ty(condition).is_scalar() {
-            let (lanes, parts) = (ty.with_scalar(Scalar::Bool), [operands[0]; 4]);
-            operands[0] = self.once_in_block(condition, lanes, |w| {
-                w.op(
-                    Spv::CompositeConstruct,
-                    lanes,
-                    &parts[..lanes.components() as usize],
-                )
+        }
+        let condition = shader.src(value, 0);
+        if shader.ty(condition).is_scalar() {
+            let bools = ty.with_scalar(Scalar::Bool);
+            let copies = [operands[0]; Type::MAX_COMPONENTS as usize];
+            let copies = &copies[..bools.components() as usize];
+            operands[0] = self.once_in_block(condition, bools, |writer| {
+                writer.op(Spv::CompositeConstruct, bools, copies)
             });
         }
         New(self.op(Spv::Select, ty, &operands))
@@ -238,24 +263,24 @@ impl Writer<'_> {
 
     fn copy_logical(&mut self, value: Value) -> Outcome {
         let source = self.shader.src(value, 0);
-        let (id, from, to) = (
-            self.value(source),
-            self.shader.ty(source),
-            self.shader.ty(value),
-        );
+        let id = self.value(source);
+        let from = self.shader.ty(source);
+        let to = self.shader.ty(value);
         if from == to {
             Same(id)
-        } else if self.is_at_least((1, 4)) {
+        } else if self.is_at_least(SPIRV_1_4) {
             New(self.op(Spv::CopyLogical, to, &[id]))
         } else if self.error.is_some() || self.ids.bound() > MAX_ID_BOUND {
-            // The module is lost, and each copy could add much to it.
+            // The write has failed already, and each further copy could take much time and memory.
             New(self.fail(Cause::TooManyIds(MAX_ID_BOUND)))
         } else {
-            let copy = self.copy_parts(id, from, to, &mut { MAX_COPIED_PARTS });
+            let mut budget = MAX_COPIED_PARTS;
+            let copy = self.copy_parts(id, from, to, &mut budget);
             New(copy.unwrap_or_else(|| self.fail(Cause::LargeCopy(MAX_COPIED_PARTS))))
         }
     }
 
+    /// Takes `id` apart and builds a `to` of its parts. Returns `None` if that spends the `budget`.
     fn copy_parts(&mut self, id: Id, from: Type, to: Type, budget: &mut u32) -> Option<Id> {
         let shader = self.shader;
         if from == to || !matches!(shader.kind(to), TypeKind::Array(_) | TypeKind::Struct(_)) {
@@ -265,7 +290,8 @@ impl Writer<'_> {
         *budget = budget.checked_sub(count)?;
         let mut parts = Operands::new();
         for index in 0..count {
-            let (from, to) = (shader.part_type(from, index)?, shader.part_type(to, index)?);
+            let from = shader.part_type(from, index)?;
+            let to = shader.part_type(to, index)?;
             let part = self.op(Spv::CompositeExtract, from, &[id, index]);
             parts.push(self.copy_parts(part, from, to, budget)?);
         }

@@ -5,12 +5,14 @@ use spirv::Op as Spv;
 
 use super::Outcome::{self, New, Same};
 use super::uses::{inner_insert, is_local_extract};
+use crate::tables;
 use crate::write::Writer;
 use crate::write::words::Operands;
 
 impl Writer<'_> {
     pub(super) fn construct(&mut self, value: Value) -> Outcome {
-        let (shader, ty) = (self.shader, self.shader.ty(value));
+        let shader = self.shader;
+        let ty = shader.ty(value);
         let is_aggregate = !ty.is_vector() && !ty.is_matrix();
         if is_aggregate && !self.at_module_level && self.flow.leaves_its_region(value) {
             // SPIRV-Cross declares such a value ahead, and HLSL has braces only in a declaration.
@@ -29,12 +31,14 @@ impl Writer<'_> {
         // A module-level vector is made of scalars only.
         let mut parts = Operands::new();
         for src in shader.srcs(value) {
-            let (id, scalar) = (self.value(src), ty.with_components(1));
-            match shader.ty(src).components() {
-                1 => parts.push(id),
-                n => {
-                    parts.extend((0..n).map(|at| self.op(Spv::CompositeExtract, scalar, &[id, at])))
-                }
+            let id = self.value(src);
+            if shader.ty(src).is_scalar() {
+                parts.push(id);
+                continue;
+            }
+            let scalar = ty.with_components(1);
+            for component in 0..shader.ty(src).components() {
+                parts.push(self.op(Spv::CompositeExtract, scalar, &[id, component]));
             }
         }
         New(self.op(Spv::CompositeConstruct, ty, &parts))
@@ -42,7 +46,9 @@ impl Writer<'_> {
 
     pub(super) fn extract(&mut self, value: Value) -> Outcome {
         let shader = self.shader;
-        let (mut operands, mut whole) = (Operands::new(), value);
+        // The operands are gathered from the last index back to the composite.
+        let mut operands = Operands::new();
+        let mut whole = value;
         while let Op::Extract(index) = shader.op(whole) {
             operands.push(index);
             whole = shader.src(whole, 0);
@@ -57,7 +63,9 @@ impl Writer<'_> {
 
     pub(super) fn insert(&mut self, value: Value) -> Outcome {
         let shader = self.shader;
-        let (mut operands, mut step) = (Operands::from_slice(&[0, 0]), value);
+        // The first two operands, the part and the composite, are filled in after the indices.
+        let mut operands = Operands::from_slice(&[0, 0]);
+        let mut step = value;
         while let Op::Insert(index) = shader.op(step) {
             operands.push(index);
             match inner_insert(shader, step).filter(|&inner| !self.uses.is_used(inner)) {
@@ -71,8 +79,11 @@ impl Writer<'_> {
     }
 
     pub(super) fn shuffle(&mut self, value: Value, lanes: Lanes) -> Outcome {
-        let (mut operands, ty) = (self.srcs(value), self.shader.ty(value));
-        operands.extend((0..ty.components()).map(|lane| lanes.get(lane).unwrap_or(u32::MAX)));
+        let mut operands = self.srcs(value);
+        let ty = self.shader.ty(value);
+        for lane in 0..ty.components() {
+            operands.push(lanes.get(lane).unwrap_or(tables::UNDEFINED_COMPONENT));
+        }
         New(self.op(Spv::VectorShuffle, ty, &operands))
     }
 }

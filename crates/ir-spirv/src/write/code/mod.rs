@@ -9,7 +9,7 @@ mod stage;
 mod subgroup;
 mod uses;
 
-use ir_core::intrinsics::Barrier;
+use ir_core::intrinsics::{Barrier, DerefOp, ImageOp, StageOp, SubgroupOp};
 use ir_core::{Inst, Loc, Op, Type, Value};
 use smallvec::SmallVec;
 use spirv::Op as Spv;
@@ -23,11 +23,11 @@ pub(super) use uses::{Uses, is_step};
 /// What writing an instruction gave.
 #[derive(Clone, Copy)]
 pub(super) enum Outcome {
-    /// A result of its own.
+    /// A new id, which gets the decorations that the instruction's flags ask for.
     New(Id),
-    /// The result of another instruction, which its flags must not be put on.
+    /// An id that exists already. Other values share it, so it gets no such decorations.
     Same(Id),
-    /// No result, or none yet in its own type.
+    /// No result, or one in the other signedness, which has been recorded already.
     Done,
 }
 
@@ -46,18 +46,26 @@ impl Outcome {
 pub(super) struct BlockCache {
     /// The location that the last `OpLine` gave.
     line: Loc,
-    /// The latest few values that were made on demand, by their source and type.
-    made: SmallVec<[(Value, Type, Id); BlockCache::SIZE]>,
+    /// The latest few ids that were made on demand, oldest first.
+    made: SmallVec<[Made; BlockCache::SIZE]>,
+}
+
+/// An id that stands for `value` as a `ty`.
+struct Made {
+    value: Value,
+    ty: Type,
+    id: Id,
 }
 
 impl BlockCache {
     const SIZE: usize = 16;
 
     fn find(&self, value: Value, ty: Type) -> Option<Id> {
-        self.made
+        let found = self
+            .made
             .iter()
-            .find(|made| (made.0, made.1) == (value, ty))
-            .map(|made| made.2)
+            .find(|made| made.value == value && made.ty == ty)?;
+        Some(found.id)
     }
 }
 
@@ -71,24 +79,25 @@ impl Writer<'_> {
         }
     }
 
+    /// The id of a value that has none in `values`.
     fn make(&mut self, value: Value) -> Id {
         let value = self.flow.resolve(value);
         if self.values[value] != 0 {
-            // A parameter that needs no phi.
+            // It was a parameter that needs no phi.
+            self.values[value]
         } else if self.is_restride(value) && !self.at_module_level {
             // Only a function can hold the access chain that this takes.
             let ty = self.shader.ty(value);
-            return self.once_in_block(value, ty, |w| w.convert_pointer(value).id());
+            self.once_in_block(value, ty, |writer| writer.convert_pointer(value).id())
         } else if self.shader.is_global(value) {
-            return self.global(value);
+            self.global(value)
         } else if is_made_in_each_block(self.shader, value) {
-            return self.descriptor(value);
+            self.descriptor(value)
+        } else if let Some(id) = self.cast_back(value) {
+            id
         } else {
-            return self
-                .cast_back(value)
-                .unwrap_or_else(|| self.unwritable(value).id());
+            self.unwritable(value).id()
         }
-        self.values[value]
     }
 
     /// The id of a module-level value that has not been declared.
@@ -98,6 +107,7 @@ impl Writer<'_> {
         if in_function && self.is_non_finite(value) {
             return self.non_finite(value);
         }
+        // A type that is only for storage can have no `OpUndef` and no constant.
         if in_function
             && self.shader.op(value) == Op::Undef
             && let Some(wide) = self.widened(ty)
@@ -133,7 +143,7 @@ impl Writer<'_> {
         if self.block.made.len() == BlockCache::SIZE {
             self.block.made.remove(0);
         }
-        self.block.made.push((value, ty, id));
+        self.block.made.push(Made { value, ty, id });
         id
     }
 
@@ -172,6 +182,7 @@ impl Writer<'_> {
         self.typed_op(op, ty, operands)
     }
 
+    /// [`Writer::op`], for a type that is given by its id.
     #[inline]
     fn typed_op(&mut self, op: Spv, ty: Id, operands: &[u32]) -> Id {
         if self.at_module_level {
@@ -182,9 +193,11 @@ impl Writer<'_> {
         id
     }
 
+    /// Writes an operation on specialisation constants. `OpSpecConstantOp` takes only those listed.
     fn spec_op(&mut self, op: Spv, ty: Id, operands: &[u32]) -> Id {
         use Spv::*;
-        let (id, globals) = (self.ids.next(), &mut self.sections.globals);
+        let id = self.ids.next();
+        let globals = &mut self.sections.globals;
         match op {
             CompositeConstruct => {
                 globals.push_parts(SpecConstantComposite as u32, &[ty, id], operands)
@@ -210,16 +223,18 @@ impl Writer<'_> {
         Outcome::Done
     }
 
+    /// Fails, naming the operation of `value`.
     fn unwritable(&mut self, value: Value) -> Outcome {
         Outcome::Same(self.fail(Cause::Unwritable(self.shader.op_name(value).to_owned())))
     }
 
+    /// The ids of the sources of `value`.
     #[inline]
     fn srcs(&mut self, value: Value) -> Operands {
         let mut ids = Operands::new();
-        self.shader
-            .srcs(value)
-            .for_each(|src| ids.push(self.value(src)));
+        for src in self.shader.srcs(value) {
+            ids.push(self.value(src));
+        }
         ids
     }
 
@@ -233,8 +248,10 @@ impl Writer<'_> {
     /// Writes one instruction of a body.
     pub(super) fn inst(&mut self, inst: Inst, op: Op) {
         let value = inst.value();
-        let merges = matches!(op, Op::Extract(_) | Op::Insert(_) | Op::Local(_)) || is_step(op);
-        if (merges && !self.uses.is_used(value)) || is_made_in_each_block(self.shader, value) {
+        // A step that has no use of its own is written as part of the instruction that continues it.
+        let is_optional =
+            matches!(op, Op::Extract(_) | Op::Insert(_) | Op::Local(_)) || is_step(op);
+        if (is_optional && !self.uses.is_used(value)) || is_made_in_each_block(self.shader, value) {
             return;
         }
         match self.compute(value, op) {
@@ -255,6 +272,7 @@ impl Writer<'_> {
         source.is_some_and(|source| self.shader.is_global(self.flow.resolve(source)))
     }
 
+    /// Writes the operation `op` of `value`, in a function or at module level.
     #[inline]
     pub(super) fn compute(&mut self, value: Value, op: Op) -> Outcome {
         match op {
@@ -279,13 +297,13 @@ impl Writer<'_> {
 
     fn intrinsic(&mut self, value: Value) -> Outcome {
         let shader = self.shader;
-        if let Some(op) = shader.intrinsic_of(value) {
+        if let Some(op) = shader.intrinsic_of::<DerefOp>(value) {
             self.deref_intrinsic(value, op)
-        } else if let Some(op) = shader.intrinsic_of(value) {
+        } else if let Some(op) = shader.intrinsic_of::<ImageOp>(value) {
             self.image_intrinsic(value, op)
-        } else if let Some(op) = shader.intrinsic_of(value) {
+        } else if let Some(op) = shader.intrinsic_of::<StageOp>(value) {
             self.stage_intrinsic(value, op)
-        } else if let Some(op) = shader.intrinsic_of(value) {
+        } else if let Some(op) = shader.intrinsic_of::<SubgroupOp>(value) {
             self.subgroup_intrinsic(value, op)
         } else if let Some(barrier) = shader.intrinsic::<Barrier>(value) {
             self.barrier(barrier)

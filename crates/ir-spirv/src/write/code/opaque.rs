@@ -29,15 +29,16 @@ impl Writer<'_> {
         }
 
         let mut srcs = shader.srcs(value);
-        let mut encode = |w: &mut Self, run: &[OpaqueOperand], words: &mut Operands| {
+        let mut encode = |writer: &mut Self, run: &[OpaqueOperand], words: &mut Operands| {
             for &operand in run {
                 match operand {
                     OpaqueOperand::Word(word) => words.push(word),
                     OpaqueOperand::Text(name) => words.extend(text(shader.name(name))),
-                    _ => words.extend(srcs.next().map(|src| w.value(src))),
+                    _ => words.extend(srcs.next().map(|src| writer.value(src))),
                 }
             }
         };
+        // The instruction's own operands come first. Each `Note` starts a decoration of its result.
         let mut runs = decl
             .operands
             .split(|&operand| operand == OpaqueOperand::Note);
@@ -54,7 +55,7 @@ impl Writer<'_> {
         }
 
         if self.at_module_level {
-            self.sections.place(opcode, &operands);
+            self.sections.push_declaration(opcode, &operands);
         } else if decl.effects.has(Traits::NO_RETURN) {
             self.exit(opcode, &operands);
         } else if opcode == Spv::UntypedVariableKHR as u32 {

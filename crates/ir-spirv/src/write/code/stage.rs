@@ -13,52 +13,56 @@ use crate::write::words::Operands;
 impl Writer<'_> {
     pub(super) fn stage_intrinsic(&mut self, value: Value, op: StageOp) -> Outcome {
         match op {
-            StageOp::Discard(it) => self.discard(it.kind),
-            StageOp::DiscardIf(it) => {
-                let condition = self.value(it.condition);
-                self.only_if(condition, |w| w.discard(it.kind));
+            StageOp::Discard(discard) => self.discard(discard.kind),
+            StageOp::DiscardIf(discard) => {
+                let condition = self.value(discard.condition);
+                self.only_if(condition, |writer| writer.discard(discard.kind));
             }
-            StageOp::Demote(_) => return self.effect(Spv::DemoteToHelperInvocation, &[]),
-            StageOp::DemoteIf(it) => {
-                let condition = self.value(it.condition);
-                self.only_if(condition, |w| {
-                    _ = w.effect(Spv::DemoteToHelperInvocation, &[])
-                });
+            StageOp::Demote(_) => self.demote(),
+            StageOp::DemoteIf(demote) => {
+                let condition = self.value(demote.condition);
+                self.only_if(condition, Self::demote);
             }
             StageOp::IsHelper(_) => return self.plain(Spv::IsHelperInvocationEXT, value),
-            StageOp::Derivative(it) => {
-                let is_it = |&(_, axis, detail): &_| (axis, detail) == (it.axis, it.detail);
-                return match tables::DERIVATIVES.into_iter().find(is_it) {
+            StageOp::Derivative(derivative) => {
+                let is_match =
+                    |&(_, axis, detail): &_| axis == derivative.axis && detail == derivative.detail;
+                return match tables::DERIVATIVES.into_iter().find(is_match) {
                     Some((op, ..)) => self.plain(op, value),
                     None => self.unwritable(value),
                 };
             }
-            StageOp::ShaderClock(it) => {
+            StageOp::ShaderClock(clock) => {
                 let ty = unsigned(self.shader.ty(value));
-                let scope = self.scope(it.scope);
+                let scope = self.scope(clock.scope);
                 let time = self.op(Spv::ReadClockKHR, ty, &[scope]);
                 return self.result_from(value, time, ty);
             }
-            StageOp::EmitVertex(it) => {
-                self.on_stream(it.stream, Spv::EmitVertex, Spv::EmitStreamVertex)
+            StageOp::EmitVertex(emit) => {
+                self.on_stream(emit.stream, Spv::EmitVertex, Spv::EmitStreamVertex)
             }
-            StageOp::EndPrimitive(it) => {
-                self.on_stream(it.stream, Spv::EndPrimitive, Spv::EndStreamPrimitive);
+            StageOp::EndPrimitive(end) => {
+                self.on_stream(end.stream, Spv::EndPrimitive, Spv::EndStreamPrimitive);
             }
-            StageOp::SetMeshOutputs(it) => {
-                let counts =
-                    [it.vertices, it.primitives].map(|count| self.value_as(count, Type::U32));
+            StageOp::SetMeshOutputs(outputs) => {
+                let counts = [outputs.vertices, outputs.primitives]
+                    .map(|count| self.value_as(count, Type::U32));
                 self.effect(Spv::SetMeshOutputsEXT, &counts);
             }
-            StageOp::EmitMeshTasks(it) => {
-                let groups = [it.x, it.y, it.z].map(|count| self.value_as(count, Type::U32));
+            StageOp::EmitMeshTasks(tasks) => {
+                let groups =
+                    [tasks.x, tasks.y, tasks.z].map(|count| self.value_as(count, Type::U32));
                 let mut operands = Operands::from_slice(&groups);
-                operands.extend(it.payload.map(|payload| self.value(payload)));
+                operands.extend(tasks.payload.map(|payload| self.value(payload)));
                 self.exit(Spv::EmitMeshTasksEXT as u32, &operands);
             }
             _ => return self.unwritable(value),
         }
         Done
+    }
+
+    fn demote(&mut self) {
+        self.effect(Spv::DemoteToHelperInvocation, &[]);
     }
 
     fn discard(&mut self, kind: DiscardKind) {

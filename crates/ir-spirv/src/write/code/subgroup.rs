@@ -35,7 +35,7 @@ impl Writer<'_> {
         // The opcode, and whether the first source is data of the result's type.
         let (op, takes_data) = match op {
             SubgroupOp::Elect(_) => (GroupNonUniformElect, false),
-            SubgroupOp::Vote(it) => match it.kind {
+            SubgroupOp::Vote(vote) => match vote.kind {
                 VoteKind::Any => (GroupNonUniformAny, true),
                 VoteKind::All => (GroupNonUniformAll, true),
                 _ => (GroupNonUniformAllEqual, true),
@@ -43,28 +43,30 @@ impl Writer<'_> {
             SubgroupOp::Ballot(_) if ty.components() == 4 => (GroupNonUniformBallot, false),
             SubgroupOp::InverseBallot(_) => (GroupNonUniformInverseBallot, false),
             SubgroupOp::BallotBitExtract(_) => (GroupNonUniformBallotBitExtract, false),
-            SubgroupOp::BallotBitCount(it) => {
-                out.push(tables::scan_to_spirv(it.scan)? as u32);
+            SubgroupOp::BallotBitCount(count) => {
+                out.push(tables::scan_to_spirv(count.scan)? as u32);
                 (GroupNonUniformBallotBitCount, false)
             }
             SubgroupOp::BallotFindLsb(_) => (GroupNonUniformBallotFindLSB, false),
             SubgroupOp::BallotFindMsb(_) => (GroupNonUniformBallotFindMSB, false),
             SubgroupOp::ReadInvocation(_) => (GroupNonUniformBroadcast, true),
             SubgroupOp::ReadFirst(_) => (GroupNonUniformBroadcastFirst, true),
-            SubgroupOp::SubgroupShuffle(it) => (tables::shuffle_to_spirv(it.kind)?, true),
+            SubgroupOp::SubgroupShuffle(shuffle) => (tables::shuffle_to_spirv(shuffle.kind)?, true),
             SubgroupOp::QuadBroadcast(_) => (GroupNonUniformQuadBroadcast, true),
-            SubgroupOp::QuadSwap(it) => {
-                let direction = match it.direction {
+            SubgroupOp::QuadSwap(swap) => {
+                let direction = match swap.direction {
                     QuadDirection::Horizontal => 0,
                     QuadDirection::Vertical => 1,
                     _ => 2,
                 };
-                out.extend([self.value(it.value), self.splat(Type::U32, direction)]);
+                out.extend([self.value(swap.value), self.splat(Type::U32, direction)]);
                 return Some((GroupNonUniformQuadSwap, ty));
             }
-            SubgroupOp::Reduce(it) => return self.reduction(ty, it, out),
+            SubgroupOp::Reduce(reduce) => return self.reduction(ty, reduce, out),
+            // SPIR-V has no such instruction. It is the lowest bit of a ballot of all active lanes.
             SubgroupOp::FirstInvocation(_) => {
-                let (everyone, ballot) = (self.splat(Type::BOOL, 1), Type::U32.with_components(4));
+                let everyone = self.splat(Type::BOOL, 1);
+                let ballot = Type::U32.with_components(4);
                 out.push(self.op(GroupNonUniformBallot, ballot, &[out[0], everyone]));
                 (GroupNonUniformBallotFindLSB, false)
             }
@@ -80,23 +82,23 @@ impl Writer<'_> {
         Some((op, if takes_data { ty } else { unsigned(ty) }))
     }
 
-    fn reduction(&mut self, ty: Type, it: Reduce, out: &mut Operands) -> Option<(Spv, Type)> {
+    fn reduction(&mut self, ty: Type, reduce: Reduce, out: &mut Operands) -> Option<(Spv, Type)> {
         let table = if ty.is_bool() {
             tables::logical_reduce_to_spirv
         } else {
             tables::reduce_to_spirv
         };
-        let ty = if matches!(it.op, ReduceOp::UMin | ReduceOp::UMax) {
+        let ty = if matches!(reduce.op, ReduceOp::UMin | ReduceOp::UMax) {
             unsigned(ty)
         } else {
             ty
         };
-        let scan = match it.cluster {
-            0 => tables::scan_to_spirv(it.scan)?,
+        let scan = match reduce.cluster {
+            0 => tables::scan_to_spirv(reduce.scan)?,
             _ => GroupOperation::ClusteredReduce,
         };
-        out.extend([scan as u32, self.value_as(it.value, ty)]);
-        out.extend((it.cluster != 0).then(|| self.splat(Type::U32, it.cluster.into())));
-        Some((table(it.op)?, ty))
+        out.extend([scan as u32, self.value_as(reduce.value, ty)]);
+        out.extend((reduce.cluster != 0).then(|| self.splat(Type::U32, reduce.cluster.into())));
+        Some((table(reduce.op)?, ty))
     }
 }

@@ -1,4 +1,8 @@
 //! Which values need an instruction of their own, and what each function mentions.
+//!
+//! The IR takes one step at a time into a pointer or a composite, where one SPIR-V instruction takes
+//! many. So a step is not counted as used by the step that continues it. If nothing else uses it, it
+//! is written only as part of that one.
 
 use std::ops::Range;
 
@@ -13,8 +17,14 @@ pub(in crate::write) struct Uses {
     counts: Table<Value, u32>,
     variables: Vec<Value>,
     callees: Vec<Function>,
-    /// Each function's share of those two.
-    mentions: Table<Function, (Range<usize>, Range<usize>)>,
+    mentions: Table<Function, Mentions>,
+}
+
+/// One function's parts of `Uses::variables` and `Uses::callees`.
+#[derive(Clone, Default)]
+struct Mentions {
+    variables: Range<usize>,
+    callees: Range<usize>,
 }
 
 impl Uses {
@@ -24,16 +34,18 @@ impl Uses {
             ..Self::default()
         };
         uses.variables.reserve(32);
-        let mut nests = Vec::new();
+        let mut inner_inserts = Vec::new();
         for function in shader.functions() {
-            let first = (uses.variables.len(), uses.callees.len());
+            let first_variable = uses.variables.len();
+            let first_callee = uses.callees.len();
             for &inst in flow.body(function) {
-                let (op, mut srcs) = (shader.op(inst), shader.srcs(inst));
-                let merges = match op {
+                let op = shader.op(inst);
+                let mut srcs = shader.srcs(inst);
+                let continues_first_src = match op {
                     Op::Member(_) | Op::Element => is_step(shader.op(shader.src(inst, 0))),
                     Op::Extract(_) => is_local_extract(shader, shader.src(inst, 0)),
                     Op::Insert(_) => {
-                        nests.extend(inner_insert(shader, inst.value()));
+                        inner_inserts.extend(inner_insert(shader, inst.value()));
                         false
                     }
                     Op::Call(callee) => {
@@ -46,12 +58,20 @@ impl Uses {
                 if op == Op::Element && shader.step_index(inst.value()).is_some() {
                     srcs.next_back();
                 }
-                srcs.skip(merges.into())
-                    .for_each(|src| uses.count(shader, src));
+                if continues_first_src {
+                    srcs.next();
+                }
+                for src in srcs {
+                    uses.count(shader, src);
+                }
             }
-            uses.mentions[function] = (first.0..uses.variables.len(), first.1..uses.callees.len());
+            uses.mentions[function] = Mentions {
+                variables: first_variable..uses.variables.len(),
+                callees: first_callee..uses.callees.len(),
+            };
         }
-        for inner in nests {
+        // An inner insert that only the outer one uses merges into it, and then needs no extract.
+        for inner in inner_inserts {
             if uses.counts[inner] == 1 {
                 uses.counts[inner] = 0;
                 uses.counts[shader.src(inner, 0)] -= 1;
@@ -83,11 +103,11 @@ impl Uses {
 
     /// The module-level variables that a function's own code uses, with repeats.
     pub(in crate::write) fn variables(&self, function: Function) -> &[Value] {
-        &self.variables[self.mentions[function].0.clone()]
+        &self.variables[self.mentions[function].variables.clone()]
     }
 
     pub(in crate::write) fn callees(&self, function: Function) -> &[Function] {
-        &self.callees[self.mentions[function].1.clone()]
+        &self.callees[self.mentions[function].callees.clone()]
     }
 }
 
@@ -96,18 +116,22 @@ pub(in crate::write) fn is_step(op: Op) -> bool {
     matches!(op, Op::Member(_) | Op::Element | Op::Offset)
 }
 
+/// Whether `value` is an extract inside a function, which a later one can continue.
 pub(super) fn is_local_extract(shader: &Shader, value: Value) -> bool {
     matches!(shader.op(value), Op::Extract(_)) && !shader.is_global(value)
 }
 
 /// The inner insert of `insert whole, (insert (extract whole, i), ..), i`.
 pub(super) fn inner_insert(shader: &Shader, outer: Value) -> Option<Value> {
-    let (Op::Insert(index), inner) = (shader.op(outer), shader.src(outer, 1)) else {
+    let Op::Insert(index) = shader.op(outer) else {
         return None;
     };
-    let part = matches!(shader.op(inner), Op::Insert(_)).then(|| shader.src(inner, 0))?;
-    let is_nest = shader.op(part) == Op::Extract(index)
-        && shader.src(part, 0) == shader.src(outer, 0)
-        && !shader.is_global(inner);
-    is_nest.then_some(inner)
+    let inner = shader.src(outer, 1);
+    if !matches!(shader.op(inner), Op::Insert(_)) || shader.is_global(inner) {
+        return None;
+    }
+    let part = shader.src(inner, 0);
+    let is_same_part =
+        shader.op(part) == Op::Extract(index) && shader.src(part, 0) == shader.src(outer, 0);
+    is_same_part.then_some(inner)
 }

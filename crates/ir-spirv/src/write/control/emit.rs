@@ -1,10 +1,10 @@
 //! Markers and terminators, as blocks and edges.
 
 use ir_core::{Flags, Function, Inst, Label, Op, Table, Type};
-use spirv::Op as Spv;
+use spirv::{LoopControl, Op as Spv, SelectionControl};
 
 use super::Block;
-use super::flow::{is_back_edge_test, is_picked, lone_jump};
+use super::flow::{is_back_edge_test, is_selected, lone_jump};
 use super::graph::{Branch, Header};
 use crate::write::shapes::{Phi, signed};
 use crate::write::words::{Id, Operands, literal};
@@ -18,11 +18,11 @@ const MAX_NESTING: u32 = 1023;
 pub(in crate::write) struct Cursor {
     /// The block of each label that has one. A label without one continues the current block.
     blocks: Table<Label, Option<Block>>,
-    /// The header of each construct that has one, and the header around that.
-    headers: Table<Label, (Block, Block)>,
+    /// For each construct that is written with a header.
+    headers: Table<Label, Headers>,
     /// Whether the current block has its terminator.
     ended: bool,
-    /// A jump that has been written already, as half of a conditional branch.
+    /// Whether a jump has been written already, as one side of a conditional branch.
     taken: Table<Inst, bool>,
     /// How many constructs with a header are open.
     depth: u32,
@@ -31,6 +31,19 @@ pub(in crate::write) struct Cursor {
     /// The regions that the walk is in, outermost first.
     regions: Vec<Label>,
     open_regions: Table<Label, bool>,
+}
+
+/// The header block of a construct, and that of the construct around it.
+#[derive(Clone, Copy, Default)]
+struct Headers {
+    own: Block,
+    outer: Block,
+}
+
+/// One side of a conditional branch.
+struct Successor {
+    block: Block,
+    arguments: Operands,
 }
 
 impl Cursor {
@@ -78,7 +91,8 @@ impl Writer<'_> {
             .finish(&self.locals, &mut self.ids, &mut self.sections.functions);
     }
 
-    /// The operands of a construct's head belong to the region around it.
+    /// Writes a marker. The old region closes first and the new one opens last, since the operands of
+    /// a construct's head belong to the region around it.
     fn marker(&mut self, inst: Inst, op: Op, label: Label) {
         if !op.is_head() {
             self.cursor.close_region();
@@ -89,43 +103,35 @@ impl Writer<'_> {
         }
     }
 
+    /// Writes a marker or a terminator.
     fn control(&mut self, inst: Inst, op: Op) {
         let shader = self.shader;
         match op {
-            Op::Block(head) if self.flow.is_left_early(head) => {
-                let selector = self.small_int(0);
-                let inside = self.graph.add();
-                self.open_selection(
-                    head,
-                    Branch::Switch {
-                        selector,
-                        wide: false,
-                    },
-                );
-                self.graph.edge(inside, &[], 0);
-                self.start(inside, self.graph.current());
-            }
+            Op::Block(head) if self.flow.is_left_early(head) => self.open_breakable_block(head),
             Op::If(head) => self.open_if(head),
             Op::Loop(head) => self.open_loop(head),
             Op::Switch(head) => self.open_switch(head),
             Op::Else(label) | Op::Case(label) => {
                 if let Some(block) = self.cursor.blocks[label] {
-                    self.enter(label, block, self.cursor.headers[shader.head(label)].0);
+                    self.enter(label, block, self.cursor.headers[shader.head(label)].own);
                 }
             }
             Op::Continue(label) => {
                 let head = shader.head(label);
-                self.enter(label, self.block_of(label), self.cursor.headers[head].0);
+                self.enter(label, self.block_of(label), self.cursor.headers[head].own);
+                // SPIR-V wants a back edge even from a continue target that nothing reaches.
                 if !self.flow.is_reached(shader, label) {
                     self.branch(self.block_of(head), &[]);
                 }
             }
             Op::End(label) => {
                 let head = shader.head(label);
-                self.cursor.loops -= u32::from(shader.label_op(head) == Op::Loop(head));
+                if shader.label_op(head) == Op::Loop(head) {
+                    self.cursor.loops -= 1;
+                }
                 if let Some(block) = self.cursor.blocks[label] {
                     self.cursor.depth -= 1;
-                    self.enter(label, block, self.cursor.headers[head].1);
+                    self.enter(label, block, self.cursor.headers[head].outer);
                     if !self.flow.is_reached(shader, label) {
                         self.exit(Spv::Unreachable as u32, &[]);
                     }
@@ -144,6 +150,21 @@ impl Writer<'_> {
             Op::Unreachable if !self.cursor.ended => self.exit(Spv::Unreachable as u32, &[]),
             _ => {}
         }
+    }
+
+    /// Opens a `block` as a switch that has only a default case.
+    fn open_breakable_block(&mut self, head: Label) {
+        let selector = self.small_int(0);
+        let inside = self.graph.add();
+        self.open_selection(
+            head,
+            Branch::Switch {
+                selector,
+                wide: false,
+            },
+        );
+        self.graph.edge(inside, &[]);
+        self.start(inside, self.graph.current());
     }
 
     fn block_of(&self, label: Label) -> Block {
@@ -190,6 +211,7 @@ impl Writer<'_> {
             .collect()
     }
 
+    /// What `edge` brings to `phi`, in the type that the phi has.
     fn argument(&mut self, edge: Inst, phi: Phi) -> Id {
         let source = self.flow.resolve(self.shader.src(edge, phi.position));
         let mut ty = self.shader.ty(source);
@@ -220,10 +242,11 @@ impl Writer<'_> {
 
     fn branch(&mut self, to: Block, arguments: &[Id]) {
         self.end(Branch::Always);
-        self.graph.edge(to, arguments, 0);
+        self.graph.edge(to, arguments);
     }
 
-    /// A loop's header can end only in a branch, and has a merge instruction already.
+    /// Moves on to a new block if the current one is a loop's header, which has its merge
+    /// instruction already and can end only in a branch.
     fn leave_loop_header(&mut self) {
         let header = self.graph.current();
         if self.graph.is_header(header) {
@@ -240,15 +263,19 @@ impl Writer<'_> {
         self.end(Branch::None);
     }
 
-    /// Ends the block as the header of a selection, and returns it and the header around it.
-    fn select_header(&mut self, merge: Block, control: u32, branch: Branch) -> (Block, Block) {
+    /// Ends the block as the header of a selection.
+    fn end_as_selection(&mut self, merge: Block, control: u32, branch: Branch) -> Headers {
         self.leave_loop_header();
         let header = self.graph.current();
         self.graph.set_header(Header::Selection { merge, control });
         self.end(branch);
-        (header, self.graph.parent(header))
+        Headers {
+            own: header,
+            outer: self.graph.parent(header),
+        }
     }
 
+    /// Counts one more open construct against SPIR-V's limit.
     fn nest(&mut self) {
         self.cursor.depth += 1;
         if self.cursor.depth > MAX_NESTING {
@@ -258,19 +285,9 @@ impl Writer<'_> {
 
     fn open_selection(&mut self, head: Label, branch: Branch) {
         self.nest();
-        let control = self.hints(head, Flags::FLATTEN, Flags::DONT_FLATTEN);
+        let control = selection_control(self.shader.flags(self.shader.marker(head))).bits();
         let merge = self.add_block(self.shader.end(head));
-        self.cursor.headers[head] = self.select_header(merge, control, branch);
-    }
-
-    /// A loop or selection control mask, whose first two bits are for and against.
-    fn hints(&self, head: Label, yes: Flags, no: Flags) -> u32 {
-        let flags = self.shader.flags(self.shader.marker(head));
-        if flags.contains(no) {
-            2
-        } else {
-            flags.contains(yes).into()
-        }
+        self.cursor.headers[head] = self.end_as_selection(merge, control, branch);
     }
 
     fn open_if(&mut self, head: Label) {
@@ -286,8 +303,8 @@ impl Writer<'_> {
         let first = self.graph.add();
         let second = self.add_block(otherwise);
         self.open_selection(head, condition);
-        self.graph.edge(first, &[], 0);
-        self.graph.edge(second, &[], 0);
+        self.graph.edge(first, &[]);
+        self.graph.edge(second, &[]);
         self.start(first, self.graph.current());
     }
 
@@ -318,50 +335,61 @@ impl Writer<'_> {
         let goes_back = shader.label_op(region) == Op::Continue(region);
         let onward = match goes_back {
             true => self.take_jump(shader.terminator(region), shader.head(region)),
-            false => (self.graph.add(), Operands::new()),
+            false => Successor {
+                block: self.graph.add(),
+                arguments: Operands::new(),
+            },
         };
-        let next = onward.0;
-        let edges = if exit == shader.head(exit) {
+        let next = onward.block;
+        let exits_when_true = exit == shader.head(exit);
+        let edges = if exits_when_true {
             [away, onward]
         } else {
             [onward, away]
         };
         self.end(condition);
-        for (to, arguments) in edges {
-            self.graph.edge(to, &arguments, 0);
+        for successor in edges {
+            self.graph.edge(successor.block, &successor.arguments);
         }
         if !goes_back {
             self.start(next, self.graph.parent(self.graph.current()));
         }
     }
 
-    /// The block and the arguments of a jump that becomes half of a conditional branch.
-    fn take_jump(&mut self, jump: Inst, target: Label) -> (Block, Operands) {
+    /// Makes `jump` one side of a conditional branch, so that it is not written again in its turn.
+    fn take_jump(&mut self, jump: Inst, target: Label) -> Successor {
         self.cursor.taken[jump] = true;
-        (self.block_of(target), self.arguments(jump, target))
+        Successor {
+            block: self.block_of(target),
+            arguments: self.arguments(jump, target),
+        }
     }
 
     fn open_loop(&mut self, head: Label) {
         let shader = self.shader;
         let header = self.add_block(head);
-        let next = self.add_block(shader.next_label(head));
+        let continue_target = self.add_block(shader.next_label(head));
         let merge = self.add_block(shader.end(head));
-        self.cursor.headers[head] = (header, self.graph.parent(self.graph.current()));
+        self.cursor.headers[head] = Headers {
+            own: header,
+            outer: self.graph.parent(self.graph.current()),
+        };
         self.cursor.loops += 1;
         self.nest();
         let arguments = self.arguments(shader.marker(head), head);
         self.branch(header, &arguments);
         self.enter(head, header, header);
-        let control = self.hints(head, Flags::UNROLL, Flags::DONT_UNROLL);
+        let control = loop_control(shader.flags(shader.marker(head))).bits();
         self.graph.set_header(Header::Loop {
             merge,
-            next,
+            continue_target,
             control,
         });
     }
 
     fn open_switch(&mut self, head: Label) {
-        let (shader, flow) = (self.shader, self.flow);
+        let shader = self.shader;
+        let flow = self.flow;
         let source = shader.src(shader.marker(head), 0);
         let mut ty = shader.ty(source);
         // SPIRV-Cross sets the phis of a case that is fallen into by comparing the selector with
@@ -376,8 +404,8 @@ impl Writer<'_> {
         let others = shader.cases(head).filter(|case| !is_default(case));
         let cases = shader.cases(head).filter(is_default).chain(others);
         // An argument may take an instruction, which has to come before the branch.
-        let picked: Vec<(Label, Operands)> = cases
-            .filter(|&case| is_picked(shader, case))
+        let selected: Vec<(Label, Operands)> = cases
+            .filter(|&case| is_selected(shader, case))
             .map(|case| (case, self.arguments(shader.marker(case), case)))
             .collect();
         self.open_selection(
@@ -387,13 +415,13 @@ impl Writer<'_> {
                 wide: ty.bits() == 64,
             },
         );
-        for case in shader
-            .cases(head)
-            .filter(|&case| flow.is_reached(shader, case))
-        {
-            self.add_block(case);
+        for case in shader.cases(head) {
+            if flow.is_reached(shader, case) {
+                self.add_block(case);
+            }
         }
-        for (case, arguments) in picked {
+        for (case, arguments) in selected {
+            // The default gets one edge, whose value is never written.
             let values = if is_default(&case) {
                 &[0]
             } else {
@@ -401,38 +429,70 @@ impl Writer<'_> {
             };
             for &value in values {
                 self.graph
-                    .edge(self.block_of(case), &arguments, literal(ty, value));
+                    .case_edge(self.block_of(case), &arguments, literal(ty, value));
             }
         }
     }
 
     /// Runs what `then` writes only if `condition` holds.
     pub(in crate::write) fn only_if(&mut self, condition: Id, then: impl FnOnce(&mut Self)) {
-        self.diamond(condition, then, [&[], &[]]);
+        self.small_if(condition, then, &[], &[]);
     }
 
     /// Picks one of two values with a branch, for types that `OpSelect` does not take.
     pub(in crate::write) fn select_by_branch(
         &mut self,
         ty: Type,
-        [condition, a, b]: [Id; 3],
+        [condition, if_true, if_false]: [Id; 3],
     ) -> Id {
-        self.diamond(condition, |_| {}, [&[a], &[b]]);
-        let (ty, result) = (self.ty(ty), self.ids.next());
+        self.small_if(condition, |_| {}, &[if_true], &[if_false]);
+        let ty = self.ty(ty);
+        let result = self.ids.next();
         self.graph.phi(ty, result);
         result
     }
 
-    fn diamond(&mut self, condition: Id, then: impl FnOnce(&mut Self), arguments: [&[Id]; 2]) {
-        let (inside, merge) = (self.graph.add(), self.graph.add());
-        let (header, outer) = self.select_header(merge, 0, Branch::If(condition));
-        self.graph.edge(inside, &[], 0);
-        self.graph.edge(merge, arguments[1], 0);
-        self.start(inside, header);
+    /// Writes an `if` that the IR does not have, and goes on in its merge block. `if_true` and
+    /// `if_false` are the arguments for the phis that the caller adds there.
+    fn small_if(
+        &mut self,
+        condition: Id,
+        then: impl FnOnce(&mut Self),
+        if_true: &[Id],
+        if_false: &[Id],
+    ) {
+        let inside = self.graph.add();
+        let merge = self.graph.add();
+        let headers =
+            self.end_as_selection(merge, SelectionControl::NONE.bits(), Branch::If(condition));
+        self.graph.edge(inside, &[]);
+        self.graph.edge(merge, if_false);
+        self.start(inside, headers.own);
         then(self);
         if !self.cursor.ended {
-            self.branch(merge, arguments[0]);
+            self.branch(merge, if_true);
         }
-        self.start(merge, outer);
+        self.start(merge, headers.outer);
+    }
+}
+
+/// SPIR-V forbids a hint together with its opposite. Here and for loops, the "don't" wins.
+fn selection_control(flags: Flags) -> SelectionControl {
+    if flags.contains(Flags::DONT_FLATTEN) {
+        SelectionControl::DONT_FLATTEN
+    } else if flags.contains(Flags::FLATTEN) {
+        SelectionControl::FLATTEN
+    } else {
+        SelectionControl::NONE
+    }
+}
+
+fn loop_control(flags: Flags) -> LoopControl {
+    if flags.contains(Flags::DONT_UNROLL) {
+        LoopControl::DONT_UNROLL
+    } else if flags.contains(Flags::UNROLL) {
+        LoopControl::UNROLL
+    } else {
+        LoopControl::NONE
     }
 }

@@ -1,4 +1,10 @@
 //! One function's blocks, held back until it is known which of them need to be written.
+//!
+//! The tree gives each region a block, even an empty `else`. [`Graph::finish`] sends edges past such
+//! idle blocks, and only then gives out labels and writes phis, branches and merge instructions.
+//! An idle block has no code and no phis, so an edge that skips it runs the same instructions. It is
+//! kept where SPIR-V needs it: if a merge instruction names it, or if two edges from one block would
+//! bring different values to one phi.
 
 use std::ops::Range;
 
@@ -21,7 +27,7 @@ pub(super) enum Header {
     },
     Loop {
         merge: Block,
-        next: Block,
+        continue_target: Block,
         control: u32,
     },
 }
@@ -51,29 +57,47 @@ struct Edge {
     case: u64,
 }
 
+/// The ranges here index the vectors of the [`Graph`].
 #[derive(Clone, Default)]
 struct BlockData {
-    /// Its code, after that of a block that it has absorbed.
+    /// The code of a dropped block that this one has taken over. It comes before `code`.
     absorbed: Range<usize>,
     code: Range<usize>,
     phis: Range<usize>,
+    /// The edges that leave it.
     edges: Range<usize>,
     header: Header,
     branch: Branch,
     /// The operands of an `OpLine` for the branch.
     line: Option<[u32; 3]>,
-    /// The header of the innermost construct. A loop's header is its own.
+    /// The header of the innermost construct around it. A loop's header is its own parent.
     parent: Block,
+    /// How many edges come to it.
     incoming: u32,
-    /// A predecessor.
+    /// One of its predecessors. It is used only if there is no other.
     from: Block,
     /// Whether a merge instruction names it.
     named: bool,
     is_continue_target: bool,
     dropped: bool,
     label: Id,
-    /// The last of the edges to it, in `Graph::links`.
-    last_link: Option<usize>,
+    /// The head of the list of its predecessors, in `Graph::predecessors`.
+    last_predecessor: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct PhiResult {
+    ty: Id,
+    id: Id,
+}
+
+/// An entry of the list of a block's predecessors. Only blocks with phis have such a list.
+#[derive(Clone, Copy)]
+struct Predecessor {
+    label: Id,
+    /// Where its values for the phis start in `Graph::arguments`.
+    first_argument: usize,
+    earlier: Option<usize>,
 }
 
 #[derive(Default)]
@@ -81,13 +105,12 @@ pub(in crate::write) struct Graph {
     /// The instructions of all blocks, less labels, phis and branches.
     pub(in crate::write) code: Section,
     blocks: Vec<BlockData>,
+    /// The blocks that have been started, in the order that they are written.
     layout: Vec<Block>,
     edges: Vec<Edge>,
     arguments: Vec<Id>,
-    /// The type and result of each phi.
-    phis: Vec<[Id; 2]>,
-    /// For each edge to a block with phis: its origin, its arguments, and the edge before it.
-    links: Vec<(Id, usize, Option<usize>)>,
+    phis: Vec<PhiResult>,
+    predecessors: Vec<Predecessor>,
 }
 
 impl Graph {
@@ -107,11 +130,12 @@ impl Graph {
         self.edges.clear();
         self.arguments.clear();
         self.phis.clear();
-        self.links.clear();
+        self.predecessors.clear();
         let entry = self.add();
         self.start(entry, entry);
     }
 
+    /// A new block, which edges may go to before it is started.
     pub(super) fn add(&mut self) -> Block {
         self.blocks.push(BlockData::default());
         Block(self.blocks.len() - 1)
@@ -119,7 +143,7 @@ impl Graph {
 
     /// The block that was started last.
     pub(in crate::write) fn current(&self) -> Block {
-        self.layout.last().copied().unwrap_or_default()
+        *self.layout.last().expect("`begin` starts the entry block")
     }
 
     pub(super) fn parent(&self, block: Block) -> Block {
@@ -140,9 +164,10 @@ impl Graph {
         self.layout.push(block);
     }
 
+    /// Gives the current block a phi. Each edge to the block brings one argument for it.
     pub(super) fn phi(&mut self, ty: Id, result: Id) {
         let block = self.current();
-        self.phis.push([ty, result]);
+        self.phis.push(PhiResult { ty, id: result });
         self.blocks[block.0].phis.end += 1;
     }
 
@@ -152,9 +177,13 @@ impl Graph {
         if let Header::Selection { merge, .. } | Header::Loop { merge, .. } = header {
             self.blocks[merge.0].named = true;
         }
-        if let Header::Loop { next, .. } = header {
-            self.blocks[next.0].named = true;
-            self.blocks[next.0].is_continue_target = true;
+        if let Header::Loop {
+            continue_target, ..
+        } = header
+        {
+            let target = &mut self.blocks[continue_target.0];
+            target.named = true;
+            target.is_continue_target = true;
         }
     }
 
@@ -162,11 +191,20 @@ impl Graph {
     pub(super) fn end(&mut self, branch: Branch, line: Option<[u32; 3]>) {
         let block = self.current();
         let data = &mut self.blocks[block.0];
-        (data.code.end, data.branch, data.line) = (self.code.len(), branch, line);
+        data.code.end = self.code.len();
+        data.branch = branch;
+        data.line = line;
     }
 
-    pub(super) fn edge(&mut self, to: Block, arguments: &[Id], case: u64) {
-        let (from, first) = (self.current(), self.arguments.len());
+    /// Adds an edge from the current block, with an argument for each phi of `to`.
+    pub(super) fn edge(&mut self, to: Block, arguments: &[Id]) {
+        self.case_edge(to, arguments, 0);
+    }
+
+    /// Adds the edge that a switch takes when its selector is `case`.
+    pub(super) fn case_edge(&mut self, to: Block, arguments: &[Id], case: u64) {
+        let from = self.current();
+        let first = self.arguments.len();
         self.arguments.extend_from_slice(arguments);
         self.edges.push(Edge {
             to,
@@ -183,7 +221,7 @@ impl Graph {
     }
 
     /// The one edge of a block that does nothing but branch.
-    fn passage(&self, block: Block) -> Option<Edge> {
+    fn edge_of_idle(&self, block: Block) -> Option<Edge> {
         let data = &self.blocks[block.0];
         let idle = data.code.is_empty() && data.absorbed.is_empty() && data.phis.is_empty();
         (idle && data.branch == Branch::Always && data.header == Header::None)
@@ -201,14 +239,16 @@ impl Graph {
         };
     }
 
+    /// Sends each side of the conditional branch that ends `block` past an idle block, where it may.
     fn bypass_in_conditional(&mut self, block: Block) {
         let first = self.blocks[block.0].edges.start;
-        // SPIRV-Cross can leave out the `continue` of a selection. A loop's own test is the other
-        // way round: after an empty body, the continue part would all go into the `for` line.
+        // A selection must not branch straight to a continue target: SPIRV-Cross can lose that
+        // `continue`. A loop's own test should: after an empty body, SPIRV-Cross would put the whole
+        // continue part into the `for` line.
         let may_continue = matches!(self.blocks[block.0].header, Header::Loop { .. });
         for (index, other) in [(first, first + 1), (first + 1, first)] {
             let to = self.edges[index].to;
-            if let Some(onward) = self.passage(to)
+            if let Some(onward) = self.edge_of_idle(to)
                 && !self.blocks[to.0].named
                 && self.blocks[to.0].incoming == 1
                 && onward.to != self.edges[other].to
@@ -221,28 +261,31 @@ impl Graph {
 
     /// Empty cases go straight to the merge block, as long as they all bring it the same values.
     fn bypass_in_switch(&mut self, block: Block, merge: Block) {
-        let mut brought: Option<Range<usize>> = None;
+        let mut agreed_arguments: Option<Range<usize>> = None;
         let edges = self.blocks[block.0].edges.clone();
-        let mut index = edges.start;
-        while index < edges.end {
-            let to = self.edges[index].to;
-            let count = self.edges[index..edges.end]
-                .iter()
-                .take_while(|e| e.to == to)
-                .count();
-            if let Some(onward) = self.passage(to)
+        let mut start = edges.start;
+        while start < edges.end {
+            // A case has one edge for each of its values, and they stand together.
+            let case = self.edges[start].to;
+            let rest = self.edges[start..edges.end].iter();
+            let count = rest.take_while(|edge| edge.to == case).count();
+            let is_fallen_into = self.blocks[case.0].incoming as usize != count;
+            if let Some(onward) = self.edge_of_idle(case)
                 && onward.to == merge
-                && self.blocks[to.0].incoming as usize == count
-                && self.arguments[brought.get_or_insert(onward.arguments.clone()).clone()]
-                    == self.arguments[onward.arguments.clone()]
+                && !is_fallen_into
             {
-                (index..index + count).for_each(|at| self.bypass(block, at, onward.clone()));
+                let agreed = agreed_arguments.get_or_insert(onward.arguments.clone());
+                if self.arguments[agreed.clone()] == self.arguments[onward.arguments.clone()] {
+                    for index in start..start + count {
+                        self.bypass(block, index, onward.clone());
+                    }
+                }
             }
-            index += count;
+            start += count;
         }
     }
 
-    /// Where only one side of an if goes on, or neither, one side can be the merge block.
+    /// Saves a block in an `if` like `if (c) return; else rest;`, by making one side the merge block.
     fn shorten_selection(&mut self, block: Block, merge: Block, control: u32) {
         let is_side = |side: Block| {
             let data = &self.blocks[side.0];
@@ -252,6 +295,7 @@ impl Graph {
         let edges = self.blocks[block.0].edges.clone();
         let last = self.edges[edges.end - 1].to;
         if incoming == 0 && is_side(last) {
+            // Neither side goes on, so the merge block is unreachable. The `else` takes its place.
             self.blocks[merge.0].dropped = true;
             self.blocks[last.0].named = true;
             self.blocks[block.0].header = Header::Selection {
@@ -263,6 +307,7 @@ impl Graph {
             && self.blocks[from.0].branch == Branch::Always
             && let Some(edge) = self.edges[edges].iter_mut().find(|edge| edge.to == from)
         {
+            // Only the side `from` goes on, so its code can move to the top of the merge block.
             edge.to = merge;
             self.blocks[from.0].dropped = true;
             self.blocks[merge.0].absorbed = self.blocks[from.0].code.clone();
@@ -291,39 +336,56 @@ impl Graph {
     /// Writes the blocks, with `locals` at the start of the first.
     pub(super) fn finish(&mut self, locals: &Section, ids: &mut Ids, out: &mut Section) {
         self.simplify();
-        for &block in &self.layout {
-            let label = ids.next();
-            self.blocks[block.0].label = label;
-            for edge in &self.edges[self.blocks[block.0].edges.clone()] {
-                let to = &mut self.blocks[edge.to.0];
-                let is_listed = to.last_link.is_some_and(|link| self.links[link].0 == label);
-                if !to.phis.is_empty() && !is_listed {
-                    let earlier = to.last_link.replace(self.links.len());
-                    self.links.push((label, edge.arguments.start, earlier));
-                }
-            }
-        }
+        self.assign_labels(ids);
         for (position, &block) in self.layout.iter().enumerate() {
             let data = &self.blocks[block.0];
             out.push(Op::Label, &[data.label]);
             if position == 0 {
                 out.append(locals);
             }
-            for (index, phi) in self.phis[data.phis.clone()].iter().enumerate() {
-                let links = std::iter::successors(data.last_link, |&link| self.links[link].2);
-                let pairs = links.map(|link| self.links[link]);
-                let pairs =
-                    pairs.flat_map(|(from, first, _)| [self.arguments[first + index], from]);
-                out.push_all(Op::Phi, phi.iter().copied().chain(pairs));
-            }
+            self.write_phis(data, out);
             out.append_part(&self.code, data.absorbed.clone());
             out.append_part(&self.code, data.code.clone());
             self.write_branch(block, out);
         }
     }
 
+    /// Gives each block its label, and lists it as a predecessor of the blocks that it goes to.
+    fn assign_labels(&mut self, ids: &mut Ids) {
+        for &block in &self.layout {
+            let label = ids.next();
+            self.blocks[block.0].label = label;
+            for edge in &self.edges[self.blocks[block.0].edges.clone()] {
+                let to = &mut self.blocks[edge.to.0];
+                // A switch may have several edges to one block, but a phi names it only once.
+                let earlier = to.last_predecessor;
+                let is_listed = earlier.is_some_and(|last| self.predecessors[last].label == label);
+                if !to.phis.is_empty() && !is_listed {
+                    to.last_predecessor = Some(self.predecessors.len());
+                    self.predecessors.push(Predecessor {
+                        label,
+                        first_argument: edge.arguments.start,
+                        earlier,
+                    });
+                }
+            }
+        }
+    }
+
+    fn write_phis(&self, block: &BlockData, out: &mut Section) {
+        let entry = |index: Option<usize>| index.map(|index| self.predecessors[index]);
+        for (position, phi) in self.phis[block.phis.clone()].iter().enumerate() {
+            let predecessors =
+                std::iter::successors(entry(block.last_predecessor), |later| entry(later.earlier));
+            let pairs = predecessors
+                .flat_map(|from| [self.arguments[from.first_argument + position], from.label]);
+            out.push_all(Op::Phi, [phi.ty, phi.id].into_iter().chain(pairs));
+        }
+    }
+
     fn write_branch(&self, block: Block, out: &mut Section) {
-        let (data, edges) = (&self.blocks[block.0], self.edges(block));
+        let data = &self.blocks[block.0];
+        let edges = self.edges(block);
         let label = |block: Block| self.blocks[block.0].label;
         if let Some(line) = data.line {
             out.push(Op::Line, &line);
@@ -335,10 +397,13 @@ impl Graph {
             }
             Header::Loop {
                 merge,
-                next,
+                continue_target,
                 control,
             } => {
-                out.push(Op::LoopMerge, &[label(merge), label(next), control]);
+                out.push(
+                    Op::LoopMerge,
+                    &[label(merge), label(continue_target), control],
+                );
             }
         }
         let to = |index: usize| label(edges[index].to);
@@ -347,6 +412,7 @@ impl Graph {
             Branch::Always => out.push(Op::Branch, &[to(0)]),
             Branch::If(condition) => out.push(Op::BranchConditional, &[condition, to(0), to(1)]),
             Branch::Switch { selector, wide } => {
+                // A value that goes where the default does needs no mention.
                 let cases = edges[1..]
                     .iter()
                     .filter(|edge| edge.to != edges[0].to)

@@ -1,17 +1,26 @@
-//! Keeps images, samplers and logical pointers out of phis and selects.
+//! Keeps images, samplers and logical pointers out of phis and selects, where SPIR-V forbids them.
 //!
-//! Where every candidate is reached in the same way from the same variable, the choice is made
-//! between their indices, and the handle is made again afterwards.
+//! If every candidate is reached in the same way from the same variable, the choice is made between
+//! their indices, and the handle is made again afterwards:
+//!
+//! ```text
+//! %a = load (element @textures, 1)          %i = select %c, 1, 4
+//! %b = load (element @textures, 4)    =>    %t = load (element @textures, %i)
+//! %t = select %c, %a, %b
+//! ```
+//!
+//! This is sound because only steps that give the same handle whenever they run are repeated.
 
 use ir_core::intrinsics::{CombineSampler, ImageOf, Load, LoadParam};
 use ir_core::{AluOp, Flags, Inst, Label, Mode, Op, Shader, Type, TypeKind, Value, Values};
 use spirv::Capability;
 
 use super::Flow;
+use crate::write::has_capability;
 
 /// What values of this type are called, if the module may not choose between them.
 pub(in crate::write) fn unchoosable(shader: &Shader, ty: Type) -> Option<&'static str> {
-    let has = |capability| shader.origin.capabilities.contains(&(capability as u32));
+    let has = |capability| has_capability(shader, capability);
     match shader.kind(ty) {
         TypeKind::Pointer(pointer) => match pointer.mode {
             Mode::Global => None,
@@ -35,8 +44,8 @@ pub(super) fn find_choices(shader: &Shader, flow: &Flow) -> Vec<Value> {
         if let Some(label) = op.label().filter(|&label| flow.is_reached(shader, label)) {
             let params = shader.params(label).iter().copied().filter(is_handle);
             choices.extend(params.filter(|&param| flow.needs_phi(param)));
-        } else if op == Op::Alu(AluOp::Select) {
-            choices.extend(Some(inst.value()).filter(is_handle));
+        } else if op == Op::Alu(AluOp::Select) && is_handle(&inst.value()) {
+            choices.push(inst.value());
         }
     }
     choices
@@ -46,63 +55,74 @@ pub(super) fn find_choices(shader: &Shader, flow: &Flow) -> Vec<Value> {
 enum Chooser {
     /// By the edge that is taken to this label.
     Edges(Label, Vec<Inst>),
+    /// By the condition of a select.
     Condition(Value),
 }
 
 /// Replaces `choice`, if its candidates are alike. If not it stays, and writing it fails.
 pub(super) fn choose_indices(shader: &mut Shader, flow: &Flow, choice: Value) {
-    let Op::Param(label) = shader.op(choice) else {
-        let srcs: Values = shader.srcs(choice).collect();
-        let chooser = Chooser::Condition(srcs[0]);
-        let flags = shader.flags(choice);
-        let mut rebuild = Rebuild {
-            shader,
-            flow,
-            chooser,
-            before: choice.inst(),
-            flags,
-        };
-        if let Some(rebuilt) = rebuild.choose(&srcs[1..]) {
-            shader.replace(choice, rebuilt);
-        }
-        return;
-    };
-    let Some(index) = shader
-        .params(label)
-        .iter()
-        .position(|&param| param == choice)
-    else {
-        return;
-    };
-    let marker = shader.marker(label);
-    let entry = matches!(shader.op(marker), Op::Loop(_) | Op::Case(_)).then_some(marker);
-    let edges = entry
-        .into_iter()
-        .chain(flow.jumps_to(label).map(|jump| jump.inst));
-    let candidates: Vec<Value> = edges.clone().map(|edge| shader.src(edge, index)).collect();
-    let (before, flags) = (shader.after(marker), shader.flags(choice));
-    let chooser = Chooser::Edges(label, edges.collect());
-    if let Some(rebuilt) = (Rebuild {
-        shader,
-        flow,
-        chooser,
-        before,
-        flags,
-    })
-    .choose(&candidates)
-    {
-        shader.replace(choice, rebuilt);
-        shader.retain_params(label, |at| at != index);
-        flow.jumps_to(label)
-            .for_each(|jump| shader.retain_srcs(jump.inst, |at| at != index));
+    match shader.op(choice) {
+        Op::Param(label) => replace_param(shader, flow, choice, label),
+        _ => replace_select(shader, flow, choice),
     }
 }
 
+fn replace_select(shader: &mut Shader, flow: &Flow, select: Value) {
+    let srcs: Values = shader.srcs(select).collect();
+    let mut rebuild = Rebuild {
+        chooser: Chooser::Condition(srcs[0]),
+        before: select.inst(),
+        flags: shader.flags(select),
+        shader,
+        flow,
+    };
+    if let Some(rebuilt) = rebuild.choose(&srcs[1..]) {
+        shader.replace(select, rebuilt);
+    }
+}
+
+fn replace_param(shader: &mut Shader, flow: &Flow, param: Value, label: Label) {
+    let Some(position) = shader
+        .params(label)
+        .iter()
+        .position(|&other| other == param)
+    else {
+        return;
+    };
+    // The marker of a loop or a case holds the values that come in without a jump.
+    let marker = shader.marker(label);
+    let entry = matches!(shader.op(marker), Op::Loop(_) | Op::Case(_)).then_some(marker);
+    let jumps = flow.jumps_to(label).map(|jump| jump.inst);
+    let edges: Vec<Inst> = entry.into_iter().chain(jumps).collect();
+    let candidates: Vec<Value> = edges
+        .iter()
+        .map(|&edge| shader.src(edge, position))
+        .collect();
+    let mut rebuild = Rebuild {
+        chooser: Chooser::Edges(label, edges),
+        before: shader.after(marker),
+        flags: shader.flags(param),
+        shader,
+        flow,
+    };
+    let Some(rebuilt) = rebuild.choose(&candidates) else {
+        return;
+    };
+    shader.replace(param, rebuilt);
+    shader.retain_params(label, |other| other != position);
+    for jump in flow.jumps_to(label) {
+        shader.retain_srcs(jump.inst, |other| other != position);
+    }
+}
+
+/// Makes one chosen handle again.
 struct Rebuild<'s> {
     shader: &'s mut Shader,
     flow: &'s Flow,
     chooser: Chooser,
+    /// Where the new instructions go.
     before: Inst,
+    /// The flags of the choice that is being replaced.
     flags: Flags,
 }
 
@@ -115,10 +135,12 @@ impl Rebuild<'_> {
         let defined: Vec<Value> = candidates
             .iter()
             .copied()
-            .filter(|&v| shader.op(v) != Op::Undef)
+            .filter(|&value| shader.op(value) != Op::Undef)
             .collect();
+        // The candidate that the others have to be like. An undefined one is like any.
         let model = *defined.first().unwrap_or(&candidates[0]);
-        let (op, ty) = (shader.op(model), shader.ty(model));
+        let op = shader.op(model);
+        let ty = shader.ty(model);
         // Locals and a function's parameters are written at its start, so they too are at hand.
         let is_at_hand =
             shader.is_global(model) || matches!(op, Op::Local(_)) || shader.is::<LoadParam>(model);
@@ -137,11 +159,12 @@ impl Rebuild<'_> {
             }
             let mut srcs = Values::new();
             for index in 0..shader.srcs(model).len() {
-                let undef = self
-                    .shader
-                    .undef(self.shader.ty(self.shader.src(model, index)));
-                let src = |&value| self.shader.srcs(value).nth(index).unwrap_or(undef);
-                srcs.push(self.choose(&candidates.iter().map(src).collect::<Vec<_>>())?);
+                let src_type = self.shader.ty(self.shader.src(model, index));
+                let undef = self.shader.undef(src_type);
+                // An undefined candidate has no sources.
+                let src_of = |&value| self.shader.srcs(value).nth(index).unwrap_or(undef);
+                let src_candidates: Vec<Value> = candidates.iter().map(src_of).collect();
+                srcs.push(self.choose(&src_candidates)?);
             }
             self.shader.insert(self.before, op, ty, &srcs).value()
         };
@@ -161,8 +184,9 @@ impl Rebuild<'_> {
         };
         match &self.chooser {
             Chooser::Condition(condition) => {
-                let [a, b] = [0, 1].map(|at| convert(self.shader, candidates[at], self.before));
-                let srcs = [*condition, a, b];
+                let if_true = convert(self.shader, candidates[0], self.before);
+                let if_false = convert(self.shader, candidates[1], self.before);
+                let srcs = [*condition, if_true, if_false];
                 self.shader
                     .insert(self.before, Op::Alu(AluOp::Select), ty, &srcs)
                     .value()
@@ -170,12 +194,10 @@ impl Rebuild<'_> {
             Chooser::Edges(label, edges) => {
                 for (&edge, &candidate) in edges.iter().zip(candidates) {
                     // What a case's marker brings is computed before the switch.
-                    let head = self
-                        .shader
-                        .op(edge)
-                        .label()
-                        .map(|label| self.shader.head(label));
-                    let before = head.map_or(edge, |head| self.shader.marker(head));
+                    let before = match self.shader.op(edge).label() {
+                        Some(label) => self.shader.marker(self.shader.head(label)),
+                        None => edge,
+                    };
                     let argument = convert(self.shader, candidate, before);
                     self.shader.push_src(edge, argument);
                 }

@@ -1,14 +1,21 @@
 //! From the control-flow tree to SPIR-V's structured blocks.
 //!
-//! [`Flow`] finds what is reachable and how constructs are left; [`legalize`] rewrites the jumps
-//! that SPIR-V does not allow; `emit` turns the tree into a [`Graph`], which drops the blocks that
-//! do nothing.
+//! | step | what it does |
+//! |---|---|
+//! | [`flow`] | Finds what is reachable, how each construct is left, and which parameters need a phi. |
+//! | [`legalize`](mod@legalize), [`relay`], [`handles`] | Rewrite, in a copy of the IR, the jumps and phis that SPIR-V lacks. |
+//! | [`emit`] | Turns markers and terminators into the blocks and edges of a [`Graph`]. |
+//! | [`graph`] | Drops the blocks that do nothing, and writes the rest. |
+//!
+//! An `if`, a loop and a switch become SPIR-V's own. A `block` becomes nothing at all, unless a jump
+//! leaves it early. Then it is a switch with only a default case, since SPIR-V can break from that.
 
 mod emit;
 mod flow;
 mod graph;
 mod handles;
 mod legalize;
+mod relay;
 
 pub(super) use emit::Cursor;
 pub(super) use flow::Flow;

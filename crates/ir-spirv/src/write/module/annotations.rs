@@ -4,18 +4,19 @@ use ir_core::{AluOp, Attrs, Flags, Name, Op, Qualifiers, StructDecl, Value};
 use spirv::{Capability, Decoration, Op as Spv};
 
 use crate::tables;
-use crate::write::Writer;
 use crate::write::words::Id;
+use crate::write::{SPIRV_1_4, Writer};
 
 /// Each decoration that `attrs` stands for, with its operand.
 fn decorations(attrs: &Attrs) -> impl Iterator<Item = (Decoration, Option<u32>)> {
     let plain = attrs
         .qualifiers
         .iter()
-        .filter_map(tables::qualifier_to_spirv)
-        .map(|it| (it, None));
-    let numbered = attrs.numbers();
-    plain.chain(numbered.filter_map(|(attr, n)| Some((tables::attr_to_spirv(attr)?, Some(n)))))
+        .filter_map(|qualifier| Some((tables::qualifier_to_spirv(qualifier)?, None)));
+    let numbered = attrs
+        .numbers()
+        .filter_map(|(attr, number)| Some((tables::attr_to_spirv(attr)?, Some(number))));
+    plain.chain(numbered)
 }
 
 impl Writer<'_> {
@@ -57,7 +58,8 @@ impl Writer<'_> {
                     .push_text(Spv::MemberName, &[id, index], name);
             }
             for (decoration, number) in decorations(&member.attrs) {
-                let (opcode, first) = (Spv::MemberDecorate as u32, [id, index, decoration as u32]);
+                let opcode = Spv::MemberDecorate as u32;
+                let first = [id, index, decoration as u32];
                 self.sections
                     .decorations
                     .push_parts(opcode, &first, number.as_slice());
@@ -79,23 +81,21 @@ impl Writer<'_> {
     /// Decorates `id`, which computes `value` or a step towards it, with those flags that suit it.
     pub(in crate::write) fn decorate_result(&mut self, value: Value, id: Id, flags: Flags) {
         use AluOp::*;
-        let (shader, op) = (self.shader, self.shader.op(value));
-        let can_wrap = self.is_at_least((1, 4))
-            || shader
-                .origin
-                .extensions
-                .iter()
-                .any(|it| it == "SPV_KHR_no_integer_wrap_decoration");
+        let op = self.shader.op(value);
+        let mut extensions = self.shader.origin.extensions.iter();
+        let has_wrap_decorations = self.is_at_least(SPIRV_1_4)
+            || extensions.any(|name| name == "SPV_KHR_no_integer_wrap_decoration");
         let is_local = matches!(op, Op::Local(_));
         let computes = matches!(op, Op::Alu(_) | Op::Intrinsic(..) | Op::Opaque(_));
         let float_mode = self.float_mode(value, flags).filter(|_| computes);
         let suitable = Flags::RELAXED
             | Flags::EXACT.when(computes && float_mode.is_none())
             | (Flags::ALIASED_POINTER | Flags::RESTRICT_POINTER).when(is_local)
-            | Flags::NO_SIGNED_WRAP
-                .when(can_wrap && matches!(op, Op::Alu(IAdd | ISub | IMul | IShl | INeg)))
+            | Flags::NO_SIGNED_WRAP.when(
+                has_wrap_decorations && matches!(op, Op::Alu(IAdd | ISub | IMul | IShl | INeg)),
+            )
             | Flags::NO_UNSIGNED_WRAP
-                .when(can_wrap && matches!(op, Op::Alu(IAdd | ISub | IMul | IShl)));
+                .when(has_wrap_decorations && matches!(op, Op::Alu(IAdd | ISub | IMul | IShl)));
         for decoration in (flags & suitable).iter().filter_map(tables::flag_to_spirv) {
             self.decorate(id, decoration, &[]);
         }
@@ -107,7 +107,8 @@ impl Writer<'_> {
     /// The fast-math mask that `value` needs, unless the entry point's default will do.
     fn float_mode(&self, value: Value, flags: Flags) -> Option<u32> {
         let is_own = flags.contains(Flags::OWN_FLOAT_MODE);
-        // An instruction that does the work of two has the restrictions of both.
+        // An instruction that a pass merged from two has the restrictions of both, which may be
+        // more than the default has.
         let adds_to_default = flags.intersects(Flags::STRICT_FLOAT)
             && self.has_capability(Capability::FloatControls2);
         if !is_own && !adds_to_default {
@@ -120,7 +121,8 @@ impl Writer<'_> {
             None => return None,
         };
         let mut strict = flags | default.when(!is_own);
-        // SPIR-V allows `NoContraction` or a mask, and a transform only with the other two rewrites.
+        // SPIR-V forbids `NoContraction` beside a mask, so the mask has to say it. And a mask may
+        // have `AllowTransform` only if it also has `AllowContract` and `AllowReassoc`.
         let rewrites = Flags::NO_CONTRACT | Flags::NO_REASSOCIATE;
         strict |= rewrites.when(flags.contains(Flags::EXACT));
         strict |= Flags::NO_TRANSFORM.when(strict.intersects(rewrites));

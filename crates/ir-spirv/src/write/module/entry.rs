@@ -5,7 +5,7 @@ use spirv::{Capability, Decoration, Op as Spv};
 
 use crate::tables;
 use crate::write::words::{Id, Operands, text};
-use crate::write::{Cause, Writer};
+use crate::write::{Cause, SPIRV_1_4, Writer};
 
 type IndexSet<T> = indexmap::IndexSet<T, hashbrown::DefaultHashBuilder>;
 
@@ -32,40 +32,29 @@ impl Writer<'_> {
                 None => self.fail(Cause::Unwritable(entry.stage.to_string())),
             };
             let function = self.function_id(entry.function);
-            let interface: Vec<Id> = self
-                .interface(entry)
-                .into_iter()
-                .map(|v| self.value(v))
-                .collect();
-            let operands = [model, function]
-                .into_iter()
-                .chain(text(shader.name(entry.name)));
-            self.sections
-                .entry_points
-                .push_all(Spv::EntryPoint, operands.chain(interface));
+            let mut operands = vec![model, function];
+            operands.extend(text(shader.name(entry.name)));
+            for variable in self.interface(entry) {
+                operands.push(self.value(variable));
+            }
+            self.sections.entry_points.push(Spv::EntryPoint, &operands);
+
             for mode in &entry.modes {
                 let mut operands = Operands::from_slice(&[function, mode.kind.number()]);
                 operands.extend_from_slice(&mode.numbers);
-                operands.extend(
-                    mode.values
-                        .iter()
-                        .map(|&value| self.value(shader.resolve(value))),
-                );
-                let literal = mode.values.is_empty();
-                modes.insert((
-                    if literal {
-                        Spv::ExecutionMode
-                    } else {
-                        Spv::ExecutionModeId
-                    },
-                    operands,
-                ));
+                for &value in &mode.values {
+                    operands.push(self.value(shader.resolve(value)));
+                }
+                let op = if mode.values.is_empty() {
+                    Spv::ExecutionMode
+                } else {
+                    Spv::ExecutionModeId
+                };
+                modes.insert((op, operands));
             }
-            sizes.extend(
-                entry
-                    .workgroup_size
-                    .map(|size| self.value(shader.resolve(size))),
-            );
+            if let Some(size) = entry.workgroup_size {
+                sizes.insert(self.value(shader.resolve(size)));
+            }
         }
         for (op, operands) in modes {
             self.sections.modes.push(op, &operands);
@@ -82,40 +71,41 @@ impl Writer<'_> {
     /// The variables that the entry point lists or uses. Before 1.4, only inputs and outputs count.
     fn interface(&self, entry: &EntryPoint) -> IndexSet<Value> {
         let shader = self.shader;
-        let is_listed = |&v: &Value| {
-            self.is_at_least((1, 4))
-                || matches!(mode_of(shader, v), Some(Mode::Input | Mode::Output))
+        let belongs = |variable: Value| {
+            self.is_at_least(SPIRV_1_4)
+                || matches!(mode_of(shader, variable), Some(Mode::Input | Mode::Output))
         };
-        let mut variables =
-            IndexSet::with_capacity_and_hasher(entry.interface.len() + 4, <_>::default());
-        variables.extend(
-            entry
-                .interface
-                .iter()
-                .map(|&v| shader.resolve(v))
-                .filter(is_listed),
-        );
+        let mut variables = IndexSet::default();
+        variables.reserve(entry.interface.len() + 4);
+        for &listed in &entry.interface {
+            let variable = shader.resolve(listed);
+            if belongs(variable) {
+                variables.insert(variable);
+            }
+        }
+
+        // Both sets grow while they are walked, and so serve as their own work lists.
         let mut functions = IndexSet::from_iter([entry.function]);
         let mut next = 0;
         while let Some(&function) = functions.get_index(next) {
             functions.extend(self.uses.callees(function));
-            self.uses
-                .variables(function)
-                .iter()
-                .copied()
-                .filter(is_listed)
-                .for_each(|v| _ = variables.insert(v));
+            for &variable in self.uses.variables(function) {
+                if belongs(variable) {
+                    variables.insert(variable);
+                }
+            }
             next += 1;
         }
+
+        // A variable may start as a pointer to another.
         let mut next = 0;
-        while let Some(&variable) = variables.get_index(next) {
-            let initializer = shader
-                .as_variable(variable)
-                .and_then(|v| shader[v].initializer);
-            if let Some(other) =
-                initializer.filter(|&it| shader.as_variable(it).is_some() && is_listed(&it))
+        while let Some(&pointer) = variables.get_index(next) {
+            if let Some(variable) = shader.as_variable(pointer)
+                && let Some(initializer) = shader[variable].initializer
+                && shader.as_variable(initializer).is_some()
+                && belongs(initializer)
             {
-                variables.insert(other);
+                variables.insert(initializer);
             }
             next += 1;
         }
@@ -123,13 +113,19 @@ impl Writer<'_> {
     }
 }
 
-/// The capabilities and extensions of a shader that declares none, as hand-written text may.
-pub(super) fn implied_features(shader: &Shader) -> (IndexSet<u32>, IndexSet<&'static str>) {
-    let (mut capabilities, mut extensions) = (IndexSet::default(), IndexSet::default());
+#[derive(Default)]
+pub(super) struct Features {
+    pub(super) capabilities: IndexSet<u32>,
+    pub(super) extensions: IndexSet<&'static str>,
+}
+
+/// What the stages of a shader need, if it declares no capabilities, as IR text may leave them out.
+pub(super) fn implied_features(shader: &Shader) -> Features {
+    let mut features = Features::default();
     if !shader.origin.capabilities.is_empty() {
-        return (capabilities, extensions);
+        return features;
     }
-    capabilities.insert(Capability::Shader as u32);
+    features.capabilities.insert(Capability::Shader as u32);
     for entry in &shader.entry_points {
         let (capability, extension) = match entry.stage {
             Stage::Vertex | Stage::Fragment | Stage::Compute => continue,
@@ -141,8 +137,8 @@ pub(super) fn implied_features(shader: &Shader) -> (IndexSet<u32>, IndexSet<&'st
             }
             _ => (Capability::RayTracingKHR, Some("SPV_KHR_ray_tracing")),
         };
-        capabilities.insert(capability as u32);
-        extensions.extend(extension);
+        features.capabilities.insert(capability as u32);
+        features.extensions.extend(extension);
     }
-    (capabilities, extensions)
+    features
 }

@@ -14,8 +14,45 @@ pub(in crate::write) enum Node {
     Value(Value),
 }
 
+/// An entry of the stack of declarations that wait for their dependencies.
+pub(super) struct Pending {
+    node: Node,
+    /// Whether its dependencies have been pushed above it, and so are declared when it comes off.
+    is_ready: bool,
+}
+
+impl Pending {
+    fn new(node: Node) -> Self {
+        Self {
+            node,
+            is_ready: false,
+        }
+    }
+}
+
+/// The opcodes that declare a scalar.
+#[derive(Clone, Copy)]
+struct ScalarOpcodes {
+    for_false: Spv,
+    for_true: Spv,
+    for_number: Spv,
+}
+
+impl ScalarOpcodes {
+    const CONSTANT: Self = Self {
+        for_false: Spv::ConstantFalse,
+        for_true: Spv::ConstantTrue,
+        for_number: Spv::Constant,
+    };
+    const SPEC_CONSTANT: Self = Self {
+        for_false: Spv::SpecConstantFalse,
+        for_true: Spv::SpecConstantTrue,
+        for_number: Spv::SpecConstant,
+    };
+}
+
 impl Node {
-    fn is_in(self, types: &Table<Type, Id>, values: &Table<Value, Id>) -> bool {
+    fn is_declared(self, types: &Table<Type, Id>, values: &Table<Value, Id>) -> bool {
         match self {
             Self::Type(ty) => types[ty] != 0,
             Self::Value(value) => values[value] != 0,
@@ -67,27 +104,31 @@ impl Writer<'_> {
         if let Node::Value(value) = node
             && let Op::Const(_) = self.shader.op(value)
         {
-            return self.values[value] = self.declare_value(value);
+            self.values[value] = self.declare_value(value);
+            return;
         }
-        let outer_level = std::mem::replace(&mut self.at_module_level, true);
-        self.drain(node);
-        while !outer_level && let Some(ty) = self.declared.forward.pop() {
+        let was_at_module_level = std::mem::replace(&mut self.at_module_level, true);
+        self.declare_with_dependencies(node);
+        // Only the outermost call can be sure that no struct is half declared.
+        while !was_at_module_level && let Some(ty) = self.declared.forward.pop() {
             self.complete_forward(ty);
         }
-        self.at_module_level = outer_level;
+        self.at_module_level = was_at_module_level;
     }
 
-    pub(super) fn drain(&mut self, node: Node) {
+    /// Declares `node`, after a depth-first walk over what it depends on.
+    pub(super) fn declare_with_dependencies(&mut self, node: Node) {
+        // The entries below belong to a call further out.
         let floor = self.declared.pending.len();
-        self.declared.pending.push((node, false));
+        self.declared.pending.push(Pending::new(node));
         while self.declared.pending.len() > floor
-            && let Some((node, ready)) = self.declared.pending.pop()
+            && let Some(Pending { node, is_ready }) = self.declared.pending.pop()
         {
             match node {
-                _ if node.is_in(&self.declared.types, &self.values) => {}
-                Node::Type(ty) if ready => self.declared.types[ty] = self.declare_type(ty),
-                Node::Value(value) if ready => {
-                    // Only a type may name a pointer that has just been announced.
+                _ if node.is_declared(&self.declared.types, &self.values) => {}
+                Node::Type(ty) if is_ready => self.declared.types[ty] = self.declare_type(ty),
+                Node::Value(value) if is_ready => {
+                    // A value's type must be fully declared, and not only announced.
                     let ty = self.shader.ty(value);
                     if self.shader.mode(value) == Some(Mode::Global) {
                         self.complete_forward(ty);
@@ -96,21 +137,26 @@ impl Writer<'_> {
                 }
                 Node::Type(ty) if self.declare_forward(ty) => {}
                 _ => {
-                    self.declared.pending.push((node, true));
+                    self.declared.pending.push(Pending {
+                        node,
+                        is_ready: true,
+                    });
                     let first = self.declared.pending.len();
-                    self.list_dependencies(node);
+                    self.push_dependencies(node);
+                    // Reversed, they come off the stack in the order that they were listed.
                     self.declared.pending[first..].reverse();
                 }
             }
         }
     }
 
-    fn list_dependencies(&mut self, node: Node) {
+    fn push_dependencies(&mut self, node: Node) {
         let shader = self.shader;
-        let (values, Declared { types, pending, .. }) = (&self.values, &mut self.declared);
+        let values = &self.values;
+        let Declared { types, pending, .. } = &mut self.declared;
         let mut need = |node: Node| {
-            if !node.is_in(types, values) {
-                pending.push((node, false));
+            if !node.is_declared(types, values) {
+                pending.push(Pending::new(node));
             }
         };
         match node {
@@ -122,10 +168,9 @@ impl Writer<'_> {
                     }
                 }
                 TypeKind::Struct(handle) => {
-                    shader[handle]
-                        .members
-                        .iter()
-                        .for_each(|member| need(Node::Type(member.ty)));
+                    for member in &shader[handle].members {
+                        need(Node::Type(member.ty));
+                    }
                 }
                 TypeKind::Pointer(pointer) => need(Node::Type(pointer.pointee)),
                 TypeKind::Opaque(value) => need(Node::Value(value)),
@@ -134,18 +179,20 @@ impl Writer<'_> {
             Node::Value(value) => {
                 if let Some(variable) = shader.as_variable(value) {
                     need(Node::Type(shader[variable].ty()));
-                    let initializer = initializer(shader, variable).filter(|it| !it.is_null);
-                    initializer
-                        .into_iter()
-                        .for_each(|it| need(Node::Value(it.value)));
+                    if let Some(initializer) = initializer(shader, variable)
+                        && !initializer.is_null
+                    {
+                        need(Node::Value(initializer.value));
+                    }
                 } else if shader.ty(value) != Type::VOID {
                     need(Node::Type(shader.ty(value)));
                 }
                 if !is_zero(shader, value) {
-                    let srcs = shader
-                        .srcs(value)
-                        .filter(|&src| !is_filled_in(shader, value, src));
-                    srcs.for_each(|src| need(Node::Value(src)));
+                    for src in shader.srcs(value) {
+                        if !is_filled_in(shader, value, src) {
+                            need(Node::Value(src));
+                        }
+                    }
                 }
             }
         }
@@ -156,7 +203,12 @@ impl Writer<'_> {
         let shader = self.shader;
         let ty = shader.ty(value);
         match shader.op(value) {
-            Op::Const(_) => self.scalar(ty, shader.const_bits(value).unwrap_or(0)),
+            Op::Const(_) => {
+                let bits = shader
+                    .const_bits(value)
+                    .expect("a scalar constant has bits");
+                self.scalar(ty, bits)
+            }
             Op::Composite if !is_zero(shader, value) => {
                 let part_id = |part| match is_filled_in(shader, value, part) {
                     true => self.zero(shader.ty(part)),
@@ -168,21 +220,20 @@ impl Writer<'_> {
             Op::Composite | Op::Null => self.constant(Spv::ConstantNull, ty, &[]),
             Op::Undef => self.constant(Spv::Undef, ty, &[]),
             Op::Spec(spec) => {
-                let ops = [
-                    Spv::SpecConstantFalse,
-                    Spv::SpecConstantTrue,
-                    Spv::SpecConstant,
-                ];
-                let id = self.new_scalar(ops, ty, shader[spec].default);
+                let id = self.new_scalar(ScalarOpcodes::SPEC_CONSTANT, ty, shader[spec].default);
                 self.annotate(id, shader[spec].name, &shader[spec].attrs);
                 id
             }
             Op::Variable(variable) => {
                 let decl = &shader[variable];
-                let (ty, class) = (self.deref_type(value), self.deref_class(value));
-                let initializer = initializer(shader, variable).map(|it| match it.is_null {
-                    true => self.constant(Spv::ConstantNull, decl.ty(), &[]),
-                    false => self.value(it.value),
+                let ty = self.deref_type(value);
+                let class = self.deref_class(value);
+                let initializer = initializer(shader, variable).map(|initializer| {
+                    if initializer.is_null {
+                        self.constant(Spv::ConstantNull, decl.ty(), &[])
+                    } else {
+                        self.value(initializer.value)
+                    }
                 });
                 let id = self.ids.next();
                 let opcode = Spv::Variable as u32;
@@ -215,27 +266,31 @@ impl Writer<'_> {
         })
     }
 
-    fn new_scalar(&mut self, [no, yes, number]: [Spv; 3], ty: Type, bits: u64) -> Id {
-        let first = [self.ty(ty), self.ids.next()];
-        let bits = literal(ty, bits);
-        let words = [bits as u32, (bits >> 32) as u32];
-        let (op, words) = match ty {
-            Type::BOOL => (if bits == 0 { no } else { yes }, &words[..0]),
-            _ => (number, &words[..ty.bits().div_ceil(32) as usize]),
-        };
-        self.sections.globals.push_parts(op as u32, &first, words);
-        first[1]
+    fn new_scalar(&mut self, opcodes: ScalarOpcodes, ty: Type, bits: u64) -> Id {
+        let type_id = self.ty(ty);
+        let id = self.ids.next();
+        let globals = &mut self.sections.globals;
+        if ty == Type::BOOL {
+            let op = if bits == 0 {
+                opcodes.for_false
+            } else {
+                opcodes.for_true
+            };
+            globals.push(op, &[type_id, id]);
+        } else {
+            let bits = literal(ty, bits);
+            let words = [bits as u32, (bits >> u32::BITS) as u32];
+            let length = ty.bits().div_ceil(u32::BITS) as usize;
+            globals.push_parts(opcodes.for_number as u32, &[type_id, id], &words[..length]);
+        }
+        id
     }
 
     fn scalar(&mut self, ty: Type, bits: u64) -> Id {
         if let Some(&known) = self.declared.scalars.get(&(ty, bits)) {
             return known;
         }
-        let id = self.new_scalar(
-            [Spv::ConstantFalse, Spv::ConstantTrue, Spv::Constant],
-            ty,
-            bits,
-        );
+        let id = self.new_scalar(ScalarOpcodes::CONSTANT, ty, bits);
         self.declared.scalars.insert((ty, bits), id);
         id
     }
@@ -257,7 +312,7 @@ impl Writer<'_> {
         if bits == 0 {
             return self.constant(Spv::ConstantNull, ty, &[]);
         }
-        let parts = [self.scalar(ty.with_components(1), bits); 4];
+        let parts = [self.scalar(ty.with_components(1), bits); Type::MAX_COMPONENTS as usize];
         self.constant(
             Spv::ConstantComposite,
             ty,
@@ -268,12 +323,12 @@ impl Writer<'_> {
     /// A 32-bit constant of whichever signedness costs the fewest words.
     pub(in crate::write) fn small_int(&mut self, value: u32) -> Id {
         let bits = u64::from(value);
-        let fits = Scalar::I32.sign_extend(bits) >= 0;
+        let fits_signed = Scalar::I32.sign_extend(bits) >= 0;
         let has_type = |ty| self.declared.types[ty] != 0;
         let has = |ty| self.declared.scalars.contains_key(&(ty, bits));
-        let signed = fits
-            && !has(Type::U32)
-            && (has(Type::I32) || !has_type(Type::U32) && has_type(Type::I32));
+        // Best is a constant that exists, and then a type that does. A tie goes to unsigned.
+        let only_signed_type = has_type(Type::I32) && !has_type(Type::U32);
+        let signed = fits_signed && !has(Type::U32) && (has(Type::I32) || only_signed_type);
         self.scalar(if signed { Type::I32 } else { Type::U32 }, bits)
     }
 }

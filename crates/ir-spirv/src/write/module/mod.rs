@@ -14,6 +14,7 @@ use super::words::{Id, Operands, Section};
 use super::{Cause, WriteError, Writer};
 use crate::{grammar, tables};
 pub(super) use globals::Node;
+use globals::Pending;
 
 /// The bound on ids that every consumer has to take.
 pub(super) const MAX_ID_BOUND: u32 = 0x3f_ffff;
@@ -54,10 +55,14 @@ impl Sections {
     }
 
     /// Puts an instruction that stands outside functions into its section.
-    pub(super) fn place(&mut self, opcode: u32, operands: &[u32]) {
+    pub(super) fn push_declaration(&mut self, opcode: u32, operands: &[u32]) {
         use Op::*;
         let op = grammar::op(opcode);
-        self.in_graph = op == Some(GraphARM) || self.in_graph && op != Some(GraphEndARM);
+        match op {
+            Some(GraphARM) => self.in_graph = true,
+            Some(GraphEndARM) => self.in_graph = false,
+            _ => {}
+        }
         let section = match op {
             Some(ExtInst | CompositeExtract) if self.in_graph => &mut self.graphs,
             Some(Source | SourceContinued | SourceExtension) => &mut self.sources,
@@ -98,29 +103,42 @@ impl Sections {
 #[derive(Default)]
 pub(super) struct Declared {
     types: Table<Type, Id>,
-    /// By storage class, pointee and stride.
-    pointers: HashMap<(u32, Id, Option<u32>), Id>,
-    /// Function types and the writer's own structs and constants, by opcode and operands.
+    pointers: HashMap<PointerKey, Id>,
+    /// Other types and constants that must be declared only once, by their opcode and operands.
     others: HashMap<Operands, Id>,
+    /// Scalar constants, by their type and bits.
     scalars: HashMap<(Type, u64), Id>,
     strings: HashMap<Name, Id>,
+    /// The extended instruction sets, in the order of first use.
     imports: IndexMap<String, Id>,
+    /// The id of `GLSL.std.450`, which is needed too often to look up by name.
     glsl: Option<Id>,
-    /// Pointer types that have had an `OpTypeForwardPointer`, and which of them have had no more.
+    /// Pointer types that `OpTypeForwardPointer` has announced.
     forward: Vec<Type>,
+    /// Which of those still lack their `OpTypePointer`.
     is_forward: Table<Type, bool>,
-    /// What waits for its dependencies, innermost last, and whether those have been listed.
-    pending: Vec<(Node, bool)>,
-    /// Whether storage buffers are of the `Uniform` class, unless a variable says otherwise.
+    /// The stack of declarations that wait for their dependencies.
+    pending: Vec<Pending>,
+    /// Whether any storage buffer is declared in the old way, as a `BufferBlock` in the `Uniform`
+    /// class. Pointers into storage buffers then have that class, unless their variable differs.
     old_buffers: bool,
+}
+
+/// What tells one `OpTypePointer` from another.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct PointerKey {
+    class: u32,
+    pointee: Id,
+    stride: Option<u32>,
 }
 
 impl Declared {
     pub(super) fn new(shader: &Shader) -> Self {
         let mut buffers = shader
             .variables()
-            .filter(|&v| shader[v].mode() == Mode::Ssbo);
+            .filter(|&variable| shader[variable].mode() == Mode::Ssbo);
         let old_buffers = buffers.any(|variable| types::is_buffer_block(shader, variable));
+        // Room for a typical shader. A map of 16 buckets holds 14 entries, and one of 128 holds 112.
         Self {
             old_buffers,
             types: Table::with_bound(shader.type_bound()),
@@ -141,46 +159,58 @@ pub(super) fn opcode(shader: &Shader, value: Value) -> Option<u32> {
 }
 
 impl Writer<'_> {
+    /// Writes everything. The header comes last, since the code decides which sets it imports.
     pub(super) fn module(&mut self) {
-        let shader = self.shader;
-        // First, so that indices, lengths and scopes can share them whatever their signedness.
-        let is_used_int = |&value: &Value| {
-            self.uses.is_used(value)
-                && shader.ty(value).is_int()
-                && shader.const_bits(value).is_some()
-        };
-        let integers: Vec<Value> = shader.globals().filter(is_used_int).collect();
-        // The operands of a decoration have to be declared before its target.
-        let is = |op: Op| move |&kept: &Value| opcode(shader, kept) == Some(op as u32);
-        let kept = || shader.kept.iter().copied();
-        let by_id = kept()
-            .filter(is(Op::DecorateId))
-            .chain(kept().filter(is(Op::MemberDecorateIdEXT)));
-        let operands = by_id.flat_map(|decoration| shader.srcs(decoration).skip(1));
-        let specs = shader.specs().map(|spec| shader[spec].value());
-        let variables = shader
-            .variables()
-            .map(|variable| shader[variable].pointer());
-        // A graph's entry point would open that graph before its turn, so those come last.
-        let in_turn = kept()
-            .filter(|kept| !is(Op::GraphEntryPointARM)(kept))
-            .chain(kept());
-        for value in integers
-            .into_iter()
-            .chain(specs)
-            .chain(operands)
-            .chain(variables)
-            .chain(in_turn)
-        {
-            self.value(value);
+        self.declare_up_front();
+        for function in self.shader.functions() {
+            self.function(function);
         }
-        shader
-            .functions()
-            .for_each(|function| self.function(function));
         self.entry_points();
         self.header();
     }
 
+    /// Declares what has to stay even if no code uses it, and what has to come early.
+    fn declare_up_front(&mut self) {
+        let shader = self.shader;
+        // Integers come first, so that indices, lengths and scopes can share them whatever their
+        // signedness.
+        for value in shader.globals() {
+            if self.uses.is_used(value)
+                && shader.ty(value).is_int()
+                && shader.const_bits(value).is_some()
+            {
+                self.value(value);
+            }
+        }
+        for spec in shader.specs() {
+            self.value(shader[spec].value());
+        }
+
+        // The ids that a decoration takes have to be declared before its target, which is source 0.
+        let is = |value: Value, op: Op| opcode(shader, value) == Some(op as u32);
+        for op in [Op::DecorateId, Op::MemberDecorateIdEXT] {
+            for &decoration in shader.kept.iter().filter(|&&kept| is(kept, op)) {
+                for operand in shader.srcs(decoration).skip(1) {
+                    self.value(operand);
+                }
+            }
+        }
+        for variable in shader.variables() {
+            self.value(shader[variable].pointer());
+        }
+
+        // A graph's entry point would open that graph before its turn, so those come last.
+        for &kept in &shader.kept {
+            if !is(kept, Op::GraphEntryPointARM) {
+                self.value(kept);
+            }
+        }
+        for &kept in &shader.kept {
+            self.value(kept);
+        }
+    }
+
+    /// The id of `function`, which a call may need before the function is written.
     pub(super) fn function_id(&mut self, function: Function) -> Id {
         if self.functions[function] == 0 {
             self.functions[function] = self.ids.next();
@@ -190,18 +220,19 @@ impl Writer<'_> {
 
     fn function(&mut self, function: Function) {
         let decl = &self.shader[function];
-        let types = [decl.result]
-            .into_iter()
-            .chain(decl.params.iter().map(|param| param.ty));
-        let types: Operands = types.map(|ty| self.ty(ty)).collect();
-        let (signature, id) = (
-            self.shared_type(Op::TypeFunction, &types),
-            self.function_id(function),
-        );
-        let bits = tables::FUNCTION_CONTROL
-            .iter()
-            .filter(|&&(_, flag)| decl.flags.contains(flag));
-        let control = bits.map(|&(bit, _)| bit).sum();
+        // The result's type, and then each parameter's.
+        let mut types = Operands::from_slice(&[self.ty(decl.result)]);
+        for param in &decl.params {
+            types.push(self.ty(param.ty));
+        }
+        let signature = self.shared_type(Op::TypeFunction, &types);
+        let id = self.function_id(function);
+        let mut control = 0;
+        for (bit, flag) in tables::FUNCTION_CONTROL {
+            if decl.flags.contains(flag) {
+                control |= bit;
+            }
+        }
         self.sections
             .functions
             .push(Op::Function, &[types[0], id, control, signature]);
@@ -235,31 +266,32 @@ impl Writer<'_> {
 
     /// The id of an extended instruction set.
     pub(super) fn import(&mut self, set: &str) -> Id {
-        let imports = &mut self.declared.imports;
-        let known = imports.get(set).copied();
-        known.unwrap_or_else(|| *imports.entry(set.to_owned()).or_insert(self.ids.next()))
+        if let Some(&id) = self.declared.imports.get(set) {
+            return id;
+        }
+        let id = self.ids.next();
+        self.declared.imports.insert(set.to_owned(), id);
+        id
     }
 
     pub(super) fn glsl_set(&mut self) -> Id {
-        let id = self
-            .declared
-            .glsl
-            .unwrap_or_else(|| self.import(tables::GLSL_SET));
-        *self.declared.glsl.insert(id)
+        if let Some(id) = self.declared.glsl {
+            return id;
+        }
+        let id = self.import(tables::GLSL_SET);
+        self.declared.glsl = Some(id);
+        id
     }
 
     fn header(&mut self) {
-        let (origin, header) = (&self.shader.origin, &mut self.sections.header);
-        let (implied, implied_extensions) = entry::implied_features(self.shader);
-        for &capability in origin.capabilities.iter().chain(&implied) {
+        let origin = &self.shader.origin;
+        let header = &mut self.sections.header;
+        let implied = entry::implied_features(self.shader);
+        for &capability in origin.capabilities.iter().chain(&implied.capabilities) {
             header.push(Op::Capability, &[capability]);
         }
-        for extension in origin
-            .extensions
-            .iter()
-            .map(String::as_str)
-            .chain(implied_extensions)
-        {
+        let extensions = origin.extensions.iter().map(String::as_str);
+        for extension in extensions.chain(implied.extensions) {
             header.push_text(Op::Extension, &[], extension);
         }
         for (set, &id) in &self.declared.imports {
@@ -268,25 +300,32 @@ impl Writer<'_> {
         header.push(Op::MemoryModel, &[origin.addressing, origin.memory_model]);
     }
 
+    /// Joins the sections into a module, unless something could not be written.
     pub(super) fn finish(self) -> Result<Vec<u32>, WriteError> {
-        let sections = self.sections.in_order();
-        let overlong = sections.iter().find_map(|section| section.overlong);
-        let overlong = overlong
-            .and_then(grammar::layout)
-            .map(|it| Cause::Overlong(it.name));
-        let too_many = (self.ids.bound() > MAX_ID_BOUND).then_some(Cause::TooManyIds(MAX_ID_BOUND));
-        if let Some(cause) = self.error.clone().or(overlong).or(too_many) {
+        const GENERATOR: u32 = 0;
+        const RESERVED: u32 = 0;
+        if let Some(cause) = self.error {
             return Err(cause.into());
         }
+        let sections = self.sections.in_order();
+        if let Some(opcode) = sections.iter().find_map(|section| section.overlong) {
+            let layout = grammar::layout(opcode).expect("only known opcodes are written");
+            return Err(Cause::Overlong(layout.name).into());
+        }
+        let bound = self.ids.bound();
+        if bound > MAX_ID_BOUND {
+            return Err(Cause::TooManyIds(MAX_ID_BOUND).into());
+        }
+
         let (major, minor) = self.shader.origin.version;
         let version = u32::from_be_bytes([0, major, minor, 0]);
-        let header = [spirv::MAGIC_NUMBER, version, 0, self.ids.bound(), 0];
-        let mut words =
-            Vec::with_capacity(header.len() + sections.map(Section::len).iter().sum::<usize>());
+        let header = [spirv::MAGIC_NUMBER, version, GENERATOR, bound, RESERVED];
+        let length: usize = sections.iter().map(|section| section.len()).sum();
+        let mut words = Vec::with_capacity(header.len() + length);
         words.extend(header);
-        sections
-            .iter()
-            .for_each(|section| words.extend_from_slice(section.words()));
+        for section in sections {
+            words.extend_from_slice(section.words());
+        }
         Ok(words)
     }
 }

@@ -4,7 +4,7 @@ use ir_core::{ImageTraits, ImageType, Length, Mode, Op, PointerType, Qualifiers}
 use ir_core::{Scalar, Shader, Type, TypeKind, Value, Variable};
 use spirv::{Decoration, Op as Spv, StorageClass};
 
-use super::Node;
+use super::{Node, PointerKey};
 use crate::tables;
 use crate::write::control::unchoosable;
 use crate::write::words::{Id, Operands};
@@ -17,6 +17,7 @@ pub(super) fn is_buffer_block(shader: &Shader, variable: Variable) -> bool {
 }
 
 impl Writer<'_> {
+    /// The id of `ty`, which is declared now if this is its first use.
     #[inline]
     pub(in crate::write) fn ty(&mut self, ty: Type) -> Id {
         if self.declared.types[ty] == 0 {
@@ -25,42 +26,42 @@ impl Writer<'_> {
         self.declared.types[ty]
     }
 
-    /// The type of a deref. One module can have storage buffers of both classes.
+    /// The type of a deref. One module can have storage buffers of both classes, which are one type
+    /// in the IR.
     pub(in crate::write) fn deref_type(&mut self, deref: Value) -> Id {
-        let shader = self.shader;
-        let root = || shader.as_variable(self.flow.resolve(shader.deref_root(deref)));
-        match shader.as_pointer(shader.ty(deref)) {
-            Some(PointerType {
-                mode: Mode::Ssbo,
-                pointee,
-                stride,
-                ..
-            }) if self.declared.old_buffers
-                && root().is_some_and(|v| !is_buffer_block(shader, v)) =>
-            {
-                let pointee = self.ty(pointee);
-                self.pointer_type(StorageClass::StorageBuffer as u32, pointee, stride)
-            }
-            _ => self.ty(shader.ty(deref)),
+        let ty = self.shader.ty(deref);
+        if self.declared.old_buffers
+            && let Some(pointer) = self.shader.as_pointer(ty)
+            && self.is_in_new_buffer(deref)
+        {
+            let pointee = self.ty(pointer.pointee);
+            return self.pointer_type(StorageClass::StorageBuffer as u32, pointee, pointer.stride);
         }
+        self.ty(ty)
     }
 
     /// The storage class of the memory that `deref` points into.
     pub(in crate::write) fn deref_class(&mut self, deref: Value) -> u32 {
-        let shader = self.shader;
-        match (
-            shader.mode(deref),
-            shader.as_variable(self.flow.resolve(shader.deref_root(deref))),
-        ) {
-            (Some(Mode::Ssbo), Some(variable)) if !is_buffer_block(shader, variable) => {
-                StorageClass::StorageBuffer as u32
-            }
-            (mode, _) => self.class(mode.unwrap_or(Mode::Function)),
+        if self.is_in_new_buffer(deref) {
+            return StorageClass::StorageBuffer as u32;
         }
+        self.class(self.shader.mode(deref).expect("a deref is a pointer"))
+    }
+
+    /// Whether `deref` points into a variable that is a storage buffer, and not a `BufferBlock`.
+    fn is_in_new_buffer(&self, deref: Value) -> bool {
+        let shader = self.shader;
+        if shader.mode(deref) != Some(Mode::Ssbo) {
+            return false;
+        }
+        let root = self.flow.resolve(shader.deref_root(deref));
+        shader
+            .as_variable(root)
+            .is_some_and(|variable| !is_buffer_block(shader, variable))
     }
 
     fn class(&mut self, mode: Mode) -> u32 {
-        // Written as it is, such a number would turn memory of no known kind into another.
+        // Passes take `Mode::Other` for unknown memory, so its number must not name a known class.
         let is_modelled = |number: u16| {
             StorageClass::from_u32(number.into())
                 .and_then(tables::mode_from_spirv)
@@ -80,20 +81,25 @@ impl Writer<'_> {
         pointee: Id,
         stride: Option<u32>,
     ) -> Id {
-        if let Some(&known) = self.declared.pointers.get(&(class, pointee, stride)) {
+        let key = PointerKey {
+            class,
+            pointee,
+            stride,
+        };
+        if let Some(&known) = self.declared.pointers.get(&key) {
             return known;
         }
         let id = self.ids.next();
-        self.define_pointer(id, class, pointee, stride);
+        self.define_pointer(id, key);
         id
     }
 
-    fn define_pointer(&mut self, id: Id, class: u32, pointee: Id, stride: Option<u32>) {
-        self.declared.pointers.insert((class, pointee, stride), id);
+    fn define_pointer(&mut self, id: Id, key: PointerKey) {
+        self.declared.pointers.insert(key, id);
         self.sections
             .globals
-            .push(Spv::TypePointer, &[id, class, pointee]);
-        self.stride(id, stride);
+            .push(Spv::TypePointer, &[id, key.class, key.pointee]);
+        self.decorate_stride(id, key.stride);
     }
 
     /// A type that is declared once for these operands.
@@ -115,13 +121,14 @@ impl Writer<'_> {
         id
     }
 
-    fn stride(&mut self, id: Id, stride: Option<u32>) {
+    fn decorate_stride(&mut self, id: Id, stride: Option<u32>) {
         if let Some(stride) = stride {
             self.decorate(id, Decoration::ArrayStride, &[stride]);
         }
     }
 
-    /// Announces a pointer whose struct is not declared yet, since that struct may hold it.
+    /// Announces `ty` if it is a pointer whose struct is not declared yet, since that struct may
+    /// hold it. Returns whether it did.
     pub(super) fn declare_forward(&mut self, ty: Type) -> bool {
         let Some(PointerType {
             mode: Mode::Global,
@@ -134,7 +141,8 @@ impl Writer<'_> {
         if self.declared.types[pointee] != 0 || self.shader.as_struct(pointee).is_none() {
             return false;
         }
-        let (id, class) = (self.ids.next(), self.class(Mode::Global));
+        let id = self.ids.next();
+        let class = self.class(Mode::Global);
         self.sections
             .globals
             .push(Spv::TypeForwardPointer, &[id, class]);
@@ -152,13 +160,13 @@ impl Writer<'_> {
         if !std::mem::take(&mut self.declared.is_forward[ty]) {
             return;
         }
-        self.drain(Node::Type(pointer.pointee));
-        let (id, pointee) = (
-            self.declared.types[ty],
-            self.declared.types[pointer.pointee],
-        );
-        let class = self.class(pointer.mode);
-        self.define_pointer(id, class, pointee, pointer.stride);
+        self.declare_with_dependencies(Node::Type(pointer.pointee));
+        let key = PointerKey {
+            class: self.class(pointer.mode),
+            pointee: self.declared.types[pointer.pointee],
+            stride: pointer.stride,
+        };
+        self.define_pointer(self.declared.types[ty], key);
     }
 
     /// Declares a type whose parts have been declared.
@@ -167,8 +175,12 @@ impl Writer<'_> {
         match shader.kind(ty) {
             TypeKind::Void => self.new_type(Spv::TypeVoid, &[]),
             TypeKind::Scalar(Scalar::Bool) => self.new_type(Spv::TypeBool, &[]),
-            TypeKind::Scalar(s) if s.is_float() => self.new_type(Spv::TypeFloat, &[s.bits()]),
-            TypeKind::Scalar(s) => self.new_type(Spv::TypeInt, &[s.bits(), s.is_signed().into()]),
+            TypeKind::Scalar(scalar) if scalar.is_float() => {
+                self.new_type(Spv::TypeFloat, &[scalar.bits()])
+            }
+            TypeKind::Scalar(scalar) => {
+                self.new_type(Spv::TypeInt, &[scalar.bits(), scalar.is_signed().into()])
+            }
             TypeKind::Vector(scalar, count) => {
                 let component = self.ty(Type::of(scalar));
                 self.new_type(Spv::TypeVector, &[component, count])
@@ -188,18 +200,23 @@ impl Writer<'_> {
                     Some(length) => self.new_type(Spv::TypeArray, &[element, length]),
                     None => self.new_type(Spv::TypeRuntimeArray, &[element]),
                 };
-                self.stride(id, array.stride);
+                self.decorate_stride(id, array.stride);
                 id
             }
             TypeKind::Struct(handle) => {
                 let decl = &shader[handle];
-                let members: Operands = decl.members.iter().map(|it| self.ty(it.ty)).collect();
+                let members: Operands = decl
+                    .members
+                    .iter()
+                    .map(|member| self.ty(member.ty))
+                    .collect();
                 let id = self.new_type(Spv::TypeStruct, &members);
                 self.annotate_struct(id, decl);
                 id
             }
             TypeKind::Pointer(pointer) => {
-                let (class, pointee) = (self.class(pointer.mode), self.ty(pointer.pointee));
+                let class = self.class(pointer.mode);
+                let pointee = self.ty(pointer.pointee);
                 self.pointer_type(class, pointee, pointer.stride)
             }
             TypeKind::Image(image) => self.image_type(image),
@@ -221,13 +238,23 @@ impl Writer<'_> {
             Some(dim) => dim as u32,
             None => self.fail(Cause::Unwritable(image.dim.to_string())),
         };
+        let depth = if image.traits.contains(ImageTraits::MAYBE_DEPTH) {
+            tables::IMAGE_DEPTH_UNKNOWN
+        } else {
+            has(ImageTraits::DEPTH)
+        };
+        let usage = if image.traits.contains(ImageTraits::STORAGE) {
+            tables::IMAGE_STORAGE
+        } else {
+            tables::IMAGE_WITH_SAMPLER
+        };
         let operands = [
             self.ty(Type::of(image.texel)),
             dim,
-            has(ImageTraits::DEPTH).max(2 * has(ImageTraits::MAYBE_DEPTH)),
+            depth,
             has(ImageTraits::ARRAYED),
             has(ImageTraits::MULTISAMPLED),
-            1 + has(ImageTraits::STORAGE),
+            usage,
             image.format.number(),
         ];
         self.shared_type(Spv::TypeImage, &operands)

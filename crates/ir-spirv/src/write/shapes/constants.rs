@@ -54,9 +54,9 @@ impl Writer<'_> {
         let shader = self.shader;
         let index = self.flow.resolve(index);
         if shader.const_bits(index).is_none() {
-            return self.value_of_either_sign(index).0;
+            return self.value_of_either_sign(index).id;
         }
-        // Indices count as signed, whatever their type.
+        // An index is signed whatever its type, which bounds it even in an array of unknown length.
         let count = shader.part_count(whole).unwrap_or(i32::MAX.cast_unsigned());
         match shader.const_u32(index) {
             Some(part) if part < count => self.small_int(part),

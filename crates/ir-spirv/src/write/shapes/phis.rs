@@ -5,6 +5,8 @@
 //! `i++; sum += w[i]`. So a phi comes after all those whose next values read it. Where phis read
 //! each other, one takes its next value through an `OpCopyObject`, which SPIRV-Cross evaluates where
 //! it stands.
+//!
+//! In SPIR-V all the phis of a block take their values at once, so their order changes no result.
 
 use ir_core::{Inst, Label, Op, Shader, Table, Value};
 use smallvec::SmallVec;
@@ -30,24 +32,25 @@ type Phis = SmallVec<[Phi; 8]>;
 
 /// The phis of each loop that has several.
 #[derive(Default)]
-pub(in crate::write) struct PhiOrder(Table<Label, Vec<Phi>>);
+pub(in crate::write) struct PhiOrder {
+    of_loop: Table<Label, Vec<Phi>>,
+}
 
 impl PhiOrder {
     pub(in crate::write) fn new(shader: &Shader, flow: &Flow) -> Self {
         let mut order = Self::default();
         let mut search: Option<Search<'_>> = None;
-        for &head in flow
-            .heads()
-            .iter()
-            .filter(|&&head| shader.label_op(head) == Op::Loop(head))
-        {
+        for &head in flow.heads() {
+            if shader.label_op(head) != Op::Loop(head) {
+                continue;
+            }
             let phis = in_declared_order(shader, flow, head);
             if let Some(back_edge) = flow.jumps_to(head).next()
                 && phis.len() > 1
             {
                 let search = search.get_or_insert_with(|| Search::new(shader, flow));
                 let reads = search.phis_read(head, back_edge.inst, &phis);
-                order.0[head] = arrange(&phis, reads);
+                order.of_loop[head] = arrange(&phis, reads);
             }
         }
         order
@@ -55,7 +58,7 @@ impl PhiOrder {
 
     /// The phis of `label`, in the order to write them.
     pub(in crate::write) fn of(&self, shader: &Shader, flow: &Flow, label: Label) -> Phis {
-        match &self.0[label][..] {
+        match &self.of_loop[label][..] {
             [] => in_declared_order(shader, flow, label),
             arranged => arranged.into(),
         }
@@ -106,8 +109,15 @@ struct Search<'s> {
     flow: &'s Flow,
     /// Grows in program order. It is zero for parameters and module-level values.
     positions: Table<Inst, u32>,
-    /// For a value, the loop that was last searched through it, and the phis that it reads there.
-    found: Table<Value, Option<(Label, PhiSet)>>,
+    /// What the latest search through each value found.
+    found: Table<Value, Option<Found>>,
+}
+
+/// The phis that a value reads, of the loop with this head.
+#[derive(Clone, Copy)]
+struct Found {
+    head: Label,
+    phis: PhiSet,
 }
 
 impl<'s> Search<'s> {
@@ -129,7 +139,11 @@ impl<'s> Search<'s> {
     fn phis_read(&mut self, head: Label, back_edge: Inst, phis: &[Phi]) -> Vec<PhiSet> {
         let ordered = &phis[..phis.len().min(MAX_ORDERED)];
         for (bit, phi) in ordered.iter().enumerate() {
-            self.found[self.shader.params(head)[phi.position]] = Some((head, 1 << bit));
+            let param = self.shader.params(head)[phi.position];
+            self.found[param] = Some(Found {
+                head,
+                phis: 1 << bit,
+            });
         }
         let read_by = |(bit, phi): (usize, &Phi)| {
             let next = self.flow.resolve(self.shader.src(back_edge, phi.position));
@@ -142,12 +156,14 @@ impl<'s> Search<'s> {
     /// variable of its own to SPIRV-Cross, and what stands before the loop cannot read its phis.
     fn known(&self, head: Label, value: Value) -> Option<PhiSet> {
         match self.found[value] {
-            Some((searched, phis)) if searched == head => Some(phis),
+            Some(found) if found.head == head => Some(found.phis),
             _ if self.positions[value.inst()] < self.positions[self.shader.marker(head)] => Some(0),
             _ => None,
         }
     }
 
+    /// The phis of the loop `head` that `root` is computed from. A value stays on the stack until
+    /// all of its sources are known.
     fn search(&mut self, head: Label, root: Value) -> PhiSet {
         let mut pending = vec![root];
         while let Some(&value) = pending.last() {
@@ -163,7 +179,7 @@ impl<'s> Search<'s> {
                 if pending.len() > depth {
                     continue;
                 }
-                self.found[value] = Some((head, phis));
+                self.found[value] = Some(Found { head, phis });
             }
             pending.pop();
         }

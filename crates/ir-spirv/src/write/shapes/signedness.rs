@@ -4,7 +4,16 @@
 //! naga goes by the types: to it, `OpShiftRightLogical` on a signed value is an arithmetic shift.
 //!
 //! So an integer is written in the signedness that suits the instruction which computes it. A user
-//! that needs the other one gets an `OpBitcast`, which later users in the same region share.
+//! that needs the other one gets an `OpBitcast`, which later users in the same region share:
+//!
+//! ```text
+//!                                %u = OpBitcast %uint %x
+//! %r: i32 = ushr %x, 4     =>    %r = OpShiftRightLogical %uint %u %4
+//! store @out, %r                 %s = OpBitcast %int %r
+//!                                OpStore %out %s
+//! ```
+//!
+//! A bitcast keeps the bits, so a consumer that goes by the operation computes what it did before.
 
 use ir_core::{AluOp, Flags, Label, Op, Scalar, Signature, Table, Type, Value};
 use spirv::Op as Spv;
@@ -19,7 +28,20 @@ pub(in crate::write) struct Signs {
     /// For a value, its id in the other signedness, where that needs no cast.
     opposite: Table<Value, Id>,
     /// For a value, the latest cast to the signedness that it lacks, and the region that holds it.
-    casts: Table<Value, Option<(Id, Label)>>,
+    casts: Table<Value, Option<Cast>>,
+}
+
+#[derive(Clone, Copy)]
+struct Cast {
+    id: Id,
+    region: Label,
+}
+
+/// An id, and the type that it was written with.
+#[derive(Clone, Copy)]
+pub(in crate::write) struct TypedId {
+    pub(in crate::write) id: Id,
+    pub(in crate::write) ty: Type,
 }
 
 /// The signedness that an instruction wants.
@@ -81,8 +103,8 @@ fn value_sources(op: AluOp) -> usize {
 
 impl Writer<'_> {
     /// Writes `op`, some of whose sources or whose result are integers, in the signedness that it
-    /// expects. Returns the id and its type.
-    pub(in crate::write) fn with_expected_sign(&mut self, value: Value, op: AluOp) -> (Id, Type) {
+    /// expects.
+    pub(in crate::write) fn with_expected_sign(&mut self, value: Value, op: AluOp) -> TypedId {
         let shader = self.shader;
         let wants_signed = match expected_sign(op) {
             Sign::Signed => true,
@@ -96,9 +118,10 @@ impl Writer<'_> {
         };
         let mut operands = Operands::new();
         for (position, src) in shader.srcs(value).enumerate() {
-            let (id, ty) = if position < value_sources(op) {
+            let TypedId { id, ty } = if position < value_sources(op) {
                 let ty = adjusted(shader.ty(src));
-                (self.value_as(src, ty), ty)
+                let id = self.value_as(src, ty);
+                TypedId { id, ty }
             } else {
                 self.value_of_either_sign(src)
             };
@@ -111,12 +134,14 @@ impl Writer<'_> {
         }
         let ty = adjusted(shader.ty(value));
         let type_id = self.ty(ty);
-        (self.direct(op, type_id, &operands), ty)
+        let id = self.direct(op, type_id, &operands);
+        TypedId { id, ty }
     }
 
-    /// For an operation that takes either signedness, the one that needs fewer casts.
+    /// For an operation that takes either signedness, whether signed needs fewer casts.
     fn cheaper_sign_is_signed(&self, value: Value, op: AluOp) -> bool {
         let shader = self.shader;
+        // A tie goes to the type of the result, or for a comparison to that of its first source.
         let own = if shader.ty(value).is_int() {
             value
         } else {
@@ -141,9 +166,11 @@ impl Writer<'_> {
         }
     }
 
+    /// Whether using `value` with this signedness would take a new `OpBitcast`.
     fn needs_cast(&self, value: Value, wants_signed: bool) -> bool {
         let value = self.flow.resolve(value);
         let is_written = if is_signed(self.shader.ty(value)) == wants_signed {
+            // A value with neither id is written in its own type when it is first used.
             self.values[value] != 0 || self.signs.opposite[value] == 0
         } else {
             self.signs.opposite[value] != 0
@@ -152,7 +179,7 @@ impl Writer<'_> {
     }
 
     fn cast_in_scope(&self, value: Value) -> Option<Id> {
-        let (id, region) = self.signs.casts[value]?;
+        let Cast { id, region } = self.signs.casts[value]?;
         self.cursor.is_open(region).then_some(id)
     }
 
@@ -197,12 +224,18 @@ impl Writer<'_> {
     }
 
     /// An id for the integer `value` that needs no cast, and its type.
-    pub(in crate::write) fn value_of_either_sign(&mut self, value: Value) -> (Id, Type) {
+    pub(in crate::write) fn value_of_either_sign(&mut self, value: Value) -> TypedId {
         let value = self.flow.resolve(value);
         let ty = self.shader.ty(value);
         match self.signs.opposite[value] {
-            id if id != 0 && self.values[value] == 0 => (id, opposite(ty)),
-            _ => (self.value(value), ty),
+            id if id != 0 && self.values[value] == 0 => TypedId {
+                id,
+                ty: opposite(ty),
+            },
+            _ => TypedId {
+                id: self.value(value),
+                ty,
+            },
         }
     }
 
@@ -215,7 +248,7 @@ impl Writer<'_> {
         let value = self.flow.resolve(value);
         if !from.is_int() || !ty.is_int() {
             let id = if from.is_int() {
-                self.value_of_either_sign(value).0
+                self.value_of_either_sign(value).id
             } else {
                 self.value(value)
             };
@@ -259,7 +292,10 @@ impl Writer<'_> {
         }
         let cast = self.op(Spv::Bitcast, ty, &[id]);
         self.inherit_non_uniform(cast, value);
-        self.signs.casts[value] = Some((cast, self.cursor.region()));
+        self.signs.casts[value] = Some(Cast {
+            id: cast,
+            region: self.cursor.region(),
+        });
         cast
     }
 
