@@ -4,7 +4,14 @@ use std::collections::HashMap;
 
 use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind};
 
-/// What every snippet starts with: a compute shader with two buffer words, `%a` and `%b`, loaded.
+/// The positions of two words of a module's header.
+pub(crate) const VERSION_WORD: usize = 1;
+pub(crate) const BOUND_WORD: usize = 3;
+
+const SPIRV_1_5: u32 = 0x1_0500;
+
+/// What every snippet starts with: a compute shader, up to the middle of its first block. It has
+/// the integers `%a` and `%b`, the condition `%less`, and `%out` to store to.
 const PRELUDE: &str = r#"
     OpCapability Shader
     %glsl = OpExtInstImport "GLSL.std.450"
@@ -43,26 +50,32 @@ const PRELUDE: &str = r#"
 /// anywhere, and are sorted into their sections.
 pub(crate) fn module(snippet: &str) -> Vec<u32> {
     let text = format!("{PRELUDE}{snippet}\nOpFunctionEnd");
-    let lines = text
-        .lines()
-        .map(str::trim)
-        .filter(|it| !it.is_empty() && !it.starts_with(';'));
     let mut ids = HashMap::new();
-    let mut code: Vec<_> = lines
-        .map(|line| (section(line), instruction(line, &mut ids)))
-        .collect();
+    let mut code = Vec::new();
+    for line in text.lines().map(str::trim) {
+        if !line.is_empty() && !line.starts_with(';') {
+            code.push((section(line), instruction(line, &mut ids)));
+        }
+    }
     code.sort_by_key(|&(section, _)| section);
-    let header = [spirv::MAGIC_NUMBER, 0x1_0500, 0, ids.len() as u32 + 1, 0];
-    header
-        .into_iter()
-        .chain(code.into_iter().flat_map(|(_, words)| words))
-        .collect()
+    let bound = ids.len() as u32 + 1;
+    let mut words = vec![spirv::MAGIC_NUMBER, SPIRV_1_5, 0, bound, 0];
+    for (_, instruction) in code {
+        words.extend(instruction);
+    }
+    words
+}
+
+/// The first word of an instruction that is `length` words long.
+pub(crate) fn first_word(op: spirv::Op, length: usize) -> u32 {
+    (length as u32) << 16 | op as u32
 }
 
 pub(crate) fn bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
+/// The position of the section that `line` belongs in. Code comes after all that are listed.
 fn section(line: &str) -> usize {
     const SECTIONS: [&[&str]; 9] = [
         &["OpCapability"],
@@ -88,6 +101,7 @@ fn section(line: &str) -> usize {
     found.filter(|_| !is_local).unwrap_or(SECTIONS.len())
 }
 
+/// The words of `line`. `ids` numbers each `%name` when instruction first appears.
 fn instruction<'t>(line: &'t str, ids: &mut HashMap<&'t str, u32>) -> Vec<u32> {
     let (result, line) = line
         .split_once(" = ")
@@ -96,18 +110,18 @@ fn instruction<'t>(line: &'t str, ids: &mut HashMap<&'t str, u32>) -> Vec<u32> {
     let name = tokens.remove(0);
     let grammar = find(&name[2..]).unwrap_or_else(|| panic!("no instruction is called {name}"));
     if let Some(result) = result {
-        tokens.insert(
-            usize::from(grammar.operands[0].kind == OperandKind::IdResultType),
-            result,
-        );
+        // The result id comes after the result type, if there is one.
+        let has_type = grammar.operands[0].kind == OperandKind::IdResultType;
+        tokens.insert(usize::from(has_type), result);
     }
-    let mut words = vec![grammar.opcode as u32];
+    let mut words = Vec::new();
     for (position, token) in tokens.into_iter().enumerate() {
         if token.starts_with('%') {
             let next = ids.len() as u32 + 1;
             words.push(*ids.entry(token).or_insert(next));
         } else if let Some(text) = token.strip_prefix('"') {
             let mut text = text.trim_end_matches('"').as_bytes().to_vec();
+            // A terminator, and padding to a whole word.
             text.resize(text.len() / 4 * 4 + 4, 0);
             words.extend(text.as_chunks().0.iter().copied().map(u32::from_le_bytes));
         } else {
@@ -116,14 +130,17 @@ fn instruction<'t>(line: &'t str, ids: &mut HashMap<&'t str, u32>) -> Vec<u32> {
             words.push(word.unwrap_or_else(|| panic!("cannot assemble `{token}` in `{line}`")));
         }
     }
-    words[0] |= (words.len() as u32) << 16;
+    words.insert(0, first_word(grammar.opcode, 1 + words.len()));
     words
 }
 
 fn find(name: &str) -> Option<&'static rspirv::grammar::Instruction<'static>> {
-    INSTRUCTION_TABLE.iter().find(|it| it.opname == name)
+    INSTRUCTION_TABLE
+        .iter()
+        .find(|instruction| instruction.opname == name)
 }
 
+/// The number of `name`, as an operand of this kind. Any other name is taken for a built-in.
 fn enumerant(kind: Option<OperandKind>, name: &str) -> Option<u32> {
     macro_rules! among {
         ($($kind:ident)*) => {

@@ -4,8 +4,8 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::assemble::{bytes, module};
-use crate::cases;
+use crate::assemble::{BOUND_WORD, VERSION_WORD, bytes, first_word, module};
+use crate::{Case, cases};
 
 fn error_of(bytes: &[u8]) -> String {
     ir_spirv::read(bytes)
@@ -46,12 +46,11 @@ fn other_kinds_of_file_are_told_apart() {
 
 #[test]
 fn a_module_cut_anywhere_is_said_to_be_truncated() {
-    for (name, text) in cases() {
+    for Case { name, text } in cases() {
         let whole = bytes(&module(&text));
-        for length in (4..whole.len())
-            .step_by(4)
-            .chain(whole.len() - 3..whole.len())
-        {
+        let at_each_word = (4..whole.len()).step_by(4);
+        let inside_last_word = whole.len() - 3..whole.len();
+        for length in at_each_word.chain(inside_last_word) {
             let error = error_of(&whole[..length]);
             assert!(error.contains("truncated"), "{name} at {length}: {error}");
         }
@@ -140,16 +139,15 @@ fn graphs_come_last_and_hold_only_their_own_instructions() {
         (&[GraphARM], "its last graph has no end"),
     ] {
         let mut words = module("OpReturn");
-        let ty = words[words
-            .iter()
-            .position(|&word| word == 2 << 16 | TypeBool as u32)
-            .unwrap()
-            + 1];
+        let type_bool = first_word(TypeBool, 2);
+        let declaration = words.iter().position(|&word| word == type_bool).unwrap();
+        let ty = words[declaration + 1];
         for &op in ending {
-            words[3] += 1;
+            let id = words[BOUND_WORD];
+            words[BOUND_WORD] += 1;
             match op {
-                GraphARM | Undef => words.extend([3 << 16 | op as u32, ty, words[3] - 1]),
-                _ => words.push(1 << 16 | op as u32),
+                GraphARM | Undef => words.extend([first_word(op, 3), ty, id]),
+                _ => words.push(first_word(op, 1)),
             }
         }
         let error = ir_spirv::read_words(&words).unwrap_err().to_string();
@@ -161,6 +159,7 @@ fn graphs_come_last_and_hold_only_their_own_instructions() {
 fn an_error_names_the_word_the_opcode_and_the_cause() {
     let words = module("%sum = OpFAdd %float %a %b\nOpReturn");
     let error = ir_spirv::read_words(&words).unwrap_err();
+    // The addition has five words, and `OpReturn` and `OpFunctionEnd` one each.
     let offset = words.len() - 7;
     assert_eq!(error.word_offset(), Some(offset));
     assert!(
@@ -173,25 +172,20 @@ fn an_error_names_the_word_the_opcode_and_the_cause() {
 
 #[test]
 fn an_unknown_opcode_is_reported_as_such_only_in_a_whole_module() {
+    const UNASSIGNED_OPCODE: u32 = 60_000;
     let mut words = module("OpNop\nOpReturn");
     let nop = words.len() - 3;
-    words[nop] |= 60_000;
-    assert!(
-        ir_spirv::read_words(&words)
-            .unwrap_err()
-            .is_unknown_opcode()
-    );
-    assert!(
-        !ir_spirv::read_words(&words[..=nop])
-            .unwrap_err()
-            .is_unknown_opcode()
-    );
+    words[nop] |= UNASSIGNED_OPCODE;
+    let whole = ir_spirv::read_words(&words).unwrap_err();
+    let cut = ir_spirv::read_words(&words[..=nop]).unwrap_err();
+    assert!(whole.is_unknown_opcode());
+    assert!(!cut.is_unknown_opcode());
 }
 
 #[test]
 fn a_later_version_is_refused() {
     let mut words = module("OpReturn");
-    words[1] = 0x1_0700;
+    words[VERSION_WORD] = 0x1_0700;
     assert!(error_of(&bytes(&words)).contains("SPIR-V 1.7"));
 }
 
@@ -229,12 +223,14 @@ proptest! {
 
     #[test]
     fn a_mutated_module_is_refused_in_one_line_or_valid(
-        mut words in proptest::sample::select(cases().iter().map(|(_, text)| module(text)).collect::<Vec<_>>()),
+        mut words in proptest::sample::select(cases().iter().map(|case| module(&case.text)).collect::<Vec<_>>()),
         edits in proptest::collection::vec(any::<(Index, Index, u8, u32)>(), 1..4),
     ) {
         for (at, other, how, noise) in edits {
-            let (at, other) = (at.index(words.len()), other.index(words.len()));
+            let at = at.index(words.len());
+            let other = other.index(words.len());
             words[at] = match how % 4 {
+                // Another word of the module, a flipped bit, a likely id, or another core opcode.
                 0 => words[other],
                 1 => words[at] ^ 1 << (noise % 32),
                 2 => noise % 64,

@@ -11,8 +11,13 @@ use std::path::Path;
 
 use pretty_assertions::assert_eq;
 
-/// The name and the text of each case.
-fn cases() -> Vec<(String, String)> {
+/// A file in `cases/`.
+struct Case {
+    name: String,
+    text: String,
+}
+
+fn cases() -> Vec<Case> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/read/cases");
     let mut paths: Vec<_> = folder
         .read_dir()
@@ -23,11 +28,9 @@ fn cases() -> Vec<(String, String)> {
     assert!(!paths.is_empty());
     paths
         .iter()
-        .map(|path| {
-            (
-                path.display().to_string(),
-                std::fs::read_to_string(path).unwrap(),
-            )
+        .map(|path| Case {
+            name: path.display().to_string(),
+            text: std::fs::read_to_string(path).unwrap(),
         })
         .collect()
 }
@@ -39,7 +42,7 @@ fn read(words: &[u32]) -> ir_spirv::Module {
 #[test]
 fn each_case_reads_as_its_directives_say() {
     let mut failures = Vec::new();
-    for (name, text) in cases() {
+    for Case { name, text } in cases() {
         let ir = match ir_spirv::read_words(&assemble::module(&text)) {
             Ok(module) => module.shader.to_string(),
             Err(error) => format!("error: {error}"),
@@ -59,7 +62,7 @@ fn each_case_reads_as_its_directives_say() {
 
 #[test]
 fn the_text_of_each_case_parses_back() {
-    for (name, text) in cases() {
+    for Case { name, text } in cases() {
         let printed = read(&assemble::module(&text)).shader.to_string();
         assert_eq!(
             ir_core::text::parse(&printed, &[]).unwrap().to_string(),
@@ -71,7 +74,7 @@ fn the_text_of_each_case_parses_back() {
 
 #[test]
 fn what_the_writer_makes_of_each_case_reads_again() {
-    for (name, text) in cases() {
+    for Case { name, text } in cases() {
         let written = ir_spirv::write(&read(&assemble::module(&text)).shader);
         let written = written.unwrap_or_else(|error| panic!("{name}: {error}"));
         ir_spirv::read_words(&written).unwrap_or_else(|error| panic!("{name}: {error}"));
@@ -80,7 +83,7 @@ fn what_the_writer_makes_of_each_case_reads_again() {
 
 #[test]
 fn either_byte_order_gives_the_same_shader() {
-    for (name, text) in cases() {
+    for Case { name, text } in cases() {
         let words = assemble::module(&text);
         let swapped: Vec<_> = words.iter().map(|word| word.swap_bytes()).collect();
         let expected = read(&words).shader.to_string();
@@ -103,14 +106,13 @@ fn debug_information_leaves_its_lines_and_one_warning() {
         OpStore %out %b
         OpReturn"#,
     ));
-    let (shader, plain) = (
-        &module.shader,
-        read(&assemble::module("OpStore %out %b\nOpReturn")).shader,
-    );
-    let names = |s: &ir_core::Shader| {
-        s.all_insts()
-            .map(|it| s.op_name(it).to_owned())
-            .collect::<Vec<_>>()
+    let shader = &module.shader;
+    let plain = read(&assemble::module("OpStore %out %b\nOpReturn")).shader;
+    let names = |shader: &ir_core::Shader| -> Vec<String> {
+        shader
+            .all_insts()
+            .map(|inst| shader.op_name(inst).to_owned())
+            .collect()
     };
     assert_eq!(names(shader), names(&plain));
     let store = shader

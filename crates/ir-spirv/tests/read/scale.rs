@@ -1,6 +1,6 @@
 //! The limits, and shapes that could overflow the stack or grow quadratically.
 
-use crate::assemble::module;
+use crate::assemble::{BOUND_WORD, module};
 use crate::bad_input::assert_refused;
 use crate::read;
 
@@ -25,13 +25,8 @@ fn the_deepest_nesting_fits_a_small_stack() {
         .stack_size(256 << 10)
         .spawn(move || read(&words));
     let shader = thread.unwrap().join().unwrap().shader;
-    assert_eq!(
-        shader
-            .all_insts()
-            .filter(|&inst| shader.op_name(inst) == "if")
-            .count(),
-        1023
-    );
+    let is_if = |&inst: &_| shader.op_name(inst) == "if";
+    assert_eq!(shader.all_insts().filter(is_if).count(), 1023);
 }
 
 #[test]
@@ -65,16 +60,18 @@ fn each_limit_is_named() {
 fn ids_may_be_sparse_up_to_the_largest_bound() {
     let mut words = module("%last = OpIAdd %uint %a %b\nOpStore %out %last\nOpReturn");
     let expected = read(&words).shader.to_string();
-    let end = words.len();
-    (words[3], words[end - 8], words[end - 3]) = (4_194_303, 4_194_302, 4_194_302);
+    const LARGEST_BOUND: u32 = 4_194_303;
+    // Where `%last` is defined and used, counted back from the module's end.
+    let definition = words.len() - 8;
+    let usage = words.len() - 3;
+    assert_eq!(words[definition], words[usage]);
+    words[BOUND_WORD] = LARGEST_BOUND;
+    words[definition] = LARGEST_BOUND - 1;
+    words[usage] = LARGEST_BOUND - 1;
     assert_eq!(read(&words).shader.to_string(), expected);
-    words[3] += 1;
-    assert!(
-        ir_spirv::read_words(&words)
-            .unwrap_err()
-            .to_string()
-            .contains("limit of 4194303")
-    );
+    words[BOUND_WORD] += 1;
+    let error = ir_spirv::read_words(&words).unwrap_err().to_string();
+    assert!(error.contains("limit of 4194303"), "{error}");
 }
 
 #[test]

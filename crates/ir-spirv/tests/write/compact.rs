@@ -5,7 +5,7 @@ use spirv::Op;
 
 use crate::written::{Written, compute};
 
-/// The code of a body that starts with the frame's load and its chain for `%out`.
+/// The code for `body`, without the instructions that load `%x` and point at `%out`.
 fn code(body: &str) -> String {
     let code = Written::new(&compute("", body)).code();
     code.strip_prefix("AccessChain Load AccessChain ")

@@ -9,12 +9,9 @@ fn shared_memory_starts_as_a_null_constant() {
     let written = Written::new(&compute("var shared @sum: f32 = 0.0", "store @sum, 1.0"));
     let shared = written.all(Op::Variable)[1];
     assert_eq!(shared[3], written.only(Op::ConstantNull)[1]);
-    assert!(
-        !written
-            .all(Op::Constant)
-            .iter()
-            .any(|it| it[0] == written.only(Op::TypeFloat)[0] && it[2] == 0)
-    );
+    let float = written.only(Op::TypeFloat)[0];
+    let is_float_zero = |constant: &&[u32]| constant[0] == float && constant[2] == 0;
+    assert!(!written.all(Op::Constant).iter().any(is_float_zero));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What no execution would show the loss of.
 
 use pretty_assertions::assert_eq;
-use spirv::{Decoration, ImageOperands, Op};
+use spirv::{Decoration, FPFastMathMode as FastMath, ImageOperands, MemoryAccess, Op, Scope};
 
 use crate::written::{Written, compute};
 
@@ -74,7 +74,9 @@ fn a_fast_math_mode_allows_what_the_flags_do_not_forbid() {
         "%f: f32 = u2f %x\n %g: f32 = fmul %f, %f [own_float_mode, keep_nan, no_reassociate]",
     ));
     assert_eq!(written.decorated(Decoration::FPFastMathMode), [Op::FMul]);
-    assert_eq!(written.all(Op::Decorate).last().unwrap()[2], 0x1_000e);
+    let allowed =
+        FastMath::NOT_INF | FastMath::NSZ | FastMath::ALLOW_RECIP | FastMath::ALLOW_CONTRACT;
+    assert_eq!(written.all(Op::Decorate).last().unwrap()[2], allowed.bits());
 }
 
 #[test]
@@ -85,10 +87,14 @@ fn restrictions_without_a_mode_of_their_own_add_to_the_default() {
         let decorations = written.all(Op::Decorate);
         let mode = decorations
             .iter()
-            .find(|it| it[1] == Decoration::FPFastMathMode as u32);
+            .find(|operands| operands[1] == Decoration::FPFastMathMode as u32);
         mode.map(|mode| mode[2])
     };
-    assert_eq!(mask("%f: f32 = u2f %x [no_reciprocal]"), Some(0x7_0007));
+    let all_but_reciprocal = FastMath::all() - FastMath::FAST - FastMath::ALLOW_RECIP;
+    assert_eq!(
+        mask("%f: f32 = u2f %x [no_reciprocal]"),
+        Some(all_but_reciprocal.bits())
+    );
     assert_eq!(mask("%f: f32 = u2f %x"), None);
     assert_eq!(
         mask("%y: u32 = iadd %x, 1 [own_float_mode, keep_nan]"),
@@ -113,7 +119,7 @@ fn an_atomic_on_a_parameter_is_non_uniform_only_if_it_says_so() {
         written
             .all(Op::Decorate)
             .iter()
-            .filter(|it| it[1] == Decoration::NonUniform as u32)
+            .filter(|operands| operands[1] == Decoration::NonUniform as u32)
             .count()
     };
     assert_eq!(decorated(""), 0);
@@ -133,12 +139,17 @@ fn memory_operands_have_their_alignment_and_scope() {
     let &[_, _, mask, align, scope] = written.only(Op::Store) else {
         panic!("three more words")
     };
-    assert_eq!((mask, align), (0x2b, 4));
+    let expected = MemoryAccess::VOLATILE
+        | MemoryAccess::ALIGNED
+        | MemoryAccess::MAKE_POINTER_AVAILABLE
+        | MemoryAccess::NON_PRIVATE_POINTER;
+    assert_eq!(mask, expected.bits());
+    assert_eq!(align, 4);
     assert!(
         written
             .all(Op::Constant)
             .iter()
-            .any(|constant| constant[1..] == [scope, 2])
+            .any(|constant| constant[1..] == [scope, Scope::Workgroup as u32])
     );
 }
 

@@ -17,12 +17,8 @@ fn lowered_memory() {
 fn lowered_io() {
     let mut shader = parse(&compute("", ""));
     shader.io_form = ir_core::IoForm::Semantic;
-    assert!(
-        ir_spirv::write(&shader)
-            .unwrap_err()
-            .to_string()
-            .contains("raise_io_to_variables")
-    );
+    let error = ir_spirv::write(&shader).unwrap_err().to_string();
+    assert!(error.contains("raise_io_to_variables"), "{error}");
 }
 
 #[test]
@@ -52,12 +48,8 @@ fn control_flow_that_nests_too_deep() {
     // Only text that a backend could have written may nest deeper.
     let mut deeper = parse(&compute("io driver", &nest(1024)));
     deeper.io_form = ir_core::IoForm::Variables;
-    assert!(
-        ir_spirv::write(&deeper)
-            .unwrap_err()
-            .to_string()
-            .contains("limit of 1023")
-    );
+    let error = ir_spirv::write(&deeper).unwrap_err().to_string();
+    assert!(error.contains("limit of 1023"), "{error}");
 }
 
 #[test]

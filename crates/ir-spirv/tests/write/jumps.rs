@@ -15,15 +15,15 @@ const PRELUDE: &str = "
     %b: bool = ine %bit_b, 0
     %c: bool = ine %bit_c, 0";
 
+/// Writes a shader with this `body`, reads it back, and runs both on each value of the input's
+/// low five bits.
 #[track_caller]
 pub(crate) fn round_trip(declarations: &str, body: &str) -> Written {
     let text = compute(declarations, &format!("{PRELUDE}\n{body}"));
     let written = Written::new(&text);
     let mut compared = 0;
-    let (before, after) = (
-        parse(&text),
-        ir_spirv::read_words(&written.words).unwrap().shader,
-    );
+    let before = parse(&text);
+    let after = ir_spirv::read_words(&written.words).unwrap().shader;
     for x in 0..32u32 {
         let mut options = Options::default();
         options.seeds = 1;
@@ -43,6 +43,7 @@ pub(crate) fn round_trip(declarations: &str, body: &str) -> Written {
     written
 }
 
+/// Whether a jump is relayed by a flag, which is the only use of `true` in these shaders.
 fn has_flag(written: &Written) -> bool {
     written.count(Op::ConstantTrue) != 0
 }
@@ -80,7 +81,8 @@ fn leaving_two_ifs_needs_no_flag() {
         }
         store %out, %r",
     );
-    assert_eq!((written.count(Op::Switch), has_flag(&written)), (1, false));
+    assert_eq!(written.count(Op::Switch), 1);
+    assert!(!has_flag(&written));
 }
 
 #[test]
@@ -174,7 +176,8 @@ fn the_end_of_a_switch_is_not_reached_from_one_case_alone() {
          store %out, %r",
     );
     let pairs = (written.only(Op::Phi).len() - 2) / 2;
-    assert_eq!((pairs, written.count(Op::ConstantFalse)), (3, 1));
+    assert_eq!(pairs, 3);
+    assert_eq!(written.count(Op::ConstantFalse), 1);
 }
 
 #[test]
@@ -204,7 +207,7 @@ fn a_half_that_is_only_for_storage_leaves_a_loop_at_full_width() {
             .all(Op::Phi)
             .iter()
             .chain(&written.all(Op::Undef))
-            .all(|it| it[0] != half)
+            .all(|operands| operands[0] != half)
     );
 }
 

@@ -152,7 +152,7 @@ fn a_struct_that_points_at_itself_is_announced() {
     assert_eq!(written.count(Op::TypeForwardPointer), 1);
     assert_eq!(
         written.only(Op::Store)[2..],
-        [2, 4],
+        [spirv::MemoryAccess::ALIGNED.bits(), 4],
         "an access by address is aligned"
     );
 }

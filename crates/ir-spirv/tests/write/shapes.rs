@@ -15,11 +15,13 @@ fn is_signed(written: &Written, id: u32) -> bool {
         .find(|inst| inst.result_id == Some(id))
         .unwrap();
     let types = written.all(Op::TypeInt);
-    types
+    let ty = types
         .iter()
-        .find(|ty| Some(ty[0]) == definition.result_type)
-        .unwrap()[2]
-        == 1
+        .find(|ty| Some(ty[0]) == definition.result_type);
+    let &[_id, _width, signedness] = *ty.unwrap() else {
+        panic!("`OpTypeInt` has three operands")
+    };
+    signedness == 1
 }
 
 #[test]
@@ -220,10 +222,8 @@ fn what_must_be_a_constant_is_never_undefined() {
          %local: ptr<function, u32> = local \"l\", undef(u32)
          store %local, %x",
     ));
-    assert_eq!(
-        (written.count(Op::ImageGather), written.count(Op::Undef)),
-        (2, 0)
-    );
+    assert_eq!(written.count(Op::ImageGather), 2);
+    assert_eq!(written.count(Op::Undef), 0);
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use ir_core::Shader;
 use spirv::{Decoration, Op};
 
-/// Two buffers' worth of `u32`, with `%x` loaded from the first word and `%out` at the second.
+/// A compute shader around `body`. It has a buffer of two words: `%in` points at the first, `%x` is
+/// loaded from there, and `%out` points at the second.
 pub(crate) fn compute(declarations: &str, body: &str) -> String {
     format!(
         "shader compute [local_size(1, 1, 1)]
@@ -26,18 +27,30 @@ pub(crate) fn parse(text: &str) -> Shader {
     ir_core::text::parse(text, &[]).unwrap_or_else(|error| panic!("{error}"))
 }
 
+const HEADER_WORDS: usize = 5;
+
+/// The module that the writer makes of some text IR.
 pub(crate) struct Written {
     pub(crate) words: Vec<u32>,
-    insts: Vec<(Op, Vec<u32>)>,
+    insts: Vec<Instruction>,
+}
+
+struct Instruction {
+    op: Op,
+    /// Every word after the first, including the result's type and id.
+    operands: Vec<u32>,
 }
 
 impl Written {
     pub(crate) fn new(text: &str) -> Self {
         let words = ir_spirv::write(&parse(text)).unwrap();
-        let (mut insts, mut rest) = (Vec::new(), &words[5..]);
+        let mut insts = Vec::new();
+        let mut rest = &words[HEADER_WORDS..];
         while let Some(&first) = rest.first() {
-            let inst = rest.split_off(..first as usize >> 16).unwrap();
-            insts.push((Op::from_u32(first & 0xffff).unwrap(), inst[1..].to_vec()));
+            let length = (first >> 16) as usize;
+            let op = Op::from_u32(first & 0xffff).unwrap();
+            let operands = rest.split_off(..length).unwrap()[1..].to_vec();
+            insts.push(Instruction { op, operands });
         }
         Self { words, insts }
     }
@@ -46,11 +59,12 @@ impl Written {
     pub(crate) fn all(&self, op: Op) -> Vec<&[u32]> {
         self.insts
             .iter()
-            .filter(|inst| inst.0 == op)
-            .map(|inst| &inst.1[..])
+            .filter(|inst| inst.op == op)
+            .map(|inst| &inst.operands[..])
             .collect()
     }
 
+    /// The operands of the one instruction with this opcode.
     #[track_caller]
     pub(crate) fn only(&self, op: Op) -> &[u32] {
         let all = self.all(op);
@@ -64,39 +78,44 @@ impl Written {
 
     /// The opcodes of the first function, with a `|` where each block after the first starts.
     pub(crate) fn code(&self) -> String {
-        let ops = self
-            .insts
-            .iter()
-            .map(|inst| inst.0)
-            .skip_while(|&op| op != Op::Label)
-            .skip(1);
-        let name = |op| {
-            if op == Op::Label {
-                "|".to_owned()
-            } else {
-                format!("{op:?}")
+        let mut names = Vec::new();
+        for inst in self.after_first_label() {
+            match inst.op {
+                Op::FunctionEnd => break,
+                Op::Label => names.push("|".to_owned()),
+                op => names.push(format!("{op:?}")),
             }
-        };
-        ops.take_while(|&op| op != Op::FunctionEnd)
-            .map(name)
-            .collect::<Vec<_>>()
-            .join(" ")
+        }
+        names.join(" ")
+    }
+
+    fn after_first_label(&self) -> impl Iterator<Item = &Instruction> {
+        self.insts
+            .iter()
+            .skip_while(|inst| inst.op != Op::Label)
+            .skip(1)
     }
 
     /// The opcodes of the typed instructions whose results have this decoration, in order.
     pub(crate) fn decorated(&self, decoration: Decoration) -> Vec<Op> {
-        let notes = self
-            .all(Op::Decorate)
-            .into_iter()
-            .filter(|note| note[1] == decoration as u32);
-        let targets: Vec<u32> = notes.map(|note| note[0]).collect();
-        let code = self.insts.iter().skip_while(|inst| inst.0 != Op::Label);
-        let has_result = |op| !matches!(op, Op::Store | Op::ImageWrite | Op::Line);
-        let code = code.filter(|(op, operands)| has_result(*op) && operands.len() > 2);
-        let found: Vec<Op> = code
-            .filter(|inst| targets.contains(&inst.1[1]))
-            .map(|inst| inst.0)
-            .collect();
+        let mut targets = Vec::new();
+        for operands in self.all(Op::Decorate) {
+            if let [target, kind, ..] = *operands
+                && kind == decoration as u32
+            {
+                targets.push(target);
+            }
+        }
+        let mut found = Vec::new();
+        for inst in self.after_first_label() {
+            let has_result = !matches!(inst.op, Op::Store | Op::ImageWrite | Op::Line);
+            if has_result
+                && let [_type, id, _, ..] = inst.operands[..]
+                && targets.contains(&id)
+            {
+                found.push(inst.op);
+            }
+        }
         assert_eq!(
             found.len(),
             targets.len(),
