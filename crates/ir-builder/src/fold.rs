@@ -7,8 +7,8 @@
 //! ```
 //!
 //! Constants are computed by [`eval`](crate::eval), which the executor runs too. Nothing is folded
-//! where a GPU could give another result: where the API leaves it undefined, or where an entry point
-//! changes how floats round. Nor is a constant made of a type that the module can only store.
+//! where a GPU could give another result: where the API leaves it undefined, or where an entry
+//! point changes how floats round. Nor is a constant made of a type that the module can only store.
 
 use arrayvec::ArrayVec;
 use ir_core::{AluOp, ExecMode, ExecModeKind, Lanes, Op, Shader, Type, Value, Values};

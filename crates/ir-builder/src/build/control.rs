@@ -1,7 +1,7 @@
 //! Building structured control flow.
 //!
-//! Each closure fills one region, and returns what that region yields. If it ends the region itself,
-//! with a jump or a return, what it returns is ignored.
+//! Each closure fills one region, and returns what that region yields. If it ends the region
+//! itself, with a jump or a return, what it returns is ignored.
 
 use ir_core::{Construct, Inst, Label, Op, Selectors, Type, Value, Values};
 

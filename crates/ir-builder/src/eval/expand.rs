@@ -2,7 +2,8 @@
 //!
 //! Each is written once, against a [`Machine`]. Run on the [`Evaluator`](super::Evaluator), it
 //! computes numbers. Run on a [`Builder`](crate::Builder), it emits the scalar instructions that
-//! compute the same numbers. The order of the steps decides the rounding, and is part of the meaning.
+//! compute the same numbers. The order of the steps decides the rounding, and is part of the
+//! meaning.
 
 use arrayvec::ArrayVec;
 use ir_core::{AluOp, Scalar, Signature, Type};

@@ -101,7 +101,8 @@ pub(super) fn arithmetic(op: AluOp, result: Scalar, srcs: [Number; 3]) -> Option
                 .clamp(-MAX_LDEXP_EXPONENT, MAX_LDEXP_EXPONENT);
             libm::ldexp(a, exponent as i32)
         }
-        // The sources are outside the domain that a guard above gives, or `op` is no float operation.
+        // The sources are outside the domain that a guard above gives, or `op` is no float
+        // operation.
         _ => return None,
     };
     Some(Number::from_float(result, value))

@@ -77,7 +77,8 @@ pub struct PassCall<'t> {
 }
 
 impl<'t> PassCall<'t> {
-    /// Reads `a, b(key=value, flag), c`, looking names up in `known`. A bare flag means `flag=true`.
+    /// Reads `a, b(key=value, flag), c`, looking names up in `known`. A bare flag means
+    /// `flag=true`.
     pub fn parse_list(text: &'t str, known: &[&[Pass]]) -> Result<Vec<Self>, PassError> {
         // A comma inside brackets separates arguments, and not calls.
         let mut in_brackets = false;

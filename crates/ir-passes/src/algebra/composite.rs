@@ -50,7 +50,8 @@ pub(crate) fn is_aggregate_insert(shader: &Shader, value: Value) -> bool {
     matches!(shader.op(value), Op::Insert(_)) && !shader.ty(value).is_vector()
 }
 
-/// Makes each extract from a chain of inserts, however long, take its part from where that came from.
+/// Makes each extract from a chain of inserts, however long, take its part from where that came
+/// from.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(crate) fn forward_inserts(shader: &mut Shader) -> Progress {
     let mut inserts = Inserts::default();

@@ -9,9 +9,9 @@
 //! store @position, %a           store @position, %a
 //! ```
 //!
-//! A flag too many only loses a rewrite, so the search errs on that side. A variable depends on every
-//! store to any part of it, every branch condition counts, and a shader that still has calls is
-//! flagged throughout.
+//! A flag too many only loses a rewrite, so the search errs on that side. A variable depends on
+//! every store to any part of it, every branch condition counts, and a shader that still has calls
+//! is flagged throughout.
 
 use ir_builder::Progress;
 use ir_core::intrinsics::{CopyDeref, Store};

@@ -1,9 +1,9 @@
 //! Rewrites of single expressions, and specialisation.
 //!
 //! [`Algebra`] simplifies one instruction, by the table in `rules` or by merging the moves that
-//! build and take apart vectors and composites. None of that adds an instruction, so it needs no use
-//! counts. [`shrink_vectors`] has the rewrites that do. [`FloatRules`] and [`spread_invariance`]
-//! decide where a float rewrite has to be exact.
+//! build and take apart vectors and composites. None of that adds an instruction, so it needs no
+//! use counts. [`shrink_vectors`] has the rewrites that do. [`FloatRules`] and
+//! [`spread_invariance`] decide where a float rewrite has to be exact.
 
 mod composite;
 mod float_rules;

@@ -1,8 +1,8 @@
 //! Gives specialisation constants their values.
 //!
 //! To *bake* a constant is to replace it with a plain one, and to fold the constant expressions
-//! that depend on it. To specialise one shader many times, read it once and clone it for each set of
-//! values.
+//! that depend on it. To specialise one shader many times, read it once and clone it for each set
+//! of values.
 
 use std::fmt;
 use std::str::FromStr;

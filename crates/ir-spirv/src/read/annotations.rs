@@ -191,8 +191,9 @@ impl<'w> Reader<'w> {
     #[inline]
     pub(super) fn annotations_of(&self, id: u32) -> Annotations<'w> {
         let mut found = Annotations::new();
-        self.annotations_backwards(id)
-            .for_each(|&annotation| found.push(annotation));
+        for &annotation in self.annotations_backwards(id) {
+            found.push(annotation);
+        }
         if found.len() > 1 {
             found.reverse();
         }

@@ -66,6 +66,7 @@ pub fn read_words(words: &[u32]) -> Result<Module, ReadError> {
         return Err(root_cause.unwrap_or_else(|| ReadError::at(words, reader.offset, fault)));
     }
     if let Err(error) = reader.shader.validate() {
+        // Offset 0 stands for the module as a whole.
         let offset = error.inst().map_or(0, |inst| reader.origins[inst].offset);
         return Err(ReadError::at(words, offset as usize, Fault::new(error)));
     }

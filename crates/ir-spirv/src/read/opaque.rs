@@ -213,7 +213,8 @@ impl<'w> Reader<'w> {
             self.offset = annotation.offset as usize;
             self.budget
                 .spend(annotation.words.len(), "keeping this decoration")?;
-            // The grammar starts with the target. A placeholder stands for it, and is dropped below.
+            // The grammar starts with the target. A placeholder stands for it, and is dropped
+            // below.
             let words = [&[0], annotation.member.as_slice(), annotation.words].concat();
             let layout =
                 grammar::layout(annotation.op as u32).expect("the grammar has every annotation");
@@ -234,7 +235,8 @@ impl<'w> Reader<'w> {
         self.add_note(target, Op::Name, offset, &[Operand::Text(words)])
     }
 
-    /// Adds a note about `target`: the annotation `op` from `offset`, with `operands` after the target.
+    /// Adds a note about `target`: the annotation `op` from `offset`, with `operands` after the
+    /// target.
     fn add_note(&mut self, target: Value, op: Op, offset: u32, operands: &[Operand]) -> Fallible {
         let name = grammar::layout(op as u32)
             .expect("the grammar has every annotation")

@@ -75,8 +75,8 @@ pub(crate) const DERIVATIVES: [(Op, Axis, Detail); 9] = [
 /// The component of an `OpVectorShuffle` that has no source.
 pub(crate) const UNDEFINED_COMPONENT: u32 = u32::MAX;
 
-/// The plain sampling opcodes, and the sparse ones, are each a run of eight. The bits of an opcode's
-/// position in its run say which variant it is.
+/// The plain sampling opcodes, and the sparse ones, are each a run of eight. The bits of an
+/// opcode's position in its run say which variant it is.
 pub(crate) mod sampling {
     pub(crate) const EXPLICIT_LOD: u32 = 1;
     pub(crate) const COMPARES: u32 = 2;

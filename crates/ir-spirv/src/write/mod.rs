@@ -106,7 +106,8 @@ struct Writer<'s> {
     block: BlockCache,
     /// The location of the instruction being written.
     loc: Loc,
-    /// Whether a constant expression is being written, so that operations become `OpSpecConstantOp`.
+    /// Whether a constant expression is being written, so that operations become
+    /// `OpSpecConstantOp`.
     at_module_level: bool,
 }
 

@@ -218,12 +218,25 @@ fn broken_rules_are_named() {
     );
 }
 
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
+
+fn modules() -> Vec<Vec<u32>> {
+    cases().iter().map(|case| module(&case.text)).collect()
+}
+
 proptest! {
-    #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(4000))]
 
     #[test]
     fn a_mutated_module_is_refused_in_one_line_or_valid(
-        mut words in proptest::sample::select(cases().iter().map(|case| module(&case.text)).collect::<Vec<_>>()),
+        mut words in proptest::sample::select(modules()),
         edits in proptest::collection::vec(any::<(Index, Index, u8, u32)>(), 1..4),
     ) {
         for (at, other, how, noise) in edits {

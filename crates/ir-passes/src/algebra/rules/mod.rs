@@ -46,7 +46,8 @@ pub(super) fn apply(
     Rewrite::Keep
 }
 
-/// Applies `rule` to `inst` if it matches. It stays out of line, since most rules never get this far.
+/// Applies `rule` to `inst` if it matches. It stays out of line, since most rules never get this
+/// far.
 #[inline(never)]
 fn try_rule(
     shader: &mut Shader,

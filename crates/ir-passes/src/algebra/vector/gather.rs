@@ -49,7 +49,8 @@ impl Lane {
         self.origin == Some(Component { vector, index })
     }
 
-    /// Whether component `index` of `vector` will do for this lane. Anything does for an undefined one.
+    /// Whether component `index` of `vector` will do for this lane. Anything does for an undefined
+    /// one.
     fn accepts(&self, vector: Value, index: u32) -> bool {
         *self == Self::UNDEFINED || self.is_from(vector, index)
     }
@@ -134,7 +135,8 @@ pub(super) enum Gather {
     Move(Op, Values),
 }
 
-/// Rewrites the move `inst`, which makes a vector, to take each component from where it was computed.
+/// Rewrites the move `inst`, which makes a vector, to take each component from where it was
+/// computed.
 pub(in crate::algebra) fn regather(shader: &mut Shader, inst: Inst) -> Rewrite {
     if is_already_direct(shader, inst) {
         return Rewrite::Keep;

@@ -11,8 +11,8 @@ use crate::algebra::edit;
 /// The first SPIR-V version in which one `bool` can select between vectors.
 const SCALAR_SELECT_VERSION: (u8, u8) = (1, 4);
 
-/// Gives the ALU operation `inst` cheaper sources: a constant index for a dynamic one, a scalar for a
-/// vector of its copies, or a value for a cast of it.
+/// Gives the ALU operation `inst` cheaper sources: a constant index for a dynamic one, a scalar for
+/// a vector of its copies, or a value for a cast of it.
 pub(in crate::algebra) fn simplify_alu(shader: &mut Shader, inst: Inst, op: AluOp) -> Rewrite {
     let src = |index| shader.src(inst, index);
     let constant_index = |position| {

@@ -171,7 +171,8 @@ impl<'w> Reader<'w> {
         self.ids.define(id, Def::Set(set, name))
     }
 
-    /// Reads the instructions that may refer to functions, and settles what the whole module decides.
+    /// Reads the instructions that may refer to functions, and settles what the whole module
+    /// decides.
     pub(super) fn finish(&mut self, late: &[u32]) -> Fallible {
         for &offset in late {
             let inst = self.visit(offset as usize)?;

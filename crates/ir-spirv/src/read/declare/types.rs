@@ -174,7 +174,8 @@ impl<'w> Reader<'w> {
             .strided_pointer_type(mode, pointee, self.stride_of(id)?))
     }
 
-    /// The type of a member, an element or a pointee, which may be a pointer that is declared later.
+    /// The type of a member, an element or a pointee, which may be a pointer that is declared
+    /// later.
     fn part_type(&mut self, id: u32) -> Fallible<Type> {
         let Def::ForwardPointer(offset @ 1..) = self.ids.def(id) else {
             return self.ty(id);

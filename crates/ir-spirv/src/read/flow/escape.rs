@@ -17,8 +17,8 @@
 //! breaks SPIR-V's rule, and is refused here or by the validator.
 //!
 //! Two kinds of value go another way. Pointers and images may not be parameters, so they are
-//! computed again at the use. And since many values times many jumps is quadratic, values go through
-//! variables once a budget is spent.
+//! computed again at the use. And since many values times many jumps is quadratic, values go
+//! through variables once a budget is spent.
 
 use std::collections::VecDeque;
 

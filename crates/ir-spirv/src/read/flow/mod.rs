@@ -15,8 +15,8 @@
 //! | `Join` | after a new `block` around its parent's branch | a jump to that block's end |
 //!
 //! [`graph`] assigns the roles, and [`tree`] then builds the function from its entry. [`phi`] turns
-//! phis into the parameters of labels, and [`escape`] does the same for any other value that is used
-//! after its region has ended.
+//! phis into the parameters of labels, and [`escape`] does the same for any other value that is
+//! used after its region has ended.
 //!
 //! # Example
 //!
@@ -42,8 +42,8 @@
 //! merge block, so invocations reconverge where the module says that they do.
 //!
 //! None of this trusts the roles. A block has a label to jump to only while the builder is inside
-//! the construct that owns it. Any other branch, and any second attempt to build a block, is refused
-//! as unstructured. The validator then checks the finished tree.
+//! the construct that owns it. Any other branch, and any second attempt to build a block, is
+//! refused as unstructured. The validator then checks the finished tree.
 
 mod escape;
 mod graph;

@@ -12,7 +12,8 @@ use ir_core::{Construct, Function, Inst, Label, Loc, Op, Shader, Table, Type, Va
 use crate::read::Reader;
 use crate::read::limits::Budget;
 
-/// A region, numbered in the order of opening. The default is the module level, which is always open.
+/// A region, numbered in the order of opening. The default is the module level, which is always
+/// open.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd)]
 pub(in crate::read) struct RegionId(u32);
 

@@ -110,7 +110,8 @@ impl<'w> Reader<'w> {
                 if let Some(next) = next.filter(|_| self.scopes.is_reached(end)) {
                     return self.start_at(end, next, tasks);
                 }
-                // Nothing jumps to the construct's end, but the region around it needs a terminator.
+                // Nothing jumps to the construct's end, but the region around it needs a
+                // terminator.
                 self.loc = Loc::NONE;
                 self.emit(IrOp::Unreachable, Type::VOID, &[]);
                 Ok(())

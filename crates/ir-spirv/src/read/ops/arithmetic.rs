@@ -82,7 +82,8 @@ impl Reader<'_> {
         Ok(count.map(|count| (0..count).map(|_| part).collect()))
     }
 
-    /// The type of `whole` and of each part along `path`, or `None` if the path enters an opaque type.
+    /// The type of `whole` and of each part along `path`, or `None` if the path enters an opaque
+    /// type.
     #[inline]
     fn types_along(
         &self,

@@ -237,7 +237,8 @@ impl Reader<'_> {
         )
     }
 
-    /// Reads `OpCopyMemory`. With memory operands it becomes a load and a store, which can hold them.
+    /// Reads `OpCopyMemory`. With memory operands it becomes a load and a store, which can hold
+    /// them.
     fn copy(&mut self, operands: &[u32]) -> Modelled {
         let ([target, source], mut rest) = self.first_values(operands)?;
         let ty = or_opaque!(self.typed_pointer(source)?).pointee;
@@ -339,7 +340,8 @@ impl Reader<'_> {
         )
     }
 
-    /// Checks an `OpImageTexelPointer` and adds nothing: each atomic that uses it takes its operands.
+    /// Checks an `OpImageTexelPointer` and adds nothing: each atomic that uses it takes its
+    /// operands.
     pub(super) fn defer_texel_pointer(&mut self, inst: Instruction) -> Fallible {
         let ([_, id, image, coord, sample], []) = first(inst.operands)? else {
             fault!("it has too many operands");

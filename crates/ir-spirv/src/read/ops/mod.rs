@@ -119,7 +119,8 @@ impl<'w> Reader<'w> {
         self.ids.define(id, Def::Value(value))
     }
 
-    /// Reads an instruction whose result `id` has annotations. One that the IR would lose makes it opaque.
+    /// Reads an instruction whose result `id` has annotations. One that the IR would lose makes it
+    /// opaque.
     fn decorated_operation(&mut self, op: Op, ty: Type, id: u32, operands: &[u32]) -> Modelled {
         // The first two are enough to tell none, one and several apart.
         let unmodelled = {

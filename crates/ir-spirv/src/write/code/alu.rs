@@ -233,8 +233,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Before 1.4, `OpSelect` takes no composite but a vector, and needs a condition for each of its
-    /// components.
+    /// Before 1.4, `OpSelect` takes no composite but a vector, and needs a condition for each of
+    /// its components.
     fn select(&mut self, value: Value) -> Outcome {
         let shader = self.shader;
         let ty = shader.ty(value);

@@ -87,8 +87,11 @@ impl Writer<'_> {
         New(id)
     }
 
-    /// A pointer to access memory through. Mesa refuses a whole shader that does so straight through
-    /// an `OpUndef`, even in code that never runs, but takes the result of a select.
+    /// The id of a pointer that memory is accessed through.
+    ///
+    /// Mesa refuses a whole shader that accesses memory straight through an `OpUndef`, even in code
+    /// that never runs. It accepts the result of a select, so an undefined address goes through
+    /// one.
     #[inline]
     fn pointer(&mut self, value: Value) -> Id {
         let id = self.value(value);

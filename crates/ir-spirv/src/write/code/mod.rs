@@ -248,7 +248,8 @@ impl Writer<'_> {
     /// Writes one instruction of a body.
     pub(super) fn inst(&mut self, inst: Inst, op: Op) {
         let value = inst.value();
-        // A step that has no use of its own is written as part of the instruction that continues it.
+        // A step that has no use of its own is written as part of the instruction that continues
+        // it.
         let is_optional =
             matches!(op, Op::Extract(_) | Op::Insert(_) | Op::Local(_)) || is_step(op);
         if (is_optional && !self.uses.is_used(value)) || is_made_in_each_block(self.shader, value) {

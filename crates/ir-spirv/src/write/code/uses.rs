@@ -1,8 +1,8 @@
 //! Which values need an instruction of their own, and what each function mentions.
 //!
-//! The IR takes one step at a time into a pointer or a composite, where one SPIR-V instruction takes
-//! many. So a step is not counted as used by the step that continues it. If nothing else uses it, it
-//! is written only as part of that one.
+//! The IR takes one step at a time into a pointer or a composite, where one SPIR-V instruction
+//! takes many. So a step is not counted as used by the step that continues it. If nothing else uses
+//! it, it is written only as part of that one.
 
 use std::ops::Range;
 

@@ -91,8 +91,8 @@ impl Writer<'_> {
             .finish(&self.locals, &mut self.ids, &mut self.sections.functions);
     }
 
-    /// Writes a marker. The old region closes first and the new one opens last, since the operands of
-    /// a construct's head belong to the region around it.
+    /// Writes a marker. The old region closes first and the new one opens last, since the operands
+    /// of a construct's head belong to the region around it.
     fn marker(&mut self, inst: Inst, op: Op, label: Label) {
         if !op.is_head() {
             self.cursor.close_region();

@@ -101,7 +101,8 @@ impl Flow {
         flow
     }
 
-    /// Fills in what each construct lies in. A parent opens before its children, and so is done first.
+    /// Fills in what each construct lies in. A parent opens before its children, and so is done
+    /// first.
     fn find_enclosing_constructs(&mut self, shader: &Shader) {
         for &head in &self.heads {
             let outer = self.nesting[head]
@@ -310,7 +311,8 @@ impl Flow {
         std::iter::successors(at(self.last_jump[label]), move |jump| at(jump.earlier))
     }
 
-    /// For each switch whose end is reached by several jumps, all from one case: another case of it.
+    /// For each switch whose end is reached by several jumps, all from one case: another case of
+    /// it.
     pub(super) fn idle_cases(&self, shader: &Shader) -> impl Iterator<Item = Label> {
         let switches = self
             .heads
@@ -328,7 +330,8 @@ impl Flow {
         })
     }
 
-    /// The construct that a jump from directly inside `inside` has to stop at, on its way to `target`.
+    /// The construct at whose end a jump to `target` has to stop first, if there is one. `inside`
+    /// is the head of the innermost construct around the jump.
     ///
     /// SPIR-V can also leave a loop from a switch inside it, but naga then leaves only the switch.
     /// A loop can be continued from a switch, unless that stands for a block: SPIRV-Cross writes

@@ -1,10 +1,10 @@
 //! One function's blocks, held back until it is known which of them need to be written.
 //!
-//! The tree gives each region a block, even an empty `else`. [`Graph::finish`] sends edges past such
-//! idle blocks, and only then gives out labels and writes phis, branches and merge instructions.
-//! An idle block has no code and no phis, so an edge that skips it runs the same instructions. It is
-//! kept where SPIR-V needs it: if a merge instruction names it, or if two edges from one block would
-//! bring different values to one phi.
+//! The tree gives each region a block, even an empty `else`. [`Graph::finish`] sends edges past
+//! such idle blocks, and only then gives out labels and writes phis, branches and merge
+//! instructions. An idle block has no code and no phis, so an edge that skips it runs the same
+//! instructions. It is kept where SPIR-V needs it: if a merge instruction names it, or if two edges
+//! from one block would bring different values to one phi.
 
 use std::ops::Range;
 
@@ -239,12 +239,13 @@ impl Graph {
         };
     }
 
-    /// Sends each side of the conditional branch that ends `block` past an idle block, where it may.
+    /// Sends each side of the conditional branch that ends `block` past an idle block, where it
+    /// may.
     fn bypass_in_conditional(&mut self, block: Block) {
         let first = self.blocks[block.0].edges.start;
         // A selection must not branch straight to a continue target: SPIRV-Cross can lose that
-        // `continue`. A loop's own test should: after an empty body, SPIRV-Cross would put the whole
-        // continue part into the `for` line.
+        // `continue`. A loop's own test should: after an empty body, SPIRV-Cross would put the
+        // whole continue part into the `for` line.
         let may_continue = matches!(self.blocks[block.0].header, Header::Loop { .. });
         for (index, other) in [(first, first + 1), (first + 1, first)] {
             let to = self.edges[index].to;
@@ -285,7 +286,8 @@ impl Graph {
         }
     }
 
-    /// Saves a block in an `if` like `if (c) return; else rest;`, by making one side the merge block.
+    /// Saves a block in an `if` like `if (c) return; else rest;`, by making one side the merge
+    /// block.
     fn shorten_selection(&mut self, block: Block, merge: Block, control: u32) {
         let is_side = |side: Block| {
             let data = &self.blocks[side.0];

@@ -1,14 +1,14 @@
-//! From the control-flow tree to SPIR-V's structured blocks.
+//! From the control-flow tree to SPIR-V's structured blocks, in four steps:
 //!
-//! | step | what it does |
-//! |---|---|
-//! | [`flow`] | Finds what is reachable, how each construct is left, and which parameters need a phi. |
-//! | [`legalize`](mod@legalize), [`relay`], [`handles`] | Rewrite, in a copy of the IR, the jumps and phis that SPIR-V lacks. |
-//! | [`emit`] | Turns markers and terminators into the blocks and edges of a [`Graph`]. |
-//! | [`graph`] | Drops the blocks that do nothing, and writes the rest. |
+//! 1. [`flow`] finds what is reachable, how constructs are left, and which parameters need a phi.
+//! 2. [`legalize`](mod@legalize), [`relay`] and [`handles`] rewrite, in a copy of the IR, the jumps
+//!    and phis that SPIR-V lacks.
+//! 3. [`emit`] turns markers and terminators into the blocks and edges of a [`Graph`].
+//! 4. [`graph`] drops the blocks that do nothing, and writes the rest.
 //!
-//! An `if`, a loop and a switch become SPIR-V's own. A `block` becomes nothing at all, unless a jump
-//! leaves it early. Then it is a switch with only a default case, since SPIR-V can break from that.
+//! An `if`, a loop and a switch become SPIR-V's own. A `block` becomes nothing at all, unless a
+//! jump leaves it early. Then it is a switch with only a default case, since SPIR-V can break from
+//! that.
 
 mod emit;
 mod flow;

@@ -14,8 +14,8 @@
 //! ```
 //!
 //! The test is the first thing after the inner construct, so nothing else runs on the way, and only
-//! a jump that set the flag has its arguments read. The new jump may be blocked in its turn, which is
-//! why constructs are handled from the inside out.
+//! a jump that set the flag has its arguments read. The new jump may be blocked in its turn, which
+//! is why constructs are handled from the inside out.
 
 use indexmap::IndexMap;
 use ir_core::{Construct, Inst, Label, Op, Scalar, Shader, Table, Type, Value};

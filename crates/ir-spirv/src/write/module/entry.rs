@@ -32,7 +32,7 @@ impl Writer<'_> {
                 None => self.fail(Cause::Unwritable(entry.stage.to_string())),
             };
             let function = self.function_id(entry.function);
-            let mut operands = vec![model, function];
+            let mut operands = Operands::from_slice(&[model, function]);
             operands.extend(text(shader.name(entry.name)));
             for variable in self.interface(entry) {
                 operands.push(self.value(variable));

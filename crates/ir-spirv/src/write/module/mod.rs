@@ -138,7 +138,8 @@ impl Declared {
             .variables()
             .filter(|&variable| shader[variable].mode() == Mode::Ssbo);
         let old_buffers = buffers.any(|variable| types::is_buffer_block(shader, variable));
-        // Room for a typical shader. A map of 16 buckets holds 14 entries, and one of 128 holds 112.
+        // Room for a typical shader. A map of 16 buckets holds 14 entries, and one of 128 holds
+        // 112.
         Self {
             old_buffers,
             types: Table::with_bound(shader.type_bound()),

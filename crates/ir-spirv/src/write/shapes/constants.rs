@@ -1,9 +1,9 @@
 //! Constants that a compiler would reject where they stand.
 //!
-//! Inlining and unrolling make constants of variables, also in code that a guard keeps from running:
-//! `i < n ? a[i] : 0` becomes `a[-1]`. SPIR-V forbids a negative constant index, and GLSL, HLSL and
-//! WGSL reject any that is out of range, a division by zero and a shift past the width. Such an
-//! operand keeps its value, and is written so that it is no constant expression.
+//! Inlining and unrolling make constants of variables, also in code that a guard keeps from
+//! running: `i < n ? a[i] : 0` becomes `a[-1]`. SPIR-V forbids a negative constant index, and GLSL,
+//! HLSL and WGSL reject any that is out of range, a division by zero and a shift past the width.
+//! Such an operand keeps its value, and is written so that it is no constant expression.
 
 use ir_core::{AluOp, Op, Shader, Signature, Type, Value};
 use spirv::Op as Spv;

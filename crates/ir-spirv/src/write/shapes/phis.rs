@@ -3,8 +3,8 @@
 //! SPIRV-Cross assigns a loop's phis in order, and moves the expressions for their next values into
 //! those assignments. With the counter's phi first, `sum += w[i]; i++` comes out as
 //! `i++; sum += w[i]`. So a phi comes after all those whose next values read it. Where phis read
-//! each other, one takes its next value through an `OpCopyObject`, which SPIRV-Cross evaluates where
-//! it stands.
+//! each other, one takes its next value through an `OpCopyObject`, which SPIRV-Cross evaluates
+//! where it stands.
 //!
 //! In SPIR-V all the phis of a block take their values at once, so their order changes no result.
 

@@ -275,6 +275,7 @@ impl Writer<'_> {
     fn constant_as(&mut self, constant: Value, ty: Type) -> Id {
         let shader = self.shader;
         if shader.op(constant) != Op::Composite {
+            // A null and an undefined value have no bits.
             return self.splat(ty, shader.const_bits(constant).unwrap_or(0));
         }
         let scalar = ty.with_components(1);
