@@ -52,14 +52,27 @@ const THREE_IDS: &[LogicalOperand] = &[
     one(OperandKind::IdRef),
 ];
 
-/// An opcode, its name and its operands.
-type Entry = (u32, &'static str, &'static [LogicalOperand]);
+/// An instruction as a grammar lists it.
+#[derive(Clone, Copy)]
+struct Entry {
+    opcode: u32,
+    name: &'static str,
+    operands: &'static [LogicalOperand],
+}
+
+const fn with_three_ids(opcode: u32, name: &'static str) -> Entry {
+    Entry {
+        opcode,
+        name,
+        operands: THREE_IDS,
+    }
+}
 
 /// Instructions that are newer than rspirv's grammar.
 const NEWER: &[Entry] = &[
-    (6916, "FDot2MixAcc32VALVE", THREE_IDS),
-    (6917, "FDot2MixAcc16VALVE", THREE_IDS),
-    (6918, "FDot4MixAcc32VALVE", THREE_IDS),
+    with_three_ids(6916, "FDot2MixAcc32VALVE"),
+    with_three_ids(6917, "FDot2MixAcc16VALVE"),
+    with_three_ids(6918, "FDot4MixAcc32VALVE"),
 ];
 
 /// Opcodes below this are all that most shaders use, and have a table of their own so that a run
@@ -73,7 +86,7 @@ static VENDOR: LazyLock<Vec<Option<Layout>>> = LazyLock::new(|| {
         .map(entry)
         .chain(NEWER.iter().copied());
     index(
-        all.filter(|&(opcode, ..)| opcode >= CORE_OPCODES),
+        all.filter(|entry| entry.opcode >= CORE_OPCODES),
         CORE_OPCODES,
     )
 });
@@ -94,11 +107,11 @@ fn core() -> impl Iterator<Item = &'static Instruction<'static>> {
 }
 
 fn entry(instruction: &'static Instruction<'static>) -> Entry {
-    (
-        instruction.opcode as u32,
-        instruction.opname,
-        instruction.operands,
-    )
+    Entry {
+        opcode: instruction.opcode as u32,
+        name: instruction.opname,
+        operands: instruction.operands,
+    }
 }
 
 /// The opcode by name. This is `Op::from_u32`, with a table in place of its many comparisons.
@@ -112,7 +125,12 @@ pub(crate) fn op(opcode: u32) -> Option<spirv::Op> {
 /// A table of layouts that starts at opcode `first`. If an opcode has two names, the first is kept.
 fn index(entries: impl Iterator<Item = Entry>, first: u32) -> Vec<Option<Layout>> {
     let mut table = Vec::with_capacity(CORE_OPCODES as usize);
-    for (opcode, name, operands) in entries {
+    for Entry {
+        opcode,
+        name,
+        operands,
+    } in entries
+    {
         let at = (opcode - first) as usize;
         if at >= table.len() {
             table.resize(at + 1, None);

@@ -1,6 +1,6 @@
 //! The SPIR-V reader and writer for the slotwise shader IR.
 //!
-//! [`read`] takes SPIR-V 1.0 to 1.6 of any shader stage and gives a validated shader; [`write()`]
+//! [`read()`] takes SPIR-V 1.0 to 1.6 of any shader stage and gives a validated shader; [`write()`]
 //! goes back. Instructions that the IR does not model, such as ray tracing's, pass through both.
 //!
 //! ```

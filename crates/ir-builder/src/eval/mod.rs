@@ -1,6 +1,6 @@
 //! What each ALU operation means.
 //!
-//! [`scalar`] defines the component-wise operations, and [`expand`] defines the rest in terms of
+//! [`scalar`] defines the component-wise operations, and [`expand()`] defines the rest in terms of
 //! those. Folding, the executor and lowering to scalars all use them, so they agree to the bit, on
 //! any host.
 

@@ -36,7 +36,7 @@ macro_rules! fault {
 }
 pub(super) use fault;
 
-/// Why [`read`](crate::read) refused its input. It displays as one line.
+/// Why [`read`](crate::read()) refused its input. It displays as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReadError {
     /// `None` if the fault is in the module as a whole.

@@ -1,7 +1,7 @@
 //! Instructions and decorations that the IR does not model.
 //!
 //! An opaque instruction keeps its opcode and its literals. Its ids become sources, so that passes
-//! see the uses, and [`effects`](super::effects) bounds what it may do. An unmodelled decoration or
+//! see the uses, and [`effects`] bounds what it may do. An unmodelled decoration or
 //! name becomes an opaque instruction at module level, a *note*, whose first source is its target.
 
 use ir_core::{
@@ -24,6 +24,13 @@ use crate::grammar::{self, Layout, Operand};
 struct Draft {
     decl: OpaqueDecl,
     srcs: Values,
+}
+
+/// The draft of a whole instruction of the module, with the type and the id of its result.
+struct Drafted {
+    draft: Draft,
+    ty: Type,
+    id: Option<u32>,
 }
 
 impl<'w> Reader<'w> {
@@ -78,8 +85,8 @@ impl<'w> Reader<'w> {
         self.emit(IrOp::Opaque(opaque), ty, &srcs)
     }
 
-    /// A draft of `inst`, with the type and the id of its result.
-    fn draft_of(&mut self, inst: Instruction) -> Fallible<(Draft, Type, Option<u32>)> {
+    /// Drafts `inst` with all of its operands.
+    fn draft_of(&mut self, inst: Instruction) -> Fallible<Drafted> {
         let layout = self.layout(inst)?;
         let Parts {
             ty,
@@ -118,7 +125,7 @@ impl<'w> Reader<'w> {
             );
         };
         self.push_operands(&mut draft, &operands)?;
-        Ok((draft, ty, id))
+        Ok(Drafted { draft, ty, id })
     }
 
     /// An empty draft of instruction `number` of the extended set `set`.
@@ -137,7 +144,11 @@ impl<'w> Reader<'w> {
 
     /// Adds `inst` at the cursor.
     pub(super) fn opaque(&mut self, inst: Instruction) -> Fallible<Value> {
-        let (mut draft, mut ty, id) = self.draft_of(inst)?;
+        let Drafted {
+            mut draft,
+            mut ty,
+            id,
+        } = self.draft_of(inst)?;
         for annotation in id.map(|id| self.annotations_of(id)).unwrap_or_default() {
             if annotation.flags().is_none() && !annotation.is_hint() {
                 if annotation.op != Op::Decorate {
@@ -168,7 +179,7 @@ impl<'w> Reader<'w> {
 
     /// Adds `inst` at module level.
     pub(super) fn opaque_declaration(&mut self, inst: Instruction) -> Fallible {
-        let (mut draft, ty, id) = self.draft_of(inst)?;
+        let Drafted { mut draft, ty, id } = self.draft_of(inst)?;
         let annotations = id.map(|id| self.annotations_of(id)).unwrap_or_default();
         if annotations
             .iter()

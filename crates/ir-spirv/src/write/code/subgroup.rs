@@ -10,12 +10,18 @@ use crate::write::Writer;
 use crate::write::shapes::unsigned;
 use crate::write::words::Operands;
 
+/// The opcode of a subgroup operation, and the type that SPIR-V gives its result.
+struct GroupOp {
+    opcode: Spv,
+    ty: Type,
+}
+
 impl Writer<'_> {
     pub(super) fn subgroup_intrinsic(&mut self, value: Value, op: SubgroupOp) -> Outcome {
         let mut operands = Operands::from_slice(&[self.scope(Scope::Subgroup)]);
         match self.group_operands(value, op, &mut operands) {
-            Some((op, ty)) => {
-                let id = self.op(op, ty, &operands);
+            Some(GroupOp { opcode, ty }) => {
+                let id = self.op(opcode, ty, &operands);
                 self.result_from(value, id, ty)
             }
             None => self.unwritable(value),
@@ -29,11 +35,11 @@ impl Writer<'_> {
         value: Value,
         op: SubgroupOp,
         out: &mut Operands,
-    ) -> Option<(Spv, Type)> {
+    ) -> Option<GroupOp> {
         use Spv::*;
         let ty = self.shader.ty(value);
         // The opcode, and whether the first source is data of the result's type.
-        let (op, takes_data) = match op {
+        let (opcode, takes_data) = match op {
             SubgroupOp::Elect(_) => (GroupNonUniformElect, false),
             SubgroupOp::Vote(vote) => match vote.kind {
                 VoteKind::Any => (GroupNonUniformAny, true),
@@ -60,7 +66,10 @@ impl Writer<'_> {
                     _ => 2,
                 };
                 out.extend([self.value(swap.value), self.splat(Type::U32, direction)]);
-                return Some((GroupNonUniformQuadSwap, ty));
+                return Some(GroupOp {
+                    opcode: GroupNonUniformQuadSwap,
+                    ty,
+                });
             }
             SubgroupOp::Reduce(reduce) => return self.reduction(ty, reduce, out),
             // SPIR-V has no such instruction. It is the lowest bit of a ballot of all active lanes.
@@ -79,10 +88,11 @@ impl Writer<'_> {
                 self.unsigned_value(src)
             });
         }
-        Some((op, if takes_data { ty } else { unsigned(ty) }))
+        let ty = if takes_data { ty } else { unsigned(ty) };
+        Some(GroupOp { opcode, ty })
     }
 
-    fn reduction(&mut self, ty: Type, reduce: Reduce, out: &mut Operands) -> Option<(Spv, Type)> {
+    fn reduction(&mut self, ty: Type, reduce: Reduce, out: &mut Operands) -> Option<GroupOp> {
         let table = if ty.is_bool() {
             tables::logical_reduce_to_spirv
         } else {
@@ -99,6 +109,7 @@ impl Writer<'_> {
         };
         out.extend([scan as u32, self.value_as(reduce.value, ty)]);
         out.extend((reduce.cluster != 0).then(|| self.splat(Type::U32, reduce.cluster.into())));
-        Some((table(reduce.op)?, ty))
+        let opcode = table(reduce.op)?;
+        Some(GroupOp { opcode, ty })
     }
 }

@@ -16,7 +16,7 @@
 //! ```
 //!
 //! No code stands between the old target and the new one, so the same instructions run in the same
-//! order. Then [`relay`](super::relay) deals with jumps that still leave two such constructs at
+//! order. Then [`relay`] deals with jumps that still leave two such constructs at
 //! once.
 
 use std::borrow::Cow;
