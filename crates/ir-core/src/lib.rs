@@ -42,7 +42,7 @@ pub use code::inst::{Inst, Srcs, Value};
 pub use code::list::Insts;
 pub use code::op::{Lanes, Op};
 pub use code::opaque::{Opaque, OpaqueDecl, OpaqueOperand};
-pub use code::pool::Values;
+pub use code::values::Values;
 pub use copy::Copier;
 pub use io::IoForm;
 pub use io::access::{IoAccess, IoKind};

@@ -2,8 +2,8 @@
 //!
 //! It holds what the text form holds, and is smaller and quicker to read.
 
-mod place;
 mod read;
+mod record;
 mod schema;
 mod write;
 
@@ -73,13 +73,14 @@ pub fn read(bytes: &[u8], sets: &[&'static IntrinsicSet]) -> Result<Shader, Read
     let mut records = postcard::Deserializer::from_bytes(rest);
     let module = schema::Module::deserialize(&mut records);
     let left = records.finalize().map_or(0, <[u8]>::len);
-    let at = bytes.len() - left;
-    Err(read::damaged(match module {
+    let offset = bytes.len() - left;
+    let cause = match module {
         Ok(module) if left == 0 => return read::module(&module, sets),
-        Ok(_) => format!("byte {at}: more follows its end"),
+        Ok(_) => "more follows its end",
         Err(postcard::Error::DeserializeUnexpectedEnd) => {
-            format!("byte {at}: it is truncated, or a count is too large")
+            "it is truncated, or a count is too large"
         }
-        Err(_) => format!("byte {at}: no record can hold this"),
-    }))
+        Err(_) => "no record can hold this",
+    };
+    Err(read::damaged(format!("byte {offset}: {cause}")))
 }

@@ -3,11 +3,11 @@
 use std::str::FromStr;
 
 use super::ReadError;
-use super::place::Place;
+use super::record::RecordPosition;
 use super::schema::{self as stored, Action, Declaration, Operation, Text};
 use crate::intrinsic::{Catalogue, IndexWords, IntrinsicSet};
 use crate::text::literal::parse_numeric_type;
-use crate::validate::Places;
+use crate::validate::Origins;
 use crate::{
     Attrs, Construct, Effects, EntryPoint, ExecMode, ExecModeKind, Function, ImageFormat,
     ImageType, Inst, Label, Lanes, Length, Member, Name, Op, OpaqueDecl, OpaqueOperand, Parameter,
@@ -16,8 +16,23 @@ use crate::{
 
 type Result<T> = std::result::Result<T, ReadError>;
 
-/// Every flag of a set, spelt out together, is shorter.
+/// The longest string that is parsed as a word. All the flags of a set, spelt out, are shorter.
 const LONGEST_WORD: usize = 512;
+
+/// The operations, besides arithmetic, that are stored as a name alone.
+const PLAIN_OPS: [Op; 11] = [
+    Op::Composite,
+    Op::Null,
+    Op::Undef,
+    Op::TypeRef,
+    Op::Construct,
+    Op::Element,
+    Op::Offset,
+    Op::Cast,
+    Op::Address,
+    Op::Return,
+    Op::Unreachable,
+];
 
 pub(super) fn damaged(cause: impl ToString) -> ReadError {
     ReadError::Damaged(cause.to_string())
@@ -42,8 +57,8 @@ struct Reader<'m> {
     types: Vec<Type>,
     values: Vec<Value>,
     /// The record that is being read.
-    place: Place,
-    places: Places<Place>,
+    current: RecordPosition,
+    origins: Origins<RecordPosition>,
 }
 
 pub(super) fn module(module: &stored::Module, sets: &[&'static IntrinsicSet]) -> Result<Shader> {
@@ -54,13 +69,13 @@ pub(super) fn module(module: &stored::Module, sets: &[&'static IntrinsicSet]) ->
         ..Reader::default()
     };
     reader.module(module, sets).map_err(|error| match error {
-        ReadError::Damaged(cause) => damaged(format_args!("{}: {cause}", reader.place)),
+        ReadError::Damaged(cause) => damaged(format_args!("{}: {cause}", reader.current)),
         other => other,
     })?;
     reader
         .shader
         .validate_stored()
-        .map_err(|error| match reader.places.of(error.culprit) {
+        .map_err(|error| match reader.origins.of(error.culprit) {
             Some(place) => error.found_in(place),
             None => error,
         })?;
@@ -70,45 +85,50 @@ pub(super) fn module(module: &stored::Module, sets: &[&'static IntrinsicSet]) ->
 impl<'m> Reader<'m> {
     fn module(&mut self, module: &stored::Module, sets: &[&'static IntrinsicSet]) -> Result<()> {
         self.header(&module.header)?;
+
+        // Structs and functions are named before they have contents, since those may lead back to them.
         self.each("struct", &module.structs, |reader, _, record| {
             let name = reader.name(record.name)?;
             let (handle, ty) = reader.shader.add_struct(name);
-            reader.places.types[ty] = Some(reader.place);
+            reader.origins.types[ty] = Some(reader.current);
             reader.structs.push((handle, ty));
             Ok(())
         })?;
         self.each("function", &module.functions, |reader, _, record| {
-            reader
-                .name(record.name)
-                .map(|name| reader.functions.push(reader.shader.add_function(name)))
-        })?;
-        let catalogue = Catalogue::new(sets);
-        self.each("operation", &module.operations, |reader, _, record| {
-            reader
-                .operation(record, &catalogue)
-                .map(|op| reader.ops.push(op))
-        })?;
-        self.each("declaration", &module.declarations, |reader, _, it| {
-            reader.declaration(it)
-        })?;
-        self.each("struct", &module.structs, |reader, position, record| {
-            let (handle, _) = reader.structs[position];
-            reader.shader[handle].attrs = reader.attrs(&record.attrs)?;
-            reader.shader[handle].members = record
-                .members
-                .iter()
-                .map(|member| reader.field(member))
-                .collect::<Result<_>>()?;
+            let name = reader.name(record.name)?;
+            reader.functions.push(reader.shader.add_function(name));
             Ok(())
         })?;
-        self.each("kept value", &module.kept, |reader, _, &id| {
-            reader.places.kept.push(reader.place);
-            pick(&reader.values, id).map(|note| reader.shader.kept.push(note))
+
+        let catalogue = Catalogue::new(sets);
+        self.each("operation", &module.operations, |reader, _, record| {
+            let op = reader.operation(record, &catalogue)?;
+            reader.ops.push(op);
+            Ok(())
         })?;
-        self.each("entry point", &module.entry_points, |reader, _, it| {
-            reader.entry_point(it)
+        self.each("declaration", &module.declarations, |reader, _, record| {
+            reader.declaration(record)
+        })?;
+        self.each("struct", &module.structs, Self::members)?;
+        self.each("kept value", &module.kept, |reader, _, &id| {
+            reader.origins.kept.push(reader.current);
+            reader.shader.kept.push(pick(&reader.values, id)?);
+            Ok(())
+        })?;
+        self.each("entry point", &module.entry_points, |reader, _, record| {
+            reader.entry_point(record)
         })?;
         self.each("function", &module.functions, Self::function)
+    }
+
+    fn members(&mut self, position: usize, record: &stored::Struct) -> Result<()> {
+        let (handle, _) = self.structs[position];
+        self.shader[handle].attrs = self.attrs(&record.attrs)?;
+        for member in &record.members {
+            let member = self.field(member)?;
+            self.shader[handle].members.push(member);
+        }
+        Ok(())
     }
 
     /// Reads a list, and keeps track of which record is to blame.
@@ -118,13 +138,11 @@ impl<'m> Reader<'m> {
         records: &[T],
         mut read: impl FnMut(&mut Self, usize, &T) -> Result<()>,
     ) -> Result<()> {
-        records
-            .iter()
-            .enumerate()
-            .try_for_each(|(position, record)| {
-                self.place = Place::Item(list, position);
-                read(self, position, record)
-            })
+        for (position, record) in records.iter().enumerate() {
+            self.current = RecordPosition::Item(list, position);
+            read(self, position, record)?;
+        }
+        Ok(())
     }
 
     /// A string that is parsed at each use, and so may not be long.
@@ -164,13 +182,11 @@ impl<'m> Reader<'m> {
                 .map(|&scalar| self.word(scalar))
                 .collect::<Result<_>>()?,
         };
-        let ([shared_bytes, scratch_bytes, payload_bytes], constant_data) =
-            (header.sizes, header.constant_data.clone());
         self.shader.storage = crate::Storage {
-            constant_data,
-            shared_bytes,
-            scratch_bytes,
-            payload_bytes,
+            constant_data: header.constant_data.clone(),
+            shared_bytes: header.shared_bytes,
+            scratch_bytes: header.scratch_bytes,
+            payload_bytes: header.payload_bytes,
         };
         Ok(())
     }
@@ -196,7 +212,7 @@ impl<'m> Reader<'m> {
         let value = match *record {
             Declaration::Type(ref record) => {
                 let ty = self.ty(record)?;
-                self.places.types[ty].get_or_insert(self.place);
+                self.origins.types[ty].get_or_insert(self.current);
                 self.types.push(ty);
                 return Ok(());
             }
@@ -230,7 +246,7 @@ impl<'m> Reader<'m> {
                 self.shader.global(op, ty, &srcs)
             }
         };
-        self.places.insts[value.inst()].get_or_insert(self.place);
+        self.origins.insts[value.inst()].get_or_insert(self.current);
         self.values.push(value);
         Ok(())
     }
@@ -302,36 +318,16 @@ impl<'m> Reader<'m> {
     }
 
     fn operation(&mut self, record: &Operation, catalogue: &Catalogue) -> Result<Op> {
-        let among = |ops: &[Op], name| {
-            self.spelling(name).map(|name| {
-                ops.iter()
-                    .copied()
-                    .find(|&op| self.shader.name_of(op) == name)
-            })
-        };
         Ok(match *record {
-            Operation::Plain(name) => {
-                use Op::*;
-                let plain = [
-                    Composite,
-                    Null,
-                    Undef,
-                    TypeRef,
-                    Construct,
-                    Element,
-                    Offset,
-                    Cast,
-                    Address,
-                    Return,
-                    Unreachable,
-                ];
-                among(&plain, name)?.map_or_else(|| self.word(name).map(Alu), Ok)?
+            Operation::Plain(name) => match self.named_among(&PLAIN_OPS, name)? {
+                Some(op) => op,
+                None => Op::Alu(self.word(name)?),
+            },
+            Operation::Part(name, part) => {
+                let candidates = [Op::Extract(part), Op::Insert(part), Op::Member(part)];
+                self.named_among(&candidates, name)?
+                    .ok_or_else(|| damaged("an operation is misspelt"))?
             }
-            Operation::Part(name, part) => among(
-                &[Op::Extract(part), Op::Insert(part), Op::Member(part)],
-                name,
-            )?
-            .ok_or_else(|| damaged("an operation is misspelt"))?,
             Operation::Shuffle(picks) => Op::Shuffle(Lanes::new(picks)),
             Operation::Local(name) => Op::Local(self.name(name)?),
             Operation::Call(callee) => Op::Call(pick(&self.functions, callee)?),
@@ -370,6 +366,15 @@ impl<'m> Reader<'m> {
         })
     }
 
+    /// The one of `ops` that is called `name`.
+    fn named_among(&self, ops: &[Op], name: Text) -> Result<Option<Op>> {
+        let name = self.spelling(name)?;
+        Ok(ops
+            .iter()
+            .copied()
+            .find(|&op| self.shader.name_of(op) == name))
+    }
+
     fn intrinsic(
         &mut self,
         catalogue: &Catalogue,
@@ -381,17 +386,20 @@ impl<'m> Reader<'m> {
         let (set, position) = catalogue
             .find(name)
             .ok_or_else(|| ReadError::UnknownIntrinsic(name.to_owned()))?;
-        let (info, mut words) = (&set.intrinsics()[position], IndexWords::default());
+        let info = &set.intrinsics()[position];
+        let mut words = IndexWords::default();
         for &src in optional_srcs {
-            let bit = info.optional_position(self.spelling(src)?);
-            words[0] |=
-                1 << bit.ok_or_else(|| damaged(format!("`{name}` has an unknown source")))?;
+            let bit = info
+                .optional_position(self.spelling(src)?)
+                .ok_or_else(|| damaged(format!("`{name}` has an unknown source")))?;
+            words[0] |= 1 << bit;
         }
         let mut given = Vec::new();
         for &(key, text) in indices {
-            given.push(self.spelling(key)?);
-            let parsed = info.parse_index(given[given.len() - 1], self.spelling(text)?, &mut words);
-            parsed.map_err(|error| damaged(error.escape_debug()))?;
+            let key = self.spelling(key)?;
+            given.push(key);
+            info.parse_index(key, self.spelling(text)?, &mut words)
+                .map_err(|error| damaged(error.escape_debug()))?;
         }
         info.check_given(&given).map_err(damaged)?;
         Ok(self.shader.intrinsic_op(set, position, words))
@@ -403,11 +411,11 @@ impl<'m> Reader<'m> {
             self.word(record.stage)?,
             pick(&self.functions, record.function)?,
         );
-        for (kind, numbers, values) in &record.modes {
-            let mode = ExecMode::new(ExecModeKind::from_number(*kind), numbers);
+        for mode in &record.modes {
             entry.modes.push(ExecMode {
-                values: self.lookup(values)?.to_vec(),
-                ..mode
+                kind: ExecModeKind::from_number(mode.kind),
+                numbers: mode.numbers.clone(),
+                values: self.lookup(&mode.values)?.to_vec(),
             });
         }
         entry.interface = self.lookup(&record.interface)?.to_vec();
@@ -416,13 +424,13 @@ impl<'m> Reader<'m> {
             .map(|size| pick(&self.values, size))
             .transpose()?;
         self.shader.entry_points.push(entry);
-        self.places.entry_points.push(self.place);
+        self.origins.entry_points.push(self.current);
         Ok(())
     }
 
     fn function(&mut self, position: usize, record: &stored::Function) -> Result<()> {
         let function = self.functions[position];
-        self.places.functions[function] = Some(self.place);
+        self.origins.functions[function] = Some(self.current);
         for param in &record.params {
             let Member { name, ty, attrs } = self.field(param)?;
             self.shader[function].params.push(Parameter {
@@ -433,20 +441,22 @@ impl<'m> Reader<'m> {
         }
         self.shader[function].result = pick(&self.types, record.result)?;
         self.shader[function].flags = self.word(record.flags)?;
-        let (globals, last) = (self.values.len(), self.shader.body_end(function));
-        let (mut cursor, mut labels) = (last, Vec::new());
+        let globals = self.values.len();
+        let last = self.shader.body_end(function);
+        let mut cursor = last;
+        let mut labels = Vec::new();
         for (number, step) in record.steps.iter().enumerate() {
-            self.place = Place::Step {
+            self.current = RecordPosition::Step {
                 function: position,
                 step: number,
             };
             let inst = self.action(&step.action, cursor, last, &mut labels)?;
-            self.places.insts[inst] = Some(self.place);
+            self.origins.insts[inst] = Some(self.current);
             cursor = self.shader.after(inst);
             if let Some(flags) = step.flags {
                 self.shader.set_flags(inst, self.word(flags)?);
             }
-            if let Some((file, line, column)) = step.position {
+            if let Some(stored::SourcePos { file, line, column }) = step.position {
                 let file = self.name(file)?;
                 let loc = self.shader.intern_loc(SourcePos { file, line, column });
                 self.shader.set_loc(inst, loc);
@@ -484,40 +494,45 @@ impl<'m> Reader<'m> {
                 cases,
                 marker,
             } => {
-                let kind = Construct::named(self.spelling(*kind)?)
-                    .filter(|&kind| kind == Construct::Switch || cases.is_empty());
-                let head = self.shader.insert_construct(
-                    cursor,
-                    kind.ok_or_else(|| damaged("a construct is misspelt"))?,
-                    &[],
-                );
-                for (values, default) in cases {
-                    self.shader.add_case(
-                        head,
-                        Selectors {
-                            values: values.clone(),
-                            default: *default,
-                        },
-                    );
-                }
+                let head = self.open(*kind, cases, cursor)?;
                 labels.extend(self.shader.labels(head));
                 (head, marker)
             }
+            Action::Advance(_) if cursor == last => {
+                return Err(damaged("it closes more constructs than it opens"));
+            }
             Action::Advance(marker) => {
-                let label = self.shader.op(cursor).label().filter(|_| cursor != last);
-                (
-                    label.ok_or_else(|| damaged("it closes more constructs than it opens"))?,
-                    marker,
-                )
+                let label = self
+                    .shader
+                    .op(cursor)
+                    .label()
+                    .ok_or_else(|| damaged("it closes more constructs than it opens"))?;
+                (label, marker)
             }
         };
         self.shader
             .set_srcs(self.shader.marker(label), &self.lookup(&marker.srcs)?);
-        for &(ty, flags) in &marker.params {
+        for &stored::Param { ty, flags } in &marker.params {
             let param = self.shader.add_param(label, pick(&self.types, ty)?);
             self.shader.set_flags(param, self.word(flags)?);
             self.values.push(param);
         }
         Ok(self.shader.marker(label))
+    }
+
+    /// Makes a construct with all its markers, and returns its head.
+    fn open(&mut self, kind: Text, cases: &[stored::Case], cursor: Inst) -> Result<Label> {
+        let kind = Construct::named(self.spelling(kind)?)
+            .filter(|&kind| kind == Construct::Switch || cases.is_empty())
+            .ok_or_else(|| damaged("a construct is misspelt"))?;
+        let head = self.shader.insert_construct(cursor, kind, &[]);
+        for case in cases {
+            let selectors = Selectors {
+                values: case.values.clone(),
+                default: case.default,
+            };
+            self.shader.add_case(head, selectors);
+        }
+        Ok(head)
     }
 }

@@ -1,7 +1,7 @@
 //! The records of version 1, as `postcard` encodes them.
 //!
 //! The order of fields and variants is the format: variants may be added at the end, and any other
-//! change needs a new version. Whatever has a name in the text form is stored by that name, so that
+//! change needs a new version. A struct is encoded as the tuple of its fields. Whatever has a name in the text form is stored by that name, so that
 //! the IR's own enums can change freely.
 
 use serde::{Deserialize, Serialize};
@@ -37,8 +37,9 @@ pub(super) struct Header {
     pub(super) storage_only: Vec<Text>,
     pub(super) io_form: Text,
     pub(super) constant_data: Vec<u8>,
-    /// Bytes of shared memory, scratch and task payload.
-    pub(super) sizes: [u32; 3],
+    pub(super) shared_bytes: u32,
+    pub(super) scratch_bytes: u32,
+    pub(super) payload_bytes: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -96,6 +97,7 @@ pub(super) enum Length {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Attrs {
     pub(super) qualifiers: Text,
+    /// The name and the number of each.
     pub(super) numbers: Vec<(Text, u32)>,
 }
 
@@ -128,6 +130,7 @@ pub(super) enum Operation {
     Intrinsic {
         name: Text,
         optional_srcs: Vec<Text>,
+        /// The name and the text of each.
         indices: Vec<(Text, Text)>,
     },
     Opaque {
@@ -135,6 +138,7 @@ pub(super) enum Operation {
         set: Text,
         number: u32,
         operands: Vec<Operand>,
+        /// What it reads, what it writes, and its traits.
         effects: [Text; 3],
     },
 }
@@ -167,8 +171,20 @@ pub(super) struct Function {
 pub(super) struct Step {
     pub(super) action: Action,
     pub(super) flags: Option<Text>,
-    /// File, line and column.
-    pub(super) position: Option<(Text, u32, u32)>,
+    pub(super) position: Option<SourcePos>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SourcePos {
+    pub(super) file: Text,
+    pub(super) line: u32,
+    pub(super) column: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Case {
+    pub(super) values: Vec<u64>,
+    pub(super) default: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -177,7 +193,7 @@ pub(super) enum Action {
     /// A construct's head. It gives each of the construct's labels the function's next number.
     Open {
         kind: Text,
-        cases: Vec<(Vec<u64>, bool)>,
+        cases: Vec<Case>,
         marker: Marker,
     },
     /// The next marker of the innermost construct.
@@ -191,8 +207,20 @@ pub(super) enum Action {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Marker {
     pub(super) srcs: Vec<ValueId>,
-    /// The type and the flags of each.
-    pub(super) params: Vec<(TypeId, Text)>,
+    pub(super) params: Vec<Param>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Param {
+    pub(super) ty: TypeId,
+    pub(super) flags: Text,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ExecMode {
+    pub(super) kind: u32,
+    pub(super) numbers: Vec<u32>,
+    pub(super) values: Vec<ValueId>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -200,8 +228,7 @@ pub(super) struct EntryPoint {
     pub(super) name: Text,
     pub(super) stage: Text,
     pub(super) function: u32,
-    /// The kind, the numbers and the values of each.
-    pub(super) modes: Vec<(u32, Vec<u32>, Vec<ValueId>)>,
+    pub(super) modes: Vec<ExecMode>,
     pub(super) interface: Vec<ValueId>,
     pub(super) workgroup_size: Option<ValueId>,
 }

@@ -3,8 +3,8 @@
 use super::schema::{self as stored, Action, Declaration, Operation, Text, TypeId, ValueId};
 use crate::support::Interner;
 use crate::{
-    Attrs, Function, Handle, Inst, Label, Length, Name, Op, OpaqueOperand, Shader, Table, Type,
-    TypeKind, Value,
+    Attrs, Function, Handle, Inst, Label, Length, Name, Op, OpaqueOperand, Shader, StructDecl,
+    Table, Type, TypeKind, Value,
 };
 
 struct Writer<'s> {
@@ -18,46 +18,46 @@ struct Writer<'s> {
 }
 
 pub(super) fn module(shader: &Shader) -> stored::Module {
-    let (strings, ops, types, values) = Default::default();
     let mut writer = Writer {
         shader,
-        strings,
-        ops,
+        strings: Interner::default(),
+        ops: Interner::default(),
         declarations: Vec::new(),
-        types,
-        values,
+        types: Interner::default(),
+        values: Table::new(),
         next_value: 0,
     };
-    shader.globals().for_each(|value| writer.global(value));
+    for value in shader.globals() {
+        writer.global(value);
+    }
     let functions = shader
         .functions()
         .map(|function| writer.function(function))
         .collect();
-    let structs = shader.structs.iter().map(|decl| stored::Struct {
-        name: writer.name(decl.name),
-        attrs: writer.attrs(&decl.attrs),
-        members: decl
-            .members
-            .iter()
-            .map(|member| writer.field(member.name, member.ty, &member.attrs))
-            .collect(),
-    });
+    let structs = shader
+        .structs
+        .iter()
+        .map(|decl| writer.structure(decl))
+        .collect();
+    let header = writer.header();
+    let kept = writer.ids(shader.kept.iter().copied());
+    let entry_points = shader
+        .entry_points
+        .iter()
+        .map(|entry| writer.entry_point(entry))
+        .collect();
+    // The records above collect the operations, and all of them add strings.
+    let ops = std::mem::take(&mut writer.ops);
+    let operations = ops.into_iter().map(|op| writer.operation(op)).collect();
     stored::Module {
-        structs: structs.collect(),
-        functions,
-        header: writer.header(),
-        kept: writer.ids(shader.kept.iter().copied()),
-        entry_points: shader
-            .entry_points
-            .iter()
-            .map(|entry| writer.entry_point(entry))
-            .collect(),
-        operations: std::mem::take(&mut writer.ops)
-            .into_iter()
-            .map(|op| writer.operation(op))
-            .collect(),
-        declarations: writer.declarations,
         strings: writer.strings.into_iter().collect(),
+        header,
+        operations,
+        declarations: writer.declarations,
+        structs,
+        functions,
+        kept,
+        entry_points,
     }
 }
 
@@ -99,11 +99,9 @@ impl Writer<'_> {
                 .collect(),
             io_form: self.text(io_form),
             constant_data: storage.constant_data.clone(),
-            sizes: [
-                storage.shared_bytes,
-                storage.scratch_bytes,
-                storage.payload_bytes,
-            ],
+            shared_bytes: storage.shared_bytes,
+            scratch_bytes: storage.scratch_bytes,
+            payload_bytes: storage.payload_bytes,
         }
     }
 
@@ -123,6 +121,20 @@ impl Writer<'_> {
             name: self.name(name),
             ty: self.ty(ty),
             attrs: self.attrs(attrs),
+        }
+    }
+
+    fn structure(&mut self, decl: &StructDecl) -> stored::Struct {
+        let name = self.name(decl.name);
+        let attrs = self.attrs(&decl.attrs);
+        let members = decl
+            .members
+            .iter()
+            .map(|member| self.field(member.name, member.ty, &member.attrs));
+        stored::Struct {
+            name,
+            attrs,
+            members: members.collect(),
         }
     }
 
@@ -170,25 +182,24 @@ impl Writer<'_> {
     }
 
     fn global(&mut self, value: Value) {
-        let (shader, ty) = (self.shader, self.shader.ty(value));
-        let record = match (shader.op(value), ty.scalar().zip(shader.const_bits(value))) {
-            (_, Some((scalar, bits))) => Declaration::Constant {
-                scalar: self.text(scalar),
-                bits,
+        let shader = self.shader;
+        let ty = self.shader.ty(value);
+        let record = match shader.op(value) {
+            Op::Const(_) => Declaration::Constant {
+                scalar: self.text(ty.scalar().expect("a `const` is a scalar")),
+                bits: shader.const_bits(value).expect("a `const` has bits"),
             },
-            (Op::Spec(spec), _) => {
+            Op::Spec(spec) => {
                 let decl = &shader[spec];
                 Declaration::Spec {
                     field: self.field(decl.name, ty, &decl.attrs),
                     default: decl.default,
                 }
             }
-            (Op::Variable(variable), _) => {
+            Op::Variable(variable) => {
                 let decl = &shader[variable];
-                let (field, mode) = (
-                    self.field(decl.name, decl.ty(), &decl.attrs),
-                    self.text(decl.mode()),
-                );
+                let field = self.field(decl.name, decl.ty(), &decl.attrs);
+                let mode = self.text(decl.mode());
                 Declaration::Variable {
                     field,
                     mode,
@@ -234,7 +245,8 @@ impl Writer<'_> {
                 }
             }
             Op::Opaque(opaque) => {
-                let (decl, effects) = (&shader[opaque], shader[opaque].effects);
+                let decl = &shader[opaque];
+                let effects = shader[opaque].effects;
                 let operands = decl.operands.iter().map(|operand| match *operand {
                     OpaqueOperand::Src => stored::Operand::Src,
                     OpaqueOperand::Word(word) => stored::Operand::Word(word),
@@ -258,13 +270,16 @@ impl Writer<'_> {
     }
 
     fn function(&mut self, function: Function) -> stored::Function {
-        let (shader, decl, globals) = (self.shader, &self.shader[function], self.next_value);
+        let shader = self.shader;
+        let decl = &self.shader[function];
+        let globals = self.next_value;
         let mut labels = Interner::default();
         let inside = shader
             .body(function)
             .skip(1)
             .take_while(|&inst| inst != shader.body_end(function));
         let steps = inside.map(|inst| self.step(inst, &mut labels)).collect();
+        // Each function numbers its values from the end of the module-level ones.
         self.next_value = globals;
         let params = decl.params.iter().map(|param| {
             let mut attrs = Attrs::default();
@@ -282,7 +297,8 @@ impl Writer<'_> {
     }
 
     fn step(&mut self, inst: Inst, labels: &mut Interner<Label>) -> stored::Step {
-        let (shader, op) = (self.shader, self.shader.op(inst));
+        let shader = self.shader;
+        let op = self.shader.op(inst);
         let action = match (op, op.label()) {
             (Op::Jump(target), _) => Action::Jump {
                 label: labels.insert_full(target).0 as u32,
@@ -292,7 +308,10 @@ impl Writer<'_> {
                 labels.extend(shader.labels(head));
                 let cases = shader.cases(head).map(|case| shader.selectors(case));
                 let cases = cases
-                    .map(|case| (case.values.clone(), case.default))
+                    .map(|case| stored::Case {
+                        values: case.values.clone(),
+                        default: case.default,
+                    })
                     .collect();
                 Action::Open {
                     kind: self.text(shader.name_of(op)),
@@ -312,7 +331,11 @@ impl Writer<'_> {
             .map(|flags| self.text(flags));
         let position = shader
             .position(shader.loc(inst))
-            .map(|at| (self.name(at.file), at.line, at.column));
+            .map(|position| stored::SourcePos {
+                file: self.name(position.file),
+                line: position.line,
+                column: position.column,
+            });
         stored::Step {
             action,
             flags,
@@ -325,7 +348,10 @@ impl Writer<'_> {
         let srcs = self.ids(shader.srcs(shader.marker(label)));
         let params = shader.params(label).iter().map(|&param| {
             self.define(param);
-            (self.ty(shader.ty(param)), self.text(shader.flags(param)))
+            stored::Param {
+                ty: self.ty(shader.ty(param)),
+                flags: self.text(shader.flags(param)),
+            }
         });
         stored::Marker {
             srcs,
@@ -334,12 +360,10 @@ impl Writer<'_> {
     }
 
     fn entry_point(&mut self, entry: &crate::EntryPoint) -> stored::EntryPoint {
-        let modes = entry.modes.iter().map(|mode| {
-            (
-                mode.kind.number(),
-                mode.numbers.clone(),
-                self.ids(mode.values.iter().copied()),
-            )
+        let modes = entry.modes.iter().map(|mode| stored::ExecMode {
+            kind: mode.kind.number(),
+            numbers: mode.numbers.clone(),
+            values: self.ids(mode.values.iter().copied()),
         });
         stored::EntryPoint {
             modes: modes.collect(),

@@ -303,13 +303,16 @@ impl AluOp {
     #[inline]
     pub const fn is_commutative(self) -> bool {
         use AluOp::*;
-        matches!(
+        let is_float = matches!(
             self,
             FAdd | FMul | FFma | FMin | FMax | NMin | NMax | Dot | Distance
-        ) || matches!(
+        );
+        let is_integer = matches!(
             self,
             IAdd | IMul | UMulHigh | SMulHigh | UMin | UMax | SMin | SMax
-        ) || matches!(self, IAnd | IOr | IXor | And | Or)
-            || matches!(self, BEq | BNe | FEq | FNe | FEqU | FNeU | IEq | INe)
+        );
+        let is_logic = matches!(self, IAnd | IOr | IXor | And | Or);
+        let is_equality = matches!(self, BEq | BNe | FEq | FNe | FEqU | FNeU | IEq | INe);
+        is_float || is_integer || is_logic || is_equality
     }
 }

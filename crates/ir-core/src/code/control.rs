@@ -1,6 +1,6 @@
 //! The control-flow tree: constructs, their labels and the labels' parameters.
 
-use super::inst::Place;
+use super::inst::Residence;
 use super::pool::List;
 use crate::support::handle::handle;
 use crate::{Handle, Inst, Op, Shader, Type, Value, Values};
@@ -70,6 +70,7 @@ pub(crate) struct LabelData {
     next: Label,
     prev: Label,
     params: List,
+    /// Only a case has them.
     selectors: Option<Box<Selectors>>,
 }
 
@@ -124,8 +125,9 @@ impl Shader {
     /// All labels of the construct that `label` belongs to, from its head to its end.
     pub fn labels(&self, label: Label) -> impl Iterator<Item = Label> {
         let head = self.head(label);
-        std::iter::successors(Some(head), move |&l| {
-            Some(self.next_label(l)).filter(|&n| n != head)
+        std::iter::successors(Some(head), move |&current| {
+            let next = self.next_label(current);
+            (next != head).then_some(next)
         })
     }
 
@@ -161,7 +163,7 @@ impl Shader {
     /// marker itself if it is a `Loop` or a `Case`.
     pub fn add_param(&mut self, label: Label, ty: Type) -> Value {
         let param = self
-            .allocate(Op::Param(label), ty, &[], Place::Code)
+            .allocate(Op::Param(label), ty, &[], Residence::Code)
             .value();
         self.labels[label.index()].params = self.pool.push(self.label_data(label).params, param);
         param
@@ -189,7 +191,10 @@ impl Shader {
     /// # Panics
     /// If the label is not a case.
     pub fn selectors(&self, case: Label) -> &Selectors {
-        self.label_data(case).selectors.as_deref().expect("a case")
+        self.label_data(case)
+            .selectors
+            .as_deref()
+            .expect("only a case has selectors")
     }
 
     /// [`Shader::selectors`], to edit.
@@ -197,7 +202,7 @@ impl Shader {
         self.labels[case.index()]
             .selectors
             .as_deref_mut()
-            .expect("a case")
+            .expect("only a case has selectors")
     }
 
     /// The case that the switch of `label` picks for a selector with these bits.
@@ -220,12 +225,8 @@ impl Shader {
         let head = Label::at(self.labels.len());
         for (position, op) in markers.iter().enumerate() {
             let label = Label::at(self.labels.len());
-            let marker = self.insert(
-                before,
-                op(label),
-                Type::VOID,
-                if position == 0 { srcs } else { &[] },
-            );
+            let own_srcs = if position == 0 { srcs } else { &[] };
+            let marker = self.insert(before, op(label), Type::VOID, own_srcs);
             self.add_label(marker, head, head);
         }
         head
@@ -233,7 +234,8 @@ impl Shader {
 
     /// Appends a case with an empty region to the switch that `label` belongs to.
     pub fn add_case(&mut self, label: Label, selectors: Selectors) -> Label {
-        let (head, end) = (self.head(label), self.end(label));
+        let head = self.head(label);
+        let end = self.end(label);
         let case = Label::at(self.labels.len());
         let marker = self.insert(self.marker(end), Op::Case(case), Type::VOID, &[]);
         self.add_label(marker, head, end);
@@ -243,8 +245,10 @@ impl Shader {
 
     /// Removes a case and its region. Nothing that stays may jump to it.
     pub fn remove_case(&mut self, case: Label) {
+        debug_assert_eq!(self.label_op(case), Op::Case(case));
         self.remove_range(self.marker(case), self.terminator(case));
-        let (prev, next) = (self.prev_label(case), self.next_label(case));
+        let prev = self.prev_label(case);
+        let next = self.next_label(case);
         self.labels[prev.index()].next = next;
         self.labels[next.index()].prev = prev;
     }
@@ -258,7 +262,9 @@ impl Shader {
     /// the block's head. The end and its results stay. The parameters of the other labels must
     /// have been replaced, and no jump to those labels may be left in the region.
     pub fn reduce_to_block(&mut self, label: Label) -> Label {
-        let (head, end, closing) = (self.head(label), self.end(label), self.next_label(label));
+        let head = self.head(label);
+        let end = self.end(label);
+        let closing = self.next_label(label);
         if closing != end {
             self.remove_range(self.marker(closing), self.before(self.marker(end)));
         }
@@ -275,13 +281,12 @@ impl Shader {
         head
     }
 
+    /// Makes the two markers of a new function's body, and returns its head.
     pub(crate) fn add_body(&mut self) -> Label {
-        let (head, end) = (
-            Label::at(self.labels.len()),
-            Label::at(self.labels.len() + 1),
-        );
-        let first = self.allocate(Op::Body(head), Type::VOID, &[], Place::Code);
-        let last = self.allocate(Op::End(end), Type::VOID, &[], Place::Code);
+        let head = Label::at(self.labels.len());
+        let end = Label::at(self.labels.len() + 1);
+        let first = self.allocate(Op::Body(head), Type::VOID, &[], Residence::Code);
+        let last = self.allocate(Op::End(end), Type::VOID, &[], Residence::Code);
         self.data_mut(first).next = Some(last);
         self.data_mut(last).prev = Some(first);
         self.add_label(first, head, head);
@@ -292,6 +297,8 @@ impl Shader {
     /// Puts a new label into its construct's ring, just before `next`.
     fn add_label(&mut self, marker: Inst, head: Label, next: Label) {
         let label = Label::at(self.labels.len());
+        debug_assert_eq!(self.op(marker).label(), Some(label));
+        // The head starts the ring, as its own neighbour.
         let prev = if next == label {
             label
         } else {

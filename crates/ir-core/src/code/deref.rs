@@ -45,7 +45,8 @@ impl Shader {
 
     /// The whole chain that ends in `pointer`.
     pub fn deref_path(&self, pointer: Value) -> DerefPath {
-        let (mut root, mut steps) = (pointer, Values::new());
+        let mut root = pointer;
+        let mut steps = Values::new();
         while let Some(parent) = self.deref_parent(root) {
             steps.push(root);
             root = parent;

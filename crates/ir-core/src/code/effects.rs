@@ -93,40 +93,58 @@ impl Shader {
 
     /// The effects of an intrinsic, where its operands say more than its declaration.
     fn narrow_effects(&self, inst: Inst, mut effects: Effects) -> Effects {
-        const FREE: Traits = Traits::CAN_ELIMINATE.with(Traits::CAN_REORDER);
-        let modes = |pointer: Value| self.mode(pointer).map_or(Modes::ALL, crate::Mode::set);
-        if let Some(Load {
-            pointer, access, ..
-        }) = self.intrinsic(inst)
-        {
-            let mut reads = modes(pointer);
-            // The same bytes may be bound as a storage buffer too, and this load is to see them.
-            let sees_stores = Access::ALIASED | Access::NON_PRIVATE;
-            if reads == Modes::UBO && (access.is_ordered() || access.intersects(sees_stores)) {
-                reads |= Modes::DEVICE;
-            }
-            let builtin = || self[self.as_variable(pointer)?].attrs.builtin();
-            let changes =
-                !Modes::READ_ONLY.contains(reads) || builtin().is_some_and(BuiltIn::can_change);
-            let traits = Traits::CAN_ELIMINATE | Traits::CAN_REORDER.when(!changes);
-            return Effects::new(reads, Modes::NONE, traits.when(!access.is_volatile()));
+        const MOVABLE: Traits = Traits::CAN_ELIMINATE.with(Traits::CAN_REORDER);
+        if let Some(load) = self.intrinsic(inst) {
+            return self.load_effects(load);
         }
+        // These are common, and none of the tests below can hold for them.
         if effects.has(Traits::SEMANTIC_IO) {
             return effects;
         }
         if let Some(Store { pointer, .. }) = self.intrinsic(inst) {
-            effects.writes = modes(pointer);
+            effects.writes = self.modes_of(pointer);
         } else if let Some(CopyDeref { target, source, .. }) = self.intrinsic(inst) {
-            (effects.reads, effects.writes) = (modes(source), modes(target));
+            effects.reads = self.modes_of(source);
+            effects.writes = self.modes_of(target);
         } else if let Some(LoadSystemValue { which }) = self.intrinsic(inst) {
-            effects.traits = effects
-                .traits
-                .without(Traits::CAN_REORDER.when(which.can_change()));
-        } else if effects.traits.intersects(FREE)
+            if which.can_change() {
+                effects.traits = effects.traits.without(Traits::CAN_REORDER);
+            }
+        } else if effects.traits.intersects(MOVABLE)
             && self.access(inst).is_some_and(Access::is_volatile)
         {
-            effects.traits = effects.traits.without(FREE);
+            effects.traits = effects.traits.without(MOVABLE);
         }
         effects
+    }
+
+    #[inline]
+    fn load_effects(
+        &self,
+        Load {
+            pointer, access, ..
+        }: Load,
+    ) -> Effects {
+        let mut reads = self.modes_of(pointer);
+        // The same bytes may be bound as a storage buffer too, and this load is to see them.
+        let sees_stores = Access::ALIASED | Access::NON_PRIVATE;
+        if reads == Modes::UBO && (access.is_ordered() || access.intersects(sees_stores)) {
+            reads |= Modes::DEVICE;
+        }
+        if access.is_volatile() {
+            return Effects::new(reads, Modes::NONE, Traits::NONE);
+        }
+
+        let builtin = || self[self.as_variable(pointer)?].attrs.builtin();
+        let can_change =
+            !Modes::READ_ONLY.contains(reads) || builtin().is_some_and(BuiltIn::can_change);
+        let traits = Traits::CAN_ELIMINATE | Traits::CAN_REORDER.when(!can_change);
+        Effects::new(reads, Modes::NONE, traits)
+    }
+
+    /// The memory that `pointer` may point into. In code that is not yet validated, it may be no pointer.
+    #[inline]
+    fn modes_of(&self, pointer: Value) -> Modes {
+        self.mode(pointer).map_or(Modes::ALL, crate::Mode::set)
     }
 }

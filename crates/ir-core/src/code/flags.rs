@@ -90,7 +90,8 @@ impl Flags {
     #[inline]
     #[must_use]
     pub fn merge(self, other: Self) -> Self {
-        (self | other).without(Self::PERMISSIONS) | (self & other)
+        let restrictions_of_either = (self | other).without(Self::PERMISSIONS);
+        restrictions_of_either | (self & other)
     }
 }
 

@@ -1,4 +1,8 @@
 //! The instruction record: reading it, editing it and replacing its result.
+//!
+//! There are no use lists. To replace a value, its instruction becomes an [`Op::Alias`] of the new
+//! one, and every accessor of sources follows aliases. So a replacement takes constant time, and no
+//! pass ever sees the old value again.
 
 use super::pool::List;
 use crate::support::handle::handle;
@@ -37,15 +41,18 @@ impl From<Value> for Inst {
     }
 }
 
-/// Where an instruction stands.
+/// Whether an instruction is part of a function, of the module, or of neither any longer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum Residence {
     /// In a function's list, or a parameter of a label.
     Code,
+    /// A module-level value.
     Module,
+    /// It stays in the arena until the next sweep, so that old handles can still be read.
     Removed,
 }
 
+/// One instruction. Passes spend most of their time reading these, so it is kept to 32 bytes.
 #[derive(Clone, Debug)]
 pub(crate) struct InstData {
     pub(crate) op: Op,
@@ -54,8 +61,9 @@ pub(crate) struct InstData {
     pub(crate) prev: Option<Inst>,
     pub(crate) next: Option<Inst>,
     pub(crate) loc: Loc,
+    /// The low three bytes of its [`Flags`].
     flags: [u8; 3],
-    pub(crate) place: Place,
+    pub(crate) residence: Residence,
 }
 
 impl Shader {
@@ -70,7 +78,13 @@ impl Shader {
     }
 
     #[inline]
-    pub(crate) fn allocate(&mut self, op: Op, ty: Type, srcs: &[Value], place: Place) -> Inst {
+    pub(crate) fn allocate(
+        &mut self,
+        op: Op,
+        ty: Type,
+        srcs: &[Value],
+        residence: Residence,
+    ) -> Inst {
         let srcs = self.pool.add(srcs);
         let data = InstData {
             op,
@@ -80,7 +94,7 @@ impl Shader {
             next: None,
             loc: Loc::NONE,
             flags: [0; 3],
-            place,
+            residence,
         };
         self.insts.push(data);
         Inst::at(self.insts.len() - 1)
@@ -126,13 +140,13 @@ impl Shader {
     /// Whether `value` is module-level, and so in scope everywhere.
     #[inline]
     pub fn is_global(&self, value: Value) -> bool {
-        self.data(value).place == Place::Module
+        self.data(value).residence == Residence::Module
     }
 
     /// Whether an instruction has been removed or replaced.
     #[inline]
     pub fn is_removed(&self, inst: impl Into<Inst>) -> bool {
-        self.data(inst).place == Place::Removed
+        self.data(inst).residence == Residence::Removed
     }
 
     /// The value that now stands for `value`: itself, unless it was replaced.
@@ -175,7 +189,8 @@ impl Shader {
         let mut replaced = false;
         for src in self.pool.get_mut(self.insts[inst.index()].srcs) {
             while let Op::Alias(target) = self.insts[src.index()].op {
-                (*src, replaced) = (target, true);
+                *src = target;
+                replaced = true;
             }
             visit(*src);
         }
@@ -203,11 +218,12 @@ impl Shader {
 
     /// Keeps the sources whose positions `keep` accepts.
     pub fn retain_srcs(&mut self, inst: Inst, mut keep: impl FnMut(usize) -> bool) {
-        let kept = self
-            .srcs(inst)
-            .enumerate()
-            .filter(|&(index, _)| keep(index));
-        let kept: Values = kept.map(|(_, src)| src).collect();
+        let mut kept = Values::new();
+        for (position, src) in self.srcs(inst).enumerate() {
+            if keep(position) {
+                kept.push(src);
+            }
+        }
         self.set_srcs(inst, &kept);
     }
 
@@ -235,7 +251,7 @@ impl Shader {
     pub fn set_flags(&mut self, inst: impl Into<Inst>, flags: Flags) {
         let [low, middle, high, _] = flags.bits().to_le_bytes();
         let data = self.data_mut(inst);
-        if data.place != Place::Module {
+        if data.residence != Residence::Module {
             data.flags = [low, middle, high];
         }
     }

@@ -1,6 +1,6 @@
 //! Program order: each function's instructions and markers form one doubly linked list.
 
-use super::inst::Place;
+use super::inst::Residence;
 use crate::{Inst, Op, Shader, Type, Value};
 
 impl Shader {
@@ -48,7 +48,7 @@ impl Shader {
     /// Adds an instruction just before `before`. Markers come from [`Shader::insert_construct`].
     #[inline]
     pub fn insert(&mut self, before: Inst, op: Op, ty: Type, srcs: &[Value]) -> Inst {
-        let inst = self.allocate(op, ty, srcs, Place::Code);
+        let inst = self.allocate(op, ty, srcs, Residence::Code);
         self.link(inst, inst, before);
         inst
     }
@@ -58,10 +58,10 @@ impl Shader {
     /// To dissolve a construct, remove each of its markers and the jumps to them.
     #[inline]
     pub fn remove(&mut self, inst: Inst) {
-        if self.data(inst).place == Place::Code {
+        if self.data(inst).residence == Residence::Code {
             self.unlink(inst, inst);
         }
-        self.data_mut(inst).place = Place::Removed;
+        self.data_mut(inst).residence = Residence::Removed;
     }
 
     /// Removes `first`, `last` and all between them.
@@ -69,10 +69,10 @@ impl Shader {
         self.unlink(first, last);
         let mut inst = first;
         while inst != last {
-            self.data_mut(inst).place = Place::Removed;
+            self.data_mut(inst).residence = Residence::Removed;
             inst = self.after(inst);
         }
-        self.data_mut(last).place = Place::Removed;
+        self.data_mut(last).residence = Residence::Removed;
     }
 
     /// Moves `first`, `last` and all between them to just before `before`, in constant time.
@@ -88,15 +88,18 @@ impl Shader {
             !self.is_removed(before),
             "inserting before a removed instruction"
         );
-        let prev = self.data_mut(before).prev.replace(last);
+        let prev = self
+            .prev(before)
+            .expect("nothing goes before the start of a body");
+        self.data_mut(before).prev = Some(last);
         self.data_mut(last).next = Some(before);
-        self.data_mut(first).prev = prev;
-        self.data_mut(prev.expect("nothing goes before the start of a body"))
-            .next = Some(first);
+        self.data_mut(first).prev = Some(prev);
+        self.data_mut(prev).next = Some(first);
     }
 
     #[inline]
     fn unlink(&mut self, first: Inst, last: Inst) {
+        // A label's parameter is in no list, and has no neighbours.
         if let (Some(prev), Some(next)) = (self.prev(first), self.next(last)) {
             self.data_mut(prev).next = Some(next);
             self.data_mut(next).prev = Some(prev);
@@ -108,6 +111,7 @@ impl Shader {
 #[derive(Clone)]
 pub struct Insts<'s> {
     shader: &'s Shader,
+    /// The first and the last that are still to come, unless none is.
     ends: Option<(Inst, Inst)>,
 }
 
@@ -117,11 +121,10 @@ impl Iterator for Insts<'_> {
     #[inline]
     fn next(&mut self) -> Option<Inst> {
         let (first, last) = self.ends?;
-        self.ends = self
-            .shader
-            .next(first)
-            .filter(|_| first != last)
-            .map(|next| (next, last));
+        self.ends = match self.shader.next(first) {
+            Some(next) if first != last => Some((next, last)),
+            _ => None,
+        };
         Some(first)
     }
 }
@@ -130,11 +133,10 @@ impl DoubleEndedIterator for Insts<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<Inst> {
         let (first, last) = self.ends?;
-        self.ends = self
-            .shader
-            .prev(last)
-            .filter(|_| first != last)
-            .map(|prev| (first, prev));
+        self.ends = match self.shader.prev(last) {
+            Some(prev) if first != last => Some((first, prev)),
+            _ => None,
+        };
         Some(last)
     }
 }

@@ -10,3 +10,4 @@ pub(crate) mod list;
 pub(crate) mod op;
 pub(crate) mod opaque;
 pub(crate) mod pool;
+pub(crate) mod values;

@@ -162,10 +162,8 @@ impl Lanes {
     /// What component `index` of the result picks.
     #[inline]
     pub fn get(self, index: u32) -> Option<u32> {
-        self.0
-            .get(index as usize)
-            .filter(|&&lane| lane != Self::UNDEFINED)
-            .map(|&lane| lane.into())
+        let lane = *self.0.get(index as usize)?;
+        (lane != Self::UNDEFINED).then_some(lane.into())
     }
 }
 

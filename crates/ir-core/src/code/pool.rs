@@ -1,8 +1,15 @@
-//! Lists of values, stored end to end in one vector.
-
-use std::ops::{Deref, DerefMut};
-
-use smallvec::SmallVec;
+//! Lists of values, stored end to end in one vector, so that an instruction needs no allocation.
+//!
+//! A list of up to six members has its length in its handle. A longer one has a header just before
+//! its first member: a slot that holds the length in place of a value.
+//!
+//! ```text
+//! pool:   a b | 8 c d e f g h i j
+//! lists:  ^ start 0, length 2
+//!               ^ start 3, LONG
+//! ```
+//!
+//! Nothing is freed: a list that moves leaves its old slots behind until the shader is swept.
 
 use crate::{Handle, Value};
 
@@ -15,7 +22,7 @@ const LENGTH_BITS: u32 = 3;
 /// Stands for the length of a list that has it in a header, just before the first member.
 const LONG: usize = (1 << LENGTH_BITS) - 1;
 /// Set in a header when the list has room up to the next power of two.
-const ROOMY: usize = 1 << 30;
+const HAS_ROOM: usize = 1 << 30;
 
 impl List {
     #[inline]
@@ -55,15 +62,16 @@ impl Pool {
             [a] => self.0.push(a),
             [a, b] => self.0.extend([a, b]),
             _ => {
-                self.0
-                    .extend((values.len() >= LONG).then(|| Value::at(values.len())));
+                if values.len() >= LONG {
+                    self.0.push(Value::at(values.len()));
+                }
                 self.0.extend_from_slice(values);
             }
         }
         List::new(self.0.len() - values.len(), values.len())
     }
 
-    /// The length, with `ROOMY` if the list is.
+    /// The length, with `HAS_ROOM` if that is set.
     #[inline]
     fn header(&self, list: List) -> usize {
         if list.short_length() < LONG {
@@ -80,7 +88,7 @@ impl Pool {
 
     #[inline]
     fn span(&self, list: List) -> std::ops::Range<usize> {
-        list.start()..list.start() + (self.header(list) & !ROOMY)
+        list.start()..list.start() + (self.header(list) & !HAS_ROOM)
     }
 
     #[inline]
@@ -135,92 +143,23 @@ impl Pool {
         let old = self.span(list);
         let length = old.len() + 1;
         if length < LONG {
+            // A short list has no header to record spare room in, so it moves each time.
             self.0.extend_from_within(old);
             self.0.push(value);
             return List::new(self.0.len() - length, length);
         }
-        if self.header(list) & ROOMY == 0 || old.len().is_power_of_two() {
+        let is_full = self.header(list) & HAS_ROOM == 0 || old.len().is_power_of_two();
+        if is_full {
+            // Move it to the end, with a header and spare slots. `value` is only a filler here.
             self.0.push(value);
             list = List::new(self.0.len(), length);
             self.0.extend_from_within(old.clone());
             self.0
                 .resize(list.start() + length.next_power_of_two(), value);
         }
-        self.0[list.start() - 1] = Value::at(length | ROOMY);
+        self.0[list.start() - 1] = Value::at(length | HAS_ROOM);
         self.0[list.start() + old.len()] = value;
         list
-    }
-}
-
-/// An owned list of values that needs no allocation while it is short.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Values(SmallVec<[Value; 6]>);
-
-impl Values {
-    /// An empty list.
-    #[inline]
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Appends a value.
-    #[inline]
-    pub fn push(&mut self, value: Value) {
-        self.0.push(value);
-    }
-}
-
-impl Deref for Values {
-    type Target = [Value];
-
-    #[inline]
-    fn deref(&self) -> &[Value] {
-        &self.0
-    }
-}
-
-impl DerefMut for Values {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut [Value] {
-        &mut self.0
-    }
-}
-
-impl FromIterator<Value> for Values {
-    #[inline]
-    fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Self {
-        // `SmallVec::extend` is tuned for long lists, and these are short.
-        let mut list = Self::new();
-        values.into_iter().for_each(|value| list.push(value));
-        list
-    }
-}
-
-impl Extend<Value> for Values {
-    fn extend<I: IntoIterator<Item = Value>>(&mut self, values: I) {
-        self.0.extend(values);
-    }
-}
-
-impl From<&[Value]> for Values {
-    #[inline]
-    fn from(values: &[Value]) -> Self {
-        Self(SmallVec::from_slice(values))
-    }
-}
-
-impl<const N: usize> From<[Value; N]> for Values {
-    fn from(values: [Value; N]) -> Self {
-        Self::from(&values[..])
-    }
-}
-
-impl<'a> IntoIterator for &'a Values {
-    type Item = &'a Value;
-    type IntoIter = std::slice::Iter<'a, Value>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.0.iter()
     }
 }
 

@@ -1,9 +1,14 @@
 //! Bringing declarations along from another shader.
+//!
+//! A type or a module-level value is imported when it is first needed, after all that it is made of.
+//! A struct or a function can lead back to itself, so it is first declared empty, and `fill` gives
+//! it its contents afterwards.
 
 use super::Copier;
-use crate::code::inst::Place;
+use crate::code::inst::Residence;
 use crate::{
-    Function, Length, Loc, Name, Op, OpaqueOperand, Shader, SourcePos, Type, TypeKind, Value,
+    Function, Length, Loc, Name, Op, OpaqueOperand, Shader, SourcePos, Struct, Type, TypeKind,
+    Value,
 };
 
 /// Types and module-level values refer to each other, in chains as long as the input likes.
@@ -17,7 +22,9 @@ impl Copier<'_> {
     #[inline]
     pub(super) fn lookup(&mut self, dest: &mut Shader, original: Value) -> Value {
         let original = self.source(dest).resolve(original);
-        if let (None, Some(from)) = (self.values[original], self.from) {
+        if let Some(from) = self.from
+            && self.values[original].is_none()
+        {
             self.import(from, dest, Node::Value(original));
         }
         self.values[original].map_or(original, |copy| dest.resolve(copy))
@@ -25,13 +32,16 @@ impl Copier<'_> {
 
     #[inline]
     pub(super) fn lookup_type(&mut self, dest: &mut Shader, original: Type) -> Type {
-        if let (false, Some(from)) = (self.has(Node::Type(original)), self.from) {
+        if let Some(from) = self.from
+            && !self.is_imported(Node::Type(original))
+        {
             self.import(from, dest, Node::Type(original));
         }
+        // A numeric type, or any type within one shader, stands for itself.
         self.types[original].unwrap_or(original)
     }
 
-    fn has(&self, node: Node) -> bool {
+    fn is_imported(&self, node: Node) -> bool {
         match node {
             Node::Type(ty) => ty.interned_index().is_none() || self.types[ty].is_some(),
             Node::Value(value) => self.values[value].is_some(),
@@ -43,9 +53,11 @@ impl Copier<'_> {
         let mut stack = smallvec::SmallVec::<[Node; 16]>::from_slice(&[root]);
         while let Some(&node) = stack.last() {
             let height = stack.len();
-            if !self.has(node) {
+            if !self.is_imported(node) {
                 needs(from, node, |need| {
-                    stack.extend((!self.has(need)).then_some(need))
+                    if !self.is_imported(need) {
+                        stack.push(need);
+                    }
                 });
                 if stack.len() > height {
                     stack[height..].reverse();
@@ -76,7 +88,7 @@ impl Copier<'_> {
             TypeKind::Struct(original) => {
                 let name = self.name(dest, from[*original].name);
                 let (copy, ty) = dest.add_struct(name);
-                self.hollow_structs.push((*original, copy));
+                self.unfilled_structs.push((*original, copy));
                 return ty;
             }
             _ => {}
@@ -89,29 +101,32 @@ impl Copier<'_> {
         if let (Some(bits), Some(scalar)) = (from.const_bits(value), ty.scalar()) {
             return dest.constant(scalar, bits);
         }
-        match (from.op(value), ty.scalar()) {
-            _ if !from.is_global(value) => {
-                dest.allocate(Op::Undef, ty, &[], Place::Removed).value()
-            }
-            (Op::Spec(spec), Some(scalar)) => {
+        if !from.is_global(value) {
+            // Code uses a value that was neither copied nor mapped. The validator reports this stand-in.
+            return dest
+                .allocate(Op::Undef, ty, &[], Residence::Removed)
+                .value();
+        }
+        match from.op(value) {
+            Op::Spec(spec) => {
+                let scalar = ty.scalar().expect("a specialisation constant is a scalar");
                 let name = self.name(dest, from[spec].name);
                 let copy = dest.add_spec(name, scalar, from[spec].default);
                 dest[copy].attrs = from[spec].attrs;
                 dest[copy].value()
             }
-            (Op::Variable(variable), _) => {
+            Op::Variable(variable) => {
                 let decl = &from[variable];
-                let (name, ty) = (
-                    self.name(dest, decl.name),
-                    self.lookup_type(dest, decl.ty()),
-                );
+                let name = self.name(dest, decl.name);
+                let ty = self.lookup_type(dest, decl.ty());
                 let copy = dest.add_variable(name, decl.mode(), ty);
                 dest[copy].attrs = decl.attrs;
                 dest[copy].initializer = decl.initializer.map(|value| self.lookup(dest, value));
                 dest[copy].pointer()
             }
-            (op, _) => {
-                let (op, srcs) = (self.import_op(dest, op), self.srcs(dest, value.inst()));
+            op => {
+                let op = self.import_op(dest, op);
+                let srcs = self.srcs(dest, value.inst());
                 if op == Op::Construct && dest.part_count(ty) == Some(srcs.len() as u32) {
                     // Specialisation may have made all its parts constant.
                     dest.composite(ty, &srcs)
@@ -137,8 +152,8 @@ impl Copier<'_> {
             ),
             Op::Opaque(opaque) => {
                 let mut decl = from[opaque].clone();
-                (decl.mnemonic, decl.set) =
-                    (self.name(dest, decl.mnemonic), self.name(dest, decl.set));
+                decl.mnemonic = self.name(dest, decl.mnemonic);
+                decl.set = self.name(dest, decl.set);
                 for operand in &mut decl.operands {
                     if let OpaqueOperand::Text(text) = operand {
                         *text = self.name(dest, *text);
@@ -176,43 +191,55 @@ impl Copier<'_> {
         let name = self.name(dest, from[original].name);
         let copy = dest.add_function(name);
         self.functions[original] = Some(copy);
-        self.hollow_functions.push((original, copy));
+        self.unfilled_functions.push((original, copy));
         copy
     }
 
     /// Gives the structs and functions that have been declared their contents.
     pub(super) fn fill(&mut self, dest: &mut Shader) {
         let Some(from) = self.from else { return };
-        while !self.hollow_functions.is_empty() || !self.hollow_structs.is_empty() {
-            for (original, copy) in std::mem::take(&mut self.hollow_functions) {
-                let mut params = from[original].params.clone();
-                for param in &mut params {
-                    (param.name, param.ty) = (
-                        self.name(dest, param.name),
-                        self.lookup_type(dest, param.ty),
-                    );
-                }
-                dest[copy].result = self.lookup_type(dest, from[original].result);
-                (dest[copy].params, dest[copy].flags) = (params, from[original].flags);
-                let (first, end) = (
-                    from.after(from.body_start(original)),
-                    from.body_end(original),
-                );
-                if first != end {
-                    self.range(dest, first, from.before(end), dest.body_end(copy));
-                }
+        // Filling one can declare more.
+        while !self.unfilled_functions.is_empty() || !self.unfilled_structs.is_empty() {
+            for (original, copy) in std::mem::take(&mut self.unfilled_functions) {
+                self.fill_function(from, dest, original, copy);
             }
-            for (original, copy) in std::mem::take(&mut self.hollow_structs) {
-                let mut members = from[original].members.clone();
-                for member in &mut members {
-                    (member.name, member.ty) = (
-                        self.name(dest, member.name),
-                        self.lookup_type(dest, member.ty),
-                    );
-                }
-                (dest[copy].members, dest[copy].attrs) = (members, from[original].attrs);
+            for (original, copy) in std::mem::take(&mut self.unfilled_structs) {
+                self.fill_struct(from, dest, original, copy);
             }
         }
+    }
+
+    fn fill_function(
+        &mut self,
+        from: &Shader,
+        dest: &mut Shader,
+        original: Function,
+        copy: Function,
+    ) {
+        let mut params = from[original].params.clone();
+        for param in &mut params {
+            param.name = self.name(dest, param.name);
+            param.ty = self.lookup_type(dest, param.ty);
+        }
+        dest[copy].result = self.lookup_type(dest, from[original].result);
+        dest[copy].params = params;
+        dest[copy].flags = from[original].flags;
+
+        let first = from.after(from.body_start(original));
+        let end = from.body_end(original);
+        if first != end {
+            self.range(dest, first, from.before(end), dest.body_end(copy));
+        }
+    }
+
+    fn fill_struct(&mut self, from: &Shader, dest: &mut Shader, original: Struct, copy: Struct) {
+        let mut members = from[original].members.clone();
+        for member in &mut members {
+            member.name = self.name(dest, member.name);
+            member.ty = self.lookup_type(dest, member.ty);
+        }
+        dest[copy].members = members;
+        dest[copy].attrs = from[original].attrs;
     }
 }
 

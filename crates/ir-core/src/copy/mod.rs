@@ -13,6 +13,7 @@ use crate::{Construct, Function, Inst, Label, Op, Shader, Struct, Table, Type, V
 /// to every call.
 #[derive(Default)]
 pub struct Copier<'s> {
+    /// The shader that is copied from, unless that is the destination itself.
     from: Option<&'s Shader>,
     values: Table<Value, Option<Value>>,
     labels: Table<Label, Option<Label>>,
@@ -22,8 +23,8 @@ pub struct Copier<'s> {
     mapped_values: Vec<Value>,
     mapped_labels: Vec<Label>,
     /// Originals and their copies whose contents are still to come. Putting these off breaks cycles.
-    hollow_structs: Vec<(Struct, Struct)>,
-    hollow_functions: Vec<(Function, Function)>,
+    unfilled_structs: Vec<(Struct, Struct)>,
+    unfilled_functions: Vec<(Function, Function)>,
 }
 
 impl<'s> Copier<'s> {
@@ -107,7 +108,7 @@ impl<'s> Copier<'s> {
         loop {
             match self.source(dest).op(inst).label() {
                 Some(label) => before = self.marker(dest, label, before),
-                None => _ = self.plain(dest, inst, before),
+                None => self.instruction(dest, inst, before),
             }
             if inst == last {
                 return;
@@ -116,32 +117,29 @@ impl<'s> Copier<'s> {
         }
     }
 
-    fn plain(&mut self, dest: &mut Shader, original: Inst, before: Inst) -> Inst {
-        let (op, ty) = (
-            self.source(dest).op(original),
-            self.source(dest).ty(original),
-        );
+    fn instruction(&mut self, dest: &mut Shader, original: Inst, before: Inst) {
+        let op = self.source(dest).op(original);
+        let ty = self.source(dest).ty(original);
         let op = match op {
             Op::Jump(label) => Op::Jump(self.labels[label].unwrap_or(label)),
             op => self.import_op(dest, op),
         };
-        let (ty, srcs) = (self.lookup_type(dest, ty), self.srcs(dest, original));
+        let ty = self.lookup_type(dest, ty);
+        let srcs = self.srcs(dest, original);
         let copy = dest.insert(before, op, ty, &srcs);
         self.adopt(dest, original, copy);
-        copy
     }
 
     /// Copies a marker, and returns what the code after it goes before.
     fn marker(&mut self, dest: &mut Shader, label: Label, before: Inst) -> Inst {
-        let (original, op) = (
-            self.source(dest).marker(label),
-            self.source(dest).label_op(label),
-        );
+        let original = self.source(dest).marker(label);
+        let op = self.source(dest).label_op(label);
         if op.is_head() {
             self.construct(dest, label, before);
         }
         let copy = self.labels[label].expect("a range holds whole constructs");
-        let (marker, srcs) = (dest.marker(copy), self.srcs(dest, original));
+        let marker = dest.marker(copy);
+        let srcs = self.srcs(dest, original);
         dest.set_srcs(marker, &srcs);
         self.adopt(dest, original, marker);
         for &param in &Values::from(self.source(dest).params(label)) {
@@ -160,7 +158,8 @@ impl<'s> Copier<'s> {
             Op::Switch(_) => Construct::Switch,
             _ => Construct::Block,
         };
-        let (mut label, mut copy) = (head, dest.insert_construct(before, kind, &[]));
+        let mut label = head;
+        let mut copy = dest.insert_construct(before, kind, &[]);
         loop {
             self.map_label(label, copy);
             label = self.source(dest).next_label(label);
@@ -180,11 +179,10 @@ impl<'s> Copier<'s> {
         srcs
     }
 
+    /// Gives `copy` the flags and the source location of `original`, and lets it stand for that.
     fn adopt(&mut self, dest: &mut Shader, original: Inst, copy: Inst) {
-        let (flags, loc) = (
-            self.source(dest).flags(original),
-            self.source(dest).loc(original),
-        );
+        let flags = self.source(dest).flags(original);
+        let loc = self.source(dest).loc(original);
         let loc = self.import_loc(dest, loc);
         dest.set_flags(copy, flags);
         dest.set_loc(copy, loc);

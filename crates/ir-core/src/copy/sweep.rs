@@ -2,7 +2,7 @@
 
 use super::Copier;
 use crate::Shader;
-use crate::code::inst::Place;
+use crate::code::inst::Residence;
 
 impl Shader {
     /// Drops removed instructions and unused types, constants and names, and lays code out in
@@ -14,19 +14,20 @@ impl Shader {
     /// A swept copy. Its layout follows from the shader's meaning alone, not from its history.
     #[must_use]
     pub(crate) fn swept(&self) -> Self {
+        let live = self
+            .insts
+            .iter()
+            .filter(|data| data.residence != Residence::Removed);
         let mut dest = Self {
             io_form: self.io_form,
             origin: self.origin.clone(),
             storage: self.storage.clone(),
-            ..Self::with_capacity(
-                self.insts
-                    .iter()
-                    .filter(|it| it.place != Place::Removed)
-                    .count(),
-            )
+            ..Self::with_capacity(live.count())
         };
         let mut copier = Copier::from_shader(self);
         copier.values.reset(self.inst_bound());
+
+        // Declarations keep their order, whichever the code uses first.
         for function in self.functions() {
             copier.function(self, &mut dest, function);
         }

@@ -16,12 +16,11 @@ impl<'s> Catalogue<'s> {
     /// An intrinsic's set, and its position there.
     pub(crate) fn find(&self, name: &str) -> Option<(&'static IntrinsicSet, usize)> {
         SHARED_SETS.iter().chain(self.0).find_map(|&set| {
-            Some((
-                set,
-                set.intrinsics()
-                    .iter()
-                    .position(|info| info.name() == name)?,
-            ))
+            let position = set
+                .intrinsics()
+                .iter()
+                .position(|info| info.name() == name)?;
+            Some((set, position))
         })
     }
 }

@@ -1,4 +1,10 @@
 //! Between an intrinsic's struct and its instruction.
+//!
+//! The struct's sources become the instruction's sources, with the optional ones last. Its indices
+//! are encoded one after another into eight words. If it has optional sources, the first word is a
+//! mask of those that are present, and the indices follow that.
+//!
+//! The items that are hidden here serve only the expansion of [`intrinsics!`](crate::intrinsics!).
 
 use std::any::TypeId;
 
@@ -18,7 +24,6 @@ pub struct Opcode {
 
 impl Opcode {
     /// The position in its set.
-    #[doc(hidden)]
     #[inline]
     pub fn position(self) -> usize {
         self.position.into()
@@ -30,6 +35,7 @@ impl Opcode {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Indices(u32);
 
+/// Set in [`Indices`] that are a position.
 const INTERNED: u32 = 1 << 31;
 
 /// The struct of one intrinsic: what a builder emits and what a pass matches.
@@ -57,8 +63,8 @@ pub trait IntrinsicEnum: Copy {
 pub struct Encoder {
     srcs: Values,
     words: IndexWords,
-    used: usize,
-    optionals: u32,
+    words_used: usize,
+    optional_srcs_seen: u32,
 }
 
 impl Encoder {
@@ -69,16 +75,16 @@ impl Encoder {
 
     #[inline]
     pub fn optional(&mut self, src: Option<Value>) {
-        self.words[0] |= u32::from(src.is_some()) << self.optionals;
+        self.words[0] |= u32::from(src.is_some()) << self.optional_srcs_seen;
         self.srcs.extend(src);
-        self.optionals += 1;
-        self.used = 1;
+        self.optional_srcs_seen += 1;
+        self.words_used = 1;
     }
 
     #[inline]
     pub fn index<T: Index>(&mut self, index: T) {
-        index.encode(&mut self.words[self.used..self.used + T::WORDS]);
-        self.used += T::WORDS;
+        index.encode(&mut self.words[self.words_used..self.words_used + T::WORDS]);
+        self.words_used += T::WORDS;
     }
 }
 
@@ -86,7 +92,7 @@ impl Encoder {
 pub struct Decoder<'s> {
     srcs: Srcs<'s>,
     words: IndexWords,
-    used: usize,
+    words_used: usize,
 }
 
 impl Decoder<'_> {
@@ -101,14 +107,14 @@ impl Decoder<'_> {
     pub fn optional(&mut self) -> Option<Value> {
         let present = self.words[0] & 1 == 1;
         self.words[0] >>= 1;
-        self.used = 1;
+        self.words_used = 1;
         present.then(|| self.src())
     }
 
     #[inline]
     pub fn index<T: Index>(&mut self) -> T {
-        self.used += T::WORDS;
-        T::decode(&self.words[self.used - T::WORDS..self.used])
+        self.words_used += T::WORDS;
+        T::decode(&self.words[self.words_used - T::WORDS..self.words_used])
     }
 }
 
@@ -195,22 +201,23 @@ impl Shader {
         words: IndexWords,
     ) -> Op {
         let known = self.sets.iter().position(|&other| std::ptr::eq(other, set));
-        let set = known.unwrap_or_else(|| {
+        let set_position = known.unwrap_or_else(|| {
             self.sets.push(set);
             self.sets.len() - 1
         });
-        let set = set.try_into().expect("a shader uses at most 256 sets");
+        let opcode = Opcode {
+            set: set_position
+                .try_into()
+                .expect("a shader uses at most 256 sets"),
+            position: position
+                .try_into()
+                .expect("a set holds at most 256 intrinsics"),
+        };
         let indices = match words {
             [first @ ..INTERNED, 0, 0, 0, 0, 0, 0, 0] => first,
             _ => self.index_words.insert_full(words).0 as u32 | INTERNED,
         };
-        Op::Intrinsic(
-            Opcode {
-                set,
-                position: position as u8,
-            },
-            Indices(indices),
-        )
+        Op::Intrinsic(opcode, Indices(indices))
     }
 
     #[inline]
@@ -227,24 +234,26 @@ impl Shader {
         opcode: Opcode,
         indices: Indices,
     ) -> impl Iterator<Item = &'static SrcInfo> {
-        let (info, mask) = (self.intrinsic_info(opcode), self.words(indices)[0]);
-        let optional = info.optional_srcs().iter().enumerate();
-        info.srcs().iter().chain(
-            optional
-                .filter(move |(bit, _)| mask >> bit & 1 == 1)
-                .map(|(_, src)| src),
-        )
+        let info = self.intrinsic_info(opcode);
+        let mask = self.words(indices)[0];
+        let present = info
+            .optional_srcs()
+            .iter()
+            .enumerate()
+            .filter(move |(bit, _)| mask >> bit & 1 == 1)
+            .map(|(_, src)| src);
+        info.srcs().iter().chain(present)
     }
 
     #[inline]
     fn decode<T>(&self, inst: Inst, decode: impl FnOnce(usize, &mut Decoder<'_>) -> T) -> T {
         let Op::Intrinsic(opcode, indices) = self.op(inst) else {
-            unreachable!("callers check")
+            unreachable!("the caller has checked that this is an intrinsic")
         };
         let mut decoder = Decoder {
             srcs: self.srcs(inst),
             words: self.words(indices),
-            used: 0,
+            words_used: 0,
         };
         decode(opcode.position(), &mut decoder)
     }

@@ -38,6 +38,7 @@
 /// ```
 #[macro_export]
 macro_rules! intrinsics {
+    // Picks a section's value if the member has that section, and otherwise the default after it.
     (@first $value:expr, $($rest:expr,)*) => { $value };
     (
         $(#[doc = $set_doc:literal])+
@@ -76,7 +77,7 @@ macro_rules! intrinsics {
                 ),
                 $crate::intrinsics!(@first $(|shader, inst| {
                     let check: fn(&$crate::Shader, $ty, $crate::Type) -> Result<(), &'static str> = $check;
-                    shader.intrinsic(inst).map_or(Ok(()), |it| check(shader, it, shader.ty(inst)))
+                    shader.intrinsic(inst).map_or(Ok(()), |this| check(shader, this, shader.ty(inst)))
                 },)? |_, _| Ok(()),),
             )),*])
         };

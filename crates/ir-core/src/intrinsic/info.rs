@@ -82,10 +82,12 @@ impl IntrinsicInfo {
         effects: Effects,
         check: Check,
     ) -> Self {
-        let (mut words, mut at) = (!optional.is_empty() as usize, 0);
-        while at < indices.len() {
-            words += indices[at].words;
-            at += 1;
+        // The mask of optional sources takes the first word. A `const fn` has no `for`.
+        let mut words = if optional.is_empty() { 0 } else { 1 };
+        let mut position = 0;
+        while position < indices.len() {
+            words += indices[position].words;
+            position += 1;
         }
         assert!(
             words <= MAX_INDEX_WORDS,
@@ -179,12 +181,12 @@ impl IntrinsicInfo {
     pub(crate) fn index_spans(
         &self,
     ) -> impl Iterator<Item = (&'static IndexInfo, Range<usize>)> + use<> {
-        self.indices
-            .iter()
-            .scan(usize::from(!self.optional.is_empty()), |at, index| {
-                *at += index.words;
-                Some((index, *at - index.words..*at))
-            })
+        let mut next_word = usize::from(!self.optional.is_empty());
+        self.indices.iter().map(move |index| {
+            let start = next_word;
+            next_word += index.words;
+            (index, start..next_word)
+        })
     }
 }
 

@@ -32,7 +32,7 @@ crate::intrinsics! {
         result: Any,
         reads: [ALL],
         flags: [CAN_ELIMINATE],
-        check: |s, it, ty| require(s.pointee(it.pointer) == Some(ty), "its result is not what the deref points at"),
+        check: |shader, this, ty| require(shader.pointee(this.pointer) == Some(ty), "its result is not what the deref points at"),
     }
 
     /// Writes what a deref points at.
@@ -54,9 +54,9 @@ crate::intrinsics! {
             mask: WriteMask,
         },
         writes: [ALL],
-        check: |s, it, _| {
-            require(s.pointee(it.pointer) == Some(s.ty(it.value)), "its value is not what the deref points at")?;
-            require(it.mask == WriteMask::ALL || s.ty(it.value).is_vector(), "only a vector has a write mask")
+        check: |shader, this, _| {
+            require(shader.pointee(this.pointer) == Some(shader.ty(this.value)), "its value is not what the deref points at")?;
+            require(this.mask == WriteMask::ALL || shader.ty(this.value).is_vector(), "only a vector has a write mask")
         },
     }
 
@@ -76,7 +76,7 @@ crate::intrinsics! {
         },
         reads: [ALL],
         writes: [ALL],
-        check: |s, it, _| require(s.pointee(it.target) == s.pointee(it.source), "its derefs point at different types"),
+        check: |shader, this, _| require(shader.pointee(this.target) == shader.pointee(this.source), "its derefs point at different types"),
     }
 
     /// An atomic operation on what a deref points at, which may be an atomic counter.
@@ -105,10 +105,10 @@ crate::intrinsics! {
         reads: [VISIBLE],
         writes: [VISIBLE],
         flags: [DIVERGENT],
-        check: |s, it, ty| {
-            let operand = it.data.map_or(ty, |data| s.ty(data));
-            require(s.pointee(it.pointer) == Some(operand), "it does not work on what the deref points at")?;
-            it.op.check(s, [it.data, it.compare], ty)
+        check: |shader, this, ty| {
+            let operand = this.data.map_or(ty, |data| shader.ty(data));
+            require(shader.pointee(this.pointer) == Some(operand), "it does not work on what the deref points at")?;
+            this.op.check(shader, [this.data, this.compare], ty)
         },
     }
 
@@ -121,7 +121,7 @@ crate::intrinsics! {
         result: Floats,
         reads: [INPUT],
         flags: [CAN_ELIMINATE, CAN_REORDER, DIVERGENT],
-        check: |s, it, ty| interpolates(s, it.pointer, ty),
+        check: |shader, this, ty| interpolates(shader, this.pointer, ty),
     }
 
     /// A fragment input, interpolated at one sample.
@@ -135,7 +135,7 @@ crate::intrinsics! {
         result: Floats,
         reads: [INPUT],
         flags: [CAN_ELIMINATE, CONVERGENT, DIVERGENT],
-        check: |s, it, ty| interpolates(s, it.pointer, ty),
+        check: |shader, this, ty| interpolates(shader, this.pointer, ty),
     }
 
     /// A fragment input, interpolated at an offset from the pixel's centre.
@@ -149,9 +149,9 @@ crate::intrinsics! {
         result: Floats,
         reads: [INPUT],
         flags: [CAN_ELIMINATE, CONVERGENT, DIVERGENT],
-        check: |s, it, ty| {
-            require(s.ty(it.offset).components() == 2, "its offset does not have two components")?;
-            interpolates(s, it.pointer, ty)
+        check: |shader, this, ty| {
+            require(shader.ty(this.offset).components() == 2, "its offset does not have two components")?;
+            interpolates(shader, this.pointer, ty)
         },
     }
 
@@ -163,10 +163,10 @@ crate::intrinsics! {
         },
         result: Int,
         flags: [CAN_ELIMINATE, CAN_REORDER],
-        check: |s, it, _| {
-            let last = s.pointee(it.block).and_then(|ty| s.as_struct(ty)?.members.last());
-            let unsized_tail = last.and_then(|last| s.as_array(last.ty)).is_some_and(|a| a.length == Length::Runtime);
-            require(unsized_tail && s.mode(it.block) != Some(Mode::Function), "its block does not end in a run-time array")
+        check: |shader, this, _| {
+            let last = shader.pointee(this.block).and_then(|ty| shader.as_struct(ty)?.members.last());
+            let unsized_tail = last.and_then(|last| shader.as_array(last.ty)).is_some_and(|a| a.length == Length::Runtime);
+            require(unsized_tail && shader.mode(this.block) != Some(Mode::Function), "its block does not end in a run-time array")
         },
     }
 
@@ -201,7 +201,8 @@ impl Load {
 impl Store {
     /// A store of a whole value, with no qualifiers.
     pub fn plain(pointer: Value, value: Value) -> Self {
-        let (access, align) = (Access::NONE, Align::NATURAL);
+        let access = Access::NONE;
+        let align = Align::NATURAL;
         Self {
             pointer,
             value,

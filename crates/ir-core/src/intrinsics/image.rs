@@ -85,7 +85,7 @@ crate::intrinsics! {
         },
         result: Any,
         flags: [CAN_ELIMINATE, CONVERGENT, DIVERGENT],
-        check: |s, it, ty| it.flags.check(s, ty),
+        check: |shader, this, ty| this.flags.check(shader, ty),
     }
 
     /// Filters a texture, at a given level of detail or with given derivatives.
@@ -116,10 +116,10 @@ crate::intrinsics! {
         },
         result: Any,
         flags: [CAN_ELIMINATE, CAN_REORDER],
-        check: |s, it, ty| {
-            let one_way = it.lod.is_some() != it.ddx.is_some() && it.ddx.is_some() == it.ddy.is_some();
+        check: |shader, this, ty| {
+            let one_way = this.lod.is_some() != this.ddx.is_some() && this.ddx.is_some() == this.ddy.is_some();
             require(one_way, "it needs either `lod`, or `ddx` and `ddy`")?;
-            it.flags.check(s, ty)
+            this.flags.check(shader, ty)
         },
     }
 
@@ -147,9 +147,9 @@ crate::intrinsics! {
         },
         result: Any,
         flags: [CAN_ELIMINATE, CAN_REORDER],
-        check: |s, it, ty| {
-            require(it.component.is_some() != it.dref.is_some(), "it needs either `component` or `dref`")?;
-            it.flags.check(s, ty)
+        check: |shader, this, ty| {
+            require(this.component.is_some() != this.dref.is_some(), "it needs either `component` or `dref`")?;
+            this.flags.check(shader, ty)
         },
     }
 
@@ -175,7 +175,7 @@ crate::intrinsics! {
         },
         result: Any,
         flags: [CAN_ELIMINATE, CAN_REORDER],
-        check: |s, it, ty| it.flags.check(s, ty),
+        check: |shader, this, ty| this.flags.check(shader, ty),
     }
 
     /// The mip level that sampling would use, and the level of detail before clamping.
@@ -223,7 +223,7 @@ crate::intrinsics! {
         result: Any,
         reads: [IMAGE],
         flags: [CAN_ELIMINATE, DIVERGENT],
-        check: |s, it, ty| it.flags.check(s, ty),
+        check: |shader, this, ty| this.flags.check(shader, ty),
     }
 
     /// Writes a texel of a storage image.
@@ -281,10 +281,10 @@ crate::intrinsics! {
         reads: [VISIBLE],
         writes: [VISIBLE],
         flags: [DIVERGENT],
-        check: |s, it, ty| {
-            let is_image = s.pointee(it.image).is_some_and(|ty| matches!(s.kind(ty), TypeKind::Image(_)));
+        check: |shader, this, ty| {
+            let is_image = shader.pointee(this.image).is_some_and(|ty| matches!(shader.kind(ty), TypeKind::Image(_)));
             require(is_image, "its deref does not point at an image")?;
-            it.op.check(s, [it.data, it.compare], ty)
+            this.op.check(shader, [this.data, this.compare], ty)
         },
     }
 

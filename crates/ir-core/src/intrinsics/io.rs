@@ -43,7 +43,7 @@ crate::intrinsics! {
         result: Vector,
         reads: [INPUT],
         flags: [CAN_ELIMINATE, CAN_REORDER, SEMANTIC_IO, DIVERGENT],
-        check: |_, it, ty| it.io.check(ty),
+        check: |_, this, ty| this.io.check(ty),
     }
 
     /// Reads an input of one vertex of a patch or a primitive.
@@ -61,7 +61,7 @@ crate::intrinsics! {
         result: Vector,
         reads: [INPUT],
         flags: [CAN_ELIMINATE, CAN_REORDER, SEMANTIC_IO, DIVERGENT],
-        check: |_, it, ty| it.io.check(ty),
+        check: |_, this, ty| this.io.check(ty),
     }
 
     /// Interpolates a fragment input.
@@ -79,7 +79,7 @@ crate::intrinsics! {
         result: Vector,
         reads: [INPUT],
         flags: [CAN_ELIMINATE, CAN_REORDER, SEMANTIC_IO, DIVERGENT],
-        check: |_, it, ty| it.io.check(ty),
+        check: |_, this, ty| this.io.check(ty),
     }
 
     /// Reads a fragment input as one vertex of the primitive wrote it.
@@ -97,7 +97,7 @@ crate::intrinsics! {
         result: Vector,
         reads: [INPUT],
         flags: [CAN_ELIMINATE, CAN_REORDER, SEMANTIC_IO, DIVERGENT],
-        check: |_, it, ty| it.io.check(ty),
+        check: |_, this, ty| this.io.check(ty),
     }
 
     /// Reads a fragment input that a mesh shader wrote for the whole primitive.
@@ -113,7 +113,7 @@ crate::intrinsics! {
         result: Vector,
         reads: [INPUT],
         flags: [CAN_ELIMINATE, CAN_REORDER, SEMANTIC_IO, DIVERGENT],
-        check: |_, it, ty| it.io.check(ty),
+        check: |_, this, ty| this.io.check(ty),
     }
 
     /// Reads back an output, or with framebuffer fetch the colour already there.
@@ -129,7 +129,7 @@ crate::intrinsics! {
         result: Vector,
         reads: [OUTPUT],
         flags: [CAN_ELIMINATE, SEMANTIC_IO, DIVERGENT],
-        check: |_, it, ty| it.io.check(ty),
+        check: |_, this, ty| this.io.check(ty),
     }
 
     /// Reads back an output of one vertex, which another invocation may have written.
@@ -147,7 +147,7 @@ crate::intrinsics! {
         result: Vector,
         reads: [OUTPUT],
         flags: [CAN_ELIMINATE, SEMANTIC_IO, DIVERGENT],
-        check: |_, it, ty| it.io.check(ty),
+        check: |_, this, ty| this.io.check(ty),
     }
 
     /// Reads back an output of one primitive of a mesh.
@@ -165,7 +165,7 @@ crate::intrinsics! {
         result: Vector,
         reads: [OUTPUT],
         flags: [CAN_ELIMINATE, SEMANTIC_IO, DIVERGENT],
-        check: |_, it, ty| it.io.check(ty),
+        check: |_, this, ty| this.io.check(ty),
     }
 
     /// Reads back an output for one view.
@@ -183,7 +183,7 @@ crate::intrinsics! {
         result: Vector,
         reads: [OUTPUT],
         flags: [CAN_ELIMINATE, SEMANTIC_IO, DIVERGENT],
-        check: |_, it, ty| it.io.check(ty),
+        check: |_, this, ty| this.io.check(ty),
     }
 
     /// Writes an output of this vertex, patch or fragment.
@@ -202,7 +202,7 @@ crate::intrinsics! {
         },
         writes: [OUTPUT],
         flags: [SEMANTIC_IO],
-        check: |s, it, _| it.io.check(s.ty(it.value)),
+        check: |shader, this, _| this.io.check(shader.ty(this.value)),
     }
 
     /// Writes an output of one vertex of a patch or a mesh.
@@ -223,7 +223,7 @@ crate::intrinsics! {
         },
         writes: [OUTPUT],
         flags: [SEMANTIC_IO],
-        check: |s, it, _| it.io.check(s.ty(it.value)),
+        check: |shader, this, _| this.io.check(shader.ty(this.value)),
     }
 
     /// Writes an output of one primitive of a mesh.
@@ -244,7 +244,7 @@ crate::intrinsics! {
         },
         writes: [OUTPUT],
         flags: [SEMANTIC_IO],
-        check: |s, it, _| it.io.check(s.ty(it.value)),
+        check: |shader, this, _| this.io.check(shader.ty(this.value)),
     }
 
     /// Writes an output for one view.
@@ -265,7 +265,7 @@ crate::intrinsics! {
         },
         writes: [OUTPUT],
         flags: [SEMANTIC_IO],
-        check: |s, it, _| it.io.check(s.ty(it.value)),
+        check: |shader, this, _| this.io.check(shader.ty(this.value)),
     }
 
     /// The weights of the second and third vertex, at a standard place in the pixel.

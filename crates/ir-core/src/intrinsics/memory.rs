@@ -335,7 +335,7 @@ crate::intrinsics! {
         reads: [VISIBLE],
         writes: [VISIBLE],
         flags: [DIVERGENT],
-        check: |s, it, ty| it.op.check(s, [it.data, it.compare], ty),
+        check: |shader, this, ty| this.op.check(shader, [this.data, this.compare], ty),
     }
 
     /// An atomic operation on shared memory.
@@ -362,7 +362,7 @@ crate::intrinsics! {
         reads: [VISIBLE],
         writes: [VISIBLE],
         flags: [DIVERGENT],
-        check: |s, it, ty| it.op.check(s, [it.data, it.compare], ty),
+        check: |shader, this, ty| this.op.check(shader, [this.data, this.compare], ty),
     }
 
     /// An atomic operation at an address.
@@ -389,7 +389,7 @@ crate::intrinsics! {
         reads: [VISIBLE],
         writes: [VISIBLE],
         flags: [DIVERGENT],
-        check: |s, it, ty| it.op.check(s, [it.data, it.compare], ty),
+        check: |shader, this, ty| this.op.check(shader, [this.data, this.compare], ty),
     }
 
     /// An atomic operation on the task payload.
@@ -416,7 +416,7 @@ crate::intrinsics! {
         reads: [VISIBLE],
         writes: [VISIBLE],
         flags: [DIVERGENT],
-        check: |s, it, ty| it.op.check(s, [it.data, it.compare], ty),
+        check: |shader, this, ty| this.op.check(shader, [this.data, this.compare], ty),
     }
 
     /// An atomic operation on the counter at an offset in an atomic-counter buffer.
@@ -441,7 +441,7 @@ crate::intrinsics! {
         reads: [VISIBLE],
         writes: [VISIBLE],
         flags: [DIVERGENT],
-        check: |s, it, ty| it.op.check(s, [it.data, it.compare], ty),
+        check: |shader, this, ty| this.op.check(shader, [this.data, this.compare], ty),
     }
 
     /// Waits for other invocations, orders memory, or both.

@@ -58,7 +58,8 @@ impl Access {
 }
 
 crate::flags! {
-    /// The order that a barrier or an atomic imposes, and the memory that it imposes it on.
+    /// The order that a barrier or an atomic imposes, and the memory that it imposes it on. The bits
+    /// are those of SPIR-V's memory semantics.
     pub struct Ordering {
         /// Later accesses stay after it.
         ACQUIRE = 1,
@@ -209,16 +210,20 @@ impl AtomicOp {
     ) -> Result<(), &'static str> {
         let takes_data = !matches!(self, Self::Load | Self::Increment | Self::Decrement);
         let ty = data.map_or(result, |data| shader.ty(data));
-        let fits = data.is_some() == takes_data
-            && compare.map(|compare| shader.ty(compare))
-                == (self == Self::CompareSwap).then_some(ty)
-            && result == if self == Self::Store { Type::VOID } else { ty }
+        let has_right_data = data.is_some() == takes_data;
+        let expected_compare = (self == Self::CompareSwap).then_some(ty);
+        let has_right_compare = compare.map(|compare| shader.ty(compare)) == expected_compare;
+        let expected_result = if self == Self::Store { Type::VOID } else { ty };
+        let suits_type = match self {
+            Self::Load | Self::Store | Self::Exchange | Self::CompareSwap => !ty.is_bool(),
+            Self::FAdd | Self::FMin | Self::FMax => ty.is_float(),
+            _ => ty.is_int(),
+        };
+        let fits = has_right_data
+            && has_right_compare
+            && result == expected_result
             && ty.is_scalar_or_vector()
-            && match self {
-                Self::Load | Self::Store | Self::Exchange | Self::CompareSwap => !ty.is_bool(),
-                Self::FAdd | Self::FMin | Self::FMax => ty.is_float(),
-                _ => ty.is_int(),
-            };
+            && suits_type;
         if fits {
             Ok(())
         } else {
@@ -318,9 +323,13 @@ impl WriteMask {
 /// Four letters, with `_` for each component left out: `x_z_`.
 impl fmt::Display for WriteMask {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let letters = (0..)
-            .zip("xyzw".chars())
-            .map(|(at, c)| if self.contains(at) { c } else { '_' });
+        let letters = (0..).zip("xyzw".chars()).map(|(component, letter)| {
+            if self.contains(component) {
+                letter
+            } else {
+                '_'
+            }
+        });
         f.pad(&letters.collect::<String>())
     }
 }

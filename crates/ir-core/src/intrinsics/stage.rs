@@ -182,7 +182,7 @@ crate::intrinsics! {
         },
         result: Floats,
         flags: [CAN_ELIMINATE, CONVERGENT],
-        check: |s, it, ty| require(s.ty(it.value) == ty, "its result and its value differ in type"),
+        check: |shader, this, ty| require(shader.ty(this.value) == ty, "its result and its value differ in type"),
     }
 
     /// Emits the outputs as a vertex, and leaves them undefined.
@@ -193,7 +193,7 @@ crate::intrinsics! {
         },
         reads: [OUTPUT],
         writes: [OUTPUT],
-        check: |_, it, _| is_stream(it.stream),
+        check: |_, this, _| is_stream(this.stream),
     }
 
     /// Ends the current strip.
@@ -203,7 +203,7 @@ crate::intrinsics! {
             stream: u32,
         },
         reads: [OUTPUT],
-        check: |_, it, _| is_stream(it.stream),
+        check: |_, this, _| is_stream(this.stream),
     }
 
     /// `emit_vertex`, told which vertex it emits.
@@ -218,7 +218,7 @@ crate::intrinsics! {
         },
         reads: [OUTPUT],
         writes: [OUTPUT],
-        check: |_, it, _| is_stream(it.stream),
+        check: |_, this, _| is_stream(this.stream),
     }
 
     /// `end_primitive`, told how many vertices came before.
@@ -232,7 +232,7 @@ crate::intrinsics! {
             stream: u32,
         },
         reads: [OUTPUT],
-        check: |_, it, _| is_stream(it.stream),
+        check: |_, this, _| is_stream(this.stream),
     }
 
     /// Says how many vertices a stream got, as the shader ends.
@@ -246,7 +246,7 @@ crate::intrinsics! {
             stream: u32,
         },
         reads: [OUTPUT],
-        check: |_, it, _| is_stream(it.stream),
+        check: |_, this, _| is_stream(this.stream),
     }
 
     /// Says how large the mesh is, before any of it is written.

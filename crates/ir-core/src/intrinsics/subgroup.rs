@@ -142,7 +142,7 @@ crate::intrinsics! {
         },
         result: Bool,
         flags: [CAN_ELIMINATE, CONVERGENT, UNIFORM],
-        check: |s, it, _| require(it.kind.suits(s.ty(it.value)), "its value does not suit its kind"),
+        check: |shader, this, _| require(this.kind.suits(shader.ty(this.value)), "its value does not suit its kind"),
     }
 
     /// A bit for each active invocation whose condition holds.
@@ -221,7 +221,7 @@ crate::intrinsics! {
         },
         result: Vector,
         flags: [CAN_ELIMINATE, CONVERGENT, UNIFORM],
-        check: |s, it, ty| same_type(s, it.value, ty),
+        check: |shader, this, ty| same_type(shader, this.value, ty),
     }
 
     /// The value of the first active invocation.
@@ -232,7 +232,7 @@ crate::intrinsics! {
         },
         result: Vector,
         flags: [CAN_ELIMINATE, CONVERGENT, UNIFORM],
-        check: |s, it, ty| same_type(s, it.value, ty),
+        check: |shader, this, ty| same_type(shader, this.value, ty),
     }
 
     /// The value of another invocation; undefined if that one is inactive.
@@ -249,7 +249,7 @@ crate::intrinsics! {
         },
         result: Vector,
         flags: [CAN_ELIMINATE, CONVERGENT, DIVERGENT],
-        check: |s, it, ty| same_type(s, it.value, ty),
+        check: |shader, this, ty| same_type(shader, this.value, ty),
     }
 
     /// The value of one invocation of this quad.
@@ -262,7 +262,7 @@ crate::intrinsics! {
         },
         result: Vector,
         flags: [CAN_ELIMINATE, CONVERGENT, DIVERGENT],
-        check: |s, it, ty| same_type(s, it.value, ty),
+        check: |shader, this, ty| same_type(shader, this.value, ty),
     }
 
     /// The value of a neighbour in this quad.
@@ -277,7 +277,7 @@ crate::intrinsics! {
         },
         result: Vector,
         flags: [CAN_ELIMINATE, CONVERGENT, DIVERGENT],
-        check: |s, it, ty| same_type(s, it.value, ty),
+        check: |shader, this, ty| same_type(shader, this.value, ty),
     }
 
     /// Combines the values of active invocations.
@@ -296,10 +296,10 @@ crate::intrinsics! {
         },
         result: Vector,
         flags: [CAN_ELIMINATE, CONVERGENT, DIVERGENT],
-        check: |s, it, ty| {
-            require(it.op.suits(ty), "its value does not suit its operation")?;
-            require(it.cluster == 0 || it.cluster.is_power_of_two(), "its cluster is not a power of two")?;
-            same_type(s, it.value, ty)
+        check: |shader, this, ty| {
+            require(this.op.suits(ty), "its value does not suit its operation")?;
+            require(this.cluster == 0 || this.cluster.is_power_of_two(), "its cluster is not a power of two")?;
+            same_type(shader, this.value, ty)
         },
     }
 }

@@ -122,34 +122,34 @@ impl Shader {
             ..IoAccess::store(kind, io, offset, value)
         };
         Some(match self.intrinsic_of(inst)? {
-            IoOp::LoadInput(it) => load(Input, it.io, it.offset),
-            IoOp::LoadPerVertexInput(it) => load(PerVertexInput(it.vertex), it.io, it.offset),
-            IoOp::LoadInterpolatedInput(it) => load(Interpolated(it.barycentric), it.io, it.offset),
-            IoOp::LoadInputVertex(it) => load(InputVertex(it.vertex), it.io, it.offset),
-            IoOp::LoadPerPrimitiveInput(it) => load(PerPrimitiveInput, it.io, it.offset),
-            IoOp::LoadOutput(it) => load(Output, it.io, it.offset),
-            IoOp::LoadPerVertexOutput(it) => load(PerVertexOutput(it.vertex), it.io, it.offset),
-            IoOp::LoadPerPrimitiveOutput(it) => {
-                load(PerPrimitiveOutput(it.primitive), it.io, it.offset)
+            IoOp::LoadInput(op) => load(Input, op.io, op.offset),
+            IoOp::LoadPerVertexInput(op) => load(PerVertexInput(op.vertex), op.io, op.offset),
+            IoOp::LoadInterpolatedInput(op) => load(Interpolated(op.barycentric), op.io, op.offset),
+            IoOp::LoadInputVertex(op) => load(InputVertex(op.vertex), op.io, op.offset),
+            IoOp::LoadPerPrimitiveInput(op) => load(PerPrimitiveInput, op.io, op.offset),
+            IoOp::LoadOutput(op) => load(Output, op.io, op.offset),
+            IoOp::LoadPerVertexOutput(op) => load(PerVertexOutput(op.vertex), op.io, op.offset),
+            IoOp::LoadPerPrimitiveOutput(op) => {
+                load(PerPrimitiveOutput(op.primitive), op.io, op.offset)
             }
-            IoOp::LoadPerViewOutput(it) => load(PerViewOutput(it.view), it.io, it.offset),
-            IoOp::StoreOutput(it) => store(Output, it.io, it.offset, it.value, it.mask),
-            IoOp::StorePerVertexOutput(it) => store(
-                PerVertexOutput(it.vertex),
-                it.io,
-                it.offset,
-                it.value,
-                it.mask,
+            IoOp::LoadPerViewOutput(op) => load(PerViewOutput(op.view), op.io, op.offset),
+            IoOp::StoreOutput(op) => store(Output, op.io, op.offset, op.value, op.mask),
+            IoOp::StorePerVertexOutput(op) => store(
+                PerVertexOutput(op.vertex),
+                op.io,
+                op.offset,
+                op.value,
+                op.mask,
             ),
-            IoOp::StorePerPrimitiveOutput(it) => store(
-                PerPrimitiveOutput(it.primitive),
-                it.io,
-                it.offset,
-                it.value,
-                it.mask,
+            IoOp::StorePerPrimitiveOutput(op) => store(
+                PerPrimitiveOutput(op.primitive),
+                op.io,
+                op.offset,
+                op.value,
+                op.mask,
             ),
-            IoOp::StorePerViewOutput(it) => {
-                store(PerViewOutput(it.view), it.io, it.offset, it.value, it.mask)
+            IoOp::StorePerViewOutput(op) => {
+                store(PerViewOutput(op.view), op.io, op.offset, op.value, op.mask)
             }
             IoOp::LoadBarycentric(_)
             | IoOp::LoadBarycentricAtSample(_)

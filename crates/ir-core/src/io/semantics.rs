@@ -93,16 +93,19 @@ impl IoSemantics {
 
     /// Checks that a value of this type fits the slot, and that every slot in reach exists.
     pub fn check(self, ty: Type) -> Result<(), &'static str> {
-        let (first, width) = (u32::from(self.component), Self::width(ty));
-        require(
-            first % width == 0 && first + width * ty.components() <= 4,
-            "it does not fit its slot",
-        )?;
-        let last = self
+        let first = u32::from(self.component);
+        let width = Self::width(ty);
+        let end = first + width * ty.components();
+        require(first % width == 0 && end <= 4, "it does not fit its slot")?;
+
+        let last_slot = self
             .slots
             .checked_sub(1)
-            .and_then(|last| self.location.offset_by(last.into()));
-        require(last.is_some(), "its slot count does not suit its location")?;
+            .and_then(|slots| self.location.offset_by(slots.into()));
+        require(
+            last_slot.is_some(),
+            "its slot count does not suit its location",
+        )?;
         require(
             self.xfb.is_none() || self.slots == 1,
             "a captured access cannot be indirect",
@@ -175,6 +178,12 @@ fn parse_xfb(text: &str) -> Option<Xfb> {
     })
 }
 
+/// | word | holds, from its low bits up |
+/// |---|---|
+/// | 0 | the location |
+/// | 1 | 16 bits of slot count, and the flags |
+/// | 2 | a byte each for the component, the stream, whether it is captured, and the buffer |
+/// | 3 | 16 bits each for the offset and the stride of the capture |
 impl Index for IoSemantics {
     const WORDS: usize = 4;
     const OPTIONAL: bool = false;

@@ -90,9 +90,16 @@ crate::flags! {
 pub struct Attrs {
     /// The attributes that have no number.
     pub qualifiers: Qualifiers,
+    /// A bit for each [`Attr`] that is given.
     present: u16,
+    /// 0 for those that are not, so that equal attributes have equal fields.
     numbers: [u32; Attr::ALL.len()],
 }
+
+const _: () = assert!(
+    Attr::ALL.len() <= u16::BITS as usize,
+    "`present` has a bit for each"
+);
 
 impl Attrs {
     /// The number of `attr`, if it is given.

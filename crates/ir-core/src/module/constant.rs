@@ -4,7 +4,7 @@
 
 use std::hash::BuildHasher;
 
-use crate::code::inst::Place;
+use crate::code::inst::Residence;
 use crate::support::handle::handle;
 use crate::{Attrs, Function, Handle, Name, Op, Scalar, Shader, Traits, Type, Value};
 
@@ -54,8 +54,9 @@ impl Shader {
             return self.add_global(op, ty, srcs);
         }
         let hash = hash_global(&self.hasher, op, ty, srcs);
-        let same =
-            |&v: &Value| self.op(v) == op && self.ty(v) == ty && self.raw_srcs(v.into()) == srcs;
+        let same = |&other: &Value| {
+            self.op(other) == op && self.ty(other) == ty && self.raw_srcs(other.into()) == srcs
+        };
         if let Some(&found) = self.interned_globals.find(hash, same) {
             return found;
         }
@@ -75,7 +76,7 @@ impl Shader {
     }
 
     pub(crate) fn add_global(&mut self, op: Op, ty: Type, srcs: &[Value]) -> Value {
-        let value = self.allocate(op, ty, srcs, Place::Module).value();
+        let value = self.allocate(op, ty, srcs, Residence::Module).value();
         self.globals.push(value);
         value
     }

@@ -181,20 +181,19 @@ impl Shader {
 
     /// An entry point's workgroup size, unless it has none or it waits for specialisation.
     pub fn workgroup_size(&self, entry: &EntryPoint) -> Option<[u32; 3]> {
-        let known = |values: &mut dyn Iterator<Item = Value>| {
-            let mut next = || self.const_u32(self.resolve(values.next()?));
-            Some([next()?, next()?, next()?])
-        };
-        match (
-            entry.workgroup_size,
-            entry.mode(ExecModeKind::LOCAL_SIZE_ID),
-        ) {
-            (Some(size), _) => known(&mut self.srcs(self.resolve(size))),
-            (None, Some(mode)) => known(&mut mode.values.iter().copied()),
-            (None, None) => entry.mode(ExecModeKind::LOCAL_SIZE)?.numbers[..]
-                .try_into()
-                .ok(),
+        if let Some(size) = entry.workgroup_size {
+            return self.three_constants(self.srcs(self.resolve(size)));
         }
+        if let Some(mode) = entry.mode(ExecModeKind::LOCAL_SIZE_ID) {
+            return self.three_constants(mode.values.iter().copied());
+        }
+        let numbers = &entry.mode(ExecModeKind::LOCAL_SIZE)?.numbers;
+        numbers.as_slice().try_into().ok()
+    }
+
+    fn three_constants(&self, mut values: impl Iterator<Item = Value>) -> Option<[u32; 3]> {
+        let mut next = || self.const_u32(self.resolve(values.next()?));
+        Some([next()?, next()?, next()?])
     }
 
     /// Whether any entry point has the float-controls mode `kind` for floats of this width.

@@ -16,6 +16,7 @@ struct Width {
     rounds_otherwise: bool,
 }
 
+/// Where floats of this width are in [`FloatDefaults::widths`].
 fn position_of(bits: u32) -> usize {
     (bits / 32).min(2) as usize
 }

@@ -76,12 +76,11 @@ impl Shader {
     /// a terminator before [`Shader::body_end`].
     pub fn add_function(&mut self, name: Name) -> Function {
         let body = self.add_body();
-        let (params, flags) = (Vec::new(), FunctionFlags::NONE);
         self.functions.push(FunctionDecl {
             name,
-            params,
+            params: Vec::new(),
             result: Type::VOID,
-            flags,
+            flags: FunctionFlags::NONE,
             body,
             removed: false,
         });
@@ -140,9 +139,13 @@ impl Shader {
     #[inline]
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> {
         // Most passes walk this, and `flat_map` would cost them several times as much.
-        let (mut functions, mut next) = (self.functions(), None);
+        let mut functions = self.functions();
+        let mut next = None;
         std::iter::from_fn(move || {
-            let inst = next.or_else(|| Some(self.body_start(functions.next()?)))?;
+            let inst = match next {
+                Some(inst) => inst,
+                None => self.body_start(functions.next()?),
+            };
             next = self.next(inst);
             Some(inst)
         })

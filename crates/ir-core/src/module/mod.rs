@@ -41,13 +41,16 @@ pub struct Shader {
 
     /// Every module-level value, each after its sources.
     pub(crate) globals: Vec<Value>,
+    /// Those of them that equal ones share, hashed by `hasher` on what they are made of.
     pub(crate) interned_globals: HashTable<Value>,
     pub(crate) hasher: DefaultHashBuilder,
+    // What does not fit an instruction record, which holds a position in one of these instead.
     pub(crate) wide_bits: Interner<u64>,
     pub(crate) index_words: Interner<IndexWords>,
     pub(crate) opaques: Interner<OpaqueDecl>,
     pub(crate) names: Strings,
     pub(crate) positions: Interner<SourcePos>,
+    /// The sets of intrinsics that the code has used.
     pub(crate) sets: Vec<&'static IntrinsicSet>,
 
     /// The ways into the module. Passes that look at a stage need exactly one.
@@ -86,7 +89,8 @@ impl Shader {
     /// An empty shader with room for this many instructions, and for the declarations that usually
     /// go with them.
     pub fn with_capacity(insts: usize) -> Self {
-        // Declarations grow far more slowly than code does.
+        // These are only first guesses: declarations grow far more slowly than code does, and an
+        // instruction has about two sources.
         let declarations = (insts / 4).clamp(16, 112);
         let mut shader = Self {
             insts: Vec::with_capacity(insts),
@@ -112,14 +116,15 @@ impl Shader {
         }
     }
 
-    /// Whether a kept instruction speaks of a variable, constant or function that is gone. What is
-    /// said of a value does not pass to its replacement, but any other operand may be replaced.
+    /// Whether a kept instruction speaks of a variable, constant or function that is gone.
+    ///
+    /// One that can be eliminated is a decoration, and its first source is its target. A decoration does
+    /// not pass to its target's replacement, so that source is looked at without following aliases.
     pub(crate) fn is_stale(&self, note: Value) -> bool {
-        let has_target = self.effects(note).has(Traits::CAN_ELIMINATE);
-        let target = self.raw_srcs(note.into()).first().filter(|_| has_target);
-        self.srcs(note)
-            .chain(target.copied())
-            .any(|src| self.is_gone(src))
+        let is_decoration = self.effects(note).has(Traits::CAN_ELIMINATE);
+        let target = self.raw_srcs(note.into()).first();
+        let lost_target = is_decoration && target.is_some_and(|&target| self.is_gone(target));
+        lost_target || self.srcs(note).any(|src| self.is_gone(src))
     }
 
     pub(crate) fn forget_stale_notes(&mut self) {

@@ -20,12 +20,16 @@ pub struct Origin {
     pub storage_only: Vec<Scalar>,
 }
 
+// What a shader has that does not come from SPIR-V, by their numbers in the Khronos registry.
+const LOGICAL_ADDRESSING: u32 = 0;
+const GLSL450_MEMORY_MODEL: u32 = 1;
+
 impl Default for Origin {
     fn default() -> Self {
         Self {
             version: (1, 3),
-            addressing: 0,
-            memory_model: 1,
+            addressing: LOGICAL_ADDRESSING,
+            memory_model: GLSL450_MEMORY_MODEL,
             capabilities: Vec::new(),
             extensions: Vec::new(),
             storage_only: Vec::new(),

@@ -87,11 +87,13 @@ impl<K, V: Default> Table<K, V> {
 
     /// Passes add handles as they go, and each growth may move the whole table.
     fn with_slack(bound: usize) -> usize {
+        /// Small tables get about this much besides their share.
+        const SPARE_BYTES: usize = 128;
         if bound == 0 {
-            0
-        } else {
-            bound + bound / 16 + (128 / size_of::<V>().max(4))
+            return 0;
         }
+        let spare_entries = SPARE_BYTES / size_of::<V>().max(4);
+        bound + bound / 16 + spare_entries
     }
 }
 

@@ -5,11 +5,16 @@ use std::hash::BuildHasher;
 use hashbrown::DefaultHashBuilder;
 use hashbrown::hash_table::{Entry, HashTable};
 
+const USUAL_NAME_BYTES: usize = 16;
+
 /// A set of strings that hands out the position of each, with no allocation of its own for any.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Strings {
+    /// Every string, in order of position.
     text: String,
+    /// Where in `text` each one ends.
     ends: Vec<usize>,
+    /// The positions, hashed by their strings.
     positions: HashTable<u32>,
     hasher: DefaultHashBuilder,
 }
@@ -18,7 +23,7 @@ impl Strings {
     /// Room for `count` strings as long as most names are.
     pub(crate) fn with_capacity(count: usize) -> Self {
         Self {
-            text: String::with_capacity(count * 16),
+            text: String::with_capacity(count * USUAL_NAME_BYTES),
             ends: Vec::with_capacity(count),
             positions: HashTable::with_capacity(count),
             ..Self::default()
@@ -32,9 +37,10 @@ impl Strings {
             positions,
             hasher,
         } = self;
-        let at = |&position: &u32| &text[span(ends, position)];
-        let hash = |string: &str| hasher.hash_one(string);
-        match positions.entry(hash(string), |it| at(it) == string, |it| hash(at(it))) {
+        let string_at = |&position: &u32| &text[span(ends, position)];
+        let is_same = |position: &u32| string_at(position) == string;
+        let rehash = |position: &u32| hasher.hash_one(string_at(position));
+        match positions.entry(hasher.hash_one(string), is_same, rehash) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(free) => {
                 text.push_str(string);

@@ -42,7 +42,7 @@ impl Scalar {
         Self::ALL
             .iter()
             .copied()
-            .find(|s| s.is_int() && s.bits() == bits && s.is_signed() == signed)
+            .find(|scalar| scalar.is_int() && scalar.bits() == bits && scalar.is_signed() == signed)
     }
 
     /// The float type of this width, if there is one.
@@ -50,7 +50,7 @@ impl Scalar {
         Self::ALL
             .iter()
             .copied()
-            .find(|s| s.is_float() && s.bits() == bits)
+            .find(|scalar| scalar.is_float() && scalar.bits() == bits)
     }
 
     /// The width. A `bool` has one bit.
@@ -98,7 +98,8 @@ impl Scalar {
     /// `bits` read as a two's-complement integer of this width.
     #[inline]
     pub const fn sign_extend(self, bits: u64) -> i64 {
-        (bits << (64 - self.bits())) as i64 >> (64 - self.bits())
+        let unused = 64 - self.bits();
+        (bits << unused) as i64 >> unused
     }
 
     /// `bits` read as a float of this width.
@@ -124,13 +125,17 @@ impl Scalar {
     }
 }
 
-/// Narrows so that rounding again gives what rounding once would: `half` drops a double's low bits.
+/// Narrows a double to a single that rounds to the same half as the double would.
+///
+/// Rounding twice can go wrong: a value just above a tie becomes the tie, and then goes to even. So
+/// an inexact result is cut toward zero and has its last bit set, which keeps it off every tie.
 fn round_to_odd(value: f64) -> f32 {
     let nearest = value as f32;
     if f64::from(nearest) == value || !nearest.is_finite() {
         return nearest;
     }
-    let toward_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
+    let was_rounded_away = f64::from(nearest).abs() > value.abs();
+    let toward_zero = nearest.to_bits() - u32::from(was_rounded_away);
     f32::from_bits(toward_zero | 1)
 }
 
@@ -162,9 +167,16 @@ impl Type {
     /// `f64`.
     pub const F64: Self = Self::of(Scalar::F64);
 
-    // A numeric handle is 16 × (scalar + 1) + 4 × (columns − 1) + (rows − 1).
-    const FIRST_NUMERIC: u32 = 16;
-    const FIRST_INTERNED: u32 = 16 * (Scalar::ALL.len() as u32 + 1);
+    // A numeric handle is SHAPES × (scalar + 1) + shape, where shape is 4 × (columns − 1) + (rows − 1).
+    const SHAPES: u32 = Self::MAX_COMPONENTS * Self::MAX_COMPONENTS;
+    const FIRST_NUMERIC: u32 = Self::SHAPES;
+    const FIRST_INTERNED: u32 = Self::SHAPES * (Scalar::ALL.len() as u32 + 1);
+
+    /// The rows and columns of a numeric type, as one number that is 0 for a scalar.
+    #[inline]
+    const fn shape(self) -> u32 {
+        self.0 % Self::SHAPES
+    }
 
     /// A scalar type.
     #[inline]
@@ -191,7 +203,8 @@ impl Type {
             matches!((rows, columns), (1..=4, 1..=4)),
             "a vector has 1 to 4 components"
         );
-        Self(16 * (scalar as u32 + 1) + 4 * (columns - 1) + (rows - 1))
+        let shape = Self::MAX_COMPONENTS * (columns - 1) + (rows - 1);
+        Self(Self::SHAPES * (scalar as u32 + 1) + shape)
     }
 
     pub(crate) const fn interned(index: usize) -> Self {
@@ -215,7 +228,7 @@ impl Type {
     #[inline]
     pub const fn scalar(self) -> Option<Scalar> {
         if self.is_numeric() {
-            Some(Scalar::ALL[self.0 as usize / 16 - 1])
+            Some(Scalar::ALL[(self.0 / Self::SHAPES) as usize - 1])
         } else {
             None
         }
@@ -224,14 +237,18 @@ impl Type {
     /// The components of a vector or the rows of a matrix; 1 for a scalar, 0 if not numeric.
     #[inline]
     pub const fn components(self) -> u32 {
-        if self.is_numeric() { self.0 % 4 + 1 } else { 0 }
+        if self.is_numeric() {
+            self.shape() % Self::MAX_COMPONENTS + 1
+        } else {
+            0
+        }
     }
 
     /// The columns of a matrix; 1 for a scalar or vector, 0 if not numeric.
     #[inline]
     pub const fn columns(self) -> u32 {
         if self.is_numeric() {
-            self.0 / 4 % 4 + 1
+            self.shape() / Self::MAX_COMPONENTS + 1
         } else {
             0
         }
@@ -246,25 +263,25 @@ impl Type {
     /// Whether this is a scalar.
     #[inline]
     pub const fn is_scalar(self) -> bool {
-        self.is_numeric() && self.0.is_multiple_of(16)
+        self.is_numeric() && self.shape() == 0
     }
 
     /// Whether this is a vector of two or more components.
     #[inline]
     pub const fn is_vector(self) -> bool {
-        self.is_numeric() && matches!(self.0 % 16, 1..4)
+        self.is_numeric() && matches!(self.shape(), 1..Self::MAX_COMPONENTS)
     }
 
     /// Whether this is a scalar or a vector.
     #[inline]
     pub const fn is_scalar_or_vector(self) -> bool {
-        self.is_numeric() && self.0 % 16 < 4
+        self.is_numeric() && self.shape() < Self::MAX_COMPONENTS
     }
 
     /// Whether this is a matrix.
     #[inline]
     pub const fn is_matrix(self) -> bool {
-        self.is_numeric() && self.0 % 16 >= 4
+        self.is_numeric() && self.shape() >= Self::MAX_COMPONENTS
     }
 
     /// Whether this is numeric, with float components.
@@ -290,7 +307,7 @@ impl Type {
     #[must_use]
     pub const fn with_scalar(self, scalar: Scalar) -> Self {
         if self.is_numeric() {
-            Self(Self::of(scalar).0 + self.0 % 16)
+            Self(Self::of(scalar).0 + self.shape())
         } else {
             self
         }

@@ -1,4 +1,7 @@
 //! The rules of function bodies: scopes, nesting, jumps and the I/O form.
+//!
+//! One walk in program order checks them all. Values are pushed as they are defined and popped where
+//! their region ends, so a source is in scope exactly if it is module-level or still on that stack.
 
 use super::{Verdict, require};
 use crate::intrinsics::LoadParam;
@@ -12,14 +15,22 @@ pub(super) struct Bodies<'s> {
     /// For each open construct, by its head: the label of the region that the walk is in.
     region_of: Table<Label, Option<Label>>,
     open: Vec<Open>,
-    /// Caller and callee, grouped by caller.
-    pub(super) calls: Vec<(Function, Function)>,
+    /// In order of caller.
+    pub(super) calls: Vec<Call>,
 }
 
+/// A call, or a reference that an opaque instruction may call.
+pub(super) struct Call {
+    pub(super) caller: Function,
+    pub(super) callee: Function,
+}
+
+/// A construct that the walk is in.
 struct Open {
     head: Label,
-    /// How much of `defined` lies outside the construct, and how much all its regions share.
+    /// How much of `defined` lies outside the construct.
     outside: usize,
+    /// How much of it all the regions see: that, and a loop's own parameters.
     shared: usize,
 }
 
@@ -67,7 +78,10 @@ impl<'s> Bodies<'s> {
                     "it does not match the function's result",
                 );
             }
-            Op::Call(callee) => self.calls.push((function, callee)),
+            Op::Call(callee) => self.calls.push(Call {
+                caller: function,
+                callee,
+            }),
             Op::Intrinsic(opcode, _) => {
                 self.traits(inst, shader.intrinsic_info(opcode).effects().traits)?;
                 if let Some(LoadParam { index }) = shader.intrinsic(inst) {
@@ -131,7 +145,10 @@ impl<'s> Bodies<'s> {
                         "it uses an I/O variable after I/O was lowered",
                     )?;
                 }
-                Op::FunctionRef(callee) => self.calls.push((function, callee)),
+                Op::FunctionRef(callee) => self.calls.push(Call {
+                    caller: function,
+                    callee,
+                }),
                 _ => {}
             }
         }
@@ -140,7 +157,8 @@ impl<'s> Bodies<'s> {
 
     fn marker(&mut self, function: Function, inst: Inst, label: Label) -> Verdict {
         let shader = self.shader;
-        let (op, head) = (shader.op(inst), shader.head(label));
+        let op = shader.op(inst);
+        let head = shader.head(label);
         if op.is_head() {
             require(
                 self.open.is_empty() == (label == shader[function].body()),
@@ -152,30 +170,7 @@ impl<'s> Bodies<'s> {
                 shared: self.defined.len(),
             });
         } else {
-            let &Open {
-                head: innermost,
-                outside,
-                shared,
-            } = self.open.last().ok_or("nothing is open")?;
-            let in_turn =
-                innermost == head && self.region_of[head] == Some(shader.prev_label(label));
-            require(in_turn, "it does not continue the innermost construct")?;
-            let before = shader.op(shader.before(inst));
-            if let Op::Switch(_) = shader.label_op(shader.prev_label(label)) {
-                require(
-                    before == Op::Switch(head),
-                    "code stands before the first case",
-                )?;
-            } else {
-                require(
-                    before.is_terminator(),
-                    "the region before it has no terminator",
-                )?;
-            }
-            let keep = if let Op::End(_) = op { outside } else { shared };
-            for value in self.defined.drain(keep..) {
-                self.in_scope[value] = false;
-            }
+            self.close_region(inst, label)?;
         }
         self.operands(function, inst)?;
         let takes_params = matches!(op, Op::Loop(_) | Op::Continue(_) | Op::Case(_))
@@ -201,6 +196,38 @@ impl<'s> Bodies<'s> {
                 self.region_of[head] = None;
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    /// Ends the region before the marker `inst`, and takes its values out of scope.
+    fn close_region(&mut self, inst: Inst, label: Label) -> Verdict {
+        let shader = self.shader;
+        let head = shader.head(label);
+        let region = shader.prev_label(label);
+        let innermost = self.open.last().ok_or("nothing is open")?;
+        let in_turn = innermost.head == head && self.region_of[head] == Some(region);
+        require(in_turn, "it does not continue the innermost construct")?;
+
+        let last = shader.op(shader.before(inst));
+        if let Op::Switch(_) = shader.label_op(region) {
+            require(
+                last == Op::Switch(head),
+                "code stands before the first case",
+            )?;
+        } else {
+            require(
+                last.is_terminator(),
+                "the region before it has no terminator",
+            )?;
+        }
+
+        let kept = match shader.op(inst) {
+            Op::End(_) => innermost.outside,
+            _ => innermost.shared,
+        };
+        for value in self.defined.drain(kept..) {
+            self.in_scope[value] = false;
         }
         Ok(())
     }

@@ -5,12 +5,12 @@ mod body;
 mod cycles;
 mod inst;
 mod module;
-mod places;
+mod origins;
 mod size;
 
 use std::fmt::Display;
 
-pub(crate) use places::Places;
+pub(crate) use origins::Origins;
 
 use crate::{Function, Inst, Shader, Type};
 
@@ -80,9 +80,11 @@ impl ValidationError {
             // A type that breaks a rule may be too deep to spell out.
             Culprit::Type(ty) => shader
                 .as_struct(ty)
-                .map_or("a type".into(), |it| named("struct", it.name)),
+                .map_or("a type".into(), |decl| named("struct", decl.name)),
             Culprit::Function(function) => named("function", shader[function].name),
-            Culprit::EntryPoint(at) => named("entry point", shader.entry_points[at].name),
+            Culprit::EntryPoint(position) => {
+                named("entry point", shader.entry_points[position].name)
+            }
             Culprit::Kept(_) => "a kept instruction".into(),
         };
         Self {
@@ -93,16 +95,17 @@ impl ValidationError {
     }
 }
 
+/// A composite may have thousands of sources, and a message should stay one line.
+const MAX_SOURCES_SHOWN: usize = 8;
+
 fn describe(shader: &Shader, inst: Inst) -> String {
     let types: Vec<_> = shader
         .srcs(inst)
-        .take(8)
+        .take(MAX_SOURCES_SHOWN)
         .map(|src| shader.type_name(shader.ty(src)))
         .collect();
-    let (name, result) = (
-        shader.op_name(inst).escape_debug(),
-        shader.type_name(shader.ty(inst)),
-    );
+    let name = shader.op_name(inst).escape_debug();
+    let result = shader.type_name(shader.ty(inst));
     let mut subject = format!("`{name}({}): {result}`", types.join(", "));
     if let Some(position) = shader.position(shader.loc(inst)) {
         subject += &format!(

@@ -46,8 +46,14 @@ impl Shader {
 #[derive(Default)]
 struct Counts {
     locals: usize,
-    /// For the body and each construct that is open in it, the outer labels that it jumps to.
-    open: Vec<(Label, Vec<Label>)>,
+    /// The body, and each construct that the walk is in.
+    open: Vec<Open>,
+}
+
+struct Open {
+    head: Label,
+    /// The labels outside it that jumps inside it go to.
+    exits: Vec<Label>,
 }
 
 impl Counts {
@@ -55,7 +61,10 @@ impl Counts {
         let op = shader.op(inst);
         if let Some(head) = op.label().filter(|_| op.is_head()) {
             limits::NESTING.check(self.open.len())?;
-            self.open.push((head, Vec::new()));
+            self.open.push(Open {
+                head,
+                exits: Vec::new(),
+            });
         }
         match op {
             Op::Local(_) => {
@@ -70,20 +79,27 @@ impl Counts {
             }
             Op::Jump(target) => self.leave_for(shader, target),
             Op::End(_) => {
-                let mut outer = self.open.pop().into_iter().flat_map(|(_, targets)| targets);
-                outer.try_for_each(|target| self.leave_for(shader, target))
+                // What leaves an inner construct may leave the one around it too.
+                let closed = self
+                    .open
+                    .pop()
+                    .expect("valid code closes only what it opened");
+                closed
+                    .exits
+                    .into_iter()
+                    .try_for_each(|target| self.leave_for(shader, target))
             }
             _ => Ok(()),
         }
     }
 
+    /// Notes that the innermost construct holds a jump to `target`.
     fn leave_for(&mut self, shader: &Shader, target: Label) -> Result<(), PastLimit> {
-        match self.open.last_mut() {
-            Some((head, targets)) if *head != shader.head(target) && !targets.contains(&target) => {
-                targets.push(target);
-                limits::EXITS.check(targets.len())
-            }
-            _ => Ok(()),
+        let innermost = self.open.last_mut().expect("no jump leaves the body");
+        if innermost.head == shader.head(target) || innermost.exits.contains(&target) {
+            return Ok(());
         }
+        innermost.exits.push(target);
+        limits::EXITS.check(innermost.exits.len())
     }
 }

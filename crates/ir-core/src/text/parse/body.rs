@@ -18,13 +18,20 @@ struct Binding<'t> {
 struct Nest<'t> {
     /// The label of the region that the parser is in, for each construct.
     regions: Vec<Label>,
-    /// Each named construct's place in `regions`.
-    names: HashMap<&'t str, (usize, Label)>,
+    /// The constructs that have a name, such as `^0`. An entry stays when its construct closes.
+    names: HashMap<&'t str, NamedConstruct>,
+}
+
+#[derive(Clone, Copy)]
+struct NamedConstruct {
+    /// Its position in `regions`.
+    depth: usize,
+    head: Label,
 }
 
 impl<'t> Parser<'t> {
-    /// Last step: the code.
-    pub(super) fn define(&mut self, item: &Item<'_, 't>) -> Result<()> {
+    /// Last round: the code.
+    pub(super) fn read_code(&mut self, item: &Item<'_, 't>) -> Result<()> {
         let mut head = item.head;
         if !head.eat_word("fn") {
             return Ok(());
@@ -36,7 +43,8 @@ impl<'t> Parser<'t> {
         };
         self.locals.clear();
         for &start in item.inside {
-            let (mut line, first_new) = (start, self.shader.inst_bound());
+            let mut line = start;
+            let first_new = self.shader.inst_bound();
             self.statement(&mut nest, &mut line)?;
             line.finish()?;
             for inst in (first_new..self.shader.inst_bound()).map(Inst::at) {
@@ -63,7 +71,10 @@ impl<'t> Parser<'t> {
         }
         let mut results = Vec::new();
         if line.at('%') {
-            line.separated(|line| self.binding(line).map(|result| results.push(result)))?;
+            line.separated(|line| {
+                results.push(self.binding(line)?);
+                Ok(())
+            })?;
             line.expect('=')?;
         }
         let Some(kind) = Construct::named(line.peek()) else {
@@ -72,8 +83,9 @@ impl<'t> Parser<'t> {
         line.word("a construct")?;
         let head = self.shader.insert_construct(self.cursor(region), kind, &[]);
         if line.at('^') {
+            let depth = nest.regions.len();
             nest.names
-                .insert(line.symbol('^')?, (nest.regions.len(), head));
+                .insert(line.symbol('^')?, NamedConstruct { depth, head });
         }
         if kind == Construct::Loop {
             self.params(head, line)?;
@@ -127,7 +139,8 @@ impl<'t> Parser<'t> {
         region: Label,
         line: &mut Line<'t>,
     ) -> Result<Option<Op>> {
-        let (shader, word) = (&self.shader, line.peek());
+        let shader = &self.shader;
+        let word = line.peek();
         let plain = match word {
             "return" => Some(Op::Return),
             "unreachable" => Some(Op::Unreachable),
@@ -140,16 +153,15 @@ impl<'t> Parser<'t> {
             return Ok(plain);
         }
         let name = line.symbol('^')?;
-        let inside = |&(depth, head): &(usize, Label)| {
-            nest.regions
-                .get(depth)
-                .copied()
-                .filter(|&r| shader.head(r) == head)
+        // The region of that construct which the parser is in, if it is still open.
+        let region_in = |named: &NamedConstruct| {
+            let region = *nest.regions.get(named.depth)?;
+            (shader.head(region) == named.head).then_some(region)
         };
         let outer = nest
             .names
             .get(name)
-            .and_then(inside)
+            .and_then(region_in)
             .ok_or_else(|| line.error(format!("`{name}` does not enclose this")))?;
         let target = match (word, shader.label_op(outer)) {
             ("break", _) => shader.end(outer),
@@ -180,7 +192,8 @@ impl<'t> Parser<'t> {
         region = self.shader.next_label(region);
         if line.eat_word(second) {
             self.params(region, line)?;
-            return line.expect('{').map(|()| Some(region));
+            line.expect('{')?;
+            return Ok(Some(region));
         }
         self.terminate(region);
         Ok(None)
@@ -193,10 +206,12 @@ impl<'t> Parser<'t> {
             line.separated(|line| {
                 if line.eat_word("default") {
                     selectors.default = true;
-                    return Ok(());
+                } else {
+                    selectors
+                        .values
+                        .push(line.parse("the selector's bits, or `default`")?);
                 }
-                line.parse("the selector's bits, or `default`")
-                    .map(|value| selectors.values.push(value))
+                Ok(())
             })?;
         }
         let case = self.shader.add_case(previous, selectors);
@@ -204,19 +219,18 @@ impl<'t> Parser<'t> {
             self.shader.set_op(jump, Op::Jump(case));
         }
         self.params(case, line)?;
-        line.expect(':').map(|()| case)
+        line.expect(':')?;
+        Ok(case)
     }
 
     /// Supplies the `yield` or `return` that may be left out at the end of a region.
     fn terminate(&mut self, region: Label) {
+        let last = self.shader.terminator(region);
+        if self.shader.op(last).is_terminator() {
+            return;
+        }
         let op = match self.shader.label_op(region) {
-            _ if self
-                .shader
-                .op(self.shader.terminator(region))
-                .is_terminator() =>
-            {
-                return;
-            }
+            // No code stands between a switch and its first case.
             Op::Switch(_) => return,
             Op::Body(_) => Op::Return,
             _ => Op::Jump(self.shader.natural_target(region)),
@@ -245,7 +259,9 @@ impl<'t> Parser<'t> {
         let mut firsts = Values::new();
         line.list(ROUND, |line| {
             let binding = self.binding(line)?;
-            firsts.extend(line.eat('=').then(|| self.value(line)).transpose()?);
+            if line.eat('=') {
+                firsts.push(self.value(line)?);
+            }
             self.add_param(label, binding, line)
         })?;
         self.shader.set_srcs(self.shader.marker(label), &firsts);
@@ -257,7 +273,10 @@ impl<'t> Parser<'t> {
         self.shader.set_flags(inst, line.flags()?);
         if line.eat_word("at") {
             let file = self.quoted(line)?;
-            let mut number = || line.expect(':').and_then(|()| line.parse("a number"));
+            let mut number = || {
+                line.expect(':')?;
+                line.parse("a number")
+            };
             let loc = self.shader.intern_loc(SourcePos {
                 file,
                 line: number()?,

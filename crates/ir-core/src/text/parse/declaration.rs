@@ -4,18 +4,15 @@ use super::line::{ANGLE, Line, ROUND, SQUARE};
 use super::{Item, Parser, Result, bind};
 use crate::text::{VERSION, is_identifier, literal};
 use crate::{
-    Attr, Attrs, BuiltIn, EntryPoint, ExecMode, Function, Member, Mode, Name, Parameter, TypeKind,
+    Attr, Attrs, BuiltIn, EntryPoint, ExecMode, Function, Member, Mode, Name, Parameter, Scalar,
+    TypeKind, Value,
 };
 
 fn attrs(line: &mut Line<'_>) -> Result<Attrs> {
     let mut attrs = Attrs::default();
     line.list(SQUARE, |line| {
-        match line
-            .key()
-            .map(str::parse)
-            .transpose()
-            .map_err(|error| line.error(error))?
-        {
+        let key = line.key().map(str::parse::<Attr>).transpose();
+        match key.map_err(|error| line.error(error))? {
             Some(Attr::BuiltIn) => {
                 attrs.set(Attr::BuiltIn, line.parse::<BuiltIn>("a built-in")?.number())
             }
@@ -25,6 +22,11 @@ fn attrs(line: &mut Line<'_>) -> Result<Attrs> {
         Ok(())
     })?;
     Ok(attrs)
+}
+
+fn parse_version(word: &str) -> Option<(u8, u8)> {
+    let (major, minor) = word.split_once('.')?;
+    Some((major.parse().ok()?, minor.parse().ok()?))
 }
 
 impl<'t> Parser<'t> {
@@ -51,7 +53,8 @@ impl<'t> Parser<'t> {
         } else {
             self.shader.intern_name(line.word("a name")?)
         };
-        line.expect(':').map(|()| name)
+        line.expect(':')?;
+        Ok(name)
     }
 
     pub(super) fn function(&self, line: &mut Line<'t>) -> Result<Function> {
@@ -62,9 +65,10 @@ impl<'t> Parser<'t> {
             .ok_or_else(|| line.error(format!("there is no function `{symbol}`")))
     }
 
-    /// First step: the version, and the names of structs and functions.
-    pub(super) fn announce(&mut self, item: &Item<'_, 't>) -> Result<()> {
-        let line = &mut { item.head };
+    /// First round: the version, and the names of structs and functions.
+    pub(super) fn read_names(&mut self, item: &Item<'_, 't>) -> Result<()> {
+        let mut head = item.head;
+        let line = &mut head;
         match line.word("a declaration")? {
             "slotwise-ir" => match line.parse("a version")? {
                 1..=VERSION => line.finish(),
@@ -90,35 +94,21 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// Second step: the header and the module-level values.
-    pub(super) fn declare(&mut self, item: &Item<'_, 't>) -> Result<()> {
-        let line = &mut { item.head };
+    /// Second round: the header and the module-level values.
+    pub(super) fn read_globals(&mut self, item: &Item<'_, 't>) -> Result<()> {
+        let mut head = item.head;
+        let line = &mut head;
         match line.word("a declaration")? {
             "origin" => line.separated(|line| self.origin(line))?,
             "io" => self.shader.io_form = line.parse("an I/O form")?,
-            "storage" => line.separated(|line| {
-                let storage = &mut self.shader.storage;
-                let size = match line.key() {
-                    Some("shared") => &mut storage.shared_bytes,
-                    Some("scratch") => &mut storage.scratch_bytes,
-                    Some("payload") => &mut storage.payload_bytes,
-                    _ => return Err(line.error("expected `shared=`, `scratch=` or `payload=`")),
-                };
-                line.parse("a size").map(|bytes| *size = bytes)
-            })?,
-            "constant_data" => {
-                let hex = line.word("hexadecimal bytes")?;
-                for at in (0..hex.len()).step_by(2) {
-                    let byte = hex
-                        .get(at..at + 2)
-                        .and_then(|pair| u8::from_str_radix(pair, 16).ok());
-                    self.shader
-                        .storage
-                        .constant_data
-                        .push(byte.ok_or_else(|| line.error("expected hexadecimal bytes"))?);
-                }
+            "storage" => line.separated(|line| self.storage_size(line))?,
+            "constant_data" => self.constant_data(line)?,
+            "spec" => self.global(line, Self::spec)?,
+            "var" => {
+                let mode = line.parse("a memory mode")?;
+                self.global(line, |parser, line, name| parser.variable(line, name, mode))?;
             }
-            keyword @ ("spec" | "var" | "const") => self.global(line, keyword)?,
+            "const" => self.global(line, |parser, line, _| parser.expression(line))?,
             _ => return Ok(()),
         }
         line.finish()
@@ -128,57 +118,59 @@ impl<'t> Parser<'t> {
         let origin = &mut self.shader.origin;
         match line.key() {
             Some("version") => {
-                let parts = line.word("a version")?.split_once('.');
-                let version =
-                    parts.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
-                version
-                    .map(|version| origin.version = version)
-                    .ok_or_else(|| line.error("expected a version such as 1.3"))
+                let version = parse_version(line.word("a version")?);
+                origin.version =
+                    version.ok_or_else(|| line.error("expected a version such as 1.3"))?;
             }
-            Some("addressing") => line
-                .parse("a number")
-                .map(|model| origin.addressing = model),
-            Some("memory_model") => line
-                .parse("a number")
-                .map(|model| origin.memory_model = model),
-            Some("capabilities") => line.list(ROUND, |line| {
-                line.parse("a number").map(|n| origin.capabilities.push(n))
-            }),
-            Some("extensions") => line.list(ROUND, |line| {
-                line.string().map(|name| origin.extensions.push(name))
-            }),
-            Some("storage_only") => line.list(ROUND, |line| {
-                line.parse("a type").map(|ty| origin.storage_only.push(ty))
-            }),
-            _ => Err(line.error("expected a field of `origin`, such as `version=`")),
+            Some("addressing") => origin.addressing = line.parse("a number")?,
+            Some("memory_model") => origin.memory_model = line.parse("a number")?,
+            Some("capabilities") => {
+                let numbers: Vec<u32> = line.items(ROUND, |line| line.parse("a number"))?;
+                origin.capabilities.extend(numbers);
+            }
+            Some("extensions") => origin.extensions.extend(line.items(ROUND, Line::string)?),
+            Some("storage_only") => {
+                let scalars: Vec<Scalar> = line.items(ROUND, |line| line.parse("a type"))?;
+                origin.storage_only.extend(scalars);
+            }
+            _ => return Err(line.error("expected a field of `origin`, such as `version=`")),
         }
+        Ok(())
     }
 
-    fn global(&mut self, line: &mut Line<'t>, keyword: &str) -> Result<()> {
-        let mode: Option<Mode> = (keyword == "var")
-            .then(|| line.parse("a memory mode"))
-            .transpose()?;
+    fn storage_size(&mut self, line: &mut Line<'t>) -> Result<()> {
+        let storage = &mut self.shader.storage;
+        let size = match line.key() {
+            Some("shared") => &mut storage.shared_bytes,
+            Some("scratch") => &mut storage.scratch_bytes,
+            Some("payload") => &mut storage.payload_bytes,
+            _ => return Err(line.error("expected `shared=`, `scratch=` or `payload=`")),
+        };
+        *size = line.parse("a size")?;
+        Ok(())
+    }
+
+    fn constant_data(&mut self, line: &mut Line<'t>) -> Result<()> {
+        let hex = line.word("hexadecimal bytes")?;
+        for start in (0..hex.len()).step_by(2) {
+            let byte = hex
+                .get(start..start + 2)
+                .and_then(|pair| u8::from_str_radix(pair, 16).ok())
+                .ok_or_else(|| line.error("expected hexadecimal bytes"))?;
+            self.shader.storage.constant_data.push(byte);
+        }
+        Ok(())
+    }
+
+    /// Reads the symbol of a module-level value, and then the rest with `definition`.
+    fn global(
+        &mut self,
+        line: &mut Line<'t>,
+        definition: impl FnOnce(&mut Self, &mut Line<'t>, Name) -> Result<Value>,
+    ) -> Result<()> {
         let (symbol, name) = self.declared(line, '@')?;
         let named_at = *line;
-        let value = if keyword == "spec" {
-            line.expect('=')?;
-            let (scalar, bits) = literal::parse(line.word("a constant")?)
-                .ok_or_else(|| line.error("expected a scalar constant"))?;
-            let spec = self.shader.add_spec(name, scalar, bits);
-            self.shader[spec].attrs = attrs(line)?;
-            self.shader[spec].value()
-        } else if let Some(mode) = mode {
-            let ty = line.expect(':').and_then(|()| self.ty(line))?;
-            let initializer = line.eat('=').then(|| self.value(line)).transpose()?;
-            let variable = self.shader.add_variable(name, mode, ty);
-            self.shader[variable].initializer = initializer;
-            self.shader[variable].attrs = attrs(line)?;
-            self.shader[variable].pointer()
-        } else {
-            let ty = line.expect(':').and_then(|()| self.ty(line))?;
-            let (op, srcs) = line.expect('=').and_then(|()| self.operation(line))?;
-            self.shader.global(op, ty, &srcs)
-        };
+        let value = definition(self, line, name)?;
         self.lines.insts[value.inst()] = Some(named_at);
         if self.functions.contains_key(symbol) {
             return Err(named_at.error(format!("`{symbol}` is also a function")));
@@ -186,9 +178,44 @@ impl<'t> Parser<'t> {
         bind(&mut self.globals, &named_at, symbol, value)
     }
 
-    /// Third step: members, signatures and entry points.
-    pub(super) fn describe(&mut self, item: &Item<'_, 't>) -> Result<()> {
-        let line = &mut { item.head };
+    /// `= default [attributes]`
+    fn spec(&mut self, line: &mut Line<'t>, name: Name) -> Result<Value> {
+        line.expect('=')?;
+        let (scalar, bits) = literal::parse(line.word("a constant")?)
+            .ok_or_else(|| line.error("expected a scalar constant"))?;
+        let spec = self.shader.add_spec(name, scalar, bits);
+        self.shader[spec].attrs = attrs(line)?;
+        Ok(self.shader[spec].value())
+    }
+
+    /// `: type = initialiser [attributes]`
+    fn variable(&mut self, line: &mut Line<'t>, name: Name, mode: Mode) -> Result<Value> {
+        line.expect(':')?;
+        let ty = self.ty(line)?;
+        let initializer = if line.eat('=') {
+            Some(self.value(line)?)
+        } else {
+            None
+        };
+        let variable = self.shader.add_variable(name, mode, ty);
+        self.shader[variable].initializer = initializer;
+        self.shader[variable].attrs = attrs(line)?;
+        Ok(self.shader[variable].pointer())
+    }
+
+    /// `: type = operation`
+    fn expression(&mut self, line: &mut Line<'t>) -> Result<Value> {
+        line.expect(':')?;
+        let ty = self.ty(line)?;
+        line.expect('=')?;
+        let (op, srcs) = self.operation(line)?;
+        Ok(self.shader.global(op, ty, &srcs))
+    }
+
+    /// Third round: members, signatures and entry points.
+    pub(super) fn read_signatures(&mut self, item: &Item<'_, 't>) -> Result<()> {
+        let mut head = item.head;
+        let line = &mut head;
         match line.word("a declaration")? {
             "struct" => self.members(line, item.inside)?,
             "fn" => self.signature(line)?,
@@ -201,38 +228,11 @@ impl<'t> Parser<'t> {
             "entry" => {
                 let stage = line.parse("a stage")?;
                 let mut entry = EntryPoint::new(self.quoted(line)?, stage, self.function(line)?);
-                line.list(ROUND, |line| {
-                    self.value(line)
-                        .map(|variable| entry.interface.push(variable))
-                })?;
+                entry.interface = line.items(ROUND, |line| self.value(line))?;
                 self.entry_point(line, entry)?;
             }
-            // Short for an entry point "main" at `@main`, with every input and output.
             "shader" => {
-                let main = *self
-                    .functions
-                    .get("@main")
-                    .ok_or_else(|| line.error("`shader` needs a function `@main`"))?;
-                let mut entry = EntryPoint::new(
-                    self.shader.intern_name("main"),
-                    line.parse("a stage")?,
-                    main,
-                );
-                if self
-                    .shader
-                    .entry_points
-                    .iter()
-                    .any(|other| (other.name, other.stage) == (entry.name, entry.stage))
-                {
-                    return Err(line.error("this stage already has an entry point \"main\""));
-                }
-                let variables = self
-                    .shader
-                    .variables()
-                    .map(|variable| &self.shader[variable]);
-                let interface =
-                    variables.filter(|decl| matches!(decl.mode(), Mode::Input | Mode::Output));
-                entry.interface.extend(interface.map(|decl| decl.pointer()));
+                let entry = self.main_entry_point(line)?;
                 self.entry_point(line, entry)?;
             }
             _ => return Ok(()),
@@ -240,10 +240,33 @@ impl<'t> Parser<'t> {
         line.finish()
     }
 
+    /// `shader STAGE` is short for an entry point "main" at `@main`, with every input and output.
+    fn main_entry_point(&mut self, line: &mut Line<'t>) -> Result<EntryPoint> {
+        let main = *self
+            .functions
+            .get("@main")
+            .ok_or_else(|| line.error("`shader` needs a function `@main`"))?;
+        let name = self.shader.intern_name("main");
+        let stage = line.parse("a stage")?;
+        let is_taken = |other: &EntryPoint| other.name == name && other.stage == stage;
+        if self.shader.entry_points.iter().any(is_taken) {
+            return Err(line.error("this stage already has an entry point \"main\""));
+        }
+
+        let mut entry = EntryPoint::new(name, stage, main);
+        for variable in self.shader.variables() {
+            let decl = &self.shader[variable];
+            if matches!(decl.mode(), Mode::Input | Mode::Output) {
+                entry.interface.push(decl.pointer());
+            }
+        }
+        Ok(entry)
+    }
+
     fn members(&mut self, head: &mut Line<'t>, inside: &[Line<'t>]) -> Result<()> {
         let (symbol, _) = self.declared(head, '$')?;
         let TypeKind::Struct(handle) = self.shader.kind(self.structs[symbol]) else {
-            unreachable!("`announce` made it")
+            unreachable!("`read_names` made it")
         };
         self.shader[handle].attrs = attrs(head)?;
         for mut line in inside.iter().copied() {
@@ -283,20 +306,16 @@ impl<'t> Parser<'t> {
         line.list(SQUARE, |line| {
             let mut mode = ExecMode::new(line.parse("an execution mode")?, &[]);
             if line.at('<') {
-                line.list(ANGLE, |line| {
-                    self.value(line).map(|value| mode.values.push(value))
-                })?;
+                mode.values = line.items(ANGLE, |line| self.value(line))?;
             } else {
-                line.list(ROUND, |line| {
-                    line.parse("a number")
-                        .map(|number| mode.numbers.push(number))
-                })?;
+                mode.numbers = line.items(ROUND, |line| line.parse("a number"))?;
             }
             entry.modes.push(mode);
             Ok(())
         })?;
         if line.eat_word("size") {
-            entry.workgroup_size = Some(line.expect('=').and_then(|()| self.value(line))?);
+            line.expect('=')?;
+            entry.workgroup_size = Some(self.value(line)?);
         }
         self.shader.entry_points.push(entry);
         Ok(())

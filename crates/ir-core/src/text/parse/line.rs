@@ -5,10 +5,12 @@ use std::str::FromStr;
 
 use super::{ParseError, Result};
 
+/// A line, and how far it has been read. A copy is a bookmark.
 #[derive(Clone, Copy)]
 pub(super) struct Line<'t> {
     number: usize,
     whole: &'t str,
+    /// What is still to be read. It never starts with a blank.
     rest: &'t str,
     /// Where the last word or string began, which is what most errors are about.
     last: &'t str,
@@ -47,10 +49,8 @@ impl<'t> Line<'t> {
 
     /// An error at the word just read.
     pub(super) fn error(&self, message: impl Display) -> ParseError {
-        let column = self.whole[..self.whole.len() - self.last.len()]
-            .chars()
-            .count()
-            + 1;
+        let before = &self.whole[..self.whole.len() - self.last.len()];
+        let column = before.chars().count() + 1;
         ParseError {
             line: self.number,
             column,
@@ -61,17 +61,18 @@ impl<'t> Line<'t> {
 
     /// An error at what comes next.
     pub(super) fn expected(&self, what: impl Display) -> ParseError {
-        Self {
+        let at_next = Self {
             last: self.rest,
             ..*self
-        }
-        .error(format!("expected {what}"))
+        };
+        at_next.error(format!("expected {what}"))
     }
 
     /// Whether the line has a `{` outside its strings and its comment.
     pub(super) fn opens(mut self) -> bool {
         while let Some(at) = self.rest.find(['{', '"', ';']) {
             self.advance(at);
+            // If no string starts here, this is a brace, a comment or a broken string.
             if self.string().is_err() {
                 return self.at('{');
             }
@@ -91,8 +92,13 @@ impl<'t> Line<'t> {
         self.rest.starts_with(start)
     }
 
+    /// Reads `punctuation` if that comes next, and says whether it did.
     pub(super) fn eat(&mut self, punctuation: char) -> bool {
-        self.at(punctuation).then(|| self.advance(1)).is_some()
+        let is_next = self.at(punctuation);
+        if is_next {
+            self.advance(punctuation.len_utf8());
+        }
+        is_next
     }
 
     pub(super) fn expect(&mut self, punctuation: char) -> Result<()> {
@@ -103,8 +109,10 @@ impl<'t> Line<'t> {
         }
     }
 
+    /// The word that comes next, which is empty before punctuation.
     pub(super) fn peek(&self) -> &'t str {
-        &self.rest[..self.rest.find(|c| !is_word(c)).unwrap_or(self.rest.len())]
+        let end = self.rest.find(|c| !is_word(c)).unwrap_or(self.rest.len());
+        &self.rest[..end]
     }
 
     pub(super) fn word(&mut self, what: &str) -> Result<&'t str> {
@@ -117,10 +125,13 @@ impl<'t> Line<'t> {
         }
     }
 
+    /// Reads `word` if that comes next, and says whether it did.
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        (self.peek() == word)
-            .then(|| self.advance(word.len()))
-            .is_some()
+        let is_next = self.peek() == word;
+        if is_next {
+            self.advance(word.len());
+        }
+        is_next
     }
 
     /// A word that begins with `sigil`.
@@ -136,13 +147,15 @@ impl<'t> Line<'t> {
     pub(super) fn key(&mut self) -> Option<&'t str> {
         let mut ahead = *self;
         let key = ahead.word("a key").ok()?;
-        ahead.eat('=').then(|| {
-            *self = Self {
-                last: self.rest,
-                ..ahead
-            };
-            key
-        })
+        if !ahead.eat('=') {
+            return None;
+        }
+        // An error should point at the key, and not at the `=`.
+        *self = Self {
+            last: self.rest,
+            ..ahead
+        };
+        Some(key)
     }
 
     pub(super) fn parse<T: FromStr<Err: Display>>(&mut self, what: &str) -> Result<T> {
@@ -198,6 +211,20 @@ impl<'t> Line<'t> {
         Ok(())
     }
 
+    /// The items of a list between the two `brackets`. There are none unless the first comes next.
+    pub(super) fn items<T>(
+        &mut self,
+        brackets: [char; 2],
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        self.list(brackets, |line| {
+            items.push(item(line)?);
+            Ok(())
+        })?;
+        Ok(items)
+    }
+
     /// A bracketed set of flags, or none.
     pub(super) fn flags<T>(&mut self) -> Result<T>
     where
@@ -205,7 +232,8 @@ impl<'t> Line<'t> {
     {
         let mut flags = T::default();
         self.list(SQUARE, |line| {
-            line.parse("a flag").map(|flag| flags |= flag)
+            flags |= line.parse("a flag")?;
+            Ok(())
         })?;
         Ok(flags)
     }

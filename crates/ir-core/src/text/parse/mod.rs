@@ -1,5 +1,9 @@
-//! Parsing: the order of work. Names may be used before their declarations, except that
-//! module-level values come after those that they are made of.
+//! Parsing: the order of work.
+//!
+//! Names may be used before their declarations, except that module-level values come after those that
+//! they are made of. So the text is read in four rounds: the names of structs and functions; the
+//! header and the module-level values; members, signatures and entry points; and the code. The parser
+//! checks only spelling. The validator does the rest, and its errors are given their lines here.
 
 mod body;
 mod declaration;
@@ -10,7 +14,7 @@ use hashbrown::HashMap;
 use line::Line;
 
 use crate::intrinsic::{Catalogue, IntrinsicSet};
-use crate::validate::Places;
+use crate::validate::Origins;
 use crate::{Function, Inst, Label, Shader, Table, Type, Value, limits};
 
 /// Where and why text is not a valid shader.
@@ -53,7 +57,7 @@ pub fn parse(text: &str, sets: &[&'static IntrinsicSet]) -> Result<Shader> {
         intrinsics: Catalogue::new(sets),
         ..Parser::default()
     };
-    let whole = |message| ParseError {
+    let about_whole_text = |message| ParseError {
         line: 1,
         column: 1,
         text: String::new(),
@@ -61,28 +65,26 @@ pub fn parse(text: &str, sets: &[&'static IntrinsicSet]) -> Result<Shader> {
     };
     limits::BYTES
         .check(text.len())
-        .map_err(|past| whole(past.to_string()))?;
+        .map_err(|past| about_whole_text(past.to_string()))?;
     let lines: Vec<_> = Line::all(text).collect();
     let first = lines
         .first()
-        .ok_or_else(|| whole("there is no shader in the text".to_owned()))?;
+        .ok_or_else(|| about_whole_text("there is no shader in the text".to_owned()))?;
     let items = split(&lines)?;
-    for step in [
-        Parser::announce,
-        Parser::declare,
-        Parser::describe,
-        Parser::define,
+    for round in [
+        Parser::read_names,
+        Parser::read_globals,
+        Parser::read_signatures,
+        Parser::read_code,
     ] {
-        items.iter().try_for_each(|item| step(&mut parser, item))?;
+        for item in &items {
+            round(&mut parser, item)?;
+        }
     }
-    let verdict = parser.shader.validate_stored();
-    verdict.map_err(|error| {
-        parser
-            .lines
-            .of(error.culprit)
-            .unwrap_or(*first)
-            .error(error)
-    })?;
+    if let Err(error) = parser.shader.validate_stored() {
+        let line = parser.lines.of(error.culprit).unwrap_or(*first);
+        return Err(line.error(error));
+    }
     Ok(parser.shader)
 }
 
@@ -94,7 +96,7 @@ struct Parser<'t> {
     functions: HashMap<&'t str, Function>,
     globals: HashMap<&'t str, Value>,
     locals: HashMap<&'t str, Value>,
-    lines: Places<Line<'t>>,
+    lines: Origins<Line<'t>>,
     /// The jumps out of each case that wait for the next case to be read.
     fallthroughs: Table<Label, Vec<Inst>>,
     /// How deep in a type or a constant the parser is.

@@ -2,11 +2,11 @@
 
 use super::line::{ANGLE, Line, ROUND};
 use super::{Parser, Result};
-use crate::intrinsic::{IndexWords, IntrinsicSet};
+use crate::intrinsic::IndexWords;
 use crate::text::literal;
 use crate::{
     Effects, ImageFormat, ImageTraits, ImageType, Lanes, Length, Name, Op, OpaqueDecl,
-    OpaqueOperand, Type, TypeKind, Value, Values, limits,
+    OpaqueOperand, Shader, Type, TypeKind, Value, Values, limits,
 };
 
 /// Whether an operand comes next, and not flags, a location or the end of the line.
@@ -14,19 +14,21 @@ pub(super) fn at_operand(line: &Line<'_>) -> bool {
     line.at('"') || !matches!(line.peek(), "" | "at")
 }
 
+/// `, stride=N`, or nothing.
 fn stride(line: &mut Line<'_>) -> Result<Option<u32>> {
-    match line.eat(',').then(|| line.key()) {
-        None => Ok(None),
-        Some(Some("stride")) => line.parse("a stride").map(Some),
-        Some(_) => Err(line.error("expected `stride=`")),
+    if !line.eat(',') {
+        return Ok(None);
+    }
+    match line.key() {
+        Some("stride") => line.parse("a stride").map(Some),
+        _ => Err(line.error("expected `stride=`")),
     }
 }
 
 fn image(line: &mut Line<'_>) -> Result<ImageType> {
     let dim = line.parse("a dimension")?;
-    let texel = line
-        .expect(',')
-        .and_then(|()| line.parse("a scalar type"))?;
+    line.expect(',')?;
+    let texel = line.parse("a scalar type")?;
     let mut image = ImageType::new(dim, texel, ImageTraits::NONE, ImageFormat::UNKNOWN);
     while line.eat(',') {
         match line.key() {
@@ -43,6 +45,7 @@ impl<'t> Parser<'t> {
         line.string().map(|text| self.shader.intern_name(&text))
     }
 
+    /// What `inside` reads between two brackets. It recurses, so its depth is limited.
     fn nested<T>(
         &mut self,
         line: &mut Line<'t>,
@@ -57,7 +60,8 @@ impl<'t> Parser<'t> {
         self.nesting += 1;
         let result = inside(self, line)?;
         self.nesting -= 1;
-        line.expect(close).map(|()| result)
+        line.expect(close)?;
+        Ok(result)
     }
 
     pub(super) fn ty(&mut self, line: &mut Line<'t>) -> Result<Type> {
@@ -82,9 +86,11 @@ impl<'t> Parser<'t> {
         let kind = match word {
             "array" => {
                 let element = self.ty(line)?;
+                // A comma may lead to a length, or straight to `stride=`.
                 let mut ahead = *line;
-                let sized = ahead.eat(',') && ahead.key().is_none() && line.eat(',');
-                let length = if sized {
+                let has_length = ahead.eat(',') && ahead.key().is_none();
+                let length = if has_length {
+                    line.expect(',')?;
                     Length::Spec(self.value(line)?)
                 } else {
                     Length::Runtime
@@ -93,7 +99,8 @@ impl<'t> Parser<'t> {
             }
             "ptr" => {
                 let mode = line.parse("a memory mode")?;
-                let pointee = line.expect(',').and_then(|()| self.ty(line))?;
+                line.expect(',')?;
+                let pointee = self.ty(line)?;
                 return Ok(self
                     .shader
                     .strided_pointer_type(mode, pointee, stride(line)?));
@@ -119,19 +126,21 @@ impl<'t> Parser<'t> {
         if let Some(&function) = self.functions.get(word) {
             return Ok(self.shader.function_ref(function));
         }
-        let value = match (word, literal::parse_numeric_type(word)) {
-            ("undef", _) => self
-                .nested(line, ROUND, Self::ty)
-                .map(|ty| self.shader.undef(ty))?,
-            ("null", _) => self
-                .nested(line, ROUND, Self::ty)
-                .map(|ty| self.shader.zero(ty))?,
-            ("type", _) => self
-                .nested(line, ROUND, Self::ty)
-                .map(|ty| self.shader.type_ref(ty))?,
-            (_, Some(ty)) => self
-                .nested(line, ROUND, Self::values)
-                .map(|parts| self.shader.composite(ty, &parts))?,
+        let value = self.bracketed_constant(line, word)?;
+        self.lines.insts[value.inst()].get_or_insert(*line);
+        Ok(value)
+    }
+
+    /// `undef(T)`, `null(T)`, `type(T)` or `f32x2(a, b)`, once `word` has been read.
+    fn bracketed_constant(&mut self, line: &mut Line<'t>, word: &str) -> Result<Value> {
+        if let Some(ty) = literal::parse_numeric_type(word) {
+            let parts = self.nested(line, ROUND, Self::values)?;
+            return Ok(self.shader.composite(ty, &parts));
+        }
+        let make = match word {
+            "undef" => Shader::undef,
+            "null" => Shader::zero,
+            "type" => Shader::type_ref,
             _ if word.starts_with(['%', '@']) => {
                 return Err(line.error(format!("`{word}` is not defined before this")));
             }
@@ -141,79 +150,107 @@ impl<'t> Parser<'t> {
                 )));
             }
         };
-        self.lines.insts[value.inst()].get_or_insert(*line);
-        Ok(value)
+        let ty = self.nested(line, ROUND, Self::ty)?;
+        Ok(make(&mut self.shader, ty))
     }
 
     /// Values with commas between them, possibly none.
     pub(super) fn values(&mut self, line: &mut Line<'t>) -> Result<Values> {
         let mut values = Values::new();
         if at_operand(line) {
-            line.separated(|line| self.value(line).map(|value| values.push(value)))?;
+            line.separated(|line| {
+                values.push(self.value(line)?);
+                Ok(())
+            })?;
         }
         Ok(values)
     }
 
     /// `count` values, each followed by a comma.
     fn leading(&mut self, line: &mut Line<'t>, count: usize) -> Result<Values> {
-        (0..count)
-            .map(|_| {
-                self.value(line)
-                    .and_then(|value| line.expect(',').map(|()| value))
-            })
-            .collect()
+        let mut values = Values::new();
+        for _ in 0..count {
+            values.push(self.value(line)?);
+            line.expect(',')?;
+        }
+        Ok(values)
     }
 
     /// An instruction that is not control flow, from its name to its last operand.
     pub(super) fn operation(&mut self, line: &mut Line<'t>) -> Result<(Op, Values)> {
         let name = line.word("an operation")?;
         let op = match name {
-            "extract" | "insert" | "member" => {
-                let srcs = self.leading(line, if name == "insert" { 2 } else { 1 })?;
-                let op = match name {
-                    "extract" => Op::Extract,
-                    "insert" => Op::Insert,
-                    _ => Op::Member,
-                };
-                return Ok((op(line.parse("the number of a part")?), srcs));
-            }
-            "shuffle" => {
-                let (srcs, mut picks) = (self.leading(line, 2)?, Vec::new());
-                line.list(ROUND, |line| {
-                    picks.push(if line.eat_word("_") { None } else { Some(line.parse("a component or `_`")?) });
-                    Ok(())
-                })?;
-                return Ok((Op::Shuffle(Lanes::new(picks)), srcs));
-            }
+            "extract" => return self.with_part(line, Op::Extract, 1),
+            "insert" => return self.with_part(line, Op::Insert, 2),
+            "member" => return self.with_part(line, Op::Member, 1),
+            "shuffle" => return self.shuffle(line),
             "opaque" => return self.opaque(line),
-            "local" if line.at('"') => (Op::Local(self.quoted(line)?), line.eat(',')).0,
+            "local" if line.at('"') => {
+                let name = self.quoted(line)?;
+                line.eat(',');
+                Op::Local(name)
+            }
             "local" => Op::Local(Name::NONE),
-            "call" => (Op::Call(self.function(line)?), line.eat(',')).0,
+            "call" => {
+                let callee = self.function(line)?;
+                line.eat(',');
+                Op::Call(callee)
+            }
             "composite" => Op::Composite,
             "construct" => Op::Construct,
             "element" => Op::Element,
             "offset" => Op::Offset,
             "cast" => Op::Cast,
             "address" => Op::Address,
-            _ if let Ok(op) = name.parse() => Op::Alu(op),
-            _ if let Some((set, position)) = self.intrinsics.find(name) => return self.intrinsic(line, set, position),
-            _ => return Err(line.error(format!("`{name}` is not an operation, nor an intrinsic of the sets that the parser was given"))),
+            _ => match name.parse() {
+                Ok(alu) => Op::Alu(alu),
+                Err(_) => return self.intrinsic(line, name),
+            },
         };
         Ok((op, self.values(line)?))
     }
 
-    fn intrinsic(
+    /// `count` sources, and then the number of a part.
+    fn with_part(
         &mut self,
         line: &mut Line<'t>,
-        set: &'static IntrinsicSet,
-        position: usize,
+        op: fn(u32) -> Op,
+        count: usize,
     ) -> Result<(Op, Values)> {
-        let (info, start) = (&set.intrinsics()[position], *line);
-        let (mut srcs, mut words, mut given) = (Values::new(), IndexWords::default(), Vec::new());
+        let srcs = self.leading(line, count)?;
+        Ok((op(line.parse("the number of a part")?), srcs))
+    }
+
+    /// `a, b, (0, 5, _)`
+    fn shuffle(&mut self, line: &mut Line<'t>) -> Result<(Op, Values)> {
+        let srcs = self.leading(line, 2)?;
+        let picks = line.items(ROUND, |line| {
+            if line.eat_word("_") {
+                Ok(None)
+            } else {
+                line.parse("a component or `_`").map(Some)
+            }
+        })?;
+        Ok((Op::Shuffle(Lanes::new(picks)), srcs))
+    }
+
+    /// Sources in order, and optional sources and indices as `key=value` in any order.
+    fn intrinsic(&mut self, line: &mut Line<'t>, name: &str) -> Result<(Op, Values)> {
+        let Some((set, position)) = self.intrinsics.find(name) else {
+            return Err(line.error(format!(
+"`{name}` is not an operation, nor an intrinsic of the sets that the parser was given"
+)));
+        };
+        let info = &set.intrinsics()[position];
+        let start = *line;
+        let mut srcs = Values::new();
+        let mut words = IndexWords::default();
+        let mut given = Vec::new();
         let mut optional = vec![None; info.optional_srcs().len()];
         let mut operand = |line: &mut Line<'t>| {
             let Some(key) = line.key() else {
-                return self.value(line).map(|src| srcs.push(src));
+                srcs.push(self.value(line)?);
+                return Ok(());
             };
             if given.contains(&key) {
                 return Err(line.error(format!("`{key}` is given twice")));
@@ -221,7 +258,8 @@ impl<'t> Parser<'t> {
             given.push(key);
             if let Some(bit) = info.optional_position(key) {
                 words[0] |= 1 << bit;
-                return self.value(line).map(|src| optional[bit] = Some(src));
+                optional[bit] = Some(self.value(line)?);
+                return Ok(());
             }
             info.parse_index(key, line.word("an index")?, &mut words)
                 .map_err(|error| line.error(error))
@@ -244,24 +282,20 @@ impl<'t> Parser<'t> {
     }
 
     fn opaque(&mut self, line: &mut Line<'t>) -> Result<(Op, Values)> {
-        let (mut decl, mut srcs) = (
-            OpaqueDecl::new(self.quoted(line)?, line.parse("an opcode")?),
-            Values::new(),
-        );
-        line.list(ROUND, |line| {
-            decl.operands.push(match line.peek() {
-                "note" => line.word("`note`").map(|_| OpaqueOperand::Note)?,
-                "text" => line
-                    .word("`text`")
-                    .and_then(|_| self.quoted(line))
-                    .map(OpaqueOperand::Text)?,
-                _ if line.eat('#') => OpaqueOperand::Word(line.parse("a word")?),
-                _ => self
-                    .value(line)
-                    .map(|src| srcs.push(src))
-                    .map(|()| OpaqueOperand::Src)?,
-            });
-            Ok(())
+        let mnemonic = self.quoted(line)?;
+        let mut decl = OpaqueDecl::new(mnemonic, line.parse("an opcode")?);
+        let mut srcs = Values::new();
+        decl.operands = line.items(ROUND, |line| {
+            Ok(if line.eat_word("note") {
+                OpaqueOperand::Note
+            } else if line.eat_word("text") {
+                OpaqueOperand::Text(self.quoted(line)?)
+            } else if line.eat('#') {
+                OpaqueOperand::Word(line.parse("a word")?)
+            } else {
+                srcs.push(self.value(line)?);
+                OpaqueOperand::Src
+            })
         })?;
         while line.eat(',') {
             let Effects {

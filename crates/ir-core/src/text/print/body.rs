@@ -2,22 +2,27 @@
 
 use std::fmt::{self, Formatter};
 
+use hashbrown::HashSet;
+
 use super::{Printer, bracketed, join};
 use crate::{Function, Inst, Label, Loc, Op, Table, Type};
 
 /// Deeper code is indented no further, or the text would grow with the square of the nesting.
 const MAX_INDENT: usize = 32;
 
-/// Which labels get a name, which values are used, and which jumps are a plain `yield`.
+/// How a function's jumps are spelt.
 #[derive(Default)]
 struct Plan {
+    /// The number of each construct that a jump names, by its head.
     names: Table<Label, Option<usize>>,
-    yields: hashbrown::HashSet<Inst>,
+    /// The jumps that go where their region would go anyway, and so need name nothing.
+    yields: HashSet<Inst>,
 }
 
 impl Printer<'_> {
     pub(super) fn function(&mut self, f: &mut Formatter<'_>, function: Function) -> fmt::Result {
-        let (shader, decl) = (self.shader, &self.shader[function]);
+        let shader = self.shader;
+        let decl = &self.shader[function];
         let plan = self.plan(function);
         let params = decl.params.iter().map(|param| {
             format!(
@@ -42,7 +47,10 @@ impl Printer<'_> {
         let mut depth = 1;
         for inst in shader.body(function).skip(1) {
             let op = shader.op(inst);
-            depth -= usize::from(op.label().is_some() && !op.is_head());
+            let is_marker = op.label().is_some();
+            if is_marker && !op.is_head() {
+                depth -= 1;
+            }
             if let Some(line) = self.line(&plan, inst, depth) {
                 writeln!(
                     f,
@@ -51,7 +59,9 @@ impl Printer<'_> {
                     indent = 2 * depth.min(MAX_INDENT)
                 )?;
             }
-            depth += usize::from(op.label().is_some() && !matches!(op, Op::End(_)));
+            if is_marker && !matches!(op, Op::End(_)) {
+                depth += 1;
+            }
         }
         Ok(())
     }
@@ -59,129 +69,145 @@ impl Printer<'_> {
     /// Numbers the function's values and labels in the order that they are printed.
     fn plan(&mut self, function: Function) -> Plan {
         let shader = self.shader;
-        let (mut plan, mut named, mut used) = (
-            Plan::default(),
-            hashbrown::HashSet::new(),
-            hashbrown::HashSet::new(),
-        );
+        let mut plan = Plan::default();
+        let mut named_heads = HashSet::new();
+        // An opaque instruction with no type can still be a source, and then needs a number.
+        let mut used_without_type = HashSet::new();
         for inst in shader.body(function) {
-            used.extend(
+            used_without_type.extend(
                 shader
                     .srcs(inst)
                     .filter(|&src| shader.ty(src) == Type::VOID),
             );
             if let Op::Jump(target) = shader.op(inst) {
-                let region = shader
-                    .op(shader.after(inst))
-                    .label()
-                    .map(|closing| shader.prev_label(closing));
-                if region.is_some_and(|region| shader.natural_target(region) == target) {
+                if self.is_yield(inst, target) {
                     plan.yields.insert(inst);
                 } else {
-                    named.insert(shader.head(target));
+                    named_heads.insert(shader.head(target));
                 }
             }
         }
-        let (mut values, mut labels) = (0.., 0..);
+
+        let mut label_count = 0;
+        let mut value_count = 0;
         for inst in shader.body(function) {
+            let op = shader.op(inst);
             let mut defined = Vec::new();
-            match shader.op(inst) {
-                Op::End(_) => {}
-                op if let Some(label) = op.label() => {
-                    if op.is_head() {
-                        plan.names[label] = named.contains(&label).then(|| labels.next()).flatten();
-                        defined.extend(shader.params(shader.end(label)));
+            match op.label() {
+                // A construct's results are printed at its head.
+                Some(_) if matches!(op, Op::End(_)) => {}
+                Some(head) if op.is_head() => {
+                    if named_heads.contains(&head) {
+                        plan.names[head] = Some(label_count);
+                        label_count += 1;
                     }
-                    defined.extend(shader.params(label));
+                    defined.extend(shader.params(shader.end(head)));
+                    defined.extend(shader.params(head));
                 }
-                _ if shader.ty(inst) != Type::VOID || used.contains(&inst.value()) => {
+                Some(label) => defined.extend(shader.params(label)),
+                None if shader.ty(inst) != Type::VOID
+                    || used_without_type.contains(&inst.value()) =>
+                {
                     defined.push(inst.value())
                 }
-                _ => {}
+                None => {}
             }
-            for (value, number) in defined.into_iter().zip(&mut values) {
-                self.values[value] = format!("%{number}");
+            for value in defined {
+                self.values[value] = format!("%{value_count}");
+                value_count += 1;
             }
         }
         plan
     }
 
+    /// Whether `jump` ends its region, and goes where that would go anyway.
+    fn is_yield(&self, jump: Inst, target: Label) -> bool {
+        let shader = self.shader;
+        let closing = shader.op(shader.after(jump)).label();
+        closing.is_some_and(|closing| shader.natural_target(shader.prev_label(closing)) == target)
+    }
+
+    /// The text of an instruction or a marker, unless the parser would supply it by itself.
     fn line(&self, plan: &Plan, inst: Inst, depth: usize) -> Option<String> {
         let shader = self.shader;
-        let name = |label| plan.names[shader.head(label)].map(|number| format!("^{number}"));
-        let with_srcs = |word: &str, label: Option<String>| {
-            let operands = join(
-                label
-                    .into_iter()
-                    .chain(shader.srcs(inst).map(|src| self.value(src))),
-            );
-            format!("{word} {operands}").trim_end().to_owned() + &self.trailer(inst)
-        };
         Some(match shader.op(inst) {
             Op::Jump(_) if self.is_implied(plan, inst) => return None,
-            Op::Jump(_) if plan.yields.contains(&inst) => with_srcs("yield", None),
-            Op::Jump(target) => match shader.label_op(target) {
-                Op::Continue(_) => with_srcs("continue", name(target)),
-                Op::Case(_) => with_srcs("fallthrough", name(target)),
-                _ => with_srcs("break", name(target)),
-            },
+            Op::Jump(_) if plan.yields.contains(&inst) => self.terminator(inst, "yield", None),
+            Op::Jump(target) => {
+                let word = match shader.label_op(target) {
+                    Op::Continue(_) => "continue",
+                    Op::Case(_) => "fallthrough",
+                    _ => "break",
+                };
+                self.terminator(inst, word, self.construct_name(plan, target))
+            }
             Op::Return if depth == 1 && self.is_bare(inst) => return None,
-            Op::Return | Op::Unreachable => with_srcs(shader.op_name(inst), None),
+            Op::Return | Op::Unreachable => self.terminator(inst, shader.op_name(inst), None),
             Op::Else(label) | Op::Continue(label) => {
-                let empty =
-                    self.is_implied(plan, shader.after(inst)) && shader.params(label).is_empty();
-                (!empty).then(|| format!("}} {}{} {{", shader.op_name(inst), self.params(label)))?
+                if self.is_implied(plan, shader.after(inst)) && shader.params(label).is_empty() {
+                    return None;
+                }
+                format!("}} {}{} {{", shader.op_name(inst), self.params(label))
             }
             Op::Case(label) => {
                 let selectors = shader.selectors(label);
                 let values = selectors.values.iter().map(u64::to_string);
+                let default = selectors.default.then(|| "default".to_owned());
                 format!(
                     "case {}{}:",
-                    join(values.chain(selectors.default.then(|| "default".into()))),
+                    join(values.chain(default)),
                     self.params(label)
                 )
             }
             Op::End(_) => "}".to_owned(),
-            op if let Some(head) = op.label() => {
-                let results = join(
-                    shader
-                        .params(shader.end(head))
-                        .iter()
-                        .map(|&result| self.param(result)),
-                );
-                let assigns = if results.is_empty() {
-                    results
-                } else {
-                    results + " = "
-                };
-                let label = name(head)
-                    .map(|name| format!(" {name}"))
-                    .unwrap_or_default();
-                let operands = match op {
-                    Op::Loop(_) => self.params(head),
-                    _ => shader
-                        .srcs(inst)
-                        .map(|src| format!(" {}", self.value(src)))
-                        .collect(),
-                };
-                format!(
-                    "{assigns}{}{label}{operands}{} {{",
-                    shader.op_name(inst),
-                    self.trailer(inst)
-                )
+            Op::Body(head) | Op::Block(head) | Op::If(head) | Op::Loop(head) | Op::Switch(head) => {
+                self.head(plan, head)
             }
-            _ => match &self.values[inst.value()][..] {
-                "" => self.operation(inst) + &self.trailer(inst),
-                result => format!(
-                    "{result}: {} = {}{}",
-                    self.ty(shader.ty(inst)),
-                    self.operation(inst),
-                    self.trailer(inst)
-                ),
-            },
+            _ => {
+                let operation = self.operation(inst) + &self.trailer(inst);
+                match self.values[inst.value()].as_str() {
+                    "" => operation,
+                    result => format!("{result}: {} = {operation}", self.ty(shader.ty(inst))),
+                }
+            }
         })
     }
 
+    /// `^n`, if jumps name the construct that `label` belongs to.
+    fn construct_name(&self, plan: &Plan, label: Label) -> Option<String> {
+        plan.names[self.shader.head(label)].map(|number| format!("^{number}"))
+    }
+
+    fn terminator(&self, inst: Inst, word: &str, target: Option<String>) -> String {
+        let srcs = self.shader.srcs(inst).map(|src| self.value(src));
+        let operands = join(target.into_iter().chain(srcs));
+        format!("{word} {operands}").trim_end().to_owned() + &self.trailer(inst)
+    }
+
+    /// The first line of a construct, such as `%3: f32 = if ^0 %2 {`.
+    fn head(&self, plan: &Plan, head: Label) -> String {
+        let shader = self.shader;
+        let marker = shader.marker(head);
+        let results = shader.params(shader.end(head));
+        let mut line = join(results.iter().map(|&result| self.param(result)));
+        if !results.is_empty() {
+            line += " = ";
+        }
+        line += shader.op_name(marker);
+        if let Some(name) = self.construct_name(plan, head) {
+            line += &format!(" {name}");
+        }
+        if let Op::Loop(_) = shader.op(marker) {
+            line += &self.params(head);
+        } else {
+            for src in shader.srcs(marker) {
+                line += &format!(" {}", self.value(src));
+            }
+        }
+        line + &self.trailer(marker) + " {"
+    }
+
+    /// Whether a terminator has nothing to print but its name.
     fn is_bare(&self, inst: Inst) -> bool {
         self.shader.srcs(inst).len() == 0
             && self.shader.loc(inst) == Loc::NONE

@@ -13,6 +13,8 @@ use crate::{
     Value,
 };
 
+const CONSTANT_BYTES_PER_LINE: usize = 32;
+
 impl fmt::Display for Shader {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         // A sweep puts everything in an order that survives parsing.
@@ -27,6 +29,7 @@ impl Shader {
     }
 }
 
+/// A shader, and the symbol of each thing in it that has one. The others have an empty string.
 struct Printer<'s> {
     shader: &'s Shader,
     values: Table<Value, String>,
@@ -44,11 +47,14 @@ impl<'s> Namer<'s> {
     fn next(&mut self, sigil: char, name: &'s str) -> String {
         let stem = if is_identifier(name) { name } else { "" };
         let uses = self.uses.entry(stem).or_default();
+        let earlier = *uses;
         *uses += 1;
-        match (stem, *uses - 1) {
-            ("", n) => format!("{sigil}{n}"),
-            (_, 0) => format!("{sigil}{stem}"),
-            (_, n) => format!("{sigil}{stem}.{n}"),
+        if stem.is_empty() {
+            format!("{sigil}{earlier}")
+        } else if earlier == 0 {
+            format!("{sigil}{stem}")
+        } else {
+            format!("{sigil}{stem}.{earlier}")
         }
     }
 }
@@ -76,14 +82,11 @@ fn attrs(attrs: &Attrs) -> String {
         Some(builtin) if attr == crate::Attr::BuiltIn => format!("{attr}={builtin}"),
         _ => format!("{attr}={number}"),
     });
-    bracketed(
-        numbers.chain(
-            attrs
-                .qualifiers
-                .iter()
-                .map(|qualifier| qualifier.to_string()),
-        ),
-    )
+    let qualifiers = attrs
+        .qualifiers
+        .iter()
+        .map(|qualifier| qualifier.to_string());
+    bracketed(numbers.chain(qualifiers))
 }
 
 impl<'s> Printer<'s> {
@@ -98,7 +101,8 @@ impl<'s> Printer<'s> {
 
     fn new(shader: &'s Shader) -> Self {
         let mut printer = Self::nameless(shader);
-        let (mut globals, mut structs) = (Namer::default(), Namer::default());
+        let mut globals = Namer::default();
+        let mut structs = Namer::default();
         for function in shader.functions() {
             printer.functions[function] = globals.next('@', shader.name(shader[function].name));
         }
@@ -225,7 +229,7 @@ impl<'s> Printer<'s> {
         if !sizes.is_empty() {
             writeln!(f, "storage {sizes}")?;
         }
-        for row in storage.constant_data.chunks(32) {
+        for row in storage.constant_data.chunks(CONSTANT_BYTES_PER_LINE) {
             writeln!(
                 f,
                 "constant_data {}",
@@ -238,22 +242,26 @@ impl<'s> Printer<'s> {
     }
 
     fn global(&self, value: Value) -> String {
-        let (shader, symbol, ty) = (self.shader, &self.values[value], self.shader.ty(value));
-        match (shader.op(value), ty.scalar()) {
-            (Op::Variable(variable), _) => {
+        let shader = self.shader;
+        let symbol = &self.values[value];
+        let ty = self.shader.ty(value);
+        match shader.op(value) {
+            Op::Variable(variable) => {
                 let decl = &shader[variable];
                 let start = decl
                     .initializer
                     .map(|start| format!(" = {}", self.value(start)))
                     .unwrap_or_default();
-                let (symbol, ty) = (self.declared(symbol, decl.name), self.ty(decl.ty()));
+                let symbol = self.declared(symbol, decl.name);
+                let ty = self.ty(decl.ty());
                 format!(
                     "var {} {symbol}: {ty}{start}{}",
                     decl.mode(),
                     attrs(&decl.attrs)
                 )
             }
-            (Op::Spec(spec), Some(scalar)) => {
+            Op::Spec(spec) => {
+                let scalar = ty.scalar().expect("a specialisation constant is a scalar");
                 let decl = &shader[spec];
                 let default = literal::print(scalar, decl.default);
                 format!(
@@ -283,10 +291,8 @@ impl<'s> Printer<'s> {
             .workgroup_size
             .map(|size| format!(" size={}", self.value(size)))
             .unwrap_or_default();
-        let (name, function) = (
-            self.shader.name(entry.name),
-            &self.functions[entry.function],
-        );
+        let name = self.shader.name(entry.name);
+        let function = &self.functions[entry.function];
         let interface = self.list(entry.interface.iter().copied());
         format!(
             "entry {} {name:?} {function}({interface}){}{size}",

@@ -3,8 +3,8 @@
 use super::{Printer, join};
 use crate::text::literal;
 use crate::{
-    Effects, Handle, ImageFormat, ImageType, Inst, Length, Op, Opaque, OpaqueOperand, Shader, Type,
-    TypeKind, Value,
+    Effects, Handle, ImageFormat, ImageType, Inst, Length, Op, Opaque, OpaqueOperand, Shader,
+    Struct, Type, TypeKind, Value,
 };
 
 /// Whether a module-level value is spelt out at each use, and needs no declaration.
@@ -23,7 +23,7 @@ pub(super) fn is_inline(shader: &Shader, value: Value) -> bool {
     }
 }
 
-fn image(image: ImageType) -> String {
+fn image_arguments(image: ImageType) -> String {
     let traits = (!image.traits.is_empty()).then(|| format!("traits={}", image.traits));
     let format = (image.format != ImageFormat::UNKNOWN).then(|| format!("format={}", image.format));
     join(
@@ -54,16 +54,7 @@ impl Printer<'_> {
                     stride(array.stride)
                 )
             }
-            TypeKind::Struct(handle) => {
-                match (
-                    &self.structs[handle],
-                    self.shader.name(self.shader[handle].name),
-                ) {
-                    (symbol, _) if !symbol.is_empty() => symbol.clone(),
-                    (_, "") => format!("${}", handle.index()),
-                    (_, name) => format!("${}", name.escape_debug()),
-                }
-            }
+            TypeKind::Struct(handle) => self.struct_symbol(handle),
             TypeKind::Pointer(to) => {
                 format!(
                     "ptr<{}, {}{}>",
@@ -72,23 +63,41 @@ impl Printer<'_> {
                     stride(to.stride)
                 )
             }
-            TypeKind::Image(it) => format!("image<{}>", image(it)),
-            TypeKind::SampledImage(it) => format!("sampled_image<{}>", image(it)),
+            TypeKind::Image(image) => format!("image<{}>", image_arguments(image)),
+            TypeKind::SampledImage(image) => format!("sampled_image<{}>", image_arguments(image)),
             TypeKind::Sampler => "sampler".to_owned(),
             TypeKind::Opaque(value) => format!("opaque<{}>", self.value(value)),
             _ => format!("{ty:?}"),
         }
     }
 
+    /// A printer for messages has no symbols, and makes do with the struct's own name.
+    fn struct_symbol(&self, handle: Struct) -> String {
+        let symbol = &self.structs[handle];
+        if !symbol.is_empty() {
+            return symbol.clone();
+        }
+        match self.shader.name(self.shader[handle].name) {
+            "" => format!("${}", handle.index()),
+            name => format!("${}", name.escape_debug()),
+        }
+    }
+
     pub(super) fn value(&self, value: Value) -> String {
         let shader = self.shader;
-        let (value, ty) = (shader.resolve(value), shader.ty(value));
+        let ty = shader.ty(value);
+        let value = shader.resolve(value);
         if let (Some(scalar), Some(bits)) = (ty.scalar(), shader.const_bits(value)) {
             return literal::print(scalar, bits);
         }
+        if !self.values[value].is_empty() {
+            return self.values[value].clone();
+        }
+        // Invalid code is printed too, to find out what is wrong with it.
+        if !shader.is_global(value) {
+            return "%out_of_scope".to_owned();
+        }
         match shader.op(value) {
-            _ if !self.values[value].is_empty() => self.values[value].clone(),
-            _ if !shader.is_global(value) => "%out_of_scope".to_owned(),
             Op::Composite if ty.is_numeric() => {
                 format!("{ty:?}({})", self.list(shader.srcs(value)))
             }
@@ -130,7 +139,8 @@ impl Printer<'_> {
             }
             Op::Call(callee) => operands.insert(0, self.functions[callee].clone()),
             Op::Intrinsic(opcode, indices) => {
-                let (info, words) = (shader.intrinsic_info(opcode), shader.words(indices));
+                let info = shader.intrinsic_info(opcode);
+                let words = shader.words(indices);
                 for (operand, src) in operands
                     .iter_mut()
                     .zip(shader.present_srcs(opcode, indices))
@@ -148,7 +158,8 @@ impl Printer<'_> {
     }
 
     fn opaque(&self, opaque: Opaque, srcs: Vec<String>) -> String {
-        let (shader, mut srcs) = (self.shader, srcs.into_iter());
+        let shader = self.shader;
+        let mut srcs = srcs.into_iter();
         let decl = &shader[opaque];
         let operands = join(decl.operands.iter().map(|operand| match *operand {
             OpaqueOperand::Src => srcs.next().unwrap_or_default(),

@@ -4,7 +4,7 @@ use std::fmt;
 
 /// A record, by its position in its list.
 #[derive(Clone, Copy, Default)]
-pub(super) enum Place {
+pub(super) enum RecordPosition {
     #[default]
     Header,
     Item(&'static str, usize),
@@ -14,7 +14,7 @@ pub(super) enum Place {
     },
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for RecordPosition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Header => f.write_str("the header"),

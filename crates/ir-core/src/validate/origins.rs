@@ -3,29 +3,29 @@
 use super::Culprit;
 use crate::{Function, Inst, Table, Type};
 
-pub(crate) struct Places<Place> {
-    pub(crate) insts: Table<Inst, Option<Place>>,
-    pub(crate) types: Table<Type, Option<Place>>,
-    pub(crate) functions: Table<Function, Option<Place>>,
-    pub(crate) entry_points: Vec<Place>,
-    pub(crate) kept: Vec<Place>,
+/// A `Position` is a line of text, or a record of the binary form.
+pub(crate) struct Origins<Position> {
+    pub(crate) insts: Table<Inst, Option<Position>>,
+    pub(crate) types: Table<Type, Option<Position>>,
+    pub(crate) functions: Table<Function, Option<Position>>,
+    pub(crate) entry_points: Vec<Position>,
+    pub(crate) kept: Vec<Position>,
 }
 
-impl<Place> Default for Places<Place> {
+impl<Position> Default for Origins<Position> {
     fn default() -> Self {
-        let (insts, types, functions) = Default::default();
         Self {
-            insts,
-            types,
-            functions,
+            insts: Table::new(),
+            types: Table::new(),
+            functions: Table::new(),
             entry_points: Vec::new(),
             kept: Vec::new(),
         }
     }
 }
 
-impl<Place: Copy> Places<Place> {
-    pub(crate) fn of(&self, culprit: Culprit) -> Option<Place> {
+impl<Position: Copy> Origins<Position> {
+    pub(crate) fn of(&self, culprit: Culprit) -> Option<Position> {
         match culprit {
             Culprit::Inst(inst) => self.insts[inst],
             Culprit::Type(ty) => self.types[ty],
