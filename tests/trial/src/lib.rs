@@ -8,6 +8,9 @@ use ir_core::intrinsic::Intrinsic;
 use ir_exec::{Pipeline, Verdict};
 pub use suites::*;
 
+/// How many sets of inputs a comparison tries. Few, since there are many cases.
+const SEEDS: u32 = 3;
+
 /// Source stages, and how the backend `B` is to compile them.
 pub struct Case<B: Backend> {
     /// The stages, in pipeline order.
@@ -18,6 +21,7 @@ pub struct Case<B: Backend> {
     pub options: Options,
 }
 
+// Deriving would ask that `B` be `Clone` too.
 impl<B: Backend> Clone for Case<B> {
     fn clone(&self) -> Self {
         Self {
@@ -38,11 +42,11 @@ impl<B: Backend> Case<B> {
         }
     }
 
-    /// The same for stages in text form.
+    /// These stages in text form, linked, with the default key.
     pub fn parse(texts: &[&str]) -> Self {
         let read = |text: &&str| {
             let shader =
-                ir_core::text::parse(text, &[]).unwrap_or_else(|it| panic!("{it}\n{text}"));
+                ir_core::text::parse(text, &[]).unwrap_or_else(|error| panic!("{error}\n{text}"));
             shader
                 .validate()
                 .unwrap_or_else(|error| panic!("{error}\n{text}"));
@@ -58,7 +62,7 @@ impl<B: Backend> Case<B> {
         self
     }
 
-    /// This case, unlinked.
+    /// This case, with each stage compiled apart from the others.
     pub fn separate(self) -> Self {
         Self {
             options: self.options.with_separate(true),
@@ -74,7 +78,7 @@ impl<B: Backend> Case<B> {
     /// Whether `compiled` behaves on the hardware model as the source does.
     pub fn judge(&self, compiled: &Compiled<B::Layout>) -> Verdict {
         let mut options = ir_exec::Options::default();
-        options.seeds = 3;
+        options.seeds = SEEDS;
         B::assumptions(&self.key).configure(&mut options);
         let lowered = Pipeline::new(&compiled.stages).with_model(B::model(&compiled.layout));
         ir_exec::compare(&Pipeline::new(&self.source), &lowered, &options)
@@ -85,30 +89,19 @@ impl<B: Backend> Case<B> {
     pub fn checked(&self) -> Compiled<B::Layout> {
         let compiled = self.compile().unwrap();
         for stage in &compiled.stages {
-            assert_eq!(
-                stage.validate().map_err(|error| error.to_string()),
-                Ok(()),
-                "{stage}"
-            );
+            if let Err(error) = stage.validate() {
+                panic!("{error}\n{stage}");
+            }
         }
         let verdict = self.judge(&compiled);
-        let code = || {
-            compiled
-                .stages
-                .iter()
-                .map(Shader::to_string)
-                .collect::<String>()
-        };
-        assert!(
-            matches!(verdict, Verdict::Same { .. }),
-            "{verdict}\n{}{}",
-            compiled.layout,
-            code()
-        );
+        if !matches!(verdict, Verdict::Same { .. }) {
+            let code: String = compiled.stages.iter().map(Shader::to_string).collect();
+            panic!("{verdict}\n{}{code}", compiled.layout);
+        }
         compiled
     }
 
-    /// Checks it linked, and then separate.
+    /// Gives the [`checked`](Self::checked) result when linked, and then when compiled apart.
     #[track_caller]
     pub fn both_ways(&self) -> [Compiled<B::Layout>; 2] {
         [self.checked(), self.clone().separate().checked()]
@@ -133,10 +126,10 @@ impl<B: Backend> Case<B> {
     /// Shows that compiling fails with a message that has these words.
     #[track_caller]
     pub fn assert_refused(&self, words: &str) {
-        let error = self
-            .compile()
-            .err()
-            .map_or("no error".into(), |error| error.to_string());
+        let Err(error) = self.compile() else {
+            panic!("it should be refused with `{words}`");
+        };
+        let error = error.to_string();
         assert!(error.contains(words), "`{error}` does not say `{words}`");
     }
 }
@@ -149,7 +142,7 @@ pub fn all<I: Intrinsic>(shader: &Shader) -> Vec<I> {
         .collect()
 }
 
-/// Edits the `I` that has `skipped` others before it.
+/// Edits one `I`, after passing over `skipped` of them.
 pub fn edit_nth<I: Intrinsic>(shader: &mut Shader, skipped: usize, edit: impl FnOnce(&mut I)) {
     let inst = shader
         .all_insts()

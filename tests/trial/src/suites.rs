@@ -9,6 +9,10 @@ use ir_passes::algebra::freeze_spec_constants;
 
 use crate::Case;
 
+/// A list that lost its lines, or a backend that refused most of them, must not pass.
+const MIN_HARD_CASES: usize = 19;
+const RANDOM_PROGRAMS: u64 = 8;
+
 const VERTEX: &str = r#"
     var input @corner: f32x4 [location=0]
     var output @position: f32x4 [builtin=position]
@@ -18,9 +22,10 @@ const VERTEX: &str = r#"
       store @position, %corner
     }"#;
 
-/// The pipelines that are written to trip a compiler up keep their results, and every component
-/// that they use is drawn. `refusal` gives the words of the error for a line of their list, if the
-/// hardware lacks what it needs.
+/// The pipelines in `tests/judges/cases`, which are written to trip a compiler up, keep their results.
+///
+/// `refusal` is given each line of their list. If the hardware lacks what that pipeline needs, it
+/// returns words of the error to expect.
 pub fn hard_cases<B: Backend>(refusal: impl Fn(&str) -> Option<&'static str>) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../judges/cases");
     let list = fs::read_to_string(folder.join("pipelines.txt")).unwrap();
@@ -47,47 +52,51 @@ pub fn hard_cases<B: Backend>(refusal: impl Fn(&str) -> Option<&'static str>) {
             }
         }
     }
-    assert!(verified >= 19, "{verified}");
+    assert!(verified >= MIN_HARD_CASES, "only {verified} were verified");
 }
 
+/// The grids, which the HTML report draws, have a cell for each component that has an address.
 fn assert_all_drawn(layout: &impl PipelineLayout) {
     let grids = layout.io().grids();
-    let cells = grids
-        .iter()
-        .flat_map(|grid| &grid.rows)
-        .flat_map(|row| &row.cells);
-    let drawn: Vec<_> = cells.flatten().copied().collect();
-    for row in layout
-        .io()
-        .rows()
-        .iter()
-        .filter(|row| row.address != "none")
-    {
-        let cells = drawn.iter().filter(|&&it| it == row).count();
-        let is_whole = cells >= usize::from(row.components);
-        assert!(
-            is_whole || (cells > 0 && row.slot.number().is_none()),
-            "{row:?}\n{layout}"
-        );
+    let grid_rows = grids.iter().flat_map(|grid| &grid.rows);
+    let drawn: Vec<_> = grid_rows
+        .flat_map(|row| row.cells.iter().flatten())
+        .collect();
+    for row in layout.io().rows() {
+        if row.address == "none" {
+            continue;
+        }
+        let cells = drawn.iter().filter(|&&&owner| owner == row).count();
+        // The hardware may keep fewer words for a built-in than it has components.
+        let is_built_in = row.slot.number().is_none();
+        let needed = if is_built_in {
+            1
+        } else {
+            usize::from(row.components)
+        };
+        assert!(cells >= needed, "{row:?}\n{layout}");
     }
 }
 
-/// Generated programs keep their results, with each of `subgroup_sizes` in turn. The caller gives the
-/// generators, since a package cannot depend on an unpublished crate outside its tests.
+/// Generated programs keep their results, with each of `subgroup_sizes` in turn, if there are any.
+///
+/// The caller gives the generators: `cargo package` lets this crate use another unpublished one only
+/// in its own tests.
 pub fn random_programs<B: Backend>(
-    compute: fn(u64) -> ir_core::Shader,
-    pipeline: fn(u64) -> Vec<ir_core::Shader>,
+    compute: fn(u64) -> Shader,
+    pipeline: fn(u64) -> Vec<Shader>,
     subgroup_sizes: &[u32],
 ) {
-    for seed in 0..8 {
+    let mut sizes = subgroup_sizes.iter().cycle();
+    for seed in 0..RANDOM_PROGRAMS {
         println!("seed {seed}");
-        let size = subgroup_sizes.iter().cycle().nth(seed as usize);
-        let keyed = |case: Case<B>| {
-            size.iter()
-                .fold(case, |case, it| case.with(&format!("subgroup_size={it}")))
+        let size = sizes.next();
+        let case = |stages| match size {
+            Some(size) => Case::<B>::of(stages).with(&format!("subgroup_size={size}")),
+            None => Case::of(stages),
         };
-        keyed(Case::of(vec![compute(seed)])).checked();
-        keyed(Case::of(pipeline(seed))).both_ways();
+        case(vec![compute(seed)]).checked();
+        case(pipeline(seed)).both_ways();
     }
 }
 
@@ -151,7 +160,7 @@ pub fn shared_limits<B: Backend>() {
     }
 }
 
-/// The barycentric built-ins are taken where their declaration says.
+/// A barycentric built-in is evaluated at the pixel, the centroid or the sample, as it is declared.
 pub fn weights_follow_their_qualifier<B: Backend>() {
     for qualifier in ["", ", centroid", ", sample"] {
         let fragment = format!(
@@ -212,8 +221,8 @@ pub fn mesh_returns_early<B: Backend>() {
     Case::<B>::parse(&[mesh]).checked();
 }
 
-/// Distances that are declared, but of whose kind none is written, neither clip nor cull. `masks`
-/// finds the clip mask and the cull mask in a layout.
+/// Clip or cull distances that are declared and never written are not turned on. `masks` gives a
+/// layout's clip mask and cull mask.
 pub fn unwritten_distances<B: Backend>(masks: impl Fn(&B::Layout) -> (u8, u8)) {
     for (written, expected) in [
         (None, (0, 0)),
