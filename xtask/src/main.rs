@@ -23,13 +23,14 @@ enum Task {
     Bench(Optimized<bench::Bench>),
     /// Check the rules that span crates, and that generated files are fresh
     Check,
-    /// Write docs/intrinsics.md and the listings of the public API
+    /// Write docs/intrinsics.md and the listings in docs/api
     Docs,
     /// Compile the examples and the judges' cases again, with glslang
     Shaders,
     Dist(dist::Dist),
 }
 
+// A task that measures an optimised build. Not a doc comment, which clap would show as its help.
 #[derive(Debug, clap::Args)]
 struct Optimized<T: clap::Args> {
     /// The Cargo profile to measure
@@ -43,14 +44,17 @@ struct Optimized<T: clap::Args> {
 }
 
 impl<T: clap::Args> Optimized<T> {
-    /// Part of the work calls the library, so this program hands over to an optimised build of itself.
+    /// Runs `task` on the path of the command to measure.
+    ///
+    /// Part of the work calls the library, which must be optimised too. So unless `--command` is
+    /// given, this builds both programs in the profile, and has that `xtask` do the task.
     fn run(&self, task: impl FnOnce(&T, &Path) -> Result<()>) -> Result<ExitCode> {
         if let Some(slotwise) = &self.command {
             return task(&self.task, slotwise).map(|()| ExitCode::SUCCESS);
         }
         let slotwise = workspace::build("slotwise", "slotwise", &self.profile)?;
-        let mut again = Command::new(workspace::build("xtask", "xtask", &self.profile)?);
-        let status = again
+        let xtask = workspace::build("xtask", "xtask", &self.profile)?;
+        let status = Command::new(xtask)
             .args(std::env::args_os().skip(1))
             .arg("--command")
             .arg(slotwise)

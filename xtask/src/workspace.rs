@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use judges::Judges;
 pub(crate) use judges::root;
 use serde::Deserialize;
+use slotwise::{ListLine, PipelineList};
 use walkdir::WalkDir;
 
 /// Cargo, in the root of the workspace.
@@ -18,19 +19,19 @@ pub(crate) fn cargo() -> Command {
 
 /// Runs a command that must succeed, and gives its standard output.
 pub(crate) fn run(command: &mut Command) -> Result<String> {
-    judges::run(command).map_err(|error| anyhow!(error))
+    judges::run(command).map_err(Error::msg)
 }
 
 /// Builds a package's binary, and says where it is.
 pub(crate) fn build(package: &str, binary: &str, profile: &str) -> Result<PathBuf> {
-    let mut command = cargo();
-    command.args([
-        "build",
-        "--quiet",
-        "--message-format=json-render-diagnostics",
-    ]);
-    command.args(["--package", package, "--bin", binary, "--profile", profile]);
-    let messages = run(command.stderr(Stdio::inherit()))?;
+    let messages = run(cargo()
+        .args([
+            "build",
+            "--quiet",
+            "--message-format=json-render-diagnostics",
+        ])
+        .args(["--package", package, "--bin", binary, "--profile", profile])
+        .stderr(Stdio::inherit()))?;
     let executable = messages.lines().rev().find_map(|line| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;
         message["executable"].as_str().map(PathBuf::from)
@@ -42,16 +43,15 @@ pub(crate) fn judges() -> Result<Judges> {
     Judges::installed().context("this needs the outside judges; see tests/judges/README.md")
 }
 
-/// The files under a folder whose names end in `.extension`, in order.
+/// The files under a folder whose names end in `.extension`, in order. There must be some.
 pub(crate) fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
-    let entries = WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter();
-    let mut paths = entries
-        .map(|entry| Ok(entry?.into_path()))
-        .collect::<Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|end| end == extension) && path.is_file());
+    let mut paths = Vec::new();
+    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.extension().is_some_and(|end| end == extension) && path.is_file() {
+            paths.push(path);
+        }
+    }
     ensure!(
         !paths.is_empty(),
         "{}: there is no .{extension} file here",
@@ -60,6 +60,13 @@ pub(crate) fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// The pipelines of a list, as `slotwise link --batch` takes it.
+pub(crate) fn pipelines(list: &Path) -> Result<Vec<ListLine>> {
+    let text = PipelineList::read(list).with_context(|| list.display().to_string())?;
+    Ok(text.lines().collect::<Result<_, _>>()?)
+}
+
+/// A member of the workspace, as `cargo metadata` describes it.
 #[derive(Debug, Deserialize)]
 pub(crate) struct Package {
     pub(crate) name: String,
@@ -67,13 +74,34 @@ pub(crate) struct Package {
     pub(crate) dependencies: Vec<Dependency>,
 }
 
+impl Package {
+    pub(crate) fn folder(&self) -> &Path {
+        self.manifest_path.parent().expect("a file is in a folder")
+    }
+
+    /// Whether it lies under this folder of the workspace's root.
+    pub(crate) fn is_under(&self, folder: &str) -> bool {
+        self.manifest_path.starts_with(root().join(folder))
+    }
+}
+
 #[derive(Debug, Deserialize)]
 pub(crate) struct Dependency {
     pub(crate) name: String,
     /// `dev`, `build`, or none for an ordinary one.
     pub(crate) kind: Option<String>,
-    /// Where it is, if it is in the workspace.
+    /// Where it is, unless it comes from a registry.
     pub(crate) path: Option<PathBuf>,
+}
+
+impl Dependency {
+    pub(crate) fn is_in_workspace(&self) -> bool {
+        self.path.is_some()
+    }
+
+    pub(crate) fn is_only_for_tests(&self) -> bool {
+        self.kind.as_deref() == Some("dev")
+    }
 }
 
 pub(crate) fn packages() -> Result<Vec<Package>> {
@@ -83,16 +111,4 @@ pub(crate) fn packages() -> Result<Vec<Package>> {
     }
     let json = run(cargo().args(["metadata", "--no-deps", "--format-version=1"]))?;
     Ok(serde_json::from_str::<Metadata>(&json)?.packages)
-}
-
-impl Package {
-    pub(crate) fn is_under(&self, folder: &str) -> bool {
-        self.manifest_path.starts_with(root().join(folder))
-    }
-
-    /// Each package that it is built with, followed by its features.
-    pub(crate) fn tree(&self) -> Result<String> {
-        let format = ["--edges=normal,build", "--prefix=none", "--format={p} {f}"];
-        run(cargo().args(["tree", "--package", &self.name]).args(format))
-    }
 }

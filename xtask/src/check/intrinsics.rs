@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use ir_core::Traits;
 
-use crate::generate::Declared;
+use crate::generate::DeclaredSet;
 
+/// Each backend, with the ending of its intrinsics' names. Mesa uses the same endings.
 const SUFFIXES: [(&str, &str); 4] = [
     ("nak", "_nv"),
     ("ir3", "_ir3"),
@@ -13,22 +14,24 @@ const SUFFIXES: [(&str, &str); 4] = [
     ("aco", "_amd"),
 ];
 
-pub(super) fn names(sets: &[Declared]) -> Vec<String> {
+/// Parts of the names of indices that hold a driver's numbering, which semantic I/O does not have.
+const DRIVER_NUMBERING: [&str; 4] = ["base", "range", "component", "driver_location"];
+
+/// Each intrinsic that lacks its backend's suffix, has another's, or is declared twice.
+pub(super) fn names(sets: &[DeclaredSet]) -> Vec<String> {
     let mut faults = Vec::new();
-    let mut seen = HashMap::new();
-    for Declared { set, driver } in sets {
-        for name in set.intrinsics().iter().map(|info| info.name()) {
-            let owner = SUFFIXES.iter().find(|(_, suffix)| name.ends_with(suffix));
-            if owner.map(|&(owner, _)| owner) != *driver {
+    let mut set_of_name = HashMap::new();
+    for DeclaredSet { set, driver } in sets {
+        let set_name = set.name();
+        for name in set.intrinsics().iter().map(|intrinsic| intrinsic.name()) {
+            if driver_by_suffix(name) != *driver {
                 faults.push(format!(
-                    "`{name}` has the wrong suffix for the set `{}`",
-                    set.name()
+                    "`{name}` has the wrong suffix for the set `{set_name}`"
                 ));
             }
-            if let Some(first) = seen.insert(name, set.name()) {
+            if let Some(earlier) = set_of_name.insert(name, set_name) {
                 faults.push(format!(
-                    "`{name}` is in the sets `{first}` and `{}`",
-                    set.name()
+                    "`{name}` is in the sets `{earlier}` and `{set_name}`"
                 ));
             }
         }
@@ -36,16 +39,25 @@ pub(super) fn names(sets: &[Declared]) -> Vec<String> {
     faults
 }
 
-pub(super) fn semantic_indices(sets: &[Declared]) -> Vec<String> {
-    let all = sets.iter().flat_map(|declared| declared.set.intrinsics());
-    let semantic = all.filter(|info| info.effects().has(Traits::SEMANTIC_IO));
-    let indices =
-        semantic.flat_map(|info| info.indices().iter().map(|it| (info.name(), it.name())));
-    let banned = ["base", "range", "component", "driver_location"];
-    let wrong = indices.filter(|(_, index)| banned.iter().any(|word| index.contains(word)));
-    wrong
-        .map(|(name, index)| format!("`{name}` has the index `{index}`"))
-        .collect()
+fn driver_by_suffix(name: &str) -> Option<&'static str> {
+    let (driver, _) = SUFFIXES.iter().find(|(_, suffix)| name.ends_with(suffix))?;
+    Some(driver)
+}
+
+/// Each index of a semantic I/O intrinsic that looks like a driver's numbering.
+pub(super) fn semantic_indices(sets: &[DeclaredSet]) -> Vec<String> {
+    let mut faults = Vec::new();
+    for intrinsic in sets.iter().flat_map(|declared| declared.set.intrinsics()) {
+        if !intrinsic.effects().has(Traits::SEMANTIC_IO) {
+            continue;
+        }
+        for index in intrinsic.indices().iter().map(|index| index.name()) {
+            if DRIVER_NUMBERING.iter().any(|word| index.contains(word)) {
+                faults.push(format!("`{}` has the index `{index}`", intrinsic.name()));
+            }
+        }
+    }
+    faults
 }
 
 #[cfg(test)]
@@ -75,11 +87,11 @@ mod tests {
     #[test]
     fn each_broken_rule_is_named() {
         let sets = [
-            Declared {
+            DeclaredSet {
                 set: &ir_core::intrinsics::IO,
                 driver: None,
             },
-            Declared {
+            DeclaredSet {
                 set: &BAD,
                 driver: Some("nak"),
             },

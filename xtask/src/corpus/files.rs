@@ -1,168 +1,198 @@
 //! Each file through `opt`.
 
+use std::cmp::Reverse;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use rayon::prelude::*;
 
-use super::{Run, change};
+use super::figures::with_percentage;
+use super::{Run, batch};
 use crate::measure::spirv::{Binary, Size};
 use crate::{peer, workspace};
 
-struct Row {
+/// What became of one valid file.
+struct FileResult {
     name: String,
     original: Size,
     ours: Result<Size>,
+    /// `None` if `spirv-opt` failed.
     theirs: Option<Size>,
     round_trip: Result<()>,
 }
 
-impl Run<'_> {
-    pub(super) fn files(&mut self, folder: &Path, worst: usize) -> Result<()> {
-        let files = workspace::files(folder, "spv")?;
-        let out = self.scratch.join("opt");
-        let diagnostics = self.batch(|it| it.arg("opt").arg(folder).arg("-o").arg(&out))?;
-        let rows = files
-            .par_iter()
-            .map(|file| self.file(folder, file, &out, &diagnostics));
-        let rows: Vec<Row> = rows
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect();
+/// A file that both optimisers could handle.
+struct Sizes<'a> {
+    name: &'a str,
+    original: Size,
+    ours: Size,
+    theirs: Size,
+}
 
-        for Row {
-            name,
-            ours,
-            round_trip,
-            ..
-        } in &rows
-        {
-            let errors = ours
-                .as_ref()
-                .err()
-                .into_iter()
-                .chain(round_trip.as_ref().err());
-            self.faults
-                .extend(errors.map(|error| format!("{name}: {error:#}")));
-            if let Ok(size) = ours {
-                self.record("opt instructions", name, size.instructions);
-                self.record("opt bytes", name, size.bytes);
+impl FileResult {
+    fn sizes(&self) -> Option<Sizes<'_>> {
+        Some(Sizes {
+            name: &self.name,
+            original: self.original,
+            ours: *self.ours.as_ref().ok()?,
+            theirs: self.theirs?,
+        })
+    }
+}
+
+impl Sizes<'_> {
+    /// How many more instructions we leave than `spirv-opt` does.
+    fn loss(&self) -> u64 {
+        self.ours
+            .instructions
+            .saturating_sub(self.theirs.instructions)
+    }
+}
+
+impl Run<'_> {
+    /// Optimises the folder, prints the totals, and lists the `worst` losses to `spirv-opt`.
+    pub(super) fn measure_files(&mut self, folder: &Path, worst: usize) -> Result<()> {
+        let files = workspace::files(folder, "spv")?;
+        let outputs = self.scratch.join("opt");
+        let diagnostics = batch(
+            self.slotwise()
+                .arg("opt")
+                .arg(folder)
+                .arg("-o")
+                .arg(&outputs),
+        )?;
+        let results: Vec<FileResult> = files
+            .par_iter()
+            .filter(|file| self.judges.validate(file).is_ok())
+            .map(|file| self.measure_file(folder, file, &outputs, &diagnostics))
+            .collect::<Result<_>>()?;
+
+        for result in &results {
+            let name = &result.name;
+            match &result.ours {
+                Ok(size) => {
+                    self.figures
+                        .record("opt instructions", name, size.instructions);
+                    self.figures.record("opt bytes", name, size.bytes);
+                }
+                Err(error) => self.faults.push(format!("{name}: {error:#}")),
+            }
+            if let Err(error) = &result.round_trip {
+                self.faults.push(format!("{name}: {error:#}"));
             }
         }
-        let count = |test: fn(&Row) -> bool| rows.iter().filter(|row| test(row)).count();
-        println!(
-            "{} valid files, and {} invalid ones left out",
-            rows.len(),
-            files.len() - rows.len()
-        );
-        println!(
-            "{} outputs went through the IR and are valid",
-            count(|row| row.ours.is_ok())
-        );
-        println!(
-            "{} print, parse and print again the same",
-            count(|row| row.round_trip.is_ok())
-        );
 
-        let both = rows
+        let invalid = files.len() - results.len();
+        let optimised = results.iter().filter(|result| result.ours.is_ok()).count();
+        let reprinted = results
             .iter()
-            .filter_map(|row| Some((row, *row.ours.as_ref().ok()?, row.theirs?)));
-        let mut both: Vec<_> = both.collect();
-        let original: Size = both.iter().map(|(row, ..)| row.original).sum();
-        let ours: Size = both.iter().map(|&(_, ours, _)| ours).sum();
-        let theirs: Size = both.iter().map(|&(.., theirs)| theirs).sum();
-        println!(
-            "\n{:24}{:>20}{:>22}",
-            format!("{} files", both.len()),
-            "instructions",
-            "bytes"
-        );
-        for (label, size) in [
-            ("original", original),
-            ("spirv-opt -O", theirs),
-            ("slotwise opt", ours),
-        ] {
-            let instructions = change(original.instructions, size.instructions);
-            println!(
-                "{label:24}{instructions:>20}{:>22}",
-                change(original.bytes, size.bytes)
-            );
-        }
-        let ratio = |figure: fn(Size) -> u64| figure(ours) as f64 / figure(theirs) as f64;
-        let ratios = (ratio(|size| size.instructions), ratio(|size| size.bytes));
-        println!(
-            "{:24}{:20.3}{:22.3}",
-            "slotwise / spirv-opt", ratios.0, ratios.1
-        );
-
-        both.retain(|(_, ours, theirs)| ours.instructions > theirs.instructions);
-        let loss =
-            |&(_, ours, theirs): &(&Row, Size, Size)| ours.instructions - theirs.instructions;
-        both.sort_by_key(|row| std::cmp::Reverse(loss(row)));
-        let far = both
-            .iter()
-            .filter(|row| loss(row) > (row.2.instructions / 10).max(5))
+            .filter(|result| result.round_trip.is_ok())
             .count();
         println!(
-            "\n{} have more instructions than spirv-opt's, {far} by over 10% and over 5",
-            both.len()
+            "{} valid files, and {invalid} invalid ones left out",
+            results.len()
         );
-        for (row, ours, theirs) in both.iter().take(worst) {
-            println!(
-                "  {}: {} against {}",
-                row.name, ours.instructions, theirs.instructions
-            );
-        }
+        println!("{optimised} outputs went through the IR and are valid");
+        println!("{reprinted} print, parse and print again the same");
+
+        let sizes: Vec<_> = results.iter().filter_map(FileResult::sizes).collect();
+        print_totals(&sizes);
+        print_losses(&sizes, worst);
         Ok(())
     }
 
-    /// `None` if the file is invalid to begin with.
-    fn file(
+    fn measure_file(
         &self,
         folder: &Path,
         file: &Path,
-        out: &Path,
+        outputs: &Path,
         diagnostics: &str,
-    ) -> Result<Option<Row>> {
-        if self.judges.validate(file).is_err() {
-            return Ok(None);
-        }
+    ) -> Result<FileResult> {
         let name = file.strip_prefix(folder)?;
-        let ours = || {
-            let start = format!(": {}: ", file.display());
-            let mut said = diagnostics.lines().filter(|line| line.contains(&start));
-            if let Some(line) =
-                said.find(|line| line.starts_with("error") || line.contains("is copied"))
-            {
-                return Err(anyhow!("{line}"));
-            }
-            self.judges
-                .validate(&out.join(name))
-                .map_err(|error| anyhow!(error))?;
-            Ok(Binary::read(&out.join(name))?.size())
-        };
-        let mirrored = self.peer.join(name);
-        if !mirrored.exists() {
-            fs::create_dir_all(mirrored.parent().context("a file is in a folder")?)?;
-            peer::spirv_opt(&self.judges, file, &mirrored).output()?;
+        let their_output = self.peer_outputs.join(name);
+        if !their_output.exists() {
+            fs::create_dir_all(their_output.parent().context("a file is in a folder")?)?;
+            peer::spirv_opt(&self.judges, file, &their_output).output()?;
         }
-        Ok(Some(Row {
+        Ok(FileResult {
             name: name.display().to_string(),
             original: Binary::read(file)?.size(),
-            ours: ours(),
-            theirs: Binary::read(&mirrored).ok().map(|binary| binary.size()),
+            ours: self.measure_output(file, &outputs.join(name), diagnostics),
+            theirs: Binary::read(&their_output).ok().map(|binary| binary.size()),
             round_trip: round_trip(file).context("text round trip"),
-        }))
+        })
+    }
+
+    /// The size of our output, which must be valid, and not a mere copy of the input.
+    fn measure_output(&self, input: &Path, output: &Path, diagnostics: &str) -> Result<Size> {
+        let about_input = format!(": {}: ", input.display());
+        for line in diagnostics
+            .lines()
+            .filter(|line| line.contains(&about_input))
+        {
+            if line.starts_with("error") || line.contains("is copied") {
+                bail!("{line}");
+            }
+        }
+        self.judges.validate(output).map_err(Error::msg)?;
+        Ok(Binary::read(output)?.size())
     }
 }
 
 fn round_trip(file: &Path) -> Result<()> {
-    let text = slotwise::Module::from_bytes(&fs::read(file)?)?
-        .shader()
-        .to_string();
+    let module = slotwise::Module::from_bytes(&fs::read(file)?)?;
+    let text = module.shader().to_string();
     let again = ir_core::text::parse(&text, &[])?.to_string();
     ensure!(text == again, "the second printing differs");
     Ok(())
+}
+
+fn print_totals(files: &[Sizes<'_>]) {
+    let print_row = |label: &str, instructions: &str, bytes: &str| {
+        println!("{label:24}{instructions:>20}{bytes:>22}");
+    };
+    let original: Size = files.iter().map(|file| file.original).sum();
+    let theirs: Size = files.iter().map(|file| file.theirs).sum();
+    let ours: Size = files.iter().map(|file| file.ours).sum();
+
+    println!();
+    print_row(&format!("{} files", files.len()), "instructions", "bytes");
+    for (label, size) in [
+        ("original", original),
+        ("spirv-opt -O", theirs),
+        ("slotwise opt", ours),
+    ] {
+        let instructions = with_percentage(original.instructions, size.instructions);
+        let bytes = with_percentage(original.bytes, size.bytes);
+        print_row(label, &instructions, &bytes);
+    }
+    let ratio = |ours: u64, theirs: u64| format!("{:.3}", ours as f64 / theirs as f64);
+    let instructions = ratio(ours.instructions, theirs.instructions);
+    let bytes = ratio(ours.bytes, theirs.bytes);
+    print_row("slotwise / spirv-opt", &instructions, &bytes);
+}
+
+fn print_losses(files: &[Sizes<'_>], worst: usize) {
+    /// A loss is large if it is over this share of `spirv-opt`'s instructions, and over this many.
+    const LARGE_PERCENT: u64 = 10;
+    const LARGE_COUNT: u64 = 5;
+
+    let mut losers: Vec<_> = files.iter().filter(|file| file.loss() > 0).collect();
+    losers.sort_by_key(|file| Reverse(file.loss()));
+    let large = losers
+        .iter()
+        .filter(|file| file.loss() > LARGE_COUNT)
+        .filter(|file| file.loss() > file.theirs.instructions * LARGE_PERCENT / 100)
+        .count();
+    println!(
+        "\n{} have more instructions than spirv-opt's, {large} by over {LARGE_PERCENT}% and over {LARGE_COUNT}",
+        losers.len()
+    );
+    for file in losers.iter().take(worst) {
+        println!(
+            "  {}: {} against {}",
+            file.name, file.ours.instructions, file.theirs.instructions
+        );
+    }
 }

@@ -6,42 +6,42 @@ use ir_core::{Modes, Traits};
 use slotwise::Target;
 
 /// A set of intrinsics, and the backend that declares it, unless it is shared.
-pub(crate) struct Declared {
+pub(crate) struct DeclaredSet {
     pub(crate) set: &'static IntrinsicSet,
     pub(crate) driver: Option<&'static str>,
 }
 
 /// Every set of the published crates.
-pub(crate) fn declared_sets() -> Vec<Declared> {
+pub(crate) fn declared_sets() -> Vec<DeclaredSet> {
     let sets = SHARED_SETS
         .iter()
         .copied()
         .chain(slotwise::intrinsic_sets());
-    let declared = sets.map(|set| {
-        let owns = |target: &Target| {
-            target
-                .intrinsics()
-                .iter()
-                .any(|&own| std::ptr::eq(own, set))
-        };
-        Declared {
-            set,
-            driver: Target::ALL
-                .iter()
-                .position(owns)
-                .map(|at| Target::NAMES[at]),
-        }
-    });
-    declared.collect()
+    sets.map(|set| DeclaredSet {
+        set,
+        driver: driver_of(set),
+    })
+    .collect()
 }
 
-pub(super) fn page(sets: &[Declared]) -> String {
+fn driver_of(set: &IntrinsicSet) -> Option<&'static str> {
+    let declares = |target: &Target| {
+        target
+            .intrinsics()
+            .iter()
+            .any(|&own| std::ptr::eq(own, set))
+    };
+    let position = Target::ALL.iter().position(declares)?;
+    Some(Target::NAMES[position])
+}
+
+pub(super) fn page(sets: &[DeclaredSet]) -> String {
     let mut text = String::from(
         "# Intrinsics\n\n\
          `cargo xtask docs` generates this page from the declarations. [The IR](ir.md) explains the \
          text form.\n\n| set | declared by | intrinsics |\n|---|---|--:|\n",
     );
-    for Declared { set, driver } in sets {
+    for DeclaredSet { set, driver } in sets {
         let owner = driver.map_or("shared".to_owned(), |name| format!("`backend-{name}`"));
         text += &format!(
             "| [{0}](#{0}) | {owner} | {1} |\n",
@@ -49,7 +49,7 @@ pub(super) fn page(sets: &[Declared]) -> String {
             set.intrinsics().len()
         );
     }
-    for Declared { set, .. } in sets {
+    for DeclaredSet { set, .. } in sets {
         text += &format!("\n## {}\n\n{}\n", set.name(), prose(set.doc()));
         text.extend(set.intrinsics().iter().map(entry));
     }
@@ -87,7 +87,7 @@ fn entry(info: &IntrinsicInfo) -> String {
         match modes {
             Modes::NONE => {}
             Modes::ALL => text += &format!("- {verb}: any memory\n"),
-            some => text += &format!("- {verb}: `{some}`\n"),
+            _ => text += &format!("- {verb}: `{modes}`\n"),
         }
     }
     if effects.traits != Traits::NONE {
@@ -99,12 +99,14 @@ fn entry(info: &IntrinsicInfo) -> String {
 /// A doc comment as one paragraph, without its links, which only rustdoc can follow.
 fn prose(doc: &str) -> String {
     let joined = doc.split_whitespace().collect::<Vec<_>>().join(" ");
+    // Each piece after the first starts inside a link: name`] or name`](target), and then more text.
     let mut pieces = joined.split("[`");
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let (name, rest) = piece.split_once("`]").unwrap_or((piece, ""));
-        let target = rest.strip_prefix('(').and_then(|link| link.split_once(')'));
-        text += &format!("`{name}`{}", target.map_or(rest, |(_, rest)| rest));
+        let split_at_target = rest.strip_prefix('(').and_then(|link| link.split_once(')'));
+        let after_link = split_at_target.map_or(rest, |(_target, after)| after);
+        text += &format!("`{name}`{after_link}");
     }
     text
 }

@@ -1,57 +1,102 @@
 //! Files that are committed, but made from others.
 
-mod api;
 mod intrinsics;
+mod listings;
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-pub(crate) use intrinsics::{Declared, declared_sets};
+use anyhow::{Error, Result};
+pub(crate) use intrinsics::{DeclaredSet, declared_sets};
 
 use crate::workspace::{self, root};
 
-/// Each generated text, by its path from the root.
-fn docs() -> Result<Vec<(PathBuf, String)>> {
-    let mut files = api::listings()?;
-    files.push((
-        "docs/intrinsics.md".into(),
-        intrinsics::page(&declared_sets()),
-    ));
+/// How many of the lines that a stale file would lose are shown.
+const MAX_LOST_LINES: usize = 20;
+
+struct GeneratedFile {
+    /// From the root of the workspace.
+    path: PathBuf,
+    text: String,
+}
+
+impl GeneratedFile {
+    /// Nothing if the file is as `committed`. Otherwise says so, and lists the lines that it loses.
+    fn staleness(&self, committed: &str) -> Vec<String> {
+        if committed.lines().eq(self.text.lines()) {
+            return Vec::new();
+        }
+        let kept: HashSet<_> = self.text.lines().collect();
+        let lost = committed.lines().filter(|line| !kept.contains(line));
+        let mut faults = vec![format!(
+            "{} is stale; run `cargo xtask docs`",
+            self.path.display()
+        )];
+        faults.extend(
+            lost.take(MAX_LOST_LINES)
+                .map(|line| format!("  gone: {line}")),
+        );
+        faults
+    }
+}
+
+fn docs() -> Result<Vec<GeneratedFile>> {
+    let sets = declared_sets();
+    let mut files = listings::all(&sets)?;
+    files.push(GeneratedFile {
+        path: "docs/intrinsics.md".into(),
+        text: intrinsics::page(&sets),
+    });
     Ok(files)
 }
 
 pub(crate) fn write_docs() -> Result<()> {
-    docs()?
-        .iter()
-        .try_for_each(|(path, text)| Ok(fs::write(root().join(path), text)?))
+    for file in docs()? {
+        fs::write(root().join(file.path), file.text)?;
+    }
+    Ok(())
 }
 
 /// Each file that `cargo xtask docs` would change, with the lines that it would lose.
 pub(crate) fn stale_docs() -> Result<Vec<String>> {
     let mut faults = Vec::new();
-    for (path, fresh) in docs()? {
-        let committed = fs::read_to_string(root().join(&path)).unwrap_or_default();
-        if !committed.lines().eq(fresh.lines()) {
-            faults.push(format!(
-                "{} is stale; run `cargo xtask docs`",
-                path.display()
-            ));
-            let gone = api::breaks(&committed, &fresh).into_iter().take(20);
-            faults.extend(gone.map(|line| format!("  gone: {line}")));
-        }
+    for file in docs()? {
+        // A missing file is as stale as an empty one.
+        let committed = fs::read_to_string(root().join(&file.path)).unwrap_or_default();
+        faults.extend(file.staleness(&committed));
     }
     Ok(faults)
 }
 
+/// Compiles each committed `NAME.spv` again, from the GLSL in `NAME`.
 pub(crate) fn compile_shaders() -> Result<()> {
     let judges = workspace::judges()?;
-    let mut files = judges::own_pipelines()
-        .into_iter()
-        .flat_map(|pipeline| pipeline.stages);
-    files.try_for_each(|file| {
-        judges
-            .compile_glsl(&file.with_extension(""), &[], &file)
-            .map_err(|error| anyhow!(error))
-    })
+    for pipeline in judges::own_pipelines() {
+        for output in pipeline.stages {
+            let source = output.with_extension("");
+            judges
+                .compile_glsl(&source, &[], &output)
+                .map_err(Error::msg)?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stale_file_is_reported_with_the_lines_that_it_loses() {
+        let file = GeneratedFile {
+            path: "list.txt".into(),
+            text: "added\nkept\n".to_owned(),
+        };
+        assert_eq!(file.staleness("added\r\nkept\r\n"), [""; 0]);
+        assert_eq!(
+            file.staleness("kept\nlost\n"),
+            ["list.txt is stale; run `cargo xtask docs`", "  gone: lost"]
+        );
+    }
 }

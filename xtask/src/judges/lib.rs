@@ -29,6 +29,9 @@ use spirv::Op;
 /// The words of a module that come before its first instruction.
 pub const HEADER_WORDS: usize = 5;
 
+/// An instruction's first word has the opcode in these bits, and the count of words above them.
+const OPCODE_MASK: u32 = 0xffff;
+
 /// The stages of a pipeline, as SPIR-V files.
 #[derive(Clone, Debug)]
 pub struct Pipeline {
@@ -73,12 +76,16 @@ pub fn read_words(path: &Path) -> Vec<u32> {
 pub fn instructions(words: &[u32]) -> impl Iterator<Item = (Op, &[u32])> {
     let mut rest = &words[HEADER_WORDS..];
     std::iter::from_fn(move || {
-        let inst = rest.split_off(..(rest.first()? >> 16) as usize)?;
-        Some((
-            Op::from_u32(inst[0] & 0xffff).unwrap_or(Op::Nop),
-            &inst[1..],
-        ))
+        let first_word = *rest.first()?;
+        let instruction = rest.split_off(..word_count(first_word))?;
+        let op = Op::from_u32(first_word & OPCODE_MASK).unwrap_or(Op::Nop);
+        Some((op, &instruction[1..]))
     })
+}
+
+/// How many words the instruction has that starts with this one.
+pub fn word_count(first_word: u32) -> usize {
+    (first_word >> OPCODE_MASK.count_ones()) as usize
 }
 
 /// Writes a SPIR-V file.

@@ -9,12 +9,12 @@ use wait4::Wait4;
 /// The cost of one process, or of several run one after another.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Cost {
-    /// User and system time, in seconds.
-    pub(crate) cpu: f64,
-    /// Time by the clock, in seconds.
-    pub(crate) wall: f64,
-    /// The most resident memory, in bytes. Linux counts that of the parent at the start too.
-    pub(crate) peak: u64,
+    /// User and system time.
+    pub(crate) cpu_seconds: f64,
+    /// Time by the clock.
+    pub(crate) wall_seconds: f64,
+    /// The most resident memory. On Linux this is never less than the parent's when it started the child.
+    pub(crate) peak_bytes: u64,
     /// How many did not exit with 0.
     pub(crate) failures: usize,
 }
@@ -27,17 +27,17 @@ impl Cost {
             .with_context(|| command.get_program().display().to_string())?
             .wait4()?;
         Ok(Self {
-            cpu: (used.rusage.utime + used.rusage.stime).as_secs_f64(),
-            wall: started.elapsed().as_secs_f64(),
-            peak: used.rusage.maxrss,
+            cpu_seconds: (used.rusage.utime + used.rusage.stime).as_secs_f64(),
+            wall_seconds: started.elapsed().as_secs_f64(),
+            peak_bytes: used.rusage.maxrss,
             failures: usize::from(!used.status.success()),
         })
     }
 
     pub(crate) fn add(&mut self, other: Self) {
-        self.cpu += other.cpu;
-        self.wall += other.wall;
-        self.peak = self.peak.max(other.peak);
+        self.cpu_seconds += other.cpu_seconds;
+        self.wall_seconds += other.wall_seconds;
+        self.peak_bytes = self.peak_bytes.max(other.peak_bytes);
         self.failures += other.failures;
     }
 }

@@ -33,52 +33,67 @@ pub(crate) struct Binary {
 
 impl Binary {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let read = || {
-            let words = slotwise::words_from_bytes(&std::fs::read(path)?)?;
-            let mut at = HEADER_WORDS;
-            while let Some(word) = words.get(at) {
-                ensure!(word >> 16 > 0, "an instruction of no length at word {at}");
-                at += (word >> 16) as usize;
-            }
-            ensure!(at == words.len(), "it ends in the middle of an instruction");
-            Ok(Self { words })
-        };
-        read().with_context(|| path.display().to_string())
+        let name = || path.display().to_string();
+        Self::from_bytes(&std::fs::read(path).with_context(name)?).with_context(name)
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let words = slotwise::words_from_bytes(bytes)?;
+        let mut at = HEADER_WORDS;
+        while let Some(&first_word) = words.get(at) {
+            let length = judges::word_count(first_word);
+            ensure!(length > 0, "an instruction of no length at word {at}");
+            at += length;
+        }
+        ensure!(at == words.len(), "it ends in the middle of an instruction");
+        Ok(Self { words })
     }
 
     /// Each opcode with its operands. An unknown one reads as `OpNop`.
-    pub(super) fn code(&self) -> impl Iterator<Item = (Op, &[u32])> {
+    pub(super) fn instructions(&self) -> impl Iterator<Item = (Op, &[u32])> {
         judges::instructions(&self.words)
     }
 
     pub(crate) fn size(&self) -> Size {
-        let mut non_semantic = HashSet::new();
-        let (mut instructions, mut words, mut inside) = (0, HEADER_WORDS, false);
-        for (op, operands) in self.code() {
-            inside = op == Op::Function || (inside && op != Op::FunctionEnd);
+        let mut non_semantic_sets = HashSet::new();
+        let mut instructions = 0;
+        let mut words = HEADER_WORDS;
+        let mut is_in_function = false;
+        for (op, operands) in self.instructions() {
             match (op, operands) {
-                (Op::ExtInstImport, [id, name @ ..]) if text(name).starts_with(b"NonSemantic.") => {
-                    non_semantic.insert(id);
+                (Op::ExtInstImport, [id, name @ ..])
+                    if string_bytes(name).starts_with(b"NonSemantic.") =>
+                {
+                    non_semantic_sets.insert(id);
+                    continue;
                 }
-                (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, [_, _, set, ..])
-                    if non_semantic.contains(set) => {}
-                (Op::Source | Op::SourceContinued | Op::SourceExtension | Op::String, _) => {}
-                (Op::Name | Op::MemberName | Op::Line | Op::NoLine | Op::ModuleProcessed, _) => {}
-                _ => {
-                    words += 1 + operands.len();
-                    let work = !matches!(op, Op::Function | Op::FunctionParameter | Op::Label);
-                    instructions += u64::from(inside && work);
+                (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, [_type, _id, set, ..])
+                    if non_semantic_sets.contains(set) =>
+                {
+                    continue;
                 }
+                (Op::Source | Op::SourceContinued | Op::SourceExtension | Op::String, _) => {
+                    continue;
+                }
+                (Op::Name | Op::MemberName | Op::Line | Op::NoLine | Op::ModuleProcessed, _) => {
+                    continue;
+                }
+                (Op::Function, _) => is_in_function = true,
+                (Op::FunctionEnd, _) => is_in_function = false,
+                (Op::FunctionParameter | Op::Label, _) => {}
+                _ => instructions += u64::from(is_in_function),
             }
+            words += 1 + operands.len();
         }
         Size {
             instructions,
-            bytes: 4 * words as u64,
+            bytes: (words * size_of::<u32>()) as u64,
         }
     }
 }
 
-pub(super) fn text(words: &[u32]) -> Vec<u8> {
+/// The string that `words` start with, without the zero that ends it.
+pub(super) fn string_bytes(words: &[u32]) -> Vec<u8> {
     words
         .iter()
         .flat_map(|word| word.to_le_bytes())
@@ -100,6 +115,8 @@ mod tests {
                 bytes: 2788
             }
         );
-        assert_eq!(binary.output_usage(), Some([7, 19]));
+        let outputs = binary.output_usage().unwrap();
+        assert_eq!(outputs.slots, 7);
+        assert_eq!(outputs.components, 19);
     }
 }
