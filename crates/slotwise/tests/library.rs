@@ -1,6 +1,8 @@
 //! The facade, called as an application calls it.
 
-use slotwise::{Error, Module, Options, link, words_from_bytes};
+use slotwise::nak::{Key, Nak};
+use slotwise::{Error, Form, Module, Options, Pipeline, Stamp, Strip};
+use slotwise::{compiled_to_text, link, words_from_bytes};
 
 fn example(name: &str) -> Vec<u32> {
     let path = format!("{}/../../examples/{name}.spv", env!("CARGO_MANIFEST_DIR"));
@@ -9,25 +11,27 @@ fn example(name: &str) -> Vec<u32> {
 
 #[test]
 fn stages_come_back_in_the_order_that_they_were_given() {
-    let (vertex, fragment) = (example("lit.vert"), example("lit.frag"));
+    let vertex = example("lit.vert");
+    let fragment = example("lit.frag");
     let forwards = link(&[&vertex, &fragment], &Options::default()).unwrap();
     let backwards = link(&[&fragment, &vertex], &Options::default()).unwrap();
-    assert!(forwards.iter().eq(backwards.iter().rev()) && forwards[0] != forwards[1]);
+    assert!(forwards.iter().eq(backwards.iter().rev()));
+    assert!(forwards[0] != forwards[1]);
 }
 
 #[test]
 fn an_error_says_which_stages_are_at_fault() {
-    let (vertex, fragment) = (example("lit.vert"), example("lit.frag"));
+    let vertex = example("lit.vert");
+    let fragment = example("lit.frag");
     let unread = link(&[&vertex[..], &fragment[..99]], &Options::default()).unwrap_err();
-    assert!(
-        unread.stages() == [1] && unread.to_string().starts_with("stage 2: "),
-        "{unread}"
-    );
+    assert!(unread.stages() == [1], "{unread}");
+    assert!(unread.to_string().starts_with("stage 2: "), "{unread}");
 
     let empty = Module::from_bytes(b"shader vertex\nfn @main() {\n}").unwrap();
     let empty = empty.to_words(&Options::default()).unwrap();
     let unmatched = link(&[&fragment, &empty], &Options::default()).unwrap_err();
-    assert!(matches!(unmatched, Error::Link { .. }) && unmatched.stages() == [1, 0]);
+    assert!(matches!(unmatched, Error::Link { .. }));
+    assert!(unmatched.stages() == [1, 0]);
     assert!(
         unmatched
             .to_string()
@@ -69,12 +73,38 @@ fn unused_resources_can_go_while_stages_are_linked() {
     );
     let fragment = words("shader fragment\nvar input @in: f32 [location=0]\nfn @main() {\n}");
     let linked = link(&[vertex, fragment], &options).unwrap();
-    assert_eq!(
-        Module::from_words(&linked[0])
-            .unwrap()
-            .shader()
-            .variables()
-            .count(),
-        0
-    );
+    let vertex = Module::from_words(&linked[0]).unwrap();
+    assert_eq!(vertex.shader().variables().count(), 0);
+}
+
+fn stamps(file: impl AsRef<[u8]>) -> Vec<Stamp> {
+    Stamp::find_in(file.as_ref()).collect()
+}
+
+fn lit_pipeline() -> Pipeline {
+    Pipeline::from_words(&[example("lit.frag"), example("lit.vert")]).unwrap()
+}
+
+#[test]
+fn linked_neighbours_share_a_stamp_in_any_form_and_when_stripped() {
+    let options = Options::default().strip(Strip::Debug);
+    let linked = lit_pipeline().link(&options, &mut ()).unwrap();
+    let forms = [Form::Text, Form::Spirv];
+    let files = linked.to_bytes(|index| forms[index], &options).unwrap();
+    let text = str::from_utf8(&files[0]).unwrap();
+    assert!(text.contains("entry vertex"), "{text}");
+    assert!(!text.contains("world_normal"), "{text}");
+    assert_eq!(stamps(&files[0]).len(), 1);
+    assert_eq!(stamps(&files[0]), stamps(&files[1]));
+}
+
+#[test]
+fn compiled_stages_have_a_stamp_only_if_they_were_linked() {
+    for (separate, expected) in [(false, 1), (true, 0)] {
+        let options = Options::default().separate(separate);
+        let compiled = lit_pipeline().compile::<Nak>(&Key::default(), &options, &mut ());
+        let texts = compiled_to_text(&compiled.unwrap());
+        assert_eq!(stamps(&texts[0]).len(), expected);
+        assert_eq!(stamps(&texts[0]), stamps(&texts[1]));
+    }
 }

@@ -2,28 +2,29 @@
 
 use pretty_assertions::assert_eq;
 
-use crate::{Desk, LIT};
+use crate::{LIT, Scratch, json};
 
 #[test]
 fn run_prints_outputs_by_name_for_the_inputs_of_a_file() {
-    let desk = Desk::new();
-    let source = [9.0; 64];
-    desk.write("in.json", format!(r#"{{ "workgroups": [1, 1, 1], "variables": {{ "Source": {{ "source": {source:?} }} }} }}"#));
-    let text = desk.ok("run examples/blur.comp.spv --inputs in.json");
+    let scratch = Scratch::new();
+    let inputs = serde_json::json!({
+        "workgroups": [1, 1, 1],
+        "variables": { "Source": { "source": vec![9.0; 64] } },
+    });
+    scratch.write("in.json", inputs.to_string());
+    let text = scratch.ok("run examples/blur.comp.spv --inputs in.json");
     assert_eq!(
         text.lines().take(2).collect::<Vec<_>>(),
         ["set 0, binding 1:", "  Blurred.blurred[0] = 9.0"]
     );
-    let json: serde_json::Value =
-        serde_json::from_str(&desk.ok("run examples/blur.comp.spv --inputs in.json --json"))
-            .unwrap();
-    assert_eq!(json["outputs"][63]["value"], serde_json::json!([9.0]));
-    desk.refuses(
+    let report = json(scratch.ok("run examples/blur.comp.spv --inputs in.json --json"));
+    assert_eq!(report["outputs"][63]["value"], json("[9.0]"));
+    scratch.refuses(
         "run examples/lit.vert.spv --inputs in.json",
         1,
         &["in.json", "`Source`"],
     );
-    desk.refuses(
+    scratch.refuses(
         "diff examples/lit.vert.spv --against examples/lit.vert.spv --inputs in.json",
         1,
         &["in.json"],
@@ -32,57 +33,56 @@ fn run_prints_outputs_by_name_for_the_inputs_of_a_file() {
 
 #[test]
 fn diff_accepts_linked_stages_and_shows_a_difference() {
-    let desk = Desk::new();
-    desk.ok(&format!("link {LIT} -o out"));
-    assert!(
-        desk.ok(&format!(
-            "diff {LIT} --against out/lit.frag.spv out/lit.vert.spv"
-        ))
-        .starts_with("same")
-    );
-    desk.ok("opt examples/lit.frag.spv --spec SPECULAR=false -o matte.spv");
-    let ran = desk.run(&format!(
+    let scratch = Scratch::new();
+    scratch.ok(&format!("link {LIT} -o out"));
+    let linked = "out/lit.frag.spv out/lit.vert.spv";
+    let verdict = scratch.ok(&format!("diff {LIT} --against {linked}"));
+    assert!(verdict.starts_with("same"), "{verdict}");
+
+    scratch.ok("opt examples/lit.frag.spv --spec SPECULAR=false -o matte.spv");
+    let result = scratch.run(&format!(
         "diff {LIT} --against examples/lit.vert.spv matte.spv"
     ));
-    let text = String::from_utf8(ran.stdout).unwrap();
-    assert_eq!(ran.status, Some(1));
-    assert!(
-        text.starts_with("differs: `colour.x`") && text.contains("texcoord = ("),
-        "{text}"
-    );
+    let text = String::from_utf8(result.stdout).unwrap();
+    assert_eq!(result.status, Some(1));
+    assert!(text.starts_with("differs: `colour.x`"), "{text}");
+    assert!(text.contains("texcoord = ("), "{text}");
 }
 
 #[test]
 fn what_cannot_be_run_is_not_checked() {
-    let desk = Desk::new();
-    desk.write("miss.sir", "shader miss\nfn @main() {\n}\n");
+    let scratch = Scratch::new();
+    scratch.write("miss.sir", "shader miss\nfn @main() {\n}\n");
     assert_eq!(
-        desk.ok("diff miss.sir --against miss.sir"),
+        scratch.ok("diff miss.sir --against miss.sir"),
         "not checked: the executor does not run miss shaders\n"
     );
     assert_eq!(
-        desk.run("diff miss.sir --against miss.sir --strict").status,
+        scratch
+            .run("diff miss.sir --against miss.sir --strict")
+            .status,
         Some(1)
     );
-    let ran = desk.run("opt miss.sir -o out.sir --verify");
+    let result = scratch.run("opt miss.sir -o out.sir --verify");
+    assert_eq!(result.status, Some(0), "{result:?}");
     assert!(
-        ran.status == Some(0) && ran.stderr.contains("miss.sir: not checked"),
-        "{ran:?}"
+        result.stderr.contains("miss.sir: not checked"),
+        "{result:?}"
     );
 }
 
 #[test]
 fn a_batch_ends_with_how_many_were_verified() {
-    let desk = Desk::new();
-    let ran = desk.run("opt examples -o out --verify --exact");
+    let scratch = Scratch::new();
+    let result = scratch.run("opt examples -o out --verify --exact");
     assert!(
-        ran.stderr.ends_with("verified 3, not checked 0\n"),
-        "{ran:?}"
+        result.stderr.ends_with("verified 3, not checked 0\n"),
+        "{result:?}"
     );
-    desk.write("examples/one.txt", "lit.vert.spv lit.frag.spv\n");
-    let ran = desk.run("diff --batch examples/one.txt --against out");
+    scratch.write("examples/one.txt", "lit.vert.spv lit.frag.spv\n");
+    let result = scratch.run("diff --batch examples/one.txt --against out");
     assert!(
-        ran.stderr.ends_with("verified 1, not checked 0\n"),
-        "{ran:?}"
+        result.stderr.ends_with("verified 1, not checked 0\n"),
+        "{result:?}"
     );
 }

@@ -1,66 +1,61 @@
 //! Text as other systems save it, and files that are too large.
 
-use crate::Desk;
+use crate::{Scratch, utf16};
 
 /// The ways that an editor may save clean text.
 fn as_saved(clean: &str, comment: char) -> [Vec<u8>; 5] {
     let untidy = clean
         .replace(' ', " \t")
         .replace('\n', &format!(" {comment} a \"note\n\n\t"));
-    let utf16 = format!("\u{feff}{clean}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    let [crlf, cr] = ["\r\n", "\r"].map(|end| untidy.replace('\n', end).into_bytes());
     [
-        crlf,
-        cr,
+        untidy.replace('\n', "\r\n").into_bytes(),
+        untidy.replace('\n', "\r").into_bytes(),
         format!("\u{feff}{clean}").into_bytes(),
-        utf16,
+        utf16(clean, u16::to_le_bytes),
         untidy.into_bytes(),
     ]
 }
 
 #[test]
 fn text_ir_gives_the_same_module_however_it_is_saved() {
-    let desk = Desk::new();
-    let clean = desk.ok("print examples/lit.frag.spv");
+    let scratch = Scratch::new();
+    let clean = scratch.ok("print examples/lit.frag.spv");
     for saved in as_saved(&clean, ';') {
-        desk.write("saved.sir", saved);
-        assert_eq!(desk.ok("print saved.sir"), clean);
+        scratch.write("saved.sir", saved);
+        assert_eq!(scratch.ok("print saved.sir"), clean);
     }
-    desk.write("latin.sir", [clean.as_bytes(), b"; caf\xe9\n"].concat());
-    desk.refuses("print latin.sir", 1, &["latin.sir: ", "save it as UTF-8"]);
+    scratch.write("latin.sir", [clean.as_bytes(), b"; caf\xe9\n"].concat());
+    scratch.refuses("print latin.sir", 1, &["latin.sir: ", "save it as UTF-8"]);
 }
 
 #[test]
 fn a_list_gives_the_same_pipeline_however_it_is_saved() {
-    let desk = Desk::new();
-    desk.ok("link examples/lit.vert.spv examples/lit.frag.spv -o clean");
-    desk.write(
+    let scratch = Scratch::new();
+    scratch.ok("link examples/lit.vert.spv examples/lit.frag.spv -o clean");
+    scratch.write(
         "my shaders/lit.vert.spv",
-        desk.read("examples/lit.vert.spv"),
+        scratch.read("examples/lit.vert.spv"),
     );
     let quoted = b"\"my shaders/lit.vert.spv\" 'examples/lit.frag.spv'".to_vec();
     let lists = as_saved("examples/lit.vert.spv examples/lit.frag.spv\n", '#');
     for (number, saved) in lists.into_iter().chain([quoted]).enumerate() {
-        desk.write("list.txt", saved);
-        desk.ok(&format!("link --batch list.txt -o {number}"));
-        assert_eq!(desk.tree(&format!("{number}/1")), desk.tree("clean"));
+        scratch.write("list.txt", saved);
+        scratch.ok(&format!("link --batch list.txt -o {number}"));
+        assert_eq!(scratch.tree(&format!("{number}/1")), scratch.tree("clean"));
     }
 }
 
 #[test]
 #[cfg(unix)]
 fn a_vast_file_and_an_endless_stream_are_refused() {
-    let desk = Desk::new();
+    let scratch = Scratch::new();
     // It is sparse, and far too large to be read.
-    std::fs::File::create(desk.path("vast.spv"))
+    std::fs::File::create(scratch.path("vast.spv"))
         .unwrap()
         .set_len(1 << 38)
         .unwrap();
     for file in ["vast.spv", "/dev/zero"] {
-        desk.refuses(
+        scratch.refuses(
             &format!("print {file}"),
             1,
             &[file, "limit of 268435456 bytes"],
@@ -70,7 +65,7 @@ fn a_vast_file_and_an_endless_stream_are_refused() {
 
 #[test]
 fn json_gives_the_same_result_however_it_is_saved() {
-    let desk = Desk::new();
+    let scratch = Scratch::new();
     for (arguments, clean) in [
         (
             "compile -t nak --print-key --key-file a.json",
@@ -81,23 +76,22 @@ fn json_gives_the_same_result_however_it_is_saved() {
             "{\n\"primitives\": 1\n}\n",
         ),
     ] {
-        desk.write("a.json", clean);
-        let expected = desk.ok(arguments);
-        let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
-        let wide =
-            |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect::<Vec<_>>();
+        scratch.write("a.json", clean);
+        let expected = scratch.ok(arguments);
+        let windows = clean.replace('\n', "\r\n");
         for saved in [
-            marked.clone().into_bytes(),
-            wide(u16::to_le_bytes),
-            wide(u16::to_be_bytes),
+            format!("\u{feff}{windows}").into_bytes(),
+            utf16(&windows, u16::to_le_bytes),
+            utf16(&windows, u16::to_be_bytes),
         ] {
-            desk.write("a.json", saved);
-            assert_eq!(desk.ok(arguments), expected);
+            scratch.write("a.json", saved);
+            assert_eq!(scratch.ok(arguments), expected);
         }
-        desk.write("a.json", &wide(u16::to_le_bytes)[2..]);
-        desk.refuses(arguments, 1, &["a.json: ", "byte-order mark"]);
-        desk.write("a.json", format!("// ours\n{clean}"));
-        desk.refuses(
+        let unmarked = &utf16(&windows, u16::to_le_bytes)[size_of::<u16>()..];
+        scratch.write("a.json", unmarked);
+        scratch.refuses(arguments, 1, &["a.json: ", "byte-order mark"]);
+        scratch.write("a.json", format!("// ours\n{clean}"));
+        scratch.refuses(
             arguments,
             1,
             &["a.json: ", "not valid JSON", "line 1", "`// ours`"],
@@ -107,12 +101,7 @@ fn json_gives_the_same_result_however_it_is_saved() {
 
 #[test]
 fn a_value_means_the_same_however_it_is_typed() {
-    let desk = Desk::new();
-    let result = |arguments: &str| {
-        let ran = desk.run(arguments);
-        assert_eq!(ran.status, Some(0), "{arguments}: {}", ran.stderr);
-        ran.stdout
-    };
+    let scratch = Scratch::new();
     let blur = "opt examples/blur.comp.spv -o -";
     for (command, clean, typed) in [
         (
@@ -138,17 +127,16 @@ fn a_value_means_the_same_however_it_is_typed() {
         ),
         ("run examples/lit.vert.spv", "--seed 16", "--seed 0x10"),
     ] {
-        assert!(
-            result(&format!("{command} {clean}")) == result(&format!("{command} {typed}")),
-            "{typed}"
-        );
+        let expected = scratch.ok_bytes(&format!("{command} {clean}"));
+        let found = scratch.ok_bytes(&format!("{command} {typed}"));
+        assert!(found == expected, "{typed}");
     }
-    desk.refuses(
+    scratch.refuses(
         "opt examples/lit.frag.spv -o - --spec 1=1e39",
         1,
         &["1e39", "out of range"],
     );
-    desk.refuses(
+    scratch.refuses(
         &format!("{blur} --spec RADIUS=010"),
         1,
         &["010", "leading zero"],

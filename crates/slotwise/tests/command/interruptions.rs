@@ -1,36 +1,61 @@
 //! A signal or a full disk leaves every file whole, and nothing else behind.
 
 use std::os::unix::process::ExitStatusExt;
-use std::process::Child;
+use std::process::{Command, ExitStatus};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::Desk;
+use crate::Scratch;
 
 const FILES: usize = 400;
 
-/// A desk with many copies of one module in `many`, and the module before and after `opt`.
-fn many() -> (Desk, [Vec<u8>; 2]) {
-    let desk = Desk::new();
-    // A module with next to nothing in it, so that a batch spends its time on writing.
-    desk.write(
-        "tiny.sir",
-        "shader compute\nfn @unused() {\n}\nfn @main() {\n call @unused\n}",
-    );
-    desk.ok("print tiny.sir -o tiny.spv");
-    let (before, after) = (desk.read("tiny.spv"), desk.run("opt tiny.spv -o -").stdout);
-    assert_ne!(before, after);
-    (0..FILES).for_each(|number| desk.write(format!("many/{number:03}.spv"), &before));
-    (desk, [before, after])
+/// Many copies of one module in the folder `many`, to optimise in place.
+struct Copies {
+    scratch: Scratch,
+    /// The module before `opt`, and after it.
+    old: Vec<u8>,
+    new: Vec<u8>,
 }
 
-/// Sends the signal once a file has been replaced.
-fn interrupt(desk: &Desk, child: &mut Child, after: &[u8], signal: Signal) {
-    while desk.read("many/005.spv") != after && child.try_wait().unwrap().is_none() {
-        std::thread::yield_now();
+impl Copies {
+    fn new() -> Self {
+        let scratch = Scratch::new();
+        // A module with next to nothing in it, so that a batch spends its time on writing.
+        let tiny = "shader compute\nfn @unused() {\n}\nfn @main() {\n call @unused\n}";
+        scratch.write("tiny.sir", tiny);
+        scratch.ok("print tiny.sir -o tiny.spv");
+        let old = scratch.read("tiny.spv");
+        let new = scratch.ok_bytes("opt tiny.spv -o -");
+        assert_ne!(old, new);
+        for number in 0..FILES {
+            scratch.write(format!("many/{number:03}.spv"), &old);
+        }
+        Self { scratch, old, new }
     }
-    let _ = kill(Pid::from_raw(child.id() as i32), signal);
+
+    /// Runs `command`, and sends it the signal once it has replaced a few files.
+    fn interrupt(&self, mut command: Command, signal: Signal) -> ExitStatus {
+        let mut child = command.spawn().unwrap();
+        while self.scratch.read("many/005.spv") != self.new {
+            if let Some(status) = child.try_wait().unwrap() {
+                return status;
+            }
+            std::thread::yield_now();
+        }
+        kill(Pid::from_raw(child.id() as i32), signal).unwrap();
+        child.wait().unwrap()
+    }
+
+    /// Checks that each file is whole and that there is no other, and counts those that are old.
+    fn count_old(&self) -> usize {
+        let files = self.scratch.tree("many");
+        assert_eq!(files.len(), FILES, "a temporary file was left");
+        for (name, bytes) in &files {
+            assert!(*bytes == self.old || *bytes == self.new, "{name}");
+        }
+        files.values().filter(|&bytes| *bytes == self.old).count()
+    }
 }
 
 #[test]
@@ -38,21 +63,10 @@ fn an_interrupted_batch_leaves_each_file_old_or_new() {
     let mut cut_short = 0;
     for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
         for threads in [1, 4] {
-            let (desk, [before, after]) = many();
-            let mut child = desk
-                .command(&format!("opt many -o many -j {threads}"))
-                .spawn()
-                .unwrap();
-            interrupt(&desk, &mut child, &after, signal);
-            let status = child.wait().unwrap();
-            let files = desk.tree("many");
-            assert_eq!(files.len(), FILES, "{signal} left a temporary file");
-            assert!(
-                files
-                    .iter()
-                    .all(|(_, bytes)| *bytes == before || *bytes == after)
-            );
-            if files.iter().any(|(_, bytes)| *bytes == before) {
+            let copies = Copies::new();
+            let arguments = format!("opt many -o many -j {threads}");
+            let status = copies.interrupt(copies.scratch.command(&arguments), signal);
+            if copies.count_old() > 0 {
                 assert_eq!(status.signal(), Some(signal as i32));
                 cut_short += 1;
             }
@@ -63,14 +77,11 @@ fn an_interrupted_batch_leaves_each_file_old_or_new() {
 
 #[test]
 fn a_signal_that_the_parent_ignores_stays_ignored() {
-    let (desk, [_, after]) = many();
-    let mut child = desk
-        .shell("trap '' HUP; exec slotwise opt many -o many -j 2")
-        .spawn()
-        .unwrap();
-    interrupt(&desk, &mut child, &after, Signal::SIGHUP);
-    assert!(child.wait().unwrap().success());
-    assert!(desk.tree("many").iter().all(|(_, bytes)| *bytes == after));
+    let copies = Copies::new();
+    let line = "trap '' HUP; exec slotwise opt many -o many -j 2";
+    let status = copies.interrupt(copies.scratch.shell(line), Signal::SIGHUP);
+    assert!(status.success());
+    assert_eq!(copies.count_old(), 0);
 }
 
 #[test]
@@ -81,27 +92,22 @@ fn a_write_that_runs_out_of_room_leaves_the_input_whole() {
         "link examples/lit.vert.spv examples/lit.frag.spv -o examples",
         "opt examples/lit.frag.spv -o examples/new.spv",
     ] {
-        let desk = Desk::new();
-        let before = desk.tree("examples");
-        let ran = crate::Ran::of(
-            &mut desk.shell(&format!("ulimit -f 1; slotwise {job}")),
-            &[],
-        );
+        let scratch = Scratch::new();
+        let before = scratch.tree("examples");
+        let result = scratch.run_shell(&format!("ulimit -f 1; slotwise {job}"));
+        assert_eq!(result.status, Some(1), "{result:?}");
+        assert!(result.stderr.contains(".spv: cannot write"), "{result:?}");
         assert!(
-            ran.status == Some(1) && ran.stderr.contains(".spv: cannot write"),
-            "{ran:?}"
-        );
-        assert!(
-            desk.tree("examples") == before,
+            scratch.tree("examples") == before,
             "{job}: {:?}",
-            desk.names("examples")
+            scratch.names("examples")
         );
     }
 }
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
-    let desk = Desk::new();
+    let scratch = Scratch::new();
     for job in [
         "print examples/lit.frag.spv",
         "opt examples/lit.frag.spv -o -",
@@ -111,13 +117,11 @@ fn a_closed_pipe_ends_quietly() {
         "completions bash",
         "--help",
     ] {
-        let (reader, writer) = std::io::pipe().unwrap();
-        drop(reader);
-        let ran = crate::Ran::of(desk.command(job).stdout(writer), &[]);
-        let is_quiet = ran
-            .stderr
-            .lines()
-            .all(|line| line.starts_with("2 pipelines, 0 failed"));
-        assert!(ran.status == Some(0) && is_quiet, "{job}: {ran:?}");
+        let result = scratch.run_with_closed_pipe(job);
+        assert_eq!(result.status, Some(0), "{job}: {result:?}");
+        // Only a batch's line of totals may be there.
+        for line in result.stderr.lines() {
+            assert!(line.starts_with("2 pipelines, 0 failed"), "{job}: {line}");
+        }
     }
 }

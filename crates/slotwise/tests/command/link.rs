@@ -1,9 +1,8 @@
 //! `slotwise link`.
 
-use serde_json::Value;
+use crate::{Scratch, json};
 
-use crate::Desk;
-
+/// The example pipeline, with its stages the wrong way round.
 const LIT: &str = "examples/lit.frag.spv examples/lit.vert.spv";
 
 const VERTEX: &str = "
@@ -33,63 +32,61 @@ fn @main() {
   copy @second, @n
 }";
 
-fn desk_with_stages() -> Desk {
-    let desk = Desk::new();
-    desk.write("v.sir", VERTEX);
-    desk.write("f.sir", FRAGMENT);
-    desk
+fn scratch_with_stages() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("v.sir", VERTEX);
+    scratch.write("f.sir", FRAGMENT);
+    scratch
 }
 
 /// The fate of each varying, and where it is now.
-fn fates(desk: &Desk, flags: &str) -> Vec<String> {
-    let report = desk.ok(&format!("link v.sir f.sir -o out --json{flags}"));
-    let report: Value = serde_json::from_str(&report).unwrap();
-    let varyings = report["interfaces"][0]["varyings"]
-        .as_array()
-        .unwrap()
-        .iter();
-    varyings
-        .map(|it| format!("{} {}", it["fate"], it["after"]).replace('"', ""))
-        .collect()
+fn fates(scratch: &Scratch, flags: &str) -> Vec<String> {
+    let report = json(scratch.ok(&format!("link v.sir f.sir -o out --json{flags}")));
+    let mut fates = Vec::new();
+    for varying in report["interfaces"][0]["varyings"].as_array().unwrap() {
+        let quoted = format!("{} {}", varying["fate"], varying["after"]);
+        fates.push(quoted.replace('"', ""));
+    }
+    fates
 }
 
 #[test]
 fn stages_in_any_order_keep_their_names_and_still_match() {
-    let desk = Desk::new();
-    let table = desk.ok(&format!("link {LIT} -o out"));
+    let scratch = Scratch::new();
+    let table = scratch.ok(&format!("link {LIT} -o out"));
     assert!(table.starts_with("vertex to fragment: slots "), "{table}");
-    assert_eq!(desk.names("out"), ["lit.frag.spv", "lit.vert.spv"]);
+    assert_eq!(scratch.names("out"), ["lit.frag.spv", "lit.vert.spv"]);
     assert_eq!(
-        desk.ok("link out/lit.vert.spv out/lit.frag.spv --check"),
+        scratch.ok("link out/lit.vert.spv out/lit.frag.spv --check"),
         ""
     );
 }
 
 #[test]
 fn flags_decide_what_may_move() {
-    let desk = desk_with_stages();
+    let scratch = scratch_with_stages();
     assert_eq!(
-        fates(&desk, ""),
+        fates(&scratch, ""),
         ["flattened generic0.xyzw", "kept generic1.xyz"]
     );
     assert_eq!(
-        fates(&desk, " --exact"),
+        fates(&scratch, " --exact"),
         ["kept generic0.xyzw", "kept generic1.xyz"]
     );
     assert_eq!(
-        fates(&desk, " --keep-locations"),
+        fates(&scratch, " --keep-locations"),
         ["kept generic1.xyzw", "kept generic4.xyz"]
     );
     assert_eq!(
-        fates(&desk, " --move-uniforms"),
+        fates(&scratch, " --move-uniforms"),
         ["uniform null", "kept generic0.xyz"]
     );
 }
 
 #[test]
 fn a_mismatch_names_both_sides_and_writes_nothing() {
-    let desk = desk_with_stages();
-    desk.write("f.sir", FRAGMENT.replace("f32x3", "f32x4"));
+    let scratch = scratch_with_stages();
+    scratch.write("f.sir", FRAGMENT.replace("f32x3", "f32x4"));
     let words = [
         "v.sir",
         "f.sir",
@@ -97,43 +94,37 @@ fn a_mismatch_names_both_sides_and_writes_nothing() {
         "`n` (f32x4)",
         "location 4",
     ];
-    desk.refuses("link f.sir v.sir --check", 1, &words);
-    desk.refuses("link f.sir v.sir -o out", 1, &words);
-    assert!(!desk.path("out").exists());
+    scratch.refuses("link f.sir v.sir --check", 1, &words);
+    scratch.refuses("link f.sir v.sir -o out", 1, &words);
+    assert!(!scratch.path("out").exists());
 }
 
 #[test]
 fn verify_runs_the_linked_files() {
-    let ran = Desk::new().run("link --batch examples/pipelines.txt -o out --verify");
-    assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+    let result = Scratch::new().run("link --batch examples/pipelines.txt -o out --verify");
+    assert_eq!(result.status, Some(0), "{}", result.stderr);
     assert!(
-        ran.stderr.contains("verified 2, not checked 0"),
+        result.stderr.contains("verified 2, not checked 0"),
         "{}",
-        ran.stderr
+        result.stderr
     );
 }
 
 #[test]
 fn the_output_is_a_folder() {
-    desk_with_stages().refuses("link v.sir f.sir -o v.sir", 2, &["must be a folder"]);
+    scratch_with_stages().refuses("link v.sir f.sir -o v.sir", 2, &["must be a folder"]);
 }
 
 #[test]
 fn a_batch_goes_on_past_a_bad_pipeline() {
-    let desk = desk_with_stages();
-    desk.write("bad.sir", FRAGMENT.replace("location=4", "location=5"));
-    desk.write("list.txt", format!("v.sir bad.sir\n{LIT}\n"));
-    let ran = desk.run("link --batch list.txt -o out --json");
-    assert_eq!(ran.status, Some(1));
-    assert!(
-        ran.stderr.contains("list.txt:1") && ran.stderr.contains("1 failed"),
-        "{}",
-        ran.stderr
-    );
-    assert_eq!(
-        serde_json::from_slice::<Value>(&ran.stdout).unwrap()["line"],
-        2
-    );
-    assert_eq!(desk.names("out").len(), 2);
-    assert!(desk.path("out/2/lit.vert.spv").is_file());
+    let scratch = scratch_with_stages();
+    scratch.write("bad.sir", FRAGMENT.replace("location=4", "location=5"));
+    scratch.write("list.txt", format!("v.sir bad.sir\n{LIT}\n"));
+    let result = scratch.run("link --batch list.txt -o out --json");
+    assert_eq!(result.status, Some(1));
+    assert!(result.stderr.contains("list.txt:1"), "{}", result.stderr);
+    assert!(result.stderr.contains("1 failed"), "{}", result.stderr);
+    assert_eq!(json(&result.stdout)["line"], 2);
+    assert_eq!(scratch.names("out").len(), 2);
+    assert!(scratch.path("out/2/lit.vert.spv").is_file());
 }

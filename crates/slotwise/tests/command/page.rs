@@ -4,35 +4,32 @@ use std::process::Command;
 
 use slotwise::Target;
 
-use crate::Desk;
+use crate::Scratch;
 
 const HOSTILE: &str = r#"<script>document.title='ran'</script>\"&"#;
 
 /// The example pipeline's page, with `to_eye` under a name that is markup.
-fn hostile_page(desk: &Desk, command: &str) -> String {
-    let text = desk.ok("print examples/lit.vert.spv");
-    desk.write(
+fn hostile_page(scratch: &Scratch, command: &str) -> String {
+    let text = scratch.ok("print examples/lit.vert.spv");
+    scratch.write(
         "lit.sir",
         text.replace(
             "var output @to_eye",
             &format!("var output @to_eye \"{HOSTILE}\""),
         ),
     );
-    desk.ok(&format!(
+    scratch.ok(&format!(
         "{command} lit.sir examples/lit.frag.spv -o out --report page.html"
     ));
-    String::from_utf8(desk.read("page.html")).unwrap()
+    scratch.read_text("page.html")
 }
 
 #[test]
 fn the_page_stands_alone_and_draws_both_sides() {
-    let page = hostile_page(&Desk::new(), "link");
-    assert!(
-        ["<script", "src=", "href=", "url("]
-            .iter()
-            .all(|outside| !page.contains(outside)),
-        "{page}"
-    );
+    let page = hostile_page(&Scratch::new(), "link");
+    for outside in ["<script", "src=", "href=", "url("] {
+        assert!(!page.contains(outside), "{page}");
+    }
     let [_, before, after] = page.split("<caption>").collect::<Vec<_>>()[..] else {
         panic!("{page}")
     };
@@ -41,15 +38,16 @@ fn the_page_stands_alone_and_draws_both_sides() {
         [before, after].map(|grid| grid.matches("<tr><th>generic").count()),
         [7, 3]
     );
-    assert!(before.contains("class=\"gone\">world_tangent") && !after.contains("world_tangent"));
+    assert!(before.contains("class=\"gone\">world_tangent"));
+    assert!(!after.contains("world_tangent"));
 }
 
 #[test]
 fn each_target_draws_its_own_slots() {
-    let desk = Desk::new();
+    let scratch = Scratch::new();
     let rows = ["0x090", "slot 3", "vpc 4", "export 33"];
     for (target, row) in Target::NAMES.iter().zip(rows) {
-        let page = hostile_page(&desk, &format!("compile -t {target}"));
+        let page = hostile_page(&scratch, &format!("compile -t {target}"));
         let drawn = page.split_once("grid hardware").unwrap().1;
         assert!(
             drawn.contains(&format!("<tr><th>{row}<td colspan")),
@@ -60,8 +58,8 @@ fn each_target_draws_its_own_slots() {
 }
 
 /// The text that `script` leaves as the body of `page`, in a browser.
-fn in_browser(desk: &Desk, page: &str, script: &str) -> String {
-    desk.write("probe.html", format!("{page}<script>{script}</script>"));
+fn in_browser(scratch: &Scratch, page: &str, script: &str) -> String {
+    scratch.write("probe.html", format!("{page}<script>{script}</script>"));
     let mut browser = Command::new("chromium");
     // CI runs as root, where Chromium will not start with its sandbox.
     browser.args([
@@ -72,17 +70,13 @@ fn in_browser(desk: &Desk, page: &str, script: &str) -> String {
     ]);
     browser.arg(format!(
         "--user-data-dir={}",
-        desk.path("profile").display()
+        scratch.path("profile").display()
     ));
-    let dom = browser
-        .arg(format!("file://{}", desk.path("probe.html").display()))
-        .output()
-        .unwrap();
-    let dom = String::from_utf8_lossy(&dom.stdout);
-    let body = dom
-        .split_once("<body>")
-        .and_then(|it| it.1.split_once("</body>"));
-    body.map_or(&*dom, |it| it.0).to_owned()
+    browser.arg(format!("file://{}", scratch.path("probe.html").display()));
+    let dom = String::from_utf8(browser.output().unwrap().stdout).unwrap();
+    let (_, from_body) = dom.split_once("<body>").expect(&dom);
+    let (body, _) = from_body.split_once("</body>").expect(&dom);
+    body.to_owned()
 }
 
 #[test]
@@ -101,11 +95,13 @@ fn a_browser_lays_out_the_grids_and_keeps_names_as_text() {
     if !crate::is_installed("chromium") {
         return;
     }
-    let (desk, length) = (Desk::new(), HOSTILE.len() - 1);
+    let scratch = Scratch::new();
+    // The backslash is an escape of the text IR, and no part of the name.
+    let length = HOSTILE.len() - 1;
     for target in Target::NAMES {
-        let page = hostile_page(&desk, &format!("compile -t {target}"));
+        let page = hostile_page(&scratch, &format!("compile -t {target}"));
         assert_eq!(
-            in_browser(&desk, &page, PROBE),
+            in_browser(&scratch, &page, PROBE),
             format!("1 2 4 {length} 3 {length} true")
         );
     }
