@@ -1,5 +1,10 @@
 //! The parts of a value that a chain of inserts has made.
 //!
+//! ```text
+//! %a = insert %base, %x, 0
+//! %b = insert %a, %y, 2          ; part 0 of %b is %x, part 2 is %y, and part 1 is that of %base
+//! ```
+//!
 //! Walking back along a chain to find one part takes as long as the chain is, and so finding all parts
 //! takes quadratic time. Here each insert has a map from an index to the latest part put there. The
 //! maps are binary tries that share their nodes: an insert copies only the path to its own index, so
@@ -46,6 +51,11 @@ pub(crate) struct Inserts {
     nodes: Vec<Node>,
 }
 
+/// Which child of a branch that tests `bit` leads to `index`.
+fn side_of(index: u32, bit: u32) -> usize {
+    ((index >> bit) & 1) as usize
+}
+
 impl Inserts {
     /// Takes in `insert`, after any insert that it starts from.
     pub(crate) fn record(&mut self, shader: &Shader, insert: Value) {
@@ -60,16 +70,15 @@ impl Inserts {
         let part = shader.src(insert, 1);
         let root = self.with_part(earlier.map(|version| version.root), index_bits, index, part);
         let base = earlier.map_or(whole, |version| version.base);
-        self.versions.insert(
-            insert,
-            Version {
-                base,
-                root,
-                index_bits,
-            },
-        );
+        let version = Version {
+            base,
+            root,
+            index_bits,
+        };
+        self.versions.insert(insert, version);
     }
 
+    /// Whether `value` is an insert that has been recorded.
     pub(crate) fn contains(&self, value: Value) -> bool {
         self.versions.contains_key(&value)
     }
@@ -85,7 +94,7 @@ impl Inserts {
         };
         let mut node = Some(version.root);
         for bit in (0..version.index_bits).rev() {
-            node = self.children(node)[(index >> bit & 1) as usize];
+            node = self.children(node)[side_of(index, bit)];
         }
         match node.map(|id| self.nodes[id.0 as usize]) {
             Some(Node::Part(part)) => PartSource::Inserted(shader.resolve(part)),
@@ -115,15 +124,14 @@ impl Inserts {
         let copy = match bits.checked_sub(1) {
             Some(bit) => {
                 let mut children = self.children(node);
-                let side = (index >> bit & 1) as usize;
+                let side = side_of(index, bit);
                 children[side] = Some(self.with_part(children[side], bit, index, part));
                 Node::Branch(children)
             }
             None => Node::Part(part),
         };
+        let position = u32::try_from(self.nodes.len());
         self.nodes.push(copy);
-        NodeId(
-            u32::try_from(self.nodes.len() - 1).expect("33 nodes for each of few enough inserts"),
-        )
+        NodeId(position.expect("an insert adds 33 nodes at most, and inserts are limited"))
     }
 }

@@ -1,4 +1,6 @@
 //! Facts about a shader that passes share.
+//!
+//! Backends need only [`divergence`]. The rest serve the passes of this crate.
 
 pub(crate) mod calls;
 pub mod divergence;
@@ -8,8 +10,6 @@ pub(crate) mod inserts;
 pub(crate) mod lists;
 pub(crate) mod parts;
 pub(crate) mod regions;
-mod trips;
+pub(crate) mod trips;
 pub(crate) mod uniformity;
 pub(crate) mod writes;
-
-pub(crate) use trips::{TripCount, TripCounts};

@@ -1,4 +1,8 @@
 //! Where things stand in the control-flow tree.
+//!
+//! A forward walk numbers the markers, the jumps, and whatever other points its user asks for. A
+//! region is then the range of numbers between two markers, so questions about order, nesting and
+//! dominance take a comparison or two.
 
 use ir_core::{Inst, Label, Op, Shader, Table};
 
@@ -13,33 +17,45 @@ pub(crate) struct Point {
     pub(crate) region: Label,
 }
 
+/// One way to get to a label.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    /// The instruction whose sources are the arguments for the label's parameters.
+    pub(crate) inst: Inst,
+    /// Where it comes from.
+    pub(crate) point: Point,
+}
+
 /// The positions of labels and jumps, gathered during a forward walk.
 #[derive(Default)]
 pub(crate) struct Regions {
     positions: Table<Label, u32>,
-    /// For each head, the region that its construct stands in.
+    /// For each head, the region that its construct stands in. A body has none.
     parents: Table<Label, Option<Label>>,
-    jumps: Lists<Label, (Inst, Point)>,
+    jumps: Lists<Label, Edge>,
+    /// The region that the walk is in.
     current: Option<Label>,
-    count: u32,
+    last_position: u32,
 }
 
 impl Regions {
+    /// Gets ready for a walk over `shader`.
     pub(crate) fn reset(&mut self, shader: &Shader) {
         self.positions.reset(shader.label_bound());
         self.parents.reset(shader.label_bound());
         self.jumps.reset(shader.label_bound());
-        (self.current, self.count) = (None, 0);
+        self.current = None;
+        self.last_position = 0;
     }
 
     /// Takes in the next marker or terminator of the walk.
     pub(crate) fn visit(&mut self, shader: &Shader, inst: Inst, op: Op) {
         if let Op::Jump(target) = op {
-            let point = self.here();
-            self.jumps.push(target, (inst, point));
+            let point = self.next_point();
+            self.jumps.push(target, Edge { inst, point });
         } else if let Some(label) = op.label() {
-            self.count += 1;
-            self.positions[label] = self.count;
+            self.last_position += 1;
+            self.positions[label] = self.last_position;
             if op.is_head() {
                 self.parents[label] = self.current;
             }
@@ -50,16 +66,17 @@ impl Regions {
         }
     }
 
-    /// A new point where the walk now is.
+    /// Numbers the point where the walk now is.
     #[inline]
-    pub(crate) fn here(&mut self) -> Point {
-        self.count += 1;
+    pub(crate) fn next_point(&mut self) -> Point {
+        self.last_position += 1;
         Point {
-            position: self.count,
+            position: self.last_position,
             region: self.current.expect("the walk is inside a body"),
         }
     }
 
+    /// The position of the marker of `label`.
     #[inline]
     pub(crate) fn position(&self, label: Label) -> u32 {
         self.positions[label]
@@ -69,15 +86,14 @@ impl Regions {
     #[inline]
     pub(crate) fn entrance(&self, shader: &Shader, label: Label) -> Point {
         let head = shader.head(label);
-        let region = self.parents[head].expect("a construct stands in a region");
         Point {
             position: self.positions[head],
-            region,
+            region: self.parents[head].expect("a construct stands in a region"),
         }
     }
 
-    /// The jumps to `label`.
-    pub(crate) fn jumps(&self, label: Label) -> impl Iterator<Item = (Inst, Point)> {
+    /// The jumps to `label`, last first.
+    pub(crate) fn jumps(&self, label: Label) -> impl Iterator<Item = Edge> {
         self.jumps.get(label)
     }
 
@@ -85,9 +101,10 @@ impl Regions {
         self.jumps.pushed()
     }
 
-    /// Whether a value made at `first` is in scope at `second`.
+    /// Whether a value made at `first` is in scope at `second`: whether that is later in the same
+    /// region, at any depth.
     pub(crate) fn dominates(&self, shader: &Shader, first: Point, second: Point) -> bool {
-        (first.position + 1..self.positions[shader.next_label(first.region)])
-            .contains(&second.position)
+        let region_end = self.positions[shader.next_label(first.region)];
+        first.position < second.position && second.position < region_end
     }
 }

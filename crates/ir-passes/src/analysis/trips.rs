@@ -1,16 +1,35 @@
 //! How many times a loop goes round.
 //!
-//! The values that decide an exit are run on constants, so any counter works: by steps, shifts or
-//! products, up or down, integer or float.
+//! ```text
+//! loop ^0 (%step = 8) {
+//!   %done = ieq %step, 0             ; false for 8, 4, 2 and 1, so the loop repeats four times
+//!   if %done { break ^0 }
+//!   ...
+//! } continue {
+//!   %half = ushr %step, 1
+//!   yield %half
+//! }
+//! ```
+//!
+//! There is no formula for each kind of counter. The operations that an exit's condition depends on
+//! are copied into a small [`Program`], which is run until the exit is taken. So any counter works
+//! that starts from a constant: by steps, shifts or products, up or down, integer or float. The
+//! evaluator is the one that folds constants, so the count agrees with the unrolled code.
+//!
+//! Only an exit that every iteration tests can give a count. Other exits may end the loop sooner.
+
+use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use ir_builder::eval::{Number, scalar};
-use ir_core::{FloatDefaults, Inst, Label, Op, Shader, Value};
+use ir_core::{AluOp, FloatDefaults, Inst, Label, Op, Shader, Value};
 
-use super::regions::Regions;
+use super::regions::{Edge, Regions};
 
-/// The most operations and counters that an exit's condition may depend on.
+/// The most constants, counters and operations that an exit's condition may depend on.
 const MAX_STEPS: usize = 24;
+/// The most sources of an ALU operation.
+const MAX_SRCS: usize = 4;
 
 /// The latest point at which a loop ends. Other exits may end it sooner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,14 +52,18 @@ pub(crate) struct TripCounts {
 impl TripCounts {
     /// Indexes the control flow of `shader`.
     pub(crate) fn new(shader: &Shader) -> Self {
-        let (mut regions, mut loops) = (Regions::default(), Vec::new());
+        let mut regions = Regions::default();
+        let mut loops = Vec::new();
         regions.reset(shader);
         for inst in shader.all_insts() {
-            match shader.op(inst) {
-                op if op.is_control() => regions.visit(shader, inst, op),
-                _ => _ = regions.here(),
+            let op = shader.op(inst);
+            if op.is_control() {
+                regions.visit(shader, inst, op);
+            } else {
+                // Every instruction gets a position, so that a loop's span is its size.
+                regions.next_point();
             }
-            if let Op::End(end) = shader.op(inst)
+            if let Op::End(end) = op
                 && let Op::Loop(head) = shader.label_op(shader.head(end))
             {
                 loops.push(head);
@@ -59,38 +82,20 @@ impl TripCounts {
     }
 
     /// Where a loop starts and ends, counted in instructions.
-    pub(crate) fn span(&self, shader: &Shader, head: Label) -> std::ops::Range<u32> {
+    pub(crate) fn span(&self, shader: &Shader, head: Label) -> Range<u32> {
         self.regions.position(head)..self.regions.position(shader.end(head))
     }
 
     /// The trip count of the loop `head`, if it is known to repeat at most `limit` times.
     pub(crate) fn get(&self, shader: &Shader, head: Label, limit: u32) -> Option<TripCount> {
-        let (second, end) = (shader.next_label(head), shader.end(head));
-        // A test that an earlier `continue` skips says nothing.
-        let skips = self
-            .regions
-            .jumps(second)
-            .map(|(_, point)| point.position)
-            .min();
-        let exits = self.regions.jumps(end).filter_map(|(jump, point)| {
-            let test = shader.head(point.region);
-            let is_arm = matches!(shader.label_op(test), Op::If(_));
-            let place = is_arm.then(|| self.regions.entrance(shader, test))?;
-            let always_run = place.region == second
-                || (place.region == head && skips.is_none_or(|skip| skip > point.position));
-            let straight = shader.before(jump) == shader.marker(point.region);
-            (always_run && straight).then_some((test, point.region == test))
-        });
-        let counts = exits.filter_map(|(test, leaves_on)| {
-            let mut program = Program {
-                shader,
-                regions: &self.regions,
-                floats: self.floats,
-                head,
-                steps: ArrayVec::new(),
-            };
-            let condition = program.add(shader.src(shader.marker(test), 0), MAX_STEPS)?;
-            let repeats = program.run(condition, leaves_on, limit)?;
+        let continues = self.regions.jumps(shader.next_label(head));
+        let first_continue = continues.map(|jump| jump.point.position).min();
+        let counts = self.regions.jumps(shader.end(head)).filter_map(|exit| {
+            let test = self.test_of(shader, head, exit, first_continue)?;
+            // An if's head is also the label of its first arm.
+            let leaves_on = exit.point.region == test;
+            let condition = shader.src(shader.marker(test), 0);
+            let repeats = Program::new(shader, self, head).run(condition, leaves_on, limit)?;
             Some(TripCount {
                 repeats,
                 test,
@@ -99,69 +104,109 @@ impl TripCounts {
         });
         counts.min_by_key(|count| count.repeats)
     }
+
+    /// The if that has `exit` as all of one arm, if every iteration of the loop `head` runs that if.
+    fn test_of(
+        &self,
+        shader: &Shader,
+        head: Label,
+        exit: Edge,
+        first_continue: Option<u32>,
+    ) -> Option<Label> {
+        let arm = exit.point.region;
+        let test = shader.head(arm);
+        let is_if = matches!(shader.label_op(test), Op::If(_));
+        if !is_if || shader.before(exit.inst) != shader.marker(arm) {
+            return None;
+        }
+        let region = self.regions.entrance(shader, test).region;
+        let may_be_skipped = first_continue.is_some_and(|jump| jump < exit.point.position);
+        let always_runs = region == shader.next_label(head) || (region == head && !may_be_skipped);
+        always_runs.then_some(test)
+    }
 }
 
-/// One value of a [`Program`]. Steps name each other by position.
+/// A position in [`Program::steps`].
+type StepIndex = usize;
+
+/// How a [`Program`] computes one value.
 enum Step {
     Constant(Number),
-    /// A parameter of the loop, with its first value and the argument that it gets after that.
-    Counter(Number, Value),
-    Alu(ir_core::AluOp, ArrayVec<usize, 4>),
+    /// A parameter of the loop.
+    Counter {
+        initial: Number,
+        /// Its argument on the back edge.
+        next: Value,
+    },
+    Alu(AluOp, ArrayVec<StepIndex, MAX_SRCS>),
 }
 
 /// The scalar operations that a condition depends on, each after its sources.
 struct Program<'s> {
     shader: &'s Shader,
-    regions: &'s Regions,
-    floats: FloatDefaults,
+    analysis: &'s TripCounts,
+    /// The loop.
     head: Label,
     steps: ArrayVec<(Value, Step), MAX_STEPS>,
 }
 
-impl Program<'_> {
-    fn constant(&self, value: Value) -> Option<Number> {
-        Some(Number::new(
-            self.shader.ty(value).scalar()?,
-            self.shader.const_bits(value)?,
-        ))
+impl<'s> Program<'s> {
+    fn new(shader: &'s Shader, analysis: &'s TripCounts, head: Label) -> Self {
+        Self {
+            shader,
+            analysis,
+            head,
+            steps: ArrayVec::new(),
+        }
     }
 
-    fn add(&mut self, value: Value, depth: usize) -> Option<usize> {
-        let (shader, depth) = (self.shader, depth.checked_sub(1)?);
-        if let Some(known) = self.steps.iter().position(|step| step.0 == value) {
+    fn constant(&self, value: Value) -> Option<Number> {
+        let scalar = self.shader.ty(value).scalar()?;
+        Some(Number::new(scalar, self.shader.const_bits(value)?))
+    }
+
+    /// What `edge` passes to `param`, which is a parameter of `label`.
+    fn argument(&self, label: Label, param: Value, edge: Inst) -> Value {
+        let mut params = self.shader.params(label).iter();
+        let position = params.position(|&other| other == param);
+        self.shader
+            .src(edge, position.expect("a label lists its parameters"))
+    }
+
+    /// Adds the steps that compute `value`, unless it depends on something that is not known.
+    fn add(&mut self, value: Value, depth_left: usize) -> Option<StepIndex> {
+        let shader = self.shader;
+        let regions = &self.analysis.regions;
+        let depth_left = depth_left.checked_sub(1)?;
+        if let Some(known) = self.steps.iter().position(|(other, _)| *other == value) {
             return Some(known);
         }
-        let argument = |label: Label, edge: Inst| {
-            Some(shader.src(
-                edge,
-                shader.params(label).iter().position(|&it| it == value)?,
-            ))
-        };
         // The evaluator rounds to nearest and keeps denormals.
         let ty = shader.ty(value);
-        if ty.is_float() && self.floats.rounds_otherwise(ty.bits()) {
+        if ty.is_float() && self.analysis.floats.rounds_otherwise(ty.bits()) {
             return None;
         }
-        let second = shader.next_label(self.head);
+
         let step = match shader.op(value) {
             Op::Const(_) => Step::Constant(self.constant(value)?),
             Op::Param(label) if label == self.head => {
-                let (back, _) = self.regions.jumps(label).next()?;
-                let first = self.constant(argument(label, shader.marker(label))?)?;
-                Step::Counter(first, argument(label, back)?)
+                let back_edge = regions.jumps(label).next()?;
+                Step::Counter {
+                    initial: self.constant(self.argument(label, value, shader.marker(label)))?,
+                    next: self.argument(label, value, back_edge.inst),
+                }
             }
-            Op::Param(label) if label == second => {
-                let mut arguments = self
-                    .regions
-                    .jumps(label)
-                    .map(|(jump, _)| argument(label, jump));
-                let first = arguments.next()??;
-                return arguments
-                    .all(|it| it == Some(first))
-                    .then(|| self.add(first, depth))?;
+            // A parameter of the continue part is known if every way there passes the same value.
+            Op::Param(label) if label == shader.next_label(self.head) => {
+                let mut jumps = regions.jumps(label);
+                let argument = self.argument(label, value, jumps.next()?.inst);
+                if jumps.any(|jump| self.argument(label, value, jump.inst) != argument) {
+                    return None;
+                }
+                return self.add(argument, depth_left);
             }
-            Op::Alu(op) if op.is_componentwise() && shader.ty(value).is_scalar() => {
-                let srcs = shader.srcs(value).map(|src| self.add(src, depth));
+            Op::Alu(op) if op.is_componentwise() && ty.is_scalar() => {
+                let srcs = shader.srcs(value).map(|src| self.add(src, depth_left));
                 Step::Alu(op, srcs.collect::<Option<_>>()?)
             }
             _ => return None,
@@ -170,35 +215,39 @@ impl Program<'_> {
         Some(self.steps.len() - 1)
     }
 
-    /// The first iteration in which the step `condition` has the value `wanted`.
-    fn run(&mut self, condition: usize, wanted: bool, limit: u32) -> Option<u32> {
-        let mut updates = ArrayVec::<(usize, usize), MAX_STEPS>::new();
-        for at in 0..MAX_STEPS {
-            if let Some(&(_, Step::Counter(_, next))) = self.steps.get(at) {
-                updates.push((at, self.add(next, MAX_STEPS)?));
+    /// The first iteration in which `condition` is `wanted`, counting from 0 and up to `limit`.
+    fn run(mut self, condition: Value, wanted: bool, limit: u32) -> Option<u32> {
+        let condition = self.add(condition, MAX_STEPS)?;
+        // For each counter, the step that gives its next value. Adding those may add counters.
+        let mut next_steps = [None::<StepIndex>; MAX_STEPS];
+        for (index, next_step) in next_steps.iter_mut().enumerate() {
+            if let Some(&(_, Step::Counter { next, .. })) = self.steps.get(index) {
+                *next_step = Some(self.add(next, MAX_STEPS)?);
             }
         }
+
         let mut previous = ArrayVec::<Number, MAX_STEPS>::new();
         for iteration in 0..=limit {
-            let mut values = ArrayVec::new();
-            for (at, (value, step)) in self.steps.iter().enumerate() {
+            let mut numbers = ArrayVec::<Number, MAX_STEPS>::new();
+            for ((value, step), next_step) in self.steps.iter().zip(next_steps) {
                 let number = match step {
-                    Step::Counter(..) if iteration > 0 => {
-                        previous[updates.iter().find(|update| update.0 == at)?.1]
+                    Step::Constant(number) => *number,
+                    Step::Counter { initial, .. } if iteration == 0 => *initial,
+                    Step::Counter { .. } => {
+                        previous[next_step.expect("a counter has a next value")]
                     }
-                    Step::Constant(number) | Step::Counter(number, _) => *number,
                     Step::Alu(op, srcs) => {
-                        let srcs: ArrayVec<Number, 4> =
-                            srcs.iter().map(|&src| values[src]).collect();
-                        scalar(*op, self.shader.ty(*value).scalar()?, &srcs)?
+                        let operands: ArrayVec<Number, MAX_SRCS> =
+                            srcs.iter().map(|&src| numbers[src]).collect();
+                        scalar(*op, self.shader.ty(*value).scalar()?, &operands)?
                     }
                 };
-                values.push(number);
+                numbers.push(number);
             }
-            if (values[condition].bits() != 0) == wanted {
+            if (numbers[condition].bits() != 0) == wanted {
                 return Some(iteration);
             }
-            previous = values;
+            previous = numbers;
         }
         None
     }

@@ -2,13 +2,13 @@
 //!
 //! Vulkan wants the index of a descriptor to be dynamically uniform, unless the access is marked
 //! non-uniform, and the index into a push constant's array always. In
-//! `if (i == 0) a[i].x else a[i].x` the index is uniform in each arm, and not around the if. So
-//! such an instruction must not move to where more invocations run it together.
+//! `if (i == 0) a[i].x else a[i].x`, where `i` is 0 or 1, the index is uniform in each arm, and not
+//! around the if. So such an instruction must not move to where more invocations run it together.
 
 use ir_core::intrinsics::{MemoryOp, VulkanResourceIndex};
 use ir_core::{Flags, Inst, Mode, Op, Shader, TypeKind, Value};
 
-/// How many loads and combinations a resource is followed through. Past that, the answer is yes.
+/// How many loads and combinations a resource is followed through. Past that, it counts as picked.
 const MAX_DEPTH: u32 = 4;
 
 /// Whether `inst` picks or uses a resource by an index that has to be dynamically uniform.
@@ -44,42 +44,47 @@ fn picks_lowered_buffer(shader: &Shader, inst: Inst) -> bool {
     !shader.is_global(element) && !shader.flags(inst).contains(Flags::NON_UNIFORM)
 }
 
-/// Whether `value` is a resource, or a deref into one, that such an index may have picked.
-fn is_picked(shader: &Shader, value: Value, depth: u32) -> bool {
+/// Whether `value` is a resource, or a deref into one, that may have been picked by an index which
+/// has to be uniform.
+fn is_picked(shader: &Shader, value: Value, depth_left: u32) -> bool {
     let ty = shader.ty(value);
     if ty.is_numeric() || shader.is_global(value) {
         return false;
     }
-    let is_marked = shader.flags(value).contains(Flags::NON_UNIFORM);
+    let is_non_uniform = shader.flags(value).contains(Flags::NON_UNIFORM);
     match shader.kind(ty) {
         TypeKind::Pointer(pointer) => match pointer.mode {
             Mode::PushConstant => {
-                let path = shader.deref_path(value);
-                path.steps
+                let steps = shader.deref_path(value).steps;
+                steps
                     .iter()
                     .any(|&step| is_dynamic_array_step(shader, step))
             }
-            Mode::Uniform | Mode::Ubo | Mode::Ssbo => !is_marked && picks_descriptor(shader, value),
+            Mode::Uniform | Mode::Ubo | Mode::Ssbo => {
+                !is_non_uniform && picks_descriptor(shader, value)
+            }
             _ => false,
         },
         TypeKind::Image(_)
         | TypeKind::Sampler
         | TypeKind::SampledImage(_)
-        | TypeKind::Opaque(_) => {
-            let is_made_here = matches!(shader.op(value), Op::Intrinsic(..))
-                && shader.srcs(value).len() > 0
-                && depth > 0;
-            // A parameter, or what is not modelled, may have been picked in any way.
-            !is_marked
-                && (!is_made_here
-                    || shader
-                        .srcs(value)
-                        .any(|src| is_picked(shader, src, depth - 1)))
-        }
+        | TypeKind::Opaque(_) => !is_non_uniform && has_picked_origin(shader, value, depth_left),
         _ => false,
     }
 }
 
+/// Whether an image or a sampler may have been loaded or combined from something picked.
+fn has_picked_origin(shader: &Shader, handle: Value, depth_left: u32) -> bool {
+    let mut srcs = shader.srcs(handle);
+    let can_follow = matches!(shader.op(handle), Op::Intrinsic(..)) && srcs.len() > 0;
+    if !can_follow || depth_left == 0 {
+        // A parameter, or what is not modelled, may have been picked in any way.
+        return true;
+    }
+    srcs.any(|src| is_picked(shader, src, depth_left - 1))
+}
+
+/// Whether `step` picks an element of an array by an index that is only known at run time.
 fn is_dynamic_array_step(shader: &Shader, step: Value) -> bool {
     let whole = shader
         .pointee(shader.src(step, 0))
@@ -106,15 +111,18 @@ fn picks_descriptor(shader: &Shader, pointer: Value) -> bool {
 #[inline]
 pub(crate) fn inherit_non_uniform(shader: &mut Shader, inst: Inst, srcs: &[Value]) -> bool {
     let is_marked = |value: Value| shader.flags(value).contains(Flags::NON_UNIFORM);
-    let passes_on = |src: Value| match shader.kind(shader.ty(src)) {
+    let passes_mark_on = |src: Value| match shader.kind(shader.ty(src)) {
         TypeKind::Pointer(_)
         | TypeKind::Image(_)
         | TypeKind::Sampler
         | TypeKind::SampledImage(_) => true,
+        // An index does so only if it picks a descriptor.
         _ => shader.op(inst) == Op::Element && shader.is_descriptor_array(srcs[0]),
     };
-    let is_new =
-        srcs.iter().any(|&src| is_marked(src) && passes_on(src)) && !is_marked(inst.value());
+    let is_new = srcs
+        .iter()
+        .any(|&src| is_marked(src) && passes_mark_on(src))
+        && !is_marked(inst.value());
     if is_new {
         shader.set_flags(inst, shader.flags(inst) | Flags::NON_UNIFORM);
     }

@@ -4,6 +4,7 @@ use ir_builder::{PassError, Progress};
 use ir_core::{Shader, Table, Value};
 
 use crate::analysis::calls::CallGraph;
+use crate::analysis::globals::used_globals;
 
 /// Removes the functions that no entry point reaches. A module without entry points keeps them all.
 #[tracing::instrument(level = "debug", skip_all)]
@@ -33,20 +34,21 @@ pub fn select_entry_point(shader: &mut Shader, position: usize) -> Result<Progre
     if count == 1 {
         return Ok(Progress::Unchanged);
     }
-    let by_any = mentioned(shader);
+    let mentioned_before = mentioned_globals(shader);
     shader.entry_points = vec![shader.entry_points.swap_remove(position)];
     remove_dead_functions(shader);
-    let by_this = mentioned(shader);
+    let mentioned_after = mentioned_globals(shader);
+    // A variable that no entry point mentioned stays, since reflection may look for it.
     shader.retain_variables(|shader, variable| {
         let pointer = shader[variable].pointer();
-        by_this[pointer] || !by_any[pointer]
+        mentioned_after[pointer] || !mentioned_before[pointer]
     });
     Ok(Progress::Changed)
 }
 
 /// The module-level values that code or an entry point mentions.
-fn mentioned(shader: &Shader) -> Table<Value, bool> {
-    let mut mentioned = crate::analysis::globals::used_globals(shader);
+fn mentioned_globals(shader: &Shader) -> Table<Value, bool> {
+    let mut mentioned = used_globals(shader);
     for value in shader.entry_points.iter().flat_map(|entry| entry.values()) {
         mentioned[value] = true;
     }

@@ -6,6 +6,7 @@ mod inline;
 mod returns;
 
 use ir_builder::Pass;
+use ir_core::Modes;
 
 use crate::growth::Budget;
 pub use entry::{remove_dead_functions, select_entry_point};
@@ -27,7 +28,7 @@ pub(crate) const PASSES: &[Pass] = &[
         "lower_constant_initializers",
         "Turns the initialisers of variables in `modes` into stores",
         |shader, args| {
-            let modes = args.optional("modes")?.unwrap_or(ir_core::Modes::ALL);
+            let modes = args.optional("modes")?.unwrap_or(Modes::ALL);
             Ok(lower_constant_initializers(shader, modes))
         },
     ),
@@ -40,9 +41,10 @@ pub(crate) const PASSES: &[Pass] = &[
         "inline",
         "Inlines calls, adding at most `budget` instructions",
         |shader, args| {
-            let mut budget = args
-                .optional("budget")?
-                .map_or_else(|| Budget::for_shader(shader), Budget::new);
+            let mut budget = match args.optional("budget")? {
+                Some(instructions) => Budget::new(instructions),
+                None => Budget::for_shader(shader),
+            };
             Ok(inline_within(shader, &mut budget))
         },
     ),

@@ -1,17 +1,37 @@
-//! Early exits from blocks, which inlined returns leave behind, as plain structured code.
+//! Rewriting early exits from blocks as plain nested ifs.
 //!
-//! Going down, the code after an if that has one arm leave the block moves into the other arm.
-//! Coming back up, a construct that its region ends with takes over the exits inside it, and hands
-//! their arguments on as its results. Either way the same invocations run each instruction.
+//! An *exit* is a jump to the end of a block. Inlined returns and unrolled breaks leave them behind.
+//! SPIR-V has no block, so each one that stays costs a construct in the output. Two steps remove
+//! most exits, and `simplify` then dissolves the block:
+//!
+//! ```text
+//! block ^0 {                 block ^0 {                   block ^0 {
+//!   if %c {                    if %c {                      %r = if %c {
+//!     break ^0, 1                break ^0, 1                  yield 1
+//!   }                 =>       } else {            =>       } else {
+//!   %x = work()                  %x = work()                  %x = work()
+//!   break ^0, %x                 break ^0, %x                 yield %x
+//! }                            }                            }
+//!                              unreachable                  break ^0, %r
+//!                            }                            }
+//! ```
+//!
+//! 1. On the way into an if that holds an exit, the code after it moves into the arm that goes on.
+//! 2. On the way out of a construct that only an exit follows, the same exits inside it go to the
+//!    construct's own end instead, and their arguments become its results.
+//!
+//! Neither step copies an instruction or changes which invocations run it, so derivatives and
+//! subgroup operations see the same neighbours.
 
 use ir_builder::Progress;
-use ir_core::{Inst, Label, Op, Shader, Table, Type, Value, Values};
+use ir_core::{Function, Inst, Label, Op, Shader, Table, Type, Value, Values};
 
 use crate::analysis::lists::Lists;
-use crate::edit::add_param_like;
+use crate::edit::{add_param_like, replace_value};
 use crate::growth::MAX_NESTING;
 
-/// A construct that takes over an exit passes all the exit's arguments on each of its own jumps.
+/// The most arguments that step 2 may add to one construct. Each of the construct's own jumps has to
+/// pass all the arguments of the exit.
 const MAX_NEW_ARGUMENTS: usize = 1 << 14;
 
 /// Nests the code of blocks so that fewer jumps leave them early.
@@ -32,14 +52,16 @@ pub fn nest_early_exits(shader: &mut Shader) -> Progress {
 }
 
 /// A construct that the walk is inside.
-struct Open {
+struct OpenConstruct {
+    /// The label of the region that the walk is in.
     region: Label,
-    /// How many exits had been passed at its start.
-    exits_before: usize,
+    /// Where the exits inside it start in [`Nester::exits`].
+    first_exit: usize,
 }
 
 #[derive(Default)]
 struct Nester {
+    /// The jumps to each label.
     jumps: Lists<Label, Inst>,
     /// For each head, whether something inside leaves an enclosing block.
     holds_exit: Table<Label, bool>,
@@ -47,46 +69,52 @@ struct Nester {
     depths: Table<Label, usize>,
     /// How many more levels of nesting the function can take.
     headroom: u32,
-    open: Vec<Open>,
-    /// The jumps to the ends of blocks that have been passed.
+    open: Vec<OpenConstruct>,
+    /// The exits that the walk has passed, from blocks that are still open.
     exits: Vec<Inst>,
 }
 
-/// The end of the block that `inst` leaves, if it is such a jump.
-fn left_block(shader: &Shader, inst: Inst) -> Option<Label> {
+/// The end of the block that `inst` leaves, if it is an exit.
+fn exit_target(shader: &Shader, inst: Inst) -> Option<Label> {
     let Op::Jump(target) = shader.op(inst) else {
         return None;
     };
     matches!(shader.label_op(shader.head(target)), Op::Block(_)).then_some(target)
 }
 
+/// The last instruction of each arm of the if `head`.
+fn arm_terminators(shader: &Shader, head: Label) -> [Inst; 2] {
+    [head, shader.next_label(head)].map(|arm| shader.terminator(arm))
+}
+
 impl Nester {
-    fn survey(&mut self, shader: &Shader, function: ir_core::Function) {
-        // For each open construct, the depth of the outermost block that it leaves.
-        let mut leaves = Vec::<usize>::new();
+    /// Finds the jumps of `function`, the constructs that hold exits, and the headroom.
+    fn survey(&mut self, shader: &Shader, function: Function) {
+        // For each open construct, the depth of the outermost block that something in it leaves.
+        let mut outermost_left = Vec::<usize>::new();
         let mut deepest = 0;
         for inst in shader.body(function) {
-            match shader.op(inst) {
+            let op = shader.op(inst);
+            match op {
                 Op::Jump(target) => {
                     self.jumps.push(target, inst);
-                    if let (Some(_), Some(last)) = (left_block(shader, inst), leaves.last_mut()) {
-                        *last = self.depths[shader.head(target)].min(*last);
+                    if exit_target(shader, inst).is_some() {
+                        let depth = outermost_left.last_mut().expect("a jump is in a body");
+                        *depth = self.depths[shader.head(target)].min(*depth);
                     }
                 }
                 Op::End(end) => {
-                    let inner = leaves.pop().unwrap_or(0);
-                    self.holds_exit[shader.head(end)] = inner < leaves.len();
-                    leaves
-                        .last_mut()
-                        .into_iter()
-                        .for_each(|last| *last = inner.min(*last));
+                    let depth = outermost_left.pop().expect("an end has a head");
+                    self.holds_exit[shader.head(end)] = depth < outermost_left.len();
+                    if let Some(outer) = outermost_left.last_mut() {
+                        *outer = depth.min(*outer);
+                    }
                 }
-                op if op.is_head() => {
-                    op.label()
-                        .into_iter()
-                        .for_each(|head| self.depths[head] = leaves.len());
-                    leaves.push(usize::MAX);
-                    deepest = deepest.max(leaves.len() as u32);
+                _ if op.is_head() => {
+                    let head = op.label().expect("a head has a label");
+                    self.depths[head] = outermost_left.len();
+                    outermost_left.push(usize::MAX);
+                    deepest = deepest.max(outermost_left.len() as u32);
                 }
                 _ => {}
             }
@@ -96,118 +124,144 @@ impl Nester {
 
     fn visit(&mut self, shader: &mut Shader, inst: Inst) -> Progress {
         let op = shader.op(inst);
-        match (op, op.label()) {
-            (Op::End(end), _) => {
-                let open = self.open.pop().expect("an open construct");
-                return self.take_over_exits(shader, end, open.exits_before);
+        let Some(label) = op.label() else {
+            if exit_target(shader, inst).is_some() {
+                self.exits.push(inst);
             }
-            (_, Some(head)) if op.is_head() => {
-                let sunk = matches!(op, Op::If(_))
-                    && self.holds_exit[head]
-                    && self.sink_rest(shader, head);
-                self.open.push(Open {
-                    region: head,
-                    exits_before: self.exits.len(),
-                });
-                return sunk.into();
-            }
-            (_, Some(label)) => self.open.last_mut().expect("an open construct").region = label,
-            _ => self.exits.extend(left_block(shader, inst).map(|_| inst)),
+            return Progress::Unchanged;
+        };
+        if let Op::End(end) = op {
+            let construct = self.open.pop().expect("an end has a head");
+            return self.take_over_exits(shader, end, construct.first_exit);
         }
-        Progress::Unchanged
+        if !op.is_head() {
+            let construct = self.open.last_mut().expect("a region is in a construct");
+            construct.region = label;
+            return Progress::Unchanged;
+        }
+        let progress = match op {
+            Op::If(head) if self.holds_exit[head] => self.move_rest_into_arm(shader, head),
+            _ => Progress::Unchanged,
+        };
+        self.open.push(OpenConstruct {
+            region: label,
+            first_exit: self.exits.len(),
+        });
+        progress
     }
 
-    /// Moves what follows an if, up to the exit that ends its region, to the ends of its arms.
-    fn sink_rest(&mut self, shader: &mut Shader, head: Label) -> bool {
-        let (end, region) = (shader.end(head), self.open.last().expect("a body").region);
-        let (first, last) = (shader.after(shader.marker(end)), shader.terminator(region));
-        let Some(exit) = left_block(shader, last) else {
-            return false;
+    /// Step 1: moves the rest of the region after the if `head`, which must end with an exit, to
+    /// where the if's arms go on.
+    fn move_rest_into_arm(&mut self, shader: &mut Shader, head: Label) -> Progress {
+        let end = shader.end(head);
+        let region = self.open.last().expect("an if is in a body").region;
+        let rest_first = shader.after(shader.marker(end));
+        let exit = shader.terminator(region);
+        let Some(target) = exit_target(shader, exit) else {
+            return Progress::Unchanged;
         };
-        let arms = [head, shader.next_label(head)].map(|arm| shader.terminator(arm));
+        let arm_ends = arm_terminators(shader, head);
         let yields: Vec<Inst> = self.jumps.get(end).collect();
-        if yields.is_empty() || !yields.iter().all(|jump| arms.contains(jump)) {
-            return false;
+        if yields.is_empty() || !yields.iter().all(|jump| arm_ends.contains(jump)) {
+            return Progress::Unchanged;
         }
-        let closing = shader.after(last);
-        if first == last {
+
+        let region_close = shader.after(exit);
+        if rest_first == exit {
+            // The rest is only the exit, so each arm can have its own.
             for &jump in &yields {
-                let arguments = substituted(shader, last, end, jump);
-                shader.set_op(jump, Op::Jump(exit));
+                let arguments = arguments_by_way_of(shader, exit, end, jump);
+                shader.set_op(jump, Op::Jump(target));
                 shader.set_srcs(jump, &arguments);
             }
-            shader.remove(last);
+            shader.remove(exit);
         } else if let [jump] = yields[..]
             && (self.open.len() as u32) < self.headroom
         {
             for (position, &result) in Values::from(shader.params(end)).iter().enumerate() {
-                crate::edit::replace_value(shader, result, shader.src(jump, position));
+                replace_value(shader, result, shader.src(jump, position));
             }
-            shader.move_range(first, last, jump);
+            shader.move_range(rest_first, exit, jump);
             shader.remove(jump);
         } else {
-            return false;
+            return Progress::Unchanged;
         }
         shader.retain_params(end, |_| false);
-        shader.insert(closing, Op::Unreachable, Type::VOID, &[]);
+        shader.insert(region_close, Op::Unreachable, Type::VOID, &[]);
         self.jumps.clear(end);
-        true
+        Progress::Changed
     }
 
-    /// If nothing but an exit follows the construct, sends the same exits inside it to its end.
-    fn take_over_exits(&mut self, shader: &mut Shader, end: Label, from: usize) -> Progress {
-        let (head, after) = (shader.head(end), shader.after(shader.marker(end)));
-        if let Op::Block(_) = shader.label_op(head) {
-            // Which jumps go to a block's end has changed since the survey.
+    /// Step 2: sends the exits inside the construct that ends at `end` to that end, and leaves one
+    /// exit after it. They are those from `first_exit` on.
+    fn take_over_exits(&mut self, shader: &mut Shader, end: Label, first_exit: usize) -> Progress {
+        if let Op::Block(_) = shader.label_op(shader.head(end)) {
+            // The exits from this block stop here. They may not be those that the survey found.
             self.jumps.clear(end);
-            let own = self
-                .exits
-                .extract_if(from.., |&mut jump| shader.op(jump) == Op::Jump(end));
-            own.for_each(|jump| self.jumps.push(end, jump));
+            let ends_here = |jump: &mut Inst| shader.op(*jump) == Op::Jump(end);
+            for jump in self.exits.extract_if(first_exit.., ends_here) {
+                self.jumps.push(end, jump);
+            }
         }
-        let never_ends = shader.op(after) == Op::Unreachable && self.jumps.is_empty(end);
-        let Some(Op::Jump(exit)) = self.exits[from..].last().map(|&jump| shader.op(jump)) else {
+        let Some(target) = self.common_target(shader, end, first_exit) else {
             return Progress::Unchanged;
         };
-        let is_if = matches!(shader.label_op(head), Op::If(_));
-        let ends_arm = |jump: Inst| {
-            [head, shader.next_label(head)]
-                .iter()
-                .any(|&it| shader.terminator(it) == jump)
-        };
-        let suits = |&jump: &Inst| shader.op(jump) == Op::Jump(exit) && (!is_if || ends_arm(jump));
-        if !(never_ends || shader.op(after) == Op::Jump(exit))
-            || !self.exits[from..].iter().all(suits)
-            || self.jumps.get(end).count() * shader.params(exit).len() > MAX_NEW_ARGUMENTS
-        {
-            return Progress::Unchanged;
-        }
+
+        let following = shader.after(shader.marker(end));
         for jump in self.jumps.get(end) {
-            let arguments = substituted(shader, after, end, jump);
+            let arguments = arguments_by_way_of(shader, following, end, jump);
             shader.set_srcs(jump, &arguments);
         }
         shader.retain_params(end, |_| false);
-        let results: Values = Values::from(shader.params(exit))
-            .iter()
-            .map(|&it| add_param_like(shader, end, it))
-            .collect();
-        self.exits
-            .drain(from..)
-            .for_each(|jump| shader.set_op(jump, Op::Jump(end)));
-        shader.set_op(after, Op::Jump(exit));
-        shader.set_srcs(after, &results);
+        let mut results = Values::new();
+        for &param in &Values::from(shader.params(target)) {
+            results.push(add_param_like(shader, end, param));
+        }
+        for exit in self.exits.drain(first_exit..) {
+            shader.set_op(exit, Op::Jump(end));
+        }
+        shader.set_op(following, Op::Jump(target));
+        shader.set_srcs(following, &results);
         Progress::Changed
+    }
+
+    /// Where all the exits inside a construct go, if it can take them over: every invocation that
+    /// reaches its end must go straight on to the same place.
+    fn common_target(&self, shader: &Shader, end: Label, first_exit: usize) -> Option<Label> {
+        let exits = &self.exits[first_exit..];
+        let Op::Jump(target) = shader.op(*exits.last()?) else {
+            return None;
+        };
+        let following = shader.op(shader.after(shader.marker(end)));
+        let never_ends = following == Op::Unreachable && self.jumps.is_empty(end);
+        if !never_ends && following != Op::Jump(target) {
+            return None;
+        }
+        // A jump from deep inside an if to its end would be as awkward as the exit was.
+        let head = shader.head(end);
+        let is_if = matches!(shader.label_op(head), Op::If(_));
+        let can_redirect = |exit: &Inst| {
+            shader.op(*exit) == Op::Jump(target)
+                && (!is_if || arm_terminators(shader, head).contains(exit))
+        };
+        if !exits.iter().all(can_redirect) {
+            return None;
+        }
+        let new_arguments = self.jumps.get(end).count() * shader.params(target).len();
+        (new_arguments <= MAX_NEW_ARGUMENTS).then_some(target)
     }
 }
 
-/// The arguments of `exit` for an invocation that got to `end` by `jump`.
-fn substituted(shader: &Shader, exit: Inst, end: Label, jump: Inst) -> Values {
-    let argument = |src: Value| {
-        let is_result = shader.op(src) == Op::Param(end);
-        let position = is_result.then(|| shader.params(end).iter().position(|&it| it == src));
-        position
-            .flatten()
-            .map_or(src, |position| shader.src(jump, position))
+/// The arguments of `exit` for an invocation that got to `end` by `jump`: each result of that
+/// construct is replaced by what `jump` passes for it.
+fn arguments_by_way_of(shader: &Shader, exit: Inst, end: Label, jump: Inst) -> Values {
+    let substitute = |argument: Value| {
+        if shader.op(argument) != Op::Param(end) {
+            return argument;
+        }
+        let mut results = shader.params(end).iter();
+        let position = results.position(|&result| result == argument);
+        shader.src(jump, position.expect("a label lists its parameters"))
     };
-    shader.srcs(exit).map(argument).collect()
+    shader.srcs(exit).map(substitute).collect()
 }

@@ -1,5 +1,13 @@
 //! The optimiser. `docs/optimiser.md` describes its passes, their order and their budgets.
 //!
+//! There are three ways in. Each does less than the one before, and so is safe later in a compile.
+//!
+//! | function | call it | it inlines and unrolls | it may make new arithmetic and control flow |
+//! |---|---|---|---|
+//! | [`optimize`] | on a shader that has just been read | yes | yes |
+//! | [`clean_up`] | between lowerings | no | yes |
+//! | [`tidy`] | once what the GPU lacks has been lowered | no | no |
+//!
 //! ```
 //! use ir_passes::opt::{OptOptions, optimize};
 //!
@@ -10,8 +18,8 @@
 //!       return %sum
 //!     }
 //!     fn @answer(): u32 {
-//!       %it: u32 = call @twice, 21
-//!       return %it
+//!       %result: u32 = call @twice, 21
+//!       return %result
 //!     }";
 //! let mut shader = ir_core::text::parse(text, &[])?;
 //! optimize(&mut shader, &OptOptions::default(), &mut ());
@@ -30,8 +38,10 @@ mod unroll;
 use ir_builder::{Observer, Pass, PassArgs, PassError, Progress};
 use ir_core::Shader;
 
+use self::dead::DeadCode;
 use self::simplify::Simplifier;
 use crate::growth::Budget;
+
 pub use exits::nest_early_exits;
 pub use narrow::narrow_loads;
 pub use options::{OptOptions, Unroll};
@@ -48,7 +58,11 @@ pub fn optimize(
     Optimizer::new().optimize(shader, options, observer)
 }
 
-/// The cheap rounds of [`optimize`], for use after a lowering: no inlining and no unrolling.
+/// [`optimize`] without inlining, unrolling or removing module-level variables: for use between
+/// lowerings.
+///
+/// It applies the algebraic rules and turns ifs into selects, so it may bring back an operation
+/// that was lowered because the GPU lacks it. After such a lowering, use [`tidy`].
 pub fn clean_up(
     shader: &mut Shader,
     options: &OptOptions,
@@ -57,31 +71,30 @@ pub fn clean_up(
     Optimizer::new().clean_up(shader, options, observer)
 }
 
-/// Cleans up code that a target has lowered, and makes no new arithmetic, construct or jump: locals
-/// to values, folding, value numbering, forwarding and dead code.
+/// The part of [`clean_up`] that cannot undo a lowering: for use once what the GPU lacks is gone.
+///
+/// It turns locals into values, folds constants, merges equal instructions, forwards loads and
+/// removes dead code. It applies no algebraic rule, and makes no select and no new control flow.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn tidy(shader: &mut Shader) -> Progress {
-    clean_up(
-        shader,
-        &OptOptions {
-            restructure: false,
-            ..OptOptions::default()
-        },
-        &mut (),
-    )
+    let options = OptOptions {
+        restructure: false,
+        ..OptOptions::default()
+    };
+    clean_up(shader, &options, &mut ())
 }
 
 /// One forward walk: folding, algebra, value numbering, hoisting, load and store forwarding, branch
 /// pruning, redundant parameters and ifs to selects.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn simplify(shader: &mut Shader, options: &OptOptions) -> Progress {
-    Simplifier::default().run(shader, options)
+    Simplifier::default().run(shader, options).progress
 }
 
 /// Removes the instructions, parameters, stores and constructs that nothing observable needs.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn remove_dead_code(shader: &mut Shader) -> Progress {
-    dead::DeadCode::default().run(shader)
+    DeadCode::default().run(shader).progress
 }
 
 /// Unrolls the innermost loops that `policy` picks, up to 4,096 instructions each. It leaves blocks
@@ -91,63 +104,66 @@ pub fn unroll_loops(shader: &mut Shader, policy: Unroll) -> Progress {
     unroll::unroll_within(shader, policy, &mut Budget::for_shader(shader))
 }
 
-fn options(args: &mut PassArgs<'_>) -> Result<OptOptions, PassError> {
-    let default = OptOptions::default();
-    Ok(OptOptions {
-        exact: args.optional("exact")?.unwrap_or(default.exact),
-        remove_unused_resources: args
-            .optional("remove_unused_resources")?
-            .unwrap_or_default(),
-        unroll: args.optional("unroll")?.unwrap_or(default.unroll),
-        flatten_limit: args
-            .optional("flatten_limit")?
-            .unwrap_or(default.flatten_limit),
-        ..default
-    })
+/// The options of a pass that is run by name.
+fn parse_options(args: &mut PassArgs<'_>) -> Result<OptOptions, PassError> {
+    let mut options = OptOptions::default();
+    if let Some(exact) = args.optional("exact")? {
+        options.exact = exact;
+    }
+    if let Some(remove) = args.optional("remove_unused_resources")? {
+        options.remove_unused_resources = remove;
+    }
+    if let Some(unroll) = args.optional("unroll")? {
+        options.unroll = unroll;
+    }
+    if let Some(limit) = args.optional("flatten_limit")? {
+        options.flatten_limit = limit;
+    }
+    Ok(options)
 }
 
 pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
         "optimize",
         "Runs every optimisation; takes `exact`, `unroll`, `flatten_limit`, `remove_unused_resources`",
-        |shader, args| Ok(optimize(shader, &options(args)?, &mut ())),
+        |shader, args| Ok(optimize(shader, &parse_options(args)?, &mut ())),
     ),
     Pass::new(
         "clean_up",
         "Optimises without inlining or unrolling; as `optimize`",
-        |s, args| Ok(clean_up(s, &options(args)?, &mut ())),
+        |shader, args| Ok(clean_up(shader, &parse_options(args)?, &mut ())),
     ),
     Pass::new(
         "tidy",
         "Cleans up lowered code, and adds no operation",
-        |s, _| Ok(tidy(s)),
+        |shader, _| Ok(tidy(shader)),
     ),
     Pass::new(
         "simplify",
         "Folds, numbers values, forwards memory and prunes branches; takes `exact`, `flatten_limit`",
-        |shader, args| Ok(simplify(shader, &options(args)?)),
+        |shader, args| Ok(simplify(shader, &parse_options(args)?)),
     ),
     Pass::new(
         "nest_early_exits",
         "Turns exits from blocks into nested ifs",
-        |s, _| Ok(nest_early_exits(s)),
+        |shader, _| Ok(nest_early_exits(shader)),
     ),
     Pass::new(
         "unroll_loops",
         "Unrolls loops; `unroll` is `smaller` or `faster`",
-        |s, args| {
-            Ok(unroll_loops(
-                s,
-                args.optional("unroll")?.unwrap_or(Unroll::Smaller),
-            ))
+        |shader, args| {
+            let policy = args.optional("unroll")?.unwrap_or(Unroll::Smaller);
+            Ok(unroll_loops(shader, policy))
         },
     ),
     Pass::new(
         "narrow_loads",
         "Loads only the parts that are used",
-        |s, _| Ok(narrow_loads(s)),
+        |shader, _| Ok(narrow_loads(shader)),
     ),
-    Pass::new("remove_dead_code", "Removes what nothing needs", |s, _| {
-        Ok(remove_dead_code(s))
-    }),
+    Pass::new(
+        "remove_dead_code",
+        "Removes what nothing needs",
+        |shader, _| Ok(remove_dead_code(shader)),
+    ),
 ];

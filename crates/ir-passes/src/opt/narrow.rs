@@ -1,33 +1,48 @@
 //! Loading only the part of a value that is used.
+//!
+//! ```text
+//! %light = load @light                      %at = member @light, 2
+//! %range = extract %light, 2        =>      %range = load %at
+//! ```
+//!
+//! The part is loaded where the whole was, and not where the extract was, so a store between the
+//! two makes no difference. A volatile load stays as it is, since reading less of it is observable.
 
 use ir_builder::{Builder, Progress};
 use ir_core::intrinsics::{Align, Load};
 use ir_core::{Inst, Op, Shader, Table, Type, Value};
 
 use crate::analysis::parts::leaf_count_is_within;
+use crate::edit::replace_value;
 
 /// An aggregate with more leaves than this is not loaded whole just to be taken apart.
 const MAX_WHOLE_LEAVES: u32 = 32;
 
+/// How one value is used.
 #[derive(Clone, Copy, Default)]
 struct Uses {
     extracts: u32,
     /// How many of those have not become loads.
     extracts_left: u32,
-    others: bool,
+    /// Whether anything but an extract uses it.
+    used_whole: bool,
 }
 
-/// Whether `whole` is a load of which a part could be cheaper to load. A part of a whole vector
-/// variable takes an access chain, which saves nothing.
+impl Uses {
+    /// Whether a value of type `ty` with these uses is better loaded in parts.
+    fn favour_parts(self, shader: &Shader, ty: Type) -> bool {
+        !self.used_whole
+            && (self.extracts == 1 || !leaf_count_is_within(shader, ty, MAX_WHOLE_LEAVES))
+    }
+}
+
+/// Whether `whole` is a load of which a part could be cheaper to load.
 #[inline]
 pub(super) fn may_be_narrowed(shader: &Shader, whole: Value) -> bool {
-    shader.is::<Load>(whole)
-        && (!shader.ty(whole).is_vector() || shader.deref_parent(shader.src(whole, 0)).is_some())
-}
-
-/// Whether a value of type `ty` with these uses is better loaded in parts.
-fn pays(shader: &Shader, ty: Type, uses: Uses) -> bool {
-    !uses.others && (uses.extracts == 1 || !leaf_count_is_within(shader, ty, MAX_WHOLE_LEAVES))
+    // To load one component of a vector variable takes an access chain, which saves nothing.
+    let is_vector_variable =
+        || shader.ty(whole).is_vector() && shader.deref_parent(shader.src(whole, 0)).is_none();
+    shader.is::<Load>(whole) && !is_vector_variable()
 }
 
 /// Turns an extract from a load into a load of that part, if it is the load's only user, or if the
@@ -44,50 +59,55 @@ pub fn narrow_loads(shader: &mut Shader) -> Progress {
                 whole.extracts_left += 1;
                 extracts.push((inst, index));
             } else {
-                shader.srcs(inst).for_each(|src| uses[src].others = true);
+                for src in shader.srcs(inst) {
+                    uses[src].used_whole = true;
+                }
             }
         }
     }
-    let mut emptied = Vec::<Inst>::new();
+
+    // Extracts are in program order, so a chain of them narrows one load step by step.
+    let mut narrowed = Vec::<Value>::new();
     for (extract, index) in extracts {
         let whole = shader.src(extract, 0);
-        let Some(load) = shader.intrinsic::<Load>(whole) else {
+        let Some(load) = load_to_narrow(shader, &uses, extract) else {
             continue;
         };
-        let part_type = shader.ty(extract);
-        // SPIRV-Cross misreads an array that is loaded by itself from a buffer, in HLSL.
-        let leaves_array =
-            shader.as_array(part_type).is_some() && !pays(shader, part_type, uses[extract.value()]);
-        if !may_be_narrowed(shader, whole)
-            || !pays(shader, shader.ty(whole), uses[whole])
-            || leaves_array
-            || shader.as_pointer(part_type).is_some()
-            || load.access.is_volatile()
-            || load.align != Align::NATURAL
-        {
-            continue;
-        }
-        // The part is read where the whole was, since memory may change in between.
         let mut b = Builder::replacing(shader, whole.inst());
         let pointer = b.part(load.pointer, index);
-        let access = load.access | b.declared_access(pointer);
-        let part = b.emit(
-            b.ty(extract),
-            Load {
-                pointer,
-                access,
-                ..load
-            },
-        );
+        let part_load = Load {
+            pointer,
+            access: load.access | b.declared_access(pointer),
+            ..load
+        };
+        let part = b.emit(b.ty(extract), part_load);
         uses[part] = uses[extract.value()];
-        crate::edit::replace_value(shader, extract.value(), part);
+        replace_value(shader, extract.value(), part);
         uses[whole].extracts_left -= 1;
-        emptied.push(whole.inst());
+        narrowed.push(whole);
     }
-    // A load stays if one of its parts is still taken from it.
-    emptied
-        .iter()
-        .filter(|load| uses[load.value()].extracts_left == 0)
-        .for_each(|&load| shader.remove(load));
-    (!emptied.is_empty()).into()
+
+    for &whole in &narrowed {
+        if uses[whole].extracts_left == 0 {
+            shader.remove(whole.inst());
+        }
+    }
+    (!narrowed.is_empty()).into()
+}
+
+/// The load that `extract` takes a part of, if that part should be loaded by itself.
+fn load_to_narrow(shader: &Shader, uses: &Table<Value, Uses>, extract: Inst) -> Option<Load> {
+    let whole = shader.src(extract, 0);
+    let load = shader.intrinsic::<Load>(whole)?;
+    let part_type = shader.ty(extract);
+
+    let pays = may_be_narrowed(shader, whole) && uses[whole].favour_parts(shader, shader.ty(whole));
+    // An explicit alignment is that of the whole, and says nothing about the part.
+    let is_plain = !load.access.is_volatile() && load.align == Align::NATURAL;
+    // SPIRV-Cross misreads an array that is loaded by itself from a buffer, in HLSL. So an array is
+    // loaded only on the way to one of its elements.
+    let leaves_array_load = shader.as_array(part_type).is_some()
+        && !uses[extract.value()].favour_parts(shader, part_type);
+    let is_pointer = shader.as_pointer(part_type).is_some();
+    (pays && is_plain && !leaves_array_load && !is_pointer).then_some(load)
 }

@@ -13,7 +13,8 @@ pub struct OptOptions {
     pub unroll: Unroll,
     /// An if becomes selects if its arms together cost at most this many simple operations.
     pub flatten_limit: u32,
-    /// Whether passes may make new operations and constructs. Off once a target has lowered them.
+    /// Whether passes may make new operations and reshape control flow. Only [`tidy`](super::tidy)
+    /// turns this off, so that what a target has lowered stays lowered.
     pub(super) restructure: bool,
 }
 
@@ -46,14 +47,15 @@ impl OptOptions {
 }
 
 ir_core::symbols! {
-    /// Which loops with a known number of iterations are unrolled. None that is marked
-    /// `dont_unroll` is.
+    /// Which loops with a known number of iterations are unrolled. A loop that is marked
+    /// `dont_unroll` never is.
     pub enum Unroll {
-        /// None.
+        /// No loop is unrolled.
         Never = "never",
         /// Those that are no larger unrolled. An `unroll` hint stays on the others, for the driver.
         Smaller = "smaller",
-        /// Those too that are marked `unroll`, or that are short.
+        /// Also those that are marked `unroll`, that are short, or whose counter indexes a local,
+        /// an input or an output.
         Faster = "faster",
     }
 }

@@ -1,31 +1,38 @@
-//! The order of the passes.
+//! The schedule: which passes run, in what order, and when to stop.
+//!
+//! The core is a *round* of `simplify` and `remove_dead_code`. Running rounds until nothing changes
+//! would always end with one that finds nothing, which for most shaders would be a large share of
+//! the time. So each of those passes reports what it saw on its walk ([`Simplified`], [`Swept`],
+//! [`Promoted`]), and the schedule runs a pass or another round only if a report suggests work for
+//! it. A wrong guess leaves the shader larger, never wrong.
 
 use ir_builder::{Observer, Progress};
 use ir_core::{Modes, Shader};
 
-use super::dead::DeadCode;
-use super::simplify::Simplifier;
+use super::dead::{DeadCode, Swept};
+use super::simplify::{Simplified, Simplifier};
 use super::unroll::unroll_within;
 use super::{OptOptions, narrow_loads, nest_early_exits};
 use crate::algebra::{forward_inserts, shrink_vectors, spread_invariance};
 use crate::function::inline_within;
 use crate::growth::Budget;
 use crate::variable::{
-    Survey, globals_to_locals, promote_locals, remove_dead_variables, remove_unused_resources,
+    Promoted, Promoter, globals_to_locals, remove_dead_variables, remove_unused_resources,
     spread_qualifiers,
 };
 
 /// The most rounds. Few shaders need more than two, but each level of an unrolled nest takes one.
 const MAX_ROUNDS: usize = 10;
-/// The rounds after which the restructuring passes run, besides those that follow an unrolling.
-const FULL_ROUNDS: usize = 2;
-/// A later round that removes less than this fraction of the code is the last.
-const WORTHWHILE_FRACTION: usize = 100;
+/// How many of the first rounds are followed by the restructuring passes. So is any round that
+/// comes after an unrolling.
+const RESTRUCTURING_ROUNDS: usize = 2;
+/// A round has paid off if it removed more than one instruction for this many that are left.
+const INSTS_PER_WORTHWHILE_GAIN: usize = 100;
 
 /// The optimiser, with buffers that it keeps from one shader to the next.
 #[derive(Default)]
 pub struct Optimizer {
-    survey: Survey,
+    promoter: Promoter,
     simplifier: Simplifier,
     dead_code: DeadCode,
 }
@@ -44,24 +51,16 @@ impl Optimizer {
         options: &OptOptions,
         observer: &mut dyn Observer,
     ) -> Progress {
-        let mut run = Run {
-            tools: self,
-            shader,
-            options,
-            observer,
-            progress: Progress::Unchanged,
-        };
-        let mut budget = Budget::for_shader(run.shader);
-        run.pass("inline", |_, shader| inline_within(shader, &mut budget));
-        run.pass("globals_to_locals", |_, shader| globals_to_locals(shader));
-        run.rounds(Some(&mut budget));
-        run.pass("remove_dead_variables", |_, s| {
-            remove_dead_variables(s, Modes::PRIVATE | Modes::SHARED)
+        let mut budget = Budget::for_shader(shader);
+        let mut run = Run::new(shader, observer);
+        run.pass("inline", |shader| inline_within(shader, &mut budget));
+        run.pass("globals_to_locals", globals_to_locals);
+        self.run_rounds(&mut run, options, Some(&mut budget));
+        run.pass("remove_dead_variables", |shader| {
+            remove_dead_variables(shader, Modes::PRIVATE | Modes::SHARED)
         });
         if options.remove_unused_resources {
-            run.pass("remove_unused_resources", |_, shader| {
-                remove_unused_resources(shader)
-            });
+            run.pass("remove_unused_resources", remove_unused_resources);
         }
         run.progress
     }
@@ -74,107 +73,150 @@ impl Optimizer {
         options: &OptOptions,
         observer: &mut dyn Observer,
     ) -> Progress {
-        let mut run = Run {
-            tools: self,
-            shader,
-            options,
-            observer,
-            progress: Progress::Unchanged,
-        };
-        run.rounds(None);
+        let mut run = Run::new(shader, observer);
+        self.run_rounds(&mut run, options, None);
         run.progress
     }
-}
 
-/// The optimiser at work on one shader.
-struct Run<'a> {
-    tools: &'a mut Optimizer,
-    shader: &'a mut Shader,
-    options: &'a OptOptions,
-    observer: &'a mut dyn Observer,
-    progress: Progress,
-}
-
-impl Run<'_> {
-    /// Runs a pass, and returns whether it changed anything.
-    fn pass(
+    /// Runs rounds while they are likely to pay. Loops are unrolled only if there is a budget.
+    fn run_rounds(
         &mut self,
-        name: &'static str,
-        pass: impl FnOnce(&mut Optimizer, &mut Shader) -> Progress,
-    ) -> bool {
-        let _span = tracing::debug_span!("pass", name).entered();
-        let progress = self
-            .observer
-            .run(name, self.shader, |shader| pass(self.tools, shader));
-        self.progress |= progress;
-        progress.changed()
-    }
+        run: &mut Run<'_>,
+        options: &OptOptions,
+        mut unroll_budget: Option<&mut Budget>,
+    ) {
+        self.simplifier.forget_earlier_walks(run.shader);
+        let mut promoted = self.prepare(run, options);
+        // The size before the first round is not counted, so that round always seems to pay off.
+        let mut size = usize::MAX;
+        let mut unrolled = false;
+        let mut may_narrow_loads = false;
 
-    fn promote(&mut self) -> bool {
-        self.pass("variables_to_ssa", |tools, shader| {
-            promote_locals(shader, &mut tools.survey)
-        })
-    }
-
-    /// Runs rounds while they are likely to pay. With a budget, it also unrolls.
-    fn rounds(&mut self, mut budget: Option<&mut Budget>) {
-        let options = self.options;
-        self.tools.simplifier.start(self.shader);
-        self.promote();
-        self.pass("spread_qualifiers", |_, shader| spread_qualifiers(shader));
-        if options.restructure {
-            self.pass("spread_invariance", |_, shader| spread_invariance(shader));
-            if self.tools.survey.has_blocks() {
-                self.pass("nest_early_exits", |_, shader| nest_early_exits(shader));
-            }
-        }
-        let (mut size, mut unrolled) = (usize::MAX, false);
         for round in 1..=MAX_ROUNDS {
-            self.pass("simplify", |it, shader| it.simplifier.run(shader, options));
-            let forwarded = self.tools.simplifier.seen.extracts_from_inserts
-                && self.pass("forward_inserts", |_, shader| forward_inserts(shader));
-            self.pass("remove_dead_code", |it, shader| it.dead_code.run(shader));
-            let Optimizer {
-                simplifier,
-                dead_code,
-                ..
-            } = &*self.tools;
-            let gain = std::mem::replace(&mut size, dead_code.live).saturating_sub(dead_code.live);
-            let paid = gain > size / WORTHWHILE_FRACTION;
-            let mut again = paid && (simplifier.seen.looked_back || dead_code.thinned_construct);
-            again |= forwarded;
-            let (loops, is_last) = (simplifier.seen.loops, round == MAX_ROUNDS);
-            if !is_last && (unrolled || (round <= FULL_ROUNDS && paid)) {
-                again |= self.restructure(round == 1 || unrolled, unrolled);
-                unrolled = loops
-                    && budget.as_deref_mut().is_some_and(|budget| {
-                        self.pass("unroll_loops", |_, it| {
-                            unroll_within(it, options.unroll, budget)
-                        })
-                    });
+            let Simplified { found, .. } =
+                run.pass("simplify", |shader| self.simplifier.run(shader, options));
+            may_narrow_loads = found.extracts_from_loads;
+            let forwarded_inserts = found.extracts_from_inserts
+                && run.pass("forward_inserts", forward_inserts).changed();
+            let swept = run.pass("remove_dead_code", |shader| self.dead_code.run(shader));
+            if round == MAX_ROUNDS {
+                // The passes below leave code that only another round would clean up.
+                break;
             }
-            if !again && !unrolled {
+
+            let gain = size.saturating_sub(swept.remaining_insts);
+            size = swept.remaining_insts;
+            let paid_off = gain > size / INSTS_PER_WORTHWHILE_GAIN;
+            let left_work = found.changed_visited_code || swept.thinned_construct;
+            let mut another_round = forwarded_inserts || (paid_off && left_work);
+
+            if unrolled || (paid_off && round <= RESTRUCTURING_ROUNDS) {
+                if options.restructure {
+                    another_round |= run.pass("shrink_vectors", shrink_vectors).changed();
+                    // Only inlining and unrolling make blocks that have not been tried yet.
+                    if found.blocks && (round == 1 || unrolled) {
+                        another_round |= run.pass("nest_early_exits", nest_early_exits).changed();
+                    }
+                }
+                // An index that has become constant may free a variable from memory.
+                let has_new_locals =
+                    unrolled && run.pass("globals_to_locals", globals_to_locals).changed();
+                if has_new_locals || promoted.has_locals_left(run.shader) {
+                    promoted = self.promote(run);
+                    another_round |= promoted.progress.changed();
+                }
+                unrolled = match unroll_budget.as_deref_mut() {
+                    Some(budget) if found.loops => {
+                        let unroll = |shader: &mut _| unroll_within(shader, options.unroll, budget);
+                        run.pass("unroll_loops", unroll).changed()
+                    }
+                    _ => false,
+                };
+            }
+            if !another_round && !unrolled {
                 break;
             }
         }
-        if options.restructure && self.tools.simplifier.seen.extracts_from_loads {
-            self.pass("narrow_loads", |_, shader| narrow_loads(shader));
+
+        // This comes last, since `simplify` would widen some of those loads again.
+        if options.restructure && may_narrow_loads {
+            run.pass("narrow_loads", narrow_loads);
         }
     }
 
-    /// The passes that need simplified code, and that may give the next round something to do.
-    fn restructure(&mut self, new_blocks: bool, new_indices: bool) -> bool {
-        let mut changed = false;
-        if self.options.restructure {
-            changed |= self.pass("shrink_vectors", |_, shader| shrink_vectors(shader));
-            if new_blocks && self.tools.simplifier.seen.blocks {
-                changed |= self.pass("nest_early_exits", |_, shader| nest_early_exits(shader));
+    /// The passes before the first round. `simplify` looks only at an instruction's own marks, so
+    /// what declarations say about volatility and invariance has to be on the instructions first.
+    fn prepare(&mut self, run: &mut Run<'_>, options: &OptOptions) -> Promoted {
+        let promoted = self.promote(run);
+        run.pass("spread_qualifiers", spread_qualifiers);
+        if options.restructure {
+            run.pass("spread_invariance", spread_invariance);
+            if promoted.saw_blocks {
+                run.pass("nest_early_exits", nest_early_exits);
             }
         }
-        let moved = new_indices && self.pass("globals_to_locals", |_, it| globals_to_locals(it));
-        if moved || self.tools.survey.any_left(self.shader) {
-            changed |= self.promote();
+        promoted
+    }
+
+    fn promote(&mut self, run: &mut Run<'_>) -> Promoted {
+        run.pass("variables_to_ssa", |shader| self.promoter.run(shader))
+    }
+}
+
+/// One shader on its way through the passes.
+struct Run<'a> {
+    shader: &'a mut Shader,
+    observer: &'a mut dyn Observer,
+    /// Whether any pass has changed the shader so far.
+    progress: Progress,
+}
+
+impl<'a> Run<'a> {
+    fn new(shader: &'a mut Shader, observer: &'a mut dyn Observer) -> Self {
+        Self {
+            shader,
+            observer,
+            progress: Progress::Unchanged,
         }
-        changed
+    }
+
+    /// Runs a pass under the observer, and returns its report.
+    fn pass<R: Report>(&mut self, name: &'static str, pass: impl FnOnce(&mut Shader) -> R) -> R {
+        let _span = tracing::debug_span!("pass", name).entered();
+        self.observer.before_pass(name, self.shader);
+        let report = pass(self.shader);
+        self.observer
+            .after_pass(name, self.shader, report.progress());
+        self.progress |= report.progress();
+        report
+    }
+}
+
+/// What a pass returns. Each kind says at least whether the shader has changed.
+trait Report {
+    fn progress(&self) -> Progress;
+}
+
+impl Report for Progress {
+    fn progress(&self) -> Progress {
+        *self
+    }
+}
+
+impl Report for Promoted {
+    fn progress(&self) -> Progress {
+        self.progress
+    }
+}
+
+impl Report for Simplified {
+    fn progress(&self) -> Progress {
+        self.progress
+    }
+}
+
+impl Report for Swept {
+    fn progress(&self) -> Progress {
+        self.progress
     }
 }

@@ -16,13 +16,11 @@ pub fn lower_copies(shader: &mut Shader) -> Progress {
 /// Adds the load and the store that do what `copy` does, and returns the load.
 pub(super) fn load_and_store(b: &mut Builder<'_>, copy: CopyDeref) -> Inst {
     let ty = b.pointee(copy.source).expect("a copy reads a deref");
-    let value = b.emit(
-        ty,
-        Load {
-            access: copy.source_access,
-            ..Load::plain(copy.source)
-        },
-    );
+    let load = Load {
+        access: copy.source_access,
+        ..Load::plain(copy.source)
+    };
+    let value = b.emit(ty, load);
     b.effect(Store {
         access: copy.access,
         ..Store::plain(copy.target, value)

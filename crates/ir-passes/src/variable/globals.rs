@@ -1,27 +1,29 @@
 //! Module-level variables: moving them into functions, and removing those that are unused.
 
 use ir_builder::{Builder, Progress};
-use ir_core::intrinsics::{Load, Store};
 use ir_core::{Flags, Function, Mode, Modes, Op, Qualifiers, Shader, Table, Value, Variable};
 
-use crate::analysis::globals::{named_at_module_level, used_globals};
+use super::privates::{PrivateUse, Privates, UsedBy, private_variables};
+use crate::analysis::globals::used_globals;
 
 /// Removes the variables in `modes` that no code uses, also from entry points' interfaces.
 ///
 /// Private and shared variables are the shader's own business. With other modes, reflection changes.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn remove_dead_variables(shader: &mut Shader, modes: Modes) -> Progress {
-    let candidate = |shader: &Shader, it: Variable| modes.contains(shader[it].mode().set());
+    let in_modes =
+        |shader: &Shader, variable: Variable| modes.contains(shader[variable].mode().set());
     if !shader
         .variables()
-        .any(|variable| candidate(shader, variable))
+        .any(|variable| in_modes(shader, variable))
     {
         return Progress::Unchanged;
     }
     let used = used_globals(shader);
-    shader
-        .retain_variables(|shader, it| !candidate(shader, it) || used[shader[it].pointer()])
-        .into()
+    let removed_any = shader.retain_variables(|shader, variable| {
+        !in_modes(shader, variable) || used[shader[variable].pointer()]
+    });
+    removed_any.into()
 }
 
 /// Removes the descriptors, push constants and specialisation constants that nothing uses. This
@@ -31,91 +33,89 @@ pub fn remove_unused_resources(shader: &mut Shader) -> Progress {
     let resources =
         Modes::UNIFORM | Modes::UBO | Modes::SSBO | Modes::PUSH_CONSTANT | Modes::ATOMIC_COUNTER;
     let progress = remove_dead_variables(shader, resources);
+    progress | remove_unused_spec_constants(shader)
+}
+
+fn remove_unused_spec_constants(shader: &mut Shader) -> Progress {
     if shader.specs().next().is_none() {
-        return progress;
+        return Progress::Unchanged;
     }
-    // A sweep keeps every constant, but only the types and expressions that something needs.
+    // This drops the types and expressions that nothing needs, so that they count as no use.
     shader.sweep();
     let mut used = used_globals(shader);
     let in_entries = shader.entry_points.iter().flat_map(|entry| entry.values());
     let in_expressions = shader.globals().flat_map(|value| shader.srcs(value));
-    in_entries
+    for value in in_entries
         .chain(in_expressions)
         .chain(shader.spec_lengths())
-        .for_each(|it| used[it] = true);
+    {
+        used[value] = true;
+    }
     let specs = shader.specs().map(|spec| shader[spec].value());
-    let unused: Vec<_> = specs.filter(|&value| !used[value]).collect();
-    unused.iter().for_each(|value| shader.remove(value.inst()));
-    progress | (!unused.is_empty()).into()
-}
-
-/// Who uses a private variable.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Users {
-    function: Option<Function>,
-    several: bool,
-    /// Something other than a load or a store sees its address.
-    pub(super) escapes: bool,
-    pub(super) written: bool,
-    indexed: bool,
+    let unused: Vec<Value> = specs.filter(|&value| !used[value]).collect();
+    for value in &unused {
+        shader.remove(value.inst());
+    }
+    (!unused.is_empty()).into()
 }
 
 /// Turns each private variable that only one entry point's own code uses into a local of it.
 /// Initialised tables that are indexed dynamically and never written stay where they are.
+///
+/// A private variable lives as long as the invocation. So does a local of an entry point that
+/// nothing calls, whereas that of any other function would lose its value between calls.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn globals_to_locals(shader: &mut Shader) -> Progress {
-    let privates: Vec<_> = shader
-        .variables()
-        .filter(|&variable| shader[variable].mode() == Mode::Private)
-        .collect();
-    if privates.is_empty() {
+    let variables: Vec<Variable> = private_variables(shader).collect();
+    if variables.is_empty() {
         return Progress::Unchanged;
     }
-    let Privates {
-        users,
-        uses,
-        runs_once,
-    } = Privates::find(shader);
+    let privates = Privates::find(shader);
     let mut locals = Table::<Variable, Option<Value>>::new();
-    for &variable in privates.iter().rev() {
-        let Users {
-            function: Some(function),
-            several: false,
-            escapes: false,
-            written,
-            indexed,
-        } = users[variable]
-        else {
+    // Each local goes to the start of its function, so this keeps their order.
+    for &variable in variables.iter().rev() {
+        let Some(function) = new_owner(shader, &privates, variable) else {
             continue;
         };
         let decl = shader[variable].clone();
-        let is_table = indexed && !written && decl.initializer.is_some();
-        if !runs_once[function] || is_table || decl.attrs.has(Qualifiers::VOLATILE) {
-            continue;
-        }
         let mut b = Builder::at_start(shader, function);
         b.use_flags(local_flags(decl.attrs.qualifiers));
         let local = b.local(decl.name, decl.ty());
         b.set_srcs(local.inst(), decl.initializer.as_slice());
         locals[variable] = Some(local);
     }
-    for (step, variable) in uses
-        .into_iter()
-        .filter(|&(_, variable)| locals[variable].is_some())
-    {
-        if shader.as_variable(shader.src(step, 0)).is_some() {
-            shader.set_src(step.inst(), 0, locals[variable].expect("a moved variable"));
+
+    for PrivateUse { inst, variable } in privates.uses {
+        let Some(local) = locals[variable] else {
+            continue;
+        };
+        if shader.as_variable(shader.src(inst, 0)).is_some() {
+            shader.set_src(inst, 0, local);
         }
-        if let (Op::Member(_) | Op::Element, Some(pointee)) =
-            (shader.op(step), shader.pointee(step))
-        {
+        // A pointer's type names its kind of memory.
+        if let Op::Member(_) | Op::Element = shader.op(inst) {
+            let step = inst.value();
+            let pointee = shader.pointee(step).expect("a step is a deref");
             let ty = shader.pointer_type(Mode::Function, pointee);
             shader.set_type(step, ty);
         }
     }
-    shader
-        .retain_variables(|_, variable| locals[variable].is_none())
-        .into()
+    let removed_any = shader.retain_variables(|_, variable| locals[variable].is_none());
+    removed_any.into()
+}
+
+/// The function that a private variable should become a local of, if any.
+fn new_owner(shader: &Shader, privates: &Privates, variable: Variable) -> Option<Function> {
+    let usage = privates.usage[variable];
+    let UsedBy::One(function) = usage.used_by else {
+        return None;
+    };
+    let decl = &shader[variable];
+    // As a local, a table would be filled again by each invocation.
+    let is_table = usage.indexed_dynamically && !usage.written && decl.initializer.is_some();
+    let can_move =
+        privates.runs_once[function] && !usage.escapes && !decl.attrs.has(Qualifiers::VOLATILE);
+    (can_move && !is_table).then_some(function)
 }
 
 /// The flags of a local that stands for a variable or member with these qualifiers.
@@ -123,65 +123,4 @@ pub(super) fn local_flags(qualifiers: Qualifiers) -> Flags {
     Flags::RELAXED.when(qualifiers.contains(Qualifiers::RELAXED))
         | Flags::ALIASED_POINTER.when(qualifiers.contains(Qualifiers::ALIASED_POINTER))
         | Flags::RESTRICT_POINTER.when(qualifiers.contains(Qualifiers::RESTRICT_POINTER))
-}
-
-/// How the code uses private variables.
-pub(super) struct Privates {
-    pub(super) users: Table<Variable, Users>,
-    /// The instructions that take a deref into one.
-    pub(super) uses: Vec<(Value, Variable)>,
-    /// The entry points that nothing calls.
-    runs_once: Table<Function, bool>,
-}
-
-impl Privates {
-    pub(super) fn find(shader: &Shader) -> Self {
-        let mut it = Self {
-            users: Table::new(),
-            uses: Vec::new(),
-            runs_once: Table::new(),
-        };
-        shader
-            .entry_points
-            .iter()
-            .for_each(|entry| it.runs_once[entry.function] = true);
-        let mut roots = Table::<Value, Option<Variable>>::with_bound(shader.inst_bound());
-        for variable in shader
-            .variables()
-            .filter(|&it| shader[it].mode() == Mode::Private)
-        {
-            roots[shader[variable].pointer()] = Some(variable);
-        }
-        let initializers = shader
-            .variables()
-            .filter_map(|variable| shader[variable].initializer);
-        initializers
-            .chain(named_at_module_level(shader))
-            .filter_map(|value| roots[value])
-            .for_each(|held| it.users[held].escapes = true);
-        for function in shader.functions() {
-            for inst in shader.body(function) {
-                if let Op::Call(callee) = shader.op(inst) {
-                    it.runs_once[callee] = false;
-                }
-                for (position, src) in shader.srcs(inst).enumerate() {
-                    let Some(variable) = roots[src] else { continue };
-                    let is_step = shader.deref_parent(inst.value()).is_some();
-                    let is_store = shader.is::<Store>(inst);
-                    let users = &mut it.users[variable];
-                    users.escapes |=
-                        position > 0 || !(is_step || is_store || shader.is::<Load>(inst));
-                    users.several |= users
-                        .function
-                        .replace(function)
-                        .is_some_and(|f| f != function);
-                    users.written |= is_store;
-                    users.indexed |= is_step && shader.step_index(inst.value()).is_none();
-                    it.uses.push((inst.value(), variable));
-                    roots[inst.value()] = Some(variable).filter(|_| is_step);
-                }
-            }
-        }
-        it
-    }
 }

@@ -1,120 +1,142 @@
 //! Passes on variables: making them local, splitting them, and turning them into values.
+//!
+//! A front end keeps nearly every value in a variable, where the optimiser cannot see it. Two passes
+//! get them out. [`globals_to_locals`] turns private variables into locals. [`variables_to_ssa`]
+//! then works on locals, in four steps:
+//!
+//! 1. `survey` finds how each local is used.
+//! 2. `split` gives each part of a struct or an array a local of its own, where that helps.
+//! 3. `ssa` replaces the locals that have only constant indices by values.
+//! 4. `forward` removes those of the rest that only hold a copy of something.
 
 mod copies;
 mod forward;
+mod gather;
 mod globals;
 mod indirect;
+mod privates;
 mod qualifiers;
-mod reaching;
 mod split;
 mod ssa;
 mod survey;
 mod tables;
 
 use ir_builder::{Pass, Progress};
-use ir_core::{Modes, Shader};
+use ir_core::{Modes, Shader, Values};
+
+use self::survey::Survey;
 
 pub use copies::lower_copies;
 pub use globals::{globals_to_locals, remove_dead_variables, remove_unused_resources};
 pub use indirect::lower_indirect_derefs;
 pub use qualifiers::spread_qualifiers;
-pub(crate) use survey::Survey;
 pub use tables::large_constants_to_data;
-
-/// The most scalars, vectors and matrices in a variable that is split.
-const MAX_LEAVES: u32 = 1024;
-/// Splitting may add this many uses of locals, or as many as there are if that is more.
-const MIN_SPLIT_BUDGET: usize = 100_000;
-/// How many levels of a nested variable are split in one go.
-const MAX_SPLIT_LEVELS: usize = 8;
 
 /// Splits local structs and arrays into a variable for each part, where single parts are written or
 /// where only some parts are indexed dynamically. Variables of more than 1,024 leaves stay whole.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn split_variables(shader: &mut Shader) -> Progress {
-    survey_and_split(shader, &mut Survey::default())
+    split::survey_and_split(shader, &mut Survey::default())
 }
 
-/// Turns locals into values, after [`split_variables`]. A local stays in memory if its address
-/// escapes, if it is volatile, if branches choose the image or the deref that it holds,
-/// or if an array or a matrix in it is indexed dynamically. One
-/// of the last kind that only holds a copy of a constant or a uniform is read from there instead.
+/// Turns locals into values, after [`split_variables`].
+///
+/// A local stays in memory if:
+///
+/// - its address escapes, or it is volatile;
+/// - branches choose the image or the pointer that it holds;
+/// - an array or a matrix in it is indexed dynamically. If such a local only holds a copy of a
+///   constant or of a uniform, that is read instead.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn variables_to_ssa(shader: &mut Shader) -> Progress {
-    promote_locals(shader, &mut Survey::default())
+    Promoter::default().run(shader).progress
 }
 
-/// [`variables_to_ssa`], with buffers that the caller keeps.
-pub(crate) fn promote_locals(shader: &mut Shader, survey: &mut Survey) -> Progress {
-    survey_and_split(shader, survey)
-        | ssa::promote(shader, survey)
-        | forward::forward_copies(shader, survey)
+/// [`variables_to_ssa`], with buffers that it keeps from one run to the next.
+#[derive(Default)]
+pub(crate) struct Promoter {
+    survey: Survey,
 }
 
-/// Leaves `survey` up to date.
-fn survey_and_split(shader: &mut Shader, survey: &mut Survey) -> Progress {
-    let mut progress = survey.take(shader);
-    let mut budget = survey.uses.len().max(MIN_SPLIT_BUDGET);
-    for _ in 0..MAX_SPLIT_LEVELS {
-        if !split::split_one_level(shader, survey, &mut budget).changed() {
-            break;
+impl Promoter {
+    pub(crate) fn run(&mut self, shader: &mut Shader) -> Promoted {
+        let survey = &mut self.survey;
+        let mut progress = split::survey_and_split(shader, survey);
+        progress |= ssa::promote(shader, survey);
+        progress |= forward::forward_copies(shader, survey);
+        let locals = survey.locals.iter().map(|local| local.pointer);
+        Promoted {
+            progress,
+            saw_blocks: survey.has_blocks,
+            locals_left: locals.filter(|&local| !shader.is_removed(local)).collect(),
         }
-        survey.take(shader);
-        progress = Progress::Changed;
     }
-    progress
+}
+
+/// What one run of [`variables_to_ssa`] did.
+pub(crate) struct Promoted {
+    pub(crate) progress: Progress,
+    /// Whether the shader has any block. The pass looks at every instruction anyway, and saves the
+    /// schedule a walk.
+    pub(crate) saw_blocks: bool,
+    locals_left: Values,
+}
+
+impl Promoted {
+    /// Whether any local that had to stay in memory is still in `shader`.
+    pub(crate) fn has_locals_left(&self, shader: &Shader) -> bool {
+        let mut locals = self.locals_left.iter();
+        locals.any(|&local| !shader.is_removed(local))
+    }
 }
 
 pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
         "globals_to_locals",
         "Makes private variables local to their entry point",
-        |s, _| Ok(globals_to_locals(s)),
+        |shader, _| Ok(globals_to_locals(shader)),
     ),
     Pass::new(
         "lower_copies",
         "Turns each copy into a load and a store",
-        |s, _| Ok(lower_copies(s)),
+        |shader, _| Ok(lower_copies(shader)),
     ),
     Pass::new(
         "split_variables",
         "Splits local structs and arrays",
-        |s, _| Ok(split_variables(s)),
+        |shader, _| Ok(split_variables(shader)),
     ),
-    Pass::new("variables_to_ssa", "Turns locals into values", |s, _| {
-        Ok(variables_to_ssa(s))
-    }),
+    Pass::new(
+        "variables_to_ssa",
+        "Turns locals into values",
+        |shader, _| Ok(variables_to_ssa(shader)),
+    ),
     Pass::new(
         "spread_qualifiers",
         "Marks each access to volatile or coherent memory",
-        |s, _| Ok(spread_qualifiers(s)),
+        |shader, _| Ok(spread_qualifiers(shader)),
     ),
     Pass::new(
         "lower_indirect_derefs",
         "Turns dynamic indexing of `modes` into ifs, up to `max_cases` for an access",
         |shader, args| {
-            let (modes, max_cases) = (args.required("modes")?, args.optional("max_cases")?);
-            Ok(lower_indirect_derefs(
-                shader,
-                modes,
-                max_cases.unwrap_or(MAX_LEAVES),
-            ))
+            let modes = args.required("modes")?;
+            let max_cases = args.optional("max_cases")?.unwrap_or(split::MAX_LEAVES);
+            Ok(lower_indirect_derefs(shader, modes, max_cases))
         },
     ),
     Pass::new(
         "large_constants_to_data",
         "Moves constant tables of at least `min_bytes` to constant data",
         |shader, args| {
-            Ok(large_constants_to_data(
-                shader,
-                args.optional("min_bytes")?.unwrap_or(0),
-            ))
+            let min_bytes = args.optional("min_bytes")?.unwrap_or(0);
+            Ok(large_constants_to_data(shader, min_bytes))
         },
     ),
     Pass::new(
         "remove_unused_resources",
         "Removes unused descriptors and constants",
-        |s, _| Ok(remove_unused_resources(s)),
+        |shader, _| Ok(remove_unused_resources(shader)),
     ),
     Pass::new(
         "remove_dead_variables",

@@ -9,22 +9,23 @@
 
 use ir_builder::Progress;
 use ir_core::intrinsics::{Access, CopyDeref, ImageLoad, ImageStore, Load, Store};
-use ir_core::{Inst, Mode, Op, Shader, Table, Type, TypeKind, Value};
+use ir_core::{Inst, Mode, Op, Qualifiers, Shader, Table, Type, TypeKind, Value};
 
-/// The declarations that bind an access.
-const BINDING: Access = Access::DECLARED_VOLATILE
+/// The qualifiers of a declaration that every access to it has to obey.
+const SPREAD: Access = Access::DECLARED_VOLATILE
     .with(Access::COHERENT)
     .with(Access::ALIASED);
 
 /// Adds to each load, store and copy what is declared of any memory that it may reach.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn spread_qualifiers(shader: &mut Shader) -> Progress {
-    if !shader.declares_access(BINDING) {
+    if !shader.declares_access(SPREAD) {
         return Progress::Unchanged;
     }
     let mut declared = Declared::new(shader);
     let mut progress = Progress::Unchanged;
-    for inst in shader.all_insts().collect::<Vec<_>>() {
+    let insts: Vec<Inst> = shader.all_insts().collect();
+    for inst in insts {
         let before = shader.op(inst);
         declared.visit(shader, inst);
         progress |= (shader.op(inst) != before).into();
@@ -32,11 +33,17 @@ pub fn spread_qualifiers(shader: &mut Shader) -> Progress {
     progress
 }
 
+/// The access that `qualifiers` call for.
+fn access_for(qualifiers: Qualifiers) -> Access {
+    Access::declared_by(qualifiers) & SPREAD
+}
+
+/// What the declarations say, gathered in a forward walk.
 struct Declared {
     /// For a type, what the members inside it declare.
     inside: Table<Type, Option<Access>>,
-    /// For a deref or an image, what is declared on the way to it.
-    reached: Table<Value, Option<Access>>,
+    /// For a deref or an image, what its variable and the members on its path declare.
+    on_path: Table<Value, Option<Access>>,
     /// For each kind of memory, what any of its variables declares.
     by_mode: Vec<(Mode, Access)>,
 }
@@ -45,19 +52,16 @@ impl Declared {
     fn new(shader: &Shader) -> Self {
         let mut declared = Self {
             inside: Table::new(),
-            reached: Table::new(),
+            on_path: Table::new(),
             by_mode: Vec::new(),
         };
         for variable in shader.variables() {
             let decl = &shader[variable];
-            let own = Access::declared_by(decl.attrs.qualifiers) & BINDING;
-            declared.reached[decl.pointer()] = Some(own);
-            let access = own | declared.inside(shader, decl.ty());
-            match declared
-                .by_mode
-                .iter_mut()
-                .find(|(mode, _)| *mode == decl.mode())
-            {
+            let own = access_for(decl.attrs.qualifiers);
+            declared.on_path[decl.pointer()] = Some(own);
+            let access = own | declared.declared_inside(shader, decl.ty());
+            let mut modes = declared.by_mode.iter_mut();
+            match modes.find(|(mode, _)| *mode == decl.mode()) {
                 Some((_, all)) => *all |= access,
                 None => declared.by_mode.push((decl.mode(), access)),
             }
@@ -68,57 +72,60 @@ impl Declared {
     fn visit(&mut self, shader: &mut Shader, inst: Inst) {
         let value = inst.value();
         match shader.op(inst) {
-            Op::Local(_) => self.reached[value] = Some(Access::NONE),
+            Op::Local(_) => self.on_path[value] = Some(Access::NONE),
             Op::Member(index) => {
                 let parent = shader.src(inst, 0);
                 let decl = shader.pointee(parent).and_then(|ty| shader.as_struct(ty));
                 let member = &decl.expect("a member is of a struct").members[index as usize];
-                let own = Access::declared_by(member.attrs.qualifiers) & BINDING;
-                self.reached[value] = Some(self.on_the_way(shader, parent) | own);
+                let own = access_for(member.attrs.qualifiers);
+                self.on_path[value] = Some(self.declared_on_path(shader, parent) | own);
             }
             Op::Element | Op::Offset | Op::Cast => {
-                self.reached[value] = Some(self.on_the_way(shader, shader.src(inst, 0)));
+                self.on_path[value] = Some(self.declared_on_path(shader, shader.src(inst, 0)));
             }
-            Op::Intrinsic(..) => self.qualify(shader, inst),
+            Op::Intrinsic(..) => self.mark_access(shader, inst),
             _ => {}
         }
     }
 
-    fn qualify(&mut self, shader: &mut Shader, inst: Inst) {
+    fn mark_access(&mut self, shader: &mut Shader, inst: Inst) {
         if let Some(mut load) = shader.intrinsic::<Load>(inst) {
             if shader.mode(load.pointer) == Some(Mode::Uniform) {
                 // What an image's variable declares is about its texels, not about its descriptor.
-                self.reached[inst.value()] = Some(self.on_the_way(shader, load.pointer));
+                self.on_path[inst.value()] = Some(self.declared_on_path(shader, load.pointer));
                 return;
             }
-            load.access |= self.whole(shader, load.pointer);
+            load.access |= self.declared_for_pointee(shader, load.pointer);
             shader.set_intrinsic(inst, load);
         } else if let Some(mut store) = shader.intrinsic::<Store>(inst) {
-            store.access |= self.whole(shader, store.pointer);
+            store.access |= self.declared_for_pointee(shader, store.pointer);
             shader.set_intrinsic(inst, store);
         } else if let Some(mut copy) = shader.intrinsic::<CopyDeref>(inst) {
-            copy.access |= self.whole(shader, copy.target);
-            copy.source_access |= self.whole(shader, copy.source);
+            copy.access |= self.declared_for_pointee(shader, copy.target);
+            copy.source_access |= self.declared_for_pointee(shader, copy.source);
             shader.set_intrinsic(inst, copy);
         } else if let Some(mut load) = shader.intrinsic::<ImageLoad>(inst) {
-            load.access |= self.on_the_way(shader, load.image);
+            load.access |= self.declared_on_path(shader, load.image);
             shader.set_intrinsic(inst, load);
         } else if let Some(mut store) = shader.intrinsic::<ImageStore>(inst) {
-            store.access |= self.on_the_way(shader, store.image);
+            store.access |= self.declared_on_path(shader, store.image);
             shader.set_intrinsic(inst, store);
         }
     }
 
     /// What is declared of all that `pointer` points at.
-    fn whole(&mut self, shader: &Shader, pointer: Value) -> Access {
+    fn declared_for_pointee(&mut self, shader: &Shader, pointer: Value) -> Access {
         let pointee = shader.pointee(pointer).expect("an access takes a deref");
         // A local copy of a block is not itself volatile.
         let is_copy = matches!(shader.mode(pointer), Some(Mode::Function | Mode::Private));
-        self.on_the_way(shader, pointer) | self.inside(shader, pointee).when(!is_copy)
+        self.declared_on_path(shader, pointer)
+            | self.declared_inside(shader, pointee).when(!is_copy)
     }
 
-    fn on_the_way(&self, shader: &Shader, target: Value) -> Access {
-        self.reached[target].unwrap_or_else(|| {
+    /// What is declared on the path to a deref or an image. If it was chosen at run time, so that
+    /// the path is not known, that is what any variable in its kind of memory declares.
+    fn declared_on_path(&self, shader: &Shader, target: Value) -> Access {
+        self.on_path[target].unwrap_or_else(|| {
             let is_image = shader.as_image(shader.ty(target)).is_some();
             let mode = if is_image {
                 Some(Mode::Uniform)
@@ -130,8 +137,8 @@ impl Declared {
         })
     }
 
-    /// This recurses once for each level of the type.
-    fn inside(&mut self, shader: &Shader, ty: Type) -> Access {
+    /// What the members of `ty` declare, at any depth.
+    fn declared_inside(&mut self, shader: &Shader, ty: Type) -> Access {
         if ty.is_numeric() {
             return Access::NONE;
         }
@@ -140,11 +147,11 @@ impl Declared {
         }
         let mut access = Access::NONE;
         match shader.kind(ty) {
-            TypeKind::Array(array) => access = self.inside(shader, array.element),
+            TypeKind::Array(array) => access = self.declared_inside(shader, array.element),
             TypeKind::Struct(handle) => {
                 for member in &shader[handle].members {
-                    access |= Access::declared_by(member.attrs.qualifiers) & BINDING;
-                    access |= self.inside(shader, member.ty);
+                    access |= access_for(member.attrs.qualifiers);
+                    access |= self.declared_inside(shader, member.ty);
                 }
             }
             _ => {}

@@ -1,18 +1,24 @@
 //! One walk that finds how each local is used.
+//!
+//! The later steps go through the list of uses that it makes, and never walk the code themselves.
 
 use ir_builder::{Builder, Progress};
-use ir_core::intrinsics::{CopyDeref, DerefOp, WriteMask};
-use ir_core::{AluOp, Inst, Mode, Op, Shader, Table, Value};
+use ir_core::intrinsics::{CopyDeref, DerefOp, Load, Store, WriteMask};
+use ir_core::{AluOp, Inst, Mode, Op, Shader, Table, Type, Value};
 
 use super::copies::load_and_store;
 use crate::analysis::parts::known_index;
 use crate::analysis::regions::{Point, Regions};
 
+/// The most uses that room is made for in advance.
+const MAX_RESERVED_USES: usize = 256;
+
 /// What is known of one local.
 #[derive(Clone, Copy)]
 pub(super) struct Local {
+    /// Its declaration, whose value is its address.
     pub(super) pointer: Value,
-    /// Something other than a plain load or store sees its address.
+    /// Something other than a plain load or store sees its address, so its uses are not all known.
     pub(super) escapes: bool,
     /// Some array or matrix in it is indexed dynamically, or out of range.
     pub(super) dynamic: bool,
@@ -20,10 +26,26 @@ pub(super) struct Local {
     pub(super) dynamic_at_top: bool,
     /// Some store writes only a part.
     pub(super) partly_written: bool,
-    /// Its stores, counting the declaration as one.
     pub(super) stores: u32,
-    /// Its loads and stores as a whole, and its declaration.
-    pub(super) whole_uses: u32,
+    /// How many loads and stores are of the whole variable.
+    pub(super) whole_accesses: u32,
+}
+
+impl Local {
+    /// The type that it holds.
+    pub(super) fn ty(&self, shader: &Shader) -> Type {
+        shader.pointee(self.pointer).expect("a local is a deref")
+    }
+
+    pub(super) fn initializer(&self, shader: &Shader) -> Option<Value> {
+        shader.srcs(self.pointer).next()
+    }
+
+    /// Whether `store` writes all of it.
+    #[inline]
+    pub(super) fn is_overwritten_by(&self, store: Store) -> bool {
+        store.pointer == self.pointer && store.mask == WriteMask::ALL
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,44 +69,41 @@ pub(super) struct Use {
 
 /// The locals of all functions, and their uses in program order.
 #[derive(Default)]
-pub(crate) struct Survey {
+pub(super) struct Survey {
     pub(super) locals: Vec<Local>,
     pub(super) uses: Vec<Use>,
+    /// Up to date only if there are locals.
     pub(super) regions: Regions,
-    /// For each deref into a local, one more than that local's position.
+    /// Whether the shader has any block.
+    pub(super) has_blocks: bool,
+    /// For each deref into a local, one more than that local's position. For any other value, 0.
     roots: Table<Value, u32>,
-    has_blocks: bool,
 }
 
 impl Survey {
-    /// Surveys `shader`. On the way, copies to and from locals become loads and stores.
-    pub(super) fn take(&mut self, shader: &mut Shader) -> Progress {
+    /// Surveys `shader`. On the way, copies to and from locals become loads and stores, which is the
+    /// only progress that it makes.
+    pub(super) fn refresh(&mut self, shader: &mut Shader) -> Progress {
         self.locals.clear();
         self.uses.clear();
         self.has_blocks = false;
-        // Once locals have become values, later surveys have only the blocks to find.
-        let has_locals = shader.all_insts().map(|inst| shader.op(inst)).any(|op| {
-            self.has_blocks |= matches!(op, Op::Block(_));
-            matches!(op, Op::Local(_))
-        });
-        if !has_locals && shader.functions().nth(1).is_none() {
+        // A function without locals may still copy through a parameter that points at one.
+        let has_calls = shader.functions().nth(1).is_some();
+        if !self.scan_to_first_local(shader) && !has_calls {
             return Progress::Unchanged;
         }
-        self.uses.reserve(shader.inst_bound().min(256));
+
+        self.uses
+            .reserve(shader.inst_bound().min(MAX_RESERVED_USES));
         self.regions.reset(shader);
         self.roots.reset(shader.inst_bound());
         let mut progress = Progress::Unchanged;
         for function in shader.functions_to_edit() {
             let mut next = Some(shader.body_start(function));
             while let Some(mut inst) = next {
-                if let Some(copy) = shader.intrinsic::<CopyDeref>(inst)
-                    && [copy.source, copy.target]
-                        .map(|it| shader.mode(it))
-                        .contains(&Some(Mode::Function))
-                {
-                    let load = load_and_store(&mut Builder::replacing(shader, inst), copy);
-                    shader.remove(inst);
-                    (inst, progress) = (load, Progress::Changed);
+                if let Some(load) = lower_local_copy(shader, inst) {
+                    inst = load;
+                    progress = Progress::Changed;
                 }
                 self.visit(shader, inst);
                 next = shader.next(inst);
@@ -93,20 +112,18 @@ impl Survey {
         progress
     }
 
-    /// Whether any local that was surveyed is still in memory.
-    pub(crate) fn any_left(&self, shader: &Shader) -> bool {
-        self.locals
-            .iter()
-            .any(|local| !shader.is_removed(local.pointer))
+    /// Returns whether there is any local. If there is none, `has_blocks` is then complete.
+    fn scan_to_first_local(&mut self, shader: &Shader) -> bool {
+        shader.all_insts().any(|inst| {
+            let op = shader.op(inst);
+            self.has_blocks |= matches!(op, Op::Block(_));
+            matches!(op, Op::Local(_))
+        })
     }
 
-    /// Whether the shader had any block.
-    pub(crate) fn has_blocks(&self) -> bool {
-        self.has_blocks
-    }
-
+    /// The position of the local that `pointer` points into, if it does.
     #[inline]
-    fn root(&self, pointer: Value) -> Option<usize> {
+    fn local_of(&self, pointer: Value) -> Option<usize> {
         (self.roots[pointer] as usize).checked_sub(1)
     }
 
@@ -116,13 +133,14 @@ impl Survey {
             inst,
             kind,
             local,
-            point: self.regions.here(),
+            point: self.regions.next_point(),
         });
     }
 
+    /// Notes that `value`, if it points into a local, is used in a way that is not followed.
     #[inline]
     fn escape(&mut self, value: Value) {
-        if let Some(local) = self.root(value) {
+        if let Some(local) = self.local_of(value) {
             self.locals[local].escapes = true;
         }
     }
@@ -130,29 +148,17 @@ impl Survey {
     #[inline]
     fn visit(&mut self, shader: &Shader, inst: Inst) {
         match shader.op(inst) {
-            Op::Local(_) => return self.declare(inst),
-            Op::Member(_) | Op::Element => return self.step(shader, inst.value()),
+            Op::Local(_) => return self.visit_declaration(inst),
+            Op::Member(_) | Op::Element => return self.visit_step(shader, inst.value()),
+            // These are common, and none of them can take a pointer.
             Op::Extract(_) | Op::Shuffle(_) => return,
             Op::Alu(op) if op != AluOp::Select => return,
             Op::Intrinsic(..) => match shader.intrinsic_of(inst) {
                 Some(DerefOp::Load(load)) if !load.access.is_volatile() => {
-                    if let Some(local) = self.root(load.pointer) {
-                        let it = &mut self.locals[local];
-                        it.whole_uses += u32::from(load.pointer == it.pointer);
-                        self.record(inst, UseKind::Load, local);
-                    }
-                    return;
+                    return self.visit_load(inst, load);
                 }
                 Some(DerefOp::Store(store)) if !store.access.is_volatile() => {
-                    if let Some(local) = self.root(store.pointer) {
-                        let it = &mut self.locals[local];
-                        it.partly_written |=
-                            store.pointer != it.pointer || store.mask != WriteMask::ALL;
-                        it.stores += 1;
-                        it.whole_uses += u32::from(store.pointer == it.pointer);
-                        self.record(inst, UseKind::Store, local);
-                    }
-                    return self.escape(store.value);
+                    return self.visit_store(inst, store);
                 }
                 _ => {}
             },
@@ -165,7 +171,7 @@ impl Survey {
         shader.srcs(inst).for_each(|src| self.escape(src));
     }
 
-    fn declare(&mut self, inst: Inst) {
+    fn visit_declaration(&mut self, inst: Inst) {
         self.record(inst, UseKind::Declaration, self.locals.len());
         self.locals.push(Local {
             pointer: inst.value(),
@@ -173,24 +179,59 @@ impl Survey {
             dynamic: false,
             dynamic_at_top: false,
             partly_written: false,
-            stores: 1,
-            whole_uses: 1,
+            stores: 0,
+            whole_accesses: 0,
         });
         self.roots[inst.value()] = self.locals.len() as u32;
     }
 
-    fn step(&mut self, shader: &Shader, step: Value) {
+    fn visit_step(&mut self, shader: &Shader, step: Value) {
         let parent = shader.src(step, 0);
-        let Some(local) = self.root(parent) else {
+        let Some(position) = self.local_of(parent) else {
             return;
         };
         self.roots[step] = self.roots[parent];
-        self.record(step.inst(), UseKind::Step, local);
+        self.record(step.inst(), UseKind::Step, position);
+        // A vector can be indexed dynamically as a value too.
         let whole = shader.pointee(parent).expect("a step starts from a deref");
         if !whole.is_vector() && known_index(shader, step).is_none() {
-            let it = &mut self.locals[local];
-            it.dynamic = true;
-            it.dynamic_at_top |= parent == it.pointer;
+            let local = &mut self.locals[position];
+            local.dynamic = true;
+            local.dynamic_at_top |= parent == local.pointer;
         }
     }
+
+    #[inline]
+    fn visit_load(&mut self, inst: Inst, load: Load) {
+        if let Some(position) = self.local_of(load.pointer) {
+            let local = &mut self.locals[position];
+            local.whole_accesses += u32::from(load.pointer == local.pointer);
+            self.record(inst, UseKind::Load, position);
+        }
+    }
+
+    #[inline]
+    fn visit_store(&mut self, inst: Inst, store: Store) {
+        if let Some(position) = self.local_of(store.pointer) {
+            let local = &mut self.locals[position];
+            local.partly_written |= !local.is_overwritten_by(store);
+            local.stores += 1;
+            local.whole_accesses += u32::from(store.pointer == local.pointer);
+            self.record(inst, UseKind::Store, position);
+        }
+        self.escape(store.value);
+    }
+}
+
+/// If `inst` copies to or from a local, replaces it by a load and a store, and returns the load.
+#[inline]
+fn lower_local_copy(shader: &mut Shader, inst: Inst) -> Option<Inst> {
+    let copy = shader.intrinsic::<CopyDeref>(inst)?;
+    let is_local = |pointer| shader.mode(pointer) == Some(Mode::Function);
+    if !is_local(copy.source) && !is_local(copy.target) {
+        return None;
+    }
+    let load = load_and_store(&mut Builder::replacing(shader, inst), copy);
+    shader.remove(inst);
+    Some(load)
 }

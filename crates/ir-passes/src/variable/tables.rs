@@ -1,15 +1,25 @@
 //! Constant tables as the shader's constant data.
+//!
+//! A table in a private variable takes registers or scratch memory in every invocation, and code to
+//! fill them. As constant data it is one copy in memory, which the driver uploads with the code.
+//!
+//! ```text
+//! %w = load (element @weights, %i)     =>     %w = load_constant_data (%i * 4 + base)
+//! ```
 
 use ir_builder::{Builder, Progress, Rewrite, rewrite};
 use ir_core::intrinsics::{Align, Load, LoadConstantData};
-use ir_core::{Mode, Op, Scalar, Shader, Table, Type, TypeKind, Value, Values, Variable};
+use ir_core::{Op, Scalar, Shader, Table, Type, TypeKind, Value, Values, Variable};
 
-use super::globals::Privates;
+use super::privates::{Privates, private_variables};
 use crate::analysis::parts::leaf_count_is_within;
 
-/// The most leaves in one table, and the most bytes in all.
+/// The most leaves in one table. A leaf has 128 bytes at most, so sizes fit in a `u32`.
 const MAX_LEAVES: u32 = 1 << 20;
+/// The most bytes of constant data in all.
 const MAX_BYTES: usize = 1 << 28;
+/// Each table starts at a multiple of this many bytes.
+const TABLE_ALIGN: usize = 16;
 
 /// Moves each initialised private variable that is never written, and has at least `min_bytes`, to
 /// [`Storage::constant_data`](ir_core::Storage::constant_data). The optimiser makes such variables
@@ -19,77 +29,72 @@ const MAX_BYTES: usize = 1 << 28;
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn large_constants_to_data(shader: &mut Shader, min_bytes: u32) -> Progress {
     let privates = Privates::find(shader);
-    let (mut layouts, mut bases) = (Layouts::default(), Table::<Variable, Option<u32>>::new());
+    let mut layouts = Layouts::default();
+    // For each variable that moves, its offset in the data.
+    let mut bases = Table::<Variable, Option<u32>>::new();
     let mut data = std::mem::take(&mut shader.storage.constant_data);
-    for variable in shader
-        .variables()
-        .filter(|&it| shader[it].mode() == Mode::Private)
-    {
-        let (users, ty) = (privates.users[variable], shader[variable].ty());
-        let Some(value) = shader[variable].initializer else {
-            continue;
-        };
-        if users.escapes || users.written || !leaf_count_is_within(shader, ty, MAX_LEAVES) {
-            continue;
-        }
-        let size = layouts.get(shader, ty).map(|layout| layout.size);
-        let Some(size) = size.filter(|&size| size >= min_bytes) else {
-            continue;
-        };
-        let (before, base) = (data.len(), data.len().next_multiple_of(16));
-        if base + size as usize <= MAX_BYTES {
-            data.resize(base + size as usize, 0);
-            match layouts.write(shader, shader.resolve(value), &mut data[base..]) {
-                Some(()) => bases[variable] = Some(base as u32),
-                None => data.truncate(before),
-            }
+    for variable in private_variables(shader) {
+        let usage = privates.usage[variable];
+        let ty = shader[variable].ty();
+        if let Some(contents) = shader[variable].initializer
+            && !usage.escapes
+            && !usage.written
+            && leaf_count_is_within(shader, ty, MAX_LEAVES)
+            && let Some(size) = layouts.lay_out(shader, ty).map(|layout| layout.size)
+            && size >= min_bytes
+        {
+            bases[variable] = layouts.append(shader, shader.resolve(contents), size, &mut data);
         }
     }
     shader.storage.constant_data = data;
+
     rewrite(shader, |b, Load { pointer, .. }| {
         let path = b.deref_path(pointer);
-        let Some(base) = b.as_variable(path.root).and_then(|it| bases[it]) else {
+        let Some(base) = b.as_variable(path.root).and_then(|table| bases[table]) else {
             return Rewrite::Keep;
         };
-        let start = b.imm_u32(base);
-        let offset = path
-            .steps
-            .iter()
-            .fold(start, |at, &step| layouts.step(b, at, step));
+        let mut offset = b.imm_u32(base);
+        for &step in &path.steps {
+            offset = layouts.add_step(b, offset, step);
+        }
         Rewrite::Value(layouts.load(b, b.current_type(), offset))
     });
-    for (step, _) in privates
-        .uses
-        .into_iter()
-        .filter(|&(_, it)| bases[it].is_some())
-    {
-        shader.remove(step.inst());
+    for usage in privates.uses {
+        if bases[usage.variable].is_some() {
+            shader.remove(usage.inst);
+        }
     }
-    shader
-        .retain_variables(|_, variable| bases[variable].is_none())
-        .into()
+    let removed_any = shader.retain_variables(|_, variable| bases[variable].is_none());
+    removed_any.into()
 }
 
+/// How a type lies in constant data, in bytes.
 struct Layout {
     size: u32,
     align: u32,
-    /// The offsets of a struct's members.
-    members: Vec<u32>,
+    /// Empty, unless it is a struct.
+    member_offsets: Vec<u32>,
 }
 
+/// The types that have been laid out.
 #[derive(Default)]
 struct Layouts(Table<Type, Option<Layout>>);
 
-fn bytes_of(scalar: Scalar) -> u32 {
-    if scalar == Scalar::Bool {
-        4
-    } else {
-        scalar.bits() / 8
+/// The scalar that stands for `scalar` in memory, which has no booleans.
+fn stored_as(scalar: Scalar) -> Scalar {
+    match scalar {
+        Scalar::Bool => Scalar::U32,
+        _ => scalar,
     }
 }
 
+fn stored_bytes(scalar: Scalar) -> u32 {
+    stored_as(scalar).bits() / u8::BITS
+}
+
 impl Layouts {
-    fn get(&mut self, shader: &Shader, ty: Type) -> Option<&Layout> {
+    /// Lays out `ty` and its parts, unless it holds something other than numbers.
+    fn lay_out(&mut self, shader: &Shader, ty: Type) -> Option<&Layout> {
         if self.0[ty].is_none() {
             self.0[ty] = Some(self.compute(shader, ty)?);
         }
@@ -97,93 +102,121 @@ impl Layouts {
     }
 
     fn compute(&mut self, shader: &Shader, ty: Type) -> Option<Layout> {
-        let (mut size, mut align, mut members) = (0u32, 1, Vec::new());
+        let mut layout = Layout {
+            size: 0,
+            align: 1,
+            member_offsets: Vec::new(),
+        };
         match shader.kind(ty) {
-            TypeKind::Scalar(scalar) => (size, align) = (bytes_of(scalar), bytes_of(scalar)),
+            TypeKind::Scalar(scalar) => {
+                layout.size = stored_bytes(scalar);
+                layout.align = layout.size;
+            }
             TypeKind::Struct(handle) => {
                 for member in &shader[handle].members {
-                    let layout = self.get(shader, member.ty)?;
-                    size = size.next_multiple_of(layout.align);
-                    members.push(size);
-                    (size, align) = (size + layout.size, align.max(layout.align));
+                    let member = self.lay_out(shader, member.ty)?;
+                    let offset = layout.size.next_multiple_of(member.align);
+                    layout.member_offsets.push(offset);
+                    layout.size = offset + member.size;
+                    layout.align = layout.align.max(member.align);
                 }
+                layout.size = layout.size.next_multiple_of(layout.align);
             }
             _ => {
-                let element = self.get(shader, shader.element_type(ty)?)?;
-                (size, align) = (element.size * shader.part_count(ty)?, element.align);
+                let element = self.lay_out(shader, shader.element_type(ty)?)?;
+                layout.size = element.size * shader.part_count(ty)?;
+                layout.align = element.align;
             }
         }
-        Some(Layout {
-            size: size.next_multiple_of(align),
-            align,
-            members,
-        })
+        Some(layout)
     }
 
-    /// The offset of a part of a type that has a layout.
-    fn offset(&self, shader: &Shader, ty: Type, part: u32) -> u32 {
-        let of = |ty: Type| self.0[ty].as_ref().expect("a type that was laid out");
+    /// The offset of part `index` in `ty`, which has been laid out.
+    fn part_offset(&self, shader: &Shader, ty: Type, index: u32) -> u32 {
+        let layout_of = |ty: Type| self.0[ty].as_ref().expect("a type that was laid out");
         match shader.element_type(ty) {
-            Some(element) => of(element).size.wrapping_mul(part),
-            None => of(ty).members[part as usize],
+            Some(element) => layout_of(element).size.wrapping_mul(index),
+            None => layout_of(ty).member_offsets[index as usize],
         }
     }
 
-    /// Writes a value into zeroed bytes, unless it waits for specialisation.
+    /// Adds a table of `size` bytes to `data`, and returns its offset. It is left out if there is no
+    /// room, or if it depends on a specialisation constant.
+    fn append(&self, shader: &Shader, table: Value, size: u32, data: &mut Vec<u8>) -> Option<u32> {
+        let old_length = data.len();
+        let base = old_length.next_multiple_of(TABLE_ALIGN);
+        let new_length = base + size as usize;
+        if new_length > MAX_BYTES {
+            return None;
+        }
+        data.resize(new_length, 0);
+        if self.write(shader, table, &mut data[base..]).is_none() {
+            data.truncate(old_length);
+            return None;
+        }
+        Some(base as u32)
+    }
+
+    /// Writes a value into zeroed bytes, unless it depends on a specialisation constant.
     fn write(&self, shader: &Shader, value: Value, bytes: &mut [u8]) -> Option<()> {
         let ty = shader.ty(value);
         match shader.op(value) {
             Op::Null | Op::Undef => {}
             Op::Composite => {
-                for (part, src) in (0..).zip(shader.srcs(value)) {
-                    self.write(
-                        shader,
-                        src,
-                        &mut bytes[self.offset(shader, ty, part) as usize..],
-                    )?;
+                for (index, part) in (0..).zip(shader.srcs(value)) {
+                    let offset = self.part_offset(shader, ty, index) as usize;
+                    self.write(shader, part, &mut bytes[offset..])?;
                 }
             }
             _ => {
-                let (bits, count) = (shader.const_bits(value)?, bytes_of(ty.scalar()?) as usize);
+                let bits = shader.const_bits(value)?;
+                let count = stored_bytes(ty.scalar()?) as usize;
                 bytes[..count].copy_from_slice(&bits.to_le_bytes()[..count]);
             }
         }
         Some(())
     }
 
-    fn step(&self, b: &mut Builder<'_>, offset: Value, step: Value) -> Value {
+    /// `offset`, moved on by the deref `step`.
+    fn add_step(&self, b: &mut Builder<'_>, offset: Value, step: Value) -> Value {
         let whole = b
             .pointee(b.src(step, 0))
             .expect("a step starts from a deref");
         if let Op::Member(index) = b.op(step) {
-            let distance = self.offset(b, whole, index);
+            let distance = self.part_offset(b, whole, index);
             return b.iadd_imm(offset, distance);
         }
-        let (index, stride) = (b.src(step, 1), self.offset(b, whole, 1));
+        let stride = self.part_offset(b, whole, 1);
+        let index = b.src(step, 1);
         let index = b.convert(index, Scalar::U32);
         let distance = b.imul_imm(index, stride);
         b.iadd(distance, offset)
     }
 
+    /// Loads a `ty` from `offset`, one scalar or vector at a time.
     fn load(&self, b: &mut Builder<'_>, ty: Type, offset: Value) -> Value {
-        if let Some(scalar) = ty.scalar().filter(|_| ty.is_scalar_or_vector()) {
-            let load = LoadConstantData {
-                offset,
-                align: Align::bytes(bytes_of(scalar)),
-            };
-            if scalar != Scalar::Bool {
-                return b.emit(ty, load);
-            }
-            let words = ty.with_scalar(Scalar::U32);
-            let (bits, zero) = (b.emit(words, load), b.zero(words));
-            return b.ine(bits, zero);
+        if ty.is_scalar_or_vector() {
+            return load_scalar_or_vector(b, ty, offset);
         }
-        let parts = (0..b.part_count(ty).unwrap_or(0)).filter_map(|part| {
-            let distance = self.offset(b, ty, part);
-            let at = b.iadd_imm(offset, distance);
-            Some(self.load(b, b.part_type(ty, part)?, at))
-        });
-        let parts: Values = parts.collect();
+        let mut parts = Values::new();
+        for index in 0..b.part_count(ty).expect("a type with a layout has parts") {
+            let distance = self.part_offset(b, ty, index);
+            let part_offset = b.iadd_imm(offset, distance);
+            let part_type = b.part_type(ty, index).expect("a part in range");
+            parts.push(self.load(b, part_type, part_offset));
+        }
         b.construct(ty, &parts)
     }
+}
+
+fn load_scalar_or_vector(b: &mut Builder<'_>, ty: Type, offset: Value) -> Value {
+    let scalar = ty.scalar().expect("a scalar or a vector");
+    let stored_type = ty.with_scalar(stored_as(scalar));
+    let align = Align::bytes(stored_bytes(scalar));
+    let stored = b.emit(stored_type, LoadConstantData { offset, align });
+    if scalar != Scalar::Bool {
+        return stored;
+    }
+    let zero = b.zero(stored_type);
+    b.ine(stored, zero)
 }

@@ -1,4 +1,11 @@
 //! Booleans whose value follows from the branches that led here.
+//!
+//! ```text
+//! %both = and %a, %b
+//! if %both {
+//!   %r = select %a, %x, %y      ; %both, %a and %b are true here, so this is %x
+//! }
+//! ```
 
 use ir_core::{AluOp, Op, Shader, Table, Value};
 
@@ -7,9 +14,15 @@ use super::scopes::{Scope, Scopes};
 /// How many operators deep a condition is taken apart.
 const MAX_DEPTH: u32 = 3;
 
-/// For each boolean, what it is known to be and the scope in which that holds.
+/// What a boolean is, for as long as `scope` is open.
+#[derive(Clone, Copy)]
+struct Assumption {
+    truth: bool,
+    scope: Scope,
+}
+
 #[derive(Default)]
-pub(super) struct Conditions(Table<Value, Option<(bool, Scope)>>);
+pub(super) struct Conditions(Table<Value, Option<Assumption>>);
 
 impl Conditions {
     pub(super) fn reset(&mut self) {
@@ -24,37 +37,41 @@ impl Conditions {
         condition: Value,
         truth: bool,
     ) {
-        self.assume_parts(shader, scopes, condition, truth, MAX_DEPTH);
+        self.assume_with_operands(shader, scopes, condition, truth, MAX_DEPTH);
     }
 
-    fn assume_parts(
+    fn assume_with_operands(
         &mut self,
         shader: &Shader,
         scopes: &Scopes,
-        it: Value,
+        condition: Value,
         truth: bool,
-        depth: u32,
+        depth_left: u32,
     ) {
         // An undefined value may be something else at its next use.
-        if self.known(scopes, it).is_some() || shader.op(it) == Op::Undef {
+        if self.known(scopes, condition).is_some() || shader.op(condition) == Op::Undef {
             return;
         }
-        self.0[it] = Some((truth, scopes.current));
-        let implied = match (shader.op(it), truth) {
-            _ if depth == 0 => return,
-            (Op::Alu(AluOp::Not), _) => !truth,
-            (Op::Alu(AluOp::And), true) | (Op::Alu(AluOp::Or), false) => truth,
+        let scope = scopes.current();
+        self.0[condition] = Some(Assumption { truth, scope });
+        if depth_left == 0 {
+            return;
+        }
+        let operand_truth = match shader.op(condition) {
+            Op::Alu(AluOp::Not) => !truth,
+            Op::Alu(AluOp::And) if truth => true,
+            Op::Alu(AluOp::Or) if !truth => false,
             _ => return,
         };
-        shader
-            .srcs(it)
-            .for_each(|src| self.assume_parts(shader, scopes, src, implied, depth - 1));
+        for operand in shader.srcs(condition) {
+            self.assume_with_operands(shader, scopes, operand, operand_truth, depth_left - 1);
+        }
     }
 
+    /// What `value` is where the walk stands, if a branch has settled that.
     #[inline]
     pub(super) fn known(&self, scopes: &Scopes, value: Value) -> Option<bool> {
-        self.0[value]
-            .filter(|&(_, scope)| scopes.is_open(scope))
-            .map(|(truth, _)| truth)
+        let assumption = self.0[value]?;
+        scopes.is_open(assumption.scope).then_some(assumption.truth)
     }
 }

@@ -1,4 +1,20 @@
 //! Value numbering, and hoisting of what is computed both in a construct and beside or after it.
+//!
+//! An instruction is replaced by an earlier one with the same operation, type, sources and
+//! [`Context`], if that one is in scope. If it is not, it may move in front of its construct:
+//!
+//! ```text
+//! if %c {                          %x = fmul %a, %b
+//!   %x = fmul %a, %b               if %c {
+//!   use(%x)                =>        use(%x)
+//! }                                }
+//! %y = fmul %a, %b                 use(%x)
+//! use(%y)
+//! ```
+//!
+//! It moves only if every invocation that enters the construct would have computed it anyway: after
+//! the construct, or in both arms of an if. So no invocation runs anything that it did not before,
+//! which matters for loads that may be out of bounds and for divisions by zero.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -13,25 +29,41 @@ use crate::analysis::uniformity::needs_uniform_index;
 
 /// How many constructs one instruction is hoisted out of.
 const MAX_HOIST_LEVELS: usize = 8;
+/// The hash table starts with room for one in this many instructions.
+const INSTS_PER_HASHED: usize = 4;
+/// The most that it starts with room for: what 128 buckets hold at hashbrown's load factor of 7/8.
+const MAX_INITIAL_CAPACITY: usize = 112;
+/// A table with room for this many times the shader's instructions is dropped instead of cleared.
+const OVERSIZE_FACTOR: usize = 4;
 
 /// What must be the same, besides the instructions themselves, for two to have the same result.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Context {
-    Nothing,
+    /// Nothing: the result depends only on the sources.
+    Pure,
+    /// The invocations that run it.
     Invocations(Epoch),
+    /// The contents of the memory that it reads.
     Memory(Version),
 }
 
+/// An instruction that the walk has passed, and the epoch in which it runs.
 #[derive(Clone, Copy)]
-struct Known {
+struct Occurrence {
     inst: Inst,
     epoch: Epoch,
 }
 
-struct Hashed {
+struct HashedOccurrence {
     hash: u32,
-    known: Known,
+    occurrence: Occurrence,
     context: Context,
+}
+
+impl HashedOccurrence {
+    fn table_hash(&self) -> u64 {
+        widen_hash(self.hash)
+    }
 }
 
 /// The latest instruction of each form, whether or not it is still in scope.
@@ -40,62 +72,62 @@ struct Hashed {
 /// one instruction. So that one is kept beside the value, and only the rest are hashed.
 #[derive(Default)]
 pub(super) struct Numbering {
-    first_users: Table<Value, Option<Known>>,
-    others: HashTable<Hashed>,
+    /// For each value, the first pure instruction that has it as its newest source.
+    first_users: Table<Value, Option<Occurrence>>,
+    others: HashTable<HashedOccurrence>,
     hasher: DefaultHashBuilder,
 }
 
 impl Numbering {
-    pub(super) fn reset(&mut self, bound: usize) {
-        self.first_users.reset(bound);
+    pub(super) fn reset(&mut self, inst_bound: usize) {
+        self.first_users.reset(inst_bound);
         // Clearing takes time for all the room that an earlier, larger shader needed.
-        if self.others.capacity() > 4 * bound {
+        if self.others.capacity() > OVERSIZE_FACTOR * inst_bound {
             self.others = HashTable::new();
         }
         self.others.clear();
-        self.others
-            .reserve((bound / 4).min(112), |it| spread(it.hash));
+        let capacity = (inst_bound / INSTS_PER_HASHED).min(MAX_INITIAL_CAPACITY);
+        self.others.reserve(capacity, HashedOccurrence::table_hash);
     }
 
-    /// The entry of an instruction that equals `new`, or else none, once `new` has been added.
+    /// The entry of an instruction that equals `new`. If there is none, `new` is added.
     #[inline]
     fn find_or_add(
         &mut self,
         shader: &Shader,
-        new: Known,
+        new: Occurrence,
         srcs: &[Value],
         context: Context,
-    ) -> Option<&mut Known> {
-        let newest = srcs
-            .iter()
-            .copied()
-            .max_by_key(|&src| (!shader.is_global(src), src));
-        if let (Some(newest), Context::Nothing) = (newest, context) {
+    ) -> Option<&mut Occurrence> {
+        // A constant has many users, so any other source makes a better key.
+        let newness = |src: &Value| (!shader.is_global(*src), *src);
+        if context == Context::Pure
+            && let Some(newest) = srcs.iter().copied().max_by_key(newness)
+        {
             let slot = &mut self.first_users[newest];
             let Some(first) = *slot else {
                 *slot = Some(new);
                 return None;
             };
-            if is_same(shader, first.inst, new.inst, srcs) {
+            if is_equal(shader, first.inst, new.inst, srcs) {
                 return slot.as_mut();
             }
         }
-        let (op, mut state) = (shader.op(new.inst), self.hasher.build_hasher());
-        (op, shader.ty(new.inst)).hash(&mut state);
-        match *srcs {
-            [a, b, ref rest @ ..] if commutes(op) => {
-                (a.min(b), a.max(b), rest.first()).hash(&mut state)
+
+        let hash = hash_inst(&self.hasher, shader, new.inst, srcs);
+        let matches = |old: &HashedOccurrence| {
+            old.hash == hash && is_equal(shader, old.occurrence.inst, new.inst, srcs)
+        };
+        let table = &mut self.others;
+        match table.entry(widen_hash(hash), matches, HashedOccurrence::table_hash) {
+            Entry::Occupied(old) if old.get().context == context => {
+                Some(&mut old.into_mut().occurrence)
             }
-            _ => srcs.iter().for_each(|src| src.hash(&mut state)),
-        }
-        let hash = state.finish() as u32;
-        let same = |it: &Hashed| it.hash == hash && is_same(shader, it.known.inst, new.inst, srcs);
-        match self.others.entry(spread(hash), same, |it| spread(it.hash)) {
-            Entry::Occupied(old) if old.get().context == context => Some(&mut old.into_mut().known),
+            // An equal instruction from another context is overwritten.
             entry => {
-                entry.insert(Hashed {
+                entry.insert(HashedOccurrence {
                     hash,
-                    known: new,
+                    occurrence: new,
                     context,
                 });
                 None
@@ -104,99 +136,144 @@ impl Numbering {
     }
 }
 
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+/// A hash that is the same for instructions that [`is_equal`] accepts.
+#[inline]
+fn hash_inst(hasher: &DefaultHashBuilder, shader: &Shader, inst: Inst, srcs: &[Value]) -> u32 {
+    let op = shader.op(inst);
+    let mut state = hasher.build_hasher();
+    (op, shader.ty(inst)).hash(&mut state);
+    match *srcs {
+        [left, right, ref rest @ ..] if commutes(op) => {
+            (left.min(right), left.max(right), rest.first()).hash(&mut state);
+        }
+        _ => srcs.iter().for_each(|src| src.hash(&mut state)),
+    }
+    state.finish() as u32
 }
 
+/// Entries keep 32 bits of hash, to stay small. The table uses both ends of 64 bits.
+fn widen_hash(hash: u32) -> u64 {
+    (u64::from(hash) << 32) | u64::from(hash)
+}
+
+/// Whether the first two sources of `op` can change places.
 fn commutes(op: Op) -> bool {
     matches!(op, Op::Alu(op) if op.is_commutative())
 }
 
+/// Whether `old` is still there, and computes the same as `new`, whose sources are `srcs`.
 #[inline]
-fn is_same(shader: &Shader, other: Inst, inst: Inst, srcs: &[Value]) -> bool {
-    let op = shader.op(inst);
-    if shader.ty(other) != shader.ty(inst) || shader.op(other) != op || shader.is_removed(other) {
+fn is_equal(shader: &Shader, old: Inst, new: Inst, srcs: &[Value]) -> bool {
+    let op = shader.op(new);
+    if shader.ty(old) != shader.ty(new) || shader.op(old) != op || shader.is_removed(old) {
         return false;
     }
-    let swapped = || {
-        [srcs[1], srcs[0]]
-            .into_iter()
-            .chain(srcs[2..].iter().copied())
-    };
-    shader.srcs(other).eq(srcs.iter().copied())
-        || (commutes(op) && shader.srcs(other).eq(swapped()))
+    if shader.srcs(old).eq(srcs.iter().copied()) {
+        return true;
+    }
+    match *srcs {
+        [left, right, ref rest @ ..] if commutes(op) => {
+            let swapped = [right, left].into_iter().chain(rest.iter().copied());
+            shader.srcs(old).eq(swapped)
+        }
+        _ => false,
+    }
 }
 
 impl Walk<'_> {
     /// Replaces `inst` by an earlier equal, or else remembers it. Returns whether it was replaced.
     #[inline]
-    pub(super) fn number(&mut self, inst: Inst, srcs: &[Value], context: Context) -> bool {
-        let (shader, scopes) = (&*self.shader, &mut self.state.scopes);
-        let new = Known {
+    pub(super) fn merge_with_equal(
+        &mut self,
+        inst: Inst,
+        srcs: &[Value],
+        context: Context,
+    ) -> bool {
+        let shader = &mut *self.shader;
+        let scopes = &mut self.state.scopes;
+        let new = Occurrence {
             inst,
-            epoch: scopes.epoch,
+            epoch: scopes.epoch(),
         };
-        let Some(slot) = self.state.numbering.find_or_add(shader, new, srcs, context) else {
+        let Some(entry) = self.state.numbering.find_or_add(shader, new, srcs, context) else {
             return false;
         };
-        let old = *slot;
+        let old = *entry;
         if old.inst == inst {
-            *slot = new;
+            // The walk has come back to it, as it does to the arms of a flattened if.
+            *entry = new;
             return false;
         }
+
         if !scopes.is_available(old.inst.value()) {
-            let place = (context == Context::Nothing)
-                .then(|| hoisting_place(shader, scopes, old, srcs))
-                .flatten();
-            let Some((before, scope, epoch)) = place else {
-                *slot = new;
+            let hoist = match context {
+                Context::Pure => find_hoist(shader, scopes, old, srcs),
+                Context::Invocations(_) | Context::Memory(_) => None,
+            };
+            let Some(hoist) = hoist else {
+                *entry = new;
                 return false;
             };
-            slot.epoch = epoch;
-            scopes.rehome(old.inst.value(), scope);
-            self.shader.move_range(old.inst, old.inst, before);
+            entry.epoch = hoist.epoch;
+            scopes.define_in(old.inst.value(), hoist.scope);
+            shader.move_range(old.inst, old.inst, hoist.before);
         }
-        let merged = self.shader.flags(old.inst).merge(self.shader.flags(inst));
-        self.shader.set_flags(old.inst, merged);
-        self.shader.replace(inst.value(), old.inst.value());
+
+        // The one that stays must be as strict as either was.
+        let flags = shader.flags(old.inst).merge(shader.flags(inst));
+        shader.set_flags(old.inst, flags);
+        shader.replace(inst.value(), old.inst.value());
         self.changed = true;
         true
     }
 }
 
+/// Where an instruction is hoisted to.
+struct Hoist {
+    /// The head marker of a construct.
+    before: Inst,
+    scope: Scope,
+    epoch: Epoch,
+}
+
 /// Where `old`, which is out of scope, can go to serve the walk's position too: before the
 /// construct that holds it, if every invocation that gets there would compute it anyway.
-fn hoisting_place(
-    shader: &Shader,
-    scopes: &Scopes,
-    old: Known,
-    srcs: &[Value],
-) -> Option<(Inst, Scope, Epoch)> {
+fn find_hoist(shader: &Shader, scopes: &Scopes, old: Occurrence, srcs: &[Value]) -> Option<Hoist> {
+    let parent_of = |scope: Scope| scopes.holder(scopes.data(scope).parent);
     let home = scopes.home(old.inst.value());
-    let parents = std::iter::successors(Some(home), |&it| {
-        Some(scopes.holder(scopes.data(it).parent))
-    });
-    let outermost = parents
+    let outermost_closed = std::iter::successors(Some(home), |&scope| Some(parent_of(scope)))
         .take(MAX_HOIST_LEVELS)
-        .find(|&it| scopes.is_open(scopes.data(it).parent))?;
-    let (theirs, ours) = (scopes.data(outermost), scopes.data(scopes.current));
-    let (region, outer) = (theirs.region?, scopes.holder(theirs.parent));
-    let head = shader.marker(shader.head(region));
-    // The parameters of a loop have a scope around its two regions, and nothing can go there.
-    let inside_loop = matches!(shader.op(head), Op::Loop(_))
-        && scopes.data(outer).region == Some(shader.head(region));
-    if shader.is_removed(head) || inside_loop || matches!(shader.op(head), Op::Body(_)) {
+        .find(|&scope| scopes.is_open(parent_of(scope)))?;
+    let closed = scopes.data(outermost_closed);
+    let destination = parent_of(outermost_closed);
+    let region = closed.region?;
+    let head = shader.head(region);
+    let marker = shader.marker(head);
+
+    let has_room_before = match shader.op(marker) {
+        // It is in another function.
+        Op::Body(_) => false,
+        // From the continue part, the scope around the body is that of the loop's parameters. No
+        // instruction can be there.
+        Op::Loop(_) => scopes.data(destination).region != Some(head),
+        _ => true,
+    };
+    if !has_room_before || shader.is_removed(marker) {
         return None;
     }
-    let after_it = scopes.epoch == theirs.outer_epoch;
-    let in_both_arms = matches!(shader.op(head), Op::If(_))
-        && ours.region == Some(shader.next_label(region))
-        && old.epoch == theirs.first_epoch
-        && scopes.epoch == ours.first_epoch
+
+    let current = scopes.data(scopes.current());
+    let runs_after_construct = scopes.epoch() == closed.outer_epoch;
+    let runs_in_both_arms = matches!(shader.op(marker), Op::If(_))
+        && current.region == Some(shader.next_label(region))
+        && old.epoch == closed.first_epoch
+        && scopes.epoch() == current.first_epoch
         && !needs_uniform_index(shader, old.inst);
-    ((after_it || in_both_arms) && srcs.iter().all(|&src| scopes.is_available(src))).then_some((
-        head,
-        outer,
-        theirs.outer_epoch,
-    ))
+    let can_move = (runs_after_construct || runs_in_both_arms)
+        && srcs.iter().all(|&src| scopes.is_available(src));
+    can_move.then_some(Hoist {
+        before: marker,
+        scope: destination,
+        epoch: closed.outer_epoch,
+    })
 }

@@ -1,22 +1,30 @@
 //! Removing parameters that always get the same argument, or the same as another parameter.
+//!
+//! ```text
+//! %a, %b, %c = if %d { yield %x, 1, 1 } else { yield %x, 2, 2 }     ; %a is %x, and %c is %b
+//! ```
+//!
+//! An argument that is the parameter itself, as on a loop's back edge, brings no new value. One that
+//! is undefined may be taken to be any value. So neither counts as a second argument.
 
 use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 use ir_core::{Inst, Label, Op, Value, Values};
 use smallvec::SmallVec;
 
 use super::Walk;
 
 impl Walk<'_> {
-    /// Replaces the parameters of `label` by the sources of `from`.
-    pub(super) fn bind_params(&mut self, label: Label, from: Inst) {
+    /// Replaces the parameters of `label` by the sources of `edge`, which is the only way there.
+    pub(super) fn bind_params(&mut self, label: Label, edge: Inst) {
         for (position, &param) in Values::from(self.shader.params(label)).iter().enumerate() {
-            self.replace(param.inst(), self.shader.src(from, position));
+            self.replace(param.inst(), self.shader.src(edge, position));
         }
         self.shader.retain_params(label, |_| false);
     }
 
-    /// Removes the redundant parameters of a label whose jumps have all been passed. The regions
-    /// that hold the jumps have been closed.
+    /// Removes the redundant parameters of `label`. All jumps to it must have been passed, and the
+    /// scopes that hold them closed.
     #[inline]
     pub(super) fn simplify_params(&mut self, label: Label) {
         if !self.shader.params(label).is_empty() {
@@ -26,81 +34,84 @@ impl Walk<'_> {
 
     fn remove_redundant_params(&mut self, label: Label) {
         let params = Values::from(self.shader.params(label));
-        let mut edges: SmallVec<[Inst; 4]> = self.state.jumps.get(label).collect();
-        let jumps = edges.len();
-        if let Op::Loop(_) | Op::Case(_) = self.shader.label_op(label) {
-            edges.push(self.shader.marker(label));
-        }
-        let mut twins = Twins::default();
-        let mut removed = false;
+        let jumps: SmallVec<[Inst; 4]> = self.state.jumps.get(label).collect();
+        // These markers hold the arguments for entering from above.
+        let entry = match self.shader.label_op(label) {
+            Op::Loop(_) | Op::Case(_) => Some(self.shader.marker(label)),
+            _ => None,
+        };
+
+        let mut earlier_params = ParamsByArguments::default();
+        let mut removed_any = false;
         for (position, &param) in params.iter().enumerate() {
-            let arguments: Values = edges
-                .iter()
-                .map(|&it| self.shader.src(it, position))
-                .collect();
-            let sole = self.sole_argument(param, &arguments);
-            if let Some(value) = sole {
+            let edges = jumps.iter().chain(&entry);
+            let arguments: Values = edges.map(|&edge| self.shader.src(edge, position)).collect();
+            if let Some(value) = self.sole_argument(param, &arguments) {
                 self.replace(param.inst(), value);
-            } else if let Some(twin) = twins.find_or_add(arguments, param)
+                removed_any = true;
+            } else if let Some(twin) = earlier_params.find_or_add(arguments, param)
                 && self.shader.ty(twin) == self.shader.ty(param)
             {
-                self.shader.set_flags(
-                    twin,
-                    self.shader.flags(twin).merge(self.shader.flags(param)),
-                );
+                let flags = self.shader.flags(twin).merge(self.shader.flags(param));
+                self.shader.set_flags(twin, flags);
                 self.replace(param.inst(), twin);
+                removed_any = true;
             }
-            removed |= self.shader.is_removed(param);
         }
-        if removed {
-            self.state.seen.looked_back |= jumps < edges.len();
-            let kept: SmallVec<[bool; 16]> = params
-                .iter()
-                .map(|&param| !self.shader.is_removed(param))
-                .collect();
-            self.shader.retain_params(label, |position| kept[position]);
-            for &jump in &edges[..jumps] {
-                self.shader.retain_srcs(jump, |position| kept[position]);
-            }
+        if !removed_any {
+            return;
+        }
+
+        // The uses of a loop's parameters have all been passed by now.
+        self.found.changed_visited_code |= entry.is_some();
+        let is_kept = |&param: &Value| !self.shader.is_removed(param);
+        let kept: SmallVec<[bool; 16]> = params.iter().map(is_kept).collect();
+        self.shader.retain_params(label, |position| kept[position]);
+        for jump in jumps {
+            self.shader.retain_srcs(jump, |position| kept[position]);
         }
     }
 
     /// The one value that `param` can have, if that is in scope at its label.
     fn sole_argument(&mut self, param: Value, arguments: &[Value]) -> Option<Value> {
         let shader = &*self.shader;
-        let mut defined = arguments
-            .iter()
-            .filter(|&&it| it != param && shader.op(it) != Op::Undef);
-        match defined.next() {
-            None => Some(self.shader.undef(self.shader.ty(param))),
-            Some(&first) => (defined.all(|&other| other == first)
-                && self.state.scopes.is_available(first))
-            .then_some(first),
-        }
+        let counts = |argument: &Value| *argument != param && shader.op(*argument) != Op::Undef;
+        let mut values = arguments.iter().copied().filter(counts);
+        let Some(first) = values.next() else {
+            return Some(self.shader.undef(self.shader.ty(param)));
+        };
+        let is_sole = values.all(|other| other == first);
+        (is_sole && self.state.scopes.is_available(first)).then_some(first)
     }
 }
 
-/// The parameters of one label, by their arguments.
+/// The parameters of one label, by their arguments. Most labels have few, which need no allocation.
 #[derive(Default)]
-struct Twins {
-    few: SmallVec<[(Values, Value); Self::FEW]>,
-    many: HashMap<Values, Value>,
+struct ParamsByArguments {
+    first_few: SmallVec<[(Values, Value); Self::FEW]>,
+    rest: HashMap<Values, Value>,
 }
 
-impl Twins {
+impl ParamsByArguments {
     const FEW: usize = 8;
 
+    /// The parameter that has these arguments. If there is none, `param` is added.
     fn find_or_add(&mut self, arguments: Values, param: Value) -> Option<Value> {
-        if let Some(&(_, twin)) = self.few.iter().find(|(other, _)| *other == arguments) {
-            return Some(twin);
+        for (other_arguments, other) in &self.first_few {
+            if *other_arguments == arguments {
+                return Some(*other);
+            }
         }
-        if self.few.len() < Self::FEW {
-            self.few.push((arguments, param));
+        if self.first_few.len() < Self::FEW {
+            self.first_few.push((arguments, param));
             return None;
         }
-        self.many
-            .try_insert(arguments, param)
-            .err()
-            .map(|taken| *taken.entry.get())
+        match self.rest.entry(arguments) {
+            Entry::Occupied(entry) => Some(*entry.get()),
+            Entry::Vacant(entry) => {
+                entry.insert(param);
+                None
+            }
+        }
     }
 }

@@ -1,147 +1,173 @@
 //! Sinking what both arms of an if end with to after it.
+//!
+//! ```text
+//! if %c {                          %v = if %c {
+//!   store @out, %a                   yield %a
+//! } else {                 =>      } else {
+//!   store @out, %b                   yield %b
+//! }                                }
+//!                                  store @out, %v
+//! ```
+//!
+//! The arms are then often empty enough to [flatten](super::flatten). The same goes for two ALU
+//! operations that make one result of the if, and differ in one operand.
+//!
+//! Each invocation runs one of the two instructions just before it leaves the if, and now runs the
+//! same just after. Only the company differs: the invocations of both arms run it together. That
+//! rules out a store whose descriptor index has to be uniform, and one that the other arm may be
+//! waiting for.
 
 use ir_core::intrinsics::Store;
-use ir_core::{Flags, Inst, Label, Op, Value};
+use ir_core::{Flags, Inst, Label, Op, Shader, Value, Values};
 
 use super::Walk;
 use super::memory::is_only_for_stores;
 use crate::analysis::uniformity::needs_uniform_index;
+use crate::edit::replace_value;
 
 /// The most instructions that are sunk out of one if.
 const MAX_SUNK: usize = 16;
+/// Which source of a `store` is the value.
+const STORE_VALUE_SRC: usize = 1;
+/// Which source of a semantic output store is the value.
+const OUTPUT_VALUE_SRC: usize = 0;
 
-/// The last instructions of the two arms, which differ in one source at most.
+/// The last instructions of the two arms, where one after the if can replace them.
 struct Pair {
     insts: [Inst; 2],
-    differing: Option<usize>,
+    /// The one source in which they differ, if they do.
+    differing_src: Option<usize>,
     /// Which result of the if they are, unless they are stores.
     result: Option<usize>,
 }
 
 impl Walk<'_> {
-    /// Replaces two stores to one place, or two like operations that make one result, by one after
-    /// the if. The source in which they differ becomes a result.
+    /// Sinks pairs of instructions from the ends of the arms of the if `head`, while there are any.
     pub(super) fn sink_common_code(&mut self, head: Label) {
+        if !self.options.restructure {
+            return;
+        }
         let end = self.shader.end(head);
-        let jumps = [head, self.shader.next_label(head)].map(|arm| self.shader.terminator(arm));
-        if !self.options.restructure
-            || self.state.jumps.get(end).nth(2).is_some()
-            || jumps
-                .iter()
-                .any(|&jump| self.shader.op(jump) != Op::Jump(end))
-        {
+        let Some(yields) = self.arm_yields(head) else {
+            return;
+        };
+        // An invocation that gets to the end by a third jump has run neither instruction.
+        if self.state.jumps.get(end).nth(yields.len()).is_some() {
             return;
         }
         for _ in 0..MAX_SUNK {
-            let Some(pair) = self.last_pair(jumps) else {
+            let Some(pair) = last_pair(self.shader, yields) else {
                 return;
             };
-            self.sink(pair, jumps, end);
+            sink(self.shader, pair, yields, end);
+            self.changed = true;
         }
     }
+}
 
-    fn last_pair(&self, jumps: [Inst; 2]) -> Option<Pair> {
-        let shader = &*self.shader;
-        let insts @ [a, b] = jumps.map(|jump| shader.before(jump));
-        if shader.op(a) != shader.op(b) || shader.ty(a) != shader.ty(b) {
+/// The instructions just before `yields`, if they can be sunk.
+fn last_pair(shader: &Shader, yields: [Inst; 2]) -> Option<Pair> {
+    let insts = yields.map(|jump| shader.before(jump));
+    let [in_then, in_else] = insts;
+    if shader.op(in_then) != shader.op(in_else) || shader.ty(in_then) != shader.ty(in_else) {
+        return None;
+    }
+    let src_pairs = shader.srcs(in_then).zip(shader.srcs(in_else));
+    let mut differing = src_pairs
+        .enumerate()
+        .filter_map(|(position, (ours, theirs))| (ours != theirs).then_some(position));
+    let differing_src = differing.next();
+    if differing.next().is_some() {
+        return None;
+    }
+    let operands = differing_src.map(|position| insts.map(|inst| shader.src(inst, position)));
+
+    let result = if let Op::Alu(_) = shader.op(in_then) {
+        // An operand that stops being a constant can make an operation much slower.
+        if operands
+            .iter()
+            .flatten()
+            .any(|&src| shader.is_constant(src))
+        {
             return None;
         }
-        let mut srcs = shader
-            .srcs(a)
-            .zip(shader.srcs(b))
-            .enumerate()
-            .filter(|(_, (a, b))| a != b);
-        let (differing, None) = (srcs.next(), srcs.next()) else {
+        Some(sole_result(shader, yields, insts)?)
+    } else {
+        let value_src = value_src_of_movable_store(shader, in_then)?;
+        if differing_src.is_some_and(|position| position != value_src) {
             return None;
-        };
-        let (result, allowed) = if let Op::Alu(_) = shader.op(a) {
-            // An operand that stops being a constant can make an operation much slower.
-            let varies = |(_, (a, b))| !shader.is_constant(a) && !shader.is_constant(b);
-            (
-                Some(self.sole_result(jumps, insts)?),
-                differing.is_none_or(varies),
-            )
-        } else {
-            // The other arm may be waiting for an ordered store.
-            let can_move =
-                |store: Store| !store.access.is_ordered() && !needs_uniform_index(shader, a);
-            let position = match shader.intrinsic::<Store>(a) {
-                Some(store) => can_move(store).then_some(1),
-                None => shader.io_access(a)?.value.map(|_| 0),
-            };
-            (
-                None,
-                position.is_some() && differing.is_none_or(|(at, _)| Some(at) == position),
-            )
-        };
-        let passable = |(_, (a, b)): (usize, (Value, Value))| {
-            let ty = shader.ty(a);
-            ty == shader.ty(b)
-                && ty.is_scalar_or_vector()
-                && shader.origin.can_compute(ty)
-                && !is_only_for_stores(shader, a)
-                && !is_only_for_stores(shader, b)
-        };
-        (allowed && differing.is_none_or(passable)).then_some(Pair {
-            insts,
-            differing: differing.map(|(at, _)| at),
-            result,
-        })
-    }
-
-    /// The position at which each jump passes its instruction, if it passes it only there.
-    fn sole_result(&self, jumps: [Inst; 2], insts: [Inst; 2]) -> Option<usize> {
-        let [a, b] = insts.map(Inst::value);
-        let arguments = self
-            .shader
-            .srcs(jumps[0])
-            .zip(self.shader.srcs(jumps[1]))
-            .enumerate();
-        let mut uses = arguments.filter(|&(_, pair)| pair.0 == a || pair.1 == b);
-        let (position, pair) = uses.next()?;
-        (pair == (a, b) && uses.next().is_none()).then_some(position)
-    }
-
-    fn sink(
-        &mut self,
-        Pair {
-            insts: [a, b],
-            differing,
-            result,
-        }: Pair,
-        jumps: [Inst; 2],
-        end: Label,
-    ) {
-        let shader = &mut *self.shader;
-        let srcs: ir_core::Values = shader.srcs(a).collect();
-        let sunk = shader.insert(
-            shader.after(shader.marker(end)),
-            shader.op(a),
-            shader.ty(a),
-            &srcs,
-        );
-        shader.set_flags(sunk, shader.flags(a).merge(shader.flags(b)));
-        shader.set_loc(sunk, shader.loc(a));
-        if let Some(position) = differing {
-            let (ours, theirs) = (srcs[position], shader.src(b, position));
-            let param = shader.add_param(end, shader.ty(ours));
-            shader.set_flags(
-                param,
-                shader.flags(ours) & shader.flags(theirs) & Flags::RELAXED,
-            );
-            shader.push_src(jumps[0], ours);
-            shader.push_src(jumps[1], theirs);
-            shader.set_src(sunk, position, param);
         }
-        if let Some(position) = result {
-            crate::edit::replace_value(shader, shader.params(end)[position], sunk.value());
-            shader.retain_params(end, |at| at != position);
-            jumps
-                .into_iter()
-                .for_each(|jump| shader.retain_srcs(jump, |at| at != position));
-        }
-        shader.remove(a);
-        shader.remove(b);
-        self.changed = true;
+        None
+    };
+    let can_pass = operands.is_none_or(|operands| can_be_result(shader, operands));
+    can_pass.then_some(Pair {
+        insts,
+        differing_src,
+        result,
+    })
+}
+
+/// Which source of `inst` is the value, if it is a store that may leave its arm.
+fn value_src_of_movable_store(shader: &Shader, inst: Inst) -> Option<usize> {
+    if let Some(store) = shader.intrinsic::<Store>(inst) {
+        let can_move = !store.access.is_ordered() && !needs_uniform_index(shader, inst);
+        return can_move.then_some(STORE_VALUE_SRC);
     }
+    let access = shader.io_access(inst)?;
+    access.is_store().then_some(OUTPUT_VALUE_SRC)
+}
+
+/// Whether the two arms can yield these values as one result.
+fn can_be_result(shader: &Shader, [in_then, in_else]: [Value; 2]) -> bool {
+    let ty = shader.ty(in_then);
+    ty == shader.ty(in_else)
+        && ty.is_scalar_or_vector()
+        && shader.origin.can_compute(ty)
+        && !is_only_for_stores(shader, in_then)
+        && !is_only_for_stores(shader, in_else)
+}
+
+/// The position at which each of `yields` passes its instruction, if both pass it only there.
+fn sole_result(shader: &Shader, yields: [Inst; 2], insts: [Inst; 2]) -> Option<usize> {
+    let [then_value, else_value] = insts.map(Inst::value);
+    let arguments = shader.srcs(yields[0]).zip(shader.srcs(yields[1]));
+    let mut result = None;
+    for (position, (from_then, from_else)) in arguments.enumerate() {
+        match (from_then == then_value, from_else == else_value) {
+            (false, false) => {}
+            (true, true) if result.is_none() => result = Some(position),
+            _ => return None,
+        }
+    }
+    result
+}
+
+/// Replaces `pair` by one instruction after `end`. The source in which they differ becomes a result.
+fn sink(shader: &mut Shader, pair: Pair, yields: [Inst; 2], end: Label) {
+    let [in_then, in_else] = pair.insts;
+    let srcs: Values = shader.srcs(in_then).collect();
+    let after_if = shader.after(shader.marker(end));
+    let sunk = shader.insert(after_if, shader.op(in_then), shader.ty(in_then), &srcs);
+    shader.set_flags(sunk, shader.flags(in_then).merge(shader.flags(in_else)));
+    shader.set_loc(sunk, shader.loc(in_then));
+
+    if let Some(position) = pair.differing_src {
+        let then_src = srcs[position];
+        let else_src = shader.src(in_else, position);
+        let param = shader.add_param(end, shader.ty(then_src));
+        let relaxed = shader.flags(then_src) & shader.flags(else_src) & Flags::RELAXED;
+        shader.set_flags(param, relaxed);
+        shader.push_src(yields[0], then_src);
+        shader.push_src(yields[1], else_src);
+        shader.set_src(sunk, position, param);
+    }
+    if let Some(result) = pair.result {
+        replace_value(shader, shader.params(end)[result], sunk.value());
+        shader.retain_params(end, |position| position != result);
+        for jump in yields {
+            shader.retain_srcs(jump, |position| position != result);
+        }
+    }
+    shader.remove(in_then);
+    shader.remove(in_else);
 }
