@@ -29,7 +29,8 @@
 //! | [`analysis`], `edit`, `growth`, `inlined` | questions about a shader, small shared edits, and limits on its size |
 //! | [`algebra`], [`function`], [`variable`] | passes on arithmetic, on whole functions, and on variables |
 //! | [`opt`] | the optimiser: its own passes, and the order in which it runs those above |
-//! | [`io`], [`memory`], [`target`] | lowering of inputs and outputs, of other memory, and of what a GPU lacks |
+//! | [`io`], [`memory`] | lowering of inputs and outputs, and of other memory |
+//! | [`target`] | lowering of what a GPU lacks |
 //! | `legacy_io` | conversion from I/O that has driver locations, behind the feature of that name |
 
 pub mod algebra;
