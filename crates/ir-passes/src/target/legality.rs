@@ -5,6 +5,7 @@ use ir_core::intrinsics::{CopyDeref, DerefAtomic, Load, LoadSystemValue, Store};
 use ir_core::{AluOp, Inst, Label, Mode, Op, Shader, Type, TypeKind, Value};
 
 use super::AluSet;
+use super::control::construct_around;
 
 /// Fails, naming the construct, unless the shader is ready for instruction selection.
 ///
@@ -18,91 +19,97 @@ pub fn check_legal(
     alu: &AluSet,
     intrinsic: impl Fn(&Shader, Inst) -> bool,
 ) -> Result<(), PassError> {
-    let mut loops: Vec<Label> = Vec::new();
+    let mut open_loops: Vec<Label> = Vec::new();
     for inst in shader.all_insts() {
-        let closes = || {
-            shader
-                .op(shader.after(inst))
-                .label()
-                .map(|label| shader.head(label))
-        };
         let op = shader.op(inst);
-        let legal = match op {
+        let is_legal = match op {
             Op::Alu(op) => {
                 let srcs: Vec<Type> = shader.srcs(inst).map(|src| shader.ty(src)).collect();
-                let is_handle = op == AluOp::Select && !shader.ty(inst).is_numeric();
-                is_handle || alu.allows(op, shader.ty(inst), &srcs)
+                let selects_handle = op == AluOp::Select && !shader.ty(inst).is_numeric();
+                selects_handle || alu.allows(op, shader.ty(inst), &srcs)
             }
-            Op::Intrinsic(..) => intrinsic(shader, inst) || passes_through(shader, inst),
+            Op::Intrinsic(..) => intrinsic(shader, inst) || accesses_driver_memory(shader, inst),
             Op::Call(_) | Op::Switch(_) | Op::Block(_) | Op::Shuffle(_) | Op::Insert(_) => false,
             Op::Jump(target) => {
-                [closes(), loops.last().copied()].contains(&Some(shader.head(target)))
+                let head = shader.head(target);
+                construct_around(shader, inst) == Some(head) || open_loops.last() == Some(&head)
             }
-            Op::Return => closes().is_some_and(|head| shader.label_op(head) == Op::Body(head)),
+            Op::Return => construct_around(shader, inst)
+                .is_some_and(|head| shader.label_op(head) == Op::Body(head)),
             Op::Loop(head) => {
-                loops.push(head);
+                open_loops.push(head);
                 true
             }
             Op::End(end) => {
-                loops.pop_if(|head| *head == shader.head(end));
+                open_loops.pop_if(|head| *head == shader.head(end));
                 true
             }
             _ => true,
         };
-        if !legal {
+        if !is_legal {
             return Err(refusal(shader, inst));
         }
-        for &param in op.label().map_or(&[][..], |label| shader.params(label)) {
-            let ty = shader.ty(param);
-            let is_pair = alu.has_pairs() && ty.bits() == 16 && shader.part_count(ty) == Some(2);
-            if shader.part_count(ty).is_some() && !is_pair {
-                return Err(refusal(shader, param.inst()));
-            }
+        if let Some(label) = op.label() {
+            check_params(shader, alu, label)?;
         }
     }
     Ok(())
 }
 
-/// Whether this accesses, through derefs, memory that only the driver can lay out.
-fn passes_through(shader: &Shader, inst: Inst) -> bool {
-    let is_drivers = |pointer: Value| match shader.mode(pointer) {
-        Some(Mode::Other(_)) => true,
-        Some(Mode::Uniform) => shader.pointee(pointer).is_some_and(|ty| !ty.is_numeric()),
-        Some(Mode::Function | Mode::Private) if holds_opaque(shader, pointer) => true,
-        _ => matches!(shader.op(shader.deref_root(pointer)), Op::Opaque(_)),
-    };
-    let accesses = shader.is::<Load>(inst)
+fn check_params(shader: &Shader, alu: &AluSet, label: Label) -> Result<(), PassError> {
+    for &param in shader.params(label) {
+        let ty = shader.ty(param);
+        match shader.part_count(ty) {
+            None => {}
+            Some(2) if ty.bits() == 16 && alu.has_pairs() => {}
+            Some(_) => return Err(refusal(shader, param.inst())),
+        }
+    }
+    Ok(())
+}
+
+/// Whether `inst` accesses, through derefs, memory that only the driver can lay out.
+fn accesses_driver_memory(shader: &Shader, inst: Inst) -> bool {
+    let is_access = shader.is::<Load>(inst)
         || shader.is::<Store>(inst)
         || shader.is::<CopyDeref>(inst)
         || shader.is::<DerefAtomic>(inst);
-    accesses && is_drivers(shader.src(inst, 0))
+    if !is_access {
+        return false;
+    }
+    let pointer = shader.src(inst, 0);
+    match shader.mode(pointer) {
+        // A storage class of an extension.
+        Some(Mode::Other(_)) => true,
+        // An image or a sampler.
+        Some(Mode::Uniform) => shader.pointee(pointer).is_some_and(|ty| !ty.is_numeric()),
+        Some(Mode::Function | Mode::Private) if points_at_opaque(shader, pointer) => true,
+        _ => matches!(shader.op(shader.deref_root(pointer)), Op::Opaque(_)),
+    }
 }
 
-fn holds_opaque(shader: &Shader, pointer: Value) -> bool {
-    let ty = shader
-        .pointee(pointer)
-        .map(|ty| shader.kind(shader.without_arrays(ty)));
-    matches!(ty, Some(TypeKind::Opaque(_)))
+fn points_at_opaque(shader: &Shader, pointer: Value) -> bool {
+    shader.pointee(pointer).is_some_and(|ty| {
+        let element = shader.without_arrays(ty);
+        matches!(shader.kind(element), TypeKind::Opaque(_))
+    })
 }
 
 fn refusal(shader: &Shader, inst: Inst) -> PassError {
+    let op = shader.op(inst);
     let name = shader.op_name(inst);
-    let typed = shader
-        .srcs(inst)
-        .next()
-        .filter(|_| shader.op(inst) != Op::Alu(AluOp::Select));
-    let construct = match (shader.intrinsic(inst), shader.op(inst)) {
-        (Some(LoadSystemValue { which }), _) => format!("the system value `{which}`"),
-        (_, op) if op.is_control() => format!("this kind of `{name}`"),
-        _ => {
-            format!(
-                "`{name}` on `{}`",
-                shader.type_name(shader.ty(typed.map_or(inst, Into::into)))
-            )
-        }
+    let construct = if let Some(LoadSystemValue { which }) = shader.intrinsic(inst) {
+        format!("the system value `{which}`")
+    } else if op.is_control() {
+        format!("this kind of `{name}`")
+    } else {
+        // The first source shows best what an operation works on, unless it is a condition.
+        let ty = match shader.srcs(inst).next() {
+            Some(first) if op != Op::Alu(AluOp::Select) => shader.ty(first),
+            _ => shader.ty(inst),
+        };
+        format!("`{name}` on `{}`", shader.type_name(ty))
     };
-    PassError::unsupported(
-        construct,
-        "the target has no instruction for it, so do without it",
-    )
+    let advice = "the target has no instruction for it, so do without it";
+    PassError::unsupported(construct, advice)
 }

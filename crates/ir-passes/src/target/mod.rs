@@ -1,13 +1,12 @@
-//! Lowering that backends choose from.
+//! Lowering that backends choose from, each pass for something that some GPU lacks.
 //!
-//! A backend describes its arithmetic with an [`AluSet`], and picks the rest by flags. Passes that
-//! look at the stage need one entry point, with every call inlined.
+//! A backend describes its arithmetic with an [`AluSet`], picks the rest by flags, and ends with
+//! [`check_legal`]. Passes that look at the stage need one entry point, with every call inlined.
 //!
 //! This module is the whole list to choose from, so it also offers the passes of [`io`](crate::io)
 //! that fit inputs and outputs to hardware.
 
 mod alu;
-mod carried;
 mod control;
 mod fixed_function;
 mod geometry;

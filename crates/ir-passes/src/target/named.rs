@@ -1,28 +1,36 @@
-//! The target passes by name.
+//! The target passes by name, for `--passes` and file tests.
 
 use ir_builder::{Pass, PassArgs, PassError, Progress};
+use ir_core::AluOp;
 
-use super::*;
+use super::{
+    AluSet, ConstantBlend, SubgroupLowering, SystemValueLowering, Widths, check_legal,
+    lower_alpha_test, lower_alu, lower_clip_planes, lower_constant_blend, lower_discard_to_demote,
+    lower_geometry_counters, lower_jumps, lower_subgroups, lower_switches, lower_system_values,
+    lower_to_scalars,
+};
 use crate::analysis::divergence::{Divergence, mark_uniform};
 
-/// The set that `minimal`, `doubles` and `pairs` describe.
+/// Whether the switch `name` is given.
+fn is_on(args: &mut PassArgs<'_>, name: &'static str) -> Result<bool, PassError> {
+    Ok(args.optional(name)?.unwrap_or(false))
+}
+
+/// The set that the switches `minimal`, `doubles` and `pairs` describe.
 fn alu_set(args: &mut PassArgs<'_>) -> Result<AluSet, PassError> {
-    use ir_core::AluOp::{FAdd, FFma, FMul};
-    let mut flag = |name| Ok::<_, PassError>(args.optional(name)?.unwrap_or(false));
-    let set = if flag("minimal")? {
+    let mut set = if is_on(args, "minimal")? {
         AluSet::minimal()
     } else {
         AluSet::common()
     };
-    let set = if flag("doubles")? {
-        set.with_doubles()
-    } else {
-        set
-    };
-    Ok(set.with(
-        (Widths::B16 | Widths::PAIR16).when(flag("pairs")?),
-        &[FAdd, FMul, FFma],
-    ))
+    if is_on(args, "doubles")? {
+        set = set.with_doubles();
+    }
+    if is_on(args, "pairs")? {
+        let paired = [AluOp::FAdd, AluOp::FMul, AluOp::FFma];
+        set = set.with(Widths::B16 | Widths::PAIR16, &paired);
+    }
+    Ok(set)
 }
 
 pub(crate) const PASSES: &[Pass] = &[
@@ -53,10 +61,8 @@ pub(crate) const PASSES: &[Pass] = &[
         "lower_system_values",
         "Computes system values from others (lower=vertex_index|global_id|...; all by default)",
         |shader, args| {
-            lower_system_values(
-                shader,
-                args.optional("lower")?.unwrap_or(SystemValueLowering::ALL),
-            )
+            let lowering = args.optional("lower")?.unwrap_or(SystemValueLowering::ALL);
+            lower_system_values(shader, lowering)
         },
     ),
     Pass::new(
@@ -86,18 +92,13 @@ pub(crate) const PASSES: &[Pass] = &[
         "lower_constant_blend",
         "Blends by the constant colour (source=FACTOR, destination=FACTOR, attachment=N, unorm8)",
         |shader, args| {
-            let attachment = args.optional("attachment")?.unwrap_or(0);
-            let (source, destination) = (args.required("source")?, args.required("destination")?);
-            let unorm8 = args.optional("unorm8")?.unwrap_or(false);
-            lower_constant_blend(
-                shader,
-                ConstantBlend {
-                    attachment,
-                    source,
-                    destination,
-                    unorm8,
-                },
-            )
+            let blend = ConstantBlend {
+                attachment: args.optional("attachment")?.unwrap_or(0),
+                source: args.required("source")?,
+                destination: args.required("destination")?,
+                unorm8: is_on(args, "unorm8")?,
+            };
+            lower_constant_blend(shader, blend)
         },
     ),
     Pass::new(
@@ -109,7 +110,8 @@ pub(crate) const PASSES: &[Pass] = &[
         "check_legal",
         "Fails on arithmetic or control flow that most GPUs lack (minimal, doubles, pairs)",
         |shader, args| {
-            check_legal(shader, &alu_set(args)?, |_, _| true).map(|()| Progress::Unchanged)
+            check_legal(shader, &alu_set(args)?, |_, _| true)?;
+            Ok(Progress::Unchanged)
         },
     ),
 ];

@@ -1,104 +1,143 @@
 //! Integer division and remainders.
+//!
+//! NVIDIA has no integer divider, and Adreno, Intel and AMD have none for 64 bits. Everything here
+//! comes down to unsigned division, which is a multiplication or, for 64 bits, a loop.
 
 use ir_core::AluOp::{self, *};
 use ir_core::{Type, Value};
 
-use super::{Alu, operands};
+use super::{LegalBuilder, operands};
 
-/// Just under 2³², so that a reciprocal that is one place too large still gives a low estimate.
-const SCALE: f64 = 4_294_966_784.0;
+/// 2³² less two last places of a single. Scaling by less than 2³² keeps the estimate of an inverse
+/// low, even if the target's reciprocal is one place too large.
+const INVERSE_SCALE: f64 = 4_294_966_784.0;
 
-impl Alu<'_, '_> {
+/// How far short the estimate of a 32-bit quotient can be.
+const MAX_QUOTIENT_ERROR: u32 = 2;
+
+impl LegalBuilder<'_, '_> {
     pub(super) fn divide(&mut self, op: AluOp, srcs: &[Value]) -> Option<Value> {
-        let [a, b, _] = operands(srcs);
+        let [dividend, divisor, _] = operands(srcs);
         Some(match op {
-            UDiv => match (self.b.const_bits(b), self.ty(a).bits()) {
-                (Some(power), _) if power.is_power_of_two() => {
-                    self.int(UShr, a, power.ilog2().into())
-                }
-                (Some(divisor @ 1..), _) => self.divide_by_constant(a, divisor),
-                (_, 32) => self.divide_by_reciprocal(a, b),
-                _ => self.long_division(a, b),
-            },
-            UMod | SRem => {
-                let quotient = self.op(if op == UMod { UDiv } else { SDiv }, &[a, b]);
-                let taken = self.op(IMul, &[quotient, b]);
-                self.op(ISub, &[a, taken])
-            }
+            UDiv => self.divide_unsigned(dividend, divisor),
+            UMod => self.remainder(UDiv, dividend, divisor),
+            SRem => self.remainder(SDiv, dividend, divisor),
             SDiv => {
-                let sizes = [self.op(IAbs, &[a]), self.op(IAbs, &[b])];
-                let quotient = self.op(UDiv, &sizes);
-                let (opposite, negated) = (self.signs_differ(a, b), self.op(INeg, &[quotient]));
-                self.select(opposite, negated, quotient)
+                let magnitudes = [self.op(IAbs, &[dividend]), self.op(IAbs, &[divisor])];
+                let quotient = self.op(UDiv, &magnitudes);
+                let is_negative = self.signs_differ(dividend, divisor);
+                let negated = self.op(INeg, &[quotient]);
+                self.select(is_negative, negated, quotient)
             }
             SMod => {
-                let rest = self.op(SRem, &[a, b]);
-                let tests = [self.signs_differ(rest, b), self.int(INe, rest, 0)];
-                let (wrong_sign, moved) = (self.op(And, &tests), self.op(IAdd, &[rest, b]));
-                self.select(wrong_sign, moved, rest)
+                // `srem` has the dividend's sign, and `smod` the divisor's.
+                let remainder = self.op(SRem, &[dividend, divisor]);
+                let signs_differ = self.signs_differ(remainder, divisor);
+                let is_nonzero = self.op_int(INe, remainder, 0);
+                let has_wrong_sign = self.op(And, &[signs_differ, is_nonzero]);
+                let wrapped = self.op(IAdd, &[remainder, divisor]);
+                self.select(has_wrong_sign, wrapped, remainder)
             }
             _ => return None,
         })
     }
 
+    fn remainder(&mut self, division: AluOp, dividend: Value, divisor: Value) -> Value {
+        let quotient = self.op(division, &[dividend, divisor]);
+        let multiple = self.op(IMul, &[quotient, divisor]);
+        self.op(ISub, &[dividend, multiple])
+    }
+
     fn signs_differ(&mut self, a: Value, b: Value) -> Value {
         let differing = self.op(IXor, &[a, b]);
-        self.int(SLt, differing, 0)
+        self.op_int(SLt, differing, 0)
     }
 
-    /// Granlund and Montgomery's multiplier, which has one bit more than the operands.
-    fn divide_by_constant(&mut self, a: Value, divisor: u64) -> Value {
-        let (log, divisor) = (divisor.ilog2() + 1, u128::from(divisor));
-        let multiplier = (((1 << log) - divisor) << self.ty(a).bits()) / divisor + 1;
-        let high = self.int(UMulHigh, a, multiplier as i64);
-        let rest = self.op(ISub, &[a, high]);
-        let half = self.int(UShr, rest, 1);
+    fn divide_unsigned(&mut self, dividend: Value, divisor: Value) -> Value {
+        match self.b.const_bits(divisor) {
+            Some(power) if power.is_power_of_two() => {
+                self.op_int(UShr, dividend, power.ilog2().into())
+            }
+            Some(constant @ 1..) => self.divide_by_constant(dividend, constant),
+            _ if self.ty(dividend).bits() == 32 => self.divide_by_reciprocal(dividend, divisor),
+            _ => self.long_division(dividend, divisor),
+        }
+    }
+
+    /// Granlund and Montgomery's method, for a divisor that is no power of two. Their multiplier has
+    /// one bit more than the operands. Adding the dividend stands for that top bit, and halving the
+    /// difference first keeps the sum from overflowing.
+    fn divide_by_constant(&mut self, dividend: Value, divisor: u64) -> Value {
+        let log_rounded_up = divisor.ilog2() + 1;
+        let divisor = u128::from(divisor);
+        let width = self.ty(dividend).bits();
+        let multiplier = (((1 << log_rounded_up) - divisor) << width) / divisor + 1;
+        let high = self.op_int(UMulHigh, dividend, multiplier as i64);
+        let difference = self.op(ISub, &[dividend, high]);
+        let half = self.op_int(UShr, difference, 1);
         let sum = self.op(IAdd, &[high, half]);
-        self.int(UShr, sum, i64::from(log) - 1)
+        self.op_int(UShr, sum, i64::from(log_rounded_up) - 1)
     }
 
-    /// A float reciprocal and one of Newton's steps give a quotient that is at most 2 short.
-    fn divide_by_reciprocal(&mut self, a: Value, b: Value) -> Value {
-        let guess = self.exactly(|m| {
-            let divisor = m.to(U2F, Type::F32, &[b]);
-            let reciprocal = m.op(FRcp, &[divisor]);
-            let scaled = m.float(FMul, reciprocal, SCALE);
-            m.to(F2U, Type::U32, &[scaled])
+    /// Estimates `2³² / divisor` with a float reciprocal, improves that by one of Newton's steps,
+    /// multiplies, and counts the quotient up while the remainder is too large.
+    fn divide_by_reciprocal(&mut self, dividend: Value, divisor: Value) -> Value {
+        let estimate = self.exactly(|this| {
+            let as_float = this.op_as(U2F, Type::F32, &[divisor]);
+            let reciprocal = this.op(FRcp, &[as_float]);
+            let scaled = this.op_float(FMul, reciprocal, INVERSE_SCALE);
+            this.op_as(F2U, Type::U32, &[scaled])
         });
-        let negated = self.op(INeg, &[b]);
-        let error = self.op(IMul, &[guess, negated]);
-        let correction = self.op(UMulHigh, &[guess, error]);
-        let inverse = self.op(IAdd, &[guess, correction]);
-        let mut quotient = self.op(UMulHigh, &[a, inverse]);
-        for _ in 0..2 {
-            let taken = self.op(IMul, &[quotient, b]);
-            let rest = self.op(ISub, &[a, taken]);
-            let (enough, more) = (self.op(ULt, &[rest, b]), self.int(IAdd, quotient, 1));
-            quotient = self.select(enough, quotient, more);
+        let negated = self.op(INeg, &[divisor]);
+        let error = self.op(IMul, &[estimate, negated]);
+        let correction = self.op(UMulHigh, &[estimate, error]);
+        let inverse = self.op(IAdd, &[estimate, correction]);
+        let mut quotient = self.op(UMulHigh, &[dividend, inverse]);
+        for _ in 0..MAX_QUOTIENT_ERROR {
+            let multiple = self.op(IMul, &[quotient, divisor]);
+            let remainder = self.op(ISub, &[dividend, multiple]);
+            let is_right = self.op(ULt, &[remainder, divisor]);
+            let next = self.op_int(IAdd, quotient, 1);
+            quotient = self.select(is_right, quotient, next);
         }
         quotient
     }
 
-    /// A loop that finds one bit a turn. The quotient moves in as the dividend moves out.
-    fn long_division(&mut self, a: Value, divisor: Value) -> Value {
-        let (set, zero, [low, high]) = (self.set, self.b.imm_u32(0), self.split(a));
-        let first = [zero, low, high, zero, zero];
-        let words = self.b.repeat(&first, &[Type::U32; 2], |b, now, labels| {
-            let mut m = Alu { b, set };
-            let done = m.int(IEq, now[0], 64);
-            m.b.jump_if(done, labels.exit, &now[1..3]);
-            let (bits, rest) = (m.join([now[1], now[2]]), m.join([now[3], now[4]]));
-            let parts = [m.int(IShl, rest, 1), m.int(UShr, bits, 63)];
-            let (rest, bits) = (m.op(IOr, &parts), m.int(IShl, bits, 1));
-            let short = m.op(ULt, &[rest, divisor]);
-            let (reduced, marked) = (m.op(ISub, &[rest, divisor]), m.int(IOr, bits, 1));
-            let next = [
-                m.select(short, bits, marked),
-                m.select(short, rest, reduced),
-            ];
-            let [[low, high], [rest_low, rest_high]] = next.map(|value| m.split(value));
-            [m.int(IAdd, now[0], 1), low, high, rest_low, rest_high].into()
+    /// 64-bit division, as a loop that finds one bit in each turn.
+    ///
+    /// The loop carries its 64-bit values as words, since the target may have no wider parameters.
+    fn long_division(&mut self, dividend: Value, divisor: Value) -> Value {
+        let set = self.set;
+        let zero = self.b.imm_u32(0);
+        let dividend = self.split(dividend);
+        let first = [zero, dividend.low, dividend.high, zero, zero];
+        let quotient = self.b.repeat(&first, &[Type::U32; 2], |b, params, labels| {
+            let &[turn, bits_low, bits_high, remainder_low, remainder_high] = params else {
+                unreachable!("the loop has a parameter for each first value");
+            };
+            let mut this = LegalBuilder { b, set };
+            let is_done = this.op_int(IEq, turn, 64);
+            this.b.jump_if(is_done, labels.exit, &[bits_low, bits_high]);
+
+            // The dividend leaves `bits` at the top, as the quotient enters at the bottom.
+            let bits = this.join(bits_low, bits_high);
+            let remainder = this.join(remainder_low, remainder_high);
+            let doubled = this.op_int(IShl, remainder, 1);
+            let top_bit = this.op_int(UShr, bits, 63);
+            let remainder = this.op(IOr, &[doubled, top_bit]);
+            let bits = this.op_int(IShl, bits, 1);
+
+            let is_too_small = this.op(ULt, &[remainder, divisor]);
+            let reduced = this.op(ISub, &[remainder, divisor]);
+            let bits_with_one = this.op_int(IOr, bits, 1);
+            let bits = this.select(is_too_small, bits, bits_with_one);
+            let remainder = this.select(is_too_small, remainder, reduced);
+
+            let bits = this.split(bits);
+            let remainder = this.split(remainder);
+            let turn = this.op_int(IAdd, turn, 1);
+            [turn, bits.low, bits.high, remainder.low, remainder.high].into()
         });
-        self.join([words[0], words[1]])
+        self.join(quotient[0], quotient[1])
     }
 }

@@ -1,14 +1,13 @@
-//! Float operations in terms of simpler ones.
+//! Float operations in terms of simpler ones, by identities that hold at any width.
 
 use std::f64::consts::PI;
 
 use ir_core::AluOp::{self, *};
 use ir_core::{Type, Value};
 
-use super::{Alu, operands};
+use super::{LegalBuilder, operands};
 
-impl Alu<'_, '_> {
-    /// Recipes that hold at any width.
+impl LegalBuilder<'_, '_> {
     pub(super) fn float_identity(&mut self, op: AluOp, ty: Type, srcs: &[Value]) -> Option<Value> {
         let [a, b, c] = operands(srcs);
         Some(match op {
@@ -16,36 +15,30 @@ impl Alu<'_, '_> {
                 let negated = self.op(FNeg, &[b]);
                 self.op(FAdd, &[a, negated])
             }
-            // The reciprocal of a half overflows too early.
+            // The reciprocal of a small half overflows although the quotient may not, so halves are
+            // divided in 32 bits.
             FDiv if ty != Type::F16 => {
                 let reciprocal = self.op(FRcp, &[b]);
                 self.op(FMul, &[a, reciprocal])
             }
             FMod | FRem => {
+                let rounding = if op == FMod { FFloor } else { FTrunc };
                 let quotient = self.op(FDiv, &[a, b]);
-                let whole = self.op(if op == FMod { FFloor } else { FTrunc }, &[quotient]);
-                let taken = self.op(FMul, &[b, whole]);
-                self.op(FSub, &[a, taken])
+                let whole = self.op(rounding, &[quotient]);
+                let multiple = self.op(FMul, &[b, whole]);
+                self.op(FSub, &[a, multiple])
             }
             FFract => {
                 let whole = self.op(FFloor, &[a]);
                 self.op(FSub, &[a, whole])
             }
-            FSign => {
-                let (positive, negative) = (self.float(FGt, a, 0.0), self.float(FLt, a, 0.0));
-                let (one, minus_one) = (self.like(a, 1.0), self.like(a, -1.0));
-                let rest = self.select(negative, minus_one, a);
-                self.select(positive, one, rest)
-            }
-            FFloor | FCeil if ty != Type::F16 => {
-                let whole = self.op(FTrunc, &[a]);
-                let short = self.op(if op == FFloor { FLt } else { FGt }, &[a, whole]);
-                let further = self.float(FAdd, whole, if op == FFloor { -1.0 } else { 1.0 });
-                self.select(short, further, whole)
-            }
+            FSign => self.sign(a),
+            FFloor if ty != Type::F16 => self.round_by_truncating(a, FLt, -1.0),
+            FCeil if ty != Type::F16 => self.round_by_truncating(a, FGt, 1.0),
+            // The API lets `round` take halves either way.
             FRound => self.op(FRoundEven, &[a]),
-            FRadians => self.float(FMul, a, PI / 180.0),
-            FDegrees => self.float(FMul, a, 180.0 / PI),
+            FRadians => self.op_float(FMul, a, PI / 180.0),
+            FDegrees => self.op_float(FMul, a, 180.0 / PI),
             // A target's `fmin` and `fmax` skip a NaN, as `eval` does.
             NMin => self.op(FMin, &[a, b]),
             NMax => self.op(FMax, &[a, b]),
@@ -54,203 +47,94 @@ impl Alu<'_, '_> {
                 self.op(FMin, &[raised, c])
             }
             FSat => {
-                let raised = self.float(FMax, a, 0.0);
-                self.float(FMin, raised, 1.0)
+                let raised = self.op_float(FMax, a, 0.0);
+                self.op_float(FMin, raised, 1.0)
             }
-            FMix => {
-                let one = self.like(a, 1.0);
-                let rest = self.op(FSub, &[one, c]);
-                let parts = [self.op(FMul, &[a, rest]), self.op(FMul, &[b, c])];
-                self.op(FAdd, &parts)
-            }
-            FStep => {
-                let below = self.op(FLt, &[b, a]);
-                let (zero, one) = (self.like(a, 0.0), self.like(a, 1.0));
-                self.select(below, zero, one)
-            }
-            FSmoothstep => {
-                let spans = [self.op(FSub, &[c, a]), self.op(FSub, &[b, a])];
-                let t = self.op(FDiv, &spans);
-                let t = self.op(FSat, &[t]);
-                let (square, twice) = (self.op(FMul, &[t, t]), self.float(FMul, t, -2.0));
-                let rest = self.float(FAdd, twice, 3.0);
-                self.op(FMul, &[square, rest])
-            }
-            F2FRte => self.to(F2F, ty, &[a]),
+            FMix => self.mix(a, b, c),
+            FStep => self.step(a, b),
+            FSmoothstep => self.smoothstep(a, b, c),
+            F2FRte => self.op_as(F2F, ty, &[a]),
             _ => return self.float_test(op, a, b),
         })
     }
 
-    fn float_test(&mut self, op: AluOp, a: Value, b: Value) -> Option<Value> {
-        let opposite = match op {
-            FGt => return Some(self.op(FLt, &[b, a])),
-            FLe => return Some(self.op(FGe, &[b, a])),
-            FNe => {
-                let sides = [self.op(FLt, &[a, b]), self.op(FLt, &[b, a])];
-                return Some(self.op(Or, &sides));
-            }
-            IsNan => return Some(self.exactly(|m| m.op(FNeU, &[a, a]))),
-            IsInf => {
-                let size = self.op(FAbs, &[a]);
-                return Some(self.exactly(|m| m.float(FEq, size, f64::INFINITY)));
-            }
-            FEqU => FNe,
-            FLtU => FGe,
-            FLeU => FGt,
-            FGtU => FLe,
-            FGeU => FLt,
-            _ => return None,
-        };
-        let ordered = self.op(opposite, &[a, b]);
-        Some(self.op(Not, &[ordered]))
+    /// A zero or a NaN is returned as it is.
+    fn sign(&mut self, x: Value) -> Value {
+        let is_positive = self.op_float(FGt, x, 0.0);
+        let is_negative = self.op_float(FLt, x, 0.0);
+        let one = self.constant_like(x, 1.0);
+        let minus_one = self.constant_like(x, -1.0);
+        let unless_positive = self.select(is_negative, minus_one, x);
+        self.select(is_positive, one, unless_positive)
     }
 
-    /// Recipes for singles and doubles that work on the exponent or on the last place.
-    pub(super) fn float_parts(&mut self, op: AluOp, ty: Type, srcs: &[Value]) -> Option<Value> {
-        let [a, b, _] = operands(srcs);
-        self.exactly(|m| {
-            Some(match op {
-                FRoundEven => m.round_even(a),
-                FLdexp => m.ldexp(a, b),
-                FSignificand => m.frexp(a).0,
-                FExponent => {
-                    let exponent = m.frexp(a).1;
-                    m.to(S2S, ty, &[exponent])
-                }
-                FQuantize16 => {
-                    let half = m.to(F2FRte, Type::F16, &[a]);
-                    let rounded = m.to(F2F, ty, &[half]);
-                    let size = m.op(FAbs, &[rounded]);
-                    let tiny = m.float(FLt, size, 1.0 / 16384.0);
-                    let zero = m.like(a, 0.0);
-                    let zero = m.copy_sign(zero, a);
-                    m.select(tiny, zero, rounded)
-                }
-                F2FRtz if ty.bits() >= m.ty(a).bits() => m.to(F2F, ty, &[a]),
-                F2FRtz => {
-                    let nearest = m.to(F2FRte, ty, &[a]);
-                    let back = m.to(F2F, m.ty(a), &[nearest]);
-                    let sizes = [m.op(FAbs, &[a]), m.op(FAbs, &[back])];
-                    let (grew, bits) = (m.op(FLt, &sizes), m.bits(nearest));
-                    let smaller = m.int(IAdd, bits, -1);
-                    m.select(grew, smaller, bits)
-                }
-                _ => return None,
-            })
+    /// Truncates `x`, and adds `step` if `went_wrong_way` holds between `x` and the result.
+    fn round_by_truncating(&mut self, x: Value, went_wrong_way: AluOp, step: f64) -> Value {
+        let truncated = self.op(FTrunc, &[x]);
+        let needs_step = self.op(went_wrong_way, &[x, truncated]);
+        let stepped = self.op_float(FAdd, truncated, step);
+        self.select(needs_step, stepped, truncated)
+    }
+
+    /// `x * (1 - t) + y * t`. The shorter `x + (y - x) * t` can miss `y` when `t` is 1.
+    fn mix(&mut self, x: Value, y: Value, t: Value) -> Value {
+        let one = self.constant_like(x, 1.0);
+        let weight_of_x = self.op(FSub, &[one, t]);
+        let from_x = self.op(FMul, &[x, weight_of_x]);
+        let from_y = self.op(FMul, &[y, t]);
+        self.op(FAdd, &[from_x, from_y])
+    }
+
+    fn step(&mut self, edge: Value, x: Value) -> Value {
+        let is_below = self.op(FLt, &[x, edge]);
+        let zero = self.constant_like(edge, 0.0);
+        let one = self.constant_like(edge, 1.0);
+        self.select(is_below, zero, one)
+    }
+
+    /// `t * t * (3 - 2 * t)`, where `t` goes from 0 to 1 as `x` goes from `low` to `high`.
+    fn smoothstep(&mut self, low: Value, high: Value, x: Value) -> Value {
+        let distance = self.op(FSub, &[x, low]);
+        let span = self.op(FSub, &[high, low]);
+        let unclamped = self.op(FDiv, &[distance, span]);
+        let t = self.op(FSat, &[unclamped]);
+        let square = self.op(FMul, &[t, t]);
+        let minus_twice = self.op_float(FMul, t, -2.0);
+        let factor = self.op_float(FAdd, minus_twice, 3.0);
+        self.op(FMul, &[square, factor])
+    }
+
+    fn float_test(&mut self, op: AluOp, a: Value, b: Value) -> Option<Value> {
+        Some(match op {
+            FGt => self.op(FLt, &[b, a]),
+            FLe => self.op(FGe, &[b, a]),
+            FNe => {
+                let is_less = self.op(FLt, &[a, b]);
+                let is_greater = self.op(FLt, &[b, a]);
+                self.op(Or, &[is_less, is_greater])
+            }
+            // These are exact, or a rewrite that assumes finite numbers would make them false.
+            IsNan => self.exactly(|this| this.op(FNeU, &[a, a])),
+            IsInf => {
+                let magnitude = self.op(FAbs, &[a]);
+                self.exactly(|this| this.op_float(FEq, magnitude, f64::INFINITY))
+            }
+            _ => {
+                let ordered = self.op(ordered_opposite(op)?, &[a, b]);
+                self.op(Not, &[ordered])
+            }
         })
     }
-
-    /// The word of a single or a double that holds its sign and its exponent.
-    pub(super) fn top_word(&mut self, a: Value) -> Value {
-        if self.ty(a).bits() == 64 {
-            self.split(a)[1]
-        } else {
-            self.bits(a)
-        }
-    }
-
-    fn with_top_word(&mut self, a: Value, top: Value) -> Value {
-        let whole = match self.ty(a).bits() {
-            64 => {
-                let [low, _] = self.split(a);
-                self.join([low, top])
-            }
-            _ => top,
-        };
-        self.b.bitcast(whole, self.ty(a))
-    }
-
-    /// `size`, which is not negative, with the sign of `sign`.
-    pub(super) fn copy_sign(&mut self, size: Value, sign: Value) -> Value {
-        let (top, sign) = (self.top_word(size), self.top_word(sign));
-        let sign = self.int(IAnd, sign, 1 << 31);
-        let top = self.op(IOr, &[top, sign]);
-        self.with_top_word(size, top)
-    }
-
-    /// Adding a number so large that it has no fraction bits makes the adder round.
-    fn round_even(&mut self, a: Value) -> Value {
-        let large = (1u64 << Format::of(self.ty(a)).fraction_bits) as f64;
-        let size = self.op(FAbs, &[a]);
-        let sum = self.float(FAdd, size, large);
-        let rounded = self.float(FAdd, sum, -large);
-        let rounded = self.copy_sign(rounded, a);
-        let has_fraction = self.float(FLt, size, large);
-        self.select(has_fraction, rounded, a)
-    }
-
-    /// Three factors reach from the smallest denormal to infinity, where one would overflow.
-    pub(super) fn ldexp(&mut self, a: Value, exponent: Value) -> Value {
-        let Format {
-            bias,
-            exponent_shift,
-            ..
-        } = Format::of(self.ty(a));
-        let (zero, mut product, mut left) = (self.like(a, 0.0), a, exponent);
-        for _ in 0..3 {
-            let step = self.int(SMax, left, 1 - bias);
-            let step = self.int(SMin, step, bias);
-            left = self.op(ISub, &[left, step]);
-            let biased = self.int(IAdd, step, bias);
-            let top = self.int(IShl, biased, exponent_shift);
-            let factor = self.with_top_word(zero, top);
-            product = self.op(FMul, &[product, factor]);
-        }
-        product
-    }
-
-    /// The significand, and the exponent as a 32-bit integer.
-    pub(super) fn frexp(&mut self, a: Value) -> (Value, Value) {
-        let Format {
-            bias,
-            exponent_shift,
-            fraction_bits,
-        } = Format::of(self.ty(a));
-        let field = (2 * bias + 1) << exponent_shift;
-        let top = self.top_word(a);
-        let stored = self.int(IAnd, top, field);
-        let denormal = self.int(IEq, stored, 0);
-        let scaled = self.float(FMul, a, (1u64 << fraction_bits) as f64);
-        let normal = self.select(denormal, scaled, a);
-        let [plain, more] = [bias - 1, bias - 1 + fraction_bits].map(|n| self.b.imm_u32(n as u32));
-        let excess = self.select(denormal, more, plain);
-
-        let top = self.top_word(normal);
-        let stored = self.int(IAnd, top, field);
-        let stored = self.int(UShr, stored, exponent_shift);
-        let exponent = self.op(ISub, &[stored, excess]);
-        let rest = self.int(IAnd, top, !field);
-        let top = self.int(IOr, rest, (bias - 1) << exponent_shift);
-        let significand = self.with_top_word(normal, top);
-        let (is_zero, zero) = (self.float(FEq, a, 0.0), self.b.imm_u32(0));
-        (
-            self.select(is_zero, a, significand),
-            self.select(is_zero, zero, exponent),
-        )
-    }
 }
 
-/// The fields of a single or a double.
-struct Format {
-    bias: i64,
-    fraction_bits: i64,
-    /// Where the exponent starts in the top word.
-    exponent_shift: i64,
-}
-
-impl Format {
-    fn of(ty: Type) -> Self {
-        match ty.bits() {
-            64 => Self {
-                bias: 1023,
-                fraction_bits: 52,
-                exponent_shift: 20,
-            },
-            _ => Self {
-                bias: 127,
-                fraction_bits: 23,
-                exponent_shift: 23,
-            },
-        }
+/// An unordered comparison is true of a NaN, so it is the negation of an ordered one.
+fn ordered_opposite(unordered: AluOp) -> Option<AluOp> {
+    match unordered {
+        FEqU => Some(FNe),
+        FLtU => Some(FGe),
+        FLeU => Some(FGt),
+        FGtU => Some(FLe),
+        FGeU => Some(FLt),
+        _ => None,
     }
 }

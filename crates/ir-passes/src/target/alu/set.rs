@@ -34,10 +34,18 @@ impl Widths {
 
 /// The scalar operations that a target selects instructions for.
 ///
-/// An operation's width is that of its first source; but a selection has its result's, a conversion
-/// between integers and floats has the integer's, and any other conversion has the wider side's.
-/// Shift counts, bitfield places and exponents have 32 bits.
-/// A bitcast that keeps the width, or is between 64 bits and two 32-bit words, is always legal.
+/// An operation is listed under one width, although its sources and its result may have several:
+///
+/// | operation | its width is that of |
+/// |---|---|
+/// | a selection | the result |
+/// | a conversion between an integer and a float | the integer |
+/// | any other conversion | the wider side |
+/// | counting or finding bits | whichever side does not have 32 bits |
+/// | anything else | the first source |
+///
+/// Shift counts, the offsets and sizes of bitfields, and exponents always have 32 bits. A bitcast
+/// that keeps the width, or is between 64 bits and two 32-bit words, is always legal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AluSet {
     widths: [Widths; AluOp::ALL.len()],
@@ -51,19 +59,20 @@ impl AluSet {
         let floats = [
             FNeg, FAbs, FAdd, FMul, FFma, FMin, FMax, FTrunc, FEq, FNeU, FLt, FGe,
         ];
-        let library = [FRcp, FRsq, FSqrt, FExp2, FLog2, FSin, FCos];
+        let special_functions = [FRcp, FRsq, FSqrt, FExp2, FLog2, FSin, FCos];
         let ints = [
             IAdd, ISub, IMul, IAnd, IOr, IXor, IShl, UShr, SShr, IEq, INe, ULt, SLt,
         ];
-        Self {
+        let empty = Self {
             widths: [Widths::NONE; AluOp::ALL.len()],
-        }
-        .with(Widths::B1, &[Not, And, Or])
-        .with(Widths::B32, &floats)
-        .with(Widths::B32, &library)
-        .with(Widths::B32, &ints)
-        .with(Widths::B32, &[Select, F2U, F2S, U2F, S2F])
-        .with(Widths::B16 | Widths::B32, &[U2U, S2S, F2F])
+        };
+        empty
+            .with(Widths::B1, &[Not, And, Or])
+            .with(Widths::B32, &floats)
+            .with(Widths::B32, &special_functions)
+            .with(Widths::B32, &ints)
+            .with(Widths::B32, &[Select, F2U, F2S, U2F, S2F])
+            .with(Widths::B16 | Widths::B32, &[U2U, S2S, F2F])
     }
 
     /// [`AluSet::minimal`], and the 32-bit operations that most GPUs have: the other comparisons,
@@ -98,8 +107,9 @@ impl AluSet {
     /// This set, and `ops` at `widths`.
     #[must_use]
     pub fn with(mut self, widths: Widths, ops: &[AluOp]) -> Self {
-        ops.iter()
-            .for_each(|&op| self.widths[op as usize] |= widths);
+        for &op in ops {
+            self.widths[op as usize] |= widths;
+        }
         self
     }
 
@@ -121,22 +131,29 @@ impl AluSet {
     pub(crate) fn allows(&self, op: AluOp, result: Type, srcs: &[Type]) -> bool {
         let types = || srcs.iter().copied().chain([result]);
         if op == AluOp::Bitcast {
-            let is_words = |ty: Type| ty.bits() == 32 && ty.components() == 2;
-            return types().all(Type::is_scalar)
-                || (types().any(Type::is_scalar) && types().any(is_words));
+            let is_two_words = |ty: Type| ty.bits() == 32 && ty.components() == 2;
+            let splits_or_joins = || types().any(Type::is_scalar) && types().any(is_two_words);
+            return types().all(Type::is_scalar) || splits_or_joins();
         }
-        if types().all(Type::is_scalar) {
-            let lacks = |ty: Type| ty == Type::F64 && !self.has(AluOp::FAdd, 64);
-            let computes = op != AluOp::Select && types().any(lacks);
-            let counts = &srcs[first_count(op)..];
-            return !computes
-                && counts.iter().all(|ty| ty.bits() == 32)
-                && self.has(op, width(op, result, srcs[0]));
+        if !types().all(Type::is_scalar) {
+            let is_pair = |ty: Type| ty.is_vector() && ty.bits() == 16 && ty.components() == 2;
+            return self.widths[op as usize].contains(Widths::PAIR16) && types().all(is_pair);
         }
-        let is_pair = |ty: Type| ty.is_vector() && ty.bits() == 16 && ty.components() == 2;
-        self.widths[op as usize].contains(Widths::PAIR16) && types().all(is_pair)
+        // The width of a conversion need not be that of its double, so doubles are checked apart.
+        let computes_doubles = op != AluOp::Select && types().any(|ty| ty == Type::F64);
+        if computes_doubles && !self.has_doubles() {
+            return false;
+        }
+        let counts = &srcs[first_count_source(op)..];
+        counts.iter().all(|ty| ty.bits() == 32)
+            && self.has(op, operation_width(op, result, srcs[0]))
     }
 
+    pub(super) fn has_doubles(&self) -> bool {
+        self.has(AluOp::FAdd, 64)
+    }
+
+    /// Whether any operation works on two 16-bit components at once.
     pub(crate) fn has_pairs(&self) -> bool {
         self.widths
             .iter()
@@ -144,12 +161,12 @@ impl AluSet {
     }
 }
 
-/// The width that an operation counts as having.
-pub(super) fn width(op: AluOp, result: Type, first: Type) -> u32 {
+/// The width that an operation is listed under, by the table at [`AluSet`].
+pub(super) fn operation_width(op: AluOp, result: Type, first: Type) -> u32 {
     match op.signature() {
         Signature::Select => result.bits(),
         Signature::FloatToInt if op != AluOp::FExponent => result.bits(),
-        // Counting or finding bits has 32 only if both sides do.
+        // Counting or finding bits.
         Signature::IntToInt if !matches!(op, AluOp::U2U | AluOp::S2S) => {
             if first.bits() == 32 {
                 result.bits()
@@ -162,8 +179,9 @@ pub(super) fn width(op: AluOp, result: Type, first: Type) -> u32 {
     }
 }
 
-/// The position of the first source that is a shift count, a bitfield's place or an exponent.
-pub(super) fn first_count(op: AluOp) -> usize {
+/// The position of the first source that is a shift count, a bitfield's offset or an exponent.
+/// All later sources are such counts too.
+pub(super) fn first_count_source(op: AluOp) -> usize {
     match op.signature() {
         Signature::Shift | Signature::Ldexp => 1,
         Signature::Bitfield => op.arity() - 2,

@@ -1,128 +1,173 @@
 //! Leaves only the jumps that an execution mask can follow.
 //!
-//! First, each block or if that is left early goes inside a loop that runs once, so that leaving
-//! it is a break. Then a jump out of several loops becomes a break that sets a flag, and a test of
-//! that flag after the loop.
+//! First, each block or if that is left early goes inside a loop that runs once, so that leaving it
+//! is a break:
+//!
+//! ```text
+//! block { if %c { jump to its end }; A }    =>    loop { if %c { break }; A; break }
+//! ```
+//!
+//! Then a jump out of several loops becomes a break that sets a flag, and a test of that flag after
+//! the loop. The jump after that test may need the same again, for the next loop out.
+//!
+//! ```text
+//! loop {                               loop {
+//!   loop { ... break outer ... }  =>     %left = loop { ... break true ... }
+//! }                                      if %left { break }
+//!                                      }
+//! ```
+//!
+//! Neither step repeats or reorders any code, so each invocation does what it did before.
 
 use indexmap::IndexMap;
 use ir_builder::{Builder, Progress};
 use ir_core::{Function, Inst, Label, Op, Shader, Table, Traits, Type, Values};
 
-use super::{param_types, replace_params, undefined_arguments};
+use super::switches::lower_switches;
+use super::{construct_around, is_loop, param_types, replace_params, undefined_arguments};
 use crate::function::lower_returns;
 
 /// Afterwards there are only ifs and loops, and a function returns only at its end. A jump either
 /// ends its own region, or is a break or continue of the innermost loop. Switches are lowered too.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_jumps(shader: &mut Shader) -> Progress {
-    let mut progress = super::switches::lower_switches(shader) | lower_returns(shader);
+    let mut progress = lower_switches(shader);
+    progress |= lower_returns(shader);
     for function in shader.functions_to_edit() {
-        progress |= exits_to_breaks(shader, function);
+        progress |= early_exits_to_breaks(shader, function);
         progress |= break_one_loop_at_a_time(shader, function);
     }
     progress
 }
 
-fn exits_to_breaks(shader: &mut Shader, function: Function) -> Progress {
-    let (mut jumps, mut early) = (
-        Table::<Label, Vec<Inst>>::new(),
-        Table::<Label, bool>::new(),
-    );
+/// Removes every block, and every jump to the end of an if from deeper inside it.
+fn early_exits_to_breaks(shader: &mut Shader, function: Function) -> Progress {
+    let mut jumps_to = Table::<Label, Vec<Inst>>::new();
+    let mut has_early_jump = Table::<Label, bool>::new();
     let mut heads = Vec::new();
     for inst in shader.body(function) {
         match shader.op(inst) {
             Op::Block(head) | Op::If(head) => heads.push(head),
             Op::Jump(target) => {
-                let closing = shader
-                    .op(shader.after(inst))
-                    .label()
-                    .map(|label| shader.head(label));
-                early[target] |= closing != Some(shader.head(target));
-                jumps[target].push(inst);
+                has_early_jump[target] |=
+                    construct_around(shader, inst) != Some(shader.head(target));
+                jumps_to[target].push(inst);
             }
             _ => {}
         }
     }
     let mut progress = Progress::Unchanged;
     for head in heads {
-        let (marker, end) = (shader.marker(head), shader.end(head));
-        let (end_marker, is_block) = (shader.marker(end), shader.op(marker) == Op::Block(head));
-        progress |= (is_block || early[end]).into();
-        if early[end] {
-            let mut b = Builder::at(shader, marker);
-            let results = b.repeat(&[], &param_types(&b, end), |b, _, labels| {
-                jumps[end]
-                    .iter()
-                    .for_each(|&jump| b.set_op(jump, Op::Jump(labels.exit)));
-                let cursor = b.cursor();
-                if is_block {
-                    let (first, last) = (b.after(marker), b.before(end_marker));
-                    b.move_range(first, last, cursor);
-                } else {
-                    b.move_range(marker, end_marker, cursor);
-                    b.unreachable();
-                }
-                Values::new()
-            });
-            replace_params(shader, end, &results);
-            shader.retain_params(end, |_| false);
+        let end = shader.end(head);
+        let head_marker = shader.marker(head);
+        let end_marker = shader.marker(end);
+        let is_block = shader.op(head_marker) == Op::Block(head);
+        if has_early_jump[end] {
+            wrap_in_loop(shader, head, &jumps_to[end]);
         } else if is_block {
-            dissolve(shader, head);
+            dissolve_block(shader, head);
+        } else {
+            continue;
         }
         if is_block {
-            shader.remove(marker);
+            shader.remove(head_marker);
             shader.remove(end_marker);
         }
+        progress = Progress::Changed;
     }
     progress
 }
 
-/// Joins the region of a block that nothing leaves early to the code after it.
-fn dissolve(shader: &mut Shader, head: Label) {
-    let (end, last) = (shader.end(head), shader.terminator(head));
-    let mut b = Builder::at(shader, last);
-    if b.op(last) == Op::Jump(end) {
-        let results: Values = b.srcs(last).collect();
-        replace_params(&mut b, end, &results);
-        return b.remove(last);
-    }
-    // The code after the block is never reached, but it still has to be well formed.
-    let (results, always) = (undefined_arguments(&mut b, end), b.imm_bool(true));
-    replace_params(&mut b, end, &results);
-    // Nothing may come between what does not return and its `unreachable`.
-    let stops = b.effects(b.before(last)).has(Traits::NO_RETURN);
-    let first = if stops { b.before(last) } else { last };
-    Builder::at(shader, first).if_then(always, |b| {
+/// Moves an if, or the contents of a block, into a new loop. The `exits`, which are all the jumps to
+/// the construct's end, become breaks, so the loop never repeats.
+fn wrap_in_loop(shader: &mut Shader, head: Label, exits: &[Inst]) {
+    let end = shader.end(head);
+    let head_marker = shader.marker(head);
+    let end_marker = shader.marker(end);
+    let result_types = param_types(shader, end);
+    let mut b = Builder::at(shader, head_marker);
+    let results = b.repeat(&[], &result_types, |b, _, labels| {
+        for &exit in exits {
+            b.set_op(exit, Op::Jump(labels.exit));
+        }
         let cursor = b.cursor();
-        b.move_range(first, last, cursor);
+        if b.op(head_marker) == Op::Block(head) {
+            let first = b.after(head_marker);
+            let last = b.before(end_marker);
+            b.move_range(first, last, cursor);
+        } else {
+            b.move_range(head_marker, end_marker, cursor);
+            b.unreachable();
+        }
+        Values::new()
+    });
+    replace_params(shader, end, &results);
+    shader.retain_params(end, |_| false);
+}
+
+/// Joins the region of a block that nothing leaves early to the code after it.
+fn dissolve_block(shader: &mut Shader, head: Label) {
+    let end = shader.end(head);
+    let terminator = shader.terminator(head);
+    let mut b = Builder::at(shader, terminator);
+    if b.op(terminator) == Op::Jump(end) {
+        let results: Values = b.srcs(terminator).collect();
+        replace_params(&mut b, end, &results);
+        b.remove(terminator);
+        return;
+    }
+    // The code after the block is never reached, but no code may follow a terminator. So the
+    // terminator goes into an if that is always taken.
+    let results = undefined_arguments(&mut b, end);
+    let always = b.imm_bool(true);
+    replace_params(&mut b, end, &results);
+    // An instruction that does not return must stay next to its `unreachable`.
+    let previous = b.before(terminator);
+    let first_moved = if b.effects(previous).has(Traits::NO_RETURN) {
+        previous
+    } else {
+        terminator
+    };
+    Builder::at(shader, first_moved).if_then(always, |b| {
+        let cursor = b.cursor();
+        b.move_range(first_moved, terminator, cursor);
     });
 }
 
-/// The jumps whose innermost loop is one that the walk is in.
-#[derive(Default)]
-struct Exits {
+/// A loop that the walk is in, with the jumps that leave it from no deeper loop.
+struct OpenLoop {
+    head: Label,
     breaks: Vec<Inst>,
-    further: IndexMap<Label, Vec<Inst>>,
+    /// The breaks and continues of loops further out, by their targets.
+    far_jumps: IndexMap<Label, Vec<Inst>>,
 }
 
 fn break_one_loop_at_a_time(shader: &mut Shader, function: Function) -> Progress {
-    let (mut loops, mut progress) = (Vec::<(Label, Exits)>::new(), Progress::Unchanged);
+    let mut open_loops = Vec::<OpenLoop>::new();
+    let mut progress = Progress::Unchanged;
+    // The walk must see the jumps that `relay_far_jumps` adds ahead of it.
     let mut inst = shader.body_start(function);
     while let Some(next) = shader.next(inst) {
         inst = next;
-        match (shader.op(inst), loops.last_mut()) {
-            (Op::Loop(head), _) => loops.push((head, Exits::default())),
-            (Op::Jump(target), Some((head, exits))) => {
-                let owner = shader.head(target);
-                if target == shader.end(*head) {
-                    exits.breaks.push(inst);
-                } else if owner != *head && matches!(shader.label_op(owner), Op::Loop(_)) {
-                    exits.further.entry(target).or_default().push(inst);
+        match shader.op(inst) {
+            Op::Loop(head) => open_loops.push(OpenLoop {
+                head,
+                breaks: Vec::new(),
+                far_jumps: IndexMap::new(),
+            }),
+            Op::Jump(target) if let Some(innermost) = open_loops.last_mut() => {
+                let target_head = shader.head(target);
+                if target == shader.end(innermost.head) {
+                    innermost.breaks.push(inst);
+                } else if target_head != innermost.head && is_loop(shader, target_head) {
+                    innermost.far_jumps.entry(target).or_default().push(inst);
                 }
             }
-            (Op::End(end), Some((head, _))) if end == shader.end(*head) => {
-                if let Some((_, exits)) = loops.pop().filter(|(_, it)| !it.further.is_empty()) {
-                    relay(&mut Builder::following(shader, inst), end, exits);
+            Op::End(end) => {
+                if let Some(closed) = open_loops.pop_if(|open| shader.end(open.head) == end)
+                    && !closed.far_jumps.is_empty()
+                {
+                    relay_far_jumps(&mut Builder::following(shader, inst), end, closed);
                     progress = Progress::Changed;
                 }
             }
@@ -132,32 +177,37 @@ fn break_one_loop_at_a_time(shader: &mut Shader, function: Function) -> Progress
     progress
 }
 
-/// Gives a loop a flag and results for each label beyond it that its jumps go to.
-fn relay(b: &mut Builder<'_>, end: Label, exits: Exits) {
-    let (mut idle, own) = (undefined_arguments(b, end), b.params(end).len());
-    let (no, yes, mut starts) = (b.imm_bool(false), b.imm_bool(true), Vec::new());
-    for &target in exits.further.keys() {
-        starts.push(idle.len());
+/// Turns the far jumps of a loop into breaks, and repeats them after it, where `b` stands.
+///
+/// For each target, the loop gains a flag and that target's arguments as results.
+fn relay_far_jumps(b: &mut Builder<'_>, end: Label, closed: OpenLoop) {
+    // The arguments of a break that sets no flag and gives no value.
+    let mut idle_arguments = undefined_arguments(b, end);
+    let old_result_count = idle_arguments.len();
+    let unset = b.imm_bool(false);
+    let set = b.imm_bool(true);
+    let mut flag_positions = Vec::new();
+    for &target in closed.far_jumps.keys() {
+        flag_positions.push(idle_arguments.len());
         let flag = b.add_param(end, Type::BOOL);
         let types = param_types(b, target);
-        let carried: Values = types.into_iter().map(|ty| b.add_param(end, ty)).collect();
-        b.jump_if(flag, target, &carried);
-        idle.push(no);
-        idle.extend(undefined_arguments(b, target).iter().copied());
+        let relayed: Values = types.into_iter().map(|ty| b.add_param(end, ty)).collect();
+        b.jump_if(flag, target, &relayed);
+        idle_arguments.push(unset);
+        idle_arguments.extend(undefined_arguments(b, target).iter().copied());
     }
-    for jump in exits.breaks {
-        idle[own..]
-            .iter()
-            .for_each(|&argument| b.push_src(jump, argument));
+    for jump in closed.breaks {
+        for &argument in &idle_arguments[old_result_count..] {
+            b.push_src(jump, argument);
+        }
     }
-    for (jumps, start) in exits.further.values().zip(starts) {
+    for (jumps, flag_position) in closed.far_jumps.values().zip(flag_positions) {
         for &jump in jumps {
-            let mut arguments = idle.clone();
-            let given = [yes].into_iter().chain(b.srcs(jump));
-            arguments[start..]
-                .iter_mut()
-                .zip(given)
-                .for_each(|(slot, value)| *slot = value);
+            let mut arguments = idle_arguments.clone();
+            arguments[flag_position] = set;
+            for (argument, value) in arguments[flag_position + 1..].iter_mut().zip(b.srcs(jump)) {
+                *argument = value;
+            }
             b.set_op(jump, Op::Jump(end));
             b.set_srcs(jump, &arguments);
         }

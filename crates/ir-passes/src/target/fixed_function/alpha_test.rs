@@ -1,11 +1,14 @@
-//! OpenGL's alpha test.
+//! OpenGL's alpha test, for hardware that has none: a comparison and a discard.
 
 use ir_builder::{PassError, Progress, require_io_form};
 use ir_core::intrinsics::{DiscardIf, DiscardKind, LoadAlphaReference};
-use ir_core::{AluOp, IoForm, Location, Shader, Type};
+use ir_core::{AluOp, IoForm, IoSemantics, Location, Shader, Type};
 
-use super::super::gather_outputs;
-use super::{vec4, writes};
+use super::{as_vec4, stores_floats};
+use crate::io::gather_outputs;
+
+const TESTED: Location = Location::Color(0);
+const ALPHA: u32 = 3;
 
 ir_core::symbols! {
     /// When a fragment passes a test against a reference.
@@ -34,8 +37,11 @@ ir_core::symbols! {
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn lower_alpha_test(shader: &mut Shader, compare: CompareOp) -> Result<Progress, PassError> {
     require_io_form(shader, "lower_alpha_test", IoForm::Semantic)?;
-    let fails = match compare {
-        _ if !writes(shader, |at| at == Location::Color(0)) => return Ok(Progress::Unchanged),
+    if !stores_floats(shader, |location| location == TESTED) {
+        return Ok(Progress::Unchanged);
+    }
+    // The opposite comparison. A NaN fails every test but `not_equal`.
+    let failure = match compare {
         CompareOp::Always => return Ok(Progress::Unchanged),
         CompareOp::Never => None,
         CompareOp::Less => Some(AluOp::FGeU),
@@ -45,25 +51,22 @@ pub fn lower_alpha_test(shader: &mut Shader, compare: CompareOp) -> Result<Progr
         CompareOp::NotEqual => Some(AluOp::FEq),
         CompareOp::GreaterEqual => Some(AluOp::FLtU),
     };
-    gather_outputs(
-        shader,
-        |io| io.location == Location::Color(0),
-        |b, outputs| {
-            let mut condition = b.imm_bool(true);
-            if let Some(fails) = fails {
-                let color = vec4(b, outputs);
-                let sides = [
-                    b.extract(color, 3),
-                    b.emit(Type::F32, LoadAlphaReference {}),
-                ];
-                condition = b.alu(fails, &sides);
-            }
-            b.effect(DiscardIf {
-                condition,
-                kind: DiscardKind::Kill,
-            });
-            outputs.iter().for_each(|output| output.store(b));
-            Ok(())
-        },
-    )
+    let is_tested = |io: IoSemantics| io.location == TESTED;
+    gather_outputs(shader, is_tested, |b, outputs| {
+        let mut has_failed = b.imm_bool(true);
+        if let Some(failure) = failure {
+            let color = as_vec4(b, outputs);
+            let alpha = b.extract(color, ALPHA);
+            let reference = b.emit(Type::F32, LoadAlphaReference {});
+            has_failed = b.alu(failure, &[alpha, reference]);
+        }
+        b.effect(DiscardIf {
+            condition: has_failed,
+            kind: DiscardKind::Kill,
+        });
+        for output in outputs {
+            output.store(b);
+        }
+        Ok(())
+    })
 }

@@ -1,4 +1,7 @@
 //! Blending by the constant colour, on hardware whose blender lacks it.
+//!
+//! Broadcom's VideoCore IV blends in the shader, and its driver supplies the constant either as four
+//! floats or as four bytes in one word.
 
 use ir_builder::{Builder, PassError, Progress, require_io_form};
 use ir_core::intrinsics::{BlendPart, LoadBlendConstant};
@@ -6,8 +9,8 @@ use ir_core::{
     AluOp, IoAccess, IoFlags, IoForm, IoKind, IoSemantics, Location, Scalar, Shader, Type, Value,
 };
 
-use super::super::{GatheredOutput, gather_outputs};
-use super::{vec4, writes};
+use super::{as_vec4, stores_floats};
+use crate::io::{GatheredOutput, gather_outputs};
 
 const COLOR: Type = Type::vector(Scalar::F32, 4);
 
@@ -55,27 +58,53 @@ impl ConstantBlend {
         }
     }
 
-    /// `color` times `factor`, unless that is zero.
-    fn scaled(self, b: &mut Builder<'_>, color: Value, factor: BlendFactor) -> Option<Value> {
-        use {BlendFactor::*, BlendPart::*};
-        let (packed, parts) = match factor {
+    /// `color` times `factor`, unless the factor is zero.
+    fn term(self, b: &mut Builder<'_>, color: Value, factor: BlendFactor) -> Option<Value> {
+        use BlendFactor::*;
+        use BlendPart::{A, Aaaa8, B, G, R, Rgba8};
+        let mut weight = match factor {
             Zero => return None,
             One => return Some(color),
-            ConstantColor | OneMinusConstantColor => (Rgba8, [R, G, B, A]),
-            ConstantAlpha | OneMinusConstantAlpha => (Aaaa8, [A; 4]),
-        };
-        let mut constant = if self.unorm8 {
-            let bytes = b.emit(Type::U32, LoadBlendConstant { part: packed });
-            b.alu(AluOp::UnpackUnorm4x8, &[bytes])
-        } else {
-            let parts = parts.map(|part| b.emit(Type::F32, LoadBlendConstant { part }));
-            b.vector(&parts)
+            ConstantColor | OneMinusConstantColor => self.constant(b, Rgba8, [R, G, B, A]),
+            ConstantAlpha | OneMinusConstantAlpha => self.constant(b, Aaaa8, [A; 4]),
         };
         if matches!(factor, OneMinusConstantColor | OneMinusConstantAlpha) {
             let one = b.imm_float(COLOR, 1.0);
-            constant = b.fsub(one, constant);
+            weight = b.fsub(one, weight);
         }
-        Some(b.fmul(color, constant))
+        Some(b.fmul(color, weight))
+    }
+
+    /// Four channels of the constant, from `bytes` or from `floats`, as the attachment's format asks.
+    fn constant(self, b: &mut Builder<'_>, bytes: BlendPart, floats: [BlendPart; 4]) -> Value {
+        if self.unorm8 {
+            let word = b.emit(Type::U32, LoadBlendConstant { part: bytes });
+            b.alu(AluOp::UnpackUnorm4x8, &[word])
+        } else {
+            let channels = floats.map(|part| b.emit(Type::F32, LoadBlendConstant { part }));
+            b.vector(&channels)
+        }
+    }
+
+    /// The shader's `color`, blended with the framebuffer's.
+    fn apply(self, b: &mut Builder<'_>, mut color: Value) -> Value {
+        if self.unorm8 {
+            color = b.alu(AluOp::FSat, &[color]);
+        }
+        let source_term = self.term(b, color, self.source);
+        let mut destination_term = None;
+        if self.destination != BlendFactor::Zero {
+            let mut io = IoSemantics::new(Location::Color(self.attachment), 0);
+            io.flags = IoFlags::FB_FETCH;
+            let offset = b.imm_u32(0);
+            let fetched = b.emit_io(COLOR, IoAccess::load(IoKind::Output, io, offset));
+            destination_term = self.term(b, fetched, self.destination);
+        }
+        match (source_term, destination_term) {
+            (Some(source), Some(destination)) => b.fadd(source, destination),
+            (Some(only), None) | (None, Some(only)) => only,
+            (None, None) => b.zero(COLOR),
+        }
     }
 }
 
@@ -87,34 +116,19 @@ pub fn lower_constant_blend(
 ) -> Result<Progress, PassError> {
     require_io_form(shader, "lower_constant_blend", IoForm::Semantic)?;
     let location = Location::Color(blend.attachment);
-    if !writes(shader, |at| at == location) {
+    if !stores_floats(shader, |stored| stored == location) {
         return Ok(Progress::Unchanged);
     }
-    let wanted =
+    let is_blended =
         |io: IoSemantics| io.location == location && !io.flags.contains(IoFlags::DUAL_SOURCE);
-    gather_outputs(shader, wanted, |b, outputs| {
-        let mut color = vec4(b, outputs);
-        if blend.unorm8 {
-            color = b.alu(AluOp::FSat, &[color]);
-        }
-        let mut sum = blend.scaled(b, color, blend.source);
-        if blend.destination != BlendFactor::Zero {
-            let (mut io, offset) = (IoSemantics::new(location, 0), b.imm_u32(0));
-            io.flags = IoFlags::FB_FETCH;
-            let old = b.emit_io(COLOR, IoAccess::load(IoKind::Output, io, offset));
-            let terms = sum
-                .into_iter()
-                .chain(blend.scaled(b, old, blend.destination));
-            sum = terms.reduce(|new, old| b.fadd(new, old));
-        }
-        let sum = sum.unwrap_or_else(|| b.zero(COLOR));
+    gather_outputs(shader, is_blended, |b, outputs| {
+        let color = as_vec4(b, outputs);
+        let blended = blend.apply(b, color);
         for &GatheredOutput { io, value } in outputs {
-            let (blended, scalar) = (b.extract(sum, io.component.into()), b.ty(value).scalar());
-            GatheredOutput {
-                io,
-                value: b.convert(blended, scalar.unwrap_or(Scalar::F32)),
-            }
-            .store(b);
+            let scalar = b.ty(value).scalar().expect("a gathered output is a scalar");
+            let channel = b.extract(blended, io.component.into());
+            let value = b.convert(channel, scalar);
+            GatheredOutput { io, value }.store(b);
         }
         Ok(())
     })

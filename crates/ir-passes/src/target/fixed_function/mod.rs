@@ -1,4 +1,8 @@
-//! Fixed-function state, as code at the end of a shader. The passes leave locals to be cleaned up.
+//! Fixed-function state, as code at the end of a shader.
+//!
+//! An API may have state that the hardware has no unit for. The driver then compiles a variant of
+//! the shader for that state. Each pass takes the final outputs from
+//! [`gather_outputs`](crate::io::gather_outputs), and so leaves locals to be cleaned up.
 
 pub(super) mod alpha_test;
 pub(super) mod blend;
@@ -7,23 +11,27 @@ pub(super) mod clip_planes;
 use ir_builder::Builder;
 use ir_core::{IoAccess, IoFlags, Location, Scalar, Shader, Value};
 
-use super::GatheredOutput;
+use crate::io::GatheredOutput;
 
-/// The first-source components of one slot as an `f32x4`; unwritten ones are (0, 0, 0, 1).
-fn vec4(b: &mut Builder<'_>, outputs: &[GatheredOutput]) -> Value {
+/// The outputs of one slot as an `f32x4`. Unwritten components are those of (0, 0, 0, 1), and the
+/// second source of dual-source blending is left out.
+fn as_vec4(b: &mut Builder<'_>, outputs: &[GatheredOutput]) -> Value {
     let mut scalars = [0.0, 0.0, 0.0, 1.0].map(|value| b.imm_f32(value));
-    for output in outputs
-        .iter()
-        .filter(|it| !it.io.flags.contains(IoFlags::DUAL_SOURCE))
-    {
-        scalars[usize::from(output.io.component)] = b.convert(output.value, Scalar::F32);
+    for output in outputs {
+        if !output.io.flags.contains(IoFlags::DUAL_SOURCE) {
+            scalars[usize::from(output.io.component)] = b.convert(output.value, Scalar::F32);
+        }
     }
     b.vector(&scalars)
 }
 
-/// Whether the shader stores floats to a location that `wanted` accepts.
-fn writes(shader: &Shader, wanted: impl Fn(Location) -> bool) -> bool {
-    let is_float = |it: IoAccess| it.value.is_some_and(|value| shader.ty(value).is_float());
+/// Whether the shader stores floats to a location that `is_wanted` accepts.
+fn stores_floats(shader: &Shader, is_wanted: impl Fn(Location) -> bool) -> bool {
+    let is_float_store = |access: IoAccess| {
+        access
+            .value
+            .is_some_and(|value| shader.ty(value).is_float())
+    };
     let mut accesses = shader.all_insts().filter_map(|inst| shader.io_access(inst));
-    accesses.any(|it| wanted(it.io.location) && is_float(it))
+    accesses.any(|access| is_wanted(access.io.location) && is_float_store(access))
 }
