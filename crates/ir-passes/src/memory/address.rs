@@ -2,28 +2,24 @@
 
 use ir_builder::{Builder, PassError};
 use ir_core::intrinsics::{Align, BufferKind, VulkanResourceIndex, VulkanResourceReindex};
-use ir_core::{AluOp, Flags, Mode, PointerType, Qualifiers, Scalar, Shader, Type, Value};
+use ir_core::{AluOp, Flags, Length, Mode, PointerType, Qualifiers, Scalar, Shader, Type, Value};
 
-use super::layout::{Layouts, MatrixLayout, component_bytes, matrix_strides, unknown_size};
-
-/// No access is wider than this, so no more alignment is tracked.
-const MAX_ALIGN: u32 = 16;
+use super::layout::{Layouts, MAX_ALIGN, MatrixLayout, component_bytes, unknown_size};
 
 /// What an offset counts from, besides the memory that the mode names.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Base {
+    /// The mode says it all, as for shared memory.
     None,
     /// The index of a uniform or storage buffer.
     Buffer(Value),
     /// The binding of a buffer of atomic counters.
     Counters(u32),
-    /// The place and size of a loose uniform.
-    Uniform {
-        base: u32,
-        range: u32,
-    },
+    /// The offset and size of a loose uniform, in bytes.
+    Uniform { base: u32, range: u32 },
 }
 
+/// Where a deref points: `dynamic + constant` bytes past `base`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Address {
     pub(super) mode: Mode,
@@ -33,11 +29,12 @@ pub(super) struct Address {
     /// `NON_UNIFORM`, if the buffer may differ between invocations.
     pub(super) flags: Flags,
     dynamic: Option<Value>,
-    /// Kept apart to the end, so that a backend finds it in the last addition.
+    /// This is added last, so that a backend can move it into an instruction's immediate offset.
     constant: u64,
     /// The address is `phase` past a multiple of `align`.
     align: u32,
     phase: u32,
+    /// From the innermost member on the way here.
     matrices: MatrixLayout,
     /// The bytes between components, in a column of a matrix.
     component_stride: Option<u32>,
@@ -79,19 +76,17 @@ impl Address {
 
     /// Undoes [`Address::pack`].
     pub(super) fn unpack(b: &mut Builder<'_>, pointer: PointerType, packed: Value) -> Self {
-        let (base, offset) = match pointer.mode {
-            Mode::Ubo | Mode::Ssbo => (Base::Buffer(b.extract(packed, 0)), b.extract(packed, 1)),
-            _ => (Base::None, packed),
-        };
-        // Each invocation may have picked another buffer.
-        let flags = Flags::NON_UNIFORM.when(matches!(base, Base::Buffer(_)));
-        let start = Self::fixed(pointer.mode, pointer.pointee, base, 0);
-        Self {
-            dynamic: Some(offset),
-            align: 1,
-            flags,
-            ..start
+        let mut address = Self::fixed(pointer.mode, pointer.pointee, Base::None, 0);
+        address.align = 1;
+        if matches!(pointer.mode, Mode::Ubo | Mode::Ssbo) {
+            address.base = Base::Buffer(b.extract(packed, 0));
+            address.dynamic = Some(b.extract(packed, 1));
+            // Each invocation may have picked another buffer.
+            address.flags = Flags::NON_UNIFORM;
+        } else {
+            address.dynamic = Some(packed);
         }
+        address
     }
 
     /// The address as one value, of the mode's [`packed_type`].
@@ -100,7 +95,7 @@ impl Address {
         match self.base {
             Base::None => Ok(offset),
             Base::Buffer(buffer) => Ok(b.vector(&[buffer, offset])),
-            _ => Err(super::not_inlined()),
+            Base::Counters(_) | Base::Uniform { .. } => Err(super::not_inlined()),
         }
     }
 
@@ -135,42 +130,40 @@ impl Address {
         }
     }
 
+    /// The largest power of two that is known to divide the address.
     pub(super) fn alignment(&self) -> Align {
         Align::bytes(self.align | self.phase)
     }
 
-    /// The same address, of which the source promises this alignment.
-    pub(super) fn promised(self, align: Align) -> Self {
-        match align.get().filter(|_| align > self.alignment()) {
-            Some(align) => Self {
-                align: align.min(MAX_ALIGN),
-                phase: 0,
-                ..self
-            },
-            None => self,
+    /// The same address, which the source says is a multiple of `promised`.
+    pub(super) fn with_promised_alignment(mut self, promised: Align) -> Self {
+        if promised > self.alignment()
+            && let Some(bytes) = promised.get()
+        {
+            self.align = bytes.min(MAX_ALIGN);
+            self.phase = 0;
         }
+        self
     }
 
-    /// Whether a vector's components follow each other without a gap.
-    pub(super) fn is_contiguous(&self) -> bool {
-        self.ty.is_scalar()
-            || self
-                .component_stride
-                .is_none_or(|s| s == component_bytes(self.ty))
+    /// Whether it holds a scalar, or a vector whose components follow each other without a gap.
+    pub(super) fn is_one_access(&self) -> bool {
+        let is_dense = |stride| stride == component_bytes(self.ty);
+        self.ty.is_scalar() || (self.ty.is_vector() && self.component_stride.is_none_or(is_dense))
     }
 
     pub(super) fn is_row_major_matrix(&self) -> bool {
-        self.ty.is_matrix() && matrix_strides(self.ty, self.matrices).1 != component_bytes(self.ty)
+        self.ty.is_matrix() && self.matrices.strides(self.ty).row != component_bytes(self.ty)
     }
 
     /// A row of a row-major matrix, as a vector.
     pub(super) fn row(&self, index: u32) -> Self {
-        let stride = matrix_strides(self.ty, self.matrices).1;
-        let row = Self {
+        let stride = self.matrices.strides(self.ty).row;
+        let first_row = Self {
             ty: self.ty.with_components(self.ty.columns()),
             ..*self
         };
-        row.plus(u64::from(index) * u64::from(stride))
+        first_row.plus(u64::from(index) * u64::from(stride))
     }
 
     fn plus(self, bytes: u64) -> Self {
@@ -184,15 +177,20 @@ impl Address {
 
     /// The address `index` times `stride` further on. An index is signed.
     fn stepped(self, b: &mut Builder<'_>, index: Value, stride: u32) -> Self {
-        if let Some((bits, scalar)) = b.const_bits(index).zip(b.ty(index).scalar()) {
-            return self.plus(scalar.sign_extend(bits).wrapping_mul(stride.into()) as u64);
+        if let Some(bits) = b.const_bits(index)
+            && let Some(scalar) = b.ty(index).scalar()
+        {
+            let bytes = scalar.sign_extend(bits).wrapping_mul(stride.into());
+            return self.plus(bytes as u64);
         }
         let index = resized(b, index, self.offset_type());
         let scaled = b.imul_imm(index, stride);
         let dynamic = Some(self.dynamic.map_or(scaled, |outer| b.iadd(outer, scaled)));
+        // The largest power of two that divides both the old alignment and the stride.
+        let align = 1 << (self.align | stride).trailing_zeros();
         Self {
             dynamic,
-            align: 1 << (self.align | stride).trailing_zeros(),
+            align,
             ..self
         }
     }
@@ -204,23 +202,21 @@ impl Address {
         layouts: &mut Layouts,
         index: u32,
     ) -> Result<Self, PassError> {
-        let Some(member) = b
-            .as_struct(self.ty)
-            .map(|decl| decl.members[index as usize])
-        else {
+        let Some(decl) = b.as_struct(self.ty) else {
             let index = b.imm_u32(index);
             return self.element(b, layouts, index);
         };
+        let member = decl.members[index as usize];
         let offset = layouts.member_offset(b, self.ty, index)?;
-        let matrices = MatrixLayout::of(&member.attrs);
-        Ok(Self {
+        let start = Self {
             ty: member.ty,
-            matrices,
+            matrices: MatrixLayout::of(&member.attrs),
             ..self
-        }
-        .plus(offset.into()))
+        };
+        Ok(start.plus(offset.into()))
     }
 
+    /// An element of an array, a column of a matrix, or a component of a vector.
     pub(super) fn element(
         self,
         b: &mut Builder<'_>,
@@ -228,16 +224,18 @@ impl Address {
         index: Value,
     ) -> Result<Self, PassError> {
         let mut element = Self {
-            ty: b.element_type(self.ty).expect("an element"),
+            ty: b
+                .element_type(self.ty)
+                .expect("the validator checks what is indexed"),
             ..self
         };
-        if let Some(buffer) = self.as_descriptors(b) {
+        if let Some(buffer) = self.as_whole_buffer(b) {
             return element.other_buffer(b, buffer, index);
         }
         let stride = if self.ty.is_matrix() {
-            let (column, component) = matrix_strides(self.ty, self.matrices);
-            element.component_stride = Some(component);
-            column
+            let strides = self.matrices.strides(self.ty);
+            element.component_stride = Some(strides.row);
+            strides.column
         } else if self.ty.is_vector() {
             self.component_stride.unwrap_or(component_bytes(self.ty))
         } else {
@@ -246,7 +244,7 @@ impl Address {
         Ok(element.stepped(b, index, stride))
     }
 
-    /// The address `count` pointer strides on.
+    /// The value `count` places on, as if this were an element of an array with that `stride`.
     pub(super) fn sibling(
         self,
         b: &mut Builder<'_>,
@@ -254,16 +252,17 @@ impl Address {
         count: Value,
         stride: Option<u32>,
     ) -> Result<Self, PassError> {
-        if let Some(buffer) = self.as_descriptors(b) {
+        if let Some(buffer) = self.as_whole_buffer(b) {
             return self.other_buffer(b, buffer, count);
         }
-        let array = b.array_type(self.ty, ir_core::Length::Runtime, stride);
+        let array = b.array_type(self.ty, Length::Runtime, stride);
         let stride = layouts.array_stride(b, array, self.matrices)?;
         Ok(self.stepped(b, count, stride))
     }
 
-    /// The first buffer, if this is a whole block or an array of them.
-    fn as_descriptors(&self, shader: &Shader) -> Option<Value> {
+    /// The buffer's index, if this is a whole block or an array of them. An index into such an array
+    /// picks another descriptor, and not another offset.
+    fn as_whole_buffer(&self, shader: &Shader) -> Option<Value> {
         let Base::Buffer(buffer) = self.base else {
             return None;
         };
@@ -274,6 +273,7 @@ impl Address {
             .then_some(buffer)
     }
 
+    /// What lies `index` values of this type past `buffer`, in an array of descriptors.
     fn other_buffer(
         self,
         b: &mut Builder<'_>,
@@ -281,37 +281,34 @@ impl Address {
         index: Value,
     ) -> Result<Self, PassError> {
         let flags = self.flags | (b.flags(index) & Flags::NON_UNIFORM);
-        let (mut delta, mut ty) = (resized(b, index, Type::U32), self.ty);
+        // Arrays of arrays of blocks are one flat array of descriptors.
+        let mut delta = resized(b, index, Type::U32);
+        let mut ty = self.ty;
         while let Some(array) = b.as_array(ty) {
             let count = b.part_count(ty).ok_or_else(unknown_size)?;
-            (delta, ty) = (b.imul_imm(delta, count), array.element);
+            delta = b.imul_imm(delta, count);
+            ty = array.element;
         }
-        let outer = b.use_flags(flags);
-        let buffer = match b.intrinsic::<VulkanResourceIndex>(buffer) {
-            Some(first) => {
-                let is_first = b.const_u32(first.element) == Some(0);
-                let element = if is_first {
-                    delta
-                } else {
-                    b.iadd(first.element, delta)
-                };
-                b.emit(Type::U32, VulkanResourceIndex { element, ..first })
-            }
-            None => {
-                let kind = buffer_kind(self.mode);
-                b.emit(
-                    Type::U32,
-                    VulkanResourceReindex {
-                        buffer,
-                        delta,
-                        kind,
-                    },
-                )
-            }
+        let outer_flags = b.use_flags(flags);
+        let other = if let Some(first) = b.intrinsic::<VulkanResourceIndex>(buffer) {
+            let element = match b.const_u32(first.element) {
+                Some(0) => delta,
+                _ => b.iadd(first.element, delta),
+            };
+            b.emit(Type::U32, VulkanResourceIndex { element, ..first })
+        } else {
+            // The buffer came in a packed pointer, so its set and binding are not known.
+            let kind = buffer_kind(self.mode);
+            let reindex = VulkanResourceReindex {
+                buffer,
+                delta,
+                kind,
+            };
+            b.emit(Type::U32, reindex)
         };
-        b.use_flags(outer);
+        b.use_flags(outer_flags);
         Ok(Self {
-            base: Base::Buffer(buffer),
+            base: Base::Buffer(other),
             flags,
             ..self
         })

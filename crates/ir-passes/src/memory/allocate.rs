@@ -1,15 +1,17 @@
-//! Gives variables their places: descriptors, or room in shared, scratch or uniform storage.
+//! Says where each variable starts: at a descriptor, or at an offset in memory that the shader lays
+//! out itself.
 
 use ir_builder::{Builder, PassError};
-use ir_core::intrinsics::{Barrier, Ordering, Scope, VulkanResourceIndex};
-use ir_core::{Attr, Mode, Modes, Qualifiers, Shader, Table, Type, Variable};
+use ir_core::intrinsics::{Barrier, Ordering, Scope};
+use ir_core::{Attr, Mode, Modes, Qualifiers, Shader, Table, Variable};
 
 use super::address::{Address, Base, buffer_kind};
-use super::layout::{Extent, Layouts, holds_data, unknown_size};
+use super::emit::first_buffer;
+use super::layout::{Extent, Layouts, MAX_ALIGN, holds_data, unknown_size};
 use crate::analysis::globals::initializes_others;
 
 /// Takes room at the end of a space that holds `used` bytes, and returns where it starts.
-pub(super) fn take(used: &mut u32, extent: Extent) -> Result<u32, PassError> {
+pub(super) fn reserve(used: &mut u32, extent: Extent) -> Result<u32, PassError> {
     let start = used
         .checked_next_multiple_of(extent.align)
         .ok_or_else(unknown_size)?;
@@ -17,45 +19,45 @@ pub(super) fn take(used: &mut u32, extent: Extent) -> Result<u32, PassError> {
     Ok(start)
 }
 
-/// The offset of each variable in the memory that the shader lays out itself.
-pub(super) struct Offsets(Table<Variable, u32>);
+/// Takes room from `start` on, which other variables may have too.
+fn overlay(used: &mut u32, start: u32, extent: Extent) -> Result<u32, PassError> {
+    let mut end = start;
+    let offset = reserve(&mut end, extent)?;
+    *used = end.max(*used);
+    Ok(offset)
+}
 
-impl Offsets {
+/// The offset of each private, shared and payload variable. Any other has 0.
+pub(super) struct VariableOffsets(Table<Variable, u32>);
+
+impl VariableOffsets {
     /// Makes room for the variables of `modes` that code uses, and stores their initialisers.
     pub(super) fn allocate(
         shader: &mut Shader,
         layouts: &mut Layouts,
         modes: Modes,
     ) -> Result<Self, PassError> {
-        let mut is_used: Table<Variable, bool> = Table::new();
-        for src in shader.all_insts().flat_map(|inst| shader.srcs(inst)) {
-            if let Some(variable) = shader.as_variable(src) {
-                is_used[variable] = true;
-            }
-        }
-        let own = modes & (Modes::PRIVATE | Modes::SHARED | Modes::TASK_PAYLOAD);
-        let mut variables: Vec<_> = shader.variables().collect();
-        variables.retain(|&variable| own.contains(shader[variable].mode().set()));
-        variables.retain(|&variable| is_used[variable] || initializes_others(shader, variable));
-        variables.retain(|&variable| holds_data(shader, shader[variable].ty()));
+        let variables = variables_needing_room(shader, modes);
         let mut offsets = Table::new();
-        let blocks_start = shader.storage.shared_bytes.next_multiple_of(16);
+        let blocks_start = shader.storage.shared_bytes.next_multiple_of(MAX_ALIGN);
         for &variable in &variables {
-            let (mode, ty) = (shader[variable].mode(), shader[variable].ty());
-            let extent = layouts.extent(shader, ty, Default::default());
+            let mode = shader[variable].mode();
+            let ty = shader[variable].ty();
+            let extent = layouts.extent(shader, ty);
             let is_block = shader
                 .as_struct(ty)
-                .is_some_and(|s| s.attrs.has(Qualifiers::BLOCK));
+                .is_some_and(|decl| decl.attrs.has(Qualifiers::BLOCK));
             let storage = &mut shader.storage;
             // Shared blocks are views of the same bytes, and so are payloads.
-            let (used, mut start) = match mode {
-                Mode::Private => (&mut storage.scratch_bytes, None),
-                Mode::Shared => (&mut storage.shared_bytes, is_block.then_some(blocks_start)),
-                _ => (&mut storage.payload_bytes, Some(0)),
+            offsets[variable] = match mode {
+                Mode::Private => reserve(&mut storage.scratch_bytes, extent)?,
+                Mode::Shared if is_block => {
+                    overlay(&mut storage.shared_bytes, blocks_start, extent)?
+                }
+                Mode::Shared => reserve(&mut storage.shared_bytes, extent)?,
+                Mode::TaskPayload => overlay(&mut storage.payload_bytes, 0, extent)?,
+                _ => unreachable!("the shader does not lay out {mode} memory"),
             };
-            let end = start.get_or_insert(*used);
-            offsets[variable] = take(end, extent)?;
-            *used = (*used).max(*end);
         }
         store_initializers(shader, &variables);
         Ok(Self(offsets))
@@ -67,65 +69,73 @@ impl Offsets {
         layouts: &mut Layouts,
         variable: Variable,
     ) -> Result<Address, PassError> {
-        let (mode, ty, attrs) = (b[variable].mode(), b[variable].ty(), b[variable].attrs);
-        let number = |attr| attrs.get(attr).unwrap_or(0);
-        let (base, offset) = match mode {
+        let mode = b[variable].mode();
+        let ty = b[variable].ty();
+        let attrs = b[variable].attrs;
+        // OpenGL has no sets, and its bindings and offsets are 0 unless declared.
+        let declared = |attr| attrs.get(attr).unwrap_or(0);
+        let starting_at = |base, offset| Address::fixed(mode, ty, base, offset);
+        Ok(match mode {
             Mode::Ubo | Mode::Ssbo => {
-                let (element, kind) = (b.imm_u32(0), buffer_kind(mode));
-                let (set, binding) = (number(Attr::Set), number(Attr::Binding));
-                let first = b.emit(
-                    Type::U32,
-                    VulkanResourceIndex {
-                        element,
-                        kind,
-                        set,
-                        binding,
-                    },
-                );
-                (Base::Buffer(first), 0)
+                let kind = buffer_kind(mode);
+                let buffer = first_buffer(b, kind, declared(Attr::Set), declared(Attr::Binding));
+                starting_at(Base::Buffer(buffer), 0)
             }
-            Mode::AtomicCounter => (Base::Counters(number(Attr::Binding)), number(Attr::Offset)),
+            Mode::AtomicCounter => {
+                let counters = Base::Counters(declared(Attr::Binding));
+                starting_at(counters, declared(Attr::Offset))
+            }
             Mode::Uniform => {
-                let range = layouts.extent(b, ty, Default::default()).size()?;
-                (
-                    Base::Uniform {
-                        base: number(Attr::Offset),
-                        range,
-                    },
-                    0,
-                )
+                let base = declared(Attr::Offset);
+                let range = layouts.extent(b, ty).size()?;
+                starting_at(Base::Uniform { base, range }, 0)
             }
-            _ => (Base::None, self.0[variable]),
-        };
-        Ok(Address::fixed(mode, ty, base, offset))
+            _ => starting_at(Base::None, self.0[variable]),
+        })
     }
 }
 
+fn variables_needing_room(shader: &Shader, modes: Modes) -> Vec<Variable> {
+    let mut is_used: Table<Variable, bool> = Table::new();
+    for src in shader.all_insts().flat_map(|inst| shader.srcs(inst)) {
+        if let Some(variable) = shader.as_variable(src) {
+            is_used[variable] = true;
+        }
+    }
+    let laid_out_here = modes & (Modes::PRIVATE | Modes::SHARED | Modes::TASK_PAYLOAD);
+    let needs_room = |&variable: &Variable| {
+        laid_out_here.contains(shader[variable].mode().set())
+            && (is_used[variable] || initializes_others(shader, variable))
+            && holds_data(shader, shader[variable].ty())
+    };
+    shader.variables().filter(needs_room).collect()
+}
+
+/// Turns the initialisers of `variables` into stores at the start of each entry point.
 fn store_initializers(shader: &mut Shader, variables: &[Variable]) {
-    let initialized: Vec<_> = (variables.iter())
-        .filter_map(|&variable| Some((variable, shader[variable].initializer.take()?)))
-        .collect();
-    let mut functions: Vec<_> = shader
-        .entry_points
-        .iter()
-        .map(|entry| entry.function)
-        .collect();
+    let mut initializers = Vec::new();
+    let mut any_is_shared = false;
+    for &variable in variables {
+        if let Some(value) = shader[variable].initializer.take() {
+            initializers.push((variable, value));
+            any_is_shared |= shader[variable].mode() != Mode::Private;
+        }
+    }
+    let entry_points = shader.entry_points.iter();
+    let mut functions: Vec<_> = entry_points.map(|entry| entry.function).collect();
     functions.sort_unstable();
     functions.dedup();
     for function in functions {
         let mut b = Builder::at_start(shader, function);
-        for &(variable, value) in &initialized {
+        for &(variable, value) in &initializers {
             b.store(b[variable].pointer(), b.resolve(value));
         }
-        if initialized
-            .iter()
-            .any(|&(variable, _)| b[variable].mode() != Mode::Private)
-        {
-            let order = Ordering::ACQUIRE_RELEASE | Ordering::SHARED;
+        // Every invocation stores, and a late one must not undo what an early one went on to write.
+        if any_is_shared {
             b.effect(Barrier {
                 execution: Scope::Workgroup,
                 memory: Scope::Workgroup,
-                order,
+                order: Ordering::ACQUIRE_RELEASE | Ordering::SHARED,
             });
         }
     }

@@ -1,19 +1,32 @@
 //! Turns derefs into offsets and addresses, in one forward walk.
 //!
-//! A pointer that is selected, or passed to a label or a function, becomes a number: an offset, a
-//! buffer index and an offset, or an address.
+//! ```text
+//! %e = element @lights.colors, %i    =>    %b = vulkan_resource_index 0, set=0, binding=1
+//! %c: f32x4 = load %e                      %o = iadd (imul %i, 16), 32
+//!                                          %c: f32x4 = load_ssbo %b, %o, align=16
+//! ```
+//!
+//! A deref comes after its parent, so the walk finds the [`Address`] of each from one that it already
+//! has. An instruction that accesses memory through the deref is then rebuilt on that address, in
+//! [`accesses`](super::accesses). The derefs stay in place until the end, when nothing uses them.
+//!
+//! A pointer that is selected, or passed to a label or a function, has no one address. It is
+//! *packed* into a number: an offset, a buffer index and an offset, or a 64-bit address. Whoever
+//! receives it unpacks an address again.
 
 use ir_builder::{Builder, PassError, Progress, Rewrite};
-use ir_core::intrinsics::*;
+use ir_core::intrinsics::{Access, LoadParam, SharedPointer, SsboPointer, WriteMask};
 use ir_core::{
-    AluOp, Flags, Inst, Mode, Modes, Op, PointerType, Shader, Table, Type, Value, Values,
+    AluOp, Flags, Function, Inst, Mode, Modes, Op, PointerType, Shader, Table, Type, Value, Values,
 };
 
 use super::address::{Address, Base, packed_type};
-use super::allocate::{Offsets, take};
-use super::copies::loads_to_copies;
+use super::allocate::{VariableOffsets, reserve};
+use super::copies::large_loads_to_copies;
+use super::emit::address_of;
 use super::layout::{Layouts, holds_data};
-use super::transfer::{Transfer, address_of, array_length, atomic, explicit_pointer};
+use super::not_inlined;
+use super::transfer::Transfer;
 use crate::growth::Growth;
 
 /// Every mode that [`lower_explicit_io`] lowers.
@@ -43,29 +56,28 @@ pub const EXPLICIT_MODES: Modes = Modes::UBO
 pub fn lower_explicit_io(shader: &mut Shader, modes: Modes) -> Result<Progress, PassError> {
     if !EXPLICIT_MODES.contains(modes) {
         let others = modes.without(EXPLICIT_MODES);
-        return Err(PassError::Usage(format!(
-            "`lower_explicit_io` does not lower `{others}`"
-        )));
+        let message = format!("`lower_explicit_io` does not lower `{others}`");
+        return Err(PassError::Usage(message));
     }
-    loads_to_copies(shader, modes);
+    large_loads_to_copies(shader, modes);
     lower_derefs(shader, modes)
 }
 
 pub(super) fn lower_derefs(shader: &mut Shader, modes: Modes) -> Result<Progress, PassError> {
     let mut layouts = Layouts::default();
-    let offsets = Offsets::allocate(shader, &mut layouts, modes)?;
+    let offsets = VariableOffsets::allocate(shader, &mut layouts, modes)?;
     let mut lowering = Lowering {
         modes,
         layouts,
         offsets,
         addresses: Vec::new(),
-        known: Table::new(),
-        derefs: Vec::new(),
+        states: Table::new(),
+        old_derefs: Vec::new(),
         progress: Progress::Unchanged,
     };
     let growth = Growth::from(shader);
     for function in shader.functions_to_edit() {
-        lowering.retype_signature(shader, function);
+        lowering.pack_signature(shader, function);
         let mut inst = shader.body_start(function);
         while let Some(next) = shader.next(inst) {
             lowering.visit(shader, inst)?;
@@ -73,22 +85,27 @@ pub(super) fn lower_derefs(shader: &mut Shader, modes: Modes) -> Result<Progress
             inst = next;
         }
     }
-    remove_unused(shader, &lowering.derefs);
+    remove_unused(shader, &lowering.old_derefs);
     Ok(lowering.progress)
 }
 
-/// A deref stays only on the way to a handle in a struct of loose uniforms.
+/// Removes those of `derefs`, which are in program order, that nothing uses any more. One may still
+/// lead to an image in a struct of loose uniforms, or be a global pointer that is used as a value.
 fn remove_unused(shader: &mut Shader, derefs: &[Inst]) {
-    let mut uses: Table<Value, u32> = Table::new();
-    if !derefs.is_empty() {
-        shader
-            .all_insts()
-            .flat_map(|inst| shader.srcs(inst))
-            .for_each(|src| uses[src] += 1);
+    if derefs.is_empty() {
+        return;
+    }
+    let mut use_counts: Table<Value, u32> = Table::new();
+    for inst in shader.all_insts() {
+        for src in shader.srcs(inst) {
+            use_counts[src] += 1;
+        }
     }
     for &deref in derefs.iter().rev() {
-        if uses[deref.value()] == 0 {
-            shader.srcs(deref).for_each(|src| uses[src] -= 1);
+        if use_counts[deref.value()] == 0 {
+            for src in shader.srcs(deref) {
+                use_counts[src] -= 1;
+            }
             shader.remove(deref);
         }
     }
@@ -96,182 +113,138 @@ fn remove_unused(shader: &mut Shader, derefs: &[Inst]) {
 
 /// What has become of a pointer.
 #[derive(Clone, Copy)]
-enum Known {
-    /// It is a deref, with this position in [`Lowering::addresses`].
+pub(super) enum PointerState {
+    /// It is a deref, whose address has this position in [`Lowering::addresses`].
     Deref(u32),
     /// It is now a number, and had this type.
     Packed(Type),
-    /// It is not lowered: it leads into an opaque object, or is an explicit place already.
+    /// It is not lowered: it leads into an opaque object, or has been lowered before.
     Kept,
 }
 
-struct Lowering {
+pub(super) struct Lowering {
     modes: Modes,
-    layouts: Layouts,
-    offsets: Offsets,
+    pub(super) layouts: Layouts,
+    offsets: VariableOffsets,
     addresses: Vec<Address>,
-    known: Table<Value, Option<Known>>,
-    derefs: Vec<Inst>,
+    pub(super) states: Table<Value, Option<PointerState>>,
+    /// The derefs and casts that go at the end, unless something still uses them.
+    pub(super) old_derefs: Vec<Inst>,
     progress: Progress,
 }
 
 impl Lowering {
-    fn lowered(&self, shader: &Shader, ty: Type) -> Option<PointerType> {
-        let pointer = shader
-            .as_pointer(ty)
-            .filter(|p| self.modes.contains(p.mode.set()))?;
-        (pointer.mode == Mode::Global || holds_data(shader, pointer.pointee)).then_some(pointer)
+    /// `ty`, if it is a type of pointer that is to be lowered.
+    fn lowered_type(&self, shader: &Shader, ty: Type) -> Option<PointerType> {
+        let pointer = shader.as_pointer(ty)?;
+        let is_lowered = self.modes.contains(pointer.mode.set())
+            && (pointer.mode == Mode::Global || holds_data(shader, pointer.pointee));
+        is_lowered.then_some(pointer)
     }
 
-    /// The type that `value` had, if it is a pointer to lower.
-    fn pointer(&self, shader: &Shader, value: Value) -> Option<PointerType> {
-        match self.known[value] {
-            Some(Known::Packed(ty)) => shader.as_pointer(ty),
-            Some(Known::Kept) => None,
-            _ => self.lowered(shader, shader.ty(value)),
+    /// The type that `value` had before this pass, if it is a pointer to lower.
+    pub(super) fn lowered_pointer(&self, shader: &Shader, value: Value) -> Option<PointerType> {
+        match self.states[value] {
+            Some(PointerState::Packed(ty)) => shader.as_pointer(ty),
+            Some(PointerState::Kept) => None,
+            Some(PointerState::Deref(_)) | None => self.lowered_type(shader, shader.ty(value)),
         }
     }
 
-    fn retype_signature(&mut self, shader: &mut Shader, function: ir_core::Function) {
-        let mut decl = shader[function].clone();
-        for ty in decl
-            .params
-            .iter_mut()
-            .map(|param| &mut param.ty)
-            .chain([&mut decl.result])
-        {
-            if let Some(pointer) = self.lowered(shader, *ty) {
-                (*ty, self.progress) = (packed_type(pointer.mode), Progress::Changed);
+    /// Where a pointer to lower points.
+    pub(super) fn address(
+        &mut self,
+        b: &mut Builder<'_>,
+        value: Value,
+    ) -> Result<Address, PassError> {
+        let Some(pointer) = self.lowered_pointer(b, value) else {
+            return Err(match (self.states[value], b.mode(value)) {
+                (Some(PointerState::Kept), Some(mode)) => unsupported_use(b, value.inst(), mode),
+                _ => not_inlined(),
+            });
+        };
+        let packed = match (self.states[value], b.op(value)) {
+            (Some(PointerState::Deref(position)), _) => {
+                return Ok(self.addresses[position as usize]);
             }
-        }
-        shader[function] = decl;
-    }
-
-    fn retype(&mut self, shader: &mut Shader, value: Value) {
-        if let Some(pointer) = self.lowered(shader, shader.ty(value)) {
-            self.known[value] = Some(Known::Packed(shader.ty(value)));
-            shader.set_type(value, packed_type(pointer.mode));
-            self.progress = Progress::Changed;
-        }
-    }
-
-    fn address(&mut self, b: &mut Builder<'_>, value: Value) -> Result<Address, PassError> {
-        let pointer =
-            self.pointer(b, value)
-                .ok_or_else(|| match (self.known[value], b.mode(value)) {
-                    (Some(Known::Kept), Some(mode)) => escape(b, value.inst(), mode),
-                    _ => super::not_inlined(),
-                })?;
-        let packed = match (self.known[value], b.op(value)) {
-            (Some(Known::Deref(at)), _) => return Ok(self.addresses[at as usize]),
-            (Some(Known::Packed(_)), _) => value,
+            (Some(PointerState::Packed(_)), _) => value,
             (_, Op::Variable(variable)) => {
                 return self.offsets.address(b, &mut self.layouts, variable);
             }
             (_, Op::Null | Op::Undef) => b.zero(packed_type(pointer.mode)),
             _ if pointer.mode == Mode::Global => address_of(b, value),
-            _ => return Err(escape(b, value.inst(), pointer.mode)),
+            _ => return Err(unsupported_use(b, value.inst(), pointer.mode)),
         };
         Ok(Address::unpack(b, pointer, packed))
     }
 
-    /// A pointer as a value of its own type, for an instruction that is not lowered.
-    fn as_value(&mut self, b: &mut Builder<'_>, value: Value) -> Result<Value, PassError> {
-        let Some(pointer) = self.pointer(b, value) else {
-            return Ok(value);
-        };
-        if pointer.mode != Mode::Global {
-            let at = self
-                .target(b, value)?
-                .filter(|_| moves_matrix(b, b.current()));
-            let explicit = at.and_then(|at| explicit_pointer(b, at, pointer));
-            return explicit.ok_or_else(|| escape(b, b.current(), pointer.mode));
+    fn pack_signature(&mut self, shader: &mut Shader, function: Function) {
+        let mut decl = shader[function].clone();
+        let param_types = decl.params.iter_mut().map(|param| &mut param.ty);
+        for ty in param_types.chain([&mut decl.result]) {
+            if let Some(pointer) = self.lowered_type(shader, *ty) {
+                *ty = packed_type(pointer.mode);
+                self.progress = Progress::Changed;
+            }
         }
-        if self.known[value].is_none() {
-            return Ok(value);
+        shader[function] = decl;
+    }
+
+    /// Gives `value` the type of a packed pointer, if it is a pointer to lower.
+    fn pack_result(&mut self, shader: &mut Shader, value: Value) {
+        let ty = shader.ty(value);
+        if let Some(pointer) = self.lowered_type(shader, ty) {
+            self.states[value] = Some(PointerState::Packed(ty));
+            shader.set_type(value, packed_type(pointer.mode));
+            self.progress = Progress::Changed;
         }
-        let address = self.address(b, value)?.pack(b)?;
-        let ty = b.intern_type(ir_core::TypeKind::Pointer(pointer));
-        let cast = b.push(Op::Cast, ty, &[address]);
-        self.derefs.push(cast);
-        Ok(cast.value())
+    }
+
+    /// Makes an instruction that only hands pointers on work on packed ones.
+    fn pass_packed(&mut self, b: &mut Builder<'_>, inst: Inst) -> Result<Rewrite, PassError> {
+        let srcs: Values = b.srcs(inst).collect();
+        for (position, &src) in srcs.iter().enumerate() {
+            if self.lowered_type(b, b.ty(src)).is_some() {
+                let packed = self.address(b, src)?.pack(b)?;
+                b.set_src(inst, position, packed);
+            }
+        }
+        self.pack_result(b, inst.value());
+        Ok(Rewrite::Changed)
     }
 
     fn visit(&mut self, shader: &mut Shader, inst: Inst) -> Result<(), PassError> {
         let op = shader.op(inst);
         if let Some(label) = op.label() {
             for &param in &Values::from(shader.params(label)) {
-                self.retype(shader, param);
+                self.pack_result(shader, param);
             }
         }
-        let makes = self.lowered(shader, shader.ty(inst));
-        let uses = shader
-            .srcs(inst)
-            .any(|src| self.pointer(shader, src).is_some());
-        if makes.is_some_and(|pointer| !uses && is_kept(shader, inst, pointer.mode)) {
-            self.known[inst.value()] = Some(Known::Kept);
-            return Ok(());
-        }
-        if makes.is_none() && !uses {
-            return Ok(());
+        let result = self.lowered_type(shader, shader.ty(inst));
+        let is_lowered = |src| self.lowered_pointer(shader, src).is_some();
+        if !shader.srcs(inst).any(is_lowered) {
+            let Some(pointer) = result else {
+                return Ok(());
+            };
+            if makes_kept_pointer(shader, inst, pointer.mode) {
+                self.states[inst.value()] = Some(PointerState::Kept);
+                return Ok(());
+            }
         }
         // Nothing may stand between a switch and its cases.
-        let before = if let Op::Case(label) = op {
-            shader.marker(shader.head(label))
-        } else {
-            inst
+        let cursor = match op {
+            Op::Case(label) => shader.marker(shader.head(label)),
+            _ => inst,
         };
-        let b = &mut Builder::at(shader, before);
-        let outcome = match (op, makes) {
-            (Op::Member(_) | Op::Element, None) => {
-                // The steps to an opaque part stay, and only a variable is still a deref to start from.
-                if matches!(
-                    b.op(b.deref_root(inst.value())),
-                    Op::Variable(_) | Op::Local(_)
-                ) {
-                    return Ok(());
-                }
-                let construct = "reaching an opaque part of memory through a computed pointer";
-                return Err(PassError::unsupported(
-                    construct,
-                    "reach it from its variable",
-                ));
-            }
-            (Op::Local(_) | Op::Member(_) | Op::Element | Op::Offset | Op::Cast, Some(pointer)) => {
-                let address = self.deref(b, inst, pointer)?;
-                self.known[inst.value()] = Some(Known::Deref(self.addresses.len() as u32));
-                self.addresses.push(address);
-                self.derefs.push(inst);
-                Rewrite::Changed
-            }
-            (Op::Address, _) => {
-                // A value of its own, so that its users are not taken for users of a pointer.
-                let address = self.address(b, b.src(inst, 0))?.pack(b)?;
-                b.set_op(inst, Op::Alu(AluOp::Bitcast));
-                b.set_srcs(inst, &[address]);
-                Rewrite::Changed
-            }
-            (Op::Alu(AluOp::Select) | Op::Call(_), _) => self.pass_packed(b, inst)?,
-            _ if op.is_control() || b.is::<LoadParam>(inst) => self.pass_packed(b, inst)?,
-            // A buffer from a descriptor heap: the driver gives its index and an offset.
-            (
-                Op::Opaque(_),
-                Some(PointerType {
-                    mode: Mode::Ubo | Mode::Ssbo,
-                    ..
-                }),
-            ) => {
-                let outcome = self.access(b, inst)?;
-                self.retype(b, inst.value());
-                outcome
-            }
-            _ => self.access(b, inst)?,
-        };
-        self.progress |= (outcome != Rewrite::Keep).into();
-        match outcome {
+        let b = &mut Builder::at(shader, cursor);
+        let rewrite = self.lower(b, inst, result)?;
+        self.progress |= (rewrite != Rewrite::Keep).into();
+        match rewrite {
             Rewrite::Value(value) => {
-                self.derefs
-                    .extend((b.op(value) == Op::Cast).then_some(value.inst()));
+                // A global pointer that was loaded from memory.
+                if b.op(value) == Op::Cast {
+                    self.old_derefs.push(value.inst());
+                }
                 let value = b.bitcast(value, b.ty(inst));
                 b.replace(inst.value(), value);
             }
@@ -281,150 +254,110 @@ impl Lowering {
         Ok(())
     }
 
-    fn pass_packed(&mut self, b: &mut Builder<'_>, inst: Inst) -> Result<Rewrite, PassError> {
-        for (index, &src) in b.srcs(inst).collect::<Values>().iter().enumerate() {
-            if self.lowered(b, b.ty(src)).is_some() {
-                let packed = self.address(b, src)?.pack(b)?;
-                b.set_src(inst, index, packed);
-            }
-        }
-        self.retype(b, inst.value());
-        Ok(Rewrite::Changed)
-    }
-
-    fn deref(
+    /// Lowers an instruction that uses a pointer to lower, or makes one of type `result`.
+    fn lower(
         &mut self,
         b: &mut Builder<'_>,
         inst: Inst,
-        pointer: PointerType,
-    ) -> Result<Address, PassError> {
-        let (op, srcs) = (b.op(inst), b.srcs(inst).collect::<Values>());
-        if let Op::Local(_) = op {
-            let extent = self.layouts.extent(b, pointer.pointee, Default::default());
-            let offset = take(&mut b.storage.scratch_bytes, extent)?;
-            let at = Address::fixed(pointer.mode, pointer.pointee, Base::None, offset);
-            if let Some(&first) = srcs.first() {
-                Transfer::new(b, &mut self.layouts).store(
-                    at,
-                    first,
-                    WriteMask::ALL,
-                    Access::NONE,
-                )?;
+        result: Option<PointerType>,
+    ) -> Result<Rewrite, PassError> {
+        let op = b.op(inst);
+        match (op, result) {
+            (Op::Member(_) | Op::Element, None) => {
+                check_path_to_opaque_part(b, inst)?;
+                Ok(Rewrite::Keep)
             }
-            return Ok(at);
-        }
-        let Some(from) = self
-            .pointer(b, srcs[0])
-            .filter(|from| from.mode == pointer.mode)
-        else {
-            if pointer.mode != Mode::Global || !b.ty(srcs[0]).is_int() {
-                return Err(escape(b, inst, pointer.mode));
-            }
-            let address = b.bitcast(srcs[0], Type::U64);
-            return Ok(Address::unpack(b, pointer, address));
-        };
-        let mut parent = self.address(b, srcs[0])?;
-        parent.flags |= b.flags(inst) & Flags::NON_UNIFORM;
-        match op {
-            Op::Member(index) => parent.part(b, &mut self.layouts, index),
-            Op::Element => parent.element(b, &mut self.layouts, srcs[1]),
-            Op::Offset => parent.sibling(b, &mut self.layouts, srcs[1], from.stride),
-            _ => Ok(parent.holding(pointer.pointee)),
-        }
-    }
-
-    /// The address that the current instruction reaches through `pointer`, if that is lowered.
-    fn target(
-        &mut self,
-        b: &mut Builder<'_>,
-        pointer: Value,
-    ) -> Result<Option<Address>, PassError> {
-        if self.pointer(b, pointer).is_none() {
-            return Ok(None);
-        }
-        let mut at = self.address(b, pointer)?;
-        at.flags |= b.flags(b.current()) & Flags::NON_UNIFORM;
-        Ok(Some(at))
-    }
-
-    fn access(&mut self, b: &mut Builder<'_>, inst: Inst) -> Result<Rewrite, PassError> {
-        match b.intrinsic_of(inst) {
-            Some(DerefOp::Load(it)) if let Some(at) = self.target(b, it.pointer)? => {
-                let mut transfer = Transfer::new(b, &mut self.layouts);
-                transfer
-                    .load(at.promised(it.align), it.access)
-                    .map(Rewrite::Value)
-            }
-            Some(DerefOp::Store(it)) if let Some(at) = self.target(b, it.pointer)? => {
-                let value = self.as_value(b, it.value)?;
-                let mut transfer = Transfer::new(b, &mut self.layouts);
-                transfer.store(at.promised(it.align), value, it.mask, it.access)?;
-                Ok(Rewrite::Remove)
-            }
-            Some(DerefOp::CopyDeref(it)) => self.copy(b, it).map(|()| Rewrite::Remove),
-            Some(DerefOp::DerefAtomic(it)) if let Some(at) = self.target(b, it.pointer)? => {
-                atomic(b, at, b.ty(inst), it).map(Rewrite::Value)
-            }
-            Some(DerefOp::ArrayLength(it)) if let Some(at) = self.target(b, it.block)? => {
-                let length = array_length(b, &mut self.layouts, at)?;
-                let scalar = b.ty(inst).scalar().expect("a length is an integer");
-                Ok(Rewrite::Value(b.convert(length, scalar)))
-            }
-            _ if let Some(it) = b.intrinsic::<EmitMeshTasks>(inst) => {
-                b.set_intrinsic(
-                    inst,
-                    EmitMeshTasks {
-                        payload: None,
-                        ..it
-                    },
-                );
+            (Op::Local(_) | Op::Member(_) | Op::Element | Op::Offset | Op::Cast, Some(pointer)) => {
+                let address = match op {
+                    Op::Local(_) => self.allocate_local(b, inst, pointer)?,
+                    _ => self.address_of_deref(b, inst, pointer)?,
+                };
+                self.states[inst.value()] = Some(PointerState::Deref(self.addresses.len() as u32));
+                self.addresses.push(address);
+                self.old_derefs.push(inst);
                 Ok(Rewrite::Changed)
             }
-            _ => {
-                let old: Values = b.srcs(inst).collect();
-                let new = old.iter().map(|&src| self.as_value(b, src));
-                let new = new.collect::<Result<Values, _>>()?;
-                b.set_srcs(inst, &new);
-                Ok(if new == old {
-                    Rewrite::Keep
-                } else {
-                    Rewrite::Changed
-                })
+            (Op::Address, _) => {
+                // It stays a value of its own. If the packed pointer replaced it, its users would be
+                // taken for users of a pointer.
+                let address = self.address(b, b.src(inst, 0))?.pack(b)?;
+                b.set_op(inst, Op::Alu(AluOp::Bitcast));
+                b.set_srcs(inst, &[address]);
+                Ok(Rewrite::Changed)
             }
+            (Op::Alu(AluOp::Select) | Op::Call(_), _) => self.pass_packed(b, inst),
+            _ if op.is_control() || b.is::<LoadParam>(inst) => self.pass_packed(b, inst),
+            // A buffer from a descriptor heap: the driver gives its index and an offset.
+            (Op::Opaque(_), Some(pointer)) if matches!(pointer.mode, Mode::Ubo | Mode::Ssbo) => {
+                let rewrite = self.lower_access(b, inst)?;
+                self.pack_result(b, inst.value());
+                Ok(rewrite)
+            }
+            _ => self.lower_access(b, inst),
         }
     }
 
-    fn copy(&mut self, b: &mut Builder<'_>, it: CopyDeref) -> Result<(), PassError> {
-        let value = match (self.target(b, it.target)?, self.target(b, it.source)?) {
-            (Some(to), Some(from)) => {
-                return Transfer::new(b, &mut self.layouts).copy(to, from, it);
+    /// Gives a local variable room in scratch, and stores its initialiser.
+    fn allocate_local(
+        &mut self,
+        b: &mut Builder<'_>,
+        local: Inst,
+        pointer: PointerType,
+    ) -> Result<Address, PassError> {
+        let extent = self.layouts.extent(b, pointer.pointee);
+        let offset = reserve(&mut b.storage.scratch_bytes, extent)?;
+        let address = Address::fixed(pointer.mode, pointer.pointee, Base::None, offset);
+        let initializer = b.srcs(local).next();
+        if let Some(value) = initializer {
+            let mut transfer = Transfer::new(b, &mut self.layouts);
+            transfer.store(address, value, WriteMask::ALL, Access::NONE)?;
+        }
+        Ok(address)
+    }
+
+    fn address_of_deref(
+        &mut self,
+        b: &mut Builder<'_>,
+        deref: Inst,
+        pointer: PointerType,
+    ) -> Result<Address, PassError> {
+        let source = b.src(deref, 0);
+        let parent_type = self.lowered_pointer(b, source);
+        let Some(parent_type) = parent_type.filter(|parent| parent.mode == pointer.mode) else {
+            // Only a global pointer can be made from anything else: from an integer, by a cast.
+            if pointer.mode != Mode::Global || !b.ty(source).is_int() {
+                return Err(unsupported_use(b, deref, pointer.mode));
             }
-            (Some(to), None) => {
-                let value = b.emit(
-                    to.ty,
-                    Load {
-                        access: it.source_access,
-                        ..Load::plain(it.source)
-                    },
-                );
-                let mut transfer = Transfer::new(b, &mut self.layouts);
-                return transfer.store(to, value, WriteMask::ALL, it.access);
-            }
-            (None, from) => {
-                let from = from.expect("one side is lowered");
-                Transfer::new(b, &mut self.layouts).load(from, it.source_access)?
-            }
+            let address = b.bitcast(source, Type::U64);
+            return Ok(Address::unpack(b, pointer, address));
         };
-        b.effect(Store {
-            access: it.access,
-            ..Store::plain(it.target, value)
-        });
-        Ok(())
+        let mut parent = self.address(b, source)?;
+        parent.flags |= b.flags(deref) & Flags::NON_UNIFORM;
+        let layouts = &mut self.layouts;
+        match b.op(deref) {
+            Op::Member(index) => parent.part(b, layouts, index),
+            Op::Element => parent.element(b, layouts, b.src(deref, 1)),
+            Op::Offset => parent.sibling(b, layouts, b.src(deref, 1), parent_type.stride),
+            Op::Cast => Ok(parent.holding(pointer.pointee)),
+            other => unreachable!("{other:?} is no step from a pointer"),
+        }
+    }
+}
+
+/// The derefs on the way to an opaque part stay. They need a root that is still a pointer, which
+/// only a variable is sure to be.
+fn check_path_to_opaque_part(shader: &Shader, deref: Inst) -> Result<(), PassError> {
+    match shader.op(shader.deref_root(deref.value())) {
+        Op::Variable(_) | Op::Local(_) => Ok(()),
+        _ => Err(PassError::unsupported(
+            "reaching an opaque part of memory through a computed pointer",
+            "reach it from its variable",
+        )),
     }
 }
 
 /// Whether `inst`, which makes a pointer of `mode` from no lowered one, stays as it is.
-fn is_kept(shader: &Shader, inst: Inst, mode: Mode) -> bool {
+fn makes_kept_pointer(shader: &Shader, inst: Inst, mode: Mode) -> bool {
     match shader.op(inst) {
         // An element of a cooperative matrix is in registers that only the driver knows.
         Op::Opaque(_) => matches!(mode, Mode::Function | Mode::Private),
@@ -432,16 +365,7 @@ fn is_kept(shader: &Shader, inst: Inst, mode: Mode) -> bool {
     }
 }
 
-/// Whether `inst` loads or stores a cooperative matrix, which says itself how memory is laid out.
-fn moves_matrix(shader: &Shader, inst: Inst) -> bool {
-    let name = shader.op_name(inst);
-    matches!(shader.op(inst), Op::Opaque(_))
-        && ["CooperativeMatrixLoad", "CooperativeMatrixStore"]
-            .iter()
-            .any(|it| name.contains(it))
-}
-
-fn escape(shader: &Shader, inst: Inst, mode: Mode) -> PassError {
+pub(super) fn unsupported_use(shader: &Shader, inst: Inst, mode: Mode) -> PassError {
     PassError::unsupported(
         format!("`{}` with a pointer to {mode} memory", shader.op_name(inst)),
         "only load, store, copy, select or pass such a pointer",

@@ -1,14 +1,21 @@
 //! Lowering derefs of memory to offsets and addresses.
+//!
+//! A shader reaches memory by variables, members and elements. Hardware reaches it by a descriptor
+//! and a byte offset, or by an address, and moves at most a vector at a time. [`lower_explicit_io`]
+//! goes from the one to the other. The other passes are for the memory that only OpenGL has.
 
+mod accesses;
 mod address;
 mod allocate;
 mod copies;
+mod emit;
 mod explicit;
 mod layout;
 mod transfer;
 mod uniforms;
 
 use ir_builder::{Pass, PassError};
+use ir_core::Mode;
 
 pub use explicit::{EXPLICIT_MODES, lower_explicit_io};
 pub use uniforms::{
@@ -19,7 +26,10 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
         "lower_explicit_io",
         "Turns derefs into offsets and addresses (modes=ubo|ssbo|...; all by default)",
-        |shader, args| lower_explicit_io(shader, args.optional("modes")?.unwrap_or(EXPLICIT_MODES)),
+        |shader, args| {
+            let modes = args.optional("modes")?.unwrap_or(EXPLICIT_MODES);
+            lower_explicit_io(shader, modes)
+        },
     ),
     Pass::new(
         "lower_uniform_io",
@@ -30,11 +40,8 @@ pub(crate) const PASSES: &[Pass] = &[
         "lower_uniforms_to_ubo",
         "Reads loose uniforms from a uniform buffer (binding=N, set=N)",
         |shader, args| {
-            lower_uniforms_to_ubo(
-                shader,
-                args.optional("set")?.unwrap_or(0),
-                args.required("binding")?,
-            )
+            let set = args.optional("set")?.unwrap_or(0);
+            lower_uniforms_to_ubo(shader, set, args.required("binding")?)
         },
     ),
     Pass::new(
@@ -52,6 +59,12 @@ pub(crate) const PASSES: &[Pass] = &[
     ),
 ];
 
+/// Whether each invocation has memory of `mode` to itself. Such memory becomes scratch.
+fn is_per_invocation(mode: Mode) -> bool {
+    matches!(mode, Mode::Function | Mode::Private)
+}
+
+/// A pointer to a loose uniform or a counter cannot be packed into a number, so it cannot be passed.
 fn not_inlined() -> PassError {
     let needs = "loose uniforms and atomic counters that no function is passed";
     PassError::not_ready("lower_explicit_io", needs, "inline_all")
