@@ -7,8 +7,9 @@ use ir_core::{
     Attrs, BuiltIn, Inst, Mode, Op, OpaqueOperand, Shader, Stage, Type, Value, Variable,
 };
 
+use super::declared::DeclaredPart;
 use super::interface::io_variables;
-use super::place::Place;
+use super::sizes::SLOT_COMPONENTS;
 
 /// SPIR-V's `OpDecorate` and `OpMemberDecorate`, which hold the decorations that are not modelled.
 const OP_DECORATE: u32 = 71;
@@ -28,7 +29,7 @@ pub fn has_unmodelled_io(shader: &Shader) -> bool {
     let is_unmodelled = |&variable: &Variable| holds_unmodelled_array(shader, stage, variable);
     unmodelled_qualifier(shader).is_some()
         || io_variables(shader).iter().any(is_unmodelled)
-        || stage == Stage::Fragment && interpolates_system_value(shader)
+        || (stage == Stage::Fragment && interpolates_system_value(shader))
 }
 
 /// Whether `variable` is or has an extension's built-in array that is neither one slot's components
@@ -42,15 +43,16 @@ fn holds_unmodelled_array(shader: &Shader, stage: Stage, variable: Variable) -> 
     if decl.attrs.builtin().is_none_or(BuiltIn::is_modelled) {
         return false;
     }
-    Place::of(shader, stage, variable).is_ok_and(|place| {
-        let is_system_array = place.system_value().is_some() && !place.ty.is_scalar_or_vector();
-        is_system_array || place.is_oversized_builtin(shader)
+    DeclaredPart::of(shader, stage, variable).is_ok_and(|declared| {
+        let is_system_array =
+            declared.system_value().is_some() && !declared.ty.is_scalar_or_vector();
+        is_system_array || declared.is_oversized_builtin(shader)
     })
 }
 
 /// A qualifier that changes what an input means, and that lowering would lose.
 pub(super) fn unmodelled_qualifier(shader: &Shader) -> Option<&'static str> {
-    decorations(shader).find_map(|(_, decoration)| match decoration {
+    decorations(shader).find_map(|decoration| match decoration.number {
         EXPLICIT_INTERPOLATION => Some("ExplicitInterpAMD"),
         PASSTHROUGH => Some("PassthroughNV"),
         _ => None,
@@ -62,17 +64,18 @@ pub fn is_passthrough(shader: &Shader, variable: Variable) -> bool {
     let decl = &shader[variable];
     let block = shader.without_arrays(decl.ty());
     let is_about_variable = |target: Value| {
-        target == decl.pointer() || shader.op(target) == Op::TypeRef && shader.ty(target) == block
+        let is_its_block = shader.op(target) == Op::TypeRef && shader.ty(target) == block;
+        target == decl.pointer() || is_its_block
     };
     decl.mode() == Mode::Input
-        && decorations(shader)
-            .any(|(target, decoration)| decoration == PASSTHROUGH && is_about_variable(target))
+        && decorations(shader).any(|decoration| {
+            decoration.number == PASSTHROUGH && is_about_variable(decoration.target)
+        })
 }
 
 /// Whether this declares an extension's built-in that does not fit one slot, as the array
 /// `gl_PositionPerViewNV` does not.
 pub(super) fn is_oversized_builtin(shader: &Shader, attrs: &Attrs, ty: Type) -> bool {
-    const SLOT_COMPONENTS: u32 = 4;
     let Some(array) = shader.as_array(ty) else {
         return false;
     };
@@ -80,44 +83,52 @@ pub(super) fn is_oversized_builtin(shader: &Shader, attrs: &Attrs, ty: Type) -> 
         && shader
             .part_count(ty)
             .is_some_and(|count| count <= SLOT_COMPONENTS);
-    !fits
-        && attrs
-            .builtin()
-            .is_some_and(|builtin| !builtin.is_modelled())
+    let is_unmodelled = attrs
+        .builtin()
+        .is_some_and(|builtin| !builtin.is_modelled());
+    is_unmodelled && !fits
 }
 
 /// Whether `interpolateAt*` takes a built-in that is no varying, such as `gl_BaryCoordEXT`.
 fn interpolates_system_value(shader: &Shader) -> bool {
     let is_system_value = |variable: Variable| {
-        let place = Place::of(shader, Stage::Fragment, variable);
-        place.is_ok_and(|place| place.system_value().is_some())
+        let declared = DeclaredPart::of(shader, Stage::Fragment, variable);
+        declared.is_ok_and(|declared| declared.system_value().is_some())
     };
-    let interpolated = |inst: Inst| {
+    let interpolated_variable = |inst: Inst| {
         let pointer = match shader.intrinsic_of(inst)? {
-            DerefOp::InterpAtCentroid(at) => at.pointer,
-            DerefOp::InterpAtSample(at) => at.pointer,
-            DerefOp::InterpAtOffset(at) => at.pointer,
+            DerefOp::InterpAtCentroid(load) => load.pointer,
+            DerefOp::InterpAtSample(load) => load.pointer,
+            DerefOp::InterpAtOffset(load) => load.pointer,
             _ => return None,
         };
         shader.as_variable(shader.deref_root(pointer))
     };
     shader
         .all_insts()
-        .filter_map(interpolated)
+        .filter_map(interpolated_variable)
         .any(is_system_value)
 }
 
-/// The target and the number of each decoration that the IR only carries along.
-fn decorations(shader: &Shader) -> impl Iterator<Item = (Value, u32)> {
+/// A decoration that the IR only carries along.
+struct Decoration {
+    /// A variable or a type.
+    target: Value,
+    /// Its number in SPIR-V.
+    number: u32,
+}
+
+fn decorations(shader: &Shader) -> impl Iterator<Item = Decoration> {
     use OpaqueOperand::{Src, Word};
     shader.kept.iter().filter_map(|&note| {
         let Op::Opaque(opaque) = shader.op(note) else {
             return None;
         };
         match (shader[opaque].number, &shader[opaque].operands[..]) {
-            (OP_DECORATE, &[Src, Word(decoration), ..])
-            | (OP_MEMBER_DECORATE, &[Src, Word(_), Word(decoration), ..]) => {
-                Some((shader.src(note, 0), decoration))
+            (OP_DECORATE, &[Src, Word(number), ..])
+            | (OP_MEMBER_DECORATE, &[Src, Word(_), Word(number), ..]) => {
+                let target = shader.src(note, 0);
+                Some(Decoration { target, number })
             }
             _ => None,
         }

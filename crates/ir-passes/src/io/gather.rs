@@ -1,14 +1,19 @@
 //! Holds outputs back until the vertex or the fragment is complete.
+//!
+//! A shader may write an output many times, in any branch, and read it back. Most hardware takes each
+//! output once, at the end: AMD as a series of exports, Intel as messages, Adreno in registers. So the
+//! stores go to locals, and the caller writes what those hold at the end.
 
 use std::collections::BTreeMap;
 
 use ir_builder::{Builder, PassError, Progress, Rewrite, require_io_form, rewrite_each};
 use ir_core::intrinsics::StageOp;
 use ir_core::{
-    Inst, IoAccess, IoFlags, IoForm, IoKind, IoSemantics, Location, Name, Op, Scalar, Shader,
-    Stage, Type, Value, Values,
+    Inst, IoAccess, IoFlags, IoForm, IoKind, IoSemantics, Location, Name, Op, Shader, Stage, Type,
+    Value, Values,
 };
 
+use super::components::{component_semantics, touched_components};
 use super::lower_indirect_io;
 use crate::function::lower_returns;
 use crate::inlined::inlined_entry;
@@ -21,6 +26,15 @@ pub struct GatheredOutput {
     pub io: IoSemantics,
     /// Its scalar value, which is undefined on paths that did not write it.
     pub value: Value,
+}
+
+impl GatheredOutput {
+    /// Writes the output with a semantic store.
+    pub fn store(self, b: &mut Builder<'_>) {
+        let offset = b.imm_u32(0);
+        let store = IoAccess::store(IoKind::Output, self.io, offset, self.value);
+        b.emit_io(Type::VOID, store);
+    }
 }
 
 /// Keeps the outputs that `wanted` accepts in locals, and serves loads of them from there. `finish`
@@ -36,98 +50,117 @@ pub fn gather_outputs(
 ) -> Result<Progress, PassError> {
     require_io_form(shader, "gather_outputs", IoForm::Semantic)?;
     let main = inlined_entry(shader, "gather_outputs")?;
-    let held = |it: &IoAccess| {
-        let fetches = it.value.is_none() && it.io.flags.contains(IoFlags::FB_FETCH);
-        it.kind == IoKind::Output && !fetches && wanted(it.io)
+    let is_gathered = |access: &IoAccess| {
+        // Such a load reads the framebuffer, and not what the shader wrote.
+        let is_fetch = !access.is_store() && access.io.flags.contains(IoFlags::FB_FETCH);
+        access.kind == IoKind::Output && !is_fetch && wanted(access.io)
     };
-    lower_indirect_io(shader, held)?;
+    lower_indirect_io(shader, is_gathered)?;
     lower_returns(shader);
 
-    let (start, mut locals) = (shader.body_start(main), Locals::default());
-    rewrite_each(shader, |b, inst| match b.io_access(inst).filter(held) {
-        Some(access) => locals.redirect(b, start, access),
-        None => Rewrite::Keep,
+    let mut locals = OutputLocals {
+        function_start: shader.body_start(main),
+        by_component: BTreeMap::new(),
+    };
+    rewrite_each(shader, |b, inst| match b.io_access(inst) {
+        Some(access) if is_gathered(&access) => locals.redirect(b, access),
+        _ => Rewrite::Keep,
     });
 
-    let emits = shader.stage() == Some(Stage::Geometry);
-    for inst in shader.body(main).collect::<Vec<_>>() {
+    let is_geometry = shader.stage() == Some(Stage::Geometry);
+    let insts: Vec<_> = shader.body(main).collect();
+    for inst in insts {
         let stream = match shader.intrinsic_of(inst) {
-            Some(StageOp::EmitVertex(it)) => it.stream,
-            Some(StageOp::EmitVertexWithCounter(it)) => it.stream,
-            _ if shader.op(inst) == Op::Return && !emits => 0,
+            Some(StageOp::EmitVertex(emit)) => emit.stream,
+            Some(StageOp::EmitVertexWithCounter(emit)) => emit.stream,
+            None if shader.op(inst) == Op::Return && !is_geometry => 0,
             _ => continue,
         };
         let mut b = Builder::at(shader, inst);
-        let written = locals
-            .0
-            .values()
-            .filter_map(|held| Some((held.written?, held.pointer)));
-        let outputs: Vec<_> = written
-            .filter(|(io, _)| u32::from(io.stream) == stream)
-            .map(|(io, pointer)| GatheredOutput {
-                io,
-                value: b.load(pointer),
-            })
-            .collect();
+        let outputs = locals.load_written(&mut b, stream);
         finish(&mut b, &outputs)?;
     }
     Ok(Progress::Changed)
 }
 
-impl GatheredOutput {
-    /// Writes the output with a semantic store.
-    pub fn store(self, b: &mut Builder<'_>) {
-        let offset = b.imm_u32(0);
-        b.emit_io(
-            Type::VOID,
-            IoAccess::store(IoKind::Output, self.io, offset, self.value),
-        );
+/// What tells one output component from another. The order of the fields is that of the outputs.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ComponentKey {
+    location: Location,
+    is_second_source: bool,
+    component: u8,
+    is_high_16_bits: bool,
+    /// A local has one width, so accesses of different widths cannot share it.
+    bits: u32,
+}
+
+impl ComponentKey {
+    fn new(io: IoSemantics, ty: Type) -> Self {
+        Self {
+            location: io.location,
+            is_second_source: io.flags.contains(IoFlags::DUAL_SOURCE),
+            component: io.component,
+            is_high_16_bits: io.flags.contains(IoFlags::HIGH_16_BITS),
+            bits: ty.bits(),
+        }
     }
 }
 
-struct Held {
+struct OutputLocal {
     pointer: Value,
-    written: Option<IoSemantics>,
+    /// The semantics of the last store, if there is any.
+    stored_as: Option<IoSemantics>,
 }
 
-/// By location, second source, component and upper half; then by width, which must not vary.
-#[derive(Default)]
-struct Locals(BTreeMap<(Location, bool, u8, bool, u32), Held>);
+/// A scalar local for each output component that is accessed.
+struct OutputLocals {
+    function_start: Inst,
+    by_component: BTreeMap<ComponentKey, OutputLocal>,
+}
 
-impl Locals {
-    fn redirect(&mut self, b: &mut Builder<'_>, start: Inst, access: IoAccess) -> Rewrite {
-        let ty = access.value.map_or(b.current_type(), |value| b.ty(value));
-        let (scalar, mut loaded) = (ty.scalar().unwrap_or(Scalar::U32), Values::new());
-        for index in (0..ty.components()).filter(|&index| access.mask.contains(index)) {
-            let mut io = access.io;
-            io.component += (index * IoSemantics::width(ty)) as u8;
-            if let Some(xfb) = &mut io.xfb {
-                xfb.offset = xfb.offset.wrapping_add((index * ty.bits() / 8) as u16);
-            }
-            let has = |flag| io.flags.contains(flag);
-            let (second, high) = (has(IoFlags::DUAL_SOURCE), has(IoFlags::HIGH_16_BITS));
-            let key = (io.location, second, io.component, high, ty.bits());
-            let held = self.0.entry(key).or_insert_with(|| {
-                let pointer = Builder::following(b, start).local(Name::NONE, scalar.into());
-                Held {
-                    pointer,
-                    written: None,
-                }
+impl OutputLocals {
+    /// Makes the current instruction, which is `access`, use the locals.
+    fn redirect(&mut self, b: &mut Builder<'_>, access: IoAccess) -> Rewrite {
+        let ty = access.ty(b, b.current());
+        let scalar_type = ty.with_components(1);
+        let mut loaded = Values::new();
+        for index in touched_components(access, ty) {
+            let io = component_semantics(access.io, ty, index);
+            let entry = self.by_component.entry(ComponentKey::new(io, ty));
+            let local = entry.or_insert_with(|| OutputLocal {
+                pointer: Builder::following(b, self.function_start).local(Name::NONE, scalar_type),
+                stored_as: None,
             });
+            // The local has the type of the first access, and later ones may differ by a bitcast.
             if let Some(value) = access.value {
-                let value = b.extract(value, index);
-                let value = b.bitcast(value, b.pointee(held.pointer).unwrap_or(ty));
-                b.store(held.pointer, value);
-                held.written = Some(io);
+                let local_type = b.pointee(local.pointer).expect("a local is a pointer");
+                let component = b.extract(value, index);
+                let component = b.bitcast(component, local_type);
+                b.store(local.pointer, component);
+                local.stored_as = Some(io);
             } else {
-                let value = b.load(held.pointer);
-                loaded.push(b.bitcast(value, scalar.into()));
+                let component = b.load(local.pointer);
+                loaded.push(b.bitcast(component, scalar_type));
             }
         }
-        if loaded.is_empty() {
+        if access.is_store() {
             Rewrite::Remove
         } else {
             Rewrite::Value(b.vector(&loaded))
         }
+    }
+
+    /// Loads each output of `stream` that the shader stores anywhere.
+    fn load_written(&self, b: &mut Builder<'_>, stream: u32) -> Vec<GatheredOutput> {
+        let mut outputs = Vec::new();
+        for local in self.by_component.values() {
+            if let Some(io) = local.stored_as
+                && u32::from(io.stream) == stream
+            {
+                let value = b.load(local.pointer);
+                outputs.push(GatheredOutput { io, value });
+            }
+        }
+        outputs
     }
 }

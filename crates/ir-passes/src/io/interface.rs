@@ -1,4 +1,7 @@
 //! The interface that a shader declares, flattened for checks and tables.
+//!
+//! A variable is taken apart into a [`Leaf`] for each member that holds no struct, and a leaf into a
+//! [`Piece`] for each slot. A `mat2` member of a block is one leaf with two pieces.
 
 use ir_builder::{PassError, require_stage};
 use ir_core::intrinsics::{Interpolation, Sampling};
@@ -6,10 +9,13 @@ use ir_core::{
     BuiltIn, IoFlags, IoKind, IoSemantics, Location, Mode, Qualifiers, Shader, Type, Variable,
 };
 
-use super::place::{Place, slot_count};
+use super::declared::DeclaredPart;
 
 /// The most slots that a stage may declare. Hardware has 32 each way.
 const MAX_INTERFACE_SLOTS: u32 = 4096;
+
+/// Room for this many leaves on each side spares most shaders a second allocation.
+const USUAL_LEAVES: usize = 8;
 
 ir_core::symbols! {
     /// Which side of a stage.
@@ -32,15 +38,15 @@ impl Direction {
     }
 
     pub(super) fn mode(self) -> Mode {
-        if self == Self::Output {
-            Mode::Output
-        } else {
-            Mode::Input
+        match self {
+            Self::Input => Mode::Input,
+            Self::Output => Mode::Output,
         }
     }
 }
 
-/// What the outermost array of a variable counts, where it takes no locations.
+/// What the outermost array of a variable counts, in stages that see several vertices, primitives or
+/// views. Such an array takes no locations: all its elements have the same ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Arraying {
@@ -62,7 +68,7 @@ pub struct Leaf {
     pub name: String,
     /// The variable that it is, or is part of.
     pub variable: Variable,
-    /// Its type, less the array that `arraying` speaks of.
+    /// Its type, without the outer array of vertices, primitives or views.
     pub ty: Type,
     /// Its first location and component, its slot count, stream, flags and capture.
     pub io: IoSemantics,
@@ -116,7 +122,7 @@ impl Interface {
         Self::of_variables(shader, &io_variables(shader))
     }
 
-    /// The same, with nothing on the other side of the stage.
+    /// Like [`Interface::of`], but with only the inputs or only the outputs.
     pub fn of_side(shader: &Shader, side: Direction) -> Result<Self, PassError> {
         let mut variables = io_variables(shader);
         variables.retain(|&variable| shader[variable].mode() == side.mode());
@@ -125,151 +131,186 @@ impl Interface {
 
     fn of_variables(shader: &Shader, variables: &[Variable]) -> Result<Self, PassError> {
         let stage = require_stage(shader, "interface")?;
-        let (mut interface, mut slots) = (Self::default(), 0);
+        let mut interface = Self::default();
+        let mut slots = 0;
         for &variable in variables {
-            let place = Place::of(shader, stage, variable)?;
-            slots += slot_count(shader, place.ty).unwrap_or(0);
-            PassError::check_limit(
-                "or more slots of inputs and outputs",
-                slots,
-                MAX_INTERFACE_SLOTS,
-            )?;
-            interface.add(
-                shader,
-                variable,
-                place,
-                shader.name(shader[variable].name).into(),
-            )?;
+            let declared = DeclaredPart::of(shader, stage, variable)?;
+            // Only a passthrough input gets here with no known size.
+            slots += declared.slot_count(shader).unwrap_or(0);
+            let what = "or more slots of inputs and outputs";
+            PassError::check_limit(what, slots, MAX_INTERFACE_SLOTS)?;
+            let name = shader.name(shader[variable].name);
+            interface.add(shader, variable, declared, name.into())?;
         }
         Ok(interface)
     }
 
     /// The inputs or the outputs.
     pub fn leaves(&self, direction: Direction) -> &[Leaf] {
-        if direction == Direction::Input {
-            &self.inputs
-        } else {
-            &self.outputs
+        match direction {
+            Direction::Input => &self.inputs,
+            Direction::Output => &self.outputs,
         }
     }
 
     /// What is declared at the first component of `io`.
     pub fn find(&self, direction: Direction, io: IoSemantics) -> Option<(&Leaf, &Piece)> {
-        let key = |io: IoSemantics| (io.location, io.flags & IoFlags::DUAL_SOURCE);
-        let holds =
-            |piece: &&Piece| key(piece.io) == key(io) && piece.components().contains(&io.component);
-        let mut leaves = self.leaves(direction).iter();
-        leaves.find_map(|leaf| Some((leaf, leaf.pieces.iter().find(holds)?)))
+        let is_second_source = io.flags.contains(IoFlags::DUAL_SOURCE);
+        for leaf in self.leaves(direction) {
+            for piece in &leaf.pieces {
+                if piece.io.location == io.location
+                    && piece.io.flags.contains(IoFlags::DUAL_SOURCE) == is_second_source
+                    && piece.components().contains(&io.component)
+                {
+                    return Some((leaf, piece));
+                }
+            }
+        }
+        None
     }
 
     /// The declared numbers of clip and of cull distances.
     pub fn distance_counts(&self, direction: Direction) -> (u32, u32) {
-        let count = |first| {
-            let leaves = self
-                .leaves(direction)
-                .iter()
-                .filter(|leaf| leaf.io.location == first);
-            leaves
+        let length_of = |first_slot| {
+            let leaves = self.leaves(direction).iter();
+            let arrays = leaves.filter(|leaf| leaf.io.location == first_slot);
+            arrays
                 .map(|leaf| leaf.pieces.len() as u32)
-                .max()
-                .unwrap_or(0)
+                .fold(0, u32::max)
         };
-        (count(Location::Clip(0)), count(Location::Cull(0)))
+        (length_of(Location::Clip(0)), length_of(Location::Cull(0)))
     }
 
+    /// Adds the leaves and system values in `declared`, which is a part of `variable`.
     fn add(
         &mut self,
         shader: &Shader,
         variable: Variable,
-        place: Place,
+        declared: DeclaredPart,
         name: String,
     ) -> Result<(), PassError> {
-        if let Some(builtin) = place.system_value() {
+        if let Some(builtin) = declared.system_value() {
             self.system_values.push((builtin, variable));
             return Ok(());
         }
-        if place.is_oversized_builtin(shader) {
+        if declared.is_oversized_builtin(shader) {
             return Ok(());
         }
-        let inner = shader.without_arrays(place.ty);
-        if shader.as_struct(inner).is_some() {
-            let members = shader.as_struct(place.ty).map(|decl| &decl.members);
-            for (index, part) in (0..).map_while(|index| Some((index, place.part(shader, index)?)))
-            {
-                let name = match members.map(|members| shader.name(members[index as usize].name)) {
-                    Some(member) if name.is_empty() || part.builtin().is_some() => member.into(),
-                    Some("") => format!("{name}.{index}"),
-                    Some(member) => format!("{name}.{member}"),
-                    None => format!("{name}[{index}]"),
-                };
-                self.add(shader, variable, part, name)?;
+        if shader
+            .as_struct(shader.without_arrays(declared.ty))
+            .is_some()
+        {
+            for (index, part) in declared.parts(shader) {
+                let part_name = name_of_part(shader, &name, declared.ty, index, part);
+                self.add(shader, variable, part, part_name)?;
             }
             return Ok(());
         }
-        let mut pieces = Vec::with_capacity(1);
-        collect_pieces(shader, place, &mut pieces)?;
-        let mut io = pieces
-            .first()
-            .map_or_else(|| place.semantics(), |first| Ok(first.io))?;
-        let last = pieces.last().and_then(|piece| piece.io.location.number());
-        io.slots = last
-            .zip(io.location.number())
-            .map_or(1, |(last, first)| last - first + 1);
-        let is_input = place.direction == Direction::Input;
-        let leaves = if is_input {
-            &mut self.inputs
-        } else {
-            &mut self.outputs
+        let leaves = match declared.direction {
+            Direction::Input => &mut self.inputs,
+            Direction::Output => &mut self.outputs,
         };
-        leaves.reserve(8usize.saturating_sub(leaves.len()));
-        leaves.push(Leaf {
-            name,
-            variable,
-            ty: place.ty,
-            io,
-            arraying: place.arraying,
-            interpolation: place.interpolation(inner),
-            qualifiers: place.qualifiers(),
-            pieces,
-        });
+        if leaves.is_empty() {
+            leaves.reserve(USUAL_LEAVES);
+        }
+        leaves.push(Leaf::new(shader, variable, declared, name)?);
         Ok(())
     }
 }
 
-fn collect_pieces(shader: &Shader, place: Place, pieces: &mut Vec<Piece>) -> Result<(), PassError> {
-    if let Some(halves) = place.halves(shader) {
-        return halves
-            .into_iter()
-            .try_for_each(|half| collect_pieces(shader, half, pieces));
+impl Leaf {
+    fn new(
+        shader: &Shader,
+        variable: Variable,
+        declared: DeclaredPart,
+        name: String,
+    ) -> Result<Self, PassError> {
+        let mut pieces = Vec::with_capacity(1);
+        collect_pieces(shader, declared, &mut pieces)?;
+        let mut io = match pieces.first() {
+            Some(first) => first.io,
+            None => declared.semantics()?,
+        };
+        if let Some(last_piece) = pieces.last()
+            && let Some(last) = last_piece.io.location.number()
+            && let Some(first) = io.location.number()
+        {
+            io.slots = last - first + 1;
+        }
+        Ok(Self {
+            name,
+            variable,
+            ty: declared.ty,
+            io,
+            arraying: declared.arraying,
+            interpolation: declared.interpolation(shader.without_arrays(declared.ty)),
+            qualifiers: declared.qualifiers(),
+            pieces,
+        })
     }
-    if place.ty.is_scalar_or_vector() {
-        pieces.push(Piece {
-            io: fitting(place.semantics()?, place.ty)?,
-            ty: place.ty,
-        });
-        return Ok(());
-    }
-    let mut parts = (0..).map_while(|index| place.part(shader, index));
-    parts.try_for_each(|part| collect_pieces(shader, part, pieces))
 }
 
-/// `io`, if a value of type `ty` can lie there.
-pub(super) fn fitting(io: IoSemantics, ty: Type) -> Result<IoSemantics, PassError> {
-    let refuse = |why| PassError::unsupported(format!("a `{ty:?}` at `{io}`"), why);
-    io.check(ty).map(|()| io).map_err(refuse)
+/// How the source would spell `part`, which is part `index` of a `whole_type` called `whole`.
+fn name_of_part(
+    shader: &Shader,
+    whole: &str,
+    whole_type: Type,
+    index: u32,
+    part: DeclaredPart,
+) -> String {
+    let Some(decl) = shader.as_struct(whole_type) else {
+        return format!("{whole}[{index}]");
+    };
+    match shader.name(decl.members[index as usize].name) {
+        // A built-in, or a member of a block with no instance name, goes by its own name.
+        member if whole.is_empty() || part.builtin().is_some() => member.into(),
+        "" => format!("{whole}.{index}"),
+        member => format!("{whole}.{member}"),
+    }
+}
+
+fn collect_pieces(
+    shader: &Shader,
+    declared: DeclaredPart,
+    pieces: &mut Vec<Piece>,
+) -> Result<(), PassError> {
+    if let Some(halves) = declared.halves(shader) {
+        for half in halves {
+            collect_pieces(shader, half, pieces)?;
+        }
+    } else if declared.ty.is_scalar_or_vector() {
+        let io = declared.semantics()?;
+        check_fit(io, declared.ty)?;
+        pieces.push(Piece {
+            io,
+            ty: declared.ty,
+        });
+    } else {
+        for (_, part) in declared.parts(shader) {
+            collect_pieces(shader, part, pieces)?;
+        }
+    }
+    Ok(())
+}
+
+/// Fails unless a value of type `ty` can lie at `io`.
+pub(super) fn check_fit(io: IoSemantics, ty: Type) -> Result<(), PassError> {
+    io.check(ty)
+        .map_err(|why| PassError::unsupported(format!("a `{ty:?}` at `{io}`"), why))
 }
 
 /// The input and output variables that the entry points list.
 pub(super) fn io_variables(shader: &Shader) -> Vec<Variable> {
-    let listed = shader
-        .entry_points
-        .iter()
-        .flat_map(|entry| &entry.interface);
-    let mut variables = Vec::with_capacity(16);
-    listed
-        .filter_map(|&value| shader.as_variable(value))
-        .filter(|&variable| matches!(shader[variable].mode(), Mode::Input | Mode::Output))
-        .for_each(|variable| variables.push(variable));
+    let mut variables = Vec::with_capacity(2 * USUAL_LEAVES);
+    for entry in &shader.entry_points {
+        for &listed in &entry.interface {
+            if let Some(variable) = shader.as_variable(listed)
+                && matches!(shader[variable].mode(), Mode::Input | Mode::Output)
+            {
+                variables.push(variable);
+            }
+        }
+    }
     variables.sort_unstable();
     variables.dedup();
     variables

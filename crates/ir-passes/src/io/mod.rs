@@ -1,17 +1,30 @@
 //! Lowering inputs and outputs, passes on semantic I/O, and the way back to variables.
+//!
+//! *Semantic I/O* is loads and stores that name a *slot*, four 32-bit components, by its location in
+//! the API. Linking and every backend work on that form.
+//!
+//! | to | use |
+//! |---|---|
+//! | get semantic I/O | [`lower_io_semantics`] |
+//! | see what is declared, and what is used | [`Interface`], [`IoUsage`] |
+//! | make accesses direct | [`fold_io_offsets`], [`lower_indirect_io`] |
+//! | change their width | [`lower_io_to_scalar`], [`vectorize_io`], [`lower_io_to_32_bits`] |
+//! | write each output once | [`lower_io_to_temporaries`], [`gather_outputs`] |
+//! | put clip and cull distances together | [`pack_clip_cull`] |
+//! | go back to variables, for SPIR-V | [`redeclare_varyings`] or [`redeclare_locations`], then [`raise_io_to_variables`] |
 
+mod components;
+mod declared;
 mod distances;
 mod extensions;
 mod gather;
 mod indirect;
 mod interface;
-mod lanes;
 mod lower;
 mod offsets;
-mod place;
 mod raise;
 mod redeclare;
-mod stage;
+mod sizes;
 mod temporaries;
 mod usage;
 mod vectorize;
@@ -19,12 +32,12 @@ mod words;
 
 use ir_builder::Pass;
 
+pub use components::lower_io_to_scalar;
 pub use distances::pack_clip_cull;
 pub use extensions::{has_unmodelled_io, is_passthrough};
 pub use gather::{GatheredOutput, gather_outputs};
 pub use indirect::lower_indirect_io;
 pub use interface::{Arraying, Direction, Interface, Leaf, Piece};
-pub use lanes::lower_io_to_scalar;
 pub use lower::lower_io_semantics;
 pub use offsets::fold_io_offsets;
 pub use raise::raise_io_to_variables;
@@ -34,7 +47,7 @@ pub use usage::{IoUsage, SlotUsage};
 pub use vectorize::vectorize_io;
 pub use words::lower_io_to_32_bits;
 #[cfg(feature = "legacy_io")]
-pub(crate) use {lanes::scalarize, offsets::exact_quotient};
+pub(crate) use {components::scalarize, offsets::divide_by_stride};
 
 pub(crate) const PASSES: &[Pass] = &[
     Pass::new(

@@ -12,12 +12,11 @@ pub fn lower_io_to_temporaries(shader: &mut Shader) -> Result<Progress, PassErro
     if require_stage(shader, "lower_io_to_temporaries")?.shares_outputs() {
         return Ok(Progress::Unchanged);
     }
-    gather_outputs(
-        shader,
-        |_| true,
-        |b, outputs| {
-            outputs.iter().for_each(|output| output.store(b));
-            Ok(())
-        },
-    )
+    let every_output = |_| true;
+    gather_outputs(shader, every_output, |b, outputs| {
+        for output in outputs {
+            output.store(b);
+        }
+        Ok(())
+    })
 }

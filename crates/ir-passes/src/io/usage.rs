@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use ir_builder::{PassError, require_io_form};
 use ir_core::intrinsics::LoadSystemValue;
-use ir_core::{BuiltIn, IoFlags, IoForm, IoSemantics, Location, Shader};
+use ir_core::{BuiltIn, IoAccess, IoFlags, IoForm, Location, Shader, Type};
 
-use super::lanes::moved_type;
+use super::components::touched_words;
 
 /// How one slot is used. A mask has a bit for each 32-bit component, x lowest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,30 +45,29 @@ impl IoUsage {
             {
                 usage.system_values.push(which);
             }
-            let Some(access) = shader.io_access(inst) else {
-                continue;
-            };
-            let (io, ty) = (access.io, moved_type(shader, inst, access));
-            let width = IoSemantics::width(ty);
-            let words =
-                (0..ty.components() * width).filter(|word| access.mask.contains(word / width));
-            let mask = words.fold(0, |mask, word| mask | 1 << word) << io.component;
-            let side = if access.kind.is_output() {
-                &mut usage.outputs
-            } else {
-                &mut usage.inputs
-            };
-            for location in (0..io.slots.into()).filter_map(|slot| io.location.offset_by(slot)) {
-                let slot = side.entry(location).or_default();
-                *(if access.value.is_some() {
-                    &mut slot.written
-                } else {
-                    &mut slot.read
-                }) |= mask;
-                slot.is_indirect |= io.slots > 1;
-                slot.flags |= io.flags;
+            if let Some(access) = shader.io_access(inst) {
+                usage.add(access, access.ty(shader, inst));
             }
         }
         Ok(usage)
+    }
+
+    fn add(&mut self, access: IoAccess, ty: Type) {
+        let mask = (touched_words(access, ty) as u8) << access.io.component;
+        let side = if access.kind.is_output() {
+            &mut self.outputs
+        } else {
+            &mut self.inputs
+        };
+        for location in access.io.locations() {
+            let slot = side.entry(location).or_default();
+            if access.is_store() {
+                slot.written |= mask;
+            } else {
+                slot.read |= mask;
+            }
+            slot.is_indirect |= access.io.slots > 1;
+            slot.flags |= access.io.flags;
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The intrinsics of legacy I/O.
 
-use ir_core::IoSemantics;
+use ir_core::{IoSemantics, Type};
 
 ir_core::intrinsics! {
     /// I/O by driver location. An access is at `base + offset`, in the driver's own units.
@@ -31,7 +31,7 @@ ir_core::intrinsics! {
         result: Vector,
         reads: [INPUT],
         flags: [CAN_ELIMINATE, CAN_REORDER, LEGACY_IO, DIVERGENT],
-        check: |_, it, ty| check(it.io, it.component, it.stride, ty),
+        check: |_, load, ty| check_access(load.io, load.component, load.stride, ty),
     }
 
     /// Reads back an output.
@@ -57,7 +57,7 @@ ir_core::intrinsics! {
         result: Vector,
         reads: [OUTPUT],
         flags: [CAN_ELIMINATE, LEGACY_IO, DIVERGENT],
-        check: |_, it, ty| check(it.io, it.component, it.stride, ty),
+        check: |_, load, ty| check_access(load.io, load.component, load.stride, ty),
     }
 
     /// Writes an output.
@@ -84,15 +84,17 @@ ir_core::intrinsics! {
         },
         writes: [OUTPUT],
         flags: [LEGACY_IO],
-        check: |s, it, _| check(it.io, it.component, it.stride, s.ty(it.value)),
+        check: |shader, store, _| {
+            check_access(store.io, store.component, store.stride, shader.ty(store.value))
+        },
     }
 }
 
-fn check(
+fn check_access(
     io: IoSemantics,
     component: u32,
     stride: u32,
-    ty: ir_core::Type,
+    ty: Type,
 ) -> Result<(), &'static str> {
     if component != u32::from(io.component) || stride == 0 {
         return Err("its component is not that of its semantics, or its stride is 0");

@@ -43,66 +43,73 @@ pub struct DriverLocations {
 impl DriverLocations {
     /// Numbers the slots that semantic accesses reach, each as wide as its last used component.
     pub(super) fn assign(shader: &Shader, type_size: TypeSize<'_>) -> Self {
-        let mut widths = BTreeMap::new();
-        for (inst, access) in shader
-            .all_insts()
-            .filter_map(|i| Some((i, shader.io_access(i)?)))
-        {
-            let (io, ty) = (access.io, shader.ty(access.value.unwrap_or(inst.value())));
-            for location in (0..io.slots.into()).filter_map(|slot| io.location.offset_by(slot)) {
+        let mut inputs = SlotWidths::new();
+        let mut outputs = SlotWidths::new();
+        for (inst, access) in shader.io_accesses() {
+            let widths = match Direction::of(access.kind) {
+                Direction::Input => &mut inputs,
+                Direction::Output => &mut outputs,
+            };
+            let end = u32::from(access.io.component) + scalar_size(access.ty(shader, inst));
+            for location in access.io.locations() {
                 let width = widths
-                    .entry((access.kind.is_output(), location, is_dual(io)))
-                    .or_insert(0);
-                *width = (u32::from(io.component) + scalar_size(ty)).max(*width);
+                    .entry((location, is_dual_source(access.io)))
+                    .or_default();
+                *width = end.max(*width);
             }
         }
-        let mut table = Self::default();
-        for ((is_output, location, is_dual_source), width) in widths {
-            let side = if is_output {
-                &mut table.outputs
-            } else {
-                &mut table.inputs
-            };
-            let driver_location = side
-                .last()
-                .map_or(0, |last| last.driver_location.saturating_add(last.size));
-            let size = type_size(Type::U32.with_components(width)).max(1);
-            side.push(DriverSlot {
-                location,
-                is_dual_source,
-                driver_location,
-                size,
-            });
+        Self {
+            inputs: number_slots(inputs, type_size),
+            outputs: number_slots(outputs, type_size),
         }
-        table
     }
 
     /// The slots of one side, by rising driver location.
     pub fn slots(&self, direction: Direction) -> &[DriverSlot] {
-        if direction == Direction::Input {
-            &self.inputs
-        } else {
-            &self.outputs
+        match direction {
+            Direction::Input => &self.inputs,
+            Direction::Output => &self.outputs,
         }
     }
 
     /// The slots that an access with these semantics can reach.
     pub(super) fn reached(&self, direction: Direction, io: IoSemantics) -> &[DriverSlot] {
         let slots = self.slots(direction);
-        let first = slots
-            .partition_point(|it| (it.location, it.is_dual_source) < (io.location, is_dual(io)));
+        let wanted = (io.location, is_dual_source(io));
+        let first = slots.partition_point(|slot| (slot.location, slot.is_dual_source) < wanted);
         &slots[first..first + usize::from(io.slots)]
     }
 
     /// Whether the slots in reach of an access are of one size, with no other between them.
     pub(super) fn is_evenly_spaced(&self, direction: Direction, io: IoSemantics) -> bool {
         let slots = self.reached(direction, io);
-        slots
-            .iter()
-            .all(|it| (it.size, it.is_dual_source) == (slots[0].size, is_dual(io)))
+        let is_like_first = |slot: &DriverSlot| {
+            slot.size == slots[0].size && slot.is_dual_source == is_dual_source(io)
+        };
+        slots.iter().all(is_like_first)
     }
 }
 
-fn is_dual(io: IoSemantics) -> bool {
+/// The components of each slot up to its last used one, by location and by whether it is the second
+/// source of blending.
+type SlotWidths = BTreeMap<(Location, bool), u32>;
+
+fn number_slots(widths: SlotWidths, type_size: TypeSize<'_>) -> Vec<DriverSlot> {
+    let mut slots = Vec::new();
+    let mut driver_location = 0u32;
+    for ((location, is_dual_source), width) in widths {
+        let size = type_size(Type::U32.with_components(width)).max(1);
+        slots.push(DriverSlot {
+            location,
+            is_dual_source,
+            driver_location,
+            size,
+        });
+        driver_location = driver_location.saturating_add(size);
+    }
+    slots
+}
+
+fn is_dual_source(io: IoSemantics) -> bool {
     io.flags.contains(IoFlags::DUAL_SOURCE)
 }

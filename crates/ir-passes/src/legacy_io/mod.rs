@@ -1,5 +1,8 @@
 //! I/O by driver location, for a driver that has not moved to semantic I/O yet.
 //!
+//! A *driver location* is a number that one shader gives to a slot that it uses, counting from 0. It
+//! says nothing about the next stage, so linking and the shared I/O passes run before the conversion.
+//!
 //! ```
 //! use ir_passes::io::{Direction, lower_io_semantics};
 //! use ir_passes::legacy_io::{legacy_io_to_semantic, semantic_io_to_legacy, vec4_size};
@@ -32,12 +35,14 @@ pub(crate) const PASSES: &[Pass] = &[
         "semantic_io_to_legacy",
         "Gives inputs and outputs driver locations, in vec4 slots or (scalar) components",
         |shader, args| {
-            let size = if args.optional("scalar")?.unwrap_or(false) {
+            let counts_components = args.optional("scalar")?.unwrap_or(false);
+            let size = if counts_components {
                 scalar_size
             } else {
                 vec4_size
             };
-            semantic_io_to_legacy(shader, &size).map(|_| Progress::Changed)
+            semantic_io_to_legacy(shader, &size)?;
+            Ok(Progress::Changed)
         },
     ),
     Pass::new(

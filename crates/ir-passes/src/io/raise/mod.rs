@@ -1,28 +1,43 @@
 //! Semantic I/O back to variables, as SPIR-V needs it.
+//!
+//! ```text
+//! var output @uv: [f32x2; 3] [location=4]
+//! store_output %v, %i, io=generic4|slots3    =>    store (element @uv, %i), %v
+//! ```
+//!
+//! Lowering kept the declarations, and [`declarations`] indexes them by the same rules that lowering
+//! used. So each component of an access leads back to the part of a variable that it came from.
+//! [`coalesce`] then joins the accesses to all parts of a composite.
 
 mod coalesce;
-mod targets;
+mod declarations;
 
 use arrayvec::ArrayVec;
 use ir_builder::{
     Builder, PassError, Progress, Rewrite, require_io_form, require_stage, try_rewrite_each,
 };
-use ir_core::intrinsics::*;
+use ir_core::intrinsics::{
+    Access, InterpAtCentroid, InterpAtOffset, InterpAtSample, IoOp, Load, LoadBarycentricAtOffset,
+    LoadBarycentricAtSample, LoadSystemValue, Sampling,
+};
 use ir_core::{
-    Attr, BuiltIn, IoAccess, IoForm, IoKind, IoSemantics, Location, Mode, Name, Qualifiers, Shader,
-    Stage, Type, Value, Values,
+    Attr, BuiltIn, Flags, Inst, IoAccess, IoForm, IoKind, IoSemantics, Length, Location, Mode,
+    Name, Qualifiers, Shader, Stage, Type, Value, Values,
 };
 
+use self::coalesce::coalesce;
+use self::declarations::{Declarations, DeclaredComponent};
+use super::Direction;
+use super::components::{pick_components, touched_components};
+use super::declared::DeclaredPart;
 use super::interface::io_variables;
-use super::lanes::pick;
-use super::offsets::fold_offset;
-use super::stage::is_barycentric;
-use super::{Arraying, Direction};
-use targets::{Lane, Target, Targets};
+use super::lower::is_barycentric;
+use super::offsets::{drop_out_of_bounds, fold_offset};
 
 const PASS: &str = "raise_io_to_variables";
 
-/// The number of the Vulkan memory model, under which only an access can be volatile.
+/// SPIR-V's number for the Vulkan memory model, under which only an access can be volatile, and not
+/// a variable.
 const VULKAN_MEMORY_MODEL: u32 = 3;
 
 /// Turns semantic I/O and system values into accesses to the declared variables.
@@ -38,126 +53,137 @@ pub fn raise_io_to_variables(shader: &mut Shader) -> Result<Progress, PassError>
     require_io_form(shader, PASS, IoForm::Semantic)?;
     let stage = require_stage(shader, PASS)?;
     let variables = io_variables(shader);
+    let mut declarations = Declarations::with_capacity(variables.len());
+    for variable in variables {
+        declarations.add(shader, stage, variable)?;
+    }
     let mut raising = Raising {
         stage,
-        targets: Targets::with_capacity(variables.len()),
-        has_parts: false,
+        declarations,
+        barycentrics: Vec::new(),
+        may_coalesce: false,
     };
-    for variable in variables {
-        raising.targets.add(shader, stage, variable)?;
+    try_rewrite_each(shader, |b, inst| raising.visit(b, inst))?;
+    for barycentric in raising.barycentrics {
+        shader.remove(barycentric);
     }
-    let mut barycentrics = Vec::new();
-    try_rewrite_each(shader, |b, inst| {
-        let access = b.io_access(inst);
-        let stores_weights = |it: IoAccess| it.value.is_some_and(|it| is_barycentric(b, it.inst()));
-        if let Some(access) = access.filter(|&it| barycentrics.is_empty() || !stores_weights(it)) {
-            return fold_offset(b, access).map_or_else(Ok, |access| raising.access(b, access));
-        }
-        if !barycentrics.is_empty() && b.srcs(inst).any(|src| is_barycentric(b, src.inst())) {
-            let construct = format!("`{}` on the result of `load_barycentric`", b.op_name(inst));
-            return Err(PassError::unsupported(
-                construct,
-                "read `gl_BaryCoordEXT` instead",
-            ));
-        }
-        if is_barycentric(b, inst) {
-            barycentrics.push(inst);
-        }
-        match b.intrinsic(inst) {
-            Some(LoadSystemValue { which }) => raising
-                .system_value(b, which, b.ty(inst))
-                .map(Rewrite::Value),
-            None => Ok(Rewrite::Keep),
-        }
-    })?;
-    barycentrics
-        .into_iter()
-        .for_each(|inst| shader.remove(inst));
     shader.io_form = IoForm::Variables;
-    if raising.has_parts {
-        coalesce::coalesce(shader, stage);
+    if raising.may_coalesce {
+        coalesce(shader, stage);
     }
     Ok(Progress::Changed)
 }
 
-fn undeclared(access: IoAccess, ty: Type) -> PassError {
-    let needs = format!(
-        "a declared {} for the `{ty:?}` at `{}`",
-        Direction::of(access.kind),
-        access.io
-    );
-    PassError::not_ready(PASS, needs, "redeclare_varyings")
-}
-
 struct Raising {
     stage: Stage,
-    targets: Targets,
+    declarations: Declarations,
+    /// The `load_barycentric*` so far. They go at the end, once their users are gone.
+    barycentrics: Vec<Inst>,
     /// Whether any access is to a part of something that could be accessed whole.
-    has_parts: bool,
+    may_coalesce: bool,
+}
+
+/// One component of an access, and where it is declared.
+#[derive(Clone, Copy)]
+struct Match {
+    accessed: u32,
+    declared: DeclaredComponent,
+}
+
+fn is_same_vector(a: &Match, b: &Match) -> bool {
+    a.declared.vector == b.declared.vector
 }
 
 impl Raising {
-    fn system_value(
+    fn visit(&mut self, b: &mut Builder<'_>, inst: Inst) -> Result<Rewrite, PassError> {
+        let access = b.io_access(inst);
+        if !self.barycentrics.is_empty() {
+            check_use_of_weights(b, inst, access)?;
+        }
+        if let Some(access) = access {
+            let Some(folded) = fold_offset(b, access) else {
+                return Ok(drop_out_of_bounds(b, access));
+            };
+            return match folded.value {
+                Some(value) => self.store(b, folded, value).map(|()| Rewrite::Remove),
+                None => self.load(b, folded, b.ty(inst)).map(Rewrite::Value),
+            };
+        }
+        if let Some(LoadSystemValue { which }) = b.intrinsic(inst) {
+            return self
+                .load_system_value(b, which, b.ty(inst))
+                .map(Rewrite::Value);
+        }
+        if is_barycentric(b, inst) {
+            self.barycentrics.push(inst);
+        }
+        Ok(Rewrite::Keep)
+    }
+
+    fn load_system_value(
         &mut self,
         b: &mut Builder<'_>,
         which: BuiltIn,
         ty: Type,
     ) -> Result<Value, PassError> {
         let io = IoSemantics::new(Location::BuiltIn(which), 0);
-        if self.targets.lane(Direction::Input, io, ty, 0).is_none() {
-            let is_mask = which == BuiltIn::SAMPLE_MASK;
-            let held = if is_mask {
-                b.array_type(ty, ir_core::Length::Fixed(1), None)
-            } else {
-                ty
-            };
-            let variable = b.add_variable(Name::NONE, Mode::Input, held);
-            let (pointer, attrs) = (b[variable].pointer(), &mut b[variable].attrs);
-            attrs.set(Attr::BuiltIn, which.number());
-            attrs.qualifiers = Qualifiers::FLAT.when(self.stage == Stage::Fragment && ty.is_int());
-            b.entry_points[0].interface.push(pointer);
-            self.targets.add(b, self.stage, variable)?;
+        if self
+            .declarations
+            .find(Direction::Input, io, ty, 0)
+            .is_none()
+        {
+            self.declare_system_value(b, which, ty)?;
         }
         let load = IoAccess::load(IoKind::Input, io, b.imm_u32(0));
         self.load(b, load, ty)
     }
 
-    fn access(&mut self, b: &mut Builder<'_>, access: IoAccess) -> Result<Rewrite, PassError> {
-        match access.value {
-            Some(value) => self.store(b, access, value).map(|()| Rewrite::Remove),
-            None => self.load(b, access, b.current_type()).map(Rewrite::Value),
-        }
-    }
-
-    /// The declared lane of each component that an access touches, with that component's index.
-    fn lanes(&self, access: IoAccess, ty: Type) -> Result<ArrayVec<(u32, Lane), 4>, PassError> {
-        let lane = |index| {
-            let lane = self
-                .targets
-                .lane(Direction::of(access.kind), access.io, ty, index)?;
-            let target = &self.targets.list[lane.target];
-            let is_arrayed = target.place.arraying != Arraying::None;
-            let fits = is_arrayed == access.kind.index().is_some()
-                && target.reaches(u32::from(access.io.slots) - 1);
-            fits.then_some((index, lane))
+    /// Declares a system value that some pass has started to use.
+    fn declare_system_value(
+        &mut self,
+        shader: &mut Shader,
+        which: BuiltIn,
+        ty: Type,
+    ) -> Result<(), PassError> {
+        let declared_type = match which {
+            BuiltIn::SAMPLE_MASK => shader.array_type(ty, Length::Fixed(1), None),
+            _ => ty,
         };
-        let touched = (0..ty.components()).filter(|&index| access.mask.contains(index));
-        touched
-            .map(lane)
-            .collect::<Option<_>>()
-            .ok_or_else(|| undeclared(access, ty))
+        let variable = shader.add_variable(Name::NONE, Mode::Input, declared_type);
+        let attrs = &mut shader[variable].attrs;
+        attrs.set(Attr::BuiltIn, which.number());
+        // Vulkan wants every integer input of a fragment shader flat, built-ins too.
+        attrs.qualifiers = Qualifiers::FLAT.when(self.stage == Stage::Fragment && ty.is_int());
+        let pointer = shader[variable].pointer();
+        shader.entry_points[0].interface.push(pointer);
+        self.declarations.add(shader, self.stage, variable)
     }
 
-    fn deref(&mut self, b: &mut Builder<'_>, access: IoAccess, lane: Lane) -> (Value, &Target) {
-        let (target, reach) = (
-            &self.targets.list[lane.target],
-            u32::from(access.io.slots) - 1,
-        );
-        self.has_parts |= access.kind.index().is_some() || target.is_part();
-        (
-            target.deref(b, access.kind.index(), access.offset, reach),
-            target,
-        )
+    /// Finds each component that `access`, of type `ty`, touches. They may be in several variables.
+    fn matches(&self, access: IoAccess, ty: Type) -> Result<ArrayVec<Match, 4>, PassError> {
+        let direction = Direction::of(access.kind);
+        let mut matches = ArrayVec::new();
+        for accessed in touched_components(access, ty) {
+            match self.declarations.find(direction, access.io, ty, accessed) {
+                Some(declared) if self.declarations.vector(declared).can_serve(access) => {
+                    matches.push(Match { accessed, declared });
+                }
+                _ => return Err(undeclared(access, ty)),
+            }
+        }
+        Ok(matches)
+    }
+
+    /// The deref of the vector that has `component`, and its declaration.
+    fn deref(
+        &mut self,
+        b: &mut Builder<'_>,
+        access: IoAccess,
+        component: DeclaredComponent,
+    ) -> (Value, DeclaredPart) {
+        let vector = self.declarations.vector(component);
+        self.may_coalesce |= access.kind.index().is_some() || vector.is_in_composite();
+        (vector.deref(b, access), vector.part)
     }
 
     fn load(
@@ -167,36 +193,32 @@ impl Raising {
         ty: Type,
     ) -> Result<Value, PassError> {
         let mut parts = Values::new();
-        for run in self
-            .lanes(access, ty)?
-            .chunk_by(|a, b| a.1.target == b.1.target)
-        {
-            let (mut pointer, target) = self.deref(b, access, run[0].1);
-            let place = target.place;
-            // Whole vectors are fewer instructions, where the module may take them apart.
-            let alone = run.len() == 1 && place.ty.is_vector() && !b.origin.can_compute(place.ty);
-            if alone {
-                pointer = b.part(pointer, run[0].1.index);
+        for run in self.matches(access, ty)?.chunk_by(is_same_vector) {
+            let (mut pointer, declared) = self.deref(b, access, run[0].declared);
+            // Loading the whole vector takes fewer instructions, if the module may take it apart.
+            let loads_one_component =
+                run.len() == 1 && declared.ty.is_vector() && !b.origin.can_compute(declared.ty);
+            if loads_one_component {
+                pointer = b.part(pointer, run[0].declared.index);
             }
-            let mut part = match access.kind {
-                IoKind::Interpolated(weights) => {
-                    let declared = place
-                        .interpolation(place.ty)
-                        .ok_or_else(|| undeclared(access, ty))?;
-                    self.interpolate(b, pointer, weights, declared.1)?
-                }
-                _ => read(b, pointer, place.builtin()),
+            let mut value = if let IoKind::Interpolated(weights) = access.kind {
+                let Some((_, sampling)) = declared.interpolation(declared.ty) else {
+                    return Err(undeclared(access, ty));
+                };
+                self.interpolate(b, pointer, weights, sampling)?
+            } else {
+                load_variable(b, pointer, declared.builtin())
             };
-            if !alone && run.len() < place.ty.components() as usize {
-                part = pick(b, part, |b, from| {
-                    b.swizzle(from, run.iter().map(|it| it.1.index))
-                });
+            if !loads_one_component && run.len() < declared.ty.components() as usize {
+                let indices = run.iter().map(|component| component.declared.index);
+                value = pick_components(b, value, |b, vector| b.swizzle(vector, indices));
             }
-            parts.push(b.bitcast(part, ty.with_components(run.len() as u32)));
+            parts.push(b.bitcast(value, ty.with_components(run.len() as u32)));
         }
         Ok(b.vector(&parts))
     }
 
+    /// Reads an input at the point that `weights` stand for. A plain load gives the `declared` one.
     fn interpolate(
         &mut self,
         b: &mut Builder<'_>,
@@ -204,40 +226,31 @@ impl Raising {
         weights: Value,
         declared: Sampling,
     ) -> Result<Value, PassError> {
-        let ty = b.pointee(pointer).expect("a deref");
+        let ty = b.pointee(pointer).expect("a deref is a pointer");
         Ok(match b.intrinsic_of(weights) {
-            Some(IoOp::LoadBarycentric(LoadBarycentric { place, .. })) => match place {
-                _ if place == declared => b.load(pointer),
+            Some(IoOp::LoadBarycentric(barycentric)) => match barycentric.place {
+                sampling if sampling == declared => b.load(pointer),
                 Sampling::Centroid => b.emit(ty, InterpAtCentroid { pointer }),
                 Sampling::Sample => {
-                    let sample = self.system_value(b, BuiltIn::SAMPLE_ID, Type::I32)?;
+                    let sample = self.load_system_value(b, BuiltIn::SAMPLE_ID, Type::I32)?;
                     b.emit(ty, InterpAtSample { pointer, sample })
                 }
+                // The centre of the pixel.
                 _ => {
                     let offset = b.zero(Type::F32.with_components(2));
                     b.emit(ty, InterpAtOffset { pointer, offset })
                 }
             },
-            Some(IoOp::LoadBarycentricAtSample(it)) => b.emit(
-                ty,
-                InterpAtSample {
-                    pointer,
-                    sample: it.sample,
-                },
-            ),
-            Some(IoOp::LoadBarycentricAtOffset(it)) => b.emit(
-                ty,
-                InterpAtOffset {
-                    pointer,
-                    offset: it.offset,
-                },
-            ),
+            Some(IoOp::LoadBarycentricAtSample(LoadBarycentricAtSample { sample, .. })) => {
+                b.emit(ty, InterpAtSample { pointer, sample })
+            }
+            Some(IoOp::LoadBarycentricAtOffset(LoadBarycentricAtOffset { offset, .. })) => {
+                b.emit(ty, InterpAtOffset { pointer, offset })
+            }
             _ => {
+                let construct = "interpolating with computed weights";
                 let advice = "take them straight from `load_barycentric`";
-                return Err(PassError::unsupported(
-                    "interpolating with computed weights",
-                    advice,
-                ));
+                return Err(PassError::unsupported(construct, advice));
             }
         })
     }
@@ -248,36 +261,61 @@ impl Raising {
         access: IoAccess,
         value: Value,
     ) -> Result<(), PassError> {
-        b.use_flags(ir_core::Flags::NONE);
-        for run in self
-            .lanes(access, b.ty(value))?
-            .chunk_by(|a, b| a.1.target == b.1.target)
-        {
-            let (pointer, target) = self.deref(b, access, run[0].1);
-            let ty = target.place.ty;
-            if run.len() as u32 == ty.components() {
-                let part = b.swizzle(value, run.iter().map(|&(index, _)| index));
-                let part = b.bitcast(part, ty);
+        b.use_flags(Flags::NONE);
+        for run in self.matches(access, b.ty(value))?.chunk_by(is_same_vector) {
+            let (pointer, declared) = self.deref(b, access, run[0].declared);
+            if run.len() as u32 == declared.ty.components() {
+                let part = b.swizzle(value, run.iter().map(|component| component.accessed));
+                let part = b.bitcast(part, declared.ty);
                 b.store(pointer, part);
                 continue;
             }
-            self.has_parts = true;
-            for &(index, lane) in run {
-                let (component, part) = (b.part(pointer, lane.index), b.extract(value, index));
-                let part = b.bitcast(part, ty.with_components(1));
-                b.store(component, part);
+            // SPIR-V has no write mask.
+            self.may_coalesce = true;
+            for component in run {
+                let component_pointer = b.part(pointer, component.declared.index);
+                let scalar = b.extract(value, component.accessed);
+                let scalar = b.bitcast(scalar, declared.ty.with_components(1));
+                b.store(component_pointer, scalar);
             }
         }
         Ok(())
     }
 }
 
-fn read(b: &mut Builder<'_>, pointer: Value, builtin: Option<BuiltIn>) -> Value {
-    let changes = builtin.is_some_and(BuiltIn::can_change);
-    let volatile = Access::VOLATILE.when(changes && b.origin.memory_model == VULKAN_MEMORY_MODEL);
-    let load = Load {
-        access: b.declared_access(pointer) | volatile,
-        ..Load::plain(pointer)
+/// SPIR-V has no value for interpolation weights, so only interpolation itself may use them.
+/// `access` is `inst`, if that is one.
+fn check_use_of_weights(
+    shader: &Shader,
+    inst: Inst,
+    access: Option<IoAccess>,
+) -> Result<(), PassError> {
+    let is_weights = |value: Value| is_barycentric(shader, value.inst());
+    let uses_as_value = match access {
+        Some(access) => access.value.is_some_and(is_weights),
+        None => shader.srcs(inst).any(is_weights),
     };
-    b.emit(b.pointee(pointer).expect("a deref"), load)
+    if uses_as_value {
+        let construct = format!(
+            "`{}` on the result of `load_barycentric`",
+            shader.op_name(inst)
+        );
+        let advice = "read `gl_BaryCoordEXT` instead";
+        return Err(PassError::unsupported(construct, advice));
+    }
+    Ok(())
+}
+
+fn load_variable(b: &mut Builder<'_>, pointer: Value, builtin: Option<BuiltIn>) -> Value {
+    let is_volatile =
+        builtin.is_some_and(BuiltIn::can_change) && b.origin.memory_model == VULKAN_MEMORY_MODEL;
+    let mut load = Load::plain(pointer);
+    load.access = b.declared_access(pointer) | Access::VOLATILE.when(is_volatile);
+    b.emit(b.pointee(pointer).expect("a deref is a pointer"), load)
+}
+
+fn undeclared(access: IoAccess, ty: Type) -> PassError {
+    let direction = Direction::of(access.kind);
+    let needs = format!("a declared {direction} for the `{ty:?}` at `{}`", access.io);
+    PassError::not_ready(PASS, needs, "redeclare_varyings")
 }

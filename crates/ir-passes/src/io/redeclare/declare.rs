@@ -2,15 +2,27 @@
 
 use ir_core::intrinsics::{Interpolation, Sampling};
 use ir_core::{
-    Attr, Attrs, ExecModeKind, IoFlags, Length, Location, Qualifiers, Shader, Stage, Table, Type,
-    Variable,
+    Attr, Attrs, ExecModeKind, IoFlags, Length, Qualifiers, Shader, Stage, Table, Type, Variable,
 };
 
-use super::varying::{Delivery, Side, Varying};
+use super::varying::{Delivery, StageUse, Varying};
+use crate::io::declared::can_be_interpolated;
 use crate::io::{Arraying, Direction, Leaf};
 
 /// `gl_MaxPatchVertices`, the length that tessellation inputs are declared with.
 const MAX_PATCH_VERTICES: u32 = 32;
+
+/// The vertices that a fragment shader can read one by one: those of a triangle.
+const FRAGMENT_VERTICES: u32 = 3;
+
+/// The vertices of each kind of primitive that a geometry shader can take.
+const GEOMETRY_VERTICES: [(ExecModeKind, u32); 5] = [
+    (ExecModeKind::INPUT_POINTS, 1),
+    (ExecModeKind::INPUT_LINES, 2),
+    (ExecModeKind::TRIANGLES, 3),
+    (ExecModeKind::INPUT_LINES_ADJACENCY, 4),
+    (ExecModeKind::INPUT_TRIANGLES_ADJACENCY, 6),
+];
 
 /// The variables that hold a side's generic and patch varyings before they are replaced.
 pub(super) struct OldVariables(Table<Variable, bool>);
@@ -18,7 +30,7 @@ pub(super) struct OldVariables(Table<Variable, bool>);
 impl OldVariables {
     pub(super) fn of(leaves: &[Leaf]) -> Self {
         let mut is_old = Table::new();
-        for leaf in leaves.iter().filter(|leaf| is_varying(leaf)) {
+        for leaf in leaves.iter().filter(|leaf| leaf.io.location.is_varying()) {
             is_old[leaf.variable] = true;
         }
         Self(is_old)
@@ -29,13 +41,9 @@ impl OldVariables {
     }
 }
 
-fn is_varying(leaf: &Leaf) -> bool {
-    matches!(leaf.io.location, Location::Generic(_) | Location::Patch(_))
-}
-
 /// Declares `varyings`, which the stage `producer` writes, in place of the `old` ones of one side.
 /// `name` is given a position among them.
-pub(super) fn replace(
+pub(super) fn replace_varyings(
     shader: &mut Shader,
     direction: Direction,
     producer: Stage,
@@ -43,42 +51,34 @@ pub(super) fn replace(
     varyings: &[Varying],
     name: impl Fn(usize) -> String,
 ) {
-    let had = |qualifier| {
+    let source_had = |qualifier| {
         old.iter()
-            .any(|leaf| is_varying(leaf) && leaf.qualifiers.contains(qualifier))
+            .any(|leaf| leaf.io.location.is_varying() && leaf.qualifiers.contains(qualifier))
     };
     // `sample` needs a capability, which only a stage that already said it is sure to have.
-    let may_sample = had(Qualifiers::SAMPLE);
+    let may_sample = source_had(Qualifiers::SAMPLE);
     // Vulkan wants `Invariant` on both sides, but GLSL ES forbids it on a fragment input. So an
     // input repeats it from its output if the source's inputs did, and otherwise never has it.
-    let repeats_invariance = direction == Direction::Input && had(Qualifiers::INVARIANT);
+    let repeats_invariance = direction == Direction::Input && source_had(Qualifiers::INVARIANT);
     for (position, varying) in varyings.iter().enumerate() {
-        let side = match direction {
+        let stage_use = match direction {
             Direction::Input => varying.input,
-            Direction::Output => varying.output.or_else(|| unwritten(shader, varying)),
+            Direction::Output => varying
+                .output
+                .or_else(|| unwritten_output(producer, varying)),
         };
-        let Some(side) = side else { continue };
-        let mut ty = varying.vector();
-        match varying.slots.len() as u32 {
-            1 => {}
-            columns if varying.is_matrix => {
-                ty = Type::matrix(varying.scalar, ty.components(), columns)
-            }
-            count => ty = shader.array_type(ty, Length::Fixed(count), None),
-        }
-        if side.arraying != Arraying::None {
-            ty = shader.array_type(
-                ty,
-                outer_length(shader, direction, side.arraying, old),
-                None,
-            );
+        let Some(stage_use) = stage_use else { continue };
+        let mut ty = type_for_one_vertex(shader, varying);
+        if stage_use.arraying != Arraying::None {
+            let length = outer_length(shader, direction, stage_use.arraying, old);
+            ty = shader.array_type(ty, length, None);
         }
         let name = shader.intern_name(&name(position));
         let variable = shader.add_variable(name, direction.mode(), ty);
-        let mut attrs = attrs(varying, direction, side);
-        attrs.qualifiers = attrs
-            .qualifiers
-            .without(Qualifiers::SAMPLE.when(!may_sample));
+        let mut attrs = attrs_of(varying, direction, stage_use);
+        if !may_sample {
+            attrs.qualifiers = attrs.qualifiers.without(Qualifiers::SAMPLE);
+        }
         let is_invariant = varying
             .output
             .is_some_and(|output| output.flags.contains(IoFlags::INVARIANT));
@@ -94,49 +94,55 @@ pub(super) fn replace(
     shader.retain_variables(|_, variable| !old.contains(variable));
 }
 
-/// The output that an input needs, although nothing writes it.
-fn unwritten(producer: &Shader, varying: &Varying) -> Option<Side> {
-    let flags = varying.input?.flags;
-    let arraying = match producer.stage()? {
-        _ if flags.contains(IoFlags::PER_PRIMITIVE) => Arraying::PerPrimitive,
-        stage if stage.shares_outputs() && !varying.is_patch => Arraying::PerVertex,
-        _ => Arraying::None,
-    };
-    Some(Side { arraying, flags })
+fn type_for_one_vertex(shader: &mut Shader, varying: &Varying) -> Type {
+    let vector = varying.vector();
+    match varying.slots.len() as u32 {
+        1 => vector,
+        columns if varying.is_matrix => Type::matrix(varying.scalar, vector.components(), columns),
+        count => shader.array_type(vector, Length::Fixed(count), None),
+    }
 }
 
-/// The length of the array of vertices, primitives or views.
+/// Vulkan wants an output for every input, even if nothing writes it.
+fn unwritten_output(producer: Stage, varying: &Varying) -> Option<StageUse> {
+    let flags = varying.input?.flags;
+    let arraying = if flags.contains(IoFlags::PER_PRIMITIVE) {
+        Arraying::PerPrimitive
+    } else if producer.shares_outputs() && !varying.is_patch {
+        Arraying::PerVertex
+    } else {
+        Arraying::None
+    };
+    Some(StageUse { arraying, flags })
+}
+
+/// The length of the array of vertices, primitives or views: the longest that the source declared,
+/// or else what the stage implies.
 fn outer_length(shader: &Shader, direction: Direction, arraying: Arraying, old: &[Leaf]) -> Length {
+    let length_of = |leaf: &Leaf| Some(shader.as_array(shader[leaf.variable].ty())?.length);
+    let known_count = |length: &Length| match length {
+        Length::Fixed(count) => *count,
+        _ => 0,
+    };
     let arrays = old.iter().filter(|leaf| leaf.arraying == arraying);
-    let lengths =
-        arrays.filter_map(|leaf| Some(shader.as_array(shader[leaf.variable].ty())?.length));
-    let longest = lengths.max_by_key(|&length| {
-        if let Length::Fixed(count) = length {
-            count
-        } else {
-            0
-        }
-    });
+    if let Some(longest) = arrays.filter_map(length_of).max_by_key(known_count) {
+        return longest;
+    }
     let entry = &shader.entry_points[0];
-    let count = match (direction, entry.stage, arraying) {
+    let implied = match (direction, entry.stage, arraying) {
         (_, _, Arraying::PerPrimitive) => entry.mode_number(ExecModeKind::OUTPUT_PRIMITIVES),
         (Direction::Output, ..) => entry.mode_number(ExecModeKind::OUTPUT_VERTICES),
-        (_, Stage::Fragment, _) => Some(3),
-        (_, Stage::Geometry, _) => [
-            (ExecModeKind::INPUT_POINTS, 1),
-            (ExecModeKind::INPUT_LINES, 2),
-            (ExecModeKind::TRIANGLES, 3),
-            (ExecModeKind::INPUT_LINES_ADJACENCY, 4),
-            (ExecModeKind::INPUT_TRIANGLES_ADJACENCY, 6),
-        ]
-        .into_iter()
-        .find_map(|(kind, count)| entry.mode(kind).map(|_| count)),
-        _ => None,
+        (Direction::Input, Stage::Fragment, _) => Some(FRAGMENT_VERTICES),
+        (Direction::Input, Stage::Geometry, _) => GEOMETRY_VERTICES
+            .into_iter()
+            .find_map(|(primitive, count)| entry.mode(primitive).map(|_| count)),
+        (Direction::Input, ..) => None,
     };
-    longest.unwrap_or(Length::Fixed(count.unwrap_or(MAX_PATCH_VERTICES).max(1)))
+    // SPIR-V has no empty arrays.
+    Length::Fixed(implied.unwrap_or(MAX_PATCH_VERTICES).max(1))
 }
 
-fn attrs(varying: &Varying, direction: Direction, side: Side) -> Attrs {
+fn attrs_of(varying: &Varying, direction: Direction, stage_use: StageUse) -> Attrs {
     let mut attrs = Attrs::default();
     attrs.set(Attr::Location, varying.slots.start);
     if varying.components.start != 0 {
@@ -153,30 +159,26 @@ fn attrs(varying: &Varying, direction: Direction, side: Side) -> Attrs {
             attrs.set(Attr::XfbStride, xfb.stride.into());
         }
     }
-    let per_primitive = side.flags.contains(IoFlags::PER_PRIMITIVE);
+    let per_primitive = stage_use.flags.contains(IoFlags::PER_PRIMITIVE);
     let delivery = match varying.delivery {
-        Delivery::Open => Qualifiers::NONE,
+        Delivery::Unconstrained => Qualifiers::NONE,
         Delivery::Flat => Qualifiers::FLAT,
         Delivery::PerVertex if is_output => Qualifiers::NONE,
         Delivery::PerVertex => {
-            Qualifiers::PER_VERTEX | Qualifiers::FLAT.when(!interpolates(varying.vector()))
+            Qualifiers::PER_VERTEX | Qualifiers::FLAT.when(!can_be_interpolated(varying.vector()))
         }
-        Delivery::Interpolated(mode, place) => {
+        Delivery::Interpolated(mode, sampling) => {
             Qualifiers::NO_PERSPECTIVE.when(mode == Interpolation::Linear)
-                | Qualifiers::CENTROID.when(place == Some(Sampling::Centroid))
-                | Qualifiers::SAMPLE.when(place == Some(Sampling::Sample))
+                | Qualifiers::CENTROID.when(sampling == Some(Sampling::Centroid))
+                | Qualifiers::SAMPLE.when(sampling == Some(Sampling::Sample))
         }
     };
     attrs.qualifiers = delivery
         | Qualifiers::SAMPLE.when(varying.forces_samples)
         | Qualifiers::PATCH.when(varying.is_patch)
         | Qualifiers::PER_PRIMITIVE.when(per_primitive)
-        | Qualifiers::PER_VIEW.when(side.arraying == Arraying::PerView)
-        | Qualifiers::RELAXED.when(side.flags.contains(IoFlags::MEDIUM_PRECISION))
-        | Qualifiers::INVARIANT.when(side.flags.contains(IoFlags::INVARIANT));
+        | Qualifiers::PER_VIEW.when(stage_use.arraying == Arraying::PerView)
+        | Qualifiers::RELAXED.when(stage_use.flags.contains(IoFlags::MEDIUM_PRECISION))
+        | Qualifiers::INVARIANT.when(stage_use.flags.contains(IoFlags::INVARIANT));
     attrs
-}
-
-fn interpolates(ty: Type) -> bool {
-    ty.is_float() && ty.bits() < 64
 }

@@ -8,7 +8,7 @@ use ir_builder::PassError;
 use ir_core::intrinsics::Sampling;
 use ir_core::{IoFlags, Scalar};
 
-use super::varying::{Delivery, Side, Varying};
+use super::varying::{Delivery, StageUse, Varying};
 
 /// Which locations become one variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,9 +19,12 @@ pub(super) enum Joining {
     All,
 }
 
-/// Settles each group of varyings that shared locations link. `varyings` are in order of location,
-/// and so is the result. `can_compute` says whether both stages may take apart a vector of a type.
-pub(super) fn settle(
+/// Makes each group of varyings agree, and joins it if `joining` asks for that. A *group* is all the
+/// varyings that share a location, directly or through an array that spans several.
+///
+/// `varyings` are in order of location, and so is the result. `can_compute` says whether both stages
+/// may take apart a vector of a type.
+pub(super) fn settle_shared_locations(
     mut varyings: Vec<Varying>,
     joining: Joining,
     can_compute: impl Fn(Scalar) -> bool,
@@ -29,9 +32,9 @@ pub(super) fn settle(
     let mut settled = Vec::with_capacity(varyings.len());
     let mut rest = &mut varyings[..];
     while !rest.is_empty() {
-        let (group, after) = rest.split_at_mut(linked_count(rest));
+        let (group, after) = rest.split_at_mut(first_group_len(rest));
         rest = after;
-        agree(group);
+        make_agree(group);
         let has_array = group.iter().any(|varying| varying.slots.len() > 1);
         let is_wanted = joining == Joining::All || has_array;
         if is_wanted && can_compute(group[0].scalar) && can_be_one_variable(group) {
@@ -43,8 +46,7 @@ pub(super) fn settle(
     Ok(settled)
 }
 
-/// How many varyings, from the first on, are linked by the locations that they share.
-fn linked_count(varyings: &[Varying]) -> usize {
+fn first_group_len(varyings: &[Varying]) -> usize {
     let mut extent = varyings[0].clone();
     let mut count = 0;
     for next in varyings {
@@ -58,29 +60,33 @@ fn linked_count(varyings: &[Varying]) -> usize {
 }
 
 /// Gives a group one interpolation, and its 32-bit members one numeric type.
-fn agree(group: &mut [Varying]) {
+fn make_agree(group: &mut [Varying]) {
     let delivery = group
         .iter()
-        .try_fold(Delivery::Open, |all, next| all.join(next.delivery));
+        .try_fold(Delivery::Unconstrained, |all, next| all.join(next.delivery));
     // A target's packing rules may mix what Vulkan's do not. Each then keeps its own.
     let Some(mut delivery) = delivery else { return };
     let forces_samples = group.iter().any(|varying| varying.forces_samples);
-    let mut words = group
+    let mut word_types = group
         .iter()
         .map(|varying| varying.scalar)
         .filter(|scalar| scalar.bits() == 32);
-    let word = match &mut delivery {
-        Delivery::Interpolated(_, place) => {
-            *place = forces_samples.then_some(Sampling::Sample).or(*place);
-            words.find(|scalar| scalar.is_float())
+    // Only floats are interpolated, and only integers are sure to keep their bits.
+    let word_type = if let Delivery::Interpolated(_, sampling) = &mut delivery {
+        if forces_samples {
+            *sampling = Some(Sampling::Sample);
         }
-        _ => words.find(|scalar| scalar.is_int()),
+        word_types.find(|scalar| scalar.is_float())
+    } else {
+        word_types.find(|scalar| scalar.is_int())
     };
     for varying in group {
         varying.delivery = delivery;
         varying.forces_samples = forces_samples;
-        if let Some(word) = word.filter(|_| varying.scalar.bits() == 32) {
-            varying.cast_to(word);
+        if let Some(word_type) = word_type
+            && varying.scalar.bits() == 32
+        {
+            varying.cast_to(word_type);
         }
     }
 }
@@ -98,9 +104,9 @@ fn can_be_one_variable(group: &[Varying]) -> bool {
         && have_one_rate(group.iter().filter_map(|varying| varying.input))
 }
 
-/// Whether all of `sides` belong to a vertex, or all to a primitive, a patch or a view.
-fn have_one_rate(sides: impl Iterator<Item = Side>) -> bool {
-    let mut rates = sides.map(|side| (side.arraying, side.flags & IoFlags::PER_PRIMITIVE));
+/// Whether all of `uses` belong to a vertex, or all to a primitive, a patch or a view.
+fn have_one_rate(uses: impl Iterator<Item = StageUse>) -> bool {
+    let mut rates = uses.map(|used| (used.arraying, used.flags & IoFlags::PER_PRIMITIVE));
     let first = rates.next();
     rates.all(|rate| Some(rate) == first)
 }

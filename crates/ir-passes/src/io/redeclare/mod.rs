@@ -1,25 +1,46 @@
 //! Declares the varyings between two stages afresh, from the accesses of both.
 //!
-//! Accesses that overlap, on either side, become one variable, so both sides are split alike.
+//! Linking moves and removes components, so the old declarations no longer describe the code. Vulkan
+//! matches the stages variable by variable, so the new ones must be split alike on both sides:
+//!
+//! ```text
+//! the producer stores generic0.xy and generic0.z    =>    both declare a vec3 at location 0
+//! the consumer loads generic0.yz
+//! ```
+//!
+//! 1. Each access makes one of the [`demands`], and so do captures and sample shading.
+//! 2. Demands that overlap, from either stage, are joined into one varying. So each access lies
+//!    within one variable, and no two variables overlap.
+//! 3. The varyings that share [`locations`] are made to agree, and perhaps joined too.
+//! 4. Both stages [`declare`] the same list.
 
+mod composites;
 mod declare;
 mod demands;
 mod locations;
+mod mixed_arrays;
 mod names;
 mod varying;
+
+use std::cmp::Reverse;
 
 use ir_builder::{PassError, require_io_form};
 use ir_core::{IoForm, Location, Scalar, Shader, Type};
 
+use self::composites::join_composites;
+use self::declare::{OldVariables, replace_varyings};
+use self::demands::Demands;
+use self::locations::{Joining, settle_shared_locations};
+use self::mixed_arrays::{OldInterfaces, split_mixed_arrays};
+use self::names::Namespace;
+use self::varying::Varying;
 use super::{Direction, Interface, Leaf, fold_io_offsets};
-use declare::OldVariables;
-use demands::Demands;
-use locations::Joining;
-use names::Namespace;
-use varying::Varying;
 
 /// The most different accesses to one interface. Hardware has 128 components.
 const MAX_DEMANDS: u32 = 4096;
+
+/// Room for this many demands spares most pipelines a second allocation.
+const USUAL_DEMANDS: usize = 16;
 
 /// The name, if it has one, of the producer's output or the consumer's input at a location and
 /// component.
@@ -40,7 +61,9 @@ pub fn redeclare_varyings(
     let plan = Plan::new(producer, consumer, Joining::Arrays)?;
     plan.declare(producer, consumer, |side, position| {
         let varying = &plan.varyings[position];
-        names(side, varying.location(), varying.components.start as u8).unwrap_or_default()
+        let name = names(side, varying.location(), varying.components.start as u8);
+        // An empty name leaves the variable unnamed.
+        name.unwrap_or_default()
     });
     Ok(())
 }
@@ -58,7 +81,10 @@ pub fn redeclare_locations(
 ) -> Result<(), PassError> {
     let plan = Plan::new(producer, consumer, Joining::All)?;
     let mut namespace = Namespace::new();
-    for (shader, old) in [(&*producer, &plan.outputs), (&*consumer, &plan.inputs)] {
+    for (shader, old) in [
+        (&*producer, &plan.old_outputs),
+        (&*consumer, &plan.old_inputs),
+    ] {
         let old = OldVariables::of(old);
         namespace.add_stage(shader, |variable| old.contains(variable));
     }
@@ -74,8 +100,8 @@ pub fn redeclare_locations(
 /// The variables that two stages are to declare, and those that they declare now.
 struct Plan {
     varyings: Vec<Varying>,
-    outputs: Vec<Leaf>,
-    inputs: Vec<Leaf>,
+    old_outputs: Vec<Leaf>,
+    old_inputs: Vec<Leaf>,
 }
 
 impl Plan {
@@ -84,43 +110,42 @@ impl Plan {
         consumer: &mut Shader,
         joining: Joining,
     ) -> Result<Self, PassError> {
-        let outputs = Interface::of_side(producer, Direction::Output)?;
-        let inputs = Interface::of_side(consumer, Direction::Input)?;
-        let mut demands = Demands::with_capacity_and_hasher(16, <_>::default());
-        let sides = [
-            (&mut *producer, Direction::Output),
-            (&mut *consumer, Direction::Input),
-        ];
-        for (shader, side) in sides {
-            require_io_form(shader, "redeclare_varyings", IoForm::Semantic)?;
-            let earlier = demands.len();
-            if demands::of_accesses(shader, side, &mut demands) {
-                demands.truncate(earlier);
-                fold_io_offsets(shader)?;
-                demands::split_mixed_arrays(shader, side, [&outputs, &inputs]);
-                demands::of_accesses(shader, side, &mut demands);
-            }
-        }
+        let old_producer = Interface::of_side(producer, Direction::Output)?;
+        let old_consumer = Interface::of_side(consumer, Direction::Input)?;
+        let old = OldInterfaces {
+            producer: &old_producer,
+            consumer: &old_consumer,
+        };
+        let mut demands = Demands::with_capacity_and_hasher(USUAL_DEMANDS, Default::default());
+        add_stage(producer, Direction::Output, old, &mut demands)?;
+        add_stage(consumer, Direction::Input, old, &mut demands)?;
         let count = demands.len() as u64;
         PassError::check_limit("different accesses to varyings", count, MAX_DEMANDS)?;
-        demands::of_captures(&outputs.outputs, &mut demands);
-        demands::of_sample_shading(&inputs.inputs, &mut demands);
+
+        let old_outputs = old_producer.outputs;
+        let old_inputs = old_consumer.inputs;
         let can_compute = |scalar: Scalar| {
             let ty = Type::of(scalar);
             producer.origin.can_compute(ty) && consumer.origin.can_compute(ty)
         };
-        demands::of_storage_only(&outputs.outputs, can_compute, &mut demands);
+        demands::add_captures(&old_outputs, &mut demands);
+        demands::add_sample_shading(&old_inputs, &mut demands);
+        demands::add_storage_only(&old_outputs, can_compute, &mut demands);
 
         let mut varyings = join_overlapping(demands)?;
-        varyings.sort_by_key(|next| (next.is_patch, next.slots.start, next.components.start));
-        let mut varyings = locations::settle(varyings, joining, can_compute)?;
-        for composite in demands::composites(consumer, &inputs.inputs) {
-            join_composite(&mut varyings, composite);
-        }
+        varyings.sort_by_key(|varying| {
+            (
+                varying.is_patch,
+                varying.slots.start,
+                varying.components.start,
+            )
+        });
+        let mut varyings = settle_shared_locations(varyings, joining, can_compute)?;
+        join_composites(&mut varyings, consumer, &old_inputs);
         Ok(Self {
             varyings,
-            outputs: outputs.outputs,
-            inputs: inputs.inputs,
+            old_outputs,
+            old_inputs,
         })
     }
 
@@ -131,67 +156,49 @@ impl Plan {
         consumer: &mut Shader,
         name: impl Fn(Direction, usize) -> String,
     ) {
-        let from = producer.entry_points[0].stage;
+        let producer_stage = producer.entry_points[0].stage;
         let sides = [
-            (producer, Direction::Output, &self.outputs),
-            (consumer, Direction::Input, &self.inputs),
+            (producer, Direction::Output, &self.old_outputs),
+            (consumer, Direction::Input, &self.old_inputs),
         ];
         for (shader, side, old) in sides {
             let name = |position| name(side, position);
-            declare::replace(shader, side, from, old, &self.varyings, name);
+            replace_varyings(shader, side, producer_stage, old, &self.varyings, name);
         }
     }
+}
+
+/// Adds the demands of the accesses to one side of a stage.
+fn add_stage(
+    shader: &mut Shader,
+    side: Direction,
+    old: OldInterfaces<'_>,
+    demands: &mut Demands,
+) -> Result<(), PassError> {
+    require_io_form(shader, "redeclare_varyings", IoForm::Semantic)?;
+    let earlier_count = demands.len();
+    let has_offsets = demands::add_accesses(shader, side, demands);
+    // Offsets are rare, so the passes that deal with them run only now, and the stage is read again.
+    if has_offsets {
+        demands.truncate(earlier_count);
+        fold_io_offsets(shader)?;
+        split_mixed_arrays(shader, side, old);
+        demands::add_accesses(shader, side, demands);
+    }
+    Ok(())
 }
 
 fn join_overlapping(demands: Demands) -> Result<Vec<Varying>, PassError> {
     // Widest first, so that a captured array has its final shape before its elements join it.
     let mut demands = Vec::from_iter(demands);
-    demands.sort_by_key(|it| std::cmp::Reverse(it.components.len()));
+    demands.sort_by_key(|demand| Reverse(demand.components.len()));
     let mut varyings: Vec<Varying> = Vec::new();
     for mut demand in demands {
-        while let Some(at) = varyings.iter().position(|other| other.overlaps(&demand)) {
-            demand = varyings.swap_remove(at).join(&demand)?;
+        // Each join can make it overlap yet another.
+        while let Some(position) = varyings.iter().position(|other| other.overlaps(&demand)) {
+            demand = varyings.swap_remove(position).join(&demand)?;
         }
         varyings.push(demand);
     }
     Ok(varyings)
-}
-
-/// Declares the slots of a matrix or array as one variable, if they hold nothing else.
-fn join_composite(varyings: &mut Vec<Varying>, composite: Varying) {
-    let Some(first) = varyings.iter().position(|it| it.shares_slot(&composite)) else {
-        return;
-    };
-    let count = varyings
-        .iter()
-        .filter(|it| it.shares_slot(&composite))
-        .count();
-    let parts = &varyings[first..first + count];
-    let is_alike = |(it, slot): (&Varying, u32)| {
-        let shape = (
-            slot..slot + 1,
-            composite.components.clone(),
-            composite.scalar,
-        );
-        (it.slots.clone(), it.components.clone(), it.scalar) == shape
-            && Varying {
-                slots: parts[0].slots.clone(),
-                ..it.clone()
-            } == parts[0]
-    };
-    let fits = count == composite.slots.len()
-        && parts.iter().zip(composite.slots.clone()).all(is_alike)
-        && parts[0].xfb.is_none()
-        && composite.components.start == 0;
-    if fits {
-        let Varying {
-            slots, is_matrix, ..
-        } = composite;
-        let whole = Varying {
-            slots,
-            is_matrix,
-            ..parts[0].clone()
-        };
-        varyings.splice(first..first + count, [whole]);
-    }
 }

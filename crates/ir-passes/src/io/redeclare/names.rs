@@ -33,9 +33,12 @@ impl Namespace {
     }
 
     /// Takes the names of a stage's declarations, except for the variables that are about to go.
-    pub(super) fn add_stage(&mut self, shader: &Shader, goes: impl Fn(Variable) -> bool) {
+    pub(super) fn add_stage(&mut self, shader: &Shader, is_replaced: impl Fn(Variable) -> bool) {
         let mut types = Vec::new();
-        for variable in shader.variables().filter(|&variable| !goes(variable)) {
+        for variable in shader
+            .variables()
+            .filter(|&variable| !is_replaced(variable))
+        {
             self.take(shader, shader[variable].name);
             types.push(shader[variable].ty());
         }

@@ -12,26 +12,33 @@ use crate::io::Arraying;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Delivery {
     /// No fragment shader reads it.
-    Open,
+    Unconstrained,
     Flat,
+    /// Each vertex's value is read on its own.
     PerVertex,
-    /// With no sampling while it is read only through `interpolateAt`.
+    /// The sampling is `None` while it is read only at a given sample or offset.
     Interpolated(Interpolation, Option<Sampling>),
 }
 
 impl Delivery {
-    /// A declaration that serves both, if there is one. `interpolateAt` reaches the other places.
+    /// A declaration that serves both, if there is one.
     pub(super) fn join(self, other: Self) -> Option<Self> {
-        let rank = |sampling: &Option<Sampling>| match sampling {
+        // One sampling is declared, and `interpolateAt` reaches the others. `sample` must stay, since
+        // it causes sample shading. Of the rest, the centroid is the easier to ask for.
+        let priority = |sampling: &Option<Sampling>| match sampling {
             None => 0,
             Some(Sampling::Centroid) => 1,
             Some(Sampling::Sample) => 3,
             Some(_) => 2,
         };
         match (self, other) {
-            (Self::Open, only) | (only, Self::Open) => Some(only),
-            (Self::Interpolated(mode, a), Self::Interpolated(same, b)) if mode == same => {
-                Some(Self::Interpolated(mode, std::cmp::max_by_key(a, b, rank)))
+            (Self::Unconstrained, only) | (only, Self::Unconstrained) => Some(only),
+            (
+                Self::Interpolated(mode, sampling),
+                Self::Interpolated(other_mode, other_sampling),
+            ) if mode == other_mode => {
+                let sampling = std::cmp::max_by_key(sampling, other_sampling, priority);
+                Some(Self::Interpolated(mode, sampling))
             }
             _ => (self == other).then_some(self),
         }
@@ -40,40 +47,46 @@ impl Delivery {
 
 /// What one of the two stages needs of a varying.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Side {
+pub(super) struct StageUse {
     pub(super) arraying: Arraying,
     pub(super) flags: IoFlags,
 }
 
-impl Side {
-    fn join(a: Option<Self>, b: Option<Self>) -> Option<Self> {
-        let Some((a, b)) = a.zip(b) else {
-            return a.or(b);
+impl StageUse {
+    fn join(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        let (Some(first), Some(second)) = (first, second) else {
+            return first.or(second);
         };
-        let permissions = IoFlags::MEDIUM_PRECISION;
+        // Medium precision is a permission, which both must give. Any other flag is a need.
+        let needs = (first.flags | second.flags).without(IoFlags::MEDIUM_PRECISION);
+        let shared = first.flags & second.flags;
         Some(Self {
-            flags: (a.flags | b.flags).without(permissions) | (a.flags & b.flags),
-            ..a
+            arraying: first.arraying,
+            flags: needs | shared,
         })
     }
 }
 
-/// The same components of one or more consecutive slots.
+/// A variable between two stages: the same components of one or more consecutive slots.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Varying {
     pub(super) is_patch: bool,
     pub(super) slots: Range<u32>,
+    /// In units of 32 bits.
     pub(super) components: Range<u32>,
     pub(super) scalar: Scalar,
     pub(super) delivery: Delivery,
     /// It is declared `sample` although nothing is interpolated there, to keep sample shading.
     pub(super) forces_samples: bool,
+    /// Whether its slots are the columns of a matrix, and not the elements of an array.
     pub(super) is_matrix: bool,
     pub(super) stream: u8,
     /// Where its first component is captured.
     pub(super) xfb: Option<Xfb>,
-    pub(super) output: Option<Side>,
-    pub(super) input: Option<Side>,
+    /// `None` if the producer does not touch it.
+    pub(super) output: Option<StageUse>,
+    /// `None` if the consumer does not read it.
+    pub(super) input: Option<StageUse>,
 }
 
 impl Varying {
@@ -82,13 +95,14 @@ impl Varying {
         let (Location::Generic(slot) | Location::Patch(slot)) = io.location else {
             return None;
         };
-        let (slot, first) = (u32::from(slot), u32::from(io.component));
+        let slot = u32::from(slot);
+        let first = u32::from(io.component);
         Some(Self {
             is_patch: matches!(io.location, Location::Patch(_)),
             slots: slot..slot + u32::from(io.slots),
             components: first..first + ty.components() * IoSemantics::width(ty),
             scalar: ty.scalar()?,
-            delivery: Delivery::Open,
+            delivery: Delivery::Unconstrained,
             forces_samples: false,
             is_matrix: false,
             stream: io.stream,
@@ -121,8 +135,8 @@ impl Varying {
         }
         self.scalar = scalar;
         // Every bit of a bitcast value counts.
-        for side in [&mut self.output, &mut self.input].into_iter().flatten() {
-            side.flags = side.flags.without(IoFlags::MEDIUM_PRECISION);
+        for stage_use in [&mut self.output, &mut self.input].into_iter().flatten() {
+            stage_use.flags = stage_use.flags.without(IoFlags::MEDIUM_PRECISION);
         }
     }
 
@@ -134,7 +148,7 @@ impl Varying {
         self.shares_slot(other) && overlap(&self.components, &other.components)
     }
 
-    pub(super) fn conflict(&self, what: &str) -> PassError {
+    fn conflict(&self, what: &str) -> PassError {
         let construct = format!("a varying at `{}` with two {what}", self.location());
         PassError::unsupported(construct, "give each its own location")
     }
@@ -165,28 +179,32 @@ impl Varying {
             delivery,
             forces_samples: self.forces_samples || other.forces_samples,
             stream: self.stream.max(other.stream),
-            output: Side::join(first.output, second.output),
-            input: Side::join(first.input, second.input),
+            output: StageUse::join(first.output, second.output),
+            input: StageUse::join(first.input, second.input),
+            xfb: None,
             ..self.clone()
         };
-        both.xfb = match [self, other].map(|part| part.xfb.map(|xfb| both.capture_from(part, xfb)))
-        {
-            [Some(None), _] | [_, Some(None)] => return Err(self.conflict("captures")),
-            [Some(a), Some(b)] if a != b => return Err(self.conflict("captures")),
-            [a, b] => a.or(b).flatten(),
-        };
+        for part in [self, other] {
+            let Some(part_xfb) = part.xfb else { continue };
+            let implied = both.capture_implied_by(part, part_xfb);
+            if implied.is_none() || (both.xfb.is_some() && both.xfb != implied) {
+                return Err(self.conflict("captures"));
+            }
+            both.xfb = implied;
+        }
         Ok(both)
     }
 
-    /// Where this is captured, given where a part of it is.
-    fn capture_from(&self, part: &Self, xfb: Xfb) -> Option<Xfb> {
-        let before = (part.slots.start - self.slots.start) * self.components.len() as u32
+    /// Where this must be captured, for its `part` to be captured at `xfb`. `None` if that would be
+    /// before the start of the record.
+    fn capture_implied_by(&self, part: &Self, xfb: Xfb) -> Option<Xfb> {
+        let slots_before = part.slots.start - self.slots.start;
+        let components_before = slots_before * self.components.len() as u32
             + (part.components.start - self.components.start);
-        let bytes = before * self.scalar.bits().min(32) / 8;
-        Some(Xfb {
-            offset: xfb.offset.checked_sub(bytes.try_into().ok()?)?,
-            ..xfb
-        })
+        let component_bytes = self.scalar.bits().min(32) / 8;
+        let bytes_before = u16::try_from(components_before * component_bytes).ok()?;
+        let offset = xfb.offset.checked_sub(bytes_before)?;
+        Some(Xfb { offset, ..xfb })
     }
 }
 
