@@ -39,7 +39,10 @@ impl VariableOffsets {
     ) -> Result<Self, PassError> {
         let variables = variables_needing_room(shader, modes);
         let mut offsets = Table::new();
-        let blocks_start = shader.storage.shared_bytes.next_multiple_of(MAX_ALIGN);
+        let blocks_start = shader
+            .storage
+            .shared_bytes
+            .checked_next_multiple_of(MAX_ALIGN);
         for &variable in &variables {
             let mode = shader[variable].mode();
             let ty = shader[variable].ty();
@@ -52,7 +55,8 @@ impl VariableOffsets {
             offsets[variable] = match mode {
                 Mode::Private => reserve(&mut storage.scratch_bytes, extent)?,
                 Mode::Shared if is_block => {
-                    overlay(&mut storage.shared_bytes, blocks_start, extent)?
+                    let start = blocks_start.ok_or_else(unknown_size)?;
+                    overlay(&mut storage.shared_bytes, start, extent)?
                 }
                 Mode::Shared => reserve(&mut storage.shared_bytes, extent)?,
                 Mode::TaskPayload => overlay(&mut storage.payload_bytes, 0, extent)?,
