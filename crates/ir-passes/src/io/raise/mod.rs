@@ -7,7 +7,7 @@
 //!
 //! Lowering kept the declarations, and [`declarations`] indexes them by the same rules that lowering
 //! used. So each component of an access leads back to the part of a variable that it came from.
-//! [`coalesce`] then joins the accesses to all parts of a composite.
+//! [`coalesce()`] then joins the accesses to all parts of a composite.
 
 mod coalesce;
 mod declarations;
