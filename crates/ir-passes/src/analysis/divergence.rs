@@ -18,7 +18,7 @@
 //! | a value | as above |
 //! | a construct's head | it *splits*: invocations that enter together may take different ways |
 //! | any other marker | some invocations may jump to its label while others do not |
-//! | a *crossing*: the jumps from inside a construct to a label beyond it | that construct splits, or one inside it that those jumps leave |
+//! | a *crossing* | the jumps from inside one construct to one label beyond it are divergent |
 //!
 //! What is not reached has no cause to differ, so values that only feed each other in a loop stay
 //! uniform.

@@ -98,7 +98,7 @@ pub fn remove_dead_code(shader: &mut Shader) -> Progress {
 }
 
 /// Unrolls the innermost loops that `policy` picks, up to 4,096 instructions each. It leaves blocks
-/// and constant branches for [`simplify`].
+/// and constant branches for [`simplify()`].
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn unroll_loops(shader: &mut Shader, policy: Unroll) -> Progress {
     unroll::unroll_within(shader, policy, &mut Budget::for_shader(shader))
