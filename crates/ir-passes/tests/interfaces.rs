@@ -6,6 +6,7 @@ use ir_passes::io::{
 };
 use pretty_assertions::assert_eq;
 
+/// A shader with semantic I/O. `code` may use variables or semantic accesses.
 fn shader(stage: &str, declarations: &str, code: &str) -> Shader {
     let form = if code.contains("io=") {
         "io semantic"
@@ -34,7 +35,7 @@ fn redeclared(mut producer: Shader, mut consumer: Shader) -> [Vec<String>; 2] {
     })
 }
 
-const PIXEL: &str = "%w: f32x2 = load_barycentric mode=perspective, place=pixel\n";
+const PIXEL_WEIGHTS: &str = "%w: f32x2 = load_barycentric mode=perspective, place=pixel\n";
 
 #[test]
 fn leaves_are_named_and_placed_as_the_source_has_them() {
@@ -44,7 +45,7 @@ fn leaves_are_named_and_placed_as_the_source_has_them() {
     let leaves: Vec<_> = interface
         .outputs
         .iter()
-        .map(|it| format!("{} {}", it.name, it.io))
+        .map(|leaf| format!("{} {}", leaf.name, leaf.io))
         .collect();
     let expected = [
         "lights[0].color generic1",
@@ -67,7 +68,7 @@ fn usage_counts_words_in_every_slot_that_an_offset_reaches() {
     let outputs: Vec<_> = usage
         .outputs
         .iter()
-        .map(|(&at, it)| (at, it.written, it.is_indirect))
+        .map(|(&location, slot)| (location, slot.written, slot.is_indirect))
         .collect();
     assert_eq!(
         outputs,
@@ -79,7 +80,7 @@ fn usage_counts_words_in_every_slot_that_an_offset_reaches() {
 fn overlapping_accesses_share_a_variable_and_dead_declarations_go() {
     let stores =
         "store_output f32x2(1.0, 2.0), 0, io=generic0\n store_output 3.0, 0, io=generic0.w";
-    let load = format!("{PIXEL} %a: f32x2 = load_interpolated_input %w, 0, io=generic0.y");
+    let load = format!("{PIXEL_WEIGHTS} %a: f32x2 = load_interpolated_input %w, 0, io=generic0.y");
     let [outputs, inputs] = redeclared(
         shader("vertex", "var output @dead: f32x4 [location=5]", stores),
         shader("fragment", "var input @dead: f32x4 [location=5]", &load),

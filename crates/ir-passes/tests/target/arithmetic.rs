@@ -1,202 +1,202 @@
 //! Each ALU recipe, against the operation that it replaces, on awkward and on random operands.
 
 use ir_builder::eval::{self, Number};
-use ir_core::{AluOp, Scalar, Signature};
+use ir_core::{AluOp, Scalar, Shader, Signature};
 use ir_exec::{Binding, Options, Pipeline, run};
 
+use crate::operands::{is_approximate, operand};
 use crate::{assert_alike, lowered, parse};
 
+/// Each case is one invocation, with a record of operands in one buffer and of results in another.
 const CASES: usize = 96;
+const OPERAND_BYTES: usize = 8;
+const RECORD_BYTES: usize = 4 * OPERAND_BYTES;
+
 const LOWER: &str = "lower_to_scalars(minimal, doubles), lower_alu(minimal, doubles), tidy, \
                      check_legal(minimal, doubles)";
 const INTS: [Scalar; 4] = [Scalar::U8, Scalar::U16, Scalar::U32, Scalar::U64];
 const FLOATS: [Scalar; 3] = [Scalar::F16, Scalar::F32, Scalar::F64];
 
-/// A fixed, well-stirred sequence.
-fn stir(seed: usize) -> u64 {
-    (0..3).fold(seed as u64 + 1, |x, _| {
-        (x ^ x >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-    })
+/// An operation at one choice of types.
+struct Operation {
+    op: AluOp,
+    result: Scalar,
+    srcs: Vec<Scalar>,
+    /// A constant to use as the last source.
+    last_constant: Option<u64>,
 }
 
-fn operand(op: AluOp, scalar: Scalar, position: usize, case: usize) -> Number {
-    const SPECIAL: [f64; 14] = [
-        0.0,
-        -0.0,
-        1.0,
-        -1.0,
-        0.5,
-        -2.5,
-        3.5,
-        1e-5,
-        65504.0,
-        4294967297.0,
-        1e-310,
-        1e300,
-        f64::INFINITY,
-        f64::NAN,
-    ];
-    let (random, pick) = (stir(case * 4 + position), stir(!(case * 4 + position) >> 1));
-    let is_count = match op.signature() {
-        Signature::Shift => position == 1,
-        Signature::Bitfield => position + 2 >= op.arity(),
-        _ => false,
-    };
-    let mask = scalar.mask();
-    if scalar.is_float() {
-        let special = SPECIAL[random as usize % SPECIAL.len()];
-        let scale = [1.0, 1.0, 8.0, 1e12][pick as usize / 4 % if is_library(op) { 3 } else { 4 }];
-        let plain = random as i32 as f64 / f64::from(i32::MAX) * scale;
-        let takes = pick % 4 == 0 && (!is_library(op) || special == 0.0 || special.abs() == 1.0);
-        return Number::from_float(scalar, if takes { special } else { plain });
-    }
-    Number::new(
-        scalar,
-        match pick % 4 {
-            _ if is_count => [0, random % 9, random % 33, random % 65][pick as usize % 4],
-            _ if op == AluOp::FLdexp => (((random % 600) as i64 - 300) >> (pick % 6)) as u64,
-            0 => [0, 1, mask, mask >> 1, !(mask >> 1), 1 << 32, 7][random as usize % 7],
-            1 => (random & mask) >> (pick / 4 % u64::from(scalar.bits())),
-            _ => random,
-        },
-    )
-}
-
-/// Whether the API gives the operation an error bound, and no defined result at the extremes.
-fn is_library(op: AluOp) -> bool {
-    use AluOp::*;
-    (FExp..=FAtanh).contains(&op) || matches!(op, FDiv | FMod | FRem | FSmoothstep)
-}
-
-fn is_close(op: AluOp, expected: Number, found: Number) -> bool {
-    use AluOp::*;
-    let scalar = expected.scalar();
-    if !scalar.is_float() || expected == found {
-        return expected == found;
-    }
-    let (expected, found) = (expected.float(), found.float());
-    let place = 0.5f64.powi(if scalar == Scalar::F16 {
-        10
-    } else if scalar == Scalar::F32 {
-        23
-    } else {
-        52
-    });
-    let allowed = match op {
-        FDiv | FRcp | FRsq | FSqrt => 2.0 * place * expected.abs(),
-        FMod | FRem | FSmoothstep => 16.0 * place * expected.abs().max(1.0),
-        _ if is_library(op) => (2.0 * place).max(4e-6) * expected.abs().max(1.0),
-        _ => return expected.is_nan() && found.is_nan(),
-    };
-    (expected.is_nan() && found.is_nan()) || (expected - found).abs() <= allowed
-}
-
-/// Runs the lowered operation on many operands. `fixed` makes the last of them a constant.
-fn check(op: AluOp, result: Scalar, srcs: &[Scalar], fixed: Option<u64>) -> Result<(), String> {
-    let mut body = String::new();
-    for (at, &scalar) in srcs.iter().enumerate() {
-        body += &format!("%at{at}: u32 = iadd %record, {}\n", 8 * at);
-        body += &match scalar {
-            Scalar::Bool => {
-                format!("%w{at}: u32 = load_ssbo %in, %at{at}\n%s{at}: bool = ine %w{at}, 0\n")
-            }
-            _ => format!("%s{at}: {scalar} = load_ssbo %in, %at{at}\n"),
-        };
-    }
-    let mut names: Vec<_> = (0..srcs.len()).map(|at| format!("%s{at}")).collect();
-    if let Some(constant) = fixed {
-        names[srcs.len() - 1] = format!("{constant}{result}");
-    }
-    body += &format!("%r: {result} = {op} {}\n", names.join(", "));
-    body += match result {
-        Scalar::Bool => "%word: u32 = select %r, 1, 0\nstore_ssbo %word, %out, %record",
-        _ => "store_ssbo %r, %out, %record",
-    };
-    let shader = parse(&format!(
-        r#"entry compute "main" @main() [local_size({CASES}, 1, 1)]
-        fn @main() {{
-          %in: u32 = vulkan_resource_index 0, kind=storage
-          %out: u32 = vulkan_resource_index 0, kind=storage, binding=1
-          %i: u32 = load_system_value which=local_invocation_index
-          %record: u32 = imul %i, 32
-          {body}
-        }}"#
-    ));
-    let operands = |case| {
-        (0..srcs.len()).map(move |at| match fixed {
-            Some(constant) if at + 1 == srcs.len() => Number::new(result, constant),
-            _ => operand(op, srcs[at], at, case),
-        })
-    };
-    let record = |case| operands(case).map(Number::bits).chain([0; 4]).take(4);
-    let mut options = Options::default();
-    let bytes: Vec<u8> = (0..CASES)
-        .flat_map(record)
-        .flat_map(u64::to_le_bytes)
-        .collect();
-    options.inputs.set_buffer(Binding::new(0, 0), bytes);
-    options
-        .inputs
-        .set_buffer(Binding::new(0, 1), vec![0; 32 * CASES]);
-    options.inputs.set_workgroups([1; 3]);
-    let results = run(&Pipeline::of(&lowered(&shader, LOWER)), &options, 0)
-        .map_err(|it| format!("{op}: {it}"))?;
-    for case in 0..CASES {
-        let operands: Vec<_> = operands(case).collect();
-        let Some(expected) = eval::scalar(op, result, &operands) else {
-            continue;
-        };
-        if is_library(op) && !expected.float().is_finite() {
-            continue;
+impl Operation {
+    fn new(op: AluOp, result: Scalar, srcs: Vec<Scalar>) -> Self {
+        Self {
+            op,
+            result,
+            srcs,
+            last_constant: None,
         }
+    }
+
+    fn operands(&self, case: usize) -> Vec<Number> {
+        let mut operands = Vec::new();
+        for (position, &scalar) in self.srcs.iter().enumerate() {
+            operands.push(operand(self.op, scalar, position, case));
+        }
+        if let Some(constant) = self.last_constant {
+            *operands.last_mut().unwrap() = Number::new(self.result, constant);
+        }
+        operands
+    }
+
+    fn shader(&self) -> Shader {
+        let Self { op, result, .. } = self;
+        let mut body = String::new();
+        let mut names = Vec::new();
+        for (n, &scalar) in self.srcs.iter().enumerate() {
+            body += &format!("%at{n}: u32 = iadd %record, {}\n", OPERAND_BYTES * n);
+            body += &match scalar {
+                Scalar::Bool => {
+                    format!("%w{n}: u32 = load_ssbo %in, %at{n}\n%s{n}: bool = ine %w{n}, 0\n")
+                }
+                _ => format!("%s{n}: {scalar} = load_ssbo %in, %at{n}\n"),
+            };
+            names.push(format!("%s{n}"));
+        }
+        if let Some(constant) = self.last_constant {
+            *names.last_mut().unwrap() = format!("{constant}{result}");
+        }
+        body += &format!("%r: {result} = {op} {}\n", names.join(", "));
+        body += match result {
+            Scalar::Bool => "%word: u32 = select %r, 1, 0\nstore_ssbo %word, %out, %record",
+            _ => "store_ssbo %r, %out, %record",
+        };
+        parse(&format!(
+            r#"entry compute "main" @main() [local_size({CASES}, 1, 1)]
+            fn @main() {{
+              %in: u32 = vulkan_resource_index 0, kind=storage
+              %out: u32 = vulkan_resource_index 0, kind=storage, binding=1
+              %i: u32 = load_system_value which=local_invocation_index
+              %record: u32 = imul %i, {RECORD_BYTES}
+              {body}
+            }}"#
+        ))
+    }
+
+    /// Runs the lowered operation on every case, and compares with the operation's definition.
+    fn check(&self) -> Result<(), String> {
+        let Self { op, result, .. } = *self;
+        let input = Binding::new(0, 0);
+        let output = Binding::new(0, 1);
+        let mut records = Vec::new();
+        for case in 0..CASES {
+            for operand in self.operands(case) {
+                records.extend(operand.bits().to_le_bytes());
+            }
+            records.resize(RECORD_BYTES * (case + 1), 0);
+        }
+        let mut options = Options::default();
+        options.inputs.set_buffer(input, records);
+        options
+            .inputs
+            .set_buffer(output, vec![0; RECORD_BYTES * CASES]);
+        options.inputs.set_workgroups([1; 3]);
+        let shader = lowered(&self.shader(), LOWER);
+        let results =
+            run(&Pipeline::of(&shader), &options, 0).map_err(|error| format!("{op}: {error}"))?;
+
         let stored = if result == Scalar::Bool {
             Scalar::U32
         } else {
             result
         };
-        let found = results
-            .read(Binding::new(0, 1), 32 * case as u64, stored)
-            .bits();
-        if !found.is_some_and(|bits| is_close(op, expected, Number::new(result, bits))) {
-            return Err(format!(
-                "{op} of {operands:x?} is {found:x?}, not {expected:x?}"
-            ));
+        for case in 0..CASES {
+            let operands = self.operands(case);
+            let Some(expected) = eval::scalar(op, result, &operands) else {
+                continue;
+            };
+            if is_approximate(op) && !expected.float().is_finite() {
+                continue;
+            }
+            let found = results
+                .read(output, (RECORD_BYTES * case) as u64, stored)
+                .bits();
+            if !found.is_some_and(|bits| is_close(op, expected, Number::new(result, bits))) {
+                return Err(format!(
+                    "{op} of {operands:x?} is {found:x?}, not {expected:x?}"
+                ));
+            }
         }
+        Ok(())
     }
-    Ok(())
 }
 
-/// Every result and source type that a component-wise operation can have.
-fn typings(op: AluOp) -> Vec<(Scalar, Vec<Scalar>)> {
-    use {Scalar::*, Signature as S};
-    let alike = |all: &[Scalar]| all.iter().map(|&it| (it, vec![it; op.arity()])).collect();
-    let pairs = |to: &[Scalar], from: &[Scalar]| {
-        to.iter()
-            .flat_map(|&to| from.iter().map(move |&from| (to, vec![from; op.arity()])))
-            .collect()
+/// Whether `found` is as near to `expected` as `op` must be. Most operations must be exact.
+fn is_close(op: AluOp, expected: Number, found: Number) -> bool {
+    use AluOp::*;
+    if expected == found {
+        return true;
+    }
+    let fraction_bits = match expected.scalar() {
+        Scalar::F16 => 10,
+        Scalar::F32 => 23,
+        Scalar::F64 => 52,
+        _ => return false,
     };
-    let counted = |all: &[Scalar], counts| {
-        let srcs = |it, count| [vec![it; op.arity() - counts], vec![count; counts]].concat();
-        all.iter()
-            .zip([I64, I16, I32, I32])
-            .map(|(&it, count)| (it, srcs(it, count)))
-            .collect()
+    let expected = expected.float();
+    let found = found.float();
+    if expected.is_nan() && found.is_nan() {
+        return true;
+    }
+    let last_place = 0.5f64.powi(fraction_bits);
+    let allowed = match op {
+        FDiv | FRcp | FRsq | FSqrt => 2.0 * last_place * expected.abs(),
+        FMod | FRem | FSmoothstep => 16.0 * last_place * expected.abs().max(1.0),
+        _ if is_approximate(op) => (2.0 * last_place).max(4e-6) * expected.abs().max(1.0),
+        _ => return false,
+    };
+    (expected - found).abs() <= allowed
+}
+
+/// `op` at every result and source type that it can have, if it is component-wise.
+fn at_every_type(op: AluOp) -> Vec<Operation> {
+    use Scalar::*;
+    let one_type = |scalars: &[Scalar]| {
+        let operation = |&scalar: &Scalar| Operation::new(op, scalar, vec![scalar; op.arity()]);
+        scalars.iter().map(operation).collect()
+    };
+    let two_types = |results: &[Scalar], srcs: &[Scalar]| {
+        let mut operations = Vec::new();
+        for &result in results {
+            for &src in srcs {
+                operations.push(Operation::new(op, result, vec![src; op.arity()]));
+            }
+        }
+        operations
+    };
+    // The last `counts` sources are counts, whose width need not be the value's.
+    let with_counts = |scalars: &[Scalar], counts: usize| {
+        let mut operations = Vec::new();
+        for (&scalar, count_type) in scalars.iter().zip([I64, I16, I32, I32]) {
+            let mut srcs = vec![scalar; op.arity() - counts];
+            srcs.resize(op.arity(), count_type);
+            operations.push(Operation::new(op, scalar, srcs));
+        }
+        operations
     };
     match op.signature() {
-        S::Float => alike(&FLOATS),
-        S::Int => alike(&INTS),
-        S::Bool => alike(&[Bool]),
-        S::FloatTest => pairs(&[Bool], &FLOATS),
-        S::IntTest => pairs(&[Bool], &INTS),
-        S::Shift => counted(&INTS, 1),
-        S::Bitfield => counted(&INTS, 2),
-        S::Ldexp => counted(&FLOATS, 1),
-        S::FloatToInt => pairs(&INTS, &FLOATS),
-        S::IntToFloat => pairs(&FLOATS, &INTS),
-        S::IntToInt => pairs(&INTS, &INTS),
-        S::FloatToFloat => pairs(&FLOATS, &FLOATS),
-        S::Select => [Bool, U8, F16, U64, F64]
-            .map(|it| (it, vec![Bool, it, it]))
+        Signature::Float => one_type(&FLOATS),
+        Signature::Int => one_type(&INTS),
+        Signature::Bool => one_type(&[Bool]),
+        Signature::FloatTest => two_types(&[Bool], &FLOATS),
+        Signature::IntTest => two_types(&[Bool], &INTS),
+        Signature::Shift => with_counts(&INTS, 1),
+        Signature::Bitfield => with_counts(&INTS, 2),
+        Signature::Ldexp => with_counts(&FLOATS, 1),
+        Signature::FloatToInt => two_types(&INTS, &FLOATS),
+        Signature::IntToFloat => two_types(&FLOATS, &INTS),
+        Signature::IntToInt => two_types(&INTS, &INTS),
+        Signature::FloatToFloat => two_types(&FLOATS, &FLOATS),
+        Signature::Select => [Bool, U8, F16, U64, F64]
+            .map(|scalar| Operation::new(op, scalar, vec![Bool, scalar, scalar]))
             .into(),
         _ => Vec::new(),
     }
@@ -204,13 +204,11 @@ fn typings(op: AluOp) -> Vec<(Scalar, Vec<Scalar>)> {
 
 #[test]
 fn every_scalar_operation_lowers_to_the_minimal_set_and_keeps_its_results() {
-    let all = AluOp::ALL
-        .iter()
-        .flat_map(|&op| typings(op).into_iter().map(move |it| (op, it)));
-    let wrong: Vec<_> = all
-        .filter_map(|(op, (ty, srcs))| check(op, ty, &srcs, None).err())
+    let operations = AluOp::ALL.iter().flat_map(|&op| at_every_type(op));
+    let faults: Vec<_> = operations
+        .filter_map(|operation| operation.check().err())
         .collect();
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
@@ -218,7 +216,9 @@ fn division_by_a_constant_is_exact() {
     for scalar in [Scalar::U32, Scalar::U64] {
         for divisor in [1, 3, 7, 16, 641, scalar.mask() - 4, scalar.mask() / 2 + 2] {
             for op in [AluOp::UDiv, AluOp::SDiv, AluOp::SMod] {
-                check(op, scalar, &[scalar; 2], Some(divisor)).unwrap();
+                let mut division = Operation::new(op, scalar, vec![scalar; 2]);
+                division.last_constant = Some(divisor);
+                division.check().unwrap();
             }
         }
     }

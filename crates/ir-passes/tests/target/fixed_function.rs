@@ -4,14 +4,16 @@ use ir_exec::Options;
 
 use crate::{assert_alike, lowered, parse};
 
+/// Checks that the body `source`, after `passes`, does what `by_hand` does. The comparison runs both
+/// ways, since it lets the second shader define what the first leaves undefined.
 fn check(entry: &str, passes: &str, source: &str, by_hand: &str) {
     let shader = |body| {
         parse(&format!(
             "io semantic\nentry {entry}\nfn @main() {{\n{body}\n}}"
         ))
     };
-    let (expected, found) = (shader(by_hand), lowered(&shader(source), passes));
-    let (expected, found) = ([expected], [found]);
+    let expected = [shader(by_hand)];
+    let found = [lowered(&shader(source), passes)];
     assert_alike(&expected, &found, &Options::default());
     assert_alike(&found, &expected, &Options::default());
 }

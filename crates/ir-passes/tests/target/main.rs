@@ -3,6 +3,7 @@
 mod arithmetic;
 mod control;
 mod fixed_function;
+mod operands;
 mod subgroups;
 
 use ir_builder::PassCall;

@@ -5,22 +5,24 @@ use ir_exec::Options;
 
 use crate::{assert_alike, lowered, parse};
 
-/// Checks instructions that each leave a result of their own type, from `%x`, `%wide` or `%odd`.
+/// Room for the widest result, a ballot.
+const RESULT_BYTES: usize = 16;
+
+/// Checks that `passes` keep the results of `instructions`, in two subgroups of `size` in which every
+/// fifth invocation is inactive. Each is written `type = operation`, and can use the shader's values.
 fn check(size: u32, passes: &str, instructions: &[String]) {
     let mut body = String::new();
-    for (at, instruction) in instructions.iter().enumerate() {
-        body += &format!(
-            "%r{at}: {instruction}\n%at{at}: u32 = iadd %record, {}\n",
-            16 * at
-        );
-        body += &match instruction.starts_with("bool") {
-            true => {
-                format!("%w{at}: u32 = select %r{at}, 1, 0\nstore_ssbo %w{at}, %out, %at{at}\n")
-            }
-            false => format!("store_ssbo %r{at}, %out, %at{at}\n"),
+    for (n, instruction) in instructions.iter().enumerate() {
+        body += &format!("%r{n}: {instruction}\n");
+        body += &format!("%at{n}: u32 = iadd %record, {}\n", RESULT_BYTES * n);
+        body += &if instruction.starts_with("bool") {
+            format!("%w{n}: u32 = select %r{n}, 1, 0\nstore_ssbo %w{n}, %out, %at{n}\n")
+        } else {
+            format!("store_ssbo %r{n}, %out, %at{n}\n")
         };
     }
-    let (record, half) = (16 * instructions.len(), size / 2);
+    let record = RESULT_BYTES * instructions.len();
+    let half = size / 2;
     let before = parse(&format!(
         r#"entry compute "main" @main() [local_size({half}, 2, 2)]
         fn @main() {{
@@ -42,7 +44,8 @@ fn check(size: u32, passes: &str, instructions: &[String]) {
     ));
     let after = lowered(&before, passes);
     let mut options = Options::default();
-    (options.subgroup_size, options.seeds) = (size, 1);
+    options.subgroup_size = size;
+    options.seeds = 1;
     options.inputs.set_workgroups([1; 3]);
     options.inputs.set_buffer(
         ir_exec::Binding::new(0, 0),
@@ -53,7 +56,7 @@ fn check(size: u32, passes: &str, instructions: &[String]) {
 
 #[test]
 fn ballots_votes_masks_and_shuffles_keep_their_results_at_each_size() {
-    let mut all = vec![
+    let mut all = [
         "bool = elect",
         "u32 = first_invocation",
         "u32x4 = ballot %odd",
@@ -71,16 +74,15 @@ fn ballots_votes_masks_and_shuffles_keep_their_results_at_each_size() {
         "u32 = quad_broadcast %x, 2",
         "u32 = quad_swap %x, direction=vertical",
     ]
-    .into_iter()
     .map(String::from)
-    .collect::<Vec<_>>();
+    .to_vec();
     all.extend(
         Scan::ALL
             .iter()
             .map(|scan| format!("u32 = ballot_bit_count %bits, scan={scan}")),
     );
     let masks = ["eq", "ge", "gt", "le", "lt"];
-    all.extend(masks.map(|it| format!("u32x4 = load_system_value which=subgroup_{it}_mask")));
+    all.extend(masks.map(|mask| format!("u32x4 = load_system_value which=subgroup_{mask}_mask")));
     for (size, lower) in [
         (8, ""),
         (64, ""),
@@ -122,10 +124,11 @@ fn compute_system_values_follow_from_each_other() {
         "workgroup_size",
     ];
     let mut all = vectors
-        .map(|it| format!("u32x3 = load_system_value which={it}"))
+        .map(|name| format!("u32x3 = load_system_value which={name}"))
         .to_vec();
     all.extend(
-        ["subgroup_id", "num_subgroups"].map(|it| format!("u32 = load_system_value which={it}")),
+        ["subgroup_id", "num_subgroups"]
+            .map(|name| format!("u32 = load_system_value which={name}")),
     );
     check(8, "lower_system_values", &all);
     check(
