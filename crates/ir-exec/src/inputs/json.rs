@@ -38,7 +38,24 @@ struct Buffer {
     size: Option<u32>,
     u32: Vec<u32>,
     i32: Vec<i32>,
-    f32: Vec<f32>,
+    f32: Vec<FiniteF32>,
+}
+
+/// A JSON number that fits an `f32`. Serde's own `f32` turns a larger one into an infinity.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+struct FiniteF32(f32);
+
+impl TryFrom<f64> for FiniteF32 {
+    type Error = String;
+
+    fn try_from(value: f64) -> Result<Self, String> {
+        let rounded = value as f32;
+        if rounded.is_infinite() {
+            return Err(format!("`{value:e}` is too large for type f32"));
+        }
+        Ok(Self(rounded))
+    }
 }
 
 const DRAW_PARAMETERS: [BuiltIn; 5] = [
@@ -121,7 +138,7 @@ impl File {
                     buffer
                         .f32
                         .iter()
-                        .map(|&number| (Scalar::F32, number.to_bits())),
+                        .map(|&number| (Scalar::F32, number.0.to_bits())),
                 );
             for (address, (scalar, bits)) in (u64::from(buffer.offset)..).step_by(4).zip(words) {
                 world.give(space, address, scalar, bits.into());
@@ -336,25 +353,41 @@ fn list(json: &Json) -> Result<&Vec<Json>, String> {
         .ok_or_else(|| format!("has `{json}` where a list belongs"))
 }
 
+/// The bits of the value of type `scalar` that `json` stands for.
 fn number(json: &Json, scalar: Scalar) -> Result<Word, String> {
-    let word = match scalar {
-        Scalar::Bool => json.as_bool().map(Word::from),
-        _ if scalar.is_float() => json
-            .as_f64()
-            .or_else(|| json.as_str()?.parse().ok())
-            .map(|value| Word::from_float(scalar, value)),
-        _ if scalar.is_signed() => {
-            let fits = |&number: &i64| scalar.sign_extend(number as u64) == number;
-            json.as_i64()
-                .filter(fits)
-                .map(|number| Word::new(number as u64 & scalar.mask()))
-        }
+    let word = if scalar == Scalar::Bool {
+        json.as_bool().map(Word::from)
+    } else if scalar.is_float() {
+        float(json, scalar)?
+    } else if scalar.is_signed() {
+        let fits = |&number: &i64| scalar.sign_extend(number as u64) == number;
+        let number = json.as_i64().filter(fits);
+        number.map(|number| Word::new(number as u64 & scalar.mask()))
+    } else {
         // Buffers hold a `bool` as an unsigned integer.
-        _ => json
-            .as_u64()
-            .or(json.as_bool().map(u64::from))
+        let number = json.as_u64().or(json.as_bool().map(u64::from));
+        number
             .filter(|&number| number <= scalar.mask())
-            .map(Word::new),
+            .map(Word::new)
     };
     word.ok_or_else(|| format!("has `{json}` where a value of type {scalar} belongs"))
+}
+
+/// The float that `json` stands for, if any. JSON has no infinity or NaN, so a string may spell one.
+/// A number that is too large for `scalar` is an error.
+fn float(json: &Json, scalar: Scalar) -> Result<Option<Word>, String> {
+    let Some(value) = json.as_f64().or_else(|| json.as_str()?.parse().ok()) else {
+        return Ok(None);
+    };
+    let word = Word::from_float(scalar, value);
+    // `value` cannot tell whether an infinity was meant, since "1e999" parses as one too.
+    let is_spelt_as_word = json
+        .as_str()
+        .is_some_and(|text| !text.contains(|c: char| c.is_ascii_digit()));
+    if scalar.float_value(word.bits).is_infinite() && !is_spelt_as_word {
+        return Err(format!(
+            "has `{json}`, which is too large for type {scalar}"
+        ));
+    }
+    Ok(Some(word))
 }

@@ -82,6 +82,51 @@ fn an_input_that_does_not_fit_is_named() {
 }
 
 #[test]
+fn a_float_that_overflows_its_type_is_refused() {
+    let with_value = |scalar: &str, value: &str| {
+        let text = format!(
+            "struct $Data [block] {{
+               x: {scalar} [offset=0]
+             }}
+             var ssbo @data: $Data [set=0, binding=0]
+             shader compute
+             fn @main() {{
+             }}"
+        );
+        let json = format!(r#"{{ "variables": {{ "data": {{ "x": {value} }} }} }}"#);
+        try_run(&[&text], &given(&json))
+    };
+    for (scalar, value) in [
+        ("f16", "70000"),
+        ("f32", "-3.5e+38"),
+        ("f32", r#""1e39""#),
+        ("f64", r#""1e999""#),
+    ] {
+        let error = with_value(scalar, value).unwrap_err().to_string();
+        let expected =
+            format!("the input `data` has `{value}`, which is too large for type {scalar}");
+        assert_eq!(error, expected);
+    }
+    for (scalar, value, shown) in [
+        ("f16", "65504", "65504.0"),
+        ("f32", "3.4028235e38", "3.4028235e38"),
+        ("f32", r#""-inf""#, "-inf"),
+        ("f16", r#""nan""#, "NaN"),
+    ] {
+        let results = with_value(scalar, value).unwrap();
+        assert_eq!(results.inputs()[0].to_string(), format!("data.x = {shown}"));
+    }
+
+    let error = Inputs::from_json(r#"{ "buffers": [{ "f32": [1, 1e39] }] }"#).unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .contains("`1e39` is too large for type f32"),
+        "{error}"
+    );
+}
+
+#[test]
 fn a_storage_image_keeps_what_is_written() {
     let text = r#"
         var uniform @picture: image<2d, u32, traits=storage> [set=0, binding=0]
