@@ -26,6 +26,14 @@
 //! # Ok::<(), ir_core::text::ParseError>(())
 //! ```
 
+// The modules, from the outside in:
+//
+// - `compare` runs two pipelines seed after seed, and `report` puts names to what a run did.
+// - `draw` is the fixed-function work between the stages of one run.
+// - `machine` interprets the instructions of one stage, which `program` has laid out in registers.
+// - `inputs` is what a run reads, and `state` what it changes.
+// - `model` is the interface that backends implement.
+
 mod compare;
 mod draw;
 mod inputs;

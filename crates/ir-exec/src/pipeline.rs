@@ -1,6 +1,8 @@
 //! What to run, and how.
 
-use ir_core::{EntryPoint, Shader};
+use std::rc::Rc;
+
+use ir_core::{EntryPoint, Shader, Stage};
 
 use crate::{Inputs, Model, Stop};
 
@@ -11,8 +13,11 @@ use crate::{Inputs, Model, Stop};
 #[derive(Clone)]
 pub struct Pipeline<'a> {
     pub(crate) shaders: Vec<&'a Shader>,
-    pub(crate) model: Option<std::rc::Rc<dyn Fn() -> Box<dyn Model + 'a> + 'a>>,
+    pub(crate) model: Option<ModelFactory<'a>>,
 }
+
+/// Makes a model in its initial state. Each run needs one of its own.
+type ModelFactory<'a> = Rc<dyn Fn() -> Box<dyn Model + 'a> + 'a>;
 
 impl std::fmt::Debug for Pipeline<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -22,8 +27,39 @@ impl std::fmt::Debug for Pipeline<'_> {
     }
 }
 
-/// One stage.
-pub(crate) type Entry<'a> = (&'a Shader, &'a EntryPoint);
+/// One stage: an entry point, and the module that has it.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry<'a> {
+    pub(crate) shader: &'a Shader,
+    pub(crate) entry_point: &'a EntryPoint,
+}
+
+impl<'a> Entry<'a> {
+    /// The entry point of `shader`, if it has exactly one.
+    pub(crate) fn only(shader: &'a Shader) -> Option<Self> {
+        let entry_point = shader.entry_point()?;
+        Some(Self {
+            shader,
+            entry_point,
+        })
+    }
+
+    pub(crate) fn stage(self) -> Stage {
+        self.entry_point.stage
+    }
+
+    pub(crate) fn name(self) -> &'a str {
+        self.shader.name(self.entry_point.name)
+    }
+}
+
+/// The stages of one draw or dispatch, in the order that data flows through them.
+#[derive(Clone, Copy)]
+pub(crate) struct Chain<'c, 'a> {
+    /// The pipeline that they are from, which has their hardware model.
+    pub(crate) pipeline: &'c Pipeline<'a>,
+    pub(crate) entries: &'c [Entry<'a>],
+}
 
 impl<'a> Pipeline<'a> {
     /// A pipeline of these stages.
@@ -43,49 +79,54 @@ impl<'a> Pipeline<'a> {
     #[must_use]
     pub fn with_model(self, model: impl Model + Clone + 'a) -> Self {
         Self {
-            model: Some(std::rc::Rc::new(move || Box::new(model.clone()))),
+            model: Some(Rc::new(move || Box::new(model.clone()))),
             ..self
         }
     }
 
-    /// Another module by itself, on this pipeline's hardware.
-    pub(crate) fn with_shader<'s>(&'s self, shader: &'s Shader) -> Pipeline<'s> {
-        let mut pipeline = Pipeline::of(shader);
-        if let Some(fresh) = &self.model {
-            pipeline.model = Some(std::rc::Rc::new(|| fresh() as _));
+    /// Other shaders, on this pipeline's hardware.
+    pub(crate) fn with_shaders<'s>(
+        &'s self,
+        shaders: impl IntoIterator<Item = &'s Shader>,
+    ) -> Pipeline<'s> {
+        let mut pipeline = Pipeline::new(shaders);
+        if let Some(make_model) = &self.model {
+            pipeline.model = Some(Rc::new(|| make_model() as _));
         }
         pipeline
     }
 
-    /// Each list of stages that runs by itself, in the order that data flows.
+    /// The stages of each [`Chain`]. A lone module has a chain for each entry point, and any other
+    /// pipeline has one chain.
     pub(crate) fn chains(&self) -> Result<Vec<Vec<Entry<'a>>>, Stop> {
         if let [shader] = self.shaders[..]
             && !shader.entry_points.is_empty()
         {
-            return Ok(shader
-                .entry_points
-                .iter()
-                .map(|entry| vec![(shader, entry)])
-                .collect());
+            let alone = |entry_point| {
+                vec![Entry {
+                    shader,
+                    entry_point,
+                }]
+            };
+            return Ok(shader.entry_points.iter().map(alone).collect());
         }
-        let entries = self
-            .shaders
-            .iter()
-            .map(|&shader| Some((shader, shader.entry_point()?)));
-        let mut chain = entries
-            .collect::<Option<Vec<_>>>()
-            .filter(|chain| !chain.is_empty())
-            .ok_or_else(|| Stop::unsupported("each stage needs exactly one entry point"))?;
-        chain.sort_by_key(|(_, entry)| entry.stage);
-        for pair in chain.windows(2) {
-            let (from, to) = (pair[0].1.stage, pair[1].1.stage);
+        let entries: Option<Vec<_>> = self.shaders.iter().copied().map(Entry::only).collect();
+        let Some(mut entries) = entries.filter(|entries| !entries.is_empty()) else {
+            return Err(Stop::unsupported(
+                "each stage needs exactly one entry point",
+            ));
+        };
+        entries.sort_by_key(|entry| entry.stage());
+        for pair in entries.windows(2) {
+            let from = pair[0].stage();
+            let to = pair[1].stage();
             if !from.can_precede(to) {
                 return Err(Stop::unsupported(format!(
                     "a {to} shader cannot run after a {from} shader"
                 )));
             }
         }
-        Ok(vec![chain])
+        Ok(vec![entries])
     }
 }
 
@@ -95,13 +136,15 @@ impl<'a> Pipeline<'a> {
 pub struct Options {
     /// Whether floats must agree bit for bit, apart from which NaN they are.
     pub exact: bool,
-    /// Otherwise, the share of a float's magnitude by which it may differ.
+    /// Unless `exact` is set, the share of a float's magnitude by which it may differ.
     pub tolerance: f64,
     /// The first seed that a comparison tries.
     pub first_seed: u64,
-    /// How many seeds it tries. It tries as many again if those show nothing.
+    /// How many seeds a comparison tries. If none of them gives a defined output, it tries up to as
+    /// many again.
     pub seeds: u32,
-    /// The steps after which it starts no further seed, once it has seen something.
+    /// A budget of steps for slow shaders. Once a comparison has spent it, and has compared some
+    /// value, it tries no further seed.
     pub effort: u64,
     /// The most steps in one run. A step is about one instruction in one invocation.
     pub step_limit: u64,

@@ -8,6 +8,7 @@
 use ir_core::{Copier, EntryPoint, Op, Shader};
 
 use crate::Inputs;
+use crate::pipeline::Entry;
 
 /// Yields a module for each of some entry points, in their order.
 pub(super) struct EntryModules<'i> {
@@ -17,10 +18,16 @@ pub(super) struct EntryModules<'i> {
 }
 
 impl<'i> EntryModules<'i> {
-    /// Splits `shader`. Each module keeps what `inputs` names, so that every name is still found.
-    pub(super) fn new(shader: &Shader, entries: Vec<EntryPoint>, inputs: &'i Inputs) -> Self {
-        assert!(!entries.is_empty(), "there is an entry point to compare");
-        let whole = extract(&mut shader.clone(), entries, inputs);
+    /// Splits the module that all of `entries` are in. Each part keeps what `inputs` names, so that
+    /// every name is still found.
+    pub(super) fn new<'s>(entries: impl Iterator<Item = Entry<'s>>, inputs: &'i Inputs) -> Self {
+        let mut entries = entries.peekable();
+        let shader = entries
+            .peek()
+            .expect("there is an entry point to compare")
+            .shader;
+        let entry_points = entries.map(|entry| entry.entry_point.clone()).collect();
+        let whole = extract(&mut shader.clone(), entry_points, inputs);
         Self {
             pending: vec![whole],
             inputs,

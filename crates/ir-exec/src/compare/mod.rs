@@ -1,20 +1,21 @@
 //! Whether two pipelines behave alike.
 
 mod entries;
+mod mismatch;
 mod trial;
 mod uniformity;
 pub(crate) mod verdict;
 pub(crate) mod verifier;
 
 use hashbrown::HashMap;
-use ir_core::Stage;
+use ir_core::{Shader, Stage};
 
 use self::entries::EntryModules;
 use self::trial::{Outcome, Trial};
 use self::verdict::{Difference, Verdict};
 use crate::draw::Prepared;
 use crate::inputs::specs::SpecIds;
-use crate::pipeline::Entry;
+use crate::pipeline::{Chain, Entry};
 use crate::{Options, Pipeline, Stop};
 
 /// How many seeds may reach the step limit before the rest are given up.
@@ -33,44 +34,55 @@ pub fn compare(first: &Pipeline<'_>, second: &Pipeline<'_>, options: &Options) -
         Ok(partners) => partners,
         Err(summary) => return Verdict::Differs(Difference::new(summary, options.first_seed)),
     };
-    let open_specs: Vec<_> = partners[0]
+    let second_specs: Vec<_> = partners[0]
         .iter()
-        .map(|(shader, _)| SpecIds::of(shader))
+        .map(|entry| SpecIds::of(entry.shader))
         .collect();
-    if let [chain] = &firsts[..] {
-        return compare_chains((first, chain), (second, partners[0]), &open_specs, options)
+    if let [entries] = &firsts[..] {
+        let first = Chain {
+            pipeline: first,
+            entries,
+        };
+        let second = Chain {
+            pipeline: second,
+            entries: partners[0],
+        };
+        return compare_chains(first, second, &second_specs, options)
             .unwrap_or_else(|stop| Verdict::NotChecked(stop.to_string()));
     }
 
     // Only a lone module has several chains, and each of those is one entry point.
-    let first_entries = firsts.iter().map(|chain| chain[0].1.clone()).collect();
-    let second_entries = partners.iter().map(|chain| chain[0].1.clone()).collect();
-    let first_modules = EntryModules::new(firsts[0][0].0, first_entries, &options.inputs);
-    let second_modules = EntryModules::new(partners[0][0].0, second_entries, &options.inputs);
+    let first_modules = EntryModules::new(firsts.iter().map(|chain| chain[0]), &options.inputs);
+    let second_modules = EntryModules::new(partners.iter().map(|chain| chain[0]), &options.inputs);
     let mut total = 0;
     let mut unchecked = None;
-    for (one, other) in first_modules.zip(second_modules) {
-        let entry = &one.entry_points[0];
-        let name = one.name(entry.name);
+    for (first_module, second_module) in first_modules.zip(second_modules) {
+        let entry = only_entry(&first_module);
+        let name = entry.name();
         let verdict = compare_chains(
-            (&first.with_shader(&one), &[(&one, entry)]),
-            (
-                &second.with_shader(&other),
-                &[(&other, &other.entry_points[0])],
-            ),
-            &open_specs,
+            Chain {
+                pipeline: &first.with_shaders([&first_module]),
+                entries: &[entry],
+            },
+            Chain {
+                pipeline: &second.with_shaders([&second_module]),
+                entries: &[only_entry(&second_module)],
+            },
+            &second_specs,
             options,
         );
         match verdict {
             Ok(Verdict::Same { values }) => total += values,
             Ok(Verdict::Differs(mut difference)) => {
+                let stage = entry.stage();
                 difference.summary = format!(
-                    "in the {} entry point `{name}`, {}",
-                    entry.stage, difference.summary
+                    "in the {stage} entry point `{name}`, {}",
+                    difference.summary
                 );
                 return Verdict::Differs(difference);
             }
             Ok(verdict) => return verdict,
+            // A later entry point may still show a difference.
             Err(stop) => unchecked = Some(format!("in `{name}`, {stop}")),
         }
     }
@@ -82,68 +94,72 @@ fn find_partners<'c, 'b>(
     firsts: &[Vec<Entry<'_>>],
     seconds: &'c [Vec<Entry<'b>>],
 ) -> Result<Vec<&'c [Entry<'b>]>, String> {
-    // Names matter only where there is a choice.
-    let is_only = firsts.len() == 1 && seconds.len() == 1;
     let mut by_name = HashMap::new();
     for chain in seconds {
         by_name
-            .entry((end_stages(chain), entry_name(chain)))
+            .entry((end_stages(chain), chain[0].name()))
             .or_insert(&chain[..]);
     }
-    let partner = |chain: &Vec<Entry<'_>>| {
-        let name = if is_only {
-            entry_name(&seconds[0])
+    // Names matter only where there is a choice.
+    let is_only_pair = firsts.len() == 1 && seconds.len() == 1;
+    let mut partners = Vec::new();
+    for chain in firsts {
+        let name = chain[0].name();
+        let wanted_name = if is_only_pair {
+            seconds[0][0].name()
         } else {
-            entry_name(chain)
+            name
         };
-        let found = by_name.get(&(end_stages(chain), name));
-        found.copied().ok_or_else(|| match end_stages(chain) {
-            [stage, last] if stage == last => {
-                format!(
-                    "the second has no {stage} entry point to match `{}`",
-                    entry_name(chain)
-                )
+        let [from, to] = end_stages(chain);
+        match by_name.get(&([from, to], wanted_name)) {
+            Some(&partner) => partners.push(partner),
+            None if from == to => {
+                return Err(format!(
+                    "the second has no {from} entry point to match `{name}`"
+                ));
             }
-            [from, to] => {
-                format!("the first runs from a {from} to a {to} shader, and the second does not")
+            None => {
+                return Err(format!(
+                    "the first runs from a {from} to a {to} shader, and the second does not"
+                ));
             }
-        })
-    };
-    firsts.iter().map(partner).collect()
+        }
+    }
+    Ok(partners)
 }
 
 fn end_stages(chain: &[Entry<'_>]) -> [Stage; 2] {
-    [chain[0].1.stage, chain[chain.len() - 1].1.stage]
+    [chain[0].stage(), chain[chain.len() - 1].stage()]
 }
 
-fn entry_name(chain: &[Entry<'_>]) -> String {
-    let (shader, entry) = chain[0];
-    shader.name(entry.name).to_owned()
+fn only_entry(module: &Shader) -> Entry<'_> {
+    Entry::only(module).expect("a module is split until it has one entry point")
 }
 
-/// `open_specs` has the specialisation constants of each stage of `second`.
-fn compare_chains<'a, 'b>(
-    first: (&Pipeline<'a>, &[Entry<'a>]),
-    second: (&Pipeline<'b>, &[Entry<'b>]),
-    open_specs: &[SpecIds],
+/// Tries seed after seed. `second_specs` has the specialisation constants of each stage of `second`.
+/// An error says why nothing could be compared.
+fn compare_chains(
+    first: Chain<'_, '_>,
+    second: Chain<'_, '_>,
+    second_specs: &[SpecIds],
     options: &Options,
 ) -> Result<Verdict, Stop> {
-    let (mut values, mut steps, mut timeouts) = (0, 0, 0);
+    let mut values = 0;
+    let mut steps = 0;
+    let mut timeouts = 0;
     let mut why_void = Stop::unsupported("no seed was tried");
+    // The second half of the seeds is tried only while nothing has been compared.
     for round in 0..2 * u64::from(options.seeds) {
         let has_enough = round >= options.seeds.into() || steps >= options.effort;
         if (values > 0 && has_enough) || timeouts == MAX_TIMEOUTS {
             break;
         }
-        let (mut world, prepared) = options.inputs.prepare(
-            options.first_seed.wrapping_add(round),
-            first,
-            Some(open_specs),
-        )?;
-        let other = Prepared::new(second.0, second.1, &mut world)?;
+        let seed = options.first_seed.wrapping_add(round);
+        let (mut world, first) = options.inputs.prepare(seed, first, Some(second_specs))?;
+        let second = Prepared::new(second, &mut world)?;
         let mut trial = Trial {
-            first: &prepared,
-            second: &other,
+            first: &first,
+            second: &second,
             world: &mut world,
             options,
             steps: 0,
@@ -152,15 +168,16 @@ fn compare_chains<'a, 'b>(
             Outcome::Agreed { values: more } => values += more,
             Outcome::Differs(difference) => return Ok(Verdict::Differs(difference)),
             Outcome::Void(stop) => {
-                timeouts += u32::from(stop == Stop::StepLimit);
+                if stop == Stop::StepLimit {
+                    timeouts += 1;
+                }
                 why_void = stop;
             }
         }
         steps += trial.steps;
     }
-    if values > 0 {
-        Ok(Verdict::Same { values })
-    } else {
-        Err(why_void)
+    if values == 0 {
+        return Err(why_void);
     }
+    Ok(Verdict::Same { values })
 }

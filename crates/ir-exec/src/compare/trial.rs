@@ -1,33 +1,35 @@
 //! Comparing two pipelines on the inputs of one seed.
 //!
-//! Before the second is blamed for a value, the first runs again in other legal ways: with its
-//! invocations in another order, with no infinity or NaN, and with each rounding nudged. A value that
-//! those move about as far is excused, and is no evidence either way.
+//! Both run once, and usually agree. Where they do not, the second is not yet wrong, since Vulkan
+//! leaves rounding and the order of invocations open. So each mismatch has to survive three tests:
 //!
-//! The first also runs with each [`Approximation`]. Those can move a value a long way, from one side of
-//! a discontinuity to the other, so they accept only the very value that they give.
+//! 1. The first runs with each [`Approximation`]. Those can move a value a long way, from one side of a
+//!    discontinuity to the other, so they accept only the very value that they give.
+//! 2. The first runs *perturbed*: with its invocations in reverse order, with infinities and NaNs
+//!    undefined, and with each rounding nudged. If that moves a value about as far as the second did,
+//!    the value is unstable, and is no evidence either way.
+//! 3. If the second is a backend's output, it runs nudged too, to see whether its own rounding made
+//!    the difference.
 
-use ir_core::{Attr, IoForm, Scalar};
+use ir_core::IoForm;
 
+use super::mismatch::{Agreement, Comparison, Mismatch, ResultAddress, agreement};
 use super::uniformity;
 use super::verdict::Difference;
-use crate::draw::{Manner, Observed, Prepared, Site};
-use crate::inputs::seed::{Role, Seed};
-use crate::inputs::world::{Space, World};
+use crate::draw::{Observed, Prepared, RunSettings};
+use crate::inputs::seed::Seed;
+use crate::inputs::world::World;
 use crate::machine::alu::Alu;
 use crate::machine::approximation::Approximation;
-use crate::model::outputs::{Fact, Field, Slot};
-use crate::report::names::{Names, show};
-use crate::{NamedValue, Options, Stop, Word, report};
+use crate::report::names::{Label, Names, show};
+use crate::{Options, Stop, report};
 
 /// How many runs have their roundings nudged. Each has about an even chance to tip a decision.
 const NUDGED_RUNS: u64 = 14;
-/// How many times as far as a nudge moves a float, a rewrite may move it.
-const NUDGE_MARGIN: f64 = 8.0;
-/// The magnitude below which the tolerance no longer shrinks with the value.
-const SMALL: f64 = 0.1;
 /// How many times more steps the second pipeline may take, since lowering multiplies them.
 const STEP_RATIO: u64 = 40;
+/// The most lanes in a subgroup. A backend may turn one subgroup operation into a loop over them.
+const MAX_LANES: u64 = 64;
 
 /// What one seed showed.
 pub(super) enum Outcome {
@@ -37,21 +39,6 @@ pub(super) enum Outcome {
     Differs(Difference),
     /// This seed proves nothing, but another may.
     Void(Stop),
-}
-
-/// Where one scalar of a run's results is.
-#[derive(Clone, Copy)]
-enum Probe {
-    Output(Site, Field),
-    Memory(Space, u64),
-}
-
-/// A scalar on which the two pipelines disagree.
-struct Suspect {
-    probe: Probe,
-    scalar: Scalar,
-    first: Word,
-    second: Word,
 }
 
 pub(super) struct Trial<'t, 'a, 'b> {
@@ -66,170 +53,147 @@ pub(super) struct Trial<'t, 'a, 'b> {
 impl Trial<'_, '_, '_> {
     /// An error means that no other seed will do better.
     pub(super) fn run(&mut self) -> Result<Outcome, Stop> {
-        let (first, steps) = self.first.run(
-            self.world,
-            self.options,
-            Manner::faithful(self.options.step_limit),
-        );
-        self.steps = steps;
-        let first = match first {
+        let settings = RunSettings::faithful(self.options.step_limit);
+        let run = self.first.run(self.world, self.options, settings);
+        self.steps = run.steps;
+        let first = match run.result {
             Ok(first) => first,
             Err(stop @ (Stop::Undefined(_) | Stop::StepLimit)) => return Ok(Outcome::Void(stop)),
             Err(stop) => return Err(stop),
         };
-        let inputs = self.world.log.len();
-        // A target may turn one subgroup operation into a loop over all lanes.
-        let is_lowered = self
-            .second
-            .programs
-            .iter()
-            .any(|it| it.shader.io_form == ir_core::IoForm::Driver);
-        let spare = self
-            .options
-            .step_limit
-            .saturating_mul(if is_lowered { 64 } else { 1 })
-            / 4;
-        let limit = steps.saturating_mul(STEP_RATIO).saturating_add(spare);
-        let second = match self
-            .second
-            .run(self.world, self.options, Manner::faithful(limit))
-            .0
-        {
+        // Later runs may read more inputs, which a report leaves out.
+        let input_count = self.world.log.len();
+
+        let second = match self.run_second(Alu::Faithful) {
             Ok(second) => second,
-            Err(stop @ (Stop::Unsupported(_) | Stop::Input(_))) => return Err(stop),
-            // An invocation that met undefined behaviour in the first may do anything.
-            Err(Stop::StepLimit) if first.why_lost.is_some() => {
-                return Ok(Outcome::Void(Stop::StepLimit));
-            }
-            Err(stop) if !matches!(stop, Stop::Fault(_)) && self.is_fragile(&first) => {
-                return Ok(Outcome::Void(stop));
-            }
-            Err(stop) => {
-                return Ok(self.difference(
-                    format!("the first finishes, but not the second: {stop}"),
-                    inputs,
-                ));
-            }
+            Err(stop) => return self.second_stopped(stop, &first, input_count),
         };
         if let Some(summary) = self.new_divergence(&first, &second) {
-            return Ok(self.difference(summary, inputs));
+            return Ok(self.difference(summary, input_count));
         }
-        let (values, mut suspects) = self.find_suspects(&first, &second);
-        if !suspects.is_empty() && first.used_driver_numbers != second.used_driver_numbers {
+        self.compare_results(&first, &second, input_count)
+    }
+
+    /// What it means that the second pipeline stops where the first has finished.
+    fn second_stopped(
+        &mut self,
+        stop: Stop,
+        first: &Observed,
+        input_count: usize,
+    ) -> Result<Outcome, Stop> {
+        let is_excused = match stop {
+            Stop::Unsupported(_) | Stop::Input(_) => return Err(stop),
+            Stop::Fault(_) => false,
+            // An invocation that met undefined behaviour in the first may do anything.
+            Stop::StepLimit if first.why_lost.is_some() => true,
+            Stop::StepLimit | Stop::Undefined(_) => self.is_fragile(first),
+        };
+        if is_excused {
+            return Ok(Outcome::Void(stop));
+        }
+        let summary = format!("the first finishes, but not the second: {stop}");
+        Ok(self.difference(summary, input_count))
+    }
+
+    fn compare_results(
+        &mut self,
+        first: &Observed,
+        second: &Observed,
+        input_count: usize,
+    ) -> Result<Outcome, Stop> {
+        let comparison = Comparison::new(first, second, self.world, self.options);
+        let last_stage = self.first.programs.last().expect("a chain has a stage");
+        let evidence = comparison.evidence(last_stage.has_outputs());
+        let mut mismatches = comparison.mismatches;
+        if !mismatches.is_empty() && first.used_driver_numbers != second.used_driver_numbers {
             return Err(Stop::unsupported(
                 "only one side reaches its resources by a driver's numbers",
             ));
         }
-        let undefined = self.accept_approximations(&mut suspects);
-        let suspected = undefined + suspects.len() as u64;
-        for manner in self.other_manners() {
-            if suspects.is_empty() {
-                break;
-            }
-            match self.first.run(self.world, self.options, manner).0 {
-                Ok(other) => suspects.retain(|suspect| {
-                    !is_excused(
-                        suspect,
-                        read(&other, self.world, suspect.probe, suspect.scalar),
-                    )
-                }),
-                Err(stop) => return Ok(Outcome::Void(stop)),
-            }
+
+        let undefined = self.accept_approximations(&mut mismatches);
+        // Whatever the other two tests excuse is no evidence.
+        let values = evidence.saturating_sub(undefined + mismatches.len() as u64);
+        if let Err(stop) = self.excuse_unstable_values(&mut mismatches) {
+            return Ok(Outcome::Void(stop));
         }
-        // Lowered code has roundings of its own. One can tip a decision so rare that no nudge of the
-        // first does; then a nudge of the second tips it back.
-        let is_lowered = self.second.programs[0].shader.io_form == IoForm::Driver;
-        let skews = [Approximation::Low, Approximation::High].map(Alu::Approximate);
-        let nudges = (0..NUDGED_RUNS).map(|run| Alu::Nudged(Seed(run)));
-        for alu in nudges
-            .chain(skews)
-            .filter(|_| is_lowered && !self.options.exact)
-        {
-            if suspects.is_empty() {
-                break;
-            }
-            let manner = Manner {
-                alu,
-                ..Manner::faithful(limit)
-            };
-            let Ok(other) = self.second.run(self.world, self.options, manner).0 else {
-                continue;
-            };
-            suspects.retain(|it| {
-                let nudged = read(&other, self.world, it.probe, it.scalar);
-                agree(it.scalar, it.first, nudged, self.options) != Some(true)
-            });
+        self.excuse_backend_rounding(&mut mismatches);
+
+        if let Some(mismatch) = mismatches.first() {
+            return Ok(self.difference(self.describe(mismatch, first, second), input_count));
         }
-        Ok(match suspects.first() {
-            Some(suspect) => self.difference(self.describe(suspect, &first, &second), inputs),
-            None if values > suspected => Outcome::Agreed {
-                values: values - suspected,
-            },
-            None => Outcome::Void(
-                first
-                    .why_lost
-                    .unwrap_or(Stop::undefined("it gives no defined output")),
-            ),
-        })
+        if values == 0 {
+            let why = first
+                .why_lost
+                .clone()
+                .unwrap_or(Stop::undefined("it gives no defined output"));
+            return Ok(Outcome::Void(why));
+        }
+        Ok(Outcome::Agreed { values })
     }
 
-    /// Drops each suspect for which the second gives a value that the first may give too. Returns
+    /// Drops each mismatch for which the second gives a value that the first may give too. Returns
     /// how many of those values are undefined, and so no evidence.
-    fn accept_approximations(&mut self, suspects: &mut Vec<Suspect>) -> u64 {
+    fn accept_approximations(&mut self, mismatches: &mut Vec<Mismatch>) -> u64 {
         let mut undefined = 0;
-        for manner in self.approximate_manners() {
-            if suspects.is_empty() {
+        for settings in self.approximate_settings() {
+            if mismatches.is_empty() {
                 break;
             }
-            let Ok(other) = self.first.run(self.world, self.options, manner).0 else {
+            let Ok(rerun) = self.run_first(settings) else {
                 continue;
             };
-            suspects.retain(|suspect| {
-                let allowed = read(&other, self.world, suspect.probe, suspect.scalar);
-                let agrees = agree(suspect.scalar, allowed, suspect.second, self.options);
-                // An index that is tipped out of bounds leaves both undefined.
-                if agrees.is_none() && allowed == suspect.second {
-                    undefined += 1;
-                    return false;
+            mismatches.retain(|mismatch| {
+                let allowed = mismatch.value_in(&rerun, self.world);
+                match agreement(mismatch.scalar, allowed, mismatch.second, self.options) {
+                    Agreement::Agrees => false,
+                    // An index that is tipped out of bounds leaves both undefined.
+                    Agreement::Unconstrained if allowed == mismatch.second => {
+                        undefined += 1;
+                        false
+                    }
+                    Agreement::Unconstrained | Agreement::Differs => true,
                 }
-                agrees != Some(true)
             });
         }
         undefined
     }
 
-    fn approximate_manners(&self) -> impl Iterator<Item = Manner> + use<> {
-        let faithful = Manner::faithful(self.rerun_step_limit());
-        let is_allowed = !self.options.exact;
-        let allowed = Approximation::ALL.into_iter().filter(move |_| is_allowed);
-        allowed.map(move |how| Manner {
-            alu: Alu::Approximate(how),
-            ..faithful
-        })
+    /// Drops each mismatch that a perturbed run of the first explains. If such a run stops, so that
+    /// this seed is unstable as a whole, the error says why.
+    fn excuse_unstable_values(&mut self, mismatches: &mut Vec<Mismatch>) -> Result<(), Stop> {
+        for settings in self.perturbed_settings() {
+            if mismatches.is_empty() {
+                break;
+            }
+            let rerun = self.run_first(settings)?;
+            mismatches.retain(|mismatch| {
+                !mismatch.is_explained_by(mismatch.value_in(&rerun, self.world))
+            });
+        }
+        Ok(())
     }
 
-    /// The steps that the first pipeline may take when it runs again in another way.
-    fn rerun_step_limit(&self) -> u64 {
-        self.steps
-            .saturating_mul(4)
-            .saturating_add(self.options.step_limit / 16)
-    }
-
-    fn other_manners(&self) -> impl Iterator<Item = Manner> + use<> {
-        let step_limit = self.rerun_step_limit();
-        let bent = [Alu::Finite]
-            .into_iter()
-            .chain((0..NUDGED_RUNS).map(|run| Alu::Nudged(Seed(run))));
-        let bent = bent.take(if self.options.exact { 0 } else { usize::MAX });
-        let reversed = Manner {
-            reversed: true,
-            ..Manner::faithful(step_limit)
-        };
-        [reversed].into_iter().chain(bent.map(move |alu| Manner {
-            alu,
-            reversed: false,
-            step_limit,
-        }))
+    /// Lowered code has roundings of its own. One can tip a decision so rare that no nudge of the
+    /// first does. Then a nudge of the second tips it back, and the mismatch is dropped.
+    fn excuse_backend_rounding(&mut self, mismatches: &mut Vec<Mismatch>) {
+        if self.options.exact || self.second.programs[0].shader.io_form != IoForm::Driver {
+            return;
+        }
+        let skews = [Approximation::Low, Approximation::High].map(Alu::Approximate);
+        for alu in nudges().chain(skews) {
+            if mismatches.is_empty() {
+                break;
+            }
+            let Ok(rerun) = self.run_second(alu) else {
+                continue;
+            };
+            mismatches.retain(|mismatch| {
+                let nudged = mismatch.value_in(&rerun, self.world);
+                agreement(mismatch.scalar, mismatch.first, nudged, self.options)
+                    != Agreement::Agrees
+            });
+        }
     }
 
     /// Describes a divergent index that only the second pipeline has, if there is one.
@@ -240,129 +204,103 @@ impl Trial<'_, '_, '_> {
                 && !uniformity::permits_divergence(first, resource)
         });
         // An index may come from a rounded float, or from a race, and be uniform only by luck.
-        for manner in self.other_manners().chain(self.approximate_manners()) {
+        for settings in self.perturbed_settings().chain(self.approximate_settings()) {
             if found.is_empty() {
                 break;
             }
-            let other = self.first.run(self.world, self.options, manner).0.ok()?;
-            found.retain(|&(&resource, _)| !uniformity::permits_divergence(&other, resource));
+            let rerun = self.run_first(settings).ok()?;
+            found.retain(|&(&resource, _)| !uniformity::permits_divergence(&rerun, resource));
         }
         let &(&resource, violation) = found.first()?;
-        Some(uniformity::describe(
-            Names(&self.first.programs),
-            resource,
-            violation,
-        ))
+        Some(uniformity::describe(self.names(), resource, violation))
     }
 
     /// Whether the first pipeline, too, can go wrong on these inputs.
     fn is_fragile(&mut self, first: &Observed) -> bool {
-        self.other_manners()
-            .chain(self.approximate_manners())
-            .any(|manner| {
-                let other = self.first.run(self.world, self.options, manner).0;
-                other.map_or(true, |other| {
-                    other.why_lost.is_some() && first.why_lost.is_none()
-                })
-            })
+        let mut all_settings = self.perturbed_settings().chain(self.approximate_settings());
+        all_settings.any(|settings| match self.run_first(settings) {
+            Ok(rerun) => rerun.why_lost.is_some() && first.why_lost.is_none(),
+            Err(_) => true,
+        })
     }
 
-    /// How many scalars count as evidence, and those among all that differ.
-    fn find_suspects(&mut self, first: &Observed, second: &Observed) -> (u64, Vec<Suspect>) {
-        let outputs = first.sites.iter().flat_map(|(&site, (_, outputs))| {
-            let is_ignored = move |slot| {
-                second
-                    .sites
-                    .get(&site)
-                    .is_some_and(|(_, other)| other.ignores(slot))
-            };
-            outputs
-                .fields()
-                .filter(move |it| !is_ignored(it.0.slot))
-                .map(move |(field, scalar)| (Probe::Output(site, field), scalar))
-        });
-        let only_second = second
-            .writes
-            .places
-            .iter()
-            .filter(|(place, _)| !first.writes.places.contains_key(place));
-        let written = first.writes.places.iter().chain(only_second);
-        let memory =
-            written.map(|(&(space, address), &scalar)| (Probe::Memory(space, address), scalar));
-        let (mut values, mut facts, mut has_outputs, mut suspects) = (0, 0, false, Vec::new());
-        for (probe, scalar) in outputs.chain(memory) {
-            let [a, b] = [first, second].map(|observed| read(observed, self.world, probe, scalar));
-            // A count other than zero is evidence, like any value.
-            let is_fact = matches!(probe, Probe::Output(_, Field { slot: Slot::Fact(fact), .. }) if fact == Fact::Discarded || a == Word::ZERO);
-            has_outputs |= !is_fact;
-            let Some(agrees) = agree(scalar, a, b, self.options) else {
-                continue;
-            };
-            *if is_fact { &mut facts } else { &mut values } += 1;
-            if !agrees {
-                suspects.push(Suspect {
-                    probe,
-                    scalar,
-                    first: a,
-                    second: b,
-                });
-            }
+    fn run_first(&mut self, settings: RunSettings) -> Result<Observed, Stop> {
+        self.first.run(self.world, self.options, settings).result
+    }
+
+    fn run_second(&mut self, alu: Alu) -> Result<Observed, Stop> {
+        let mut programs = self.second.programs.iter();
+        let is_lowered = programs.any(|program| program.shader.io_form == IoForm::Driver);
+        // The spare steps are for a first pipeline that took very few.
+        let spare_factor = if is_lowered { MAX_LANES } else { 1 };
+        let spare = self.options.step_limit.saturating_mul(spare_factor) / 4;
+        let step_limit = self.steps.saturating_mul(STEP_RATIO).saturating_add(spare);
+        let settings = RunSettings {
+            alu,
+            ..RunSettings::faithful(step_limit)
+        };
+        self.second.run(self.world, self.options, settings).result
+    }
+
+    /// What each further run of the first pipeline starts from. Other rounding may make its loops run
+    /// longer, so it gets a few times the steps that it took.
+    fn rerun_settings(&self) -> RunSettings {
+        let spare = self.options.step_limit / 16;
+        RunSettings::faithful(self.steps.saturating_mul(4).saturating_add(spare))
+    }
+
+    fn approximate_settings(&self) -> impl Iterator<Item = RunSettings> + use<> {
+        self.settings_with(Approximation::ALL.into_iter().map(Alu::Approximate))
+    }
+
+    fn perturbed_settings(&self) -> impl Iterator<Item = RunSettings> + use<> {
+        let reversed = RunSettings {
+            reversed: true,
+            ..self.rerun_settings()
+        };
+        let bent = self.settings_with(std::iter::once(Alu::Finite).chain(nudges()));
+        std::iter::once(reversed).chain(bent)
+    }
+
+    /// A rerun for each of `alus`, or none if floats must be exact.
+    fn settings_with<I: Iterator<Item = Alu>>(
+        &self,
+        alus: I,
+    ) -> impl Iterator<Item = RunSettings> + use<I> {
+        let base = self.rerun_settings();
+        let may_round = !self.options.exact;
+        alus.filter(move |_| may_round)
+            .map(move |alu| RunSettings { alu, ..base })
+    }
+
+    fn names(&self) -> Names<'_, '_> {
+        Names {
+            programs: &self.first.programs,
         }
-        // That no fragment was dropped is evidence only about a shader that has nothing else to show.
-        let writes_outputs = || {
-            self.first
-                .programs
-                .last()
-                .is_some_and(|last| last.has_outputs())
-        };
-        (
-            if values > 0 || !(has_outputs || writes_outputs()) {
-                values + facts
-            } else {
-                0
-            },
-            suspects,
-        )
     }
 
-    fn describe(&self, suspect: &Suspect, first: &Observed, second: &Observed) -> String {
-        let names = Names(&self.first.programs);
-        let (place, name) = match suspect.probe {
-            Probe::Output(site, field) => {
-                (site.to_string(), names.output(first.sites[&site].0, field))
+    fn describe(&self, mismatch: &Mismatch, first: &Observed, second: &Observed) -> String {
+        let Label { place, name } = match mismatch.address {
+            ResultAddress::Output(site, field) => {
+                self.names().output(site, first.sites[&site].stage, field)
             }
-            Probe::Memory(space, address) => names.memory(space, address),
+            ResultAddress::Memory(space, address) => self.names().memory(space, address),
         };
-        let [a, b] = [suspect.first, suspect.second].map(|word| show(suspect.scalar, word));
-        let why = second
-            .why_lost
-            .as_ref()
-            .filter(|_| suspect.second.bits().is_none());
-        let why = why.map(|why| format!(", where {why}")).unwrap_or_default();
-        format!("`{name}` ({place}) is {a} in the first and {b} in the second{why}")
+        let expected = show(mismatch.scalar, mismatch.first);
+        let found = show(mismatch.scalar, mismatch.second);
+        let mut summary =
+            format!("`{name}` ({place}) is {expected} in the first and {found} in the second");
+        if let Some(why) = &second.why_lost
+            && mismatch.second.bits().is_none()
+        {
+            summary += &format!(", where {why}");
+        }
+        summary
     }
 
-    fn difference(&self, summary: String, inputs: usize) -> Outcome {
-        let programs = &self.first.programs;
-        let specs = self.world.specs.iter().filter_map(|(&id, &bits)| {
-            let mut all = programs
-                .iter()
-                .flat_map(|it| it.shader.specs().map(|spec| (it.shader, &it.shader[spec])));
-            let (shader, decl) = all.find(|(_, decl)| decl.attrs.get(Attr::SpecId) == Some(id))?;
-            let name = format!("{id} {}", shader.name(decl.name))
-                .trim_end()
-                .to_owned();
-            let scalar = shader.ty(decl.value()).scalar()?;
-            Some(NamedValue {
-                place: "specialisation".to_owned(),
-                name,
-                scalar,
-                words: vec![Word::new(bits)],
-            })
-        });
-        let inputs = specs
-            .chain(report::inputs(Names(programs), self.world, inputs))
-            .collect();
+    fn difference(&self, summary: String, input_count: usize) -> Outcome {
+        let mut inputs = report::specs(self.names(), self.world);
+        inputs.extend(report::inputs(self.names(), self.world, input_count));
         Outcome::Differs(Difference {
             inputs,
             ..Difference::new(summary, self.world.seed.0)
@@ -370,55 +308,6 @@ impl Trial<'_, '_, '_> {
     }
 }
 
-fn read(observed: &Observed, world: &mut World, probe: Probe, scalar: Scalar) -> Word {
-    let word = match probe {
-        Probe::Output(site, field) => observed
-            .sites
-            .get(&site)
-            .map_or(Word::UNDEFINED, |it| it.1.load(field, scalar)),
-        Probe::Memory(space, address) => {
-            observed
-                .writes
-                .over(space, address, scalar, || match space {
-                    Space::Payload => Word::UNDEFINED,
-                    _ => world.initial(space, address, scalar, Role::Plain),
-                })
-        }
-    };
-    word.field(0, scalar.bits())
-}
-
-/// Whether `b` is a legal stand-in for `a`, unless `a` leaves it free.
-fn agree(scalar: Scalar, a: Word, b: Word, options: &Options) -> Option<bool> {
-    if !scalar.is_float() {
-        let defined = !a.undefined & scalar.mask();
-        return (defined != 0).then_some((b.undefined | (a.bits ^ b.bits)) & defined == 0);
-    }
-    let x = a.float(scalar).filter(|x| options.exact || x.is_finite())?;
-    let Some(y) = b.float(scalar) else {
-        return Some(false);
-    };
-    if options.exact {
-        return Some(a == b || (x.is_nan() && y.is_nan()));
-    }
-    let tolerance = if scalar == Scalar::F16 {
-        options.tolerance.max(4e-3)
-    } else {
-        options.tolerance
-    };
-    Some((x - y).abs() <= tolerance * x.abs().max(SMALL))
-}
-
-/// Whether `other`, which the first pipeline may also give, is about as far off as the second is.
-fn is_excused(suspect: &Suspect, other: Word) -> bool {
-    let floats = [suspect.first, suspect.second, other].map(|word| word.float(suspect.scalar));
-    match floats {
-        _ if other == suspect.first => false,
-        _ if !suspect.scalar.is_float() => true,
-        [_, _, None] => true,
-        [Some(a), Some(b), Some(moved)] if b.is_finite() => {
-            !moved.is_finite() || (b - a).abs() <= NUDGE_MARGIN * (moved - a).abs()
-        }
-        [_, _, Some(moved)] => !moved.is_finite(),
-    }
+fn nudges() -> impl Iterator<Item = Alu> {
+    (0..NUDGED_RUNS).map(|run| Alu::Nudged(Seed(run)))
 }

@@ -3,7 +3,7 @@
 use crate::draw::{Observed, Prepared};
 use crate::inputs::world::Space;
 use crate::report::names::Names;
-use crate::state::uniformity::{Resource, Spread, Violation};
+use crate::state::uniformity::{Divergence, Resource, Violation};
 
 /// Whether a run of the first pipeline leaves the second free to diverge on `resource`.
 pub(super) fn permits_divergence(first: &Observed, resource: Resource) -> bool {
@@ -19,18 +19,18 @@ pub(super) fn breaks_rule(
     resource: Resource,
     violation: &Violation,
 ) -> bool {
-    match violation.spread {
+    match violation.divergence {
         // Where a target turns a discard into a demotion, lanes that had ended run on as helpers.
-        Spread::Helper => false,
+        Divergence::Helper => false,
         // A descriptor need only be uniform in each subgroup. A shader can arrange that only if it
         // looks at its subgroup, since a driver may make subgroups from any invocations of the group.
-        Spread::InvocationGroup => {
+        Divergence::InvocationGroup => {
             let mut programs = second.programs.iter();
             resource == Resource::PushConstants
                 || !programs
                     .any(|program| program.stage() == violation.stage && program.sees_subgroup)
         }
-        Spread::Subgroup => true,
+        Divergence::Subgroup => true,
     }
 }
 

@@ -51,9 +51,9 @@ impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 40;
         writeln!(f, "{}", self.summary)?;
-        self.blame
-            .iter()
-            .try_for_each(|blame| writeln!(f, "{blame}"))?;
+        if let Some(blame) = &self.blame {
+            writeln!(f, "{blame}")?;
+        }
         let shown = if f.alternate() {
             self.inputs.len()
         } else {
@@ -75,7 +75,10 @@ impl fmt::Display for Verdict {
         match self {
             Self::Same { values: 1 } => write!(f, "same: 1 value compared"),
             Self::Same { values } => write!(f, "same: {values} values compared"),
-            Self::Differs(difference) => f.write_str("differs: ").and_then(|()| difference.fmt(f)),
+            Self::Differs(difference) => {
+                f.write_str("differs: ")?;
+                difference.fmt(f)
+            }
             Self::NotChecked(why) => write!(f, "not checked: {why}"),
         }
     }

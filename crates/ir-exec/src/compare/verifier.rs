@@ -35,8 +35,17 @@ use crate::{Options, Pipeline, Verdict, compare};
 #[derive(Clone, Debug)]
 pub struct Verifier {
     original: Vec<Shader>,
-    /// Each pass that made progress, the stage that it changed, and what it left.
-    history: Vec<(&'static str, usize, Shader)>,
+    /// Each pass that made progress, in order.
+    history: Vec<Snapshot>,
+}
+
+/// What one pass left of one stage.
+#[derive(Clone, Debug)]
+struct Snapshot {
+    pass: &'static str,
+    /// The stage's position in [`Verifier::original`].
+    stage: usize,
+    shader: Shader,
 }
 
 impl Verifier {
@@ -62,58 +71,75 @@ impl Verifier {
         verdict
     }
 
-    /// Searches back from the end, since a linker leaves stages at odds until it has changed both.
+    /// Names the pass after which the result stays wrong.
+    ///
+    /// It searches back from the end, since a linker leaves stages at odds until it has changed both.
     fn blame(&self, result: &Pipeline<'_>, options: &Options) -> String {
         let original = Pipeline::new(&self.original);
-        // The fewest passes after which the pipeline is known to differ.
-        let mut wrong = None;
-        let mut right = 0;
+        // The fewest passes after which the pipeline is known to differ, and the most after which it is
+        // known not to.
+        let mut wrong_after = None;
+        let mut right_after = 0;
         for count in (1..=self.history.len()).rev() {
-            let mut stages: Vec<_> = self.original.iter().collect();
-            self.history[..count]
-                .iter()
-                .for_each(|(_, stage, shader)| stages[*stage] = shader);
-            let lowered = stages
-                .iter()
-                .filter(|stage| stage.io_form == IoForm::Driver)
-                .count();
-            if lowered != 0 && lowered != stages.len() {
+            let Some(pipeline) = self.pipeline_after(count, result) else {
                 continue;
-            }
-            let mut pipeline = Pipeline::new(stages);
-            if let Some(fresh) = result.model.as_ref().filter(|_| lowered != 0) {
-                pipeline.model = Some(std::rc::Rc::new(|| fresh() as _));
-            }
+            };
             match compare(&original, &pipeline, options) {
                 Verdict::Same { .. } => {
-                    right = count;
+                    right_after = count;
                     break;
                 }
-                Verdict::Differs(_) => wrong = Some(count),
+                Verdict::Differs(_) => wrong_after = Some(count),
                 Verdict::NotChecked(_) => {}
             }
         }
-        let pass = |(name, _, shader): &(&str, usize, Shader)| match shader
-            .stage()
-            .filter(|_| self.original.len() > 1)
-        {
-            Some(stage) => format!("`{name}` on the {stage} shader"),
-            None => format!("`{name}`"),
-        };
-        match (
-            &self.history[right..wrong.unwrap_or(self.history.len())],
-            wrong,
-        ) {
+        let candidates = &self.history[right_after..wrong_after.unwrap_or(self.history.len())];
+        match (candidates, wrong_after) {
             ([], _) => "no pass changed the result: it changed after the last one".to_owned(),
-            ([only], Some(_)) => {
-                format!("the first pass that changed the result is {}", pass(only))
-            }
+            ([only], Some(_)) => format!(
+                "the first pass that changed the result is {}",
+                self.describe(only)
+            ),
             ([first, .., last], Some(_)) => format!(
                 "the result changed between {} and {}; the steps in between cannot be run",
-                pass(first),
-                pass(last)
+                self.describe(first),
+                self.describe(last)
             ),
-            ([first, ..], None) => format!("the result changed at or after {}", pass(first)),
+            ([first, ..], None) => {
+                format!("the result changed at or after {}", self.describe(first))
+            }
+        }
+    }
+
+    /// The pipeline as it was after `count` passes, on the hardware of `result` if it needs that. It
+    /// cannot run while only some of its stages are in a driver's form.
+    fn pipeline_after<'p>(
+        &'p self,
+        count: usize,
+        result: &'p Pipeline<'_>,
+    ) -> Option<Pipeline<'p>> {
+        let mut stages: Vec<_> = self.original.iter().collect();
+        for snapshot in &self.history[..count] {
+            stages[snapshot.stage] = &snapshot.shader;
+        }
+        let lowered = stages
+            .iter()
+            .filter(|stage| stage.io_form == IoForm::Driver)
+            .count();
+        if lowered == 0 {
+            Some(Pipeline::new(stages))
+        } else if lowered == stages.len() {
+            Some(result.with_shaders(stages))
+        } else {
+            None
+        }
+    }
+
+    fn describe(&self, snapshot: &Snapshot) -> String {
+        let pass = snapshot.pass;
+        match snapshot.shader.stage() {
+            Some(stage) if self.original.len() > 1 => format!("`{pass}` on the {stage} shader"),
+            _ => format!("`{pass}`"),
         }
     }
 }
@@ -122,13 +148,14 @@ impl Observer for Verifier {
     fn after_pass(&mut self, pass: &'static str, shader: &Shader, progress: Progress) {
         let is_stage =
             |original: &Shader| self.original.len() == 1 || original.stage() == shader.stage();
-        if let Some(stage) = self
-            .original
-            .iter()
-            .position(is_stage)
-            .filter(|_| progress.changed())
+        if progress.changed()
+            && let Some(stage) = self.original.iter().position(is_stage)
         {
-            self.history.push((pass, stage, shader.clone()));
+            self.history.push(Snapshot {
+                pass,
+                stage,
+                shader: shader.clone(),
+            });
         }
     }
 }

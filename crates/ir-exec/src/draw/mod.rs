@@ -1,24 +1,25 @@
 //! The fixed-function work between stages: one draw or dispatch.
 
 mod fragment;
+mod geometry;
+mod tessellation;
 mod vertex;
 mod workgroup;
 
 use indexmap::IndexMap;
-use ir_core::{Location, Stage};
+use ir_core::{BuiltIn, Location, Stage};
 
-use crate::inputs::world::World;
+use crate::inputs::world::{PrimitiveKey, World};
 use crate::machine::alu::Alu;
 use crate::machine::group::Group;
 use crate::machine::run_group;
-use crate::model::outputs::Slot;
-use crate::pipeline::Entry;
+use crate::pipeline::Chain;
 use crate::program::Program;
 use crate::state::device::{Device, Writes};
 use crate::state::uniformity::{Uniformity, Violations};
 use crate::{Options, Outputs, Pipeline, Ram, Source, Stop};
 
-/// Something that has outputs.
+/// Something that has outputs. The same site in two runs is what a comparison matches up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Site {
     Vertex(u32),
@@ -27,15 +28,10 @@ pub(crate) enum Site {
         patch: u32,
         vertex: u32,
     },
-    Geometry {
-        primitive: u32,
-        invocation: u32,
-        stream: u32,
-    },
-    Emitted {
-        primitive: u32,
-        invocation: u32,
-        stream: u32,
+    /// Its only output is its number of vertices.
+    Stream(GeometryStream),
+    EmittedVertex {
+        stream: GeometryStream,
         vertex: u32,
     },
     Task(u32),
@@ -49,33 +45,50 @@ pub(crate) enum Site {
         primitive: u32,
     },
     Fragment {
-        batch: u32,
-        primitive: u32,
+        primitive: PrimitiveKey,
         index: u32,
     },
+}
+
+/// One vertex stream of one invocation of a geometry shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct GeometryStream {
+    /// The input primitive.
+    pub(crate) primitive: u32,
+    pub(crate) invocation: u32,
+    pub(crate) stream: u32,
+}
+
+/// The outputs of one site, and the stage that made them.
+#[derive(Debug)]
+pub(crate) struct SiteOutputs {
+    pub(crate) stage: Stage,
+    pub(crate) outputs: Outputs,
 }
 
 /// All that a run did that can be seen from outside.
 #[derive(Debug, Default)]
 pub(crate) struct Observed {
-    /// In the order that they were made, each with the stage that made it.
-    pub(crate) sites: IndexMap<Site, (Stage, Outputs)>,
+    /// In the order that they were made.
+    pub(crate) sites: IndexMap<Site, SiteOutputs>,
     pub(crate) writes: Writes,
     /// Why some invocation's outputs are missing.
     pub(crate) why_lost: Option<Stop>,
+    /// See [`Device::used_driver_numbers`].
     pub(crate) used_driver_numbers: bool,
     pub(crate) violations: Violations,
 }
 
 /// The ways in which one run may differ from another on the same inputs.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Manner {
+pub(crate) struct RunSettings {
     pub(crate) alu: Alu,
+    /// See [`Device::reversed`].
     pub(crate) reversed: bool,
     pub(crate) step_limit: u64,
 }
 
-impl Manner {
+impl RunSettings {
     pub(crate) fn faithful(step_limit: u64) -> Self {
         Self {
             alu: Alu::Faithful,
@@ -85,6 +98,12 @@ impl Manner {
     }
 }
 
+/// How a run ended, and what it cost.
+pub(crate) struct Run {
+    pub(crate) result: Result<Observed, Stop>,
+    pub(crate) steps: u64,
+}
+
 /// A chain of stages, ready for the inputs of one seed.
 pub(crate) struct Prepared<'a> {
     pub(crate) programs: Vec<Program<'a>>,
@@ -92,44 +111,38 @@ pub(crate) struct Prepared<'a> {
 }
 
 impl<'a> Prepared<'a> {
-    pub(crate) fn new(
-        pipeline: &Pipeline<'a>,
-        chain: &[Entry<'a>],
-        world: &mut World,
-    ) -> Result<Self, Stop> {
+    pub(crate) fn new(chain: Chain<'_, 'a>, world: &mut World) -> Result<Self, Stop> {
         let mut programs = Vec::new();
-        for &(shader, entry) in chain {
-            if matches!(entry.stage, Stage::LegacyTask | Stage::LegacyMesh)
-                || entry.stage > Stage::Compute
-            {
+        for entry in chain.entries {
+            let stage = entry.stage();
+            let is_ray_tracing = stage > Stage::Compute;
+            if is_ray_tracing || matches!(stage, Stage::LegacyTask | Stage::LegacyMesh) {
                 return Err(Stop::unsupported(format!(
-                    "the executor does not run {} shaders",
-                    entry.stage
+                    "the executor does not run {stage} shaders"
                 )));
             }
-            programs.push(Program::new(shader, entry, world)?);
+            programs.push(Program::new(entry.shader, entry.entry_point, world)?);
         }
         Ok(Self {
             programs,
-            pipeline: pipeline.clone(),
+            pipeline: chain.pipeline.clone(),
         })
     }
 
-    /// Runs once, and also says how many steps that took.
-    pub(crate) fn run(
-        &self,
-        world: &mut World,
-        options: &Options,
-        manner: Manner,
-    ) -> (Result<Observed, Stop>, u64) {
+    /// Draws or dispatches once.
+    pub(crate) fn run(&self, world: &mut World, options: &Options, settings: RunSettings) -> Run {
         let device = Device {
             world,
-            model: self.pipeline.model.as_ref().map(|fresh| fresh() as _),
-            alu: manner.alu,
+            model: self
+                .pipeline
+                .model
+                .as_ref()
+                .map(|make_model| make_model() as _),
+            alu: settings.alu,
             subgroup_size: options.subgroup_size,
             offset_steps: options.offset_steps.map(|steps| steps as f32),
-            reversed: manner.reversed,
-            steps_left: manner.step_limit,
+            reversed: settings.reversed,
+            steps_left: settings.step_limit,
             writes: Writes::default(),
             shared: Ram::new(),
             open_shared_memory: options.open_shared_memory,
@@ -153,15 +166,18 @@ impl<'a> Prepared<'a> {
             violations: device.uniformity.violations,
             ..observed
         };
-        let steps = if outcome == Err(Stop::StepLimit) {
-            0
-        } else {
-            device.steps_left
+        let steps = match outcome {
+            Err(Stop::StepLimit) => settings.step_limit,
+            _ => settings.step_limit - device.steps_left,
         };
-        (outcome.map(|()| observed), manner.step_limit - steps)
+        Run {
+            result: outcome.map(|()| observed),
+            steps,
+        }
     }
 }
 
+/// A run in progress.
 struct Draw<'a, 'w> {
     programs: &'a [Program<'a>],
     options: &'a Options,
@@ -171,7 +187,8 @@ struct Draw<'a, 'w> {
 
 impl<'a> Draw<'a, '_> {
     fn start(&mut self) -> Result<(), Stop> {
-        let (first, size) = (&self.programs[0], self.options.subgroup_size);
+        let first = &self.programs[0];
+        let size = self.options.subgroup_size;
         if !size.is_power_of_two() || !(4..=64).contains(&size) {
             return Err(Stop::unsupported(
                 "the subgroup size must be a power of two from 4 to 64",
@@ -180,7 +197,7 @@ impl<'a> Draw<'a, '_> {
         match first.stage() {
             Stage::Compute => self.compute(first),
             Stage::Task => self.tasks(first),
-            Stage::Mesh => self.meshes(first, 0, self.workgroups(first)),
+            Stage::Mesh => self.meshes(first, 0, self.workgroup_count(first)),
             stage if stage != Stage::Vertex && self.device.model.is_some() => {
                 Err(Stop::unsupported(format!(
                     "a {stage} shader in a driver's form needs the stages before it"
@@ -206,16 +223,20 @@ impl<'a> Draw<'a, '_> {
     fn feeds_fragments(&self, stage: Stage) -> bool {
         self.programs
             .windows(2)
-            .any(|pair| (pair[0].stage(), pair[1].stage()) == (stage, Stage::Fragment))
+            .any(|pair| pair[0].stage() == stage && pair[1].stage() == Stage::Fragment)
     }
 
+    /// Runs the invocations of `group`, and returns it with their outputs.
     fn execute(&mut self, program: &Program<'_>, mut group: Group) -> Result<Group, Stop> {
         run_group(program, &mut self.device, &mut group)?;
-        self.observed.why_lost = self.observed.why_lost.take().or(group.why_lost.take());
+        if self.observed.why_lost.is_none() {
+            self.observed.why_lost = group.why_lost.take();
+        }
         Ok(group)
     }
 
-    /// What fixed-function hardware finds: with a model, only what the model says.
+    /// The outputs that fixed-function hardware finds. Those are what the shader `stored`, unless there
+    /// is a model: then only the model knows where they are.
     fn collect(&mut self, source: Source, stored: Option<Outputs>) -> Result<Outputs, Stop> {
         let Some(model) = &mut self.device.model else {
             return Ok(stored.unwrap_or_default());
@@ -230,18 +251,18 @@ impl<'a> Draw<'a, '_> {
     /// Records outputs. Varyings count only where no later stage is there to read them.
     fn observe(&mut self, stage: Stage, site: Site, outputs: &Outputs) {
         let mut outputs = outputs.clone();
-        let is_varying = |slot: Slot| {
-            use Location::*;
-            matches!(
-                slot.location(),
-                Some(Generic(_) | Patch(_) | BuiltIn(ir_core::BuiltIn::PRIMITIVE_ID))
-            )
-        };
         if !self.is_last(stage) {
-            outputs.show_only(|slot, _| !is_varying(slot));
+            outputs.show_only(|slot, _| !slot.location().is_some_and(is_only_for_next_stage));
         } else if self.device.model.is_some() {
             outputs.hide_varyings();
         }
-        self.observed.sites.insert(site, (stage, outputs));
+        self.observed
+            .sites
+            .insert(site, SiteOutputs { stage, outputs });
     }
+}
+
+/// Whether fixed-function hardware has no use for an output.
+fn is_only_for_next_stage(location: Location) -> bool {
+    location.is_varying() || location == Location::BuiltIn(BuiltIn::PRIMITIVE_ID)
 }

@@ -1,6 +1,7 @@
 //! The inputs of a run: those that the caller gives, and those that come from a seed.
 
 mod json;
+mod json_value;
 pub(crate) mod seed;
 pub(crate) mod specs;
 pub(crate) mod texture;
@@ -12,13 +13,18 @@ use ir_core::{Scalar, Shader, Value};
 
 use self::seed::Seed;
 use self::specs::SpecIds;
-use self::world::{Space, World};
+use self::world::{MemoryScalar, Space, World};
 use crate::draw::Prepared;
-use crate::pipeline::Entry;
-use crate::{Binding, Pipeline, Stop, Word};
+use crate::pipeline::Chain;
+use crate::{Binding, Stop, Word};
 
 /// The addressing model that has buffer addresses, by its number in the Khronos registry.
 const PHYSICAL_ADDRESSING: u32 = 5348;
+
+/// How many primitives or patches are drawn by default: enough to show one reading another's data.
+const DEFAULT_PRIMITIVES: u32 = 2;
+/// One seed in this many leaves every specialisation constant at its default.
+const DEFAULT_SPECS_PERIOD: u64 = 3;
 
 /// Inputs that the caller chooses. All others are made from the shader's types and the seed.
 ///
@@ -34,7 +40,7 @@ const PHYSICAL_ADDRESSING: u32 = 5348;
 pub struct Inputs {
     file: json::File,
     buffers: BTreeMap<Space, Vec<u8>>,
-    texels: Vec<(Space, u64, Scalar, Word)>,
+    texels: Vec<(MemoryScalar, Word)>,
     specs: BTreeMap<u32, u64>,
 }
 
@@ -71,10 +77,19 @@ impl Inputs {
         scalar: Scalar,
         texel: [Word; 4],
     ) {
-        if let Some(start) = texture::texel_address(coords.map(i64::from), 0) {
-            let components = (start..).step_by(8).zip(texel);
-            self.texels
-                .extend(components.map(|(at, word)| (Space::Image(binding), at, scalar, word)));
+        let Some(addresses) = texture::texel_addresses(coords.map(i64::from), 0) else {
+            return;
+        };
+        let space = Space::Image(binding);
+        for (address, word) in addresses.into_iter().zip(texel) {
+            self.texels.push((
+                MemoryScalar {
+                    space,
+                    address,
+                    scalar,
+                },
+                word,
+            ));
         }
     }
 
@@ -93,7 +108,7 @@ impl Inputs {
     }
 
     pub(crate) fn primitives(&self) -> u32 {
-        self.file.primitives.map_or(2, u32::from)
+        self.file.primitives.map_or(DEFAULT_PRIMITIVES, u32::from)
     }
 
     /// The variables and specialisation constants of `shader` that are given by name.
@@ -101,30 +116,36 @@ impl Inputs {
         self.file.named_values(shader)
     }
 
-    /// The world of one seed, and the first pipeline made ready for it. Specialisation constants
-    /// that `other` also has may leave their defaults.
+    /// Makes the world of one seed, and `chain` ready to run in it.
+    ///
+    /// In a comparison, `other_specs` has the specialisation constants of each stage of the other side.
+    /// Those that both sides have then get seeded values.
     pub(crate) fn prepare<'a>(
         &self,
         seed: u64,
-        (pipeline, chain): (&Pipeline<'a>, &[Entry<'a>]),
-        other: Option<&[SpecIds]>,
+        chain: Chain<'_, 'a>,
+        other_specs: Option<&[SpecIds]>,
     ) -> Result<(World, Prepared<'a>), Stop> {
         let mut world = World::new(Seed(seed));
-        world.has_addresses = chain
-            .iter()
-            .any(|(shader, _)| shader.origin.addressing == PHYSICAL_ADDRESSING);
-        if let Some(other) = other.filter(|_| !seed.is_multiple_of(3)) {
-            world.specs = specs::vary(world.seed, chain, other);
+        let mut shaders = chain.entries.iter().map(|entry| entry.shader);
+        world.has_addresses = shaders.any(|shader| shader.origin.addressing == PHYSICAL_ADDRESSING);
+
+        // Specialisation constants come first, since the sizes of types depend on them.
+        if let Some(other_specs) = other_specs
+            && !seed.is_multiple_of(DEFAULT_SPECS_PERIOD)
+        {
+            world.specs = specs::vary(world.seed, chain.entries, other_specs);
         }
         world.specs.extend(&self.specs);
-        self.file.give_specs(chain, &mut world)?;
-        let prepared = Prepared::new(pipeline, chain, &mut world)?;
+        self.file.give_specs(chain.entries, &mut world)?;
+        let prepared = Prepared::new(chain, &mut world)?;
+
         for (&space, bytes) in &self.buffers {
             world.give_bytes(space, bytes);
             world.ends.insert(space, bytes.len() as u64);
         }
-        for &(space, address, scalar, word) in &self.texels {
-            world.give(space, address, scalar, word);
+        for &(texel, word) in &self.texels {
+            world.give(texel.space, texel.address, texel.scalar, word);
         }
         self.file.give(&prepared.programs, &mut world)?;
         Ok((world, prepared))

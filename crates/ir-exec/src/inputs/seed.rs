@@ -1,10 +1,15 @@
-//! Numbers that depend on nothing but a seed and a place.
+//! Pseudo-random numbers that are a pure function of a seed and a key.
+//!
+//! Nothing depends on the order in which numbers are asked for. So two pipelines get the same input
+//! at the same address, however differently they run.
 
 use std::hash::{Hash, Hasher};
+use std::ops::RangeInclusive;
 
 use ir_core::Scalar;
 
 use crate::Word;
+use crate::state::word::from_halves;
 
 /// The seed of one run. Consecutive seeds take the styles of input in turn.
 #[derive(Clone, Copy, Debug)]
@@ -21,74 +26,117 @@ pub(crate) enum Role {
     Address,
 }
 
-/// The ranges that floats and integers are drawn from. Integers stay small, since most are indices,
-/// counts or flags.
+/// The ranges that floats and integers are drawn from, both ends included. Integers stay small,
+/// since most are indices, counts or flags.
 struct Style {
-    floats: (f64, f64),
-    /// Whether floats are rounded to halves, which makes tests for equality come out true.
+    floats: RangeInclusive<f64>,
+    /// Whether floats are rounded to multiples of 0.5, which makes tests for equality come out true.
     round: bool,
-    ints: (i64, i64),
+    ints: RangeInclusive<i64>,
 }
 
-const STYLES: [Style; 8] = [
+/// How many buffers a seeded address chooses from. They lie 4 GiB apart, and none is at address 0.
+const ADDRESSED_BUFFERS: u32 = 0xfff;
+/// A seeded matrix is the identity, plus a number from this range in each element. That keeps it
+/// invertible, and transformed positions in front of the camera.
+const MATRIX_NOISE_LOW: f64 = -0.2;
+const MATRIX_NOISE_WIDTH: f64 = 0.5;
+
+static STYLES: [Style; 8] = [
     Style {
-        floats: (0.1, 1.0),
+        floats: 0.1..=1.0,
         round: false,
-        ints: (1, 2),
+        ints: 1..=2,
     },
     Style {
-        floats: (-1.0, 1.0),
+        floats: -1.0..=1.0,
         round: false,
-        ints: (0, 1),
+        ints: 0..=1,
     },
     Style {
-        floats: (0.5, 3.0),
+        floats: 0.5..=3.0,
         round: false,
-        ints: (0, 3),
+        ints: 0..=3,
     },
     Style {
-        floats: (0.0, 0.4),
+        floats: 0.0..=0.4,
         round: false,
-        ints: (0, 0),
+        ints: 0..=0,
     },
     Style {
-        floats: (-4.0, 4.0),
+        floats: -4.0..=4.0,
         round: false,
-        ints: (-1, 7),
+        ints: -1..=7,
     },
     Style {
-        floats: (-0.6, 1.7),
+        floats: -0.6..=1.7,
         round: true,
-        ints: (0, 2),
+        ints: 0..=2,
     },
     Style {
-        floats: (0.3, 1.2),
+        floats: 0.3..=1.2,
         round: false,
-        ints: (1, 1),
+        ints: 1..=1,
     },
     Style {
-        floats: (0.0, 24.0),
+        floats: 0.0..=24.0,
         round: false,
-        ints: (2, 40),
+        ints: 2..=40,
     },
 ];
 
+impl Style {
+    /// The integer that lies `unit` of the way through the range.
+    fn int(&self, unit: f64) -> i64 {
+        let count = self.ints.end() - self.ints.start() + 1;
+        self.ints.start() + (unit * count as f64) as i64
+    }
+
+    /// The float that lies `unit` of the way through the range for `role`.
+    fn float(&self, unit: f64, role: Role) -> f64 {
+        if let Role::Matrix { diagonal } = role {
+            let identity = if diagonal { 1.0 } else { 0.0 };
+            return identity + MATRIX_NOISE_WIDTH * unit + MATRIX_NOISE_LOW;
+        }
+        let value = self.floats.start() + unit * (self.floats.end() - self.floats.start());
+        if self.round {
+            libm::floor(2.0 * value + 0.5) / 2.0
+        } else {
+            value
+        }
+    }
+}
+
+impl Role {
+    /// The role of a vector's component `row`. If the vector is a column of a matrix, `column` says
+    /// which.
+    pub(crate) fn of_component(column: Option<u32>, row: u32) -> Self {
+        match column {
+            Some(column) => Self::Matrix {
+                diagonal: column == row,
+            },
+            None => Self::Plain,
+        }
+    }
+}
+
 impl Seed {
-    /// Well-mixed bits for a place.
-    pub(crate) fn bits(self, place: impl Hash) -> u64 {
+    /// Well-mixed bits for a key.
+    pub(crate) fn bits(self, key: impl Hash) -> u64 {
         let mut mixer = Mixer(self.0);
-        place.hash(&mut mixer);
+        key.hash(&mut mixer);
         mixer.finish()
     }
 
     /// A number from 0 to below `bound`.
-    pub(crate) fn below(self, place: impl Hash, bound: u32) -> u32 {
-        (self.bits(place) % u64::from(bound.max(1))) as u32
+    pub(crate) fn below(self, key: impl Hash, bound: u32) -> u32 {
+        (self.bits(key) % u64::from(bound.max(1))) as u32
     }
 
     /// A number from 0 to below 1.
-    pub(crate) fn unit(self, place: impl Hash) -> f64 {
-        (self.bits(place) >> 11) as f64 / (1u64 << 53) as f64
+    pub(crate) fn unit(self, key: impl Hash) -> f64 {
+        const DIGITS: u32 = f64::MANTISSA_DIGITS;
+        (self.bits(key) >> (u64::BITS - DIGITS)) as f64 / (1u64 << DIGITS) as f64
     }
 
     fn style(self) -> &'static Style {
@@ -101,30 +149,21 @@ impl Seed {
     }
 
     /// An input in this seed's style.
-    pub(crate) fn value(self, place: impl Hash, scalar: Scalar, role: Role) -> Word {
-        let Style {
-            floats: (low, high),
-            round,
-            ints: (least, most),
-        } = *self.style();
+    pub(crate) fn value(self, key: impl Hash, scalar: Scalar, role: Role) -> Word {
         if role == Role::Address {
-            return Word::new(u64::from(1 + self.below(place, 0xfff)) << 32);
+            let buffer = 1 + self.below(key, ADDRESSED_BUFFERS);
+            return Word::new(from_halves(buffer, 0));
         }
-        let unit = self.unit(place);
-        if !scalar.is_float() {
-            let number = least + (unit * (most - least + 1) as f64) as i64;
-            return match scalar {
-                Scalar::Bool => (unit < 0.5).into(),
-                _ if scalar.is_signed() => Word::new(number as u64 & scalar.mask()),
-                _ => Word::new(number.unsigned_abs()),
-            };
+        let unit = self.unit(key);
+        if scalar == Scalar::Bool {
+            (unit < 0.5).into()
+        } else if scalar.is_float() {
+            Word::from_float(scalar, self.style().float(unit, role))
+        } else if scalar.is_signed() {
+            Word::new(self.style().int(unit) as u64 & scalar.mask())
+        } else {
+            Word::new(self.style().int(unit).unsigned_abs())
         }
-        let value = match role {
-            Role::Matrix { diagonal } => f64::from(u8::from(diagonal)) + 0.5 * unit - 0.2,
-            _ if round => libm::floor(2.0 * (low + unit * (high - low)) + 0.5) / 2.0,
-            _ => low + unit * (high - low),
-        };
-        Word::from_float(scalar, value)
     }
 }
 
@@ -137,7 +176,9 @@ impl Hasher for Mixer {
     }
 
     fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+        for &byte in bytes {
+            self.write_u64(byte.into());
+        }
     }
 
     fn write_u16(&mut self, number: u16) {

@@ -14,7 +14,7 @@ use ir_core::{Location, Scalar};
 use super::seed::{Role, Seed};
 use crate::{Binding, Ram, Word};
 
-/// A run of bytes.
+/// An address space. Seeded inputs hash it, so reordering the variants changes what each seed gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Space {
     Buffer(Binding),
@@ -28,16 +28,38 @@ pub(crate) enum Space {
     UniformStorage,
     /// The atomic counters of a binding.
     Counters(u32),
-    /// Texels, at the addresses that `texel_address` gives.
+    /// Texels, at the addresses that `texel_addresses` gives.
     Image(Binding),
-    /// An input of the first stage: a slot of 16 bytes for each vertex.
+    /// An input of the first stage, at the addresses that [`input_address`] gives.
     Input(Location),
+    /// What a task shader hands to its mesh shaders.
     Payload,
     Shared,
     /// Shared variables, which lie apart from the shared memory that is reached by offset.
     SharedVariables,
     Scratch,
 }
+
+/// A scalar in memory.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MemoryScalar {
+    pub(crate) space: Space,
+    pub(crate) address: u64,
+    pub(crate) scalar: Scalar,
+}
+
+/// The bytes that a vertex has in a [`Space::Input`]: four 32-bit components.
+pub(crate) const INPUT_BYTES: u64 = 16;
+/// The inputs of patch or primitive `n` are kept as those of vertex `PER_PRIMITIVE_BASE + n`.
+pub(crate) const PER_PRIMITIVE_BASE: u32 = 1 << 20;
+
+/// Where a component of a vertex lies in its [`Space::Input`].
+pub(crate) fn input_address(vertex: u32, component: u32) -> u64 {
+    INPUT_BYTES * u64::from(vertex) + 4 * u64::from(component)
+}
+
+/// The set in the [`Binding`] of an OpenGL sampler or image that is declared without a binding.
+pub(crate) const NO_SET: u32 = u32::MAX;
 
 /// A scalar's size in memory, where a `bool` takes 32 bits.
 pub(crate) fn stored_bits(scalar: Scalar) -> u32 {
@@ -48,25 +70,45 @@ pub(crate) fn stored_bits(scalar: Scalar) -> u32 {
     }
 }
 
-/// Set in every descriptor's number, to tell it from a number that a driver chose.
+// In a register, a descriptor is a 32-bit number: this bit, then the binding's position in
+// `World::bindings`, then the element. Adding to the number therefore steps through an array.
+
+/// Tells a descriptor's number from a number that a driver chose.
 pub(crate) const DESCRIPTOR_BIT: u32 = 1 << 31;
-/// The low bits of a descriptor's number are its element, so that adding to it steps an array.
+/// The most descriptors in one binding.
 pub(crate) const MAX_ELEMENTS: u32 = 1 << 16;
 
+/// What fragments need to know of a primitive's vertex.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Corner {
+    pub(crate) depth: f32,
+    pub(crate) inverse_w: f32,
+}
+
+/// Tells a primitive from all others of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PrimitiveKey {
+    /// The mesh workgroup that made it, or 0 without a mesh shader.
+    pub(crate) mesh: u32,
+    pub(crate) primitive: u32,
+}
+
+/// The inputs that all runs on one seed share.
 pub(crate) struct World {
     pub(crate) seed: Seed,
     contents: Ram<Space>,
     /// Each input that was given or made, in order.
-    pub(crate) log: Vec<(Space, u64, Scalar)>,
-    bindings: IndexSet<(u32, u32)>,
-    /// The sizes of buffers, by set and binding.
-    pub(crate) sizes: HashMap<(u32, u32), u32>,
+    pub(crate) log: Vec<MemoryScalar>,
+    /// The first descriptor of each binding that has a number.
+    bindings: IndexSet<Binding>,
+    /// The sizes that buffers with a run-time array report, by their binding's first descriptor.
+    pub(crate) sizes: HashMap<Binding, u32>,
     /// The sizes of the buffers that were given whole. No other has an end that an access can pass.
     pub(crate) ends: HashMap<Space, u64>,
     /// The specialisation constants that do not have their defaults, by id.
     pub(crate) specs: BTreeMap<u32, u64>,
-    /// The depth and `1 / w` of each corner of the primitives that the first run drew.
-    pub(crate) corners: HashMap<(u32, u32), [[f32; 2]; 3]>,
+    /// The corners of the primitives that the first run drew.
+    pub(crate) corners: HashMap<PrimitiveKey, [Corner; 3]>,
     /// Whether a 64-bit integer is likely to be an address.
     pub(crate) has_addresses: bool,
     /// Whether the original fragment shader runs for each sample, once that is known.
@@ -89,7 +131,7 @@ impl World {
         }
     }
 
-    /// What memory held before the run.
+    /// What memory held before the run. Bits that nothing has asked for yet are made now.
     pub(crate) fn initial(
         &mut self,
         space: Space,
@@ -115,12 +157,18 @@ impl World {
         self.contents.read(space, address, stored_bits(scalar))
     }
 
+    /// Sets an input, and logs it for reports.
     pub(crate) fn give(&mut self, space: Space, address: u64, scalar: Scalar, word: Word) {
         self.contents
             .write(space, address, stored_bits(scalar), word);
-        self.log.push((space, address, scalar));
+        self.log.push(MemoryScalar {
+            space,
+            address,
+            scalar,
+        });
     }
 
+    /// Sets the start of a space. The bytes have no type, so they are not logged.
     pub(crate) fn give_bytes(&mut self, space: Space, bytes: &[u8]) {
         for (address, &byte) in (0..).zip(bytes) {
             self.contents
@@ -128,31 +176,35 @@ impl World {
         }
     }
 
+    /// The number that stands for `binding` in a register.
     pub(crate) fn descriptor(&mut self, binding: Binding) -> u32 {
-        let index = self.bindings.insert_full((binding.set, binding.binding)).0 as u32;
-        DESCRIPTOR_BIT | index.wrapping_mul(MAX_ELEMENTS) | (binding.element % MAX_ELEMENTS)
+        let (index, _) = self.bindings.insert_full(binding.first());
+        DESCRIPTOR_BIT
+            | (index as u32).wrapping_mul(MAX_ELEMENTS)
+            | (binding.element % MAX_ELEMENTS)
     }
 
+    /// The inverse of [`World::descriptor`].
     pub(crate) fn binding(&self, descriptor: u32) -> Option<Binding> {
         let index = descriptor.checked_sub(DESCRIPTOR_BIT)? / MAX_ELEMENTS;
-        let &(set, binding) = self.bindings.get_index(index as usize)?;
+        let &first = self.bindings.get_index(index as usize)?;
         Some(Binding {
-            set,
-            binding,
             element: descriptor % MAX_ELEMENTS,
+            ..first
         })
     }
 
+    /// The size in bytes that a shader is told.
     pub(crate) fn buffer_size(&self, space: Space) -> u32 {
-        const UNDECLARED: u32 = 1024;
-        let declared = match space {
-            Space::Buffer(at) => self.sizes.get(&(at.set, at.binding)).copied(),
-            _ => None,
-        };
-        self.ends
-            .get(&space)
-            .map(|&end| end as u32)
-            .or(declared)
-            .unwrap_or(UNDECLARED)
+        const DEFAULT_BYTES: u32 = 1024;
+        if let Some(&end) = self.ends.get(&space) {
+            return end as u32;
+        }
+        if let Space::Buffer(binding) = space
+            && let Some(&size) = self.sizes.get(&binding.first())
+        {
+            return size;
+        }
+        DEFAULT_BYTES
     }
 }

@@ -1,14 +1,19 @@
-//! Access to variables through derefs.
+//! Access to variables through derefs. `program/variables.rs` says what a deref holds.
 
 use std::mem::take;
+use std::ops::Range;
 
-use ir_core::intrinsics::{BufferKind, DerefOp, Sampling, WriteMask};
-use ir_core::{Mode, Op, Scalar, Type, Value};
+use ir_core::intrinsics::{AtomicOp, BufferKind, DerefOp, Sampling, WriteMask};
+use ir_core::{IoForm, Mode, Op, Scalar, Type, Value};
 
-use super::alu::OUT_OF_BOUNDS;
-use super::{Lanes, Machine};
-use crate::inputs::world::{DESCRIPTOR_BIT, Space};
-use crate::program::types::Stored;
+use super::compute::OUT_OF_BOUNDS;
+use super::control::CELLS_PER_STEP;
+use super::memory::Atomic;
+use super::{Lanes, Machine, Mask};
+use crate::inputs::world::{DESCRIPTOR_BIT, NO_SET, Space};
+use crate::program::SHARED_BLOCKS;
+use crate::program::types::StoredCell;
+use crate::state::word::{from_halves, lower_half, upper_half};
 use crate::{Binding, Place, Stop, Word};
 
 /// A deref, with what its type says.
@@ -22,76 +27,45 @@ pub(super) struct Deref {
 
 impl Machine<'_, '_> {
     pub(super) fn deref_op(&mut self, op: DerefOp) -> Result<(), Stop> {
-        let shader = self.shader;
         match op {
-            DerefOp::Load(it) => self.load_result(it.pointer, |_, _| Ok(None)),
-            DerefOp::InterpAtCentroid(it) => self.load_result(it.pointer, |_, _| {
+            DerefOp::Load(load) => self.load_result(load.pointer, |_, _| Ok(None)),
+            DerefOp::InterpAtCentroid(load) => self.load_result(load.pointer, |_, _| {
                 Ok(Some(Place::Standard(Sampling::Centroid)))
             }),
-            DerefOp::InterpAtSample(it) => self.load_result(it.pointer, |m, lane| {
-                m.sample_place(lane, it.sample).map(Some)
+            DerefOp::InterpAtSample(load) => self.load_result(load.pointer, |machine, lane| {
+                machine.sample_place(lane, load.sample).map(Some)
             }),
-            DerefOp::InterpAtOffset(it) => self.load_result(it.pointer, |m, lane| {
-                m.offset_place(lane, it.offset).map(Some)
+            DerefOp::InterpAtOffset(load) => self.load_result(load.pointer, |machine, lane| {
+                machine.offset_place(lane, load.offset).map(Some)
             }),
-            DerefOp::Store(it) => {
-                let target = self.deref(it.pointer)?;
-                self.each(|machine, lane| machine.store_value(lane, target, it.value, it.mask))
+            DerefOp::Store(store) => {
+                let target = self.deref(store.pointer)?;
+                self.for_each_lane(|machine, lane| {
+                    machine.store_value(lane, target, store.value, store.mask)
+                })
             }
-            DerefOp::CopyDeref(it) => {
-                let (target, source) = (self.deref(it.target)?, self.deref(it.source)?);
-                self.each(|machine, lane| {
+            DerefOp::CopyDeref(copy) => {
+                let target = self.deref(copy.target)?;
+                let source = self.deref(copy.source)?;
+                self.for_each_lane(|machine, lane| {
                     machine.load(lane, source, None)?;
                     machine.store(lane, target, WriteMask::ALL)
                 })
             }
-            DerefOp::DerefAtomic(it) => {
-                let target = self.deref(it.pointer)?;
-                self.each(|machine, lane| {
-                    machine.load(lane, target, None)?;
-                    let mut words = take(&mut machine.words);
-                    for (component, word) in (0..).zip(&mut words) {
-                        *word = machine.atomic_step(
-                            lane,
-                            component,
-                            (it.op, it.data, it.compare),
-                            *word,
-                        );
-                    }
-                    machine.words = words;
-                    match it.op {
-                        ir_core::intrinsics::AtomicOp::Load => Ok(()),
-                        _ => machine.store(lane, target, WriteMask::ALL),
-                    }
-                })
+            DerefOp::DerefAtomic(atomic) => {
+                let target = self.deref(atomic.pointer)?;
+                let atomic = Atomic::new(atomic.op, atomic.data, atomic.compare);
+                self.for_each_lane(|machine, lane| machine.deref_atomic(lane, target, atomic))
             }
-            DerefOp::ArrayLength(it) => {
-                let (types, block) = (
-                    &self.program.types,
-                    shader.pointee(it.block).unwrap_or_default(),
-                );
-                let (last, offset, matrix) = types
-                    .members(block)
+            DerefOp::ArrayLength(query) => self.array_length(query.block),
+            DerefOp::LoadParam(param) => {
+                let call = self
+                    .subgroup
+                    .calls
                     .last()
                     .ok_or_else(|| self.unsupported())?;
-                let stride = types.stride(last.ty, matrix).max(1);
-                self.set_each(|machine, lane, _| {
-                    machine.word(lane, it.block, 0).map(|pointer| {
-                        let space =
-                            machine.buffer_space(BufferKind::Storage, (pointer >> 32) as u32);
-                        (machine
-                            .device
-                            .world
-                            .buffer_size(space)
-                            .saturating_sub(offset)
-                            / stride)
-                            .into()
-                    })
-                })
-            }
-            DerefOp::LoadParam(it) => {
-                let &(call, _) = self.sub.calls.last().ok_or_else(|| self.unsupported())?;
-                self.copy_value(shader.src(call, it.index as usize), self.inst.value());
+                let argument = self.shader.src(call.inst, param.index as usize);
+                self.copy_value(argument, self.inst.value());
                 Ok(())
             }
             DerefOp::Nop(_) => Ok(()),
@@ -99,41 +73,75 @@ impl Machine<'_, '_> {
         }
     }
 
+    fn deref_atomic(&mut self, lane: u32, target: Deref, atomic: Atomic) -> Result<(), Stop> {
+        self.load(lane, target, None)?;
+        for component in 0..self.words.len() {
+            self.words[component] =
+                self.atomic_step(lane, component as u32, atomic, self.words[component]);
+        }
+        if atomic.op == AtomicOp::Load {
+            return Ok(());
+        }
+        self.store(lane, target, WriteMask::ALL)
+    }
+
+    /// Sets the result to the length of the run-time array that ends the buffer at `block`.
+    fn array_length(&mut self, block: Value) -> Result<(), Stop> {
+        let types = &self.program.types;
+        let block_type = self.deref(block)?.pointee;
+        let array = types
+            .members(block_type)
+            .last()
+            .ok_or_else(|| self.unsupported())?;
+        let stride = types.stride(array.decl.ty, array.matrix).max(1);
+        self.set_each(|machine, lane, _| {
+            machine.word(lane, block, 0).map(|deref| {
+                let space = machine.buffer_space(BufferKind::Storage, upper_half(deref));
+                let bytes = machine.device.world.buffer_size(space);
+                (bytes.saturating_sub(array.offset) / stride).into()
+            })
+        })
+    }
+
+    /// Starts the life of a local variable, with its initial value or else undefined.
     pub(super) fn local(&mut self) -> Result<(), Stop> {
-        let (plan, initial) = (
-            &self.program.plans[self.inst],
-            self.shader.srcs(self.inst).next(),
-        );
+        const CELLS_FILLED_PER_STEP: u32 = 8;
+        let plan = &self.program.plans[self.inst];
+        let initial = self.shader.srcs(self.inst).next();
+        let lanes = u64::from(self.subgroup.active.count_ones());
         self.device
-            .spend(u64::from(plan.bound / 8) * u64::from(self.sub.active.count_ones()))?;
-        for lane in Lanes(self.sub.active) {
-            let start = self.program.constants.len() + self.frame(lane) + plan.step as usize;
-            match initial.map(|value| self.regs_of(lane, value)) {
-                Some(regs) => self.sub.regs.copy_within(regs, start),
-                None => self.sub.regs[start..][..plan.bound as usize].fill(Word::UNDEFINED),
+            .spend(u64::from(plan.bound / CELLS_FILLED_PER_STEP) * lanes)?;
+        for lane in Lanes(self.subgroup.active) {
+            let storage = self.frame_cells(lane, plan.step, plan.bound as usize)?;
+            match initial.map(|value| self.registers_of(lane, value)) {
+                Some(initial) => self.subgroup.registers.copy_within(initial, storage.start),
+                None => self.subgroup.registers[storage].fill(Word::UNDEFINED),
             }
             self.set(lane, 0, Word::new(plan.step));
         }
         Ok(())
     }
 
+    /// Stores the initialisers of module-level variables.
     pub(super) fn initialize_variables(&mut self) -> Result<(), Stop> {
-        let (shader, stage) = (self.shader, self.program.stage());
+        let shader = self.shader;
+        // What the whole group shares is initialised once, by one lane of the subgroup that runs first.
+        let one_lane_of_group = Mask::from(self.subgroup.first == self.first_to_start());
         for decl in shader.variables().map(|variable| &shader[variable]) {
             let Some(value) = decl.initializer.map(|value| shader.resolve(value)) else {
                 continue;
             };
+            // Once I/O is lowered, the code itself stores an output's initial value.
             let is_own_output = || {
-                shader.io_form == ir_core::IoForm::Variables
+                shader.io_form == IoForm::Variables
                     && self.program.entry.interface.contains(&decl.pointer())
             };
-            let is_first = self.sub.first == self.first_to_start();
             let lanes = match decl.mode() {
-                Mode::Private | Mode::Function => self.sub.all,
-                Mode::Output if is_own_output() && !stage.shares_outputs() => self.sub.all,
-                Mode::Output if is_own_output() => is_first.into(),
-                Mode::Shared => is_first.into(),
-                _ => 0,
+                Mode::Private | Mode::Function => self.subgroup.all,
+                Mode::Output if !is_own_output() => continue,
+                Mode::Output if !self.program.stage().shares_outputs() => self.subgroup.all,
+                Mode::Output | Mode::Shared => one_lane_of_group,
+                _ => continue,
             };
             for lane in Lanes(lanes) {
                 self.store_value(lane, self.deref(decl.pointer())?, value, WriteMask::ALL)?;
@@ -158,7 +166,7 @@ impl Machine<'_, '_> {
             .shader
             .as_pointer(self.shader.ty(value))
             .ok_or_else(|| self.unsupported())?;
-        let cells = self.program.types.shape(pointer.pointee).cells as usize;
+        let cells = self.program.types.size(pointer.pointee).cells as usize;
         Ok(Deref {
             value,
             mode: pointer.mode,
@@ -167,6 +175,8 @@ impl Machine<'_, '_> {
         })
     }
 
+    /// Loads `pointer` into the result. `place` says where an input is interpolated, if not where it
+    /// is declared to be.
     #[inline]
     fn load_result(
         &mut self,
@@ -174,10 +184,10 @@ impl Machine<'_, '_> {
         place: impl Fn(&Self, u32) -> Result<Option<Place>, Stop>,
     ) -> Result<(), Stop> {
         let source = self.deref(pointer)?;
-        self.each(|machine, lane| {
+        self.for_each_lane(|machine, lane| {
             machine.load(lane, source, place(machine, lane)?)?;
-            let regs = machine.regs_of(lane, machine.inst.value());
-            machine.sub.regs[regs].copy_from_slice(&machine.words);
+            let registers = machine.registers_of(lane, machine.inst.value());
+            machine.subgroup.registers[registers].copy_from_slice(&machine.words);
             Ok(())
         })
     }
@@ -190,9 +200,10 @@ impl Machine<'_, '_> {
         value: Value,
         mask: WriteMask,
     ) -> Result<(), Stop> {
-        let regs = self.regs_of(lane, value);
+        let registers = self.registers_of(lane, value);
         self.words.clear();
-        self.words.extend_from_slice(&self.sub.regs[regs]);
+        self.words
+            .extend_from_slice(&self.subgroup.registers[registers]);
         self.store(lane, target, mask)
     }
 
@@ -204,7 +215,7 @@ impl Machine<'_, '_> {
         source: Deref,
         place: Option<Place>,
     ) -> Result<(), Stop> {
-        self.device.spend(source.cells as u64 / 4)?;
+        self.device.spend(source.cells as u64 / CELLS_PER_STEP)?;
         self.words.clear();
         if self.word(lane, source.value, 0) == OUT_OF_BOUNDS {
             self.words.resize(source.cells, Word::UNDEFINED);
@@ -213,37 +224,36 @@ impl Machine<'_, '_> {
         let pointer = self.defined(lane, source.value)?;
         match source.mode {
             Mode::Function | Mode::Private => {
-                let cells = self.cells(lane, pointer, source.cells)?;
-                self.words.extend_from_slice(&self.sub.regs[cells]);
+                let cells = self.frame_cells(lane, pointer, source.cells)?;
+                self.words
+                    .extend_from_slice(&self.subgroup.registers[cells]);
             }
             Mode::Input | Mode::Output => {
                 for cell in 0..source.cells as u64 {
-                    let word = self.load_port(lane, pointer.wrapping_add(cell), place)?;
+                    let word = self.load_io_variable(lane, pointer.wrapping_add(cell), place)?;
                     self.words.push(word);
                 }
             }
-            Mode::Uniform if (pointer >> 32) as u32 & DESCRIPTOR_BIT != 0 => {
-                let handles =
-                    (0..source.cells as u64).map(|element| handle((pointer >> 32) + element));
-                self.words.extend(handles);
+            // An image or a sampler, or an array of them.
+            Mode::Uniform if upper_half(pointer) & DESCRIPTOR_BIT != 0 => {
+                for element in 0..source.cells as u32 {
+                    self.words
+                        .push(handle(upper_half(pointer).wrapping_add(element)));
+                }
             }
             _ => {
                 let (space, stored) = self.list_stored(lane, source, pointer)?;
-                for &Stored {
-                    address,
-                    scalar,
-                    role,
-                } in &stored
-                {
-                    let word = match scalar {
-                        Some(scalar) => self.device.read(space, address, scalar, role),
+                for cell in &stored {
+                    let word = match cell.scalar {
+                        Some(scalar) => self.device.read(space, cell.address, scalar, cell.role),
+                        // OpenGL allows a sampler in a struct. It gets a descriptor from where it lies.
                         None => {
                             let binding = Binding {
-                                set: u32::MAX,
-                                binding: (pointer >> 32) as u32,
-                                element: address as u32,
+                                set: NO_SET,
+                                binding: upper_half(pointer),
+                                element: cell.address as u32,
                             };
-                            handle(self.device.world.descriptor(binding).into())
+                            handle(self.device.world.descriptor(binding))
                         }
                     };
                     self.words.push(word);
@@ -257,27 +267,34 @@ impl Machine<'_, '_> {
     /// Writes `self.words` to what `target` points at.
     #[inline]
     pub(super) fn store(&mut self, lane: u32, target: Deref, mask: WriteMask) -> Result<(), Stop> {
-        self.device.spend(target.cells as u64 / 4)?;
+        self.device.spend(target.cells as u64 / CELLS_PER_STEP)?;
         if self.word(lane, target.value, 0) == OUT_OF_BOUNDS {
             return Err(Stop::undefined("it writes past the end of an array"));
         }
         let pointer = self.defined(lane, target.value)?;
-        let written = (0..self.words.len()).filter(|&at| at >= 4 || mask.contains(at as u32));
+        // A mask covers only the components of a vector.
+        let written = (0..self.words.len()).filter(|&cell| cell >= 4 || mask.contains(cell as u32));
         match target.mode {
             Mode::Function | Mode::Private => {
-                let start = self.cells(lane, pointer, self.words.len())?.start;
-                written.for_each(|at| self.sub.regs[start + at] = self.words[at]);
+                let start = self.frame_cells(lane, pointer, self.words.len())?.start;
+                for cell in written {
+                    self.subgroup.registers[start + cell] = self.words[cell];
+                }
             }
             Mode::Input | Mode::Output => {
-                for at in written {
-                    self.store_port(lane, pointer.wrapping_add(at as u64), self.words[at])?;
+                for cell in written {
+                    self.store_io_variable(
+                        lane,
+                        pointer.wrapping_add(cell as u64),
+                        self.words[cell],
+                    )?;
                 }
             }
             _ => {
                 let (space, stored) = self.list_stored(lane, target, pointer)?;
-                for at in written.take_while(|&at| at < stored.len()) {
-                    let scalar = stored[at].scalar.unwrap_or(Scalar::U32);
-                    self.write(lane, space, stored[at].address, scalar, self.words[at])?;
+                for cell in written.take_while(|&cell| cell < stored.len()) {
+                    let scalar = stored[cell].scalar.unwrap_or(Scalar::U32);
+                    self.write(lane, space, stored[cell].address, scalar, self.words[cell])?;
                 }
                 self.stored = stored;
             }
@@ -285,8 +302,9 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
+    /// The registers of `count` cells at `pointer` in a lane's frame.
     #[inline]
-    fn cells(&self, lane: u32, pointer: u64, count: usize) -> Result<std::ops::Range<usize>, Stop> {
+    fn frame_cells(&self, lane: u32, pointer: u64, count: usize) -> Result<Range<usize>, Stop> {
         if pointer.saturating_add(count as u64) > self.program.frame_cells.into() {
             return Err(Stop::undefined("a deref points at no variable"));
         }
@@ -300,14 +318,15 @@ impl Machine<'_, '_> {
         lane: u32,
         deref: Deref,
         pointer: u64,
-    ) -> Result<(Space, Vec<Stored>), Stop> {
-        let (shader, upper) = (self.shader, (pointer >> 32) as u32);
+    ) -> Result<(Space, Vec<StoredCell>), Stop> {
+        let shader = self.shader;
+        let upper = upper_half(pointer);
         let space = match deref.mode {
             Mode::Ubo => self.buffer_space(BufferKind::Uniform, upper),
             Mode::Ssbo => self.buffer_space(BufferKind::Storage, upper),
             Mode::PushConstant => Space::PushConstants,
             Mode::Uniform => Space::Uniform(upper),
-            Mode::Shared if upper == 0 => Space::Shared,
+            Mode::Shared if upper == SHARED_BLOCKS => Space::Shared,
             Mode::Shared => Space::SharedVariables,
             Mode::Global => Space::Global,
             Mode::AtomicCounter => Space::Counters(upper),
@@ -321,26 +340,29 @@ impl Machine<'_, '_> {
         let address = if space == Space::Global {
             pointer
         } else {
-            pointer & u64::from(u32::MAX)
+            lower_half(pointer).into()
         };
-        let is_column = shader.op(deref.value) == Op::Element
+        // A seeded matrix is near the identity, also where it is read a column at a time.
+        let mut column = None;
+        if shader.op(deref.value) == Op::Element
             && shader
                 .pointee(shader.src(deref.value, 0))
-                .is_some_and(Type::is_matrix);
-        let column = is_column
-            .then(|| self.word(lane, shader.src(deref.value, 1), 0).u32())
-            .flatten();
-        let layout = (deref.pointee, self.program.plans[deref.value.inst()].matrix);
+                .is_some_and(Type::is_matrix)
+        {
+            column = self.word(lane, shader.src(deref.value, 1), 0).u32();
+        }
+        let matrix = self.program.plans[deref.value.inst()].matrix;
         let mut stored = take(&mut self.stored);
         stored.clear();
         self.program
             .types
-            .list_stored(layout, address, column, &mut stored);
+            .list_stored(deref.pointee, matrix, address, column, &mut stored);
         Ok((space, stored))
     }
 }
 
-/// The value of an image, a sampler or both, from its descriptor.
-fn handle(descriptor: u64) -> Word {
-    Word::new(descriptor << 32 | descriptor)
+/// The value of an image, a sampler or both. The image is in the lower half, and the sampler in the
+/// upper.
+fn handle(descriptor: u32) -> Word {
+    Word::new(from_halves(descriptor, descriptor))
 }

@@ -1,126 +1,147 @@
 //! Storage images, and what all images share.
 
-use ir_core::intrinsics::ImageOp;
+use ir_core::intrinsics::{ImageAtomic, ImageLoad, ImageOp, ImageStore};
 use ir_core::{Dim, ImageFormat, ImageType, Scalar, Type, Value};
 
 use super::Machine;
-use crate::inputs::texture::{self, LEVELS, SAMPLES, Spot, Texture, dimensions, is_arrayed};
+use super::memory::{Atomic, VectorAddresses};
+use crate::inputs::texture::{
+    self, LEVELS, SAMPLES, Texture, TexturePoint, dimensions, is_arrayed,
+};
 use crate::inputs::world::Space;
 use crate::{Binding, Stop, Word};
 
+/// An input attachment is read as a texture of this many pixels each way.
+const ATTACHMENT_PIXELS: f64 = 64.0;
+/// What reading a texture costs in each lane.
+const STEPS_PER_TEXEL: u64 = 8;
+/// The residency code of a sparse access. Every texel is resident.
+const RESIDENT: u64 = 0;
+
 impl Machine<'_, '_> {
     pub(super) fn image_op(&mut self, op: ImageOp) -> Result<(), Stop> {
-        use ImageOp::*;
         match op {
-            CombineSampler(it) => self.set_each(|m, lane, _| {
-                m.word(lane, it.image, 0)
-                    .with_field(32, 32, m.word(lane, it.sampler, 0))
+            ImageOp::CombineSampler(combine) => self.set_each(|machine, lane, _| {
+                let image = machine.word(lane, combine.image, 0);
+                let sampler = machine.word(lane, combine.sampler, 0);
+                image.with_field(32, 32, sampler)
             }),
-            ImageOf(it) => self.set_each(|m, lane, _| m.word(lane, it.texture, 0)),
-            TexSample(_) | TexSampleLod(_) | TexGather(_) | TexFetch(_) | TexQueryLod(_) => {
-                self.texture_op(op)
+            ImageOp::ImageOf(part) => {
+                self.set_each(|machine, lane, _| machine.word(lane, part.texture, 0))
             }
-            SparseResident(it) => {
-                self.set_each(|m, lane, _| m.word(lane, it.code, 0).map(|code| (code == 0).into()))
+            ImageOp::TexSample(_)
+            | ImageOp::TexSampleLod(_)
+            | ImageOp::TexGather(_)
+            | ImageOp::TexFetch(_)
+            | ImageOp::TexQueryLod(_) => self.texture_op(op),
+            ImageOp::SparseResident(query) => self.set_each(|machine, lane, _| {
+                let code = machine.word(lane, query.code, 0);
+                code.map(|code| (code == RESIDENT).into())
+            }),
+            ImageOp::ImageLoad(load) if self.image_type(load.image)?.dim == Dim::Subpass => {
+                self.set_texels(|machine, lane| machine.read_attachment(lane, load))
             }
-            ImageLoad(it) if self.image_type(it.image)?.dim == Dim::Subpass => {
-                self.set_texels(|m, lane| {
-                    let (texture, index) = (m.texture(lane, it.image, false)?, m.index(lane));
-                    let pixel = m.group.raster.quad(index).pixel;
-                    let [x, y] =
-                        [0, 1].map(|axis| f64::from(pixel[axis] + (index >> axis & 1)) / 64.0);
-                    let level = it
-                        .sample
-                        .map_or(Some(0), |sample| m.signed(lane, sample, 0))?
-                        as f64;
-                    Some([0, 1, 2, 3].map(|at| {
-                        texture.channel(
-                            Spot {
-                                coords: [x, y, 0.0],
-                                layer: 0.0,
-                                level,
-                            },
-                            at,
-                        )
-                    }))
+            ImageOp::ImageLoad(load) => self.image_load(load),
+            ImageOp::ImageStore(store) => self.image_store(store),
+            ImageOp::ImageAtomic(atomic) => self.image_atomic(atomic),
+            ImageOp::ImageSize(query) => {
+                let image = self.image_type(query.image)?;
+                self.set_each(|machine, lane, component| {
+                    let level = query
+                        .lod
+                        .map_or(Word::ZERO, |lod| machine.word(lane, lod, 0));
+                    level.map(|level| {
+                        let level = u32::try_from(level).unwrap_or(u32::MAX);
+                        texture::image_size(image, level, component).into()
+                    })
                 })
             }
-            ImageLoad(it) => {
-                let (image, (first, texel)) = (self.image_type(it.image)?, self.texel_result());
-                let scalar = texel.scalar().unwrap_or(image.texel);
-                self.each(|m, lane| {
-                    let found =
-                        m.texel(lane, m.word(lane, it.image, 0), it.coord, it.sample, image);
-                    m.set(lane, 0, Word::ZERO);
-                    for at in 0..texel.components() {
-                        let word = match found {
-                            Ok(Some((space, addresses))) if at < channels(image.format) => {
-                                m.read(lane, space, addresses[at as usize], scalar)
-                            }
-                            Ok(Some(_)) => texture::texel(
-                                scalar,
-                                if at < 3 {
-                                    0.0
-                                } else if scalar.is_float() {
-                                    1.0
-                                } else {
-                                    0.25
-                                },
-                            ),
-                            _ => Word::UNDEFINED,
-                        };
-                        m.set(lane, first + at, word);
-                    }
-                    Ok(())
-                })
-            }
-            ImageStore(it) => {
-                let (image, scalar) = (self.image_type(it.image)?, self.scalar_of(it.value));
-                let count = self
-                    .shader
-                    .ty(it.value)
-                    .components()
-                    .min(channels(image.format));
-                self.each(|m, lane| {
-                    match m.texel(lane, m.word(lane, it.image, 0), it.coord, it.sample, image)? {
-                        Some((space, addresses)) => {
-                            (0..count).zip(addresses).try_for_each(|(at, address)| {
-                                m.write(lane, space, address, scalar, m.word(lane, it.value, at))
-                            })
-                        }
-                        None => Ok(()),
-                    }
-                })
-            }
-            ImageAtomic(it) => {
-                let source = self.deref(it.image)?;
-                let image = self
-                    .shader
-                    .pointee(it.image)
-                    .and_then(|ty| self.shader.as_image(ty));
-                let image = image.ok_or_else(|| self.unsupported())?;
-                self.each(|m, lane| {
-                    m.load(lane, source, None)?;
-                    m.set(lane, 0, Word::UNDEFINED);
-                    match m.texel(lane, m.words[0], it.coord, Some(it.sample), image)? {
-                        Some((space, addresses)) => {
-                            m.atomic(lane, space, addresses, (it.op, it.data, it.compare))
-                        }
-                        None => Ok(()),
-                    }
-                })
-            }
-            ImageSize(it) => {
-                let image = self.image_type(it.image)?;
-                self.set_each(|m, lane, at| {
-                    let level = it.lod.map_or(Word::ZERO, |lod| m.word(lane, lod, 0));
-                    level.map(|level| crate::image_size(image, level.min(31) as u32, at).into())
-                })
-            }
-            ImageLevels(_) => self.set_each(|_, _, _| LEVELS.into()),
-            ImageSamples(_) => self.set_each(|_, _, _| SAMPLES.into()),
+            ImageOp::ImageLevels(_) => self.set_all(LEVELS.into()),
+            ImageOp::ImageSamples(_) => self.set_all(SAMPLES.into()),
             _ => Err(self.unsupported()),
         }
+    }
+
+    /// The channels of an input attachment at this fragment's pixel.
+    fn read_attachment(&self, lane: u32, load: ImageLoad) -> Option<[f64; 4]> {
+        let texture = self.unfiltered_texture(lane, load.image)?;
+        let pixel = self.group.raster.pixel(self.index(lane));
+        let [x, y] = pixel.map(|coord| f64::from(coord) / ATTACHMENT_PIXELS);
+        let sample = self.signed_or_zero(lane, load.sample, 0)?;
+        Some(texture.channels(TexturePoint {
+            coords: [x, y, 0.0],
+            layer: 0.0,
+            level: sample as f64,
+        }))
+    }
+
+    fn image_load(&mut self, load: ImageLoad) -> Result<(), Stop> {
+        let image = self.image_type(load.image)?;
+        let (first_cell, texel_type) = self.texel_result();
+        let scalar = texel_type.scalar().unwrap_or(image.texel);
+        self.for_each_lane(|machine, lane| {
+            let handle = machine.word(lane, load.image, 0);
+            // Undefined coordinates make only the value undefined, unlike those of a store.
+            let texel = machine
+                .texel(lane, handle, load.coord, load.sample, image)
+                .unwrap_or(None);
+            machine.set(lane, 0, Word::new(RESIDENT));
+            for component in 0..texel_type.components() {
+                let word = match texel {
+                    Some(texel) if component < channels(image.format) => machine.read(
+                        lane,
+                        texel.space,
+                        texel.addresses[component as usize],
+                        scalar,
+                    ),
+                    Some(_) => missing_channel(scalar, component),
+                    None => Word::UNDEFINED,
+                };
+                machine.set(lane, first_cell + component, word);
+            }
+            Ok(())
+        })
+    }
+
+    fn image_store(&mut self, store: ImageStore) -> Result<(), Stop> {
+        let image = self.image_type(store.image)?;
+        let scalar = self.scalar_of(store.value);
+        let count = self
+            .shader
+            .ty(store.value)
+            .components()
+            .min(channels(image.format));
+        self.for_each_lane(|machine, lane| {
+            let handle = machine.word(lane, store.image, 0);
+            let Some(texel) = machine.texel(lane, handle, store.coord, store.sample, image)? else {
+                return Ok(());
+            };
+            for (component, address) in (0..count).zip(texel.addresses) {
+                let word = machine.word(lane, store.value, component);
+                machine.write(lane, texel.space, address, scalar, word)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn image_atomic(&mut self, access: ImageAtomic) -> Result<(), Stop> {
+        // An atomic takes a deref of the image, where other accesses take the image.
+        let source = self.deref(access.image)?;
+        let image = self
+            .shader
+            .pointee(access.image)
+            .and_then(|ty| self.shader.as_image(ty));
+        let image = image.ok_or_else(|| self.unsupported())?;
+        let atomic = Atomic::new(access.op, access.data, access.compare);
+        self.for_each_lane(|machine, lane| {
+            machine.load(lane, source, None)?;
+            let handle = machine.words[0];
+            machine.set(lane, 0, Word::UNDEFINED);
+            match machine.texel(lane, handle, access.coord, Some(access.sample), image)? {
+                Some(texel) => machine.atomic(lane, texel, atomic),
+                None => Ok(()),
+            }
+        })
     }
 
     pub(super) fn image_type(&self, image: Value) -> Result<ImageType, Stop> {
@@ -129,21 +150,26 @@ impl Machine<'_, '_> {
             .ok_or_else(|| self.unsupported())
     }
 
+    /// The descriptor in the lower half of `handle`.
     fn bound_at(&self, handle: Word) -> Option<Binding> {
         self.device.world.binding(handle.u32()?)
     }
 
-    pub(super) fn texture(&self, lane: u32, value: Value, filtered: bool) -> Option<Texture> {
-        let handle = self.word(lane, value, 0);
-        let sampler = if filtered {
-            Some(self.bound_at(handle.field(32, 32))?)
-        } else {
-            None
-        };
+    /// The texture that `image` stands for, without any sampler.
+    pub(super) fn unfiltered_texture(&self, lane: u32, image: Value) -> Option<Texture> {
         Some(Texture {
             seed: self.device.world.seed,
-            image: self.bound_at(handle)?,
-            sampler,
+            image: self.bound_at(self.word(lane, image, 0))?,
+            sampler: None,
+        })
+    }
+
+    /// The texture that a sampled image stands for.
+    pub(super) fn filtered_texture(&self, lane: u32, sampled_image: Value) -> Option<Texture> {
+        let sampler = self.bound_at(self.word(lane, sampled_image, 0).field(32, 32))?;
+        Some(Texture {
+            sampler: Some(sampler),
+            ..self.unfiltered_texture(lane, sampled_image)?
         })
     }
 
@@ -156,19 +182,21 @@ impl Machine<'_, '_> {
             .map_or((0, ty), |texel| (1, texel.ty))
     }
 
-    /// Sets the result from channels. All texels are resident.
+    /// Sets the result from each lane's `channels`, which are `None` if an operand is undefined.
     pub(super) fn set_texels(
         &mut self,
         channels: impl Fn(&Self, u32) -> Option<[f64; 4]>,
     ) -> Result<(), Stop> {
-        let (first, texel) = self.texel_result();
-        let scalar = texel.scalar().unwrap_or(Scalar::F32);
-        self.device
-            .spend(8 * u64::from(self.sub.active.count_ones()))?;
-        self.each(|machine, lane| {
-            machine.set(lane, 0, Word::ZERO);
-            for (at, channel) in (first..).zip(channels(machine, lane).unwrap_or([f64::NAN; 4])) {
-                machine.set(lane, at, texture::texel(scalar, channel));
+        let (first_cell, texel_type) = self.texel_result();
+        let scalar = texel_type.scalar().unwrap_or(Scalar::F32);
+        let lanes = u64::from(self.subgroup.active.count_ones());
+        self.device.spend(STEPS_PER_TEXEL * lanes)?;
+        self.for_each_lane(|machine, lane| {
+            // Unless the access is sparse, the texel overwrites this.
+            machine.set(lane, 0, Word::new(RESIDENT));
+            let channels = channels(machine, lane).unwrap_or([f64::NAN; 4]);
+            for (cell, channel) in (first_cell..).zip(channels) {
+                machine.set(lane, cell, texture::texel_component(scalar, channel));
             }
             Ok(())
         })
@@ -182,25 +210,29 @@ impl Machine<'_, '_> {
         coord: Value,
         sample: Option<Value>,
         image: ImageType,
-    ) -> Result<Option<(Space, [u64; 4])>, Stop> {
-        let axes = (dimensions(image) + usize::from(is_arrayed(image))).min(3) as u32;
-        let find = || {
-            let along = |axis| {
-                if axis < axes {
-                    self.signed(lane, coord, axis)
-                } else {
-                    Some(0)
-                }
-            };
-            let sample = sample.map_or(Some(0), |sample| self.signed(lane, sample, 0))?;
-            Some((
-                self.bound_at(handle)?,
-                texture::texel_address([along(0)?, along(1)?, along(2)?], sample),
-            ))
-        };
-        let (binding, address) =
-            find().ok_or_else(|| Stop::undefined("a texel's coordinates are undefined"))?;
-        Ok(address.map(|address| (Space::Image(binding), [0, 8, 16, 24].map(|at| address + at))))
+    ) -> Result<Option<VectorAddresses>, Stop> {
+        let undefined = || Stop::undefined("a texel's coordinates are undefined");
+        let axes = dimensions(image) + usize::from(is_arrayed(image));
+        let mut coords = [0; 3];
+        for (axis, along) in (0..).zip(&mut coords).take(axes) {
+            *along = self.signed(lane, coord, axis).ok_or_else(undefined)?;
+        }
+        let sample = self.signed_or_zero(lane, sample, 0).ok_or_else(undefined)?;
+        let space = Space::Image(self.bound_at(handle).ok_or_else(undefined)?);
+        let addresses = texture::texel_addresses(coords, sample);
+        Ok(addresses.map(|addresses| VectorAddresses { space, addresses }))
+    }
+}
+
+/// What a load gives for a component that the format lacks: 1 for alpha, and otherwise 0.
+fn missing_channel(scalar: Scalar, component: u32) -> Word {
+    const ALPHA: u32 = 3;
+    if component < ALPHA {
+        Word::ZERO
+    } else if scalar.is_float() {
+        Word::from_float(scalar, 1.0)
+    } else {
+        Word::new(1)
     }
 }
 

@@ -1,12 +1,12 @@
 //! The executor's side of the hardware-model interface.
 
 use ir_core::intrinsics::Interpolation;
-use ir_core::{BuiltIn, Inst, Location, Scalar, Shader, Stage, Value};
+use ir_core::{BuiltIn, ExecModeKind, Inst, Location, Scalar, Shader, Stage, Value};
 
-use super::io::input_address;
+use super::group::MeshSize;
 use super::{Lanes, Machine, Mask};
 use crate::inputs::seed::Role;
-use crate::inputs::world::Space;
+use crate::inputs::world::{Space, input_address};
 use crate::{Binding, Handled, Invocation, Memory, Model, Place, Stop, Word};
 
 impl Machine<'_, '_> {
@@ -16,30 +16,29 @@ impl Machine<'_, '_> {
         if self.device.model.is_none() {
             return Ok(false);
         }
-        self.set_each(|_, _, _| Word::UNDEFINED)?;
-        self.ask_model(self.sub.active, |model, invocation| {
+        self.set_all(Word::UNDEFINED)?;
+        self.ask_model(self.subgroup.active, |model, invocation| {
             model.intrinsic(invocation)
         })
     }
 
-    /// Calls the model for each of `lanes`, until it declines.
+    /// Calls the model for each of `lanes` until it declines, and says whether it never did.
     pub(super) fn ask_model(
         &mut self,
         lanes: Mask,
         ask: impl Fn(&mut dyn Model, &mut dyn Invocation) -> Result<Handled, Stop>,
     ) -> Result<bool, Stop> {
+        // The model is taken out of the machine, since the invocation that it gets borrows all of that.
         let Some(mut model) = self.device.model.take() else {
             return Ok(false);
         };
         let mut answer = Ok(true);
         for lane in Lanes(lanes) {
-            answer = match ask(
-                &mut *model,
-                &mut Lane {
-                    machine: self,
-                    lane,
-                },
-            ) {
+            let mut invocation = Lane {
+                machine: self,
+                lane,
+            };
+            answer = match ask(&mut *model, &mut invocation) {
                 Ok(handled) => Ok(handled == Handled::Yes),
                 Err(stop) => self.lose(lane, stop).map(|()| true),
             };
@@ -52,6 +51,7 @@ impl Machine<'_, '_> {
     }
 }
 
+/// One lane, as the [`Invocation`] that a model gets.
 struct Lane<'m, 'a, 'w> {
     machine: &'m mut Machine<'a, 'w>,
     lane: u32,
@@ -90,7 +90,7 @@ impl Invocation for Lane<'_, '_, '_> {
     }
 
     fn index(&self) -> u32 {
-        self.machine.group.first + self.machine.index(self.lane)
+        self.machine.vertex_number(self.lane)
     }
 
     fn primitive(&self) -> u32 {
@@ -177,7 +177,11 @@ impl Invocation for Lane<'_, '_, '_> {
     }
 
     fn inverse_w(&self) -> [f32; 3] {
-        self.machine.group.raster.corners.map(|corner| corner[1])
+        self.machine
+            .group
+            .raster
+            .corners
+            .map(|corner| corner.inverse_w)
     }
 
     fn emit_vertex(&mut self, stream: u32) -> u32 {
@@ -189,16 +193,16 @@ impl Invocation for Lane<'_, '_, '_> {
     }
 
     fn set_mesh_outputs(&mut self, vertices: u32, primitives: u32) {
-        self.machine.group.mesh_size = [vertices, primitives];
+        self.machine.group.mesh_size = MeshSize {
+            vertices,
+            primitives,
+        };
     }
 
     fn set_mesh_primitives(&mut self, primitives: u32) {
-        let most = self
-            .machine
-            .program
-            .entry
-            .mode_number(ir_core::ExecModeKind::OUTPUT_VERTICES);
-        self.set_mesh_outputs(most.unwrap_or(0), primitives);
+        let entry = self.machine.program.entry;
+        let declared = entry.mode_number(ExecModeKind::OUTPUT_VERTICES);
+        self.set_mesh_outputs(declared.unwrap_or(0), primitives);
         self.machine.group.lacks_vertex_count = true;
     }
 

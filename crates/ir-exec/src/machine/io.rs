@@ -2,18 +2,16 @@
 
 use ir_core::intrinsics::{Interpolation, IoOp, Sampling};
 use ir_core::{
-    IoAccess, IoFlags, IoKind, IoSemantics, Location, Mode, Qualifiers, Scalar, Stage, Value,
+    IoAccess, IoFlags, IoKind, IoSemantics, Location, Mode, Qualifiers, Scalar, Stage, Type, Value,
 };
 
 use super::Machine;
 use crate::inputs::seed::Role;
-use crate::inputs::world::Space;
+use crate::inputs::world::{PER_PRIMITIVE_BASE, Space, input_address};
 use crate::model::outputs::{Field, Slot};
-use crate::program::interface::{Arrayed, Leaf, canonical};
+use crate::program::io_variable::{Arrayed, IoScalar, canonical};
+use crate::state::word::{lower_half, upper_half};
 use crate::{Outputs, Place, Stop, Word, interpolate};
-
-/// Where the seeded inputs of whole patches and primitives start, counted in vertices.
-pub(crate) const WHOLE_INPUTS: u32 = 1 << 20;
 
 /// Whose input or output an access means.
 #[derive(Clone, Copy)]
@@ -22,178 +20,185 @@ pub(super) enum Owner {
     Own,
     Vertex(u32),
     Primitive(u32),
+    /// The blend of a primitive's three vertices, by the weights of the last two.
     Interpolated([f32; 2]),
 }
 
+/// The scalar of an input or output variable that a deref points at.
+struct IoTarget {
+    mode: Mode,
+    owner: Owner,
+    io: IoScalar,
+}
+
 impl Machine<'_, '_> {
-    /// The scalar of an input or output variable that `pointer` points at.
-    fn leaf(&self, pointer: u64) -> Result<(Mode, Owner, Leaf), Stop> {
-        let found = self
-            .program
-            .ports
-            .get((pointer >> 32) as usize)
-            .filter(|it| !it.1.leaves.is_empty());
-        let (variable, port) =
-            found.ok_or_else(|| Stop::undefined("a deref points at no variable"))?;
-        let (cell, count) = (pointer as u32, port.leaves.len() as u32);
-        let leaf = port.leaves[(cell % count) as usize];
-        let owner = match port.arrayed {
-            Arrayed::ByVertex => Owner::Vertex(cell / count),
-            Arrayed::ByPrimitive => Owner::Primitive(cell / count),
-            Arrayed::No if leaf.qualifiers.contains(Qualifiers::PER_PRIMITIVE) => {
-                Owner::Primitive(0)
-            }
+    fn io_target(&self, pointer: u64) -> Result<IoTarget, Stop> {
+        let variable = self.program.io_variables.get(upper_half(pointer) as usize);
+        let Some(variable) = variable.filter(|variable| !variable.scalars.is_empty()) else {
+            return Err(Stop::undefined("a deref points at no variable"));
+        };
+        let cells_each = variable.scalars.len() as u32;
+        let element = lower_half(pointer) / cells_each;
+        let io = variable.scalars[(lower_half(pointer) % cells_each) as usize];
+        let owner = match variable.arrayed {
+            Arrayed::ByVertex => Owner::Vertex(element),
+            Arrayed::ByPrimitive => Owner::Primitive(element),
+            Arrayed::No if io.qualifiers.contains(Qualifiers::PER_PRIMITIVE) => Owner::Primitive(0),
             Arrayed::No => Owner::Own,
         };
-        Ok((self.shader[*variable].mode(), owner, leaf))
+        let mode = self.shader[variable.variable].mode();
+        Ok(IoTarget { mode, owner, io })
     }
 
-    pub(super) fn load_port(
+    /// Reads one scalar of a variable. `place` overrides where a fragment's input is interpolated.
+    pub(super) fn load_io_variable(
         &mut self,
         lane: u32,
         pointer: u64,
         place: Option<Place>,
     ) -> Result<Word, Stop> {
-        let (mode, mut owner, leaf) = self.leaf(pointer)?;
+        let IoTarget {
+            mode,
+            mut owner,
+            io,
+        } = self.io_target(pointer)?;
         if mode == Mode::Output {
-            return Ok(self
-                .outputs(lane, owner)
-                .load(leaf.slot.into(), leaf.scalar));
+            return Ok(self.outputs(lane, owner).load(io.slot.into(), io.scalar));
         }
-        let has = |qualifier| leaf.qualifiers.contains(qualifier);
-        if let (Stage::Fragment, Owner::Own) = (self.program.stage(), owner)
-            && leaf.scalar.is_float()
-            && !has(Qualifiers::FLAT)
-        {
-            let mode = if has(Qualifiers::NO_PERSPECTIVE) {
+        let is_interpolated = self.program.stage() == Stage::Fragment
+            && matches!(owner, Owner::Own)
+            && io.scalar.is_float()
+            && !io.qualifiers.contains(Qualifiers::FLAT);
+        if is_interpolated {
+            let mode = if io.qualifiers.contains(Qualifiers::NO_PERSPECTIVE) {
                 Interpolation::Linear
             } else {
                 Interpolation::Perspective
             };
-            let sampling = match () {
-                () if has(Qualifiers::SAMPLE) => Sampling::Sample,
-                () if has(Qualifiers::CENTROID) => Sampling::Centroid,
-                () => Sampling::Pixel,
-            };
-            let place = place.unwrap_or(Place::Standard(sampling));
-            owner =
-                Owner::Interpolated(self.group.raster.barycentric(self.index(lane), mode, place));
+            let place = place.unwrap_or(Place::Standard(sampling_of(io.qualifiers)));
+            let weights = self.group.raster.barycentric(self.index(lane), mode, place);
+            owner = Owner::Interpolated(weights);
         }
-        Ok(self.input(lane, owner, leaf.slot.into(), leaf.scalar, leaf.role))
+        Ok(self.input(lane, owner, io.slot.into(), io.scalar, io.role))
     }
 
-    pub(super) fn store_port(&mut self, lane: u32, pointer: u64, word: Word) -> Result<(), Stop> {
-        let (_, owner, leaf) = self.leaf(pointer)?;
+    pub(super) fn store_io_variable(
+        &mut self,
+        lane: u32,
+        pointer: u64,
+        word: Word,
+    ) -> Result<(), Stop> {
+        let IoTarget { owner, io, .. } = self.io_target(pointer)?;
         let outputs = self.outputs(lane, owner);
-        outputs.store(leaf.slot.into(), leaf.scalar, leaf.stream, word);
-        if let Some((buffer, offset)) = leaf.capture {
-            outputs.store(
-                Field::captured(buffer, offset),
-                leaf.scalar,
-                leaf.stream,
-                word,
-            );
+        outputs.store(io.slot.into(), io.scalar, io.stream, word);
+        if let Some(captured) = io.capture {
+            outputs.store(captured, io.scalar, io.stream, word);
         }
         Ok(())
     }
 
+    /// Executes a load or a store of semantic I/O.
     pub(super) fn semantic_access(&mut self, access: IoAccess) -> Result<(), Stop> {
-        let (io, ty) = (
-            access.io,
-            self.shader.ty(access.value.unwrap_or(self.inst.value())),
-        );
+        let ty = access.ty(self.shader, self.inst);
         let scalar = ty.scalar().ok_or_else(|| self.unsupported())?;
-        self.each(|machine, lane| {
-            let offset = machine.defined(lane, access.offset)? as u32;
-            let index = access
-                .kind
-                .index()
-                .map_or(Ok(0), |index| machine.defined(lane, index))?
-                as u32;
-            let owner = match access.kind {
-                IoKind::PerVertexInput(_) | IoKind::InputVertex(_) | IoKind::PerVertexOutput(_) => {
-                    Some(Owner::Vertex(index))
-                }
-                IoKind::PerPrimitiveInput | IoKind::PerPrimitiveOutput(_) => {
-                    Some(Owner::Primitive(index))
-                }
-                IoKind::Interpolated(weights) => {
-                    machine.pair(lane, weights).map(Owner::Interpolated)
-                }
-                _ => Some(Owner::Own),
-            };
-            let location = io
-                .location
-                .offset_by(offset)
-                .filter(|_| offset < io.slots.into());
-            let (Some(location), Some(owner)) = (location, owner) else {
-                (0..4).for_each(|component| machine.set(lane, component, Word::UNDEFINED));
-                return access.value.map_or(Ok(()), |_| {
-                    Err(Stop::undefined("it writes past the end of an output"))
-                });
-            };
-            let copy = match access.kind {
-                IoKind::PerViewOutput(_) => index as u8,
-                _ => io.flags.contains(IoFlags::DUAL_SOURCE).into(),
-            };
-            for at in (0..ty.components()).filter(|&at| access.mask.contains(at)) {
-                let component = u32::from(io.component) + at * IoSemantics::width(ty);
-                let (location, component) =
-                    machine.unpacked(location, component, access.kind.is_output());
-                let shift = if io.flags.contains(IoFlags::HIGH_16_BITS) {
-                    16
-                } else {
-                    0
-                };
-                let field = Field {
-                    slot: Slot::Io {
-                        location,
-                        copy,
-                        component: component as u8,
-                    },
-                    shift,
-                };
-                let word = match access.value {
-                    Some(value) => {
-                        let word = machine.word(lane, value, at);
-                        let outputs = machine.outputs(lane, owner);
-                        outputs.store(field, scalar, io.stream, word);
-                        if let Some(xfb) = io.xfb {
-                            let offset = u32::from(xfb.offset) + at * scalar.bits().div_ceil(8);
-                            outputs.store(
-                                Field::captured(xfb.buffer.into(), offset),
-                                scalar,
-                                io.stream,
-                                word,
-                            );
-                        }
-                        continue;
-                    }
-                    None if io.flags.contains(IoFlags::FB_FETCH) => {
-                        machine.seeded_input(machine.index(lane), field, scalar, Role::Plain)
-                    }
-                    None if access.kind.is_output() => {
-                        machine.outputs(lane, owner).load(field, scalar)
-                    }
-                    None => machine.input(lane, owner, field, scalar, Role::Plain),
-                };
-                machine.set(lane, at, word);
+        self.for_each_lane(|machine, lane| machine.semantic_access_in(lane, &access, ty, scalar))
+    }
+
+    fn semantic_access_in(
+        &mut self,
+        lane: u32,
+        access: &IoAccess,
+        ty: Type,
+        scalar: Scalar,
+    ) -> Result<(), Stop> {
+        let io = access.io;
+        let offset = self.defined(lane, access.offset)? as u32;
+        // The vertex, primitive or view.
+        let index = match access.kind.index() {
+            Some(index) => self.defined(lane, index)? as u32,
+            None => 0,
+        };
+        let owner = match access.kind {
+            IoKind::PerVertexInput(_) | IoKind::InputVertex(_) | IoKind::PerVertexOutput(_) => {
+                Some(Owner::Vertex(index))
             }
-            Ok(())
-        })
+            IoKind::PerPrimitiveInput | IoKind::PerPrimitiveOutput(_) => {
+                Some(Owner::Primitive(index))
+            }
+            IoKind::Interpolated(weights) => {
+                self.float_pair(lane, weights).map(Owner::Interpolated)
+            }
+            _ => Some(Owner::Own),
+        };
+        let is_in_bounds = offset < io.slots.into();
+        let location = io.location.offset_by(offset).filter(|_| is_in_bounds);
+        let (Some(location), Some(owner)) = (location, owner) else {
+            if access.is_store() {
+                return Err(Stop::undefined("it writes past the end of an output"));
+            }
+            for component in 0..ty.components() {
+                self.set(lane, component, Word::UNDEFINED);
+            }
+            return Ok(());
+        };
+        let copy = match access.kind {
+            IoKind::PerViewOutput(_) => index as u8,
+            _ => io.flags.contains(IoFlags::DUAL_SOURCE).into(),
+        };
+        let shift = if io.flags.contains(IoFlags::HIGH_16_BITS) {
+            16
+        } else {
+            0
+        };
+
+        // `element` counts the value's components, and `component` the slot's 32-bit ones.
+        for element in (0..ty.components()).filter(|&element| access.mask.contains(element)) {
+            let component = u32::from(io.component) + element * IoSemantics::width(ty);
+            let (location, component) =
+                self.canonical_slot(location, component, access.kind.is_output());
+            let slot = Slot::Io {
+                location,
+                copy,
+                component: component as u8,
+            };
+            let field = Field { slot, shift };
+            if let Some(value) = access.value {
+                let word = self.word(lane, value, element);
+                let outputs = self.outputs(lane, owner);
+                outputs.store(field, scalar, io.stream, word);
+                if let Some(xfb) = io.xfb {
+                    let offset = u32::from(xfb.offset) + element * scalar.bits().div_ceil(8);
+                    let captured = Field::captured(xfb.buffer.into(), offset);
+                    outputs.store(captured, scalar, io.stream, word);
+                }
+            } else {
+                let word = if io.flags.contains(IoFlags::FB_FETCH) {
+                    self.seeded_input(self.index(lane), field, scalar, Role::Plain)
+                } else if access.kind.is_output() {
+                    self.outputs(lane, owner).load(field, scalar)
+                } else {
+                    self.input(lane, owner, field, scalar, Role::Plain)
+                };
+                self.set(lane, element, word);
+            }
+        }
+        Ok(())
     }
 
     /// The one name by which the executor knows a component that has several.
-    fn unpacked(&self, location: Location, component: u32, is_output: bool) -> (Location, u32) {
+    fn canonical_slot(
+        &self,
+        location: Location,
+        component: u32,
+        is_output: bool,
+    ) -> (Location, u32) {
         match location {
             Location::BuiltIn(builtin) => (Location::BuiltIn(canonical(builtin)), component),
+            // The combined array has the clip distances, and then the cull distances.
             Location::ClipCull(slot) => {
-                let at = 4 * u32::from(slot) + component;
-                match at.checked_sub(self.program.clip_count(if is_output {
-                    Mode::Output
-                } else {
-                    Mode::Input
-                })) {
+                let mode = if is_output { Mode::Output } else { Mode::Input };
+                let distance = 4 * u32::from(slot) + component;
+                match distance.checked_sub(self.program.clip_count(mode)) {
                     Some(cull) => (Location::Cull((cull / 4) as u16), cull % 4),
                     None => (Location::Clip(slot), component),
                 }
@@ -203,14 +208,14 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn barycentric_op(&mut self, op: IoOp) -> Result<(), Stop> {
-        self.each(|machine, lane| {
+        self.for_each_lane(|machine, lane| {
             let (mode, place) = match op {
-                IoOp::LoadBarycentric(it) => (it.mode, Place::Standard(it.place)),
-                IoOp::LoadBarycentricAtSample(it) => {
-                    (it.mode, machine.sample_place(lane, it.sample)?)
+                IoOp::LoadBarycentric(load) => (load.mode, Place::Standard(load.place)),
+                IoOp::LoadBarycentricAtSample(load) => {
+                    (load.mode, machine.sample_place(lane, load.sample)?)
                 }
-                IoOp::LoadBarycentricAtOffset(it) => {
-                    (it.mode, machine.offset_place(lane, it.offset)?)
+                IoOp::LoadBarycentricAtOffset(load) => {
+                    (load.mode, machine.offset_place(lane, load.offset)?)
                 }
                 _ => return Err(machine.unsupported()),
             };
@@ -218,39 +223,39 @@ impl Machine<'_, '_> {
                 .group
                 .raster
                 .barycentric(machine.index(lane), mode, place);
-            (0..)
-                .zip(weights)
-                .for_each(|(at, weight)| machine.set(lane, at, weight.into()));
+            for (component, weight) in (0..).zip(weights) {
+                machine.set(lane, component, weight.into());
+            }
             Ok(())
         })
     }
 
     pub(super) fn sample_place(&self, lane: u32, sample: Value) -> Result<Place, Stop> {
         let sample = self.defined(lane, sample)?;
-        let exists = sample < crate::SAMPLE_POSITIONS.len() as u64;
-        exists
-            .then_some(Place::Sample(sample as u32))
-            .ok_or_else(|| Stop::undefined("it interpolates at no sample"))
+        if sample >= crate::SAMPLE_POSITIONS.len() as u64 {
+            return Err(Stop::undefined("it interpolates at no sample"));
+        }
+        Ok(Place::Sample(sample as u32))
     }
 
     pub(super) fn offset_place(&self, lane: u32, offset: Value) -> Result<Place, Stop> {
-        let snap = |at: f32| {
-            self.device
-                .offset_steps
-                .map_or(at, |steps| (at * steps).trunc() / steps)
+        let Some(mut offset) = self.float_pair(lane, offset) else {
+            return Err(Stop::undefined("it interpolates at an undefined offset"));
         };
-        self.pair(lane, offset)
-            .map(|offset| Place::Offset(offset.map(snap)))
-            .ok_or_else(|| Stop::undefined("it interpolates at an undefined offset"))
+        if let Some(steps) = self.device.offset_steps {
+            offset = offset.map(|part| (part * steps).trunc() / steps);
+        }
+        Ok(Place::Offset(offset))
     }
 
-    fn pair(&self, lane: u32, value: Value) -> Option<[f32; 2]> {
+    fn float_pair(&self, lane: u32, value: Value) -> Option<[f32; 2]> {
         Some([
             self.float(lane, value, 0)? as f32,
             self.float(lane, value, 1)? as f32,
         ])
     }
 
+    /// The outputs that `owner` means in this lane.
     pub(super) fn outputs(&mut self, lane: u32, owner: Owner) -> &mut Outputs {
         let own = self.index(lane);
         match owner {
@@ -261,65 +266,63 @@ impl Machine<'_, '_> {
         }
     }
 
-    pub(super) fn input(
-        &mut self,
-        lane: u32,
-        owner: Owner,
-        field: Field,
-        scalar: Scalar,
-        role: Role,
-    ) -> Word {
-        match (owner, field.slot, self.program.stage()) {
-            (Owner::Vertex(vertex), ..) => self.fed(Some(vertex), field, scalar, role),
-            (
-                _,
-                Slot::Io {
-                    location: Location::BuiltIn(which),
-                    component,
-                    ..
-                },
-                _,
-            ) => self.system_value(lane, which, component.into(), scalar),
-            (Owner::Interpolated(weights), ..) => {
-                let values = [0, 1, 2].map(|vertex| self.fed(Some(vertex), field, scalar, role));
+    /// One scalar of an input.
+    fn input(&mut self, lane: u32, owner: Owner, field: Field, scalar: Scalar, role: Role) -> Word {
+        if let Owner::Vertex(vertex) = owner {
+            return self.vertex_input(vertex, field, scalar, role);
+        }
+        if let Slot::Io {
+            location: Location::BuiltIn(which),
+            component,
+            ..
+        } = field.slot
+        {
+            return self.system_value(lane, which, component.into(), scalar);
+        }
+        match (owner, self.program.stage()) {
+            (Owner::Interpolated(weights), _) => {
+                let values = [0, 1, 2].map(|vertex| self.vertex_input(vertex, field, scalar, role));
                 // Hardware that divides by w and multiplies again rounds even three equal values.
                 self.device
                     .alu
                     .rounded(scalar, interpolate(scalar, values, weights))
             }
-            (_, _, Stage::Vertex) => {
-                self.seeded_input(self.group.first + self.index(lane), field, scalar, role)
-            }
-            (Owner::Own, _, Stage::Fragment) => self.fed(Some(0), field, scalar, role),
-            _ => self.fed(None, field, scalar, role),
+            (_, Stage::Vertex) => self.seeded_input(self.vertex_number(lane), field, scalar, role),
+            // A flat input comes from the provoking vertex.
+            (Owner::Own, Stage::Fragment) => self.vertex_input(0, field, scalar, role),
+            _ => self.primitive_input(field, scalar, role),
         }
     }
 
-    /// An input of one vertex, or of the whole patch or primitive.
-    pub(super) fn fed(
-        &mut self,
-        vertex: Option<u32>,
-        field: Field,
-        scalar: Scalar,
-        role: Role,
-    ) -> Word {
-        let undefined = Word::UNDEFINED.field(0, scalar.bits());
-        match (&self.group.feed, vertex.map(|vertex| vertex as usize)) {
-            (Some(feed), Some(vertex)) => feed
-                .vertices
-                .get(vertex)
-                .map_or(undefined, |it| it.load(field, scalar)),
-            (Some(feed), None) => feed.whole.load(field, scalar),
-            (None, Some(vertex)) => match self.group.input_vertices.get(vertex) {
-                Some(&number) => self.seeded_input(number, field, scalar, role),
-                None => undefined,
-            },
-            (None, None) => {
-                self.seeded_input(WHOLE_INPUTS + self.group.primitive, field, scalar, role)
+    /// An input of one vertex of the patch or primitive.
+    fn vertex_input(&mut self, vertex: u32, field: Field, scalar: Scalar, role: Role) -> Word {
+        let word = match &self.group.inputs {
+            Some(inputs) => {
+                let outputs = inputs.vertices.get(vertex as usize);
+                outputs.map(|outputs| outputs.load(field, scalar))
             }
+            None => {
+                let number = self.group.input_vertices.get(vertex as usize).copied();
+                number.map(|number| self.seeded_input(number, field, scalar, role))
+            }
+        };
+        word.unwrap_or(Word::undefined_of_width(scalar.bits()))
+    }
+
+    /// An input of the whole patch or primitive.
+    pub(super) fn primitive_input(&mut self, field: Field, scalar: Scalar, role: Role) -> Word {
+        match &self.group.inputs {
+            Some(inputs) => inputs.whole.load(field, scalar),
+            None => self.seeded_input(
+                PER_PRIMITIVE_BASE + self.group.primitive,
+                field,
+                scalar,
+                role,
+            ),
         }
     }
 
+    /// An input that no stage has written: the caller or the seed gives it.
     pub(super) fn seeded_input(
         &mut self,
         vertex: u32,
@@ -341,7 +344,13 @@ impl Machine<'_, '_> {
     }
 }
 
-/// Where a component of a vertex lies in its [`Space::Input`].
-pub(crate) fn input_address(vertex: u32, component: u32) -> u64 {
-    16 * u64::from(vertex) + 4 * u64::from(component)
+/// Where in the pixel a declaration with these qualifiers is interpolated.
+pub(super) fn sampling_of(qualifiers: Qualifiers) -> Sampling {
+    if qualifiers.contains(Qualifiers::SAMPLE) {
+        Sampling::Sample
+    } else if qualifiers.contains(Qualifiers::CENTROID) {
+        Sampling::Centroid
+    } else {
+        Sampling::Pixel
+    }
 }

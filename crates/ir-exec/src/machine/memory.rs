@@ -4,146 +4,178 @@ use ir_core::intrinsics::{AtomicOp, BufferKind, MemoryOp, Scope, WriteMask};
 use ir_core::{AluOp, Scalar, Value};
 
 use super::Machine;
-use super::alu::Typed;
 use crate::inputs::seed::Role;
 use crate::inputs::world::{Space, stored_bits};
 use crate::{Binding, Stop, Word};
 
-/// An atomic's operation, data and comparand.
-pub(super) type Atomic = (AtomicOp, Option<Value>, Option<Value>);
+/// What an atomic does, wherever its memory is.
+#[derive(Clone, Copy)]
+pub(super) struct Atomic {
+    pub(super) op: AtomicOp,
+    data: Option<Value>,
+    compare: Option<Value>,
+}
+
+impl Atomic {
+    pub(super) fn new(op: AtomicOp, data: Option<Value>, compare: Option<Value>) -> Self {
+        Self { op, data, compare }
+    }
+}
+
+/// Where each component of a vector or a texel lies.
+#[derive(Clone, Copy)]
+pub(super) struct VectorAddresses {
+    pub(super) space: Space,
+    pub(super) addresses: [u64; 4],
+}
 
 /// The memory that an instruction names.
 #[derive(Clone, Copy)]
 enum Target {
     Fixed(Space),
+    /// The buffer that has this index, which may differ between lanes.
     Buffer(BufferKind, Value),
 }
 
 impl Machine<'_, '_> {
     /// Executes `op`, and says whether it waits for the other subgroups.
     pub(super) fn memory_op(&mut self, op: MemoryOp) -> Result<bool, Stop> {
-        use {MemoryOp::*, Target::Fixed};
+        use MemoryOp::*;
+        let ubo = |buffer| Target::Buffer(BufferKind::Uniform, buffer);
         let ssbo = |buffer| Target::Buffer(BufferKind::Storage, buffer);
-        let [shared, scratch, global, payload] =
-            [Space::Shared, Space::Scratch, Space::Global, Space::Payload].map(Fixed);
+        let shared = Target::Fixed(Space::Shared);
+        let scratch = Target::Fixed(Space::Scratch);
+        let global = Target::Fixed(Space::Global);
+        let payload = Target::Fixed(Space::Payload);
+        let push_constants = Target::Fixed(Space::PushConstants);
         match op {
-            LoadUbo(it) => self.load_at(Target::Buffer(BufferKind::Uniform, it.buffer), it.offset),
-            LoadSsbo(it) => self.load_at(ssbo(it.buffer), it.offset),
-            LoadShared(it) => self.load_at(shared, it.offset),
-            LoadScratch(it) => self.load_at(scratch, it.offset),
-            LoadGlobal(it) => self.load_at(global, it.address),
-            LoadTaskPayload(it) => self.load_at(payload, it.offset),
-            LoadPushConstant(it) => self.load_at(Fixed(Space::PushConstants), it.offset),
-            StoreSsbo(it) => self.store_at(ssbo(it.buffer), it.offset, it.value, it.mask),
-            StoreShared(it) => self.store_at(shared, it.offset, it.value, it.mask),
-            StoreScratch(it) => self.store_at(scratch, it.offset, it.value, it.mask),
-            StoreGlobal(it) => self.store_at(global, it.address, it.value, it.mask),
-            StoreTaskPayload(it) => self.store_at(payload, it.offset, it.value, it.mask),
-            SsboAtomic(it) => {
-                self.atomic_at(ssbo(it.buffer), it.offset, (it.op, it.data, it.compare))
+            LoadUbo(load) => self.load_at(ubo(load.buffer), load.offset)?,
+            LoadSsbo(load) => self.load_at(ssbo(load.buffer), load.offset)?,
+            LoadShared(load) => self.load_at(shared, load.offset)?,
+            LoadScratch(load) => self.load_at(scratch, load.offset)?,
+            LoadGlobal(load) => self.load_at(global, load.address)?,
+            LoadTaskPayload(load) => self.load_at(payload, load.offset)?,
+            LoadPushConstant(load) => self.load_at(push_constants, load.offset)?,
+            StoreSsbo(store) => {
+                self.store_at(ssbo(store.buffer), store.offset, store.value, store.mask)?
             }
-            SharedAtomic(it) => self.atomic_at(shared, it.offset, (it.op, it.data, it.compare)),
-            GlobalAtomic(it) => self.atomic_at(global, it.address, (it.op, it.data, it.compare)),
-            TaskPayloadAtomic(it) => {
-                self.atomic_at(payload, it.offset, (it.op, it.data, it.compare))
+            StoreShared(store) => self.store_at(shared, store.offset, store.value, store.mask)?,
+            StoreScratch(store) => self.store_at(scratch, store.offset, store.value, store.mask)?,
+            StoreGlobal(store) => self.store_at(global, store.address, store.value, store.mask)?,
+            StoreTaskPayload(store) => {
+                self.store_at(payload, store.offset, store.value, store.mask)?
             }
-            CounterAtomic(it) => self.atomic_at(
-                Fixed(Space::Counters(it.binding)),
-                it.offset,
-                (it.op, it.data, it.compare),
-            ),
-            LoadUniform(it) => self.set_each(|machine, lane, component| {
-                let Some(offset) = machine.word(lane, it.offset, 0).u32() else {
+            SsboAtomic(access) => {
+                let atomic = Atomic::new(access.op, access.data, access.compare);
+                self.atomic_at(ssbo(access.buffer), access.offset, atomic)?;
+            }
+            SharedAtomic(access) => {
+                let atomic = Atomic::new(access.op, access.data, access.compare);
+                self.atomic_at(shared, access.offset, atomic)?;
+            }
+            GlobalAtomic(access) => {
+                let atomic = Atomic::new(access.op, access.data, access.compare);
+                self.atomic_at(global, access.address, atomic)?;
+            }
+            TaskPayloadAtomic(access) => {
+                let atomic = Atomic::new(access.op, access.data, access.compare);
+                self.atomic_at(payload, access.offset, atomic)?;
+            }
+            CounterAtomic(access) => {
+                let atomic = Atomic::new(access.op, access.data, access.compare);
+                let counters = Target::Fixed(Space::Counters(access.binding));
+                self.atomic_at(counters, access.offset, atomic)?;
+            }
+            LoadUniform(load) => self.set_each(|machine, lane, component| {
+                let Some(offset) = machine.component_offset(lane, load.offset, component) else {
                     return Word::UNDEFINED;
                 };
-                let within = component * stored_bits(machine.scalar_of(machine.inst)) / 8;
-                let address = u64::from(it.base) + u64::from(offset) + u64::from(within);
+                let scalar = machine.scalar_of(machine.inst);
                 machine.read(
                     lane,
                     Space::UniformStorage,
-                    address,
-                    machine.scalar_of(machine.inst),
+                    u64::from(load.base) + offset,
+                    scalar,
                 )
-            }),
-            LoadConstantData(it) => self.set_each(|machine, lane, component| {
-                let scalar = machine.scalar_of(machine.inst);
-                let size = stored_bits(scalar) as usize / 8;
-                let start = machine
-                    .word(lane, it.offset, 0)
-                    .u32()
-                    .map(|at| at as usize + component as usize * size);
-                let bytes = start.and_then(|start| {
-                    machine
-                        .shader
-                        .storage
-                        .constant_data
-                        .get(start..start + size)
-                });
-                let bits = bytes.map(|bytes| {
-                    bytes
-                        .iter()
-                        .rev()
-                        .fold(0, |bits, &byte| bits << 8 | u64::from(byte))
-                });
-                bits.map(|bits| {
-                    if scalar == Scalar::Bool {
-                        (bits != 0).into()
-                    } else {
-                        bits
-                    }
+            })?,
+            LoadConstantData(load) => self.set_each(|machine, lane, component| {
+                let offset = machine.component_offset(lane, load.offset, component);
+                offset
+                    .and_then(|offset| machine.constant_data(offset))
+                    .into()
+            })?,
+            GetBufferSize(query) => self.set_each(|machine, lane, _| {
+                machine.word(lane, query.buffer, 0).map(|index| {
+                    let space = machine.buffer_space(BufferKind::Storage, index as u32);
+                    machine.device.world.buffer_size(space).into()
                 })
-                .into()
-            }),
-            GetBufferSize(it) => self.set_each(|machine, lane, _| {
-                machine.word(lane, it.buffer, 0).map(|index| {
-                    machine
-                        .device
-                        .world
-                        .buffer_size(machine.buffer_space(BufferKind::Storage, index as u32))
-                        .into()
+            })?,
+            VulkanResourceIndex(resource) => self.set_each(|machine, lane, _| {
+                machine.word(lane, resource.element, 0).map(|element| {
+                    let binding = Binding {
+                        set: resource.set,
+                        binding: resource.binding,
+                        element: element as u32,
+                    };
+                    machine.device.world.descriptor(binding).into()
                 })
-            }),
-            VulkanResourceIndex(it) => self.set_each(|machine, lane, _| {
-                let binding = |element| Binding {
-                    set: it.set,
-                    binding: it.binding,
-                    element: element as u32,
-                };
-                machine
-                    .word(lane, it.element, 0)
-                    .map(|element| machine.device.world.descriptor(binding(element)).into())
-            }),
-            VulkanResourceReindex(it) => self.set_each(|machine, lane, _| {
-                let [buffer, delta] =
-                    [it.buffer, it.delta].map(|src| machine.word(lane, src, 0).bits());
+            })?,
+            VulkanResourceReindex(reindex) => self.set_each(|machine, lane, _| {
+                let buffer = machine.word(lane, reindex.buffer, 0).bits();
+                let delta = machine.word(lane, reindex.delta, 0).bits();
                 buffer
                     .zip(delta)
                     .map(|(buffer, delta)| buffer.wrapping_add(delta))
                     .into()
-            }),
-            Barrier(it) => return Ok(it.execution >= Scope::Workgroup),
-            _ => Err(self.unsupported()),
+            })?,
+            // The lanes of a subgroup are in lockstep, and every write is visible at once.
+            Barrier(barrier) => return Ok(barrier.execution >= Scope::Workgroup),
+            _ => return Err(self.unsupported()),
         }
-        .map(|()| false)
+        Ok(false)
     }
 
+    /// The byte offset of one component of the result, which starts at `offset`.
+    fn component_offset(&self, lane: u32, offset: Value, component: u32) -> Option<u64> {
+        let start = self.word(lane, offset, 0).u32()?;
+        let bytes = stored_bits(self.scalar_of(self.inst)) / 8;
+        Some(u64::from(start) + u64::from(component * bytes))
+    }
+
+    /// The scalar of the result's type at `offset` in the shader's constant data, if it is in bounds.
+    fn constant_data(&self, offset: u64) -> Option<u64> {
+        let scalar = self.scalar_of(self.inst);
+        let size = stored_bits(scalar) as usize / 8;
+        let rest = self.shader.storage.constant_data.get(offset as usize..)?;
+        let mut bytes = [0; 8];
+        bytes[..size].copy_from_slice(rest.get(..size)?);
+        let bits = u64::from_le_bytes(bytes);
+        Some(if scalar == Scalar::Bool {
+            (bits != 0).into()
+        } else {
+            bits
+        })
+    }
+
+    /// The buffer that an index reaches. The index is a descriptor's number, or one that the model
+    /// knows, or else only a driver can say which binding it means.
     pub(super) fn buffer_space(&self, kind: BufferKind, index: u32) -> Space {
         let by_model = || {
-            self.device
-                .model
-                .as_ref()?
-                .buffer(self.program.stage(), kind, index)
+            let model = self.device.model.as_ref()?;
+            model.buffer(self.program.stage(), kind, index)
         };
-        self.device
-            .world
-            .binding(index)
-            .or_else(by_model)
-            .map_or(Space::Numbered(kind, index), Space::Buffer)
+        match self.device.world.binding(index).or_else(by_model) {
+            Some(binding) => Space::Buffer(binding),
+            None => Space::Numbered(kind, index),
+        }
     }
 
     pub(super) fn read(&mut self, lane: u32, space: Space, address: u64, scalar: Scalar) -> Word {
         match space {
-            Space::Scratch => self.sub.scratch.read(lane, address, stored_bits(scalar)),
+            Space::Scratch => self
+                .subgroup
+                .scratch
+                .read(lane, address, stored_bits(scalar)),
             _ => self.device.read(space, address, scalar, Role::Plain),
         }
     }
@@ -156,13 +188,12 @@ impl Machine<'_, '_> {
         scalar: Scalar,
         word: Word,
     ) -> Result<(), Stop> {
-        match space {
-            Space::Scratch => self
-                .sub
+        if space == Space::Scratch {
+            self.subgroup
                 .scratch
-                .write(lane, address, stored_bits(scalar), word),
-            _ if self.is_helper(lane) => {}
-            _ => self.device.write(space, address, scalar, word)?,
+                .write(lane, address, stored_bits(scalar), word);
+        } else if !self.is_helper(lane) {
+            self.device.write(space, address, scalar, word)?;
         }
         Ok(())
     }
@@ -174,30 +205,25 @@ impl Machine<'_, '_> {
         target: Target,
         offset: Value,
         scalar: Scalar,
-    ) -> Result<(Space, [u64; 4]), Stop> {
+    ) -> Result<VectorAddresses, Stop> {
         let space = match target {
             Target::Fixed(space) => space,
             Target::Buffer(kind, index) => {
                 self.buffer_space(kind, self.defined(lane, index)? as u32)
             }
         };
-        let (start, size) = (
-            self.defined(lane, offset)?,
-            u64::from(stored_bits(scalar) / 8),
-        );
-        Ok((
-            space,
-            [0, 1, 2, 3].map(|component| start.wrapping_add(component * size)),
-        ))
+        let start = self.defined(lane, offset)?;
+        let size = u64::from(stored_bits(scalar) / 8);
+        let addresses = [0, 1, 2, 3].map(|component| start.wrapping_add(component * size));
+        Ok(VectorAddresses { space, addresses })
     }
 
     fn load_at(&mut self, target: Target, offset: Value) -> Result<(), Stop> {
-        let (scalar, count) = (
-            self.scalar_of(self.inst),
-            self.shader.ty(self.inst).components(),
-        );
-        self.each(|machine, lane| {
-            let (space, addresses) = machine.locate(lane, target, offset, scalar)?;
+        let scalar = self.scalar_of(self.inst);
+        let count = self.shader.ty(self.inst).components();
+        self.for_each_lane(|machine, lane| {
+            let VectorAddresses { space, addresses } =
+                machine.locate(lane, target, offset, scalar)?;
             for (component, address) in (0..count).zip(addresses) {
                 let word = machine.read(lane, space, address, scalar);
                 machine.set(lane, component, word);
@@ -213,48 +239,49 @@ impl Machine<'_, '_> {
         value: Value,
         mask: WriteMask,
     ) -> Result<(), Stop> {
-        let (scalar, count) = (self.scalar_of(value), self.shader.ty(value).components());
-        self.each(|machine, lane| {
-            let (space, addresses) = machine.locate(lane, target, offset, scalar)?;
-            for (component, address) in (0..count)
-                .zip(addresses)
-                .filter(|&(at, _)| mask.contains(at))
-            {
-                machine.write(
-                    lane,
-                    space,
-                    address,
-                    scalar,
-                    machine.word(lane, value, component),
-                )?;
+        let scalar = self.scalar_of(value);
+        let count = self.shader.ty(value).components();
+        self.for_each_lane(|machine, lane| {
+            let VectorAddresses { space, addresses } =
+                machine.locate(lane, target, offset, scalar)?;
+            for (component, address) in (0..count).zip(addresses) {
+                if mask.contains(component) {
+                    let word = machine.word(lane, value, component);
+                    machine.write(lane, space, address, scalar, word)?;
+                }
             }
             Ok(())
         })
     }
 
     fn atomic_at(&mut self, target: Target, offset: Value, atomic: Atomic) -> Result<(), Stop> {
-        let scalar = self.scalar_of(atomic.1.unwrap_or(self.inst.value()));
-        self.each(|machine, lane| {
-            let (space, addresses) = machine.locate(lane, target, offset, scalar)?;
-            machine.atomic(lane, space, addresses, atomic)
+        let scalar = self.scalar_of(self.typed_like(atomic));
+        self.for_each_lane(|machine, lane| {
+            let vector = machine.locate(lane, target, offset, scalar)?;
+            machine.atomic(lane, vector, atomic)
         })
     }
 
-    /// An atomic on the components at these addresses.
+    /// A value of the type that `atomic` works on. A store has no result, and a load has no data.
+    fn typed_like(&self, atomic: Atomic) -> Value {
+        atomic.data.unwrap_or(self.inst.value())
+    }
+
+    /// Does an atomic on each component of `vector`.
     pub(super) fn atomic(
         &mut self,
         lane: u32,
-        space: Space,
-        addresses: [u64; 4],
+        vector: VectorAddresses,
         atomic: Atomic,
     ) -> Result<(), Stop> {
-        let operand = atomic.1.unwrap_or(self.inst.value());
+        let operand = self.typed_like(atomic);
         let scalar = self.scalar_of(operand);
-        for (component, address) in (0..self.shader.ty(operand).components()).zip(addresses) {
-            let old = self.read(lane, space, address, scalar);
+        for (component, address) in (0..self.shader.ty(operand).components()).zip(vector.addresses)
+        {
+            let old = self.read(lane, vector.space, address, scalar);
             let new = self.atomic_step(lane, component, atomic, old);
-            if atomic.0 != AtomicOp::Load {
-                self.write(lane, space, address, scalar, new)?;
+            if atomic.op != AtomicOp::Load {
+                self.write(lane, vector.space, address, scalar, new)?;
             }
         }
         Ok(())
@@ -265,32 +292,26 @@ impl Machine<'_, '_> {
         &mut self,
         lane: u32,
         component: u32,
-        (op, data, compare): Atomic,
+        atomic: Atomic,
         old: Word,
     ) -> Word {
-        self.set(
-            lane,
-            component,
-            if self.is_helper(lane) {
-                Word::UNDEFINED
-            } else {
-                old
-            },
-        );
-        let scalar = self.scalar_of(data.unwrap_or(self.inst.value()));
-        let typed = |word| Typed { scalar, word };
-        let operand =
-            |src: Option<Value>| src.map_or(Word::new(1), |src| self.word(lane, src, component));
-        let (data, alu) = (operand(data), self.device.alu);
-        let op = match op {
+        let result = if self.is_helper(lane) {
+            Word::UNDEFINED
+        } else {
+            old
+        };
+        self.set(lane, component, result);
+        let scalar = self.scalar_of(self.typed_like(atomic));
+        let alu = self.device.alu;
+        let operand = |value| self.word(lane, value, component);
+        // An increment and a decrement have no data.
+        let data = atomic.data.map_or(Word::new(1), operand);
+        let op = match atomic.op {
             AtomicOp::Store | AtomicOp::Exchange => return data,
             AtomicOp::CompareSwap => {
-                let equal = alu.scalar(
-                    AluOp::IEq,
-                    Scalar::Bool,
-                    &[old, operand(compare)].map(typed),
-                );
-                return alu.scalar(AluOp::Select, scalar, &[equal, data, old].map(typed));
+                let expected = atomic.compare.map_or(Word::UNDEFINED, operand);
+                let is_equal = alu.compare(AluOp::IEq, scalar, [old, expected]);
+                return alu.same_type(AluOp::Select, scalar, [is_equal, data, old]);
             }
             AtomicOp::Increment | AtomicOp::Add => AluOp::IAdd,
             AtomicOp::Decrement | AtomicOp::Sub => AluOp::ISub,
@@ -306,6 +327,6 @@ impl Machine<'_, '_> {
             AtomicOp::FMax => AluOp::FMax,
             _ => return old,
         };
-        alu.scalar(op, scalar, &[old, data].map(typed))
+        alu.same_type(op, scalar, [old, data])
     }
 }

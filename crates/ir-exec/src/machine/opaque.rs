@@ -14,8 +14,11 @@ use crate::{Stop, Word};
 
 impl Machine<'_, '_> {
     pub(super) fn opaque(&mut self, decl: &OpaqueDecl) -> Result<(), Stop> {
-        let (shader, inst, effects) = (self.shader, self.inst, decl.effects);
-        let (name, set) = (shader.name(decl.mnemonic), shader.name(decl.set));
+        let shader = self.shader;
+        let inst = self.inst;
+        let effects = decl.effects;
+        let name = shader.name(decl.mnemonic);
+        let set = shader.name(decl.set);
         if set.starts_with("NonSemantic.") || name.ends_with("InvocationInterlockEXT") {
             // Invocations never overlap in time here, so an interlock has nothing to order.
             return Ok(());
@@ -31,15 +34,16 @@ impl Machine<'_, '_> {
         if !is_function {
             return Err(self.unsupported());
         }
-        let literals = decl
+        // The instruction's number and its literal operands say which function it is.
+        let operands = decl
             .operands
             .iter()
             .take_while(|&&operand| operand != OpaqueOperand::Note);
-        let literals: Vec<_> = literals
-            .filter(|it| matches!(it, OpaqueOperand::Word(_)))
+        let literals: Vec<_> = operands
+            .filter(|operand| matches!(operand, OpaqueOperand::Word(_)))
             .collect();
-        self.set_each(|machine, lane, at| {
-            let number = machine.digest(lane, (set, decl.number, &literals, at), 0);
+        self.set_each(|machine, lane, component| {
+            let number = machine.digest(lane, (set, decl.number, &literals, component), 0);
             number.map_or(Word::UNDEFINED, |number| machine.arbitrary(number))
         })
     }
@@ -53,48 +57,57 @@ impl Machine<'_, '_> {
             .ok_or_else(|| self.unsupported())?;
         let query = self.deref(query)?;
         match action {
-            "InitializeKHR" => self.each(|machine, lane| {
+            // The query variable keeps a digest of the ray, which is all sources but the variable.
+            "InitializeKHR" => self.for_each_lane(|machine, lane| {
                 let ray = machine.digest(lane, action, 1);
                 machine.words = vec![ray.map(f64::to_bits).into()];
                 machine.store(lane, query, WriteMask::ALL)
             }),
-            "ProceedKHR" => self.set_each(|_, _, _| false.into()),
+            "ProceedKHR" => self.set_all(false.into()),
             "TerminateKHR" => Ok(()),
-            _ if action.starts_with("Get") && self.shader.ty(self.inst).is_numeric() => {
-                self.each(|machine, lane| {
+            _ if action.starts_with("Get") && self.shader.ty(self.inst).is_numeric() => self
+                .for_each_lane(|machine, lane| {
                     machine.load(lane, query, None)?;
                     let ray = machine.words.first().and_then(|ray| ray.float(Scalar::F64));
-                    for at in 0..machine.program.plans[machine.inst].cells {
-                        let number = ray.zip(machine.digest(lane, (action, at), 1));
-                        let word = number.map_or(Word::UNDEFINED, |(ray, own)| match action {
-                            "GetIntersectionTypeKHR" => (libm::sin(ray) > 0.0).into(),
-                            _ => machine.arbitrary(0.5 + 0.4 * libm::sin(ray + own)),
-                        });
-                        machine.set(lane, at, word);
+                    for component in 0..machine.program.plans[machine.inst].cells {
+                        let word =
+                            ray.and_then(|ray| machine.ray_answer(lane, action, component, ray));
+                        machine.set(lane, component, word.unwrap_or(Word::UNDEFINED));
                     }
                     Ok(())
-                })
-            }
+                }),
             _ => Err(self.unsupported()),
         }
+    }
+
+    /// One component of what the query `action` finds along the ray that has this digest.
+    fn ray_answer(&self, lane: u32, action: &str, component: u32, ray: f64) -> Option<Word> {
+        let question = self.digest(lane, (action, component), 1)?;
+        Some(match action {
+            // About half of all rays hit.
+            "GetIntersectionTypeKHR" => (libm::sin(ray) > 0.0).into(),
+            _ => self.arbitrary(0.5 + 0.4 * libm::sin(ray + question)),
+        })
     }
 
     /// A number that depends on `key` and on the sources from `first` on, if they are defined. It is
     /// smooth in the floats, so that a change to one stands out from rounding.
     fn digest(&self, lane: u32, key: impl Hash, first: usize) -> Option<f64> {
         let seed = self.device.world.seed;
-        let (mut mixed, mut sum) = (seed.bits(key), 0.0);
+        let mut mixed = seed.bits(key);
+        let mut sum = 0.0;
         for src in self.shader.srcs(self.inst).skip(first) {
             let scalar = self.scalar_of(src);
             for word in self.get(lane, src) {
                 let bits = word.bits()?;
-                mixed = seed.bits((mixed, if scalar.is_float() { 0 } else { bits }));
-                let factor = if scalar.is_float() {
-                    scalar.float_value(bits)
+                // A float is a term of the sum. An integer changes the weights.
+                if scalar.is_float() {
+                    mixed = seed.bits((mixed, 0u64));
+                    sum += (1.0 + seed.unit(mixed)) * scalar.float_value(bits);
                 } else {
-                    1.0
-                };
-                sum += (1.0 + seed.unit(mixed)) * factor;
+                    mixed = seed.bits((mixed, bits));
+                    sum += 1.0 + seed.unit(mixed);
+                }
             }
         }
         Some(sum + seed.unit(mixed))
@@ -102,13 +115,13 @@ impl Machine<'_, '_> {
 
     /// A scalar of the result's type that depends on `number`.
     fn arbitrary(&self, number: f64) -> Word {
-        match self.scalar_of(self.inst) {
-            scalar if scalar.is_float() => Word::from_float(scalar, number),
-            scalar => self
-                .device
-                .world
-                .seed
-                .value((number * 64.0) as i64, scalar, Role::Plain),
+        // An integer result ignores changes much smaller than one part in this many.
+        const RESOLUTION: f64 = 64.0;
+        let scalar = self.scalar_of(self.inst);
+        if scalar.is_float() {
+            return Word::from_float(scalar, number);
         }
+        let key = (number * RESOLUTION) as i64;
+        self.device.world.seed.value(key, scalar, Role::Plain)
     }
 }

@@ -1,92 +1,123 @@
-//! What only fragment, geometry, task or mesh shaders do.
+//! System values and pipeline state, and what only fragment, geometry, task or mesh shaders do.
 
 use ir_core::intrinsics::{Axis, BlendPart, Detail, StageOp};
 use ir_core::{AluOp, ExecModeKind, Scalar, Value};
 
 use super::Machine;
-use super::alu::Typed;
-use super::group::Emitted;
+use super::group::{Emitted, MeshSize, STREAMS};
+use super::raster::{QUAD_LANES, quad_start};
 use crate::{Stop, Word};
+
+/// What becomes of an invocation whose fragment is dropped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum AfterDrop {
+    Ends,
+    RunsAsHelper,
+}
 
 impl Machine<'_, '_> {
     pub(super) fn stage_op(&mut self, op: StageOp) -> Result<(), Stop> {
-        let (scalar, seed) = (self.scalar_of(self.inst), self.device.world.seed);
-        let state = |name: &str, at: u32| seed.unit((name, at)) as f32;
+        let scalar = self.scalar_of(self.inst);
         match op {
-            StageOp::LoadSystemValue(it) => {
-                self.set_each(|m, lane, at| m.system_value(lane, it.which, at, scalar))
-            }
-            StageOp::LoadVertexIdZeroBased(_) => {
-                self.set_each(|m, lane, _| (m.group.first + m.index(lane)).into())
-            }
-            StageOp::LoadUserClipPlane(it) => self.set_each(|_, _, at| {
-                (2.0 * state("plane", it.plane.wrapping_mul(4) | at) - 1.0).into()
+            StageOp::LoadSystemValue(load) => self.set_each(|machine, lane, component| {
+                machine.system_value(lane, load.which, component, scalar)
             }),
-            StageOp::LoadAlphaReference(_) => self.set_each(|_, _, _| state("alpha", 0).into()),
-            StageOp::LoadBlendConstant(it) => {
-                let byte = |at| (state("blend", at) * 255.0).round() as u8;
-                let word = match it.part {
-                    BlendPart::Rgba8 => u32::from_le_bytes([0, 1, 2, 3].map(byte)).into(),
-                    BlendPart::Aaaa8 => u32::from_le_bytes([byte(3); 4]).into(),
-                    part => Word::from_float(scalar, state("blend", part as u32).into()),
-                };
-                self.set_each(|_, _, _| word)
+            StageOp::LoadVertexIdZeroBased(_) => {
+                self.set_each(|machine, lane, _| machine.vertex_number(lane).into())
+            }
+            StageOp::LoadUserClipPlane(load) => self.set_each(|machine, _, component| {
+                let unit = machine.pipeline_state("plane", load.plane.wrapping_mul(4) | component);
+                (2.0 * unit - 1.0).into()
+            }),
+            StageOp::LoadAlphaReference(_) => self.set_all(self.pipeline_state("alpha", 0).into()),
+            StageOp::LoadBlendConstant(load) => {
+                self.set_all(self.blend_constant(load.part, scalar))
             }
             // No two programs take the same time, so nothing that depends on it can be compared.
-            StageOp::ShaderClock(_) => self.set_each(|_, _, _| Word::UNDEFINED),
-            StageOp::Discard(_) => self.drop_fragments(None, true),
-            StageOp::DiscardIf(it) => self.drop_fragments(Some(it.condition), true),
-            StageOp::Demote(_) => self.drop_fragments(None, false),
-            StageOp::DemoteIf(it) => self.drop_fragments(Some(it.condition), false),
-            StageOp::IsHelper(_) => self.set_each(|m, lane, _| m.is_helper(lane).into()),
-            StageOp::Derivative(it) => {
-                self.set_each(|m, lane, at| m.derivative(lane, it.value, at, it.axis, it.detail))
+            StageOp::ShaderClock(_) => self.set_all(Word::UNDEFINED),
+            StageOp::Discard(_) => self.drop_fragments(None, AfterDrop::Ends),
+            StageOp::DiscardIf(discard) => {
+                self.drop_fragments(Some(discard.condition), AfterDrop::Ends)
             }
-            StageOp::EmitVertex(it) => self.each(|m, lane| m.emit(lane, it.stream, None)),
-            StageOp::EmitVertexWithCounter(it) => {
-                self.each(|m, lane| m.emit(lane, it.stream, Some(it.count)))
+            StageOp::Demote(_) => self.drop_fragments(None, AfterDrop::RunsAsHelper),
+            StageOp::DemoteIf(demote) => {
+                self.drop_fragments(Some(demote.condition), AfterDrop::RunsAsHelper)
             }
-            StageOp::EndPrimitive(it) => self.each(|m, _| {
-                m.end_primitive(it.stream);
+            StageOp::IsHelper(_) => {
+                self.set_each(|machine, lane, _| machine.is_helper(lane).into())
+            }
+            StageOp::Derivative(of) => self.set_each(|machine, lane, component| {
+                machine.derivative(lane, of.value, component, of.axis, of.detail)
+            }),
+            StageOp::EmitVertex(emit) => {
+                self.for_each_lane(|machine, lane| machine.emit(lane, emit.stream))
+            }
+            StageOp::EmitVertexWithCounter(emit) => self.for_each_lane(|machine, lane| {
+                machine.check_count(lane, emit.stream, emit.count)?;
+                machine.emit(lane, emit.stream)
+            }),
+            StageOp::EndPrimitive(end) => {
+                self.end_primitive(end.stream);
+                Ok(())
+            }
+            StageOp::EndPrimitiveWithCounter(end) => self.for_each_lane(|machine, lane| {
+                machine.end_primitive(end.stream);
+                machine.check_count(lane, end.stream, end.count)
+            }),
+            StageOp::SetVertexCount(set) => {
+                self.for_each_lane(|machine, lane| machine.check_count(lane, set.stream, set.count))
+            }
+            // For these two, only the first invocation's arguments count.
+            StageOp::SetMeshOutputs(set) => self.for_each_lane(|machine, lane| {
+                if machine.index(lane) == 0 {
+                    machine.group.mesh_size = MeshSize {
+                        vertices: machine.defined(lane, set.vertices)? as u32,
+                        primitives: machine.defined(lane, set.primitives)? as u32,
+                    };
+                }
                 Ok(())
             }),
-            StageOp::EndPrimitiveWithCounter(it) => self.each(|m, lane| {
-                m.end_primitive(it.stream);
-                m.check_count(lane, it.stream, it.count)
-            }),
-            StageOp::SetVertexCount(it) => {
-                self.each(|m, lane| m.check_count(lane, it.stream, it.count))
-            }
-            StageOp::SetMeshOutputs(it) => self.each(|m, lane| {
-                if m.index(lane) == 0 {
-                    m.group.mesh_size = [
-                        m.defined(lane, it.vertices)? as u32,
-                        m.defined(lane, it.primitives)? as u32,
+            StageOp::EmitMeshTasks(emit) => self.for_each_lane(|machine, lane| {
+                if machine.index(lane) == 0 {
+                    machine.group.launch = [
+                        machine.defined(lane, emit.x)? as u32,
+                        machine.defined(lane, emit.y)? as u32,
+                        machine.defined(lane, emit.z)? as u32,
                     ];
                 }
-                Ok(())
-            }),
-            StageOp::EmitMeshTasks(it) => self.each(|m, lane| {
-                if m.index(lane) == 0 {
-                    m.group.launch = [
-                        m.defined(lane, it.x)?,
-                        m.defined(lane, it.y)?,
-                        m.defined(lane, it.z)?,
-                    ]
-                    .map(|n| n as u32);
-                }
-                m.kill(1 << lane);
+                machine.terminate(lane);
                 Ok(())
             }),
             _ => Err(self.unsupported()),
         }
     }
 
-    fn drop_fragments(&mut self, condition: Option<Value>, ends: bool) -> Result<(), Stop> {
-        self.each(|machine, lane| {
-            if condition.map_or(Ok(1), |condition| machine.defined(lane, condition))? != 0 {
-                machine.demote(lane);
-                machine.kill(u64::from(ends) << lane);
+    /// A seeded number from 0 to 1, for state that the application sets.
+    fn pipeline_state(&self, name: &str, index: u32) -> f32 {
+        self.device.world.seed.unit((name, index)) as f32
+    }
+
+    fn blend_constant(&self, part: BlendPart, scalar: Scalar) -> Word {
+        let byte = |channel| (self.pipeline_state("blend", channel) * 255.0).round() as u8;
+        match part {
+            BlendPart::Rgba8 => u32::from_le_bytes([0, 1, 2, 3].map(byte)).into(),
+            BlendPart::Aaaa8 => u32::from_le_bytes([byte(3); 4]).into(),
+            channel => {
+                Word::from_float(scalar, self.pipeline_state("blend", channel as u32).into())
+            }
+        }
+    }
+
+    fn drop_fragments(&mut self, condition: Option<Value>, after: AfterDrop) -> Result<(), Stop> {
+        self.for_each_lane(|machine, lane| {
+            if let Some(condition) = condition
+                && machine.defined(lane, condition)? == 0
+            {
+                return Ok(());
+            }
+            machine.demote(lane);
+            if after == AfterDrop::Ends {
+                machine.terminate(lane);
             }
             Ok(())
         })
@@ -95,7 +126,7 @@ impl Machine<'_, '_> {
     pub(super) fn demote(&mut self, lane: u32) {
         if !self.is_helper(lane) {
             self.group.discarded.push(self.index(lane));
-            self.sub.helpers |= 1 << lane;
+            self.subgroup.helpers |= 1 << lane;
         }
     }
 
@@ -108,59 +139,53 @@ impl Machine<'_, '_> {
         axis: Axis,
         detail: Detail,
     ) -> Word {
-        if self.sub.active >> (lane & !3) & 0xf != 0xf {
+        // The bit of a lane's number that steps along each axis.
+        const X_BIT: u32 = 1;
+        const Y_BIT: u32 = 2;
+        let quad = quad_start(lane);
+        if !(quad..quad + QUAD_LANES).all(|lane| self.is_active(lane)) {
             return Word::UNDEFINED;
         }
         let scalar = self.scalar_of(value);
-        let apply = |op, words: [Word; 2]| {
-            self.device
-                .alu
-                .scalar(op, scalar, &words.map(|word| Typed { scalar, word }))
-        };
-        let base = if detail == Detail::Coarse {
-            lane & !3
-        } else {
-            lane
-        };
-        let along = |bit: u32| {
-            apply(
-                AluOp::FSub,
-                [base | bit, base & !bit].map(|lane| self.word(lane, value, component)),
-            )
+        let alu = self.device.alu;
+        // A coarse derivative is that of the quad's first row or column, and a fine one of the lane's.
+        let base = if detail == Detail::Coarse { quad } else { lane };
+        let difference = |bit: u32| {
+            let after = self.word(base | bit, value, component);
+            let before = self.word(base & !bit, value, component);
+            alu.same_type(AluOp::FSub, scalar, [after, before])
         };
         match axis {
-            Axis::X => along(1),
-            Axis::Y => along(2),
-            _ => apply(
-                AluOp::FAdd,
-                [1, 2].map(|bit| apply(AluOp::FAbs, [along(bit); 2])),
-            ),
+            Axis::X => difference(X_BIT),
+            Axis::Y => difference(Y_BIT),
+            // `fwidth`.
+            _ => {
+                let magnitude = |bit| alu.same_type(AluOp::FAbs, scalar, [difference(bit)]);
+                alu.same_type(AluOp::FAdd, scalar, [magnitude(X_BIT), magnitude(Y_BIT)])
+            }
         }
     }
 
-    fn emit(&mut self, lane: u32, stream: u32, count: Option<Value>) -> Result<(), Stop> {
-        count.map_or(Ok(()), |count| self.check_count(lane, stream, count))?;
-        let most = self
+    fn emit(&mut self, lane: u32, stream: u32) -> Result<(), Stop> {
+        let declared = self
             .program
             .entry
-            .mode_number(ExecModeKind::OUTPUT_VERTICES)
-            .unwrap_or(u32::MAX);
-        if self.group.emitted.len() >= most as usize {
+            .mode_number(ExecModeKind::OUTPUT_VERTICES);
+        if declared.is_some_and(|most| self.group.emitted.len() >= most as usize) {
             return Err(Stop::undefined("it emits more vertices than it declares"));
         }
         self.emit_vertex(lane, stream);
         Ok(())
     }
 
+    /// Makes a vertex of the lane's outputs, which are undefined afterwards. Returns its number.
     pub(super) fn emit_vertex(&mut self, lane: u32, stream: u32) -> u32 {
-        let mut outputs = self
-            .group
-            .vertices
-            .remove(&self.index(lane))
-            .unwrap_or_default();
-        outputs.show_only(|_, own| u32::from(own) == stream);
-        let starts_strip =
-            !std::mem::replace(&mut self.group.open_strips[stream as usize % 4], true);
+        let index = self.index(lane);
+        let mut outputs = self.group.vertices.remove(&index).unwrap_or_default();
+        outputs.show_only(|_, output_stream| u32::from(output_stream) == stream);
+        let is_open = &mut self.group.open_strips[stream as usize % STREAMS];
+        let starts_strip = !*is_open;
+        *is_open = true;
         self.group.emitted.push(Emitted {
             stream,
             starts_strip,
@@ -170,21 +195,18 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn end_primitive(&mut self, stream: u32) {
-        self.group.open_strips[stream as usize % 4] = false;
+        self.group.open_strips[stream as usize % STREAMS] = false;
     }
 
+    /// Checks the count of vertices that lowered code keeps against the vertices that it has emitted.
     fn check_count(&self, lane: u32, stream: u32, count: Value) -> Result<(), Stop> {
-        let emitted = self
-            .group
-            .emitted
-            .iter()
-            .filter(|vertex| vertex.stream == stream)
-            .count();
-        match Scalar::U32.mask() & self.defined(lane, count)? {
-            count if count == emitted as u64 => Ok(()),
-            count => Err(Stop::fault(format!(
+        let emitted = self.group.emitted_count(stream);
+        let count = self.defined(lane, count)? as u32;
+        if count != emitted {
+            return Err(Stop::fault(format!(
                 "it counts {count} vertices in stream {stream}, which has {emitted}"
-            ))),
+            )));
         }
+        Ok(())
     }
 }

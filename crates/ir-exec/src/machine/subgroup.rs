@@ -5,133 +5,145 @@ use ir_core::intrinsics::{
 };
 use ir_core::{AluOp, Scalar, Value};
 
-use super::alu::Typed;
+use super::raster::{QUAD_LANES, quad_start};
 use super::{Lanes, Machine, Mask};
 use crate::{Stop, Word};
 
 impl Machine<'_, '_> {
     pub(super) fn subgroup_op(&mut self, op: SubgroupOp) -> Result<(), Stop> {
-        use SubgroupOp::*;
-        let (active, width) = (self.sub.active, self.scalar_of(self.inst).bits());
+        let active = self.subgroup.active;
         let first = active.trailing_zeros();
-        let number = |m: &Self, lane, value| m.word(lane, value, 0).u32();
         match op {
-            Elect(_) => self.set_each(|_, lane, _| (lane == first).into()),
-            FirstInvocation(_) => self.set_each(|_, _, _| first.into()),
-            Vote(it) => {
-                let answer = self.vote(it.value, it.kind);
-                self.set_each(|_, _, _| answer)
+            SubgroupOp::Elect(_) => self.set_each(|_, lane, _| (lane == first).into()),
+            SubgroupOp::FirstInvocation(_) => self.set_all(first.into()),
+            SubgroupOp::Vote(vote) => self.set_all(self.vote(vote.value, vote.kind)),
+            SubgroupOp::Ballot(ballot) => {
+                let mut bits = Word::ZERO;
+                for lane in Lanes(active) {
+                    bits = bits.with_field(lane, 1, self.word(lane, ballot.condition, 0));
+                }
+                let width = self.scalar_of(self.inst).bits();
+                self.set_each(|_, _, component| bits.field(component * width, width))
             }
-            Ballot(it) => {
-                let add =
-                    |all: Word, lane| all.with_field(lane, 1, self.word(lane, it.condition, 0));
-                let ballot = Lanes(active).fold(Word::ZERO, add);
-                self.set_each(|_, _, at| ballot.field(at * width, width))
-            }
-            InverseBallot(it) => {
-                self.set_each(|m, lane, _| m.ballot(lane, it.ballot).field(lane, 1))
-            }
-            BallotBitExtract(it) => self.set_each(|m, lane, _| {
-                let bit = number(m, lane, it.lane).filter(|&bit| bit < m.device.subgroup_size);
-                bit.map_or(Word::UNDEFINED, |bit| {
-                    m.ballot(lane, it.ballot).field(bit, 1)
-                })
-            }),
-            BallotBitCount(it) => self.set_each(|m, lane, _| {
-                let counted = m.ballot(lane, it.ballot).field(0, scanned(it.scan, lane));
+            SubgroupOp::InverseBallot(inverse) => self
+                .set_each(|machine, lane, _| machine.ballot(lane, inverse.ballot).field(lane, 1)),
+            SubgroupOp::BallotBitExtract(extract) => self.set_each(
+                |machine, lane, _| match machine.lane_operand(lane, extract.lane) {
+                    Some(bit) if bit < machine.device.subgroup_size => {
+                        machine.ballot(lane, extract.ballot).field(bit, 1)
+                    }
+                    _ => Word::UNDEFINED,
+                },
+            ),
+            SubgroupOp::BallotBitCount(count) => self.set_each(|machine, lane, _| {
+                let ballot = machine.ballot(lane, count.ballot);
+                let counted = ballot.field(0, scanned(count.scan, lane));
                 counted.map(|bits| bits.count_ones().into())
             }),
-            BallotFindLsb(it) => self.set_each(|m, lane, _| {
-                let bits = m.ballot(lane, it.ballot).bits().filter(|&bits| bits != 0);
-                bits.map(|bits| u64::from(bits.trailing_zeros())).into()
-            }),
-            BallotFindMsb(it) => self.set_each(|m, lane, _| {
-                m.ballot(lane, it.ballot)
-                    .bits()
-                    .and_then(u64::checked_ilog2)
+            SubgroupOp::BallotFindLsb(find) => self.set_each(|machine, lane, _| {
+                let bits = machine.ballot(lane, find.ballot).bits();
+                bits.and_then(|bits| Lanes(bits).next())
                     .map(u64::from)
                     .into()
             }),
-            ReadInvocation(it) => self.gather(it.value, |m, lane| {
-                let agreed = |&from: &u32| {
-                    Lanes(active).all(|other| number(m, other, it.lane) == Some(from))
-                };
-                number(m, lane, it.lane).filter(agreed)
+            SubgroupOp::BallotFindMsb(find) => self.set_each(|machine, lane, _| {
+                let bits = machine.ballot(lane, find.ballot).bits();
+                bits.and_then(u64::checked_ilog2).map(u64::from).into()
             }),
-            ReadFirst(it) => self.gather(it.value, |_, _| Some(first)),
-            SubgroupShuffle(it) => self.gather(it.value, |m, lane| {
-                let operand = number(m, lane, it.operand)?;
-                match it.kind {
-                    ShuffleKind::Xor => Some(lane ^ operand),
-                    ShuffleKind::Up => lane.checked_sub(operand),
-                    ShuffleKind::Down => lane.checked_add(operand),
-                    _ => Some(operand),
-                }
+            SubgroupOp::ReadInvocation(read) => self.read_lanes(read.value, |machine, lane| {
+                // The result is undefined unless all active lanes name the same one.
+                let from = machine.lane_operand(lane, read.lane)?;
+                let agrees = |other| machine.lane_operand(other, read.lane) == Some(from);
+                Lanes(active).all(agrees).then_some(from)
             }),
-            QuadBroadcast(it) => self.gather(it.value, |m, lane| {
-                Some(lane & !3 | number(m, lane, it.lane).filter(|&at| at < 4)?)
-            }),
-            QuadSwap(it) => self.gather(it.value, |_, lane| match it.direction {
-                QuadDirection::Horizontal => Some(lane ^ 1),
-                QuadDirection::Vertical => Some(lane ^ 2),
-                _ => Some(lane ^ 3),
-            }),
-            Reduce(it) => {
+            SubgroupOp::ReadFirst(read) => self.read_lanes(read.value, |_, _| Some(first)),
+            SubgroupOp::SubgroupShuffle(shuffle) => {
+                self.read_lanes(shuffle.value, |machine, lane| {
+                    let operand = machine.lane_operand(lane, shuffle.operand)?;
+                    match shuffle.kind {
+                        ShuffleKind::Xor => Some(lane ^ operand),
+                        ShuffleKind::Up => lane.checked_sub(operand),
+                        ShuffleKind::Down => lane.checked_add(operand),
+                        _ => Some(operand),
+                    }
+                })
+            }
+            SubgroupOp::QuadBroadcast(broadcast) => {
+                self.read_lanes(broadcast.value, |machine, lane| {
+                    let within = machine.lane_operand(lane, broadcast.lane)?;
+                    (within < QUAD_LANES).then(|| quad_start(lane) + within)
+                })
+            }
+            SubgroupOp::QuadSwap(swap) => {
+                self.read_lanes(swap.value, |_, lane| match swap.direction {
+                    QuadDirection::Horizontal => Some(lane ^ 0b01),
+                    QuadDirection::Vertical => Some(lane ^ 0b10),
+                    _ => Some(lane ^ 0b11),
+                })
+            }
+            SubgroupOp::Reduce(reduce) => {
+                // Each lane walks all the others.
                 self.device.spend(u64::from(active.count_ones()).pow(2))?;
-                self.set_each(|m, lane, at| m.reduce(lane, at, it))
+                self.set_each(|machine, lane, component| machine.reduce(lane, component, reduce))
             }
             _ => Err(self.unsupported()),
         }
     }
 
+    /// An operand that names a lane or a distance between lanes, if it is defined.
+    fn lane_operand(&self, lane: u32, operand: Value) -> Option<u32> {
+        self.word(lane, operand, 0).u32()
+    }
+
     /// Gives each lane the value of the lane that `from` picks for it.
-    pub(super) fn gather(
+    fn read_lanes(
         &mut self,
         value: Value,
         from: impl Fn(&Self, u32) -> Option<u32>,
     ) -> Result<(), Stop> {
-        self.set_each(|machine, lane, at| {
+        self.set_each(|machine, lane, component| {
             let from = from(machine, lane).filter(|&from| machine.is_active(from));
-            from.map_or(Word::UNDEFINED, |from| machine.word(from, value, at))
+            from.map_or(Word::UNDEFINED, |from| machine.word(from, value, component))
         })
     }
 
     /// The bits of a ballot that stand for lanes.
     fn ballot(&self, lane: u32, value: Value) -> Word {
         let width = self.scalar_of(value).bits();
-        let words = (0..).zip(self.get(lane, value));
-        let all = words.fold(Word::ZERO, |all, (at, &word)| {
-            all.with_field(at * width, width, word)
-        });
+        let mut all = Word::ZERO;
+        for (component, &word) in (0..).zip(self.get(lane, value)) {
+            all = all.with_field(component * width, width, word);
+        }
         all.field(0, self.device.subgroup_size)
     }
 
     fn vote(&self, value: Value, kind: VoteKind) -> Word {
-        let (scalar, alu, first) = (
-            self.scalar_of(value),
-            self.device.alu,
-            self.sub.active.trailing_zeros(),
-        );
-        let apply = |op, scalar, words: [Word; 2]| {
-            alu.scalar(op, Scalar::Bool, &words.map(|word| Typed { scalar, word }))
+        let scalar = self.scalar_of(value);
+        let alu = self.device.alu;
+        let reference = self.get(self.subgroup.active.trailing_zeros(), value);
+        let combine = if kind == VoteKind::Any {
+            AluOp::Or
+        } else {
+            AluOp::And
         };
-        let pairs = Lanes(self.sub.active)
-            .flat_map(|lane| self.get(lane, value).iter().zip(self.get(first, value)));
-        pairs.fold((kind != VoteKind::Any).into(), |so_far, (&own, &first)| {
-            let (op, own) = match kind {
-                VoteKind::Any => (AluOp::Or, own),
-                VoteKind::All => (AluOp::And, own),
-                VoteKind::FloatEqual => (AluOp::And, apply(AluOp::FEq, scalar, [own, first])),
-                _ => (AluOp::And, apply(AluOp::IEq, scalar, [own, first])),
-            };
-            apply(op, Scalar::Bool, [so_far, own])
-        })
+        let mut result = Word::from(kind != VoteKind::Any);
+        for lane in Lanes(self.subgroup.active) {
+            for (&own, &reference) in self.get(lane, value).iter().zip(reference) {
+                let vote = match kind {
+                    VoteKind::Any | VoteKind::All => own,
+                    VoteKind::FloatEqual => alu.compare(AluOp::FEq, scalar, [own, reference]),
+                    _ => alu.compare(AluOp::IEq, scalar, [own, reference]),
+                };
+                result = alu.same_type(combine, Scalar::Bool, [result, vote]);
+            }
+        }
+        result
     }
 
-    fn reduce(&self, lane: u32, component: u32, it: Reduce) -> Word {
-        let scalar = self.scalar_of(it.value);
+    fn reduce(&self, lane: u32, component: u32, reduce: Reduce) -> Word {
+        let scalar = self.scalar_of(reduce.value);
         let float = |value| Word::from_float(scalar, value).bits;
-        let (op, identity) = match it.op {
+        let (op, identity) = match reduce.op {
             ReduceOp::IAdd => (AluOp::IAdd, 0),
             ReduceOp::FAdd => (AluOp::FAdd, 0),
             ReduceOp::IMul => (AluOp::IMul, 1),
@@ -146,21 +158,16 @@ impl Machine<'_, '_> {
             ReduceOp::Or => (AluOp::IOr, 0),
             _ => (AluOp::IXor, 0),
         };
-        let cluster = if it.cluster == 0 {
+        let cluster = if reduce.cluster == 0 {
             Mask::BITS
         } else {
-            it.cluster
+            reduce.cluster
         };
-        let counts =
-            |&other: &u32| other / cluster == lane / cluster && other < scanned(it.scan, lane);
-        let words = Lanes(self.sub.active)
-            .filter(counts)
-            .map(|other| self.word(other, it.value, component));
-        let combine = |a, b| {
-            self.device
-                .alu
-                .scalar(op, scalar, &[a, b].map(|word| Typed { scalar, word }))
-        };
+        let end = scanned(reduce.scan, lane);
+        let takes_part = |&other: &u32| other / cluster == lane / cluster && other < end;
+        let lanes = Lanes(self.subgroup.active).filter(takes_part);
+        let words = lanes.map(|other| self.word(other, reduce.value, component));
+        let combine = |a, b| self.device.alu.same_type(op, scalar, [a, b]);
         words.reduce(combine).unwrap_or(Word::new(identity))
     }
 }

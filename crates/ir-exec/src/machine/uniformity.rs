@@ -6,11 +6,11 @@
 use ir_core::{Handle, Stage};
 
 use super::{Lanes, Machine};
-use crate::Binding;
 use crate::inputs::seed::Seed;
 use crate::inputs::world::Space;
 use crate::program::resources::{OperandKind, UniformOperand};
 use crate::state::uniformity::{Resource, Selected};
+use crate::state::word::{lower_half, upper_half};
 
 impl Machine<'_, '_> {
     /// Records how the active lanes differ from each other, and from those that came before them.
@@ -25,7 +25,7 @@ impl Machine<'_, '_> {
     fn check_operand(&mut self, operand: UniformOperand) {
         let instance = self.dynamic_instance(operand);
         let mut latest = self.device.uniformity.latest.get(&instance).copied();
-        for lane in Lanes(self.sub.active) {
+        for lane in Lanes(self.subgroup.active) {
             let Some(bits) = self.word(lane, operand.value, 0).bits() else {
                 self.device.uniformity.violations.has_invalid_index = true;
                 continue;
@@ -37,17 +37,17 @@ impl Machine<'_, '_> {
             let selected = Selected {
                 resource,
                 element,
-                subgroup: self.sub.number,
+                subgroup: self.subgroup.number,
                 is_helper,
             };
             if let Some(earlier) = latest
-                && let Some(spread) = selected.spread_from(&earlier)
+                && let Some(divergence) = selected.divergence_from(&earlier)
             {
                 // A pointer can be chosen from two bindings, and then both are involved.
                 for resource in [earlier.resource, resource] {
                     let access = self.shader.op_name(self.inst);
                     let violations = &mut self.device.uniformity.violations;
-                    violations.add(resource, spread, self.program.stage(), access);
+                    violations.add(resource, divergence, self.program.stage(), access);
                 }
             }
             // A helper must not hide a disagreement between the lanes on either side of it.
@@ -55,10 +55,9 @@ impl Machine<'_, '_> {
                 latest = Some(selected);
             }
         }
-        self.device
-            .uniformity
-            .latest
-            .extend(latest.map(|selected| (instance, selected)));
+        if let Some(selected) = latest {
+            self.device.uniformity.latest.insert(instance, selected);
+        }
     }
 
     /// A hash that the subgroups of an invocation group share when they execute the same dynamic
@@ -75,10 +74,10 @@ impl Machine<'_, '_> {
             operand.kind,
         );
         let mut hash = Seed(0).bits(place);
-        for (call, _) in &self.sub.calls {
-            hash = Seed(hash).bits(call.index());
+        for call in &self.subgroup.calls {
+            hash = Seed(hash).bits(call.inst.index());
         }
-        for open in &self.sub.loops {
+        for open in &self.subgroup.loops {
             hash = Seed(hash).bits(open.iteration);
         }
         hash
@@ -90,17 +89,16 @@ impl Machine<'_, '_> {
         let world = &self.device.world;
         let binding = match kind {
             OperandKind::PushConstantElement => return Some((Resource::PushConstants, bits)),
-            OperandKind::Deref | OperandKind::Sampler => world.binding((bits >> 32) as u32)?,
-            OperandKind::Handle => world.binding(bits as u32)?,
+            OperandKind::Deref | OperandKind::Sampler => world.binding(upper_half(bits))?,
+            OperandKind::Handle => world.binding(lower_half(bits))?,
             OperandKind::BufferIndex(kind) => match self.buffer_space(kind, bits as u32) {
                 Space::Buffer(binding) => binding,
                 _ => return None,
             },
         };
-        let first = Binding {
-            element: 0,
-            ..binding
-        };
-        Some((Resource::Descriptors(first), binding.element.into()))
+        Some((
+            Resource::Descriptors(binding.first()),
+            binding.element.into(),
+        ))
     }
 }

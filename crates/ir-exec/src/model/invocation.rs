@@ -25,6 +25,11 @@ impl Binding {
             element: 0,
         }
     }
+
+    /// The first descriptor of the array that this one is in.
+    pub(crate) const fn first(self) -> Self {
+        Self::new(self.set, self.binding)
+    }
 }
 
 /// Memory that the API defines, addressed in bytes.
@@ -180,12 +185,12 @@ pub trait Invocation: sealed::Sealed {
 /// equal values give that value exactly.
 pub fn interpolate(scalar: Scalar, values: [Word; 3], weights: [f32; 2]) -> Word {
     let values = values.map(|word| word.field(0, scalar.bits()));
-    match values.map(|word| word.float(scalar)) {
-        _ if values[0] == values[1] && values[0] == values[2] => values[0],
-        [Some(a), Some(b), Some(c)] => {
-            let [u, v] = weights.map(f64::from);
-            Word::from_float(scalar, a + u * (b - a) + v * (c - a))
-        }
-        _ => Word::UNDEFINED,
+    if values[0] == values[1] && values[0] == values[2] {
+        return values[0];
     }
+    let [Some(a), Some(b), Some(c)] = values.map(|word| word.float(scalar)) else {
+        return Word::UNDEFINED;
+    };
+    let [u, v] = weights.map(f64::from);
+    Word::from_float(scalar, a + u * (b - a) + v * (c - a))
 }

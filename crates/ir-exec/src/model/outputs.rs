@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use ir_core::{BuiltIn, Location, Scalar};
 
 use crate::Word;
+use crate::program::io_variable::canonical;
 
 /// Thirty-two bits of input or output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Slot {
-    /// Something that the executor saw happen. These come first, since they explain the rest.
+    /// These sort first, so that a wrong count is reported before the missing values that it causes.
     Fact(Fact),
     /// `copy` is the dual-source index of a colour, or the view of a per-view output.
     Io {
@@ -21,12 +22,18 @@ pub(crate) enum Slot {
     Captured { buffer: u32, offset: u32 },
 }
 
+/// Something that a shader did, which is compared as if it were an output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Fact {
+    /// Whether the fragment was discarded.
     Discarded,
+    /// How many vertices a geometry stream or a mesh has.
     Vertices,
+    /// How many primitives a mesh has.
     Primitives,
+    /// Whether an emitted vertex is the first of its strip.
     StartsStrip,
+    /// How many mesh workgroups a task launches along this axis.
     Meshes(u8),
 }
 
@@ -70,6 +77,7 @@ pub(crate) struct Field {
 }
 
 impl Field {
+    /// The scalar at byte `offset` of a vertex's record in a transform-feedback buffer.
     pub(crate) fn captured(buffer: u32, offset: u32) -> Self {
         Self {
             slot: Slot::Captured {
@@ -94,31 +102,39 @@ impl From<Slot> for Field {
 #[derive(Clone, Debug, Default)]
 pub struct Outputs {
     slots: BTreeMap<Slot, Word>,
-    /// The type and the geometry stream of each value.
-    fields: BTreeMap<Field, (Scalar, u8)>,
+    /// The values that are reported and compared. A later stage can read the others too.
+    fields: BTreeMap<Field, FieldType>,
+    /// The slots that the pipeline's state drops.
     ignored: Vec<Slot>,
-    /// Whether varyings lie where only the next stage could find them.
+    /// Whether a model keeps the varyings in its own memory, so that their absence here means nothing.
     hides_varyings: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct FieldType {
+    scalar: Scalar,
+    /// The geometry stream that it belongs to.
+    stream: u8,
 }
 
 impl Outputs {
     /// Sets one component.
     pub fn set(&mut self, location: Location, component: u32, word: Word) {
         use BuiltIn as B;
-        let (location, scalar) = match location {
-            Location::BuiltIn(B::PRIMITIVE_POINT_INDICES | B::PRIMITIVE_LINE_INDICES) => (
-                Location::BuiltIn(B::PRIMITIVE_TRIANGLE_INDICES),
-                Scalar::U32,
-            ),
+        let scalar = match location {
             Location::BuiltIn(
                 B::POSITION
                 | B::POINT_SIZE
                 | B::FRAG_DEPTH
                 | B::TESS_LEVEL_OUTER
                 | B::TESS_LEVEL_INNER,
-            ) => (location, Scalar::F32),
-            Location::BuiltIn(_) => (location, Scalar::U32),
-            _ => (location, Scalar::F32),
+            ) => Scalar::F32,
+            Location::BuiltIn(_) => Scalar::U32,
+            _ => Scalar::F32,
+        };
+        let location = match location {
+            Location::BuiltIn(builtin) => Location::BuiltIn(canonical(builtin)),
+            _ => location,
         };
         self.store(Slot::new(location, component).into(), scalar, 0, word);
     }
@@ -147,7 +163,7 @@ impl Outputs {
         self.ignored.push(Slot::Fact(fact));
     }
 
-    pub(crate) fn note(&mut self, fact: Fact, scalar: Scalar, word: Word) {
+    pub(crate) fn set_fact(&mut self, fact: Fact, scalar: Scalar, word: Word) {
         self.store(Slot::Fact(fact).into(), scalar, 0, word);
     }
 
@@ -162,7 +178,7 @@ impl Outputs {
         if scalar.bits() == 64 {
             self.slots.insert(field.slot.next(), word.field(32, 32));
         }
-        self.fields.insert(field, (scalar, stream));
+        self.fields.insert(field, FieldType { scalar, stream });
     }
 
     pub(crate) fn load(&self, field: Field, scalar: Scalar) -> Word {
@@ -179,11 +195,9 @@ impl Outputs {
         self.slots.contains_key(&slot)
     }
 
+    /// Whether a comparison must leave `slot` out, although the other side has it.
     pub(crate) fn ignores(&self, slot: Slot) -> bool {
-        let is_varying = matches!(
-            slot.location(),
-            Some(Location::Generic(_) | Location::Patch(_))
-        );
+        let is_varying = slot.location().is_some_and(Location::is_varying);
         self.ignored.contains(&slot) || (self.hides_varyings && is_varying && !self.has(slot))
     }
 
@@ -191,15 +205,13 @@ impl Outputs {
         self.hides_varyings = true;
     }
 
+    /// The values to report and compare.
     pub(crate) fn fields(&self) -> impl Iterator<Item = (Field, Scalar)> {
-        self.fields
-            .iter()
-            .map(|(&field, &(scalar, _))| (field, scalar))
+        self.fields.iter().map(|(&field, ty)| (field, ty.scalar))
     }
 
     /// Leaves out of `fields` the values that `keep` refuses, given their slot and stream.
     pub(crate) fn show_only(&mut self, keep: impl Fn(Slot, u8) -> bool) {
-        self.fields
-            .retain(|field, &mut (_, stream)| keep(field.slot, stream));
+        self.fields.retain(|field, ty| keep(field.slot, ty.stream));
     }
 }

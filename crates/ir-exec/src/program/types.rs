@@ -1,20 +1,66 @@
 //! The sizes of types, and where their scalars lie.
+//!
+//! A type has two sizes. In registers it takes one *cell* for each scalar, pointer or handle that
+//! it holds. In memory it takes bytes, by the offsets and strides that the source declares.
 
 use ir_core::{Attr, Length, Member, Qualifiers, Scalar, Shader, Table, Type, TypeKind, Value};
 
 use crate::inputs::seed::Role;
 use crate::inputs::world::stored_bits;
 
+/// The [`TypeSize::parts`] of a run-time array.
+pub(crate) const UNSIZED: u32 = u32::MAX;
+/// The suffixes that name a vector's components.
+pub(crate) const COMPONENT_NAMES: [&str; 4] = [".x", ".y", ".z", ".w"];
+
 /// The size of a type, once specialisation constants have values. Sizes saturate.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Shape {
+pub(crate) struct TypeSize {
     /// How many scalars, pointers and handles it holds.
     pub(crate) cells: u32,
-    /// Its size and alignment where the source gives no layout: the scalar block layout.
+    /// Its size where the source gives no layout: the scalar block layout.
     pub(crate) bytes: u32,
+    /// Zero until the type is measured.
     align: u32,
-    /// How many parts it has. A run-time array has no limit.
+    /// How many members, elements, columns or components it has.
     pub(crate) parts: u32,
+}
+
+impl TypeSize {
+    const EMPTY: Self = Self {
+        cells: 0,
+        bytes: 0,
+        align: 1,
+        parts: 0,
+    };
+
+    fn one_cell(bytes: u32) -> Self {
+        Self {
+            cells: 1,
+            bytes,
+            align: bytes,
+            parts: 0,
+        }
+    }
+
+    /// The size of `count` of these in a row.
+    fn repeated(self, count: u32) -> Self {
+        Self {
+            cells: self.cells.saturating_mul(count),
+            bytes: self.bytes.saturating_mul(count),
+            align: self.align,
+            parts: count,
+        }
+    }
+}
+
+/// A member of a struct, and how it lies in memory.
+#[derive(Clone, Copy)]
+pub(crate) struct MemberLayout<'s> {
+    pub(crate) decl: &'s Member,
+    /// In bytes, from the start of the struct.
+    pub(crate) offset: u32,
+    pub(crate) matrix: MatrixLayout,
 }
 
 /// How the matrices under one member of a struct lie in memory.
@@ -26,65 +72,49 @@ pub(crate) struct MatrixLayout {
 
 /// One scalar, pointer or handle in memory.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Stored {
+pub(crate) struct StoredCell {
     pub(crate) address: u64,
     /// `None` for an image or a sampler.
     pub(crate) scalar: Option<Scalar>,
     pub(crate) role: Role,
 }
 
+/// The sizes of one shader's types.
 pub(crate) struct Types<'s> {
     pub(crate) shader: &'s Shader,
-    shapes: Table<Type, Shape>,
+    sizes: Table<Type, TypeSize>,
 }
 
 impl<'s> Types<'s> {
     pub(crate) fn new(shader: &'s Shader) -> Self {
         Self {
             shader,
-            shapes: Table::new(),
+            sizes: Table::new(),
         }
     }
 
-    /// Works out the shapes of `ty` and its parts, but not of what it points at.
-    pub(crate) fn measure(&mut self, ty: Type, length: &dyn Fn(Value) -> u32) -> Shape {
-        if self.shapes[ty].align != 0 {
-            return self.shapes[ty];
+    /// Works out the sizes of `ty` and its parts, but not of what it points at. `length` gives the
+    /// value of a specialisation constant that sizes an array.
+    pub(crate) fn measure(&mut self, ty: Type, length: &dyn Fn(Value) -> u32) -> TypeSize {
+        if self.sizes[ty].align != 0 {
+            return self.sizes[ty];
         }
-        let single = |bytes| Shape {
-            cells: 1,
-            bytes,
-            align: bytes,
-            parts: 0,
-        };
-        let repeat = |part: Shape, parts: u32| Shape {
-            cells: part.cells.saturating_mul(parts),
-            bytes: part.bytes.saturating_mul(parts),
-            align: part.align,
-            parts,
-        };
         let shader = self.shader;
-        let shape = match shader.kind(ty) {
-            TypeKind::Void => Shape {
-                align: 1,
-                ..Shape::default()
-            },
-            TypeKind::Scalar(scalar) => single(stored_bits(scalar) / 8),
-            TypeKind::Vector(scalar, count) => repeat(self.measure(scalar.into(), length), count),
-            TypeKind::Matrix(column, count) => repeat(self.measure(column, length), count),
+        let size = match shader.kind(ty) {
+            TypeKind::Void => TypeSize::EMPTY,
+            TypeKind::Scalar(scalar) => TypeSize::one_cell(stored_bits(scalar) / 8),
+            TypeKind::Vector(scalar, count) => self.measure(scalar.into(), length).repeated(count),
+            TypeKind::Matrix(column, count) => self.measure(column, length).repeated(count),
             TypeKind::Array(array) => {
                 let count = match array.length {
                     Length::Fixed(count) => count,
                     Length::Spec(value) => length(value),
-                    Length::Runtime => u32::MAX,
+                    Length::Runtime => UNSIZED,
                 };
-                repeat(self.measure(array.element, length), count)
+                self.measure(array.element, length).repeated(count)
             }
             TypeKind::Struct(handle) => {
-                let mut whole = Shape {
-                    align: 1,
-                    ..Shape::default()
-                };
+                let mut whole = TypeSize::EMPTY;
                 for member in &shader[handle].members {
                     let part = self.measure(member.ty, length);
                     whole.cells = whole.cells.saturating_add(part.cells);
@@ -92,26 +122,26 @@ impl<'s> Types<'s> {
                     whole.align = whole.align.max(part.align);
                     whole.parts += 1;
                 }
-                Shape {
-                    bytes: round_up(whole.bytes, whole.align),
-                    ..whole
-                }
+                whole.bytes = round_up(whole.bytes, whole.align);
+                whole
             }
-            TypeKind::Pointer(_) => single(8),
-            _ => single(4),
+            TypeKind::Pointer(_) => TypeSize::one_cell(8),
+            // An image, a sampler or another handle.
+            _ => TypeSize::one_cell(4),
         };
-        self.shapes[ty] = shape;
-        shape
+        self.sizes[ty] = size;
+        size
     }
 
+    /// The size of a type that has been measured.
     #[inline]
-    pub(crate) fn shape(&self, ty: Type) -> Shape {
-        self.shapes[ty]
+    pub(crate) fn size(&self, ty: Type) -> TypeSize {
+        self.sizes[ty]
     }
 
     /// The cells that come before part `index` of `ty`.
     pub(crate) fn cells_before(&self, ty: Type, index: u32) -> u32 {
-        let cells = |ty| self.shape(ty).cells;
+        let cells = |ty| self.size(ty).cells;
         match self.shader.as_struct(ty) {
             Some(decl) => {
                 let before = decl.members.iter().take(index as usize);
@@ -125,26 +155,26 @@ impl<'s> Types<'s> {
         }
     }
 
-    /// Each member of a struct, with its byte offset and the layout of its matrices.
-    pub(crate) fn members(
-        &self,
-        ty: Type,
-    ) -> impl Iterator<Item = (&'s Member, u32, MatrixLayout)> {
+    /// The members of `ty`. It has none unless it is a struct.
+    pub(crate) fn members(&self, ty: Type) -> impl Iterator<Item = MemberLayout<'s>> {
         let members = self
             .shader
             .as_struct(ty)
             .map_or(&[][..], |decl| &decl.members);
-        members.iter().scan(0, |end: &mut u32, member| {
-            let shape = self.shape(member.ty);
-            let offset = member
-                .attrs
-                .get(Attr::Offset)
-                .unwrap_or(round_up(*end, shape.align));
-            *end = offset.saturating_add(shape.bytes);
-            let stride = member.attrs.get(Attr::MatrixStride);
-            let stride = stride.filter(|_| self.shader.without_arrays(member.ty).is_matrix());
-            let row_major = stride.is_some() && member.attrs.has(Qualifiers::ROW_MAJOR);
-            Some((member, offset, MatrixLayout { stride, row_major }))
+        let mut end = 0;
+        members.iter().map(move |decl| {
+            let size = self.size(decl.ty);
+            let packed_offset = round_up(end, size.align);
+            let offset = decl.attrs.get(Attr::Offset).unwrap_or(packed_offset);
+            end = offset.saturating_add(size.bytes);
+            let stride = decl.attrs.get(Attr::MatrixStride);
+            let stride = stride.filter(|_| self.shader.without_arrays(decl.ty).is_matrix());
+            let row_major = stride.is_some() && decl.attrs.has(Qualifiers::ROW_MAJOR);
+            MemberLayout {
+                decl,
+                offset,
+                matrix: MatrixLayout { stride, row_major },
+            }
         })
     }
 
@@ -153,101 +183,137 @@ impl<'s> Types<'s> {
         let packed = self
             .shader
             .element_type(ty)
-            .map_or(0, |part| self.shape(part).bytes);
+            .map_or(0, |part| self.size(part).bytes);
         match self.shader.kind(ty) {
             TypeKind::Array(array) => array.stride.unwrap_or(packed),
+            // In a row-major matrix the columns are one scalar apart, and a column's components lie
+            // in different rows.
             TypeKind::Matrix(..) if matrix.row_major => ty.bits() / 8,
             TypeKind::Matrix(..) => matrix.stride.unwrap_or(packed),
-            _ => matrix.stride.filter(|_| matrix.row_major).unwrap_or(packed),
+            TypeKind::Vector(..) if matrix.row_major => matrix.stride.unwrap_or(packed),
+            _ => packed,
         }
     }
 
-    /// Lists the cells of a `ty` at `address`. If it is a column of a matrix, `column` says which.
+    /// Adds to `list` the cells of a `ty` at `address`. If it is a column of a matrix, `column` says
+    /// which.
     pub(crate) fn list_stored(
         &self,
-        (ty, matrix): (Type, MatrixLayout),
+        ty: Type,
+        matrix: MatrixLayout,
         address: u64,
         column: Option<u32>,
-        list: &mut Vec<Stored>,
+        list: &mut Vec<StoredCell>,
     ) {
-        let mut push = |scalar, role| {
-            list.push(Stored {
-                address,
-                scalar,
-                role,
-            })
+        if self.size(ty).cells == 0 {
+            return;
+        }
+        let cell = |address, scalar, role| StoredCell {
+            address,
+            scalar,
+            role,
         };
-        let part_at = |index: u32| {
+        let address_of_part = |index: u32| {
             address.wrapping_add(u64::from(index) * u64::from(self.stride(ty, matrix)))
         };
         match self.shader.kind(ty) {
-            _ if self.shape(ty).cells == 0 => {}
-            TypeKind::Scalar(scalar) => push(Some(scalar), Role::Plain),
-            TypeKind::Pointer(_) => push(Some(Scalar::U64), Role::Address),
-            TypeKind::Vector(scalar, count) => list.extend((0..count).map(|row| Stored {
-                address: part_at(row),
-                scalar: Some(scalar),
-                role: column.map_or(Role::Plain, |column| Role::Matrix {
-                    diagonal: column == row,
-                }),
-            })),
-            TypeKind::Struct(_) => {
-                for (member, offset, matrix) in self.members(ty) {
+            TypeKind::Scalar(scalar) => list.push(cell(address, Some(scalar), Role::Plain)),
+            TypeKind::Pointer(_) => list.push(cell(address, Some(Scalar::U64), Role::Address)),
+            TypeKind::Vector(scalar, count) => {
+                for row in 0..count {
+                    let role = Role::of_component(column, row);
+                    list.push(cell(address_of_part(row), Some(scalar), role));
+                }
+            }
+            TypeKind::Matrix(column_type, count) => {
+                for column in 0..count {
                     self.list_stored(
-                        (member.ty, matrix),
-                        address.wrapping_add(offset.into()),
-                        None,
+                        column_type,
+                        matrix,
+                        address_of_part(column),
+                        Some(column),
                         list,
                     );
                 }
             }
-            _ => match self.shader.element_type(ty) {
-                Some(part) => (0..self.shape(ty).parts).for_each(|index| {
-                    let column = ty.is_matrix().then_some(index);
-                    self.list_stored((part, matrix), part_at(index), column, list);
-                }),
-                None => push(None, Role::Plain),
-            },
+            TypeKind::Array(array) => {
+                for index in 0..self.size(ty).parts {
+                    self.list_stored(array.element, matrix, address_of_part(index), None, list);
+                }
+            }
+            TypeKind::Struct(_) => {
+                for member in self.members(ty) {
+                    let address = address.wrapping_add(member.offset.into());
+                    self.list_stored(member.decl.ty, member.matrix, address, None, list);
+                }
+            }
+            _ => list.push(cell(address, None, Role::Plain)),
         }
     }
 
-    /// The path from a `ty` to the scalar at `offset`, such as `.lights[2].color.y`.
-    pub(crate) fn path_to(&self, mut ty: Type, mut offset: u64) -> String {
-        let (mut path, mut matrix) = (String::new(), MatrixLayout::default());
+    /// The path from a `ty` to the scalar at byte `offset`, such as `.lights[2].color.y`.
+    pub(crate) fn path_to_byte(&self, mut ty: Type, mut offset: u64) -> String {
+        let mut path = String::new();
+        let mut matrix = MatrixLayout::default();
         loop {
-            if let Some(part) = self.shader.element_type(ty) {
+            if let Some(element) = self.shader.element_type(ty) {
                 let stride = u64::from(self.stride(ty, matrix).max(1));
-                let within = matrix.stride.filter(|_| matrix.row_major && ty.is_matrix());
-                let index = within.map_or(offset, |row| offset % u64::from(row.max(1))) / stride;
+                let index = match matrix.stride {
+                    // The position within the row says which column it is.
+                    Some(row_bytes) if matrix.row_major && ty.is_matrix() => {
+                        offset % u64::from(row_bytes.max(1)) / stride
+                    }
+                    _ => offset / stride,
+                };
                 path += &part_name(ty, index);
-                (ty, offset) = (part, offset - index * stride);
+                ty = element;
+                offset -= index * stride;
                 continue;
             }
-            let before = self
-                .members(ty)
-                .enumerate()
-                .filter(|(_, it)| u64::from(it.1) <= offset);
-            let Some((index, (member, start, layout))) = before.max_by_key(|(_, it)| it.1) else {
-                return if offset == 0 {
-                    path
-                } else {
-                    format!("{path}+{offset}")
-                };
+            // Members need not be declared in the order of their offsets.
+            let members = self.members(ty).enumerate();
+            let started = members.filter(|(_, member)| u64::from(member.offset) <= offset);
+            let Some((index, member)) = started.max_by_key(|(_, member)| member.offset) else {
+                break;
             };
-            path += &member_name(self.shader, member, index);
-            (ty, matrix, offset) = (member.ty, layout, offset - u64::from(start));
+            path += &member_name(self.shader, member.decl, index);
+            ty = member.decl.ty;
+            matrix = member.matrix;
+            offset -= u64::from(member.offset);
+        }
+        if offset != 0 {
+            path += &format!("+{offset}");
+        }
+        path
+    }
+
+    /// The path from a `ty` to its cell number `cell`.
+    pub(crate) fn path_to_cell(&self, mut ty: Type, mut cell: u32) -> String {
+        let shader = self.shader;
+        let mut path = String::new();
+        loop {
+            let has_started = |&index: &u32| self.cells_before(ty, index) <= cell;
+            let Some(index) = (0..self.size(ty).parts).take_while(has_started).last() else {
+                return path;
+            };
+            path += &match shader.as_struct(ty) {
+                Some(decl) => member_name(shader, &decl.members[index as usize], index as usize),
+                None => part_name(ty, index.into()),
+            };
+            cell -= self.cells_before(ty, index);
+            ty = shader.part_type(ty, index).unwrap_or_default();
         }
     }
 }
 
-pub(crate) fn part_name(whole: Type, index: u64) -> String {
-    match [".x", ".y", ".z", ".w"].get(index as usize) {
+fn part_name(whole: Type, index: u64) -> String {
+    match COMPONENT_NAMES.get(index as usize) {
         Some(&letter) if whole.is_vector() => letter.to_owned(),
         _ => format!("[{index}]"),
     }
 }
 
-pub(crate) fn member_name(shader: &Shader, member: &Member, index: usize) -> String {
+fn member_name(shader: &Shader, member: &Member, index: usize) -> String {
     match shader.name(member.name) {
         "" => format!(".{index}"),
         name => format!(".{name}"),

@@ -1,79 +1,105 @@
-//! Where each variable's memory is.
+//! Where each variable's memory is, and so what a deref of it holds.
+//!
+//! A deref is one 64-bit word. Its lower half is an offset, which steps to members and elements add
+//! to. Its upper half says which memory of that mode it points into:
+//!
+//! | mode | upper half | lower half |
+//! |---|---|---|
+//! | function, private | 0 | cell in the invocation's frame |
+//! | input, output | position in [`Program::io_variables`] | cell in the variable |
+//! | buffer, image, sampler | descriptor | byte |
+//! | loose uniform | its location, or a stand-in | byte |
+//! | shared | [`SHARED_BLOCKS`] or [`SHARED_VARIABLES`] | byte |
+//! | atomic counter | binding | byte |
+//!
+//! A deref of global memory is simply the address.
 
 use ir_core::{Attr, Handle, Mode, Qualifiers, Shader, Type, TypeKind, Variable};
 
-use super::interface::Port;
-use super::types::round_up;
+use super::io_variable::IoVariable;
+use super::types::{UNSIZED, round_up};
 use super::{Program, too_large};
 use crate::inputs::seed::Seed;
-use crate::inputs::world::{Space, World};
+use crate::inputs::world::{NO_SET, Space, World};
+use crate::state::word::from_halves;
 use crate::{Binding, Stop, Word};
 
 /// The most scalars in an input or output variable.
-const MAX_PORT_CELLS: u32 = 1 << 17;
+const MAX_IO_CELLS: u32 = 1 << 17;
 /// How many elements a run-time array says that it has.
 const RUNTIME_ELEMENTS: u32 = 24;
 
+/// Shared blocks all start at byte 0 of the memory that `load_shared` reaches.
+pub(crate) const SHARED_BLOCKS: u32 = 0;
+/// Other shared variables follow each other in a memory of their own.
+const SHARED_VARIABLES: u32 = 1;
+const SHARED_VARIABLE_ALIGN: u32 = 16;
+
 impl Program<'_> {
-    /// Places a variable, and returns its deref: an offset, under whatever names the memory.
+    /// Gives a variable its memory, and returns its deref.
     pub(super) fn add_variable(
         &mut self,
         variable: Variable,
         world: &mut World,
     ) -> Result<Word, Stop> {
-        let (shader, decl) = (self.shader, &self.shader[variable]);
-        let (shape, inner) = (
-            self.types.shape(decl.ty()),
-            shader.without_arrays(decl.ty()),
-        );
-        let (upper, offset) = match decl.mode() {
-            Mode::Function | Mode::Private => (0, self.reserve(shape.cells)?),
+        let shader = self.shader;
+        let decl = &shader[variable];
+        let size = self.types.size(decl.ty());
+        let element = shader.without_arrays(decl.ty());
+        let deref = match decl.mode() {
+            Mode::Function | Mode::Private => self.reserve(size.cells)?.into(),
             Mode::Input | Mode::Output => {
-                if shape.cells > MAX_PORT_CELLS {
+                if size.cells > MAX_IO_CELLS {
                     return Err(too_large());
                 }
-                self.ports
-                    .push((variable, Port::new(&self.types, self.entry.stage, variable)));
-                (self.ports.len() as u32 - 1, 0)
+                let position = self.io_variables.len() as u32;
+                self.io_variables
+                    .push(IoVariable::new(&self.types, self.stage(), variable));
+                from_halves(position, 0)
             }
-            // Shared blocks all start at the same byte.
-            Mode::Shared if is_block(shader, inner) => (0, 0),
+            Mode::Shared if is_block(shader, element) => from_halves(SHARED_BLOCKS, 0),
             Mode::Shared => {
-                let start = round_up(self.shared_bytes, 16);
-                self.shared_bytes = start.saturating_add(shape.bytes);
-                (1, start)
+                let start = round_up(self.shared_bytes, SHARED_VARIABLE_ALIGN);
+                self.shared_bytes = start.saturating_add(size.bytes);
+                from_halves(SHARED_VARIABLES, start)
             }
-            Mode::AtomicCounter => (
-                binding_of(shader, variable).binding,
-                decl.attrs.get(Attr::Offset).unwrap_or(0),
-            ),
-            Mode::Uniform if !is_handle(shader, inner) => (uniform_key(shader, variable), 0),
+            Mode::AtomicCounter => {
+                let offset = decl.attrs.get(Attr::Offset).unwrap_or(0);
+                from_halves(binding_of(shader, variable).binding, offset)
+            }
+            Mode::Uniform if !is_handle(shader, element) => {
+                from_halves(uniform_key(shader, variable), 0)
+            }
             Mode::Uniform | Mode::Ubo | Mode::Ssbo => {
                 let binding = binding_of(shader, variable);
-                if let Some((last, offset, matrix)) = self.types.members(inner).last()
-                    && self.types.shape(last.ty).parts == u32::MAX
-                {
-                    let tail = self
-                        .types
-                        .stride(last.ty, matrix)
-                        .saturating_mul(RUNTIME_ELEMENTS);
-                    world
-                        .sizes
-                        .entry((binding.set, binding.binding))
-                        .or_insert(offset.saturating_add(tail));
+                if let Some(bytes) = self.size_with_runtime_array(element) {
+                    world.sizes.entry(binding).or_insert(bytes);
                 }
-                (world.descriptor(binding), 0)
+                from_halves(world.descriptor(binding), 0)
             }
-            _ => (0, 0),
+            _ => 0,
         };
-        Ok(Word::new(u64::from(upper) << 32 | u64::from(offset)))
+        Ok(Word::new(deref))
+    }
+
+    /// The size that a buffer reports, if its `block` ends in a run-time array.
+    fn size_with_runtime_array(&self, block: Type) -> Option<u32> {
+        let last = self.types.members(block).last()?;
+        if self.types.size(last.decl.ty).parts != UNSIZED {
+            return None;
+        }
+        let stride = self.types.stride(last.decl.ty, last.matrix);
+        Some(
+            last.offset
+                .saturating_add(stride.saturating_mul(RUNTIME_ELEMENTS)),
+        )
     }
 }
 
 fn is_block(shader: &Shader, ty: Type) -> bool {
     shader
         .as_struct(ty)
-        .is_some_and(|it| it.attrs.has(Qualifiers::BLOCK | Qualifiers::BUFFER_BLOCK))
+        .is_some_and(|decl| decl.attrs.has(Qualifiers::BLOCK | Qualifiers::BUFFER_BLOCK))
 }
 
 pub(super) fn is_handle(shader: &Shader, ty: Type) -> bool {
@@ -97,12 +123,13 @@ fn binding_of(shader: &Shader, variable: Variable) -> Binding {
     let attrs = &shader[variable].attrs;
     match attrs.get(Attr::Binding) {
         Some(binding) => Binding::new(attrs.get(Attr::Set).unwrap_or(0), binding),
-        None => Binding::new(u32::MAX, uniform_key(shader, variable)),
+        None => Binding::new(NO_SET, uniform_key(shader, variable)),
     }
 }
 
 /// What identifies a loose uniform: its location, or failing that its name or its position.
 fn uniform_key(shader: &Shader, variable: Variable) -> u32 {
+    /// Stand-ins start here, far above any real location.
     const UNLOCATED: u32 = 1 << 30;
     let decl = &shader[variable];
     let unlocated = || match shader.name(decl.name) {
@@ -115,21 +142,32 @@ fn uniform_key(shader: &Shader, variable: Variable) -> u32 {
         .unwrap_or_else(unlocated)
 }
 
-/// The memory of a variable that the application can see, and where in it the variable starts.
-pub(crate) fn memory_of(shader: &Shader, variable: Variable) -> Option<(Space, u64)> {
-    let (decl, binding) = (&shader[variable], binding_of(shader, variable));
-    Some(match decl.mode() {
-        Mode::Ubo | Mode::Ssbo => (Space::Buffer(binding), 0),
-        Mode::PushConstant => (Space::PushConstants, 0),
+/// Where a variable lies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct VariableMemory {
+    /// For an array of descriptors, the space of the first.
+    pub(crate) space: Space,
+    pub(crate) start: u64,
+}
+
+/// The memory of a variable, if the application can see it.
+pub(crate) fn memory_of(shader: &Shader, variable: Variable) -> Option<VariableMemory> {
+    let decl = &shader[variable];
+    let binding = binding_of(shader, variable);
+    let space = match decl.mode() {
+        Mode::Ubo | Mode::Ssbo => Space::Buffer(binding),
+        Mode::PushConstant => Space::PushConstants,
         Mode::Uniform if is_handle(shader, shader.without_arrays(decl.ty())) => {
-            (Space::Image(binding), 0)
+            Space::Image(binding)
         }
-        Mode::Uniform => (Space::Uniform(uniform_key(shader, variable)), 0),
-        Mode::AtomicCounter => (
-            Space::Counters(binding.binding),
-            decl.attrs.get(Attr::Offset).unwrap_or(0).into(),
-        ),
-        Mode::TaskPayload => (Space::Payload, 0),
+        Mode::Uniform => Space::Uniform(uniform_key(shader, variable)),
+        Mode::AtomicCounter => Space::Counters(binding.binding),
+        Mode::TaskPayload => Space::Payload,
         _ => return None,
-    })
+    };
+    let start = match space {
+        Space::Counters(_) => decl.attrs.get(Attr::Offset).unwrap_or(0).into(),
+        _ => 0,
+    };
+    Some(VariableMemory { space, start })
 }

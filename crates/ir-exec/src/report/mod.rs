@@ -4,13 +4,15 @@ pub(crate) mod names;
 
 use std::fmt;
 
-use ir_core::Scalar;
+use ir_core::{Attr, Scalar};
 
-use self::names::{Names, show};
-use crate::draw::{Manner, Observed};
-use crate::inputs::texture::texel_address;
-use crate::inputs::world::{Space, World};
+use self::names::{Label, Names, show};
+use crate::draw::{Observed, RunSettings, Site};
+use crate::inputs::texture::texel_addresses;
+use crate::inputs::world::{INPUT_BYTES, MemoryScalar, Space, World};
 use crate::model::outputs::{Fact, Slot};
+use crate::pipeline::Chain;
+use crate::program::types::COMPONENT_NAMES;
 use crate::{Binding, Options, Pipeline, Stop, Word};
 
 /// A scalar or a vector that a run read or wrote.
@@ -38,6 +40,7 @@ impl NamedValue {
         })
     }
 
+    /// The components as text, each passed through `adapt`. A vector gets brackets.
     fn join(&self, [open, close]: [&str; 2], adapt: impl Fn(String) -> String) -> String {
         let parts: Vec<_> = self
             .words
@@ -50,6 +53,17 @@ impl NamedValue {
             format!("{open}{}{close}", parts.join(", "))
         }
     }
+
+    /// The name of the vector that this is the start of, if `name` is its next component.
+    fn vector_continued_by<'n>(&self, name: &'n str) -> Option<&'n str> {
+        let vector = name.strip_suffix(COMPONENT_NAMES.get(self.words.len())?)?;
+        // The name loses its `.x` when a second component is added.
+        let own = match self.words.len() {
+            1 => self.name.strip_suffix(COMPONENT_NAMES[0])?,
+            _ => &self.name,
+        };
+        (own == vector).then_some(vector)
+    }
 }
 
 impl fmt::Display for NamedValue {
@@ -59,21 +73,14 @@ impl fmt::Display for NamedValue {
 }
 
 /// Adds a scalar to a list, as the next component of the last vector if it is one.
-fn append(list: &mut Vec<NamedValue>, (place, name): (String, String), scalar: Scalar, word: Word) {
-    if let Some(last) = list
-        .last_mut()
-        .filter(|last| last.place == place && last.scalar == scalar)
-        && let Some(whole) = [".y", ".z", ".w"]
-            .get(last.words.len() - 1)
-            .and_then(|letter| name.strip_suffix(letter))
-        && Some(whole)
-            == if last.words.len() == 1 {
-                last.name.strip_suffix(".x")
-            } else {
-                Some(&last.name[..])
-            }
+fn append(list: &mut Vec<NamedValue>, label: Label, scalar: Scalar, word: Word) {
+    let Label { place, name } = label;
+    if let Some(last) = list.last_mut()
+        && last.place == place
+        && last.scalar == scalar
+        && let Some(vector) = last.vector_continued_by(&name)
     {
-        last.name = whole.to_owned();
+        last.name = vector.to_owned();
         last.words.push(word);
     } else {
         list.push(NamedValue {
@@ -85,21 +92,73 @@ fn append(list: &mut Vec<NamedValue>, (place, name): (String, String), scalar: S
     }
 }
 
-/// The first `count` inputs that were read or given, in order of place.
+/// The first `count` inputs that were read or given.
 pub(crate) fn inputs(names: Names<'_, '_>, world: &World, count: usize) -> Vec<NamedValue> {
     let mut log = world.log[..count].to_vec();
-    log.sort_by_key(|&(space, address, _)| match space {
-        Space::Input(_) => (0, address / 16, space, address),
-        _ => (1, 0, space, address),
+    // Stage inputs come first, a vertex at a time, and then memory.
+    log.sort_by_key(|input| {
+        let vertex = match input.space {
+            Space::Input(_) => input.address / INPUT_BYTES,
+            _ => u64::MAX,
+        };
+        (vertex, input.space, input.address)
     });
     let mut list = Vec::new();
-    for (space, address, scalar) in log {
-        append(
-            &mut list,
-            names.memory(space, address),
-            scalar,
-            world.known(space, address, scalar),
-        );
+    for MemoryScalar {
+        space,
+        address,
+        scalar,
+    } in log
+    {
+        let word = world.known(space, address, scalar);
+        append(&mut list, names.memory(space, address), scalar, word);
+    }
+    list
+}
+
+/// The specialisation constants that were given or seeded.
+pub(crate) fn specs(names: Names<'_, '_>, world: &World) -> Vec<NamedValue> {
+    let named = |(&id, &bits): (&u32, &u64)| {
+        let (shader, decl) = names.programs.iter().find_map(|program| {
+            let mut decls = program.shader.specs().map(|spec| &program.shader[spec]);
+            let decl = decls.find(|decl| decl.attrs.get(Attr::SpecId) == Some(id))?;
+            Some((program.shader, decl))
+        })?;
+        let name = format!("{id} {}", shader.name(decl.name));
+        Some(NamedValue {
+            place: "specialisation".to_owned(),
+            name: name.trim_end().to_owned(),
+            scalar: shader.ty(decl.value()).scalar()?,
+            words: vec![Word::new(bits)],
+        })
+    };
+    world.specs.iter().filter_map(named).collect()
+}
+
+/// The outputs of a run, and then the memory that it has written.
+fn outputs(names: Names<'_, '_>, observed: &Observed) -> Vec<NamedValue> {
+    let mut list = Vec::new();
+    for (&site, made) in &observed.sites {
+        let is_extra_stream = matches!(site, Site::Stream(stream) if stream.stream > 0);
+        for (field, scalar) in made.outputs.fields() {
+            let word = made.outputs.load(field, scalar);
+            // That a fragment was kept, or that an extra stream is empty, goes without saying.
+            let is_usually_zero = is_extra_stream || field.slot == Slot::Fact(Fact::Discarded);
+            if word != Word::ZERO || !is_usually_zero {
+                append(
+                    &mut list,
+                    names.output(site, made.stage, field),
+                    scalar,
+                    word,
+                );
+            }
+        }
+    }
+    for (&(space, address), &scalar) in &observed.writes.scalar_types {
+        let word = observed
+            .writes
+            .read_over(space, address, scalar, || Word::UNDEFINED);
+        append(&mut list, names.memory(space, address), scalar, word);
     }
     list
 }
@@ -110,10 +169,11 @@ pub(crate) fn write_values(
     indent: &str,
     values: &[NamedValue],
 ) -> fmt::Result {
-    for run in values.chunk_by(|a, b| a.place == b.place) {
-        writeln!(f, "{indent}{}:", run[0].place)?;
-        run.iter()
-            .try_for_each(|value| writeln!(f, "{indent}  {value}"))?;
+    for same_place in values.chunk_by(|a, b| a.place == b.place) {
+        writeln!(f, "{indent}{}:", same_place[0].place)?;
+        for value in same_place {
+            writeln!(f, "{indent}  {value}")?;
+        }
     }
     Ok(())
 }
@@ -128,38 +188,21 @@ pub struct Results {
 
 /// Runs a pipeline once. `seed` makes the inputs that `options` does not give.
 pub fn run(pipeline: &Pipeline<'_>, options: &Options, seed: u64) -> Result<Results, Stop> {
-    let [chain] = &pipeline.chains()?[..] else {
+    let [entries] = &pipeline.chains()?[..] else {
         return Err(Stop::unsupported(
             "the module has several entry points; choose one",
         ));
     };
-    let (mut world, prepared) = options.inputs.prepare(seed, (pipeline, chain), None)?;
-    let observed = prepared
-        .run(&mut world, options, Manner::faithful(options.step_limit))
-        .0?;
-    let (names, mut outputs) = (Names(&prepared.programs), Vec::new());
-    for (site, (stage, made)) in &observed.sites {
-        for (field, scalar) in made.fields() {
-            let word = made.load(field, scalar);
-            let is_idle_stream = matches!(site, crate::draw::Site::Geometry { stream: 1.., .. });
-            if word != Word::ZERO || !(is_idle_stream || field.slot == Slot::Fact(Fact::Discarded))
-            {
-                append(
-                    &mut outputs,
-                    (site.to_string(), names.output(*stage, field)),
-                    scalar,
-                    word,
-                );
-            }
-        }
-    }
-    for (&(space, address), &scalar) in &observed.writes.places {
-        let word = observed.writes.over(space, address, scalar, Word::default);
-        append(&mut outputs, names.memory(space, address), scalar, word);
-    }
+    let chain = Chain { pipeline, entries };
+    let (mut world, prepared) = options.inputs.prepare(seed, chain, None)?;
+    let settings = RunSettings::faithful(options.step_limit);
+    let observed = prepared.run(&mut world, options, settings).result?;
+    let names = Names {
+        programs: &prepared.programs,
+    };
     Ok(Results {
         inputs: inputs(names, &world, world.log.len()),
-        outputs,
+        outputs: outputs(names, &observed),
         observed,
         world,
     })
@@ -191,23 +234,21 @@ impl Results {
         let space = Space::Buffer(binding);
         self.observed
             .writes
-            .places
+            .scalar_types
             .range((space, 0)..=(space, u64::MAX))
-            .map(|(&(_, at), &scalar)| (at, scalar))
+            .map(|(&(_, offset), &scalar)| (offset, scalar))
     }
 
     /// A texel of a storage image, after the run. It is not rounded to the image's format.
     pub fn texel(&self, binding: Binding, coords: [u32; 3], scalar: Scalar) -> [Word; 4] {
-        let start = texel_address(coords.map(i64::from), 0);
-        [0, 8, 16, 24].map(|at| {
-            start.map_or(Word::UNDEFINED, |start| {
-                self.memory(Space::Image(binding), start + at, scalar)
-            })
-        })
+        let Some(addresses) = texel_addresses(coords.map(i64::from), 0) else {
+            return [Word::UNDEFINED; 4];
+        };
+        addresses.map(|address| self.memory(Space::Image(binding), address, scalar))
     }
 
     fn memory(&self, space: Space, address: u64, scalar: Scalar) -> Word {
-        self.observed.writes.over(space, address, scalar, || {
+        self.observed.writes.read_over(space, address, scalar, || {
             self.world.known(space, address, scalar)
         })
     }

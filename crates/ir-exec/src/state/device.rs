@@ -14,35 +14,37 @@ use crate::{Model, Ram, Stop, Word};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Writes {
     pub(crate) bytes: Ram<Space>,
-    pub(crate) places: BTreeMap<(Space, u64), Scalar>,
+    /// The type of the scalar that was last written at each address, which is how it is compared.
+    pub(crate) scalar_types: BTreeMap<(Space, u64), Scalar>,
 }
 
 impl Writes {
     pub(crate) fn add(&mut self, space: Space, address: u64, scalar: Scalar, word: Word) {
         self.bytes.write(space, address, stored_bits(scalar), word);
-        self.places.insert((space, address), scalar);
+        self.scalar_types.insert((space, address), scalar);
     }
 
-    /// What memory holds, where `initial` gives what it held before.
-    pub(crate) fn over(
+    /// What memory holds now. `initial` gives what it held before the run, for the bits not written.
+    pub(crate) fn read_over(
         &self,
         space: Space,
         address: u64,
         scalar: Scalar,
         initial: impl FnOnce() -> Word,
     ) -> Word {
-        let (word, missing) = self.bytes.read_written(space, address, stored_bits(scalar));
+        let (written, missing) = self.bytes.read_written(space, address, stored_bits(scalar));
         if missing == 0 {
-            return word;
+            return written;
         }
         let old = initial();
         Word {
-            bits: word.bits | old.bits & missing,
-            undefined: word.undefined & !missing | old.undefined & missing,
+            bits: written.bits | (old.bits & missing),
+            undefined: (written.undefined & !missing) | (old.undefined & missing),
         }
     }
 }
 
+/// The state that all stages and invocations of one run share.
 pub(crate) struct Device<'w> {
     pub(crate) world: &'w mut World,
     pub(crate) model: Option<Box<dyn Model + 'w>>,
@@ -53,16 +55,19 @@ pub(crate) struct Device<'w> {
     pub(crate) reversed: bool,
     pub(crate) steps_left: u64,
     pub(crate) writes: Writes,
+    /// The current workgroup's shared memory.
     pub(crate) shared: Ram<Space>,
     pub(crate) open_shared_memory: bool,
     /// What the task shader wrote. Without one, the payload is an input.
     pub(crate) payload: Option<Writes>,
-    /// Whether anything was reached by a number that only a driver can relate to the source.
+    /// Whether a buffer or uniform was reached by a number that a driver chose, and that the executor
+    /// cannot trace to a binding of the source.
     pub(crate) used_driver_numbers: bool,
     pub(crate) uniformity: Uniformity,
 }
 
 impl Device<'_> {
+    /// Counts `steps` against the step limit.
     #[inline]
     pub(crate) fn spend(&mut self, steps: u64) -> Result<(), Stop> {
         self.steps_left = self.steps_left.checked_sub(steps).ok_or(Stop::StepLimit)?;
@@ -70,7 +75,7 @@ impl Device<'_> {
     }
 
     /// Whether a space starts undefined, and ends with its workgroup.
-    fn is_workgroups(&self, space: Space) -> bool {
+    fn is_workgroup_memory(&self, space: Space) -> bool {
         space == Space::SharedVariables || (space == Space::Shared && !self.open_shared_memory)
     }
 
@@ -82,16 +87,18 @@ impl Device<'_> {
 
     pub(crate) fn read(&mut self, space: Space, address: u64, scalar: Scalar, role: Role) -> Word {
         let bits = stored_bits(scalar);
-        let in_bounds = self.in_bounds(space, address, scalar);
-        let word = match (space, &self.payload) {
-            _ if !in_bounds => Word::UNDEFINED.field(0, bits),
-            _ if self.is_workgroups(space) => self.shared.read(space, address, bits),
-            (Space::Payload, Some(payload)) => payload.bytes.read(space, address, bits),
-            _ => self.writes.over(space, address, scalar, || {
-                self.world.initial(space, address, scalar, role)
-            }),
+        let word = if !self.in_bounds(space, address, scalar) {
+            Word::undefined_of_width(bits)
+        } else if self.is_workgroup_memory(space) {
+            self.shared.read(space, address, bits)
+        } else if let (Space::Payload, Some(payload)) = (space, &self.payload) {
+            payload.bytes.read(space, address, bits)
+        } else {
+            let initial = || self.world.initial(space, address, scalar, role);
+            self.writes.read_over(space, address, scalar, initial)
         };
         if scalar == Scalar::Bool {
+            // In memory, any value but zero is true.
             word.map(|bits| (bits != 0).into()).field(0, 1)
         } else {
             word
@@ -109,15 +116,13 @@ impl Device<'_> {
             return Err(Stop::undefined("it writes past the end of a buffer"));
         }
         let word = word.field(0, scalar.bits());
-        match space {
-            _ if self.is_workgroups(space) => {
-                self.shared.write(space, address, stored_bits(scalar), word)
-            }
-            Space::Payload => self
-                .payload
-                .get_or_insert_default()
-                .add(space, address, scalar, word),
-            _ => self.writes.add(space, address, scalar, word),
+        if self.is_workgroup_memory(space) {
+            self.shared.write(space, address, stored_bits(scalar), word);
+        } else if space == Space::Payload {
+            let payload = self.payload.get_or_insert_default();
+            payload.add(space, address, scalar, word);
+        } else {
+            self.writes.add(space, address, scalar, word);
         }
         Ok(())
     }

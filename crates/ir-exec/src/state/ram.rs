@@ -24,6 +24,8 @@ pub struct Ram<K> {
     chunks: HashMap<(K, u64), Chunk>,
 }
 
+const CHUNK_BYTES: u64 = 8;
+
 /// Eight aligned bytes.
 #[derive(Clone, Copy, Debug, Default)]
 struct Chunk {
@@ -55,11 +57,18 @@ impl<K: Copy + Eq + Hash> Ram<K> {
     /// What [`Ram::read`] gives, and a mask of the bits of it that were never written.
     #[inline]
     pub(crate) fn read_written(&self, key: K, address: u64, bits: u32) -> (Word, u64) {
-        let (mut word, mut missing) = (Word::ZERO, Word::ZERO);
-        for (chunk, from, done, width) in pieces(address, bits) {
-            let chunk = self.chunks.get(&(key, chunk)).copied().unwrap_or_default();
-            word = word.with_field(done, width, chunk.contents.field(from, width));
-            missing = missing.with_field(done, width, Word::new(!chunk.written >> from));
+        let mut word = Word::ZERO;
+        let mut missing = Word::ZERO;
+        for piece in pieces(address, bits) {
+            let chunk = self
+                .chunks
+                .get(&(key, piece.chunk))
+                .copied()
+                .unwrap_or_default();
+            let contents = chunk.contents.field(piece.bit_in_chunk, piece.width);
+            let unwritten = Word::new(!chunk.written >> piece.bit_in_chunk);
+            word = word.with_field(piece.bit_in_value, piece.width, contents);
+            missing = missing.with_field(piece.bit_in_value, piece.width, unwritten);
         }
         (word, missing.bits)
     }
@@ -67,21 +76,27 @@ impl<K: Copy + Eq + Hash> Ram<K> {
     /// Writes the low `bits` bits (8, 16, 32 or 64) of `value` at a byte address.
     #[inline]
     pub fn write(&mut self, key: K, address: u64, bits: u32, value: Word) {
-        for (chunk, from, done, width) in pieces(address, bits) {
-            let chunk = self.chunks.entry((key, chunk)).or_default();
+        for piece in pieces(address, bits) {
+            let chunk = self.chunks.entry((key, piece.chunk)).or_default();
+            let part = value.field(piece.bit_in_value, piece.width);
+            let mask = Word::ZERO.with_field(piece.bit_in_chunk, piece.width, Word::new(u64::MAX));
             chunk.contents = chunk
                 .contents
-                .with_field(from, width, value.field(done, width));
-            chunk.written |= Word::ZERO.with_field(from, width, Word::new(u64::MAX)).bits;
+                .with_field(piece.bit_in_chunk, piece.width, part);
+            chunk.written |= mask.bits;
         }
     }
 
     /// Moves the space of `from` to `to`, which leaves `from` undefined: what emitting a vertex does.
     pub fn rename(&mut self, from: K, to: K) {
-        self.forget(|key| key == to && to != from);
+        if from == to {
+            return;
+        }
+        self.forget(|key| key == to);
         let moved: Vec<_> = self.chunks.extract_if(|&(key, _), _| key == from).collect();
-        self.chunks
-            .extend(moved.into_iter().map(|((_, at), chunk)| ((to, at), chunk)));
+        for ((_, number), chunk) in moved {
+            self.chunks.insert((to, number), chunk);
+        }
     }
 
     /// Makes the spaces whose keys `doomed` accepts undefined again.
@@ -90,11 +105,30 @@ impl<K: Copy + Eq + Hash> Ram<K> {
     }
 }
 
-/// The one or two chunks of an access: number, first bit there, first bit in the value, and width.
+/// The part of an access that falls in one chunk.
+struct Piece {
+    /// The chunk's address, divided by its size.
+    chunk: u64,
+    bit_in_chunk: u32,
+    bit_in_value: u32,
+    width: u32,
+}
+
+/// The one or two pieces of an access.
 #[inline]
-fn pieces(address: u64, bits: u32) -> impl Iterator<Item = (u64, u32, u32, u32)> {
-    let from = (address % 8) as u32 * 8;
-    let width = bits.min(64 - from);
-    let rest = (width < bits).then_some((address / 8 + 1, 0, width, bits - width));
-    std::iter::once((address / 8, from, 0, width)).chain(rest)
+fn pieces(address: u64, bits: u32) -> impl Iterator<Item = Piece> {
+    let bit_in_chunk = (address % CHUNK_BYTES) as u32 * 8;
+    let first = Piece {
+        chunk: address / CHUNK_BYTES,
+        bit_in_chunk,
+        bit_in_value: 0,
+        width: bits.min(u64::BITS - bit_in_chunk),
+    };
+    let second = (first.width < bits).then_some(Piece {
+        chunk: first.chunk + 1,
+        bit_in_chunk: 0,
+        bit_in_value: first.width,
+        width: bits - first.width,
+    });
+    std::iter::once(first).chain(second)
 }

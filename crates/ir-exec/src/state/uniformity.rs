@@ -21,7 +21,7 @@ pub(crate) enum Resource {
 
 /// Which invocations were found to disagree, from the weakest evidence to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Spread {
+pub(crate) enum Divergence {
     /// One of the two is a helper invocation.
     Helper,
     /// They are in different subgroups of one invocation group.
@@ -33,7 +33,7 @@ pub(crate) enum Spread {
 /// An access at which two invocations disagreed.
 #[derive(Clone, Debug)]
 pub(crate) struct Violation {
-    pub(crate) spread: Spread,
+    pub(crate) divergence: Divergence,
     pub(crate) stage: Stage,
     /// The name of the instruction.
     pub(crate) access: String,
@@ -49,14 +49,20 @@ pub(crate) struct Violations {
 }
 
 impl Violations {
-    pub(crate) fn add(&mut self, resource: Resource, spread: Spread, stage: Stage, access: &str) {
+    pub(crate) fn add(
+        &mut self,
+        resource: Resource,
+        divergence: Divergence,
+        stage: Stage,
+        access: &str,
+    ) {
         if self
             .by_resource
             .get(&resource)
-            .is_none_or(|known| known.spread < spread)
+            .is_none_or(|known| known.divergence < divergence)
         {
             let violation = Violation {
-                spread,
+                divergence,
                 stage,
                 access: access.to_owned(),
             };
@@ -78,15 +84,15 @@ pub(crate) struct Selected {
 
 impl Selected {
     /// How far apart this and `other` are, if they disagree.
-    pub(crate) fn spread_from(&self, other: &Self) -> Option<Spread> {
+    pub(crate) fn divergence_from(&self, other: &Self) -> Option<Divergence> {
         if self.resource == other.resource && self.element == other.element {
             None
         } else if self.is_helper || other.is_helper {
-            Some(Spread::Helper)
+            Some(Divergence::Helper)
         } else if self.subgroup == other.subgroup {
-            Some(Spread::Subgroup)
+            Some(Divergence::Subgroup)
         } else {
-            Some(Spread::InvocationGroup)
+            Some(Divergence::InvocationGroup)
         }
     }
 }

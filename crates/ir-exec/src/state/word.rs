@@ -26,6 +26,12 @@ impl Word {
         Self { bits, undefined: 0 }
     }
 
+    /// An undefined value that is `bits` wide.
+    #[inline]
+    pub(crate) const fn undefined_of_width(bits: u32) -> Self {
+        Self::UNDEFINED.field(0, bits)
+    }
+
     /// The float of type `scalar` that is nearest to `value`.
     pub fn from_float(scalar: Scalar, value: f64) -> Self {
         Self::new(ir_builder::eval::Number::from_float(scalar, value).bits())
@@ -83,6 +89,22 @@ impl Word {
     pub fn map(self, change: impl FnOnce(u64) -> u64) -> Self {
         self.bits().map(change).into()
     }
+}
+
+/// Derefs and handles hold two 32-bit numbers in one word. These three pack and unpack them.
+#[inline]
+pub(crate) fn from_halves(upper: u32, lower: u32) -> u64 {
+    u64::from(upper) << 32 | u64::from(lower)
+}
+
+#[inline]
+pub(crate) fn upper_half(bits: u64) -> u32 {
+    (bits >> 32) as u32
+}
+
+#[inline]
+pub(crate) fn lower_half(bits: u64) -> u32 {
+    bits as u32
 }
 
 #[inline]

@@ -4,28 +4,30 @@ use ir_builder::{Observer, Progress};
 use ir_exec::{Options, Pipeline, Verdict, Verifier};
 
 use crate::graphics::fragment;
-use crate::{assert_verdict, parse, verdict};
+use crate::{assert_differs, assert_not_checked, assert_same, assert_verdict, parse, verdict};
 
+/// Compares two fragment shaders that each make the colour `%r` from the input `%v`.
 fn bodies(first: &str, second: &str, exact: bool) -> Verdict {
     let mut options = Options::default();
     options.exact = exact;
     verdict(&[&fragment("", first)], &[&fragment("", second)], &options)
 }
 
+/// Two ways to divide by three, which round differently.
 const THIRD: [&str; 2] = ["%t: f32 = fdiv %v, 3.0", "%t: f32 = fmul %v, 0.33333334"];
 
 #[test]
 fn rounding_is_a_difference_only_in_exact_mode() {
     let [first, second] = THIRD.map(|third| format!("{third}\n%r: f32 = fneg %t"));
-    assert_verdict(&bodies(&first, &second, false), "same", "");
-    assert_verdict(&bodies(&first, &second, true), "differs", "`color`");
+    assert_same(&bodies(&first, &second, false));
+    assert_differs(&bodies(&first, &second, true), "`color`");
 }
 
 #[test]
 fn rounding_that_a_hash_magnifies_is_excused() {
     let hash = "%s: f32 = fsin %t\n%big: f32 = fmul %s, 43758.5\n%r: f32 = ffract %big";
     let [first, second] = THIRD.map(|third| format!("{third}\n{hash}"));
-    assert_verdict(&bodies(&first, &second, false), "same", "");
+    assert_same(&bodies(&first, &second, false));
 }
 
 /// Compares two ways to make `%r` from `%x` and `%y`, in 64 invocations with floats of their own.
@@ -65,29 +67,24 @@ fn a_remainder_may_fall_on_either_side_of_its_discontinuity() {
         let second = by_reciprocal("x", rounding)
             + &by_reciprocal("y", rounding)
             + "%r: f32 = fsub %x_rest, %y_rest";
-        assert_verdict(&in_many_lanes(&first, &second), "same", "");
+        assert_same(&in_many_lanes(&first, &second));
     }
-    assert_verdict(
-        &in_many_lanes("%r: f32 = fmod %x, %x", "%r: f32 = fmul %x, 1.0"),
-        "same",
-        "",
-    );
+    assert_same(&in_many_lanes(
+        "%r: f32 = fmod %x, %x",
+        "%r: f32 = fmul %x, 1.0",
+    ));
 }
 
 #[test]
 fn a_discontinuity_excuses_no_third_value() {
     for wrong in ["fmul %x, 0.5", "fmul %x, 2.0", "fneg %x"] {
         let found = in_many_lanes("%r: f32 = fmod %x, %x", &format!("%r: f32 = {wrong}"));
-        assert_verdict(&found, "differs", "");
+        assert_differs(&found, "");
     }
     let found = in_many_lanes("%r: f32 = fmod %x, %y", "%r: f32 = frem %x, %y");
-    assert_verdict(&found, "differs", "");
+    assert_differs(&found, "");
     let one_period_more = "%rest: f32 = fmod %x, %y\n%r: f32 = fadd %rest, %y";
-    assert_verdict(
-        &in_many_lanes("%r: f32 = fmod %x, %y", one_period_more),
-        "differs",
-        "",
-    );
+    assert_differs(&in_many_lanes("%r: f32 = fmod %x, %y", one_period_more), "");
 }
 
 #[test]
@@ -95,7 +92,7 @@ fn a_blend_of_equal_values_may_be_exact() {
     let floor_of_ratio = "%ratio: f32 = fdiv %blend, %x\n%r: f32 = ffloor %ratio";
     let first = format!("%blend: f32 = fmix %x, %x, %y\n{floor_of_ratio}");
     let second = format!("%blend: f32 = fmul %x, 1.0\n{floor_of_ratio}");
-    assert_verdict(&in_many_lanes(&first, &second), "same", "");
+    assert_same(&in_many_lanes(&first, &second));
 }
 
 #[test]
@@ -109,11 +106,10 @@ fn a_multiply_add_may_round_its_product() {
         )
     };
     let fused = with_error("ffma %x, %y, %negated");
-    assert_verdict(
-        &in_many_lanes(&fused, &with_error("fadd %product, %negated")),
-        "same",
-        "",
-    );
+    assert_same(&in_many_lanes(
+        &fused,
+        &with_error("fadd %product, %negated"),
+    ));
 }
 
 #[test]
@@ -128,32 +124,18 @@ fn a_small_change_to_a_constant_is_caught_with_its_inputs() {
 
 #[test]
 fn only_the_first_may_be_undefined() {
-    let (partial, total) = (
-        "%r: f32 = fsqrt %v",
-        "%a: f32 = fabs %v\n%r: f32 = fsqrt %a",
-    );
-    assert_verdict(&bodies(partial, total, true), "same", "");
-    assert_verdict(
-        &bodies(total, partial, true),
-        "differs",
-        "undefined in the second",
-    );
+    let partial = "%r: f32 = fsqrt %v";
+    let total = "%a: f32 = fabs %v\n%r: f32 = fsqrt %a";
+    assert_same(&bodies(partial, total, true));
+    assert_differs(&bodies(total, partial, true), "undefined in the second");
 }
 
 #[test]
 fn seeing_nothing_is_not_a_match() {
     let undefined = "%r: f32 = load_scratch 0";
-    assert_verdict(
-        &bodies(undefined, undefined, false),
-        "not checked",
-        "no defined output",
-    );
+    assert_not_checked(&bodies(undefined, undefined, false), "no defined output");
     let dropped = "%r: f32 = fneg %v\ndemote";
-    assert_verdict(
-        &bodies(dropped, dropped, false),
-        "not checked",
-        "no defined output",
-    );
+    assert_not_checked(&bodies(dropped, dropped, false), "no defined output");
 }
 
 #[test]
@@ -163,32 +145,29 @@ fn a_lost_discard_is_caught() {
         "%r: f32 = fneg %v",
         false,
     );
-    assert_verdict(&found, "differs", "`discarded`");
+    assert_differs(&found, "`discarded`");
 }
 
 #[test]
 fn a_write_that_only_the_second_makes_is_caught() {
     let copy = "%r: f32 = fneg %v\n%b: u32 = vulkan_resource_index 0, kind=storage, binding=3";
-    assert_verdict(
+    assert_differs(
         &bodies(copy, &format!("{copy}\nstore_ssbo 99.0, %b, 8"), false),
-        "differs",
         "binding 3",
     );
 }
 
 #[test]
 fn a_second_that_hangs_differs_and_a_first_that_hangs_proves_nothing() {
-    let (ends, hangs) = (
-        "%r: f32 = fneg %v",
-        "%r: f32 = fneg %v\nloop ^0 {\nnop\n} continue {\nnop\n}",
-    );
+    let ends = "%r: f32 = fneg %v";
+    let hangs = "%r: f32 = fneg %v\nloop ^0 {\nnop\n} continue {\nnop\n}";
     let mut options = Options::default();
     options.step_limit = 10_000;
     let both = |first, second| verdict(&[&fragment("", first)], &[&fragment("", second)], &options);
-    assert_verdict(&both(ends, hangs), "differs", "step limit");
-    assert_verdict(&both(hangs, ends), "not checked", "step limit");
+    assert_differs(&both(ends, hangs), "step limit");
+    assert_not_checked(&both(hangs, ends), "step limit");
     let undefined = "%r: f32 = fneg %v\nif undef(bool) {\n}";
-    assert_verdict(&both(undefined, hangs), "not checked", "step limit");
+    assert_not_checked(&both(undefined, hangs), "step limit");
 }
 
 #[test]
@@ -198,14 +177,10 @@ fn a_pure_opaque_instruction_is_some_function_and_any_other_is_not_checked() {
             "%n: f32 = fneg %v\n%r: f32 = opaque \"OpNew\" 9999 ({src}), reads=none, writes=none, traits=can_eliminate|can_reorder"
         )
     };
-    assert_verdict(&bodies(&pure("%v"), &pure("%v"), false), "same", "");
-    assert_verdict(
-        &bodies(&pure("%v"), &pure("%n"), false),
-        "differs",
-        "`color`",
-    );
+    assert_same(&bodies(&pure("%v"), &pure("%v"), false));
+    assert_differs(&bodies(&pure("%v"), &pure("%n"), false), "`color`");
     let unknown = "%r: f32 = opaque \"OpNew\" 9999 (%v)";
-    assert_verdict(&bodies(unknown, unknown, false), "not checked", "`OpNew`");
+    assert_not_checked(&bodies(unknown, unknown, false), "`OpNew`");
 }
 
 #[test]
@@ -222,8 +197,8 @@ fn a_ray_query_depends_on_its_ray() {
         )
     };
     let against = |reach| verdict(&[&tracing("1.0")], &[&tracing(reach)], &Options::default());
-    assert_verdict(&against("1.0"), "same", "");
-    assert_verdict(&against("2.0"), "differs", "`color`");
+    assert_same(&against("1.0"));
+    assert_differs(&against("2.0"), "`color`");
 }
 
 #[test]
@@ -234,17 +209,12 @@ fn specialisation_constants_leave_their_defaults() {
             fragment("", &format!("%r: f32 = fmul %v, {operand}"))
         )
     };
-    assert_verdict(
+    assert_differs(
         &verdict(&[&with("@K")], &[&with("1.0")], &Options::default()),
-        "differs",
         "4 K = ",
     );
     let baked = fragment("", "%r: f32 = fmul %v, 1.0");
-    assert_verdict(
-        &verdict(&[&with("@K")], &[&baked], &Options::default()),
-        "same",
-        "",
-    );
+    assert_same(&verdict(&[&with("@K")], &[&baked], &Options::default()));
 }
 
 #[test]
@@ -262,9 +232,5 @@ fn the_verifier_names_the_pass_after_which_the_result_stays_wrong() {
         verifier.after_pass(name, &shader, Progress::Changed);
     }
     let found = verifier.verdict(&Pipeline::of(&shader), &Options::default());
-    assert_verdict(
-        &found,
-        "differs",
-        "the first pass that changed the result is `wrong`",
-    );
+    assert_differs(&found, "the first pass that changed the result is `wrong`");
 }

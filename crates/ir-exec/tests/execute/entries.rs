@@ -2,7 +2,7 @@
 
 use ir_exec::Options;
 
-use crate::{assert_verdict, given, verdict};
+use crate::{assert_differs, assert_same, given, verdict};
 
 const DECLARATIONS: &str = "
     struct $Params [block] {
@@ -55,16 +55,11 @@ fn changed(number: usize, result: &'static str) -> String {
 #[test]
 fn entry_points_are_paired_by_name() {
     let reversed = module(RESULTS.into_iter().enumerate().rev());
-    assert_verdict(
-        &verdict(&[&original()], &[&reversed], &Options::default()),
-        "same",
-        "",
-    );
+    assert_same(&verdict(&[&original()], &[&reversed], &Options::default()));
 
     let fewer = module(RESULTS.into_iter().enumerate().skip(1));
-    assert_verdict(
+    assert_differs(
         &verdict(&[&original()], &[&fewer], &Options::default()),
-        "differs",
         "match `m0`",
     );
 }
@@ -77,11 +72,7 @@ fn a_change_to_any_entry_point_is_found_and_named() {
             &[&changed(number, "iadd %x, 77")],
             &Options::default(),
         );
-        assert_verdict(
-            &found,
-            "differs",
-            &format!("in the compute entry point `m{number}`"),
-        );
+        assert_differs(&found, &format!("in the compute entry point `m{number}`"));
     }
 }
 
@@ -92,13 +83,13 @@ fn a_constant_still_varies_where_the_second_has_stopped_using_it() {
         &[&changed(2, "iadd %x, 2")],
         &Options::default(),
     );
-    assert_verdict(&found, "differs", "7 bias");
+    assert_differs(&found, "7 bias");
 }
 
 #[test]
 fn inputs_may_name_what_only_some_entry_points_use() {
     let options = given(r#"{ "spec": { "bias": 5 }, "variables": { "params": { "scale": 11 } } }"#);
     for second in [changed(2, "iadd %x, 5"), changed(4, "imul 3, 11")] {
-        assert_verdict(&verdict(&[&original()], &[&second], &options), "same", "");
+        assert_same(&verdict(&[&original()], &[&second], &options));
     }
 }

@@ -4,7 +4,7 @@ use ir_core::Scalar;
 use ir_exec::{Options, Results};
 use pretty_assertions::assert_eq;
 
-use crate::{assert_verdict, at, given, try_run, verdict};
+use crate::{assert_differs, assert_same, given, outputs_at, try_run, verdict};
 
 pub(crate) const VERTEX: &str = r#"
     var input @place: f32x4 [location=0]
@@ -44,9 +44,12 @@ fn triangle(fragment: &str) -> Results {
 }
 
 fn colors(results: &Results) -> Vec<f64> {
-    let colors = results.outputs().iter().filter(|it| it.name == "color");
+    let colors = results
+        .outputs()
+        .iter()
+        .filter(|output| output.name == "color");
     colors
-        .map(|it| it.words[0].float(Scalar::F32).unwrap())
+        .map(|output| output.words[0].float(Scalar::F32).unwrap())
         .collect()
 }
 
@@ -55,7 +58,7 @@ fn a_flat_input_comes_from_the_first_vertex() {
     let results = triangle(&fragment(", flat", COPY));
     assert_eq!(colors(&results), [10.0; 8]);
     assert_eq!(
-        at(&results, "vertex 1"),
+        outputs_at(&results, "vertex 1"),
         ["position = (2.0, 0.0, 0.0, 2.0)"]
     );
 }
@@ -84,7 +87,7 @@ fn each_mode_and_place_is_told_apart() {
                 &[VERTEX, &fragment(second, COPY)],
                 &Options::default(),
             );
-            assert_verdict(&found, "differs", "`color`");
+            assert_differs(&found, "`color`");
         }
     }
 }
@@ -107,32 +110,24 @@ fn a_demoted_fragment_has_no_outputs_and_writes_nothing() {
         &format!("{COPY}\ndemote\nstore_ssbo %v, 0, 0"),
     ));
     assert_eq!(
-        at(&results, "primitive 0, fragment 0"),
+        outputs_at(&results, "primitive 0, fragment 0"),
         ["discarded = true"]
     );
-    assert_eq!(at(&results, "storage buffer 0"), [""; 0]);
+    assert_eq!(outputs_at(&results, "storage buffer 0"), [""; 0]);
 }
 
 #[test]
 fn a_varying_at_the_wrong_component_is_a_difference() {
-    let (right, options) = (fragment("", COPY), Options::default());
+    let right = fragment("", COPY);
+    let options = Options::default();
     let wrong = right.replace("component=1", "component=2");
-    assert_verdict(
+    assert_differs(
         &verdict(&[VERTEX, &right], &[VERTEX, &wrong], &options),
-        "differs",
         "undefined in the second",
     );
     let moved = VERTEX.replace("component=1", "component=2");
-    assert_verdict(
-        &verdict(&[VERTEX, &right], &[&moved, &wrong], &options),
-        "same",
-        "",
-    );
-    assert_verdict(
-        &verdict(&[VERTEX], &[&moved], &options),
-        "differs",
-        "`passed`",
-    );
+    assert_same(&verdict(&[VERTEX, &right], &[&moved, &wrong], &options));
+    assert_differs(&verdict(&[VERTEX], &[&moved], &options), "`passed`");
 }
 
 #[test]
@@ -149,7 +144,7 @@ fn captured_varyings_are_compared_although_nothing_reads_them() {
         &[&captured(8), &fragment],
         &Options::default(),
     );
-    assert_verdict(&found, "differs", "byte 4 of feedback buffer 1");
+    assert_differs(&found, "byte 4 of feedback buffer 1");
 }
 
 #[test]
@@ -182,7 +177,10 @@ fn a_control_shader_reads_other_invocations_outputs() {
     let options = given(r#"{ "variables": { "value": [1, 2, 3, 4, 5, 6] } }"#);
     let results = try_run(&[evaluation, VERTEX, control], &options).unwrap();
     assert_eq!(
-        [at(&results, "vertex 0"), at(&results, "vertex 5")],
+        [
+            outputs_at(&results, "vertex 0"),
+            outputs_at(&results, "vertex 5")
+        ],
         [["sum = 4.0"], ["sum = 7.0"]]
     );
 }
@@ -201,7 +199,7 @@ fn emitting_leaves_the_outputs_undefined() {
         }"#;
     let results = try_run(&[geometry], &Options::default()).unwrap();
     let vertex = |n| {
-        at(
+        outputs_at(
             &results,
             &format!("primitive 0, invocation 0, stream 0, vertex {n}"),
         )
@@ -259,12 +257,12 @@ fn a_texture_depends_on_its_binding_its_coordinates_and_its_level() {
             &Options::default(),
         )
     };
-    assert_verdict(&against(sampling(0, "%uv, lod=0.0")), "same", "");
+    assert_same(&against(sampling(0, "%uv, lod=0.0")));
     for other in [
         sampling(1, "%uv, lod=0.0"),
         sampling(0, "%vu, lod=0.0"),
         sampling(0, "%uv, lod=1.0"),
     ] {
-        assert_verdict(&against(other), "differs", "`color`");
+        assert_differs(&against(other), "`color`");
     }
 }

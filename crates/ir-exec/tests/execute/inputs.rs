@@ -4,7 +4,7 @@ use ir_core::Scalar;
 use ir_exec::{Binding, Inputs, Stop, Word};
 use pretty_assertions::assert_eq;
 
-use crate::{at, given, try_run};
+use crate::{given, outputs_at, try_run};
 
 const TRANSFORM: &str = r#"
     struct $Data [block] {
@@ -35,7 +35,7 @@ fn members_given_by_name_land_at_their_offsets() {
     );
     let results = try_run(&[TRANSFORM], &options).unwrap();
     assert_eq!(
-        at(&results, "set 1, binding 2"),
+        outputs_at(&results, "set 1, binding 2"),
         ["data.count = 3", "data.points[1] = (31.0, 42.0)"]
     );
     let float = |offset| results.read(Binding::new(1, 2), offset, Scalar::F32);
@@ -137,7 +137,8 @@ fn a_storage_image_keeps_what_is_written() {
           %texel: u32x4 = image_load %image, i32x2(1i32, 2i32)
           image_store %image, i32x2(3i32, 0i32), %texel
         }"#;
-    let (mut options, binding) = (given(r#"{ "workgroups": [1, 1, 1] }"#), Binding::new(0, 0));
+    let mut options = given(r#"{ "workgroups": [1, 1, 1] }"#);
+    let binding = Binding::new(0, 0);
     options.inputs.set_texel(
         binding,
         [1, 2, 0],

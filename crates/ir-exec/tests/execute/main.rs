@@ -18,6 +18,7 @@ fn parse(text: &str) -> Shader {
     ir_core::text::parse(text, &[&model::TOY]).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
+/// Options with these inputs.
 fn given(json: &str) -> Options {
     let mut options = Options::default();
     options.inputs = Inputs::from_json(json).unwrap();
@@ -31,11 +32,11 @@ fn try_run(stages: &[&str], options: &Options) -> Result<Results, Stop> {
 }
 
 /// The outputs at `place`, as they are printed.
-fn at(results: &Results, place: &str) -> Vec<String> {
+fn outputs_at(results: &Results, place: &str) -> Vec<String> {
     results
         .outputs()
         .iter()
-        .filter(|it| it.place == place)
+        .filter(|output| output.place == place)
         .map(ToString::to_string)
         .collect()
 }
@@ -52,4 +53,19 @@ fn verdict(first: &[&str], second: &[&str], options: &Options) -> Verdict {
 fn assert_verdict(verdict: &Verdict, kind: &str, words: &str) {
     let text = verdict.to_string();
     assert!(text.starts_with(kind) && text.contains(words), "{text}");
+}
+
+#[track_caller]
+fn assert_same(verdict: &Verdict) {
+    assert_verdict(verdict, "same", "");
+}
+
+#[track_caller]
+fn assert_differs(verdict: &Verdict, words: &str) {
+    assert_verdict(verdict, "differs", words);
+}
+
+#[track_caller]
+fn assert_not_checked(verdict: &Verdict, words: &str) {
+    assert_verdict(verdict, "not checked", words);
 }

@@ -7,7 +7,7 @@ use ir_exec::{
 };
 
 use crate::graphics::{COPY, VERTEX, fragment};
-use crate::{assert_verdict, parse};
+use crate::{assert_differs, assert_same, parse};
 
 ir_core::intrinsics! {
     /// The intrinsics of an imaginary GPU.
@@ -37,27 +37,34 @@ ir_core::intrinsics! {
 
 /// The position is at address 0 of a vertex, and the colour at address 0 of a fragment.
 #[derive(Clone, Default)]
-struct Toy(Ram<(Stage, u32)>);
+struct Toy {
+    /// An address space for each invocation of each stage.
+    outputs: Ram<(Stage, u32)>,
+}
 
 impl Model for Toy {
-    fn intrinsic(&mut self, it: &mut dyn Invocation) -> Result<Handled, Stop> {
-        match it.shader().intrinsic_of(it.inst()) {
-            Some(ToyOp::OutToy(OutToy { value, base: at })) => {
-                self.0
-                    .write((it.stage(), it.index()), at.into(), 32, it.src(value)[0])
+    fn intrinsic(&mut self, invocation: &mut dyn Invocation) -> Result<Handled, Stop> {
+        let stage = invocation.stage();
+        match invocation.shader().intrinsic_of(invocation.inst()) {
+            Some(ToyOp::OutToy(OutToy { value, base })) => {
+                let word = invocation.src(value)[0];
+                self.outputs
+                    .write((stage, invocation.index()), base.into(), 32, word);
             }
-            Some(ToyOp::InToy(InToy { base: at })) if it.stage() == Stage::Vertex => {
-                let word = it.attribute(at / 16, at % 16 / 4);
-                it.set_result(0, word);
+            Some(ToyOp::InToy(InToy { base })) if stage == Stage::Vertex => {
+                let location = base / 16;
+                let component = base % 16 / 4;
+                let word = invocation.attribute(location, component);
+                invocation.set_result(0, word);
             }
-            Some(ToyOp::InToy(InToy { base: at })) => {
+            Some(ToyOp::InToy(InToy { base })) => {
                 let values = [0, 1, 2].map(|corner| {
-                    self.0
-                        .read((Stage::Vertex, it.input_vertices()[corner]), at.into(), 32)
+                    let vertex = invocation.input_vertices()[corner];
+                    self.outputs.read((Stage::Vertex, vertex), base.into(), 32)
                 });
-                let weights =
-                    it.barycentric(Interpolation::Perspective, Place::Standard(Sampling::Pixel));
-                it.set_result(0, ir_exec::interpolate(Scalar::F32, values, weights));
+                let centre = Place::Standard(Sampling::Pixel);
+                let weights = invocation.barycentric(Interpolation::Perspective, centre);
+                invocation.set_result(0, ir_exec::interpolate(Scalar::F32, values, weights));
             }
             None => return Ok(Handled::No),
         }
@@ -73,11 +80,15 @@ impl Model for Toy {
             Source::Fragment(lane) => ((Stage::Fragment, lane), Location::Color(0)),
             _ => return Err(Stop::unsupported("this GPU has only two stages")),
         };
-        (0..4).for_each(|at| outputs.set(location, at, self.0.read(key, 4 * u64::from(at), 32)));
+        for component in 0..4 {
+            let word = self.outputs.read(key, 4 * u64::from(component), 32);
+            outputs.set(location, component, word);
+        }
         Ok(())
     }
 }
 
+/// Compares the original pipeline with one that passes its varying through these two addresses.
 fn lowered(stored_at: u32, loaded_from: u32) -> Verdict {
     let copy = |(from, to): (u32, u32)| {
         format!("%a{from}: f32 = in_toy base={from}\nout_toy %a{from}, base={to}\n")
@@ -100,11 +111,11 @@ fn lowered(stored_at: u32, loaded_from: u32) -> Verdict {
 
 #[test]
 fn stages_that_agree_on_an_address_match_the_original() {
-    assert_verdict(&lowered(0x40, 0x40), "same", "");
+    assert_same(&lowered(0x40, 0x40));
 }
 
 #[test]
 fn a_shifted_address_is_caught() {
-    assert_verdict(&lowered(0x40, 0x44), "differs", "`color`");
-    assert_verdict(&lowered(12, 12), "differs", "`position.w`");
+    assert_differs(&lowered(0x40, 0x44), "`color`");
+    assert_differs(&lowered(12, 12), "`position.w`");
 }

@@ -5,7 +5,7 @@ use ir_core::Scalar;
 use ir_exec::{Binding, Results, Word};
 use pretty_assertions::assert_eq;
 
-use crate::{at, given, try_run};
+use crate::{given, outputs_at, try_run};
 
 fn once(declarations: &str, body: &str, variables: &str) -> Results {
     let out = "%out: u32 = vulkan_resource_index 0, kind=storage, set=0, binding=0";
@@ -75,7 +75,7 @@ fn a_counter_is_one_word_by_deref_and_by_offset() {
         words(&results, 0, Scalar::U32),
         [40u32, 41, 46, 45].map(Word::from)
     );
-    let [counter] = &at(&results, "counters at binding 2")[..] else {
+    let [counter] = &outputs_at(&results, "counters at binding 2")[..] else {
         panic!("{results}")
     };
     assert!(counter.ends_with("= 46"), "{counter}");
@@ -92,7 +92,8 @@ fn a_gather_takes_one_channel_of_four_texels_anticlockwise_from_the_lower_left()
         .into_iter()
         .enumerate()
     {
-        let (u, v) = (0.5 + x / 128.0, 0.5 + y / 96.0);
+        let u = 0.5 + x / 128.0;
+        let v = 0.5 + y / 96.0;
         body += &format!("%s{n}: f32x4 = tex_sample_lod %t, f32x2({u}, {v}), lod=0.0\n");
         body += &format!("store_ssbo %s{n}, %out, {}\n", n * 16);
     }

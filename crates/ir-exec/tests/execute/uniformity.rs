@@ -2,7 +2,7 @@
 
 use ir_exec::{Options, Verdict};
 
-use crate::{assert_verdict, verdict};
+use crate::{assert_differs, assert_same, verdict};
 
 const RESOURCES: &str = "
     struct $Item [block] {
@@ -145,22 +145,14 @@ fn each_kind_of_access_needs_a_mark_and_any_one_will_do() {
     ];
     for (access, name) in kinds {
         let first = compute(BY_LANE, &marked(access));
-        assert_verdict(
-            &compare(&first, &compute(BY_LANE, &unmarked(access))),
-            "differs",
-            name,
-        );
+        assert_differs(&compare(&first, &compute(BY_LANE, &unmarked(access))), name);
 
         let on_index = compute(&format!("{BY_LANE} {MARK}"), &unmarked(access));
-        assert_verdict(&compare(&first, &on_index), "same", "");
+        assert_same(&compare(&first, &on_index));
         for (position, _) in access.match_indices('?') {
             let mut once = access.to_owned();
             once.replace_range(position..=position, MARK);
-            assert_verdict(
-                &compare(&first, &compute(BY_LANE, &unmarked(&once))),
-                "same",
-                "",
-            );
+            assert_same(&compare(&first, &compute(BY_LANE, &unmarked(&once))));
         }
     }
 }
@@ -169,30 +161,22 @@ fn each_kind_of_access_needs_a_mark_and_any_one_will_do() {
 fn a_mark_does_not_pass_through_arithmetic() {
     let before = format!("%low: u32 = iand %id, 1 {MARK}\n%i: u32 = ixor %low, 1");
     let found = accesses(&before, &marked(BLOCK), &unmarked(BLOCK));
-    assert_verdict(&found, "differs", "is not marked `NonUniform`");
+    assert_differs(&found, "is not marked `NonUniform`");
 }
 
 #[test]
 fn a_mark_on_the_image_does_not_cover_the_sampler() {
     let second = unmarked(SAMPLER).replace("load %q", &format!("load %q {MARK}"));
-    assert_verdict(
-        &accesses(BY_LANE, &marked(SAMPLER), &second),
-        "differs",
-        "`samplers`",
-    );
+    assert_differs(&accesses(BY_LANE, &marked(SAMPLER), &second), "`samplers`");
 }
 
 #[test]
 fn an_access_may_not_leave_the_arms_that_made_it_uniform() {
     for access in [BLOCK, TEXTURE] {
         let arms = in_arms(access);
-        assert_verdict(
-            &accesses(BY_LANE, &arms, &unmarked(access)),
-            "differs",
-            "NonUniform",
-        );
-        assert_verdict(&accesses(BY_LANE, &arms, &marked(access)), "same", "");
-        assert_verdict(&accesses(BY_LANE, &marked(access), &arms), "same", "");
+        assert_differs(&accesses(BY_LANE, &arms, &unmarked(access)), "NonUniform");
+        assert_same(&accesses(BY_LANE, &arms, &marked(access)));
+        assert_same(&accesses(BY_LANE, &marked(access), &arms));
     }
 }
 
@@ -206,27 +190,18 @@ fn a_function_must_mark_its_own_access() {
         )
     };
     let inline = marked(TEXTURE);
-    assert_verdict(
-        &accesses(BY_LANE, &inline, &call("sample")),
-        "differs",
-        "`textures`",
-    );
-    assert_verdict(
-        &accesses(BY_LANE, &inline, &call("sample_marked")),
-        "same",
-        "",
-    );
+    assert_differs(&accesses(BY_LANE, &inline, &call("sample")), "`textures`");
+    assert_same(&accesses(BY_LANE, &inline, &call("sample_marked")));
 }
 
 #[test]
 fn an_original_that_diverges_is_still_compared_and_excuses_only_that_resource() {
     let block = unmarked(BLOCK);
-    assert_verdict(&accesses(BY_LANE, &block, &block), "same", "");
+    assert_same(&accesses(BY_LANE, &block, &block));
 
     let other_element = compute("%i: u32 = iand %id, 2", &block);
-    assert_verdict(
+    assert_differs(
         &compare(&compute(BY_LANE, &block), &other_element),
-        "differs",
         "`out.v[",
     );
 
@@ -236,18 +211,14 @@ fn an_original_that_diverges_is_still_compared_and_excuses_only_that_resource() 
         .replace("%r", "%r2");
     let [first, second] =
         [marked(TEXTURE), unmarked(TEXTURE)].map(|rest| unused_block.clone() + &rest);
-    assert_verdict(&accesses(BY_LANE, &first, &second), "differs", "`textures`");
+    assert_differs(&accesses(BY_LANE, &first, &second), "`textures`");
 }
 
 #[test]
 fn a_push_constant_array_needs_a_uniform_index_whatever_its_marks() {
     let arms = in_arms(PUSH_ARRAY);
     for second in [unmarked(PUSH_ARRAY), marked(PUSH_ARRAY)] {
-        assert_verdict(
-            &accesses(BY_LANE, &arms, &second),
-            "differs",
-            "push constants",
-        );
+        assert_differs(&accesses(BY_LANE, &arms, &second), "push constants");
     }
 }
 
@@ -257,41 +228,28 @@ fn a_push_constant_vector_may_be_indexed_freely() {
         %a: ptr<push_constant, u32x4> = member @push, 1
         %p: ptr<push_constant, u32> = element %a, %i ?
         %r: u32 = load %p";
-    assert_verdict(
-        &accesses(BY_LANE, &in_arms(vector), &unmarked(vector)),
-        "same",
-        "",
-    );
+    assert_same(&accesses(BY_LANE, &in_arms(vector), &unmarked(vector)));
 }
 
 #[test]
 fn a_descriptor_may_differ_between_subgroups_only_if_the_shader_can_see_them() {
     let by_halves = "%i: u32 = ushr %id, 5";
-    assert_verdict(
+    assert_differs(
         &accesses(by_halves, &marked(BLOCK), &unmarked(BLOCK)),
-        "differs",
         "`blocks`",
     );
 
     let by_subgroup = "%i: u32 = load_system_value which=subgroup_id";
-    assert_verdict(
-        &accesses(by_subgroup, &marked(BLOCK), &unmarked(BLOCK)),
-        "same",
-        "",
-    );
+    assert_same(&accesses(by_subgroup, &marked(BLOCK), &unmarked(BLOCK)));
     let found = accesses(by_subgroup, &in_arms(PUSH_ARRAY), &unmarked(PUSH_ARRAY));
-    assert_verdict(&found, "differs", "push constants");
+    assert_differs(&found, "push constants");
 }
 
 #[test]
 fn workgroups_need_not_agree() {
     let by_workgroup = "%group: u32x3 = load_system_value which=workgroup_id
         %i: u32 = extract %group, 0";
-    assert_verdict(
-        &accesses(by_workgroup, &marked(BLOCK), &unmarked(BLOCK)),
-        "same",
-        "",
-    );
+    assert_same(&accesses(by_workgroup, &marked(BLOCK), &unmarked(BLOCK)));
 }
 
 #[test]
@@ -319,7 +277,7 @@ fn iterations_and_calls_need_not_agree() {
         &looped(marked(BLOCK)),
         &looped(unmarked(BLOCK)),
     );
-    assert_verdict(&found, "same", "");
+    assert_same(&found);
 
     let calls = |function: &str| {
         format!(
@@ -332,11 +290,7 @@ fn iterations_and_calls_need_not_agree() {
             %r: u32 = iadd %r0, %r1"
         )
     };
-    assert_verdict(
-        &accesses("", &calls("sample_marked"), &calls("sample")),
-        "same",
-        "",
-    );
+    assert_same(&accesses("", &calls("sample_marked"), &calls("sample")));
 }
 
 #[test]
@@ -365,11 +319,7 @@ fn every_stage_is_checked_across_its_invocation_group() {
         let [first, second] =
             [marked(BLOCK), unmarked(BLOCK)].map(|access| shader(entry, id, BY_LANE, &access));
         let stage = entry.split(' ').next().unwrap();
-        assert_verdict(
-            &compare(&first, &second),
-            "differs",
-            &format!("in the {stage} shader"),
-        );
-        assert_verdict(&compare(&first, &first), "same", "");
+        assert_differs(&compare(&first, &second), &format!("in the {stage} shader"));
+        assert_same(&compare(&first, &first));
     }
 }
