@@ -6,6 +6,8 @@ use ir_builder::require_stage;
 use ir_core::{IoFlags, Location, Shader, Stage};
 use ir_passes::io::{Interface as Declared, Leaf, Piece, is_passthrough};
 
+use crate::declarations::varyings;
+use crate::interface::Cell;
 use crate::{Declaration, LinkError, Mismatch};
 
 /// Checks that `stages` are in pipeline order, and that each input that the application declares
@@ -16,59 +18,47 @@ pub fn check(stages: &[Shader]) -> Result<(), LinkError> {
 
 /// [`check`], which also gives what each stage declares. A stage alone has nothing to match.
 pub(crate) fn checked_declarations(stages: &[Shader]) -> Result<Vec<Declared>, LinkError> {
-    let (mut declared, mut before) = (Vec::new(), None);
+    let mut declared = Vec::new();
+    let mut previous: Option<Stage> = None;
     for (position, shader) in stages.iter().enumerate() {
-        let second = require_stage(shader, "link").map_err(LinkError::in_stage(position))?;
-        if let Some(first) = before
-            .replace(second)
-            .filter(|&first| !first.can_precede(second))
+        let stage = require_stage(shader, "link").map_err(LinkError::in_stage(position))?;
+        if let Some(first) = previous
+            && !first.can_precede(stage)
         {
             return Err(LinkError::Order {
                 position,
                 first,
-                second,
+                second: stage,
             });
         }
+        previous = Some(stage);
         declared.push(match stages.len() {
             1 => Declared::default(),
             _ => Declared::of(shader).map_err(LinkError::in_stage(position))?,
         });
     }
+
     let mut mismatches = Vec::new();
     for position in 1..stages.len() {
-        let mut outputs = BTreeMap::new();
-        let written = handed_on(&stages[position - 1], &declared[position - 1]);
-        for leaf in written.filter(|leaf| is_generic(leaf)) {
-            for piece in &leaf.pieces {
-                outputs.extend(
-                    piece
-                        .components()
-                        .map(|at| ((piece.io.location, at), (leaf, piece))),
-                );
-            }
-        }
-        for input in declared[position]
-            .inputs
-            .iter()
-            .filter(|leaf| is_generic(leaf))
-        {
-            if let Some((location, component)) = first_difference(input, &outputs) {
-                let output = nearest(&outputs, location, component);
-                mismatches.push(Mismatch {
-                    position,
-                    location,
-                    component,
-                    input: describe(&stages[position], input),
-                    output: output.map(|leaf| describe(&stages[position - 1], leaf)),
-                });
-            }
+        let producer = &stages[position - 1];
+        let outputs = outputs_by_cell(producer, &declared[position - 1]);
+        for input in varyings(&declared[position].inputs) {
+            let Some(cell) = first_difference(input, &outputs) else {
+                continue;
+            };
+            mismatches.push(Mismatch {
+                position,
+                location: cell.location(),
+                component: cell.component(),
+                input: describe(&stages[position], input),
+                output: nearest(&outputs, cell).map(|leaf| describe(producer, leaf)),
+            });
         }
     }
-    if mismatches.is_empty() {
-        Ok(declared)
-    } else {
-        Err(LinkError::Mismatches(mismatches))
+    if !mismatches.is_empty() {
+        return Err(LinkError::Mismatches(mismatches));
     }
+    Ok(declared)
 }
 
 /// What a stage gives the next: its outputs, and the inputs that a geometry shader passes through.
@@ -84,36 +74,64 @@ pub(crate) fn handed_on<'d>(
         .chain(declared.inputs.iter().filter(is_passed))
 }
 
-/// Whether it is a varying of the application's, and not a built-in.
-pub(crate) fn is_generic(leaf: &Leaf) -> bool {
-    matches!(leaf.io.location, Location::Generic(_) | Location::Patch(_))
+/// The output that is declared in some component, and the slot's worth of it that lies there.
+struct Output<'d> {
+    leaf: &'d Leaf,
+    piece: &'d Piece,
 }
 
-/// What is declared in each component.
-type Outputs<'a> = BTreeMap<(Location, u8), (&'a Leaf, &'a Piece)>;
+/// The output in each 32-bit component.
+type Outputs<'d> = BTreeMap<Cell, Output<'d>>;
 
-fn first_difference(input: &Leaf, outputs: &Outputs<'_>) -> Option<(Location, u8)> {
-    let kind = |piece: &Piece| (piece.ty.scalar(), piece.io.flags & IoFlags::PER_PRIMITIVE);
-    input.pieces.iter().find_map(|piece| {
-        let mut places = piece
-            .components()
-            .map(|component| (piece.io.location, component));
-        places.find(|place| {
-            outputs
-                .get(place)
-                .is_none_or(|output| kind(output.1) != kind(piece))
-        })
-    })
+fn outputs_by_cell<'d>(producer: &Shader, declared: &'d Declared) -> Outputs<'d> {
+    let mut outputs = BTreeMap::new();
+    for leaf in handed_on(producer, declared).filter(|leaf| leaf.io.location.is_varying()) {
+        for piece in &leaf.pieces {
+            for component in piece.components() {
+                outputs.insert(
+                    Cell::new(piece.io.location, component),
+                    Output { leaf, piece },
+                );
+            }
+        }
+    }
+    outputs
 }
 
-/// The output that the author most likely meant for this component.
-fn nearest<'a>(outputs: &Outputs<'a>, location: Location, component: u8) -> Option<&'a Leaf> {
-    let number = location.number()?;
-    let slots = [location, Location::Generic(number), Location::Patch(number)];
-    let mut places = slots
-        .into_iter()
-        .flat_map(|slot| (0..=component).rev().map(move |at| (slot, at)));
-    places.find_map(|place| Some(outputs.get(&place)?.0))
+/// The first component of `input` that has no output of the same type and rate.
+fn first_difference(input: &Leaf, outputs: &Outputs<'_>) -> Option<Cell> {
+    let is_per_primitive = |piece: &Piece| piece.io.flags.contains(IoFlags::PER_PRIMITIVE);
+    for piece in &input.pieces {
+        let matches = |output: &Output<'_>| {
+            output.piece.ty.scalar() == piece.ty.scalar()
+                && is_per_primitive(output.piece) == is_per_primitive(piece)
+        };
+        for component in piece.components() {
+            let cell = Cell::new(piece.io.location, component);
+            if !outputs.get(&cell).is_some_and(matches) {
+                return Some(cell);
+            }
+        }
+    }
+    None
+}
+
+/// The output that the author most likely meant for `cell`: one that is there or in an earlier
+/// component, or that differs only in being `patch` or not.
+fn nearest<'d>(outputs: &Outputs<'d>, cell: Cell) -> Option<&'d Leaf> {
+    let number = cell.location().number()?;
+    for location in [
+        cell.location(),
+        Location::Generic(number),
+        Location::Patch(number),
+    ] {
+        for component in (0..=cell.component()).rev() {
+            if let Some(output) = outputs.get(&Cell::new(location, component)) {
+                return Some(output.leaf);
+            }
+        }
+    }
+    None
 }
 
 fn describe(shader: &Shader, leaf: &Leaf) -> Declaration {

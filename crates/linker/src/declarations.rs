@@ -7,40 +7,45 @@ use ir_core::{Location, Qualifiers, Shader, Stage};
 use ir_passes::io::{Interface as Declared, Leaf};
 
 use crate::Pin;
-use crate::check::is_generic;
 use crate::interface::Cell;
 use crate::report::Ledger;
 
+/// The application's own varyings among `leaves`, without the built-ins.
+pub(crate) fn varyings(leaves: &[Leaf]) -> impl Iterator<Item = &Leaf> {
+    leaves.iter().filter(|leaf| leaf.io.location.is_varying())
+}
+
 /// The slots that stay whether or not any code uses them.
 pub(crate) fn declared_pins(
-    outputs: &Declared,
-    inputs: &Declared,
-    consumer: &Shader,
+    producer: &Declared,
+    consumer: &Declared,
+    consumer_shader: &Shader,
 ) -> BTreeMap<Location, Pin> {
-    let shades = consumer.stage() == Some(Stage::Fragment);
-    let sampled = inputs
-        .inputs
-        .iter()
-        .filter(|it| shades && it.qualifiers.contains(Qualifiers::SAMPLE));
-    let captured = outputs.outputs.iter().filter(|leaf| leaf.io.xfb.is_some());
-    let leaves = sampled
-        .map(|leaf| (leaf, Pin::SampleShading))
-        .chain(captured.map(|leaf| (leaf, Pin::TransformFeedback)));
-    leaves
-        .filter(|(leaf, _)| is_generic(leaf))
-        .flat_map(|(leaf, pin)| {
-            leaf.pieces
-                .iter()
-                .map(move |piece| (piece.io.location, pin))
-        })
-        .collect()
+    let mut pins = BTreeMap::new();
+    let mut pin =
+        |leaf: &Leaf, why| pins.extend(leaf.pieces.iter().map(|piece| (piece.io.location, why)));
+    if consumer_shader.stage() == Some(Stage::Fragment) {
+        // The declaration alone makes the shader run for each sample.
+        for input in varyings(&consumer.inputs) {
+            if input.qualifiers.contains(Qualifiers::SAMPLE) {
+                pin(input, Pin::SampleShading);
+            }
+        }
+    }
+    for output in varyings(&producer.outputs) {
+        if output.io.xfb.is_some() {
+            pin(output, Pin::TransformFeedback);
+        }
+    }
+    pins
 }
 
 /// Whether lowering takes a varying apart, which leaves code that hides what is read of it.
 pub(crate) fn has_composite_varyings(shader: &Shader, declared: &Declared) -> bool {
     let mut leaves = declared.inputs.iter().chain(&declared.outputs);
     leaves.any(|leaf| {
-        leaf.pieces.len() > 1 || is_generic(leaf) && !shader[leaf.variable].ty().is_numeric()
+        let is_aggregate = || !shader[leaf.variable].ty().is_numeric();
+        leaf.pieces.len() > 1 || (leaf.io.location.is_varying() && is_aggregate())
     })
 }
 
@@ -50,19 +55,14 @@ pub(crate) fn surviving_names<'a>(
     ledger: &Ledger,
 ) -> BTreeMap<Cell, Cow<'a, str>> {
     let mut names = BTreeMap::new();
-    for leaf in leaves
-        .iter()
-        .filter(|leaf| is_generic(leaf) && !leaf.name.is_empty())
-    {
+    for leaf in varyings(leaves).filter(|leaf| !leaf.name.is_empty()) {
         for (position, piece) in leaf.pieces.iter().enumerate() {
             let mut places = Cell::all_of(piece).map(|cell| ledger.place(cell));
             let Some(first) = places.next().flatten() else {
                 continue;
             };
-            if (1..)
-                .zip(places)
-                .all(|(lane, place)| place == Some(first.lane(piece.ty, lane)))
-            {
+            let is_in_line = |(lane, place)| place == Some(first.lane(piece.ty, lane));
+            if (1..).zip(places).all(is_in_line) {
                 names.insert(first, piece_name(leaf, position));
             }
         }
@@ -76,10 +76,7 @@ pub(crate) fn component_names<'a>(
     ledger: &Ledger,
 ) -> BTreeMap<Cell, Cow<'a, str>> {
     let mut names = BTreeMap::new();
-    for leaf in leaves
-        .iter()
-        .filter(|leaf| is_generic(leaf) && !leaf.name.is_empty())
-    {
+    for leaf in varyings(leaves).filter(|leaf| !leaf.name.is_empty()) {
         for (position, piece) in leaf.pieces.iter().enumerate() {
             for place in Cell::all_of(piece).filter_map(|cell| ledger.place(cell)) {
                 names.insert(place, piece_name(leaf, position));

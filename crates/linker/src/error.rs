@@ -70,7 +70,9 @@ impl LinkError {
         match *self {
             Self::Order { position, .. } => vec![position - 1, position],
             Self::Mismatches(ref all) => {
-                let pairs = all.iter().flat_map(|it| [it.position - 1, it.position]);
+                let pairs = all
+                    .iter()
+                    .flat_map(|mismatch| [mismatch.position - 1, mismatch.position]);
                 BTreeSet::from_iter(pairs).into_iter().collect()
             }
             Self::Stage { position, .. } => vec![position],
@@ -96,7 +98,9 @@ impl LinkError {
                 name(position - 1),
             ),
             Self::Mismatches(ref all) => {
-                let line = |it: &Mismatch| it.describe(&name(it.position - 1), &name(it.position));
+                let line = |mismatch: &Mismatch| {
+                    mismatch.describe(&name(mismatch.position - 1), &name(mismatch.position))
+                };
                 all.iter().map(line).collect::<Vec<_>>().join("\n")
             }
             Self::Stage {
@@ -117,7 +121,8 @@ impl std::error::Error for LinkError {}
 
 impl Mismatch {
     fn describe(&self, producer: &str, consumer: &str) -> String {
-        let mut place = format!("location {}", self.location.number().unwrap_or_default());
+        let number = self.location.number().expect("only varyings are matched");
+        let mut place = format!("location {number}");
         if self.component != 0 {
             place += &format!(", component {}", self.component);
         }

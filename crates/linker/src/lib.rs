@@ -34,17 +34,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// `pipeline` runs the `steps` on each `pair` of neighbouring stages: a producer and its consumer. A step
+// looks at the pair through an `interface`, asks `analysis` about one stage's code, and copies code
+// between the two with `motion`. `report` keeps what became of each varying.
+
 mod analysis;
 mod check;
 mod declarations;
 mod error;
 mod interface;
+mod link;
 mod motion;
 mod options;
 mod pair;
 mod pipeline;
 mod position;
 mod report;
+mod runner;
 mod steps;
 
 pub use check::check;

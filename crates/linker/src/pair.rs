@@ -26,29 +26,30 @@ pub(crate) struct Pair<'a> {
     pub(crate) ledger: &'a mut Ledger,
     pub(crate) options: &'a LinkOptions,
     /// What the steps have changed since it was last cleaned up.
-    pub(crate) changed: Changed,
+    changed: Changed,
     /// What the steps have changed, cleaned up or not.
     pub(crate) ever_changed: Changed,
     declared_pins: &'a BTreeMap<Location, Pin>,
+    /// Whether either stage has changed since `interface` was gathered.
     stale: bool,
 }
 
 impl<'a> Pair<'a> {
     pub(crate) fn new(
-        [producer, consumer]: [&'a mut Shader; 2],
+        producer: &'a mut Shader,
+        consumer: &'a mut Shader,
         declared_pins: &'a BTreeMap<Location, Pin>,
         ledger: &'a mut Ledger,
         options: &'a LinkOptions,
     ) -> Self {
-        let (interface, changed, ever_changed) = Default::default();
         Self {
             producer,
             consumer,
-            interface,
+            interface: Interface::default(),
             ledger,
             options,
-            changed,
-            ever_changed,
+            changed: Changed::NONE,
+            ever_changed: Changed::NONE,
             declared_pins,
             stale: true,
         }
@@ -57,8 +58,9 @@ impl<'a> Pair<'a> {
     /// Runs a step on a fresh view of the interface.
     pub(crate) fn run(&mut self, step: fn(&mut Self) -> Changed) -> Changed {
         if self.stale {
-            let (pins, rules) = (self.declared_pins.clone(), self.options.packing);
-            self.interface = Interface::gather(self.producer, self.consumer, pins, rules);
+            let pins = self.declared_pins.clone();
+            self.interface =
+                Interface::gather(self.producer, self.consumer, pins, self.options.packing);
         }
         let changed = step(self);
         self.changed |= changed;
@@ -67,39 +69,30 @@ impl<'a> Pair<'a> {
         changed
     }
 
-    /// Cleans up the stages among `sides` that steps have changed.
-    pub(crate) fn settle(&mut self, sides: Changed, mut clean_up: impl FnMut(&mut Shader)) {
+    /// Returns the stages among `sides` that need cleaning up, which the caller must then do.
+    pub(crate) fn take_changed(&mut self, sides: Changed) -> Changed {
         let due = self.changed & sides;
-        for (side, shader) in [
-            (Changed::PRODUCER, &mut *self.producer),
-            (Changed::CONSUMER, self.consumer),
-        ] {
-            if due.contains(side) {
-                clean_up(shader);
-                self.stale = true;
-            }
-        }
         self.changed = self.changed.without(due);
+        self.stale |= !due.is_empty();
+        due
     }
 
     pub(crate) fn to_fragment(&self) -> bool {
         self.consumer.stage() == Some(Stage::Fragment)
     }
 
-    /// Whether it shows that interpolation turns an infinity into NaN, and -0 into 0.
+    /// Whether infinities, NaNs and the sign of zero must come out as they did. Interpolation turns an
+    /// infinity into NaN, and may turn -0 into 0, so then it can be neither added nor removed.
     pub(crate) fn keeps_special_floats(&self) -> bool {
-        let modes = [
-            ExecModeKind::SIGNED_ZERO_INF_NAN_PRESERVE,
-            ExecModeKind::FP_FAST_MATH_DEFAULT,
-        ];
-        let entries = self
-            .producer
-            .entry_points
-            .iter()
-            .chain(&self.consumer.entry_points);
-        self.options.exact
-            || entries
-                .flat_map(|entry| &entry.modes)
-                .any(|mode| modes.contains(&mode.kind))
+        let asks = |shader: &Shader| {
+            let mut modes = shader.entry_points.iter().flat_map(|entry| &entry.modes);
+            modes.any(|mode| {
+                matches!(
+                    mode.kind,
+                    ExecModeKind::SIGNED_ZERO_INF_NAN_PRESERVE | ExecModeKind::FP_FAST_MATH_DEFAULT
+                )
+            })
+        };
+        self.options.exact || asks(self.producer) || asks(self.consumer)
     }
 }

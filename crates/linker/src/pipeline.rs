@@ -1,26 +1,23 @@
 //! The order of the steps, over a whole pipeline.
+//!
+//! Each stage is first optimised alone, and its I/O lowered to semantic form. Then there are two sweeps:
+//!
+//! - Down the pipeline go constants and uniform expressions. What a consumer learns, it can hand on.
+//! - Up the pipeline go all the steps. A varying that dies takes its code with it, and so may leave the
+//!   producer's own inputs unread, for the next pair to remove.
 
 use std::collections::BTreeMap;
 
-use ir_builder::{Observer, PassError};
-use ir_core::intrinsics::LoadBarycentric;
-use ir_core::{Inst, IoForm, Location, Op, Shader, Stage};
-use ir_passes::io::{
-    Direction, Interface as Declared, has_unmodelled_io, lower_io_semantics, raise_io_to_variables,
-    redeclare_locations, redeclare_varyings, vectorize_io,
-};
-use ir_passes::opt::{OptOptions, Optimizer};
+use ir_builder::Observer;
+use ir_core::{IoForm, Shader, Stage};
+use ir_passes::io::has_unmodelled_io;
 
-use crate::check::{checked_declarations, handed_on};
-use crate::declarations::{
-    component_names, declared_pins, has_composite_varyings, surviving_names,
-};
-use crate::interface::Cell;
+use crate::check::checked_declarations;
+use crate::declarations::has_composite_varyings;
+use crate::link::{Link, report_untouched};
 use crate::pair::{Changed, Pair};
-use crate::position;
-use crate::report::{Ledger, footprint};
-use crate::steps::Step;
-use crate::{Change, InterfaceReport, LinkError, LinkOptions, Pin, Report, StageReport, steps};
+use crate::runner::{PassRunner, instruction_count};
+use crate::{Change, LinkError, LinkOptions, Report, StageReport, position, steps};
 
 /// How long a chain of outputs that only feed each other, by being read back, is followed.
 const MAX_READ_BACK_ROUNDS: usize = 4;
@@ -53,6 +50,7 @@ pub fn link_to_variables(
     link_into(IoForm::Variables, stages, options, observer)
 }
 
+/// Links `stages`, and leaves their I/O in `form`.
 fn link_into(
     form: IoForm,
     stages: &mut [Shader],
@@ -60,43 +58,42 @@ fn link_into(
     observer: &mut dyn Observer,
 ) -> Result<Report, LinkError> {
     let declared = checked_declarations(stages)?;
-    let before: Vec<_> = stages.iter().map(instruction_count).collect();
+    let original_sizes: Vec<_> = stages.iter().map(instruction_count).collect();
     let exact = options.exact || options.optimizer.exact;
     let options = &LinkOptions {
         exact,
         ..options.clone()
     };
-    let tuning = options.optimizer.clone().with_exact(exact);
-    let mut tools = Tools {
-        optimizer: Optimizer::new(),
-        tuning,
-        observer,
-    };
+    let mut runner = PassRunner::new(options.optimizer.clone().with_exact(exact), observer);
 
-    let mut links = plan_links(form, stages, &declared);
-    // Those of the interfaces that are left alone, made while `declared` still fits the stages.
-    let mut interfaces: BTreeMap<usize, InterfaceReport> = (1..stages.len())
-        .filter(|&consumer| links.iter().all(|link| link.consumer != consumer))
-        .map(|consumer| (consumer, report_untouched(consumer, stages, &declared)))
-        .collect();
+    let mut links = Vec::new();
+    // By the position of the consumer.
+    let mut interface_reports = BTreeMap::new();
+    let left_alone = stages_left_alone(form, stages);
+    for consumer in 1..stages.len() {
+        if left_alone[consumer - 1] || left_alone[consumer] {
+            // Made now, while `declared` still fits the stages.
+            interface_reports.insert(consumer, report_untouched(consumer, stages, &declared));
+        } else {
+            links.push(Link::new(consumer, stages, &declared));
+        }
+    }
+
     // The size of each optimised stage, for as long as no step has rewritten its code.
     let mut optimized_sizes = Vec::with_capacity(stages.len());
     for (position, shader) in stages.iter_mut().enumerate() {
         // Asked first, since removing unused resources gives the variables new handles.
         let is_composite = has_composite_varyings(shader, &declared[position]);
-        tools
-            .optimizer
-            .optimize(shader, &tools.tuning, tools.observer);
+        runner.optimize(shader);
         optimized_sizes.push(Some(instruction_count(shader)));
         // With no varyings to look at, a stage's I/O can stay as variables.
         if form == IoForm::Semantic || links.iter().any(|link| link.has_stage(position)) {
-            let lowered = tools
-                .observer
-                .try_run("lower_io_semantics", shader, lower_io_semantics);
-            lowered.map_err(LinkError::in_stage(position))?;
+            runner
+                .lower_io(shader)
+                .map_err(LinkError::in_stage(position))?;
         }
         if is_composite {
-            tools.clean_up(shader);
+            runner.clean_up(shader);
         }
     }
 
@@ -106,14 +103,16 @@ fn link_into(
             .is_some_and(|next| next.stage() != Some(Stage::Fragment))
         && position::is_stored(&stages[0]);
 
-    // Constants travel down the pipeline, and then what is dead travels up.
-    for link in links.iter_mut().rev().skip(1).rev() {
-        let changed = push_down(link.pair(stages, options), &mut tools);
-        link.forget(changed, &mut optimized_sizes);
+    // The last consumer has no stage to hand anything on to.
+    if let Some((_, all_but_last)) = links.split_last_mut() {
+        for link in all_but_last {
+            let rewritten = push_down(link.pair(stages, options), &mut runner);
+            link.forget_sizes(rewritten, &mut optimized_sizes);
+        }
     }
     for link in links.iter_mut().rev() {
-        let changed = optimize_pair(link.pair(stages, options), &mut tools);
-        link.forget(changed, &mut optimized_sizes);
+        let rewritten = optimize_pair(link.pair(stages, options), &mut runner);
+        link.forget_sizes(rewritten, &mut optimized_sizes);
     }
 
     if must_keep_position {
@@ -121,264 +120,78 @@ fn link_into(
     }
 
     for link in &links {
-        interfaces.insert(link.consumer, link.finish(stages, &declared, form)?);
+        interface_reports.insert(link.consumer, link.finish(stages, &declared, form)?);
     }
+    let mut stage_reports = Vec::with_capacity(stages.len());
     for (position, shader) in stages.iter_mut().enumerate() {
         if shader.io_form == IoForm::Semantic {
-            let finished = tools.finish(shader, form, options, optimized_sizes[position]);
-            finished.map_err(LinkError::in_stage(position))?;
+            runner
+                .finish(shader, form, options, optimized_sizes[position])
+                .map_err(LinkError::in_stage(position))?;
         }
+        stage_reports.push(StageReport {
+            stage: shader.entry_points[0].stage,
+            instructions: Change {
+                before: original_sizes[position],
+                after: instruction_count(shader),
+            },
+        });
     }
-    let stage = |(shader, before): (&Shader, usize)| StageReport {
-        stage: shader.entry_points[0].stage,
-        instructions: Change {
-            before,
-            after: instruction_count(shader),
-        },
-    };
-    let stages = stages.iter().zip(before).map(stage).collect();
     Ok(Report {
-        stages,
-        interfaces: interfaces.into_values().collect(),
+        stages: stage_reports,
+        interfaces: interface_reports.into_values().collect(),
     })
 }
 
-/// The interfaces to work on. A backend needs semantic I/O, so it gets an error from lowering where
-/// SPIR-V gets an interface that is left alone.
-fn plan_links(form: IoForm, stages: &[Shader], declared: &[Declared]) -> Vec<Link> {
+/// Marks the stages whose I/O has no semantic form, and can stay as it is. It cannot for a backend,
+/// which gets an error from lowering instead.
+fn stages_left_alone(form: IoForm, stages: &[Shader]) -> Vec<bool> {
     let may_stay = form == IoForm::Variables && stages.len() > 1;
-    let stays: Vec<bool> = stages
+    stages
         .iter()
         .map(|stage| may_stay && has_unmodelled_io(stage))
-        .collect();
-    let consumers = (1..stages.len()).filter(|&consumer| !stays[consumer - 1] && !stays[consumer]);
-    consumers
-        .map(|consumer| Link::new(consumer, stages, declared))
         .collect()
 }
 
-/// The report on the interface before the stage at `consumer`, if nothing is done to it.
-fn report_untouched(consumer: usize, stages: &[Shader], declared: &[Declared]) -> InterfaceReport {
-    let producer = consumer - 1;
-    let mut written = Declared::default();
-    written.outputs = handed_on(&stages[producer], &declared[producer])
-        .cloned()
-        .collect();
-    let (slots, components) = footprint(&written);
-    let ledger = Ledger::untouched(&written.outputs, Pin::Extension);
-    InterfaceReport {
-        producer: stages[producer].entry_points[0].stage,
-        consumer: stages[consumer].entry_points[0].stage,
-        slots: Change {
-            before: slots,
-            after: slots,
-        },
-        components: Change {
-            before: components,
-            after: components,
-        },
-        varyings: ledger.rows(&written, &declared[consumer]),
-        sources: ledger.sources(),
-    }
-}
-
-/// Hands the consumer what it can know by itself, so that it can hand that on in turn.
-fn push_down(mut pair: Pair<'_>, tools: &mut Tools<'_>) -> Changed {
-    tools.step(&mut pair, steps::PROPAGATE);
-    tools.step(&mut pair, steps::MOVE_FORWARD);
-    pair.settle(Changed::CONSUMER, |shader| tools.clean_up(shader));
+/// Hands the consumer what it can know by itself, so that it can hand that on in turn. Returns the
+/// sides whose code was rewritten.
+fn push_down(mut pair: Pair<'_>, runner: &mut PassRunner<'_>) -> Changed {
+    runner.step(&mut pair, steps::PROPAGATE);
+    runner.step(&mut pair, steps::MOVE_FORWARD);
+    runner.clean_up_changed(&mut pair, Changed::CONSUMER);
     pair.ever_changed
 }
 
-/// Returns the sides that had more done to them than a move of their varyings.
-fn optimize_pair(mut pair: Pair<'_>, tools: &mut Tools<'_>) -> Changed {
-    if tools.step(&mut pair, steps::LOCALIZE_READ_BACKS) {
-        pair.settle(Changed::PRODUCER, |shader| tools.clean_up(shader));
+/// Runs every step. Returns the sides that had more done to them than a move of their varyings.
+fn optimize_pair(mut pair: Pair<'_>, runner: &mut PassRunner<'_>) -> Changed {
+    if runner.step(&mut pair, steps::LOCALIZE_READ_BACKS) {
+        runner.clean_up_changed(&mut pair, Changed::PRODUCER);
     }
     // A constant may decide a branch, and so leave other inputs unread.
-    tools.step(&mut pair, steps::PROPAGATE);
-    pair.settle(Changed::CONSUMER, |shader| tools.clean_up(shader));
-    tools.step(&mut pair, steps::MOVE_FORWARD);
-    if tools.step(&mut pair, steps::MOVE_BACK) {
+    runner.step(&mut pair, steps::PROPAGATE);
+    runner.clean_up_changed(&mut pair, Changed::CONSUMER);
+    runner.step(&mut pair, steps::MOVE_FORWARD);
+    if runner.step(&mut pair, steps::MOVE_BACK) {
         // The producer may already pass what it now computes.
-        pair.settle(Changed::ALL, |shader| tools.clean_up(shader));
-        tools.step(&mut pair, steps::PROPAGATE);
-        tools.step(&mut pair, steps::MOVE_FORWARD);
+        runner.clean_up_changed(&mut pair, Changed::ALL);
+        runner.step(&mut pair, steps::PROPAGATE);
+        runner.step(&mut pair, steps::MOVE_FORWARD);
     }
     for _ in 0..MAX_READ_BACK_ROUNDS {
-        if !tools.step(&mut pair, steps::REMOVE_UNREAD) {
+        if !runner.step(&mut pair, steps::REMOVE_UNREAD) {
             break;
         }
     }
     let rewritten = pair.ever_changed;
-    tools.step(&mut pair, steps::COMPACT);
-    // The next pair has this producer as its consumer. Every stage is cleaned up at the end.
-    if !matches!(
+    runner.step(&mut pair, steps::COMPACT);
+    // The next pair has this producer as its consumer, and needs to see which inputs are now unread.
+    // Every stage is cleaned up at the end.
+    let reads_varyings = !matches!(
         pair.producer.stage(),
         Some(Stage::Vertex | Stage::Mesh | Stage::LegacyMesh)
-    ) {
-        pair.settle(Changed::PRODUCER, |shader| tools.clean_up(shader));
+    );
+    if reads_varyings {
+        runner.clean_up_changed(&mut pair, Changed::PRODUCER);
     }
     rewritten
-}
-
-/// What runs passes on single stages.
-struct Tools<'a> {
-    optimizer: Optimizer,
-    tuning: OptOptions,
-    observer: &'a mut dyn Observer,
-}
-
-impl Tools<'_> {
-    /// Runs a step, which the observer sees as a pass on each of the two stages.
-    fn step(&mut self, pair: &mut Pair<'_>, Step { name, run }: Step) -> bool {
-        self.observer.before_pass(name, pair.producer);
-        let changed = pair.run(run);
-        self.observer.after_pass(
-            name,
-            pair.producer,
-            changed.contains(Changed::PRODUCER).into(),
-        );
-        self.observer.run(name, pair.consumer, |_| {
-            changed.contains(Changed::CONSUMER).into()
-        });
-        !changed.is_empty()
-    }
-
-    fn clean_up(&mut self, shader: &mut Shader) {
-        self.optimizer.clean_up(shader, &self.tuning, self.observer);
-    }
-
-    fn finish(
-        &mut self,
-        shader: &mut Shader,
-        form: IoForm,
-        options: &LinkOptions,
-        optimized_size: Option<usize>,
-    ) -> Result<(), PassError> {
-        if options.packing.vectorize {
-            self.clean_up(shader);
-            let joined = self
-                .observer
-                .try_run("vectorize_io", shader, vectorize_io)?;
-            if !joined.changed() && form == IoForm::Semantic {
-                return Ok(());
-            }
-        }
-        if form == IoForm::Variables {
-            self.observer
-                .try_run("raise_io_to_variables", shader, raise_io_to_variables)?;
-            // Half of all stages come back as they were, with nothing to clean up.
-            if optimized_size.is_some_and(|size| instruction_count(shader) <= size) {
-                return Ok(());
-            }
-        }
-        self.clean_up(shader);
-        Ok(())
-    }
-}
-
-/// What is remembered about the stage at `consumer` and the one before it.
-struct Link {
-    consumer: usize,
-    pins: BTreeMap<Location, Pin>,
-    ledger: Ledger,
-}
-
-impl Link {
-    fn new(consumer: usize, stages: &[Shader], declared: &[Declared]) -> Self {
-        let pins = declared_pins(
-            &declared[consumer - 1],
-            &declared[consumer],
-            &stages[consumer],
-        );
-        Self {
-            consumer,
-            pins,
-            ledger: Ledger::default(),
-        }
-    }
-
-    fn has_stage(&self, position: usize) -> bool {
-        position == self.consumer || position == self.consumer - 1
-    }
-
-    /// Drops what is known of the stages on `sides`.
-    fn forget(&self, sides: Changed, sizes: &mut [Option<usize>]) {
-        sizes[self.consumer - 1].take_if(|_| sides.contains(Changed::PRODUCER));
-        sizes[self.consumer].take_if(|_| sides.contains(Changed::CONSUMER));
-    }
-
-    fn stages<'a>(&self, stages: &'a mut [Shader]) -> [&'a mut Shader; 2] {
-        stages
-            .get_disjoint_mut([self.consumer - 1, self.consumer])
-            .expect("two stages")
-    }
-
-    fn pair<'a>(&'a mut self, stages: &'a mut [Shader], options: &'a LinkOptions) -> Pair<'a> {
-        Pair::new(self.stages(stages), &self.pins, &mut self.ledger, options)
-    }
-
-    /// Declares the varyings as they now are, and says what became of the old ones.
-    fn finish(
-        &self,
-        stages: &mut [Shader],
-        declared: &[Declared],
-        form: IoForm,
-    ) -> Result<InterfaceReport, LinkError> {
-        let (outputs, inputs) = (&declared[self.consumer - 1], &declared[self.consumer]);
-        let [producer, consumer] = self.stages(stages);
-        // A backend's layout names each vector, where SPIR-V has one variable for a whole location.
-        let by_location = form == IoForm::Variables;
-        let names_of = if by_location {
-            component_names
-        } else {
-            surviving_names
-        };
-        let redeclare = if by_location {
-            redeclare_locations
-        } else {
-            redeclare_varyings
-        };
-        let output_names = names_of(&outputs.outputs, &self.ledger);
-        let input_names = names_of(&inputs.inputs, &self.ledger);
-        let name = |side: Direction, location, component| {
-            let names = if side == Direction::Output {
-                &output_names
-            } else {
-                &input_names
-            };
-            names
-                .get(&Cell::new(location, component))
-                .map(|name| name.to_string())
-        };
-        let blame = LinkError::in_stage(self.consumer - 1);
-        redeclare(producer, consumer, &name).map_err(&blame)?;
-        let now = Declared::of_side(producer, Direction::Output).map_err(blame)?;
-        let (old, new) = (footprint(outputs), footprint(&now));
-        Ok(InterfaceReport {
-            producer: producer.entry_points[0].stage,
-            consumer: consumer.entry_points[0].stage,
-            slots: Change {
-                before: old.0,
-                after: new.0,
-            },
-            components: Change {
-                before: old.1,
-                after: new.1,
-            },
-            varyings: self.ledger.rows(outputs, inputs),
-            sources: self.ledger.sources(),
-        })
-    }
-}
-
-/// Leaves out what is only notation: closing markers, jumps and barycentrics.
-fn instruction_count(shader: &Shader) -> usize {
-    let counts = |&inst: &Inst| match shader.op(inst) {
-        Op::If(_) | Op::Loop(_) | Op::Switch(_) => true,
-        Op::Intrinsic(..) => !shader.is::<LoadBarycentric>(inst),
-        op => !op.is_control(),
-    };
-    shader.all_insts().filter(counts).count()
 }

@@ -10,9 +10,10 @@ const POSITION: Location = Location::BuiltIn(BuiltIn::POSITION);
 
 /// Whether `shader`, whose I/O is semantic, is a vertex shader that stores its position.
 pub(crate) fn is_stored(shader: &Shader) -> bool {
-    let mut accesses = shader.all_insts().filter_map(|inst| shader.io_access(inst));
     shader.stage() == Some(Stage::Vertex)
-        && accesses.any(|access| access.value.is_some() && access.io.location == POSITION)
+        && shader
+            .io_accesses()
+            .any(|(_, access)| access.is_store() && access.io.location == POSITION)
 }
 
 /// Stores a position of zero, unless one is still stored.

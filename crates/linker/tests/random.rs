@@ -18,10 +18,13 @@ struct $Data [block] {
 }
 var ubo @data: $Data ";
 
-/// A variable of an interface: its component count and its attributes.
-type Varying = (u32, String);
+/// A variable of an interface.
+struct Varying {
+    components: u32,
+    attrs: String,
+}
 
-fn vector(count: u32) -> String {
+fn vector_type(count: u32) -> String {
     if count == 1 {
         "f32".into()
     } else {
@@ -37,16 +40,19 @@ struct Body<'a> {
 }
 
 impl Body<'_> {
+    /// Adds an instruction, and returns the name of its result.
     fn define(&mut self, ty: &str, operation: String) -> String {
         let name = format!("%v{}", self.text.len());
         writeln!(self.text, "{name}: {ty} = {operation}").unwrap();
         name
     }
 
+    /// One of the values so far.
     fn pick(&mut self) -> String {
         self.rng.choice(&self.values).unwrap().clone()
     }
 
+    /// A constant or a uniform: something that is the same at every vertex.
     fn factor(&mut self) -> String {
         if self.rng.u32(0..3) != 0 {
             return self
@@ -73,6 +79,7 @@ impl Body<'_> {
         self.define("f32x4x4", format!("load {pointer}"))
     }
 
+    /// A list of `count` random numbers below `below`.
     fn lanes(&mut self, count: u32, below: u32) -> String {
         (0..count)
             .map(|_| self.rng.u32(0..below).to_string())
@@ -80,8 +87,10 @@ impl Body<'_> {
             .join(", ")
     }
 
+    /// Adds a random operation.
     fn compute(&mut self) {
-        let (a, b) = (self.pick(), self.pick());
+        let a = self.pick();
+        let b = self.pick();
         let operation = match self.rng.u32(0..13) {
             0 => format!("fneg {a}"),
             1 | 2 => format!("fadd {a}, {b}"),
@@ -113,8 +122,9 @@ impl Body<'_> {
         self.values.push(value);
     }
 
+    /// Loads an input of `count` components, and widens it to four.
     fn read(&mut self, pointer: &str, count: u32) {
-        let value = self.define(&vector(count), format!("load {pointer}"));
+        let value = self.define(&vector_type(count), format!("load {pointer}"));
         let widened = match count {
             1 => format!("construct {value}, {value}, 1.0, {value}"),
             _ => format!(
@@ -127,6 +137,7 @@ impl Body<'_> {
         self.values.push(widened);
     }
 
+    /// Stores `count` components of some value to the output at `position`.
     fn write(&mut self, position: usize, count: u32) {
         let value = if self.rng.u32(0..8) == 0 {
             self.factor()
@@ -137,7 +148,7 @@ impl Body<'_> {
             1 => format!("extract {value}, {}", self.lanes(1, 4)),
             _ => format!("shuffle {value}, {value}, ({})", self.lanes(count, 4)),
         };
-        let part = self.define(&vector(count), part);
+        let part = self.define(&vector_type(count), part);
         writeln!(self.text, "store @out{position}, {part}").unwrap();
     }
 }
@@ -148,56 +159,61 @@ fn stage(rng: &mut Rng, kind: &str, inputs: &[Varying], outputs: &[Varying]) -> 
         "shader {kind}{UNIFORMS}[set=0, binding={}]\n",
         rng.u32(0..2)
     );
-    for (position, (count, attrs)) in inputs.iter().enumerate() {
+    for (position, Varying { components, attrs }) in inputs.iter().enumerate() {
         let ty = if is_geometry {
-            format!("array<{}, 3>", vector(*count))
+            format!("array<{}, 3>", vector_type(*components))
         } else {
-            vector(*count)
+            vector_type(*components)
         };
         writeln!(head, "var input @in{position}: {ty} [{attrs}]").unwrap();
     }
-    for (position, (count, attrs)) in outputs.iter().enumerate() {
+    for (position, Varying { components, attrs }) in outputs.iter().enumerate() {
         writeln!(
             head,
             "var output @out{position}: {} [{attrs}]",
-            vector(*count)
+            vector_type(*components)
         )
         .unwrap();
     }
-    let (mut body, program) = (
-        Body {
-            rng: &mut rng.fork(),
-            text: String::new(),
-            values: Vec::new(),
-        },
-        rng.u64(..),
-    );
-    for vertex in 0..if is_geometry { 3 } else { 1 } {
+    let mut body = Body {
+        rng: &mut rng.fork(),
+        text: String::new(),
+        values: Vec::new(),
+    };
+    let repeated_seed = rng.u64(..);
+    let vertices = if is_geometry { 3 } else { 1 };
+    for vertex in 0..vertices {
+        // Some vertices of a geometry shader are computed by the same code.
         if rng.bool() {
-            body.rng.seed(program);
+            body.rng.seed(repeated_seed);
             body.values.clear();
         }
-        for (position, &(count, _)) in inputs.iter().enumerate() {
+        for (position, input) in inputs.iter().enumerate() {
+            let count = input.components;
             let mut pointer = format!("@in{position}");
             if is_geometry {
-                let ty = format!("ptr<input, {}>", vector(count));
+                let ty = format!("ptr<input, {}>", vector_type(count));
                 pointer = body.define(&ty, format!("element {pointer}, {vertex}"));
             }
             body.read(&pointer, count);
         }
-        (0..body.rng.u32(1..7)).for_each(|_| body.compute());
+        for _ in 0..body.rng.u32(1..7) {
+            body.compute();
+        }
+        // The outputs come from the later values, so that most of the code is live.
         body.values.drain(..body.rng.usize(0..body.values.len()));
-        outputs
-            .iter()
-            .enumerate()
-            .for_each(|(position, output)| body.write(position, output.0));
-        body.text += if is_geometry { "emit_vertex\n" } else { "" };
+        for (position, output) in outputs.iter().enumerate() {
+            body.write(position, output.components);
+        }
+        if is_geometry {
+            body.text += "emit_vertex\n";
+        }
     }
     ir_core::text::parse(&format!("{head}fn @main() {{\n{}}}", body.text), &[]).unwrap()
 }
 
 fn pipeline(rng: &mut Rng) -> Vec<Shader> {
-    let mut interface = |most, modes: &[&str]| -> Vec<Varying> {
+    let mut interface = |count, modes: &[&str]| -> Vec<Varying> {
         let usual = *rng.choice(modes).unwrap();
         let varying = |location| {
             let mode = if rng.u32(0..4) == 0 {
@@ -205,15 +221,16 @@ fn pipeline(rng: &mut Rng) -> Vec<Shader> {
             } else {
                 usual
             };
-            (rng.u32(1..5), format!("location={location}{mode}"))
+            Varying {
+                components: rng.u32(1..5),
+                attrs: format!("location={location}{mode}"),
+            }
         };
-        (0..most).map(varying).collect()
+        (0..count).map(varying).collect()
     };
-    let (attributes, middle, colors) = (
-        interface(3, &[""]),
-        interface(3, &[""]),
-        interface(3, &[""]),
-    );
+    let attributes = interface(3, &[""]);
+    let middle = interface(3, &[""]);
+    let colors = interface(3, &[""]);
     let last = interface(5, &["", "", ", flat", ", no_perspective"]);
     let mut stages = match rng.u32(0..3) {
         0 => vec![
@@ -256,17 +273,22 @@ fn linking_keeps_behaviour_and_takes_no_more_room() {
     let mut fates = BTreeSet::new();
     for seed in 0..SEEDS {
         let original = pipeline(&mut Rng::with_seed(seed));
-        let (mut options, mut settings) = (LinkOptions::default(), ir_exec::Options::default());
-        (options.exact, options.move_uniforms) = (seed % 4 == 0, seed % 3 == 0);
+        let mut options = LinkOptions::default();
+        options.exact = seed % 4 == 0;
+        options.move_uniforms = seed % 3 == 0;
         options.keep_locations = seed % 7 == 0;
-        (settings.exact, settings.seeds) = (options.exact, 2);
+        let mut settings = ir_exec::Options::default();
+        settings.exact = options.exact;
+        settings.seeds = 2;
         let mut linked = original.clone();
         let report = link_to_variables(&mut linked, &options, &mut ()).unwrap();
-        linked.iter().for_each(|shader| shader.validate().unwrap());
+        for shader in &linked {
+            shader.validate().unwrap();
+        }
         linker::check(&linked).unwrap();
-        linked
-            .windows(2)
-            .for_each(|pair| assert_plain_interface(&pair[0], &pair[1]));
+        for pair in linked.windows(2) {
+            assert_plain_interface(&pair[0], &pair[1]);
+        }
         let verdict = compare(
             &Pipeline::new(&original),
             &Pipeline::new(&linked),

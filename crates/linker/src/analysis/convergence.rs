@@ -1,4 +1,7 @@
 //! Which values are the same at every vertex of a primitive.
+//!
+//! Such a value is called *convergent*, as in Mesa. Constants, uniforms and the instance index are, and
+//! so is any pure function of them. Interpolating one changes nothing, so it can be passed flat.
 
 use ir_core::intrinsics::{Load, LoadSystemValue};
 use ir_core::{BuiltIn, Inst, IoKind, Mode, Op, Shader, Stage, Table, Traits, Value};
@@ -12,20 +15,20 @@ impl Convergence {
         let Some(entry) = shader.entry_point() else {
             return convergent;
         };
-        let mut loops = 0;
+        let mut loop_depth = 0;
         for inst in shader.body(entry.function) {
             match shader.op(inst) {
-                Op::Loop(_) => loops += 1,
+                Op::Loop(_) => loop_depth += 1,
                 Op::End(end) if matches!(shader.label_op(shader.head(end)), Op::Loop(_)) => {
-                    loops -= 1
+                    loop_depth -= 1
                 }
                 _ => {}
             }
             // One geometry invocation emits a whole primitive, so what it computes once is shared.
-            let once = entry.stage == Stage::Geometry && loops == 0;
-            convergent.0[inst.value()] = once
-                || follows_sources(shader, entry.stage, inst)
-                    && shader.srcs(inst).all(|src| convergent.holds(shader, src));
+            let is_computed_once = entry.stage == Stage::Geometry && loop_depth == 0;
+            convergent.0[inst.value()] = is_computed_once
+                || (follows_sources(shader, entry.stage, inst)
+                    && shader.srcs(inst).all(|src| convergent.holds(shader, src)));
         }
         convergent
     }
@@ -37,17 +40,18 @@ impl Convergence {
 
 /// Whether `inst` is convergent if its sources are.
 fn follows_sources(shader: &Shader, stage: Stage, inst: Inst) -> bool {
-    let whole_primitive = matches!(stage, Stage::TessEval | Stage::Geometry);
+    // In these stages, all vertices of an output primitive see the same input patch or primitive.
+    let shares_inputs = matches!(stage, Stage::TessEval | Stage::Geometry);
     if let Some(access) = shader.io_access(inst) {
-        return whole_primitive && matches!(access.kind, IoKind::Input | IoKind::PerVertexInput(_));
+        return shares_inputs && matches!(access.kind, IoKind::Input | IoKind::PerVertexInput(_));
     }
     if let Some(LoadSystemValue { which }) = shader.intrinsic(inst) {
         return match which {
             BuiltIn::INSTANCE_INDEX | BuiltIn::BASE_INSTANCE | BuiltIn::BASE_VERTEX => true,
             BuiltIn::DRAW_INDEX | BuiltIn::VIEW_INDEX | BuiltIn::DEVICE_INDEX => true,
             BuiltIn::WORKGROUP_ID | BuiltIn::NUM_WORKGROUPS => true,
-            BuiltIn::PRIMITIVE_ID | BuiltIn::PATCH_VERTICES => whole_primitive,
-            BuiltIn::TESS_LEVEL_OUTER | BuiltIn::TESS_LEVEL_INNER => whole_primitive,
+            BuiltIn::PRIMITIVE_ID | BuiltIn::PATCH_VERTICES => shares_inputs,
+            BuiltIn::TESS_LEVEL_OUTER | BuiltIn::TESS_LEVEL_INNER => shares_inputs,
             BuiltIn::INVOCATION_ID => stage == Stage::Geometry,
             _ => false,
         };

@@ -1,4 +1,8 @@
 //! Which components of each value have an effect.
+//!
+//! This is dead-code analysis for single lanes. If a shader loads a `vec4`, doubles it and stores only
+//! `x`, then only lane 0 of the product is *demanded*, and so only lane 0 of the load. It errs towards
+//! demanding too much, which costs a varying and is never wrong.
 
 use std::ops::{BitOr, BitOrAssign};
 
@@ -42,8 +46,15 @@ impl LaneSet {
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = u32> + Clone {
-        let rests = std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
-        rests.take_while(|&rest| rest != 0).map(u16::trailing_zeros)
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            if rest == 0 {
+                return None;
+            }
+            let lane = rest.trailing_zeros();
+            rest &= rest - 1;
+            Some(lane)
+        })
     }
 }
 
@@ -84,6 +95,7 @@ impl Demand {
                 }
                 let computes = matches!(shader.op(inst), Op::Alu(_) | Op::Intrinsic(..));
                 for (position, src) in shader.srcs(inst).enumerate() {
+                    // The first case is only a shortcut for the commonest source.
                     let lanes = if computes && lane_count(shader.ty(src)) == 1 {
                         LaneSet::only(0)
                     } else {
@@ -112,7 +124,7 @@ impl Demand {
                 self.0[shader.params(label)[position]]
             }
             Op::Intrinsic(..) if position == 0 && ty.is_vector() => match shader.io_access(inst) {
-                Some(store) if store.value.is_some() => {
+                Some(store) if store.is_store() => {
                     LaneSet::from_bits(store.mask.bits(ty.components()))
                 }
                 _ => LaneSet::all(ty),
@@ -129,51 +141,64 @@ pub(crate) fn lanes_read(
     lanes: LaneSet,
     position: usize,
 ) -> LaneSet {
-    let ty = shader.ty(shader.src(value, position));
+    let source_type = shader.ty(shader.src(value, position));
     match shader.op(value) {
-        Op::Alu(_) if ty.is_vector() && keeps_lanes(shader, value) => lanes,
-        Op::Alu(op) if ty.is_matrix() => {
-            let rows = shader.ty(value).components();
-            let row = |at: u32| (0..ty.columns()).map(move |column| column * ty.components() + at);
-            let column = |at: u32| at * ty.components()..(at + 1) * ty.components();
-            match (op, position) {
-                (AluOp::MatTimesVec | AluOp::MatTimesMat, 0) => {
-                    lanes.iter().flat_map(|lane| row(lane % rows)).collect()
-                }
-                (AluOp::MatTimesMat, _) => {
-                    lanes.iter().flat_map(|lane| column(lane / rows)).collect()
-                }
-                (AluOp::VecTimesMat, _) => lanes.iter().flat_map(column).collect(),
-                (AluOp::Transpose, _) => lanes
-                    .iter()
-                    .map(|lane| lane % rows * ty.components() + lane / rows)
-                    .collect(),
-                _ => LaneSet::all(ty),
-            }
+        Op::Alu(_) if source_type.is_vector() && keeps_lanes(shader, value) => lanes,
+        Op::Alu(op) if source_type.is_matrix() => {
+            matrix_lanes_read(op, shader.ty(value), lanes, position, source_type)
         }
-        _ if is_copy(shader, value) => {
-            let all = LaneSet::all(ty).bits();
-            match shader.op(value) {
-                Op::Extract(at) => {
-                    LaneSet::from_bits(lanes.bits() << (at * lane_count(shader.ty(value))))
-                }
-                Op::Construct | Op::Composite => {
-                    let before = shader.srcs(value).take(position);
-                    let first: u32 = before.map(|src| lane_count(shader.ty(src))).sum();
-                    LaneSet::from_bits(lanes.bits() >> first & all)
-                }
-                _ => {
-                    let copies = lanes
-                        .iter()
-                        .filter_map(|lane| copied_from(shader, value, lane));
-                    copies
-                        .filter(|&(src, _)| src == position)
-                        .map(|(_, lane)| lane)
-                        .collect()
-                }
-            }
+        _ if is_copy(shader, value) => lanes_copied(shader, value, lanes, position),
+        _ => LaneSet::all(source_type),
+    }
+}
+
+/// [`lanes_read`] for a source of type `matrix`. Each scalar of a product needs one row of the left
+/// factor, and one column of the right.
+fn matrix_lanes_read(
+    op: AluOp,
+    result: Type,
+    lanes: LaneSet,
+    position: usize,
+    matrix: Type,
+) -> LaneSet {
+    let result_row = |lane: u32| lane % result.components();
+    let result_column = |lane: u32| lane / result.components();
+    let lane_at = |column: u32, row: u32| column * matrix.components() + row;
+    let whole_row = |row: u32| (0..matrix.columns()).map(move |column| lane_at(column, row));
+    let whole_column = |column: u32| lane_at(column, 0)..lane_at(column + 1, 0);
+    let lanes = lanes.iter();
+    match (op, position) {
+        (AluOp::MatTimesVec | AluOp::MatTimesMat, 0) => {
+            lanes.map(result_row).flat_map(whole_row).collect()
         }
-        _ => LaneSet::all(ty),
+        (AluOp::MatTimesMat, _) => lanes.map(result_column).flat_map(whole_column).collect(),
+        (AluOp::VecTimesMat, _) => lanes.flat_map(whole_column).collect(),
+        (AluOp::Transpose, _) => lanes
+            .map(|lane| lane_at(result_row(lane), result_column(lane)))
+            .collect(),
+        _ => LaneSet::all(matrix),
+    }
+}
+
+/// [`lanes_read`] for a copy. The first two cases are quick forms of the last.
+fn lanes_copied(shader: &Shader, copy: Value, lanes: LaneSet, position: usize) -> LaneSet {
+    let size = |value| lane_count(shader.ty(value));
+    match shader.op(copy) {
+        Op::Extract(index) => LaneSet::from_bits(lanes.bits() << (index * size(copy))),
+        Op::Construct | Op::Composite => {
+            let first_lane: u32 = shader.srcs(copy).take(position).map(size).sum();
+            let all = LaneSet::all(shader.ty(shader.src(copy, position)));
+            LaneSet::from_bits((lanes.bits() >> first_lane) & all.bits())
+        }
+        _ => {
+            let origins = lanes
+                .iter()
+                .filter_map(|lane| copied_from(shader, copy, lane));
+            origins
+                .filter(|origin| origin.position == position)
+                .map(|origin| origin.lane)
+                .collect()
+        }
     }
 }
 
@@ -195,9 +220,15 @@ pub(crate) fn terms_read(
     lanes: LaneSet,
     position: usize,
 ) -> impl Iterator<Item = Term> {
-    let (src, read) = (
-        shader.src(value, position),
-        lanes_read(shader, value, lanes, position),
-    );
+    let src = shader.src(value, position);
+    let read = lanes_read(shader, value, lanes, position);
     read.iter().map(move |lane| Term::trace(shader, src, lane))
+}
+
+/// The scalars of all sources that go into `term`.
+pub(crate) fn operand_terms(shader: &Shader, term: Term) -> impl Iterator<Item = Term> {
+    let positions = 0..shader.srcs(term.value).len();
+    positions.flat_map(move |position| {
+        terms_read(shader, term.value, LaneSet::only(term.lane), position)
+    })
 }

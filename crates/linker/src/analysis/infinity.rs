@@ -30,6 +30,7 @@ impl Finite {
 
     pub(crate) fn holds(&self, shader: &Shader, value: Value) -> bool {
         let ty = shader.ty(value);
+        // Integers, booleans and derefs.
         if !ty.is_float() && (ty.is_numeric() || shader.mode(value).is_some()) {
             return true;
         }

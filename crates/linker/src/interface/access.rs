@@ -4,17 +4,20 @@ use std::cell::OnceCell;
 
 use ir_core::intrinsics::{Interpolation, IoOp, Sampling};
 use ir_core::{Inst, IoAccess, IoFlags, IoKind, Location, Scalar, Shader, Type};
+use ir_passes::io::Direction;
 
 use super::Cell;
 use crate::analysis::demand::{Demand, LaneSet};
-use crate::analysis::site::{Site, walk_sites};
+use crate::analysis::segment::{Segment, walk_segments};
 
 /// How a varying reaches the next stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Rate {
+    /// Interpolated in this one way.
     Interpolated(Interpolation, Sampling),
     /// Interpolated at a place that the shader picks, or in more than one way.
     InterpolatedAt,
+    /// A fragment gets the provoking vertex's value.
     Flat,
     /// Each vertex's own value, read by any stage.
     PerVertex,
@@ -37,23 +40,28 @@ pub(crate) struct Access {
     pub(crate) ty: Type,
     /// The components that a store writes, or that something uses of a load.
     pub(crate) live: LaneSet,
-    pub(crate) site: Site,
-    /// The stage may not take a value of this type apart.
+    pub(crate) segment: Segment,
+    /// The stage may only load, store and convert this type, so it cannot take a vector of it apart.
     pub(crate) storage_only: bool,
 }
 
 impl Access {
-    /// The accesses to outputs, or to inputs, in program order. The first load fills `demand`.
-    pub(crate) fn collect(shader: &Shader, outputs: bool, demand: &OnceCell<Demand>) -> Vec<Self> {
-        let mut accesses = Vec::with_capacity(16);
-        walk_sites(shader, |inst, site| {
-            let Some(op) = shader
-                .io_access(inst)
-                .filter(|op| op.kind.is_output() == outputs)
-            else {
+    /// The accesses on one side of a stage, in program order. The first load fills `demand`.
+    pub(crate) fn collect(
+        shader: &Shader,
+        side: Direction,
+        demand: &OnceCell<Demand>,
+    ) -> Vec<Self> {
+        const USUAL_COUNT: usize = 16;
+        let mut accesses = Vec::with_capacity(USUAL_COUNT);
+        walk_segments(shader, |inst, segment| {
+            let Some(op) = shader.io_access(inst) else {
                 return;
             };
-            let ty = shader.ty(op.value.unwrap_or(inst.value()));
+            if op.kind.is_output() != (side == Direction::Output) {
+                return;
+            }
+            let ty = op.ty(shader, inst);
             let mut live = match op.value {
                 Some(_) => LaneSet::from_bits(op.mask.bits(ty.components())),
                 None => demand
@@ -61,7 +69,7 @@ impl Access {
                     .lanes(inst.value()),
             };
             let storage_only = !shader.origin.can_compute(ty);
-            if storage_only && op.value.is_none() && !live.is_empty() {
+            if storage_only && !op.is_store() && !live.is_empty() {
                 live = LaneSet::all(ty);
             }
             accesses.push(Self {
@@ -69,7 +77,7 @@ impl Access {
                 op,
                 ty,
                 live,
-                site,
+                segment,
                 storage_only,
             });
         });
@@ -77,7 +85,7 @@ impl Access {
     }
 
     pub(crate) fn is_store(&self) -> bool {
-        self.op.value.is_some()
+        self.op.is_store()
     }
 
     pub(crate) fn scalar(&self) -> Scalar {
@@ -85,11 +93,8 @@ impl Access {
     }
 
     /// Whether it reaches a varying of the application's, and not a built-in.
-    pub(crate) fn is_generic(&self) -> bool {
-        matches!(
-            self.op.io.location,
-            Location::Generic(_) | Location::Patch(_)
-        )
+    pub(crate) fn is_varying(&self) -> bool {
+        self.op.io.location.is_varying()
     }
 
     /// Whether its components cannot be followed one by one.
@@ -108,19 +113,21 @@ impl Access {
         Cell::of(self.op.io).lane(self.ty, lane)
     }
 
-    /// Every cell that `lane` can reach.
+    /// Every cell that `lane` can reach: one in each slot of an array that is indexed dynamically.
     pub(crate) fn reach(&self, lane: u32) -> impl Iterator<Item = Cell> + use<> {
         let first = self.cell(lane);
         (0..self.op.io.slots).map(move |slots| first.slots_on(slots))
     }
 
-    /// The rate that this access shows. A load from the next stage knows best.
+    /// The rate as far as this access shows it. Only a load can tell how a value is interpolated.
     pub(crate) fn rate(&self, shader: &Shader) -> Rate {
+        if matches!(self.op.io.location, Location::Patch(_)) {
+            return Rate::Patch;
+        }
         match self.op.kind {
-            _ if matches!(self.op.io.location, Location::Patch(_)) => Rate::Patch,
             IoKind::Input => Rate::Flat,
             IoKind::Interpolated(weights) => match shader.intrinsic_of(weights) {
-                Some(IoOp::LoadBarycentric(it)) => Rate::Interpolated(it.mode, it.place),
+                Some(IoOp::LoadBarycentric(load)) => Rate::Interpolated(load.mode, load.place),
                 _ => Rate::InterpolatedAt,
             },
             IoKind::PerPrimitiveInput | IoKind::PerPrimitiveOutput(_) => Rate::PerPrimitive,

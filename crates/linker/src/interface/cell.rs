@@ -5,7 +5,8 @@ use ir_core::{IoSemantics, Location, Type};
 use ir_passes::io::Piece;
 
 /// Where one scalar lies between two stages. A 64-bit one also covers the next component.
-// The location's code, and the component in a byte below it: cells key most of the linker's maps.
+// Cells key most of the linker's maps, so each is one integer: the location's code, and the component
+// in a byte below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Cell(u64);
 
@@ -62,10 +63,12 @@ mod tests {
             Generic(300),
             Patch(0),
         ];
-        let places = locations.map(|at| [(at, 0), (at, 3)]).concat();
+        let places = locations
+            .map(|location| [(location, 0), (location, 3)])
+            .concat();
         let cells: Vec<_> = places
             .iter()
-            .map(|&(at, first)| Cell::new(at, first))
+            .map(|&(location, component)| Cell::new(location, component))
             .collect();
         assert!(places.is_sorted() && cells.is_sorted());
         assert!(

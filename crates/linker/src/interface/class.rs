@@ -4,7 +4,7 @@ use ir_core::Scalar;
 use ir_core::intrinsics::{Interpolation, Sampling};
 use smallvec::SmallVec;
 
-use super::{Interface, Rate, Varying};
+use super::{Interface, Rate, SLOT_COMPONENTS, Varying};
 use crate::PackingRules;
 
 /// Varyings of one class may share a slot.
@@ -35,36 +35,41 @@ impl Precision {
 }
 
 impl Class {
+    /// Whatever `rules` let share a slot is mapped to one representative, so that it compares equal.
     pub(crate) fn new(
         rate: Rate,
         scalar: Scalar,
         precision: Precision,
         rules: PackingRules,
     ) -> Self {
-        let (mode, place) = (Interpolation::Perspective, Sampling::Pixel);
         let rate = match rate {
-            Rate::Interpolated(own_mode, own_place) => Rate::Interpolated(
+            Rate::Interpolated(mut mode, mut sampling) => {
                 if rules.mix_interpolation {
-                    mode
-                } else {
-                    own_mode
-                },
-                if rules.mix_sampling { place } else { own_place },
-            ),
-            Rate::Flat if rules.mix_flat => Rate::Interpolated(mode, place),
+                    mode = Interpolation::Perspective;
+                }
+                if rules.mix_sampling {
+                    sampling = Sampling::Pixel;
+                }
+                Rate::Interpolated(mode, sampling)
+            }
+            Rate::Flat if rules.mix_flat => {
+                Rate::Interpolated(Interpolation::Perspective, Sampling::Pixel)
+            }
             rate => rate,
         };
-        let is_word = scalar.bits() == 32 || scalar.bits() < 32 && rules.mix_types;
-        // A slot with one type has one precision too, and a bitcast would need every bit.
+        // A slot with one type has one precision too.
         let precision = if rules.mix_types {
             Precision::Full
         } else {
             precision
         };
-        let can_be_bitcast = is_word && precision == Precision::Full;
+        // Values of different types can share a slot as `u32`, if every bit of them arrives.
+        let fits_word = scalar.bits() == 32 || (scalar.bits() < 32 && rules.mix_types);
+        let can_be_bitcast = fits_word && precision == Precision::Full;
+        let scalar = if can_be_bitcast { Scalar::U32 } else { scalar };
         Self {
             rate,
-            scalar: if can_be_bitcast { Scalar::U32 } else { scalar },
+            scalar,
             precision,
         }
     }
@@ -79,32 +84,47 @@ impl Class {
     }
 }
 
-/// How many components of each class there are.
+/// How many components of each class there are. Steps use it to predict what a change would save.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Census(SmallVec<[(Class, i32); 4]>);
+pub(crate) struct SlotUsage {
+    components: SmallVec<[(Class, u32); 4]>,
+}
 
-impl Census {
-    /// Of the varyings that may move.
+impl SlotUsage {
+    /// The usage of the varyings that may move.
     pub(crate) fn of(interface: &Interface, rules: PackingRules) -> Self {
-        let mut census = Self::default();
+        let mut usage = Self::default();
         for (_, varying) in interface.movable() {
-            census.add(Class::of(varying, rules), varying.width().into());
+            usage.add(Class::of(varying, rules), varying.width().into());
         }
-        census
+        usage
     }
 
-    pub(crate) fn add(&mut self, class: Class, components: i32) {
-        match self.0.iter_mut().find(|entry| entry.0 == class) {
-            Some(entry) => entry.1 += components,
-            None => self.0.push((class, components)),
+    pub(crate) fn add(&mut self, class: Class, components: u32) {
+        match self.count_of(class) {
+            Some(count) => *count += components,
+            None => self.components.push((class, components)),
         }
+    }
+
+    pub(crate) fn remove(&mut self, class: Class, components: u32) {
+        let count = self
+            .count_of(class)
+            .expect("only what was counted is removed");
+        *count -= components;
     }
 
     /// The slots that they take once packed.
     pub(crate) fn slots(&self) -> u32 {
-        self.0
-            .iter()
-            .map(|entry| entry.1.unsigned_abs().div_ceil(4))
-            .sum()
+        let counts = self.components.iter().map(|&(_, count)| count);
+        counts.map(|count| count.div_ceil(SLOT_COMPONENTS)).sum()
+    }
+
+    fn count_of(&mut self, class: Class) -> Option<&mut u32> {
+        let (_, count) = self
+            .components
+            .iter_mut()
+            .find(|(known, _)| *known == class)?;
+        Some(count)
     }
 }

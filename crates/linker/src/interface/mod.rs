@@ -1,4 +1,9 @@
 //! What passes between two stages, a scalar at a time.
+//!
+//! A *slot* is one location, with four 32-bit components. A [`Cell`] is one component of one slot, and
+//! a [`Varying`] is the scalar that lies there. An [`Access`] is a load or a store, and its *lanes* are
+//! the components of the value that it moves. So a `vec2` that is stored at `generic3.zw` is one
+//! access, whose lanes 0 and 1 write the varyings in cells `generic3.z` and `generic3.w`.
 
 mod access;
 mod cell;
@@ -10,19 +15,23 @@ use std::collections::BTreeMap;
 
 use ir_core::intrinsics::Sampling;
 use ir_core::{Flags, IoFlags, IoSemantics, Location, Scalar, Shader, Stage, Type};
+use ir_passes::io::Direction;
 use smallvec::SmallVec;
 
 pub(crate) use self::access::{Access, Rate};
 pub(crate) use self::cell::Cell;
-pub(crate) use self::class::{Census, Class, Precision};
+pub(crate) use self::class::{Class, Precision, SlotUsage};
 use crate::analysis::convergence::Convergence;
 use crate::analysis::demand::Demand;
 use crate::analysis::term::Term;
 use crate::{PackingRules, Pin};
 
-/// One component of one of an interface's accesses.
+/// The 32-bit components of a slot.
+pub(crate) const SLOT_COMPONENTS: u32 = 4;
+
+/// One lane of one of an interface's accesses.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Use {
+pub(crate) struct AccessLane {
     /// The position among the outputs for a store, and among the inputs for a load.
     pub(crate) access: usize,
     pub(crate) lane: u32,
@@ -33,18 +42,20 @@ pub(crate) struct Use {
 pub(crate) struct Varying {
     pub(crate) scalar: Scalar,
     pub(crate) rate: Rate,
+    /// The geometry stream that it is emitted to.
     pub(crate) stream: u8,
     /// The flags of any of its accesses.
     pub(crate) flags: IoFlags,
     /// Its stores that are not opaque, in program order.
-    pub(crate) stores: SmallVec<[Use; 1]>,
+    pub(crate) stores: SmallVec<[AccessLane; 1]>,
     /// Its first load that is not opaque.
-    pub(crate) load: Option<Use>,
+    pub(crate) load: Option<AccessLane>,
     pub(crate) written: bool,
     /// The next stage uses it.
     pub(crate) read: bool,
     /// Its own stage uses it.
     pub(crate) read_back: bool,
+    /// Transform feedback records it.
     pub(crate) captured: bool,
     /// Some access to it cannot be followed a component at a time.
     pub(crate) opaque: bool,
@@ -75,7 +86,8 @@ impl Varying {
         self.read || self.read_back || self.captured
     }
 
-    /// Whether the next stage's loads may be replaced by something that gives the same value.
+    /// Whether the next stage's loads may be replaced by something that gives the same value. A load for
+    /// each sample may not, since it is what makes the shader run for each sample.
     pub(crate) fn is_replaceable(&self) -> bool {
         self.read && !self.opaque && !matches!(self.rate, Rate::Interpolated(_, Sampling::Sample))
     }
@@ -90,6 +102,7 @@ impl Varying {
         }
     }
 
+    /// The components that it takes: two if it has 64 bits.
     pub(crate) fn width(&self) -> u8 {
         IoSemantics::width(Type::of(self.scalar)) as u8
     }
@@ -108,6 +121,7 @@ pub(crate) struct Interface {
     pub(crate) pins: BTreeMap<Location, Pin>,
     /// What matters of the consumer's values, once something has asked.
     pub(crate) demand: OnceCell<Demand>,
+    /// Which of the producer's values are the same at every vertex, once something has asked.
     convergence: OnceCell<Convergence>,
 }
 
@@ -121,39 +135,51 @@ impl Interface {
     ) -> Self {
         let demand = OnceCell::new();
         let mut interface = Self {
-            outputs: Access::collect(producer, true, &OnceCell::new()),
-            inputs: Access::collect(consumer, false, &demand),
+            outputs: Access::collect(producer, Direction::Output, &OnceCell::new()),
+            inputs: Access::collect(consumer, Direction::Input, &demand),
             demand,
             convergence: OnceCell::new(),
             varyings: BTreeMap::new(),
             pins,
         };
+        // Loads come first, since the first access to a varying sets its rate.
         for position in 0..interface.inputs.len() {
-            interface.note(consumer, interface.inputs[position], position);
+            interface.add_access(consumer, interface.inputs[position], position);
         }
         for position in 0..interface.outputs.len() {
-            interface.note(producer, interface.outputs[position], position);
+            interface.add_access(producer, interface.outputs[position], position);
         }
-        let mut last = None;
-        for (cell, varying) in &interface.varyings {
-            let mut pin = pin_of(varying, consumer.stage() == Some(Stage::Fragment));
-            if varying.is_needed() {
-                // The source shares a slot that the rules would not: apart, they might need more.
-                let class = Class::of(varying, rules);
-                let before = last.replace((cell.location(), class));
-                let mixed =
-                    before.is_some_and(|(at, other)| at == cell.location() && other != class);
-                pin = pin.or(mixed.then_some(Pin::Mixed));
-            }
-            if let Some(pin) = pin {
-                interface.pins.entry(cell.location()).or_insert(pin);
-            }
-        }
+        interface.add_pins(consumer.stage() == Some(Stage::Fragment), rules);
         interface
     }
 
-    fn note(&mut self, shader: &Shader, access: Access, position: usize) {
-        if !access.is_generic() {
+    /// Pins each slot that has a varying which cannot move. The first reason stands.
+    fn add_pins(&mut self, to_fragment: bool, rules: PackingRules) {
+        let mut previous = None;
+        for (cell, varying) in &self.varyings {
+            let location = cell.location();
+            let mut pin = pin_of(varying, to_fragment);
+            if varying.is_needed() {
+                // If the source shares a slot that the rules would not, its varyings might need more
+                // slots apart than they have now.
+                let class = Class::of(varying, rules);
+                if let Some((previous_location, previous_class)) = previous
+                    && previous_location == location
+                    && previous_class != class
+                {
+                    pin = pin.or(Some(Pin::Mixed));
+                }
+                previous = Some((location, class));
+            }
+            if let Some(pin) = pin {
+                self.pins.entry(location).or_insert(pin);
+            }
+        }
+    }
+
+    /// Adds what `access`, which is at `position` in its list, says about each varying that it reaches.
+    fn add_access(&mut self, shader: &Shader, access: Access, position: usize) {
+        if !access.is_varying() {
             return;
         }
         if access.storage_only && !access.live.is_empty() {
@@ -161,13 +187,14 @@ impl Interface {
                 .entry(access.op.io.location)
                 .or_insert(Pin::StorageOnly);
         }
-        let (rate, io, opaque) = (access.rate(shader), access.op.io, access.is_opaque());
+        let rate = access.rate(shader);
+        let io = access.op.io;
+        let opaque = access.is_opaque();
         for lane in access.live.iter() {
-            let this = Some(Use {
+            let this = (!opaque).then_some(AccessLane {
                 access: position,
                 lane,
-            })
-            .filter(|_| !opaque);
+            });
             for cell in access.reach(lane) {
                 let varying = self
                     .varyings
@@ -195,7 +222,7 @@ impl Interface {
     }
 
     /// What one store writes to its cell.
-    pub(crate) fn stored(&self, producer: &Shader, store: Use) -> Term {
+    pub(crate) fn stored(&self, producer: &Shader, store: AccessLane) -> Term {
         let value = self.outputs[store.access].op.value.expect("a store");
         Term::trace(producer, producer.resolve(value), store.lane)
     }
@@ -210,18 +237,20 @@ impl Interface {
     /// What every store writes to `varying`, if they all write the same. On a path with no store
     /// the varying is undefined, so it may as well be this too.
     pub(crate) fn only_value(&self, producer: &Shader, varying: &Varying) -> Option<Term> {
+        if varying.opaque {
+            return None;
+        }
         let mut terms = varying
             .stores
             .iter()
             .map(|&store| self.stored(producer, store));
-        terms
-            .next()
-            .filter(|&first| !varying.opaque && terms.all(|term| term == first))
+        let first = terms.next()?;
+        terms.all(|term| term == first).then_some(first)
     }
 
-    /// Whether code may move across a varying: it is read, it need not be computed alike in other
-    /// pipelines, and its place is freed when the reads go.
-    pub(crate) fn is_free(&self, cell: Cell) -> bool {
+    /// Whether code may move across a varying. Its loads must be replaceable, it must not be `invariant`,
+    /// which promises the same code in other pipelines, and its cell must come free when the loads go.
+    pub(crate) fn lets_code_cross(&self, cell: Cell) -> bool {
         self.varyings.get(&cell).is_some_and(|varying| {
             varying.is_replaceable()
                 && !varying.read_back
@@ -232,12 +261,12 @@ impl Interface {
         })
     }
 
-    /// The store of a free varying, if it has just one.
-    pub(crate) fn sole_store(&self, cell: Cell) -> Option<Use> {
+    /// The store of a varying that lets code cross, if it has just one.
+    pub(crate) fn sole_store(&self, cell: Cell) -> Option<AccessLane> {
         let &[only] = &self.varyings.get(&cell)?.stores[..] else {
             return None;
         };
-        self.is_free(cell).then_some(only)
+        self.lets_code_cross(cell).then_some(only)
     }
 
     /// The varyings that take room, and may move.
@@ -249,16 +278,25 @@ impl Interface {
     }
 }
 
+/// Why the slot of `varying` cannot be rearranged, if that varying is a reason.
 fn pin_of(varying: &Varying, to_fragment: bool) -> Option<Pin> {
-    Some(match varying.rate {
-        _ if varying.captured => Pin::TransformFeedback,
+    if varying.captured {
+        Some(Pin::TransformFeedback)
+    } else if varying.opaque {
         // Even an element that nothing reads is written through the index.
-        _ if varying.opaque => Pin::Indexed,
-        _ if !varying.is_needed() => return None,
-        _ if varying.stream != 0 => Pin::Stream,
-        _ if to_fragment && !varying.read => Pin::ReadBack,
-        Rate::InterpolatedAt => Pin::InterpolateAt,
-        Rate::Interpolated(_, Sampling::Sample) => Pin::SampleShading,
-        _ => return None,
-    })
+        Some(Pin::Indexed)
+    } else if !varying.is_needed() {
+        None
+    } else if varying.stream != 0 {
+        Some(Pin::Stream)
+    } else if to_fragment && !varying.read {
+        // With no load in the fragment shader, nothing says which class it belongs to.
+        Some(Pin::ReadBack)
+    } else {
+        match varying.rate {
+            Rate::InterpolatedAt => Some(Pin::InterpolateAt),
+            Rate::Interpolated(_, Sampling::Sample) => Some(Pin::SampleShading),
+            _ => None,
+        }
+    }
 }

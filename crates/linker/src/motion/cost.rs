@@ -12,6 +12,7 @@ const SLOW: u32 = 4;
 pub(crate) fn work(shader: &Shader, value: Value, lanes: LaneSet) -> u32 {
     use AluOp::*;
     let Op::Alu(op) = shader.op(value) else {
+        // A load of a uniform.
         return lanes.len();
     };
     let size = |position| lane_count(shader.ty(shader.src(value, position)));

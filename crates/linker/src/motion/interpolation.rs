@@ -1,7 +1,10 @@
 //! Which operations may change places with interpolation.
 //!
-//! By the rules of real numbers any affine operation may. Floats have a limited range and
-//! precision, so each direction has further rules.
+//! Interpolation is a weighted sum of three vertices' values, with weights that add up to 1. So, for
+//! real numbers, `interpolate(k * x + c)` is `k * interpolate(x) + c` if `k` and `c` are the same at
+//! all three: any *affine* operation may go before it or after. A product of two varying values may not.
+//!
+//! Floats have a limited range and precision, so each direction has further rules.
 
 use ir_core::{AluOp, Op, Shader, Value};
 
@@ -16,7 +19,7 @@ pub(crate) enum Operand {
     /// It is interpolated.
     Varies,
     /// It is the same at every vertex, and finite.
-    Steady,
+    Convergent,
     /// It is the same at every vertex, but interpolation would turn it into NaN if it is infinite.
     MaybeInfinite,
 }

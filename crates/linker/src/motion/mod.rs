@@ -12,13 +12,13 @@ use ir_passes::algebra::FloatRules;
 
 pub(crate) use self::cost::work;
 pub(crate) use self::interpolation::{Operand, only_scales, stays_in_range};
-pub(crate) use self::slice::{Slice, Transplant};
+pub(crate) use self::slice::{Slice, SliceCopier};
 use self::uniform::Uniforms;
 use crate::LinkOptions;
 use crate::analysis::infinity::Finite;
 
 /// The rules for moving code from one stage to its neighbour.
-pub(crate) struct Motion<'s> {
+pub(crate) struct MotionRules<'s> {
     pub(crate) from: &'s Shader,
     floats: FloatRules,
     /// Both stages round alike, and treat denormals alike.
@@ -27,13 +27,15 @@ pub(crate) struct Motion<'s> {
     finite: OnceCell<Finite>,
 }
 
-impl<'s> Motion<'s> {
+impl<'s> MotionRules<'s> {
     pub(crate) fn new(from: &'s Shader, to: &'s Shader, options: &LinkOptions) -> Self {
+        // The operands of a default fast-math mode are values, which two shaders cannot compare.
+        let has_fast_math_default =
+            float_modes(from).any(|(kind, _)| kind == ExecModeKind::FP_FAST_MATH_DEFAULT);
         Self {
             from,
             floats: FloatRules::new(from, options.exact),
-            same_floats: float_modes(from).eq(float_modes(to))
-                && float_modes(from).all(|mode| mode.0 != ExecModeKind::FP_FAST_MATH_DEFAULT),
+            same_floats: !has_fast_math_default && float_modes(from).eq(float_modes(to)),
             uniforms: Uniforms::new(from, to, options.move_uniforms),
             finite: OnceCell::new(),
         }
@@ -54,15 +56,20 @@ impl<'s> Motion<'s> {
         let Op::Alu(op) = shader.op(value) else {
             return false;
         };
-        let mut types = shader.srcs(value).chain([value]).map(|it| shader.ty(it));
-        let bound = Flags::INVARIANT | Flags::OWN_FLOAT_MODE | Flags::NON_UNIFORM;
+        // A branch may be all that keeps a divisor from zero, or an index in bounds.
+        let may_need_guard = matches!(
+            op,
+            UDiv | SDiv | UMod | SRem | SMod | ExtractDynamic | InsertDynamic
+        );
+        let tied_to_stage = Flags::INVARIANT | Flags::OWN_FLOAT_MODE | Flags::NON_UNIFORM;
+        let computes_alike = |value| {
+            let ty = shader.ty(value);
+            needs_no_capability(ty) && (self.same_floats || !ty.is_float())
+        };
         !shader.is_global(value)
-            && !matches!(
-                op,
-                UDiv | SDiv | UMod | SRem | SMod | ExtractDynamic | InsertDynamic
-            )
-            && !shader.flags(value).intersects(bound)
-            && types.all(|ty| needs_no_capability(ty) && (self.same_floats || !ty.is_float()))
+            && !may_need_guard
+            && !shader.flags(value).intersects(tied_to_stage)
+            && shader.srcs(value).chain([value]).all(computes_alike)
     }
 
     /// Whether `value` is known not to be infinite.
@@ -90,21 +97,23 @@ impl<'s> Motion<'s> {
     }
 }
 
+/// Whether every stage can compute with `ty`, whatever capabilities it declares.
 fn needs_no_capability(ty: Type) -> bool {
     ty.is_numeric() && (ty.bits() == 32 || ty.is_bool())
 }
 
+/// The execution modes that affect float arithmetic, with their operands.
 fn float_modes(shader: &Shader) -> impl Iterator<Item = (ExecModeKind, &[u32])> {
-    use ExecModeKind as Kind;
+    const KINDS: [ExecModeKind; 6] = [
+        ExecModeKind::DENORM_PRESERVE,
+        ExecModeKind::DENORM_FLUSH_TO_ZERO,
+        ExecModeKind::ROUNDING_MODE_RTE,
+        ExecModeKind::ROUNDING_MODE_RTZ,
+        ExecModeKind::SIGNED_ZERO_INF_NAN_PRESERVE,
+        ExecModeKind::FP_FAST_MATH_DEFAULT,
+    ];
     let modes = shader.entry_points.iter().flat_map(|entry| &entry.modes);
     modes
+        .filter(|mode| KINDS.contains(&mode.kind))
         .map(|mode| (mode.kind, &mode.numbers[..]))
-        .filter(|&(kind, _)| {
-            matches!(kind, Kind::DENORM_PRESERVE | Kind::DENORM_FLUSH_TO_ZERO)
-                || matches!(kind, Kind::ROUNDING_MODE_RTE | Kind::ROUNDING_MODE_RTZ)
-                || matches!(
-                    kind,
-                    Kind::SIGNED_ZERO_INF_NAN_PRESERVE | Kind::FP_FAST_MATH_DEFAULT
-                )
-        })
 }

@@ -1,4 +1,7 @@
 //! A part of one stage's code, and its copy in another stage.
+//!
+//! A slice holds single lanes, but its copy keeps vectors whole. If it has lanes `y` and `w` of a `vec4`
+//! sum, the copy is one `vec2` sum.
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashSet};
 use indexmap::IndexMap;
@@ -6,8 +9,9 @@ use ir_builder::Builder;
 use ir_core::{AluOp, Flags, Op, Shader, Value, Values};
 
 use super::uniform::copy_load;
+use crate::analysis::assemble::{Picks, assemble};
 use crate::analysis::demand::{LaneSet, keeps_lanes, lanes_read, terms_read};
-use crate::analysis::term::{Picks, Term, assemble};
+use crate::analysis::term::Term;
 
 /// Components of operations and uniform loads. Whatever they read that is neither in the slice nor
 /// a constant is a leaf.
@@ -47,14 +51,17 @@ impl Slice {
     }
 }
 
+/// Gives the term that stands for a leaf of the slice in the other stage.
+type LeafSource<'f> = dyn FnMut(&mut Builder<'_>, Term) -> Term + 'f;
+
 /// Copies a slice to one place in another stage, narrowed to the components that it holds.
-pub(crate) struct Transplant<'s> {
+pub(crate) struct SliceCopier<'s> {
     from: &'s Shader,
     slice: &'s Slice,
     copies: HashMap<Value, Value>,
 }
 
-impl<'s> Transplant<'s> {
+impl<'s> SliceCopier<'s> {
     pub(crate) fn new(from: &'s Shader, slice: &'s Slice) -> Self {
         Self {
             from,
@@ -68,12 +75,16 @@ impl<'s> Transplant<'s> {
         &mut self,
         b: &mut Builder<'_>,
         term: Term,
-        leaf: &mut dyn FnMut(&mut Builder<'_>, Term) -> Term,
+        leaf: &mut LeafSource<'_>,
     ) -> Term {
-        let mut stack = Vec::from_iter(self.slice.contains(term).then_some(term.value));
+        // Sources are copied before their users. A slice may be too deep for recursion.
+        let mut stack = Vec::new();
+        if self.slice.contains(term) {
+            stack.push(term.value);
+        }
         while let Some(&value) = stack.last() {
-            let height = stack.len();
             if !self.copies.contains_key(&value) {
+                let height = stack.len();
                 stack.extend(self.uncopied_sources(value));
                 if stack.len() > height {
                     continue;
@@ -83,30 +94,25 @@ impl<'s> Transplant<'s> {
             }
             stack.pop();
         }
-        self.ready(b, term, leaf)
+        self.counterpart(b, term, leaf)
     }
 
     fn uncopied_sources(&self, value: Value) -> impl Iterator<Item = Value> {
-        let count = if let Op::Alu(op) = self.from.op(value) {
-            op.arity()
-        } else {
-            0
+        // A load is copied whole, with its deref.
+        let count = match self.from.op(value) {
+            Op::Alu(op) => op.arity(),
+            _ => 0,
         };
-        let terms = (0..count)
-            .flat_map(move |at| terms_read(self.from, value, self.slice.lanes[&value], at));
-        let inner = terms
-            .filter(|&term| self.slice.contains(term))
-            .map(|term| term.value);
-        inner.filter(|src| !self.copies.contains_key(src))
+        let lanes = self.slice.lanes[&value];
+        let terms =
+            (0..count).flat_map(move |position| terms_read(self.from, value, lanes, position));
+        terms
+            .filter(|&term| self.slice.contains(term) && !self.copies.contains_key(&term.value))
+            .map(|term| term.value)
     }
 
     /// What stands for a term whose instruction, if it is in the slice, has been copied.
-    fn ready(
-        &self,
-        b: &mut Builder<'_>,
-        term: Term,
-        leaf: &mut dyn FnMut(&mut Builder<'_>, Term) -> Term,
-    ) -> Term {
+    fn counterpart(&self, b: &mut Builder<'_>, term: Term, leaf: &mut LeafSource<'_>) -> Term {
         if self.from.is_global(term.value) {
             let scalar = self
                 .from
@@ -117,17 +123,15 @@ impl<'s> Transplant<'s> {
                 Some(bits) => b.constant(scalar, bits),
                 None => b.undef(scalar.into()),
             };
-            return Term { value, lane: 0 };
+            return Term::of_scalar(value);
         }
         if !self.slice.contains(term) {
             return leaf(b, term);
         }
-        let below = self.slice.lanes[&term.value]
-            .iter()
-            .take_while(|&lane| lane < term.lane)
-            .count();
+        // A narrowed copy has only the slice's lanes, moved together.
         let lane = if keeps_lanes(self.from, term.value) {
-            below as u32
+            let kept = self.slice.lanes[&term.value].iter();
+            kept.take_while(|&lane| lane < term.lane).count() as u32
         } else {
             term.lane
         };
@@ -137,32 +141,32 @@ impl<'s> Transplant<'s> {
         }
     }
 
-    fn copy(
-        &self,
-        b: &mut Builder<'_>,
-        value: Value,
-        leaf: &mut dyn FnMut(&mut Builder<'_>, Term) -> Term,
-    ) -> Value {
-        let (from, lanes) = (self.from, self.slice.lanes[&value]);
+    fn copy(&self, b: &mut Builder<'_>, value: Value, leaf: &mut LeafSource<'_>) -> Value {
+        let from = self.from;
+        let lanes = self.slice.lanes[&value];
         let Op::Alu(mut op) = from.op(value) else {
             return copy_load(from, value, b);
         };
+        // Any other operation keeps its shape, with undefined lanes where nothing is read.
+        let is_narrowed = keeps_lanes(from, value);
         let mut srcs = Values::new();
         for (position, src) in from.srcs(value).enumerate() {
-            let (read, ty) = (lanes_read(from, value, lanes, position), from.ty(src));
-            let (shape, ty) = match keeps_lanes(from, value) {
-                true => (read, ty.with_components(read.len())),
-                false => (LaneSet::all(ty), ty),
-            };
-            let mut pick = |lane| self.ready(b, Term::trace(from, src, lane), leaf);
-            let picks: Picks = shape
-                .iter()
-                .map(|lane| read.contains(lane).then(|| pick(lane)))
-                .collect();
-            srcs.push(assemble(b, ty, &picks));
+            let read = lanes_read(from, value, lanes, position);
+            let mut source_type = from.ty(src);
+            let mut source_lanes = LaneSet::all(source_type);
+            if is_narrowed {
+                source_type = source_type.with_components(read.len());
+                source_lanes = read;
+            }
+            let mut picks = Picks::new();
+            for lane in source_lanes.iter() {
+                let pick = || self.counterpart(b, Term::trace(from, src, lane), leaf);
+                picks.push(read.contains(lane).then(pick));
+            }
+            srcs.push(assemble(b, source_type, &picks));
         }
         let mut ty = from.ty(value);
-        if keeps_lanes(from, value) {
+        if is_narrowed {
             ty = ty.with_components(lanes.len());
         }
         if op == AluOp::Scale && ty.is_scalar() {

@@ -1,4 +1,14 @@
 //! Reading in one stage a uniform that another stage read.
+//!
+//! A load can move if it gives the same value in the other stage, and is allowed there:
+//!
+//! - It reads a fixed place in a uniform buffer or the push constants, which no shader writes.
+//! - Every invocation ran it, so the place is known to be in bounds.
+//! - The pipeline layout shows the resource to the other stage. The linker cannot see the layout, so
+//!   that stage must read the buffer already, unless the caller vouches for it with `move_uniforms`.
+//!
+//! The two stages declare their blocks apart, and may list different members. So a member's *twin* in
+//! the other stage is found by its binding, offset and layout, and never by name or position.
 
 use std::cell::OnceCell;
 
@@ -19,13 +29,21 @@ const SEES_WRITES: Access = Access::VOLATILE
     .with(Access::MAKE_VISIBLE)
     .with(Access::NON_PRIVATE);
 
+/// A member of a block.
+#[derive(Clone, Copy)]
+struct BlockMember {
+    block: Variable,
+    index: u32,
+}
+
 /// Which of one stage's uniform loads the other stage may make.
 pub(super) struct Uniforms<'s> {
     from: &'s Shader,
     to: &'s Shader,
-    /// `to` may start to read a resource.
+    /// Whether `to` may start to read a resource.
     any_resource: bool,
     read_by_to: OnceCell<Vec<Variable>>,
+    /// The values of `from` that every invocation computes.
     unguarded: OnceCell<Table<Value, bool>>,
 }
 
@@ -40,8 +58,9 @@ impl<'s> Uniforms<'s> {
         }
     }
 
+    /// Whether `value` is a load of a uniform, which `to` may make as well.
     pub(super) fn can_read(&self, value: Value) -> bool {
-        let (from, to) = (self.from, self.to);
+        let Self { from, to, .. } = *self;
         let Some((block, path)) = uniform_path(from, value) else {
             return false;
         };
@@ -49,20 +68,26 @@ impl<'s> Uniforms<'s> {
         if !self.unguarded.get_or_init(|| unguarded(from))[value] {
             return false;
         }
-        let twin = find_twin(from, block, &path, to);
-        if twin.is_some_and(|(twin, member)| may_change(to, twin, member)) {
-            return false;
-        }
-        if !self.any_resource {
+        match find_twin(from, block, &path, to) {
+            Some(twin) if may_change(to, twin) => false,
+            Some(_) if self.any_resource => true,
             // Each stage has its own range of push constants, and may not see the rest.
-            let is_read = |(twin, _)| self.read_by_to.get_or_init(|| used(to)).contains(&twin);
-            return from[block].mode() == Mode::Ubo && twin.is_some_and(is_read);
+            Some(twin) => {
+                from[block].mode() == Mode::Ubo
+                    && self
+                        .read_by_to
+                        .get_or_init(|| used(to))
+                        .contains(&twin.block)
+            }
+            None if self.any_resource => {
+                // A stage has one block of push constants at most, and a binding should mean one thing.
+                let is_declared = to
+                    .variables()
+                    .any(|other| same_resource(from, block, to, other));
+                !is_declared && is_plain(from, from[block].ty(), &mut TypeBudget::new())
+            }
+            None => false,
         }
-        // A stage has one block of push constants at most, and a binding should mean one thing.
-        let is_new = !to
-            .variables()
-            .any(|other| same_resource(from, block, to, other));
-        twin.is_some() || is_new && is_plain(from, from[block].ty(), &mut { MAX_TYPES })
     }
 }
 
@@ -70,23 +95,23 @@ impl<'s> Uniforms<'s> {
 pub(super) fn copy_load(from: &Shader, value: Value, b: &mut Builder<'_>) -> Value {
     let (block, path) = uniform_path(from, value).expect("a load that may move");
     let index = |step| from.step_index(step).expect("a constant index");
-    let (twin, member) = find_twin(from, block, &path, b).unwrap_or_else(|| {
+    let twin = find_twin(from, block, &path, b).unwrap_or_else(|| {
         let pointer = Copier::from_shader(from).value(b, path.root);
-        (
-            b.as_variable(pointer).expect("the copy of a variable"),
-            index(path.steps[0]),
-        )
+        BlockMember {
+            block: b
+                .as_variable(pointer)
+                .expect("the copy of a variable is one too"),
+            index: index(path.steps[0]),
+        }
     });
-    let mut pointer = b[twin].pointer();
+    let mut pointer = b[twin.block].pointer();
     let listed = &mut b.entry_points[0].interface;
     if !listed.contains(&pointer) {
         listed.push(pointer);
     }
-    for index in [member]
-        .into_iter()
-        .chain(path.steps[1..].iter().map(|&step| index(step)))
-    {
-        pointer = b.part(pointer, index);
+    pointer = b.part(pointer, twin.index);
+    for &step in &path.steps[1..] {
+        pointer = b.part(pointer, index(step));
     }
     b.load(pointer)
 }
@@ -100,23 +125,26 @@ fn uniform_path(shader: &Shader, value: Value) -> Option<(Variable, DerefPath)> 
         Mode::Ubo => shader[block].attrs.get(Attr::Binding).is_some(),
         mode => mode == Mode::PushConstant,
     };
-    let fits = is_bound
-        && shader.effects(value).has(Traits::CAN_REORDER)
-        && !(load.access | shader.declared_access(load.pointer)).intersects(SEES_WRITES)
-        && shader.as_struct(shader[block].ty()).is_some()
+    let access = load.access | shader.declared_access(load.pointer);
+    let is_constant =
+        shader.effects(value).has(Traits::CAN_REORDER) && !access.intersects(SEES_WRITES);
+    let is_fixed_member = shader.as_struct(shader[block].ty()).is_some()
         && !path.steps.is_empty()
         && path
             .steps
             .iter()
             .all(|&step| shader.step_index(step).is_some());
-    fits.then_some((block, path))
+    (is_bound && is_constant && is_fixed_member).then_some((block, path))
 }
 
 /// Whether a member of a block is declared so that a plain load of it would be wrong.
-fn may_change(shader: &Shader, block: Variable, member: u32) -> bool {
-    let decl = shader.as_struct(shader[block].ty()).expect("a block");
+fn may_change(shader: &Shader, member: BlockMember) -> bool {
+    let variable = &shader[member.block];
+    let block = shader
+        .as_struct(variable.ty())
+        .expect("what has members is a struct");
     let qualifiers =
-        shader[block].attrs.qualifiers | decl.members[member as usize].attrs.qualifiers;
+        variable.attrs.qualifiers | block.members[member.index as usize].attrs.qualifiers;
     Access::declared_by(qualifiers).intersects(SEES_WRITES)
 }
 
@@ -138,22 +166,26 @@ fn unguarded(shader: &Shader) -> Table<Value, bool> {
     runs
 }
 
-/// The block of `to` for the same resource, and its member that lies where the path starts.
-fn find_twin(
-    from: &Shader,
-    block: Variable,
-    path: &DerefPath,
-    to: &Shader,
-) -> Option<(Variable, u32)> {
+/// The member of a block of `to` that is the same memory as the one where `path` starts.
+fn find_twin(from: &Shader, block: Variable, path: &DerefPath, to: &Shader) -> Option<BlockMember> {
     let index = from.step_index(path.steps[0])? as usize;
     let member = from.as_struct(from[block].ty())?.members.get(index)?;
-    to.variables()
-        .filter(|&twin| same_resource(from, block, to, twin))
-        .find_map(|twin| {
-            let mut members = to.as_struct(to[twin].ty())?.members.iter();
-            let same = |other| same_member((from, member), (to, other), &mut { MAX_TYPES });
-            Some((twin, members.position(same)? as u32))
-        })
+    let is_twin = |other| {
+        let mut comparison = LayoutComparison {
+            from,
+            to,
+            budget: TypeBudget::new(),
+        };
+        comparison.same_member(member, other)
+    };
+    let mut candidates = to
+        .variables()
+        .filter(|&other| same_resource(from, block, to, other));
+    candidates.find_map(|block| {
+        let members = &to.as_struct(to[block].ty())?.members;
+        let index = members.iter().position(is_twin)? as u32;
+        Some(BlockMember { block, index })
+    })
 }
 
 fn same_resource(from: &Shader, block: Variable, to: &Shader, other: Variable) -> bool {
@@ -161,54 +193,72 @@ fn same_resource(from: &Shader, block: Variable, to: &Shader, other: Variable) -
     from[block].mode() == to[other].mode() && same(Attr::Set) && same(Attr::Binding)
 }
 
-fn same_member(a: (&Shader, &Member), b: (&Shader, &Member), fuel: &mut u32) -> bool {
-    let layout = |it: &Member| {
-        let order = it.attrs.qualifiers & (Qualifiers::ROW_MAJOR | Qualifiers::RELAXED);
-        (
-            it.attrs.get(Attr::Offset),
-            it.attrs.get(Attr::MatrixStride),
-            order,
-        )
-    };
-    layout(a.1).0.is_some()
-        && layout(a.1) == layout(b.1)
-        && same_layout((a.0, a.1.ty), (b.0, b.1.ty), fuel)
+/// Compares types of `from` with types of `to`.
+struct LayoutComparison<'s> {
+    from: &'s Shader,
+    to: &'s Shader,
+    budget: TypeBudget,
 }
 
-fn same_layout(a: (&Shader, Type), b: (&Shader, Type), fuel: &mut u32) -> bool {
-    if !spend(fuel) {
-        false
-    } else if let Some((x, y)) = a.0.as_array(a.1).zip(b.0.as_array(b.1)) {
-        matches!(x.length, Length::Fixed(_))
-            && (x.length, x.stride) == (y.length, y.stride)
-            && same_layout((a.0, x.element), (b.0, y.element), fuel)
-    } else if let Some((x, y)) = a.0.as_struct(a.1).zip(b.0.as_struct(b.1)) {
-        let mut pairs = x.members.iter().zip(&y.members);
-        x.members.len() == y.members.len()
-            && pairs.all(|(x, y)| same_member((a.0, x), (b.0, y), fuel))
-    } else {
-        a.1.is_numeric() && a.1 == b.1
+impl LayoutComparison<'_> {
+    fn same_member(&mut self, own: &Member, other: &Member) -> bool {
+        let same_attr = |attr| own.attrs.get(attr) == other.attrs.get(attr);
+        let relevant = Qualifiers::ROW_MAJOR | Qualifiers::RELAXED;
+        own.attrs.get(Attr::Offset).is_some()
+            && same_attr(Attr::Offset)
+            && same_attr(Attr::MatrixStride)
+            && own.attrs.qualifiers & relevant == other.attrs.qualifiers & relevant
+            && self.same_type(own.ty, other.ty)
+    }
+
+    fn same_type(&mut self, own: Type, other: Type) -> bool {
+        let Self { from, to, .. } = *self;
+        if !self.budget.spend() {
+            false
+        } else if let Some((own, other)) = from.as_array(own).zip(to.as_array(other)) {
+            matches!(own.length, Length::Fixed(_))
+                && own.length == other.length
+                && own.stride == other.stride
+                && self.same_type(own.element, other.element)
+        } else if let Some((own, other)) = from.as_struct(own).zip(to.as_struct(other)) {
+            let mut pairs = own.members.iter().zip(&other.members);
+            own.members.len() == other.members.len()
+                && pairs.all(|(own, other)| self.same_member(own, other))
+        } else {
+            // Only a numeric type has the same handle in every shader.
+            own.is_numeric() && own == other
+        }
     }
 }
 
 /// Whether any stage can declare this type, with no capability and no specialisation.
-fn is_plain(shader: &Shader, ty: Type, fuel: &mut u32) -> bool {
-    spend(fuel)
-        && match (shader.as_array(ty), shader.as_struct(ty)) {
-            (Some(array), _) => {
-                matches!(array.length, Length::Fixed(_)) && is_plain(shader, array.element, fuel)
-            }
-            (_, Some(decl)) => decl
-                .members
-                .iter()
-                .all(|member| is_plain(shader, member.ty, fuel)),
-            _ => super::needs_no_capability(ty),
-        }
+fn is_plain(shader: &Shader, ty: Type, budget: &mut TypeBudget) -> bool {
+    if !budget.spend() {
+        false
+    } else if let Some(array) = shader.as_array(ty) {
+        matches!(array.length, Length::Fixed(_)) && is_plain(shader, array.element, budget)
+    } else if let Some(decl) = shader.as_struct(ty) {
+        decl.members
+            .iter()
+            .all(|member| is_plain(shader, member.ty, budget))
+    } else {
+        super::needs_no_capability(ty)
+    }
 }
 
-fn spend(fuel: &mut u32) -> bool {
-    *fuel = fuel.saturating_sub(1);
-    *fuel > 0
+/// Bounds a walk over a type. Structs that repeat each other could otherwise take exponential time.
+struct TypeBudget(u32);
+
+impl TypeBudget {
+    fn new() -> Self {
+        Self(MAX_TYPES)
+    }
+
+    /// Counts one type, and says whether the walk may go on.
+    fn spend(&mut self) -> bool {
+        self.0 = self.0.saturating_sub(1);
+        self.0 > 0
+    }
 }
 
 /// The variables that code mentions.

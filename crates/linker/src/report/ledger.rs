@@ -2,18 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir_core::SlotComponents;
+use ir_core::{SlotComponents, Stage};
 use ir_passes::io::{Interface as Declared, Leaf};
 
-use super::{Fate, Pin, VaryingReport};
-use crate::check::is_generic;
+use super::{Change, Fate, InterfaceReport, Pin, VaryingReport};
+use crate::declarations::varyings;
 use crate::interface::Cell;
 
 /// What has happened between two stages, by the cells that the source gave.
 #[derive(Default)]
 pub(crate) struct Ledger {
     fates: BTreeMap<Cell, Fate>,
+    /// For each duplicate, the varying that is read in its place.
     twins: BTreeMap<Cell, Cell>,
+    /// For each scalar that is still stored, where it now lies.
     places: BTreeMap<Cell, Cell>,
 }
 
@@ -21,7 +23,7 @@ impl Ledger {
     /// The ledger of an interface that is left as `outputs` declare it.
     pub(crate) fn untouched(outputs: &[Leaf], pin: Pin) -> Self {
         let mut ledger = Self::default();
-        for cell in generic(outputs)
+        for cell in varyings(outputs)
             .flat_map(|leaf| &leaf.pieces)
             .flat_map(Cell::all_of)
         {
@@ -54,8 +56,31 @@ impl Ledger {
         self.places.get(&cell).copied()
     }
 
+    /// The report on the interface between two stages. `old_producer` and `old_consumer` are what the
+    /// source declared, and `new_producer` has the outputs that are left.
+    pub(crate) fn report(
+        &self,
+        [producer, consumer]: [Stage; 2],
+        old_producer: &Declared,
+        old_consumer: &Declared,
+        new_producer: &Declared,
+    ) -> InterfaceReport {
+        let change = |count: fn(&Declared) -> usize| Change {
+            before: count(old_producer),
+            after: count(new_producer),
+        };
+        InterfaceReport {
+            producer,
+            consumer,
+            slots: change(output_slots),
+            components: change(output_components),
+            varyings: self.rows(old_producer, old_consumer),
+            sources: self.sources(),
+        }
+    }
+
     /// For each scalar of the source that is still passed, its place now and its place then.
-    pub(crate) fn sources(&self) -> BTreeMap<Cell, Cell> {
+    fn sources(&self) -> BTreeMap<Cell, Cell> {
         self.places
             .iter()
             .filter(|(cell, _)| self.fates[cell] != Fate::Added)
@@ -64,7 +89,7 @@ impl Ledger {
     }
 
     /// A row for each run of components that share a declaration, a slot and a fate.
-    pub(crate) fn rows(&self, producer: &Declared, consumer: &Declared) -> Vec<VaryingReport> {
+    fn rows(&self, producer: &Declared, consumer: &Declared) -> Vec<VaryingReport> {
         let mut scalars = Vec::new();
         for (cell, leaf) in self.declarations(producer, consumer) {
             let fate = self.fates.get(&cell).copied().unwrap_or(Fate::Unread);
@@ -90,7 +115,7 @@ impl Ledger {
         consumer: &'d Declared,
     ) -> BTreeMap<Cell, Option<&'d Leaf>> {
         let mut all: BTreeMap<_, _> = self.fates.keys().map(|&cell| (cell, None)).collect();
-        for leaf in generic(&consumer.inputs).chain(generic(&producer.outputs)) {
+        for leaf in varyings(&consumer.inputs).chain(varyings(&producer.outputs)) {
             for cell in leaf.pieces.iter().flat_map(Cell::all_of) {
                 let chosen: &mut Option<&Leaf> = all.entry(cell).or_default();
                 if !leaf.name.is_empty() || chosen.is_none_or(|other| other.name.is_empty()) {
@@ -139,18 +164,17 @@ fn row(run: &[Scalar<'_>]) -> VaryingReport {
     }
 }
 
-/// The slots and the components that a stage's own outputs take.
-pub(crate) fn footprint(declared: &Declared) -> (usize, usize) {
-    let pieces = || generic(&declared.outputs).flat_map(|leaf| &leaf.pieces);
-    let slots: BTreeSet<_> = pieces().map(|piece| piece.io.location).collect();
-    (
-        slots.len(),
-        pieces().map(|piece| piece.components().len()).sum(),
-    )
+/// The slots that a stage's own outputs take.
+fn output_slots(declared: &Declared) -> usize {
+    let pieces = varyings(&declared.outputs).flat_map(|leaf| &leaf.pieces);
+    let slots: BTreeSet<_> = pieces.map(|piece| piece.io.location).collect();
+    slots.len()
 }
 
-fn generic(leaves: &[Leaf]) -> impl Iterator<Item = &Leaf> {
-    leaves.iter().filter(|leaf| is_generic(leaf))
+/// The 32-bit components that a stage's own outputs take.
+fn output_components(declared: &Declared) -> usize {
+    let pieces = varyings(&declared.outputs).flat_map(|leaf| &leaf.pieces);
+    pieces.map(|piece| piece.components().len()).sum()
 }
 
 /// `cells`, which share a slot, unless there are none.

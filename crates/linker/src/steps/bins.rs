@@ -1,12 +1,16 @@
 //! Fitting vectors into the fewest slots, while splitting as few as can be.
+//!
+//! The number of slots is fixed first, at the least that holds every component. Vectors then go in
+//! largest first, each into the fullest slot that has room for it. One that fits nowhere is split: of
+//! sizes 3, 3 and 2, the last goes into the two spare components.
 
 use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
-use crate::interface::Cell;
+use crate::interface::{Cell, SLOT_COMPONENTS};
 
-const SLOT: usize = 4;
+const SLOT: usize = SLOT_COMPONENTS as usize;
 
 /// Scalars of one slot that are loaded or stored together, and so should stay side by side.
 #[derive(Clone, Debug)]
@@ -19,6 +23,7 @@ pub(super) struct Bundle {
 }
 
 impl Bundle {
+    /// The components that it takes.
     pub(super) fn size(&self) -> usize {
         self.cells.len() * self.width
     }
@@ -40,6 +45,7 @@ pub(super) fn least_slots<'a>(bundles: impl IntoIterator<Item = &'a Bundle>) -> 
 pub(super) fn pack(mut bundles: Vec<Bundle>) -> Vec<Bin> {
     let count = least_slots(&bundles);
     let as_they_are = || bundles.chunk_by(|a, b| a.cells[0].location() == b.cells[0].location());
+    // What is already packed tightly keeps its order.
     if as_they_are().count() == count {
         return as_they_are()
             .map(|slot| slot.iter().cloned().collect())
@@ -53,6 +59,7 @@ pub(super) fn pack(mut bundles: Vec<Bundle>) -> Vec<Bin> {
     with_room[SLOT].extend((0..count).rev());
     for mut bundle in bundles {
         while !bundle.cells.is_empty() {
+            // The tightest fit, or failing that the largest room, which takes a part.
             let mut rooms = (bundle.size()..=SLOT).chain((1..bundle.size()).rev());
             let (room, bin) = rooms
                 .find_map(|room| Some((room, with_room[room].pop()?)))
@@ -77,8 +84,8 @@ mod tests {
 
     /// The sizes of the parts in each slot, for one vector of each size at a location of its own.
     fn packed(sizes: &[u8]) -> Vec<Vec<usize>> {
-        let bundle = |(n, &size)| {
-            let cell = |component| Cell::new(Location::Generic(n), component);
+        let bundle = |(number, &size)| {
+            let cell = |component| Cell::new(Location::Generic(number), component);
             Bundle {
                 cells: (0..size).map(cell).collect(),
                 width: 1,

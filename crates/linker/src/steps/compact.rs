@@ -1,4 +1,18 @@
 //! Gives the varyings that are left the fewest and lowest slots.
+//!
+//! ```text
+//! before                     after
+//! normal  generic1.xyz       generic0.xyz
+//! uv      generic4.xy        generic1.xy
+//! fog     generic6.x         generic0.w
+//! ```
+//!
+//! Scalars that are loaded or stored together form a [`Bundle`]. Bundles are sorted by [`Class`], each
+//! class is packed into slots of its own, and every access is then rewritten to its new cells.
+//!
+//! This is sound because both stages are rewritten by one map, which gives each scalar a cell of its own,
+//! and because a slot gets only varyings that the target lets share one. Whatever something else may
+//! know by its location, such as transform feedback or a dynamic index, lies in a pinned slot and stays.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,8 +36,11 @@ pub(crate) fn compact(pair: &mut Pair<'_>) -> Changed {
     };
     let place = |cell| layout.get(&cell).copied().unwrap_or(Placement::at(cell));
     for (&cell, varying) in &pair.interface.varyings {
+        // An element of an indexed array is stored even if nothing reads it.
+        if !varying.is_needed() && !varying.opaque {
+            continue;
+        }
         let fate = match pair.interface.pins.get(&cell.location()) {
-            _ if !varying.is_needed() && !varying.opaque => continue,
             Some(&pin) => Fate::Pinned(pin),
             None if place(cell).flattened => Fate::Flattened,
             None => Fate::Kept,
@@ -31,87 +48,67 @@ pub(crate) fn compact(pair: &mut Pair<'_>) -> Changed {
         pair.ledger.note_place(cell, place(cell).cell, fate);
     }
     let mut changed = Changed::NONE;
-    for (shader, accesses, side) in [
-        (
-            &mut *pair.producer,
-            &pair.interface.outputs,
-            Changed::PRODUCER,
-        ),
-        (
-            &mut *pair.consumer,
-            &pair.interface.inputs,
-            Changed::CONSUMER,
-        ),
-    ] {
-        for access in accesses.iter().filter(|access| access.is_generic()) {
-            changed |= side.when(relocate(shader, access, place));
-        }
+    for access in pair
+        .interface
+        .outputs
+        .iter()
+        .filter(|access| access.is_varying())
+    {
+        changed |= Changed::PRODUCER.when(relocate(pair.producer, access, place));
+    }
+    for access in pair
+        .interface
+        .inputs
+        .iter()
+        .filter(|access| access.is_varying())
+    {
+        changed |= Changed::CONSUMER.when(relocate(pair.consumer, access, place));
     }
     changed
 }
 
+/// The new place of each varying that may move.
 fn plan(pair: &Pair<'_>) -> BTreeMap<Cell, Placement> {
-    let (interface, rules) = (&pair.interface, pair.options.packing);
+    let interface = &pair.interface;
+    let rules = pair.options.packing;
     let bundles = bundles(interface, pair.producer);
     let flat = choose_flat(pair, &bundles);
-    let scalar = |bundle: &Bundle| interface.varyings[&bundle.cells[0]].scalar;
+
     let mut classes = BTreeMap::<Class, Vec<Bundle>>::new();
     for bundle in bundles {
         let first = bundle.cells[0];
-        let class_of = if flat.contains(&first) {
-            Class::flattened
+        let varying = &interface.varyings[&first];
+        let class = if flat.contains(&first) {
+            Class::flattened(varying, rules)
         } else {
-            Class::of
+            Class::of(varying, rules)
         };
-        classes
-            .entry(class_of(&interface.varyings[&first], rules))
-            .or_default()
-            .push(bundle);
+        classes.entry(class).or_default().push(bundle);
     }
-
-    let mut bins = Vec::<Bin>::new();
+    let mut bins = Vec::new();
     for bundles in classes.into_values() {
-        let mut types = BTreeMap::<Scalar, Vec<Bundle>>::new();
-        for bundle in &bundles {
-            types
-                .entry(scalar(bundle))
-                .or_default()
-                .push(bundle.clone());
-        }
-        // Mixing types takes bitcasts, so it has to save a slot.
-        if rules.mix_types || types.values().map(least_slots).sum::<usize>() > least_slots(&bundles)
-        {
-            bins.extend(pack(bundles));
-        } else {
-            bins.extend(types.into_values().flat_map(pack));
-        }
+        pack_class(pair, bundles, &mut bins);
     }
-    bins.sort_by_key(|bin| (bin[0].cells[0].location().number(), bin[0].cells[0]));
+    // Slots keep about the order that the source gave them.
+    bins.sort_by_key(|bin| {
+        let first = bin[0].cells[0];
+        (first.location().number(), first)
+    });
 
     let mut slots = FreeSlots::new(interface, rules.separate_patch_locations);
     let mut layout = BTreeMap::new();
     for bin in bins {
         let location = slots.take(bin[0].cells[0].location());
-        let one_type = bin.iter().all(|bundle| scalar(bundle) == scalar(&bin[0]));
-        // As an integer, a float's bits pass unchanged; the reverse might be flushed to zero.
-        let common = if one_type {
-            scalar(&bin[0])
-        } else {
-            Scalar::U32
-        };
+        let cast = (!rules.mix_types).then(|| common_type(interface, &bin));
         let mut component = 0;
         for bundle in &bin {
             for &cell in &bundle.cells {
-                let (cast, flattened) =
-                    ((!rules.mix_types).then_some(common), flat.contains(&cell));
-                layout.insert(
-                    cell,
-                    Placement {
-                        cell: Cell::new(location, component),
-                        cast,
-                        flattened,
-                    },
-                );
+                let placement = Placement {
+                    cell: Cell::new(location, component),
+                    cast,
+                    flattened: flat.contains(&cell),
+                };
+                layout.insert(cell, placement);
                 component += bundle.width as u8;
             }
         }
@@ -119,86 +116,153 @@ fn plan(pair: &Pair<'_>) -> BTreeMap<Cell, Placement> {
     layout
 }
 
+/// Packs the bundles of one class, and adds their slots to `bins`.
+fn pack_class(pair: &Pair<'_>, bundles: Vec<Bundle>, bins: &mut Vec<Bin>) {
+    let mut by_type = BTreeMap::<Scalar, Vec<Bundle>>::new();
+    for bundle in &bundles {
+        let scalar = scalar_of(&pair.interface, bundle);
+        by_type.entry(scalar).or_default().push(bundle.clone());
+    }
+    // Unless the target mixes types freely, mixing them takes bitcasts, so it has to save a slot.
+    let slots_apart: usize = by_type.values().map(least_slots).sum();
+    if pair.options.packing.mix_types || least_slots(&bundles) < slots_apart {
+        bins.extend(pack(bundles));
+    } else {
+        bins.extend(by_type.into_values().flat_map(pack));
+    }
+}
+
+fn scalar_of(interface: &Interface, bundle: &Bundle) -> Scalar {
+    interface.varyings[&bundle.cells[0]].scalar
+}
+
+/// The one type that all of a slot is passed as.
+fn common_type(interface: &Interface, bin: &Bin) -> Scalar {
+    let first = scalar_of(interface, &bin[0]);
+    if bin
+        .iter()
+        .all(|bundle| scalar_of(interface, bundle) == first)
+    {
+        first
+    } else {
+        // As an integer, a float's bits pass unchanged; the reverse might be flushed to zero.
+        Scalar::U32
+    }
+}
+
+/// A bundle that is being found, as one of its cells sees it.
+struct Group {
+    /// The components of the slot that belong to it.
+    components: LaneSet,
+    split_cost: u32,
+}
+
 /// The movable varyings, grouped by the accesses that they share, in order of location.
 fn bundles(interface: &Interface, producer: &Shader) -> Vec<Bundle> {
-    let mut groups: BTreeMap<Cell, (LaneSet, u32)> = interface
+    let alone = |cell: Cell| Group {
+        components: LaneSet::only(cell.component().into()),
+        split_cost: 0,
+    };
+    let mut groups: BTreeMap<_, _> = interface
         .movable()
-        .map(|(cell, _)| (cell, (LaneSet::only(cell.component().into()), 0)))
+        .map(|(cell, _)| (cell, alone(cell)))
         .collect();
+
+    // Each access merges the groups that it touches.
     for access in interface.outputs.iter().chain(&interface.inputs) {
-        let cells = access.live.iter().map(|lane| access.cell(lane));
-        let known = cells.clone().filter_map(|cell| groups.get(&cell));
-        let together = known.fold(LaneSet::NONE, |together, group| together | group.0);
-        // A vector that is put together only to be stored comes apart for nothing.
+        let mut merged = LaneSet::NONE;
+        for lane in access.live.iter() {
+            if let Some(group) = groups.get(&access.cell(lane)) {
+                merged |= group.components;
+            }
+        }
+        // A split takes one more access, and an instruction to part or join the vector. One that is put
+        // together only to be stored comes apart for nothing.
         let is_built = |value| matches!(producer.op(value), Op::Construct | Op::Shuffle(_));
         let cost = if access.op.value.is_some_and(is_built) {
             1
         } else {
             2
         };
-        for component in together.iter() {
+        for component in merged.iter() {
             let cell = Cell::new(access.op.io.location, component as u8);
-            groups
-                .entry(cell)
-                .and_modify(|group| *group = (together, group.1 + cost));
+            let group = groups
+                .get_mut(&cell)
+                .expect("a group has only movable cells");
+            group.components = merged;
+            group.split_cost += cost;
         }
     }
-    let leaders = groups
-        .iter()
-        .filter(|(cell, group)| group.0.iter().next() == Some(cell.component().into()));
-    let bundle = |(&first, &(together, split_cost)): (&Cell, &(LaneSet, u32))| Bundle {
-        cells: together
-            .iter()
-            .map(|at| Cell::new(first.location(), at as u8))
-            .collect(),
-        width: interface.varyings[&first].width().into(),
-        split_cost,
-    };
-    leaders.map(bundle).collect()
+
+    let mut bundles = Vec::new();
+    for (cell, group) in &groups {
+        let is_first_of_group = group.components.iter().next() == Some(cell.component().into());
+        if is_first_of_group {
+            let in_slot = |component: u32| Cell::new(cell.location(), component as u8);
+            bundles.push(Bundle {
+                cells: group.components.iter().map(in_slot).collect(),
+                width: interface.varyings[cell].width().into(),
+                split_cost: group.split_cost,
+            });
+        }
+    }
+    bundles
 }
 
 /// Hands out the lowest locations that no pinned slot has.
 struct FreeSlots {
-    /// Whether patch varyings count on their own.
-    separate: bool,
-    taken: BTreeSet<(bool, u16)>,
-    next: [u16; 2],
+    generic: Numbering,
+    /// Only if patch varyings are numbered apart from the others.
+    patch: Option<Numbering>,
+}
+
+#[derive(Default)]
+struct Numbering {
+    pinned: BTreeSet<u16>,
+    next: u16,
 }
 
 impl FreeSlots {
-    fn new(interface: &Interface, separate: bool) -> Self {
-        let is_twinned = |cell: &Cell| match cell.location() {
-            Location::Patch(n) => {
-                let at = |component| Cell::new(Location::Generic(n), component);
-                interface.varyings.range(at(0)..=at(3)).next().is_some()
+    fn new(interface: &Interface, separate_patch_locations: bool) -> Self {
+        let shares_number = |cell: &Cell| match cell.location() {
+            Location::Patch(number) => {
+                let generic = |component| Cell::new(Location::Generic(number), component);
+                interface
+                    .varyings
+                    .range(generic(0)..=generic(3))
+                    .next()
+                    .is_some()
             }
             _ => false,
         };
         // If the source counts them apart, counting them together would raise the highest location.
-        let separate = separate || interface.varyings.keys().any(is_twinned);
-        let key = |&slot: &Location| Some((separate && is_patch(slot), slot.number()?));
-        Self {
-            separate,
-            taken: interface.pins.keys().filter_map(key).collect(),
-            next: [0; 2],
+        let is_separate = separate_patch_locations || interface.varyings.keys().any(shares_number);
+        let mut slots = Self {
+            generic: Numbering::default(),
+            patch: is_separate.then(Numbering::default),
+        };
+        for &location in interface.pins.keys() {
+            slots.numbering(location).pinned.extend(location.number());
+        }
+        slots
+    }
+
+    fn numbering(&mut self, location: Location) -> &mut Numbering {
+        match (location, &mut self.patch) {
+            (Location::Patch(_), Some(patch)) => patch,
+            _ => &mut self.generic,
         }
     }
 
     /// A slot of the same kind as `like`.
     fn take(&mut self, like: Location) -> Location {
-        let apart = self.separate && is_patch(like);
-        let next = &mut self.next[usize::from(apart)];
-        let free = (*next..=u16::MAX).find(|&number| !self.taken.contains(&(apart, number)));
+        let numbering = self.numbering(like);
+        let free = (numbering.next..=u16::MAX).find(|number| !numbering.pinned.contains(number));
         let number = free.expect("packing needs no more slots than there were");
-        *next = number.saturating_add(1);
-        if is_patch(like) {
-            Location::Patch(number)
-        } else {
-            Location::Generic(number)
+        numbering.next = number.saturating_add(1);
+        match like {
+            Location::Patch(_) => Location::Patch(number),
+            _ => Location::Generic(number),
         }
     }
-}
-
-fn is_patch(location: Location) -> bool {
-    matches!(location, Location::Patch(_))
 }

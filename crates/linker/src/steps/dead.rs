@@ -1,4 +1,16 @@
 //! Removes the stores that nothing reads.
+//!
+//! ```text
+//!            before                        after
+//! producer   out a.xyzw = v; out b = f(x)  out a.xy = v.xy
+//! consumer   color = g(in a.xy)            color = g(in a.xy)
+//! ```
+//!
+//! Cleaning up then removes `f(x)`, and with it perhaps the producer's own input `x`.
+//!
+//! This is sound because an output has only four kinds of reader, and each is asked: the next stage, its
+//! own stage, transform feedback, and for a built-in the fixed-function hardware. A store through a
+//! dynamic index stays if any element that it can reach is needed.
 
 use std::collections::BTreeSet;
 
@@ -7,21 +19,27 @@ use ir_core::{BuiltIn, IoFlags, Location, Shader, Stage};
 
 use crate::Fate;
 use crate::analysis::demand::LaneSet;
-use crate::interface::Access;
+use crate::interface::{Access, Interface};
 use crate::pair::{Changed, Pair};
 
 /// Built-in locations, by [`family`].
 type Builtins = BTreeSet<Location>;
+
+/// Who reads what one store writes.
+struct Readers {
+    /// The lanes that anything reads.
+    needed: LaneSet,
+    /// Whether the next stage reads any.
+    in_consumer: bool,
+}
 
 /// Drops or masks each store that has unread components. A store that stays only for transform
 /// feedback, a read-back or fixed-function hardware is marked as no varying.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(crate) fn remove_unread(pair: &mut Pair<'_>) -> Changed {
     let mut changed = Changed::NONE;
-    let (read_next, read_back) = (
-        builtins_read(pair),
-        builtin_loads(&pair.interface.outputs).collect::<Builtins>(),
-    );
+    let read_by_consumer = builtins_read(pair);
+    let read_back: Builtins = builtin_loads(&pair.interface.outputs).collect();
     for store in pair
         .interface
         .outputs
@@ -29,40 +47,32 @@ pub(crate) fn remove_unread(pair: &mut Pair<'_>) -> Changed {
         .filter(|access| access.is_store())
     {
         let mut op = store.op;
-        let (needed, read) = if store.is_generic() {
-            let varyings = |lane| {
-                store
-                    .reach(lane)
-                    .map(|cell| &pair.interface.varyings[&cell])
-            };
-            let needed = store
-                .live
-                .iter()
-                .filter(|&lane| varyings(lane).any(|v| v.is_needed()));
-            let mut needed: LaneSet = needed.collect();
-            if store.storage_only && !needed.is_empty() {
-                needed = store.live;
-            }
-            (needed, store.live.iter().flat_map(varyings).any(|v| v.read))
+        let Readers {
+            needed,
+            in_consumer,
+        } = if store.is_varying() {
+            readers_of_varying(&pair.interface, store)
         } else {
             let builtin = family(op.io.location);
-            let (read, fixed) = (
-                read_next.contains(&builtin),
-                feeds_fixed_function(builtin, pair.consumer),
-            );
-            op.io.flags |= IoFlags::NO_SYSTEM_VALUE.when(!fixed);
-            let needed = read || fixed || op.io.xfb.is_some() || read_back.contains(&builtin);
-            (if needed { store.live } else { LaneSet::NONE }, read)
+            let in_consumer = read_by_consumer.contains(&builtin);
+            let in_hardware = feeds_fixed_function(builtin, pair.consumer);
+            op.io.flags |= IoFlags::NO_SYSTEM_VALUE.when(!in_hardware);
+            let is_needed =
+                in_consumer || in_hardware || op.io.xfb.is_some() || read_back.contains(&builtin);
+            Readers {
+                needed: if is_needed { store.live } else { LaneSet::NONE },
+                in_consumer,
+            }
         };
         for lane in store.live.iter().filter(|&lane| !needed.contains(lane)) {
-            store
-                .reach(lane)
-                .for_each(|cell| pair.ledger.note(cell, Fate::Unread));
+            for cell in store.reach(lane) {
+                pair.ledger.note(cell, Fate::Unread);
+            }
         }
         if needed.is_empty() {
             pair.producer.remove(store.inst);
         } else {
-            op.io.flags |= IoFlags::NO_VARYING.when(!read);
+            op.io.flags |= IoFlags::NO_VARYING.when(!in_consumer);
             op.mask = WriteMask::new(needed.bits(), store.ty.components());
             if op != store.op {
                 pair.producer.set_io_access(store.inst, op);
@@ -71,6 +81,28 @@ pub(crate) fn remove_unread(pair: &mut Pair<'_>) -> Changed {
         changed |= Changed::PRODUCER.when(needed != store.live);
     }
     changed
+}
+
+fn readers_of_varying(interface: &Interface, store: &Access) -> Readers {
+    let mut needed = LaneSet::NONE;
+    let mut in_consumer = false;
+    for lane in store.live.iter() {
+        for cell in store.reach(lane) {
+            let varying = &interface.varyings[&cell];
+            if varying.is_needed() {
+                needed |= LaneSet::only(lane);
+            }
+            in_consumer |= varying.read;
+        }
+    }
+    // Storing only some lanes would take the vector apart.
+    if store.storage_only && !needed.is_empty() {
+        needed = store.live;
+    }
+    Readers {
+        needed,
+        in_consumer,
+    }
 }
 
 /// Whether something besides the next shader sees this built-in output.
@@ -99,7 +131,7 @@ fn builtins_read(pair: &Pair<'_>) -> Builtins {
 fn builtin_loads(accesses: &[Access]) -> impl Iterator<Item = Location> {
     let loads = accesses
         .iter()
-        .filter(|it| !it.is_store() && !it.is_generic() && !it.live.is_empty());
+        .filter(|access| !access.is_store() && !access.is_varying() && !access.live.is_empty());
     loads.map(|load| family(load.op.io.location))
 }
 

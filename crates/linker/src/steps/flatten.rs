@@ -1,11 +1,17 @@
 //! Chooses the interpolated varyings to pass flat.
+//!
+//! A vertex shader that writes `out tint = material.color` gives every vertex the same value, so
+//! interpolating it is wasted work. Passing it flat is sound because the weights of the vertices add up
+//! to 1. Only an infinity or a -0 would come out otherwise, so it is not done where those must be kept.
+//!
+//! Flat and interpolated varyings may not share a slot, so one stays interpolated if that saves a slot.
 
 use std::collections::BTreeSet;
 
 use ir_core::IoFlags;
 
 use super::bins::Bundle;
-use crate::interface::{Cell, Census, Class};
+use crate::interface::{Cell, Class, SlotUsage};
 use crate::pair::Pair;
 
 /// The cells of the bundles that are the same at every vertex, less those that had better fill a
@@ -14,7 +20,8 @@ pub(super) fn choose_flat(pair: &Pair<'_>, bundles: &[Bundle]) -> BTreeSet<Cell>
     if !pair.to_fragment() || pair.keeps_special_floats() {
         return BTreeSet::new();
     }
-    let (interface, rules) = (&pair.interface, pair.options.packing);
+    let interface = &pair.interface;
+    let rules = pair.options.packing;
     let can_flatten = |cell: &Cell| {
         let varying = &interface.varyings[cell];
         let value = interface.only_value(pair.producer, varying);
@@ -24,34 +31,36 @@ pub(super) fn choose_flat(pair: &Pair<'_>, bundles: &[Bundle]) -> BTreeSet<Cell>
     };
     let mut chosen: Vec<_> = bundles
         .iter()
-        .filter(|it| it.cells.iter().all(can_flatten))
+        .filter(|bundle| bundle.cells.iter().all(can_flatten))
         .collect();
     if chosen.is_empty() {
         return BTreeSet::new();
     }
-    let shift = |census: &mut Census, bundle: &Bundle, sign: i32| {
-        let (varying, size) = (
-            &interface.varyings[&bundle.cells[0]],
-            bundle.size() as i32 * sign,
-        );
-        census.add(Class::of(varying, rules), -size);
-        census.add(Class::flattened(varying, rules), size);
+
+    // Start with all of them flat, and take back each one that then saves a slot.
+    let classes = |bundle: &Bundle| {
+        let varying = &interface.varyings[&bundle.cells[0]];
+        (Class::of(varying, rules), Class::flattened(varying, rules))
     };
-    let mut census = Census::of(interface, rules);
-    let with_none = census.slots();
-    chosen
-        .iter()
-        .for_each(|bundle| shift(&mut census, bundle, 1));
+    let mut usage = SlotUsage::of(interface, rules);
+    let slots_before = usage.slots();
+    for bundle in &chosen {
+        let (interpolated, flat) = classes(bundle);
+        usage.remove(interpolated, bundle.size() as u32);
+        usage.add(flat, bundle.size() as u32);
+    }
     chosen.retain(|bundle| {
-        let mut without = census.clone();
-        shift(&mut without, bundle, -1);
-        let stays_flat = without.slots() >= census.slots();
+        let (interpolated, flat) = classes(bundle);
+        let mut taken_back = usage.clone();
+        taken_back.remove(flat, bundle.size() as u32);
+        taken_back.add(interpolated, bundle.size() as u32);
+        let stays_flat = taken_back.slots() >= usage.slots();
         if !stays_flat {
-            census = without;
+            usage = taken_back;
         }
         stays_flat
     });
-    if census.slots() > with_none {
+    if usage.slots() > slots_before {
         chosen.clear();
     }
     chosen

@@ -1,4 +1,16 @@
 //! Which of the consumer's values the producer could compute instead.
+//!
+//! One walk down the consumer gives each value a [`Dependence`]. An operation can move if:
+//!
+//! - it reads only constants, uniforms, varyings and other operations that can move, and computes alike
+//!   in both stages, by [`MotionRules`];
+//! - its varyings are each stored once, in one segment and for one vertex, so that there is a place in
+//!   the producer where all their values are at hand;
+//! - they are all read in the same way, so that one load can give the result;
+//! - it is affine in those that are interpolated.
+//!
+//! So `a + b` moves if both are smooth, and `a * b` only if one of them is the same at every vertex. On
+//! flat varyings nearly any operation moves.
 
 use std::cell::OnceCell;
 
@@ -8,8 +20,8 @@ use smallvec::SmallVec;
 use crate::analysis::demand::{Demand, terms_read};
 use crate::analysis::infinity::{Finite, may_make_infinity};
 use crate::analysis::term::{Term, is_copy};
-use crate::interface::{Access, Cell, Precision, Rate};
-use crate::motion::{self, Motion, Operand};
+use crate::interface::{Cell, Precision, Rate};
+use crate::motion::{self, MotionRules, Operand};
 use crate::pair::Pair;
 
 /// How many scalar results are considered for moving: the first in program order. Finding the cut
@@ -18,19 +30,19 @@ const MAX_MOVABLE_SCALARS: u32 = 512;
 
 /// What one of the consumer's scalars depends on.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) enum Kind {
+pub(super) enum Dependence {
     /// Something that only the consumer has.
     #[default]
     Fixed,
     /// Constants and uniforms.
     Shared,
     /// Those, and varyings that are all written together and read alike.
-    Passed(Passage),
+    Passed(Transport),
 }
 
-/// How a value would be passed.
+/// How a value would be passed, if it became a varying.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Passage {
+pub(super) struct Transport {
     /// The last of the stores that it depends on, among the outputs.
     pub(super) store: usize,
     /// A load that it depends on, among the inputs, unless it is the same at every vertex.
@@ -42,18 +54,23 @@ pub(super) struct Passage {
     may_be_infinite: bool,
 }
 
-/// The [`Kind`] of each of the consumer's values.
+pub(super) struct MovableOperation {
+    pub(super) value: Value,
+    pub(super) transport: Transport,
+}
+
+/// The [`Dependence`] of each of the consumer's values.
 pub(super) struct Mobility<'a> {
-    pub(super) motion: Motion<'a>,
+    pub(super) motion: MotionRules<'a>,
     pub(super) demand: &'a Demand,
     /// The operations that depend on a varying and can move, in program order.
-    pub(super) operations: Vec<(Value, Passage)>,
+    pub(super) operations: Vec<MovableOperation>,
     pair: &'a Pair<'a>,
     /// For a load, its position among the inputs.
     loads: Table<Value, Option<u32>>,
-    /// For each input, the kind of each lane that has been asked for.
-    lanes: Vec<[OnceCell<Kind>; 4]>,
-    kinds: Table<Value, Kind>,
+    /// For each input, the dependence of each lane that has been asked for.
+    input_lanes: Vec<[OnceCell<Dependence>; 4]>,
+    dependences: Table<Value, Dependence>,
     finite_in_producer: OnceCell<Finite>,
 }
 
@@ -61,44 +78,46 @@ impl<'a> Mobility<'a> {
     /// The values in `held` are taken not to move.
     pub(super) fn of(pair: &'a Pair<'a>, held: &[Value]) -> Self {
         let consumer = &*pair.consumer;
-        let mut this = Self {
-            motion: Motion::new(consumer, pair.producer, pair.options),
+        let mut mobility = Self {
+            motion: MotionRules::new(consumer, pair.producer, pair.options),
             demand: pair.interface.demand.get_or_init(|| Demand::of(consumer)),
             operations: Vec::new(),
             pair,
             loads: Table::with_bound(consumer.inst_bound()),
-            lanes: vec![Default::default(); pair.interface.inputs.len()],
-            kinds: Table::with_bound(consumer.inst_bound()),
+            input_lanes: vec![Default::default(); pair.interface.inputs.len()],
+            dependences: Table::with_bound(consumer.inst_bound()),
             finite_in_producer: OnceCell::new(),
         };
         for (position, load) in (0..).zip(&pair.interface.inputs) {
-            this.loads[load.inst.value()] = Some(position);
+            mobility.loads[load.inst.value()] = Some(position);
         }
         let mut movable_scalars = 0;
         for value in consumer.all_insts().map(|inst| inst.value()) {
             if movable_scalars >= MAX_MOVABLE_SCALARS {
                 break;
             }
-            if this.demand.lanes(value).is_empty() {
+            if mobility.demand.lanes(value).is_empty() {
                 continue;
             }
-            let kind = match consumer.op(value) {
-                Op::Alu(_) => this.of_operation(value),
-                _ => Kind::Fixed,
+            let dependence = match consumer.op(value) {
+                Op::Alu(_) => mobility.of_operation(value),
+                _ => Dependence::Fixed,
             };
-            if matches!(kind, Kind::Fixed) {
-                if this.motion.is_shared(value) {
-                    this.kinds[value] = Kind::Shared;
+            if matches!(dependence, Dependence::Fixed) {
+                if mobility.motion.is_shared(value) {
+                    mobility.dependences[value] = Dependence::Shared;
                 }
-            } else if this.motion.can_move(value) && !held.contains(&value) {
-                this.kinds[value] = kind;
-                if let Kind::Passed(passage) = kind {
-                    this.operations.push((value, passage));
-                    movable_scalars += this.demand.lanes(value).len();
+            } else if mobility.motion.can_move(value) && !held.contains(&value) {
+                mobility.dependences[value] = dependence;
+                if let Dependence::Passed(transport) = dependence {
+                    mobility
+                        .operations
+                        .push(MovableOperation { value, transport });
+                    movable_scalars += mobility.demand.lanes(value).len();
                 }
             }
         }
-        this
+        mobility
     }
 
     /// The varying that `term` is loaded from.
@@ -106,26 +125,25 @@ impl<'a> Mobility<'a> {
         Some(self.pair.interface.inputs[self.loads[term.value]? as usize].cell(term.lane))
     }
 
-    /// Whether any scalar of `value` may be [`Kind::Passed`].
+    /// Whether any scalar of `value` may be [`Dependence::Passed`].
     pub(super) fn may_be_passed(&self, value: Value) -> bool {
         self.loads[value].is_some()
-            || matches!(self.kinds[value], Kind::Passed(_))
+            || matches!(self.dependences[value], Dependence::Passed(_))
             || is_copy(self.motion.from, value)
     }
 
     #[inline]
-    pub(super) fn kind(&self, term: Term) -> Kind {
+    pub(super) fn dependence(&self, term: Term) -> Dependence {
         match self.loads[term.value].map(|load| load as usize) {
-            Some(load) => {
-                *self.lanes[load][term.lane as usize].get_or_init(|| self.of_input(load, term.lane))
-            }
-            None if !self.motion.from.is_global(term.value) => self.kinds[term.value],
-            None if self.motion.is_shared(term.value) => Kind::Shared,
-            None => Kind::Fixed,
+            Some(load) => *self.input_lanes[load][term.lane as usize]
+                .get_or_init(|| self.of_input(load, term.lane)),
+            None if !self.motion.from.is_global(term.value) => self.dependences[term.value],
+            None if self.motion.is_shared(term.value) => Dependence::Shared,
+            None => Dependence::Fixed,
         }
     }
 
-    fn of_input(&self, load: usize, lane: u32) -> Kind {
+    fn of_input(&self, load: usize, lane: u32) -> Dependence {
         let Pair {
             interface,
             producer,
@@ -133,17 +151,18 @@ impl<'a> Mobility<'a> {
         } = self.pair;
         let cell = interface.inputs[load].cell(lane);
         let Some(store) = interface.sole_store(cell) else {
-            return Kind::Fixed;
+            return Dependence::Fixed;
         };
         let rate = interface.varyings[&cell].rate;
         let precision = interface.varyings[&cell].precision();
         let stored = interface.stored(producer, store);
+        // A value that is the same at every vertex can serve as a factor, like a uniform.
         let can_be_flat = is_rasterised(rate)
             && self.pair.to_fragment()
             && !self.pair.keeps_special_floats()
             && interface.is_convergent(producer, stored);
         let store = store.access;
-        let as_read = Passage {
+        let as_read = Transport {
             store,
             load: Some(load),
             rate,
@@ -151,11 +170,11 @@ impl<'a> Mobility<'a> {
             may_be_infinite: false,
         };
         if !can_be_flat {
-            return Kind::Passed(as_read);
+            return Dependence::Passed(as_read);
         }
         let finite = self.finite_in_producer.get_or_init(|| Finite::of(producer));
         let may_be_infinite = !finite.holds(producer, stored.value);
-        Kind::Passed(Passage {
+        Dependence::Passed(Transport {
             load: None,
             rate: Rate::Flat,
             may_be_infinite,
@@ -163,51 +182,52 @@ impl<'a> Mobility<'a> {
         })
     }
 
-    fn of_operation(&self, value: Value) -> Kind {
+    fn of_operation(&self, value: Value) -> Dependence {
         let shader = self.motion.from;
-        let mut kind = Kind::Shared;
+        let mut dependence = Dependence::Shared;
         for position in 0..shader.srcs(value).len() {
-            let terms = terms_read(shader, value, self.demand.lanes(value), position);
-            kind = terms.fold(kind, |kind, term| self.join(kind, self.kind(term)));
-            if matches!(kind, Kind::Fixed) {
-                return kind;
+            for term in terms_read(shader, value, self.demand.lanes(value), position) {
+                dependence = self.join(dependence, self.dependence(term));
+            }
+            if matches!(dependence, Dependence::Fixed) {
+                return dependence;
             }
         }
-        let Kind::Passed(mut passage) = kind else {
-            return kind;
+        let Dependence::Passed(mut transport) = dependence else {
+            return dependence;
         };
         if !shader.flags(value).contains(Flags::RELAXED) || !shader.ty(value).is_float() {
-            passage.precision = Precision::Full;
+            transport.precision = Precision::Full;
         }
-        if passage.rate.is_interpolated() {
+        if transport.rate.is_interpolated() {
             let operands = self.operands(value);
             let may_move = self.motion.commutes_with_interpolation(value, &operands)
-                && (passage.precision == Precision::Full
+                && (transport.precision == Precision::Full
                     || motion::stays_in_range(shader, value, &operands));
             if !may_move {
-                return Kind::Fixed;
+                return Dependence::Fixed;
             }
-        } else if passage.load.is_none() {
-            passage.may_be_infinite = shader.ty(value).is_float()
+        } else if transport.load.is_none() {
+            transport.may_be_infinite = shader.ty(value).is_float()
                 && (may_make_infinity(shader, value.inst())
                     || self.operands(value).contains(&Operand::MaybeInfinite));
         }
-        Kind::Passed(passage)
+        Dependence::Passed(transport)
     }
 
     /// What each source of the operation `value` is like across a primitive.
     fn operands(&self, value: Value) -> SmallVec<[Operand; 4]> {
         let shader = self.motion.from;
         let operand = |position| {
-            let mut operand = Operand::Steady;
+            let mut operand = Operand::Convergent;
             for term in terms_read(shader, value, self.demand.lanes(value), position) {
-                let may_be_infinite = match self.kind(term) {
-                    Kind::Passed(passage) if passage.rate.is_interpolated() => {
+                let may_be_infinite = match self.dependence(term) {
+                    Dependence::Passed(transport) if transport.rate.is_interpolated() => {
                         operand = Operand::Varies;
                         false
                     }
-                    Kind::Passed(passage) => passage.may_be_infinite,
-                    Kind::Shared | Kind::Fixed => !self.motion.is_finite(term.value),
+                    Dependence::Passed(transport) => transport.may_be_infinite,
+                    Dependence::Shared | Dependence::Fixed => !self.motion.is_finite(term.value),
                 };
                 if may_be_infinite {
                     return Operand::MaybeInfinite;
@@ -218,34 +238,45 @@ impl<'a> Mobility<'a> {
         (0..shader.srcs(value).len()).map(operand).collect()
     }
 
-    fn join(&self, a: Kind, b: Kind) -> Kind {
-        let (a, b) = match (a, b) {
-            (Kind::Passed(a), Kind::Passed(b)) => (a, b),
-            (Kind::Shared, other) | (other, Kind::Shared) => return other,
-            _ => return Kind::Fixed,
-        };
-        let occasion = |store: &Access| (store.site, store.op.kind);
-        let vertex = |load: usize| self.pair.interface.inputs[load].op.kind.index();
-        let read_alike = match (a.load, b.load) {
-            (Some(x), Some(y)) => a.rate == b.rate && vertex(x) == vertex(y),
-            _ => is_rasterised(a.rate) && is_rasterised(b.rate),
-        };
-        let stores = &self.pair.interface.outputs;
-        if !read_alike || occasion(&stores[a.store]) != occasion(&stores[b.store]) {
-            return Kind::Fixed;
+    /// The dependence of an operation that reads both `first` and `second`.
+    fn join(&self, first: Dependence, second: Dependence) -> Dependence {
+        match (first, second) {
+            (Dependence::Fixed, _) | (_, Dependence::Fixed) => Dependence::Fixed,
+            (Dependence::Shared, other) | (other, Dependence::Shared) => other,
+            (Dependence::Passed(first), Dependence::Passed(second)) => self
+                .common_transport(first, second)
+                .map_or(Dependence::Fixed, Dependence::Passed),
         }
-        Kind::Passed(Passage {
-            store: a.store.max(b.store),
-            precision: if a.precision == b.precision {
-                a.precision
-            } else {
-                Precision::Full
-            },
-            ..if a.load.is_some() { a } else { b }
-        })
+    }
+
+    /// How to pass a value that depends on both, if one varying can do it.
+    fn common_transport(&self, first: Transport, second: Transport) -> Option<Transport> {
+        let interface = &self.pair.interface;
+        let vertex = |load: usize| interface.inputs[load].op.kind.index();
+        let are_read_alike = match (first.load, second.load) {
+            (Some(first_load), Some(second_load)) => {
+                first.rate == second.rate && vertex(first_load) == vertex(second_load)
+            }
+            // What is the same at every vertex goes with any kind of interpolation.
+            _ => is_rasterised(first.rate) && is_rasterised(second.rate),
+        };
+        let first_store = &interface.outputs[first.store];
+        let second_store = &interface.outputs[second.store];
+        let are_stored_together = first_store.segment == second_store.segment
+            && first_store.op.kind == second_store.op.kind;
+        if !are_read_alike || !are_stored_together {
+            return None;
+        }
+        let mut common = if first.load.is_some() { first } else { second };
+        common.store = first.store.max(second.store);
+        if first.precision != second.precision {
+            common.precision = Precision::Full;
+        }
+        Some(common)
     }
 }
 
+/// Whether a fragment gets one value that the rasteriser makes from the vertices' values.
 fn is_rasterised(rate: Rate) -> bool {
     rate.is_interpolated() || rate == Rate::Flat
 }

@@ -1,6 +1,10 @@
 //! The optimisations between two stages. Each takes a `Pair`, and says which side it changed.
+//!
+//! A step that makes a varying unnecessary only rewrites the consumer's loads. [`REMOVE_UNREAD`] then
+//! drops its stores, and [`COMPACT`] closes the gap.
 
 mod back;
+mod back_rewrite;
 mod bins;
 mod compact;
 mod cut;

@@ -1,4 +1,13 @@
 //! Turns outputs that a stage uses only as its own variables into locals.
+//!
+//! ```text
+//! before                           after
+//! out n = normalize(v)             n = normalize(v)
+//! out light = dot(out n, l)        out light = dot(n, l)
+//! ```
+//!
+//! This is sound if the next stage and transform feedback do not read `n`, and no other invocation can.
+//! In a control or mesh shader others can, so those are left alone.
 
 use std::collections::BTreeSet;
 
@@ -12,33 +21,32 @@ use crate::pair::{Changed, Pair};
 #[tracing::instrument(level = "debug", skip_all)]
 pub(crate) fn localize_read_backs(pair: &mut Pair<'_>) -> Changed {
     let varyings = &pair.interface.varyings;
-    let mut slots: BTreeSet<Location> = varyings
-        .iter()
-        .filter(|it| it.1.read_back)
-        .map(|it| it.0.location())
-        .collect();
-    for (cell, _) in varyings
-        .iter()
-        .filter(|(_, it)| it.read || it.captured || it.opaque)
-    {
-        slots.remove(&cell.location());
+    let mut slots = BTreeSet::<Location>::new();
+    for (cell, varying) in varyings {
+        if varying.read_back {
+            slots.insert(cell.location());
+        }
     }
-    if slots.is_empty()
-        || pair
-            .producer
-            .stage()
-            .is_none_or(|stage| stage.shares_outputs())
-    {
+    for (cell, varying) in varyings {
+        if varying.read || varying.captured || varying.opaque {
+            slots.remove(&cell.location());
+        }
+    }
+    let shares_outputs = pair
+        .producer
+        .stage()
+        .is_none_or(|stage| stage.shares_outputs());
+    if slots.is_empty() || shares_outputs {
         return Changed::NONE;
     }
-    // It refuses, before it changes anything, a stage with calls left. The outputs then stay.
-    if gather_outputs(
+    // This keeps the outputs in locals, and leaves it to the callback to store them. Here none does.
+    let gathered = gather_outputs(
         pair.producer,
         |io| slots.contains(&io.location),
         |_, _| Ok(()),
-    )
-    .is_err()
-    {
+    );
+    // It refuses, before it changes anything, a stage with calls left. The outputs then stay.
+    if gathered.is_err() {
         return Changed::NONE;
     }
     for &cell in varyings

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 use ir_builder::Builder;
-use ir_core::{AluOp, Flags, IoAccess, IoKind, Value};
+use ir_core::{AluOp, Flags, IoAccess, IoKind, Shader, Value};
 use smallvec::SmallVec;
 
-use crate::analysis::term::{Picks, Term, assemble};
-use crate::interface::{Cell, Interface};
-use crate::motion::{Slice, Transplant};
+use crate::analysis::assemble::{Picks, assemble};
+use crate::analysis::term::Term;
+use crate::interface::{Access, Cell, Interface};
+use crate::motion::{Slice, SliceCopier};
 use crate::pair::{Changed, Pair};
 
 /// Where the consumer finds a varying's value from now on.
@@ -20,7 +21,7 @@ pub(super) enum Source {
     /// Another varying.
     Twin(Cell),
     /// A copy of this term of the producer, made by the recipe at this position.
-    Computed(Term, usize),
+    Computed { term: Term, recipe: usize },
 }
 
 /// Code of the producer, and the varyings that carry what it reads.
@@ -44,61 +45,73 @@ pub(super) fn substitute(
     sources: &BTreeMap<Cell, Source>,
     recipes: &[Recipe],
 ) -> Changed {
-    let (interface, producer) = (&pair.interface, &*pair.producer);
+    let substitution = Substitution {
+        interface: &pair.interface,
+        producer: pair.producer,
+        sources,
+        recipes,
+    };
     // Old loads are replaced at the end, so that their shapes can be copied until then.
     let mut replacements = Vec::new();
-    for load in interface.inputs.iter().filter(|load| !load.is_opaque()) {
-        if !load
-            .live
-            .iter()
-            .any(|lane| sources.contains_key(&load.cell(lane)))
-        {
-            continue;
+    for load in &pair.interface.inputs {
+        let has_source = |lane| sources.contains_key(&load.cell(lane));
+        if !load.is_opaque() && load.live.iter().any(has_source) {
+            let mut b = Builder::at(pair.consumer, load.inst);
+            replacements.push((load.inst.value(), substitution.replacement(&mut b, load)));
         }
-        let mut b = Builder::at(pair.consumer, load.inst);
-        let mut loads = Reloads {
-            interface,
+    }
+    for &(old, new) in &replacements {
+        pair.consumer.replace(old, new);
+    }
+    Changed::CONSUMER.when(!replacements.is_empty())
+}
+
+struct Substitution<'a> {
+    interface: &'a Interface,
+    producer: &'a Shader,
+    sources: &'a BTreeMap<Cell, Source>,
+    recipes: &'a [Recipe],
+}
+
+impl Substitution<'_> {
+    /// The value that stands for `load`, put together lane by lane.
+    fn replacement(&self, b: &mut Builder<'_>, load: &Access) -> Value {
+        let mut carriers = CarrierLoads {
+            interface: self.interface,
             kind: load.op.kind,
             made: SmallVec::new(),
         };
-        let (mut own, mut transplants) = (None, BTreeMap::new());
-        let mut pick = |lane| match sources.get(&load.cell(lane)) {
-            None => {
-                let again = || reload(&mut b, load.inst.value(), load.op);
-                Term {
-                    value: *own.get_or_insert_with(again),
-                    lane,
+        // A copy of the load gives the lanes that are still passed.
+        let mut load_copy = None;
+        let mut copiers = BTreeMap::new();
+        let mut picks = Picks::from_elem(None, load.ty.components() as usize);
+        for lane in load.live.iter() {
+            let term = match self.sources.get(&load.cell(lane)).copied() {
+                None => {
+                    let value =
+                        *load_copy.get_or_insert_with(|| reload(b, load.inst.value(), load.op));
+                    Term { value, lane }
                 }
-            }
-            Some(&Source::Constant(bits)) => Term {
-                value: b.constant(load.scalar(), bits),
-                lane: 0,
-            },
-            Some(&Source::Twin(cell)) => loads.term(
-                &mut b,
-                Carrier {
-                    cell,
-                    negated: false,
-                },
-            ),
-            Some(&Source::Computed(term, at)) => {
-                let Recipe { slice, leaves } = &recipes[at];
-                let copy = transplants
-                    .entry(at)
-                    .or_insert_with(|| Transplant::new(producer, slice));
-                copy.term(&mut b, term, &mut |b, leaf| loads.term(b, leaves[&leaf]))
-            }
-        };
-        let lanes = 0..load.ty.components();
-        let picks: Picks = lanes
-            .map(|lane| load.live.contains(lane).then(|| pick(lane)))
-            .collect();
-        replacements.push((load.inst.value(), assemble(&mut b, load.ty, &picks)));
+                Some(Source::Constant(bits)) => Term::of_scalar(b.constant(load.scalar(), bits)),
+                Some(Source::Twin(cell)) => carriers.term(
+                    b,
+                    Carrier {
+                        cell,
+                        negated: false,
+                    },
+                ),
+                Some(Source::Computed { term, recipe }) => {
+                    let Recipe { slice, leaves } = &self.recipes[recipe];
+                    let copier = copiers
+                        .entry(recipe)
+                        .or_insert_with(|| SliceCopier::new(self.producer, slice));
+                    copier.term(b, term, &mut |b, leaf| carriers.term(b, leaves[&leaf]))
+                }
+            };
+            picks[lane as usize] = Some(term);
+        }
+        assemble(b, load.ty, &picks)
     }
-    replacements
-        .iter()
-        .for_each(|&(old, new)| pair.consumer.replace(old, new));
-    Changed::CONSUMER.when(!replacements.is_empty())
 }
 
 /// A load with the type and flags of `like`.
@@ -111,38 +124,49 @@ fn reload(b: &mut Builder<'_>, like: Value, op: IoAccess) -> Value {
 
 /// Loads of other varyings, at the vertex or place of the load being replaced. Each has the shape
 /// of one that exists, so that value numbering can merge the two.
-struct Reloads<'a> {
+struct CarrierLoads<'a> {
     interface: &'a Interface,
     kind: IoKind,
-    made: SmallVec<[((usize, bool), Value); 4]>,
+    made: SmallVec<[CarrierLoad; 4]>,
 }
 
-impl Reloads<'_> {
-    fn term(&mut self, b: &mut Builder<'_>, Carrier { cell, negated }: Carrier) -> Term {
-        let first = self.interface.varyings[&cell]
+struct CarrierLoad {
+    /// The position among the inputs of the load that it copies.
+    input: usize,
+    negated: bool,
+    value: Value,
+}
+
+impl CarrierLoads<'_> {
+    /// The scalar that `carrier` carries.
+    fn term(&mut self, b: &mut Builder<'_>, carrier: Carrier) -> Term {
+        let existing = self.interface.varyings[&carrier.cell]
             .load
             .expect("a carrier is read");
-        let key = (first.access, negated);
-        let value = self
-            .made
-            .iter()
-            .find(|made| made.0 == key)
-            .map(|made| made.1)
-            .unwrap_or_else(|| {
-                let like = &self.interface.inputs[first.access];
-                let op = IoAccess::load(self.kind, like.op.io, b.imm_u32(0));
-                let loaded = reload(b, like.inst.value(), op);
-                let value = if negated {
-                    b.alu(AluOp::FNeg, &[loaded])
-                } else {
-                    loaded
-                };
-                self.made.push((key, value));
-                value
-            });
+        let value = self.vector(b, existing.access, carrier.negated);
         Term {
             value,
-            lane: first.lane,
+            lane: existing.lane,
         }
+    }
+
+    /// A copy of the load at position `input`, or its negation.
+    fn vector(&mut self, b: &mut Builder<'_>, input: usize, negated: bool) -> Value {
+        let is_same = |made: &&CarrierLoad| made.input == input && made.negated == negated;
+        if let Some(made) = self.made.iter().find(is_same) {
+            return made.value;
+        }
+        let like = &self.interface.inputs[input];
+        let op = IoAccess::load(self.kind, like.op.io, b.imm_u32(0));
+        let mut value = reload(b, like.inst.value(), op);
+        if negated {
+            value = b.alu(AluOp::FNeg, &[value]);
+        }
+        self.made.push(CarrierLoad {
+            input,
+            negated,
+            value,
+        });
+        value
     }
 }

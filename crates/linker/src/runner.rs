@@ -1,0 +1,108 @@
+//! Running passes and steps, each under the observer's eyes.
+
+use ir_builder::{Observer, PassError};
+use ir_core::intrinsics::LoadBarycentric;
+use ir_core::{Inst, IoForm, Op, Shader};
+use ir_passes::io::{lower_io_semantics, raise_io_to_variables, vectorize_io};
+use ir_passes::opt::{OptOptions, Optimizer};
+
+use crate::LinkOptions;
+use crate::pair::{Changed, Pair};
+use crate::steps::Step;
+
+pub(crate) struct PassRunner<'a> {
+    optimizer: Optimizer,
+    options: OptOptions,
+    observer: &'a mut dyn Observer,
+}
+
+impl<'a> PassRunner<'a> {
+    pub(crate) fn new(options: OptOptions, observer: &'a mut dyn Observer) -> Self {
+        Self {
+            optimizer: Optimizer::new(),
+            options,
+            observer,
+        }
+    }
+
+    pub(crate) fn optimize(&mut self, shader: &mut Shader) {
+        self.optimizer
+            .optimize(shader, &self.options, self.observer);
+    }
+
+    pub(crate) fn clean_up(&mut self, shader: &mut Shader) {
+        self.optimizer
+            .clean_up(shader, &self.options, self.observer);
+    }
+
+    /// Cleans up the stages among `sides` that steps have changed.
+    pub(crate) fn clean_up_changed(&mut self, pair: &mut Pair<'_>, sides: Changed) {
+        let due = pair.take_changed(sides);
+        if due.contains(Changed::PRODUCER) {
+            self.clean_up(pair.producer);
+        }
+        if due.contains(Changed::CONSUMER) {
+            self.clean_up(pair.consumer);
+        }
+    }
+
+    pub(crate) fn lower_io(&mut self, shader: &mut Shader) -> Result<(), PassError> {
+        self.observer
+            .try_run("lower_io_semantics", shader, lower_io_semantics)?;
+        Ok(())
+    }
+
+    /// Runs a step, which the observer sees as a pass on each of the two stages. Returns whether it
+    /// changed either.
+    pub(crate) fn step(&mut self, pair: &mut Pair<'_>, step: Step) -> bool {
+        self.observer.before_pass(step.name, pair.producer);
+        let changed = pair.run(step.run);
+        let producer_progress = changed.contains(Changed::PRODUCER).into();
+        let consumer_progress = changed.contains(Changed::CONSUMER).into();
+        self.observer
+            .after_pass(step.name, pair.producer, producer_progress);
+        self.observer
+            .run(step.name, pair.consumer, |_| consumer_progress);
+        !changed.is_empty()
+    }
+
+    /// Takes a linked stage from semantic I/O to `form`, and cleans it up. `optimized_size` is its
+    /// size before it was lowered, unless a step has rewritten its code since.
+    pub(crate) fn finish(
+        &mut self,
+        shader: &mut Shader,
+        form: IoForm,
+        options: &LinkOptions,
+        optimized_size: Option<usize>,
+    ) -> Result<(), PassError> {
+        if options.packing.vectorize {
+            self.clean_up(shader);
+            let joined = self
+                .observer
+                .try_run("vectorize_io", shader, vectorize_io)?;
+            if !joined.changed() && form == IoForm::Semantic {
+                return Ok(());
+            }
+        }
+        if form == IoForm::Variables {
+            self.observer
+                .try_run("raise_io_to_variables", shader, raise_io_to_variables)?;
+            // Half of all stages come back as they were, with nothing to clean up.
+            if optimized_size.is_some_and(|size| instruction_count(shader) <= size) {
+                return Ok(());
+            }
+        }
+        self.clean_up(shader);
+        Ok(())
+    }
+}
+
+/// The size of a stage. It leaves out what is only notation: closing markers, jumps and barycentrics.
+pub(crate) fn instruction_count(shader: &Shader) -> usize {
+    let counts = |&inst: &Inst| match shader.op(inst) {
+        Op::If(_) | Op::Loop(_) | Op::Switch(_) => true,
+        Op::Intrinsic(..) => !shader.is::<LoadBarycentric>(inst),
+        op => !op.is_control(),
+    };
+    shader.all_insts().filter(counts).count()
+}
