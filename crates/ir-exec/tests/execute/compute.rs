@@ -20,7 +20,8 @@ fn lanes_with(declarations: &str, body: &str) -> Result<Vec<Option<u32>>, Stop> 
         }}"#
     );
     let mut options = given(r#"{ "workgroups": [1, 1, 1] }"#);
-    (options.subgroup_size, options.step_limit) = (4, 10_000);
+    options.subgroup_size = 4;
+    options.step_limit = 10_000;
     let results = try_run(&[&text], &options)?;
     Ok((0..8)
         .map(|lane| {
@@ -31,6 +32,7 @@ fn lanes_with(declarations: &str, body: &str) -> Result<Vec<Option<u32>>, Stop> 
         .collect())
 }
 
+/// Checks the `%r` that `body` gives in each invocation.
 #[track_caller]
 fn check(body: &str, expected: [u32; 8]) {
     assert_eq!(lanes_with("", body).unwrap(), expected.map(Some), "{body}");

@@ -33,8 +33,10 @@ pub(crate) fn fragment(qualifiers: &str, body: &str) -> String {
     )
 }
 
+/// A body for [`fragment`] that hands its input on.
 pub(crate) const COPY: &str = "%r: f32 = fmul %v, 1.0";
 
+/// Draws one triangle, whose vertices pass 10, 20 and 40 and have a `w` of 1, 2 and 4.
 fn triangle(fragment: &str) -> Results {
     let options = given(
         r#"{ "primitives": 1, "variables": {
@@ -72,7 +74,7 @@ fn perspective_pulls_values_toward_the_near_vertex() {
         smooth
             .iter()
             .zip(&linear)
-            .all(|(&s, &l)| 10.0 < s && s < l && l < 40.0),
+            .all(|(&smooth, &linear)| 10.0 < smooth && smooth < linear && linear < 40.0),
         "{smooth:?} {linear:?}"
     );
 }

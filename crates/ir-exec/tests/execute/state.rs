@@ -7,7 +7,8 @@ use pretty_assertions::assert_eq;
 
 use crate::{given, outputs_at, try_run};
 
-fn once(declarations: &str, body: &str, variables: &str) -> Results {
+/// Runs `body` in one invocation, with the buffer `%out` and the JSON members `variables`.
+fn run_once(declarations: &str, body: &str, variables: &str) -> Results {
     let out = "%out: u32 = vulkan_resource_index 0, kind=storage, set=0, binding=0";
     let text = format!("{declarations}\nshader compute\nfn @main() {{\n{out}\n{body}\n}}");
     let options = given(&format!(
@@ -18,7 +19,7 @@ fn once(declarations: &str, body: &str, variables: &str) -> Results {
 
 /// The four words at an offset in the buffer `%out`.
 fn words(results: &Results, offset: u64, scalar: Scalar) -> [Word; 4] {
-    [0, 4, 8, 12].map(|at| results.read(Binding::new(0, 0), offset + at, scalar))
+    [0, 4, 8, 12].map(|byte| results.read(Binding::new(0, 0), offset + byte, scalar))
 }
 
 fn floats(results: &Results, offset: u64) -> [f64; 4] {
@@ -27,7 +28,7 @@ fn floats(results: &Results, offset: u64) -> [f64; 4] {
 
 #[test]
 fn a_loose_uniform_is_given_by_name() {
-    let results = once(
+    let results = run_once(
         "var uniform @gain: f32 [location=3]\nvar uniform @tints: array<f32x4, 2> [location=4]",
         "%gain: f32 = load @gain
          %at: ptr<uniform, f32x4> = element @tints, 1
@@ -45,7 +46,7 @@ fn a_lowered_uniform_is_at_its_base_plus_its_offset() {
         %last: f32 = load_uniform 8, base=20, range=12
         store_ssbo %whole, %out, 0
         store_ssbo %last, %out, 16";
-    let results = once("", body, "");
+    let results = run_once("", body, "");
     let whole = floats(&results, 0);
     assert_ne!(whole[2], whole[3]);
     assert_eq!(
@@ -58,7 +59,7 @@ fn a_lowered_uniform_is_at_its_base_plus_its_offset() {
 
 #[test]
 fn a_counter_is_one_word_by_deref_and_by_offset() {
-    let results = once(
+    let results = run_once(
         "var atomic_counter @hits: array<u32, 2> [binding=2, offset=8]",
         "%at: ptr<atomic_counter, u32> = element @hits, 1
          %old: u32 = counter_atomic 12, data=40, op=exchange, binding=2
@@ -97,7 +98,7 @@ fn a_gather_takes_one_channel_of_four_texels_anticlockwise_from_the_lower_left()
         body += &format!("%s{n}: f32x4 = tex_sample_lod %t, f32x2({u}, {v}), lod=0.0\n");
         body += &format!("store_ssbo %s{n}, %out, {}\n", n * 16);
     }
-    let results = once(
+    let results = run_once(
         "var uniform @t: sampled_image<2d, f32> [set=1, binding=0]",
         &body,
         "",
@@ -128,7 +129,7 @@ fn the_packed_blend_constant_holds_its_components() {
         %aaaa: u32 = load_blend_constant part=aaaa8
         store_ssbo %rgba, %out, 16
         store_ssbo %aaaa, %out, 20";
-    let results = once("", body, "");
+    let results = run_once("", body, "");
     let bytes = floats(&results, 0).map(|part| (part * 255.0).round() as u8);
     assert!(bytes[0] != bytes[3], "{bytes:?}");
     let packed = [bytes, [bytes[3]; 4]]
@@ -145,7 +146,7 @@ fn each_clip_plane_has_its_own_equation_throughout_a_run() {
             n * 16
         )
     };
-    let results = once("", &[(0, 1), (1, 2), (2, 1)].map(load).concat(), "");
+    let results = run_once("", &[(0, 1), (1, 2), (2, 1)].map(load).concat(), "");
     let [first, other, again] = [0, 16, 32].map(|offset| floats(&results, offset));
     assert_eq!(first, again);
     assert!(
