@@ -10,25 +10,12 @@ use ir_core::intrinsic::IntrinsicSet;
 use ir_core::intrinsics::Interpolation;
 use ir_core::{BuiltIn, IoAccess, IoForm, Shader, Stage};
 use ir_passes::io::{pack_clip_cull, vectorize_io};
-use ir_passes::target::{self, SubgroupLowering, SystemValueLowering};
+use ir_passes::target;
 
 use crate::hardware::{self, instructions, limits};
 use crate::intrinsics::{self, ExportAmd};
 use crate::layout::{Export, Layout};
 use crate::{Key, lower};
-
-const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::VERTEX_INDEX
-    .with(SystemValueLowering::INSTANCE_INDEX)
-    .with(SystemValueLowering::GLOBAL_ID)
-    .with(SystemValueLowering::SUBGROUP_ID)
-    .with(SystemValueLowering::DEVICE_INDEX)
-    .with(SystemValueLowering::FRAGMENT_DENSITY);
-
-const SUBGROUPS: SubgroupLowering = SubgroupLowering::MASKS
-    .with(SubgroupLowering::RELATIVE_SHUFFLE)
-    .with(SubgroupLowering::VOTE_FLOAT_EQUAL)
-    .with(SubgroupLowering::VOTE_INT_EQUAL)
-    .with(SubgroupLowering::DYNAMIC_QUAD_BROADCAST);
 
 /// The system values that take a fragment input, besides the point coordinate.
 const FLAT_VALUES: [BuiltIn; 3] = [
@@ -75,14 +62,7 @@ impl Backend for Aco {
     }
 
     fn instruction_set(stage: Stage) -> InstructionSet {
-        // A mesh's invocations know only their index, and the others only their id.
-        let local = match stage {
-            Stage::Mesh => SystemValueLowering::LOCAL_ID,
-            _ => SystemValueLowering::LOCAL_INDEX,
-        };
-        instructions::instruction_set()
-            .lowering_system_values(SYSTEM_VALUES | local)
-            .lowering_subgroups(SUBGROUPS)
+        instructions::instruction_set(stage)
     }
 
     fn check_key(key: &Key) -> Result<(), PassError> {
@@ -95,6 +75,7 @@ impl Backend for Aco {
         observer: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
         let stage = facts.stage;
+        // Only a varying in LDS or in a ring has an address that the shader can compute.
         let needs_branches = |access: &IoAccess| {
             let is_memory = match stage {
                 Stage::TessEval => !access.kind.is_output(),
@@ -102,12 +83,12 @@ impl Backend for Aco {
             };
             !is_memory || !access.io.location.is_varying()
         };
-        let mut progress = observer.try_run("lower_indirect_io", shader, |s| {
-            target::lower_indirect_io(s, needs_branches)
+        let mut progress = observer.try_run("lower_indirect_io", shader, |shader| {
+            target::lower_indirect_io(shader, needs_branches)
         })?;
         if stage == Stage::Fragment {
-            progress |= observer.run("system_values_to_inputs", shader, |s| {
-                system_values_to_inputs(s, &FLAT_VALUES, Interpolation::Linear)
+            progress |= observer.run("system_values_to_inputs", shader, |shader| {
+                system_values_to_inputs(shader, &FLAT_VALUES, Interpolation::Linear)
             });
         }
         Ok(progress)
@@ -118,9 +99,12 @@ impl Backend for Aco {
         facts: &StageFacts,
         observer: &mut dyn Observer,
     ) -> Result<(), PassError> {
-        let clips = Some(facts.input_distances.clip);
+        let input_clips = Some(facts.input_distances.clip);
         observer.try_run("lower_io_to_32_bits", shader, target::lower_io_to_32_bits)?;
-        observer.try_run("pack_clip_cull", shader, |s| pack_clip_cull(s, clips))?;
+        observer.try_run("pack_clip_cull", shader, |shader| {
+            pack_clip_cull(shader, input_clips)
+        })?;
+        // A fragment shader loads its inputs a dword at a time anyway.
         if facts.stage != Stage::Fragment {
             observer.try_run("vectorize_io", shader, vectorize_io)?;
         }
@@ -165,7 +149,7 @@ impl Backend for Aco {
             })
             .collect();
         if let (Stage::Fragment, Some(fragment)) = (stage.stage, &mut layout.fragment) {
-            fragment.enable(&stage.arguments);
+            fragment.enable_arguments(&stage.arguments);
         }
         Ok(())
     }

@@ -5,6 +5,8 @@ use std::fmt;
 use ir_core::BuiltIn;
 use ir_core::intrinsics::{Interpolation, Sampling};
 
+use super::input_enable;
+
 /// One dword that the driver or the hardware hands to a shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -40,39 +42,52 @@ pub enum Argument {
 impl Argument {
     /// Whether the whole wave shares it, in a scalar register.
     pub fn is_scalar(self) -> bool {
-        use {Argument::*, BuiltIn as B};
         match self {
-            System(which, _) => matches!(
+            Self::System(which, _) => matches!(
                 which,
-                B::BASE_VERTEX
-                    | B::BASE_INSTANCE
-                    | B::DRAW_INDEX
-                    | B::VIEW_INDEX
-                    | B::PATCH_VERTICES
-                    | B::NUM_WORKGROUPS
-                    | B::WORKGROUP_ID
+                BuiltIn::BASE_VERTEX
+                    | BuiltIn::BASE_INSTANCE
+                    | BuiltIn::DRAW_INDEX
+                    | BuiltIn::VIEW_INDEX
+                    | BuiltIn::PATCH_VERTICES
+                    | BuiltIn::NUM_WORKGROUPS
+                    | BuiltIn::WORKGROUP_ID
             ),
-            VertexId | Thread | PackedPrimitive | Barycentric(..) | Ancillary => false,
-            _ => true,
+            Self::VertexId
+            | Self::Thread
+            | Self::PackedPrimitive
+            | Self::Barycentric(..)
+            | Self::Ancillary => false,
+            Self::GroupVertices
+            | Self::GroupPrimitives
+            | Self::GeometryOutputs
+            | Self::PushConstant(_)
+            | Self::PushConstants
+            | Self::VertexBuffers
+            | Self::FeedbackBuffers => true,
         }
     }
 
     /// The bit of `SPI_PS_INPUT_ENA` that a fragment shader needs for it, or 0.
     pub(crate) fn enable_bit(self) -> u32 {
-        1 << match self {
-            Self::Barycentric(mode, place, _) => {
-                let first = if mode == Interpolation::Linear { 4 } else { 0 };
-                match place {
-                    Sampling::Sample => first,
-                    Sampling::Centroid => first + 2,
-                    _ => first + 1,
-                }
+        match self {
+            Self::Barycentric(Interpolation::Linear, place, _) => match place {
+                Sampling::Sample => input_enable::LINEAR_SAMPLE,
+                Sampling::Centroid => input_enable::LINEAR_CENTROID,
+                _ => input_enable::LINEAR_CENTRE,
+            },
+            Self::Barycentric(_, place, _) => match place {
+                Sampling::Sample => input_enable::PERSPECTIVE_SAMPLE,
+                Sampling::Centroid => input_enable::PERSPECTIVE_CENTROID,
+                _ => input_enable::PERSPECTIVE_CENTRE,
+            },
+            Self::System(BuiltIn::FRAG_COORD, component) => input_enable::FRAG_COORD_X << component,
+            Self::System(BuiltIn::FRONT_FACING, _) => input_enable::FRONT_FACE,
+            Self::Ancillary => input_enable::ANCILLARY,
+            Self::System(BuiltIn::SAMPLE_MASK | BuiltIn::FULLY_COVERED, _) => {
+                input_enable::COVERAGE
             }
-            Self::System(BuiltIn::FRAG_COORD, component) => 8 + component,
-            Self::System(BuiltIn::FRONT_FACING, _) => 12,
-            Self::Ancillary => 13,
-            Self::System(BuiltIn::SAMPLE_MASK | BuiltIn::FULLY_COVERED, _) => 14,
-            _ => return 0,
+            _ => 0,
         }
     }
 }
@@ -81,7 +96,7 @@ impl fmt::Display for Argument {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::System(which, component) => return write!(f, "{which}[{component}]"),
-            Self::Barycentric(mode, place, at) => return write!(f, "{mode}_{place}[{at}]"),
+            Self::Barycentric(mode, place, weight) => return write!(f, "{mode}_{place}[{weight}]"),
             Self::PushConstant(dword) => return write!(f, "push_constant[{dword}]"),
             Self::VertexId => "vertex_id_zero_based",
             Self::Thread => "thread",
@@ -98,7 +113,7 @@ impl fmt::Display for Argument {
 }
 
 impl serde::Serialize for Argument {
-    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_str(self)
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }

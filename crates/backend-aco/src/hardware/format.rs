@@ -45,27 +45,33 @@ ir_core::symbols! {
 }
 
 impl Channels {
-    /// How many channels there are, and the bytes that all take.
-    pub(crate) fn shape(self) -> (u32, u32) {
-        use Channels::*;
+    /// How many channels there are.
+    pub(crate) fn count(self) -> u32 {
         match self {
-            R8 => (1, 1),
-            Rg8 => (2, 2),
-            Rgb8 => (3, 3),
-            R16 => (1, 2),
-            Rg16 => (2, 4),
-            Rgb16 => (3, 6),
-            Rgba16 => (4, 8),
-            R32 => (1, 4),
-            Rg32 => (2, 8),
-            Rgb32 => (3, 12),
-            Rgba32 => (4, 16),
-            Rg11B10 => (3, 4),
-            Rgba8 | Bgra8 | Rgb10A2 | Bgr10A2 => (4, 4),
+            Self::R8 | Self::R16 | Self::R32 => 1,
+            Self::Rg8 | Self::Rg16 | Self::Rg32 => 2,
+            Self::Rgb8 | Self::Rgb16 | Self::Rgb32 | Self::Rg11B10 => 3,
+            Self::Rgba8
+            | Self::Bgra8
+            | Self::Rgba16
+            | Self::Rgba32
+            | Self::Rgb10A2
+            | Self::Bgr10A2 => 4,
         }
     }
 
-    /// What one fetch reads. There is none for three narrow channels, and none that swaps.
+    /// The bytes that all the channels take.
+    pub(crate) fn bytes(self) -> u32 {
+        match self {
+            Self::R8 | Self::Rg8 | Self::Rgb8 | Self::Rgba8 | Self::Bgra8 => self.count(),
+            Self::R16 | Self::Rg16 | Self::Rgb16 | Self::Rgba16 => 2 * self.count(),
+            Self::R32 | Self::Rg32 | Self::Rgb32 | Self::Rgba32 => 4 * self.count(),
+            Self::Rgb10A2 | Self::Bgr10A2 | Self::Rg11B10 => 4,
+        }
+    }
+
+    /// The format that a load uses to read this one. The hardware has none with three channels of 8
+    /// or 16 bits, which are read one by one, and none with blue first, which the shader reorders.
     pub(crate) fn fetched(self) -> Self {
         match self {
             Self::Rgb8 => Self::R8,
@@ -78,8 +84,11 @@ impl Channels {
 
     /// The position in memory of a component, and the other way round.
     pub(crate) fn swizzle(self, component: u32) -> u32 {
-        let swaps = matches!(self, Self::Bgra8 | Self::Bgr10A2) && component.is_multiple_of(2);
-        if swaps { 2 - component } else { component }
+        match (self, component) {
+            (Self::Bgra8 | Self::Bgr10A2, 0) => 2,
+            (Self::Bgra8 | Self::Bgr10A2, 2) => 0,
+            _ => component,
+        }
     }
 }
 
@@ -129,14 +138,14 @@ impl fmt::Display for VertexFormat {
 }
 
 impl Serialize for VertexFormat {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_str(self)
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 
 impl<'de> Deserialize<'de> for VertexFormat {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        String::deserialize(from)?
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?
             .parse()
             .map_err(serde::de::Error::custom)
     }
@@ -209,6 +218,16 @@ impl ColorFormat {
         }
     }
 
+    /// The exported channel that holds a component, unless the format drops it.
+    pub(crate) fn channel(self, component: u32) -> Option<u32> {
+        let channel = self
+            .components()
+            .iter()
+            .position(|&held| u32::from(held) == component)?;
+        Some(channel as u32)
+    }
+
+    /// Whether each dword of the export holds two channels.
     pub(crate) fn is_compressed(self) -> bool {
         matches!(
             self,

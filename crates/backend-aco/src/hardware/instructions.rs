@@ -3,16 +3,44 @@
 use ir_backend::InstructionSet;
 use ir_backend::lowering::is_own_or_common;
 use ir_core::intrinsics::{StageOp, SubgroupOp};
-use ir_core::{AluOp, BuiltIn, Inst, Shader};
-use ir_passes::target::{AluSet, Widths};
+use ir_core::{AluOp, BuiltIn, Inst, Shader, Stage};
+use ir_passes::target::{AluSet, SubgroupLowering, SystemValueLowering, Widths};
 
 use crate::intrinsics::ACO;
 
-pub(crate) fn instruction_set() -> InstructionSet {
+/// The system values that no argument holds, and that are computed from others.
+const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::VERTEX_INDEX
+    .with(SystemValueLowering::INSTANCE_INDEX)
+    .with(SystemValueLowering::GLOBAL_ID)
+    .with(SystemValueLowering::SUBGROUP_ID)
+    .with(SystemValueLowering::DEVICE_INDEX)
+    .with(SystemValueLowering::FRAGMENT_DENSITY);
+
+/// The subgroup operations that are built from others.
+const SUBGROUPS: SubgroupLowering = SubgroupLowering::MASKS
+    .with(SubgroupLowering::RELATIVE_SHUFFLE)
+    .with(SubgroupLowering::VOTE_FLOAT_EQUAL)
+    .with(SubgroupLowering::VOTE_INT_EQUAL)
+    .with(SubgroupLowering::DYNAMIC_QUAD_BROADCAST);
+
+pub(crate) fn instruction_set(stage: Stage) -> InstructionSet {
+    // A mesh's invocations know only their index, and the others only their id.
+    let local = match stage {
+        Stage::Mesh => SystemValueLowering::LOCAL_ID,
+        _ => SystemValueLowering::LOCAL_INDEX,
+    };
+    InstructionSet::new(alu_operations(), has_intrinsic)
+        .lowering_system_values(SYSTEM_VALUES | local)
+        .lowering_subgroups(SUBGROUPS)
+}
+
+fn alu_operations() -> AluSet {
     use AluOp::*;
-    let (narrow, wide) = (Widths::B8 | Widths::B16, Widths::B32 | Widths::B64);
+    let narrow = Widths::B8 | Widths::B16;
+    let wide = Widths::B32 | Widths::B64;
+    // The only vectors are two 16-bit values in one register.
     let halves = Widths::B16 | Widths::PAIR16;
-    let alu = AluSet::common()
+    AluSet::common()
         .with_doubles()
         .without(Widths::B32, &[INeg])
         .with(narrow | wide, &[U2U, S2S, Select])
@@ -47,24 +75,37 @@ pub(crate) fn instruction_set() -> InstructionSet {
             ],
         )
         .with(halves, &[FAdd, FMul, FFma, FNeg, FAbs, FMin, FMax, FSat])
-        .with(halves, &[IAdd, ISub, IMul, UMin, UMax, SMin, SMax]);
-    InstructionSet::new(alu, has_intrinsic)
+        .with(halves, &[IAdd, ISub, IMul, UMin, UMax, SMin, SMax])
 }
 
 fn has_intrinsic(shader: &Shader, inst: Inst) -> bool {
-    use {StageOp as S, SubgroupOp as G};
-    match (shader.intrinsic_of(inst), shader.intrinsic_of(inst)) {
-        (Some(G::Elect(_) | G::FirstInvocation(_) | G::Vote(_) | G::Ballot(_)), _) => true,
-        (Some(G::ReadInvocation(_) | G::ReadFirst(_) | G::SubgroupShuffle(_)), _) => true,
-        (Some(G::QuadBroadcast(_) | G::QuadSwap(_) | G::Reduce(_)), _) => true,
-        (_, Some(S::LoadSystemValue(it))) => {
-            matches!(
-                it.which,
-                BuiltIn::SUBGROUP_INVOCATION | BuiltIn::HELPER_INVOCATION
-            )
-        }
-        (_, Some(S::Demote(_) | S::DemoteIf(_) | S::IsHelper(_))) => true,
-        (_, Some(S::Derivative(_) | S::ShaderClock(_))) => true,
+    if let Some(op) = shader.intrinsic_of(inst) {
+        return matches!(
+            op,
+            SubgroupOp::Elect(_)
+                | SubgroupOp::FirstInvocation(_)
+                | SubgroupOp::Vote(_)
+                | SubgroupOp::Ballot(_)
+                | SubgroupOp::ReadInvocation(_)
+                | SubgroupOp::ReadFirst(_)
+                | SubgroupOp::SubgroupShuffle(_)
+                | SubgroupOp::QuadBroadcast(_)
+                | SubgroupOp::QuadSwap(_)
+                | SubgroupOp::Reduce(_)
+        );
+    }
+    match shader.intrinsic_of(inst) {
+        Some(StageOp::LoadSystemValue(load)) => matches!(
+            load.which,
+            BuiltIn::SUBGROUP_INVOCATION | BuiltIn::HELPER_INVOCATION
+        ),
+        Some(
+            StageOp::Demote(_)
+            | StageOp::DemoteIf(_)
+            | StageOp::IsHelper(_)
+            | StageOp::Derivative(_)
+            | StageOp::ShaderClock(_),
+        ) => true,
         _ => is_own_or_common(shader, inst, &ACO),
     }
 }

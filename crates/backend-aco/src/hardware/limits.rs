@@ -1,4 +1,4 @@
-//! The hardware's limits.
+//! The hardware's limits. Those that Vulkan names are as in Mesa's `radv_physical_device.c`.
 
 use ir_backend::Limits;
 use ir_builder::PassError;
@@ -6,44 +6,63 @@ use ir_builder::PassError;
 use crate::Key;
 
 pub(crate) const LIMITS: Limits = {
-    let mut most = Limits::COMMON;
-    (most.geometry_input_components, most.shared_bytes) = (64, LDS_BYTES);
-    (most.geometry_vertices, most.mesh_invocations) = (THREADS, THREADS);
-    (most.mesh_vertices, most.mesh_primitives) = (THREADS, THREADS);
-    most
+    let mut limits = Limits::COMMON;
+    limits.geometry_input_components = 64;
+    limits.shared_bytes = LDS_BYTES;
+    // A thread exports one vertex and one primitive.
+    limits.geometry_vertices = THREADS;
+    limits.mesh_invocations = THREADS;
+    limits.mesh_vertices = THREADS;
+    limits.mesh_primitives = THREADS;
+    limits
 };
-pub(crate) const PARAMETERS: u32 = 32;
 
+/// The export targets for varyings, and the inputs of a fragment shader.
+pub(crate) const PARAMETERS: u32 = 32;
 /// The threads of a workgroup that works on vertices.
 pub(crate) const THREADS: u32 = 256;
+/// The most patches that this backend puts in a workgroup.
 pub(crate) const PATCHES: u32 = 64;
 /// What a workgroup may take of the ring between the tessellation stages.
 pub(crate) const RING_BYTES: u32 = 32 << 10;
-/// With no more than this, two workgroups can run on a compute unit.
+/// A workgroup that takes no more than this leaves room for another on its compute unit.
 pub(crate) const PREFERRED_LDS_BYTES: u32 = LDS_BYTES / 2;
 const LDS_BYTES: u32 = 64 << 10;
+/// LDS is allocated in multiples of this.
 const LDS_STEP: u32 = 1 << 10;
+
+/// `maxVertexInputBindings`.
+const VERTEX_BUFFERS: u32 = 32;
+/// `maxVertexInputBindingStride`.
+const VERTEX_STRIDE: u32 = 2048;
+/// The least `maxVertexInputAttributeOffset` that Vulkan allows.
+pub(crate) const ATTRIBUTE_OFFSET: u32 = 2047;
 
 /// Fails, naming the limit, if the key asks for more than there is.
 pub(crate) fn check_key(key: &Key) -> Result<(), PassError> {
-    if key.patches == Some(0) {
-        return Err(PassError::unsupported(
-            "an empty workgroup",
-            "raise `patches`",
-        ));
+    match key.patches {
+        Some(0) => {
+            return Err(PassError::unsupported(
+                "an empty workgroup",
+                "raise `patches`",
+            ));
+        }
+        Some(patches) => PassError::check_limit("patches in a workgroup", patches, PATCHES)?,
+        None => {}
     }
-    PassError::check_limit("patches in a workgroup", key.patches.unwrap_or(0), PATCHES)?;
     for attribute in key.attributes.values() {
-        PassError::check_limit("vertex buffers", u64::from(attribute.binding) + 1, 32u32)?;
-        PassError::check_limit("bytes before a vertex attribute", attribute.offset, 2047u32)?;
-    }
-    key.bindings.values().try_for_each(|binding| {
+        let buffers = u64::from(attribute.binding) + 1;
+        PassError::check_limit("vertex buffers", buffers, VERTEX_BUFFERS)?;
         PassError::check_limit(
-            "bytes of vertex stride",
-            binding.stride.unwrap_or(0),
-            2048u32,
-        )
-    })
+            "bytes before a vertex attribute",
+            attribute.offset,
+            ATTRIBUTE_OFFSET,
+        )?;
+    }
+    for stride in key.bindings.values().filter_map(|binding| binding.stride) {
+        PassError::check_limit("bytes of vertex stride", stride, VERTEX_STRIDE)?;
+    }
+    Ok(())
 }
 
 /// The LDS that a workgroup gets if it needs `bytes`.

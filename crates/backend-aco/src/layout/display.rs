@@ -5,88 +5,103 @@ use std::fmt;
 use ir_backend::{LayoutText, hex};
 use ir_core::Stage;
 
-use super::{FragmentLayout, Layout, StageLayout};
+use super::{Export, FragmentLayout, Layout, RasterLayout, StageLayout, VertexInput};
 use crate::ColorFormat;
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        LayoutText::write(f, self, |sheet| {
-            self.stages.iter().for_each(|it| stage(sheet, self, it))
+        LayoutText::write(f, self, |text| {
+            for stage in &self.stages {
+                write_stage(text, self, stage);
+            }
         })
     }
 }
 
-fn stage(sheet: &mut LayoutText, layout: &Layout, own: &StageLayout) {
-    sheet.heading(own.stage);
-    sheet.resources(&own.resources);
-    sheet.counts(&[("LDS bytes", own.lds_bytes)]);
-    sheet.list("arguments", &own.arguments);
-    let exports = own.exports.iter().map(|it| match it.flags.is_empty() {
-        true => format!("{}/{:#x}", it.target, it.channels),
-        false => format!("{}/{:#x} {}", it.target, it.channels, it.flags),
-    });
-    sheet.list("exports", exports);
-    if let Some(it) = layout.raster.as_ref().filter(|it| it.stage == own.stage) {
-        sheet.list(
-            "parameters",
-            it.parameters
-                .iter()
-                .map(|(slot, entry)| format!("{slot} {entry}")),
-        );
-        sheet.distances(it.clip_mask, it.cull_mask);
-        sheet.captures(&it.captures);
+fn write_stage(text: &mut LayoutText, layout: &Layout, stage: &StageLayout) {
+    text.heading(stage.stage);
+    text.resources(&stage.resources);
+    text.counts(&[("LDS bytes", stage.lds_bytes)]);
+    text.list("arguments", &stage.arguments);
+    text.list("exports", stage.exports.iter().map(describe_export));
+    if let Some(raster) = &layout.raster
+        && raster.stage == stage.stage
+    {
+        write_raster(text, raster);
     }
-    match own.stage {
-        Stage::Vertex => {
-            let attributes = layout.vertex_input.attributes.iter();
-            sheet.list(
-                "attribute formats",
-                attributes.map(|(at, it)| format!("{at} {}", it.format)),
-            );
-            let buffers = layout.vertex_input.buffers.iter();
-            sheet.list(
-                "strides",
-                buffers.map(|it| format!("binding {} {}", it.binding, it.stride)),
-            );
-        }
-        Stage::TessControl if let Some(it) = &layout.tessellation => sheet.counts(&[
-            ("patches", it.patches),
-            ("input vertices", it.input_vertices),
-            ("output vertices", it.output_vertices),
-            ("input stride", it.input_stride),
-            ("patch data at", it.patch_data_offset),
+    match stage.stage {
+        Stage::Vertex => write_vertex_input(text, &layout.vertex_input),
+        Stage::TessControl if let Some(tessellation) = &layout.tessellation => text.counts(&[
+            ("patches", tessellation.patches),
+            ("input vertices", tessellation.input_vertices),
+            ("output vertices", tessellation.output_vertices),
+            ("input stride", tessellation.input_stride),
+            ("patch data at", tessellation.patch_data_offset),
         ]),
-        Stage::Geometry if let Some(it) = &layout.geometry => sheet.counts(&[
-            ("primitives", it.primitives),
-            ("input stride", it.input_stride),
-            ("outputs at", it.outputs_offset),
-            ("output stride", it.output_stride()),
+        Stage::Geometry if let Some(geometry) = &layout.geometry => text.counts(&[
+            ("primitives", geometry.primitives),
+            ("input stride", geometry.input_stride),
+            ("outputs at", geometry.outputs_offset),
+            ("output stride", geometry.output_stride()),
         ]),
-        Stage::Mesh if let Some(it) = &layout.mesh => sheet.counts(&[
-            ("threads", it.threads),
-            ("vertices at", it.vertices.offset),
-            ("primitives at", it.primitives.offset),
+        Stage::Mesh if let Some(mesh) = &layout.mesh => text.counts(&[
+            ("threads", mesh.threads),
+            ("vertices at", mesh.vertices.offset),
+            ("primitives at", mesh.primitives.offset),
         ]),
-        Stage::Fragment if let Some(it) = &layout.fragment => fragment(sheet, it),
+        Stage::Fragment if let Some(fragment) = &layout.fragment => write_fragment(text, fragment),
         _ => {}
     }
 }
 
-fn fragment(sheet: &mut LayoutText, it: &FragmentLayout) {
-    let is_exported = |format: &ColorFormat| *format != ColorFormat::None;
-    sheet.list("input words", it.inputs.iter().map(|input| hex(input.word)));
-    sheet.counts(&[("primitive inputs", it.primitive_inputs)]);
-    sheet.line("input enable", hex(it.input_enable));
-    let formats = it.colors.iter().enumerate().filter(|it| is_exported(it.1));
-    sheet.list(
-        "colour formats",
-        formats.map(|(at, format)| format!("{at} {format:?}")),
-    );
-    sheet.list(
-        "depth format",
-        Some(it.depth_format)
-            .filter(is_exported)
-            .map(|it| format!("{it:?}")),
-    );
-    sheet.fragment(&it.state);
+fn describe_export(export: &Export) -> String {
+    let Export {
+        target,
+        channels,
+        flags,
+    } = export;
+    if flags.is_empty() {
+        format!("{target}/{channels:#x}")
+    } else {
+        format!("{target}/{channels:#x} {flags}")
+    }
+}
+
+fn write_raster(text: &mut LayoutText, raster: &RasterLayout) {
+    let parameters = raster
+        .parameters
+        .iter()
+        .map(|(slot, entry)| format!("{slot} {entry}"));
+    text.list("parameters", parameters);
+    text.distances(raster.clip_mask, raster.cull_mask);
+    text.captures(&raster.captures);
+}
+
+fn write_vertex_input(text: &mut LayoutText, input: &VertexInput) {
+    let formats = input
+        .attributes
+        .iter()
+        .map(|(location, attribute)| format!("{location} {}", attribute.format));
+    text.list("attribute formats", formats);
+    let strides = input
+        .buffers
+        .iter()
+        .map(|buffer| format!("binding {} {}", buffer.binding, buffer.stride));
+    text.list("strides", strides);
+}
+
+fn write_fragment(text: &mut LayoutText, fragment: &FragmentLayout) {
+    let words = fragment.inputs.iter().map(|input| hex(input.word));
+    text.list("input words", words);
+    text.counts(&[("primitive inputs", fragment.primitive_inputs)]);
+    text.line("input enable", hex(fragment.input_enable));
+    let formats = (0..)
+        .zip(fragment.colors)
+        .filter(|&(_, format)| format != ColorFormat::None)
+        .map(|(attachment, format)| format!("{attachment} {format:?}"));
+    text.list("colour formats", formats);
+    if fragment.depth_format != ColorFormat::None {
+        text.line("depth format", format!("{:?}", fragment.depth_format));
+    }
+    text.fragment(&fragment.state);
 }

@@ -1,15 +1,17 @@
 //! A fragment shader's input words and export formats.
 
+use std::collections::BTreeSet;
+
 use ir_backend::StageFacts;
 use ir_backend::serialize::as_text;
-use ir_backend::slot::*;
+use ir_backend::slot::{DEPTH, LAYER, POINT_COORD, PRIMITIVE_ID, SAMPLE_MASK, STENCIL, VIEWPORT};
 use ir_builder::PassError;
-use ir_core::{BuiltIn, IoFlags, IoKind, Location, Shader};
+use ir_core::{IoFlags, IoKind, Location, Shader};
 use ir_passes::io::IoUsage;
 use serde::Serialize;
 
 use super::{Argument, FragmentState, RasterLayout};
-use crate::hardware::{limits, target};
+use crate::hardware::{input_enable, limits};
 use crate::{ColorFormat, Key};
 
 /// How a fragment shader gets its inputs, runs, and exports.
@@ -26,7 +28,7 @@ pub struct FragmentLayout {
     pub input_enable: u32,
     /// How each attachment is exported.
     pub colors: [ColorFormat; 8],
-    /// How the depth, the stencil reference and the sample mask are.
+    /// How the depth, the stencil reference and the sample mask are exported.
     pub depth_format: ColorFormat,
 }
 
@@ -62,59 +64,55 @@ impl FragmentLayout {
         raster: Option<&RasterLayout>,
         key: &Key,
     ) -> Result<Self, PassError> {
-        let writes = |slot| usage.outputs.get(&slot).is_some_and(|it| it.written != 0);
+        let writes = |slot| {
+            usage
+                .outputs
+                .get(&slot)
+                .is_some_and(|used| used.written != 0)
+        };
         let state = FragmentState::of(shader, facts);
         let colors = std::array::from_fn(|attachment| match attachment {
             1 if state.dual_source => key.colors[0],
             _ if writes(Location::Color(attachment as u16)) => key.colors[attachment],
             _ => ColorFormat::None,
         });
-        let FragmentState {
-            writes_depth,
-            writes_stencil,
-            writes_sample_mask,
-            ..
-        } = state;
-        let (inputs, primitive_inputs) = inputs(shader, usage, raster)?;
+        let is_per_primitive = |slot| is_per_primitive(slot, usage, raster);
+        let slots = input_slots(usage, is_per_primitive);
+        PassError::check_limit("fragment inputs", slots.len() as u64, limits::PARAMETERS)?;
+        let primitive_inputs = slots.iter().filter(|&&slot| is_per_primitive(slot)).count();
         Ok(Self {
             state,
-            inputs,
-            primitive_inputs,
+            inputs: input_words(shader, &slots, raster, is_per_primitive),
+            primitive_inputs: primitive_inputs as u32,
             input_enable: 0,
             colors,
-            depth_format: match (writes_depth, writes_stencil, writes_sample_mask) {
-                (true, _, true) => ColorFormat::Rgba32,
-                (false, _, true) => ColorFormat::Uint16,
-                (_, true, _) => ColorFormat::Rg32,
-                (true, ..) => ColorFormat::R32,
-                _ => ColorFormat::None,
-            },
+            depth_format: depth_format(&state),
         })
     }
 
-    /// Sets the enable bits. The hardware hangs unless it has some weights to compute, and needs
-    /// perspective ones for the fragment's w.
-    pub(crate) fn enable(&mut self, arguments: &[Argument]) {
-        const ANY_WEIGHTS: u32 = 0x7f;
-        const PERSPECTIVE: u32 = 0xf;
-        const PERSPECTIVE_CENTRE: u32 = 2;
-        let bits = arguments.iter().fold(0, |bits, it| bits | it.enable_bit());
-        let reads_w = arguments.contains(&Argument::System(BuiltIn::FRAG_COORD, 3));
-        let needed = if reads_w { PERSPECTIVE } else { ANY_WEIGHTS };
-        self.input_enable = bits
-            | if bits & needed == 0 {
-                PERSPECTIVE_CENTRE
-            } else {
-                0
-            };
+    /// Sets [`Self::input_enable`] for a shader that reads these arguments.
+    pub(crate) fn enable_arguments(&mut self, arguments: &[Argument]) {
+        let mut enabled = 0;
+        for argument in arguments {
+            enabled |= argument.enable_bit();
+        }
+        // The hardware requires some weights to be enabled, and perspective ones if the fragment's
+        // w is (Mesa's `radv_shader.c`).
+        let one_of = if enabled & input_enable::FRAG_COORD_W != 0 {
+            input_enable::ANY_PERSPECTIVE
+        } else {
+            input_enable::ANY_WEIGHTS
+        };
+        if enabled & one_of == 0 {
+            enabled |= input_enable::PERSPECTIVE_CENTRE;
+        }
+        self.input_enable = enabled;
     }
 
     /// The number of the input that has a slot.
     pub fn input(&self, slot: Location) -> Option<u32> {
-        self.inputs
-            .iter()
-            .position(|input| input.slot == slot)
-            .map(|at| at as u32)
+        let number = self.inputs.iter().position(|input| input.slot == slot)?;
+        Some(number as u32)
     }
 
     /// The target of an attachment. Those that are not exported take no number.
@@ -124,76 +122,97 @@ impl FragmentLayout {
         Some(self.colors[..attachment].iter().filter(is_exported).count() as u32)
     }
 
-    /// The target and the dword of the depth, the stencil reference or the sample mask.
-    pub(crate) fn depth_place(&self, slot: Location) -> Option<(u32, u32)> {
-        let written = [
-            self.state.writes_depth,
-            self.state.writes_stencil,
-            self.state.writes_sample_mask,
-        ];
-        let at = [DEPTH, STENCIL, SAMPLE_MASK]
-            .iter()
-            .position(|&it| it == slot)?;
-        let skipped = u32::from(self.depth_format.is_compressed());
-        written[at].then(|| (target::DEPTH, at as u32 - skipped))
+    /// The dword of the depth export that has the depth, the stencil reference or the sample mask.
+    pub(crate) fn depth_dword(&self, slot: Location) -> Option<u32> {
+        // A compressed export has no depth, so the others move down.
+        let stencil_dword = if self.depth_format.is_compressed() {
+            0
+        } else {
+            1
+        };
+        match slot {
+            DEPTH if self.state.writes_depth => Some(0),
+            STENCIL if self.state.writes_stencil => Some(stencil_dword),
+            SAMPLE_MASK if self.state.writes_sample_mask => Some(stencil_dword + 1),
+            _ => None,
+        }
     }
 }
 
-/// The inputs, and how many of them belong to the primitive.
-fn inputs(
+/// A format with room for what is written: depth in red, stencil in green, the sample mask in blue.
+fn depth_format(state: &FragmentState) -> ColorFormat {
+    if state.writes_sample_mask && state.writes_depth {
+        ColorFormat::Rgba32
+    } else if state.writes_sample_mask {
+        // Only the depth needs more than 16 bits.
+        ColorFormat::Uint16
+    } else if state.writes_stencil {
+        ColorFormat::Rg32
+    } else if state.writes_depth {
+        ColorFormat::R32
+    } else {
+        ColorFormat::None
+    }
+}
+
+/// Whether an input belongs to the primitive. The stage before decides, if it exports the slot.
+fn is_per_primitive(slot: Location, usage: &IoUsage, raster: Option<&RasterLayout>) -> bool {
+    if let Some(raster) = raster
+        && raster.parameter(slot) < RasterLayout::FIRST_CONSTANT
+    {
+        return u32::from(raster.parameter(slot)) >= raster.vertex_parameters;
+    }
+    usage.inputs[&slot].flags.contains(IoFlags::PER_PRIMITIVE)
+}
+
+/// The slots of the inputs, in the hardware's order: those of the primitive come last.
+fn input_slots(usage: &IoUsage, is_per_primitive: impl Fn(Location) -> bool) -> Vec<Location> {
+    let mut slots: Vec<_> = usage.inputs.keys().copied().collect();
+    // The layer comes in a register.
+    slots.retain(|&slot| slot != LAYER);
+    // The primitive id and the viewport go at the border, so that they can count as either kind.
+    slots.sort_by_key(|&slot| match (is_per_primitive(slot), slot) {
+        (false, PRIMITIVE_ID | VIEWPORT) => 1,
+        (true, PRIMITIVE_ID | VIEWPORT) => 2,
+        (false, _) => 0,
+        (true, _) => 3,
+    });
+    slots
+}
+
+/// Connects each of `slots` to the parameter or the constant that feeds it.
+fn input_words(
     shader: &Shader,
-    usage: &IoUsage,
+    slots: &[Location],
     raster: Option<&RasterLayout>,
-) -> Result<(Vec<FragmentInput>, u32), PassError> {
-    use FragmentInput as Word;
-    let per_primitive = |slot: Location| match raster.map(|it| (it, it.parameter(slot))) {
-        Some((it, entry)) if entry < RasterLayout::FIRST_CONSTANT => {
-            u32::from(entry) >= it.vertex_parameters
-        }
-        _ => usage.inputs[&slot].flags.contains(IoFlags::PER_PRIMITIVE),
-    };
-    let mut slots: Vec<_> = usage
-        .inputs
-        .keys()
-        .copied()
-        .filter(|&slot| slot != LAYER)
-        .collect();
-    // These two go between the others, so that they can count as either kind.
-    slots.sort_by_key(|&slot| {
-        match (per_primitive(slot), matches!(slot, PRIMITIVE_ID | VIEWPORT)) {
-            (false, between) => u32::from(between),
-            (true, between) => 3 - u32::from(between),
-        }
-    });
-    let primitive_inputs = slots.iter().filter(|&&slot| per_primitive(slot)).count() as u32;
-    PassError::check_limit("fragment inputs", slots.len() as u64, limits::PARAMETERS)?;
-    let accesses = || shader.all_insts().filter_map(|inst| shader.io_access(inst));
-    let slots_with = |test: fn(IoKind) -> bool| -> std::collections::BTreeSet<_> {
-        accesses()
-            .filter(|it| test(it.kind))
-            .map(|it| it.io.location)
-            .collect()
-    };
-    let interpolated = slots_with(|kind| matches!(kind, IoKind::Interpolated(_)));
-    let by_vertex = slots_with(|kind| matches!(kind, IoKind::InputVertex(_)));
-    let word = |number: u8, slot: Location| {
-        let entry = raster.map_or(number, |it| it.parameter(slot));
-        let parameter = u32::from(entry);
-        match entry {
-            _ if slot == POINT_COORD => Word::POINT_COORD | Word::CONSTANT,
-            RasterLayout::NO_PARAMETER => Word::CONSTANT,
-            RasterLayout::FIRST_CONSTANT.. => {
-                Word::CONSTANT
-                    | u32::from(entry - RasterLayout::FIRST_CONSTANT) << Word::CONSTANT_SHIFT
-            }
-            _ if per_primitive(slot) || interpolated.contains(&slot) => parameter,
-            _ if by_vertex.contains(&slot) => parameter | Word::FLAT | Word::CONSTANT,
-            _ => parameter | Word::FLAT,
-        }
-    };
-    let inputs = (0..).zip(slots).map(|(number, slot)| Word {
-        slot,
-        word: word(number, slot),
-    });
-    Ok((inputs.collect(), primitive_inputs))
+    is_per_primitive: impl Fn(Location) -> bool,
+) -> Vec<FragmentInput> {
+    let mut interpolated = BTreeSet::new();
+    let mut read_by_vertex = BTreeSet::new();
+    for (_, access) in shader.io_accesses() {
+        match access.kind {
+            IoKind::Interpolated(_) => interpolated.insert(access.io.location),
+            IoKind::InputVertex(_) => read_by_vertex.insert(access.io.location),
+            _ => continue,
+        };
+    }
+    let mut inputs = Vec::new();
+    for (number, &slot) in (0..).zip(slots) {
+        let entry = raster.map_or(number, |raster| raster.parameter(slot));
+        let word = if slot == POINT_COORD {
+            FragmentInput::POINT_COORD | FragmentInput::CONSTANT
+        } else if entry == RasterLayout::NO_PARAMETER {
+            FragmentInput::CONSTANT
+        } else if let Some(constant) = entry.checked_sub(RasterLayout::FIRST_CONSTANT) {
+            FragmentInput::CONSTANT | u32::from(constant) << FragmentInput::CONSTANT_SHIFT
+        } else if is_per_primitive(slot) || interpolated.contains(&slot) {
+            u32::from(entry)
+        } else if read_by_vertex.contains(&slot) {
+            u32::from(entry) | FragmentInput::FLAT | FragmentInput::CONSTANT
+        } else {
+            u32::from(entry) | FragmentInput::FLAT
+        };
+        inputs.push(FragmentInput { slot, word });
+    }
+    inputs
 }

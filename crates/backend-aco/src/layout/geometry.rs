@@ -2,12 +2,12 @@
 
 use ir_backend::lowering::{input_corners, output_corners};
 use ir_builder::PassError;
-use ir_core::{ExecModeKind as Kind, Stage};
+use ir_core::{ExecModeKind, Stage};
 use serde::Serialize;
 
 use super::plan::Stages;
 use super::slots::SlotMap;
-use crate::hardware::{SLOT_BYTES, limits};
+use crate::hardware::{SLOT_BYTES, STREAMS, limits};
 
 /// How a workgroup of geometry invocations lies in LDS: input vertices, then output vertices.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -38,21 +38,23 @@ pub struct GeometryLayout {
 }
 
 impl GeometryLayout {
+    /// If the geometry shader is not among `stages`, only the input vertices mean anything.
     pub(super) fn new(stages: &Stages<'_>) -> Result<Self, PassError> {
-        let (own, entry) = (stages.usage(Stage::Geometry), stages.entry(Stage::Geometry));
+        let usage = stages.usage(Stage::Geometry);
+        let entry = stages.entry(Stage::Geometry);
         let producer = stages
             .usage(Stage::TessEval)
             .or(stages.usage(Stage::Vertex));
-        let (written, read) = (producer.map(|it| &it.outputs), own.map(|it| &it.inputs));
+        let written = producer.map(|usage| &usage.outputs);
+        let read = usage.map(|usage| &usage.inputs);
         let inputs = SlotMap::between(written, read, stages.separate, |_| true);
-        let number = |kind| {
-            entry
-                .and_then(|it| it.mode_number(kind))
-                .unwrap_or(1)
-                .max(1)
+        let outputs = usage.into_iter().flat_map(|usage| usage.outputs.keys());
+        let at_least_one = |mode| {
+            let declared = entry.and_then(|entry| entry.mode_number(mode));
+            declared.unwrap_or(1).max(1)
         };
-        let (invocations, max_vertices) =
-            (number(Kind::INVOCATIONS), number(Kind::OUTPUT_VERTICES));
+        let invocations = at_least_one(ExecModeKind::INVOCATIONS);
+        let max_vertices = at_least_one(ExecModeKind::OUTPUT_VERTICES);
         let mut layout = Self {
             primitives: 1,
             input_corners: entry.map_or(3, input_corners),
@@ -62,25 +64,36 @@ impl GeometryLayout {
             group_per_invocation: invocations * max_vertices > limits::THREADS,
             max_vertices,
             output_corners: entry.map_or(3, output_corners),
-            outputs: SlotMap::dense(own.into_iter().flat_map(|it| it.outputs.keys().copied())),
+            outputs: SlotMap::dense(outputs.copied()),
             outputs_offset: 0,
             lds_bytes: 0,
         };
-        let exported = max_vertices
-            * if layout.group_per_invocation {
-                1
-            } else {
-                invocations
-            };
-        let input_bytes = layout.input_corners * layout.input_stride;
-        let each = input_bytes + exported * layout.output_stride();
-        if !layout.group_per_invocation {
-            let by_threads = limits::THREADS / exported.max(layout.input_corners);
-            layout.primitives = by_threads.min(limits::PREFERRED_LDS_BYTES / each).max(1);
-        }
-        layout.outputs_offset = layout.primitives * input_bytes;
-        layout.lds_bytes = limits::allocate_lds(layout.primitives * each)?;
+        layout.fit_primitives()?;
         Ok(layout)
+    }
+
+    /// Puts as many input primitives in a workgroup as its threads and its LDS allow.
+    fn fit_primitives(&mut self) -> Result<(), PassError> {
+        let output_vertices = self.vertices_per_primitive();
+        let input_bytes = self.input_corners * self.input_stride;
+        let primitive_bytes = input_bytes + output_vertices * self.output_stride();
+        if !self.group_per_invocation {
+            let by_threads = limits::THREADS / output_vertices.max(self.input_corners);
+            let by_lds = limits::PREFERRED_LDS_BYTES / primitive_bytes;
+            self.primitives = by_threads.min(by_lds).max(1);
+        }
+        self.outputs_offset = self.primitives * input_bytes;
+        self.lds_bytes = limits::allocate_lds(self.primitives * primitive_bytes)?;
+        Ok(())
+    }
+
+    /// The most vertices that one workgroup emits for one input primitive.
+    pub(crate) fn vertices_per_primitive(&self) -> u32 {
+        if self.group_per_invocation {
+            self.max_vertices
+        } else {
+            self.max_vertices * self.invocations
+        }
     }
 
     /// The bytes from the start of an output vertex to its flags.
@@ -90,6 +103,6 @@ impl GeometryLayout {
 
     /// The bytes from one output vertex to the next.
     pub fn output_stride(&self) -> u32 {
-        self.flags_offset() + 4
+        self.flags_offset() + STREAMS.len() as u32
     }
 }

@@ -2,11 +2,14 @@
 
 use ir_backend::lowering::output_corners;
 use ir_builder::PassError;
-use ir_core::{ExecModeKind as Kind, IoFlags, Shader};
+use ir_core::{ExecModeKind, IoFlags, Shader};
 use serde::Serialize;
 
 use super::slots::{SlotMap, Usage};
-use crate::hardware::limits;
+use crate::hardware::{DWORD_BYTES, limits};
+
+/// The numbers of vertices and of primitives, which are stored together.
+const COUNTS_BYTES: u32 = 2 * DWORD_BYTES;
 
 /// Where a mesh waits in LDS until it is exported. The shader's own shared memory comes first.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -34,32 +37,39 @@ pub struct MeshArray {
     pub offset: u32,
     /// The most that there can be.
     pub length: u32,
-    /// One of them.
+    /// The slots of each.
     pub slots: SlotMap,
+}
+
+impl MeshArray {
+    /// The byte after the last.
+    fn end(&self) -> u32 {
+        self.offset + self.length * self.slots.stride()
+    }
 }
 
 impl MeshLayout {
     pub(super) fn new(shader: &Shader, outputs: &Usage) -> Result<Self, PassError> {
         let entry = &shader.entry_points[0];
-        let counts_offset = shader.storage.shared_bytes.next_multiple_of(8);
-        let mut end = counts_offset + 8;
-        let [vertices, primitives] = [Kind::OUTPUT_VERTICES, Kind::OUTPUT_PRIMITIVES].map(|kind| {
-            let belongs = |flags: IoFlags| {
-                flags.contains(IoFlags::PER_PRIMITIVE) == (kind == Kind::OUTPUT_PRIMITIVES)
-            };
+        let array = |offset, length_mode, per_primitive| {
             let slots = outputs
                 .iter()
-                .filter(|it| belongs(it.1.flags))
-                .map(|it| *it.0);
-            let length = entry.mode_number(kind).unwrap_or(0);
-            let array = MeshArray {
-                offset: end,
-                length,
+                .filter(|(_, used)| used.flags.contains(IoFlags::PER_PRIMITIVE) == per_primitive)
+                .map(|(&slot, _)| slot);
+            MeshArray {
+                offset,
+                length: entry.mode_number(length_mode).unwrap_or(0),
                 slots: SlotMap::dense(slots),
-            };
-            end += length * array.slots.stride();
-            array
-        });
+            }
+        };
+        let counts_offset = shader.storage.shared_bytes.next_multiple_of(COUNTS_BYTES);
+        let vertices = array(
+            counts_offset + COUNTS_BYTES,
+            ExecModeKind::OUTPUT_VERTICES,
+            false,
+        );
+        let primitives = array(vertices.end(), ExecModeKind::OUTPUT_PRIMITIVES, true);
+        let lds_bytes = limits::allocate_lds(primitives.end())?;
         let invocations: u32 = shader.workgroup_size(entry).into_iter().flatten().product();
         Ok(Self {
             threads: invocations.max(vertices.length).max(primitives.length),
@@ -67,7 +77,7 @@ impl MeshLayout {
             counts_offset,
             vertices,
             primitives,
-            lds_bytes: limits::allocate_lds(end)?,
+            lds_bytes,
         })
     }
 }

@@ -11,23 +11,24 @@ mod slots;
 mod tessellation;
 mod vertex_input;
 
+pub use crate::hardware::argument::Argument;
 pub use fragment::{FragmentInput, FragmentLayout};
 pub use geometry::GeometryLayout;
-use ir_backend::PipelineLayout;
-use ir_backend::serialize::as_text;
 pub use ir_backend::{
     BufferBinding, BufferTable, Capture, FragmentState, IoRow, IoTable, Resources,
 };
-use ir_core::Stage;
 pub use mesh::{MeshArray, MeshLayout};
 pub use raster::RasterLayout;
-use serde::Serialize;
 pub use slots::SlotMap;
 pub use tessellation::TessellationLayout;
 pub use vertex_input::{VertexBuffer, VertexInput};
 
+use ir_backend::PipelineLayout;
+use ir_backend::serialize::as_text;
+use ir_core::Stage;
+use serde::Serialize;
+
 use crate::NextStage;
-pub use crate::hardware::argument::Argument;
 use crate::intrinsics::ExportFlags;
 
 /// All that the driver must program for a pipeline. It displays as a table.
@@ -69,7 +70,7 @@ impl PipelineLayout for Layout {
 impl Layout {
     /// One stage's part.
     pub fn stage(&self, stage: Stage) -> Option<&StageLayout> {
-        self.stages.iter().find(|it| it.stage == stage)
+        self.stages.iter().find(|layout| layout.stage == stage)
     }
 }
 

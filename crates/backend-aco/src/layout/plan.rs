@@ -1,7 +1,6 @@
 //! Decides the layout, while I/O is still semantic.
 
-use ir_backend::{Compilation, StageFacts};
-use ir_backend::{CompileError, IoTable, Resources};
+use ir_backend::{Compilation, CompileError, IoTable, Resources, StageFacts};
 use ir_builder::PassError;
 use ir_core::{EntryPoint, Shader, Stage};
 use ir_passes::io::IoUsage;
@@ -16,6 +15,7 @@ use crate::{Key, NextStage};
 /// The stages that are compiled together.
 pub(super) struct Stages<'a> {
     shaders: &'a [Shader],
+    /// Whether each must also work beside stages that were compiled at another time.
     pub(super) separate: bool,
     usages: Vec<IoUsage>,
 }
@@ -28,31 +28,30 @@ impl Stages<'_> {
     }
 
     pub(super) fn usage(&self, stage: Stage) -> Option<&IoUsage> {
-        self.position(stage).map(|at| &self.usages[at])
+        Some(&self.usages[self.position(stage)?])
     }
 
     pub(super) fn entry(&self, stage: Stage) -> Option<&EntryPoint> {
         self.shaders[self.position(stage)?].entry_point()
     }
 
-    fn feeds(&self, position: usize, key: &Key) -> Result<Option<NextStage>, PassError> {
-        let [stage, next] = [0, 1].map(|ahead| self.shaders.get(position + ahead)?.stage());
-        Ok(Some(match (stage, next) {
-            (Some(Stage::Vertex), Some(Stage::TessEval)) => {
-                let construct = "an evaluation shader straight after a vertex shader";
-                return Err(PassError::unsupported(construct, "add a control shader"));
-            }
-            (Some(Stage::TessEval), None) if key.next_stage == NextStage::TessControl => {
+    /// What the stage at `position` hands its outputs to, if it is a vertex or evaluation shader.
+    fn feeds(&self, position: usize, key: &Key) -> Option<NextStage> {
+        let Some(stage @ (Stage::Vertex | Stage::TessEval)) = self.shaders[position].stage() else {
+            return None;
+        };
+        let next = self.shaders.get(position + 1).and_then(Shader::stage);
+        Some(match (stage, next) {
+            (_, Some(Stage::TessEval)) => unreachable!("linking checks the order of the stages"),
+            (_, Some(Stage::TessControl)) => NextStage::TessControl,
+            (_, Some(Stage::Geometry)) => NextStage::Geometry,
+            (_, Some(_)) => NextStage::Fragment,
+            // No control shader follows an evaluation shader, so that key is meant for a vertex shader.
+            (Stage::TessEval, None) if key.next_stage == NextStage::TessControl => {
                 NextStage::Fragment
             }
-            (Some(Stage::Vertex | Stage::TessEval), next) => match next {
-                Some(Stage::TessControl) => NextStage::TessControl,
-                Some(Stage::Geometry) => NextStage::Geometry,
-                Some(_) => NextStage::Fragment,
-                None => key.next_stage,
-            },
-            _ => return Ok(None),
-        }))
+            (_, None) => key.next_stage,
+        })
     }
 }
 
@@ -63,13 +62,10 @@ impl Layout {
         compilation: &Compilation<'_, Key>,
     ) -> Result<Self, CompileError> {
         let key = compilation.key;
-        let usage =
-            |it: &StageFacts| IoUsage::of(&shaders[it.position]).map_err(|error| it.blame(error));
-        let usages = compilation
-            .facts
-            .iter()
-            .map(usage)
-            .collect::<Result<_, _>>()?;
+        let mut usages = Vec::new();
+        for (shader, facts) in shaders.iter().zip(compilation.facts) {
+            usages.push(IoUsage::of(shader).map_err(|error| facts.blame(error))?);
+        }
         let stages = Stages {
             shaders,
             separate: compilation.options.separate,
@@ -101,22 +97,20 @@ impl Layout {
         facts: &StageFacts,
         key: &Key,
     ) -> Result<(), PassError> {
-        let (position, tessellation) = (facts.position, || {
-            TessellationLayout::new(stages, key, facts.tess_domain)
-        });
-        let (shader, usage) = (&stages.shaders[position], &stages.usages[position]);
-        let (entry, feeds) = (&shader.entry_points[0], stages.feeds(position, key)?);
+        let shader = &stages.shaders[facts.position];
+        let usage = &stages.usages[facts.position];
+        let feeds = stages.feeds(facts.position, key);
+        let tessellation = || TessellationLayout::new(stages, key, facts.tess_domain);
         let mut lds_bytes = limits::allocate_lds(shader.storage.shared_bytes)?;
-        match entry.stage {
+        match facts.stage {
             Stage::Vertex => {
                 self.vertex_input = VertexInput::new(&usage.inputs, &facts.declared, key)
             }
             Stage::TessEval => self.tessellation = Some(tessellation()?),
             Stage::Mesh => {
-                lds_bytes = self
-                    .mesh
-                    .insert(MeshLayout::new(shader, &usage.outputs)?)
-                    .lds_bytes;
+                let mesh = MeshLayout::new(shader, &usage.outputs)?;
+                lds_bytes = mesh.lds_bytes;
+                self.mesh = Some(mesh);
             }
             Stage::Fragment => {
                 let raster = self.raster.as_ref();
@@ -124,29 +118,33 @@ impl Layout {
             }
             _ => {}
         }
-        match (entry.stage, feeds) {
+        // Two stages that run in one workgroup have the same LDS.
+        match (facts.stage, feeds) {
             (Stage::TessControl, _) | (_, Some(NextStage::TessControl)) => {
-                lds_bytes = self.tessellation.insert(tessellation()?).lds_bytes;
+                let tessellation = tessellation()?;
+                lds_bytes = tessellation.lds_bytes;
+                self.tessellation = Some(tessellation);
             }
             (Stage::Geometry, _) | (_, Some(NextStage::Geometry)) => {
-                lds_bytes = self.geometry.insert(GeometryLayout::new(stages)?).lds_bytes;
+                let geometry = GeometryLayout::new(stages)?;
+                lds_bytes = geometry.lds_bytes;
+                self.geometry = Some(geometry);
             }
             _ => {}
         }
-        if matches!(entry.stage, Stage::Geometry | Stage::Mesh)
+        if matches!(facts.stage, Stage::Geometry | Stage::Mesh)
             || feeds == Some(NextStage::Fragment)
         {
-            let read = stages.usage(Stage::Fragment).map(|it| &it.inputs);
+            let read = stages.usage(Stage::Fragment).map(|usage| &usage.inputs);
             let distances = facts.output_distances;
             self.raster = Some(RasterLayout::new(shader, distances, read, stages.separate)?);
         }
         self.stages.push(StageLayout {
-            stage: entry.stage,
+            stage: facts.stage,
             resources: Resources::of(shader),
             feeds,
             arguments: Vec::new(),
             exports: Vec::new(),
-
             lds_bytes,
         });
         Ok(())

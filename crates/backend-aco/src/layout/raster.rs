@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use ir_backend::Distances;
 use ir_backend::serialize::{as_text, by_name};
-use ir_backend::slot::*;
-use ir_backend::{DistanceMasks, Distances};
+use ir_backend::slot::{LAYER, POINT_SIZE, PRIMITIVE_ID, SHADING_RATE, VIEWPORT};
 use ir_builder::PassError;
-use ir_core::{IoFlags, Location, Op, Shader, Stage, Value};
+use ir_core::{IoAccess, IoFlags, Location, Op, Shader, Stage, Value};
 use serde::Serialize;
 
 use super::Capture;
 use super::slots::Usage;
-use crate::hardware::{limits, target};
+use crate::hardware::{SLOT_DWORDS, limits, target};
 
 /// What the last stage before the rasteriser exports.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -47,7 +47,8 @@ pub struct RasterLayout {
 
 /// What the stores to one slot of stream 0 have in common.
 #[derive(Clone, Copy)]
-struct Stored {
+struct SlotStores {
+    /// Whether any is meant for the fragment shader, and not only for fixed-function hardware.
     is_varying: bool,
     per_primitive: bool,
     /// A bit for each of [`RasterLayout::CONSTANTS`] that they all agree with.
@@ -74,19 +75,16 @@ impl RasterLayout {
         read: Option<&Usage>,
         separate: bool,
     ) -> Result<Self, PassError> {
-        let stored = survey(shader);
-        let DistanceMasks {
-            clip: clip_mask,
-            cull: cull_mask,
-        } = distances.masks(shader);
+        let stored = summarize_stores(shader);
+        let masks = distances.masks(shader);
         let mut raster = Self {
             stage: shader.entry_points[0].stage,
             writes_point_size: stored.contains_key(&POINT_SIZE),
             writes_shading_rate: stored.contains_key(&SHADING_RATE),
             writes_layer: stored.contains_key(&LAYER),
             writes_viewport: stored.contains_key(&VIEWPORT),
-            clip_mask,
-            cull_mask,
+            clip_mask: masks.clip,
+            cull_mask: masks.cull,
             parameters: BTreeMap::new(),
             vertex_parameters: 0,
             primitive_parameters: 0,
@@ -97,43 +95,48 @@ impl RasterLayout {
         Ok(raster)
     }
 
+    /// Numbers the slots that the fragment shader reads or, if it is `unlinked`, might read.
     fn assign_parameters(
         &mut self,
-        stored: &BTreeMap<Location, Stored>,
+        stored: &BTreeMap<Location, SlotStores>,
         read: Option<&Usage>,
         unlinked: bool,
     ) -> Result<(), PassError> {
         let is_read = |slot| read.is_some_and(|read| read.contains_key(&slot));
-        let is_plain = matches!(self.stage, Stage::Vertex | Stage::TessEval);
-        let (mut vertex, mut primitive) = (Vec::new(), Vec::new());
-        for (&slot, it) in stored {
-            let wanted = if unlinked {
-                it.is_varying
+        let is_vertex_or_evaluation = matches!(self.stage, Stage::Vertex | Stage::TessEval);
+        let mut vertex = Vec::new();
+        let mut primitive = Vec::new();
+        for (&slot, stores) in stored {
+            let is_wanted = if unlinked {
+                stores.is_varying
             } else {
                 is_read(slot)
             };
+            if !is_wanted {
+                continue;
+            }
             match slot {
-                Location::Generic(_) if wanted && is_plain && it.constants != 0 => {
-                    let number = it.constants.trailing_zeros() as u8;
+                Location::Generic(_) if is_vertex_or_evaluation && stores.constants != 0 => {
+                    let number = stores.constants.trailing_zeros() as u8;
                     self.parameters.insert(slot, Self::FIRST_CONSTANT + number);
                 }
-                PRIMITIVE_ID | LAYER | VIEWPORT | Location::Generic(_) if wanted => {
-                    if it.per_primitive {
-                        &mut primitive
+                PRIMITIVE_ID | LAYER | VIEWPORT | Location::Generic(_) => {
+                    if stores.per_primitive {
+                        primitive.push(slot);
                     } else {
-                        &mut vertex
+                        vertex.push(slot);
                     }
-                    .push(slot);
                 }
                 _ => {}
             }
         }
         // Any fragment shader may read these, so an unlinked stage exports them while it has room.
-        let implicit = (is_plain && !stored.contains_key(&PRIMITIVE_ID)).then_some(PRIMITIVE_ID);
+        let lacks_id = is_vertex_or_evaluation && !stored.contains_key(&PRIMITIVE_ID);
+        let implicit = lacks_id.then_some(PRIMITIVE_ID);
         let distances = stored
             .keys()
             .copied()
-            .filter(|it| matches!(it, Location::ClipCull(_)));
+            .filter(|slot| matches!(slot, Location::ClipCull(_)));
         for slot in implicit.into_iter().chain(distances) {
             let has_room = vertex.len() + primitive.len() < limits::PARAMETERS as usize;
             if is_read(slot) || (unlinked && has_room) {
@@ -141,8 +144,8 @@ impl RasterLayout {
                 self.implicit_primitive_id |= slot == PRIMITIVE_ID;
             }
         }
-        (self.vertex_parameters, self.primitive_parameters) =
-            (vertex.len() as u32, primitive.len() as u32);
+        self.vertex_parameters = vertex.len() as u32;
+        self.primitive_parameters = primitive.len() as u32;
         let count = self.vertex_parameters + self.primitive_parameters;
         PassError::check_limit("parameter exports", count, limits::PARAMETERS)?;
         self.parameters
@@ -170,40 +173,47 @@ impl RasterLayout {
     pub fn distance_targets(&self) -> std::ops::Range<u32> {
         let first = self.misc_target().unwrap_or(target::POSITION) + 1;
         let distances = u8::BITS - (self.clip_mask | self.cull_mask).leading_zeros();
-        first..first + distances.div_ceil(4)
+        first..first + distances.div_ceil(SLOT_DWORDS)
     }
 }
 
-fn survey(shader: &Shader) -> BTreeMap<Location, Stored> {
+fn summarize_stores(shader: &Shader) -> BTreeMap<Location, SlotStores> {
     let mut stored = BTreeMap::new();
-    for access in shader.all_insts().filter_map(|inst| shader.io_access(inst)) {
-        let (Some(value), io) = (access.value, access.io) else {
+    for (_, access) in shader.io_accesses() {
+        let io = access.io;
+        let Some(value) = access.value.filter(|_| io.stream == 0) else {
             continue;
         };
-        let mut constants = 0xf;
-        for at in (0..shader.ty(value).components()).filter(|&at| access.mask.contains(at)) {
-            let (component, bits) = (io.component + at as u8, constant_part(shader, value, at));
-            for (number, constant) in RasterLayout::CONSTANTS.iter().enumerate() {
-                let differs = bits != Some(constant[usize::from(component)].to_bits().into());
-                constants &= !(u32::from(differs) << number);
-            }
-        }
-        let reach = (0..io.slots.into()).filter_map(|slots| io.location.offset_by(slots));
-        for slot in reach.filter(|_| io.stream == 0) {
-            let per_primitive = io.flags.contains(IoFlags::PER_PRIMITIVE);
-            let first = Stored {
+        let constants = matching_constants(shader, access, value);
+        for slot in io.locations() {
+            let stores = stored.entry(slot).or_insert(SlotStores {
                 is_varying: false,
-                per_primitive,
+                per_primitive: io.flags.contains(IoFlags::PER_PRIMITIVE),
                 constants,
-            };
-            let all = stored.entry(slot).or_insert(first);
-            all.is_varying |= !io.flags.contains(IoFlags::NO_VARYING);
-            all.constants &= constants;
+            });
+            stores.is_varying |= !io.flags.contains(IoFlags::NO_VARYING);
+            stores.constants &= constants;
         }
     }
     stored
 }
 
+/// A bit for each of [`RasterLayout::CONSTANTS`] that has all the components that `store` writes.
+fn matching_constants(shader: &Shader, store: IoAccess, value: Value) -> u32 {
+    let mut matching = (1 << RasterLayout::CONSTANTS.len()) - 1;
+    for part in (0..shader.ty(value).components()).filter(|&part| store.mask.contains(part)) {
+        let component = usize::from(store.io.component) + part as usize;
+        let bits = constant_part(shader, value, part);
+        for (number, constant) in RasterLayout::CONSTANTS.iter().enumerate() {
+            if bits != Some(constant[component].to_bits().into()) {
+                matching &= !(1 << number);
+            }
+        }
+    }
+    matching
+}
+
+/// The bits of one component of `value`, if it is constant.
 fn constant_part(shader: &Shader, value: Value, component: u32) -> Option<u64> {
     let has_scalars = matches!(shader.op(value), Op::Composite | Op::Construct)
         && shader.srcs(value).all(|part| shader.ty(part).is_scalar());

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ir_backend::serialize::by_name;
-use ir_backend::slot::{TESS_INNER, TESS_OUTER};
-use ir_core::{BuiltIn, Location};
+use ir_backend::slot::{POINT_SIZE, POSITION, TESS_INNER, TESS_OUTER};
+use ir_core::Location;
 use ir_passes::io::SlotUsage;
 use serde::Serialize;
 
-use crate::hardware::SLOT_BYTES;
+use crate::hardware::{DWORD_BYTES, SLOT_BYTES};
 
+/// How one side of a stage uses each of its slots.
 pub(crate) type Usage = BTreeMap<Location, SlotUsage>;
 
 /// Which 16 bytes of a vertex or a patch each location has.
@@ -22,44 +23,57 @@ pub struct SlotMap {
 }
 
 impl SlotMap {
-    /// Leaves no gaps.
+    /// Packs these locations without gaps.
     pub(crate) fn dense(locations: impl IntoIterator<Item = Location>) -> Self {
         let ordered: BTreeSet<_> = locations
             .into_iter()
-            .map(|it| (fixed_rank(it), it))
+            .map(|location| (fixed_rank(location), location))
             .collect();
+        let in_order = ordered.into_iter().map(|(_, location)| location);
         Self {
             fixed: false,
-            ranks: ordered.into_iter().map(|it| it.1).zip(0..).collect(),
+            ranks: in_order.zip(0..).collect(),
         }
     }
 
-    /// For what `producer` writes and `consumer` reads among the locations that `belongs` accepts.
+    /// The map between two stages, for the locations that `belongs` accepts. It is packed if both
+    /// stages are at hand and linked, and fixed otherwise.
     pub(crate) fn between(
         producer: Option<&Usage>,
         consumer: Option<&Usage>,
         separate: bool,
         belongs: impl Fn(Location) -> bool,
     ) -> Self {
-        if let (Some(producer), Some(consumer), false) = (producer, consumer, separate) {
-            return Self::for_reads(producer, consumer.keys().copied().filter(|&it| belongs(it)));
+        if !separate
+            && let Some(written) = producer
+            && let Some(read) = consumer
+        {
+            let reads = read.keys().copied().filter(|&location| belongs(location));
+            return Self::for_reads(written, reads);
         }
-        let used = producer.or(consumer).into_iter().flat_map(Usage::keys);
-        let ranks = used
-            .filter(|&&it| belongs(it))
-            .filter_map(|&it| Some((it, fixed_rank(it)?)));
-        Self {
-            fixed: true,
-            ranks: ranks.collect(),
+        let mut ranks = BTreeMap::new();
+        for &location in producer.or(consumer).into_iter().flat_map(Usage::keys) {
+            if belongs(location)
+                && let Some(rank) = fixed_rank(location)
+            {
+                ranks.insert(location, rank);
+            }
         }
+        Self { fixed: true, ranks }
     }
 
-    /// A dynamic store cannot tell which slots are read, so it needs room for all that it reaches.
+    /// Packs the locations that are read. A store with a dynamic index cannot skip those that are
+    /// not, so if one of its slots is read, all that such stores reach get room.
     pub(crate) fn for_reads(written: &Usage, reads: impl Iterator<Item = Location>) -> Self {
         let mut slots: BTreeSet<_> = reads.collect();
-        let dynamic = || written.iter().filter(|it| it.1.is_indirect).map(|it| *it.0);
-        if let Some(read) = dynamic().find(|it| slots.contains(it)) {
-            slots.extend(dynamic().filter(|&it| it.is_per_patch() == read.is_per_patch()));
+        let indexed = || {
+            written
+                .iter()
+                .filter(|(_, used)| used.is_indirect)
+                .map(|(&slot, _)| slot)
+        };
+        if let Some(read) = indexed().find(|slot| slots.contains(slot)) {
+            slots.extend(indexed().filter(|slot| slot.is_per_patch() == read.is_per_patch()));
         }
         Self::dense(slots)
     }
@@ -85,7 +99,7 @@ impl SlotMap {
 
     /// The bytes from the start of a vertex to one component.
     pub fn offset(&self, location: Location, component: u8) -> Option<u32> {
-        Some(SLOT_BYTES * self.rank(location)? + 4 * u32::from(component))
+        Some(SLOT_BYTES * self.rank(location)? + DWORD_BYTES * u32::from(component))
     }
 
     /// The bytes from one vertex to the next in LDS: an odd number of dwords, which spreads
@@ -94,19 +108,23 @@ impl SlotMap {
         if self.ranks.is_empty() {
             0
         } else {
-            SLOT_BYTES * self.count() + 4
+            SLOT_BYTES * self.count() + DWORD_BYTES
         }
     }
 }
 
+/// The place that unlinked stages agree on. Vertices and patches each count from 0, and a vertex's
+/// numbers are those of Mesa's `radv_nir_lower_io.c`.
 fn fixed_rank(location: Location) -> Option<u32> {
     Some(match location {
-        Location::BuiltIn(BuiltIn::POSITION) | TESS_OUTER => 0,
-        Location::ClipCull(n) => 1 + u32::from(n),
-        Location::BuiltIn(BuiltIn::POINT_SIZE) => 3,
-        Location::Generic(n) => 4 + u32::from(n),
+        POSITION => 0,
+        Location::ClipCull(number) => 1 + u32::from(number),
+        POINT_SIZE => 3,
+        Location::Generic(number) => 4 + u32::from(number),
+
+        TESS_OUTER => 0,
         TESS_INNER => 1,
-        Location::Patch(n) => 2 + u32::from(n),
+        Location::Patch(number) => 2 + u32::from(number),
         _ => return None,
     })
 }

@@ -7,9 +7,9 @@ use ir_core::{ExecModeKind, Location, Stage};
 use serde::Serialize;
 
 use super::plan::Stages;
-use super::slots::{SlotMap, Usage};
+use super::slots::SlotMap;
 use crate::Key;
-use crate::hardware::{SLOT_BYTES, limits};
+use crate::hardware::{DWORD_BYTES, SLOT_BYTES, limits};
 
 /// How a workgroup of patches lies in LDS and in the rings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -42,7 +42,8 @@ pub struct TessellationLayout {
 }
 
 impl TessellationLayout {
-    /// The bytes of LDS before the first input vertex.
+    /// The bytes of LDS before the first input vertex. Mesa keeps them for a vote on the levels
+    /// (`AC_TESS_LEVEL_VOTE_LDS_BYTES`).
     pub const RESERVED_BYTES: u32 = 16;
     /// Each slot's data starts at a multiple of this in the ring.
     pub(crate) const RING_ALIGN: u32 = 256;
@@ -52,36 +53,41 @@ impl TessellationLayout {
         key: &Key,
         domain: TessDomain,
     ) -> Result<Self, PassError> {
-        let [vertex, control, evaluation] =
-            [Stage::Vertex, Stage::TessControl, Stage::TessEval].map(|it| stages.usage(it));
-        let both = [Stage::TessControl, Stage::TessEval].map(|it| stages.entry(it));
-        let declared = both
-            .iter()
-            .find_map(|&it| it?.mode_number(ExecModeKind::OUTPUT_VERTICES));
+        let control = stages.usage(Stage::TessControl);
+        let vertex_outputs = stages.usage(Stage::Vertex).map(|usage| &usage.outputs);
+        let control_inputs = control.map(|usage| &usage.inputs);
+        let control_outputs = control.map(|usage| &usage.outputs);
+        let evaluation_inputs = stages.usage(Stage::TessEval).map(|usage| &usage.inputs);
+
+        // Either stage may declare the size of the output patch.
+        let declared = [Stage::TessControl, Stage::TessEval]
+            .into_iter()
+            .find_map(|stage| {
+                stages
+                    .entry(stage)?
+                    .mode_number(ExecModeKind::OUTPUT_VERTICES)
+            });
         let output_vertices = declared.unwrap_or(3).max(1);
-        let outputs = control.map(|it| &it.outputs);
         let ring = |per_patch| {
             let belongs = |location: Location| location.is_per_patch() == per_patch;
-            SlotMap::between(
-                outputs,
-                evaluation.map(|it| &it.inputs),
-                stages.separate,
-                belongs,
-            )
+            SlotMap::between(control_outputs, evaluation_inputs, stages.separate, belongs)
         };
-        // The levels wait in LDS for the invocation that writes the factors.
+        // LDS has what is read back, and the levels, which wait for the invocation that writes the
+        // factors.
         let kept = |per_patch| {
-            let Some(outputs): Option<&Usage> = outputs else {
+            let Some(outputs) = control_outputs else {
                 return SlotMap::default();
             };
-            let read = outputs.iter().filter(|it| it.1.read != 0).map(|it| *it.0);
-            let wanted = read
+            let read_back = outputs
+                .iter()
+                .filter(|(_, used)| used.read != 0)
+                .map(|(&slot, _)| slot);
+            let wanted = read_back
                 .chain([TESS_OUTER, TESS_INNER])
-                .filter(|&it| it.is_per_patch() == per_patch);
+                .filter(|slot| slot.is_per_patch() == per_patch);
             SlotMap::for_reads(outputs, wanted)
         };
-        let (written, read) = (vertex.map(|it| &it.outputs), control.map(|it| &it.inputs));
-        let inputs = SlotMap::between(written, read, stages.separate, |_| true);
+        let inputs = SlotMap::between(vertex_outputs, control_inputs, stages.separate, |_| true);
         let mut layout = Self {
             domain,
             patches: 0,
@@ -100,13 +106,15 @@ impl TessellationLayout {
         Ok(layout)
     }
 
+    /// Puts `wanted` patches in a workgroup, or else as many as its threads, LDS and ring allow.
     fn fit_patches(&mut self, wanted: Option<u32>) -> Result<(), PassError> {
         let threads = self.input_vertices.max(self.output_vertices);
         self.patches = wanted.unwrap_or((limits::THREADS / threads).min(limits::PATCHES));
-        let is_tight = |it: &Self| {
-            it.lds_used() > limits::PREFERRED_LDS_BYTES || it.ring_bytes() > limits::RING_BYTES
+        let is_too_large = |layout: &Self| {
+            layout.lds_used() > limits::PREFERRED_LDS_BYTES
+                || layout.ring_bytes() > limits::RING_BYTES
         };
-        while wanted.is_none() && self.patches > 1 && is_tight(self) {
+        while wanted.is_none() && self.patches > 1 && is_too_large(self) {
             self.patches -= 1;
         }
         let what = "threads in a workgroup of patches";
@@ -134,17 +142,20 @@ impl TessellationLayout {
             + self.ring_patch.count() * self.patch_slot_bytes()
     }
 
-    /// The bytes of LDS from one patch's outputs to the next one's.
+    /// The bytes of LDS from one patch's outputs to the next one's. Like [`SlotMap::stride`], it is
+    /// an odd number of dwords.
     pub fn output_stride(&self) -> u32 {
-        SLOT_BYTES * (self.output_vertices * self.kept_vertex.count() + self.kept_patch.count()) + 4
+        let slots = self.output_vertices * self.kept_vertex.count() + self.kept_patch.count();
+        SLOT_BYTES * slots + DWORD_BYTES
     }
 
     fn lds_used(&self) -> u32 {
-        let each = self.input_vertices * self.input_stride + self.output_stride();
-        Self::RESERVED_BYTES + self.patches * each
+        let patch_bytes = self.input_vertices * self.input_stride + self.output_stride();
+        Self::RESERVED_BYTES + self.patches * patch_bytes
     }
 
-    /// The levels that a patch has in the factor ring, a dword each.
+    /// The slot and component of each dword that a patch has in the factor ring. The tessellator takes
+    /// the two levels of isolines in the opposite order to Vulkan.
     pub(crate) fn factors(&self) -> &'static [(Location, u8)] {
         match self.domain {
             TessDomain::Isolines => &[(TESS_OUTER, 1), (TESS_OUTER, 0)],
@@ -154,7 +165,7 @@ impl TessellationLayout {
                 (TESS_OUTER, 2),
                 (TESS_INNER, 0),
             ],
-            _ => &[
+            TessDomain::Quads => &[
                 (TESS_OUTER, 0),
                 (TESS_OUTER, 1),
                 (TESS_OUTER, 2),

@@ -41,30 +41,40 @@ impl VertexInput {
                 continue;
             };
             let first = IoSemantics::new(slot, used.read.trailing_zeros() as u8);
-            let scalar = declared
-                .find(Direction::Input, first)
-                .and_then(|it| it.1.ty.scalar());
-            let attribute = match key.attributes.is_empty() {
-                true => Some(own_buffer(location, scalar.unwrap_or(Scalar::F32))),
-                false => key.attributes.get(&location).copied(),
+            let attribute = if key.attributes.is_empty() {
+                let scalar = declared
+                    .find(Direction::Input, first)
+                    .and_then(|(_, variable)| variable.ty.scalar());
+                Some(default_attribute(location, scalar.unwrap_or(Scalar::F32)))
+            } else {
+                key.attributes.get(&location).copied()
             };
-            let given = attribute.map_or(0, |it| it.format.channels.shape().0);
-            input
-                .padded
-                .extend((used.read >> given != 0).then_some(location));
-            input.attributes.extend(attribute.map(|it| (location, it)));
+            let mut given_components = 0;
+            if let Some(attribute) = attribute {
+                given_components = attribute.format.channels.count();
+                input.attributes.insert(location, attribute);
+            }
+            if used.read >> given_components != 0 {
+                input.padded.push(location);
+            }
         }
-        let bindings: BTreeSet<_> = input.attributes.values().map(|it| it.binding).collect();
+        let bindings: BTreeSet<_> = input
+            .attributes
+            .values()
+            .map(|attribute| attribute.binding)
+            .collect();
         for binding in bindings {
-            let all = key.attributes.values().chain(input.attributes.values());
-            let ends = all
-                .filter(|it| it.binding == binding)
-                .map(|it| it.offset + it.format.channels.shape().1);
+            // Attributes that the shader does not read take room in the buffer too.
+            let attributes = key.attributes.values().chain(input.attributes.values());
+            let packed_stride = attributes
+                .filter(|attribute| attribute.binding == binding)
+                .map(|attribute| attribute.offset + attribute.format.channels.bytes())
+                .max()
+                .expect("the binding is that of an attribute");
             let given = key.bindings.get(&binding).copied().unwrap_or_default();
-            let stride = given.stride.or(ends.max()).unwrap_or(0);
             input.buffers.push(VertexBuffer {
                 binding,
-                stride,
+                stride: given.stride.unwrap_or(packed_stride),
                 divisor: given.divisor,
             });
         }
@@ -72,7 +82,8 @@ impl VertexInput {
     }
 }
 
-fn own_buffer(location: u16, scalar: Scalar) -> VertexAttribute {
+/// What a key without attributes means: location n is four dwords at the start of binding n.
+fn default_attribute(location: u16, scalar: Scalar) -> VertexAttribute {
     let numeric = match scalar {
         Scalar::F16 | Scalar::F32 => Numeric::Float,
         Scalar::I16 | Scalar::I32 => Numeric::Sint,

@@ -1,4 +1,15 @@
 //! Position, parameter and primitive exports, and transform feedback.
+//!
+//! An export instruction is the only way to hand data to the rasteriser. The workgroup first asks
+//! for room, and then each thread exports at most one primitive and one vertex. A varying is called
+//! a *parameter*. A vertex shader with a position and one varying ends like this:
+//!
+//! ```text
+//! if thread == 0:          allocate_exports_amd group_vertices, group_primitives
+//! if it has a primitive:   export_amd packed_primitive, target=20, flags=done
+//! export_amd %position, target=12, flags=done
+//! export_amd %varying, target=32
+//! ```
 
 use std::ops::Range;
 
@@ -6,13 +17,18 @@ use ir_backend::slot::{LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, SHADING_RATE, 
 use ir_builder::{Builder, PassError};
 use ir_core::intrinsics::WriteMask;
 use ir_core::{BuiltIn, Location, Shader, Stage, Type, Value};
-use ir_passes::target::gather_outputs;
 
-use super::outputs::{Dwords, Outputs, assemble};
-use super::{Arguments, pack};
-use crate::hardware::{Bits, misc, target};
-use crate::intrinsics::*;
+use super::Arguments;
+use super::build::pack_fields;
+use super::outputs::{Dwords, Outputs, gather_all, to_vector, written_mask};
+use crate::hardware::{Bits, misc, rate, target};
+use crate::intrinsics::{
+    AllocateExportsAmd, ExportAmd, ExportFlags, LoadStreamoutIndexAmd, StoreBufferAmd,
+};
 use crate::layout::{Argument, RasterLayout};
+
+/// What is exported for the components of the position that the shader does not write.
+const DEFAULT_POSITION: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
 /// Makes a vertex or evaluation shader export its vertex. The hardware has assembled the primitives
 /// already, so those are passed through.
@@ -21,54 +37,45 @@ pub(super) fn lower_outputs(
     args: &mut Arguments,
     raster: &RasterLayout,
 ) -> Result<(), PassError> {
-    gather_outputs(
-        shader,
-        |_| true,
-        |b, gathered| {
-            let mut outputs = Outputs::gathered(b, gathered);
-            if raster.implicit_primitive_id {
-                outputs.set(PRIMITIVE_ID, 0, args.system(b, BuiltIn::PRIMITIVE_ID));
-            }
-            let [thread, vertices, primitives] = [
-                Argument::Thread,
-                Argument::GroupVertices,
-                Argument::GroupPrimitives,
-            ]
-            .map(|it| args.load(b, it));
-            allocate(b, thread, vertices, primitives);
-            let has_primitive = b.ult(thread, primitives);
-            b.if_then(has_primitive, |b| {
-                let packed = args.load(b, Argument::PackedPrimitive);
-                export(
-                    b,
-                    target::PRIMITIVE,
-                    [Some(packed), None, None, None],
-                    ExportFlags::DONE,
-                );
-            });
-            capture(b, args, raster, &outputs, 0);
-            export_vertex(b, raster, &outputs);
-            Ok(())
-        },
-    )
-    .map(drop)
+    gather_all(shader, |b, gathered| {
+        let mut outputs = Outputs::gathered(b, gathered);
+        if raster.implicit_primitive_id {
+            outputs.set(PRIMITIVE_ID, 0, args.system(b, BuiltIn::PRIMITIVE_ID));
+        }
+        let thread = args.load(b, Argument::Thread);
+        let vertices = args.load(b, Argument::GroupVertices);
+        let primitives = args.load(b, Argument::GroupPrimitives);
+        allocate(b, thread, vertices, primitives);
+        let has_primitive = b.ult(thread, primitives);
+        b.if_then(has_primitive, |b| {
+            let packed = args.load(b, Argument::PackedPrimitive);
+            export_packed_primitive(b, packed);
+        });
+        capture(b, args, raster, &outputs, 0);
+        export_vertex(b, raster, &outputs);
+    })
 }
 
+/// Makes thread 0 ask for room for the whole workgroup's exports.
 pub(super) fn allocate(b: &mut Builder<'_>, thread: Value, vertices: Value, primitives: Value) {
     let is_first = b.ieq_imm(thread, 0);
     b.if_then(is_first, |b| {
-        _ = b.effect(AllocateExportsAmd {
+        b.effect(AllocateExportsAmd {
             vertices,
             primitives,
-        })
+        });
     });
 }
 
+/// Exports the dwords that are given.
 pub(super) fn export(b: &mut Builder<'_>, target: u32, dwords: Dwords, flags: ExportFlags) {
-    let (value, mut channels) = assemble(b, dwords);
-    if flags.contains(ExportFlags::COMPRESSED) {
-        channels = (channels & 1) * 0x3 + (channels >> 1 & 1) * 0xc;
-    }
+    let channels = if flags.contains(ExportFlags::COMPRESSED) {
+        // Each of the two dwords holds two channels.
+        written_mask([dwords[0], dwords[0], dwords[1], dwords[1]])
+    } else {
+        written_mask(dwords)
+    };
+    let value = to_vector(b, dwords);
     b.effect(ExportAmd {
         value,
         target,
@@ -77,55 +84,54 @@ pub(super) fn export(b: &mut Builder<'_>, target: u32, dwords: Dwords, flags: Ex
     });
 }
 
-/// Runs `body` for `first`, `first + step` and so on, while those are below `end`.
-pub(super) fn for_range(
-    b: &mut Builder<'_>,
-    [first, end]: [Value; 2],
-    step: u32,
-    body: impl FnOnce(&mut Builder<'_>, Value),
-) {
-    b.repeat(&[first], &[], |b, current, labels| {
-        let is_done = b.uge(current[0], end);
-        b.jump_if(is_done, labels.exit, &[]);
-        body(b, current[0]);
-        [b.iadd_imm(current[0], step)].into()
-    });
+/// Exports a primitive that is one dword, with the fields of [`crate::hardware::primitive`].
+pub(super) fn export_packed_primitive(b: &mut Builder<'_>, packed: Value) {
+    let dwords = [Some(packed), None, None, None];
+    export(b, target::PRIMITIVE, dwords, ExportFlags::DONE);
 }
 
+/// Exports a vertex's positions, the last of them marked as done, and then its parameters.
 pub(super) fn export_vertex(b: &mut Builder<'_>, raster: &RasterLayout, outputs: &Outputs) {
     let mut position = outputs.slot(POSITION);
-    for (dword, missing) in position.iter_mut().zip([0.0f32, 0.0, 0.0, 1.0]) {
-        dword.get_or_insert_with(|| b.imm_u32(missing.to_bits()));
+    for (dword, default) in position.iter_mut().zip(DEFAULT_POSITION) {
+        dword.get_or_insert_with(|| b.imm_u32(default.to_bits()));
     }
     let mut positions = vec![(target::POSITION, position)];
     if let Some(target) = raster.misc_target() {
-        let mut dwords = [outputs.scalar(POINT_SIZE), None, None, None];
-        if raster.stage != Stage::Mesh {
-            let rate = shading_rate(b, outputs);
-            let places = [
-                (outputs.scalar(LAYER), misc::LAYER),
-                (outputs.scalar(VIEWPORT), misc::VIEWPORT),
-            ];
-            dwords[1] = raster
-                .writes_shading_rate
-                .then(|| pack(b, &[(rate, misc::RATE)]));
-            dwords[2] = (raster.writes_layer || raster.writes_viewport).then(|| pack(b, &places));
-        }
-        positions.push((target, dwords));
+        positions.push((target, misc_dwords(b, raster, outputs)));
     }
-    let distances = (0..).map(|n| outputs.slot(Location::ClipCull(n)));
-    positions.extend(raster.distance_targets().zip(distances));
-    for (at, &(target, dwords)) in positions.iter().enumerate() {
-        export(
-            b,
-            target,
-            dwords,
-            ExportFlags::DONE.when(at + 1 == positions.len()),
-        );
+    for (number, target) in (0..).zip(raster.distance_targets()) {
+        positions.push((target, outputs.slot(Location::ClipCull(number))));
+    }
+    for (index, &(target, dwords)) in positions.iter().enumerate() {
+        let is_last = index + 1 == positions.len();
+        export(b, target, dwords, ExportFlags::DONE.when(is_last));
     }
     export_parameters(b, raster, outputs, 0..raster.vertex_parameters);
 }
 
+/// The export that has the point size, the shading rate, and the layer with the viewport.
+fn misc_dwords(b: &mut Builder<'_>, raster: &RasterLayout, outputs: &Outputs) -> Dwords {
+    let mut dwords = [outputs.scalar(POINT_SIZE), None, None, None];
+    // A mesh has the others in its primitive export.
+    if raster.stage == Stage::Mesh {
+        return dwords;
+    }
+    let rate = shading_rate(b, outputs);
+    if raster.writes_shading_rate {
+        dwords[misc::RATE_DWORD as usize] = Some(pack_fields(b, &[(rate, misc::RATE)]));
+    }
+    if raster.writes_layer || raster.writes_viewport {
+        let fields = [
+            (outputs.scalar(LAYER), misc::LAYER),
+            (outputs.scalar(VIEWPORT), misc::VIEWPORT),
+        ];
+        dwords[misc::LAYER_DWORD as usize] = Some(pack_fields(b, &fields));
+    }
+    dwords
+}
+
+/// Exports the parameters that have these numbers.
 pub(super) fn export_parameters(
     b: &mut Builder<'_>,
     raster: &RasterLayout,
@@ -133,29 +139,30 @@ pub(super) fn export_parameters(
     numbers: Range<u32>,
 ) {
     for number in numbers {
-        if let Some((&slot, _)) = raster
+        let (&slot, _) = raster
             .parameters
             .iter()
-            .find(|it| u32::from(*it.1) == number)
-        {
-            export(
-                b,
-                target::PARAMETER + number,
-                outputs.slot(slot),
-                ExportFlags::NONE,
-            );
-        }
+            .find(|&(_, &entry)| u32::from(entry) == number)
+            .expect("parameters are numbered without gaps");
+        let dwords = outputs.slot(slot);
+        export(b, target::PARAMETER + number, dwords, ExportFlags::NONE);
     }
 }
 
-/// The hardware's four bits: x, then y. It has nothing coarser than two pixels each way.
+/// The shading rate, if it is written, in the hardware's form. That has nothing coarser than two
+/// pixels each way, so four become two.
 pub(super) fn shading_rate(b: &mut Builder<'_>, outputs: &Outputs) -> Option<Value> {
-    let rate = outputs.scalar(SHADING_RATE)?;
-    let axes = [(0xc, 0), (0x3, 2)].map(|(api_bits, first)| {
-        let (coarseness, one) = (b.iand_imm(rate, api_bits), b.imm_u32(1));
-        (Some(b.umin(coarseness, one)), Bits::new(first, 2))
-    });
-    Some(pack(b, &axes))
+    let api_rate = outputs.scalar(SHADING_RATE)?;
+    let mut is_coarse = |axis: Bits| {
+        let bits = b.iand_imm(api_rate, axis.mask() << axis.first);
+        let one = b.imm_u32(1);
+        Some(b.umin(bits, one))
+    };
+    let fields = [
+        (is_coarse(rate::API_X), rate::X),
+        (is_coarse(rate::API_Y), rate::Y),
+    ];
+    Some(pack_fields(b, &fields))
 }
 
 /// Writes one stream's vertex to the transform feedback buffers.
@@ -166,26 +173,26 @@ pub(super) fn capture(
     outputs: &Outputs,
     stream: u8,
 ) {
-    for capture in raster.captures.iter().filter(|it| it.stream == stream) {
+    for capture in raster
+        .captures
+        .iter()
+        .filter(|capture| capture.stream == stream)
+    {
         let Some(value) = outputs.slot(capture.slot)[usize::from(capture.component)] else {
             continue;
         };
         let descriptor = args.descriptor(b, Argument::FeedbackBuffers, capture.buffer.into());
-        let index = b.emit(
-            Type::U32,
-            LoadStreamoutIndexAmd {
-                stream: stream.into(),
-            },
-        );
-        let (zero, base, mask) = (b.imm_u32(0), capture.offset, WriteMask::ALL);
+        let stream = u32::from(stream);
+        let index = b.emit(Type::U32, LoadStreamoutIndexAmd { stream });
+        let zero = b.imm_u32(0);
         b.effect(StoreBufferAmd {
             value,
             descriptor,
             vector_offset: zero,
             scalar_offset: zero,
             index,
-            base,
-            mask,
+            base: capture.offset,
+            mask: WriteMask::ALL,
         });
     }
 }

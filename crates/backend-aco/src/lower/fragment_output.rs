@@ -1,91 +1,122 @@
-//! Depth and colour exports.
+//! A fragment shader's depth and colour exports.
+//!
+//! The colour units take each attachment in the format that the driver programmed for it, so the
+//! shader converts and packs the channels itself. With `colors.0=fp16`:
+//!
+//! ```text
+//! store_output (r, g, b, a), io=color0
+//!     ->  export_amd (half r | half g << 16, half b | half a << 16), target=0,
+//!                    flags=compressed|done|valid_mask
+//! ```
 
 use ir_backend::slot::{DEPTH, SAMPLE_MASK, STENCIL};
 use ir_builder::{Builder, PassError};
 use ir_core::{AluOp, Location, Scalar, Shader, Type, Value};
-use ir_passes::target::gather_outputs;
 
+use super::build::pack_fields;
 use super::exports::export;
-use super::outputs::{Dwords, Outputs};
-use super::pack;
+use super::outputs::{Dwords, Outputs, gather_all};
 use crate::ColorFormat;
-use crate::hardware::{Bits, target};
+use crate::hardware::{Bits, COMPRESSED_STENCIL, target};
 use crate::intrinsics::ExportFlags;
 use crate::layout::FragmentLayout;
 
-pub(super) fn lower(shader: &mut Shader, layout: &FragmentLayout) -> Result<(), PassError> {
-    gather_outputs(
-        shader,
-        |_| true,
-        |b, gathered| {
-            let (outputs, mut exports) = (Outputs::gathered(b, gathered), Vec::new());
-            if layout.depth_format != ColorFormat::None {
-                exports.push((
-                    target::DEPTH,
-                    layout.depth_format,
-                    depth(b, layout, &outputs),
-                ));
-            }
-            for (attachment, &format) in layout.colors.iter().enumerate() {
-                let written = outputs.slot(Location::Color(attachment as u16));
-                exports.extend(
-                    layout
-                        .color_target(attachment)
-                        .map(|target| (target, format, color(b, format, written))),
-                );
-            }
-            // Only an export can tell the hardware which fragments are left.
-            if exports.is_empty() && layout.state.discards {
-                exports.push((target::NULL, ColorFormat::None, Dwords::default()));
-            }
-            for (at, &(target, format, dwords)) in exports.iter().enumerate() {
-                let last =
-                    (ExportFlags::DONE | ExportFlags::VALID_MASK).when(at + 1 == exports.len());
-                export(
-                    b,
-                    target,
-                    dwords,
-                    last | ExportFlags::COMPRESSED.when(format.is_compressed()),
-                );
-            }
-            Ok(())
-        },
-    )
-    .map(drop)
+/// An export that is not emitted yet, since its flags depend on whether it is the last.
+struct PendingExport {
+    target: u32,
+    format: ColorFormat,
+    dwords: Dwords,
 }
 
-fn depth(b: &mut Builder<'_>, layout: &FragmentLayout, outputs: &Outputs) -> Dwords {
-    let [depth, stencil, mask] = [DEPTH, STENCIL, SAMPLE_MASK].map(|slot| outputs.scalar(slot));
-    match layout.depth_format.is_compressed() {
-        true => [stencil.map(|it| b.ishl_imm(it, 16)), mask, None, None],
-        false => [depth, stencil, mask, None],
+pub(super) fn lower(shader: &mut Shader, layout: &FragmentLayout) -> Result<(), PassError> {
+    gather_all(shader, |b, gathered| {
+        let outputs = Outputs::gathered(b, gathered);
+        let exports = pending_exports(b, layout, &outputs);
+        for (index, pending) in exports.iter().enumerate() {
+            let mut flags = ExportFlags::COMPRESSED.when(pending.format.is_compressed());
+            if index + 1 == exports.len() {
+                flags |= ExportFlags::DONE | ExportFlags::VALID_MASK;
+            }
+            export(b, pending.target, pending.dwords, flags);
+        }
+    })
+}
+
+fn pending_exports(
+    b: &mut Builder<'_>,
+    layout: &FragmentLayout,
+    outputs: &Outputs,
+) -> Vec<PendingExport> {
+    let mut exports = Vec::new();
+    if layout.depth_format != ColorFormat::None {
+        exports.push(PendingExport {
+            target: target::DEPTH,
+            format: layout.depth_format,
+            dwords: depth_dwords(b, layout, outputs),
+        });
+    }
+    for (attachment, &format) in layout.colors.iter().enumerate() {
+        if let Some(target) = layout.color_target(attachment) {
+            let written = outputs.slot(Location::Color(attachment as u16));
+            let dwords = color_dwords(b, format, written);
+            exports.push(PendingExport {
+                target,
+                format,
+                dwords,
+            });
+        }
+    }
+    // Only an export can tell the hardware which fragments are left.
+    if exports.is_empty() && layout.state.discards {
+        exports.push(PendingExport {
+            target: target::NULL,
+            format: ColorFormat::None,
+            dwords: Dwords::default(),
+        });
+    }
+    exports
+}
+
+fn depth_dwords(b: &mut Builder<'_>, layout: &FragmentLayout, outputs: &Outputs) -> Dwords {
+    let stencil = outputs.scalar(STENCIL);
+    let sample_mask = outputs.scalar(SAMPLE_MASK);
+    if layout.depth_format.is_compressed() {
+        let stencil = stencil.map(|stencil| b.ishl_imm(stencil, COMPRESSED_STENCIL.first));
+        [stencil, sample_mask, None, None]
+    } else {
+        [outputs.scalar(DEPTH), stencil, sample_mask, None]
     }
 }
 
-fn color(b: &mut Builder<'_>, format: ColorFormat, written: Dwords) -> Dwords {
+fn color_dwords(b: &mut Builder<'_>, format: ColorFormat, written: Dwords) -> Dwords {
     let mut dwords = Dwords::default();
     if !format.is_compressed() {
-        dwords
-            .iter_mut()
-            .zip(format.components())
-            .for_each(|(to, &from)| *to = written[usize::from(from)]);
+        for (dword, &component) in dwords.iter_mut().zip(format.components()) {
+            *dword = written[usize::from(component)];
+        }
         return dwords;
     }
     for (dword, pair) in dwords.iter_mut().zip(written.chunks(2)) {
-        let halves = [0, 1].map(|at| {
-            (
-                pair[at].map(|it| narrow(b, format, it)),
-                Bits::new(16 * at as u32, 16),
-            )
-        });
-        *dword = pair.iter().any(Option::is_some).then(|| pack(b, &halves));
+        let low = pair[0].map(|channel| narrow(b, format, channel));
+        let high = pair[1].map(|channel| narrow(b, format, channel));
+        if low.is_some() || high.is_some() {
+            *dword = Some(pack_fields(
+                b,
+                &[(low, Bits::half(0)), (high, Bits::half(1))],
+            ));
+        }
     }
     dwords
 }
 
-/// A channel's 16 bits, in the low half of a dword.
-fn narrow(b: &mut Builder<'_>, format: ColorFormat, dword: Value) -> Value {
-    let float = b.bitcast(dword, Type::F32);
+/// A channel of a compressed format as 16 bits, in the low half of a dword.
+fn narrow(b: &mut Builder<'_>, format: ColorFormat, channel: Value) -> Value {
+    let float = b.bitcast(channel, Type::F32);
+    let pack_normalized = |b: &mut Builder<'_>, op| {
+        let zero = b.imm_f32(0.0);
+        let pair = b.vector(&[float, zero]);
+        b.alu(op, &[pair])
+    };
     match format {
         ColorFormat::Fp16 => {
             let half = b.alu_as(AluOp::F2FRtz, Scalar::F16.into(), &[float]);
@@ -93,22 +124,16 @@ fn narrow(b: &mut Builder<'_>, format: ColorFormat, dword: Value) -> Value {
             b.convert(bits, Scalar::U32)
         }
         ColorFormat::Uint16 => {
-            let most = b.imm_u32(u16::MAX.into());
-            b.umin(dword, most)
+            let max = b.imm_u32(u16::MAX.into());
+            b.umin(channel, max)
         }
         ColorFormat::Sint16 => {
-            let [least, most] = [i16::MIN, i16::MAX].map(|it| b.imm_int(Type::U32, it.into()));
-            b.alu(AluOp::SClamp, &[dword, least, most])
+            let min = b.imm_int(Type::U32, i16::MIN.into());
+            let max = b.imm_int(Type::U32, i16::MAX.into());
+            b.alu(AluOp::SClamp, &[channel, min, max])
         }
-        _ => {
-            let op = if format == ColorFormat::Snorm16 {
-                AluOp::PackSnorm2x16
-            } else {
-                AluOp::PackUnorm2x16
-            };
-            let zero = b.imm_f32(0.0);
-            let pair = b.vector(&[float, zero]);
-            b.alu(op, &[pair])
-        }
+        ColorFormat::Snorm16 => pack_normalized(b, AluOp::PackSnorm2x16),
+        ColorFormat::Unorm16 => pack_normalized(b, AluOp::PackUnorm2x16),
+        _ => unreachable!("{format:?} is not compressed"),
     }
 }

@@ -1,23 +1,35 @@
 //! Geometry shaders.
 //!
-//! An emit leaves a vertex and its flags in LDS. At the end, the thread that has a vertex's number
-//! exports it, and the primitive that ends there.
+//! An invocation may emit many vertices, but a thread of the hardware exports only one vertex and one
+//! primitive. So an emit leaves its vertex in LDS, with a byte of [flags](vertex_flag). At the end,
+//! the thread that has a vertex's number exports it, and the primitive that ends there.
+//!
+//! Invocation t owns the records from t × `max_vertices` on. With `max_vertices` 5, a triangle strip
+//! of four vertices gives:
+//!
+//! | record | flags | primitive |
+//! |---|---|---|
+//! | 0 | emitted, starts a strip | culled |
+//! | 1 | emitted | culled |
+//! | 2 | emitted, ends a primitive | 0, 1, 2 |
+//! | 3 | emitted, ends a primitive, odd | 1, 3, 2 |
+//! | 4 | none | culled |
+//!
+//! The stage before runs in the same workgroup, and has left the input vertices in LDS.
 
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::{StageOp, WriteMask};
 use ir_core::{IoKind, Name, Scalar, Shader, Type, Value};
-use ir_passes::target::{gather_outputs, lower_geometry_counters};
+use ir_passes::function::lower_returns;
+use ir_passes::target::lower_geometry_counters;
 
-use super::exports::{allocate, capture, export, export_vertex, for_range};
-use super::outputs::{Outputs, Written, written};
-use super::{
-    Arguments, access_lds, at_end, element, field, lds_barrier, load_lds, pack, store_lds,
-};
-use crate::hardware::{Bits, primitive, target, vertex_flag};
-use crate::intrinsics::*;
+use super::build::{add_scaled, at_end, extract_field, for_range, pack_fields};
+use super::exports::{allocate, capture, export_packed_primitive, export_vertex};
+use super::outputs::{Outputs, Written, gather_all, written};
+use super::{Arguments, lds};
+use crate::hardware::{Bits, STREAMS, primitive, vertex_flag};
+use crate::intrinsics::{ExportAsThreadAmd, LoadEsgsVertexStrideAmd, LoadGsVertexOffsetAmd};
 use crate::layout::{Argument, GeometryLayout, RasterLayout};
-
-const STREAMS: [u8; 4] = [0, 1, 2, 3];
 
 pub(super) fn lower(
     shader: &mut Shader,
@@ -26,87 +38,78 @@ pub(super) fn lower(
     raster: &RasterLayout,
 ) -> Result<(), PassError> {
     let written = STREAMS.map(|stream| written(shader, stream));
-    ir_passes::function::lower_returns(shader);
+    lower_returns(shader);
     lower_geometry_counters(shader)?;
-    gather_outputs(
-        shader,
-        |_| true,
-        |b, gathered| {
-            if let Some(StageOp::EmitVertexWithCounter(emit)) = b.intrinsic_of(b.current()) {
-                let record = own_record(b, args, layout, emit.count);
-                Outputs::gathered(b, gathered).store(b, record, &layout.outputs);
-            }
-            Ok(())
-        },
-    )?;
-    let counted = lower_emits(shader, args, layout);
-    rewrite_each(shader, |b, inst| match b.io_access(inst) {
-        Some(access) if let IoKind::PerVertexInput(vertex) = access.kind => {
-            let record = input_record(b, layout, vertex);
-            access_lds(
-                b,
-                access,
-                record,
-                layout
-                    .inputs
-                    .offset(access.io.location, access.io.component),
-            )
+    gather_all(shader, |b, gathered| {
+        if let Some(StageOp::EmitVertexWithCounter(emit)) = b.intrinsic_of(b.current()) {
+            let record = own_record(b, args, layout, emit.count);
+            Outputs::gathered(b, gathered).store(b, record, &layout.outputs);
         }
-        _ => Rewrite::Keep,
-    });
+    })?;
+    let stream_count = lower_emits(shader, args, layout);
+    lower_inputs(shader, layout);
     at_end(shader, |b| {
-        lds_barrier(b);
-        let [thread, vertices, primitives] = [
-            Argument::Thread,
-            Argument::GroupVertices,
-            Argument::GroupPrimitives,
-        ]
-        .map(|it| args.load(b, it));
-        allocate(b, thread, vertices, primitives);
-        let first = b.imul_imm(thread, layout.max_vertices);
+        lds::barrier(b);
+        let own_thread = args.load(b, Argument::Thread);
+        let vertices = args.load(b, Argument::GroupVertices);
+        let primitives = args.load(b, Argument::GroupPrimitives);
+        allocate(b, own_thread, vertices, primitives);
+        let first = b.imul_imm(own_thread, layout.max_vertices);
         let end = b.iadd_imm(first, layout.max_vertices);
-        for_range(b, [first, end], 1, |b, thread| {
+        for_range(b, first..end, 1, |b, thread| {
             b.effect(ExportAsThreadAmd { thread });
-            for stream in STREAMS.into_iter().take(counted) {
-                export_record(
-                    b,
-                    args,
-                    (layout, raster),
-                    thread,
-                    (stream, &written[usize::from(stream)]),
-                );
+            for (stream, written) in STREAMS.into_iter().zip(&written).take(stream_count) {
+                export_record(b, args, layout, raster, thread, stream, written);
             }
         });
     });
     Ok(())
 }
 
+fn lower_inputs(shader: &mut Shader, layout: &GeometryLayout) {
+    rewrite_each(shader, |b, inst| {
+        let Some(access) = b.io_access(inst) else {
+            return Rewrite::Keep;
+        };
+        let IoKind::PerVertexInput(vertex) = access.kind else {
+            return Rewrite::Keep;
+        };
+        let record = input_record(b, layout, vertex);
+        lds::lower_access(b, access, record, &layout.inputs)
+    });
+}
+
+/// The address in LDS of one corner of the input primitive.
 fn input_record(b: &mut Builder<'_>, layout: &GeometryLayout, vertex: Value) -> Value {
+    // The threads that made the corners come two to a register. Registers cannot be indexed here,
+    // so `vertex` selects among them; that folds away if it is constant.
     let mut thread = b.imm_u32(0);
     for corner in 0..layout.input_corners {
         let pair = b.emit(Type::U32, LoadGsVertexOffsetAmd { base: corner / 2 });
-        let half = field(b, pair, Bits::new(corner % 2 * 16, 16));
+        let corner_thread = extract_field(b, pair, Bits::half(corner % 2));
         let is_wanted = b.ieq_imm(vertex, corner);
-        thread = b.select(is_wanted, half, thread);
+        thread = b.select(is_wanted, corner_thread, thread);
     }
-    let stride = match layout.inputs.is_fixed() {
-        true => b.emit(Type::U32, LoadEsgsVertexStrideAmd {}),
-        false => b.imm_u32(layout.input_stride),
+    let stride = if layout.inputs.is_fixed() {
+        b.emit(Type::U32, LoadEsgsVertexStrideAmd {})
+    } else {
+        b.imm_u32(layout.input_stride)
     };
     b.imul(thread, stride)
 }
 
-/// Where the output vertex that has this number in the workgroup is.
-fn record(
+/// The address in LDS of the output vertex that has this number in the workgroup.
+fn output_record(
     b: &mut Builder<'_>,
     args: &mut Arguments,
     layout: &GeometryLayout,
     number: Value,
 ) -> Value {
     let first = args.load(b, Argument::GeometryOutputs);
-    element(b, first, number, layout.output_stride())
+    add_scaled(b, first, number, layout.output_stride())
 }
 
+/// The address in LDS of the vertex that this invocation emits after `count` others.
 fn own_record(
     b: &mut Builder<'_>,
     args: &mut Arguments,
@@ -114,100 +117,89 @@ fn own_record(
     count: Value,
 ) -> Value {
     let thread = args.load(b, Argument::Thread);
-    let number = element(b, count, thread, layout.max_vertices);
-    record(b, args, layout, number)
+    let number = add_scaled(b, count, thread, layout.max_vertices);
+    output_record(b, args, layout, number)
 }
 
-/// Turns emits into flags, and returns how many streams have them.
+/// Turns emits into stores of flags, and returns how many streams have flags.
 fn lower_emits(shader: &mut Shader, args: &mut Arguments, layout: &GeometryLayout) -> usize {
     let main = shader.entry_points[0].function;
     let mut b = Builder::at_start(shader, main);
     let zero = b.imm_u32(0);
+    // A local for each stream: the vertices of its current strip.
     let strip_lengths = STREAMS.map(|_| {
         let length = b.local(Name::NONE, Type::U32);
         b.store(length, zero);
         length
     });
-    let mut set_flags = |b: &mut Builder<'_>, count, stream: u32, flags| {
-        let (record, byte) = (
-            own_record(b, args, layout, count),
-            b.convert(flags, Scalar::U8),
-        );
-        store_lds(
-            b,
-            byte,
-            WriteMask::ALL,
-            record,
-            layout.flags_offset() + stream,
-        );
+    let mut store_flags = |b: &mut Builder<'_>, count, stream: u32, flags| {
+        let record = own_record(b, args, layout, count);
+        let byte = b.convert(flags, Scalar::U8);
+        let offset = layout.flags_offset() + stream;
+        lds::store(b, byte, WriteMask::ALL, record, offset);
     };
-    let mut streams = 0;
+    let mut stream_count = 0;
     rewrite_each(shader, |b, inst| {
         match b.intrinsic_of(inst) {
-            Some(StageOp::EmitVertexWithCounter(it)) => {
-                let length = b.load(strip_lengths[it.stream as usize]);
-                let (flags, longer) = (
-                    flags(b, length, layout.output_corners),
-                    b.iadd_imm(length, 1),
-                );
-                set_flags(b, it.count, it.stream, flags);
-                b.store(strip_lengths[it.stream as usize], longer);
+            Some(StageOp::EmitVertexWithCounter(emit)) => {
+                let strip_length = strip_lengths[emit.stream as usize];
+                let earlier = b.load(strip_length);
+                let flags = vertex_flags(b, earlier, layout.output_corners);
+                let longer = b.iadd_imm(earlier, 1);
+                store_flags(b, emit.count, emit.stream, flags);
+                b.store(strip_length, longer);
             }
-            Some(StageOp::EndPrimitiveWithCounter(it)) => {
-                _ = b.store(strip_lengths[it.stream as usize], zero)
+            Some(StageOp::EndPrimitiveWithCounter(end)) => {
+                b.store(strip_lengths[end.stream as usize], zero);
             }
-            Some(StageOp::SetVertexCount(it)) => {
+            // LDS starts undefined, so the records that were not emitted must say so.
+            Some(StageOp::SetVertexCount(total)) => {
                 let end = b.imm_u32(layout.max_vertices);
-                for_range(b, [it.count, end], 1, |b, unused| {
-                    set_flags(b, unused, it.stream, zero)
+                for_range(b, total.count..end, 1, |b, unused| {
+                    store_flags(b, unused, total.stream, zero)
                 });
-                streams = streams.max(it.stream as usize + 1);
+                stream_count = stream_count.max(total.stream as usize + 1);
             }
             _ => return Rewrite::Keep,
         }
         Rewrite::Remove
     });
-    streams
+    stream_count
 }
 
 /// The flags of a vertex that has `earlier` ones in its strip.
-fn flags(b: &mut Builder<'_>, earlier: Value, corners: u32) -> Value {
-    use vertex_flag::*;
-    let [emitted, first, none] = [EMITTED, EMITTED | STARTS_STRIP, 0].map(|it| b.imm_u32(it));
-    let (is_first, is_early) = (b.ieq_imm(earlier, 0), b.ult_imm(earlier, corners - 1));
-    let odd = b.iand_imm(earlier, (corners == 3).into());
-    let odd = b.imul_imm(odd, ODD);
-    let ends = b.ior_imm(odd, ENDS_PRIMITIVE);
-    let (of_vertex, of_primitive) = (
-        b.select(is_first, first, emitted),
-        b.select(is_early, none, ends),
-    );
+fn vertex_flags(b: &mut Builder<'_>, earlier: Value, corners: u32) -> Value {
+    let emitted = b.imm_u32(vertex_flag::EMITTED);
+    let starts_strip = b.imm_u32(vertex_flag::EMITTED | vertex_flag::STARTS_STRIP);
+    let no_flags = b.imm_u32(0);
+    let is_first = b.ieq_imm(earlier, 0);
+    let is_incomplete = b.ult_imm(earlier, corners - 1);
+    // Only triangles have a winding that alternates along the strip.
+    let parity = b.iand_imm(earlier, u32::from(corners == 3));
+    let odd = b.imul_imm(parity, vertex_flag::ODD);
+    let ends_primitive = b.ior_imm(odd, vertex_flag::ENDS_PRIMITIVE);
+    let of_vertex = b.select(is_first, starts_strip, emitted);
+    let of_primitive = b.select(is_incomplete, no_flags, ends_primitive);
     b.ior(of_vertex, of_primitive)
 }
 
+/// Captures the record of `thread` if `stream` emitted it. Stream 0 also goes to the rasteriser.
 fn export_record(
     b: &mut Builder<'_>,
     args: &mut Arguments,
-    (layout, raster): (&GeometryLayout, &RasterLayout),
+    layout: &GeometryLayout,
+    raster: &RasterLayout,
     thread: Value,
-    (stream, written): (u8, &Written),
+    stream: u8,
+    written: &Written,
 ) {
-    let record = record(b, args, layout, thread);
-    let flags = load_lds(
-        b,
-        Scalar::U8.into(),
-        record,
-        layout.flags_offset() + u32::from(stream),
-    );
+    let record = output_record(b, args, layout, thread);
+    let flags_offset = layout.flags_offset() + u32::from(stream);
+    let flags = lds::load(b, Scalar::U8.into(), record, flags_offset);
     let flags = b.convert(flags, Scalar::U32);
     if stream == 0 {
         let packed = strip_primitive(b, thread, flags, layout.output_corners);
-        export(
-            b,
-            target::PRIMITIVE,
-            [Some(packed), None, None, None],
-            ExportFlags::DONE,
-        );
+        export_packed_primitive(b, packed);
     }
     let emitted = b.iand_imm(flags, vertex_flag::EMITTED);
     let was_emitted = b.ine_imm(emitted, 0);
@@ -223,10 +215,14 @@ fn export_record(
 /// The primitive that ends at a thread's vertex, which is culled if none does. Every other triangle
 /// swaps its last two corners, which keeps both its winding and its first, provoking vertex.
 fn strip_primitive(b: &mut Builder<'_>, thread: Value, flags: Value, corners: u32) -> Value {
-    let odd = field(b, flags, Bits::new(vertex_flag::ODD.ilog2(), 1));
-    let mut fields = vec![(Some(b.inot(flags)), primitive::CULLED)];
+    let odd = extract_field(b, flags, Bits::new(vertex_flag::ODD.ilog2(), 1));
+    // The field takes only the lowest bit.
+    const { assert!(vertex_flag::ENDS_PRIMITIVE == 1) };
+    let is_culled = b.inot(flags);
+    let mut fields = vec![(Some(is_culled), primitive::CULLED)];
     for corner in 0..corners {
-        let vertex = b.iadd_imm(thread, (corner + 1).wrapping_sub(corners));
+        let vertices_back = corners - 1 - corner;
+        let vertex = b.iadd_imm(thread, vertices_back.wrapping_neg());
         let vertex = match (corners, corner) {
             (3, 1) => b.iadd(vertex, odd),
             (3, 2) => b.isub(vertex, odd),
@@ -234,5 +230,5 @@ fn strip_primitive(b: &mut Builder<'_>, thread: Value, flags: Value, corners: u3
         };
         fields.push((Some(vertex), primitive::corner(corner)));
     }
-    pack(b, &fields)
+    pack_fields(b, &fields)
 }

@@ -1,7 +1,15 @@
 //! Task and mesh shaders.
 //!
-//! Any invocation may write any part of a mesh, but thread n must export vertex n and primitive n.
-//! So the mesh waits in LDS until the shader ends.
+//! The API lets any invocation write any part of a mesh, but in the hardware thread n exports vertex
+//! n and primitive n. So the mesh waits in LDS until the shader ends:
+//!
+//! ```text
+//! set_mesh_outputs %vertices, %primitives  ->  thread 0 stores both counts in LDS
+//! store_per_vertex_output %value, %v       ->  store_shared %value, (the record of vertex %v)
+//! return                                   ->  barrier
+//!                                              thread 0 allocates room for the exports
+//!                                              thread n loads and exports vertex n, then primitive n
+//! ```
 
 use ir_backend::lowering::lower_launches;
 use ir_backend::slot::{CULL_PRIMITIVE, INDICES, LAYER, VIEWPORT};
@@ -10,20 +18,19 @@ use ir_core::intrinsics::{SetMeshOutputs, WriteMask};
 use ir_core::{IoKind, Scalar, Shader, Type, Value};
 use ir_passes::function::lower_returns;
 
-use super::exports::{allocate, export, export_parameters, export_vertex, for_range, shading_rate};
-use super::outputs::{Outputs, written};
-use super::{
-    Arguments, access_lds, at_end, element, lds_barrier, load_lds, order_lds_with_outputs, pack,
-    store_lds,
-};
-use crate::hardware::{primitive, target};
+use super::build::{add_scaled, at_end, for_range, pack_fields};
+use super::exports::{allocate, export, export_parameters, export_vertex, shading_rate};
+use super::outputs::{Outputs, Written, written};
+use super::{Arguments, lds};
+use crate::hardware::{DWORD_BYTES, primitive, target};
 use crate::intrinsics::{ExportAsThreadAmd, ExportFlags, LaunchMeshesAmd};
 use crate::layout::{Argument, MeshArray, MeshLayout, RasterLayout};
 
+/// Turns `emit_mesh_tasks` into `launch_meshes_amd`.
 pub(super) fn lower_task(shader: &mut Shader) {
     lower_launches(shader, |b, grid| {
-        let count = grid.map(|axis| b.bitcast(axis, Type::U32));
-        let count = b.vector(&count);
+        let sizes = grid.map(|size| b.bitcast(size, Type::U32));
+        let count = b.vector(&sizes);
         b.effect(LaunchMeshesAmd { count });
     });
     lower_returns(shader);
@@ -35,133 +42,179 @@ pub(super) fn lower(
     layout: &MeshLayout,
     raster: &RasterLayout,
 ) -> Result<(), PassError> {
-    let (written, entry) = (written(shader, 0), &shader.entry_points[0]);
-    let (main, invocations) = (
-        entry.function,
-        shader.workgroup_size(entry).into_iter().flatten().product(),
-    );
+    let written = written(shader, 0);
+    let entry = &shader.entry_points[0];
+    let main = entry.function;
+    let invocations = shader.workgroup_size(entry).into_iter().flatten().product();
     // The exports at the end use values from the start, which early returns must not enclose.
     lower_returns(shader);
-    order_lds_with_outputs(shader);
+    lds::order_with_outputs(shader);
+
     let mut b = Builder::at_start(shader, main);
-    let (thread, zero) = (args.load(&mut b, Argument::Thread), b.imm_u32(0));
-    clear(&mut b, layout, thread, invocations);
-    let mut unplaced = None;
-    rewrite_each(shader, |b, inst| {
-        if let Some(SetMeshOutputs {
-            vertices,
-            primitives,
-        }) = b.intrinsic(inst)
-        {
-            set_counts(b, layout, thread, [vertices, primitives]);
-            return Rewrite::Remove;
-        }
-        let Some(access) = b.io_access(inst) else {
-            return Rewrite::Keep;
-        };
-        let (array, index) = match access.kind {
-            IoKind::PerVertexOutput(vertex) => (&layout.vertices, vertex),
-            IoKind::PerPrimitiveOutput(primitive) => (&layout.primitives, primitive),
-            _ => return Rewrite::Keep,
-        };
-        let (record, place) = (
-            record(b, array, index),
-            array.slots.offset(access.io.location, access.io.component),
-        );
-        unplaced = unplaced.or(place.is_none().then_some(access.io.location));
-        access_lds(b, access, record, place)
-    });
-    if let Some(slot) = unplaced {
-        let construct = format!("per-vertex and per-primitive outputs that share `{slot}`");
-        return Err(PassError::unsupported(
-            construct,
-            "give them different locations",
-        ));
-    }
-    at_end(shader, |b| {
-        lds_barrier(b);
-        let counts = [0, 4].map(|at| load_lds(b, Type::U32, zero, layout.counts_offset + at));
-        allocate(b, thread, counts[0], counts[1]);
-        let export_all = |b: &mut Builder<'_>,
-                          array: &MeshArray,
-                          count,
-                          export: &dyn Fn(&mut Builder<'_>, &Outputs)| {
-            let export_one = |b: &mut Builder<'_>, thread| {
-                let record = record(b, array, thread);
-                let outputs = Outputs::load(b, record, &array.slots, &written);
-                export(b, &outputs);
-            };
-            if layout.threads == invocations {
-                let exists = b.ult(thread, count);
-                return b.if_then(exists, |b| export_one(b, thread));
-            }
-            for_range(b, [thread, count], invocations, |b, thread| {
-                b.effect(ExportAsThreadAmd { thread });
-                export_one(b, thread);
-            });
-        };
-        export_all(b, &layout.vertices, counts[0], &|b, it| {
-            export_vertex(b, raster, it)
-        });
-        export_all(b, &layout.primitives, counts[1], &|b, it| {
-            export_primitive(b, raster, it)
-        });
-    });
+    let mesh = Mesh {
+        layout,
+        written,
+        invocations,
+        thread: args.load(&mut b, Argument::Thread),
+    };
+    mesh.clear(&mut b);
+    mesh.move_outputs_to_lds(shader)?;
+    at_end(shader, |b| mesh.export(b, raster));
     Ok(())
 }
 
-fn record(b: &mut Builder<'_>, array: &MeshArray, index: Value) -> Value {
-    let first = b.imm_u32(array.offset);
-    element(b, first, index, array.slots.stride())
+/// The mesh that a workgroup builds in LDS.
+struct Mesh<'a> {
+    layout: &'a MeshLayout,
+    written: Written,
+    /// The size of the workgroup, as the shader declares it.
+    invocations: u32,
+    /// The invocation's number in the workgroup.
+    thread: Value,
 }
 
-/// The first invocation's counts are the ones that hold.
-fn set_counts(b: &mut Builder<'_>, layout: &MeshLayout, thread: Value, counts: [Value; 2]) {
-    let (is_first, zero) = (b.ieq_imm(thread, 0), b.imm_u32(0));
-    let counts = counts.map(|count| b.convert(count, Scalar::U32));
-    let counts = b.vector(&counts);
-    b.if_then(is_first, |b| {
-        store_lds(b, counts, WriteMask::ALL, zero, layout.counts_offset)
-    });
-}
+impl Mesh<'_> {
+    /// Until the shader says otherwise, the mesh is empty and nothing is culled.
+    fn clear(&self, b: &mut Builder<'_>) {
+        let primitives = &self.layout.primitives;
+        let zero = b.imm_u32(0);
+        let end = b.imm_u32(primitives.length);
+        self.set_counts(b, zero, zero);
+        if let Some(cull_offset) = primitives.slots.offset(CULL_PRIMITIVE, 0) {
+            for_range(b, self.thread..end, self.invocations, |b, primitive| {
+                let record = record(b, primitives, primitive);
+                lds::store(b, zero, WriteMask::ALL, record, cull_offset);
+            });
+            // Another invocation may be the one that sets this flag.
+            lds::barrier(b);
+        }
+    }
 
-/// Until the shader says otherwise, the mesh is empty and nothing is culled.
-fn clear(b: &mut Builder<'_>, layout: &MeshLayout, thread: Value, invocations: u32) {
-    let (zero, end) = (b.imm_u32(0), b.imm_u32(layout.primitives.length));
-    set_counts(b, layout, thread, [zero, zero]);
-    if let Some(bytes) = layout.primitives.slots.offset(CULL_PRIMITIVE, 0) {
-        for_range(b, [thread, end], invocations, |b, primitive| {
-            let record = record(b, &layout.primitives, primitive);
-            store_lds(b, zero, WriteMask::ALL, record, bytes);
+    /// Stores the first invocation's counts, which are the ones that hold.
+    fn set_counts(&self, b: &mut Builder<'_>, vertices: Value, primitives: Value) {
+        let is_first = b.ieq_imm(self.thread, 0);
+        let lds_start = b.imm_u32(0);
+        let counts = [vertices, primitives].map(|count| b.convert(count, Scalar::U32));
+        let counts = b.vector(&counts);
+        b.if_then(is_first, |b| {
+            lds::store(
+                b,
+                counts,
+                WriteMask::ALL,
+                lds_start,
+                self.layout.counts_offset,
+            )
         });
-        lds_barrier(b);
+    }
+
+    fn move_outputs_to_lds(&self, shader: &mut Shader) -> Result<(), PassError> {
+        // The layout gives a slot to the vertices or to the primitives, never to both.
+        let mut shared_slot = None;
+        rewrite_each(shader, |b, inst| {
+            if let Some(counts) = b.intrinsic::<SetMeshOutputs>(inst) {
+                self.set_counts(b, counts.vertices, counts.primitives);
+                return Rewrite::Remove;
+            }
+            let Some(access) = b.io_access(inst) else {
+                return Rewrite::Keep;
+            };
+            let (array, index) = match access.kind {
+                IoKind::PerVertexOutput(vertex) => (&self.layout.vertices, vertex),
+                IoKind::PerPrimitiveOutput(primitive) => (&self.layout.primitives, primitive),
+                _ => return Rewrite::Keep,
+            };
+            if array.slots.rank(access.io.location).is_none() {
+                shared_slot.get_or_insert(access.io.location);
+            }
+            let record = record(b, array, index);
+            lds::lower_access(b, access, record, &array.slots)
+        });
+        if let Some(slot) = shared_slot {
+            let construct = format!("per-vertex and per-primitive outputs that share `{slot}`");
+            return Err(PassError::unsupported(
+                construct,
+                "give them different locations",
+            ));
+        }
+        Ok(())
+    }
+
+    fn export(&self, b: &mut Builder<'_>, raster: &RasterLayout) {
+        let layout = self.layout;
+        lds::barrier(b);
+        let lds_start = b.imm_u32(0);
+        let vertices = lds::load(b, Type::U32, lds_start, layout.counts_offset);
+        let primitives = lds::load(b, Type::U32, lds_start, layout.counts_offset + DWORD_BYTES);
+        allocate(b, self.thread, vertices, primitives);
+        self.for_each_record(b, &layout.vertices, vertices, |b, outputs| {
+            export_vertex(b, raster, outputs)
+        });
+        self.for_each_record(b, &layout.primitives, primitives, |b, outputs| {
+            export_primitive(b, raster, outputs)
+        });
+    }
+
+    /// Runs `export` on each of the first `count` records, on the thread that has its number.
+    fn for_each_record(
+        &self,
+        b: &mut Builder<'_>,
+        array: &MeshArray,
+        count: Value,
+        export: impl Fn(&mut Builder<'_>, &Outputs),
+    ) {
+        let export_record = |b: &mut Builder<'_>, index| {
+            let record = record(b, array, index);
+            let outputs = Outputs::load(b, record, &array.slots, &self.written);
+            export(b, &outputs);
+        };
+        if self.layout.threads == self.invocations {
+            let has_record = b.ult(self.thread, count);
+            b.if_then(has_record, |b| export_record(b, self.thread));
+        } else {
+            // There are more records than invocations, so the driver launches extra threads.
+            for_range(b, self.thread..count, self.invocations, |b, thread| {
+                b.effect(ExportAsThreadAmd { thread });
+                export_record(b, thread);
+            });
+        }
     }
 }
 
+/// The address in LDS of one vertex or primitive.
+fn record(b: &mut Builder<'_>, array: &MeshArray, index: Value) -> Value {
+    let first = b.imm_u32(array.offset);
+    add_scaled(b, first, index, array.slots.stride())
+}
+
 fn export_primitive(b: &mut Builder<'_>, raster: &RasterLayout, outputs: &Outputs) {
-    let indices = INDICES
-        .into_iter()
-        .flat_map(|slot| outputs.slot(slot).into_iter().zip(0..3));
-    let mut fields: Vec<_> = indices
-        .map(|(index, corner)| (index, primitive::corner(corner)))
-        .collect();
-    fields.push((outputs.scalar(CULL_PRIMITIVE), primitive::CULLED));
-    let others = [
+    let mut first_fields = Vec::new();
+    // Only the slot that suits the output topology is written.
+    for slot in INDICES {
+        for (corner, index) in (0..primitive::MAX_CORNERS).zip(outputs.slot(slot)) {
+            first_fields.push((index, primitive::corner(corner)));
+        }
+    }
+    first_fields.push((outputs.scalar(CULL_PRIMITIVE), primitive::CULLED));
+    let second_fields = [
         (outputs.scalar(LAYER), primitive::LAYER),
         (outputs.scalar(VIEWPORT), primitive::VIEWPORT),
         (shading_rate(b, outputs), primitive::RATE),
     ];
-    let second = others
-        .iter()
-        .any(|it| it.0.is_some())
-        .then(|| pack(b, &others));
-    let dwords = [Some(pack(b, &fields)), second, None, None];
-    export(b, target::PRIMITIVE, dwords, ExportFlags::DONE);
-    let first = raster.vertex_parameters;
+    let needs_second = second_fields.iter().any(|(value, _)| value.is_some());
+    let second = needs_second.then(|| pack_fields(b, &second_fields));
+    let first = Some(pack_fields(b, &first_fields));
+    export(
+        b,
+        target::PRIMITIVE,
+        [first, second, None, None],
+        ExportFlags::DONE,
+    );
+
+    let start = raster.vertex_parameters;
     export_parameters(
         b,
         raster,
         outputs,
-        first..first + raster.primitive_parameters,
+        start..start + raster.primitive_parameters,
     );
 }

@@ -1,4 +1,7 @@
 //! All the outputs of one vertex, primitive or fragment, as dwords.
+//!
+//! A shader may store an output many times and in pieces, but an export sends a whole slot once. So
+//! the stores are gathered first, and their last values are exported or put in LDS together.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +10,9 @@ use ir_core::intrinsics::WriteMask;
 use ir_core::{IoFlags, Location, Shader, Type, Value};
 use ir_passes::target::{GatheredOutput, gather_outputs};
 
-use super::{Arguments, load_lds, store_lds};
+use super::build::add_scaled;
+use super::{Arguments, lds};
+use crate::hardware::SLOT_DWORDS;
 use crate::layout::{Argument, SlotMap};
 
 /// The dwords of a slot that are written.
@@ -21,6 +26,7 @@ pub(super) struct Outputs(BTreeMap<Location, Dwords>);
 pub(super) type Written = BTreeMap<Location, u32>;
 
 impl Outputs {
+    /// The values that [`gather_all`] found.
     pub(super) fn gathered(b: &mut Builder<'_>, gathered: &[GatheredOutput]) -> Self {
         let mut outputs = Self::default();
         for &GatheredOutput { io, value, .. } in gathered {
@@ -44,9 +50,9 @@ impl Outputs {
     ) -> Self {
         let mut outputs = Self::default();
         for (&slot, &mask) in written {
-            for component in (0..4).filter(|component| mask >> component & 1 == 1) {
+            for component in (0..SLOT_DWORDS as u8).filter(|component| mask >> component & 1 == 1) {
                 if let Some(bytes) = map.offset(slot, component) {
-                    outputs.set(slot, component, load_lds(b, Type::U32, address, bytes));
+                    outputs.set(slot, component, lds::load(b, Type::U32, address, bytes));
                 }
             }
         }
@@ -57,8 +63,9 @@ impl Outputs {
     pub(super) fn store(&self, b: &mut Builder<'_>, address: Value, map: &SlotMap) {
         for (&slot, &dwords) in &self.0 {
             if let Some(bytes) = map.offset(slot, 0) {
-                let (value, mask) = assemble(b, dwords);
-                store_lds(b, value, WriteMask::new(mask, 4), address, bytes);
+                let value = to_vector(b, dwords);
+                let mask = WriteMask::new(written_mask(dwords), SLOT_DWORDS);
+                lds::store(b, value, mask, address, bytes);
             }
         }
     }
@@ -71,6 +78,7 @@ impl Outputs {
         self.0.get(&slot).copied().unwrap_or_default()
     }
 
+    /// A built-in of one component, if it is written.
     pub(super) fn scalar(&self, slot: Location) -> Option<Value> {
         self.slot(slot)[0]
     }
@@ -79,44 +87,64 @@ impl Outputs {
 /// What the stores of one stream write.
 pub(super) fn written(shader: &Shader, stream: u8) -> Written {
     let mut written = Written::new();
-    for access in shader.all_insts().filter_map(|inst| shader.io_access(inst)) {
+    for (_, access) in shader.io_accesses() {
         let Some(value) = access.value.filter(|_| access.io.stream == stream) else {
             continue;
         };
         let mask = access.mask.bits(shader.ty(value).components()) << access.io.component;
-        for slot in (0..access.io.slots).filter_map(|at| access.io.location.offset_by(at.into())) {
+        for slot in access.io.locations() {
             *written.entry(slot).or_default() |= mask;
         }
     }
     written
 }
 
-/// A vector of four, and a bit for each component that is written.
-pub(super) fn assemble(b: &mut Builder<'_>, dwords: Dwords) -> (Value, u32) {
-    let mask = (0..)
-        .zip(dwords)
-        .map(|(at, dword)| u32::from(dword.is_some()) << at)
-        .sum();
-    let parts = dwords.map(|dword| dword.unwrap_or_else(|| b.undef(Type::U32)));
-    (b.vector(&parts), mask)
+/// A bit for each dword that is written.
+pub(super) fn written_mask(dwords: Dwords) -> u32 {
+    let mut mask = 0;
+    for (component, dword) in dwords.iter().enumerate() {
+        mask |= u32::from(dword.is_some()) << component;
+    }
+    mask
 }
 
-/// Leaves each thread's outputs in LDS from byte `start` on, for the stage that it is merged with.
-pub(super) fn hand_on(
+/// A vector of four, which is undefined where nothing is written.
+pub(super) fn to_vector(b: &mut Builder<'_>, dwords: Dwords) -> Value {
+    let components = dwords.map(|dword| dword.unwrap_or_else(|| b.undef(Type::U32)));
+    b.vector(&components)
+}
+
+/// Removes every store to an output, and calls `finish` with their last values wherever a vertex or a
+/// fragment is complete.
+pub(super) fn gather_all(
     shader: &mut Shader,
-    args: &mut Arguments,
-    map: &SlotMap,
-    start: u32,
+    mut finish: impl FnMut(&mut Builder<'_>, &[GatheredOutput]),
 ) -> Result<(), PassError> {
     gather_outputs(
         shader,
         |_| true,
         |b, gathered| {
-            let (start, thread) = (b.imm_u32(start), args.load(b, Argument::Thread));
-            let address = super::element(b, start, thread, map.stride());
-            Outputs::gathered(b, gathered).store(b, address, map);
+            finish(b, gathered);
             Ok(())
         },
-    )
-    .map(drop)
+    )?;
+    Ok(())
+}
+
+/// Leaves each thread's outputs in LDS, in an array that starts at byte `start`.
+///
+/// The hardware runs a control or geometry shader in one workgroup with the stage before it, so that
+/// is where it finds its inputs.
+pub(super) fn store_in_lds(
+    shader: &mut Shader,
+    args: &mut Arguments,
+    map: &SlotMap,
+    start: u32,
+) -> Result<(), PassError> {
+    gather_all(shader, |b, gathered| {
+        let start = b.imm_u32(start);
+        let thread = args.load(b, Argument::Thread);
+        let record = add_scaled(b, start, thread, map.stride());
+        Outputs::gathered(b, gathered).store(b, record, map);
+    })
 }

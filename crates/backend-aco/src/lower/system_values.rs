@@ -1,4 +1,12 @@
 //! System values, from arguments.
+//!
+//! Most are one argument for each component. The hardware packs a fragment's sample and shading
+//! rate into one register, and gives only two of three barycentric weights:
+//!
+//! ```text
+//! load_system_value sample_id   ->  (ancillary >> 8) & 0xf
+//! load_system_value tess_coord  ->  (u, v, 1 - u - v), for triangles
+//! ```
 
 use ir_backend::lowering::{
     F32X2, declared_sampling, fit_system_value, remaining_weight, tess_coord,
@@ -7,88 +15,100 @@ use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::intrinsics::{Interpolation, StageOp};
 use ir_core::{BuiltIn, Shader, Type, Value, Values};
 
+use super::build::{add_scaled, extract_field};
 use super::fragment_input::barycentric;
-use super::{Arguments, field, tessellation};
-use crate::hardware::ancillary;
+use super::{Arguments, tessellation};
+use crate::hardware::{ancillary, rate};
 use crate::intrinsics::LoadSamplePositionAmd;
 use crate::layout::{Argument, Layout};
 
 pub(super) fn lower(shader: &mut Shader, args: &mut Arguments, layout: &Layout) {
     rewrite_each(shader, |b, inst| {
         let value = match b.intrinsic_of(inst) {
-            Some(StageOp::LoadVertexIdZeroBased(_)) => args.load(b, Argument::VertexId),
-            Some(StageOp::LoadSystemValue(it))
-                if let Some(value) = load(b, args, layout, it.which) =>
-            {
-                value
-            }
-            _ => return Rewrite::Keep,
+            Some(StageOp::LoadVertexIdZeroBased(_)) => Some(args.load(b, Argument::VertexId)),
+            Some(StageOp::LoadSystemValue(load)) => system_value(b, args, layout, load.which),
+            _ => None,
         };
-        fit_system_value(b, value)
+        value.map_or(Rewrite::Keep, |value| fit_system_value(b, value))
     });
 }
 
-fn load(
+/// The value of `which`, or `None` if no argument of this pipeline gives it.
+fn system_value(
     b: &mut Builder<'_>,
     args: &mut Arguments,
     layout: &Layout,
     which: BuiltIn,
 ) -> Option<Value> {
-    use BuiltIn as B;
-    let mut direct = |b: &mut Builder<'_>, ty, count| {
-        let parts: Values = (0..count)
-            .map(|at| args.load_as(b, ty, Argument::System(which, at)))
+    let mut from_arguments = |b: &mut Builder<'_>, ty, count| {
+        let components: Values = (0..count)
+            .map(|component| args.load_as(b, ty, Argument::System(which, component)))
             .collect();
-        b.vector(&parts)
+        b.vector(&components)
     };
     Some(match which {
-        B::BASE_VERTEX | B::BASE_INSTANCE | B::INSTANCE_ID | B::DRAW_INDEX | B::VIEW_INDEX => {
-            direct(b, Type::U32, 1)
+        BuiltIn::BASE_VERTEX
+        | BuiltIn::BASE_INSTANCE
+        | BuiltIn::INSTANCE_ID
+        | BuiltIn::DRAW_INDEX
+        | BuiltIn::VIEW_INDEX
+        | BuiltIn::PRIMITIVE_ID
+        | BuiltIn::INVOCATION_ID
+        | BuiltIn::FRONT_FACING
+        | BuiltIn::FULLY_COVERED => from_arguments(b, Type::U32, 1),
+        BuiltIn::WORKGROUP_ID | BuiltIn::NUM_WORKGROUPS | BuiltIn::LOCAL_INVOCATION_ID => {
+            from_arguments(b, Type::U32, 3)
         }
-        B::PRIMITIVE_ID | B::INVOCATION_ID | B::FRONT_FACING | B::FULLY_COVERED => {
-            direct(b, Type::U32, 1)
-        }
-        B::WORKGROUP_ID | B::NUM_WORKGROUPS | B::LOCAL_INVOCATION_ID => direct(b, Type::U32, 3),
-        B::FRAG_COORD => direct(b, Type::F32, 4),
-        B::TESS_COORD => {
-            let xy = direct(b, Type::F32, 2);
+        BuiltIn::FRAG_COORD => from_arguments(b, Type::F32, 4),
+        BuiltIn::TESS_COORD => {
+            let xy = from_arguments(b, Type::F32, 2);
             tess_coord(b, xy, layout.tessellation.as_ref()?.domain)
         }
-        B::SAMPLE_MASK => {
-            let covered = direct(b, Type::U32, 1);
+        BuiltIn::SAMPLE_MASK => {
+            let pixel_coverage = from_arguments(b, Type::U32, 1);
             if !layout.fragment.as_ref()?.state.per_sample {
-                return Some(covered);
+                return Some(pixel_coverage);
             }
-            // The argument has the whole pixel's coverage.
-            let (one, sample) = (b.imm_u32(1), load(b, args, layout, B::SAMPLE_ID)?);
-            let own = b.ishl(one, sample);
-            b.iand(covered, own)
+            // An invocation that shades one sample must see only that sample's bit.
+            let one = b.imm_u32(1);
+            let sample = sample_id(b, args);
+            let own_bit = b.ishl(one, sample);
+            b.iand(pixel_coverage, own_bit)
         }
-        B::LOCAL_INVOCATION_INDEX => args.load(b, Argument::Thread),
-        B::PATCH_VERTICES => tessellation::patch_vertices(b, args, layout.tessellation.as_ref()?),
-        B::BARY_COORD | B::BARY_COORD_NO_PERSPECTIVE => {
-            let mode = if which == B::BARY_COORD {
-                Interpolation::Perspective
-            } else {
-                Interpolation::Linear
-            };
-            let last_two = barycentric(b, args, mode, declared_sampling(b, which));
-            let first = remaining_weight(b, last_two);
-            b.vector(&[first, last_two])
+        BuiltIn::LOCAL_INVOCATION_INDEX => args.load(b, Argument::Thread),
+        BuiltIn::PATCH_VERTICES => {
+            tessellation::patch_vertices(b, args, layout.tessellation.as_ref()?)
         }
-        B::SAMPLE_ID => {
-            let word = args.load(b, Argument::Ancillary);
-            field(b, word, ancillary::SAMPLE)
-        }
-        B::SAMPLE_POSITION => {
-            let sample = load(b, args, layout, B::SAMPLE_ID)?;
+        BuiltIn::BARY_COORD => vertex_weights(b, args, which, Interpolation::Perspective),
+        BuiltIn::BARY_COORD_NO_PERSPECTIVE => vertex_weights(b, args, which, Interpolation::Linear),
+        BuiltIn::SAMPLE_ID => sample_id(b, args),
+        BuiltIn::SAMPLE_POSITION => {
+            let sample = sample_id(b, args);
             b.emit(F32X2, LoadSamplePositionAmd { sample })
         }
-        B::SHADING_RATE => {
+        BuiltIn::SHADING_RATE => {
             let word = args.load(b, Argument::Ancillary);
-            let [x, y] = [ancillary::RATE_X, ancillary::RATE_Y].map(|bits| field(b, word, bits));
-            super::element(b, y, x, 4)
+            let x = extract_field(b, word, ancillary::RATE_X);
+            let y = extract_field(b, word, ancillary::RATE_Y);
+            add_scaled(b, y, x, 1 << rate::API_X.first)
         }
         _ => return None,
     })
+}
+
+fn sample_id(b: &mut Builder<'_>, args: &mut Arguments) -> Value {
+    let word = args.load(b, Argument::Ancillary);
+    extract_field(b, word, ancillary::SAMPLE)
+}
+
+/// The weights of all three vertices, at the place that the built-in `which` is declared with.
+fn vertex_weights(
+    b: &mut Builder<'_>,
+    args: &mut Arguments,
+    which: BuiltIn,
+    mode: Interpolation,
+) -> Value {
+    let last_two = barycentric(b, args, mode, declared_sampling(b, which));
+    let first = remaining_weight(b, last_two);
+    b.vector(&[first, last_two])
 }

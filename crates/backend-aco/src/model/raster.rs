@@ -1,23 +1,27 @@
 //! What the rasteriser makes of position and primitive exports.
 
 use ir_backend::model::set_distances;
-use ir_backend::slot::{LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, SHADING_RATE, VIEWPORT};
+use ir_backend::slot::{
+    CULL_PRIMITIVE, LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, SHADING_RATE, VIEWPORT,
+};
 use ir_core::{BuiltIn, Location, Stage};
 use ir_exec::{Outputs, Stop, Word};
 
-use super::arguments::{TRIANGLE, TRIANGLE_THREADS};
 use super::memory::Buffer;
-use super::{AcoModel, Space, part};
-use crate::hardware::{misc, primitive, target};
+use super::threads::{TRIANGLE, TRIANGLE_THREADS};
+use super::{AcoModel, ExportedVertex, Space, require};
+use crate::hardware::{SLOT_DWORDS, misc, primitive, rate, target};
 use crate::layout::RasterLayout;
 
 impl AcoModel {
-    /// The exporter and the stream of the vertex that the executor has this number for.
-    pub(super) fn vertex(&self, number: u32) -> (u32, u8) {
-        self.emitted
-            .get(number as usize)
-            .copied()
-            .unwrap_or((number, 0))
+    /// The vertex that the executor has this number for. Without a geometry shader, the number is
+    /// the exporter.
+    pub(super) fn vertex(&self, number: u32) -> ExportedVertex {
+        let emitted = self.emitted.get(number as usize).copied();
+        emitted.unwrap_or(ExportedVertex {
+            exporter: number,
+            stream: 0,
+        })
     }
 
     pub(super) fn vertex_outputs(&self, number: u32, outputs: &mut Outputs) -> Result<(), Stop> {
@@ -26,56 +30,65 @@ impl AcoModel {
                 "a stage that leaves its outputs in LDS needs the stage after it",
             ));
         };
-        let (exporter, stream) = self.vertex(number);
+        let ExportedVertex { exporter, stream } = self.vertex(number);
         let exported = |target, dword| self.exported(Space::Vertex(exporter), target, dword);
-        let leads = matches!(raster.stage, Stage::Vertex | Stage::TessEval)
+        let exports_triangle = matches!(raster.stage, Stage::Vertex | Stage::TessEval)
             && number.is_multiple_of(TRIANGLE_THREADS);
-        if leads && exported(target::PRIMITIVE, 0).u32() != Some(TRIANGLE) {
+        if exports_triangle && exported(target::PRIMITIVE, 0).u32() != Some(TRIANGLE) {
             return Err(Stop::fault(
                 "it does not export the primitive that it was given",
             ));
         }
-        (0..4).for_each(|at| outputs.set(POSITION, at, exported(target::POSITION, at)));
+        for component in 0..SLOT_DWORDS {
+            outputs.set(POSITION, component, exported(target::POSITION, component));
+        }
         if let Some(target) = raster.misc_target() {
             outputs.set(POINT_SIZE, 0, exported(target, 0));
             if raster.stage != Stage::Mesh {
-                let (rate, both) = (misc::RATE.of(exported(target, 1)), exported(target, 2));
-                set_destination(
-                    raster,
-                    [misc::LAYER.of(both), misc::VIEWPORT.of(both), rate],
-                    outputs,
-                );
+                let layer_and_viewport = exported(target, misc::LAYER_DWORD);
+                let state = PrimitiveState {
+                    layer: misc::LAYER.of(layer_and_viewport),
+                    viewport: misc::VIEWPORT.of(layer_and_viewport),
+                    rate: misc::RATE.of(exported(target, misc::RATE_DWORD)),
+                };
+                state.set_outputs(raster, outputs);
             }
         }
-        let distance = |at: u32| exported(raster.distance_targets().start + at / 4, at % 4);
+        let first_target = raster.distance_targets().start;
+        let distance =
+            |index: u32| exported(first_target + index / SLOT_DWORDS, index % SLOT_DWORDS);
         set_distances(outputs, raster.clip_mask, raster.cull_mask, distance);
         self.set_primitive_id(raster, exporter, outputs);
-        for capture in raster.captures.iter().filter(|it| it.stream == stream) {
-            let address =
-                u64::from(exporter) * u64::from(capture.stride) + u64::from(capture.offset);
-            let word = self
-                .ram
-                .read(Space::Buffer(Buffer::Feedback(capture.buffer)), address, 32);
-            outputs.capture(capture.buffer.into(), capture.offset, word);
+        for capture in &raster.captures {
+            if capture.stream == stream {
+                let buffer = Space::Buffer(Buffer::Feedback(capture.buffer));
+                let record = u64::from(exporter) * u64::from(capture.stride);
+                let word = self
+                    .ram
+                    .read(buffer, record + u64::from(capture.offset), u32::BITS);
+                outputs.capture(capture.buffer.into(), capture.offset, word);
+            }
         }
         Ok(())
     }
 
+    /// Reads one primitive of a mesh.
     pub(super) fn primitive_outputs(&self, number: u32, outputs: &mut Outputs) -> Result<(), Stop> {
-        let (raster, mesh) = part(self.layout.raster.as_ref().zip(self.layout.mesh.as_ref()))?;
-        let [first, second] =
-            [0, 1].map(|at| self.exported(Space::Vertex(number), target::PRIMITIVE, at));
+        let raster = self.raster()?;
+        let mesh = require(self.layout.mesh.as_ref())?;
+        let first = self.exported(Space::Vertex(number), target::PRIMITIVE, 0);
+        let second = self.exported(Space::Vertex(number), target::PRIMITIVE, 1);
         for corner in 0..mesh.corners {
             let indices = Location::BuiltIn(BuiltIn::PRIMITIVE_TRIANGLE_INDICES);
             outputs.set(indices, corner, primitive::corner(corner).of(first));
         }
-        outputs.set(
-            Location::BuiltIn(BuiltIn::CULL_PRIMITIVE),
-            0,
-            primitive::CULLED.of(first),
-        );
-        let fields = [primitive::LAYER, primitive::VIEWPORT, primitive::RATE];
-        set_destination(raster, fields.map(|bits| bits.of(second)), outputs);
+        outputs.set(CULL_PRIMITIVE, 0, primitive::CULLED.of(first));
+        let state = PrimitiveState {
+            layer: primitive::LAYER.of(second),
+            viewport: primitive::VIEWPORT.of(second),
+            rate: primitive::RATE.of(second),
+        };
+        state.set_outputs(raster, outputs);
         self.set_primitive_id(raster, number, outputs);
         Ok(())
     }
@@ -93,22 +106,29 @@ impl AcoModel {
     }
 }
 
-fn set_destination(
-    raster: &RasterLayout,
-    [layer, viewport, rate]: [Word; 3],
-    outputs: &mut Outputs,
-) {
-    let rate = rate.field(2, 2).with_field(2, 2, rate);
-    let all = [
-        (LAYER, raster.writes_layer, layer),
-        (VIEWPORT, raster.writes_viewport, viewport),
-        (SHADING_RATE, raster.writes_shading_rate, rate),
-    ];
-    all.into_iter()
-        .filter(|it| it.1)
-        .for_each(|(slot, _, word)| outputs.set(slot, 0, word));
-    // Two pixels may stand for four, which the hardware lacks.
-    if rate.u32().is_some_and(|rate| rate != 0) {
-        outputs.ignore(SHADING_RATE, 0);
+/// Where and how coarsely a primitive is drawn, as it was exported.
+struct PrimitiveState {
+    layer: Word,
+    viewport: Word,
+    rate: Word,
+}
+
+impl PrimitiveState {
+    /// Hands over the fields that the layout enables.
+    fn set_outputs(self, raster: &RasterLayout, outputs: &mut Outputs) {
+        let api_rate = rate::API_X.replace(rate::Y.of(self.rate), rate::X.of(self.rate));
+        if raster.writes_layer {
+            outputs.set(LAYER, 0, self.layer);
+        }
+        if raster.writes_viewport {
+            outputs.set(VIEWPORT, 0, self.viewport);
+        }
+        if raster.writes_shading_rate {
+            outputs.set(SHADING_RATE, 0, api_rate);
+        }
+        // Two pixels may stand for four, which the hardware lacks.
+        if api_rate.u32().is_some_and(|bits| bits != 0) {
+            outputs.ignore(SHADING_RATE, 0);
+        }
     }
 }

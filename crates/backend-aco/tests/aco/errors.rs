@@ -1,4 +1,4 @@
-//! An error names the limit.
+//! An error names the limit. `filetests/refused` has the refusals that only this backend makes.
 
 use backend_aco::{Aco, Backend, Key, PipelineKey};
 
@@ -12,32 +12,20 @@ fn the_shared_limits_are_named() {
 
 #[test]
 fn its_own_limits_are_named() {
-    let workgroup = |header: &str| Case::parse(&[&format!("entry {header}\nfn @main() {{\n}}")]);
-    for (case, limit) in [
-        (
-            tessellated("quads").with("patch_vertices=33"),
-            "patch vertices",
-        ),
-        (
-            tessellated("quads")
-                .with("patch_vertices=32")
-                .with("patches=9"),
-            "threads in a workgroup",
-        ),
-        (tessellated("quads").with("subgroup_size=16"), "32 or 64"),
-        (
-            workgroup(
-                r#"geometry "main" @main() [input_points, output_points, output_vertices(257)]"#,
-            ),
-            "geometry vertices",
-        ),
-        (
-            workgroup(r#"mesh "main" @main() [local_size(1, 1, 1), output_primitives(257)]"#),
-            "mesh primitives",
-        ),
-    ] {
-        case.assert_refused(limit);
-    }
+    let empty_stage = |stage, modes| {
+        let text = format!("entry {stage} \"main\" @main() [{modes}]\nfn @main() {{\n}}");
+        Case::parse(&[&text])
+    };
+    tessellated("quads")
+        .with("patch_vertices=33")
+        .assert_refused("patch vertices");
+    empty_stage(
+        "geometry",
+        "input_points, output_points, output_vertices(257)",
+    )
+    .assert_refused("geometry vertices");
+    empty_stage("mesh", "local_size(1, 1, 1), output_primitives(257)")
+        .assert_refused("mesh primitives");
 }
 
 #[test]

@@ -121,8 +121,11 @@ fn positions_come_before_parameters_and_flat_has_its_own() {
     let done = layout.stages[0]
         .exports
         .iter()
-        .filter(|it| it.flags == ExportFlags::DONE);
-    assert_eq!(done.map(|it| it.target).collect::<Vec<_>>(), [20, 14]);
+        .filter(|export| export.flags == ExportFlags::DONE);
+    assert_eq!(
+        done.map(|export| export.target).collect::<Vec<_>>(),
+        [20, 14]
+    );
     assert_eq!(input_words(&layout), [0x0, 0x401]);
 }
 
@@ -137,35 +140,64 @@ fn a_constant_parameter_needs_no_export() {
     assert_eq!(layout.raster.unwrap().parameter(Location::Generic(1)), 65);
 }
 
-thread_local! {
-    /// What the third patch reaches: the stage, the kind of access, the invocation and the byte.
-    static REACHED: RefCell<BTreeSet<(Stage, &'static str, u32, u32)>> = RefCell::default();
+/// One dword of LDS or of a ring that an invocation reads or writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Access {
+    stage: Stage,
+    kind: AccessKind,
+    lane: u32,
+    byte: u32,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum AccessKind {
+    LdsLoad,
+    RingLoad,
+    RingStore,
+}
+
+/// The patch whose accesses are recorded.
+const WATCHED_PATCH: u32 = 2;
+
+thread_local! {
+    static ACCESSES: RefCell<BTreeSet<Access>> = RefCell::default();
+}
+
+/// Adds what the current instruction reads or writes to [`ACCESSES`].
+fn record_accesses(run: &dyn Invocation) -> Result<(), Stop> {
+    let shader = run.shader();
+    let inst = run.inst();
+    let record = |kind, first: u32, value| {
+        for component in 0..shader.ty(value).components() {
+            let access = Access {
+                stage: run.stage(),
+                kind,
+                lane: run.lane(),
+                byte: first + 4 * component,
+            };
+            ACCESSES.with_borrow_mut(|accesses| accesses.insert(access));
+        }
+    };
+    if let Some(load) = shader.intrinsic::<LoadShared>(inst) {
+        record(AccessKind::LdsLoad, run.u32(load.offset)?, inst.value());
+    } else if let Some(load) = shader.intrinsic::<LoadBufferAmd>(inst) {
+        let byte = run.u32(load.vector_offset)? + load.base;
+        record(AccessKind::RingLoad, byte, inst.value());
+    } else if let Some(store) = shader.intrinsic::<StoreBufferAmd>(inst) {
+        let byte = run.u32(store.vector_offset)? + store.base;
+        record(AccessKind::RingStore, byte, store.value);
+    }
+    Ok(())
+}
+
+/// A model that also records accesses.
 #[derive(Clone)]
 struct Watched<M>(M);
 
 impl<M: Model> Model for Watched<M> {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
-        let (shader, inst) = (run.shader(), run.inst());
-        let access = match (
-            shader.intrinsic(inst),
-            shader.intrinsic(inst),
-            shader.intrinsic(inst),
-        ) {
-            (Some(LoadShared { offset, .. }), ..) => Some(("lds", offset, 0, inst.value())),
-            (_, Some(it @ LoadBufferAmd { .. }), _) => {
-                Some(("load", it.vector_offset, it.base, inst.value()))
-            }
-            (.., Some(it @ StoreBufferAmd { .. })) => {
-                Some(("store", it.vector_offset, it.base, it.value))
-            }
-            _ => None,
-        };
-        if let Some((kind, offset, base, value)) = access.filter(|_| run.primitive() == 2) {
-            let (first, dwords) = (run.u32(offset)? + base, shader.ty(value).components());
-            let bytes = (0..dwords).map(|at| (run.stage(), kind, run.lane(), first + 4 * at));
-            REACHED.with_borrow_mut(|reached| reached.extend(bytes));
+        if run.primitive() == WATCHED_PATCH {
+            record_accesses(run)?;
         }
         self.0.intrinsic(run)
     }
@@ -179,36 +211,35 @@ impl<M: Model> Model for Watched<M> {
 fn a_patch_lies_where_the_formulas_say() {
     let compiled = tessellated("triangles").with("patches=8").checked();
     let layout = compiled.layout.tessellation.as_ref().unwrap();
-    assert_eq!(
-        (
-            layout.input_stride,
-            layout.vertex_slot_bytes(),
-            layout.patch_data_offset
-        ),
-        (36, 512, 1024)
-    );
+    assert_eq!(layout.input_stride, 36);
+    assert_eq!(layout.vertex_slot_bytes(), 512);
+    assert_eq!(layout.patch_data_offset, 1024);
 
     let mut options = ir_exec::Options::default();
     options.inputs = Inputs::from_json(r#"{"primitives": 3}"#).unwrap();
     let model = Watched(Aco::model(&compiled.layout));
-    ir_exec::run(
-        &Pipeline::new(&compiled.stages).with_model(model),
-        &options,
-        0,
-    )
-    .unwrap();
-    let reached = REACHED.take();
-    for access in [
-        (Stage::TessControl, "lds", 1, 292),
-        (Stage::TessControl, "store", 1, 632),
-        (Stage::TessEval, "load", 0, 632),
-        (Stage::TessEval, "load", 0, 1056),
-        (Stage::TessControl, "store", 0, 32),
-        (Stage::TessControl, "store", 0, 44),
-    ] {
+    let pipeline = Pipeline::new(&compiled.stages).with_model(model);
+    ir_exec::run(&pipeline, &options, 0).unwrap();
+    let accesses = ACCESSES.take();
+    let assert_reached = |stage, kind, lane, byte| {
+        let access = Access {
+            stage,
+            kind,
+            lane,
+            byte,
+        };
         assert!(
-            reached.contains(&access),
-            "{access:?} is not in {reached:?}"
+            accesses.contains(&access),
+            "{access:?} is not in {accesses:?}"
         );
-    }
+    };
+    // The z of slot 1 of vertex 1, on its way through.
+    assert_reached(Stage::TessControl, AccessKind::LdsLoad, 1, 292);
+    assert_reached(Stage::TessControl, AccessKind::RingStore, 1, 632);
+    assert_reached(Stage::TessEval, AccessKind::RingLoad, 0, 632);
+    // The first per-patch slot.
+    assert_reached(Stage::TessEval, AccessKind::RingLoad, 0, 1056);
+    // The first and the last factor.
+    assert_reached(Stage::TessControl, AccessKind::RingStore, 0, 32);
+    assert_reached(Stage::TessControl, AccessKind::RingStore, 0, 44);
 }

@@ -10,11 +10,17 @@ use pretty_assertions::assert_eq;
 use crate::examples::{FRAGMENT, VERTEX};
 use crate::{Case, exports, input_words, on_hardware};
 
+// Bits of `SPI_PS_INPUT_ENA`.
+const PERSPECTIVE_CENTRE: u32 = 1 << 1;
+const LINEAR_CENTRE: u32 = 1 << 5;
+const FRAG_COORD: u32 = 0xf << 8;
+const FRONT_FACE: u32 = 1 << 12;
+
 /// The first value of an output, when the hardware runs `case`.
 fn first_output(case: &Case, name: &str, scalar: Scalar) -> Vec<f64> {
     let compiled = case.compile().unwrap();
     let results = ir_exec::run(&on_hardware(&compiled), &Default::default(), 0).unwrap();
-    let found = results.outputs().iter().find(|it| it.name == name);
+    let found = results.outputs().iter().find(|output| output.name == name);
     let words = &found
         .unwrap_or_else(|| panic!("{:?}", results.outputs()))
         .words;
@@ -25,12 +31,12 @@ fn first_output(case: &Case, name: &str, scalar: Scalar) -> Vec<f64> {
     words.iter().filter_map(number).collect()
 }
 
-fn with_attributes(third: &str) -> Case {
+fn with_attributes(third_format: &str) -> Case {
     Case::parse(&[VERTEX, FRAGMENT])
         .with(r#"attributes.0={"binding": 7, "offset": 4, "format": "b8g8r8a8_unorm"}"#)
         .with(r#"attributes.1={"binding": 3, "format": "r16g16b16a16_sfloat"}"#)
         .with(&format!(
-            r#"attributes.2={{"binding": 7, "offset": 8, "format": "{third}"}}"#
+            r#"attributes.2={{"binding": 7, "offset": 8, "format": "{third_format}"}}"#
         ))
         .with("bindings.3.divisor=2")
 }
@@ -38,11 +44,12 @@ fn with_attributes(third: &str) -> Case {
 #[test]
 fn attributes_are_fetched_by_the_keys_formats() {
     let compiled = with_attributes("r16g16b16_snorm").checked();
-    let (code, buffers) = (&compiled.stages[0], &compiled.layout.vertex_input.buffers);
+    let code = &compiled.stages[0];
+    let buffers = &compiled.layout.vertex_input.buffers;
     let fetches = code
         .all_insts()
         .filter_map(|inst| code.intrinsic::<LoadTypedBufferAmd>(inst));
-    let mut fetches: Vec<_> = fetches.map(|it| (it.base, it.channels)).collect();
+    let mut fetches: Vec<_> = fetches.map(|load| (load.base, load.channels)).collect();
     fetches.sort();
     assert_eq!(
         fetches,
@@ -55,7 +62,7 @@ fn attributes_are_fetched_by_the_keys_formats() {
     );
     let buffers: Vec<_> = buffers
         .iter()
-        .map(|it| (it.binding, it.stride, it.divisor))
+        .map(|buffer| (buffer.binding, buffer.stride, buffer.divisor))
         .collect();
     assert_eq!(buffers, [(3, 8, Some(2)), (7, 14, None)]);
 }
@@ -65,6 +72,7 @@ fn missing_components_and_attributes_are_constants() {
     let case = Case::parse(&[VERTEX, FRAGMENT]).with("attributes.1.format=r32_float");
     let mut compiled = case.compile().unwrap();
     assert!(matches!(case.judge(&compiled), Verdict::NotChecked(_)));
+    // Without this list, the model runs the code anyway.
     assert_eq!(
         std::mem::take(&mut compiled.layout.vertex_input.padded),
         [0, 1, 2]
@@ -74,7 +82,7 @@ fn missing_components_and_attributes_are_constants() {
         &results
             .outputs()
             .iter()
-            .find(|it| it.name == name)
+            .find(|output| output.name == name)
             .unwrap()
             .words
     };
@@ -129,9 +137,10 @@ fn colour_targets_are_compacted_and_the_last_export_is_done() {
     let flags: Vec<_> = layout.stages[1]
         .exports
         .iter()
-        .map(|it| it.flags.bits())
+        .map(|export| export.flags)
         .collect();
-    assert_eq!(flags, [0, 7]);
+    let last = ExportFlags::COMPRESSED | ExportFlags::DONE | ExportFlags::VALID_MASK;
+    assert_eq!(flags, [ExportFlags::NONE, last]);
     assert_eq!(exports(&case.with("colors.0=none").layout(), 1), [(0, 0x3)]);
 }
 
@@ -146,7 +155,10 @@ fn a_shader_that_only_discards_sends_a_null_export() {
         }"#;
     let layout = Case::parse(&[VERTEX, fragment]).layout();
     assert_eq!(exports(&layout, 1), [(9, 0)]);
-    assert_eq!(layout.fragment.unwrap().input_enable, 1 << 12 | 1 << 1);
+    assert_eq!(
+        layout.fragment.unwrap().input_enable,
+        FRONT_FACE | PERSPECTIVE_CENTRE
+    );
 }
 
 #[test]
@@ -170,10 +182,8 @@ fn depth_stencil_and_mask_share_the_first_export() {
           store @mask, %mask
         }"#;
     let layout = Case::parse(&[VERTEX, fragment]).layout();
-    assert_eq!(
-        (exports(&layout, 1), input_words(&layout)),
-        (vec![(8, 0x7)], vec![0x0, 0x401])
-    );
+    assert_eq!(exports(&layout, 1), [(8, 0x7)]);
+    assert_eq!(input_words(&layout), [0x0, 0x401]);
     assert!(layout.raster.unwrap().implicit_primitive_id);
     let layout = Case::parse(&[VERTEX, &fragment.replace("store @depth, %depth", "")]).layout();
     assert_eq!(exports(&layout, 1), [(8, 0xf)]);
@@ -234,6 +244,6 @@ fn the_fragments_w_needs_perspective_weights() {
     let layout = Case::parse(&[VERTEX, fragment]).layout();
     assert_eq!(
         layout.fragment.unwrap().input_enable,
-        0xf << 8 | 1 << 5 | 1 << 1
+        FRAG_COORD | LINEAR_CENTRE | PERSPECTIVE_CENTRE
     );
 }

@@ -20,15 +20,16 @@ fn exports(layout: &Layout, position: usize) -> Vec<(u32, u32)> {
     layout.stages[position]
         .exports
         .iter()
-        .map(|it| (it.target, it.channels))
+        .map(|export| (export.target, export.channels))
         .collect()
 }
 
+/// The `SPI_PS_INPUT_CNTL` of each fragment input.
 fn input_words(layout: &Layout) -> Vec<u32> {
     layout
         .fragment
         .iter()
-        .flat_map(|it| &it.inputs)
+        .flat_map(|fragment| &fragment.inputs)
         .map(|input| input.word)
         .collect()
 }

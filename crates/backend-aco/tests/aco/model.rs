@@ -2,6 +2,7 @@
 
 use backend_aco::Aco;
 use backend_aco::intrinsics::{ExportAmd, LoadBufferAmd};
+use backend_aco::layout::FragmentInput;
 use ir_builder::{Rewrite, rewrite};
 use ir_core::intrinsics::StoreShared;
 
@@ -13,13 +14,8 @@ fn a_shifted_ring_or_lds_address_is_caught() {
     let case = tessellated("quads");
     case.assert_caught(|compiled| {
         rewrite(&mut compiled.stages[2], |b, load: LoadBufferAmd| {
-            Rewrite::Value(b.emit(
-                b.current_type(),
-                LoadBufferAmd {
-                    base: load.base + 4,
-                    ..load
-                },
-            ))
+            let base = load.base + 4;
+            Rewrite::Value(b.emit(b.current_type(), LoadBufferAmd { base, ..load }))
         });
     });
     case.assert_caught(|compiled| {
@@ -34,6 +30,7 @@ fn a_shifted_ring_or_lds_address_is_caught() {
 #[test]
 fn a_shifted_export_or_a_wrong_layout_is_caught() {
     let case = Case::parse(&[VERTEX, FRAGMENT]);
+    // The distances, the primitive, and the second parameter.
     for moved in [14, 20, 33] {
         case.assert_caught(|compiled| {
             rewrite(&mut compiled.stages[0], |b, export: ExportAmd| {
@@ -45,9 +42,14 @@ fn a_shifted_export_or_a_wrong_layout_is_caught() {
             });
         });
     }
-    case.assert_caught(|it| it.layout.fragment.as_mut().unwrap().inputs[0].word |= 0x400);
-    case.assert_caught(|it| it.layout.fragment.as_mut().unwrap().input_enable = 0x20);
-    case.assert_caught(|it| it.layout.vertex_input.buffers.swap(0, 1));
+    case.assert_caught(|compiled| {
+        compiled.layout.fragment.as_mut().unwrap().inputs[0].word |= FragmentInput::FLAT
+    });
+    let only_linear_weights = 0x20;
+    case.assert_caught(|compiled| {
+        compiled.layout.fragment.as_mut().unwrap().input_enable = only_linear_weights
+    });
+    case.assert_caught(|compiled| compiled.layout.vertex_input.buffers.swap(0, 1));
 }
 
 #[test]
@@ -67,7 +69,7 @@ fn unwritten_distances_are_not_enabled() {
         layout
             .raster
             .as_ref()
-            .map(|it| (it.clip_mask, it.cull_mask))
+            .map(|raster| (raster.clip_mask, raster.cull_mask))
             .unwrap()
     });
 }

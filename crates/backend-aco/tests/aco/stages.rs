@@ -28,19 +28,18 @@ fn unlinked_stages_have_fixed_slots() {
         .layout
         .tessellation
         .unwrap();
-    assert_eq!(
-        (
-            layout.inputs.rank(Location::Generic(1)),
-            layout.input_stride
-        ),
-        (Some(5), 164)
-    );
+    assert_eq!(layout.inputs.rank(Location::Generic(1)), Some(5));
+    // The last output is location 5, in slot 9.
+    assert_eq!(layout.input_stride, 10 * 16 + 4);
     let alone = Case::parse(&[VERTEX])
         .with("next_stage=tess_control")
         .compile()
         .unwrap();
-    let among = tessellated("quads").separate().compile().unwrap();
-    assert_eq!(alone.stages[0].to_string(), among.stages[0].to_string());
+    let in_pipeline = tessellated("quads").separate().compile().unwrap();
+    assert_eq!(
+        alone.stages[0].to_string(),
+        in_pipeline.stages[0].to_string()
+    );
 }
 
 const GEOMETRY: &str = r#"
@@ -86,7 +85,9 @@ fn a_geometry_shader_exports_its_strips_and_captures_its_streams() {
     let layout = Case::parse(&[VERTEX, GEOMETRY, FRAGMENT]).layout();
     assert_eq!(exports(&layout, 1)[..3], [(20, 0x1), (12, 0xf), (13, 0x4)]);
     let geometry = layout.geometry.unwrap();
-    assert_eq!((geometry.input_stride, geometry.primitives), (20, 14));
+    assert_eq!(geometry.input_stride, 20);
+    // Each input primitive takes 2 × 9 of the 256 threads.
+    assert_eq!(geometry.primitives, 14);
     assert_eq!(layout.raster.unwrap().captures.len(), 8);
 }
 
@@ -143,10 +144,10 @@ fn a_mesh_is_exported_whatever_the_size_of_its_workgroup() {
           }
         }"#;
     let fragment = FRAGMENT.replace("location=5", "location=5, per_primitive");
-    let roomy = mesh
+    let large_mesh = mesh
         .replace("f32x4, 3>", "f32x4, 70>")
         .replace("vertices(3)", "vertices(70)");
-    for (mesh, threads) in [(mesh, 3), (&roomy, 70)] {
+    for (mesh, threads) in [(mesh, 3), (&large_mesh, 70)] {
         let layout = Case::parse(&[task, mesh, &fragment]).layout();
         assert!(exports(&layout, 1).contains(&(20, 0x3)));
         assert_eq!(input_words(&layout), [0x0, 0x1]);
