@@ -8,25 +8,12 @@ use ir_builder::{Observer, Pass, PassError, Progress};
 use ir_core::intrinsic::IntrinsicSet;
 use ir_core::{IoAccess, IoForm, Shader, Stage};
 use ir_passes::io::{pack_clip_cull, vectorize_io};
-use ir_passes::target::{self, SubgroupLowering, SystemValueLowering};
+use ir_passes::target;
 
-use crate::hardware::{self, instructions, limits};
+use crate::hardware::{self, ENTRY_UNIT_BYTES, instructions, limits};
 use crate::layout::Layout;
-use crate::layout::plan::{Survey, assign_slots};
+use crate::layout::plan::{StageIo, assign_slots};
 use crate::{Key, intrinsics, lower};
-
-const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::VERTEX_INDEX
-    .with(SystemValueLowering::INSTANCE_INDEX)
-    .with(SystemValueLowering::GLOBAL_ID)
-    .with(SystemValueLowering::LOCAL_INDEX)
-    .with(SystemValueLowering::SUBGROUP_ID)
-    .with(SystemValueLowering::DEVICE_INDEX)
-    .with(SystemValueLowering::FRAGMENT_DENSITY);
-
-const SUBGROUPS: SubgroupLowering = SubgroupLowering::ELECT
-    .with(SubgroupLowering::RELATIVE_SHUFFLE)
-    .with(SubgroupLowering::DYNAMIC_QUAD_BROADCAST)
-    .with(SubgroupLowering::MASKS);
 
 /// This backend, for code that works with any.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,7 +34,7 @@ pub fn compile(
 pub struct Plan {
     layout: Layout,
     /// What each stage read and wrote before it was lowered.
-    surveys: Vec<Survey>,
+    stage_io: Vec<StageIo>,
 }
 
 impl Backend for Brw {
@@ -75,8 +62,6 @@ impl Backend for Brw {
 
     fn instruction_set(_: Stage) -> InstructionSet {
         instructions::instruction_set()
-            .lowering_system_values(SYSTEM_VALUES)
-            .lowering_subgroups(SUBGROUPS)
     }
 
     fn make_io_direct(
@@ -84,6 +69,7 @@ impl Backend for Brw {
         _: &StageFacts,
         observer: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
+        // The slots of an array of varyings lie in a row, and a message can add an offset.
         let is_built_in = |access: &IoAccess| !access.io.location.is_varying();
         observer.try_run("lower_indirect_io", shader, |shader| {
             target::lower_indirect_io(shader, is_built_in)
@@ -95,11 +81,12 @@ impl Backend for Brw {
         facts: &StageFacts,
         observer: &mut dyn Observer,
     ) -> Result<(), PassError> {
-        let clips = Some(facts.input_distances.clip);
+        let input_clips = Some(facts.input_distances.clip);
         observer.try_run("lower_io_to_32_bits", shader, target::lower_io_to_32_bits)?;
         observer.try_run("pack_clip_cull", shader, |shader| {
-            pack_clip_cull(shader, clips)
+            pack_clip_cull(shader, input_clips)
         })?;
+        // In these stages each store is a message. The others gather theirs.
         if matches!(facts.stage, Stage::TessControl | Stage::Mesh) {
             observer.try_run("vectorize_io", shader, vectorize_io)?;
         }
@@ -107,17 +94,17 @@ impl Backend for Brw {
     }
 
     fn plan(stages: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Plan, CompileError> {
-        let mut surveys = Vec::new();
+        let mut stage_io = Vec::new();
         for (shader, facts) in stages.iter().zip(compilation.facts) {
-            surveys.push(Survey::of(shader, facts).map_err(|error| facts.blame(error))?);
+            stage_io.push(StageIo::of(shader, facts).map_err(|error| facts.blame(error))?);
         }
         let layout = Layout {
             subgroup_size: compilation.key.subgroup_size,
             io: IoTable::default(),
             buffers: compilation.buffers.clone(),
-            stages: assign_slots(&surveys, compilation.key, compilation.options),
+            stages: assign_slots(&stage_io, compilation.key, compilation.options),
         };
-        Ok(Plan { layout, surveys })
+        Ok(Plan { layout, stage_io })
     }
 
     fn lower(
@@ -141,7 +128,7 @@ impl Backend for Brw {
             bytes,
             limits::entry_bytes(stage.stage),
         )?;
-        stage.entry_size = bytes.div_ceil(64);
+        stage.entry_size = bytes.div_ceil(ENTRY_UNIT_BYTES);
         Ok(())
     }
 
@@ -151,7 +138,11 @@ impl Backend for Brw {
     }
 
     fn locate(plan: &Plan, component: Component) -> impl IntoIterator<Item = HardwareAddress> {
-        plan.layout.locate(&plan.surveys, component)
+        let stages = &plan.layout.stages;
+        let position = stages
+            .iter()
+            .position(|layout| layout.stage == component.stage)?;
+        stages[position].locate(&plan.stage_io[position], component)
     }
 
     fn layout(plan: Plan, io: IoTable) -> Layout {

@@ -2,6 +2,8 @@
 
 use ir_core::intrinsics::{Interpolation, Sampling};
 
+use crate::hardware::SLOT_BYTES;
+
 ir_core::symbols! {
     /// How a patch entry is laid out, for an evaluation shader that was compiled without knowing.
     pub enum TessConfig {
@@ -31,12 +33,12 @@ ir_core::symbols! {
 }
 
 impl ImageParam {
-    /// The bytes that one image's parameters take.
+    /// The bytes that one image's parameters take: 16 for each field.
     pub const BYTES: u32 = 80;
 
     /// Where this field is among them.
     pub const fn offset(self) -> u32 {
-        16 * self as u32
+        SLOT_BYTES * self as u32
     }
 }
 

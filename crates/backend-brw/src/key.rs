@@ -3,6 +3,8 @@
 use ir_backend::{Assumptions, PipelineKey, TessDomain};
 use serde::{Deserialize, Serialize};
 
+use crate::hardware::OFFSET_STEPS;
+
 /// What the driver knows of a pipeline, besides its shaders. [`PipelineKey`] reads it from text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -45,7 +47,7 @@ impl Default for Key {
 impl Key {
     pub(crate) fn assumptions(&self) -> Assumptions {
         let mut assumed = Assumptions::new(self.subgroup_size);
-        assumed.offset_steps = Some(16);
+        assumed.offset_steps = Some(OFFSET_STEPS);
         assumed.tess_domain = self.tess_domain;
         assumed.input_clip_distances = self.input_clip_distances;
         assumed

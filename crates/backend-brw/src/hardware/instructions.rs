@@ -4,7 +4,7 @@ use ir_backend::InstructionSet;
 use ir_backend::lowering::is_own_or_common;
 use ir_core::intrinsics::{StageOp, SubgroupOp};
 use ir_core::{AluOp, BuiltIn, Inst, Shader};
-use ir_passes::target::{AluSet, Widths};
+use ir_passes::target::{AluSet, SubgroupLowering, SystemValueLowering, Widths};
 
 use crate::intrinsics::{BRW, LoadImageParamIntel};
 
@@ -31,10 +31,32 @@ const IN_PAYLOAD: &[BuiltIn] = &[
     BuiltIn::SUBGROUP_INVOCATION,
 ];
 
+/// The system values that are computed from others.
+const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::VERTEX_INDEX
+    .with(SystemValueLowering::INSTANCE_INDEX)
+    .with(SystemValueLowering::GLOBAL_ID)
+    .with(SystemValueLowering::LOCAL_INDEX)
+    .with(SystemValueLowering::SUBGROUP_ID)
+    .with(SystemValueLowering::DEVICE_INDEX)
+    .with(SystemValueLowering::FRAGMENT_DENSITY);
+
+/// The subgroup operations that are built from others.
+const SUBGROUPS: SubgroupLowering = SubgroupLowering::ELECT
+    .with(SubgroupLowering::RELATIVE_SHUFFLE)
+    .with(SubgroupLowering::DYNAMIC_QUAD_BROADCAST)
+    .with(SubgroupLowering::MASKS);
+
 pub(crate) fn instruction_set() -> InstructionSet {
+    InstructionSet::new(alu_operations(), has_intrinsic)
+        .lowering_system_values(SYSTEM_VALUES)
+        .lowering_subgroups(SUBGROUPS)
+}
+
+fn alu_operations() -> AluSet {
     use AluOp::*;
-    let (narrow, wide) = (Widths::B16 | Widths::B32, Widths::B64);
-    let alu = AluSet::common()
+    let narrow = Widths::B16 | Widths::B32;
+    let wide = Widths::B64;
+    AluSet::common()
         .with_doubles()
         .with(
             Widths::B8 | narrow | wide,
@@ -55,32 +77,35 @@ pub(crate) fn instruction_set() -> InstructionSet {
             Widths::B32,
             &[UMulHigh, SMulHigh, FindLsb, FindSMsb, FQuantize16],
         )
-        .with(Widths::B32, &[UBitfieldExtract, SBitfieldExtract]);
-    InstructionSet::new(alu, has_intrinsic)
+        .with(Widths::B32, &[UBitfieldExtract, SBitfieldExtract])
 }
 
 fn has_intrinsic(shader: &Shader, inst: Inst) -> bool {
     if let Some(op) = shader.intrinsic_of(inst) {
-        use StageOp::*;
         return match op {
-            LoadSystemValue(it) => IN_PAYLOAD.contains(&it.which),
-            _ => {
-                matches!(
-                    op,
-                    Demote(_) | DemoteIf(_) | IsHelper(_) | Derivative(_) | ShaderClock(_)
-                )
-            }
+            StageOp::LoadSystemValue(load) => IN_PAYLOAD.contains(&load.which),
+            StageOp::Demote(_)
+            | StageOp::DemoteIf(_)
+            | StageOp::IsHelper(_)
+            | StageOp::Derivative(_)
+            | StageOp::ShaderClock(_) => true,
+            _ => false,
         };
     }
     if let Some(op) = shader.intrinsic_of(inst) {
-        use SubgroupOp::*;
         return matches!(
             op,
-            Vote(_) | Ballot(_) | Reduce(_) | FirstInvocation(_) | ReadFirst(_)
-        ) || matches!(
-            op,
-            ReadInvocation(_) | SubgroupShuffle(_) | QuadBroadcast(_) | QuadSwap(_)
+            SubgroupOp::Vote(_)
+                | SubgroupOp::Ballot(_)
+                | SubgroupOp::Reduce(_)
+                | SubgroupOp::FirstInvocation(_)
+                | SubgroupOp::ReadFirst(_)
+                | SubgroupOp::ReadInvocation(_)
+                | SubgroupOp::SubgroupShuffle(_)
+                | SubgroupOp::QuadBroadcast(_)
+                | SubgroupOp::QuadSwap(_)
         );
     }
+    // An image's parameter must have become a load of pushed data.
     is_own_or_common(shader, inst, &BRW) && !shader.is::<LoadImageParamIntel>(inst)
 }

@@ -1,28 +1,30 @@
-//! The hardware's limits.
+//! The hardware's limits. Those that Vulkan names are as Mesa's ANV driver reports them.
 
 use ir_backend::Limits;
 use ir_core::Stage;
 
+use super::{SLOT_BYTES, TASK_HEADER_SLOTS};
+
 pub(crate) const LIMITS: Limits = {
-    let mut most = Limits::COMMON;
-    (
-        most.attributes,
-        most.patch_components,
-        most.fragment_input_components,
-    ) = (29, 128, 116);
-    // The payload shares a task's entry with two slots.
-    most.payload_bytes = entry_bytes(Stage::Task) - 2 * super::SLOT_BYTES;
-    most
+    let mut limits = Limits::COMMON;
+    limits.attributes = 29;
+    limits.patch_components = 128;
+    limits.fragment_input_components = 116;
+    limits.payload_bytes = entry_bytes(Stage::Task) - TASK_HEADER_SLOTS * SLOT_BYTES;
+    limits
 };
+
+/// The attributes of a fragment shader: one for each bit of the flat mask.
 pub(crate) const FRAGMENT_ATTRIBUTES: u32 = 32;
+/// The ranges of memory that a stage can have pushed (`anv_nir_compute_push_layout.c`).
 pub(crate) const PUSH_RANGES: usize = 4;
+/// The registers that those ranges can fill together.
 pub(crate) const PUSH_REGISTERS: u32 = 64;
 
 /// The most that a stage's URB entry holds.
 pub(crate) const fn entry_bytes(stage: Stage) -> u32 {
-    if matches!(stage, Stage::Task | Stage::Mesh) {
-        64 << 10
-    } else {
-        32 << 10
+    match stage {
+        Stage::Task | Stage::Mesh => 64 << 10,
+        _ => 32 << 10,
     }
 }

@@ -1,4 +1,4 @@
-//! What the hardware has, and how much of it.
+//! What the hardware has, and how much of it. File names are Mesa's, under `src/intel`.
 
 pub(crate) mod instructions;
 pub(crate) mod limits;
@@ -7,19 +7,46 @@ use ir_backend::Hardware;
 
 pub(crate) const HARDWARE: Hardware = {
     let mut gpu = Hardware::new("Intel GPUs");
-    (gpu.subgroup_sizes, gpu.limits) = (&[8, 16, 32], limits::LIMITS);
+    gpu.subgroup_sizes = &[8, 16, 32];
+    gpu.limits = limits::LIMITS;
     // The shader picks barycentrics for each dword, but flat is one bit for a whole slot.
-    let rules = &mut gpu.packing;
-    (rules.mix_interpolation, rules.mix_sampling, rules.mix_types) = (true, true, true);
-    (rules.separate_patch_locations, rules.vectorize) = (true, true);
+    gpu.packing.mix_interpolation = true;
+    gpu.packing.mix_sampling = true;
+    gpu.packing.mix_types = true;
+    gpu.packing.separate_patch_locations = true;
+    gpu.packing.vectorize = true;
     gpu
 };
 
-/// The bytes of a URB slot.
-pub(crate) const SLOT_BYTES: u32 = 16;
+pub(crate) const DWORD_BYTES: u32 = 4;
+/// The dwords of a URB slot.
+pub(crate) const SLOT_DWORDS: u32 = 4;
+pub(crate) const SLOT_BYTES: u32 = SLOT_DWORDS * DWORD_BYTES;
+/// Pushed inputs, headers and the vertices within an entry are measured in pairs of slots.
+pub(crate) const PAIR_SLOTS: u32 = 2;
+/// The size of an entry is programmed in units of this many bytes.
+pub(crate) const ENTRY_UNIT_BYTES: u32 = 64;
 /// The bytes of a register of pushed uniforms.
 pub(crate) const REGISTER_BYTES: u32 = 32;
-/// A shading rate is a width and a height as half floats. This is one pixel by one.
-pub(crate) const RATE_1X1: u32 = 0x3c00_3c00;
-/// Where the exponents of that width and height start.
-pub(crate) const RATE_EXPONENTS: [u32; 2] = [10, 26];
+/// The steps into which an interpolation offset divides a pixel (`brw_nir.c`).
+pub(crate) const OFFSET_STEPS: u32 = 16;
+/// The slots of a task's entry that say how many mesh workgroups to launch.
+pub(crate) const TASK_HEADER_SLOTS: u32 = 2;
+/// Where the indices start in a mesh's entry, after the primitive count.
+pub(crate) const FIRST_INDEX_DWORD: u32 = 1;
+
+/// A shading rate. Vulkan gives the logarithms of a fragment's width and height, and the hardware
+/// takes the sizes as two half floats. So each logarithm is added to the exponent of a 1.0.
+pub(crate) mod rate {
+    pub(crate) const ONE_BY_ONE: u32 = 0x3c00_3c00;
+
+    pub(crate) const API_WIDTH_MASK: u32 = 0b1100;
+    pub(crate) const API_HEIGHT_MASK: u32 = 0b0011;
+
+    /// The lowest bit of a half float's exponent.
+    const EXPONENT_BIT: u32 = 10;
+    /// How far the API's width is below the exponent of the low half.
+    pub(crate) const WIDTH_SHIFT: u32 = EXPONENT_BIT - API_WIDTH_MASK.trailing_zeros();
+    /// How far the API's height is below the exponent of the high half.
+    pub(crate) const HEIGHT_SHIFT: u32 = EXPONENT_BIT + u16::BITS;
+}

@@ -4,81 +4,86 @@ use std::fmt;
 
 use ir_backend::{LayoutText, hex};
 
-use super::{FragmentLayout, Layout, PushLayout, StageLayout};
+use super::{FragmentLayout, Layout, PushLayout, StageLayout, UboRange};
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        LayoutText::write(f, self, |sheet| {
-            self.stages.iter().for_each(|it| stage(sheet, it))
+        LayoutText::write(f, self, |text| {
+            for stage in &self.stages {
+                write_stage(text, stage);
+            }
         })
     }
 }
 
-fn stage(sheet: &mut LayoutText, own: &StageLayout) {
-    sheet.heading(own.stage);
-    sheet.resources(&own.resources);
-    for (side, map) in [("output", &own.outputs), ("primitive", &own.primitives)] {
-        (0..map.slots()).for_each(|at| sheet.list(format!("{side} slot {at}"), map.locations(at)));
+fn write_stage(text: &mut LayoutText, stage: &StageLayout) {
+    text.heading(stage.stage);
+    text.resources(&stage.resources);
+    for (label, map) in [("output", &stage.outputs), ("primitive", &stage.primitives)] {
+        for slot in 0..map.slots() {
+            text.list(format!("{label} slot {slot}"), map.locations(slot));
+        }
     }
-    sheet.counts(&[
-        ("entry size / 64", own.entry_size),
-        ("patch slots", own.outputs.patch_slots()),
-        ("pushed input pairs", own.pushed_pairs),
+    text.counts(&[
+        ("entry size / 64", stage.entry_size),
+        ("patch slots", stage.outputs.patch_slots()),
+        ("pushed input pairs", stage.pushed_pairs),
     ]);
-    if let Some(it) = own.geometry {
-        sheet.counts(&[
-            ("control bits", it.control_format as u32),
-            ("control size / 32", it.control_header_size),
-            ("vertex size / 32", it.vertex_size),
+    if let Some(geometry) = stage.geometry {
+        text.counts(&[
+            ("control bits", geometry.control_format.bits()),
+            ("control size / 32", geometry.control_header_size),
+            ("vertex size / 32", geometry.vertex_size),
         ]);
-        sheet.list("static vertex count", it.static_vertex_count);
+        text.list("static vertex count", geometry.static_vertex_count);
     }
-    if let Some(it) = own.mesh {
-        sheet.line("primitives from slot", it.primitive_slot);
-        sheet.line("vertices from slot", it.vertex_slot);
+    if let Some(mesh) = stage.mesh {
+        text.line("primitives from slot", mesh.primitive_slot);
+        text.line("vertices from slot", mesh.vertex_slot);
     }
-    sheet.distances(own.clip_mask, own.cull_mask);
-    sheet.captures(&own.captures);
-    own.fragment.iter().for_each(|it| fragment(sheet, it));
-    pushed(sheet, &own.push);
+    text.distances(stage.clip_mask, stage.cull_mask);
+    text.captures(&stage.captures);
+    if let Some(fragment) = &stage.fragment {
+        write_fragment(text, fragment);
+    }
+    write_push(text, &stage.push);
 }
 
-fn fragment(sheet: &mut LayoutText, it: &FragmentLayout) {
-    let order = it
-        .urb_setup
-        .first_slot
-        .map_or("reordered".into(), |at| format!("from slot {at}"));
-    sheet.line(
-        "attributes",
-        format_args!("{}, {order}", it.urb_setup.count),
-    );
-    sheet.line("flat mask", hex(it.flat_mask));
-    sheet.line("barycentric mask", hex(it.barycentric_mask));
-    sheet.line("colour mask", hex(it.color_mask));
-    sheet.fragment(&it.state);
+fn write_fragment(text: &mut LayoutText, fragment: &FragmentLayout) {
+    let count = fragment.urb_setup.count;
+    let attributes = match fragment.urb_setup.first_slot {
+        Some(slot) => format!("{count}, from slot {slot}"),
+        None => format!("{count}, reordered"),
+    };
+    text.line("attributes", attributes);
+    text.line("flat mask", hex(fragment.flat_mask));
+    text.line("barycentric mask", hex(fragment.barycentric_mask));
+    text.line("colour mask", hex(fragment.color_mask));
+    text.fragment(&fragment.state);
 }
 
-fn pushed(sheet: &mut LayoutText, push: &PushLayout) {
-    let at = |byte: u32| format!("pushed at {byte}");
+fn write_push(text: &mut LayoutText, push: &PushLayout) {
+    let label = |byte: u32| format!("pushed at {byte}");
     if push.constant_bytes != 0 {
-        sheet.line(
-            at(0),
-            format_args!("{} bytes of push constants", push.constant_bytes),
-        );
+        let bytes = push.constant_bytes;
+        text.line(label(0), format_args!("{bytes} bytes of push constants"));
     }
     if let Some(byte) = push.driver_values {
-        sheet.line(at(byte), "view index, workgroup counts and draw index");
+        text.line(label(byte), "view index, workgroup counts and draw index");
     }
     let images = push
         .images
         .iter()
-        .map(|it| format!("image {}.{}[{}]", it.set, it.binding, it.element));
-    sheet.list(at(push.image_params), images);
-    for it in &push.ubos {
-        let (count, buffer, offset) = (it.registers, it.buffer, it.offset);
-        sheet.line(
-            at(it.pushed_at),
-            format!("{count} registers of buffer {buffer:#x}, from byte {offset}"),
-        );
+        .map(|image| format!("image {}.{}[{}]", image.set, image.binding, image.element));
+    text.list(label(push.image_params), images);
+    for range in &push.ubos {
+        let UboRange {
+            buffer,
+            offset,
+            registers,
+            pushed_at,
+        } = *range;
+        let source = format!("{registers} registers of buffer {buffer:#x}, from byte {offset}");
+        text.line(label(pushed_at), source);
     }
 }

@@ -9,9 +9,11 @@ use ir_core::intrinsics::{Interpolation, Sampling};
 use serde::Serialize;
 
 use super::{FragmentState, SlotMap};
+use crate::hardware::PAIR_SLOTS;
 
-/// The most attributes that the hardware can reorder.
-const REORDERED: usize = 16;
+/// The most attributes that the hardware can reorder. It does not do so after a mesh shader (Mesa's
+/// `brw_compile_fs.cpp`).
+const MAX_REORDERED: usize = 16;
 
 /// The attribute number of each varying.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -27,19 +29,26 @@ pub struct UrbSetup {
 }
 
 impl UrbSetup {
+    /// Numbers the locations that are `read` from `vue`.
     pub(crate) fn new(read: &BTreeSet<Location>, vue: &SlotMap, after_mesh: bool) -> Self {
         let mut setup = Self::default();
-        if read.len() <= REORDERED && !after_mesh {
+        if read.len() <= MAX_REORDERED && !after_mesh {
             setup.attributes = read.iter().copied().zip(0..).collect();
         } else {
-            let slots = || read.iter().filter_map(|&it| Some((it, vue.slot(it)?)));
-            let first = slots().map(|it| it.1).min().unwrap_or(0) & !1;
+            // The VUE arrives as it is, from the first pair of slots that is read.
+            let slots = || {
+                read.iter()
+                    .filter_map(|&location| Some((location, vue.slot(location)?)))
+            };
+            let lowest = slots().map(|(_, slot)| slot).min().unwrap_or(0);
+            let first = lowest - lowest % PAIR_SLOTS;
             setup.attributes = slots()
                 .map(|(location, slot)| (location, slot - first))
                 .collect();
             setup.first_slot = Some(first);
         }
         setup.count = setup.attributes.values().max().map_or(0, |last| last + 1);
+        // The driver can route the primitive id to an attribute although the VUE lacks it.
         if read.contains(&PRIMITIVE_ID) && !setup.attributes.contains_key(&PRIMITIVE_ID) {
             setup.attributes.insert(PRIMITIVE_ID, setup.count);
             setup.count += 1;
@@ -67,6 +76,7 @@ pub struct FragmentLayout {
 impl FragmentLayout {
     /// The bit of the barycentric mask: perspective pixel, centroid and sample, then the linear ones.
     pub fn barycentric_bit(mode: Interpolation, place: Sampling) -> u32 {
-        1 << (3 * mode as u32 + place as u32)
+        const PLACES: u32 = 3;
+        1 << (PLACES * mode as u32 + place as u32)
     }
 }

@@ -1,15 +1,23 @@
-//! What each slot of a URB entry holds.
+//! What each slot of a URB entry holds. The orders are those of Mesa's `brw_vue_map.c`.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir_backend::slot::*;
+use ir_backend::slot::{
+    CULL_PRIMITIVE, LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, SHADING_RATE, TESS_INNER,
+    TESS_OUTER, VIEWPORT,
+};
 use ir_core::Location;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
+use crate::hardware::{PAIR_SLOTS, SLOT_DWORDS};
+
+/// The dwords of a VUE's first slot.
 const VERTEX_HEADER: [Location; 4] = [SHADING_RATE, LAYER, VIEWPORT, POINT_SIZE];
+/// The dwords of the first slot of a mesh primitive's record.
 const PRIMITIVE_HEADER: [Location; 4] = [SHADING_RATE, LAYER, VIEWPORT, CULL_PRIMITIVE];
 const DISTANCES: [Location; 2] = [Location::ClipCull(0), Location::ClipCull(1)];
-/// What follows the generics of each vertex of a separate patch entry. The first three always do.
+/// What follows the generics of each vertex of a separate patch entry.
 pub(crate) const PATCH_BUILT_INS: [Location; 6] = [
     POSITION,
     DISTANCES[0],
@@ -18,6 +26,8 @@ pub(crate) const PATCH_BUILT_INS: [Location; 6] = [
     LAYER,
     VIEWPORT,
 ];
+/// How many of those have their slots whether or not they are used.
+const RESERVED_PATCH_BUILT_INS: usize = 3;
 
 /// How varyings are given their slots.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -39,14 +49,22 @@ pub struct SlotMap {
     arrangement: Arrangement,
     /// The first dword of each location.
     dwords: BTreeMap<Location, u32>,
+    /// How many slots there are.
     len: u32,
     /// In a patch entry, the slots before those of the first vertex.
     patch_slots: u32,
+    /// Whether the first two outer levels change places, as the tessellator wants for isolines.
     swaps_outer: bool,
 }
 
 fn is_generic(location: &Location) -> bool {
     matches!(location, Location::Generic(_))
+}
+
+/// How many of `order` there are up to the last one that is `used`.
+fn needed_prefix(order: &[Location], used: &BTreeSet<Location>) -> usize {
+    let last = order.iter().rposition(|location| used.contains(location));
+    last.map_or(0, |last| last + 1)
 }
 
 impl SlotMap {
@@ -57,46 +75,61 @@ impl SlotMap {
         }
     }
 
+    /// A vertex's entry: the header, the position and the distances, which fixed-function hardware
+    /// reads, and then whatever else is `used`.
     pub(crate) fn vue(arrangement: Arrangement, used: &BTreeSet<Location>) -> Self {
         let mut map = Self::new(arrangement);
         map.push_header(VERTEX_HEADER);
         map.push(&[POSITION]);
-        let last = DISTANCES
-            .iter()
-            .rposition(|it| used.contains(it) || !map.is_fixed());
-        map.push(&DISTANCES[..last.map_or(0, |last| last + 1)]);
-        map.len = map.len.next_multiple_of(2);
+        // An unlinked stage cannot know whether its neighbour has distances.
+        map.push(if map.is_fixed() {
+            &DISTANCES[..needed_prefix(&DISTANCES, used)]
+        } else {
+            &DISTANCES
+        });
+        // The fixed-function part must end on a 32-byte boundary.
+        map.len = map.len.next_multiple_of(PAIR_SLOTS);
+        let built_ins = used.iter().filter(|location| !is_generic(location));
         if arrangement == Arrangement::SeparateMesh {
             map.push_numbered(used, is_generic);
+            map.push(built_ins);
+        } else {
+            map.push(built_ins);
+            map.push_numbered(used, is_generic);
         }
-        map.push(used.iter().filter(|it| !is_generic(it)));
-        map.push_numbered(used, is_generic);
         map
     }
 
-    pub(crate) fn patch(arrangement: Arrangement, used: &BTreeSet<Location>, lines: bool) -> Self {
+    /// A patch's entry: the levels, the patch varyings, and the slots of the first vertex.
+    pub(crate) fn patch(
+        arrangement: Arrangement,
+        used: &BTreeSet<Location>,
+        isolines: bool,
+    ) -> Self {
         let mut map = Self {
-            swaps_outer: lines,
+            swaps_outer: isolines,
             ..Self::new(arrangement)
         };
         map.push(&[TESS_OUTER, TESS_INNER]);
-        map.push_numbered(used, |it| matches!(it, Location::Patch(_)));
+        map.push_numbered(used, |location| matches!(location, Location::Patch(_)));
         map.patch_slots = map.len;
         if map.is_fixed() {
             map.push(used);
         } else {
             map.push_numbered(used, is_generic);
-            let last = PATCH_BUILT_INS.iter().rposition(|it| used.contains(it));
-            map.push(&PATCH_BUILT_INS[..=last.unwrap_or(0).max(2)]);
+            let count = needed_prefix(&PATCH_BUILT_INS, used).max(RESERVED_PATCH_BUILT_INS);
+            map.push(&PATCH_BUILT_INS[..count]);
         }
         map
     }
 
+    /// A mesh primitive's record: a header of two slots, the primitive id, and the varyings. A packed
+    /// one leaves out what is not `used`.
     pub(crate) fn primitive(arrangement: Arrangement, used: &BTreeSet<Location>) -> Self {
         let mut map = Self::new(arrangement);
-        if !map.is_fixed() || PRIMITIVE_HEADER.iter().any(|it| used.contains(it)) {
+        if !map.is_fixed() || PRIMITIVE_HEADER.iter().any(|field| used.contains(field)) {
             map.push_header(PRIMITIVE_HEADER);
-            map.len += 1;
+            map.len = PAIR_SLOTS;
         }
         if !map.is_fixed() || used.contains(&PRIMITIVE_ID) {
             map.push(&[PRIMITIVE_ID]);
@@ -105,31 +138,37 @@ impl SlotMap {
         map
     }
 
+    /// Gives each of `fields` a dword of slot 0.
     fn push_header(&mut self, fields: [Location; 4]) {
+        assert_eq!(self.len, 0, "a header comes first");
         self.dwords.extend(fields.into_iter().zip(0..));
         self.len = 1;
     }
 
-    /// Gives the next slots to those that have none.
+    /// Gives the next slots to those of `locations` that have none.
     fn push<'a>(&mut self, locations: impl IntoIterator<Item = &'a Location>) {
         for &location in locations {
-            self.dwords.entry(location).or_insert_with(|| {
+            if let Entry::Vacant(entry) = self.dwords.entry(location) {
+                entry.insert(SLOT_DWORDS * self.len);
                 self.len += 1;
-                4 * (self.len - 1)
-            });
+            }
         }
     }
 
+    /// Gives slots to the varyings that `wanted` accepts. Unless the map is packed, location n is n
+    /// slots from here.
     fn push_numbered(&mut self, used: &BTreeSet<Location>, wanted: fn(&Location) -> bool) {
         let first = self.len;
-        for location in used.iter().filter(|it| wanted(it)) {
-            if !self.is_fixed() && !self.dwords.contains_key(location) {
-                self.len = first + u32::from(location.number().unwrap_or(0));
+        for location in used.iter().filter(|location| wanted(location)) {
+            if !self.is_fixed() {
+                let number = location.number().expect("a varying has a number");
+                self.len = first + u32::from(number);
             }
             self.push([location]);
         }
     }
 
+    /// Whether the slots are packed, as they are between linked stages.
     pub(crate) fn is_fixed(&self) -> bool {
         self.arrangement == Arrangement::Fixed
     }
@@ -141,23 +180,25 @@ impl SlotMap {
 
     /// The slot of a location. In a patch entry, that of the first vertex.
     pub fn slot(&self, location: Location) -> Option<u32> {
-        self.dwords.get(&location).map(|dword| dword / 4)
+        self.dwords.get(&location).map(|dword| dword / SLOT_DWORDS)
     }
 
     /// The dword of one component of a location.
     pub fn dword(&self, location: Location, component: u32) -> Option<u32> {
-        let is_swapped = self.swaps_outer && location == TESS_OUTER && component < 2;
-        self.dwords
-            .get(&location)
-            .map(|first| first + (component ^ u32::from(is_swapped)))
+        let first = self.dwords.get(&location)?;
+        Some(match (location, component) {
+            (TESS_OUTER, 0) if self.swaps_outer => first + 1,
+            (TESS_OUTER, 1) if self.swaps_outer => *first,
+            _ => first + component,
+        })
     }
 
     /// What a slot holds: nothing, one location, or the four of a header.
     pub fn locations(&self, slot: u32) -> impl Iterator<Item = Location> {
         self.dwords
             .iter()
-            .filter(move |it| it.1 / 4 == slot)
-            .map(|it| *it.0)
+            .filter(move |(_, dword)| *dword / SLOT_DWORDS == slot)
+            .map(|(&location, _)| location)
     }
 
     /// How many slots there are. In a patch entry, those of the patch and of one vertex.
@@ -177,30 +218,28 @@ impl SlotMap {
 
     /// The slots from one to the next, where an entry holds several.
     pub fn stride(&self) -> u32 {
-        self.len.next_multiple_of(2)
+        self.len.next_multiple_of(PAIR_SLOTS)
     }
 
-    pub(crate) fn names(&self, slot: u32) -> Vec<String> {
+    fn names(&self, slot: u32) -> Vec<String> {
         self.locations(slot)
             .map(|location| location.to_string())
             .collect()
     }
 }
 
-/// The map both ways.
+/// Lists both the locations of each slot and the first dword of each location.
 impl Serialize for SlotMap {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let dwords: BTreeMap<_, _> = self
             .dwords
             .iter()
-            .map(|it| (it.0.to_string(), it.1))
+            .map(|(location, dword)| (location.to_string(), dword))
             .collect();
-        let mut fields = to.serialize_struct("SlotMap", 5)?;
+        let slots: Vec<_> = (0..self.len).map(|slot| self.names(slot)).collect();
+        let mut fields = serializer.serialize_struct("SlotMap", 5)?;
         fields.serialize_field("arrangement", &self.arrangement)?;
-        fields.serialize_field(
-            "slots",
-            &Vec::from_iter((0..self.len).map(|at| self.names(at))),
-        )?;
+        fields.serialize_field("slots", &slots)?;
         fields.serialize_field("first_dwords", &dwords)?;
         fields.serialize_field("patch_slots", &self.patch_slots)?;
         fields.serialize_field("swaps_outer_levels", &self.swaps_outer)?;

@@ -1,6 +1,7 @@
 //! All that the driver must program.
 
 mod display;
+mod entries;
 mod fragment;
 pub(crate) mod map;
 mod places;
@@ -9,17 +10,18 @@ mod push;
 
 use std::collections::BTreeSet;
 
-pub use fragment::{FragmentLayout, UrbSetup};
 use ir_backend::PipelineLayout;
 use ir_backend::serialize::as_text;
 pub use ir_backend::{
     BufferBinding, BufferTable, Capture, FragmentState, IoRow, IoTable, Resources,
 };
 use ir_core::{Location, Stage};
-pub use map::{Arrangement, SlotMap};
-pub use push::{ImageBinding, PushLayout, UboRange};
 use serde::{Serialize, Serializer};
 
+pub use self::entries::{ControlFormat, GeometryLayout, MeshLayout, VertexElement};
+pub use self::fragment::{FragmentLayout, UrbSetup};
+pub use self::map::{Arrangement, SlotMap};
+pub use self::push::{ImageBinding, PushLayout, UboRange};
 use crate::hardware::SLOT_BYTES;
 
 /// A compiled pipeline's state. It displays as a table.
@@ -49,13 +51,13 @@ impl PipelineLayout for Layout {
 impl Layout {
     /// One stage's part.
     pub fn stage(&self, stage: Stage) -> Option<&StageLayout> {
-        self.stages.iter().find(|it| it.stage == stage)
+        self.stages.iter().find(|layout| layout.stage == stage)
     }
 
     /// The stage whose outputs `stage` reads.
     #[cfg(feature = "model")]
     pub(crate) fn producer(&self, stage: Stage) -> Option<&StageLayout> {
-        self.stages.iter().rfind(|it| it.stage < stage)
+        self.stages.iter().rfind(|layout| layout.stage < stage)
     }
 }
 
@@ -133,76 +135,9 @@ impl StageLayout {
     }
 }
 
-fn as_list<S: Serializer>(locations: &BTreeSet<Location>, to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq(locations.iter().map(Location::to_string))
-}
-
-/// What vertex fetch puts in one input slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum VertexElement {
-    /// The attribute at this location.
-    Attribute(u16),
-    /// The first vertex, the base instance, the zero-based vertex id and the instance id.
-    Ids,
-    /// The draw id, and whether the draw is indexed.
-    Draw,
-}
-
-/// What a geometry shader's control bits say of each vertex.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ControlFormat {
-    /// There are none.
-    None = 0,
-    /// One bit: a strip ends after it.
-    Cut = 1,
-    /// Two bits: its stream.
-    Stream = 2,
-}
-
-/// A geometry shader's entry: the vertex count, the control bits, then the vertices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct GeometryLayout {
-    /// What the control bits mean.
-    pub control_format: ControlFormat,
-    /// Their size, in units of 32 bytes.
-    pub control_header_size: u32,
-    /// A vertex's size, in units of 32 bytes.
-    pub vertex_size: u32,
-    /// The number of vertices, if it is always the same. The entry then does not hold it.
-    pub static_vertex_count: Option<u32>,
-    /// The most vertices that there can be.
-    pub max_vertices: u32,
-}
-
-impl GeometryLayout {
-    /// The first slot of the control bits.
-    pub fn control_slot(&self) -> u32 {
-        if self.static_vertex_count.is_some() {
-            0
-        } else {
-            2
-        }
-    }
-
-    /// The first slot of a vertex.
-    pub fn vertex_slot(&self, vertex: u32) -> u32 {
-        self.control_slot() + 2 * (self.control_header_size + vertex * self.vertex_size)
-    }
-}
-
-/// A mesh shader's entry. Dword 0 is the primitive count, and a dword for each corner follows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct MeshLayout {
-    /// The corners of a primitive.
-    pub corners: u32,
-    /// The slot of the first primitive's record.
-    pub primitive_slot: u32,
-    /// The slot of the first VUE.
-    pub vertex_slot: u32,
+fn as_list<S: Serializer>(
+    locations: &BTreeSet<Location>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(locations.iter().map(Location::to_string))
 }

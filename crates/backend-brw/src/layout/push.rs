@@ -24,10 +24,16 @@ pub struct PushLayout {
 }
 
 impl PushLayout {
+    // The byte offsets of the driver's values.
+    pub(crate) const VIEW_INDEX: u32 = 0;
+    pub(crate) const NUM_WORKGROUPS: u32 = 4;
+    pub(crate) const DRAW_INDEX: u32 = 16;
+
     /// The registers that all ranges take.
     pub fn registers(&self) -> u32 {
-        let own = self.image_params + ImageParam::BYTES * self.images.len() as u32;
-        own.div_ceil(REGISTER_BYTES) + self.ubos.iter().map(|it| it.registers).sum::<u32>()
+        let first_range_bytes = self.image_params + ImageParam::BYTES * self.images.len() as u32;
+        let ubo_registers: u32 = self.ubos.iter().map(|range| range.registers).sum();
+        first_range_bytes.div_ceil(REGISTER_BYTES) + ubo_registers
     }
 }
 

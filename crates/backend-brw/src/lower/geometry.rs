@@ -1,57 +1,62 @@
-//! A geometry shader, which writes all its vertices and their control bits into one entry.
+//! A geometry shader, which writes all its vertices into one entry.
+//!
+//! The hardware has no instruction that emits a vertex or ends a strip. It assembles primitives from
+//! the entry once the shader has finished (Mesa's `brw_compile_gs.cpp`):
+//!
+//! ```text
+//! | vertex count, unless it is static | control bits | VUE 0 | VUE 1 | ... |
+//! ```
+//!
+//! So the shader counts its vertices in a local:
+//!
+//! ```text
+//! emit_vertex    ->  if count < max_vertices: write VUE[count] and its control bits; count += 1
+//! end_primitive  ->  if count != 0: set the cut bit of vertex count - 1
+//! return         ->  write the count
+//! ```
 
 use ir_backend::lowering::input_corners;
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::{EmitVertex, EndPrimitive, StageOp};
 use ir_core::{ExecModeKind, IoKind, Name, Op, Shader, Type, Value};
 use ir_passes::function::lower_returns;
-use ir_passes::target::gather_outputs;
 
-use super::mode_number;
-use super::urb::{Origin, load_pushed};
-
+use super::urb::{UrbAddress, load_pushed};
+use super::{gather_all, mode_number};
+use crate::hardware::{PAIR_SLOTS, SLOT_BYTES, SLOT_DWORDS};
 use crate::layout::{ControlFormat, GeometryLayout, StageLayout};
 
-/// The pairs of slots that can arrive in registers, for all vertices together.
+/// The pairs of slots that are pushed, for all vertices together. Mesa allows them 24 registers, and
+/// each dword takes one.
 const PUSHED_PAIRS: u32 = 3;
+/// The control bits are padded to whole pairs of slots.
+const PAIR_BITS: u32 = PAIR_SLOTS * SLOT_BYTES * u8::BITS;
 
 pub(super) fn lower(shader: &mut Shader, layout: &mut StageLayout) -> Result<(), PassError> {
     lower_inputs(shader, layout);
     lower_returns(shader);
-    let entry = measure(shader, layout.outputs.stride())?;
+    let entry = plan_entry(shader, layout.outputs.stride())?;
     layout.entry_slots = entry.vertex_slot(entry.max_vertices);
     layout.geometry = Some(entry);
 
-    let mut b = Builder::at_start(shader, shader.entry_points[0].function);
-    let [count, bits] = [(); 2].map(|()| {
-        let (local, zero) = (b.local(Name::NONE, Type::U32), b.imm_u32(0));
-        b.store(local, zero);
-        local
-    });
-    let emitter = Emitter { entry, count, bits };
-    gather_outputs(
-        shader,
-        |_| true,
-        |b, outputs| {
-            emitter.if_room(b, |b, vertex| {
-                let earlier = b.imul_imm(vertex, layout.outputs.stride());
-                let slot = b.iadd_imm(earlier, entry.vertex_slot(0));
-                Origin::output(b)
-                    .plus(b, slot)
-                    .store_vue(b, &layout.outputs, outputs);
-            });
-            Ok(())
-        },
-    )?;
+    let emitter = Emitter::new(shader, entry);
+    gather_all(shader, |b, outputs| {
+        emitter.if_room(b, |b, vertex| {
+            let earlier_slots = b.imul_imm(vertex, layout.outputs.stride());
+            let slot = b.iadd_imm(earlier_slots, entry.vertex_slot(0));
+            let vue = UrbAddress::output(b).plus(b, slot);
+            vue.store_vue(b, &layout.outputs, outputs);
+        });
+    })?;
     rewrite_each(shader, |b, inst| {
+        if b.op(inst) == Op::Return && entry.static_vertex_count.is_none() {
+            let count = b.load(emitter.count);
+            UrbAddress::output(b).store(b, 0, [Some(count), None, None, None], None);
+            return Rewrite::Changed;
+        }
         match b.intrinsic_of(inst) {
-            Some(StageOp::EmitVertex(it)) => emitter.emit(b, it.stream),
+            Some(StageOp::EmitVertex(emit)) => emitter.emit(b, emit.stream),
             Some(StageOp::EndPrimitive(_)) => emitter.cut(b),
-            _ if b.op(inst) == Op::Return && entry.static_vertex_count.is_none() => {
-                let count = b.load(count);
-                Origin::output(b).store(b, 0, &[[Some(count), None, None, None]]);
-                return Rewrite::Changed;
-            }
             _ => return Rewrite::Keep,
         }
         Rewrite::Remove
@@ -59,12 +64,15 @@ pub(super) fn lower(shader: &mut Shader, layout: &mut StageLayout) -> Result<(),
     Ok(())
 }
 
+/// Pushes the first slots of each input vertex, and pulls the rest. As in Mesa, a shader with several
+/// invocations pulls everything.
 fn lower_inputs(shader: &mut Shader, layout: &mut StageLayout) {
-    let (vue, vertices) = (&layout.inputs, input_corners(&shader.entry_points[0]));
+    let vue = &layout.inputs;
+    let corners = input_corners(&shader.entry_points[0]);
     if mode_number(shader, ExecModeKind::INVOCATIONS) <= 1 {
-        layout.pushed_pairs = vue.slots().div_ceil(2).min(PUSHED_PAIRS / vertices);
+        layout.pushed_pairs = vue.slots().div_ceil(PAIR_SLOTS).min(PUSHED_PAIRS / corners);
     }
-    let pushed = 2 * layout.pushed_pairs;
+    let pushed_slots = PAIR_SLOTS * layout.pushed_pairs;
     rewrite_each(shader, |b, inst| {
         let Some(access) = b.io_access(inst) else {
             return Rewrite::Keep;
@@ -72,39 +80,45 @@ fn lower_inputs(shader: &mut Shader, layout: &mut StageLayout) {
         let IoKind::PerVertexInput(vertex) = access.kind else {
             return Rewrite::Keep;
         };
-        match (
-            b.const_u32(vertex),
-            b.const_u32(access.offset),
-            vue.slot(access.io.location),
-        ) {
-            (Some(vertex), Some(0), Some(slot)) if vertex < vertices && slot < pushed => {
-                let slot = b.imm_u32(vertex * pushed + slot);
-                load_pushed(b, vue, slot, access.io)
-            }
-            _ => Origin::input_vertex(b, vertex).access(b, vue, access),
+        if let Some(corner) = b.const_u32(vertex)
+            && let Some(slot) = vue.slot(access.io.location)
+            && b.const_u32(access.offset) == Some(0)
+            && corner < corners
+            && slot < pushed_slots
+        {
+            let slot = b.imm_u32(corner * pushed_slots + slot);
+            return load_pushed(b, vue, slot, access.io);
         }
+        UrbAddress::input_vertex(b, vertex).lower_access(b, vue, access)
     });
 }
 
-fn measure(shader: &Shader, stride: u32) -> Result<GeometryLayout, PassError> {
-    let (mut depth, mut fixed_count, mut last_stream, mut cuts) = (0, Some(0), 0, false);
+/// Lays out the entry for what the shader emits. Each VUE takes `stride` slots.
+fn plan_entry(shader: &Shader, stride: u32) -> Result<GeometryLayout, PassError> {
+    let mut depth = 0;
+    // The count is known as long as no emit is inside control flow.
+    let mut static_count = Some(0u32);
+    let mut last_stream = 0;
+    let mut has_cuts = false;
     for inst in shader.all_insts() {
         match shader.op(inst) {
             Op::Body(_) => depth = 0,
             Op::Block(_) | Op::If(_) | Op::Loop(_) | Op::Switch(_) => depth += 1,
             Op::End(_) => depth -= 1,
-            _ => cuts |= shader.is::<EndPrimitive>(inst),
+            _ => has_cuts |= shader.is::<EndPrimitive>(inst),
         }
         if let Some(EmitVertex { stream }) = shader.intrinsic(inst) {
-            fixed_count = fixed_count
-                .filter(|_| depth == 0)
-                .map(|count: u32| count + 1);
+            static_count = match static_count {
+                Some(count) if depth == 0 => Some(count + 1),
+                _ => None,
+            };
             last_stream = last_stream.max(stream);
         }
     }
     let is_points = shader.entry_points[0]
         .mode(ExecModeKind::OUTPUT_POINTS)
         .is_some();
+    // The control bits hold either streams or cuts, and only points need no cuts.
     let control_format = match (is_points, last_stream) {
         (true, 1..) => ControlFormat::Stream,
         (false, 1..) => {
@@ -113,19 +127,20 @@ fn measure(shader: &Shader, stride: u32) -> Result<GeometryLayout, PassError> {
                 "emit points",
             ));
         }
-        (false, 0) if cuts => ControlFormat::Cut,
+        (false, 0) if has_cuts => ControlFormat::Cut,
         _ => ControlFormat::None,
     };
     let max_vertices = mode_number(shader, ExecModeKind::OUTPUT_VERTICES);
     Ok(GeometryLayout {
         control_format,
-        control_header_size: (max_vertices * control_format as u32).div_ceil(256),
-        vertex_size: stride / 2,
-        static_vertex_count: fixed_count.map(|count| count.min(max_vertices)),
+        control_header_size: (max_vertices * control_format.bits()).div_ceil(PAIR_BITS),
+        vertex_size: stride / PAIR_SLOTS,
+        static_vertex_count: static_count.map(|count| count.min(max_vertices)),
         max_vertices,
     })
 }
 
+/// Builds the code that counts vertices and writes their control bits.
 #[derive(Clone, Copy)]
 struct Emitter {
     entry: GeometryLayout,
@@ -136,6 +151,21 @@ struct Emitter {
 }
 
 impl Emitter {
+    fn new(shader: &mut Shader, entry: GeometryLayout) -> Self {
+        let mut b = Builder::at_start(shader, shader.entry_points[0].function);
+        let mut zeroed_local = || {
+            let local = b.local(Name::NONE, Type::U32);
+            let zero = b.imm_u32(0);
+            b.store(local, zero);
+            local
+        };
+        Self {
+            entry,
+            count: zeroed_local(),
+            bits: zeroed_local(),
+        }
+    }
+
     /// Runs `body` with the next vertex's number, unless the entry is full.
     fn if_room(self, b: &mut Builder<'_>, body: impl FnOnce(&mut Builder<'_>, Value)) {
         let vertex = b.load(self.count);
@@ -146,11 +176,13 @@ impl Emitter {
     fn emit(self, b: &mut Builder<'_>, stream: u32) {
         self.if_room(b, |b, vertex| {
             if self.entry.control_format != ControlFormat::None {
-                let position = b.imul_imm(vertex, self.entry.control_format as u32);
-                let (within, zero, kept) =
-                    (b.iand_imm(position, 31), b.imm_u32(0), b.load(self.bits));
-                let is_new_dword = b.ieq_imm(within, 0);
+                let position = b.imul_imm(vertex, self.entry.control_format.bits());
+                let shift = b.iand_imm(position, u32::BITS - 1);
+                let zero = b.imm_u32(0);
+                let kept = b.load(self.bits);
+                let is_new_dword = b.ieq_imm(shift, 0);
                 let kept = b.select(is_new_dword, zero, kept);
+                // With cut bits the stream is 0, so this writes "no cut" for the new vertex.
                 self.set_bits(b, kept, position, stream);
             }
             let next = b.iadd_imm(vertex, 1);
@@ -163,7 +195,8 @@ impl Emitter {
             let count = b.load(self.count);
             let has_vertex = b.ine_imm(count, 0);
             b.if_then(has_vertex, |b| {
-                let (last, kept) = (b.iadd_imm(count, u32::MAX), b.load(self.bits));
+                let last = b.iadd_imm(count, 1u32.wrapping_neg());
+                let kept = b.load(self.bits);
                 self.set_bits(b, kept, last, 1);
             });
         }
@@ -171,11 +204,13 @@ impl Emitter {
 
     /// Adds `field` at bit `position` of the control bits, and writes that dword out.
     fn set_bits(self, b: &mut Builder<'_>, kept: Value, position: Value, field: u32) {
-        let (field, within) = (b.imm_u32(field), b.iand_imm(position, 31));
-        let placed = b.ishl(field, within);
-        let (bits, dword) = (b.ior(kept, placed), b.ushr_imm(position, 5));
+        let field = b.imm_u32(field);
+        let shift = b.iand_imm(position, u32::BITS - 1);
+        let placed = b.ishl(field, shift);
+        let bits = b.ior(kept, placed);
+        let dword = b.ushr_imm(position, u32::BITS.ilog2());
         b.store(self.bits, bits);
-        let dword = b.iadd_imm(dword, 4 * self.entry.control_slot());
-        Origin::output(b).store_dword(b, dword, bits);
+        let dword = b.iadd_imm(dword, SLOT_DWORDS * self.entry.control_slot());
+        UrbAddress::output(b).store_dword(b, dword, bits);
     }
 }

@@ -1,6 +1,12 @@
 //! From semantic I/O, system values and uniforms to Intel's intrinsics.
+//!
+//! Each stage before the rasteriser writes its outputs to an *entry* of the URB (unified return
+//! buffer), an on-chip memory that is addressed in 16-byte slots. A vertex's entry is called a VUE.
+//! The next stage either *pulls* a slot with a message, or has it *pushed*: copied into its
+//! registers, the *payload*, before it starts. [`urb`] builds both kinds of access.
 
-mod fragment;
+mod fragment_input;
+mod fragment_output;
 mod geometry;
 mod images;
 mod mesh;
@@ -11,10 +17,14 @@ mod vertex;
 
 use ir_builder::{Builder, PassError};
 use ir_core::{ExecModeKind, Shader, Stage, Type, Value};
-pub(crate) use uniforms::lower_uniforms;
+use ir_passes::target::{GatheredOutput, gather_outputs};
 
+pub(crate) use self::uniforms::lower_uniforms;
 use crate::Key;
 use crate::layout::StageLayout;
+
+/// The dwords of a slot or of a colour that are written.
+type Dwords = [Option<Value>; 4];
 
 /// Lowers every input and output by the maps in `layout`, and fills in the rest of it.
 #[tracing::instrument(level = "debug", skip_all)]
@@ -36,22 +46,47 @@ pub(crate) fn lower_io(
         Stage::Geometry => geometry::lower(shader, layout)?,
         Stage::Task => mesh::lower_task(shader, layout),
         Stage::Mesh => mesh::lower_mesh(shader, layout),
-        Stage::Fragment => fragment::lower(shader, layout, key)?,
+        Stage::Fragment => {
+            let fragment = layout
+                .fragment
+                .as_mut()
+                .expect("`assign_slots` gives a fragment shader its state");
+            fragment_input::plan_attributes(shader, fragment)?;
+            fragment_output::lower(shader, fragment, key)?;
+            fragment_input::lower(shader, fragment, &layout.primitives);
+        }
         _ => {}
     }
     Ok(())
 }
 
-/// The number of an execution mode, or 0.
+/// The number of an execution mode, or 0 if the shader does not declare it.
 fn mode_number(shader: &Shader, kind: ExecModeKind) -> u32 {
     shader.entry_points[0].mode_number(kind).unwrap_or(0)
 }
 
-/// A slot's worth of 32-bit scalars, as the operand of a message.
-fn four_dwords(b: &mut Builder<'_>, scalars: [Option<Value>; 4]) -> Value {
-    let dwords = scalars.map(|scalar| match scalar {
+/// Removes every store to an output, and calls `finish` with their last values wherever a vertex or a
+/// fragment is complete.
+fn gather_all(
+    shader: &mut Shader,
+    mut finish: impl FnMut(&mut Builder<'_>, &[GatheredOutput]),
+) -> Result<(), PassError> {
+    gather_outputs(
+        shader,
+        |_| true,
+        |b, outputs| {
+            finish(b, outputs);
+            Ok(())
+        },
+    )?;
+    Ok(())
+}
+
+/// A `u32x4` for a message, which is undefined where nothing is written.
+fn to_vector(b: &mut Builder<'_>, dwords: Dwords) -> Value {
+    let components = dwords.map(|dword| match dword {
         Some(scalar) => b.bitcast(scalar, Type::U32),
         None => b.undef(Type::U32),
     });
-    b.vector(&dwords)
+    b.vector(&components)
 }

@@ -1,22 +1,30 @@
 //! The patch entry, which a control shader writes and an evaluation shader reads.
+//!
+//! One entry holds a whole patch, and the tessellator reads the levels from its first two slots:
+//!
+//! ```text
+//! | outer levels | inner levels | patch varyings | vertex 0 | vertex 1 | ... |
+//! ```
+//!
+//! So a per-vertex value of vertex v is v × `vertex_slots` after that of vertex 0. The invocations
+//! of a control shader share the entry and may read it back, so each store is a URB write at once.
 
 use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::{ExecModeKind, IoAccess, IoKind, Location, Shader, Type, Value};
 
 use super::mode_number;
-use super::urb::{Origin, load_pushed};
+use super::urb::{UrbAddress, load_pushed};
+use crate::hardware::PAIR_SLOTS;
 use crate::intrinsics::{LoadTessConfigIntel, LoadUrbInputHandleIntel, TessConfig};
 use crate::layout::map::PATCH_BUILT_INS;
 use crate::layout::{SlotMap, StageLayout};
 
-/// The slots of a patch entry that can arrive in registers.
+/// The most slots of a patch entry that are pushed, as in Mesa's `brw_nir.c`.
 const PUSHED_SLOTS: u32 = 32;
 
 pub(super) fn lower_control(shader: &mut Shader, layout: &mut StageLayout) {
-    let (patch, vertices) = (
-        &layout.outputs,
-        mode_number(shader, ExecModeKind::OUTPUT_VERTICES),
-    );
+    let patch = &layout.outputs;
+    let vertices = mode_number(shader, ExecModeKind::OUTPUT_VERTICES);
     layout.entry_slots = patch.patch_slots() + vertices * patch.vertex_slots();
     rewrite_each(shader, |b, inst| {
         let Some(access) = b.io_access(inst) else {
@@ -24,62 +32,88 @@ pub(super) fn lower_control(shader: &mut Shader, layout: &mut StageLayout) {
         };
         match access.kind {
             IoKind::PerVertexInput(vertex) => {
-                Origin::input_vertex(b, vertex).access(b, &layout.inputs, access)
+                UrbAddress::input_vertex(b, vertex).lower_access(b, &layout.inputs, access)
             }
             IoKind::PerVertexOutput(vertex) => {
-                let earlier = b.imul_imm(vertex, patch.vertex_slots());
-                Origin::output(b).plus(b, earlier).access(b, patch, access)
+                let earlier_slots = b.imul_imm(vertex, patch.vertex_slots());
+                let address = UrbAddress::output(b).plus(b, earlier_slots);
+                address.lower_access(b, patch, access)
             }
-            IoKind::Output => Origin::output(b).access(b, patch, access),
+            IoKind::Output => UrbAddress::output(b).lower_access(b, patch, access),
             _ => Rewrite::Keep,
         }
     });
 }
 
+/// Pushes the inputs that are at a known slot near the start of the entry, and pulls the others.
 pub(super) fn lower_evaluation_inputs(shader: &mut Shader, layout: &mut StageLayout) {
     let patch = &layout.inputs;
     rewrite_each(shader, |b, inst| {
-        let Some(access) = b.io_access(inst).filter(|it| !it.kind.is_output()) else {
+        let Some(access) = b.io_access(inst).filter(|access| !access.kind.is_output()) else {
             return Rewrite::Keep;
         };
-        let (offset, slot) = place(b, patch, access);
-        let known = b
-            .const_u32(offset)
-            .zip(b.const_u32(access.offset))
-            .zip(slot);
-        let known = known.map(|((a, b), slot)| a.saturating_add(b).saturating_add(slot));
-        if let Some(slot) = known.filter(|&slot| slot < PUSHED_SLOTS) {
-            layout.pushed_pairs = layout.pushed_pairs.max(slot / 2 + 1);
+        let input = InputSlot::of(b, patch, access);
+        if let Some(slot) = input.constant(b, access)
+            && slot < PUSHED_SLOTS
+        {
+            layout.pushed_pairs = layout.pushed_pairs.max(slot / PAIR_SLOTS + 1);
             let slot = b.imm_u32(slot);
             return load_pushed(b, patch, slot, access.io);
         }
-        let handle = b.emit(Type::U32, LoadUrbInputHandleIntel {});
-        Origin { handle, offset }.access_at(b, patch, slot, access)
+        let address = UrbAddress {
+            handle: b.emit(Type::U32, LoadUrbInputHandleIntel {}),
+            offset: input.offset,
+        };
+        address.lower_access_at(b, patch, input.base, access)
     });
 }
 
-/// An input's slot, as a value and a constant to add up.
-fn place(b: &mut Builder<'_>, patch: &SlotMap, access: IoAccess) -> (Value, Option<u32>) {
-    let location = access.io.location;
-    let Some(vertex) = access.kind.index() else {
-        return (b.imm_u32(0), patch.slot(location));
-    };
-    if patch.is_fixed() {
-        return (
-            b.imul_imm(vertex, patch.vertex_slots()),
-            patch.slot(location),
-        );
+/// Where an evaluation shader's input starts in the patch entry: at the sum of both fields.
+struct InputSlot {
+    offset: Value,
+    /// `None` if the entry does not hold the input.
+    base: Option<u32>,
+}
+
+impl InputSlot {
+    fn of(b: &mut Builder<'_>, patch: &SlotMap, access: IoAccess) -> Self {
+        let location = access.io.location;
+        let base = patch.slot(location);
+        let offset = match access.kind.index() {
+            None => b.imm_u32(0),
+            Some(vertex) if patch.is_fixed() => b.imul_imm(vertex, patch.vertex_slots()),
+            Some(vertex) => return Self::unlinked(b, location, vertex),
+        };
+        Self { offset, base }
     }
-    // Only the control shader knows how much it writes.
-    let (start, slot) = match location {
-        Location::Generic(number) => (TessConfig::PatchSlots, Some(number.into())),
-        _ => (
-            TessConfig::BuiltInSlot,
-            PATCH_BUILT_INS.iter().position(|&it| it == location),
-        ),
-    };
-    let [start, stride] = [start, TessConfig::VertexSlots]
-        .map(|field| b.emit(Type::U32, LoadTessConfigIntel { field }));
-    let earlier = b.imul(vertex, stride);
-    (b.iadd(start, earlier), slot.map(|slot| slot as u32))
+
+    /// Only the control shader knows how much it writes, so the driver supplies the sizes.
+    fn unlinked(b: &mut Builder<'_>, location: Location, vertex: Value) -> Self {
+        let (start_field, base) = match location {
+            Location::Generic(number) => (TessConfig::PatchSlots, Some(number.into())),
+            _ => {
+                let position = PATCH_BUILT_INS.iter().position(|&known| known == location);
+                (TessConfig::BuiltInSlot, position.map(|slot| slot as u32))
+            }
+        };
+        let mut load = |field| b.emit(Type::U32, LoadTessConfigIntel { field });
+        let start = load(start_field);
+        let stride = load(TessConfig::VertexSlots);
+        let earlier_slots = b.imul(vertex, stride);
+        Self {
+            offset: b.iadd(start, earlier_slots),
+            base,
+        }
+    }
+
+    /// The slot that `access` reads, if it is known at compile time.
+    fn constant(&self, shader: &Shader, access: IoAccess) -> Option<u32> {
+        let offset = shader.const_u32(self.offset)?;
+        let array_offset = shader.const_u32(access.offset)?;
+        Some(
+            offset
+                .saturating_add(array_offset)
+                .saturating_add(self.base?),
+        )
+    }
 }

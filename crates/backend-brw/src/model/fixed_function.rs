@@ -4,8 +4,9 @@ use ir_backend::slot::{POINT_SIZE, POSITION, SHADING_RATE, TESS_INNER, TESS_OUTE
 use ir_core::{BuiltIn, Location, Stage};
 use ir_exec::{Invocation, Outputs, Stop, Word};
 
-use super::{BrwModel, Entry, Vue};
-use crate::hardware::{RATE_1X1, RATE_EXPONENTS};
+use super::BrwModel;
+use super::urb::{Entry, Record};
+use crate::hardware::{FIRST_INDEX_DWORD, SLOT_DWORDS, rate};
 use crate::layout::StageLayout;
 
 /// The API's form of a built-in of one dword.
@@ -14,118 +15,116 @@ fn decoded(location: Location, word: Word) -> Word {
         return word;
     }
     word.map(|halves| {
-        let [x, y] = RATE_EXPONENTS.map(|at| halves.wrapping_sub(RATE_1X1.into()) >> at & 3);
-        x << 2 | y
+        let exponents = halves.wrapping_sub(rate::ONE_BY_ONE.into());
+        let width = exponents >> rate::WIDTH_SHIFT & u64::from(rate::API_WIDTH_MASK);
+        let height = exponents >> rate::HEIGHT_SHIFT & u64::from(rate::API_HEIGHT_MASK);
+        width | height
     })
 }
 
-fn written_built_ins(of: &StageLayout) -> impl Iterator<Item = Location> {
-    of.written
-        .iter()
-        .copied()
-        .filter(|&it| it.number().is_none() && it != POSITION)
+/// The built-ins of one dword that a stage writes.
+fn scalar_built_ins(stage: &StageLayout) -> impl Iterator<Item = Location> {
+    let written = stage.written.iter().copied();
+    written.filter(|&location| location.number().is_none() && location != POSITION)
+}
+
+/// The API's slot and component for one of the eight packed distances, if the masks enable it.
+fn api_distance(stage: &StageLayout, packed: u32) -> Option<(Location, u32)> {
+    let slot = |index: u32| (index / SLOT_DWORDS) as u16;
+    if stage.clip_mask >> packed & 1 == 1 {
+        return Some((Location::Clip(slot(packed)), packed % SLOT_DWORDS));
+    }
+    if stage.cull_mask >> packed & 1 == 1 {
+        let index = packed.checked_sub(stage.clip_distances.into())?;
+        return Some((Location::Cull(slot(index)), index % SLOT_DWORDS));
+    }
+    None
 }
 
 impl BrwModel {
-    /// The record of a primitive of the current mesh.
-    pub(super) fn record(&self, primitive: u32) -> Option<Vue> {
-        let own = self.layout.producer(Stage::Fragment)?;
-        let slot = own.mesh?.primitive_slot + primitive * own.primitives.stride();
-        Some(Vue {
-            entry: Entry(Stage::Mesh, 0),
-            slot,
-            stream: 0,
+    /// The record of a primitive of the current mesh, if the pipeline has a mesh shader.
+    pub(super) fn primitive_record(&self, primitive: u32) -> Option<Record> {
+        let producer = self.layout.producer(Stage::Fragment)?;
+        let slot = producer.mesh?.primitive_slot + primitive * producer.primitives.stride();
+        Some(Record::at(Entry::MESH, slot))
+    }
+
+    /// A built-in of a fragment's whole primitive, if the stage before wrote it. Without a mesh, the
+    /// first vertex has it.
+    pub(super) fn primitive_built_in(
+        &self,
+        run: &dyn Invocation,
+        location: Location,
+    ) -> Option<Word> {
+        let producer = self.layout.producer(Stage::Fragment)?;
+        if !producer.written.contains(&location) {
+            return None;
+        }
+        Some(match self.primitive_record(run.primitive()) {
+            None => self.record_dword(self.input_vue(run, 0), producer.outputs.dword(location, 0)),
+            record => self.record_dword(record, producer.primitives.dword(location, 0)),
         })
     }
 
-    /// A built-in of a fragment's whole primitive, if the stage before wrote it.
-    pub(super) fn selector(&self, run: &dyn Invocation, location: Location) -> Option<Word> {
-        let producer = self
-            .layout
-            .producer(Stage::Fragment)
-            .filter(|it| it.written.contains(&location))?;
-        Some(match self.record(run.primitive()) {
-            None => self.vue_dword(self.input_vue(run, 0), producer.outputs.dword(location, 0)),
-            record => self.vue_dword(record, producer.primitives.dword(location, 0)),
-        })
-    }
-
-    pub(super) fn read_vertex(&self, number: u32, out: &mut Outputs) {
-        let Some(of) = self.layout.producer(Stage::Fragment) else {
+    /// What the rasteriser and transform feedback read from a VUE.
+    pub(super) fn read_vertex(&self, number: u32, outputs: &mut Outputs) {
+        let Some(producer) = self.layout.producer(Stage::Fragment) else {
             return;
         };
-        let vue = self.vue(of, number);
-        let read = |location, component| self.vue_dword(vue, of.outputs.dword(location, component));
-        (0..4).for_each(|at| out.set(POSITION, at, read(POSITION, at)));
-        for location in written_built_ins(of).filter(|&it| of.mesh.is_none() || it == POINT_SIZE) {
-            out.set(location, 0, decoded(location, read(location, 0)));
+        let vue = self.vue(producer, number);
+        let read = |location, component| {
+            self.record_dword(vue, producer.outputs.dword(location, component))
+        };
+        for component in 0..SLOT_DWORDS {
+            outputs.set(POSITION, component, read(POSITION, component));
         }
-        for at in 0..8u16 {
-            let location = match (of.clip_mask >> at & 1, of.cull_mask >> at & 1) {
-                (1, _) => Some((Location::Clip(at / 4), at % 4)),
-                (_, 1) => at
-                    .checked_sub(of.clip_distances.into())
-                    .map(|at| (Location::Cull(at / 4), at % 4)),
-                _ => None,
-            };
-            if let Some((location, component)) = location {
-                out.set(
-                    location,
-                    component.into(),
-                    read(Location::ClipCull(at / 4), (at % 4).into()),
-                );
+        for location in scalar_built_ins(producer) {
+            // A mesh has the others in its primitives' records.
+            if producer.mesh.is_none() || location == POINT_SIZE {
+                outputs.set(location, 0, decoded(location, read(location, 0)));
             }
         }
-        let stream = vue.map(|vue| vue.stream);
-        for it in of
-            .captures
-            .iter()
-            .filter(|it| stream == Some(it.stream.into()))
-        {
-            out.capture(
-                it.buffer.into(),
-                it.offset,
-                read(it.slot, it.component.into()),
-            );
+        for packed in 0..u8::BITS {
+            if let Some((location, component)) = api_distance(producer, packed) {
+                let slot = Location::ClipCull((packed / SLOT_DWORDS) as u16);
+                outputs.set(location, component, read(slot, packed % SLOT_DWORDS));
+            }
+        }
+        for capture in &producer.captures {
+            if vue.is_some_and(|vue| vue.stream == u32::from(capture.stream)) {
+                let word = read(capture.slot, capture.component.into());
+                outputs.capture(capture.buffer.into(), capture.offset, word);
+            }
         }
     }
 
-    pub(super) fn read_levels(&self, patch: u32, out: &mut Outputs) -> Result<(), Stop> {
-        let (own, entry) = (
-            self.stage(Stage::TessControl)?,
-            Entry(Stage::TessControl, patch),
-        );
-        for (location, count) in [(TESS_OUTER, 4), (TESS_INNER, 2)] {
-            for (at, dword) in
-                (0..count).filter_map(|at| Some((at, own.outputs.dword(location, at)?)))
-            {
-                out.set(location, at, self.dword(entry, dword.into()));
+    /// What the tessellator reads from a patch entry.
+    pub(super) fn read_levels(&self, patch: u32, outputs: &mut Outputs) -> Result<(), Stop> {
+        let map = &self.stage(Stage::TessControl)?.outputs;
+        for (location, levels) in [(TESS_OUTER, 4), (TESS_INNER, 2)] {
+            for level in 0..levels {
+                if let Some(dword) = map.dword(location, level) {
+                    let word = self.dword(Entry::patch(patch), dword.into());
+                    outputs.set(location, level, word);
+                }
             }
         }
         Ok(())
     }
 
-    pub(super) fn read_primitive(&self, number: u32, out: &mut Outputs) -> Result<(), Stop> {
-        let own = self.stage(Stage::Mesh)?;
-        let corners = own.mesh.map_or(0, |mesh| mesh.corners);
+    /// What the rasteriser reads of one primitive of a mesh.
+    pub(super) fn read_primitive(&self, number: u32, outputs: &mut Outputs) -> Result<(), Stop> {
+        let stage = self.stage(Stage::Mesh)?;
+        let corners = stage.mesh.map_or(0, |mesh| mesh.corners);
+        let indices = Location::BuiltIn(BuiltIn::PRIMITIVE_TRIANGLE_INDICES);
         for corner in 0..corners {
-            let index = self.dword(
-                Entry(Stage::Mesh, 0),
-                (1 + number * corners + corner).into(),
-            );
-            out.set(
-                Location::BuiltIn(BuiltIn::PRIMITIVE_TRIANGLE_INDICES),
-                corner,
-                index,
-            );
+            let dword = FIRST_INDEX_DWORD + number * corners + corner;
+            outputs.set(indices, corner, self.dword(Entry::MESH, dword.into()));
         }
-        for location in written_built_ins(own) {
-            if let dword @ Some(_) = own.primitives.dword(location, 0) {
-                out.set(
-                    location,
-                    0,
-                    decoded(location, self.vue_dword(self.record(number), dword)),
-                );
+        for location in scalar_built_ins(stage) {
+            if let Some(dword) = stage.primitives.dword(location, 0) {
+                let word = self.record_dword(self.primitive_record(number), Some(dword));
+                outputs.set(location, 0, decoded(location, word));
             }
         }
         Ok(())

@@ -2,37 +2,39 @@
 
 use ir_exec::{Invocation, Stop};
 
-use super::{BrwModel, Vue};
+use super::BrwModel;
+use super::urb::Record;
+use crate::hardware::SLOT_BYTES;
 use crate::layout::{ControlFormat, GeometryLayout};
 
 impl BrwModel {
-    pub(super) fn assemble(
+    /// Tells the executor of each vertex and cut in the entry.
+    pub(super) fn assemble_primitives(
         &mut self,
         run: &mut dyn Invocation,
         layout: GeometryLayout,
     ) -> Result<(), Stop> {
         let entry = self.own_entry(run);
         let count = layout.static_vertex_count.or(self.dword(entry, 0).u32());
-        let count = count.filter(|&count| count <= layout.max_vertices);
-        let count =
-            count.ok_or_else(|| Stop::fault("a geometry entry has no valid vertex count"))?;
-        let (format, width) = (layout.control_format, layout.control_format as u32);
+        let Some(count) = count.filter(|&count| count <= layout.max_vertices) else {
+            return Err(Stop::fault("a geometry entry has no valid vertex count"));
+        };
+        let format = layout.control_format;
+        let first_bit = layout.control_slot() * SLOT_BYTES * u8::BITS;
         for vertex in 0..count {
-            let position = 128 * layout.control_slot() + vertex * width;
-            let bits = match format {
-                ControlFormat::None => Some(0),
-                _ => self
-                    .dword(entry, (position / 32).into())
-                    .field(position % 32, width)
-                    .u32(),
-            };
-            let bits = bits.ok_or_else(|| Stop::fault("a vertex has no control bits"))?;
+            let mut bits = 0;
+            if format != ControlFormat::None {
+                let position = first_bit + vertex * format.bits();
+                let dword = self.dword(entry, (position / u32::BITS).into());
+                let field = dword.field(position % u32::BITS, format.bits()).u32();
+                bits = field.ok_or_else(|| Stop::fault("a vertex has no control bits"))?;
+            }
             let stream = if format == ControlFormat::Stream {
                 bits
             } else {
                 0
             };
-            let vue = Vue {
+            let vue = Record {
                 entry,
                 slot: layout.vertex_slot(vertex),
                 stream,

@@ -7,16 +7,18 @@ mod fixed_function;
 mod fragment;
 mod geometry;
 mod payload;
+mod urb;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ir_backend::slot::POSITION;
 use ir_core::intrinsics::{BufferKind, LoadSystemValue};
-use ir_core::{BuiltIn, Location, Stage, Value};
+use ir_core::{BuiltIn, Location, Stage};
 use ir_exec::{Binding, Handled, Invocation, Model, Outputs, Place, Ram, Source, Stop, Word};
 
-use crate::intrinsics::{BrwOp, StoreUrbVec4Intel, TessConfig};
+use self::urb::{Entry, Record};
+use crate::intrinsics::{BrwOp, TessConfig};
 use crate::layout::{Layout, StageLayout};
 
 /// Intel's URB, thread payloads and render-target writes, for `ir_exec`.
@@ -27,29 +29,9 @@ pub(crate) struct BrwModel {
     /// How many geometry invocations have begun. Each has an entry of its own.
     geometry_entries: u32,
     /// The vertices that were found in those entries, by number.
-    emitted: BTreeMap<u32, Vue>,
+    emitted: BTreeMap<u32, Record>,
     /// What the fragment in each lane has sent to the render targets.
     fragments: BTreeMap<u32, Outputs>,
-}
-
-/// A URB entry: the stage that writes it, and its number among that stage's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Entry(Stage, u32);
-
-impl Entry {
-    const NUMBER_BITS: u32 = 24;
-
-    fn handle(self) -> Word {
-        ((self.0 as u32) << Self::NUMBER_BITS | self.1).into()
-    }
-}
-
-/// Where a vertex, or a mesh primitive's record, starts.
-#[derive(Clone, Copy, Debug)]
-struct Vue {
-    entry: Entry,
-    slot: u32,
-    stream: u32,
 }
 
 impl BrwModel {
@@ -65,114 +47,8 @@ impl BrwModel {
     }
 
     fn stage(&self, stage: Stage) -> Result<&StageLayout, Stop> {
-        let own = self.layout.stage(stage);
-        own.ok_or_else(|| Stop::fault(format!("no {stage} stage is programmed")))
-    }
-
-    fn own_entry(&self, run: &dyn Invocation) -> Entry {
-        let number = match run.stage() {
-            Stage::Vertex | Stage::TessEval => run.index(),
-            Stage::TessControl => run.primitive(),
-            Stage::Geometry => self.geometry_entries,
-            _ => 0,
-        };
-        Entry(run.stage(), number)
-    }
-
-    fn entry(&self, run: &dyn Invocation, handle: Value) -> Result<Entry, Stop> {
-        let handle = run.u32(handle)?;
-        let stage = Stage::ALL.get((handle >> Entry::NUMBER_BITS) as usize);
-        let stage = stage.ok_or_else(|| Stop::fault(format!("{handle:#x} is no URB handle")))?;
-        Ok(Entry(*stage, handle % (1 << Entry::NUMBER_BITS)))
-    }
-
-    /// The VUE of one of `producer`'s vertices.
-    fn vue(&self, producer: &StageLayout, number: u32) -> Option<Vue> {
-        let (number, slot) = match producer.mesh {
-            _ if producer.stage == Stage::Geometry => return self.emitted.get(&number).copied(),
-            Some(mesh) => (
-                0,
-                number
-                    .checked_mul(producer.outputs.stride())?
-                    .checked_add(mesh.vertex_slot)?,
-            ),
-            None => (number, 0),
-        };
-        Some(Vue {
-            entry: Entry(producer.stage, number),
-            slot,
-            stream: 0,
-        })
-    }
-
-    fn input_vue(&self, run: &dyn Invocation, vertex: u32) -> Option<Vue> {
-        self.vue(
-            self.layout.producer(run.stage())?,
-            *run.input_vertices().get(vertex as usize)?,
-        )
-    }
-
-    fn dword(&self, entry: Entry, dword: u64) -> Word {
-        self.urb.read(entry, 4 * dword, 32)
-    }
-
-    fn vue_dword(&self, vue: Option<Vue>, dword: Option<u32>) -> Word {
-        let Some((vue, dword)) = vue.zip(dword) else {
-            return Word::UNDEFINED;
-        };
-        self.dword(vue.entry, 4 * u64::from(vue.slot) + u64::from(dword))
-    }
-
-    fn load(
-        &self,
-        run: &mut dyn Invocation,
-        handle: Value,
-        offset: Value,
-        base: u32,
-    ) -> Result<(), Stop> {
-        if let (Ok(_), Ok(offset)) = (run.u32(handle), run.u32(offset)) {
-            let (entry, slot) = (
-                self.entry(run, handle)?,
-                u64::from(offset.wrapping_add(base)),
-            );
-            (0..4).for_each(|at| run.set_result(at, self.dword(entry, 4 * slot + u64::from(at))));
-        }
-        Ok(())
-    }
-
-    fn store(&mut self, run: &mut dyn Invocation, it: StoreUrbVec4Intel) -> Result<(), Stop> {
-        let (entry, channels) = (self.entry(run, it.handle)?, run.u32(it.channels)?);
-        let first = 4 * u64::from(run.u32(it.offset)?.wrapping_add(it.base));
-        let end = 16 * u64::from(self.stage(entry.0)?.entry_size);
-        let words = run
-            .src(it.value)
-            .iter()
-            .chain(it.upper.map_or(&[][..], |upper| run.src(upper)));
-        for (at, &word) in (0u64..)
-            .zip(words)
-            .filter(|&(at, _)| channels >> at & 1 == 1 && first + at < end)
-        {
-            self.urb.write(entry, 4 * (first + at), 32, word);
-        }
-        if first == 0 && channels & 1 == 1 {
-            self.launch(run, entry)?;
-        }
-        Ok(())
-    }
-
-    /// The first dwords of a task's or a mesh's entry say how much work follows.
-    fn launch(&self, run: &mut dyn Invocation, entry: Entry) -> Result<(), Stop> {
-        let count = |at| {
-            self.dword(entry, at)
-                .u32()
-                .ok_or_else(|| Stop::undefined("a count is undefined"))
-        };
-        match entry.0 {
-            Stage::Task => run.launch_meshes([count(1)?, count(2)?, count(3)?]),
-            Stage::Mesh => run.set_mesh_primitives(count(0)?),
-            _ => {}
-        }
-        Ok(())
+        let layout = self.layout.stage(stage);
+        layout.ok_or_else(|| Stop::fault(format!("no {stage} stage is programmed")))
     }
 
     fn tess_config(&self, field: TessConfig) -> Word {
@@ -192,11 +68,11 @@ impl BrwModel {
 
 impl Model for BrwModel {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
-        if let Some(LoadSystemValue {
-            which: which @ (BuiltIn::LAYER | BuiltIn::VIEWPORT_INDEX),
-        }) = run.shader().intrinsic(run.inst())
+        // The payload has what the stage before wrote, or else 0.
+        if let Some(LoadSystemValue { which }) = run.shader().intrinsic(run.inst())
+            && matches!(which, BuiltIn::LAYER | BuiltIn::VIEWPORT_INDEX)
         {
-            let word = self.selector(run, Location::BuiltIn(which));
+            let word = self.primitive_built_in(run, Location::BuiltIn(which));
             run.set_result(0, word.unwrap_or(Word::ZERO));
             return Ok(Handled::Yes);
         }
@@ -204,33 +80,37 @@ impl Model for BrwModel {
             return Ok(Handled::No);
         };
         match op {
-            BrwOp::LoadUrbVec4Intel(it) => self.load(run, it.handle, it.offset, it.base)?,
-            BrwOp::LoadUrbOutputVec4Intel(it) => self.load(run, it.handle, it.offset, it.base)?,
-            BrwOp::StoreUrbVec4Intel(it) => self.store(run, it)?,
+            BrwOp::LoadUrbVec4Intel(load) => {
+                self.load_urb(run, load.handle, load.offset, load.base)?
+            }
+            BrwOp::LoadUrbOutputVec4Intel(load) => {
+                self.load_urb(run, load.handle, load.offset, load.base)?
+            }
+            BrwOp::StoreUrbVec4Intel(store) => self.store_urb(run, store)?,
             BrwOp::LoadUrbOutputHandleIntel(_) => run.set_result(0, self.own_entry(run).handle()),
             BrwOp::LoadUrbInputHandleIntel(_) => {
-                run.set_result(0, Entry(Stage::TessControl, run.primitive()).handle());
+                run.set_result(0, Entry::patch(run.primitive()).handle());
             }
-            BrwOp::LoadUrbInputHandleIndexedIntel(it) => {
+            BrwOp::LoadUrbInputHandleIndexedIntel(load) => {
                 let vue = run
-                    .u32(it.vertex)
+                    .u32(load.vertex)
                     .ok()
                     .and_then(|vertex| self.input_vue(run, vertex));
                 run.set_result(0, vue.map_or(Word::UNDEFINED, |vue| vue.entry.handle()));
             }
-            BrwOp::LoadTessConfigIntel(it) => run.set_result(0, self.tess_config(it.field)),
-            BrwOp::LoadAttributePayloadIntel(it) => self.load_payload(run, it.offset)?,
-            BrwOp::LoadPushDataIntel(it) => self.load_push_data(run, it)?,
-            BrwOp::LoadImageParamIntel(it) => self.load_image_param(run, it)?,
-            BrwOp::LoadFsInputInterpDeltasIntel(it) => self.load_deltas(run, it)?,
-            BrwOp::LoadFsInputFlatIntel(it) => self.load_flat(run, it)?,
-            BrwOp::LoadBarycentricIntel(it) => self.load_barycentrics(run, it)?,
-            BrwOp::LoadBarycentricAtSampleIntel(it) => {
-                let place = Place::Sample(run.u32(it.sample)?);
-                fragment::set_weights(run, it.mode, place);
+            BrwOp::LoadTessConfigIntel(load) => run.set_result(0, self.tess_config(load.field)),
+            BrwOp::LoadAttributePayloadIntel(load) => self.load_payload(run, load.offset)?,
+            BrwOp::LoadPushDataIntel(load) => self.load_push_data(run, load)?,
+            BrwOp::LoadImageParamIntel(load) => self.load_image_param(run, load)?,
+            BrwOp::LoadFsInputInterpDeltasIntel(load) => self.load_deltas(run, load)?,
+            BrwOp::LoadFsInputFlatIntel(load) => self.load_flat(run, load)?,
+            BrwOp::LoadBarycentricIntel(load) => self.load_barycentrics(run, load)?,
+            BrwOp::LoadBarycentricAtSampleIntel(load) => {
+                let place = Place::Sample(run.u32(load.sample)?);
+                fragment::set_weights(run, load.mode, place);
             }
-            BrwOp::LoadBarycentricAtOffsetIntel(it) => fragment::load_at_offset(run, it),
-            BrwOp::StoreRenderTargetIntel(it) => self.write_target(run, it)?,
+            BrwOp::LoadBarycentricAtOffsetIntel(load) => fragment::load_at_offset(run, load),
+            BrwOp::StoreRenderTargetIntel(store) => self.write_target(run, store)?,
         }
         Ok(Handled::Yes)
     }
@@ -248,16 +128,20 @@ impl Model for BrwModel {
     fn begin(&mut self, run: &mut dyn Invocation) -> Result<(), Stop> {
         match run.stage() {
             Stage::Geometry => self.geometry_entries += 1,
-            Stage::Fragment => drop(self.fragments.remove(&run.lane())),
-            Stage::Mesh if run.index() == 0 => self.urb.forget(|entry| entry.0 == Stage::Mesh),
+            Stage::Fragment => {
+                self.fragments.remove(&run.lane());
+            }
+            Stage::Mesh if run.index() == 0 => self.urb.forget(|entry| entry.stage == Stage::Mesh),
             _ => {}
         }
         Ok(())
     }
 
     fn end(&mut self, run: &mut dyn Invocation) -> Result<(), Stop> {
-        let geometry = self.stage(run.stage())?.geometry;
-        geometry.map_or(Ok(()), |entry| self.assemble(run, entry))
+        match self.stage(run.stage())?.geometry {
+            Some(layout) => self.assemble_primitives(run, layout),
+            None => Ok(()),
+        }
     }
 
     fn buffer(&self, _: Stage, _: BufferKind, index: u32) -> Option<Binding> {

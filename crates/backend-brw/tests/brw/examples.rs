@@ -1,6 +1,8 @@
 //! The worked examples of `docs/backend-brw.md`.
 
-use backend_brw::intrinsics::*;
+use std::collections::BTreeSet;
+
+use backend_brw::intrinsics::{LoadAttributePayloadIntel, LoadTessConfigIntel, StoreUrbVec4Intel};
 use ir_core::{BuiltIn, Location, Shader};
 use trial::all;
 
@@ -45,7 +47,7 @@ pub(crate) const FRAGMENT: &str = r#"
 fn stores(shader: &Shader) -> Vec<(u32, u32)> {
     all(shader)
         .into_iter()
-        .map(|it: StoreUrbVec4Intel| (it.base, shader.const_u32(it.channels).unwrap()))
+        .map(|store: StoreUrbVec4Intel| (store.base, shader.const_u32(store.channels).unwrap()))
         .collect()
 }
 
@@ -64,15 +66,13 @@ fn a_vue_is_packed_when_linked_and_by_location_when_separate() {
         assert_eq!(vue.slot(Location::ClipCull(0)), Some(2));
         let fragment = compiled.layout.stages[1].fragment.as_ref().unwrap();
         assert!(fragment.urb_setup.attributes.values().eq(&[0, 1]));
-        assert_eq!((fragment.flat_mask, fragment.barycentric_mask), (0x2, 0x1));
+        assert_eq!(fragment.flat_mask, 0x2);
+        assert_eq!(fragment.barycentric_mask, 0x1);
     }
     let table = separate.layout.to_string();
-    assert!(
-        ["slot 7.x", "attribute 1.x", "element 1.x"]
-            .iter()
-            .all(|it| table.contains(it)),
-        "{table}"
-    );
+    for address in ["slot 7.x", "attribute 1.x", "element 1.x"] {
+        assert!(table.contains(address), "{table}");
+    }
 }
 
 #[test]
@@ -121,23 +121,20 @@ fn a_patch_entry_holds_levels_then_patch_varyings_then_vertices() {
         }"#;
     let [linked, separate] = Case::parse(&[VERTEX, control, evaluation]).both_ways();
     let stage = &linked.layout.stages[1];
-    assert_eq!(
-        (stage.outputs.patch_slots(), stage.outputs.vertex_slots()),
-        (3, 2)
-    );
-    assert_eq!((stage.entry_bytes(), stage.entry_size), (144, 3));
-    assert_eq!(
-        stores(&linked.stages[1]).into_iter().find(|it| it.0 == 0),
-        Some((0, 0b10))
-    );
-    let reader = &linked.stages[2];
-    let pushed = all(reader)
+    assert_eq!(stage.outputs.patch_slots(), 3);
+    assert_eq!(stage.outputs.vertex_slots(), 2);
+    assert_eq!(stage.entry_bytes(), 144);
+    assert_eq!(stage.entry_size, 3);
+    // For isolines, the first outer level is y of slot 0.
+    let first_level = stores(&linked.stages[1])
         .into_iter()
-        .map(|it: LoadAttributePayloadIntel| reader.const_u32(it.offset).unwrap() / 16);
-    assert!(
-        std::collections::BTreeSet::from_iter(pushed)
-            .iter()
-            .eq(&[2, 5, 8])
-    );
+        .find(|&(base, _)| base == 0);
+    assert_eq!(first_level, Some((0, 0b10)));
+    let reader = &linked.stages[2];
+    let pushed_slots: BTreeSet<_> = all(reader)
+        .into_iter()
+        .map(|load: LoadAttributePayloadIntel| reader.const_u32(load.offset).unwrap() / 16)
+        .collect();
+    assert_eq!(pushed_slots, BTreeSet::from([2, 5, 8]));
     assert_eq!(all::<LoadTessConfigIntel>(&separate.stages[2]).len(), 3);
 }

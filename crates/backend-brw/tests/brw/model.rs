@@ -7,30 +7,39 @@ use trial::edit_last;
 use crate::Case;
 use crate::examples::{FRAGMENT, VERTEX};
 
-fn cases() -> [Case; 2] {
+fn linked_and_separate() -> [Case; 2] {
     let linked = Case::parse(&[VERTEX, FRAGMENT]);
     [linked.clone(), linked.separate()]
 }
 
 #[test]
 fn one_shifted_address_is_caught() {
-    for case in cases() {
-        case.assert_caught(|it| {
-            edit_last(&mut it.stages[0], |it: &mut StoreUrbVec4Intel| it.base -= 1)
-        });
-        case.assert_caught(|it| {
-            edit_last(&mut it.stages[1], |it: &mut LoadFsInputFlatIntel| {
-                it.component ^= 1
+    for case in linked_and_separate() {
+        case.assert_caught(|compiled| {
+            edit_last(&mut compiled.stages[0], |store: &mut StoreUrbVec4Intel| {
+                store.base -= 1
             })
+        });
+        case.assert_caught(|compiled| {
+            edit_last(
+                &mut compiled.stages[1],
+                |load: &mut LoadFsInputFlatIntel| load.component ^= 1,
+            )
         });
     }
 }
 
 #[test]
 fn a_wrong_layout_is_caught() {
-    for case in cases() {
-        case.assert_caught(|it| it.layout.stages[1].fragment.as_mut().unwrap().flat_mask = 0x3);
-        case.assert_caught(|it| it.layout.stages[0].elements.swap(0, 1));
+    for case in linked_and_separate() {
+        case.assert_caught(|compiled| {
+            compiled.layout.stages[1]
+                .fragment
+                .as_mut()
+                .unwrap()
+                .flat_mask = 0x3
+        });
+        case.assert_caught(|compiled| compiled.layout.stages[0].elements.swap(0, 1));
     }
 }
 
@@ -47,7 +56,9 @@ fn a_shader_may_return_early() {
 
 #[test]
 fn unwritten_distances_are_not_enabled() {
-    trial::unwritten_distances::<Brw>(|it| (it.stages[0].clip_mask, it.stages[0].cull_mask));
+    trial::unwritten_distances::<Brw>(|layout| {
+        (layout.stages[0].clip_mask, layout.stages[0].cull_mask)
+    });
 }
 
 #[test]

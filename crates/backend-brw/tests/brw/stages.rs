@@ -1,6 +1,6 @@
 //! Geometry, mesh, wide fragment inputs and pushed uniforms.
 
-use backend_brw::intrinsics::*;
+use backend_brw::intrinsics::{LoadPushDataIntel, LoadUrbVec4Intel};
 use backend_brw::layout::{Arrangement, ControlFormat};
 use trial::all;
 
@@ -56,10 +56,8 @@ fn control_bits_hold_cuts_for_strips_and_streams_for_points() {
     ] {
         let [linked, _] = Case::parse(&[VERTEX, &text, FRAGMENT]).both_ways();
         let entry = linked.layout.stages[1].geometry.unwrap();
-        assert_eq!(
-            (entry.control_format, entry.static_vertex_count),
-            (format, None)
-        );
+        assert_eq!(entry.control_format, format);
+        assert_eq!(entry.static_vertex_count, None);
         assert_eq!(entry.vertex_slot(0), 4);
     }
 }
@@ -77,18 +75,11 @@ fn a_point_is_pushed_and_a_static_count_takes_no_slots() {
           emit_vertex
         }"#;
     let [_, separate] = Case::parse(&[VERTEX, geometry]).both_ways();
-    let (stage, entry) = (
-        &separate.layout.stages[1],
-        separate.layout.stages[1].geometry.unwrap(),
-    );
-    assert_eq!(
-        (
-            stage.pushed_pairs,
-            entry.static_vertex_count,
-            entry.vertex_slot(0)
-        ),
-        (3, Some(1), 0)
-    );
+    let stage = &separate.layout.stages[1];
+    let entry = stage.geometry.unwrap();
+    assert_eq!(stage.pushed_pairs, 3);
+    assert_eq!(entry.static_vertex_count, Some(1));
+    assert_eq!(entry.vertex_slot(0), 0);
     assert_eq!(all::<LoadUrbVec4Intel>(&separate.stages[1]).len(), 0);
 }
 
@@ -135,7 +126,8 @@ fn a_mesh_entry_holds_indices_then_records_then_vertices() {
         }"#;
     let [linked, separate] = Case::parse(&[task, mesh, fragment]).both_ways();
     let entry = linked.layout.stages[1].mesh.unwrap();
-    assert_eq!((entry.primitive_slot, entry.vertex_slot), (4, 16));
+    assert_eq!(entry.primitive_slot, 4);
+    assert_eq!(entry.vertex_slot, 16);
     assert_eq!(
         separate.layout.stages[1].outputs.arrangement(),
         Arrangement::SeparateMesh
@@ -161,7 +153,8 @@ fn more_than_16_inputs_are_numbered_by_their_slots() {
             .as_ref()
             .unwrap()
             .urb_setup;
-        assert_eq!((setup.first_slot, setup.count), (first_slot, count));
+        assert_eq!(setup.first_slot, first_slot);
+        assert_eq!(setup.count, count);
     }
 }
 
@@ -189,7 +182,7 @@ fn image_parameters_follow_the_push_constants() {
         let [compiled, _] = case.clone().with(setting).both_ways();
         let bases = all(&compiled.stages[1])
             .into_iter()
-            .map(|it: LoadPushDataIntel| it.base);
+            .map(|load: LoadPushDataIntel| load.base);
         assert_eq!(Vec::from_iter(bases), expected);
     }
 }
