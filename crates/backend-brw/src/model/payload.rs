@@ -78,7 +78,7 @@ impl BrwModel {
         let first = run.u32(load.offset)?.wrapping_add(load.base);
         for component in 0..ty.components() {
             let byte = first.wrapping_add(component * ty.bits() / u8::BITS);
-            let word = self.pushed(run, push, byte, scalar);
+            let word = self.pushed(run, push, byte, scalar)?;
             run.set_result(component, word.unwrap_or(Word::UNDEFINED));
         }
         Ok(())
@@ -105,28 +105,34 @@ impl BrwModel {
         push: &PushLayout,
         byte: u32,
         scalar: Scalar,
-    ) -> Option<Word> {
+    ) -> Result<Option<Word>, Stop> {
         let offset_within = |start: u32, registers: u32| {
             byte.checked_sub(start)
                 .filter(|&offset| offset < registers * REGISTER_BYTES)
         };
         if byte < push.constant_bytes {
-            return Some(run.read(Memory::PushConstants, byte.into(), scalar));
+            return Ok(Some(run.read(Memory::PushConstants, byte.into(), scalar)));
         }
         if let Some(start) = push.driver_values
             && let Some(offset) = offset_within(start, 1)
         {
-            return driver_value(run, offset);
+            return Ok(driver_value(run, offset));
         }
         for range in &push.ubos {
             if let Some(offset) = offset_within(range.pushed_at, range.registers) {
-                let buffer = Memory::Buffer(self.layout.buffers.binding(range.buffer)?);
+                let Some(binding) = self.layout.buffers.binding(range.buffer) else {
+                    let why = "the model cannot push a buffer that has no set and binding";
+                    return Err(Stop::unsupported(why));
+                };
                 let address = u64::from(range.offset) + u64::from(offset);
-                return Some(run.read(buffer, address, scalar));
+                return Ok(Some(run.read(Memory::Buffer(binding), address, scalar)));
             }
         }
-        let offset = byte.checked_sub(push.image_params)?;
-        image_param(push, offset / ImageParam::BYTES, offset % ImageParam::BYTES)
+        let Some(offset) = byte.checked_sub(push.image_params) else {
+            return Ok(None);
+        };
+        let image = offset / ImageParam::BYTES;
+        Ok(image_param(push, image, offset % ImageParam::BYTES))
     }
 }
 
