@@ -148,7 +148,9 @@ impl Backend for Aco {
                 flags: export.flags,
             })
             .collect();
-        if let (Stage::Fragment, Some(fragment)) = (stage.stage, &mut layout.fragment) {
+        if stage.stage == Stage::Fragment
+            && let Some(fragment) = &mut layout.fragment
+        {
             fragment.enable_arguments(&stage.arguments);
         }
         Ok(())

@@ -38,7 +38,7 @@ pub(crate) fn lower_uniforms(shader: &mut Shader, push: &mut PushLayout, key: &K
         lower_image_sizes(shader, &mut push.images);
     }
     resolve_image_params(shader, push);
-    // A workgroup's registers are filled from one range only.
+    // As in Mesa's `anv_nir_compute_push_layout.c`, these stages get only the first range.
     let has_workgroups = matches!(
         shader.stage(),
         Some(Stage::Compute | Stage::Task | Stage::Mesh)
