@@ -6,28 +6,14 @@ use ir_backend::{
 };
 use ir_builder::{Observer, Pass, PassError, Progress};
 use ir_core::intrinsic::IntrinsicSet;
-use ir_core::{IoForm, Shader, Stage};
-use ir_passes::io::vectorize_io;
-use ir_passes::target::{self, SubgroupLowering, SystemValueLowering};
+use ir_core::{Shader, Stage};
+use ir_passes::io::{Direction, vectorize_io};
+use ir_passes::target::{lower_indirect_io, lower_io_to_32_bits};
 
-use crate::hardware::{self, WARP, instructions, limits};
+use crate::hardware::{self, WARP_SIZE, instructions, limits};
 use crate::layout::{Layout, RootTable, StageLayout, locate};
 use crate::lower::{self, Context};
 use crate::{Key, intrinsics};
-
-const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::INSTANCE_INDEX
-    .with(SystemValueLowering::GLOBAL_ID)
-    .with(SystemValueLowering::LOCAL_INDEX)
-    .with(SystemValueLowering::SUBGROUP_ID)
-    .with(SystemValueLowering::DEVICE_INDEX)
-    .with(SystemValueLowering::FRAGMENT_DENSITY);
-
-const SUBGROUPS: SubgroupLowering = SubgroupLowering::ELECT
-    .with(SubgroupLowering::FIRST_INVOCATION)
-    .with(SubgroupLowering::READ_FIRST)
-    .with(SubgroupLowering::VOTE_FLOAT_EQUAL)
-    .with(SubgroupLowering::QUAD)
-    .with(SubgroupLowering::REDUCE);
 
 /// This backend, for code that works with any.
 #[derive(Clone, Copy, Debug, Default)]
@@ -77,8 +63,6 @@ impl Backend for Nak {
 
     fn instruction_set(_: Stage) -> InstructionSet {
         instructions::instruction_set()
-            .lowering_system_values(SYSTEM_VALUES)
-            .lowering_subgroups(SUBGROUPS)
     }
 
     fn check_key(key: &Key) -> Result<(), PassError> {
@@ -90,9 +74,11 @@ impl Backend for Nak {
         facts: &StageFacts,
         observer: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
+        // `ipa_nv` and `fs_out_nv` take only a constant address. The other stages' accesses add an
+        // offset at run time.
         let is_fragment = facts.stage == Stage::Fragment;
         observer.try_run("lower_indirect_io", shader, |shader| {
-            target::lower_indirect_io(shader, |_| is_fragment)
+            lower_indirect_io(shader, |_| is_fragment)
         })
     }
 
@@ -101,7 +87,9 @@ impl Backend for Nak {
         facts: &StageFacts,
         observer: &mut dyn Observer,
     ) -> Result<(), PassError> {
-        observer.try_run("lower_io_to_32_bits", shader, target::lower_io_to_32_bits)?;
+        // Every attribute is a dword.
+        observer.try_run("lower_io_to_32_bits", shader, lower_io_to_32_bits)?;
+        // A fragment shader moves one dword at a time, so wider accesses would gain it nothing.
         if facts.stage != Stage::Fragment {
             observer.try_run("vectorize_io", shader, vectorize_io)?;
         }
@@ -115,7 +103,7 @@ impl Backend for Nak {
             .iter()
             .any(|facts| facts.stage == Stage::Task);
         let layout = Layout {
-            subgroup_size: WARP,
+            subgroup_size: WARP_SIZE,
             io: IoTable::default(),
             buffers: compilation.buffers.clone(),
             stages: Vec::new(),
@@ -135,17 +123,21 @@ impl Backend for Nak {
         compilation: &Compilation<'_, Key>,
         observer: &mut dyn Observer,
     ) -> Result<(), PassError> {
-        let context = Context::new(facts, compilation.key.sm, plan.has_task);
-        let mut stage = StageLayout::plan(shader, facts, context.outputs)?;
+        let context = Context {
+            facts,
+            buffers: compilation.buffers,
+            root: plan.layout.root_table,
+            sm: compilation.key.sm,
+            has_task: plan.has_task,
+        };
+        let outputs = context.addresses(Direction::Output);
+        let mut stage = StageLayout::before_lowering(shader, facts, outputs)?;
         observer.try_run("lower_nak_io", shader, |shader| {
             lower::lower_io(shader, &context, &mut stage)?;
-            shader.io_form = IoForm::Driver;
-            compilation.buffers.lower(shader);
-            stage.banks = lower::lower_constants(shader, &context, compilation.buffers);
             Ok(Progress::Changed)
         })?;
         plan.layout.stages.push(stage);
-        // A mesh's viewports and cull flags may have taken more.
+        // The limit was checked before, but a mesh's viewports and cull flags have been added since.
         PassError::check_limit(
             "bytes of shared memory",
             shader.storage.shared_bytes,

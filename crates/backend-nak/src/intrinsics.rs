@@ -1,4 +1,8 @@
 //! NVIDIA's intrinsics, and the types of their indices.
+//!
+//! They have the names of Mesa's own, in `nir_intrinsics.py`. Most follow an instruction: `ald` and
+//! `ast` load and store attributes, `ipa` interpolates one, `ldc` loads a constant, and `isberd` and
+//! `isbewr` read and write the ISBE, which is the buffer between stages.
 
 ir_core::flags! {
     /// Which attributes an access reaches.
@@ -27,7 +31,7 @@ ir_core::flags! {
     pub struct IsbeFlags {
         /// The stage's outputs.
         OUTPUT = 0,
-        /// Each dword of 32 vertices lies together.
+        /// It is laid out in rows, each of which holds one attribute of 32 vertices.
         SKEW = 1,
         /// The attribute belongs to a primitive.
         PER_PRIMITIVE = 2,
@@ -181,7 +185,7 @@ ir_core::intrinsics! {
     /// Interpolates one dword of a fragment's attributes.
     ipa_nv => IpaNv {
         srcs: {
-            /// What GPUs before Volta multiply by. It is 0.
+            /// Always 0. Only GPUs before Volta multiply the result by it.
             inverse_w: F32,
             /// For the place `offset`: x and y in 4096ths of a pixel, 16 bits each, x lowest.
             offset: U32,

@@ -3,6 +3,9 @@
 use ir_backend::{Assumptions, PipelineKey, TessDomain};
 use serde::{Deserialize, Serialize};
 
+use crate::hardware::limits::TURING_SM;
+use crate::hardware::{OFFSET_STEPS, WARP_SIZE};
+
 /// The pipeline state that the code depends on. [`PipelineKey`] reads it from text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,7 +25,7 @@ pub struct Key {
 impl Default for Key {
     fn default() -> Self {
         Self {
-            sm: 75,
+            sm: TURING_SM,
             tess_domain: TessDomain::Triangles,
             task_shader: false,
             input_clip_distances: None,
@@ -32,10 +35,10 @@ impl Default for Key {
 
 impl Key {
     pub(crate) fn assumptions(&self) -> Assumptions {
-        let mut assumed = Assumptions::new(crate::hardware::WARP);
+        let mut assumed = Assumptions::new(WARP_SIZE);
         assumed.tess_domain = self.tess_domain;
         assumed.input_clip_distances = self.input_clip_distances;
-        assumed.offset_steps = Some(crate::hardware::OFFSET_STEPS);
+        assumed.offset_steps = Some(OFFSET_STEPS);
         assumed
     }
 }

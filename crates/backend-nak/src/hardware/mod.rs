@@ -1,68 +1,52 @@
-//! Facts about the hardware.
+//! Facts about the hardware that the lowerings, the layout and the model share.
+//!
+//! Their source is Mesa: its compiler NAK in `src/nouveau/compiler`, and its Vulkan driver NVK in
+//! `src/nouveau/vulkan`. File names in this crate's comments are of those two folders.
 
 pub(crate) mod address;
 pub(crate) mod instructions;
+pub(crate) mod isbe;
 pub(crate) mod limits;
+pub(crate) mod register;
 
 use ir_backend::Hardware;
 
 pub(crate) const HARDWARE: Hardware = {
     let mut gpu = Hardware::new("NVIDIA GPUs");
     gpu.limits = limits::LIMITS;
-    // Each component has its own mode in the header, and all are untyped dwords.
-    let rules = &mut gpu.packing;
-    (rules.mix_flat, rules.mix_interpolation, rules.mix_sampling) = (true, true, true);
-    (
-        rules.mix_types,
-        rules.separate_patch_locations,
-        rules.vectorize,
-    ) = (true, true, true);
+    // The program header has an interpolation mode for each dword, each `ipa_nv` says where it
+    // samples, and dwords have no type. So any varyings may share a slot.
+    gpu.packing.mix_flat = true;
+    gpu.packing.mix_interpolation = true;
+    gpu.packing.mix_sampling = true;
+    gpu.packing.mix_types = true;
+    // Patch varyings have an address space of their own.
+    gpu.packing.separate_patch_locations = true;
+    // One `ald_nv` or `ast_nv` can move a whole slot.
+    gpu.packing.vectorize = true;
     gpu
 };
 
-/// The invocations in a subgroup.
-pub(crate) const WARP: u32 = 32;
-/// An interpolation offset is in these parts of a pixel.
+/// The invocations in a warp, which is NVIDIA's subgroup.
+pub(crate) const WARP_SIZE: u32 = 32;
+
+/// An attribute is one dword.
+pub(crate) const DWORD_BYTES: u32 = 4;
+/// The dwords of one location.
+pub(crate) const SLOT_DWORDS: u32 = 4;
+pub(crate) const SLOT_BYTES: u32 = SLOT_DWORDS * DWORD_BYTES;
+
+/// The most that one `ldc_nv` loads (`nak_nir.c`).
+pub(crate) const MAX_CONSTANT_LOAD_BYTES: u32 = 8;
+
+/// `ipa_nv` takes an offset in 4096ths of a pixel (`nak_nir_lower_fs_inputs.c`).
 pub(crate) const OFFSET_STEPS: u32 = 4096;
+/// The bits of an offset along one axis. x is below y.
+pub(crate) const OFFSET_BITS: u32 = 16;
+/// The driver gives a sample's position in sixteenths of a pixel (`nak_nir_lower_fs_inputs.c`).
+pub(crate) const SAMPLE_STEPS: u32 = 16;
+/// The bits of a sample's position along one axis. x is below y.
+pub(crate) const SAMPLE_BITS: u32 = SAMPLE_STEPS.ilog2();
 
-/// The special registers.
-pub(crate) mod register {
-    pub(crate) const LANE: u32 = 0x00;
-    /// Byte 1 is the number of vertices in an input patch.
-    pub(crate) const PRIMITIVE_TYPE: u32 = 0x10;
-    pub(crate) const INVOCATION_ID: u32 = 0x11;
-    pub(crate) const HELPER: u32 = 0x13;
-    /// Byte 0 is the primitive's place in the map of vertices, and byte 2 its size there.
-    pub(crate) const INVOCATION_INFO: u32 = 0x1d;
-    pub(crate) const LOCAL_ID: u32 = 0x21;
-    pub(crate) const WORKGROUP_ID: u32 = 0x25;
-    /// The eq, lt, le, gt and ge masks.
-    pub(crate) const MASKS: u32 = 0x38;
-    pub(crate) const CLOCK: u32 = 0x50;
-    /// Bytes 1 and 2 are a fragment's width and height in pixels.
-    pub(crate) const SHADING_RATE: u32 = 0x84;
-
-    use ir_core::BuiltIn;
-
-    pub(crate) const MASK_ORDER: [BuiltIn; 5] = [
-        BuiltIn::SUBGROUP_EQ_MASK,
-        BuiltIn::SUBGROUP_LT_MASK,
-        BuiltIn::SUBGROUP_LE_MASK,
-        BuiltIn::SUBGROUP_GT_MASK,
-        BuiltIn::SUBGROUP_GE_MASK,
-    ];
-}
-
-/// Byte offsets in the buffer between a task or mesh shader and the next stage.
-pub(crate) mod isbe {
-    /// In the attribute area: the workgroup's number in its grid.
-    pub(crate) const WORKGROUP_INDEX: u32 = 0;
-    /// In the attribute area: how many workgroups a task shader launches.
-    pub(crate) const LAUNCH_TOTAL: u32 = 4;
-    /// In the attribute area: that grid's size along x, y and z.
-    pub(crate) const LAUNCH_SIZE: u32 = 8;
-    /// In the map area. A whole dword goes there, but it does not reach the indices.
-    pub(crate) const PRIMITIVE_COUNT: u32 = 3;
-    /// In the map area.
-    pub(crate) const INDICES: u32 = 4;
-}
+/// Vulkan's shading rate is log2 of the width above log2 of the height, in this many bits each.
+pub(crate) const SHADING_RATE_BITS: u32 = 2;

@@ -6,89 +6,80 @@ use ir_backend::{LayoutText, hex};
 use ir_core::Stage;
 use ir_passes::io::Direction;
 
-use super::{Bank, Layout, MeshArea, StageLayout};
+use super::{Header, Layout, MeshArea, StageLayout};
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        LayoutText::write(f, self, |sheet| {
-            self.stages.iter().for_each(|it| stage(sheet, it))
+        LayoutText::write(f, self, |text| {
+            for stage in &self.stages {
+                write_stage(text, stage);
+            }
         })
     }
 }
 
-fn stage(sheet: &mut LayoutText, own: &StageLayout) {
-    sheet.heading(own.stage);
-    sheet.resources(&own.resources);
-    if !matches!(own.stage, Stage::Compute | Stage::Task) {
-        header(sheet, own);
+fn write_stage(text: &mut LayoutText, stage: &StageLayout) {
+    text.heading(stage.stage);
+    text.resources(&stage.resources);
+    if !matches!(stage.stage, Stage::Compute | Stage::Task) {
+        write_header(text, stage);
     }
-    sheet.list(
-        "stored dwords",
-        own.stored_dwords
-            .map(|[first, last]| format!("{first} to {last}")),
-    );
-    sheet.distances(own.clip_mask, own.cull_mask);
-    sheet.list("output vertices", own.output_vertices);
-    sheet.list("patch dwords", own.patch_dwords);
-    if let Some(it) = own.geometry {
-        sheet.line("topology", format_args!("{:?}", it.topology));
-        sheet.line("invocations", it.invocations);
-        sheet.line("stream mask", hex(it.stream_mask));
+    if let Some([first, last]) = stage.stored_dwords {
+        text.line("stored dwords", format_args!("{first} to {last}"));
     }
-    if let Some(mesh) = &own.mesh {
-        sheet.line("vertex area", area(&mesh.vertices));
-        sheet.line("primitive area", area(&mesh.primitives));
+    text.distances(stage.clip_mask, stage.cull_mask);
+    text.list("output vertices", stage.output_vertices);
+    text.list("patch dwords", stage.patch_dwords);
+    if let Some(geometry) = stage.geometry {
+        text.line("topology", format_args!("{:?}", geometry.topology));
+        text.line("invocations", geometry.invocations);
+        text.line("stream mask", hex(geometry.stream_mask));
     }
-    for it in &own.feedback_buffers {
-        let label = format!("feedback {}", it.buffer);
-        sheet.line(
-            &label,
-            format_args!("stride {}, stream {}", it.stride, it.stream),
+    if let Some(mesh) = &stage.mesh {
+        text.line("vertex area", describe_area(&mesh.vertices));
+        text.line("primitive area", describe_area(&mesh.primitives));
+    }
+    for feedback in &stage.feedback_buffers {
+        let label = format!("feedback {}", feedback.buffer);
+        let shape = format!("stride {}, stream {}", feedback.stride, feedback.stream);
+        text.line(&label, shape);
+        text.list(label + " dwords", feedback.dwords.iter().map(hex));
+    }
+    for bank in &stage.banks {
+        let descriptor = format!(
+            "set {}, binding {}[{}]",
+            bank.set, bank.binding, bank.element
         );
-        sheet.list(label + " dwords", it.dwords.iter().map(hex));
-    }
-    for Bank {
-        bank,
-        set,
-        binding,
-        element,
-    } in &own.banks
-    {
-        sheet.line(
-            format!("bank {bank}"),
-            format!("set {set}, binding {binding}[{element}]"),
-        );
+        text.line(format_args!("bank {}", bank.bank), descriptor);
     }
 }
 
-fn header(sheet: &mut LayoutText, own: &StageLayout) {
-    let header = &own.header;
-    let masks = |side| {
-        format!(
-            "system {:#x}, generic {:#x}",
-            header.system_mask(side),
-            header.generic_mask(side)
-        )
+fn write_header(text: &mut LayoutText, stage: &StageLayout) {
+    let header = &stage.header;
+    text.line("input masks", describe_masks(header, Direction::Input));
+    let Some(fragment) = stage.fragment else {
+        text.line("output masks", describe_masks(header, Direction::Output));
+        return;
     };
-    sheet.line("input masks", masks(Direction::Input));
-    let Some(fragment) = own.fragment else {
-        return sheet.line("output masks", masks(Direction::Output));
-    };
-    let words = header.interpolation_words();
-    let used = words
-        .iter()
-        .rposition(|&word| word != 0)
-        .map_or(0, |last| last + 1);
-    sheet.list("interpolation", words[..used].iter().map(hex));
-    sheet.line("colour mask", hex(header.color_mask()));
-    sheet.fragment(&fragment.state);
+    let mut modes = header.interpolation_words();
+    while let [earlier @ .., 0] = modes {
+        modes = earlier;
+    }
+    text.list("interpolation", modes.iter().map(hex));
+    text.line("colour mask", hex(header.color_mask()));
+    text.fragment(&fragment.state);
 }
 
-fn area(it: &MeshArea) -> String {
+fn describe_masks(header: &Header, side: Direction) -> String {
+    let system = header.system_mask(side);
+    let generic = header.generic_mask(side);
+    format!("system {system:#x}, generic {generic:#x}")
+}
+
+fn describe_area(area: &MeshArea) -> String {
+    let dwords = area.addresses.len();
     format!(
-        "{} of {} dwords, from byte {}",
-        it.capacity,
-        it.addresses.len(),
-        it.offset
+        "{} of {dwords} dwords, from byte {}",
+        area.capacity, area.offset
     )
 }

@@ -1,10 +1,11 @@
-//! Transform feedback tables.
+//! Transform feedback tables. The hardware copies the attributes itself, so the code has no part.
 
 use ir_backend::Capture;
 use ir_builder::PassError;
 use ir_core::{IoSemantics, Shader};
 use serde::Serialize;
 
+use crate::hardware::DWORD_BYTES;
 use crate::hardware::address::Addresses;
 use crate::hardware::limits::FEEDBACK_DWORDS;
 
@@ -27,39 +28,37 @@ impl FeedbackBuffer {
     pub const SKIP: u8 = 0xff;
 }
 
+/// The table of each buffer that `shader` captures outputs to.
 pub(super) fn buffers(
     shader: &Shader,
     outputs: Addresses,
 ) -> Result<Vec<FeedbackBuffer>, PassError> {
-    let one = |captures: &[Capture]| {
-        let (
-            Capture {
-                buffer,
-                stride,
-                stream,
-                ..
-            },
-            mut dwords,
-        ) = (captures[0], Vec::new());
-        for it in captures {
-            let count = it.offset / 4 + 1;
-            PassError::check_limit(
-                "dwords in a transform feedback record",
-                count,
-                FEEDBACK_DWORDS,
-            )?;
-            dwords.resize(count as usize - 1, FeedbackBuffer::SKIP);
-            dwords.push((outputs.of(IoSemantics::new(it.slot, it.component))? / 4) as u8);
-        }
-        Ok(FeedbackBuffer {
-            buffer,
-            stride,
-            stream,
-            dwords,
-        })
-    };
     Capture::all(shader)
         .chunk_by(|one, other| one.buffer == other.buffer)
-        .map(one)
+        .map(|captures| table(captures, outputs))
         .collect()
+}
+
+/// `captures` are all those of one buffer, in order of offset.
+fn table(captures: &[Capture], outputs: Addresses) -> Result<FeedbackBuffer, PassError> {
+    let mut dwords = Vec::new();
+    for capture in captures {
+        let position = capture.offset / DWORD_BYTES;
+        PassError::check_limit(
+            "dwords in a transform feedback record",
+            position + 1,
+            FEEDBACK_DWORDS,
+        )?;
+        let address = outputs.of(IoSemantics::new(capture.slot, capture.component))?;
+        let attribute = u8::try_from(address / DWORD_BYTES).expect("addresses end at 0x400");
+        dwords.resize(position as usize, FeedbackBuffer::SKIP);
+        dwords.push(attribute);
+    }
+    let first = captures[0];
+    Ok(FeedbackBuffer {
+        buffer: first.buffer,
+        stride: first.stride,
+        stream: first.stream,
+        dwords,
+    })
 }

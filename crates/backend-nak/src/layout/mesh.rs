@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::hardware::WARP;
+use crate::hardware::{DWORD_BYTES, WARP_SIZE};
 
 /// Where a mesh shader's outputs lie.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -12,13 +12,16 @@ pub struct MeshLayout {
     pub vertices: MeshArea,
     /// The primitives' attributes.
     pub primitives: MeshArea,
-    /// The index bytes of each primitive.
+    /// The vertices of each primitive. Each has an index byte in the map area.
     pub corners: u32,
     /// Where shared memory starts, after both areas.
     pub shared_offset: u32,
 }
 
-/// The attributes of all vertices, or of all primitives. Only the dwords in use take room.
+/// The attributes of all vertices, or of all primitives.
+///
+/// They lie in groups of 32. A group has a row of 128 bytes for each attribute in use, which holds
+/// that dword of each of its 32 members.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct MeshArea {
@@ -31,25 +34,30 @@ pub struct MeshArea {
 }
 
 impl MeshArea {
-    /// The bytes that one dword of 32 neighbours takes.
-    pub(crate) const ROW: u32 = 4 * WARP;
+    pub(crate) const ROW_BYTES: u32 = DWORD_BYTES * WARP_SIZE;
 
     pub(crate) fn group_bytes(&self) -> u32 {
-        Self::ROW * self.addresses.len() as u32
+        Self::ROW_BYTES * self.addresses.len() as u32
     }
 
+    /// The byte after the last group.
     pub(crate) fn end(&self) -> u32 {
-        self.offset + self.capacity.div_ceil(WARP) * self.group_bytes()
+        self.offset + self.capacity.div_ceil(WARP_SIZE) * self.group_bytes()
+    }
+
+    /// Where the first group has its row for the attribute at `address`, if that is in use.
+    pub(crate) fn row_offset(&self, address: u32) -> Option<u32> {
+        let row = self.addresses.binary_search(&address).ok()?;
+        Some(self.offset + Self::ROW_BYTES * row as u32)
     }
 
     /// Where vertex or primitive `index` has the attribute at `address`, if it is in use.
     pub fn offset_of(&self, index: u32, address: u32) -> Option<u32> {
-        let rank = self
-            .addresses
-            .binary_search(&address)
-            .ok()
-            .filter(|_| index < self.capacity)?;
-        let group = self.offset + index / WARP * self.group_bytes();
-        Some(group + Self::ROW * rank as u32 + 4 * (index % WARP))
+        if index >= self.capacity {
+            return None;
+        }
+        let group = index / WARP_SIZE;
+        let column = index % WARP_SIZE;
+        Some(self.row_offset(address)? + group * self.group_bytes() + DWORD_BYTES * column)
     }
 }

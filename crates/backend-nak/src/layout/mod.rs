@@ -3,23 +3,22 @@
 mod display;
 mod feedback;
 mod header;
+mod locate;
 mod mesh;
-mod places;
-mod plan;
 mod root;
-
-pub use feedback::FeedbackBuffer;
-pub use header::Header;
+mod stage;
 
 use ir_backend::PipelineLayout;
 use ir_backend::serialize::as_text;
 pub use ir_backend::{BufferBinding, BufferTable, FragmentState, IoRow, IoTable, Resources};
-
 use ir_core::Stage;
-pub use mesh::{MeshArea, MeshLayout};
-pub(crate) use places::locate;
-pub use root::{Bank, RootTable};
 use serde::Serialize;
+
+pub use self::feedback::FeedbackBuffer;
+pub use self::header::Header;
+pub(crate) use self::locate::locate;
+pub use self::mesh::{MeshArea, MeshLayout};
+pub use self::root::{Bank, BankAddress, RootTable};
 
 /// All that the driver must program for a pipeline. It displays as a table.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -52,13 +51,13 @@ impl PipelineLayout for Layout {
 impl Layout {
     /// One stage's part.
     pub fn stage(&self, stage: Stage) -> Option<&StageLayout> {
-        self.stages.iter().find(|it| it.stage == stage)
+        self.stages.iter().find(|layout| layout.stage == stage)
     }
 
     /// The stage whose outputs `stage` reads.
     #[cfg(feature = "model")]
     pub(crate) fn producer(&self, stage: Stage) -> Option<&StageLayout> {
-        self.stages.iter().rfind(|it| it.stage < stage)
+        self.stages.iter().rfind(|layout| layout.stage < stage)
     }
 }
 
@@ -73,11 +72,13 @@ pub struct StageLayout {
     pub resources: Resources,
     /// The masks of the attributes that it uses.
     pub header: Header,
-    /// The first and the last dword that it stores, outside the patch's space.
+    /// The lowest and the highest output attribute that it reaches, outside the patch's space. Each
+    /// is an address over 4.
     pub stored_dwords: Option<[u32; 2]>,
     /// For a control shader, the dwords in a patch's own space.
     pub patch_dwords: Option<u32>,
-    /// For a control shader, the vertices in a patch; for a geometry or mesh shader, the most.
+    /// For a control shader, the vertices in a patch; for a geometry or mesh shader, the most
+    /// vertices that it makes.
     pub output_vertices: Option<u32>,
     /// A bit for each of the eight distances that clips.
     pub clip_mask: u8,

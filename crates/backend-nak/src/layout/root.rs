@@ -4,7 +4,8 @@ use ir_backend::Descriptor;
 use ir_core::Stage;
 use serde::Serialize;
 
-/// The byte offsets of what the driver puts in the root table.
+/// The byte offsets of what the driver puts in the root table: a constant buffer of its own, which
+/// every stage can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct RootTable {
@@ -30,9 +31,11 @@ pub struct RootTable {
 }
 
 impl RootTable {
-    /// The bytes in each of those banks, and the bytes of push constants.
+    /// The bytes of the table that each bank shows to a graphics stage.
     pub const BANK_BYTES: u32 = 256;
 
+    /// It follows `nvk_root_descriptor_table` in `nvk_cmd_buffer.h`, but is not the same: that has
+    /// its push constants at 0x700, and differs between Mesa's releases.
     pub(crate) const STANDARD: Self = Self {
         base_vertex: 0,
         base_instance: 4,
@@ -45,6 +48,7 @@ impl RootTable {
         first_graphics_bank: 24,
     };
 
+    /// The field with the size of the grid that `stage` runs in.
     pub(crate) fn workgroup_count(&self, stage: Stage) -> u32 {
         if stage.is_graphics() {
             self.mesh_workgroup_count
@@ -53,16 +57,29 @@ impl RootTable {
         }
     }
 
-    /// The bank, and the offset in it, where `stage` finds a byte of the table.
-    pub fn place(&self, stage: Stage, byte: u32) -> (u32, u32) {
-        match stage.is_graphics() {
-            true => (
-                self.first_graphics_bank + byte / Self::BANK_BYTES,
-                byte % Self::BANK_BYTES,
-            ),
-            false => (0, byte),
+    /// Where `stage` finds a byte of the table.
+    pub fn place(&self, stage: Stage, byte: u32) -> BankAddress {
+        if stage.is_graphics() {
+            BankAddress {
+                bank: self.first_graphics_bank + byte / Self::BANK_BYTES,
+                offset: byte % Self::BANK_BYTES,
+            }
+        } else {
+            BankAddress {
+                bank: 0,
+                offset: byte,
+            }
         }
     }
+}
+
+/// A byte of a constant bank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BankAddress {
+    /// The bank.
+    pub bank: u32,
+    /// The byte's offset in it.
+    pub offset: u32,
 }
 
 /// A uniform buffer that the driver binds to a constant bank.
@@ -80,19 +97,12 @@ pub struct Bank {
 }
 
 impl Bank {
-    pub(crate) fn new(
-        bank: u32,
-        Descriptor {
-            set,
-            binding,
-            element,
-        }: Descriptor,
-    ) -> Self {
+    pub(crate) fn new(bank: u32, descriptor: Descriptor) -> Self {
         Self {
             bank,
-            set,
-            binding,
-            element,
+            set: descriptor.set,
+            binding: descriptor.binding,
+            element: descriptor.element,
         }
     }
 

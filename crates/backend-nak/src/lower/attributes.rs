@@ -1,231 +1,245 @@
-//! Vertex, tessellation and geometry I/O, which is loads and stores of attributes.
+//! Lowers vertex, tessellation and geometry I/O to loads and stores of attributes.
+//!
+//! These stages see their inputs and outputs as memory, at fixed [addresses](crate::hardware::address).
+//! `ald_nv` and `ast_nv` move up to four dwords, but two dwords must start at a multiple of 8 bytes,
+//! and three or four at a multiple of 16. So a `vec3` at location 2, component 1 is stored in parts:
+//!
+//! ```text
+//! store_output %xyz, 0, io=generic2.y    =>    ast_nv %x, 0, 0, base=0xa4
+//!                                              ast_nv %yz, 0, 0, base=0xa8
+//! ```
+//!
+//! A dynamic index into a vertex's attributes goes through a physical address, which `al2p_nv`
+//! computes and which reaches only one dword. A patch's own attributes take the index as it is.
+//! These are the rules of `nak_nir_lower_vtg_io.c`.
 
 use std::collections::BTreeSet;
 
 use ir_builder::{Builder, PassError, Rewrite, try_rewrite_each};
-use ir_core::intrinsics::StageOp;
-use ir_core::{IoAccess, IoKind, Name, Op, Shader, Stage, Type, Value, Values};
+use ir_core::{IoAccess, IoKind, Scalar, Shader, Stage, Type, Value, Values};
 use ir_passes::io::Direction;
 use ir_passes::target::gather_outputs;
 
-use super::{Context, byte, special_register};
-use crate::hardware::register;
-use crate::intrinsics::*;
+use super::geometry::OutputHandle;
+use super::{Context, extract_byte, special_register};
+use crate::hardware::{DWORD_BYTES, SLOT_BYTES, SLOT_DWORDS, register};
+use crate::intrinsics::{Al2pNv, AldNv, AstNv, AttributeFlags, IsbeArea, IsbeFlags, IsberdNv};
 
-pub(super) fn lower(shader: &mut Shader, context: &Context) -> Result<(), PassError> {
-    if context.stage != Stage::TessControl {
-        hold_outputs_that_are_read(shader)?;
+pub(super) fn lower(shader: &mut Shader, context: &Context<'_>) -> Result<(), PassError> {
+    if context.stage() != Stage::TessControl {
+        keep_read_outputs_in_locals(shader)?;
     }
     let mut b = Builder::at_start(shader, shader.entry_points[0].function);
-    let handle = (context.stage == Stage::Geometry).then(|| {
-        let (handle, first) = (b.local(Name::NONE, Type::U32), b.imm_u32(0));
-        b.store(handle, first);
-        handle
-    });
-    // Where this primitive's vertices start in the map. It goes again if nothing needs it.
-    let info = special_register(&mut b, register::INVOCATION_INFO);
-    let (place, size) = (byte(&mut b, info, 0), byte(&mut b, info, 2));
-    let stage = Attributes {
+    let handle = (context.stage() == Stage::Geometry).then(|| OutputHandle::declare(&mut b));
+    let lowering = AttributeLowering {
         context,
         handle,
-        first_vertex: b.imul(place, size),
+        // It is dead code in a stage that reads no input vertex.
+        map_start: map_start(&mut b),
     };
-
-    try_rewrite_each(shader, |b, inst| match (b.io_access(inst), handle) {
-        (Some(access), _) => stage.access(b, access),
-        (None, Some(handle)) => Ok(pass_handle(b, handle)),
-        (None, None) => Ok(Rewrite::Keep),
-    })
-    .map(drop)
+    try_rewrite_each(shader, |b, inst| {
+        if let Some(access) = b.io_access(inst) {
+            lowering.lower_access(b, access)
+        } else if let Some(handle) = handle {
+            Ok(handle.lower(b, inst))
+        } else {
+            Ok(Rewrite::Keep)
+        }
+    })?;
+    Ok(())
 }
 
-/// Only a control shader can load its own outputs.
-fn hold_outputs_that_are_read(shader: &mut Shader) -> Result<(), PassError> {
-    let accesses = shader.all_insts().filter_map(|inst| shader.io_access(inst));
-    let reach = |io: ir_core::IoSemantics| {
-        (0..io.slots).filter_map(move |slots| io.location.offset_by(slots.into()))
-    };
-    let (mut read, mut indirect) = (BTreeSet::new(), BTreeSet::new());
-    for access in accesses.filter(|it| it.kind == IoKind::Output) {
-        read.extend(reach(access.io).filter(|_| access.value.is_none()));
-        indirect.extend(reach(access.io).filter(|_| access.io.slots > 1));
+/// Serves loads of outputs from locals, and stores those once the vertex is complete. Only in a
+/// control shader, whose invocations share their outputs, does a load go to the attribute itself.
+fn keep_read_outputs_in_locals(shader: &mut Shader) -> Result<(), PassError> {
+    let mut held = BTreeSet::new();
+    let mut indexed = BTreeSet::new();
+    for (_, access) in shader.io_accesses() {
+        if access.kind != IoKind::Output {
+            continue;
+        }
+        if !access.is_store() {
+            held.extend(access.io.locations());
+        }
+        if access.io.slots > 1 {
+            indexed.extend(access.io.locations());
+        }
     }
-    if read.is_empty() {
+    if held.is_empty() {
         return Ok(());
     }
-    read.append(&mut indirect);
-    let store = |b: &mut Builder<'_>, outputs: &[ir_passes::target::GatheredOutput]| {
-        outputs.iter().for_each(|output| output.store(b));
-        Ok(())
-    };
-    gather_outputs(shader, |io| read.contains(&io.location), store).map(drop)
-}
-
-/// A geometry shader stores through a handle, which each emit and each cut replaces.
-fn pass_handle(b: &mut Builder<'_>, local: Value) -> Rewrite {
-    let next = match b.intrinsic_of(b.current()) {
-        Some(StageOp::EmitVertex(it)) => {
-            let handle = b.load(local);
-            b.emit(
-                Type::U32,
-                EmitVertexNv {
-                    handle,
-                    stream: it.stream,
-                },
-            )
-        }
-        Some(StageOp::EndPrimitive(it)) => {
-            let handle = b.load(local);
-            b.emit(
-                Type::U32,
-                EndPrimitiveNv {
-                    handle,
-                    stream: it.stream,
-                },
-            )
-        }
-        _ if b.op(b.current()) == Op::Return => {
-            let handle = b.load(local);
-            b.effect(FinalPrimitiveNv { handle });
-            return Rewrite::Changed;
-        }
-        _ => return Rewrite::Keep,
-    };
-    b.store(local, next);
-    Rewrite::Remove
-}
-
-struct Attributes<'a> {
-    context: &'a Context,
-    handle: Option<Value>,
-    first_vertex: Value,
-}
-
-impl Attributes<'_> {
-    fn vertex(&self, b: &mut Builder<'_>, access: IoAccess) -> Value {
-        match (access.kind, self.handle) {
-            (IoKind::PerVertexInput(vertex), _) => {
-                let (offset, area) = (b.iadd(self.first_vertex, vertex), IsbeArea::Map);
-                let read = IsberdNv {
-                    offset,
-                    range_base: 0,
-                    range: 0,
-                    area,
-                    flags: IsbeFlags::NONE,
-                };
-                let handle = b.emit(ir_core::Scalar::U8.into(), read);
-                b.convert(handle, ir_core::Scalar::U32)
+    // A store with a dynamic index may reach a slot that is read, so its whole array is held too.
+    held.append(&mut indexed);
+    gather_outputs(
+        shader,
+        |io| held.contains(&io.location),
+        |b, outputs| {
+            for output in outputs {
+                output.store(b);
             }
-            // A load names the lane that owns the vertex.
-            (IoKind::PerVertexOutput(vertex), _) if access.value.is_none() => {
-                let [lane, own] = [register::LANE, register::INVOCATION_ID];
-                let (lane, own) = (special_register(b, lane), special_register(b, own));
-                let first = b.isub(lane, own);
-                b.iadd(first, vertex)
-            }
-            (IoKind::PerVertexOutput(vertex), _) => vertex,
-            (IoKind::Output, Some(handle)) => b.load(handle),
-            _ => b.imm_u32(0),
-        }
-    }
+            Ok(())
+        },
+    )?;
+    Ok(())
+}
 
-    fn access(&self, b: &mut Builder<'_>, access: IoAccess) -> Result<Rewrite, PassError> {
-        let ty = access.value.map_or(b.current_type(), |value| b.ty(value));
-        let address = self
-            .context
-            .side(Direction::of(access.kind))
-            .of(access.io)?;
+/// Where the handles of this primitive's input vertices start in the map area.
+fn map_start(b: &mut Builder<'_>) -> Value {
+    let info = special_register(b, register::INVOCATION_INFO);
+    let index = extract_byte(b, info, register::MAP_INDEX_BYTE);
+    let stride = extract_byte(b, info, register::MAP_STRIDE_BYTE);
+    b.imul(index, stride)
+}
+
+struct AttributeLowering<'a> {
+    context: &'a Context<'a>,
+    /// Only a geometry shader has one.
+    handle: Option<OutputHandle>,
+    map_start: Value,
+}
+
+impl AttributeLowering<'_> {
+    fn lower_access(&self, b: &mut Builder<'_>, access: IoAccess) -> Result<Rewrite, PassError> {
+        let ty = access.ty(b, b.current());
+        let addresses = self.context.addresses(Direction::of(access.kind));
+        let address = addresses.of(access.io)?;
+
+        // In these two places, what has no vertex index belongs to the patch.
         let is_patch = matches!(
-            (self.context.stage, access.kind),
+            (self.context.stage(), access.kind),
             (Stage::TessControl, IoKind::Output) | (Stage::TessEval, IoKind::Input)
         );
         let is_physical = access.io.slots > 1 && !is_patch;
         let space = AttributeFlags::OUTPUT.when(access.kind.is_output())
             | AttributeFlags::PATCH.when(is_patch);
-        let flags = space | AttributeFlags::PHYS.when(is_physical);
-        let (vertex, slots) = (self.vertex(b, access), b.imul_imm(access.offset, 16));
-        let skipped = 16 * (u32::from(access.io.slots) - 1);
 
-        let (mut left, mut loaded) = (access.mask.bits(ty.components()), Values::new());
-        while left != 0 {
-            let first = left.trailing_zeros();
-            let (mut base, mut offset) = (address + 4 * first, slots);
-            let run = (left >> first).trailing_ones();
-            let count = if is_physical {
-                1
-            } else {
-                run.min(widest_access(base))
-            };
-            left &= !(((1 << count) - 1) << first);
-            let (mut range_base, mut range) = (base, skipped + 4 * count);
+        let vertex = self.vertex_operand(b, access);
+        let offset = b.imul_imm(access.offset, SLOT_BYTES);
+        // The header must enable every attribute that a dynamic index can reach.
+        let max_offset = SLOT_BYTES * (u32::from(access.io.slots) - 1);
+
+        let mut remaining = access.mask.bits(ty.components());
+        let mut loaded = Values::new();
+        while remaining != 0 {
+            let first = remaining.trailing_zeros();
+            let base = address + DWORD_BYTES * first;
+            let count;
+            let operands;
             if is_physical {
-                (range_base, range) = (address, skipped + 4 * ty.components());
-                (offset, base) = (
-                    b.emit(
-                        Type::U32,
-                        Al2pNv {
-                            offset,
-                            base,
-                            flags: space,
-                        },
-                    ),
-                    0,
-                );
-            }
-            if let Some(value) = access.value {
-                let data = b.swizzle(value, first..first + count);
-                b.effect(AstNv {
-                    data,
-                    vertex,
+                count = 1;
+                let to_physical = Al2pNv {
                     offset,
                     base,
-                    range_base,
-                    range,
-                    flags,
-                });
-            } else {
-                let load = AldNv {
-                    vertex,
-                    offset,
-                    base,
-                    range_base,
-                    range,
-                    flags,
+                    flags: space,
                 };
-                loaded.push(b.emit(ty.with_components(count), load));
+                operands = AldNv {
+                    vertex,
+                    offset: b.emit(Type::U32, to_physical),
+                    base: 0,
+                    range_base: address,
+                    range: max_offset + DWORD_BYTES * ty.components(),
+                    flags: space | AttributeFlags::PHYS,
+                };
+            } else {
+                let neighbours = (remaining >> first).trailing_ones();
+                count = neighbours.min(max_dwords_at(base));
+                operands = AldNv {
+                    vertex,
+                    offset,
+                    base,
+                    range_base: base,
+                    range: max_offset + DWORD_BYTES * count,
+                    flags: space,
+                };
             }
+            match access.value {
+                Some(value) => {
+                    let data = b.swizzle(value, first..first + count);
+                    store(b, data, operands);
+                }
+                None => loaded.push(b.emit(ty.with_components(count), operands)),
+            }
+            remaining &= u32::MAX << (first + count);
         }
-        Ok(if loaded.is_empty() {
+        Ok(if access.is_store() {
             Rewrite::Remove
         } else {
             Rewrite::Value(b.vector(&loaded))
         })
     }
+
+    /// The operand that tells `ald_nv` or `ast_nv` whose attributes it is to reach.
+    fn vertex_operand(&self, b: &mut Builder<'_>, access: IoAccess) -> Value {
+        match access.kind {
+            // An input vertex is known by a handle, which is a byte in the map area.
+            IoKind::PerVertexInput(vertex) => {
+                let read = IsberdNv {
+                    offset: b.iadd(self.map_start, vertex),
+                    range_base: 0,
+                    range: 0,
+                    area: IsbeArea::Map,
+                    flags: IsbeFlags::NONE,
+                };
+                let handle = b.emit(Scalar::U8.into(), read);
+                b.convert(handle, Scalar::U32)
+            }
+            IoKind::PerVertexOutput(vertex) if access.is_store() => vertex,
+            // A load finds an output vertex by the lane of the invocation that wrote it. A warp can
+            // hold several patches, each in neighbouring lanes, so this patch starts at
+            // `lane - invocation`. Invocation 1, in lane 7, finds vertex 2 in lane 8.
+            IoKind::PerVertexOutput(vertex) => {
+                let lane = special_register(b, register::LANE);
+                let invocation = special_register(b, register::INVOCATION_ID);
+                let first_lane = b.isub(lane, invocation);
+                b.iadd(first_lane, vertex)
+            }
+            IoKind::Output if let Some(handle) = self.handle => handle.load(b),
+            _ => b.imm_u32(0),
+        }
+    }
 }
 
-/// The most dwords that one access at `address` can move.
-fn widest_access(address: u32) -> u32 {
-    1 << (address / 4).trailing_zeros().min(2)
+/// Stores `data` to the attributes that `target` would load.
+fn store(b: &mut Builder<'_>, data: Value, target: AldNv) {
+    b.effect(AstNv {
+        data,
+        vertex: target.vertex,
+        offset: target.offset,
+        base: target.base,
+        range_base: target.range_base,
+        range: target.range,
+        flags: target.flags,
+    });
 }
 
-/// Loads attributes that the hardware supplies.
-pub(super) fn load(
+/// The most dwords that the alignment of `address` lets one access move. A dynamic offset is a
+/// whole number of slots, so it does not change that.
+fn max_dwords_at(address: u32) -> u32 {
+    if address.is_multiple_of(SLOT_BYTES) {
+        SLOT_DWORDS
+    } else if address.is_multiple_of(2 * DWORD_BYTES) {
+        2
+    } else {
+        1
+    }
+}
+
+/// Loads attributes that fixed-function hardware wrote, such as the vertex id.
+pub(super) fn load_supplied(
     b: &mut Builder<'_>,
     ty: Type,
     vertex: Value,
-    base: u32,
+    address: u32,
     flags: AttributeFlags,
 ) -> Value {
-    let (offset, range) = (b.imm_u32(0), 4 * ty.components());
-    b.emit(
-        ty,
-        AldNv {
-            vertex,
-            offset,
-            base,
-            range_base: base,
-            range,
-            flags,
-        },
-    )
+    debug_assert!(ty.components() <= max_dwords_at(address));
+    let load = AldNv {
+        vertex,
+        offset: b.imm_u32(0),
+        base: address,
+        range_base: address,
+        range: DWORD_BYTES * ty.components(),
+        flags,
+    };
+    b.emit(ty, load)
 }

@@ -1,321 +1,224 @@
-//! Task and mesh output, which goes through the buffer between stages.
+//! Lowers a mesh shader's outputs to writes of the [buffer between stages](isbe).
+//!
+//! Any invocation may write any vertex or primitive, so the shader computes byte offsets itself.
+//! The hardware expects attributes *skewed*: one dword of 32 vertices lies in a row of 128 bytes,
+//! and only the dwords in use have rows. [`MeshArea`] describes that. Indices are single bytes in
+//! the map area. These are the rules of `nak_nir_lower_mesh_intrinsics.c`.
+//!
+//! With only the position in use, 32 vertices take four rows, and vertex 33 is the second of the
+//! second group:
+//!
+//! ```text
+//! store_per_vertex_output %z, 33, 0, io=position.z    =>    isbewr_nv %z, 512 + 2 * 128 + 4
+//! ```
 
 use std::collections::BTreeSet;
 
-use ir_backend::lowering::{lower_launches, output_corners};
-use ir_backend::slot::{CULL_PRIMITIVE, INDICES, VIEWPORT};
-use ir_builder::{Builder, PassError, Rewrite, rewrite_each, try_rewrite_each};
-use ir_core::intrinsics::*;
-use ir_core::{
-    ExecModeKind, IoAccess, IoKind, IoSemantics, Scalar, Shader, Stage, Type, Value, Values,
-};
-use ir_passes::function::lower_returns;
+use ir_backend::lowering::output_corners;
+use ir_backend::slot;
+use ir_builder::{Builder, PassError, Rewrite, try_rewrite_each};
+use ir_core::intrinsics::SetMeshOutputs;
+use ir_core::{ExecModeKind, IoAccess, IoKind, Scalar, Shader, Type, Value, Values};
+use ir_passes::io::Direction;
 
-use super::{Context, special_register};
-
-use crate::hardware::{WARP, address, isbe, register};
+use super::{Context, launch, viewport_mask};
+use crate::hardware::address::Addresses;
+use crate::hardware::{DWORD_BYTES, SLOT_BYTES, SLOT_DWORDS, WARP_SIZE, isbe};
 use crate::intrinsics::{IsbeArea, IsbeFlags, IsberdNv, IsbewrNv};
 use crate::layout::{MeshArea, MeshLayout};
 
-/// A dword of what launched this workgroup.
-pub(super) fn launch_word(b: &mut Builder<'_>, at: u32) -> Value {
-    let (offset, area) = (b.imm_u32(at), IsbeArea::Attribute);
-    b.emit(
-        Type::U32,
-        IsberdNv {
-            offset,
-            range_base: 0,
-            range: 0,
-            area,
-            flags: IsbeFlags::NONE,
-        },
-    )
-}
+pub(super) fn lower(shader: &mut Shader, context: &Context<'_>) -> Result<MeshLayout, PassError> {
+    viewport_mask::lower(
+        shader,
+        declared_max(shader, ExecModeKind::OUTPUT_PRIMITIVES),
+    );
 
-/// The workgroup's number in its grid. Without a task shader, it comes as a vertex's id does.
-pub(super) fn workgroup_index(b: &mut Builder<'_>, context: &Context) -> Value {
-    let (offset, area) = (b.imm_u32(isbe::WORKGROUP_INDEX), IsbeArea::Attribute);
-    let flags = IsbeFlags::SKEW.when(context.stage == Stage::Task || !context.has_task);
-    b.emit(
-        Type::U32,
-        IsberdNv {
-            offset,
-            range_base: address::VERTEX_ID,
-            range: 4,
-            area,
-            flags,
-        },
-    )
-}
-
-fn write_word(b: &mut Builder<'_>, area: IsbeArea, at: u32, data: Value) {
-    let offset = b.imm_u32(at);
-    b.effect(IsbewrNv {
-        data,
-        offset,
-        range_base: 0,
-        range: 0,
-        area,
-        flags: IsbeFlags::OUTPUT,
-    });
-}
-
-pub(super) fn lower_task(shader: &mut Shader) {
-    lower_launches(shader, |b, [x, y, z]| {
-        let layer = b.imul(x, y);
-        for (at, count) in (isbe::LAUNCH_TOTAL..)
-            .step_by(4)
-            .zip([b.imul(layer, z), x, y, z])
-        {
-            write_word(b, IsbeArea::Attribute, at, count);
-        }
-    });
-}
-
-pub(super) fn lower_mesh(shader: &mut Shader, context: &Context) -> Result<MeshLayout, PassError> {
-    let entry = &shader.entry_points[0];
-    let [vertices, primitives] = [
-        ExecModeKind::OUTPUT_VERTICES,
-        ExecModeKind::OUTPUT_PRIMITIVES,
-    ]
-    .map(|kind| entry.mode_number(kind).unwrap_or(0));
-    let corners = output_corners(entry);
-    merge_into_viewport_mask(shader, primitives);
-
-    let mut used = [BTreeSet::new(), BTreeSet::new()];
-    for inst in shader.all_insts() {
-        let Some(it) = shader
-            .io_access(inst)
-            .filter(|it| !INDICES.contains(&it.io.location))
-        else {
-            continue;
-        };
-        let (first, ty) = (
-            context.outputs.of(it.io)?,
-            it.value.map_or(shader.ty(inst), |v| shader.ty(v)),
-        );
-        let dwords = (first..).step_by(4).take(reach(it, ty) as usize / 4);
-        used[usize::from(matches!(it.kind, IoKind::PerPrimitiveOutput(_)))].extend(dwords);
-    }
-    let [per_vertex, per_primitive] = used.map(Vec::from_iter);
-    let vertices = MeshArea {
-        offset: 0,
-        capacity: vertices,
-        addresses: per_vertex,
-    };
-    let primitives = MeshArea {
-        offset: vertices.end(),
-        capacity: primitives,
-        addresses: per_primitive,
-    };
-    let end = primitives.end();
-    let layout = MeshLayout {
-        vertices,
-        primitives,
-        corners,
-        shared_offset: end,
-    };
-
+    let addresses = context.addresses(Direction::Output);
+    let layout = lay_out(shader, addresses)?;
     try_rewrite_each(shader, |b, inst| {
         if let Some(SetMeshOutputs { primitives, .. }) = b.intrinsic(inst) {
-            write_word(b, IsbeArea::Map, isbe::PRIMITIVE_COUNT, primitives);
-            return Ok(Rewrite::Remove);
+            launch::write_count(b, IsbeArea::Map, isbe::PRIMITIVE_COUNT, primitives);
+            Ok(Rewrite::Remove)
+        } else if let Some(access) = b.io_access(inst) {
+            lower_access(b, addresses, &layout, access)
+        } else {
+            Ok(Rewrite::Keep)
         }
-        b.io_access(inst)
-            .map_or(Ok(Rewrite::Keep), |it| access(b, context, &layout, it))
     })?;
     Ok(layout)
 }
 
-/// The bytes of attributes that an access can reach. All are in use, so their ranks are consecutive.
-fn reach(access: IoAccess, ty: Type) -> u32 {
-    16 * (u32::from(access.io.slots) - 1) + 4 * ty.components()
+/// The most vertices or primitives. A shader that does not declare it has room for none.
+fn declared_max(shader: &Shader, kind: ExecModeKind) -> u32 {
+    shader.entry_points[0].mode_number(kind).unwrap_or(0)
 }
 
-fn access(
+/// Gives a row to each dword that an access can reach.
+fn lay_out(shader: &Shader, addresses: Addresses) -> Result<MeshLayout, PassError> {
+    let mut per_vertex = BTreeSet::new();
+    let mut per_primitive = BTreeSet::new();
+    for (inst, access) in shader.io_accesses() {
+        if is_index(access) {
+            continue;
+        }
+        let first = addresses.of(access.io)?;
+        let end = first + reachable_bytes(access, access.ty(shader, inst));
+        let dwords = (first..end).step_by(DWORD_BYTES as usize);
+        if is_per_primitive(access) {
+            per_primitive.extend(dwords);
+        } else {
+            per_vertex.extend(dwords);
+        }
+    }
+    let vertices = MeshArea {
+        offset: 0,
+        capacity: declared_max(shader, ExecModeKind::OUTPUT_VERTICES),
+        addresses: Vec::from_iter(per_vertex),
+    };
+    let primitives = MeshArea {
+        offset: vertices.end(),
+        capacity: declared_max(shader, ExecModeKind::OUTPUT_PRIMITIVES),
+        addresses: Vec::from_iter(per_primitive),
+    };
+    Ok(MeshLayout {
+        shared_offset: primitives.end(),
+        corners: output_corners(&shader.entry_points[0]),
+        vertices,
+        primitives,
+    })
+}
+
+fn is_index(access: IoAccess) -> bool {
+    slot::INDICES.contains(&access.io.location)
+}
+
+fn is_per_primitive(access: IoAccess) -> bool {
+    matches!(access.kind, IoKind::PerPrimitiveOutput(_))
+}
+
+/// The bytes of attributes from an access's first dword to the last that it can reach. Every dword
+/// between the two gets a row, so that a dynamic index can step over whole slots.
+fn reachable_bytes(access: IoAccess, ty: Type) -> u32 {
+    SLOT_BYTES * (u32::from(access.io.slots) - 1) + DWORD_BYTES * ty.components()
+}
+
+/// Where the components of an access lie in the buffer.
+struct Target {
+    /// What would read the first component.
+    first: IsberdNv,
+    /// The bytes from one component to the next.
+    stride: u32,
+    /// The type that each is kept as.
+    stored_as: Scalar,
+}
+
+fn lower_access(
     b: &mut Builder<'_>,
-    context: &Context,
+    addresses: Addresses,
     layout: &MeshLayout,
     access: IoAccess,
 ) -> Result<Rewrite, PassError> {
-    let ty = access.value.map_or(b.current_type(), |value| b.ty(value));
+    let ty = access.ty(b, b.current());
+    let scalar = ty.scalar().expect("semantic I/O is of scalars and vectors");
     let Some(index) = access.kind.index() else {
         return Err(PassError::unsupported(
             format!("`{}` in a mesh shader", access.io),
             "remove it",
         ));
     };
-    let (mut range_base, mut range, mut flags) = (0, 0, IsbeFlags::OUTPUT);
-    let (area, stored, stride, first) = if INDICES.contains(&access.io.location) {
-        let start = b.imul_imm(index, layout.corners);
-        (
-            IsbeArea::Map,
-            Scalar::U8,
-            1,
-            b.iadd_imm(start, isbe::INDICES + u32::from(access.io.component)),
-        )
+    let target = if is_index(access) {
+        Target {
+            first: read_index(b, layout, access, index),
+            stride: 1,
+            stored_as: Scalar::U8,
+        }
     } else {
-        let per_primitive = matches!(access.kind, IoKind::PerPrimitiveOutput(_));
-        let area = if per_primitive {
-            &layout.primitives
-        } else {
-            &layout.vertices
-        };
-        (range_base, range) = (context.outputs.of(access.io)?, reach(access, ty));
-        flags |= IsbeFlags::SKEW | IsbeFlags::PER_PRIMITIVE.when(per_primitive);
-        let (group, lane) = (b.ushr_imm(index, WARP.ilog2()), b.iand_imm(index, WARP - 1));
-        let (group, lane) = (b.imul_imm(group, area.group_bytes()), b.imul_imm(lane, 4));
-        let (own, slots) = (
-            b.iadd(group, lane),
-            b.imul_imm(access.offset, 4 * MeshArea::ROW),
-        );
-        let dynamic = b.iadd(own, slots);
-        let first = b.iadd_imm(dynamic, area.offset_of(0, range_base).unwrap_or(0));
-        (
-            IsbeArea::Attribute,
-            ty.scalar().unwrap_or(Scalar::U32),
-            MeshArea::ROW,
-            first,
-        )
+        Target {
+            first: read_attribute(b, layout, access, index, addresses.of(access.io)?),
+            stride: MeshArea::ROW_BYTES,
+            stored_as: scalar,
+        }
     };
+
     let mut loaded = Values::new();
-    for at in (0..ty.components()).filter(|&at| access.mask.contains(at)) {
-        let offset = b.iadd_imm(first, at * stride);
+    for component in (0..ty.components()).filter(|&component| access.mask.contains(component)) {
+        let read = IsberdNv {
+            offset: b.iadd_imm(target.first.offset, component * target.stride),
+            ..target.first
+        };
         if let Some(value) = access.value {
-            let data = b.extract(value, at);
-            let data = b.convert(data, stored);
+            let written = b.extract(value, component);
+            let data = b.convert(written, target.stored_as);
             b.effect(IsbewrNv {
                 data,
-                offset,
-                range_base,
-                range,
-                area,
-                flags,
+                offset: read.offset,
+                range_base: read.range_base,
+                range: read.range,
+                area: read.area,
+                flags: read.flags,
             });
         } else {
-            let data = b.emit(
-                stored.into(),
-                IsberdNv {
-                    offset,
-                    range_base,
-                    range,
-                    area,
-                    flags,
-                },
-            );
-            loaded.push(b.convert(data, ty.scalar().unwrap_or(stored)));
+            let data = b.emit(target.stored_as.into(), read);
+            loaded.push(b.convert(data, scalar));
         }
     }
-    Ok(if loaded.is_empty() {
+    Ok(if access.is_store() {
         Rewrite::Remove
     } else {
         Rewrite::Value(b.vector(&loaded))
     })
 }
 
-/// The hardware has one mask of viewports for each primitive, which is empty if it is culled. The
-/// viewport and the cull flag wait in shared memory, and the mask is written as the shader ends.
-fn merge_into_viewport_mask(shader: &mut Shader, primitives: u32) {
-    let is_merged = |it: &IoAccess| [VIEWPORT, CULL_PRIMITIVE].contains(&it.io.location);
-    if !shader
-        .all_insts()
-        .filter_map(|inst| shader.io_access(inst))
-        .any(|it| is_merged(&it))
-    {
-        return;
+/// The read of the first index that `access` reaches of `primitive`.
+fn read_index(
+    b: &mut Builder<'_>,
+    layout: &MeshLayout,
+    access: IoAccess,
+    primitive: Value,
+) -> IsberdNv {
+    let earlier_indices = b.imul_imm(primitive, layout.corners);
+    let corner = u32::from(access.io.component);
+    IsberdNv {
+        offset: b.iadd_imm(earlier_indices, isbe::INDICES + corner),
+        range_base: 0,
+        range: 0,
+        area: IsbeArea::Map,
+        flags: IsbeFlags::OUTPUT,
     }
-    lower_returns(shader);
-    let start = shader.storage.shared_bytes.next_multiple_of(4);
-    shader.storage.shared_bytes = start + 8 * primitives;
-    let (align, access, mask) = (Align::bytes(4), Access::NONE, WriteMask::ALL);
-    let shadow = |b: &mut Builder<'_>, primitive, location| {
-        let record = b.imul_imm(primitive, 8);
-        b.iadd_imm(record, start + 4 * u32::from(location == CULL_PRIMITIVE))
-    };
-    rewrite_each(shader, |b, inst| {
-        let Some((it, primitive)) = b
-            .io_access(inst)
-            .and_then(|it| Some((it, it.kind.index()?)))
-        else {
-            return Rewrite::Keep;
-        };
-        if !is_merged(&it) {
-            return Rewrite::Keep;
-        }
-        let offset = shadow(b, primitive, it.io.location);
-        let Some(value) = it.value else {
-            return Rewrite::Value(b.emit(
-                Type::U32,
-                LoadShared {
-                    offset,
-                    align,
-                    access,
-                },
-            ));
-        };
-        b.effect(StoreShared {
-            value,
-            offset,
-            align,
-            access,
-            mask,
-        });
-        Rewrite::Remove
-    });
-
-    let main = shader.entry_points[0].function;
-    let order = Ordering::ACQUIRE_RELEASE | Ordering::SHARED;
-    let barrier = Barrier {
-        execution: Scope::Workgroup,
-        memory: Scope::Workgroup,
-        order,
-    };
-    let mut b = Builder::at_start(shader, main);
-    for_each_primitive(&mut b, primitives, |b, primitive| {
-        let (value, offset) = (
-            b.zero(Type::vector(Scalar::U32, 2)),
-            shadow(b, primitive, VIEWPORT),
-        );
-        b.effect(StoreShared {
-            value,
-            offset,
-            align,
-            access,
-            mask,
-        });
-    });
-    b.effect(barrier);
-    let last = b.terminator(b[main].body());
-    b.move_before(last);
-    b.effect(barrier);
-    for_each_primitive(&mut b, primitives, |b, primitive| {
-        let [viewport, culled] = [VIEWPORT, CULL_PRIMITIVE].map(|location| {
-            let offset = shadow(b, primitive, location);
-            b.emit(
-                Type::U32,
-                LoadShared {
-                    offset,
-                    align,
-                    access,
-                },
-            )
-        });
-        let (kept, zero) = (b.ieq_imm(culled, 0), b.imm_u32(0));
-        let bit = b.convert(kept, Scalar::U32);
-        let (kind, io) = (
-            IoKind::PerPrimitiveOutput(primitive),
-            IoSemantics::new(CULL_PRIMITIVE, 0),
-        );
-        let value = b.ishl(bit, viewport);
-        b.emit_io(Type::VOID, IoAccess::store(kind, io, zero, value));
-    });
 }
 
-/// Runs `body` for each primitive, in the workgroup's first invocation.
-fn for_each_primitive(b: &mut Builder<'_>, count: u32, body: impl FnOnce(&mut Builder<'_>, Value)) {
-    let [x, y, z] = [0, 1, 2].map(|axis| special_register(b, register::LOCAL_ID + axis));
-    let across = b.ior(x, y);
-    let any = b.ior(across, z);
-    let (is_first, count) = (b.ieq_imm(any, 0), b.imm_u32(count));
-    b.if_then(is_first, |b| b.for_each(count, body));
+/// The read of the attribute at `address` of the vertex or primitive `index`. This is
+/// [`MeshArea::offset_of`], for an index and a slot that are known only at run time.
+fn read_attribute(
+    b: &mut Builder<'_>,
+    layout: &MeshLayout,
+    access: IoAccess,
+    index: Value,
+    address: u32,
+) -> IsberdNv {
+    let area = if is_per_primitive(access) {
+        &layout.primitives
+    } else {
+        &layout.vertices
+    };
+    let first_row = area
+        .row_offset(address)
+        .expect("`lay_out` gave a row to every dword that is accessed");
+
+    let group = b.ushr_imm(index, WARP_SIZE.ilog2());
+    let column = b.iand_imm(index, WARP_SIZE - 1);
+    let group_offset = b.imul_imm(group, area.group_bytes());
+    let column_offset = b.imul_imm(column, DWORD_BYTES);
+    let index_offset = b.iadd(group_offset, column_offset);
+    let slot_offset = b.imul_imm(access.offset, SLOT_DWORDS * MeshArea::ROW_BYTES);
+    let dynamic_offset = b.iadd(index_offset, slot_offset);
+    IsberdNv {
+        offset: b.iadd_imm(dynamic_offset, first_row),
+        range_base: address,
+        range: reachable_bytes(access, access.ty(b, b.current())),
+        area: IsbeArea::Attribute,
+        flags: IsbeFlags::OUTPUT
+            | IsbeFlags::SKEW
+            | IsbeFlags::PER_PRIMITIVE.when(is_per_primitive(access)),
+    }
 }

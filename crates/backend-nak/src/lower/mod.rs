@@ -1,93 +1,90 @@
-//! From semantic I/O and system values to NVIDIA's intrinsics.
+//! From semantic I/O, system values and constants to NVIDIA's intrinsics.
+//!
+//! | module | lowers |
+//! |---|---|
+//! | `attributes`, `geometry` | the I/O of vertex, tessellation and geometry shaders |
+//! | `fragment`, `interpolation` | a fragment shader's I/O |
+//! | `launch`, `mesh`, `viewport_mask` | what task and mesh shaders exchange and write |
+//! | `system_values` | the system values of every stage |
+//! | `constants` | push constants and uniform buffers |
 
 mod attributes;
 mod constants;
 mod fragment;
+mod geometry;
+mod interpolation;
+mod launch;
 mod mesh;
 mod system_values;
+mod viewport_mask;
 
-use ir_backend::StageFacts;
+use ir_backend::{BufferTable, StageFacts};
 use ir_builder::{Builder, PassError};
-use ir_core::{Shader, Stage, Type, Value};
+use ir_core::{IoForm, Shader, Stage, Type, Value};
 use ir_passes::io::Direction;
 
-pub(crate) use self::constants::lower_constants;
-use crate::TessDomain;
 use crate::hardware::address::Addresses;
 use crate::hardware::register;
 use crate::intrinsics::LoadSysvalNv;
 use crate::layout::{RootTable, StageLayout};
 
 /// What lowering a stage needs besides its code.
-#[derive(Clone, Debug)]
-pub(crate) struct Context {
-    pub(crate) stage: Stage,
-    pub(crate) inputs: Addresses,
-    pub(crate) outputs: Addresses,
-    pub(crate) domain: TessDomain,
-    pub(crate) has_task: bool,
-    pub(crate) per_sample: bool,
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Context<'a> {
+    pub(crate) facts: &'a StageFacts,
+    pub(crate) buffers: &'a BufferTable,
     pub(crate) root: RootTable,
+    pub(crate) sm: u32,
+    /// Whether a task shader launches the mesh shader.
+    pub(crate) has_task: bool,
 }
 
-impl Context {
-    pub(crate) fn new(facts: &StageFacts, sm: u32, has_task: bool) -> Self {
-        Self {
-            stage: facts.stage,
-            inputs: Addresses {
-                sm,
-                clip_count: facts.input_distances.clip,
-            },
-            outputs: Addresses {
-                sm,
-                clip_count: facts.output_distances.clip,
-            },
-            domain: facts.tess_domain,
-            has_task,
-            per_sample: facts.per_sample,
-            root: RootTable::STANDARD,
-        }
+impl Context<'_> {
+    fn stage(&self) -> Stage {
+        self.facts.stage
     }
 
-    pub(crate) fn side(&self, direction: Direction) -> Addresses {
-        if direction == Direction::Input {
-            self.inputs
-        } else {
-            self.outputs
-        }
+    pub(crate) fn addresses(&self, side: Direction) -> Addresses {
+        Addresses::new(self.sm, self.facts.distances(side))
     }
 }
 
-/// Lowers every input, output and system value.
+/// Lowers every input, output, system value and constant, and notes in `layout` where they went.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(crate) fn lower_io(
     shader: &mut Shader,
-    context: &Context,
+    context: &Context<'_>,
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
-    match context.stage {
+    match context.stage() {
         Stage::Fragment => fragment::lower(shader, context)?,
-        Stage::Task => mesh::lower_task(shader),
-        Stage::Mesh => layout.mesh = Some(mesh::lower_mesh(shader, context)?),
+        Stage::Task => launch::lower_task(shader),
+        Stage::Mesh => layout.mesh = Some(mesh::lower(shader, context)?),
         Stage::Compute => {}
+        // The vertex, tessellation and geometry stages.
         _ => attributes::lower(shader, context)?,
     }
     system_values::lower(shader, context);
+    shader.io_form = IoForm::Driver;
+
+    context.buffers.lower(shader);
+    layout.banks = constants::lower(shader, context);
     Ok(())
 }
 
-fn special_register(b: &mut Builder<'_>, base: u32) -> Value {
-    let is_uniform = (register::WORKGROUP_ID..register::WORKGROUP_ID + 3).contains(&base);
-    b.emit(
-        Type::U32,
-        LoadSysvalNv {
-            base,
-            divergent: !is_uniform,
-        },
-    )
+/// Reads the special register `number`.
+fn special_register(b: &mut Builder<'_>, number: u32) -> Value {
+    // A warp never spans two workgroups.
+    let workgroup_id = register::WORKGROUP_ID..register::WORKGROUP_ID + register::AXES;
+    let load = LoadSysvalNv {
+        base: number,
+        divergent: !workgroup_id.contains(&number),
+    };
+    b.emit(Type::U32, load)
 }
 
-fn byte(b: &mut Builder<'_>, word: Value, index: u32) -> Value {
-    let shifted = b.ushr_imm(word, 8 * index);
-    b.iand_imm(shifted, 0xff)
+/// Byte `index` of `dword`, as a `u32`.
+fn extract_byte(b: &mut Builder<'_>, dword: Value, index: u32) -> Value {
+    let shifted = b.ushr_imm(dword, u8::BITS * index);
+    b.iand_imm(shifted, u8::MAX.into())
 }

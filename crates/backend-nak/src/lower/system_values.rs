@@ -1,157 +1,174 @@
-//! System values, from special registers, attributes and the root table.
+//! Lowers system values to the three places where the hardware and the driver keep them.
+//!
+//! | place | holds | for example |
+//! |---|---|---|
+//! | a [special register](register) | what the hardware knows of the thread | `subgroup_invocation` is `load_sysval_nv base=0` |
+//! | an [attribute](address) | what a fixed-function stage computes | `vertex_index` is `ald_nv base=0x2fc` |
+//! | the [root table](crate::layout::RootTable) | the arguments of the draw or dispatch | `draw_index` is `ldc_nv 24, 0, base=20` |
+//!
+//! The sample's id and the coverage mask stay `load_system_value`: the driver has an instruction for
+//! them.
 
-use ir_backend::lowering::{declared_sampling, fit_system_value};
+use ir_backend::lowering::{F32X2, declared_sampling, fit_system_value, tess_coord};
 use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::intrinsics::{Interpolation, Sampling, StageOp};
 use ir_core::{AluOp, BuiltIn, Scalar, Shader, Stage, Type, Value, Values};
 
+use super::attributes::load_supplied;
 use super::constants::load_root;
-use super::fragment::{At, flat, interpolate, sample_position};
-use super::{Context, attributes, byte, mesh, special_register};
-use crate::TessDomain;
-use crate::hardware::{address, isbe, register};
+use super::interpolation::{SamplePoint, interpolate, load_flat, sample_position};
+use super::{Context, extract_byte, launch, special_register};
+use crate::hardware::{DWORD_BYTES, SAMPLE_STEPS, SHADING_RATE_BITS, address, register};
 use crate::intrinsics::AttributeFlags;
 
-pub(super) fn lower(shader: &mut Shader, context: &Context) {
+pub(super) fn lower(shader: &mut Shader, context: &Context<'_>) {
     rewrite_each(shader, |b, inst| {
-        let value = match b.intrinsic_of(inst) {
-            Some(StageOp::LoadSystemValue(it)) => load(b, context, it.which),
-            Some(StageOp::IsHelper(_)) => load(b, context, BuiltIn::HELPER_INVOCATION),
+        let which = match b.intrinsic_of(inst) {
+            Some(StageOp::LoadSystemValue(load)) => load.which,
+            // The register follows demotion, so it serves for both.
+            Some(StageOp::IsHelper(_)) => BuiltIn::HELPER_INVOCATION,
             Some(StageOp::ShaderClock(_)) => {
-                return Rewrite::Value(registers(b, register::CLOCK, 2));
+                let clock = special_registers(b, register::CLOCK, register::CLOCK_REGISTERS);
+                return Rewrite::Value(clock);
             }
-            _ => None,
+            _ => return Rewrite::Keep,
         };
-        value.map_or(Rewrite::Keep, |value| fit_system_value(b, value))
+        match load(b, context, which) {
+            Some(value) => fit_system_value(b, value),
+            None => Rewrite::Keep,
+        }
     });
 }
 
-fn registers(b: &mut Builder<'_>, first: u32, count: u32) -> Value {
-    let words: Values = (first..first + count)
-        .map(|at| special_register(b, at))
-        .collect();
-    b.vector(&words)
-}
-
-fn load(b: &mut Builder<'_>, context: &Context, which: BuiltIn) -> Option<Value> {
-    use BuiltIn as B;
-    let (zero, root) = (b.imm_u32(0), &context.root);
-    let from_root = |b: &mut Builder<'_>, offset| load_root(b, context, Type::U32, offset, zero);
-    let supplied =
-        |b: &mut Builder<'_>, at| attributes::load(b, Type::U32, zero, at, AttributeFlags::NONE);
+/// The value of `which` in the hardware's type, unless it is to stay as it is.
+fn load(b: &mut Builder<'_>, context: &Context<'_>, which: BuiltIn) -> Option<Value> {
+    let zero = b.imm_u32(0);
+    let root = &context.root;
+    let root_field = |b: &mut Builder<'_>, field| load_root(b, context, Type::U32, field, zero);
+    let attribute = |b: &mut Builder<'_>, address| {
+        load_supplied(b, Type::U32, zero, address, AttributeFlags::NONE)
+    };
+    if let Some(position) = register::MASK_ORDER.iter().position(|&mask| mask == which) {
+        return Some(special_register(b, register::MASKS + position as u32));
+    }
     Some(match which {
-        B::VERTEX_INDEX | B::VERTEX_ID => supplied(b, address::VERTEX_ID),
-        B::INSTANCE_ID => supplied(b, address::INSTANCE_ID),
-        B::PRIMITIVE_ID => supplied(b, address::PRIMITIVE_ID),
-        B::BASE_VERTEX => from_root(b, root.base_vertex),
-        B::BASE_INSTANCE => from_root(b, root.base_instance),
-        B::DRAW_INDEX => from_root(b, root.draw_index),
-        B::VIEW_INDEX => from_root(b, root.view_index),
-        B::INVOCATION_ID => special_register(b, register::INVOCATION_ID),
-        B::PATCH_VERTICES => {
-            let primitive = special_register(b, register::PRIMITIVE_TYPE);
-            byte(b, primitive, 1)
+        BuiltIn::VERTEX_INDEX | BuiltIn::VERTEX_ID => attribute(b, address::VERTEX_ID),
+        BuiltIn::INSTANCE_ID => attribute(b, address::INSTANCE_ID),
+        BuiltIn::PRIMITIVE_ID => attribute(b, address::PRIMITIVE_ID),
+        BuiltIn::BASE_VERTEX => root_field(b, root.base_vertex),
+        BuiltIn::BASE_INSTANCE => root_field(b, root.base_instance),
+        BuiltIn::DRAW_INDEX => root_field(b, root.draw_index),
+        BuiltIn::VIEW_INDEX => root_field(b, root.view_index),
+        BuiltIn::INVOCATION_ID => special_register(b, register::INVOCATION_ID),
+        BuiltIn::PATCH_VERTICES => {
+            let primitive_type = special_register(b, register::PRIMITIVE_TYPE);
+            extract_byte(b, primitive_type, register::PATCH_VERTICES_BYTE)
         }
-        B::TESS_COORD => tess_coord(b, context.domain),
-        B::SUBGROUP_INVOCATION => special_register(b, register::LANE),
-        B::LOCAL_INVOCATION_ID => registers(b, register::LOCAL_ID, 3),
-        B::NUM_WORKGROUPS => {
+        BuiltIn::TESS_COORD => {
+            // The tessellator leaves x and y among the outputs of the invocation's lane.
+            let lane = special_register(b, register::LANE);
+            let xy = load_supplied(b, F32X2, lane, address::TESS_COORD, AttributeFlags::OUTPUT);
+            tess_coord(b, xy, context.facts.tess_domain)
+        }
+        BuiltIn::SUBGROUP_INVOCATION => special_register(b, register::LANE),
+        BuiltIn::LOCAL_INVOCATION_ID => special_registers(b, register::LOCAL_ID, register::AXES),
+        BuiltIn::NUM_WORKGROUPS => {
             let counts = [0, 1, 2].map(|axis| workgroup_count(b, context, axis));
             b.vector(&counts)
         }
-        B::WORKGROUP_ID if context.stage == Stage::Compute => {
-            registers(b, register::WORKGROUP_ID, 3)
+        BuiltIn::WORKGROUP_ID if context.stage() == Stage::Compute => {
+            special_registers(b, register::WORKGROUP_ID, register::AXES)
         }
-        // Task and mesh workgroups are launched as one row.
-        B::WORKGROUP_ID => {
-            let index = mesh::workgroup_index(b, context);
-            let [width, height] = [0, 1].map(|axis| workgroup_count(b, context, axis));
-            let row = b.udiv(index, width);
-            let id = [
-                b.umod(index, width),
-                b.umod(row, height),
-                b.udiv(row, height),
-            ];
-            b.vector(&id)
-        }
-        _ => match register::MASK_ORDER.iter().position(|&mask| mask == which) {
-            Some(position) => special_register(b, register::MASKS + position as u32),
-            None => return of_fragment(b, context, which),
-        },
+        BuiltIn::WORKGROUP_ID => workgroup_id_from_index(b, context),
+        _ => return load_of_fragment(b, context, which),
     })
 }
 
-fn workgroup_count(b: &mut Builder<'_>, context: &Context, axis: u32) -> Value {
-    if context.stage == Stage::Mesh && context.has_task {
-        return mesh::launch_word(b, isbe::LAUNCH_SIZE + 4 * axis);
+/// A vector of `count` special registers, from `first` on.
+fn special_registers(b: &mut Builder<'_>, first: u32, count: u32) -> Value {
+    let dwords: Values = (first..first + count)
+        .map(|number| special_register(b, number))
+        .collect();
+    b.vector(&dwords)
+}
+
+/// The size of the grid along one axis, from whoever launched it: a task shader or the driver.
+fn workgroup_count(b: &mut Builder<'_>, context: &Context<'_>, axis: u32) -> Value {
+    if context.stage() == Stage::Mesh && context.has_task {
+        return launch::grid_size(b, axis);
     }
+    let field = context.root.workgroup_count(context.stage()) + DWORD_BYTES * axis;
     let zero = b.imm_u32(0);
-    load_root(
-        b,
-        context,
-        Type::U32,
-        context.root.workgroup_count(context.stage) + 4 * axis,
-        zero,
-    )
+    load_root(b, context, Type::U32, field, zero)
 }
 
-/// The tessellator leaves x and y among the outputs of the invocation's lane.
-fn tess_coord(b: &mut Builder<'_>, domain: TessDomain) -> Value {
-    let (lane, pair) = (
-        special_register(b, register::LANE),
-        Type::vector(Scalar::F32, 2),
-    );
-    let xy = attributes::load(b, pair, lane, address::TESS_COORD, AttributeFlags::OUTPUT);
-    ir_backend::lowering::tess_coord(b, xy, domain)
+/// Task and mesh workgroups are launched as one row, so the id is computed from the number in it.
+fn workgroup_id_from_index(b: &mut Builder<'_>, context: &Context<'_>) -> Value {
+    let index = launch::workgroup_index(b, context);
+    let width = workgroup_count(b, context, 0);
+    let height = workgroup_count(b, context, 1);
+    let row = b.udiv(index, width);
+    let x = b.umod(index, width);
+    let y = b.umod(row, height);
+    let z = b.udiv(row, height);
+    b.vector(&[x, y, z])
 }
 
-fn of_fragment(b: &mut Builder<'_>, context: &Context, which: BuiltIn) -> Option<Value> {
-    use {BuiltIn as B, Interpolation::*};
-    let ty = b.current_type().with_scalar(Scalar::F32);
-    let is_off_centre = match which {
-        B::BARY_COORD | B::BARY_COORD_NO_PERSPECTIVE => {
-            declared_sampling(b, which) != Sampling::Pixel
-        }
-        _ => context.per_sample,
+fn load_of_fragment(b: &mut Builder<'_>, context: &Context<'_>, which: BuiltIn) -> Option<Value> {
+    let sampling = match which {
+        BuiltIn::BARY_COORD | BuiltIn::BARY_COORD_NO_PERSPECTIVE => declared_sampling(b, which),
+        _ if context.facts.per_sample => Sampling::Sample,
+        _ => Sampling::Pixel,
     };
-    let at = At::standard(
-        b,
-        if is_off_centre {
-            Sampling::Centroid
-        } else {
-            Sampling::Pixel
-        },
-    );
+    let point = SamplePoint::standard(b, sampling);
+    let ty = b.current_type().with_scalar(Scalar::F32);
+    let linear =
+        |b: &mut Builder<'_>, address| interpolate(b, ty, address, Interpolation::Linear, point);
     Some(match which {
-        B::FRAG_COORD => interpolate(b, ty, address::POSITION, Linear, at),
-        B::POINT_COORD => interpolate(b, ty, address::POINT_COORD, Linear, at),
-        B::BARY_COORD => interpolate(b, ty, address::PERSPECTIVE_WEIGHTS, Perspective, at),
-        B::BARY_COORD_NO_PERSPECTIVE => interpolate(b, ty, address::LINEAR_WEIGHTS, Linear, at),
-        B::FRONT_FACING => flat(b, Type::U32, address::FRONT_FACE),
-        B::HELPER_INVOCATION => special_register(b, register::HELPER),
-        B::SAMPLE_POSITION => {
-            let sample = b.system_value(Type::U32, B::SAMPLE_ID);
-            let sixteenths = sample_position(b, context, sample);
-            let sixteenths = b.convert(sixteenths, Scalar::F32);
-            let step = b.imm_float(b.ty(sixteenths), 1.0 / 16.0);
-            b.fmul(sixteenths, step)
+        BuiltIn::FRAG_COORD => linear(b, address::POSITION),
+        BuiltIn::POINT_COORD => linear(b, address::POINT_COORD),
+        BuiltIn::BARY_COORD_NO_PERSPECTIVE => linear(b, address::LINEAR_WEIGHTS),
+        BuiltIn::BARY_COORD => {
+            let mode = Interpolation::Perspective;
+            interpolate(b, ty, address::PERSPECTIVE_WEIGHTS, mode, point)
         }
-        // The hardware gives the whole pixel's coverage.
-        B::SAMPLE_MASK if context.per_sample => {
-            let [covered, sample] = [which, B::SAMPLE_ID].map(|it| b.system_value(Type::U32, it));
-            let one = b.imm_u32(1);
-            let own = b.ishl(one, sample);
-            b.iand(covered, own)
-        }
-        B::SHADING_RATE => {
-            let rate = special_register(b, register::SHADING_RATE);
-            let [x, y] = [1, 2].map(|at| {
-                let pixels = byte(b, rate, at);
-                b.alu(AluOp::FindUMsb, &[pixels])
-            });
-            let x = b.ishl_imm(x, 2);
-            b.ior(x, y)
-        }
+        BuiltIn::FRONT_FACING => load_flat(b, Type::U32, address::FRONT_FACE),
+        BuiltIn::HELPER_INVOCATION => special_register(b, register::HELPER),
+        BuiltIn::SAMPLE_POSITION => own_sample_position(b, context),
+        BuiltIn::SAMPLE_MASK if context.facts.per_sample => own_coverage(b),
+        BuiltIn::SHADING_RATE => shading_rate(b),
         _ => return None,
     })
+}
+
+/// The position of the sample that is being shaded, in pixels.
+fn own_sample_position(b: &mut Builder<'_>, context: &Context<'_>) -> Value {
+    let sample = b.system_value(Type::U32, BuiltIn::SAMPLE_ID);
+    let whole_steps = sample_position(b, context, sample);
+    let steps = b.convert(whole_steps, Scalar::F32);
+    let pixels_per_step = b.imm_float(F32X2, 1.0 / f64::from(SAMPLE_STEPS));
+    b.fmul(steps, pixels_per_step)
+}
+
+/// The hardware gives the whole pixel's coverage, where Vulkan wants only the sample that is being
+/// shaded.
+fn own_coverage(b: &mut Builder<'_>) -> Value {
+    let covered = b.system_value(Type::U32, BuiltIn::SAMPLE_MASK);
+    let sample = b.system_value(Type::U32, BuiltIn::SAMPLE_ID);
+    let one = b.imm_u32(1);
+    let own_bit = b.ishl(one, sample);
+    b.iand(covered, own_bit)
+}
+
+/// The hardware gives the fragment's size in pixels, where Vulkan wants the logarithms.
+fn shading_rate(b: &mut Builder<'_>) -> Value {
+    let size = special_register(b, register::SHADING_RATE);
+    let mut log2_of_byte = |index| {
+        let pixels = extract_byte(b, size, index);
+        b.alu(AluOp::FindUMsb, &[pixels])
+    };
+    let log_width = log2_of_byte(register::FRAGMENT_WIDTH_BYTE);
+    let log_height = log2_of_byte(register::FRAGMENT_HEIGHT_BYTE);
+    let high = b.ishl_imm(log_width, SHADING_RATE_BITS);
+    b.ior(high, log_height)
 }

@@ -1,96 +1,75 @@
-//! Constant banks and special registers.
+//! The constant banks, and the root table as a driver fills it.
 
 use ir_core::{BuiltIn, Scalar};
 use ir_exec::{Invocation, Memory, SAMPLE_POSITIONS, Stop, Word};
 
 use super::NakModel;
-use super::attributes::{MAP_STRIDE, map_place};
-use crate::hardware::register::*;
+use crate::hardware::limits::LIMITS;
+use crate::hardware::{DWORD_BYTES, MAX_CONSTANT_LOAD_BYTES, SAMPLE_BITS, SAMPLE_STEPS};
 use crate::intrinsics::LdcNv;
-use crate::layout::RootTable;
+use crate::layout::BankAddress;
 
 impl NakModel {
-    pub(super) fn load_constant(&self, run: &mut dyn Invocation, it: LdcNv) -> Result<(), Stop> {
-        let (ty, bank, stage) = (run.result_type(), run.u32(it.bank)?, run.stage());
-        let (scalar, size) = (ty.scalar().unwrap_or(Scalar::U32), ty.bits() / 8);
-        if size * ty.components() > 8 {
-            return Err(Stop::fault("`ldc_nv` loads at most 8 bytes"));
+    pub(super) fn load_constant(&self, run: &mut dyn Invocation, load: LdcNv) -> Result<(), Stop> {
+        let ty = run.result_type();
+        let scalar = ty.scalar().expect("`ldc_nv` gives a scalar or a vector");
+        let scalar_bytes = ty.bits() / 8;
+        let bank = run.u32(load.bank)?;
+        if scalar_bytes * ty.components() > MAX_CONSTANT_LOAD_BYTES {
+            return Err(Stop::fault(format!(
+                "`ldc_nv` loads at most {MAX_CONSTANT_LOAD_BYTES} bytes"
+            )));
         }
-        let first = run.u32(it.offset)?.wrapping_add(it.base);
-        let bound = self.stage(stage)?.banks.iter().find(|it| it.bank == bank);
+        let first = run.u32(load.offset)?.wrapping_add(load.base);
+        let own = self.stage(run.stage())?;
+        let bound = own.banks.iter().find(|bound| bound.bank == bank);
         for component in 0..ty.components() {
-            let offset = first.wrapping_add(component * size);
+            let offset = first.wrapping_add(component * scalar_bytes);
             let word = match bound {
-                Some(bank) => run.read(
-                    Memory::Buffer(bank.descriptor().into()),
-                    offset.into(),
-                    scalar,
-                ),
-                None => self.root_table(run, bank, offset, scalar),
+                Some(bound) => {
+                    let buffer = Memory::Buffer(bound.descriptor().into());
+                    run.read(buffer, offset.into(), scalar)
+                }
+                None => self.read_root_table(run, BankAddress { bank, offset }, scalar),
             };
             run.set_result(component, word);
         }
         Ok(())
     }
 
-    fn root_table(&self, run: &mut dyn Invocation, bank: u32, offset: u32, scalar: Scalar) -> Word {
-        let (root, stage) = (self.layout.root_table, run.stage());
-        // How far into a field of this many bytes the load is.
-        let within = |field, bytes| {
-            let place = root.place(stage, field);
-            offset
-                .checked_sub(place.1)
-                .filter(|&past| place.0 == bank && past < bytes)
+    fn read_root_table(
+        &self,
+        run: &mut dyn Invocation,
+        address: BankAddress,
+        scalar: Scalar,
+    ) -> Word {
+        let root = self.layout.root_table;
+        let stage = run.stage();
+        // How far `address` is into a field of this many bytes, if it is inside.
+        let offset_in = |field, bytes| {
+            let start = root.place(stage, field);
+            let offset = address.offset.checked_sub(start.offset)?;
+            (start.bank == address.bank && offset < bytes).then_some(offset)
         };
-        if let Some(past) = within(root.push_constants, RootTable::BANK_BYTES) {
-            return run.read(Memory::PushConstants, past.into(), scalar);
+        if let Some(offset) = offset_in(root.push_constants, LIMITS.push_constant_bytes) {
+            return run.read(Memory::PushConstants, offset.into(), scalar);
         }
-        if let Some(sample) = within(root.sample_locations, SAMPLE_POSITIONS.len() as u32) {
-            let [x, y] = SAMPLE_POSITIONS[sample as usize].map(|along| (along * 16.0) as u32);
-            return (x | y << 4).into();
+        if let Some(sample) = offset_in(root.sample_locations, SAMPLE_POSITIONS.len() as u32) {
+            let to_steps = |pixels: f32| (pixels * SAMPLE_STEPS as f32) as u32;
+            let [x, y] = SAMPLE_POSITIONS[sample as usize].map(to_steps);
+            return (x | y << SAMPLE_BITS).into();
         }
-        let fields = [
-            (root.base_vertex, 4, BuiltIn::BASE_VERTEX),
-            (root.base_instance, 4, BuiltIn::BASE_INSTANCE),
-            (root.workgroup_count(stage), 12, BuiltIn::NUM_WORKGROUPS),
-            (root.draw_index, 4, BuiltIn::DRAW_INDEX),
-            (root.view_index, 4, BuiltIn::VIEW_INDEX),
-        ];
-        let found = fields
-            .iter()
-            .find_map(|&(at, bytes, which)| Some((which, within(at, bytes)?)));
-        found.map_or(Word::UNDEFINED, |(which, past)| {
-            run.system_value(which, past / 4)
-        })
+        for (which, field, dwords) in [
+            (BuiltIn::BASE_VERTEX, root.base_vertex, 1),
+            (BuiltIn::BASE_INSTANCE, root.base_instance, 1),
+            (BuiltIn::NUM_WORKGROUPS, root.workgroup_count(stage), 3),
+            (BuiltIn::DRAW_INDEX, root.draw_index, 1),
+            (BuiltIn::VIEW_INDEX, root.view_index, 1),
+        ] {
+            if let Some(offset) = offset_in(field, DWORD_BYTES * dwords) {
+                return run.system_value(which, offset / DWORD_BYTES);
+            }
+        }
+        Word::UNDEFINED
     }
-}
-
-pub(super) fn register(run: &mut dyn Invocation, number: u32) -> Result<Word, Stop> {
-    let within = |first, count| number.checked_sub(first).filter(|&past| past < count);
-    Ok(match number {
-        LANE => run.lane().into(),
-        PRIMITIVE_TYPE => run
-            .system_value(BuiltIn::PATCH_VERTICES, 0)
-            .map(|count| count << 8),
-        INVOCATION_ID => run.system_value(BuiltIn::INVOCATION_ID, 0),
-        HELPER => run.system_value(BuiltIn::HELPER_INVOCATION, 0),
-        INVOCATION_INFO => (map_place(run) | MAP_STRIDE << 16).into(),
-        SHADING_RATE => {
-            let rate = run.system_value(BuiltIn::SHADING_RATE, 0);
-            rate.map(|logs| 0x100 << (logs >> 2 & 3) | 0x1_0000 << (logs & 3))
-        }
-        _ if let Some(axis) = within(LOCAL_ID, 3) => {
-            run.system_value(BuiltIn::LOCAL_INVOCATION_ID, axis)
-        }
-        _ if let Some(axis) = within(WORKGROUP_ID, 3) => {
-            run.system_value(BuiltIn::WORKGROUP_ID, axis)
-        }
-        _ if let Some(mask) = within(MASKS, 5) => run.system_value(MASK_ORDER[mask as usize], 0),
-        _ if within(CLOCK, 2).is_some() => Word::UNDEFINED,
-        _ => {
-            return Err(Stop::fault(format!(
-                "there is no special register {number:#x}"
-            )));
-        }
-    })
 }

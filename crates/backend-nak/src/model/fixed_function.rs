@@ -1,93 +1,115 @@
 //! What the tessellator, the rasteriser and the blender take from the shaders.
 
-use ir_backend::model::narrowed;
-use ir_backend::model::set_distances;
-use ir_backend::slot::*;
+use ir_backend::model::{narrowed, set_distances};
+use ir_backend::slot;
 use ir_core::{Location, Stage};
 use ir_exec::{Outputs, Source, Stop, Word};
 use ir_passes::io::Direction;
 
 use super::{NakModel, Space};
-use crate::hardware::{address, isbe};
+use crate::hardware::{DWORD_BYTES, SLOT_DWORDS, address, isbe};
 use crate::layout::{FeedbackBuffer, StageLayout};
+
+const OUTER_LEVELS: u32 = 4;
+const INNER_LEVELS: u32 = 2;
 
 impl NakModel {
     pub(super) fn hand_over(&self, source: Source, out: &mut Outputs) -> Result<(), Stop> {
         match source {
             Source::Vertex(number) => {
                 if let Some(last) = self.layout.producer(Stage::Fragment) {
-                    self.vertex(last, number, out);
+                    self.hand_over_vertex(last, number, out);
+                    self.capture_vertex(last, number, out);
                 }
             }
-            Source::Patch(patch) => {
-                let outer = (TESS_OUTER, address::TESS_OUTER, 4);
-                for (slot, first, count) in [outer, (TESS_INNER, address::TESS_INNER, 2)] {
-                    (0..count)
-                        .for_each(|at| out.set(slot, at, self.patch_dword(patch, first + 4 * at)));
-                }
+            Source::Patch(patch) => self.hand_over_levels(patch, out),
+            Source::Primitive(number) => {
+                self.hand_over_primitive(self.stage(Stage::Mesh)?, number, out);
             }
-            Source::Primitive(number) => self.primitive(self.stage(Stage::Mesh)?, number, out),
-            Source::Fragment(lane) => self.fragment(self.stage(Stage::Fragment)?, lane, out),
+            Source::Fragment(lane) => {
+                self.hand_over_fragment(self.stage(Stage::Fragment)?, lane, out);
+            }
         }
         Ok(())
     }
 
-    /// The built-ins of one dword that `of` writes, with their addresses.
-    fn selectors(&self, of: &StageLayout) -> impl Iterator<Item = (Location, u32)> {
-        let all = [
-            (POINT_SIZE, address::POINT_SIZE, true),
-            (LAYER, address::LAYER, true),
-            (PRIMITIVE_ID, address::PRIMITIVE_ID, true),
-            (VIEWPORT, address::VIEWPORT, of.writes_viewport),
-            (
-                SHADING_RATE,
-                address::shading_rate(self.layout.sm),
-                of.writes_shading_rate,
-            ),
+    fn hand_over_levels(&self, patch: u32, out: &mut Outputs) {
+        let mut hand_over = |slot, first: u32, count| {
+            for level in 0..count {
+                let word = self.patch_dword(patch, first + DWORD_BYTES * level);
+                out.set(slot, level, word);
+            }
+        };
+        hand_over(slot::TESS_OUTER, address::TESS_OUTER, OUTER_LEVELS);
+        hand_over(slot::TESS_INNER, address::TESS_INNER, INNER_LEVELS);
+    }
+
+    /// The built-ins of one dword that `producer` writes, with their addresses.
+    fn scalar_built_ins(&self, producer: &StageLayout) -> impl Iterator<Item = (Location, u32)> {
+        let shading_rate = address::shading_rate(self.layout.sm);
+        let candidates = [
+            Some((slot::POINT_SIZE, address::POINT_SIZE)),
+            Some((slot::LAYER, address::LAYER)),
+            Some((slot::PRIMITIVE_ID, address::PRIMITIVE_ID)),
+            // These two can share an address, so the header alone cannot tell them apart.
+            producer
+                .writes_viewport
+                .then_some((slot::VIEWPORT, address::VIEWPORT)),
+            producer
+                .writes_shading_rate
+                .then_some((slot::SHADING_RATE, shading_rate)),
         ];
-        let written = all
+        candidates
             .into_iter()
-            .filter(|it| it.2 && of.header.uses(Direction::Output, it.1));
-        written.map(|(slot, address, _)| (slot, address))
+            .flatten()
+            .filter(|&(_, address)| producer.header.uses(Direction::Output, address))
     }
 
-    fn vertex(&self, of: &StageLayout, number: u32, out: &mut Outputs) {
-        let dword = |address| self.vertex_dword(of, number, address);
-        (0..4).for_each(|at| out.set(POSITION, at, dword(address::POSITION + 4 * at)));
-        for (slot, address) in self.selectors(of) {
-            if of.mesh.is_none() || slot == POINT_SIZE {
-                out.set(slot, 0, dword(address));
+    fn hand_over_vertex(&self, producer: &StageLayout, number: u32, out: &mut Outputs) {
+        let read = |address| self.vertex_dword(producer, number, address);
+        for component in 0..SLOT_DWORDS {
+            let word = read(address::POSITION + DWORD_BYTES * component);
+            out.set(slot::POSITION, component, word);
+        }
+        for (slot, address) in self.scalar_built_ins(producer) {
+            // In a mesh, the others belong to primitives.
+            if producer.mesh.is_none() || slot == slot::POINT_SIZE {
+                out.set(slot, 0, read(address));
             }
         }
-        set_distances(out, of.clip_mask, of.cull_mask, |at| {
-            dword(address::DISTANCES + 4 * at)
+        set_distances(out, producer.clip_mask, producer.cull_mask, |index| {
+            read(address::DISTANCES + DWORD_BYTES * index)
         });
-        let stream = self.emitted.get(number as usize).map_or(0, |it| it.1);
-        for buffer in of
-            .feedback_buffers
-            .iter()
-            .filter(|it| u32::from(it.stream) == stream)
-        {
-            for (at, &index) in (0..)
-                .zip(&buffer.dwords)
-                .filter(|it| *it.1 != FeedbackBuffer::SKIP)
-            {
-                out.capture(buffer.buffer.into(), 4 * at, dword(4 * u32::from(index)));
+    }
+
+    /// Transform feedback.
+    fn capture_vertex(&self, producer: &StageLayout, number: u32, out: &mut Outputs) {
+        // Only a geometry shader has other streams than 0.
+        let emitted = self.emitted.get(number as usize);
+        let stream = emitted.map_or(0, |vertex| vertex.stream);
+        for feedback in &producer.feedback_buffers {
+            if u32::from(feedback.stream) != stream {
+                continue;
+            }
+            for (position, &attribute) in (0..).zip(&feedback.dwords) {
+                if attribute != FeedbackBuffer::SKIP {
+                    let address = DWORD_BYTES * u32::from(attribute);
+                    let word = self.vertex_dword(producer, number, address);
+                    out.capture(feedback.buffer.into(), DWORD_BYTES * position, word);
+                }
             }
         }
     }
 
-    fn primitive(&self, of: &StageLayout, number: u32, out: &mut Outputs) {
-        let corners = of.mesh.as_ref().map_or(0, |mesh| mesh.corners);
-        for corner in 0..corners {
-            let at = isbe::INDICES + number * corners + corner;
-            out.set(
-                INDICES[corners as usize - 1],
-                corner,
-                self.ram.read(Space::Indices, at.into(), 8),
-            );
+    fn hand_over_primitive(&self, producer: &StageLayout, number: u32, out: &mut Outputs) {
+        if let Some(mesh) = &producer.mesh {
+            for corner in 0..mesh.corners {
+                let offset = isbe::INDICES + number * mesh.corners + corner;
+                let index = self.ram.read(Space::MapArea, offset.into(), u8::BITS);
+                out.set(slot::INDICES[mesh.corners as usize - 1], corner, index);
+            }
         }
-        for (slot, address) in self.selectors(of) {
+        for (slot, address) in self.scalar_built_ins(producer) {
             if let Some(word) = self.primitive_dword(number, address) {
                 out.set(slot, 0, word);
             }
@@ -95,36 +117,45 @@ impl NakModel {
         let Some(mask) = self.primitive_dword(number, address::VIEWPORT_MASK) else {
             return;
         };
-        out.set(CULL_PRIMITIVE, 0, mask.map(|mask| (mask == 0).into()));
+        out.set(slot::CULL_PRIMITIVE, 0, mask.map(|bits| (bits == 0).into()));
         if mask == Word::ZERO {
-            out.ignore(VIEWPORT, 0);
-        } else if of.writes_viewport {
-            out.set(VIEWPORT, 0, mask.map(|it| it.trailing_zeros().into()));
+            // An empty mask has lost the viewport, which a culled primitive does not need.
+            out.ignore(slot::VIEWPORT, 0);
+        } else if producer.writes_viewport {
+            out.set(slot::VIEWPORT, 0, viewport_in(mask));
         }
     }
 
-    fn fragment(&self, of: &StageLayout, lane: u32, out: &mut Outputs) {
-        let dword = |address| self.dword(Space::Fragment(lane), address);
-        let (colors, dual) = (
-            of.header.color_mask(),
-            of.fragment.is_some_and(|it| it.state.dual_source),
-        );
-        for bit in (0..32).filter(|bit| colors >> bit & 1 == 1) {
-            let is_second = dual && bit / 4 == 1;
-            let color = Location::Color(if is_second { 0 } else { bit as u16 / 4 });
-            let word = narrowed(&self.layout.io, color, bit % 4, dword(4 * bit));
-            match is_second {
-                true => out.set_dual_source(color, bit % 4, word),
-                false => out.set(color, bit % 4, word),
+    fn hand_over_fragment(&self, own: &StageLayout, lane: u32, out: &mut Outputs) {
+        let read = |address| self.read_dword(Space::Fragment(lane), address);
+        let color_mask = own.header.color_mask();
+        let dual_source = own
+            .fragment
+            .is_some_and(|fragment| fragment.state.dual_source);
+        for dword in (0..u32::BITS).filter(|dword| color_mask >> dword & 1 == 1) {
+            let target = dword / SLOT_DWORDS;
+            let component = dword % SLOT_DWORDS;
+            let is_second_source = dual_source && target == 1;
+            let color = Location::Color(if is_second_source { 0 } else { target as u16 });
+            let word = narrowed(&self.layout.io, color, component, read(DWORD_BYTES * dword));
+            if is_second_source {
+                out.set_dual_source(color, component, word);
+            } else {
+                out.set(color, component, word);
             }
         }
         for (slot, address) in [
-            (DEPTH, address::DEPTH_OUT),
-            (SAMPLE_MASK, address::SAMPLE_MASK_OUT),
+            (slot::DEPTH, address::DEPTH_OUT),
+            (slot::SAMPLE_MASK, address::SAMPLE_MASK_OUT),
         ] {
-            if of.header.writes(address) {
-                out.set(slot, 0, dword(address));
+            if own.header.writes_fragment_output(address) {
+                out.set(slot, 0, read(address));
             }
         }
     }
+}
+
+/// The first viewport of a mask.
+pub(super) fn viewport_in(mask: Word) -> Word {
+    mask.map(|bits| bits.trailing_zeros().into())
 }

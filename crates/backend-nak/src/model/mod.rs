@@ -1,12 +1,15 @@
 //! The hardware as the executor sees it.
 //!
 //! It knows only the published [`Layout`]. An attribute reaches the next stage if the two use the
-//! same address and both headers have its bit.
+//! same address and both headers have its bit. Whatever else a shader reads is undefined, so a wrong
+//! address or mask shows as a wrong result.
 
 mod attributes;
 mod constants;
 mod fixed_function;
 mod fragment;
+mod isbe;
+mod registers;
 
 use std::sync::Arc;
 
@@ -14,7 +17,8 @@ use ir_core::Stage;
 use ir_core::intrinsics::BufferKind;
 use ir_exec::{Binding, Handled, Invocation, Model, Outputs, Ram, Source, Stop, Word};
 
-use crate::intrinsics::NakOp;
+use crate::hardware::{DWORD_BYTES, address};
+use crate::intrinsics::{EmitVertexNv, NakOp};
 use crate::layout::{Layout, StageLayout};
 
 /// NVIDIA's attribute space, constant banks and special registers, for `ir_exec`.
@@ -22,50 +26,87 @@ use crate::layout::{Layout, StageLayout};
 pub(crate) struct NakModel {
     layout: Arc<Layout>,
     ram: Ram<Space>,
-    /// The handle and the stream of each vertex that the geometry shader has emitted.
-    emitted: Vec<(u32, u32)>,
-    /// How many geometry handles have been given out, and the one that 0 stands for.
-    handles: u32,
+    /// What the geometry shader has emitted, by the executor's number for each vertex.
+    emitted: Vec<EmittedVertex>,
+    /// The last output handle that was given out. Each is used for one vertex of the whole draw.
+    last_handle: u32,
+    /// The handle that 0 stands for in the geometry invocation that is running.
     first_handle: u32,
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+struct EmittedVertex {
+    handle: u32,
+    stream: u32,
+}
+
+/// A part of the model's memory that has addresses of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Space {
     /// A vertex of a stage, by its number; for a geometry shader, by its handle.
     Vertex(Stage, u32),
+    /// A patch's own attributes, by its number.
     Patch(u32),
     /// The outputs of the fragment in a lane.
     Fragment(u32),
     /// The attribute area that a task or mesh shader writes.
-    Isbe(Stage),
-    Indices,
+    AttributeArea(Stage),
+    /// The map area that a mesh shader writes.
+    MapArea,
 }
 
 impl NakModel {
     /// The hardware as the driver would program it from `layout`.
     pub(crate) fn new(layout: &Layout) -> Self {
-        let layout = Arc::new(layout.clone());
         Self {
-            layout,
+            layout: Arc::new(layout.clone()),
             ram: Ram::new(),
             emitted: Vec::new(),
-            handles: 0,
+            last_handle: 0,
             first_handle: 0,
         }
     }
 
     fn stage(&self, stage: Stage) -> Result<&StageLayout, Stop> {
-        let found = self.layout.stage(stage);
-        found.ok_or_else(|| Stop::fault(format!("the layout has no {stage} stage")))
+        self.layout
+            .stage(stage)
+            .ok_or_else(|| Stop::fault(format!("the layout has no {stage} stage")))
     }
 
-    fn dword(&self, space: Space, address: u32) -> Word {
-        self.ram.read(space, address.into(), 32)
+    fn read_dword(&self, space: Space, address: u32) -> Word {
+        self.ram.read(space, address.into(), u32::BITS)
+    }
+
+    fn write_dword(&mut self, space: Space, address: u32, word: Word) {
+        self.ram.write(space, address.into(), u32::BITS, word);
     }
 
     fn new_handle(&mut self) -> u32 {
-        self.handles += 1;
-        self.handles
+        self.last_handle += 1;
+        self.last_handle
+    }
+
+    /// Every geometry invocation starts with the handle 0, which must not be the same vertex in each.
+    fn resolve_handle(&self, handle: u32) -> u32 {
+        if handle == 0 {
+            self.first_handle
+        } else {
+            handle
+        }
+    }
+
+    fn emit_vertex(&mut self, run: &mut dyn Invocation, emit: EmitVertexNv) -> Result<(), Stop> {
+        let vertex = EmittedVertex {
+            handle: self.resolve_handle(run.u32(emit.handle)?),
+            stream: emit.stream,
+        };
+        let number = run.emit_vertex(emit.stream) as usize;
+        if number >= self.emitted.len() {
+            self.emitted.resize(number + 1, EmittedVertex::default());
+        }
+        self.emitted[number] = vertex;
+        run.set_result(0, self.new_handle().into());
+        Ok(())
     }
 }
 
@@ -75,42 +116,28 @@ impl Model for NakModel {
             return Ok(Handled::No);
         };
         match op {
-            NakOp::AldNv(it) => self.load(run, it)?,
-            NakOp::AstNv(it) => self.store(run, it)?,
-            NakOp::Al2pNv(it) => {
-                let address = run.u32(it.offset)?.wrapping_add(it.base);
-                run.set_result(0, (address ^ attributes::PHYSICAL).into());
+            NakOp::AldNv(load) => self.load_attributes(run, load)?,
+            NakOp::AstNv(store) => self.store_attributes(run, store)?,
+            NakOp::Al2pNv(convert) => attributes::to_physical(run, convert)?,
+            NakOp::IsberdNv(read) => self.read_isbe(run, read)?,
+            NakOp::IsbewrNv(write) => self.write_isbe(run, write)?,
+            NakOp::IpaNv(load) => self.interpolate(run, load)?,
+            NakOp::LdtramNv(load) => self.load_of_vertices(run, load)?,
+            NakOp::FsOutNv(store) => {
+                let word = run.src(store.data)[0];
+                self.write_dword(Space::Fragment(run.lane()), store.base, word);
             }
-            NakOp::IsberdNv(it) => self.read_isbe(run, it)?,
-            NakOp::IsbewrNv(it) => self.write_isbe(run, it)?,
-            NakOp::IpaNv(it) => self.interpolate(run, it)?,
-            NakOp::LdtramNv(it) => self.load_raw(run, it),
-            NakOp::FsOutNv(it) => {
-                self.ram.write(
-                    Space::Fragment(run.lane()),
-                    it.base.into(),
-                    32,
-                    run.src(it.data)[0],
-                );
-            }
-            NakOp::EmitVertexNv(it) => {
-                let (handle, number) =
-                    (self.handle(run.u32(it.handle)?), run.emit_vertex(it.stream));
-                self.emitted
-                    .resize(self.emitted.len().max(number as usize + 1), (0, 0));
-                self.emitted[number as usize] = (handle, it.stream);
-                run.set_result(0, self.new_handle().into());
-            }
-            NakOp::EndPrimitiveNv(it) => {
-                run.end_primitive(it.stream);
-                run.set_result(0, run.src(it.handle)[0]);
+            NakOp::EmitVertexNv(emit) => self.emit_vertex(run, emit)?,
+            NakOp::EndPrimitiveNv(end) => {
+                run.end_primitive(end.stream);
+                run.set_result(0, run.src(end.handle)[0]);
             }
             NakOp::CopyFsOutputsNv(_) | NakOp::FinalPrimitiveNv(_) => {}
-            NakOp::LoadSysvalNv(it) => {
-                let word = constants::register(run, it.base)?;
+            NakOp::LoadSysvalNv(load) => {
+                let word = registers::read(run, load.base)?;
                 run.set_result(0, word);
             }
-            NakOp::LdcNv(it) => self.load_constant(run, it)?,
+            NakOp::LdcNv(load) => self.load_constant(run, load)?,
         }
         Ok(Handled::Yes)
     }
@@ -119,22 +146,19 @@ impl Model for NakModel {
         self.hand_over(source, outputs)
     }
 
+    /// Lanes and workgroups reuse their memory, so what the last user left is forgotten.
     fn begin(&mut self, run: &mut dyn Invocation) -> Result<(), Stop> {
         match run.stage() {
             Stage::Geometry => self.first_handle = self.new_handle(),
             Stage::Fragment => {
-                for address in (0..=crate::hardware::address::DEPTH_OUT).step_by(4) {
-                    self.ram.write(
-                        Space::Fragment(run.lane()),
-                        address.into(),
-                        32,
-                        Word::UNDEFINED,
-                    );
+                for address in (0..=address::DEPTH_OUT).step_by(DWORD_BYTES as usize) {
+                    self.write_dword(Space::Fragment(run.lane()), address, Word::UNDEFINED);
                 }
             }
             Stage::Mesh if run.index() == 0 => {
-                self.ram
-                    .forget(|space| matches!(space, Space::Isbe(Stage::Mesh) | Space::Indices));
+                self.ram.forget(|space| {
+                    matches!(space, Space::AttributeArea(Stage::Mesh) | Space::MapArea)
+                });
             }
             _ => {}
         }
