@@ -8,28 +8,13 @@ use ir_builder::{Observer, Pass, PassError, Progress};
 use ir_core::intrinsic::IntrinsicSet;
 use ir_core::{IoAccess, Shader, Stage};
 use ir_passes::io::{lower_io_to_scalar, pack_clip_cull};
-use ir_passes::target::{self, SubgroupLowering, SystemValueLowering};
+use ir_passes::target::lower_indirect_io;
 
 use crate::hardware::{self, instructions, limits};
 use crate::layout::{Layout, StageLayout, Vpc};
 use crate::lower::images::{lower_image_offsets, lower_image_strides};
 use crate::lower::{self, Consumer, Context};
 use crate::{Key, intrinsics};
-
-const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::HELPER
-    .with(SystemValueLowering::INSTANCE_INDEX)
-    .with(SystemValueLowering::LOCAL_INDEX)
-    .with(SystemValueLowering::GLOBAL_ID)
-    .with(SystemValueLowering::SUBGROUP_ID)
-    .with(SystemValueLowering::FRAGMENT_DENSITY)
-    .with(SystemValueLowering::DEVICE_INDEX);
-
-const SUBGROUPS: SubgroupLowering = SubgroupLowering::MASKS
-    .with(SubgroupLowering::VOTE_INT_EQUAL)
-    .with(SubgroupLowering::VOTE_FLOAT_EQUAL)
-    .with(SubgroupLowering::SHUFFLE)
-    .with(SubgroupLowering::RELATIVE_SHUFFLE)
-    .with(SubgroupLowering::DYNAMIC_QUAD_BROADCAST);
 
 /// This backend, for code that works with any.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,10 +61,8 @@ impl Backend for Ir3 {
             "lower_image_strides_ir3",
             "Reads image strides from the constant file, from the vec4 `first` on",
             |shader, args| {
-                Ok(lower_image_strides(
-                    shader,
-                    args.optional("first")?.unwrap_or(0),
-                ))
+                let first = args.optional("first")?.unwrap_or(0);
+                Ok(lower_image_strides(shader, first))
             },
         ),
     ];
@@ -96,8 +79,6 @@ impl Backend for Ir3 {
 
     fn instruction_set(_: Stage) -> InstructionSet {
         instructions::instruction_set()
-            .lowering_system_values(SYSTEM_VALUES)
-            .lowering_subgroups(SUBGROUPS)
     }
 
     fn make_io_direct(
@@ -106,11 +87,13 @@ impl Backend for Ir3 {
         observer: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
         limits::check_features(shader)?;
-        // Only memory has dynamic addresses, and distances are packed one by one.
+        // A register or a dword of the varying store is named by a constant. The other stages keep
+        // their varyings in memory, but not their built-ins as arrays: the distances are yet to be
+        // packed, and which levels exist depends on the domain.
         let uses_registers = matches!(facts.stage, Stage::Vertex | Stage::Fragment);
         let needs_branches = |access: &IoAccess| uses_registers || !access.io.location.is_varying();
         let mut progress = observer.try_run("lower_indirect_io", shader, |shader| {
-            target::lower_indirect_io(shader, needs_branches)
+            lower_indirect_io(shader, needs_branches)
         })?;
         if uses_registers {
             // Only the components that are used take registers or room in the varying store.
@@ -124,6 +107,7 @@ impl Backend for Ir3 {
         facts: &StageFacts,
         observer: &mut dyn Observer,
     ) -> Result<(), PassError> {
+        // The hardware has eight distances in two slots, whether they clip or cull.
         let clips = Some(facts.input_distances.clip);
         observer.try_run("pack_clip_cull", shader, |shader| {
             pack_clip_cull(shader, clips)
@@ -132,7 +116,7 @@ impl Backend for Ir3 {
     }
 
     fn plan(stages: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Plan, CompileError> {
-        let consumer_of = |facts| Consumer::of(stages, facts, compilation.key, compilation.options);
+        let consumer_of = |facts| Consumer::of(facts, stages, compilation);
         let layout = Layout {
             subgroup_size: compilation.key.subgroup_size,
             io: IoTable::default(),
@@ -154,7 +138,11 @@ impl Backend for Ir3 {
         compilation: &Compilation<'_, Key>,
         observer: &mut dyn Observer,
     ) -> Result<(), PassError> {
-        let context = Context::new(compilation.key, facts, plan.consumers[facts.position]);
+        let context = Context {
+            key: compilation.key,
+            facts,
+            consumer: plan.consumers[facts.position],
+        };
         let mut stage = StageLayout::new(facts.stage);
         observer.try_run("lower_ir3_io", shader, |shader| {
             compilation.buffers.lower(shader);
@@ -170,6 +158,8 @@ impl Backend for Ir3 {
         Ok(())
     }
 
+    /// The varying store depends on the fragment shader's inputs and on the registers of the stage
+    /// before it.
     fn connect(plan: &mut Plan, _: &Compilation<'_, Key>) -> Result<(), CompileError> {
         let layout = &mut plan.layout;
         let producer = layout

@@ -1,4 +1,8 @@
 //! Adreno's intrinsics, and the types of their indices.
+//!
+//! Most have the names of Mesa's own, in `nir_intrinsics.py`, where `vs` is the stage that writes
+//! local memory, and `tcs` and `hs` are the control shader. Those for the primitive map, the strides
+//! and the buffers' addresses exist only during lowering: in the result they are `load_const_ir3`.
 
 use ir_core::intrinsics::{Access, Align};
 
@@ -209,7 +213,7 @@ ir_core::intrinsics! {
     /// Ends a geometry thread without a vertex.
     kill_thread_ir3 => KillThreadIr3 {
         srcs: {
-            /// Whether to.
+            /// Whether the thread ends.
             condition: Bool,
         },
         writes: [OUTPUT],

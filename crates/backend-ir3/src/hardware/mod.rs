@@ -1,73 +1,51 @@
-//! Facts about the hardware that lowering and the model share.
+//! Facts about the hardware that the lowerings, the layout and the model share.
+//!
+//! Their source is Mesa: its compiler ir3 in `src/freedreno/ir3`, and its Vulkan driver Turnip in
+//! `src/freedreno/vulkan`. File names in this crate's comments are of those two folders.
 
+pub(crate) mod header;
 pub(crate) mod instructions;
 pub(crate) mod limits;
+pub(crate) mod parameters;
 
 use ir_backend::Hardware;
+use ir_core::Stage;
 
 pub(crate) const HARDWARE: Hardware = {
-    use ir_core::Stage::*;
     let mut gpu = Hardware::new("Adreno GPUs");
-    gpu.stages = &[Vertex, TessControl, TessEval, Geometry, Fragment, Compute];
-    (gpu.subgroup_sizes, gpu.limits) = (&[64, 128], limits::LIMITS);
-    // Every dword of the varying store has its own mode, and each load brings its own weights.
-    let rules = &mut gpu.packing;
-    (rules.mix_flat, rules.mix_interpolation, rules.mix_sampling) = (true, true, true);
-    (rules.mix_types, rules.separate_patch_locations) = (true, true);
+    gpu.stages = &[
+        Stage::Vertex,
+        Stage::TessControl,
+        Stage::TessEval,
+        Stage::Geometry,
+        Stage::Fragment,
+        Stage::Compute,
+    ];
+    gpu.subgroup_sizes = &[64, 128];
+    gpu.limits = limits::LIMITS;
+    // Every dword of the varying store has its own mode, each load brings its own weights, and
+    // dwords have no type. So any varyings may share a slot.
+    gpu.packing.mix_flat = true;
+    gpu.packing.mix_interpolation = true;
+    gpu.packing.mix_sampling = true;
+    gpu.packing.mix_types = true;
+    // Patch varyings have a part of the tessellation buffer to themselves.
+    gpu.packing.separate_patch_locations = true;
     gpu
 };
 
-/// A field of the header that local memory is addressed by.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct HeaderField {
-    pub(crate) shift: u32,
-    pub(crate) bits: u32,
-}
+pub(crate) const DWORD_BYTES: u32 = 4;
+/// A slot, a register and a row of the constant file are each a vec4.
+pub(crate) const VEC4_DWORDS: u32 = 4;
+pub(crate) const VEC4_BYTES: u32 = VEC4_DWORDS * DWORD_BYTES;
 
-impl HeaderField {
-    pub(crate) const VERTEX: Self = Self { shift: 6, bits: 5 };
-    pub(crate) const INVOCATION: Self = Self { shift: 11, bits: 5 };
-    pub(crate) const THREAD: Self = Self {
-        shift: 16,
-        bits: 10,
-    };
+/// The bits of a geometry thread's flags that hold its vertex's stream (`ir3_nir_lower_tess.c`).
+#[cfg(feature = "model")]
+pub(crate) const STREAM_MASK: u32 = 0b011;
+/// The bit of a geometry thread's flags that says that its vertex starts a strip.
+pub(crate) const STARTS_STRIP: u32 = 0b100;
 
-    /// The primitive's place in local memory.
-    pub(crate) fn primitive(stage: ir_core::Stage, a650: bool) -> Self {
-        Self {
-            shift: if a650 && stage == ir_core::Stage::TessControl {
-                16
-            } else {
-                0
-            },
-            bits: 6,
-        }
-    }
-
-    pub(crate) fn mask(self) -> u32 {
-        (1 << self.bits) - 1
-    }
-}
-
-/// In a geometry thread's flags, whose low bits are the stream.
-pub(crate) const STARTS_STRIP: u32 = 4;
-
-/// Dwords of the driver parameters.
-pub(crate) mod parameter {
-    pub(crate) const DRAW_ID: u32 = 0;
-    pub(crate) const BASE_VERTEX: u32 = 1;
-    pub(crate) const BASE_INSTANCE: u32 = 2;
-
-    pub(crate) const GROUP_COUNT: u32 = 0;
-    pub(crate) const BASE_GROUP: u32 = 4;
-}
-
-/// Dwords of the primitive parameters.
-pub(crate) mod primitive {
-    pub(crate) const PRIMITIVE_STRIDE: u32 = 0;
-    pub(crate) const VERTEX_STRIDE: u32 = 1;
-    pub(crate) const PATCH_STRIDE: u32 = 2;
-    pub(crate) const PATCH_VERTICES: u32 = 3;
-    pub(crate) const PARAM_BASE: u32 = 4;
-    pub(crate) const FACTOR_BASE: u32 = 6;
+/// A mask of the lowest `count` components.
+pub(crate) fn component_mask(count: u32) -> u32 {
+    (1 << count) - 1
 }

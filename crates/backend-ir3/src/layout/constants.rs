@@ -1,23 +1,28 @@
-//! The constant file.
+//! The constant file: the read-only registers that the driver fills for each stage.
 
 use serde::Serialize;
+
+use crate::hardware::VEC4_DWORDS;
 
 /// Some vec4s of the constant file. A section that the code does not read is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Section {
-    /// The first.
+    /// The number of the first vec4.
     pub first: u32,
-    /// How many.
+    /// How many vec4s it has.
     pub vec4s: u32,
 }
 
 impl Section {
+    pub(crate) fn first_dword(self) -> u32 {
+        VEC4_DWORDS * self.first
+    }
+
     /// How far into the section a dword of the file is, if it is inside.
     pub fn offset_of(self, dword: u32) -> Option<u32> {
-        dword
-            .checked_sub(4 * self.first)
-            .filter(|&past| past < 4 * self.vec4s)
+        let offset = dword.checked_sub(self.first_dword())?;
+        (offset < VEC4_DWORDS * self.vec4s).then_some(offset)
     }
 }
 
@@ -29,7 +34,7 @@ pub struct UboRange {
     pub buffer: u32,
     /// The first byte to copy.
     pub offset: u32,
-    /// Where to.
+    /// Where the copy lies in the file.
     pub section: Section,
 }
 
@@ -47,7 +52,15 @@ pub struct ImageBinding {
     pub count: u32,
 }
 
-/// What the driver puts in one stage's constant file.
+impl ImageBinding {
+    /// The index after its last image.
+    pub(crate) fn end_index(&self) -> u32 {
+        self.first_index + self.count
+    }
+}
+
+/// What the driver puts in one stage's constant file. The numbers in the descriptions of the
+/// parameters are dwords from the start of their section.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct ConstantFile {
@@ -72,11 +85,16 @@ pub struct ConstantFile {
 }
 
 impl ConstantFile {
-    /// Sets aside the next vec4s.
+    /// Sections are laid out from vec4 0 on, and the immediates follow the last.
+    pub(crate) fn vec4s_reserved(&self) -> u32 {
+        self.immediates
+    }
+
+    /// Adds a section of whole vec4s that holds `dwords`.
     pub(crate) fn reserve(&mut self, dwords: u32) -> Section {
         let section = Section {
             first: self.immediates,
-            vec4s: dwords.div_ceil(4),
+            vec4s: dwords.div_ceil(VEC4_DWORDS),
         };
         self.immediates = self.immediates.saturating_add(section.vec4s);
         section

@@ -4,7 +4,8 @@ use std::fmt;
 
 use ir_backend::{LayoutText, hex};
 
-use super::places::register;
+use super::locate::register;
+use super::vpc::LOCATIONS_PER_WORD;
 use super::{
     ConstantFile, Layout, NO_LOCATION, NO_REGISTER, PrimitiveMap, Section, StageLayout,
     TessFactors, Vpc,
@@ -12,93 +13,90 @@ use super::{
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        LayoutText::write(f, self, |sheet| {
-            self.stages.iter().for_each(|it| stage(sheet, it));
-            self.vpc.iter().for_each(|it| varying_store(sheet, it));
+        LayoutText::write(f, self, |text| {
+            for stage in &self.stages {
+                write_stage(text, stage);
+            }
+            if let Some(vpc) = &self.vpc {
+                write_varying_store(text, vpc);
+            }
         })
     }
 }
 
-fn stage(sheet: &mut LayoutText, own: &StageLayout) {
-    sheet.heading(own.stage);
-    sheet.resources(&own.resources);
-    for it in &own.inputs {
-        sheet.line(
-            register(it.register),
-            format_args!("{:?}, mask {:#x}", it.value, it.mask),
-        );
+fn write_stage(text: &mut LayoutText, stage: &StageLayout) {
+    text.heading(stage.stage);
+    text.resources(&stage.resources);
+    for input in &stage.inputs {
+        let contents = format!("{:?}, mask {:#x}", input.value, input.mask);
+        text.line(register(input.register), contents);
     }
-    if let Some(local) = &own.local {
-        sheet.line("vertex stride", local.vertex_stride);
-        sheet.line("primitive stride", local.primitive_stride);
-        map(sheet, &local.map);
+    if let Some(local) = &stage.local {
+        text.line("vertex stride", local.vertex_stride);
+        text.line("primitive stride", local.primitive_stride);
+        write_map(text, &local.map);
     }
-    if let Some((patch, domain)) = own.patch.as_ref().zip(own.domain) {
-        sheet.line("patch stride", patch.stride);
-        sheet.line("factor stride", TessFactors::of(domain).stride());
-        map(sheet, &patch.map);
+    if let Some(patch) = &stage.patch
+        && let Some(domain) = stage.domain
+    {
+        text.line("patch stride", patch.stride);
+        text.line("factor stride", TessFactors::of(domain).stride());
+        write_map(text, &patch.map);
     }
-    sheet.distances(own.clip_mask, own.cull_mask);
-    sheet.captures(&own.captures);
-    if let Some(it) = own.geometry {
-        sheet.line(
-            "threads",
-            format_args!("{} x {}", it.invocations, it.threads),
-        );
-        sheet.line("flags", register(it.flags_register));
+    text.distances(stage.clip_mask, stage.cull_mask);
+    text.captures(&stage.captures);
+    if let Some(geometry) = stage.geometry {
+        let threads = format!("{} x {}", geometry.invocations, geometry.threads);
+        text.line("threads", threads);
+        text.line("flags", register(geometry.flags_register));
     }
-    if let Some(it) = &own.fragment {
-        sheet.line("colour mask", hex(it.outputs.color_mask));
-        sheet.fragment(&it.state);
+    if let Some(fragment) = &stage.fragment {
+        text.line("colour mask", hex(fragment.outputs.color_mask));
+        text.fragment(&fragment.state);
     }
-    constants(sheet, &own.constants);
+    write_constants(text, &stage.constants);
 }
 
-fn map(sheet: &mut LayoutText, map: &PrimitiveMap) {
-    for it in &map.entries {
-        sheet.line(
-            format!("map[{}]", it.index),
-            format!("{} ({})", it.offset, it.slot),
-        );
+fn write_map(text: &mut LayoutText, map: &PrimitiveMap) {
+    for entry in &map.entries {
+        let contents = format!("{} ({})", entry.offset, entry.slot);
+        text.line(format_args!("map[{}]", entry.index), contents);
     }
 }
 
-fn constants(sheet: &mut LayoutText, file: &ConstantFile) {
-    let mut line = |Section { first, vec4s }, what: &str| match vec4s {
-        0 => {}
-        1 => sheet.line(format!("c{first}"), what),
-        _ => sheet.line(format!("c{first} to c{}", first + vec4s - 1), what),
-    };
-    line(file.push_constants, "push constants");
-    line(file.driver_parameters, "driver parameters");
+fn write_constants(text: &mut LayoutText, file: &ConstantFile) {
+    write_section(text, file.push_constants, "push constants");
+    write_section(text, file.driver_parameters, "driver parameters");
     for range in &file.ubo_ranges {
-        line(
-            range.section,
-            &format!("buffer {:#x}, from byte {}", range.buffer, range.offset),
-        );
+        let source = format!("buffer {:#x}, from byte {}", range.buffer, range.offset);
+        write_section(text, range.section, &source);
     }
-    line(file.image_dimensions, "image dimensions");
-    line(file.primitive_parameters, "primitive parameters");
-    line(file.primitive_map, "primitive map");
+    write_section(text, file.image_dimensions, "image dimensions");
+    write_section(text, file.primitive_parameters, "primitive parameters");
+    write_section(text, file.primitive_map, "primitive map");
 }
 
-fn varying_store(sheet: &mut LayoutText, vpc: &Vpc) {
-    sheet.heading("varying store");
-    sheet.line("stride", vpc.stride);
-    sheet.list(
-        "modes",
-        vpc.modes
-            .iter()
-            .take(vpc.stride.div_ceil(16) as usize)
-            .map(hex),
-    );
-    for it in vpc.entries.iter().filter(|it| it.register != NO_REGISTER) {
-        sheet.line(
-            format!("vpc {}", it.location),
-            format!("{}, mask {:#x}", register(it.register), it.mask),
-        );
+fn write_section(text: &mut LayoutText, section: Section, contents: &str) {
+    let Section { first, vec4s } = section;
+    match vec4s {
+        0 => {}
+        1 => text.line(format_args!("c{first}"), contents),
+        _ => text.line(format_args!("c{first} to c{}", first + vec4s - 1), contents),
     }
-    let special = [
+}
+
+fn write_varying_store(text: &mut LayoutText, vpc: &Vpc) {
+    text.heading("varying store");
+    text.line("stride", vpc.stride);
+    let words_in_use = vpc.stride.div_ceil(LOCATIONS_PER_WORD) as usize;
+    text.list("modes", vpc.modes.iter().take(words_in_use).map(hex));
+    for entry in &vpc.entries {
+        if entry.register != NO_REGISTER {
+            let source = format!("{}, mask {:#x}", register(entry.register), entry.mask);
+            text.line(format_args!("vpc {}", entry.location), source);
+        }
+    }
+    for (label, location) in [
         ("position", vpc.position),
         ("point size", vpc.point_size),
         ("layer", vpc.layer),
@@ -108,8 +106,9 @@ fn varying_store(sheet: &mut LayoutText, vpc: &Vpc) {
         ("view index", vpc.view_index),
         ("distances 0 to 3", vpc.distances[0]),
         ("distances 4 to 7", vpc.distances[1]),
-    ];
-    for (what, location) in special.into_iter().filter(|it| it.1 != NO_LOCATION) {
-        sheet.line(what, format_args!("vpc {location}"));
+    ] {
+        if location != NO_LOCATION {
+            text.line(label, format_args!("vpc {location}"));
+        }
     }
 }

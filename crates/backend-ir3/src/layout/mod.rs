@@ -2,28 +2,30 @@
 
 mod constants;
 mod display;
-mod places;
-mod primitive;
+mod locate;
+mod primitive_map;
 mod registers;
+mod tessellation;
 mod vpc;
 
-pub use constants::{ConstantFile, ImageBinding, Section, UboRange};
-use ir_backend::PipelineLayout;
-use ir_backend::TessDomain;
 use ir_backend::serialize::as_text;
 pub use ir_backend::{
     BufferBinding, BufferTable, Capture, FragmentState, IoRow, IoTable, Resources,
 };
+use ir_backend::{PipelineLayout, TessDomain};
 use ir_core::Stage;
-pub(crate) use primitive::map_index;
-pub use primitive::{LocalLayout, MapEntry, PatchLayout, PrimitiveMap, TessFactors};
-pub use registers::{
+use serde::Serialize;
+
+pub use self::constants::{ConstantFile, ImageBinding, Section, UboRange};
+pub(crate) use self::primitive_map::map_index;
+pub use self::primitive_map::{LocalLayout, MapEntry, PrimitiveMap};
+pub use self::registers::{
     ColorRegister, FragmentOutputs, InputRegister, NO_REGISTER, OutputRegister, Preload,
 };
-use serde::Serialize;
-pub use vpc::{FragmentInput, NO_LOCATION, Vpc, VpcEntry, VpcMode};
+pub use self::tessellation::{PatchLayout, TessFactors};
+pub use self::vpc::{FragmentInput, NO_LOCATION, Vpc, VpcEntry, VpcMode};
 
-/// The layout of a pipeline.
+/// All that the driver must program for a pipeline. It displays as a table.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Layout {
@@ -54,12 +56,12 @@ impl PipelineLayout for Layout {
 impl Layout {
     /// The layout of one stage.
     pub fn stage(&self, stage: Stage) -> Option<&StageLayout> {
-        self.stages.iter().find(|it| it.stage == stage)
+        self.stages.iter().find(|layout| layout.stage == stage)
     }
 
     /// The stage whose outputs `stage` reads.
     pub(crate) fn producer(&self, stage: Stage) -> Option<&StageLayout> {
-        self.stages.iter().rev().find(|it| it.stage < stage)
+        self.stages.iter().rfind(|layout| layout.stage < stage)
     }
 }
 
@@ -82,9 +84,9 @@ pub struct StageLayout {
     pub domain: Option<TessDomain>,
     /// The registers that it leaves for the varying store, if the rasteriser follows.
     pub outputs: Option<Vec<OutputRegister>>,
-    /// Which of the eight packed distances that it writes clip.
+    /// A bit for each of the eight packed distances that clips.
     pub clip_mask: u8,
-    /// Which of them cull.
+    /// A bit for each that culls.
     pub cull_mask: u8,
     /// What transform feedback takes from those registers. See [`StageLayout::captured_register`].
     pub captures: Vec<Capture>,

@@ -1,27 +1,42 @@
-//! Local memory and the tessellation buffers.
+//! Primitive maps, and the layout of local memory.
+//!
+//! A stage that passes its vertices through memory gives room only to the slots that it writes. Its
+//! *primitive map* says where each lies. The driver copies the map into the next stage's constant
+//! file, so that neither stage's code depends on the other.
 
 use std::collections::BTreeMap;
 
-use ir_backend::TessDomain;
 use ir_backend::serialize::as_text;
+use ir_backend::slot;
 use ir_builder::PassError;
-use ir_core::{BuiltIn, IoKind, Location, Shader};
+use ir_core::{IoKind, Location, Shader, Stage};
 use serde::Serialize;
 
+use crate::hardware::VEC4_BYTES;
+
+// The indices are those of `shader_io_get_unique_index` in `ir3_nir_lower_tess.c`. The gaps are for
+// outputs that only OpenGL has.
+const POSITION_INDEX: u32 = 0;
+const POINT_SIZE_INDEX: u32 = 1;
+const FIRST_DISTANCE_INDEX: u32 = 7;
+const LAYER_INDEX: u32 = 10;
+const VIEWPORT_INDEX: u32 = 11;
+const SHADING_RATE_INDEX: u32 = 12;
+const FIRST_GENERIC_INDEX: u32 = 13;
+
 /// The index of a slot in any primitive map. Slots lie in the order of their indices.
-pub(crate) fn map_index(slot: Location) -> Result<u32, PassError> {
-    Ok(match slot {
-        Location::BuiltIn(BuiltIn::POSITION) => 0,
-        Location::BuiltIn(BuiltIn::POINT_SIZE) => 1,
-        Location::ClipCull(n @ 0..2) => 7 + u32::from(n),
-        Location::BuiltIn(BuiltIn::LAYER) => 10,
-        Location::BuiltIn(BuiltIn::VIEWPORT_INDEX) => 11,
-        Location::BuiltIn(BuiltIn::PRIMITIVE_SHADING_RATE) => 12,
-        Location::Generic(n) => 13 + u32::from(n),
+pub(crate) fn map_index(location: Location) -> Result<u32, PassError> {
+    Ok(match location {
+        slot::POSITION => POSITION_INDEX,
+        slot::POINT_SIZE => POINT_SIZE_INDEX,
+        Location::ClipCull(number @ (0 | 1)) => FIRST_DISTANCE_INDEX + u32::from(number),
+        slot::LAYER => LAYER_INDEX,
+        slot::VIEWPORT => VIEWPORT_INDEX,
+        slot::SHADING_RATE => SHADING_RATE_INDEX,
+        Location::Generic(number) => FIRST_GENERIC_INDEX + u32::from(number),
         _ => {
-            let construct = format!("passing `{slot}` on from each vertex");
             return Err(PassError::unsupported(
-                construct,
+                format!("passing `{location}` on from each vertex"),
                 "Adreno GPUs have no place for it",
             ));
         }
@@ -50,36 +65,39 @@ pub struct PrimitiveMap {
 }
 
 impl PrimitiveMap {
-    /// Gives each slot that a vertex of `shader` has `size`, from `first` on.
-    fn of(shader: &Shader, first: u32, size: u32) -> Result<Self, PassError> {
-        let is_control = shader.stage() == Some(ir_core::Stage::TessControl);
-        let mut slots = BTreeMap::new();
-        for access in shader.all_insts().filter_map(|inst| shader.io_access(inst)) {
-            let belongs = match access.kind {
-                IoKind::Output => !is_control && access.value.is_some(),
+    /// Lays out the slots that each vertex of `shader` has, `slot_size` apart from `start` on.
+    pub(super) fn of(shader: &Shader, start: u32, slot_size: u32) -> Result<Self, PassError> {
+        let is_control = shader.stage() == Some(Stage::TessControl);
+        let mut slots_by_index = BTreeMap::new();
+        for (_, access) in shader.io_accesses() {
+            let needs_room = match access.kind {
+                // In a control shader, an output with no vertex index belongs to the patch.
+                IoKind::Output => !is_control && access.is_store(),
                 kind => kind.is_output(),
             };
-            let reach = (0..access.io.slots).filter_map(|n| access.io.location.offset_by(n.into()));
-            for slot in reach.filter(|_| belongs) {
-                slots.insert(map_index(slot)?, slot);
+            if needs_room {
+                for slot in access.io.locations() {
+                    slots_by_index.insert(map_index(slot)?, slot);
+                }
             }
         }
-        let entry = |(at, (index, slot)): (u32, _)| MapEntry {
-            slot,
-            index,
-            offset: first + size * at,
-        };
-        Ok(Self {
-            entries: (0..).zip(slots).map(entry).collect(),
-        })
+        let mut entries = Vec::with_capacity(slots_by_index.len());
+        let mut offset = start;
+        for (index, slot) in slots_by_index {
+            entries.push(MapEntry {
+                slot,
+                index,
+                offset,
+            });
+            offset += slot_size;
+        }
+        Ok(Self { entries })
     }
 
     /// The offset of a slot that is written.
     pub fn offset(&self, slot: Location) -> Option<u32> {
-        self.entries
-            .iter()
-            .find(|it| it.slot == slot)
-            .map(|it| it.offset)
+        let entry = self.entries.iter().find(|entry| entry.slot == slot)?;
+        Some(entry.offset)
     }
 }
 
@@ -99,92 +117,13 @@ pub struct LocalLayout {
 
 impl LocalLayout {
     pub(crate) fn of(shader: &Shader, vertices: u32) -> Result<Self, PassError> {
-        let map = PrimitiveMap::of(shader, 0, 16)?;
-        let vertex_stride = 16 * map.entries.len() as u32;
+        let map = PrimitiveMap::of(shader, 0, VEC4_BYTES)?;
+        let vertex_stride = VEC4_BYTES * map.entries.len() as u32;
         Ok(Self {
             map,
             vertex_stride,
             vertices,
             primitive_stride: vertex_stride * vertices,
         })
-    }
-}
-
-/// What a control shader leaves in the buffer of varyings, in dwords. Patch location p is at 4p.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct PatchLayout {
-    /// Where each slot of the first vertex is. Each further vertex is 4 dwords on.
-    pub map: PrimitiveMap,
-    /// The vertices in the patch.
-    pub vertices: u32,
-    /// Room for the four outer and two inner levels, if the shader reads levels back. Only those
-    /// that the domain lacks are kept here.
-    pub spare_levels: Option<u32>,
-    /// From one patch to the next.
-    pub stride: u32,
-    /// Whether the shader stores the primitive id before the levels.
-    pub stores_primitive_id: bool,
-}
-
-impl PatchLayout {
-    pub(crate) fn of(
-        shader: &Shader,
-        vertices: u32,
-        stores_primitive_id: bool,
-    ) -> Result<Self, PassError> {
-        let (mut first, mut reads_levels) = (0, false);
-        let accesses = shader.all_insts().filter_map(|inst| shader.io_access(inst));
-        for access in accesses.filter(|it| it.kind == IoKind::Output) {
-            match access.io.location {
-                Location::Patch(n) => {
-                    first = first.max(4 * (u32::from(n) + u32::from(access.io.slots)))
-                }
-                _ => reads_levels |= access.value.is_none(),
-            }
-        }
-        let map = PrimitiveMap::of(shader, first, 4 * vertices)?;
-        let end = first + 4 * vertices * map.entries.len() as u32;
-        let stride = (end + if reads_levels { 6 } else { 0 }).next_multiple_of(16);
-        Ok(Self {
-            map,
-            vertices,
-            spare_levels: reads_levels.then_some(end),
-            stride,
-            stores_primitive_id,
-        })
-    }
-}
-
-/// A patch's record in the buffer of levels: the primitive id, the outer levels, the inner levels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TessFactors {
-    outer: u32,
-    inner: u32,
-}
-
-impl TessFactors {
-    /// The record for a domain.
-    pub fn of(domain: TessDomain) -> Self {
-        let (outer, inner) = match domain {
-            TessDomain::Isolines => (2, 0),
-            TessDomain::Triangles => (3, 1),
-            TessDomain::Quads => (4, 2),
-        };
-        Self { outer, inner }
-    }
-
-    /// The dwords in a record.
-    pub fn stride(self) -> u32 {
-        1 + self.outer + self.inner
-    }
-
-    /// The dword of one level, if the domain has it.
-    pub fn offset(self, which: BuiltIn, level: u32) -> Option<u32> {
-        match which {
-            BuiltIn::TESS_LEVEL_OUTER => (level < self.outer).then_some(1 + level),
-            BuiltIn::TESS_LEVEL_INNER => (level < self.inner).then_some(1 + self.outer + level),
-            _ => None,
-        }
     }
 }

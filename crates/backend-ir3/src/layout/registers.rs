@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Capture, StageLayout};
 
-/// Stands where there is no register.
+/// Stands where there is no register. It is `r63.x`, as in Mesa.
 pub const NO_REGISTER: u32 = 252;
 
 /// Something that the hardware can put in registers before a shader starts.
@@ -56,7 +56,7 @@ pub enum Preload {
     ShadingRate,
     /// The invocation's place in its workgroup.
     LocalInvocationId,
-    /// The workgroup's place, from the base group.
+    /// The workgroup's place, counted from the dispatch's base group.
     WorkgroupId,
 }
 
@@ -78,7 +78,7 @@ impl Preload {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct InputRegister {
-    /// What with.
+    /// What they are filled with.
     pub value: Preload,
     /// The register of its first component. The others follow.
     pub register: u32,
@@ -89,32 +89,28 @@ pub struct InputRegister {
 impl StageLayout {
     /// The first register of `value`, if the shader reads it.
     pub fn input_register(&self, value: Preload) -> Option<u32> {
-        self.inputs
-            .iter()
-            .find(|it| it.value == value)
-            .map(|it| it.register)
+        let input = self.inputs.iter().find(|input| input.value == value)?;
+        Some(input.register)
     }
 
     /// The register of one component of `value`, which is set aside on first use.
     pub(crate) fn preload(&mut self, value: Preload, component: u32) -> u32 {
-        let free = self
-            .inputs
-            .last()
-            .map_or(0, |it| it.register + it.value.components());
-        let at = self
-            .inputs
-            .iter()
-            .position(|it| it.value == value)
-            .unwrap_or_else(|| {
-                self.inputs.push(InputRegister {
-                    value,
-                    register: free,
-                    mask: 0,
-                });
-                self.inputs.len() - 1
+        let known = self.inputs.iter().position(|input| input.value == value);
+        let position = known.unwrap_or(self.inputs.len());
+        if known.is_none() {
+            let first_free = match self.inputs.last() {
+                Some(last) => last.register + last.value.components(),
+                None => 0,
+            };
+            self.inputs.push(InputRegister {
+                value,
+                register: first_free,
+                mask: 0,
             });
-        self.inputs[at].mask |= 1 << component;
-        self.inputs[at].register + component
+        }
+        let input = &mut self.inputs[position];
+        input.mask |= 1 << component;
+        input.register + component
     }
 
     /// The register that holds a captured dword. [`Vpc::location_of`](super::Vpc::location_of) finds
@@ -125,11 +121,8 @@ impl StageLayout {
 
     /// The registers that hold `slot` for the varying store.
     pub fn output(&self, slot: Location) -> Option<OutputRegister> {
-        self.outputs
-            .iter()
-            .flatten()
-            .find(|it| it.slot == slot)
-            .copied()
+        let outputs = self.outputs.as_ref()?;
+        outputs.iter().find(|output| output.slot == slot).copied()
     }
 }
 
@@ -179,7 +172,6 @@ impl FragmentOutputs {
             half: false,
         }; 8],
         color_mask: 0,
-
         depth: NO_REGISTER,
         sample_mask: NO_REGISTER,
         stencil: NO_REGISTER,

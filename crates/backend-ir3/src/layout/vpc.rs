@@ -1,15 +1,25 @@
-//! The varying store, whose layout the fragment shader picks. Its locations are dwords.
+//! The varying store (VPC), through which vertices reach the rasteriser and the fragment shader.
+//!
+//! Its *locations* are dwords. The fragment shader's inputs come first, as it laid them out. What only
+//! fixed-function hardware reads is added after them, much as `tu_pipeline.cc` does.
 
 use ir_backend::serialize::as_text;
+use ir_backend::slot;
 use ir_builder::PassError;
 use ir_core::{BuiltIn, Location};
 use serde::Serialize;
 
 use super::{NO_REGISTER, OutputRegister, StageLayout};
-use crate::hardware::limits;
+use crate::hardware::{VEC4_DWORDS, component_mask, limits};
 
 /// Stands where there is no location.
 pub const NO_LOCATION: u32 = 0xff;
+
+/// What each location has in the table of modes, and in that of the point coordinate.
+const BITS_PER_LOCATION: u32 = 2;
+pub(super) const LOCATIONS_PER_WORD: u32 = u32::BITS / BITS_PER_LOCATION;
+/// In the table of the point coordinate, the code for s. That for t is the next, and 0 is for neither.
+const POINT_COORD_S: u32 = 1;
 
 /// Where a fragment shader expects one slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -52,8 +62,8 @@ pub struct VpcEntry {
     pub location: u32,
 }
 
-/// How the last geometry stage's registers reach the rasteriser and the fragment shader. A location
-/// that is absent is [`NO_LOCATION`].
+/// How the registers of the last stage before the rasteriser reach it and the fragment shader. A
+/// location that is absent is [`NO_LOCATION`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Vpc {
@@ -86,8 +96,8 @@ pub struct Vpc {
 }
 
 impl Vpc {
-    /// Joins the last geometry stage to a fragment shader. The code of neither depends on the
-    /// result, so a driver can call this for stages that it compiled apart.
+    /// Joins the last stage before the rasteriser to a fragment shader. The code of neither depends on
+    /// the result, so a driver can call this for stages that it compiled apart.
     pub fn link(
         producer: Option<&StageLayout>,
         fragment: Option<&StageLayout>,
@@ -107,18 +117,18 @@ impl Vpc {
             view_index: NO_LOCATION,
             distances: [NO_LOCATION; 2],
         };
-        for input in fragment
-            .iter()
-            .flat_map(|it| &it.fragment)
-            .flat_map(|it| &it.varyings)
-        {
-            vpc.add_input(input, producer.and_then(|it| it.output(input.slot)))?;
+        if let Some(fragment) = fragment.and_then(|stage| stage.fragment.as_ref()) {
+            for input in &fragment.varyings {
+                let source = producer.and_then(|producer| producer.output(input.slot));
+                vpc.add_fragment_input(input, source)?;
+            }
         }
         if let Some(producer) = producer {
-            vpc.append_outputs(producer)?;
+            vpc.add_captured_outputs(producer)?;
+            vpc.add_rasteriser_inputs(producer)?;
         }
+        // Some models hang if there is no entry (`tu_pipeline.cc`).
         if vpc.entries.is_empty() {
-            // The hardware hangs without an entry.
             vpc.append(NO_REGISTER, 1)?;
         }
         PassError::check_limit(
@@ -129,144 +139,162 @@ impl Vpc {
         Ok(vpc)
     }
 
-    fn add_input(
+    /// An input that no stage writes has no `source`. It keeps its locations, and gets no entry.
+    fn add_fragment_input(
         &mut self,
         input: &FragmentInput,
         source: Option<OutputRegister>,
     ) -> Result<(), PassError> {
-        let (location, mask) = (self.reserve(input.components)?, (1 << input.components) - 1);
-        self.entries.extend(source.map(|it| VpcEntry {
-            register: it.register,
-            mask,
-            location,
-        }));
-        let mut flat = VpcMode::Flat;
+        let location = match source {
+            Some(output) => self.append(output.register, input.components)?,
+            None => self.reserve(input.components)?,
+        };
+        debug_assert_eq!(
+            location, input.location,
+            "the inputs lie in order, from 0 on"
+        );
+
+        let mut flat_mode = VpcMode::Flat;
         match input.slot {
-            Location::BuiltIn(BuiltIn::PRIMITIVE_ID) => self.primitive_id = location,
+            slot::PRIMITIVE_ID => self.primitive_id = location,
             Location::BuiltIn(BuiltIn::VIEW_INDEX) => self.view_index = location,
-            Location::BuiltIn(BuiltIn::LAYER | BuiltIn::VIEWPORT_INDEX) if source.is_none() => {
-                flat = VpcMode::Zero;
-            }
-            Location::BuiltIn(BuiltIn::POINT_COORD) => {
-                (0..input.components)
-                    .for_each(|c| set_pair(&mut self.point_coord, location + c, c + 1));
+            // Vulkan defines these as 0 where no stage writes them.
+            slot::LAYER | slot::VIEWPORT if source.is_none() => flat_mode = VpcMode::Zero,
+            slot::POINT_COORD => {
+                for axis in 0..input.components {
+                    set_code(&mut self.point_coord, location + axis, POINT_COORD_S + axis);
+                }
             }
             _ => {}
         }
-        for c in (0..input.components).filter(|c| input.flat_mask >> c & 1 == 1) {
-            set_pair(&mut self.modes, location + c, flat as u32);
+        for component in 0..input.components {
+            if input.flat_mask >> component & 1 == 1 {
+                set_code(&mut self.modes, location + component, flat_mode as u32);
+            }
         }
         Ok(())
     }
 
-    /// Adds what only fixed-function hardware reads.
-    fn append_outputs(&mut self, producer: &StageLayout) -> Result<(), PassError> {
-        use Location::{BuiltIn as Special, ClipCull, Generic};
+    /// Transform feedback reads the varying store, so what it captures must be there.
+    fn add_captured_outputs(&mut self, producer: &StageLayout) -> Result<(), PassError> {
         for output in producer.outputs.iter().flatten() {
-            let captured = producer.captures.iter().filter(|it| it.slot == output.slot);
-            let mask = captured.fold(0, |mask, it| mask | 1 << it.component);
-            if mask != 0 && matches!(output.slot, Generic(_) | Special(BuiltIn::PRIMITIVE_ID)) {
-                self.find_or_append(output.register, mask)?;
+            // The other built-ins are added for the rasteriser anyway.
+            if !matches!(output.slot, Location::Generic(_) | slot::PRIMITIVE_ID) {
+                continue;
+            }
+            let mut captured = 0;
+            for capture in &producer.captures {
+                if capture.slot == output.slot {
+                    captured |= 1 << capture.component;
+                }
+            }
+            if captured != 0 {
+                self.find_or_append(output.register, captured)?;
             }
         }
-        let mut place = |which, components| match producer.output(Special(which)) {
-            Some(output) => self.append(output.register, components),
+        Ok(())
+    }
+
+    fn add_rasteriser_inputs(&mut self, producer: &StageLayout) -> Result<(), PassError> {
+        let append_if_written = |vpc: &mut Self, slot, components| match producer.output(slot) {
+            Some(output) => vpc.append(output.register, components),
             None => Ok(NO_LOCATION),
         };
-        [
-            self.layer,
-            self.viewport,
-            self.shading_rate,
-            self.position,
-            self.point_size,
-        ] = [
-            place(BuiltIn::LAYER, 1)?,
-            place(BuiltIn::VIEWPORT_INDEX, 1)?,
-            place(BuiltIn::PRIMITIVE_SHADING_RATE, 1)?,
-            place(BuiltIn::POSITION, 4)?,
-            place(BuiltIn::POINT_SIZE, 1)?,
-        ];
-        for half in 0..2 {
-            if let Some(output) = producer.output(ClipCull(half)) {
-                let enabled =
-                    u32::from(producer.clip_mask | producer.cull_mask) >> (4 * half) & 0xf;
-                self.distances[usize::from(half)] =
-                    self.find_or_append(output.register, output.mask | enabled)?;
+        self.layer = append_if_written(self, slot::LAYER, 1)?;
+        self.viewport = append_if_written(self, slot::VIEWPORT, 1)?;
+        self.shading_rate = append_if_written(self, slot::SHADING_RATE, 1)?;
+        self.position = append_if_written(self, slot::POSITION, VEC4_DWORDS)?;
+        self.point_size = append_if_written(self, slot::POINT_SIZE, 1)?;
+
+        // The clipper reads each distance that is enabled, whether or not it was written.
+        let enabled = u32::from(producer.clip_mask | producer.cull_mask);
+        for number in [0, 1] {
+            if let Some(output) = producer.output(Location::ClipCull(number)) {
+                let from_here = enabled >> (VEC4_DWORDS * u32::from(number));
+                let needed = output.mask | (from_here & component_mask(VEC4_DWORDS));
+                self.distances[usize::from(number)] =
+                    self.find_or_append(output.register, needed)?;
             }
         }
         Ok(())
     }
 
+    /// Takes the next locations, and returns the first.
     fn reserve(&mut self, components: u32) -> Result<u32, PassError> {
         let first = self.stride;
         self.stride += components;
         PassError::check_limit("output components", self.stride, limits::OUTPUT_COMPONENTS)?;
-        (first..self.stride).for_each(|at| self.used[at as usize / 32] |= 1 << (at % 32));
+        for location in first..self.stride {
+            self.used[(location / u32::BITS) as usize] |= 1 << (location % u32::BITS);
+        }
         Ok(first)
     }
 
+    /// Copies registers to the next locations, and returns the first.
     fn append(&mut self, register: u32, components: u32) -> Result<u32, PassError> {
         let location = self.reserve(components)?;
         self.entries.push(VpcEntry {
             register,
-            mask: (1 << components) - 1,
+            mask: component_mask(components),
             location,
         });
         Ok(location)
     }
 
-    fn find_or_append(&mut self, register: u32, mask: u32) -> Result<u32, PassError> {
-        match self
-            .entries
-            .iter()
-            .find(|it| it.register == register && mask & !it.mask == 0)
-        {
+    /// The first location of an entry that copies all the `needed` components from `register` on.
+    fn find_or_append(&mut self, register: u32, needed: u32) -> Result<u32, PassError> {
+        let has_all =
+            |entry: &&VpcEntry| entry.register == register && entry.mask & needed == needed;
+        match self.entries.iter().find(has_all) {
             Some(entry) => Ok(entry.location),
-            None => self.append(register, mask.ilog2() + 1),
+            None => self.append(register, needed.ilog2() + 1),
         }
     }
 
     /// The first location that a register is copied to.
     pub fn location_of(&self, register: u32) -> Option<u32> {
-        self.entries
-            .iter()
-            .find_map(|it| Some(it.location + it.component(register, it.register)?))
+        self.entries.iter().find_map(|entry| {
+            let component = register.checked_sub(entry.register)?;
+            entry.copies(component).then(|| entry.location + component)
+        })
     }
 
     /// The register that is copied to a location.
     pub fn register_at(&self, location: u32) -> Option<u32> {
-        self.entries
-            .iter()
-            .find_map(|it| Some(it.register + it.component(location, it.location)?))
+        self.entries.iter().find_map(|entry| {
+            let component = location.checked_sub(entry.location)?;
+            entry.copies(component).then(|| entry.register + component)
+        })
     }
 
     /// The mode of a location.
     pub fn mode(&self, location: u32) -> VpcMode {
-        [VpcMode::Smooth, VpcMode::Flat, VpcMode::Zero, VpcMode::One]
-            [pair(&self.modes, location) as usize]
+        const BY_CODE: [VpcMode; 4] = [VpcMode::Smooth, VpcMode::Flat, VpcMode::Zero, VpcMode::One];
+        BY_CODE[code(&self.modes, location) as usize]
     }
 
     /// The axis of the point coordinate that replaces a location.
     pub fn point_axis(&self, location: u32) -> Option<u32> {
-        pair(&self.point_coord, location).checked_sub(1)
+        code(&self.point_coord, location).checked_sub(POINT_COORD_S)
     }
 }
 
 impl VpcEntry {
-    /// How far `number` is past `first`, if the mask has that component.
-    fn component(self, number: u32, first: u32) -> Option<u32> {
-        number
-            .checked_sub(first)
-            .filter(|&c| c < 4 && self.mask >> c & 1 == 1)
+    fn copies(self, component: u32) -> bool {
+        component < VEC4_DWORDS && self.mask >> component & 1 == 1
     }
 }
 
-fn pair(table: &[u32; 8], location: u32) -> u32 {
-    table
-        .get(location as usize / 16)
-        .map_or(0, |word| word >> (location % 16 * 2) & 3)
+/// The bits that `table` has for a location, which are 0 for one beyond the store.
+fn code(table: &[u32], location: u32) -> u32 {
+    let Some(word) = table.get((location / LOCATIONS_PER_WORD) as usize) else {
+        return 0;
+    };
+    let shift = location % LOCATIONS_PER_WORD * BITS_PER_LOCATION;
+    word >> shift & ((1 << BITS_PER_LOCATION) - 1)
 }
 
-fn set_pair(table: &mut [u32; 8], location: u32, bits: u32) {
-    table[location as usize / 16] |= bits << (location % 16 * 2);
+fn set_code(table: &mut [u32], location: u32, code: u32) {
+    let shift = location % LOCATIONS_PER_WORD * BITS_PER_LOCATION;
+    table[(location / LOCATIONS_PER_WORD) as usize] |= code << shift;
 }

@@ -1,91 +1,78 @@
-//! What lowering a stage needs to know of its neighbours.
+//! What a stage needs to know of the stages after it.
 
-use ir_backend::Options;
-use ir_backend::StageFacts;
 use ir_backend::lowering::input_corners;
+use ir_backend::{Compilation, StageFacts, slot};
 use ir_core::intrinsics::LoadSystemValue;
-use ir_core::{BuiltIn, ExecModeKind, Location, Shader, Stage};
-use ir_passes::io::Direction;
+use ir_core::{BuiltIn, EntryPoint, ExecModeKind, Shader, Stage};
 
 use crate::{Key, NextStage};
 
-/// What lowering a stage needs besides its code.
-#[derive(Clone, Debug)]
-pub(crate) struct Context<'a> {
-    pub(crate) key: &'a Key,
-    pub(crate) facts: &'a StageFacts,
-    pub(crate) stage: Stage,
-    /// The stage that reads its outputs, and the vertices in each of that stage's primitives.
-    pub(crate) next: Stage,
-    pub(crate) next_vertices: u32,
-    /// Whether a later stage may read the primitive id.
-    pub(crate) passes_primitive_id: bool,
-}
+/// What is assumed of a primitive or patch whose size nothing tells.
+const TRIANGLE_VERTICES: u32 = 3;
 
-/// What a stage knows of the stages after it. The fields are those of [`Context`].
+/// The stage that reads another's outputs. The key speaks for one that is not compiled with it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Consumer {
-    stage: Stage,
-    vertices: u32,
-    may_read_primitive_id: bool,
+    pub(super) stage: Stage,
+    /// The vertices in each of its input primitives. Only a stride in the layout depends on it.
+    pub(super) input_vertices: u32,
+    /// Whether it, or a stage after it, may read the primitive id.
+    pub(super) may_read_primitive_id: bool,
 }
 
 impl Consumer {
-    pub(crate) fn of(stages: &[Shader], facts: &StageFacts, key: &Key, options: &Options) -> Self {
-        let (stage, later) = (facts.stage, &stages[facts.position + 1..]);
-        let next = later.first().map(|it| &it.entry_points[0]);
-        let assumed = match key.next_stage {
-            NextStage::TessControl if stage == Stage::Vertex => Stage::TessControl,
-            NextStage::Geometry if stage < Stage::Geometry => Stage::Geometry,
-            _ => Stage::Fragment,
-        };
-        let next_vertices = match next {
-            Some(entry) if entry.stage == Stage::TessControl => {
-                let made = entry.mode_number(ExecModeKind::OUTPUT_VERTICES);
-                key.patch_vertices.or(made.map(|count| count.max(3)))
-            }
-            Some(entry) => Some(input_corners(entry)),
-            None => key.patch_vertices,
-        };
-        let knows_readers = !options.separate
-            && later
-                .last()
-                .is_some_and(|it| it.stage() == Some(Stage::Fragment));
-        Self {
-            stage: next.map_or(assumed, |entry| entry.stage),
-            vertices: next_vertices.unwrap_or(3),
-            may_read_primitive_id: !knows_readers || later.iter().any(reads_primitive_id),
+    /// The consumer of the stage that `producer` describes.
+    pub(crate) fn of(
+        producer: &StageFacts,
+        stages: &[Shader],
+        compilation: &Compilation<'_, Key>,
+    ) -> Self {
+        let key = compilation.key;
+        let later = &stages[producer.position + 1..];
+        let ends_in_fragment = later.last().and_then(Shader::stage) == Some(Stage::Fragment);
+        let knows_all_readers = ends_in_fragment && !compilation.options.separate;
+        let may_read_primitive_id = !knows_all_readers || later.iter().any(reads_primitive_id);
+
+        match later.first().map(|next| &next.entry_points[0]) {
+            Some(entry) => Self {
+                stage: entry.stage,
+                input_vertices: input_vertices(entry, key),
+                may_read_primitive_id,
+            },
+            None => Self {
+                stage: stage_in_key(producer.stage, key),
+                input_vertices: key.patch_vertices.unwrap_or(TRIANGLE_VERTICES),
+                may_read_primitive_id,
+            },
         }
     }
 }
 
-impl<'a> Context<'a> {
-    pub(crate) fn new(key: &'a Key, facts: &'a StageFacts, consumer: Consumer) -> Self {
-        Self {
-            key,
-            facts,
-            stage: facts.stage,
-            next: consumer.stage,
-            next_vertices: consumer.vertices,
-            passes_primitive_id: consumer.may_read_primitive_id,
-        }
+/// The key's next stage, if that can follow `producer`. Otherwise the rasteriser does.
+fn stage_in_key(producer: Stage, key: &Key) -> Stage {
+    match key.next_stage {
+        NextStage::TessControl if producer == Stage::Vertex => Stage::TessControl,
+        NextStage::Geometry if producer < Stage::Geometry => Stage::Geometry,
+        _ => Stage::Fragment,
     }
+}
 
-    /// Where the distances that the stage declares as inputs end, once they are packed.
-    pub(crate) fn input_distances(&self) -> u32 {
-        match self.facts.declared.distance_counts(Direction::Input) {
-            (clip, 0) => clip,
-            (_, cull) => self.facts.input_distances.clip + cull,
-        }
+fn input_vertices(consumer: &EntryPoint, key: &Key) -> u32 {
+    if consumer.stage != Stage::TessControl {
+        return input_corners(consumer);
     }
+    // An input patch's size is pipeline state. The output patch's is the best guess without it.
+    key.patch_vertices.unwrap_or_else(|| {
+        let output_vertices = consumer.mode_number(ExecModeKind::OUTPUT_VERTICES);
+        output_vertices.map_or(TRIANGLE_VERTICES, |count| count.max(TRIANGLE_VERTICES))
+    })
 }
 
 fn reads_primitive_id(shader: &Shader) -> bool {
-    let id = BuiltIn::PRIMITIVE_ID;
     shader.all_insts().any(|inst| match shader.io_access(inst) {
-        Some(access) => !access.kind.is_output() && access.io.location == Location::BuiltIn(id),
+        Some(access) => !access.kind.is_output() && access.io.location == slot::PRIMITIVE_ID,
         None => shader
-            .intrinsic(inst)
-            .is_some_and(|it: LoadSystemValue| it.which == id),
+            .intrinsic::<LoadSystemValue>(inst)
+            .is_some_and(|load| load.which == BuiltIn::PRIMITIVE_ID),
     })
 }

@@ -1,22 +1,33 @@
-//! A fragment shader's inputs, whose layout it picks, and its outputs.
+//! Lowers a fragment shader's inputs and outputs.
+//!
+//! Inputs lie in the varying store, which is addressed by dword and can be filled in any order. So
+//! the fragment shader picks the layout, and takes no room for what it does not read
+//! (`ir3_compiler_nir.c`). It reads one dword at a time. If the z of location 1 follows a `vec2`:
+//!
+//! ```text
+//! load_interpolated_input %weights, 0, io=generic1.z    =>    load_varying_ir3 %i, %j, location=2 + 2
+//! ```
+//!
+//! Outputs are left in registers when the shader ends, and the layout says in which.
 
 use std::collections::BTreeMap;
 
-use ir_backend::FragmentState;
 use ir_backend::lowering::system_values_to_inputs;
+use ir_backend::{FragmentState, StageFacts, slot};
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::Interpolation;
-use ir_core::{BuiltIn, IoFlags, IoKind, Location, Shader, Values};
+use ir_core::{BuiltIn, IoAccess, IoFlags, IoKind, Location, Shader, Value, Values};
+use ir_passes::io::Direction;
 use ir_passes::target::{GatheredOutput, gather_outputs, lower_io_to_32_bits};
 
 use super::Context;
 use super::weights::Weights;
-use crate::hardware::limits;
-use crate::intrinsics::*;
+use crate::hardware::{VEC4_DWORDS, component_mask, limits};
+use crate::intrinsics::{LoadFlatVaryingIr3, LoadVaryingIr3, StoreOutputRegIr3};
 use crate::layout::{FragmentInput, FragmentLayout, FragmentOutputs, NO_REGISTER, StageLayout};
 
 /// The system values that arrive through the varying store, besides the point coordinate.
-const FLAT_VALUES: [BuiltIn; 4] = [
+const FLAT_SYSTEM_VALUES: [BuiltIn; 4] = [
     BuiltIn::PRIMITIVE_ID,
     BuiltIn::LAYER,
     BuiltIn::VIEWPORT_INDEX,
@@ -29,39 +40,16 @@ pub(super) fn lower(
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
     let state = FragmentState::of(shader, context.facts);
-    // Colours go first, since those of 16 bits stay in half registers.
-    let (mut outputs, mut free) = (FragmentOutputs::NONE, 0);
-    gather_outputs(
-        shader,
-        |_| true,
-        |b, gathered| {
-            gathered
-                .iter()
-                .try_for_each(|&output| store(b, output, &mut outputs, &mut free))
-        },
-    )?;
+    // Outputs go before the widening, since a 16-bit colour stays in half registers.
+    let outputs = lower_outputs(shader)?;
     lower_io_to_32_bits(shader)?;
-    system_values_to_inputs(shader, &FLAT_VALUES, Interpolation::Perspective);
+    system_values_to_inputs(shader, &FLAT_SYSTEM_VALUES, Interpolation::Perspective);
 
-    let varyings = pick_layout(shader, context.input_distances())?;
+    let varyings = lay_out_inputs(shader, context.facts)?;
     let mut weights = Weights::new(shader, layout);
-    rewrite_each(shader, |b, inst| {
-        let Some(access) = b.io_access(inst) else {
-            return weights.lower(b, inst);
-        };
-        let Some(input) = varyings.iter().find(|it| it.slot == access.io.location) else {
-            return Rewrite::Keep;
-        };
-        let (ty, first) = (b.ty(inst), input.location + u32::from(access.io.component));
-        let load = |location| match access.kind {
-            IoKind::Interpolated(pair) => {
-                let (i, j) = (b.extract(pair, 0), b.extract(pair, 1));
-                b.emit(ty.with_components(1), LoadVaryingIr3 { i, j, location })
-            }
-            _ => b.emit(ty.with_components(1), LoadFlatVaryingIr3 { location }),
-        };
-        let scalars: Values = (first..first + ty.components()).map(load).collect();
-        Rewrite::Value(b.vector(&scalars))
+    rewrite_each(shader, |b, inst| match b.io_access(inst) {
+        Some(access) => Rewrite::Value(load_input(b, &varyings, access)),
+        None => weights.lower(b, inst),
     });
     layout.fragment = Some(FragmentLayout {
         state,
@@ -71,69 +59,41 @@ pub(super) fn lower(
     Ok(())
 }
 
-fn store(
-    b: &mut Builder<'_>,
-    output: GatheredOutput,
-    outputs: &mut FragmentOutputs,
-    free: &mut u32,
-) -> Result<(), PassError> {
-    let GatheredOutput { io, value, .. } = output;
-    let (bits, component) = (b.ty(value).bits(), u32::from(io.component));
-    let (first, size) = match io.location {
-        Location::Color(n) if matches!(bits, 16 | 32) => {
-            let is_second = io.flags.contains(IoFlags::DUAL_SOURCE);
-            let target = usize::from(n) + usize::from(is_second);
-
-            outputs.color_mask |= 1 << component << (4 * target);
-            outputs.colors[target].half = bits == 16;
-            (&mut outputs.colors[target].register, 4)
-        }
-        Location::BuiltIn(BuiltIn::FRAG_DEPTH) => (&mut outputs.depth, 1),
-        Location::BuiltIn(BuiltIn::SAMPLE_MASK) if component == 0 => (&mut outputs.sample_mask, 1),
-        // There are fewer than 32 samples.
-        Location::BuiltIn(BuiltIn::SAMPLE_MASK) => return Ok(()),
-        Location::BuiltIn(BuiltIn::FRAG_STENCIL_REF) => (&mut outputs.stencil, 1),
-        other => {
-            let construct = format!("the {bits}-bit fragment output `{other}`");
-            return Err(PassError::unsupported(
-                construct,
-                "Adreno GPUs have no register for it",
-            ));
-        }
-    };
-    if *first == NO_REGISTER {
-        *first = free.next_multiple_of(size);
-        *free = *first + size;
-    }
-    b.effect(StoreOutputRegIr3 {
-        value,
-        register: *first + component,
-    });
-    Ok(())
+/// The components of one slot that are read, as a mask for each way of reading.
+#[derive(Default)]
+struct ComponentsRead {
+    interpolated: u32,
+    flat: u32,
 }
 
 /// Each slot in turn takes dwords up to its highest component in use, with no alignment.
-fn pick_layout(shader: &Shader, distances: u32) -> Result<Vec<FragmentInput>, PassError> {
-    let mut used: BTreeMap<Location, [u32; 2]> = BTreeMap::new();
-    for inst in shader.all_insts() {
-        let Some(access) = shader.io_access(inst) else {
-            continue;
-        };
-        let mask = ((1 << shader.ty(inst).components()) - 1) << access.io.component;
-        used.entry(access.io.location).or_default()[usize::from(access.kind == IoKind::Input)] |=
-            mask;
-    }
-    let (mut inputs, mut location) = (Vec::new(), 0);
-    for (slot, [smooth, flat]) in used {
-        let declared = match slot {
-            Location::ClipCull(n) => distances.saturating_sub(4 * u32::from(n)).min(4),
-            _ => 0,
-        };
-        let components = declared.max((smooth | flat).ilog2() + 1);
-        let flat_mask = if smooth == 0 {
-            (1 << components) - 1
+fn lay_out_inputs(shader: &Shader, facts: &StageFacts) -> Result<Vec<FragmentInput>, PassError> {
+    let mut slots: BTreeMap<Location, ComponentsRead> = BTreeMap::new();
+    for (inst, access) in shader.io_accesses() {
+        let mask = component_mask(access.ty(shader, inst).components()) << access.io.component;
+        let read = slots.entry(access.io.location).or_default();
+        if access.kind == IoKind::Input {
+            read.flat |= mask;
         } else {
-            flat
+            read.interpolated |= mask;
+        }
+    }
+
+    let mut inputs = Vec::new();
+    let mut location = 0;
+    for (slot, read) in slots {
+        let mut components = (read.interpolated | read.flat).ilog2() + 1;
+        // The clipper can read the same dwords, so distances keep all that is declared.
+        if let Location::ClipCull(number) = slot {
+            let from_here =
+                declared_distances(facts).saturating_sub(VEC4_DWORDS * u32::from(number));
+            components = components.max(from_here.min(VEC4_DWORDS));
+        }
+        // Where nothing in a slot is interpolated, its unread components are not either.
+        let flat_mask = if read.interpolated == 0 {
+            component_mask(components)
+        } else {
+            read.flat
         };
         inputs.push(FragmentInput {
             slot,
@@ -149,4 +109,101 @@ fn pick_layout(shader: &Shader, distances: u32) -> Result<Vec<FragmentInput>, Pa
         limits::FRAGMENT_INPUT_COMPONENTS,
     )?;
     Ok(inputs)
+}
+
+/// Where the distances that the stage declares as inputs end, once they are packed. Its cull
+/// distances come after all of the producer's clip distances, even those that it does not declare.
+fn declared_distances(facts: &StageFacts) -> u32 {
+    let (clip, cull) = facts.declared.distance_counts(Direction::Input);
+    if cull == 0 {
+        clip
+    } else {
+        facts.input_distances.clip + cull
+    }
+}
+
+fn load_input(b: &mut Builder<'_>, varyings: &[FragmentInput], access: IoAccess) -> Value {
+    let input = varyings
+        .iter()
+        .find(|input| input.slot == access.io.location)
+        .expect("every slot that is read was laid out");
+    let ty = b.current_type();
+    let scalar = ty.with_components(1);
+    let first = input.location + u32::from(access.io.component);
+
+    let mut scalars = Values::new();
+    for location in first..first + ty.components() {
+        scalars.push(match access.kind {
+            IoKind::Interpolated(weights) => {
+                let i = b.extract(weights, 0);
+                let j = b.extract(weights, 1);
+                b.emit(scalar, LoadVaryingIr3 { i, j, location })
+            }
+            _ => b.emit(scalar, LoadFlatVaryingIr3 { location }),
+        });
+    }
+    b.vector(&scalars)
+}
+
+fn lower_outputs(shader: &mut Shader) -> Result<FragmentOutputs, PassError> {
+    let mut registers = FragmentRegisters {
+        assigned: FragmentOutputs::NONE,
+        first_free: 0,
+    };
+    gather_outputs(
+        shader,
+        |_| true,
+        |b, outputs| {
+            outputs
+                .iter()
+                .try_for_each(|output| registers.store(b, output))
+        },
+    )?;
+    Ok(registers.assigned)
+}
+
+/// Hands out a fragment shader's output registers.
+struct FragmentRegisters {
+    assigned: FragmentOutputs,
+    first_free: u32,
+}
+
+impl FragmentRegisters {
+    fn store(&mut self, b: &mut Builder<'_>, output: &GatheredOutput) -> Result<(), PassError> {
+        let bits = b.ty(output.value).bits();
+        let component = u32::from(output.io.component);
+        let assigned = &mut self.assigned;
+        // The layout's field for the output's first register, and how many registers it has.
+        let (first, count) = match output.io.location {
+            Location::Color(number) if matches!(bits, 16 | 32) => {
+                // The second source of blending takes the place of the next colour.
+                let is_second_source = output.io.flags.contains(IoFlags::DUAL_SOURCE);
+                let target = u32::from(number) + u32::from(is_second_source);
+                assigned.color_mask |= 1 << (VEC4_DWORDS * target + component);
+                let color = &mut assigned.colors[target as usize];
+                color.half = bits == 16;
+                (&mut color.register, VEC4_DWORDS)
+            }
+            slot::DEPTH => (&mut assigned.depth, 1),
+            slot::STENCIL => (&mut assigned.stencil, 1),
+            slot::SAMPLE_MASK if component == 0 => (&mut assigned.sample_mask, 1),
+            // The first dword of the mask covers all the samples that there are.
+            slot::SAMPLE_MASK => return Ok(()),
+            other => {
+                return Err(PassError::unsupported(
+                    format!("the {bits}-bit fragment output `{other}`"),
+                    "Adreno GPUs have no register for it",
+                ));
+            }
+        };
+        if *first == NO_REGISTER {
+            *first = self.first_free.next_multiple_of(count);
+            self.first_free = *first + count;
+        }
+        b.effect(StoreOutputRegIr3 {
+            value: output.value,
+            register: *first + component,
+        });
+        Ok(())
+    }
 }

@@ -1,20 +1,34 @@
-//! Storage images that are addressed by byte offset.
+//! Gives each access to a storage image its byte offset.
 //!
-//! The offset is x × bytes per pixel + y × y stride + z × z stride. The driver puts those three
-//! dwords in the constant file for each image.
+//! Before the 6xx, an image load, store or atomic takes the texel's offset besides its coordinate,
+//! and the shader must compute it (`ir3_a4xx.c`). The driver puts the three factors in the constant
+//! file for each image.
+//!
+//! ```text
+//! image_store %image, %xy, %texel
+//!     =>  %offset = %x × bytes per pixel + %y × y stride
+//!         %address = texel_address_ir3 %image, %xy, %offset
+//!         image_store %image, %address, %texel
+//! ```
+//!
+//! It takes two steps, since the factors get their place in the file only later:
+//! [`lower_image_offsets`] reads them with `load_image_stride_ir3`, and [`lower_image_strides`]
+//! resolves that.
 
 use ir_builder::{Builder, PassError, Progress, Rewrite, rewrite, try_rewrite_each};
 use ir_core::intrinsics::{ImageOp, Load};
 use ir_core::{Attr, Dim, Scalar, Shader, Type, Value};
 
 use super::constants::load_relative;
+use crate::hardware::VEC4_DWORDS;
+use crate::hardware::parameters::IMAGE_DWORDS;
 use crate::intrinsics::{LoadImageStrideIr3, StrideDim, TexelAddressIr3};
 use crate::layout::ImageBinding;
 
-/// The dwords that each image has in the constant file.
-pub(crate) const DIMENSIONS: u32 = 3;
-/// More than any constant file has room for.
-const MOST_IMAGES: u32 = 1024;
+/// More than any constant file has room for. It keeps the arithmetic on indices from overflowing.
+const MAX_IMAGES: u32 = 1024;
+/// Loads, stores and atomics all have the coordinate after the image.
+const COORD_OPERAND: usize = 1;
 
 /// Pairs the coordinate of each load, store and atomic with its offset. Returns the images, in the
 /// order of their indices.
@@ -23,28 +37,22 @@ pub(crate) fn lower_image_offsets(shader: &mut Shader) -> Result<Vec<ImageBindin
     let mut images = Vec::new();
     try_rewrite_each(shader, |b, inst| -> Result<_, PassError> {
         let (image, coord) = match b.intrinsic_of(inst) {
-            Some(ImageOp::ImageLoad(it)) => (it.image, it.coord),
-            Some(ImageOp::ImageStore(it)) => (it.image, it.coord),
-            Some(ImageOp::ImageAtomic(it)) => (b.load(it.image), it.coord),
+            Some(ImageOp::ImageLoad(load)) => (load.image, load.coord),
+            Some(ImageOp::ImageStore(store)) => (store.image, store.coord),
+            // An atomic takes a pointer to its image.
+            Some(ImageOp::ImageAtomic(atomic)) => (b.load(atomic.image), atomic.coord),
             _ => return Ok(Rewrite::Keep),
         };
-        if b.is::<TexelAddressIr3>(coord)
-            || b.as_image(b.ty(image))
-                .is_none_or(|it| it.dim == Dim::Subpass)
-        {
+        let is_lowered = b.is::<TexelAddressIr3>(coord);
+        // An input attachment is read as an image too, but is no storage image.
+        let is_storage = b
+            .as_image(b.ty(image))
+            .is_some_and(|ty| ty.dim != Dim::Subpass);
+        if is_lowered || !is_storage {
             return Ok(Rewrite::Keep);
         }
-        let index = index_of(b, image, &mut images)?;
-        let (dwords, mut offset) = (b.convert(coord, Scalar::U32), b.imm_u32(0));
-        for (&along, dim) in
-            b.components(dwords)
-                .iter()
-                .zip([StrideDim::Pixel, StrideDim::Y, StrideDim::Z])
-        {
-            let stride = b.emit(Type::U32, LoadImageStrideIr3 { image: index, dim });
-            let bytes = b.imul(along, stride);
-            offset = b.iadd(offset, bytes);
-        }
+        let index = image_index(b, image, &mut images)?;
+        let offset = texel_offset(b, index, coord);
         let address = b.emit(
             b.ty(coord),
             TexelAddressIr3 {
@@ -53,82 +61,107 @@ pub(crate) fn lower_image_offsets(shader: &mut Shader) -> Result<Vec<ImageBindin
                 offset,
             },
         );
-        // All three have the coordinate after the image.
-        b.set_src(inst, 1, address);
+        b.set_src(inst, COORD_OPERAND, address);
         Ok(Rewrite::Changed)
     })?;
     Ok(images)
 }
 
-/// The index of an image, whose binding joins `images` on first use.
-fn index_of(
+fn texel_offset(b: &mut Builder<'_>, image: Value, coord: Value) -> Value {
+    let coord = b.convert(coord, Scalar::U32);
+    let mut offset = b.imm_u32(0);
+    let dims = [StrideDim::Pixel, StrideDim::Y, StrideDim::Z];
+    for (&position, dim) in b.components(coord).iter().zip(dims) {
+        let stride = b.emit(Type::U32, LoadImageStrideIr3 { image, dim });
+        let bytes = b.imul(position, stride);
+        offset = b.iadd(offset, bytes);
+    }
+    offset
+}
+
+/// The index of `image` in the stage's table, which its binding joins on first use.
+fn image_index(
     b: &mut Builder<'_>,
     image: Value,
     images: &mut Vec<ImageBinding>,
 ) -> Result<Value, PassError> {
-    let refuse = || {
-        let construct = "a byte offset into an image that is not in a binding of fixed size";
-        PassError::unsupported(construct, "turn `image_offsets` off")
+    let Some(source) = ImageSource::of(b, image) else {
+        return Err(PassError::unsupported(
+            "a byte offset into an image that is not in a binding of fixed size",
+            "turn `image_offsets` off",
+        ));
     };
-    let pointer = b
-        .is::<Load>(image)
-        .then(|| b.src(image, 0))
-        .ok_or_else(refuse)?;
-    let path = b.deref_path(pointer);
-    let attrs = b
-        .as_variable(path.root)
-        .map(|variable| (**b)[variable].attrs)
-        .ok_or_else(refuse)?;
-    let (set, binding) = (
-        attrs.get(Attr::Set).unwrap_or(0),
-        attrs.get(Attr::Binding).ok_or_else(refuse)?,
-    );
-    let (mut element, mut count) = (b.imm_u32(0), 1u32);
-    for &step in &path.steps {
-        let array = b
-            .pointee(b.src(step, 0))
-            .filter(|&ty| b.as_array(ty).is_some());
-        let length = array.and_then(|ty| b.part_count(ty)).ok_or_else(refuse)?;
-        let (outer, inner) = (
-            b.imul_imm(element, length),
-            b.convert(b.src(step, 1), Scalar::U32),
-        );
-        (element, count) = (b.iadd(outer, inner), count.saturating_mul(length));
+    // Two variables may share a binding, and have different lengths.
+    let covers_source = |known: &&ImageBinding| {
+        known.set == source.set && known.binding == source.binding && known.count >= source.count
+    };
+    if let Some(known) = images.iter().find(covers_source) {
+        return Ok(b.iadd_imm(source.element, known.first_index));
     }
-    let known = images
-        .iter()
-        .find(|it| (it.set, it.binding) == (set, binding) && it.count >= count);
-    let first_index = match known {
-        Some(known) => known.first_index,
-        None => {
-            let first_index = images.last().map_or(0, |it| it.first_index + it.count);
-            PassError::check_limit(
-                "images with byte offsets",
-                first_index.saturating_add(count),
-                MOST_IMAGES,
-            )?;
-            images.push(ImageBinding {
-                set,
-                binding,
-                first_index,
-                count,
-            });
-            first_index
+    let first_index = images.last().map_or(0, ImageBinding::end_index);
+    PassError::check_limit(
+        "images with byte offsets",
+        first_index.saturating_add(source.count),
+        MAX_IMAGES,
+    )?;
+    images.push(ImageBinding {
+        set: source.set,
+        binding: source.binding,
+        first_index,
+        count: source.count,
+    });
+    Ok(b.iadd_imm(source.element, first_index))
+}
+
+/// The descriptor that an image was loaded from.
+struct ImageSource {
+    set: u32,
+    binding: u32,
+    /// How many images the binding has.
+    count: u32,
+    /// Which of those it is, with an array of arrays counted as one.
+    element: Value,
+}
+
+impl ImageSource {
+    fn of(b: &mut Builder<'_>, image: Value) -> Option<Self> {
+        if !b.is::<Load>(image) {
+            return None;
         }
-    };
-    Ok(b.iadd_imm(element, first_index))
+        let path = b.deref_path(b.src(image, 0));
+        let shader: &Shader = b;
+        let attrs = shader[shader.as_variable(path.root)?].attrs;
+        let mut source = Self {
+            // OpenGL has bindings, but no sets.
+            set: attrs.get(Attr::Set).unwrap_or(0),
+            binding: attrs.get(Attr::Binding)?,
+            count: 1,
+            element: b.imm_u32(0),
+        };
+        for &step in &path.steps {
+            let array = b.pointee(b.src(step, 0))?;
+            b.as_array(array)?;
+            let length = b.part_count(array)?;
+            let outer = b.imul_imm(source.element, length);
+            let inner = b.convert(b.src(step, 1), Scalar::U32);
+            source.element = b.iadd(outer, inner);
+            source.count = source.count.saturating_mul(length);
+        }
+        Some(source)
+    }
 }
 
 /// Replaces each `load_image_stride_ir3` with a load from the section that starts at vec4 `first`.
 #[tracing::instrument(level = "debug", skip(shader))]
 pub(crate) fn lower_image_strides(shader: &mut Shader, first: u32) -> Progress {
+    let section = first.wrapping_mul(VEC4_DWORDS);
     rewrite(shader, |b, load: LoadImageStrideIr3| {
-        let row = b.imul_imm(load.image, DIMENSIONS);
-        Rewrite::Value(load_relative(
-            b,
-            Type::U32,
-            row,
-            first.wrapping_mul(4) + load.dim as u32,
-        ))
+        let field = match load.dim {
+            StrideDim::Pixel => 0,
+            StrideDim::Y => 1,
+            StrideDim::Z => 2,
+        };
+        let record = b.imul_imm(load.image, IMAGE_DWORDS);
+        Rewrite::Value(load_relative(b, Type::U32, record, section + field))
     })
 }

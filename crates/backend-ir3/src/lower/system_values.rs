@@ -1,133 +1,157 @@
-//! System values, from registers and the driver parameters.
+//! Lowers system values to the two places where the hardware and the driver keep them.
+//!
+//! What differs between invocations is [preloaded](Preload) into a register. The arguments of the
+//! draw or dispatch are *driver parameters*, in the constant file.
+//!
+//! ```text
+//! load_system_value which=vertex_index    =>    load_input_reg_ir3 register=0
+//! load_system_value which=base_vertex     =>    load_const_ir3 0, base=4 × section + 1
+//! ```
 
-use ir_backend::lowering::{fit_system_value, tess_coord};
+use ir_backend::lowering::{F32X2, fit_system_value, tess_coord};
 use ir_builder::{Builder, Rewrite, rewrite, rewrite_each};
 use ir_core::intrinsics::{IsHelper, LoadSystemValue, StageOp};
-use ir_core::{BuiltIn, Name, Scalar, Shader, Type, Value, Values};
+use ir_core::{BuiltIn, Name, Shader, Type, Value, Values};
 
 use super::constants::load_dword;
-use super::primitive::header;
-use super::{Context, preloaded};
-use crate::hardware::{HeaderField, parameter};
+use super::local_memory::header_field;
+use super::{Context, load_preloaded};
+use crate::hardware::VEC4_DWORDS;
+use crate::hardware::header::HeaderField;
+use crate::hardware::parameters::{dispatch, draw};
 use crate::intrinsics::LoadSamplePositionIr3;
 use crate::layout::{Preload, StageLayout};
 
 /// Lowers those that are not primitive parameters, and sets aside the driver parameters.
 pub(super) fn lower(shader: &mut Shader, context: &Context<'_>, layout: &mut StageLayout) {
-    track_demotion(shader);
-    let mut values = SystemValues {
+    lower_is_helper(shader);
+
+    // The driver parameters are the next section, whose size is known only after the rewrite.
+    let first_vec4 = layout.constants.vec4s_reserved();
+    let mut lowering = SystemValueLoader {
         context,
         layout,
-        parameters: 0,
+        first_parameter: VEC4_DWORDS * first_vec4,
+        parameter_dwords: 0,
     };
     rewrite(shader, |b, LoadSystemValue { which }| {
-        let value = values.load(b, which, b.current_type().components());
-        value.map_or(Rewrite::Keep, |value| fit_system_value(b, value))
+        match lowering.load(b, which) {
+            Some(value) => fit_system_value(b, value),
+            None => Rewrite::Keep,
+        }
     });
-    let dwords = values.parameters;
+    let dwords = lowering.parameter_dwords;
     layout.constants.driver_parameters = layout.constants.reserve(dwords);
+    assert_eq!(layout.constants.driver_parameters.first, first_vec4);
 }
 
-/// A helper is an invocation that covers no sample, or that has been demoted since.
-fn track_demotion(shader: &mut Shader) {
+/// No register says whether an invocation is a helper. It is one if it covers no sample, or has been
+/// demoted since, so a local follows the demotions.
+fn lower_is_helper(shader: &mut Shader) {
     if !shader.all_insts().any(|inst| shader.is::<IsHelper>(inst)) {
         return;
     }
     let mut b = Builder::at_start(shader, shader.entry_points[0].function);
-    let (helper, covered) = (
-        b.local(Name::NONE, Type::BOOL),
-        b.system_value(Type::U32, BuiltIn::SAMPLE_MASK),
-    );
-    let at_first = b.ieq_imm(covered, 0);
-    b.store(helper, at_first);
+    let is_helper = b.local(Name::NONE, Type::BOOL);
+    let coverage = b.system_value(Type::U32, BuiltIn::SAMPLE_MASK);
+    let covers_nothing = b.ieq_imm(coverage, 0);
+    b.store(is_helper, covers_nothing);
+
     rewrite_each(shader, |b, inst| {
-        let condition = match b.intrinsic_of(inst) {
-            Some(StageOp::IsHelper(_)) => return Rewrite::Value(b.load(helper)),
+        let demotes = match b.intrinsic_of(inst) {
+            Some(StageOp::IsHelper(_)) => return Rewrite::Value(b.load(is_helper)),
             Some(StageOp::Demote(_)) => b.imm_bool(true),
-            Some(StageOp::DemoteIf(it)) => it.condition,
+            Some(StageOp::DemoteIf(demote)) => demote.condition,
             _ => return Rewrite::Keep,
         };
-        let before = b.load(helper);
-        let now = b.or(before, condition);
-        b.store(helper, now);
+        let before = b.load(is_helper);
+        let after = b.or(before, demotes);
+        b.store(is_helper, after);
         Rewrite::Changed
     });
 }
 
-struct SystemValues<'a> {
+struct SystemValueLoader<'a> {
     context: &'a Context<'a>,
     layout: &'a mut StageLayout,
-    /// Where the driver parameters that are read end.
-    parameters: u32,
+    /// The dword of the constant file at which the driver parameters start.
+    first_parameter: u32,
+    /// How many dwords of them the code needs so far.
+    parameter_dwords: u32,
 }
 
-impl SystemValues<'_> {
-    fn register(
-        &mut self,
-        b: &mut Builder<'_>,
-        scalar: Scalar,
-        value: Preload,
-        count: u32,
-    ) -> Value {
-        preloaded(
-            b,
-            self.layout,
-            Type::of(scalar).with_components(count.min(value.components())),
-            value,
-            0,
-        )
-    }
-
-    fn parameter(&mut self, b: &mut Builder<'_>, first: u32, count: u32) -> Value {
-        self.parameters = self.parameters.max(first + count);
-        let base = 4 * self.layout.constants.immediates + first;
-        let dwords: Values = (base..base + count)
-            .map(|at| load_dword(b, Type::U32, at))
-            .collect();
-        b.vector(&dwords)
-    }
-
-    fn load(&mut self, b: &mut Builder<'_>, which: BuiltIn, count: u32) -> Option<Value> {
-        use {BuiltIn as B, Scalar::*};
+impl SystemValueLoader<'_> {
+    /// The value of `which` in the hardware's type, unless it is to stay as it is.
+    fn load(&mut self, b: &mut Builder<'_>, which: BuiltIn) -> Option<Value> {
+        // Only the components that the shader declares are read.
+        let count = b.current_type().components();
+        let integers = Type::U32.with_components(count);
+        let floats = Type::F32.with_components(count);
         Some(match which {
-            B::VERTEX_INDEX | B::VERTEX_ID => self.register(b, U32, Preload::VertexId, 1),
-            B::INSTANCE_ID => self.register(b, U32, Preload::InstanceId, 1),
-            B::VIEW_INDEX => self.register(b, U32, Preload::ViewIndex, 1),
-            B::PRIMITIVE_ID => self.register(b, U32, Preload::PrimitiveId, 1),
-            B::SAMPLE_ID => self.register(b, U32, Preload::SampleId, 1),
-            B::SHADING_RATE => self.register(b, U32, Preload::ShadingRate, 1),
-            B::LOCAL_INVOCATION_ID => self.register(b, U32, Preload::LocalInvocationId, count),
-            B::FRAG_COORD => self.register(b, F32, Preload::FragCoord, count),
-            B::DRAW_INDEX => self.parameter(b, parameter::DRAW_ID, 1),
-            B::BASE_VERTEX => self.parameter(b, parameter::BASE_VERTEX, 1),
-            B::BASE_INSTANCE => self.parameter(b, parameter::BASE_INSTANCE, 1),
-            B::NUM_WORKGROUPS => self.parameter(b, parameter::GROUP_COUNT, count),
-            B::INVOCATION_ID => header(b, self.layout, self.context.stage, HeaderField::INVOCATION),
-            B::WORKGROUP_ID => {
-                let past = self.register(b, U32, Preload::WorkgroupId, count);
-                let base = self.parameter(b, parameter::BASE_GROUP, count.min(3));
-                b.iadd(base, past)
+            BuiltIn::VERTEX_INDEX | BuiltIn::VERTEX_ID => {
+                self.register(b, Type::U32, Preload::VertexId)
             }
-            B::FRONT_FACING => {
-                let face = self.register(b, U32, Preload::Face, 1);
-                b.ieq_imm(face, 0)
+            BuiltIn::INSTANCE_ID => self.register(b, Type::U32, Preload::InstanceId),
+            BuiltIn::VIEW_INDEX => self.register(b, Type::U32, Preload::ViewIndex),
+            BuiltIn::PRIMITIVE_ID => self.register(b, Type::U32, Preload::PrimitiveId),
+            BuiltIn::SAMPLE_ID => self.register(b, Type::U32, Preload::SampleId),
+            BuiltIn::SHADING_RATE => self.register(b, Type::U32, Preload::ShadingRate),
+            BuiltIn::LOCAL_INVOCATION_ID => self.register(b, integers, Preload::LocalInvocationId),
+            BuiltIn::FRAG_COORD => self.register(b, floats, Preload::FragCoord),
+            BuiltIn::DRAW_INDEX => self.parameter(b, draw::DRAW_ID, 1),
+            BuiltIn::BASE_VERTEX => self.parameter(b, draw::BASE_VERTEX, 1),
+            BuiltIn::BASE_INSTANCE => self.parameter(b, draw::BASE_INSTANCE, 1),
+            BuiltIn::NUM_WORKGROUPS => self.parameter(b, dispatch::GROUP_COUNT, count),
+            BuiltIn::INVOCATION_ID => header_field(
+                b,
+                self.layout,
+                self.context.stage(),
+                HeaderField::INVOCATION,
+            ),
+            // The hardware counts from 0, also in a dispatch that has a base.
+            BuiltIn::WORKGROUP_ID => {
+                let from_zero = self.register(b, integers, Preload::WorkgroupId);
+                let base = self.parameter(b, dispatch::BASE_GROUP, count.min(dispatch::AXES));
+                b.iadd(base, from_zero)
             }
-            B::SAMPLE_MASK => {
-                let (mask, no_more) = (self.register(b, U32, Preload::SampleMask, 1), b.imm_u32(0));
-                let words: Values = (0..count)
-                    .map(|at| if at == 0 { mask } else { no_more })
-                    .collect();
-                b.vector(&words)
+            BuiltIn::FRONT_FACING => {
+                let is_back = self.register(b, Type::U32, Preload::Face);
+                b.ieq_imm(is_back, 0)
             }
-            B::SAMPLE_POSITION => {
-                let sample = self.register(b, U32, Preload::SampleId, 1);
-                b.emit(Type::vector(F32, 2), LoadSamplePositionIr3 { sample })
+            // The first dword of the mask covers all the samples that there are.
+            BuiltIn::SAMPLE_MASK => {
+                let mut dwords = Values::new();
+                dwords.push(self.register(b, Type::U32, Preload::SampleMask));
+                let no_samples = b.imm_u32(0);
+                for _ in 1..count {
+                    dwords.push(no_samples);
+                }
+                b.vector(&dwords)
             }
-            B::TESS_COORD => {
-                let uv = self.register(b, F32, Preload::TessCoord, 2);
-                tess_coord(b, uv, self.context.facts.tess_domain)
+            BuiltIn::SAMPLE_POSITION => {
+                let sample = self.register(b, Type::U32, Preload::SampleId);
+                b.emit(F32X2, LoadSamplePositionIr3 { sample })
+            }
+            BuiltIn::TESS_COORD => {
+                let xy = self.register(b, F32X2, Preload::TessCoord);
+                tess_coord(b, xy, self.context.facts.tess_domain)
             }
             _ => return None,
         })
+    }
+
+    /// As many components of `preload` as both it and `ty` have.
+    fn register(&mut self, b: &mut Builder<'_>, ty: Type, preload: Preload) -> Value {
+        let count = ty.components().min(preload.components());
+        load_preloaded(b, self.layout, ty.with_components(count), preload, 0)
+    }
+
+    /// `count` dwords of the driver parameters, from `first` on.
+    fn parameter(&mut self, b: &mut Builder<'_>, first: u32, count: u32) -> Value {
+        self.parameter_dwords = self.parameter_dwords.max(first + count);
+        let dwords: Values = (first..first + count)
+            .map(|dword| load_dword(b, Type::U32, self.first_parameter + dword))
+            .collect();
+        b.vector(&dwords)
     }
 }

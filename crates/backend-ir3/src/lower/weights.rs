@@ -1,19 +1,48 @@
-//! Barycentric weights, at the standard places and at any other.
+//! Lowers barycentric weights.
+//!
+//! The hardware puts the weights in registers, but only for the pixel's centre, its centroid and its
+//! sample. For any other point the shader starts from the centre, and follows the derivatives
+//! (`ir3_nir_lower_load_barycentric_at_offset.c`):
+//!
+//! ```text
+//! load_barycentric_at_offset %offset    =>    %ij + ddx(%ij) × %offset.x + ddy(%ij) × %offset.y
+//! ```
+//!
+//! That is exact for what is linear on the screen. Perspective weights are not, but `i / w`, `j / w`
+//! and `1 / w` are. So those three are moved, and the first two are then divided by the third.
 
 use ir_backend::lowering::F32X2;
 use ir_builder::{Builder, Rewrite};
 use ir_core::intrinsics::{Axis, Derivative, Detail, Interpolation, IoOp, Sampling};
 use ir_core::{AluOp, Inst, Shader, Type, Value};
 
-use super::preloaded;
+use super::load_preloaded;
 use crate::intrinsics::LoadSamplePositionIr3;
 use crate::layout::{Preload, StageLayout};
 
+/// An offset from the pixel's centre is clamped to these, in pixels: -8 to 7 sixteenths, which is
+/// the range that Turnip reports as `minInterpolationOffset` and `maxInterpolationOffset`.
+const MIN_OFFSET: f64 = -0.5;
+const MAX_OFFSET: f64 = 0.4375;
+/// How far the centre is from the pixel's corner, along each axis.
+const CENTRE: f64 = 0.5;
+
 pub(super) struct Weights<'a> {
     layout: &'a mut StageLayout,
+    /// The start of the shader.
     start: Inst,
-    /// For each mode: values that are linear on the screen, and their slopes in x and y.
-    planes: [Option<[Value; 3]>; 2],
+    /// The plane of `i / w`, `j / w` and `1 / w`, once it is needed.
+    perspective_plane: Option<Plane>,
+    /// The plane of the linear `i` and `j`, once it is needed.
+    linear_plane: Option<Plane>,
+}
+
+/// A vector that is linear on the screen.
+#[derive(Clone, Copy)]
+struct Plane {
+    at_centre: Value,
+    /// Its change for one pixel along x, and along y.
+    slopes: [Value; 2],
 }
 
 impl<'a> Weights<'a> {
@@ -21,82 +50,94 @@ impl<'a> Weights<'a> {
         Self {
             layout,
             start: shader.body_start(shader.entry_points[0].function),
-            planes: [None; 2],
+            perspective_plane: None,
+            linear_plane: None,
         }
     }
 
+    /// Lowers `inst` if it loads weights.
     pub(super) fn lower(&mut self, b: &mut Builder<'_>, inst: Inst) -> Rewrite {
-        Rewrite::Value(match b.intrinsic_of(inst) {
-            Some(IoOp::LoadBarycentric(it)) => self.standard(b, it.mode, it.place),
-            Some(IoOp::LoadBarycentricAtSample(it)) => {
-                let position = b.emit(F32X2, LoadSamplePositionIr3 { sample: it.sample });
-                let centre = b.imm_float(F32X2, 0.5);
+        let weights = match b.intrinsic_of(inst) {
+            Some(IoOp::LoadBarycentric(load)) => self.preloaded(b, load.mode, load.place),
+            Some(IoOp::LoadBarycentricAtSample(load)) => {
+                let sample = load.sample;
+                let position = b.emit(F32X2, LoadSamplePositionIr3 { sample });
+                let centre = b.imm_float(F32X2, CENTRE);
                 let offset = b.fsub(position, centre);
-                self.at_offset(b, it.mode, offset)
+                self.at_offset(b, load.mode, offset)
             }
-            Some(IoOp::LoadBarycentricAtOffset(it)) => {
-                let [least, most] = [-0.5, 0.4375].map(|bound| b.imm_float(F32X2, bound));
-                let offset = b.alu(AluOp::FClamp, &[it.offset, least, most]);
-                self.at_offset(b, it.mode, offset)
+            Some(IoOp::LoadBarycentricAtOffset(load)) => {
+                let min = b.imm_float(F32X2, MIN_OFFSET);
+                let max = b.imm_float(F32X2, MAX_OFFSET);
+                let offset = b.alu(AluOp::FClamp, &[load.offset, min, max]);
+                self.at_offset(b, load.mode, offset)
             }
             _ => return Rewrite::Keep,
-        })
-    }
-
-    fn standard(&mut self, b: &mut Builder<'_>, mode: Interpolation, place: Sampling) -> Value {
-        let value = match (mode == Interpolation::Linear, place) {
-            (false, Sampling::Pixel) => Preload::PerspectivePixel,
-            (false, Sampling::Centroid) => Preload::PerspectiveCentroid,
-            (false, _) => Preload::PerspectiveSample,
-            (true, Sampling::Pixel) => Preload::LinearPixel,
-            (true, Sampling::Centroid) => Preload::LinearCentroid,
-            (true, _) => Preload::LinearSample,
         };
-        preloaded(b, self.layout, F32X2, value, 0)
+        Rewrite::Value(weights)
     }
 
-    /// The hardware has weights only at the standard places, so others follow from their slopes.
+    fn preloaded(&mut self, b: &mut Builder<'_>, mode: Interpolation, place: Sampling) -> Value {
+        let preload = match (mode, place) {
+            (Interpolation::Linear, Sampling::Pixel) => Preload::LinearPixel,
+            (Interpolation::Linear, Sampling::Centroid) => Preload::LinearCentroid,
+            (Interpolation::Linear, _) => Preload::LinearSample,
+            (_, Sampling::Pixel) => Preload::PerspectivePixel,
+            (_, Sampling::Centroid) => Preload::PerspectiveCentroid,
+            (_, _) => Preload::PerspectiveSample,
+        };
+        load_preloaded(b, self.layout, F32X2, preload, 0)
+    }
+
     fn at_offset(&mut self, b: &mut Builder<'_>, mode: Interpolation, offset: Value) -> Value {
-        let [mut moved, slopes @ ..] = self.plane(b, mode);
-        for (axis, slope) in (0..).zip(slopes) {
-            let along = b.swizzle(
-                offset,
-                std::iter::repeat_n(axis, b.ty(slope).components() as usize),
-            );
-            let step = b.fmul(slope, along);
-            moved = b.fadd(moved, step);
+        let plane = self.plane(b, mode);
+        let components = b.ty(plane.at_centre).components() as usize;
+        let mut moved = plane.at_centre;
+        for (axis, slope) in (0..).zip(plane.slopes) {
+            let distance = b.swizzle(offset, std::iter::repeat_n(axis, components));
+            let change = b.fmul(slope, distance);
+            moved = b.fadd(moved, change);
         }
         if mode == Interpolation::Linear {
             return moved;
         }
-        let (over_w, inverse_w) = (b.swizzle(moved, 0..2), b.swizzle(moved, [2, 2]));
+        let over_w = b.swizzle(moved, 0..2);
+        let inverse_w = b.swizzle(moved, [2, 2]);
         b.fdiv(over_w, inverse_w)
     }
 
-    /// Slopes are taken as the shader starts, while whole quads are active.
-    fn plane(&mut self, shader: &mut Shader, mode: Interpolation) -> [Value; 3] {
-        let at = usize::from(mode == Interpolation::Linear);
-        if let Some(plane) = self.planes[at] {
+    fn cached_plane(&mut self, mode: Interpolation) -> &mut Option<Plane> {
+        if mode == Interpolation::Linear {
+            &mut self.linear_plane
+        } else {
+            &mut self.perspective_plane
+        }
+    }
+
+    /// A derivative needs all four invocations of a quad, and the load may be in a branch that only
+    /// some take. So the plane is computed as the shader starts.
+    fn plane(&mut self, shader: &mut Shader, mode: Interpolation) -> Plane {
+        if let Some(plane) = *self.cached_plane(mode) {
             return plane;
         }
         let b = &mut Builder::following(shader, self.start);
-        let mut value = self.standard(b, mode, Sampling::Pixel);
-        if mode != Interpolation::Linear {
-            let inverse_w = preloaded(b, self.layout, Type::F32, Preload::CenterInverseW, 0);
-            let both = b.splat(inverse_w, 2);
-            let over_w = b.fmul(value, both);
-            value = b.vector(&[over_w, inverse_w]);
-        }
-        let [x, y] = [Axis::X, Axis::Y].map(|axis| {
-            b.emit(
-                b.ty(value),
-                Derivative {
-                    value,
-                    axis,
-                    detail: Detail::Fine,
-                },
-            )
+        let weights = self.preloaded(b, mode, Sampling::Pixel);
+        let at_centre = if mode == Interpolation::Linear {
+            weights
+        } else {
+            let inverse_w = load_preloaded(b, self.layout, Type::F32, Preload::CenterInverseW, 0);
+            let factors = b.splat(inverse_w, 2);
+            let over_w = b.fmul(weights, factors);
+            b.vector(&[over_w, inverse_w])
+        };
+        let slopes = [Axis::X, Axis::Y].map(|axis| {
+            let derivative = Derivative {
+                value: at_centre,
+                axis,
+                detail: Detail::Fine,
+            };
+            b.emit(b.ty(at_centre), derivative)
         });
-        *self.planes[at].insert([value, x, y])
+        *self.cached_plane(mode).insert(Plane { at_centre, slopes })
     }
 }

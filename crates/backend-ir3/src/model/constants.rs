@@ -1,55 +1,57 @@
 //! The constant file, as a driver fills it.
 
-use ir_core::{BuiltIn, Scalar, Stage};
+use ir_core::{BuiltIn, Stage};
 use ir_exec::{Binding, Invocation, Memory, Stop, Word};
 
-use super::memory::{FACTOR_BASE, PARAM_BASE};
+use super::memory::{LEVELS_ADDRESS, VARYINGS_ADDRESS};
 use super::{Ir3Model, images};
-use crate::hardware::{parameter, primitive};
-use crate::layout::StageLayout;
-use crate::lower::images::DIMENSIONS;
+use crate::hardware::DWORD_BYTES;
+use crate::hardware::parameters::{IMAGE_DWORDS, dispatch, draw, primitive};
+use crate::layout::{ImageBinding, LocalLayout, StageLayout};
 
 /// Where dispatches start on each axis. It is not 0, so that code which forgets it goes wrong.
 pub(super) const BASE_GROUP: u32 = 5;
 
 impl Ir3Model {
+    /// One dword of the running stage's file.
     pub(super) fn constant(&self, run: &mut dyn Invocation, dword: u32) -> Result<Word, Stop> {
         let own = self.stage(run.stage())?;
-        let (file, scalar) = (
-            &own.constants,
-            run.result_type().scalar().unwrap_or(Scalar::U32),
-        );
-        let promoted = file.ubo_ranges.iter().find_map(|it| {
-            Some((
-                self.layout.buffers.binding(it.buffer)?,
-                it.offset + 4 * it.section.offset_of(dword)?,
-            ))
-        });
-        let word = if let Some((binding, byte)) = promoted {
-            Some(run.read(Memory::Buffer(binding), byte.into(), scalar))
-        } else if let Some(past) = file.push_constants.offset_of(dword) {
-            Some(run.read(Memory::PushConstants, (4 * past).into(), scalar))
-        } else if let Some(past) = file.driver_parameters.offset_of(dword) {
-            driver_parameter(run, past)
-        } else if let Some(past) = file.image_dimensions.offset_of(dword) {
-            file.images.iter().find_map(|it| {
-                let element = (past / DIMENSIONS)
-                    .checked_sub(it.first_index)
-                    .filter(|&at| at < it.count)?;
-                let binding = Binding {
-                    element,
-                    ..Binding::new(it.set, it.binding)
-                };
-                Some(images::strides(binding)[(past % DIMENSIONS) as usize].into())
-            })
-        } else if let Some(past) = file.primitive_parameters.offset_of(dword) {
-            self.primitive_parameter(run, own, past)
+        let file = &own.constants;
+        let scalar = run
+            .result_type()
+            .scalar()
+            .expect("`load_const_ir3` gives a scalar");
+
+        for range in &file.ubo_ranges {
+            if let Some(offset) = range.section.offset_of(dword)
+                && let Some(buffer) = self.layout.buffers.binding(range.buffer)
+            {
+                let byte = range.offset + DWORD_BYTES * offset;
+                return Ok(run.read(Memory::Buffer(buffer), byte.into(), scalar));
+            }
+        }
+        let word = if let Some(offset) = file.push_constants.offset_of(dword) {
+            Some(run.read(Memory::PushConstants, (DWORD_BYTES * offset).into(), scalar))
+        } else if let Some(offset) = file.driver_parameters.offset_of(dword) {
+            driver_parameter(run, offset)
+        } else if let Some(offset) = file.image_dimensions.offset_of(dword) {
+            image_dimension(&file.images, offset)
+        } else if let Some(offset) = file.primitive_parameters.offset_of(dword) {
+            self.primitive_parameter(run, own, offset)
+        } else if let Some(index) = file.primitive_map.offset_of(dword) {
+            self.map_entry(own.stage, index)
         } else {
-            file.primitive_map
-                .offset_of(dword)
-                .and_then(|index| self.map_entry(own.stage, index))
+            None
         };
-        Ok(word.unwrap_or_default())
+        Ok(word.unwrap_or(Word::UNDEFINED))
+    }
+
+    /// The local memory that a stage writes, or else the one that it reads.
+    fn local_layout<'a>(&'a self, own: &'a StageLayout) -> Option<&'a LocalLayout> {
+        match &own.local {
+            Some(written) => Some(written),
+            None => self.layout.producer(own.stage)?.local.as_ref(),
+        }
     }
 
     fn primitive_parameter(
@@ -58,59 +60,63 @@ impl Ir3Model {
         own: &StageLayout,
         dword: u32,
     ) -> Option<Word> {
-        let local = || {
-            own.local
-                .as_ref()
-                .or_else(|| self.layout.producer(own.stage)?.local.as_ref())
-        };
+        let half_of =
+            |address, first| Word::new(address).field(u32::BITS * (dword - first), u32::BITS);
         Some(match dword {
-            primitive::PRIMITIVE_STRIDE => local()?.primitive_stride.into(),
-            primitive::VERTEX_STRIDE => local()?.vertex_stride.into(),
-            primitive::PATCH_STRIDE => self
-                .layout
-                .stage(Stage::TessControl)?
-                .patch
-                .as_ref()?
-                .stride
-                .into(),
-            primitive::PATCH_VERTICES => run.system_value(BuiltIn::PATCH_VERTICES, 0),
-            _ => {
-                let base = if dword < primitive::FACTOR_BASE {
-                    PARAM_BASE
-                } else {
-                    FACTOR_BASE
-                };
-                Word::new(base).field(32 * (dword % 2), 32)
+            primitive::PRIMITIVE_STRIDE => self.local_layout(own)?.primitive_stride.into(),
+            primitive::VERTEX_STRIDE => self.local_layout(own)?.vertex_stride.into(),
+            primitive::PATCH_STRIDE => {
+                let control = self.layout.stage(Stage::TessControl)?;
+                control.patch.as_ref()?.stride.into()
             }
+            primitive::PATCH_VERTICES => run.system_value(BuiltIn::PATCH_VERTICES, 0),
+            primitive::PARAM_BASE..primitive::FACTOR_BASE => {
+                half_of(VARYINGS_ADDRESS, primitive::PARAM_BASE)
+            }
+            primitive::FACTOR_BASE..PRIMITIVE_PARAMETERS_END => {
+                half_of(LEVELS_ADDRESS, primitive::FACTOR_BASE)
+            }
+            _ => return None,
         })
     }
 
-    /// The entry of a slot that the producer does not write is 0.
     fn map_entry(&self, reader: Stage, index: u32) -> Option<Word> {
         let producer = self.layout.producer(reader)?;
-        let map = producer
-            .local
-            .as_ref()
-            .map(|it| &it.map)
-            .or(producer.patch.as_ref().map(|it| &it.map))?;
-        Some(
-            map.entries
-                .iter()
-                .find(|it| it.index == index)
-                .map_or(0, |it| it.offset)
-                .into(),
-        )
+        let map = match &producer.local {
+            Some(local) => &local.map,
+            None => &producer.patch.as_ref()?.map,
+        };
+        let entry = map.entries.iter().find(|entry| entry.index == index);
+        // The driver leaves 0 for a slot that the producer does not write.
+        Some(entry.map_or(0, |entry| entry.offset).into())
     }
 }
 
+const PRIMITIVE_PARAMETERS_END: u32 = primitive::FACTOR_BASE + 2;
+const GROUP_COUNT_LAST: u32 = dispatch::GROUP_COUNT + dispatch::AXES - 1;
+const BASE_GROUP_LAST: u32 = dispatch::BASE_GROUP + dispatch::AXES - 1;
+
 fn driver_parameter(run: &mut dyn Invocation, dword: u32) -> Option<Word> {
-    let (which, component) = match (run.stage(), dword) {
-        (Stage::Compute, parameter::BASE_GROUP..=6) => return Some(BASE_GROUP.into()),
-        (Stage::Compute, parameter::GROUP_COUNT..=2) => (BuiltIn::NUM_WORKGROUPS, dword),
-        (Stage::Vertex, parameter::DRAW_ID) => (BuiltIn::DRAW_INDEX, 0),
-        (Stage::Vertex, parameter::BASE_VERTEX) => (BuiltIn::BASE_VERTEX, 0),
-        (Stage::Vertex, parameter::BASE_INSTANCE) => (BuiltIn::BASE_INSTANCE, 0),
+    Some(match (run.stage(), dword) {
+        (Stage::Compute, dispatch::GROUP_COUNT..=GROUP_COUNT_LAST) => {
+            run.system_value(BuiltIn::NUM_WORKGROUPS, dword - dispatch::GROUP_COUNT)
+        }
+        (Stage::Compute, dispatch::BASE_GROUP..=BASE_GROUP_LAST) => BASE_GROUP.into(),
+        (Stage::Vertex, draw::DRAW_ID) => run.system_value(BuiltIn::DRAW_INDEX, 0),
+        (Stage::Vertex, draw::BASE_VERTEX) => run.system_value(BuiltIn::BASE_VERTEX, 0),
+        (Stage::Vertex, draw::BASE_INSTANCE) => run.system_value(BuiltIn::BASE_INSTANCE, 0),
         _ => return None,
+    })
+}
+
+fn image_dimension(bindings: &[ImageBinding], dword: u32) -> Option<Word> {
+    let index = dword / IMAGE_DWORDS;
+    let images = bindings
+        .iter()
+        .find(|images| (images.first_index..images.end_index()).contains(&index))?;
+    let image = Binding {
+        element: index - images.first_index,
+        ..Binding::new(images.set, images.binding)
     };
-    Some(run.system_value(which, component))
+    Some(images::strides(image)[(dword % IMAGE_DWORDS) as usize].into())
 }

@@ -4,77 +4,133 @@ use ir_core::{BuiltIn, Location, Scalar, Stage, Type, Value};
 use ir_exec::{Invocation, Memory, Outputs, Stop, Word};
 
 use super::Ir3Model;
-use crate::intrinsics::{LoadSsboIr3, StoreSsboIr3};
+use crate::hardware::DWORD_BYTES;
+use crate::intrinsics::{
+    LoadGlobalIr3, LoadSharedIr3, LoadSsboIr3, StoreGlobalIr3, StoreSharedIr3, StoreSsboIr3,
+};
 use crate::layout::TessFactors;
 
-/// Where this driver happens to put the two buffers.
-pub(super) const PARAM_BASE: u64 = 0x1_0000_4000;
-pub(super) const FACTOR_BASE: u64 = 0x2_0000_0100;
+// The model's own choice for the two tessellation buffers. Both halves of each address differ, so
+// that code which mixes them up goes wrong.
+pub(super) const VARYINGS_ADDRESS: u64 = 0x1_0000_4000;
+pub(super) const LEVELS_ADDRESS: u64 = 0x2_0000_0100;
 
+/// A part of the model's memory that has addresses of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Space {
-    /// The local memory that this stage reads.
+    /// The local memory that this stage writes.
     Local(Stage),
+    /// Where the tessellation buffers are.
     Global,
 }
 
-type Place = (Space, u64);
-
-pub(super) fn local(
-    run: &dyn Invocation,
-    reader: Stage,
-    offset: Value,
-    base: u32,
-) -> Result<Place, Stop> {
-    Ok((
-        Space::Local(reader),
-        run.u32(offset)?.wrapping_add(base).into(),
-    ))
+/// The byte address `dwords` past `start`.
+fn dwords_past(start: u64, dwords: u32) -> u64 {
+    start.wrapping_add(u64::from(DWORD_BYTES) * u64::from(dwords))
 }
 
-pub(super) fn global(run: &dyn Invocation, address: Value, offset: Value) -> Result<Place, Stop> {
-    let halves = run.src(address);
-    let start = halves[0].with_field(32, 32, halves[1]).bits();
-    let start = start.ok_or_else(|| Stop::fault("a tessellation buffer has no address"))?;
-    Ok((
-        Space::Global,
-        start.wrapping_add(4 * u64::from(run.u32(offset)?)),
-    ))
+fn global_address(run: &dyn Invocation, buffer: Value, dwords: Value) -> Result<u64, Stop> {
+    let halves = run.src(buffer);
+    let start = halves[0]
+        .with_field(u32::BITS, u32::BITS, halves[1])
+        .bits()
+        .ok_or_else(|| Stop::fault("a tessellation buffer has no address"))?;
+    Ok(dwords_past(start, run.u32(dwords)?))
+}
+
+/// What one load or store reaches of a storage buffer.
+struct StorageAccess {
+    buffer: Memory,
+    scalar: Scalar,
+    first_byte: u64,
+    scalar_bytes: u32,
+}
+
+impl StorageAccess {
+    fn byte_of(&self, component: u32) -> u64 {
+        self.first_byte + u64::from(component * self.scalar_bytes)
+    }
 }
 
 impl Ir3Model {
-    pub(super) fn load(&self, (space, first): Place, run: &mut dyn Invocation) {
-        for at in 0..run.result_type().components() {
-            run.set_result(at, self.ram.read(space, first + 4 * u64::from(at), 32));
+    fn load_dwords(&self, run: &mut dyn Invocation, space: Space, start: u64) {
+        for component in 0..run.result_type().components() {
+            let word = self
+                .ram
+                .read(space, dwords_past(start, component), u32::BITS);
+            run.set_result(component, word);
         }
     }
 
-    pub(super) fn store(&mut self, run: &dyn Invocation, (space, first): Place, value: Value) {
-        for (at, &word) in (0..).zip(run.src(value)) {
-            self.ram.write(space, first + 4 * at, 32, word);
+    fn store_dwords(&mut self, space: Space, start: u64, words: &[Word]) {
+        for (component, &word) in (0..).zip(words) {
+            self.ram
+                .write(space, dwords_past(start, component), u32::BITS, word);
         }
     }
 
+    pub(super) fn load_local(
+        &self,
+        run: &mut dyn Invocation,
+        load: LoadSharedIr3,
+    ) -> Result<(), Stop> {
+        let byte = run.u32(load.offset)?.wrapping_add(load.base);
+        // Without a stage before, the result stays undefined.
+        if let Some(producer) = self.layout.producer(run.stage()) {
+            self.load_dwords(run, Space::Local(producer.stage), byte.into());
+        }
+        Ok(())
+    }
+
+    pub(super) fn store_local(
+        &mut self,
+        run: &dyn Invocation,
+        store: StoreSharedIr3,
+    ) -> Result<(), Stop> {
+        let byte = run.u32(store.offset)?.wrapping_add(store.base);
+        self.store_dwords(Space::Local(run.stage()), byte.into(), run.src(store.value));
+        Ok(())
+    }
+
+    pub(super) fn load_global(
+        &self,
+        run: &mut dyn Invocation,
+        load: LoadGlobalIr3,
+    ) -> Result<(), Stop> {
+        let start = global_address(run, load.address, load.offset)?;
+        self.load_dwords(run, Space::Global, start);
+        Ok(())
+    }
+
+    pub(super) fn store_global(
+        &mut self,
+        run: &dyn Invocation,
+        store: StoreGlobalIr3,
+    ) -> Result<(), Stop> {
+        let start = global_address(run, store.address, store.offset)?;
+        self.store_dwords(Space::Global, start, run.src(store.value));
+        Ok(())
+    }
+
+    /// The form of the records that the control shader writes, if there is one.
     fn factors(&self) -> Option<TessFactors> {
-        self.layout
-            .stage(Stage::TessControl)?
-            .domain
-            .map(TessFactors::of)
+        let control = self.layout.stage(Stage::TessControl)?;
+        control.domain.map(TessFactors::of)
     }
 
+    /// One dword of a patch's record in the buffer of levels.
     fn factor_dword(&self, factors: TessFactors, patch: u32, dword: u32) -> Word {
-        self.ram.read(
-            Space::Global,
-            FACTOR_BASE + 4 * u64::from(patch * factors.stride() + dword),
-            32,
-        )
+        let address = dwords_past(LEVELS_ADDRESS, patch * factors.stride() + dword);
+        self.ram.read(Space::Global, address, u32::BITS)
     }
 
     /// After the tessellator, the id is the one that the control shader stored.
     pub(super) fn primitive_id(&self, run: &mut dyn Invocation) -> Word {
-        match self.factors().filter(|_| run.stage() > Stage::TessControl) {
-            Some(factors) => self.factor_dword(factors, run.primitive(), 0),
-            None => run.system_value(BuiltIn::PRIMITIVE_ID, 0),
+        match self.factors() {
+            Some(factors) if run.stage() > Stage::TessControl => {
+                self.factor_dword(factors, run.primitive(), TessFactors::PRIMITIVE_ID)
+            }
+            _ => run.system_value(BuiltIn::PRIMITIVE_ID, 0),
         }
     }
 
@@ -83,46 +139,50 @@ impl Ir3Model {
             return;
         };
         for which in [BuiltIn::TESS_LEVEL_OUTER, BuiltIn::TESS_LEVEL_INNER] {
-            for (level, dword) in
-                (0..).map_while(|level| Some((level, factors.offset(which, level)?)))
-            {
-                out.set(
-                    Location::BuiltIn(which),
-                    level,
-                    self.factor_dword(factors, patch, dword),
-                );
+            let mut level = 0;
+            while let Some(dword) = factors.offset(which, level) {
+                let word = self.factor_dword(factors, patch, dword);
+                out.set(Location::BuiltIn(which), level, word);
+                level += 1;
             }
         }
     }
 
-    /// The buffer, and the address of each component. Only the element offset counts.
-    fn elements(
+    /// The model takes only the offset in elements, so that a wrong one shows.
+    fn storage_access(
         &self,
         run: &dyn Invocation,
         buffer: Value,
         element: Value,
         ty: Type,
-    ) -> Result<(Memory, impl Iterator<Item = u64> + use<>), Stop> {
-        let binding = self.layout.buffers.binding(run.u32(buffer)?);
-        let binding = binding.ok_or_else(|| Stop::undefined("no buffer has that index"))?;
-        let size = (ty.bits() / 8).max(1);
-        let first = u64::from(run.u32(element)?) * u64::from(size.min(4));
-        Ok((
-            Memory::Buffer(binding),
-            (0..ty.components()).map(move |at| first + u64::from(at * size)),
-        ))
+    ) -> Result<StorageAccess, Stop> {
+        let binding = self
+            .layout
+            .buffers
+            .binding(run.u32(buffer)?)
+            .ok_or_else(|| Stop::undefined("no buffer has that index"))?;
+        let scalar_bytes = ty.bits().div_ceil(u8::BITS);
+        let element_bytes = scalar_bytes.min(DWORD_BYTES);
+        Ok(StorageAccess {
+            buffer: Memory::Buffer(binding),
+            scalar: ty
+                .scalar()
+                .expect("a buffer access is of a scalar or a vector"),
+            first_byte: u64::from(run.u32(element)?) * u64::from(element_bytes),
+            scalar_bytes,
+        })
     }
 
     pub(super) fn load_storage(
         &self,
         run: &mut dyn Invocation,
-        it: LoadSsboIr3,
+        load: LoadSsboIr3,
     ) -> Result<(), Stop> {
         let ty = run.result_type();
-        let (memory, addresses) = self.elements(run, it.buffer, it.element, ty)?;
-        for (at, address) in (0..).zip(addresses) {
-            let word = run.read(memory, address, ty.scalar().unwrap_or(Scalar::U32));
-            run.set_result(at, word);
+        let access = self.storage_access(run, load.buffer, load.element, ty)?;
+        for component in 0..ty.components() {
+            let word = run.read(access.buffer, access.byte_of(component), access.scalar);
+            run.set_result(component, word);
         }
         Ok(())
     }
@@ -130,13 +190,19 @@ impl Ir3Model {
     pub(super) fn store_storage(
         &self,
         run: &mut dyn Invocation,
-        it: StoreSsboIr3,
+        store: StoreSsboIr3,
     ) -> Result<(), Stop> {
-        let ty = run.shader().ty(it.value);
-        let (memory, addresses) = self.elements(run, it.buffer, it.element, ty)?;
-        addresses.enumerate().try_for_each(|(at, address)| {
-            let word = run.src(it.value)[at];
-            run.write(memory, address, ty.scalar().unwrap_or(Scalar::U32), word)
-        })
+        let ty = run.shader().ty(store.value);
+        let access = self.storage_access(run, store.buffer, store.element, ty)?;
+        for component in 0..ty.components() {
+            let word = run.src(store.value)[component as usize];
+            run.write(
+                access.buffer,
+                access.byte_of(component),
+                access.scalar,
+                word,
+            )?;
+        }
+        Ok(())
     }
 }

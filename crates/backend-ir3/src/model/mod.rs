@@ -1,9 +1,11 @@
 //! The hardware as the executor sees it.
 //!
 //! It knows only the published [`Layout`], from which it fills registers and the constant file as a
-//! driver would. A value reaches the next stage only if both use the same address.
+//! driver would. A value reaches the next stage only if both use the same address. Whatever else a
+//! shader reads is undefined, so a wrong address shows as a wrong result.
 
 mod constants;
+mod geometry;
 mod images;
 mod memory;
 mod registers;
@@ -13,13 +15,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ir_core::Stage;
-use ir_core::intrinsics::{BufferKind, ImageOp, MemoryOp};
+use ir_core::intrinsics::BufferKind;
 use ir_exec::{
     Binding, Handled, Invocation, Model, Outputs, Ram, SAMPLE_POSITIONS, Source, Stop, Word,
 };
 
-use crate::hardware::STARTS_STRIP;
-use crate::intrinsics::{Ir3Op, StoreSsboIr3};
+use self::geometry::GeometryThread;
+use crate::intrinsics::Ir3Op;
 use crate::layout::{Layout, StageLayout};
 
 /// Adreno's registers, local memory, tessellation buffers, varying store and constant file, for
@@ -32,18 +34,11 @@ pub(crate) struct Ir3Model {
     registers: BTreeMap<(Stage, u32), Registers>,
     /// Those of each geometry thread that kept a vertex, by the vertex's number.
     emitted: BTreeMap<u32, Registers>,
-    thread: Thread,
+    thread: GeometryThread,
 }
 
+/// The registers that an invocation has written, by number.
 type Registers = BTreeMap<u32, Word>;
-
-/// The geometry thread that is running.
-#[derive(Clone, Copy, Debug, Default)]
-struct Thread {
-    number: u32,
-    is_killed: bool,
-    has_emitted: bool,
-}
 
 impl Ir3Model {
     /// The hardware as the driver would program it from `layout`.
@@ -53,7 +48,7 @@ impl Ir3Model {
             ram: Ram::new(),
             registers: BTreeMap::new(),
             emitted: BTreeMap::new(),
-            thread: Thread::default(),
+            thread: GeometryThread::default(),
         }
     }
 
@@ -63,91 +58,66 @@ impl Ir3Model {
             .ok_or_else(|| Stop::fault(format!("the layout lacks the {stage} stage")))
     }
 
-    /// Executes an intrinsic, and returns its result if that is one scalar.
-    fn execute(&mut self, run: &mut dyn Invocation, op: Ir3Op) -> Result<Option<Word>, Stop> {
-        use Ir3Op::*;
+    fn execute(&mut self, run: &mut dyn Invocation, op: Ir3Op) -> Result<(), Stop> {
         match op {
-            LoadInputRegIr3(it) => return self.input_register(run, it.register).map(Some),
-            LoadTcsHeaderIr3(_) | LoadGsHeaderIr3(_) => return self.header(run).map(Some),
-            LoadRelPatchIdIr3(_) => return Ok(Some(run.primitive().into())),
-            LoadVaryingIr3(it) => {
-                return Ok(Some(self.varying(run, it.location, Some([it.i, it.j]))));
+            Ir3Op::LoadInputRegIr3(load) => {
+                let word = self.input_register(run, load.register)?;
+                run.set_result(0, word);
             }
-            LoadFlatVaryingIr3(it) => return Ok(Some(self.varying(run, it.location, None))),
-            LoadConstIr3(it) => {
-                let dword = run.u32(it.offset)?.wrapping_add(it.base);
-                return self.constant(run, dword).map(Some);
+            Ir3Op::StoreOutputRegIr3(store) => self.store_register(run, store),
+            Ir3Op::LoadTcsHeaderIr3(_) | Ir3Op::LoadGsHeaderIr3(_) => {
+                let word = self.header(run)?;
+                run.set_result(0, word);
             }
-            StoreOutputRegIr3(it) => {
-                let word = run.src(it.value)[0].field(0, run.shader().ty(it.value).bits());
-                self.registers
-                    .entry((run.stage(), run.index()))
-                    .or_default()
-                    .insert(it.register, word);
+            Ir3Op::LoadRelPatchIdIr3(_) => run.set_result(0, run.primitive().into()),
+            Ir3Op::LoadVaryingIr3(load) => {
+                let word = self.varying(run, load.location, Some([load.i, load.j]));
+                run.set_result(0, word);
             }
-            LoadSamplePositionIr3(it) => {
-                let position =
-                    SAMPLE_POSITIONS[run.u32(it.sample)? as usize % SAMPLE_POSITIONS.len()];
-                (0..)
-                    .zip(position)
-                    .for_each(|(axis, along)| run.set_result(axis, along.into()));
+            Ir3Op::LoadFlatVaryingIr3(load) => {
+                let word = self.varying(run, load.location, None);
+                run.set_result(0, word);
             }
-            KillThreadIr3(it) => self.thread.is_killed |= run.u32(it.condition)? != 0,
-            LoadSharedIr3(it) => {
-                self.load(memory::local(run, run.stage(), it.offset, it.base)?, run)
+            Ir3Op::LoadConstIr3(load) => {
+                let dword = run.u32(load.offset)?.wrapping_add(load.base);
+                let word = self.constant(run, dword)?;
+                run.set_result(0, word);
             }
-            StoreSharedIr3(it) => {
-                let next = self
-                    .layout
-                    .stages
-                    .iter()
-                    .map(|it| it.stage)
-                    .find(|&it| it > run.stage());
-                let place =
-                    memory::local(run, next.unwrap_or(Stage::Fragment), it.offset, it.base)?;
-                self.store(run, place, it.value);
+            Ir3Op::LoadSamplePositionIr3(load) => {
+                let sample = run.u32(load.sample)? as usize % SAMPLE_POSITIONS.len();
+                let [x, y] = SAMPLE_POSITIONS[sample];
+                run.set_result(0, x.into());
+                run.set_result(1, y.into());
             }
-            LoadGlobalIr3(it) => self.load(memory::global(run, it.address, it.offset)?, run),
-            StoreGlobalIr3(it) => {
-                self.store(run, memory::global(run, it.address, it.offset)?, it.value)
+            Ir3Op::KillThreadIr3(kill) => self.thread.is_killed |= run.u32(kill.condition)? != 0,
+            Ir3Op::LoadSharedIr3(load) => self.load_local(run, load)?,
+            Ir3Op::StoreSharedIr3(store) => self.store_local(run, store)?,
+            Ir3Op::LoadGlobalIr3(load) => self.load_global(run, load)?,
+            Ir3Op::StoreGlobalIr3(store) => self.store_global(run, store)?,
+            Ir3Op::LoadSsboIr3(load) => self.load_storage(run, load)?,
+            Ir3Op::StoreSsboIr3(store) => self.store_storage(run, store)?,
+            Ir3Op::TexelAddressIr3(address) => images::check_address(run, address)?,
+            Ir3Op::LoadPrimitiveLocationIr3(_)
+            | Ir3Op::LoadVsPrimitiveStrideIr3(_)
+            | Ir3Op::LoadVsVertexStrideIr3(_)
+            | Ir3Op::LoadHsPatchStrideIr3(_)
+            | Ir3Op::LoadTessParamBaseIr3(_)
+            | Ir3Op::LoadTessFactorBaseIr3(_)
+            | Ir3Op::LoadImageStrideIr3(_) => {
+                return Err(Stop::fault("a value of the constant file was not resolved"));
             }
-            LoadSsboIr3(it) => self.load_storage(run, it)?,
-            StoreSsboIr3(it) => self.store_storage(run, it)?,
-            TexelAddressIr3(it) => images::check_address(run, it)?,
-            _ => return Err(Stop::fault("a value of the constant file was not resolved")),
         }
-        Ok(None)
+        Ok(())
     }
-}
-
-fn writes_memory(run: &dyn Invocation) -> bool {
-    use MemoryOp::{GlobalAtomic, SsboAtomic, StoreGlobal};
-    let (shader, inst) = (run.shader(), run.inst());
-    shader.is::<StoreSsboIr3>(inst)
-        || matches!(
-            shader.intrinsic_of(inst),
-            Some(SsboAtomic(_) | GlobalAtomic(_) | StoreGlobal(_))
-        )
-        || matches!(
-            shader.intrinsic_of(inst),
-            Some(ImageOp::ImageStore(_) | ImageOp::ImageAtomic(_))
-        )
 }
 
 impl Model for Ir3Model {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
-        // The API allows an invocation to run many times, but the results cannot then be compared.
-        if run.stage() == Stage::Geometry && writes_memory(run) {
-            return Err(Stop::unsupported(
-                "each geometry thread repeats its writes to memory",
-            ));
-        }
+        geometry::refuse_repeated_write(run)?;
         let Some(op) = run.shader().intrinsic_of(run.inst()) else {
             return Ok(Handled::No);
         };
-        if let Some(word) = self.execute(run, op)? {
-            run.set_result(0, word);
-        }
+        self.execute(run, op)?;
         Ok(Handled::Yes)
     }
 
@@ -167,43 +137,14 @@ impl Model for Ir3Model {
     }
 
     fn end(&mut self, run: &mut dyn Invocation) -> Result<(), Stop> {
-        let Some(geometry) = self
-            .stage(run.stage())?
-            .geometry
-            .filter(|_| !self.thread.is_killed)
-        else {
-            return Ok(());
-        };
-        let registers = self
-            .registers
-            .remove(&(run.stage(), run.index()))
-            .unwrap_or_default();
-        let flags = registers
-            .get(&geometry.flags_register)
-            .and_then(|word| word.u32());
-        let flags = flags.ok_or_else(|| Stop::undefined("a vertex's flags are undefined"))?;
-        if flags & STARTS_STRIP != 0 {
-            run.end_primitive(flags % STARTS_STRIP);
+        match self.stage(run.stage())?.geometry {
+            Some(geometry) => self.end_thread(run, geometry),
+            None => Ok(()),
         }
-        self.emitted
-            .insert(run.emit_vertex(flags % STARTS_STRIP), registers);
-        self.thread.has_emitted = true;
-        Ok(())
     }
 
-    /// After a thread without a vertex, no other has one.
     fn runs_again(&mut self) -> bool {
-        let geometry = self
-            .layout
-            .stage(Stage::Geometry)
-            .and_then(|it| it.geometry);
-        let next = self.thread.number + 1;
-        let again = self.thread.has_emitted && geometry.is_some_and(|it| next < it.threads);
-        self.thread = Thread {
-            number: if again { next } else { 0 },
-            ..Thread::default()
-        };
-        again
+        self.start_next_thread()
     }
 
     fn buffer(&self, _: Stage, _: BufferKind, index: u32) -> Option<Binding> {
