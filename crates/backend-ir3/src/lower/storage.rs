@@ -5,7 +5,7 @@
 //! no write mask, so one with a hole becomes several:
 //!
 //! ```text
-//! store_ssbo %v, 0, 16, mask=xz    =>    store_ssbo_ir3 %x, 0, 16, 4
+//! store_ssbo %v, 0, 16, mask=x_z   =>    store_ssbo_ir3 %x, 0, 16, 4
 //!                                        store_ssbo_ir3 %z, 0, 24, 6
 //! ```
 

@@ -129,47 +129,61 @@ fn the_fragment_shader_picks_the_layout() {
     let entries: Vec<_> = vpc
         .entries
         .iter()
-        .map(|it| (it.location, it.mask))
+        .map(|entry| (entry.location, entry.mask))
         .collect();
     assert_eq!(entries, [(0, 0x3), (2, 0x7), (5, 0xf), (9, 0x1)]);
-    assert_eq!(
-        (vpc.position, vpc.point_size, vpc.layer, vpc.stride),
-        (5, 9, NO_LOCATION, 10)
-    );
-    assert_eq!((vpc.modes[0], vpc.used), (0x150, [0x3ff, 0, 0, 0]));
-    let tint = compiled
-        .layout
-        .io
-        .rows()
+    assert_eq!(vpc.position, 5);
+    assert_eq!(vpc.point_size, 9);
+    assert_eq!(vpc.layer, NO_LOCATION);
+    assert_eq!(vpc.stride, 10);
+    assert_eq!(vpc.modes[0], 0x150);
+    assert_eq!(vpc.used, [0x3ff, 0, 0, 0]);
+
+    let rows = compiled.layout.io.rows();
+    let tint = rows
         .iter()
-        .find(|it| it.stage == Stage::Fragment && it.name == "tint");
+        .find(|row| row.stage == Stage::Fragment && row.name == "tint");
     assert_eq!(tint.unwrap().address, "vpc 4");
 }
 
-/// Notes the addresses that invocation 1 of patch 2 uses in the control shader.
+/// The addresses that one invocation uses, in order.
+#[derive(Default)]
+struct Accesses {
+    local_bytes_loaded: Vec<u32>,
+    buffer_dwords_stored: Vec<u32>,
+}
+
+/// A model that notes the addresses of the control shader's invocation 1, in patch 2.
 #[derive(Clone)]
-struct Spy<M>(M, Rc<RefCell<[Vec<u32>; 2]>>);
+struct Spy<M> {
+    model: M,
+    seen: Rc<RefCell<Accesses>>,
+}
 
 impl<M: Model> Model for Spy<M> {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
-        if (run.stage(), run.primitive(), run.index()) == (Stage::TessControl, 2, 1) {
+        if run.stage() == Stage::TessControl && run.primitive() == 2 && run.index() == 1 {
+            let mut seen = self.seen.borrow_mut();
             match run.shader().intrinsic_of(run.inst()) {
-                Some(Ir3Op::LoadSharedIr3(it)) => {
-                    self.1.borrow_mut()[0].push(run.u32(it.offset)? + it.base)
+                Some(Ir3Op::LoadSharedIr3(load)) => {
+                    seen.local_bytes_loaded
+                        .push(run.u32(load.offset)? + load.base);
                 }
-                Some(Ir3Op::StoreGlobalIr3(it)) => self.1.borrow_mut()[1].push(run.u32(it.offset)?),
+                Some(Ir3Op::StoreGlobalIr3(store)) => {
+                    seen.buffer_dwords_stored.push(run.u32(store.offset)?);
+                }
                 _ => {}
             }
         }
-        self.0.intrinsic(run)
+        self.model.intrinsic(run)
     }
 
     fn outputs(&mut self, source: Source, outputs: &mut Outputs) -> Result<(), Stop> {
-        self.0.outputs(source, outputs)
+        self.model.outputs(source, outputs)
     }
 
     fn buffer(&self, stage: Stage, kind: BufferKind, index: u32) -> Option<Binding> {
-        self.0.buffer(stage, kind, index)
+        self.model.buffer(stage, kind, index)
     }
 }
 
@@ -179,27 +193,29 @@ fn patches_go_through_local_memory_and_the_tessellation_buffers() {
     let entries = |map: &PrimitiveMap| {
         map.entries
             .iter()
-            .map(|it| (it.index, it.offset))
+            .map(|entry| (entry.index, entry.offset))
             .collect::<Vec<_>>()
     };
     let local = compiled.layout.stages[0].local.as_ref().unwrap();
     assert_eq!(entries(&local.map), [(0, 0), (13, 16), (16, 32)]);
-    assert_eq!((local.vertex_stride, local.primitive_stride), (48, 144));
+    assert_eq!(local.vertex_stride, 48);
+    assert_eq!(local.primitive_stride, 144);
     let patch = compiled.layout.stages[1].patch.as_ref().unwrap();
-    assert_eq!(
-        (entries(&patch.map), patch.stride),
-        (vec![(0, 8), (13, 20)], 32)
-    );
+    assert_eq!(entries(&patch.map), [(0, 8), (13, 20)]);
+    assert_eq!(patch.stride, 32);
 
-    let spy = Spy(Ir3::model(&compiled.layout), Rc::default());
+    let spy = Spy {
+        model: Ir3::model(&compiled.layout),
+        seen: Rc::default(),
+    };
     let mut options = ir_exec::Options::default();
     options.inputs = Inputs::from_json(r#"{"primitives": 3}"#).unwrap();
-    ir_exec::run(
-        &Pipeline::new(&compiled.stages).with_model(spy.clone()),
-        &options,
-        0,
-    )
-    .unwrap();
+    let pipeline = Pipeline::new(&compiled.stages).with_model(spy.clone());
+    ir_exec::run(&pipeline, &options, 0).unwrap();
+
+    let seen = spy.seen.borrow();
+    // Location 0, and the y of location 3.
+    assert_eq!(seen.local_bytes_loaded, [352, 372]);
     // The position, location 0's z, the patch varying and the one inner level of a triangle.
-    assert_eq!(*spy.1.borrow(), [vec![352, 372], vec![76, 90, 68, 14]]);
+    assert_eq!(seen.buffer_dwords_stored, [76, 90, 68, 14]);
 }

@@ -1,6 +1,6 @@
-//! The backend from outside: layouts, limits and results on the hardware model.
+//! The backend from outside: layouts, limits and results on the hardware model. Each lowering and
+//! each refusal has a file test too, under `filetests`.
 
-mod errors;
 mod examples;
 mod model;
 mod stages;

@@ -1,7 +1,10 @@
 //! The hardware model passes right code and catches wrong code.
 
-use backend_ir3::intrinsics::*;
-use backend_ir3::{Ir3, Layout};
+use backend_ir3::Ir3;
+use backend_ir3::intrinsics::{
+    LoadInputRegIr3, LoadSharedIr3, LoadVaryingIr3, StoreOutputRegIr3, StoreSharedIr3,
+};
+use backend_ir3::layout::VpcMode;
 use trial::edit_nth;
 
 use crate::Case;
@@ -10,38 +13,56 @@ use crate::examples::TESSELLATION;
 #[test]
 fn one_shifted_address_is_caught() {
     let case = Case::parse(&TESSELLATION).separate();
-    case.assert_caught(|it| {
-        edit_nth(&mut it.stages[0], 4, |it: &mut LoadInputRegIr3| {
-            it.register += 40
-        })
+    case.assert_caught(|compiled| {
+        edit_nth(&mut compiled.stages[0], 4, |load: &mut LoadInputRegIr3| {
+            load.register += 40
+        });
     });
-    case.assert_caught(|it| edit_nth(&mut it.stages[0], 2, |it: &mut StoreSharedIr3| it.base += 4));
-    case.assert_caught(|it| edit_nth(&mut it.stages[1], 0, |it: &mut LoadSharedIr3| it.base += 4));
-    case.assert_caught(|it| {
-        edit_nth(&mut it.stages[3], 0, |it: &mut LoadVaryingIr3| {
-            it.location ^= 1
-        })
+    case.assert_caught(|compiled| {
+        edit_nth(&mut compiled.stages[0], 2, |store: &mut StoreSharedIr3| {
+            store.base += 4
+        });
     });
-    case.assert_caught(|it| {
-        edit_nth(&mut it.stages[3], 0, |it: &mut StoreOutputRegIr3| {
-            it.register += 1
-        })
+    case.assert_caught(|compiled| {
+        edit_nth(&mut compiled.stages[1], 0, |load: &mut LoadSharedIr3| {
+            load.base += 4
+        });
+    });
+    case.assert_caught(|compiled| {
+        edit_nth(&mut compiled.stages[3], 0, |load: &mut LoadVaryingIr3| {
+            load.location ^= 1
+        });
+    });
+    case.assert_caught(|compiled| {
+        edit_nth(
+            &mut compiled.stages[3],
+            0,
+            |store: &mut StoreOutputRegIr3| store.register += 1,
+        );
     });
 }
 
 #[test]
 fn a_wrong_layout_is_caught() {
-    let spoilers: [fn(&mut Layout); 4] = [
-        |it| it.stages[0].local.as_mut().unwrap().map.entries[2].offset = 16,
-        |it| it.stages[1].patch.as_mut().unwrap().map.entries[1].offset += 4,
-        |it| it.vpc.as_mut().unwrap().modes[0] |= 3,
-        |it| it.a650 = true,
-    ];
-    for spoil in spoilers {
-        Case::parse(&TESSELLATION)
-            .separate()
-            .assert_caught(|it| spoil(&mut it.layout));
-    }
+    let case = Case::parse(&TESSELLATION).separate();
+    case.assert_caught(|compiled| {
+        let local = compiled.layout.stages[0].local.as_mut().unwrap();
+        local.map.entries[2].offset = 16;
+    });
+    case.assert_caught(|compiled| {
+        let patch = compiled.layout.stages[1].patch.as_mut().unwrap();
+        patch.map.entries[1].offset += 4;
+    });
+    case.assert_caught(|compiled| {
+        let vpc = compiled.layout.vpc.as_mut().unwrap();
+        vpc.modes[0] |= VpcMode::One as u32;
+    });
+    case.assert_caught(|compiled| compiled.layout.a650 = true);
+}
+
+#[test]
+fn the_shared_limits_are_named() {
+    trial::shared_limits::<Ir3>();
 }
 
 #[test]
@@ -56,7 +77,9 @@ fn a_shader_may_return_early() {
 
 #[test]
 fn unwritten_distances_are_not_enabled() {
-    trial::unwritten_distances::<Ir3>(|it| (it.stages[0].clip_mask, it.stages[0].cull_mask));
+    trial::unwritten_distances::<Ir3>(|layout| {
+        (layout.stages[0].clip_mask, layout.stages[0].cull_mask)
+    });
 }
 
 #[test]

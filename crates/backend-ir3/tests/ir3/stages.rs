@@ -1,14 +1,14 @@
-//! What each stage has of its own.
+//! Whole pipelines, linked and separate, and the layout that a driver reads for each stage.
 
 use backend_ir3::intrinsics::{LoadImageStrideIr3, TexelAddressIr3};
 use backend_ir3::layout::{Vpc, VpcMode};
-
 use pretty_assertions::assert_eq;
+use trial::all;
 
 use crate::examples::{FRAGMENT, TESSELLATION, VERTEX};
 use crate::{Case, both_ways};
 
-pub(crate) const GEOMETRY: &str = r#"
+const GEOMETRY: &str = r#"
     var input @tints: array<f32x4, 3> [location=1]
     var output @position: f32x4 [builtin=position]
     var output @uv: f32x2 [location=0]
@@ -39,7 +39,7 @@ pub(crate) const GEOMETRY: &str = r#"
       }
     }"#;
 
-pub(crate) const IMAGES: &str = r#"
+const IMAGES: &str = r#"
     var input @id: u32x3 [builtin=global_invocation_id]
     var uniform @images: array<image<3d, u32, traits=storage, format=r32ui>, 3> [set=0, binding=4]
     entry compute "main" @main(@id, @images) [local_size(2, 2, 1)]
@@ -56,27 +56,19 @@ pub(crate) const IMAGES: &str = r#"
 #[test]
 fn each_geometry_thread_keeps_one_vertex() {
     let compiled = both_ways(&Case::parse(&[VERTEX, GEOMETRY, FRAGMENT]));
-    let (stage, vpc) = (
-        &compiled.layout.stages[1],
-        compiled.layout.vpc.as_ref().unwrap(),
-    );
-    assert_eq!(
-        stage
-            .geometry
-            .map(|it| (it.threads, it.invocations, it.output_corners)),
-        Some((5, 2, 2))
-    );
+    let stage = &compiled.layout.stages[1];
+    let geometry = stage.geometry.unwrap();
+    assert_eq!(geometry.threads, 5);
+    assert_eq!(geometry.invocations, 2);
+    assert_eq!(geometry.output_corners, 2);
+
     // The fragment shader has no room for w, so the capture gets an entry of its own.
-    let captured: Vec<_> = stage
-        .captures
-        .iter()
-        .map(|it| {
-            (
-                it.offset,
-                vpc.location_of(stage.captured_register(it).unwrap()),
-            )
-        })
-        .collect();
+    let vpc = compiled.layout.vpc.as_ref().unwrap();
+    let mut captured = Vec::new();
+    for capture in &stage.captures {
+        let register = stage.captured_register(capture).unwrap();
+        captured.push((capture.offset, vpc.location_of(register)));
+    }
     assert_eq!(
         captured,
         [(4, Some(2)), (8, Some(3)), (12, Some(4)), (16, Some(8))]
@@ -87,27 +79,20 @@ fn each_geometry_thread_keeps_one_vertex() {
 #[test]
 fn all_five_stages_work_with_either_header_and_any_patch_size() {
     let [vertex, control, evaluation, fragment] = TESSELLATION;
-    let compiled = both_ways(
-        &Case::parse(&[vertex, control, evaluation, GEOMETRY, fragment])
-            .with("a650=true")
-            .with("patch_vertices=5"),
-    );
-    assert_eq!(
-        compiled.layout.stages[0]
-            .local
-            .as_ref()
-            .unwrap()
-            .primitive_stride,
-        240
-    );
+    let case = Case::parse(&[vertex, control, evaluation, GEOMETRY, fragment])
+        .with("a650=true")
+        .with("patch_vertices=5");
+    let layout = both_ways(&case).layout;
+    let local = layout.stages[0].local.as_ref().unwrap();
+    assert_eq!(local.primitive_stride, 5 * 48);
 }
 
 #[test]
 fn stages_that_are_compiled_apart_are_the_same_and_can_be_joined() {
     let together = both_ways(&Case::parse(&TESSELLATION));
     let mut layouts = Vec::new();
-    for (at, text) in TESSELLATION.into_iter().enumerate() {
-        let next = if at == 0 {
+    for (position, text) in TESSELLATION.into_iter().enumerate() {
+        let next = if position == 0 {
             "next_stage=tess_control"
         } else {
             "next_stage=fragment"
@@ -117,7 +102,10 @@ fn stages_that_are_compiled_apart_are_the_same_and_can_be_joined() {
             .separate()
             .compile()
             .unwrap();
-        assert_eq!(alone.stages[0].to_string(), together.stages[at].to_string());
+        assert_eq!(
+            alone.stages[0].to_string(),
+            together.stages[position].to_string()
+        );
         layouts.extend(alone.layout.stages);
     }
     assert_eq!(
@@ -148,24 +136,16 @@ fn the_hardware_supplies_what_no_stage_writes() {
         }"#;
     let compiled = both_ways(&Case::parse(&[VERTEX, fragment]));
     let vpc = compiled.layout.vpc.as_ref().unwrap();
-    assert_eq!(
-        (
-            vpc.primitive_id,
-            vpc.mode(1),
-            vpc.point_coord[0],
-            vpc.view_index
-        ),
-        (0, VpcMode::Zero, 0x90, 4)
-    );
+    assert_eq!(vpc.primitive_id, 0);
+    assert_eq!(vpc.mode(1), VpcMode::Zero);
+    // s at location 2, and t at location 3.
+    assert_eq!(vpc.point_coord[0], 0x90);
+    assert_eq!(vpc.view_index, 4);
+
     let outputs = compiled.layout.stages[1].fragment.as_ref().unwrap().outputs;
-    assert_eq!(
-        (
-            outputs.color_mask,
-            outputs.colors[0].half,
-            outputs.colors[2].half
-        ),
-        (0x307, false, true)
-    );
+    assert_eq!(outputs.color_mask, 0x307);
+    assert!(!outputs.colors[0].half);
+    assert!(outputs.colors[2].half);
 }
 
 #[test]
@@ -173,28 +153,15 @@ fn image_offsets_come_from_strides_in_the_constant_file() {
     let case = Case::parse(&[IMAGES]).with("image_offsets=true");
     let compiled = case.checked();
     let shader = &compiled.stages[0];
-    assert!(
-        shader
-            .all_insts()
-            .any(|inst| shader.is::<TexelAddressIr3>(inst))
-    );
-    assert!(
-        !shader
-            .all_insts()
-            .any(|inst| shader.is::<LoadImageStrideIr3>(inst))
-    );
-    let file = &compiled.layout.stages[0].constants;
-    assert_eq!(
-        (file.image_dimensions.first, file.image_dimensions.vec4s),
-        (2, 3)
-    );
-    case.assert_caught(|it| it.layout.stages[0].constants.images[0].binding += 1);
-    assert_eq!(
-        both_ways(&Case::parse(&[IMAGES])).layout.stages[0]
-            .constants
-            .images,
-        []
-    );
+    assert_eq!(all::<TexelAddressIr3>(shader).len(), 1);
+    assert!(all::<LoadImageStrideIr3>(shader).is_empty());
+    let dimensions = compiled.layout.stages[0].constants.image_dimensions;
+    assert_eq!(dimensions.first, 2);
+    assert_eq!(dimensions.vec4s, 3);
+    case.assert_caught(|compiled| compiled.layout.stages[0].constants.images[0].binding += 1);
+
+    let without_offsets = both_ways(&Case::parse(&[IMAGES])).layout;
+    assert_eq!(without_offsets.stages[0].constants.images, []);
 }
 
 #[test]
@@ -209,20 +176,18 @@ fn the_constant_file_holds_push_constants_and_then_buffer_ranges() {
           %color: f32x3 = construct %pushed, %pair
           store @color, %color
         }"#;
-    for (setting, push, range) in [
+    for (setting, push_constants_at, range_at) in [
         ("shared_push_constants=false", 0, 2),
         ("shared_push_constants=true", 504, 0),
     ] {
         let compiled = both_ways(&Case::parse(&[VERTEX, fragment]).with(setting));
         let file = &compiled.layout.stages[1].constants;
-        let ranges: Vec<_> = file
-            .ubo_ranges
-            .iter()
-            .map(|it| (it.offset, it.section.first, it.section.vec4s))
-            .collect();
-        assert_eq!(
-            (file.push_constants.first, ranges),
-            (push, vec![(32, range, 2)])
-        );
+        assert_eq!(file.push_constants.first, push_constants_at);
+        let [range] = file.ubo_ranges[..] else {
+            panic!("bytes 44 to 51 are in two neighbouring vec4s");
+        };
+        assert_eq!(range.offset, 32);
+        assert_eq!(range.section.first, range_at);
+        assert_eq!(range.section.vec4s, 2);
     }
 }

@@ -1,6 +1,6 @@
 //! The worked examples of `docs/backend-nak.md`.
 
-use backend_nak::intrinsics::*;
+use backend_nak::intrinsics::{Al2pNv, AldNv, AstNv, AttributeFlags, IpaNv, LoadSysvalNv};
 use ir_core::{AluOp, Op, Value};
 use ir_passes::io::Direction;
 use pretty_assertions::assert_eq;
@@ -32,32 +32,39 @@ pub(crate) const FRAGMENT: &str = r#"
 #[test]
 fn a_vec3_at_component_1_is_stored_in_two_aligned_parts_and_interpolated_by_dwords() {
     let compiled = both_ways(&[VERTEX, FRAGMENT]);
-    let ([vertex, fragment], [first, second]) = (&compiled.stages[..], &compiled.layout.stages[..])
-    else {
-        panic!("two stages");
-    };
+    let vertex = &compiled.stages[0];
+    let fragment = &compiled.stages[1];
+    let vertex_layout = &compiled.layout.stages[0];
+    let fragment_layout = &compiled.layout.stages[1];
+
     let loads: Vec<_> = all::<AldNv>(vertex)
         .iter()
-        .map(|it| (it.base, it.range / 4))
+        .map(|load| (load.base, load.range / 4))
         .collect();
     assert_eq!(loads, [(0x90, 3)]);
     let mut stores: Vec<_> = all::<AstNv>(vertex)
         .iter()
-        .map(|it| (it.base, vertex.ty(it.data).components()))
+        .map(|store| (store.base, vertex.ty(store.data).components()))
         .collect();
     stores.sort_unstable();
     assert_eq!(stores, [(0x70, 4), (0xa4, 1), (0xa8, 2)]);
-    assert_eq!(first.header.generic_mask(Direction::Input), 0x70);
-    assert_eq!(first.header.generic_mask(Direction::Output), 0xe00);
-    assert_eq!(first.header.system_mask(Direction::Output), 0xf000_0000);
-    assert_eq!(first.stored_dwords, Some([28, 43]));
+    assert_eq!(vertex_layout.header.generic_mask(Direction::Input), 0x70);
+    assert_eq!(vertex_layout.header.generic_mask(Direction::Output), 0xe00);
+    assert_eq!(
+        vertex_layout.header.system_mask(Direction::Output),
+        0xf000_0000
+    );
+    assert_eq!(vertex_layout.stored_dwords, Some([28, 43]));
     // Position is bits 428 to 431 of the header, and the varying bits 441 to 443.
-    assert_eq!(first.header.words()[13], 0xf << 12 | 0x7 << 25);
+    assert_eq!(vertex_layout.header.words()[13], 0xf << 12 | 0x7 << 25);
 
-    let addresses: Vec<_> = all::<IpaNv>(fragment).iter().map(|it| it.base).collect();
+    let addresses: Vec<_> = all::<IpaNv>(fragment)
+        .iter()
+        .map(|load| load.base)
+        .collect();
     assert_eq!(addresses, [0x7c, 0xa4, 0xa8, 0xac]);
-    assert_eq!(second.header.words()[6], 0x00a8_0000);
-    assert_eq!(second.header.color_mask(), 0x7);
+    assert_eq!(fragment_layout.header.words()[6], 0x00a8_0000);
+    assert_eq!(fragment_layout.header.color_mask(), 0x7);
 
     let table = compiled.layout.to_string();
     let row = table
@@ -67,7 +74,7 @@ fn a_vec3_at_component_1_is_stored_in_two_aligned_parts_and_interpolated_by_dwor
     let cells: Vec<_> = row
         .split("  ")
         .map(str::trim)
-        .filter(|it| !it.is_empty())
+        .filter(|cell| !cell.is_empty())
         .collect();
     assert_eq!(
         cells[2..],
@@ -137,33 +144,47 @@ fn a_control_shader_reaches_its_patch_its_neighbours_and_an_array() {
     assert!(
         all::<AstNv>(control)
             .iter()
-            .any(|it| (it.base, it.range, it.flags) == (0x30, 16, patch))
+            .any(|store| store.base == 0x30 && store.range == 16 && store.flags == patch)
     );
     assert_eq!(compiled.layout.stages[1].patch_dwords, Some(16));
 
-    let physical: Vec<_> = all::<Al2pNv>(control).iter().map(|it| it.base).collect();
+    let physical: Vec<_> = all::<Al2pNv>(control)
+        .iter()
+        .map(|convert| convert.base)
+        .collect();
     assert_eq!(physical, [0xc0, 0xc4, 0xc8, 0xcc]);
     let loads = all::<AldNv>(control);
-    let indexed = loads.iter().filter(|it| it.flags == AttributeFlags::PHYS);
+    let indexed = loads
+        .iter()
+        .filter(|load| load.flags == AttributeFlags::PHYS);
     let reach: Vec<_> = indexed
-        .map(|it| (it.base, it.range_base, it.range))
+        .map(|load| (load.base, load.range_base, load.range))
         .collect();
     assert_eq!(reach, [(0, 0xc0, 48); 4]);
 
     let read_back = loads
         .iter()
-        .find(|it| it.flags == AttributeFlags::OUTPUT)
+        .find(|load| load.flags == AttributeFlags::OUTPUT)
         .unwrap();
     assert_eq!(in_lane_7_as_invocation_1(control, read_back.vertex), 8);
 }
 
+/// Evaluates sums of special registers and constants.
 fn in_lane_7_as_invocation_1(shader: &ir_core::Shader, value: Value) -> u32 {
-    let src = |at| in_lane_7_as_invocation_1(shader, shader.src(value, at));
+    const LANE: u32 = 0x00;
+    const INVOCATION_ID: u32 = 0x11;
+    let src = |index| in_lane_7_as_invocation_1(shader, shader.src(value, index));
     match (shader.op(value), shader.intrinsic(value)) {
         (Op::Alu(AluOp::IAdd), _) => src(0).wrapping_add(src(1)),
         (Op::Alu(AluOp::ISub), _) => src(0).wrapping_sub(src(1)),
-        (_, Some(LoadSysvalNv { base: 0x00, .. })) => 7,
-        (_, Some(LoadSysvalNv { base: 0x11, .. })) => 1,
+        (_, Some(LoadSysvalNv { base: LANE, .. })) => 7,
+        (
+            _,
+            Some(LoadSysvalNv {
+                base: INVOCATION_ID,
+                ..
+            }),
+        ) => 1,
         _ => shader.const_u32(value).unwrap(),
     }
 }

@@ -10,9 +10,19 @@ use crate::examples::{FRAGMENT, VERTEX};
 #[test]
 fn one_shifted_address_is_caught() {
     let case = Case::parse(&[VERTEX, FRAGMENT]).separate();
-    case.assert_caught(|it| edit_last(&mut it.stages[0], |it: &mut AstNv| it.base += 16));
-    case.assert_caught(|it| edit_last(&mut it.stages[1], |it: &mut IpaNv| it.base -= 4));
-    case.assert_caught(|it| edit_last(&mut it.stages[1], |it: &mut FsOutNv| it.base += 4));
+    case.assert_caught(|compiled| {
+        edit_last(&mut compiled.stages[0], |store: &mut AstNv| {
+            store.base += 16
+        })
+    });
+    case.assert_caught(|compiled| {
+        edit_last(&mut compiled.stages[1], |load: &mut IpaNv| load.base -= 4)
+    });
+    case.assert_caught(|compiled| {
+        edit_last(&mut compiled.stages[1], |store: &mut FsOutNv| {
+            store.base += 4
+        })
+    });
 }
 
 #[test]
@@ -41,14 +51,12 @@ fn a_quotient_of_denormals_is_not_held_against_the_reciprocal() {
 
 #[test]
 fn a_header_that_lacks_an_output_is_caught() {
-    let silent = Case::parse(&[&VERTEX.replace("store @tint, %normal", "")])
-        .compile()
-        .unwrap();
-    Case::parse(&[VERTEX, FRAGMENT])
-        .separate()
-        .assert_caught(|it| {
-            it.layout.stages[0].header = silent.layout.stages[0].header.clone();
-        });
+    let without_tint = VERTEX.replace("store @tint, %normal", "");
+    let layout = Case::parse(&[&without_tint]).compile().unwrap().layout;
+    let case = Case::parse(&[VERTEX, FRAGMENT]).separate();
+    case.assert_caught(|compiled| {
+        compiled.layout.stages[0].header = layout.stages[0].header.clone();
+    });
 }
 
 #[test]
@@ -64,7 +72,9 @@ fn a_shader_may_return_early() {
 
 #[test]
 fn unwritten_distances_are_not_enabled() {
-    trial::unwritten_distances::<Nak>(|it| (it.stages[0].clip_mask, it.stages[0].cull_mask));
+    trial::unwritten_distances::<Nak>(|layout| {
+        (layout.stages[0].clip_mask, layout.stages[0].cull_mask)
+    });
 }
 
 #[test]

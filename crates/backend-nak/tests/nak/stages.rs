@@ -1,8 +1,7 @@
-//! What each stage has of its own.
+//! Whole pipelines, linked and separate, and the layout that a driver reads for each stage.
 
-use backend_nak::intrinsics::*;
+use backend_nak::intrinsics::{AstNv, FinalPrimitiveNv, IpaMode, IpaNv, IsbeArea, IsbewrNv, LdcNv};
 use backend_nak::layout::{FeedbackBuffer, Topology};
-
 use ir_core::intrinsics::LoadUbo;
 use pretty_assertions::assert_eq;
 use trial::all;
@@ -38,19 +37,17 @@ fn a_geometry_shader_emits_through_handles_and_is_captured() {
         }"#;
     let compiled = both_ways(&[VERTEX, geometry, FRAGMENT]);
     let stage = &compiled.layout.stages[1];
-    let facts = stage
-        .geometry
-        .map(|it| (it.topology, it.invocations, it.stream_mask));
-    assert_eq!(facts, Some((Topology::LineStrip, 2, 1)));
-    let tables: Vec<_> = stage
-        .feedback_buffers
-        .iter()
-        .map(|it| (it.buffer, it.stride, &it.dwords[..]))
-        .collect();
-    assert_eq!(
-        tables,
-        [(1, 20, &[FeedbackBuffer::SKIP, 0x29, 0x2a, 0x2b][..])]
-    );
+    let geometry = stage.geometry.unwrap();
+    assert_eq!(geometry.topology, Topology::LineStrip);
+    assert_eq!(geometry.invocations, 2);
+    assert_eq!(geometry.stream_mask, 1);
+
+    let [feedback] = &stage.feedback_buffers[..] else {
+        panic!("one buffer is written");
+    };
+    assert_eq!(feedback.buffer, 1);
+    assert_eq!(feedback.stride, 20);
+    assert_eq!(feedback.dwords, [FeedbackBuffer::SKIP, 0x29, 0x2a, 0x2b]);
     assert_eq!(all::<FinalPrimitiveNv>(&compiled.stages[1]).len(), 1);
 }
 
@@ -103,28 +100,24 @@ fn a_mesh_packs_the_dwords_in_use_and_culls_by_its_viewport_mask() {
         }"#;
     let compiled = both_ways(&[task, mesh, fragment]);
     let mesh = compiled.layout.stages[1].mesh.as_ref().unwrap();
+    // Past a group of four rows, in the row of z, and the second in that row.
     assert_eq!(
         mesh.vertices.offset_of(33, 0x78),
         Some(128 * 4 + 128 * 2 + 4)
     );
-    assert_eq!(
-        (mesh.primitives.offset, &mesh.primitives.addresses[..]),
-        (1024, &[0x90, 0x3a0][..])
-    );
+    assert_eq!(mesh.primitives.offset, 1024);
+    assert_eq!(mesh.primitives.addresses, [0x90, 0x3a0]);
     assert_eq!(mesh.shared_offset, 1280);
+
     let code = &compiled.stages[1];
-    let is_count = |it: &IsbewrNv| it.area == IsbeArea::Map && code.ty(it.data).bits() == 32;
-    assert_eq!(
-        all(code)
-            .into_iter()
-            .find(is_count)
-            .and_then(|it| code.const_u32(it.offset)),
-        Some(3)
-    );
+    let is_count =
+        |write: &IsbewrNv| write.area == IsbeArea::Map && code.ty(write.data).bits() == 32;
+    let count = all(code).into_iter().find(is_count).unwrap();
+    assert_eq!(code.const_u32(count.offset), Some(3));
 }
 
 #[test]
-fn a_fragment_shader_interpolates_at_each_place_and_reads_raw_vertices() {
+fn a_fragment_shader_interpolates_at_each_place() {
     let fragment = r#"
         var input @tint: f32x3 [location=2, component=1, no_perspective]
         var input @coord: f32x4 [builtin=frag_coord]
@@ -148,33 +141,26 @@ fn a_fragment_shader_interpolates_at_each_place_and_reads_raw_vertices() {
           store @depth, %depth
         }"#;
     let compiled = both_ways(&[VERTEX, fragment]);
-    let (code, stage) = (&compiled.stages[1], &compiled.layout.stages[1]);
-    assert!(
-        all::<IpaNv>(code)
-            .iter()
-            .any(|it| code.const_u32(it.offset) == Some(0x0700_fe67))
-    );
-    assert_eq!(
-        (
-            stage.header.color_mask(),
-            stage.fragment.unwrap().state.writes_depth
-        ),
-        (0x77, true)
-    );
+    let code = &compiled.stages[1];
+    let stage = &compiled.layout.stages[1];
+    // -0.1 is -409 steps, and 3.0 is clamped to 0x700.
+    let has_packed_offset = |load: &IpaNv| code.const_u32(load.offset) == Some(0x0700_fe67);
+    assert!(all(code).iter().any(has_packed_offset));
+    assert_eq!(stage.header.color_mask(), 0x77);
+    assert!(stage.fragment.unwrap().state.writes_depth);
     assert_eq!(stage.header.mode(0xa4), Some(IpaMode::ScreenLinear));
+}
 
+#[test]
+fn an_input_of_one_vertex_is_in_the_per_vertex_mask() {
     let raw = FRAGMENT
         .replace("@tint: f32x3 [", "@tint: array<f32x3, 3> [per_vertex, ")
         .replace(
             "%tint: f32x3 = load @tint",
             "%last: ptr<input, f32x3> = element @tint, 2\n%tint: f32x3 = load %last",
         );
-    assert_eq!(
-        both_ways(&[VERTEX, &raw]).layout.stages[1]
-            .header
-            .per_vertex_mask(),
-        0xe00
-    );
+    let layout = both_ways(&[VERTEX, &raw]).layout;
+    assert_eq!(layout.stages[1].header.per_vertex_mask(), 0xe00);
 }
 
 #[test]
@@ -207,7 +193,7 @@ fn constants_come_from_banks_and_the_root_table_is_cut_up_for_graphics() {
         let code = &compiled.stages[0];
         let mut loads: Vec<_> = all::<LdcNv>(code)
             .iter()
-            .map(|it| (code.const_u32(it.bank).unwrap(), it.base))
+            .map(|load| (code.const_u32(load.bank).unwrap(), load.base))
             .collect();
         loads.sort_unstable();
         assert_eq!(loads, [(1, 16), (1, 24), (24, 4), (30, 16), (30, 24)]);
@@ -215,7 +201,7 @@ fn constants_come_from_banks_and_the_root_table_is_cut_up_for_graphics() {
         let banks: Vec<_> = compiled.layout.stages[0]
             .banks
             .iter()
-            .map(|it| (it.bank, it.set, it.binding))
+            .map(|bound| (bound.bank, bound.set, bound.binding))
             .collect();
         assert_eq!(banks, [(1, 1, 2)]);
     }
@@ -232,7 +218,7 @@ fn a_dispatch_finds_its_size_after_its_base_in_bank_0() {
     let code = Case::parse(&[compute]).compile().unwrap().stages.remove(0);
     let loads = all::<LdcNv>(&code)
         .into_iter()
-        .map(|it| (code.const_u32(it.bank), it.base));
+        .map(|load| (code.const_u32(load.bank), load.base));
     assert_eq!(
         Vec::from_iter(loads),
         [12, 16, 20].map(|byte| (Some(0), byte))
@@ -257,7 +243,7 @@ fn halves_are_widened_and_doubles_split() {
         assert!(
             all::<AstNv>(code)
                 .iter()
-                .all(|it| code.ty(it.data).bits() == 32),
+                .all(|store| code.ty(store.data).bits() == 32),
             "{code}"
         );
     }
@@ -282,12 +268,14 @@ fn loose_uniforms_get_a_buffer_for_each_stage() {
         .buffers
         .bindings()
         .iter()
-        .map(|it| (it.set, it.binding))
+        .map(|buffer| (buffer.set, buffer.binding))
         .collect();
     assert_eq!(bindings, [(255, 0), (255, 8)]);
-    case.source
-        .iter_mut()
-        .for_each(|it| _ = ir_backend::bind_loose_resources(it).unwrap());
+
+    // The source must find its uniforms in the same buffers to be compared.
+    for shader in &mut case.source {
+        ir_backend::bind_loose_resources(shader).unwrap();
+    }
     assert!(matches!(
         case.judge(&compiled),
         ir_exec::Verdict::Same { .. }
