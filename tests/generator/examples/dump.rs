@@ -9,7 +9,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [_, first, count, folder] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("usage: dump FIRST_SEED COUNT DIR".into());
     };
-    let (folder, mut list) = (Path::new(folder), String::new());
+    let folder = Path::new(folder);
+    let mut list = String::new();
     let glsl_folder = folder.join("glsl");
     let mut glsl_list = String::new();
     std::fs::create_dir_all(&glsl_folder)?;

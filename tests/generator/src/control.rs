@@ -24,15 +24,19 @@ impl Program {
         }
     }
 
+    /// Runs `inside`, and then forgets the values, variables and labels that it brought into scope.
     fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let lengths = (self.values.len(), self.pointers.len(), self.targets.len());
+        let value_count = self.values.len();
+        let pointer_count = self.pointers.len();
+        let target_count = self.targets.len();
         let result = inside(self);
-        self.values.truncate(lengths.0);
-        self.pointers.truncate(lengths.1);
-        self.targets.truncate(lengths.2);
+        self.values.truncate(value_count);
+        self.pointers.truncate(pointer_count);
+        self.targets.truncate(target_count);
         result
     }
 
+    /// A value for each parameter of `label`.
     fn arguments(&mut self, b: &mut Builder<'_>, label: Label) -> Values {
         Values::from(b.params(label))
             .iter()
@@ -66,6 +70,7 @@ impl Program {
         })
     }
 
+    /// An if, a block or a switch, which may have results.
     fn branch(&mut self, b: &mut Builder<'_>, kind: Construct, depth: u32) {
         let selector = match kind {
             Construct::If => Some(self.fresh(b, Type::BOOL)),
@@ -77,25 +82,19 @@ impl Program {
         if kind == Construct::Switch {
             self.add_cases(b, head);
         }
-        let regions: Vec<_> = b
-            .labels(head)
-            .skip(usize::from(kind == Construct::Switch))
-            .filter(|&label| label != end)
-            .collect();
+        // A switch's head has no region of its own: its cases do.
+        let is_switch = kind == Construct::Switch;
+        let labels = b.labels(head).skip(usize::from(is_switch));
+        let regions: Vec<_> = labels.filter(|&label| label != end).collect();
         for label in regions {
-            let exits = [
-                end,
-                if kind == Construct::Switch {
-                    b.next_label(label)
-                } else {
-                    end
-                },
-            ];
+            // A case may also fall through to the next.
+            let exits = [end, if is_switch { b.next_label(label) } else { end }];
             b.fill(label, |b| self.region(b, label, &exits, depth));
         }
         self.values.extend(b.params(end));
     }
 
+    /// Deals the selectors 0 to 4 out among some cases. Selector 5 always takes the default.
     fn add_cases(&mut self, b: &mut Builder<'_>, switch: Label) {
         let count = self.rng.u64(1..5);
         let default = self.rng.u64(0..count);
@@ -109,7 +108,9 @@ impl Program {
                 },
             );
             if self.one_in(3) {
-                let (marker, outside) = (b.marker(switch), b.cursor());
+                // A case with a parameter needs a value for when the switch itself enters it.
+                let marker = b.marker(switch);
+                let outside = b.cursor();
                 b.move_before(marker);
                 let first = self.value(b, Type::U32);
                 b.move_before(outside);
@@ -127,16 +128,15 @@ impl Program {
         } else {
             b.imm_u32(self.rng.u32(0..4))
         };
-        let (mut first, carried) = (Values::from([b.imm_u32(0)]), self.some_types());
+        let mut first = Values::from([b.imm_u32(0)]);
+        let carried = self.some_types();
         first.extend(carried.iter().map(|&ty| self.value(b, ty)));
         let head = b.open(Construct::Loop, &first, &self.some_types());
-        let (next, end, marker) = (b.next_label(head), b.end(head), b.marker(head));
-        b.set_flags(
-            marker,
-            self.rng
-                .choice([Flags::NONE, Flags::NONE, Flags::UNROLL, Flags::DONT_UNROLL])
-                .unwrap(),
-        );
+        let next = b.next_label(head);
+        let end = b.end(head);
+        let marker = b.marker(head);
+        let hints = [Flags::NONE, Flags::NONE, Flags::UNROLL, Flags::DONT_UNROLL];
+        b.set_flags(marker, self.rng.choice(hints).unwrap());
         let counter = b.add_param(head, Type::U32);
         for ty in carried {
             b.add_param(head, ty);
@@ -172,11 +172,10 @@ impl Program {
         self.values.extend(b.params(end));
     }
 
+    /// Leaves the loop once `counter` has reached `limit`.
     fn stop_at(&mut self, b: &mut Builder<'_>, counter: Value, limit: Value, end: Label) {
-        let (done, results) = (
-            b.uge(counter, limit),
-            self.scoped(|program| program.arguments(b, end)),
-        );
+        let done = b.uge(counter, limit);
+        let results = self.scoped(|program| program.arguments(b, end));
         b.jump_if(done, end, &results);
     }
 }

@@ -6,17 +6,17 @@ use ir_core::{Lanes, Op, Scalar, Type, Value, Values};
 
 use crate::program::Program;
 
+/// How many of the newest values of a type an operand is chosen from.
+const RECENT_VALUES: usize = 6;
+/// Floats are clamped to this size, so that sums of their products are still exact.
+const MAX_FLOAT: f64 = 64.0;
+
 impl Program {
     /// Mostly a value that exists, so that expressions share their parts.
     pub(crate) fn value(&mut self, b: &mut Builder<'_>, ty: Type) -> Value {
-        let known: Vec<_> = self
-            .values
-            .iter()
-            .rev()
-            .filter(|&&value| b.ty(value) == ty)
-            .take(6)
-            .copied()
-            .collect();
+        let newest_first = self.values.iter().rev().copied();
+        let fitting = newest_first.filter(|&value| b.ty(value) == ty);
+        let known: Vec<_> = fitting.take(RECENT_VALUES).collect();
         match self.rng.choice(known) {
             Some(value) if !self.one_in(4) => value,
             _ if self.one_in(2) => self.leaf(b, ty),
@@ -24,11 +24,13 @@ impl Program {
         }
     }
 
+    /// A computed `u32` below `count`.
     pub(crate) fn index(&mut self, b: &mut Builder<'_>, count: u32) -> Value {
         let any = self.value(b, Type::U32);
         b.umod_imm(any, count)
     }
 
+    /// A value made of constants and inputs alone.
     fn leaf(&mut self, b: &mut Builder<'_>, ty: Type) -> Value {
         if let Some(count) = b.part_count(ty) {
             let parts: Values = (0..count)
@@ -57,19 +59,17 @@ impl Program {
     /// A new operation, which later code may use too.
     pub(crate) fn fresh(&mut self, b: &mut Builder<'_>, ty: Type) -> Value {
         let value = match self.rng.u32(0..10) {
-            // Operands are fresh now and then, and this keeps the tree finite.
+            // An operand may be a fresh operation too. These leaves keep that recursion finite.
             0..2 => self.leaf(b, ty),
             2 if ty.is_scalar_or_vector() => {
-                let (condition, x, y) = (
-                    self.value(b, Type::BOOL),
-                    self.value(b, ty),
-                    self.value(b, ty),
-                );
-                b.select(condition, x, y)
+                let condition = self.value(b, Type::BOOL);
+                let if_true = self.value(b, ty);
+                let if_false = self.value(b, ty);
+                b.select(condition, if_true, if_false)
             }
             3..5 if let Some(part) = self.part_of_something(b, ty) => part,
             _ if !ty.is_scalar() && (!ty.is_vector() || self.rng.bool()) => self.rearranged(b, ty),
-            _ if ty.is_bool() => self.test(b),
+            _ if ty.is_bool() => self.condition(b),
             _ if ty.is_float() => self.float(b, ty),
             _ => self.int(b, ty),
         };
@@ -77,28 +77,28 @@ impl Program {
         value
     }
 
+    /// A part of type `ty` of some composite in scope, if one has such a part.
     fn part_of_something(&mut self, b: &mut Builder<'_>, ty: Type) -> Option<Value> {
-        let parts = |&whole: &Value| {
-            (0..b.part_count(b.ty(whole)).unwrap_or(0)).map(move |index| (whole, index))
-        };
-        let fitting = self
-            .values
-            .iter()
-            .flat_map(parts)
-            .filter(|&(whole, index)| b.part_type(b.ty(whole), index) == Some(ty));
-        let (whole, index) = self.rng.choice(fitting.collect::<Vec<_>>())?;
+        let mut fitting = Vec::new();
+        for &whole in &self.values {
+            for index in 0..b.part_count(b.ty(whole)).unwrap_or(0) {
+                if b.part_type(b.ty(whole), index) == Some(ty) {
+                    fitting.push((whole, index));
+                }
+            }
+        }
+        let (whole, index) = self.rng.choice(fitting)?;
         Some(b.extract(whole, index))
     }
 
+    /// A composite, made by an insert, a shuffle or a construct.
     fn rearranged(&mut self, b: &mut Builder<'_>, ty: Type) -> Value {
         let count = b.part_count(ty).unwrap();
         let index = self.rng.u32(0..count);
         match self.rng.u32(0..3) {
             0 => {
-                let (whole, part) = (
-                    self.value(b, ty),
-                    self.value(b, b.part_type(ty, index).unwrap()),
-                );
+                let whole = self.value(b, ty);
+                let part = self.value(b, b.part_type(ty, index).unwrap());
                 b.with_part(whole, index, part)
             }
             1 if ty.is_vector() => {
@@ -122,13 +122,14 @@ impl Program {
         }
     }
 
+    /// One of `ops`, on operands of type `ty`.
     fn apply(&mut self, b: &mut Builder<'_>, ops: &[AluOp], ty: Type) -> Value {
         let op = *self.rng.choice(ops).unwrap();
         let srcs: Values = (0..op.arity()).map(|_| self.value(b, ty)).collect();
         b.alu(op, &srcs)
     }
 
-    fn test(&mut self, b: &mut Builder<'_>) -> Value {
+    fn condition(&mut self, b: &mut Builder<'_>) -> Value {
         match self.rng.u32(0..4) {
             0 => self.apply(b, &[Not, And, Or, BEq, BNe], Type::BOOL),
             1 => self.apply(b, &[FEq, FLt, FGe, FNeU, FGtU], Type::F32),
@@ -145,7 +146,9 @@ impl Program {
                 b.bitcast(signed, ty)
             }
             1 => {
-                let (value, amount) = (self.value(b, ty), self.value(b, ty));
+                let value = self.value(b, ty);
+                let amount = self.value(b, ty);
+                // A shift by the width or more is undefined.
                 let amount = b.iand_imm(amount, 31);
                 b.alu(
                     self.rng.choice([IShl, UShr, SShr]).unwrap(),
@@ -153,7 +156,9 @@ impl Program {
                 )
             }
             2 => {
-                let (value, divisor) = (self.value(b, ty), self.value(b, ty));
+                let value = self.value(b, ty);
+                let divisor = self.value(b, ty);
+                // So is a division by zero.
                 let divisor = b.ior_imm(divisor, 1);
                 b.alu(self.rng.choice([UDiv, UMod]).unwrap(), &[value, divisor])
             }
@@ -184,7 +189,8 @@ impl Program {
             2 | 3 => return self.apply(b, &[FNeg, FAbs, FMin, FMax, FFloor], ty),
             _ => self.apply(b, &[FAdd, FSub, FMul], ty),
         };
-        let (low, high) = (b.imm_float(ty, -64.0), b.imm_float(ty, 64.0));
+        let low = b.imm_float(ty, -MAX_FLOAT);
+        let high = b.imm_float(ty, MAX_FLOAT);
         b.alu(FClamp, &[grown, low, high])
     }
 }

@@ -8,6 +8,9 @@ use ir_core::{
     Value, Values,
 };
 
+const STATEMENTS_IN_A_FUNCTION: u32 = 10;
+
+/// The scalars and vectors to choose from. `u32` is there twice, so that it is chosen more often.
 const NUMERIC: [Type; 9] = [
     Type::U32,
     Type::U32,
@@ -20,14 +23,17 @@ const NUMERIC: [Type; 9] = [
     Type::vector(Scalar::F32, 4),
 ];
 
+/// What the code being generated can use at the current point.
 pub(crate) struct Program {
     pub(crate) rng: Rng,
     types: Vec<Type>,
-    /// The values in scope, and the derefs that hold defined contents.
+    /// The values in scope.
     pub(crate) values: Vec<Value>,
+    /// The variables in scope. Each has been initialised.
     pub(crate) pointers: Vec<Value>,
-    /// Derefs of integers that can be read, and of ones that can also be written and are observed.
+    /// Pointers to integers that come from outside the shader.
     pub(crate) sources: Vec<Value>,
+    /// Pointers to integers that are the shader's result.
     pub(crate) sinks: Vec<Value>,
     /// The labels that a jump can go to.
     pub(crate) targets: Vec<Label>,
@@ -35,6 +41,7 @@ pub(crate) struct Program {
     pub(crate) result: Option<Type>,
     /// How many more statements the function gets.
     pub(crate) budget: u32,
+    /// The functions that are finished, and so can be called without recursion.
     functions: Vec<Function>,
 }
 
@@ -49,18 +56,17 @@ impl Program {
             .into_iter()
             .chain([array, record, Type::matrix(Scalar::F32, 2, 2)])
             .collect();
-        let (values, pointers, sources, sinks, targets, functions) = Default::default();
         let mut program = Self {
             rng: Rng::with_seed(seed),
             types,
-            values,
-            pointers,
-            sources,
-            sinks,
-            targets,
+            values: Vec::new(),
+            pointers: Vec::new(),
+            sources: Vec::new(),
+            sinks: Vec::new(),
+            targets: Vec::new(),
             result: None,
             budget: 0,
-            functions,
+            functions: Vec::new(),
         };
         for _ in 0..program.rng.u32(0..3) {
             let ty = program.any_type();
@@ -83,7 +89,7 @@ impl Program {
         (0..self.rng.u32(0..3)).map(|_| self.any_type()).collect()
     }
 
-    /// Adds functions that later code can call. `prologue` finds the sources and sinks in each.
+    /// Adds functions that later code can call. `prologue` starts each, and finds its sources and sinks.
     pub(crate) fn add_functions(
         &mut self,
         shader: &mut Shader,
@@ -106,29 +112,30 @@ impl Program {
             }
             shader[function].result = result;
             shader[function].flags = FunctionFlags::DONT_INLINE.when(self.one_in(5));
-            let (globals, b) = (
-                self.pointers.len(),
-                &mut Builder::at_start(shader, function),
-            );
+            let global_count = self.pointers.len();
+            let b = &mut Builder::at_start(shader, function);
             for (index, param) in (0..).zip(b[function].params.clone()) {
                 let argument = b.emit(param.ty, LoadParam { index });
                 if b.mode(argument).is_some() {
-                    &mut self.pointers
+                    self.pointers.push(argument);
                 } else {
-                    &mut self.values
+                    self.values.push(argument);
                 }
-                .push(argument);
             }
             prologue(self, b);
-            (self.result, self.budget) = (Some(result), 10);
+            self.result = Some(result);
+            self.budget = STATEMENTS_IN_A_FUNCTION;
             self.statements(b, 2, 5);
             self.leave(b, result);
-            self.pointers.truncate(globals);
-            (self.values, self.sources, self.sinks) = Default::default();
+            self.pointers.truncate(global_count);
+            self.values.clear();
+            self.sources.clear();
+            self.sinks.clear();
             self.functions.push(function);
         }
     }
 
+    /// Returns from a function of this result type.
     pub(crate) fn leave(&mut self, b: &mut Builder<'_>, result: Type) {
         let value = (result != Type::VOID).then(|| self.value(b, result));
         b.ret(value);
@@ -160,8 +167,10 @@ impl Program {
         }
     }
 
+    /// A new local variable, with a value stored in it.
     fn local(&mut self, b: &mut Builder<'_>, ty: Type) -> Value {
-        let (value, local) = (self.value(b, ty), b.local(Name::NONE, ty));
+        let value = self.value(b, ty);
+        let local = b.local(Name::NONE, ty);
         b.store(local, value);
         self.pointers.push(local);
         local
@@ -170,9 +179,8 @@ impl Program {
     /// A variable, or a part of one, at an index that may be dynamic.
     pub(crate) fn pointer(&mut self, b: &mut Builder<'_>) -> Option<Value> {
         let mut pointer = *self.rng.choice(&self.pointers)?;
-        while let Some(count) = b
-            .part_count(b.pointee(pointer)?)
-            .filter(|_| !self.one_in(3))
+        while let Some(count) = b.part_count(b.pointee(pointer)?)
+            && !self.one_in(3)
         {
             pointer = if b.as_struct(b.pointee(pointer)?).is_none() && self.one_in(4) {
                 let index = self.index(b, count);
@@ -193,8 +201,9 @@ impl Program {
         };
         let arguments: Values = params.into_iter().map(argument).collect();
         let result = b.call(callee, &arguments);
-        self.values
-            .extend((b.ty(result) != Type::VOID).then_some(result));
+        if b.ty(result) != Type::VOID {
+            self.values.push(result);
+        }
     }
 
     /// Mixes a recent value into something that is observed, so that the code before it is live.
@@ -202,17 +211,16 @@ impl Program {
         let Some(&sink) = self.rng.choice(&self.sinks) else {
             return;
         };
-        let recent = self
-            .values
-            .len()
-            .checked_sub(self.rng.usize(1..4))
-            .map(|at| self.values[at]);
+        let age = self.rng.usize(1..4);
+        let recent = self.values.iter().nth_back(age - 1).copied();
         let value = recent.unwrap_or_else(|| self.fresh(b, Type::U32));
         self.mix_into(b, sink, value);
     }
 
+    /// Makes `sink` depend on `value`, on its old contents, and on the order of such steps.
     pub(crate) fn mix_into(&mut self, b: &mut Builder<'_>, sink: Value, value: Value) {
-        let (old, digest) = (b.load(sink), digest(b, value));
+        let old = b.load(sink);
+        let digest = digest(b, value);
         let spread = b.imul_imm(old, 31);
         let mixed = b.iadd(spread, digest);
         b.store(sink, mixed);
@@ -229,6 +237,14 @@ impl Program {
     }
 }
 
+/// A pointer to the global variable with this name.
+pub(crate) fn global(shader: &Shader, name: &str) -> Value {
+    let variable = shader
+        .variables()
+        .find(|&variable| shader.name(shader[variable].name) == name);
+    shader[variable.expect("the frame declares it")].pointer()
+}
+
 /// A `u32` that depends on all of `value`, but not on the sign of a zero.
 fn digest(b: &mut Builder<'_>, value: Value) -> Value {
     let Some(count) = b.part_count(b.ty(value)) else {
@@ -240,7 +256,8 @@ fn digest(b: &mut Builder<'_>, value: Value) -> Value {
         return b.convert(whole, Scalar::U32);
     };
     (0..count).fold(b.imm_u32(count), |sum, index| {
-        let (part, spread) = (b.extract(value, index), b.imul_imm(sum, 7));
+        let part = b.extract(value, index);
+        let spread = b.imul_imm(sum, 7);
         let part = digest(b, part);
         b.iadd(spread, part)
     })

@@ -1,28 +1,19 @@
 //! Random programs are valid, and survive both stored forms.
 
+use ir_core::{binary, text};
+
 #[test]
 fn random_programs_survive_the_text_and_binary_forms() {
-    for seed in crate::seeds(30) {
-        for shader in generator::pipeline(seed)
-            .into_iter()
-            .chain([generator::compute(seed)])
-        {
-            let text = shader.to_string();
-            shader
-                .validate()
-                .unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}"));
-            assert_eq!(
-                ir_core::text::parse(&text, &[]).unwrap().to_string(),
-                text,
-                "seed {seed}"
-            );
-            assert_eq!(
-                ir_core::binary::read(&ir_core::binary::write(&shader), &[])
-                    .unwrap()
-                    .to_string(),
-                text,
-                "seed {seed}"
-            );
+    for (name, stages) in crate::programs(30) {
+        for shader in stages {
+            let printed = shader.to_string();
+            if let Err(error) = shader.validate() {
+                panic!("{name}: {error}\n{printed}");
+            }
+            let from_text = text::parse(&printed, &[]).unwrap();
+            assert_eq!(from_text.to_string(), printed, "{name}");
+            let from_binary = binary::read(&binary::write(&shader), &[]).unwrap();
+            assert_eq!(from_binary.to_string(), printed, "{name}");
         }
     }
 }

@@ -27,10 +27,13 @@ fn programs(usual: u64) -> impl Iterator<Item = (String, Vec<Shader>)> {
     })
 }
 
+/// How many comparisons must be made for each that the executor cannot make.
+const MIN_CHECKED_RATIO: usize = 4;
+
 /// Counts comparisons, so that a property cannot hold because nothing could be run.
 #[derive(Default)]
 struct Tally {
-    same: u32,
+    same: usize,
     unchecked: Vec<String>,
     failures: Vec<String>,
 }
@@ -41,7 +44,8 @@ impl Tally {
             return self.failures.push(format!("{name}: {error}"));
         }
         let mut options = Options::default();
-        (options.exact, options.seeds) = (exact, 2);
+        options.exact = exact;
+        options.seeds = 2;
         match compare(&Pipeline::new(before), &Pipeline::new(after), &options) {
             Verdict::Same { .. } => self.same += 1,
             Verdict::Differs(difference) => self.failures.push(format!("{name}: {difference}")),
@@ -50,19 +54,19 @@ impl Tally {
     }
 
     fn finish(self) {
-        let firsts: Vec<_> = self
+        let summaries: Vec<_> = self
             .failures
             .iter()
             .filter_map(|failure| failure.lines().next())
             .collect();
         assert!(
-            firsts.is_empty(),
+            summaries.is_empty(),
             "{}\n\nThe first in full: {}",
-            firsts.join("\n"),
+            summaries.join("\n"),
             self.failures[0]
         );
         assert!(
-            self.same as usize >= 4 * self.unchecked.len(),
+            self.same > 0 && self.same >= MIN_CHECKED_RATIO * self.unchecked.len(),
             "too many were not checked: {:#?}",
             self.unchecked
         );

@@ -26,17 +26,16 @@ fn every_pass_keeps_random_programs_valid_and_alike() {
         for sequence in SEQUENCES {
             let mut stages = original.clone();
             for call in PassCall::parse_list(sequence, ir_passes::PASSES).unwrap() {
-                let (name, before) = (format!("{name}, `{}`", call.name()), stages.clone());
-                let run = |shader| {
-                    call.run(shader)
-                        .unwrap_or_else(|error| panic!("{name}: {error}"))
-                        .changed()
-                };
-                if stages
-                    .iter_mut()
-                    .map(run)
-                    .fold(false, |any, changed| any | changed)
-                {
+                let name = format!("{name}, `{}`", call.name());
+                let before = stages.clone();
+                let mut changed = false;
+                for shader in &mut stages {
+                    let progress = call
+                        .run(shader)
+                        .unwrap_or_else(|error| panic!("{name}: {error}"));
+                    changed |= progress.changed();
+                }
+                if changed {
                     tally.expect_alike(&name, &before, &stages, true);
                 }
                 if stages.iter().any(|shader| shader.validate().is_err()) {

@@ -1,4 +1,4 @@
-//! Whole roads: through SPIR-V, the optimiser and the linker.
+//! Random programs behave as before after a trip through SPIR-V, the optimiser or the linker.
 
 use ir_core::Shader;
 use ir_passes::opt::{OptOptions, optimize};
@@ -28,15 +28,19 @@ fn the_spirv_round_trip_changes_nothing() {
 #[test]
 fn optimised_programs_behave_alike() {
     let mut tally = Tally::default();
-    for (at, (name, original)) in programs(24).enumerate() {
-        let (exact, for_target) = (at / 2 % 2 == 0, at / 2 % 3 == 0);
-        let options = if for_target {
+    for (position, (name, original)) in programs(24).enumerate() {
+        // Each seed has two programs. The seeds take the combinations of these choices in turn.
+        let turn = position / 2;
+        let exact = turn % 2 == 0;
+        let is_for_target = turn % 3 == 0;
+        let starts_as_ir = turn % 4 < 2;
+        let options = if is_for_target {
             OptOptions::for_target()
         } else {
             OptOptions::default()
-        }
-        .with_exact(exact);
-        let mut stages = if at / 2 % 4 < 2 {
+        };
+        let options = options.with_exact(exact);
+        let mut stages = if starts_as_ir {
             original.clone()
         } else {
             through_spirv(&name, &original)
@@ -56,13 +60,12 @@ fn optimised_programs_behave_alike() {
 fn linked_pipelines_behave_alike() {
     let mut tally = Tally::default();
     for seed in crate::seeds(32) {
-        let (name, original, mut options) = (
-            format!("pipeline {seed}"),
-            generator::pipeline(seed),
-            LinkOptions::default(),
-        );
-        (options.exact, options.move_uniforms, options.keep_locations) =
-            (seed % 2 == 0, seed % 3 == 0, seed % 7 == 0);
+        let name = format!("pipeline {seed}");
+        let original = generator::pipeline(seed);
+        let mut options = LinkOptions::default();
+        options.exact = seed % 2 == 0;
+        options.move_uniforms = seed % 3 == 0;
+        options.keep_locations = seed % 7 == 0;
         let mut stages = original.clone();
         let report = linker::link_to_variables(&mut stages, &options, &mut ())
             .unwrap_or_else(|error| panic!("{name}: {error}"));
