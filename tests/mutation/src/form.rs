@@ -38,15 +38,14 @@ impl Form {
 
     /// The stages of an input. There is at least one.
     pub fn stages(self, mut input: &[u8]) -> Vec<&[u8]> {
-        let (signature, mut stages) = (self.signature(), Vec::new());
-        while let Some(at) = input
-            .windows(signature.len())
-            .skip(1)
-            .position(|it| it == signature)
-        {
-            let stage;
-            (stage, input) = input.split_at(at + 1);
-            stages.push(stage);
+        let signature = self.signature();
+        // From byte 1, since byte 0 starts the current stage.
+        let next_start =
+            |rest: &[u8]| (1..rest.len()).find(|&at| rest[at..].starts_with(signature));
+        let mut stages = Vec::new();
+        while let Some(at) = next_start(input) {
+            stages.push(&input[..at]);
+            input = &input[at..];
         }
         stages.push(input);
         stages
@@ -64,19 +63,14 @@ impl Form {
 
     /// The input that holds these stages, if the form can say them.
     pub fn write_all(self, stages: &[Shader]) -> Option<Vec<u8>> {
-        let write = |shader| match self {
-            Self::Spirv => ir_spirv::write(shader)
-                .ok()
-                .map(|it| slotwise::bytes_from_words(&it)),
-            Self::Text => Some(shader.to_string().into_bytes()),
-            Self::Binary => Some(binary::write(shader)),
-        };
-        Some(
-            stages
-                .iter()
-                .map(write)
-                .collect::<Option<Vec<_>>>()?
-                .concat(),
-        )
+        let mut input = Vec::new();
+        for shader in stages {
+            input.extend(match self {
+                Self::Spirv => slotwise::bytes_from_words(&ir_spirv::write(shader).ok()?),
+                Self::Text => shader.to_string().into_bytes(),
+                Self::Binary => binary::write(shader),
+            });
+        }
+        Some(input)
     }
 }

@@ -3,12 +3,12 @@
 //! An input is the stages of a pipeline in one [`Form`], end to end. [`mutate`] damages one, and
 //! [`check`] takes it as far as it goes.
 
+mod check;
 mod form;
 mod mutate;
-mod roads;
 mod seeds;
 
+pub use check::check;
 pub use form::Form;
 pub use mutate::mutate;
-pub use roads::check;
 pub use seeds::{pipelines_in, seeds};

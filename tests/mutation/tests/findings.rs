@@ -17,19 +17,16 @@ fn semantic(stage: &str, body: &str) -> String {
     shader(stage, "io semantic", body)
 }
 
-/// Takes the shader down every road, in each form that can hold it.
+/// Puts the shader through the fuzzer's checks, in each form that can hold it.
 fn survives(text: &str) -> ir_core::Shader {
-    let stages = [Form::Text
+    let shader = Form::Text
         .read(text.as_bytes())
-        .unwrap_or_else(|error| panic!("{error}\n{text}"))];
+        .unwrap_or_else(|error| panic!("{error}\n{text}"));
     for form in Form::ALL {
-        assert!(
-            form.write_all(&stages)
-                .is_none_or(|input| check(form, &input)),
-            "{text}"
-        );
+        if let Some(input) = form.write_all(std::slice::from_ref(&shader)) {
+            assert!(check(form, &input), "{text}");
+        }
     }
-    let [shader] = stages;
     shader
 }
 
@@ -43,6 +40,7 @@ fn compile(shader: ir_core::Shader) -> Result<(), String> {
     compiled.map(drop).map_err(|error| error.to_string())
 }
 
+/// Asserts that the work on the shader `text` failed, with an error that names `cause`.
 #[track_caller]
 fn assert_names(outcome: Result<(), impl ToString>, cause: &str, text: &str) {
     let error = outcome

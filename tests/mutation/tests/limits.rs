@@ -5,7 +5,11 @@ use ir_core::limits::{self, Limit};
 use ir_core::{Construct, Length, Member, Mode, Name, Op, Parameter, Selectors, Shader, Type};
 use mutation::Form;
 
-/// `grow` adds that many of what is limited to an empty shader.
+/// What Rust gives a new thread.
+const STACK_BYTES: usize = 2 << 20;
+
+/// Tries shaders at `limit` and just past it. `grow` adds a number of the limited thing to an empty
+/// shader.
 fn holds(limit: Limit, grow: fn(&mut Shader, usize)) {
     let sized = move |count| {
         let mut shader = Form::Text.read(b"shader vertex\nfn @main() {\n}").unwrap();
@@ -14,11 +18,12 @@ fn holds(limit: Limit, grow: fn(&mut Shader, usize)) {
     };
     let test = move || {
         let expected = format!("limit of {}", limit.most());
-        let (largest, larger) = (sized(limit.most()), sized(limit.most() + 1));
+        let at_limit = sized(limit.most());
+        let past_limit = sized(limit.most() + 1);
         for form in Form::ALL {
-            form.read(&form.write_all(&largest).unwrap()).unwrap();
+            form.read(&form.write_all(&at_limit).unwrap()).unwrap();
             // The writer refuses deep nesting itself. The reader's own tests have that limit.
-            let Some(input) = form.write_all(&larger) else {
+            let Some(input) = form.write_all(&past_limit) else {
                 continue;
             };
             let error = form.read(&input).map(drop).unwrap_err().to_string();
@@ -26,7 +31,7 @@ fn holds(limit: Limit, grow: fn(&mut Shader, usize)) {
         }
     };
     std::thread::Builder::new()
-        .stack_size(2 << 20)
+        .stack_size(STACK_BYTES)
         .spawn(test)
         .unwrap()
         .join()
@@ -40,7 +45,8 @@ fn main_return(shader: &Shader) -> ir_core::Inst {
 #[test]
 fn nesting() {
     holds(limits::NESTING, |shader, count| {
-        let (mut cursor, condition) = (main_return(shader), shader.undef(Type::BOOL));
+        let mut cursor = main_return(shader);
+        let condition = shader.undef(Type::BOOL);
         for _ in 0..count {
             let head = shader.insert_construct(cursor, Construct::If, &[condition]);
             let end = shader.end(head);
@@ -105,10 +111,8 @@ fn parameters() {
 #[ignore = "half a million variables take a minute in a debug build"]
 fn locals() {
     holds(limits::LOCALS, |shader, count| {
-        let (cursor, ty) = (
-            main_return(shader),
-            shader.pointer_type(Mode::Function, Type::U32),
-        );
+        let cursor = main_return(shader);
+        let ty = shader.pointer_type(Mode::Function, Type::U32);
         let start = shader.zero(Type::U32);
         for _ in 0..count {
             // The writer leaves out a local that nothing uses.

@@ -5,13 +5,14 @@ use std::panic::catch_unwind;
 use mutation::{Form, check, mutate, seeds};
 
 /// Larger seeds take long in a debug build, and show little more.
-const MOST_BYTES: usize = 3000;
+const MAX_SEED_BYTES: usize = 3000;
 const MUTANTS: usize = 200;
 
 fn survives_changes(form: Form) {
     let mut seeds = seeds(form);
-    seeds.retain(|seed| seed.len() <= MOST_BYTES);
-    let (mut read, mut refused) = (0, 0);
+    seeds.retain(|seed| seed.len() <= MAX_SEED_BYTES);
+    let mut read = 0;
+    let mut refused = 0;
     for (number, seed) in seeds.iter().cycle().take(MUTANTS).enumerate() {
         let input = mutate(form, seed, number as u64);
         match catch_unwind(|| check(form, &input)) {
@@ -20,6 +21,7 @@ fn survives_changes(form: Form) {
             Err(_) => panic!("mutant {number}: {}", input.escape_ascii()),
         }
     }
+    // Mutants that are all refused would try no pass, and ones that are all read would try no check.
     assert!(
         read > MUTANTS / 2 && refused > MUTANTS / 40,
         "{read} read, and {refused} refused"

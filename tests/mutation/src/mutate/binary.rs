@@ -14,6 +14,7 @@ mod schema;
 /// The magic and the version.
 const HEADER_BYTES: usize = 8;
 
+/// One change to a stage. It gives no bytes if the change that it chose does not apply.
 pub(super) fn change(stage: &[u8], rng: &mut Rng) -> Vec<u8> {
     let changed = if rng.u8(..8) == 0 {
         change_as_text(stage, rng)
@@ -52,8 +53,11 @@ trait Record: serde::Serialize + serde::de::DeserializeOwned {}
 
 impl<T: serde::Serialize + serde::de::DeserializeOwned> Record for T {}
 
+/// Removes, swaps, repeats or changes one of `records`.
 fn change_item(records: &mut Vec<impl Record>, rng: &mut Rng) -> Option<()> {
-    let (at, other) = (rng.choice(0..records.len())?, rng.usize(..records.len()));
+    let at = rng.choice(0..records.len())?;
+    let other = rng.usize(..records.len());
+    // The records are not `Clone`.
     let copy = || serde_json::from_value(serde_json::to_value(&records[other]).ok()?).ok();
     match rng.u8(..12) {
         0 => drop(records.remove(at)),
@@ -65,26 +69,30 @@ fn change_item(records: &mut Vec<impl Record>, rng: &mut Rng) -> Option<()> {
     Some(())
 }
 
-/// Sees a record as a tree, so that every field can be reached without naming it.
+/// Changes one field. It sees the record as a JSON tree, and so reaches every field without naming it.
 fn change_field(record: &mut impl Record, rng: &mut Rng) -> Option<()> {
     let mut tree = serde_json::to_value(&*record).ok()?;
-    let mut node = &mut tree;
-    loop {
-        match node {
-            Value::Object(fields) => node = rng.choice(fields.values_mut())?,
-            Value::Array(items) => {
-                if items.is_empty() {
-                    break items.push(number(0, rng).into());
-                } else if rng.u8(..4) == 0 {
-                    break rearrange(items, rng);
-                }
-                node = rng.choice(items)?;
-            }
-            Value::Bool(truth) => break *truth ^= true,
-            _ if rng.u8(..16) == 0 => break *node = Value::Null,
-            _ => break *node = number(node.as_u64().unwrap_or(0) as u32, rng).into(),
+    change_node(&mut tree, rng)?;
+    *record = serde_json::from_value(tree).ok()?;
+    Some(())
+}
+
+fn change_node(node: &mut Value, rng: &mut Rng) -> Option<()> {
+    match node {
+        Value::Object(fields) => change_node(rng.choice(fields.values_mut())?, rng)?,
+        Value::Array(items) if items.is_empty() => items.push(number(0, rng).into()),
+        Value::Array(items) => match rng.u8(..4) {
+            0 => rearrange(items, rng),
+            _ => change_node(rng.choice(items)?, rng)?,
+        },
+        Value::Bool(truth) => *truth = !*truth,
+        Value::Null | Value::Number(_) | Value::String(_) => {
+            let old = node.as_u64().unwrap_or(0) as u32;
+            *node = match rng.u8(..16) {
+                0 => Value::Null,
+                _ => number(old, rng).into(),
+            };
         }
     }
-    *record = serde_json::from_value(tree).ok()?;
     Some(())
 }

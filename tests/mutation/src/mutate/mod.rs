@@ -12,7 +12,8 @@ use crate::Form;
 /// How often a change is tried again, if the reader refuses it.
 const ATTEMPTS: usize = 8;
 
-/// Makes a few changes to `input`. Most results are ones that the reader takes, for the passes' sake.
+/// Makes a few changes to `input`. Most results are ones that the reader takes, so that they reach
+/// the passes.
 pub fn mutate(form: Form, input: &[u8], seed: u64) -> Vec<u8> {
     let rng = &mut Rng::with_seed(seed);
     let mut stages: Vec<_> = form.stages(input).into_iter().map(<[u8]>::to_vec).collect();
@@ -25,21 +26,23 @@ pub fn mutate(form: Form, input: &[u8], seed: u64) -> Vec<u8> {
         rearrange(&mut stages, rng);
     }
     // Both sides of an interface must often change alike.
-    let (chosen, all) = (rng.usize(..stages.len().max(1)), rng.u8(..4) == 0);
+    let chosen = rng.usize(..stages.len().max(1));
+    let changes_all = rng.u8(..4) == 0;
     let rounds = rng.usize(1..4);
-    for (_, stage) in stages
-        .iter_mut()
-        .enumerate()
-        .filter(|&(at, _)| all || at == chosen)
-    {
+    for (position, stage) in stages.iter_mut().enumerate() {
+        if !changes_all && position != chosen {
+            continue;
+        }
+        // Each stage starts from the same random state, and so tends to get the same change.
         let rng = &mut rng.clone();
-        if rng.u8(..8) == 0 {
+        let may_be_refused = rng.u8(..8) == 0;
+        if may_be_refused {
             *stage = change(stage, rng);
             continue;
         }
         for _ in 0..rounds {
-            let mut tries = (0..ATTEMPTS).map(|_| change(stage, rng));
-            if let Some(changed) = tries.find(|it| it != stage && !is_refused(form, it)) {
+            let mut attempts = (0..ATTEMPTS).map(|_| change(stage, rng));
+            if let Some(changed) = attempts.find(|new| new != stage && !is_refused(form, new)) {
                 *stage = changed;
             }
         }
@@ -47,7 +50,7 @@ pub fn mutate(form: Form, input: &[u8], seed: u64) -> Vec<u8> {
     stages.concat()
 }
 
-/// What makes the reader panic is kept, so that the check meets it and the input is saved.
+/// A panic is no refusal: that input is kept, so that the check meets it and the fuzzer saves it.
 fn is_refused(form: Form, stage: &[u8]) -> bool {
     std::panic::catch_unwind(|| form.read(stage).is_err()).unwrap_or(false)
 }

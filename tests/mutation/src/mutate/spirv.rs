@@ -5,19 +5,28 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use rspirv::grammar::{INSTRUCTION_TABLE, LogicalOperand, OperandKind, OperandQuantifier};
-use spirv::Op;
+use spirv::{Decoration, Op};
 
 use super::{number, rearrange};
 
 const HEADER_WORDS: usize = 5;
+/// Where the header has the version, as `0x00MMmm00`.
+const VERSION: usize = 1;
+const VERSION_1_0: u32 = 0x1_0000;
+/// Where it has the number that all ids are below.
 const BOUND: usize = 3;
+/// An instruction's first word has the opcode in its low bits, and the count of words above them.
+const OPCODE_BITS: u32 = 16;
+const OPCODE_MASK: u32 = (1 << OPCODE_BITS) - 1;
+/// The decorations of SPIR-V 1.0 are below this.
+const CORE_DECORATIONS: u32 = 45;
 /// Later opcodes belong to extensions, and most of those are opaque.
 const CORE_OPCODES: u32 = 404;
 
 static GRAMMAR: LazyLock<BTreeMap<u32, &[LogicalOperand]>> = LazyLock::new(|| {
     INSTRUCTION_TABLE
         .iter()
-        .map(|it| (it.opcode as u32, it.operands))
+        .map(|entry| (entry.opcode as u32, entry.operands))
         .collect()
 });
 
@@ -28,6 +37,7 @@ struct Instruction {
 }
 
 impl Instruction {
+    /// The kind of an operand. The last kind in the grammar stands for any operands after it.
     fn kind(&self, position: usize) -> Option<OperandKind> {
         let operands = GRAMMAR.get(&self.opcode)?;
         operands
@@ -36,10 +46,15 @@ impl Instruction {
             .map(|operand| operand.kind)
     }
 
+    /// The result or its type, which come first if the instruction has them.
     fn operand(&self, kind: OperandKind) -> Option<u32> {
         (0..2)
             .find(|&at| self.kind(at) == Some(kind))
             .and_then(|at| self.operands.get(at).copied())
+    }
+
+    fn result_type(&self) -> Option<u32> {
+        self.operand(OperandKind::IdResultType)
     }
 
     fn result(&self) -> Option<u32> {
@@ -52,29 +67,31 @@ struct Module {
     code: Vec<Instruction>,
 }
 
+/// One change to a stage. It gives no bytes if the change that it chose does not apply.
 pub(super) fn change(stage: &[u8], rng: &mut Rng) -> Vec<u8> {
-    let changed = Module::parse(stage).and_then(|mut module| module.change(rng).map(|()| module));
-    changed.map(|module| module.bytes()).unwrap_or_default()
+    let Some(mut module) = Module::parse(stage) else {
+        return Vec::new();
+    };
+    match module.change(rng) {
+        Some(()) => module.bytes(),
+        None => Vec::new(),
+    }
 }
 
 impl Module {
     fn parse(bytes: &[u8]) -> Option<Self> {
-        let words: Vec<_> = bytes
-            .as_chunks()
-            .0
-            .iter()
-            .copied()
-            .map(u32::from_le_bytes)
-            .collect();
+        let (chunks, _) = bytes.as_chunks();
+        let words: Vec<_> = chunks.iter().copied().map(u32::from_le_bytes).collect();
         let (&header, mut rest) = words.split_first_chunk()?;
         let mut code = Vec::new();
         while let Some((&first, after)) = rest.split_first() {
-            let operands;
-            (operands, rest) = after.split_at_checked((first as usize >> 16).checked_sub(1)?)?;
+            let operand_count = (first >> OPCODE_BITS).checked_sub(1)?;
+            let (operands, next) = after.split_at_checked(operand_count as usize)?;
             code.push(Instruction {
-                opcode: first & 0xffff,
+                opcode: first & OPCODE_MASK,
                 operands: operands.to_vec(),
             });
+            rest = next;
         }
         Some(Self { header, code })
     }
@@ -82,16 +99,17 @@ impl Module {
     fn bytes(&self) -> Vec<u8> {
         let mut words = self.header.to_vec();
         for Instruction { opcode, operands } in &self.code {
-            words.push((operands.len() as u32 + 1) << 16 | opcode);
+            words.push((operands.len() as u32 + 1) << OPCODE_BITS | opcode);
             words.extend(operands);
         }
         slotwise::bytes_from_words(&words)
     }
 
+    /// `None` if the change that it chose does not apply.
     fn change(&mut self, rng: &mut Rng) -> Option<()> {
         let at = rng.choice(0..self.code.len())?;
         match rng.u8(..32) {
-            0 => self.header[1] = 0x1_0000 | rng.u32(..7) << 8,
+            0 => self.header[VERSION] = VERSION_1_0 | rng.u32(..7) << 8,
             1..5 => rearrange(&mut self.code, rng),
             5 => rearrange(&mut self.code[at].operands, rng),
             6 => {
@@ -117,13 +135,14 @@ impl Module {
         id
     }
 
+    /// The result of a random instruction that is `wanted`, and lies before position `before`.
     fn result_where(
         &self,
         before: usize,
         rng: &mut Rng,
         wanted: impl Fn(&Instruction) -> bool,
     ) -> Option<u32> {
-        let earlier = self.code[..before].iter().filter(|it| wanted(it));
+        let earlier = self.code[..before].iter().filter(|inst| wanted(inst));
         rng.choice(earlier.filter_map(Instruction::result).collect::<Vec<_>>())
     }
 
@@ -138,14 +157,13 @@ impl Module {
             self.code[at].kind(position),
             Some(OperandKind::IdRef | OperandKind::IdResultType)
         );
-        let ty = |it: &Instruction| it.operand(OperandKind::IdResultType);
-        let new = match (
-            self.code.iter().find(|it| it.result() == Some(old)),
-            rng.u8(..8),
-        ) {
-            (Some(like), 0..3) if is_id => self.result_where(at, rng, |it| ty(it) == ty(like))?,
+        let old_definition = self.code.iter().find(|inst| inst.result() == Some(old));
+        let new = match (old_definition, rng.u8(..8)) {
+            (Some(like), 0..3) if is_id => {
+                self.result_where(at, rng, |inst| inst.result_type() == like.result_type())?
+            }
             (Some(like), 3..6) if is_id => {
-                self.result_where(self.code.len(), rng, |it| it.opcode == like.opcode)?
+                self.result_where(self.code.len(), rng, |inst| inst.opcode == like.opcode)?
             }
             (_, 6) => self.any_result(self.code.len(), rng)?,
             _ => number(old, rng),
@@ -156,22 +174,30 @@ impl Module {
 
     fn decorate(&mut self, at: usize, rng: &mut Rng) -> Option<()> {
         let kinds = [Op::Variable, Op::TypeStruct, Op::TypeArray].map(|op| op as u32);
-        let any = rng.u8(..4) == 0;
-        let mut operands =
-            vec![self.result_where(at, rng, |it| any || kinds.contains(&it.opcode))?];
+        let takes_any = rng.u8(..4) == 0;
+        let target =
+            self.result_where(at, rng, |inst| takes_any || kinds.contains(&inst.opcode))?;
+        let mut operands = vec![target];
         let opcode = rng.choice([Op::Decorate, Op::Decorate, Op::MemberDecorate])?;
-        operands.extend((opcode == Op::MemberDecorate).then(|| rng.u32(..3)));
-        let per_something = [5271, 5272, 5285];
-        operands.push(if rng.u8(..8) == 0 {
-            rng.choice(per_something)?
-        } else {
-            rng.u32(..45)
+        if opcode == Op::MemberDecorate {
+            operands.push(rng.u32(..3));
+        }
+        let of_extensions = [
+            Decoration::PerPrimitiveEXT,
+            Decoration::PerViewNV,
+            Decoration::PerVertexKHR,
+        ];
+        operands.push(match rng.u8(..8) {
+            0 => rng.choice(of_extensions)? as u32,
+            _ => rng.u32(..CORE_DECORATIONS),
         });
-        operands.extend((rng.u8(..4) > 0).then(|| number(0, rng)));
+        if rng.u8(..4) > 0 {
+            operands.push(number(0, rng));
+        }
         let first_type = self
             .code
             .iter()
-            .position(|it| it.opcode == Op::TypeVoid as u32)?;
+            .position(|inst| inst.opcode == Op::TypeVoid as u32)?;
         self.code.insert(
             first_type,
             Instruction {
@@ -189,22 +215,22 @@ impl Module {
         } else {
             rng.u32(..CORE_OPCODES)
         };
-        let ty = self.code[at].operand(OperandKind::IdResultType);
-        let (id, mut operands) = (self.fresh_id(), Vec::new());
+        let ty = self.code[at].result_type();
+        let id = self.fresh_id();
+        let mut operands = Vec::new();
         for operand in *GRAMMAR.get(&opcode)? {
             if operand.quantifier != OperandQuantifier::One && rng.bool() {
                 break;
             }
-            let same = rng.bool();
+            let wants_same_type = rng.bool();
             operands.push(match operand.kind {
                 OperandKind::IdResult => id,
                 OperandKind::IdResultType => ty?,
-                OperandKind::IdRef => self.result_where(at, rng, |it| {
-                    it.operand(OperandKind::IdResultType)
-                        .is_some_and(|it| !same || Some(it) == ty)
+                OperandKind::IdRef => self.result_where(at, rng, |inst| {
+                    inst.result_type().is_some() && (!wants_same_type || inst.result_type() == ty)
                 })?,
                 OperandKind::IdScope | OperandKind::IdMemorySemantics => {
-                    self.result_where(at, rng, |it| it.opcode == Op::Constant as u32)?
+                    self.result_where(at, rng, |inst| inst.opcode == Op::Constant as u32)?
                 }
                 _ => number(0, rng),
             });
@@ -218,9 +244,15 @@ impl Module {
     /// Puts an array or a struct of a type in the place of some of its uses.
     fn wrap_type(&mut self, before: usize, rng: &mut Rng) -> Option<()> {
         let types = Op::TypeBool as u32..=Op::TypePointer as u32;
-        let inner = self.result_where(before, rng, |it| types.contains(&it.opcode))?;
-        let at = self.code.iter().position(|it| it.result() == Some(inner))? + 1;
-        let [int, length, id] = [(); 3].map(|()| self.fresh_id());
+        let inner = self.result_where(before, rng, |inst| types.contains(&inst.opcode))?;
+        let at = self
+            .code
+            .iter()
+            .position(|inst| inst.result() == Some(inner))?
+            + 1;
+        let int = self.fresh_id();
+        let length = self.fresh_id();
+        let id = self.fresh_id();
         let (op, operands) = match rng.u8(..4) {
             0 => (Op::TypeRuntimeArray, vec![id, inner]),
             1 => (
@@ -252,10 +284,12 @@ impl Module {
             .code
             .iter_mut()
             .skip(start)
-            .flat_map(|it| &mut it.operands);
+            .flat_map(|inst| &mut inst.operands);
         let uses: Vec<_> = operands.filter(|operand| Some(**operand) == old).collect();
         if rng.u8(..4) == 0 {
-            uses.into_iter().for_each(|operand| *operand = new);
+            for operand in uses {
+                *operand = new;
+            }
         } else if let Some(operand) = rng.choice(uses) {
             *operand = new;
         }
@@ -265,7 +299,7 @@ impl Module {
 /// A neighbour, or one with the same kinds of operand.
 fn similar_opcode(old: u32, rng: &mut Rng) -> Option<u32> {
     if rng.bool() {
-        return Some(old.wrapping_add_signed(rng.i32(-4..=4)) & 0xffff);
+        return Some(old.wrapping_add_signed(rng.i32(-4..=4)) & OPCODE_MASK);
     }
     let kinds = |operands: &'static [LogicalOperand]| operands.iter().map(|operand| operand.kind);
     let wanted = kinds(GRAMMAR.get(&old)?);

@@ -1,6 +1,7 @@
 //! Words that can stand for each other in stored IR, and lines to borrow.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
@@ -28,6 +29,11 @@ pub(super) static LINES: LazyLock<Vec<String>> = LazyLock::new(|| {
     shapes.collect::<BTreeMap<_, _>>().into_values().collect()
 });
 
+/// Where SPIR-V numbers its built-ins and execution modes.
+const CORE_NUMBERS: Range<u32> = 0..64;
+const EXTENSION_NUMBERS: Range<u32> = 4400..6100;
+
+/// Sets of words of one kind, such as the ALU operations with two sources.
 static GROUPS: LazyLock<Vec<BTreeSet<String>>> = LazyLock::new(|| {
     let mut groups: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     let mut add = |group: &str, word: &dyn ToString| {
@@ -37,7 +43,7 @@ static GROUPS: LazyLock<Vec<BTreeSet<String>>> = LazyLock::new(|| {
             .insert(word.to_string());
     };
     macro_rules! all_of {
-        ($($kind:ident)*) => { $($kind::ALL.iter().for_each(|it| add(stringify!($kind), it));)* };
+        ($($kind:ident)*) => { $($kind::ALL.iter().for_each(|word| add(stringify!($kind), word));)* };
     }
     all_of!(Attr Dim Scalar Stage);
     for op in AluOp::ALL {
@@ -57,25 +63,28 @@ static GROUPS: LazyLock<Vec<BTreeSet<String>>> = LazyLock::new(|| {
             add(&format!("intrinsic {}", info.srcs().len()), &info.name());
         }
     }
-    let is_named = |word: &String| !word.ends_with(|c: char| c.is_ascii_digit());
-    for known in (0..64).chain(4400..6100) {
-        let words = [
-            BuiltIn::from_number(known).to_string(),
-            ExecModeKind::from_number(known).to_string(),
-        ];
-        for (group, word) in ["builtin", "ExecModeKind"]
-            .into_iter()
-            .zip(words)
-            .filter(|it| is_named(&it.1))
-        {
-            add(group, &word);
+    // A number without a name prints as digits, and is left out.
+    let has_name = |word: &str| !word.ends_with(|c: char| c.is_ascii_digit());
+    for number in CORE_NUMBERS.chain(EXTENSION_NUMBERS) {
+        let built_in = BuiltIn::from_number(number).to_string();
+        if has_name(&built_in) {
+            add("builtin", &built_in);
+        }
+        let mode = ExecModeKind::from_number(number).to_string();
+        if has_name(&mode) {
+            add("ExecModeKind", &mode);
         }
     }
-    MODES.iter().for_each(|word| add("mode", word));
-    ["variables", "semantic", "legacy", "driver"]
-        .iter()
-        .for_each(|word| add("io form", word));
-    QUALIFIERS.iter().for_each(|word| add("qualifier", word));
+    for (group, words) in [
+        ("mode", MODES),
+        ("io form", IO_FORMS),
+        ("qualifier", QUALIFIERS),
+    ] {
+        for word in words {
+            add(group, word);
+        }
+    }
+    // The values that the seeds give each `key=value`.
     for line in LINES.iter() {
         for [key, equals, value] in tokens(line).array_windows() {
             if *equals == "=" {
@@ -85,6 +94,8 @@ static GROUPS: LazyLock<Vec<BTreeSet<String>>> = LazyLock::new(|| {
     }
     groups.into_values().collect()
 });
+
+const IO_FORMS: &[&str] = &["variables", "semantic", "legacy", "driver"];
 
 const MODES: &[&str] = &[
     "function",
@@ -124,10 +135,10 @@ pub(super) fn tokens(mut text: &str) -> Vec<&str> {
     let is_word = |c: char| c.is_ascii_alphanumeric() || "_.+-#%@$^".contains(c);
     let mut tokens = Vec::new();
     while let Some(first) = text.chars().next() {
-        let word = text.find(|c| !is_word(c)).unwrap_or(text.len());
-        let token;
-        (token, text) = text.split_at(word.max(first.len_utf8()));
+        let word_length = text.find(|c| !is_word(c)).unwrap_or(text.len());
+        let (token, rest) = text.split_at(word_length.max(first.len_utf8()));
         tokens.push(token);
+        text = rest;
     }
     tokens
 }
@@ -161,16 +172,18 @@ pub(super) fn like(word: &str, rng: &mut Rng) -> Option<String> {
     let groups: Vec<_> = GROUPS.iter().filter(|group| group.contains(word)).collect();
     let digits = word.matches(|c: char| c.is_ascii_digit()).count();
     if digits > 0 && (groups.is_empty() || digits == word.len() || rng.bool()) {
-        let (before, rest) = word.split_at(word.find(|c: char| c.is_ascii_digit())?);
-        let (old, after) = rest.split_at(
-            rest.find(|c: char| !c.is_ascii_digit())
-                .unwrap_or(rest.len()),
-        );
-        return Some(format!(
-            "{before}{}{after}",
-            number(old.parse().unwrap_or(0), rng)
-        ));
+        return change_first_number(word, rng);
     }
     let group = rng.choice(groups)?;
     rng.choice(group).cloned()
+}
+
+/// `word` with another number in the place of its first run of digits, as in `generic3.x`.
+fn change_first_number(word: &str, rng: &mut Rng) -> Option<String> {
+    let (before, rest) = word.split_at(word.find(|c: char| c.is_ascii_digit())?);
+    let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let digits = &rest[..rest.len() - after.len()];
+    // A number that is too large for 32 bits is as good a start as zero.
+    let new = number(digits.parse().unwrap_or(0), rng);
+    Some(format!("{before}{new}{after}"))
 }

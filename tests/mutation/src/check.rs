@@ -9,7 +9,7 @@ use slotwise::{Backend, ForBackend, Module, Options, Strip, Target};
 use crate::Form;
 
 /// More would only repeat the same work.
-const MOST_STAGES: usize = 5;
+const MAX_STAGES: usize = 5;
 
 /// Reads, stores, optimises, links and compiles `input`. Any of those may refuse it. Returns whether
 /// the reader took every stage.
@@ -17,7 +17,7 @@ const MOST_STAGES: usize = 5;
 /// # Panics
 /// If one of them does, leaves invalid IR, or writes what cannot be read back.
 pub fn check(form: Form, input: &[u8]) -> bool {
-    let stages = form.stages(input).into_iter().take(MOST_STAGES);
+    let stages = form.stages(input).into_iter().take(MAX_STAGES);
     let read: Result<Vec<_>, _> = stages.map(|stage| form.read(stage)).collect();
     let Some(shaders) = accepted(read) else {
         return false;
@@ -30,22 +30,26 @@ pub fn check(form: Form, input: &[u8]) -> bool {
         optimize(&shader, form);
         stages.extend(entry_points(&shader));
     }
-    stages.truncate(MOST_STAGES);
+    stages.truncate(MAX_STAGES);
     match slotwise::pipeline_order(&stages) {
-        Ok(order) => pipeline(order.into_iter().map(|at| stages[at].shader()), form),
-        Err(_) => stages
-            .iter()
-            .for_each(|stage| pipeline([stage.shader()], form)),
+        Ok(order) => link_and_compile(order.into_iter().map(|at| stages[at].shader()), form),
+        Err(_) => {
+            for stage in &stages {
+                link_and_compile([stage.shader()], form);
+            }
+        }
     }
     true
 }
 
+/// The value, unless the work was refused. Refusing is allowed, but the error must have a message.
 fn accepted<T>(outcome: Result<T, impl Display>) -> Option<T> {
     outcome
         .map_err(|error| assert_ne!(error.to_string(), "", "an error says nothing"))
         .ok()
 }
 
+/// Panics if a pass leaves invalid IR.
 struct Validator;
 
 impl Observer for Validator {
@@ -58,7 +62,7 @@ impl Observer for Validator {
     }
 }
 
-/// Both stored forms hold the whole shader.
+/// Checks that both stored forms of the shader can be read back.
 fn store(shader: &Shader) {
     let printed = shader.to_string();
     for (form, stored) in [
@@ -74,6 +78,7 @@ fn store(shader: &Shader) {
     }
 }
 
+/// Checks that the SPIR-V of a shader, which was read from the form `source`, can be read back.
 fn write_spirv(shader: &Shader, source: Form) {
     let Some(words) = accepted(ir_spirv::write(shader)) else {
         return;
@@ -97,8 +102,9 @@ fn optimize(shader: &Shader, source: Form) {
         .remove_unused(true)
         .exact(true);
     let mut module = Module::from(shader.clone());
-    // An atomic whose scope is a specialisation constant is opaque, so its types go unchecked. Once
-    // that is frozen, it is no more certain to read back than one from stored IR.
+    // An atomic whose scope is a specialisation constant is read as opaque, so nothing checks its
+    // types. With the constant frozen, a second reading does check them, and may rightly refuse.
+    // So such a shader gets the same leniency as one from stored IR.
     let frozen_source = if shader.specs().next().is_some() {
         Form::Binary
     } else {
@@ -118,7 +124,7 @@ fn optimize(shader: &Shader, source: Form) {
 
 /// A module for each entry point, as the command makes for `FILE:ENTRY`.
 fn entry_points(shader: &Shader) -> impl Iterator<Item = Module> {
-    (0..shader.entry_points.len().min(MOST_STAGES)).filter_map(|index| {
+    (0..shader.entry_points.len().min(MAX_STAGES)).filter_map(|index| {
         let mut shader = shader.clone();
         if shader.entry_points.len() > 1 {
             accepted(ir_passes::function::select_entry_point(&mut shader, index))?;
@@ -131,7 +137,8 @@ fn entry_points(shader: &Shader) -> impl Iterator<Item = Module> {
     })
 }
 
-fn pipeline<'s>(stages: impl IntoIterator<Item = &'s Shader>, source: Form) {
+/// Links `stages`, which were read from the form `source`, and compiles them for each target.
+fn link_and_compile<'s>(stages: impl IntoIterator<Item = &'s Shader>, source: Form) {
     let stages: Vec<_> = stages.into_iter().cloned().collect();
     let mut choices = vec![Options::default()];
     if stages.len() > 1 {
@@ -146,8 +153,11 @@ fn pipeline<'s>(stages: impl IntoIterator<Item = &'s Shader>, source: Form) {
         let mut linked = stages.clone();
         let report = linker::link_to_variables(&mut linked, &options.for_linker(), &mut Validator);
         if let Some(report) = accepted(report) {
+            // Printing must not panic either.
             report.to_string();
-            linked.iter().for_each(|shader| write_spirv(shader, source));
+            for shader in &linked {
+                write_spirv(shader, source);
+            }
         }
         for target in Target::ALL {
             target.dispatch(Compile {
