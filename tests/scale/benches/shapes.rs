@@ -16,30 +16,35 @@ fn main() {
         .collect();
     println!("{:15}{names}", "");
     for shape in SHAPES {
-        let words = [1, 10].map(|times| glslang::compile(&judges, shape, times * shape.usual));
-        let cells: String = Job::all().map(|job| cell(quickest(job, &words))).collect();
+        let usual = glslang::compile(&judges, shape, shape.usual);
+        let large = glslang::compile(&judges, shape, 10 * shape.usual);
+        let cells: String = Job::all().map(|job| cell(job, &usual, &large)).collect();
         println!("{:15}{cells}", shape.name);
     }
 }
 
-/// The sizes take turns, so that a change in the machine's load falls on both alike.
-fn quickest(job: Job, words: &[Vec<u32>; 2]) -> [Cost; 2] {
-    let runs: Vec<_> = (0..RUNS)
-        .map(|run| words.each_ref().map(|it| job.run(it, run == 0)))
-        .collect();
-    [0, 1].map(|size| {
-        runs.iter()
-            .map(|run| run[size])
-            .min_by_key(|cost| cost.time)
-            .unwrap()
-    })
+fn cell(job: Job, usual_words: &[u32], large_words: &[u32]) -> String {
+    let mut usual_costs = Vec::new();
+    let mut large_costs = Vec::new();
+    // The sizes take turns, so that a change in the machine's load falls on both alike.
+    for run in 0..RUNS {
+        let verify = run == 0;
+        usual_costs.push(job.run(usual_words, verify));
+        large_costs.push(job.run(large_words, verify));
+    }
+    let usual = quickest(usual_costs);
+    let large = quickest(large_costs);
+
+    let milliseconds = large.time.as_secs_f64() * 1e3;
+    let megabytes = large.peak as f64 / 1e6;
+    let time_growth = large.time.div_duration_f64(usual.time);
+    let heap_growth = large.peak as f64 / usual.peak as f64;
+    format!("{milliseconds:7.0}{megabytes:5.1} {time_growth:4.1}x {heap_growth:4.1}x ")
 }
 
-fn cell([small, large]: [Cost; 2]) -> String {
-    let (ms, mb) = (large.time.as_secs_f64() * 1e3, large.peak as f64 / 1e6);
-    let time = large.time.div_duration_f64(small.time);
-    format!(
-        "{ms:7.0}{mb:5.1} {time:4.1}x {:4.1}x ",
-        large.peak as f64 / small.peak as f64
-    )
+fn quickest(costs: Vec<Cost>) -> Cost {
+    costs
+        .into_iter()
+        .min_by_key(|cost| cost.time)
+        .expect("there was a run")
 }

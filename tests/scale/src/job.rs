@@ -6,6 +6,7 @@ use ir_backend::Backend;
 use ir_exec::{Pipeline, Verdict};
 use slotwise::{ForBackend, Module, Options, Target};
 
+/// What Rust gives a new thread, and so what a caller of the library may well have.
 const STACK_BYTES: usize = 2 << 20;
 
 /// What is done to a shader.
@@ -17,7 +18,7 @@ pub enum Job {
     Compile(Target),
 }
 
-/// What a job took, from the words on.
+/// What a job took, reading the SPIR-V included.
 #[derive(Clone, Copy, Debug)]
 pub struct Cost {
     /// CPU time.
@@ -65,6 +66,7 @@ impl Job {
     }
 }
 
+/// A job's input.
 struct Work<'w> {
     words: &'w [u32],
     verify: bool,
@@ -89,7 +91,8 @@ impl ForBackend for Work<'_> {
     type Output = Cost;
 
     fn run<B: Backend>(self) -> Cost {
-        let (key, options) = (B::Key::default(), Options::default());
+        let key = B::Key::default();
+        let options = Options::default();
         let (compiled, cost) = measure(|| slotwise::compile::<B>(&[self.words], &key, &options));
         let compiled = compiled.expect("it is compiled");
         if self.verify {
@@ -107,7 +110,8 @@ fn read(words: &[u32]) -> Module {
 }
 
 fn measure<T>(work: impl FnOnce() -> T) -> (T, Cost) {
-    let (started, mut result) = (cpu_time::ThreadTime::now(), None);
+    let started = cpu_time::ThreadTime::now();
+    let mut result = None;
     let heap = allocation_counter::measure(|| result = Some(work()));
     let cost = Cost {
         time: started.elapsed(),

@@ -68,9 +68,12 @@ shapes! {
     }
 }
 
+/// Knuth's constant for multiplicative hashing, which spreads small numbers over all 32 bits.
+const SPREAD: u64 = 2_654_435_761;
+
 /// An odd literal, different for each `i`, so that no two statements are the same.
 fn key(i: u64) -> String {
-    format!("{}u", (2 * i + 1).wrapping_mul(2_654_435_761) as u32)
+    format!("{}u", (2 * i + 1).wrapping_mul(SPREAD) as u32)
 }
 
 /// A statement that changes `x` and loses none of its bits.
@@ -78,10 +81,12 @@ fn stir(i: u64) -> String {
     format!("x = (x ^ (x >> 15)) * {};", key(i))
 }
 
+/// A line for each number below `count`.
 pub(crate) fn each(count: u64, line: impl Fn(u64) -> String) -> String {
     (0..count).map(|i| line(i) + "\n").collect()
 }
 
+/// A shader in which `body` updates `x` and `y`, which come from the buffer `v` and go back to it.
 fn shader(declarations: &str, body: &[String]) -> String {
     format!(
         "#version 450
@@ -106,7 +111,9 @@ fn straight(n: u64) -> String {
 /// Ifs in a row that update 32 variables.
 fn if_chain(n: u64) -> String {
     let branch = |i| {
-        let (test, yes, no) = (i % 32, (i + 1) % 32, (i * 7 + 3) % 32);
+        let test = i % 32;
+        let yes = (i + 1) % 32;
+        let no = (i * 7 + 3) % 32;
         format!(
             "if (a{test} > {}) {{ a{yes} += x; {} }} else {{ a{no} ^= x; }}",
             key(i),
@@ -136,7 +143,7 @@ fn live_locals(n: u64) -> String {
     )
 }
 
-/// About half of all inputs reach the bottom.
+/// Ifs within ifs. About half of all inputs reach the innermost.
 fn nested_ifs(n: u64) -> String {
     let open = each(n, |i| {
         format!("if (x > {}u) {{ {} y += x;", (1 << 31) / n, stir(i))
@@ -150,7 +157,7 @@ fn nested_ifs(n: u64) -> String {
     )
 }
 
-/// Each loop runs once, or twice while the fuel lasts.
+/// Loops within loops. Each runs once, or twice while the fuel lasts.
 fn nested_loops(n: u64) -> String {
     let open = |i| {
         format!(
@@ -242,13 +249,15 @@ fn call_chain(n: u64) -> String {
     shader(&functions, &[format!("y += f{n}(x);")])
 }
 
-/// A doubling call tree: `n` leaves once it is inlined, but log `n` to store and to run.
+/// Functions that each call one of two smaller ones. Inlining all gives `n` leaves, although the
+/// source, and any one run, has only about log `n` calls.
 fn call_tree(n: u64) -> String {
     let mut functions =
         BTreeMap::from([(1, format!("uint f1(uint x) {{ {} return x; }}", stir(0)))]);
     let mut wanted = vec![n];
     while let Some(leaves) = wanted.pop() {
-        let (left, right) = (leaves / 2, leaves - leaves / 2);
+        let left = leaves / 2;
+        let right = leaves - left;
         functions.entry(leaves).or_insert_with(|| {
             wanted.extend([left, right]);
             let choice = format!("if (int(x) < 0) x += f{left}(x); else x ^= f{right}(~x);");
@@ -291,7 +300,9 @@ fn const_table(n: u64) -> String {
 
 /// A struct whose members have 32 scalars each, nested three deep, passed and returned by value.
 fn struct_copy(n: u64) -> String {
-    let (members, last, middle) = (each(n, |i| format!("Part m{i};")), n - 1, n / 2);
+    let members = each(n, |i| format!("Part m{i};"));
+    let last = n - 1;
+    let middle = n / 2;
     let declarations = format!(
         "struct Leaf {{ uint a; uvec3 b; uint c[4]; }};
         struct Part {{ Leaf first; Leaf rest[3]; }};
@@ -321,7 +332,8 @@ fn struct_copy(n: u64) -> String {
 /// Buffer updates in a row, at constant and computed addresses that may alias.
 fn buffer_traffic(n: u64) -> String {
     let update = |i| {
-        let (read, written) = (i * 7 % 1024, i * 13 % 1024);
+        let read = i * 7 % 1024;
+        let written = i * 13 % 1024;
         format!(
             "x += v[{read}]; v[(y + {i}u) & 1023u] ^= x; v[{written}] = x + {};",
             key(i)
@@ -345,8 +357,9 @@ fn uber(n: u64) -> String {
     shader(&each(n, constant), &[each(n, feature)])
 }
 
-/// Nested loops that are marked for unrolling: about `n` iterations, but log `n` to store.
+/// Nested loops that are marked for unrolling. About log `n` loops run about `n` times in all.
 fn unroll_bomb(n: u64) -> String {
+    // Each inner loop runs four times, and the outermost makes up the rest.
     let inner = u64::from(n.ilog2().saturating_sub(2) / 2);
     let trips = |i| {
         if i == 0 {

@@ -1,4 +1,5 @@
-//! What the heap shows, which unlike time is the same in every run.
+//! Memory follows the size of the input. These tests count the heap, which unlike time is the same in
+//! every run.
 
 mod glslang;
 
@@ -6,6 +7,8 @@ use ir_core::intrinsic::IntrinsicSet;
 use judges::Judges;
 use scale::{Job, SHAPES};
 use slotwise::{Module, Options, Target};
+
+const MEBIBYTE: u64 = 1 << 20;
 
 #[test]
 fn ten_times_the_size_takes_at_most_fifteen_times_the_memory() {
@@ -15,7 +18,8 @@ fn ten_times_the_size_takes_at_most_fifteen_times_the_memory() {
         let size = shape.usual / 10;
         let words = [size, 10 * size].map(|size| glslang::compile(&judges, shape, size));
         for job in [Job::Opt, Job::Compile(target)] {
-            let (small, large) = (job.run(&words[0], false), job.run(&words[1], true));
+            let small = job.run(&words[0], false);
+            let large = job.run(&words[1], true);
             let linear = large.peak <= 15 * small.peak && large.allocated <= 15 * small.allocated;
             assert!(
                 linear,
@@ -36,7 +40,7 @@ fn what_cannot_be_expanded_stays_as_it_is() {
     {
         let words = glslang::compile(&judges, shape, 1_000_000_000_000);
         assert!(
-            Job::Opt.run(&words, false).peak < 64 << 20,
+            Job::Opt.run(&words, false).peak < 64 * MEBIBYTE,
             "{}",
             shape.name
         );
@@ -56,7 +60,8 @@ fn unused_intrinsics_cost_a_shader_nothing() {
     let shader = Module::from_words(&judges::read_words(&path))
         .unwrap()
         .into_shader();
-    let (text, binary) = (shader.to_string(), ir_core::binary::write(&shader));
+    let text = shader.to_string();
+    let binary = ir_core::binary::write(&shader);
     let heap = |sets: &[&'static IntrinsicSet]| {
         allocation_counter::measure(|| {
             let parsed = ir_core::text::parse(&text, sets).unwrap();
@@ -70,6 +75,7 @@ fn unused_intrinsics_cost_a_shader_nothing() {
     assert_eq!(heap(&all), heap(&[]));
 }
 
+/// SPIR-V for a shader whose `body` has an input in `%x`, and a place for its result in `%at`.
 fn from_text(body: String) -> Vec<u32> {
     let text = format!(
         "struct $Data [block] {{\n v: array<u32, 64, stride=4> [offset=0]\n}}
@@ -104,17 +110,15 @@ fn locals_that_would_each_cross_every_jump_stay_in_memory() {
             i + 1
         )
     };
-    let [declare, leave, add] = [
-        lines(count, declare),
-        lines(count, leave),
-        lines(count, add),
-    ];
+    let declare = lines(count, declare);
+    let leave = lines(count, leave);
+    let add = lines(count, add);
     let body = format!(
         "{declare}block ^b {{\n{leave}}}\n%s0: u32 = iadd %x, 1\n{add}store %at, %s{count}"
     );
     // As values, they would take 36 million arguments.
     let cost = Job::Opt.run(&from_text(body), true);
-    assert!(cost.peak < 128 << 20, "{cost:?}");
+    assert!(cost.peak < 128 * MEBIBYTE, "{cost:?}");
 }
 
 #[test]
@@ -129,7 +133,7 @@ fn many_changes_to_a_long_array_take_no_copy_each() {
     ));
     // A copy for each insert would take 35 million operands.
     let cost = Job::Compile(Target::ALL[0]).run(&words, false);
-    assert!(cost.peak < 32 << 20, "{cost:?}");
+    assert!(cost.peak < 32 * MEBIBYTE, "{cost:?}");
 }
 
 #[test]

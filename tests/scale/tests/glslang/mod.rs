@@ -1,3 +1,5 @@
+//! Compiles shapes, for the tests and the benchmark.
+
 use judges::Judges;
 use scale::{Language, Shape};
 use slotwise::{Module, Options};
