@@ -61,14 +61,14 @@ fn each_case_reads_as_its_directives_say() {
 }
 
 #[test]
-fn the_text_of_each_case_parses_back() {
+fn each_case_survives_both_stored_forms() {
     for Case { name, text } in cases() {
-        let printed = read(&assemble::module(&text)).shader.to_string();
-        assert_eq!(
-            ir_core::text::parse(&printed, &[]).unwrap().to_string(),
-            printed,
-            "{name}"
-        );
+        let shader = read(&assemble::module(&text)).shader;
+        let printed = shader.to_string();
+        let from_text = ir_core::text::parse(&printed, &[]).unwrap();
+        assert_eq!(from_text.to_string(), printed, "{name}");
+        let from_binary = ir_core::binary::read(&ir_core::binary::write(&shader), &[]).unwrap();
+        assert_eq!(from_binary.to_string(), printed, "{name}");
     }
 }
 
