@@ -18,6 +18,8 @@ pub struct Cache {
 }
 
 impl Key {
+    /// The key for asking `question` about these files.
+    ///
     /// # Panics
     /// If a file cannot be read.
     pub fn new<'a>(question: &str, files: impl IntoIterator<Item = &'a PathBuf>) -> Self {

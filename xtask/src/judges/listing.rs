@@ -9,6 +9,7 @@ pub struct Listing {
 }
 
 #[derive(Clone, Debug)]
+/// One instruction: `%id = op operands`.
 pub(crate) struct Line {
     pub(crate) id: Option<String>,
     pub(crate) op: String,
@@ -21,7 +22,7 @@ impl Listing {
             let mut words = line.split_whitespace().map(str::to_owned).peekable();
             let id = words.next_if(|word| word.starts_with('%'));
             words.next_if_eq("=");
-            // The other lines go on with a string of source text.
+            // A line without an opcode continues a string of source text.
             let op = words.next().filter(|op| op.starts_with("Op"))?;
             Some(Line {
                 id,
@@ -94,11 +95,11 @@ impl Listing {
     /// All that an application can learn by reflection, with no id in it: entry points and their
     /// modes, variables of the interface with their whole types, and specialisation constants.
     pub fn reflection(&self) -> BTreeSet<String> {
-        let outside = |id: &&String| self.definition(id).is_some_and(is_outside);
+        let is_visible = |id: &&String| self.definition(id).is_some_and(is_interface_variable);
         let entries = self.all("OpEntryPoint").map(|line| {
             let interface = line.operands[3..]
                 .iter()
-                .filter(outside)
+                .filter(is_visible)
                 .map(|id| self.describe(id));
             let interface: BTreeSet<_> = interface.collect();
             format!(
@@ -110,7 +111,7 @@ impl Listing {
             .all("OpExecutionMode")
             .chain(self.all("OpExecutionModeId"));
         let modes = modes.map(|line| format!("mode {}", self.describe_all(&line.operands[1..])));
-        let variables = self.lines.iter().filter(|line| is_outside(line));
+        let variables = self.lines.iter().filter(|line| is_interface_variable(line));
         let variables = variables.filter_map(|line| line.id.as_ref());
         let constants = self
             .all("OpDecorate")
@@ -157,6 +158,7 @@ impl Listing {
     }
 }
 
-fn is_outside(line: &Line) -> bool {
+/// Whether a line declares a variable that the application or another stage can see.
+fn is_interface_variable(line: &Line) -> bool {
     line.op == "OpVariable" && !matches!(&*line.operands[1], "Function" | "Private" | "Workgroup")
 }

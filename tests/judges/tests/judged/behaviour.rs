@@ -7,9 +7,9 @@ use std::process::Command;
 use judges::{Pipeline, own_pipelines};
 use slotwise::Options;
 
-use crate::{Court, own_pipeline};
+use crate::{Fixture, own_pipeline};
 
-impl Court {
+impl Fixture {
     fn vkjudge(&self) -> Command {
         self.judges.on_lavapipe(env!("CARGO_BIN_EXE_vkjudge"))
     }
@@ -30,7 +30,7 @@ impl Court {
     fn assert_all_same(&self, ours: impl Fn(&Pipeline) -> Vec<PathBuf>) {
         let verdicts = own_pipelines()
             .into_iter()
-            .map(|it| self.diff(&it.stages, &ours(&it)));
+            .map(|pipeline| self.diff(&pipeline.stages, &ours(&pipeline)));
         let wrong: Vec<_> = verdicts
             .filter(|verdict| !verdict.starts_with("same "))
             .collect();
@@ -58,63 +58,73 @@ impl Court {
 
 #[test]
 fn optimised_stages_behave_as_the_originals() {
-    let Some(court) = Court::open() else { return };
-    court.assert_all_same(|pipeline| court.optimize_each(pipeline, &Options::default()));
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
+    fixture.assert_all_same(|pipeline| fixture.optimize_each(pipeline, &Options::default()));
 }
 
 #[test]
 fn linked_pipelines_behave_as_the_originals() {
-    let Some(court) = Court::open() else { return };
-    court.assert_all_same(|pipeline| court.link(pipeline));
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
+    fixture.assert_all_same(|pipeline| fixture.link(pipeline));
 }
 
 #[test]
 fn the_executor_agrees_on_compute_shaders_and_random_programs() {
-    let Some(court) = Court::open() else { return };
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
     let cases = own_pipelines()
         .into_iter()
-        .filter(|it| it.stages.len() == 1 && it.name != "blur");
+        .filter(|case| case.stages.len() == 1 && case.name != "blur");
     let random = (0..12).map(|seed| ir_spirv::write(&generator::compute(seed)).unwrap());
-    let random = random.map(|words| court.save("random.spv".as_ref(), &words));
+    let random = random.map(|words| fixture.save("random.spv".as_ref(), &words));
     for file in cases.flat_map(|case| case.stages).chain(random) {
         let arguments = ["diff", "--seeds", "4", "--against-executor"];
-        let verdict = judges::run(court.vkjudge().args(arguments).arg(&file)).unwrap();
+        let verdict = judges::run(fixture.vkjudge().args(arguments).arg(&file)).unwrap();
         assert!(verdict.starts_with("same "), "{verdict}");
     }
 }
 
 #[test]
 fn lavapipe_notices_a_different_shader() {
-    let Some(court) = Court::open() else { return };
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
     let blur = own_pipeline("blur");
-    let wider = court.optimize_each(&blur, &Options::default().specialize("RADIUS", 9));
-    let verdict = court.diff(&blur.stages, &wider);
+    let wider = fixture.optimize_each(&blur, &Options::default().specialize("RADIUS", 9));
+    let verdict = fixture.diff(&blur.stages, &wider);
     assert!(verdict.starts_with("differs "), "{verdict}");
 }
 
 #[test]
 fn linking_breaks_no_rule_of_the_validation_layer() {
-    let Some(court) = Court::open() else { return };
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
     for pipeline in own_pipelines()
         .iter()
         .filter(|pipeline| pipeline.stages.len() > 1)
     {
-        let (before, after) = (
-            court.broken_rules(&pipeline.stages),
-            court.broken_rules(&court.link(pipeline)),
-        );
+        let before = fixture.broken_rules(&pipeline.stages);
+        let after = fixture.broken_rules(&fixture.link(pipeline));
         assert!(after.is_subset(&before), "{}: {after:?}", pipeline.name);
     }
 }
 
 #[test]
 fn the_validation_layer_notices_a_mismatch() {
-    let Some(court) = Court::open() else { return };
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
     let mixed = [
         own_pipeline("dual-source-blend").stages[1].clone(),
         own_pipeline("lit").stages[1].clone(),
     ];
-    let rules = court.broken_rules(&mixed);
+    let rules = fixture.broken_rules(&mixed);
     assert!(
         rules.iter().any(|rule| rule.contains("OpEntryPoint")),
         "{rules:?}"

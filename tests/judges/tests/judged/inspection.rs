@@ -6,7 +6,7 @@ use judges::{Listing, Pipeline, own_pipelines, read_words};
 use pretty_assertions::assert_eq;
 use slotwise::{Options, Strip};
 
-use crate::{Court, own_pipeline};
+use crate::{Fixture, own_pipeline};
 
 fn own_files() -> impl Iterator<Item = PathBuf> {
     own_pipelines()
@@ -20,7 +20,7 @@ fn source(name: &str) -> PathBuf {
         .join(name)
 }
 
-impl Court {
+impl Fixture {
     fn optimized_listing(&self, file: &Path, options: &Options) -> Listing {
         self.judges.disassemble(&self.optimize(file, options))
     }
@@ -43,13 +43,15 @@ impl Court {
 
 #[test]
 fn committed_spirv_is_what_its_source_says() {
-    let Some(court) = Court::open() else { return };
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
     for file in own_files() {
         // Not byte for byte, since that would pin glslang's version.
-        let fresh = court
+        let fresh = fixture
             .judges
-            .disassemble(&court.compile(&file.with_extension(""), &[]));
-        let committed = court.judges.disassemble(&file);
+            .disassemble(&fixture.compile(&file.with_extension(""), &[]));
+        let committed = fixture.judges.disassemble(&file);
         assert_eq!(
             committed.reflection(),
             fresh.reflection(),
@@ -60,11 +62,13 @@ fn committed_spirv_is_what_its_source_says() {
 
 #[test]
 fn reflection_is_unchanged() {
-    let Some(court) = Court::open() else { return };
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
     for file in own_files() {
-        let before = court.judges.disassemble(&file).reflection();
+        let before = fixture.judges.disassemble(&file).reflection();
         assert!(before.len() > 1, "{}", file.display());
-        let after = court
+        let after = fixture
             .optimized_listing(&file, &Options::default())
             .reflection();
         assert_eq!(before, after, "{}", file.display());
@@ -73,11 +77,13 @@ fn reflection_is_unchanged() {
 
 #[test]
 fn debug_information_does_not_change_the_code() {
-    let Some(court) = Court::open() else { return };
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
     for file in own_files() {
         let [plain, with_lines, with_all] = [&[][..], &["-g"], &["-gVS"]].map(|flags| {
-            let built = court.compile(&file.with_extension(""), flags);
-            court.optimized_listing(&built, &Options::default())
+            let built = fixture.compile(&file.with_extension(""), flags);
+            fixture.optimized_listing(&built, &Options::default())
         });
         assert_eq!(
             plain.code(),
@@ -96,8 +102,10 @@ fn debug_information_does_not_change_the_code() {
 
 #[test]
 fn non_uniform_reaches_the_operand_that_needs_it() {
-    let Some(court) = Court::open() else { return };
-    for [_, fragment] in court.decorated(&[]) {
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
+    for [_, fragment] in fixture.decorated(&[]) {
         assert!(fragment.always_takes("OpImageSampleImplicitLod", 1, "NonUniform"));
         // Of the buffer, glslang decorates only the index.
         assert!(fragment.always_takes("OpAccessChain", 2, "NonUniform"));
@@ -106,8 +114,10 @@ fn non_uniform_reaches_the_operand_that_needs_it() {
 
 #[test]
 fn precision_and_contraction_survive_inlining() {
-    let Some(court) = Court::open() else { return };
-    for [vertex, fragment] in court.decorated(&[]) {
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
+    for [vertex, fragment] in fixture.decorated(&[]) {
         assert!(fragment.decorated("RelaxedPrecision").contains(&"OpFDiv"));
         let precise = vertex.decorated("NoContraction");
         assert!(
@@ -119,8 +129,10 @@ fn precision_and_contraction_survive_inlining() {
 
 #[test]
 fn position_stays_invariant() {
-    let Some(court) = Court::open() else { return };
-    for [vertex, _] in court.decorated(&[]) {
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
+    for [vertex, _] in fixture.decorated(&[]) {
         let members = vertex.operands("OpMemberDecorate");
         assert!(
             members
@@ -133,14 +145,16 @@ fn position_stays_invariant() {
 
 #[test]
 fn source_lines_survive_inlining() {
-    let Some(court) = Court::open() else { return };
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
     let text = std::fs::read_to_string(source("decorated.frag")).unwrap();
     let division = text
         .lines()
         .position(|line| line.contains("colour / "))
         .unwrap()
         + 1;
-    for [_, fragment] in court.decorated(&["-g"]) {
+    for [_, fragment] in fixture.decorated(&["-g"]) {
         let lines = fragment.operands("OpLine");
         assert!(
             lines
@@ -153,8 +167,10 @@ fn source_lines_survive_inlining() {
 
 #[test]
 fn memory_model_operands_survive() {
-    let Some(court) = Court::open() else { return };
-    let file = court.compile(&source("memory-model.comp"), &[]);
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
+    let file = fixture.compile(&source("memory-model.comp"), &[]);
     let operands = |listing: Listing| {
         let tails = [
             ("OpLoad", 2),
@@ -172,16 +188,18 @@ fn memory_model_operands_survive() {
         assert!(tails.iter().all(|tails| !tails.is_empty()), "{tails:?}");
         tails
     };
-    let after = court.optimized_listing(&file, &Options::default());
-    assert_eq!(operands(court.judges.disassemble(&file)), operands(after));
+    let after = fixture.optimized_listing(&file, &Options::default());
+    assert_eq!(operands(fixture.judges.disassemble(&file)), operands(after));
 }
 
 #[test]
 fn stripping_leaves_valid_modules_without_the_information() {
-    let Some(court) = Court::open() else { return };
-    let file = court.compile(&source("printf.comp"), &["-g"]);
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
+    let file = fixture.compile(&source("printf.comp"), &["-g"]);
     let has = |strip, op| {
-        !court
+        !fixture
             .optimized_listing(&file, &Options::default().strip(strip))
             .operands(op)
             .is_empty()
@@ -194,9 +212,9 @@ fn stripping_leaves_valid_modules_without_the_information() {
     assert!(!has(Strip::NonSemantic, "OpExtInst") && has(Strip::NonSemantic, "OpName"));
 
     let hlsl = ["-D", "-e", "main", "-S", "frag", "-fhlsl_functionality1"];
-    let file = court.compile(&source("semantics.hlsl"), &hlsl);
+    let file = fixture.compile(&source("semantics.hlsl"), &hlsl);
     let semantics = |options| {
-        court
+        fixture
             .optimized_listing(&file, &options)
             .operands("OpDecorateString")
             .len()
@@ -213,20 +231,22 @@ fn stripping_leaves_valid_modules_without_the_information() {
 
 #[test]
 fn a_new_default_stays_symbolic_until_frozen() {
-    let Some(court) = Court::open() else { return };
+    let Some(fixture) = Fixture::open() else {
+        return;
+    };
     let blur = &own_pipeline("blur").stages[0];
     let options = Options::default().spec_default(0, 5);
     assert_eq!(
-        court
+        fixture
             .optimized_listing(blur, &options)
             .operands("OpSpecConstant")[0][1],
         "5"
     );
-    let frozen = court.optimize(blur, &options.freeze_specs(true));
-    let baked = court.optimize(blur, &Options::default().specialize("RADIUS", 5));
+    let frozen = fixture.optimize(blur, &options.freeze_specs(true));
+    let baked = fixture.optimize(blur, &Options::default().specialize("RADIUS", 5));
     assert_eq!(read_words(&frozen), read_words(&baked));
     assert!(
-        court
+        fixture
             .judges
             .disassemble(&frozen)
             .operands("OpSpecConstant")

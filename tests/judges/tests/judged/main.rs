@@ -11,12 +11,13 @@ use slotwise::Options;
 use tempfile::TempDir;
 
 /// The judges, and a folder for the files that they look at.
-struct Court {
+struct Fixture {
     judges: Judges,
     scratch: TempDir,
 }
 
-impl Court {
+impl Fixture {
+    /// `None` if the judges are not installed.
     fn open() -> Option<Self> {
         Some(Self {
             judges: Judges::find()?,

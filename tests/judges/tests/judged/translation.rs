@@ -9,7 +9,7 @@ use judges::{Cache, Pipeline, own_pipelines, read_words};
 use rayon::prelude::*;
 use slotwise::Options;
 
-use crate::Court;
+use crate::Fixture;
 
 /// How many programs of each kind are generated.
 const SEEDS: u64 = 24;
@@ -22,20 +22,23 @@ const PORTABLE: &[&str] = &["--target-env", "vulkan1.1"];
 
 /// The judges with the translators.
 struct Panel {
-    court: Court,
+    fixture: Fixture,
     translators: Translators,
 }
 
 impl Panel {
     fn open() -> Option<Self> {
-        let court = Court::open()?;
-        let translators = Translators::find(&court.judges)?;
-        Some(Self { court, translators })
+        let fixture = Fixture::open()?;
+        let translators = Translators::find(&fixture.judges)?;
+        Some(Self {
+            fixture,
+            translators,
+        })
     }
 
     /// The examples and the cases, compiled for the translators.
     fn cases(&self) -> Vec<Pipeline> {
-        let compile = |file: &PathBuf| self.court.compile(&file.with_extension(""), PORTABLE);
+        let compile = |file: &PathBuf| self.fixture.compile(&file.with_extension(""), PORTABLE);
         let recompile = |case: Pipeline| Pipeline {
             stages: case.stages.iter().map(compile).collect(),
             name: case.name,
@@ -46,10 +49,10 @@ impl Panel {
     fn compile(&self, name: String, sources: &[Source]) -> Pipeline {
         let compile = |source: &Source| {
             let path = self
-                .court
+                .fixture
                 .new_path(&Path::new(&name).with_extension(source.extension));
             fs::write(&path, &source.text).unwrap();
-            self.court.compile(&path, PORTABLE)
+            self.fixture.compile(&path, PORTABLE)
         };
         Pipeline {
             stages: sources.iter().map(compile).collect(),
@@ -59,10 +62,10 @@ impl Panel {
 
     /// Assembles `sum.spvasm`, with a change to its text.
     fn assemble_sum(&self, change: impl FnOnce(&str) -> String) -> PathBuf {
-        let source = self.court.new_path("sum.spvasm".as_ref());
+        let source = self.fixture.new_path("sum.spvasm".as_ref());
         fs::write(&source, change(include_str!("../../shaders/sum.spvasm"))).unwrap();
         let module = source.with_extension("spv");
-        let mut assembler = self.court.judges.tool("spirv-as");
+        let mut assembler = self.fixture.judges.tool("spirv-as");
         assembler
             .args(["--target-env", "vulkan1.0"])
             .arg(&source)
@@ -77,10 +80,10 @@ impl Panel {
         let rewrite = |pipeline: &Pipeline| {
             let mut outputs = vec![(
                 "opt",
-                self.court.optimize_each(pipeline, &Options::default()),
+                self.fixture.optimize_each(pipeline, &Options::default()),
             )];
             if pipeline.stages.len() > 1 {
-                outputs.push(("link", self.court.link(pipeline)));
+                outputs.push(("link", self.fixture.link(pipeline)));
             }
             let named = outputs.into_iter().map(|(subcommand, output)| Rewrite {
                 name: format!("{} after {subcommand}", pipeline.name),
@@ -179,7 +182,7 @@ fn the_cases_translate_as_well_as_before() {
 fn lavapipe_agrees_on_the_translated_cases() {
     let Some(panel) = Panel::open() else { return };
     let on_lavapipe = |first: &[PathBuf], second: &[PathBuf]| {
-        Outcome::of_verdict(&panel.court.diff(first, second))
+        Outcome::of_verdict(&panel.fixture.diff(first, second))
     };
     panel.assert_none_worse(
         &panel.cases(),
@@ -306,7 +309,7 @@ fn random_ir_translates_as_well_as_before() {
     let write = |name: String, shaders: &[ir_core::Shader]| {
         let save = |shader| {
             panel
-                .court
+                .fixture
                 .save(name.as_ref(), &ir_spirv::write(shader).unwrap())
         };
         Pipeline {
@@ -405,7 +408,14 @@ fn essl_notices_varyings_that_do_not_match_by_name_or_do_not_compile() {
 #[test]
 fn a_negative_index_is_noticed_in_a_real_module() {
     let Some(panel) = Panel::open() else { return };
-    let broken = |module: PathBuf| panel.court.judges.disassemble(&module).broken_rules().len();
+    let broken = |module: PathBuf| {
+        panel
+            .fixture
+            .judges
+            .disassemble(&module)
+            .broken_rules()
+            .len()
+    };
     assert_eq!(broken(panel.assemble_sum(str::to_owned)), 0);
     assert_eq!(
         broken(panel.assemble_sum(|text| text.replace("%i %one", "%minus_one %one"))),
@@ -416,7 +426,7 @@ fn a_negative_index_is_noticed_in_a_real_module() {
 #[test]
 fn a_stricter_executor_is_not_held_against_an_output() {
     let Some(panel) = Panel::open() else { return };
-    let cache = Cache::open(&panel.court.new_path("cache".as_ref())).unwrap();
+    let cache = Cache::open(&panel.fixture.new_path("cache".as_ref())).unwrap();
     let judge = |output: PathBuf, compare: Compare<'_>| {
         let original = vec![panel.assemble_sum(str::to_owned)];
         let rewrite = Rewrite {
@@ -445,7 +455,7 @@ fn a_stricter_executor_is_not_held_against_an_output() {
 #[test]
 fn a_cache_answers_for_the_same_contents_only() {
     let Some(panel) = Panel::open() else { return };
-    let cache = Cache::open(&panel.court.new_path("cache".as_ref())).unwrap();
+    let cache = Cache::open(&panel.fixture.new_path("cache".as_ref())).unwrap();
     let passes = |module: PathBuf, compare: Compare<'_>| {
         let stages = vec![module];
         let rewrite = Rewrite {

@@ -62,7 +62,9 @@ struct Document<'a, T, Totals> {
 impl Batch {
     pub(crate) fn run<T: Finding>(&self, task: &Task) -> Result<ExitCode> {
         let mut out = std::io::stdout();
-        let (mut rows, mut summary, mut b_at_fault) = (Vec::new(), Tally::default(), false);
+        let mut rows = Vec::new();
+        let mut summary = Tally::default();
+        let mut b_at_fault = false;
         let work = |case: &Case| self.isolation.run::<T>(task, case);
         parallel::in_order(&self.selection.cases()?, self.jobs, work, |case, result| {
             let result = result?;
@@ -94,15 +96,12 @@ impl Batch {
         });
         let totals = T::totals(&findings.collect::<Vec<_>>());
         if self.json {
-            writeln!(
-                out,
-                "{}",
-                serde_json::to_string_pretty(&Document {
-                    cases: &rows,
-                    summary,
-                    totals
-                })?
-            )?;
+            let document = Document {
+                cases: &rows,
+                summary,
+                totals,
+            };
+            writeln!(out, "{}", serde_json::to_string_pretty(&document)?)?;
         } else {
             writeln!(out, "{totals}\n{summary}")?;
         }

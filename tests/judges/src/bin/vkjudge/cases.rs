@@ -74,10 +74,8 @@ impl Selection {
             .unwrap_or(Path::new(""));
         let mut cases = Vec::new();
         for (text, line) in text.lines().zip(1..) {
-            let paths: Vec<PathBuf> = text
-                .split('#')
-                .next()
-                .unwrap_or("")
+            let before_comment = text.split_once('#').map_or(text, |(before, _)| before);
+            let paths: Vec<_> = before_comment
                 .split_whitespace()
                 .map(PathBuf::from)
                 .collect();

@@ -1,5 +1,8 @@
 //! Judges rewritten SPIR-V pipelines on a real Vulkan driver, with no help from slotwise.
-//! `tests/judges/README.md` says how.
+//!
+//! Throughout, A is the original pipeline and B the candidate. [`plan`] works out from A alone what
+//! an application would supply. [`gpu`] runs each pipeline on that, and [`diff`] compares what they
+//! wrote. Each case has a [`worker`] process of its own. `tests/judges/README.md` shows its use.
 
 #![allow(unsafe_code, reason = "every Vulkan call is unsafe")]
 
@@ -22,6 +25,9 @@ use clap::{ArgGroup, Parser};
 use std::io;
 use std::process::ExitCode;
 use worker::Task;
+
+/// The exit status when no verdict could be reached. 1 means that a candidate is at fault.
+const CANNOT_RUN: u8 = 2;
 
 /// Judges rewritten SPIR-V pipelines on the Vulkan driver that VK_DRIVER_FILES names
 #[derive(Parser)]
@@ -63,6 +69,6 @@ fn main() -> ExitCode {
         {
             eprintln!("vkjudge: {error:#}");
         }
-        ExitCode::from(2)
+        ExitCode::from(CANNOT_RUN)
     })
 }

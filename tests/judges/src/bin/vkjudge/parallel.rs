@@ -13,18 +13,24 @@ pub(crate) fn in_order<Item: Sync, Output: Send>(
     work: impl Fn(&Item) -> Output + Sync,
     mut report: impl FnMut(&Item, Output) -> Result<()>,
 ) -> Result<()> {
-    let (next, work) = (&AtomicUsize::new(0), &work);
+    let next = &AtomicUsize::new(0);
+    let work = &work;
     std::thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
         for sender in vec![sender; threads.get().min(items.len())] {
             scope.spawn(move || {
-                let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                claims
-                    .map_while(|index| Some((index, work(items.get(index)?))))
-                    .try_for_each(|done| sender.send(done).ok())
+                loop {
+                    let index = next.fetch_add(1, Ordering::Relaxed);
+                    let Some(item) = items.get(index) else { break };
+                    // The receiver is gone once `report` has failed.
+                    if sender.send((index, work(item))).is_err() {
+                        break;
+                    }
+                }
             });
         }
-        let (mut waiting, mut reported) = (HashMap::new(), 0);
+        let mut waiting = HashMap::new();
+        let mut reported = 0;
         for (index, output) in receiver {
             waiting.insert(index, output);
             while let Some(output) = waiting.remove(&reported) {

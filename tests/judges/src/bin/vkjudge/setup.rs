@@ -55,16 +55,15 @@ impl<'a> Setup<'a> {
         &self,
         measure: impl Fn(&[Shader]) -> Result<T>,
     ) -> Result<(T, Option<T>), Failure> {
-        let one = |side, shaders| {
+        let measure_side = |side, shaders| {
             now_running(side);
             measure(shaders).or_fail(side)
         };
-        Ok((
-            one(Side::A, &self.a)?,
-            (!self.b.is_empty())
-                .then(|| one(Side::B, &self.b))
-                .transpose()?,
-        ))
+        let of_a = measure_side(Side::A, &self.a)?;
+        if self.b.is_empty() {
+            return Ok((of_a, None));
+        }
+        Ok((of_a, Some(measure_side(Side::B, &self.b)?)))
     }
 }
 

@@ -31,9 +31,11 @@ impl Display for Verdict {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Side {
+    /// The original pipeline.
     A,
+    /// The candidate.
     B,
 }
 

@@ -78,15 +78,21 @@ impl Reference<'_> {
             if same_bits(field, self.after, other) {
                 return false;
             }
-            let (a, b) = (value(field, self.after), value(field, other));
-            if options.exact || field.number.is_integer() {
-                return options.exact || nudged.iter().all(|run| same_bits(field, self.after, run));
+            if options.exact {
+                return true;
+            }
+            if field.number.is_integer() {
+                // An integer that a nudge changes comes from a rounded float, and may differ.
+                return nudged.iter().all(|run| same_bits(field, self.after, run));
+            }
+            let a = value(field, self.after);
+            let b = value(field, other);
+            // Vulkan lets a compiler assume that there is no NaN or infinity, so B is free where A has one.
+            if !a.is_finite() {
+                return false;
             }
             let allowed = options.tolerance * a.abs().max(floor) + field.number.rounding(a);
-            // Vulkan lets a compiler assume that there is no NaN or infinity, so B is free where A has one.
-            a.is_finite()
-                && (b.is_nan()
-                    || (a - b).abs() > allowed + NOISE_FACTOR * self.noise(field, nudged))
+            b.is_nan() || (a - b).abs() > allowed + NOISE_FACTOR * self.noise(field, nudged)
         };
         let wrong = self
             .elements()
@@ -95,6 +101,7 @@ impl Reference<'_> {
         wrong.map(|(index, _)| index).collect()
     }
 
+    /// The furthest that a nudge of the inputs moved this field.
     fn noise(&self, field: &Field, nudged: &[&[u8]]) -> f64 {
         nudged
             .iter()

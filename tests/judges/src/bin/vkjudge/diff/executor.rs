@@ -41,7 +41,10 @@ impl<'a> Executor<'a> {
             "the executor has addresses of its own"
         );
         let shader = ir_spirv::read(&std::fs::read(file)?)?.shader;
-        let is_flat = |resource: &Resource| !matches!(resource.shape, Shape::Image(image) if image.view != vk::ImageViewType::TYPE_2D);
+        let is_flat = |resource: &Resource| match resource.shape {
+            Shape::Image(image) => image.view == vk::ImageViewType::TYPE_2D,
+            Shape::Buffer | Shape::TexelBuffer(_) => true,
+        };
         for inst in shader.all_insts() {
             match shader.intrinsic_of(inst) {
                 None
@@ -54,19 +57,22 @@ impl<'a> Executor<'a> {
         Ok(Self { plan, shader })
     }
 
-    fn bound(&self) -> impl Iterator<Item = (Binding, ResourceId)> {
-        self.plan.bindings.iter().flat_map(|it| {
-            (0..).zip(&it.resources).map(|(element, &id)| {
-                (
+    /// Each descriptor, with the resource behind it.
+    fn bound(&self) -> Vec<(Binding, ResourceId)> {
+        let mut bound = Vec::new();
+        for planned in &self.plan.bindings {
+            for (element, &id) in (0..).zip(&planned.resources) {
+                bound.push((
                     Binding {
-                        set: it.set,
-                        binding: it.binding,
+                        set: planned.set,
+                        binding: planned.binding,
                         element,
                     },
                     id,
-                )
-            })
-        })
+                ));
+            }
+        }
+        bound
     }
 
     /// What each resource holds afterwards, and how many numbers the executor calls undefined.
@@ -78,19 +84,22 @@ impl<'a> Executor<'a> {
         driver: &Contents,
     ) -> Option<(Contents, usize)> {
         let mut options = ir_exec::Options::default();
-        (options.subgroup_size, options.step_limit) = (SUBGROUP_SIZE, STEP_LIMIT);
+        options.subgroup_size = SUBGROUP_SIZE;
+        options.step_limit = STEP_LIMIT;
         options.inputs = self.inputs(variant, before);
         let results = ir_exec::run(&Pipeline::of(&self.shader), &options, 0).ok()?;
-        let (mut after, mut undefined) = (driver.clone(), 0);
-        for (binding, id) in self
-            .bound()
-            .filter(|&(_, id)| self.plan.resources.all[id].observed)
-        {
+        let mut after = driver.clone();
+        let mut undefined = 0;
+        for (binding, id) in self.bound() {
             let resource = &self.plan.resources.all[id];
+            if !resource.observed {
+                continue;
+            }
             for (index, field) in resource.fields.iter().enumerate() {
                 let bytes = &mut after[id][field.offset as usize..field.end() as usize];
-                undefined +=
-                    usize::from(fetch(&results, binding, resource, index, bytes).is_none());
+                if fetch(&results, binding, resource, index, bytes).is_none() {
+                    undefined += 1;
+                }
             }
         }
         Some((after, undefined))
@@ -114,11 +123,13 @@ impl<'a> Executor<'a> {
                 continue;
             }
             for (texel, fields) in resource.fields.chunks(resource.lanes()).enumerate() {
-                let (wide, mut words) = (fields[0].number.as_32_bit(), [Word::ZERO; 4]);
+                let wide = fields[0].number.as_32_bit();
+                let mut words = [Word::ZERO; 4];
                 for (lane, word) in words.iter_mut().enumerate() {
                     let stored = fields
                         .get(lane)
                         .map(|field| field.number.read(&before[id][field.offset as usize..]));
+                    // A lane that the format lacks reads as 0, or as 1 if it is alpha.
                     let mut bytes = [0; 4];
                     wide.write(
                         stored.unwrap_or(if lane == 3 { 1.0 } else { 0.0 }),
@@ -149,7 +160,8 @@ fn fetch(
         bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]);
         return Some(());
     }
-    let (wide, lanes) = (field.number.as_32_bit(), resource.lanes());
+    let wide = field.number.as_32_bit();
+    let lanes = resource.lanes();
     let word =
         results.texel(binding, coordinates(resource, index / lanes), scalar(wide))[index % lanes];
     let value = wide.read(&word.u32()?.to_le_bytes());
@@ -163,8 +175,9 @@ fn fetch(
 }
 
 fn coordinates(resource: &Resource, texel: usize) -> [u32; 3] {
-    let (texel, Shape::Image(image)) = (texel as u32, resource.shape) else {
-        return [texel as u32, 0, 0];
+    let texel = texel as u32;
+    let Shape::Image(image) = resource.shape else {
+        return [texel, 0, 0];
     };
     let [width, height, _] = image.extent;
     if height == 1 {

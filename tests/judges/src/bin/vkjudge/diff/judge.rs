@@ -8,13 +8,14 @@ use crate::cases::Case;
 use crate::gpu::device::{Gpu, Robustness};
 use crate::gpu::pipeline::Pipeline;
 use crate::gpu::runner::{Contents, Runner};
-use crate::plan::resource::{ResourceId, Shape};
+use crate::plan::resource::Shape;
 use crate::setup::Setup;
-use crate::spv::shader::Shader;
 use crate::verdict::{Blame, Failure, Side, Verdict};
 use crate::worker::now_running;
 use anyhow::Result;
 use spirv::Capability;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 /// How many times A is run on nudged inputs before a difference is held against B.
 const NUDGED_RUNS: u32 = 8;
@@ -48,7 +49,7 @@ pub(crate) fn run(case: &Case, options: &Options) -> Result<Result<Evidence, Fai
             runner,
             inputs,
             executor,
-            pipelines: Vec::new(),
+            pipelines: HashMap::new(),
         }
         .judge()
     }))
@@ -61,7 +62,7 @@ struct Judge<'a> {
     inputs: Inputs<'a>,
     executor: Option<Executor<'a>>,
     /// Compiled on first use, and kept by side and variant.
-    pipelines: Vec<((Side, u32), Pipeline<'a>)>,
+    pipelines: HashMap<(Side, u32), Pipeline<'a>>,
 }
 
 impl<'a> Judge<'a> {
@@ -93,54 +94,51 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// The seeds try every profile of inputs on one variant of the pipeline, and then move to the next.
     fn variant(&self, seed: u32) -> u32 {
         seed / PROFILE_COUNT % self.setup.compiler().variants()
     }
 
     fn execute(&mut self, side: Side, seed: u32, inputs: &Contents) -> Result<Contents, Failure> {
         now_running(side);
-        let compiler = self.setup.compiler();
-        let key = (side, self.variant(seed));
-        let index = match self
-            .pipelines
-            .iter()
-            .position(|(compiled, _)| *compiled == key)
-        {
-            Some(index) => index,
-            None => {
-                let shaders: &[Shader] = if side == Side::A {
-                    &self.setup.a
-                } else {
-                    &self.setup.b
+        let variant = self.variant(seed);
+        let pipeline = match self.pipelines.entry((side, variant)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let shaders = match side {
+                    Side::A => &self.setup.a,
+                    Side::B => &self.setup.b,
                 };
-                self.pipelines
-                    .push((key, compiler.compile(shaders, key.1).or_fail(side)?));
-                self.pipelines.len() - 1
+                entry.insert(
+                    self.setup
+                        .compiler()
+                        .compile(shaders, variant)
+                        .or_fail(side)?,
+                )
             }
         };
-        self.runner
-            .run(&self.pipelines[index].1, inputs)
-            .or_fail(side)
+        self.runner.run(pipeline, inputs).or_fail(side)
     }
 
+    /// Runs A twice, to see that it is steady, and then B. Adds to `evidence` if they agree.
     fn try_seed(&mut self, seed: u32, evidence: &mut Evidence) -> Result<(), Failure> {
         let inputs = self.inputs.generate(seed);
         let a = self.execute(Side::A, seed, &inputs)?;
         let again = self.execute(Side::A, seed, &inputs)?;
         let plan = &self.setup.plan;
-        let outputs: Vec<(ResourceId, Reference)> = (plan.resources.all.iter().enumerate())
-            .filter(|(_, resource)| resource.observed)
-            .map(|(id, resource)| {
-                (
+        let mut outputs = Vec::new();
+        for (id, resource) in plan.resources.all.iter().enumerate() {
+            if resource.observed {
+                outputs.push((
                     id,
                     Reference {
                         resource,
                         before: &inputs[id],
                         after: &a[id],
                     },
-                )
-            })
-            .collect();
+                ));
+            }
+        }
         for (id, output) in &outputs {
             let wrong = output.differences(&again[*id], &[], self.options);
             if self.too_many(output, &wrong) {
@@ -164,8 +162,12 @@ impl<'a> Judge<'a> {
         for (id, output) in &outputs {
             let plain = output.differences(&b[*id], &[], self.options);
             if self.too_many(output, &plain) {
-                for round in nudged.len() as u32..if self.options.exact { 0 } else { NUDGED_RUNS } {
-                    nudged.push(self.execute(Side::A, seed, &self.inputs.nudge(&inputs, round))?);
+                // Made only when first needed, and then shared by all outputs.
+                if nudged.is_empty() && !self.options.exact {
+                    for round in 0..NUDGED_RUNS {
+                        let nudged_inputs = self.inputs.nudge(&inputs, round);
+                        nudged.push(self.execute(Side::A, seed, &nudged_inputs)?);
+                    }
                 }
                 let runs: Vec<&[u8]> = nudged.iter().map(|run| &run[*id][..]).collect();
                 let wrong = output.differences(&b[*id], &runs, self.options);
@@ -193,6 +195,7 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
+    /// Whether more elements are `wrong` than may pass as outliers.
     fn too_many(&self, output: &Reference, wrong: &[usize]) -> bool {
         !wrong.is_empty()
             && (self.options.exact
@@ -200,8 +203,10 @@ impl<'a> Judge<'a> {
     }
 }
 
+/// Says how `other` differs from A in the `wrong` elements, with the middle one as an example.
 fn describe(seed: u32, output: &Reference, other: &[u8], wrong: &[usize]) -> String {
-    let (resource, element) = (output.resource, wrong[wrong.len() / 2]);
+    let resource = output.resource;
+    let element = wrong[wrong.len() / 2];
     let place = match resource.shape {
         Shape::Buffer => format!("byte {}", resource.fields[element].offset),
         Shape::TexelBuffer(_) => format!("texel {element}"),
@@ -213,11 +218,10 @@ fn describe(seed: u32, output: &Reference, other: &[u8], wrong: &[usize]) -> Str
             )
         }
     };
-    let (expected, found) = (
-        output.values(element, output.after),
-        output.values(element, other),
-    );
-    let (count, written) = (wrong.len(), output.written());
+    let expected = output.values(element, output.after);
+    let found = output.values(element, other);
+    let count = wrong.len();
+    let written = output.written();
     format!(
         "seed {seed}, {}: {count} wrong, {written} written; at {place} {expected:?} became {found:?}",
         resource.name

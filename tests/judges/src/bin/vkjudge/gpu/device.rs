@@ -172,6 +172,7 @@ impl Gpu {
     }
 }
 
+/// Enables every feature that the device has, of Vulkan 1.3 and of `extensions`.
 fn create_device(
     instance: &ash::Instance,
     physical: vk::PhysicalDevice,
@@ -179,10 +180,8 @@ fn create_device(
     extensions: &[&CStr],
     robustness: Robustness,
 ) -> Result<ash::Device> {
-    let (mut v11, mut v12) = (
-        vk::PhysicalDeviceVulkan11Features::default(),
-        vk::PhysicalDeviceVulkan12Features::default(),
-    );
+    let mut v11 = vk::PhysicalDeviceVulkan11Features::default();
+    let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
     let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
     let mut features = vk::PhysicalDeviceFeatures2::default()
         .push_next(&mut v11)

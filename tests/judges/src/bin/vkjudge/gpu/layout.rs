@@ -95,7 +95,8 @@ fn render_pass(
         list[index as usize] = reference(attachments.len() as u32);
         attachments.push(resource);
     };
-    let (mut colours, mut inputs) = (Vec::new(), Vec::new());
+    let mut colours = Vec::new();
+    let mut inputs = Vec::new();
     for colour in &graphics.colours {
         ensure!(
             colour.location < gpu.limits.max_color_attachments,
@@ -105,9 +106,9 @@ fn render_pass(
     }
     for binding in &plan.bindings {
         if let Some(first) = binding.input_attachment {
-            (first..)
-                .zip(&binding.resources)
-                .for_each(|(index, &resource)| attach(&mut inputs, index, resource));
+            for (index, &resource) in (first..).zip(&binding.resources) {
+                attach(&mut inputs, index, resource);
+            }
         }
     }
     let descriptions: Vec<_> = (attachments.iter())

@@ -47,7 +47,8 @@ impl Allocation {
                 .map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty())?
                 .cast::<u8>();
             mapped.write_bytes(0, padded as usize);
-            let (mut texel_view, mut image) = (vk::BufferView::null(), None);
+            let mut texel_view = vk::BufferView::null();
+            let mut image = None;
             match resource.shape {
                 Shape::Buffer => {}
                 Shape::TexelBuffer(format) => {
@@ -85,22 +86,21 @@ impl Image {
             ImageCreateFlags as Flags, ImageType, ImageViewType as View,
             SampleCountFlags as Samples,
         };
-        let (kind, flags) = match shape.view {
-            View::TYPE_1D | View::TYPE_1D_ARRAY => (ImageType::TYPE_1D, Flags::empty()),
-            View::TYPE_3D => (ImageType::TYPE_3D, Flags::empty()),
-            View::CUBE | View::CUBE_ARRAY => (ImageType::TYPE_2D, Flags::CUBE_COMPATIBLE),
-            _ => (ImageType::TYPE_2D, Flags::empty()),
+        let kind = match shape.view {
+            View::TYPE_1D | View::TYPE_1D_ARRAY => ImageType::TYPE_1D,
+            View::TYPE_3D => ImageType::TYPE_3D,
+            _ => ImageType::TYPE_2D,
+        };
+        let flags = match shape.view {
+            View::CUBE | View::CUBE_ARRAY => Flags::CUBE_COMPATIBLE,
+            _ => Flags::empty(),
         };
         // As many samples as possible, since a shader may loop over a fixed number of them.
-        let samples = match (
-            shape.multisampled,
-            gpu.limits
-                .sampled_image_color_sample_counts
-                .contains(Samples::TYPE_8),
-        ) {
-            (false, _) => Samples::TYPE_1,
-            (true, false) => Samples::TYPE_4,
-            (true, true) => Samples::TYPE_8,
+        let offered = gpu.limits.sampled_image_color_sample_counts;
+        let samples = match shape.multisampled {
+            false => Samples::TYPE_1,
+            true if offered.contains(Samples::TYPE_8) => Samples::TYPE_8,
+            true => Samples::TYPE_4,
         };
         let info = vk::ImageCreateInfo::default()
             .flags(flags)

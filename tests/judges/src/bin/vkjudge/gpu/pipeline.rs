@@ -9,6 +9,9 @@ use crate::spv::shader::Shader;
 use anyhow::{Context, Result, ensure};
 use ash::vk;
 
+/// The defaults of the specialisation constants, and two other sets of values.
+const SPECIALISED_VARIANTS: u32 = 3;
+
 pub(crate) struct Compiler<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) plan: &'a Plan,
@@ -37,7 +40,7 @@ impl<'a> Compiler<'a> {
     /// How many variants differ in their specialisation or topology.
     pub(crate) fn variants(&self) -> u32 {
         match &self.plan.launch {
-            _ if !self.plan.spec_constants.is_empty() => 3,
+            _ if !self.plan.spec_constants.is_empty() => SPECIALISED_VARIANTS,
             Launch::Draw { topologies, .. } => topologies.len() as u32,
             _ => 1,
         }
@@ -115,22 +118,18 @@ impl<'a> Compiler<'a> {
         stages: &[vk::PipelineShaderStageCreateInfo],
         variant: u32,
     ) -> Result<vk::Pipeline> {
-        let (buffers, attributes): (Vec<_>, Vec<_>) = (graphics.attributes.iter().zip(0..))
-            .map(|(attribute, binding)| {
-                let (location, format) = (attribute.location, attribute.format);
-                (
-                    vk::VertexInputBindingDescription::default()
-                        .binding(binding)
-                        .stride(format.texel_size()),
-                    vk::VertexInputAttributeDescription {
-                        location,
-                        binding,
-                        format: format.vk,
-                        offset: 0,
-                    },
-                )
-            })
-            .unzip();
+        let mut buffers = Vec::new();
+        let mut attributes = Vec::new();
+        for (attribute, binding) in graphics.attributes.iter().zip(0..) {
+            let buffer = vk::VertexInputBindingDescription::default().binding(binding);
+            buffers.push(buffer.stride(attribute.format.texel_size()));
+            attributes.push(vk::VertexInputAttributeDescription {
+                location: attribute.location,
+                binding,
+                format: attribute.format.vk,
+                offset: 0,
+            });
+        }
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&buffers)
             .vertex_attribute_descriptions(&attributes);

@@ -83,7 +83,8 @@ impl<'a> Runner<'a> {
 
     /// What each resource holds after the pipeline has run on `inputs`.
     pub(crate) fn run(&mut self, pipeline: &Pipeline, inputs: &Contents) -> Result<Contents> {
-        let (gpu, commands) = (self.gpu, self.commands);
+        let gpu = self.gpu;
+        let commands = self.commands;
         // SAFETY: the previous submission has finished.
         unsafe {
             gpu.device
@@ -127,7 +128,8 @@ impl<'a> Runner<'a> {
         let barrier = vk::MemoryBarrier::default()
             .src_access_mask(Access::MEMORY_WRITE)
             .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ);
-        let (from, to) = (Stages::ALL_COMMANDS, Stages::ALL_COMMANDS | Stages::HOST);
+        let from = Stages::ALL_COMMANDS;
+        let to = Stages::ALL_COMMANDS | Stages::HOST;
         // SAFETY: recording, outside a render pass.
         unsafe {
             self.gpu.device.cmd_pipeline_barrier(
@@ -143,7 +145,9 @@ impl<'a> Runner<'a> {
     }
 
     fn bind(&self, pipeline: &Pipeline, inputs: &Contents) {
-        let (device, commands, layout) = (&self.gpu.device, self.commands, self.layout.pipeline);
+        let device = &self.gpu.device;
+        let commands = self.commands;
+        let layout = self.layout.pipeline;
         let point = match self.plan.graphics {
             Some(_) => vk::PipelineBindPoint::GRAPHICS,
             None => vk::PipelineBindPoint::COMPUTE,
@@ -180,7 +184,8 @@ impl<'a> Runner<'a> {
     }
 
     fn launch(&self, pipeline: &Pipeline, inputs: &Contents) {
-        let (device, commands) = (&self.gpu.device, self.commands);
+        let device = &self.gpu.device;
+        let commands = self.commands;
         let pass = vk::RenderPassBeginInfo::default()
             .render_pass(self.layout.render_pass)
             .framebuffer(self.framebuffer)

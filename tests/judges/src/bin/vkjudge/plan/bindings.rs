@@ -38,12 +38,14 @@ struct View<'a> {
 
 impl<'a> View<'a> {
     fn new(shader: &'a Shader, variable: &'a Variable) -> Result<Self> {
-        let (mut ty, mut count) = (&*variable.ty, 1);
+        let mut ty = &*variable.ty;
+        let mut count = 1;
         while let Type::Array {
             element, length, ..
         } = ty
         {
-            (ty, count) = (element, count * length.unwrap_or(ARRAY_LENGTH));
+            ty = element;
+            count *= length.unwrap_or(ARRAY_LENGTH);
         }
         let kind = match ty {
             Type::Struct(_)
@@ -121,6 +123,7 @@ pub(crate) fn reflect(
         .collect()
 }
 
+/// The one binding that suits every variable declared at it, with new resources behind it.
 fn merge(
     (set, binding): (u32, u32),
     mut views: Vec<View>,
@@ -204,7 +207,8 @@ fn image_shape(image: Image, compared: bool, target_layers: u32) -> Result<Image
         (false, false) => Format::wide(image.number),
     };
     // A texture is not square, so that its width cannot pass for its height.
-    let (size, height) = if image.storage { (32, 32) } else { (16, 8) };
+    let size = if image.storage { 32 } else { 16 };
+    let height = if image.storage { size } else { size / 2 };
     let (view, extent, layers) = match (image.dim, image.arrayed) {
         (Dim::DimSubpassData, _) if image.multisampled => bail!("a multisampled input attachment"),
         (Dim::DimSubpassData, _) => {

@@ -94,7 +94,9 @@ impl Flattened {
             } => {
                 let length =
                     length.unwrap_or((RUNTIME_BYTES / stride.max(1)).clamp(1, RUNTIME_LENGTH));
-                (0..length).for_each(|index| self.walk(element, offset + index * stride, layout));
+                for index in 0..length {
+                    self.walk(element, offset + index * stride, layout);
+                }
             }
             Type::Struct(ref members) => {
                 // Slang stores a matrix as a struct that holds only an array of vectors.
@@ -111,9 +113,9 @@ impl Flattened {
                 {
                     return self.matrix(number, vectors, lanes, offset + member.offset, stride);
                 }
-                members.iter().for_each(|member| {
-                    self.walk(&member.ty, offset + member.offset, member.matrix)
-                });
+                for member in members {
+                    self.walk(&member.ty, offset + member.offset, member.matrix);
+                }
             }
             Type::Address { pointee, stride } => self.addresses.push((offset, (pointee, stride))),
             _ => {}

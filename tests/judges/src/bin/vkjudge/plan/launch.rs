@@ -7,6 +7,9 @@ use spirv::{BuiltIn, Decoration, ExecutionMode, StorageClass};
 /// A multiple of every common primitive and patch size.
 pub(crate) const MAX_VERTICES: u32 = 48;
 
+/// A shader without attributes usually makes a full-screen triangle, or a quad of two.
+const QUAD_VERTICES: u32 = 6;
+
 pub(crate) enum Launch {
     Dispatch([u32; 3]),
     MeshTasks([u32; 3]),
@@ -51,19 +54,16 @@ impl Launch {
 
 /// More than one workgroup, along each axis that the shader seems to use.
 fn workgroups(shader: &Shader) -> [u32; 3] {
+    // Workgroups that cannot tell each other apart would only race.
+    if !shader.uses(BuiltIn::WorkgroupId) && !shader.uses(BuiltIn::GlobalInvocationId) {
+        return [1; 3];
+    }
+    let has_images = shader
+        .variables(StorageClass::UniformConstant)
+        .next()
+        .is_some();
     match shader.mode(ExecutionMode::LocalSize) {
-        // They would only race.
-        _ if !shader.uses(BuiltIn::WorkgroupId) && !shader.uses(BuiltIn::GlobalInvocationId) => {
-            [1; 3]
-        }
-        Some([1, 1, 1])
-            if shader
-                .variables(StorageClass::UniformConstant)
-                .next()
-                .is_some() =>
-        {
-            [16, 16, 1]
-        }
+        Some([1, 1, 1]) if has_images => [16, 16, 1],
         Some([1, 1, 1]) => [32, 1, 1],
         Some(&[_, y, z]) => [2, y.min(2), z.min(2)],
         _ => [2, 2, 1],
@@ -84,7 +84,11 @@ fn vertices(shader: &Shader) -> u32 {
     shader
         .usage
         .shortest_indexed
-        .unwrap_or(if has_attributes { MAX_VERTICES } else { 6 })
+        .unwrap_or(if has_attributes {
+            MAX_VERTICES
+        } else {
+            QUAD_VERTICES
+        })
         .min(MAX_VERTICES)
 }
 

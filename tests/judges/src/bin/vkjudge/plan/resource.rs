@@ -152,6 +152,7 @@ impl Resources {
             length: None,
             stride,
         });
+        // `block` adds the content as the last resource, and `swap_remove` moves that into `id`.
         self.block(&name, &[(shader, array.as_ref().unwrap_or(&element))], true);
         self.all.swap_remove(id);
         id

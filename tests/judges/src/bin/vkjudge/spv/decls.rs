@@ -34,7 +34,9 @@ impl Decls {
         let addresses = module.insts().filter(|inst| {
             inst.op == Op::TypePointer && inst.arg(1) == StorageClass::PhysicalStorageBuffer as u32
         });
-        addresses.for_each(|inst| decls.declare(inst));
+        for inst in addresses {
+            decls.declare(inst);
+        }
         for inst in module.insts().take_while(|inst| inst.op != Op::Function) {
             decls.declare(inst);
         }
@@ -114,8 +116,10 @@ impl Decls {
         }
     }
 
+    /// The value of an `OpSpecConstantOp`, if it is simple arithmetic on known constants.
     fn evaluate(&self, inst: Inst) -> Option<u32> {
-        let (left, right) = (self.constant(inst.arg(3))?, self.constant(inst.arg(4))?);
+        let left = self.constant(inst.arg(3))?;
+        let right = self.constant(inst.arg(4))?;
         match Op::from_u32(inst.arg(2))? {
             Op::IAdd => left.checked_add(right),
             Op::ISub => left.checked_sub(right),

@@ -90,10 +90,8 @@ impl Shader {
         let [entry] = entries[..] else {
             bail!("a module has {} entry points, not one", entries.len())
         };
-        let (stage, entry) = (
-            Stage::from_model(entry.arg(0))?,
-            CString::new(entry.string(2))?,
-        );
+        let stage = Stage::from_model(entry.arg(0))?;
+        let entry = CString::new(entry.string(2))?;
         let decls = Decls::new(&module);
         let usage = Usage::new(&module, &decls);
         Ok(Self {
