@@ -5,6 +5,7 @@
 mod cycles;
 mod dependencies;
 mod driver_names;
+mod hidden;
 mod intrinsics;
 mod source;
 
@@ -31,6 +32,10 @@ pub(crate) fn run() -> Result<()> {
         Rule {
             statement: "each backend builds alone, and without the executor or serde_json if asked",
             faults: dependencies::backends_alone(&packages)?,
+        },
+        Rule {
+            statement: "hidden items serve only exported macros",
+            faults: hidden::misuses(&sources)?,
         },
         Rule {
             statement: "the top-level modules of ir-passes form no cycle",
