@@ -212,6 +212,20 @@ fn lowering_stops_when_a_few_lines_become_millions() {
 }
 
 #[test]
+fn a_declared_size_near_four_gigabytes_does_not_overflow() {
+    for space in ["shared", "scratch", "payload"] {
+        let storage = format!("storage {space}={}", u32::MAX);
+        survives(&shader("vertex", &storage, ""));
+        survives(&compute(
+            &format!("{storage};var shared @a: u32"),
+            "store @a, 1;%a: u32 = load @a, access=volatile",
+        ));
+    }
+    let text = compute(&format!("storage shared={}", u32::MAX), "");
+    assert_names(compile(survives(&text)), "shared memory", &text);
+}
+
+#[test]
 fn a_type_or_a_string_is_no_value() {
     for (declarations, body, cause) in [
         ("", "%a: u32 = iadd 1, type(u32)", "not a value"),
