@@ -20,13 +20,13 @@ const EXECUTOR_SEEDS: u32 = 8;
 /// Compiles to SPIR-V 1.3, since naga refuses much of what glslang writes for later versions.
 const PORTABLE: &[&str] = &["--target-env", "vulkan1.1"];
 
-/// The judges with the translators.
-struct Panel {
+/// What a test of translation needs: the common fixture, and the translators.
+struct Translation {
     fixture: Fixture,
     translators: Translators,
 }
 
-impl Panel {
+impl Translation {
     fn open() -> Option<Self> {
         let fixture = Fixture::open()?;
         let translators = Translators::find(&fixture.judges)?;
@@ -164,7 +164,9 @@ fn numbered_lines(table: &str) -> Vec<(usize, &str)> {
 
 #[test]
 fn the_cases_translate_as_well_as_before() {
-    let Some(panel) = Panel::open() else { return };
+    let Some(translation) = Translation::open() else {
+        return;
+    };
     let roads = [
         (Road::Glsl, 42),
         (Road::Essl300, 10),
@@ -175,17 +177,19 @@ fn the_cases_translate_as_well_as_before() {
         (Road::Naga, 12),
         (Road::Wgsl, 12),
     ];
-    panel.assert_none_worse(&panel.cases(), &roads, &on_the_executor);
+    translation.assert_none_worse(&translation.cases(), &roads, &on_the_executor);
 }
 
 #[test]
 fn lavapipe_agrees_on_the_translated_cases() {
-    let Some(panel) = Panel::open() else { return };
-    let on_lavapipe = |first: &[PathBuf], second: &[PathBuf]| {
-        Outcome::of_verdict(&panel.fixture.diff(first, second))
+    let Some(translation) = Translation::open() else {
+        return;
     };
-    panel.assert_none_worse(
-        &panel.cases(),
+    let on_lavapipe = |first: &[PathBuf], second: &[PathBuf]| {
+        Outcome::of_verdict(&translation.fixture.diff(first, second))
+    };
+    translation.assert_none_worse(
+        &translation.cases(),
         &[(Road::Glsl, 42), (Road::Wgsl, 13)],
         &on_lavapipe,
     );
@@ -193,13 +197,15 @@ fn lavapipe_agrees_on_the_translated_cases() {
 
 #[test]
 fn each_operation_translates_as_well_as_before() {
-    let Some(panel) = Panel::open() else { return };
+    let Some(translation) = Translation::open() else {
+        return;
+    };
     let compile = |(number, line): (usize, &str)| {
         let (declarations, statements) = line.split_once('@').unwrap_or(("", line));
         let text = include_str!("../../shaders/operations.frag")
             .replace("DECLARATIONS", declarations)
             .replace("STATEMENTS", statements);
-        panel.compile(
+        translation.compile(
             format!("operations-line-{number}"),
             &[Source {
                 extension: "frag",
@@ -218,7 +224,7 @@ fn each_operation_translates_as_well_as_before() {
         (Road::Naga, 90),
         (Road::Wgsl, 85),
     ];
-    panel.assert_none_worse(&shaders, &roads, &on_the_executor);
+    translation.assert_none_worse(&shaders, &roads, &on_the_executor);
 }
 
 #[test]
@@ -226,7 +232,9 @@ fn each_kind_of_interface_translates_as_well_as_before() {
     const SHARED: &str = "#version 450
         #define AT(n) layout(location = n)
         layout(binding = 0) uniform Data { vec4 f; ivec4 i; };";
-    let Some(panel) = Panel::open() else { return };
+    let Some(translation) = Translation::open() else {
+        return;
+    };
     let compile = |(number, line): (usize, &str)| {
         let parts: Vec<_> = line.split('@').collect();
         let [varyings, vertex, fragment] = parts[..] else {
@@ -250,7 +258,7 @@ fn each_kind_of_interface_translates_as_well_as_before() {
                 text: fragment,
             },
         ];
-        panel.compile(format!("interfaces-line-{number}"), &sources)
+        translation.compile(format!("interfaces-line-{number}"), &sources)
     };
     let lines = numbered_lines(include_str!("../../shaders/interfaces.txt"));
     let pipelines: Vec<_> = lines.into_par_iter().map(compile).collect();
@@ -263,14 +271,16 @@ fn each_kind_of_interface_translates_as_well_as_before() {
         (Road::Naga, 36),
         (Road::Wgsl, 35),
     ];
-    panel.assert_none_worse(&pipelines, &roads, &on_the_executor);
+    translation.assert_none_worse(&pipelines, &roads, &on_the_executor);
 }
 
 #[test]
 fn random_glsl_kernels_translate_as_well_as_before() {
-    let Some(panel) = Panel::open() else { return };
+    let Some(translation) = Translation::open() else {
+        return;
+    };
     let compile =
-        |seed| panel.compile(format!("compute-{seed}"), &[generator::glsl::compute(seed)]);
+        |seed| translation.compile(format!("compute-{seed}"), &[generator::glsl::compute(seed)]);
     let kernels: Vec<_> = (0..SEEDS).into_par_iter().map(compile).collect();
     let roads = [
         (Road::Glsl, 22),
@@ -280,14 +290,16 @@ fn random_glsl_kernels_translate_as_well_as_before() {
         (Road::Naga, 17),
         (Road::Wgsl, 16),
     ];
-    panel.assert_none_worse(&kernels, &roads, &on_the_executor);
+    translation.assert_none_worse(&kernels, &roads, &on_the_executor);
 }
 
 #[test]
 fn random_glsl_pipelines_translate_as_well_as_before() {
-    let Some(panel) = Panel::open() else { return };
+    let Some(translation) = Translation::open() else {
+        return;
+    };
     let compile =
-        |seed| panel.compile(format!("pipeline-{seed}"), &generator::glsl::pipeline(seed));
+        |seed| translation.compile(format!("pipeline-{seed}"), &generator::glsl::pipeline(seed));
     let pipelines: Vec<_> = (0..SEEDS / 2).into_par_iter().map(compile).collect();
     let roads = [
         (Road::Glsl, 22),
@@ -299,16 +311,18 @@ fn random_glsl_pipelines_translate_as_well_as_before() {
         (Road::Naga, 10),
         (Road::Wgsl, 10),
     ];
-    panel.assert_none_worse(&pipelines, &roads, &on_the_executor);
+    translation.assert_none_worse(&pipelines, &roads, &on_the_executor);
 }
 
 /// These have jumps and stages that the GLSL programs lack. Their originals are our writer's too.
 #[test]
 fn random_ir_translates_as_well_as_before() {
-    let Some(panel) = Panel::open() else { return };
+    let Some(translation) = Translation::open() else {
+        return;
+    };
     let write = |name: String, shaders: &[ir_core::Shader]| {
         let save = |shader| {
-            panel
+            translation
                 .fixture
                 .save(name.as_ref(), &ir_spirv::write(shader).unwrap())
         };
@@ -331,14 +345,16 @@ fn random_ir_translates_as_well_as_before() {
         (Road::Naga, 7),
         (Road::Wgsl, 7),
     ];
-    panel.assert_none_worse(&programs.collect::<Vec<_>>(), &roads, &on_the_executor);
+    translation.assert_none_worse(&programs.collect::<Vec<_>>(), &roads, &on_the_executor);
 }
 
 #[test]
 fn spirv_cross_is_caught_out_by_a_counter_whose_phi_comes_first() {
-    let Some(panel) = Panel::open() else { return };
-    let right = panel.assemble_sum(str::to_owned);
-    let counter_first = panel.assemble_sum(|text| {
+    let Some(translation) = Translation::open() else {
+        return;
+    };
+    let right = translation.assemble_sum(str::to_owned);
+    let counter_first = translation.assemble_sum(|text| {
         let mut lines: Vec<_> = text.lines().collect();
         let first_phi = lines
             .iter()
@@ -348,33 +364,38 @@ fn spirv_cross_is_caught_out_by_a_counter_whose_phi_comes_first() {
         lines.join("\n")
     });
     for road in [Road::Glsl, Road::Hlsl] {
-        let outcome = panel.regression(road, vec![right.clone()], vec![counter_first.clone()]);
+        let outcome =
+            translation.regression(road, vec![right.clone()], vec![counter_first.clone()]);
         assert!(matches!(outcome, Outcome::Differs(_)), "{road}: {outcome}");
     }
 }
 
 #[test]
 fn the_naga_roads_notice_another_result_and_a_refusal() {
-    let Some(panel) = Panel::open() else { return };
-    let right = panel.assemble_sum(str::to_owned);
-    let adds = panel.assemble_sum(|text| text.replace("OpIMul", "OpIAdd"));
-    let foreign = panel.assemble_sum(|text| {
+    let Some(translation) = Translation::open() else {
+        return;
+    };
+    let right = translation.assemble_sum(str::to_owned);
+    let adds = translation.assemble_sum(|text| text.replace("OpIMul", "OpIAdd"));
+    let foreign = translation.assemble_sum(|text| {
         text.replace(
             "OpCapability Shader",
             "OpCapability Shader\nOpExtension \"SPV_KHR_ray_query\"",
         )
     });
     for road in [Road::Naga, Road::Wgsl] {
-        let outcome = panel.regression(road, vec![right.clone()], vec![adds.clone()]);
+        let outcome = translation.regression(road, vec![right.clone()], vec![adds.clone()]);
         assert!(matches!(outcome, Outcome::Differs(_)), "{road}: {outcome}");
-        let outcome = panel.regression(road, vec![right.clone()], vec![foreign.clone()]);
+        let outcome = translation.regression(road, vec![right.clone()], vec![foreign.clone()]);
         assert!(matches!(outcome, Outcome::Refused(_)), "{road}: {outcome}");
     }
 }
 
 #[test]
 fn essl_notices_varyings_that_do_not_match_by_name_or_do_not_compile() {
-    let Some(panel) = Panel::open() else { return };
+    let Some(translation) = Translation::open() else {
+        return;
+    };
     let stages = |input: &str, body: &str| {
         let vertex = "#version 450\nlayout(location = 0) out vec4 tint;
             void main() { tint = vec4(1); gl_Position = vec4(0); }";
@@ -392,12 +413,12 @@ fn essl_notices_varyings_that_do_not_match_by_name_or_do_not_compile() {
                 text: fragment,
             },
         ];
-        panel.compile("tinted".to_owned(), &sources).stages
+        translation.compile("tinted".to_owned(), &sources).stages
     };
     let right = stages("tint", "tint");
-    let renamed = panel.regression(Road::Essl300, right.clone(), stages("shade", "shade"));
+    let renamed = translation.regression(Road::Essl300, right.clone(), stages("shade", "shade"));
     assert!(matches!(renamed, Outcome::NotLinked(_)), "{renamed}");
-    let too_new = panel.regression(
+    let too_new = translation.regression(
         Road::Essl300,
         right,
         stages("tint", "vec4(bitCount(ivec4(tint)))"),
@@ -407,44 +428,48 @@ fn essl_notices_varyings_that_do_not_match_by_name_or_do_not_compile() {
 
 #[test]
 fn a_negative_index_is_noticed_in_a_real_module() {
-    let Some(panel) = Panel::open() else { return };
+    let Some(translation) = Translation::open() else {
+        return;
+    };
     let broken = |module: PathBuf| {
-        panel
+        translation
             .fixture
             .judges
             .disassemble(&module)
             .broken_rules()
             .len()
     };
-    assert_eq!(broken(panel.assemble_sum(str::to_owned)), 0);
+    assert_eq!(broken(translation.assemble_sum(str::to_owned)), 0);
     assert_eq!(
-        broken(panel.assemble_sum(|text| text.replace("%i %one", "%minus_one %one"))),
+        broken(translation.assemble_sum(|text| text.replace("%i %one", "%minus_one %one"))),
         1
     );
 }
 
 #[test]
 fn a_stricter_executor_is_not_held_against_an_output() {
-    let Some(panel) = Panel::open() else { return };
-    let cache = Cache::open(&panel.fixture.new_path("cache".as_ref())).unwrap();
+    let Some(translation) = Translation::open() else {
+        return;
+    };
+    let cache = Cache::open(&translation.fixture.new_path("cache".as_ref())).unwrap();
     let judge = |output: PathBuf, compare: Compare<'_>| {
-        let original = vec![panel.assemble_sum(str::to_owned)];
+        let original = vec![translation.assemble_sum(str::to_owned)];
         let rewrite = Rewrite {
             name: "sum".to_owned(),
             original,
             output: vec![output],
         };
-        panel
+        translation
             .translators
             .judge(Road::Naga, &[rewrite], compare, &cache)
     };
     assert_eq!(
-        judge(panel.assemble_sum(str::to_owned), &on_the_executor)
+        judge(translation.assemble_sum(str::to_owned), &on_the_executor)
             .before
             .passed,
         1
     );
-    let commuted = panel.assemble_sum(|text| text.replace("%x %y", "%y %x"));
+    let commuted = translation.assemble_sum(|text| text.replace("%x %y", "%y %x"));
     let tally = judge(commuted, &|_, _| {
         Outcome::Differs("as the original does".to_owned())
     });
@@ -454,8 +479,10 @@ fn a_stricter_executor_is_not_held_against_an_output() {
 
 #[test]
 fn a_cache_answers_for_the_same_contents_only() {
-    let Some(panel) = Panel::open() else { return };
-    let cache = Cache::open(&panel.fixture.new_path("cache".as_ref())).unwrap();
+    let Some(translation) = Translation::open() else {
+        return;
+    };
+    let cache = Cache::open(&translation.fixture.new_path("cache".as_ref())).unwrap();
     let passes = |module: PathBuf, compare: Compare<'_>| {
         let stages = vec![module];
         let rewrite = Rewrite {
@@ -463,7 +490,7 @@ fn a_cache_answers_for_the_same_contents_only() {
             original: stages.clone(),
             output: stages,
         };
-        panel
+        translation
             .translators
             .judge(Road::Naga, &[rewrite], compare, &cache)
             .after
@@ -471,10 +498,13 @@ fn a_cache_answers_for_the_same_contents_only() {
             == 1
     };
     let never = |_: &[PathBuf], _: &[PathBuf]| Outcome::NotChecked("asked again".to_owned());
-    assert!(passes(panel.assemble_sum(str::to_owned), &on_the_executor));
-    assert!(passes(panel.assemble_sum(str::to_owned), &never));
+    assert!(passes(
+        translation.assemble_sum(str::to_owned),
+        &on_the_executor
+    ));
+    assert!(passes(translation.assemble_sum(str::to_owned), &never));
     assert!(!passes(
-        panel.assemble_sum(|text| text.replace("OpIMul", "OpIAdd")),
+        translation.assemble_sum(|text| text.replace("OpIMul", "OpIAdd")),
         &never
     ));
 }
