@@ -67,7 +67,7 @@ impl Dist {
 }
 
 fn copy_manual_and_examples(destination: &Path) -> Result<()> {
-    for part in ["README.md", "LICENSE", "docs", "examples"] {
+    for part in ["README.md", "CHANGELOG.md", "LICENSE", "docs", "examples"] {
         let entries = WalkDir::new(root().join(part))
             .follow_links(true)
             .into_iter();
