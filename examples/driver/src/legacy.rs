@@ -39,7 +39,8 @@ pub fn compile(vertex: &mut Shader, fragment: &mut Shader) -> Result<Layout, Pas
         }
         _ => Rewrite::Keep,
     });
-    (vertex.io_form, fragment.io_form) = (IoForm::Driver, IoForm::Driver);
+    vertex.io_form = IoForm::Driver;
+    fragment.io_form = IoForm::Driver;
     Ok(Layout {
         slots: written.iter().map(|slot| slot.location).collect(),
     })

@@ -51,18 +51,13 @@ fn prepare(shader: &mut Shader, stage: Stage) -> Result<(), PassError> {
     target::lower_indirect_io(shader, |_| true)?;
     io::lower_io_to_scalar(shader)?;
     opt::tidy(shader);
-    for (inst, access) in shader
-        .all_insts()
-        .filter_map(|i| Some((i, shader.io_access(i)?)))
-    {
-        let is_word = shader.ty(access.value.unwrap_or(inst.value())).bits() == 32;
+    for (inst, access) in shader.io_accesses() {
+        let is_word = access.ty(shader, inst).bits() == 32;
         let is_plain = access.kind.index().is_none() && access.io.xfb.is_none();
         let is_color = matches!(access.io.location, Location::Color(_))
             && !access.io.flags.contains(IoFlags::DUAL_SOURCE);
-        if !is_word
-            || !is_plain
-            || (stage == Stage::Fragment && access.value.is_some() && !is_color)
-        {
+        let is_other_fragment_output = stage == Stage::Fragment && access.is_store() && !is_color;
+        if !is_word || !is_plain || is_other_fragment_output {
             let advice = "this GPU has only 32-bit attributes, varyings and colours";
             return Err(PassError::unsupported(format!("`{}`", access.io), advice));
         }
@@ -72,7 +67,10 @@ fn prepare(shader: &mut Shader, stage: Stage) -> Result<(), PassError> {
 
 /// The word of an attribute or a colour, which the GPU numbers as the API does.
 fn api_word(location: Location, component: u32) -> u32 {
-    u32::from(location.number().unwrap_or(0)) * 4 + component
+    let number = location
+        .number()
+        .expect("attributes and colours are numbered");
+    u32::from(number) * 4 + component
 }
 
 fn load_attribute(b: &mut Builder<'_>, word: u32) -> Rewrite {

@@ -41,6 +41,7 @@ pub fn compile(vertex: &mut Shader, fragment: &mut Shader) -> Result<Layout, Pas
             _ => load_varying(b, word_of(io), None),
         }
     });
-    (vertex.io_form, fragment.io_form) = (IoForm::Driver, IoForm::Driver);
+    vertex.io_form = IoForm::Driver;
+    fragment.io_form = IoForm::Driver;
     Ok(layout)
 }

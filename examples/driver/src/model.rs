@@ -33,41 +33,44 @@ impl Gpu {
 }
 
 impl Model for Gpu {
-    fn begin(&mut self, it: &mut dyn Invocation) -> Result<(), Stop> {
-        if it.stage() == Stage::Fragment {
-            self.colors.retain(|&(lane, _), _| lane != it.lane());
+    fn begin(&mut self, invocation: &mut dyn Invocation) -> Result<(), Stop> {
+        if invocation.stage() == Stage::Fragment {
+            self.colors
+                .retain(|&(lane, _), _| lane != invocation.lane());
         }
         Ok(())
     }
 
-    fn intrinsic(&mut self, it: &mut dyn Invocation) -> Result<Handled, Stop> {
-        match it.shader().intrinsic_of(it.inst()) {
+    fn intrinsic(&mut self, invocation: &mut dyn Invocation) -> Result<Handled, Stop> {
+        match invocation.shader().intrinsic_of(invocation.inst()) {
             Some(DemoOp::LoadAttributeDemo(load)) => {
-                let word = it.attribute(load.word / 4, load.word % 4);
-                it.set_result(0, word);
+                let word = invocation.attribute(load.word / 4, load.word % 4);
+                invocation.set_result(0, word);
             }
             Some(DemoOp::StoreVaryingDemo(store)) => {
                 self.vertices.write(
-                    it.index(),
+                    invocation.index(),
                     u64::from(store.word) * 4,
                     32,
-                    it.src(store.value)[0],
+                    invocation.src(store.value)[0],
                 );
             }
             Some(DemoOp::LoadVaryingDemo(load)) => {
-                let words =
-                    [0, 1, 2].map(|corner| self.read(it.input_vertices()[corner], load.word));
+                let words = [0, 1, 2]
+                    .map(|corner| self.read(invocation.input_vertices()[corner], load.word));
                 let word = load.barycentric.map_or(words[0], |weights| {
-                    match [0, 1].map(|at| it.src(weights)[at].float(Scalar::F32)) {
+                    match [0, 1].map(|at| invocation.src(weights)[at].float(Scalar::F32)) {
                         [Some(u), Some(v)] => interpolate(Scalar::F32, words, [u as f32, v as f32]),
                         _ => Word::UNDEFINED,
                     }
                 });
-                it.set_result(0, word);
+                invocation.set_result(0, word);
             }
             Some(DemoOp::StoreColorDemo(store)) => {
-                self.colors
-                    .insert((it.lane(), store.word), it.src(store.value)[0]);
+                self.colors.insert(
+                    (invocation.lane(), store.word),
+                    invocation.src(store.value)[0],
+                );
             }
             None => return Ok(Handled::No),
         }
@@ -78,8 +81,9 @@ impl Model for Gpu {
         match source {
             Source::Vertex(vertex) => {
                 for (slot, &location) in (0..).zip(&self.layout.slots) {
-                    (0..4)
-                        .for_each(|at| outputs.set(location, at, self.read(vertex, slot * 4 + at)));
+                    for component in 0..4 {
+                        outputs.set(location, component, self.read(vertex, slot * 4 + component));
+                    }
                 }
             }
             Source::Fragment(lane) => {
