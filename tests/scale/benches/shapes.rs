@@ -4,13 +4,14 @@
 mod glslang;
 
 use judges::Judges;
-use scale::{Cost, Job, SHAPES};
+use scale::{Cost, Job, SHAPES, Verify};
 
 const RUNS: usize = 7;
 
 fn main() {
     let judges = Judges::installed().expect("this needs glslang; see tests/judges/README.md");
-    println!("Each cell: CPU ms and heap MB at ten times the size, and the growth of both.\n");
+    println!("Each cell: CPU ms and heap MB at ten times the size, and the growth of both.");
+    println!("A * marks a result that is too large for the executor to verify.\n");
     let names: String = Job::all()
         .map(|job| format!("{:>25}", job.name()))
         .collect();
@@ -24,13 +25,13 @@ fn main() {
 }
 
 fn cell(job: Job, usual_words: &[u32], large_words: &[u32]) -> String {
-    let mut usual_costs = Vec::new();
-    let mut large_costs = Vec::new();
+    let mut usual_costs = vec![job.run(usual_words, Verify::Yes)];
+    let mut large_costs = vec![job.run(large_words, Verify::IfPossible)];
+    let mark = if large_costs[0].is_verified { ' ' } else { '*' };
     // The sizes take turns, so that a change in the machine's load falls on both alike.
-    for run in 0..RUNS {
-        let verify = run == 0;
-        usual_costs.push(job.run(usual_words, verify));
-        large_costs.push(job.run(large_words, verify));
+    for _ in 1..RUNS {
+        usual_costs.push(job.run(usual_words, Verify::No));
+        large_costs.push(job.run(large_words, Verify::No));
     }
     let usual = quickest(usual_costs);
     let large = quickest(large_costs);
@@ -39,7 +40,7 @@ fn cell(job: Job, usual_words: &[u32], large_words: &[u32]) -> String {
     let megabytes = large.peak as f64 / 1e6;
     let time_growth = large.time.div_duration_f64(usual.time);
     let heap_growth = large.peak as f64 / usual.peak as f64;
-    format!("{milliseconds:7.0}{megabytes:5.1} {time_growth:4.1}x {heap_growth:4.1}x ")
+    format!("{milliseconds:7.0}{megabytes:5.1} {time_growth:4.1}x {heap_growth:4.1}x{mark}")
 }
 
 fn quickest(costs: Vec<Cost>) -> Cost {

@@ -27,6 +27,19 @@ pub struct Cost {
     pub peak: u64,
     /// All the bytes that were allocated, whether or not they were freed again.
     pub allocated: u64,
+    /// Whether the result was compared with the input, and found alike.
+    pub is_verified: bool,
+}
+
+/// Whether a job's result is compared with its input. That is not counted in its cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verify {
+    /// It is not.
+    No,
+    /// The two must be found alike.
+    Yes,
+    /// The two must not differ, but the executor may find them too large to run.
+    IfPossible,
 }
 
 impl Job {
@@ -45,11 +58,11 @@ impl Job {
         }
     }
 
-    /// Does the job. With `verify`, which is not counted, it also compares the result to the input.
+    /// Does the job.
     ///
     /// # Panics
-    /// If the job fails, or the two are not found alike.
-    pub fn run(self, words: &[u32], verify: bool) -> Cost {
+    /// If the job fails, or the comparison that `verify` asks for does.
+    pub fn run(self, words: &[u32], verify: Verify) -> Cost {
         let work = Work { words, verify };
         let run = move || match self {
             Self::Opt => work.optimize(),
@@ -69,16 +82,17 @@ impl Job {
 /// A job's input.
 struct Work<'w> {
     words: &'w [u32],
-    verify: bool,
+    verify: Verify,
 }
 
 impl Work<'_> {
     fn optimize(self) -> Cost {
-        let (result, cost) = measure(|| slotwise::optimize(self.words, &Options::default()));
+        let (result, mut cost) = measure(|| slotwise::optimize(self.words, &Options::default()));
         let result = result.expect("it is optimised");
-        if self.verify {
+        if self.verify != Verify::No {
             let [first, second] = [self.words, &result].map(read);
-            assert_alike(
+            cost.is_verified = compare(
+                self.verify,
                 &Pipeline::of(first.shader()),
                 &Pipeline::of(second.shader()),
             );
@@ -93,13 +107,14 @@ impl ForBackend for Work<'_> {
     fn run<B: Backend>(self) -> Cost {
         let key = B::Key::default();
         let options = Options::default();
-        let (compiled, cost) = measure(|| slotwise::compile::<B>(&[self.words], &key, &options));
+        let (compiled, mut cost) =
+            measure(|| slotwise::compile::<B>(&[self.words], &key, &options));
         let compiled = compiled.expect("it is compiled");
-        if self.verify {
+        if self.verify != Verify::No {
             let mut first = read(self.words).into_shader();
             ir_passes::algebra::freeze_spec_constants(&mut first).expect("the defaults are sound");
             let second = Pipeline::new(&compiled.stages).with_model(B::model(&compiled.layout));
-            assert_alike(&Pipeline::of(&first), &second);
+            cost.is_verified = compare(self.verify, &Pipeline::of(&first), &second);
         }
         cost
     }
@@ -117,13 +132,18 @@ fn measure<T>(work: impl FnOnce() -> T) -> (T, Cost) {
         time: started.elapsed(),
         peak: heap.bytes_max,
         allocated: heap.bytes_total,
+        is_verified: false,
     };
     (result.expect("the work has run"), cost)
 }
 
-fn assert_alike(first: &Pipeline<'_>, second: &Pipeline<'_>) {
+/// Whether the two were found alike. It panics if that is less than `verify` asks for.
+fn compare(verify: Verify, first: &Pipeline<'_>, second: &Pipeline<'_>) -> bool {
     let mut options = ir_exec::Options::default();
     options.seeds = 3;
-    let verdict = ir_exec::compare(first, second, &options);
-    assert!(matches!(verdict, Verdict::Same { .. }), "{verdict:?}");
+    match ir_exec::compare(first, second, &options) {
+        Verdict::Same { .. } => true,
+        Verdict::NotChecked(_) if verify == Verify::IfPossible => false,
+        verdict => panic!("{verdict:?}"),
+    }
 }

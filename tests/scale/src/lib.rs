@@ -4,5 +4,5 @@ mod inserts;
 mod job;
 mod shapes;
 
-pub use job::{Cost, Job};
+pub use job::{Cost, Job, Verify};
 pub use shapes::{Language, SHAPES, Shape};

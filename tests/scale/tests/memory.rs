@@ -5,7 +5,7 @@ mod glslang;
 
 use ir_core::intrinsic::IntrinsicSet;
 use judges::Judges;
-use scale::{Job, SHAPES};
+use scale::{Job, SHAPES, Verify};
 use slotwise::{Module, Options, Target};
 
 const MEBIBYTE: u64 = 1 << 20;
@@ -18,8 +18,8 @@ fn ten_times_the_size_takes_at_most_fifteen_times_the_memory() {
         let size = shape.usual / 10;
         let words = [size, 10 * size].map(|size| glslang::compile(&judges, shape, size));
         for job in [Job::Opt, Job::Compile(target)] {
-            let small = job.run(&words[0], false);
-            let large = job.run(&words[1], true);
+            let small = job.run(&words[0], Verify::No);
+            let large = job.run(&words[1], Verify::Yes);
             let linear = large.peak <= 15 * small.peak && large.allocated <= 15 * small.allocated;
             assert!(
                 linear,
@@ -40,7 +40,7 @@ fn what_cannot_be_expanded_stays_as_it_is() {
     {
         let words = glslang::compile(&judges, shape, 1_000_000_000_000);
         assert!(
-            Job::Opt.run(&words, false).peak < 64 * MEBIBYTE,
+            Job::Opt.run(&words, Verify::No).peak < 64 * MEBIBYTE,
             "{}",
             shape.name
         );
@@ -117,7 +117,7 @@ fn locals_that_would_each_cross_every_jump_stay_in_memory() {
         "{declare}block ^b {{\n{leave}}}\n%s0: u32 = iadd %x, 1\n{add}store %at, %s{count}"
     );
     // As values, they would take 36 million arguments.
-    let cost = Job::Opt.run(&from_text(body), true);
+    let cost = Job::Opt.run(&from_text(body), Verify::Yes);
     assert!(cost.peak < 128 * MEBIBYTE, "{cost:?}");
 }
 
@@ -132,7 +132,7 @@ fn many_changes_to_a_long_array_take_no_copy_each() {
         lines(2200, insert)
     ));
     // A copy for each insert would take 35 million operands.
-    let cost = Job::Compile(Target::ALL[0]).run(&words, false);
+    let cost = Job::Compile(Target::ALL[0]).run(&words, Verify::No);
     assert!(cost.peak < 32 * MEBIBYTE, "{cost:?}");
 }
 
