@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ir_builder::{Builder, Progress, Rewrite, rewrite};
+use ir_builder::{Builder, PassError, Progress, Rewrite, rewrite};
 use ir_core::intrinsic::IntrinsicSet;
 use ir_core::intrinsics::{
     EmitMeshTasks, IMAGE, Interpolation, LoadBarycentric, LoadPushConstant, LoadSystemValue,
@@ -12,6 +12,7 @@ use ir_core::{
     BuiltIn, EntryPoint, ExecModeKind, Inst, IoAccess, IoKind, IoSemantics, Location, Op,
     Qualifiers, Scalar, Shader, Type, Value,
 };
+use ir_passes::io::{GatheredOutput, gather_outputs};
 
 use crate::TessDomain;
 
@@ -114,6 +115,23 @@ pub fn system_values_to_inputs(
         let offset = b.imm_u32(0);
         Rewrite::Value(b.emit_io(b.current_type(), IoAccess::load(kind, io, offset)))
     })
+}
+
+/// Removes every store to an output, and calls `finish` with their last values wherever a vertex or a
+/// fragment is complete.
+pub fn gather_all(
+    shader: &mut Shader,
+    mut finish: impl FnMut(&mut Builder<'_>, &[GatheredOutput]),
+) -> Result<(), PassError> {
+    gather_outputs(
+        shader,
+        |_| true,
+        |b, gathered| {
+            finish(b, gathered);
+            Ok(())
+        },
+    )?;
+    Ok(())
 }
 
 /// Replaces each `emit_mesh_tasks` by what `launch` builds from the grid's size, and a return.

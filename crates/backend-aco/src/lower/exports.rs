@@ -13,6 +13,7 @@
 
 use std::ops::Range;
 
+use ir_backend::lowering::gather_all;
 use ir_backend::slot::{LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, SHADING_RATE, VIEWPORT};
 use ir_builder::{Builder, PassError};
 use ir_core::intrinsics::WriteMask;
@@ -20,7 +21,7 @@ use ir_core::{BuiltIn, Location, Shader, Stage, Type, Value};
 
 use super::Arguments;
 use super::build::pack_fields;
-use super::outputs::{Dwords, Outputs, gather_all, to_vector, written_mask};
+use super::outputs::{Dwords, Outputs, to_vector, written_mask};
 use crate::hardware::{Bits, misc, rate, target};
 use crate::intrinsics::{
     AllocateExportsAmd, ExportAmd, ExportFlags, LoadStreamoutIndexAmd, StoreBufferAmd,

@@ -9,13 +9,14 @@
 //!                    flags=compressed|done|valid_mask
 //! ```
 
+use ir_backend::lowering::gather_all;
 use ir_backend::slot::{DEPTH, SAMPLE_MASK, STENCIL};
 use ir_builder::{Builder, PassError};
 use ir_core::{AluOp, Location, Scalar, Shader, Type, Value};
 
 use super::build::pack_fields;
 use super::exports::export;
-use super::outputs::{Dwords, Outputs, gather_all};
+use super::outputs::{Dwords, Outputs};
 use crate::ColorFormat;
 use crate::hardware::{Bits, COMPRESSED_STENCIL, target};
 use crate::intrinsics::ExportFlags;

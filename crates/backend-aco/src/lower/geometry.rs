@@ -17,6 +17,7 @@
 //!
 //! The stage before runs in the same workgroup, and has left the input vertices in LDS.
 
+use ir_backend::lowering::gather_all;
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::{StageOp, WriteMask};
 use ir_core::{IoKind, Name, Scalar, Shader, Type, Value};
@@ -25,7 +26,7 @@ use ir_passes::target::lower_geometry_counters;
 
 use super::build::{add_scaled, at_end, extract_field, for_range, pack_fields};
 use super::exports::{allocate, capture, export_packed_primitive, export_vertex};
-use super::outputs::{Outputs, Written, gather_all, written};
+use super::outputs::{Outputs, Written, written};
 use super::{Arguments, lds};
 use crate::hardware::{Bits, STREAMS, primitive, vertex_flag};
 use crate::intrinsics::{ExportAsThreadAmd, LoadEsgsVertexStrideAmd, LoadGsVertexOffsetAmd};

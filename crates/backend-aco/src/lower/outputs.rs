@@ -5,10 +5,11 @@
 
 use std::collections::BTreeMap;
 
+use ir_backend::lowering::gather_all;
 use ir_builder::{Builder, PassError};
 use ir_core::intrinsics::WriteMask;
 use ir_core::{IoFlags, Location, Shader, Type, Value};
-use ir_passes::target::{GatheredOutput, gather_outputs};
+use ir_passes::target::GatheredOutput;
 
 use super::build::add_scaled;
 use super::{Arguments, lds};
@@ -112,23 +113,6 @@ pub(super) fn written_mask(dwords: Dwords) -> u32 {
 pub(super) fn to_vector(b: &mut Builder<'_>, dwords: Dwords) -> Value {
     let components = dwords.map(|dword| dword.unwrap_or_else(|| b.undef(Type::U32)));
     b.vector(&components)
-}
-
-/// Removes every store to an output, and calls `finish` with their last values wherever a vertex or a
-/// fragment is complete.
-pub(super) fn gather_all(
-    shader: &mut Shader,
-    mut finish: impl FnMut(&mut Builder<'_>, &[GatheredOutput]),
-) -> Result<(), PassError> {
-    gather_outputs(
-        shader,
-        |_| true,
-        |b, gathered| {
-            finish(b, gathered);
-            Ok(())
-        },
-    )?;
-    Ok(())
 }
 
 /// Leaves each thread's outputs in LDS, in an array that starts at byte `start`.

@@ -11,12 +11,13 @@
 
 use std::collections::BTreeMap;
 
+use ir_backend::lowering::gather_all;
 use ir_backend::slot::{DEPTH, SAMPLE_MASK, STENCIL};
 use ir_builder::{Builder, PassError};
 use ir_core::{IoFlags, Location, Shader};
 use ir_passes::target::GatheredOutput;
 
-use super::{Dwords, gather_all, to_vector};
+use super::{Dwords, to_vector};
 use crate::Key;
 use crate::intrinsics::StoreRenderTargetIntel;
 use crate::layout::FragmentLayout;

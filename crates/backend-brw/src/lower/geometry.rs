@@ -15,14 +15,14 @@
 //! return         ->  write the count
 //! ```
 
-use ir_backend::lowering::input_corners;
+use ir_backend::lowering::{gather_all, input_corners};
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::{EmitVertex, EndPrimitive, StageOp};
 use ir_core::{ExecModeKind, IoKind, Name, Op, Shader, Type, Value};
 use ir_passes::function::lower_returns;
 
+use super::mode_number;
 use super::urb::{UrbAddress, load_pushed};
-use super::{gather_all, mode_number};
 use crate::hardware::{PAIR_SLOTS, SLOT_BYTES, SLOT_DWORDS};
 use crate::layout::{ControlFormat, GeometryLayout, StageLayout};
 

@@ -17,7 +17,6 @@ mod vertex;
 
 use ir_builder::{Builder, PassError};
 use ir_core::{ExecModeKind, Shader, Stage, Type, Value};
-use ir_passes::target::{GatheredOutput, gather_outputs};
 
 pub(crate) use self::uniforms::lower_uniforms;
 use crate::Key;
@@ -63,23 +62,6 @@ pub(crate) fn lower_io(
 /// The number of an execution mode, or 0 if the shader does not declare it.
 fn mode_number(shader: &Shader, kind: ExecModeKind) -> u32 {
     shader.entry_points[0].mode_number(kind).unwrap_or(0)
-}
-
-/// Removes every store to an output, and calls `finish` with their last values wherever a vertex or a
-/// fragment is complete.
-fn gather_all(
-    shader: &mut Shader,
-    mut finish: impl FnMut(&mut Builder<'_>, &[GatheredOutput]),
-) -> Result<(), PassError> {
-    gather_outputs(
-        shader,
-        |_| true,
-        |b, outputs| {
-            finish(b, outputs);
-            Ok(())
-        },
-    )?;
-    Ok(())
 }
 
 /// A `u32x4` for a message, which is undefined where nothing is written.

@@ -9,11 +9,11 @@
 //! load_system_value instance_id  ->  load_attribute_payload_intel 44
 //! ```
 
+use ir_backend::lowering::gather_all;
 use ir_builder::{PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::StageOp;
 use ir_core::{BuiltIn, Inst, Location, Shader};
 
-use super::gather_all;
 use super::urb::UrbAddress;
 use crate::hardware::{DWORD_BYTES, PAIR_SLOTS, SLOT_BYTES};
 use crate::intrinsics::LoadAttributePayloadIntel;

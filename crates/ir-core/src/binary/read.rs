@@ -498,14 +498,13 @@ impl<'m> Reader<'m> {
                 labels.extend(self.shader.labels(head));
                 (head, marker)
             }
-            Action::Advance(_) if cursor == last => {
-                return Err(damaged("it closes more constructs than it opens"));
-            }
             Action::Advance(marker) => {
+                // The body's own end is not a step.
                 let label = self
                     .shader
                     .op(cursor)
                     .label()
+                    .filter(|_| cursor != last)
                     .ok_or_else(|| damaged("it closes more constructs than it opens"))?;
                 (label, marker)
             }

@@ -42,13 +42,7 @@ impl Shader {
         for mut entry in self.entry_points.iter().cloned() {
             entry.name = copier.name(&mut dest, entry.name);
             entry.function = copier.function(self, &mut dest, entry.function);
-            let in_modes = entry.modes.iter_mut().flat_map(|mode| &mut mode.values);
-            for value in entry
-                .interface
-                .iter_mut()
-                .chain(in_modes)
-                .chain(&mut entry.workgroup_size)
-            {
+            for value in entry.values_mut() {
                 *value = copier.lookup(&mut dest, *value);
             }
             dest.entry_points.push(entry);

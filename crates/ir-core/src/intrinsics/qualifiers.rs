@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::intrinsic::Index;
+use crate::io::components::LETTERS;
 use crate::{Qualifiers, Type, UnknownWord, Value};
 
 crate::flags! {
@@ -323,7 +324,7 @@ impl WriteMask {
 /// Four letters, with `_` for each component left out: `x_z_`.
 impl fmt::Display for WriteMask {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let letters = (0..).zip("xyzw".chars()).map(|(component, letter)| {
+        let letters = (0..).zip(LETTERS).map(|(component, letter)| {
             if self.contains(component) {
                 letter
             } else {

@@ -162,6 +162,15 @@ impl EntryPoint {
             .chain(&self.workgroup_size)
             .copied()
     }
+
+    /// [`EntryPoint::values`], to edit.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let in_modes = self.modes.iter_mut().flat_map(|mode| &mut mode.values);
+        self.interface
+            .iter_mut()
+            .chain(in_modes)
+            .chain(&mut self.workgroup_size)
+    }
 }
 
 impl Shader {

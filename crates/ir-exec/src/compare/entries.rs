@@ -67,13 +67,7 @@ fn extract(source: &mut Shader, entries: Vec<EntryPoint>, inputs: &Inputs) -> Sh
         copier.value(&mut module, value);
     }
     for (mut entry, function) in entries.into_iter().zip(functions) {
-        let in_modes = entry.modes.iter_mut().flat_map(|mode| &mut mode.values);
-        for value in entry
-            .interface
-            .iter_mut()
-            .chain(in_modes)
-            .chain(&mut entry.workgroup_size)
-        {
+        for value in entry.values_mut() {
             *value = copier.value(&mut module, *value);
         }
         let reference = copier.value(&mut module, function);

@@ -32,6 +32,7 @@ fn stores_floats(shader: &Shader, is_wanted: impl Fn(Location) -> bool) -> bool 
             .value
             .is_some_and(|value| shader.ty(value).is_float())
     };
-    let mut accesses = shader.all_insts().filter_map(|inst| shader.io_access(inst));
-    accesses.any(|access| is_wanted(access.io.location) && is_float_store(access))
+    shader
+        .io_accesses()
+        .any(|(_, access)| is_wanted(access.io.location) && is_float_store(access))
 }
