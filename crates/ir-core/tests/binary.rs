@@ -20,8 +20,8 @@ fn what_is_written_reads_back() {
 #[test]
 fn a_later_version_and_every_cut_are_refused() {
     assert_eq!(
-        read(b"SWIR\x02\0\0\0", &[]).unwrap_err(),
-        ReadError::Version(2)
+        read(b"SWIR\x03\0\0\0", &[]).unwrap_err(),
+        ReadError::Version(3)
     );
     assert!((0..BYTES.len()).all(|length| read(&BYTES[..length], &[]).is_err()));
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use ir_core::{IoForm, Shader, Stage};
+use ir_core::{IoForm, LayoutError, Shader, Stage};
 
 /// Why a pass stopped. The shader may then be partly lowered, and should be dropped.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,6 +39,9 @@ pub enum PassError {
         /// How many there are.
         limit: u64,
     },
+    /// The shader does not fit the resource layout.
+    #[error(transparent)]
+    Layout(LayoutError),
     /// A pass was asked for by a name, or with arguments, that do not exist.
     #[error("{0}")]
     Usage(String),

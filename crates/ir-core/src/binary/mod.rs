@@ -15,8 +15,8 @@ use crate::{Shader, UnknownWord, ValidationError};
 
 const MAGIC: &[u8; 4] = b"SWIR";
 
-/// The version that is written.
-pub const VERSION: u32 = 1;
+/// The latest version. A shader is written with the lowest that can hold it.
+pub const VERSION: u32 = 2;
 
 /// Why bytes are not a valid shader.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,8 +55,9 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 
 /// The binary form of a valid shader.
 pub fn write(shader: &Shader) -> Vec<u8> {
-    let header = [*MAGIC, VERSION.to_le_bytes()].concat();
-    postcard::to_extend(&write::module(&shader.swept()), header).expect("a vector takes any record")
+    let swept = shader.swept();
+    let header = [*MAGIC, swept.stored_version().to_le_bytes()].concat();
+    postcard::to_extend(&write::module(&swept), header).expect("a vector takes any record")
 }
 
 /// Reads and validates a shader. It may use the shared intrinsics and those of `sets`.
@@ -66,7 +67,7 @@ pub fn read(bytes: &[u8], sets: &[&'static IntrinsicSet]) -> Result<Shader, Read
         .split_first_chunk()
         .ok_or_else(|| read::damaged("it ends in its header"))?;
     let version = u32::from_le_bytes(*version);
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         return Err(ReadError::Version(version));
     }
     limits::BYTES.check(bytes.len())?;

@@ -1,4 +1,4 @@
-//! The records of version 1, as `postcard` encodes them.
+//! The records, as `postcard` encodes them.
 //!
 //! The order of fields and variants is the format: variants may be added at the end, and any other
 //! change needs a new version. A struct is encoded as the tuple of its fields. Whatever has a name in the text form is stored by that name, so that
@@ -59,6 +59,62 @@ pub(super) enum Declaration {
         initializer: Option<ValueId>,
     },
     Expression(Expression),
+    /// Since version 2. Nodes come after the module-level values, and are numbered in order.
+    DebugNode(DebugNode),
+}
+
+/// Counts the debug nodes among [`Module::declarations`].
+pub(super) type NodeId = u32;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct DebugNode {
+    pub(super) set: Text,
+    pub(super) kind: u32,
+    pub(super) operands: Vec<DebugOperand>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum DebugOperand {
+    Node(NodeId),
+    Text(Text),
+    Number(u32),
+    Global(ValueId),
+    Void,
+    Src,
+    Gone,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct DebugPlace {
+    pub(super) scope: Option<NodeId>,
+    pub(super) inlined_at: Option<NodeId>,
+    pub(super) source: Option<NodeId>,
+    pub(super) end_line: u32,
+    pub(super) end_column: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct DebugRecord {
+    pub(super) event: Text,
+    pub(super) node: NodeId,
+    pub(super) values: Vec<Option<ValueId>>,
+    pub(super) path: Vec<u32>,
+    pub(super) expression: Option<NodeId>,
+    pub(super) position: Option<SourcePos>,
+    pub(super) place: DebugPlace,
+}
+
+/// A step that is no instruction.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Remark {
+    /// The function's own debug node.
+    Function(NodeId),
+    /// A record before the next instruction.
+    Record(DebugRecord),
+    /// The place of the instruction before.
+    Place(DebugPlace),
+    /// The hints of the loop that the instruction before opens.
+    LoopHints { mask: u32, operands: Vec<u32> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -202,6 +258,8 @@ pub(super) enum Action {
         label: u32,
         srcs: Vec<ValueId>,
     },
+    /// Since version 2.
+    Remark(Remark),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -62,6 +62,16 @@ pub struct Selectors {
     pub default: bool,
 }
 
+/// What the source says of a loop besides whether to unroll it, such as its least number of
+/// iterations. No pass reads it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LoopHints {
+    /// The bits of SPIR-V's loop control, less the two for unrolling.
+    pub mask: u32,
+    /// The operands of those bits, in order.
+    pub operands: Vec<u32>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct LabelData {
     marker: Inst,
@@ -72,6 +82,8 @@ pub(crate) struct LabelData {
     params: List,
     /// Only a case has them.
     selectors: Option<Box<Selectors>>,
+    /// Only a loop's head has them.
+    hints: Option<Box<LoopHints>>,
 }
 
 impl Shader {
@@ -205,6 +217,16 @@ impl Shader {
             .expect("only a case has selectors")
     }
 
+    /// The hints of the loop that `head` opens, if it has any.
+    pub fn loop_hints(&self, head: Label) -> Option<&LoopHints> {
+        self.label_data(head).hints.as_deref()
+    }
+
+    /// Changes the hints of the loop that `head` opens.
+    pub fn set_loop_hints(&mut self, head: Label, hints: Option<LoopHints>) {
+        self.labels[head.index()].hints = hints.map(Box::new);
+    }
+
     /// The case that the switch of `label` picks for a selector with these bits.
     pub fn case_for(&self, label: Label, selector: u64) -> Option<Label> {
         let listed = self
@@ -246,7 +268,7 @@ impl Shader {
     /// Removes a case and its region. Nothing that stays may jump to it.
     pub fn remove_case(&mut self, case: Label) {
         debug_assert_eq!(self.label_op(case), Op::Case(case));
-        self.remove_range(self.marker(case), self.terminator(case));
+        self.remove_unrun(self.marker(case), self.terminator(case));
         let prev = self.prev_label(case);
         let next = self.next_label(case);
         self.labels[prev.index()].next = next;
@@ -266,19 +288,26 @@ impl Shader {
         let end = self.end(label);
         let closing = self.next_label(label);
         if closing != end {
-            self.remove_range(self.marker(closing), self.before(self.marker(end)));
+            self.remove_unrun(self.marker(closing), self.before(self.marker(end)));
         }
         if label != head {
-            self.remove_range(self.after(self.marker(head)), self.marker(label));
+            self.remove_unrun(self.after(self.marker(head)), self.marker(label));
         }
         let marker = self.marker(head);
         self.data_mut(marker).op = Op::Block(head);
         self.set_srcs(marker, &[]);
         self.set_flags(marker, crate::Flags::NONE);
+        self.set_loop_hints(head, None);
         self.labels[head.index()].params = List::default();
         self.labels[head.index()].next = end;
         self.labels[end.index()].prev = head;
         head
+    }
+
+    /// [`Shader::remove_range`], for code that never runs and so assigns no variable.
+    fn remove_unrun(&mut self, first: Inst, last: Inst) {
+        self.remove_debug_records(first, last);
+        self.remove_range(first, last);
     }
 
     /// Makes the two markers of a new function's body, and returns its head.
@@ -311,6 +340,7 @@ impl Shader {
             prev,
             params: List::default(),
             selectors: None,
+            hints: None,
         });
         self.labels[prev.index()].next = label;
         self.labels[next.index()].prev = label;

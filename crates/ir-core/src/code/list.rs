@@ -59,6 +59,7 @@ impl Shader {
     #[inline]
     pub fn remove(&mut self, inst: Inst) {
         if self.data(inst).residence == Residence::Code {
+            self.leave_debug_records(inst);
             self.unlink(inst, inst);
         }
         self.data_mut(inst).residence = Residence::Removed;
@@ -66,6 +67,9 @@ impl Shader {
 
     /// Removes `first`, `last` and all between them.
     pub fn remove_range(&mut self, first: Inst, last: Inst) {
+        if self.has_debug_info() {
+            self.rescue_debug_records(first, last);
+        }
         self.unlink(first, last);
         let mut inst = first;
         while inst != last {
@@ -78,6 +82,9 @@ impl Shader {
     /// Moves `first`, `last` and all between them to just before `before`, in constant time.
     /// `before` lies outside the range, and may be in another function.
     pub fn move_range(&mut self, first: Inst, last: Inst, before: Inst) {
+        if first == last {
+            self.leave_debug_records(first);
+        }
         self.unlink(first, last);
         self.link(first, last, before);
     }

@@ -7,8 +7,8 @@
 use super::Copier;
 use crate::code::inst::Residence;
 use crate::{
-    Function, Length, Loc, Name, Op, OpaqueOperand, Shader, SourcePos, Struct, Type, TypeKind,
-    Value,
+    DebugPlace, Function, Length, Loc, Name, Op, OpaqueOperand, Shader, SourcePos, Struct, Type,
+    TypeKind, Value,
 };
 
 /// Types and module-level values refer to each other, in chains as long as the input likes.
@@ -167,11 +167,19 @@ impl Copier<'_> {
 
     #[inline]
     pub(super) fn import_loc(&self, dest: &mut Shader, loc: Loc) -> Loc {
-        let Some(position) = self.from.and_then(|from| from.position(loc)) else {
+        let Some(from) = self.from.filter(|_| loc != Loc::NONE) else {
             return loc;
         };
-        let file = self.name(dest, position.file);
-        dest.intern_loc(SourcePos { file, ..position })
+        let position = from.position(loc).map(|position| SourcePos {
+            file: self.name(dest, position.file),
+            ..position
+        });
+        let place = if self.takes_debug_nodes {
+            from.debug_place(loc)
+        } else {
+            DebugPlace::default()
+        };
+        dest.intern_debug_loc(position, place)
     }
 
     pub(super) fn name(&self, dest: &mut Shader, name: Name) -> Name {
@@ -224,6 +232,7 @@ impl Copier<'_> {
         dest[copy].result = self.lookup_type(dest, from[original].result);
         dest[copy].params = params;
         dest[copy].flags = from[original].flags;
+        dest[copy].debug = from[original].debug.filter(|_| self.takes_debug_nodes);
 
         let first = from.after(from.body_start(original));
         let end = from.body_end(original);

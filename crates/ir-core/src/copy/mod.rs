@@ -1,5 +1,6 @@
 //! Copying code, within a shader or from another.
 
+mod debug;
 mod import;
 mod sweep;
 
@@ -25,6 +26,10 @@ pub struct Copier<'s> {
     /// Originals and their copies whose contents are still to come. Putting these off breaks cycles.
     unfilled_structs: Vec<(Struct, Struct)>,
     unfilled_functions: Vec<(Function, Function)>,
+    /// Whether the destination is to get all of the source's debug nodes, as in a sweep.
+    takes_debug_nodes: bool,
+    /// Originals and their copies whose debug records are still to come.
+    described_insts: Vec<(Inst, Inst)>,
 }
 
 impl<'s> Copier<'s> {
@@ -94,6 +99,7 @@ impl<'s> Copier<'s> {
     pub fn copy_range(&mut self, dest: &mut Shader, first: Inst, last: Inst, before: Inst) {
         self.range(dest, first, last, before);
         self.fill(dest);
+        self.copy_records(dest);
     }
 
     fn source<'a>(&self, dest: &'a Shader) -> &'a Shader
@@ -160,6 +166,8 @@ impl<'s> Copier<'s> {
         };
         let mut label = head;
         let mut copy = dest.insert_construct(before, kind, &[]);
+        let hints = self.source(dest).loop_hints(head).cloned();
+        dest.set_loop_hints(copy, hints);
         loop {
             self.map_label(label, copy);
             label = self.source(dest).next_label(label);
@@ -187,5 +195,9 @@ impl<'s> Copier<'s> {
         dest.set_flags(copy, flags);
         dest.set_loc(copy, loc);
         self.map_value(original.value(), copy.value());
+        let shares_nodes = self.from.is_none() || self.takes_debug_nodes;
+        if shares_nodes && self.source(dest).debug_records(original).next().is_some() {
+            self.described_insts.push((original, copy));
+        }
     }
 }

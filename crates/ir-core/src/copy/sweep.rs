@@ -25,6 +25,7 @@ impl Shader {
             ..Self::with_capacity(live.count())
         };
         let mut copier = Copier::from_shader(self);
+        copier.takes_debug_nodes = self.has_debug_info();
         copier.values.reset(self.inst_bound());
 
         // Declarations keep their order, whichever the code uses first.
@@ -48,6 +49,13 @@ impl Shader {
             dest.entry_points.push(entry);
         }
         copier.fill(&mut dest);
+        if self.has_debug_info() {
+            // It comes last, so that the code's own handles are those that they would be without it.
+            copier.copy_nodes(self, &mut dest);
+            copier.copy_records(&mut dest);
+            copier.fill(&mut dest);
+            dest.settle_debug_records();
+        }
         dest
     }
 }

@@ -44,6 +44,10 @@ pub trait Intrinsic: Copy {
     const POSITION: usize;
     /// The set that declares it.
     fn set() -> &'static IntrinsicSet;
+    /// Its declaration.
+    fn info() -> &'static IntrinsicInfo {
+        &Self::set().intrinsics()[Self::POSITION]
+    }
     #[doc(hidden)]
     fn encode(self, encoder: &mut Encoder);
     #[doc(hidden)]

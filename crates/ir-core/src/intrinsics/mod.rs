@@ -7,6 +7,7 @@ mod memory;
 mod qualifiers;
 mod stage;
 mod subgroup;
+mod target;
 
 pub use deref::*;
 pub use image::*;
@@ -15,8 +16,10 @@ pub use memory::*;
 pub use qualifiers::*;
 pub use stage::*;
 pub use subgroup::*;
+pub use target::*;
 
 use crate::intrinsic::IntrinsicSet;
 
 /// Every shared set. Parsers know these without being handed them.
-pub static SHARED_SETS: &[&IntrinsicSet] = &[&DEREF, &IO, &MEMORY, &IMAGE, &STAGE, &SUBGROUP];
+pub static SHARED_SETS: &[&IntrinsicSet] =
+    &[&DEREF, &IO, &MEMORY, &IMAGE, &STAGE, &SUBGROUP, &TARGET];

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::support::handle::handle;
-use crate::{Inst, Insts, Label, Name, Qualifiers, Shader, Type};
+use crate::{DebugNode, Inst, Insts, Label, Name, Qualifiers, Shader, Type};
 
 handle! {
     /// A function.
@@ -37,6 +37,8 @@ pub struct FunctionDecl {
     pub result: Type,
     /// Inlining hints and promises.
     pub flags: FunctionFlags,
+    /// The source's own function, in the debug information.
+    pub debug: Option<DebugNode>,
     body: Label,
     pub(crate) removed: bool,
 }
@@ -81,6 +83,7 @@ impl Shader {
             params: Vec::new(),
             result: Type::VOID,
             flags: FunctionFlags::NONE,
+            debug: None,
             body,
             removed: false,
         });

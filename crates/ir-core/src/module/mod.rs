@@ -14,12 +14,13 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use crate::code::control::LabelData;
 use crate::code::inst::InstData;
 use crate::code::pool::Pool;
+use crate::debug::DebugInfo;
 use crate::intrinsic::{IndexWords, IntrinsicSet};
 use crate::support::Interner;
 use crate::support::strings::Strings;
 use crate::{
-    EntryPoint, Function, FunctionDecl, Handle, IoForm, Op, OpaqueDecl, Origin, SourcePos, Spec,
-    SpecDecl, Struct, StructDecl, Traits, TypeKind, Value, Variable, VariableDecl,
+    DebugPlace, EntryPoint, Function, FunctionDecl, Handle, IoForm, Op, OpaqueDecl, Origin,
+    SourcePos, Spec, SpecDecl, Struct, StructDecl, Traits, TypeKind, Value, Variable, VariableDecl,
 };
 
 /// A module: its declarations, its entry points and the code of all its functions.
@@ -49,7 +50,9 @@ pub struct Shader {
     pub(crate) index_words: Interner<IndexWords>,
     pub(crate) opaques: Interner<OpaqueDecl>,
     pub(crate) names: Strings,
-    pub(crate) positions: Interner<SourcePos>,
+    pub(crate) positions: Interner<(Option<SourcePos>, DebugPlace)>,
+    /// Most shaders have none.
+    pub(crate) debug: Option<Box<DebugInfo>>,
     /// The sets of intrinsics that the code has used.
     pub(crate) sets: Vec<&'static IntrinsicSet>,
 
@@ -104,6 +107,18 @@ impl Shader {
         };
         shader.pool.reserve(insts * 2);
         shader
+    }
+
+    /// The lowest version of the stored forms that can hold this swept shader. Version 2 added debug
+    /// information and loop hints.
+    pub(crate) fn stored_version(&self) -> u32 {
+        let mut labels = (0..self.label_bound()).map(crate::Label::at);
+        let has_hints = labels.any(|label| self.loop_hints(label).is_some());
+        if self.has_debug_info() || has_hints {
+            2
+        } else {
+            1
+        }
     }
 
     /// Whether `value` is a variable or function that was removed, or a value that was replaced.

@@ -1,6 +1,6 @@
 //! Names and source locations. Neither changes what a pass does.
 
-use crate::Shader;
+use crate::{DebugPlace, Shader};
 
 /// An interned string. The default is the empty one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -11,7 +11,7 @@ impl Name {
     pub const NONE: Self = Self(0);
 }
 
-/// An interned [`SourcePos`], or none.
+/// An interned [`SourcePos`] with its [`DebugPlace`], or none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Loc(u32);
 
@@ -50,13 +50,27 @@ impl Shader {
 
     /// The handle of a place in the source.
     pub fn intern_loc(&mut self, position: SourcePos) -> Loc {
-        Loc(self.positions.insert_full(position).0 as u32 + 1)
+        self.intern_debug_loc(Some(position), DebugPlace::default())
     }
 
-    /// The place behind a handle.
+    /// The handle of a position and the scope around it, of which either may be unknown.
+    pub fn intern_debug_loc(&mut self, position: Option<SourcePos>, place: DebugPlace) -> Loc {
+        if position.is_none() && place == DebugPlace::default() {
+            return Loc::NONE;
+        }
+        Loc(self.positions.insert_full((position, place)).0 as u32 + 1)
+    }
+
+    /// The position behind a handle.
     pub fn position(&self, loc: Loc) -> Option<SourcePos> {
-        loc.0
-            .checked_sub(1)
-            .map(|index| self.positions[index as usize])
+        self.positions[loc.0.checked_sub(1)? as usize].0
+    }
+
+    /// The scope behind a handle.
+    pub fn debug_place(&self, loc: Loc) -> DebugPlace {
+        let index = loc.0.checked_sub(1);
+        index.map_or_else(DebugPlace::default, |index| {
+            self.positions[index as usize].1
+        })
     }
 }

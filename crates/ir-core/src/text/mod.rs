@@ -6,8 +6,9 @@ mod print;
 
 pub use parse::{ParseError, parse};
 
-/// The version that is printed. Text with no `slotwise-ir` line is version 1.
-pub const VERSION: u32 = 1;
+/// The latest version. A shader is printed with the lowest that can hold it, and text with no
+/// `slotwise-ir` line is version 1.
+pub const VERSION: u32 = 2;
 
 /// Whether a name can be written without quotes.
 fn is_identifier(name: &str) -> bool {

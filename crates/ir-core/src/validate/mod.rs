@@ -3,6 +3,7 @@
 mod alu;
 mod body;
 mod cycles;
+mod debug;
 mod inst;
 mod module;
 mod origins;
@@ -12,7 +13,7 @@ use std::fmt::Display;
 
 pub(crate) use origins::Origins;
 
-use crate::{Function, Inst, Shader, Type};
+use crate::{DebugNode, Function, Handle, Inst, Shader, Type};
 
 /// The deepest that arrays, structs and pointers may nest. Code may recurse over a type.
 pub const MAX_TYPE_DEPTH: u32 = 255;
@@ -44,6 +45,7 @@ pub(crate) enum Culprit {
     EntryPoint(usize),
     /// By its position.
     Kept(usize),
+    DebugNode(DebugNode),
 }
 
 impl ValidationError {
@@ -86,6 +88,7 @@ impl ValidationError {
                 named("entry point", shader.entry_points[position].name)
             }
             Culprit::Kept(_) => "a kept instruction".into(),
+            Culprit::DebugNode(node) => format!("debug node {}", node.index()),
         };
         Self {
             subject,
@@ -127,6 +130,7 @@ impl Shader {
                 .check(function)
                 .map_err(|(inst, rule)| ValidationError::new(self, Culprit::Inst(inst), rule))?;
         }
+        debug::check_debug_info(self)?;
         module::check_call_graph(self, bodies.calls)
     }
 }

@@ -31,6 +31,8 @@ impl<Position: Copy> Origins<Position> {
             Culprit::Type(ty) => self.types[ty],
             Culprit::Function(function) => self.functions[function],
             Culprit::EntryPoint(position) => self.entry_points.get(position).copied(),
+            // A reader refuses a broken one itself.
+            Culprit::DebugNode(_) => None,
             Culprit::Kept(position) => self.kept.get(position).copied(),
         }
     }

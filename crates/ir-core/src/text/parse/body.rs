@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::line::{Line, ROUND};
 use super::{Item, Parser, Result, bind};
-use crate::{Construct, Flags, Inst, Label, Op, Selectors, SourcePos, Type, Value, Values};
+use crate::{Construct, Flags, Inst, Label, LoopHints, Op, Selectors, Type, Value, Values};
 
 /// `%name: type [flags]`, not yet defined.
 struct Binding<'t> {
@@ -69,6 +69,10 @@ impl<'t> Parser<'t> {
             nest.regions.extend(self.next_region(region, line)?);
             return Ok(());
         }
+        if line.eat_word("debug") {
+            // It waits at the end of the region, for the next instruction to take it.
+            return self.record(self.cursor(region), line);
+        }
         let mut results = Vec::new();
         if line.at('%') {
             line.separated(|line| {
@@ -82,6 +86,8 @@ impl<'t> Parser<'t> {
         };
         line.word("a construct")?;
         let head = self.shader.insert_construct(self.cursor(region), kind, &[]);
+        self.shader
+            .move_debug_records(self.cursor(region), self.shader.marker(head));
         if line.at('^') {
             let depth = nest.regions.len();
             nest.names
@@ -89,6 +95,7 @@ impl<'t> Parser<'t> {
         }
         if kind == Construct::Loop {
             self.params(head, line)?;
+            self.loop_hints(head, line)?;
         } else {
             let srcs = self.values(line)?;
             self.shader.set_srcs(self.shader.marker(head), &srcs);
@@ -114,6 +121,7 @@ impl<'t> Parser<'t> {
         };
         let ty = results.first().map_or(Type::VOID, |result| result.ty);
         let inst = self.shader.insert(self.cursor(region), op, ty, &srcs);
+        self.shader.move_debug_records(self.cursor(region), inst);
         if let Op::Jump(case) = op
             && let Op::Case(_) = self.shader.label_op(case)
         {
@@ -235,7 +243,8 @@ impl<'t> Parser<'t> {
             Op::Body(_) => Op::Return,
             _ => Op::Jump(self.shader.natural_target(region)),
         };
-        self.shader.insert(self.cursor(region), op, Type::VOID, &[]);
+        let inst = self.shader.insert(self.cursor(region), op, Type::VOID, &[]);
+        self.shader.move_debug_records(self.cursor(region), inst);
     }
 
     fn binding(&mut self, line: &mut Line<'t>) -> Result<Binding<'t>> {
@@ -271,19 +280,21 @@ impl<'t> Parser<'t> {
     /// An instruction's flags and source location.
     fn trailer(&mut self, inst: Inst, line: &mut Line<'t>) -> Result<()> {
         self.shader.set_flags(inst, line.flags()?);
-        if line.eat_word("at") {
-            let file = self.quoted(line)?;
-            let mut number = || {
-                line.expect(':')?;
-                line.parse("a number")
-            };
-            let loc = self.shader.intern_loc(SourcePos {
-                file,
-                line: number()?,
-                column: number()?,
-            });
-            self.shader.set_loc(inst, loc);
+        let loc = self.loc(line)?;
+        self.shader.set_loc(inst, loc);
+        Ok(())
+    }
+
+    /// `hints(mask, operand, ...)`, or nothing.
+    fn loop_hints(&mut self, head: Label, line: &mut Line<'t>) -> Result<()> {
+        if !line.eat_word("hints") {
+            return Ok(());
         }
+        let words: Vec<u32> = line.items(ROUND, |line| line.parse("a number"))?;
+        let (&mask, operands) = words.split_first().ok_or_else(|| line.expected("a mask"))?;
+        let operands = operands.to_vec();
+        self.shader
+            .set_loop_hints(head, Some(LoopHints { mask, operands }));
         Ok(())
     }
 }

@@ -88,6 +88,7 @@ impl<'t> Parser<'t> {
                 self.lines.functions[function] = Some(*line);
                 bind(&mut self.functions, line, symbol, function)
             }
+            "debug" => self.declare_debug_node(line),
             "origin" | "io" | "storage" | "constant_data" | "spec" | "var" | "const" | "keep"
             | "entry" | "shader" => Ok(()),
             other => Err(line.error(format!("`{other}` does not begin a declaration"))),

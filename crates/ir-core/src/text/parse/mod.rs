@@ -1,11 +1,12 @@
 //! Parsing: the order of work.
 //!
 //! Names may be used before their declarations, except that module-level values come after those that
-//! they are made of. So the text is read in four rounds: the names of structs and functions; the
-//! header and the module-level values; members, signatures and entry points; and the code. The parser
+//! they are made of. So the text is read in rounds: the names of structs and functions; the
+//! header and the module-level values; debug nodes; members, signatures and entry points; and the code. The parser
 //! checks only spelling. The validator does the rest, and its errors are given their lines here.
 
 mod body;
+mod debug;
 mod declaration;
 mod line;
 mod operand;
@@ -74,6 +75,7 @@ pub fn parse(text: &str, sets: &[&'static IntrinsicSet]) -> Result<Shader> {
     for round in [
         Parser::read_names,
         Parser::read_globals,
+        Parser::read_debug_nodes,
         Parser::read_signatures,
         Parser::read_code,
     ] {

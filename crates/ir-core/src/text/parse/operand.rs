@@ -11,7 +11,7 @@ use crate::{
 
 /// Whether an operand comes next, and not flags, a location or the end of the line.
 pub(super) fn at_operand(line: &Line<'_>) -> bool {
-    line.at('"') || !matches!(line.peek(), "" | "at")
+    line.at('"') || !matches!(line.peek(), "" | "at" | "in")
 }
 
 /// `, stride=N`, or nothing.

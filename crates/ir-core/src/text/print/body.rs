@@ -51,13 +51,10 @@ impl Printer<'_> {
             if is_marker && !op.is_head() {
                 depth -= 1;
             }
-            if let Some(line) = self.line(&plan, inst, depth) {
-                writeln!(
-                    f,
-                    "{:indent$}{line}",
-                    "",
-                    indent = 2 * depth.min(MAX_INDENT)
-                )?;
+            let indent = 2 * depth.min(MAX_INDENT);
+            let records = shader.debug_records(inst).map(|record| self.record(record));
+            for line in records.chain(self.line(&plan, inst, depth)) {
+                writeln!(f, "{:indent$}{line}", "")?;
             }
             if is_marker && !matches!(op, Op::End(_)) {
                 depth += 1;
@@ -74,11 +71,12 @@ impl Printer<'_> {
         // An opaque instruction with no type can still be a source, and then needs a number.
         let mut used_without_type = HashSet::new();
         for inst in shader.body(function) {
-            used_without_type.extend(
-                shader
-                    .srcs(inst)
-                    .filter(|&src| shader.ty(src) == Type::VOID),
-            );
+            let described = shader
+                .debug_records(inst)
+                .flat_map(|record| &record.values)
+                .filter_map(|&described| shader.described_value(described));
+            let named = shader.srcs(inst).chain(described);
+            used_without_type.extend(named.filter(|&value| shader.ty(value) == Type::VOID));
             if let Op::Jump(target) = shader.op(inst) {
                 if self.is_yield(inst, target) {
                     plan.yields.insert(inst);
@@ -199,6 +197,10 @@ impl Printer<'_> {
         }
         if let Op::Loop(_) = shader.op(marker) {
             line += &self.params(head);
+            if let Some(hints) = shader.loop_hints(head) {
+                let words = std::iter::once(&hints.mask).chain(&hints.operands);
+                line += &format!(" hints({})", join(words));
+            }
         } else {
             for src in shader.srcs(marker) {
                 line += &format!(" {}", self.value(src));
@@ -212,6 +214,7 @@ impl Printer<'_> {
         self.shader.srcs(inst).len() == 0
             && self.shader.loc(inst) == Loc::NONE
             && self.shader.flags(inst).is_empty()
+            && self.shader.debug_records(inst).next().is_none()
     }
 
     /// Whether the parser would supply this jump by itself.
@@ -249,10 +252,6 @@ impl Printer<'_> {
 
     /// An instruction's flags and source location.
     fn trailer(&self, inst: Inst) -> String {
-        let shader = self.shader;
-        let position = shader.position(shader.loc(inst));
-        let at =
-            position.map(|at| format!(" at {:?}:{}:{}", shader.name(at.file), at.line, at.column));
-        bracketed(shader.flags(inst).iter()) + &at.unwrap_or_default()
+        bracketed(self.shader.flags(inst).iter()) + &self.loc(self.shader.loc(inst))
     }
 }

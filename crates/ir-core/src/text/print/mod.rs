@@ -1,13 +1,14 @@
 //! Printing: the module's declarations.
 
 mod body;
+mod debug;
 mod operand;
 
 use std::fmt::{self, Formatter};
 
 use hashbrown::HashMap;
 
-use super::{VERSION, is_identifier, literal};
+use super::{is_identifier, literal};
 use crate::{
     Attrs, EntryPoint, Function, Handle, IoForm, Name, Op, Origin, Shader, Struct, Table, Type,
     Value,
@@ -175,6 +176,7 @@ impl<'s> Printer<'s> {
         for entry in &shader.entry_points {
             writeln!(f, "{}", self.entry_point(entry))?;
         }
+        self.debug_nodes(f)?;
         shader
             .functions()
             .try_for_each(|function| self.function(f, function))
@@ -187,7 +189,7 @@ impl<'s> Printer<'s> {
             io_form,
             ..
         } = self.shader;
-        writeln!(f, "slotwise-ir {VERSION}")?;
+        writeln!(f, "slotwise-ir {}", self.shader.stored_version())?;
         if *origin != Origin::default() {
             let Origin {
                 version: (major, minor),

@@ -1,5 +1,7 @@
 //! From records to a shader. Every position in a record is checked, and the validator does the rest.
 
+mod debug;
+
 use std::str::FromStr;
 
 use super::ReadError;
@@ -9,9 +11,10 @@ use crate::intrinsic::{Catalogue, IndexWords, IntrinsicSet};
 use crate::text::literal::parse_numeric_type;
 use crate::validate::Origins;
 use crate::{
-    Attrs, Construct, Effects, EntryPoint, ExecMode, ExecModeKind, Function, ImageFormat,
-    ImageType, Inst, Label, Lanes, Length, Member, Name, Op, OpaqueDecl, OpaqueOperand, Parameter,
-    Selectors, Shader, SourcePos, Struct, Type, TypeKind, UnknownWord, Value, Values,
+    Attrs, Construct, DebugNode, Effects, EntryPoint, ExecMode, ExecModeKind, Function,
+    ImageFormat, ImageType, Inst, Label, Lanes, Length, Member, Name, Op, OpaqueDecl,
+    OpaqueOperand, Parameter, Selectors, Shader, Struct, Type, TypeKind, UnknownWord, Value,
+    Values,
 };
 
 type Result<T> = std::result::Result<T, ReadError>;
@@ -56,6 +59,7 @@ struct Reader<'m> {
     ops: Vec<Op>,
     types: Vec<Type>,
     values: Vec<Value>,
+    nodes: Vec<DebugNode>,
     /// The record that is being read.
     current: RecordPosition,
     origins: Origins<RecordPosition>,
@@ -216,6 +220,7 @@ impl<'m> Reader<'m> {
                 self.types.push(ty);
                 return Ok(());
             }
+            Declaration::DebugNode(ref record) => return self.debug_node(record),
             Declaration::Constant { scalar, bits } => {
                 let scalar: crate::Scalar = self.word(scalar)?;
                 self.shader.constant(scalar, bits)
@@ -450,15 +455,21 @@ impl<'m> Reader<'m> {
                 function: position,
                 step: number,
             };
+            if let Action::Remark(remark) = &step.action {
+                self.remark(remark, function, cursor)?;
+                continue;
+            }
             let inst = self.action(&step.action, cursor, last, &mut labels)?;
+            if inst != cursor {
+                self.shader.move_debug_records(cursor, inst);
+            }
             self.origins.insts[inst] = Some(self.current);
             cursor = self.shader.after(inst);
             if let Some(flags) = step.flags {
                 self.shader.set_flags(inst, self.word(flags)?);
             }
-            if let Some(stored::SourcePos { file, line, column }) = step.position {
-                let file = self.name(file)?;
-                let loc = self.shader.intern_loc(SourcePos { file, line, column });
+            if let Some(position) = self.position(step.position.as_ref())? {
+                let loc = self.shader.intern_loc(position);
                 self.shader.set_loc(inst, loc);
             }
         }
@@ -498,6 +509,7 @@ impl<'m> Reader<'m> {
                 labels.extend(self.shader.labels(head));
                 (head, marker)
             }
+            Action::Remark(_) => unreachable!("a remark is read apart, as it has no instruction"),
             Action::Advance(marker) => {
                 // The body's own end is not a step.
                 let label = self

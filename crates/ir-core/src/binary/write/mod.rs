@@ -1,5 +1,7 @@
 //! From a swept shader to its records.
 
+mod debug;
+
 use super::schema::{self as stored, Action, Declaration, Operation, Text, TypeId, ValueId};
 use crate::support::Interner;
 use crate::{
@@ -29,6 +31,9 @@ pub(super) fn module(shader: &Shader) -> stored::Module {
     };
     for value in shader.globals() {
         writer.global(value);
+    }
+    for node in shader.debug_nodes() {
+        writer.debug_node(node);
     }
     let functions = shader
         .functions()
@@ -278,7 +283,12 @@ impl Writer<'_> {
             .body(function)
             .skip(1)
             .take_while(|&inst| inst != shader.body_end(function));
-        let steps = inside.map(|inst| self.step(inst, &mut labels)).collect();
+        let mut steps = Vec::from_iter(self.function_remark(function));
+        for inst in inside {
+            self.remarks_before(inst, &mut steps);
+            steps.push(self.step(inst, &mut labels));
+            self.remarks_after(inst, &mut steps);
+        }
         // Each function numbers its values from the end of the module-level ones.
         self.next_value = globals;
         let params = decl.params.iter().map(|param| {
@@ -329,13 +339,7 @@ impl Writer<'_> {
         let flags = Some(shader.flags(inst))
             .filter(|flags| !flags.is_empty())
             .map(|flags| self.text(flags));
-        let position = shader
-            .position(shader.loc(inst))
-            .map(|position| stored::SourcePos {
-                file: self.name(position.file),
-                line: position.line,
-                column: position.column,
-            });
+        let position = self.position(shader.loc(inst));
         stored::Step {
             action,
             flags,
