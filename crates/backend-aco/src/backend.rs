@@ -42,6 +42,7 @@ impl Backend for Aco {
     type Key = Key;
     type Layout = Layout;
     type Plan = Layout;
+    type Bound = ();
 
     const NAME: &'static str = "aco";
     const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::ACO];
@@ -61,7 +62,7 @@ impl Backend for Aco {
         key.assumptions()
     }
 
-    fn instruction_set(stage: Stage) -> InstructionSet {
+    fn instruction_set(stage: Stage, _: &Key) -> InstructionSet {
         instructions::instruction_set(stage)
     }
 
@@ -72,6 +73,7 @@ impl Backend for Aco {
     fn make_io_direct(
         shader: &mut Shader,
         facts: &StageFacts,
+        _: &Key,
         observer: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
         let stage = facts.stage;
@@ -111,7 +113,11 @@ impl Backend for Aco {
         Ok(())
     }
 
-    fn plan(stages: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Layout, CompileError> {
+    fn plan(
+        stages: &[Shader],
+        _: Vec<()>,
+        compilation: &Compilation<'_, Key>,
+    ) -> Result<Layout, CompileError> {
         Layout::plan(stages, compilation)
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{ColorFormat, VertexFormat};
 
 /// The pipeline state that the code depends on. [`PipelineKey`] reads it from text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Key {
@@ -63,7 +63,7 @@ impl Key {
 impl PipelineKey for Key {}
 
 /// Where a vertex attribute is, and how it is stored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct VertexAttribute {
@@ -76,7 +76,7 @@ pub struct VertexAttribute {
 }
 
 /// How a vertex buffer is stepped through.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct VertexBinding {

@@ -41,6 +41,7 @@ impl Backend for Brw {
     type Key = Key;
     type Layout = Layout;
     type Plan = Plan;
+    type Bound = ();
 
     const NAME: &'static str = "brw";
     const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::BRW];
@@ -60,13 +61,14 @@ impl Backend for Brw {
         key.assumptions()
     }
 
-    fn instruction_set(_: Stage) -> InstructionSet {
+    fn instruction_set(_: Stage, _: &Key) -> InstructionSet {
         instructions::instruction_set()
     }
 
     fn make_io_direct(
         shader: &mut Shader,
         _: &StageFacts,
+        _: &Key,
         observer: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
         // The slots of an array of varyings lie in a row, and a message can add an offset.
@@ -93,7 +95,11 @@ impl Backend for Brw {
         Ok(())
     }
 
-    fn plan(stages: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Plan, CompileError> {
+    fn plan(
+        stages: &[Shader],
+        _: Vec<()>,
+        compilation: &Compilation<'_, Key>,
+    ) -> Result<Plan, CompileError> {
         let mut stage_io = Vec::new();
         for (shader, facts) in stages.iter().zip(compilation.facts) {
             stage_io.push(StageIo::of(shader, facts).map_err(|error| facts.blame(error))?);
@@ -102,6 +108,7 @@ impl Backend for Brw {
             subgroup_size: compilation.key.subgroup_size,
             io: IoTable::default(),
             buffers: compilation.buffers.clone(),
+            descriptors: compilation.descriptors.clone(),
             stages: assign_slots(&stage_io, compilation.key, compilation.options),
         };
         Ok(Plan { layout, stage_io })

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::hardware::OFFSET_STEPS;
 
 /// What the driver knows of a pipeline, besides its shaders. [`PipelineKey`] reads it from text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Key {

@@ -43,6 +43,7 @@ impl Backend for Ir3 {
     type Key = Key;
     type Layout = Layout;
     type Plan = Plan;
+    type Bound = ();
 
     const NAME: &'static str = "ir3";
     const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::IR3];
@@ -77,13 +78,14 @@ impl Backend for Ir3 {
         key.assumptions()
     }
 
-    fn instruction_set(_: Stage) -> InstructionSet {
+    fn instruction_set(_: Stage, _: &Key) -> InstructionSet {
         instructions::instruction_set()
     }
 
     fn make_io_direct(
         shader: &mut Shader,
         facts: &StageFacts,
+        _: &Key,
         observer: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
         limits::check_features(shader)?;
@@ -115,12 +117,17 @@ impl Backend for Ir3 {
         Ok(())
     }
 
-    fn plan(stages: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Plan, CompileError> {
+    fn plan(
+        stages: &[Shader],
+        _: Vec<()>,
+        compilation: &Compilation<'_, Key>,
+    ) -> Result<Plan, CompileError> {
         let consumer_of = |facts| Consumer::of(facts, stages, compilation);
         let layout = Layout {
             subgroup_size: compilation.key.subgroup_size,
             io: IoTable::default(),
             buffers: compilation.buffers.clone(),
+            descriptors: compilation.descriptors.clone(),
             stages: Vec::new(),
             a650: compilation.key.a650,
             vpc: None,

@@ -4,7 +4,7 @@ use ir_backend::{Assumptions, NextStage, PipelineKey, TessDomain};
 use serde::{Deserialize, Serialize};
 
 /// The pipeline state that the code and the layout depend on. [`PipelineKey`] reads it from text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Key {

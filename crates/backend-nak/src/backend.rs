@@ -42,6 +42,7 @@ impl Backend for Nak {
     type Key = Key;
     type Layout = Layout;
     type Plan = Plan;
+    type Bound = ();
 
     const NAME: &'static str = "nak";
     const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::NAK];
@@ -61,7 +62,7 @@ impl Backend for Nak {
         key.assumptions()
     }
 
-    fn instruction_set(_: Stage) -> InstructionSet {
+    fn instruction_set(_: Stage, _: &Key) -> InstructionSet {
         instructions::instruction_set()
     }
 
@@ -72,6 +73,7 @@ impl Backend for Nak {
     fn make_io_direct(
         shader: &mut Shader,
         facts: &StageFacts,
+        _: &Key,
         observer: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
         // `ipa_nv` and `fs_out_nv` take only a constant address. The other stages' accesses add an
@@ -96,7 +98,11 @@ impl Backend for Nak {
         Ok(())
     }
 
-    fn plan(_: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Plan, CompileError> {
+    fn plan(
+        _: &[Shader],
+        _: Vec<()>,
+        compilation: &Compilation<'_, Key>,
+    ) -> Result<Plan, CompileError> {
         let key = compilation.key;
         let compiles_task = compilation
             .facts
@@ -106,6 +112,7 @@ impl Backend for Nak {
             subgroup_size: WARP_SIZE,
             io: IoTable::default(),
             buffers: compilation.buffers.clone(),
+            descriptors: compilation.descriptors.clone(),
             stages: Vec::new(),
             sm: key.sm,
             root_table: RootTable::STANDARD,

@@ -7,7 +7,7 @@ use crate::hardware::limits::TURING_SM;
 use crate::hardware::{OFFSET_STEPS, WARP_SIZE};
 
 /// The pipeline state that the code depends on. [`PipelineKey`] reads it from text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Key {

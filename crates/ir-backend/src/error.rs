@@ -12,6 +12,8 @@ use linker::LinkError;
 pub enum CompileError {
     /// The key asks for what the hardware lacks.
     Key(PassError),
+    /// The resource layout needs more than the hardware has.
+    Resources(PassError),
     /// One stage cannot be handled.
     #[non_exhaustive]
     Stage {
@@ -30,10 +32,11 @@ impl CompileError {
         Self::Stage { position, error }
     }
 
-    /// The positions of the stages at fault, in order. There are none if the key is at fault.
+    /// The positions of the stages at fault, in order. There are none if the key or the resource
+    /// layout is at fault.
     pub fn stages(&self) -> Vec<usize> {
         match self {
-            Self::Key(_) => Vec::new(),
+            Self::Key(_) | Self::Resources(_) => Vec::new(),
             Self::Stage { position, .. } => vec![*position],
             Self::Link(error) => error.stages(),
         }
@@ -43,6 +46,7 @@ impl CompileError {
     pub fn naming(&self, names: &[impl Display]) -> String {
         match self {
             Self::Key(error) => format!("the key: {error}"),
+            Self::Resources(error) => format!("the resource layout: {error}"),
             Self::Stage { position, error } => match names.get(*position) {
                 Some(name) => format!("{name}: {error}"),
                 None => format!("stage {}: {error}", position + 1),

@@ -1,11 +1,14 @@
 //! What lowering a stage needs to know besides its code.
 
+use std::sync::Arc;
+
 use ir_builder::PassError;
 use ir_core::intrinsics::LoadSystemValue;
-use ir_core::{BuiltIn, Location, Qualifiers, Shader, Stage};
+use ir_core::{BuiltIn, Location, Qualifiers, ResourceLayout, Shader, Stage};
 use ir_passes::io::{Direction, Interface};
 
-use crate::{Assumptions, CompileError, TessDomain};
+use crate::driver::resources::StageResources;
+use crate::{Assumptions, CompileError, DescriptorTable, TessDomain};
 
 /// What the source, the neighbours and the key say of one stage.
 #[derive(Clone, Debug)]
@@ -28,6 +31,12 @@ pub struct StageFacts {
     pub tess_domain: TessDomain,
     /// The invocations in a subgroup.
     pub subgroup_size: u32,
+    /// The state that every backend's key has.
+    pub assumed: Assumptions,
+    /// The resource layout, which the stage fits.
+    pub resources: Arc<ResourceLayout>,
+    /// Where the descriptors of that layout lie.
+    pub descriptors: Arc<DescriptorTable>,
 }
 
 impl StageFacts {
@@ -35,6 +44,7 @@ impl StageFacts {
     pub(crate) fn gather(
         stages: &[Shader],
         sources: Vec<SourceFacts>,
+        resources: &[StageResources],
         assumed: &Assumptions,
     ) -> Vec<Self> {
         let tess_domain = TessDomain::declared_by(stages).unwrap_or(assumed.tess_domain);
@@ -49,17 +59,21 @@ impl StageFacts {
                 input_distances.clip = clips;
             }
             producer_clips = Some(output_distances.clip);
+            let stage = shader
+                .stage()
+                .expect("a prepared stage has one entry point");
             all.push(Self {
                 position,
-                stage: shader
-                    .stage()
-                    .expect("a prepared stage has one entry point"),
+                stage,
                 declared: source.interface,
                 input_distances,
                 output_distances,
                 per_sample: source.per_sample,
                 tess_domain,
-                subgroup_size: assumed.subgroup_size,
+                subgroup_size: assumed.subgroup_size_of(stage),
+                assumed: *assumed,
+                resources: resources[position].layout.clone(),
+                descriptors: resources[position].descriptors.clone(),
             });
         }
         all

@@ -23,20 +23,24 @@ pub mod lowering;
 #[cfg(feature = "model")]
 pub mod model;
 mod options;
+pub mod resources;
 pub mod serialize;
 pub mod slot;
 
 pub use backend::Backend;
 pub use driver::alone::compile_alone;
 pub use driver::loose::{DRIVER_SET, bind_loose_resources};
-pub use driver::{Compilation, Compiled, compile};
+pub use driver::resources::{DescriptorStep, derive_resources};
+pub use driver::{Compilation, Compiled, compile, compile_with_descriptors, legalize};
 pub use error::CompileError;
 pub use facts::{DistanceMasks, Distances, StageFacts};
 pub use hardware::Hardware;
 pub use hardware::instructions::InstructionSet;
 pub use hardware::limits::Limits;
+pub use hardware::operations::{LeftToDriver, Listed, Operation, lacks_feature};
 #[cfg(feature = "json")]
 pub use key::KeyError;
+pub use key::state::{ProvokingVertex, Robustness, SampleShading, SubgroupSizes};
 pub use key::{Assumptions, NextStage, PipelineKey, TessDomain};
 pub use layout::PipelineLayout;
 pub use layout::address::{Component, HardwareAddress};
@@ -46,6 +50,7 @@ pub use layout::io_table::{IoRow, IoTable};
 pub use layout::stage::{Capture, FragmentState, Resources};
 pub use layout::text::{LayoutText, hex};
 pub use options::Options;
+pub use resources::table::DescriptorTable;
 // The crates whose types appear here, so that one dependency is enough.
 #[cfg(feature = "model")]
 pub use ir_exec;
@@ -59,7 +64,8 @@ pub mod driver_api {
     pub use {ir_builder, ir_core, ir_passes, ir_spirv, linker};
 
     pub use crate::{
-        Backend, CompileError, Compiled, NextStage, Options, PipelineKey, PipelineLayout,
-        TessDomain,
+        Backend, CompileError, Compiled, DescriptorTable, InstructionSet, LeftToDriver, NextStage,
+        Operation, Options, PipelineKey, PipelineLayout, ProvokingVertex, Robustness,
+        SampleShading, StageFacts, SubgroupSizes, TessDomain, derive_resources, resources,
     };
 }

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use ir_backend::{
-    Assumptions, Backend, BufferTable, Compilation, CompileError, Component, DRIVER_SET, Hardware,
-    HardwareAddress, InstructionSet, IoTable, LayoutText, Options, PipelineKey, PipelineLayout,
-    StageFacts,
+    Assumptions, Backend, BufferTable, Compilation, CompileError, Component, DRIVER_SET,
+    DescriptorTable, Hardware, HardwareAddress, InstructionSet, IoTable, LayoutText, Options,
+    PipelineKey, PipelineLayout, StageFacts,
 };
 use ir_builder::{Observer, PassError, Progress, Rewrite, rewrite_each};
 use ir_core::intrinsic::IntrinsicSet;
@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 struct NoteTaker;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Key {
     is_refused: bool,
@@ -32,6 +32,7 @@ impl PipelineKey for Key {}
 struct Notes {
     io: IoTable,
     buffers: BufferTable,
+    descriptors: DescriptorTable,
     steps: Vec<String>,
     reads_uniforms: Vec<bool>,
 }
@@ -50,12 +51,17 @@ impl PipelineLayout for Notes {
     fn buffers(&self) -> &BufferTable {
         &self.buffers
     }
+
+    fn descriptors(&self) -> &DescriptorTable {
+        &self.descriptors
+    }
 }
 
 impl Backend for NoteTaker {
     type Key = Key;
     type Layout = Notes;
     type Plan = Notes;
+    type Bound = ();
 
     const NAME: &'static str = "notes";
     const SETS: &'static [&'static IntrinsicSet] = &[];
@@ -65,7 +71,7 @@ impl Backend for NoteTaker {
         Assumptions::new(32)
     }
 
-    fn instruction_set(_: Stage) -> InstructionSet {
+    fn instruction_set(_: Stage, _: &Key) -> InstructionSet {
         InstructionSet::new(AluSet::minimal(), |_, _| true)
     }
 
@@ -79,16 +85,22 @@ impl Backend for NoteTaker {
     fn make_io_direct(
         _: &mut Shader,
         _: &StageFacts,
+        _: &Key,
         _: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
         Ok(Progress::Unchanged)
     }
 
-    fn plan(stages: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Notes, CompileError> {
+    fn plan(
+        stages: &[Shader],
+        _: Vec<()>,
+        compilation: &Compilation<'_, Key>,
+    ) -> Result<Notes, CompileError> {
         let reads_uniforms =
             |stage: &Shader| stage.all_insts().any(|inst| stage.is::<LoadUbo>(inst));
         Ok(Notes {
             buffers: compilation.buffers.clone(),
+            descriptors: compilation.descriptors.clone(),
             steps: vec!["plan".to_owned()],
             reads_uniforms: stages.iter().map(reads_uniforms).collect(),
             ..Notes::default()

@@ -150,6 +150,23 @@ pub struct Options {
     pub step_limit: u64,
     /// The lanes of a subgroup: a power of two from 4 to 64.
     pub subgroup_size: u32,
+    /// The stages whose subgroups have another size.
+    pub stage_subgroup_sizes: Vec<(Stage, u32)>,
+    /// Whether the draw makes a fragment shader run for each sample although it does not ask to.
+    /// Without an answer, the seed decides.
+    pub forces_sample_shading: Option<bool>,
+    /// Whether flat inputs come from a primitive's last vertex. Without an answer, the seed decides.
+    pub provokes_last: Option<bool>,
+    /// A bit for each view that multiview draws, or 0 for a draw without multiview.
+    pub view_mask: u32,
+    /// Whether a dispatch may start at another workgroup than the first.
+    pub dispatch_base: bool,
+    /// Whether uniform buffers have an end, past which a load gives 0.
+    pub robust_uniform_buffers: bool,
+    /// Whether storage buffers have an end, past which a load gives 0 and nothing is written.
+    pub robust_storage_buffers: bool,
+    /// The same for the texels of images and texel buffers.
+    pub robust_images: bool,
     /// If set, an interpolation offset is rounded towards zero, to this many steps in a pixel.
     pub offset_steps: Option<u32>,
     /// The vertices of an input patch. By default, as many as the control shader makes, or three.
@@ -171,6 +188,14 @@ impl Default for Options {
             effort: 500_000,
             step_limit: 4_000_000,
             subgroup_size: 32,
+            stage_subgroup_sizes: Vec::new(),
+            forces_sample_shading: Some(false),
+            provokes_last: Some(false),
+            view_mask: 0,
+            dispatch_base: false,
+            robust_uniform_buffers: false,
+            robust_storage_buffers: false,
+            robust_images: false,
             offset_steps: None,
             patch_vertices: None,
             open_shared_memory: false,

@@ -1,5 +1,6 @@
 //! What the caller decides.
 
+use ir_core::ResourceLayout;
 use ir_passes::opt::OptOptions;
 
 /// How to link.
@@ -12,6 +13,9 @@ pub struct LinkOptions {
     pub keep_locations: bool,
     /// Lets a stage start to read a uniform buffer or push constant that only its neighbour read.
     pub move_uniforms: bool,
+    /// The pipeline's resource layout. Every stage must fit it, and a stage may start to read a
+    /// uniform buffer or push constant exactly if the layout shows it to that stage.
+    pub resources: Option<ResourceLayout>,
     /// What may share a slot.
     pub packing: PackingRules,
     /// How each stage is optimised. It is exact if either `exact` is set.

@@ -32,6 +32,7 @@ impl Backend for Toy {
     type Layout = Layout;
     // The steps fill in the layout as they go, and need to remember nothing else.
     type Plan = Layout;
+    type Bound = ();
 
     const NAME: &'static str = "toy";
     const SETS: &'static [&'static IntrinsicSet] = &[&TOY];
@@ -46,7 +47,7 @@ impl Backend for Toy {
         Assumptions::new(SUBGROUP_SIZE)
     }
 
-    fn instruction_set(_: Stage) -> InstructionSet {
+    fn instruction_set(_: Stage, _: &Key) -> InstructionSet {
         InstructionSet::new(AluSet::minimal(), has_intrinsic)
     }
 
@@ -58,6 +59,7 @@ impl Backend for Toy {
     fn make_io_direct(
         shader: &mut Shader,
         _: &StageFacts,
+        _: &Key,
         observer: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
         // An address is part of the instruction, so none can be dynamic.
@@ -83,10 +85,15 @@ impl Backend for Toy {
         Ok(())
     }
 
-    fn plan(_: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Layout, CompileError> {
+    fn plan(
+        _: &[Shader],
+        _: Vec<()>,
+        compilation: &Compilation<'_, Key>,
+    ) -> Result<Layout, CompileError> {
         let first_varying_slot = POSITION_SLOT + 1 + compilation.key.reserved_slots;
         Ok(Layout {
             buffers: compilation.buffers.clone(),
+            descriptors: compilation.descriptors.clone(),
             first_varying_slot,
             record_slots: first_varying_slot,
             ..Layout::default()

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use ir_backend::ir_core::Location;
-use ir_backend::{BufferTable, IoTable, LayoutText, PipelineLayout, hex, slot};
+use ir_backend::{BufferTable, DescriptorTable, IoTable, LayoutText, PipelineLayout, hex, slot};
 use serde::Serialize;
 
 pub(crate) const WORDS_IN_A_SLOT: u32 = 4;
@@ -19,6 +19,8 @@ pub struct Layout {
     pub io: IoTable,
     /// What each buffer index in the code stands for.
     pub buffers: BufferTable,
+    /// Where each descriptor lies.
+    pub descriptors: DescriptorTable,
     /// The slot of a record that holds the varying at location 0.
     pub first_varying_slot: u32,
     /// How many slots to allocate for each vertex's record.
@@ -47,6 +49,10 @@ impl PipelineLayout for Layout {
 
     fn buffers(&self) -> &BufferTable {
         &self.buffers
+    }
+
+    fn descriptors(&self) -> &DescriptorTable {
+        &self.descriptors
     }
 }
 

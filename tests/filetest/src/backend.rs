@@ -51,7 +51,7 @@ pub fn test<B: Backend>(file: TestFile<'_>) -> Result<(), Failed> {
     result += &format!("{}\n{}\n", compiled.layout, compiled.layout.to_json());
 
     let mut comparisons = Comparisons::new(file)?;
-    let verdict = compare_on_model::<B>(&source, &compiled, &key);
+    let verdict = compare_on_model::<B>(&source, &compiled);
     comparisons.record(B::NAME, verdict, &result)?;
     comparisons.finish()?;
     file.match_checks(&result)
@@ -81,13 +81,13 @@ fn options(file: TestFile<'_>) -> Result<Options, Failed> {
     Ok(options)
 }
 
-fn compare_on_model<B: Backend>(
-    source: &[Shader],
-    compiled: &Compiled<B::Layout>,
-    key: &B::Key,
-) -> Verdict {
+fn compare_on_model<B: Backend>(source: &[Shader], compiled: &Compiled<B::Layout>) -> Verdict {
+    let mut source = source.to_vec();
+    for shader in &mut source {
+        ir_backend::bind_loose_resources(shader).expect("compiling it has done the same");
+    }
     let mut options = ir_exec::Options::default();
-    B::assumptions(key).configure(&mut options);
+    compiled.assumed.configure(&mut options);
     let lowered = Pipeline::new(&compiled.stages).with_model(B::model(&compiled.layout));
-    ir_exec::compare(&Pipeline::new(source), &lowered, &options)
+    ir_exec::compare(&Pipeline::new(&source), &lowered, &options)
 }

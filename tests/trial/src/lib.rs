@@ -79,9 +79,13 @@ impl<B: Backend> Case<B> {
     pub fn judge(&self, compiled: &Compiled<B::Layout>) -> Verdict {
         let mut options = ir_exec::Options::default();
         options.seeds = SEEDS;
-        B::assumptions(&self.key).configure(&mut options);
+        compiled.assumed.configure(&mut options);
         let lowered = Pipeline::new(&compiled.stages).with_model(B::model(&compiled.layout));
-        ir_exec::compare(&Pipeline::new(&self.source), &lowered, &options)
+        let mut source = self.source.clone();
+        for shader in &mut source {
+            ir_backend::bind_loose_resources(shader).unwrap();
+        }
+        ir_exec::compare(&Pipeline::new(&source), &lowered, &options)
     }
 
     /// Compiles, and shows that the result is valid and behaves like the source.

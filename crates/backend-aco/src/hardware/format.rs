@@ -113,7 +113,7 @@ ir_core::symbols! {
 }
 
 /// How a vertex attribute is stored. It is parsed from text like `r8g8b8a8_unorm`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct VertexFormat {
     /// The widths of its channels.
@@ -180,7 +180,7 @@ impl FromStr for VertexFormat {
 }
 
 /// How a colour or the depth is exported. Each has the number that the hardware gives it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ColorFormat {

@@ -37,7 +37,7 @@ pub struct FragmentLayout {
 #[non_exhaustive]
 pub struct FragmentInput {
     /// Its slot.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub slot: Location,
     /// Its `SPI_PS_INPUT_CNTL`. Without the stage before, it is as if that exported just the inputs.
     pub word: u32,

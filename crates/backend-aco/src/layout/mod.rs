@@ -15,7 +15,7 @@ pub use crate::hardware::argument::Argument;
 pub use fragment::{FragmentInput, FragmentLayout};
 pub use geometry::GeometryLayout;
 pub use ir_backend::{
-    BufferBinding, BufferTable, Capture, FragmentState, IoRow, IoTable, Resources,
+    BufferBinding, BufferTable, Capture, DescriptorTable, FragmentState, IoRow, IoTable, Resources,
 };
 pub use mesh::{MeshArray, MeshLayout};
 pub use raster::RasterLayout;
@@ -41,6 +41,8 @@ pub struct Layout {
     pub io: IoTable,
     /// What the buffer index of a `load_ubo`, a `load_ssbo` and the like stands for.
     pub buffers: BufferTable,
+    /// Where each descriptor lies.
+    pub descriptors: DescriptorTable,
     /// Each stage, in pipeline order.
     pub stages: Vec<StageLayout>,
     /// What the vertex shader fetches.
@@ -65,6 +67,10 @@ impl PipelineLayout for Layout {
     fn buffers(&self) -> &BufferTable {
         &self.buffers
     }
+
+    fn descriptors(&self) -> &DescriptorTable {
+        &self.descriptors
+    }
 }
 
 impl Layout {
@@ -79,7 +85,7 @@ impl Layout {
 #[non_exhaustive]
 pub struct StageLayout {
     /// Which stage.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub stage: Stage,
     /// Its invocations and memory, as the source has them.
     pub resources: Resources,
@@ -102,6 +108,6 @@ pub struct Export {
     /// A bit for each channel.
     pub channels: u32,
     /// Its flags.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub flags: ExportFlags,
 }

@@ -75,6 +75,7 @@ impl Layout {
             subgroup_size: key.subgroup_size,
             io: IoTable::default(),
             buffers: compilation.buffers.clone(),
+            descriptors: compilation.descriptors.clone(),
             stages: Vec::new(),
             vertex_input: VertexInput::default(),
             tessellation: None,

@@ -18,7 +18,7 @@ use crate::hardware::{SLOT_DWORDS, limits, target};
 #[non_exhaustive]
 pub struct RasterLayout {
     /// Which stage that is.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub stage: Stage,
     /// Whether it sets the point size.
     pub writes_point_size: bool,
@@ -33,7 +33,7 @@ pub struct RasterLayout {
     /// A bit for each that culls.
     pub cull_mask: u8,
     /// For each slot, its parameter, or [`RasterLayout::FIRST_CONSTANT`] plus a constant's number.
-    #[serde(serialize_with = "by_name")]
+    #[serde(with = "by_name")]
     pub parameters: BTreeMap<Location, u8>,
     /// How many parameters a vertex has.
     pub vertex_parameters: u32,

@@ -18,7 +18,7 @@ pub(crate) type Usage = BTreeMap<Location, SlotUsage>;
 pub struct SlotMap {
     /// Whether the places are those that unlinked stages agree on, which leave gaps.
     fixed: bool,
-    #[serde(serialize_with = "by_name")]
+    #[serde(with = "by_name")]
     ranks: BTreeMap<Location, u32>,
 }
 

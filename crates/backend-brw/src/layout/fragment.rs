@@ -20,7 +20,7 @@ const MAX_REORDERED: usize = 16;
 #[non_exhaustive]
 pub struct UrbSetup {
     /// The numbers.
-    #[serde(serialize_with = "by_name")]
+    #[serde(with = "by_name")]
     pub attributes: BTreeMap<Location, u32>,
     /// The VUE slot of attribute 0. Without one, the hardware reorders slots to suit the numbers.
     pub first_slot: Option<u32>,

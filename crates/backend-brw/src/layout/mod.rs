@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use ir_backend::PipelineLayout;
 use ir_backend::serialize::as_text;
 pub use ir_backend::{
-    BufferBinding, BufferTable, Capture, FragmentState, IoRow, IoTable, Resources,
+    BufferBinding, BufferTable, Capture, DescriptorTable, FragmentState, IoRow, IoTable, Resources,
 };
 use ir_core::{Location, Stage};
 use serde::{Serialize, Serializer};
@@ -34,6 +34,8 @@ pub struct Layout {
     pub io: IoTable,
     /// The indices of uniform and storage buffers.
     pub buffers: BufferTable,
+    /// Where each descriptor lies.
+    pub descriptors: DescriptorTable,
     /// The stages, in pipeline order.
     pub stages: Vec<StageLayout>,
 }
@@ -45,6 +47,10 @@ impl PipelineLayout for Layout {
 
     fn buffers(&self) -> &BufferTable {
         &self.buffers
+    }
+
+    fn descriptors(&self) -> &DescriptorTable {
+        &self.descriptors
     }
 }
 
@@ -66,7 +72,7 @@ impl Layout {
 #[non_exhaustive]
 pub struct StageLayout {
     /// Which stage.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub stage: Stage,
     /// Its invocations and memory.
     pub resources: Resources,

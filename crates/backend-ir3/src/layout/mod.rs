@@ -10,7 +10,7 @@ mod vpc;
 
 use ir_backend::serialize::as_text;
 pub use ir_backend::{
-    BufferBinding, BufferTable, Capture, FragmentState, IoRow, IoTable, Resources,
+    BufferBinding, BufferTable, Capture, DescriptorTable, FragmentState, IoRow, IoTable, Resources,
 };
 use ir_backend::{PipelineLayout, TessDomain};
 use ir_core::Stage;
@@ -35,6 +35,8 @@ pub struct Layout {
     pub io: IoTable,
     /// The buffers that loads and stores name by index.
     pub buffers: BufferTable,
+    /// Where each descriptor lies.
+    pub descriptors: DescriptorTable,
     /// The stages, in pipeline order.
     pub stages: Vec<StageLayout>,
     /// Whether control shaders expect the a650's header.
@@ -50,6 +52,10 @@ impl PipelineLayout for Layout {
 
     fn buffers(&self) -> &BufferTable {
         &self.buffers
+    }
+
+    fn descriptors(&self) -> &DescriptorTable {
+        &self.descriptors
     }
 }
 
@@ -70,7 +76,7 @@ impl Layout {
 #[non_exhaustive]
 pub struct StageLayout {
     /// Which stage.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub stage: Stage,
     /// Its invocations and memory.
     pub resources: Resources,

@@ -48,7 +48,7 @@ pub(crate) fn map_index(location: Location) -> Result<u32, PassError> {
 #[non_exhaustive]
 pub struct MapEntry {
     /// The slot.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub slot: Location,
     /// Which dword of the consumer's copy of the map gets the offset.
     pub index: u32,

@@ -131,7 +131,7 @@ impl StageLayout {
 #[non_exhaustive]
 pub struct OutputRegister {
     /// The slot.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub slot: Location,
     /// The register of its x.
     pub register: u32,

@@ -26,7 +26,7 @@ const POINT_COORD_S: u32 = 1;
 #[non_exhaustive]
 pub struct FragmentInput {
     /// The slot.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub slot: Location,
     /// The location of its x.
     pub location: u32,

@@ -10,7 +10,9 @@ mod stage;
 
 use ir_backend::PipelineLayout;
 use ir_backend::serialize::as_text;
-pub use ir_backend::{BufferBinding, BufferTable, FragmentState, IoRow, IoTable, Resources};
+pub use ir_backend::{
+    BufferBinding, BufferTable, DescriptorTable, FragmentState, IoRow, IoTable, Resources,
+};
 use ir_core::Stage;
 use serde::Serialize;
 
@@ -30,6 +32,8 @@ pub struct Layout {
     pub io: IoTable,
     /// What the buffer index of a `load_ubo`, a `load_ssbo` and the like stands for.
     pub buffers: BufferTable,
+    /// Where each descriptor lies.
+    pub descriptors: DescriptorTable,
     /// Each stage, in pipeline order.
     pub stages: Vec<StageLayout>,
     /// The shader model that the code is for.
@@ -45,6 +49,10 @@ impl PipelineLayout for Layout {
 
     fn buffers(&self) -> &BufferTable {
         &self.buffers
+    }
+
+    fn descriptors(&self) -> &DescriptorTable {
+        &self.descriptors
     }
 }
 
@@ -66,7 +74,7 @@ impl Layout {
 #[non_exhaustive]
 pub struct StageLayout {
     /// Which stage.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub stage: Stage,
     /// Its invocations and memory.
     pub resources: Resources,

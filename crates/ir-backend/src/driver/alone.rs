@@ -15,7 +15,11 @@ pub fn compile_alone<B: Backend>(
     let stages = vec![std::mem::take(shader)];
     match compile::<B>(stages, &key, &Options::default(), &mut ()) {
         Ok(mut compiled) => *shader = compiled.stages.remove(0),
-        Err(CompileError::Key(error) | CompileError::Stage { error, .. }) => return Err(error),
+        Err(
+            CompileError::Key(error)
+            | CompileError::Resources(error)
+            | CompileError::Stage { error, .. },
+        ) => return Err(error),
         Err(CompileError::Link(error)) => unreachable!("one stage is not linked: {error}"),
     }
     Ok(Progress::Changed)

@@ -5,16 +5,21 @@ mod finish;
 pub(crate) mod loose;
 mod normalize;
 mod prepare;
+pub(crate) mod resources;
 
-use ir_builder::{Observer, PassError};
+use ir_builder::{Observer, PassError, Progress};
 use ir_core::{IoForm, Shader};
 use linker::Report;
 
 use self::finish::finish;
 use self::normalize::normalize;
 use self::prepare::prepare;
+use self::resources::{lower_images_and_accesses, published_table};
 use crate::layout::survey::Survey;
-use crate::{Backend, BufferTable, CompileError, IoTable, Options, StageFacts};
+use crate::{
+    Assumptions, Backend, BufferTable, CompileError, DescriptorStep, DescriptorTable, IoTable,
+    Options, StageFacts,
+};
 
 /// What is known of the pipeline that is being compiled, for a backend's steps.
 #[derive(Debug)]
@@ -28,6 +33,8 @@ pub struct Compilation<'a, Key> {
     pub facts: &'a [StageFacts],
     /// The buffers that the stages use.
     pub buffers: &'a BufferTable,
+    /// Where the descriptors lie, for the layout to publish.
+    pub descriptors: &'a DescriptorTable,
 }
 
 /// A lowered pipeline.
@@ -40,6 +47,10 @@ pub struct Compiled<Layout> {
     pub layout: Layout,
     /// What linking did, if there was any.
     pub report: Option<Report>,
+    /// What the code takes for granted: the key's state, and the subgroup size of each stage.
+    pub assumed: Assumptions,
+    /// What each stage was compiled with, for [`legalize`].
+    pub facts: Vec<StageFacts>,
 }
 
 /// Lowers a pipeline with the backend `B`. The stages are in pipeline order, with one entry point
@@ -47,43 +58,97 @@ pub struct Compiled<Layout> {
 ///
 /// # Panics
 /// If [`Backend::lower`] succeeds and does not leave the stage's I/O in driver form.
-#[tracing::instrument(level = "debug", skip_all)]
 pub fn compile<B: Backend>(
-    mut stages: Vec<Shader>,
+    stages: Vec<Shader>,
     key: &B::Key,
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Compiled<B::Layout>, CompileError> {
-    let assumed = B::assumptions(key);
+    run_steps::<B>(stages, key, options, None, observer)
+}
+
+/// [`compile`], with the driver's own `lower_descriptors` in place of the backend's.
+///
+/// The layout then lists no descriptors, since only the driver knows where they lie.
+pub fn compile_with_descriptors<B: Backend>(
+    stages: Vec<Shader>,
+    key: &B::Key,
+    options: &Options,
+    lower_descriptors: &mut DescriptorStep<'_>,
+    observer: &mut dyn Observer,
+) -> Result<Compiled<B::Layout>, CompileError> {
+    run_steps::<B>(stages, key, options, Some(lower_descriptors), observer)
+}
+
+/// Brings a compiled stage back to the backend's closed list, after the driver has added to it.
+///
+/// Vectors, arithmetic that the GPU lacks, accesses of any size and any control flow are lowered.
+/// What would need a place in the layout, such as a new input, is an error. Every handle changes.
+pub fn legalize<B: Backend>(
+    shader: &mut Shader,
+    facts: &StageFacts,
+    key: &B::Key,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<(), PassError> {
+    let instructions = B::instruction_set(facts.stage, key);
+    let mut lower_late = |shader: &mut Shader| B::lower_late(shader, facts, key);
+    finish(shader, &instructions, &mut lower_late, options, observer)
+}
+
+#[tracing::instrument(name = "compile", level = "debug", skip_all)]
+fn run_steps<B: Backend>(
+    mut stages: Vec<Shader>,
+    key: &B::Key,
+    options: &Options,
+    mut own_descriptors: Option<&mut DescriptorStep<'_>>,
+    observer: &mut dyn Observer,
+) -> Result<Compiled<B::Layout>, CompileError> {
     B::check_key(key).map_err(CompileError::Key)?;
     B::HARDWARE
-        .check_assumptions(&assumed)
+        .check_assumptions(&B::assumptions(key))
         .map_err(CompileError::Key)?;
 
-    let prepared = prepare(&mut stages, &B::HARDWARE, &assumed, options, observer)?;
+    let prepared = prepare::<B>(&mut stages, key, options, observer)?;
+    let descriptors = match own_descriptors {
+        Some(_) => DescriptorTable::default(),
+        None => published_table(&prepared.facts),
+    };
     let compilation = Compilation {
         key,
         options,
         facts: &prepared.facts,
         buffers: &prepared.buffers,
+        descriptors: &descriptors,
     };
-    let instruction_sets: Vec<_> = prepared
-        .facts
-        .iter()
-        .map(|facts| B::instruction_set(facts.stage))
-        .collect();
 
+    let mut bound = Vec::with_capacity(stages.len());
     let surveys = for_each_stage(&mut stages, &prepared.facts, |shader, facts| {
-        let instructions = &instruction_sets[facts.position];
-        let progress = B::make_io_direct(shader, facts, observer)?;
-        normalize(shader, facts, progress, instructions, options, observer)?;
+        let instructions = B::instruction_set(facts.stage, key);
+        let mut progress =
+            lower_images_and_accesses::<B>(shader, facts, key, &instructions, observer)?;
+
+        let mut stage_bound = B::Bound::default();
+        progress |=
+            observer.try_run(
+                "lower_descriptors",
+                shader,
+                |shader| match &mut own_descriptors {
+                    Some(step) => step(shader, facts).map(|()| Progress::Changed),
+                    None => B::lower_descriptors(shader, facts, key, &mut stage_bound),
+                },
+            )?;
+        bound.push(stage_bound);
+
+        progress |= B::make_io_direct(shader, facts, key, observer)?;
+        normalize(shader, facts, progress, &instructions, options, observer)?;
         Ok(Survey::of(shader, facts, prepared.report.as_ref()))
     })?;
     for_each_stage(&mut stages, &prepared.facts, |shader, facts| {
         B::shape_io(shader, facts, observer)
     })?;
 
-    let mut plan = B::plan(&stages, &compilation)?;
+    let mut plan = B::plan(&stages, bound, &compilation)?;
     for_each_stage(&mut stages, &prepared.facts, |shader, facts| {
         B::lower(shader, facts, &mut plan, &compilation, observer)?;
         assert_eq!(
@@ -92,7 +157,7 @@ pub fn compile<B: Backend>(
             "the `lower` step of {} must set the stage's I/O form",
             B::NAME
         );
-        finish(shader, &instruction_sets[facts.position], options, observer)?;
+        legalize::<B>(shader, facts, key, options, observer)?;
         B::record(shader, facts, &mut plan)
     })?;
     B::connect(&mut plan, &compilation)?;
@@ -105,6 +170,8 @@ pub fn compile<B: Backend>(
         stages,
         layout: B::layout(plan, IoTable::new(rows)),
         report: prepared.report,
+        assumed: prepared.assumed,
+        facts: prepared.facts,
     })
 }
 

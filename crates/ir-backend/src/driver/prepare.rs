@@ -1,15 +1,17 @@
 //! The first shared step: from the source to linked stages with semantic I/O and explicit memory.
 
 use ir_builder::{Observer, PassError, Progress, require_stage};
-use ir_core::intrinsics::SHARED_SETS;
-use ir_core::{Modes, Op, Shader};
+use ir_core::intrinsics::{LoadDescriptor, SHARED_SETS};
+use ir_core::{Modes, Op, ResourceLayout, Shader};
 use ir_passes::io::lower_io_semantics;
 use ir_passes::{algebra, function, memory, opt, variable};
 use linker::{LinkOptions, Report};
 
+use super::resources::place_resources;
 use crate::facts::SourceFacts;
 use crate::{
-    Assumptions, BufferTable, CompileError, Hardware, Options, StageFacts, bind_loose_resources,
+    Assumptions, Backend, BufferTable, CompileError, Hardware, Options, StageFacts,
+    bind_loose_resources,
 };
 
 /// A constant table of this size or more is read from memory, and not built in registers.
@@ -22,33 +24,51 @@ pub(super) struct Prepared {
     /// The facts of each stage, in pipeline order.
     pub(super) facts: Vec<StageFacts>,
     pub(super) buffers: BufferTable,
+    /// What the key assumes, with the subgroup sizes that the backend chose.
+    pub(super) assumed: Assumptions,
     /// What linking did, if there was any.
     pub(super) report: Option<Report>,
 }
 
 /// Leaves each stage as one optimised function, with specialisation constants at their defaults,
 /// semantic I/O and explicit memory. Unless `options` keeps them separate, the stages are linked.
-/// It is an error if they need more than `hardware` has.
+/// It is an error if they need more than the hardware has.
 #[tracing::instrument(level = "debug", skip_all)]
-pub(super) fn prepare(
+pub(super) fn prepare<B: Backend>(
     stages: &mut [Shader],
-    hardware: &Hardware,
-    assumed: &Assumptions,
+    key: &B::Key,
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Prepared, CompileError> {
+    let hardware = &B::HARDWARE;
+    for (position, shader) in stages.iter_mut().enumerate() {
+        settle_declarations(shader, hardware, observer)
+            .map_err(|error| CompileError::in_stage(position, error))?;
+    }
+    let resources = place_resources::<B>(stages, key, options)?;
+
     let mut sources = Vec::with_capacity(stages.len());
     for (position, shader) in stages.iter_mut().enumerate() {
-        let source = to_semantic_io(shader, hardware, options, observer)
+        let source = to_semantic_io(shader, options, observer)
             .map_err(|error| CompileError::in_stage(position, error))?;
         sources.push(source);
     }
 
-    let report = link(stages, hardware, options, observer)?;
+    let given = options.resources.as_ref().and(resources.first());
+    let given = given.map(|resources| &*resources.layout);
+    let report = link(stages, hardware, given, options, observer)?;
     // Linking ends with a clean-up. Without it, the lowering of I/O still needs one.
     let needs_clean_up = Progress::from(report.is_none());
 
-    let facts = StageFacts::gather(stages, sources, assumed);
+    let mut assumed = B::assumptions(key);
+    for (position, shader) in stages.iter().enumerate() {
+        let stage = shader.stage().expect("it has been checked");
+        let size = B::subgroup_size(shader, assumed.subgroup_size_of(stage), key)
+            .map_err(|error| CompileError::in_stage(position, error))?;
+        assumed.subgroup_sizes.set(stage, size);
+    }
+
+    let facts = StageFacts::gather(stages, sources, &resources, &assumed);
     super::for_each_stage(stages, &facts, |shader, facts| {
         lower_memory(shader, needs_clean_up, options, observer)?;
         hardware.limits.check(shader, facts)
@@ -57,17 +77,17 @@ pub(super) fn prepare(
     Ok(Prepared {
         facts,
         buffers,
+        assumed,
         report,
     })
 }
 
-/// Leaves one optimised function with semantic I/O, and notes what the source declared.
-fn to_semantic_io(
+/// Gives every array its length and every resource its binding, so that a layout can be derived.
+fn settle_declarations(
     shader: &mut Shader,
     hardware: &Hardware,
-    options: &Options,
     observer: &mut dyn Observer,
-) -> Result<SourceFacts, PassError> {
+) -> Result<(), PassError> {
     hardware.check_stage(require_stage(shader, "compile")?)?;
     #[cfg(feature = "legacy_io")]
     if shader.io_form == ir_core::IoForm::Legacy {
@@ -84,6 +104,15 @@ fn to_semantic_io(
         algebra::freeze_spec_constants,
     )?;
     observer.try_run("bind_loose_resources", shader, bind_loose_resources)?;
+    Ok(())
+}
+
+/// Leaves one optimised function with semantic I/O, and notes what the source declared.
+fn to_semantic_io(
+    shader: &mut Shader,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<SourceFacts, PassError> {
     observer.try_run("inline_all", shader, function::inline_all)?;
     opt::optimize(shader, &options.optimizer(), observer);
 
@@ -105,7 +134,8 @@ fn check_is_not_lowered(shader: &Shader) -> Result<(), PassError> {
             continue;
         };
         let set = shader.intrinsic_set(opcode);
-        if !SHARED_SETS.iter().any(|&shared| std::ptr::eq(shared, set)) {
+        let is_shared = SHARED_SETS.iter().any(|&shared| std::ptr::eq(shared, set));
+        if !is_shared || shader.is::<LoadDescriptor>(inst) {
             let name = shader.op_name(inst);
             return Err(PassError::unsupported(
                 format!("compiling a shader that already has `{name}`"),
@@ -120,6 +150,7 @@ fn check_is_not_lowered(shader: &Shader) -> Result<(), PassError> {
 fn link(
     stages: &mut [Shader],
     hardware: &Hardware,
+    resources: Option<&ResourceLayout>,
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Option<Report>, CompileError> {
@@ -133,6 +164,7 @@ fn link(
     let mut linking = LinkOptions::default();
     linking.exact = options.exact;
     linking.move_uniforms = options.move_uniforms;
+    linking.resources = resources.cloned();
     linking.packing = hardware.packing;
     linking.optimizer = options.optimizer();
     Ok(Some(linker::link(stages, &linking, observer)?))

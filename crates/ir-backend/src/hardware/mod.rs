@@ -2,6 +2,7 @@
 
 pub(crate) mod instructions;
 pub(crate) mod limits;
+pub(crate) mod operations;
 
 use ir_builder::PassError;
 use ir_core::Stage;
@@ -61,12 +62,20 @@ impl Hardware {
         ))
     }
 
+    fn check_subgroup_size(&self, field: &str, size: u32) -> Result<(), PassError> {
+        if self.subgroup_sizes.contains(&size) {
+            return Ok(());
+        }
+        let sizes: Vec<_> = self.subgroup_sizes.iter().map(u32::to_string).collect();
+        let construct = format!("a subgroup size of {size}");
+        let advice = format!("set `{field}` to {}", sizes.join(" or "));
+        Err(PassError::unsupported(construct, advice))
+    }
+
     pub(crate) fn check_assumptions(&self, assumed: &Assumptions) -> Result<(), PassError> {
-        if !self.subgroup_sizes.contains(&assumed.subgroup_size) {
-            let sizes: Vec<_> = self.subgroup_sizes.iter().map(u32::to_string).collect();
-            let construct = format!("a subgroup size of {}", assumed.subgroup_size);
-            let advice = format!("set `subgroup_size` to {}", sizes.join(" or "));
-            return Err(PassError::unsupported(construct, advice));
+        self.check_subgroup_size("subgroup_size", assumed.subgroup_size)?;
+        for (stage, size) in assumed.subgroup_sizes.iter() {
+            self.check_subgroup_size(&format!("subgroup_sizes.{stage}"), size)?;
         }
         match assumed.patch_vertices {
             None => Ok(()),

@@ -2,6 +2,9 @@
 
 #[cfg(feature = "json")]
 mod json;
+pub(crate) mod state;
+
+use std::hash::Hash;
 
 use ir_core::{ExecModeKind, Shader, Stage};
 use serde::de::DeserializeOwned;
@@ -9,10 +12,13 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "json")]
 pub use self::json::KeyError;
+use crate::{ProvokingVertex, Robustness, SampleShading, SubgroupSizes};
 
-/// A backend's struct of pipeline state. Derive serde's traits for it, with
+/// A backend's struct of pipeline state. Derive `Eq`, `Hash` and serde's traits for it, with
 /// `#[serde(default, deny_unknown_fields)]`, and implement this one with an empty body.
-pub trait PipelineKey: Clone + Default + Serialize + DeserializeOwned + Send + Sync {
+pub trait PipelineKey:
+    Clone + Default + Eq + Hash + Serialize + DeserializeOwned + Send + Sync
+{
     /// Reads a JSON object. Fields that it leaves out keep their defaults, and unknown ones are errors.
     #[cfg(feature = "json")]
     fn from_json(text: &str) -> Result<Self, KeyError> {
@@ -39,8 +45,20 @@ pub trait PipelineKey: Clone + Default + Serialize + DeserializeOwned + Send + S
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Assumptions {
-    /// The invocations in a subgroup.
+    /// The invocations in a subgroup, in the stages that have no size of their own.
     pub subgroup_size: u32,
+    /// The stages that have one.
+    pub subgroup_sizes: SubgroupSizes,
+    /// What an access out of bounds does.
+    pub robustness: Robustness,
+    /// Whether the state makes a fragment shader run for each sample.
+    pub sample_shading: SampleShading,
+    /// The vertex that flat inputs come from.
+    pub provoking_vertex: ProvokingVertex,
+    /// A bit for each view of multiview, or 0 without it.
+    pub view_mask: u32,
+    /// Whether a dispatch may have a base workgroup, as `vkCmdDispatchBase` gives.
+    pub dispatch_base: bool,
     /// The vertices in an input patch, if the key gives them.
     pub patch_vertices: Option<u32>,
     /// The steps in a pixel that interpolation offsets are rounded to, if they are coarse.
@@ -57,11 +75,22 @@ impl Assumptions {
     pub fn new(subgroup_size: u32) -> Self {
         Self {
             subgroup_size,
+            subgroup_sizes: SubgroupSizes::default(),
+            robustness: Robustness::default(),
+            sample_shading: SampleShading::Off,
+            provoking_vertex: ProvokingVertex::First,
+            view_mask: 0,
+            dispatch_base: false,
             patch_vertices: None,
             offset_steps: None,
             tess_domain: TessDomain::Triangles,
             input_clip_distances: None,
         }
+    }
+
+    /// The invocations in a subgroup of `stage`.
+    pub fn subgroup_size_of(&self, stage: Stage) -> u32 {
+        self.subgroup_sizes.get(stage).unwrap_or(self.subgroup_size)
     }
 
     /// Makes the executor assume the same, so that it can compare lowered code with its source.
@@ -70,13 +99,29 @@ impl Assumptions {
         // A target's division and interpolation round in their own way, even if it is exact.
         executor.exact = false;
         executor.subgroup_size = self.subgroup_size;
+        executor.stage_subgroup_sizes = self.subgroup_sizes.iter().collect();
+        executor.robust_uniform_buffers = self.robustness.uniform_buffers;
+        executor.robust_storage_buffers = self.robustness.storage_buffers;
+        executor.robust_images = self.robustness.images;
+        executor.forces_sample_shading = match self.sample_shading {
+            SampleShading::Off => Some(false),
+            SampleShading::On => Some(true),
+            SampleShading::Dynamic => None,
+        };
+        executor.provokes_last = match self.provoking_vertex {
+            ProvokingVertex::First => Some(false),
+            ProvokingVertex::Last => Some(true),
+            ProvokingVertex::Dynamic => None,
+        };
+        executor.view_mask = self.view_mask;
+        executor.dispatch_base = self.dispatch_base;
         executor.patch_vertices = self.patch_vertices;
         executor.offset_steps = self.offset_steps;
     }
 }
 
 /// What the tessellator divides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TessDomain {
     /// Triangles.
@@ -105,7 +150,7 @@ impl TessDomain {
 }
 
 /// What can follow a vertex or evaluation shader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum NextStage {

@@ -5,6 +5,7 @@ use std::fmt;
 
 use ir_core::{Location, Stage};
 use ir_passes::io::Direction;
+use serde::{Deserialize, Serialize};
 
 /// One dword of an input or output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,19 +24,20 @@ pub struct Component {
 }
 
 /// One dword of the hardware. The addresses of one `space` are drawn as a grid, four to a row.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HardwareAddress {
     /// What the backend calls that part of the hardware, such as `registers`.
-    pub(crate) space: &'static str,
-    /// The position in that space.
-    pub(crate) dword: u32,
+    pub space: Cow<'static, str>,
+    /// The position in that space, in dwords.
+    pub dword: u32,
     /// What is shown before the number, or instead of it.
     prefix: Cow<'static, str>,
     notation: Notation,
 }
 
 /// How an address is shown. Each is described at its constructor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 enum Notation {
     Slot,
     Dword,
@@ -47,7 +49,7 @@ enum Notation {
 impl HardwareAddress {
     fn new(space: &'static str, prefix: &'static str, dword: u32, notation: Notation) -> Self {
         Self {
-            space,
+            space: space.into(),
             dword,
             prefix: prefix.into(),
             notation,
@@ -77,7 +79,7 @@ impl HardwareAddress {
     /// A component of a row that has a name of its own. Rows are drawn in order of `rank`.
     pub fn named(space: &'static str, name: impl Into<String>, rank: u32, component: u32) -> Self {
         Self {
-            space,
+            space: space.into(),
             dword: 4 * rank + component,
             prefix: Cow::Owned(name.into()),
             notation: Notation::Named,

@@ -10,7 +10,7 @@ use std::fmt;
 use ir_builder::{PassError, Progress, Rewrite, rewrite_each};
 use ir_core::intrinsics::{BufferKind, MemoryOp, VulkanResourceIndex};
 use ir_core::{Shader, Type};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::CompileError;
 
@@ -42,7 +42,7 @@ impl From<Descriptor> for ir_exec::Binding {
 }
 
 /// One binding that a pipeline reaches buffers through.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BufferBinding {
     /// The descriptor set.
@@ -50,14 +50,14 @@ pub struct BufferBinding {
     /// The binding.
     pub binding: u32,
     /// Whether it holds uniform or storage buffers.
-    #[serde(serialize_with = "crate::serialize::as_text")]
+    #[serde(with = "crate::serialize::as_text")]
     pub kind: BufferKind,
     /// The index that loads and stores have for its first buffer. The others follow.
     pub first_index: u32,
 }
 
 /// The buffer bindings that a pipeline uses, in order of set and binding.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BufferTable(Vec<BufferBinding>);
 
 impl BufferTable {

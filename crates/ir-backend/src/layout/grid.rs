@@ -16,7 +16,7 @@ pub struct Grid<'t> {
     /// Which side of it.
     pub direction: Direction,
     /// What the backend calls that part, such as `registers`.
-    pub space: &'static str,
+    pub space: &'t str,
     /// The rows that hold anything, in the hardware's order.
     pub rows: Vec<GridRow<'t>>,
 }
@@ -33,10 +33,10 @@ pub struct GridRow<'t> {
 
 /// Which grid a dword belongs to. The order of the fields is the order of the grids.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct GridKey {
+struct GridKey<'t> {
     stage: Stage,
     direction: Direction,
-    space: &'static str,
+    space: &'t str,
 }
 
 /// Which row of its grid. Named rows may share a number.
@@ -51,13 +51,13 @@ type Cells<'t> = [Vec<&'t IoRow>; 4];
 impl IoTable {
     /// The rows as they lie in the hardware, by stage and side.
     pub fn grids(&self) -> Vec<Grid<'_>> {
-        let mut grids: BTreeMap<GridKey, BTreeMap<RowKey, Cells<'_>>> = BTreeMap::new();
+        let mut grids: BTreeMap<GridKey<'_>, BTreeMap<RowKey, Cells<'_>>> = BTreeMap::new();
         for row in self.rows() {
             for address in &row.addresses {
                 let grid_key = GridKey {
                     stage: row.stage,
                     direction: row.direction,
-                    space: address.space,
+                    space: &address.space,
                 };
                 let row_key = RowKey {
                     number: address.dword / 4,

@@ -4,28 +4,28 @@ use std::fmt;
 
 use ir_core::{Location, Scalar, SlotComponents, Stage};
 use ir_passes::io::Direction;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::HardwareAddress;
 use crate::serialize::{as_optional_text, as_text};
 
 /// Neighbouring components of one slot that belong to one input or output.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct IoRow {
     /// The stage that reads or writes it.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub stage: Stage,
     /// Which side of that stage.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub direction: Direction,
     /// The name in the source, which may be empty.
     pub name: String,
     /// The location that the source declared, unless the linker made the varying.
-    #[serde(serialize_with = "as_optional_text")]
+    #[serde(with = "as_optional_text")]
     pub api_location: Option<Location>,
     /// Its slot after linking.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub slot: Location,
     /// Whether it is the second source of dual-source blending.
     pub dual_source: bool,
@@ -34,15 +34,14 @@ pub struct IoRow {
     /// How many 32-bit components it takes.
     pub components: u8,
     /// The type of each scalar, before any widening.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub scalar: Scalar,
     /// Where the hardware has its first component, in words for people.
     pub address: String,
     /// For a fragment input, how it is interpolated.
     pub interpolation: Option<String>,
     /// Where it has each component.
-    #[serde(skip)]
-    pub(crate) addresses: Vec<HardwareAddress>,
+    pub addresses: Vec<HardwareAddress>,
 }
 
 impl IoRow {
@@ -94,7 +93,7 @@ const ABSENT: &str = "-";
 type Cells = [String; HEADINGS.len()];
 
 /// The inputs and outputs that a pipeline's code uses. It displays with aligned columns.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct IoTable(Vec<IoRow>);
 
 impl IoTable {

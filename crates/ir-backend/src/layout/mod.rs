@@ -12,7 +12,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use crate::{BufferTable, IoTable};
+use crate::{BufferTable, DescriptorTable, IoTable};
 
 /// All that a driver must program for a pipeline. It displays as text for people, whose wording
 /// may change.
@@ -22,6 +22,9 @@ pub trait PipelineLayout: Clone + Display + Serialize + Send + Sync {
 
     /// What the buffer index of a `load_ubo`, a `load_ssbo` and the like stands for.
     fn buffers(&self) -> &BufferTable;
+
+    /// Where each descriptor lies.
+    fn descriptors(&self) -> &DescriptorTable;
 
     /// The layout as a JSON object. A later version may add fields, and values to its enums.
     #[cfg(feature = "json")]

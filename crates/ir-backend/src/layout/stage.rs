@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use ir_core::intrinsics::StageOp;
 use ir_core::{BuiltIn, ExecModeKind, IoAccess, IoFlags, Location, Shader};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::StageFacts;
 use crate::serialize::as_text;
 
 /// The invocations and the memory that a stage runs with.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Resources {
     /// The size of a compute, task or mesh workgroup.
@@ -38,7 +38,7 @@ impl Resources {
 }
 
 /// How a fragment shader runs, and what it writes besides colours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FragmentState {
     /// It runs for each sample.
@@ -88,7 +88,7 @@ impl FragmentState {
 }
 
 /// One dword that transform feedback captures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Capture {
     /// The buffer.
@@ -100,7 +100,7 @@ pub struct Capture {
     /// The stream whose vertices are captured.
     pub stream: u8,
     /// The output's slot.
-    #[serde(serialize_with = "as_text")]
+    #[serde(with = "as_text")]
     pub slot: Location,
     /// Its component.
     pub component: u8,

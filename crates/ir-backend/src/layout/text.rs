@@ -31,6 +31,9 @@ impl LayoutText {
         if !layout.buffers().bindings().is_empty() {
             text.0 += &format!("\n{}", layout.buffers());
         }
+        if !layout.descriptors().sets().is_empty() {
+            text.0 += &format!("\n{}", layout.descriptors());
+        }
         // A heading starts with a blank line, which needs a table before it.
         let facts = if layout.io().rows().is_empty() {
             text.0.trim_start()

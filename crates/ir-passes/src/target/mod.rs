@@ -6,9 +6,11 @@
 //! This module is the whole list to choose from, so it also offers the passes of [`io`](crate::io)
 //! that fit inputs and outputs to hardware.
 
+mod accesses;
 mod alu;
 mod control;
 mod fixed_function;
+mod fuse;
 mod geometry;
 mod legality;
 mod named;
@@ -16,6 +18,10 @@ mod scalars;
 mod subgroup;
 mod system_values;
 
+pub use accesses::{
+    AccessRequest, AccessRule, AccessShape, MemorySpace, access_fits, fit_accesses, split_load,
+    split_store,
+};
 pub use alu::lower_alu;
 pub use alu::set::{AluSet, Widths};
 pub use control::demote::lower_discard_to_demote;
@@ -24,6 +30,7 @@ pub use control::switches::lower_switches;
 pub use fixed_function::alpha_test::{CompareOp, lower_alpha_test};
 pub use fixed_function::blend::{BlendFactor, ConstantBlend, lower_constant_blend};
 pub use fixed_function::clip_planes::lower_clip_planes;
+pub use fuse::fuse_multiply_add;
 pub use geometry::lower_geometry_counters;
 pub use legality::check_legal;
 pub(crate) use named::PASSES;

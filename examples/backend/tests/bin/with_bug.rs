@@ -37,6 +37,7 @@ impl Backend for ToyWithBug {
     type Key = Key;
     type Layout = Layout;
     type Plan = Layout;
+    type Bound = ();
 
     const NAME: &'static str = Toy::NAME;
     const SETS: &'static [&'static IntrinsicSet] = Toy::SETS;
@@ -46,16 +47,17 @@ impl Backend for ToyWithBug {
         Toy::assumptions(key)
     }
 
-    fn instruction_set(stage: Stage) -> InstructionSet {
-        Toy::instruction_set(stage)
+    fn instruction_set(stage: Stage, key: &Key) -> InstructionSet {
+        Toy::instruction_set(stage, key)
     }
 
     fn make_io_direct(
         shader: &mut Shader,
         facts: &StageFacts,
+        key: &Key,
         observer: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
-        Toy::make_io_direct(shader, facts, observer)
+        Toy::make_io_direct(shader, facts, key, observer)
     }
 
     fn shape_io(
@@ -66,8 +68,12 @@ impl Backend for ToyWithBug {
         Toy::shape_io(shader, facts, observer)
     }
 
-    fn plan(stages: &[Shader], compilation: &Compilation<'_, Key>) -> Result<Layout, CompileError> {
-        Toy::plan(stages, compilation)
+    fn plan(
+        stages: &[Shader],
+        bound: Vec<()>,
+        compilation: &Compilation<'_, Key>,
+    ) -> Result<Layout, CompileError> {
+        Toy::plan(stages, bound, compilation)
     }
 
     fn record(shader: &mut Shader, facts: &StageFacts, plan: &mut Layout) -> Result<(), PassError> {

@@ -122,6 +122,11 @@ impl AluSet {
         self
     }
 
+    /// The widths at which the target has `op`.
+    pub fn widths(&self, op: AluOp) -> Widths {
+        self.widths[op as usize]
+    }
+
     /// Whether the target has `op` on scalars of this many bits.
     pub fn has(&self, op: AluOp, bits: u32) -> bool {
         self.widths[op as usize].contains(Widths::of(bits))

@@ -174,7 +174,8 @@ impl<B: Backend> PipelineWork for Compiler<'_, B> {
             let compiled = loaded.pipeline.compile::<B>(&self.key, &options, observer);
             compiled.map_err(|error| files.blame(error))
         })?;
-        if let Some(verification) = verification {
+        if let Some(mut verification) = verification {
+            compiled.assumed.configure(&mut verification.options);
             let model = B::model(&compiled.layout);
             let lowered = ir_exec::Pipeline::new(&compiled.stages).with_model(model);
             verification
@@ -206,7 +207,7 @@ impl<B: Backend> PipelineWork for Compiler<'_, B> {
 }
 
 impl<B: Backend> Compiler<'_, B> {
-    /// With `--verify`, takes the originals, and makes them assume what the lowered code will.
+    /// With `--verify`, takes the originals, as the lowered code will find their resources.
     fn start_verification(&self, loaded: &LoadedPipeline) -> Result<Option<Verification>> {
         if !self.flags.optimize.verifies() {
             return Ok(None);
@@ -217,11 +218,7 @@ impl<B: Backend> Compiler<'_, B> {
             freeze_spec_constants(shader).with_context(|| source.to_string())?;
             bind_loose_resources(shader).with_context(|| source.to_string())?;
         }
-        let mut verification = self.flags.optimize.start_verification(&originals);
-        if let Some(verification) = &mut verification {
-            B::assumptions(&self.key).configure(&mut verification.options);
-        }
-        Ok(verification)
+        Ok(self.flags.optimize.start_verification(&originals))
     }
 
     /// Adds what `-o` asks for: each stage's lowered IR, and the layout.
