@@ -1,6 +1,7 @@
 //! Facts about a shader that passes share.
 //!
-//! Backends need only [`divergence`]. The rest serve the passes of this crate.
+//! Backends need [`divergence`], and instruction selectors need [`selection`]. The rest serve the
+//! passes of this crate.
 
 pub(crate) mod calls;
 pub mod divergence;
@@ -10,6 +11,7 @@ pub(crate) mod inserts;
 pub(crate) mod lists;
 pub(crate) mod parts;
 pub(crate) mod regions;
+pub mod selection;
 pub(crate) mod trips;
 pub(crate) mod uniformity;
 pub(crate) mod writes;
