@@ -50,11 +50,16 @@ pub use compare::verdict::{Difference, Verdict};
 pub use compare::verifier::Verifier;
 pub use inputs::texture::image_size;
 pub use inputs::{Inputs, InputsError};
-pub use model::invocation::{Binding, Invocation, Memory, Place, SAMPLE_POSITIONS, interpolate};
+pub use model::image::{Image, Lod, Lookup, Texel};
+pub use model::invocation::{
+    AtomicUpdate, Binding, Invocation, Memory, Place, SAMPLE_POSITIONS, interpolate,
+};
+pub use model::launch::{DrawState, Part, When, Work};
 pub use model::outputs::Outputs;
 pub use model::{Handled, Model, Source};
 pub use pipeline::{Options, Pipeline};
 pub use report::{NamedValue, Results, run};
+pub use state::addresses::driver_address;
 pub use state::ram::Ram;
 pub use state::word::Word;
 pub use stop::Stop;

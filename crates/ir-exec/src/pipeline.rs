@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use ir_core::{EntryPoint, Shader, Stage};
 
-use crate::{Inputs, Model, Stop};
+use crate::model::relay::Relay;
+use crate::{Binding, Inputs, Model, Stop};
 
 /// The stages that run together, in any order, with any hardware model that they need.
 ///
@@ -84,6 +85,26 @@ impl<'a> Pipeline<'a> {
         }
     }
 
+    /// Stages that were compiled apart. Each part has the stages of one compilation, and the model
+    /// of its layout. The models hand the hardware's memories on with [`Model::take_over`].
+    pub fn of_parts<S, M>(parts: impl IntoIterator<Item = (S, M)>) -> Self
+    where
+        S: IntoIterator<Item = &'a Shader>,
+        M: Model + Clone + 'a,
+    {
+        let mut shaders = Vec::new();
+        let mut models = Vec::new();
+        for (part, model) in parts {
+            let start = shaders.len();
+            shaders.extend(part);
+            let entry_points = shaders[start..]
+                .iter()
+                .flat_map(|shader| &shader.entry_points);
+            models.push((entry_points.map(|entry| entry.stage).collect(), model));
+        }
+        Self::new(shaders).with_model(Relay::new(models))
+    }
+
     /// Other shaders, on this pipeline's hardware.
     pub(crate) fn with_shaders<'s>(
         &'s self,
@@ -148,7 +169,7 @@ pub struct Options {
     pub effort: u64,
     /// The most steps in one run. A step is about one instruction in one invocation.
     pub step_limit: u64,
-    /// The lanes of a subgroup: a power of two from 4 to 64.
+    /// The lanes of a subgroup: a power of two from 4 to 128.
     pub subgroup_size: u32,
     /// The stages whose subgroups have another size.
     pub stage_subgroup_sizes: Vec<(Stage, u32)>,
@@ -167,6 +188,10 @@ pub struct Options {
     pub robust_storage_buffers: bool,
     /// The same for the texels of images and texel buffers.
     pub robust_images: bool,
+    /// Whether a descriptor may be null. Every access to it is then out of bounds, and its size is 0.
+    pub null_descriptors: bool,
+    /// The bindings that are inline uniform blocks, which are neither robust nor null.
+    pub inline_blocks: Vec<Binding>,
     /// If set, an interpolation offset is rounded towards zero, to this many steps in a pixel.
     pub offset_steps: Option<u32>,
     /// The vertices of an input patch. By default, as many as the control shader makes, or three.
@@ -176,6 +201,16 @@ pub struct Options {
     pub open_shared_memory: bool,
     /// The inputs that are not left to the seed.
     pub inputs: Inputs,
+}
+
+impl Options {
+    pub(crate) fn subgroup_size_of(&self, stage: Stage) -> u32 {
+        let own = self
+            .stage_subgroup_sizes
+            .iter()
+            .find(|&&(other, _)| other == stage);
+        own.map_or(self.subgroup_size, |&(_, size)| size)
+    }
 }
 
 impl Default for Options {
@@ -196,6 +231,8 @@ impl Default for Options {
             robust_uniform_buffers: false,
             robust_storage_buffers: false,
             robust_images: false,
+            null_descriptors: false,
+            inline_blocks: Vec::new(),
             offset_steps: None,
             patch_vertices: None,
             open_shared_memory: false,

@@ -41,6 +41,14 @@ impl ResultAddress {
         word.field(0, scalar.bits())
     }
 
+    fn ignored_bits(self, run: &Observed) -> u64 {
+        let Self::Output(site, field) = self else {
+            return 0;
+        };
+        let made = run.sites.get(&site);
+        made.map_or(0, |made| made.outputs.ignored_bits(field.slot))
+    }
+
     /// Whether `value` here says only that nothing happened, or is whether a fragment was discarded.
     fn is_weak_evidence(self, value: Word) -> bool {
         match self {
@@ -115,6 +123,7 @@ impl Comparison {
         let mut comparison = Self::default();
         let mut add = |address: ResultAddress, scalar| {
             let first = address.read(scalar, first, world);
+            let first = first.with_bits_of(Word::UNDEFINED, address.ignored_bits(second));
             let second = address.read(scalar, second, world);
             let is_weak = address.is_weak_evidence(first);
             comparison.has_results |= !is_weak;

@@ -16,6 +16,7 @@ use self::verdict::{Difference, Verdict};
 use crate::draw::Prepared;
 use crate::inputs::specs::SpecIds;
 use crate::pipeline::{Chain, Entry};
+use crate::state::choices::Choices;
 use crate::{Options, Pipeline, Stop};
 
 /// How many seeds may reach the step limit before the rest are given up.
@@ -155,7 +156,10 @@ fn compare_chains(
             break;
         }
         let seed = options.first_seed.wrapping_add(round);
-        let (mut world, first) = options.inputs.prepare(seed, first, Some(second_specs))?;
+        let (mut world, first) =
+            options
+                .inputs
+                .prepare(options, seed, first, Some(second_specs))?;
         let second = Prepared::new(second, &mut world)?;
         let mut trial = Trial {
             first: &first,
@@ -163,6 +167,7 @@ fn compare_chains(
             world: &mut world,
             options,
             steps: 0,
+            choices: Choices::default(),
         };
         match trial.run()? {
             Outcome::Agreed { values: more } => values += more,

@@ -10,6 +10,9 @@
 //!    the value is unstable, and is no evidence either way.
 //! 3. If the second is a backend's output, it runs nudged too, to see whether its own rounding made
 //!    the difference.
+//!
+//! Before those, the first is fitted to the second: of the [`Choices`] that Vulkan leaves to an
+//! implementation, it takes the ones that give the fewest mismatches.
 
 use ir_core::IoForm;
 
@@ -22,6 +25,7 @@ use crate::inputs::world::World;
 use crate::machine::alu::Alu;
 use crate::machine::approximation::Approximation;
 use crate::report::names::{Label, Names, show};
+use crate::state::choices::Choices;
 use crate::{Options, Stop, report};
 
 /// How many runs have their roundings nudged. Each has about an even chance to tip a decision.
@@ -29,7 +33,7 @@ const NUDGED_RUNS: u64 = 14;
 /// How many times more steps the second pipeline may take, since lowering multiplies them.
 const STEP_RATIO: u64 = 40;
 /// The most lanes in a subgroup. A backend may turn one subgroup operation into a loop over them.
-const MAX_LANES: u64 = 64;
+const MAX_LANES: u64 = 128;
 
 /// What one seed showed.
 pub(super) enum Outcome {
@@ -48,6 +52,8 @@ pub(super) struct Trial<'t, 'a, 'b> {
     pub(super) options: &'t Options,
     /// The steps that the first pipeline took.
     pub(super) steps: u64,
+    /// The choices that the first pipeline runs with.
+    pub(super) choices: Choices,
 }
 
 impl Trial<'_, '_, '_> {
@@ -64,6 +70,17 @@ impl Trial<'_, '_, '_> {
         // Later runs may read more inputs, which a report leaves out.
         let input_count = self.world.log.len();
 
+        // Hardware reads some other element for an index that breaks the rules.
+        let is_illegal = self.second.has_model() && uniformity::diverges_in_subgroup(&first);
+        match self.judge(first, input_count)? {
+            Outcome::Differs(_) if is_illegal => Ok(Outcome::Void(Stop::undefined(
+                "it has an index that differs between invocations, and must not",
+            ))),
+            outcome => Ok(outcome),
+        }
+    }
+
+    fn judge(&mut self, first: Observed, input_count: usize) -> Result<Outcome, Stop> {
         let second = match self.run_second(Alu::Faithful) {
             Ok(second) => second,
             Err(stop) => return self.second_stopped(stop, &first, input_count),
@@ -71,7 +88,32 @@ impl Trial<'_, '_, '_> {
         if let Some(summary) = self.new_divergence(&first, &second) {
             return Ok(self.difference(summary, input_count));
         }
-        self.compare_results(&first, &second, input_count)
+        let (first, comparison) = self.fit_choices(first, &second);
+        self.compare_results(&first, &second, comparison, input_count)
+    }
+
+    /// The run of the first pipeline whose choices bring it nearest to `second`, and how they compare.
+    fn fit_choices(&mut self, mut first: Observed, second: &Observed) -> (Observed, Comparison) {
+        let mut best = Comparison::new(&first, second, self.world, self.options);
+        for choices in first.choices_met.subsets() {
+            if best.mismatches.is_empty() || self.options.exact {
+                break;
+            }
+            let settings = RunSettings {
+                choices,
+                ..self.rerun_settings()
+            };
+            let Ok(rerun) = self.run_first(settings) else {
+                continue;
+            };
+            let comparison = Comparison::new(&rerun, second, self.world, self.options);
+            if comparison.mismatches.len() < best.mismatches.len() {
+                self.choices = choices;
+                first = rerun;
+                best = comparison;
+            }
+        }
+        (first, best)
     }
 
     /// What it means that the second pipeline stops where the first has finished.
@@ -83,9 +125,10 @@ impl Trial<'_, '_, '_> {
     ) -> Result<Outcome, Stop> {
         let is_excused = match stop {
             Stop::Unsupported(_) | Stop::Input(_) => return Err(stop),
-            Stop::Fault(_) => false,
             // An invocation that met undefined behaviour in the first may do anything.
             Stop::StepLimit if first.why_lost.is_some() => true,
+            _ if first.why_lost.is_some() && self.second.has_model() => true,
+            Stop::Fault(_) => false,
             Stop::StepLimit | Stop::Undefined(_) => self.is_fragile(first),
         };
         if is_excused {
@@ -99,9 +142,9 @@ impl Trial<'_, '_, '_> {
         &mut self,
         first: &Observed,
         second: &Observed,
+        comparison: Comparison,
         input_count: usize,
     ) -> Result<Outcome, Stop> {
-        let comparison = Comparison::new(first, second, self.world, self.options);
         let last_stage = self.first.programs.last().expect("a chain has a stage");
         let evidence = comparison.evidence(last_stage.has_outputs());
         let mut mismatches = comparison.mismatches;
@@ -246,7 +289,10 @@ impl Trial<'_, '_, '_> {
     /// longer, so it gets a few times the steps that it took.
     fn rerun_settings(&self) -> RunSettings {
         let spare = self.options.step_limit / 16;
-        RunSettings::faithful(self.steps.saturating_mul(4).saturating_add(spare))
+        RunSettings {
+            choices: self.choices,
+            ..RunSettings::faithful(self.steps.saturating_mul(4).saturating_add(spare))
+        }
     }
 
     fn approximate_settings(&self) -> impl Iterator<Item = RunSettings> + use<> {

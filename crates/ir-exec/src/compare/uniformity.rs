@@ -13,6 +13,12 @@ pub(super) fn permits_divergence(first: &Observed, resource: Resource) -> bool {
         || first.violations.by_resource.contains_key(&resource)
 }
 
+/// Whether lanes of one subgroup disagreed on an index that must be uniform.
+pub(super) fn diverges_in_subgroup(run: &Observed) -> bool {
+    let mut violations = run.violations.by_resource.values();
+    violations.any(|violation| violation.divergence != Divergence::InvocationGroup)
+}
+
 /// Whether `violation`, in a run of `second`, breaks a rule of Vulkan.
 pub(super) fn breaks_rule(
     second: &Prepared<'_>,

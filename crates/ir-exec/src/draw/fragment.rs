@@ -35,7 +35,8 @@ impl Draw<'_, '_> {
             mesh,
             primitive: primitive.number,
         };
-        let size = (QUAD_LANES * QUADS_PER_PRIMITIVE).min(self.device.subgroup_size);
+        let size =
+            (QUAD_LANES * QUADS_PER_PRIMITIVE).min(self.options.subgroup_size_of(Stage::Fragment));
         // The last pixel of every other primitive lies outside it.
         let helpers = u64::from(primitive.number % 2) << (size - 1);
         let group = Group {
@@ -84,9 +85,10 @@ impl Draw<'_, '_> {
             }
         });
         // Likewise, a pass that removes the last per-sample input must not move the others.
+        let is_forced = world.state.forces_sample_shading;
         let sample_shading = *world
             .sample_shading
-            .get_or_insert_with(|| runs_for_each_sample(program));
+            .get_or_insert_with(|| is_forced || runs_for_each_sample(program));
         let sample_choice = seed.below(("sample", key), SHADED_SAMPLES.len() as u32);
         Raster {
             quads: (0..QUADS_PER_PRIMITIVE)

@@ -2,19 +2,21 @@
 
 mod fragment;
 mod geometry;
+mod launch;
 mod tessellation;
 mod vertex;
 mod workgroup;
 
+use hashbrown::HashSet;
 use indexmap::IndexMap;
-use ir_core::{BuiltIn, Location, Stage};
+use ir_core::{BuiltIn, ExecModeKind, Location, Stage};
 
 use crate::inputs::world::{PrimitiveKey, World};
 use crate::machine::alu::Alu;
-use crate::machine::group::Group;
-use crate::machine::run_group;
 use crate::pipeline::Chain;
 use crate::program::Program;
+use crate::state::addresses::Addresses;
+use crate::state::choices::{Choices, Chooser};
 use crate::state::device::{Device, Writes};
 use crate::state::uniformity::{Uniformity, Violations};
 use crate::{Options, Outputs, Pipeline, Ram, Source, Stop};
@@ -33,6 +35,12 @@ pub(crate) enum Site {
     EmittedVertex {
         stream: GeometryStream,
         vertex: u32,
+    },
+    /// All that a geometry shader leaves to the rasteriser. Its only output is how many primitives.
+    Assembled,
+    AssembledVertex {
+        primitive: u32,
+        corner: u32,
     },
     Task(u32),
     Mesh(u32),
@@ -77,12 +85,15 @@ pub(crate) struct Observed {
     /// See [`Device::used_driver_numbers`].
     pub(crate) used_driver_numbers: bool,
     pub(crate) violations: Violations,
+    /// Where the run could have behaved in another legal way.
+    pub(crate) choices_met: Choices,
 }
 
 /// The ways in which one run may differ from another on the same inputs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RunSettings {
     pub(crate) alu: Alu,
+    pub(crate) choices: Choices,
     /// See [`Device::reversed`].
     pub(crate) reversed: bool,
     pub(crate) step_limit: u64,
@@ -92,6 +103,7 @@ impl RunSettings {
     pub(crate) fn faithful(step_limit: u64) -> Self {
         Self {
             alu: Alu::Faithful,
+            choices: Choices::default(),
             reversed: false,
             step_limit,
         }
@@ -121,12 +133,26 @@ impl<'a> Prepared<'a> {
                     "the executor does not run {stage} shaders"
                 )));
             }
-            programs.push(Program::new(entry.shader, entry.entry_point, world)?);
+            let program = Program::new(entry.shader, entry.entry_point, world)?;
+            if program.sees_subgroup && chain.pipeline.model.is_none() {
+                world.sees_subgroup.push(stage);
+            }
+            world.has_feedback |= program.has_mode(ExecModeKind::XFB);
+            programs.push(program);
+        }
+        if let Some(make_model) = &chain.pipeline.model {
+            world.has_model = true;
+            world.compares_primitives |= make_model().assembles_primitives();
         }
         Ok(Self {
             programs,
             pipeline: chain.pipeline.clone(),
         })
+    }
+
+    /// Whether it is a backend's output.
+    pub(crate) fn has_model(&self) -> bool {
+        self.pipeline.model.is_some()
     }
 
     /// Draws or dispatches once.
@@ -138,6 +164,11 @@ impl<'a> Prepared<'a> {
                 .model
                 .as_ref()
                 .map(|make_model| make_model() as _),
+            is_lowered: self.has_model(),
+            addresses: Addresses::default(),
+            driver: Ram::new(),
+            dropped: HashSet::new(),
+            chooser: Chooser::new(settings.choices),
             alu: settings.alu,
             subgroup_size: options.subgroup_size,
             offset_steps: options.offset_steps.map(|steps| steps as f32),
@@ -161,6 +192,7 @@ impl<'a> Prepared<'a> {
             device, observed, ..
         } = draw;
         let observed = Observed {
+            choices_met: device.chooser.met(),
             writes: device.writes,
             used_driver_numbers: device.used_driver_numbers,
             violations: device.uniformity.violations,
@@ -188,16 +220,21 @@ struct Draw<'a, 'w> {
 impl<'a> Draw<'a, '_> {
     fn start(&mut self) -> Result<(), Stop> {
         let first = &self.programs[0];
-        let size = self.options.subgroup_size;
-        if !size.is_power_of_two() || !(4..=64).contains(&size) {
-            return Err(Stop::unsupported(
-                "the subgroup size must be a power of two from 4 to 64",
-            ));
+        for program in self.programs {
+            let size = self.options.subgroup_size_of(program.stage());
+            if !size.is_power_of_two() || !(4..=128).contains(&size) {
+                return Err(Stop::unsupported(
+                    "the subgroup size must be a power of two from 4 to 128",
+                ));
+            }
         }
         match first.stage() {
             Stage::Compute => self.compute(first),
             Stage::Task => self.tasks(first),
-            Stage::Mesh => self.meshes(first, 0, self.workgroup_count(first)),
+            Stage::Mesh => {
+                let count = self.workgroup_count(first);
+                self.meshes(first, 0, count)
+            }
             stage if stage != Stage::Vertex && self.device.model.is_some() => {
                 Err(Stop::unsupported(format!(
                     "a {stage} shader in a driver's form needs the stages before it"
@@ -224,15 +261,6 @@ impl<'a> Draw<'a, '_> {
         self.programs
             .windows(2)
             .any(|pair| pair[0].stage() == stage && pair[1].stage() == Stage::Fragment)
-    }
-
-    /// Runs the invocations of `group`, and returns it with their outputs.
-    fn execute(&mut self, program: &Program<'_>, mut group: Group) -> Result<Group, Stop> {
-        run_group(program, &mut self.device, &mut group)?;
-        if self.observed.why_lost.is_none() {
-            self.observed.why_lost = group.why_lost.take();
-        }
-        Ok(group)
     }
 
     /// The outputs that fixed-function hardware finds. Those are what the shader `stored`, unless there

@@ -25,10 +25,20 @@ impl Draw<'_, '_> {
         let size = output_patch_size(program);
         let levels = self.levels_in_use();
         let mut made = Vec::new();
-        for input in patches {
+        let batch = self.batch(stage).unwrap_or(1);
+        let mut group = Group::default();
+        for (position, input) in patches.iter().enumerate() {
             let patch = input.number;
-            let mut group = self.execute(program, input.into_group(size))?;
-            let whole = self.collect(Source::Patch(patch), Some(group.patch))?;
+            if position % batch == 0 {
+                let together = patches[position..].iter().take(batch);
+                let members: Vec<_> = together
+                    .flat_map(|patch| (0..size).map(|id| patch.member(id)))
+                    .collect();
+                let fresh = input.clone().into_group(members.len() as u32);
+                group = self.execute(program, Group { members, ..fresh })?;
+            }
+            let stored = std::mem::take(&mut group.patch);
+            let whole = self.collect(Source::Patch(patch), Some(stored))?;
             let vertices: Vec<_> = (0..size)
                 .map(|vertex| group.vertices.remove(&vertex).unwrap_or_default())
                 .collect();

@@ -5,7 +5,8 @@ use ir_core::{BuiltIn, Location, Stage};
 use super::geometry::input_corners;
 use super::tessellation::output_patch_size;
 use super::{Draw, Site};
-use crate::machine::group::{Group, StageInputs};
+use crate::machine::group::{Group, Member, StageInputs};
+use crate::program::Program;
 use crate::{Outputs, Source, Stop};
 
 /// More than any API allows of a patch's vertices, or of a geometry shader's invocations.
@@ -35,6 +36,15 @@ impl Primitive {
         }
     }
 
+    /// Its invocation number `id`, in a group that has several primitives.
+    pub(super) fn member(&self, id: u32) -> Member {
+        Member {
+            primitive: self.number,
+            id,
+            input_vertices: self.vertices.clone(),
+        }
+    }
+
     /// A group of `size` invocations that work on this primitive.
     pub(super) fn into_group(self, size: u32) -> Group {
         Group {
@@ -61,17 +71,7 @@ impl Draw<'_, '_> {
             .collect();
         for program in self.programs {
             primitives = match program.stage() {
-                Stage::Vertex => {
-                    let size = input_size * primitives.len() as u32;
-                    let group = self.execute(
-                        program,
-                        Group {
-                            size,
-                            ..Group::default()
-                        },
-                    )?;
-                    self.assemble(Stage::Vertex, group, input_size)?
-                }
+                Stage::Vertex => self.vertices(program, &primitives, input_size)?,
                 Stage::TessControl => self.control(program, primitives)?,
                 Stage::TessEval => self.evaluate(program, primitives, corners)?,
                 Stage::Geometry => self.geometry(program, primitives)?,
@@ -85,6 +85,32 @@ impl Draw<'_, '_> {
             };
         }
         Ok(())
+    }
+
+    /// Runs the vertex shader on `primitives`, which have `size` vertices each.
+    fn vertices(
+        &mut self,
+        program: &Program<'_>,
+        primitives: &[Primitive],
+        size: u32,
+    ) -> Result<Vec<Primitive>, Stop> {
+        let mut made = Vec::new();
+        for together in primitives.chunks(self.batch(Stage::Vertex).unwrap_or(usize::MAX)) {
+            let members: Vec<_> = together
+                .iter()
+                .flat_map(|primitive| primitive.vertices.iter().map(|&id| primitive.member(id)))
+                .collect();
+            let group = Group {
+                size: members.len() as u32,
+                first: members[0].id,
+                primitive: members[0].primitive,
+                members,
+                ..Group::default()
+            };
+            let group = self.execute(program, group)?;
+            made.extend(self.assemble(Stage::Vertex, group, size)?);
+        }
+        Ok(made)
     }
 
     /// The vertices of an input patch, if the pipeline tessellates.

@@ -25,14 +25,16 @@ const DEFAULT_MESH_LIMIT: u32 = 256;
 
 impl Draw<'_, '_> {
     /// The workgroups to dispatch: those asked for, or as few as show that there are several.
-    pub(super) fn workgroup_count(&self, program: &Program<'_>) -> [u32; 3] {
+    pub(super) fn workgroup_count(&mut self, program: &Program<'_>) -> [u32; 3] {
         let mut count = [1; 3];
         if invocations(program).is_ok_and(|size| size <= SMALL_WORKGROUP) {
             // The seeds take the axes in this order. Most shaders use only x.
             const AXES: [usize; 4] = [0, 0, 1, 2];
             count[AXES[(self.device.world.seed.0 % 4) as usize]] = 2;
         }
-        self.options.inputs.workgroups().unwrap_or(count)
+        // Later runs keep the first one's count, since lowering may change a workgroup's size.
+        let count = self.options.inputs.workgroups().unwrap_or(count);
+        *self.device.world.workgroup_count.get_or_insert(count)
     }
 
     fn run_workgroup(
@@ -58,6 +60,8 @@ impl Draw<'_, '_> {
             if self.device.reversed {
                 id = [0, 1, 2].map(|axis| count[axis] - 1 - id[axis]);
             }
+            let base = self.device.world.state.base_workgroup;
+            let id = [0, 1, 2].map(|axis| base[axis].wrapping_add(id[axis]));
             self.run_workgroup(program, id, count)?;
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! The inputs of a run: those that the caller gives, and those that come from a seed.
 
+pub(crate) mod descriptors;
 mod json;
 mod json_value;
 pub(crate) mod seed;
@@ -16,7 +17,7 @@ use self::specs::SpecIds;
 use self::world::{MemoryScalar, Space, World};
 use crate::draw::Prepared;
 use crate::pipeline::Chain;
-use crate::{Binding, Stop, Word};
+use crate::{Binding, Options, Stop, Word};
 
 /// The addressing model that has buffer addresses, by its number in the Khronos registry.
 const PHYSICAL_ADDRESSING: u32 = 5348;
@@ -122,11 +123,12 @@ impl Inputs {
     /// Those that both sides have then get seeded values.
     pub(crate) fn prepare<'a>(
         &self,
+        options: &Options,
         seed: u64,
         chain: Chain<'_, 'a>,
         other_specs: Option<&[SpecIds]>,
     ) -> Result<(World, Prepared<'a>), Stop> {
-        let mut world = World::new(Seed(seed));
+        let mut world = World::new(Seed(seed), options, other_specs.is_some());
         let mut shaders = chain.entries.iter().map(|entry| entry.shader);
         world.has_addresses = shaders.any(|shader| shader.origin.addressing == PHYSICAL_ADDRESSING);
 

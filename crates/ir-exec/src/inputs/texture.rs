@@ -4,15 +4,10 @@
 //! level, with a direction and a phase that come from the seed and the binding. So a rounding error
 //! in a coordinate hardly moves the result, while a wrong coordinate, level or binding does.
 
-use ir_core::{Dim, ImageTraits, ImageType, Scalar};
+use ir_core::{ImageType, Scalar};
 
 use super::seed::Seed;
 use crate::{Binding, Word};
-
-/// Every image has this many mip levels, array layers and samples.
-pub(crate) const LEVELS: u32 = 5;
-pub(crate) const LAYERS: u32 = 4;
-pub(crate) const SAMPLES: u32 = 4;
 
 /// How far apart two layers, and two levels, lie on a texture's wave. The image is 1 wide.
 const LAYER_DISTANCE: f64 = 0.4;
@@ -20,42 +15,11 @@ const LEVEL_DISTANCE: f64 = 0.1;
 /// An integer texel is its channel times this.
 const INTEGER_SCALE: f64 = 4.0;
 
-/// The size of every image's first level.
-pub(crate) fn extent(image: ImageType) -> [u32; 3] {
-    if image.dim == Dim::Cube {
-        [64, 64, 6]
-    } else {
-        [64, 48, 16]
-    }
-}
-
-/// One component of what `image_size` gives for any image of this type, at a mip level.
+/// One component of what `image_size` gives outside a comparison. See [`Image::size`](crate::Image::size).
 pub fn image_size(image: ImageType, level: u32, component: u32) -> u32 {
-    // A cube has three coordinates, and the size of one face.
-    let axes = if image.dim == Dim::Cube {
-        2
-    } else {
-        dimensions(image)
-    };
-    let axis = component as usize;
-    if axis < axes {
-        extent(image)[axis].unbounded_shr(level).max(1)
-    } else {
-        LAYERS
-    }
-}
-
-/// How many coordinates pick a place within one layer.
-pub(crate) fn dimensions(image: ImageType) -> usize {
-    match image.dim {
-        Dim::D1 | Dim::Buffer => 1,
-        Dim::D3 | Dim::Cube => 3,
-        _ => 2,
-    }
-}
-
-pub(crate) fn is_arrayed(image: ImageType) -> bool {
-    image.traits.contains(ImageTraits::ARRAYED)
+    let descriptors = super::descriptors::Descriptors::new(Seed(0), &Default::default(), false);
+    let size = descriptors.image(Binding::default(), image).size(level);
+    size[component as usize % 4].u32().unwrap_or(1)
 }
 
 /// Where a texture is read.

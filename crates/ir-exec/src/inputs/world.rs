@@ -9,10 +9,11 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 use ir_core::intrinsics::BufferKind;
-use ir_core::{Location, Scalar};
+use ir_core::{Location, Scalar, Stage};
 
+use super::descriptors::{Descriptors, UNDECLARED_BYTES};
 use super::seed::{Role, Seed};
-use crate::{Binding, Ram, Word};
+use crate::{Binding, DrawState, Options, Ram, Word};
 
 /// An address space. Seeded inputs hash it, so reordering the variants changes what each seed gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,6 +39,9 @@ pub(crate) enum Space {
     /// Shared variables, which lie apart from the shared memory that is reached by offset.
     SharedVariables,
     Scratch,
+    /// See [`Memory::Driver`](crate::Memory::Driver).
+    Driver(u8),
+    ConstantData,
 }
 
 /// A scalar in memory.
@@ -101,9 +105,10 @@ pub(crate) struct World {
     pub(crate) log: Vec<MemoryScalar>,
     /// The first descriptor of each binding that has a number.
     bindings: IndexSet<Binding>,
-    /// The sizes that buffers with a run-time array report, by their binding's first descriptor.
-    pub(crate) sizes: HashMap<Binding, u32>,
-    /// The sizes of the buffers that were given whole. No other has an end that an access can pass.
+    pub(crate) descriptors: Descriptors,
+    pub(crate) state: DrawState,
+    /// The sizes of the buffers that were given whole. Of the others, only robust ones have an end
+    /// that an access can pass.
     pub(crate) ends: HashMap<Space, u64>,
     /// The specialisation constants that do not have their defaults, by id.
     pub(crate) specs: BTreeMap<u32, u64>,
@@ -113,21 +118,46 @@ pub(crate) struct World {
     pub(crate) has_addresses: bool,
     /// Whether the original fragment shader runs for each sample, once that is known.
     pub(crate) sample_shading: Option<bool>,
+    /// The workgroups that the first run dispatched.
+    pub(crate) workgroup_count: Option<[u32; 3]>,
+    /// Whether a pipeline that runs here is a backend's output.
+    pub(crate) has_model: bool,
+    /// Whether any stage declares transform feedback.
+    pub(crate) has_feedback: bool,
+    /// Whether a geometry shader's results are whole primitives, since a model sees only those.
+    pub(crate) compares_primitives: bool,
+    /// The stages whose source can tell which invocations share a subgroup.
+    pub(crate) sees_subgroup: Vec<Stage>,
 }
 
 impl World {
-    pub(crate) fn new(seed: Seed) -> Self {
+    pub(crate) fn new(seed: Seed, options: &Options, is_comparison: bool) -> Self {
+        let or_seeded = |given: Option<bool>, what: &str| given.unwrap_or(seed.below(what, 2) == 1);
+        let has_base = options.dispatch_base && seed.0 % 2 == 1;
+        let base = |axis: &str| if has_base { 1 + seed.below(axis, 2) } else { 0 };
+        let state = DrawState {
+            view_mask: options.view_mask,
+            forces_sample_shading: or_seeded(options.forces_sample_shading, "sample shading"),
+            provokes_last: or_seeded(options.provokes_last, "provoking vertex"),
+            base_workgroup: ["base x", "base y", "base z"].map(base),
+        };
         Self {
             seed,
             contents: Ram::new(),
             log: Vec::new(),
             bindings: IndexSet::new(),
-            sizes: HashMap::new(),
+            descriptors: Descriptors::new(seed, options, is_comparison),
+            state,
             ends: HashMap::new(),
             specs: BTreeMap::new(),
             corners: HashMap::new(),
             has_addresses: false,
             sample_shading: None,
+            workgroup_count: None,
+            has_model: false,
+            has_feedback: false,
+            compares_primitives: false,
+            sees_subgroup: Vec::new(),
         }
     }
 
@@ -196,15 +226,26 @@ impl World {
 
     /// The size in bytes that a shader is told.
     pub(crate) fn buffer_size(&self, space: Space) -> u32 {
-        const DEFAULT_BYTES: u32 = 1024;
-        if let Some(&end) = self.ends.get(&space) {
-            return end as u32;
+        match (self.ends.get(&space), space) {
+            (Some(&end), _) => end as u32,
+            (None, Space::Buffer(binding)) => self.descriptors.buffer_size(binding),
+            (None, _) => UNDECLARED_BYTES,
         }
-        if let Space::Buffer(binding) = space
-            && let Some(&size) = self.sizes.get(&binding.first())
-        {
-            return size;
+    }
+
+    /// Whether a load past the end of `space` gives 0.
+    #[inline]
+    pub(crate) fn is_robust(&self, space: Space) -> bool {
+        self.descriptors.has_robust_buffers()
+            && matches!(space, Space::Buffer(binding) if self.descriptors.is_robust_buffer(binding))
+    }
+
+    /// The size of `space`, if an access can pass it.
+    #[inline]
+    pub(crate) fn end(&self, space: Space) -> Option<u64> {
+        match self.is_robust(space) {
+            true => Some(self.buffer_size(space).into()),
+            false => self.ends.get(&space).copied(),
         }
-        DEFAULT_BYTES
     }
 }

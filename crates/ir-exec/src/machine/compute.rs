@@ -19,6 +19,12 @@ pub(super) const OUT_OF_BOUNDS: Word = Word {
     undefined: 1 << 63,
 };
 
+/// The same for an element of an array of descriptors. Lowered code that uses one may do anything.
+pub(super) const NO_DESCRIPTOR: Word = Word {
+    bits: 0,
+    undefined: 1 << 62,
+};
+
 /// The most sources that an ALU operation has, and the most scalars in them: a 4x4 matrix each.
 const MAX_SOURCES: usize = 4;
 const MAX_SOURCE_SCALARS: usize = MAX_SOURCES * 16;
@@ -102,7 +108,11 @@ impl Program<'_> {
                     registers[plan.registers(frame).start] = match index {
                         None => Word::UNDEFINED,
                         Some(index) if op == Op::Element && index >= plan.bound.into() => {
-                            OUT_OF_BOUNDS
+                            if plan.picks_descriptor || parent == NO_DESCRIPTOR {
+                                NO_DESCRIPTOR
+                            } else {
+                                OUT_OF_BOUNDS
+                            }
                         }
                         Some(index) => advance(parent, index.wrapping_mul(plan.step)),
                     };

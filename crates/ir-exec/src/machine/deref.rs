@@ -6,13 +6,14 @@ use std::ops::Range;
 use ir_core::intrinsics::{AtomicOp, BufferKind, DerefOp, Sampling, WriteMask};
 use ir_core::{IoForm, Mode, Op, Scalar, Type, Value};
 
-use super::compute::OUT_OF_BOUNDS;
+use super::compute::{NO_DESCRIPTOR, OUT_OF_BOUNDS, cell_type};
 use super::control::CELLS_PER_STEP;
 use super::memory::Atomic;
 use super::{Lanes, Machine, Mask};
 use crate::inputs::world::{DESCRIPTOR_BIT, NO_SET, Space};
 use crate::program::SHARED_BLOCKS;
 use crate::program::types::StoredCell;
+use crate::state::device::Bounds;
 use crate::state::word::{from_halves, lower_half, upper_half};
 use crate::{Binding, Place, Stop, Word};
 
@@ -75,14 +76,32 @@ impl Machine<'_, '_> {
 
     fn deref_atomic(&mut self, lane: u32, target: Deref, atomic: Atomic) -> Result<(), Stop> {
         self.load(lane, target, None)?;
+        let has_result = !self.is_helper(lane) && !self.is_past_buffer(lane, target, atomic);
         for component in 0..self.words.len() {
-            self.words[component] =
-                self.atomic_step(lane, component as u32, atomic, self.words[component]);
+            let old = self.words[component];
+            let result = if has_result { old } else { Word::UNDEFINED };
+            self.set(lane, component as u32, result);
+            let step = self.atomic_step(lane, component as u32, atomic);
+            self.words[component] = step.apply(self.device.alu, old);
         }
         if atomic.op == AtomicOp::Load {
             return Ok(());
         }
         self.store(lane, target, WriteMask::ALL)
+    }
+
+    /// Whether an atomic is out of bounds. Its result is then undefined, even in a robust buffer.
+    fn is_past_buffer(&self, lane: u32, target: Deref, atomic: Atomic) -> bool {
+        let pointer = self.word(lane, target.value, 0).bits();
+        pointer
+            .filter(|_| target.mode == Mode::Ssbo)
+            .is_some_and(|pointer| {
+                let space = self.buffer_space(BufferKind::Storage, upper_half(pointer));
+                let scalar = cell_type(self.atomic_type(atomic));
+                self.device
+                    .bounds(space, lower_half(pointer).into(), scalar)
+                    != Bounds::Inside
+            })
     }
 
     /// Sets the result to the length of the run-time array that ends the buffer at `block`.
@@ -217,7 +236,8 @@ impl Machine<'_, '_> {
     ) -> Result<(), Stop> {
         self.device.spend(source.cells as u64 / CELLS_PER_STEP)?;
         self.words.clear();
-        if self.word(lane, source.value, 0) == OUT_OF_BOUNDS {
+        let deref = self.word(lane, source.value, 0);
+        if deref == OUT_OF_BOUNDS || (deref == NO_DESCRIPTOR && !self.device.world.has_model) {
             self.words.resize(source.cells, Word::UNDEFINED);
             return Ok(());
         }
@@ -243,8 +263,14 @@ impl Machine<'_, '_> {
             }
             _ => {
                 let (space, stored) = self.list_stored(lane, source, pointer)?;
+                let straddled = self
+                    .device
+                    .straddled(space, stored.iter().map(|cell| cell.address));
                 for cell in &stored {
                     let word = match cell.scalar {
+                        Some(scalar) if straddled.contains(&cell.address) => {
+                            Word::undefined_of_width(scalar.bits())
+                        }
                         Some(scalar) => self.device.read(space, cell.address, scalar, cell.role),
                         // OpenGL allows a sampler in a struct. It gets a descriptor from where it lies.
                         None => {
@@ -268,7 +294,7 @@ impl Machine<'_, '_> {
     #[inline]
     pub(super) fn store(&mut self, lane: u32, target: Deref, mask: WriteMask) -> Result<(), Stop> {
         self.device.spend(target.cells as u64 / CELLS_PER_STEP)?;
-        if self.word(lane, target.value, 0) == OUT_OF_BOUNDS {
+        if [OUT_OF_BOUNDS, NO_DESCRIPTOR].contains(&self.word(lane, target.value, 0)) {
             return Err(Stop::undefined("it writes past the end of an array"));
         }
         let pointer = self.defined(lane, target.value)?;
@@ -292,7 +318,13 @@ impl Machine<'_, '_> {
             }
             _ => {
                 let (space, stored) = self.list_stored(lane, target, pointer)?;
+                let straddled = self
+                    .device
+                    .straddled(space, stored.iter().map(|cell| cell.address));
                 for cell in written.take_while(|&cell| cell < stored.len()) {
+                    if straddled.contains(&stored[cell].address) {
+                        self.words[cell] = Word::UNDEFINED;
+                    }
                     let scalar = stored[cell].scalar.unwrap_or(Scalar::U32);
                     self.write(lane, space, stored[cell].address, scalar, self.words[cell])?;
                 }

@@ -14,6 +14,10 @@ pub(crate) struct Group {
     // What the invocations are given.
     /// How many there are.
     pub(crate) size: u32,
+    /// How many of those, at the end, only a model has asked for.
+    pub(crate) spare: u32,
+    /// What each invocation works on, where the group can have several patches or primitives.
+    pub(crate) members: Vec<Member>,
     /// The number of the first invocation's vertex; for a geometry shader, its invocation id.
     pub(crate) first: u32,
     /// The number of the patch or primitive that they work on.
@@ -52,6 +56,14 @@ pub(crate) struct Group {
     /// The invocations whose behaviour was undefined.
     pub(crate) lost: Vec<u32>,
     pub(crate) why_lost: Option<Stop>,
+}
+
+/// One invocation of a vertex, control or geometry shader.
+pub(crate) struct Member {
+    pub(crate) primitive: u32,
+    /// Its vertex's number, or its invocation id.
+    pub(crate) id: u32,
+    pub(crate) input_vertices: Vec<u32>,
 }
 
 impl Group {

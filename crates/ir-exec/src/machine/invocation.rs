@@ -1,13 +1,17 @@
 //! The executor's side of the hardware-model interface.
 
-use ir_core::intrinsics::Interpolation;
+use ir_core::intrinsics::{Axis, Detail, Interpolation};
 use ir_core::{BuiltIn, ExecModeKind, Inst, Location, Scalar, Shader, Stage, Value};
 
 use super::group::MeshSize;
 use super::{Lanes, Machine, Mask};
 use crate::inputs::seed::Role;
+use crate::inputs::texture::texel_component;
 use crate::inputs::world::{Space, input_address};
-use crate::{Binding, Handled, Invocation, Memory, Model, Place, Stop, Word};
+use crate::{
+    AtomicUpdate, Binding, DrawState, Handled, Image, Invocation, Lod, Lookup, Memory, Model,
+    Place, Stop, Texel, Word,
+};
 
 impl Machine<'_, '_> {
     /// Lets the model execute the current intrinsic, and says whether it did.
@@ -34,10 +38,7 @@ impl Machine<'_, '_> {
         };
         let mut answer = Ok(true);
         for lane in Lanes(lanes) {
-            let mut invocation = Lane {
-                machine: self,
-                lane,
-            };
+            let mut invocation = Lane::new(self, lane);
             answer = match ask(&mut *model, &mut invocation) {
                 Ok(handled) => Ok(handled == Handled::Yes),
                 Err(stop) => self.lose(lane, stop).map(|()| true),
@@ -52,9 +53,15 @@ impl Machine<'_, '_> {
 }
 
 /// One lane, as the [`Invocation`] that a model gets.
-struct Lane<'m, 'a, 'w> {
+pub(super) struct Lane<'m, 'a, 'w> {
     machine: &'m mut Machine<'a, 'w>,
     lane: u32,
+}
+
+impl<'m, 'a, 'w> Lane<'m, 'a, 'w> {
+    pub(super) fn new(machine: &'m mut Machine<'a, 'w>, lane: u32) -> Self {
+        Self { machine, lane }
+    }
 }
 
 impl From<Memory> for Space {
@@ -66,6 +73,8 @@ impl From<Memory> for Space {
             Memory::Shared => Self::Shared,
             Memory::TaskPayload => Self::Payload,
             Memory::Scratch => Self::Scratch,
+            Memory::ConstantData => Self::ConstantData,
+            Memory::Driver(number) => Self::Driver(number),
         }
     }
 }
@@ -94,12 +103,14 @@ impl Invocation for Lane<'_, '_, '_> {
     }
 
     fn primitive(&self) -> u32 {
-        self.machine.group.primitive
+        self.machine.primitive(self.lane)
     }
 
     fn input_vertices(&self) -> &[u32] {
-        if self.stage() == Stage::TessEval {
+        if matches!(self.stage(), Stage::Vertex | Stage::TessEval) {
             &[]
+        } else if let Some(member) = self.machine.member(self.lane) {
+            &member.input_vertices
         } else {
             &self.machine.group.input_vertices
         }
@@ -113,6 +124,42 @@ impl Invocation for Lane<'_, '_, '_> {
         self.machine
             .is_active(lane)
             .then(|| self.machine.get(lane, value))
+    }
+
+    fn register(&self, lane: u32, value: Value, component: u32) -> Word {
+        match self.machine.has_lane(lane) {
+            true => self.machine.word(lane, value, component),
+            false => Word::UNDEFINED,
+        }
+    }
+
+    fn derivative(&self, value: Value, component: u32, axis: Axis, detail: Detail) -> Word {
+        self.machine
+            .derivative(self.lane, value, component, axis, detail)
+    }
+
+    fn active_lanes(&self) -> u128 {
+        self.machine.subgroup.active
+    }
+
+    fn is_helper(&self) -> bool {
+        self.machine.is_helper(self.lane)
+    }
+
+    fn thread(&self) -> u32 {
+        self.machine.index(self.lane)
+    }
+
+    fn is_spare(&self) -> bool {
+        self.machine.is_spare(self.lane)
+    }
+
+    fn draw_state(&self) -> DrawState {
+        self.machine.device.world.state
+    }
+
+    fn shades_samples(&self) -> bool {
+        self.machine.group.raster.sample_shading
     }
 
     fn set_result(&mut self, component: u32, word: Word) {
@@ -132,6 +179,9 @@ impl Invocation for Lane<'_, '_, '_> {
     }
 
     fn attribute(&mut self, location: u32, component: u32) -> Word {
+        if self.is_spare() {
+            return Word::undefined_of_width(32);
+        }
         let space = Space::Input(Location::Attribute(location as u16));
         let address = input_address(self.index(), component);
         self.machine
@@ -159,6 +209,95 @@ impl Invocation for Lane<'_, '_, '_> {
             .device
             .world
             .buffer_size(Space::Buffer(binding))
+    }
+
+    fn atomic(&mut self, memory: Memory, address: u64, update: AtomicUpdate) -> Result<Word, Stop> {
+        self.machine
+            .atomic(self.lane, memory.into(), address, update)
+    }
+
+    fn address(&mut self, memory: Memory) -> u64 {
+        match memory {
+            Memory::Buffer(binding) if self.is_null(binding) => 0,
+            _ => self.machine.device.addresses.of(memory),
+        }
+    }
+
+    fn memory_at(&self, address: u64) -> (Memory, u64) {
+        self.machine.device.addresses.resolve(address)
+    }
+
+    fn dynamic_offset(&self, binding: Binding) -> u32 {
+        match self.is_null(binding) {
+            true => 0,
+            false => self
+                .machine
+                .device
+                .world
+                .descriptors
+                .dynamic_offset(binding),
+        }
+    }
+
+    fn is_bounded(&self, binding: Binding) -> bool {
+        self.machine.device.world.is_robust(Space::Buffer(binding))
+    }
+
+    fn is_null(&self, binding: Binding) -> bool {
+        let world = &self.machine.device.world;
+        world.descriptors.is_null(binding) && !world.ends.contains_key(&Space::Buffer(binding))
+    }
+
+    fn images(&self, binding: Binding) -> Vec<Image> {
+        let descriptors = &self.machine.device.world.descriptors;
+        let types = descriptors.image_types(binding).iter();
+        types.map(|&ty| descriptors.image(binding, ty)).collect()
+    }
+
+    fn sample(&self, image: &Image, lookup: &Lookup, lod: Lod, scalar: Scalar) -> [Word; 4] {
+        let channels = self.machine.sample(self.lane, image, lookup, lod);
+        channels.map(|channel| texel_component(scalar, channel))
+    }
+
+    fn gather(
+        &self,
+        image: &Image,
+        lookup: &Lookup,
+        channel: u32,
+        offsets: Option<[[i32; 2]; 4]>,
+        scalar: Scalar,
+    ) -> [Word; 4] {
+        let texels = self.machine.gather(image, lookup, channel, offsets);
+        texels.map(|texel| texel_component(scalar, texel))
+    }
+
+    fn query_lod(&self, image: &Image, quad: [[f64; 3]; 4]) -> [f64; 2] {
+        self.machine.query_lod(self.lane, image, quad)
+    }
+
+    fn read_texel(&mut self, image: &Image, texel: Texel, scalar: Scalar) -> [Word; 4] {
+        self.machine.read_texel(image, texel, scalar)
+    }
+
+    fn write_texel(
+        &mut self,
+        image: &Image,
+        texel: Texel,
+        scalar: Scalar,
+        words: &[Word],
+    ) -> Result<(), Stop> {
+        self.machine
+            .write_texel(self.lane, image, texel, scalar, words)
+    }
+
+    fn texel_atomic(
+        &mut self,
+        image: &Image,
+        texel: Texel,
+        update: AtomicUpdate,
+    ) -> Result<Word, Stop> {
+        self.machine
+            .texel_atomic(self.lane, image, texel, 0, update)
     }
 
     fn descriptor(&mut self, binding: Binding) -> u32 {

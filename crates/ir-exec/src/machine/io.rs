@@ -10,6 +10,7 @@ use crate::inputs::seed::Role;
 use crate::inputs::world::{PER_PRIMITIVE_BASE, Space, input_address};
 use crate::model::outputs::{Field, Slot};
 use crate::program::io_variable::{Arrayed, IoScalar, canonical};
+use crate::state::choices::Choice;
 use crate::state::word::{lower_half, upper_half};
 use crate::{Outputs, Place, Stop, Word, interpolate};
 
@@ -75,7 +76,7 @@ impl Machine<'_, '_> {
             } else {
                 Interpolation::Perspective
             };
-            let place = place.unwrap_or(Place::Standard(sampling_of(io.qualifiers)));
+            let place = place.unwrap_or_else(|| self.declared_place(sampling_of(io.qualifiers)));
             let weights = self.group.raster.barycentric(self.index(lane), mode, place);
             owner = Owner::Interpolated(weights);
         }
@@ -210,7 +211,7 @@ impl Machine<'_, '_> {
     pub(super) fn barycentric_op(&mut self, op: IoOp) -> Result<(), Stop> {
         self.for_each_lane(|machine, lane| {
             let (mode, place) = match op {
-                IoOp::LoadBarycentric(load) => (load.mode, Place::Standard(load.place)),
+                IoOp::LoadBarycentric(load) => (load.mode, machine.declared_place(load.place)),
                 IoOp::LoadBarycentricAtSample(load) => {
                     (load.mode, machine.sample_place(lane, load.sample)?)
                 }
@@ -227,6 +228,21 @@ impl Machine<'_, '_> {
                 machine.set(lane, component, weight.into());
             }
             Ok(())
+        })
+    }
+
+    /// Where an input that is declared with `sampling` is interpolated. Lowered code has dealt with
+    /// sample shading itself.
+    pub(super) fn declared_place(&self, sampling: Sampling) -> Place {
+        let moves_to_sample = sampling == Sampling::Pixel
+            && self.group.raster.sample_shading
+            && !self.device.is_lowered
+            && (self.device.world.state.forces_sample_shading
+                || self.device.chooser.takes(Choice::InputsAtSample));
+        Place::Standard(if moves_to_sample {
+            Sampling::Sample
+        } else {
+            sampling
         })
     }
 
@@ -289,7 +305,10 @@ impl Machine<'_, '_> {
             }
             (_, Stage::Vertex) => self.seeded_input(self.vertex_number(lane), field, scalar, role),
             // A flat input comes from the provoking vertex.
-            (Owner::Own, Stage::Fragment) => self.vertex_input(0, field, scalar, role),
+            (Owner::Own, Stage::Fragment) => {
+                let corner = self.device.world.state.provoking_corner();
+                self.vertex_input(corner as u32, field, scalar, role)
+            }
             _ => self.primitive_input(field, scalar, role),
         }
     }

@@ -6,10 +6,11 @@ use ir_core::{Inst, Scalar, Value};
 
 use super::Machine;
 use super::compute::cell_type;
+use super::group::Member;
 use crate::{Stop, Word};
 
 /// A set of lanes.
-pub(super) type Mask = u64;
+pub(super) type Mask = u128;
 
 /// The lanes of a mask, from the lowest.
 #[derive(Clone, Copy)]
@@ -55,6 +56,13 @@ impl Machine<'_, '_> {
     /// on, and its outputs count as undefined. Any other `stop` ends the run.
     #[cold]
     pub(super) fn lose(&mut self, lane: u32, stop: Stop) -> Result<(), Stop> {
+        if self.is_spare(lane)
+            && let Stop::Undefined(why) = &stop
+        {
+            return Err(Stop::fault(format!(
+                "in a thread that has no invocation, {why}"
+            )));
+        }
         let affects_others = self.program.interacts && !self.is_helper(lane);
         if affects_others || !matches!(stop, Stop::Undefined(_)) {
             return Err(stop);
@@ -172,7 +180,29 @@ impl Machine<'_, '_> {
 
     /// The number of the vertex that a lane makes, or its invocation id.
     pub(super) fn vertex_number(&self, lane: u32) -> u32 {
-        self.group.first + self.index(lane)
+        match self.member(lane) {
+            Some(member) => member.id,
+            None => self.group.first + self.index(lane),
+        }
+    }
+
+    /// The number of the patch or primitive that a lane works on.
+    pub(super) fn primitive(&self, lane: u32) -> u32 {
+        self.member(lane)
+            .map_or(self.group.primitive, |member| member.primitive)
+    }
+
+    pub(super) fn member(&self, lane: u32) -> Option<&Member> {
+        self.group.members.get(self.index(lane) as usize)
+    }
+
+    /// Whether only a model has asked for this lane.
+    pub(super) fn is_spare(&self, lane: u32) -> bool {
+        self.index(lane) >= self.group.size - self.group.spare
+    }
+
+    pub(super) fn has_lane(&self, lane: u32) -> bool {
+        self.subgroup.all.unbounded_shr(lane) & 1 == 1
     }
 
     pub(super) fn is_active(&self, lane: u32) -> bool {

@@ -1,12 +1,15 @@
 //! Memory that is reached by offset or address, atomics and barriers.
 
 use ir_core::intrinsics::{AtomicOp, BufferKind, MemoryOp, Scope, WriteMask};
-use ir_core::{AluOp, Scalar, Value};
+use ir_core::{AluOp, Scalar, Type, Value};
 
 use super::Machine;
+use super::alu::Alu;
+use super::compute::cell_type;
 use crate::inputs::seed::Role;
 use crate::inputs::world::{Space, stored_bits};
-use crate::{Binding, Stop, Word};
+use crate::state::device::Bounds;
+use crate::{AtomicUpdate, Binding, Stop, Word};
 
 /// What an atomic does, wherever its memory is.
 #[derive(Clone, Copy)]
@@ -22,11 +25,11 @@ impl Atomic {
     }
 }
 
-/// Where each component of a vector or a texel lies.
+/// Where each component of a vector lies.
 #[derive(Clone, Copy)]
-pub(super) struct VectorAddresses {
-    pub(super) space: Space,
-    pub(super) addresses: [u64; 4],
+struct VectorAddresses {
+    space: Space,
+    addresses: [u64; 4],
 }
 
 /// The memory that an instruction names.
@@ -100,9 +103,10 @@ impl Machine<'_, '_> {
             })?,
             LoadConstantData(load) => self.set_each(|machine, lane, component| {
                 let offset = machine.component_offset(lane, load.offset, component);
-                offset
-                    .and_then(|offset| machine.constant_data(offset))
-                    .into()
+                let scalar = machine.scalar_of(machine.inst);
+                offset.map_or(Word::UNDEFINED, |offset| {
+                    machine.read_constant_data(offset, scalar)
+                })
             })?,
             GetBufferSize(query) => self.set_each(|machine, lane, _| {
                 machine.word(lane, query.buffer, 0).map(|index| {
@@ -142,21 +146,6 @@ impl Machine<'_, '_> {
         Some(u64::from(start) + u64::from(component * bytes))
     }
 
-    /// The scalar of the result's type at `offset` in the shader's constant data, if it is in bounds.
-    fn constant_data(&self, offset: u64) -> Option<u64> {
-        let scalar = self.scalar_of(self.inst);
-        let size = stored_bits(scalar) as usize / 8;
-        let rest = self.shader.storage.constant_data.get(offset as usize..)?;
-        let mut bytes = [0; 8];
-        bytes[..size].copy_from_slice(rest.get(..size)?);
-        let bits = u64::from_le_bytes(bytes);
-        Some(if scalar == Scalar::Bool {
-            (bits != 0).into()
-        } else {
-            bits
-        })
-    }
-
     /// The buffer that an index reaches. The index is a descriptor's number, or one that the model
     /// knows, or else only a driver can say which binding it means.
     pub(super) fn buffer_space(&self, kind: BufferKind, index: u32) -> Space {
@@ -176,6 +165,9 @@ impl Machine<'_, '_> {
                 .subgroup
                 .scratch
                 .read(lane, address, stored_bits(scalar)),
+            Space::Global if self.device.is_lowered => self.read_by_address(lane, address, scalar),
+            Space::Driver(memory) => self.read_driver(lane, memory, address, scalar),
+            Space::ConstantData => self.read_constant_data(address, scalar),
             _ => self.device.read(space, address, scalar, Role::Plain),
         }
     }
@@ -192,7 +184,11 @@ impl Machine<'_, '_> {
             self.subgroup
                 .scratch
                 .write(lane, address, stored_bits(scalar), word);
-        } else if !self.is_helper(lane) {
+        } else if self.is_helper(lane) {
+            // A helper's writes have no effect outside itself.
+        } else if space == Space::Global && self.device.is_lowered {
+            self.write_by_address(lane, address, scalar, word)?;
+        } else {
             self.device.write(space, address, scalar, word)?;
         }
         Ok(())
@@ -224,8 +220,13 @@ impl Machine<'_, '_> {
         self.for_each_lane(|machine, lane| {
             let VectorAddresses { space, addresses } =
                 machine.locate(lane, target, offset, scalar)?;
+            let accessed = addresses.into_iter().take(count as usize);
+            let straddled = machine.device.straddled(space, accessed);
             for (component, address) in (0..count).zip(addresses) {
-                let word = machine.read(lane, space, address, scalar);
+                let word = match straddled.contains(&address) {
+                    true => Word::UNDEFINED,
+                    false => machine.read(lane, space, address, scalar),
+                };
                 machine.set(lane, component, word);
             }
             Ok(())
@@ -244,9 +245,14 @@ impl Machine<'_, '_> {
         self.for_each_lane(|machine, lane| {
             let VectorAddresses { space, addresses } =
                 machine.locate(lane, target, offset, scalar)?;
+            let accessed = addresses.into_iter().take(count as usize);
+            let straddled = machine.device.straddled(space, accessed);
             for (component, address) in (0..count).zip(addresses) {
                 if mask.contains(component) {
-                    let word = machine.word(lane, value, component);
+                    let word = match straddled.contains(&address) {
+                        true => Word::UNDEFINED,
+                        false => machine.word(lane, value, component),
+                    };
                     machine.write(lane, space, address, scalar, word)?;
                 }
             }
@@ -255,62 +261,66 @@ impl Machine<'_, '_> {
     }
 
     fn atomic_at(&mut self, target: Target, offset: Value, atomic: Atomic) -> Result<(), Stop> {
-        let scalar = self.scalar_of(self.typed_like(atomic));
+        let ty = self.atomic_type(atomic);
         self.for_each_lane(|machine, lane| {
-            let vector = machine.locate(lane, target, offset, scalar)?;
-            machine.atomic(lane, vector, atomic)
+            let vector = machine.locate(lane, target, offset, cell_type(ty))?;
+            for (component, address) in (0..ty.components()).zip(vector.addresses) {
+                let step = machine.atomic_step(lane, component, atomic);
+                let old = machine.atomic(lane, vector.space, address, step)?;
+                machine.set(lane, component, old);
+            }
+            Ok(())
         })
     }
 
-    /// A value of the type that `atomic` works on. A store has no result, and a load has no data.
-    fn typed_like(&self, atomic: Atomic) -> Value {
-        atomic.data.unwrap_or(self.inst.value())
+    /// The type that `atomic` works on. A store has no result, and a load has no data.
+    pub(super) fn atomic_type(&self, atomic: Atomic) -> Type {
+        self.shader.ty(atomic.data.unwrap_or(self.inst.value()))
     }
 
-    /// Does an atomic on each component of `vector`.
+    pub(super) fn atomic_step(&self, lane: u32, component: u32, atomic: Atomic) -> AtomicUpdate {
+        let operand = |value| self.word(lane, value, component);
+        AtomicUpdate {
+            op: atomic.op,
+            scalar: cell_type(self.atomic_type(atomic)),
+            data: atomic.data.map_or(Word::UNDEFINED, operand),
+            compare: atomic.compare.map_or(Word::UNDEFINED, operand),
+        }
+    }
+
+    /// Does an atomic on one scalar, and returns its result.
     pub(super) fn atomic(
         &mut self,
         lane: u32,
-        vector: VectorAddresses,
-        atomic: Atomic,
-    ) -> Result<(), Stop> {
-        let operand = self.typed_like(atomic);
-        let scalar = self.scalar_of(operand);
-        for (component, address) in (0..self.shader.ty(operand).components()).zip(vector.addresses)
-        {
-            let old = self.read(lane, vector.space, address, scalar);
-            let new = self.atomic_step(lane, component, atomic, old);
-            if atomic.op != AtomicOp::Load {
-                self.write(lane, vector.space, address, scalar, new)?;
-            }
+        space: Space,
+        address: u64,
+        step: AtomicUpdate,
+    ) -> Result<Word, Stop> {
+        let old = self.read(lane, space, address, step.scalar);
+        if step.op != AtomicOp::Load {
+            let new = step.apply(self.device.alu, old);
+            self.write(lane, space, address, step.scalar, new)?;
         }
-        Ok(())
+        let is_inside = self.device.bounds(space, address, step.scalar) == Bounds::Inside;
+        Ok(match is_inside && !self.is_helper(lane) {
+            true => old,
+            false => Word::UNDEFINED,
+        })
     }
+}
 
-    /// Sets one component of an atomic's result, and returns what memory holds afterwards.
-    pub(super) fn atomic_step(
-        &mut self,
-        lane: u32,
-        component: u32,
-        atomic: Atomic,
-        old: Word,
-    ) -> Word {
-        let result = if self.is_helper(lane) {
-            Word::UNDEFINED
-        } else {
-            old
+impl AtomicUpdate {
+    /// What memory holds afterwards, if it held `old`.
+    pub(super) fn apply(self, alu: Alu, old: Word) -> Word {
+        let scalar = self.scalar;
+        let data = match self.op {
+            AtomicOp::Increment | AtomicOp::Decrement => Word::new(1),
+            _ => self.data,
         };
-        self.set(lane, component, result);
-        let scalar = self.scalar_of(self.typed_like(atomic));
-        let alu = self.device.alu;
-        let operand = |value| self.word(lane, value, component);
-        // An increment and a decrement have no data.
-        let data = atomic.data.map_or(Word::new(1), operand);
-        let op = match atomic.op {
+        let op = match self.op {
             AtomicOp::Store | AtomicOp::Exchange => return data,
             AtomicOp::CompareSwap => {
-                let expected = atomic.compare.map_or(Word::UNDEFINED, operand);
-                let is_equal = alu.compare(AluOp::IEq, scalar, [old, expected]);
+                let is_equal = alu.compare(AluOp::IEq, scalar, [old, self.compare]);
                 return alu.same_type(AluOp::Select, scalar, [is_equal, data, old]);
             }
             AtomicOp::Increment | AtomicOp::Add => AluOp::IAdd,

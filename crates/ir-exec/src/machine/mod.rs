@@ -3,11 +3,14 @@
 //! `control` walks the instructions and keeps the mask. `Machine::execute` hands every other
 //! instruction to the file for its family, and `lanes` has the helpers that those files share.
 
+mod address;
 pub(crate) mod alu;
 pub(crate) mod approximation;
+mod ballot;
 mod compute;
 mod control;
 mod deref;
+mod filter;
 pub(crate) mod group;
 mod image;
 mod invocation;
@@ -20,6 +23,7 @@ mod sampling;
 mod stage;
 mod subgroup;
 mod system;
+mod texel;
 mod uniformity;
 
 use std::collections::VecDeque;
@@ -40,7 +44,7 @@ const MAX_LIVE_CELLS: u64 = 1 << 25;
 /// Setting up a subgroup costs a step for each so many registers.
 const REGISTERS_PER_STEP: u64 = 16;
 
-/// The state of up to 64 invocations.
+/// The state of up to 128 invocations.
 struct Subgroup {
     /// The first lane's index in its group.
     first: u32,
@@ -153,7 +157,7 @@ impl Subgroup {
             all,
             active: all,
             alive: all,
-            helpers: group.helpers.unbounded_shr(first) & all,
+            helpers: Mask::from(group.helpers).unbounded_shr(first) & all,
             waiting: Table::with_bound(program.shader.label_bound()),
             calls: Vec::new(),
             loops: Vec::new(),

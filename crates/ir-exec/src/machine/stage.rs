@@ -6,6 +6,7 @@ use ir_core::{AluOp, ExecModeKind, Scalar, Value};
 use super::Machine;
 use super::group::{Emitted, MeshSize, STREAMS};
 use super::raster::{QUAD_LANES, quad_start};
+use crate::state::choices::Choice;
 use crate::{Stop, Word};
 
 /// What becomes of an invocation whose fragment is dropped.
@@ -23,7 +24,10 @@ impl Machine<'_, '_> {
                 machine.system_value(lane, load.which, component, scalar)
             }),
             StageOp::LoadVertexIdZeroBased(_) => {
-                self.set_each(|machine, lane, _| machine.vertex_number(lane).into())
+                self.set_each(|machine, lane, _| match machine.is_spare(lane) {
+                    true => Word::UNDEFINED,
+                    false => machine.vertex_number(lane).into(),
+                })
             }
             StageOp::LoadUserClipPlane(load) => self.set_each(|machine, _, component| {
                 let unit = machine.pipeline_state("plane", load.plane.wrapping_mul(4) | component);
@@ -47,6 +51,11 @@ impl Machine<'_, '_> {
                 self.set_each(|machine, lane, _| machine.is_helper(lane).into())
             }
             StageOp::Derivative(of) => self.set_each(|machine, lane, component| {
+                // It is undefined unless the whole quad is active.
+                let quad = quad_start(lane);
+                if !(quad..quad + QUAD_LANES).all(|lane| machine.is_active(lane)) {
+                    return Word::UNDEFINED;
+                }
                 machine.derivative(lane, of.value, component, of.axis, of.detail)
             }),
             StageOp::EmitVertex(emit) => {
@@ -130,7 +139,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// One component of a derivative. It is undefined unless the whole quad is active.
+    /// One component of a derivative, from the registers of the quad's lanes.
     pub(super) fn derivative(
         &self,
         lane: u32,
@@ -143,13 +152,15 @@ impl Machine<'_, '_> {
         const X_BIT: u32 = 1;
         const Y_BIT: u32 = 2;
         let quad = quad_start(lane);
-        if !(quad..quad + QUAD_LANES).all(|lane| self.is_active(lane)) {
+        if !self.has_lane(quad + QUAD_LANES - 1) {
             return Word::UNDEFINED;
         }
         let scalar = self.scalar_of(value);
         let alu = self.device.alu;
         // A coarse derivative is that of the quad's first row or column, and a fine one of the lane's.
-        let base = if detail == Detail::Coarse { quad } else { lane };
+        let is_coarse = detail == Detail::Coarse
+            || (detail == Detail::Any && self.device.chooser.takes(Choice::CoarseDerivatives));
+        let base = if is_coarse { quad } else { lane };
         let difference = |bit: u32| {
             let after = self.word(base | bit, value, component);
             let before = self.word(base & !bit, value, component);

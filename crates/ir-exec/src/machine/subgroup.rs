@@ -5,6 +5,7 @@ use ir_core::intrinsics::{
 };
 use ir_core::{AluOp, Scalar, Value};
 
+use super::ballot::Ballot;
 use super::raster::{QUAD_LANES, quad_start};
 use super::{Lanes, Machine, Mask};
 use crate::{Stop, Word};
@@ -12,15 +13,16 @@ use crate::{Stop, Word};
 impl Machine<'_, '_> {
     pub(super) fn subgroup_op(&mut self, op: SubgroupOp) -> Result<(), Stop> {
         let active = self.subgroup.active;
+        let size = self.device.subgroup_size;
         let first = active.trailing_zeros();
         match op {
             SubgroupOp::Elect(_) => self.set_each(|_, lane, _| (lane == first).into()),
             SubgroupOp::FirstInvocation(_) => self.set_all(first.into()),
             SubgroupOp::Vote(vote) => self.set_all(self.vote(vote.value, vote.kind)),
             SubgroupOp::Ballot(ballot) => {
-                let mut bits = Word::ZERO;
+                let mut bits = Ballot::default();
                 for lane in Lanes(active) {
-                    bits = bits.with_field(lane, 1, self.word(lane, ballot.condition, 0));
+                    bits.add(lane, self.word(lane, ballot.condition, 0).field(0, 1));
                 }
                 let width = self.scalar_of(self.inst).bits();
                 self.set_each(|_, _, component| bits.field(component * width, width))
@@ -29,26 +31,24 @@ impl Machine<'_, '_> {
                 .set_each(|machine, lane, _| machine.ballot(lane, inverse.ballot).field(lane, 1)),
             SubgroupOp::BallotBitExtract(extract) => self.set_each(
                 |machine, lane, _| match machine.lane_operand(lane, extract.lane) {
-                    Some(bit) if bit < machine.device.subgroup_size => {
-                        machine.ballot(lane, extract.ballot).field(bit, 1)
-                    }
+                    Some(bit) if bit < size => machine.ballot(lane, extract.ballot).field(bit, 1),
                     _ => Word::UNDEFINED,
                 },
             ),
             SubgroupOp::BallotBitCount(count) => self.set_each(|machine, lane, _| {
                 let ballot = machine.ballot(lane, count.ballot);
-                let counted = ballot.field(0, scanned(count.scan, lane));
-                counted.map(|bits| bits.count_ones().into())
+                let counted = ballot.below(scanned(count.scan, lane).min(size));
+                counted.map(|bits| u64::from(bits.count_ones())).into()
             }),
             SubgroupOp::BallotFindLsb(find) => self.set_each(|machine, lane, _| {
-                let bits = machine.ballot(lane, find.ballot).bits();
+                let bits = machine.ballot(lane, find.ballot).below(size);
                 bits.and_then(|bits| Lanes(bits).next())
                     .map(u64::from)
                     .into()
             }),
             SubgroupOp::BallotFindMsb(find) => self.set_each(|machine, lane, _| {
-                let bits = machine.ballot(lane, find.ballot).bits();
-                bits.and_then(u64::checked_ilog2).map(u64::from).into()
+                let bits = machine.ballot(lane, find.ballot).below(size);
+                bits.and_then(Mask::checked_ilog2).map(u64::from).into()
             }),
             SubgroupOp::ReadInvocation(read) => self.read_lanes(read.value, |machine, lane| {
                 // The result is undefined unless all active lanes name the same one.
@@ -107,14 +107,14 @@ impl Machine<'_, '_> {
         })
     }
 
-    /// The bits of a ballot that stand for lanes.
-    fn ballot(&self, lane: u32, value: Value) -> Word {
+    /// The components of `value`, end to end.
+    fn ballot(&self, lane: u32, value: Value) -> Ballot {
         let width = self.scalar_of(value).bits();
-        let mut all = Word::ZERO;
+        let mut all = Ballot::default();
         for (component, &word) in (0..).zip(self.get(lane, value)) {
-            all = all.with_field(component * width, width, word);
+            all.add(component * width, word.field(0, width));
         }
-        all.field(0, self.device.subgroup_size)
+        all
     }
 
     fn vote(&self, value: Value, kind: VoteKind) -> Word {

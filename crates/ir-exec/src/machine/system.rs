@@ -3,9 +3,9 @@
 use ir_core::intrinsics::{Interpolation, Sampling};
 use ir_core::{BuiltIn, ExecModeKind, Location, Scalar, Shader, Stage};
 
-use super::Machine;
 use super::io::sampling_of;
 use super::raster::{QUAD_LANES, position_in_quad};
+use super::{Lanes, Machine};
 use crate::inputs::seed::Role;
 use crate::inputs::world::Space;
 use crate::model::outputs::Slot;
@@ -29,7 +29,15 @@ impl Machine<'_, '_> {
             BuiltIn::SHADING_RATE => SHADING_RATES.len() as u32,
             _ => 2,
         };
-        let number = world.seed.below(which, bound);
+        let views = Lanes(world.state.view_mask.into());
+        let number = match which {
+            // Only lowered code knows that there is no multiview. Any other may be drawn with it.
+            BuiltIn::VIEW_INDEX if world.state.view_mask != 0 || world.has_model => {
+                let turn = world.seed.below(which, views.count() as u32);
+                views.into_iter().nth(turn as usize).unwrap_or(0)
+            }
+            _ => world.seed.below(which, bound),
+        };
         world.give(space, 0, Scalar::U32, number.into());
         number
     }
@@ -48,6 +56,16 @@ impl Machine<'_, '_> {
         match which {
             B::PRIMITIVE_ID | B::LAYER | B::VIEWPORT_INDEX if is_fragment => {
                 self.passed_to_fragment(which, slot, scalar)
+            }
+            B::VERTEX_INDEX
+            | B::VERTEX_ID
+            | B::INSTANCE_INDEX
+            | B::INSTANCE_ID
+            | B::PRIMITIVE_ID
+            | B::INVOCATION_ID
+                if self.is_spare(lane) =>
+            {
+                Word::undefined_of_width(scalar.bits())
             }
             B::TESS_LEVEL_OUTER | B::TESS_LEVEL_INNER => {
                 self.primitive_input(slot.into(), scalar, Role::Plain)
@@ -87,7 +105,7 @@ impl Machine<'_, '_> {
                 self.draw_parameter(which)
             }
             B::DEVICE_INDEX => 0,
-            B::PRIMITIVE_ID => self.group.primitive,
+            B::PRIMITIVE_ID => self.primitive(lane),
             B::INVOCATION_ID => self.vertex_number(lane),
             B::PATCH_VERTICES => self.group.patch_vertices,
 
@@ -170,7 +188,7 @@ impl Machine<'_, '_> {
                 } else {
                     Interpolation::Linear
                 };
-                let place = Place::Standard(declared_sampling(self.shader, which));
+                let place = self.declared_place(declared_sampling(self.shader, which));
                 let [u, v] = raster.barycentric(index, mode, place);
                 [1.0 - u - v, u, v][axis]
             }
@@ -215,10 +233,15 @@ impl Machine<'_, '_> {
         let Some(inputs) = &self.group.inputs else {
             return self.primitive_input(slot.into(), Scalar::U32, Role::Plain);
         };
-        let mut candidates = std::iter::once(&inputs.whole).chain(inputs.vertices.first());
+        let state = self.device.world.state;
+        let provoking = inputs.vertices.get(state.provoking_corner());
+        let mut candidates = std::iter::once(&inputs.whole).chain(provoking);
         match candidates.find(|outputs| outputs.has(slot)) {
             Some(outputs) => outputs.load(slot.into(), scalar),
             None if which == BuiltIn::PRIMITIVE_ID => Word::UNDEFINED,
+            None if which == BuiltIn::LAYER && state.view_mask != 0 => {
+                self.draw_parameter(BuiltIn::VIEW_INDEX).into()
+            }
             None => Word::ZERO,
         }
     }
@@ -236,9 +259,11 @@ impl Machine<'_, '_> {
     }
 
     /// Where an invocation is in its workgroup. For derivatives in quads, four lanes make a square.
+    /// Lowered code has to arrange that itself, unless its model does.
     fn local_id(&self, index: u32) -> [u32; 3] {
         let [width, height, _] = self.program.workgroup_size();
         if self.program.has_mode(ExecModeKind::DERIVATIVE_GROUP_QUADS)
+            && !self.device.is_lowered
             && width % 2 == 0
             && height % 2 == 0
         {

@@ -1,12 +1,15 @@
 //! How a backend gives meaning to its own intrinsics.
 
+pub(crate) mod image;
 pub(crate) mod invocation;
+pub(crate) mod launch;
 pub(crate) mod outputs;
+pub(crate) mod relay;
 
 use ir_core::Stage;
 use ir_core::intrinsics::BufferKind;
 
-use crate::{Binding, Invocation, Outputs, Stop};
+use crate::{Binding, Invocation, Outputs, Part, Stop, When, Word, Work};
 
 /// A model of one GPU's I/O, made from the layout that its backend published.
 ///
@@ -22,6 +25,8 @@ use crate::{Binding, Invocation, Outputs, Stop};
 /// 3. The evaluation shader, a patch at a time. Its vertices are numbered from 0 through the draw.
 /// 4. The geometry shader, one invocation at a time. Emitted vertices are numbered likewise.
 /// 5. The fragment shader, a primitive at a time.
+///
+/// [`Model::batch`] and [`Model::threads`] change how steps 1 to 4 are cut into groups of threads.
 ///
 /// A mesh workgroup's fragments run straight after it, and its vertices and primitives have the
 /// numbers that the shader gives them. Shared memory lasts through steps 1 to 4, as merged stages
@@ -55,6 +60,69 @@ pub trait Model {
     /// backend numbered it. Results of `vulkan_resource_index` need no answer.
     fn buffer(&self, _stage: Stage, _kind: BufferKind, _index: u32) -> Option<Binding> {
         None
+    }
+
+    /// What the driver has put at `offset`, a multiple of four, in [`Memory::Driver`](crate::Memory::Driver).
+    /// It is asked whenever a shared intrinsic reads bits there that nothing has written.
+    fn driver_dword(
+        &mut self,
+        _invocation: &mut dyn Invocation,
+        _memory: u8,
+        _offset: u32,
+    ) -> Word {
+        Word::UNDEFINED
+    }
+
+    /// A group is about to start, in any stage. The answer is how many threads the hardware runs for
+    /// it; those past `work.invocations` are [spare](Invocation::is_spare). Only a workgroup may have
+    /// fewer, and fragments never have more.
+    fn threads(&mut self, work: Work) -> Result<u32, Stop> {
+        Ok(work.invocations)
+    }
+
+    /// The most primitives or patches of a vertex or control shader, or invocations of a geometry
+    /// shader, that run in one group. Their invocations follow each other. Without an answer, or if
+    /// the stage's source uses subgroups, the groups are those listed above. So they are for a
+    /// geometry shader unless the model [assembles primitives](Model::assembles_primitives).
+    fn batch(&self, _stage: Stage) -> Option<u32> {
+        None
+    }
+
+    /// The next part to run in the group that is starting or ending. This is asked until there is
+    /// none. A part's invocations begin, execute intrinsics and end like any others.
+    fn next_part(&mut self, _stage: Stage, _when: When) -> Option<Part> {
+        None
+    }
+
+    /// All threads of the group have ended, and so have its parts.
+    fn end_group(&mut self, _stage: Stage) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    /// Whether the geometry shader's code makes whole primitives itself, and emits no vertices. The
+    /// draw's primitives are then compared in their order, and not what each invocation emits.
+    fn assembles_primitives(&self) -> bool {
+        false
+    }
+
+    /// The primitives that the geometry group which has just ended leaves to the rasteriser, in order.
+    ///
+    /// Each is one to three vertices, in Vulkan's order for the provoking vertex. The model numbers
+    /// the vertices as it likes, but uniquely in the draw, and is next asked for their outputs.
+    fn primitives(&mut self) -> Result<Vec<Vec<u32>>, Stop> {
+        Ok(Vec::new())
+    }
+
+    /// The stages of this model were compiled apart from those of `earlier`, which have just run. It
+    /// takes the hardware's memories from there, and does what a driver does when it binds both
+    /// layouts. See [`Pipeline::of_parts`](crate::Pipeline::of_parts).
+    fn take_over(&mut self, _earlier: &Self) -> Result<(), Stop>
+    where
+        Self: Sized,
+    {
+        Err(Stop::unsupported(
+            "the model cannot join stages that were compiled apart",
+        ))
     }
 }
 

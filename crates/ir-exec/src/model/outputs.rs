@@ -106,6 +106,8 @@ pub struct Outputs {
     fields: BTreeMap<Field, FieldType>,
     /// The slots that the pipeline's state drops.
     ignored: Vec<Slot>,
+    /// The bits of other slots that it drops.
+    ignored_bits: Vec<(Slot, u32)>,
     /// Whether a model keeps the varyings in its own memory, so that their absence here means nothing.
     hides_varyings: bool,
 }
@@ -152,6 +154,21 @@ impl Outputs {
     /// Says that the pipeline's state drops this component, so that it is not compared.
     pub fn ignore(&mut self, location: Location, component: u32) {
         self.ignored.push(Slot::new(location, component));
+    }
+
+    /// The same for the bits in `mask` of an integer component.
+    pub fn ignore_bits(&mut self, location: Location, component: u32, mask: u32) {
+        self.ignored_bits
+            .push((Slot::new(location, component), mask));
+    }
+
+    /// The bits of `slot` that a comparison must leave out.
+    pub(crate) fn ignored_bits(&self, slot: Slot) -> u64 {
+        let masks = self
+            .ignored_bits
+            .iter()
+            .filter(|&&(other, _)| other == slot);
+        masks.fold(0, |all, &(_, mask)| all | u64::from(mask))
     }
 
     /// Captures 32 bits for transform feedback, at a byte offset in this vertex's record.

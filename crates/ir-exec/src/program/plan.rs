@@ -39,6 +39,8 @@ pub(crate) struct InstPlan {
     pub(crate) bound: u32,
     /// For a deref of memory, the layout of the matrices that it leads to.
     pub(crate) matrix: MatrixLayout,
+    /// For `element`, whether it picks a descriptor.
+    pub(crate) picks_descriptor: bool,
     /// Whether [`Program::uniform_operands`] has an entry for the instruction.
     pub(crate) has_uniform_operands: bool,
 }
@@ -122,10 +124,18 @@ impl Program<'_> {
             }
             Op::Offset => plan.step = pointer.stride.unwrap_or(size.bytes).into(),
             Op::Element if is_descriptor_array(shader, pointer.mode, whole) => {
+                plan.picks_descriptor = true;
                 plan.bound = plan.bound.min(MAX_ELEMENTS);
                 plan.step = from_halves(self.descriptors_per_element(whole), 0);
             }
-            _ => plan.step = self.types.stride(whole, plan.matrix).into(),
+            _ => {
+                let stride = self.types.stride(whole, plan.matrix);
+                plan.step = stride.into();
+                if pointer.mode != Mode::Global {
+                    // A larger offset would carry into the deref's upper half.
+                    plan.bound = plan.bound.min(i32::MAX as u32 / stride.max(1));
+                }
+            }
         }
     }
 

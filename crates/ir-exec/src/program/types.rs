@@ -195,6 +195,24 @@ impl<'s> Types<'s> {
         }
     }
 
+    /// The bytes from the start of a `ty` to the end of its last scalar, in its declared layout.
+    pub(crate) fn span(&self, ty: Type, matrix: MatrixLayout) -> u32 {
+        if self.shader.as_struct(ty).is_some() {
+            let ends = self.members(ty).map(|member| {
+                member
+                    .offset
+                    .saturating_add(self.span(member.decl.ty, member.matrix))
+            });
+            return ends.max().unwrap_or(0);
+        }
+        let Some(part) = self.shader.element_type(ty) else {
+            return self.size(ty).bytes;
+        };
+        let before_last = self.size(ty).parts.saturating_sub(1);
+        let last_start = self.stride(ty, matrix).saturating_mul(before_last);
+        last_start.saturating_add(self.span(part, matrix))
+    }
+
     /// Adds to `list` the cells of a `ty` at `address`. If it is a column of a matrix, `column` says
     /// which.
     pub(crate) fn list_stored(

@@ -14,10 +14,11 @@
 //!
 //! A deref of global memory is simply the address.
 
+use ir_core::intrinsics::BufferKind;
 use ir_core::{Attr, Handle, Mode, Qualifiers, Shader, Type, TypeKind, Variable};
 
 use super::io_variable::IoVariable;
-use super::types::{UNSIZED, round_up};
+use super::types::{MatrixLayout, UNSIZED, round_up};
 use super::{Program, too_large};
 use crate::inputs::seed::Seed;
 use crate::inputs::world::{NO_SET, Space, World};
@@ -26,8 +27,6 @@ use crate::{Binding, Stop, Word};
 
 /// The most scalars in an input or output variable.
 const MAX_IO_CELLS: u32 = 1 << 17;
-/// How many elements a run-time array says that it has.
-const RUNTIME_ELEMENTS: u32 = 24;
 
 /// Shared blocks all start at byte 0 of the memory that `load_shared` reaches.
 pub(crate) const SHARED_BLOCKS: u32 = 0;
@@ -72,9 +71,7 @@ impl Program<'_> {
             }
             Mode::Uniform | Mode::Ubo | Mode::Ssbo => {
                 let binding = binding_of(shader, variable);
-                if let Some(bytes) = self.size_with_runtime_array(element) {
-                    world.sizes.entry(binding).or_insert(bytes);
-                }
+                self.declare(binding, decl.mode(), element, world);
                 from_halves(world.descriptor(binding), 0)
             }
             _ => 0,
@@ -82,17 +79,28 @@ impl Program<'_> {
         Ok(Word::new(deref))
     }
 
-    /// The size that a buffer reports, if its `block` ends in a run-time array.
-    fn size_with_runtime_array(&self, block: Type) -> Option<u32> {
-        let last = self.types.members(block).last()?;
-        if self.types.size(last.decl.ty).parts != UNSIZED {
-            return None;
-        }
-        let stride = self.types.stride(last.decl.ty, last.matrix);
-        Some(
-            last.offset
-                .saturating_add(stride.saturating_mul(RUNTIME_ELEMENTS)),
-        )
+    /// Tells the world what the descriptors of a binding hold.
+    fn declare(&self, binding: Binding, mode: Mode, element: Type, world: &mut World) {
+        let kind = match mode {
+            Mode::Ubo => BufferKind::Uniform,
+            Mode::Ssbo => BufferKind::Storage,
+            _ => {
+                if let Some(image) = self.shader.as_image(element) {
+                    world.descriptors.declare_image(binding, image);
+                }
+                return;
+            }
+        };
+        let types = &self.types;
+        let (fixed_bytes, stride) = match types.members(element).last() {
+            Some(last) if types.size(last.decl.ty).parts == UNSIZED => {
+                (last.offset, types.stride(last.decl.ty, last.matrix))
+            }
+            _ => (types.span(element, MatrixLayout::default()), 0),
+        };
+        world
+            .descriptors
+            .declare_buffer(binding, kind, fixed_bytes, stride);
     }
 }
 

@@ -194,7 +194,7 @@ pub fn run(pipeline: &Pipeline<'_>, options: &Options, seed: u64) -> Result<Resu
         ));
     };
     let chain = Chain { pipeline, entries };
-    let (mut world, prepared) = options.inputs.prepare(seed, chain, None)?;
+    let (mut world, prepared) = options.inputs.prepare(options, seed, chain, None)?;
     let settings = RunSettings::faithful(options.step_limit);
     let observed = prepared.run(&mut world, options, settings).result?;
     let names = Names {

@@ -245,6 +245,10 @@ impl fmt::Display for Site {
             Self::PatchVertex { patch, vertex } => write!(f, "patch {patch}, vertex {vertex}"),
             Self::Stream(stream) => write!(f, "{stream}"),
             Self::EmittedVertex { stream, vertex } => write!(f, "{stream}, vertex {vertex}"),
+            Self::Assembled => write!(f, "the geometry shader's output"),
+            Self::AssembledVertex { primitive, corner } => {
+                write!(f, "output primitive {primitive}, vertex {corner}")
+            }
             Self::Task(task) => write!(f, "task {task}"),
             Self::Mesh(mesh) => write!(f, "mesh {mesh}"),
             Self::MeshVertex { mesh, vertex } => write!(f, "mesh {mesh}, vertex {vertex}"),

@@ -1,12 +1,16 @@
 //! What one run of a pipeline changes.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
+use hashbrown::HashSet;
 use ir_core::Scalar;
 
 use crate::inputs::seed::Role;
 use crate::inputs::world::{Space, World, stored_bits};
 use crate::machine::alu::Alu;
+use crate::state::addresses::Addresses;
+use crate::state::choices::Chooser;
 use crate::state::uniformity::Uniformity;
 use crate::{Model, Ram, Stop, Word};
 
@@ -36,19 +40,40 @@ impl Writes {
         if missing == 0 {
             return written;
         }
-        let old = initial();
-        Word {
-            bits: written.bits | (old.bits & missing),
-            undefined: (written.undefined & !missing) | (old.undefined & missing),
-        }
+        written.with_bits_of(initial(), missing)
     }
+}
+
+/// The size of the largest vector, which a robust buffer may check as a whole.
+const MAX_VECTOR_BYTES: u64 = 32;
+
+/// Where a scalar lies in its memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bounds {
+    Inside,
+    /// Past the end of memory that is not robust.
+    Unchecked,
+    /// Past the end of a robust buffer, but so near that a driver may take it to be inside.
+    Doubtful,
+    /// Past the end of a robust buffer.
+    Checked,
 }
 
 /// The state that all stages and invocations of one run share.
 pub(crate) struct Device<'w> {
     pub(crate) world: &'w mut World,
     pub(crate) model: Option<Box<dyn Model + 'w>>,
+    /// Whether there is a model, which `model` cannot say while that is being asked.
+    pub(crate) is_lowered: bool,
+    pub(crate) addresses: Addresses,
+    /// What has been written to [`Memory::Driver`](crate::Memory::Driver).
+    pub(crate) driver: Ram<u8>,
+    /// Where a write was out of bounds. A compiler may forward its value to a later load, so that
+    /// need not give 0.
+    pub(crate) dropped: HashSet<(Space, u64)>,
+    pub(crate) chooser: Chooser,
     pub(crate) alu: Alu,
+    /// That of the stage that is running.
     pub(crate) subgroup_size: u32,
     pub(crate) offset_steps: Option<f32>,
     /// Whether invocations take their turns last to first, which shows what depends on the order.
@@ -79,15 +104,53 @@ impl Device<'_> {
         space == Space::SharedVariables || (space == Space::Shared && !self.open_shared_memory)
     }
 
-    fn in_bounds(&mut self, space: Space, address: u64, scalar: Scalar) -> bool {
-        self.used_driver_numbers |= matches!(space, Space::Numbered(..) | Space::UniformStorage);
+    #[inline]
+    pub(crate) fn bounds(&self, space: Space, address: u64, scalar: Scalar) -> Bounds {
         let end = address.saturating_add((stored_bits(scalar) / 8).into());
-        self.world.ends.get(&space).is_none_or(|&size| end <= size)
+        let Some(size) = self.world.end(space).filter(|&size| end > size) else {
+            return Bounds::Inside;
+        };
+        match space {
+            Space::Buffer(binding) if self.world.is_robust(space) => {
+                let align = self.world.descriptors.size_align(binding);
+                match address < size.next_multiple_of(align.into()) {
+                    true => Bounds::Doubtful,
+                    false => Bounds::Checked,
+                }
+            }
+            _ => Bounds::Unchecked,
+        }
+    }
+
+    /// For one access to scalars at `addresses`, those that are in bounds and yet may be treated as
+    /// if they were not, since they can be in a vector that passes the end of a robust buffer.
+    #[inline]
+    pub(crate) fn straddled(
+        &self,
+        space: Space,
+        addresses: impl Iterator<Item = u64>,
+    ) -> Range<u64> {
+        if self.is_lowered || !self.world.is_robust(space) {
+            return 0..0;
+        }
+        let size = u64::from(self.world.buffer_size(space));
+        match addresses.max() {
+            Some(last) if last >= size => size.saturating_sub(MAX_VECTOR_BYTES)..size,
+            _ => 0..0,
+        }
+    }
+
+    fn note_access(&mut self, space: Space) {
+        self.used_driver_numbers |= matches!(space, Space::Numbered(..) | Space::UniformStorage);
     }
 
     pub(crate) fn read(&mut self, space: Space, address: u64, scalar: Scalar, role: Role) -> Word {
         let bits = stored_bits(scalar);
-        let word = if !self.in_bounds(space, address, scalar) {
+        self.note_access(space);
+        let bounds = self.bounds(space, address, scalar);
+        let word = if bounds == Bounds::Checked && !self.dropped.contains(&(space, address)) {
+            Word::ZERO
+        } else if bounds != Bounds::Inside {
             Word::undefined_of_width(bits)
         } else if self.is_workgroup_memory(space) {
             self.shared.read(space, address, bits)
@@ -112,12 +175,24 @@ impl Device<'_> {
         scalar: Scalar,
         word: Word,
     ) -> Result<(), Stop> {
-        if !self.in_bounds(space, address, scalar) {
-            return Err(Stop::undefined("it writes past the end of a buffer"));
-        }
-        let word = word.field(0, scalar.bits());
+        self.note_access(space);
+        let word = match self.bounds(space, address, scalar) {
+            Bounds::Inside => word.field(0, scalar.bits()),
+            Bounds::Doubtful => Word::undefined_of_width(scalar.bits()),
+            Bounds::Unchecked => return Err(Stop::undefined("it writes past the end of a buffer")),
+            Bounds::Checked => {
+                // Lowered code has been through its compiler, and must read 0.
+                if !self.is_lowered {
+                    self.dropped.insert((space, address));
+                }
+                return Ok(());
+            }
+        };
         if self.is_workgroup_memory(space) {
             self.shared.write(space, address, stored_bits(scalar), word);
+        } else if let Space::Driver(memory) = space {
+            self.driver
+                .write(memory, address, stored_bits(scalar), word);
         } else if space == Space::Payload {
             let payload = self.payload.get_or_insert_default();
             payload.add(space, address, scalar, word);

@@ -1,5 +1,7 @@
 //! Values and memory.
 
+pub(crate) mod addresses;
+pub(crate) mod choices;
 pub(crate) mod device;
 pub(crate) mod ram;
 pub(crate) mod uniformity;

@@ -83,6 +83,15 @@ impl Word {
         }
     }
 
+    /// This, with the bits in `mask` taken from `other`.
+    #[inline]
+    pub(crate) const fn with_bits_of(self, other: Self, mask: u64) -> Self {
+        Self {
+            bits: self.bits & !mask | other.bits & mask,
+            undefined: self.undefined & !mask | other.undefined & mask,
+        }
+    }
+
     /// `change` of its bits, or undefined if any of them is.
     #[inline]
     #[must_use]
