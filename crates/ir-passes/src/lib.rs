@@ -35,6 +35,7 @@
 
 pub mod algebra;
 pub mod analysis;
+pub mod debug;
 mod edit;
 pub mod function;
 mod growth;

@@ -1,12 +1,15 @@
 //! Removes information that does not change what a shader does.
 //!
-//! The IR has such information in three places. Names and source lines are fields of what they
+//! The IR has such information in four places. Names and source lines are fields of what they
 //! describe. Source text and HLSL's decorations are opaque instructions in [`Shader::kept`].
-//! `debugPrintf` and its kind are opaque instructions in the code.
+//! `debugPrintf` and its kind are opaque instructions in the code. Source-level debug information,
+//! and the instructions of other non-semantic sets, lie beside the code.
 
+use ir_core::{DebugEvent, DebugKind, DebugNodeDecl, Type, TypeKind, Value};
 use ir_core::{Inst, Loc, Name, Op, OpaqueDecl, OpaqueOperand, Shader, Struct, Table};
-use ir_core::{Type, TypeKind, Value};
 use spirv::{Decoration, Op as Spv};
+
+use crate::tables::is_debug_set;
 
 /// How the name of a non-semantic instruction set starts, by `SPV_KHR_non_semantic_info`.
 const NON_SEMANTIC_PREFIX: &str = "NonSemantic.";
@@ -28,7 +31,7 @@ const REFLECTION_EXTENSIONS: [&str; 3] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Strip {
-    /// Names, source text and line numbers. Entry points keep their names.
+    /// Names, source text, line numbers and source-level debug information. Entry points keep their names.
     Debug,
     /// Non-semantic instructions, `debugPrintf` among them, and what [`Strip::Reflection`] removes.
     NonSemantic,
@@ -49,6 +52,7 @@ pub fn strip(shader: &mut Shader, what: Strip) {
     match what {
         Strip::Debug => {
             remove_kept(shader, is_debug_instruction);
+            remove_source_level_info(shader);
             clear_declared_names(shader);
             clear_struct_names(shader);
             clear_code_names_and_lines(shader);
@@ -58,6 +62,7 @@ pub fn strip(shader: &mut Shader, what: Strip) {
                 let is_about_one = shader.srcs(kept).any(|src| is_non_semantic(shader, src));
                 is_non_semantic(shader, kept) || is_about_one
             });
+            shader.remove_debug_info();
             remove_non_semantic_code(shader);
             remove_extensions(shader, &NON_SEMANTIC_EXTENSIONS);
             strip(shader, Strip::Reflection);
@@ -65,6 +70,33 @@ pub fn strip(shader: &mut Shader, what: Strip) {
         Strip::Reflection => {
             remove_kept(shader, is_hlsl_decoration);
             remove_extensions(shader, &REFLECTION_EXTENSIONS);
+        }
+    }
+}
+
+/// Leaves only the instructions of other non-semantic sets, which may be for a tool to act on.
+fn remove_source_level_info(shader: &mut Shader) {
+    if shader
+        .debug_nodes()
+        .all(|node| is_debug_set(shader, &shader[node]))
+    {
+        return shader.remove_debug_info();
+    }
+    // The other nodes keep their handles, so these are emptied. An empty one is not written.
+    for node in shader.debug_nodes() {
+        if is_debug_set(shader, &shader[node]) {
+            shader[node] = DebugNodeDecl::new(DebugKind::INFO_NONE, Vec::new());
+        }
+    }
+    for function in shader.functions_to_edit() {
+        shader[function].debug = None;
+    }
+    for inst in shader.all_insts().collect::<Vec<_>>() {
+        for mut record in shader.take_debug_records(inst) {
+            if record.event == DebugEvent::Note {
+                record.loc = Loc::NONE;
+                shader.add_debug_record(inst, record);
+            }
         }
     }
 }

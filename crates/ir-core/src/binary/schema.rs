@@ -71,6 +71,7 @@ pub(super) struct DebugNode {
     pub(super) set: Text,
     pub(super) kind: u32,
     pub(super) operands: Vec<DebugOperand>,
+    pub(super) is_note: bool,
 }
 
 #[derive(Serialize, Deserialize)]

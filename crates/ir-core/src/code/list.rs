@@ -82,7 +82,7 @@ impl Shader {
     /// Moves `first`, `last` and all between them to just before `before`, in constant time.
     /// `before` lies outside the range, and may be in another function.
     pub fn move_range(&mut self, first: Inst, last: Inst, before: Inst) {
-        if first == last {
+        if first == last && !self.op(first).is_terminator() {
             self.leave_debug_records(first);
         }
         self.unlink(first, last);

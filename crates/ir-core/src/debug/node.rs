@@ -36,6 +36,8 @@ pub struct DebugNodeDecl {
     pub kind: DebugKind,
     /// Its operands, in the order that its set gives them.
     pub operands: Vec<DebugOperand>,
+    /// Whether it stands in the code, wherever a [`DebugEvent::Note`](crate::DebugEvent::Note) says.
+    pub is_note: bool,
 }
 
 impl DebugNodeDecl {
@@ -45,6 +47,7 @@ impl DebugNodeDecl {
             set: Name::NONE,
             kind,
             operands,
+            is_note: false,
         }
     }
 }

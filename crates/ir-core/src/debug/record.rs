@@ -32,7 +32,7 @@ impl Described {
 /// | when | its records |
 /// |---|---|
 /// | an instruction is removed, replaced or moved alone | stay in place, before the next one |
-/// | a longer range is moved or copied | go with it |
+/// | a terminator or a longer range is moved, or code is copied | go with it |
 /// | a range is removed | leave their variables optimised out, since the code may have run |
 /// | a branch or a case that never runs is removed | are removed |
 ///
@@ -78,12 +78,18 @@ impl Shader {
     /// What now stands for a described value, unless it was optimised out. It need not be in scope
     /// at the record before [`Shader::settle_debug_records`].
     pub fn described_value(&self, described: Described) -> Option<Value> {
+        self.last_described_value(described)
+            .filter(|&value| !self.is_gone(value))
+    }
+
+    /// [`Shader::described_value`], even if that has been removed since the last sweep.
+    pub fn last_described_value(&self, described: Described) -> Option<Value> {
         let (mut value, ty) = described.0?;
         let altered = &self.debug.as_ref()?.altered;
         while !altered.contains(&value) {
             let Op::Alias(target) = self.op(value) else {
                 // A pass that changes a value's type has changed what it holds.
-                return (!self.is_gone(value) && self.ty(value) == ty).then_some(value);
+                return (self.ty(value) == ty).then_some(value);
             };
             value = target;
         }

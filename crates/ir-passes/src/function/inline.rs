@@ -28,6 +28,7 @@ use ir_core::{Copier, Function, FunctionFlags, Inst, Op, Parameter, Shader, Tabl
 use super::returns::lower_returns_in;
 use crate::analysis::calls::{CallGraph, Node};
 use crate::analysis::handles::Handles;
+use crate::debug::mark_inlined;
 use crate::edit::replace_value;
 use crate::growth::{Budget, MAX_NESTING};
 
@@ -234,6 +235,8 @@ impl Plan {
         } else {
             shader.move_range(first, last, call);
         }
+
+        mark_inlined(shader, shader.after(before_call), call);
 
         let arguments: Values = shader.srcs(call).collect();
         let callee_return = shader.before(call);

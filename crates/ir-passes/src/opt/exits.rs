@@ -27,6 +27,7 @@ use ir_builder::Progress;
 use ir_core::{Function, Inst, Label, Op, Shader, Table, Type, Value, Values};
 
 use crate::analysis::lists::Lists;
+use crate::debug::repeat_records_before_jump;
 use crate::edit::{add_param_like, replace_value};
 use crate::growth::MAX_NESTING;
 
@@ -170,10 +171,12 @@ impl Nester {
         if rest_first == exit {
             // The rest is only the exit, so each arm can have its own.
             for &jump in &yields {
+                repeat_records_before_jump(shader, exit, end, jump);
                 let arguments = arguments_by_way_of(shader, exit, end, jump);
                 shader.set_op(jump, Op::Jump(target));
                 shader.set_srcs(jump, &arguments);
             }
+            shader.remove_debug_records(exit, exit);
             shader.remove(exit);
         } else if let [jump] = yields[..]
             && (self.open.len() as u32) < self.headroom
@@ -181,6 +184,7 @@ impl Nester {
             for (position, &result) in Values::from(shader.params(end)).iter().enumerate() {
                 replace_value(shader, result, shader.src(jump, position));
             }
+            shader.move_debug_records(jump, rest_first);
             shader.move_range(rest_first, exit, jump);
             shader.remove(jump);
         } else {
@@ -209,9 +213,11 @@ impl Nester {
 
         let following = shader.after(shader.marker(end));
         for jump in self.jumps.get(end) {
+            repeat_records_before_jump(shader, following, end, jump);
             let arguments = arguments_by_way_of(shader, following, end, jump);
             shader.set_srcs(jump, &arguments);
         }
+        shader.remove_debug_records(following, following);
         shader.retain_params(end, |_| false);
         let mut results = Values::new();
         for &param in &Values::from(shader.params(target)) {

@@ -14,6 +14,7 @@ use super::simplify::{Simplified, Simplifier};
 use super::unroll::unroll_within;
 use super::{OptOptions, narrow_loads, nest_early_exits};
 use crate::algebra::{forward_inserts, shrink_vectors, spread_invariance};
+use crate::debug::salvage_debug_values;
 use crate::function::inline_within;
 use crate::growth::Budget;
 use crate::variable::{
@@ -142,6 +143,7 @@ impl Optimizer {
         if options.restructure && may_narrow_loads {
             run.pass("narrow_loads", narrow_loads);
         }
+        salvage_debug_values(run.shader);
     }
 
     /// The passes before the first round. `simplify` looks only at an instruction's own marks, so

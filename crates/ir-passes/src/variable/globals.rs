@@ -5,6 +5,7 @@ use ir_core::{Flags, Function, Mode, Modes, Op, Qualifiers, Shader, Table, Value
 
 use super::privates::{PrivateUse, Privates, UsedBy, private_variables};
 use crate::analysis::globals::used_globals;
+use crate::debug::declare_as_local;
 
 /// Removes the variables in `modes` that no code uses, also from entry points' interfaces.
 ///
@@ -100,6 +101,13 @@ pub fn globals_to_locals(shader: &mut Shader) -> Progress {
             shader.set_type(step, ty);
         }
     }
+    declare_as_local(shader, |shader, pointer| {
+        let variable = shader.as_variable(pointer)?;
+        let UsedBy::One(function) = privates.usage[variable].used_by else {
+            return None;
+        };
+        Some((function, locals[variable]?))
+    });
     let removed_any = shader.retain_variables(|_, variable| locals[variable].is_none());
     removed_any.into()
 }

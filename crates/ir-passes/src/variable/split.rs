@@ -18,6 +18,7 @@ use ir_core::{Flags, Inst, Mode, Op, Shader, Type, Value, Values};
 use super::globals::local_flags;
 use super::survey::{Local, Survey, UseKind};
 use crate::analysis::parts::leaf_count_is_within;
+use crate::debug::Declarations;
 
 /// The most scalars, vectors and matrices in a variable that is split.
 pub(super) const MAX_LEAVES: u32 = 1024;
@@ -64,6 +65,11 @@ fn split_one_level(shader: &mut Shader, survey: &Survey, budget: &mut usize) -> 
     }
     if parts_of.is_empty() {
         return Progress::Unchanged;
+    }
+    if let Some(declarations) = Declarations::find(shader) {
+        for (local, parts) in survey.locals.iter().zip(&parts_of) {
+            declarations.split(shader, local.pointer, parts.as_deref().unwrap_or_default());
+        }
     }
 
     for usage in &survey.uses {
@@ -157,9 +163,12 @@ fn load_parts(shader: &mut Shader, load: Inst, parts: &[Value]) {
 fn store_parts(shader: &mut Shader, store: Inst, parts: &[Value]) {
     let mut b = Builder::replacing(shader, store);
     let whole = b.src(store, 1);
+    let previous = b.before(store);
     for (index, &part) in (0..).zip(parts) {
         let value = b.extract(whole, index);
         b.store(part, value);
     }
+    let first_part = b.after(previous);
+    b.move_debug_records(store, first_part);
     b.remove(store);
 }

@@ -1,7 +1,7 @@
 //! What each id stands for.
 
 use hashbrown::HashMap;
-use ir_core::{Function, Name, Struct, Type, Value};
+use ir_core::{DebugNode, Function, Name, Struct, Type, Value};
 
 use super::error::{Fallible, Fault, fault};
 use super::flow::BlockId;
@@ -21,6 +21,7 @@ pub(super) enum Def {
     Function(Function),
     Block(BlockId),
     String(Name),
+    Node(DebugNode),
     /// An imported set of extended instructions, and its name.
     Set(ExtendedSet, Name),
     /// The `OpImageTexelPointer` at this offset, which becomes part of each atomic that uses it.
@@ -34,8 +35,10 @@ pub(super) enum Def {
 pub(super) enum ExtendedSet {
     /// `GLSL.std.450`, which the IR models.
     Glsl,
-    /// Dropped, except for its source lines.
+    /// Kept as debug information.
     ShaderDebugInfo,
+    /// Kept beside the code, for as long as what it describes exists.
+    NonSemantic,
     /// Dropped with a warning. It does not change what the shader computes.
     Dropped,
     /// Kept as opaque instructions.

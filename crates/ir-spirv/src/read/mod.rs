@@ -10,6 +10,7 @@
 //! may be assumed: not an operand's type, nor that an operand is there.
 
 mod annotations;
+mod debug;
 mod declare;
 mod effects;
 mod error;
@@ -97,6 +98,7 @@ struct Reader<'w> {
     /// Decorations that are not modelled, with their targets.
     unmodelled: Vec<(Value, annotations::Annotation<'w>)>,
     declared: declare::Declared,
+    debug: debug::DebugState,
     /// The blocks of all functions, in the module's order.
     blocks: Vec<flow::Block>,
     scopes: flow::Scopes,
@@ -125,6 +127,7 @@ impl<'w> Reader<'w> {
             annotations: Vec::with_capacity((expected / 2).min(256)),
             unmodelled: Vec::new(),
             declared: declare::Declared::default(),
+            debug: debug::DebugState::default(),
             blocks: Vec::with_capacity(1 + words.len() / 128),
             scopes: flow::Scopes::new(words.len()),
             origins: Table::with_bound(expected),
@@ -147,6 +150,7 @@ impl<'w> Reader<'w> {
         for (outline, function) in outline.functions.iter().zip(functions) {
             self.body(outline, function, &mut scratch)?;
         }
+        self.finish_debug_info();
         self.finish(&outline.late)
     }
 
@@ -164,6 +168,7 @@ impl<'w> Reader<'w> {
             Some(cursor) => {
                 let inst = self.shader.insert(cursor, op, ty, srcs);
                 self.shader.set_loc(inst, self.loc);
+                self.shader.move_debug_records(cursor, inst);
                 inst.value()
             }
             None => self.shader.global(op, ty, srcs),

@@ -13,6 +13,7 @@
 
 mod code;
 mod control;
+mod debug;
 mod error;
 mod module;
 mod shapes;
@@ -25,6 +26,7 @@ use spirv::Capability;
 
 use code::{BlockCache, Uses};
 use control::{Cursor, Flow, Graph};
+use debug::DebugIds;
 use error::Cause;
 pub use error::WriteError;
 use module::{Declared, Sections};
@@ -68,6 +70,9 @@ pub fn write(shader: &Shader) -> Result<Vec<u32>, WriteError> {
     let mut shader = Cow::Borrowed(shader);
     shapes::read_workgroup_size_by_built_in(&mut shader);
     let flow = control::legalize(&mut shader);
+    if shader.has_debug_info() {
+        shader.to_mut().settle_debug_records();
+    }
     let uses = Uses::new(&shader, &flow);
     let mut writer = Writer::new(&shader, &flow, &uses);
     writer.module();
@@ -93,6 +98,7 @@ struct Writer<'s> {
     phi_order: PhiOrder,
     float_defaults: FloatDefaults,
     declared: Declared,
+    debug: DebugIds,
     sections: Sections,
     /// The first thing that could not be written. The walk goes on, and its output is dropped.
     error: Option<Cause>,
@@ -125,6 +131,7 @@ impl<'s> Writer<'s> {
             phi_order: PhiOrder::new(shader, flow),
             float_defaults: FloatDefaults::of(shader),
             declared: Declared::new(shader),
+            debug: DebugIds::default(),
             sections: Sections::with_capacity(flow.inst_count()),
             error: None,
             graph: Graph::with_capacity(flow.inst_count()),

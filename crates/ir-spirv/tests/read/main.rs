@@ -96,7 +96,7 @@ fn either_byte_order_gives_the_same_shader() {
 }
 
 #[test]
-fn debug_information_leaves_its_lines_and_one_warning() {
+fn debug_information_adds_no_instruction_and_no_warning() {
     let module = read(&assemble::module(
         r#"OpExtension "SPV_KHR_non_semantic_info"
         %info = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
@@ -124,5 +124,5 @@ fn debug_information_leaves_its_lines_and_one_warning() {
         (shader.name(position.file), position.line, position.column),
         ("blur.comp", 2, 1)
     );
-    assert_eq!(module.warnings.len(), 1);
+    assert!(module.warnings.is_empty());
 }

@@ -10,6 +10,7 @@ use crate::{
 impl Reader<'_> {
     pub(super) fn debug_node(&mut self, record: &stored::DebugNode) -> Result<()> {
         let mut decl = DebugNodeDecl::new(DebugKind::from_number(record.kind), Vec::new());
+        decl.is_note = record.is_note;
         decl.set = self.name(record.set)?;
         for operand in &record.operands {
             decl.operands.push(match *operand {

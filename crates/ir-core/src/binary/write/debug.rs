@@ -42,6 +42,7 @@ impl Writer<'_> {
             operands: operands.collect(),
             set: self.name(decl.set),
             kind: decl.kind.number(),
+            is_note: decl.is_note,
         };
         self.declarations.push(Declaration::DebugNode(record));
     }

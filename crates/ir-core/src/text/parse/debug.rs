@@ -15,7 +15,9 @@ impl<'t> Parser<'t> {
         }
         let number: usize = line.parse("the number of a node")?;
         line.expect('=')?;
-        let decl = DebugNodeDecl::new(line.parse("a kind of node")?, Vec::new());
+        let is_note = line.eat_word("note");
+        let mut decl = DebugNodeDecl::new(line.parse("a kind of node")?, Vec::new());
+        decl.is_note = is_note;
         let expected = self.shader.add_debug_node(decl).index();
         if number != expected {
             return Err(line.error(format!(
@@ -40,6 +42,7 @@ impl<'t> Parser<'t> {
         }
         let node = self.node(line)?;
         line.expect('=')?;
+        line.eat_word("note");
         line.word("a kind of node")?;
         self.shader[node].operands = line.items(ROUND, |line| self.debug_operand(line))?;
         if line.eat(',') {

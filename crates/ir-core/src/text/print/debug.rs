@@ -16,11 +16,12 @@ impl Printer<'_> {
             let decl = &shader[node];
             let operands = join(decl.operands.iter().map(|&operand| self.operand(operand)));
             write!(f, "debug {} = ", reference(node))?;
+            let note = if decl.is_note { "note " } else { "" };
             if decl.set == Name::NONE {
-                writeln!(f, "{} ({operands})", decl.kind)?;
+                writeln!(f, "{note}{} ({operands})", decl.kind)?;
             } else {
                 let set = shader.name(decl.set);
-                writeln!(f, "{} ({operands}), set={set:?}", decl.kind.number())?;
+                writeln!(f, "{note}{} ({operands}), set={set:?}", decl.kind.number())?;
             }
         }
         for function in shader.functions() {

@@ -249,6 +249,7 @@ impl Walk<'_> {
                 // The case just continues the one before it, so its code joins that one.
                 self.bind_params(case, fallthrough);
                 let last = self.shader.before(next_marker);
+                self.shader.move_debug_records(fallthrough, first);
                 self.shader.move_range(first, last, fallthrough);
                 self.shader.remove(fallthrough);
                 self.remove_case(case, taken);
@@ -276,6 +277,7 @@ impl Walk<'_> {
         }
         let last = shader.terminator(region);
         let region_close = shader.after(last);
+        shader.remove_debug_records(first, last);
         shader.remove_range(first, last);
         shader.insert(region_close, Op::Unreachable, Type::VOID, &[]);
         self.changed = true;
@@ -436,6 +438,7 @@ impl Walk<'_> {
         if has_code {
             let last = self.shader.before(jump);
             self.shader.move_range(first, last, next);
+            self.shader.move_debug_records(jump, next);
         }
         Some(next)
     }

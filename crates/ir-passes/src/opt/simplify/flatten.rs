@@ -47,6 +47,8 @@ impl Walk<'_> {
         let start = shader.marker(head);
         let previous = shader.before(start);
         let condition = shader.src(start, 0);
+        // Both arms will run, and only one of them assigns its variables.
+        shader.blur_debug_records(shader.after(start), shader.marker(shader.end(head)));
         for arm in [head, shader.next_label(head)] {
             speculate_arm(shader, arm, start);
         }

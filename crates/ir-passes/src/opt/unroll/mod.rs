@@ -27,6 +27,7 @@ use ir_core::{Construct, Copier, Flags, Inst, Label, Scalar, Shader, Values};
 use self::cost::Estimator;
 use super::Unroll;
 use crate::analysis::trips::{TripCount, TripCounts};
+use crate::debug::repeat_records;
 use crate::edit::add_param_like;
 use crate::growth::Budget;
 
@@ -83,6 +84,7 @@ fn unroll(shader: &mut Shader, head: Label, count: TripCount, copier: &mut Copie
     let loop_start = shader.marker(head);
     let loop_end = shader.end(head);
     let outer_block = shader.insert_construct(loop_start, Construct::Block, &[]);
+    shader.move_debug_records(loop_start, shader.marker(outer_block));
     let exit = shader.end(outer_block);
     let cursor = shader.marker(exit);
 
@@ -108,6 +110,7 @@ fn unroll(shader: &mut Shader, head: Label, count: TripCount, copier: &mut Copie
         let new_result = add_param_like(shader, exit, old_result);
         shader.replace(old_result, new_result);
     }
+    shader.remove_debug_records(loop_start, shader.marker(loop_end));
     shader.remove_construct(head);
 }
 
@@ -116,6 +119,8 @@ fn unroll(shader: &mut Shader, head: Label, count: TripCount, copier: &mut Copie
 fn copy_iteration(shader: &mut Shader, head: Label, copier: &mut Copier, cursor: Inst) -> Values {
     let continue_part = shader.next_label(head);
     let body_block = shader.insert_construct(cursor, Construct::Block, &[]);
+    // The records of the last iteration's back edge have waited at the cursor.
+    shader.move_debug_records(cursor, shader.marker(body_block));
     let body_end = shader.end(body_block);
     copier.map_label(continue_part, body_end);
     for &param in &Values::from(shader.params(continue_part)) {
@@ -130,6 +135,7 @@ fn copy_iteration(shader: &mut Shader, head: Label, copier: &mut Copier, cursor:
     if continue_first != back_edge {
         copier.copy_range(shader, continue_first, shader.before(back_edge), cursor);
     }
+    repeat_records(shader, back_edge, cursor, |_, value| copier.mapped(value));
     // An argument from outside the loop has no copy.
     let arguments = shader.srcs(back_edge);
     arguments

@@ -31,13 +31,14 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use ir_builder::Progress;
 use ir_core::intrinsics::Store;
-use ir_core::{Flags, Label, Shader, Value};
+use ir_core::{Flags, Label, Op, Shader, Value};
 
 use self::reaching::{Definition, Origin};
 use super::split::is_splittable;
 use super::survey::{Local, Survey, Use, UseKind};
 use crate::analysis::handles::Handles;
 use crate::analysis::regions::Point;
+use crate::debug::Declarations;
 use crate::edit::replace_value;
 
 /// Promotes the locals of `survey` that can be. The survey still holds for the others.
@@ -133,6 +134,8 @@ struct Promotion<'s> {
     params: HashMap<ParamKey, Value>,
     /// The keys of `params` in the order that they were added, which is that of their arguments.
     param_order: Vec<ParamKey>,
+    /// The source's variables, if the shader has debug information.
+    declarations: Option<Box<Declarations>>,
 }
 
 impl<'s> Promotion<'s> {
@@ -176,6 +179,7 @@ impl<'s> Promotion<'s> {
             definitions,
             params: HashMap::new(),
             param_order: Vec::new(),
+            declarations: Declarations::find(shader),
         }
     }
 
@@ -228,6 +232,12 @@ impl<'s> Promotion<'s> {
     /// Removes a declaration or a store, after which its local has `value`.
     #[inline]
     fn define(&mut self, shader: &mut Shader, usage: &Use, value: Value) {
+        if let Some(declarations) = &self.declarations
+            && (usage.kind == UseKind::Store || shader.op(value) != Op::Undef)
+        {
+            let local = self.survey.locals[usage.local].pointer;
+            declarations.assign(shader, local, usage.inst, value);
+        }
         shader.remove(usage.inst);
         let region = usage.point.region;
         let local = self.local_mut(usage.local);
@@ -270,6 +280,9 @@ impl<'s> Promotion<'s> {
             let param = shader.add_param(key.label, local.ty(shader));
             let flags = shader.flags(local.pointer) & (Flags::RELAXED | Flags::NON_UNIFORM);
             shader.set_flags(param, flags);
+            if let Some(declarations) = &self.declarations {
+                declarations.meet(shader, local.pointer, param);
+            }
             self.param_order.push(key);
             param
         })

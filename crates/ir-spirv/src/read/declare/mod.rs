@@ -12,7 +12,7 @@ use super::Reader;
 use super::error::{Fallible, fault};
 use super::ids::{Def, ExtendedSet};
 use super::stream::{Instruction, first, text, word};
-use crate::tables::GLSL_SET;
+use crate::tables::{DEBUG_SET_PREFIX, GLSL_SET};
 
 /// What the declarations so far have said.
 #[derive(Default)]
@@ -98,11 +98,7 @@ impl<'w> Reader<'w> {
                 self.declared.has_memory_model = true;
             }
             Some(Op::ExtInstImport) => self.import(inst)?,
-            Some(Op::String) => {
-                let ([id], rest) = first(inst.operands)?;
-                let (text, _) = self.string(rest)?;
-                self.ids.define(id, Def::String(text))?;
-            }
+            Some(Op::String) => self.debug_string(inst)?,
             Some(Op::ExtInst | Op::ExtInstWithForwardRefsKHR) if self.debug_info(inst)? => {}
             op => {
                 self.follow_graphs(op)?;
@@ -154,20 +150,15 @@ impl<'w> Reader<'w> {
             GLSL_SET => ExtendedSet::Glsl,
             "NonSemantic.DebugPrintf" | "NonSemantic.DebugBreak" => ExtendedSet::Opaque,
             "DebugInfo" | "OpenCL.DebugInfo.100" => ExtendedSet::Dropped,
-            _ if set_name.starts_with("NonSemantic.Shader.DebugInfo.") => {
-                ExtendedSet::ShaderDebugInfo
-            }
-            _ if set_name.starts_with("NonSemantic.") => ExtendedSet::Dropped,
+            _ if set_name.starts_with(DEBUG_SET_PREFIX) => ExtendedSet::ShaderDebugInfo,
+            _ if set_name.starts_with("NonSemantic.") => ExtendedSet::NonSemantic,
             _ => ExtendedSet::Opaque,
         };
-        let set_name = set_name.escape_debug();
-        self.warnings.extend(match set {
-            ExtendedSet::ShaderDebugInfo => Some(format!(
-                "dropped the debug information in {set_name}, except for source lines"
-            )),
-            ExtendedSet::Dropped => Some(format!("dropped the information in {set_name}")),
-            ExtendedSet::Glsl | ExtendedSet::Opaque => None,
-        });
+        if set == ExtendedSet::Dropped {
+            let warning =
+                format!("dropped the information in {set_name}, which Vulkan does not take");
+            self.warnings.push(warning);
+        }
         self.ids.define(id, Def::Set(set, name))
     }
 

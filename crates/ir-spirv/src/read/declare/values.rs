@@ -65,8 +65,7 @@ impl<'w> Reader<'w> {
     fn define_constant(&mut self, id: u32, value: Value) -> Fallible {
         self.record_origin(value.inst(), self.scopes.current());
         self.ids.define(id, Def::Value(value))?;
-        // All equal plain constants are one value, which cannot keep the name or decorations of
-        // one.
+        // All equal plain constants are one value, which cannot keep the decorations of one.
         let is_shared = self.shader.is_constant(value) || self.shader.op(value) == IrOp::Undef;
         for annotation in self.annotations_of(id) {
             if annotation.decoration() == Some(Decoration::BuiltIn)
@@ -77,11 +76,7 @@ impl<'w> Reader<'w> {
                 self.keep_annotation(value, annotation);
             }
         }
-        if is_shared {
-            Ok(())
-        } else {
-            self.keep_name(id, value)
-        }
+        self.keep_name(id, value)
     }
 
     fn spec_constant(&mut self, id: u32, default: Literal) -> Fallible {

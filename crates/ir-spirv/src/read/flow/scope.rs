@@ -163,6 +163,7 @@ impl Reader<'_> {
         let head = self.shader.insert_construct(cursor, kind, srcs);
         let marker = self.shader.marker(head);
         self.shader.set_loc(marker, self.loc);
+        self.shader.move_debug_records(cursor, marker);
         self.record_origin(marker, self.scopes.current);
         head
     }

@@ -5,7 +5,7 @@
 //! task for each of its regions.
 
 use ir_core::intrinsics::LoadParam;
-use ir_core::{Construct, Flags, Function, Label, Loc, Op as IrOp, Type, Value, Values};
+use ir_core::{Construct, Flags, Function, Label, Loc, LoopHints, Op as IrOp, Type, Value, Values};
 use spirv::{LoopControl, Op, SelectionControl};
 
 use super::graph::Merge;
@@ -160,6 +160,14 @@ impl<'w> Reader<'w> {
         let hints = Flags::UNROLL.when(control.contains(LoopControl::UNROLL))
             | Flags::DONT_UNROLL.when(control.contains(LoopControl::DONT_UNROLL));
         self.add_flags(self.shader.marker(head).value(), hints);
+        let mask = merge.control & !(LoopControl::UNROLL | LoopControl::DONT_UNROLL).bits();
+        if mask != 0 {
+            let offset = self.block(header).merge as usize;
+            let ([_merge, _target, _mask], operands) = first(self.visit(offset)?.operands)?;
+            let operands = operands.to_vec();
+            self.shader
+                .set_loop_hints(head, Some(LoopHints { mask, operands }));
+        }
         self.add_phi_params(header, head)?;
         let label = self.shader.next_label(head);
         let target = self.owned_by(target, Role::Continue, header);

@@ -178,6 +178,23 @@ impl Reader<'_> {
         Some(found)
     }
 
+    /// `memory`, with any greater alignment that the pointer `id` is decorated with. An access is the
+    /// only place that the IR has for it.
+    #[inline]
+    fn with_alignment_hint(&self, mut memory: MemoryOperands, id: u32) -> MemoryOperands {
+        /// A pointer has few decorations, and a module must not make each access search many.
+        const MAX_SEARCHED: usize = 8;
+        for annotation in self.annotations_backwards(id).take(MAX_SEARCHED) {
+            let bytes = match (annotation.decoration(), annotation.words) {
+                (Some(spirv::Decoration::Alignment), &[_, bytes]) => Some(bytes),
+                (Some(spirv::Decoration::AlignmentId), &[_, id]) => self.constant(id),
+                _ => None,
+            };
+            memory.align = memory.align.max(bytes.map_or(Align::NATURAL, Align::bytes));
+        }
+        memory
+    }
+
     /// The pointer type of `value`, or `None` if its type is opaque.
     #[inline]
     fn typed_pointer(&self, value: Value) -> Fallible<Option<PointerType>> {
@@ -193,6 +210,7 @@ impl Reader<'_> {
         let ([pointer], mut rest) = self.first_values(operands)?;
         or_opaque!(self.typed_pointer(pointer)?);
         let memory = or_opaque!(self.memory_operands(&mut rest));
+        let memory = self.with_alignment_hint(memory, operands[0]);
         Ok(Some(self.emit_load(ty, pointer, memory)))
     }
 
@@ -216,6 +234,7 @@ impl Reader<'_> {
         let ([pointer, value], mut rest) = self.first_values(operands)?;
         or_opaque!(self.typed_pointer(pointer)?);
         let memory = or_opaque!(self.memory_operands(&mut rest));
+        let memory = self.with_alignment_hint(memory, operands[0]);
         Ok(Some(self.emit_store(pointer, value, memory)))
     }
 

@@ -3,7 +3,6 @@
 //! Each family's function returns `None` for what the IR cannot hold, which then becomes opaque.
 
 mod arithmetic;
-mod debug;
 mod image;
 mod memory;
 mod stage;

@@ -6,6 +6,7 @@ use spirv::{LoopControl, Op as Spv, SelectionControl};
 use super::Block;
 use super::flow::{is_back_edge_test, is_selected, lone_jump};
 use super::graph::{Branch, Header};
+use crate::write::debug::Remark;
 use crate::write::shapes::{Phi, signed};
 use crate::write::words::{Id, Operands, literal};
 use crate::write::{Cause, Writer};
@@ -78,17 +79,41 @@ impl Writer<'_> {
         self.locals.clear();
         self.cursor.ended = false;
         self.forget_block();
+        let has_debug_info = self.shader.has_debug_info();
+        if has_debug_info {
+            self.graph.add_remark(Remark::Function(function));
+        }
         for &inst in self.flow.body(function) {
             let op = self.shader.op(inst);
             self.loc = self.shader.loc(inst);
+            if has_debug_info {
+                self.leave_remarks(inst, op);
+            }
             match op.label() {
                 Some(label) => self.marker(inst, op, label),
                 None if op.is_terminator() => self.control(inst, op),
                 None => self.inst(inst, op),
             }
         }
-        self.graph
-            .finish(&self.locals, &mut self.ids, &mut self.sections.functions);
+        self.graph.finish(
+            &self.locals,
+            &mut self.ids,
+            &mut self.sections.functions,
+            &mut self.debug.remarks,
+        );
+    }
+
+    /// Whether what stands before `inst` goes into the current block. A jump that is one side of a
+    /// conditional branch has no block of its own.
+    pub(in crate::write) fn is_written_in_place(&self, inst: Inst) -> bool {
+        !self.cursor.ended && !self.cursor.taken[inst]
+    }
+
+    /// Leaves what is still true of `remark`, which stands on a way to `target` that has no block.
+    pub(in crate::write) fn remark_on_the_way(&mut self, target: Label, remark: &Remark) {
+        if let Some(block) = self.cursor.blocks[target] {
+            self.graph.add_remark_on_the_way(block, remark);
+        }
     }
 
     /// Writes a marker. The old region closes first and the new one opens last, since the operands
@@ -379,7 +404,11 @@ impl Writer<'_> {
         let arguments = self.arguments(shader.marker(head), head);
         self.branch(header, &arguments);
         self.enter(head, header, header);
-        let control = loop_control(shader.flags(shader.marker(head))).bits();
+        let mut control = loop_control(shader.flags(shader.marker(head))).bits();
+        if let Some(hints) = shader.loop_hints(head) {
+            control |= hints.mask;
+            self.graph.set_control_operands(&hints.operands);
+        }
         self.graph.set_header(Header::Loop {
             merge,
             continue_target,

@@ -10,11 +10,19 @@ use std::ops::Range;
 
 use spirv::Op;
 
+use super::remarks::Remarks;
+use crate::write::debug::Remark;
 use crate::write::words::{Id, Ids, Section};
 
 /// A block of the function being written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(in crate::write) struct Block(usize);
+
+impl Block {
+    pub(super) fn index(self) -> usize {
+        self.0
+    }
+}
 
 /// The merge instruction of a header, with its control mask.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -60,13 +68,15 @@ struct Edge {
 /// The ranges here index the vectors of the [`Graph`].
 #[derive(Clone, Default)]
 struct BlockData {
-    /// The code of a dropped block that this one has taken over. It comes before `code`.
-    absorbed: Range<usize>,
+    /// A dropped block whose code this one has taken over. That comes before `code`.
+    absorbed: Option<Block>,
     code: Range<usize>,
     phis: Range<usize>,
     /// The edges that leave it.
     edges: Range<usize>,
     header: Header,
+    /// The operands of its loop control, in `Graph::arguments`.
+    control_operands: Range<usize>,
     branch: Branch,
     /// The operands of an `OpLine` for the branch.
     line: Option<[u32; 3]>,
@@ -111,6 +121,7 @@ pub(in crate::write) struct Graph {
     arguments: Vec<Id>,
     phis: Vec<PhiResult>,
     predecessors: Vec<Predecessor>,
+    remarks: Remarks,
 }
 
 impl Graph {
@@ -131,6 +142,7 @@ impl Graph {
         self.arguments.clear();
         self.phis.clear();
         self.predecessors.clear();
+        self.remarks.clear();
         let entry = self.add();
         self.start(entry, entry);
     }
@@ -187,6 +199,23 @@ impl Graph {
         }
     }
 
+    /// Gives the current block's loop control its operands.
+    pub(super) fn set_control_operands(&mut self, operands: &[u32]) {
+        let block = self.current();
+        let first = self.arguments.len();
+        self.arguments.extend_from_slice(operands);
+        self.blocks[block.0].control_operands = first..self.arguments.len();
+    }
+
+    /// Adds a remark at the end of the current block's code. It does not keep the block alive.
+    pub(in crate::write) fn add_remark(&mut self, remark: Remark) {
+        self.remarks.add(self.current(), self.code.len(), remark);
+    }
+
+    pub(super) fn add_remark_on_the_way(&mut self, block: Block, remark: &Remark) {
+        self.remarks.add_on_the_way(block, remark);
+    }
+
     /// Ends the current block. Its edges are added next.
     pub(super) fn end(&mut self, branch: Branch, line: Option<[u32; 3]>) {
         let block = self.current();
@@ -223,7 +252,9 @@ impl Graph {
     /// The one edge of a block that does nothing but branch.
     fn edge_of_idle(&self, block: Block) -> Option<Edge> {
         let data = &self.blocks[block.0];
-        let idle = data.code.is_empty() && data.absorbed.is_empty() && data.phis.is_empty();
+        let has_no_code = |block: Block| self.blocks[block.0].code.is_empty();
+        let idle =
+            has_no_code(block) && data.absorbed.is_none_or(has_no_code) && data.phis.is_empty();
         (idle && data.branch == Branch::Always && data.header == Header::None)
             .then(|| self.edges(block)[0].clone())
     }
@@ -233,6 +264,7 @@ impl Graph {
         let idle = self.edges[index].to;
         self.blocks[idle.0].dropped = true;
         self.blocks[onward.to.0].from = from;
+        self.remarks.bypass(idle, onward.to);
         self.edges[index] = Edge {
             case: self.edges[index].case,
             ..onward
@@ -312,7 +344,7 @@ impl Graph {
             // Only the side `from` goes on, so its code can move to the top of the merge block.
             edge.to = merge;
             self.blocks[from.0].dropped = true;
-            self.blocks[merge.0].absorbed = self.blocks[from.0].code.clone();
+            self.blocks[merge.0].absorbed = Some(from);
         }
     }
 
@@ -335,10 +367,18 @@ impl Graph {
         self.layout.retain(|block| !self.blocks[block.0].dropped);
     }
 
-    /// Writes the blocks, with `locals` at the start of the first.
-    pub(super) fn finish(&mut self, locals: &Section, ids: &mut Ids, out: &mut Section) {
+    /// Writes the blocks, with `locals` at the start of the first. Each remark goes to `remarks`,
+    /// with the position in `out` that it stands before.
+    pub(super) fn finish(
+        &mut self,
+        locals: &Section,
+        ids: &mut Ids,
+        out: &mut Section,
+        remarks: &mut Vec<(usize, Remark)>,
+    ) {
         self.simplify();
         self.assign_labels(ids);
+        let has_remarks = !self.remarks.is_empty();
         for (position, &block) in self.layout.iter().enumerate() {
             let data = &self.blocks[block.0];
             out.push(Op::Label, &[data.label]);
@@ -346,8 +386,16 @@ impl Graph {
                 out.append(locals);
             }
             self.write_phis(data, out);
-            out.append_part(&self.code, data.absorbed.clone());
-            out.append_part(&self.code, data.code.clone());
+            if has_remarks {
+                remarks.push((out.len(), Remark::Block));
+            }
+            for part in data.absorbed.into_iter().chain([block]) {
+                let code = &self.blocks[part.0].code;
+                if has_remarks {
+                    self.remarks.take(part, code, out.len(), remarks);
+                }
+                out.append_part(&self.code, code.clone());
+            }
             self.write_branch(block, out);
         }
     }
@@ -402,10 +450,9 @@ impl Graph {
                 continue_target,
                 control,
             } => {
-                out.push(
-                    Op::LoopMerge,
-                    &[label(merge), label(continue_target), control],
-                );
+                let first = [label(merge), label(continue_target), control];
+                let operands = &self.arguments[data.control_operands.clone()];
+                out.push_parts(Op::LoopMerge as u32, &first, operands);
             }
         }
         let to = |index: usize| label(edges[index].to);

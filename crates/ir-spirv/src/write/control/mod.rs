@@ -16,6 +16,7 @@ mod graph;
 mod handles;
 mod legalize;
 mod relay;
+mod remarks;
 
 pub(super) use emit::Cursor;
 pub(super) use flow::Flow;

@@ -5,7 +5,7 @@ mod entry;
 mod globals;
 mod types;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use indexmap::IndexMap;
 use ir_core::{Function, FunctionFlags, Mode, Name, Shader, Table, Type, Value};
 use spirv::{Decoration, Op};
@@ -26,13 +26,15 @@ pub(super) struct Sections {
     header: Section,
     entry_points: Section,
     modes: Section,
-    strings: Section,
+    pub(super) strings: Section,
     sources: Section,
     names: Section,
     processes: Section,
     pub(super) decorations: Section,
     pub(super) globals: Section,
     pub(super) functions: Section,
+    /// The non-semantic instructions that name a function.
+    pub(super) after_functions: Section,
     graph_entry_points: Section,
     graphs: Section,
     /// Whether an `OpGraphARM` is open.
@@ -81,7 +83,7 @@ impl Sections {
         section.push_raw(opcode, operands);
     }
 
-    fn in_order(&self) -> [&Section; 12] {
+    fn in_order(&self) -> [&Section; 13] {
         [
             &self.header,
             &self.entry_points,
@@ -93,6 +95,7 @@ impl Sections {
             &self.decorations,
             &self.globals,
             &self.functions,
+            &self.after_functions,
             &self.graph_entry_points,
             &self.graphs,
         ]
@@ -159,6 +162,13 @@ pub(super) fn opcode(shader: &Shader, value: Value) -> Option<u32> {
     (shader[opaque].set == Name::NONE).then_some(shader[opaque].number)
 }
 
+/// The plain constant that `kept` is the name of, if it is such a name.
+fn named_constant(shader: &Shader, kept: Value) -> Option<Value> {
+    let is_name = opcode(shader, kept) == Some(Op::Name as u32);
+    let target = shader.srcs(kept).next().filter(|_| is_name)?;
+    (shader.is_constant(target) || shader.op(target) == ir_core::Op::Undef).then_some(target)
+}
+
 impl Writer<'_> {
     /// Writes everything. The header comes last, since the code decides which sets it imports.
     pub(super) fn module(&mut self) {
@@ -167,6 +177,8 @@ impl Writer<'_> {
             self.function(function);
         }
         self.entry_points();
+        self.name_constants();
+        self.debug_info();
         self.header();
     }
 
@@ -201,13 +213,32 @@ impl Writer<'_> {
         }
 
         // A graph's entry point would open that graph before its turn, so those come last.
-        for &kept in &shader.kept {
+        let all_kept = || {
+            shader
+                .kept
+                .iter()
+                .filter(|&&kept| named_constant(shader, kept).is_none())
+        };
+        for &kept in all_kept() {
             if !is(kept, Op::GraphEntryPointARM) {
                 self.value(kept);
             }
         }
-        for &kept in &shader.kept {
+        for &kept in all_kept() {
             self.value(kept);
+        }
+    }
+
+    /// Names the plain constants that the code still has. Equal ones are one, with the first name.
+    fn name_constants(&mut self) {
+        let mut named = HashSet::new();
+        for &kept in &self.shader.kept {
+            if let Some(id) =
+                named_constant(self.shader, kept).and_then(|constant| self.written_id(constant))
+                && named.insert(id)
+            {
+                self.value(kept);
+            }
         }
     }
 

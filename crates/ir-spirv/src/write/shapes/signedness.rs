@@ -102,6 +102,12 @@ fn value_sources(op: AluOp) -> usize {
 }
 
 impl Writer<'_> {
+    /// The id that `value` has already, in either signedness. This writes nothing.
+    pub(in crate::write) fn written_id(&self, value: Value) -> Option<Id> {
+        let ids = [self.values[value], self.signs.opposite[value]];
+        ids.into_iter().find(|&id| id != 0)
+    }
+
     /// Writes `op`, some of whose sources or whose result are integers, in the signedness that it
     /// expects.
     pub(in crate::write) fn with_expected_sign(&mut self, value: Value, op: AluOp) -> TypedId {
