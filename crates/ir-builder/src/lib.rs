@@ -23,6 +23,7 @@ mod pass;
 
 pub use build::Builder;
 pub use build::control::LoopLabels;
+pub use build::integers::Signedness;
 pub use fold::fold;
 pub use pass::error::{PassError, require_io_form, require_stage};
 pub use pass::named::{Pass, PassArgs, PassCall};

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod composite;
 pub(crate) mod control;
+pub(crate) mod integers;
 mod memory;
 
 use std::ops::{Deref, DerefMut};

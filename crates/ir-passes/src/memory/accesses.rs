@@ -97,7 +97,7 @@ impl Lowering {
     }
 
     /// The address that the current instruction reaches through `pointer`, if that is lowered.
-    fn accessed(
+    pub(super) fn accessed(
         &mut self,
         b: &mut Builder<'_>,
         pointer: Value,

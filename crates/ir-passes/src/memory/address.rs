@@ -49,6 +49,19 @@ pub(super) fn packed_type(mode: Mode) -> Type {
     }
 }
 
+/// The packed form of a null pointer. Only global memory has nothing at 0.
+pub(super) fn packed_null(b: &mut Builder<'_>, mode: Mode) -> Value {
+    let nowhere = b.imm_u32(u32::MAX);
+    match mode {
+        Mode::Global => b.zero(Type::U64),
+        Mode::Ubo | Mode::Ssbo => {
+            let buffer = b.imm_u32(0);
+            b.vector(&[buffer, nowhere])
+        }
+        _ => nowhere,
+    }
+}
+
 pub(super) fn buffer_kind(mode: Mode) -> BufferKind {
     if mode == Mode::Ubo {
         BufferKind::Uniform

@@ -1,13 +1,16 @@
 //! Says where each variable starts: at a descriptor, or at an offset in memory that the shader lays
 //! out itself.
 
+use std::ops::Range;
+
 use ir_builder::{Builder, PassError};
 use ir_core::intrinsics::{Barrier, Ordering, Scope};
-use ir_core::{Attr, Mode, Modes, Qualifiers, Shader, Table, Variable};
+use ir_core::{Attr, Mode, Modes, Op, Qualifiers, Shader, Table, Variable};
 
 use super::address::{Address, Base, buffer_kind};
 use super::emit::first_buffer;
-use super::layout::{Extent, Layouts, MAX_ALIGN, holds_data, unknown_size};
+use super::layout::{Extent, Layouts, MAX_ALIGN, WORD_BYTES, holds_data, unknown_size};
+use super::zero::clear_shared;
 use crate::analysis::globals::initializes_others;
 
 /// Takes room at the end of a space that holds `used` bytes, and returns where it starts.
@@ -63,7 +66,8 @@ impl VariableOffsets {
                 _ => unreachable!("the shader does not lay out {mode} memory"),
             };
         }
-        store_initializers(shader, &variables);
+        let zeroed = take_shared_zeros(shader, layouts, &variables, &offsets)?;
+        store_initializers(shader, &variables, zeroed);
         Ok(Self(offsets))
     }
 
@@ -102,7 +106,13 @@ impl VariableOffsets {
 fn variables_needing_room(shader: &Shader, modes: Modes) -> Vec<Variable> {
     let mut is_used: Table<Variable, bool> = Table::new();
     for src in shader.all_insts().flat_map(|inst| shader.srcs(inst)) {
-        if let Some(variable) = shader.as_variable(src) {
+        let is_global_cast = shader.op(src) == Op::Cast && shader.is_global(src);
+        let pointer = if is_global_cast {
+            shader.src(src, 0)
+        } else {
+            src
+        };
+        if let Some(variable) = shader.as_variable(pointer) {
             is_used[variable] = true;
         }
     }
@@ -115,10 +125,56 @@ fn variables_needing_room(shader: &Shader, modes: Modes) -> Vec<Variable> {
     shader.variables().filter(needs_room).collect()
 }
 
-/// Turns the initialisers of `variables` into stores at the start of each entry point.
-fn store_initializers(shader: &mut Shader, variables: &[Variable]) {
+/// The invocations in a workgroup of the shader's only entry point, if that is known.
+fn workgroup_invocations(shader: &Shader) -> Option<u32> {
+    let extents = shader.workgroup_size(shader.entry_point()?)?;
+    let invocations = extents.into_iter().try_fold(1, u32::checked_mul);
+    invocations.filter(|&count| count > 0)
+}
+
+/// Takes away the initialisers of shared variables if the workgroup can clear them together, and
+/// returns the words to clear. Those may cover other variables too, which start undefined.
+fn take_shared_zeros(
+    shader: &mut Shader,
+    layouts: &mut Layouts,
+    variables: &[Variable],
+    offsets: &Table<Variable, u32>,
+) -> Result<Option<Range<u32>>, PassError> {
+    let mut initialized = Vec::new();
+    for &variable in variables {
+        if let (Mode::Shared, Some(value)) = (shader[variable].mode(), shader[variable].initializer)
+        {
+            let ty = shader[variable].ty();
+            if shader.resolve(value) != shader.zero(ty) {
+                return Ok(None);
+            }
+            initialized.push(variable);
+        }
+    }
+    if initialized.is_empty() || workgroup_invocations(shader).is_none() {
+        return Ok(None);
+    }
+
+    let mut start = u32::MAX;
+    let mut end = 0;
+    for variable in initialized {
+        shader[variable].initializer = None;
+        let size = layouts.extent(shader, shader[variable].ty()).size()?;
+        start = start.min(offsets[variable]);
+        end = end.max(offsets[variable] + size);
+    }
+    let end = end
+        .checked_next_multiple_of(WORD_BYTES)
+        .ok_or_else(unknown_size)?;
+    shader.storage.shared_bytes = shader.storage.shared_bytes.max(end);
+    Ok(Some(start - start % WORD_BYTES..end))
+}
+
+/// Turns the initialisers of `variables` into stores at the start of each entry point, and clears the
+/// `zeroed` bytes of shared memory there.
+fn store_initializers(shader: &mut Shader, variables: &[Variable], zeroed: Option<Range<u32>>) {
     let mut initializers = Vec::new();
-    let mut any_is_shared = false;
+    let mut any_is_shared = zeroed.is_some();
     for &variable in variables {
         if let Some(value) = shader[variable].initializer.take() {
             initializers.push((variable, value));
@@ -133,6 +189,9 @@ fn store_initializers(shader: &mut Shader, variables: &[Variable]) {
         let mut b = Builder::at_start(shader, function);
         for &(variable, value) in &initializers {
             b.store(b[variable].pointer(), b.resolve(value));
+        }
+        if let Some((bytes, invocations)) = zeroed.clone().zip(workgroup_invocations(&b)) {
+            clear_shared(&mut b, bytes, invocations);
         }
         // Every invocation stores, and a late one must not undo what an early one went on to write.
         if any_is_shared {

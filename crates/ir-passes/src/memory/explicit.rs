@@ -12,7 +12,7 @@
 //!
 //! A pointer that is selected, or passed to a label or a function, has no one address. It is
 //! *packed* into a number: an offset, a buffer index and an offset, or a 64-bit address. Whoever
-//! receives it unpacks an address again.
+//! receives it unpacks an address again. [`pointers`](super::pointers) compares and stores them so.
 
 use ir_builder::{Builder, PassError, Progress, Rewrite};
 use ir_core::intrinsics::{Access, LoadParam, SharedPointer, SsboPointer, WriteMask};
@@ -20,14 +20,16 @@ use ir_core::{
     AluOp, Flags, Function, Inst, Mode, Modes, Op, PointerType, Shader, Table, Type, Value, Values,
 };
 
-use super::address::{Address, Base, packed_type};
+use super::address::{Address, Base, packed_null, packed_type};
 use super::allocate::{VariableOffsets, reserve};
 use super::copies::large_loads_to_copies;
 use super::emit::address_of;
 use super::layout::{Layouts, holds_data};
 use super::not_inlined;
+use super::pointers::PointerLocals;
 use super::transfer::Transfer;
 use crate::growth::Growth;
+use crate::variable::variables_to_ssa;
 
 /// Every mode that [`lower_explicit_io`] lowers.
 pub const EXPLICIT_MODES: Modes = Modes::UBO
@@ -73,6 +75,7 @@ pub(super) fn lower_derefs(shader: &mut Shader, modes: Modes) -> Result<Progress
         addresses: Vec::new(),
         states: Table::new(),
         old_derefs: Vec::new(),
+        pointer_locals: PointerLocals::find(shader, modes),
         progress: Progress::Unchanged,
     };
     let growth = Growth::from(shader);
@@ -86,6 +89,9 @@ pub(super) fn lower_derefs(shader: &mut Shader, modes: Modes) -> Result<Progress
         }
     }
     remove_unused(shader, &lowering.old_derefs);
+    if !lowering.pointer_locals.is_empty() {
+        variables_to_ssa(shader);
+    }
     Ok(lowering.progress)
 }
 
@@ -123,13 +129,14 @@ pub(super) enum PointerState {
 }
 
 pub(super) struct Lowering {
-    modes: Modes,
+    pub(super) modes: Modes,
     pub(super) layouts: Layouts,
     offsets: VariableOffsets,
     addresses: Vec<Address>,
     pub(super) states: Table<Value, Option<PointerState>>,
     /// The derefs and casts that go at the end, unless something still uses them.
     pub(super) old_derefs: Vec<Inst>,
+    pub(super) pointer_locals: PointerLocals,
     progress: Progress,
 }
 
@@ -171,7 +178,11 @@ impl Lowering {
             (_, Op::Variable(variable)) => {
                 return self.offsets.address(b, &mut self.layouts, variable);
             }
-            (_, Op::Null | Op::Undef) => b.zero(packed_type(pointer.mode)),
+            (_, Op::Null | Op::Undef) => packed_null(b, pointer.mode),
+            // A cast at module level gives a variable another type or a stride.
+            (_, Op::Cast) if b.as_variable(b.src(value, 0)).is_some() => {
+                return Ok(self.address(b, b.src(value, 0))?.holding(pointer.pointee));
+            }
             _ if pointer.mode == Mode::Global => address_of(b, value),
             _ => return Err(unsupported_use(b, value.inst(), pointer.mode)),
         };
@@ -191,7 +202,7 @@ impl Lowering {
     }
 
     /// Gives `value` the type of a packed pointer, if it is a pointer to lower.
-    fn pack_result(&mut self, shader: &mut Shader, value: Value) {
+    pub(super) fn pack_result(&mut self, shader: &mut Shader, value: Value) {
         let ty = shader.ty(value);
         if let Some(pointer) = self.lowered_type(shader, ty) {
             self.states[value] = Some(PointerState::Packed(ty));
@@ -263,6 +274,7 @@ impl Lowering {
     ) -> Result<Rewrite, PassError> {
         let op = b.op(inst);
         match (op, result) {
+            _ if let Some(rewrite) = self.lower_pointer_value(b, inst)? => Ok(rewrite),
             (Op::Member(_) | Op::Element, None) => {
                 check_path_to_opaque_part(b, inst)?;
                 Ok(Rewrite::Keep)
@@ -287,12 +299,6 @@ impl Lowering {
             }
             (Op::Alu(AluOp::Select) | Op::Call(_), _) => self.pass_packed(b, inst),
             _ if op.is_control() || b.is::<LoadParam>(inst) => self.pass_packed(b, inst),
-            // A buffer from a descriptor heap: the driver gives its index and an offset.
-            (Op::Opaque(_), Some(pointer)) if matches!(pointer.mode, Mode::Ubo | Mode::Ssbo) => {
-                let rewrite = self.lower_access(b, inst)?;
-                self.pack_result(b, inst.value());
-                Ok(rewrite)
-            }
             _ => self.lower_access(b, inst),
         }
     }

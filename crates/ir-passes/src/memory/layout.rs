@@ -6,7 +6,7 @@ use ir_core::{Attr, Attrs, Length, Qualifiers, Shader, Table, Type, TypeKind};
 /// No access is wider than this many bytes, so no more alignment is tracked.
 pub(super) const MAX_ALIGN: u32 = 16;
 
-const WORD_BYTES: u32 = 4;
+pub(super) const WORD_BYTES: u32 = 4;
 const POINTER_BYTES: u32 = 8;
 
 /// How the matrices in a member are stored. The member says so, and not the matrix type.

@@ -11,8 +11,10 @@ mod copies;
 mod emit;
 mod explicit;
 mod layout;
+mod pointers;
 mod transfer;
 mod uniforms;
+mod zero;
 
 use ir_builder::{Pass, PassError};
 use ir_core::Mode;

@@ -5,7 +5,7 @@ use ir_builder::{Builder, PassError};
 use ir_core::intrinsics::{Access, CopyDeref, WriteMask};
 use ir_core::{Length, Mode, Op, Scalar, Type, Value, Values};
 
-use super::address::Address;
+use super::address::{Address, packed_type};
 use super::copies::is_large;
 use super::layout::{Layouts, unknown_size};
 use super::{emit, is_per_invocation};
@@ -114,7 +114,11 @@ impl<'t, 's> Transfer<'t, 's> {
         from: Address,
         original: CopyDeref,
     ) -> Result<(), PassError> {
-        if to.ty.is_numeric() || self.is_global_pointer(to.ty) {
+        if let Some(pointer) = self.b.as_pointer(to.ty) {
+            let packed = packed_type(pointer.mode);
+            return self.copy(to.holding(packed), from.holding(packed), original);
+        }
+        if to.ty.is_numeric() {
             let value = self.load(from, original.source_access)?;
             return self.store(to, value, WriteMask::ALL, original.access);
         }
