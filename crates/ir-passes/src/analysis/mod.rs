@@ -8,6 +8,7 @@ pub mod divergence;
 pub(crate) mod globals;
 pub(crate) mod handles;
 pub(crate) mod inserts;
+pub(crate) mod linear;
 pub(crate) mod lists;
 pub(crate) mod parts;
 pub(crate) mod regions;

@@ -9,6 +9,7 @@
 mod accesses;
 mod alu;
 mod control;
+mod dots;
 mod fixed_function;
 mod fuse;
 mod geometry;
@@ -19,14 +20,15 @@ mod subgroup;
 mod system_values;
 
 pub use accesses::{
-    AccessRequest, AccessRule, AccessShape, MemorySpace, access_fits, fit_accesses, split_load,
-    split_store,
+    AccessRequest, AccessRule, AccessShape, MemorySpace, access_fits, fit_accesses, merge_accesses,
+    narrow_accesses, split_load, split_store,
 };
 pub use alu::lower_alu;
 pub use alu::set::{AluSet, Widths};
 pub use control::demote::lower_discard_to_demote;
 pub use control::jumps::lower_jumps;
 pub use control::switches::lower_switches;
+pub use dots::lower_packed_dots;
 pub use fixed_function::alpha_test::{CompareOp, lower_alpha_test};
 pub use fixed_function::blend::{BlendFactor, ConstantBlend, lower_constant_blend};
 pub use fixed_function::clip_planes::lower_clip_planes;

@@ -2,12 +2,14 @@
 
 use ir_builder::{Pass, PassArgs, PassError, Progress};
 use ir_core::AluOp;
+use ir_core::intrinsics::{DotPacking, PackedDot};
 
 use super::{
-    AluSet, ConstantBlend, SubgroupLowering, SystemValueLowering, Widths, check_legal,
-    lower_alpha_test, lower_alu, lower_clip_planes, lower_constant_blend, lower_discard_to_demote,
-    lower_geometry_counters, lower_jumps, lower_subgroups, lower_switches, lower_system_values,
-    lower_to_scalars,
+    AccessRequest, AccessRule, AccessShape, AluSet, ConstantBlend, MemorySpace, SubgroupLowering,
+    SystemValueLowering, Widths, check_legal, fit_accesses, fuse_multiply_add, lower_alpha_test,
+    lower_alu, lower_clip_planes, lower_constant_blend, lower_discard_to_demote,
+    lower_geometry_counters, lower_jumps, lower_packed_dots, lower_subgroups, lower_switches,
+    lower_system_values, lower_to_scalars, merge_accesses, narrow_accesses,
 };
 use crate::analysis::divergence::{Divergence, mark_uniform};
 
@@ -33,7 +35,78 @@ fn alu_set(args: &mut PassArgs<'_>) -> Result<AluSet, PassError> {
     Ok(set)
 }
 
+/// A power of two of up to 16 bytes, which is aligned to its size.
+fn aligned_access(request: AccessRequest) -> AccessShape {
+    let bytes = 1 << request.bytes.min(request.align).min(16).ilog2();
+    AccessShape::of_bytes(bytes, bytes)
+}
+
+/// Up to four whole dwords. Only a store can be shorter.
+fn dword_access(request: AccessRequest) -> AccessShape {
+    if request.align >= 4 && request.bytes >= 4 {
+        AccessShape::new(32, (request.bytes / 4).min(4), 4)
+    } else if request.is_store {
+        aligned_access(request)
+    } else {
+        AccessShape::DWORD
+    }
+}
+
+/// The rule that the switch `dwords` picks.
+fn access_rule(args: &mut PassArgs<'_>) -> Result<AccessRule, PassError> {
+    Ok(if is_on(args, "dwords")? {
+        dword_access
+    } else {
+        aligned_access
+    })
+}
+
 pub(crate) const PASSES: &[Pass] = &[
+    Pass::new(
+        "narrow_accesses",
+        "Drops the unused components at either end of explicit loads",
+        |shader, _| Ok(narrow_accesses(shader)),
+    ),
+    Pass::new(
+        "merge_accesses",
+        "Joins neighbouring loads and stores (dwords as in `fit_accesses`; robust leaves buffers alone)",
+        |shader, args| {
+            let buffers = [MemorySpace::Ubo, MemorySpace::Ssbo];
+            let bounds_checked = if is_on(args, "robust")? {
+                &buffers[..]
+            } else {
+                &[]
+            };
+            Ok(merge_accesses(shader, access_rule(args)?, bounds_checked))
+        },
+    ),
+    Pass::new(
+        "fit_accesses",
+        "Splits loads and stores into ones that are aligned to their size (dwords: into whole dwords)",
+        |shader, args| Ok(fit_accesses(shader, access_rule(args)?)),
+    ),
+    Pass::new(
+        "lower_packed_dots",
+        "Expands `packed_dot` (keep=PACKING leaves that form, unless it saturates)",
+        |shader, args| {
+            let kept: Option<DotPacking> = args.optional("keep")?;
+            let is_kept = |dot: PackedDot| Some(dot.packing) == kept && !dot.saturate;
+            Ok(lower_packed_dots(shader, |shader, inst| {
+                shader.intrinsic(inst).is_some_and(is_kept)
+            }))
+        },
+    ),
+    Pass::new(
+        "fuse_multiply_add",
+        "Fuses products with the sums that use them (exact, minimal, doubles, pairs)",
+        |shader, args| {
+            Ok(fuse_multiply_add(
+                shader,
+                &alu_set(args)?,
+                is_on(args, "exact")?,
+            ))
+        },
+    ),
     Pass::new(
         "lower_to_scalars",
         "Splits composite arithmetic and parameters (pairs keeps 16-bit sums and products in twos)",

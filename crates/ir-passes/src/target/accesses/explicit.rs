@@ -4,7 +4,7 @@ use ir_builder::Builder;
 use ir_core::intrinsics::{Align, MemoryOp, WriteMask};
 use ir_core::{Inst, Shader, Type, Value};
 
-use super::{AccessRequest, AccessRule, MemorySpace, known_alignment};
+use super::{AccessRequest, AccessRule, MemorySpace, constant_alignment, known_alignment};
 
 /// What any explicit load or store has.
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +70,21 @@ impl ExplicitAccess {
         )
     }
 
+    /// The buffer of the access `inst`, if its memory has several.
+    pub(super) fn buffer(shader: &Shader, inst: Inst) -> Option<Value> {
+        match shader.intrinsic_of(inst)? {
+            MemoryOp::LoadUbo(load) => Some(load.buffer),
+            MemoryOp::LoadSsbo(load) => Some(load.buffer),
+            MemoryOp::StoreSsbo(store) => Some(store.buffer),
+            _ => None,
+        }
+    }
+
+    /// The largest power of two that is known to divide the address of this access of a `ty`.
+    pub(super) fn alignment(self, shader: &Shader, ty: Type) -> u32 {
+        known_alignment(self.align, ty).max(constant_alignment(shader.const_bits(self.offset)))
+    }
+
     /// Adds an access to the same memory as `like`: a load of `ty`, or a store of all of `value`.
     pub(super) fn emit_like(
         b: &mut Builder<'_>,
@@ -109,7 +124,7 @@ impl ExplicitAccess {
             is_store: self.stored.is_some(),
             bytes: ty.components() * ty.bits() / 8,
             bits: ty.bits(),
-            align: known_alignment(self.align, ty),
+            align: self.alignment(shader, ty),
             is_offset_constant: shader.is_constant(self.offset),
         };
         let shape = rule(request);

@@ -7,9 +7,14 @@
 //! %v: f32x3 = load_ssbo %b, 4, align=4    =>    %x: f32 = load_ssbo %b, 4, align=4
 //!                                               %yz: f32x2 = load_ssbo %b, 8, align=8
 //! ```
+//!
+//! Before that, [`narrow_accesses`] drops what is loaded and not used, and [`merge_accesses`] joins
+//! neighbours.
 
 mod bytes;
 mod explicit;
+mod merge;
+mod narrow;
 mod split;
 
 use ir_builder::{Builder, Progress, Rewrite, rewrite_each};
@@ -17,6 +22,8 @@ use ir_core::intrinsics::Align;
 use ir_core::{Inst, Shader, Type};
 
 use self::explicit::ExplicitAccess;
+pub use self::merge::merge_accesses;
+pub use self::narrow::narrow_accesses;
 pub use self::split::{split_load, split_store};
 
 ir_core::symbols! {
@@ -100,6 +107,15 @@ impl AccessShape {
     pub const fn bytes(self) -> u32 {
         self.components * self.bits / 8
     }
+
+    /// Its type: of the scalar of `wanted` where the width suits, which saves a bitcast.
+    fn type_like(self, wanted: Type) -> Type {
+        if self.bits == wanted.bits() {
+            wanted.with_components(self.components)
+        } else {
+            Type::vector(bytes::unsigned(self.bits), self.components)
+        }
+    }
 }
 
 /// The access that a target makes at the start of a request. Asked about an access that it gave,
@@ -145,4 +161,12 @@ pub fn access_fits(shader: &Shader, inst: Inst, rule: AccessRule) -> bool {
 /// An access that states no alignment has that of its scalar.
 fn known_alignment(align: Align, ty: Type) -> u32 {
     align.get().unwrap_or(1).max(ty.bits() / 8)
+}
+
+/// The alignment of an offset, if it is a constant.
+fn constant_alignment(offset: Option<u64>) -> u32 {
+    /// The most that a buffer or any other memory is known to be aligned to.
+    const BASE_ALIGN: u64 = 16;
+
+    offset.map_or(1, |offset| 1 << (offset | BASE_ALIGN).trailing_zeros())
 }

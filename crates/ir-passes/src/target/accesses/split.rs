@@ -4,11 +4,10 @@ use ir_builder::Builder;
 use ir_core::intrinsics::{Align, WriteMask};
 use ir_core::{Scalar, Type, Value};
 
-use super::bytes::{Bytes, unsigned};
-use super::{AccessRequest, AccessRule, AccessShape, MemorySpace, known_alignment};
-
-/// The most that a buffer or any other memory is known to be aligned to.
-const BASE_ALIGN: u32 = 16;
+use super::bytes::Bytes;
+use super::{
+    AccessRequest, AccessRule, AccessShape, MemorySpace, constant_alignment, known_alignment,
+};
 
 /// Where an access starts.
 #[derive(Clone, Copy)]
@@ -24,11 +23,9 @@ impl Start {
     /// The request for `bytes` that lie `done` bytes further on.
     fn request(self, b: &Builder<'_>, done: u32, bytes: u32, is_store: bool) -> AccessRequest {
         let constant = b.const_bits(self.offset);
-        let mut align = 1 << (self.align | done).trailing_zeros();
-        if let Some(offset) = constant {
-            let address = (offset as u32).wrapping_add(done);
-            align = align.max(1 << (address | BASE_ALIGN).trailing_zeros());
-        }
+        let align = 1 << (self.align | done).trailing_zeros();
+        let further_on = constant.map(|offset| offset.wrapping_add(done.into()));
+        let align = align.max(constant_alignment(further_on));
         AccessRequest {
             space: self.space,
             is_store,
@@ -36,15 +33,6 @@ impl Start {
             bits: self.ty.bits(),
             align,
             is_offset_constant: constant.is_some(),
-        }
-    }
-
-    /// The code's own scalar where the width suits, which saves a bitcast.
-    fn type_of(self, shape: AccessShape) -> Type {
-        if shape.bits == self.ty.bits() {
-            self.ty.with_components(shape.components)
-        } else {
-            Type::vector(unsigned(shape.bits), shape.components)
         }
     }
 }
@@ -77,7 +65,7 @@ pub fn split_load(
         let shape = rule(request);
         let offset = b.iadd_imm(offset, done);
         if shape.align <= request.align {
-            let piece = load(b, start.type_of(shape), offset, Align::bytes(request.align));
+            let piece = load(b, shape.type_like(ty), offset, Align::bytes(request.align));
             loaded.add(b, done, piece);
             done += shape.bytes();
             continue;
@@ -136,7 +124,7 @@ pub fn split_store(
             shape.align <= request.align && shape.bytes() <= run,
             "a store of {shape:?} would write more than {request:?}"
         );
-        let piece = stored.read(b, done, start.type_of(shape));
+        let piece = stored.read(b, done, shape.type_like(ty));
         let offset = b.iadd_imm(offset, done);
         store(b, piece, offset, Align::bytes(request.align));
         done += shape.bytes();
