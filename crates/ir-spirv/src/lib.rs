@@ -2,6 +2,7 @@
 //!
 //! [`read()`] takes SPIR-V 1.0 to 1.6 of any shader stage and gives a validated shader; [`write()`]
 //! goes back. Instructions that the IR does not model, such as ray tracing's, pass through both.
+//! On the way to a GPU, [`lower_opaque`] turns most of those into the IR's own.
 //!
 //! ```
 //! let shader = ir_core::text::parse("shader compute\nfn @main() {\n}", &[])?;
@@ -15,11 +16,13 @@
 //! ```
 
 mod grammar;
+mod lower;
 mod read;
 mod strip;
 mod tables;
 mod write;
 
+pub use lower::{PASSES, lower_opaque};
 pub use read::{Module, ReadError, read, read_words};
 pub use strip::{Strip, strip};
 pub use write::{WriteError, write};

@@ -103,5 +103,6 @@ pub fn intrinsic_sets() -> Vec<&'static IntrinsicSet> {
 /// Every pass that can be run by name, in groups.
 pub fn passes() -> Vec<&'static [Pass]> {
     let backends = Target::ALL.iter().map(|target| target.passes());
-    ir_passes::PASSES.iter().copied().chain(backends).collect()
+    let shared = ir_passes::PASSES.iter().copied().chain([ir_spirv::PASSES]);
+    shared.chain(backends).collect()
 }

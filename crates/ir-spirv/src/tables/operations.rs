@@ -1,7 +1,7 @@
 //! Atomics, subgroup operations and derivatives.
 
-use ir_core::intrinsics::{AtomicOp, Axis, Detail, ReduceOp, Scan, Scope, ShuffleKind};
-use spirv::{GroupOperation, Op, Scope as SpvScope};
+use ir_core::intrinsics::{Access, AtomicOp, Axis, Detail, ReduceOp, Scan, Scope, ShuffleKind};
+use spirv::{GroupOperation, MemoryAccess, Op, Scope as SpvScope};
 
 use super::two_way;
 
@@ -57,6 +57,14 @@ two_way! {
         Index = GroupNonUniformShuffle, Xor = GroupNonUniformShuffleXor,
         Up = GroupNonUniformShuffleUp, Down = GroupNonUniformShuffleDown,
     }
+}
+
+/// The bits of a memory operands' mask that need no operand of their own.
+#[inline]
+pub(crate) fn access_from_spirv(mask: MemoryAccess) -> Access {
+    Access::VOLATILE.when(mask.contains(MemoryAccess::VOLATILE))
+        | Access::NON_TEMPORAL.when(mask.contains(MemoryAccess::NONTEMPORAL))
+        | Access::NON_PRIVATE.when(mask.contains(MemoryAccess::NON_PRIVATE_POINTER))
 }
 
 /// Each derivative's opcode.

@@ -172,9 +172,7 @@ impl Reader<'_> {
         if mask.contains(Mask::MAKE_POINTER_VISIBLE) {
             found.visible = self.scope(*words.split_off_first()?)?;
         }
-        found.access = Access::VOLATILE.when(mask.contains(Mask::VOLATILE))
-            | Access::NON_TEMPORAL.when(mask.contains(Mask::NONTEMPORAL))
-            | Access::NON_PRIVATE.when(mask.contains(Mask::NON_PRIVATE_POINTER));
+        found.access = tables::access_from_spirv(mask);
         Some(found)
     }
 
