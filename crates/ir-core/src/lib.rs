@@ -48,6 +48,7 @@ pub use code::values::Values;
 pub use copy::Copier;
 pub use debug::node::{DebugKind, DebugNode, DebugNodeDecl, DebugOperand, DebugPlace};
 pub use debug::record::{DebugEvent, DebugRecord, Described};
+pub use debug::scope::SourceVariable;
 pub use io::IoForm;
 pub use io::access::{IoAccess, IoKind};
 pub use io::builtin::BuiltIn;

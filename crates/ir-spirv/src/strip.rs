@@ -9,7 +9,6 @@ use ir_core::{DebugEvent, DebugKind, DebugNodeDecl, Type, TypeKind, Value};
 use ir_core::{Inst, Loc, Name, Op, OpaqueDecl, OpaqueOperand, Shader, Struct, Table};
 use spirv::{Decoration, Op as Spv};
 
-use crate::tables::is_debug_set;
 
 /// How the name of a non-semantic instruction set starts, by `SPV_KHR_non_semantic_info`.
 const NON_SEMANTIC_PREFIX: &str = "NonSemantic.";
@@ -78,13 +77,13 @@ pub fn strip(shader: &mut Shader, what: Strip) {
 fn remove_source_level_info(shader: &mut Shader) {
     if shader
         .debug_nodes()
-        .all(|node| is_debug_set(shader, &shader[node]))
+        .all(|node| shader.is_in_debug_set(&shader[node]))
     {
         return shader.remove_debug_info();
     }
     // The other nodes keep their handles, so these are emptied. An empty one is not written.
     for node in shader.debug_nodes() {
-        if is_debug_set(shader, &shader[node]) {
+        if shader.is_in_debug_set(&shader[node]) {
             shader[node] = DebugNodeDecl::new(DebugKind::INFO_NONE, Vec::new());
         }
     }

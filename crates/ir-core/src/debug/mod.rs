@@ -13,6 +13,7 @@
 
 pub(crate) mod node;
 pub(crate) mod record;
+pub(crate) mod scope;
 mod upkeep;
 
 use std::collections::VecDeque;

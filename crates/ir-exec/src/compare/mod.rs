@@ -1,5 +1,6 @@
 //! Whether two pipelines behave alike.
 
+mod described;
 mod entries;
 mod mismatch;
 mod trial;

@@ -16,6 +16,7 @@
 
 use ir_core::IoForm;
 
+use super::described::wrong_values;
 use super::mismatch::{Agreement, Comparison, Mismatch, ResultAddress, agreement};
 use super::uniformity;
 use super::verdict::Difference;
@@ -89,7 +90,46 @@ impl Trial<'_, '_, '_> {
             return Ok(self.difference(summary, input_count));
         }
         let (first, comparison) = self.fit_choices(first, &second);
-        self.compare_results(&first, &second, comparison, input_count)
+        let outcome = self.compare_results(&first, &second, comparison, input_count)?;
+        if matches!(outcome, Outcome::Agreed { .. })
+            && let Some(summary) = self.wrong_debug_value()
+        {
+            return Ok(self.difference(summary, input_count));
+        }
+        Ok(outcome)
+    }
+
+    /// Describes a value that the second's debug information shows and the first does not have.
+    fn wrong_debug_value(&mut self) -> Option<String> {
+        if !self.first.has_debug_info() || !self.second.has_debug_info() || self.second.has_model()
+        {
+            return None;
+        }
+        let watched = |settings| RunSettings {
+            watched: true,
+            ..settings
+        };
+        let settings = watched(self.second_settings(Alu::Faithful));
+        let shown = self.second.run(self.world, self.options, settings);
+        let shown = shown.result.ok()?.watch?;
+        let mut all_settings = std::iter::once(self.rerun_settings())
+            .chain(self.perturbed_settings())
+            .chain(self.approximate_settings());
+        let mut check = |settings| {
+            let truth = self.run_first(watched(settings)).ok()?.watch?;
+            let first = (self.first, &*truth);
+            Some(wrong_values(first, (self.second, &shown), self.options))
+        };
+        let mut found = check(all_settings.next()?)?;
+        // A value that rounding or the order of invocations can change is no evidence.
+        for settings in all_settings {
+            if found.is_empty() {
+                break;
+            }
+            let again = check(settings)?;
+            found.retain(|wrong| again.iter().any(|other| wrong.is_confirmed_by(other)));
+        }
+        found.first().map(|wrong| wrong.describe())
     }
 
     /// The run of the first pipeline whose choices bring it nearest to `second`, and how they compare.
@@ -272,17 +312,21 @@ impl Trial<'_, '_, '_> {
     }
 
     fn run_second(&mut self, alu: Alu) -> Result<Observed, Stop> {
+        let settings = self.second_settings(alu);
+        self.second.run(self.world, self.options, settings).result
+    }
+
+    fn second_settings(&self, alu: Alu) -> RunSettings {
         let mut programs = self.second.programs.iter();
         let is_lowered = programs.any(|program| program.shader.io_form == IoForm::Driver);
         // The spare steps are for a first pipeline that took very few.
         let spare_factor = if is_lowered { MAX_LANES } else { 1 };
         let spare = self.options.step_limit.saturating_mul(spare_factor) / 4;
         let step_limit = self.steps.saturating_mul(STEP_RATIO).saturating_add(spare);
-        let settings = RunSettings {
+        RunSettings {
             alu,
             ..RunSettings::faithful(step_limit)
-        };
-        self.second.run(self.world, self.options, settings).result
+        }
     }
 
     /// What each further run of the first pipeline starts from. Other rounding may make its loops run

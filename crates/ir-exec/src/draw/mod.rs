@@ -9,7 +9,7 @@ mod workgroup;
 
 use hashbrown::HashSet;
 use indexmap::IndexMap;
-use ir_core::{BuiltIn, ExecModeKind, Location, Stage};
+use ir_core::{BuiltIn, ExecModeKind, Location, Shader, Stage};
 
 use crate::inputs::world::{PrimitiveKey, World};
 use crate::machine::alu::Alu;
@@ -19,6 +19,7 @@ use crate::state::addresses::Addresses;
 use crate::state::choices::{Choices, Chooser};
 use crate::state::device::{Device, Writes};
 use crate::state::uniformity::{Uniformity, Violations};
+use crate::state::watch::Watch;
 use crate::{Options, Outputs, Pipeline, Ram, Source, Stop};
 
 /// Something that has outputs. The same site in two runs is what a comparison matches up.
@@ -87,6 +88,8 @@ pub(crate) struct Observed {
     pub(crate) violations: Violations,
     /// Where the run could have behaved in another legal way.
     pub(crate) choices_met: Choices,
+    /// See [`RunSettings::watched`].
+    pub(crate) watch: Option<Box<Watch>>,
 }
 
 /// The ways in which one run may differ from another on the same inputs.
@@ -96,6 +99,8 @@ pub(crate) struct RunSettings {
     pub(crate) choices: Choices,
     /// See [`Device::reversed`].
     pub(crate) reversed: bool,
+    /// Whether to log what the debug information says.
+    pub(crate) watched: bool,
     pub(crate) step_limit: u64,
 }
 
@@ -105,6 +110,7 @@ impl RunSettings {
             alu: Alu::Faithful,
             choices: Choices::default(),
             reversed: false,
+            watched: false,
             step_limit,
         }
     }
@@ -155,6 +161,17 @@ impl<'a> Prepared<'a> {
         self.pipeline.model.is_some()
     }
 
+    pub(crate) fn has_debug_info(&self) -> bool {
+        let mut programs = self.programs.iter();
+        programs.any(|program| program.shader.has_debug_info())
+    }
+
+    pub(crate) fn shader_of(&self, stage: Stage) -> Option<&'a Shader> {
+        let mut programs = self.programs.iter();
+        let program = programs.find(|program| program.stage() == stage)?;
+        Some(program.shader)
+    }
+
     /// Draws or dispatches once.
     pub(crate) fn run(&self, world: &mut World, options: &Options, settings: RunSettings) -> Run {
         let device = Device {
@@ -180,6 +197,7 @@ impl<'a> Prepared<'a> {
             payload: None,
             used_driver_numbers: false,
             uniformity: Uniformity::default(),
+            watch: settings.watched.then(Box::default),
         };
         let mut draw = Draw {
             programs: &self.programs,
@@ -196,6 +214,7 @@ impl<'a> Prepared<'a> {
             writes: device.writes,
             used_driver_numbers: device.used_driver_numbers,
             violations: device.uniformity.violations,
+            watch: device.watch,
             ..observed
         };
         let steps = match outcome {

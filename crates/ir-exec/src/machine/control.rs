@@ -28,6 +28,7 @@ impl Machine<'_, '_> {
     /// Runs the subgroup until it ends, or reaches a barrier.
     pub(super) fn run(&mut self) -> Result<Pause, Stop> {
         let shader = self.shader;
+        let is_watched = self.device.watch.is_some();
         loop {
             let inst = self.subgroup.next;
             let active = self.subgroup.active;
@@ -35,6 +36,9 @@ impl Machine<'_, '_> {
             let steps_per_lane = 1 + u64::from(self.program.plans[inst].cells) / CELLS_PER_STEP;
             self.device
                 .spend(1 + u64::from(active.count_ones()) * steps_per_lane)?;
+            if is_watched {
+                self.watch_before();
+            }
             self.subgroup.next = match shader.op(inst) {
                 // The end of a function.
                 Op::End(end) if matches!(shader.label_op(shader.head(end)), Op::Body(_)) => {
@@ -108,6 +112,9 @@ impl Machine<'_, '_> {
                 }
                 _ => {
                     let is_barrier = self.execute()?;
+                    if is_watched {
+                        self.watch_after();
+                    }
                     if is_barrier {
                         self.subgroup.next = shader.after(inst);
                         return Ok(Pause::Barrier);

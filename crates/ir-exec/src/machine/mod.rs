@@ -25,6 +25,7 @@ mod subgroup;
 mod system;
 mod texel;
 mod uniformity;
+mod watch;
 
 use std::collections::VecDeque;
 
@@ -70,6 +71,8 @@ struct Subgroup {
     loops: Vec<OpenLoop>,
     /// Tells it from every other subgroup of the run.
     number: u64,
+    /// In a watched run, how many groups had started when its own did.
+    group_number: u64,
 }
 
 /// A call in progress, and the lanes that made it.
@@ -121,6 +124,9 @@ pub(crate) fn run_group(
     if device.reversed {
         first_indices.reverse();
     }
+    if let Some(watch) = &mut device.watch {
+        watch.groups_started += 1;
+    }
     let mut paused = VecDeque::new();
     // A subgroup is made only when its turn comes, so that without barriers one exists at a time.
     for first in first_indices {
@@ -162,6 +168,10 @@ impl Subgroup {
             calls: Vec::new(),
             loops: Vec::new(),
             number: device.uniformity.subgroups_started,
+            group_number: device
+                .watch
+                .as_ref()
+                .map_or(0, |watch| watch.groups_started),
         }
     }
 }
@@ -189,6 +199,9 @@ impl<'a, 'w> Machine<'a, 'w> {
         self.device
             .spend(self.subgroup.registers.len() as u64 / REGISTERS_PER_STEP)?;
         self.initialize_variables()?;
+        if self.device.watch.is_some() {
+            self.begin_watch();
+        }
         self.ask_model(self.subgroup.all, |model, invocation| {
             model.begin(invocation).map(|()| Handled::Yes)
         })?;

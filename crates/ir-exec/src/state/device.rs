@@ -12,6 +12,7 @@ use crate::machine::alu::Alu;
 use crate::state::addresses::Addresses;
 use crate::state::choices::Chooser;
 use crate::state::uniformity::Uniformity;
+use crate::state::watch::Watch;
 use crate::{Model, Ram, Stop, Word};
 
 /// The writes that outlast a run.
@@ -89,6 +90,8 @@ pub(crate) struct Device<'w> {
     /// cannot trace to a binding of the source.
     pub(crate) used_driver_numbers: bool,
     pub(crate) uniformity: Uniformity,
+    /// What a debugger would see, if that is asked for.
+    pub(crate) watch: Option<Box<Watch>>,
 }
 
 impl Device<'_> {

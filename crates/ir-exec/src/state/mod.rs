@@ -5,4 +5,5 @@ pub(crate) mod choices;
 pub(crate) mod device;
 pub(crate) mod ram;
 pub(crate) mod uniformity;
+pub(crate) mod watch;
 pub(crate) mod word;

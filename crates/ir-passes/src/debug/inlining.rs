@@ -10,15 +10,6 @@ use ir_core::{DebugKind, DebugNode, DebugNodeDecl, DebugOperand, Inst, Loc, Shad
 /// Where an `inlined_at` node has the next call outwards, after its line and its scope.
 const OUTER_CALL: usize = 2;
 
-/// The call that `node`, itself a call, was inlined at.
-pub(super) fn outer_call(shader: &Shader, node: DebugNode) -> Option<DebugNode> {
-    match shader[node].operands.get(OUTER_CALL) {
-        // An outer call is declared first, which also ends every chain.
-        Some(&DebugOperand::Node(outer)) if outer < node => Some(outer),
-        _ => None,
-    }
-}
-
 /// Marks the code from `first` up to `call` as inlined at `call`.
 #[inline]
 pub(crate) fn mark_inlined(shader: &mut Shader, first: Inst, call: Inst) {
@@ -82,7 +73,8 @@ impl Inlining {
     fn chain(&mut self, shader: &mut Shader, innermost: Option<DebugNode>) -> DebugNode {
         let mut uncopied = Vec::new();
         let mut outer = self.call;
-        for node in std::iter::successors(innermost, |&node| outer_call(shader, node)) {
+        for node in std::iter::successors(innermost, |&node| shader.place_of_call(node).inlined_at)
+        {
             if let Some(&copy) = self.chains.get(&node) {
                 outer = copy;
                 break;

@@ -12,10 +12,8 @@
 use hashbrown::HashMap;
 use ir_core::{
     DebugEvent, DebugKind, DebugNodeDecl, DebugOperand, DebugPlace, DebugRecord, Function, Inst,
-    Loc, Name, Op, Shader, Table, Value,
+    Loc, Op, Shader, Table, Value,
 };
-
-use super::inlining::outer_call;
 
 /// A record that says where a variable lives.
 struct Declaration {
@@ -82,7 +80,8 @@ impl Declarations {
         for declaration in self.of(local) {
             let declared_loc = declaration.record.loc;
             let declared_call = shader.debug_place(declared_loc).inlined_at;
-            let mut outer_calls = std::iter::successors(call, |&call| outer_call(shader, call));
+            let mut outer_calls =
+                std::iter::successors(call, |&call| shader.place_of_call(call).inlined_at);
             let mut is_in_callee =
                 || declared_call.is_none() || outer_calls.any(|call| Some(call) == declared_call);
             // A record's own place says which inlined copy of a function's variable it means.
@@ -154,10 +153,8 @@ pub(crate) fn declare_as_local(
 ) {
     for node in shader.debug_nodes() {
         let decl = &shader[node];
-        let is_usual_set = decl.set == Name::NONE || shader.name(decl.set).contains(".DebugInfo.");
         let (
-            true,
-            DebugKind::GLOBAL_VARIABLE,
+            Some(DebugKind::GLOBAL_VARIABLE),
             &[
                 name,
                 ty,
@@ -170,7 +167,7 @@ pub(crate) fn declare_as_local(
                 flags,
                 ..,
             ],
-        ) = (is_usual_set, decl.kind, &decl.operands[..])
+        ) = (shader.debug_kind(node), &decl.operands[..])
         else {
             continue;
         };

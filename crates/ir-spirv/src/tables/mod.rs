@@ -36,10 +36,3 @@ use two_way;
 
 /// The set of source-level debug information.
 pub(crate) const DEBUG_SET: &str = "NonSemantic.Shader.DebugInfo.100";
-/// How the name of each revision of that set starts.
-pub(crate) const DEBUG_SET_PREFIX: &str = "NonSemantic.Shader.DebugInfo.";
-
-/// Whether a node is source-level debug information, and not of another non-semantic set.
-pub(crate) fn is_debug_set(shader: &ir_core::Shader, decl: &ir_core::DebugNodeDecl) -> bool {
-    decl.set == ir_core::Name::NONE || shader.name(decl.set).starts_with(DEBUG_SET_PREFIX)
-}

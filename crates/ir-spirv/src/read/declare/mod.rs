@@ -12,7 +12,7 @@ use super::Reader;
 use super::error::{Fallible, fault};
 use super::ids::{Def, ExtendedSet};
 use super::stream::{Instruction, first, text, word};
-use crate::tables::{DEBUG_SET_PREFIX, GLSL_SET};
+use crate::tables::GLSL_SET;
 
 /// What the declarations so far have said.
 #[derive(Default)]
@@ -150,7 +150,7 @@ impl<'w> Reader<'w> {
             GLSL_SET => ExtendedSet::Glsl,
             "NonSemantic.DebugPrintf" | "NonSemantic.DebugBreak" => ExtendedSet::Opaque,
             "DebugInfo" | "OpenCL.DebugInfo.100" => ExtendedSet::Dropped,
-            _ if set_name.starts_with(DEBUG_SET_PREFIX) => ExtendedSet::ShaderDebugInfo,
+            _ if set_name.starts_with(ir_core::DebugKind::SET_PREFIX) => ExtendedSet::ShaderDebugInfo,
             _ if set_name.starts_with("NonSemantic.") => ExtendedSet::NonSemantic,
             _ => ExtendedSet::Opaque,
         };

@@ -3,7 +3,7 @@
 use ir_core::{DebugKind, DebugNode, DebugNodeDecl, DebugOperand, Op, Table, Type, Value};
 use spirv::Op as Spv;
 
-use crate::tables::{DEBUG_SET, is_debug_set};
+use crate::tables::DEBUG_SET;
 use crate::write::Writer;
 use crate::write::words::{Id, Operands};
 
@@ -43,7 +43,7 @@ impl Writer<'_> {
 
     fn placement(&self, decl: &DebugNodeDecl, earlier: &Table<DebugNode, Placement>) -> Placement {
         let shader = self.shader;
-        if is_debug_set(shader, decl) {
+        if shader.is_in_debug_set(decl) {
             // One `DebugInfoNone` serves for all, and is written when something needs it.
             let is_none = decl.kind == DebugKind::INFO_NONE;
             return if is_none {
@@ -83,7 +83,7 @@ impl Writer<'_> {
         let decl = &shader[node];
         let id = self.debug.nodes[node];
         if let [file, DebugOperand::Text(text)] = decl.operands[..]
-            && is_debug_set(shader, decl)
+            && shader.is_in_debug_set(decl)
             && decl.kind == DebugKind::SOURCE
         {
             return self.debug_source(id, file, shader.name(text));
@@ -185,7 +185,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn set_of(&mut self, decl: &DebugNodeDecl) -> Id {
-        if is_debug_set(self.shader, decl) {
+        if self.shader.is_in_debug_set(decl) {
             return self.debug_set();
         }
         self.import(self.shader.name(decl.set))
@@ -199,7 +199,7 @@ impl Writer<'_> {
         let shader = self.shader;
         let decls = shader.debug_nodes().map(|node| &shader[node]);
         let mut names = decls
-            .filter(|decl| is_debug_set(shader, decl))
+            .filter(|decl| shader.is_in_debug_set(decl))
             .map(|decl| shader.name(decl.set));
         let name = names.find(|name| !name.is_empty()).unwrap_or(DEBUG_SET);
         let id = self.import(name);
