@@ -9,7 +9,6 @@ use ir_core::{DebugEvent, DebugKind, DebugNodeDecl, Type, TypeKind, Value};
 use ir_core::{Inst, Loc, Name, Op, OpaqueDecl, OpaqueOperand, Shader, Struct, Table};
 use spirv::{Decoration, Op as Spv};
 
-
 /// How the name of a non-semantic instruction set starts, by `SPV_KHR_non_semantic_info`.
 const NON_SEMANTIC_PREFIX: &str = "NonSemantic.";
 

@@ -103,6 +103,7 @@ fn settle_declarations(
         shader,
         algebra::freeze_spec_constants,
     )?;
+    observer.try_run("lower_opaque", shader, ir_spirv::lower_opaque)?;
     observer.try_run("bind_loose_resources", shader, bind_loose_resources)?;
     Ok(())
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ir_builder::{Observer, PassError, Progress};
 use ir_core::{ResourceLayout, Shader, Stages};
+use ir_passes::target::MemorySpace;
 use ir_passes::{algebra, opt, target};
 
 use crate::hardware::operations::check_features;
@@ -26,6 +27,7 @@ pub fn derive_resources(stages: &[Shader]) -> Result<ResourceLayout, CompileErro
     let mut stages = stages.to_vec();
     for (position, shader) in stages.iter_mut().enumerate() {
         algebra::freeze_spec_constants(shader)
+            .and_then(|_| ir_spirv::lower_opaque(shader))
             .and_then(|_| bind_loose_resources(shader))
             .map_err(|error| CompileError::in_stage(position, error))?;
     }
@@ -124,7 +126,18 @@ pub(super) fn lower_images_and_accesses<B: Backend>(
     if progress.changed() {
         observer.run("remove_dead_code", shader, opt::remove_dead_code);
     }
+    progress |= observer.run("lower_packed_dots", shader, |shader| {
+        target::lower_packed_dots(shader, |shader, inst| instructions.has(shader, inst))
+    });
     if let Some(rule) = instructions.access_rule {
+        let robustness = facts.assumed.robustness;
+        let mut bounds_checked = Vec::new();
+        bounds_checked.extend(robustness.uniform_buffers.then_some(MemorySpace::Ubo));
+        bounds_checked.extend(robustness.storage_buffers.then_some(MemorySpace::Ssbo));
+        progress |= observer.run("narrow_accesses", shader, target::narrow_accesses);
+        progress |= observer.run("merge_accesses", shader, |shader| {
+            target::merge_accesses(shader, rule, &bounds_checked)
+        });
         progress |= observer.run("fit_accesses", shader, |shader| {
             target::fit_accesses(shader, rule)
         });

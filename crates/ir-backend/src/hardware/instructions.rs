@@ -142,6 +142,15 @@ impl InstructionSet {
         self.left_to_driver
     }
 
+    /// Whether `inst` is an intrinsic of this set, with operands that it takes.
+    pub(crate) fn has(&self, shader: &Shader, inst: Inst) -> bool {
+        let Op::Intrinsic(opcode, _) = shader.op(inst) else {
+            return false;
+        };
+        let is_it = |listed: &Listed| std::ptr::eq(listed.info(), shader.intrinsic_info(opcode));
+        self.intrinsics.iter().any(is_it) && (self.has_operands)(shader, inst)
+    }
+
     /// Fails, naming the construct, unless `shader` holds only what this set has.
     pub fn check(&self, shader: &Shader) -> Result<(), PassError> {
         let mut listed: Vec<_> = self

@@ -150,7 +150,9 @@ impl<'w> Reader<'w> {
             GLSL_SET => ExtendedSet::Glsl,
             "NonSemantic.DebugPrintf" | "NonSemantic.DebugBreak" => ExtendedSet::Opaque,
             "DebugInfo" | "OpenCL.DebugInfo.100" => ExtendedSet::Dropped,
-            _ if set_name.starts_with(ir_core::DebugKind::SET_PREFIX) => ExtendedSet::ShaderDebugInfo,
+            _ if set_name.starts_with(ir_core::DebugKind::SET_PREFIX) => {
+                ExtendedSet::ShaderDebugInfo
+            }
             _ if set_name.starts_with("NonSemantic.") => ExtendedSet::NonSemantic,
             _ => ExtendedSet::Opaque,
         };
