@@ -54,9 +54,8 @@ pub(super) fn prepare<B: Backend>(
         sources.push(source);
     }
 
-    let given = options.resources.as_ref().and(resources.first());
-    let given = given.map(|resources| &*resources.layout);
-    let report = link(stages, hardware, given, options, observer)?;
+    let layout = resources.first().map(|resources| &*resources.layout);
+    let report = link(stages, hardware, layout, options, observer)?;
     // Linking ends with a clean-up. Without it, the lowering of I/O still needs one.
     let needs_clean_up = Progress::from(report.is_none());
 
@@ -164,7 +163,6 @@ fn link(
     }
     let mut linking = LinkOptions::default();
     linking.exact = options.exact;
-    linking.move_uniforms = options.move_uniforms;
     linking.resources = resources.cloned();
     linking.packing = hardware.packing;
     linking.optimizer = options.optimizer();

@@ -11,7 +11,8 @@ use crate::{
 
 impl ResourceLayout {
     /// The least layout that all of `shaders` fit. It shows each resource only to the stages that
-    /// use it, and has nothing dynamic, inline or immutable.
+    /// use it, and has nothing dynamic, inline or immutable. A stage's push constants run from the
+    /// first member that it reads to the last: any range that the stage works with has those.
     ///
     /// An array of unknown length gets [`ResourceBinding::OPEN_COUNT`] descriptors. A binding that
     /// is declared as several types gets one that serves for them all.
@@ -24,7 +25,8 @@ impl ResourceLayout {
                 for used in usage.descriptors {
                     add_use(&mut bindings, entry.stage, &used);
                 }
-                for bytes in usage.declared_push_constants {
+                let read = usage.read_push_constants.into_iter();
+                for bytes in read.chain(usage.indexed_push_constants) {
                     let all = push_constants.entry(entry.stage).or_insert(bytes.clone());
                     *all = all.start.min(bytes.start)..all.end.max(bytes.end);
                 }

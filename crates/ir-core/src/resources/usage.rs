@@ -18,8 +18,8 @@ pub(super) struct Usage {
     pub(super) descriptors: Vec<DescriptorUse>,
     /// The bytes of push constants that it is known to read.
     pub(super) read_push_constants: Vec<Range<u32>>,
-    /// The bytes that it declares, or may read.
-    pub(super) declared_push_constants: Vec<Range<u32>>,
+    /// The bytes that it may read, at an offset that is not known.
+    pub(super) indexed_push_constants: Option<Range<u32>>,
 }
 
 /// One declaration's need of a binding.
@@ -80,14 +80,12 @@ impl Usage {
             });
         } else if let Some(LoadPushConstant { offset, .. }) = shader.intrinsic(inst) {
             let Some(start) = shader.const_u32(offset) else {
-                return self
-                    .declared_push_constants
-                    .push(0..MOST_PUSH_CONSTANT_BYTES);
+                self.indexed_push_constants = Some(0..MOST_PUSH_CONSTANT_BYTES);
+                return;
             };
             let size = byte_size(shader, shader.ty(inst), &Attrs::default());
             let bytes = start..start.saturating_add(size);
-            self.read_push_constants.push(bytes.clone());
-            self.declared_push_constants.push(bytes);
+            self.read_push_constants.push(bytes);
         }
     }
 
@@ -104,7 +102,7 @@ impl Usage {
             Op::Member(index) => std::slice::from_ref(&block.members[index as usize]),
             _ => &block.members,
         };
-        let bytes = members.iter().map(|member| member_bytes(shader, member));
+        let bytes = members.iter().map(|member| shader.member_bytes(member));
         self.read_push_constants.extend(bytes);
     }
 
@@ -115,12 +113,6 @@ impl Usage {
             Mode::Ubo => Some(DescriptorType::UniformBuffer),
             Mode::Ssbo => Some(DescriptorType::StorageBuffer),
             Mode::Uniform => handle_type(shader, element),
-            Mode::PushConstant => {
-                let members = shader.as_struct(element).into_iter();
-                let members = members.flat_map(|block| &block.members);
-                let bytes = members.map(|member| member_bytes(shader, member));
-                return self.declared_push_constants.extend(bytes);
-            }
             _ => None,
         };
         let Some((ty, binding)) = ty.zip(decl.attrs.get(Attr::Binding)) else {
@@ -170,9 +162,12 @@ fn descriptor_count(shader: &Shader, mut ty: Type) -> Option<u32> {
     Some(count)
 }
 
-fn member_bytes(shader: &Shader, member: &Member) -> Range<u32> {
-    let start = member.attrs.get(Attr::Offset).unwrap_or(0);
-    start..start.saturating_add(byte_size(shader, member.ty, &member.attrs))
+impl Shader {
+    /// The bytes of its struct that a member with an explicit layout lies in.
+    pub fn member_bytes(&self, member: &Member) -> Range<u32> {
+        let start = member.attrs.get(Attr::Offset).unwrap_or(0);
+        start..start.saturating_add(byte_size(self, member.ty, &member.attrs))
+    }
 }
 
 /// From the first byte to the last of a value with an explicit layout. `attrs` are its member's.
@@ -204,7 +199,7 @@ fn byte_size(shader: &Shader, ty: Type, attrs: &Attrs) -> u32 {
             // Members do not overlap, so the one that starts last also ends last.
             let members = shader[handle].members.iter();
             let last = members.max_by_key(|member| member.attrs.get(Attr::Offset));
-            last.map_or(0, |last| member_bytes(shader, last).end)
+            last.map_or(0, |last| shader.member_bytes(last).end)
         }
         TypeKind::Pointer(_) => size_of::<u64>() as u32,
         // What is not modelled takes at least a byte.
