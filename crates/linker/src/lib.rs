@@ -50,6 +50,7 @@ mod pair;
 mod pipeline;
 mod position;
 mod report;
+mod resources;
 mod runner;
 mod steps;
 
@@ -58,3 +59,4 @@ pub use error::{Declaration, LinkError, Mismatch};
 pub use options::{LinkOptions, PackingRules};
 pub use pipeline::{link, link_to_variables};
 pub use report::{Change, Fate, InterfaceReport, Pin, Report, StageReport, VaryingReport};
+pub use resources::{check_resources, resource_layout};

@@ -8,9 +8,10 @@ use ir_passes::io::{Direction, Interface as Declared, redeclare_locations, redec
 use crate::check::handed_on;
 use crate::declarations::{component_names, declared_pins, surviving_names};
 use crate::interface::Cell;
+use crate::options::Settings;
 use crate::pair::{Changed, Pair};
 use crate::report::Ledger;
-use crate::{InterfaceReport, LinkError, LinkOptions, Pin};
+use crate::{InterfaceReport, LinkError, Pin};
 
 /// An interface that is being linked. It knows its two stages by position, so that it can outlast the
 /// [`Pair`]s that borrow them.
@@ -59,7 +60,7 @@ impl Link {
     pub(crate) fn pair<'a>(
         &'a mut self,
         stages: &'a mut [Shader],
-        options: &'a LinkOptions,
+        options: &'a Settings,
     ) -> Pair<'a> {
         let [producer, consumer] = self.stages(stages);
         Pair::new(

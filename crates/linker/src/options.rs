@@ -1,7 +1,9 @@
 //! What the caller decides.
 
-use ir_core::ResourceLayout;
+use ir_core::{ResourceLayout, Shader};
 use ir_passes::opt::OptOptions;
+
+use crate::{LinkError, resource_layout};
 
 /// How to link.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,15 +13,38 @@ pub struct LinkOptions {
     pub exact: bool,
     /// Leaves each varying that survives at its location and component, and adds none.
     pub keep_locations: bool,
-    /// Lets a stage start to read a uniform buffer or push constant that only its neighbour read.
+    /// Derives a resource layout that shows every uniform buffer and push constant to all stages,
+    /// so that a stage may start to read what only its neighbour read. It never widens `resources`.
     pub move_uniforms: bool,
     /// The pipeline's resource layout. Every stage must fit it, and a stage may start to read a
-    /// uniform buffer or push constant exactly if the layout shows it to that stage.
+    /// uniform buffer or push constant exactly if the layout shows it to that stage. Without
+    /// one, it is derived from the stages.
     pub resources: Option<ResourceLayout>,
     /// What may share a slot.
     pub packing: PackingRules,
     /// How each stage is optimised. It is exact if either `exact` is set.
     pub optimizer: OptOptions,
+}
+
+/// [`LinkOptions`], with all that they leave open decided.
+pub(crate) struct Settings {
+    /// Whether the linker or the optimiser was asked to be exact.
+    pub(crate) exact: bool,
+    pub(crate) keep_locations: bool,
+    pub(crate) resources: ResourceLayout,
+    pub(crate) packing: PackingRules,
+}
+
+impl Settings {
+    /// `stages` have not been optimised, so they still use all that their source does.
+    pub(crate) fn new(options: &LinkOptions, stages: &[Shader]) -> Result<Self, LinkError> {
+        Ok(Self {
+            exact: options.exact || options.optimizer.exact,
+            keep_locations: options.keep_locations,
+            resources: resource_layout(stages, options)?,
+            packing: options.packing,
+        })
+    }
 }
 
 /// What a target lets varyings share. Start from [`PackingRules::VULKAN`] and loosen it.

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use ir_core::{ExecModeKind, Location, Shader, Stage};
 
+use crate::Pin;
 use crate::interface::Interface;
+use crate::options::Settings;
 use crate::report::Ledger;
-use crate::{LinkOptions, Pin};
 
 ir_core::flags! {
     /// The stages of a pair whose code a step changed.
@@ -24,7 +25,7 @@ pub(crate) struct Pair<'a> {
     pub(crate) consumer: &'a mut Shader,
     pub(crate) interface: Interface,
     pub(crate) ledger: &'a mut Ledger,
-    pub(crate) options: &'a LinkOptions,
+    pub(crate) options: &'a Settings,
     /// What the steps have changed since it was last cleaned up.
     changed: Changed,
     /// What the steps have changed, cleaned up or not.
@@ -40,7 +41,7 @@ impl<'a> Pair<'a> {
         consumer: &'a mut Shader,
         declared_pins: &'a BTreeMap<Location, Pin>,
         ledger: &'a mut Ledger,
-        options: &'a LinkOptions,
+        options: &'a Settings,
     ) -> Self {
         Self {
             producer,

@@ -15,6 +15,7 @@ use ir_passes::io::has_unmodelled_io;
 use crate::check::checked_declarations;
 use crate::declarations::has_composite_varyings;
 use crate::link::{Link, report_untouched};
+use crate::options::Settings;
 use crate::pair::{Changed, Pair};
 use crate::runner::{PassRunner, instruction_count};
 use crate::{Change, LinkError, LinkOptions, Report, StageReport, position, steps};
@@ -59,12 +60,9 @@ fn link_into(
 ) -> Result<Report, LinkError> {
     let declared = checked_declarations(stages)?;
     let original_sizes: Vec<_> = stages.iter().map(instruction_count).collect();
-    let exact = options.exact || options.optimizer.exact;
-    let options = &LinkOptions {
-        exact,
-        ..options.clone()
-    };
-    let mut runner = PassRunner::new(options.optimizer.clone().with_exact(exact), observer);
+    let optimizer = options.optimizer.clone();
+    let options = &Settings::new(options, stages)?;
+    let mut runner = PassRunner::new(optimizer.with_exact(options.exact), observer);
 
     let mut links = Vec::new();
     // By the position of the consumer.

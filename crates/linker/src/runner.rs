@@ -6,7 +6,7 @@ use ir_core::{Inst, IoForm, Op, Shader};
 use ir_passes::io::{lower_io_semantics, raise_io_to_variables, vectorize_io};
 use ir_passes::opt::{OptOptions, Optimizer};
 
-use crate::LinkOptions;
+use crate::options::Settings;
 use crate::pair::{Changed, Pair};
 use crate::steps::Step;
 
@@ -72,7 +72,7 @@ impl<'a> PassRunner<'a> {
         &mut self,
         shader: &mut Shader,
         form: IoForm,
-        options: &LinkOptions,
+        options: &Settings,
         optimized_size: Option<usize>,
     ) -> Result<(), PassError> {
         if options.packing.vectorize {

@@ -6,6 +6,7 @@
 //! | directive | meaning |
 //! |---|---|
 //! | `; options: a, b` | turns on link options and packing rules, by their fields' names |
+//! | `; layout: JSON` | gives the resource layout, which the results must fit too |
 //! | `; check:` and its kin | see the report, and then the stages with semantic I/O |
 //! | `; as variables` | makes them see the result with variables instead |
 //! | `; unmodelled` | the same, for a pipeline that has no semantic form: linking it for a backend must fail |
@@ -47,6 +48,7 @@ fn test(file: TestFile<'_>) -> Result<(), Failed> {
     let report = link_to_variables(&mut variables, &options, &mut ())?;
     let variables_text = printed(&report, &variables, "link_to_variables")?;
     linker::check(&variables)?;
+    linker::check_resources(&variables, &linker::resource_layout(&original, &options)?)?;
     let verdict = compare(&original, &variables, &options);
     comparisons.record("link_to_variables", verdict, &variables_text)?;
     comparisons.finish()?;
@@ -92,6 +94,7 @@ fn require_same_as_alone(
 
 fn options(file: TestFile<'_>) -> Result<LinkOptions, Failed> {
     let mut options = LinkOptions::default();
+    options.resources = file.resource_layout()?;
     for name in file.options() {
         match name {
             "exact" => options.exact = true,

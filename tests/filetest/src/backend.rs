@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `; key: name=value` | sets a field of the backend's key, as `slotwise compile --key` does; it may be repeated |
 //! | `; options: a, b` | turns on `exact`, `separate` or `move_uniforms` |
+//! | `; layout: JSON` | gives the resource layout, as `slotwise compile --layout` does; it may go on over several such lines |
 //! | `; run: pass` | runs only this pass of the backend's, on one shader, as a [`Suite`] does |
 //!
 //! `check:` lines see the lowered stages in order, then the layout as text, and then the layout as
@@ -58,8 +59,9 @@ pub fn test<B: Backend>(file: TestFile<'_>) -> Result<(), Failed> {
 }
 
 fn test_passes<B: Backend>(file: TestFile<'_>) -> Result<(), Failed> {
-    if file.values("key").chain(file.options()).next().is_some() {
-        return Err("`; run:` takes no key and no options; give the pass its arguments".into());
+    let settings = file.values("key").chain(file.values("layout"));
+    if settings.chain(file.options()).next().is_some() {
+        return Err("`; run:` takes no key, layout or options; give the pass its arguments".into());
     }
     let suite = Suite {
         passes: const { &[B::PASSES] },
@@ -70,6 +72,7 @@ fn test_passes<B: Backend>(file: TestFile<'_>) -> Result<(), Failed> {
 
 fn options(file: TestFile<'_>) -> Result<Options, Failed> {
     let mut options = Options::default();
+    options.resources = file.resource_layout()?;
     for name in file.options() {
         match name {
             "exact" => options.exact = true,

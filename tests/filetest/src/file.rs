@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use filecheck::{CheckerBuilder, NO_VARIABLES};
-use ir_core::Shader;
 use ir_core::intrinsic::IntrinsicSet;
+use ir_core::{ResourceLayout, Shader};
 
 use crate::Failed;
 
@@ -56,6 +56,18 @@ impl<'t> TestFile<'t> {
         self.values("options")
             .flat_map(|list| list.split(','))
             .map(str::trim)
+    }
+
+    /// The resource layout in `; layout: JSON`. The JSON may go on over several such lines.
+    pub fn resource_layout(self) -> Result<Option<ResourceLayout>, Failed> {
+        let lines: Vec<_> = self.values("layout").collect();
+        if lines.is_empty() {
+            return Ok(None);
+        }
+        let layout = serde_json::from_str(&lines.join("\n"));
+        Ok(Some(
+            layout.map_err(|error| format!("`; layout:`: {error}"))?,
+        ))
     }
 
     /// Parses a pipeline, in which each line that starts with `shader` starts a stage.

@@ -14,8 +14,8 @@ pub(crate) use self::cost::work;
 pub(crate) use self::interpolation::{Operand, only_scales, stays_in_range};
 pub(crate) use self::slice::{Slice, SliceCopier};
 use self::uniform::Uniforms;
-use crate::LinkOptions;
 use crate::analysis::infinity::Finite;
+use crate::options::Settings;
 
 /// The rules for moving code from one stage to its neighbour.
 pub(crate) struct MotionRules<'s> {
@@ -28,7 +28,7 @@ pub(crate) struct MotionRules<'s> {
 }
 
 impl<'s> MotionRules<'s> {
-    pub(crate) fn new(from: &'s Shader, to: &'s Shader, options: &LinkOptions) -> Self {
+    pub(crate) fn new(from: &'s Shader, to: &'s Shader, options: &'s Settings) -> Self {
         // The operands of a default fast-math mode are values, which two shaders cannot compare.
         let has_fast_math_default =
             float_modes(from).any(|(kind, _)| kind == ExecModeKind::FP_FAST_MATH_DEFAULT);
@@ -36,7 +36,7 @@ impl<'s> MotionRules<'s> {
             from,
             floats: FloatRules::new(from, options.exact),
             same_floats: !has_fast_math_default && float_modes(from).eq(float_modes(to)),
-            uniforms: Uniforms::new(from, to, options.move_uniforms),
+            uniforms: Uniforms::new(from, to, &options.resources),
             finite: OnceCell::new(),
         }
     }

@@ -6,7 +6,7 @@
 use hashbrown::{DefaultHashBuilder, HashMap, HashSet};
 use indexmap::IndexMap;
 use ir_builder::Builder;
-use ir_core::{AluOp, Flags, Op, Shader, Value, Values};
+use ir_core::{AluOp, Flags, Op, ResourceLayout, Shader, Value, Values};
 
 use super::uniform::copy_load;
 use crate::analysis::assemble::{Picks, assemble};
@@ -58,14 +58,16 @@ type LeafSource<'f> = dyn FnMut(&mut Builder<'_>, Term) -> Term + 'f;
 pub(crate) struct SliceCopier<'s> {
     from: &'s Shader,
     slice: &'s Slice,
+    resources: &'s ResourceLayout,
     copies: HashMap<Value, Value>,
 }
 
 impl<'s> SliceCopier<'s> {
-    pub(crate) fn new(from: &'s Shader, slice: &'s Slice) -> Self {
+    pub(crate) fn new(from: &'s Shader, slice: &'s Slice, resources: &'s ResourceLayout) -> Self {
         Self {
             from,
             slice,
+            resources,
             copies: HashMap::new(),
         }
     }
@@ -145,7 +147,7 @@ impl<'s> SliceCopier<'s> {
         let from = self.from;
         let lanes = self.slice.lanes[&value];
         let Op::Alu(mut op) = from.op(value) else {
-            return copy_load(from, value, b);
+            return copy_load(from, value, self.resources, b);
         };
         // Any other operation keeps its shape, with undefined lanes where nothing is read.
         let is_narrowed = keeps_lanes(from, value);

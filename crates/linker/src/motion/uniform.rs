@@ -4,8 +4,7 @@
 //!
 //! - It reads a fixed place in a uniform buffer or the push constants, which no shader writes.
 //! - Every invocation ran it, so the place is known to be in bounds.
-//! - The pipeline layout shows the resource to the other stage. The linker cannot see the layout, so
-//!   that stage must read the buffer already, unless the caller vouches for it with `move_uniforms`.
+//! - The resource layout shows the buffer, or that member of the push constants, to the other stage.
 //!
 //! The two stages declare their blocks apart, and may list different members. So a member's *twin* in
 //! the other stage is found by its binding, offset and layout, and never by name or position.
@@ -15,8 +14,8 @@ use std::cell::OnceCell;
 use ir_builder::Builder;
 use ir_core::intrinsics::{Access, DiscardIf, Load};
 use ir_core::{
-    Attr, Copier, DerefPath, Length, Member, Mode, Op, Qualifiers, Shader, Table, Traits, Type,
-    Value, Variable,
+    Attr, Copier, DerefPath, Length, Member, Mode, Op, Qualifiers, ResourceLayout, Shader, Table,
+    Traits, Type, TypeKind, Value, Variable,
 };
 
 /// How many types one block may be made of before it is too large to bother with.
@@ -40,20 +39,17 @@ struct BlockMember {
 pub(super) struct Uniforms<'s> {
     from: &'s Shader,
     to: &'s Shader,
-    /// Whether `to` may start to read a resource.
-    any_resource: bool,
-    read_by_to: OnceCell<Vec<Variable>>,
+    resources: &'s ResourceLayout,
     /// The values of `from` that every invocation computes.
     unguarded: OnceCell<Table<Value, bool>>,
 }
 
 impl<'s> Uniforms<'s> {
-    pub(super) fn new(from: &'s Shader, to: &'s Shader, any_resource: bool) -> Self {
+    pub(super) fn new(from: &'s Shader, to: &'s Shader, resources: &'s ResourceLayout) -> Self {
         Self {
             from,
             to,
-            any_resource,
-            read_by_to: OnceCell::new(),
+            resources,
             unguarded: OnceCell::new(),
         }
     }
@@ -64,45 +60,52 @@ impl<'s> Uniforms<'s> {
         let Some((block, path)) = uniform_path(from, value) else {
             return false;
         };
+        let is_visible = first_member(from, block, &path)
+            .is_some_and(|member| is_shown(self.resources, from, block, member, to));
         // The bound range may end before the block does, and the guard may be what knows that.
-        if !self.unguarded.get_or_init(|| unguarded(from))[value] {
+        if !is_visible || !self.unguarded.get_or_init(|| unguarded(from))[value] {
             return false;
         }
-        match find_twin(from, block, &path, to) {
-            Some(twin) if may_change(to, twin) => false,
-            Some(_) if self.any_resource => true,
-            // Each stage has its own range of push constants, and may not see the rest.
-            Some(twin) => {
-                from[block].mode() == Mode::Ubo
-                    && self
-                        .read_by_to
-                        .get_or_init(|| used(to))
-                        .contains(&twin.block)
-            }
-            None if self.any_resource => {
-                // A stage has one block of push constants at most, and a binding should mean one thing.
-                let is_declared = to
-                    .variables()
-                    .any(|other| same_resource(from, block, to, other));
-                !is_declared && is_plain(from, from[block].ty(), &mut TypeBudget::new())
-            }
-            None => false,
+        if let Some(twin) = find_twin(from, block, &path, to) {
+            return !may_change(to, twin);
         }
+        // A stage has one block of push constants at most, and a binding should mean one thing.
+        let is_declared = to
+            .variables()
+            .any(|other| same_resource(from, block, to, other));
+        !is_declared && is_plain(from, from[block].ty(), &mut TypeBudget::new())
     }
 }
 
+/// Whether `resources` let the stage `to` read a member of one of the blocks of `from`.
+fn is_shown(
+    resources: &ResourceLayout,
+    from: &Shader,
+    block: Variable,
+    member: &Member,
+    to: &Shader,
+) -> bool {
+    let stage = to.stage().expect("a linked stage has one entry point");
+    if from[block].mode() == Mode::PushConstant {
+        return resources.shows_push_constants(stage, from.member_bytes(member));
+    }
+    let attrs = &from[block].attrs;
+    let set = attrs.get(Attr::Set).unwrap_or(0);
+    let binding = attrs.get(Attr::Binding);
+    binding.is_some_and(|binding| resources.shows_binding(stage, set, binding))
+}
+
 /// Makes the load `value` of `from` again, which [`Uniforms::can_read`] has allowed.
-pub(super) fn copy_load(from: &Shader, value: Value, b: &mut Builder<'_>) -> Value {
+pub(super) fn copy_load(
+    from: &Shader,
+    value: Value,
+    resources: &ResourceLayout,
+    b: &mut Builder<'_>,
+) -> Value {
     let (block, path) = uniform_path(from, value).expect("a load that may move");
-    let index = |step| from.step_index(step).expect("a constant index");
     let twin = find_twin(from, block, &path, b).unwrap_or_else(|| {
-        let pointer = Copier::from_shader(from).value(b, path.root);
-        BlockMember {
-            block: b
-                .as_variable(pointer)
-                .expect("the copy of a variable is one too"),
-            index: index(path.steps[0]),
-        }
+        declare_block(from, block, resources, b);
+        find_twin(from, block, &path, b).expect("the new block has each member that is shown")
     });
     let mut pointer = b[twin.block].pointer();
     let listed = &mut b.entry_points[0].interface;
@@ -111,9 +114,35 @@ pub(super) fn copy_load(from: &Shader, value: Value, b: &mut Builder<'_>) -> Val
     }
     pointer = b.part(pointer, twin.index);
     for &step in &path.steps[1..] {
-        pointer = b.part(pointer, index(step));
+        pointer = b.part(pointer, from.step_index(step).expect("a constant index"));
     }
     b.load(pointer)
+}
+
+/// Declares a block of `from` in `to`, with the members that `resources` show there. Vulkan wants
+/// all of a stage's block of push constants inside that stage's range.
+fn declare_block(from: &Shader, block: Variable, resources: &ResourceLayout, to: &mut Shader) {
+    let members = from.as_struct(from[block].ty()).map(|decl| &decl.members);
+    let members = members.expect("a block is a struct").iter();
+    let shown: Vec<bool> = members
+        .map(|member| is_shown(resources, from, block, member, to))
+        .collect();
+
+    let pointer = Copier::from_shader(from).value(to, from[block].pointer());
+    let copy = to.as_variable(pointer).expect("the copy of a variable");
+    let TypeKind::Struct(decl) = to.kind(to[copy].ty()) else {
+        unreachable!("the copy of a block is a struct");
+    };
+    // The struct is as new as the variable, so no code counts its members yet.
+    let mut shown = shown.into_iter();
+    to[decl].members.retain(|_| shown.next() == Some(true));
+}
+
+/// The member of `block` where `path` starts, if it has an offset to be known by.
+fn first_member<'s>(shader: &'s Shader, block: Variable, path: &DerefPath) -> Option<&'s Member> {
+    let index = shader.step_index(path.steps[0])? as usize;
+    let member = shader.as_struct(shader[block].ty())?.members.get(index)?;
+    member.attrs.get(Attr::Offset).and(Some(member))
 }
 
 /// If `value` loads a fixed place in a uniform buffer or the push constants, which.
@@ -168,8 +197,7 @@ fn unguarded(shader: &Shader) -> Table<Value, bool> {
 
 /// The member of a block of `to` that is the same memory as the one where `path` starts.
 fn find_twin(from: &Shader, block: Variable, path: &DerefPath, to: &Shader) -> Option<BlockMember> {
-    let index = from.step_index(path.steps[0])? as usize;
-    let member = from.as_struct(from[block].ty())?.members.get(index)?;
+    let member = first_member(from, block, path)?;
     let is_twin = |other| {
         let mut comparison = LayoutComparison {
             from,
@@ -238,9 +266,10 @@ fn is_plain(shader: &Shader, ty: Type, budget: &mut TypeBudget) -> bool {
     } else if let Some(array) = shader.as_array(ty) {
         matches!(array.length, Length::Fixed(_)) && is_plain(shader, array.element, budget)
     } else if let Some(decl) = shader.as_struct(ty) {
-        decl.members
-            .iter()
-            .all(|member| is_plain(shader, member.ty, budget))
+        let mut members = decl.members.iter();
+        members.all(|member| {
+            member.attrs.get(Attr::Offset).is_some() && is_plain(shader, member.ty, budget)
+        })
     } else {
         super::needs_no_capability(ty)
     }
@@ -259,13 +288,4 @@ impl TypeBudget {
         self.0 = self.0.saturating_sub(1);
         self.0 > 0
     }
-}
-
-/// The variables that code mentions.
-fn used(shader: &Shader) -> Vec<Variable> {
-    let srcs = shader.all_insts().flat_map(|inst| shader.srcs(inst));
-    let mut variables: Vec<_> = srcs.filter_map(|src| shader.as_variable(src)).collect();
-    variables.sort_unstable();
-    variables.dedup();
-    variables
 }

@@ -95,7 +95,7 @@ fn store_results(pair: &mut Pair<'_>, plan: &Plan, slots: &[Vec<NewSlot>]) {
         let value = result.value;
         let store = &pair.interface.outputs[result.transport.store];
         let (copier, cursor) = by_store.entry(result.transport.store).or_insert_with(|| {
-            let copier = SliceCopier::new(pair.consumer, &plan.slice);
+            let copier = SliceCopier::new(pair.consumer, &plan.slice, &pair.options.resources);
             (copier, pair.producer.after(store.inst))
         });
         let mut b = Builder::at(pair.producer, store.inst);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 use ir_builder::Builder;
-use ir_core::{AluOp, Flags, IoAccess, IoKind, Shader, Value};
+use ir_core::{AluOp, Flags, IoAccess, IoKind, ResourceLayout, Shader, Value};
 use smallvec::SmallVec;
 
 use crate::analysis::assemble::{Picks, assemble};
@@ -48,6 +48,7 @@ pub(super) fn substitute(
     let substitution = Substitution {
         interface: &pair.interface,
         producer: pair.producer,
+        resources: &pair.options.resources,
         sources,
         recipes,
     };
@@ -69,6 +70,7 @@ pub(super) fn substitute(
 struct Substitution<'a> {
     interface: &'a Interface,
     producer: &'a Shader,
+    resources: &'a ResourceLayout,
     sources: &'a BTreeMap<Cell, Source>,
     recipes: &'a [Recipe],
 }
@@ -104,7 +106,7 @@ impl Substitution<'_> {
                     let Recipe { slice, leaves } = &self.recipes[recipe];
                     let copier = copiers
                         .entry(recipe)
-                        .or_insert_with(|| SliceCopier::new(self.producer, slice));
+                        .or_insert_with(|| SliceCopier::new(self.producer, slice, self.resources));
                     copier.term(b, term, &mut |b, leaf| carriers.term(b, leaves[&leaf]))
                 }
             };
