@@ -22,6 +22,20 @@ pub enum Error {
     /// The input is larger than any that is read.
     #[error(transparent)]
     TooLarge(#[from] ir_core::limits::PastLimit),
+    /// The module's version of SPIR-V is too new for a `--target-env`.
+    #[error(
+        "the module is SPIR-V {}.{}, and {environment} takes {}.{} at most",
+        .version.0, .version.1, .newest.0, .newest.1
+    )]
+    #[non_exhaustive]
+    TooNew {
+        /// The module's version, as major and minor.
+        version: (u8, u8),
+        /// The environment's name.
+        environment: String,
+        /// The newest version that it takes.
+        newest: (u8, u8),
+    },
     /// The IR cannot be written as SPIR-V.
     #[error(transparent)]
     Write(#[from] ir_spirv::WriteError),

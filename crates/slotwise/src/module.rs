@@ -158,11 +158,13 @@ impl Module {
 
     /// Writes SPIR-V, without what `options` strip.
     pub fn to_words(&self, options: &Options) -> Result<Vec<u32>, Error> {
+        options.check_version(self.shader.origin.version)?;
         Ok(ir_spirv::write(&self.stripped(options))?)
     }
 
-    /// Writes a file's contents, without what `options` strip. Only SPIR-V can fail.
+    /// Writes a file's contents, without what `options` strip.
     pub fn to_bytes(&self, form: Form, options: &Options) -> Result<Vec<u8>, Error> {
+        options.check_version(self.shader.origin.version)?;
         Ok(match form {
             Form::Spirv => bytes_from_words(&self.to_words(options)?),
             Form::Text => self.stripped(options).to_string().into_bytes(),

@@ -1,7 +1,7 @@
 //! The stages of one pipeline.
 
-use ir_builder::Observer;
-use ir_core::{Shader, Stage};
+use ir_builder::{Observer, PassError};
+use ir_core::{ResourceLayout, Shader, Stage};
 
 use crate::{Backend, Compiled, Error, Linked, Module, Options, stamp};
 
@@ -91,6 +91,38 @@ impl Pipeline {
         let positions = self.positions;
         let stages = into_shaders(self.modules);
         linker::check(&stages).map_err(|error| Error::Link { error, positions })
+    }
+
+    /// Checks that every stage fits a resource layout.
+    pub fn check_resources(&self, layout: &ResourceLayout) -> Result<(), Error> {
+        for (module, &position) in self.modules.iter().zip(&self.positions) {
+            let fit = layout.check(module.shader()).map_err(PassError::Layout);
+            fit.map_err(|error| Error::from(error).in_stage(position))?;
+        }
+        Ok(())
+    }
+
+    /// The resource layout that [`Pipeline::link`] works under: that of `options`, which the stages
+    /// must fit, or else the one that is derived from them. An array whose length is a
+    /// specialisation constant has its default length.
+    pub fn resource_layout(&self, options: &Options) -> Result<ResourceLayout, Error> {
+        let mut frozen = self.clone();
+        frozen.specialize(&Options::default().freeze_specs(true))?;
+        let positions = frozen.positions;
+        let stages = into_shaders(frozen.modules);
+        linker::resource_layout(&stages, &options.for_linker())
+            .map_err(|error| Error::Link { error, positions })
+    }
+
+    /// [`Pipeline::resource_layout`], for [`Pipeline::compile`]. A backend also gives a binding to
+    /// what OpenGL keeps outside any buffer.
+    pub fn compiled_resource_layout(&self, options: &Options) -> Result<ResourceLayout, Error> {
+        let mut bound = self.clone();
+        for (module, &position) in bound.modules.iter_mut().zip(&self.positions) {
+            ir_backend::bind_loose_resources(module.shader_mut())
+                .map_err(|error| Error::from(error).in_stage(position))?;
+        }
+        bound.resource_layout(options)
     }
 
     /// Optimises the stages together. Pass `&mut ()` to watch nothing.

@@ -108,3 +108,23 @@ fn compiled_stages_have_a_stamp_only_if_they_were_linked() {
         assert_eq!(stamps(&texts[0]), stamps(&texts[1]));
     }
 }
+
+#[test]
+fn a_mistake_in_a_list_of_flags_says_which_and_why() {
+    for (flags, position, message) in [
+        (&["-O", "--fast"][..], 1, "`--fast` is not a flag"),
+        (&["--exact=1"], 0, "takes no value"),
+        (&["--exact", "--spec"], 1, "needs a value"),
+        (&["--target-env", "metal"], 0, "cannot take `metal`"),
+        (&["--spec A=1"], 0, "more than one argument"),
+        (
+            &["--remove-unused", "--preserve-bindings"],
+            1,
+            "cannot go with",
+        ),
+    ] {
+        let error = slotwise::Options::default().with_flags(flags).unwrap_err();
+        assert_eq!(error.position, position, "{error}");
+        assert!(error.to_string().contains(message), "{error}");
+    }
+}

@@ -32,10 +32,8 @@ pub(crate) type LineNumber = Option<usize>;
 
 /// What a subcommand does with each pipeline.
 pub(crate) trait PipelineWork: Sync {
-    /// A file that the run reads besides the stages and the list.
-    fn extra_input(&self) -> Option<&Path> {
-        None
-    }
+    /// The files that the run reads besides the stages and the list.
+    fn extra_inputs(&self) -> Vec<&Path>;
 
     /// What [`PipelineWork::run`] will write. The stages are in the order that they were given.
     fn outputs(&self, stages: &[Source], line: LineNumber) -> Vec<PlannedOutput>;
@@ -49,7 +47,7 @@ impl PipelineArguments {
         if let Some(path) = &self.list {
             return self.batch.run(&ListBatch {
                 list: ListFile::read(path)?,
-                extra_input: work.extra_input(),
+                extra_inputs: work.extra_inputs(),
                 files: |line: &ListLine| job_files(work, &line.stages, Some(line.number)),
                 work: |line: &ListLine| {
                     let loaded = LoadedPipeline::load(&line.stages)?;
@@ -59,7 +57,7 @@ impl PipelineArguments {
         }
         let loaded = LoadedPipeline::load(&self.stages)?;
         let files = || job_files(work, &self.stages, None);
-        Plan::check_one(work.extra_input().as_slice(), files)?;
+        Plan::check_one(&work.extra_inputs(), files)?;
         work.run(loaded, None)?.finish()
     }
 }
@@ -136,8 +134,8 @@ pub(crate) fn list_folder(list: &Path) -> &Path {
 /// A batch with a job for each line of a list.
 pub(crate) struct ListBatch<'a, Files, Work> {
     pub(crate) list: ListFile<'a>,
-    /// A file that the run reads besides the stages and the list.
-    pub(crate) extra_input: Option<&'a Path>,
+    /// The files that the run reads besides the stages and the list.
+    pub(crate) extra_inputs: Vec<&'a Path>,
     /// Says what a line's job will read and write.
     pub(crate) files: Files,
     /// Does a line's job.
@@ -154,7 +152,7 @@ where
     const NOUN: &'static str = "pipeline";
 
     fn shared_inputs(&self) -> Vec<&Path> {
-        let extra = self.extra_input.into_iter();
+        let extra = self.extra_inputs.iter().copied();
         extra.chain([self.list.path]).collect()
     }
 

@@ -120,3 +120,16 @@ fn each_target_verifies_on_its_model() {
         }
     }
 }
+
+#[test]
+fn each_target_lists_the_operations_that_its_code_has() {
+    let scratch = Scratch::new();
+    for target in Target::NAMES {
+        let table = scratch.ok(&format!("compile -t {target} --list-operations"));
+        let listed = json(scratch.ok(&format!("compile -t {target} --list-operations --json")));
+        let operations = listed["operations"].as_array().unwrap();
+        assert_eq!(operations.len(), table.lines().count());
+        let has = |name: &str| operations.iter().any(|operation| operation["name"] == name);
+        assert!(has("fadd") && !has("normalize"), "{table}");
+    }
+}

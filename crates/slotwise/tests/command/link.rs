@@ -1,6 +1,6 @@
 //! `slotwise link`.
 
-use crate::{Scratch, json};
+use crate::{Scratch, holds_name, json};
 
 /// The example pipeline, with its stages the wrong way round.
 const LIT: &str = "examples/lit.frag.spv examples/lit.vert.spv";
@@ -127,4 +127,23 @@ fn a_batch_goes_on_past_a_bad_pipeline() {
     assert_eq!(json(&result.stdout)["line"], 2);
     assert_eq!(scratch.names("out").len(), 2);
     assert!(scratch.path("out/2/lit.vert.spv").is_file());
+}
+
+#[test]
+fn linking_strips_freezes_and_removes_as_opt_does() {
+    let scratch = Scratch::new();
+    scratch.ok(&format!("link {LIT} -o plain"));
+    scratch.ok(&format!("link {LIT} -o stripped -O --strip-debug"));
+    scratch.ok(&format!(
+        "link {LIT} -o frozen --freeze-spec-const --remove-unused"
+    ));
+    let has = |folder, name| holds_name(&scratch.read(&format!("{folder}/lit.frag.spv")), name);
+    assert!(has("plain", "world_normal") && !has("stripped", "world_normal"));
+    assert!(has("plain", "SPECULAR") && !has("frozen", "SPECULAR"));
+    scratch.ok("link stripped/lit.vert.spv stripped/lit.frag.spv --check");
+    scratch.refuses(
+        &format!("link {LIT} -o old --target-env=spv1.0"),
+        1,
+        &["lit.vert.spv", "spv1.0"],
+    );
 }

@@ -7,6 +7,7 @@ mod execute;
 mod inputs;
 #[cfg(unix)]
 mod interruptions;
+mod layouts;
 mod link;
 #[cfg(unix)]
 mod manual;

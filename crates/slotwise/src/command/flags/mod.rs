@@ -1,7 +1,9 @@
 //! The flags that several subcommands share, and how the values of flags are read.
 
 mod execution;
-mod optimize;
+mod layout;
+mod options;
+mod verify;
 mod watch;
 
 use clap::{Arg, ArgAction};
@@ -9,7 +11,9 @@ use slotwise::ir_core::Scalar;
 use slotwise::ir_passes::algebra::{Dialect, LiteralError, parse_literal};
 
 pub(super) use self::execution::ExecutionFlags;
-pub(super) use self::optimize::OptimizeFlags;
+pub(super) use self::layout::{LayoutFlags, layout_text};
+pub(super) use self::options::{ForCompile, ForLink, ForOpt, OptionFlags};
+pub(super) use self::verify::VerifyFlags;
 pub(super) use self::watch::{TraceFlag, WatchFlags};
 
 /// For `mut_args`: lets a switch be given twice, as happens when a build system joins lists of flags.

@@ -118,7 +118,7 @@ impl Diff {
         };
         self.batch.run(&ListBatch {
             list: ListFile::read(list)?,
-            extra_input: None,
+            extra_inputs: Vec::new(),
             files: |_: &ListLine| JobFiles::default(),
             work: compare_line,
         })

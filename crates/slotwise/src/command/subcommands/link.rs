@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use slotwise::Form;
 use slotwise::linker::Report;
+use slotwise::{Form, Options, ResourceLayout};
 
 use crate::command::batch::{BeforeAfter, Outcome};
 use crate::command::escape;
-use crate::command::flags::{OptimizeFlags, WatchFlags, allow_repeated_switch};
+use crate::command::flags::{
+    ForLink, LayoutFlags, OptionFlags, VerifyFlags, WatchFlags, allow_repeated_switch, layout_text,
+};
 use crate::command::input::{LoadedPipeline, Source};
 use crate::command::output::{IfStranding, PlannedOutput, form_named_by, require_folder};
 use crate::command::page::{Page, ReportFlag};
@@ -20,6 +22,7 @@ const EXAMPLES: &str = "\
 Examples:
   slotwise link lit.vert.spv lit.frag.spv -o linked
   slotwise link lit.vert.spv lit.frag.spv --check
+  slotwise link lit.vert.spv lit.frag.spv --layout resources.json --strip-debug -o linked
   slotwise link --batch pipelines.txt -o linked --json";
 
 /// Optimise the stages of a pipeline together, and say what became of each varying
@@ -32,24 +35,22 @@ pub(crate) struct Link {
     #[command(flatten)]
     pipelines: PipelineArguments,
     /// The folder for the results; each file keeps its name
-    #[arg(short, long, value_name = "DIR", required_unless_present = "check")]
+    #[arg(short, long, value_name = "DIR", required_unless_present_any = ["check", "print_layout"])]
     output: Option<PathBuf>,
-    /// Only check that every input has an output that matches it
-    #[arg(long, conflicts_with_all = ["output", "json", "report", "verify", "keep_locations", "move_uniforms"])]
+    /// Only check that every input has an output that matches it, and that the stages fit --layout
+    #[arg(long, conflicts_with_all = ["output", "json", "report", "verify", "print_layout", "--keep-locations", "--move-uniforms"])]
     check: bool,
-    /// Leave each varying that survives at its location and component
-    #[arg(long)]
-    keep_locations: bool,
-    /// Let a stage start to read a uniform buffer or push constant that its neighbour read
-    #[arg(long)]
-    move_uniforms: bool,
+    #[command(flatten)]
+    layout: LayoutFlags,
     /// Print the report as JSON; in a batch, a line for each pipeline
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     page: ReportFlag,
     #[command(flatten)]
-    optimize: OptimizeFlags,
+    options: OptionFlags<ForLink>,
+    #[command(flatten)]
+    verify: VerifyFlags,
     #[command(flatten)]
     watch: WatchFlags,
 }
@@ -58,46 +59,74 @@ impl Link {
     pub(crate) fn run(self) -> Result<()> {
         require_folder(self.output.as_deref())?;
         self.page.check()?;
-        let result = self.pipelines.run(&self);
+        let layout = self.layout.read()?;
+        let mut options = self.options.options.clone();
+        if let Some(layout) = &layout {
+            options = options.resources(layout.clone());
+        }
+        let result = self.pipelines.run(&Linker {
+            flags: &self,
+            options,
+            layout,
+        });
         self.watch.finish();
         result
     }
 }
 
-impl PipelineWork for Link {
+/// Links pipelines under one set of options.
+struct Linker<'a> {
+    flags: &'a Link,
+    options: Options,
+    layout: Option<ResourceLayout>,
+}
+
+impl PipelineWork for Linker<'_> {
+    fn extra_inputs(&self) -> Vec<&Path> {
+        Vec::from_iter(self.flags.layout.file())
+    }
+
     fn outputs(&self, stages: &[Source], line: LineNumber) -> Vec<PlannedOutput> {
         let mut outputs = Vec::new();
-        if let Some(output) = &self.output {
+        if let Some(output) = &self.flags.output {
             for (index, path) in stage_paths(output, line, stages).into_iter().enumerate() {
                 outputs.push(PlannedOutput::result_of(index, path));
             }
         }
-        outputs.extend(self.page.planned());
+        outputs.extend(self.flags.page.planned());
         outputs
     }
 
     fn run(&self, mut loaded: LoadedPipeline, line: LineNumber) -> Result<Outcome> {
-        let options = self.optimize.options();
-        let options = options
-            .keep_locations(self.keep_locations)
-            .move_uniforms(self.move_uniforms);
+        let options = &self.options;
         let mut outcome = Outcome::with_warnings(loaded.warnings());
-        loaded.specialize(&options)?;
+        loaded.specialize(options)?;
         let files = &loaded.files;
         let blame = |error| files.blame(error);
-        // Only `--check` may leave out `-o`.
-        let Some(output) = &self.output else {
+        if self.flags.layout.print_layout {
+            let layout = loaded.pipeline.resource_layout(options).map_err(blame)?;
+            outcome.text = layout_text(&layout, line)?;
+            return Ok(outcome);
+        }
+        // Otherwise only `--check` may leave out `-o`.
+        let Some(output) = &self.flags.output else {
+            if let Some(layout) = &self.layout {
+                loaded.pipeline.check_resources(layout).map_err(blame)?;
+            }
             loaded.pipeline.check().map_err(blame)?;
             return Ok(outcome);
         };
 
-        let mut verification = self.optimize.start_verification(loaded.shaders());
-        let linked = self.watch.observe(verification.as_mut(), |observer| {
-            loaded.pipeline.link(&options, observer).map_err(blame)
-        })?;
+        let mut verification = self.flags.verify.start(loaded.shaders(), options);
+        let linked = self
+            .flags
+            .watch
+            .observe(verification.as_mut(), |observer| {
+                loaded.pipeline.link(options, observer).map_err(blame)
+            })?;
         let paths = stage_paths(output, line, files.in_order());
         let form_of = |index: usize| form_named_by(&paths[index]).unwrap_or(Form::Spirv);
-        let results = linked.to_bytes(form_of, &options).map_err(blame)?;
+        let results = linked.to_bytes(form_of, options).map_err(blame)?;
         if let Some(verification) = verification {
             verification
                 .finish_with_files(files, &results, &mut outcome)
@@ -118,10 +147,11 @@ impl PipelineWork for Link {
         };
 
         let report = linked.report();
-        self.page
+        self.flags
+            .page
             .add(&mut outcome.outputs, || Page::new(files).linking(report));
         outcome.totals.slots = report.slots().into();
-        if self.json {
+        if self.flags.json {
             outcome.text = result_json(files, line, report)?;
         } else if line.is_none() {
             outcome.text = report_table(report);

@@ -1,6 +1,5 @@
 //! `slotwise opt`.
 
-mod spirv_opt;
 mod tree;
 
 use std::path::PathBuf;
@@ -9,10 +8,9 @@ use anyhow::{Context, Result};
 use slotwise::ir_exec::Verdict;
 use slotwise::{Error, Form, Module, Options};
 
-use self::spirv_opt::SpirvOptFlags;
 use self::tree::Tree;
 use crate::command::batch::{BatchFlags, BeforeAfter, Outcome};
-use crate::command::flags::{OptimizeFlags, WatchFlags, allow_repeated_switch};
+use crate::command::flags::{ForOpt, OptionFlags, VerifyFlags, WatchFlags, allow_repeated_switch};
 use crate::command::input::Source;
 use crate::command::output::{form_named_by, names_folder};
 use crate::command::verify::record_verdict;
@@ -41,26 +39,22 @@ pub(crate) struct Opt {
     #[arg(short, long, value_name = "FILE|DIR")]
     output: PathBuf,
     #[command(flatten)]
-    optimize: OptimizeFlags,
-    /// Remove resources and specialisation constants that no code uses
-    #[arg(long)]
-    remove_unused: bool,
+    options: OptionFlags<ForOpt>,
+    #[command(flatten)]
+    verify: VerifyFlags,
     #[command(flatten)]
     batch: BatchFlags,
-    #[command(flatten)]
-    spirv_opt: SpirvOptFlags,
     #[command(flatten)]
     watch: WatchFlags,
 }
 
 impl Opt {
     pub(crate) fn run(self) -> Result<()> {
-        let options = self.optimize.options().remove_unused(self.remove_unused);
-        let options = self.spirv_opt.extend(options);
+        let options = &self.options.options;
         let result = if self.input.is_dir() {
-            self.run_on_folder(&options)
+            self.run_on_folder(options)
         } else {
-            self.run_on_file(&options)
+            self.run_on_file(options)
         };
         self.watch.finish();
         result
@@ -121,11 +115,9 @@ impl Opt {
         outcome: &mut Outcome,
     ) -> Result<Vec<u8>> {
         outcome.warnings.extend(source.warnings(&module));
-        let version = module.shader().origin.version;
-        self.spirv_opt.check_version(version)?;
         module.specialize(options)?;
 
-        let mut verification = self.optimize.start_verification([module.shader()]);
+        let mut verification = self.verify.start([module.shader()], options);
         self.watch.observe(verification.as_mut(), |observer| {
             module.optimize(options, observer);
             Ok(())
@@ -139,11 +131,7 @@ impl Opt {
 
     /// Whether a copy of a module that is too new to read would be all that the flags ask for.
     fn can_copy(&self, source: &Source, form: Form) -> bool {
-        let asks_for_change = source.names_entry_point()
-            || self.remove_unused
-            || self.optimize.specializes()
-            || self.spirv_opt.asks_for_change();
-        form == Form::Spirv && !asks_for_change
+        form == Form::Spirv && !source.names_entry_point() && self.options.options.only_optimizes()
     }
 
     /// Makes the checks that were asked for on a module that is too new to read.
@@ -151,11 +139,11 @@ impl Opt {
         // The reader got past the header, so there is one.
         let words = slotwise::words_from_bytes(input)?;
         let [_, major, minor, _] = words[VERSION_WORD].to_be_bytes();
-        self.spirv_opt.check_version((major, minor))?;
-        if self.optimize.verifies() {
+        self.options.options.check_version((major, minor))?;
+        if self.verify.is_asked() {
             let why = "the module is newer than slotwise, and cannot be run";
             let verdict = Verdict::NotChecked(why.to_owned());
-            record_verdict(verdict, self.optimize.is_strict(), source, outcome)?;
+            record_verdict(verdict, self.verify.is_strict(), source, outcome)?;
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! `slotwise compile`.
 
+mod operations;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -8,12 +10,15 @@ use slotwise::ir_backend::{PipelineLayout, bind_loose_resources};
 use slotwise::ir_core::Shader;
 use slotwise::ir_exec;
 use slotwise::ir_passes::algebra::freeze_spec_constants;
-use slotwise::{Backend, Compiled, ForBackend, PipelineKey, Target};
+use slotwise::{Backend, Compiled, ForBackend, Options, PipelineKey, Target};
 
 use crate::command::batch::Outcome;
 use crate::command::console::{self, Usage};
 use crate::command::escape;
-use crate::command::flags::{OptimizeFlags, WatchFlags, allow_repeated_switch, json_spellings};
+use crate::command::flags::{
+    ForCompile, LayoutFlags, OptionFlags, VerifyFlags, WatchFlags, allow_repeated_switch,
+    json_spellings, layout_text,
+};
 use crate::command::input::{LoadedPipeline, Source, StageFiles, read_json};
 use crate::command::output::{Outputs, PlannedOutput, require_folder, text_name};
 use crate::command::page::{Page, ReportFlag};
@@ -29,6 +34,8 @@ Examples:
   slotwise compile --target nak lit.vert.spv lit.frag.spv
   slotwise compile --target nak lit.vert.spv lit.frag.spv -o lowered --report lit.html
   slotwise compile --target nak --batch pipelines.txt --json
+  slotwise compile --target nak lit.vert.spv lit.frag.spv --print-layout > resources.json
+  slotwise compile --target nak --list-operations
   slotwise compile --target nak --print-key > key.json";
 
 /// Link a pipeline, lower it for a GPU, and show where its inputs and outputs are
@@ -63,7 +70,7 @@ impl ForBackend for Compile {
 
 /// All of `compile` but the choice of a backend.
 #[derive(Debug, clap::Args)]
-#[command(mut_arg("stages", |stages| stages.required_unless_present("print_key")))]
+#[command(mut_arg("stages", |stages| stages.required_unless_present_any(["print_key", "list_operations"])))]
 pub(crate) struct CompileFlags {
     #[command(flatten)]
     pipelines: PipelineArguments,
@@ -76,12 +83,10 @@ pub(crate) struct CompileFlags {
     #[command(flatten)]
     page: ReportFlag,
     /// Lower each stage without knowing its neighbours, so that any two can be paired
-    #[arg(long)]
+    #[arg(long, conflicts_with = "--move-uniforms")]
     separate: bool,
-    /// Let a stage start to read uniforms that only its neighbour read; the pipeline layout must
-    /// show them to both
-    #[arg(long, conflicts_with = "separate")]
-    move_uniforms: bool,
+    #[command(flatten)]
+    layout: LayoutFlags,
     /// Set one field of the target's key of pipeline state
     #[arg(long, value_name = "FIELD=VALUE")]
     key: Vec<String>,
@@ -89,10 +94,15 @@ pub(crate) struct CompileFlags {
     #[arg(long, value_name = "FILE")]
     key_file: Option<PathBuf>,
     /// Print the key as JSON, and compile nothing
-    #[arg(long, conflicts_with_all = ["stages", "list", "output", "report", "verify"])]
+    #[arg(long, conflicts_with_all = ["stages", "list", "output", "report", "verify", "print_layout"])]
     print_key: bool,
+    /// List the operations that can remain in the target's code with this key, and compile nothing
+    #[arg(long, conflicts_with_all = ["stages", "list", "output", "report", "verify", "print_layout", "print_key"])]
+    list_operations: bool,
     #[command(flatten)]
-    optimize: OptimizeFlags,
+    options: OptionFlags<ForCompile>,
+    #[command(flatten)]
+    verify: VerifyFlags,
     #[command(flatten)]
     watch: WatchFlags,
 }
@@ -105,7 +115,18 @@ impl CompileFlags {
         if self.print_key {
             return console::print(key.to_json() + "\n");
         }
-        let result = self.pipelines.run(&Compiler::<B> { flags: self, key });
+        if self.list_operations {
+            return console::print(operations::list::<B>(&key, self.json)?);
+        }
+        let mut options = self.options.options.clone().separate(self.separate);
+        if let Some(layout) = self.layout.read()? {
+            options = options.resources(layout);
+        }
+        let result = self.pipelines.run(&Compiler::<B> {
+            flags: self,
+            key,
+            options,
+        });
         self.watch.finish();
         result
     }
@@ -139,11 +160,13 @@ fn set_key_field(key: &mut impl PipelineKey, setting: &str) -> Result<()> {
 struct Compiler<'a, B: Backend> {
     flags: &'a CompileFlags,
     key: B::Key,
+    options: Options,
 }
 
 impl<B: Backend> PipelineWork for Compiler<'_, B> {
-    fn extra_input(&self) -> Option<&Path> {
-        self.flags.key_file.as_deref()
+    fn extra_inputs(&self) -> Vec<&Path> {
+        let files = [self.flags.key_file.as_deref(), self.flags.layout.file()];
+        files.into_iter().flatten().collect()
     }
 
     fn outputs(&self, stages: &[Source], line: LineNumber) -> Vec<PlannedOutput> {
@@ -161,17 +184,20 @@ impl<B: Backend> PipelineWork for Compiler<'_, B> {
 
     fn run(&self, mut loaded: LoadedPipeline, line: LineNumber) -> Result<Outcome> {
         let flags = self.flags;
-        let options = flags.optimize.options();
-        let options = options
-            .separate(flags.separate)
-            .move_uniforms(flags.move_uniforms);
+        let options = &self.options;
         let mut outcome = Outcome::with_warnings(loaded.warnings());
-        loaded.specialize(&options)?;
+        loaded.specialize(options)?;
+        if flags.layout.print_layout {
+            let layout = loaded.pipeline.compiled_resource_layout(options);
+            let layout = layout.map_err(|error| loaded.files.blame(error))?;
+            outcome.text = layout_text(&layout, line)?;
+            return Ok(outcome);
+        }
 
         let mut verification = self.start_verification(&loaded)?;
         let files = &loaded.files;
         let compiled = flags.watch.observe(verification.as_mut(), |observer| {
-            let compiled = loaded.pipeline.compile::<B>(&self.key, &options, observer);
+            let compiled = loaded.pipeline.compile::<B>(&self.key, options, observer);
             compiled.map_err(|error| files.blame(error))
         })?;
         if let Some(mut verification) = verification {
@@ -209,7 +235,7 @@ impl<B: Backend> PipelineWork for Compiler<'_, B> {
 impl<B: Backend> Compiler<'_, B> {
     /// With `--verify`, takes the originals, as the lowered code will find their resources.
     fn start_verification(&self, loaded: &LoadedPipeline) -> Result<Option<Verification>> {
-        if !self.flags.optimize.verifies() {
+        if !self.flags.verify.is_asked() {
             return Ok(None);
         }
         let mut originals: Vec<Shader> = loaded.shaders().cloned().collect();
@@ -218,7 +244,7 @@ impl<B: Backend> Compiler<'_, B> {
             freeze_spec_constants(shader).with_context(|| source.to_string())?;
             bind_loose_resources(shader).with_context(|| source.to_string())?;
         }
-        Ok(self.flags.optimize.start_verification(&originals))
+        Ok(self.flags.verify.start(&originals, &self.options))
     }
 
     /// Adds what `-o` asks for: each stage's lowered IR, and the layout.

@@ -1,12 +1,19 @@
 //! The choices that every job has.
 
-use ir_builder::PassError;
-use ir_core::Shader;
-use ir_passes::algebra::{self, Dialect, SpecValue};
+mod environment;
+mod flags;
+mod specs;
+mod table;
+
+use ir_core::ResourceLayout;
+use ir_passes::algebra::Dialect;
 use ir_passes::opt::OptOptions;
 use linker::LinkOptions;
 
-use crate::Strip;
+use self::environment::Environment;
+pub use self::flags::{Flag, FlagError, Job};
+use self::specs::{Specs, spec_value};
+use crate::{Error, Strip};
 
 /// How shaders are optimised and written. The default changes nothing that an application sees.
 ///
@@ -19,6 +26,9 @@ pub struct Options {
     keep_locations: bool,
     move_uniforms: bool,
     separate: bool,
+    resources: Option<ResourceLayout>,
+    /// Where the output must be able to run.
+    environments: Vec<Environment>,
     pub(crate) specs: Specs,
     pub(crate) strip: Vec<Strip>,
 }
@@ -50,6 +60,15 @@ impl Options {
     #[must_use]
     pub fn move_uniforms(mut self, allow: bool) -> Self {
         self.move_uniforms = allow;
+        self
+    }
+
+    /// Gives the pipeline's resource layout. Every stage must fit it, and a stage starts to read a
+    /// uniform buffer or push constants only where it shows them, whatever
+    /// [`Options::move_uniforms`] says. The default is derived from the stages.
+    #[must_use]
+    pub fn resources(mut self, layout: ResourceLayout) -> Self {
+        self.resources = Some(layout);
         self
     }
 
@@ -99,6 +118,22 @@ impl Options {
         self
     }
 
+    /// Whether [`Options::exact`] is set.
+    pub fn is_exact(&self) -> bool {
+        self.exact
+    }
+
+    /// Whether a module would do as it is, but for its speed and size.
+    pub fn only_optimizes(&self) -> bool {
+        !self.remove_unused && self.specs.is_empty() && self.strip.is_empty()
+    }
+
+    /// Refuses a version of SPIR-V, as major and minor, that is too new for any `--target-env`.
+    pub fn check_version(&self, version: (u8, u8)) -> Result<(), Error> {
+        let mut environments = self.environments.iter();
+        environments.try_for_each(|environment| environment.check(version))
+    }
+
     pub(crate) fn for_optimizer(&self) -> OptOptions {
         let mut options = OptOptions::default().with_exact(self.exact);
         options.remove_unused_resources = self.remove_unused;
@@ -107,10 +142,12 @@ impl Options {
 
     /// The part of these options that a [`Backend`](crate::Backend) takes, to call one directly.
     pub fn for_backend(&self) -> ir_backend::Options {
-        ir_backend::Options::default()
+        let mut options = ir_backend::Options::default()
             .with_exact(self.exact)
             .with_separate(self.separate)
-            .with_move_uniforms(self.move_uniforms)
+            .with_move_uniforms(self.move_uniforms);
+        options.resources = self.resources.clone();
+        options
     }
 
     /// The part of these options that [`linker`] takes, to call it directly.
@@ -119,53 +156,8 @@ impl Options {
         options.exact = self.exact;
         options.keep_locations = self.keep_locations;
         options.move_uniforms = self.move_uniforms;
+        options.resources = self.resources.clone();
         options.optimizer = self.for_optimizer();
         options
     }
-}
-
-fn spec_value(constant: impl ToString, value: impl ToString) -> SpecValue {
-    SpecValue::new(constant.to_string().as_str().into(), value)
-}
-
-/// What is to become of specialisation constants.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Specs {
-    /// Constants that become ordinary ones, with these values.
-    pub(crate) baked: Vec<SpecValue>,
-    /// Constants that stay symbolic, with new defaults.
-    defaults: Vec<SpecValue>,
-    /// Whether all that are left become ordinary ones too.
-    freeze: bool,
-}
-
-impl Specs {
-    /// Applies them to a module on its own, which must have each constant to bake.
-    pub(crate) fn apply(&self, shader: &mut Shader) -> Result<(), PassError> {
-        self.apply_baking(shader, &self.baked)
-    }
-
-    /// Applies them to one stage of a pipeline. A constant to bake may be another stage's.
-    pub(crate) fn apply_to_stage(&self, shader: &mut Shader) -> Result<(), PassError> {
-        let baked = those_for(shader, &self.baked);
-        self.apply_baking(shader, &baked)
-    }
-
-    fn apply_baking(&self, shader: &mut Shader, baked: &[SpecValue]) -> Result<(), PassError> {
-        let defaults = those_for(shader, &self.defaults);
-        algebra::set_spec_defaults(shader, &defaults)?;
-        if !baked.is_empty() {
-            algebra::specialize(shader, baked)?;
-        }
-        if self.freeze {
-            algebra::freeze_spec_constants(shader)?;
-        }
-        Ok(())
-    }
-}
-
-/// Those of `values` whose constants the shader has.
-fn those_for(shader: &Shader, values: &[SpecValue]) -> Vec<SpecValue> {
-    let known = values.iter().filter(|value| value.applies_to(shader));
-    known.cloned().collect()
 }
