@@ -6,6 +6,7 @@ mod corpus;
 mod dist;
 mod generate;
 mod measure;
+mod mesa;
 mod peer;
 mod workspace;
 
@@ -21,6 +22,7 @@ use clap::Parser;
 enum Task {
     Corpus(Optimized<corpus::Corpus>),
     Bench(Optimized<bench::Bench>),
+    Mesa(mesa::Mesa),
     /// Check the rules that span crates, and that generated files are fresh
     Check,
     /// Write docs/intrinsics.md and the listings in docs/api
@@ -71,6 +73,7 @@ fn main() -> Result<ExitCode> {
     match Task::parse() {
         Task::Corpus(corpus) => return corpus.run(corpus::Corpus::run),
         Task::Bench(bench) => return bench.run(bench::Bench::run),
+        Task::Mesa(mesa) => mesa.run()?,
         Task::Check => check::run()?,
         Task::Docs => generate::write_docs()?,
         Task::Shaders => generate::compile_shaders()?,

@@ -1,5 +1,5 @@
 //! The outside judges, for this program and the tests in `tests/judges`: glslang, SPIRV-Tools,
-//! lavapipe through `vkjudge`, and the [`translators`].
+//! lavapipe through `vkjudge`, the [`translators`], and [`mesa`]'s hardware drivers.
 //!
 //! ```
 //! // Without the judges this says so and gives `None`, or panics if `CI` is set.
@@ -12,6 +12,7 @@
 mod cache;
 mod guard;
 mod listing;
+pub mod mesa;
 mod rules;
 pub mod translators;
 

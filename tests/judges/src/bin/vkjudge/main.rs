@@ -16,6 +16,7 @@ mod plan;
 mod random;
 mod setup;
 mod spv;
+mod stats;
 mod time;
 mod verdict;
 mod worker;
@@ -52,6 +53,8 @@ enum Command {
         #[command(flatten)]
         options: time::Options,
     },
+    /// Report the statistics and listings of a hardware driver's compiler for one pipeline
+    Stats(stats::Options),
     #[command(hide = true)]
     Worker { job: String },
 }
@@ -60,6 +63,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Diff { batch, options } => batch.run::<diff::Evidence>(&Task::Diff(options)),
         Command::Time { batch, options } => batch.run::<time::Timing>(&Task::Time(options)),
+        Command::Stats(options) => options.run().map(|()| ExitCode::SUCCESS),
         Command::Worker { job } => worker::main(&job).map(|()| ExitCode::SUCCESS),
     };
     result.unwrap_or_else(|error| {

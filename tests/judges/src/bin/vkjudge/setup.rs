@@ -9,6 +9,7 @@ use crate::spv::shader::Shader;
 use crate::verdict::{Blame, Failure, Side, Verdict};
 use crate::worker::now_running;
 use anyhow::{Result, ensure};
+use ash::vk;
 
 pub(crate) struct Setup<'a> {
     pub(crate) gpu: &'a Gpu,
@@ -47,6 +48,8 @@ impl<'a> Setup<'a> {
             gpu: self.gpu,
             plan: &self.plan,
             layout: &self.layout,
+            flags: vk::PipelineCreateFlags::empty(),
+            from_libraries: false,
         }
     }
 

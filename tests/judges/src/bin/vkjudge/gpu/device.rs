@@ -8,11 +8,18 @@ use std::ffi::CStr;
 
 const ROBUSTNESS: &CStr = c"VK_EXT_robustness2";
 pub(crate) const DEPTH_CLIP: &CStr = c"VK_EXT_depth_clip_enable";
+pub(crate) const STATISTICS: &CStr = c"VK_KHR_pipeline_executable_properties";
+pub(crate) const LIBRARIES: &CStr = c"VK_EXT_graphics_pipeline_library";
+pub(crate) const SHADER_OBJECTS: &CStr = c"VK_EXT_shader_object";
 
 /// Enabled where the driver has them.
-const SUPPORTING: [&CStr; 5] = [
+const SUPPORTING: [&CStr; 9] = [
     ROBUSTNESS,
     DEPTH_CLIP,
+    STATISTICS,
+    LIBRARIES,
+    SHADER_OBJECTS,
+    c"VK_KHR_pipeline_library",
     c"VK_EXT_depth_range_unrestricted",
     c"VK_KHR_acceleration_structure",
     c"VK_KHR_deferred_host_operations",
@@ -197,6 +204,9 @@ fn create_device(
     }
     chain! {
         ROBUSTNESS => PhysicalDeviceRobustness2FeaturesEXT,
+        STATISTICS => PhysicalDevicePipelineExecutablePropertiesFeaturesKHR,
+        LIBRARIES => PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT,
+        SHADER_OBJECTS => PhysicalDeviceShaderObjectFeaturesEXT,
         DEPTH_CLIP => PhysicalDeviceDepthClipEnableFeaturesEXT,
         c"VK_EXT_fragment_shader_interlock" => PhysicalDeviceFragmentShaderInterlockFeaturesEXT,
         c"VK_EXT_mesh_shader" => PhysicalDeviceMeshShaderFeaturesEXT,

@@ -8,6 +8,7 @@ use ash::vk;
 
 pub(crate) struct Layout {
     pub(crate) sets: Vec<vk::DescriptorSetLayout>,
+    pub(crate) push_constants: Option<vk::PushConstantRange>,
     pub(crate) pipeline: vk::PipelineLayout,
     /// Null for a compute pipeline.
     pub(crate) render_pass: vk::RenderPass,
@@ -51,6 +52,7 @@ impl Layout {
         };
         Ok(Self {
             sets,
+            push_constants: range,
             pipeline,
             render_pass,
             attachments,
@@ -104,6 +106,8 @@ fn render_pass(
         );
         attach(&mut colours, colour.location, colour.resource);
     }
+    // Input attachments follow the targets, and keep their one sample.
+    let target_count = 1 + graphics.colours.len();
     for binding in &plan.bindings {
         if let Some(first) = binding.input_attachment {
             for (index, &resource) in (first..).zip(&binding.resources) {
@@ -116,10 +120,16 @@ fn render_pass(
             Shape::Image(image) => Some(image.format.vk),
             _ => None,
         })
-        .map(|format| {
+        .enumerate()
+        .map(|(position, format)| {
+            let samples = if position < target_count {
+                graphics.samples
+            } else {
+                vk::SampleCountFlags::TYPE_1
+            };
             vk::AttachmentDescription::default()
                 .format(format)
-                .samples(vk::SampleCountFlags::TYPE_1)
+                .samples(samples)
                 .load_op(vk::AttachmentLoadOp::LOAD)
                 .store_op(vk::AttachmentStoreOp::STORE)
                 .initial_layout(vk::ImageLayout::GENERAL)
@@ -131,11 +141,7 @@ fn render_pass(
         .color_attachments(&colours)
         .input_attachments(&inputs)
         .depth_stencil_attachment(&depth)];
-    let view_masks = [if graphics.multiview {
-        (1 << graphics.layers) - 1
-    } else {
-        0
-    }];
+    let view_masks = [graphics.view_mask()];
     let mut multiview = vk::RenderPassMultiviewCreateInfo::default().view_masks(&view_masks);
     let info = vk::RenderPassCreateInfo::default()
         .attachments(&descriptions)

@@ -5,7 +5,7 @@ use super::layout::Layout;
 use crate::plan::launch::Launch;
 use crate::plan::resource::TARGET_SIZE;
 use crate::plan::{Graphics, Plan};
-use crate::spv::shader::Shader;
+use crate::spv::shader::{Shader, Stage};
 use anyhow::{Context, Result, ensure};
 use ash::vk;
 
@@ -16,6 +16,9 @@ pub(crate) struct Compiler<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) plan: &'a Plan,
     pub(crate) layout: &'a Layout,
+    pub(crate) flags: vk::PipelineCreateFlags,
+    /// Whether the fragment stage is compiled apart from the others.
+    pub(crate) from_libraries: bool,
 }
 
 pub(crate) struct Pipeline<'a> {
@@ -94,6 +97,7 @@ impl<'a> Compiler<'a> {
             Some(graphics) => self.graphics(graphics, &stages, variant)?,
             None => {
                 let info = vk::ComputePipelineCreateInfo::default()
+                    .flags(self.flags)
                     .stage(stages[0])
                     .layout(self.layout.pipeline);
                 // SAFETY: as above.
@@ -110,6 +114,36 @@ impl<'a> Compiler<'a> {
             "the driver returned no pipeline"
         );
         Ok(pipeline)
+    }
+
+    /// Compiles each stage as a shader object that knows only which stage follows it. The objects
+    /// are never destroyed: a process handles one pipeline.
+    pub(crate) fn compile_objects(&self, shaders: &[Shader]) -> Result<()> {
+        let api = ash::ext::shader_object::Device::new(&self.gpu.instance, &self.gpu.device);
+        for (position, shader) in shaders.iter().enumerate() {
+            let next_stage = shaders.get(position + 1).map(|next| next.stage.flag());
+            let mut flags = vk::ShaderCreateFlagsEXT::empty();
+            if shader.stage == Stage::Mesh && position == 0 {
+                flags |= vk::ShaderCreateFlagsEXT::NO_TASK_SHADER;
+            }
+            let words = &shader.module.words;
+            // SAFETY: any word is four valid bytes. The slice keeps the alignment that Vulkan needs.
+            let (_, code, _) = unsafe { words.align_to::<u8>() };
+            let info = vk::ShaderCreateInfoEXT::default()
+                .flags(flags)
+                .stage(shader.stage.flag())
+                .next_stage(next_stage.unwrap_or_default())
+                .code_type(vk::ShaderCodeTypeEXT::SPIRV)
+                .code(code)
+                .name(&shader.entry)
+                .set_layouts(&self.layout.sets)
+                .push_constant_ranges(self.layout.push_constants.as_slice());
+            // SAFETY: everything `info` points to outlives the call.
+            unsafe { api.create_shaders(&[info], None) }
+                .map_err(|(_, error)| error)
+                .context("vkCreateShadersEXT")?;
+        }
+        Ok(())
     }
 
     fn graphics(
@@ -164,7 +198,7 @@ impl<'a> Compiler<'a> {
             raster = raster.push_next(&mut no_clip);
         }
         let samples = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
+            .rasterization_samples(graphics.samples);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(true)
             .depth_write_enable(true)
@@ -173,6 +207,7 @@ impl<'a> Compiler<'a> {
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
 
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(self.flags)
             .stages(stages)
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)
@@ -184,6 +219,41 @@ impl<'a> Compiler<'a> {
             .color_blend_state(&blend)
             .layout(self.layout.pipeline)
             .render_pass(self.layout.render_pass);
+        if self.from_libraries {
+            self.create_from_libraries(info, stages)
+        } else {
+            self.create(info)
+        }
+    }
+
+    /// The libraries are never destroyed: a process handles one pipeline.
+    fn create_from_libraries(
+        &self,
+        info: vk::GraphicsPipelineCreateInfo,
+        stages: &[vk::PipelineShaderStageCreateInfo],
+    ) -> Result<vk::Pipeline> {
+        use vk::GraphicsPipelineLibraryFlagsEXT as Part;
+        let (fragment, others): (Vec<_>, Vec<_>) = stages
+            .iter()
+            .partition(|stage| stage.stage == vk::ShaderStageFlags::FRAGMENT);
+        let halves = [
+            (Part::VERTEX_INPUT_INTERFACE | Part::PRE_RASTERIZATION_SHADERS, &others),
+            (Part::FRAGMENT_SHADER | Part::FRAGMENT_OUTPUT_INTERFACE, &fragment),
+        ];
+        let mut libraries = Vec::new();
+        for (parts, stages) in halves {
+            let mut parts = vk::GraphicsPipelineLibraryCreateInfoEXT::default().flags(parts);
+            let flags = self.flags | vk::PipelineCreateFlags::LIBRARY_KHR;
+            libraries.push(self.create(info.flags(flags).stages(stages).push_next(&mut parts))?);
+        }
+        let mut libraries = vk::PipelineLibraryCreateInfoKHR::default().libraries(&libraries);
+        let whole = vk::GraphicsPipelineCreateInfo::default()
+            .flags(self.flags)
+            .layout(self.layout.pipeline);
+        self.create(whole.push_next(&mut libraries))
+    }
+
+    fn create(&self, info: vk::GraphicsPipelineCreateInfo) -> Result<vk::Pipeline> {
         // SAFETY: everything `info` points to outlives the call.
         let created = unsafe {
             self.gpu

@@ -10,6 +10,7 @@ pub(crate) mod specialisation;
 
 use crate::spv::shader::{Shader, Stage};
 use anyhow::{Result, bail};
+use ash::vk;
 use bindings::Binding;
 use io::{Attribute, Colour};
 use launch::Launch;
@@ -39,6 +40,18 @@ pub(crate) struct Graphics {
     pub(crate) layers: u32,
     pub(crate) multiview: bool,
     pub(crate) viewports: u32,
+    /// Of the colour and depth targets. Only a pipeline with one can be run.
+    pub(crate) samples: vk::SampleCountFlags,
+}
+
+impl Graphics {
+    pub(crate) fn view_mask(&self) -> u32 {
+        if self.multiview {
+            (1 << self.layers) - 1
+        } else {
+            0
+        }
+    }
 }
 
 impl Plan {
@@ -70,6 +83,7 @@ impl Plan {
                 depth: resources.depth(layers),
                 layers,
                 multiview,
+                samples: vk::SampleCountFlags::TYPE_1,
                 viewports: if uses(BuiltIn::ViewportIndex) {
                     SELECTABLE
                 } else {
