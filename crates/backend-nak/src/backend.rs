@@ -1,19 +1,20 @@
 //! The backend's steps, which `ir_backend` calls in order.
 
 use ir_backend::{
-    Assumptions, Backend, Compilation, CompileError, Compiled, Component, Hardware,
-    HardwareAddress, InstructionSet, IoTable, Options, StageFacts, compile_alone,
+    Assumptions, Backend, Compilation, CompileError, Compiled, Component, DescriptorTable,
+    Hardware, HardwareAddress, InstructionSet, IoTable, Options, StageFacts, compile_alone,
 };
 use ir_builder::{Observer, Pass, PassError, Progress};
 use ir_core::intrinsic::IntrinsicSet;
-use ir_core::{Shader, Stage};
+use ir_core::{ResourceLayout, Shader, Stage};
 use ir_passes::io::{Direction, vectorize_io};
 use ir_passes::target::{lower_indirect_io, lower_io_to_32_bits};
 
+use crate::descriptors::{self, BoundBanks};
 use crate::hardware::{self, WARP_SIZE, instructions, limits};
 use crate::layout::{Layout, RootTable, StageLayout, locate};
 use crate::lower::{self, Context};
-use crate::{Key, intrinsics};
+use crate::{Key, images, intrinsics, late};
 
 /// This backend, for code that works with any.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,13 +37,15 @@ pub struct Plan {
     layout: Layout,
     /// Whether a task shader launches the mesh shader.
     has_task: bool,
+    /// The banks that each stage's descriptors need.
+    bound: Vec<BoundBanks>,
 }
 
 impl Backend for Nak {
     type Key = Key;
     type Layout = Layout;
     type Plan = Plan;
-    type Bound = ();
+    type Bound = BoundBanks;
 
     const NAME: &'static str = "nak";
     const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::NAK];
@@ -62,12 +65,37 @@ impl Backend for Nak {
         key.assumptions()
     }
 
-    fn instruction_set(_: Stage, _: &Key) -> InstructionSet {
-        instructions::instruction_set()
+    fn instruction_set(stage: Stage, key: &Key) -> InstructionSet {
+        instructions::instruction_set(stage, key)
     }
 
     fn check_key(key: &Key) -> Result<(), PassError> {
         limits::check_key(key)
+    }
+
+    fn place_descriptors(
+        resources: &ResourceLayout,
+        _: &Key,
+    ) -> Result<DescriptorTable, PassError> {
+        descriptors::place(resources)
+    }
+
+    fn lower_images(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        _: &Key,
+    ) -> Result<Progress, PassError> {
+        limits::check_features(shader)?;
+        images::lower(shader, facts)
+    }
+
+    fn lower_descriptors(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        key: &Key,
+        bound: &mut BoundBanks,
+    ) -> Result<Progress, PassError> {
+        descriptors::lower(shader, facts, key, bound)
     }
 
     fn make_io_direct(
@@ -100,7 +128,7 @@ impl Backend for Nak {
 
     fn plan(
         _: &[Shader],
-        _: Vec<()>,
+        bound: Vec<BoundBanks>,
         compilation: &Compilation<'_, Key>,
     ) -> Result<Plan, CompileError> {
         let key = compilation.key;
@@ -120,6 +148,7 @@ impl Backend for Nak {
         Ok(Plan {
             layout,
             has_task: key.task_shader || compiles_task,
+            bound,
         })
     }
 
@@ -132,7 +161,6 @@ impl Backend for Nak {
     ) -> Result<(), PassError> {
         let context = Context {
             facts,
-            buffers: compilation.buffers,
             root: plan.layout.root_table,
             sm: compilation.key.sm,
             has_task: plan.has_task,
@@ -143,6 +171,9 @@ impl Backend for Nak {
             lower::lower_io(shader, &context, &mut stage)?;
             Ok(Progress::Changed)
         })?;
+        let bound = std::mem::take(&mut plan.bound[facts.position]);
+        stage.banks = bound.buffers;
+        stage.set_banks = bound.sets;
         plan.layout.stages.push(stage);
         // The limit was checked before, but a mesh's viewports and cull flags have been added since.
         PassError::check_limit(
@@ -150,6 +181,14 @@ impl Backend for Nak {
             shader.storage.shared_bytes,
             limits::LIMITS.shared_bytes,
         )
+    }
+
+    fn lower_late(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        key: &Key,
+    ) -> Result<Progress, PassError> {
+        Ok(late::lower(shader, facts.stage, key))
     }
 
     fn record(shader: &mut Shader, facts: &StageFacts, plan: &mut Plan) -> Result<(), PassError> {

@@ -20,10 +20,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod atomics;
 mod backend;
+pub mod descriptors;
 mod hardware;
+mod images;
 pub mod intrinsics;
 mod key;
+mod late;
 pub mod layout;
 mod lower;
 #[cfg(feature = "model")]

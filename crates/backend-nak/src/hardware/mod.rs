@@ -3,11 +3,14 @@
 //! Their source is Mesa: its compiler NAK in `src/nouveau/compiler`, and its Vulkan driver NVK in
 //! `src/nouveau/vulkan`. File names in this crate's comments are of those two folders.
 
+pub(crate) mod access;
 pub(crate) mod address;
+pub(crate) mod descriptor;
 pub(crate) mod instructions;
 pub(crate) mod isbe;
 pub(crate) mod limits;
 pub(crate) mod register;
+pub(crate) mod texture;
 
 use ir_backend::Hardware;
 
@@ -35,9 +38,6 @@ pub(crate) const DWORD_BYTES: u32 = 4;
 /// The dwords of one location.
 pub(crate) const SLOT_DWORDS: u32 = 4;
 pub(crate) const SLOT_BYTES: u32 = SLOT_DWORDS * DWORD_BYTES;
-
-/// The most that one `ldc_nv` loads (`nak_nir.c`).
-pub(crate) const MAX_CONSTANT_LOAD_BYTES: u32 = 8;
 
 /// `ipa_nv` takes an offset in 4096ths of a pixel (`nak_nir_lower_fs_inputs.c`).
 pub(crate) const OFFSET_STEPS: u32 = 4096;

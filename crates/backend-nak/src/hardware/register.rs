@@ -34,9 +34,8 @@ pub(crate) const MASK_ORDER: [BuiltIn; 5] = [
     BuiltIn::SUBGROUP_GE_MASK,
 ];
 
-/// The low half of the clock. The high half follows.
-pub(crate) const CLOCK: u32 = 0x50;
-pub(crate) const CLOCK_REGISTERS: u32 = 2;
+pub(crate) const CLOCK_LOW: u32 = 0x50;
+pub(crate) const CLOCK_HIGH: u32 = 0x51;
 
 /// Two of its bytes are a fragment's width and height in pixels.
 pub(crate) const SHADING_RATE: u32 = 0x84;

@@ -1,5 +1,6 @@
 //! The layout as text for people.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use ir_backend::{LayoutText, hex};
@@ -38,6 +39,12 @@ fn write_stage(text: &mut LayoutText, stage: &StageLayout) {
     if let Some(mesh) = &stage.mesh {
         text.line("vertex area", describe_area(&mesh.vertices));
         text.line("primitive area", describe_area(&mesh.primitives));
+        text.line("shared offset", mesh.shared_offset);
+        text.line("payload offset", mesh.payload_offset);
+    }
+    if let Some(task) = stage.task {
+        text.line("shared offset", task.shared_offset);
+        text.line("payload offset", task.payload_offset);
     }
     for feedback in &stage.feedback_buffers {
         let label = format!("feedback {}", feedback.buffer);
@@ -45,12 +52,26 @@ fn write_stage(text: &mut LayoutText, stage: &StageLayout) {
         text.line(&label, shape);
         text.list(label + " dwords", feedback.dwords.iter().map(hex));
     }
-    for bank in &stage.banks {
-        let descriptor = format!(
+    write_banks(text, stage);
+}
+
+fn write_banks(text: &mut LayoutText, stage: &StageLayout) {
+    let mut contents = BTreeMap::new();
+    if let Some(bank) = stage.constant_data_bank {
+        contents.insert(bank, "constant data".to_owned());
+    }
+    for bound in &stage.set_banks {
+        contents.insert(bound.bank, format!("the set in slot {}", bound.slot));
+    }
+    for bound in &stage.banks {
+        let buffer = format!(
             "set {}, binding {}[{}]",
-            bank.set, bank.binding, bank.element
+            bound.set, bound.binding, bound.element
         );
-        text.line(format_args!("bank {}", bank.bank), descriptor);
+        contents.insert(bound.bank, buffer);
+    }
+    for (bank, content) in contents {
+        text.line(format_args!("bank {bank}"), content);
     }
 }
 

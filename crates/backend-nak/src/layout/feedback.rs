@@ -3,14 +3,14 @@
 use ir_backend::Capture;
 use ir_builder::PassError;
 use ir_core::{IoSemantics, Shader};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::hardware::DWORD_BYTES;
 use crate::hardware::address::Addresses;
 use crate::hardware::limits::FEEDBACK_DWORDS;
 
 /// What one transform feedback buffer gets of each vertex.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FeedbackBuffer {
     /// Which buffer.

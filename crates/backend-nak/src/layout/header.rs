@@ -9,7 +9,7 @@ use std::ops::Range;
 use ir_builder::PassError;
 use ir_core::Stage;
 use ir_passes::io::Direction;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::hardware::{DWORD_BYTES, address};
 use crate::intrinsics::IpaMode;
@@ -102,9 +102,8 @@ struct Field {
 
 /// The bits of the 32-dword shader program header that say which attributes a stage uses. The
 /// driver adds the rest, such as the stage and its registers.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Header {
-    #[serde(skip)]
     is_fragment: bool,
     words: [u32; HEADER_DWORDS],
 }
@@ -118,6 +117,12 @@ impl Header {
         // A fragment shader traps unless w is enabled, even if it never reads it (`nak/from_nir.rs`).
         if header.is_fragment {
             header.enable(Direction::Input, address::POSITION_W);
+        }
+        // The hardware rejects an evaluation shader's header without the tessellation coordinate,
+        // which lies among that stage's outputs (`nak/from_nir.rs`).
+        if stage == Stage::TessEval {
+            header.enable(Direction::Output, address::TESS_COORD);
+            header.enable(Direction::Output, address::TESS_COORD + DWORD_BYTES);
         }
         header
     }

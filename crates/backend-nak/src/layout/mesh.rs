@@ -1,11 +1,21 @@
-//! Where a mesh shader's outputs lie in the buffer between stages.
+//! Where the outputs and the memory of task and mesh shaders lie in the buffer between stages.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::hardware::{DWORD_BYTES, WARP_SIZE};
 
+/// Where a task shader's memory lies among its outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TaskLayout {
+    /// Where the payload starts, after the words that launch the mesh workgroups.
+    pub payload_offset: u32,
+    /// Where shared memory starts, after the payload.
+    pub shared_offset: u32,
+}
+
 /// Where a mesh shader's outputs lie.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MeshLayout {
     /// The vertices' attributes.
@@ -16,13 +26,15 @@ pub struct MeshLayout {
     pub corners: u32,
     /// Where shared memory starts, after both areas.
     pub shared_offset: u32,
+    /// Where the payload starts among its inputs.
+    pub payload_offset: u32,
 }
 
 /// The attributes of all vertices, or of all primitives.
 ///
 /// They lie in groups of 32. A group has a row of 128 bytes for each attribute in use, which holds
 /// that dword of each of its 32 members.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MeshArea {
     /// Where it starts, in bytes.

@@ -14,23 +14,23 @@ pub use ir_backend::{
     BufferBinding, BufferTable, DescriptorTable, FragmentState, IoRow, IoTable, Resources,
 };
 use ir_core::Stage;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use self::feedback::FeedbackBuffer;
 pub use self::header::Header;
 pub(crate) use self::locate::locate;
-pub use self::mesh::{MeshArea, MeshLayout};
-pub use self::root::{Bank, BankAddress, RootTable};
+pub use self::mesh::{MeshArea, MeshLayout, TaskLayout};
+pub use self::root::{Bank, BankAddress, RootTable, SetBank};
 
 /// All that the driver must program for a pipeline. It displays as a table.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Layout {
     /// The lanes in a subgroup.
     pub subgroup_size: u32,
     /// Where each input and output is.
     pub io: IoTable,
-    /// What the buffer index of a `load_ubo`, a `load_ssbo` and the like stands for.
+    /// The buffer bindings that the code uses.
     pub buffers: BufferTable,
     /// Where each descriptor lies.
     pub descriptors: DescriptorTable,
@@ -70,17 +70,20 @@ impl Layout {
 }
 
 /// One stage's part of a [`Layout`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct StageLayout {
     /// Which stage.
     #[serde(with = "as_text")]
     pub stage: Stage,
-    /// Its invocations and memory.
+    /// The lanes in its subgroups.
+    pub subgroup_size: u32,
+    /// Its threads and memory. The workgroup size is the one to launch, and may differ from the
+    /// source's.
     pub resources: Resources,
     /// The masks of the attributes that it uses.
     pub header: Header,
-    /// The lowest and the highest output attribute that it reaches, outside the patch's space. Each
+    /// The lowest and the highest output attribute that it stores, outside the patch's space. Each
     /// is an address over 4.
     pub stored_dwords: Option<[u32; 2]>,
     /// For a control shader, the dwords in a patch's own space.
@@ -100,8 +103,14 @@ pub struct StageLayout {
     pub feedback_buffers: Vec<FeedbackBuffer>,
     /// The uniform buffers to bind to constant banks.
     pub banks: Vec<Bank>,
+    /// The descriptor sets whose memory is to be bound to constant banks.
+    pub set_banks: Vec<SetBank>,
+    /// The bank to bind the shader's constant data to, if it has any and that fits a bank.
+    pub constant_data_bank: Option<u32>,
     /// What only a geometry shader has.
     pub geometry: Option<GeometryLayout>,
+    /// What only a task shader has.
+    pub task: Option<TaskLayout>,
     /// What only a mesh shader has.
     pub mesh: Option<MeshLayout>,
     /// What only a fragment shader has.
@@ -109,7 +118,7 @@ pub struct StageLayout {
 }
 
 /// What a geometry shader makes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GeometryLayout {
     /// The kind of primitive.
@@ -121,7 +130,7 @@ pub struct GeometryLayout {
 }
 
 /// The primitives that a geometry shader makes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Topology {
@@ -134,7 +143,7 @@ pub enum Topology {
 }
 
 /// How a fragment shader runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FragmentLayout {
     /// What it has on any GPU. The second source of blending counts as colour 1.

@@ -1,12 +1,11 @@
 //! The root table and the constant banks.
 
-use ir_backend::Descriptor;
 use ir_core::Stage;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The byte offsets of what the driver puts in the root table: a constant buffer of its own, which
 /// every stage can read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RootTable {
     /// The draw's base vertex.
@@ -17,12 +16,25 @@ pub struct RootTable {
     pub mesh_workgroup_count: u32,
     /// The same for a dispatch.
     pub compute_workgroup_count: u32,
+    /// A dispatch's first workgroup along x, y and z.
+    pub base_workgroup: u32,
     /// The draw's number.
     pub draw_index: u32,
     /// The view's number.
     pub view_index: u32,
     /// A byte for each sample: x in the low and y in the high half, in sixteenths of a pixel.
     pub sample_locations: u32,
+    /// 16 bits for each sample: the samples that are shaded in the same pass as it.
+    pub sample_masks: u32,
+    /// Not 0 while the state forces sample shading. It is read only if the key says `dynamic`.
+    pub sample_shading: u32,
+    /// For each set, 16 bytes that start with the address of its memory.
+    pub sets: u32,
+    /// The address of the stage's constant data. It is read only if that does not fit a bank.
+    pub constant_data: u32,
+    /// The descriptors of the dynamic buffers, with their offsets applied. They lie in four rows of
+    /// 64 dwords: row `r` has dword `r` of each.
+    pub dynamic_buffers: u32,
     /// The push constants.
     pub push_constants: u32,
     /// Graphics stages find each 256 bytes in a bank of their own, from this one on. For a compute
@@ -34,8 +46,11 @@ impl RootTable {
     /// The bytes of the table that each bank shows to a graphics stage.
     pub const BANK_BYTES: u32 = 256;
 
-    /// It follows `nvk_root_descriptor_table` in `nvk_cmd_buffer.h`, but is not the same: that has
-    /// its push constants at 0x700, and differs between Mesa's releases.
+    /// The bytes that each set has.
+    pub const SET_BYTES: u32 = 16;
+
+    /// `nvk_root_descriptor_table` in `nvk_cmd_buffer.h`, in the revisions that have mesh shaders.
+    /// `sample_shading` and `constant_data` are in its padding.
     pub(crate) const STANDARD: Self = Self {
         base_vertex: 0,
         base_instance: 4,
@@ -44,7 +59,13 @@ impl RootTable {
         draw_index: 20,
         view_index: 24,
         sample_locations: 28,
-        push_constants: 0x600,
+        base_workgroup: 0,
+        sample_masks: 36,
+        sample_shading: 52,
+        sets: 56,
+        constant_data: 608,
+        dynamic_buffers: 0x300,
+        push_constants: 0x700,
         first_graphics_bank: 24,
     };
 
@@ -83,7 +104,7 @@ pub struct BankAddress {
 }
 
 /// A uniform buffer that the driver binds to a constant bank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Bank {
     /// The bank.
@@ -96,21 +117,12 @@ pub struct Bank {
     pub element: u32,
 }
 
-impl Bank {
-    pub(crate) fn new(bank: u32, descriptor: Descriptor) -> Self {
-        Self {
-            bank,
-            set: descriptor.set,
-            binding: descriptor.binding,
-            element: descriptor.element,
-        }
-    }
-
-    pub(crate) fn descriptor(&self) -> Descriptor {
-        Descriptor {
-            set: self.set,
-            binding: self.binding,
-            element: self.element,
-        }
-    }
+/// A descriptor set whose first 64 KiB the driver binds to a constant bank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SetBank {
+    /// The bank.
+    pub bank: u32,
+    /// The set's slot in [`Layout::descriptors`](super::Layout::descriptors).
+    pub slot: u32,
 }

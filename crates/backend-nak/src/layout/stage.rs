@@ -1,7 +1,7 @@
 //! Fills in a stage's layout from its code: first while its I/O is semantic, then once it is final.
 
 use ir_backend::lowering::output_corners;
-use ir_backend::{StageFacts, slot};
+use ir_backend::{SampleShading, StageFacts, slot};
 use ir_builder::PassError;
 use ir_core::{EntryPoint, ExecModeKind, Shader, Stage};
 use ir_passes::io::{Direction, IoUsage};
@@ -10,6 +10,7 @@ use super::{
     FragmentLayout, FragmentState, GeometryLayout, Header, Resources, StageLayout, Topology,
     feedback,
 };
+use crate::descriptors::constant_data_bank;
 use crate::hardware::DWORD_BYTES;
 use crate::hardware::address::{self, Addresses};
 use crate::intrinsics::{AttributeFlags, IsbeFlags, NakOp};
@@ -47,6 +48,7 @@ impl StageLayout {
         let distances = facts.output_distances.masks(shader);
         Ok(Self {
             stage,
+            subgroup_size: facts.subgroup_size,
             resources: Resources::default(),
             header: Header::new(stage),
             stored_dwords: None,
@@ -58,10 +60,15 @@ impl StageLayout {
             writes_shading_rate,
             feedback_buffers: feedback::buffers(shader, outputs)?,
             banks: Vec::new(),
+            set_banks: Vec::new(),
+            constant_data_bank: None,
+            task: None,
             geometry: (stage == Stage::Geometry).then(|| GeometryLayout::declared_by(entry)),
             mesh: None,
-            fragment: (stage == Stage::Fragment).then(|| FragmentLayout {
-                state: FragmentState::of(shader, facts),
+            fragment: (stage == Stage::Fragment).then(|| {
+                let mut state = FragmentState::of(shader, facts);
+                state.per_sample |= facts.assumed.sample_shading == SampleShading::On;
+                FragmentLayout { state }
             }),
         })
     }
@@ -70,6 +77,7 @@ impl StageLayout {
     /// attribute whose accesses were optimised away.
     pub(crate) fn record_use(&mut self, shader: &Shader) -> Result<(), PassError> {
         self.resources = Resources::of(shader);
+        self.constant_data_bank = constant_data_bank(shader);
         for inst in shader.all_insts() {
             let Some(op) = shader.intrinsic_of(inst) else {
                 continue;
@@ -77,7 +85,10 @@ impl StageLayout {
             match op {
                 NakOp::AldNv(load) => self.record_range(load.range_base, load.range, load.flags),
                 NakOp::AstNv(store) => {
-                    self.record_range(store.range_base, store.range, store.flags)
+                    self.record_range(store.range_base, store.range, store.flags);
+                    if !store.flags.contains(AttributeFlags::PATCH) {
+                        self.record_store(store.range_base, store.range);
+                    }
                 }
                 NakOp::IsberdNv(read) if !read.flags.contains(IsbeFlags::OUTPUT) => {
                     self.record_range(read.range_base, read.range, AttributeFlags::NONE);
@@ -107,16 +118,23 @@ impl StageLayout {
             }
             return;
         }
+        let direction = if flags.contains(AttributeFlags::OUTPUT) {
+            Direction::Output
+        } else {
+            Direction::Input
+        };
         for address in (first..end).step_by(DWORD_BYTES as usize) {
-            if flags.contains(AttributeFlags::OUTPUT) {
-                self.header.enable(Direction::Output, address);
-                let dword = address / DWORD_BYTES;
-                let [lowest, highest] = self.stored_dwords.unwrap_or([dword, dword]);
-                self.stored_dwords = Some([lowest.min(dword), highest.max(dword)]);
-            } else {
-                self.header.enable(Direction::Input, address);
-            }
+            self.header.enable(direction, address);
         }
+    }
+
+    /// Widens the stored dwords to `bytes` of attributes from `first` on. A load of an output does
+    /// not count, nor does a write to the buffer between stages (`nak/from_nir.rs`).
+    fn record_store(&mut self, first: u32, bytes: u32) {
+        let low = first / DWORD_BYTES;
+        let high = (first + bytes - 1) / DWORD_BYTES;
+        let [lowest, highest] = self.stored_dwords.unwrap_or([low, high]);
+        self.stored_dwords = Some([lowest.min(low), highest.max(high)]);
     }
 }
 

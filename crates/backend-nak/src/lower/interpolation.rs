@@ -8,17 +8,20 @@
 //! %weights = load_barycentric mode=perspective          %inverse_w = ipa_nv base=0x7c, mode=screen_linear
 //! %x = load_interpolated_input %weights, generic0  =>   %w = frcp %inverse_w
 //!                                                       %over_w = ipa_nv base=0x80, mode=perspective
-//!                                                       %x = fmul %over_w, %w
+//!                                                       %x = fmul_rtz_nv %over_w, %w
 //! ```
+//!
+//! The product must round towards zero, and must not be fused: games show artefacts otherwise.
 
+use ir_backend::SampleShading;
 use ir_builder::{Builder, PassError};
 use ir_core::intrinsics::{Interpolation, IoOp, Sampling};
 use ir_core::{AluOp, Scalar, Type, Value, Values};
 
 use super::Context;
-use super::constants::load_root;
+use super::constants::{load_root, load_root_entry};
 use crate::hardware::{DWORD_BYTES, OFFSET_BITS, OFFSET_STEPS, SAMPLE_BITS, SAMPLE_STEPS, address};
-use crate::intrinsics::{IpaFrequency, IpaMode, IpaNv, IpaPlace, LdtramNv};
+use crate::intrinsics::{FmulRtzNv, IpaFrequency, IpaMode, IpaNv, IpaPlace, LdtramNv};
 
 /// An offset from the pixel's centre is clamped to these, in pixels: -8 to 7 sixteenths, which is
 /// the range that NVK reports as `minInterpolationOffset` and `maxInterpolationOffset`.
@@ -31,20 +34,33 @@ pub(super) struct SamplePoint {
     place: IpaPlace,
     /// For [`IpaPlace::Offset`], the packed offset. Otherwise 0.
     offset: Value,
+    /// If it is given and true, the point is the sample instead.
+    at_sample_if: Option<Value>,
 }
 
 impl SamplePoint {
-    /// The centre, the centroid or the sample. The last two are one place to the hardware: a pass
-    /// that shades one sample has that sample as its centroid.
-    pub(super) fn standard(b: &mut Builder<'_>, sampling: Sampling) -> Self {
-        let place = if sampling == Sampling::Pixel {
-            IpaPlace::Default
-        } else {
-            IpaPlace::Centroid
-        };
+    fn at(b: &mut Builder<'_>, place: IpaPlace) -> Self {
         Self {
             place,
             offset: b.imm_u32(0),
+            at_sample_if: None,
+        }
+    }
+
+    /// The centre, the centroid or the sample. The last two are one place to the hardware: a pass
+    /// that shades one sample has that sample as its centroid. Forced sample shading moves the centre
+    /// there too.
+    pub(super) fn standard(b: &mut Builder<'_>, context: &Context<'_>, sampling: Sampling) -> Self {
+        match (sampling, context.facts.assumed.sample_shading) {
+            (Sampling::Pixel, SampleShading::Off) => Self::at(b, IpaPlace::Default),
+            (Sampling::Pixel, SampleShading::Dynamic) => {
+                let forced = load_root(b, context.stage(), Type::U32, context.root.sample_shading);
+                Self {
+                    at_sample_if: Some(b.ine_imm(forced, 0)),
+                    ..Self::at(b, IpaPlace::Default)
+                }
+            }
+            _ => Self::at(b, IpaPlace::Centroid),
         }
     }
 
@@ -57,6 +73,7 @@ impl SamplePoint {
         Self {
             place: IpaPlace::Offset,
             offset: b.ior(low, high),
+            at_sample_if: None,
         }
     }
 
@@ -89,7 +106,9 @@ pub(super) fn decode_weights(
     weights: Value,
 ) -> Result<(Interpolation, SamplePoint), PassError> {
     match b.intrinsic_of(weights) {
-        Some(IoOp::LoadBarycentric(load)) => Ok((load.mode, SamplePoint::standard(b, load.place))),
+        Some(IoOp::LoadBarycentric(load)) => {
+            Ok((load.mode, SamplePoint::standard(b, context, load.place)))
+        }
         Some(IoOp::LoadBarycentricAtSample(load)) => {
             Ok((load.mode, SamplePoint::at_sample(b, context, load.sample)))
         }
@@ -106,7 +125,7 @@ pub(super) fn decode_weights(
 /// A sample's x and y, in [`SAMPLE_STEPS`] from the pixel's corner.
 pub(super) fn sample_position(b: &mut Builder<'_>, context: &Context<'_>, sample: Value) -> Value {
     let table = context.root.sample_locations;
-    let byte = load_root(b, context, Scalar::U8.into(), table, sample);
+    let byte = load_root_entry(b, context.stage(), Scalar::U8.into(), table, sample);
     let packed = b.convert(byte, Scalar::U32);
     let x = b.iand_imm(packed, SAMPLE_STEPS - 1);
     let y = b.ushr_imm(packed, SAMPLE_BITS);
@@ -136,13 +155,13 @@ pub(super) fn interpolate(
     let w = b.frcp(inverse_w);
     for_each_dword(b, ty, address, |b, base| {
         let over_w = ipa(b, Type::F32, base, IpaMode::Perspective, point);
-        b.fmul(over_w, w)
+        b.emit(Type::F32, FmulRtzNv { a: over_w, b: w })
     })
 }
 
 /// Reads the attributes from `address` on as the provoking vertex wrote them.
 pub(super) fn load_flat(b: &mut Builder<'_>, ty: Type, address: u32) -> Value {
-    let centre = SamplePoint::standard(b, Sampling::Pixel);
+    let centre = SamplePoint::at(b, IpaPlace::Default);
     for_each_dword(b, ty, address, |b, base| {
         ipa(b, ty, base, IpaMode::Constant, centre)
     })
@@ -190,5 +209,12 @@ fn ipa(b: &mut Builder<'_>, ty: Type, base: u32, mode: IpaMode, point: SamplePoi
         frequency,
         place: point.place,
     };
-    b.emit(ty.with_components(1), load)
+    let scalar = ty.with_components(1);
+    let value = b.emit(scalar, load);
+    let Some(is_at_sample) = point.at_sample_if else {
+        return value;
+    };
+    let place = IpaPlace::Centroid;
+    let at_sample = b.emit(scalar, IpaNv { place, ..load });
+    b.select(is_at_sample, at_sample, value)
 }

@@ -2,7 +2,7 @@
 //!
 //! The hardware launches a row of workgroups, not a grid. A task shader writes the length of the row
 //! to the [buffer between stages](isbe), and after it the grid's size, from which each mesh
-//! workgroup works out its id.
+//! workgroup works out its id. Only the first invocation writes them, since only its operands count.
 //!
 //! ```text
 //! emit_mesh_tasks 2, 3, 1    =>    isbewr_nv 6, 4
@@ -15,19 +15,29 @@ use ir_backend::lowering::lower_launches;
 use ir_builder::Builder;
 use ir_core::{Shader, Stage, Type, Value};
 
-use super::Context;
+use super::{Context, workgroup};
 use crate::hardware::{DWORD_BYTES, address, isbe};
 use crate::intrinsics::{IsbeArea, IsbeFlags, IsberdNv, IsbewrNv};
+use crate::layout::TaskLayout;
 
-pub(super) fn lower_task(shader: &mut Shader) {
+pub(super) fn lower_task(shader: &mut Shader) -> TaskLayout {
     lower_launches(shader, |b, [x, y, z]| {
-        let per_layer = b.imul(x, y);
-        let total = b.imul(per_layer, z);
-        write_count(b, IsbeArea::Attribute, isbe::LAUNCH_TOTAL, total);
-        for (axis, size) in (0..).zip([x, y, z]) {
-            write_count(b, IsbeArea::Attribute, grid_size_offset(axis), size);
-        }
+        workgroup::in_first_invocation(b, |b| {
+            let per_layer = b.imul(x, y);
+            let total = b.imul(per_layer, z);
+            write_count(b, IsbeArea::Attribute, isbe::LAUNCH_TOTAL, total);
+            for (axis, size) in (0..).zip([x, y, z]) {
+                write_count(b, IsbeArea::Attribute, grid_size_offset(axis), size);
+            }
+        });
     });
+    let payload_end = isbe::PAYLOAD + shader.storage.payload_bytes;
+    let shared_offset = payload_end.next_multiple_of(isbe::LINE_BYTES);
+    workgroup::memory::lower(shader, Stage::Task, shared_offset);
+    TaskLayout {
+        payload_offset: isbe::PAYLOAD,
+        shared_offset,
+    }
 }
 
 fn grid_size_offset(axis: u32) -> u32 {

@@ -18,16 +18,22 @@ use ir_backend::lowering::output_corners;
 use ir_backend::slot;
 use ir_builder::{Builder, PassError, Rewrite, try_rewrite_each};
 use ir_core::intrinsics::SetMeshOutputs;
-use ir_core::{ExecModeKind, IoAccess, IoKind, Scalar, Shader, Type, Value, Values};
+use ir_core::{ExecModeKind, IoAccess, IoKind, Op, Scalar, Shader, Stage, Type, Value, Values};
 use ir_passes::io::Direction;
 
-use super::{Context, launch, viewport_mask};
+use super::{Context, launch, viewport_mask, workgroup};
 use crate::hardware::address::Addresses;
 use crate::hardware::{DWORD_BYTES, SLOT_BYTES, SLOT_DWORDS, WARP_SIZE, isbe};
 use crate::intrinsics::{IsbeArea, IsbeFlags, IsberdNv, IsbewrNv};
 use crate::layout::{MeshArea, MeshLayout};
 
 pub(super) fn lower(shader: &mut Shader, context: &Context<'_>) -> Result<MeshLayout, PassError> {
+    // A shader that does not set the counts makes nothing, and the buffer starts undefined.
+    if !always_sets_outputs(shader) {
+        let mut b = Builder::at_start(shader, shader.entry_points[0].function);
+        let none = b.imm_u32(0);
+        write_primitive_count(&mut b, none);
+    }
     viewport_mask::lower(
         shader,
         declared_max(shader, ExecModeKind::OUTPUT_PRIMITIVES),
@@ -37,7 +43,7 @@ pub(super) fn lower(shader: &mut Shader, context: &Context<'_>) -> Result<MeshLa
     let layout = lay_out(shader, addresses)?;
     try_rewrite_each(shader, |b, inst| {
         if let Some(SetMeshOutputs { primitives, .. }) = b.intrinsic(inst) {
-            launch::write_count(b, IsbeArea::Map, isbe::PRIMITIVE_COUNT, primitives);
+            write_primitive_count(b, primitives);
             Ok(Rewrite::Remove)
         } else if let Some(access) = b.io_access(inst) {
             lower_access(b, addresses, &layout, access)
@@ -45,7 +51,31 @@ pub(super) fn lower(shader: &mut Shader, context: &Context<'_>) -> Result<MeshLa
             Ok(Rewrite::Keep)
         }
     })?;
+    workgroup::memory::lower(shader, Stage::Mesh, layout.shared_offset);
     Ok(layout)
+}
+
+/// Only the first invocation's count is the mesh's (`nvk_nir_lower_mesh_shader.c`).
+fn write_primitive_count(b: &mut Builder<'_>, count: Value) {
+    workgroup::in_first_invocation(b, |b| {
+        launch::write_count(b, IsbeArea::Map, isbe::PRIMITIVE_COUNT, count);
+    });
+}
+
+/// Whether no path through the shader can miss `set_mesh_outputs`.
+fn always_sets_outputs(shader: &Shader) -> bool {
+    let mut depth = 0;
+    for inst in shader.all_insts() {
+        match shader.op(inst) {
+            Op::Body(_) => {}
+            Op::Return => break,
+            Op::End(_) => depth -= 1,
+            op if op.is_head() => depth += 1,
+            _ if depth == 0 && shader.is::<SetMeshOutputs>(inst) => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 /// The most vertices or primitives. A shader that does not declare it has room for none.
@@ -82,6 +112,7 @@ fn lay_out(shader: &Shader, addresses: Addresses) -> Result<MeshLayout, PassErro
     };
     Ok(MeshLayout {
         shared_offset: primitives.end(),
+        payload_offset: isbe::PAYLOAD,
         corners: output_corners(&shader.entry_points[0]),
         vertices,
         primitives,

@@ -1,4 +1,4 @@
-//! From semantic I/O, system values and constants to NVIDIA's intrinsics.
+//! From semantic I/O and system values to NVIDIA's intrinsics.
 //!
 //! | module | lowers |
 //! |---|---|
@@ -6,10 +6,10 @@
 //! | `fragment`, `interpolation` | a fragment shader's I/O |
 //! | `launch`, `mesh`, `viewport_mask` | what task and mesh shaders exchange and write |
 //! | `system_values` | the system values of every stage |
-//! | `constants` | push constants and uniform buffers |
+//! | `workgroup` | the threads and the memory of compute, task and mesh shaders |
 
 mod attributes;
-mod constants;
+pub(crate) mod constants;
 mod fragment;
 mod geometry;
 mod interpolation;
@@ -17,10 +17,11 @@ mod launch;
 mod mesh;
 mod system_values;
 mod viewport_mask;
+mod workgroup;
 
-use ir_backend::{BufferTable, StageFacts};
+use ir_backend::StageFacts;
 use ir_builder::{Builder, PassError};
-use ir_core::{IoForm, Shader, Stage, Type, Value};
+use ir_core::{AluOp, IoForm, Shader, Stage, Type, Value};
 use ir_passes::io::Direction;
 
 use crate::hardware::address::Addresses;
@@ -32,7 +33,6 @@ use crate::layout::{RootTable, StageLayout};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Context<'a> {
     pub(crate) facts: &'a StageFacts,
-    pub(crate) buffers: &'a BufferTable,
     pub(crate) root: RootTable,
     pub(crate) sm: u32,
     /// Whether a task shader launches the mesh shader.
@@ -49,7 +49,7 @@ impl Context<'_> {
     }
 }
 
-/// Lowers every input, output, system value and constant, and notes in `layout` where they went.
+/// Lowers every input, output and system value, and notes in `layout` where they went.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(crate) fn lower_io(
     shader: &mut Shader,
@@ -58,17 +58,17 @@ pub(crate) fn lower_io(
 ) -> Result<(), PassError> {
     match context.stage() {
         Stage::Fragment => fragment::lower(shader, context)?,
-        Stage::Task => launch::lower_task(shader),
+        Stage::Task => layout.task = Some(launch::lower_task(shader)),
         Stage::Mesh => layout.mesh = Some(mesh::lower(shader, context)?),
         Stage::Compute => {}
         // The vertex, tessellation and geometry stages.
         _ => attributes::lower(shader, context)?,
     }
+    if matches!(context.stage(), Stage::Compute | Stage::Task | Stage::Mesh) {
+        workgroup::lower(shader, context.stage());
+    }
     system_values::lower(shader, context);
     shader.io_form = IoForm::Driver;
-
-    context.buffers.lower(shader);
-    layout.banks = constants::lower(shader, context);
     Ok(())
 }
 
@@ -85,6 +85,7 @@ fn special_register(b: &mut Builder<'_>, number: u32) -> Value {
 
 /// Byte `index` of `dword`, as a `u32`.
 fn extract_byte(b: &mut Builder<'_>, dword: Value, index: u32) -> Value {
-    let shifted = b.ushr_imm(dword, u8::BITS * index);
-    b.iand_imm(shifted, u8::MAX.into())
+    let first_bit = b.imm_u32(u8::BITS * index);
+    let bits = b.imm_u32(u8::BITS);
+    b.alu(AluOp::UBitfieldExtract, &[dword, first_bit, bits])
 }

@@ -22,8 +22,8 @@ use ir_core::intrinsics::{
 use ir_core::{IoAccess, IoKind, IoSemantics, Location, Scalar, Shader, Type, Value};
 use ir_passes::function::lower_returns;
 
-use super::special_register;
-use crate::hardware::{DWORD_BYTES, register};
+use super::workgroup::in_first_invocation;
+use crate::hardware::DWORD_BYTES;
 
 pub(super) fn lower(shader: &mut Shader, max_primitives: u32) {
     if !shader.io_accesses().any(|(_, access)| is_merged(access)) {
@@ -145,10 +145,6 @@ fn barrier(b: &mut Builder<'_>) {
 
 /// Runs `body` for each primitive, in the workgroup's first invocation.
 fn for_each_primitive(b: &mut Builder<'_>, count: u32, body: impl FnOnce(&mut Builder<'_>, Value)) {
-    let [x, y, z] = [0, 1, 2].map(|axis| special_register(b, register::LOCAL_ID + axis));
-    let x_or_y = b.ior(x, y);
-    let any_axis = b.ior(x_or_y, z);
-    let is_first = b.ieq_imm(any_axis, 0);
     let count = b.imm_u32(count);
-    b.if_then(is_first, |b| b.for_each(count, body));
+    in_first_invocation(b, |b| b.for_each(count, body));
 }

@@ -6,10 +6,10 @@ use ir_exec::{Invocation, Place, Stop, Word, interpolate};
 use ir_passes::io::Direction;
 
 use super::NakModel;
+use super::arithmetic::product_to_zero;
 use super::fixed_function::viewport_in;
 use crate::hardware::{DWORD_BYTES, OFFSET_BITS, OFFSET_STEPS, address};
 use crate::intrinsics::{IpaMode, IpaNv, IpaPlace, LdtramNv};
-use crate::layout::StageLayout;
 
 const CORNERS: usize = 3;
 const POINT_COORD_END: u32 = address::POINT_COORD + 2 * DWORD_BYTES;
@@ -78,7 +78,7 @@ impl NakModel {
                 load.mode
             )));
         }
-        let place = place_of(run, own, load)?;
+        let place = place_of(run, load)?;
         let linear = run.barycentric(Interpolation::Linear, place);
         let inverse_w = interpolate(Scalar::F32, run.inverse_w().map(Word::from), linear);
         let component_from = |first: u32| (address - first) / DWORD_BYTES;
@@ -90,7 +90,9 @@ impl NakModel {
             (address::POINT_COORD..POINT_COORD_END, _) => {
                 run.system_value(BuiltIn::POINT_COORD, component_from(address::POINT_COORD))
             }
-            (_, IpaMode::Constant) => self.corners(run, address)[0],
+            (_, IpaMode::Constant) => {
+                self.corners(run, address)[run.draw_state().provoking_corner()]
+            }
             (_, IpaMode::ScreenLinear) => {
                 interpolate(Scalar::F32, self.corners(run, address), linear)
             }
@@ -129,13 +131,10 @@ impl NakModel {
 }
 
 /// Where in the pixel `load` evaluates its attribute.
-fn place_of(run: &dyn Invocation, own: &StageLayout, load: IpaNv) -> Result<Place, Stop> {
-    let per_sample = own
-        .fragment
-        .is_some_and(|fragment| fragment.state.per_sample);
+fn place_of(run: &dyn Invocation, load: IpaNv) -> Result<Place, Stop> {
     Ok(match load.place {
         IpaPlace::Default => Place::Standard(Sampling::Pixel),
-        IpaPlace::Centroid if per_sample => Place::Standard(Sampling::Sample),
+        IpaPlace::Centroid if run.shades_samples() => Place::Standard(Sampling::Sample),
         IpaPlace::Centroid => Place::Standard(Sampling::Centroid),
         IpaPlace::Offset => {
             let packed = run.u32(load.offset)?;
@@ -157,6 +156,6 @@ fn over_w(value: Word, inverse_w: Word) -> Word {
     let candidates = [nearest, nearest.next_up(), nearest.next_down()];
     let exact = candidates
         .into_iter()
-        .find(|candidate| candidate * w == value as f32);
+        .find(|&candidate| product_to_zero(candidate, w) == value as f32);
     exact.unwrap_or(nearest).into()
 }

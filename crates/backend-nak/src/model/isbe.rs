@@ -1,7 +1,7 @@
 //! The buffer between stages: the handles of input vertices, and what task and mesh shaders write.
 
-use ir_core::{BuiltIn, Stage};
-use ir_exec::{Invocation, Stop, Word};
+use ir_core::{BuiltIn, Stage, Type};
+use ir_exec::{Invocation, Memory, Stop, Word};
 
 use super::{NakModel, Space};
 use crate::hardware::limits::LIMITS;
@@ -47,10 +47,48 @@ fn defined_count(word: Word) -> Result<u32, Stop> {
         .ok_or_else(|| Stop::undefined("a count is undefined"))
 }
 
+/// The attribute area moves whole dwords.
+fn check_size(area: IsbeArea, ty: Type, offset: u32) -> Result<(), Stop> {
+    if area == IsbeArea::Attribute
+        && (ty.bits() != u32::BITS || !offset.is_multiple_of(DWORD_BYTES))
+    {
+        return Err(Stop::fault(format!(
+            "the attribute area has no access of {} bits at {offset:#x}",
+            ty.bits()
+        )));
+    }
+    Ok(())
+}
+
 impl NakModel {
+    /// How far into the payload an access is, if it reaches that: among a task shader's outputs, or a
+    /// mesh shader's inputs.
+    fn in_payload(
+        &self,
+        stage: Stage,
+        area: IsbeArea,
+        flags: IsbeFlags,
+        offset: u32,
+    ) -> Option<u64> {
+        let own = self.layout.stage(stage)?;
+        let start = match (own.task, &own.mesh) {
+            (Some(task), _) if flags.contains(IsbeFlags::OUTPUT) => task.payload_offset,
+            (_, Some(mesh)) if !flags.contains(IsbeFlags::OUTPUT) => mesh.payload_offset,
+            _ => return None,
+        };
+        let inside = offset.checked_sub(start)?;
+        (area == IsbeArea::Attribute && inside < own.resources.payload_bytes)
+            .then_some(inside.into())
+    }
+
     pub(super) fn read_isbe(&self, run: &mut dyn Invocation, read: IsberdNv) -> Result<(), Stop> {
         let offset = run.u32(read.offset)?;
-        let word = if read.flags.contains(IsbeFlags::OUTPUT) {
+        check_size(read.area, run.result_type(), offset)?;
+        let word = if let Some(inside) = self.in_payload(run.stage(), read.area, read.flags, offset)
+        {
+            let scalar = run.result_type().scalar().expect("it is a dword");
+            run.read(Memory::TaskPayload, inside, scalar)
+        } else if read.flags.contains(IsbeFlags::OUTPUT) {
             match read.area {
                 IsbeArea::Map => {
                     let bits = run.result_type().bits();
@@ -81,21 +119,37 @@ impl NakModel {
     ) -> Result<(), Stop> {
         let offset = run.u32(write.offset)?;
         let data = run.src(write.data)[0];
+        let ty = run.shader().ty(write.data);
+        check_size(write.area, ty, offset)?;
+        if let Some(inside) = self.in_payload(run.stage(), write.area, write.flags, offset) {
+            return run.write(
+                Memory::TaskPayload,
+                inside,
+                ty.scalar().expect("it is a dword"),
+                data,
+            );
+        }
         let space = match write.area {
             IsbeArea::Map => Space::MapArea,
             IsbeArea::Attribute => Space::AttributeArea(run.stage()),
         };
         if space == Space::MapArea && offset == isbe::PRIMITIVE_COUNT {
+            self.has_primitive_count = true;
             run.set_mesh_primitives(defined_count(data)?);
             return Ok(());
         }
-        let bits = run.shader().ty(write.data).bits();
-        self.ram.write(space, offset.into(), bits, data);
+        self.ram.write(space, offset.into(), ty.bits(), data);
 
         // The lowering writes z last, so the grid's size is complete.
         if run.stage() == Stage::Task && offset == LAUNCH_Z {
             let size = |offset| defined_count(self.read_dword(space, offset));
-            run.launch_meshes([size(LAUNCH_X)?, size(LAUNCH_Y)?, size(LAUNCH_Z)?]);
+            let grid = [size(LAUNCH_X)?, size(LAUNCH_Y)?, size(LAUNCH_Z)?];
+            if size(isbe::LAUNCH_TOTAL)? != grid.into_iter().fold(1, u32::wrapping_mul) {
+                return Err(Stop::fault(
+                    "the number of mesh workgroups is not their grid's",
+                ));
+            }
+            run.launch_meshes(grid);
         }
         Ok(())
     }

@@ -2,22 +2,31 @@
 //!
 //! It knows only the published [`Layout`]. An attribute reaches the next stage if the two use the
 //! same address and both headers have its bit. Whatever else a shader reads is undefined, so a wrong
-//! address or mask shows as a wrong result.
+//! address or mask shows as a wrong result. Descriptors are read from where the layout has the driver
+//! write them. An instruction, a size or a launch that the hardware lacks stops the run.
 
+mod arithmetic;
 mod attributes;
 mod constants;
+mod descriptors;
 mod fixed_function;
 mod fragment;
 mod isbe;
+mod memory;
 mod registers;
+mod surfaces;
+mod textures;
 
 use std::sync::Arc;
 
 use ir_core::Stage;
-use ir_core::intrinsics::BufferKind;
-use ir_exec::{Binding, Handled, Invocation, Model, Outputs, Ram, Source, Stop, Word};
+use ir_exec::{Handled, Invocation, Memory, Model, Outputs, Ram, Source, Stop, Word, Work};
+use ir_passes::io::Direction;
 
-use crate::hardware::{DWORD_BYTES, address};
+use self::descriptors::DeviceTable;
+use self::memory::Operand;
+use self::registers::Clock;
+use crate::hardware::{DWORD_BYTES, WARP_SIZE, address};
 use crate::intrinsics::{EmitVertexNv, NakOp};
 use crate::layout::{Layout, StageLayout};
 
@@ -32,6 +41,10 @@ pub(crate) struct NakModel {
     last_handle: u32,
     /// The handle that 0 stands for in the geometry invocation that is running.
     first_handle: u32,
+    table: DeviceTable,
+    clock: Clock,
+    /// Whether the mesh workgroup that is running has written its count of primitives.
+    has_primitive_count: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,6 +77,9 @@ impl NakModel {
             emitted: Vec::new(),
             last_handle: 0,
             first_handle: 0,
+            table: DeviceTable::default(),
+            clock: Clock::default(),
+            has_primitive_count: false,
         }
     }
 
@@ -132,12 +148,55 @@ impl Model for NakModel {
                 run.end_primitive(end.stream);
                 run.set_result(0, run.src(end.handle)[0]);
             }
-            NakOp::CopyFsOutputsNv(_) | NakOp::FinalPrimitiveNv(_) => {}
+            NakOp::CopyFsOutputsNv(_) | NakOp::FinalPrimitiveNv(_) | NakOp::SsaBarNv(_) => {}
             NakOp::LoadSysvalNv(load) => {
-                let word = registers::read(run, load.base)?;
+                let word = registers::read(run, &mut self.clock, load.base)?;
                 run.set_result(0, word);
             }
             NakOp::LdcNv(load) => self.load_constant(run, load)?,
+            NakOp::LdcxNv(load) => self.load_by_handle(run, load)?,
+            NakOp::LoadGlobalNv(load) => self.load_global(run, load)?,
+            NakOp::LoadSharedNv(op) => {
+                Operand::new(Memory::Shared, op.offset, op.base).load(run)?
+            }
+            NakOp::LoadScratchNv(op) => {
+                Operand::new(Memory::Scratch, op.offset, op.base).load(run)?
+            }
+            NakOp::StoreGlobalNv(op) => {
+                Operand::new(Memory::Global, op.address, op.base).store(run, op.value)?
+            }
+            NakOp::StoreSharedNv(op) => {
+                Operand::new(Memory::Shared, op.offset, op.base).store(run, op.value)?
+            }
+            NakOp::StoreScratchNv(op) => {
+                Operand::new(Memory::Scratch, op.offset, op.base).store(run, op.value)?
+            }
+            NakOp::GlobalAtomicNv(op) => {
+                let operand = Operand::new(Memory::Global, op.address, op.base);
+                operand.atomic(run, op.op, op.data, op.compare)?;
+            }
+            NakOp::SharedAtomicNv(op) => {
+                let operand = Operand::new(Memory::Shared, op.offset, op.base);
+                operand.atomic(run, op.op, op.data, op.compare)?;
+            }
+            NakOp::TexNv(tex) => self.run_texture(run, tex)?,
+            NakOp::SuldNv(load) => surfaces::load(run, &self.table, load)?,
+            NakOp::SustNv(store) => surfaces::store(run, &self.table, store)?,
+            NakOp::SuatomNv(atomic) => surfaces::atomic(run, &self.table, atomic)?,
+            NakOp::FmulRtzNv(op) => {
+                run.set_result(0, arithmetic::multiply_to_zero(run, [op.a, op.b]))
+            }
+            NakOp::SinNv(op) => run.set_result(0, arithmetic::of_turns(run, op.turns, f64::sin)),
+            NakOp::CosNv(op) => run.set_result(0, arithmetic::of_turns(run, op.turns, f64::cos)),
+            NakOp::ImadNv(op) => {
+                let sum = arithmetic::of_integers(run, [op.a, op.b, op.c], |[a, b, c]| a * b + c);
+                run.set_result(0, sum);
+            }
+            NakOp::LeaNv(op) => {
+                let add = |[a, b]: [u64; 2]| a.wrapping_add(b.unbounded_shl(op.shift));
+                run.set_result(0, arithmetic::of_integers(run, [op.a, op.b], add));
+            }
+            NakOp::MatchAnyNv(op) => run.set_result(0, arithmetic::matching_lanes(run, op.value)),
         }
         Ok(Handled::Yes)
     }
@@ -155,17 +214,58 @@ impl Model for NakModel {
                     self.write_dword(Space::Fragment(run.lane()), address, Word::UNDEFINED);
                 }
             }
-            Stage::Mesh if run.index() == 0 => {
-                self.ram.forget(|space| {
-                    matches!(space, Space::AttributeArea(Stage::Mesh) | Space::MapArea)
-                });
-            }
             _ => {}
         }
         Ok(())
     }
 
-    fn buffer(&self, _: Stage, _: BufferKind, index: u32) -> Option<Binding> {
-        self.layout.buffers.binding(index)
+    fn end(&mut self, run: &mut dyn Invocation) -> Result<(), Stop> {
+        self.clock.check_end(run)
+    }
+
+    fn threads(&mut self, work: Work) -> Result<u32, Stop> {
+        let own = self.stage(work.stage)?;
+        match work.stage {
+            Stage::TessEval if !own.header.uses(Direction::Output, address::TESS_COORD) => {
+                return Err(Stop::fault("the header lacks the tessellation coordinate"));
+            }
+            Stage::Task | Stage::Mesh => {
+                let launched = own
+                    .resources
+                    .workgroup_size
+                    .map_or(1, |size| size.iter().product());
+                if launched.max(work.invocations) > WARP_SIZE {
+                    return Err(Stop::fault(format!(
+                        "a {} workgroup is one warp",
+                        work.stage
+                    )));
+                }
+                self.has_primitive_count = false;
+                self.ram.forget(|space| {
+                    space == Space::AttributeArea(work.stage) || space == Space::MapArea
+                });
+            }
+            _ => {}
+        }
+        Ok(work.invocations)
+    }
+
+    fn end_group(&mut self, stage: Stage) -> Result<(), Stop> {
+        if stage == Stage::Mesh && !self.has_primitive_count {
+            return Err(Stop::fault("the mesh's count of primitives is not written"));
+        }
+        Ok(())
+    }
+
+    /// Attributes have the same addresses in every stage, so the driver only binds both headers.
+    fn take_over(&mut self, earlier: &Self) -> Result<(), Stop> {
+        let mut layout = Layout::clone(&self.layout);
+        let own_stages = std::mem::replace(&mut layout.stages, earlier.layout.stages.clone());
+        layout.stages.extend(own_stages);
+        *self = Self {
+            layout: Arc::new(layout),
+            ..earlier.clone()
+        };
+        Ok(())
     }
 }

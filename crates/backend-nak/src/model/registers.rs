@@ -1,6 +1,8 @@
 //! The special registers.
 
-use ir_core::BuiltIn;
+use std::collections::BTreeMap;
+
+use ir_core::{BuiltIn, Stage};
 use ir_exec::{Invocation, Stop, Word};
 
 use super::isbe::{MAP_STRIDE, map_index};
@@ -9,9 +11,48 @@ use crate::hardware::{SHADING_RATE_BITS, register};
 const LOCAL_ID_LAST: u32 = register::LOCAL_ID + register::AXES - 1;
 const WORKGROUP_ID_LAST: u32 = register::WORKGROUP_ID + register::AXES - 1;
 const MASKS_LAST: u32 = register::MASKS + register::MASK_ORDER.len() as u32 - 1;
-const CLOCK_LAST: u32 = register::CLOCK + register::CLOCK_REGISTERS - 1;
 
-pub(super) fn read(run: &mut dyn Invocation, number: u32) -> Result<Word, Stop> {
+/// A clock whose low half wraps between the first reads, and the half that each thread read last.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Clock {
+    threads: BTreeMap<u32, ThreadClock>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct ThreadClock {
+    time: u64,
+    last_read: Option<u32>,
+}
+
+impl Clock {
+    fn read(&mut self, run: &dyn Invocation, number: u32) -> Result<Word, Stop> {
+        let own = self.threads.entry(run.thread()).or_insert(ThreadClock {
+            time: u64::from(u32::MAX) - 1,
+            last_read: None,
+        });
+        let is_low = number == register::CLOCK_LOW;
+        if is_low && own.last_read != Some(register::CLOCK_HIGH) {
+            return Err(torn_clock());
+        }
+        own.time += 1;
+        own.last_read = Some(number);
+        Ok(Word::new(own.time).field(if is_low { 0 } else { u32::BITS }, u32::BITS))
+    }
+
+    pub(super) fn check_end(&mut self, run: &dyn Invocation) -> Result<(), Stop> {
+        match self.threads.remove(&run.thread()) {
+            Some(own) if own.last_read == Some(register::CLOCK_LOW) => Err(torn_clock()),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn torn_clock() -> Stop {
+    Stop::fault("the clock's low half is not read between two reads of its high half")
+}
+
+pub(super) fn read(run: &mut dyn Invocation, clock: &mut Clock, number: u32) -> Result<Word, Stop> {
+    let is_compute = run.stage() == Stage::Compute;
     Ok(match number {
         register::LANE => run.lane().into(),
         register::PRIMITIVE_TYPE => run
@@ -27,20 +68,23 @@ pub(super) fn read(run: &mut dyn Invocation, number: u32) -> Result<Word, Stop> 
         register::SHADING_RATE => run
             .system_value(BuiltIn::SHADING_RATE, 0)
             .map(fragment_size),
-        register::LOCAL_ID..=LOCAL_ID_LAST => {
+        register::LOCAL_ID..=LOCAL_ID_LAST if is_compute => {
             run.system_value(BuiltIn::LOCAL_INVOCATION_ID, number - register::LOCAL_ID)
         }
-        register::WORKGROUP_ID..=WORKGROUP_ID_LAST => {
-            run.system_value(BuiltIn::WORKGROUP_ID, number - register::WORKGROUP_ID)
+        register::WORKGROUP_ID..=WORKGROUP_ID_LAST if is_compute => {
+            let axis = number - register::WORKGROUP_ID;
+            let base = run.draw_state().base_workgroup[axis as usize];
+            run.system_value(BuiltIn::WORKGROUP_ID, axis)
+                .map(|id| id.wrapping_sub(base.into()))
         }
         register::MASKS..=MASKS_LAST => {
             let which = register::MASK_ORDER[(number - register::MASKS) as usize];
             run.system_value(which, 0)
         }
-        register::CLOCK..=CLOCK_LAST => Word::UNDEFINED,
+        register::CLOCK_LOW | register::CLOCK_HIGH => clock.read(run, number)?,
         _ => {
             return Err(Stop::fault(format!(
-                "there is no special register {number:#x}"
+                "this stage has no special register {number:#x}"
             )));
         }
     })

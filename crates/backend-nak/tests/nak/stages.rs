@@ -2,7 +2,6 @@
 
 use backend_nak::intrinsics::{AstNv, FinalPrimitiveNv, IpaMode, IpaNv, IsbeArea, IsbewrNv, LdcNv};
 use backend_nak::layout::{FeedbackBuffer, Topology};
-use ir_core::intrinsics::LoadUbo;
 use pretty_assertions::assert_eq;
 use trial::all;
 
@@ -196,14 +195,16 @@ fn constants_come_from_banks_and_the_root_table_is_cut_up_for_graphics() {
             .map(|load| (code.const_u32(load.bank).unwrap(), load.base))
             .collect();
         loads.sort_unstable();
-        assert_eq!(loads, [(1, 16), (1, 24), (24, 4), (30, 16), (30, 24)]);
-        assert_eq!(all::<LoadUbo>(code).len(), 1);
+        assert_eq!(
+            loads,
+            [(1, 0), (2, 16), (2, 24), (24, 4), (31, 16), (31, 24)]
+        );
         let banks: Vec<_> = compiled.layout.stages[0]
             .banks
             .iter()
             .map(|bound| (bound.bank, bound.set, bound.binding))
             .collect();
-        assert_eq!(banks, [(1, 1, 2)]);
+        assert_eq!(banks, [(2, 1, 2)]);
     }
 }
 
@@ -218,7 +219,8 @@ fn a_dispatch_finds_its_size_after_its_base_in_bank_0() {
     let code = Case::parse(&[compute]).compile().unwrap().stages.remove(0);
     let loads = all::<LdcNv>(&code)
         .into_iter()
-        .map(|load| (code.const_u32(load.bank), load.base));
+        .map(|load| (code.const_u32(load.bank), load.base))
+        .filter(|&(bank, _)| bank == Some(0));
     assert_eq!(
         Vec::from_iter(loads),
         [12, 16, 20].map(|byte| (Some(0), byte))

@@ -1,0 +1,57 @@
+//! The arithmetic that only this hardware has.
+
+use std::f64::consts::TAU;
+
+use ir_core::{Scalar, Value};
+use ir_exec::{Invocation, Word};
+
+/// The product, rounded towards zero.
+pub(super) fn product_to_zero(a: f32, b: f32) -> f32 {
+    // Two floats' product fits a double exactly.
+    let exact = f64::from(a) * f64::from(b);
+    let nearest = exact as f32;
+    if f64::from(nearest).abs() > exact.abs() {
+        f32::from_bits(nearest.to_bits() - 1)
+    } else {
+        nearest
+    }
+}
+
+pub(super) fn multiply_to_zero(run: &dyn Invocation, factors: [Value; 2]) -> Word {
+    match factors.map(|factor| run.src(factor)[0].float(Scalar::F32)) {
+        [Some(a), Some(b)] => product_to_zero(a as f32, b as f32).into(),
+        _ => Word::UNDEFINED,
+    }
+}
+
+/// `function`, which takes radians, of an angle in turns.
+pub(super) fn of_turns(run: &dyn Invocation, turns: Value, function: fn(f64) -> f64) -> Word {
+    let turns = run.src(turns)[0].float(Scalar::F32);
+    turns.map_or(Word::UNDEFINED, |turns| {
+        Word::from_float(Scalar::F32, function(TAU * turns.fract()))
+    })
+}
+
+/// `compute` of the operands' bits, or undefined if any of them is.
+pub(super) fn of_integers<const N: usize>(
+    run: &dyn Invocation,
+    operands: [Value; N],
+    compute: impl FnOnce([u64; N]) -> u64,
+) -> Word {
+    let bits = operands.map(|value| {
+        run.src(value)[0]
+            .field(0, run.shader().ty(value).bits())
+            .bits()
+    });
+    if bits.contains(&None) {
+        return Word::UNDEFINED;
+    }
+    Word::new(compute(bits.map(Option::unwrap_or_default)))
+}
+
+/// A bit for each active lane that has the same `value` as this one.
+pub(super) fn matching_lanes(run: &dyn Invocation, value: Value) -> Word {
+    let own = Some(run.src(value));
+    let lanes = (0..u32::BITS).filter(|&lane| run.src_in(lane, value) == own);
+    lanes.fold(0u32, |mask, lane| mask | 1 << lane).into()
+}
