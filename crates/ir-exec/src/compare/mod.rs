@@ -2,6 +2,7 @@
 
 mod described;
 mod entries;
+mod extra;
 mod mismatch;
 mod trial;
 mod uniformity;

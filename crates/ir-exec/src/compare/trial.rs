@@ -17,6 +17,7 @@
 use ir_core::IoForm;
 
 use super::described::wrong_values;
+use super::extra::{self, ExtraOutput};
 use super::mismatch::{Agreement, Comparison, Mismatch, ResultAddress, agreement};
 use super::uniformity;
 use super::verdict::Difference;
@@ -205,6 +206,9 @@ impl Trial<'_, '_, '_> {
         if let Some(mismatch) = mismatches.first() {
             return Ok(self.difference(self.describe(mismatch, first, second), input_count));
         }
+        if let Some(extra) = extra::find(self.first, first, second, self.world) {
+            return Ok(self.difference(self.describe_extra(&extra, second), input_count));
+        }
         if values == 0 {
             let why = first
                 .why_lost
@@ -386,6 +390,16 @@ impl Trial<'_, '_, '_> {
             summary += &format!(", where {why}");
         }
         summary
+    }
+
+    fn describe_extra(&self, extra: &ExtraOutput, second: &Observed) -> String {
+        let names = Names {
+            programs: &self.second.programs,
+        };
+        let stage = second.sites[&extra.site].stage;
+        let Label { place, name } = names.output(extra.site, stage, extra.field);
+        let value = show(extra.scalar, extra.value);
+        format!("`{name}` ({place}) is {value} in the second, and the first has no such output")
     }
 
     fn difference(&self, summary: String, input_count: usize) -> Outcome {

@@ -16,7 +16,12 @@ pub(super) fn permits_divergence(first: &Observed, resource: Resource) -> bool {
 /// Whether lanes of one subgroup disagreed on an index that must be uniform.
 pub(super) fn diverges_in_subgroup(run: &Observed) -> bool {
     let mut violations = run.violations.by_resource.values();
-    violations.any(|violation| violation.divergence != Divergence::InvocationGroup)
+    violations.any(|violation| {
+        matches!(
+            violation.divergence,
+            Divergence::Helper | Divergence::Subgroup
+        )
+    })
 }
 
 /// Whether `violation`, in a run of `second`, breaks a rule of Vulkan.
@@ -27,12 +32,12 @@ pub(super) fn breaks_rule(
 ) -> bool {
     match violation.divergence {
         // Where a target turns a discard into a demotion, lanes that had ended run on as helpers.
-        Divergence::Helper => false,
+        Divergence::Helper | Divergence::Permitted => false,
         // A descriptor need only be uniform in each subgroup. A shader can arrange that only if it
         // looks at its subgroup, since a driver may make subgroups from any invocations of the group.
         Divergence::InvocationGroup => {
             let mut programs = second.programs.iter();
-            resource == Resource::PushConstants
+            !matches!(resource, Resource::Descriptors(_))
                 || !programs
                     .any(|program| program.stage() == violation.stage && program.sees_subgroup)
         }
@@ -52,7 +57,7 @@ pub(super) fn describe(names: Names<'_, '_>, resource: Resource, violation: &Vio
             }
             (what, "and is not marked `NonUniform`")
         }
-        Resource::PushConstants => (
+        Resource::PushConstants | Resource::PushConstantBytes => (
             "an array in the push constants".to_owned(),
             "which Vulkan does not allow",
         ),

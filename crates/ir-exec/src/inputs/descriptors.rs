@@ -99,13 +99,19 @@ impl Descriptors {
         self.images.get(&binding.first()).map_or(&[], Vec::as_slice)
     }
 
+    /// A sampler, an input attachment and an inline block are never null.
     pub(crate) fn is_null(&self, binding: Binding) -> bool {
-        let is_attachment = |ty: &ImageType| ty.dim == Dim::Subpass;
-        self.null_descriptors
-            && self.seed.0 % ROBUST_PERIOD == 2
-            && self.seed.below(("null", binding), 3) == 0
-            && !self.inline_blocks.contains(&binding.first())
-            && !self.image_types(binding).iter().any(is_attachment)
+        if !self.null_descriptors || self.seed.0 % ROBUST_PERIOD != 2 {
+            return false;
+        }
+        let may_be_null = match self.image_types(binding) {
+            [] => {
+                self.buffers.contains_key(&binding.first())
+                    && !self.inline_blocks.contains(&binding.first())
+            }
+            types => types.iter().all(|ty| ty.dim != Dim::Subpass),
+        };
+        may_be_null && self.seed.below(("null", binding), 3) == 0
     }
 
     /// Whether a resource that is robust is also made small.

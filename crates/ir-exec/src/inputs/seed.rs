@@ -9,6 +9,7 @@ use std::ops::RangeInclusive;
 use ir_core::Scalar;
 
 use crate::Word;
+use crate::state::small_float::{Rounding, SmallFloat};
 use crate::state::word::from_halves;
 
 /// The seed of one run. Consecutive seeds take the styles of input in turn.
@@ -24,6 +25,8 @@ pub(crate) enum Role {
         diagonal: bool,
     },
     Address,
+    /// The bits of a float of this format.
+    Small(SmallFloat),
 }
 
 /// The ranges that floats and integers are drawn from, both ends included. Integers stay small,
@@ -155,7 +158,9 @@ impl Seed {
             return Word::new(from_halves(buffer, 0));
         }
         let unit = self.unit(key);
-        if scalar == Scalar::Bool {
+        if let Role::Small(format) = role {
+            format.encode(self.style().float(unit, role), Rounding::default())
+        } else if scalar == Scalar::Bool {
             (unit < 0.5).into()
         } else if scalar.is_float() {
             Word::from_float(scalar, self.style().float(unit, role))

@@ -21,24 +21,27 @@ use crate::{Binding, Place, Stop, Word};
 #[derive(Clone, Copy)]
 pub(super) struct Deref {
     pub(super) value: Value,
-    mode: Mode,
-    pointee: Type,
-    cells: usize,
+    pub(super) mode: Mode,
+    pub(super) pointee: Type,
+    pub(super) cells: usize,
 }
 
 impl Machine<'_, '_> {
     pub(super) fn deref_op(&mut self, op: DerefOp) -> Result<(), Stop> {
         match op {
-            DerefOp::Load(load) => self.load_result(load.pointer, |_, _| Ok(None)),
-            DerefOp::InterpAtCentroid(load) => self.load_result(load.pointer, |_, _| {
-                Ok(Some(Place::Standard(Sampling::Centroid)))
-            }),
-            DerefOp::InterpAtSample(load) => self.load_result(load.pointer, |machine, lane| {
-                machine.sample_place(lane, load.sample).map(Some)
-            }),
-            DerefOp::InterpAtOffset(load) => self.load_result(load.pointer, |machine, lane| {
-                machine.offset_place(lane, load.offset).map(Some)
-            }),
+            DerefOp::Load(load) => self.load_result(self.deref(load.pointer)?, |_, _| Ok(None)),
+            DerefOp::InterpAtCentroid(load) => self
+                .load_result(self.deref(load.pointer)?, |_, _| {
+                    Ok(Some(Place::Standard(Sampling::Centroid)))
+                }),
+            DerefOp::InterpAtSample(load) => self
+                .load_result(self.deref(load.pointer)?, |machine, lane| {
+                    machine.sample_place(lane, load.sample).map(Some)
+                }),
+            DerefOp::InterpAtOffset(load) => self
+                .load_result(self.deref(load.pointer)?, |machine, lane| {
+                    machine.offset_place(lane, load.offset).map(Some)
+                }),
             DerefOp::Store(store) => {
                 let target = self.deref(store.pointer)?;
                 self.for_each_lane(|machine, lane| {
@@ -58,7 +61,9 @@ impl Machine<'_, '_> {
                 let atomic = Atomic::new(atomic.op, atomic.data, atomic.compare);
                 self.for_each_lane(|machine, lane| machine.deref_atomic(lane, target, atomic))
             }
-            DerefOp::ArrayLength(query) => self.array_length(query.block),
+            DerefOp::ArrayLength(query) => {
+                self.array_length(query.block, self.deref(query.block)?.pointee)
+            }
             DerefOp::LoadParam(param) => {
                 let call = self
                     .subgroup
@@ -74,7 +79,12 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn deref_atomic(&mut self, lane: u32, target: Deref, atomic: Atomic) -> Result<(), Stop> {
+    pub(super) fn deref_atomic(
+        &mut self,
+        lane: u32,
+        target: Deref,
+        atomic: Atomic,
+    ) -> Result<(), Stop> {
         self.load(lane, target, None)?;
         let has_result = !self.is_helper(lane) && !self.is_past_buffer(lane, target, atomic);
         for component in 0..self.words.len() {
@@ -105,9 +115,8 @@ impl Machine<'_, '_> {
     }
 
     /// Sets the result to the length of the run-time array that ends the buffer at `block`.
-    fn array_length(&mut self, block: Value) -> Result<(), Stop> {
+    pub(super) fn array_length(&mut self, block: Value, block_type: Type) -> Result<(), Stop> {
         let types = &self.program.types;
-        let block_type = self.deref(block)?.pointee;
         let array = types
             .members(block_type)
             .last()
@@ -194,15 +203,14 @@ impl Machine<'_, '_> {
         })
     }
 
-    /// Loads `pointer` into the result. `place` says where an input is interpolated, if not where it
+    /// Loads `source` into the result. `place` says where an input is interpolated, if not where it
     /// is declared to be.
     #[inline]
-    fn load_result(
+    pub(super) fn load_result(
         &mut self,
-        pointer: Value,
+        source: Deref,
         place: impl Fn(&Self, u32) -> Result<Option<Place>, Stop>,
     ) -> Result<(), Stop> {
-        let source = self.deref(pointer)?;
         self.for_each_lane(|machine, lane| {
             machine.load(lane, source, place(machine, lane)?)?;
             let registers = machine.registers_of(lane, machine.inst.value());
@@ -212,7 +220,7 @@ impl Machine<'_, '_> {
     }
 
     #[inline]
-    fn store_value(
+    pub(super) fn store_value(
         &mut self,
         lane: u32,
         target: Deref,

@@ -10,6 +10,7 @@ mod ballot;
 mod compute;
 mod control;
 mod deref;
+mod dot;
 mod filter;
 pub(crate) mod group;
 mod image;
@@ -29,7 +30,7 @@ mod watch;
 
 use std::collections::VecDeque;
 
-use ir_core::intrinsics::{DerefOp, ImageOp, IoOp, MemoryOp, StageOp, SubgroupOp};
+use ir_core::intrinsics::{DerefOp, ImageOp, IoOp, MemoryOp, StageOp, SubgroupOp, TargetOp};
 use ir_core::{Inst, Label, Op, Shader, Table};
 
 use self::group::Group;
@@ -276,10 +277,23 @@ impl<'a, 'w> Machine<'a, 'w> {
             self.stage_op(op)?;
         } else if let Some(op) = shader.intrinsic_of::<SubgroupOp>(inst) {
             self.subgroup_op(op)?;
+        } else if let Some(op) = shader.intrinsic_of::<TargetOp>(inst) {
+            self.target_op(op)?;
         } else {
             return Err(self.unsupported());
         }
         Ok(false)
+    }
+
+    fn target_op(&mut self, op: TargetOp) -> Result<(), Stop> {
+        match op {
+            TargetOp::PackedDot(dot) => return self.packed_dot(dot),
+            TargetOp::GlobalPointer(pointer) => self.copy_value(pointer.address, self.inst.value()),
+            // Invocations never overlap in time here, so an interlock has nothing to order.
+            TargetOp::BeginInterlock(_) | TargetOp::EndInterlock(_) => {}
+            _ => return Err(self.unsupported()),
+        }
+        Ok(())
     }
 
     fn unsupported(&self) -> Stop {

@@ -91,12 +91,12 @@ impl Machine<'_, '_> {
     }
 
     /// An operand that names a lane or a distance between lanes, if it is defined.
-    fn lane_operand(&self, lane: u32, operand: Value) -> Option<u32> {
+    pub(super) fn lane_operand(&self, lane: u32, operand: Value) -> Option<u32> {
         self.word(lane, operand, 0).u32()
     }
 
     /// Gives each lane the value of the lane that `from` picks for it.
-    fn read_lanes(
+    pub(super) fn read_lanes(
         &mut self,
         value: Value,
         from: impl Fn(&Self, u32) -> Option<u32>,

@@ -9,7 +9,7 @@ use super::{Lanes, Machine};
 use crate::inputs::seed::Seed;
 use crate::inputs::world::Space;
 use crate::program::resources::{OperandKind, UniformOperand};
-use crate::state::uniformity::{Resource, Selected};
+use crate::state::uniformity::{Divergence, Resource, Selected};
 use crate::state::word::{lower_half, upper_half};
 
 impl Machine<'_, '_> {
@@ -27,7 +27,8 @@ impl Machine<'_, '_> {
         let mut latest = self.device.uniformity.latest.get(&instance).copied();
         for lane in Lanes(self.subgroup.active) {
             let Some(bits) = self.word(lane, operand.value, 0).bits() else {
-                self.device.uniformity.violations.has_invalid_index = true;
+                self.device.uniformity.violations.has_invalid_index |=
+                    operand.kind != OperandKind::PushConstantDeref;
                 continue;
             };
             let Some((resource, element)) = self.selected_by(operand.kind, bits) else {
@@ -43,6 +44,10 @@ impl Machine<'_, '_> {
             if let Some(earlier) = latest
                 && let Some(divergence) = selected.divergence_from(&earlier)
             {
+                let divergence = match operand.kind {
+                    OperandKind::PushConstantDeref => Divergence::Permitted,
+                    _ => divergence,
+                };
                 // A pointer can be chosen from two bindings, and then both are involved.
                 for resource in [earlier.resource, resource] {
                     let access = self.shader.op_name(self.inst);
@@ -89,6 +94,11 @@ impl Machine<'_, '_> {
         let world = &self.device.world;
         let binding = match kind {
             OperandKind::PushConstantElement => return Some((Resource::PushConstants, bits)),
+            // Whether hardware needs a uniform offset is for its model to say.
+            OperandKind::PushConstantOffset if self.device.is_lowered => return None,
+            OperandKind::PushConstantOffset | OperandKind::PushConstantDeref => {
+                return Some((Resource::PushConstantBytes, bits));
+            }
             OperandKind::Deref | OperandKind::Sampler => world.binding(upper_half(bits))?,
             OperandKind::Handle => world.binding(lower_half(bits))?,
             OperandKind::BufferIndex(kind) => match self.buffer_space(kind, bits as u32) {

@@ -9,7 +9,9 @@
 //! Calls never form a cycle, so no stack is needed. Every value and local variable of every function
 //! has one fixed place in the frame.
 
+pub(crate) mod chain;
 pub(crate) mod io_variable;
+pub(crate) mod opaque_type;
 mod plan;
 pub(crate) mod resources;
 pub(crate) mod types;
@@ -18,11 +20,12 @@ mod variables;
 use hashbrown::HashMap;
 use ir_core::intrinsics::{Barrier, LoadSystemValue, SUBGROUP};
 use ir_core::{
-    Attr, BuiltIn, EntryPoint, ExecModeKind, Inst, Location, Mode, Modes, Op, Shader, Stage, Table,
-    Type, Value,
+    Attr, BuiltIn, EntryPoint, ExecModeKind, Inst, IoSemantics, Location, Mode, Modes, Op, Shader,
+    Stage, Table, Type, Value,
 };
 
 use self::io_variable::{IoScalar, IoVariable};
+use self::opaque_type::{literals, mnemonic};
 pub(crate) use self::plan::InstPlan;
 use self::plan::Storage;
 use self::resources::{OperandFinder, UniformOperand};
@@ -30,6 +33,7 @@ use self::types::Types;
 pub(crate) use self::variables::{SHARED_BLOCKS, VariableMemory, memory_of};
 use crate::inputs::world::World;
 use crate::machine::alu::Alu;
+use crate::model::outputs::Slot;
 use crate::{Stop, Word};
 
 /// The most scalars in one invocation's frame, or among a shader's constants.
@@ -115,6 +119,29 @@ impl<'s> Program<'s> {
             .any(|&variable| self.shader.mode(variable) == Some(Mode::Output))
     }
 
+    /// Whether the stage has an output at the location of `slot`, or for a captured one any feedback.
+    pub(crate) fn may_write(&self, slot: Slot) -> bool {
+        let shader = self.shader;
+        let Some(location) = slot.location() else {
+            return self.has_mode(ExecModeKind::XFB);
+        };
+        let outputs = self
+            .io_variables
+            .iter()
+            .filter(|io| shader[io.variable].mode() == Mode::Output);
+        let is_declared = outputs
+            .flat_map(|io| &io.scalars)
+            .any(|scalar| scalar.slot.location() == Some(location));
+        let stores = |inst| {
+            let is_store = shader.effects(inst).writes.intersects(Modes::OUTPUT);
+            let io = shader.index_of::<IoSemantics>(inst).filter(|_| is_store);
+            io.is_some_and(|io| {
+                (0..io.slots.into()).any(|offset| io.location.offset_by(offset) == Some(location))
+            })
+        };
+        is_declared || shader.all_insts().any(stores)
+    }
+
     /// The scalars of a module-level value.
     pub(crate) fn constant(&self, value: Value) -> &[Word] {
         let plan = &self.plans[self.shader.resolve(value).inst()];
@@ -184,7 +211,10 @@ impl<'s> Program<'s> {
         let shader = self.shader;
         let inst = value.inst();
         let cells = match shader.op(inst) {
-            Op::TypeRef => 0,
+            Op::TypeRef => {
+                self.measure(shader.ty(inst));
+                0
+            }
             _ => self.measure(shader.ty(inst)),
         };
         let start = self.constants.len() as u32;
@@ -205,6 +235,11 @@ impl<'s> Program<'s> {
                 self.sees_subgroup |= shader[variable].attrs.builtin().is_some_and(shows_subgroup);
                 self.add_variable(variable, world)?
             }
+            Op::Opaque(_) => match (mnemonic(shader, inst), &literals(shader, inst)[..]) {
+                (Some("Constant"), &[bits]) => bits.into(),
+                (Some("UntypedVariableKHR"), _) => self.add_untyped_variable(value, world),
+                _ => Word::UNDEFINED,
+            },
             _ => Word::UNDEFINED,
         };
         // A composite, or an operation on specialisation constants, overwrites the fill.
@@ -212,6 +247,17 @@ impl<'s> Program<'s> {
         constants.resize((start + cells) as usize, fill);
         self.compute(inst, &mut constants, std::iter::once(0), Alu::Faithful);
         self.constants = constants;
+        if mnemonic(shader, inst).is_some_and(|name| name.contains("ConstantComposite")) {
+            // With one part, it may be the kind that repeats it.
+            let parts = shader.srcs(inst).flat_map(|part| self.constant(part));
+            let parts: Vec<Word> = parts.copied().collect();
+            for (cell, &word) in self.constants[start as usize..]
+                .iter_mut()
+                .zip(parts.iter().cycle())
+            {
+                *cell = word;
+            }
+        }
         Ok(())
     }
 
@@ -230,6 +276,10 @@ impl<'s> Program<'s> {
                 || shader
                     .intrinsic(inst)
                     .is_some_and(|LoadSystemValue { which }| shows_subgroup(which));
+        } else if let Some(name) = mnemonic(shader, inst) {
+            let is_subgroup_op = name.starts_with("Subgroup") || name.starts_with("Group");
+            self.interacts |= is_subgroup_op || name == "Store" || name.starts_with("Atomic");
+            self.sees_subgroup |= is_subgroup_op;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use ir_core::{Inst, Mode, Op, Type};
 
 use super::Program;
 use super::types::MatrixLayout;
-use super::variables::is_descriptor_array;
+use super::variables::{counts_cells, is_descriptor_array};
 use crate::Stop;
 use crate::inputs::world::MAX_ELEMENTS;
 use crate::state::word::from_halves;
@@ -85,6 +85,12 @@ impl Program<'_> {
                 plan.step = self.reserve(plan.bound)?.into();
             }
             Op::Member(_) | Op::Element | Op::Offset => self.plan_deref_step(inst, &mut plan),
+            Op::Opaque(_) => {
+                plan.matrix = self
+                    .chain(inst)
+                    .map(|chain| chain.matrix)
+                    .unwrap_or_default()
+            }
             _ => {}
         }
         Ok(plan)
@@ -102,11 +108,7 @@ impl Program<'_> {
         plan.matrix = self.plans[parent.inst()].matrix;
         plan.bound = size.parts;
 
-        let counts_cells = matches!(
-            pointer.mode,
-            Mode::Function | Mode::Private | Mode::Input | Mode::Output
-        );
-        if counts_cells {
+        if counts_cells(pointer.mode) {
             let cells = match shader.op(inst) {
                 Op::Member(index) => self.types.cells_before(whole, index),
                 Op::Offset => size.cells,

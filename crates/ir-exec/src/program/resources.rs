@@ -12,8 +12,8 @@
 //! index, memory, a jump or a call: a function has to mark its own accesses.
 
 use ir_core::intrinsics::{
-    BufferKind, CombineSampler, ImageOf, Load, MemoryOp, Store, VulkanResourceIndex,
-    VulkanResourceReindex,
+    BufferKind, CombineSampler, ImageOf, Load, LoadPushConstant, MemoryOp, Store,
+    VulkanResourceIndex, VulkanResourceReindex,
 };
 use ir_core::{Flags, Inst, Mode, Op, Shader, Table, TypeKind, Value};
 
@@ -39,6 +39,11 @@ pub(crate) enum OperandKind {
     BufferIndex(BufferKind),
     /// A deref of an element of an array in the push constants.
     PushConstantElement,
+    /// The offset of a load of push constants, once derefs are lowered.
+    PushConstantOffset,
+    /// Any deref of push constants with a dynamic index. It need not be uniform, but where it is
+    /// not, the offset that it is lowered to need not be either.
+    PushConstantDeref,
 }
 
 /// How a descriptor is selected. A value that is made from several takes the greatest.
@@ -221,6 +226,10 @@ impl<'s> OperandFinder<'s> {
         let is_marked = self.is_marked(inst);
         let stored = shader.intrinsic::<Store>(inst).map(|store| store.value);
         for value in shader.srcs(inst).filter(|&src| Some(src) != stored) {
+            if shader.mode(value) == Some(Mode::PushConstant) && is_dynamic(shader, value) {
+                let kind = OperandKind::PushConstantDeref;
+                operands.push(UniformOperand { value, kind });
+            }
             if let Some(element) = self.push_constant_elements[value] {
                 let kind = OperandKind::PushConstantElement;
                 operands.push(UniformOperand {
@@ -251,6 +260,12 @@ impl<'s> OperandFinder<'s> {
                 _ => {}
             }
         }
+        if let Some(LoadPushConstant { offset: value, .. }) = shader.intrinsic(inst)
+            && !shader.is_global(value)
+        {
+            let kind = OperandKind::PushConstantOffset;
+            operands.push(UniformOperand { value, kind });
+        }
         if let Some(operand) = buffer_index(shader, inst)
             && self.index_selection(operand.value) == Selection::Unmarked
             && !is_marked
@@ -258,6 +273,21 @@ impl<'s> OperandFinder<'s> {
             operands.push(operand);
         }
     }
+}
+
+/// Whether a deref can differ between invocations.
+fn is_dynamic(shader: &Shader, mut deref: Value) -> bool {
+    while let Some(parent) = shader.deref_parent(deref) {
+        if shader
+            .srcs(deref)
+            .skip(1)
+            .any(|index| !shader.is_global(index))
+        {
+            return true;
+        }
+        deref = parent;
+    }
+    !shader.is_global(deref)
 }
 
 /// The buffer that a lowered access reaches.

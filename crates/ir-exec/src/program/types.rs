@@ -5,6 +5,7 @@
 
 use ir_core::{Attr, Length, Member, Qualifiers, Scalar, Shader, Table, Type, TypeKind, Value};
 
+use super::opaque_type::{Count, OpaqueType};
 use crate::inputs::seed::Role;
 use crate::inputs::world::stored_bits;
 
@@ -126,8 +127,18 @@ impl<'s> Types<'s> {
                 whole
             }
             TypeKind::Pointer(_) => TypeSize::one_cell(8),
-            // An image, a sampler or another handle.
-            _ => TypeSize::one_cell(4),
+            _ => match OpaqueType::of(shader, ty) {
+                Some(OpaqueType::Float(format)) => TypeSize::one_cell(format.storage().bits() / 8),
+                Some(OpaqueType::Vector { component, count }) => {
+                    self.measure(component, length).repeated(match count {
+                        Count::Fixed(count) => count,
+                        Count::Constant(value) => length(value),
+                    })
+                }
+                Some(OpaqueType::UntypedPointer(_)) => TypeSize::one_cell(8),
+                // An image, a sampler or another handle.
+                None => TypeSize::one_cell(4),
+            },
         };
         self.sizes[ty] = size;
         size
@@ -139,6 +150,14 @@ impl<'s> Types<'s> {
         self.sizes[ty]
     }
 
+    /// The type of the elements, columns or components of `ty`, which may be an opaque vector.
+    pub(crate) fn element(&self, ty: Type) -> Option<Type> {
+        match OpaqueType::of(self.shader, ty) {
+            Some(OpaqueType::Vector { component, .. }) => Some(component),
+            _ => self.shader.element_type(ty),
+        }
+    }
+
     /// The cells that come before part `index` of `ty`.
     pub(crate) fn cells_before(&self, ty: Type, index: u32) -> u32 {
         let cells = |ty| self.size(ty).cells;
@@ -147,11 +166,7 @@ impl<'s> Types<'s> {
                 let before = decl.members.iter().take(index as usize);
                 before.fold(0, |sum, member| sum.saturating_add(cells(member.ty)))
             }
-            None => self
-                .shader
-                .element_type(ty)
-                .map_or(0, cells)
-                .saturating_mul(index),
+            None => self.element(ty).map_or(0, cells).saturating_mul(index),
         }
     }
 
@@ -180,10 +195,7 @@ impl<'s> Types<'s> {
 
     /// The bytes from one element, column or component of `ty` to the next.
     pub(crate) fn stride(&self, ty: Type, matrix: MatrixLayout) -> u32 {
-        let packed = self
-            .shader
-            .element_type(ty)
-            .map_or(0, |part| self.size(part).bytes);
+        let packed = self.element(ty).map_or(0, |part| self.size(part).bytes);
         match self.shader.kind(ty) {
             TypeKind::Array(array) => array.stride.unwrap_or(packed),
             // In a row-major matrix the columns are one scalar apart, and a column's components lie
@@ -205,7 +217,7 @@ impl<'s> Types<'s> {
             });
             return ends.max().unwrap_or(0);
         }
-        let Some(part) = self.shader.element_type(ty) else {
+        let Some(part) = self.element(ty) else {
             return self.size(ty).bytes;
         };
         let before_last = self.size(ty).parts.saturating_sub(1);
@@ -265,7 +277,20 @@ impl<'s> Types<'s> {
                     self.list_stored(member.decl.ty, member.matrix, address, None, list);
                 }
             }
-            _ => list.push(cell(address, None, Role::Plain)),
+            _ => match OpaqueType::of(self.shader, ty) {
+                Some(OpaqueType::Float(format)) => {
+                    list.push(cell(address, Some(format.storage()), Role::Small(format)));
+                }
+                Some(OpaqueType::Vector { component, .. }) => {
+                    for index in 0..self.size(ty).parts {
+                        self.list_stored(component, matrix, address_of_part(index), None, list);
+                    }
+                }
+                Some(OpaqueType::UntypedPointer(_)) => {
+                    list.push(cell(address, Some(Scalar::U64), Role::Address))
+                }
+                None => list.push(cell(address, None, Role::Plain)),
+            },
         }
     }
 
@@ -274,7 +299,7 @@ impl<'s> Types<'s> {
         let mut path = String::new();
         let mut matrix = MatrixLayout::default();
         loop {
-            if let Some(element) = self.shader.element_type(ty) {
+            if let Some(element) = self.element(ty) {
                 let stride = u64::from(self.stride(ty, matrix).max(1));
                 let index = match matrix.stride {
                     // The position within the row says which column it is.

@@ -15,9 +15,10 @@
 //! A deref of global memory is simply the address.
 
 use ir_core::intrinsics::BufferKind;
-use ir_core::{Attr, Handle, Mode, Qualifiers, Shader, Type, TypeKind, Variable};
+use ir_core::{Attr, Handle, Mode, Qualifiers, Shader, Type, TypeKind, Value, Variable};
 
 use super::io_variable::IoVariable;
+use super::opaque_type::{OpaqueType, literals, mnemonic};
 use super::types::{MatrixLayout, UNSIZED, round_up};
 use super::{Program, too_large};
 use crate::inputs::seed::Seed;
@@ -28,8 +29,9 @@ use crate::{Binding, Stop, Word};
 /// The most scalars in an input or output variable.
 const MAX_IO_CELLS: u32 = 1 << 17;
 
-/// Shared blocks all start at byte 0 of the memory that `load_shared` reaches.
-pub(crate) const SHARED_BLOCKS: u32 = 0;
+/// Shared blocks all start at byte 0 of the memory that `load_shared` reaches. This is not 0, so
+/// that no deref equals a null pointer.
+pub(crate) const SHARED_BLOCKS: u32 = 2;
 /// Other shared variables follow each other in a memory of their own.
 const SHARED_VARIABLES: u32 = 1;
 const SHARED_VARIABLE_ALIGN: u32 = 16;
@@ -79,6 +81,56 @@ impl Program<'_> {
         Ok(Word::new(deref))
     }
 
+    /// The deref of an untyped variable, which has its set and binding as decorations.
+    pub(super) fn add_untyped_variable(&self, variable: Value, world: &mut World) -> Word {
+        // SPIR-V's numbers of the decorations.
+        const BUILT_IN: u32 = 11;
+        const BINDING: u32 = 33;
+        const DESCRIPTOR_SET: u32 = 34;
+        let shader = self.shader;
+        let decorated = |number| self.kept_decoration(number, |target| target == variable);
+        let mode = match self.pointer_mode(shader.ty(variable)) {
+            Some(mode @ (Mode::Uniform | Mode::Ubo | Mode::Ssbo)) => mode,
+            Some(Mode::Shared) => return Word::new(from_halves(SHARED_BLOCKS, 0)),
+            Some(Mode::PushConstant) => return Word::ZERO,
+            _ => return Word::UNDEFINED,
+        };
+        // A descriptor heap is a built-in, and counts as one array of descriptors.
+        let binding = match decorated(BUILT_IN) {
+            Some(heap) => Binding::new(NO_SET, heap),
+            None => Binding::new(
+                decorated(DESCRIPTOR_SET).unwrap_or(0),
+                decorated(BINDING).unwrap_or(0),
+            ),
+        };
+        if let Some(data_type) = shader.srcs(variable).next() {
+            self.declare(
+                binding,
+                mode,
+                shader.without_arrays(shader.ty(data_type)),
+                world,
+            );
+        }
+        Word::new(from_halves(world.descriptor(binding), 0))
+    }
+
+    /// The operand of the decoration `number` that the module keeps for something opaque.
+    pub(super) fn kept_decoration(
+        &self,
+        number: u32,
+        is_target: impl Fn(Value) -> bool,
+    ) -> Option<u32> {
+        let shader = self.shader;
+        let mut notes = shader.globals().map(Value::inst).filter(|&note| {
+            mnemonic(shader, note) == Some("Decorate")
+                && shader.srcs(note).next().is_some_and(&is_target)
+        });
+        notes.find_map(|note| match literals(shader, note)[..] {
+            [found, operand] if found == number => Some(operand),
+            _ => None,
+        })
+    }
+
     /// Tells the world what the descriptors of a binding hold.
     fn declare(&self, binding: Binding, mode: Mode, element: Type, world: &mut World) {
         let kind = match mode {
@@ -111,10 +163,18 @@ fn is_block(shader: &Shader, ty: Type) -> bool {
 }
 
 pub(super) fn is_handle(shader: &Shader, ty: Type) -> bool {
-    use TypeKind::*;
+    match shader.kind(ty) {
+        TypeKind::Image(_) | TypeKind::Sampler | TypeKind::SampledImage(_) => true,
+        TypeKind::Opaque(_) => OpaqueType::of(shader, ty).is_none(),
+        _ => false,
+    }
+}
+
+/// Whether a deref of this mode counts cells, and not bytes.
+pub(super) fn counts_cells(mode: Mode) -> bool {
     matches!(
-        shader.kind(ty),
-        Image(_) | Sampler | SampledImage(_) | Opaque(_)
+        mode,
+        Mode::Function | Mode::Private | Mode::Input | Mode::Output
     )
 }
 

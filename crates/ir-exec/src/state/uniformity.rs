@@ -16,12 +16,17 @@ use crate::Binding;
 pub(crate) enum Resource {
     /// An array of descriptors, by its first element.
     Descriptors(Binding),
+    /// An array in the push constants.
     PushConstants,
+    /// The push constants as lowered code has them, which cannot tell an array from a vector.
+    PushConstantBytes,
 }
 
 /// Which invocations were found to disagree, from the weakest evidence to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Divergence {
+    /// They need not agree.
+    Permitted,
     /// One of the two is a helper invocation.
     Helper,
     /// They are in different subgroups of one invocation group.

@@ -234,3 +234,38 @@ fn the_verifier_names_the_pass_after_which_the_result_stays_wrong() {
     let found = verifier.verdict(&Pipeline::of(&shader), &Options::default());
     assert_differs(&found, "the first pass that changed the result is `wrong`");
 }
+
+#[test]
+fn an_output_that_only_the_second_has_is_a_difference_unless_it_changes_nothing() {
+    let shader = |stage: &str, declaration: &str, store: &str| {
+        let listed = if declaration.is_empty() {
+            ""
+        } else {
+            ", @extra"
+        };
+        format!(
+            "var output @kept: f32 [location=0]\n{declaration}
+             entry {stage} \"main\" @main(@kept{listed})
+             fn @main() {{\nstore @kept, 1.0\n{store}\n}}"
+        )
+    };
+    let options = Options::default();
+    for (stage, declaration, value, matters) in [
+        ("fragment", "f32 [location=1]", "0.0", true),
+        ("fragment", "f32 [builtin=frag_depth]", "0.5", true),
+        ("vertex", "f32 [location=1]", "0.0", true),
+        ("vertex", "u32 [builtin=layer]", "1", true),
+        ("vertex", "u32 [builtin=layer]", "0", false),
+        ("vertex", "f32 [builtin=point_size]", "1.0", false),
+    ] {
+        let declaration = format!("var output @extra: {declaration}");
+        let writes = shader(stage, &declaration, &format!("store @extra, {value}"));
+        let against_none = verdict(&[&shader(stage, "", "")], &[&writes], &options);
+        match matters {
+            true => assert_differs(&against_none, "the first has no such output"),
+            false => assert_same(&against_none),
+        }
+        let unwritten = shader(stage, &declaration, "");
+        assert_same(&verdict(&[&unwritten], &[&writes], &options));
+    }
+}

@@ -38,14 +38,19 @@ pub(crate) const COPY: &str = "%r: f32 = fmul %v, 1.0";
 
 /// Draws one triangle, whose vertices pass 10, 20 and 40 and have a `w` of 1, 2 and 4.
 fn triangle(fragment: &str) -> Results {
-    let options = given(
+    triangle_with(fragment, |_| {})
+}
+
+pub(crate) fn triangle_with(fragment: &str, change: impl FnOnce(&mut Options)) -> Results {
+    let mut options = given(
         r#"{ "primitives": 1, "variables": {
             "place": [[0, 0, 0, 1], [2, 0, 0, 2], [0, 4, 0, 4]], "value": [10, 20, 40] } }"#,
     );
+    change(&mut options);
     try_run(&[VERTEX, fragment], &options).unwrap()
 }
 
-fn colors(results: &Results) -> Vec<f64> {
+pub(crate) fn colors(results: &Results) -> Vec<f64> {
     let colors = results
         .outputs()
         .iter()

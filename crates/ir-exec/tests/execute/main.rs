@@ -3,11 +3,17 @@
 mod comparing;
 mod compute;
 mod demotion;
+mod draw_state;
 mod entries;
+mod extensions;
 mod graphics;
 mod inputs;
+mod launch;
+mod lowered;
 mod model;
+mod robustness;
 mod state;
+mod textures;
 mod uniformity;
 
 use ir_core::Shader;
@@ -15,7 +21,8 @@ use ir_exec::{Inputs, Options, Pipeline, Results, Stop, Verdict};
 
 #[track_caller]
 fn parse(text: &str) -> Shader {
-    ir_core::text::parse(text, &[&model::TOY]).unwrap_or_else(|error| panic!("{error}\n{text}"))
+    ir_core::text::parse(text, &[&model::TOY, &lowered::PROBE])
+        .unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
 /// Options with these inputs.

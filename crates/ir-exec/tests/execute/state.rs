@@ -8,7 +8,7 @@ use pretty_assertions::assert_eq;
 use crate::{given, outputs_at, try_run};
 
 /// Runs `body` in one invocation, with the buffer `%out` and the JSON members `variables`.
-fn run_once(declarations: &str, body: &str, variables: &str) -> Results {
+pub(crate) fn run_once(declarations: &str, body: &str, variables: &str) -> Results {
     let out = "%out: u32 = vulkan_resource_index 0, kind=storage, set=0, binding=0";
     let text = format!("{declarations}\nshader compute\nfn @main() {{\n{out}\n{body}\n}}");
     let options = given(&format!(
@@ -18,11 +18,11 @@ fn run_once(declarations: &str, body: &str, variables: &str) -> Results {
 }
 
 /// The four words at an offset in the buffer `%out`.
-fn words(results: &Results, offset: u64, scalar: Scalar) -> [Word; 4] {
+pub(crate) fn words(results: &Results, offset: u64, scalar: Scalar) -> [Word; 4] {
     [0, 4, 8, 12].map(|byte| results.read(Binding::new(0, 0), offset + byte, scalar))
 }
 
-fn floats(results: &Results, offset: u64) -> [f64; 4] {
+pub(crate) fn floats(results: &Results, offset: u64) -> [f64; 4] {
     words(results, offset, Scalar::F32).map(|word| word.float(Scalar::F32).unwrap())
 }
 

@@ -323,3 +323,19 @@ fn every_stage_is_checked_across_its_invocation_group() {
         assert_same(&compare(&first, &first));
     }
 }
+
+#[test]
+fn a_lowered_push_constant_may_have_a_divergent_offset_only_where_its_deref_had() {
+    let lowered = |start: u32| {
+        format!(
+            "%bytes: u32 = imul %i, 4\n%offset: u32 = iadd %bytes, {start}\n%r: u32 = load_push_constant %offset"
+        )
+    };
+    let found = accesses(BY_LANE, &in_arms(PUSH_ARRAY), &lowered(0));
+    assert_differs(&found, "push constants");
+    assert_same(&accesses(BY_LANE, &unmarked(PUSH_ARRAY), &lowered(0)));
+    let vector = "%a: ptr<push_constant, u32x4> = member @push, 1
+        %p: ptr<push_constant, u32> = element %a, %i
+        %r: u32 = load %p";
+    assert_same(&accesses(BY_LANE, vector, &lowered(16)));
+}

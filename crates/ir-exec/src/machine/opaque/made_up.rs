@@ -1,4 +1,4 @@
-//! Instructions that the IR does not model.
+//! Stand-ins for instructions whose real meaning the executor does not know.
 //!
 //! Where a result depends on the sources alone, any function of them will do, since both sides of a
 //! comparison get the same one.
@@ -8,21 +8,17 @@ use std::hash::Hash;
 use ir_core::intrinsics::WriteMask;
 use ir_core::{Modes, OpaqueDecl, OpaqueOperand, Scalar, Traits, Value};
 
-use super::Machine;
 use crate::inputs::seed::Role;
+use crate::machine::Machine;
 use crate::{Stop, Word};
 
 impl Machine<'_, '_> {
-    pub(super) fn opaque(&mut self, decl: &OpaqueDecl) -> Result<(), Stop> {
+    pub(super) fn made_up(&mut self, decl: &OpaqueDecl) -> Result<(), Stop> {
         let shader = self.shader;
         let inst = self.inst;
         let effects = decl.effects;
         let name = shader.name(decl.mnemonic);
         let set = shader.name(decl.set);
-        if set.starts_with("NonSemantic.") || name.ends_with("InvocationInterlockEXT") {
-            // Invocations never overlap in time here, so an interlock has nothing to order.
-            return Ok(());
-        }
         if let Some(action) = name.strip_prefix("RayQuery") {
             return self.ray_query(action);
         }
@@ -31,7 +27,8 @@ impl Machine<'_, '_> {
             && (effects.reads | effects.writes) == Modes::NONE
             && is_numeric(inst.value())
             && shader.srcs(inst).all(is_numeric);
-        if !is_function {
+        // A backend may have replaced it by what it really does.
+        if !is_function || self.device.world.has_model {
             return Err(self.unsupported());
         }
         // The instruction's number and its literal operands say which function it is.
