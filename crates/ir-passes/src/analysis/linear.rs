@@ -38,10 +38,13 @@ impl LinearForm {
                         .into_iter()
                         .map(|(part, times)| (part, factor.wrapping_mul(times))),
                 );
+            } else if let Some((_, total)) = terms.iter_mut().find(|(term, _)| *term == value) {
+                *total = total.wrapping_add(factor) & scalar.mask();
             } else {
                 terms.push((value, factor & scalar.mask()));
             }
         }
+        terms.retain(|(_, factor)| *factor != 0);
         terms.sort_unstable();
         Self {
             terms,

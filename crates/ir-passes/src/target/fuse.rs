@@ -8,7 +8,8 @@
 //! A fused product is not rounded, so both operations must allow contraction. A product that
 //! anything else needs is left alone: fusing it would save nothing, and keep its factors alive.
 
-use ir_builder::{Progress, Rewrite, rewrite_each};
+use hashbrown::HashMap;
+use ir_builder::{Builder, Progress, Rewrite, rewrite_each};
 use ir_core::{AluOp, Flags, Inst, Op, Shader, Table, Value};
 
 use super::AluSet;
@@ -36,7 +37,12 @@ pub fn fuse_multiply_add(shader: &mut Shader, alu: &AluSet, exact: bool) -> Prog
         }
     }
 
+    // The negations that the current region has made so far, by what they negate.
+    let mut negations = HashMap::new();
     rewrite_each(shader, |b, sum| {
+        if b.op(sum).is_terminator() && !negations.is_empty() {
+            negations = HashMap::new();
+        }
         let ty = b.ty(sum);
         if !may_contract(b, sum, AluOp::FAdd) || !alu.allows(AluOp::FFma, ty, &[ty; 3]) {
             return Rewrite::Keep;
@@ -51,14 +57,34 @@ pub fn fuse_multiply_add(shader: &mut Shader, alu: &AluSet, exact: bool) -> Prog
             }
             let mut factors = [b.src(product, 0), b.src(product, 1)];
             if term != product {
-                // A constant is second, and its negation folds.
-                factors[1] = b.fneg(factors[1]);
+                negate_one(b, &mut factors, &mut negations);
             }
             b.use_flags(b.flags(sum).merge(b.flags(product)) & Flags::INHERITED);
             return Rewrite::Value(b.alu(AluOp::FFma, &[factors[0], factors[1], other]));
         }
         Rewrite::Keep
     })
+}
+
+/// Negates a product through the factor for which that costs least.
+fn negate_one(
+    b: &mut Builder<'_>,
+    factors: &mut [Value; 2],
+    negations: &mut HashMap<Value, Value>,
+) {
+    let is_free = |&factor: &Value| {
+        b.is_constant(factor)
+            || without_negation(b, factor) != factor
+            || negations.contains_key(&factor)
+    };
+    let position = usize::from(!is_free(&factors[0]));
+    let factor = &mut factors[position];
+    *factor = match without_negation(b, *factor) {
+        positive if positive != *factor => positive,
+        positive => *negations
+            .entry(positive)
+            .or_insert_with(|| b.fneg(positive)),
+    };
 }
 
 fn without_negation(shader: &Shader, value: Value) -> Value {

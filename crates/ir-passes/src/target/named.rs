@@ -9,7 +9,7 @@ use super::{
     SystemValueLowering, Widths, check_legal, fit_accesses, fuse_multiply_add, lower_alpha_test,
     lower_alu, lower_clip_planes, lower_constant_blend, lower_discard_to_demote,
     lower_geometry_counters, lower_jumps, lower_packed_dots, lower_subgroups, lower_switches,
-    lower_system_values, lower_to_scalars, merge_accesses, narrow_accesses,
+    lower_system_values, lower_to_scalars, merge_accesses, narrow_accesses, shorten_scalars,
 };
 use crate::analysis::divergence::{Divergence, mark_uniform};
 
@@ -94,6 +94,17 @@ pub(crate) const PASSES: &[Pass] = &[
             Ok(lower_packed_dots(shader, |shader, inst| {
                 shader.intrinsic(inst).is_some_and(is_kept)
             }))
+        },
+    ),
+    Pass::new(
+        "shorten_scalars",
+        "Shortens lowered scalar arithmetic (exact, minimal, doubles, pairs)",
+        |shader, args| {
+            Ok(shorten_scalars(
+                shader,
+                &alu_set(args)?,
+                is_on(args, "exact")?,
+            ))
         },
     ),
     Pass::new(

@@ -18,6 +18,9 @@ const MAX_QUOTIENT_ERROR: u32 = 2;
 impl LegalBuilder<'_, '_> {
     pub(super) fn divide(&mut self, op: AluOp, srcs: &[Value]) -> Option<Value> {
         let [dividend, divisor, _] = operands(srcs);
+        if let Some(value) = self.by_power_of_two(op, dividend, divisor) {
+            return Some(value);
+        }
         Some(match op {
             UDiv => self.divide_unsigned(dividend, divisor),
             UMod => self.remainder(UDiv, dividend, divisor),
@@ -40,6 +43,27 @@ impl LegalBuilder<'_, '_> {
             }
             _ => return None,
         })
+    }
+
+    /// The remainders and the signed quotient by a power of two, from 2 up to the largest signed one.
+    fn by_power_of_two(&mut self, op: AluOp, dividend: Value, divisor: Value) -> Option<Value> {
+        let bits = i64::from(self.ty(dividend).bits());
+        let power = self
+            .b
+            .const_bits(divisor)
+            .filter(|power| power.is_power_of_two())?;
+        let shift = Some(i64::from(power.ilog2())).filter(|shift| (1..bits - 1).contains(shift))?;
+        match op {
+            UMod | SMod => Some(self.op_int(IAnd, dividend, power as i64 - 1)),
+            // A shift rounds down, so a negative number first gets the divisor less one.
+            SDiv => {
+                let ones_if_negative = self.op_int(SShr, dividend, bits - 1);
+                let bias = self.op_int(UShr, ones_if_negative, bits - shift);
+                let biased = self.op(IAdd, &[dividend, bias]);
+                Some(self.op_int(SShr, biased, shift))
+            }
+            _ => None,
+        }
     }
 
     fn remainder(&mut self, division: AluOp, dividend: Value, divisor: Value) -> Value {

@@ -50,7 +50,9 @@ impl LegalBuilder<'_, '_> {
                 self.join(low, high)
             }
             IAnd | IOr | IXor | IAdd | ISub => self.word_by_word(op, a, b),
-            IMul => self.multiply_words(a, b),
+            IMul => self
+                .scale_index(a, b)
+                .unwrap_or_else(|| self.multiply_words(a, b)),
             IShl | UShr | SShr => self.shift_words(op, a, b),
             BitReverse => {
                 let words = self.split(a);
@@ -132,6 +134,27 @@ impl LegalBuilder<'_, '_> {
         let carry = self.op(UMulHigh, &[a.low, b.low]);
         let high = self.op(IAdd, &[cross, carry]);
         self.join(low, high)
+    }
+
+    /// A product with a constant, as an array's index and its stride make one, if that has a short form.
+    fn scale_index(&mut self, index: Value, stride: Value) -> Option<Value> {
+        let stride = self.b.const_bits(stride)?;
+        if stride.is_power_of_two() {
+            return Some(self.op_int(IShl, index, stride.ilog2().into()));
+        }
+        let multiply_high = match self.b.op(index) {
+            Op::Alu(S2S) => SMulHigh,
+            Op::Alu(U2U) => UMulHigh,
+            _ => return None,
+        };
+        let word = self.b.src(index, 0);
+        let stride = i32::try_from(stride)
+            .ok()
+            .filter(|_| self.ty(word).bits() == 32)?;
+        let word = self.bits_of(word);
+        let low = self.op_int(IMul, word, stride.into());
+        let high = self.op_int(multiply_high, word, stride.into());
+        Some(self.join(low, high))
     }
 
     fn compare_words(&mut self, op: AluOp, a: Value, b: Value) -> Value {
