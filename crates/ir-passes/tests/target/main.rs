@@ -1,9 +1,12 @@
 //! The target passes, checked by running shaders before and after them.
 
+mod accesses;
 mod arithmetic;
 mod control;
 mod fixed_function;
 mod operands;
+mod selection;
+mod short_forms;
 mod subgroups;
 
 use ir_builder::PassCall;

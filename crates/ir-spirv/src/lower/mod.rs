@@ -35,7 +35,7 @@ use self::operation::{Operation, checked_alu};
 use self::types::TypeMap;
 
 /// The passes of this crate that can be run by name.
-pub static PASSES: &[Pass] = &[Pass::new(
+pub const PASSES: &[Pass] = &[Pass::new(
     "lower_opaque",
     "Turns SPIR-V's opaque types and instructions into the IR's own",
     |shader, _| lower_opaque(shader),
