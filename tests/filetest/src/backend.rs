@@ -90,7 +90,7 @@ fn compare_on_model<B: Backend>(source: &[Shader], compiled: &Compiled<B::Layout
         ir_backend::bind_loose_resources(shader).expect("compiling it has done the same");
     }
     let mut options = ir_exec::Options::default();
-    compiled.assumed.configure(&mut options);
+    compiled.configure(&mut options);
     let lowered = Pipeline::new(&compiled.stages).with_model(B::model(&compiled.layout));
     ir_exec::compare(&Pipeline::new(&source), &lowered, &options)
 }

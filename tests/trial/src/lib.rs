@@ -79,7 +79,7 @@ impl<B: Backend> Case<B> {
     pub fn judge(&self, compiled: &Compiled<B::Layout>) -> Verdict {
         let mut options = ir_exec::Options::default();
         options.seeds = SEEDS;
-        compiled.assumed.configure(&mut options);
+        compiled.configure(&mut options);
         let lowered = Pipeline::new(&compiled.stages).with_model(B::model(&compiled.layout));
         let mut source = self.source.clone();
         for shader in &mut source {

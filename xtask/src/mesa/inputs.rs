@@ -19,7 +19,9 @@ pub(super) struct Input {
 
 impl Input {
     pub(super) fn has_in_path(&self, text: &str) -> bool {
-        self.stages.iter().any(|path| path.to_string_lossy().contains(text))
+        self.stages
+            .iter()
+            .any(|path| path.to_string_lossy().contains(text))
     }
 }
 
@@ -34,16 +36,29 @@ impl Display for Input {
 /// The pipelines of a list or a folder, or else the project's own.
 pub(super) fn find(path: Option<&Path>) -> Result<Vec<Input>> {
     let Some(path) = path else {
-        return Ok(numbered(judges::own_pipelines().into_iter().map(|pipeline| pipeline.stages)));
+        return Ok(numbered(
+            judges::own_pipelines()
+                .into_iter()
+                .map(|pipeline| pipeline.stages),
+        ));
     };
-    let list = if path.is_dir() { path.join("pipelines.txt") } else { path.to_owned() };
+    let list = if path.is_dir() {
+        path.join("pipelines.txt")
+    } else {
+        path.to_owned()
+    };
     if path.is_dir() && !list.exists() {
         return by_name(path);
     }
     let mut inputs = Vec::new();
     for ListLine { number, stages, .. } in workspace::pipelines(&list)? {
         for stage in &stages {
-            ensure!(stage.is_file(), "{}:{number}: there is no {}", list.display(), stage.display());
+            ensure!(
+                stage.is_file(),
+                "{}:{number}: there is no {}",
+                list.display(),
+                stage.display()
+            );
         }
         inputs.push(Input { number, stages });
     }
@@ -59,7 +74,8 @@ fn by_name(folder: &Path) -> Result<Vec<Input>> {
             .with_context(|| file.display().to_string())?;
         let is_compute = words.len() > judges::HEADER_WORDS
             && judges::instructions(&words).any(|(op, operands)| {
-                op == Op::EntryPoint && operands.first() == Some(&(ExecutionModel::GLCompute as u32))
+                op == Op::EntryPoint
+                    && operands.first() == Some(&(ExecutionModel::GLCompute as u32))
             });
         let name = match file.file_prefix() {
             Some(prefix) if !is_compute => file.with_file_name(prefix),
@@ -71,5 +87,8 @@ fn by_name(folder: &Path) -> Result<Vec<Input>> {
 }
 
 fn numbered(pipelines: impl Iterator<Item = Vec<PathBuf>>) -> Vec<Input> {
-    pipelines.zip(1..).map(|(stages, number)| Input { number, stages }).collect()
+    pipelines
+        .zip(1..)
+        .map(|(stages, number)| Input { number, stages })
+        .collect()
 }

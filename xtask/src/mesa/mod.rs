@@ -77,14 +77,20 @@ struct Pairing<'a> {
 }
 
 fn parse_target(name: &str) -> Result<Driver, String> {
-    let found = Driver::WITH_BACKENDS.into_iter().find(|target| target.to_string() == name);
+    let found = Driver::WITH_BACKENDS
+        .into_iter()
+        .find(|target| target.to_string() == name);
     found.ok_or_else(|| "the targets are nak, ir3, brw and aco".to_owned())
 }
 
 impl Mesa {
     pub(crate) fn run(&self) -> Result<()> {
         let mut inputs = inputs::find(self.pipelines.as_deref())?;
-        inputs.retain(|input| self.only.as_ref().is_none_or(|text| input.has_in_path(text)));
+        inputs.retain(|input| {
+            self.only
+                .as_ref()
+                .is_none_or(|text| input.has_in_path(text))
+        });
         let inputs: Vec<_> = inputs.into_iter().step_by(self.every as usize).collect();
         ensure!(!inputs.is_empty(), "there is no pipeline to compare");
 
@@ -94,11 +100,16 @@ impl Mesa {
         };
         let slotwise = built(&self.command, "slotwise", "slotwise")?;
         let vkjudge = built(&self.vkjudge, "slotwise-judges", "vkjudge")?;
-        let cache = self.cache.clone().unwrap_or_else(|| workspace::root().join("target/mesa-answers"));
+        let cache = self
+            .cache
+            .clone()
+            .unwrap_or_else(|| workspace::root().join("target/mesa-answers"));
         let drivers = Drivers::installed(&vkjudge)
             .context("this needs Mesa's drivers in SLOTWISE_MESA; see tests/judges/README.md")?
             .with_cache(Cache::open(&cache).with_context(|| cache.display().to_string())?);
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.unwrap_or(0)).build()?;
+        let threads = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.jobs.unwrap_or(0))
+            .build()?;
 
         let mut faults = 0;
         for target in Driver::WITH_BACKENDS {
@@ -106,8 +117,13 @@ impl Mesa {
                 continue;
             }
             let pairing = Pairing::new(self, target, &drivers, &slotwise)?;
-            let judge = |input: &Input| pairing.judge(input).with_context(|| format!("{target}: {input}"));
-            let outcomes = threads.install(|| inputs.par_iter().map(judge).collect::<Result<Vec<_>>>())?;
+            let judge = |input: &Input| {
+                pairing
+                    .judge(input)
+                    .with_context(|| format!("{target}: {input}"))
+            };
+            let outcomes =
+                threads.install(|| inputs.par_iter().map(judge).collect::<Result<Vec<_>>>())?;
             let report = Report {
                 title: format!("{target}, beside Mesa {}", drivers.version()),
                 outcomes: inputs.iter().zip(outcomes).collect(),
@@ -122,9 +138,15 @@ impl Mesa {
 }
 
 impl<'a> Pairing<'a> {
-    fn new(task: &'a Mesa, target: Driver, drivers: &'a Drivers, slotwise: &'a Path) -> Result<Self> {
+    fn new(
+        task: &'a Mesa,
+        target: Driver,
+        drivers: &'a Drivers,
+        slotwise: &'a Path,
+    ) -> Result<Self> {
         let arguments = ["compile", "--target", &target.to_string(), "--print-key"];
-        let default_key = serde_json::from_str(&workspace::run(Command::new(slotwise).args(arguments))?)?;
+        let default_key =
+            serde_json::from_str(&workspace::run(Command::new(slotwise).args(arguments))?)?;
         Ok(Self {
             task,
             target,
@@ -141,23 +163,33 @@ impl<'a> Pairing<'a> {
         };
         let scratch = tempfile::tempdir()?;
         let folder = scratch.path();
-        if let Err(error) = run_guarded(&mut self.compile_command(input, &theirs, folder)).into_result() {
+        if let Err(error) =
+            run_guarded(&mut self.compile_command(input, &theirs, folder)).into_result()
+        {
             return Ok(Outcome::Refused(error));
         }
         let stages = workspace::files(folder, "sir")?;
         let ours = Lowered {
-            stages: stages.iter().map(fs::read_to_string).collect::<Result<_, _>>()?,
+            stages: stages
+                .iter()
+                .map(fs::read_to_string)
+                .collect::<Result<_, _>>()?,
             layout: serde_json::from_slice(&fs::read(folder.join("layout.json"))?)?,
         };
         if let Some(keep) = &self.task.keep {
-            let kept = keep.join(self.target.to_string()).join(input.number.to_string());
+            let kept = keep
+                .join(self.target.to_string())
+                .join(input.number.to_string());
             fs::create_dir_all(&kept)?;
             for file in fs::read_dir(folder)? {
                 let file = file?;
                 fs::copy(file.path(), kept.join(file.file_name()))?;
             }
             for stage in &theirs.stages {
-                fs::write(kept.join(format!("{}.nir", stage.stage)), stage.listings().collect::<String>())?;
+                fs::write(
+                    kept.join(format!("{}.nir", stage.stage)),
+                    stage.listings().collect::<String>(),
+                )?;
             }
         }
         Ok(mesa::compare(&ours, &theirs).map_or_else(Outcome::Unreadable, Outcome::Compared))
@@ -166,7 +198,12 @@ impl<'a> Pairing<'a> {
     /// The command that compiles the stages apart, for the state that the driver's pipeline has.
     fn compile_command(&self, input: &Input, theirs: &Apart, output: &Path) -> Command {
         let mut command = Command::new(self.slotwise);
-        command.args(["compile", "--separate", "--target", &self.target.to_string()]);
+        command.args([
+            "compile",
+            "--separate",
+            "--target",
+            &self.target.to_string(),
+        ]);
         command.args(&input.stages).arg("--output").arg(output);
         for (field, value) in &theirs.key {
             // A key has only the fields that its backend's code depends on.

@@ -46,7 +46,12 @@ impl Row {
         writeln!(
             f,
             "  {name:13} {:6} {:6} {:8} {:8} {:10} {:10} {ratio:6.3}",
-            self.agree, self.differ, self.nothing_to_compare, self.places, self.our_operations, self.their_operations
+            self.agree,
+            self.differ,
+            self.nothing_to_compare,
+            self.places,
+            self.our_operations,
+            self.their_operations
         )
     }
 }
@@ -55,14 +60,21 @@ impl Report<'_> {
     /// The stages that differ, and the pipelines that are refused or not read. It is a fault too if
     /// the driver compiled nothing, since nothing has then been shown.
     pub(super) fn faults(&self) -> usize {
-        let differing = self.stages().filter(|(_, stage)| matches!(stage.agreement, Agreement::Differs(_)));
-        let failed = self.count(|outcome| matches!(outcome, Outcome::Refused(_) | Outcome::Unreadable(_)));
-        let is_vacuous = self.count(|outcome| matches!(outcome, Outcome::NoVerdict(_))) == self.outcomes.len();
+        let differing = self
+            .stages()
+            .filter(|(_, stage)| matches!(stage.agreement, Agreement::Differs(_)));
+        let failed =
+            self.count(|outcome| matches!(outcome, Outcome::Refused(_) | Outcome::Unreadable(_)));
+        let is_vacuous =
+            self.count(|outcome| matches!(outcome, Outcome::NoVerdict(_))) == self.outcomes.len();
         differing.count() + failed + usize::from(is_vacuous)
     }
 
     fn count(&self, is_counted: fn(&Outcome) -> bool) -> usize {
-        self.outcomes.iter().filter(|(_, outcome)| is_counted(outcome)).count()
+        self.outcomes
+            .iter()
+            .filter(|(_, outcome)| is_counted(outcome))
+            .count()
     }
 
     fn stages(&self) -> impl Iterator<Item = (&Input, &StageComparison)> {
@@ -103,10 +115,15 @@ impl Report<'_> {
         let mut rows = BTreeMap::new();
         let mut total = Row::default();
         for (_, stage) in self.stages() {
-            rows.entry(stage.stage).or_insert_with(Row::default).add(stage);
+            rows.entry(stage.stage)
+                .or_insert_with(Row::default)
+                .add(stage);
             total.add(stage);
         }
-        writeln!(f, "  stage          agree differ  nothing   places   slotwise     driver  ratio")?;
+        writeln!(
+            f,
+            "  stage          agree differ  nothing   places   slotwise     driver  ratio"
+        )?;
         for (stage, row) in rows {
             row.write(f, stage.name())?;
         }
@@ -135,7 +152,10 @@ impl Report<'_> {
                     by_name.entry(name.clone()).or_default()[side] += count;
                 }
             }
-            by_stage.push((format!("{input}, {}", stage.stage), sides.map(|counts| counts.values().sum())));
+            by_stage.push((
+                format!("{input}, {}", stage.stage),
+                sides.map(|counts| counts.values().sum()),
+            ));
         }
         for mut rows in [by_name.into_iter().collect(), by_stage] {
             rows.sort_by_key(|&(_, [ours, theirs])| Reverse(ours.abs_diff(theirs)));

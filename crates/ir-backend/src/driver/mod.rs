@@ -53,6 +53,23 @@ pub struct Compiled<Layout> {
     pub facts: Vec<StageFacts>,
 }
 
+impl<Layout> Compiled<Layout> {
+    /// Makes the executor assume what the code does, so that it can compare that with its source.
+    #[cfg(feature = "model")]
+    pub fn configure(&self, executor: &mut ir_exec::Options) {
+        self.assumed.configure(executor);
+        // An inline block is never null, and its size is never checked.
+        let bindings = self
+            .facts
+            .iter()
+            .flat_map(|facts| facts.resources.bindings());
+        executor.inline_blocks = bindings
+            .filter(|binding| binding.ty == ir_core::DescriptorType::InlineUniformBlock)
+            .map(|binding| ir_exec::Binding::new(binding.set, binding.binding))
+            .collect();
+    }
+}
+
 /// Lowers a pipeline with the backend `B`. The stages are in pipeline order, with one entry point
 /// each. [`Backend`] lists the steps.
 ///

@@ -103,6 +103,7 @@ impl Assumptions {
         executor.robust_uniform_buffers = self.robustness.uniform_buffers;
         executor.robust_storage_buffers = self.robustness.storage_buffers;
         executor.robust_images = self.robustness.images;
+        executor.null_descriptors = self.robustness.null_descriptors;
         executor.forces_sample_shading = match self.sample_shading {
             SampleShading::Off => Some(false),
             SampleShading::On => Some(true),

@@ -174,6 +174,37 @@ impl Shader {
         Some(T::decode(&self.words(indices)[span]))
     }
 
+    /// The index called `name`, if `inst` is any intrinsic that has one of type `T`.
+    pub fn index_named<T: Index>(&self, inst: impl Into<Inst>, name: &str) -> Option<T> {
+        let Op::Intrinsic(opcode, indices) = self.op(inst) else {
+            return None;
+        };
+        let mut spans = self.intrinsic_info(opcode).index_spans();
+        let (_, span) =
+            spans.find(|(index, _)| index.name() == name && index.type_id == TypeId::of::<T>())?;
+        Some(T::decode(&self.words(indices)[span]))
+    }
+
+    /// The name of each source of any intrinsic, in the order of [`Shader::srcs`]. The optional ones
+    /// that it has come last.
+    pub fn src_names(
+        &self,
+        opcode: Opcode,
+        indices: Indices,
+    ) -> impl Iterator<Item = &'static str> {
+        self.present_srcs(opcode, indices).map(SrcInfo::name)
+    }
+
+    /// The name and the value of each index of any intrinsic, as the text form spells them. Those
+    /// that have their default are left out.
+    pub fn spelled_indices(
+        &self,
+        opcode: Opcode,
+        indices: Indices,
+    ) -> impl Iterator<Item = (&'static str, String)> {
+        self.intrinsic_info(opcode).spell(self.words(indices))
+    }
+
     /// The access qualifiers of any intrinsic that has them.
     pub fn access(&self, inst: impl Into<Inst>) -> Option<Access> {
         self.index_of(inst)

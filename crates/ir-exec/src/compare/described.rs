@@ -44,7 +44,7 @@ pub(super) struct WrongValue<'s> {
     line: Line<'s>,
     variable: VariableName<'s>,
     shown: Shown,
-    /// All that the first has for the variables shown, on its visits to the line.
+    /// All that the first has for the scalars that do not fit, on the visit that fits best.
     evidence: Vec<Word>,
     /// What the first has for this scalar as it leaves the line.
     expected: Word,
@@ -206,42 +206,48 @@ impl<'s> Debugger<'s, '_> {
                 Event::Assigned(part, shown) => self.assign(part, shown),
                 Event::Stored(part, _) => self.assign(part, &[]),
                 Event::Stop(loc) => {
-                    let Some(line) = line_of(self.shader, *loc) else {
-                        continue;
-                    };
-                    let Some(visits) = history.visits.get(&line) else {
-                        continue;
-                    };
-                    let in_scope = self.in_scope(*loc);
-                    let last = last_visits.entry(line).or_default();
-                    let mut order = (*last..visits.len()).chain(0..*last);
-                    let misfit = |visit| self.misfit(&in_scope, history, &visits[visit]);
-                    if let Some(fitting) = order.find(|&visit| misfit(visit).is_none()) {
-                        *last = fitting;
-                        continue;
+                    let wrong = self.check_stop(*loc, history, &mut last_visits);
+                    if wrong.is_some() {
+                        return wrong;
                     }
-                    let (variable, shown, expected) = misfit(*last).expect("no visit fits");
-                    let mut evidence = Vec::new();
-                    for visit in visits {
-                        for &(variable, shown) in &in_scope {
-                            if !self.is_among(shown, &history.values(variable, &shown.path, visit))
-                            {
-                                evidence.extend(history.values(variable, &shown.path, visit));
-                            }
-                        }
-                    }
-                    return Some(WrongValue {
-                        invocation: self.invocation,
-                        line,
-                        variable,
-                        shown: shown.clone(),
-                        evidence,
-                        expected,
-                    });
                 }
             }
         }
         None
+    }
+
+    fn check_stop(
+        &self,
+        loc: Loc,
+        history: &History<'s>,
+        last_visits: &mut HashMap<Line<'s>, usize>,
+    ) -> Option<WrongValue<'s>> {
+        let line = line_of(self.shader, loc)?;
+        let visits = history.visits.get(&line)?;
+        let in_scope = self.in_scope(loc);
+        let misfits = |visit: usize| {
+            let visit = &visits[visit];
+            in_scope.iter().filter_map(move |&(variable, shown)| {
+                let values = history.values(variable, &shown.path, visit);
+                (!self.is_among(shown, &values)).then_some((variable, shown, values))
+            })
+        };
+        let last = last_visits.entry(line).or_default();
+        let mut order = (*last..visits.len()).chain(0..*last);
+        if let Some(fitting) = order.find(|&visit| misfits(visit).next().is_none()) {
+            *last = fitting;
+            return None;
+        }
+        let nearest = (0..visits.len()).min_by_key(|&visit| misfits(visit).count())?;
+        let (variable, shown, values) = misfits(nearest).next()?;
+        Some(WrongValue {
+            invocation: self.invocation,
+            line,
+            variable,
+            shown: shown.clone(),
+            expected: *values.last()?,
+            evidence: misfits(nearest).flat_map(|(_, _, values)| values).collect(),
+        })
     }
 
     fn assign(&mut self, part: &Part, shown: &[Shown]) {
@@ -273,24 +279,11 @@ impl<'s> Debugger<'s, '_> {
         in_scope
     }
 
-    /// The first of `scalars` that the first pipeline does not have on `visit`, and what it has.
-    fn misfit<'v>(
-        &self,
-        scalars: &[(VariableName<'s>, &'v Shown)],
-        history: &History<'s>,
-        visit: &Range<Time>,
-    ) -> Option<(VariableName<'s>, &'v Shown, Word)> {
-        scalars.iter().find_map(|&(variable, shown)| {
-            let values = history.values(variable, &shown.path, visit);
-            let last = *values.last()?;
-            (!self.is_among(shown, &values)).then_some((variable, shown, last))
-        })
-    }
-
     fn is_among(&self, shown: &Shown, values: &[Word]) -> bool {
         // A debugger shows an undefined value as optimised out.
+        let is_shown = shown.word.field(0, shown.scalar.bits()).bits().is_some();
         let fits = |&value| self.agrees(shown.scalar, value, shown.word);
-        shown.word.field(0, shown.scalar.bits()).bits().is_none() || values.iter().any(fits)
+        !is_shown || values.is_empty() || values.iter().any(fits)
     }
 
     fn agrees(&self, scalar: Scalar, expected: Word, found: Word) -> bool {

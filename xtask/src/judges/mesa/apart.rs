@@ -55,10 +55,14 @@ impl ApartStage {
 impl Drivers {
     /// Each stage's final NIR, or why the driver makes nothing of the pipeline.
     pub fn compile_apart(&self, driver: Driver, files: &[PathBuf]) -> Result<Apart, String> {
-        let compile = |files: &[PathBuf], grouping| self.compile(driver, files, grouping, Detail::FinalNir);
+        let compile =
+            |files: &[PathBuf], grouping| self.compile(driver, files, grouping, Detail::FinalNir);
         let whole = compile(files, Grouping::Libraries)?;
 
-        let mut ordered: Vec<_> = files.iter().map(|file| (stage_of(file), file.clone())).collect();
+        let mut ordered: Vec<_> = files
+            .iter()
+            .map(|file| (stage_of(file), file.clone()))
+            .collect();
         ordered.sort();
         let (order, files): (Vec<_>, Vec<_>) = ordered.into_iter().unzip();
 
@@ -70,7 +74,9 @@ impl Drivers {
                 for_reads: None,
                 for_writes: None,
             };
-            let feeds_shader = order.get(position + 1).is_some_and(|&next| next != Stage::Fragment);
+            let feeds_shader = order
+                .get(position + 1)
+                .is_some_and(|&next| next != Stage::Fragment);
             let ending_here = || nir_of(&compile(&files[..=position], Grouping::Libraries)?, stage);
             let as_object = || nir_of(&compile(&files, Grouping::Objects)?, stage);
             match (driver, stage) {
@@ -89,7 +95,11 @@ impl Drivers {
         }
 
         let mut key = vec![("view_mask", whole.view_mask.to_string())];
-        key.extend(whole.patch_vertices.map(|count| ("patch_vertices", count.to_string())));
+        key.extend(
+            whole
+                .patch_vertices
+                .map(|count| ("patch_vertices", count.to_string())),
+        );
         key.extend(tess_domain(&stages).map(|domain| ("tess_domain", domain.to_owned())));
         Ok(Apart {
             driver,
@@ -102,8 +112,13 @@ impl Drivers {
 
 /// The first listing of a stage. Later ones are other SIMD widths, or variants with fewer constants.
 fn nir_of(compiled: &Compiled, stage: Stage) -> Result<String, String> {
-    let found = compiled.final_nir.iter().find(|nir| stage_of_nir(nir) == Some(stage));
-    found.cloned().ok_or_else(|| format!("the driver shows no NIR for the {stage} stage"))
+    let found = compiled
+        .final_nir
+        .iter()
+        .find(|nir| stage_of_nir(nir) == Some(stage));
+    found
+        .cloned()
+        .ok_or_else(|| format!("the driver shows no NIR for the {stage} stage"))
 }
 
 /// The domain, from the numbers of Mesa's `tess_primitive_mode`.

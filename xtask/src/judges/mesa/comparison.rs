@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
 use ir_core::Stage;
+use serde_json::Value;
 
 use super::code::Code;
 use super::targets::{self, Published};
@@ -91,5 +91,8 @@ fn count_operations(code: &Code<'_>) -> OperationCounts {
     for operation in code.operations.iter().filter(|one| one.cost() > 0) {
         *counts.entry(operation.name).or_default() += operation.cost();
     }
-    counts.into_iter().map(|(name, count)| (name.to_owned(), count)).collect()
+    counts
+        .into_iter()
+        .map(|(name, count)| (name.to_owned(), count))
+        .collect()
 }

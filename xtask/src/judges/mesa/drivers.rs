@@ -157,11 +157,19 @@ impl Executable {
 
     /// The registers that it needs, in the GPU's own unit. For aco these are the vector registers.
     pub fn registers(&self) -> Option<u64> {
-        self.first_of(&["Number of GPRs", "Registers used", "Max live registers", "VGPRs", "GPRs"])
+        self.first_of(&[
+            "Number of GPRs",
+            "Registers used",
+            "Max live registers",
+            "VGPRs",
+            "GPRs",
+        ])
     }
 
     fn first_of(&self, names: &[&str]) -> Option<u64> {
-        names.iter().find_map(|&name| self.statistics.get(name).copied())
+        names
+            .iter()
+            .find_map(|&name| self.statistics.get(name).copied())
     }
 }
 
@@ -171,7 +179,13 @@ impl Compiled {
     pub(super) fn fragment_scalar_arguments(&self) -> Option<u32> {
         let fragment = self.executables.iter().find(|one| one.name == "fragment")?;
         let start = fragment.listings.get(ACO_IR)?;
-        Some(start.lines().find(|line| line.contains("p_startpgm"))?.matches(":s[").count() as u32)
+        Some(
+            start
+                .lines()
+                .find(|line| line.contains("p_startpgm"))?
+                .matches(":s[")
+                .count() as u32,
+        )
     }
 
     /// Collects the final NIR from the listings and from the driver's log, and drops what `detail`
@@ -318,7 +332,9 @@ impl Drivers {
         // Any of Mesa's debug variables could change the code, and is not part of the cache's key.
         command.env_clear();
         command.arg("--library-path").arg(&libraries);
-        command.arg("--preload").arg(libraries.join(format!("lib{device}_noop_drm_shim.so")));
+        command
+            .arg("--preload")
+            .arg(libraries.join(format!("lib{device}_noop_drm_shim.so")));
         command.arg(&self.vkjudge);
         command
             .env("VK_DRIVER_FILES", self.root.join(manifest))

@@ -65,7 +65,11 @@ impl<'c> Recorder<'c> {
         for operation in &self.code.operations {
             let is_store = self.stores.contains(&operation.position);
             let sources = operation.sources.iter();
-            used.extend(sources.filter(|lanes| !is_store || lanes.len() == 1).flatten());
+            used.extend(
+                sources
+                    .filter(|lanes| !is_store || lanes.len() == 1)
+                    .flatten(),
+            );
         }
 
         // An indexed load may be from any of several places.
@@ -113,8 +117,14 @@ impl Traffic {
                 differences.push(format!("{what} {}", places.join("; ")));
             }
         };
-        list("only slotwise reads", ours.reads.difference(&theirs.reads).collect());
-        list("only the driver reads", theirs.reads.difference(&ours.reads).collect());
+        list(
+            "only slotwise reads",
+            ours.reads.difference(&theirs.reads).collect(),
+        );
+        list(
+            "only the driver reads",
+            theirs.reads.difference(&ours.reads).collect(),
+        );
         list("only slotwise writes", ours.written_beyond(theirs));
         list("only the driver writes", theirs.written_beyond(ours));
 
@@ -123,7 +133,11 @@ impl Traffic {
                 && conflict(our_values, their_values)
             {
                 let spell = |values: &BTreeSet<Stored>| {
-                    values.iter().map(Stored::to_string).collect::<Vec<_>>().join(" or ")
+                    values
+                        .iter()
+                        .map(Stored::to_string)
+                        .collect::<Vec<_>>()
+                        .join(" or ")
                 };
                 differences.push(format!(
                     "{place} gets {} from slotwise, and {} from the driver",
@@ -137,7 +151,9 @@ impl Traffic {
 
     fn written_beyond(&self, other: &Self) -> Vec<&String> {
         let places = self.writes.keys();
-        places.filter(|&place| !other.writes.contains_key(place)).collect()
+        places
+            .filter(|&place| !other.writes.contains_key(place))
+            .collect()
     }
 }
 
@@ -148,7 +164,8 @@ fn conflict(ours: &BTreeSet<Stored>, theirs: &BTreeSet<Stored>) -> bool {
         return false;
     }
     let is_within = |some: &BTreeSet<Stored>, others: &BTreeSet<Stored>| {
-        some.iter().all(|one| others.iter().any(|other| one.is_like(other)))
+        some.iter()
+            .all(|one| others.iter().any(|other| one.is_like(other)))
     };
     !is_within(ours, theirs) && !is_within(theirs, ours)
 }

@@ -122,6 +122,10 @@ impl Writer<'_> {
         let expression = expression.unwrap_or_else(|| self.empty_expression());
         let mut operands = Operands::from_slice(&[variable, value, expression]);
         operands.extend(record.path.iter().map(|&index| self.debug_number(index)));
+        // A value that several paths meet in belongs to no line, and must not take the last one.
+        if self.shader.position(record.loc).is_none() && out.line.take().is_some() {
+            self.debug_op(out, DebugOp::DebugNoLine, &[]);
+        }
         self.move_to(out, record.loc);
         self.debug_op(out, op, &operands);
     }

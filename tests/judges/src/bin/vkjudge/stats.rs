@@ -176,7 +176,9 @@ fn listings(
     for (form, text) in forms.iter_mut().zip(&mut texts) {
         form.p_data = text.as_mut_ptr().cast();
     }
-    let fill = api.fp().get_pipeline_executable_internal_representations_khr;
+    let fill = api
+        .fp()
+        .get_pipeline_executable_internal_representations_khr;
     let mut count = forms.len() as u32;
     // SAFETY: each form points at a buffer of the size that it states.
     unsafe { fill(api.device(), info, &mut count, forms.as_mut_ptr()) }.result()?;

@@ -11,7 +11,17 @@ use super::{Code, Lane, Operation};
 
 /// The first words of the lines that open, part or leave a construct.
 const CONTROL: [&str; 12] = [
-    "if", "loop", "block", "switch", "case", "}", "yield", "break", "continue", "fallthrough", "return",
+    "if",
+    "loop",
+    "block",
+    "switch",
+    "case",
+    "}",
+    "yield",
+    "break",
+    "continue",
+    "fallthrough",
+    "return",
     "unreachable",
 ];
 
@@ -102,7 +112,9 @@ impl<'t> Code<'t> {
 
     /// A line of control flow uses each value that it names, and defines each that it gives a type.
     fn read_control(&mut self, line: &'t str, values: &mut Values<'t>) {
-        let mut words = line.split([' ', ',', '(', ')']).filter(|word| !word.is_empty());
+        let mut words = line
+            .split([' ', ',', '(', ')'])
+            .filter(|word| !word.is_empty());
         let mut control = |sources, components| {
             self.push(Operation {
                 position: self.operations.len(),
@@ -127,7 +139,9 @@ impl<'t> Code<'t> {
 
 /// A line without its flags and its place in the source.
 fn without_notes(line: &str) -> &str {
-    let ends = [" at \"", " [", " ;"].into_iter().filter_map(|note| line.find(note));
+    let ends = [" at \"", " [", " ;"]
+        .into_iter()
+        .filter_map(|note| line.find(note));
     line[..ends.min().unwrap_or(line.len())].trim()
 }
 
@@ -160,7 +174,12 @@ fn operand(text: &str, values: &Values<'_>) -> Option<Vec<Lane>> {
         "undef" => Some(vec![Lane::Undefined; components_of(inside) as usize]),
         "null" => Some(vec![Lane::Constant(0); components_of(inside) as usize]),
         // A vector, or the operands of an opaque instruction.
-        _ => Some(split_operands(inside).filter_map(|item| operand(item, values)).flatten().collect()),
+        _ => Some(
+            split_operands(inside)
+                .filter_map(|item| operand(item, values))
+                .flatten()
+                .collect(),
+        ),
     }
 }
 

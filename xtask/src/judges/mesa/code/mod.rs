@@ -43,7 +43,10 @@ pub(super) enum Lane {
     Undefined,
     Constant(u64),
     /// A component of the result of the operation at this position.
-    Result { position: usize, component: u32 },
+    Result {
+        position: usize,
+        component: u32,
+    },
 }
 
 /// One operation.
@@ -103,7 +106,8 @@ impl Operation<'_> {
 
     /// Whether an index that is a set of flags has `flag`.
     pub(super) fn has_flag(&self, name: &str, flag: &str) -> bool {
-        self.index(name).is_some_and(|flags| flags.split('|').any(|one| one == flag))
+        self.index(name)
+            .is_some_and(|flags| flags.split('|').any(|one| one == flag))
     }
 
     /// Whether the line has this word, as NIR's I/O semantics have `dualsrc`.
@@ -114,7 +118,9 @@ impl Operation<'_> {
     /// The first lane of a source.
     pub(super) fn scalar(&self, source: usize) -> Lane {
         let lanes = self.sources.get(source);
-        lanes.and_then(|lanes| lanes.first().copied()).unwrap_or(Lane::Undefined)
+        lanes
+            .and_then(|lanes| lanes.first().copied())
+            .unwrap_or(Lane::Undefined)
     }
 
     /// An optional source of lowered IR; empty if it is not there.
@@ -127,7 +133,15 @@ impl Operation<'_> {
     /// Each component of its result, with its number.
     pub(super) fn results(&self) -> impl Iterator<Item = (Lane, u32)> + use<> {
         let position = self.position;
-        (0..self.components).map(move |component| (Lane::Result { position, component }, component))
+        (0..self.components).map(move |component| {
+            (
+                Lane::Result {
+                    position,
+                    component,
+                },
+                component,
+            )
+        })
     }
 
     /// The lane of each source that arithmetic takes for one component of its result.
@@ -149,7 +163,10 @@ impl<'t> Code<'t> {
     /// The operation that a lane comes from, and which of its components it is.
     pub(super) fn definition(&self, lane: Lane) -> Option<(&Operation<'t>, u32)> {
         match lane {
-            Lane::Result { position, component } => Some((&self.operations[position], component)),
+            Lane::Result {
+                position,
+                component,
+            } => Some((&self.operations[position], component)),
             Lane::Undefined | Lane::Constant(_) => None,
         }
     }
@@ -202,7 +219,10 @@ impl<'t> Code<'t> {
 
 /// Whether an operation is an integer product, perhaps of narrow factors or with an addend.
 fn is_product(name: &str) -> bool {
-    let stem = name.trim_end_matches("_ir3").trim_end_matches("_intel").trim_end_matches("_amd");
+    let stem = name
+        .trim_end_matches("_ir3")
+        .trim_end_matches("_intel")
+        .trim_end_matches("_amd");
     matches!(
         stem,
         "imul" | "imad" | "imul24" | "umul24" | "imad24" | "umad24" | "imul_32x16" | "umul_32x16"
@@ -244,7 +264,10 @@ fn @main() {
 
     #[test]
     fn the_same_code_reads_and_counts_the_same_from_either_side() {
-        for code in [Code::from_nir(NIR).unwrap(), Code::from_lowered(LOWERED).unwrap()] {
+        for code in [
+            Code::from_nir(NIR).unwrap(),
+            Code::from_lowered(LOWERED).unwrap(),
+        ] {
             assert_eq!(code.stage, Stage::Vertex);
             assert_eq!(code.operations.iter().map(Operation::cost).sum::<u64>(), 5);
 
@@ -252,7 +275,11 @@ fn @main() {
             assert_eq!((load.number("base"), load.number("thing")), (8, 0));
             let loaded: Vec<_> = load.results().map(|(lane, _)| lane).collect();
 
-            let store = code.operations.iter().find(|one| one.name == "store_thing").unwrap();
+            let store = code
+                .operations
+                .iter()
+                .find(|one| one.name == "store_thing")
+                .unwrap();
             assert_eq!(store.sources[0][1..], [Lane::Undefined, loaded[1]]);
             let sum = code.sum(store.scalar(0));
             assert_eq!((sum.constant, sum.terms), (160, vec![loaded[0]]));

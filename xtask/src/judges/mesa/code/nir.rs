@@ -8,17 +8,19 @@ use super::{Code, Lane, Operation};
 
 /// The stage of a listing, from its first line.
 pub(crate) fn stage_of_nir(text: &str) -> Option<Stage> {
-    Some(match text.lines().next()?.strip_prefix("shader: MESA_SHADER_")? {
-        "VERTEX" => Stage::Vertex,
-        "TESS_CTRL" => Stage::TessControl,
-        "TESS_EVAL" => Stage::TessEval,
-        "GEOMETRY" => Stage::Geometry,
-        "TASK" => Stage::Task,
-        "MESH" => Stage::Mesh,
-        "FRAGMENT" => Stage::Fragment,
-        "COMPUTE" => Stage::Compute,
-        _ => return None,
-    })
+    Some(
+        match text.lines().next()?.strip_prefix("shader: MESA_SHADER_")? {
+            "VERTEX" => Stage::Vertex,
+            "TESS_CTRL" => Stage::TessControl,
+            "TESS_EVAL" => Stage::TessEval,
+            "GEOMETRY" => Stage::Geometry,
+            "TASK" => Stage::Task,
+            "MESH" => Stage::Mesh,
+            "FRAGMENT" => Stage::Fragment,
+            "COMPUTE" => Stage::Compute,
+            _ => return None,
+        },
+    )
 }
 
 /// The lanes of each value that has been defined, by its number.
@@ -42,7 +44,8 @@ impl<'t> Code<'t> {
             // A phi at the head of a loop names values that are defined after it.
             for operation in &mut code.operations[first..] {
                 if operation.name == "phi" {
-                    operation.sources = sources(operation.text, &values).ok_or("a phi names no value")?;
+                    operation.sources =
+                        sources(operation.text, &values).ok_or("a phi names no value")?;
                 }
             }
         }
@@ -71,10 +74,18 @@ impl<'t> Code<'t> {
                 let name = word.rsplit(['@', ')']).next()?;
                 self.push(Operation {
                     position: self.operations.len(),
-                    name: if matches!(name, "if" | "goto") { "control" } else { name },
+                    name: if matches!(name, "if" | "goto") {
+                        "control"
+                    } else {
+                        name
+                    },
                     components,
                     is_arithmetic: name == word,
-                    sources: if name == "phi" { Vec::new() } else { sources(text, values)? },
+                    sources: if name == "phi" {
+                        Vec::new()
+                    } else {
+                        sources(text, values)?
+                    },
                     optional_names: Vec::new(),
                     text,
                 })
@@ -106,13 +117,17 @@ fn constants(text: &str) -> Option<Vec<Lane>> {
         "false" => Some(0),
         number => u64::from_str_radix(number.strip_prefix("0x")?, 16).ok(),
     };
-    list.split(", ").map(|item| bits(item).map(Lane::Constant)).collect()
+    list.split(", ")
+        .map(|item| bits(item).map(Lane::Constant))
+        .collect()
 }
 
 /// The lanes of each value that `text` names, as in `%1, %2.xy, %3 (0x5).xx`.
 fn sources(text: &str, values: &Values) -> Option<Vec<Vec<Lane>>> {
     let read = |source: &str| {
-        let digits = source.find(|c: char| !c.is_ascii_digit()).unwrap_or(source.len());
+        let digits = source
+            .find(|c: char| !c.is_ascii_digit())
+            .unwrap_or(source.len());
         let (number, mut rest) = source.split_at(digits);
         let lanes = values.get(&number.parse().ok()?)?;
         // A constant's value is repeated in brackets, before the swizzle.
@@ -122,9 +137,15 @@ fn sources(text: &str, values: &Values) -> Option<Vec<Vec<Lane>>> {
         let Some(swizzle) = rest.strip_prefix('.') else {
             return Some(lanes.clone());
         };
-        let letters = if lanes.len() > 4 { "abcdefghijklmnop" } else { "xyzw" };
+        let letters = if lanes.len() > 4 {
+            "abcdefghijklmnop"
+        } else {
+            "xyzw"
+        };
         let swizzle = swizzle.chars().take_while(char::is_ascii_lowercase);
-        swizzle.map(|letter| lanes.get(letters.find(letter)?).copied()).collect()
+        swizzle
+            .map(|letter| lanes.get(letters.find(letter)?).copied())
+            .collect()
     };
     text.split('%').skip(1).map(read).collect()
 }

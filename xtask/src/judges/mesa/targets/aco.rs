@@ -42,17 +42,18 @@ pub(super) fn ours(
         }
         "load_interpolated_input_amd" => {
             let arguments = list(published.stage, "/arguments")?;
-            let suffix = interpolation::describe(code, operation.scalar(0), |source| match source.name {
-                "load_vector_arg_amd" => {
-                    let argument = arguments.get(source.number("base") as usize)?.as_str()?;
-                    Weights::named(argument.split('[').next()?)
-                }
-                "load_barycentric_at_offset_amd" => Some(Weights {
-                    mode: source.index("mode").unwrap_or("perspective"),
-                    place: "offset",
-                }),
-                _ => None,
-            });
+            let suffix =
+                interpolation::describe(code, operation.scalar(0), |source| match source.name {
+                    "load_vector_arg_amd" => {
+                        let argument = arguments.get(source.number("base") as usize)?.as_str()?;
+                        Weights::named(argument.split('[').next()?)
+                    }
+                    "load_barycentric_at_offset_amd" => Some(Weights {
+                        mode: source.index("mode").unwrap_or("perspective"),
+                        place: "offset",
+                    }),
+                    _ => None,
+                });
             read_input(recorder, operation, published, &suffix)?;
         }
         "load_flat_input_amd" => read_input(recorder, operation, published, FLAT)?,
@@ -72,28 +73,49 @@ pub(super) fn theirs(
     match (operation.name, code.stage) {
         ("export_amd", _) => {
             let flags = [0, 1, 2].map(|bit| operation.number("flags") >> bit & 1 != 0);
-            write_export(recorder, operation, operation.number("enabled_channels"), flags);
+            write_export(
+                recorder,
+                operation,
+                operation.number("enabled_channels"),
+                flags,
+            );
         }
         ("load_interpolated_input", _) => {
             let suffix = interpolation::describe(code, operation.scalar(0), |source| {
-                let argument = (source.name == "load_vector_arg_amd").then(|| source.number("base"))?;
+                let argument =
+                    (source.name == "load_vector_arg_amd").then(|| source.number("base"))?;
                 Weights::named(WEIGHTS.get(argument.checked_sub(scalar_arguments?)? as usize)?)
             });
             semantics::read(recorder, operation, &suffix);
         }
-        ("load_input" | "load_per_primitive_input", Stage::Fragment) => semantics::read(recorder, operation, FLAT),
+        ("load_input" | "load_per_primitive_input", Stage::Fragment) => {
+            semantics::read(recorder, operation, FLAT)
+        }
         ("load_input_vertex", _) => semantics::read(recorder, operation, PER_VERTEX),
         _ => record_buffer(recorder, operation),
     }
 }
 
-fn write_export(recorder: &mut Recorder<'_>, export: &Operation<'_>, channels: u32, flags: [bool; 3]) {
+fn write_export(
+    recorder: &mut Recorder<'_>,
+    export: &Operation<'_>,
+    channels: u32,
+    flags: [bool; 3],
+) {
     let target = format!("export {}", export.number("target"));
     let [is_compressed, ..] = flags;
     for (&value, position) in export.sources[0].iter().zip(0..) {
         // A compressed export has a bit for each half of its two dwords.
-        let bits = if is_compressed { 3 << (2 * position) } else { 1 << position };
-        let value = if channels & bits == 0 { Lane::Undefined } else { value };
+        let bits = if is_compressed {
+            3 << (2 * position)
+        } else {
+            1 << position
+        };
+        let value = if channels & bits == 0 {
+            Lane::Undefined
+        } else {
+            value
+        };
         recorder.write(export, value, dword(&target, position));
     }
     for (flag, _) in EXPORT_FLAGS.iter().zip(flags).filter(|&(_, is_set)| is_set) {
@@ -110,9 +132,14 @@ fn read_input(
     suffix: &str,
 ) -> Result<(), String> {
     let input = list(published.pipeline, "/fragment/inputs")?.get(load.number("base") as usize);
-    let slot = input.and_then(|input| input["slot"].as_str()).unwrap_or("an input that the layout lacks");
+    let slot = input
+        .and_then(|input| input["slot"].as_str())
+        .unwrap_or("an input that the layout lacks");
     for (lane, component) in load.results() {
-        recorder.read(lane, dword(slot, load.number("component") + component) + suffix);
+        recorder.read(
+            lane,
+            dword(slot, load.number("component") + component) + suffix,
+        );
     }
     Ok(())
 }
@@ -134,7 +161,9 @@ fn record_buffer(recorder: &mut Recorder<'_>, access: &Operation<'_>) {
         }
         ("store_buffer_amd", Stage::TessControl) => {
             let descriptor = access.scalar(1);
-            let is_named = code.definition(descriptor).is_some_and(|(load, _)| load.name == "load_ring_tess_factors_amd");
+            let is_named = code
+                .definition(descriptor)
+                .is_some_and(|(load, _)| load.name == "load_ring_tess_factors_amd");
             if is_named || descriptor_number(code, descriptor) == Some(FACTOR_RING) {
                 for (&value, position) in access.sources[0].iter().zip(offset(2) / 4..) {
                     recorder.write(access, value, format!("tessellation factor {position}"));

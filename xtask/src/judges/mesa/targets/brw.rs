@@ -30,7 +30,9 @@ pub(super) fn ours(
             read_plane(recorder, operation, &[place], |source| {
                 let place = match source.name {
                     "load_barycentric_intel" => source.index("place").unwrap_or("pixel"),
-                    "load_barycentric_at_sample_intel" | "load_barycentric_at_offset_intel" => "offset",
+                    "load_barycentric_at_sample_intel" | "load_barycentric_at_offset_intel" => {
+                        "offset"
+                    }
                     _ => return None,
                 };
                 let mode = source.index("mode").unwrap_or("perspective");
@@ -39,7 +41,9 @@ pub(super) fn ours(
         }
         "load_fs_input_flat_intel" => {
             let place = fragment_input(operation, published)? + FLAT;
-            operation.results().for_each(|(lane, _)| recorder.read(lane, place.clone()));
+            operation
+                .results()
+                .for_each(|(lane, _)| recorder.read(lane, place.clone()));
         }
         "store_render_target_intel" => {
             let color = format!("color{}", operation.number("target"));
@@ -76,7 +80,9 @@ pub(super) fn theirs(
         }
         ("load_fs_input_interp_deltas", _) => {
             let slots = semantics::slots(operation).into_iter();
-            let places: Vec<_> = slots.map(|slot| dword(slot, operation.number("component"))).collect();
+            let places: Vec<_> = slots
+                .map(|slot| dword(slot, operation.number("component")))
+                .collect();
             read_plane(recorder, operation, &places, Weights::of_nir);
         }
         // A pushed input, whose base is its slot.
@@ -84,7 +90,10 @@ pub(super) fn theirs(
             let offset = recorder.code.sum(operation.scalar(1)).constant;
             let slot = format!("input slot {}", operation.number("base") + offset);
             for (lane, component) in operation.results() {
-                recorder.read(lane, dword(&slot, operation.number("component") + component));
+                recorder.read(
+                    lane,
+                    dword(&slot, operation.number("component") + component),
+                );
             }
         }
         ("store_output", Stage::Fragment) => semantics::write(recorder, operation),
@@ -96,7 +105,10 @@ pub(super) fn theirs(
 fn read_elements(recorder: &mut Recorder<'_>, load: &Operation<'_>, first_dword: u32) {
     for (lane, component) in load.results() {
         let position = first_dword + component;
-        recorder.read(lane, dword(format!("element {}", position / 4), position % 4));
+        recorder.read(
+            lane,
+            dword(format!("element {}", position / 4), position % 4),
+        );
     }
 }
 
@@ -106,7 +118,10 @@ fn fragment_input(load: &Operation<'_>, published: Published<'_>) -> Result<Stri
         return Ok("an attribute whose number is not constant".to_owned());
     };
     let attributes = field(published.stage, "/fragment/urb_setup/attributes")?.as_object();
-    let found = attributes.into_iter().flatten().find(|&(_, number)| *number == attribute);
+    let found = attributes
+        .into_iter()
+        .flatten()
+        .find(|&(_, number)| *number == attribute);
     Ok(match found {
         Some((slot, _)) => dword(slot, load.number("component")),
         None => format!("attribute {attribute}, which the layout lacks"),
@@ -156,7 +171,8 @@ fn record_urb(
     match operation.name {
         "load_urb_vec4_intel" | "load_urb_output_vec4_intel" => {
             let handle = code.definition(operation.scalar(0));
-            let is_output = handle.is_some_and(|(handle, _)| handle.name == "load_urb_output_handle_intel");
+            let is_output =
+                handle.is_some_and(|(handle, _)| handle.name == "load_urb_output_handle_intel");
             let entry = if is_output { "output" } else { "input" };
             let (start, slot) = urb_slot(code, operation, 1);
             for (lane, component) in operation.results() {
@@ -180,7 +196,9 @@ fn record_urb(
         }
         "store_urb_vec4_intel" => {
             let (start, first_slot) = urb_slot(code, operation, 2);
-            let values = operation.sources[0].iter().chain(operation.optional("upper"));
+            let values = operation.sources[0]
+                .iter()
+                .chain(operation.optional("upper"));
             for (&value, position) in values.zip(0..) {
                 let is_written = match operation.scalar(3) {
                     Lane::Constant(channels) => channels >> position & 1 != 0,
@@ -205,7 +223,10 @@ fn record_urb(
 /// The constant part of an access's slot, after the name of the part of the patch that it is in.
 fn urb_slot(code: &Code<'_>, access: &Operation<'_>, offset_source: usize) -> (String, u32) {
     let sum = code.sum(access.scalar(offset_source));
-    let starts = sum.terms.iter().filter_map(|&term| tess_config_start(code, term));
+    let starts = sum
+        .terms
+        .iter()
+        .filter_map(|&term| tess_config_start(code, term));
     let start = starts.map(|name| format!("{name} + ")).collect();
     (start, sum.constant.wrapping_add(access.number("base")))
 }
@@ -214,15 +235,22 @@ fn urb_slot(code: &Code<'_>, access: &Operation<'_>, offset_source: usize) -> (S
 fn tess_config_start(code: &Code<'_>, term: Lane) -> Option<&'static str> {
     let (operation, _) = code.definition(term)?;
     let operands = operation.operands(0);
-    let is_config = |lane| code.definition(lane).is_some_and(|(load, _)| load.name == "load_tess_config_intel");
+    let is_config = |lane| {
+        code.definition(lane)
+            .is_some_and(|(load, _)| load.name == "load_tess_config_intel")
+    };
     let found = match (operation.name, &operands[..]) {
-        ("load_tess_config_intel", _) => {
-            TESS_CONFIG_STARTS.iter().find(|(_, name)| operation.index("field") == Some(name))
+        ("load_tess_config_intel", _) => TESS_CONFIG_STARTS
+            .iter()
+            .find(|(_, name)| operation.index("field") == Some(name)),
+        ("iand", _) => {
+            return operands
+                .iter()
+                .find_map(|&lane| tess_config_start(code, lane));
         }
-        ("iand", _) => return operands.iter().find_map(|&lane| tess_config_start(code, lane)),
-        (_, &[config, Lane::Constant(first_bit), ..]) if is_config(config) => {
-            TESS_CONFIG_STARTS.iter().find(|&&(bit, _)| bit == first_bit)
-        }
+        (_, &[config, Lane::Constant(first_bit), ..]) if is_config(config) => TESS_CONFIG_STARTS
+            .iter()
+            .find(|&&(bit, _)| bit == first_bit),
         _ => None,
     };
     found.map(|&(_, name)| name)
@@ -234,7 +262,11 @@ fn tess_config_start(code: &Code<'_>, term: Lane) -> Option<&'static str> {
 /// A loop that one side has unrolled makes the vertex's number a constant there, and may make the
 /// count of vertices one, which the header then does not hold. Both sides are divided by our sizes,
 /// so a wrong size shows as wrong slots.
-fn geometry_slot(code: &Code<'_>, slot: u32, published: Published<'_>) -> Result<Option<String>, String> {
+fn geometry_slot(
+    code: &Code<'_>,
+    slot: u32,
+    published: Published<'_>,
+) -> Result<Option<String>, String> {
     let geometry = field(published.stage, "/geometry")?;
     let mut operations = code.operations.iter().rev();
     let has_count = match operations.find(|one| one.name == "set_vertex_and_primitive_count") {

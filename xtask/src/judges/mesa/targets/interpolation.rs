@@ -29,7 +29,11 @@ impl<'t> Weights<'t> {
         let is_linear = operation.index("interp_mode") == Some("INTERP_MODE_NOPERSPECTIVE");
         Some(Self {
             mode: if is_linear { "linear" } else { "perspective" },
-            place: if place.starts_with("at_") { "offset" } else { place },
+            place: if place.starts_with("at_") {
+                "offset"
+            } else {
+                place
+            },
         })
     }
 }
@@ -48,8 +52,12 @@ pub(super) fn describe<'t>(
         return format!(", {mode} {place}");
     }
     // AMD's shaders choose the centre's weights for a wave whose pixels are all covered.
-    if let ("bcsel" | "select", [_, first, second]) = (operation.name, &operation.operands(component)[..]) {
-        let mut choices = [first, second].into_iter().filter_map(|&lane| supplied(code.definition(lane)?.0));
+    if let ("bcsel" | "select", [_, first, second]) =
+        (operation.name, &operation.operands(component)[..])
+    {
+        let mut choices = [first, second]
+            .into_iter()
+            .filter_map(|&lane| supplied(code.definition(lane)?.0));
         if let Some(Weights { mode, .. }) = choices.find(|weights| weights.place == "centroid") {
             return format!(", {mode} centroid, or pixel if covered");
         }
@@ -62,8 +70,16 @@ pub(super) fn describe<'t>(
         if let Some(Weights { mode, .. }) = supplied(operation) {
             return format!(", {mode} offset");
         }
-        let definitions = operation.sources.iter().flatten().filter_map(|&lane| code.definition(lane));
-        queue.extend(definitions.map(|(source, _)| source).filter(|source| seen.insert(source.position)));
+        let definitions = operation
+            .sources
+            .iter()
+            .flatten()
+            .filter_map(|&lane| code.definition(lane));
+        queue.extend(
+            definitions
+                .map(|(source, _)| source)
+                .filter(|source| seen.insert(source.position)),
+        );
     }
     ", with unknown weights".to_owned()
 }

@@ -25,13 +25,16 @@ pub(super) fn ours(
                 && let Some(attribute) = input["value"].get("attribute")
             {
                 let place = dword(format!("attribute{attribute}"), component);
-                operation.results().for_each(|(lane, _)| recorder.read(lane, place.clone()));
+                operation
+                    .results()
+                    .for_each(|(lane, _)| recorder.read(lane, place.clone()));
             }
         }
         "load_varying_ir3" | "load_flat_varying_ir3" => {
             let inputs = list(stage, "/inputs")?;
             let supplied = |source: &Operation<'_>| {
-                let register = (source.name == "load_input_reg_ir3").then(|| source.number("register"))?;
+                let register =
+                    (source.name == "load_input_reg_ir3").then(|| source.number("register"))?;
                 Weights::named(holder(inputs, register)?.0["value"].as_str()?)
             };
             let suffix = match operation.name {
@@ -39,7 +42,9 @@ pub(super) fn ours(
                 _ => FLAT.to_owned(),
             };
             let place = varying(stage, operation.number("location"))? + &suffix;
-            operation.results().for_each(|(lane, _)| recorder.read(lane, place.clone()));
+            operation
+                .results()
+                .for_each(|(lane, _)| recorder.read(lane, place.clone()));
         }
         "store_output_reg_ir3" => {
             if let Some(place) = output(stage, operation.number("register"))? {
@@ -68,8 +73,13 @@ pub(super) fn theirs(recorder: &mut Recorder<'_>, operation: &Operation<'_>) -> 
         }
         "store_output" => semantics::write(recorder, operation),
         "store_global_ir3" => {
-            let address = code.definition(operation.scalar(1)).ok_or("a store has no address")?.0;
-            let low_half = code.definition(address.scalar(0)).map_or(address, |(half, _)| half);
+            let address = code
+                .definition(operation.scalar(1))
+                .ok_or("a store has no address")?
+                .0;
+            let low_half = code
+                .definition(address.scalar(0))
+                .map_or(address, |(half, _)| half);
             if low_half.name == "load_tess_factor_base_ir3" {
                 write_levels(recorder, operation);
             }
@@ -142,7 +152,11 @@ fn output(stage: &Value, register: u32) -> Result<Option<String>, String> {
         let component = register.wrapping_sub(number(color, "/register")?);
         if component < 4 && mask >> (4 * target + component) & 1 != 0 {
             let is_second = is_dual_source && target == 1;
-            let slot = if is_second { "second color".to_owned() } else { format!("color{target}") };
+            let slot = if is_second {
+                "second color".to_owned()
+            } else {
+                format!("color{target}")
+            };
             return Ok(Some(dword(slot, component)));
         }
     }

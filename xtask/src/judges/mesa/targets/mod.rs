@@ -9,8 +9,8 @@ mod ir3;
 mod nak;
 mod semantics;
 
-use serde_json::Value;
 use ir_core::Stage;
+use serde_json::Value;
 
 use super::code::Code;
 use super::traffic::{Recorder, Traffic};
@@ -28,7 +28,9 @@ pub(super) struct Published<'l> {
 impl<'l> Published<'l> {
     pub(super) fn new(layout: &'l Value, stage: Stage) -> Result<Self, String> {
         let pipeline = field(layout, "/layout")?;
-        let part = list(pipeline, "/stages")?.iter().find(|part| part["stage"] == stage.name());
+        let part = list(pipeline, "/stages")?
+            .iter()
+            .find(|part| part["stage"] == stage.name());
         Ok(Self {
             pipeline,
             stage: part.ok_or_else(|| format!("the layout has no {stage} stage"))?,
@@ -38,7 +40,9 @@ impl<'l> Published<'l> {
 
 /// A field of the layout, by its JSON pointer.
 fn field<'l>(value: &'l Value, pointer: &str) -> Result<&'l Value, String> {
-    value.pointer(pointer).ok_or_else(|| format!("the layout has no `{pointer}`"))
+    value
+        .pointer(pointer)
+        .ok_or_else(|| format!("the layout has no `{pointer}`"))
 }
 
 fn number(value: &Value, pointer: &str) -> Result<u32, String> {

@@ -15,9 +15,18 @@ const TESS_COORD: u32 = 0x2f0;
 
 pub(super) fn ours(recorder: &mut Recorder<'_>, operation: &Operation<'_>) {
     let index = |name| operation.index(name).unwrap_or("unknown");
-    let space = space(operation.has_flag("flags", "output"), operation.has_flag("flags", "patch"));
+    let space = space(
+        operation.has_flag("flags", "output"),
+        operation.has_flag("flags", "patch"),
+    );
     let interpolation = [index("mode"), index("frequency"), index("place")];
-    record(recorder, operation, space, interpolation, operation.index("third") == Some("true"));
+    record(
+        recorder,
+        operation,
+        space,
+        interpolation,
+        operation.index("third") == Some("true"),
+    );
 }
 
 pub(super) fn theirs(recorder: &mut Recorder<'_>, operation: &Operation<'_>) {
@@ -32,7 +41,11 @@ pub(super) fn theirs(recorder: &mut Recorder<'_>, operation: &Operation<'_>) {
     let flags = operation.number("flags");
     let space = space(flags & OUTPUT_BIT != 0, flags & PATCH_BIT != 0);
     let two_bits = |first: u32| (flags >> first & 3) as usize;
-    let interpolation = [MODES[two_bits(0)], FREQUENCIES[two_bits(2)], PLACES[two_bits(4)]];
+    let interpolation = [
+        MODES[two_bits(0)],
+        FREQUENCIES[two_bits(2)],
+        PLACES[two_bits(4)],
+    ];
     record(recorder, operation, space, interpolation, flags != 0);
 }
 
@@ -68,13 +81,22 @@ fn record(
             }
         }
         "ipa_nv" => {
-            let place = format!("input {:#05x}, {}", operation.number("base"), interpolation.join(" "));
-            operation.results().for_each(|(lane, _)| recorder.read(lane, place.clone()));
+            let place = format!(
+                "input {:#05x}, {}",
+                operation.number("base"),
+                interpolation.join(" ")
+            );
+            operation
+                .results()
+                .for_each(|(lane, _)| recorder.read(lane, place.clone()));
         }
         "ldtram_nv" => {
             for (lane, component) in operation.results() {
                 let vertex = 2 * u32::from(is_third_vertex) + component;
-                recorder.read(lane, format!("input {:#05x} of vertex {vertex}", operation.number("base")));
+                recorder.read(
+                    lane,
+                    format!("input {:#05x} of vertex {vertex}", operation.number("base")),
+                );
             }
         }
         "fs_out_nv" => {

@@ -39,9 +39,14 @@ fn slot_name(access: &Operation<'_>, offset: u32) -> String {
             return format!("{name}{}", number + offset);
         }
     }
-    let short = location.trim_start_matches("VARYING_SLOT_").trim_start_matches("FRAG_RESULT_");
+    let short = location
+        .trim_start_matches("VARYING_SLOT_")
+        .trim_start_matches("FRAG_RESULT_");
     let built_in = BUILT_INS.iter().find(|&&(_, name, _)| name == short);
-    let Some(number) = built_in.map(|&(number, ..)| number).or(location.parse().ok()) else {
+    let Some(number) = built_in
+        .map(|&(number, ..)| number)
+        .or(location.parse().ok())
+    else {
         return short.to_lowercase();
     };
     let number = number + offset;
@@ -55,7 +60,9 @@ fn slot_name(access: &Operation<'_>, offset: u32) -> String {
 pub(super) fn slots(access: &Operation<'_>) -> Vec<String> {
     match access.scalar(access.sources.len() - 1) {
         Lane::Constant(offset) => vec![slot_name(access, offset as u32)],
-        _ => (0..access.number("slots")).map(|offset| slot_name(access, offset)).collect(),
+        _ => (0..access.number("slots"))
+            .map(|offset| slot_name(access, offset))
+            .collect(),
     }
 }
 
@@ -75,7 +82,11 @@ pub(super) fn write(recorder: &mut Recorder<'_>, store: &Operation<'_>) {
     for slot in slots(store) {
         for ((&value, letter), component) in store.sources[0].iter().zip("xyzw".chars()).zip(0..) {
             if mask.contains(letter) {
-                recorder.write(store, value, dword(&slot, store.number("component") + component));
+                recorder.write(
+                    store,
+                    value,
+                    dword(&slot, store.number("component") + component),
+                );
             }
         }
     }

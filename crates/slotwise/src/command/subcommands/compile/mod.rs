@@ -201,7 +201,7 @@ impl<B: Backend> PipelineWork for Compiler<'_, B> {
             compiled.map_err(|error| files.blame(error))
         })?;
         if let Some(mut verification) = verification {
-            compiled.assumed.configure(&mut verification.options);
+            compiled.configure(&mut verification.options);
             let model = B::model(&compiled.layout);
             let lowered = ir_exec::Pipeline::new(&compiled.stages).with_model(model);
             verification

@@ -237,8 +237,14 @@ impl<'a> Compiler<'a> {
             .iter()
             .partition(|stage| stage.stage == vk::ShaderStageFlags::FRAGMENT);
         let halves = [
-            (Part::VERTEX_INPUT_INTERFACE | Part::PRE_RASTERIZATION_SHADERS, &others),
-            (Part::FRAGMENT_SHADER | Part::FRAGMENT_OUTPUT_INTERFACE, &fragment),
+            (
+                Part::VERTEX_INPUT_INTERFACE | Part::PRE_RASTERIZATION_SHADERS,
+                &others,
+            ),
+            (
+                Part::FRAGMENT_SHADER | Part::FRAGMENT_OUTPUT_INTERFACE,
+                &fragment,
+            ),
         ];
         let mut libraries = Vec::new();
         for (parts, stages) in halves {
