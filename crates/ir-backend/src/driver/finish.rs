@@ -45,6 +45,12 @@ pub(super) fn finish(
     // Unlike `clean_up`, this makes no operation that was not there.
     observer.run("tidy", shader, opt::tidy);
 
+    let shortened = observer.run("shorten_scalars", shader, |shader| {
+        target::shorten_scalars(shader, alu, options.exact)
+    });
+    if shortened.changed() {
+        observer.run("tidy", shader, opt::tidy);
+    }
     let fused = observer.run("fuse_multiply_add", shader, |shader| {
         target::fuse_multiply_add(shader, alu, options.exact || !instructions.is_closed())
     });
