@@ -5,21 +5,23 @@ use ir_backend::ir_core::intrinsic::IntrinsicSet;
 use ir_backend::ir_core::intrinsics::{
     Demote, DemoteIf, LoadBarycentric, LoadPushConstant, LoadSystemValue,
 };
-use ir_backend::ir_core::{Inst, Location, Shader, Stage};
+use ir_backend::ir_core::{Location, ResourceLayout, Shader, Stage};
 use ir_backend::ir_exec::Model;
 use ir_backend::ir_passes::io;
-use ir_backend::ir_passes::target::AluSet;
-use ir_backend::lowering::is_own_or_common;
+use ir_backend::ir_passes::target::{AccessShape, AluSet};
 use ir_backend::{
-    Assumptions, Backend, Compilation, CompileError, Component, Hardware, HardwareAddress,
-    InstructionSet, IoTable, StageFacts,
+    Assumptions, Backend, Compilation, CompileError, Component, DescriptorTable, Hardware,
+    HardwareAddress, InstructionSet, IoTable, StageFacts, listed,
 };
 
-use crate::intrinsics::{TOY, ToyOp};
+use crate::intrinsics::{
+    LoadAttributeToy, LoadBufferToy, LoadHandleToy, LoadVaryingToy, SampleToy, StoreColorToy,
+    StoreVertexToy, TOY, ToyOp,
+};
 use crate::layout::{POSITION_SLOT, RECORD_SLOTS, WORDS_IN_A_SLOT};
 use crate::lower::lower_io;
 use crate::model::ToyModel;
-use crate::{Key, Layout};
+use crate::{Key, Layout, handles};
 
 const SUBGROUP_SIZE: u32 = 32;
 
@@ -48,12 +50,54 @@ impl Backend for Toy {
     }
 
     fn instruction_set(_: Stage, _: &Key) -> InstructionSet {
-        InstructionSet::new(AluSet::minimal(), has_intrinsic)
+        let own = listed![
+            LoadAttributeToy,
+            StoreVertexToy,
+            LoadVaryingToy,
+            StoreColorToy,
+            LoadHandleToy,
+            LoadBufferToy,
+            SampleToy,
+        ];
+        let shared = listed![
+            LoadBarycentric,
+            LoadSystemValue,
+            LoadPushConstant,
+            Demote,
+            DemoteIf
+        ];
+        InstructionSet::listing(AluSet::minimal(), own)
+            .with_intrinsics(shared)
+            .with_access_rule(|_| AccessShape::DWORD)
     }
 
     fn check_key(key: &Key) -> Result<(), PassError> {
         // The position takes one slot.
         PassError::check_limit("reserved slots", key.reserved_slots, RECORD_SLOTS - 1)
+    }
+
+    fn place_descriptors(
+        resources: &ResourceLayout,
+        _: &Key,
+    ) -> Result<DescriptorTable, PassError> {
+        handles::place_descriptors(resources)
+    }
+
+    fn lower_images(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        _: &Key,
+    ) -> Result<Progress, PassError> {
+        handles::lower_images(shader, facts)
+    }
+
+    fn lower_descriptors(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        _: &Key,
+        _: &mut (),
+    ) -> Result<Progress, PassError> {
+        Ok(handles::lower_descriptors(shader, facts))
     }
 
     fn make_io_direct(
@@ -104,13 +148,10 @@ impl Backend for Toy {
         shader: &mut Shader,
         _: &StageFacts,
         layout: &mut Layout,
-        compilation: &Compilation<'_, Key>,
+        _: &Compilation<'_, Key>,
         observer: &mut dyn Observer,
     ) -> Result<(), PassError> {
-        observer.try_run("lower_toy_io", shader, |shader| {
-            compilation.buffers.lower(shader);
-            lower_io(shader, layout)
-        })?;
+        observer.try_run("lower_toy_io", shader, |shader| lower_io(shader, layout))?;
         Ok(())
     }
 
@@ -147,14 +188,4 @@ impl Backend for Toy {
     fn model(layout: &Layout) -> impl Model + Clone + Send + Sync + 'static {
         ToyModel::new(layout.clone())
     }
-}
-
-/// Whether the driver selects an instruction for an intrinsic. Any other that is left is an error.
-fn has_intrinsic(shader: &Shader, inst: Inst) -> bool {
-    is_own_or_common(shader, inst, &TOY)
-        || shader.is::<LoadBarycentric>(inst)
-        || shader.is::<LoadSystemValue>(inst)
-        || shader.is::<LoadPushConstant>(inst)
-        || shader.is::<Demote>(inst)
-        || shader.is::<DemoteIf>(inst)
 }

@@ -1,4 +1,4 @@
-//! Toy's instructions for I/O. Each moves one word, at an address that is part of the instruction.
+//! Toy's instructions for I/O and for resources. Each load and store moves one word.
 
 ir_backend::ir_core::intrinsics! {
     /// Toy's intrinsics. Hand this set to the parser to read them.
@@ -56,5 +56,48 @@ ir_backend::ir_core::intrinsics! {
         },
         writes: [OUTPUT],
         flags: [DRIVER_IO],
+    }
+
+    /// Reads the handle of a buffer, an image or a sampler from a table that the driver has bound.
+    load_handle_toy => LoadHandleToy {
+        srcs: {
+            /// Where it lies in the table, in bytes.
+            offset: U32,
+        },
+        indices: {
+            /// Which table.
+            table: u32,
+        },
+        result: U32,
+        flags: [CAN_ELIMINATE, CAN_REORDER],
+    }
+
+    /// Reads a word of a uniform buffer.
+    load_buffer_toy => LoadBufferToy {
+        srcs: {
+            /// The buffer's handle.
+            handle: U32,
+            /// The word's offset in bytes, which is a multiple of 4.
+            offset: U32,
+        },
+        result: Scalar,
+        reads: [UBO],
+        flags: [CAN_ELIMINATE, CAN_REORDER],
+    }
+
+    /// Filters a 2D texture, at the level of detail that the quad's coordinates give.
+    sample_toy => SampleToy {
+        srcs: {
+            /// The image's handle.
+            image: U32,
+            /// The sampler's handle.
+            sampler: U32,
+            /// From 0 to 1 across the image.
+            u: F32,
+            /// From 0 to 1 down the image.
+            v: F32,
+        },
+        result: Floats,
+        flags: [CAN_ELIMINATE, CONVERGENT, DIVERGENT],
     }
 }

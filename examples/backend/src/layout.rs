@@ -4,7 +4,7 @@ use std::fmt;
 
 use ir_backend::ir_core::Location;
 use ir_backend::{BufferTable, DescriptorTable, IoTable, LayoutText, PipelineLayout, hex, slot};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub(crate) const WORDS_IN_A_SLOT: u32 = 4;
 /// The most slots in a vertex's record.
@@ -12,12 +12,12 @@ pub(crate) const RECORD_SLOTS: u32 = 32;
 /// Where the rasteriser looks for the position in a record.
 pub(crate) const POSITION_SLOT: u32 = 0;
 
-/// All that a driver must program for a pipeline.
-#[derive(Clone, Debug, Default, Serialize)]
+/// All that a driver must program for a pipeline. A driver can keep it in its pipeline cache.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
     /// Where each input and output is.
     pub io: IoTable,
-    /// What each buffer index in the code stands for.
+    /// The buffers that the code uses.
     pub buffers: BufferTable,
     /// Where each descriptor lies.
     pub descriptors: DescriptorTable,

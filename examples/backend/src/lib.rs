@@ -9,8 +9,11 @@
 //! | 0 | the position |
 //! | the next [`Key::reserved_slots`] | whatever the driver likes |
 //! | the rest | the varyings, in order of location |
+//!
+//! It has uniform buffers and 2D textures, which it reaches by [handles](HANDLE_FIELD).
 
 mod backend;
+mod handles;
 pub mod intrinsics;
 mod key;
 mod layout;
@@ -18,6 +21,7 @@ mod lower;
 mod model;
 
 pub use backend::Toy;
+pub use handles::{HANDLE_BYTES, HANDLE_FIELD};
 pub use ir_backend::driver_api::*;
 pub use key::Key;
 pub use layout::Layout;

@@ -1,22 +1,40 @@
-//! Toy's I/O for the executor, which `--verify` runs the lowered code on.
+//! Toy for the executor, which `--verify` runs the lowered code on.
 //!
 //! The model knows only the published [`Layout`], as the hardware knows only what the driver
 //! programs. So it shows a wrong address in the code, and a wrong figure in the layout.
 
-use ir_backend::ir_core::intrinsics::BufferKind;
-use ir_backend::ir_core::{Location, Scalar, Stage, Value};
+use ir_backend::ir_core::{DescriptorType, Location, Scalar, Stage, Value};
 use ir_backend::ir_exec::{
-    Binding, Handled, Invocation, Model, Outputs, Ram, Source, Stop, Word, interpolate,
+    Binding, Handled, Invocation, Lod, Lookup, Memory, Model, Outputs, Ram, Source, Stop, Word,
+    interpolate,
 };
 use ir_backend::model::{narrowed, widened};
 use ir_backend::slot;
 
-use crate::Layout;
-use crate::intrinsics::ToyOp;
+use crate::intrinsics::{LoadBufferToy, LoadHandleToy, SampleToy, ToyOp};
 use crate::layout::{POSITION_SLOT, WORDS_IN_A_SLOT};
+use crate::{HANDLE_BYTES, Layout};
 
 const WORD_BITS: u32 = 32;
 const WORD_BYTES: u64 = 4;
+
+/// What a handle leads to. In the model it is the executor's number for the descriptor, with every
+/// bit flipped for a sampler, so that the two halves of a combined descriptor differ.
+#[derive(Clone, Copy)]
+enum HandleKind {
+    Resource,
+    Sampler,
+}
+
+impl HandleKind {
+    /// Turns a number into a handle, or back.
+    fn convert(self, word: u32) -> u32 {
+        match self {
+            Self::Resource => word,
+            Self::Sampler => !word,
+        }
+    }
+}
 
 /// The hardware, programmed with a layout.
 #[derive(Clone, Debug)]
@@ -70,6 +88,36 @@ impl ToyModel {
             [Some(u), Some(v)] => interpolate(Scalar::F32, corners, [u as f32, v as f32]),
             _ => Word::UNDEFINED,
         }
+    }
+
+    /// A table holds what the driver would write there, by the layout.
+    fn load_handle(
+        &self,
+        invocation: &mut dyn Invocation,
+        load: LoadHandleToy,
+    ) -> Result<(), Stop> {
+        let offset = invocation.u32(load.offset)?;
+        let found = self
+            .layout
+            .descriptors
+            .byte_at(invocation.stage(), load.table, offset);
+        let Some(place) = found.filter(|place| place.byte % HANDLE_BYTES == 0) else {
+            return Err(Stop::fault("a handle is read from where none lies"));
+        };
+        let declared = place.binding.declared;
+        let number = invocation.descriptor(Binding {
+            set: declared.set,
+            binding: declared.binding,
+            element: place.element,
+        });
+        let is_sampler = declared.ty == DescriptorType::Sampler || place.byte == HANDLE_BYTES;
+        let kind = if is_sampler {
+            HandleKind::Sampler
+        } else {
+            HandleKind::Resource
+        };
+        invocation.set_result(0, kind.convert(number).into());
+        Ok(())
     }
 
     fn hand_over_position(&self, vertex: u32, outputs: &mut Outputs) {
@@ -128,6 +176,9 @@ impl Model for ToyModel {
                 let colors = Space::Colors(invocation.lane());
                 self.write(colors, store.word, invocation.src(store.value)[0]);
             }
+            ToyOp::LoadHandleToy(load) => self.load_handle(invocation, load)?,
+            ToyOp::LoadBufferToy(load) => load_buffer(invocation, load)?,
+            ToyOp::SampleToy(operands) => sample(invocation, operands)?,
         }
         Ok(Handled::Yes)
     }
@@ -142,8 +193,53 @@ impl Model for ToyModel {
         }
         Ok(())
     }
+}
 
-    fn buffer(&self, _: Stage, _: BufferKind, index: u32) -> Option<Binding> {
-        self.layout.buffers.binding(index)
+/// The descriptor behind a handle, which must be of this kind.
+fn descriptor(
+    invocation: &dyn Invocation,
+    handle: Value,
+    kind: HandleKind,
+) -> Result<Binding, Stop> {
+    let binding = invocation.binding(kind.convert(invocation.u32(handle)?));
+    binding.ok_or_else(|| Stop::fault("a handle is of the wrong kind"))
+}
+
+fn load_buffer(invocation: &mut dyn Invocation, load: LoadBufferToy) -> Result<(), Stop> {
+    let buffer = Memory::Buffer(descriptor(invocation, load.handle, HandleKind::Resource)?);
+    let offset = u64::from(invocation.u32(load.offset)?);
+    if offset % WORD_BYTES != 0 || invocation.result_type().bits() != WORD_BITS {
+        return Err(Stop::fault(
+            "a load from a buffer is not of one aligned word",
+        ));
     }
+    let word = invocation.read(buffer, offset, Scalar::U32);
+    invocation.set_result(0, word);
+    Ok(())
+}
+
+fn sample(invocation: &mut dyn Invocation, operands: SampleToy) -> Result<(), Stop> {
+    let images = invocation.images(descriptor(
+        invocation,
+        operands.image,
+        HandleKind::Resource,
+    )?);
+    let Some(image) = images.first() else {
+        return Err(Stop::fault("what is sampled is no image"));
+    };
+    let coords_in = |lane| {
+        let [u, v] = [operands.u, operands.v].map(|value| invocation.float(lane, value, 0));
+        [u, v, 0.0]
+    };
+    let lookup = Lookup {
+        sampler: descriptor(invocation, operands.sampler, HandleKind::Sampler)?,
+        coords: coords_in(invocation.lane()),
+        ..Lookup::default()
+    };
+    let lod = Lod::Implicit(invocation.quad().map(coords_in));
+    let texel = invocation.sample(image, &lookup, lod, Scalar::F32);
+    for (component, word) in (0..).zip(texel) {
+        invocation.set_result(component, word);
+    }
+    Ok(())
 }

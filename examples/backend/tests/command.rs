@@ -143,6 +143,15 @@ fn what_toy_lacks_is_an_error_that_names_the_file() {
     fs::write(&path, writes_depth).unwrap();
     let depth = run(TOY, &[path.to_str().unwrap()], &[]);
     assert_fails(depth, 1, "depth.sir: `frag_depth");
+
+    let path = folder.path().join("layout.json");
+    let storage = json!({ "bindings": [{ "binding": 7, "type": "storage_buffer" }] });
+    fs::write(&path, storage.to_string()).unwrap();
+    let empty = folder.path().join("empty.sir");
+    fs::write(&empty, "shader fragment\nfn @main() {\n}").unwrap();
+    let flags = ["--layout", path.to_str().unwrap()];
+    let storage = run(TOY, &[empty.to_str().unwrap()], &flags);
+    assert_fails(storage, 1, "binding 7 of set 0");
 }
 
 /// The contents of the manual page's blocks in one language.
@@ -166,6 +175,7 @@ fn the_manual_quotes_this_crate() {
     for entry in fs::read_dir(root().join("examples/backend/src")).unwrap() {
         source += &fs::read_to_string(entry.unwrap().path()).unwrap();
     }
+    source += &fs::read_to_string(root().join("examples/backend/tests/driver.rs")).unwrap();
     let source = single_spaced(&source);
     for block in manual_blocks("rust") {
         assert!(source.contains(&single_spaced(&block)), "{block}");

@@ -4,11 +4,11 @@
 
 use ir_backend::ir_builder::{Observer, PassError, Progress};
 use ir_backend::ir_core::intrinsic::IntrinsicSet;
-use ir_backend::ir_core::{Shader, Stage};
+use ir_backend::ir_core::{ResourceLayout, Shader, Stage};
 use ir_backend::ir_exec::Model;
 use ir_backend::{
-    Assumptions, Backend, Compilation, CompileError, Component, Hardware, HardwareAddress,
-    InstructionSet, IoTable, StageFacts,
+    Assumptions, Backend, Compilation, CompileError, Component, DescriptorTable, Hardware,
+    HardwareAddress, InstructionSet, IoTable, StageFacts,
 };
 use toy_backend::{Key, Layout, Toy};
 
@@ -49,6 +49,30 @@ impl Backend for ToyWithBug {
 
     fn instruction_set(stage: Stage, key: &Key) -> InstructionSet {
         Toy::instruction_set(stage, key)
+    }
+
+    fn place_descriptors(
+        resources: &ResourceLayout,
+        key: &Key,
+    ) -> Result<DescriptorTable, PassError> {
+        Toy::place_descriptors(resources, key)
+    }
+
+    fn lower_images(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        key: &Key,
+    ) -> Result<Progress, PassError> {
+        Toy::lower_images(shader, facts, key)
+    }
+
+    fn lower_descriptors(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        key: &Key,
+        bound: &mut (),
+    ) -> Result<Progress, PassError> {
+        Toy::lower_descriptors(shader, facts, key, bound)
     }
 
     fn make_io_direct(
