@@ -25,7 +25,7 @@ enum Task {
     Mesa(mesa::Mesa),
     /// Check the rules that span crates, and that generated files are fresh
     Check,
-    /// Write docs/intrinsics.md and the listings in docs/api
+    /// Write docs/intrinsics.md, docs/operations.md and the listings in docs/api
     Docs,
     /// Compile the examples and the judges' cases again, with glslang
     Shaders,

@@ -5,6 +5,9 @@ use ir_core::intrinsics::SHARED_SETS;
 use ir_core::{Modes, Traits};
 use slotwise::Target;
 
+/// How the doc comment of an intrinsic starts if nothing emits it any more.
+const RETIRED: &str = "Retired:";
+
 /// A set of intrinsics, and the backend that declares it, unless it is shared.
 pub(crate) struct DeclaredSet {
     pub(crate) set: &'static IntrinsicSet,
@@ -39,21 +42,41 @@ pub(super) fn page(sets: &[DeclaredSet]) -> String {
     let mut text = String::from(
         "# Intrinsics\n\n\
          `cargo xtask docs` generates this page from the declarations. [The IR](ir.md) explains the \
-         text form.\n\n| set | declared by | intrinsics |\n|---|---|--:|\n",
+         text form, and [the closed lists](operations.md) say which can remain in each target's \
+         code. A retired intrinsic is no longer emitted, and stays so that stored IR opens.\n\n\
+         | set | declared by | in use | retired |\n|---|---|--:|--:|\n",
     );
     for DeclaredSet { set, driver } in sets {
         let owner = driver.map_or("shared".to_owned(), |name| format!("`backend-{name}`"));
+        let retired = set
+            .intrinsics()
+            .iter()
+            .filter(|info| is_retired(info))
+            .count();
+        let in_use = set.intrinsics().len() - retired;
         text += &format!(
-            "| [{0}](#{0}) | {owner} | {1} |\n",
-            set.name(),
-            set.intrinsics().len()
+            "| [{0}](#{0}) | {owner} | {in_use} | {retired} |\n",
+            set.name()
         );
     }
     for DeclaredSet { set, .. } in sets {
+        let (retired, in_use): (Vec<_>, Vec<_>) =
+            set.intrinsics().iter().partition(|info| is_retired(info));
         text += &format!("\n## {}\n\n{}\n", set.name(), prose(set.doc()));
-        text.extend(set.intrinsics().iter().map(entry));
+        text.extend(in_use.into_iter().map(entry));
+        if !retired.is_empty() {
+            text += &format!("\n### Retired from {}\n\n", set.name());
+        }
+        for info in retired {
+            let successor = prose(info.doc().trim_start_matches(RETIRED));
+            text += &format!("- `{}`: {successor}\n", info.name());
+        }
     }
     text
+}
+
+fn is_retired(info: &IntrinsicInfo) -> bool {
+    info.doc().starts_with(RETIRED)
 }
 
 fn entry(info: &IntrinsicInfo) -> String {

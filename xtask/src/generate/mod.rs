@@ -2,6 +2,7 @@
 
 mod intrinsics;
 mod listings;
+mod operations;
 
 use std::collections::HashSet;
 use std::fs;
@@ -47,6 +48,10 @@ fn docs() -> Result<Vec<GeneratedFile>> {
     files.push(GeneratedFile {
         path: "docs/intrinsics.md".into(),
         text: intrinsics::page(&sets),
+    });
+    files.push(GeneratedFile {
+        path: "docs/operations.md".into(),
+        text: operations::page(),
     });
     Ok(files)
 }
