@@ -1,9 +1,10 @@
 //! Facts about a shader that passes share.
 //!
-//! Backends need [`divergence`], and instruction selectors need [`selection`]. The rest serve the
-//! passes of this crate.
+//! Backends need [`components`] and [`divergence`], and instruction selectors need [`selection`].
+//! The rest serve the passes of this crate.
 
 pub(crate) mod calls;
+pub mod components;
 pub mod divergence;
 pub(crate) mod globals;
 pub(crate) mod handles;

@@ -7,10 +7,11 @@
 
 use ir_builder::{Progress, Rewrite, rewrite_each};
 use ir_core::intrinsics::{Access, Align};
-use ir_core::{Op, Shader, Table, Value};
+use ir_core::Shader;
 
 use super::explicit::ExplicitAccess;
 use super::known_alignment;
+use crate::analysis::components::used_components;
 
 /// Narrows each explicit load to the run of components from the first that is used to the last.
 #[tracing::instrument(level = "debug", skip_all)]
@@ -40,25 +41,4 @@ pub fn narrow_accesses(shader: &mut Shader) -> Progress {
         components[first as usize..][..count as usize].copy_from_slice(&b.components(narrow));
         Rewrite::Value(b.vector(&components))
     })
-}
-
-/// For each vector, a bit for each component that something may read.
-fn used_components(shader: &Shader) -> Table<Value, u8> {
-    let mut used = Table::with_bound(shader.inst_bound());
-    for inst in shader.all_insts() {
-        match shader.op(inst) {
-            Op::Extract(index) => used[shader.src(inst, 0)] |= 1u8.unbounded_shl(index),
-            Op::Shuffle(lanes) => {
-                let in_first = shader.ty(shader.src(inst, 0)).components();
-                for pick in (0..shader.ty(inst).components()).filter_map(|lane| lanes.get(lane)) {
-                    match pick.checked_sub(in_first) {
-                        None => used[shader.src(inst, 0)] |= 1 << pick,
-                        Some(component) => used[shader.src(inst, 1)] |= 1 << component,
-                    }
-                }
-            }
-            _ => shader.srcs(inst).for_each(|src| used[src] = u8::MAX),
-        }
-    }
-    used
 }
