@@ -1,19 +1,23 @@
 //! The backend's steps, which `ir_backend` calls in order.
 
+use ir_backend::lowering::system_values_to_inputs;
 use ir_backend::{
-    Assumptions, Backend, Compilation, CompileError, Compiled, Component, Hardware,
-    HardwareAddress, InstructionSet, IoTable, Options, Resources, StageFacts, compile_alone,
+    Assumptions, Backend, Compilation, CompileError, Compiled, Component, DescriptorTable,
+    Hardware, HardwareAddress, InstructionSet, IoTable, Options, Resources, StageFacts,
+    compile_alone,
 };
 use ir_builder::{Observer, Pass, PassError, Progress};
 use ir_core::intrinsic::IntrinsicSet;
-use ir_core::{IoAccess, IoForm, Shader, Stage};
+use ir_core::intrinsics::Interpolation;
+use ir_core::{IoAccess, IoForm, ResourceLayout, Shader, Stage};
 use ir_passes::io::{pack_clip_cull, vectorize_io};
 use ir_passes::target;
 
-use crate::hardware::{self, ENTRY_UNIT_BYTES, instructions, limits};
+use crate::descriptors::Bound;
+use crate::hardware::{self, ENTRY_UNIT_BYTES, features, instructions, limits};
 use crate::layout::Layout;
 use crate::layout::plan::{StageIo, assign_slots};
-use crate::{Key, intrinsics, lower};
+use crate::{Key, descriptors, intrinsics, lower};
 
 /// This backend, for code that works with any.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,7 +45,7 @@ impl Backend for Brw {
     type Key = Key;
     type Layout = Layout;
     type Plan = Plan;
-    type Bound = ();
+    type Bound = Bound;
 
     const NAME: &'static str = "brw";
     const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::BRW];
@@ -61,21 +65,60 @@ impl Backend for Brw {
         key.assumptions()
     }
 
-    fn instruction_set(_: Stage, _: &Key) -> InstructionSet {
-        instructions::instruction_set()
+    fn instruction_set(stage: Stage, key: &Key) -> InstructionSet {
+        instructions::instruction_set(stage, key.chip)
+    }
+
+    fn check_key(key: &Key) -> Result<(), PassError> {
+        let views = u32::BITS - key.view_mask.leading_zeros();
+        PassError::check_limit("views", views, limits::VIEWS)
+    }
+
+    fn place_descriptors(
+        resources: &ResourceLayout,
+        _: &Key,
+    ) -> Result<DescriptorTable, PassError> {
+        descriptors::place_surfaces(resources)
+    }
+
+    fn lower_images(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        key: &Key,
+    ) -> Result<Progress, PassError> {
+        features::check(shader, facts.stage, key)?;
+        lower::lower_images(shader, facts, key)
+    }
+
+    fn lower_descriptors(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        key: &Key,
+        bound: &mut Bound,
+    ) -> Result<Progress, PassError> {
+        descriptors::lower(shader, facts, key, bound)
     }
 
     fn make_io_direct(
         shader: &mut Shader,
-        _: &StageFacts,
+        facts: &StageFacts,
         _: &Key,
         observer: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
-        // The slots of an array of varyings lie in a row, and a message can add an offset.
-        let is_built_in = |access: &IoAccess| !access.io.location.is_varying();
-        observer.try_run("lower_indirect_io", shader, |shader| {
-            target::lower_indirect_io(shader, is_built_in)
-        })
+        let is_fragment = facts.stage == Stage::Fragment;
+        let mut progress = Progress::Unchanged;
+        if is_fragment {
+            progress |= observer.run("system_values_to_inputs", shader, |shader| {
+                system_values_to_inputs(shader, &[], Interpolation::Perspective)
+            });
+        }
+        // The slots of an array of varyings lie in a row, and a URB message can add an offset. A
+        // fragment's inputs are in registers, which an instruction names by a constant.
+        let needs_constant = |access: &IoAccess| is_fragment || !access.io.location.is_varying();
+        progress |= observer.try_run("lower_indirect_io", shader, |shader| {
+            target::lower_indirect_io(shader, needs_constant)
+        })?;
+        Ok(progress)
     }
 
     fn shape_io(
@@ -97,19 +140,28 @@ impl Backend for Brw {
 
     fn plan(
         stages: &[Shader],
-        _: Vec<()>,
+        bound: Vec<Bound>,
         compilation: &Compilation<'_, Key>,
     ) -> Result<Plan, CompileError> {
         let mut stage_io = Vec::new();
         for (shader, facts) in stages.iter().zip(compilation.facts) {
             stage_io.push(StageIo::of(shader, facts).map_err(|error| facts.blame(error))?);
         }
+        let Compilation { key, options, .. } = *compilation;
+        let multiview = lower::plan_views(stages, key, options);
+        let mut layouts = assign_slots(&mut stage_io, multiview, key, options);
+        for (layout, bound) in layouts.iter_mut().zip(bound) {
+            layout.tables = bound.tables;
+            layout.push.images = bound.images;
+        }
         let layout = Layout {
-            subgroup_size: compilation.key.subgroup_size,
+            chip: key.chip,
+            multiview,
+            subgroup_size: key.subgroup_size,
             io: IoTable::default(),
             buffers: compilation.buffers.clone(),
             descriptors: compilation.descriptors.clone(),
-            stages: assign_slots(&stage_io, compilation.key, compilation.options),
+            stages: layouts,
         };
         Ok(Plan { layout, stage_io })
     }
@@ -121,12 +173,15 @@ impl Backend for Brw {
         compilation: &Compilation<'_, Key>,
         observer: &mut dyn Observer,
     ) -> Result<(), PassError> {
+        let key = compilation.key;
+        let multiview = plan.layout.multiview;
+        let remapped = &plan.stage_io[facts.position].remapped;
         let stage = &mut plan.layout.stages[facts.position];
         observer.try_run("lower_brw_io", shader, |shader| {
-            lower::lower_io(shader, stage, compilation.key)?;
+            lower::lower_views(shader, stage, multiview);
+            lower::lower_io(shader, stage, remapped, key)?;
             shader.io_form = IoForm::Driver;
-            compilation.buffers.lower(shader);
-            lower::lower_uniforms(shader, &mut stage.push, compilation.key);
+            lower::lower_uniforms(shader, stage, key)?;
             Ok(Progress::Changed)
         })?;
         let bytes = stage.entry_bytes();
@@ -139,8 +194,18 @@ impl Backend for Brw {
         Ok(())
     }
 
+    fn lower_late(shader: &mut Shader, facts: &StageFacts, _: &Key) -> Result<Progress, PassError> {
+        Ok(lower::lower_late(shader, facts))
+    }
+
     fn record(shader: &mut Shader, facts: &StageFacts, plan: &mut Plan) -> Result<(), PassError> {
-        plan.layout.stages[facts.position].resources = Resources::of(shader);
+        let stage = &mut plan.layout.stages[facts.position];
+        stage.resources = Resources::of(shader);
+        if let Some(fragment) = &mut stage.fragment {
+            fragment.reads_config = shader
+                .all_insts()
+                .any(|inst| shader.is::<intrinsics::LoadFsConfigIntel>(inst));
+        }
         Ok(())
     }
 

@@ -21,6 +21,7 @@
 //! ```
 
 mod backend;
+pub mod descriptors;
 mod hardware;
 pub mod intrinsics;
 mod key;
@@ -31,5 +32,5 @@ mod model;
 
 pub use backend::{Brw, compile};
 pub use ir_backend::driver_api::*;
-pub use key::Key;
+pub use key::{Chip, Key};
 pub use layout::Layout;

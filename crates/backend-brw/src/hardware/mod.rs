@@ -1,5 +1,6 @@
 //! What the hardware has, and how much of it. File names are Mesa's, under `src/intel`.
 
+pub(crate) mod features;
 pub(crate) mod instructions;
 pub(crate) mod limits;
 
@@ -32,6 +33,14 @@ pub(crate) const REGISTER_BYTES: u32 = 32;
 pub(crate) const OFFSET_STEPS: u32 = 16;
 /// The slots of a task's entry that say how many mesh workgroups to launch.
 pub(crate) const TASK_HEADER_SLOTS: u32 = 2;
+/// The lanes of a vertex, tessellation or geometry thread (`brw_geometry_stage_dispatch_width`).
+pub(crate) const GEOMETRY_WIDTH: u32 = 8;
+/// The dwords of inline data that a compute, task or mesh thread gets.
+pub(crate) const INLINE_DWORDS: usize = 8;
+/// The bytes of a fragment's payload for each attribute: a plane of four dwords for each component.
+pub(crate) const ATTRIBUTE_BYTES: u32 = 64;
+/// Where a plane has the value at the provoking vertex.
+pub(crate) const PLANE_ORIGIN_BYTE: u32 = 12;
 /// Where the indices start in a mesh's entry, after the primitive count.
 pub(crate) const FIRST_INDEX_DWORD: u32 = 1;
 

@@ -4,11 +4,19 @@ use std::fmt;
 
 use ir_backend::{LayoutText, hex};
 
-use super::{FragmentLayout, Layout, PushLayout, StageLayout, UboRange};
+use super::{FragmentLayout, Layout, PushLayout, PushSource, StageLayout, UboRange};
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         LayoutText::write(f, self, |text| {
+            if let Some(multiview) = self.multiview {
+                text.heading("multiview");
+                let label = match multiview.replicates {
+                    true => "replicated views",
+                    false => "instanced views",
+                };
+                text.list(label, multiview.views());
+            }
             for stage in &self.stages {
                 write_stage(text, stage);
             }
@@ -19,6 +27,8 @@ impl fmt::Display for Layout {
 fn write_stage(text: &mut LayoutText, stage: &StageLayout) {
     text.heading(stage.stage);
     text.resources(&stage.resources);
+    text.line("dispatch width", stage.dispatch_width);
+    text.list("element masks", stage.element_masks.iter().map(hex));
     for (label, map) in [("output", &stage.outputs), ("primitive", &stage.primitives)] {
         for slot in 0..map.slots() {
             text.list(format!("{label} slot {slot}"), map.locations(slot));
@@ -38,6 +48,7 @@ fn write_stage(text: &mut LayoutText, stage: &StageLayout) {
         text.list("static vertex count", geometry.static_vertex_count);
     }
     if let Some(mesh) = stage.mesh {
+        text.line("index dwords", mesh.index_dwords());
         text.line("primitives from slot", mesh.primitive_slot);
         text.line("vertices from slot", mesh.vertex_slot);
     }
@@ -45,6 +56,14 @@ fn write_stage(text: &mut LayoutText, stage: &StageLayout) {
     text.captures(&stage.captures);
     if let Some(fragment) = &stage.fragment {
         write_fragment(text, fragment);
+    }
+    for (label, table) in [
+        ("surface", &stage.tables.surfaces),
+        ("sampler", &stage.tables.samplers),
+    ] {
+        for (index, entry) in table.iter().enumerate() {
+            text.line(format_args!("{label} {index}"), entry);
+        }
     }
     write_push(text, &stage.push);
 }
@@ -69,7 +88,7 @@ fn write_push(text: &mut LayoutText, push: &PushLayout) {
         text.line(label(0), format_args!("{bytes} bytes of push constants"));
     }
     if let Some(byte) = push.driver_values {
-        text.line(label(byte), "view index, workgroup counts and draw index");
+        text.list(label(byte), &push.values);
     }
     let images = push
         .images
@@ -78,12 +97,21 @@ fn write_push(text: &mut LayoutText, push: &PushLayout) {
     text.list(label(push.image_params), images);
     for range in &push.ubos {
         let UboRange {
-            buffer,
+            source,
             offset,
             registers,
             pushed_at,
         } = *range;
-        let source = format!("{registers} registers of buffer {buffer:#x}, from byte {offset}");
-        text.line(label(pushed_at), source);
+        let source = match source {
+            PushSource::Surface(index) => format!("surface {index}"),
+            PushSource::Set(slot) => format!("the set in slot {slot}"),
+        };
+        let range = format!("{registers} registers of {source}, from byte {offset}");
+        text.line(label(pushed_at), range);
+    }
+    if let Some(inline) = &push.inline {
+        let address = inline.has_address.then(|| "their address".to_owned());
+        let dwords = inline.dwords.iter().map(|dword| format!("dword {dword}"));
+        text.list("inline data", address.into_iter().chain(dwords));
     }
 }

@@ -1,11 +1,11 @@
 //! What a vertex shader's input slots hold, and the entries of geometry and mesh shaders.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::hardware::PAIR_SLOTS;
 
 /// What vertex fetch puts in one input slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum VertexElement {
@@ -28,7 +28,7 @@ impl VertexElement {
 }
 
 /// What a geometry shader's control bits say of each vertex.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ControlFormat {
@@ -48,7 +48,7 @@ impl ControlFormat {
 }
 
 /// A geometry shader's entry: the vertex count, the control bits, then the vertices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GeometryLayout {
     /// What the control bits mean.
@@ -79,14 +79,44 @@ impl GeometryLayout {
     }
 }
 
-/// A mesh shader's entry. Dword 0 is the primitive count, and a dword for each corner follows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// How a mesh's entry holds the indices of a primitive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum IndexFormat {
+    /// A dword for each corner.
+    U32,
+    /// One dword, with a byte for each corner.
+    U888x,
+}
+
+/// A mesh shader's entry. Dword 0 is the primitive count, and the indices follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MeshLayout {
     /// The corners of a primitive.
     pub corners: u32,
+    /// The form of its indices.
+    pub index_format: IndexFormat,
+    /// The most primitives that there can be.
+    pub max_primitives: u32,
+    /// The most vertices that there can be, with those that `remaps_primitives` adds.
+    pub max_vertices: u32,
     /// The slot of the first primitive's record.
     pub primitive_slot: u32,
     /// The slot of the first VUE.
     pub vertex_slot: u32,
+    /// Whether per-primitive varyings are in the VUE of a provoking vertex that each primitive has
+    /// to itself (Wa_18019110168).
+    pub remaps_primitives: bool,
+}
+
+impl MeshLayout {
+    /// The dwords that the indices of one primitive take.
+    pub fn index_dwords(&self) -> u32 {
+        match self.index_format {
+            IndexFormat::U32 => self.corners,
+            IndexFormat::U888x => 1,
+        }
+    }
 }

@@ -3,19 +3,22 @@
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
+use ir_backend::serialize::by_name;
 use ir_backend::slot::{
     CULL_PRIMITIVE, LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, SHADING_RATE, TESS_INNER,
     TESS_OUTER, VIEWPORT,
 };
-use ir_core::Location;
-use serde::ser::{Serialize, SerializeStruct, Serializer};
+use ir_core::{BuiltIn, Location};
+use serde::{Deserialize, Serialize};
 
 use crate::hardware::{PAIR_SLOTS, SLOT_DWORDS};
 
 /// The dwords of a VUE's first slot.
 const VERTEX_HEADER: [Location; 4] = [SHADING_RATE, LAYER, VIEWPORT, POINT_SIZE];
 /// The dwords of the first slot of a mesh primitive's record.
-const PRIMITIVE_HEADER: [Location; 4] = [SHADING_RATE, LAYER, VIEWPORT, CULL_PRIMITIVE];
+pub(crate) const PRIMITIVE_HEADER: [Location; 4] = [SHADING_RATE, LAYER, VIEWPORT, CULL_PRIMITIVE];
+/// The position for the second view, when primitives are replicated: SPIR-V's `PositionPerViewNV`.
+pub(crate) const SECOND_POSITION: Location = Location::BuiltIn(BuiltIn::from_number(5261));
 const DISTANCES: [Location; 2] = [Location::ClipCull(0), Location::ClipCull(1)];
 /// What follows the generics of each vertex of a separate patch entry.
 pub(crate) const PATCH_BUILT_INS: [Location; 6] = [
@@ -30,7 +33,7 @@ pub(crate) const PATCH_BUILT_INS: [Location; 6] = [
 const RESERVED_PATCH_BUILT_INS: usize = 3;
 
 /// How varyings are given their slots.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Arrangement {
@@ -44,7 +47,8 @@ pub enum Arrangement {
 }
 
 /// The slots of a VUE, a patch entry or a mesh primitive's record.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "StoredMap", into = "StoredMap")]
 pub struct SlotMap {
     arrangement: Arrangement,
     /// The first dword of each location.
@@ -81,6 +85,7 @@ impl SlotMap {
         let mut map = Self::new(arrangement);
         map.push_header(VERTEX_HEADER);
         map.push(&[POSITION]);
+        map.push(used.get(&SECOND_POSITION));
         // An unlinked stage cannot know whether its neighbour has distances.
         map.push(if map.is_fixed() {
             &DISTANCES[..needed_prefix(&DISTANCES, used)]
@@ -123,19 +128,40 @@ impl SlotMap {
         map
     }
 
-    /// A mesh primitive's record: a header of two slots, the primitive id, and the varyings. A packed
-    /// one leaves out what is not `used`.
+    /// A mesh primitive's record: a header of two slots if any of its fields is `used`, the primitive
+    /// id, and the varyings. Unless the record is packed, the id has its slot if anything follows.
     pub(crate) fn primitive(arrangement: Arrangement, used: &BTreeSet<Location>) -> Self {
         let mut map = Self::new(arrangement);
-        if !map.is_fixed() || PRIMITIVE_HEADER.iter().any(|field| used.contains(field)) {
+        if PRIMITIVE_HEADER.iter().any(|field| used.contains(field)) {
             map.push_header(PRIMITIVE_HEADER);
             map.len = PAIR_SLOTS;
         }
-        if !map.is_fixed() || used.contains(&PRIMITIVE_ID) {
+        if used.contains(&PRIMITIVE_ID) || (!map.is_fixed() && used.iter().any(is_generic)) {
             map.push(&[PRIMITIVE_ID]);
         }
         map.push_numbered(used, is_generic);
         map
+    }
+
+    /// The slots of a mesh primitive's header, which a fragment's payload leaves out.
+    pub fn primitive_header_slots(&self) -> u32 {
+        match self.dwords.contains_key(&CULL_PRIMITIVE) {
+            true => PAIR_SLOTS,
+            false => 0,
+        }
+    }
+
+    /// A mesh primitive's record as a fragment's payload has it.
+    pub(crate) fn after_primitive_header(&self) -> Self {
+        let skipped = self.primitive_header_slots();
+        let moved = self.dwords.iter().filter_map(|(&location, dword)| {
+            Some((location, dword.checked_sub(SLOT_DWORDS * skipped)?))
+        });
+        Self {
+            dwords: moved.collect(),
+            len: self.len - skipped,
+            ..Self::new(self.arrangement)
+        }
     }
 
     /// Gives each of `fields` a dword of slot 0.
@@ -228,21 +254,38 @@ impl SlotMap {
     }
 }
 
-/// Lists both the locations of each slot and the first dword of each location.
-impl Serialize for SlotMap {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let dwords: BTreeMap<_, _> = self
-            .dwords
-            .iter()
-            .map(|(location, dword)| (location.to_string(), dword))
-            .collect();
-        let slots: Vec<_> = (0..self.len).map(|slot| self.names(slot)).collect();
-        let mut fields = serializer.serialize_struct("SlotMap", 5)?;
-        fields.serialize_field("arrangement", &self.arrangement)?;
-        fields.serialize_field("slots", &slots)?;
-        fields.serialize_field("first_dwords", &dwords)?;
-        fields.serialize_field("patch_slots", &self.patch_slots)?;
-        fields.serialize_field("swaps_outer_levels", &self.swaps_outer)?;
-        fields.end()
+/// A map's stored form, which lists both the locations of each slot and the first dword of each
+/// location.
+#[derive(Serialize, Deserialize)]
+struct StoredMap {
+    arrangement: Arrangement,
+    slots: Vec<Vec<String>>,
+    #[serde(with = "by_name")]
+    first_dwords: BTreeMap<Location, u32>,
+    patch_slots: u32,
+    swaps_outer_levels: bool,
+}
+
+impl From<SlotMap> for StoredMap {
+    fn from(map: SlotMap) -> Self {
+        Self {
+            arrangement: map.arrangement,
+            slots: (0..map.len).map(|slot| map.names(slot)).collect(),
+            patch_slots: map.patch_slots,
+            swaps_outer_levels: map.swaps_outer,
+            first_dwords: map.dwords,
+        }
+    }
+}
+
+impl From<StoredMap> for SlotMap {
+    fn from(stored: StoredMap) -> Self {
+        Self {
+            arrangement: stored.arrangement,
+            dwords: stored.first_dwords,
+            len: stored.slots.len() as u32,
+            patch_slots: stored.patch_slots,
+            swaps_outer: stored.swaps_outer_levels,
+        }
     }
 }

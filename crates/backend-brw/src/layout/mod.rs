@@ -7,6 +7,7 @@ pub(crate) mod map;
 mod places;
 pub(crate) mod plan;
 mod push;
+mod tables;
 
 use std::collections::BTreeSet;
 
@@ -16,25 +17,31 @@ pub use ir_backend::{
     BufferBinding, BufferTable, Capture, DescriptorTable, FragmentState, IoRow, IoTable, Resources,
 };
 use ir_core::{Location, Stage};
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-pub use self::entries::{ControlFormat, GeometryLayout, MeshLayout, VertexElement};
+pub use self::entries::{ControlFormat, GeometryLayout, IndexFormat, MeshLayout, VertexElement};
 pub use self::fragment::{FragmentLayout, UrbSetup};
 pub use self::map::{Arrangement, SlotMap};
-pub use self::push::{ImageBinding, PushLayout, UboRange};
+pub use self::push::{DriverValue, ImageBinding, InlineData, PushLayout, PushSource, UboRange};
+pub use self::tables::{BindingTables, TableEntry};
+use crate::Chip;
 use crate::hardware::SLOT_BYTES;
 
 /// A compiled pipeline's state. It displays as a table.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Layout {
-    /// The lanes of a thread.
+    /// The GPUs that the code runs on.
+    pub chip: Chip,
+    /// The subgroup size of the stages that have none of their own.
     pub subgroup_size: u32,
+    /// How the views of multiview are drawn, if there are any.
+    pub multiview: Option<Multiview>,
     /// Where each input and output is.
     pub io: IoTable,
-    /// The indices of uniform and storage buffers.
+    /// The bindings of uniform and storage buffers that are in use.
     pub buffers: BufferTable,
-    /// Where each descriptor lies.
+    /// Where each descriptor lies in the bindless surface heap.
     pub descriptors: DescriptorTable,
     /// The stages, in pipeline order.
     pub stages: Vec<StageLayout>,
@@ -67,13 +74,39 @@ impl Layout {
     }
 }
 
+/// How a draw reaches the views of multiview. Each view goes to the layer of its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Multiview {
+    /// A bit for each view.
+    pub view_mask: u32,
+    /// Whether a VUE has a position for each view, for `3DSTATE_PRIMITIVE_REPLICATION`. Otherwise
+    /// the driver multiplies the instance count and each divisor by the number of views.
+    pub replicates: bool,
+}
+
+impl Multiview {
+    /// The views, in order.
+    pub fn views(self) -> impl Iterator<Item = u32> {
+        (0..u32::BITS).filter(move |view| self.view_mask >> view & 1 == 1)
+    }
+}
+
 /// One stage's state.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct StageLayout {
     /// Which stage.
     #[serde(with = "as_text")]
     pub stage: Stage,
+    /// The subgroup size that its code sees.
+    pub subgroup_size: u32,
+    /// The lanes of each thread. If they are fewer, the rest of each subgroup is inactive.
+    pub dispatch_width: u32,
+    /// Whether the compute walker must generate local ids, x fastest.
+    pub generates_local_ids: bool,
+    /// Its binding table and sampler table.
+    pub tables: BindingTables,
     /// Its invocations and memory.
     pub resources: Resources,
     /// The VUE or patch entry that it expects.
@@ -83,9 +116,9 @@ pub struct StageLayout {
     /// The record of each mesh primitive, which a mesh shader writes and a fragment shader reads.
     pub primitives: SlotMap,
     /// The built-ins and varyings that it writes.
-    #[serde(serialize_with = "as_list")]
+    #[serde(with = "as_list")]
     pub written: BTreeSet<Location>,
-    /// The slots of its output entry.
+    /// The slots of its output entry. A vertex shader's holds its inputs first, so it fits those too.
     pub entry_slots: u32,
     /// The size of that entry in units of 64 bytes.
     pub entry_size: u32,
@@ -101,8 +134,11 @@ pub struct StageLayout {
     pub captures: Vec<Capture>,
     /// The uniforms that arrive in registers.
     pub push: PushLayout,
-    /// A vertex shader's input slots.
+    /// A vertex shader's elements.
     pub elements: Vec<VertexElement>,
+    /// For each element, a bit for each component that is stored. Those lie end to end in the payload
+    /// (`3DSTATE_VF_COMPONENT_PACKING`).
+    pub element_masks: Vec<u8>,
     /// A geometry shader's entry.
     pub geometry: Option<GeometryLayout>,
     /// A mesh shader's entry.
@@ -112,9 +148,14 @@ pub struct StageLayout {
 }
 
 impl StageLayout {
-    pub(crate) fn new(stage: Stage) -> Self {
+    pub(crate) fn new(stage: Stage, subgroup_size: u32) -> Self {
         Self {
             stage,
+            subgroup_size,
+            dispatch_width: subgroup_size,
+            generates_local_ids: false,
+            tables: BindingTables::default(),
+            element_masks: Vec::new(),
             resources: Resources::default(),
             inputs: SlotMap::default(),
             outputs: SlotMap::default(),
@@ -141,9 +182,28 @@ impl StageLayout {
     }
 }
 
-fn as_list<S: Serializer>(
-    locations: &BTreeSet<Location>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(locations.iter().map(Location::to_string))
+/// Stores a set of locations as a list of their names.
+mod as_list {
+    use std::collections::BTreeSet;
+
+    use ir_core::Location;
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(
+        locations: &BTreeSet<Location>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(locations.iter().map(Location::to_string))
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<BTreeSet<Location>, D::Error> {
+        let names = Vec::<String>::deserialize(deserializer)?;
+        let locations = names
+            .iter()
+            .map(|name| name.parse().map_err(D::Error::custom));
+        locations.collect()
+    }
 }

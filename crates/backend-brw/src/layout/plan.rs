@@ -6,15 +6,16 @@
 
 use std::collections::BTreeSet;
 
-use ir_backend::slot::{INDICES, LAYER, PRIMITIVE_ID, VIEWPORT};
-use ir_backend::{FragmentState, Options, StageFacts, TessDomain};
+use ir_backend::slot::{INDICES, LAYER, POINT_COORD, PRIMITIVE_ID, VIEWPORT};
+use ir_backend::{FragmentState, Options, SampleShading, StageFacts, TessDomain};
 use ir_builder::PassError;
 use ir_core::{IoKind, Location, Shader, Stage};
 use ir_passes::io::{Direction, IoUsage};
 
-use super::{Arrangement, Capture, FragmentLayout, SlotMap, StageLayout, UrbSetup};
+use super::map::{PRIMITIVE_HEADER, SECOND_POSITION};
+use super::{Arrangement, Capture, FragmentLayout, Multiview, SlotMap, StageLayout, UrbSetup};
 use crate::Key;
-use crate::hardware::SLOT_DWORDS;
+use crate::hardware::{GEOMETRY_WIDTH, SLOT_DWORDS};
 
 /// The locations of a stage's inputs, or of its outputs.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +30,7 @@ struct Locations {
 #[derive(Clone, Debug)]
 pub(crate) struct StageIo {
     stage: Stage,
+    subgroup_size: u32,
     usage: IoUsage,
     clip_distances: u8,
     /// A bit for each of the eight distances that clips.
@@ -38,6 +40,8 @@ pub(crate) struct StageIo {
     fragment: Option<FragmentState>,
     inputs: Locations,
     outputs: Locations,
+    /// The per-primitive varyings that a mesh shader keeps in its VUEs.
+    pub(crate) remapped: Vec<Location>,
 }
 
 impl StageIo {
@@ -57,6 +61,8 @@ impl StageIo {
         }
         Ok(Self {
             stage: facts.stage,
+            subgroup_size: facts.subgroup_size,
+            remapped: Vec::new(),
             usage: IoUsage::of(shader)?,
             clip_distances: facts.output_distances.clip as u8,
             clip_mask: facts.output_distances.masks(shader).clip,
@@ -75,6 +81,69 @@ impl StageIo {
             _ => &self.outputs,
         };
         locations.primitive.contains(&slot)
+    }
+
+    /// Adds the inputs and outputs that carry the view from stage to stage.
+    fn add_views(&mut self, multiview: Multiview) {
+        if multiview.replicates && self.stage == Stage::Vertex {
+            self.outputs.vertex.insert(SECOND_POSITION);
+        }
+        if matches!(
+            self.stage,
+            Stage::TessControl | Stage::TessEval | Stage::Geometry
+        ) {
+            self.inputs.vertex.insert(LAYER);
+            self.outputs.vertex.insert(LAYER);
+        }
+    }
+
+    /// Moves a mesh's per-primitive varyings to its VUEs, if its clip distances would corrupt them.
+    fn remap_primitives_if_clipped(&mut self) {
+        let is_distance = |location: &Location| matches!(location, Location::ClipCull(_));
+        if self.outputs.vertex.iter().any(is_distance) {
+            let is_varying = |location: &Location| !PRIMITIVE_HEADER.contains(location);
+            self.remapped = self
+                .outputs
+                .primitive
+                .iter()
+                .copied()
+                .filter(is_varying)
+                .collect();
+            self.outputs
+                .primitive
+                .retain(|location| !is_varying(location));
+            self.outputs.vertex.extend(&self.remapped);
+        }
+    }
+
+    /// Decides which of a fragment shader's inputs may come from a mesh primitive's record, and which
+    /// from attributes. `producer` is the stage that it is linked with.
+    fn sort_fragment_inputs(&mut self, producer: Option<&Self>, has_mesh: bool, key: &Key) {
+        let Locations { vertex, primitive } = &mut self.inputs;
+        if producer.is_some_and(|producer| !producer.remapped.is_empty()) {
+            vertex.append(primitive);
+            return;
+        }
+        if producer.is_none() && key.chip.loses_primitive_varyings() {
+            // Only the draw shows whether the mesh shader has moved them.
+            vertex.extend(primitive.iter());
+        }
+        let may_follow_mesh = producer.map_or(has_mesh, |producer| producer.stage == Stage::Mesh);
+        if may_follow_mesh {
+            primitive.extend(vertex.take(&PRIMITIVE_ID));
+        }
+    }
+
+    /// The lanes of its threads.
+    fn dispatch_width(&self) -> u32 {
+        match (self.stage, self.fragment) {
+            (Stage::Compute | Stage::Task | Stage::Mesh, _) => self.subgroup_size,
+            // A wider write cannot carry a stencil reference, and hangs with a second source
+            // (`brw_compile_fs.cpp`).
+            (_, Some(state)) if state.dual_source || state.writes_stencil => 8,
+            (_, Some(_)) => self.subgroup_size,
+            (_, None) => GEOMETRY_WIDTH,
+        }
     }
 
     /// Tells the layout which outputs are written, which fixed-function hardware must know.
@@ -96,7 +165,12 @@ impl StageIo {
 }
 
 /// Gives each stage its input and output maps.
-pub(crate) fn assign_slots(stages: &[StageIo], key: &Key, options: &Options) -> Vec<StageLayout> {
+pub(crate) fn assign_slots(
+    stages: &mut [StageIo],
+    multiview: Option<Multiview>,
+    key: &Key,
+    options: &Options,
+) -> Vec<StageLayout> {
     let implies_mesh = |io: &StageIo| io.stage == Stage::Mesh || !io.inputs.primitive.is_empty();
     let planner = Planner {
         key,
@@ -104,9 +178,25 @@ pub(crate) fn assign_slots(stages: &[StageIo], key: &Key, options: &Options) -> 
         has_isolines: stages.iter().any(|io| io.has_isolines),
         has_mesh: key.mesh_shader || stages.iter().any(implies_mesh),
     };
+    let mut previous: Option<&StageIo> = None;
+    for io in &mut *stages {
+        if let Some(multiview) = multiview {
+            io.add_views(multiview);
+        }
+        if io.stage == Stage::Mesh && key.chip.loses_primitive_varyings() {
+            io.remap_primitives_if_clipped();
+        }
+        if io.stage == Stage::Fragment {
+            let linked = previous.filter(|_| !options.separate);
+            io.sort_fragment_inputs(linked, planner.has_mesh, key);
+        }
+        previous = Some(io);
+    }
+
     let mut layouts: Vec<StageLayout> = Vec::new();
     for (position, io) in stages.iter().enumerate() {
-        let mut layout = StageLayout::new(io.stage);
+        let mut layout = StageLayout::new(io.stage, io.subgroup_size);
+        layout.dispatch_width = io.dispatch_width();
         let producer = layouts.last().filter(|last| last.outputs.slots() > 0);
         if matches!(
             io.stage,
@@ -155,7 +245,7 @@ impl Planner<'_> {
         {
             layout.inputs = producer.outputs.clone();
             if reads_records {
-                layout.primitives = producer.primitives.clone();
+                layout.primitives = producer.primitives.after_primitive_header();
             }
             return;
         }
@@ -167,6 +257,7 @@ impl Planner<'_> {
             None => self.key.input_primitive_id,
         };
         let mut used = io.inputs.vertex.clone();
+        used.remove(&POINT_COORD);
         if has_primitive_id && !self.has_mesh {
             used.insert(PRIMITIVE_ID);
         } else {
@@ -205,13 +296,16 @@ impl Planner<'_> {
     }
 
     /// The part of a fragment shader's state that is known before lowering.
-    fn fragment(&self, io: &StageIo, state: FragmentState, vue: &SlotMap) -> FragmentLayout {
+    fn fragment(&self, io: &StageIo, mut state: FragmentState, vue: &SlotMap) -> FragmentLayout {
+        state.per_sample |= self.key.sample_shading == SampleShading::On;
         let mut attributes = io.inputs.vertex.clone();
         // These come in the payload.
         attributes.remove(&LAYER);
         attributes.remove(&VIEWPORT);
         FragmentLayout {
             state,
+            alpha_to_coverage: self.key.alpha_to_coverage,
+            dynamic_sample_shading: self.key.sample_shading == SampleShading::Dynamic,
             urb_setup: UrbSetup::new(&attributes, vue, self.has_mesh),
             ..FragmentLayout::default()
         }

@@ -34,6 +34,9 @@ const PAIR_BITS: u32 = PAIR_SLOTS * SLOT_BYTES * u8::BITS;
 
 pub(super) fn lower(shader: &mut Shader, layout: &mut StageLayout) -> Result<(), PassError> {
     lower_inputs(shader, layout);
+    if layout.captures.is_empty() {
+        drop_other_streams(shader);
+    }
     lower_returns(shader);
     let entry = plan_entry(shader, layout.outputs.stride())?;
     layout.entry_slots = entry.vertex_slot(entry.max_vertices);
@@ -64,6 +67,18 @@ pub(super) fn lower(shader: &mut Shader, layout: &mut StageLayout) -> Result<(),
     Ok(())
 }
 
+/// Only transform feedback can take the vertices of a stream other than 0. Without it the hardware
+/// does not look at their streams, and would rasterise them.
+fn drop_other_streams(shader: &mut Shader) {
+    rewrite_each(shader, |b, inst| match b.intrinsic_of(inst) {
+        Some(
+            StageOp::EmitVertex(EmitVertex { stream: 1.. })
+            | StageOp::EndPrimitive(EndPrimitive { stream: 1.. }),
+        ) => Rewrite::Remove,
+        _ => Rewrite::Keep,
+    });
+}
+
 /// Pushes the first slots of each input vertex, and pulls the rest. As in Mesa, a shader with several
 /// invocations pulls everything.
 fn lower_inputs(shader: &mut Shader, layout: &mut StageLayout) {
@@ -87,7 +102,7 @@ fn lower_inputs(shader: &mut Shader, layout: &mut StageLayout) {
             && slot < pushed_slots
         {
             let slot = b.imm_u32(corner * pushed_slots + slot);
-            return load_pushed(b, vue, slot, access.io);
+            return Rewrite::Value(load_pushed(b, vue, slot, access.io));
         }
         UrbAddress::input_vertex(b, vertex).lower_access(b, vue, access)
     });

@@ -9,13 +9,15 @@
 //! So a per-vertex value of vertex v is v × `vertex_slots` after that of vertex 0. The invocations
 //! of a control shader share the entry and may read it back, so each store is a URB write at once.
 
-use ir_builder::{Builder, Rewrite, rewrite_each};
-use ir_core::{ExecModeKind, IoAccess, IoKind, Location, Shader, Type, Value};
+use ir_backend::lowering::fit_system_value;
+use ir_builder::{Builder, Rewrite, rewrite, rewrite_each};
+use ir_core::intrinsics::LoadSystemValue;
+use ir_core::{BuiltIn, ExecModeKind, IoAccess, IoKind, Location, Shader, Type, Value};
 
 use super::mode_number;
 use super::urb::{UrbAddress, load_pushed};
 use crate::hardware::PAIR_SLOTS;
-use crate::intrinsics::{LoadTessConfigIntel, LoadUrbInputHandleIntel, TessConfig};
+use crate::intrinsics::{LoadTessConfigIntel, TessConfig};
 use crate::layout::map::PATCH_BUILT_INS;
 use crate::layout::{SlotMap, StageLayout};
 
@@ -23,6 +25,7 @@ use crate::layout::{SlotMap, StageLayout};
 const PUSHED_SLOTS: u32 = 32;
 
 pub(super) fn lower_control(shader: &mut Shader, layout: &mut StageLayout) {
+    lower_patch_size(shader, TessConfig::InputVertices);
     let patch = &layout.outputs;
     let vertices = mode_number(shader, ExecModeKind::OUTPUT_VERTICES);
     layout.entry_slots = patch.patch_slots() + vertices * patch.vertex_slots();
@@ -32,6 +35,7 @@ pub(super) fn lower_control(shader: &mut Shader, layout: &mut StageLayout) {
         };
         match access.kind {
             IoKind::PerVertexInput(vertex) => {
+                let vertex = clamp_to_patch(b, vertex);
                 UrbAddress::input_vertex(b, vertex).lower_access(b, &layout.inputs, access)
             }
             IoKind::PerVertexOutput(vertex) => {
@@ -45,8 +49,32 @@ pub(super) fn lower_control(shader: &mut Shader, layout: &mut StageLayout) {
     });
 }
 
+/// The patch size can be dynamic state, so the driver always supplies it.
+fn lower_patch_size(shader: &mut Shader, field: TessConfig) {
+    rewrite(shader, |b, LoadSystemValue { which }| {
+        if which != BuiltIn::PATCH_VERTICES {
+            return Rewrite::Keep;
+        }
+        let size = b.emit(Type::U32, LoadTessConfigIntel { field });
+        fit_system_value(b, size)
+    });
+}
+
+/// A read past the patch's last vertex may give anything, but it must end. Its handle would be
+/// garbage, which hangs the GPU (Mesa's `intel_nir_clamp_per_vertex_loads.c`).
+fn clamp_to_patch(b: &mut Builder<'_>, vertex: Value) -> Value {
+    if b.const_u32(vertex) == Some(0) {
+        return vertex;
+    }
+    let field = TessConfig::InputVertices;
+    let size = b.emit(Type::U32, LoadTessConfigIntel { field });
+    let last = b.iadd_imm(size, 1u32.wrapping_neg());
+    b.umin(last, vertex)
+}
+
 /// Pushes the inputs that are at a known slot near the start of the entry, and pulls the others.
 pub(super) fn lower_evaluation_inputs(shader: &mut Shader, layout: &mut StageLayout) {
+    lower_patch_size(shader, TessConfig::OutputVertices);
     let patch = &layout.inputs;
     rewrite_each(shader, |b, inst| {
         let Some(access) = b.io_access(inst).filter(|access| !access.kind.is_output()) else {
@@ -58,12 +86,9 @@ pub(super) fn lower_evaluation_inputs(shader: &mut Shader, layout: &mut StageLay
         {
             layout.pushed_pairs = layout.pushed_pairs.max(slot / PAIR_SLOTS + 1);
             let slot = b.imm_u32(slot);
-            return load_pushed(b, patch, slot, access.io);
+            return Rewrite::Value(load_pushed(b, patch, slot, access.io));
         }
-        let address = UrbAddress {
-            handle: b.emit(Type::U32, LoadUrbInputHandleIntel {}),
-            offset: input.offset,
-        };
+        let address = UrbAddress::input(b).plus(b, input.offset);
         address.lower_access_at(b, patch, input.base, access)
     });
 }

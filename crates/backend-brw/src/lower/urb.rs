@@ -19,8 +19,8 @@ use ir_passes::target::GatheredOutput;
 use super::{Dwords, to_vector};
 use crate::hardware::{DWORD_BYTES, SLOT_BYTES, SLOT_DWORDS, rate};
 use crate::intrinsics::{
-    LoadAttributePayloadIntel, LoadUrbInputHandleIndexedIntel, LoadUrbOutputHandleIntel,
-    LoadUrbOutputVec4Intel, LoadUrbVec4Intel, StoreUrbVec4Intel,
+    LoadAttributePayloadIntel, LoadUrbInputHandleIndexedIntel, LoadUrbInputHandleIntel,
+    LoadUrbOutputHandleIntel, LoadUrbOutputVec4Intel, LoadUrbVec4Intel, StoreUrbVec4Intel,
 };
 use crate::layout::SlotMap;
 
@@ -28,7 +28,7 @@ const SLOT: Type = Type::vector(Scalar::U32, SLOT_DWORDS);
 
 /// What a VUE's header holds where the shader writes nothing: the shading rate, the layer, the
 /// viewport and the point size. It is always written, since fixed-function hardware reads it.
-const DEFAULT_HEADER: [u32; 4] = [rate::ONE_BY_ONE, 0, 0, 0];
+pub(super) const DEFAULT_HEADER: [u32; 4] = [rate::ONE_BY_ONE, 0, 0, 0];
 
 /// A slot of an entry, from which the slots of a [`SlotMap`] count.
 #[derive(Clone, Copy)]
@@ -43,6 +43,14 @@ impl UrbAddress {
     pub(super) fn output(b: &mut Builder<'_>) -> Self {
         Self {
             handle: b.emit(Type::U32, LoadUrbOutputHandleIntel {}),
+            offset: b.imm_u32(0),
+        }
+    }
+
+    /// The start of an evaluation shader's patch, or of the entry of a mesh shader's task.
+    pub(super) fn input(b: &mut Builder<'_>) -> Self {
+        Self {
+            handle: b.emit(Type::U32, LoadUrbInputHandleIntel {}),
             offset: b.imm_u32(0),
         }
     }
@@ -118,7 +126,7 @@ impl UrbAddress {
     }
 
     /// Reads a slot that an earlier stage wrote.
-    fn load_input(self, b: &mut Builder<'_>, slot: u32) -> Value {
+    pub(super) fn load_input(self, b: &mut Builder<'_>, slot: u32) -> Value {
         let (offset, base) = self.offset_and_base(b, slot);
         let load = LoadUrbVec4Intel {
             handle: self.handle,
@@ -171,7 +179,9 @@ impl UrbAddress {
                 } else {
                     address.load_input(b, slot)
                 };
-                load_components(b, map, io, |b, channel| b.extract(whole, channel))
+                Rewrite::Value(load_components(b, map, io, |b, channel| {
+                    b.extract(whole, channel)
+                }))
             }
             (Some(_), None) => Rewrite::Remove,
             (Some(value), Some(slot)) => {
@@ -218,13 +228,13 @@ fn channel(map: &SlotMap, io: IoSemantics, part: u32) -> u32 {
     map.dword(io.location, component).unwrap_or(component) % SLOT_DWORDS
 }
 
-/// Replaces the current load by the dwords that `read` gives for the channels of its slot.
+/// The value of the current load, from the dwords that `read` gives for the channels of its slot.
 fn load_components(
     b: &mut Builder<'_>,
     map: &SlotMap,
     io: IoSemantics,
     mut read: impl FnMut(&mut Builder<'_>, u32) -> Value,
-) -> Rewrite {
+) -> Value {
     let ty = b.current_type();
     let mut scalars = Values::new();
     for part in 0..ty.components() {
@@ -232,16 +242,16 @@ fn load_components(
         let dword = decode(b, io, dword);
         scalars.push(b.bitcast(dword, ty.with_components(1)));
     }
-    Rewrite::Value(b.vector(&scalars))
+    b.vector(&scalars)
 }
 
-/// Replaces the current load by one of slot number `slot` of the payload.
+/// The value of the current load, from slot number `slot` of the payload.
 pub(super) fn load_pushed(
     b: &mut Builder<'_>,
     map: &SlotMap,
     slot: Value,
     io: IoSemantics,
-) -> Rewrite {
+) -> Value {
     let start = b.imul_imm(slot, SLOT_BYTES);
     load_components(b, map, io, |b, channel| {
         let offset = b.iadd_imm(start, DWORD_BYTES * channel);

@@ -1,16 +1,16 @@
 //! What the tessellator and the rasteriser read from URB entries.
 
-use ir_backend::slot::{POINT_SIZE, POSITION, SHADING_RATE, TESS_INNER, TESS_OUTER};
-use ir_core::{BuiltIn, Location, Stage};
+use ir_backend::slot::{LAYER, POINT_SIZE, POSITION, SHADING_RATE, TESS_INNER, TESS_OUTER};
+use ir_core::{Location, Stage};
 use ir_exec::{Invocation, Outputs, Stop, Word};
 
-use super::BrwModel;
-use super::urb::{Entry, Record};
-use crate::hardware::{FIRST_INDEX_DWORD, SLOT_DWORDS, rate};
+use super::urb::Entry;
+use super::{BrwModel, require};
+use crate::hardware::{SLOT_DWORDS, rate};
 use crate::layout::StageLayout;
 
 /// The API's form of a built-in of one dword.
-fn decoded(location: Location, word: Word) -> Word {
+pub(super) fn decoded(location: Location, word: Word) -> Word {
     if location != SHADING_RATE {
         return word;
     }
@@ -23,7 +23,7 @@ fn decoded(location: Location, word: Word) -> Word {
 }
 
 /// The built-ins of one dword that a stage writes.
-fn scalar_built_ins(stage: &StageLayout) -> impl Iterator<Item = Location> {
+pub(super) fn scalar_built_ins(stage: &StageLayout) -> impl Iterator<Item = Location> {
     let written = stage.written.iter().copied();
     written.filter(|&location| location.number().is_none() && location != POSITION)
 }
@@ -42,15 +42,8 @@ fn api_distance(stage: &StageLayout, packed: u32) -> Option<(Location, u32)> {
 }
 
 impl BrwModel {
-    /// The record of a primitive of the current mesh, if the pipeline has a mesh shader.
-    pub(super) fn primitive_record(&self, primitive: u32) -> Option<Record> {
-        let producer = self.layout.producer(Stage::Fragment)?;
-        let slot = producer.mesh?.primitive_slot + primitive * producer.primitives.stride();
-        Some(Record::at(Entry::MESH, slot))
-    }
-
     /// A built-in of a fragment's whole primitive, if the stage before wrote it. Without a mesh, the
-    /// first vertex has it.
+    /// provoking vertex has it.
     pub(super) fn primitive_built_in(
         &self,
         run: &dyn Invocation,
@@ -60,27 +53,56 @@ impl BrwModel {
         if !producer.written.contains(&location) {
             return None;
         }
-        Some(match self.primitive_record(run.primitive()) {
-            None => self.record_dword(self.input_vue(run, 0), producer.outputs.dword(location, 0)),
-            record => self.record_dword(record, producer.primitives.dword(location, 0)),
+        Some(match producer.primitives.dword(location, 0) {
+            None => {
+                let vue = self.input_vue(run, run.draw_state().provoking_corner() as u32);
+                self.record_dword(vue, producer.outputs.dword(location, 0))
+            }
+            dword => self.record_dword(self.primitive_record(run.primitive()), dword),
         })
     }
 
+    /// How many views of the mask come before the one that is being drawn.
+    pub(super) fn view_rank(&self) -> u32 {
+        let views = self
+            .layout
+            .multiview
+            .into_iter()
+            .flat_map(|multiview| multiview.views());
+        views.filter(|&view| view < self.view).count() as u32
+    }
+
     /// What the rasteriser and transform feedback read from a VUE.
-    pub(super) fn read_vertex(&self, number: u32, outputs: &mut Outputs) {
+    pub(super) fn read_vertex(&self, number: u32, outputs: &mut Outputs) -> Result<(), Stop> {
         let Some(producer) = self.layout.producer(Stage::Fragment) else {
-            return;
+            return Ok(());
         };
         let vue = self.vue(producer, number);
         let read = |location, component| {
             self.record_dword(vue, producer.outputs.dword(location, component))
         };
+        let multiview = self.layout.multiview;
+        let replicates = multiview.is_some_and(|multiview| multiview.replicates);
+        let earlier_positions = if replicates { self.view_rank() } else { 0 };
         for component in 0..SLOT_DWORDS {
-            outputs.set(POSITION, component, read(POSITION, component));
+            outputs.set(
+                POSITION,
+                component,
+                read(POSITION, SLOT_DWORDS * earlier_positions + component),
+            );
+        }
+        if multiview.is_some() && !replicates {
+            let layer = read(LAYER, 0).u32();
+            require(
+                layer.is_none_or(|layer| layer == self.view),
+                "a view is drawn to another's layer",
+            )?;
         }
         for location in scalar_built_ins(producer) {
             // A mesh has the others in its primitives' records.
-            if producer.mesh.is_none() || location == POINT_SIZE {
+            let is_vertex_output = producer.mesh.is_none() || location == POINT_SIZE;
+            let carries_view = multiview.is_some() && location == LAYER;
+            if is_vertex_output && !carries_view {
                 outputs.set(location, 0, decoded(location, read(location, 0)));
             }
         }
@@ -96,6 +118,7 @@ impl BrwModel {
                 outputs.capture(capture.buffer.into(), capture.offset, word);
             }
         }
+        Ok(())
     }
 
     /// What the tessellator reads from a patch entry.
@@ -107,24 +130,6 @@ impl BrwModel {
                     let word = self.dword(Entry::patch(patch), dword.into());
                     outputs.set(location, level, word);
                 }
-            }
-        }
-        Ok(())
-    }
-
-    /// What the rasteriser reads of one primitive of a mesh.
-    pub(super) fn read_primitive(&self, number: u32, outputs: &mut Outputs) -> Result<(), Stop> {
-        let stage = self.stage(Stage::Mesh)?;
-        let corners = stage.mesh.map_or(0, |mesh| mesh.corners);
-        let indices = Location::BuiltIn(BuiltIn::PRIMITIVE_TRIANGLE_INDICES);
-        for corner in 0..corners {
-            let dword = FIRST_INDEX_DWORD + number * corners + corner;
-            outputs.set(indices, corner, self.dword(Entry::MESH, dword.into()));
-        }
-        for location in scalar_built_ins(stage) {
-            if let Some(dword) = stage.primitives.dword(location, 0) {
-                let word = self.record_dword(self.primitive_record(number), Some(dword));
-                outputs.set(location, 0, decoded(location, word));
             }
         }
         Ok(())

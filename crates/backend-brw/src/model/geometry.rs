@@ -19,6 +19,7 @@ impl BrwModel {
         let Some(count) = count.filter(|&count| count <= layout.max_vertices) else {
             return Err(Stop::fault("a geometry entry has no valid vertex count"));
         };
+        let has_feedback = !self.stage(run.stage())?.captures.is_empty();
         let format = layout.control_format;
         let first_bit = layout.control_slot() * SLOT_BYTES * u8::BITS;
         for vertex in 0..count {
@@ -29,7 +30,8 @@ impl BrwModel {
                 let field = dword.field(position % u32::BITS, format.bits()).u32();
                 bits = field.ok_or_else(|| Stop::fault("a vertex has no control bits"))?;
             }
-            let stream = if format == ControlFormat::Stream {
+            // Only the stream output unit looks at streams. Without it, every vertex is drawn.
+            let stream = if format == ControlFormat::Stream && has_feedback {
                 bits
             } else {
                 0

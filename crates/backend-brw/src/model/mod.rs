@@ -1,24 +1,31 @@
 //! The hardware as the executor sees it.
 //!
 //! It knows only the published [`Layout`]. A value reaches the next stage if both use the same dword
-//! of the same URB entry.
+//! of the same URB entry, and a resource is reached through the tables and heaps that a driver would
+//! fill from the layout. Code that breaks a rule of the hardware stops the run with a fault.
 
+mod budgets;
+mod descriptors;
 mod fixed_function;
 mod fragment;
 mod geometry;
+mod images;
+mod memory;
+mod mesh;
 mod payload;
+mod pushed;
+mod sampler;
 mod urb;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ir_backend::slot::POSITION;
 use ir_core::intrinsics::{BufferKind, LoadSystemValue};
-use ir_core::{BuiltIn, Location, Stage};
-use ir_exec::{Binding, Handled, Invocation, Model, Outputs, Place, Ram, Source, Stop, Word};
+use ir_core::{BuiltIn, Stage, Type, Value};
+use ir_exec::{Binding, Handled, Invocation, Model, Outputs, Ram, Source, Stop, Word, Work};
 
 use self::urb::{Entry, Record};
-use crate::intrinsics::{BrwOp, TessConfig};
+use crate::intrinsics::{BitfieldExtractIntel, BrwOp};
 use crate::layout::{Layout, StageLayout};
 
 /// Intel's URB, thread payloads and render-target writes, for `ir_exec`.
@@ -32,6 +39,12 @@ pub(crate) struct BrwModel {
     emitted: BTreeMap<u32, Record>,
     /// What the fragment in each lane has sent to the render targets.
     fragments: BTreeMap<u32, Outputs>,
+    /// The declared vertex that each dword of a mesh's indices had, before an added one took its place.
+    replaced_indices: BTreeMap<u64, Word>,
+    /// The images whose address the code has read. Their position here is part of that address.
+    addressed_images: Vec<Binding>,
+    /// The view that is being drawn.
+    view: u32,
 }
 
 impl BrwModel {
@@ -43,6 +56,9 @@ impl BrwModel {
             geometry_entries: 0,
             emitted: BTreeMap::new(),
             fragments: BTreeMap::new(),
+            replaced_indices: BTreeMap::new(),
+            addressed_images: Vec::new(),
+            view: 0,
         }
     }
 
@@ -51,73 +67,124 @@ impl BrwModel {
         layout.ok_or_else(|| Stop::fault(format!("no {stage} stage is programmed")))
     }
 
-    fn tess_config(&self, field: TessConfig) -> Word {
-        let Ok(control) = self.stage(Stage::TessControl) else {
-            return Word::UNDEFINED;
+    fn execute(&mut self, run: &mut dyn Invocation, op: BrwOp) -> Result<(), Stop> {
+        let word = match op {
+            BrwOp::LoadUrbVec4Intel(load) => {
+                return self.load_urb(run, load.handle, load.offset, load.base);
+            }
+            BrwOp::LoadUrbOutputVec4Intel(load) => {
+                return self.load_urb(run, load.handle, load.offset, load.base);
+            }
+            BrwOp::StoreUrbVec4Intel(store) => return self.store_urb(run, store),
+            BrwOp::LoadUrbOutputHandleIntel(_) => self.own_entry(run).handle(),
+            BrwOp::LoadUrbInputHandleIntel(_) if run.stage() == Stage::Mesh => Entry::TASK.handle(),
+            BrwOp::LoadUrbInputHandleIntel(_) => Entry::patch(run.primitive()).handle(),
+            BrwOp::LoadUrbInputHandleIndexedIntel(load) => self.input_handle(run, load.vertex)?,
+
+            BrwOp::LoadTessConfigIntel(load) => self.tess_config(run, load.field),
+            BrwOp::LoadAttributePayloadIntel(load) => return self.load_payload(run, load.offset),
+            BrwOp::LoadSimdWidthIntel(_) => self.stage(run.stage())?.dispatch_width.into(),
+            BrwOp::LoadLocalInvocationIndexIntel(_) => run.thread().into(),
+            BrwOp::LoadWorkgroupIndexIntel(_) => payload::workgroup_index(run),
+
+            BrwOp::LoadPushDataIntel(load) => return self.load_push_data(run, load),
+            BrwOp::LoadInlineDataIntel(load) => return self.load_inline_data(run, load),
+            BrwOp::LoadDriverValueIntel(_) | BrwOp::LoadImageParamIntel(_) => {
+                return Err(Stop::fault(
+                    "only pushed data can be read, and not what stands for it",
+                ));
+            }
+
+            BrwOp::ResourceIntel(resource) => descriptors::handle(run, resource),
+            BrwOp::LoadRelocConstIntel(load) => memory::relocation(run, load.which),
+            BrwOp::LoadGlobalConstantIntel(load) => return self.load_constant(run, load.address),
+            BrwOp::LoadScratchIntel(load) => return self.load_scratch(run, load.offset),
+            BrwOp::StoreScratchIntel(store) => return self.store_scratch(run, store),
+            BrwOp::BitfieldExtractIntel(field) => extract_field(run, field),
+
+            BrwOp::SampleIntel(message) => return self.sample(run, message),
+            BrwOp::SampleExplicitIntel(message) => return self.sample_explicit(run, message),
+            BrwOp::FetchIntel(message) => return self.fetch_texel(run, message),
+            BrwOp::QuerySurfaceIntel(message) => return self.query_surface(run, message),
+            BrwOp::ImageLoadIntel(load) => return self.load_texel(run, load),
+            BrwOp::ImageStoreIntel(store) => return self.store_texel(run, store),
+            BrwOp::ImageAtomicIntel(atomic) => self.texel_atomic(run, atomic)?,
+
+            BrwOp::LoadFsConfigIntel(_) => self.fs_config(run)?.into(),
+            BrwOp::LoadPixelCoordIntel(_) => return fragment::load_pixel(run),
+            BrwOp::LoadFragCoordZIntel(_) => run.system_value(BuiltIn::FRAG_COORD, 2),
+            BrwOp::LoadFragCoordWIntel(_) => run.system_value(BuiltIn::FRAG_COORD, 3),
+            BrwOp::LoadFsInputInterpDeltasIntel(load) => return self.load_deltas(run, load),
+            BrwOp::LoadFsInputFlatIntel(load) => self.load_flat(run, load)?,
+            BrwOp::LoadBarycentricIntel(load) => return self.load_barycentrics(run, load),
+            BrwOp::LoadBarycentricAtSampleIntel(load) => return self.load_at_sample(run, load),
+            BrwOp::LoadBarycentricAtOffsetIntel(load) => return self.load_at_offset(run, load),
+            BrwOp::StoreRenderTargetIntel(store) => return self.write_target(run, store),
         };
-        match field {
-            TessConfig::PatchSlots => control.outputs.patch_slots().into(),
-            TessConfig::VertexSlots => control.outputs.vertex_slots().into(),
-            TessConfig::BuiltInSlot => control
-                .outputs
-                .slot(POSITION)
-                .map_or(Word::UNDEFINED, Word::from),
+        if run.result_type() != Type::VOID {
+            run.set_result(0, word);
         }
+        Ok(())
+    }
+}
+
+/// Stops with a fault that says `rule`, unless it `holds`.
+fn require(holds: bool, rule: &str) -> Result<(), Stop> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Stop::fault(rule))
+    }
+}
+
+/// The first scalar of a source, if it is defined.
+fn defined(run: &dyn Invocation, value: Value) -> Option<u32> {
+    run.src(value)[0].u32()
+}
+
+/// Sets as many components as the result has.
+fn set_results(run: &mut dyn Invocation, words: impl IntoIterator<Item = Word>) {
+    for (component, word) in (0..run.result_type().components()).zip(words) {
+        run.set_result(component, word);
+    }
+}
+
+fn extract_field(run: &dyn Invocation, field: BitfieldExtractIntel) -> Word {
+    let (Some(offset), Some(bits)) = (defined(run, field.offset), defined(run, field.bits)) else {
+        return Word::UNDEFINED;
+    };
+    let offset = offset % u32::BITS;
+    let bits = (bits % u32::BITS).min(u32::BITS - offset);
+    if bits == 0 {
+        return Word::ZERO;
+    }
+    let unsigned = run.src(field.value)[0].field(offset, bits);
+    let above = u64::BITS - bits;
+    match field.signed {
+        true => unsigned.map(|low| ((low << above) as i64 >> above) as u64),
+        false => unsigned,
     }
 }
 
 impl Model for BrwModel {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
-        // The payload has what the stage before wrote, or else 0.
-        if let Some(LoadSystemValue { which }) = run.shader().intrinsic(run.inst())
-            && matches!(which, BuiltIn::LAYER | BuiltIn::VIEWPORT_INDEX)
-        {
-            let word = self.primitive_built_in(run, Location::BuiltIn(which));
-            run.set_result(0, word.unwrap_or(Word::ZERO));
+        let inst = run.inst();
+        if let Some(op) = run.shader().intrinsic_of(inst) {
+            self.execute(run, op)?;
             return Ok(Handled::Yes);
         }
-        let Some(op) = run.shader().intrinsic_of(run.inst()) else {
-            return Ok(Handled::No);
-        };
-        match op {
-            BrwOp::LoadUrbVec4Intel(load) => {
-                self.load_urb(run, load.handle, load.offset, load.base)?
-            }
-            BrwOp::LoadUrbOutputVec4Intel(load) => {
-                self.load_urb(run, load.handle, load.offset, load.base)?
-            }
-            BrwOp::StoreUrbVec4Intel(store) => self.store_urb(run, store)?,
-            BrwOp::LoadUrbOutputHandleIntel(_) => run.set_result(0, self.own_entry(run).handle()),
-            BrwOp::LoadUrbInputHandleIntel(_) => {
-                run.set_result(0, Entry::patch(run.primitive()).handle());
-            }
-            BrwOp::LoadUrbInputHandleIndexedIntel(load) => {
-                let vue = run
-                    .u32(load.vertex)
-                    .ok()
-                    .and_then(|vertex| self.input_vue(run, vertex));
-                run.set_result(0, vue.map_or(Word::UNDEFINED, |vue| vue.entry.handle()));
-            }
-            BrwOp::LoadTessConfigIntel(load) => run.set_result(0, self.tess_config(load.field)),
-            BrwOp::LoadAttributePayloadIntel(load) => self.load_payload(run, load.offset)?,
-            BrwOp::LoadPushDataIntel(load) => self.load_push_data(run, load)?,
-            BrwOp::LoadImageParamIntel(load) => self.load_image_param(run, load)?,
-            BrwOp::LoadFsInputInterpDeltasIntel(load) => self.load_deltas(run, load)?,
-            BrwOp::LoadFsInputFlatIntel(load) => self.load_flat(run, load)?,
-            BrwOp::LoadBarycentricIntel(load) => self.load_barycentrics(run, load)?,
-            BrwOp::LoadBarycentricAtSampleIntel(load) => {
-                let place = Place::Sample(run.u32(load.sample)?);
-                fragment::set_weights(run, load.mode, place);
-            }
-            BrwOp::LoadBarycentricAtOffsetIntel(load) => fragment::load_at_offset(run, load),
-            BrwOp::StoreRenderTargetIntel(store) => self.write_target(run, store)?,
+        if let Some(LoadSystemValue { which }) = run.shader().intrinsic(inst) {
+            return self.load_system_value(run, which);
         }
-        Ok(Handled::Yes)
+        match run.shader().intrinsic_of(inst) {
+            Some(op) => self.access_memory(run, op),
+            None => Ok(Handled::No),
+        }
     }
 
     fn outputs(&mut self, source: Source, outputs: &mut Outputs) -> Result<(), Stop> {
         match source {
-            Source::Vertex(number) => self.read_vertex(number, outputs),
+            Source::Vertex(number) => self.read_vertex(number, outputs)?,
             Source::Patch(number) => self.read_levels(number, outputs)?,
             Source::Primitive(number) => self.read_primitive(number, outputs)?,
             Source::Fragment(lane) => *outputs = self.fragments.remove(&lane).unwrap_or_default(),
@@ -125,13 +192,25 @@ impl Model for BrwModel {
         Ok(())
     }
 
+    fn threads(&mut self, work: Work) -> Result<u32, Stop> {
+        budgets::check(self.stage(work.stage)?)?;
+        if matches!(work.stage, Stage::Task | Stage::Mesh) {
+            self.urb.forget(|entry| entry.stage == work.stage);
+            self.replaced_indices.clear();
+        }
+        Ok(work.invocations)
+    }
+
     fn begin(&mut self, run: &mut dyn Invocation) -> Result<(), Stop> {
+        if self.layout.multiview.is_some() {
+            self.view = run.system_value(BuiltIn::VIEW_INDEX, 0).u32().unwrap_or(0);
+        }
         match run.stage() {
             Stage::Geometry => self.geometry_entries += 1,
             Stage::Fragment => {
                 self.fragments.remove(&run.lane());
+                self.check_dispatch(run)?;
             }
-            Stage::Mesh if run.index() == 0 => self.urb.forget(|entry| entry.stage == Stage::Mesh),
             _ => {}
         }
         Ok(())
@@ -144,7 +223,30 @@ impl Model for BrwModel {
         }
     }
 
-    fn buffer(&self, _: Stage, _: BufferKind, index: u32) -> Option<Binding> {
-        self.layout.buffers.binding(index)
+    fn end_group(&mut self, stage: Stage) -> Result<(), Stop> {
+        let entry = match stage {
+            Stage::Task => Entry::TASK,
+            Stage::Mesh => Entry::MESH,
+            _ => return Ok(()),
+        };
+        require(
+            self.dword(entry, 0).u32().is_some(),
+            "a task or a mesh ends with no count in its entry",
+        )
+    }
+
+    fn buffer(&self, stage: Stage, _: BufferKind, index: u32) -> Option<Binding> {
+        self.surface_at(stage, index).ok()
+    }
+
+    fn take_over(&mut self, earlier: &Self) -> Result<(), Stop> {
+        // Task and mesh shaders take turns with the later stages, so this can happen many times.
+        let last_earlier = earlier.layout.stages.last().map(|layout| layout.stage);
+        let stages = &mut Arc::make_mut(&mut self.layout).stages;
+        stages.retain(|layout| Some(layout.stage) > last_earlier);
+        stages.splice(0..0, earlier.layout.stages.iter().cloned());
+        self.urb = earlier.urb.clone();
+        self.emitted.clone_from(&earlier.emitted);
+        Ok(())
     }
 }

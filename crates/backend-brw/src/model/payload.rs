@@ -1,16 +1,89 @@
 //! What a thread finds in its registers.
 
 use ir_backend::model::widened;
-use ir_core::{BuiltIn, Location, Scalar, Stage, Value};
-use ir_exec::{Invocation, Memory, Stop, Word, image_size};
+use ir_backend::slot::POSITION;
+use ir_core::{BuiltIn, Location, Stage, Value};
+use ir_exec::{Handled, Invocation, Stop, Word};
 
-use super::BrwModel;
 use super::urb::Entry;
-use crate::hardware::{DWORD_BYTES, PAIR_SLOTS, REGISTER_BYTES, SLOT_DWORDS};
-use crate::intrinsics::{ImageParam, LoadImageParamIntel, LoadPushDataIntel};
-use crate::layout::{PushLayout, StageLayout, VertexElement};
+use super::{BrwModel, require, set_results};
+use crate::hardware::{DWORD_BYTES, PAIR_SLOTS, SLOT_DWORDS};
+use crate::intrinsics::TessConfig;
+use crate::layout::{StageLayout, VertexElement};
+
+/// The number of a task or mesh workgroup in its grid.
+pub(super) fn workgroup_index(run: &mut dyn Invocation) -> Word {
+    let mut index = Some(0u32);
+    for axis in (0..3).rev() {
+        let extent = run.system_value(BuiltIn::NUM_WORKGROUPS, axis).u32();
+        let id = run.system_value(BuiltIn::WORKGROUP_ID, axis).u32();
+        index = (|| Some(index?.wrapping_mul(extent?).wrapping_add(id?)))();
+    }
+    index.map_or(Word::UNDEFINED, Word::from)
+}
 
 impl BrwModel {
+    /// Gives the system values that the hardware has in another way than the API.
+    pub(super) fn load_system_value(
+        &self,
+        run: &mut dyn Invocation,
+        which: BuiltIn,
+    ) -> Result<Handled, Stop> {
+        match which {
+            BuiltIn::LAYER
+                if self
+                    .layout
+                    .multiview
+                    .is_some_and(|multiview| multiview.replicates) =>
+            {
+                run.set_result(0, self.view.into());
+            }
+            // The payload has what the stage before wrote, or else 0.
+            BuiltIn::LAYER | BuiltIn::VIEWPORT_INDEX => {
+                let word = self.primitive_built_in(run, Location::BuiltIn(which));
+                run.set_result(0, word.unwrap_or(Word::ZERO));
+            }
+            BuiltIn::WORKGROUP_ID => {
+                require(
+                    run.stage() == Stage::Compute,
+                    "only a compute thread has a workgroup id",
+                )?;
+                let base = run.draw_state().base_workgroup;
+                let id = [0, 1, 2].map(|axis| {
+                    let with_base = run.system_value(which, axis);
+                    with_base.map(|id| id.wrapping_sub(base[axis as usize].into()))
+                });
+                set_results(run, id);
+            }
+            BuiltIn::LOCAL_INVOCATION_ID => {
+                let is_generated = self.stage(run.stage())?.generates_local_ids;
+                require(is_generated, "the walker does not generate local ids")?;
+                return Ok(Handled::No);
+            }
+            _ => return Ok(Handled::No),
+        }
+        Ok(Handled::Yes)
+    }
+
+    pub(super) fn tess_config(&self, run: &mut dyn Invocation, field: TessConfig) -> Word {
+        let Ok(control) = self.stage(Stage::TessControl) else {
+            return Word::UNDEFINED;
+        };
+        let patch = &control.outputs;
+        match (field, run.stage()) {
+            (TessConfig::PatchSlots, _) => patch.patch_slots().into(),
+            (TessConfig::VertexSlots, _) => patch.vertex_slots().into(),
+            (TessConfig::BuiltInSlot, _) => {
+                patch.slot(POSITION).map_or(Word::UNDEFINED, Word::from)
+            }
+            (TessConfig::InputVertices, Stage::TessControl)
+            | (TessConfig::OutputVertices, Stage::TessEval) => {
+                run.system_value(BuiltIn::PATCH_VERTICES, 0)
+            }
+            (TessConfig::InputVertices | TessConfig::OutputVertices, _) => Word::UNDEFINED,
+        }
+    }
+
     pub(super) fn load_payload(&self, run: &mut dyn Invocation, offset: Value) -> Result<(), Stop> {
         let stage = self.stage(run.stage())?;
         let first = run.u32(offset)? / DWORD_BYTES;
@@ -24,10 +97,17 @@ impl BrwModel {
     fn payload_dword(&self, run: &mut dyn Invocation, stage: &StageLayout, dword: u32) -> Word {
         let pushed_dwords = stage.pushed_pairs * PAIR_SLOTS * SLOT_DWORDS;
         match stage.stage {
-            Stage::Vertex
-                if let Some(&element) = stage.elements.get((dword / SLOT_DWORDS) as usize) =>
-            {
-                self.fetch(run, element, dword % SLOT_DWORDS)
+            Stage::Vertex if dword < pushed_dwords => {
+                let elements = stage.elements.iter().zip(&stage.element_masks);
+                let mut stored = elements.flat_map(|(&element, mask)| {
+                    let components =
+                        (0..SLOT_DWORDS).filter(move |component| mask >> component & 1 == 1);
+                    components.map(move |component| (element, component))
+                });
+                match stored.nth(dword as usize) {
+                    Some((element, component)) => self.fetch(run, element, component),
+                    None => Word::UNDEFINED,
+                }
             }
             Stage::TessEval if dword < pushed_dwords => {
                 self.dword(Entry::patch(run.primitive()), dword.into())
@@ -36,9 +116,10 @@ impl BrwModel {
                 let vue = self.input_vue(run, dword / pushed_dwords);
                 self.record_dword(vue, Some(dword % pushed_dwords))
             }
-            Stage::Fragment => {
-                self.record_dword(self.primitive_record(run.primitive()), Some(dword))
-            }
+            Stage::Fragment => match dword.checked_sub(SLOT_DWORDS * stage.primitives.stride()) {
+                Some(in_attributes) => self.attribute_register(run, in_attributes),
+                None => self.record_register(run, dword),
+            },
             _ => Word::UNDEFINED,
         }
     }
@@ -56,7 +137,18 @@ impl BrwModel {
                 (Some(index), Some(base)) => index.wrapping_sub(base).into(),
                 _ => Word::UNDEFINED,
             },
-            (VertexElement::Ids, VertexElement::INSTANCE_ID) => value(BuiltIn::INSTANCE_ID),
+            (VertexElement::Ids, VertexElement::INSTANCE_ID) => {
+                // Unless primitives are replicated, each instance is drawn once for each view.
+                let instanced = self
+                    .layout
+                    .multiview
+                    .filter(|multiview| !multiview.replicates);
+                let Some(multiview) = instanced else {
+                    return value(BuiltIn::INSTANCE_ID);
+                };
+                let views = u64::from(multiview.view_mask.count_ones());
+                value(BuiltIn::INSTANCE_ID).map(|id| id * views + u64::from(self.view_rank()))
+            }
             (VertexElement::Draw, VertexElement::DRAW_INDEX) => value(BuiltIn::DRAW_INDEX),
             (VertexElement::Ids | VertexElement::Draw, _) => Word::UNDEFINED,
             (VertexElement::Attribute(number), _) => {
@@ -66,92 +158,4 @@ impl BrwModel {
             }
         }
     }
-
-    pub(super) fn load_push_data(
-        &self,
-        run: &mut dyn Invocation,
-        load: LoadPushDataIntel,
-    ) -> Result<(), Stop> {
-        let push = &self.stage(run.stage())?.push;
-        let ty = run.result_type();
-        let scalar = ty.scalar().unwrap_or(Scalar::U32);
-        let first = run.u32(load.offset)?.wrapping_add(load.base);
-        for component in 0..ty.components() {
-            let byte = first.wrapping_add(component * ty.bits() / u8::BITS);
-            let word = self.pushed(run, push, byte, scalar)?;
-            run.set_result(component, word.unwrap_or(Word::UNDEFINED));
-        }
-        Ok(())
-    }
-
-    pub(super) fn load_image_param(
-        &self,
-        run: &mut dyn Invocation,
-        load: LoadImageParamIntel,
-    ) -> Result<(), Stop> {
-        let push = &self.stage(run.stage())?.push;
-        let image = run.u32(load.image)?;
-        for component in 0..run.result_type().components() {
-            let word = image_param(push, image, load.field.offset() + DWORD_BYTES * component);
-            run.set_result(component, word.unwrap_or(Word::UNDEFINED));
-        }
-        Ok(())
-    }
-
-    /// The scalar at one byte of the pushed data, if the driver puts anything there.
-    fn pushed(
-        &self,
-        run: &mut dyn Invocation,
-        push: &PushLayout,
-        byte: u32,
-        scalar: Scalar,
-    ) -> Result<Option<Word>, Stop> {
-        let offset_within = |start: u32, registers: u32| {
-            byte.checked_sub(start)
-                .filter(|&offset| offset < registers * REGISTER_BYTES)
-        };
-        if byte < push.constant_bytes {
-            return Ok(Some(run.read(Memory::PushConstants, byte.into(), scalar)));
-        }
-        if let Some(start) = push.driver_values
-            && let Some(offset) = offset_within(start, 1)
-        {
-            return Ok(driver_value(run, offset));
-        }
-        for range in &push.ubos {
-            if let Some(offset) = offset_within(range.pushed_at, range.registers) {
-                let Some(binding) = self.layout.buffers.binding(range.buffer) else {
-                    let why = "the model cannot push a buffer that has no set and binding";
-                    return Err(Stop::unsupported(why));
-                };
-                let address = u64::from(range.offset) + u64::from(offset);
-                return Ok(Some(run.read(Memory::Buffer(binding), address, scalar)));
-            }
-        }
-        let Some(offset) = byte.checked_sub(push.image_params) else {
-            return Ok(None);
-        };
-        let image = offset / ImageParam::BYTES;
-        Ok(image_param(push, image, offset % ImageParam::BYTES))
-    }
-}
-
-/// The dword that starts at byte `offset` of the driver's values.
-fn driver_value(run: &mut dyn Invocation, offset: u32) -> Option<Word> {
-    Some(match offset {
-        PushLayout::VIEW_INDEX => run.system_value(BuiltIn::VIEW_INDEX, 0),
-        PushLayout::NUM_WORKGROUPS..PushLayout::DRAW_INDEX => {
-            let axis = (offset - PushLayout::NUM_WORKGROUPS) / DWORD_BYTES;
-            run.system_value(BuiltIn::NUM_WORKGROUPS, axis)
-        }
-        PushLayout::DRAW_INDEX => run.system_value(BuiltIn::DRAW_INDEX, 0),
-        _ => return None,
-    })
-}
-
-/// The executor's images lie in no memory, so only their sizes are defined.
-fn image_param(push: &PushLayout, image: u32, byte: u32) -> Option<Word> {
-    let image = push.images.get(image as usize)?;
-    let axis = byte.checked_sub(ImageParam::Size.offset())? / DWORD_BYTES;
-    (axis < 3).then(|| image_size(image.ty, 0, axis).into())
 }

@@ -1,12 +1,15 @@
 //! URB entries, and the messages that read and write them.
 
-use ir_core::{Stage, Value};
-use ir_exec::{Invocation, Stop, Word};
+use ir_core::{Scalar, Stage, Value};
+use ir_exec::{Invocation, Memory, Stop, Word};
 
-use super::BrwModel;
+use super::{BrwModel, defined, require};
 use crate::hardware::{DWORD_BYTES, ENTRY_UNIT_BYTES, SLOT_DWORDS};
 use crate::intrinsics::StoreUrbVec4Intel;
 use crate::layout::StageLayout;
+
+/// Where the payload starts in a task's entry (`BRW_PER_TASK_DATA_START_DW`).
+const PAYLOAD_BYTE: u64 = 32;
 
 /// A URB entry. Each is an address space of its own in the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +24,11 @@ impl Entry {
     /// The executor runs one mesh at a time.
     pub(super) const MESH: Self = Self {
         stage: Stage::Mesh,
+        number: 0,
+    };
+    /// And one task.
+    pub(super) const TASK: Self = Self {
+        stage: Stage::Task,
         number: 0,
     };
     /// The model's handles have the number in this many low bits, and the stage above them.
@@ -96,7 +104,35 @@ impl BrwModel {
     /// The VUE of one corner of an invocation's input primitive.
     pub(super) fn input_vue(&self, run: &dyn Invocation, corner: u32) -> Option<Record> {
         let producer = self.layout.producer(run.stage())?;
-        self.vue(producer, *run.input_vertices().get(corner as usize)?)
+        let number = match producer.mesh {
+            Some(mesh) => self
+                .mesh_index(mesh, run.primitive(), corner.min(mesh.corners - 1))
+                .u32()?,
+            None => *run.input_vertices().get(corner as usize)?,
+        };
+        self.vue(producer, number)
+    }
+
+    /// The handle of one of a control or geometry shader's input vertices.
+    pub(super) fn input_handle(&self, run: &dyn Invocation, vertex: Value) -> Result<Word, Stop> {
+        let Some(vertex) = defined(run, vertex) else {
+            return Ok(Word::UNDEFINED);
+        };
+        require(
+            run.stage() != Stage::TessControl || (vertex as usize) < run.input_vertices().len(),
+            "a control shader reads past its patch, which hangs the GPU",
+        )?;
+        Ok(self
+            .input_vue(run, vertex)
+            .map_or(Word::UNDEFINED, |vue| vue.entry.handle()))
+    }
+
+    /// The bytes that are programmed for an entry. A mesh shader may be run with no task before it.
+    fn entry_bytes(&self, entry: Entry) -> u64 {
+        let layout = self.layout.stage(entry.stage);
+        layout.map_or(u64::MAX, |layout| {
+            u64::from(ENTRY_UNIT_BYTES) * u64::from(layout.entry_size)
+        })
     }
 
     pub(super) fn dword(&self, entry: Entry, dword: u64) -> Word {
@@ -126,7 +162,15 @@ impl BrwModel {
         let entry = Entry::from_handle(handle)?;
         let first = first_dword(offset.wrapping_add(base));
         for channel in 0..SLOT_DWORDS {
-            run.set_result(channel, self.dword(entry, first + u64::from(channel)));
+            let dword = first + u64::from(channel);
+            let byte = u64::from(DWORD_BYTES) * dword;
+            let word = match payload_offset(entry, byte) {
+                Some(offset) if byte < self.entry_bytes(entry) => {
+                    run.read(Memory::TaskPayload, offset, Scalar::U32)
+                }
+                _ => self.dword(entry, dword),
+            };
+            run.set_result(channel, word);
         }
         Ok(())
     }
@@ -140,14 +184,21 @@ impl BrwModel {
         let entry = Entry::from_handle(run.u32(store.handle)?)?;
         let channels = run.u32(store.channels)?;
         let first = first_dword(run.u32(store.offset)?.wrapping_add(store.base));
-        let entry_bytes =
-            u64::from(ENTRY_UNIT_BYTES) * u64::from(self.stage(entry.stage)?.entry_size);
         let upper = store.upper.map_or(&[][..], |upper| run.src(upper));
-        for (channel, &word) in (0u64..).zip(run.src(store.value).iter().chain(upper)) {
+        let words = [run.src(store.value), upper].concat();
+        for (channel, word) in (0u64..).zip(words) {
             let byte = u64::from(DWORD_BYTES) * (first + channel);
-            if channels >> channel & 1 == 1 && byte < entry_bytes {
-                self.urb.write(entry, byte, u32::BITS, word);
+            if channels >> channel & 1 == 0 || byte >= self.entry_bytes(entry) {
+                continue;
             }
+            if let Some(offset) = payload_offset(entry, byte) {
+                run.write(Memory::TaskPayload, offset, Scalar::U32, word)?;
+                continue;
+            }
+            if entry == Entry::MESH {
+                self.note_replaced_index(first + channel, word);
+            }
+            self.urb.write(entry, byte, u32::BITS, word);
         }
         let writes_dword_0 = first == 0 && channels & 1 == 1;
         if writes_dword_0 {
@@ -173,4 +224,10 @@ impl BrwModel {
 
 fn first_dword(slot: u32) -> u64 {
     u64::from(SLOT_DWORDS) * u64::from(slot)
+}
+
+/// Where a byte of an entry is in the task payload, which the executor keeps so that it can compare it.
+fn payload_offset(entry: Entry, byte: u64) -> Option<u64> {
+    byte.checked_sub(PAYLOAD_BYTE)
+        .filter(|_| entry == Entry::TASK)
 }

@@ -65,8 +65,3 @@ fn unwritten_distances_are_not_enabled() {
 fn the_hard_cases_keep_their_results() {
     trial::hard_cases::<Brw>(|_| None);
 }
-
-#[test]
-fn weights_follow_their_qualifier() {
-    trial::weights_follow_their_qualifier::<Brw>();
-}

@@ -1,6 +1,6 @@
 //! Geometry, mesh, wide fragment inputs and pushed uniforms.
 
-use backend_brw::intrinsics::{LoadPushDataIntel, LoadUrbVec4Intel};
+use backend_brw::intrinsics::{LoadPushDataIntel, LoadUrbVec4Intel, QuerySurfaceIntel};
 use backend_brw::layout::{Arrangement, ControlFormat};
 use trial::all;
 
@@ -126,8 +126,8 @@ fn a_mesh_entry_holds_indices_then_records_then_vertices() {
         }"#;
     let [linked, separate] = Case::parse(&[task, mesh, fragment]).both_ways();
     let entry = linked.layout.stages[1].mesh.unwrap();
-    assert_eq!(entry.primitive_slot, 4);
-    assert_eq!(entry.vertex_slot, 16);
+    assert_eq!(entry.primitive_slot, 2);
+    assert_eq!(entry.vertex_slot, 14);
     assert_eq!(
         separate.layout.stages[1].outputs.arrangement(),
         Arrangement::SeparateMesh
@@ -139,7 +139,7 @@ fn a_mesh_entry_holds_indices_then_records_then_vertices() {
             .unwrap()
             .urb_setup
             .first_slot,
-        Some(8)
+        Some(6)
     );
 }
 
@@ -175,14 +175,13 @@ fn image_parameters_follow_the_push_constants() {
           store @color, %all
         }"#,
     ]);
-    for (setting, expected) in [
-        ("image_params=true", &[80, 36][..]),
-        ("image_params=false", &[36]),
-    ] {
-        let [compiled, _] = case.clone().with(setting).both_ways();
-        let bases = all(&compiled.stages[1])
-            .into_iter()
-            .map(|load: LoadPushDataIntel| load.base);
-        assert_eq!(Vec::from_iter(bases), expected);
-    }
+    let [older, _] = case.clone().with("image_params=true").both_ways();
+    let bases = all(&older.stages[1])
+        .into_iter()
+        .map(|load: LoadPushDataIntel| load.base);
+    assert_eq!(Vec::from_iter(bases), [80, 36]);
+
+    let [default, _] = case.both_ways();
+    assert_eq!(default.layout.stages[1].push.images, []);
+    assert_eq!(all::<QuerySurfaceIntel>(&default.stages[1]).len(), 1);
 }
