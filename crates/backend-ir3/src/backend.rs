@@ -1,18 +1,21 @@
 //! The backend's steps, which `ir_backend` calls in order.
 
 use ir_backend::{
-    Assumptions, Backend, Compilation, CompileError, Compiled, Component, Hardware,
-    HardwareAddress, InstructionSet, IoTable, Options, Resources, StageFacts, compile_alone,
+    Assumptions, Backend, Compilation, CompileError, Compiled, Component, DescriptorTable,
+    Hardware, HardwareAddress, InstructionSet, IoTable, Options, Resources, StageFacts,
+    compile_alone,
 };
 use ir_builder::{Observer, Pass, PassError, Progress};
 use ir_core::intrinsic::IntrinsicSet;
-use ir_core::{IoAccess, Shader, Stage};
+use ir_core::{IoAccess, ResourceLayout, Shader, Stage};
 use ir_passes::io::{lower_io_to_scalar, pack_clip_cull};
 use ir_passes::target::lower_indirect_io;
 
-use crate::hardware::{self, instructions, limits};
-use crate::layout::{Layout, StageLayout, Vpc};
-use crate::lower::images::{lower_image_offsets, lower_image_strides};
+use crate::hardware::{self, features, instructions, limits};
+use crate::layout::{Layout, StageLayout, Vpc, descriptors};
+use crate::lower::constants::budget::{self, Budget};
+use crate::lower::resources::image_offsets::{lower_image_offsets, lower_image_strides};
+use crate::lower::resources::{self, Bound};
 use crate::lower::{self, Consumer, Context};
 use crate::{Key, intrinsics};
 
@@ -37,13 +40,16 @@ pub struct Plan {
     layout: Layout,
     /// What reads the outputs of each stage.
     consumers: Vec<Consumer>,
+    /// What each stage's descriptors need besides the sets.
+    bound: Vec<Bound>,
+    budget: Budget,
 }
 
 impl Backend for Ir3 {
     type Key = Key;
     type Layout = Layout;
     type Plan = Plan;
-    type Bound = ();
+    type Bound = Bound;
 
     const NAME: &'static str = "ir3";
     const SETS: &'static [&'static IntrinsicSet] = &[&intrinsics::IR3];
@@ -78,17 +84,45 @@ impl Backend for Ir3 {
         key.assumptions()
     }
 
-    fn instruction_set(_: Stage, _: &Key) -> InstructionSet {
-        instructions::instruction_set()
+    fn instruction_set(stage: Stage, key: &Key) -> InstructionSet {
+        instructions::instruction_set(stage, key)
+    }
+
+    fn check_key(key: &Key) -> Result<(), PassError> {
+        PassError::check_limit("views", lower::view_count(key.view_mask), limits::VIEWS)
+    }
+
+    fn place_descriptors(
+        resources: &ResourceLayout,
+        key: &Key,
+    ) -> Result<DescriptorTable, PassError> {
+        descriptors::place(resources, key.storage_descriptors)
+    }
+
+    fn lower_images(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        key: &Key,
+    ) -> Result<Progress, PassError> {
+        resources::lower_images(shader, facts, key)
+    }
+
+    fn lower_descriptors(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        key: &Key,
+        bound: &mut Bound,
+    ) -> Result<Progress, PassError> {
+        resources::lower_descriptors(shader, facts, key, bound)
     }
 
     fn make_io_direct(
         shader: &mut Shader,
         facts: &StageFacts,
-        _: &Key,
+        key: &Key,
         observer: &mut dyn Observer,
     ) -> Result<Progress, PassError> {
-        limits::check_features(shader)?;
+        features::check(shader, facts.stage, key)?;
         // A register or a dword of the varying store is named by a constant. The other stages keep
         // their varyings in memory, but not their built-ins as arrays: the distances are yet to be
         // packed, and which levels exist depends on the domain.
@@ -96,6 +130,10 @@ impl Backend for Ir3 {
         let needs_branches = |access: &IoAccess| uses_registers || !access.io.location.is_varying();
         let mut progress = observer.try_run("lower_indirect_io", shader, |shader| {
             lower_indirect_io(shader, needs_branches)
+        })?;
+        // What these build needs the lowering of system values and subgroups, which comes next.
+        progress |= observer.try_run("lower_lacking_operations", shader, |shader| {
+            lower::lower_lacking_operations(shader, facts, key)
         })?;
         if uses_registers {
             // Only the components that are used take registers or room in the varying store.
@@ -119,22 +157,33 @@ impl Backend for Ir3 {
 
     fn plan(
         stages: &[Shader],
-        _: Vec<()>,
+        bound: Vec<Bound>,
         compilation: &Compilation<'_, Key>,
     ) -> Result<Plan, CompileError> {
         let consumer_of = |facts| Consumer::of(facts, stages, compilation);
+        let key = compilation.key;
         let layout = Layout {
-            subgroup_size: compilation.key.subgroup_size,
+            subgroup_size: key.subgroup_size,
             io: IoTable::default(),
             buffers: compilation.buffers.clone(),
             descriptors: compilation.descriptors.clone(),
+            dynamic_buffers: descriptors::dynamic_buffers(
+                compilation.descriptors,
+                key.storage_descriptors,
+            ),
+            storage_descriptors: key.storage_descriptors,
+            clock_address: key.clock_address,
+            view_mask: key.view_mask,
+            sample_shading: key.sample_shading,
             stages: Vec::new(),
-            a650: compilation.key.a650,
+            a650: key.a650,
             vpc: None,
         };
         Ok(Plan {
             layout,
             consumers: compilation.facts.iter().map(consumer_of).collect(),
+            bound,
+            budget: Budget::of(compilation),
         })
     }
 
@@ -149,15 +198,20 @@ impl Backend for Ir3 {
             key: compilation.key,
             facts,
             consumer: plan.consumers[facts.position],
+            bound: &plan.bound[facts.position],
+            budget: plan.budget,
         };
-        let mut stage = StageLayout::new(facts.stage);
+        let mut stage = StageLayout::new(facts.stage, facts.subgroup_size);
         observer.try_run("lower_ir3_io", shader, |shader| {
-            compilation.buffers.lower(shader);
             lower::lower_io(shader, &context, &mut stage)?;
             Ok(Progress::Changed)
         })?;
         plan.layout.stages.push(stage);
         Ok(())
+    }
+
+    fn lower_late(shader: &mut Shader, _: &StageFacts, key: &Key) -> Result<Progress, PassError> {
+        Ok(lower::late::lower(shader, key))
     }
 
     fn record(shader: &mut Shader, facts: &StageFacts, plan: &mut Plan) -> Result<(), PassError> {
@@ -169,6 +223,7 @@ impl Backend for Ir3 {
     /// before it.
     fn connect(plan: &mut Plan, _: &Compilation<'_, Key>) -> Result<(), CompileError> {
         let layout = &mut plan.layout;
+        budget::check_pipeline(&layout.stages, plan.budget)?;
         let producer = layout
             .stages
             .iter()

@@ -20,6 +20,7 @@
 //! ```
 
 mod backend;
+pub mod descriptor_field;
 mod hardware;
 pub mod intrinsics;
 mod key;
@@ -30,5 +31,5 @@ mod model;
 
 pub use backend::{Ir3, compile};
 pub use ir_backend::driver_api::*;
-pub use key::Key;
+pub use key::{Key, StorageDescriptors};
 pub use layout::Layout;

@@ -3,6 +3,8 @@
 //! Their source is Mesa: its compiler ir3 in `src/freedreno/ir3`, and its Vulkan driver Turnip in
 //! `src/freedreno/vulkan`. File names in this crate's comments are of those two folders.
 
+pub(crate) mod accesses;
+pub(crate) mod features;
 pub(crate) mod header;
 pub(crate) mod instructions;
 pub(crate) mod limits;
@@ -44,6 +46,10 @@ pub(crate) const VEC4_BYTES: u32 = VEC4_DWORDS * DWORD_BYTES;
 pub(crate) const STREAM_MASK: u32 = 0b011;
 /// The bit of a geometry thread's flags that says that its vertex starts a strip.
 pub(crate) const STARTS_STRIP: u32 = 0b100;
+
+/// The constant file is uploaded, and its length is given, in units of this many vec4s
+/// (`const_upload_unit` in `ir3_compiler.c`).
+pub(crate) const UPLOAD_VEC4S: u32 = 4;
 
 /// A mask of the lowest `count` components.
 pub(crate) fn component_mask(count: u32) -> u32 {

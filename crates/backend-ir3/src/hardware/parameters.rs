@@ -7,6 +7,11 @@ pub(crate) mod draw {
     pub(crate) const BASE_INSTANCE: u32 = 2;
 }
 
+/// The driver parameters of a fragment shader. Turnip knows this state when it compiles, and has none.
+pub(crate) mod fragment {
+    pub(crate) const SAMPLE_SHADING: u32 = 0;
+}
+
 /// The driver parameters of a compute shader (`ir3_driver_params_cs` in `ir3_shader.h`).
 pub(crate) mod dispatch {
     /// Each parameter has a dword for x, y and z.

@@ -4,11 +4,11 @@ use std::fmt;
 
 use ir_backend::{LayoutText, hex};
 
-use super::locate::register;
+use super::locate::{half_register, register};
 use super::vpc::LOCATIONS_PER_WORD;
 use super::{
-    ConstantFile, Layout, NO_LOCATION, NO_REGISTER, PrimitiveMap, Section, StageLayout,
-    TessFactors, Vpc,
+    ConstantFile, Layout, NO_LOCATION, PrimitiveMap, RegisterFile, Section, StageLayout,
+    TableBinding, TessFactors, Vpc,
 };
 
 impl fmt::Display for Layout {
@@ -20,6 +20,10 @@ impl fmt::Display for Layout {
             if let Some(vpc) = &self.vpc {
                 write_varying_store(text, vpc);
             }
+            if !self.dynamic_buffers.is_empty() {
+                text.heading("dynamic buffers");
+                write_table(text, "descriptor", &self.dynamic_buffers);
+            }
         })
     }
 }
@@ -29,8 +33,19 @@ fn write_stage(text: &mut LayoutText, stage: &StageLayout) {
     text.resources(&stage.resources);
     for input in &stage.inputs {
         let contents = format!("{:?}, mask {:#x}", input.value, input.mask);
-        text.line(register(input.register), contents);
+        match input.file {
+            RegisterFile::Half => text.line(half_register(input.register), contents),
+            _ => text.line(register(input.register), contents),
+        }
     }
+    text.list(
+        "view positions",
+        stage.view_positions.iter().copied().map(register),
+    );
+    if let Some(compute) = stage.compute {
+        text.line("invocation order", format_args!("{:?}", compute.order));
+    }
+    write_table(text, "texture", &stage.input_attachments);
     if let Some(local) = &stage.local {
         text.line("vertex stride", local.vertex_stride);
         text.line("primitive stride", local.primitive_stride);
@@ -53,8 +68,19 @@ fn write_stage(text: &mut LayoutText, stage: &StageLayout) {
     if let Some(fragment) = &stage.fragment {
         text.line("colour mask", hex(fragment.outputs.color_mask));
         text.fragment(&fragment.state);
+        for (number, prefetch) in fragment.prefetches.iter().enumerate() {
+            let source = format!("{} at vpc {}", prefetch.texture, prefetch.location);
+            text.line(format_args!("prefetch {number}"), source);
+        }
     }
     write_constants(text, &stage.constants);
+}
+
+fn write_table(text: &mut LayoutText, entry: &str, bindings: &[TableBinding]) {
+    for placed in bindings {
+        let source = format!("set {}, binding {}", placed.set, placed.binding);
+        text.line(format_args!("{entry} {}", placed.first), source);
+    }
 }
 
 fn write_map(text: &mut LayoutText, map: &PrimitiveMap) {
@@ -67,8 +93,15 @@ fn write_map(text: &mut LayoutText, map: &PrimitiveMap) {
 fn write_constants(text: &mut LayoutText, file: &ConstantFile) {
     write_section(text, file.push_constants, "push constants");
     write_section(text, file.driver_parameters, "driver parameters");
+    for block in &file.inline_blocks {
+        let source = format!(
+            "inline block at byte {} of slot {}",
+            block.offset, block.slot
+        );
+        write_section(text, block.section, &source);
+    }
     for range in &file.ubo_ranges {
-        let source = format!("buffer {:#x}, from byte {}", range.buffer, range.offset);
+        let source = format!("{}, from byte {}", range.buffer, range.offset);
         write_section(text, range.section, &source);
     }
     write_section(text, file.image_dimensions, "image dimensions");
@@ -91,10 +124,8 @@ fn write_varying_store(text: &mut LayoutText, vpc: &Vpc) {
     let words_in_use = vpc.stride.div_ceil(LOCATIONS_PER_WORD) as usize;
     text.list("modes", vpc.modes.iter().take(words_in_use).map(hex));
     for entry in &vpc.entries {
-        if entry.register != NO_REGISTER {
-            let source = format!("{}, mask {:#x}", register(entry.register), entry.mask);
-            text.line(format_args!("vpc {}", entry.location), source);
-        }
+        let source = format!("{}, mask {:#x}", register(entry.register), entry.mask);
+        text.line(format_args!("vpc {}", entry.location), source);
     }
     for (label, location) in [
         ("position", vpc.position),

@@ -12,6 +12,16 @@ pub(super) fn register(number: u32) -> HardwareAddress {
     HardwareAddress::slot("registers", "r", number / VEC4_DWORDS, number % VEC4_DWORDS)
 }
 
+/// The half register `number`, shown as in `hr1.y`.
+pub(super) fn half_register(number: u32) -> HardwareAddress {
+    HardwareAddress::slot(
+        "half registers",
+        "hr",
+        number / VEC4_DWORDS,
+        number % VEC4_DWORDS,
+    )
+}
+
 fn in_varying_store(location: u32) -> HardwareAddress {
     HardwareAddress::dword("varying store", "vpc ", location)
 }
@@ -108,7 +118,11 @@ fn locate_in_fragment(fragment: &FragmentLayout, wanted: Component) -> Option<Ha
     let number = match wanted.slot {
         Location::Color(color) => {
             let target = usize::from(color) + usize::from(wanted.dual_source);
-            outputs.colors.get(target)?.register + wanted.component
+            let color = outputs.colors.get(target)?;
+            if color.half {
+                return Some(half_register(color.register + wanted.component));
+            }
+            color.register + wanted.component
         }
         slot::DEPTH => outputs.depth,
         slot::SAMPLE_MASK => outputs.sample_mask,

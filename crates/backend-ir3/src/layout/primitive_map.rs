@@ -10,7 +10,7 @@ use ir_backend::serialize::as_text;
 use ir_backend::slot;
 use ir_builder::PassError;
 use ir_core::{IoKind, Location, Shader, Stage};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::hardware::VEC4_BYTES;
 
@@ -44,7 +44,7 @@ pub(crate) fn map_index(location: Location) -> Result<u32, PassError> {
 }
 
 /// Where a producer keeps one slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MapEntry {
     /// The slot.
@@ -57,7 +57,7 @@ pub struct MapEntry {
 }
 
 /// The offsets that a producer publishes, and its consumer reads from the constant file.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PrimitiveMap {
     /// The slots that are written, in order.
@@ -102,7 +102,7 @@ impl PrimitiveMap {
 }
 
 /// What a stage leaves in local memory, in bytes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LocalLayout {
     /// Where each slot is in a vertex.

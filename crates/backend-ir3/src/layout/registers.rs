@@ -2,15 +2,32 @@
 
 use ir_backend::serialize::as_text;
 use ir_core::Location;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Capture, StageLayout};
+use crate::hardware::VEC4_DWORDS;
 
 /// Stands where there is no register. It is `r63.x`, as in Mesa.
 pub const NO_REGISTER: u32 = 252;
 
+/// The first of the shared registers, `r48.x`.
+const FIRST_SHARED_REGISTER: u32 = 48 * VEC4_DWORDS;
+
+/// The kinds of register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RegisterFile {
+    /// 32 bits for each lane.
+    Full,
+    /// 16 bits for each lane. Half registers 2n and 2n + 1 are the two halves of full register n.
+    Half,
+    /// 32 bits for a whole subgroup, from `r48.x` on.
+    Shared,
+}
+
 /// Something that the hardware can put in registers before a shader starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Preload {
@@ -18,8 +35,8 @@ pub enum Preload {
     Attribute(u16),
     /// The vertex index, with the base vertex added.
     VertexId,
-    /// The instance, from 0.
-    InstanceId,
+    /// The instance index, with the base instance added.
+    InstanceIndex,
     /// The view.
     ViewIndex,
     /// The primitive's number in the draw.
@@ -44,7 +61,7 @@ pub enum Preload {
     LinearSample,
     /// `1 / w` at the pixel's centre.
     CenterInverseW,
-    /// The fragment's coordinates.
+    /// The fragment's coordinates: x and y in sixteenths of a pixel, and z and w as floats.
     FragCoord,
     /// Zero if the primitive faces the front, and otherwise all ones.
     Face,
@@ -52,20 +69,31 @@ pub enum Preload {
     SampleId,
     /// The covered samples.
     SampleMask,
-    /// The fragment's shading rate.
+    /// The fragment's shading rate, with its two fields the other way round than in SPIR-V.
     ShadingRate,
     /// The invocation's place in its workgroup.
     LocalInvocationId,
     /// The workgroup's place, counted from the dispatch's base group.
     WorkgroupId,
+    /// The texel of the [`Prefetch`](super::Prefetch) with this number.
+    Prefetch(u8),
 }
 
 impl Preload {
+    /// The kind of register that the hardware puts it in.
+    pub fn file(self) -> RegisterFile {
+        match self {
+            Self::Face | Self::SampleId => RegisterFile::Half,
+            Self::WorkgroupId => RegisterFile::Shared,
+            _ => RegisterFile::Full,
+        }
+    }
+
     /// How many registers it fills.
     pub fn components(self) -> u32 {
         use Preload::*;
         match self {
-            Attribute(_) | FragCoord => 4,
+            Attribute(_) | FragCoord | Prefetch(_) => 4,
             LocalInvocationId | WorkgroupId => 3,
             PerspectivePixel | PerspectiveCentroid | PerspectiveSample => 2,
             LinearPixel | LinearCentroid | LinearSample | TessCoord => 2,
@@ -75,7 +103,7 @@ impl Preload {
 }
 
 /// Registers to fill before a shader starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct InputRegister {
     /// What they are filled with.
@@ -84,6 +112,20 @@ pub struct InputRegister {
     pub register: u32,
     /// The components that the shader reads.
     pub mask: u32,
+    /// The kind of register.
+    pub file: RegisterFile,
+}
+
+impl InputRegister {
+    /// The first full register after those that it takes, or takes a half of.
+    fn full_end(&self) -> u32 {
+        let end = self.register + self.value.components();
+        match self.file {
+            RegisterFile::Full => end,
+            RegisterFile::Half => end.div_ceil(2),
+            RegisterFile::Shared => 0,
+        }
+    }
 }
 
 impl StageLayout {
@@ -98,14 +140,24 @@ impl StageLayout {
         let known = self.inputs.iter().position(|input| input.value == value);
         let position = known.unwrap_or(self.inputs.len());
         if known.is_none() {
-            let first_free = match self.inputs.last() {
-                Some(last) => last.register + last.value.components(),
-                None => 0,
+            let first_free = self
+                .inputs
+                .iter()
+                .map(InputRegister::full_end)
+                .max()
+                .unwrap_or(0);
+            let file = value.file();
+            let register = match file {
+                RegisterFile::Full => first_free,
+                RegisterFile::Half => 2 * first_free,
+                // Only the workgroup's id lies there.
+                RegisterFile::Shared => FIRST_SHARED_REGISTER,
             };
             self.inputs.push(InputRegister {
                 value,
-                register: first_free,
+                register,
                 mask: 0,
+                file,
             });
         }
         let input = &mut self.inputs[position];
@@ -127,7 +179,7 @@ impl StageLayout {
 }
 
 /// Four registers that hold one slot for the varying store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct OutputRegister {
     /// The slot.
@@ -140,17 +192,17 @@ pub struct OutputRegister {
 }
 
 /// The registers of one colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ColorRegister {
     /// The register of red, or [`NO_REGISTER`].
     pub register: u32,
-    /// Whether they are half registers.
+    /// Whether they are [half registers](RegisterFile::Half).
     pub half: bool,
 }
 
 /// The registers that a fragment shader leaves its results in, each [`NO_REGISTER`] if unwritten.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FragmentOutputs {
     /// The colours.

@@ -3,7 +3,7 @@
 use ir_backend::TessDomain;
 use ir_builder::PassError;
 use ir_core::{BuiltIn, ExecModeKind, IoKind, Location, Shader};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::PrimitiveMap;
 use crate::hardware::VEC4_DWORDS;
@@ -16,7 +16,7 @@ const PATCH_ALIGN_DWORDS: u32 = 16;
 ///
 /// A patch starts with its patch varyings, with location p at 4p. The slots of its vertices follow,
 /// each with 4 dwords for every vertex.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PatchLayout {
     /// Where each slot of the first vertex is. Each further vertex is 4 dwords on.

@@ -7,9 +7,9 @@ use ir_backend::serialize::as_text;
 use ir_backend::slot;
 use ir_builder::PassError;
 use ir_core::{BuiltIn, Location};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{NO_REGISTER, OutputRegister, StageLayout};
+use super::{OutputRegister, StageLayout};
 use crate::hardware::{VEC4_DWORDS, component_mask, limits};
 
 /// Stands where there is no location.
@@ -22,7 +22,7 @@ pub(super) const LOCATIONS_PER_WORD: u32 = u32::BITS / BITS_PER_LOCATION;
 const POINT_COORD_S: u32 = 1;
 
 /// Where a fragment shader expects one slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FragmentInput {
     /// The slot.
@@ -51,7 +51,7 @@ pub enum VpcMode {
 }
 
 /// Copies component c of the mask from `register + c` to `location + c`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct VpcEntry {
     /// The first register.
@@ -64,12 +64,12 @@ pub struct VpcEntry {
 
 /// How the registers of the last stage before the rasteriser reach it and the fragment shader. A
 /// location that is absent is [`NO_LOCATION`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Vpc {
     /// From 1 to 32 copies.
     pub entries: Vec<VpcEntry>,
-    /// A bit for each location in use.
+    /// A bit for each location that the fragment shader has an input at.
     pub used: [u32; 4],
     /// The dwords of each vertex.
     pub stride: u32,
@@ -79,7 +79,9 @@ pub struct Vpc {
     pub point_coord: [u32; 8],
     /// The location of the position.
     pub position: u32,
-    /// Of the point size.
+    /// How many more positions follow it, one for each view after the first.
+    pub extra_positions: u32,
+    /// The location of the point size.
     pub point_size: u32,
     /// Of the layer.
     pub layer: u32,
@@ -109,6 +111,7 @@ impl Vpc {
             modes: [0; 8],
             point_coord: [0; 8],
             position: NO_LOCATION,
+            extra_positions: 0,
             point_size: NO_LOCATION,
             layer: NO_LOCATION,
             viewport: NO_LOCATION,
@@ -124,12 +127,13 @@ impl Vpc {
             }
         }
         if let Some(producer) = producer {
-            vpc.add_captured_outputs(producer)?;
-            vpc.add_rasteriser_inputs(producer)?;
+            vpc.add_captured_outputs(producer);
+            vpc.add_rasteriser_inputs(producer);
         }
-        // Some models hang if there is no entry (`tu_pipeline.cc`).
+        // Some models hang if there is no entry, and one from no register counts as none. So this
+        // copies whatever `r0.x` holds, as `tu_pipeline.cc` does.
         if vpc.entries.is_empty() {
-            vpc.append(NO_REGISTER, 1)?;
+            vpc.append(0, 1);
         }
         PassError::check_limit(
             "varying slots",
@@ -145,14 +149,22 @@ impl Vpc {
         input: &FragmentInput,
         source: Option<OutputRegister>,
     ) -> Result<(), PassError> {
-        let location = match source {
-            Some(output) => self.append(output.register, input.components)?,
-            None => self.reserve(input.components)?,
-        };
-        debug_assert_eq!(
-            location, input.location,
-            "the inputs lie in order, from 0 on"
-        );
+        let location = input.location;
+        let end = location.saturating_add(input.components);
+        PassError::check_limit(
+            "fragment input components",
+            end,
+            limits::FRAGMENT_INPUT_COMPONENTS,
+        )?;
+        debug_assert!(location >= self.stride, "the inputs lie in order");
+        if let Some(output) = source {
+            self.stride = location;
+            self.append(output.register, input.components);
+        }
+        self.stride = end;
+        for dword in location..end {
+            self.used[(dword / u32::BITS) as usize] |= 1 << (dword % u32::BITS);
+        }
 
         let mut flat_mode = VpcMode::Flat;
         match input.slot {
@@ -176,7 +188,7 @@ impl Vpc {
     }
 
     /// Transform feedback reads the varying store, so what it captures must be there.
-    fn add_captured_outputs(&mut self, producer: &StageLayout) -> Result<(), PassError> {
+    fn add_captured_outputs(&mut self, producer: &StageLayout) {
         for output in producer.outputs.iter().flatten() {
             // The other built-ins are added for the rasteriser anyway.
             if !matches!(output.slot, Location::Generic(_) | slot::PRIMITIVE_ID) {
@@ -189,22 +201,25 @@ impl Vpc {
                 }
             }
             if captured != 0 {
-                self.find_or_append(output.register, captured)?;
+                self.find_or_append(output.register, captured);
             }
         }
-        Ok(())
     }
 
-    fn add_rasteriser_inputs(&mut self, producer: &StageLayout) -> Result<(), PassError> {
+    fn add_rasteriser_inputs(&mut self, producer: &StageLayout) {
         let append_if_written = |vpc: &mut Self, slot, components| match producer.output(slot) {
             Some(output) => vpc.append(output.register, components),
-            None => Ok(NO_LOCATION),
+            None => NO_LOCATION,
         };
-        self.layer = append_if_written(self, slot::LAYER, 1)?;
-        self.viewport = append_if_written(self, slot::VIEWPORT, 1)?;
-        self.shading_rate = append_if_written(self, slot::SHADING_RATE, 1)?;
-        self.position = append_if_written(self, slot::POSITION, VEC4_DWORDS)?;
-        self.point_size = append_if_written(self, slot::POINT_SIZE, 1)?;
+        self.layer = append_if_written(self, slot::LAYER, 1);
+        self.viewport = append_if_written(self, slot::VIEWPORT, 1);
+        self.shading_rate = append_if_written(self, slot::SHADING_RATE, 1);
+        self.position = append_if_written(self, slot::POSITION, VEC4_DWORDS);
+        for &register in producer.view_positions.iter().skip(1) {
+            self.append(register, VEC4_DWORDS);
+            self.extra_positions += 1;
+        }
+        self.point_size = append_if_written(self, slot::POINT_SIZE, 1);
 
         // The clipper reads each distance that is enabled, whether or not it was written.
         let enabled = u32::from(producer.clip_mask | producer.cull_mask);
@@ -212,41 +227,29 @@ impl Vpc {
             if let Some(output) = producer.output(Location::ClipCull(number)) {
                 let from_here = enabled >> (VEC4_DWORDS * u32::from(number));
                 let needed = output.mask | (from_here & component_mask(VEC4_DWORDS));
-                self.distances[usize::from(number)] =
-                    self.find_or_append(output.register, needed)?;
+                self.distances[usize::from(number)] = self.find_or_append(output.register, needed);
             }
         }
-        Ok(())
-    }
-
-    /// Takes the next locations, and returns the first.
-    fn reserve(&mut self, components: u32) -> Result<u32, PassError> {
-        let first = self.stride;
-        self.stride += components;
-        PassError::check_limit("output components", self.stride, limits::OUTPUT_COMPONENTS)?;
-        for location in first..self.stride {
-            self.used[(location / u32::BITS) as usize] |= 1 << (location % u32::BITS);
-        }
-        Ok(first)
     }
 
     /// Copies registers to the next locations, and returns the first.
-    fn append(&mut self, register: u32, components: u32) -> Result<u32, PassError> {
-        let location = self.reserve(components)?;
+    fn append(&mut self, register: u32, components: u32) -> u32 {
+        let location = self.stride;
+        self.stride += components;
         self.entries.push(VpcEntry {
             register,
             mask: component_mask(components),
             location,
         });
-        Ok(location)
+        location
     }
 
     /// The first location of an entry that copies all the `needed` components from `register` on.
-    fn find_or_append(&mut self, register: u32, needed: u32) -> Result<u32, PassError> {
+    fn find_or_append(&mut self, register: u32, needed: u32) -> u32 {
         let has_all =
             |entry: &&VpcEntry| entry.register == register && entry.mask & needed == needed;
         match self.entries.iter().find(has_all) {
-            Some(entry) => Ok(entry.location),
+            Some(entry) => entry.location,
             None => self.append(register, needed.ilog2() + 1),
         }
     }

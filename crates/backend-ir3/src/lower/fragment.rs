@@ -1,11 +1,11 @@
 //! Lowers a fragment shader's inputs and outputs.
 //!
 //! Inputs lie in the varying store, which is addressed by dword and can be filled in any order. So
-//! the fragment shader picks the layout, and takes no room for what it does not read
-//! (`ir3_compiler_nir.c`). It reads one dword at a time. If the z of location 1 follows a `vec2`:
+//! the fragment shader picks the layout, and gives a vec4 to each slot that it reads (`setup_input`
+//! in `ir3_compiler_nir.c`). It reads one dword at a time. If location 5 is the second slot:
 //!
 //! ```text
-//! load_interpolated_input %weights, 0, io=generic1.z    =>    load_varying_ir3 %i, %j, location=2 + 2
+//! load_interpolated_input %weights, 0, io=generic5.z    =>    load_varying_ir3 %i, %j, location=4 + 2
 //! ```
 //!
 //! Outputs are left in registers when the shader ends, and the layout says in which.
@@ -13,15 +13,15 @@
 use std::collections::BTreeMap;
 
 use ir_backend::lowering::system_values_to_inputs;
-use ir_backend::{FragmentState, StageFacts, slot};
+use ir_backend::{FragmentState, SampleShading, StageFacts, slot};
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::Interpolation;
 use ir_core::{BuiltIn, IoAccess, IoFlags, IoKind, Location, Shader, Value, Values};
 use ir_passes::io::Direction;
 use ir_passes::target::{GatheredOutput, gather_outputs, lower_io_to_32_bits};
 
-use super::Context;
-use super::weights::Weights;
+use super::weights::{self, Weights};
+use super::{Context, prefetch};
 use crate::hardware::{VEC4_DWORDS, component_mask, limits};
 use crate::intrinsics::{LoadFlatVaryingIr3, LoadVaryingIr3, StoreOutputRegIr3};
 use crate::layout::{FragmentInput, FragmentLayout, FragmentOutputs, NO_REGISTER, StageLayout};
@@ -39,13 +39,19 @@ pub(super) fn lower(
     context: &Context<'_>,
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
-    let state = FragmentState::of(shader, context.facts);
+    let mut state = FragmentState::of(shader, context.facts);
+    state.per_sample |= context.key.sample_shading == SampleShading::On;
     // Outputs go before the widening, since a 16-bit colour stays in half registers.
     let outputs = lower_outputs(shader)?;
     lower_io_to_32_bits(shader)?;
     system_values_to_inputs(shader, &FLAT_SYSTEM_VALUES, Interpolation::Perspective);
 
     let varyings = lay_out_inputs(shader, context.facts)?;
+    weights::follow_sample_shading(shader, context.key.sample_shading);
+    let prefetches = match context.key.texture_prefetch {
+        true => prefetch::choose(shader, &varyings, layout),
+        false => Vec::new(),
+    };
     let mut weights = Weights::new(shader, layout);
     rewrite_each(shader, |b, inst| match b.io_access(inst) {
         Some(access) => Rewrite::Value(load_input(b, &varyings, access)),
@@ -55,6 +61,7 @@ pub(super) fn lower(
         state,
         varyings,
         outputs,
+        prefetches,
     });
     Ok(())
 }
@@ -66,12 +73,27 @@ struct ComponentsRead {
     flat: u32,
 }
 
-/// Each slot in turn takes dwords up to its highest component in use, with no alignment.
+/// Where a slot comes among the inputs: as in Mesa's list of varyings, with the primitive id last.
+fn rank(location: Location) -> u32 {
+    match location {
+        Location::ClipCull(_) => 0,
+        slot::LAYER => 1,
+        slot::VIEWPORT => 2,
+        slot::POINT_COORD => 3,
+        Location::BuiltIn(BuiltIn::VIEW_INDEX) => 4,
+        slot::PRIMITIVE_ID => 6,
+        _ => 5,
+    }
+}
+
+/// Each slot starts a vec4, and takes dwords up to its highest component in use.
 fn lay_out_inputs(shader: &Shader, facts: &StageFacts) -> Result<Vec<FragmentInput>, PassError> {
-    let mut slots: BTreeMap<Location, ComponentsRead> = BTreeMap::new();
+    let mut slots: BTreeMap<(u32, Location), ComponentsRead> = BTreeMap::new();
     for (inst, access) in shader.io_accesses() {
         let mask = component_mask(access.ty(shader, inst).components()) << access.io.component;
-        let read = slots.entry(access.io.location).or_default();
+        let read = slots
+            .entry((rank(access.io.location), access.io.location))
+            .or_default();
         if access.kind == IoKind::Input {
             read.flat |= mask;
         } else {
@@ -80,8 +102,12 @@ fn lay_out_inputs(shader: &Shader, facts: &StageFacts) -> Result<Vec<FragmentInp
     }
 
     let mut inputs = Vec::new();
-    let mut location = 0;
-    for (slot, read) in slots {
+    // The hardware needs no alignment, so more slots than there are vec4s may still fit.
+    let has_room = VEC4_DWORDS * slots.len() as u32 <= limits::FRAGMENT_INPUT_COMPONENTS;
+    let alignment = if has_room { VEC4_DWORDS } else { 1 };
+    let mut location = 0u32;
+    for ((_, slot), read) in slots {
+        location = location.next_multiple_of(alignment);
         let mut components = (read.interpolated | read.flat).ilog2() + 1;
         // The clipper can read the same dwords, so distances keep all that is declared.
         if let Location::ClipCull(number) = slot {
@@ -122,14 +148,19 @@ fn declared_distances(facts: &StageFacts) -> u32 {
     }
 }
 
-fn load_input(b: &mut Builder<'_>, varyings: &[FragmentInput], access: IoAccess) -> Value {
+/// The dword of the varying store at which `access` starts.
+pub(super) fn location_of(varyings: &[FragmentInput], access: IoAccess) -> u32 {
     let input = varyings
         .iter()
         .find(|input| input.slot == access.io.location)
         .expect("every slot that is read was laid out");
+    input.location + u32::from(access.io.component)
+}
+
+fn load_input(b: &mut Builder<'_>, varyings: &[FragmentInput], access: IoAccess) -> Value {
     let ty = b.current_type();
     let scalar = ty.with_components(1);
-    let first = input.location + u32::from(access.io.component);
+    let first = location_of(varyings, access);
 
     let mut scalars = Values::new();
     for location in first..first + ty.components() {
@@ -199,6 +230,10 @@ impl FragmentRegisters {
         if *first == NO_REGISTER {
             *first = self.first_free.next_multiple_of(count);
             self.first_free = *first + count;
+            // Half registers overlap the full ones, so these must lie inside those just taken.
+            if bits == 16 {
+                *first *= 2;
+            }
         }
         b.effect(StoreOutputRegIr3 {
             value: output.value,

@@ -16,7 +16,7 @@
 //! All threads have the same inputs, so they agree on which emit is which. Each repeats the shader's
 //! writes to memory, which Vulkan allows.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use ir_backend::lowering::output_corners;
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
@@ -26,7 +26,8 @@ use ir_passes::function::lower_returns;
 use ir_passes::target::{GatheredOutput, gather_outputs};
 
 use super::local_memory::header_field;
-use super::outputs::OutputRegisters;
+use super::outputs::{OutputRegisters, in_hardware_form};
+use super::streams;
 use crate::hardware::STARTS_STRIP;
 use crate::hardware::header::HeaderField;
 use crate::intrinsics::{KillThreadIr3, StoreOutputRegIr3};
@@ -44,10 +45,12 @@ pub(super) fn lower(
     let threads = count_of(ExecModeKind::OUTPUT_VERTICES);
     let invocations = count_of(ExecModeKind::INVOCATIONS);
     let has_strips = output_corners > 1;
-    let strip_stream = strip_stream(shader, has_strips)?;
 
     // This comes first, or the locals would end up inside the construct that early returns leave.
     lower_returns(shader);
+    if has_strips {
+        streams::separate(shader);
+    }
     let mut thread = ThreadState::declare(shader, layout);
     gather_outputs(
         shader,
@@ -68,10 +71,8 @@ pub(super) fn lower(
     thread.kept.insert(flags_register, thread.kept_flags);
     rewrite_each(shader, |b, inst| match b.intrinsic_of(inst) {
         Some(StageOp::EmitVertex(_)) => Rewrite::Remove,
-        Some(StageOp::EndPrimitive(end)) => {
-            if end.stream == strip_stream {
-                thread.set_next_flags(b, STARTS_STRIP);
-            }
+        Some(StageOp::EndPrimitive(_)) => {
+            thread.set_next_flags(b, STARTS_STRIP);
             Rewrite::Remove
         }
         _ if b.op(inst) == Op::Return => {
@@ -86,23 +87,6 @@ pub(super) fn lower(
         output_corners,
         flags_register,
     })
-}
-
-/// The stream that has strips. The hardware cannot have unfinished strips in two streams at once.
-fn strip_stream(shader: &Shader, has_strips: bool) -> Result<u32, PassError> {
-    let streams: BTreeSet<u32> = shader
-        .all_insts()
-        .filter_map(|inst| shader.intrinsic::<EmitVertex>(inst))
-        .map(|emit| emit.stream)
-        .collect();
-    if has_strips && streams.len() > 1 {
-        return Err(PassError::unsupported(
-            "lines or triangles in several streams",
-            "emit points",
-        ));
-    }
-    // It does not matter for a shader that emits only points, or nothing.
-    Ok(streams.last().copied().unwrap_or(0))
 }
 
 /// The local variables in which a thread follows the emits.
@@ -169,7 +153,8 @@ impl<'a> ThreadState<'a> {
                     .kept
                     .entry(registers.assign(output.io))
                     .or_insert_with(declare);
-                b.store(local, output.value);
+                let value = in_hardware_form(b, output);
+                b.store(local, value);
             }
             let next_flags = b.load(self.next_flags);
             let flags = b.ior_imm(next_flags, stream);

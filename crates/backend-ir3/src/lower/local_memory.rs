@@ -22,7 +22,7 @@ use ir_builder::{Builder, PassError};
 use ir_core::{IoAccess, Shader, Stage, Type, Value, Values};
 use ir_passes::target::{GatheredOutput, gather_outputs};
 
-use super::Context;
+use super::{Context, chain, small_product};
 use crate::hardware::DWORD_BYTES;
 use crate::hardware::header::HeaderField;
 use crate::intrinsics::{
@@ -60,8 +60,8 @@ fn vertex_start(
     let primitive = header_field(b, layout, reader, field);
     let primitive_stride = b.emit(Type::U32, LoadVsPrimitiveStrideIr3 {});
     let vertex_stride = b.emit(Type::U32, LoadVsVertexStrideIr3 {});
-    let primitive_offset = b.imul(primitive, primitive_stride);
-    let vertex_offset = b.imul(vertex, vertex_stride);
+    let primitive_offset = small_product(b, primitive, primitive_stride);
+    let vertex_offset = small_product(b, vertex, vertex_stride);
     b.iadd(primitive_offset, vertex_offset)
 }
 
@@ -110,6 +110,7 @@ pub(super) fn store_outputs(
             for run in outputs.chunk_by(are_neighbours) {
                 store_run(b, &local, start, run);
             }
+            chain::pass_on(b, layout, reader);
             Ok(())
         },
     )?;

@@ -1,30 +1,37 @@
-//! From semantic I/O, system values and memory to Adreno's intrinsics.
+//! From semantic I/O, system values, images and memory to Adreno's intrinsics.
 //!
 //! | module | lowers |
 //! |---|---|
+//! | `resources` | textures, images and descriptors |
+//! | `lacking`, `atomics` | operations that the hardware has only in another form |
 //! | `inputs` | vertex attributes, and the inputs of control and geometry shaders |
-//! | `local_memory` | outputs that a control or geometry shader reads |
+//! | `local_memory`, `chain` | outputs that a control or geometry shader reads |
 //! | `tessellation` | what passes from the control shader to the evaluation shader |
-//! | `outputs`, `geometry` | outputs that go to the rasteriser |
-//! | `fragment`, `weights` | a fragment shader's I/O |
-//! | `system_values` | the system values of every stage |
-//! | `push_constants`, `uniforms`, `constants` | what lives in the constant file |
-//! | `storage`, `images` | the offsets of storage buffers and images |
+//! | `outputs`, `geometry`, `streams`, `multiview` | outputs that go to the rasteriser |
+//! | `fragment`, `weights`, `prefetch` | a fragment shader's I/O |
+//! | `system_values`, `workgroup` | the system values of every stage |
+//! | `constants` | what lives in the constant file |
+//! | `late` | buffer accesses and arithmetic, once the code is scalar |
 
-mod constants;
+mod atomics;
+mod chain;
+pub(crate) mod constants;
 mod consumer;
 mod fragment;
 mod geometry;
-pub(crate) mod images;
 mod inputs;
+mod lacking;
+pub(crate) mod late;
 mod local_memory;
+mod multiview;
 mod outputs;
-mod push_constants;
-mod storage;
+mod prefetch;
+pub(crate) mod resources;
+mod streams;
 mod system_values;
 mod tessellation;
-mod uniforms;
 mod weights;
+mod workgroup;
 
 use std::ops::Range;
 
@@ -33,10 +40,14 @@ use ir_builder::{Builder, PassError};
 use ir_core::{IoForm, Shader, Stage, Type, Value, Values};
 use ir_passes::target::lower_io_to_32_bits;
 
+use self::constants::budget::Budget;
 pub(crate) use self::consumer::Consumer;
+pub(crate) use self::lacking::lower_lacking_operations;
+pub(crate) use self::multiview::view_count;
+use self::resources::Bound;
 use crate::Key;
-use crate::intrinsics::LoadInputRegIr3;
-use crate::layout::{Preload, StageLayout};
+use crate::intrinsics::{Imul24Ir3, LoadInputRegIr3};
+use crate::layout::{Preload, RegisterFile, StageLayout};
 
 /// What lowering a stage needs besides its code.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +55,8 @@ pub(crate) struct Context<'a> {
     pub(crate) key: &'a Key,
     pub(crate) facts: &'a StageFacts,
     pub(crate) consumer: Consumer,
+    pub(crate) bound: &'a Bound,
+    pub(crate) budget: Budget,
 }
 
 impl Context<'_> {
@@ -60,21 +73,16 @@ pub(crate) fn lower_io(
     layout: &mut StageLayout,
 ) -> Result<(), PassError> {
     match context.stage() {
-        Stage::Compute => {}
+        Stage::Compute => layout.compute = Some(workgroup::lower(shader, context.facts)),
         Stage::Fragment => fragment::lower(shader, context, layout)?,
         _ => lower_before_rasteriser(shader, context, layout)?,
     }
     shader.io_form = IoForm::Driver;
-    if context.key.image_offsets {
-        layout.constants.images = images::lower_image_offsets(shader)?;
-    }
-    // Each of these three adds its sections to the constant file, so they run in the file's order.
-    push_constants::lower(shader, context, &mut layout.constants);
-    system_values::lower(shader, context, layout);
-    constants::lower_remaining_sections(shader, context.stage(), &mut layout.constants)?;
+    layout.input_attachments = context.bound.input_attachments.clone();
 
-    storage::lower(shader);
-    Ok(())
+    // The driver parameters are the first section of the constant file.
+    system_values::lower(shader, context, layout);
+    constants::lower(shader, context, &mut layout.constants)
 }
 
 /// Lowers the I/O of a vertex, tessellation or geometry shader.
@@ -85,6 +93,7 @@ fn lower_before_rasteriser(
 ) -> Result<(), PassError> {
     lower_io_to_32_bits(shader)?;
     let stage = context.stage();
+    chain::fix_registers(context, layout);
     // A control shader's outputs go to the tessellation buffers, below.
     if stage != Stage::TessControl {
         match context.consumer.stage {
@@ -115,13 +124,35 @@ fn load_preloaded(
     preload: Preload,
     first: u32,
 ) -> Value {
-    let uniform = preload == Preload::WorkgroupId;
+    let uniform = preload.file() == RegisterFile::Shared;
     let mut scalars = Values::new();
     for component in first..first + ty.components() {
         let register = layout.preload(preload, component);
         scalars.push(b.emit(ty.with_components(1), LoadInputRegIr3 { register, uniform }));
     }
     b.vector(&scalars)
+}
+
+/// The product of two numbers that are known to have at most 23 bits, as the parts of an address in
+/// local memory or a patch do. It is one instruction, where a full product is three.
+fn small_product(b: &mut Builder<'_>, one: Value, other: Value) -> Value {
+    match b.const_u32(one).or(b.const_u32(other)) {
+        // Such a product folds, or becomes a shift.
+        Some(factor) if factor.count_ones() <= 1 => b.imul(one, other),
+        _ => b.emit(Type::U32, Imul24Ir3 { a: one, b: other }),
+    }
+}
+
+/// A shading rate with its two fields exchanged, which converts it either way between SPIR-V's form
+/// and the hardware's (`ir3_nir_lower_shading_rate.c`).
+fn swap_rate_fields(b: &mut Builder<'_>, rate: Value) -> Value {
+    const FIELD_BITS: u32 = 2;
+    const FIELD_MASK: u32 = (1 << FIELD_BITS) - 1;
+    let low = b.iand_imm(rate, FIELD_MASK);
+    let raised = b.ishl_imm(low, FIELD_BITS);
+    let high = b.ushr_imm(rate, FIELD_BITS);
+    let lowered = b.iand_imm(high, FIELD_MASK);
+    b.ior(raised, lowered)
 }
 
 /// The runs of neighbouring components in a write mask. The hardware's stores have no mask, so each

@@ -9,40 +9,59 @@
 //! ```
 
 use ir_backend::lowering::{F32X2, fit_system_value, tess_coord};
-use ir_builder::{Builder, Rewrite, rewrite, rewrite_each};
+use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::intrinsics::{IsHelper, LoadSystemValue, StageOp};
-use ir_core::{BuiltIn, Name, Shader, Type, Value, Values};
+use ir_core::{BuiltIn, Name, Scalar, Shader, Stage, Type, Value, Values};
 
 use super::constants::load_dword;
 use super::local_memory::header_field;
-use super::{Context, load_preloaded};
-use crate::hardware::VEC4_DWORDS;
+use super::{Context, load_preloaded, swap_rate_fields};
 use crate::hardware::header::HeaderField;
-use crate::hardware::parameters::{dispatch, draw};
-use crate::intrinsics::LoadSamplePositionIr3;
+use crate::hardware::parameters::{dispatch, draw, fragment};
+use crate::hardware::{UPLOAD_VEC4S, VEC4_DWORDS};
+use crate::intrinsics::{LoadSampleOffsetIr3, LoadSampleShadingIr3};
 use crate::layout::{Preload, StageLayout};
+
+/// What a half register holds.
+const HALF: Type = Type::U32.with_scalar(Scalar::U16);
+/// The steps in a pixel that the hardware counts a fragment's x and y in.
+const SUBPIXELS: f64 = 16.0;
+/// How far a pixel's centre is from its corner, along each axis.
+const CENTRE: f64 = 0.5;
 
 /// Lowers those that are not primitive parameters, and sets aside the driver parameters.
 pub(super) fn lower(shader: &mut Shader, context: &Context<'_>, layout: &mut StageLayout) {
     lower_is_helper(shader);
 
-    // The driver parameters are the next section, whose size is known only after the rewrite.
-    let first_vec4 = layout.constants.vec4s_reserved();
+    // An indirect draw writes a vertex shader's parameters itself. It takes an offset of 0 to mean
+    // that there are none, and can hang on one past 63 (`ir3_nir.c`, `tu_shader.cc`).
+    let first_vec4 = match context.stage() {
+        Stage::Vertex => UPLOAD_VEC4S,
+        _ => 0,
+    };
     let mut lowering = SystemValueLoader {
         context,
         layout,
         first_parameter: VEC4_DWORDS * first_vec4,
         parameter_dwords: 0,
     };
-    rewrite(shader, |b, LoadSystemValue { which }| {
-        match lowering.load(b, which) {
+    rewrite_each(shader, |b, inst| {
+        if b.is::<LoadSampleShadingIr3>(inst) {
+            return Rewrite::Value(lowering.parameter(b, fragment::SAMPLE_SHADING, 1));
+        }
+        let load = b.intrinsic::<LoadSystemValue>(inst);
+        match load.and_then(|load| lowering.load(b, load.which)) {
             Some(value) => fit_system_value(b, value),
             None => Rewrite::Keep,
         }
     });
     let dwords = lowering.parameter_dwords;
-    layout.constants.driver_parameters = layout.constants.reserve(dwords);
-    assert_eq!(layout.constants.driver_parameters.first, first_vec4);
+    let file = &mut layout.constants;
+    assert_eq!(file.vec4s_reserved(), 0, "these are the first section");
+    if dwords != 0 {
+        file.reserve(VEC4_DWORDS * first_vec4);
+        file.driver_parameters = file.reserve(dwords);
+    }
 }
 
 /// No register says whether an invocation is a helper. It is one if it covers no sample, or has been
@@ -86,18 +105,25 @@ impl SystemValueLoader<'_> {
         // Only the components that the shader declares are read.
         let count = b.current_type().components();
         let integers = Type::U32.with_components(count);
-        let floats = Type::F32.with_components(count);
         Some(match which {
             BuiltIn::VERTEX_INDEX | BuiltIn::VERTEX_ID => {
                 self.register(b, Type::U32, Preload::VertexId)
             }
-            BuiltIn::INSTANCE_ID => self.register(b, Type::U32, Preload::InstanceId),
+            BuiltIn::INSTANCE_INDEX => self.register(b, Type::U32, Preload::InstanceIndex),
+            BuiltIn::INSTANCE_ID => {
+                let index = self.register(b, Type::U32, Preload::InstanceIndex);
+                let base = self.parameter(b, draw::BASE_INSTANCE, 1);
+                b.isub(index, base)
+            }
             BuiltIn::VIEW_INDEX => self.register(b, Type::U32, Preload::ViewIndex),
             BuiltIn::PRIMITIVE_ID => self.register(b, Type::U32, Preload::PrimitiveId),
-            BuiltIn::SAMPLE_ID => self.register(b, Type::U32, Preload::SampleId),
-            BuiltIn::SHADING_RATE => self.register(b, Type::U32, Preload::ShadingRate),
+            BuiltIn::SAMPLE_ID => self.register(b, HALF, Preload::SampleId),
+            BuiltIn::SHADING_RATE => {
+                let rate = self.register(b, Type::U32, Preload::ShadingRate);
+                swap_rate_fields(b, rate)
+            }
             BuiltIn::LOCAL_INVOCATION_ID => self.register(b, integers, Preload::LocalInvocationId),
-            BuiltIn::FRAG_COORD => self.register(b, floats, Preload::FragCoord),
+            BuiltIn::FRAG_COORD => self.frag_coord(b),
             BuiltIn::DRAW_INDEX => self.parameter(b, draw::DRAW_ID, 1),
             BuiltIn::BASE_VERTEX => self.parameter(b, draw::BASE_VERTEX, 1),
             BuiltIn::BASE_INSTANCE => self.parameter(b, draw::BASE_INSTANCE, 1),
@@ -108,6 +134,9 @@ impl SystemValueLoader<'_> {
                 self.context.stage(),
                 HeaderField::INVOCATION,
             ),
+            BuiltIn::WORKGROUP_ID if !self.context.key.dispatch_base => {
+                self.register(b, integers, Preload::WorkgroupId)
+            }
             // The hardware counts from 0, also in a dispatch that has a base.
             BuiltIn::WORKGROUP_ID => {
                 let from_zero = self.register(b, integers, Preload::WorkgroupId);
@@ -115,7 +144,7 @@ impl SystemValueLoader<'_> {
                 b.iadd(base, from_zero)
             }
             BuiltIn::FRONT_FACING => {
-                let is_back = self.register(b, Type::U32, Preload::Face);
+                let is_back = self.register(b, HALF, Preload::Face);
                 b.ieq_imm(is_back, 0)
             }
             // The first dword of the mask covers all the samples that there are.
@@ -129,8 +158,11 @@ impl SystemValueLoader<'_> {
                 b.vector(&dwords)
             }
             BuiltIn::SAMPLE_POSITION => {
-                let sample = self.register(b, Type::U32, Preload::SampleId);
-                b.emit(F32X2, LoadSamplePositionIr3 { sample })
+                let sample = self.register(b, HALF, Preload::SampleId);
+                let sample = b.convert(sample, Scalar::U32);
+                let offset = b.emit(F32X2, LoadSampleOffsetIr3 { sample });
+                let centre = b.imm_float(F32X2, CENTRE);
+                b.fadd(offset, centre)
             }
             BuiltIn::TESS_COORD => {
                 let xy = self.register(b, F32X2, Preload::TessCoord);
@@ -138,6 +170,15 @@ impl SystemValueLoader<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn frag_coord(&mut self, b: &mut Builder<'_>) -> Value {
+        let steps = self.register(b, Type::U32.with_components(2), Preload::FragCoord);
+        let steps = b.convert(steps, Scalar::F32);
+        let step = b.imm_float(F32X2, SUBPIXELS.recip());
+        let xy = b.fmul(steps, step);
+        let zw = load_preloaded(b, self.layout, F32X2, Preload::FragCoord, 2);
+        b.vector(&[xy, zw])
     }
 
     /// As many components of `preload` as both it and `ty` have.

@@ -18,7 +18,7 @@ use ir_builder::{Builder, PassError, Rewrite, try_rewrite_each};
 use ir_core::{BuiltIn, IoAccess, Location, Scalar, Shader, Stage, Type, Value, Values};
 
 use super::local_memory::{header_field, load_map_entry};
-use super::{Context, written_runs};
+use super::{Context, small_product, written_runs};
 use crate::hardware::VEC4_DWORDS;
 use crate::hardware::header::HeaderField;
 use crate::intrinsics::{
@@ -93,7 +93,8 @@ impl BufferAddress {
     fn in_levels(b: &mut Builder<'_>, factors: TessFactors, dword: u32) -> Self {
         let buffer = b.emit(ADDRESS, LoadTessFactorBaseIr3 {});
         let patch = b.emit(Type::U32, LoadRelPatchIdIr3 {});
-        let record = b.imul_imm(patch, factors.stride());
+        let stride = b.imm_u32(factors.stride());
+        let record = small_product(b, patch, stride);
         Self {
             buffer,
             dword: b.iadd_imm(record, dword),
@@ -105,7 +106,7 @@ impl BufferAddress {
         let buffer = b.emit(ADDRESS, LoadTessParamBaseIr3 {});
         let patch = b.emit(Type::U32, LoadRelPatchIdIr3 {});
         let stride = b.emit(Type::U32, LoadHsPatchStrideIr3 {});
-        let patch_start = b.imul(patch, stride);
+        let patch_start = small_product(b, patch, stride);
         Self {
             buffer,
             dword: b.iadd(patch_start, dword),

@@ -11,21 +11,56 @@
 //! That is exact for what is linear on the screen. Perspective weights are not, but `i / w`, `j / w`
 //! and `1 / w` are. So those three are moved, and the first two are then divided by the third.
 
+use ir_backend::SampleShading;
 use ir_backend::lowering::F32X2;
-use ir_builder::{Builder, Rewrite};
-use ir_core::intrinsics::{Axis, Derivative, Detail, Interpolation, IoOp, Sampling};
+use ir_builder::{Builder, Rewrite, rewrite};
+use ir_core::intrinsics::{
+    Axis, Derivative, Detail, Interpolation, IoOp, LoadBarycentric, Sampling,
+};
 use ir_core::{AluOp, Inst, Shader, Type, Value};
 
 use super::load_preloaded;
-use crate::intrinsics::LoadSamplePositionIr3;
+use crate::intrinsics::{LoadSampleOffsetIr3, LoadSampleShadingIr3};
 use crate::layout::{Preload, StageLayout};
 
 /// An offset from the pixel's centre is clamped to these, in pixels: -8 to 7 sixteenths, which is
 /// the range that Turnip reports as `minInterpolationOffset` and `maxInterpolationOffset`.
 const MIN_OFFSET: f64 = -0.5;
 const MAX_OFFSET: f64 = 0.4375;
-/// How far the centre is from the pixel's corner, along each axis.
-const CENTRE: f64 = 0.5;
+
+/// Where the state makes the shader run for each sample, inputs that are declared for the pixel's
+/// centre are interpolated at the sample (`force_sample_interp` in `tu_shader.cc`).
+pub(super) fn follow_sample_shading(shader: &mut Shader, shading: SampleShading) {
+    if shading == SampleShading::Off {
+        return;
+    }
+    rewrite(shader, |b, load: LoadBarycentric| {
+        if load.place != Sampling::Pixel {
+            return Rewrite::Keep;
+        }
+        let place = Sampling::Sample;
+        let at_sample = b.emit(F32X2, LoadBarycentric { place, ..load });
+        if shading == SampleShading::On {
+            return Rewrite::Value(at_sample);
+        }
+        let at_centre = b.emit(F32X2, load);
+        let state = b.emit(Type::U32, LoadSampleShadingIr3 {});
+        let is_on = b.ine_imm(state, 0);
+        Rewrite::Value(b.select(is_on, at_sample, at_centre))
+    });
+}
+
+/// The registers with these weights.
+pub(super) fn preload_of(mode: Interpolation, place: Sampling) -> Preload {
+    match (mode, place) {
+        (Interpolation::Linear, Sampling::Pixel) => Preload::LinearPixel,
+        (Interpolation::Linear, Sampling::Centroid) => Preload::LinearCentroid,
+        (Interpolation::Linear, _) => Preload::LinearSample,
+        (_, Sampling::Pixel) => Preload::PerspectivePixel,
+        (_, Sampling::Centroid) => Preload::PerspectiveCentroid,
+        (_, _) => Preload::PerspectiveSample,
+    }
+}
 
 pub(super) struct Weights<'a> {
     layout: &'a mut StageLayout,
@@ -61,9 +96,7 @@ impl<'a> Weights<'a> {
             Some(IoOp::LoadBarycentric(load)) => self.preloaded(b, load.mode, load.place),
             Some(IoOp::LoadBarycentricAtSample(load)) => {
                 let sample = load.sample;
-                let position = b.emit(F32X2, LoadSamplePositionIr3 { sample });
-                let centre = b.imm_float(F32X2, CENTRE);
-                let offset = b.fsub(position, centre);
+                let offset = b.emit(F32X2, LoadSampleOffsetIr3 { sample });
                 self.at_offset(b, load.mode, offset)
             }
             Some(IoOp::LoadBarycentricAtOffset(load)) => {
@@ -78,15 +111,7 @@ impl<'a> Weights<'a> {
     }
 
     fn preloaded(&mut self, b: &mut Builder<'_>, mode: Interpolation, place: Sampling) -> Value {
-        let preload = match (mode, place) {
-            (Interpolation::Linear, Sampling::Pixel) => Preload::LinearPixel,
-            (Interpolation::Linear, Sampling::Centroid) => Preload::LinearCentroid,
-            (Interpolation::Linear, _) => Preload::LinearSample,
-            (_, Sampling::Pixel) => Preload::PerspectivePixel,
-            (_, Sampling::Centroid) => Preload::PerspectiveCentroid,
-            (_, _) => Preload::PerspectiveSample,
-        };
-        load_preloaded(b, self.layout, F32X2, preload, 0)
+        load_preloaded(b, self.layout, F32X2, preload_of(mode, place), 0)
     }
 
     fn at_offset(&mut self, b: &mut Builder<'_>, mode: Interpolation, offset: Value) -> Value {

@@ -3,14 +3,12 @@
 use ir_core::{BuiltIn, Stage};
 use ir_exec::{Binding, Invocation, Memory, Stop, Word};
 
+use super::descriptors::DescriptorKind;
 use super::memory::{LEVELS_ADDRESS, VARYINGS_ADDRESS};
 use super::{Ir3Model, images};
 use crate::hardware::DWORD_BYTES;
-use crate::hardware::parameters::{IMAGE_DWORDS, dispatch, draw, primitive};
+use crate::hardware::parameters::{IMAGE_DWORDS, dispatch, draw, fragment, primitive};
 use crate::layout::{ImageBinding, LocalLayout, StageLayout};
-
-/// Where dispatches start on each axis. It is not 0, so that code which forgets it goes wrong.
-pub(super) const BASE_GROUP: u32 = 5;
 
 impl Ir3Model {
     /// One dword of the running stage's file.
@@ -23,11 +21,25 @@ impl Ir3Model {
             .expect("`load_const_ir3` gives a scalar");
 
         for range in &file.ubo_ranges {
-            if let Some(offset) = range.section.offset_of(dword)
-                && let Some(buffer) = self.layout.buffers.binding(range.buffer)
-            {
+            if let Some(offset) = range.section.offset_of(dword) {
+                let buffer =
+                    self.descriptor(own.stage, range.buffer, DescriptorKind::UniformBuffer)?;
                 let byte = range.offset + DWORD_BYTES * offset;
                 return Ok(run.read(Memory::Buffer(buffer), byte.into(), scalar));
+            }
+        }
+        for block in &file.inline_blocks {
+            if let Some(offset) = block.section.offset_of(dword)
+                && let Some(found) = self.layout.descriptors.byte_at(
+                    own.stage,
+                    block.slot,
+                    block.offset + DWORD_BYTES * offset,
+                )
+                && found.binding.is_inline()
+            {
+                let declared = found.binding.declared;
+                let buffer = Binding::new(declared.set, declared.binding);
+                return Ok(run.read(Memory::Buffer(buffer), found.byte.into(), scalar));
             }
         }
         let word = if let Some(offset) = file.push_constants.offset_of(dword) {
@@ -101,7 +113,12 @@ fn driver_parameter(run: &mut dyn Invocation, dword: u32) -> Option<Word> {
         (Stage::Compute, dispatch::GROUP_COUNT..=GROUP_COUNT_LAST) => {
             run.system_value(BuiltIn::NUM_WORKGROUPS, dword - dispatch::GROUP_COUNT)
         }
-        (Stage::Compute, dispatch::BASE_GROUP..=BASE_GROUP_LAST) => BASE_GROUP.into(),
+        (Stage::Compute, dispatch::BASE_GROUP..=BASE_GROUP_LAST) => {
+            run.draw_state().base_workgroup[(dword - dispatch::BASE_GROUP) as usize].into()
+        }
+        (Stage::Fragment, fragment::SAMPLE_SHADING) => {
+            u32::from(run.draw_state().forces_sample_shading).into()
+        }
         (Stage::Vertex, draw::DRAW_ID) => run.system_value(BuiltIn::DRAW_INDEX, 0),
         (Stage::Vertex, draw::BASE_VERTEX) => run.system_value(BuiltIn::BASE_VERTEX, 0),
         (Stage::Vertex, draw::BASE_INSTANCE) => run.system_value(BuiltIn::BASE_INSTANCE, 0),

@@ -1,12 +1,12 @@
 //! Geometry threads. The executor runs one invocation again for each, in order.
 
 use ir_core::Stage;
-use ir_core::intrinsics::{ImageOp, MemoryOp};
+use ir_core::intrinsics::MemoryOp;
 use ir_exec::{Invocation, Stop};
 
 use super::Ir3Model;
 use crate::hardware::{STARTS_STRIP, STREAM_MASK};
-use crate::intrinsics::StoreSsboIr3;
+use crate::intrinsics::Ir3Op;
 use crate::layout::GeometryLayout;
 
 /// The geometry thread that is running.
@@ -15,6 +15,8 @@ pub(super) struct GeometryThread {
     pub(super) number: u32,
     pub(super) is_killed: bool,
     has_emitted: bool,
+    /// The stream of the last thread's vertex.
+    last_stream: Option<u32>,
 }
 
 impl Ir3Model {
@@ -38,7 +40,12 @@ impl Ir3Model {
         let stream = flags & STREAM_MASK;
         if flags & STARTS_STRIP != 0 {
             run.end_primitive(stream);
+        } else if self.thread.last_stream != Some(stream) {
+            return Err(Stop::fault(
+                "a vertex continues a strip that is not the open one",
+            ));
         }
+        self.thread.last_stream = Some(stream);
         self.emitted.insert(run.emit_vertex(stream), registers);
         self.thread.has_emitted = true;
         Ok(())
@@ -54,9 +61,11 @@ impl Ir3Model {
         let next = self.thread.number + 1;
         let has_next =
             self.thread.has_emitted && geometry.is_some_and(|geometry| next < geometry.threads);
+        let last_stream = self.thread.last_stream;
         self.thread = GeometryThread::default();
         if has_next {
             self.thread.number = next;
+            self.thread.last_stream = last_stream;
         }
         has_next
     }
@@ -70,16 +79,20 @@ pub(super) fn refuse_repeated_write(run: &dyn Invocation) -> Result<(), Stop> {
     }
     let shader = run.shader();
     let inst = run.inst();
-    let writes_buffer = shader.is::<StoreSsboIr3>(inst)
-        || matches!(
-            shader.intrinsic_of(inst),
-            Some(MemoryOp::SsboAtomic(_) | MemoryOp::GlobalAtomic(_) | MemoryOp::StoreGlobal(_))
-        );
-    let writes_image = matches!(
+    let writes_global = matches!(
         shader.intrinsic_of(inst),
-        Some(ImageOp::ImageStore(_) | ImageOp::ImageAtomic(_))
+        Some(MemoryOp::GlobalAtomic(_) | MemoryOp::StoreGlobal(_))
     );
-    if writes_buffer || writes_image {
+    let writes_resource = matches!(
+        shader.intrinsic_of(inst),
+        Some(
+            Ir3Op::StoreSsboIr3(_)
+                | Ir3Op::SsboAtomicIr3(_)
+                | Ir3Op::ImageStoreIr3(_)
+                | Ir3Op::ImageAtomicIr3(_)
+        )
+    );
+    if writes_global || writes_resource {
         return Err(Stop::unsupported(
             "each geometry thread repeats its writes to memory",
         ));

@@ -1,13 +1,11 @@
-//! Local memory, the tessellation buffers and storage buffers.
+//! Local memory and the tessellation buffers.
 
-use ir_core::{BuiltIn, Location, Scalar, Stage, Type, Value};
-use ir_exec::{Invocation, Memory, Outputs, Stop, Word};
+use ir_core::{BuiltIn, Location, Stage, Value};
+use ir_exec::{Invocation, Outputs, Stop, Word};
 
 use super::Ir3Model;
 use crate::hardware::DWORD_BYTES;
-use crate::intrinsics::{
-    LoadGlobalIr3, LoadSharedIr3, LoadSsboIr3, StoreGlobalIr3, StoreSharedIr3, StoreSsboIr3,
-};
+use crate::intrinsics::{LoadGlobalIr3, LoadSharedIr3, StoreGlobalIr3, StoreSharedIr3};
 use crate::layout::TessFactors;
 
 // The model's own choice for the two tessellation buffers. Both halves of each address differ, so
@@ -36,20 +34,6 @@ fn global_address(run: &dyn Invocation, buffer: Value, dwords: Value) -> Result<
         .bits()
         .ok_or_else(|| Stop::fault("a tessellation buffer has no address"))?;
     Ok(dwords_past(start, run.u32(dwords)?))
-}
-
-/// What one load or store reaches of a storage buffer.
-struct StorageAccess {
-    buffer: Memory,
-    scalar: Scalar,
-    first_byte: u64,
-    scalar_bytes: u32,
-}
-
-impl StorageAccess {
-    fn byte_of(&self, component: u32) -> u64 {
-        self.first_byte + u64::from(component * self.scalar_bytes)
-    }
 }
 
 impl Ir3Model {
@@ -146,63 +130,5 @@ impl Ir3Model {
                 level += 1;
             }
         }
-    }
-
-    /// The model takes only the offset in elements, so that a wrong one shows.
-    fn storage_access(
-        &self,
-        run: &dyn Invocation,
-        buffer: Value,
-        element: Value,
-        ty: Type,
-    ) -> Result<StorageAccess, Stop> {
-        let binding = self
-            .layout
-            .buffers
-            .binding(run.u32(buffer)?)
-            .ok_or_else(|| Stop::undefined("no buffer has that index"))?;
-        let scalar_bytes = ty.bits().div_ceil(u8::BITS);
-        let element_bytes = scalar_bytes.min(DWORD_BYTES);
-        Ok(StorageAccess {
-            buffer: Memory::Buffer(binding),
-            scalar: ty
-                .scalar()
-                .expect("a buffer access is of a scalar or a vector"),
-            first_byte: u64::from(run.u32(element)?) * u64::from(element_bytes),
-            scalar_bytes,
-        })
-    }
-
-    pub(super) fn load_storage(
-        &self,
-        run: &mut dyn Invocation,
-        load: LoadSsboIr3,
-    ) -> Result<(), Stop> {
-        let ty = run.result_type();
-        let access = self.storage_access(run, load.buffer, load.element, ty)?;
-        for component in 0..ty.components() {
-            let word = run.read(access.buffer, access.byte_of(component), access.scalar);
-            run.set_result(component, word);
-        }
-        Ok(())
-    }
-
-    pub(super) fn store_storage(
-        &self,
-        run: &mut dyn Invocation,
-        store: StoreSsboIr3,
-    ) -> Result<(), Stop> {
-        let ty = run.shader().ty(store.value);
-        let access = self.storage_access(run, store.buffer, store.element, ty)?;
-        for component in 0..ty.components() {
-            let word = run.src(store.value)[component as usize];
-            run.write(
-                access.buffer,
-                access.byte_of(component),
-                access.scalar,
-                word,
-            )?;
-        }
-        Ok(())
     }
 }

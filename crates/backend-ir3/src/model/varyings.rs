@@ -2,10 +2,11 @@
 
 use ir_backend::model::set_distances;
 use ir_backend::slot;
-use ir_core::{BuiltIn, Scalar, Stage, Value};
-use ir_exec::{Invocation, Outputs, Word, interpolate};
+use ir_core::{BuiltIn, Scalar, Stage};
+use ir_exec::{Invocation, Outputs, Stop, Word, interpolate};
 
 use super::Ir3Model;
+use super::registers::converted_rate;
 use crate::hardware::{STREAM_MASK, VEC4_DWORDS};
 use crate::layout::{NO_LOCATION, StageLayout, Vpc, VpcMode};
 
@@ -21,7 +22,7 @@ impl Ir3Model {
 
     /// What the hardware copied to one location of a vertex.
     fn stored(&self, vpc: &Vpc, vertex: u32, location: u32) -> Word {
-        if !is_used(vpc, location) {
+        if location >= vpc.stride {
             return Word::UNDEFINED;
         }
         vpc.register_at(location)
@@ -34,7 +35,7 @@ impl Ir3Model {
         &self,
         run: &mut dyn Invocation,
         location: u32,
-        weights: Option<[Value; 2]>,
+        weights: Option<[Word; 2]>,
     ) -> Word {
         let vpc = match &self.layout.vpc {
             Some(vpc) if is_used(vpc, location) => vpc,
@@ -56,21 +57,21 @@ impl Ir3Model {
             {
                 self.primitive_id(run)
             }
-            VpcMode::Flat => corners[0],
-            VpcMode::Smooth => match weights.and_then(|weights| weight_values(run, weights)) {
+            VpcMode::Flat => corners[run.draw_state().provoking_corner()],
+            VpcMode::Smooth => match weights.and_then(weight_values) {
                 Some(weights) => interpolate(Scalar::F32, corners, weights),
                 None => Word::UNDEFINED,
             },
         }
     }
 
-    pub(super) fn hand_over_vertex(&self, vertex: u32, out: &mut Outputs) {
+    pub(super) fn hand_over_vertex(&self, vertex: u32, out: &mut Outputs) -> Result<(), Stop> {
         let (Some(vpc), Some(producer)) = (&self.layout.vpc, self.layout.producer(Stage::Fragment))
         else {
-            return;
+            return Ok(());
         };
         for (slot, first, components) in [
-            (slot::POSITION, vpc.position, VEC4_DWORDS),
+            (slot::POSITION, self.own_position(vpc, vertex)?, VEC4_DWORDS),
             (slot::POINT_SIZE, vpc.point_size, 1),
             (slot::LAYER, vpc.layer, 1),
             (slot::VIEWPORT, vpc.viewport, 1),
@@ -80,7 +81,16 @@ impl Ir3Model {
                 continue;
             }
             for component in 0..components {
-                out.set(slot, component, self.stored(vpc, vertex, first + component));
+                let word = self.stored(vpc, vertex, first + component);
+                out.set(
+                    slot,
+                    component,
+                    if slot == slot::SHADING_RATE {
+                        converted_rate(word)
+                    } else {
+                        word
+                    },
+                );
             }
         }
         // The primitive id is a varying like any other, which only a fragment shader can find.
@@ -90,6 +100,28 @@ impl Ir3Model {
             self.stored(vpc, vertex, first + index % VEC4_DWORDS)
         });
         self.capture_vertex(vpc, producer, vertex, out);
+        Ok(())
+    }
+
+    /// The location of the position for the view that is being drawn. With several positions, the
+    /// hardware ignores the mask, so the views outside it must be clipped.
+    fn own_position(&self, vpc: &Vpc, vertex: u32) -> Result<u32, Stop> {
+        if vpc.extra_positions == 0 {
+            return Ok(vpc.position);
+        }
+        let of_view = |view| vpc.position + VEC4_DWORDS * view;
+        let is_clipped = |view| {
+            (0..VEC4_DWORDS)
+                .all(|axis| self.stored(vpc, vertex, of_view(view) + axis).u32() == Some(0))
+        };
+        let is_in_mask = |view| self.layout.view_mask >> view & 1 == 1;
+        if !(0..=vpc.extra_positions).all(|view| is_in_mask(view) || is_clipped(view)) {
+            return Err(Stop::fault("a view that is not in the mask is drawn"));
+        }
+        if self.view > vpc.extra_positions {
+            return Err(Stop::fault("a view has no position"));
+        }
+        Ok(of_view(self.view))
     }
 
     /// Transform feedback, which reads the varying store and not the registers.
@@ -115,8 +147,8 @@ impl Ir3Model {
 }
 
 /// The two weights as numbers, unless one is undefined.
-fn weight_values(run: &dyn Invocation, [i, j]: [Value; 2]) -> Option<[f32; 2]> {
-    let value_of = |weight| Some(run.src(weight)[0].float(Scalar::F32)? as f32);
+fn weight_values([i, j]: [Word; 2]) -> Option<[f32; 2]> {
+    let value_of = |weight: Word| Some(weight.float(Scalar::F32)? as f32);
     Some([value_of(i)?, value_of(j)?])
 }
 

@@ -7,8 +7,7 @@ use backend_ir3::intrinsics::Ir3Op;
 use backend_ir3::layout::{NO_LOCATION, PrimitiveMap};
 use backend_ir3::{Backend, Ir3};
 use ir_core::Stage;
-use ir_core::intrinsics::BufferKind;
-use ir_exec::{Binding, Handled, Inputs, Invocation, Model, Outputs, Pipeline, Source, Stop};
+use ir_exec::{Handled, Inputs, Invocation, Model, Outputs, Pipeline, Source, Stop};
 use pretty_assertions::assert_eq;
 
 use crate::{Case, both_ways};
@@ -131,19 +130,19 @@ fn the_fragment_shader_picks_the_layout() {
         .iter()
         .map(|entry| (entry.location, entry.mask))
         .collect();
-    assert_eq!(entries, [(0, 0x3), (2, 0x7), (5, 0xf), (9, 0x1)]);
-    assert_eq!(vpc.position, 5);
-    assert_eq!(vpc.point_size, 9);
+    assert_eq!(entries, [(0, 0x3), (4, 0x7), (7, 0xf), (11, 0x1)]);
+    assert_eq!(vpc.position, 7);
+    assert_eq!(vpc.point_size, 11);
     assert_eq!(vpc.layer, NO_LOCATION);
-    assert_eq!(vpc.stride, 10);
-    assert_eq!(vpc.modes[0], 0x150);
-    assert_eq!(vpc.used, [0x3ff, 0, 0, 0]);
+    assert_eq!(vpc.stride, 12);
+    assert_eq!(vpc.modes[0], 0x1500);
+    assert_eq!(vpc.used, [0x73, 0, 0, 0]);
 
     let rows = compiled.layout.io.rows();
     let tint = rows
         .iter()
         .find(|row| row.stage == Stage::Fragment && row.name == "tint");
-    assert_eq!(tint.unwrap().address, "vpc 4");
+    assert_eq!(tint.unwrap().address, "vpc 6");
 }
 
 /// The addresses that one invocation uses, in order.
@@ -180,10 +179,6 @@ impl<M: Model> Model for Spy<M> {
 
     fn outputs(&mut self, source: Source, outputs: &mut Outputs) -> Result<(), Stop> {
         self.model.outputs(source, outputs)
-    }
-
-    fn buffer(&self, stage: Stage, kind: BufferKind, index: u32) -> Option<Binding> {
-        self.model.buffer(stage, kind, index)
     }
 }
 

@@ -84,7 +84,7 @@ fn unwritten_distances_are_not_enabled() {
 
 #[test]
 fn the_hard_cases_keep_their_results() {
-    trial::hard_cases::<Ir3>(|line| line.starts_with("double-").then_some("f64"));
+    trial::hard_cases::<Ir3>(|line| line.starts_with("double-").then_some("shaderFloat64"));
 }
 
 #[cfg(feature = "legacy_io")]

@@ -1,6 +1,6 @@
 //! Whole pipelines, linked and separate, and the layout that a driver reads for each stage.
 
-use backend_ir3::intrinsics::{LoadImageStrideIr3, TexelAddressIr3};
+use backend_ir3::intrinsics::{ImageStoreIr3, LoadImageStrideIr3};
 use backend_ir3::layout::{Vpc, VpcMode};
 use pretty_assertions::assert_eq;
 use trial::all;
@@ -47,7 +47,7 @@ const IMAGES: &str = r#"
       %id: u32x3 = load @id
       %x: u32 = extract %id, 0
       %which: u32 = umod %x, 3
-      %element: ptr<uniform, image<3d, u32, traits=storage, format=r32ui>> = element @images, %which
+      %element: ptr<uniform, image<3d, u32, traits=storage, format=r32ui>> = element @images, %which [non_uniform]
       %image: image<3d, u32, traits=storage, format=r32ui> = load %element
       %texel: u32x4 = construct %x, %id
       image_store %image, %id, %texel
@@ -71,9 +71,9 @@ fn each_geometry_thread_keeps_one_vertex() {
     }
     assert_eq!(
         captured,
-        [(4, Some(2)), (8, Some(3)), (12, Some(4)), (16, Some(8))]
+        [(4, Some(4)), (8, Some(5)), (12, Some(6)), (16, Some(10))]
     );
-    assert_eq!(vpc.position, 9);
+    assert_eq!(vpc.position, 11);
 }
 
 #[test]
@@ -134,13 +134,16 @@ fn the_hardware_supplies_what_no_stage_writes() {
           %half: f16x2 = f2f %point
           store @half, %half
         }"#;
-    let compiled = both_ways(&Case::parse(&[VERTEX, fragment]));
+    let case = Case::parse(&[VERTEX, fragment]);
+    let compiled = both_ways(&case);
     let vpc = compiled.layout.vpc.as_ref().unwrap();
-    assert_eq!(vpc.primitive_id, 0);
-    assert_eq!(vpc.mode(1), VpcMode::Zero);
-    // s at location 2, and t at location 3.
-    assert_eq!(vpc.point_coord[0], 0x90);
-    assert_eq!(vpc.view_index, 4);
+    assert_eq!(vpc.primitive_id, 8);
+    assert_eq!(vpc.mode(0), VpcMode::Zero);
+    // s at location 4, and t at location 5.
+    assert_eq!(vpc.point_coord[0], 0x900);
+
+    let with_views = both_ways(&case.with("view_mask=3")).layout;
+    assert_eq!(with_views.vpc.unwrap().view_index, 4);
 
     let outputs = compiled.layout.stages[1].fragment.as_ref().unwrap().outputs;
     assert_eq!(outputs.color_mask, 0x307);
@@ -153,7 +156,7 @@ fn image_offsets_come_from_strides_in_the_constant_file() {
     let case = Case::parse(&[IMAGES]).with("image_offsets=true");
     let compiled = case.checked();
     let shader = &compiled.stages[0];
-    assert_eq!(all::<TexelAddressIr3>(shader).len(), 1);
+    assert!(all::<ImageStoreIr3>(shader)[0].byte_offset.is_some());
     assert!(all::<LoadImageStrideIr3>(shader).is_empty());
     let dimensions = compiled.layout.stages[0].constants.image_dimensions;
     assert_eq!(dimensions.first, 2);
@@ -177,17 +180,17 @@ fn the_constant_file_holds_push_constants_and_then_buffer_ranges() {
           store @color, %color
         }"#;
     for (setting, push_constants_at, range_at) in [
-        ("shared_push_constants=false", 0, 2),
+        ("shared_push_constants=false", 0, 4),
         ("shared_push_constants=true", 504, 0),
     ] {
         let compiled = both_ways(&Case::parse(&[VERTEX, fragment]).with(setting));
         let file = &compiled.layout.stages[1].constants;
         assert_eq!(file.push_constants.first, push_constants_at);
         let [range] = file.ubo_ranges[..] else {
-            panic!("bytes 44 to 51 are in two neighbouring vec4s");
+            panic!("bytes 44 to 51 are in the first four vec4s");
         };
-        assert_eq!(range.offset, 32);
+        assert_eq!(range.offset, 0);
         assert_eq!(range.section.first, range_at);
-        assert_eq!(range.section.vec4s, 2);
+        assert_eq!(range.section.vec4s, 4);
     }
 }

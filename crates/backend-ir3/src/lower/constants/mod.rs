@@ -9,24 +9,27 @@
 //! %stride = load_vs_vertex_stride_ir3    =>    %stride = load_const_ir3 0, base=4 × section + 1
 //! ```
 
+pub(crate) mod budget;
+mod inline_blocks;
+mod push_constants;
+mod uniforms;
+
 use ir_builder::{Builder, PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::LoadSystemValue;
-use ir_core::{BuiltIn, Inst, Shader, Stage, Type, Value, Values};
+use ir_core::{BuiltIn, Inst, Shader, Type, Value, Values};
+use ir_passes::target::fit_accesses;
 
-use super::images::lower_image_strides;
-use super::{push_constants, uniforms};
+use super::Context;
+use super::resources::image_offsets::lower_image_strides;
 use crate::hardware::parameters::{IMAGE_DWORDS, primitive};
-use crate::hardware::{VEC4_DWORDS, limits};
+use crate::hardware::{DWORD_BYTES, VEC4_DWORDS, accesses};
 use crate::intrinsics::{Ir3Op, LoadConstIr3, LoadPrimitiveLocationIr3};
 use crate::layout::ConstantFile;
 
-/// Uniforms are promoted only while a graphics stage's file stays within this many vec4s, because
-/// the stages of a pipeline share a budget. It is a fifth of 640, the budget that `ir3_compiler.c`
-/// gives for a vertex and a fragment shader. With all five stages that file gives 512, which
-/// nothing here checks.
-const GRAPHICS_STAGE_VEC4S: u32 = 128;
 /// What promotion leaves free for the driver's immediates.
 const IMMEDIATE_VEC4S: u32 = 16;
+/// The bases that a load with a dynamic offset can encode (`ir3_nir_analyze_ubo_ranges.c`).
+const RELATIVE_BASES: u32 = 1 << 9;
 
 /// Loads the dword `base` of the file.
 pub(super) fn load_dword(b: &mut Builder<'_>, ty: Type, base: u32) -> Value {
@@ -38,31 +41,40 @@ pub(super) fn load_dword(b: &mut Builder<'_>, ty: Type, base: u32) -> Value {
 pub(super) fn load_relative(b: &mut Builder<'_>, ty: Type, offset: Value, base: u32) -> Value {
     match b.const_u32(offset) {
         Some(dwords) => load_dword(b, ty, base.wrapping_add(dwords)),
-        None => b.emit(ty, LoadConstIr3 { offset, base }),
+        None => {
+            let encoded = base % RELATIVE_BASES;
+            let offset = b.iadd_imm(offset, base - encoded);
+            b.emit(
+                ty,
+                LoadConstIr3 {
+                    offset,
+                    base: encoded,
+                },
+            )
+        }
     }
 }
 
-/// Builds a value with 32-bit or 64-bit components. `load` is given a type, and the position of a
-/// dword in the value.
-pub(super) fn from_dwords(
+/// Loads whole dwords, from `offset` bytes past the dword `base`.
+fn load_bytes(b: &mut Builder<'_>, ty: Type, offset: Value, base: u32) -> Value {
+    let first = b.ushr_imm(offset, DWORD_BYTES.ilog2());
+    from_dwords(b, ty, |b, ty, dword| {
+        load_relative(b, ty, first, base + dword)
+    })
+}
+
+/// Builds a value with 32-bit components. `load` is given their type, and the position of one.
+fn from_dwords(
     b: &mut Builder<'_>,
     ty: Type,
     mut load: impl FnMut(&mut Builder<'_>, Type, u32) -> Value,
 ) -> Value {
-    debug_assert!(matches!(ty.bits(), 32 | 64));
+    assert_eq!(ty.bits(), u32::BITS, "loads have been fitted to dwords");
     let scalar = ty.with_components(1);
-    let mut components = Values::new();
-    for component in 0..ty.components() {
-        if ty.bits() == 32 {
-            components.push(load(b, scalar, component));
-        } else {
-            let low = load(b, Type::U32, 2 * component);
-            let high = load(b, Type::U32, 2 * component + 1);
-            let halves = b.vector(&[low, high]);
-            components.push(b.bitcast(halves, scalar));
-        }
-    }
-    b.vector(&components)
+    let dwords: Values = (0..ty.components())
+        .map(|dword| load(b, scalar, dword))
+        .collect();
+    b.vector(&dwords)
 }
 
 /// The dwords that the code reads of each of the last three sections.
@@ -100,27 +112,35 @@ impl TableSizes {
 }
 
 /// Lays out the sections after the driver parameters, and resolves what lives in them.
-pub(super) fn lower_remaining_sections(
+pub(super) fn lower(
     shader: &mut Shader,
-    stage: Stage,
+    context: &Context<'_>,
     file: &mut ConstantFile,
 ) -> Result<(), PassError> {
-    // Uniforms come first in the file, but get only the room that the tables leave.
+    let stage = context.stage();
+    // The file has only dwords, and the loads of a driver's own step have not been fitted yet.
+    fit_accesses(shader, accesses::rule(context.key.storage_descriptors));
+    push_constants::lower(shader, context, file);
+    inline_blocks::lower(shader, &context.bound.inline_blocks, file);
+
+    // Uniforms come next in the file, but get only the room that the tables leave.
+    file.images = context.bound.images.clone();
     let tables = TableSizes::of(shader, file);
-    let budget = if stage == Stage::Compute {
-        limits::constant_vec4s(stage)
-    } else {
-        GRAPHICS_STAGE_VEC4S
-    };
-    let taken = file.vec4s_reserved() + tables.total_vec4s() + IMMEDIATE_VEC4S;
-    uniforms::promote(shader, budget.saturating_sub(taken), file);
+    let share = context.budget.share(stage);
+    let taken = file
+        .length()
+        .saturating_add(tables.total_vec4s() + IMMEDIATE_VEC4S);
+    uniforms::promote(shader, share.saturating_sub(taken), file);
 
     file.image_dimensions = file.reserve(tables.image_dimensions);
     file.primitive_parameters = file.reserve(tables.primitive_parameters);
     file.primitive_map = file.reserve(tables.primitive_map);
-    let available =
-        limits::constant_vec4s(stage) - push_constants::vec4s_lost_to_sharing(stage, file);
-    PassError::check_limit("vec4s of constants", file.vec4s_reserved(), available)?;
+    PassError::check_limit(
+        "vec4s of constants",
+        file.vec4s_reserved(),
+        context.budget.most(stage),
+    )?;
+    file.limit = share.max(file.length());
 
     lower_image_strides(shader, file.image_dimensions.first);
     resolve_primitive_tables(shader, file);

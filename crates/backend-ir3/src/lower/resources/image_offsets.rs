@@ -5,25 +5,23 @@
 //! file for each image.
 //!
 //! ```text
-//! image_store %image, %xy, %texel
-//!     =>  %offset = %x × bytes per pixel + %y × y stride
-//!         %address = texel_address_ir3 %image, %xy, %offset
-//!         image_store %image, %address, %texel
+//! %offset = %x × bytes per pixel + %y × y stride + %z × z stride
 //! ```
 //!
-//! It takes two steps, since the factors get their place in the file only later:
-//! [`lower_image_offsets`] reads them with `load_image_stride_ir3`, and [`lower_image_strides`]
-//! resolves that.
+//! The factors get their place in the file only later, so they are read with `load_image_stride_ir3`
+//! until [`lower_image_strides`] resolves that. With the key's `image_offsets`, the lowering of images
+//! makes the offset an operand of the access. [`lower_image_offsets`] is a pass for a shader that
+//! still has its image values, and pairs the offset with the coordinate by `texel_address_ir3`.
 
 use ir_builder::{Builder, PassError, Progress, Rewrite, rewrite, try_rewrite_each};
 use ir_core::intrinsics::{ImageOp, Load};
 use ir_core::{Attr, Dim, Scalar, Shader, Type, Value};
 
-use super::constants::load_relative;
 use crate::hardware::VEC4_DWORDS;
 use crate::hardware::parameters::IMAGE_DWORDS;
 use crate::intrinsics::{LoadImageStrideIr3, StrideDim, TexelAddressIr3};
 use crate::layout::ImageBinding;
+use crate::lower::constants::load_relative;
 
 /// More than any constant file has room for. It keeps the arithmetic on indices from overflowing.
 const MAX_IMAGES: u32 = 1024;
@@ -52,7 +50,9 @@ pub(crate) fn lower_image_offsets(shader: &mut Shader) -> Result<Vec<ImageBindin
             return Ok(Rewrite::Keep);
         }
         let index = image_index(b, image, &mut images)?;
-        let offset = texel_offset(b, index, coord);
+        let offset = texel_offset(b, coord, |b, dim| {
+            b.emit(Type::U32, LoadImageStrideIr3 { image: index, dim })
+        });
         let address = b.emit(
             b.ty(coord),
             TexelAddressIr3 {
@@ -67,12 +67,17 @@ pub(crate) fn lower_image_offsets(shader: &mut Shader) -> Result<Vec<ImageBindin
     Ok(images)
 }
 
-fn texel_offset(b: &mut Builder<'_>, image: Value, coord: Value) -> Value {
+/// The offset of the texel at `coord`, in an image whose factors `load_stride` reads.
+pub(super) fn texel_offset(
+    b: &mut Builder<'_>,
+    coord: Value,
+    mut load_stride: impl FnMut(&mut Builder<'_>, StrideDim) -> Value,
+) -> Value {
     let coord = b.convert(coord, Scalar::U32);
     let mut offset = b.imm_u32(0);
     let dims = [StrideDim::Pixel, StrideDim::Y, StrideDim::Z];
     for (&position, dim) in b.components(coord).iter().zip(dims) {
-        let stride = b.emit(Type::U32, LoadImageStrideIr3 { image, dim });
+        let stride = load_stride(b, dim);
         let bytes = b.imul(position, stride);
         offset = b.iadd(offset, bytes);
     }
@@ -88,29 +93,39 @@ fn image_index(
     let Some(source) = ImageSource::of(b, image) else {
         return Err(PassError::unsupported(
             "a byte offset into an image that is not in a binding of fixed size",
-            "turn `image_offsets` off",
+            "give its array a length",
         ));
     };
+    let first = first_image_index(images, (source.set, source.binding), source.count)?;
+    Ok(b.iadd_imm(source.element, first))
+}
+
+/// The index of the first of a binding's `count` images. The binding joins `images` on first use.
+pub(super) fn first_image_index(
+    images: &mut Vec<ImageBinding>,
+    (set, binding): (u32, u32),
+    count: u32,
+) -> Result<u32, PassError> {
     // Two variables may share a binding, and have different lengths.
-    let covers_source = |known: &&ImageBinding| {
-        known.set == source.set && known.binding == source.binding && known.count >= source.count
+    let covers = |known: &&ImageBinding| {
+        known.set == set && known.binding == binding && known.count >= count
     };
-    if let Some(known) = images.iter().find(covers_source) {
-        return Ok(b.iadd_imm(source.element, known.first_index));
+    if let Some(known) = images.iter().find(covers) {
+        return Ok(known.first_index);
     }
     let first_index = images.last().map_or(0, ImageBinding::end_index);
     PassError::check_limit(
         "images with byte offsets",
-        first_index.saturating_add(source.count),
+        first_index.saturating_add(count),
         MAX_IMAGES,
     )?;
     images.push(ImageBinding {
-        set: source.set,
-        binding: source.binding,
+        set,
+        binding,
         first_index,
-        count: source.count,
+        count,
     });
-    Ok(b.iadd_imm(source.element, first_index))
+    Ok(first_index)
 }
 
 /// The descriptor that an image was loaded from.
