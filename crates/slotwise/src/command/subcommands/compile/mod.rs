@@ -1,5 +1,6 @@
 //! `slotwise compile`.
 
+mod apart;
 mod operations;
 
 use std::path::{Path, PathBuf};
@@ -103,6 +104,9 @@ pub(crate) struct CompileFlags {
     options: OptionFlags<ForCompile>,
     #[command(flatten)]
     verify: VerifyFlags,
+    /// Make --verify compile each stage by itself, as for shader objects, and run those together
+    #[arg(long, requires = "separate", requires = "verify")]
+    verify_apart: bool,
     #[command(flatten)]
     watch: WatchFlags,
 }
@@ -195,6 +199,9 @@ impl<B: Backend> PipelineWork for Compiler<'_, B> {
         }
 
         let mut verification = self.start_verification(&loaded)?;
+        if let Some(verification) = verification.take_if(|_| flags.verify_apart) {
+            apart::verify::<B>(&loaded, &self.key, options, verification, &mut outcome)?;
+        }
         let files = &loaded.files;
         let compiled = flags.watch.observe(verification.as_mut(), |observer| {
             let compiled = loaded.pipeline.compile::<B>(&self.key, options, observer);
