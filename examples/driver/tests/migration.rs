@@ -5,6 +5,8 @@ use example_driver::{Gpu, Layout, legacy, migrated};
 use ir_builder::{PassError, Rewrite, rewrite};
 use ir_core::{BuiltIn, Location, Shader};
 use ir_exec::{Options, Pipeline, Verdict, compare};
+use ir_passes::io::lower_io_semantics;
+use ir_passes::legacy_io::{StoreOutputLegacy, scalar_size, semantic_io_to_legacy};
 use pretty_assertions::assert_eq;
 
 type Compile = fn(&mut Shader, &mut Shader) -> Result<Layout, PassError>;
@@ -104,4 +106,33 @@ fn a_wrong_address_is_caught() {
         verdict(&source, &lowered, layout),
         Verdict::Differs(_)
     ));
+}
+
+#[test]
+fn legacy_io_runs_without_a_model_and_its_driver_locations_are_checked() {
+    let source = sparse();
+    let against_source = |stages: &[Shader; 2]| {
+        compare(
+            &Pipeline::new(&source),
+            &Pipeline::new(stages),
+            &Options::default(),
+        )
+        .to_string()
+    };
+    let mut stages = source.clone();
+    for stage in &mut stages {
+        let _ = lower_io_semantics(stage).unwrap();
+        semantic_io_to_legacy(stage, &scalar_size).unwrap();
+    }
+    assert!(against_source(&stages).starts_with("same"));
+
+    rewrite(&mut stages[0], |b, store: StoreOutputLegacy| {
+        b.set_intrinsic(b.current(), StoreOutputLegacy { base: 0, ..store });
+        Rewrite::Changed
+    });
+    let verdict = against_source(&stages);
+    assert!(
+        verdict.contains("driver location 0 stands for both"),
+        "{verdict}"
+    );
 }

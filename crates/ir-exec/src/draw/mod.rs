@@ -7,7 +7,7 @@ mod tessellation;
 mod vertex;
 mod workgroup;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use indexmap::IndexMap;
 use ir_core::{BuiltIn, ExecModeKind, Location, Shader, Stage};
 
@@ -185,6 +185,7 @@ impl<'a> Prepared<'a> {
             addresses: Addresses::default(),
             driver: Ram::new(),
             dropped: HashSet::new(),
+            driver_locations: HashMap::new(),
             chooser: Chooser::new(settings.choices),
             alu: settings.alu,
             subgroup_size: options.subgroup_size,

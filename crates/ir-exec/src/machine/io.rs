@@ -102,18 +102,22 @@ impl Machine<'_, '_> {
     pub(super) fn semantic_access(&mut self, access: IoAccess) -> Result<(), Stop> {
         let ty = access.ty(self.shader, self.inst);
         let scalar = ty.scalar().ok_or_else(|| self.unsupported())?;
-        self.for_each_lane(|machine, lane| machine.semantic_access_in(lane, &access, ty, scalar))
+        self.for_each_lane(|machine, lane| {
+            let offset = machine.defined(lane, access.offset)? as u32;
+            machine.semantic_access_in(lane, &access, offset, ty, scalar)
+        })
     }
 
-    fn semantic_access_in(
+    /// Executes an access in one lane, `offset` slots past its location.
+    pub(super) fn semantic_access_in(
         &mut self,
         lane: u32,
         access: &IoAccess,
+        offset: u32,
         ty: Type,
         scalar: Scalar,
     ) -> Result<(), Stop> {
         let io = access.io;
-        let offset = self.defined(lane, access.offset)? as u32;
         // The vertex, primitive or view.
         let index = match access.kind.index() {
             Some(index) => self.defined(lane, index)? as u32,

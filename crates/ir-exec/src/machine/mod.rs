@@ -17,6 +17,7 @@ mod image;
 mod invocation;
 mod io;
 mod lanes;
+mod legacy;
 mod memory;
 mod opaque;
 pub(crate) mod raster;
@@ -279,6 +280,8 @@ impl<'a, 'w> Machine<'a, 'w> {
             self.subgroup_op(op)?;
         } else if let Some(op) = shader.intrinsic_of::<TargetOp>(inst) {
             self.target_op(op)?;
+        } else if let Some(access) = self.as_legacy_access() {
+            self.legacy_access(&access)?;
         } else {
             return Err(self.unsupported());
         }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use hashbrown::HashSet;
-use ir_core::Scalar;
+use hashbrown::{HashMap, HashSet};
+use ir_core::{Location, Scalar, Stage};
 
 use crate::inputs::seed::Role;
 use crate::inputs::world::{Space, World, stored_bits};
@@ -72,6 +72,9 @@ pub(crate) struct Device<'w> {
     /// Where a write was out of bounds. A compiler may forward its value to a later load, so that
     /// need not give 0.
     pub(crate) dropped: HashSet<(Space, u64)>,
+    /// The slot that each driver location of legacy I/O has stood for, by stage and by whether it is
+    /// an output.
+    pub(crate) driver_locations: HashMap<(Stage, bool, u32), Location>,
     pub(crate) chooser: Chooser,
     pub(crate) alu: Alu,
     /// That of the stage that is running.
