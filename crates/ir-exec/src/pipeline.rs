@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ir_core::{DescriptorType, EntryPoint, ResourceLayout, Shader, Stage};
+use ir_core::{EntryPoint, Shader, Stage};
 
 use crate::model::relay::Relay;
 use crate::{Binding, Inputs, Model, Stop};
@@ -204,14 +204,6 @@ pub struct Options {
 }
 
 impl Options {
-    /// Takes the [inline blocks](Options::inline_blocks) of a layout that a stage was compiled with.
-    pub fn add_resources(&mut self, layout: &ResourceLayout) {
-        let declared = layout.bindings().iter();
-        let inline = declared.filter(|declared| declared.ty == DescriptorType::InlineUniformBlock);
-        self.inline_blocks
-            .extend(inline.map(|declared| Binding::new(declared.set, declared.binding)));
-    }
-
     pub(crate) fn subgroup_size_of(&self, stage: Stage) -> u32 {
         let own = self
             .stage_subgroup_sizes

@@ -127,7 +127,8 @@ fn legacy_io_runs_without_a_model_and_its_driver_locations_are_checked() {
     assert!(against_source(&stages).starts_with("same"));
 
     rewrite(&mut stages[0], |b, store: StoreOutputLegacy| {
-        b.set_intrinsic(b.current(), StoreOutputLegacy { base: 0, ..store });
+        let inst = b.current();
+        b.set_intrinsic(inst, StoreOutputLegacy { base: 0, ..store });
         Rewrite::Changed
     });
     let verdict = against_source(&stages);

@@ -77,38 +77,36 @@ impl<B: Backend> Case<B> {
 
     /// Whether `compiled` behaves on the hardware model as the source does.
     pub fn judge(&self, compiled: &Compiled<B::Layout>) -> Verdict {
-        let mut options = ir_exec::Options::default();
-        options.seeds = SEEDS;
-        compiled.configure(&mut options);
         let lowered = Pipeline::new(&compiled.stages).with_model(B::model(&compiled.layout));
-        self.compare(&lowered, &executor_options(compiled))
+        self.compare(&lowered, compiled)
     }
 
-    /// Compiles each stage in a call of its own, and says whether they behave together as the source does.
+    /// Whether the stages, each compiled in a call of its own, behave together as the source does.
     pub fn judge_apart(&self) -> Verdict {
-        let options = self.options.clone().with_separate(true);
-        let alone = |stage: &Shader| B::compile(vec![stage.clone()], &self.key, &options, &mut ());
+        let case = self.clone().separate();
+        let alone =
+            |stage: &Shader| B::compile(vec![stage.clone()], &case.key, &case.options, &mut ());
         let parts: Vec<_> = self
             .source
             .iter()
             .map(|stage| alone(stage).unwrap())
             .collect();
-        let together = self.clone().separate().compile().unwrap();
         let with_models = parts
             .iter()
             .map(|part| (&part.stages, B::model(&part.layout)));
-        self.compare(
-            &Pipeline::of_parts(with_models),
-            &executor_options(&together),
-        )
+        self.compare(&Pipeline::of_parts(with_models), &case.compile().unwrap())
     }
 
-    fn compare(&self, lowered: &Pipeline<'_>, options: &ir_exec::Options) -> Verdict {
+    /// Compares `lowered` with the source, taking for granted what `compiled` does.
+    fn compare(&self, lowered: &Pipeline<'_>, compiled: &Compiled<B::Layout>) -> Verdict {
+        let mut options = ir_exec::Options::default();
+        options.seeds = SEEDS;
+        compiled.configure(&mut options);
         let mut source = self.source.clone();
         for shader in &mut source {
             ir_backend::bind_loose_resources(shader).unwrap();
         }
-        ir_exec::compare(&Pipeline::new(&source), lowered, options)
+        ir_exec::compare(&Pipeline::new(&source), lowered, &options)
     }
 
     /// Compiles, and shows that the result is valid and behaves like the source.
@@ -159,16 +157,6 @@ impl<B: Backend> Case<B> {
         let error = error.to_string();
         assert!(error.contains(words), "`{error}` does not say `{words}`");
     }
-}
-
-fn executor_options<Layout>(compiled: &Compiled<Layout>) -> ir_exec::Options {
-    let mut options = ir_exec::Options::default();
-    options.seeds = SEEDS;
-    compiled.assumed.configure(&mut options);
-    for facts in &compiled.facts {
-        options.add_resources(&facts.resources);
-    }
-    options
 }
 
 /// Every `I` in a shader.

@@ -115,7 +115,13 @@ impl Draw<'_, '_> {
             None => usize::MAX,
         };
         for (mesh, id) in (first..).zip(grid(count).take(most)) {
-            let group = self.run_workgroup(program, id, count)?;
+            let mut group = self.run_workgroup(program, id, count)?;
+            // A mesh without vertices or without primitives draws nothing, and hardware may need
+            // both counts to say so.
+            let size = group.mesh_size;
+            if self.device.world.has_model && (size.vertices == 0 || size.primitives == 0) {
+                group.mesh_size = MeshSize::default();
+            }
             self.observe_mesh_size(program, mesh, &group)?;
             let drawn = self.observe_mesh(program, mesh, group)?;
             if let Some(fragment) = self.stage(Stage::Fragment) {

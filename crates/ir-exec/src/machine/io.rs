@@ -6,6 +6,7 @@ use ir_core::{
 };
 
 use super::Machine;
+use super::raster::{MAX_OFFSET, MIN_OFFSET};
 use crate::inputs::seed::Role;
 use crate::inputs::world::{PER_PRIMITIVE_BASE, Space, input_address};
 use crate::model::outputs::{Field, Slot};
@@ -229,7 +230,12 @@ impl Machine<'_, '_> {
                 .raster
                 .barycentric(machine.index(lane), mode, place);
             for (component, weight) in (0..).zip(weights) {
-                machine.set(lane, component, weight.into());
+                let word = if weight.is_nan() {
+                    Word::UNDEFINED
+                } else {
+                    weight.into()
+                };
+                machine.set(lane, component, word);
             }
             Ok(())
         })
@@ -262,6 +268,15 @@ impl Machine<'_, '_> {
         let Some(mut offset) = self.float_pair(lane, offset) else {
             return Err(Stop::undefined("it interpolates at an undefined offset"));
         };
+        // Each GPU has its own range. Weights that are NaNs make the interpolated value undefined.
+        let is_beside_backend = self.device.world.has_model && !self.device.is_lowered;
+        if is_beside_backend
+            && !offset
+                .iter()
+                .all(|part| (MIN_OFFSET..=MAX_OFFSET).contains(part))
+        {
+            offset = [f32::NAN; 2];
+        }
         if let Some(steps) = self.device.offset_steps {
             offset = offset.map(|part| (part * steps).trunc() / steps);
         }

@@ -33,7 +33,7 @@ impl Machine<'_, '_> {
         let value = if is_store { srcs.next() } else { None };
         let offset = srcs.next()?;
         let is_per_primitive = io.flags.contains(IoFlags::PER_PRIMITIVE);
-        let kind = match srcs.last() {
+        let kind = match srcs.next_back() {
             None if is_output => IoKind::Output,
             None if is_per_primitive => IoKind::PerPrimitiveInput,
             None => IoKind::Input,

@@ -15,8 +15,8 @@ pub(crate) const QUAD_LANES: u32 = 4;
 const CENTROID: [f32; 2] = [0.25, -0.1875];
 /// The least `minInterpolationOffset` and `maxInterpolationOffset` that Vulkan requires: half a
 /// pixel each way, less one step of a sixteenth at the upper end.
-const MIN_OFFSET: f32 = -0.5;
-const MAX_OFFSET: f32 = 0.5 - 1.0 / 16.0;
+pub(super) const MIN_OFFSET: f32 = -0.5;
+pub(super) const MAX_OFFSET: f32 = 0.5 - 1.0 / 16.0;
 /// How the screen-space weights change from one pixel to the next. Any small, unequal numbers do.
 const WEIGHTS_PER_X: [f64; 2] = [0.021, 0.006];
 const WEIGHTS_PER_Y: [f64; 2] = [-0.008, 0.017];

@@ -336,5 +336,8 @@ pub fn interpolate(scalar: Scalar, values: [Word; 3], weights: [f32; 2]) -> Word
         return Word::UNDEFINED;
     };
     let [u, v] = weights.map(f64::from);
+    if u.is_nan() || v.is_nan() {
+        return Word::UNDEFINED;
+    }
     Word::from_float(scalar, a + u * (b - a) + v * (c - a))
 }

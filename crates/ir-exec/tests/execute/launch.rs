@@ -246,3 +246,41 @@ fn lowered_code_arranges_its_own_quads() {
     let shuffled = "%low: u32 = iand %lane, 1\n%half: u32 = ushr %lane, 1\n%high: u32 = iand %half, 2\n%x: u32 = ior %low, %high";
     assert_same(&in_quads(shuffled));
 }
+
+/// Compares two shaders that have no intrinsic of the GPU, the second as its lowered code.
+fn as_lowered(source: &[Shader], lowered: &[Shader]) -> Verdict {
+    let lowered = Pipeline::new(lowered).with_model(Gpu::default());
+    ir_exec::compare(&Pipeline::new(source), &lowered, &Options::default())
+}
+
+#[test]
+fn a_mesh_that_draws_nothing_may_have_both_counts_zero() {
+    let mesh = |counts: &str| {
+        [parse(&format!(
+            "shader mesh\nfn @main() {{\nstore_ssbo 1, 0, 0\nset_mesh_outputs {counts}\n}}"
+        ))]
+    };
+    assert_same(&as_lowered(&mesh("3, 0"), &mesh("0, 0")));
+    assert_differs(&as_lowered(&mesh("3, 1"), &mesh("0, 0")), "count");
+}
+
+#[test]
+fn an_offset_outside_the_range_that_vulkan_promises_is_left_to_the_gpu() {
+    let storing = |weights: &str| {
+        let body = format!("%w: f32x2 = {weights}\nstore_ssbo %w, 0, 0\nstore_ssbo 1, 0, 8");
+        [
+            vertex(""),
+            parse(&format!(
+                "io semantic\nshader fragment\nfn @main() {{\n{body}\n}}"
+            )),
+        ]
+    };
+    let at = |x| {
+        storing(&format!(
+            "load_barycentric_at_offset f32x2({x}, 0.0), mode=linear"
+        ))
+    };
+    let constant = storing("construct 9.0, 9.0");
+    assert_same(&as_lowered(&at("0.75"), &constant));
+    assert_differs(&as_lowered(&at("0.25"), &constant), "byte 0");
+}

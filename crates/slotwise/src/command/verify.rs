@@ -3,10 +3,10 @@
 use std::fmt::Display;
 
 use anyhow::{Context, Result, bail};
+use slotwise::Module;
 use slotwise::ir_builder::Observer;
 use slotwise::ir_core::Shader;
 use slotwise::ir_exec::{self, Verdict, Verifier};
-use slotwise::{Compiled, Module};
 
 use super::batch::Outcome;
 use super::console::MultiLine;
@@ -34,14 +34,6 @@ impl Verification {
             verifier: Verifier::new(originals),
             options,
             strict,
-        }
-    }
-
-    /// Makes the executor take for granted what `compiled` does.
-    pub(crate) fn assume<Layout>(&mut self, compiled: &Compiled<Layout>) {
-        compiled.assumed.configure(&mut self.options);
-        for facts in &compiled.facts {
-            self.options.add_resources(&facts.resources);
         }
     }
 

@@ -105,6 +105,16 @@ fn stages_can_come_from_one_module() {
 }
 
 #[test]
+fn stages_that_are_compiled_one_by_one_verify_together() {
+    let scratch = Scratch::new();
+    scratch.ok(&format!(
+        "compile -t nak {LIT} --separate --verify --strict --verify-apart"
+    ));
+    let linked = scratch.run(&format!("compile -t nak {LIT} --verify --verify-apart"));
+    assert!(linked.stderr.contains("--separate"), "{}", linked.stderr);
+}
+
+#[test]
 fn each_target_verifies_on_its_model() {
     let scratch = Scratch::new();
     for target in Target::NAMES {

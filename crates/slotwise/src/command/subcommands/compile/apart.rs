@@ -17,6 +17,7 @@ pub(super) fn verify<B: Backend>(
 ) -> Result<()> {
     let mut parts = Vec::new();
     let mut subgroup_sizes = Vec::new();
+    let mut inline_blocks = Vec::new();
     for (module, source) in loaded
         .pipeline
         .modules()
@@ -28,10 +29,12 @@ pub(super) fn verify<B: Backend>(
             .with_context(|| source.to_string())?;
         let stage = part.facts[0].stage;
         subgroup_sizes.push((stage, part.assumed.subgroup_size_of(stage)));
-        verification.assume(&part);
+        part.configure(&mut verification.options);
+        inline_blocks.append(&mut verification.options.inline_blocks);
         parts.push(part);
     }
     verification.options.stage_subgroup_sizes = subgroup_sizes;
+    verification.options.inline_blocks = inline_blocks;
     let with_models = parts
         .iter()
         .map(|part| (&part.stages, B::model(&part.layout)));
