@@ -3,6 +3,7 @@
 use ir_builder::{Rewrite, fold, rewrite_each};
 use ir_core::intrinsics::LoadParam;
 use ir_core::{Op, Shader, Values};
+use ir_exec::{Options, Pipeline, Verdict, compare};
 use spirv::{Decoration, FPEncoding, FPRoundingMode, Op as Spv};
 
 /// A function of `%x` and `%y` that ends with `body`, lowered.
@@ -224,7 +225,7 @@ fn intel_integer_functions_are_exact_at_the_extremes() {
         for (x, y) in EDGES.into_iter().flat_map(|x| EDGES.map(|y| (x, y))) {
             assert_eq!(
                 lowered.call([x.into(), y.into()]),
-                definition(x, y).into(),
+                u64::from(definition(x, y)),
                 "{name} {x:x} {y:x}"
             );
         }
@@ -256,5 +257,75 @@ fn a_direction_falls_on_the_face_and_the_place_that_vulkan_gives() {
         let found = bodies
             .map(|body| f32::from_bits(Lowered::new("", "u32", "f32", &body).call([0, 0]) as u32));
         assert_eq!(found, expected, "{direction}");
+    }
+}
+
+/// A workgroup that stores the `%r` which `body` makes of its `%index` and of a random `%x`.
+fn workgroup(declarations: &str, body: &str) -> Shader {
+    let text = format!(
+        "shader compute [local_size(32, 1, 1)]\n{declarations}\nfn @main() {{\n\
+         %index: u32 = load_system_value which=subgroup_invocation\n%at: u32 = imul %index, 4\n\
+         %x: u32 = load_ssbo 0, %at\n{body}\nstore_ssbo %r, 1, %at\n}}"
+    );
+    ir_core::text::parse(&text, &[]).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+#[test]
+fn an_extension_gives_what_core_operations_do() {
+    let ballot = |call: &str| format!("%r: u32 = opaque {call}, set=\"SPV_AMD_shader_ballot\"");
+    let long_vectors = "const @bytes: void = opaque \"TypeVector\" 23 (type(u8), #8)\n\
+                        const @bools: void = opaque \"TypeVector\" 23 (type(bool), #8)";
+    let bytes = "%w: u64 = u2u %x\n%v: opaque<@bytes> = opaque \"Bitcast\" 124 (%w)";
+    let pairs = [
+        (
+            ballot("\"SwizzleInvocationsAMD\" 1 (%x, u32x4(2, 3, 0, 1))"),
+            "%r: u32 = quad_swap %x, direction=vertical",
+        ),
+        (
+            ballot("\"SwizzleInvocationsMaskedAMD\" 2 (%x, u32x3(28, 1, 16))"),
+            "%a: u32 = iand %index, 28\n%lane: u32 = ixor %a, 17\n%r: u32 = subgroup_shuffle %x, %lane, kind=index",
+        ),
+        (
+            ballot("\"WriteInvocationAMD\" 3 (%x, 7, 3)"),
+            "%c: bool = ieq %index, 3\n%r: u32 = select %c, 7, %x",
+        ),
+        (
+            ballot("\"MbcntAMD\" 4 (255u64)"),
+            "%r: u32 = umin %index, 8",
+        ),
+        (
+            format!("{bytes}\n%b: u8 = opaque \"CompositeExtract\" 81 (%v, #2)\n%r: u32 = u2u %b"),
+            "%r: u32 = ubitfield_extract %x, 16, 8",
+        ),
+        (
+            format!(
+                "{bytes}\n%c: opaque<@bools> = opaque \"INotEqual\" 171 (%v, null(opaque<@bytes>))\n\
+                 %any: bool = opaque \"Any\" 154 (%c)\n%r: u32 = select %any, %index, 99"
+            ),
+            "%any: bool = ine %x, 0\n%r: u32 = select %any, %index, 99",
+        ),
+        (
+            format!(
+                "{bytes}\n%s: opaque<@bytes> = opaque \"VectorShuffle\" 79 (%v, %v, #3, #2, #9, #8, #4, #4, #4, #4)\n\
+                 %back: u64 = opaque \"Bitcast\" 124 (%s)\n%r: u32 = u2u %back"
+            ),
+            "%v: u8x4 = bitcast %x\n%a: u8 = extract %v, 0\n%b: u8 = extract %v, 1\n%c: u8 = extract %v, 2\n\
+             %d: u8 = extract %v, 3\n%s: u8x4 = construct %d, %c, %b, %a\n%r: u32 = bitcast %s",
+        ),
+    ];
+    let mut options = Options::default();
+    options.subgroup_size = 32;
+    for (extension, core) in pairs {
+        let mut lowered = workgroup(long_vectors, &extension);
+        ir_spirv::lower_opaque(&mut lowered).unwrap();
+        let verdict = compare(
+            &Pipeline::of(&workgroup("", core)),
+            &Pipeline::of(&lowered),
+            &options,
+        );
+        assert!(
+            matches!(verdict, Verdict::Same { .. }),
+            "{verdict:?}\n{lowered}"
+        );
     }
 }
