@@ -48,7 +48,6 @@ mod stop;
 pub use compare::compare;
 pub use compare::verdict::{Difference, Verdict};
 pub use compare::verifier::Verifier;
-pub use inputs::texture::image_size;
 pub use inputs::{Inputs, InputsError};
 pub use model::image::{Image, Lod, Lookup, Texel};
 pub use model::invocation::{

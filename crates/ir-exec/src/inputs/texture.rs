@@ -4,7 +4,7 @@
 //! level, with a direction and a phase that come from the seed and the binding. So a rounding error
 //! in a coordinate hardly moves the result, while a wrong coordinate, level or binding does.
 
-use ir_core::{ImageType, Scalar};
+use ir_core::Scalar;
 
 use super::seed::Seed;
 use crate::{Binding, Word};
@@ -14,13 +14,6 @@ const LAYER_DISTANCE: f64 = 0.4;
 const LEVEL_DISTANCE: f64 = 0.1;
 /// An integer texel is its channel times this.
 const INTEGER_SCALE: f64 = 4.0;
-
-/// One component of what `image_size` gives outside a comparison. See [`Image::size`](crate::Image::size).
-pub fn image_size(image: ImageType, level: u32, component: u32) -> u32 {
-    let descriptors = super::descriptors::Descriptors::new(Seed(0), &Default::default(), false);
-    let size = descriptors.image(Binding::default(), image).size(level);
-    size[component as usize % 4].u32().unwrap_or(1)
-}
 
 /// Where a texture is read.
 #[derive(Clone, Copy, Debug, Default)]

@@ -28,7 +28,7 @@ impl Model for Gpu {
     fn intrinsic(&mut self, invocation: &mut dyn Invocation) -> Result<Handled, Stop> {
         match invocation.shader().intrinsic_of(invocation.inst()) {
             Some(ProbeOp::ThreadProbe(_)) => invocation.set_result(0, invocation.thread().into()),
-            Some(ProbeOp::IsRealProbe(_)) => {
+            Some(ProbeOp::HasInvocation(_)) => {
                 invocation.set_result(0, (!invocation.is_spare()).into())
             }
             Some(ProbeOp::ExportProbe(ExportProbe { x })) => {
@@ -105,7 +105,7 @@ fn spare_threads_run_and_must_be_kept_from_the_body() {
         ..Gpu::default()
     };
     let body = format!("{VERTEX_ID}\n%unused: u32 = load_shared %id\n{EXPORT}");
-    let guarded = format!("%real: bool = is_real_probe\nif %real {{\n{body}\n}}");
+    let guarded = format!("%real: bool = has_invocation\nif %real {{\n{body}\n}}");
     assert_same(&against_numbered_vertices(&guarded, gpu.clone()));
     assert_differs(
         &against_numbered_vertices(&body, gpu),

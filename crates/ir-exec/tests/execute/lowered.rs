@@ -41,7 +41,7 @@ ir_core::intrinsics! {
     }
 
     /// Whether the thread has an invocation.
-    is_real_probe => IsRealProbe {
+    has_invocation => HasInvocation {
         result: Bool,
     }
 
