@@ -8,16 +8,25 @@ use ir_passes::io::{Interface as Declared, Leaf, Piece, is_passthrough};
 
 use crate::declarations::varyings;
 use crate::interface::Cell;
+use crate::shape::Shape;
 use crate::{Declaration, LinkError, Mismatch};
 
 /// Checks that `stages` are in pipeline order, and that each input that the application declares
 /// has an output of the same type in every component. Unread outputs are fine.
 pub fn check(stages: &[Shader]) -> Result<(), LinkError> {
-    checked_declarations(stages).map(drop)
+    checked_declarations(stages, Shape::Chain).map(drop)
+}
+
+/// [`check`] for the stages that [`link_shared`](crate::link_shared) takes.
+pub fn check_shared(stages: &[Shader]) -> Result<(), LinkError> {
+    checked_declarations(stages, Shape::of_shared(stages)).map(drop)
 }
 
 /// [`check`], which also gives what each stage declares. A stage alone has nothing to match.
-pub(crate) fn checked_declarations(stages: &[Shader]) -> Result<Vec<Declared>, LinkError> {
+pub(crate) fn checked_declarations(
+    stages: &[Shader],
+    shape: Shape,
+) -> Result<Vec<Declared>, LinkError> {
     let mut declared = Vec::new();
     let mut previous: Option<Stage> = None;
     for (position, shader) in stages.iter().enumerate() {
@@ -31,23 +40,28 @@ pub(crate) fn checked_declarations(stages: &[Shader]) -> Result<Vec<Declared>, L
                 second: stage,
             });
         }
-        previous = Some(stage);
-        declared.push(match stages.len() {
-            1 => Declared::default(),
-            _ => Declared::of(shader).map_err(LinkError::in_stage(position))?,
+        if shape.producer_of(position + 1) == position {
+            previous = Some(stage);
+        }
+        declared.push(if shape.has_interfaces(stages.len()) {
+            Declared::of(shader).map_err(LinkError::in_stage(position))?
+        } else {
+            Declared::default()
         });
     }
 
     let mut mismatches = Vec::new();
     for position in 1..stages.len() {
-        let producer = &stages[position - 1];
-        let outputs = outputs_by_cell(producer, &declared[position - 1]);
+        let producer_position = shape.producer_of(position);
+        let producer = &stages[producer_position];
+        let outputs = outputs_by_cell(producer, &declared[producer_position]);
         for input in varyings(&declared[position].inputs) {
             let Some(cell) = first_difference(input, &outputs) else {
                 continue;
             };
             mismatches.push(Mismatch {
                 position,
+                producer_position,
                 location: cell.location(),
                 component: cell.component(),
                 input: describe(&stages[position], input),

@@ -32,12 +32,15 @@ pub(crate) fn declared_pins(
             }
         }
     }
-    for output in varyings(&producer.outputs) {
-        if output.io.xfb.is_some() {
-            pin(output, Pin::TransformFeedback);
-        }
-    }
+    pins.extend(capture_pins(producer));
     pins
+}
+
+/// The slots that transform feedback holds in place.
+pub(crate) fn capture_pins(producer: &Declared) -> impl Iterator<Item = (Location, Pin)> {
+    let captured = varyings(&producer.outputs).filter(|output| output.io.xfb.is_some());
+    let pieces = captured.flat_map(|output| &output.pieces);
+    pieces.map(|piece| (piece.io.location, Pin::TransformFeedback))
 }
 
 /// Whether lowering takes a varying apart, which leaves code that hides what is read of it.

@@ -39,6 +39,8 @@ pub enum LinkError {
 pub struct Mismatch {
     /// The position of the stage that has the input.
     pub position: usize,
+    /// The position of the stage that should write it.
+    pub producer_position: usize,
     /// The first slot where they differ.
     pub location: Location,
     /// The first component of that slot where they differ.
@@ -72,7 +74,7 @@ impl LinkError {
             Self::Mismatches(ref all) => {
                 let pairs = all
                     .iter()
-                    .flat_map(|mismatch| [mismatch.position - 1, mismatch.position]);
+                    .flat_map(|mismatch| [mismatch.producer_position, mismatch.position]);
                 BTreeSet::from_iter(pairs).into_iter().collect()
             }
             Self::Stage { position, .. } => vec![position],
@@ -99,7 +101,7 @@ impl LinkError {
             ),
             Self::Mismatches(ref all) => {
                 let line = |mismatch: &Mismatch| {
-                    mismatch.describe(&name(mismatch.position - 1), &name(mismatch.position))
+                    mismatch.describe(&name(mismatch.producer_position), &name(mismatch.position))
                 };
                 all.iter().map(line).collect::<Vec<_>>().join("\n")
             }

@@ -36,7 +36,8 @@
 
 // `pipeline` runs the `steps` on each `pair` of neighbouring stages: a producer and its consumer. A step
 // looks at the pair through an `interface`, asks `analysis` about one stage's code, and copies code
-// between the two with `motion`. `report` keeps what became of each varying.
+// between the two with `motion`. `report` keeps what became of each varying. `shared` does
+// the same for a producer with several fragment shaders, or none.
 
 mod analysis;
 mod check;
@@ -52,11 +53,13 @@ mod position;
 mod report;
 mod resources;
 mod runner;
+mod shape;
+mod shared;
 mod steps;
 
-pub use check::check;
+pub use check::{check, check_shared};
 pub use error::{Declaration, LinkError, Mismatch};
 pub use options::{LinkOptions, PackingRules};
-pub use pipeline::{link, link_to_variables};
+pub use pipeline::{link, link_shared, link_to_variables};
 pub use report::{Change, Fate, InterfaceReport, Pin, Report, StageReport, VaryingReport};
 pub use resources::{check_resources, resource_layout};

@@ -117,13 +117,12 @@ impl Link {
     }
 }
 
-/// The report on the interface before the stage at `consumer`, if nothing is done to it.
+/// The report on the interface between two stages, if nothing is done to it.
 pub(crate) fn report_untouched(
-    consumer: usize,
+    [producer, consumer]: [usize; 2],
     stages: &[Shader],
     declared: &[Declared],
 ) -> InterfaceReport {
-    let producer = consumer - 1;
     let mut written = Declared::default();
     written.outputs = handed_on(&stages[producer], &declared[producer])
         .cloned()

@@ -3,7 +3,7 @@
 use ir_core::{ResourceLayout, Shader};
 use ir_passes::opt::OptOptions;
 
-use crate::{LinkError, resource_layout};
+use crate::resources::given_or_derived;
 
 /// How to link.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,13 +37,16 @@ pub(crate) struct Settings {
 
 impl Settings {
     /// `stages` have not been optimised, so they still use all that their source does.
-    pub(crate) fn new(options: &LinkOptions, stages: &[Shader]) -> Result<Self, LinkError> {
-        Ok(Self {
+    pub(crate) fn new<'s>(
+        options: &LinkOptions,
+        stages: impl Iterator<Item = &'s Shader> + Clone,
+    ) -> Self {
+        Self {
             exact: options.exact || options.optimizer.exact,
             keep_locations: options.keep_locations,
-            resources: resource_layout(stages, options)?,
+            resources: given_or_derived(stages, options),
             packing: options.packing,
-        })
+        }
     }
 }
 

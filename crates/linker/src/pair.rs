@@ -1,11 +1,12 @@
 //! Two neighbouring stages, as every step sees them.
 
 use std::collections::BTreeMap;
+use std::slice;
 
 use ir_core::{ExecModeKind, Location, Shader, Stage};
 
 use crate::Pin;
-use crate::interface::Interface;
+use crate::interface::{Interface, follows_rasteriser};
 use crate::options::Settings;
 use crate::report::Ledger;
 
@@ -57,11 +58,12 @@ impl<'a> Pair<'a> {
     }
 
     /// Runs a step on a fresh view of the interface.
-    pub(crate) fn run(&mut self, step: fn(&mut Self) -> Changed) -> Changed {
+    pub(crate) fn run(&mut self, step: impl FnOnce(&mut Self) -> Changed) -> Changed {
         if self.stale {
             let pins = self.declared_pins.clone();
+            let consumers = slice::from_ref(self.consumer);
             self.interface =
-                Interface::gather(self.producer, self.consumer, pins, self.options.packing);
+                Interface::gather(self.producer, consumers, pins, self.options.packing);
         }
         let changed = step(self);
         self.changed |= changed;
@@ -82,18 +84,56 @@ impl<'a> Pair<'a> {
         self.consumer.stage() == Some(Stage::Fragment)
     }
 
-    /// Whether infinities, NaNs and the sign of zero must come out as they did. Interpolation turns an
-    /// infinity into NaN, and may turn -0 into 0, so then it can be neither added nor removed.
+    /// See [`keeps_special_floats`].
     pub(crate) fn keeps_special_floats(&self) -> bool {
-        let asks = |shader: &Shader| {
-            let mut modes = shader.entry_points.iter().flat_map(|entry| &entry.modes);
-            modes.any(|mode| {
-                matches!(
-                    mode.kind,
-                    ExecModeKind::SIGNED_ZERO_INF_NAN_PRESERVE | ExecModeKind::FP_FAST_MATH_DEFAULT
-                )
-            })
-        };
-        self.options.exact || asks(self.producer) || asks(self.consumer)
+        keeps_special_floats(self.options, self.producer, slice::from_ref(self.consumer))
     }
+
+    /// This pair, for a step that can serve any number of consumers.
+    pub(crate) fn as_fan(&mut self) -> Fan<'_> {
+        Fan {
+            producer: self.producer,
+            consumers: slice::from_mut(self.consumer),
+            interface: &self.interface,
+            ledger: self.ledger,
+            options: self.options,
+        }
+    }
+}
+
+/// A producer with every stage that may follow it: one consumer, or any number of fragment shaders.
+///
+/// A step that takes one does only what suits all the consumers.
+pub(crate) struct Fan<'a> {
+    pub(crate) producer: &'a mut Shader,
+    pub(crate) consumers: &'a mut [Shader],
+    pub(crate) interface: &'a Interface,
+    pub(crate) ledger: &'a mut Ledger,
+    pub(crate) options: &'a Settings,
+}
+
+impl Fan<'_> {
+    pub(crate) fn is_rasterised(&self) -> bool {
+        follows_rasteriser(self.consumers)
+    }
+
+    /// See [`keeps_special_floats`].
+    pub(crate) fn keeps_special_floats(&self) -> bool {
+        keeps_special_floats(self.options, self.producer, self.consumers)
+    }
+}
+
+/// Whether infinities, NaNs and the sign of zero must come out as they did. Interpolation turns an
+/// infinity into NaN, and may turn -0 into 0, so then it can be neither added nor removed.
+fn keeps_special_floats(options: &Settings, producer: &Shader, consumers: &[Shader]) -> bool {
+    let asks = |shader: &Shader| {
+        let mut modes = shader.entry_points.iter().flat_map(|entry| &entry.modes);
+        modes.any(|mode| {
+            matches!(
+                mode.kind,
+                ExecModeKind::SIGNED_ZERO_INF_NAN_PRESERVE | ExecModeKind::FP_FAST_MATH_DEFAULT
+            )
+        })
+    };
+    options.exact || asks(producer) || consumers.iter().any(asks)
 }

@@ -18,10 +18,14 @@ use crate::link::{Link, report_untouched};
 use crate::options::Settings;
 use crate::pair::{Changed, Pair};
 use crate::runner::{PassRunner, instruction_count};
-use crate::{Change, LinkError, LinkOptions, Report, StageReport, position, steps};
+use crate::shape::Shape;
+use crate::shared::SharedLink;
+use crate::{
+    Change, LinkError, LinkOptions, Report, StageReport, check_resources, position, steps,
+};
 
 /// How long a chain of outputs that only feed each other, by being read back, is followed.
-const MAX_READ_BACK_ROUNDS: usize = 4;
+pub(crate) const MAX_READ_BACK_ROUNDS: usize = 4;
 
 /// Optimises each stage, and what passes between them.
 ///
@@ -34,7 +38,7 @@ pub fn link(
     options: &LinkOptions,
     observer: &mut dyn Observer,
 ) -> Result<Report, LinkError> {
-    link_into(IoForm::Semantic, stages, options, observer)
+    link_into(IoForm::Semantic, Shape::Chain, stages, options, observer)
 }
 
 /// [`link`], which goes on to turn I/O back into variables, ready to be written as SPIR-V.
@@ -48,32 +52,66 @@ pub fn link_to_variables(
     options: &LinkOptions,
     observer: &mut dyn Observer,
 ) -> Result<Report, LinkError> {
-    link_into(IoForm::Variables, stages, options, observer)
+    link_into(IoForm::Variables, Shape::Chain, stages, options, observer)
+}
+
+/// [`link_to_variables`] for stages that several pipelines share, as pipeline libraries and shader
+/// objects do.
+///
+/// `stages` are those before the rasteriser, in pipeline order, and then all the fragment shaders
+/// that they are ever used with. The results work with each of those, and with none. If none is
+/// given, as for a depth pass, every varying goes that transform feedback does not capture.
+///
+/// A resource layout that is given serves all the pipelines. One that is derived is each one's own.
+#[tracing::instrument(level = "debug", skip_all)]
+pub fn link_shared(
+    stages: &mut [Shader],
+    options: &LinkOptions,
+    observer: &mut dyn Observer,
+) -> Result<Report, LinkError> {
+    let shape = Shape::of_shared(stages);
+    link_into(IoForm::Variables, shape, stages, options, observer)
 }
 
 /// Links `stages`, and leaves their I/O in `form`.
 fn link_into(
     form: IoForm,
+    shape: Shape,
     stages: &mut [Shader],
     options: &LinkOptions,
     observer: &mut dyn Observer,
 ) -> Result<Report, LinkError> {
-    let declared = checked_declarations(stages)?;
+    let declared = checked_declarations(stages, shape)?;
+    if let Some(layout) = &options.resources {
+        check_resources(stages, layout)?;
+    }
     let original_sizes: Vec<_> = stages.iter().map(instruction_count).collect();
-    let optimizer = options.optimizer.clone();
-    let options = &Settings::new(options, stages)?;
-    let mut runner = PassRunner::new(optimizer.with_exact(options.exact), observer);
+    let settings = &Settings::new(options, stages.iter());
+    let optimizer = options.optimizer.clone().with_exact(settings.exact);
+    let mut runner = PassRunner::new(optimizer, observer);
+
+    let left_alone = stages_left_alone(form, shape, stages);
+    let mut chain_length = stages.len();
+    let mut shared = None;
+    if let Shape::Fan { producer } = shape {
+        chain_length = producer + 1;
+        if !left_alone[producer..].contains(&true) {
+            shared = Some(SharedLink::new(producer, stages, &declared, options));
+        }
+    }
+    let shared_positions = shared.as_ref().map_or(0..0, SharedLink::positions);
 
     let mut links = Vec::new();
     // By the position of the consumer.
     let mut interface_reports = BTreeMap::new();
-    let left_alone = stages_left_alone(form, stages);
     for consumer in 1..stages.len() {
-        if left_alone[consumer - 1] || left_alone[consumer] {
-            // Made now, while `declared` still fits the stages.
-            interface_reports.insert(consumer, report_untouched(consumer, stages, &declared));
-        } else {
+        let producer = shape.producer_of(consumer);
+        if consumer < chain_length && !left_alone[producer] && !left_alone[consumer] {
             links.push(Link::new(consumer, stages, &declared));
+        } else if !shared_positions.contains(&producer) {
+            // Made now, while `declared` still fits the stages.
+            let report = report_untouched([producer, consumer], stages, &declared);
+            interface_reports.insert(consumer, report);
         }
     }
 
@@ -83,9 +121,11 @@ fn link_into(
         // Asked first, since removing unused resources gives the variables new handles.
         let is_composite = has_composite_varyings(shader, &declared[position]);
         runner.optimize(shader);
-        optimized_sizes.push(Some(instruction_count(shader)));
+        let is_shared = shared_positions.contains(&position);
+        optimized_sizes.push((!is_shared).then(|| instruction_count(shader)));
         // With no varyings to look at, a stage's I/O can stay as variables.
-        if form == IoForm::Semantic || links.iter().any(|link| link.has_stage(position)) {
+        let is_linked = is_shared || links.iter().any(|link| link.has_stage(position));
+        if form == IoForm::Semantic || is_linked {
             runner
                 .lower_io(shader)
                 .map_err(LinkError::in_stage(position))?;
@@ -101,15 +141,18 @@ fn link_into(
             .is_some_and(|next| next.stage() != Some(Stage::Fragment))
         && position::is_stored(&stages[0]);
 
-    // The last consumer has no stage to hand anything on to.
-    if let Some((_, all_but_last)) = links.split_last_mut() {
-        for link in all_but_last {
-            let rewritten = push_down(link.pair(stages, options), &mut runner);
+    // The last stage has none to hand anything on to.
+    for link in &mut links {
+        if link.consumer + 1 < stages.len() {
+            let rewritten = push_down(link.pair(stages, settings), &mut runner);
             link.forget_sizes(rewritten, &mut optimized_sizes);
         }
     }
+    if let Some(shared) = &mut shared {
+        shared.optimize(stages, settings, &mut runner);
+    }
     for link in links.iter_mut().rev() {
-        let rewritten = optimize_pair(link.pair(stages, options), &mut runner);
+        let rewritten = optimize_pair(link.pair(stages, settings), &mut runner);
         link.forget_sizes(rewritten, &mut optimized_sizes);
     }
 
@@ -120,11 +163,14 @@ fn link_into(
     for link in &links {
         interface_reports.insert(link.consumer, link.finish(stages, &declared, form)?);
     }
+    if let Some(shared) = shared {
+        interface_reports.extend((chain_length..).zip(shared.finish(stages, &declared)?));
+    }
     let mut stage_reports = Vec::with_capacity(stages.len());
     for (position, shader) in stages.iter_mut().enumerate() {
         if shader.io_form == IoForm::Semantic {
             runner
-                .finish(shader, form, options, optimized_sizes[position])
+                .finish(shader, form, settings, optimized_sizes[position])
                 .map_err(LinkError::in_stage(position))?;
         }
         stage_reports.push(StageReport {
@@ -143,8 +189,8 @@ fn link_into(
 
 /// Marks the stages whose I/O has no semantic form, and can stay as it is. It cannot for a backend,
 /// which gets an error from lowering instead.
-fn stages_left_alone(form: IoForm, stages: &[Shader]) -> Vec<bool> {
-    let may_stay = form == IoForm::Variables && stages.len() > 1;
+fn stages_left_alone(form: IoForm, shape: Shape, stages: &[Shader]) -> Vec<bool> {
+    let may_stay = form == IoForm::Variables && shape.has_interfaces(stages.len());
     stages
         .iter()
         .map(|stage| may_stay && has_unmodelled_io(stage))
@@ -153,7 +199,7 @@ fn stages_left_alone(form: IoForm, stages: &[Shader]) -> Vec<bool> {
 
 /// Hands the consumer what it can know by itself, so that it can hand that on in turn. Returns the
 /// sides whose code was rewritten.
-fn push_down(mut pair: Pair<'_>, runner: &mut PassRunner<'_>) -> Changed {
+pub(crate) fn push_down(mut pair: Pair<'_>, runner: &mut PassRunner<'_>) -> Changed {
     runner.step(&mut pair, steps::PROPAGATE);
     runner.step(&mut pair, steps::MOVE_FORWARD);
     runner.clean_up_changed(&mut pair, Changed::CONSUMER);
@@ -162,7 +208,7 @@ fn push_down(mut pair: Pair<'_>, runner: &mut PassRunner<'_>) -> Changed {
 
 /// Runs every step. Returns the sides that had more done to them than a move of their varyings.
 fn optimize_pair(mut pair: Pair<'_>, runner: &mut PassRunner<'_>) -> Changed {
-    if runner.step(&mut pair, steps::LOCALIZE_READ_BACKS) {
+    if runner.fan_step(&mut pair, steps::LOCALIZE_READ_BACKS) {
         runner.clean_up_changed(&mut pair, Changed::PRODUCER);
     }
     // A constant may decide a branch, and so leave other inputs unread.
@@ -176,12 +222,12 @@ fn optimize_pair(mut pair: Pair<'_>, runner: &mut PassRunner<'_>) -> Changed {
         runner.step(&mut pair, steps::MOVE_FORWARD);
     }
     for _ in 0..MAX_READ_BACK_ROUNDS {
-        if !runner.step(&mut pair, steps::REMOVE_UNREAD) {
+        if !runner.fan_step(&mut pair, steps::REMOVE_UNREAD) {
             break;
         }
     }
     let rewritten = pair.ever_changed;
-    runner.step(&mut pair, steps::COMPACT);
+    runner.fan_step(&mut pair, steps::COMPACT);
     // The next pair has this producer as its consumer, and needs to see which inputs are now unread.
     // Every stage is cleaned up at the end.
     let reads_varyings = !matches!(

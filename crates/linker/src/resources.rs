@@ -22,12 +22,22 @@ pub fn resource_layout(
 ) -> Result<ResourceLayout, LinkError> {
     if let Some(given) = &options.resources {
         check_resources(stages, given)?;
-        return Ok(given.clone());
     }
-    let derived = ResourceLayout::derive(stages);
+    Ok(given_or_derived(stages.iter(), options))
+}
+
+/// [`resource_layout`], for stages that are known to fit.
+pub(crate) fn given_or_derived<'s>(
+    stages: impl Iterator<Item = &'s Shader> + Clone,
+    options: &LinkOptions,
+) -> ResourceLayout {
+    if let Some(given) = &options.resources {
+        return given.clone();
+    }
+    let derived = ResourceLayout::derive(stages.clone());
     if options.move_uniforms {
-        let all: Stages = stages.iter().filter_map(Shader::stage).collect();
-        return Ok(derived.showing_uniforms_to(all));
+        let all: Stages = stages.filter_map(Shader::stage).collect();
+        return derived.showing_uniforms_to(all);
     }
-    Ok(derived)
+    derived
 }

@@ -7,8 +7,8 @@ use ir_passes::io::{lower_io_semantics, raise_io_to_variables, vectorize_io};
 use ir_passes::opt::{OptOptions, Optimizer};
 
 use crate::options::Settings;
-use crate::pair::{Changed, Pair};
-use crate::steps::Step;
+use crate::pair::{Changed, Fan, Pair};
+use crate::steps::{FanStep, Step};
 
 pub(crate) struct PassRunner<'a> {
     optimizer: Optimizer,
@@ -57,12 +57,33 @@ impl<'a> PassRunner<'a> {
     pub(crate) fn step(&mut self, pair: &mut Pair<'_>, step: Step) -> bool {
         self.observer.before_pass(step.name, pair.producer);
         let changed = pair.run(step.run);
+        self.show(step.name, &pair.as_fan(), changed)
+    }
+
+    /// [`PassRunner::step`], for one that could serve more consumers.
+    pub(crate) fn fan_step(&mut self, pair: &mut Pair<'_>, step: FanStep) -> bool {
+        self.observer.before_pass(step.name, pair.producer);
+        let changed = pair.run(|pair| (step.run)(&mut pair.as_fan()));
+        self.show(step.name, &pair.as_fan(), changed)
+    }
+
+    /// [`PassRunner::step`], for all the consumers of a shared producer.
+    pub(crate) fn shared_step(&mut self, fan: &mut Fan<'_>, step: FanStep) -> bool {
+        self.observer.before_pass(step.name, fan.producer);
+        let changed = (step.run)(fan);
+        self.show(step.name, fan, changed)
+    }
+
+    /// Tells the observer that a step has ended, and returns whether it changed any stage.
+    fn show(&mut self, name: &'static str, fan: &Fan<'_>, changed: Changed) -> bool {
         let producer_progress = changed.contains(Changed::PRODUCER).into();
         let consumer_progress = changed.contains(Changed::CONSUMER).into();
         self.observer
-            .after_pass(step.name, pair.producer, producer_progress);
-        self.observer
-            .run(step.name, pair.consumer, |_| consumer_progress);
+            .after_pass(name, fan.producer, producer_progress);
+        for consumer in fan.consumers.iter() {
+            self.observer.before_pass(name, consumer);
+            self.observer.after_pass(name, consumer, consumer_progress);
+        }
         !changed.is_empty()
     }
 

@@ -10,14 +10,15 @@
 //! | `; check:` and its kin | see the report, and then the stages with semantic I/O |
 //! | `; as variables` | makes them see the result with variables instead |
 //! | `; unmodelled` | the same, for a pipeline that has no semantic form: linking it for a backend must fail |
+//! | `; shared` | links for all its fragment shaders at once, and compares the result beside each, and beside none |
 //! | `; unchanged` | each stage's code must be what it would be if it were linked alone |
 
 use std::process::ExitCode;
 
 use filetest::{Comparisons, Failed, TestFile, checked_text, require_same_text};
-use ir_core::Shader;
+use ir_core::{Shader, Stage};
 use ir_exec::{Pipeline, Verdict};
-use linker::{LinkOptions, Report, link, link_to_variables};
+use linker::{LinkOptions, Report, link, link_shared, link_to_variables};
 
 fn main() -> ExitCode {
     filetest::run_files("tests/filetests", test)
@@ -27,6 +28,10 @@ fn test(file: TestFile<'_>) -> Result<(), Failed> {
     let original = file.stages(&[])?;
     let options = options(file)?;
     let mut comparisons = Comparisons::new(file)?;
+
+    if file.has_flag("shared") {
+        return test_shared(file, &original, &options, comparisons);
+    }
 
     let mut semantic = original.clone();
     let outcome = link(&mut semantic, &options, &mut ());
@@ -63,6 +68,32 @@ fn test(file: TestFile<'_>) -> Result<(), Failed> {
         Some(text) if !file.has_flag("as variables") => file.match_checks(&text),
         _ => file.match_checks(&variables_text),
     }
+}
+
+fn test_shared(
+    file: TestFile<'_>,
+    original: &[Shader],
+    options: &LinkOptions,
+    mut comparisons: Comparisons<'_>,
+) -> Result<(), Failed> {
+    let mut linked = original.to_vec();
+    let outcome = link_shared(&mut linked, options, &mut ());
+    let Some(report) = file.unless_expected_error(outcome)? else {
+        return Ok(());
+    };
+    let text = printed(&report, &linked, "link_shared")?;
+    linker::check_shared(&linked)?;
+
+    let shared = original.partition_point(|shader| shader.stage() != Some(Stage::Fragment));
+    let idle = ir_core::text::parse("shader fragment\nfn @main() {\n}", &[])?;
+    let fragments = original[shared..].iter().zip(&linked[shared..]);
+    for (old, new) in fragments.chain([(&idle, &idle)]) {
+        let before = [&original[..shared], std::slice::from_ref(old)].concat();
+        let after = [&linked[..shared], std::slice::from_ref(new)].concat();
+        comparisons.record("link_shared", compare(&before, &after, options), &text)?;
+    }
+    comparisons.finish()?;
+    file.match_checks(&text)
 }
 
 /// The report and then the stages, which must be valid and survive both stored forms.

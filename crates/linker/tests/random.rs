@@ -7,7 +7,7 @@ use fastrand::Rng;
 use ir_core::Shader;
 use ir_exec::{Pipeline, Verdict, compare};
 use ir_passes::io::Interface;
-use linker::{LinkOptions, link_to_variables};
+use linker::{LinkOptions, link_shared, link_to_variables};
 
 const SEEDS: u64 = 80;
 
@@ -19,6 +19,7 @@ struct $Data [block] {
 var ubo @data: $Data ";
 
 /// A variable of an interface.
+#[derive(Clone)]
 struct Varying {
     components: u32,
     attrs: String,
@@ -212,7 +213,8 @@ fn stage(rng: &mut Rng, kind: &str, inputs: &[Varying], outputs: &[Varying]) -> 
     ir_core::text::parse(&format!("{head}fn @main() {{\n{}}}", body.text), &[]).unwrap()
 }
 
-fn pipeline(rng: &mut Rng) -> Vec<Shader> {
+/// The stages before the rasteriser, and then this many fragment shaders for them.
+fn pipeline(rng: &mut Rng, fragments: usize) -> Vec<Shader> {
     let mut interface = |count, modes: &[&str]| -> Vec<Varying> {
         let usual = *rng.choice(modes).unwrap();
         let varying = |location| {
@@ -244,7 +246,17 @@ fn pipeline(rng: &mut Rng) -> Vec<Shader> {
         ],
         _ => vec![stage(rng, "vertex", &attributes, &last)],
     };
-    stages.push(stage(rng, "fragment", &last, &colors));
+    for number in 0..fragments {
+        let mut inputs = last.clone();
+        if number > 0 {
+            // The others declare fewer varyings, and may interpolate one in another way.
+            inputs.remove(rng.usize(..inputs.len()));
+            if rng.u32(0..3) == 0 {
+                inputs[0].attrs = inputs[0].attrs.split(',').next().unwrap().to_owned() + ", flat";
+            }
+        }
+        stages.push(stage(rng, "fragment", &inputs, &colors));
+    }
     stages
 }
 
@@ -272,7 +284,7 @@ fn assert_plain_interface(producer: &Shader, consumer: &Shader) {
 fn linking_keeps_behaviour_and_takes_no_more_room() {
     let mut fates = BTreeSet::new();
     for seed in 0..SEEDS {
-        let original = pipeline(&mut Rng::with_seed(seed));
+        let original = pipeline(&mut Rng::with_seed(seed), 1);
         let mut options = LinkOptions::default();
         options.exact = seed % 4 == 0;
         options.move_uniforms = seed % 3 == 0;
@@ -323,5 +335,56 @@ fn linking_keeps_behaviour_and_takes_no_more_room() {
             fates.contains(fate),
             "no pipeline has a varying that is {fate}"
         );
+    }
+}
+
+#[test]
+fn shared_stages_work_with_each_fragment_shader() {
+    let mut fates = BTreeSet::new();
+    for seed in 0..SEEDS {
+        let count = [0, 2, 3][seed as usize % 3];
+        let original = pipeline(&mut Rng::with_seed(seed), count);
+        let shared = original.len() - count;
+        let mut options = LinkOptions::default();
+        options.move_uniforms = seed % 4 == 0;
+        options.keep_locations = seed % 7 == 0;
+        let mut linked = original.clone();
+        let report = link_shared(&mut linked, &options, &mut ()).unwrap();
+        linker::check_shared(&linked).unwrap();
+        assert_eq!(report.interfaces.len(), shared - 1 + count.max(1));
+        if count == 0 {
+            assert_eq!(report.slots().after, 0, "seed {seed}\n{report}");
+        }
+
+        let mut settings = ir_exec::Options::default();
+        settings.seeds = 2;
+        for shader in &linked {
+            shader.validate().unwrap();
+        }
+        for (old, new) in original[shared..].iter().zip(&linked[shared..]) {
+            assert_plain_interface(&linked[shared - 1], new);
+            let before = Pipeline::new(original[..shared].iter().chain([old]));
+            let after = Pipeline::new(linked[..shared].iter().chain([new]));
+            let verdict = compare(&before, &after, &settings);
+            let is_same = matches!(verdict, Verdict::Same { .. });
+            assert!(is_same, "seed {seed}: {verdict:?}\n{report}");
+        }
+        for interface in &report.interfaces {
+            assert!(
+                interface.slots.after <= interface.slots.before,
+                "seed {seed}\n{report}"
+            );
+            let varyings = interface.varyings.iter();
+            fates.extend(varyings.map(|varying| format!("{:?}", varying.fate)));
+        }
+    }
+    for fate in [
+        "Unread",
+        "Constant",
+        "Uniform",
+        "Flattened",
+        "Pinned(Disputed)",
+    ] {
+        assert!(fates.contains(fate), "no varying is {fate}");
     }
 }

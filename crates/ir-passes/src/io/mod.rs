@@ -41,7 +41,9 @@ pub use interface::{Arraying, Direction, Interface, Leaf, Piece};
 pub use lower::lower_io_semantics;
 pub use offsets::fold_io_offsets;
 pub use raise::raise_io_to_variables;
-pub use redeclare::{VaryingNames, redeclare_locations, redeclare_varyings};
+pub use redeclare::{
+    VaryingNames, redeclare_locations, redeclare_shared_locations, redeclare_varyings,
+};
 pub use temporaries::lower_io_to_temporaries;
 pub use usage::{IoUsage, SlotUsage};
 pub use vectorize::vectorize_io;

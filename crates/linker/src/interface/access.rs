@@ -35,6 +35,8 @@ impl Rate {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Access {
     pub(crate) inst: Inst,
+    /// For an input, the position among the consumers of the one that it is in.
+    pub(crate) consumer: usize,
     pub(crate) op: IoAccess,
     /// The type of what is loaded or stored.
     pub(crate) ty: Type,
@@ -74,6 +76,7 @@ impl Access {
             }
             accesses.push(Self {
                 inst,
+                consumer: 0,
                 op,
                 ty,
                 live,

@@ -61,6 +61,8 @@ pub(crate) struct Varying {
     pub(crate) opaque: bool,
     /// The next stage marks a load of it `NonUniform`, which code put in its place would not be.
     pub(crate) non_uniform: bool,
+    /// Two consumers read it at different rates.
+    disputed: bool,
 }
 
 impl Varying {
@@ -78,6 +80,7 @@ impl Varying {
             captured: false,
             opaque: false,
             non_uniform: false,
+            disputed: false,
         }
     }
 
@@ -113,13 +116,13 @@ impl Varying {
 pub(crate) struct Interface {
     /// The producer's stores and read-backs, built-ins included.
     pub(crate) outputs: Vec<Access>,
-    /// The consumer's loads, built-ins included.
+    /// The loads of each consumer in turn, built-ins included.
     pub(crate) inputs: Vec<Access>,
     /// The application's own varyings.
     pub(crate) varyings: BTreeMap<Cell, Varying>,
     /// The slots whose contents stay where they are.
     pub(crate) pins: BTreeMap<Location, Pin>,
-    /// What matters of the consumer's values, once something has asked.
+    /// What matters of the first consumer's values, once something has asked.
     pub(crate) demand: OnceCell<Demand>,
     /// Which of the producer's values are the same at every vertex, once something has asked.
     convergence: OnceCell<Convergence>,
@@ -127,29 +130,35 @@ pub(crate) struct Interface {
 
 impl Interface {
     /// Looks at both sides. `pins` has the slots that the declarations hold in place.
+    /// There is one consumer, or there are any number of fragment shaders.
     pub(crate) fn gather(
         producer: &Shader,
-        consumer: &Shader,
+        consumers: &[Shader],
         pins: BTreeMap<Location, Pin>,
         rules: PackingRules,
     ) -> Self {
-        let demand = OnceCell::new();
         let mut interface = Self {
             outputs: Access::collect(producer, Direction::Output, &OnceCell::new()),
-            inputs: Access::collect(consumer, Direction::Input, &demand),
-            demand,
-            convergence: OnceCell::new(),
-            varyings: BTreeMap::new(),
             pins,
+            ..Self::default()
         };
+        if let Some(first) = consumers.first() {
+            interface.inputs = Access::collect(first, Direction::Input, &interface.demand);
+        }
+        for (consumer, shader) in consumers.iter().enumerate().skip(1) {
+            let loads = Access::collect(shader, Direction::Input, &OnceCell::new());
+            let loads = loads.into_iter().map(|load| Access { consumer, ..load });
+            interface.inputs.extend(loads);
+        }
         // Loads come first, since the first access to a varying sets its rate.
         for position in 0..interface.inputs.len() {
-            interface.add_access(consumer, interface.inputs[position], position);
+            let load = interface.inputs[position];
+            interface.add_access(&consumers[load.consumer], load, position);
         }
         for position in 0..interface.outputs.len() {
             interface.add_access(producer, interface.outputs[position], position);
         }
-        interface.add_pins(consumer.stage() == Some(Stage::Fragment), rules);
+        interface.add_pins(follows_rasteriser(consumers), rules);
         interface
     }
 
@@ -215,6 +224,8 @@ impl Interface {
                     varying.non_uniform |= shader.flags(access.inst).contains(Flags::NON_UNIFORM);
                     if varying.rate != rate {
                         varying.rate = Rate::InterpolatedAt;
+                        let first = varying.load.map(|load| self.inputs[load.access].consumer);
+                        varying.disputed |= first != Some(access.consumer);
                     }
                 }
             }
@@ -278,6 +289,12 @@ impl Interface {
     }
 }
 
+/// Whether the rasteriser comes between a producer and these consumers. It does if there are none.
+pub(crate) fn follows_rasteriser(consumers: &[Shader]) -> bool {
+    let mut stages = consumers.iter().map(Shader::stage);
+    stages.all(|stage| stage == Some(Stage::Fragment))
+}
+
 /// Why the slot of `varying` cannot be rearranged, if that varying is a reason.
 fn pin_of(varying: &Varying, to_fragment: bool) -> Option<Pin> {
     if varying.captured {
@@ -294,6 +311,7 @@ fn pin_of(varying: &Varying, to_fragment: bool) -> Option<Pin> {
         Some(Pin::ReadBack)
     } else {
         match varying.rate {
+            Rate::InterpolatedAt if varying.disputed => Some(Pin::Disputed),
             Rate::InterpolatedAt => Some(Pin::InterpolateAt),
             Rate::Interpolated(_, Sampling::Sample) => Some(Pin::SampleShading),
             _ => None,

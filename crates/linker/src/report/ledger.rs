@@ -51,6 +51,16 @@ impl Ledger {
         self.places.insert(cell, place);
     }
 
+    /// Adds what was done for all the consumers of a shared producer to what was done for this one.
+    pub(crate) fn add_shared(&mut self, shared: &Self) {
+        for (&cell, &fate) in &shared.fates {
+            match shared.place(cell) {
+                Some(place) => self.note_place(cell, place, fate),
+                None => self.note(cell, fate),
+            }
+        }
+    }
+
     /// Where a scalar that is still stored now lies.
     pub(crate) fn place(&self, cell: Cell) -> Option<Cell> {
         self.places.get(&cell).copied()

@@ -17,7 +17,8 @@ use crate::interface::Cell;
 pub struct Report {
     /// Each stage, in pipeline order.
     pub stages: Vec<StageReport>,
-    /// What lies between each stage and the next.
+    /// What lies between each stage and the next. Stages that are shared have an entry for each
+    /// fragment shader in turn, or one if there is none.
     pub interfaces: Vec<InterfaceReport>,
 }
 
@@ -176,6 +177,8 @@ pub enum Pin {
     StorageOnly,
     /// One of its two stages has an input or output of an extension that is not modelled.
     Extension,
+    /// The fragment shaders that share its producer interpolate it in different ways.
+    Disputed,
 }
 
 impl Fate {
@@ -192,6 +195,9 @@ impl Fate {
             Self::Pinned(Pin::Mixed) => "left in place: its slot mixes kinds of varying",
             Self::Pinned(Pin::StorageOnly) => "left in place: no arithmetic on its type",
             Self::Pinned(Pin::Extension) => "left in place: an extension that is not modelled",
+            Self::Pinned(Pin::Disputed) => {
+                "left in place: fragment shaders interpolate it differently"
+            }
             Self::Unread => "removed: never read",
             Self::Unwritten => "removed: never written, so read as 0",
             Self::Constant => "removed: a constant",

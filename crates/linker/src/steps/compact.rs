@@ -24,55 +24,56 @@ use crate::Fate;
 use crate::analysis::demand::LaneSet;
 use crate::interface::relocate::{Placement, relocate};
 use crate::interface::{Cell, Class, Interface};
-use crate::pair::{Changed, Pair};
+use crate::pair::{Changed, Fan};
 
 /// Narrows every access to its live components, and moves them to their final places.
 #[tracing::instrument(level = "debug", skip_all)]
-pub(crate) fn compact(pair: &mut Pair<'_>) -> Changed {
-    let layout = if pair.options.keep_locations {
+pub(crate) fn compact(fan: &mut Fan<'_>) -> Changed {
+    let layout = if fan.options.keep_locations {
         BTreeMap::new()
     } else {
-        plan(pair)
+        plan(fan)
     };
     let place = |cell| layout.get(&cell).copied().unwrap_or(Placement::at(cell));
-    for (&cell, varying) in &pair.interface.varyings {
+    for (&cell, varying) in &fan.interface.varyings {
         // An element of an indexed array is stored even if nothing reads it.
         if !varying.is_needed() && !varying.opaque {
             continue;
         }
-        let fate = match pair.interface.pins.get(&cell.location()) {
+        let fate = match fan.interface.pins.get(&cell.location()) {
             Some(&pin) => Fate::Pinned(pin),
             None if place(cell).flattened => Fate::Flattened,
             None => Fate::Kept,
         };
-        pair.ledger.note_place(cell, place(cell).cell, fate);
+        fan.ledger.note_place(cell, place(cell).cell, fate);
     }
     let mut changed = Changed::NONE;
-    for access in pair
+    for access in fan
         .interface
         .outputs
         .iter()
         .filter(|access| access.is_varying())
     {
-        changed |= Changed::PRODUCER.when(relocate(pair.producer, access, place));
+        changed |= Changed::PRODUCER.when(relocate(fan.producer, access, place));
     }
-    for access in pair
+    for access in fan
         .interface
         .inputs
         .iter()
         .filter(|access| access.is_varying())
     {
-        changed |= Changed::CONSUMER.when(relocate(pair.consumer, access, place));
+        let consumer = &mut fan.consumers[access.consumer];
+        changed |= Changed::CONSUMER.when(relocate(consumer, access, place));
     }
     changed
 }
 
 /// The new place of each varying that may move.
-fn plan(pair: &Pair<'_>) -> BTreeMap<Cell, Placement> {
-    let interface = &pair.interface;
-    let rules = pair.options.packing;
-    let bundles = bundles(interface, pair.producer);
-    let flat = choose_flat(pair, &bundles);
+fn plan(fan: &Fan<'_>) -> BTreeMap<Cell, Placement> {
+    let interface = fan.interface;
+    let rules = fan.options.packing;
+    let bundles = bundles(interface, fan.producer);
+    let flat = choose_flat(fan, &bundles);
 
     let mut classes = BTreeMap::<Class, Vec<Bundle>>::new();
     for bundle in bundles {
@@ -87,7 +88,7 @@ fn plan(pair: &Pair<'_>) -> BTreeMap<Cell, Placement> {
     }
     let mut bins = Vec::new();
     for bundles in classes.into_values() {
-        pack_class(pair, bundles, &mut bins);
+        pack_class(fan, bundles, &mut bins);
     }
     // Slots keep about the order that the source gave them.
     bins.sort_by_key(|bin| {
@@ -117,15 +118,15 @@ fn plan(pair: &Pair<'_>) -> BTreeMap<Cell, Placement> {
 }
 
 /// Packs the bundles of one class, and adds their slots to `bins`.
-fn pack_class(pair: &Pair<'_>, bundles: Vec<Bundle>, bins: &mut Vec<Bin>) {
+fn pack_class(fan: &Fan<'_>, bundles: Vec<Bundle>, bins: &mut Vec<Bin>) {
     let mut by_type = BTreeMap::<Scalar, Vec<Bundle>>::new();
     for bundle in &bundles {
-        let scalar = scalar_of(&pair.interface, bundle);
+        let scalar = scalar_of(fan.interface, bundle);
         by_type.entry(scalar).or_default().push(bundle.clone());
     }
     // Unless the target mixes types freely, mixing them takes bitcasts, so it has to save a slot.
     let slots_apart: usize = by_type.values().map(least_slots).sum();
-    if pair.options.packing.mix_types || least_slots(&bundles) < slots_apart {
+    if fan.options.packing.mix_types || least_slots(&bundles) < slots_apart {
         bins.extend(pack(bundles));
     } else {
         bins.extend(by_type.into_values().flat_map(pack));

@@ -15,12 +15,12 @@
 use std::collections::BTreeSet;
 
 use ir_core::intrinsics::{LoadSystemValue, WriteMask};
-use ir_core::{BuiltIn, IoFlags, Location, Shader, Stage};
+use ir_core::{BuiltIn, IoFlags, Location};
 
 use crate::Fate;
 use crate::analysis::demand::LaneSet;
 use crate::interface::{Access, Interface};
-use crate::pair::{Changed, Pair};
+use crate::pair::{Changed, Fan};
 
 /// Built-in locations, by [`family`].
 type Builtins = BTreeSet<Location>;
@@ -36,11 +36,11 @@ struct Readers {
 /// Drops or masks each store that has unread components. A store that stays only for transform
 /// feedback, a read-back or fixed-function hardware is marked as no varying.
 #[tracing::instrument(level = "debug", skip_all)]
-pub(crate) fn remove_unread(pair: &mut Pair<'_>) -> Changed {
+pub(crate) fn remove_unread(fan: &mut Fan<'_>) -> Changed {
     let mut changed = Changed::NONE;
-    let read_by_consumer = builtins_read(pair);
-    let read_back: Builtins = builtin_loads(&pair.interface.outputs).collect();
-    for store in pair
+    let read_by_consumer = builtins_read(fan);
+    let read_back: Builtins = builtin_loads(&fan.interface.outputs).collect();
+    for store in fan
         .interface
         .outputs
         .iter()
@@ -51,11 +51,11 @@ pub(crate) fn remove_unread(pair: &mut Pair<'_>) -> Changed {
             needed,
             in_consumer,
         } = if store.is_varying() {
-            readers_of_varying(&pair.interface, store)
+            readers_of_varying(fan.interface, store)
         } else {
             let builtin = family(op.io.location);
             let in_consumer = read_by_consumer.contains(&builtin);
-            let in_hardware = feeds_fixed_function(builtin, pair.consumer);
+            let in_hardware = feeds_fixed_function(builtin, fan.is_rasterised());
             op.io.flags |= IoFlags::NO_SYSTEM_VALUE.when(!in_hardware);
             let is_needed =
                 in_consumer || in_hardware || op.io.xfb.is_some() || read_back.contains(&builtin);
@@ -66,16 +66,16 @@ pub(crate) fn remove_unread(pair: &mut Pair<'_>) -> Changed {
         };
         for lane in store.live.iter().filter(|&lane| !needed.contains(lane)) {
             for cell in store.reach(lane) {
-                pair.ledger.note(cell, Fate::Unread);
+                fan.ledger.note(cell, Fate::Unread);
             }
         }
         if needed.is_empty() {
-            pair.producer.remove(store.inst);
+            fan.producer.remove(store.inst);
         } else {
             op.io.flags |= IoFlags::NO_VARYING.when(!in_consumer);
             op.mask = WriteMask::new(needed.bits(), store.ty.components());
             if op != store.op {
-                pair.producer.set_io_access(store.inst, op);
+                fan.producer.set_io_access(store.inst, op);
             }
         }
         changed |= Changed::PRODUCER.when(needed != store.live);
@@ -106,24 +106,24 @@ fn readers_of_varying(interface: &Interface, store: &Access) -> Readers {
 }
 
 /// Whether something besides the next shader sees this built-in output.
-fn feeds_fixed_function(location: Location, consumer: &Shader) -> bool {
+fn feeds_fixed_function(location: Location, is_rasterised: bool) -> bool {
     match location {
         Location::BuiltIn(BuiltIn::PRIMITIVE_ID) => false,
         Location::BuiltIn(BuiltIn::POSITION | BuiltIn::POINT_SIZE) | Location::ClipCull(_) => {
-            consumer.stage() == Some(Stage::Fragment)
+            is_rasterised
         }
         _ => true,
     }
 }
 
-/// The built-ins that the consumer reads, as inputs or as system values.
-fn builtins_read(pair: &Pair<'_>) -> Builtins {
-    let system_values = pair
-        .consumer
-        .all_insts()
-        .filter_map(|inst| pair.consumer.intrinsic(inst));
+/// The built-ins that any consumer reads, as inputs or as system values.
+fn builtins_read(fan: &Fan<'_>) -> Builtins {
+    let system_values = fan.consumers.iter().flat_map(|consumer| {
+        let insts = consumer.all_insts();
+        insts.filter_map(|inst| consumer.intrinsic(inst))
+    });
     let system_values = system_values.map(|LoadSystemValue { which }| Location::BuiltIn(which));
-    builtin_loads(&pair.interface.inputs)
+    builtin_loads(&fan.interface.inputs)
         .chain(system_values)
         .collect()
 }

@@ -12,22 +12,22 @@ use ir_core::IoFlags;
 
 use super::bins::Bundle;
 use crate::interface::{Cell, Class, SlotUsage};
-use crate::pair::Pair;
+use crate::pair::Fan;
 
 /// The cells of the bundles that are the same at every vertex, less those that had better fill a
 /// hole among the interpolated ones.
-pub(super) fn choose_flat(pair: &Pair<'_>, bundles: &[Bundle]) -> BTreeSet<Cell> {
-    if !pair.to_fragment() || pair.keeps_special_floats() {
+pub(super) fn choose_flat(fan: &Fan<'_>, bundles: &[Bundle]) -> BTreeSet<Cell> {
+    if !fan.is_rasterised() || fan.keeps_special_floats() {
         return BTreeSet::new();
     }
-    let interface = &pair.interface;
-    let rules = pair.options.packing;
+    let interface = fan.interface;
+    let rules = fan.options.packing;
     let can_flatten = |cell: &Cell| {
         let varying = &interface.varyings[cell];
-        let value = interface.only_value(pair.producer, varying);
+        let value = interface.only_value(fan.producer, varying);
         varying.rate.is_interpolated()
             && !varying.flags.contains(IoFlags::INVARIANT)
-            && value.is_some_and(|term| interface.is_convergent(pair.producer, term))
+            && value.is_some_and(|term| interface.is_convergent(fan.producer, term))
     };
     let mut chosen: Vec<_> = bundles
         .iter()

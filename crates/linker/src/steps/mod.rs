@@ -1,4 +1,4 @@
-//! The optimisations between two stages. Each takes a `Pair`, and says which side it changed.
+//! The optimisations between two stages. Each takes a `Pair` or a `Fan`, and says which side it changed.
 //!
 //! A step that makes a varying unnecessary only rewrites the consumer's loads. [`REMOVE_UNREAD`] then
 //! drops its stores, and [`COMPACT`] closes the gap.
@@ -16,7 +16,7 @@ mod propagate;
 mod read_back;
 mod substitute;
 
-use crate::pair::{Changed, Pair};
+use crate::pair::{Changed, Fan, Pair};
 
 /// An optimisation, and the name that an observer knows it by.
 #[derive(Clone, Copy)]
@@ -25,7 +25,14 @@ pub(crate) struct Step {
     pub(crate) run: fn(&mut Pair<'_>) -> Changed,
 }
 
-pub(crate) const LOCALIZE_READ_BACKS: Step = Step {
+/// An optimisation that can serve any number of consumers at once.
+#[derive(Clone, Copy)]
+pub(crate) struct FanStep {
+    pub(crate) name: &'static str,
+    pub(crate) run: fn(&mut Fan<'_>) -> Changed,
+}
+
+pub(crate) const LOCALIZE_READ_BACKS: FanStep = FanStep {
     name: "localize_read_backs",
     run: read_back::localize_read_backs,
 };
@@ -41,11 +48,11 @@ pub(crate) const MOVE_BACK: Step = Step {
     name: "move_code_back",
     run: back::move_back,
 };
-pub(crate) const REMOVE_UNREAD: Step = Step {
+pub(crate) const REMOVE_UNREAD: FanStep = FanStep {
     name: "remove_unread_outputs",
     run: dead::remove_unread,
 };
-pub(crate) const COMPACT: Step = Step {
+pub(crate) const COMPACT: FanStep = FanStep {
     name: "compact_varyings",
     run: compact::compact,
 };

@@ -15,12 +15,12 @@ use ir_core::Location;
 use ir_passes::target::gather_outputs;
 
 use crate::Fate;
-use crate::pair::{Changed, Pair};
+use crate::pair::{Changed, Fan};
 
 /// Frees the slots that nothing reads but the invocation that wrote them.
 #[tracing::instrument(level = "debug", skip_all)]
-pub(crate) fn localize_read_backs(pair: &mut Pair<'_>) -> Changed {
-    let varyings = &pair.interface.varyings;
+pub(crate) fn localize_read_backs(fan: &mut Fan<'_>) -> Changed {
+    let varyings = &fan.interface.varyings;
     let mut slots = BTreeSet::<Location>::new();
     for (cell, varying) in varyings {
         if varying.read_back {
@@ -32,7 +32,7 @@ pub(crate) fn localize_read_backs(pair: &mut Pair<'_>) -> Changed {
             slots.remove(&cell.location());
         }
     }
-    let shares_outputs = pair
+    let shares_outputs = fan
         .producer
         .stage()
         .is_none_or(|stage| stage.shares_outputs());
@@ -41,7 +41,7 @@ pub(crate) fn localize_read_backs(pair: &mut Pair<'_>) -> Changed {
     }
     // This keeps the outputs in locals, and leaves it to the callback to store them. Here none does.
     let gathered = gather_outputs(
-        pair.producer,
+        fan.producer,
         |io| slots.contains(&io.location),
         |_, _| Ok(()),
     );
@@ -53,7 +53,7 @@ pub(crate) fn localize_read_backs(pair: &mut Pair<'_>) -> Changed {
         .keys()
         .filter(|cell| slots.contains(&cell.location()))
     {
-        pair.ledger.note(cell, Fate::Unread);
+        fan.ledger.note(cell, Fate::Unread);
     }
     Changed::PRODUCER
 }

@@ -20,6 +20,7 @@ mod demands;
 mod locations;
 mod mixed_arrays;
 mod names;
+mod shared;
 mod varying;
 
 use std::cmp::Reverse;
@@ -33,6 +34,7 @@ use self::demands::Demands;
 use self::locations::{Joining, settle_shared_locations};
 use self::mixed_arrays::{OldInterfaces, split_mixed_arrays};
 use self::names::Namespace;
+pub use self::shared::redeclare_shared_locations;
 use self::varying::Varying;
 use super::{Direction, Interface, Leaf, fold_io_offsets};
 
@@ -119,8 +121,6 @@ impl Plan {
         let mut demands = Demands::with_capacity_and_hasher(USUAL_DEMANDS, Default::default());
         add_stage(producer, Direction::Output, old, &mut demands)?;
         add_stage(consumer, Direction::Input, old, &mut demands)?;
-        let count = demands.len() as u64;
-        PassError::check_limit("different accesses to varyings", count, MAX_DEMANDS)?;
 
         let old_outputs = old_producer.outputs;
         let old_inputs = old_consumer.inputs;
@@ -128,19 +128,8 @@ impl Plan {
             let ty = Type::of(scalar);
             producer.origin.can_compute(ty) && consumer.origin.can_compute(ty)
         };
-        demands::add_captures(&old_outputs, &mut demands);
         demands::add_sample_shading(&old_inputs, &mut demands);
-        demands::add_storage_only(&old_outputs, can_compute, &mut demands);
-
-        let mut varyings = join_overlapping(demands)?;
-        varyings.sort_by_key(|varying| {
-            (
-                varying.is_patch,
-                varying.slots.start,
-                varying.components.start,
-            )
-        });
-        let mut varyings = settle_shared_locations(varyings, joining, can_compute)?;
+        let mut varyings = settle(demands, &old_outputs, joining, can_compute)?;
         join_composites(&mut varyings, consumer, &old_inputs);
         Ok(Self {
             varyings,
@@ -186,6 +175,29 @@ fn add_stage(
         demands::add_accesses(shader, side, demands);
     }
     Ok(())
+}
+
+/// The variables, in order of location, that meet `demands` and keep the promises of `old_outputs`.
+fn settle(
+    mut demands: Demands,
+    old_outputs: &[Leaf],
+    joining: Joining,
+    can_compute: impl Fn(Scalar) -> bool,
+) -> Result<Vec<Varying>, PassError> {
+    let count = demands.len() as u64;
+    PassError::check_limit("different accesses to varyings", count, MAX_DEMANDS)?;
+    demands::add_captures(old_outputs, &mut demands);
+    demands::add_storage_only(old_outputs, &can_compute, &mut demands);
+
+    let mut varyings = join_overlapping(demands)?;
+    varyings.sort_by_key(|varying| {
+        (
+            varying.is_patch,
+            varying.slots.start,
+            varying.components.start,
+        )
+    });
+    settle_shared_locations(varyings, joining, can_compute)
 }
 
 fn join_overlapping(demands: Demands) -> Result<Vec<Varying>, PassError> {
