@@ -31,6 +31,7 @@ mod error;
 mod linked;
 mod list;
 mod module;
+mod needs;
 mod options;
 mod pipeline;
 mod stamp;
@@ -49,6 +50,7 @@ pub use ir_spirv::Strip;
 pub use linked::{Linked, compiled_to_text};
 pub use list::{ListError, ListLine, PipelineList};
 pub use module::{Form, Module};
+pub use needs::{Attribute, Needs};
 pub use options::{Flag, FlagError, Job, Options};
 pub use pipeline::{Pipeline, pipeline_order};
 pub use stamp::Stamp;
@@ -77,13 +79,35 @@ pub fn optimize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
 ///
 /// Each has one entry point: see [`Module::select_entry_point`].
 pub fn link(stages: &[impl AsRef<[u32]>], options: &Options) -> Result<Vec<Vec<u32>>, Error> {
-    let mut pipeline = Pipeline::from_words(stages)?;
+    link_to_words(Pipeline::from_words(stages)?, options)
+}
+
+/// [`link`] for stages that several fragment shaders share, or that have none, as in a depth pass.
+/// The results work with each of the fragment shaders, and with no other: see [`Pipeline::shared`].
+///
+/// ```
+/// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders"))?;
+/// let vertex = slotwise::words_from_bytes(&std::fs::read("lit.vert.spv")?)?;
+/// let options = slotwise::Options::default();
+/// let depth_only = slotwise::link_shared(&[&vertex], &options)?;
+/// assert!(depth_only[0].len() < slotwise::optimize(&vertex, &options)?.len());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn link_shared(
+    stages: &[impl AsRef<[u32]>],
+    options: &Options,
+) -> Result<Vec<Vec<u32>>, Error> {
+    link_to_words(Pipeline::shared(pipeline::read_stages(stages)?)?, options)
+}
+
+/// Gives the results in the order that the stages were given.
+fn link_to_words(mut pipeline: Pipeline, options: &Options) -> Result<Vec<Vec<u32>>, Error> {
     pipeline.specialize(options)?;
     let positions = pipeline.positions().to_vec();
     let linked = pipeline.link(options, &mut ())?;
     let files = linked.to_bytes(|_| Form::Spirv, options)?;
 
-    let mut results = vec![Vec::new(); stages.len()];
+    let mut results = vec![Vec::new(); files.len()];
     for (position, bytes) in positions.into_iter().zip(files) {
         results[position] = words_from_bytes(&bytes)?;
     }

@@ -156,6 +156,12 @@ impl Module {
         ir_passes::opt::optimize(&mut self.shader, &options.for_optimizer(), observer);
     }
 
+    /// Does once the work that every variant would repeat, before a module is cloned and
+    /// specialised many times under `options`. Every specialisation constant stays.
+    pub fn prepare_for_variants(&mut self, options: &Options) {
+        self.optimize(&Options::default().exact(options.is_exact()), &mut ());
+    }
+
     /// Writes SPIR-V, without what `options` strip.
     pub fn to_words(&self, options: &Options) -> Result<Vec<u32>, Error> {
         options.check_version(self.shader.origin.version)?;

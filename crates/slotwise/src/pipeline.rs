@@ -31,11 +31,34 @@ use crate::{Backend, Compiled, Error, Linked, Module, Options, stamp};
 pub struct Pipeline {
     modules: Vec<Module>,
     positions: Vec<usize>,
+    fragments: Fragments,
+}
+
+/// What is known of the fragment shaders that a pipeline's other stages are used with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Fragments {
+    /// There is one at most. Without it, any may follow.
+    OneOrAny,
+    /// They are all there, and may be several or none.
+    AllGiven,
 }
 
 impl Pipeline {
     /// Takes stages in any order. They must pass the checks of [`pipeline_order`].
-    pub fn new(mut modules: Vec<Module>) -> Result<Self, Error> {
+    pub fn new(modules: Vec<Module>) -> Result<Self, Error> {
+        Self::of(modules, Fragments::OneOrAny)
+    }
+
+    /// Takes the stages before the rasteriser, with all the fragment shaders that they are ever
+    /// used with: several, one or none. The fragment shaders keep their order among themselves.
+    ///
+    /// [`Pipeline::link`] then makes one set of shared stages that works with each, as pipeline
+    /// libraries and shader objects need. With none, as for a depth pass, it removes the varyings.
+    pub fn shared(modules: Vec<Module>) -> Result<Self, Error> {
+        Self::of(modules, Fragments::AllGiven)
+    }
+
+    fn of(mut modules: Vec<Module>, fragments: Fragments) -> Result<Self, Error> {
         // Linking, lowering and running all start from variables or semantic I/O.
         #[cfg(feature = "legacy_io")]
         for (position, module) in modules.iter_mut().enumerate() {
@@ -44,24 +67,40 @@ impl Pipeline {
                     .map_err(|error| Error::from(error).in_stage(position))?;
             }
         }
-        let positions = pipeline_order(&modules)?;
+        let positions = order_of(&modules, fragments)?;
         modules.sort_by_key(|module| module.shader().stage());
-        Ok(Self { modules, positions })
+        Ok(Self {
+            modules,
+            positions,
+            fragments,
+        })
     }
 
     /// Reads stages from SPIR-V, in any order.
     pub fn from_words(stages: &[impl AsRef<[u32]>]) -> Result<Self, Error> {
-        let mut modules = Vec::with_capacity(stages.len());
-        for (position, words) in stages.iter().enumerate() {
-            let module = Module::from_words(words.as_ref());
-            modules.push(module.map_err(|error| error.in_stage(position))?);
-        }
-        Self::new(modules)
+        Self::new(read_stages(stages)?)
     }
 
     /// The stages, in pipeline order.
     pub fn modules(&self) -> &[Module] {
         &self.modules
+    }
+
+    /// The stages, in pipeline order, to keep.
+    pub fn into_modules(self) -> Vec<Module> {
+        self.modules
+    }
+
+    /// For each pipeline that can be made of the stages, their indices among
+    /// [`Pipeline::modules`]. There is one, unless several fragment shaders share the rest.
+    pub fn pairings(&self) -> Vec<Vec<usize>> {
+        let is_shared = |module: &Module| module.shader().stage() != Some(Stage::Fragment);
+        let shared = self.modules.partition_point(is_shared);
+        if shared == self.modules.len() {
+            return vec![(0..shared).collect()];
+        }
+        let pairing = |fragment| (0..shared).chain([fragment]).collect();
+        (shared..self.modules.len()).map(pairing).collect()
     }
 
     /// Where each of [`Pipeline::modules`] was among the stages given.
@@ -90,7 +129,11 @@ impl Pipeline {
     pub fn check(self) -> Result<(), Error> {
         let positions = self.positions;
         let stages = into_shaders(self.modules);
-        linker::check(&stages).map_err(|error| Error::Link { error, positions })
+        let check = match self.fragments {
+            Fragments::OneOrAny => linker::check,
+            Fragments::AllGiven => linker::check_shared,
+        };
+        check(&stages).map_err(|error| Error::Link { error, positions })
     }
 
     /// Checks that every stage fits a resource layout.
@@ -125,13 +168,24 @@ impl Pipeline {
         bound.resource_layout(options)
     }
 
+    /// See [`Module::prepare_for_variants`].
+    pub fn prepare_for_variants(&mut self, options: &Options) {
+        for module in &mut self.modules {
+            module.prepare_for_variants(options);
+        }
+    }
+
     /// Optimises the stages together. Pass `&mut ()` to watch nothing.
     ///
     /// It does not specialise: call [`Pipeline::specialize`] first.
     pub fn link(self, options: &Options, observer: &mut dyn Observer) -> Result<Linked, Error> {
         let positions = self.positions;
         let mut stages = into_shaders(self.modules);
-        match linker::link_to_variables(&mut stages, &options.for_linker(), observer) {
+        let link = match self.fragments {
+            Fragments::OneOrAny => linker::link_to_variables,
+            Fragments::AllGiven => linker::link_shared,
+        };
+        match link(&mut stages, &options.for_linker(), observer) {
             Ok(report) => Ok(Linked::new(stages, positions, report)),
             Err(error) => Err(Error::Link { error, positions }),
         }
@@ -155,6 +209,15 @@ impl Pipeline {
     }
 }
 
+pub(crate) fn read_stages(stages: &[impl AsRef<[u32]>]) -> Result<Vec<Module>, Error> {
+    let mut modules = Vec::with_capacity(stages.len());
+    for (position, words) in stages.iter().enumerate() {
+        let module = Module::from_words(words.as_ref());
+        modules.push(module.map_err(|error| error.in_stage(position))?);
+    }
+    Ok(modules)
+}
+
 fn into_shaders(modules: Vec<Module>) -> Vec<Shader> {
     modules.into_iter().map(Module::into_shader).collect()
 }
@@ -164,6 +227,10 @@ fn into_shaders(modules: Vec<Module>) -> Vec<Shader> {
 /// Each must have one entry point, and together they must be stages of one pipeline. A stage that
 /// has been linked must be beside the partners that it was linked with.
 pub fn pipeline_order(modules: &[Module]) -> Result<Vec<usize>, Error> {
+    order_of(modules, Fragments::OneOrAny)
+}
+
+fn order_of(modules: &[Module], fragments: Fragments) -> Result<Vec<usize>, Error> {
     let mut stage_at = Vec::with_capacity(modules.len());
     for (position, module) in modules.iter().enumerate() {
         stage_at.push(module.stage().map_err(|error| error.in_stage(position))?);
@@ -171,7 +238,18 @@ pub fn pipeline_order(modules: &[Module]) -> Result<Vec<usize>, Error> {
     let mut order: Vec<usize> = (0..modules.len()).collect();
     order.sort_by_key(|&position| stage_at[position]);
 
-    for &positions in order.array_windows() {
+    let mut neighbours: Vec<[usize; 2]> = order.array_windows().copied().collect();
+    let is_shared = |&position: &usize| stage_at[position] != Stage::Fragment;
+    if fragments == Fragments::AllGiven
+        && let Some(last_shared) = order.iter().copied().rfind(is_shared)
+    {
+        for [producer, consumer] in &mut neighbours {
+            if !is_shared(producer) && !is_shared(consumer) {
+                *producer = last_shared;
+            }
+        }
+    }
+    for &positions in &neighbours {
         let stages = positions.map(|position| stage_at[position]);
         let [earlier, later] = stages;
         if earlier == later {
@@ -182,7 +260,7 @@ pub fn pipeline_order(modules: &[Module]) -> Result<Vec<usize>, Error> {
             return Err(Error::MixedStages { stages, positions });
         }
     }
-    for &positions in order.array_windows() {
+    for &positions in &neighbours {
         let [producer, consumer] = positions.map(|position| modules[position].shader());
         if !stamp::are_partners(producer, consumer) {
             let stages = positions.map(|position| stage_at[position]);

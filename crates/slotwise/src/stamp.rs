@@ -20,6 +20,7 @@ use std::fmt::{self, Display};
 use std::hash::Hasher;
 
 use ir_core::{Op, OpaqueDecl, OpaqueOperand, Shader, Stage, Type, Value};
+use linker::{Fate, Report};
 use memchr::memmem;
 use twox_hash::XxHash64;
 
@@ -28,6 +29,8 @@ const HASH_DIGITS: usize = 16;
 /// More than the length of any stamp's text.
 const MAX_TEXT_BYTES: usize = 80;
 const BLANK_HASH: u64 = 0;
+/// The bits that are set in the hash of a stamp that more than two files may carry.
+const SHARED_MARK: u64 = 0xffff << 48;
 /// The instruction that holds a stamp's text.
 const CARRIER: spirv::Op = spirv::Op::SourceExtension;
 
@@ -49,6 +52,12 @@ impl Stamp {
     /// stamp, such as a disassembly, seems to have it too.
     pub fn find_in(file: &[u8]) -> impl Iterator<Item = Self> {
         find_with_offsets(file).map(|(_, stamp)| stamp)
+    }
+
+    /// Whether more than two files may carry it, as when fragment shaders share a vertex shader.
+    /// This is also true, by chance, of a few that only two do.
+    pub fn may_be_shared(self) -> bool {
+        self.hash & SHARED_MARK == SHARED_MARK
     }
 
     /// Reads the stamp at the start of `bytes`.
@@ -127,30 +136,63 @@ pub(crate) fn take_notes(shader: &mut Shader) -> Vec<Value> {
 ///
 /// Linking leaves the first stage's inputs and the last one's outputs alone, so a stamp that an
 /// earlier link put on either stays.
-pub(crate) fn reserve(stages: &mut [Shader]) {
-    let stage_of = |shader: &Shader| shader.stage().expect("a linked stage has one entry point");
-    for position in 1..stages.len() {
-        let producer = stage_of(&stages[position - 1]);
-        let consumer = stage_of(&stages[position]);
-        if producer.is_graphics() {
-            let stamp = Stamp {
-                producer,
-                consumer,
-                hash: BLANK_HASH,
-            };
-            stamp.apply(&mut stages[position - 1], |old| old.producer == producer);
-            stamp.apply(&mut stages[position], |old| old.consumer == consumer);
+pub(crate) fn reserve(stages: &mut [Shader], report: &Report) {
+    for interface in &report.interfaces {
+        let stamp = Stamp {
+            producer: interface.producer,
+            consumer: interface.consumer,
+            hash: BLANK_HASH,
+        };
+        // Several fragment shaders have an interface each, and all get their stamp from the first.
+        let has_it = |shader: &Shader| stamps_of(shader).any(|old| old == stamp);
+        if !stamp.producer.is_graphics() || stages.iter().any(has_it) {
+            continue;
+        }
+        for shader in stages.iter_mut() {
+            if shader.stage() == Some(stamp.producer) {
+                stamp.apply(shader, |old| old.producer == stamp.producer);
+            } else if shader.stage() == Some(stamp.consumer) {
+                stamp.apply(shader, |old| old.consumer == stamp.consumer);
+            }
         }
     }
 }
 
 /// Finishes the stamps that [`reserve`] began, in the stages' files, which are in pipeline order.
-pub(crate) fn seal(files: &mut [Vec<u8>]) {
+pub(crate) fn seal(files: &mut [Vec<u8>], report: &Report) {
     let mut hasher = XxHash64::default();
     for file in files.iter() {
         hasher.write(file);
     }
-    let hash = hasher.finish();
+    let fragments = report
+        .stages
+        .iter()
+        .filter(|stage| stage.stage == Stage::Fragment);
+    let mark = if fragments.count() > 1 {
+        SHARED_MARK
+    } else {
+        0
+    };
+    fill_blanks(files, hasher.finish() | mark);
+}
+
+/// [`seal`], with a hash of only what the stages must agree on: where each varying now lies.
+pub(crate) fn seal_by_varyings(files: &mut [Vec<u8>], report: &Report) {
+    let mut hasher = XxHash64::default();
+    for varying in report
+        .interfaces
+        .iter()
+        .flat_map(|interface| &interface.varyings)
+    {
+        // A duplicate has no place of its own.
+        if let Some(place) = varying.after.filter(|_| varying.fate != Fate::Duplicate) {
+            hasher.write(format!("{} {place}\n", varying.name).as_bytes());
+        }
+    }
+    fill_blanks(files, hasher.finish() | SHARED_MARK);
+}
+
+fn fill_blanks(files: &mut [Vec<u8>], hash: u64) {
     for file in files {
         let blanks: Vec<_> = find_with_offsets(file)
             .filter(|(_, stamp)| stamp.hash == BLANK_HASH)

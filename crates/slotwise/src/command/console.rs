@@ -5,12 +5,12 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Context;
 use clap::error::{ContextKind, ContextValue};
-use slotwise::ir_core::text::ParseError;
 
 use super::escape;
 
@@ -37,6 +37,18 @@ pub(crate) struct AlreadyReported;
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct MultiLine(pub(crate) String);
+
+/// A place in a text file. As an error's context, it names the place and has its line shown.
+#[derive(Debug, thiserror::Error)]
+#[error("{}:{line}:{column}", .file.display())]
+pub(crate) struct TextPlace {
+    pub(crate) file: PathBuf,
+    /// From 1.
+    pub(crate) line: usize,
+    /// In characters, from 1.
+    pub(crate) column: usize,
+    pub(crate) line_text: String,
+}
 
 /// Writes a result, adding no newline.
 pub(crate) fn print(text: impl AsRef<str>) -> anyhow::Result<()> {
@@ -74,10 +86,13 @@ pub(crate) fn warning(text: impl Display) {
     ));
 }
 
-/// Writes an error and its causes on one line. An error in text IR also shows the place.
+/// Writes an error and its causes on one line. An error in text IR or in a manifest also shows the place.
 pub(crate) fn error(error: &anyhow::Error) {
     let mut causes = Vec::new();
-    let mut place = String::new();
+    let mut place = match error.downcast_ref::<TextPlace>() {
+        Some(place) => excerpt(place.line, place.column, &place.line_text),
+        None => String::new(),
+    };
     for cause in error.chain() {
         let text = cause.to_string();
         let escaped = if cause.is::<MultiLine>() {
@@ -87,26 +102,26 @@ pub(crate) fn error(error: &anyhow::Error) {
         };
         causes.push(escaped.into_owned());
         if let Some(slotwise::Error::Text(error)) = cause.downcast_ref() {
-            place = excerpt(error);
+            place = excerpt(error.line(), error.column(), error.line_text());
         }
     }
     let message = causes.join(": ");
     write_diagnostic(format_args!("{ERROR}error{ERROR:#}: {message}{place}"));
 }
 
-/// Two more lines for an error in text IR: the text around it, and a mark under it.
-fn excerpt(error: &ParseError) -> String {
-    if error.line_text().trim().is_empty() {
+/// Two more lines for an error in a text file: the text around it, and a mark under it.
+fn excerpt(line: usize, column: usize, line_text: &str) -> String {
+    if line_text.trim().is_empty() {
         return String::new();
     }
-    let column = error.column().saturating_sub(1);
+    let column = column.saturating_sub(1);
     let skipped = column.saturating_sub(EXCERPT_REACH);
-    let shown = error.line_text().chars().skip(skipped);
+    let shown = line_text.chars().skip(skipped);
     let shown: String = shown.take(2 * EXCERPT_REACH).collect();
     // An escape is longer than its character, and would move the text off the mark.
     let shown = shown.replace(escape::is_unsafe, " ");
 
-    let text_line = format!("{:>6} | {}", error.line(), shown.trim_end());
+    let text_line = format!("{line:>6} | {}", shown.trim_end());
     let indent = " ".repeat(column - skipped);
     let mark_line = format!("{:6} | {indent}{ERROR}^{ERROR:#}", "");
     format!("\n{text_line}\n{mark_line}")

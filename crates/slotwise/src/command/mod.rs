@@ -33,6 +33,7 @@ const EXAMPLES: &str = "\
 Examples:
   slotwise opt lit.frag.spv -o small.spv
   slotwise link lit.vert.spv lit.frag.spv -o linked
+  slotwise build shaders.toml
   slotwise compile --target nak lit.vert.spv lit.frag.spv";
 
 /// Optimises, links and lowers SPIR-V shaders

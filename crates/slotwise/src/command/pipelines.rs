@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
-use slotwise::{ListLine, PipelineList};
+use slotwise::{ListLine, Pipeline, PipelineList};
 
 use super::batch::{Batch, BatchFlags, Outcome};
-use super::input::{LoadedPipeline, Source, StageFiles, read_text};
+use super::input::{Assemble, LoadedPipeline, Source, StageFiles, read_text};
 use super::output::{JobFiles, Plan, PlannedOutput};
 
 /// The pipelines that `link` and `compile` are given.
@@ -21,7 +21,7 @@ pub(crate) struct PipelineArguments {
     )]
     stages: Vec<PathBuf>,
     /// A list with one pipeline a line; outputs go to DIR/<line number>/
-    #[arg(long = "batch", value_name = "LIST")]
+    #[arg(long = "batch", value_name = "LIST", conflicts_with = "report")]
     list: Option<PathBuf>,
     #[command(flatten)]
     batch: BatchFlags,
@@ -34,6 +34,11 @@ pub(crate) type LineNumber = Option<usize>;
 pub(crate) trait PipelineWork: Sync {
     /// The files that the run reads besides the stages and the list.
     fn extra_inputs(&self) -> Vec<&Path>;
+
+    /// How the stages that are given belong together.
+    fn assemble(&self) -> Assemble {
+        Pipeline::new
+    }
 
     /// What [`PipelineWork::run`] will write. The stages are in the order that they were given.
     fn outputs(&self, stages: &[Source], line: LineNumber) -> Vec<PlannedOutput>;
@@ -50,12 +55,12 @@ impl PipelineArguments {
                 extra_inputs: work.extra_inputs(),
                 files: |line: &ListLine| job_files(work, &line.stages, Some(line.number)),
                 work: |line: &ListLine| {
-                    let loaded = LoadedPipeline::load(&line.stages)?;
+                    let loaded = LoadedPipeline::load_as(work.assemble(), &line.stages)?;
                     work.run(loaded, Some(line.number))
                 },
             });
         }
-        let loaded = LoadedPipeline::load(&self.stages)?;
+        let loaded = LoadedPipeline::load_as(work.assemble(), &self.stages)?;
         let files = || job_files(work, &self.stages, None);
         Plan::check_one(&work.extra_inputs(), files)?;
         work.run(loaded, None)?.finish()

@@ -3,14 +3,16 @@
 use std::fmt::Display;
 
 use anyhow::{Context, Result, bail};
-use slotwise::Module;
 use slotwise::ir_builder::Observer;
-use slotwise::ir_core::Shader;
+use slotwise::ir_core::{Shader, Stage, text};
 use slotwise::ir_exec::{self, Verdict, Verifier};
+use slotwise::{Module, Options, Pipeline};
 
 use super::batch::Outcome;
 use super::console::MultiLine;
 use super::escape;
+use super::flags::VerifyFlags;
+use super::input::Source;
 
 /// The verification of one job, from before its first pass to its result.
 #[derive(Debug)]
@@ -50,11 +52,7 @@ impl Verification {
         files: &[impl AsRef<[u8]>],
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let modules: Vec<_> = files
-            .iter()
-            .map(|file| Module::from_bytes(file.as_ref()))
-            .collect::<Result<_, _>>()
-            .context("verification failed: the result cannot be read back")?;
+        let modules = read_back(files)?;
         let result = ir_exec::Pipeline::new(modules.iter().map(Module::shader));
         self.finish(job_name, &result, outcome)
     }
@@ -69,6 +67,49 @@ impl Verification {
         let verdict = self.verifier.verdict(result, &self.options);
         record_verdict(verdict, self.strict, job_name, outcome)
     }
+}
+
+fn read_back(files: &[impl AsRef<[u8]>]) -> Result<Vec<Module>> {
+    let modules = files.iter().map(|file| Module::from_bytes(file.as_ref()));
+    let modules: Result<_, _> = modules.collect();
+    modules.context("verification failed: the result cannot be read back")
+}
+
+/// Verifies each pipeline that can be made of stages that were linked as [`Pipeline::shared`].
+/// `results` are their files, in pipeline order.
+pub(crate) fn verify_pairings(
+    flags: &VerifyFlags,
+    options: &Options,
+    originals: &Pipeline,
+    sources: &[Source],
+    results: &[impl AsRef<[u8]>],
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let results = read_back(results)?;
+    // With no fragment shader, the executor would take the varyings for outputs of the pipeline.
+    let idle_fragment =
+        text::parse("shader fragment\nfn @main() {\n}", &[]).expect("it is valid IR");
+    for pairing in originals.pairings() {
+        let mut before = Vec::new();
+        let mut after = Vec::new();
+        let mut names = Vec::new();
+        for index in pairing {
+            before.push(originals.modules()[index].shader());
+            after.push(results[index].shader());
+            names.push(sources[index].to_string());
+        }
+        let last_stage = before.last().and_then(|shader| shader.stage());
+        if last_stage.is_some_and(|stage| stage.can_precede(Stage::Fragment)) {
+            before.push(&idle_fragment);
+            after.push(&idle_fragment);
+        }
+        let name = names.join(", ");
+        if let Some(verification) = flags.start(before, options) {
+            let finished = verification.finish(&name, &ir_exec::Pipeline::new(after), outcome);
+            finished.context(name)?;
+        }
+    }
+    Ok(())
 }
 
 /// Counts a verdict in `outcome`. A difference is an error. What could not be checked is a warning,

@@ -147,3 +147,37 @@ fn linking_strips_freezes_and_removes_as_opt_does() {
         &["lit.vert.spv", "spv1.0"],
     );
 }
+
+#[test]
+fn shared_stages_are_verified_beside_each_fragment_shader() {
+    let scratch = scratch_with_stages();
+    scratch.write("g.sir", FRAGMENT.replace("  copy @first, @tint\n", ""));
+    scratch.write("list.txt", "g.sir v.sir f.sir\n");
+    let result = scratch.run("link --shared --batch list.txt -o out --verify");
+    assert!(
+        result.stderr.ends_with("verified 2, not checked 0\n"),
+        "{result:?}"
+    );
+    scratch.ok("link out/1/v.sir out/1/g.sir --check");
+    scratch.refuses(
+        "link out/1/v.sir g.sir --check",
+        1,
+        &["not linked with each other"],
+    );
+    scratch.refuses("link v.sir f.sir g.sir -o out", 1, &["both are fragment"]);
+}
+
+#[test]
+fn shared_stages_are_replaced_all_together_or_not_at_all() {
+    let scratch = scratch_with_stages();
+    for name in ["g.sir", "h.sir"] {
+        scratch.write(name, FRAGMENT);
+    }
+    scratch.ok("link --shared v.sir f.sir g.sir h.sir -o out");
+    scratch.ok("link --shared v.sir f.sir g.sir h.sir -o out --exact");
+    scratch.refuses(
+        "link v.sir f.sir -o out",
+        1,
+        &["g.sir", "would stop working"],
+    );
+}

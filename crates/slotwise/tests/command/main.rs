@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 
 mod batches;
+mod build;
 mod compile;
 mod errors;
 mod execute;
@@ -18,6 +19,8 @@ mod partners;
 #[cfg(unix)]
 mod paths;
 mod print;
+#[cfg(unix)]
+mod projects;
 mod requests;
 mod scratch;
 #[cfg(unix)]

@@ -64,6 +64,7 @@ fn every_example_in_the_help_parses() {
     for subcommand in [
         "opt",
         "link",
+        "build",
         "compile",
         "print",
         "run",

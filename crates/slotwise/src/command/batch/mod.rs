@@ -8,9 +8,9 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
-use rayon::iter::{ParallelBridge, ParallelIterator};
+use rayon::iter::{IntoParallelRefIterator, ParallelBridge, ParallelIterator};
 
-pub(super) use self::outcome::{BeforeAfter, Outcome};
+pub(super) use self::outcome::{BeforeAfter, Outcome, Totals};
 use self::summary::Summary;
 use super::flags::count_up_to;
 use super::interrupt;
@@ -70,6 +70,20 @@ impl BatchFlags {
 
         let summary = summary.into_inner();
         summary.expect("showing a result does not panic").finish()
+    }
+
+    /// Does `work` on every job, for a run that writes nothing until all are done. The results are
+    /// in the order of the jobs.
+    pub(crate) fn map<Job: Sync, Done: Send>(
+        &self,
+        jobs: &[Job],
+        work: impl Fn(&Job) -> Done + Sync,
+    ) -> Result<Vec<Done>> {
+        if self.jobs == Some(1) || jobs.len() < 2 {
+            return Ok(jobs.iter().map(work).collect());
+        }
+        let pool = self.thread_pool().context("cannot start threads")?;
+        Ok(pool.install(|| jobs.par_iter().map(&work).collect()))
     }
 
     fn thread_pool(&self) -> Result<rayon::ThreadPool> {

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use serde::de::IgnoredAny;
 use slotwise::ir_core::limits;
 
-pub(super) use self::pipeline::{LoadedPipeline, StageFiles};
+pub(super) use self::pipeline::{Assemble, LoadedPipeline, StageFiles};
 pub(super) use self::source::Source;
 
 /// How much of a JSON file an error quotes.

@@ -9,16 +9,23 @@ use slotwise::{Error, Module, Options, Pipeline};
 
 use super::Source;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct LoadedPipeline {
     pub(crate) pipeline: Pipeline,
     pub(crate) files: StageFiles,
-    /// The size of all the files.
+    /// The size of the files that were read for it.
     pub(crate) bytes: u64,
 }
 
+/// [`Pipeline::new`] or [`Pipeline::shared`].
+pub(crate) type Assemble = fn(Vec<Module>) -> Result<Pipeline, Error>;
+
 impl LoadedPipeline {
     pub(crate) fn load(arguments: &[PathBuf]) -> Result<Self> {
+        Self::load_as(Pipeline::new, arguments)
+    }
+
+    pub(crate) fn load_as(assemble: Assemble, arguments: &[PathBuf]) -> Result<Self> {
         let given = Source::parse_all(arguments);
         let mut modules = Vec::with_capacity(given.len());
         let mut bytes = 0;
@@ -28,19 +35,30 @@ impl LoadedPipeline {
             let module = source.decode(&contents);
             modules.push(module.with_context(|| source.to_string())?);
         }
+        Ok(Self {
+            bytes,
+            ..Self::of_modules(assemble, given, modules)?
+        })
+    }
 
+    /// A pipeline of `modules`, which have been read from `given`.
+    pub(crate) fn of_modules(
+        assemble: Assemble,
+        given: Vec<Source>,
+        modules: Vec<Module>,
+    ) -> Result<Self> {
         let mut files = StageFiles {
             in_order: given.clone(),
             given,
         };
-        let pipeline = Pipeline::new(modules).map_err(|error| files.blame(error))?;
+        let pipeline = assemble(modules).map_err(|error| files.blame(error))?;
         for (source, &position) in files.in_order.iter_mut().zip(pipeline.positions()) {
             source.clone_from(&files.given[position]);
         }
         Ok(Self {
             pipeline,
             files,
-            bytes,
+            bytes: 0,
         })
     }
 
@@ -64,7 +82,7 @@ impl LoadedPipeline {
 }
 
 /// Where each stage of a pipeline came from. It displays as the names of them all.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct StageFiles {
     /// In the order of the arguments, by which an [`Error`] counts.
     given: Vec<Source>,

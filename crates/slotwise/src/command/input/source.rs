@@ -65,7 +65,11 @@ impl Source {
 
     /// The module in `bytes`, with only the entry point that was named, if one was.
     pub(crate) fn decode(&self, bytes: &[u8]) -> Result<Module, Error> {
-        let mut module = Module::from_bytes(bytes)?;
+        self.select(Module::from_bytes(bytes)?)
+    }
+
+    /// The file's `module`, with only the entry point that was named, if one was.
+    pub(crate) fn select(&self, mut module: Module) -> Result<Module, Error> {
         if let Some(name) = &self.entry_point {
             module.select_entry_point(name)?;
         }

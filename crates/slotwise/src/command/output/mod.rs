@@ -81,6 +81,45 @@ impl Outputs {
     }
 }
 
+/// Contents, and all the files that are to hold them.
+pub(crate) struct SharedOutput<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) paths: Vec<PathBuf>,
+}
+
+/// Writes the files that do not hold their contents yet, all or none, as [`Outputs::write`] does.
+/// The others keep even their time. Returns the paths that were written.
+///
+/// The new files of one content are hard links to each other. None is a link to an old file, whose
+/// time would hide the change from a build system.
+pub(crate) fn write_changed<'o>(outputs: &'o [SharedOutput<'_>]) -> Result<Vec<&'o Path>> {
+    let mut staging = Staging::default();
+    let mut streams = Vec::new();
+    let mut written = Vec::new();
+    for &SharedOutput { bytes, ref paths } in outputs {
+        let mut twin = None;
+        for path in paths {
+            match Destination::prepare(path).with_context(|| cannot_write(path))? {
+                Destination::Stream(stream) => streams.push((stream, path, bytes)),
+                Destination::File(file) => {
+                    let staged = staging.add_if_changed(file, bytes, twin.as_deref());
+                    if let Some(staged) = staged.with_context(|| cannot_write(path))? {
+                        twin = Some(staged);
+                        written.push(path.as_path());
+                    }
+                }
+            }
+        }
+    }
+    staging.commit()?;
+    for (stream, path, bytes) in streams {
+        stream
+            .write(path, bytes)
+            .with_context(|| cannot_write(path))?;
+    }
+    Ok(written)
+}
+
 fn refuse_to_strand(lost_stamps: &LostStamps) -> Result<()> {
     if let Some(stranded) = lost_stamps.stranded().first() {
         let stage = stranded.stage.display();

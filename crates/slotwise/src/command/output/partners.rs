@@ -2,7 +2,7 @@
 //!
 //! Two files carry each [`Stamp`]. A run that replaces both, as linking a pipeline again does, harms
 //! nothing. If it replaces only one, the other is *stranded*: it works with no file that is left.
-//! It is looked for in the same folder.
+//! It is looked for in the same folder. A stamp that more files share is always looked for.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -16,11 +16,11 @@ use crate::command::input::read_file;
 
 const PRINTED_IR_START: &[u8] = b"slotwise-ir ";
 
-/// The stamps that exactly one file in a folder has lost, each with that file.
+/// The stamps that some files in a folder have lost and others may still have, each with the former.
 #[derive(Debug, Default)]
-pub(crate) struct LostStamps(BTreeMap<StampInFolder, PathBuf>);
+pub(crate) struct LostStamps(BTreeMap<StampInFolder, Vec<PathBuf>>);
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct StampInFolder {
     folder: PathBuf,
     stamp: Stamp,
@@ -47,15 +47,17 @@ impl LostStamps {
 
     /// Adds the losses of another job.
     pub(crate) fn merge(&mut self, other: Self) {
-        for (lost, path) in other.0 {
-            self.add(lost, path);
+        for (lost, paths) in other.0 {
+            for path in paths {
+                self.add(lost.clone(), path);
+            }
         }
     }
 
     /// A second loss of a stamp cancels the first, since then both partners are replaced.
     fn add(&mut self, lost: StampInFolder, path: PathBuf) {
-        if self.0.remove(&lost).is_none() {
-            self.0.insert(lost, path);
+        if lost.stamp.may_be_shared() || self.0.remove(&lost).is_none() {
+            self.0.entry(lost).or_default().push(path);
         }
     }
 
@@ -94,8 +96,8 @@ impl LostStamps {
         let partner = Stamp::find_in(&bytes).find_map(|stamp| {
             let folder = folder.to_owned();
             let replaced = self.0.get(&StampInFolder { folder, stamp })?;
-            let is_itself = same_file::is_same_file(replaced, stage).unwrap_or(false);
-            (!is_itself).then_some(replaced)
+            let is_itself = |path| same_file::is_same_file(path, stage).unwrap_or(false);
+            replaced.first().filter(|_| !replaced.iter().any(is_itself))
         })?;
         // A disassembly quotes the stamp, and is no stage. Printed IR is one even if it cannot be
         // read, as with the intrinsics of a backend from elsewhere.

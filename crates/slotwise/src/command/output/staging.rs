@@ -1,6 +1,7 @@
 //! Writes files beside their targets, and then moves them all there.
 
-use std::fs::{File, Metadata};
+use std::collections::HashSet;
+use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -20,6 +21,7 @@ pub(crate) const TEMPORARY_PREFIX: &str = ".slotwise-";
 #[derive(Default)]
 pub(super) struct Staging {
     files: Vec<StagedFile>,
+    targets: HashSet<PathBuf>,
     /// The stamps of the files that are to be replaced.
     pub(super) lost_stamps: LostStamps,
     /// Fields are dropped in order, so this outlives the temporary files.
@@ -48,12 +50,7 @@ impl Staging {
         FileDestination { target, old }: FileDestination,
         bytes: &[u8],
     ) -> Result<()> {
-        // The plan has refused this already, wherever it could tell that two names are one file.
-        let is_taken = self.files.iter().any(|file| file.target == target);
-        ensure!(
-            !is_taken,
-            "two outputs would go to this file; rename one of them"
-        );
+        self.claim(&target)?;
 
         // An old file that cannot be read is simply replaced.
         let old_bytes = old.as_ref().and_then(|_| read_file(&target).ok());
@@ -69,6 +66,44 @@ impl Staging {
             Update::Replace(write_beside(&target, old.as_ref(), bytes)?)
         };
         self.files.push(StagedFile { target, update });
+        Ok(())
+    }
+
+    /// Stages `bytes`, unless the file holds them already. Returns where they are staged.
+    ///
+    /// `twin` is a staged file with the same bytes. The two are then one file under two names,
+    /// where the file system allows that.
+    pub(super) fn add_if_changed(
+        &mut self,
+        FileDestination { target, old }: FileDestination,
+        bytes: &[u8],
+        twin: Option<&Path>,
+    ) -> Result<Option<PathBuf>> {
+        self.claim(&target)?;
+        let has_size = old
+            .as_ref()
+            .is_some_and(|old| old.len() == bytes.len() as u64);
+        if has_size && read_file(&target).is_ok_and(|old_bytes| old_bytes == bytes) {
+            return Ok(None);
+        }
+        self.delay.get_or_insert_with(DelayInterrupts::start);
+        let staged = match twin.map(|twin| link_beside(&target, twin)) {
+            Some(Ok(link)) => link,
+            _ => write_beside(&target, old.as_ref(), bytes)?,
+        };
+        let path = staged.to_path_buf();
+        let update = Update::Replace(staged);
+        self.files.push(StagedFile { target, update });
+        Ok(Some(path))
+    }
+
+    /// The plan has refused a second claim already, wherever it could tell that two names are one
+    /// file.
+    fn claim(&mut self, target: &Path) -> Result<()> {
+        ensure!(
+            self.targets.insert(target.to_owned()),
+            "two outputs would go to this file; rename one of them"
+        );
         Ok(())
     }
 
@@ -107,6 +142,14 @@ fn write_beside(target: &Path, old: Option<&Metadata>, bytes: &[u8]) -> io::Resu
         file.as_file().set_permissions(old.permissions())?;
     }
     Ok(file.into_temp_path())
+}
+
+/// Makes a temporary hard link to `twin` in the target's folder.
+fn link_beside(target: &Path, twin: &Path) -> io::Result<TempPath> {
+    let link = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .make_in(folder_of(target), |name| fs::hard_link(twin, name))?;
+    Ok(link.into_temp_path())
 }
 
 /// Does what `touch` does. Unlike [`File::set_modified`], that takes the time from the file

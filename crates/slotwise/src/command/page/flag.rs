@@ -9,15 +9,15 @@ use slotwise::Module;
 
 use super::{DOCTYPE, Page};
 use crate::command::input::read_file;
+use crate::command::is_standard_stream;
 use crate::command::locate::Locator;
 use crate::command::output::{Outputs, PlannedOutput};
-use crate::command::{escape, is_standard_stream};
 
 /// Where the page goes, if one is wanted.
 #[derive(Debug, clap::Args)]
 pub(crate) struct ReportFlag {
     /// Draw each interface, before and after, and any hardware layout, on one HTML page
-    #[arg(long, value_name = "FILE.html", conflicts_with = "list")]
+    #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
 }
 
@@ -43,6 +43,10 @@ impl ReportFlag {
         Ok(())
     }
 
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.report.as_deref()
+    }
+
     /// The page, if it was asked for.
     pub(crate) fn planned(&self) -> Option<PlannedOutput> {
         self.report.clone().map(PlannedOutput::new)
@@ -51,8 +55,7 @@ impl ReportFlag {
     /// Draws the page and adds it to a job's files, if it was asked for.
     pub(crate) fn add(&self, outputs: &mut Outputs, draw: impl FnOnce() -> Page) {
         if let Some(path) = &self.report {
-            let html = escape::lines(&draw().html).into_owned();
-            outputs.add(path.clone(), html.into_bytes());
+            outputs.add(path.clone(), draw().into_bytes());
         }
     }
 }

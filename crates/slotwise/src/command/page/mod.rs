@@ -13,7 +13,6 @@ use slotwise::linker::{Change, InterfaceReport, Report, VaryingReport};
 
 pub(super) use self::flag::ReportFlag;
 use self::grid::Painter;
-use super::input::StageFiles;
 
 /// How a page starts.
 const DOCTYPE: &str = "<!doctype html>";
@@ -27,8 +26,8 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    pub(crate) fn new(files: &StageFiles) -> Self {
-        let title = as_text(files);
+    pub(crate) fn new(title: impl Display) -> Self {
+        let title = as_text(title);
         let html = format!(
             "{DOCTYPE}\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width\">\n\
@@ -49,10 +48,40 @@ impl Page {
             show(report.components()),
             show(report.instructions())
         );
-        for interface in &report.interfaces {
-            self.add_interface(interface);
+        self.interfaces(&report.interfaces)
+    }
+
+    /// Adds a table under a heading. The first row names the columns.
+    pub(crate) fn table<const N: usize>(
+        mut self,
+        heading: impl Display,
+        rows: &[[String; N]],
+    ) -> Self {
+        self.add_heading(heading);
+        self.html += "<table class=\"list\">\n";
+        for (number, row) in rows.iter().enumerate() {
+            let tag = if number == 0 { "<th>" } else { "<td>" };
+            self.html += "<tr>";
+            for cell in row {
+                self.html += &format!("{tag}{}", as_text(cell));
+            }
+            self.html += "\n";
         }
+        self.html += "</table>\n";
         self
+    }
+
+    /// Adds a part that is folded away under `summary` until the reader opens it.
+    pub(crate) fn folded(mut self, summary: impl Display, fill: impl FnOnce(Self) -> Self) -> Self {
+        self.html += &format!("<details><summary>{}</summary>\n", as_text(summary));
+        self = fill(self);
+        self.html += "</details>\n";
+        self
+    }
+
+    /// The page as a file.
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        super::escape::lines(&self.html).into_owned().into_bytes()
     }
 
     /// Adds where a target has each input and output, and the rest of its layout as text.
@@ -73,6 +102,14 @@ impl Page {
         }
         self.add_heading("What the driver programs");
         self.html += &format!("<pre>{}</pre>\n", as_text(layout));
+        self
+    }
+
+    /// Adds what became of the varyings, which several links may have in common.
+    pub(crate) fn interfaces(mut self, interfaces: &[InterfaceReport]) -> Self {
+        for interface in interfaces {
+            self.add_interface(interface);
+        }
         self
     }
 

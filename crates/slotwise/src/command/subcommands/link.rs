@@ -4,19 +4,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use slotwise::linker::Report;
-use slotwise::{Form, Options, ResourceLayout};
+use slotwise::{Form, Options, Pipeline, ResourceLayout};
 
 use crate::command::batch::{BeforeAfter, Outcome};
 use crate::command::escape;
 use crate::command::flags::{
     ForLink, LayoutFlags, OptionFlags, VerifyFlags, WatchFlags, allow_repeated_switch, layout_text,
 };
-use crate::command::input::{LoadedPipeline, Source};
+use crate::command::input::{Assemble, LoadedPipeline, Source};
 use crate::command::output::{IfStranding, PlannedOutput, form_named_by, require_folder};
 use crate::command::page::{Page, ReportFlag};
 use crate::command::pipelines::{
     LineNumber, PipelineArguments, PipelineWork, output_folder, result_json,
 };
+use crate::command::verify::verify_pairings;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,6 +41,10 @@ pub(crate) struct Link {
     /// Only check that every input has an output that matches it, and that the stages fit --layout
     #[arg(long, conflicts_with_all = ["output", "json", "report", "verify", "print_layout", "--keep-locations", "--move-uniforms"])]
     check: bool,
+    /// Take all the fragment shaders that the other stages are ever used with: several, or none for
+    /// a depth pass
+    #[arg(long)]
+    shared: bool,
     #[command(flatten)]
     layout: LayoutFlags,
     /// Print the report as JSON; in a batch, a line for each pipeline
@@ -86,6 +91,14 @@ impl PipelineWork for Linker<'_> {
         Vec::from_iter(self.flags.layout.file())
     }
 
+    fn assemble(&self) -> Assemble {
+        if self.flags.shared {
+            Pipeline::shared
+        } else {
+            Pipeline::new
+        }
+    }
+
     fn outputs(&self, stages: &[Source], line: LineNumber) -> Vec<PlannedOutput> {
         let mut outputs = Vec::new();
         if let Some(output) = &self.flags.output {
@@ -117,7 +130,15 @@ impl PipelineWork for Linker<'_> {
             return Ok(outcome);
         };
 
-        let mut verification = self.flags.verify.start(loaded.shaders(), options);
+        let verify = &self.flags.verify;
+        // Passes are followed through only one pipeline, so shared stages are compared at the end.
+        let mut shared_originals = None;
+        let mut verification = None;
+        if !self.flags.shared {
+            verification = verify.start(loaded.shaders(), options);
+        } else if verify.is_asked() {
+            shared_originals = Some(loaded.pipeline.clone());
+        }
         let linked = self
             .flags
             .watch
@@ -131,6 +152,16 @@ impl PipelineWork for Linker<'_> {
             verification
                 .finish_with_files(files, &results, &mut outcome)
                 .with_context(|| files.to_string())?;
+        }
+        if let Some(originals) = &shared_originals {
+            verify_pairings(
+                verify,
+                options,
+                originals,
+                files.in_order(),
+                &results,
+                &mut outcome,
+            )?;
         }
 
         outcome.totals.bytes = BeforeAfter {

@@ -1,5 +1,6 @@
 //! The subcommands. The doc comments of their structs and fields are the text of `--help`.
 
+mod build;
 mod compile;
 mod completions;
 mod diff;
@@ -14,6 +15,7 @@ pub(super) use self::compile::CompileFlags;
 pub(super) enum Subcommand {
     Opt(opt::Opt),
     Link(link::Link),
+    Build(build::Build),
     Compile(compile::Compile),
     Print(print::Print),
     Run(run::Run),
@@ -26,6 +28,7 @@ impl Subcommand {
         match self {
             Self::Opt(opt) => opt.run(),
             Self::Link(link) => link.run(),
+            Self::Build(build) => build.run(),
             Self::Compile(compile) => compile.run(),
             Self::Print(print) => print.run(),
             Self::Run(run) => run.run(),
