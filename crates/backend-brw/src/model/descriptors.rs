@@ -138,15 +138,19 @@ impl BrwModel {
         let dword = byte.byte / 4;
         match self.image_state(run, binding, dword) {
             Some(word) => word,
-            None => buffer_state(run, binding, dword),
+            None => buffer_state(run, binding, byte.binding.declared.dynamic, dword),
         }
     }
 }
 
 /// A dword of a buffer's `RENDER_SURFACE_STATE`, which leaves out any dynamic offset.
-fn buffer_state(run: &mut dyn Invocation, buffer: Binding, dword: u32) -> Word {
-    let mut address =
-        || run.address(Memory::Buffer(buffer)) - u64::from(run.dynamic_offset(buffer));
+fn buffer_state(run: &mut dyn Invocation, buffer: Binding, is_dynamic: bool, dword: u32) -> Word {
+    let offset = if is_dynamic {
+        run.dynamic_offset(buffer)
+    } else {
+        0
+    };
+    let mut address = || run.address(Memory::Buffer(buffer)) - u64::from(offset);
     match dword {
         8 => (address() as u32).into(),
         9 => ((address() >> u32::BITS) as u32).into(),

@@ -85,8 +85,12 @@ impl BrwModel {
             "a message has one surface, and its lanes name several",
         )?;
         let buffer = self.surface_at(run.stage(), operand)?;
+        let descriptors = &self.layout.descriptors;
+        let is_dynamic = descriptors
+            .binding(run.stage(), buffer.set, buffer.binding)
+            .is_some_and(|placed| placed.declared.dynamic);
         require(
-            !is_bindless(operand) || run.dynamic_offset(buffer) == 0,
+            !(is_bindless(operand) && is_dynamic),
             "a state in the heap lacks its buffer's dynamic offset",
         )
     }

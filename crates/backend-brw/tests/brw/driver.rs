@@ -25,7 +25,10 @@ fn layouts_survive_json() {
     ];
     for case in cases {
         let layout = case.compile().unwrap().layout;
-        assert_eq!(serde_json::from_str::<Layout>(&layout.to_json()).unwrap(), layout);
+        assert_eq!(
+            serde_json::from_str::<Layout>(&layout.to_json()).unwrap(),
+            layout
+        );
     }
 }
 
@@ -57,12 +60,19 @@ fn a_driver_may_lower_descriptors_itself() {
 
 #[test]
 fn stages_from_separate_calls_work_together() {
-    for case in [Case::parse(&[VERTEX, FRAGMENT]), file_case!("mesh/primitive-outputs")] {
+    for case in [
+        Case::parse(&[VERTEX, FRAGMENT]),
+        file_case!("mesh/primitive-outputs"),
+    ] {
         let alone = |shader: &ir_core::Shader| Case::of(vec![shader.clone()]).compile().unwrap();
         let parts: Vec<_> = case.source.iter().map(alone).collect();
         let mut options = ir_exec::Options::default();
         parts[0].configure(&mut options);
-        let lowered = Pipeline::of_parts(parts.iter().map(|part| (&part.stages[..], Brw::model(&part.layout))));
+        let lowered = Pipeline::of_parts(
+            parts
+                .iter()
+                .map(|part| (&part.stages[..], Brw::model(&part.layout))),
+        );
         let verdict = ir_exec::compare(&Pipeline::new(&case.source), &lowered, &options);
         assert!(matches!(verdict, Verdict::Same { .. }), "{verdict}");
     }
@@ -70,7 +80,11 @@ fn stages_from_separate_calls_work_together() {
 
 #[test]
 fn views_pass_through_every_stage() {
-    for case in [file_case!("tessellation/linked"), file_case!("geometry/strip"), file_case!("textures/input-attachment")] {
+    for case in [
+        file_case!("tessellation/linked"),
+        file_case!("geometry/strip"),
+        file_case!("textures/input-attachment"),
+    ] {
         for mask in [0b100, 0b1101] {
             case.clone().with(&format!("view_mask={mask}")).both_ways();
         }
@@ -80,7 +94,8 @@ fn views_pass_through_every_stage() {
 #[test]
 fn a_stage_may_have_its_own_subgroup_size() {
     for size in [8, 32] {
-        let case = file_case!("compute/computed-ids").with(&format!("subgroup_sizes.compute={size}"));
+        let case =
+            file_case!("compute/computed-ids").with(&format!("subgroup_sizes.compute={size}"));
         let stage = &case.checked().layout.stages[0];
         assert_eq!([stage.subgroup_size, stage.dispatch_width], [size; 2]);
     }

@@ -52,7 +52,12 @@ fn remove_stores(shader: &mut Shader, doomed: impl Fn(&Shader, StoreUrbVec4Intel
 #[test]
 fn a_vertex_entry_must_hold_its_inputs() {
     let loads: String = (0..6)
-        .map(|n| format!("%a{n}: f32x4 = load_input 0, io=attribute{n}\n%s{}: f32x4 = fadd %s{n}, %a{n}\n", n + 1))
+        .map(|n| {
+            format!(
+                "%a{n}: f32x4 = load_input 0, io=attribute{n}\n%s{}: f32x4 = fadd %s{n}, %a{n}\n",
+                n + 1
+            )
+        })
         .collect();
     let vertex = format!(
         "shader vertex\nio semantic\nfn @main() {{\n%s0: f32x4 = load_push_constant 0\n{loads}store_output %s6, 0, io=position\n}}"
@@ -65,7 +70,8 @@ fn a_vertex_entry_must_hold_its_inputs() {
 
 #[test]
 fn a_task_entry_must_hold_its_payload() {
-    let task = "shader task [local_size(1, 1, 1)]\nvar task_payload @payload: array<u32, 64>\nfn @main() {
+    let task =
+        "shader task [local_size(1, 1, 1)]\nvar task_payload @payload: array<u32, 64>\nfn @main() {
         %cell: ptr<task_payload, u32> = element @payload, 63
         store %cell, 5
         emit_mesh_tasks 1, 1, 1, payload=@payload
@@ -96,13 +102,16 @@ fn only_the_first_invocation_may_launch() {
 #[test]
 fn a_mesh_must_write_its_count_even_if_that_is_0() {
     let mesh = "shader mesh [local_size(1, 1, 1), output_vertices(1), output_primitives(1), output_points]\nfn @main() {\nstore_ssbo 1, 0, 0\n}";
-    Case::parse(&[mesh]).assert_caught(|compiled| remove_stores(&mut compiled.stages[0], |_, _| true));
+    Case::parse(&[mesh])
+        .assert_caught(|compiled| remove_stores(&mut compiled.stages[0], |_, _| true));
 }
 
 #[test]
 fn a_primitive_header_must_be_cleared() {
     file_case!("mesh/primitive-outputs").assert_caught(|compiled| {
-        remove_stores(&mut compiled.stages[0], |shader, store| shader.const_u32(store.channels) == Some(0xf));
+        remove_stores(&mut compiled.stages[0], |shader, store| {
+            shader.const_u32(store.channels) == Some(0xf)
+        });
     });
 }
 
@@ -155,7 +164,10 @@ fn clipped_mesh() -> Case {
 #[test]
 fn clip_distances_move_primitive_varyings_to_vertices() {
     for provoking in ["first", "last", "dynamic"] {
-        for compiled in clipped_mesh().with(&format!("provoking_vertex={provoking}")).both_ways() {
+        for compiled in clipped_mesh()
+            .with(&format!("provoking_vertex={provoking}"))
+            .both_ways()
+        {
             let mesh = compiled.layout.stages[0].mesh.unwrap();
             assert!(mesh.remaps_primitives);
             assert_eq!(mesh.max_vertices, 6);
@@ -169,12 +181,16 @@ fn clip_distances_move_primitive_varyings_to_vertices() {
 
 #[test]
 fn a_second_source_needs_8_lanes() {
-    file_case!("fragment/dual-source").assert_caught(|compiled| compiled.layout.stages[1].dispatch_width = 16);
+    file_case!("fragment/dual-source")
+        .assert_caught(|compiled| compiled.layout.stages[1].dispatch_width = 16);
 }
 
 #[test]
 fn the_interpolator_needs_its_mode_enabled() {
-    for case in [file_case!("fragment/at-offset"), file_case!("fragment/at-sample")] {
+    for case in [
+        file_case!("fragment/at-offset"),
+        file_case!("fragment/at-sample"),
+    ] {
         case.assert_caught(|compiled| fragment(compiled).barycentric_mask = 0);
     }
 }
@@ -200,14 +216,25 @@ fn a_sample_mask_must_have_the_coverage_of_alpha() {
 #[test]
 fn an_attribute_and_its_vertex_must_be_constants() {
     Case::parse(&[VERTEX, FRAGMENT]).assert_caught(|compiled| {
-        rewrite(&mut compiled.stages[1], |b, mut load: LoadFsInputFlatIntel| {
-            load.attribute = b.emit(ir_core::Type::U32, ReadFirst { value: load.attribute });
-            Rewrite::Value(b.emit(b.current_type(), load))
-        });
+        rewrite(
+            &mut compiled.stages[1],
+            |b, mut load: LoadFsInputFlatIntel| {
+                load.attribute = b.emit(
+                    ir_core::Type::U32,
+                    ReadFirst {
+                        value: load.attribute,
+                    },
+                );
+                Rewrite::Value(b.emit(b.current_type(), load))
+            },
+        );
     });
     Case::parse(&[VERTEX, FRAGMENT]).assert_caught(|compiled| {
         let second = compiled.stages[1].constant(ir_core::Scalar::U32, 1);
-        edit_last(&mut compiled.stages[1], |load: &mut LoadFsInputFlatIntel| load.vertex = second);
+        edit_last(
+            &mut compiled.stages[1],
+            |load: &mut LoadFsInputFlatIntel| load.vertex = second,
+        );
     });
 }
 
@@ -219,12 +246,14 @@ fn forced_sample_shading_must_reach_the_dispatch() {
 
 #[test]
 fn streams_need_transform_feedback() {
-    file_case!("geometry/streams").assert_caught(|compiled| compiled.layout.stages[1].captures.clear());
+    file_case!("geometry/streams")
+        .assert_caught(|compiled| compiled.layout.stages[1].captures.clear());
 }
 
 #[test]
 fn local_ids_must_be_generated_and_quads_shuffled() {
-    file_case!("compute/generated-ids").assert_caught(|compiled| compiled.layout.stages[0].generates_local_ids = false);
+    file_case!("compute/generated-ids")
+        .assert_caught(|compiled| compiled.layout.stages[0].generates_local_ids = false);
     let quads = file_case!("compute/derivative-quads");
     let mut in_rows = quads.clone();
     let modes = &mut in_rows.source[0].entry_points[0].modes;
@@ -242,18 +271,22 @@ fn the_dispatch_base_must_be_added() {
 #[test]
 fn a_message_has_one_surface() {
     file_case!("textures/non-uniform").assert_caught(|compiled| {
-        rewrite(&mut compiled.stages[0], |_, ReadFirst { value }| Rewrite::Value(value));
+        rewrite(&mut compiled.stages[0], |_, ReadFirst { value }| {
+            Rewrite::Value(value)
+        });
     });
 }
 
 #[test]
 fn a_cube_direction_must_be_normalised() {
-    file_case!("textures/cube").assert_caught(|compiled| bypass(&mut compiled.stages[1], AluOp::FRcp, 0));
+    file_case!("textures/cube")
+        .assert_caught(|compiled| bypass(&mut compiled.stages[1], AluOp::FRcp, 0));
 }
 
 #[test]
 fn a_wrong_table_is_caught() {
-    file_case!("descriptors/buffer-size").assert_caught(|compiled| compiled.layout.stages[0].tables.surfaces.swap(0, 1));
+    file_case!("descriptors/buffer-size")
+        .assert_caught(|compiled| compiled.layout.stages[0].tables.surfaces.swap(0, 1));
     file_case!("textures/sample").assert_caught(|compiled| {
         compiled.layout.stages[1].tables.surfaces[0] = TableEntry::RenderTarget(1);
     });
@@ -261,10 +294,12 @@ fn a_wrong_table_is_caught() {
 
 #[test]
 fn the_push_budget_is_counted() {
-    file_case!("uniforms/ubo-range").assert_caught(|compiled| compiled.layout.stages[0].push.ubos[0].registers = 65);
+    file_case!("uniforms/ubo-range")
+        .assert_caught(|compiled| compiled.layout.stages[0].push.ubos[0].registers = 65);
 }
 
 #[test]
 fn lanes_must_not_share_scratch_memory() {
-    file_case!("compute/scratch").assert_caught(|compiled| compiled.layout.stages[0].dispatch_width = 32);
+    file_case!("compute/scratch")
+        .assert_caught(|compiled| compiled.layout.stages[0].dispatch_width = 32);
 }

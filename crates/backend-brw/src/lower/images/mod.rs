@@ -49,10 +49,7 @@ pub(crate) fn lower_images(
 
 fn lower_access(b: &mut Builder<'_>, mut access: ImageAccess) -> ImageResult {
     use ImageOperation::*;
-    // This comes before any loop, in which some lanes of a quad would not compute it.
-    if access.ty.dim == Dim::Cube && access.sampler.is_some() {
-        sampling::normalize_direction(b, &mut access);
-    }
+    sampling::prepare(b, &mut access);
     access.uniformly(b, |b, access| match access.operation {
         Sample(_) | QueryLod => sampling::sample(b, access),
         Gather { .. } => sampling::gather(b, access),

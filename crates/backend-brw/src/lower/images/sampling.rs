@@ -5,7 +5,7 @@
 //! | access | becomes |
 //! |---|---|
 //! | gradients on a cube, a 3D image or an array, or with a lowest level | a computed level |
-//! | a comparison with both a bias and a lowest level | `lod`, and then a computed level |
+//! | a comparison with both a bias and a lowest level | gradients, and then a computed level |
 //! | a gather's offset that is not a constant from -8 to 7; any offset of a fetch | other coordinates |
 //! | a gather with four offsets | four gathers |
 //! | a sparse comparison | a second message for the residency, which does not compare |
@@ -27,8 +27,19 @@ const OFFSET_BITS: u32 = 4;
 /// The offsets that fit them.
 const HEADER_OFFSETS: std::ops::RangeInclusive<i32> = -8..=7;
 
+/// Computes what all lanes of a quad must compute, which inside a loop over handles some would not.
+pub(super) fn prepare(b: &mut Builder<'_>, access: &mut ImageAccess) {
+    let has_bias = matches!(access.operation, ImageOperation::Sample(Level::Bias(_)));
+    if has_bias && access.dref.is_some() && access.min_lod.is_some() {
+        access.use_gradients(b);
+    }
+    if access.ty.dim == Dim::Cube && access.sampler.is_some() {
+        normalize_direction(b, access);
+    }
+}
+
 /// The sampler finds a cube's face by the component that is 1 or -1.
-pub(super) fn normalize_direction(b: &mut Builder<'_>, access: &mut ImageAccess) {
+fn normalize_direction(b: &mut Builder<'_>, access: &mut ImageAccess) {
     // Gradients are of the direction as it is given, and become a level first.
     if matches!(
         access.operation,
@@ -47,23 +58,18 @@ pub(super) fn normalize_direction(b: &mut Builder<'_>, access: &mut ImageAccess)
 
 /// Lowers a filtered access, or a query for its level.
 pub(super) fn sample(b: &mut Builder<'_>, mut access: ImageAccess) -> ImageResult {
-    match access.operation {
+    let has_gradients = matches!(
+        access.operation,
         ImageOperation::Sample(Level::Gradients { .. })
-            if access.coords.len() > 2 || access.layer.is_some() || access.min_lod.is_some() =>
-        {
-            let size = queries::first_level(b, &access);
-            access.use_explicit_level(b, &size);
-            if access.ty.dim == Dim::Cube {
-                normalize_direction(b, &mut access);
-            }
+    );
+    if has_gradients
+        && (access.coords.len() > 2 || access.layer.is_some() || access.min_lod.is_some())
+    {
+        let size = queries::first_level(b, &access);
+        access.use_explicit_level(b, &size);
+        if access.ty.dim == Dim::Cube {
+            normalize_direction(b, &mut access);
         }
-        ImageOperation::Sample(Level::Bias(bias))
-            if access.dref.is_some() && access.min_lod.is_some() =>
-        {
-            let unbiased = implicit_level(b, &access);
-            access.operation = ImageOperation::Sample(Level::Explicit(b.fadd(unbiased, bias)));
-        }
-        _ => {}
     }
     if let ImageOperation::Sample(Level::Explicit(level)) = &mut access.operation
         && let Some(min_lod) = access.min_lod.take()
@@ -71,19 +77,6 @@ pub(super) fn sample(b: &mut Builder<'_>, mut access: ImageAccess) -> ImageResul
         *level = b.fmax(*level, min_lod);
     }
     filter(b, access)
-}
-
-/// The level of detail that the sampler would compute for `access`, before any clamping.
-fn implicit_level(b: &mut Builder<'_>, access: &ImageAccess) -> Value {
-    let mut query = access.clone();
-    query.operation = ImageOperation::QueryLod;
-    query.result = Type::vector(Scalar::F32, 2);
-    query.layer = None;
-    query.dref = None;
-    query.min_lod = None;
-    query.flags = TexFlags::NONE;
-    let levels = send(b, &query, None).value.expect("a query has an answer");
-    b.extract(levels, 1)
 }
 
 pub(super) fn gather(b: &mut Builder<'_>, mut access: ImageAccess) -> ImageResult {
