@@ -6,8 +6,8 @@
 //! ```
 
 use ir_builder::{Progress, Rewrite, rewrite_each};
-use ir_core::intrinsics::{Access, Align};
 use ir_core::Shader;
+use ir_core::intrinsics::{Access, Align};
 
 use super::explicit::ExplicitAccess;
 use super::known_alignment;

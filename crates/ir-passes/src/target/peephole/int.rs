@@ -1,4 +1,4 @@
-//! Rules for integers. All are exact.
+//! Rules for integers and `bool`s. All are exact.
 
 use ir_core::AluOp::{self, *};
 use ir_core::{Op, Value};
@@ -8,6 +8,9 @@ use crate::analysis::linear::LinearForm;
 
 impl Site<'_, '_> {
     pub(super) fn int(&mut self, op: AluOp) -> Option<Value> {
+        if let Some(unchanged) = self.identity(op) {
+            return Some(unchanged);
+        }
         match op {
             ISub => self.cancelled_difference(),
             IMul => self.product_as_shift(),
@@ -21,6 +24,18 @@ impl Site<'_, '_> {
     fn shift(&mut self, op: AluOp, value: Value, count: u32) -> Value {
         let count = self.b.imm_u32(count);
         self.b.alu_as(op, self.ty, &[value, count])
+    }
+
+    /// An operation with a constant that leaves the other source as it is. Such a constant shows late
+    /// where a loop has carried one component of a vector unchanged.
+    fn identity(&self, op: AluOp) -> Option<Value> {
+        let neutral = match op {
+            Or | IOr | IXor | IAdd | ISub | IShl | UShr | SShr => 0,
+            And | IMul => 1,
+            _ => return None,
+        };
+        let (value, constant) = self.with_constant(self.root, op)?;
+        (constant == neutral).then_some(value)
     }
 
     /// `(a + b) - a` is `b`, whatever their signedness. HLSL's vertex id is the index less the base
