@@ -2,20 +2,19 @@
 
 use ir_backend::lowering::system_values_to_inputs;
 use ir_backend::{
-    Assumptions, Backend, Compilation, CompileError, Compiled, Component, Hardware,
-    HardwareAddress, InstructionSet, IoTable, Options, StageFacts, compile_alone,
+    Assumptions, Backend, Compilation, CompileError, Compiled, Component, DescriptorTable,
+    Hardware, HardwareAddress, InstructionSet, IoTable, Options, StageFacts, compile_alone,
 };
 use ir_builder::{Observer, Pass, PassError, Progress};
 use ir_core::intrinsic::IntrinsicSet;
 use ir_core::intrinsics::Interpolation;
-use ir_core::{BuiltIn, IoAccess, IoForm, Shader, Stage};
+use ir_core::{BuiltIn, IoAccess, IoForm, ResourceLayout, Shader, Stage};
 use ir_passes::io::{pack_clip_cull, vectorize_io};
 use ir_passes::target;
 
-use crate::hardware::{self, instructions, limits};
-use crate::intrinsics::{self, ExportAmd};
-use crate::layout::{Export, Layout};
-use crate::{Key, lower};
+use crate::hardware::{self, descriptor, instructions, limits};
+use crate::layout::{Export, GeometryLayout, Layout};
+use crate::{Key, intrinsics, lower};
 
 /// The system values that take a fragment input, besides the point coordinate.
 const FLAT_VALUES: [BuiltIn; 3] = [
@@ -62,12 +61,45 @@ impl Backend for Aco {
         key.assumptions()
     }
 
-    fn instruction_set(stage: Stage, _: &Key) -> InstructionSet {
-        instructions::instruction_set(stage)
+    fn instruction_set(_: Stage, _: &Key) -> InstructionSet {
+        instructions::instruction_set()
     }
 
     fn check_key(key: &Key) -> Result<(), PassError> {
         limits::check_key(key)
+    }
+
+    fn place_descriptors(
+        resources: &ResourceLayout,
+        _: &Key,
+    ) -> Result<DescriptorTable, PassError> {
+        descriptor::place(resources)
+    }
+
+    fn subgroup_size(shader: &Shader, wanted: u32, _: &Key) -> Result<u32, PassError> {
+        if GeometryLayout::may_be_legacy(shader) {
+            Ok(limits::LEGACY_GEOMETRY_LANES)
+        } else {
+            Ok(wanted)
+        }
+    }
+
+    fn lower_images(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        _: &Key,
+    ) -> Result<Progress, PassError> {
+        lower::check_atomics(shader)?;
+        lower::lower_images(shader, facts)
+    }
+
+    fn lower_descriptors(
+        shader: &mut Shader,
+        facts: &StageFacts,
+        _: &Key,
+        _: &mut (),
+    ) -> Result<Progress, PassError> {
+        Ok(lower::lower_descriptors(shader, facts))
     }
 
     fn make_io_direct(
@@ -90,7 +122,7 @@ impl Backend for Aco {
         })?;
         if stage == Stage::Fragment {
             progress |= observer.run("system_values_to_inputs", shader, |shader| {
-                system_values_to_inputs(shader, &FLAT_VALUES, Interpolation::Linear)
+                system_values_to_inputs(shader, &FLAT_VALUES, Interpolation::Perspective)
             });
         }
         Ok(progress)
@@ -125,17 +157,24 @@ impl Backend for Aco {
         shader: &mut Shader,
         facts: &StageFacts,
         layout: &mut Layout,
-        _: &Compilation<'_, Key>,
+        compilation: &Compilation<'_, Key>,
         observer: &mut dyn Observer,
     ) -> Result<(), PassError> {
         observer.try_run("lower_aco_io", shader, |shader| {
-            let arguments = lower::lower_io(shader, layout, &layout.stages[facts.position])?;
-            layout.stages[facts.position].arguments = arguments;
-            layout.buffers.lower(shader);
+            lower::lower_io(
+                shader,
+                layout,
+                &layout.stages[facts.position],
+                compilation.key,
+            )?;
             shader.io_form = IoForm::Driver;
             Ok(Progress::Changed)
         })?;
         Ok(())
+    }
+
+    fn lower_late(shader: &mut Shader, _: &StageFacts, _: &Key) -> Result<Progress, PassError> {
+        Ok(lower::lower_arithmetic(shader))
     }
 
     fn record(
@@ -144,22 +183,13 @@ impl Backend for Aco {
         layout: &mut Layout,
     ) -> Result<(), PassError> {
         let stage = &mut layout.stages[facts.position];
-        stage.arguments = lower::drop_unused_arguments(shader, &stage.arguments);
-        stage.exports = shader
-            .all_insts()
-            .filter_map(|inst| shader.intrinsic::<ExportAmd>(inst))
-            .map(|export| Export {
-                target: export.target,
-                channels: export.channels,
-                flags: export.flags,
-            })
-            .collect();
-        if stage.stage == Stage::Fragment
-            && let Some(fragment) = &mut layout.fragment
-        {
-            fragment.enable_arguments(&stage.arguments);
-        }
+        stage.arguments = lower::number_arguments(shader)?;
+        stage.exports = Export::all(shader);
         Ok(())
+    }
+
+    fn connect(layout: &mut Layout, _: &Compilation<'_, Key>) -> Result<(), CompileError> {
+        layout.assign_registers()
     }
 
     fn locate(layout: &Layout, component: Component) -> impl IntoIterator<Item = HardwareAddress> {

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use ir_backend::{Assumptions, NextStage, PipelineKey, TessDomain};
+use ir_backend::{
+    Assumptions, NextStage, PipelineKey, ProvokingVertex, Robustness, SampleShading, SubgroupSizes,
+    TessDomain,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{ColorFormat, VertexFormat};
@@ -32,6 +35,25 @@ pub struct Key {
     pub input_clip_distances: Option<u8>,
     /// How each colour attachment is exported.
     pub colors: [ColorFormat; 8],
+    /// The stages whose waves have another size than `subgroup_size`.
+    pub subgroup_sizes: SubgroupSizes,
+    /// What an access out of bounds does. The hardware checks every access against its descriptor,
+    /// so only `vertex_inputs` changes the code: each attribute then has a descriptor of its own.
+    pub robustness: Robustness,
+    /// Whether the state makes the fragment shader run for each sample.
+    pub sample_shading: SampleShading,
+    /// The vertex that flat inputs come from.
+    pub provoking_vertex: ProvokingVertex,
+    /// A bit for each view of multiview, or 0 without it.
+    pub view_mask: u32,
+    /// Whether a dispatch may have a base workgroup. The hardware adds it, so the code is the same.
+    pub dispatch_base: bool,
+    /// Whether `attributes` and `bindings` are known only when drawing. A prolog then fetches.
+    pub dynamic_vertex_input: bool,
+    /// Whether `colors` is known only when drawing. An epilog then exports.
+    pub dynamic_color_formats: bool,
+    /// Whether `patch_vertices` is known only when drawing. An argument then gives it.
+    pub dynamic_patch_vertices: bool,
 }
 
 impl Default for Key {
@@ -46,6 +68,15 @@ impl Default for Key {
             next_stage: NextStage::Fragment,
             input_clip_distances: None,
             colors: [ColorFormat::Rgba32; 8],
+            subgroup_sizes: SubgroupSizes::default(),
+            robustness: Robustness::default(),
+            sample_shading: SampleShading::Off,
+            provoking_vertex: ProvokingVertex::First,
+            view_mask: 0,
+            dispatch_base: true,
+            dynamic_vertex_input: false,
+            dynamic_color_formats: false,
+            dynamic_patch_vertices: false,
         }
     }
 }
@@ -56,6 +87,12 @@ impl Key {
         assumed.patch_vertices = self.patch_vertices;
         assumed.tess_domain = self.tess_domain;
         assumed.input_clip_distances = self.input_clip_distances;
+        assumed.subgroup_sizes = self.subgroup_sizes;
+        assumed.robustness = self.robustness;
+        assumed.sample_shading = self.sample_shading;
+        assumed.provoking_vertex = self.provoking_vertex;
+        assumed.view_mask = self.view_mask;
+        assumed.dispatch_base = self.dispatch_base;
         assumed
     }
 }

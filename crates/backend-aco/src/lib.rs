@@ -16,7 +16,7 @@
 //!     }"#;
 //! let stages = vec![ir_core::text::parse(text, &[])?];
 //! let compiled = compile(stages, &Key::default(), &Options::default(), &mut ())?;
-//! assert!(compiled.stages[0].to_string().contains("load_typed_buffer_amd"));
+//! assert!(compiled.stages[0].to_string().contains("load_buffer_amd"));
 //! assert_eq!(compiled.layout.io.rows()[1].address, "export 12.x");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -29,9 +29,12 @@ pub mod layout;
 mod lower;
 #[cfg(feature = "model")]
 mod model;
+mod parts;
 
 pub use backend::{Aco, compile};
-pub use hardware::format::{Channels, ColorFormat, Numeric, VertexFormat};
+pub use hardware::descriptor::descriptor_field;
+pub use hardware::format::{Channels, ColorFormat, Numeric, Packing, VertexFormat};
 pub use ir_backend::driver_api::*;
 pub use key::{Key, VertexAttribute, VertexBinding};
 pub use layout::Layout;
+pub use parts::Part;

@@ -70,6 +70,21 @@ impl Channels {
         }
     }
 
+    /// Whether each channel is a dword, which needs no conversion.
+    pub(crate) fn has_dwords(self) -> bool {
+        matches!(self, Self::R32 | Self::Rg32 | Self::Rgb32 | Self::Rgba32)
+    }
+
+    /// The format of one channel, unless they share their bytes.
+    pub(crate) fn one_channel(self) -> Option<Self> {
+        match self {
+            Self::R8 | Self::Rg8 | Self::Rgb8 | Self::Rgba8 | Self::Bgra8 => Some(Self::R8),
+            Self::R16 | Self::Rg16 | Self::Rgb16 | Self::Rgba16 => Some(Self::R16),
+            Self::R32 | Self::Rg32 | Self::Rgb32 | Self::Rgba32 => Some(Self::R32),
+            Self::Rgb10A2 | Self::Bgr10A2 | Self::Rg11B10 => None,
+        }
+    }
+
     /// The format that a load uses to read this one. The hardware has none with three channels of 8
     /// or 16 bits, which are read one by one, and none with blue first, which the shader reorders.
     pub(crate) fn fetched(self) -> Self {
@@ -229,9 +244,34 @@ impl ColorFormat {
 
     /// Whether each dword of the export holds two channels.
     pub(crate) fn is_compressed(self) -> bool {
-        matches!(
-            self,
-            Self::Fp16 | Self::Unorm16 | Self::Snorm16 | Self::Uint16 | Self::Sint16
-        )
+        self.packing().is_some()
+    }
+
+    /// How it holds them, if so.
+    pub(crate) fn packing(self) -> Option<Packing> {
+        Some(match self {
+            Self::Fp16 => Packing::Fp16,
+            Self::Unorm16 => Packing::Unorm16,
+            Self::Snorm16 => Packing::Snorm16,
+            Self::Uint16 => Packing::Uint16,
+            Self::Sint16 => Packing::Sint16,
+            _ => return None,
+        })
+    }
+}
+
+ir_core::symbols! {
+    /// How two channels are packed into a dword.
+    pub enum Packing {
+        /// As halves, rounded toward zero.
+        Fp16 = "fp16",
+        /// From 0 to 1.
+        Unorm16 = "unorm16",
+        /// From -1 to 1.
+        Snorm16 = "snorm16",
+        /// As unsigned integers, clamped.
+        Uint16 = "uint16",
+        /// As signed integers, clamped.
+        Sint16 = "sint16",
     }
 }

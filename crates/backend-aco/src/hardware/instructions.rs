@@ -1,18 +1,19 @@
 //! What ACO selects instructions for.
 
-use ir_backend::InstructionSet;
-use ir_backend::lowering::is_own_or_common;
-use ir_core::intrinsics::{StageOp, SubgroupOp};
-use ir_core::{AluOp, BuiltIn, Inst, Shader, Stage};
-use ir_passes::target::{AluSet, SubgroupLowering, SystemValueLowering, Widths};
+use ir_backend::{InstructionSet, LeftToDriver, Listed, listed};
+use ir_core::intrinsics::*;
+use ir_core::{AluOp, BuiltIn, Inst, Shader};
+use ir_passes::target::{
+    AccessRequest, AccessShape, AluSet, MemorySpace, SubgroupLowering, SystemValueLowering, Widths,
+};
 
-use crate::intrinsics::ACO;
+use super::{DWORD_BYTES, SLOT_BYTES};
+use crate::intrinsics::*;
 
 /// The system values that no argument holds, and that are computed from others.
 const SYSTEM_VALUES: SystemValueLowering = SystemValueLowering::VERTEX_INDEX
     .with(SystemValueLowering::INSTANCE_INDEX)
     .with(SystemValueLowering::GLOBAL_ID)
-    .with(SystemValueLowering::SUBGROUP_ID)
     .with(SystemValueLowering::DEVICE_INDEX)
     .with(SystemValueLowering::FRAGMENT_DENSITY);
 
@@ -23,18 +24,86 @@ const SUBGROUPS: SubgroupLowering = SubgroupLowering::MASKS
     .with(SubgroupLowering::VOTE_INT_EQUAL)
     .with(SubgroupLowering::DYNAMIC_QUAD_BROADCAST);
 
-pub(crate) fn instruction_set(stage: Stage) -> InstructionSet {
-    // A mesh's invocations know only their index, and the others only their id.
-    let local = match stage {
-        Stage::Mesh => SystemValueLowering::LOCAL_ID,
-        _ => SystemValueLowering::LOCAL_INDEX,
-    };
-    InstructionSet::new(alu_operations(), has_intrinsic)
-        .lowering_system_values(SYSTEM_VALUES | local)
+/// The shared intrinsics that remain. ACO takes global memory as `load_global_amd` and the like,
+/// which add an offset to the address; a selector folds that in itself.
+const SHARED: &[Listed] = listed![
+    LoadShared,
+    StoreShared,
+    SharedAtomic,
+    LoadScratch,
+    StoreScratch,
+    LoadGlobal,
+    StoreGlobal,
+    GlobalAtomic,
+    LoadConstantData,
+    Barrier,
+    LoadSystemValue,
+    Demote,
+    DemoteIf,
+    IsHelper,
+    Derivative,
+    ShaderClock,
+    BeginInterlock,
+    EndInterlock,
+    PackedDot,
+    Elect,
+    FirstInvocation,
+    Vote,
+    Ballot,
+    ReadInvocation,
+    ReadFirst,
+    SubgroupShuffle,
+    QuadBroadcast,
+    QuadSwap,
+    Reduce,
+];
+
+const OWN: &[Listed] = listed![
+    LoadScalarArgAmd,
+    LoadVectorArgAmd,
+    StoreVectorArgAmd,
+    ExportAmd,
+    SendmsgAmd,
+    MbcntAmd,
+    IsSubgroupInvocationLtAmd,
+    LoadConstantAmd,
+    LoadGlobalConstantAmd,
+    LoadBufferAmd,
+    LoadRingAmd,
+    StoreBufferAmd,
+    LoadTypedBufferAmd,
+    LoadUboAmd,
+    LoadSsboAmd,
+    StoreSsboAmd,
+    SsboAtomicAmd,
+    ImageSampleAmd,
+    ImageQueryLodAmd,
+    ImageFetchAmd,
+    ImageLoadAmd,
+    ImageStoreAmd,
+    ImageAtomicAmd,
+    LoadInterpolatedInputAmd,
+    LoadFlatInputAmd,
+    LoadInputVertexAmd,
+    CubeAmd,
+    SinAmd,
+    CosAmd,
+    PackAmd,
+];
+
+pub(crate) fn instruction_set() -> InstructionSet {
+    InstructionSet::listing(alu_operations(), SHARED)
+        .with_intrinsics(OWN)
+        .with_operand_rule(has_operands)
+        .with_access_rule(access_shape)
+        .replacing_late(Widths::B16 | Widths::B32, &[AluOp::FSin, AluOp::FCos])
+        // Cooperative matrices start with GFX11.
+        .leaving(LeftToDriver::RAY_QUERIES | LeftToDriver::DEBUG_PRINTF)
+        .lowering_system_values(SYSTEM_VALUES)
         .lowering_subgroups(SUBGROUPS)
 }
 
-fn alu_operations() -> AluSet {
+pub(crate) fn alu_operations() -> AluSet {
     use AluOp::*;
     let narrow = Widths::B8 | Widths::B16;
     let wide = Widths::B32 | Widths::B64;
@@ -67,7 +136,9 @@ fn alu_operations() -> AluSet {
                 FindSMsb,
             ],
         )
-        .with(Widths::B32, &[FQuantize16])
+        .with(Widths::B32, &[FQuantize16, FindLsb, ISign])
+        .with(Widths::B16 | wide, &[FFract, FSign])
+        .with(Widths::B16 | Widths::B32, &[FSub])
         .with(
             Widths::B16,
             &[
@@ -78,34 +149,54 @@ fn alu_operations() -> AluSet {
         .with(halves, &[IAdd, ISub, IMul, UMin, UMax, SMin, SMax])
 }
 
-fn has_intrinsic(shader: &Shader, inst: Inst) -> bool {
-    if let Some(op) = shader.intrinsic_of(inst) {
-        return matches!(
-            op,
-            SubgroupOp::Elect(_)
-                | SubgroupOp::FirstInvocation(_)
-                | SubgroupOp::Vote(_)
-                | SubgroupOp::Ballot(_)
-                | SubgroupOp::ReadInvocation(_)
-                | SubgroupOp::ReadFirst(_)
-                | SubgroupOp::SubgroupShuffle(_)
-                | SubgroupOp::QuadBroadcast(_)
-                | SubgroupOp::QuadSwap(_)
-                | SubgroupOp::Reduce(_)
-        );
+fn has_operands(shader: &Shader, inst: Inst) -> bool {
+    if let Some(dot) = shader.intrinsic::<PackedDot>(inst) {
+        // The product of signed and unsigned bytes starts with GFX11.
+        return dot.packing != DotPacking::S8U8;
     }
     match shader.intrinsic_of(inst) {
-        Some(StageOp::LoadSystemValue(load)) => matches!(
-            load.which,
-            BuiltIn::SUBGROUP_INVOCATION | BuiltIn::HELPER_INVOCATION
-        ),
-        Some(
-            StageOp::Demote(_)
-            | StageOp::DemoteIf(_)
-            | StageOp::IsHelper(_)
-            | StageOp::Derivative(_)
-            | StageOp::ShaderClock(_),
-        ) => true,
-        _ => is_own_or_common(shader, inst, &ACO),
+        Some(StageOp::LoadSystemValue(load)) => load.which == BuiltIn::HELPER_INVOCATION,
+        Some(StageOp::Derivative(derivative)) => derivative.axis != Axis::Width,
+        _ => true,
+    }
+}
+
+/// The loads and stores that exist, as in `ac_nir_lower_mem_access_bit_sizes.c`.
+pub(crate) fn access_shape(request: AccessRequest) -> AccessShape {
+    let AccessRequest { bytes, align, .. } = request;
+    let power_of_two_up_to = |most: u32| 1 << bytes.min(most).ilog2();
+    let size = match request.space {
+        // LDS needs an access to be aligned to its whole size. Wider loads are slower.
+        MemorySpace::Shared => {
+            let most = if request.is_store {
+                SLOT_BYTES
+            } else {
+                2 * DWORD_BYTES
+            };
+            let size = power_of_two_up_to(most.min(align));
+            return shape_of(request, size, size);
+        }
+        // These go through the scalar cache, which reads 1, 2 or 4 whole dwords.
+        MemorySpace::Ubo | MemorySpace::PushConstant | MemorySpace::ConstantData => {
+            if align < DWORD_BYTES || bytes < DWORD_BYTES {
+                return AccessShape::DWORD;
+            }
+            // A buffer is checked dword by dword, so reading one too many does no harm.
+            match bytes {
+                12 if request.space == MemorySpace::Ubo => SLOT_BYTES,
+                _ => power_of_two_up_to(SLOT_BYTES),
+            }
+        }
+        _ if align < DWORD_BYTES || bytes < DWORD_BYTES => power_of_two_up_to(align),
+        _ => bytes.min(SLOT_BYTES) / DWORD_BYTES * DWORD_BYTES,
+    };
+    shape_of(request, size, size.min(DWORD_BYTES))
+}
+
+/// An access of `size` bytes, which keeps 64-bit scalars whole.
+fn shape_of(request: AccessRequest, size: u32, align: u32) -> AccessShape {
+    match request.bits {
+        64 if size.is_multiple_of(8) => AccessShape::new(64, size / 8, align),
+        _ => AccessShape::of_bytes(size, align),
     }
 }

@@ -3,6 +3,7 @@
 use ir_backend::Limits;
 use ir_builder::PassError;
 
+use super::SLOT_BYTES;
 use crate::Key;
 
 pub(crate) const LIMITS: Limits = {
@@ -35,8 +36,16 @@ const LDS_STEP: u32 = 1 << 10;
 const VERTEX_BUFFERS: u32 = 32;
 /// `maxVertexInputBindingStride`.
 const VERTEX_STRIDE: u32 = 2048;
-/// The least `maxVertexInputAttributeOffset` that Vulkan allows.
-pub(crate) const ATTRIBUTE_OFFSET: u32 = 2047;
+/// An offset in a buffer has 32 bits, and the attribute's own bytes must fit after it.
+const ATTRIBUTE_OFFSET: u32 = u32::MAX - SLOT_BYTES;
+/// `AC_MULTIVIEW_MAX_VIEWS`.
+const VIEWS: u32 = 8;
+/// The LDS that a mesh shader can address (`ac_nir_lower_ngg_mesh.c`).
+pub(crate) const MESH_LDS_BYTES: u32 = 32 << 10;
+/// A workgroup's part of the mesh scratch ring: `AC_MESH_SCRATCH_ENTRY_BYTES`.
+pub(crate) const MESH_SCRATCH_BYTES: u32 = 160 << 10;
+/// The only size of wave that a legacy geometry shader has.
+pub(crate) const LEGACY_GEOMETRY_LANES: u32 = 64;
 
 /// Fails, naming the limit, if the key asks for more than there is.
 pub(crate) fn check_key(key: &Key) -> Result<(), PassError> {
@@ -50,6 +59,8 @@ pub(crate) fn check_key(key: &Key) -> Result<(), PassError> {
         Some(patches) => PassError::check_limit("patches in a workgroup", patches, PATCHES)?,
         None => {}
     }
+    let views = u32::BITS - key.view_mask.leading_zeros();
+    PassError::check_limit("views", views, VIEWS)?;
     for attribute in key.attributes.values() {
         let buffers = u64::from(attribute.binding) + 1;
         PassError::check_limit("vertex buffers", buffers, VERTEX_BUFFERS)?;

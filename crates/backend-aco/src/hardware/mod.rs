@@ -3,11 +3,15 @@
 //! File names and names in capitals are Mesa's, under `src/amd`.
 
 pub(crate) mod argument;
+pub(crate) mod descriptor;
 pub(crate) mod format;
 pub(crate) mod instructions;
 pub(crate) mod limits;
+pub(crate) mod registers;
 
 use ir_backend::Hardware;
+use ir_builder::Builder;
+use ir_core::{AluOp, Value};
 
 pub(crate) const HARDWARE: Hardware = {
     let mut gpu = Hardware::new("AMD GFX10.3");
@@ -67,6 +71,25 @@ impl Bits {
     pub(crate) const fn mask(self) -> u32 {
         u32::MAX >> (u32::BITS - self.count)
     }
+
+    /// A dword that has `value` in this field.
+    pub(crate) const fn place(self, value: u32) -> u32 {
+        assert!(value <= self.mask(), "the value fits its field");
+        value << self.first
+    }
+
+    /// Builds the code that takes this field out of `word`.
+    pub(crate) fn extract(self, b: &mut Builder<'_>, word: Value) -> Value {
+        if self.first + self.count == u32::BITS {
+            b.ushr_imm(word, self.first)
+        } else if self.first == 0 {
+            b.iand_imm(word, self.mask())
+        } else {
+            let first = b.imm_u32(self.first);
+            let count = b.imm_u32(self.count);
+            b.alu(AluOp::UBitfieldExtract, &[word, first, count])
+        }
+    }
 }
 
 /// The primitive export (`ac_nir_prerast_utils.c`, `ac_nir_lower_ngg_mesh.c`).
@@ -123,14 +146,95 @@ pub(crate) mod ancillary {
     pub(crate) const LAYER: Bits = Bits::new(16, 13);
 }
 
+/// The fields of the other packed arguments (`ac_nir_lower_intrinsics_to_args.c`).
+pub(crate) mod packed {
+    use super::Bits;
+
+    // `wave_info`. The lanes that run the first half are in its low byte.
+    pub(crate) const SECOND_HALF_LANES: Bits = Bits::new(8, 8);
+    pub(crate) const GEOMETRY_WAVE: Bits = Bits::new(16, 8);
+    pub(crate) const WAVE: Bits = Bits::new(24, 4);
+    pub(crate) const WAVES: Bits = Bits::new(28, 4);
+
+    // `group_info`. With a geometry shader, the vertices are the most that it can emit.
+    pub(crate) const GROUP_NUMBER: Bits = Bits::new(0, 12);
+    pub(crate) const GROUP_VERTICES: Bits = Bits::new(12, 9);
+    pub(crate) const GROUP_PRIMITIVES: Bits = Bits::new(22, 9);
+
+    /// In `group_size`.
+    pub(crate) const COMPUTE_WAVE: Bits = Bits::new(20, 5);
+
+    // `patch_ids`.
+    pub(crate) const PATCH: Bits = Bits::new(0, 8);
+    pub(crate) const CONTROL_INVOCATION: Bits = Bits::new(8, 5);
+
+    pub(crate) const GEOMETRY_INVOCATION: Bits = Bits::new(0, 5);
+    /// In `geometry_state`.
+    pub(crate) const PROVOKING_CORNER: Bits = Bits::new(3, 3);
+
+    // `feedback_config`.
+    pub(crate) const FEEDBACK_LANES: Bits = Bits::new(16, 7);
+    pub(crate) const FEEDBACK_STREAM: Bits = Bits::new(24, 2);
+}
+
+/// The argument `tess_state`: `TCS_OFFCHIP_LAYOUT_*` in `radv_shader.h`.
+pub(crate) mod tess_state {
+    use super::Bits;
+
+    pub(crate) const PATCHES: Bits = Bits::new(0, 7);
+    /// One less than the vertices of the patches that the stage reads.
+    pub(crate) const LAST_VERTEX: Bits = Bits::new(7, 5);
+    /// The size of a per-vertex row of the off-chip ring, in units of its alignment.
+    pub(crate) const ROW_SIZE: Bits = Bits::new(12, 5);
+    pub(crate) const INPUT_SLOTS: Bits = Bits::new(17, 6);
+    pub(crate) const OUTPUT_SLOTS: Bits = Bits::new(23, 6);
+}
+
+/// The argument `fragment_state`: `PS_STATE_*` in `radv_shader.h`.
+pub(crate) mod fragment_state {
+    use super::Bits;
+
+    pub(crate) const SAMPLES: Bits = Bits::new(0, 4);
+    /// The samples that the first invocation of a pixel shades.
+    pub(crate) const SHADED_SAMPLES: Bits = Bits::new(6, 16);
+    /// One less than the corners of the primitive.
+    pub(crate) const LAST_CORNER: Bits = Bits::new(22, 2);
+    /// Whether the shader runs for each sample. RADV always knows that, and has no such bit.
+    pub(crate) const PER_SAMPLE: Bits = Bits::new(24, 1);
+}
+
+/// The messages of `sendmsg_amd`: `AC_SENDMSG_*`.
+pub(crate) mod message {
+    use super::Bits;
+
+    /// A primitive shader asks for room for its exports.
+    pub(crate) const ALLOCATE: u32 = 9;
+    pub(crate) const ALLOCATED_VERTICES: Bits = Bits::new(0, 11);
+    pub(crate) const ALLOCATED_PRIMITIVES: Bits = Bits::new(12, 11);
+
+    // A legacy geometry shader's messages, whose payload is the geometry wave id.
+    pub(crate) const CUT: u32 = 0x12;
+    pub(crate) const EMIT: u32 = 0x22;
+    pub(crate) const DONE: u32 = 3;
+    /// The part of a cut or an emit that names its stream.
+    pub(crate) const STREAM: Bits = Bits::new(8, 2);
+}
+
+/// An entry of the task draw ring: the size of the dispatch, and then a byte that says it is ready.
+pub(crate) const TASK_DRAW_BYTES: u32 = 16;
+/// The geometry ring interleaves the dwords of this many lanes (`radv_queue.c`).
+pub(crate) const GEOMETRY_RING_LANES: u32 = 16;
+
 /// The bits of `SPI_PS_INPUT_ENA`, which says what arguments a fragment shader gets.
 pub(crate) mod input_enable {
     pub(crate) const PERSPECTIVE_SAMPLE: u32 = 1 << 0;
     pub(crate) const PERSPECTIVE_CENTRE: u32 = 1 << 1;
     pub(crate) const PERSPECTIVE_CENTROID: u32 = 1 << 2;
+    pub(crate) const PULL_MODEL: u32 = 1 << 3;
     pub(crate) const LINEAR_SAMPLE: u32 = 1 << 4;
     pub(crate) const LINEAR_CENTRE: u32 = 1 << 5;
     pub(crate) const LINEAR_CENTROID: u32 = 1 << 6;
+    pub(crate) const LINE_STIPPLE: u32 = 1 << 7;
     /// The bits of y, z and w follow it.
     pub(crate) const FRAG_COORD_X: u32 = 1 << 8;
     pub(crate) const FRAG_COORD_W: u32 = FRAG_COORD_X << 3;
@@ -138,8 +242,17 @@ pub(crate) mod input_enable {
     pub(crate) const ANCILLARY: u32 = 1 << 13;
     pub(crate) const COVERAGE: u32 = 1 << 14;
 
-    pub(crate) const ANY_PERSPECTIVE: u32 = 0xf;
     pub(crate) const ANY_WEIGHTS: u32 = 0x7f;
+
+    /// How many registers one bit fills, or no bit.
+    pub(crate) const fn registers(bit: u32) -> u32 {
+        match bit {
+            0 => 0,
+            PULL_MODEL => 3,
+            _ if bit & ANY_WEIGHTS != 0 => 2,
+            _ => 1,
+        }
+    }
 }
 
 /// The byte that each stream has after a geometry shader's vertex in LDS. Only the shader reads it,

@@ -5,7 +5,7 @@ use std::fmt;
 use ir_backend::{LayoutText, hex};
 use ir_core::Stage;
 
-use super::{Export, FragmentLayout, Layout, RasterLayout, StageLayout, VertexInput};
+use super::{Argument, Export, FragmentLayout, Layout, RasterLayout, StageLayout, VertexInput};
 use crate::ColorFormat;
 
 impl fmt::Display for Layout {
@@ -14,7 +14,24 @@ impl fmt::Display for Layout {
             for stage in &self.stages {
                 write_stage(text, self, stage);
             }
-        })
+        })?;
+        let parts = [
+            ("vertex prolog", self.vertex_prolog()),
+            ("copy shader", self.copy_shader()),
+            ("colour epilog", self.color_epilog()),
+        ];
+        for (name, part) in parts {
+            if let Some(part) = part {
+                let arguments = describe_arguments(&part.arguments, &part.registers);
+                write!(
+                    f,
+                    "\n{name}, with the arguments {}\n{}",
+                    arguments.join(", "),
+                    part.shader
+                )?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -22,7 +39,12 @@ fn write_stage(text: &mut LayoutText, layout: &Layout, stage: &StageLayout) {
     text.heading(stage.stage);
     text.resources(&stage.resources);
     text.counts(&[("LDS bytes", stage.lds_bytes)]);
-    text.list("arguments", &stage.arguments);
+    let wave = format!("{:?}, {} lanes", stage.hardware_stage, stage.subgroup_size);
+    text.line("wave", wave);
+    text.list(
+        "arguments",
+        describe_arguments(&stage.arguments, &stage.registers),
+    );
     text.list("exports", stage.exports.iter().map(describe_export));
     if let Some(raster) = &layout.raster
         && raster.stage == stage.stage
@@ -52,6 +74,15 @@ fn write_stage(text: &mut LayoutText, layout: &Layout, stage: &StageLayout) {
         Stage::Fragment if let Some(fragment) = &layout.fragment => write_fragment(text, fragment),
         _ => {}
     }
+}
+
+/// Each argument with its register, as in `base_vertex s9`.
+fn describe_arguments(arguments: &[Argument], registers: &[u32]) -> Vec<String> {
+    let describe = |(argument, register): (&Argument, &u32)| {
+        let file = if argument.is_scalar() { 's' } else { 'v' };
+        format!("{argument} {file}{register}")
+    };
+    arguments.iter().zip(registers).map(describe).collect()
 }
 
 fn describe_export(export: &Export) -> String {

@@ -6,8 +6,8 @@ use ir_core::{Location, Stage};
 use ir_passes::io::Direction;
 
 use super::{FragmentLayout, Layout, RasterLayout, SlotMap, TessellationLayout, VertexInput};
-use crate::NextStage;
-use crate::hardware::{limits, misc, target};
+use crate::hardware::{misc, target};
+use crate::{NextStage, VertexAttribute};
 
 const VERTEX_IN_LDS: &str = "each vertex in LDS";
 const PATCH_IN_LDS: &str = "each patch in LDS";
@@ -50,7 +50,10 @@ impl VertexInput {
         let attribute = self.attributes.get(&wanted.slot.number()?)?;
         let name = format!("binding {} +{}", attribute.binding, attribute.offset);
         // Rows are in order of binding, and then of offset.
-        let rank = attribute.binding * (limits::ATTRIBUTE_OFFSET + 1) + attribute.offset;
+        let is_earlier = |other: &&VertexAttribute| {
+            (other.binding, other.offset) < (attribute.binding, attribute.offset)
+        };
+        let rank = self.attributes.values().filter(is_earlier).count() as u32;
         Some(HardwareAddress::named(
             "vertex buffers",
             name,

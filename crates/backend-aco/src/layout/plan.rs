@@ -1,13 +1,14 @@
 //! Decides the layout, while I/O is still semantic.
 
-use ir_backend::{Compilation, CompileError, IoTable, Resources, StageFacts};
+use ir_backend::{Capture, Compilation, CompileError, IoTable, Resources, StageFacts};
 use ir_builder::PassError;
-use ir_core::{EntryPoint, Shader, Stage};
+use ir_core::intrinsics::SubgroupOp;
+use ir_core::{BuiltIn, EntryPoint, Shader, Stage};
 use ir_passes::io::IoUsage;
 
 use super::{
-    FragmentLayout, GeometryLayout, Layout, MeshLayout, RasterLayout, StageLayout,
-    TessellationLayout, VertexInput,
+    FragmentLayout, GeometryLayout, HardwareStage, Layout, MeshLayout, RasterLayout, StageLayout,
+    TessellationLayout, UserData, VertexInput,
 };
 use crate::hardware::limits;
 use crate::{Key, NextStage};
@@ -31,8 +32,12 @@ impl Stages<'_> {
         Some(&self.usages[self.position(stage)?])
     }
 
+    pub(super) fn shader(&self, stage: Stage) -> Option<&Shader> {
+        Some(&self.shaders[self.position(stage)?])
+    }
+
     pub(super) fn entry(&self, stage: Stage) -> Option<&EntryPoint> {
-        self.shaders[self.position(stage)?].entry_point()
+        self.shader(stage)?.entry_point()
     }
 
     /// What the stage at `position` hands its outputs to, if it is a vertex or evaluation shader.
@@ -89,7 +94,32 @@ impl Layout {
                 .add_stage(&stages, facts, key)
                 .map_err(|error| facts.blame(error))?;
         }
+        layout.match_subgroup_sizes(shaders, compilation.facts)?;
+        layout.plan_user_data(shaders, stages.separate);
         Ok(layout)
+    }
+
+    /// Gives the first half of each wave the size of the second half.
+    fn match_subgroup_sizes(
+        &mut self,
+        shaders: &[Shader],
+        facts: &[StageFacts],
+    ) -> Result<(), CompileError> {
+        for wave in self.waves() {
+            let first = &facts[wave.start];
+            let second = &facts[wave.end - 1];
+            let size = second.subgroup_size;
+            if first.subgroup_size != size && sees_subgroups(&shaders[wave.start], first) {
+                let construct = format!(
+                    "subgroups of {} in one wave with a {} shader that has {size}",
+                    first.subgroup_size, second.stage
+                );
+                let advice = format!("set `subgroup_sizes.{}` to {size}", first.stage);
+                return Err(first.blame(PassError::unsupported(construct, advice)));
+            }
+            self.stages[wave.start].subgroup_size = size;
+        }
+        Ok(())
     }
 
     fn add_stage(
@@ -105,7 +135,7 @@ impl Layout {
         let mut lds_bytes = limits::allocate_lds(shader.storage.shared_bytes)?;
         match facts.stage {
             Stage::Vertex => {
-                self.vertex_input = VertexInput::new(&usage.inputs, &facts.declared, key)
+                self.vertex_input = VertexInput::new(&usage.inputs, &facts.declared, key)?
             }
             Stage::TessEval => self.tessellation = Some(tessellation()?),
             Stage::Mesh => {
@@ -133,21 +163,78 @@ impl Layout {
             }
             _ => {}
         }
+        let hardware_stage = self.hardware_stage(shader, facts.stage, feeds);
         if matches!(facts.stage, Stage::Geometry | Stage::Mesh)
             || feeds == Some(NextStage::Fragment)
         {
             let read = stages.usage(Stage::Fragment).map(|usage| &usage.inputs);
-            let distances = facts.output_distances;
-            self.raster = Some(RasterLayout::new(shader, distances, read, stages.separate)?);
+            self.raster = Some(RasterLayout::new(
+                shader,
+                facts,
+                hardware_stage,
+                read,
+                stages.separate,
+            )?);
         }
         self.stages.push(StageLayout {
             stage: facts.stage,
             resources: Resources::of(shader),
             feeds,
+            hardware_stage,
+            subgroup_size: facts.subgroup_size,
             arguments: Vec::new(),
+            registers: Vec::new(),
+            user_data: UserData::default(),
             exports: Vec::new(),
             lds_bytes,
         });
         Ok(())
     }
+
+    fn hardware_stage(
+        &self,
+        shader: &Shader,
+        stage: Stage,
+        feeds: Option<NextStage>,
+    ) -> HardwareStage {
+        let is_legacy = self
+            .geometry
+            .as_ref()
+            .is_some_and(|geometry| geometry.is_legacy);
+        match (stage, feeds) {
+            (Stage::Compute | Stage::Task, _) => HardwareStage::Compute,
+            (Stage::Fragment, _) => HardwareStage::Pixel,
+            (Stage::TessControl, _) | (_, Some(NextStage::TessControl)) => HardwareStage::Hull,
+            _ if is_legacy => HardwareStage::LegacyGeometry,
+            // On this generation a primitive shader has no transform feedback.
+            (_, Some(NextStage::Fragment)) if !Capture::all(shader).is_empty() => {
+                HardwareStage::LegacyVertex
+            }
+            _ => HardwareStage::Primitive,
+        }
+    }
+}
+
+/// Whether a stage could tell how large its subgroups are.
+fn sees_subgroups(shader: &Shader, facts: &StageFacts) -> bool {
+    let is_of_subgroup = |which| {
+        matches!(
+            which,
+            BuiltIn::SUBGROUP_SIZE
+                | BuiltIn::SUBGROUP_INVOCATION
+                | BuiltIn::SUBGROUP_EQ_MASK
+                | BuiltIn::SUBGROUP_GE_MASK
+                | BuiltIn::SUBGROUP_GT_MASK
+                | BuiltIn::SUBGROUP_LE_MASK
+                | BuiltIn::SUBGROUP_LT_MASK
+        )
+    };
+    facts
+        .declared
+        .system_values
+        .iter()
+        .any(|&(which, _)| is_of_subgroup(which))
+        || shader
+            .all_insts()
+            .any(|inst| shader.is_of::<SubgroupOp>(inst))
 }

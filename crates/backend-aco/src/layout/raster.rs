@@ -2,19 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use ir_backend::Distances;
 use ir_backend::serialize::{as_text, by_name};
 use ir_backend::slot::{LAYER, POINT_SIZE, PRIMITIVE_ID, SHADING_RATE, VIEWPORT};
+use ir_backend::{DistanceMasks, StageFacts};
 use ir_builder::PassError;
-use ir_core::{IoAccess, IoFlags, Location, Op, Shader, Stage, Value};
-use serde::Serialize;
+use ir_core::intrinsics::MemoryOp;
+use ir_core::{Inst, IoAccess, IoFlags, Location, Op, Shader, Stage, Value};
+use serde::{Deserialize, Serialize};
 
-use super::Capture;
 use super::slots::Usage;
+use super::{Argument, ArgumentKind, Capture, HardwareStage};
 use crate::hardware::{SLOT_DWORDS, limits, target};
+use crate::intrinsics::AcoOp;
 
 /// What the last stage before the rasteriser exports.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RasterLayout {
     /// Which stage that is.
@@ -32,6 +34,8 @@ pub struct RasterLayout {
     pub clip_mask: u8,
     /// A bit for each that culls.
     pub cull_mask: u8,
+    /// Whether it writes distances, but only constants that never clip or cull. Both masks are then 0.
+    pub drops_distances: bool,
     /// For each slot, its parameter, or [`RasterLayout::FIRST_CONSTANT`] plus a constant's number.
     #[serde(with = "by_name")]
     pub parameters: BTreeMap<Location, u8>,
@@ -41,6 +45,14 @@ pub struct RasterLayout {
     pub primitive_parameters: u32,
     /// Whether the primitive id is a parameter although the source does not write it.
     pub implicit_primitive_id: bool,
+    /// Whether the layer is the view index, for multiview.
+    pub layer_is_view: bool,
+    /// Whether it is a primitive shader that exports each primitive as it is given
+    /// (`PRIMGEN_PASSTHRU_EN`).
+    pub passthrough: bool,
+    /// Whether it waits for its stores before its last position. With no parameter of the vertex to
+    /// wait for, fragments could start before those stores are done.
+    pub waits_for_stores: bool,
     /// What transform feedback captures. A buffer's descriptor is at 16 times its number.
     pub captures: Vec<Capture>,
 }
@@ -71,17 +83,23 @@ impl RasterLayout {
     /// `read` is what the fragment shader reads, if there is one.
     pub(super) fn new(
         shader: &Shader,
-        distances: Distances,
+        facts: &StageFacts,
+        hardware: HardwareStage,
         read: Option<&Usage>,
         separate: bool,
     ) -> Result<Self, PassError> {
         let stored = summarize_stores(shader);
-        let masks = distances.masks(shader);
+        let drops_distances = has_only_harmless_distances(shader);
+        let masks = match drops_distances {
+            true => DistanceMasks::default(),
+            false => facts.output_distances.masks(shader),
+        };
+        let layer_is_view = facts.assumed.view_mask != 0;
         let mut raster = Self {
             stage: shader.entry_points[0].stage,
             writes_point_size: stored.contains_key(&POINT_SIZE),
             writes_shading_rate: stored.contains_key(&SHADING_RATE),
-            writes_layer: stored.contains_key(&LAYER),
+            writes_layer: layer_is_view || stored.contains_key(&LAYER),
             writes_viewport: stored.contains_key(&VIEWPORT),
             clip_mask: masks.clip,
             cull_mask: masks.cull,
@@ -89,9 +107,28 @@ impl RasterLayout {
             vertex_parameters: 0,
             primitive_parameters: 0,
             implicit_primitive_id: false,
+            drops_distances,
+            layer_is_view,
+            passthrough: false,
+            waits_for_stores: false,
             captures: Capture::all(shader),
         };
-        raster.assign_parameters(&stored, read, separate || read.is_none())?;
+        // In a primitive shader, only the thread that has a primitive knows its id. An evaluation
+        // shader knows it for each vertex.
+        let is_primitive_shader = hardware == HardwareStage::Primitive;
+        let has_id_per_primitive = is_primitive_shader && facts.stage == Stage::Vertex;
+        raster.assign_parameters(
+            &stored,
+            read,
+            separate || read.is_none(),
+            has_id_per_primitive,
+        )?;
+        raster.passthrough = is_primitive_shader
+            && matches!(facts.stage, Stage::Vertex | Stage::TessEval)
+            && raster.primitive_parameters == 0;
+        raster.waits_for_stores = raster.vertex_parameters == 0
+            && hardware != HardwareStage::LegacyGeometry
+            && shader.all_insts().any(|inst| writes_memory(shader, inst));
         Ok(raster)
     }
 
@@ -101,6 +138,7 @@ impl RasterLayout {
         stored: &BTreeMap<Location, SlotStores>,
         read: Option<&Usage>,
         unlinked: bool,
+        has_id_per_primitive: bool,
     ) -> Result<(), PassError> {
         let is_read = |slot| read.is_some_and(|read| read.contains_key(&slot));
         let is_vertex_or_evaluation = matches!(self.stage, Stage::Vertex | Stage::TessEval);
@@ -120,7 +158,8 @@ impl RasterLayout {
                     let number = stores.constants.trailing_zeros() as u8;
                     self.parameters.insert(slot, Self::FIRST_CONSTANT + number);
                 }
-                PRIMITIVE_ID | LAYER | VIEWPORT | Location::Generic(_) => {
+                // A fragment has its layer in a register.
+                PRIMITIVE_ID | VIEWPORT | Location::Generic(_) => {
                     if stores.per_primitive {
                         primitive.push(slot);
                     } else {
@@ -140,7 +179,11 @@ impl RasterLayout {
         for slot in implicit.into_iter().chain(distances) {
             let has_room = vertex.len() + primitive.len() < limits::PARAMETERS as usize;
             if is_read(slot) || (unlinked && has_room) {
-                vertex.push(slot);
+                if slot == PRIMITIVE_ID && has_id_per_primitive {
+                    primitive.push(slot);
+                } else {
+                    vertex.push(slot);
+                }
                 self.implicit_primitive_id |= slot == PRIMITIVE_ID;
             }
         }
@@ -151,6 +194,22 @@ impl RasterLayout {
         self.parameters
             .extend(vertex.into_iter().chain(primitive).zip(0..));
         Ok(())
+    }
+
+    /// The arguments that the hardware gives a wave which writes transform feedback.
+    pub(crate) fn feedback_arguments(&self) -> Vec<Argument> {
+        let mut arguments = Vec::new();
+        for in_buffer in self
+            .captures
+            .chunk_by(|one, other| one.buffer == other.buffer)
+        {
+            arguments.push(ArgumentKind::FeedbackOffset.at(in_buffer[0].buffer.into()));
+        }
+        if !arguments.is_empty() {
+            arguments.push(ArgumentKind::FeedbackConfig.at(0));
+            arguments.push(ArgumentKind::FeedbackIndex.at(0));
+        }
+        arguments
     }
 
     /// The parameter table's entry for a slot.
@@ -175,6 +234,38 @@ impl RasterLayout {
         let distances = u8::BITS - (self.clip_mask | self.cull_mask).leading_zeros();
         first..first + distances.div_ceil(SLOT_DWORDS)
     }
+}
+
+/// Whether the shader writes distances, and each is a finite constant that is not negative.
+fn has_only_harmless_distances(shader: &Shader) -> bool {
+    let is_harmless = |(_, store): (Inst, IoAccess)| {
+        let value = store.value.expect("it is a store");
+        let mut parts =
+            (0..shader.ty(value).components()).filter(|&part| store.mask.contains(part));
+        parts.all(|part| {
+            let distance =
+                constant_part(shader, value, part).map(|bits| f32::from_bits(bits as u32));
+            distance.is_some_and(|distance| distance.is_finite() && distance >= 0.0)
+        })
+    };
+    let mut stores = shader
+        .io_accesses()
+        .filter(|(_, access)| {
+            access.is_store() && matches!(access.io.location, Location::ClipCull(_))
+        })
+        .peekable();
+    stores.peek().is_some() && stores.all(is_harmless)
+}
+
+fn writes_memory(shader: &Shader, inst: Inst) -> bool {
+    use AcoOp::{ImageAtomicAmd, ImageStoreAmd, SsboAtomicAmd, StoreSsboAmd};
+    matches!(
+        shader.intrinsic_of(inst),
+        Some(MemoryOp::StoreGlobal(_) | MemoryOp::GlobalAtomic(_))
+    ) || matches!(
+        shader.intrinsic_of(inst),
+        Some(StoreSsboAmd(_) | SsboAtomicAmd(_) | ImageStoreAmd(_) | ImageAtomicAmd(_))
+    )
 }
 
 fn summarize_stores(shader: &Shader) -> BTreeMap<Location, SlotStores> {

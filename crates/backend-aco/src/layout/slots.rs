@@ -6,7 +6,7 @@ use ir_backend::serialize::by_name;
 use ir_backend::slot::{POINT_SIZE, POSITION, TESS_INNER, TESS_OUTER};
 use ir_core::Location;
 use ir_passes::io::SlotUsage;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::hardware::{DWORD_BYTES, SLOT_BYTES};
 
@@ -14,7 +14,7 @@ use crate::hardware::{DWORD_BYTES, SLOT_BYTES};
 pub(crate) type Usage = BTreeMap<Location, SlotUsage>;
 
 /// Which 16 bytes of a vertex or a patch each location has.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SlotMap {
     /// Whether the places are those that unlinked stages agree on, which leave gaps.
     fixed: bool,

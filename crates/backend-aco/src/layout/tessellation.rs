@@ -4,15 +4,15 @@ use ir_backend::TessDomain;
 use ir_backend::slot::{TESS_INNER, TESS_OUTER};
 use ir_builder::PassError;
 use ir_core::{ExecModeKind, Location, Stage};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::plan::Stages;
 use super::slots::SlotMap;
 use crate::Key;
-use crate::hardware::{DWORD_BYTES, SLOT_BYTES, limits};
+use crate::hardware::{DWORD_BYTES, SLOT_BYTES, limits, tess_state};
 
 /// How a workgroup of patches lies in LDS and in the rings.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TessellationLayout {
     /// What the tessellator divides.
@@ -21,6 +21,8 @@ pub struct TessellationLayout {
     pub patches: u32,
     /// The vertices of an input patch.
     pub input_vertices: u32,
+    /// Whether that is known only when drawing. See [`Layout::with_draw_state`](super::Layout::with_draw_state).
+    pub has_dynamic_input: bool,
     /// The vertices of an output patch.
     pub output_vertices: u32,
     /// An input vertex, in LDS.
@@ -91,7 +93,8 @@ impl TessellationLayout {
         let mut layout = Self {
             domain,
             patches: 0,
-            input_vertices: key.patch_vertices.unwrap_or(output_vertices.max(3)),
+            input_vertices: 0,
+            has_dynamic_input: key.dynamic_patch_vertices,
             output_vertices,
             input_stride: inputs.stride(),
             inputs,
@@ -102,8 +105,52 @@ impl TessellationLayout {
             patch_data_offset: 0,
             lds_bytes: 0,
         };
-        layout.fit_patches(key.patches)?;
+        layout.bind(key)?;
         Ok(layout)
+    }
+
+    /// Sizes the workgroup for the input patches of `key`.
+    pub(super) fn bind(&mut self, key: &Key) -> Result<(), PassError> {
+        self.input_vertices = key.patch_vertices.unwrap_or(self.output_vertices.max(3));
+        if self.input_vertices == 0 {
+            return Err(PassError::unsupported(
+                "an empty patch",
+                "raise `patch_vertices`",
+            ));
+        }
+        PassError::check_limit(
+            "patch vertices",
+            self.input_vertices,
+            limits::LIMITS.patch_vertices,
+        )?;
+        self.fit_patches(key.patches)
+    }
+
+    /// Takes the input vertices from a vertex shader that was compiled apart.
+    pub(super) fn follow_vertex_shader(&mut self, before: &Self) -> Result<(), PassError> {
+        self.inputs = before.inputs.clone();
+        self.input_stride = before.input_stride;
+        let own_count = self.patches;
+        self.fit_patches(Some(own_count))
+            .or_else(|_| self.fit_patches(None))
+    }
+
+    /// Whether the code was compiled without knowing how many patches a workgroup has.
+    pub(crate) fn loads_patch_count(&self) -> bool {
+        self.has_dynamic_input || self.inputs.is_fixed() || self.ring_vertex.is_fixed()
+    }
+
+    /// The argument `tess_state` of the control or the evaluation shader.
+    pub fn state(&self, stage: Stage) -> u32 {
+        let vertices = match stage {
+            Stage::TessEval => self.output_vertices,
+            _ => self.input_vertices,
+        };
+        tess_state::PATCHES.place(self.patches)
+            | tess_state::LAST_VERTEX.place(vertices - 1)
+            | tess_state::ROW_SIZE.place(self.vertex_slot_bytes() / Self::RING_ALIGN)
+            | tess_state::INPUT_SLOTS.place(self.inputs.count())
+            | tess_state::OUTPUT_SLOTS.place(self.ring_vertex.count())
     }
 
     /// Puts `wanted` patches in a workgroup, or else as many as its threads, LDS and ring allow.

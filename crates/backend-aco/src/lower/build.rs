@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ir_builder::{Builder, Rewrite, rewrite_each};
+use ir_core::intrinsic::Intrinsic;
 use ir_core::{Op, Shader, Type, Value};
 use ir_passes::function::lower_returns;
 
@@ -17,6 +18,17 @@ pub(super) fn at_end(shader: &mut Shader, mut add: impl FnMut(&mut Builder<'_>))
         }
         Rewrite::Keep
     });
+}
+
+/// Replaces the current instruction by `intrinsic`, which has the same result or none.
+pub(super) fn replace_with(b: &mut Builder<'_>, intrinsic: impl Intrinsic) -> Rewrite {
+    let ty = b.current_type();
+    if ty == Type::VOID {
+        b.effect(intrinsic);
+        Rewrite::Remove
+    } else {
+        Rewrite::Value(b.emit(ty, intrinsic))
+    }
 }
 
 /// Builds a loop that runs `body` for every `step`th number of `range`.
@@ -40,12 +52,6 @@ pub(super) fn add_scaled(b: &mut Builder<'_>, base: Value, index: Value, stride:
     let index = b.bitcast(index, Type::U32);
     let skipped = b.imul_imm(index, stride);
     b.iadd(base, skipped)
-}
-
-/// The field `bits` of a dword.
-pub(super) fn extract_field(b: &mut Builder<'_>, word: Value, bits: Bits) -> Value {
-    let shifted = b.ushr_imm(word, bits.first);
-    b.iand_imm(shifted, bits.mask())
 }
 
 /// A dword with each value that is given in its field, and 0 elsewhere.

@@ -1,72 +1,30 @@
-//! Position, parameter and primitive exports, and transform feedback.
+//! Position, parameter and primitive exports.
 //!
-//! An export instruction is the only way to hand data to the rasteriser. The workgroup first asks
-//! for room, and then each thread exports at most one primitive and one vertex. A varying is called
-//! a *parameter*. A vertex shader with a position and one varying ends like this:
+//! An export instruction is the only way to hand data to the rasteriser. Each thread exports at most
+//! one primitive and one vertex. A varying is called a *parameter*. A vertex with a position and one
+//! varying takes these:
 //!
 //! ```text
-//! if thread == 0:          allocate_exports_amd group_vertices, group_primitives
-//! if it has a primitive:   export_amd packed_primitive, target=20, flags=done
 //! export_amd %position, target=12, flags=done
 //! export_amd %varying, target=32
 //! ```
 
 use std::ops::Range;
 
-use ir_backend::lowering::gather_all;
-use ir_backend::slot::{LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, SHADING_RATE, VIEWPORT};
-use ir_builder::{Builder, PassError};
-use ir_core::intrinsics::WriteMask;
-use ir_core::{BuiltIn, Location, Shader, Stage, Type, Value};
+use ir_backend::slot::{LAYER, POINT_SIZE, POSITION, SHADING_RATE, VIEWPORT};
+use ir_builder::Builder;
+use ir_core::intrinsics::Ordering;
+use ir_core::{Location, Stage, Value};
 
-use super::Arguments;
 use super::build::pack_fields;
+use super::lds;
 use super::outputs::{Dwords, Outputs, to_vector, written_mask};
 use crate::hardware::{Bits, misc, rate, target};
-use crate::intrinsics::{
-    AllocateExportsAmd, ExportAmd, ExportFlags, LoadStreamoutIndexAmd, StoreBufferAmd,
-};
-use crate::layout::{Argument, RasterLayout};
+use crate::intrinsics::{ExportAmd, ExportFlags};
+use crate::layout::{ArgumentKind, RasterLayout};
 
 /// What is exported for the components of the position that the shader does not write.
 const DEFAULT_POSITION: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
-
-/// Makes a vertex or evaluation shader export its vertex. The hardware has assembled the primitives
-/// already, so those are passed through.
-pub(super) fn lower_outputs(
-    shader: &mut Shader,
-    args: &mut Arguments,
-    raster: &RasterLayout,
-) -> Result<(), PassError> {
-    gather_all(shader, |b, gathered| {
-        let mut outputs = Outputs::gathered(b, gathered);
-        if raster.implicit_primitive_id {
-            outputs.set(PRIMITIVE_ID, 0, args.system(b, BuiltIn::PRIMITIVE_ID));
-        }
-        let thread = args.load(b, Argument::Thread);
-        let vertices = args.load(b, Argument::GroupVertices);
-        let primitives = args.load(b, Argument::GroupPrimitives);
-        allocate(b, thread, vertices, primitives);
-        let has_primitive = b.ult(thread, primitives);
-        b.if_then(has_primitive, |b| {
-            let packed = args.load(b, Argument::PackedPrimitive);
-            export_packed_primitive(b, packed);
-        });
-        capture(b, args, raster, &outputs, 0);
-        export_vertex(b, raster, &outputs);
-    })
-}
-
-/// Makes thread 0 ask for room for the whole workgroup's exports.
-pub(super) fn allocate(b: &mut Builder<'_>, thread: Value, vertices: Value, primitives: Value) {
-    let is_first = b.ieq_imm(thread, 0);
-    b.if_then(is_first, |b| {
-        b.effect(AllocateExportsAmd {
-            vertices,
-            primitives,
-        });
-    });
-}
 
 /// Exports the dwords that are given.
 pub(super) fn export(b: &mut Builder<'_>, target: u32, dwords: Dwords, flags: ExportFlags) {
@@ -106,6 +64,9 @@ pub(super) fn export_vertex(b: &mut Builder<'_>, raster: &RasterLayout, outputs:
     }
     for (index, &(target, dwords)) in positions.iter().enumerate() {
         let is_last = index + 1 == positions.len();
+        if is_last && raster.waits_for_stores {
+            lds::release(b, Ordering::BUFFER | Ordering::IMAGE);
+        }
         export(b, target, dwords, ExportFlags::DONE.when(is_last));
     }
     export_parameters(b, raster, outputs, 0..raster.vertex_parameters);
@@ -124,7 +85,7 @@ fn misc_dwords(b: &mut Builder<'_>, raster: &RasterLayout, outputs: &Outputs) ->
     }
     if raster.writes_layer || raster.writes_viewport {
         let fields = [
-            (outputs.scalar(LAYER), misc::LAYER),
+            (layer(b, raster, outputs), misc::LAYER),
             (outputs.scalar(VIEWPORT), misc::VIEWPORT),
         ];
         dwords[misc::LAYER_DWORD as usize] = Some(pack_fields(b, &fields));
@@ -133,7 +94,7 @@ fn misc_dwords(b: &mut Builder<'_>, raster: &RasterLayout, outputs: &Outputs) ->
 }
 
 /// Exports the parameters that have these numbers.
-pub(super) fn export_parameters(
+fn export_parameters(
     b: &mut Builder<'_>,
     raster: &RasterLayout,
     outputs: &Outputs,
@@ -166,34 +127,30 @@ pub(super) fn shading_rate(b: &mut Builder<'_>, outputs: &Outputs) -> Option<Val
     Some(pack_fields(b, &fields))
 }
 
-/// Writes one stream's vertex to the transform feedback buffers.
-pub(super) fn capture(
+/// The layer that is exported, if any is.
+pub(super) fn layer(
     b: &mut Builder<'_>,
-    args: &mut Arguments,
     raster: &RasterLayout,
     outputs: &Outputs,
-    stream: u8,
-) {
-    for capture in raster
-        .captures
-        .iter()
-        .filter(|capture| capture.stream == stream)
-    {
-        let Some(value) = outputs.slot(capture.slot)[usize::from(capture.component)] else {
-            continue;
-        };
-        let descriptor = args.descriptor(b, Argument::FeedbackBuffers, capture.buffer.into());
-        let stream = u32::from(stream);
-        let index = b.emit(Type::U32, LoadStreamoutIndexAmd { stream });
-        let zero = b.imm_u32(0);
-        b.effect(StoreBufferAmd {
-            value,
-            descriptor,
-            vector_offset: zero,
-            scalar_offset: zero,
-            index,
-            base: capture.offset,
-            mask: WriteMask::ALL,
-        });
+) -> Option<Value> {
+    if raster.layer_is_view {
+        Some(ArgumentKind::ViewIndex.load(b))
+    } else {
+        outputs.scalar(LAYER)
     }
+}
+
+/// Exports the parameters that belong to a primitive.
+pub(super) fn export_primitive_parameters(
+    b: &mut Builder<'_>,
+    raster: &RasterLayout,
+    outputs: &Outputs,
+) {
+    let first = raster.vertex_parameters;
+    export_parameters(
+        b,
+        raster,
+        outputs,
+        first..first + raster.primitive_parameters,
+    );
 }

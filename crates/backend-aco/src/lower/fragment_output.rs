@@ -5,22 +5,23 @@
 //!
 //! ```text
 //! store_output (r, g, b, a), io=color0
-//!     ->  export_amd (half r | half g << 16, half b | half a << 16), target=0,
-//!                    flags=compressed|done|valid_mask
+//!     ->  export_amd (pack_amd r, g; pack_amd b, a), target=0, flags=compressed|done|valid_mask
 //! ```
+//!
+//! If the formats are dynamic, the shader leaves its outputs in registers, and an epilog does that.
 
 use ir_backend::lowering::gather_all;
 use ir_backend::slot::{DEPTH, SAMPLE_MASK, STENCIL};
 use ir_builder::{Builder, PassError};
-use ir_core::{AluOp, Location, Scalar, Shader, Type, Value};
+use ir_core::{Location, Shader, Type};
 
-use super::build::pack_fields;
+use super::arguments::store_argument;
 use super::exports::export;
 use super::outputs::{Dwords, Outputs};
 use crate::ColorFormat;
-use crate::hardware::{Bits, COMPRESSED_STENCIL, target};
-use crate::intrinsics::ExportFlags;
-use crate::layout::FragmentLayout;
+use crate::hardware::{COMPRESSED_STENCIL, SLOT_DWORDS, target};
+use crate::intrinsics::{ExportFlags, PackAmd};
+use crate::layout::{Argument, ArgumentKind, FragmentLayout};
 
 /// An export that is not emitted yet, since its flags depend on whether it is the last.
 struct PendingExport {
@@ -32,15 +33,57 @@ struct PendingExport {
 pub(super) fn lower(shader: &mut Shader, layout: &FragmentLayout) -> Result<(), PassError> {
     gather_all(shader, |b, gathered| {
         let outputs = Outputs::gathered(b, gathered);
-        let exports = pending_exports(b, layout, &outputs);
-        for (index, pending) in exports.iter().enumerate() {
-            let mut flags = ExportFlags::COMPRESSED.when(pending.format.is_compressed());
-            if index + 1 == exports.len() {
-                flags |= ExportFlags::DONE | ExportFlags::VALID_MASK;
+        if !layout.has_epilog {
+            export_all(b, layout, &outputs);
+            return;
+        }
+        for (slot, component, argument) in epilog_arguments(layout) {
+            if let Some(value) = outputs.slot(slot)[usize::from(component)] {
+                store_argument(b, argument, value);
             }
-            export(b, pending.target, pending.dwords, flags);
         }
     })
+}
+
+/// Builds the colour epilog.
+pub(crate) fn color_epilog(b: &mut Builder<'_>, layout: &FragmentLayout) {
+    let mut outputs = Outputs::default();
+    for (slot, component, argument) in epilog_arguments(layout) {
+        outputs.set(slot, component, argument.load(b));
+    }
+    export_all(b, layout, &outputs);
+}
+
+/// Each component that is written, and the register that the epilog finds it in.
+fn epilog_arguments(layout: &FragmentLayout) -> Vec<(Location, u8, Argument)> {
+    let mut arguments = Vec::new();
+    for (index, slot) in (0..).zip([DEPTH, STENCIL, SAMPLE_MASK]) {
+        if layout.depth_dword(slot).is_some() {
+            arguments.push((slot, 0, ArgumentKind::Output.at(index)));
+        }
+    }
+    for (attachment, written) in (0..).zip(layout.color_components) {
+        for component in (0..SLOT_DWORDS as u8).filter(|component| written >> component & 1 == 1) {
+            let index = SLOT_DWORDS * (1 + u32::from(attachment)) + u32::from(component);
+            arguments.push((
+                Location::Color(attachment),
+                component,
+                ArgumentKind::Output.at(index),
+            ));
+        }
+    }
+    arguments
+}
+
+fn export_all(b: &mut Builder<'_>, layout: &FragmentLayout, outputs: &Outputs) {
+    let exports = pending_exports(b, layout, outputs);
+    for (index, pending) in exports.iter().enumerate() {
+        let mut flags = ExportFlags::COMPRESSED.when(pending.format.is_compressed());
+        if index + 1 == exports.len() {
+            flags |= ExportFlags::DONE | ExportFlags::VALID_MASK;
+        }
+        export(b, pending.target, pending.dwords, flags);
+    }
 }
 
 fn pending_exports(
@@ -67,8 +110,11 @@ fn pending_exports(
             });
         }
     }
-    // Only an export can tell the hardware which fragments are left.
-    if exports.is_empty() && layout.state.discards {
+    // Only an export can tell the hardware which fragments are left. An interlock and
+    // dual-source blending need one too (`ac_nir_lower_ps_late.c`).
+    if exports.is_empty()
+        && (layout.state.discards || layout.has_interlock || layout.state.dual_source)
+    {
         exports.push(PendingExport {
             target: target::NULL,
             format: ColorFormat::None,
@@ -91,50 +137,22 @@ fn depth_dwords(b: &mut Builder<'_>, layout: &FragmentLayout, outputs: &Outputs)
 
 fn color_dwords(b: &mut Builder<'_>, format: ColorFormat, written: Dwords) -> Dwords {
     let mut dwords = Dwords::default();
-    if !format.is_compressed() {
+    let Some(packing) = format.packing() else {
         for (dword, &component) in dwords.iter_mut().zip(format.components()) {
             *dword = written[usize::from(component)];
         }
         return dwords;
-    }
+    };
+    let zero = b.imm_u32(0);
     for (dword, pair) in dwords.iter_mut().zip(written.chunks(2)) {
-        let low = pair[0].map(|channel| narrow(b, format, channel));
-        let high = pair[1].map(|channel| narrow(b, format, channel));
-        if low.is_some() || high.is_some() {
-            *dword = Some(pack_fields(
-                b,
-                &[(low, Bits::half(0)), (high, Bits::half(1))],
-            ));
+        if pair.iter().any(Option::is_some) {
+            let pack = PackAmd {
+                low: pair[0].unwrap_or(zero),
+                high: pair[1].unwrap_or(zero),
+                packing,
+            };
+            *dword = Some(b.emit(Type::U32, pack));
         }
     }
     dwords
-}
-
-/// A channel of a compressed format as 16 bits, in the low half of a dword.
-fn narrow(b: &mut Builder<'_>, format: ColorFormat, channel: Value) -> Value {
-    let float = b.bitcast(channel, Type::F32);
-    let pack_normalized = |b: &mut Builder<'_>, op| {
-        let zero = b.imm_f32(0.0);
-        let pair = b.vector(&[float, zero]);
-        b.alu(op, &[pair])
-    };
-    match format {
-        ColorFormat::Fp16 => {
-            let half = b.alu_as(AluOp::F2FRtz, Scalar::F16.into(), &[float]);
-            let bits = b.bitcast(half, Scalar::U16.into());
-            b.convert(bits, Scalar::U32)
-        }
-        ColorFormat::Uint16 => {
-            let max = b.imm_u32(u16::MAX.into());
-            b.umin(channel, max)
-        }
-        ColorFormat::Sint16 => {
-            let min = b.imm_int(Type::U32, i16::MIN.into());
-            let max = b.imm_int(Type::U32, i16::MAX.into());
-            b.alu(AluOp::SClamp, &[channel, min, max])
-        }
-        ColorFormat::Snorm16 => pack_normalized(b, AluOp::PackSnorm2x16),
-        ColorFormat::Unorm16 => pack_normalized(b, AluOp::PackUnorm2x16),
-        _ => unreachable!("{format:?} is not compressed"),
-    }
 }

@@ -73,6 +73,15 @@ pub(super) fn barrier(b: &mut Builder<'_>) {
     });
 }
 
+/// Waits until this invocation's earlier stores to the memory of `order` are done.
+pub(super) fn release(b: &mut Builder<'_>, order: Ordering) {
+    b.effect(Barrier {
+        execution: Scope::None,
+        memory: Scope::Device,
+        order: Ordering::RELEASE | order,
+    });
+}
+
 /// Makes each barrier that may order outputs also order LDS, where those outputs are about to move.
 pub(super) fn order_with_outputs(shader: &mut Shader) {
     rewrite(shader, |b, barrier: Barrier| {
@@ -81,7 +90,7 @@ pub(super) fn order_with_outputs(shader: &mut Shader) {
         }
         let direction = Ordering::ACQUIRE_RELEASE.when(barrier.order.is_empty());
         b.effect(Barrier {
-            order: barrier.order | Ordering::SHARED | direction,
+            order: barrier.order | Ordering::SHARED | Ordering::OUTPUT | direction,
             memory: barrier.memory.max(Scope::Workgroup),
             ..barrier
         });

@@ -1,21 +1,25 @@
-//! From semantic I/O and system values to memory accesses, exports and arguments.
+//! From semantic I/O, system values and resources to memory accesses, exports and arguments.
 //!
 //! The hardware has no registers for inputs and outputs, so each kind takes its own route:
 //!
 //! | data | route | module |
 //! |---|---|---|
 //! | vertex attributes | the shader fetches them from the vertex buffers | [`vertex_input`] |
-//! | into a control or geometry shader | the workgroup's shared memory (LDS) | [`outputs`] |
+//! | into a control or geometry shader | the workgroup's shared memory (LDS) | [`vertex_output`] |
 //! | from control to evaluation shader | a ring buffer in video memory | [`tessellation`] |
-//! | out of a geometry or mesh shader | LDS, then exports | [`geometry`], [`mesh`] |
-//! | to the rasteriser | exports | [`exports`] |
-//! | into a fragment shader | loads of numbered inputs | [`fragment_input`] |
+//! | out of a geometry or mesh shader | LDS or a ring, then exports | [`geometry`], [`mesh`] |
+//! | out of a task shader | two rings | [`task`] |
+//! | to the rasteriser, and to transform feedback | exports, and buffer stores | [`exports`], [`feedback`] |
+//! | into a fragment shader | loads of numbered inputs | [`fragment_input`], [`weights`] |
 //! | colours and depth | exports | [`fragment_output`] |
 //! | system values, push constants | registers that are filled at launch | [`system_values`], [`push_constants`] |
+//! | buffers and images | descriptors in memory | [`resources`] |
 
 mod arguments;
+mod arithmetic;
 mod build;
 mod exports;
+mod feedback;
 mod fragment_input;
 mod fragment_output;
 mod geometry;
@@ -23,86 +27,69 @@ mod lds;
 mod mesh;
 mod outputs;
 mod push_constants;
+mod resources;
+mod rings;
 mod system_values;
+mod task;
 mod tessellation;
 mod vertex_input;
+mod vertex_output;
+mod waves;
+mod weights;
 
 use ir_builder::PassError;
 use ir_core::{Shader, Stage};
 
-use self::arguments::Arguments;
-pub(crate) use self::arguments::drop_unused_arguments;
-use crate::NextStage;
-use crate::layout::{Argument, Layout, StageLayout, TessellationLayout};
+pub(crate) use self::arguments::number_arguments;
+pub(crate) use self::arithmetic::lower_arithmetic;
+pub(crate) use self::fragment_output::color_epilog;
+pub(crate) use self::geometry::legacy::copy_shader;
+pub(crate) use self::resources::{check_atomics, lower_descriptors, lower_images};
+pub(crate) use self::vertex_input::vertex_prolog;
+use crate::Key;
+use crate::layout::{Layout, StageLayout};
 
-/// Lowers every input, output, system value and push constant, and returns the arguments used.
+/// Lowers every input, output, system value and push constant.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(crate) fn lower_io(
     shader: &mut Shader,
     layout: &Layout,
     stage: &StageLayout,
-) -> Result<Vec<Argument>, PassError> {
-    let mut args = Arguments::default();
-    lower_own_io(shader, &mut args, layout, stage.stage)?;
-    if let Some(next) = stage.feeds {
-        lower_vertex_outputs(shader, &mut args, layout, next)?;
-    }
-    system_values::lower(shader, &mut args, layout);
-    push_constants::lower(shader, &mut args);
-    shader.storage.shared_bytes = shader.storage.shared_bytes.max(stage.lds_bytes);
-    Ok(args.into_list())
-}
-
-/// Lowers the I/O whose route depends only on the stage itself.
-fn lower_own_io(
-    shader: &mut Shader,
-    args: &mut Arguments,
-    layout: &Layout,
-    stage: Stage,
+    key: &Key,
 ) -> Result<(), PassError> {
-    match stage {
-        Stage::Vertex => vertex_input::lower(shader, args, &layout.vertex_input),
-        Stage::TessControl => {
-            tessellation::lower_control(shader, args, planned(&layout.tessellation))
+    match stage.stage {
+        Stage::Vertex => vertex_input::lower(shader, &layout.vertex_input),
+        Stage::TessControl => tessellation::lower_control(shader, planned(&layout.tessellation)),
+        Stage::TessEval => tessellation::lower_evaluation(shader, planned(&layout.tessellation)),
+        Stage::Geometry => geometry::lower(shader, layout, stage, key)?,
+        Stage::Task => task::lower(shader),
+        Stage::Mesh => {
+            task::lower_payload(shader);
+            mesh::lower(
+                shader,
+                planned(&layout.mesh),
+                planned(&layout.raster),
+                stage,
+            )?;
         }
-        Stage::TessEval => {
-            tessellation::lower_evaluation(shader, args, planned(&layout.tessellation))
-        }
-        Stage::Geometry => geometry::lower(
-            shader,
-            args,
-            planned(&layout.geometry),
-            planned(&layout.raster),
-        )?,
-        Stage::Task => mesh::lower_task(shader),
-        Stage::Mesh => mesh::lower(shader, args, planned(&layout.mesh), planned(&layout.raster))?,
         Stage::Fragment => {
             let fragment = planned(&layout.fragment);
             fragment_output::lower(shader, fragment)?;
-            fragment_input::lower(shader, args, fragment);
+            fragment_input::lower(shader, fragment);
+            weights::lower(shader, key.sample_shading, stage.subgroup_size);
         }
         _ => {}
     }
-    Ok(())
-}
-
-/// Lowers the outputs of a vertex or evaluation shader, whose route depends on the stage after it.
-fn lower_vertex_outputs(
-    shader: &mut Shader,
-    args: &mut Arguments,
-    layout: &Layout,
-    next: NextStage,
-) -> Result<(), PassError> {
-    match next {
-        NextStage::TessControl => {
-            let slots = &planned(&layout.tessellation).inputs;
-            outputs::store_in_lds(shader, args, slots, TessellationLayout::RESERVED_BYTES)
-        }
-        NextStage::Geometry => {
-            outputs::store_in_lds(shader, args, &planned(&layout.geometry).inputs, 0)
-        }
-        _ => exports::lower_outputs(shader, args, planned(&layout.raster)),
+    if let Some(next) = stage.feeds {
+        vertex_output::lower(shader, layout, stage, next)?;
     }
+    system_values::lower(shader, layout, stage, key);
+    push_constants::lower(shader, &stage.user_data);
+    if stage.user_data.indirect_sets {
+        arguments::load_sets_from_table(shader);
+    }
+    shader.storage.shared_bytes = shader.storage.shared_bytes.max(stage.lds_bytes);
+    Ok(())
 }
 
 /// A part of the layout that belongs to the stage that is being lowered.

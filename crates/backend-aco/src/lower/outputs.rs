@@ -5,16 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use ir_backend::lowering::gather_all;
-use ir_builder::{Builder, PassError};
+use ir_builder::Builder;
 use ir_core::intrinsics::WriteMask;
 use ir_core::{IoFlags, Location, Shader, Type, Value};
 use ir_passes::target::GatheredOutput;
 
-use super::build::add_scaled;
-use super::{Arguments, lds};
+use super::lds;
 use crate::hardware::SLOT_DWORDS;
-use crate::layout::{Argument, SlotMap};
+use crate::layout::SlotMap;
 
 /// The dwords of a slot that are written.
 pub(super) type Dwords = [Option<Value>; 4];
@@ -42,18 +40,17 @@ impl Outputs {
         outputs
     }
 
-    /// Reads what is `written` from the record at `address` in LDS.
+    /// Reads what is `written` from a record. `load` gives the dword that lies some bytes into it.
     pub(super) fn load(
-        b: &mut Builder<'_>,
-        address: Value,
         map: &SlotMap,
         written: &Written,
+        mut load: impl FnMut(u32) -> Value,
     ) -> Self {
         let mut outputs = Self::default();
         for (&slot, &mask) in written {
             for component in (0..SLOT_DWORDS as u8).filter(|component| mask >> component & 1 == 1) {
                 if let Some(bytes) = map.offset(slot, component) {
-                    outputs.set(slot, component, lds::load(b, Type::U32, address, bytes));
+                    outputs.set(slot, component, load(bytes));
                 }
             }
         }
@@ -113,22 +110,4 @@ pub(super) fn written_mask(dwords: Dwords) -> u32 {
 pub(super) fn to_vector(b: &mut Builder<'_>, dwords: Dwords) -> Value {
     let components = dwords.map(|dword| dword.unwrap_or_else(|| b.undef(Type::U32)));
     b.vector(&components)
-}
-
-/// Leaves each thread's outputs in LDS, in an array that starts at byte `start`.
-///
-/// The hardware runs a control or geometry shader in one workgroup with the stage before it, so that
-/// is where it finds its inputs.
-pub(super) fn store_in_lds(
-    shader: &mut Shader,
-    args: &mut Arguments,
-    map: &SlotMap,
-    start: u32,
-) -> Result<(), PassError> {
-    gather_all(shader, |b, gathered| {
-        let start = b.imm_u32(start);
-        let thread = args.load(b, Argument::Thread);
-        let record = add_scaled(b, start, thread, map.stride());
-        Outputs::gathered(b, gathered).store(b, record, map);
-    })
 }

@@ -17,24 +17,17 @@
 
 use ir_builder::{Builder, Rewrite, rewrite_each};
 use ir_core::intrinsics::WriteMask;
-use ir_core::{BuiltIn, IoAccess, IoKind, Shader, Stage, Type, Value, Values};
+use ir_core::{IoAccess, IoKind, Shader, Stage, Type, Value, Values};
 
-use super::arguments::DESCRIPTOR;
 use super::build::{add_scaled, at_end};
-use super::{Arguments, lds};
-use crate::hardware::{DWORD_BYTES, SLOT_BYTES, SLOT_DWORDS};
-use crate::intrinsics::{
-    LoadBufferAmd, LoadHsOutPatchDataOffsetAmd, LoadLshsVertexStrideAmd, LoadRingTessFactorsAmd,
-    LoadRingTessFactorsOffsetAmd, LoadRingTessOffchipAmd, LoadRingTessOffchipOffsetAmd,
-    LoadTcsNumPatchesAmd, LoadTessRelPatchIdAmd, StoreBufferAmd,
-};
+use super::rings::BufferAddress;
+use super::{lds, waves};
+use crate::hardware::descriptor::Ring;
+use crate::hardware::{DWORD_BYTES, SLOT_BYTES, SLOT_DWORDS, packed, tess_state};
+use crate::layout::ArgumentKind::{FactorOffset, OffchipOffset, PatchIds, TessPatch, TessState};
 use crate::layout::TessellationLayout;
 
-pub(super) fn lower_control(
-    shader: &mut Shader,
-    args: &mut Arguments,
-    layout: &TessellationLayout,
-) {
+pub(super) fn lower_control(shader: &mut Shader, layout: &TessellationLayout) {
     lds::order_with_outputs(shader);
     rewrite_each(shader, |b, inst| {
         let Some(access) = b.io_access(inst) else {
@@ -44,7 +37,7 @@ pub(super) fn lower_control(
             let record = input_record(b, layout, vertex);
             return lds::lower_access(b, access, record, &layout.inputs);
         }
-        if let Some(address) = ring_address(b, args, layout, access)
+        if let Some(address) = ring_address(b, layout, access)
             && let Some(value) = access.value
         {
             address.store(b, value, access.mask);
@@ -61,23 +54,24 @@ pub(super) fn lower_control(
     at_end(shader, |b| {
         // Any invocation may have written the levels.
         lds::barrier(b);
-        let invocation = args.system(b, BuiltIn::INVOCATION_ID);
+        let invocation = PatchIds.load_field(b, packed::CONTROL_INVOCATION);
         let is_first = b.ieq_imm(invocation, 0);
         b.if_then(is_first, |b| write_factors(b, layout));
     });
+    // A wave that skips the shader ends, and the shader's barriers then no longer wait for it.
+    waves::guard(shader, |b| {
+        lds::barrier(b);
+        waves::has_primitive(b)
+    });
 }
 
-pub(super) fn lower_evaluation(
-    shader: &mut Shader,
-    args: &mut Arguments,
-    layout: &TessellationLayout,
-) {
+pub(super) fn lower_evaluation(shader: &mut Shader, layout: &TessellationLayout) {
     rewrite_each(shader, |b, inst| {
         let Some(access) = b.io_access(inst).filter(|access| !access.kind.is_output()) else {
             return Rewrite::Keep;
         };
         let ty = b.ty(inst);
-        Rewrite::Value(match ring_address(b, args, layout, access) {
+        Rewrite::Value(match ring_address(b, layout, access) {
             Some(address) => address.load(b, ty),
             None => b.undef(ty),
         })
@@ -85,41 +79,55 @@ pub(super) fn lower_evaluation(
 }
 
 /// How many vertices the patches have that this stage reads.
-pub(super) fn patch_vertices(
-    b: &mut Builder<'_>,
-    args: &mut Arguments,
-    layout: &TessellationLayout,
-) -> Value {
-    if b.stage() == Some(Stage::TessControl) {
-        b.imm_u32(layout.input_vertices)
-    } else if layout.ring_vertex.is_fixed() {
-        args.system(b, BuiltIn::PATCH_VERTICES)
-    } else {
-        b.imm_u32(layout.output_vertices)
+pub(super) fn patch_vertices(b: &mut Builder<'_>, layout: &TessellationLayout) -> Value {
+    let known = match b.stage() {
+        Some(Stage::TessControl) => (!layout.has_dynamic_input).then_some(layout.input_vertices),
+        _ => (!layout.ring_vertex.is_fixed()).then_some(layout.output_vertices),
+    };
+    if let Some(count) = known {
+        return b.imm_u32(count);
     }
+    let last = TessState.load_field(b, tess_state::LAST_VERTEX);
+    b.iadd_imm(last, 1)
 }
 
 /// The patch's number in the control shader's workgroup.
 fn patch_number(b: &mut Builder<'_>) -> Value {
-    b.emit(Type::U32, LoadTessRelPatchIdAmd {})
+    match b.stage() {
+        Some(Stage::TessControl) => PatchIds.load_field(b, packed::PATCH),
+        _ => TessPatch.load(b),
+    }
 }
 
 /// How many patches that workgroup has.
 fn patch_count(b: &mut Builder<'_>, layout: &TessellationLayout) -> Value {
-    if layout.inputs.is_fixed() || layout.ring_vertex.is_fixed() {
-        b.emit(Type::U32, LoadTcsNumPatchesAmd {})
+    if layout.loads_patch_count() {
+        TessState.load_field(b, tess_state::PATCHES)
     } else {
         b.imm_u32(layout.patches)
     }
 }
 
-/// The address in LDS that follows the workgroup's first `count` input vertices.
-fn after_input_vertices(b: &mut Builder<'_>, layout: &TessellationLayout, count: Value) -> Value {
+/// The address in LDS that follows `patches` input patches and `vertices` more vertices.
+fn after_inputs(
+    b: &mut Builder<'_>,
+    layout: &TessellationLayout,
+    patches: Value,
+    vertices: Value,
+) -> Value {
     let stride = if layout.inputs.is_fixed() {
-        b.emit(Type::U32, LoadLshsVertexStrideAmd {})
+        // As `SlotMap::stride`, in which only a vertex that has slots gets the spare dword.
+        let slots = TessState.load_field(b, tess_state::INPUT_SLOTS);
+        let one = b.imm_u32(1);
+        let spare_dwords = b.umin(slots, one);
+        let dwords = add_scaled(b, spare_dwords, slots, SLOT_DWORDS);
+        b.imul_imm(dwords, DWORD_BYTES)
     } else {
         b.imm_u32(layout.input_stride)
     };
+    let patch_size = patch_vertices(b, layout);
+    let in_patches = b.imul(patches, patch_size);
+    let count = b.iadd(in_patches, vertices);
     let skipped = b.imul(stride, count);
     b.iadd_imm(skipped, TessellationLayout::RESERVED_BYTES)
 }
@@ -127,16 +135,15 @@ fn after_input_vertices(b: &mut Builder<'_>, layout: &TessellationLayout, count:
 /// The address in LDS of one input vertex of this patch.
 fn input_record(b: &mut Builder<'_>, layout: &TessellationLayout, vertex: Value) -> Value {
     let patch = patch_number(b);
-    let earlier_vertices = add_scaled(b, vertex, patch, layout.input_vertices);
-    after_input_vertices(b, layout, earlier_vertices)
+    after_inputs(b, layout, patch, vertex)
 }
 
 /// The address in LDS of the outputs of one vertex of this patch, or else of the patch itself.
 fn output_record(b: &mut Builder<'_>, layout: &TessellationLayout, vertex: Option<Value>) -> Value {
     let patches = patch_count(b, layout);
     let patch = patch_number(b);
-    let all_input_vertices = b.imul_imm(patches, layout.input_vertices);
-    let first_patch = after_input_vertices(b, layout, all_input_vertices);
+    let zero = b.imm_u32(0);
+    let first_patch = after_inputs(b, layout, patches, zero);
     let own_patch = add_scaled(b, first_patch, patch, layout.output_stride());
     // The patch's own outputs follow its last vertex.
     let earlier_vertices = vertex.unwrap_or_else(|| b.imm_u32(layout.output_vertices));
@@ -148,49 +155,15 @@ fn output_record(b: &mut Builder<'_>, layout: &TessellationLayout, vertex: Optio
     )
 }
 
-/// A byte of the workgroup's part of the off-chip ring: the sum of both fields.
-#[derive(Clone, Copy)]
-struct RingAddress {
-    vector_offset: Value,
-    base: u32,
-}
-
-impl RingAddress {
-    fn load(self, b: &mut Builder<'_>, ty: Type) -> Value {
-        let load = LoadBufferAmd {
-            descriptor: b.emit(DESCRIPTOR, LoadRingTessOffchipAmd {}),
-            vector_offset: self.vector_offset,
-            scalar_offset: b.emit(Type::U32, LoadRingTessOffchipOffsetAmd {}),
-            index: b.imm_u32(0),
-            base: self.base,
-        };
-        b.emit(ty, load)
-    }
-
-    fn store(self, b: &mut Builder<'_>, value: Value, mask: WriteMask) {
-        let store = StoreBufferAmd {
-            value,
-            descriptor: b.emit(DESCRIPTOR, LoadRingTessOffchipAmd {}),
-            vector_offset: self.vector_offset,
-            scalar_offset: b.emit(Type::U32, LoadRingTessOffchipOffsetAmd {}),
-            index: b.imm_u32(0),
-            base: self.base,
-            mask,
-        };
-        b.effect(store);
-    }
-}
-
 /// Where an access is in the off-chip ring, unless its slot does not go there.
 ///
 /// The ring has one row for each slot, which holds that slot of all the workgroup's vertices, or of
 /// all its patches. The per-vertex rows come first.
 fn ring_address(
     b: &mut Builder<'_>,
-    args: &mut Arguments,
     layout: &TessellationLayout,
     access: IoAccess,
-) -> Option<RingAddress> {
+) -> Option<BufferAddress> {
     let vertex = access.kind.index();
     let slots = if vertex.is_some() {
         &layout.ring_vertex
@@ -198,41 +171,42 @@ fn ring_address(
         &layout.ring_patch
     };
     let row = b.iadd_imm(access.offset, slots.rank(access.io.location)?);
-    let patches = patch_count(b, layout);
     let patch = patch_number(b);
+    let vertex_row_bytes = if layout.loads_patch_count() {
+        let units = TessState.load_field(b, tess_state::ROW_SIZE);
+        b.imul_imm(units, TessellationLayout::RING_ALIGN)
+    } else {
+        b.imm_u32(layout.vertex_slot_bytes())
+    };
 
-    let first_row;
-    let columns;
-    let column;
-    if let Some(vertex) = vertex {
+    let offset = if let Some(vertex) = vertex {
         let vertices = if access.kind.is_output() {
             b.imm_u32(layout.output_vertices)
         } else {
-            patch_vertices(b, args, layout)
+            patch_vertices(b, layout)
         };
         let earlier_vertices = b.imul(patch, vertices);
-        first_row = b.imm_u32(0);
-        columns = b.imul(patches, vertices);
-        column = b.iadd(earlier_vertices, vertex);
+        let column = b.iadd(earlier_vertices, vertex);
+        let row_start = b.imul(vertex_row_bytes, row);
+        add_scaled(b, row_start, column, SLOT_BYTES)
     } else {
-        first_row = if b.is_constant(patches) {
-            b.imm_u32(layout.patch_data_offset)
+        let vertex_rows = if layout.ring_vertex.is_fixed() && !access.kind.is_output() {
+            TessState.load_field(b, tess_state::OUTPUT_SLOTS)
         } else {
-            b.emit(Type::U32, LoadHsOutPatchDataOffsetAmd {})
+            b.imm_u32(layout.ring_vertex.count())
         };
-        columns = patches;
-        column = patch;
-    }
-
-    let rounding = b.imm_u32(TessellationLayout::RING_ALIGN - 1);
-    let padded = add_scaled(b, rounding, columns, SLOT_BYTES);
-    let row_bytes = b.iand_imm(padded, !(TessellationLayout::RING_ALIGN - 1));
-    let earlier_rows = b.imul(row_bytes, row);
-    let row_start = b.iadd(first_row, earlier_rows);
-    Some(RingAddress {
-        vector_offset: add_scaled(b, row_start, column, SLOT_BYTES),
-        base: DWORD_BYTES * u32::from(access.io.component),
-    })
+        let first_row = b.imul(vertex_row_bytes, vertex_rows);
+        let patches = patch_count(b, layout);
+        let rounding = b.imm_u32(TessellationLayout::RING_ALIGN - 1);
+        let padded = add_scaled(b, rounding, patches, SLOT_BYTES);
+        let row_bytes = b.iand_imm(padded, !(TessellationLayout::RING_ALIGN - 1));
+        let earlier_rows = b.imul(row_bytes, row);
+        let row_start = b.iadd(first_row, earlier_rows);
+        add_scaled(b, row_start, patch, SLOT_BYTES)
+    };
+    let start = OffchipOffset.load(b);
+    let slot = BufferAddress::in_ring(b, Ring::Offchip, start, offset);
+    Some(slot.plus(DWORD_BYTES * u32::from(access.io.component)))
 }
 
 /// Copies the patch's levels from LDS to the factor ring, up to four dwords a store.
@@ -240,10 +214,9 @@ fn write_factors(b: &mut Builder<'_>, layout: &TessellationLayout) {
     let factors = layout.factors();
     let record = output_record(b, layout, None);
     let patch = patch_number(b);
-    let index = b.imm_u32(0);
-    let descriptor = b.emit(DESCRIPTOR, LoadRingTessFactorsAmd {});
-    let scalar_offset = b.emit(Type::U32, LoadRingTessFactorsOffsetAmd {});
-    let vector_offset = b.imul_imm(patch, DWORD_BYTES * factors.len() as u32);
+    let start = FactorOffset.load(b);
+    let offset = b.imul_imm(patch, DWORD_BYTES * factors.len() as u32);
+    let address = BufferAddress::in_ring(b, Ring::Factors, start, offset);
     for (number, chunk) in (0..).zip(factors.chunks(SLOT_DWORDS as usize)) {
         let mut levels = Values::new();
         for &(slot, component) in chunk {
@@ -254,14 +227,8 @@ fn write_factors(b: &mut Builder<'_>, layout: &TessellationLayout) {
             levels.push(lds::load(b, Type::F32, record, bytes));
         }
         let value = b.vector(&levels);
-        b.effect(StoreBufferAmd {
-            value,
-            descriptor,
-            vector_offset,
-            scalar_offset,
-            index,
-            base: SLOT_BYTES * number,
-            mask: WriteMask::ALL,
-        });
+        address
+            .plus(SLOT_BYTES * number)
+            .store(b, value, WriteMask::ALL);
     }
 }

@@ -1,103 +1,193 @@
 //! What the driver and the hardware put in a thread's registers.
 
 use ir_core::{BuiltIn, Scalar, Stage};
-use ir_exec::{Invocation, Memory, Place, Stop, Word};
+use ir_exec::{Invocation, Memory, Stop, Word};
 
-use super::memory::{Buffer, table};
-use super::threads::{TRIANGLE, TRIANGLE_THREADS};
-use super::{AcoModel, require};
-use crate::hardware::{Bits, DWORD_BYTES, ancillary, limits, rate};
-use crate::intrinsics::AcoOp;
-use crate::layout::Argument;
+use super::rings::{self, FIRST_TASK_POINTER};
+use super::tables::{RING_TABLE_ADDRESS, TASK_RING_TABLE_ADDRESS, Table};
+use super::{AcoModel, Space, require, rule};
+use crate::hardware::{Bits, DWORD_BYTES, limits, packed};
+use crate::intrinsics::StoreVectorArgAmd;
+use crate::layout::ArgumentKind::*;
+use crate::layout::{Argument, HardwareStage};
 
 impl AcoModel {
-    /// The value of an intrinsic that reads what the driver or the hardware supplies.
-    pub(super) fn supplied(&self, run: &mut dyn Invocation, op: AcoOp) -> Result<Word, Stop> {
-        Ok(Word::from(match op {
-            AcoOp::LoadScalarArgAmd(load) => return self.argument(run, load.base, true),
-            AcoOp::LoadVectorArgAmd(load) => return self.argument(run, load.base, false),
-            AcoOp::LoadRingTessOffchipAmd(_) => Buffer::Offchip.descriptor(),
-            AcoOp::LoadRingTessFactorsAmd(_) => Buffer::Factors.descriptor(),
-            AcoOp::LoadRingTessOffchipOffsetAmd(_) | AcoOp::LoadRingTessFactorsOffsetAmd(_) => {
-                let workgroup = run.primitive() / self.tessellation()?.patches;
-                workgroup * limits::RING_BYTES
+    pub(super) fn load_argument(
+        &mut self,
+        run: &mut dyn Invocation,
+        base: u32,
+        is_scalar: bool,
+    ) -> Result<(), Stop> {
+        let (argument, register) = self.argument_at(base)?;
+        rule(
+            argument.is_scalar() == is_scalar,
+            "it looks for an argument in the wrong kind of register",
+        )?;
+        let word = match argument.kind {
+            Attribute | Output => self.ram.read(
+                Space::Registers(run.thread()),
+                (DWORD_BYTES * register).into(),
+                u32::BITS,
+            ),
+            kind if kind.is_user_data() => self.user_data(run, argument)?,
+            _ if run.stage() == Stage::Fragment => self.fragment_argument(run, argument)?,
+            _ if is_scalar => self.system_scalar(run, argument)?,
+            _ => self.of_thread(run, argument)?,
+        };
+        run.set_result(0, word);
+        Ok(())
+    }
+
+    pub(super) fn store_argument(
+        &mut self,
+        run: &dyn Invocation,
+        store: StoreVectorArgAmd,
+    ) -> Result<(), Stop> {
+        let (_, register) = self.argument_at(store.base)?;
+        let byte = DWORD_BYTES * register;
+        self.ram.write(
+            Space::Registers(run.thread()),
+            byte.into(),
+            u32::BITS,
+            run.src(store.value)[0],
+        );
+        Ok(())
+    }
+
+    fn user_data(&self, run: &mut dyn Invocation, argument: Argument) -> Result<Word, Stop> {
+        let Argument { kind, index } = argument;
+        let half_of = |address: u64| (address >> (u32::BITS * index)) as u32;
+        Ok(Word::from(match kind {
+            BaseVertex => return Ok(run.system_value(BuiltIn::BASE_VERTEX, 0)),
+            BaseInstance => return Ok(run.system_value(BuiltIn::BASE_INSTANCE, 0)),
+            DrawIndex => return Ok(run.system_value(BuiltIn::DRAW_INDEX, 0)),
+            NumWorkgroups => return Ok(run.system_value(BuiltIn::NUM_WORKGROUPS, index)),
+            PushConstant => {
+                return Ok(run.read(
+                    Memory::PushConstants,
+                    (DWORD_BYTES * index).into(),
+                    Scalar::U32,
+                ));
             }
-            AcoOp::LoadTessRelPatchIdAmd(_) => run.primitive() % self.tessellation()?.patches,
-            AcoOp::LoadTcsNumPatchesAmd(_) => self.tessellation()?.patches,
-            AcoOp::LoadHsOutPatchDataOffsetAmd(_) => self.tessellation()?.patch_data_offset,
-            AcoOp::LoadLshsVertexStrideAmd(_) => self.tessellation()?.input_stride,
-            AcoOp::LoadEsgsVertexStrideAmd(_) => self.geometry()?.input_stride,
-            AcoOp::LoadGsVertexOffsetAmd(load) => self.input_threads(run, load.base)?,
-            AcoOp::LoadStreamoutIndexAmd(_) => self.exporter(run),
-            _ => return Err(Stop::fault("it uses an intrinsic of another stage")),
+            ViewIndex => self.view.unwrap_or(0),
+            RingTable => half_of(RING_TABLE_ADDRESS),
+            TaskRingTable => half_of(TASK_RING_TABLE_ADDRESS),
+            VertexBuffers => Table::VertexBuffers.address(),
+            DescriptorSet => Table::Set(index).address(),
+            DescriptorSets => Table::Sets.address(),
+            PushConstants => Table::PushConstants.address(),
+            DynamicBuffers => Table::DynamicBuffers.address(),
+            FeedbackBuffers => Table::FeedbackBuffers.address(),
+            TaskRingEntry if run.stage() == Stage::Task => FIRST_TASK_POINTER,
+            TaskRingEntry => self.task_pointer,
+            TessState => self.tessellation()?.state(run.stage()),
+            GeometryState => {
+                packed::PROVOKING_CORNER.place(run.draw_state().provoking_corner() as u32)
+            }
+            GeometryInputStride => self.geometry()?.input_stride / DWORD_BYTES,
+            GeometryOutputs => self.geometry()?.outputs_offset,
+            FragmentState => super::fragment::state_word(run),
+            _ => return Ok(Word::UNDEFINED),
         }))
     }
 
-    /// The threads that made one pair of a geometry shader's input vertices, 16 bits each.
-    fn input_threads(&self, run: &dyn Invocation, pair: u32) -> Result<u32, Stop> {
-        let layout = self.geometry()?;
-        let group_size = layout.primitives * layout.input_corners;
-        let vertices = run.input_vertices().iter().skip(2 * pair as usize);
-        let mut packed = 0;
-        for (half, vertex) in (0..2).zip(vertices) {
-            packed |= (vertex % group_size) << Bits::half(half).first;
-        }
-        Ok(packed)
+    fn system_scalar(&self, run: &mut dyn Invocation, argument: Argument) -> Result<Word, Stop> {
+        Ok(Word::from(match argument.kind {
+            WorkgroupId => {
+                rule(
+                    run.stage() != Stage::Mesh,
+                    "a mesh shader has no registers for its workgroup's id",
+                )?;
+                return Ok(run.system_value(BuiltIn::WORKGROUP_ID, argument.index));
+            }
+            GroupSize => {
+                packed::COMPUTE_WAVE.place(self.wave(run)?)
+                    | self.group.threads.div_ceil(self.stage()?.subgroup_size)
+            }
+            WaveInfo => self.wave_info(run)?,
+            GroupInfo => self.group_info()?,
+            GeometryRingOffset => rings::GEOMETRY_RING_OFFSET,
+            FeedbackConfig | FeedbackIndex | FeedbackOffset => {
+                self.feedback_argument(run, argument)?
+            }
+            // A control shader's group has the patches of one workgroup, and an evaluation shader's one patch.
+            OffchipOffset | FactorOffset => {
+                self.work().first_primitive / self.tessellation()?.patches * limits::RING_BYTES
+            }
+            _ => return Ok(Word::UNDEFINED),
+        }))
     }
 
-    /// Argument number `base`, which must be of the right kind and enabled.
-    fn argument(&self, run: &mut dyn Invocation, base: u32, is_scalar: bool) -> Result<Word, Stop> {
-        let listed = self.stage(run)?.arguments.get(base as usize);
-        let argument = *require(listed.filter(|argument| argument.is_scalar() == is_scalar))?;
-        if run.stage() == Stage::Fragment
-            && let Some(fragment) = &self.layout.fragment
-            && argument.enable_bit() & !fragment.input_enable != 0
-        {
-            let why = format!("it reads `{argument}`, which is not enabled");
-            return Err(Stop::fault(why));
+    fn group_info(&self) -> Result<u32, Stop> {
+        let vertices = match self.work().stage {
+            Stage::Geometry => self.most_emitted()?,
+            _ => self.group.first_half,
+        };
+        Ok(packed::GROUP_NUMBER.place(self.group_number())
+            | packed::GROUP_VERTICES.place(vertices)
+            | packed::GROUP_PRIMITIVES.place(self.group.second_half))
+    }
+
+    /// The number that the hardware gives the running workgroup of a primitive shader.
+    pub(super) fn group_number(&self) -> u32 {
+        self.earlier_groups & packed::GROUP_NUMBER.mask()
+    }
+
+    /// A vector argument, which is undefined in a lane that lacks what it belongs to.
+    fn of_thread(&self, run: &mut dyn Invocation, argument: Argument) -> Result<Word, Stop> {
+        let Argument { kind, index } = argument;
+        let stage = self.work().stage;
+        if self.is_copying() {
+            return Ok(self.copied_vertex(run)?.1.dword.into());
         }
-        Ok(Word::from(match argument {
-            Argument::System(BuiltIn::PRIMITIVE_ID, _) if run.stage() == Stage::Vertex => {
-                run.index() / TRIANGLE_THREADS
+        if matches!(kind, Corners | PrimitiveId) && stage != Stage::Geometry {
+            return self.assembled_primitive(run, argument);
+        }
+        if run.is_spare() || (stage == Stage::Mesh && run.thread() != 0) {
+            return Ok(Word::UNDEFINED);
+        }
+        Ok(Word::from(match kind {
+            PatchId | PrimitiveId | TessPatchId if stage != Stage::Vertex => {
+                return Ok(run.system_value(BuiltIn::PRIMITIVE_ID, 0));
             }
-            Argument::System(which, component) => return Ok(run.system_value(which, component)),
-            Argument::VertexId => run.index(),
-            Argument::Thread => self.thread(run)?.number,
-            Argument::GroupVertices | Argument::GroupPrimitives
-                if let Some(geometry) = &self.layout.geometry =>
-            {
-                geometry.primitives * geometry.vertices_per_primitive()
+            InstanceId => return Ok(run.system_value(BuiltIn::INSTANCE_ID, 0)),
+            TessCoord => return Ok(run.system_value(BuiltIn::TESS_COORD, index)),
+            LocalId => return Ok(run.system_value(BuiltIn::LOCAL_INVOCATION_ID, index)),
+            VertexId if stage == Stage::Mesh => workgroup_index(run)?,
+            VertexId => run.index(),
+            VertexThread => self.first_half_thread(run)?,
+            VertexPrimitiveId if self.stage()?.hardware_stage == HardwareStage::LegacyVertex => {
+                run.index() / super::exports::CORNERS
             }
-            Argument::GroupVertices => TRIANGLE_THREADS,
-            Argument::GroupPrimitives => 1,
-            Argument::PackedPrimitive => TRIANGLE,
-            Argument::GeometryOutputs => self.geometry()?.outputs_offset,
-            Argument::Barycentric(mode, place, weight) => {
-                run.barycentric(mode, Place::Standard(place))[weight as usize].to_bits()
+            TessPatch => run.primitive() % self.tessellation()?.patches,
+            PatchIds => {
+                packed::PATCH.place(run.primitive() % self.tessellation()?.patches)
+                    | packed::CONTROL_INVOCATION.place(run.index())
             }
-            Argument::Ancillary => return Ok(ancillary_word(run)),
-            Argument::PushConstant(dword) => {
-                let address = u64::from(DWORD_BYTES * dword);
-                return Ok(run.read(Memory::PushConstants, address, Scalar::U32));
+            // The hardware has other things in the bits above it.
+            GeometryInvocation => run.index() | !packed::GEOMETRY_INVOCATION.mask(),
+            Corners => {
+                let corners = self.geometry()?.input_corners;
+                let first = (run.primitive() - self.work().first_primitive) * corners;
+                corner_pair(first, index)
             }
-            Argument::PushConstants => table::PUSH_CONSTANTS,
-            Argument::VertexBuffers => table::VERTEX_BUFFERS,
-            Argument::FeedbackBuffers => table::FEEDBACK_BUFFERS,
+            _ => return Ok(Word::UNDEFINED),
         }))
     }
 }
 
-fn ancillary_word(run: &mut dyn Invocation) -> Word {
-    let api_rate = run.system_value(BuiltIn::SHADING_RATE, 0);
-    let fields = [
-        (ancillary::RATE_X, rate::API_X.of(api_rate)),
-        (ancillary::RATE_Y, rate::API_Y.of(api_rate)),
-        (ancillary::SAMPLE, run.system_value(BuiltIn::SAMPLE_ID, 0)),
-        (ancillary::LAYER, run.system_value(BuiltIn::LAYER, 0)),
-    ];
-    let mut word = Word::ZERO;
-    for (bits, value) in fields {
-        word = bits.replace(word, value);
+/// One dword of the argument `corners`, for a primitive whose vertices start at thread `first`.
+pub(super) fn corner_pair(first: u32, pair: u32) -> u32 {
+    Bits::half(0).place(first + 2 * pair) | Bits::half(1).place(first + 2 * pair + 1)
+}
+
+/// The running workgroup's number in its dispatch, with x fastest.
+pub(super) fn workgroup_index(run: &mut dyn Invocation) -> Result<u32, Stop> {
+    let mut index = 0u32;
+    for axis in (0..3).rev() {
+        let size = require(run.system_value(BuiltIn::NUM_WORKGROUPS, axis).u32())?;
+        let id = require(run.system_value(BuiltIn::WORKGROUP_ID, axis).u32())?;
+        index = index.wrapping_mul(size).wrapping_add(id);
     }
-    word
+    Ok(index)
 }

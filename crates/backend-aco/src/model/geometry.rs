@@ -1,96 +1,175 @@
-//! The strips that a geometry invocation leaves.
-//!
-//! The executor compares emits and cuts, which the lowered code no longer has. The model recovers
-//! them from the flags in LDS, and checks that the exported primitives agree with those.
+//! What the hardware makes of a geometry shader's exports or messages, and transform feedback.
 
-use std::ops::Range;
+use ir_exec::{Invocation, Stop};
 
-use ir_exec::{Invocation, Stop, Word};
+use super::rings::GEOMETRY_RING_OFFSET;
+use super::{AcoModel, Space, require, rule};
+use crate::hardware::limits::LEGACY_GEOMETRY_LANES;
+use crate::hardware::{
+    DWORD_BYTES, GEOMETRY_RING_LANES, STREAMS, message, packed, primitive, target,
+};
+use crate::layout::{Argument, ArgumentKind};
 
-use super::{AcoModel, ExportedVertex, Space};
-use crate::hardware::{STREAMS, primitive, target, vertex_flag};
+/// A vertex that a legacy geometry shader has emitted.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct EmittedVertex {
+    pub(super) stream: u8,
+    /// Where its first component is in the geometry ring.
+    pub(super) dword: u32,
+    /// Its place in the transform feedback buffers.
+    pub(super) record: u32,
+}
+
+/// The vertices of one group on their way to the copy shader.
+#[derive(Clone, Debug, Default)]
+pub(super) struct CopyWaves {
+    /// By stream, those that it has not run for.
+    waiting: [Vec<u32>; STREAMS.len()],
+    /// Whether the geometry shader has said that it is done.
+    is_ready: bool,
+    /// Those of the running wave.
+    running: Vec<u32>,
+}
+
+/// Where the records of a transform feedback buffer start, in dwords. Any number would do.
+pub(super) fn feedback_start(buffer: u8) -> u32 {
+    u32::from(buffer) + 1
+}
 
 impl AcoModel {
-    /// The threads that export an invocation's vertices.
-    fn export_threads(&self, run: &dyn Invocation) -> Result<Range<u32>, Stop> {
-        let max_vertices = self.geometry()?.max_vertices;
-        let first = self.thread(run)?.number * max_vertices;
-        Ok(first..first + max_vertices)
-    }
-
-    /// The address in LDS of the flags of the vertex that `thread` exports.
-    fn flags_address(&self, thread: u32) -> Result<u64, Stop> {
-        let layout = self.geometry()?;
-        let record = layout.outputs_offset + thread * layout.output_stride();
-        Ok((record + layout.flags_offset()).into())
-    }
-
-    /// Forgets any flags that an earlier invocation left at the same addresses.
-    pub(super) fn begin_geometry(&mut self, run: &dyn Invocation) -> Result<(), Stop> {
-        self.geometry_invocations += 1;
-        let lds = self.lds(run)?;
-        for thread in self.export_threads(run)? {
-            let address = self.flags_address(thread)?;
-            self.ram.write(lds, address, u32::BITS, Word::UNDEFINED);
+    /// The primitives that a primitive shader has exported, without those that are culled.
+    pub(super) fn exported_primitives(&self) -> Result<Vec<Vec<u32>>, Stop> {
+        let (vertices, primitives) = require(self.group.exports.allocated)?;
+        let (first_vertex, first_primitive) = self.first_numbers();
+        let mut drawn = Vec::new();
+        for thread in 0..primitives {
+            let word = self.exported(
+                Space::Primitive(first_primitive + thread),
+                target::PRIMITIVE,
+                0,
+            );
+            if primitive::CULLED.of(word).u32() == Some(1) {
+                continue;
+            }
+            let corner = |corner| {
+                let exporter = primitive::corner(corner)
+                    .of(word)
+                    .u32()
+                    .filter(|&exporter| exporter < vertices);
+                let exporter = exporter.ok_or_else(|| {
+                    Stop::fault(format!(
+                        "the primitive of thread {thread} has a corner that is no vertex"
+                    ))
+                })?;
+                Ok(first_vertex + exporter)
+            };
+            drawn.push(
+                (0..self.geometry()?.output_corners)
+                    .map(corner)
+                    .collect::<Result<_, Stop>>()?,
+            );
         }
-        Ok(())
+        Ok(drawn)
     }
 
-    /// Tells the executor of each vertex, and checks that the primitives exported are the strips'.
-    pub(super) fn assemble_strips(&mut self, run: &mut dyn Invocation) -> Result<(), Stop> {
-        let lds = self.lds(run)?;
-        for stream in STREAMS {
-            let mut strip = Vec::new();
-            for thread in self.export_threads(run)? {
-                let address = self.flags_address(thread)? + u64::from(stream);
-                // Nothing writes the flags of a stream that the shader does not use.
-                let flags = self.ram.read(lds, address, u8::BITS).u32().unwrap_or(0);
-                let is_emitted = flags & vertex_flag::EMITTED != 0;
-                if !is_emitted || flags & vertex_flag::STARTS_STRIP != 0 {
-                    run.end_primitive(stream.into());
-                    strip.clear();
-                }
-                if is_emitted {
-                    run.emit_vertex(stream.into());
-                    let exporter = self.geometry_exporter(thread);
-                    self.emitted.push(ExportedVertex { exporter, stream });
-                    strip.push(thread);
-                }
-                if stream == 0 {
-                    self.check_primitive(thread, &strip)?;
-                }
+    /// The id that a legacy geometry shader must send with its messages.
+    pub(super) fn geometry_wave(&self) -> u32 {
+        self.earlier_groups & packed::GEOMETRY_WAVE.mask()
+    }
+
+    pub(super) fn receive_from_geometry(
+        &mut self,
+        run: &mut dyn Invocation,
+        sent: u32,
+        payload: u32,
+    ) -> Result<(), Stop> {
+        rule(
+            payload == self.geometry_wave(),
+            "a message names another wave",
+        )?;
+        if sent == message::DONE {
+            self.group.copy.is_ready = true;
+            return Ok(());
+        }
+        rule(!run.is_spare(), "a lane without a primitive emits")?;
+        let stream = message::STREAM.get(sent);
+        match sent - message::STREAM.place(stream) {
+            message::CUT => run.end_primitive(stream),
+            message::EMIT => self.emit(run, stream as u8)?,
+            _ => {
+                return Err(Stop::fault(
+                    "it sends a message that its wave does not have",
+                ));
             }
         }
         Ok(())
     }
 
-    /// Checks that `thread` exports the last primitive of `strip`, or a culled one if there is none.
-    fn check_primitive(&self, thread: u32, strip: &[u32]) -> Result<(), Stop> {
-        let corners = self.geometry()?.output_corners;
-        let expected = last_primitive(strip, corners as usize);
-        let space = Space::Vertex(self.geometry_exporter(thread));
-        let word = self.exported(space, target::PRIMITIVE, 0);
-        let culled = primitive::CULLED.of(word).u32();
-        let exported: Option<Vec<u32>> = match culled {
-            Some(0) => (0..corners)
-                .map(|corner| primitive::corner(corner).of(word).u32())
-                .collect(),
-            _ => None,
+    /// Notes a vertex of the group's one invocation, which is in lane 0.
+    fn emit(&mut self, run: &mut dyn Invocation, stream: u8) -> Result<(), Stop> {
+        let layout = self.geometry()?;
+        let earlier_streams: u32 = (0..stream).map(|earlier| layout.ring_stride(earlier)).sum();
+        let stream_start = GEOMETRY_RING_OFFSET + earlier_streams * LEGACY_GEOMETRY_LANES;
+        let number = run.emit_vertex(stream.into());
+        let waiting = &mut self.group.copy.waiting[usize::from(stream)];
+        let vertex = EmittedVertex {
+            stream,
+            dword: stream_start / DWORD_BYTES + waiting.len() as u32 * GEOMETRY_RING_LANES,
+            record: self
+                .emitted
+                .values()
+                .filter(|earlier| earlier.stream == stream)
+                .count() as u32,
         };
-        if culled.is_some() && exported == expected {
-            return Ok(());
-        }
-        Err(Stop::fault(format!(
-            "thread {thread} exports the primitive {exported:?}, where the strip has {expected:?}"
-        )))
+        waiting.push(number);
+        self.emitted.insert(number, vertex);
+        Ok(())
     }
-}
 
-/// The corners of the primitive that ends a strip, in Vulkan's order, if the strip is long enough.
-fn last_primitive(strip: &[u32], corners: usize) -> Option<Vec<u32>> {
-    let start = strip.len().checked_sub(corners)?;
-    Some(match strip[start..] {
-        [first, second, third] if start % 2 == 1 => vec![first, third, second],
-        ref in_order => in_order.to_vec(),
-    })
+    /// Takes the next vertices of one stream for a wave of the copy shader, and says how many.
+    pub(super) fn start_copy_wave(&mut self) -> Option<u32> {
+        let copy = &mut self.group.copy;
+        let waiting = copy
+            .waiting
+            .iter_mut()
+            .find(|waiting| !waiting.is_empty())
+            .filter(|_| copy.is_ready)?;
+        let count = waiting.len().min(LEGACY_GEOMETRY_LANES as usize);
+        copy.running = waiting.drain(..count).collect();
+        Some(count as u32)
+    }
+
+    /// The vertex that a thread of the copy shader has, and its number.
+    pub(super) fn copied_vertex(&self, run: &dyn Invocation) -> Result<(u32, EmittedVertex), Stop> {
+        let number = *require(self.group.copy.running.get(run.thread() as usize))?;
+        Ok((number, self.emitted[&number]))
+    }
+
+    pub(super) fn feedback_argument(
+        &self,
+        run: &dyn Invocation,
+        argument: Argument,
+    ) -> Result<u32, Stop> {
+        let (stream, record, lanes) = if self.is_copying() {
+            let (_, vertex) = self.copied_vertex(run)?;
+            (
+                vertex.stream,
+                vertex.record,
+                self.group.copy.running.len() as u32,
+            )
+        } else {
+            (
+                0,
+                self.work().first_vertex + run.thread(),
+                self.lanes_among(run, self.group.threads)?,
+            )
+        };
+        Ok(match argument.kind {
+            ArgumentKind::FeedbackConfig => {
+                packed::FEEDBACK_LANES.place(lanes) | packed::FEEDBACK_STREAM.place(stream.into())
+            }
+            ArgumentKind::FeedbackIndex => record - self.lane(run)?,
+            _ => feedback_start(argument.index as u8),
+        })
+    }
 }

@@ -1,58 +1,72 @@
 //! The hardware as the executor sees it.
 //!
-//! It knows only the published [`Layout`]. Each workgroup has its own LDS and its own part of the
-//! rings, and the rasteriser sees nothing but exports.
+//! It knows only the published [`Layout`], and stops the run where the code breaks a rule of the
+//! hardware. Each workgroup has its own LDS and its own part of the rings, descriptors are read from
+//! memory, and the rasteriser sees nothing but exports.
 
 mod arguments;
+mod arithmetic;
+mod buffers;
+mod exports;
 mod fragment;
 mod geometry;
-mod memory;
+mod images;
+mod lds;
 mod raster;
-mod threads;
+mod rings;
+mod tables;
 mod vertex_fetch;
+mod waves;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ir_core::Stage;
-use ir_core::intrinsics::{BufferKind, MemoryOp};
-use ir_exec::{Binding, Handled, Invocation, Model, Outputs, Ram, Source, Stop, Word};
+use ir_exec::{Handled, Invocation, Model, Outputs, Ram, Source, Stop, When, Word, Work};
 
-use crate::hardware::{Bits, DWORD_BYTES, SLOT_BYTES, SLOT_DWORDS};
-use crate::intrinsics::{AcoOp, ExportAmd, ExportFlags, LaunchMeshesAmd};
+use self::geometry::EmittedVertex;
+use self::waves::{Group, Parts};
+use crate::hardware::Bits;
+use crate::hardware::descriptor::Ring;
+use crate::intrinsics::AcoOp;
 use crate::layout::{
     FragmentLayout, GeometryLayout, Layout, RasterLayout, StageLayout, TessellationLayout,
 };
 
-/// AMD's LDS, rings, exports and arguments, for `ir_exec`.
+/// AMD's waves, LDS, rings, descriptors and exports, for `ir_exec`.
 #[derive(Clone, Debug)]
 pub(crate) struct AcoModel {
     layout: Arc<Layout>,
+    parts: Arc<Parts>,
     ram: Ram<Space>,
-    /// The thread that an invocation exports as, where that is not its own.
-    exporting_as: BTreeMap<u32, u32>,
-    /// The vertices that a geometry shader has emitted, in order.
-    emitted: Vec<ExportedVertex>,
-    /// How many geometry invocations have begun.
-    geometry_invocations: u32,
-}
-
-/// Where to find a vertex on its way to the rasteriser.
-#[derive(Clone, Copy, Debug)]
-struct ExportedVertex {
-    /// See [`AcoModel::exporter`].
-    exporter: u32,
-    stream: u8,
+    /// The threads that are running.
+    group: Group,
+    /// How many groups have run before them.
+    earlier_groups: u32,
+    /// The vertices that a legacy geometry shader has emitted, by the executor's number.
+    emitted: BTreeMap<u32, EmittedVertex>,
+    /// The task rings' pointer, for the task workgroup that ran last.
+    task_pointer: u32,
+    /// The view that is being drawn, in multiview.
+    view: Option<u32>,
 }
 
 /// An address space of the model's memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Space {
-    /// The LDS of one workgroup of a control or geometry shader, and of the stage merged with it.
-    Lds(Stage, u32),
-    Buffer(memory::Buffer),
-    /// What one exporter has sent before the rasteriser, 16 bytes for each target.
+    /// The LDS of the running control or geometry shader.
+    Lds,
+    /// What the first half of a wave has left in LDS for one vertex.
+    Handover(u32),
+    Ring(Ring),
+    /// A transform feedback buffer.
+    Feedback(u8),
+    /// The vector registers that one thread has stored for the next part.
+    Registers(u32),
+    /// What has been exported for one vertex, 16 bytes for each target.
     Vertex(u32),
+    /// The same for one primitive.
+    Primitive(u32),
     /// The same for the fragment in a lane.
     Fragment(u32),
 }
@@ -62,15 +76,23 @@ impl AcoModel {
     pub(crate) fn new(layout: &Layout) -> Self {
         Self {
             layout: Arc::new(layout.clone()),
+            parts: Arc::new(Parts::of(layout)),
             ram: Ram::new(),
-            exporting_as: BTreeMap::new(),
-            emitted: Vec::new(),
-            geometry_invocations: 0,
+            group: Group::default(),
+            earlier_groups: 0,
+            emitted: BTreeMap::new(),
+            task_pointer: rings::FIRST_TASK_POINTER,
+            view: None,
         }
     }
 
-    fn stage(&self, run: &dyn Invocation) -> Result<&StageLayout, Stop> {
-        require(self.layout.stage(run.stage()))
+    /// The stage that the running group was started for.
+    fn stage(&self) -> Result<&StageLayout, Stop> {
+        require(self.layout.stage(self.work().stage))
+    }
+
+    fn work(&self) -> Work {
+        self.group.work.expect("the executor announces each group")
     }
 
     fn tessellation(&self) -> Result<&TessellationLayout, Stop> {
@@ -89,29 +111,38 @@ impl AcoModel {
         require(self.layout.fragment.as_ref())
     }
 
-    fn export(&mut self, run: &dyn Invocation, export: ExportAmd) {
-        let space = match run.stage() {
-            Stage::Fragment => Space::Fragment(run.lane()),
-            _ => Space::Vertex(self.exporter(run)),
-        };
-        let channel_bits = if export.flags.contains(ExportFlags::COMPRESSED) {
-            u16::BITS
-        } else {
-            u32::BITS
-        };
-        for channel in (0..SLOT_DWORDS).filter(|channel| export.channels >> channel & 1 == 1) {
-            let first_bit = channel * channel_bits;
-            let dword = run.src(export.value)[(first_bit / u32::BITS) as usize];
-            let value = dword.field(first_bit % u32::BITS, channel_bits);
-            let byte = SLOT_BYTES * export.target + first_bit / u8::BITS;
-            self.ram.write(space, byte.into(), channel_bits, value);
+    fn own_intrinsic(&mut self, run: &mut dyn Invocation, op: AcoOp) -> Result<(), Stop> {
+        use AcoOp::*;
+        match op {
+            LoadScalarArgAmd(load) => self.load_argument(run, load.base, true),
+            LoadVectorArgAmd(load) => self.load_argument(run, load.base, false),
+            StoreVectorArgAmd(store) => self.store_argument(run, store),
+            MbcntAmd(count) => self.count_lower_lanes(run, count),
+            IsSubgroupInvocationLtAmd(test) => self.is_among_first_lanes(run, test),
+            ExportAmd(export) => self.export(run, export),
+            SendmsgAmd(message) => self.receive(run, message),
+            LoadConstantAmd(load) => self.load_constant(run, load),
+            LoadGlobalConstantAmd(load) => self.load_from_ring_table(run, load),
+            LoadTypedBufferAmd(load) => self.fetch_typed(run, load),
+            LoadBufferAmd(_) | LoadRingAmd(_) | StoreBufferAmd(_) => self.access_ring(run, op),
+            LoadUboAmd(_) | LoadSsboAmd(_) | StoreSsboAmd(_) | SsboAtomicAmd(_) => {
+                self.access_buffer(run, op)
+            }
+            ImageSampleAmd(_) | ImageQueryLodAmd(_) | ImageFetchAmd(_) | ImageLoadAmd(_)
+            | ImageStoreAmd(_) | ImageAtomicAmd(_) => images::execute(run, op),
+            LoadFlatInputAmd(_) | LoadInputVertexAmd(_) | LoadInterpolatedInputAmd(_)
+                if run.stage() == Stage::Fragment =>
+            {
+                self.fragment_input(run, op)
+            }
+            CubeAmd(_) | SinAmd(_) | CosAmd(_) | PackAmd(_) => {
+                arithmetic::execute(run, op);
+                Ok(())
+            }
+            _ => Err(Stop::fault(
+                "it uses an intrinsic that is retired, or of another stage",
+            )),
         }
-    }
-
-    /// One dword of what was exported to `target`.
-    fn exported(&self, space: Space, target: u32, dword: u32) -> Word {
-        let byte = SLOT_BYTES * target + DWORD_BYTES * dword;
-        self.ram.read(space, byte.into(), u32::BITS)
     }
 }
 
@@ -120,19 +151,30 @@ fn require<T>(found: Option<T>) -> Result<T, Stop> {
     found.ok_or_else(|| Stop::fault("the code uses something that the layout does not have"))
 }
 
-fn launch_meshes(run: &mut dyn Invocation, launch: LaunchMeshesAmd) -> Result<(), Stop> {
-    let sizes = [0, 1, 2].map(|axis| run.src(launch.count).get(axis)?.u32());
-    let [Some(x), Some(y), Some(z)] = sizes else {
-        return Err(Stop::undefined("it launches an undefined number of meshes"));
-    };
-    run.launch_meshes([x, y, z]);
-    Ok(())
+/// Stops with a fault, which `broken` describes, unless a rule of the hardware `holds`.
+fn rule(holds: bool, broken: &str) -> Result<(), Stop> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Stop::fault(broken))
+    }
+}
+
+fn set_results(run: &mut dyn Invocation, words: impl IntoIterator<Item = Word>) {
+    for (component, word) in (0..run.result_type().components()).zip(words) {
+        run.set_result(component, word);
+    }
 }
 
 impl Bits {
     /// This field of `word`.
     fn of(self, word: Word) -> Word {
         word.field(self.first, self.count)
+    }
+
+    /// This field of a dword that is defined.
+    fn get(self, dword: u32) -> u32 {
+        dword >> self.first & self.mask()
     }
 
     /// `word` with `value` in this field.
@@ -143,45 +185,14 @@ impl Bits {
 
 impl Model for AcoModel {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
-        let Some(op) = run.shader().intrinsic_of(run.inst()) else {
-            // The executor has shared memory only for the stages that have it in the API.
-            return match run.shader().intrinsic_of::<MemoryOp>(run.inst()) {
-                Some(op) if run.stage() <= Stage::Geometry => self.access_lds(run, op),
-                _ => Ok(Handled::No),
-            };
-        };
-        match op {
-            AcoOp::ExportAmd(export) => self.export(run, export),
-            AcoOp::ExportAsThreadAmd(switch) => {
-                self.exporting_as
-                    .insert(run.index(), run.u32(switch.thread)?);
-            }
-            AcoOp::AllocateExportsAmd(counts) if run.stage() == Stage::Mesh => {
-                run.set_mesh_outputs(run.u32(counts.vertices)?, run.u32(counts.primitives)?);
-            }
-            AcoOp::LaunchMeshesAmd(launch) if run.index() == 0 => launch_meshes(run, launch)?,
-            AcoOp::AllocateExportsAmd(_) | AcoOp::LaunchMeshesAmd(_) => {}
-            AcoOp::LoadBufferAmd(load) => self.load_buffer(run, load)?,
-            AcoOp::StoreBufferAmd(store) => self.store_buffer(run, store)?,
-            AcoOp::LoadTypedBufferAmd(load) => self.fetch(run, load)?,
-            AcoOp::LoadConstantAmd(load) => memory::load_constant(run, load)?,
-            AcoOp::LoadFlatInputAmd(_)
-            | AcoOp::LoadInputVertexAmd(_)
-            | AcoOp::LoadInterpolatedInputAmd(_)
-            | AcoOp::LoadBarycentricAtOffsetAmd(_)
-            | AcoOp::LoadSamplePositionAmd(_)
-                if run.stage() == Stage::Fragment =>
-            {
-                self.fragment_input(run, op)?
-            }
-            _ => {
-                let word = self.supplied(run, op)?;
-                for component in 0..run.result_type().components() {
-                    run.set_result(component, word);
-                }
-            }
+        self.note_ordering(run)?;
+        if let Some(op) = run.shader().intrinsic_of(run.inst()) {
+            return self.own_intrinsic(run, op).map(|()| Handled::Yes);
         }
-        Ok(Handled::Yes)
+        match run.shader().intrinsic_of(run.inst()) {
+            Some(op) => self.access_lds(run, op),
+            None => Ok(Handled::No),
+        }
     }
 
     fn outputs(&mut self, source: Source, outputs: &mut Outputs) -> Result<(), Stop> {
@@ -194,34 +205,46 @@ impl Model for AcoModel {
     }
 
     fn begin(&mut self, run: &mut dyn Invocation) -> Result<(), Stop> {
-        self.exporting_as.remove(&run.index());
-        match run.stage() {
-            Stage::Vertex if let Some(location) = self.layout.vertex_input.padded.first() => {
-                let why =
-                    format!("the executor cannot leave components out of attribute {location}");
-                return Err(Stop::unsupported(why));
-            }
-            Stage::Geometry => self.begin_geometry(run)?,
-            Stage::Mesh if run.index() == 0 => {
-                self.ram.forget(|space| matches!(space, Space::Vertex(_)))
-            }
-            Stage::Fragment if run.index() == 0 => {
-                self.ram.forget(|space| matches!(space, Space::Fragment(_)))
-            }
-            _ => {}
-        }
+        self.begin_thread(run)
+    }
+
+    fn end(&mut self, _: &mut dyn Invocation) -> Result<(), Stop> {
+        self.group.exports.has_ended = true;
         Ok(())
     }
 
-    fn end(&mut self, run: &mut dyn Invocation) -> Result<(), Stop> {
-        if run.stage() == Stage::Geometry {
-            self.assemble_strips(run)
-        } else {
-            Ok(())
-        }
+    fn threads(&mut self, work: Work) -> Result<u32, Stop> {
+        self.start_group(work)
     }
 
-    fn buffer(&self, _: Stage, _: BufferKind, index: u32) -> Option<Binding> {
-        self.layout.buffers.binding(index)
+    fn batch(&self, stage: Stage) -> Option<u32> {
+        self.batch_size(stage)
+    }
+
+    fn next_part(&mut self, stage: Stage, when: When) -> Option<ir_exec::Part> {
+        self.start_part(stage, when)
+    }
+
+    fn end_group(&mut self, _: Stage) -> Result<(), Stop> {
+        self.check_exports()
+    }
+
+    fn assembles_primitives(&self) -> bool {
+        self.layout.stage(Stage::Geometry).is_some()
+            && self.geometry().is_ok_and(|geometry| !geometry.is_legacy)
+    }
+
+    fn primitives(&mut self) -> Result<Vec<Vec<u32>>, Stop> {
+        self.exported_primitives()
+    }
+
+    fn take_over(&mut self, earlier: &Self) -> Result<(), Stop> {
+        let bound = self.layout.bound_after(&earlier.layout);
+        *self = Self {
+            layout: Arc::new(bound.map_err(|error| Stop::unsupported(error.to_string()))?),
+            parts: self.parts.clone(),
+            ..earlier.clone()
+        };
+        Ok(())
     }
 }

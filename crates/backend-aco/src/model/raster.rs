@@ -7,37 +7,28 @@ use ir_backend::slot::{
 use ir_core::{BuiltIn, Location, Stage};
 use ir_exec::{Outputs, Stop, Word};
 
-use super::memory::Buffer;
-use super::threads::{TRIANGLE, TRIANGLE_THREADS};
-use super::{AcoModel, ExportedVertex, Space, require};
-use crate::hardware::{SLOT_DWORDS, misc, primitive, rate, target};
+use super::geometry::feedback_start;
+use super::{AcoModel, Space, require, rule};
+use crate::hardware::{DWORD_BYTES, SLOT_DWORDS, misc, primitive, rate, target};
 use crate::layout::RasterLayout;
 
 impl AcoModel {
-    /// The vertex that the executor has this number for. Without a geometry shader, the number is
-    /// the exporter.
-    pub(super) fn vertex(&self, number: u32) -> ExportedVertex {
-        let emitted = self.emitted.get(number as usize).copied();
-        emitted.unwrap_or(ExportedVertex {
-            exporter: number,
-            stream: 0,
-        })
-    }
-
     pub(super) fn vertex_outputs(&self, number: u32, outputs: &mut Outputs) -> Result<(), Stop> {
         let Some(raster) = &self.layout.raster else {
             return Err(Stop::unsupported(
                 "a stage that leaves its outputs in LDS needs the stage after it",
             ));
         };
-        let ExportedVertex { exporter, stream } = self.vertex(number);
-        let exported = |target, dword| self.exported(Space::Vertex(exporter), target, dword);
-        let exports_triangle = matches!(raster.stage, Stage::Vertex | Stage::TessEval)
-            && number.is_multiple_of(TRIANGLE_THREADS);
-        if exports_triangle && exported(target::PRIMITIVE, 0).u32() != Some(TRIANGLE) {
-            return Err(Stop::fault(
-                "it does not export the primitive that it was given",
-            ));
+        let (stream, record) = self
+            .emitted
+            .get(&number)
+            .map_or((0, number), |vertex| (vertex.stream, vertex.record));
+        let exported = |target, dword| self.exported(Space::Vertex(number), target, dword);
+        if raster.stage != Stage::Mesh && stream == 0 {
+            let layer = raster
+                .misc_target()
+                .map(|target| misc::LAYER.of(exported(target, misc::LAYER_DWORD)));
+            self.check_view(raster, layer)?;
         }
         for component in 0..SLOT_DWORDS {
             outputs.set(POSITION, component, exported(target::POSITION, component));
@@ -58,14 +49,22 @@ impl AcoModel {
         let distance =
             |index: u32| exported(first_target + index / SLOT_DWORDS, index % SLOT_DWORDS);
         set_distances(outputs, raster.clip_mask, raster.cull_mask, distance);
-        self.set_primitive_id(raster, exporter, outputs);
+        if raster.drops_distances {
+            for slot in [0, 1]
+                .into_iter()
+                .flat_map(|slot| [Location::Clip(slot), Location::Cull(slot)])
+            {
+                (0..SLOT_DWORDS).for_each(|component| outputs.ignore(slot, component));
+            }
+        }
+        self.set_primitive_id(raster, Space::Vertex(number), outputs);
         for capture in &raster.captures {
             if capture.stream == stream {
-                let buffer = Space::Buffer(Buffer::Feedback(capture.buffer));
-                let record = u64::from(exporter) * u64::from(capture.stride);
+                let start = DWORD_BYTES * feedback_start(capture.buffer) + capture.offset;
+                let byte = u64::from(start) + u64::from(record) * u64::from(capture.stride);
                 let word = self
                     .ram
-                    .read(buffer, record + u64::from(capture.offset), u32::BITS);
+                    .read(Space::Feedback(capture.buffer), byte, u32::BITS);
                 outputs.capture(capture.buffer.into(), capture.offset, word);
             }
         }
@@ -76,8 +75,8 @@ impl AcoModel {
     pub(super) fn primitive_outputs(&self, number: u32, outputs: &mut Outputs) -> Result<(), Stop> {
         let raster = self.raster()?;
         let mesh = require(self.layout.mesh.as_ref())?;
-        let first = self.exported(Space::Vertex(number), target::PRIMITIVE, 0);
-        let second = self.exported(Space::Vertex(number), target::PRIMITIVE, 1);
+        let first = self.exported(Space::Primitive(number), target::PRIMITIVE, 0);
+        let second = self.exported(Space::Primitive(number), target::PRIMITIVE, 1);
         for corner in 0..mesh.corners {
             let indices = Location::BuiltIn(BuiltIn::PRIMITIVE_TRIANGLE_INDICES);
             outputs.set(indices, corner, primitive::corner(corner).of(first));
@@ -88,20 +87,29 @@ impl AcoModel {
             viewport: primitive::VIEWPORT.of(second),
             rate: primitive::RATE.of(second),
         };
+        self.check_view(raster, Some(state.layer))?;
         state.set_outputs(raster, outputs);
-        self.set_primitive_id(raster, number, outputs);
+        self.set_primitive_id(raster, Space::Primitive(number), outputs);
         Ok(())
     }
 
+    /// In multiview, each view must be drawn to the layer that has its number.
+    fn check_view(&self, raster: &RasterLayout, layer: Option<Word>) -> Result<(), Stop> {
+        let Some(view) = self.view else {
+            return Ok(());
+        };
+        let layer = layer.filter(|_| raster.writes_layer);
+        rule(
+            layer.is_some_and(|layer| layer.u32().is_none_or(|layer| layer == view)),
+            "it does not draw the view to its own layer",
+        )
+    }
+
     /// Without a fragment shader to read it, the executor compares this parameter itself.
-    fn set_primitive_id(&self, raster: &RasterLayout, exporter: u32, outputs: &mut Outputs) {
+    fn set_primitive_id(&self, raster: &RasterLayout, space: Space, outputs: &mut Outputs) {
         if let Some(&parameter) = raster.parameters.get(&PRIMITIVE_ID) {
             let target = target::PARAMETER + u32::from(parameter);
-            outputs.set(
-                PRIMITIVE_ID,
-                0,
-                self.exported(Space::Vertex(exporter), target, 0),
-            );
+            outputs.set(PRIMITIVE_ID, 0, self.exported(space, target, 0));
         }
     }
 }

@@ -7,7 +7,7 @@ use backend_aco::intrinsics::{ExportFlags, LoadBufferAmd, StoreBufferAmd};
 use backend_aco::{Aco, Backend};
 use ir_core::intrinsics::LoadShared;
 use ir_core::{Location, Stage};
-use ir_exec::{Handled, Inputs, Invocation, Model, Outputs, Pipeline, Source, Stop};
+use ir_exec::{Handled, Inputs, Invocation, Model, Outputs, Pipeline, Source, Stop, Work};
 use pretty_assertions::assert_eq;
 
 use crate::{Case, exports, input_words};
@@ -49,7 +49,7 @@ pub(crate) const FRAGMENT: &str = r#"
       store @second, %cell
     }"#;
 
-const CONTROL: &str = r#"
+pub(crate) const CONTROL: &str = r#"
     var input @id: i32 [builtin=invocation_id]
     var input @positions: array<f32x4, 32> [builtin=position]
     var input @tints: array<f32x4, 32> [location=1]
@@ -81,7 +81,7 @@ const CONTROL: &str = r#"
       }
     }"#;
 
-const EVALUATION: &str = r#"
+pub(crate) const EVALUATION: &str = r#"
     var input @corners: array<f32x4, 32> [location=0]
     var input @colors: array<f32x4, 32> [location=1]
     var input @bias: f32 [location=2, patch]
@@ -196,7 +196,7 @@ struct Watched<M>(M);
 
 impl<M: Model> Model for Watched<M> {
     fn intrinsic(&mut self, run: &mut dyn Invocation) -> Result<Handled, Stop> {
-        if run.primitive() == WATCHED_PATCH {
+        if run.primitive() == WATCHED_PATCH && !run.is_spare() {
             record_accesses(run)?;
         }
         self.0.intrinsic(run)
@@ -204,6 +204,10 @@ impl<M: Model> Model for Watched<M> {
 
     fn outputs(&mut self, source: Source, outputs: &mut Outputs) -> Result<(), Stop> {
         self.0.outputs(source, outputs)
+    }
+
+    fn threads(&mut self, work: Work) -> Result<u32, Stop> {
+        self.0.threads(work)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Vertex fetch, push constants, and a fragment's inputs and exports.
 
 use backend_aco::intrinsics::{ExportFlags, LoadTypedBufferAmd};
-use backend_aco::layout::Argument;
+use backend_aco::layout::ArgumentKind;
 use backend_aco::{Channels, ColorFormat};
 use ir_core::Scalar;
 use ir_exec::Verdict;
@@ -13,6 +13,7 @@ use crate::{Case, exports, input_words, on_hardware};
 // Bits of `SPI_PS_INPUT_ENA`.
 const PERSPECTIVE_CENTRE: u32 = 1 << 1;
 const LINEAR_CENTRE: u32 = 1 << 5;
+const LINE_STIPPLE: u32 = 1 << 7;
 const FRAG_COORD: u32 = 0xf << 8;
 const FRONT_FACE: u32 = 1 << 12;
 
@@ -86,8 +87,8 @@ fn missing_components_and_attributes_are_constants() {
             .unwrap()
             .words
     };
-    assert_eq!(words("first")[1..], [0.0f32, 0.0, 1.0].map(Into::into));
-    assert_eq!(words("second")[..2], [0.0f32; 2].map(Into::into));
+    assert_eq!(words("color0")[1..], [0.0f32, 0.0, 1.0].map(Into::into));
+    assert_eq!(words("color2")[..2], [0.0f32; 2].map(Into::into));
 }
 
 fn constant_color(ty: &str, value: &str, format: &str) -> Case {
@@ -106,7 +107,7 @@ fn compressed_colours_are_clamped_and_rounded() {
     let floats = |format| {
         first_output(
             &constant_color("f32x4", "-2.0, 1.0009, 0.0, 1.0", format),
-            "color",
+            "color0",
             Scalar::F32,
         )
     };
@@ -114,7 +115,7 @@ fn compressed_colours_are_clamped_and_rounded() {
     assert_eq!(floats("unorm16"), [0.0, 1.0, 0.0, 1.0]);
     assert_eq!(floats("snorm16"), [-1.0, 1.0, 0.0, 1.0]);
     let ints =
-        |ty, value, format| first_output(&constant_color(ty, value, format), "color", Scalar::I32);
+        |ty, value, format| first_output(&constant_color(ty, value, format), "color0", Scalar::I32);
     assert_eq!(
         ints("u32x4", "1, 70000, 3, 4", "uint16"),
         [1.0, 65535.0, 3.0, 4.0]
@@ -157,7 +158,7 @@ fn a_shader_that_only_discards_sends_a_null_export() {
     assert_eq!(exports(&layout, 1), [(9, 0)]);
     assert_eq!(
         layout.fragment.unwrap().input_enable,
-        FRONT_FACE | PERSPECTIVE_CENTRE
+        FRONT_FACE | LINE_STIPPLE
     );
 }
 
@@ -183,7 +184,8 @@ fn depth_stencil_and_mask_share_the_first_export() {
         }"#;
     let layout = Case::parse(&[VERTEX, fragment]).layout();
     assert_eq!(exports(&layout, 1), [(8, 0x7)]);
-    assert_eq!(input_words(&layout), [0x0, 0x401]);
+    assert_eq!(input_words(&layout), [0x0, 0x1]);
+    assert_eq!(layout.fragment.unwrap().primitive_inputs, 1);
     assert!(layout.raster.unwrap().implicit_primitive_id);
     let layout = Case::parse(&[VERTEX, &fragment.replace("store @depth, %depth", "")]).layout();
     assert_eq!(exports(&layout, 1), [(8, 0xf)]);
@@ -221,10 +223,11 @@ fn a_dynamic_push_constant_needs_a_pointer() {
             .remove(0)
             .arguments
     };
-    assert!(arguments(vertex).contains(&Argument::PushConstants));
+    assert!(arguments(vertex).contains(&ArgumentKind::PushConstants.at(0)));
     let known = arguments(&vertex.replace("%rows, %row", "%rows, 3"));
     assert!(
-        known.contains(&Argument::PushConstant(15)) && !known.contains(&Argument::PushConstants)
+        known.contains(&ArgumentKind::PushConstant.at(15))
+            && !known.contains(&ArgumentKind::PushConstants.at(0))
     );
 }
 

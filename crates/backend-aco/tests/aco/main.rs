@@ -4,7 +4,10 @@ mod errors;
 mod examples;
 mod fixed_function;
 mod model;
+mod preconditions;
+mod resources;
 mod stages;
+mod state;
 
 use backend_aco::{Aco, Backend, Compiled, Layout};
 use ir_exec::Pipeline;

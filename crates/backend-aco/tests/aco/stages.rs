@@ -1,5 +1,6 @@
 //! The stages whose workgroups share LDS.
 
+use backend_aco::layout::{ArgumentKind, HardwareStage};
 use ir_core::Location;
 use pretty_assertions::assert_eq;
 
@@ -42,7 +43,7 @@ fn unlinked_stages_have_fixed_slots() {
     );
 }
 
-const GEOMETRY: &str = r#"
+pub(crate) const GEOMETRY: &str = r#"
     var input @tints: array<f32x4, 3> [location=1]
     var input @id: i32 [builtin=invocation_id]
     var output @position: f32x4 [builtin=position]
@@ -80,22 +81,78 @@ const GEOMETRY: &str = r#"
       }
     }"#;
 
+/// [`GEOMETRY`] without its transform feedback, which makes it a primitive shader.
+pub(crate) fn uncaptured_geometry() -> String {
+    GEOMETRY
+        .replace(", xfb_buffer=1, xfb_stride=20, offset=4", "")
+        .replace(", xfb_buffer=2, xfb_stride=16, offset=0", "")
+        .replace(", xfb]", "]")
+}
+
 #[test]
-fn a_geometry_shader_exports_its_strips_and_captures_its_streams() {
-    let layout = Case::parse(&[VERTEX, GEOMETRY, FRAGMENT]).layout();
-    assert_eq!(exports(&layout, 1)[..3], [(20, 0x1), (12, 0xf), (13, 0x4)]);
-    let geometry = layout.geometry.unwrap();
-    assert_eq!(geometry.input_stride, 20);
-    // Each input primitive takes 2 × 9 of the 256 threads.
-    assert_eq!(geometry.primitives, 14);
+fn a_geometry_shader_compacts_its_vertices_in_either_size_of_wave() {
+    // Its invocations leave two of their records empty, and need several waves to export.
+    let geometry = uncaptured_geometry().replace("invocations(2)", "invocations(5)");
+    for size in ["subgroup_size=32", "subgroup_size=64"] {
+        let layout = Case::parse(&[VERTEX, &geometry, FRAGMENT])
+            .with(size)
+            .layout();
+        assert_eq!(exports(&layout, 1)[..3], [(20, 0x1), (12, 0xf), (13, 0x4)]);
+        // Each input primitive takes 5 × 9 of the 256 threads.
+        assert_eq!(layout.geometry.unwrap().primitives, 5);
+    }
+}
+
+#[test]
+fn a_geometry_shader_with_feedback_leaves_its_exports_to_a_copy_shader() {
+    let layout = Case::parse(&[VERTEX, GEOMETRY, FRAGMENT])
+        .with("subgroup_size=32")
+        .layout();
+    for stage in &layout.stages[..2] {
+        assert_eq!(stage.hardware_stage, HardwareStage::LegacyGeometry);
+        assert_eq!(stage.subgroup_size, 64);
+        assert_eq!(stage.exports, []);
+    }
+    let copy = layout.copy_shader().unwrap();
+    copy.shader.validate().unwrap();
+    let targets: Vec<u32> = copy.exports.iter().map(|export| export.target).collect();
+    assert_eq!(targets, [12, 13, 32, 33]);
     assert_eq!(layout.raster.unwrap().captures.len(), 8);
 }
 
 #[test]
 fn a_geometry_shader_with_many_vertices_has_a_workgroup_for_each_invocation() {
-    let geometry = GEOMETRY.replace("output_vertices(9)", "output_vertices(130)");
-    let layout = Case::parse(&[VERTEX, &geometry, FRAGMENT]).checked().layout;
-    assert!(layout.geometry.unwrap().group_per_invocation);
+    let geometry = uncaptured_geometry().replace("output_vertices(9)", "output_vertices(130)");
+    let [linked, separate] = Case::parse(&[VERTEX, &geometry, FRAGMENT]).both_ways();
+    assert!(linked.layout.geometry.unwrap().group_per_invocation);
+    // It might be bound after tessellation, where that hangs.
+    let geometry = separate.layout.geometry.unwrap();
+    assert!(geometry.is_legacy && !geometry.group_per_invocation);
+}
+
+#[test]
+fn both_halves_of_a_wave_agree_on_their_registers() {
+    let geometry = uncaptured_geometry();
+    for compiled in Case::parse(&[VERTEX, &geometry])
+        .with("view_mask=3")
+        .both_ways()
+    {
+        let register = |position: usize, kind: ArgumentKind| {
+            let stage = &compiled.layout.stages[position];
+            let base = stage
+                .arguments
+                .iter()
+                .position(|&other| other == kind.at(0));
+            stage.registers[base.unwrap()]
+        };
+        assert_eq!(
+            [0, 1].map(|half| register(half, ArgumentKind::WaveInfo)),
+            [3, 3]
+        );
+        assert_eq!(register(0, ArgumentKind::VertexBuffers), 8);
+        assert_eq!(register(0, ArgumentKind::VertexId), 5);
+        assert!(register(1, ArgumentKind::ViewIndex) > register(0, ArgumentKind::BaseVertex));
+    }
 }
 
 #[test]
