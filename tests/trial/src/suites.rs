@@ -230,7 +230,7 @@ pub fn unwritten_distances<B: Backend>(masks: impl Fn(&B::Layout) -> (u8, u8)) {
         (Some("cull"), (0, 0x2)),
     ] {
         let store = written.map_or(String::new(), |kind| {
-            format!("%first: ptr<output, f32> = element @{kind}, 0\nstore %first, 0.5")
+            format!("%first: ptr<output, f32> = element @{kind}, 0\nstore %first, -0.5")
         });
         let vertex = format!(
             r#"var output @position: f32x4 [builtin=position]

@@ -148,7 +148,9 @@ impl<'a> Prepared<'a> {
         }
         if let Some(make_model) = &chain.pipeline.model {
             world.has_model = true;
-            world.compares_primitives |= make_model().assembles_primitives();
+            let model = make_model();
+            world.compares_primitives |= model.assembles_primitives();
+            world.lacks_four_pixel_rates |= !model.has_four_pixel_rates();
         }
         Ok(Self {
             programs,

@@ -126,6 +126,8 @@ pub(crate) struct World {
     pub(crate) has_feedback: bool,
     /// Whether a geometry shader's results are whole primitives, since a model sees only those.
     pub(crate) compares_primitives: bool,
+    /// Whether a model's fragments are at most two pixels each way.
+    pub(crate) lacks_four_pixel_rates: bool,
     /// The stages whose source can tell which invocations share a subgroup.
     pub(crate) sees_subgroup: Vec<Stage>,
 }
@@ -157,6 +159,7 @@ impl World {
             has_model: false,
             has_feedback: false,
             compares_primitives: false,
+            lacks_four_pixel_rates: false,
             sees_subgroup: Vec::new(),
         }
     }

@@ -13,6 +13,8 @@ use crate::{Place, SAMPLE_POSITIONS, Word, interpolate};
 
 /// The shading rates from 1x1 to 4x4 that a fragment may get, as SPIR-V's flags.
 const SHADING_RATES: [u32; 7] = [0, 1, 4, 5, 6, 9, 10];
+/// How many of those, at the start, have at most two pixels each way.
+const RATES_UP_TO_TWO_PIXELS: u32 = 4;
 /// A sample that every fragment covers, beside the one that its primitive shades.
 const SECOND_COVERED_SAMPLE: u32 = 1;
 
@@ -26,6 +28,7 @@ impl Machine<'_, '_> {
         }
         let bound = match which {
             BuiltIn::BASE_VERTEX | BuiltIn::DRAW_INDEX => 3,
+            BuiltIn::SHADING_RATE if world.lacks_four_pixel_rates => RATES_UP_TO_TWO_PIXELS,
             BuiltIn::SHADING_RATE => SHADING_RATES.len() as u32,
             _ => 2,
         };

@@ -105,6 +105,11 @@ pub trait Model {
         false
     }
 
+    /// Whether a fragment can be four pixels wide or high. If not, no run gets such a shading rate.
+    fn has_four_pixel_rates(&self) -> bool {
+        true
+    }
+
     /// The primitives that the geometry group which has just ended leaves to the rasteriser, in order.
     ///
     /// Each is one to three vertices, in Vulkan's order for the provoking vertex. The model numbers

@@ -86,6 +86,10 @@ impl<M: Model> Model for Relay<M> {
         self.running().end_group(stage)
     }
 
+    fn has_four_pixel_rates(&self) -> bool {
+        self.of(Stage::Fragment).is_none_or(M::has_four_pixel_rates)
+    }
+
     fn assembles_primitives(&self) -> bool {
         self.of(Stage::Geometry)
             .is_some_and(M::assembles_primitives)
