@@ -229,6 +229,10 @@ impl Model for AcoModel {
         self.check_exports()
     }
 
+    fn has_four_pixel_rates(&self) -> bool {
+        false
+    }
+
     fn assembles_primitives(&self) -> bool {
         self.layout.stage(Stage::Geometry).is_some()
             && self.geometry().is_ok_and(|geometry| !geometry.is_legacy)

@@ -125,7 +125,9 @@ impl PrimitiveState {
     /// Hands over the fields that the layout enables.
     fn set_outputs(self, raster: &RasterLayout, outputs: &mut Outputs) {
         let api_rate = rate::API_X.replace(rate::Y.of(self.rate), rate::X.of(self.rate));
-        if raster.writes_layer {
+        if raster.layer_is_view {
+            outputs.ignore(LAYER, 0);
+        } else if raster.writes_layer {
             outputs.set(LAYER, 0, self.layer);
         }
         if raster.writes_viewport {

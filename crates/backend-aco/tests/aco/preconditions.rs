@@ -213,6 +213,7 @@ fn mesh(vertices: u32, primitives: u32) -> Case {
            set_mesh_outputs {vertices}, {primitives}
            %point: ptr<output, u32> = element @indices, 0
            store %point, 0
+           store_ssbo 1, 0, 0
          }}"
     )])
 }

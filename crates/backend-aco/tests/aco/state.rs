@@ -103,13 +103,13 @@ fn one_control_shader_serves_any_size_of_patch() {
 #[test]
 fn stages_from_separate_calls_run_together() {
     let geometry = uncaptured_geometry();
-    let pipelines: [&[&str]; 3] = [
-        &[VERTEX, FRAGMENT],
-        &[VERTEX, &geometry, FRAGMENT],
-        &[VERTEX, CONTROL, EVALUATION],
+    let pipelines: [(&[&str], &str); 3] = [
+        (&[VERTEX, FRAGMENT], "next_stage=fragment"),
+        (&[VERTEX, &geometry, FRAGMENT], "next_stage=geometry"),
+        (&[VERTEX, CONTROL, EVALUATION], "next_stage=tess_control"),
     ];
-    for texts in pipelines {
-        let verdict = Case::parse(texts).judge_apart();
+    for (texts, next_stage) in pipelines {
+        let verdict = Case::parse(texts).with(next_stage).judge_apart();
         assert!(matches!(verdict, Verdict::Same { .. }), "{verdict}");
     }
 }
