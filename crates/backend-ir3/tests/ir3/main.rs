@@ -3,6 +3,8 @@
 
 mod examples;
 mod model;
+mod preconditions;
+mod resources;
 mod stages;
 
 type Case = trial::Case<backend_ir3::Ir3>;

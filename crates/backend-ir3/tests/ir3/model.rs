@@ -67,7 +67,7 @@ fn the_shared_limits_are_named() {
 
 #[test]
 fn random_programs_keep_their_results() {
-    trial::random_programs::<Ir3>(generator::compute, generator::pipeline, &[64]);
+    trial::random_programs::<Ir3>(generator::compute, generator::pipeline, &[64, 128]);
 }
 
 #[test]

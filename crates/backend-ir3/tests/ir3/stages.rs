@@ -2,6 +2,8 @@
 
 use backend_ir3::intrinsics::{ImageStoreIr3, LoadImageStrideIr3};
 use backend_ir3::layout::{Vpc, VpcMode};
+use backend_ir3::{Backend, Ir3};
+use ir_exec::{Pipeline, Verdict};
 use pretty_assertions::assert_eq;
 use trial::all;
 
@@ -39,7 +41,7 @@ const GEOMETRY: &str = r#"
       }
     }"#;
 
-const IMAGES: &str = r#"
+pub(crate) const IMAGES: &str = r#"
     var input @id: u32x3 [builtin=global_invocation_id]
     var uniform @images: array<image<3d, u32, traits=storage, format=r32ui>, 3> [set=0, binding=4]
     entry compute "main" @main(@id, @images) [local_size(2, 2, 1)]
@@ -112,6 +114,19 @@ fn stages_that_are_compiled_apart_are_the_same_and_can_be_joined() {
         Vpc::link(layouts.get(2), layouts.get(3)).ok(),
         together.layout.vpc
     );
+}
+
+#[test]
+fn stages_of_two_compilations_run_together() {
+    let parts = [VERTEX, FRAGMENT].map(|text| Case::parse(&[text]).separate().compile().unwrap());
+    let lowered = Pipeline::of_parts(
+        parts
+            .iter()
+            .map(|part| (&part.stages, Ir3::model(&part.layout))),
+    );
+    let source = Case::parse(&[VERTEX, FRAGMENT]).source;
+    let verdict = ir_exec::compare(&Pipeline::new(&source), &lowered, &Default::default());
+    assert!(matches!(verdict, Verdict::Same { .. }), "{verdict}");
 }
 
 #[test]
