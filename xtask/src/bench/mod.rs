@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: time and memory, each beside its peer in the same run.
 
 mod files;
+mod manifest;
 mod pipelines;
 mod specialization;
 mod table;
@@ -36,6 +37,7 @@ impl Bench {
         if let Some(list) = &self.pipelines {
             pipelines::report(&timer, list)?;
         }
+        manifest::report(&timer)?;
         specialization::report(&timer, &files)
     }
 }

@@ -49,11 +49,27 @@ pub(super) fn lines(slotwise: &Path) -> Result<Lines> {
     for report in workspace::run(&mut batch)?.lines() {
         add("link --json", report)?;
     }
+    let manifest = root().join("examples/shaders.toml");
+    workspace::run(command(&["build", "-o", "built"]).arg(manifest))?;
+    let index = std::fs::read(scratch.path().join("built/shaders.json"))?;
+    add(
+        "build index",
+        &without_own_names(serde_json::from_slice(&index)?),
+    )?;
     for target in Target::NAMES {
         let args = ["compile", "--target", target, "--print-key"];
         add(&args.join(" "), &workspace::run(&mut command(&args))?)?;
     }
     Ok(lines)
+}
+
+/// A build's index, with its tables emptied whose keys are the project's own names.
+fn without_own_names(mut index: Json) -> String {
+    index["files"] = serde_json::json!({});
+    for result in index["results"].as_array_mut().into_iter().flatten() {
+        result["constants"] = serde_json::json!({});
+    }
+    index.to_string()
 }
 
 /// Adds a line for each list and each scalar in `value`, which is at `path`.
