@@ -94,7 +94,11 @@ impl Drivers {
             stages.push(apart);
         }
 
-        let mut key = vec![("view_mask", whole.view_mask.to_string())];
+        let gpu = gpu_fields(driver).iter();
+        let mut key: Vec<_> = gpu
+            .map(|&(field, value)| (field, value.to_owned()))
+            .collect();
+        key.push(("view_mask", whole.view_mask.to_string()));
         key.extend(
             whole
                 .patch_vertices
@@ -107,6 +111,17 @@ impl Drivers {
             key,
             fragment_scalar_arguments: whole.fragment_scalar_arguments(),
         })
+    }
+}
+
+/// The fields of a backend's key that describe the GPU which its driver is run as.
+fn gpu_fields(driver: Driver) -> &'static [(&'static str, &'static str)] {
+    match driver {
+        Driver::Nak => &[("sm", "80")],
+        Driver::Ir3 => &[("a650", "true")],
+        // The GPU has mesh shaders, so ANV lays out any stage that it compiles apart to suit one.
+        Driver::Brw => &[("chip", "meteor_lake"), ("mesh_shader", "true")],
+        Driver::Aco | Driver::Agx => &[],
     }
 }
 

@@ -1,7 +1,7 @@
 //! What every subcommand does first with a case: read both pipelines and lay out A's interface.
 
 use crate::cases::Case;
-use crate::gpu::device::Gpu;
+use crate::gpu::device::{Gpu, Purpose};
 use crate::gpu::layout::Layout;
 use crate::gpu::pipeline::Compiler;
 use crate::plan::Plan;
@@ -24,7 +24,7 @@ impl<'a> Setup<'a> {
     pub(crate) fn new(gpu: &'a Gpu, case: &Case) -> Result<Self, Failure> {
         now_running(Side::A);
         let a = Shader::read_all(&case.a).or_skip()?;
-        gpu.check_support(&a).or_skip()?;
+        gpu.check_support(&a, Purpose::Run).or_skip()?;
         let plan = Plan::reflect(&a).or_skip()?;
         let layout = Layout::new(gpu, &plan).or_skip()?;
         if let Some(path) = case.b.iter().find(|path| !path.is_file()) {

@@ -3,7 +3,7 @@
 //! It takes one pipeline and starts no worker, so that it can be run through another C library's
 //! loader. `judges::mesa` does that, and guards against crashes itself.
 
-use crate::gpu::device::{Gpu, LIBRARIES, Robustness, SHADER_OBJECTS, STATISTICS};
+use crate::gpu::device::{Gpu, LIBRARIES, Purpose, Robustness, SHADER_OBJECTS, STATISTICS};
 use crate::gpu::layout::Layout;
 use crate::gpu::pipeline::Compiler;
 use crate::plan::Plan;
@@ -82,7 +82,7 @@ impl Options {
 
     fn compile(&self, gpu: &Gpu) -> Result<Report> {
         let shaders = Shader::read_all(&self.stages)?;
-        gpu.check_support(&shaders)?;
+        gpu.check_support(&shaders, Purpose::Compile)?;
         let mut plan = Plan::reflect(&shaders)?;
         if let (Some(graphics), Grouping::Libraries) = (&mut plan.graphics, self.grouping) {
             // With one sample, a driver may interpolate everything at the pixel's centre.

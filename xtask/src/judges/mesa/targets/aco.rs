@@ -150,21 +150,15 @@ fn record_buffer(recorder: &mut Recorder<'_>, access: &Operation<'_>) {
     let offset = |source| access.number("base") + code.sum(access.scalar(source)).constant;
     match (access.name, code.stage) {
         ("load_buffer_amd" | "load_typed_buffer_amd", Stage::Vertex) => {
-            // Uniform and storage buffers are not read with an index.
-            let Some(buffer) = descriptor_number(code, access.scalar(0)) else {
-                return;
-            };
+            let buffer = descriptor_number(code, access.scalar(0));
+            let buffer = buffer.map_or("of unknown number".to_owned(), |number| number.to_string());
             for (lane, component) in access.results() {
                 let byte = offset(1) + 4 * component;
                 recorder.read(lane, format!("vertex buffer {buffer} +{byte}"));
             }
         }
         ("store_buffer_amd", Stage::TessControl) => {
-            let descriptor = access.scalar(1);
-            let is_named = code
-                .definition(descriptor)
-                .is_some_and(|(load, _)| load.name == "load_ring_tess_factors_amd");
-            if is_named || descriptor_number(code, descriptor) == Some(FACTOR_RING) {
+            if descriptor_number(code, access.scalar(1)) == Some(FACTOR_RING) {
                 for (&value, position) in access.sources[0].iter().zip(offset(2) / 4..) {
                     recorder.write(access, value, format!("tessellation factor {position}"));
                 }

@@ -4,7 +4,7 @@
 use ir_core::Stage;
 
 use super::interpolation::{self, FLAT, Weights};
-use super::{Published, dword, field, number, semantics};
+use super::{Published, dword, field, list, number, semantics};
 use crate::mesa::code::{Code, Lane, Operation};
 use crate::mesa::traffic::Recorder;
 
@@ -22,8 +22,15 @@ pub(super) fn ours(
     let code = recorder.code;
     match operation.name {
         "load_attribute_payload_intel" if code.stage == Stage::Vertex => {
+            let packed = packed_elements(published)?;
             let first = code.sum(operation.scalar(0)).constant / 4;
-            read_elements(recorder, operation, first);
+            for (lane, component) in operation.results() {
+                let place = packed.get((first + component) as usize).cloned();
+                recorder.read(
+                    lane,
+                    place.unwrap_or_else(|| "past the last element".to_owned()),
+                );
+            }
         }
         "load_fs_input_interp_deltas_intel" => {
             let place = fragment_input(operation, published)?;
@@ -73,7 +80,9 @@ pub(super) fn theirs(
     match (operation.name, recorder.code.stage) {
         ("load_input", Stage::Vertex) => {
             let first = 4 * operation.number("base") + operation.number("component");
-            read_elements(recorder, operation, first);
+            for (lane, component) in operation.results() {
+                recorder.read(lane, element_dword(first + component));
+            }
         }
         ("load_input" | "load_per_primitive_input", Stage::Fragment) => {
             semantics::read(recorder, operation, FLAT);
@@ -102,14 +111,20 @@ pub(super) fn theirs(
     Ok(())
 }
 
-fn read_elements(recorder: &mut Recorder<'_>, load: &Operation<'_>, first_dword: u32) {
-    for (lane, component) in load.results() {
-        let position = first_dword + component;
-        recorder.read(
-            lane,
-            dword(format!("element {}", position / 4), position % 4),
-        );
+fn element_dword(position: u32) -> String {
+    dword(format!("element {}", position / 4), position % 4)
+}
+
+/// What each dword of our vertex shader's payload holds: only the components that the layout has
+/// the hardware store. ANV is run without that packing, so that its NIR still tells which they are.
+fn packed_elements(published: Published<'_>) -> Result<Vec<String>, String> {
+    let mut dwords = Vec::new();
+    for (mask, element) in list(published.stage, "/element_masks")?.iter().zip(0..) {
+        let mask = number(mask, "")?;
+        let stored = (0..4).filter(|component| mask >> component & 1 != 0);
+        dwords.extend(stored.map(|component| element_dword(4 * element + component)));
     }
+    Ok(dwords)
 }
 
 /// The dword that one of our loads of a fragment's attribute reads.

@@ -62,6 +62,46 @@ const OPTIONAL: [(&str, &CStr); 12] = [
     ("SPV_KHR_shader_ballot", c"VK_EXT_shader_subgroup_ballot"),
 ];
 
+/// More such extensions, which this program can have a driver compile, but cannot run. Mesa's
+/// compilers take whatever the device offers, whether it is enabled or not.
+const ONLY_COMPILED: [(&str, &CStr); 14] = [
+    ("SPV_EXT_float8", c"VK_EXT_shader_float8"),
+    (
+        "SPV_EXT_fragment_invocation_density",
+        c"VK_EXT_fragment_density_map",
+    ),
+    (
+        "SPV_EXT_shader_atomic_float_min_max",
+        c"VK_EXT_shader_atomic_float2",
+    ),
+    (
+        "SPV_EXT_shader_image_int64",
+        c"VK_EXT_shader_image_atomic_int64",
+    ),
+    ("SPV_KHR_bfloat16", c"VK_KHR_shader_bfloat16"),
+    ("SPV_KHR_cooperative_matrix", c"VK_KHR_cooperative_matrix"),
+    ("SPV_KHR_expect_assume", c"VK_KHR_shader_expect_assume"),
+    ("SPV_KHR_float_controls2", c"VK_KHR_shader_float_controls2"),
+    (
+        "SPV_KHR_relaxed_extended_instruction",
+        c"VK_KHR_shader_relaxed_extended_instruction",
+    ),
+    ("SPV_KHR_shader_clock", c"VK_KHR_shader_clock"),
+    ("SPV_KHR_subgroup_rotate", c"VK_KHR_shader_subgroup_rotate"),
+    (
+        "SPV_KHR_subgroup_uniform_control_flow",
+        c"VK_KHR_shader_subgroup_uniform_control_flow",
+    ),
+    (
+        "SPV_KHR_untyped_pointers",
+        c"VK_KHR_shader_untyped_pointers",
+    ),
+    (
+        "SPV_KHR_workgroup_memory_explicit_layout",
+        c"VK_KHR_workgroup_memory_explicit_layout",
+    ),
+];
+
 /// SPIR-V extensions that every Vulkan 1.3 device accepts.
 const CORE: [&str; 18] = [
     "SPV_EXT_demote_to_helper_invocation",
@@ -91,6 +131,13 @@ pub(crate) enum Robustness {
     Off,
 }
 
+/// What is to be done with a pipeline.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Run,
+    Compile,
+}
+
 pub(crate) struct Gpu {
     _entry: ash::Entry,
     pub(crate) instance: ash::Instance,
@@ -99,7 +146,9 @@ pub(crate) struct Gpu {
     pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
     pub(crate) limits: vk::PhysicalDeviceLimits,
     extensions: Vec<&'static CStr>,
-    half_varyings: bool,
+    offered: Vec<vk::ExtensionProperties>,
+    /// The capabilities that the device lacks, each with the name of its feature.
+    lacking: Vec<(Capability, &'static str)>,
 }
 
 impl Gpu {
@@ -133,13 +182,8 @@ impl Gpu {
                 .position(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS));
             let family = family.context("no graphics queue")? as u32;
             let properties = instance.get_physical_device_properties(physical);
-            let mut storage = vk::PhysicalDevice16BitStorageFeatures::default();
-            instance.get_physical_device_features2(
-                physical,
-                &mut vk::PhysicalDeviceFeatures2::default().push_next(&mut storage),
-            );
             Ok(Self {
-                half_varyings: storage.storage_input_output16 == vk::TRUE,
+                lacking: lacking_capabilities(&instance, physical),
                 device: create_device(&instance, physical, family, &extensions, robustness)?,
                 memory: instance.get_physical_device_memory_properties(physical),
                 limits: properties.limits,
@@ -147,6 +191,7 @@ impl Gpu {
                 instance,
                 family,
                 extensions,
+                offered,
             })
         }
     }
@@ -155,28 +200,61 @@ impl Gpu {
         self.extensions.contains(&extension)
     }
 
-    /// Fails if the shaders need something that is not enabled.
-    pub(crate) fn check_support(&self, shaders: &[Shader]) -> Result<()> {
-        for name in shaders
-            .iter()
-            .flat_map(Shader::extensions)
-            .filter(|name| !CORE.contains(&name.as_str()))
-        {
-            match OPTIONAL.iter().find(|(spirv, _)| *spirv == name) {
-                Some((_, vulkan)) if self.has(vulkan) => {}
+    /// Fails if the shaders need something that the driver or this program lacks.
+    pub(crate) fn check_support(&self, shaders: &[Shader], purpose: Purpose) -> Result<()> {
+        let compiled = ONLY_COMPILED.iter().filter(|_| purpose == Purpose::Compile);
+        let known: Vec<_> = OPTIONAL.iter().chain(compiled).collect();
+        let names = shaders.iter().flat_map(Shader::extensions);
+        for name in names.filter(|name| !CORE.contains(&name.as_str())) {
+            match known.iter().find(|(spirv, _)| *spirv == name) {
+                Some((_, vulkan)) if self.offers(vulkan) => {}
                 Some(_) => bail!("the driver lacks {name}"),
                 None => bail!("{name} is not supported"),
             }
         }
-        if !self.half_varyings
-            && shaders
+        for &(capability, feature) in &self.lacking {
+            if shaders
                 .iter()
-                .any(|shader| shader.module.declares(Capability::StorageInputOutput16))
-        {
-            bail!("the driver lacks 16-bit inputs and outputs");
+                .any(|shader| shader.module.declares(capability))
+            {
+                bail!("the driver lacks {feature}");
+            }
         }
         Ok(())
     }
+
+    fn offers(&self, extension: &CStr) -> bool {
+        let mut offers = self.offered.iter();
+        offers.any(|offer| offer.extension_name_as_c_str() == Ok(extension))
+    }
+}
+
+/// Those of the optional capabilities that a driver might compile without a word, although it does
+/// not offer them.
+fn lacking_capabilities(
+    instance: &ash::Instance,
+    physical: vk::PhysicalDevice,
+) -> Vec<(Capability, &'static str)> {
+    let mut storage = vk::PhysicalDevice16BitStorageFeatures::default();
+    let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut storage);
+    // SAFETY: the chain holds only live feature structures.
+    unsafe { instance.get_physical_device_features2(physical, &mut features) };
+    let core = features.features;
+    let capabilities = [
+        (core.shader_float64, Capability::Float64, "shaderFloat64"),
+        (core.shader_int64, Capability::Int64, "shaderInt64"),
+        (
+            storage.storage_input_output16,
+            Capability::StorageInputOutput16,
+            "16-bit inputs and outputs",
+        ),
+    ];
+    let lacking = capabilities
+        .into_iter()
+        .filter(|&(has, ..)| has == vk::FALSE);
+    lacking
+        .map(|(_, capability, feature)| (capability, feature))
+        .collect()
 }
 
 /// Enables every feature that the device has, of Vulkan 1.3 and of `extensions`.
