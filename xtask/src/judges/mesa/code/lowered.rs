@@ -98,6 +98,7 @@ impl<'t> Code<'t> {
                 position: self.operations.len(),
                 name,
                 components,
+                is_half: result.is_some_and(|(_, ty)| is_half(ty)),
                 is_arithmetic: name.parse::<ir_core::AluOp>().is_ok(),
                 sources,
                 optional_names,
@@ -115,11 +116,12 @@ impl<'t> Code<'t> {
         let mut words = line
             .split([' ', ',', '(', ')'])
             .filter(|word| !word.is_empty());
-        let mut control = |sources, components| {
+        let mut control = |sources, ty: Option<&str>| {
             self.push(Operation {
                 position: self.operations.len(),
                 name: "control",
-                components,
+                components: ty.map_or(0, components_of),
+                is_half: ty.is_some_and(is_half),
                 is_arithmetic: false,
                 sources,
                 optional_names: Vec::new(),
@@ -128,10 +130,9 @@ impl<'t> Code<'t> {
         };
         while let Some(word) = words.next() {
             if let Some(symbol) = word.strip_suffix(':').filter(|word| word.starts_with('%')) {
-                let components = words.next().map_or(1, components_of);
-                values.insert(symbol, control(Vec::new(), components));
+                values.insert(symbol, control(Vec::new(), words.next()));
             } else if let Some(lanes) = values.get(word) {
-                control(vec![lanes.clone()], 0);
+                control(vec![lanes.clone()], None);
             }
         }
     }
@@ -149,6 +150,10 @@ fn without_notes(line: &str) -> &str {
 fn components_of(ty: &str) -> u32 {
     let count = ty.split_once('x').and_then(|(_, count)| count.parse().ok());
     count.unwrap_or(1)
+}
+
+fn is_half(ty: &str) -> bool {
+    ty.get(1..3) == Some("16")
 }
 
 /// Splits at the commas that are outside brackets.

@@ -57,6 +57,8 @@ pub(super) struct Operation<'t> {
     pub(super) name: &'t str,
     /// The components of its result; 0 if it has none.
     pub(super) components: u32,
+    /// Whether its result has 16-bit components.
+    pub(super) is_half: bool,
     /// Whether it is arithmetic, which is done once for each component.
     is_arithmetic: bool,
     pub(super) sources: Vec<Vec<Lane>>,
@@ -77,7 +79,18 @@ pub(super) struct Code<'t> {
 #[derive(Debug, Default)]
 pub(super) struct Sum {
     pub(super) constant: u32,
-    pub(super) terms: Vec<Lane>,
+    /// Each value, with its factor.
+    pub(super) terms: Vec<(Lane, u32)>,
+}
+
+impl Sum {
+    /// The largest power of two that divides all but the constant. `None` if there is only that.
+    pub(super) fn stride(&self) -> Option<u32> {
+        let factors = self.terms.iter().map(|&(_, factor)| factor);
+        factors
+            .map(|factor| 1 << factor.trailing_zeros().min(u32::BITS - 1))
+            .min()
+    }
 }
 
 impl Operation<'_> {
@@ -184,7 +197,7 @@ impl<'t> Code<'t> {
             return;
         }
         let Some((operation, component)) = self.definition(lane).filter(|_| depth > 0) else {
-            sum.terms.push(lane);
+            sum.terms.push((lane, factor));
             return;
         };
         let depth = depth - 1;
@@ -206,13 +219,13 @@ impl<'t> Code<'t> {
                     (Lane::Constant(scale), value) | (value, Lane::Constant(scale)) => {
                         self.add_to(sum, value, factor.wrapping_mul(scale as u32), depth);
                     }
-                    _ => sum.terms.push(lane),
+                    _ => sum.terms.push((lane, factor)),
                 }
                 for &operand in addend {
                     self.add_to(sum, operand, factor, depth);
                 }
             }
-            _ => sum.terms.push(lane),
+            _ => sum.terms.push((lane, factor)),
         }
     }
 }
@@ -282,7 +295,7 @@ fn @main() {
                 .unwrap();
             assert_eq!(store.sources[0][1..], [Lane::Undefined, loaded[1]]);
             let sum = code.sum(store.scalar(0));
-            assert_eq!((sum.constant, sum.terms), (160, vec![loaded[0]]));
+            assert_eq!((sum.constant, sum.terms), (160, vec![(loaded[0], 32)]));
         }
     }
 }

@@ -80,6 +80,7 @@ impl<'t> Code<'t> {
                         name
                     },
                     components,
+                    is_half: line.split(" %").next().is_some_and(is_half),
                     is_arithmetic: name == word,
                     sources: if name == "phi" {
                         Vec::new()
@@ -107,6 +108,13 @@ fn definition(text: &str) -> Option<(u32, u32)> {
         None => 1,
     };
     Some((number, components))
+}
+
+/// Whether the type that ends `div 16x2` has 16 bits.
+fn is_half(text: &str) -> bool {
+    text.rsplit(' ')
+        .next()
+        .is_some_and(|ty| ty.starts_with("16"))
 }
 
 /// The lanes of `(0x00000001 = 0.000000)`, `(0x1, 0x2) = (1, 2)` or `(true)`.

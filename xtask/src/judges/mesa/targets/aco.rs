@@ -42,18 +42,12 @@ pub(super) fn ours(
         }
         "load_interpolated_input_amd" => {
             let arguments = list(published.stage, "/arguments")?;
-            let suffix =
-                interpolation::describe(code, operation.scalar(0), |source| match source.name {
-                    "load_vector_arg_amd" => {
-                        let argument = arguments.get(source.number("base") as usize)?.as_str()?;
-                        Weights::named(argument.split('[').next()?)
-                    }
-                    "load_barycentric_at_offset_amd" => Some(Weights {
-                        mode: source.index("mode").unwrap_or("perspective"),
-                        place: "offset",
-                    }),
-                    _ => None,
-                });
+            let suffix = interpolation::describe(code, operation.scalar(0), |source| {
+                let position =
+                    (source.name == "load_vector_arg_amd").then(|| source.number("base"))?;
+                let argument = arguments.get(position as usize)?.as_str()?;
+                Weights::named(argument.split('[').next()?)
+            });
             read_input(recorder, operation, published, &suffix)?;
         }
         "load_flat_input_amd" => read_input(recorder, operation, published, FLAT)?,

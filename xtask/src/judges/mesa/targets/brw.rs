@@ -241,7 +241,7 @@ fn urb_slot(code: &Code<'_>, access: &Operation<'_>, offset_source: usize) -> (S
     let starts = sum
         .terms
         .iter()
-        .filter_map(|&term| tess_config_start(code, term));
+        .filter_map(|&(term, _)| tess_config_start(code, term));
     let start = starts.map(|name| format!("{name} + ")).collect();
     (start, sum.constant.wrapping_add(access.number("base")))
 }

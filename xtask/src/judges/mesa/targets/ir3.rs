@@ -20,8 +20,7 @@ pub(super) fn ours(
     let stage = published.stage;
     match operation.name {
         "load_input_reg_ir3" => {
-            let register = operation.number("register");
-            if let Some((input, component)) = holder(list(stage, "/inputs")?, register)
+            if let Some((input, component)) = preloaded(list(stage, "/inputs")?, operation)
                 && let Some(attribute) = input["value"].get("attribute")
             {
                 let place = dword(format!("attribute{attribute}"), component);
@@ -33,9 +32,7 @@ pub(super) fn ours(
         "load_varying_ir3" | "load_flat_varying_ir3" => {
             let inputs = list(stage, "/inputs")?;
             let supplied = |source: &Operation<'_>| {
-                let register =
-                    (source.name == "load_input_reg_ir3").then(|| source.number("register"))?;
-                Weights::named(holder(inputs, register)?.0["value"].as_str()?)
+                Weights::named(preloaded(inputs, source)?.0["value"].as_str()?)
             };
             let suffix = match operation.name {
                 "load_varying_ir3" => interpolation::describe(code, operation.scalar(0), supplied),
@@ -47,7 +44,10 @@ pub(super) fn ours(
                 .for_each(|(lane, _)| recorder.read(lane, place.clone()));
         }
         "store_output_reg_ir3" => {
-            if let Some(place) = output(stage, operation.number("register"))? {
+            let is_half = code
+                .definition(operation.scalar(0))
+                .map(|(value, _)| value.is_half);
+            if let Some(place) = output(stage, operation.number("register"), is_half)? {
                 recorder.write(operation, operation.scalar(0), place);
             }
         }
@@ -104,9 +104,26 @@ fn constant_dword(code: &Code<'_>, lane: Lane) -> Option<u32> {
     (load.name == "load_const_ir3").then_some(dword)
 }
 
+/// The entry of `inputs` that `load` reads, if it is a load of a register, and which component.
+fn preloaded<'l>(inputs: &'l [Value], load: &Operation<'_>) -> Option<(&'l Value, u32)> {
+    let file = match load.index("uniform") {
+        _ if load.name != "load_input_reg_ir3" => return None,
+        Some("true") => "shared",
+        _ if load.is_half => "half",
+        _ => "full",
+    };
+    holder(
+        inputs.iter().filter(|input| input["file"] == file),
+        load.number("register"),
+    )
+}
+
 /// The entry of a list of registers that has `register`, and which of its components that is.
-fn holder(entries: &[Value], register: u32) -> Option<(&Value, u32)> {
-    entries.iter().find_map(|entry| {
+fn holder<'l>(
+    entries: impl IntoIterator<Item = &'l Value>,
+    register: u32,
+) -> Option<(&'l Value, u32)> {
+    entries.into_iter().find_map(|entry| {
         let component = register.checked_sub(entry["register"].as_u64()? as u32)?;
         let is_held = component < 4 && entry["mask"].as_u64()? >> component & 1 != 0;
         is_held.then_some((entry, component))
@@ -125,7 +142,9 @@ fn varying(stage: &Value, location: u32) -> Result<String, String> {
 }
 
 /// What the hardware takes an output register for. `None` if it is only handed to the next stage.
-fn output(stage: &Value, register: u32) -> Result<Option<String>, String> {
+///
+/// Half registers are numbered apart. `is_half` is `None` if a constant is stored.
+fn output(stage: &Value, register: u32, is_half: Option<bool>) -> Result<Option<String>, String> {
     let unknown = || Some(format!("register {register}, which the layout lacks"));
     if field(stage, "/fragment")?.is_null() {
         let Some(outputs) = field(stage, "/outputs")?.as_array() else {
@@ -142,7 +161,7 @@ fn output(stage: &Value, register: u32) -> Result<Option<String>, String> {
 
     let outputs = field(stage, "/fragment/outputs")?;
     for name in ["depth", "sample_mask", "stencil"] {
-        if outputs[name] == register {
+        if outputs[name] == register && is_half != Some(true) {
             return Ok(Some(dword(name, 0)));
         }
     }
@@ -150,7 +169,8 @@ fn output(stage: &Value, register: u32) -> Result<Option<String>, String> {
     let mask = number(outputs, "/color_mask")?;
     for (color, target) in list(outputs, "/colors")?.iter().zip(0..) {
         let component = register.wrapping_sub(number(color, "/register")?);
-        if component < 4 && mask >> (4 * target + component) & 1 != 0 {
+        let is_in_file = is_half.is_none_or(|is_half| color["half"] == is_half);
+        if is_in_file && component < 4 && mask >> (4 * target + component) & 1 != 0 {
             let is_second = is_dual_source && target == 1;
             let slot = if is_second {
                 "second color".to_owned()

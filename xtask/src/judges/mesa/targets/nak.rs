@@ -1,6 +1,6 @@
 //! NVIDIA: every input and output has an address, and both sides use the same intrinsics.
 
-use crate::mesa::code::{Lane, Operation};
+use crate::mesa::code::{Code, Operation};
 use crate::mesa::traffic::Recorder;
 
 /// Mesa prints `nak_nir_attr_io_flags` and `nak_nir_ipa_flags` as numbers.
@@ -68,14 +68,14 @@ fn record(
     match operation.name {
         "ald_nv" => {
             for (lane, component) in operation.results() {
-                for address in addresses(operation, 1, component) {
+                for address in addresses(recorder.code, operation, 1, component) {
                     recorder.read(lane, format!("{space} {address:#05x}"));
                 }
             }
         }
         "ast_nv" => {
             for (&value, component) in operation.sources[0].iter().zip(0..) {
-                for address in addresses(operation, 2, component) {
+                for address in addresses(recorder.code, operation, 2, component) {
                     recorder.write(operation, value, format!("{space} {address:#05x}"));
                 }
             }
@@ -108,10 +108,26 @@ fn record(
 }
 
 /// The addresses that one component of an access can reach.
-fn addresses(access: &Operation<'_>, offset_source: usize, component: u32) -> Vec<u32> {
-    if let Lane::Constant(offset) = access.scalar(offset_source) {
-        return vec![access.number("base") + offset as u32 + 4 * component];
-    }
+fn addresses(
+    code: &Code<'_>,
+    access: &Operation<'_>,
+    offset_source: usize,
+    component: u32,
+) -> Vec<u32> {
+    let offset = access.scalar(offset_source);
+    let (base, sum) = match code.definition(offset) {
+        Some((physical, _)) if physical.name == "al2p_nv" => {
+            (physical.number("base"), code.sum(physical.scalar(0)))
+        }
+        _ => (access.number("base"), code.sum(offset)),
+    };
+    let one_address = base.wrapping_add(sum.constant).wrapping_add(4 * component);
+    let Some(stride) = sum.stride() else {
+        return vec![one_address];
+    };
     let first = access.number("range_base");
-    (first..first + access.number("range")).step_by(4).collect()
+    let range = (first..first + access.number("range")).step_by(4);
+    range
+        .filter(|address| address.wrapping_sub(one_address) % stride == 0)
+        .collect()
 }
