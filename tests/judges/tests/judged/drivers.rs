@@ -66,7 +66,10 @@ fn assert_sees(driver: Driver, case: &str, faults: &[(&[[&str; 2]], &str)]) {
     let theirs = drivers
         .compile_apart(driver, &own_pipeline(case).stages)
         .unwrap();
-    let target: Target = driver.to_string().parse().unwrap();
+    let position = Target::NAMES
+        .iter()
+        .position(|&name| name == driver.to_string());
+    let target = Target::ALL[position.unwrap()];
     let ours = target.dispatch(Lower {
         case,
         theirs: &theirs,
@@ -78,7 +81,8 @@ fn assert_sees(driver: Driver, case: &str, faults: &[(&[[&str; 2]], &str)]) {
         for &[right, wrong] in edits {
             assert!(
                 faulty.stages.iter().any(|code| code.contains(right)),
-                "no `{right}` in {ours:#?}"
+                "no `{right}` in {:#?}",
+                ours.stages
             );
             faulty
                 .stages
@@ -134,7 +138,7 @@ fn a_wrong_register_or_varying_is_seen_on_ir3() {
         INTERPOLATION,
         &[
             (
-                &[["location=5", "location=3"]],
+                &[["location=20", "location=12"]],
                 "only slotwise reads generic3.x, linear",
             ),
             (
