@@ -46,7 +46,10 @@ pub(super) fn ours(
                 let position =
                     (source.name == "load_vector_arg_amd").then(|| source.number("base"))?;
                 let argument = arguments.get(position as usize)?.as_str()?;
-                Weights::named(argument.split('[').next()?)
+                match argument.split('[').next()? {
+                    "pull_model" => Weights::named("perspective_model"),
+                    name => Weights::named(name),
+                }
             });
             read_input(recorder, operation, published, &suffix)?;
         }
