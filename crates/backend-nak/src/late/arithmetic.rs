@@ -1,6 +1,6 @@
 //! Arithmetic that the hardware has in another form than the IR.
 
-use std::f32::consts::TAU;
+use std::f64::consts::TAU;
 
 use ir_builder::{Builder, Progress, Rewrite, rewrite_each};
 use ir_core::intrinsics::{Axis, Derivative};
@@ -15,7 +15,7 @@ pub(super) fn lower(b: &mut Builder<'_>) -> Rewrite {
     Rewrite::Value(match b.op(inst) {
         // From Volta on, the instructions take whole turns (`nak_nir.c`).
         Op::Alu(op @ (AluOp::FSin | AluOp::FCos)) if ty == Type::F32 => {
-            let per_radian = b.imm_f32(1.0 / TAU);
+            let per_radian = b.imm_float(ty, 1.0 / TAU);
             let turns = b.fmul(b.src(inst, 0), per_radian);
             match op {
                 AluOp::FSin => b.emit(ty, SinNv { turns }),

@@ -13,7 +13,7 @@
 //! computes and which reaches only one dword. A patch's own attributes take the index as it is.
 //! These are the rules of `nak_nir_lower_vtg_io.c`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ir_builder::{Builder, PassError, Rewrite, try_rewrite_each};
 use ir_core::{IoAccess, IoKind, Scalar, Shader, Stage, Type, Value, Values};
@@ -31,11 +31,12 @@ pub(super) fn lower(shader: &mut Shader, context: &Context<'_>) -> Result<(), Pa
     }
     let mut b = Builder::at_start(shader, shader.entry_points[0].function);
     let handle = (context.stage() == Stage::Geometry).then(|| OutputHandle::declare(&mut b));
-    let lowering = AttributeLowering {
+    let mut lowering = AttributeLowering {
         context,
         handle,
         // It is dead code in a stage that reads no input vertex.
         map_start: map_start(&mut b),
+        vertex_handles: BTreeMap::new(),
     };
     try_rewrite_each(shader, |b, inst| {
         if let Some(access) = b.io_access(inst) {
@@ -96,10 +97,12 @@ struct AttributeLowering<'a> {
     /// Only a geometry shader has one.
     handle: Option<OutputHandle>,
     map_start: Value,
+    /// The handles of the input vertices that constants pick.
+    vertex_handles: BTreeMap<u32, Value>,
 }
 
 impl AttributeLowering<'_> {
-    fn lower_access(&self, b: &mut Builder<'_>, access: IoAccess) -> Result<Rewrite, PassError> {
+    fn lower_access(&mut self, b: &mut Builder<'_>, access: IoAccess) -> Result<Rewrite, PassError> {
         let ty = access.ty(b, b.current());
         let addresses = self.context.addresses(Direction::of(access.kind));
         let address = addresses.of(access.io)?;
@@ -168,21 +171,31 @@ impl AttributeLowering<'_> {
         })
     }
 
+    /// An input vertex is known by a handle, which is a byte in the map area. The optimiser cannot
+    /// tell that no store changes it, so that of a constant vertex is read once, as the shader starts.
+    fn vertex_handle(&mut self, b: &mut Builder<'_>, vertex: Value) -> Value {
+        let start = self.map_start;
+        let read_handle = |b: &mut Builder<'_>| {
+            let read = IsberdNv {
+                offset: b.iadd(start, vertex),
+                range_base: 0,
+                range: 0,
+                area: IsbeArea::Map,
+                flags: IsbeFlags::NONE,
+            };
+            let handle = b.emit(Scalar::U8.into(), read);
+            b.convert(handle, Scalar::U32)
+        };
+        let Some(number) = b.const_u32(vertex) else {
+            return read_handle(b);
+        };
+        *self.vertex_handles.entry(number).or_insert_with(|| read_handle(&mut Builder::following(b, start.inst())))
+    }
+
     /// The operand that tells `ald_nv` or `ast_nv` whose attributes it is to reach.
-    fn vertex_operand(&self, b: &mut Builder<'_>, access: IoAccess) -> Value {
+    fn vertex_operand(&mut self, b: &mut Builder<'_>, access: IoAccess) -> Value {
         match access.kind {
-            // An input vertex is known by a handle, which is a byte in the map area.
-            IoKind::PerVertexInput(vertex) => {
-                let read = IsberdNv {
-                    offset: b.iadd(self.map_start, vertex),
-                    range_base: 0,
-                    range: 0,
-                    area: IsbeArea::Map,
-                    flags: IsbeFlags::NONE,
-                };
-                let handle = b.emit(Scalar::U8.into(), read);
-                b.convert(handle, Scalar::U32)
-            }
+            IoKind::PerVertexInput(vertex) => self.vertex_handle(b, vertex),
             IoKind::PerVertexOutput(vertex) if access.is_store() => vertex,
             // A load finds an output vertex by the lane of the invocation that wrote it. A warp can
             // hold several patches, each in neighbouring lanes, so this patch starts at

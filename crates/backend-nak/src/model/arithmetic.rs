@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use ir_core::{Scalar, Value};
+use ir_core::{AluOp, Op, Scalar, Value};
 use ir_exec::{Invocation, Word};
 
 /// The product, rounded towards zero.
@@ -25,11 +25,24 @@ pub(super) fn multiply_to_zero(run: &dyn Invocation, factors: [Value; 2]) -> Wor
 }
 
 /// `function`, which takes radians, of an angle in turns.
+///
+/// The product that makes turns of radians is rounded, which moves a large angle's sine by far more
+/// than a comparison allows. Vulkan permits that, and no code could avoid it. So where the operand is
+/// that product, the model does without the rounding.
 pub(super) fn of_turns(run: &dyn Invocation, turns: Value, function: fn(f64) -> f64) -> Word {
-    let turns = run.src(turns)[0].float(Scalar::F32);
-    turns.map_or(Word::UNDEFINED, |turns| {
-        Word::from_float(Scalar::F32, function(TAU * turns.fract()))
-    })
+    let shader = run.shader();
+    let per_radian = (1.0 / TAU) as f32;
+    let is_from_radians = shader.op(turns) == Op::Alu(AluOp::FMul)
+        && shader.const_bits(shader.src(turns, 1)) == Some(per_radian.to_bits().into());
+    let radians = if is_from_radians {
+        run.float(run.lane(), shader.src(turns, 0), 0)
+    } else {
+        TAU * run.float(run.lane(), turns, 0)
+    };
+    match run.src(turns)[0].float(Scalar::F32) {
+        Some(_) => Word::from_float(Scalar::F32, function(radians)),
+        None => Word::UNDEFINED,
+    }
 }
 
 /// `compute` of the operands' bits, or undefined if any of them is.
