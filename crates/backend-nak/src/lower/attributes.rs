@@ -102,7 +102,11 @@ struct AttributeLowering<'a> {
 }
 
 impl AttributeLowering<'_> {
-    fn lower_access(&mut self, b: &mut Builder<'_>, access: IoAccess) -> Result<Rewrite, PassError> {
+    fn lower_access(
+        &mut self,
+        b: &mut Builder<'_>,
+        access: IoAccess,
+    ) -> Result<Rewrite, PassError> {
         let ty = access.ty(b, b.current());
         let addresses = self.context.addresses(Direction::of(access.kind));
         let address = addresses.of(access.io)?;
@@ -189,7 +193,10 @@ impl AttributeLowering<'_> {
         let Some(number) = b.const_u32(vertex) else {
             return read_handle(b);
         };
-        *self.vertex_handles.entry(number).or_insert_with(|| read_handle(&mut Builder::following(b, start.inst())))
+        *self
+            .vertex_handles
+            .entry(number)
+            .or_insert_with(|| read_handle(&mut Builder::following(b, start.inst())))
     }
 
     /// The operand that tells `ald_nv` or `ast_nv` whose attributes it is to reach.

@@ -1,8 +1,10 @@
 //! The backend from outside: layouts, limits and results on the hardware model.
 
+mod descriptors;
 mod errors;
 mod examples;
 mod model;
+mod preconditions;
 mod stages;
 
 type Case = trial::Case<backend_nak::Nak>;

@@ -60,6 +60,24 @@ fn a_header_that_lacks_an_output_is_caught() {
 }
 
 #[test]
+fn stages_from_separate_calls_run_together() {
+    let verdict = Case::parse(&[VERTEX, FRAGMENT]).judge_apart();
+    assert!(
+        matches!(verdict, ir_exec::Verdict::Same { .. }),
+        "{verdict}"
+    );
+}
+
+#[test]
+fn the_last_vertex_can_provoke() {
+    let flat = FRAGMENT.replace("component=1", "component=1, flat");
+    assert_ne!(flat, FRAGMENT);
+    Case::parse(&[VERTEX, &flat])
+        .with("provoking_vertex=last")
+        .checked();
+}
+
+#[test]
 fn random_programs_keep_their_results() {
     trial::random_programs::<Nak>(generator::compute, generator::pipeline, &[]);
 }
