@@ -20,17 +20,20 @@
 //! instructions that it ran before, in the same order, so nothing is assumed to be uniform. The
 //! spare lanes of the last slice start with a goal that never comes.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod plan;
+
+use std::collections::BTreeMap;
 
 use ir_builder::{Builder, Rewrite, rewrite};
 use ir_core::intrinsics::{
     Barrier, LoadScratch, LoadSystemValue, Scope, StoreScratch, Vote, VoteKind,
 };
 use ir_core::{
-    BuiltIn, Construct, Copier, Handle, Inst, Label, Name, Op, Shader, Table, Type, Value, Values,
+    BuiltIn, Construct, Copier, Handle, Inst, Label, Name, Op, Shader, Type, Value, Values,
 };
 use ir_passes::target::lower_switches;
 
+use self::plan::{Plan, Run, Step};
 use crate::hardware::access::MAX_BYTES;
 use crate::hardware::{WARP_SIZE, register};
 use crate::lower::special_register;
@@ -70,119 +73,6 @@ pub(super) fn lower(shader: &mut Shader, invocations: u32) -> u32 {
     shader.remove_range(first, last);
     shader.storage.scratch_bytes = folder.scratch_stride * folder.slices.len() as u32;
     WARP_SIZE
-}
-
-/// A part of the old code.
-enum Step {
-    Run(Run),
-    Barrier(Barrier),
-    /// A marker of a cut construct.
-    Marker(Inst),
-}
-
-/// Instructions in a row, with whole constructs among them and no barrier.
-struct Run {
-    first: Inst,
-    last: Inst,
-    /// The values of other steps that it uses.
-    imports: BTreeSet<Value>,
-    /// Its values that other steps use.
-    exports: BTreeSet<Value>,
-}
-
-struct Plan {
-    steps: Vec<Step>,
-    /// The heads of the cut constructs.
-    cut: BTreeSet<Label>,
-    /// The values that pass from one step to another.
-    carried: BTreeSet<Value>,
-}
-
-fn workgroup_barrier(shader: &Shader, inst: Inst) -> Option<Barrier> {
-    let barrier: Barrier = shader.intrinsic(inst)?;
-    (barrier.execution >= Scope::Workgroup).then_some(barrier)
-}
-
-fn cut_constructs(shader: &Shader, first: Inst, last: Inst) -> BTreeSet<Label> {
-    let mut cut = BTreeSet::new();
-    let mut open = Vec::new();
-    for inst in shader.range(first, last) {
-        match shader.op(inst) {
-            op if op.is_head() => open.extend(op.label()),
-            Op::End(_) => {
-                let closed = open.pop().expect("constructs nest");
-                if cut.contains(&closed) {
-                    cut.extend(open.last().copied());
-                }
-            }
-            _ if workgroup_barrier(shader, inst).is_some() => cut.extend(open.last().copied()),
-            _ => {}
-        }
-    }
-    cut
-}
-
-impl Plan {
-    fn of(shader: &Shader, first: Inst, last: Inst) -> Self {
-        let mut plan = Self {
-            steps: Vec::new(),
-            cut: cut_constructs(shader, first, last),
-            carried: BTreeSet::new(),
-        };
-        let mut step_of = Table::<Value, Option<usize>>::with_bound(shader.inst_bound());
-        for inst in shader.range(first, last) {
-            plan.add(shader, inst);
-            let current = plan.steps.len() - 1;
-            for src in shader.srcs(inst) {
-                if let Some(origin) = step_of[src].filter(|&origin| origin != current) {
-                    plan.carry(src, origin, current);
-                }
-            }
-            step_of[inst.value()] = Some(current);
-            for &param in shader
-                .op(inst)
-                .label()
-                .map_or(&[][..], |label| shader.params(label))
-            {
-                step_of[param] = Some(current);
-            }
-        }
-        plan
-    }
-
-    fn is_cut(&self, shader: &Shader, label: Label) -> bool {
-        self.cut.contains(&shader.head(label))
-    }
-
-    /// Makes `inst` part of the last step, which may be a new one.
-    fn add(&mut self, shader: &Shader, inst: Inst) {
-        let label = shader.op(inst).label();
-        if let Some(label) = label.filter(|&label| self.is_cut(shader, label)) {
-            self.carried.extend(shader.params(label));
-            self.steps.push(Step::Marker(inst));
-        } else if let Some(barrier) = workgroup_barrier(shader, inst) {
-            self.steps.push(Step::Barrier(barrier));
-        } else if let Some(Step::Run(run)) = self.steps.last_mut() {
-            run.last = inst;
-        } else {
-            self.steps.push(Step::Run(Run {
-                first: inst,
-                last: inst,
-                imports: BTreeSet::new(),
-                exports: BTreeSet::new(),
-            }));
-        }
-    }
-
-    fn carry(&mut self, value: Value, origin: usize, user: usize) {
-        self.carried.insert(value);
-        if let Step::Run(run) = &mut self.steps[origin] {
-            run.exports.insert(value);
-        }
-        if let Step::Run(run) = &mut self.steps[user] {
-            run.imports.insert(value);
-        }
-    }
 }
 
 /// The state of 32 invocations.
