@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use ir_backend::lowering::gather_all;
 use ir_builder::{PassError, Rewrite, rewrite_each};
 use ir_core::intrinsics::StageOp;
-use ir_core::{BuiltIn, Inst, Location, Shader};
+use ir_core::{BuiltIn, Inst, Location, Shader, Type};
 use ir_passes::analysis::components::used_components;
 
 use super::urb::UrbAddress;
@@ -72,7 +72,12 @@ pub(super) fn lower_inputs(shader: &mut Shader, layout: &mut StageLayout) {
         let Some((element, first)) = element_read(b, inst) else {
             return Rewrite::Keep;
         };
-        let ty = b.current_type();
+        let declared = b.current_type();
+        // With one type, all reads of an id become one, and `(first + id) - first` can cancel.
+        let ty = match element {
+            VertexElement::Attribute(_) => declared,
+            _ => Type::U32,
+        };
         let run = used_run(b, inst);
         let mut scalars = vec![b.undef(ty.with_components(1)); ty.components() as usize];
         if !run.is_empty() {
@@ -86,7 +91,8 @@ pub(super) fn lower_inputs(shader: &mut Shader, layout: &mut StageLayout) {
             );
             scalars[run.start as usize..run.end as usize].copy_from_slice(&b.components(loaded));
         }
-        Rewrite::Value(b.vector(&scalars))
+        let value = b.vector(&scalars);
+        Rewrite::Value(b.bitcast(value, declared))
     });
 }
 

@@ -184,7 +184,7 @@ impl BrwModel {
         let image = run.images(binding).into_iter().find(is_storage)?;
         let surface = Surface::of(&image);
         Some(Word::from(match dword {
-            0 => TILE_4 * u32::from(surface.is_tiled) << 12,
+            0 => (TILE_4 * u32::from(surface.is_tiled)) << 12,
             1 => surface.layer_rows / 4,
             3 => surface.pitch - 1,
             4 => (image.extent[2].wrapping_sub(1) & 0x7ff) << 7 | SLICES_OUTSIDE_VIEW << 18,
