@@ -112,3 +112,24 @@ fn arithmetic_table(lists: &[ClosedList]) -> String {
     }
     text
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::generate::{declared_sets, intrinsics};
+
+    #[test]
+    fn each_listed_intrinsic_has_an_entry_and_so_is_not_retired() {
+        let reference = intrinsics::page(&declared_sets());
+        assert!(reference.contains("\n- `export_as_thread_amd`: "));
+        assert!(!reference.contains("### `export_as_thread_amd`"));
+
+        let page = page();
+        assert!(page.contains("\n| `not` | 1 | 1 | 1 | 1 |\n"), "{page}");
+        assert!(page.contains("(intrinsics.md#ipa_nv), only in `fragment`\n"));
+        for link in page.split("(intrinsics.md#").skip(1) {
+            let (name, _) = link.split_once(')').unwrap();
+            assert!(reference.contains(&format!("\n### `{name}`\n")), "{name}");
+        }
+    }
+}

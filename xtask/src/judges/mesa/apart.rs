@@ -98,6 +98,7 @@ impl Drivers {
         let mut key: Vec<_> = gpu
             .map(|&(field, value)| (field, value.to_owned()))
             .collect();
+        key.push(("may_draw_points", whole.may_draw_points.to_string()));
         key.push(("view_mask", whole.view_mask.to_string()));
         key.extend(
             whole

@@ -62,6 +62,8 @@ pub struct Compiled {
     pub view_mask: u32,
     /// The input patch size that it was built for, if it has tessellation.
     pub patch_vertices: Option<u32>,
+    /// False if it was built for a vertex shader that draws triangles.
+    pub may_draw_points: bool,
     /// Its machine programs. brw has one for each SIMD width, and ir3 one more for binning.
     pub executables: Vec<Executable>,
     /// Each stage's final NIR, in the order in which the driver showed them.

@@ -8,7 +8,7 @@ use crate::gpu::layout::Layout;
 use crate::gpu::pipeline::Compiler;
 use crate::plan::Plan;
 use crate::plan::launch::Launch;
-use crate::spv::shader::Shader;
+use crate::spv::shader::{Shader, Stage};
 use anyhow::{Context, Result, ensure};
 use ash::khr::pipeline_executable_properties::Device as ExecutableApi;
 use ash::vk;
@@ -48,6 +48,7 @@ enum Report {
     Compiled {
         view_mask: u32,
         patch_vertices: Option<u32>,
+        may_draw_points: bool,
         executables: Vec<Executable>,
     },
     /// This program cannot describe the pipeline, or the driver lacks a feature or gave an error.
@@ -109,17 +110,20 @@ impl Options {
             executables(gpu, pipeline.handle, self.listings)?
         };
 
-        let patch_vertices = match &plan.launch {
+        let (topology, patch_size) = match &plan.launch {
             Launch::Draw {
                 topologies,
                 patch_size,
                 ..
-            } if topologies[0] == vk::PrimitiveTopology::PATCH_LIST => Some(*patch_size),
-            _ => None,
+            } => (Some(topologies[0]), Some(*patch_size)),
+            Launch::Dispatch(_) | Launch::MeshTasks(_) => (None, None),
         };
+        let has_geometry = shaders.iter().any(|shader| shader.stage == Stage::Geometry);
         Ok(Report::Compiled {
             view_mask: plan.graphics.as_ref().map_or(0, |state| state.view_mask()),
-            patch_vertices,
+            patch_vertices: patch_size
+                .filter(|_| topology == Some(vk::PrimitiveTopology::PATCH_LIST)),
+            may_draw_points: has_geometry || topology != Some(vk::PrimitiveTopology::TRIANGLE_LIST),
             executables,
         })
     }

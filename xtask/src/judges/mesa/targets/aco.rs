@@ -154,11 +154,11 @@ fn record_buffer(recorder: &mut Recorder<'_>, access: &Operation<'_>) {
                 recorder.read(lane, format!("vertex buffer {buffer} +{byte}"));
             }
         }
-        ("store_buffer_amd", Stage::TessControl) => {
-            if descriptor_number(code, access.scalar(1)) == Some(FACTOR_RING) {
-                for (&value, position) in access.sources[0].iter().zip(offset(2) / 4..) {
-                    recorder.write(access, value, format!("tessellation factor {position}"));
-                }
+        ("store_buffer_amd", Stage::TessControl)
+            if descriptor_number(code, access.scalar(1)) == Some(FACTOR_RING) =>
+        {
+            for (&value, position) in access.sources[0].iter().zip(offset(2) / 4..) {
+                recorder.write(access, value, format!("tessellation factor {position}"));
             }
         }
         _ => {}
