@@ -35,6 +35,9 @@ pub struct Key {
     pub input_clip_distances: Option<u8>,
     /// How each colour attachment is exported.
     pub colors: [ColorFormat; 8],
+    /// Whether the topology or the polygon mode may be points. If not, the point size is dropped,
+    /// unless the last stage itself makes points.
+    pub may_draw_points: bool,
     /// The stages whose waves have another size than `subgroup_size`.
     pub subgroup_sizes: SubgroupSizes,
     /// What an access out of bounds does. The hardware checks every access against its descriptor,
@@ -68,6 +71,7 @@ impl Default for Key {
             next_stage: NextStage::Fragment,
             input_clip_distances: None,
             colors: [ColorFormat::Rgba32; 8],
+            may_draw_points: true,
             subgroup_sizes: SubgroupSizes::default(),
             robustness: Robustness::default(),
             sample_shading: SampleShading::Off,

@@ -54,10 +54,9 @@ pub struct FragmentInput {
 impl FragmentInput {
     /// The bits that hold the parameter's number.
     pub const PARAMETER: u32 = 0x1f;
-    /// There is no parameter. With [`FragmentInput::FLAT`]: each vertex's value comes as it is.
+    /// There is no parameter, and the input is 0. With [`FragmentInput::FLAT`]: each vertex's value
+    /// comes as it is.
     pub const CONSTANT: u32 = 0x20;
-    /// The first of the two bits that hold the constant's number.
-    pub const CONSTANT_SHIFT: u32 = 8;
     /// The provoking vertex's value holds everywhere.
     pub const FLAT: u32 = 1 << 10;
     /// Each vertex's value comes in the API's order of the corners: `ROTATE_PC_PTR`.
@@ -103,7 +102,7 @@ impl FragmentLayout {
         Ok(layout)
     }
 
-    /// Connects each input to the parameter or the constant that the stage before has for it.
+    /// Connects each input to the parameter that the stage before has for it.
     pub(super) fn follow(&mut self, raster: &RasterLayout) {
         let count = self.inputs.len() as u32;
         for (number, input) in (0..)
@@ -113,8 +112,6 @@ impl FragmentLayout {
             let entry = raster.parameter(input.slot);
             input.word = if entry == RasterLayout::NO_PARAMETER {
                 FragmentInput::CONSTANT
-            } else if let Some(constant) = entry.checked_sub(RasterLayout::FIRST_CONSTANT) {
-                FragmentInput::CONSTANT | u32::from(constant) << FragmentInput::CONSTANT_SHIFT
             } else if u32::from(entry) >= raster.vertex_parameters {
                 // The hardware takes all inputs after the first such one to be the primitive's.
                 self.primitive_inputs = self.primitive_inputs.max(count - number);

@@ -109,6 +109,7 @@ impl RasterLayout {
     fn locate(&self, slot: Location, component: u32) -> Option<HardwareAddress> {
         Some(match slot {
             POSITION => export(target::POSITION, component),
+            POINT_SIZE if !self.writes_point_size => return None,
             POINT_SIZE => export(self.misc_target()?, 0),
             SHADING_RATE | LAYER | VIEWPORT if self.stage == Stage::Mesh => {
                 export(target::PRIMITIVE, 1)
@@ -120,11 +121,6 @@ impl RasterLayout {
             }
             Location::Generic(_) | PRIMITIVE_ID => match self.parameter(slot) {
                 Self::NO_PARAMETER => return None,
-                entry @ Self::FIRST_CONSTANT.. => {
-                    let number = entry - Self::FIRST_CONSTANT;
-                    let name = format!("constant {number}");
-                    HardwareAddress::named("constant parameters", name, number.into(), component)
-                }
                 parameter => export(target::PARAMETER + u32::from(parameter), component),
             },
             // What is left is a mesh's indices and its cull flag.

@@ -174,6 +174,7 @@ impl Layout {
                 hardware_stage,
                 read,
                 stages.separate,
+                key.may_draw_points,
             )?);
         }
         self.stages.push(StageLayout {

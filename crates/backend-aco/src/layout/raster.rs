@@ -7,7 +7,7 @@ use ir_backend::slot::{LAYER, POINT_SIZE, PRIMITIVE_ID, SHADING_RATE, VIEWPORT};
 use ir_backend::{DistanceMasks, StageFacts};
 use ir_builder::PassError;
 use ir_core::intrinsics::MemoryOp;
-use ir_core::{Inst, IoAccess, IoFlags, Location, Op, Shader, Stage, Value};
+use ir_core::{ExecModeKind, Inst, IoAccess, IoFlags, Location, Op, Shader, Stage, Value};
 use serde::{Deserialize, Serialize};
 
 use super::slots::Usage;
@@ -22,6 +22,8 @@ pub struct RasterLayout {
     /// Which stage that is.
     #[serde(with = "as_text")]
     pub stage: Stage,
+    /// Whether points may be drawn. If not, the point size is not exported.
+    pub draws_points: bool,
     /// Whether it sets the point size.
     pub writes_point_size: bool,
     /// Whether it sets the shading rate.
@@ -36,7 +38,7 @@ pub struct RasterLayout {
     pub cull_mask: u8,
     /// Whether it writes distances, but only constants that never clip or cull. Both masks are then 0.
     pub drops_distances: bool,
-    /// For each slot, its parameter, or [`RasterLayout::FIRST_CONSTANT`] plus a constant's number.
+    /// For each slot that is exported to the fragment shader, its parameter.
     #[serde(with = "by_name")]
     pub parameters: BTreeMap<Location, u8>,
     /// How many parameters a vertex has.
@@ -63,21 +65,10 @@ struct SlotStores {
     /// Whether any is meant for the fragment shader, and not only for fixed-function hardware.
     is_varying: bool,
     per_primitive: bool,
-    /// A bit for each of [`RasterLayout::CONSTANTS`] that they all agree with.
-    constants: u32,
 }
 
 impl RasterLayout {
-    /// The values that a fragment input can have without an export.
-    pub const CONSTANTS: [[f32; 4]; 4] = [
-        [0.0; 4],
-        [0.0, 0.0, 0.0, 1.0],
-        [1.0, 1.0, 1.0, 0.0],
-        [1.0; 4],
-    ];
-    /// What the parameter table has for the first of those.
-    pub const FIRST_CONSTANT: u8 = 64;
-    /// What it has for a slot that is not exported.
+    /// What [`RasterLayout::parameter`] gives for a slot that is not exported.
     pub const NO_PARAMETER: u8 = 255;
 
     /// `read` is what the fragment shader reads, if there is one.
@@ -87,6 +78,7 @@ impl RasterLayout {
         hardware: HardwareStage,
         read: Option<&Usage>,
         separate: bool,
+        may_draw_points: bool,
     ) -> Result<Self, PassError> {
         let stored = summarize_stores(shader);
         let drops_distances = has_only_harmless_distances(shader);
@@ -95,9 +87,14 @@ impl RasterLayout {
             false => facts.output_distances.masks(shader),
         };
         let layer_is_view = facts.assumed.view_mask != 0;
+        let has_mode = |kind| shader.entry_points[0].mode(kind).is_some();
+        let draws_points = may_draw_points
+            || has_mode(ExecModeKind::POINT_MODE)
+            || has_mode(ExecModeKind::OUTPUT_POINTS);
         let mut raster = Self {
             stage: shader.entry_points[0].stage,
-            writes_point_size: stored.contains_key(&POINT_SIZE),
+            writes_point_size: stored.contains_key(&POINT_SIZE) && draws_points,
+            draws_points,
             writes_shading_rate: stored.contains_key(&SHADING_RATE),
             writes_layer: layer_is_view || stored.contains_key(&LAYER),
             writes_viewport: stored.contains_key(&VIEWPORT),
@@ -153,20 +150,14 @@ impl RasterLayout {
             if !is_wanted {
                 continue;
             }
-            match slot {
-                Location::Generic(_) if is_vertex_or_evaluation && stores.constants != 0 => {
-                    let number = stores.constants.trailing_zeros() as u8;
-                    self.parameters.insert(slot, Self::FIRST_CONSTANT + number);
-                }
-                // A fragment has its layer in a register.
-                PRIMITIVE_ID | VIEWPORT | Location::Generic(_) => {
-                    if stores.per_primitive {
-                        primitive.push(slot);
-                    } else {
-                        vertex.push(slot);
-                    }
-                }
-                _ => {}
+            // A fragment has its layer in a register, and the distances come last.
+            if !matches!(slot, PRIMITIVE_ID | VIEWPORT | Location::Generic(_)) {
+                continue;
+            }
+            if stores.per_primitive {
+                primitive.push(slot);
+            } else {
+                vertex.push(slot);
             }
         }
         // Any fragment shader may read these, so an unlinked stage exports them while it has room.
@@ -272,36 +263,18 @@ fn summarize_stores(shader: &Shader) -> BTreeMap<Location, SlotStores> {
     let mut stored = BTreeMap::new();
     for (_, access) in shader.io_accesses() {
         let io = access.io;
-        let Some(value) = access.value.filter(|_| io.stream == 0) else {
+        if !access.is_store() || io.stream != 0 {
             continue;
-        };
-        let constants = matching_constants(shader, access, value);
+        }
         for slot in io.locations() {
             let stores = stored.entry(slot).or_insert(SlotStores {
                 is_varying: false,
                 per_primitive: io.flags.contains(IoFlags::PER_PRIMITIVE),
-                constants,
             });
             stores.is_varying |= !io.flags.contains(IoFlags::NO_VARYING);
-            stores.constants &= constants;
         }
     }
     stored
-}
-
-/// A bit for each of [`RasterLayout::CONSTANTS`] that has all the components that `store` writes.
-fn matching_constants(shader: &Shader, store: IoAccess, value: Value) -> u32 {
-    let mut matching = (1 << RasterLayout::CONSTANTS.len()) - 1;
-    for part in (0..shader.ty(value).components()).filter(|&part| store.mask.contains(part)) {
-        let component = usize::from(store.io.component) + part as usize;
-        let bits = constant_part(shader, value, part);
-        for (number, constant) in RasterLayout::CONSTANTS.iter().enumerate() {
-            if bits != Some(constant[component].to_bits().into()) {
-                matching &= !(1 << number);
-            }
-        }
-    }
-    matching
 }
 
 /// The bits of one component of `value`, if it is constant.

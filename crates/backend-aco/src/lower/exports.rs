@@ -74,7 +74,10 @@ pub(super) fn export_vertex(b: &mut Builder<'_>, raster: &RasterLayout, outputs:
 
 /// The export that has the point size, the shading rate, and the layer with the viewport.
 fn misc_dwords(b: &mut Builder<'_>, raster: &RasterLayout, outputs: &Outputs) -> Dwords {
-    let mut dwords = [outputs.scalar(POINT_SIZE), None, None, None];
+    let point_size = outputs
+        .scalar(POINT_SIZE)
+        .filter(|_| raster.writes_point_size);
+    let mut dwords = [point_size, None, None, None];
     // A mesh has the others in its primitive export.
     if raster.stage == Stage::Mesh {
         return dwords;

@@ -12,7 +12,7 @@ use crate::ColorFormat;
 use crate::hardware::{Bits, COMPRESSED_STENCIL, SLOT_DWORDS, ancillary, rate, target};
 use crate::intrinsics::AcoOp;
 use crate::layout::ArgumentKind::{self, *};
-use crate::layout::{Argument, FragmentInput, FragmentLayout, RasterLayout};
+use crate::layout::{Argument, FragmentInput, FragmentLayout};
 
 const QUAD_LANES: u32 = 4;
 
@@ -181,9 +181,7 @@ impl AcoModel {
         let everywhere = if word & FragmentInput::POINT_COORD != 0 {
             run.system_value(BuiltIn::POINT_COORD, dword)
         } else if is_constant && !is_flat {
-            let constants = RasterLayout::CONSTANTS;
-            let number = (word >> FragmentInput::CONSTANT_SHIFT) as usize % constants.len();
-            constants[number][(dword % SLOT_DWORDS) as usize].into()
+            Word::ZERO
         } else if is_per_primitive {
             self.exported(Space::Primitive(run.primitive()), target, dword)
         } else if is_flat && !is_constant {

@@ -45,6 +45,9 @@ impl AcoModel {
                 state.set_outputs(raster, outputs);
             }
         }
+        if !raster.draws_points {
+            outputs.ignore(POINT_SIZE, 0);
+        }
         let first_target = raster.distance_targets().start;
         let distance =
             |index: u32| exported(first_target + index / SLOT_DWORDS, index % SLOT_DWORDS);

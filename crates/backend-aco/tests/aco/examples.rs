@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use backend_aco::intrinsics::{ExportFlags, LoadBufferAmd, StoreBufferAmd};
 use backend_aco::{Aco, Backend};
+use ir_core::Stage;
 use ir_core::intrinsics::LoadShared;
-use ir_core::{Location, Stage};
 use ir_exec::{Handled, Inputs, Invocation, Model, Outputs, Pipeline, Source, Stop, Work};
 use pretty_assertions::assert_eq;
 
@@ -127,17 +127,6 @@ fn positions_come_before_parameters_and_flat_has_its_own() {
         [20, 14]
     );
     assert_eq!(input_words(&layout), [0x0, 0x401]);
-}
-
-#[test]
-fn a_constant_parameter_needs_no_export() {
-    let vertex = VERTEX.replace("@tint, %b", "@tint, f32x4(0.0, 0.0, 0.0, 1.0)");
-    let layout = Case::parse(&[&vertex, FRAGMENT])
-        .separate()
-        .checked()
-        .layout;
-    assert_eq!(input_words(&layout), [0x120, 0x400]);
-    assert_eq!(layout.raster.unwrap().parameter(Location::Generic(1)), 65);
 }
 
 /// One dword of LDS or of a ring that an invocation reads or writes.
