@@ -8,9 +8,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use ir_backend::CompileError;
+use ir_backend::resources::PlacedBinding;
 use ir_builder::PassError;
 use ir_core::intrinsics::{LoadPushConstant, LoadSystemValue};
-use ir_core::{BuiltIn, Inst, Shader, Stage};
+use ir_core::{BuiltIn, DescriptorType, Inst, Shader, Stage};
 use serde::{Deserialize, Serialize};
 
 use super::ArgumentKind::{self, *};
@@ -58,8 +59,12 @@ pub struct UserData {
 
 impl UserData {
     /// The arrangement for a wave that runs `shaders`, whose descriptors have been lowered.
-    fn plan(hardware: HardwareStage, shaders: &[Shader]) -> Self {
-        let mut needs = Needs::default();
+    /// The driver reads `driver_sets` too.
+    fn plan(hardware: HardwareStage, shaders: &[Shader], driver_sets: BTreeSet<Argument>) -> Self {
+        let mut needs = Needs {
+            sets: driver_sets,
+            ..Needs::default()
+        };
         if !hardware.can_merge() {
             needs.reserved.insert(RingTable);
         }
@@ -173,6 +178,10 @@ impl Layout {
 
     pub(super) fn plan_user_data(&mut self, shaders: &[Shader], separate: bool) {
         for wave in self.waves() {
+            let driver_sets = wave
+                .clone()
+                .flat_map(|position| self.acceleration_sets(position))
+                .collect();
             let stages = &mut self.stages[wave.clone()];
             let is_merged = stages[0].is_first_half() || stages[0].is_second_half();
             let user_data = if is_merged && (separate || stages.len() == 1) {
@@ -182,7 +191,7 @@ impl Layout {
                     ..UserData::default()
                 }
             } else {
-                UserData::plan(stages[0].hardware_stage, &shaders[wave])
+                UserData::plan(stages[0].hardware_stage, &shaders[wave], driver_sets)
             };
             for stage in stages {
                 stage.user_data = user_data.clone();
@@ -246,6 +255,21 @@ impl Layout {
         PassError::check_limit("registers of user data", stage.user_data.count, limit)
     }
 
+    /// The sets in which a stage can see an acceleration structure. Ray queries are left to the
+    /// driver, which needs the addresses of those.
+    fn acceleration_sets(&self, position: usize) -> Vec<Argument> {
+        let stage = self.stages[position].stage;
+        let is_structure = |placed: &PlacedBinding| {
+            placed.declared.ty == DescriptorType::AccelerationStructure
+                && placed.declared.stages.contains(stage)
+        };
+        self.descriptors
+            .sets_of(stage)
+            .filter(|set| set.bindings.iter().any(is_structure))
+            .map(|set| DescriptorSet.at(set.slot))
+            .collect()
+    }
+
     /// The arguments that a stage's wave must have, whether or not its own code reads them.
     fn unread_arguments(&self, position: usize) -> Vec<Argument> {
         let stage = &self.stages[position];
@@ -266,6 +290,13 @@ impl Layout {
             kinds.push(NextAddress);
         }
         let mut arguments: Vec<Argument> = kinds.into_iter().map(|kind| kind.at(0)).collect();
+        for set in self.acceleration_sets(position) {
+            arguments.push(if stage.user_data.indirect_sets {
+                DescriptorSets.at(0)
+            } else {
+                set
+            });
+        }
         if let (HardwareStage::LegacyVertex, Some(raster)) = (stage.hardware_stage, &self.raster) {
             arguments.extend(raster.feedback_arguments());
         }

@@ -89,6 +89,20 @@ impl Layout {
     /// call. The result has the input words, strides and workgroups that suit both. With more than
     /// two layouts, `earlier` is itself such a result.
     pub fn bound_after(&self, earlier: &Self) -> Result<Self, PassError> {
+        if let (Some(before), Some(own)) = (earlier.stages.last(), self.stages.first())
+            && own.is_second_half()
+            && before.subgroup_size != own.subgroup_size
+        {
+            let construct = format!(
+                "a {} shader and a {} shader in one wave, with two subgroup sizes,",
+                before.stage, own.stage
+            );
+            let advice = format!(
+                "compile the first with `subgroup_sizes.{}` set to {}",
+                before.stage, own.subgroup_size
+            );
+            return Err(PassError::unsupported(construct, advice));
+        }
         let mut layout = self.clone();
         let first = self.stages.first().map(|stage| stage.stage);
         match (first, &earlier.tessellation, &mut layout.tessellation) {

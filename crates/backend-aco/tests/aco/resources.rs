@@ -90,6 +90,18 @@ fn sets_that_outnumber_the_registers_are_found_through_a_table() {
 }
 
 #[test]
+fn the_set_of_an_acceleration_structure_has_a_register_for_the_driver() {
+    let bindings = vec![
+        ResourceBinding::new(0, 0, DescriptorType::UniformBuffer),
+        ResourceBinding::new(0, 1, DescriptorType::StorageBuffer),
+        ResourceBinding::new(3, 0, DescriptorType::AccelerationStructure),
+    ];
+    let layout = with_bindings(copy_from_sets(1), bindings).checked().layout;
+    let sets = [0, 3].map(|slot| ArgumentKind::DescriptorSet.at(slot));
+    assert_eq!(layout.stages[0].arguments, sets);
+}
+
+#[test]
 fn a_descriptor_from_the_wrong_place_is_caught() {
     copy_from_sets(1).assert_caught(|compiled| {
         rewrite(&mut compiled.stages[0], |b, load: LoadConstantAmd| {

@@ -113,3 +113,19 @@ fn stages_from_separate_calls_run_together() {
         assert!(matches!(verdict, Verdict::Same { .. }), "{verdict}");
     }
 }
+
+#[test]
+fn halves_with_different_subgroup_sizes_cannot_be_bound_together() {
+    let layout_of = |text| {
+        let case = Case::parse(&[text]).with("next_stage=geometry");
+        case.with("subgroup_size=32").compile().unwrap().layout
+    };
+    // With transform feedback, the geometry shader gets 64 lanes.
+    let error = layout_of(GEOMETRY)
+        .bound_after(&layout_of(VERTEX))
+        .unwrap_err();
+    assert!(
+        error.to_string().contains("subgroup_sizes.vertex"),
+        "{error}"
+    );
+}
