@@ -29,6 +29,7 @@
 //! | [`analysis`], `edit`, `growth`, `inlined` | questions about a shader, small shared edits, and limits on its size |
 //! | [`algebra`], [`function`], [`variable`] | passes on arithmetic, on whole functions, and on variables |
 //! | [`opt`] | the optimiser: its own passes, and the order in which it runs those above |
+//! | [`engine`] | changes that engines ask for by name, such as 16-bit arithmetic or clamped indices |
 //! | [`io`], [`memory`] | lowering of inputs and outputs, and of other memory |
 //! | [`target`] | lowering of what a GPU lacks |
 //! | `legacy_io` | conversion from I/O that has driver locations, behind the feature of that name |
@@ -37,6 +38,7 @@ pub mod algebra;
 pub mod analysis;
 pub mod debug;
 mod edit;
+pub mod engine;
 pub mod function;
 mod growth;
 mod inlined;
@@ -56,6 +58,7 @@ pub static PASSES: &[&[Pass]] = &[
     variable::PASSES,
     opt::PASSES,
     algebra::PASSES,
+    engine::PASSES,
     io::PASSES,
     #[cfg(feature = "legacy_io")]
     legacy_io::PASSES,

@@ -162,8 +162,17 @@ pub(crate) enum Operand<'w> {
 ///
 /// What follows a decoration or an execution mode depends on the instruction and not on the
 /// enumerant, so enumerants that are newer than the grammar pass too.
-pub(crate) fn split<'w>(layout: &Layout, mut words: &'w [u32]) -> Option<Vec<Operand<'w>>> {
+pub(crate) fn split<'w>(layout: &Layout, words: &'w [u32]) -> Option<Vec<Operand<'w>>> {
     let mut found = Vec::with_capacity(words.len());
+    split_into(layout, words, &mut found).map(|()| found)
+}
+
+/// [`split`], adding to a list that the caller has.
+pub(crate) fn split_into<'w>(
+    layout: &Layout,
+    mut words: &'w [u32],
+    found: &mut Vec<Operand<'w>>,
+) -> Option<()> {
     for operand in layout.operands {
         let (least, most) = match operand.quantifier {
             OperandQuantifier::One => (1, 1),
@@ -172,11 +181,11 @@ pub(crate) fn split<'w>(layout: &Layout, mut words: &'w [u32]) -> Option<Vec<Ope
         };
         let mut count = 0;
         while count < least || (count < most && !words.is_empty()) {
-            take(layout, operand.kind, &mut words, &mut found)?;
+            take(layout, operand.kind, &mut words, found)?;
             count += 1;
         }
     }
-    words.is_empty().then_some(found)
+    words.is_empty().then_some(())
 }
 
 /// Moves one logical operand of this `kind` from the front of `words` to `found`.

@@ -15,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod finish;
 mod grammar;
 mod lower;
 mod read;
@@ -22,6 +23,7 @@ mod strip;
 mod tables;
 mod write;
 
+pub use finish::{canonicalize_ids, trim_capabilities, trim_declared_capabilities};
 pub use lower::{PASSES, lower_opaque};
 pub use read::{Module, ReadError, read, read_words};
 pub use strip::{Strip, strip};

@@ -89,6 +89,9 @@ pub enum Error {
         /// Where the two are among the stages given.
         positions: [usize; 2],
     },
+    /// Linking was asked for, and so was leaving the optimiser out.
+    #[error("linking always optimises; leave out -O0, or treat each stage as a shader of its own")]
+    LinkWithoutOptimizer,
     /// The stages cannot be linked.
     #[error("{}", .error.naming(&numbered(.positions)))]
     #[non_exhaustive]

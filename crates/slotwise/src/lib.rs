@@ -37,6 +37,7 @@ mod pipeline;
 mod stamp;
 mod target;
 mod text;
+mod transform;
 mod words;
 
 pub use backend_aco as aco;
@@ -56,6 +57,7 @@ pub use pipeline::{Pipeline, pipeline_order};
 pub use stamp::Stamp;
 pub use target::{ForBackend, Target, intrinsic_sets, passes};
 pub use text::{NotText, decode_text};
+pub use transform::Transform;
 pub use words::{bytes_from_words, words_from_bytes};
 // The crates that this one is made of, so that one dependency is enough.
 pub use {ir_backend, ir_builder, ir_core, ir_exec, ir_passes, ir_spirv, linker};
@@ -70,6 +72,7 @@ pub fn optimize(words: &[u32], options: &Options) -> Result<Vec<u32>, Error> {
     let mut module = Module::from_words(words)?;
     module.specialize(options)?;
     module.optimize(options, &mut ());
+    module.transform(options, &mut ())?;
     module.to_words(options)
 }
 

@@ -1,5 +1,6 @@
 //! Writes stages that work only with each other, with the stamps that say so.
 
+use ir_builder::Observer;
 use ir_core::Shader;
 use linker::Report;
 
@@ -23,6 +24,24 @@ impl Linked {
             positions,
             report,
         }
+    }
+
+    /// Makes the transforms that `options` ask for in each stage.
+    pub(crate) fn transformed(
+        mut self,
+        options: &Options,
+        observer: &mut dyn Observer,
+    ) -> Result<Self, Error> {
+        for (module, &position) in self.modules.iter_mut().zip(&self.positions) {
+            let result = module.transform(options, observer);
+            result.map_err(|error| error.in_stage(position))?;
+        }
+        Ok(self)
+    }
+
+    /// What the [transforms](crate::Transform) had to say about any stage.
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.modules.iter().flat_map(Module::warnings)
     }
 
     /// The linked stages, in pipeline order, to look at. Their stamps are not finished, so write

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use ir_builder::Observer;
 use ir_core::{EntryPoint, Shader, Stage, binary, limits, text};
 
-use crate::{Error, Options, bytes_from_words, decode_text, intrinsic_sets, stamp};
+use crate::{Error, Options, Transform, bytes_from_words, decode_text, intrinsic_sets, stamp};
 
 /// The first word of printed IR.
 const TEXT_HEADER: &str = "slotwise-ir";
@@ -42,6 +42,8 @@ pub enum Form {
 pub struct Module {
     shader: Shader,
     warnings: Vec<String>,
+    /// The transforms that have been made since it was last optimised.
+    transformed: Vec<Transform>,
 }
 
 impl Module {
@@ -78,10 +80,11 @@ impl Module {
         Self {
             shader: module.shader,
             warnings: module.warnings,
+            transformed: Vec::new(),
         }
     }
 
-    /// What was left out in reading it.
+    /// What was left out in reading it, and what [`Module::transform`] has to say.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -151,45 +154,95 @@ impl Module {
         Ok(options.specs.apply(&mut self.shader)?)
     }
 
-    /// Optimises every entry point. Pass `&mut ()` to watch nothing.
+    /// Optimises every entry point, unless `options` skip the optimiser. Pass `&mut ()` to watch
+    /// nothing.
     pub fn optimize(&mut self, options: &Options, observer: &mut dyn Observer) {
-        ir_passes::opt::optimize(&mut self.shader, &options.for_optimizer(), observer);
+        self.transformed.clear();
+        let for_optimizer = options.for_optimizer();
+        if !options.skips_optimizer() {
+            ir_passes::opt::optimize(&mut self.shader, &for_optimizer, observer);
+        } else if for_optimizer.remove_unused_resources {
+            let pass = ir_passes::variable::remove_unused_resources;
+            observer.run("remove_unused_resources", &mut self.shader, pass);
+        }
+    }
+
+    /// Makes the [`Transform`]s that `options` ask for, after [`Module::optimize`].
+    ///
+    /// Writing makes those that are still to be made, on a copy. So call this only to watch them, to
+    /// look at their result, or to get their [warnings](Module::warnings). After an error the module
+    /// is of no further use.
+    pub fn transform(
+        &mut self,
+        options: &Options,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        let pending = self.pending_passes(options);
+        for &transform in &pending {
+            transform.run(&mut self.shader, &pending, observer, &mut self.warnings)?;
+        }
+        self.transformed.extend(pending);
+        Ok(())
+    }
+
+    fn pending_passes(&self, options: &Options) -> Vec<Transform> {
+        let mut pending = options.transforms();
+        pending.retain(|transform| transform.is_pass() && !self.transformed.contains(transform));
+        pending
     }
 
     /// Does once the work that every variant would repeat, before a module is cloned and
     /// specialised many times under `options`. Every specialisation constant stays.
     pub fn prepare_for_variants(&mut self, options: &Options) {
-        self.optimize(&Options::default().exact(options.is_exact()), &mut ());
+        if !options.skips_optimizer() {
+            self.optimize(&Options::default().exact(options.is_exact()), &mut ());
+        }
     }
 
-    /// Writes SPIR-V, without what `options` strip.
+    /// Writes SPIR-V, transformed and stripped as `options` ask.
     pub fn to_words(&self, options: &Options) -> Result<Vec<u32>, Error> {
-        options.check_version(self.shader.origin.version)?;
-        Ok(ir_spirv::write(&self.stripped(options))?)
+        let mut words = ir_spirv::write(&self.finished(options)?.shader)?;
+        let transforms = options.transforms();
+        if transforms.contains(&Transform::TrimCapabilities) {
+            ir_spirv::trim_capabilities(&mut words);
+        }
+        if transforms.contains(&Transform::CanonicalizeIds) {
+            ir_spirv::canonicalize_ids(&mut words);
+        }
+        Ok(words)
     }
 
-    /// Writes a file's contents, without what `options` strip.
+    /// Writes a file's contents, transformed and stripped as `options` ask.
     pub fn to_bytes(&self, form: Form, options: &Options) -> Result<Vec<u8>, Error> {
-        options.check_version(self.shader.origin.version)?;
-        Ok(match form {
-            Form::Spirv => bytes_from_words(&self.to_words(options)?),
-            Form::Text => self.stripped(options).to_string().into_bytes(),
-            Form::Binary => binary::write(&self.stripped(options)),
-        })
+        let encode = match form {
+            Form::Spirv => return Ok(bytes_from_words(&self.to_words(options)?)),
+            Form::Text => |shader: &Shader| shader.to_string().into_bytes(),
+            Form::Binary => binary::write,
+        };
+        let mut module = self.finished(options)?;
+        if options.transforms().contains(&Transform::TrimCapabilities) {
+            ir_spirv::trim_declared_capabilities(&mut module.to_mut().shader);
+        }
+        Ok(encode(&module.shader))
     }
 
-    fn stripped(&self, options: &Options) -> Cow<'_, Shader> {
-        if options.strip.is_empty() {
-            return Cow::Borrowed(&self.shader);
+    /// The module as it is to be written.
+    fn finished(&self, options: &Options) -> Result<Cow<'_, Self>, Error> {
+        options.check_version(self.shader.origin.version)?;
+        let mut module = Cow::Borrowed(self);
+        if !self.pending_passes(options).is_empty() {
+            module.to_mut().transform(options, &mut ())?;
         }
-        let mut shader = self.shader.clone();
-        // A stamp is carried by a debug instruction, but a stripped stage still needs its partner.
-        let stamps = stamp::take_notes(&mut shader);
-        for &what in &options.strip {
-            ir_spirv::strip(&mut shader, what);
+        if !options.strip.is_empty() {
+            let shader = &mut module.to_mut().shader;
+            // A stamp is carried by a debug instruction, but a stripped stage still needs its partner.
+            let stamps = stamp::take_notes(shader);
+            for &what in &options.strip {
+                ir_spirv::strip(shader, what);
+            }
+            shader.kept.extend(stamps);
         }
-        shader.kept.extend(stamps);
-        Cow::Owned(shader)
+        Ok(module)
     }
 }
 
@@ -199,6 +252,7 @@ impl From<Shader> for Module {
         Self {
             shader,
             warnings: Vec::new(),
+            transformed: Vec::new(),
         }
     }
 }

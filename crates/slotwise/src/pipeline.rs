@@ -179,6 +179,9 @@ impl Pipeline {
     ///
     /// It does not specialise: call [`Pipeline::specialize`] first.
     pub fn link(self, options: &Options, observer: &mut dyn Observer) -> Result<Linked, Error> {
+        if options.skips_optimizer() {
+            return Err(Error::LinkWithoutOptimizer);
+        }
         let positions = self.positions;
         let mut stages = into_shaders(self.modules);
         let link = match self.fragments {
@@ -186,7 +189,7 @@ impl Pipeline {
             Fragments::AllGiven => linker::link_shared,
         };
         match link(&mut stages, &options.for_linker(), observer) {
-            Ok(report) => Ok(Linked::new(stages, positions, report)),
+            Ok(report) => Linked::new(stages, positions, report).transformed(options, observer),
             Err(error) => Err(Error::Link { error, positions }),
         }
     }

@@ -65,7 +65,7 @@ impl Writes {
 
 /// The memory that may look different after `inst`. That is what it writes, and what it reads if it
 /// is volatile or coherent, since it may then show what something else has written.
-fn changed_by(shader: &Shader, inst: Inst) -> Modes {
+pub(crate) fn changed_by(shader: &Shader, inst: Inst) -> Modes {
     let effects = shader.effects(inst);
     let sees_other_writes = !Modes::READ_ONLY.contains(effects.reads)
         && shader.access(inst).is_some_and(Access::is_ordered);

@@ -13,17 +13,24 @@
 //!   load before the store read an undefined value, so it may as well read the table.
 //! - If it holds what a load found in a uniform buffer, the original is that buffer, which does not
 //!   change. The store must dominate every load, so that the pointer into the buffer is in scope.
+//! - The same goes for a storage buffer, if nothing may write device memory before the last load.
+//! - If it holds the stage's input vertices, [`patches`](super::patches) reads those.
 //!
 //! A local that is filled a part at a time is handed to [`gather`](super::gather), so that a later
 //! run finds it with one store.
 
 use hashbrown::HashMap;
 use ir_builder::{Builder, Progress};
-use ir_core::intrinsics::{Load, Store};
-use ir_core::{AluOp, Flags, Mode, Op, Qualifiers, Shader, Traits, Type, Value};
+use ir_core::intrinsics::{Access, Load, Store};
+use ir_core::{AluOp, Flags, Inst, Mode, Modes, Op, Qualifiers, Shader, Traits, Type, Value};
 
 use super::gather::gather_stores;
+use super::patches::read_from_inputs;
 use super::survey::{Local, Survey, Use, UseKind};
+use crate::analysis::writes::changed_by;
+
+/// How many instructions after the copy of a storage buffer are searched for a write.
+const MAX_SEARCHED_FOR_WRITES: usize = 4096;
 
 /// Forwards what it can. The survey is out of date afterwards, if there is progress.
 pub(super) fn forward_copies(shader: &mut Shader, survey: &Survey) -> Progress {
@@ -81,7 +88,10 @@ fn forward_local(
             if !loads(uses).all(follows_store) {
                 return Progress::Unchanged;
             }
-            read_from_buffer(shader, uses, value)
+            match read_from_buffer(shader, uses, value) {
+                Progress::Unchanged => read_from_inputs(shader, uses, value),
+                changed => changed,
+            }
         }
         _ if initializer.is_none() => gather_stores(shader, local, uses),
         _ => Progress::Unchanged,
@@ -104,7 +114,7 @@ fn add_table(shader: &mut Shader, local: &Local, contents: Value) -> Value {
     shader[table].pointer()
 }
 
-/// Redirects the loads of a local that holds `contents`, if that came from a uniform buffer.
+/// Redirects the loads of a local that holds `contents`, if that came from a buffer.
 fn read_from_buffer(shader: &mut Shader, uses: &[Use], contents: Value) -> Progress {
     // The contents may be a part of what was loaded, and may have changed layout on the way.
     let mut loaded = contents;
@@ -118,19 +128,19 @@ fn read_from_buffer(shader: &mut Shader, uses: &[Use], contents: Value) -> Progr
         loaded = shader.src(loaded, 0);
     }
     path.reverse();
-    let Some(Load { pointer, .. }) = shader.intrinsic(loaded) else {
+    let Some(Load {
+        pointer, access, ..
+    }) = shader.intrinsic(loaded)
+    else {
         return Progress::Unchanged;
     };
 
-    // Indexing descriptors or inputs dynamically can need more of the device than the copy did, and
+    // Indexing descriptors dynamically can need more of the device than the copy did, and
     // a push constant takes only indices that are dynamically uniform.
     let is_descriptor_array = shader
         .as_variable(pointer)
         .is_some_and(|variable| shader.as_array(shader[variable].ty()).is_some());
-    let can_index = shader.mode(pointer) == Some(Mode::Ubo)
-        && !is_descriptor_array
-        && shader.effects(loaded).has(Traits::CAN_REORDER)
-        && !shader.flags(loaded).contains(Flags::NON_UNIFORM);
+    let can_index = !is_descriptor_array && !shader.flags(loaded).contains(Flags::NON_UNIFORM);
     // A struct or an array has another type in the buffer, where it has a layout.
     let can_redirect = |load: &Use| {
         shader.ty(load.inst).is_numeric() && !picks_column(shader, shader.src(load.inst, 0))
@@ -138,8 +148,54 @@ fn read_from_buffer(shader: &mut Shader, uses: &[Use], contents: Value) -> Progr
     if !can_index || !loads(uses).all(can_redirect) {
         return Progress::Unchanged;
     }
+    match shader.mode(pointer) {
+        Some(Mode::Ubo) if shader.effects(loaded).has(Traits::CAN_REORDER) => {}
+        Some(Mode::Ssbo) if is_unchanged_for_loads(shader, loaded.inst(), access, uses) => {
+            for load in loads(uses) {
+                let plain = Load::plain(shader.src(load.inst, 0));
+                shader.set_intrinsic(load.inst, Load { access, ..plain });
+            }
+        }
+        _ => return Progress::Unchanged,
+    }
     redirect_loads(shader, uses, pointer, &path);
     Progress::Changed
+}
+
+/// Whether the storage buffer that `copy` loads from still holds the same at each load in `uses`.
+///
+/// `copy` dominates those loads. So all that can run in between lies after it, and before the last
+/// load or the end of a loop that starts after `copy` and holds that load. Another invocation's write
+/// would be a race, unless a barrier or an atomic lies in between, and those count as writes.
+fn is_unchanged_for_loads(shader: &Shader, copy: Inst, access: Access, uses: &[Use]) -> bool {
+    // A member inside what is copied may be declared so, which the load does not show.
+    let shared = Access::VOLATILE | Access::COHERENT | Access::NON_PRIVATE;
+    if access.is_ordered() || access.intersects(shared) || shader.declares_access(shared) {
+        return false;
+    }
+    if access.contains(Access::READ_ONLY | Access::RESTRICT) {
+        return true;
+    }
+    let Some(last_load) = loads(uses).last() else {
+        return true;
+    };
+    let mut is_past_loads = false;
+    // The end of the outermost loop that has started since `copy`, while the walk is in it.
+    let mut loop_end = None;
+    let following = std::iter::successors(Some(copy), |&inst| shader.next(inst));
+    for inst in following.take(MAX_SEARCHED_FOR_WRITES) {
+        match shader.op(inst) {
+            Op::Loop(head) if loop_end.is_none() => loop_end = Some(shader.end(head)),
+            Op::End(end) if loop_end == Some(end) => loop_end = None,
+            _ if changed_by(shader, inst).intersects(Modes::DEVICE) => return false,
+            _ => {}
+        }
+        is_past_loads |= inst == last_load.inst;
+        if is_past_loads && loop_end.is_none() {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether `pointer` picks a column at run time. naga cannot do that in a row-major matrix.

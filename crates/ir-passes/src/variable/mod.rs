@@ -14,6 +14,7 @@ mod forward;
 mod gather;
 mod globals;
 mod indirect;
+mod patches;
 mod privates;
 mod qualifiers;
 mod split;
@@ -46,7 +47,7 @@ pub fn split_variables(shader: &mut Shader) -> Progress {
 /// - its address escapes, or it is volatile;
 /// - branches choose the image or the pointer that it holds;
 /// - an array or a matrix in it is indexed dynamically. If such a local only holds a copy of a
-///   constant or of a uniform, that is read instead.
+///   constant, a buffer or the input vertices, that is read instead.
 #[tracing::instrument(level = "debug", skip_all)]
 pub fn variables_to_ssa(shader: &mut Shader) -> Progress {
     Promoter::default().run(shader).progress

@@ -29,6 +29,7 @@ use control::{Cursor, Flow, Graph};
 use debug::DebugIds;
 use error::Cause;
 pub use error::WriteError;
+pub(crate) use module::MAX_ID_BOUND;
 use module::{Declared, Sections};
 use shapes::{NonUniform, PhiOrder, Signs};
 use words::{Id, Ids, Section};

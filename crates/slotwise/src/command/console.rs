@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Context;
-use clap::error::{ContextKind, ContextValue};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use super::escape;
 
@@ -129,6 +129,14 @@ fn excerpt(line: usize, column: usize, line_text: &str) -> String {
 
 /// Reports arguments that cannot be parsed, or shows the help that was asked for, and exits.
 pub(crate) fn exit_for_arguments(mut error: clap::Error) -> ! {
+    // clap would suggest whichever flag is spelt most like it.
+    if error.kind() == ErrorKind::UnknownArgument
+        && let Some(ContextValue::String(name)) = error.get(ContextKind::InvalidArg)
+        && let Some(refusal) = slotwise::FlagError::for_unsupported(name)
+    {
+        self::error(&refusal.into());
+        std::process::exit(USAGE_STATUS.into());
+    }
     // The message quotes the argument, which may be a file's name that a shell filled in.
     for kind in [
         ContextKind::InvalidArg,

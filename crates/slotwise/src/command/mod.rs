@@ -26,7 +26,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use slotwise::Backend;
 
-use self::flags::{TraceFlag, allow_repeated_switch};
+use self::flags::{TraceFlag, allow_repeated_switch, respelled};
 use self::subcommands::{CompileFlags, Subcommand};
 
 const EXAMPLES: &str = "\
@@ -70,7 +70,7 @@ struct CompileAlone {
 
 /// Runs the whole `slotwise` command on this process's arguments.
 pub fn main() -> ExitCode {
-    match Slotwise::try_parse() {
+    match Slotwise::try_parse_from(respelled(std::env::args_os())) {
         Ok(arguments) => console::finish(arguments.run()),
         Err(error) => console::exit_for_arguments(error),
     }

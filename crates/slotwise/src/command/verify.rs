@@ -22,6 +22,8 @@ pub(crate) struct Verification {
     pub(crate) options: ir_exec::Options,
     /// Whether a result that cannot be checked is an error.
     strict: bool,
+    /// What an option does that is meant to change the result, if any does.
+    pub(crate) intended_difference: Option<&'static str>,
 }
 
 impl Verification {
@@ -36,6 +38,7 @@ impl Verification {
             verifier: Verifier::new(originals),
             options,
             strict,
+            intended_difference: None,
         }
     }
 
@@ -64,7 +67,11 @@ impl Verification {
         result: &ir_exec::Pipeline<'_>,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let verdict = self.verifier.verdict(result, &self.options);
+        let mut verdict = self.verifier.verdict(result, &self.options);
+        if let (Verdict::Differs(_), Some(change)) = (&verdict, self.intended_difference) {
+            let why = format!("a flag {change}, so the result differs; verify without that flag");
+            verdict = Verdict::NotChecked(why);
+        }
         record_verdict(verdict, self.strict, job_name, outcome)
     }
 }

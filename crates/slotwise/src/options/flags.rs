@@ -1,7 +1,7 @@
 //! Reads flags, as the command and `spirv-opt` spell them, into options.
 
-use super::Options;
-use super::table::FLAGS;
+use super::table::{FLAGS, UNSUPPORTED};
+use super::{Options, config};
 
 /// What can be done with [`Options`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,40 +57,81 @@ impl Flag {
 
 /// Why a list of flags cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{flag}` {fault}")]
+#[error("{place}`{flag}` {fault}")]
 #[non_exhaustive]
 pub struct FlagError {
-    /// Where the flag is in the list, from 0.
+    /// Where the flag is in the list, from 0. For one in a file of flags, that is where `-Oconfig` is.
     pub position: usize,
+    /// `FILE:LINE: ` for a flag in a file, and otherwise empty.
+    place: String,
     flag: String,
     /// The rest of a sentence about it.
     fault: String,
 }
 
-/// A flag in a list.
-struct Given<'t> {
-    position: usize,
-    name: &'t str,
-    /// The position of its entry in [`FLAGS`].
-    entry: usize,
-    value: &'t str,
+const NOT_SUPPORTED: &str =
+    "is a flag of spirv-opt that slotwise does not support; run spirv-opt for that pass";
+
+impl FlagError {
+    /// The error for `name`, if that is a flag which `spirv-opt` has and slotwise lacks.
+    pub fn for_unsupported(name: &str) -> Option<Self> {
+        let argument = Argument::new(0, name);
+        let is_unsupported = UNSUPPORTED.contains(&argument.name());
+        is_unsupported.then(|| argument.error(NOT_SUPPORTED))
+    }
 }
 
-impl Given<'_> {
-    fn error(&self, fault: String) -> FlagError {
-        FlagError {
-            position: self.position,
-            flag: self.name.to_owned(),
-            fault,
+/// One string of a list, or of a file that the list names.
+struct Argument {
+    text: String,
+    position: usize,
+    /// As in [`FlagError`].
+    place: String,
+}
+
+impl Argument {
+    fn new(position: usize, text: &str) -> Self {
+        Self {
+            text: text.trim().to_owned(),
+            position,
+            place: String::new(),
         }
     }
+
+    fn name(&self) -> &str {
+        self.text
+            .split_once('=')
+            .map_or(&self.text, |(name, _)| name)
+    }
+
+    fn attached_value(&self) -> Option<&str> {
+        self.text.split_once('=').map(|(_, value)| value)
+    }
+
+    fn error(&self, fault: impl Into<String>) -> FlagError {
+        FlagError {
+            position: self.position,
+            place: self.place.clone(),
+            flag: self.name().to_owned(),
+            fault: fault.into(),
+        }
+    }
+}
+
+/// A flag in a list.
+struct Given<'a> {
+    argument: &'a Argument,
+    /// The position of its entry in [`FLAGS`].
+    entry: usize,
+    value: &'a str,
 }
 
 impl Options {
     /// These options, changed as the flags of `slotwise opt`, `link` or `spirv-opt` ask.
     ///
     /// Each string is one argument. A value follows a `=`, or is the next argument. Order matters
-    /// only among the values of one flag, and any flag may be repeated.
+    /// only among the values of one flag, and any flag may be repeated. `-Oconfig=FILE` stands for
+    /// the flags in that file.
     ///
     /// ```
     /// let flags = ["-O", "--strip-debug", "--spec", "RADIUS=2", "--target-env=vulkan1.3"];
@@ -99,36 +140,58 @@ impl Options {
     /// # Ok::<(), slotwise::FlagError>(())
     /// ```
     pub fn with_flags(mut self, arguments: &[impl AsRef<str>]) -> Result<Self, FlagError> {
-        let mut flags = split(arguments)?;
+        let arguments = expand(arguments)?;
+        let mut flags = split(&arguments)?;
         check_conflicts(&flags)?;
         flags.sort_by_key(|flag| flag.entry);
         for flag in flags {
             let value = flag.value;
             self = (FLAGS[flag.entry].apply)(self, value)
-                .map_err(|why| flag.error(format!("cannot take `{value}`: {why}")))?;
+                .map_err(|why| flag.argument.error(format!("cannot take `{value}`: {why}")))?;
         }
         Ok(self)
     }
 }
 
+/// The arguments that are not blank, with each file of flags in place of the flag that names it.
+fn expand(list: &[impl AsRef<str>]) -> Result<Vec<Argument>, FlagError> {
+    let mut arguments = Vec::new();
+    for (position, text) in list.iter().enumerate() {
+        let argument = Argument::new(position, text.as_ref());
+        if argument.name() != config::FLAG {
+            arguments.push(argument);
+            continue;
+        }
+        let path = argument.attached_value();
+        let path = path.ok_or_else(|| argument.error("needs a file: -Oconfig=FILE"))?;
+        for word in config::read(path).map_err(|fault| argument.error(fault))? {
+            let inner = Argument {
+                place: format!("{path}:{}: ", word.line),
+                ..Argument::new(position, &word.text)
+            };
+            if inner.name() == config::FLAG {
+                return Err(inner.error("cannot be in a file of flags"));
+            }
+            arguments.push(inner);
+        }
+    }
+    arguments.retain(|argument| !argument.text.is_empty());
+    Ok(arguments)
+}
+
 /// Finds each flag's entry and value.
-fn split(arguments: &[impl AsRef<str>]) -> Result<Vec<Given<'_>>, FlagError> {
+fn split(arguments: &[Argument]) -> Result<Vec<Given<'_>>, FlagError> {
     let mut flags = Vec::new();
-    let trimmed = arguments.iter().map(|argument| argument.as_ref().trim());
-    let mut rest = trimmed.enumerate().filter(|(_, text)| !text.is_empty());
-    while let Some((position, argument)) = rest.next() {
-        let (name, attached) = match argument.split_once('=') {
-            Some((name, value)) => (name, Some(value)),
-            None => (argument, None),
-        };
-        let error = |fault: &str| FlagError {
-            position,
-            flag: name.to_owned(),
-            fault: fault.to_owned(),
-        };
+    let mut rest = arguments.iter();
+    while let Some(argument) = rest.next() {
+        let name = argument.name();
+        let attached = argument.attached_value();
+        let error = |fault: &str| argument.error(fault);
         let Some(entry) = FLAGS.iter().position(|flag| flag.names.contains(&name)) else {
             return Err(error(if name.contains(char::is_whitespace) {
                 "is more than one argument; give each a string of its own"
+            } else if UNSUPPORTED.contains(&name) {
+                NOT_SUPPORTED
             } else {
                 "is not a flag that slotwise supports"
             }));
@@ -138,14 +201,13 @@ fn split(arguments: &[impl AsRef<str>]) -> Result<Vec<Given<'_>>, FlagError> {
             (None, Some(_)) => return Err(error("takes no value")),
             (Some(_), Some(value)) => value,
             (Some(value_name), None) if !flag.is_value_optional => match rest.next() {
-                Some((_, value)) => value,
+                Some(value) => &value.text,
                 None => return Err(error(&format!("needs a value: {value_name}"))),
             },
             (_, None) => "",
         };
         flags.push(Given {
-            position,
-            name,
+            argument,
             entry,
             value,
         });
@@ -156,9 +218,9 @@ fn split(arguments: &[impl AsRef<str>]) -> Result<Vec<Given<'_>>, FlagError> {
 fn check_conflicts(flags: &[Given<'_>]) -> Result<(), FlagError> {
     for flag in flags {
         if let Some(opposite) = FLAGS[flag.entry].conflicts_with
-            && flags.iter().any(|other| other.name == opposite)
+            && flags.iter().any(|other| other.argument.name() == opposite)
         {
-            return Err(flag.error(format!("cannot go with `{opposite}`")));
+            return Err(flag.argument.error(format!("cannot go with `{opposite}`")));
         }
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! The choices that every job has.
 
+mod config;
 mod environment;
 mod flags;
 mod specs;
@@ -13,7 +14,7 @@ use linker::LinkOptions;
 use self::environment::Environment;
 pub use self::flags::{Flag, FlagError, Job};
 use self::specs::{Specs, spec_value};
-use crate::{Error, Strip};
+use crate::{Error, Strip, Transform};
 
 /// How shaders are optimised and written. The default changes nothing that an application sees.
 ///
@@ -22,7 +23,9 @@ use crate::{Error, Strip};
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     exact: bool,
+    skip_optimizer: bool,
     remove_unused: bool,
+    preserve_interface: bool,
     keep_locations: bool,
     move_uniforms: bool,
     separate: bool,
@@ -31,6 +34,7 @@ pub struct Options {
     environments: Vec<Environment>,
     pub(crate) specs: Specs,
     pub(crate) strip: Vec<Strip>,
+    transforms: Vec<Transform>,
 }
 
 impl Options {
@@ -41,7 +45,30 @@ impl Options {
         self
     }
 
-    /// Whether to remove resources and specialisation constants that no code uses.
+    /// Whether to leave the optimiser out, and do only what the other options ask. Stages cannot be
+    /// linked without it.
+    #[must_use]
+    pub fn skip_optimizer(mut self, skip: bool) -> Self {
+        self.skip_optimizer = skip;
+        self
+    }
+
+    /// Asks for a change that goes beyond optimising.
+    #[must_use]
+    pub fn transform(mut self, transform: Transform) -> Self {
+        self.transforms.push(transform);
+        self
+    }
+
+    /// Whether a module keeps its unused inputs and outputs, whatever the other options ask.
+    #[must_use]
+    pub fn preserve_interface(mut self, preserve: bool) -> Self {
+        self.preserve_interface = preserve;
+        self
+    }
+
+    /// Whether to remove resources and specialisation constants that no code uses. That also asks for
+    /// [`Transform::RemoveUnusedInterfaceVariables`] and [`Transform::TrimCapabilities`].
     #[must_use]
     pub fn remove_unused(mut self, remove: bool) -> Self {
         self.remove_unused = remove;
@@ -125,7 +152,38 @@ impl Options {
 
     /// Whether a module would do as it is, but for its speed and size.
     pub fn only_optimizes(&self) -> bool {
-        !self.remove_unused && self.specs.is_empty() && self.strip.is_empty()
+        self.transforms().is_empty() && self.specs.is_empty() && self.strip.is_empty()
+    }
+
+    /// Why a result is meant to differ from its original on the same inputs, if it is. The reason
+    /// is the rest of a sentence about an option, such as "rounds to 16 bits".
+    pub fn intended_difference(&self) -> Option<&'static str> {
+        let mut transforms = self.transforms.iter();
+        transforms.find_map(|transform| transform.intended_difference())
+    }
+
+    pub(crate) fn skips_optimizer(&self) -> bool {
+        self.skip_optimizer
+    }
+
+    /// The transforms that are asked for, in the order that they are made.
+    pub(crate) fn transforms(&self) -> Vec<Transform> {
+        use Transform::*;
+        let mut transforms = self.transforms.clone();
+        if self.remove_unused {
+            transforms.extend([RemoveUnusedInterfaceVariables, TrimCapabilities]);
+        }
+        if self.preserve_interface {
+            transforms.retain(|transform| {
+                !matches!(
+                    transform,
+                    RemoveUnusedInterfaceVariables | EliminateDeadInputComponents
+                )
+            });
+        }
+        transforms.sort();
+        transforms.dedup();
+        transforms
     }
 
     /// Refuses a version of SPIR-V, as major and minor, that is too new for any `--target-env`.

@@ -6,9 +6,10 @@
 use ir_core::Scalar;
 use ir_passes::algebra::{Dialect, parse_literal};
 
+use super::config;
 use super::environment::Environment;
 use super::flags::Apply;
-use crate::{Flag, Job, Options, Strip};
+use crate::{Flag, Job, Options, Strip, Transform};
 
 /// Flags are applied in this order, whatever order they were given in.
 pub(super) const FLAGS: &[Flag] = &[
@@ -20,15 +21,19 @@ pub(super) const FLAGS: &[Flag] = &[
         .help("Give a specialisation constant its value; the others stay symbolic")
         .jobs(&[Job::Optimize, Job::Link, Job::Compile]),
     own(&["--remove-unused"], |options, _| Ok(options.remove_unused(true)))
-        .help("Remove resources and specialisation constants that no code uses"),
+        .help("Remove the resources, specialisation constants, inputs and capabilities that no code uses"),
     own(&["--keep-locations"], |options, _| Ok(options.keep_locations(true)))
         .help("Leave each varying that survives at its location and component")
         .jobs(&[Job::Link]),
     own(&["--move-uniforms"], |options, _| Ok(options.move_uniforms(true)))
         .help("Let a stage start to read uniforms that only its neighbour read; the pipeline layout must show them to both")
         .jobs(&[Job::Link, Job::Compile]),
-    spirv_opt(&["-O", "-Os"], no_effect)
-        .help("Accepted, as are -Os and the common pass names: slotwise always optimises"),
+    // It comes before the flags that ask for the optimiser, which undo it.
+    own(&["-O0"], |options, _| Ok(options.skip_optimizer(true))),
+    spirv_opt(&["-O", "-Os"], optimize)
+        .help("Optimise, which is the default; -Os and the common pass names do the same. With -O0, do only what other flags ask. -Oconfig=FILE reads flags from a file"),
+    // The reader of flags puts the file's own in its place.
+    spirv_opt(&[config::FLAG], no_effect).value("FILE"),
     spirv_opt(&["--target-env"], target_environment)
         .value("ENV")
         .help("Refuse a module whose SPIR-V version is too new for ENV, such as vulkan1.1 or spv1.3"),
@@ -43,6 +48,36 @@ pub(super) const FLAGS: &[Flag] = &[
         .help("Change the defaults of those of these specialisation constants that the module has"),
     spirv_opt(&["--freeze-spec-const"], |options, _| Ok(options.freeze_specs(true)))
         .help("Make every specialisation constant an ordinary one, with its default"),
+    spirv_opt(&["--trim-capabilities"], |options, _| Ok(options.transform(Transform::TrimCapabilities)))
+        .help("Remove the capabilities and extensions that nothing needs"),
+    spirv_opt(&["--remove-unused-interface-variables"], |options, _| Ok(options.transform(Transform::RemoveUnusedInterfaceVariables)))
+        .help("Remove the inputs and outputs that have no use and no effect"),
+    spirv_opt(&["--eliminate-dead-members"], |options, _| Ok(options.transform(Transform::EliminateDeadMembers)))
+        .help("Remove unused members of uniform blocks and other structs; the rest keep their offsets"),
+    spirv_opt(&["--eliminate-dead-input-components"], |options, _| Ok(options.transform(Transform::EliminateDeadInputComponents)))
+        .help("Remove the unused last elements of arrays of vertex attributes"),
+    spirv_opt(&["--relax-float-ops"], |options, _| Ok(options.transform(Transform::RelaxFloatOps)))
+        .help("Give every 32-bit float operation relaxed precision"),
+    spirv_opt(&["--convert-relaxed-to-half"], |options, _| Ok(options.transform(Transform::ConvertRelaxedToHalf)))
+        .help("Do relaxed-precision arithmetic in 16 bits"),
+    spirv_opt(&["--descriptor-scalar-replacement"], split_all_descriptors)
+        .help("Give each descriptor in an array or a struct a binding of its own"),
+    spirv_opt(&["--descriptor-array-scalar-replacement"], |options, _| Ok(options.transform(Transform::SplitDescriptorArrays)))
+        .help("Do that for arrays only"),
+    spirv_opt(&["--descriptor-composite-scalar-replacement"], |options, _| Ok(options.transform(Transform::SplitDescriptorStructs)))
+        .help("Do that for structs only"),
+    spirv_opt(&["--split-combined-image-sampler"], |options, _| Ok(options.transform(Transform::SplitCombinedImageSamplers)))
+        .help("Declare an image and a sampler for each combined one, at its binding"),
+    spirv_opt(&["--resolve-binding-conflicts"], |options, _| Ok(options.transform(Transform::ResolveBindingConflicts)))
+        .help("Move a sampler that shares its binding to the next one, and later resources up"),
+    spirv_opt(&["--graphics-robust-access"], |options, _| Ok(options.transform(Transform::RobustAccess)))
+        .help("Clamp every index to its bounds"),
+    spirv_opt(&["--wrap-opkill"], |options, _| Ok(options.transform(Transform::WrapOpKill)))
+        .help("Give a function of its own to each discard that a loop's continue part can reach"),
+    spirv_opt(&["--canonicalize-ids"], |options, _| Ok(options.transform(Transform::CanonicalizeIds)))
+        .help("Number ids so that many modules compress better together"),
+    spirv_opt(&["--preserve-interface"], |options, _| Ok(options.preserve_interface(true)))
+        .help("Keep unused inputs and outputs, whatever other flags ask"),
     spirv_opt(&["--preserve-bindings"], no_effect)
         .help("Accepted: unused bindings always stay, without --remove-unused")
         .conflicts_with("--remove-unused"),
@@ -50,14 +85,18 @@ pub(super) const FLAGS: &[Flag] = &[
         .help("Accepted: unused specialisation constants always stay, without --remove-unused")
         .conflicts_with("--remove-unused"),
     spirv_opt(WITHOUT_EFFECT, no_effect),
-    spirv_opt(PASSES, no_effect).optional_value("N"),
+    spirv_opt(&["--max-id-bound"], no_effect).optional_value("N"),
+    spirv_opt(PASSES, optimize).optional_value("N"),
     // The command has flags of its own by these names. They change no result.
     spirv_opt(&["--validate-after-all", "--time-report", "--print-all"], no_effect).jobs(&[]),
 ];
 
 /// Flags that ask for what slotwise always does, or that relax checks which it does not make.
 const WITHOUT_EFFECT: &[&str] = &[
-    "--preserve-interface",
+    "--compact-ids",
+    "--flatten-decorations",
+    "--remove-duplicates",
+    "--unify-const",
     "--before-hlsl-legalization",
     "--relax-block-layout",
     "--relax-logical-pointer",
@@ -74,7 +113,6 @@ const PASSES: &[&str] = &[
     "--ccp",
     "--cfg-cleanup",
     "--combine-access-chains",
-    "--compact-ids",
     "--convert-local-access-chains",
     "--copy-propagate-arrays",
     "--eliminate-dead-branches",
@@ -82,7 +120,6 @@ const PASSES: &[&str] = &[
     "--eliminate-dead-const",
     "--eliminate-dead-functions",
     "--eliminate-dead-inserts",
-    "--eliminate-dead-members",
     "--eliminate-dead-variables",
     "--eliminate-insert-extract",
     "--eliminate-local-multi-store",
@@ -97,19 +134,40 @@ const PASSES: &[&str] = &[
     "--loop-peeling",
     "--loop-unroll",
     "--loop-unswitch",
-    "--max-id-bound",
     "--merge-blocks",
     "--merge-return",
     "--private-to-local",
     "--reduce-load-size",
     "--redundancy-elimination",
-    "--remove-duplicates",
     "--scalar-replacement",
     "--simplify-instructions",
     "--ssa-rewrite",
     "--strength-reduction",
-    "--unify-const",
     "--vector-dce",
+];
+
+/// The other flags of `spirv-opt`, which are refused by name.
+pub(super) const UNSUPPORTED: &[&str] = &[
+    "--amd-ext-to-khr",
+    "--code-sink",
+    "--convert-to-sampled-image",
+    "--fix-func-call-param",
+    "--fix-storage-class",
+    "--interpolate-fixup",
+    "--legalize-hlsl",
+    "--legalize-multidim-array",
+    "--loop-fission",
+    "--loop-fusion",
+    "--loop-peeling-threshold",
+    "--loop-unroll-partial",
+    "--modify-maximal-reconvergence",
+    "--replace-desc-array-access-using-var-index",
+    "--replace-invalid-opcode",
+    "--spread-volatile-semantics",
+    "--struct-packing",
+    "--switch-descriptorset",
+    "--upgrade-memory-model",
+    "--workaround-1209",
 ];
 
 /// A switch of slotwise's own, for the jobs that write SPIR-V.
@@ -163,6 +221,15 @@ impl Flag {
 
 fn no_effect(options: Options, _: &str) -> Result<Options, String> {
     Ok(options)
+}
+
+fn optimize(options: Options, _: &str) -> Result<Options, String> {
+    Ok(options.skip_optimizer(false))
+}
+
+fn split_all_descriptors(options: Options, _: &str) -> Result<Options, String> {
+    let options = options.transform(Transform::SplitDescriptorArrays);
+    Ok(options.transform(Transform::SplitDescriptorStructs))
 }
 
 /// The value is read later, when the constant's type is known.

@@ -17,7 +17,7 @@ pub(super) use globals::Node;
 use globals::Pending;
 
 /// The bound on ids that every consumer has to take.
-pub(super) const MAX_ID_BOUND: u32 = 0x3f_ffff;
+pub(crate) const MAX_ID_BOUND: u32 = 0x3f_ffff;
 
 /// A module's sections, in order.
 #[derive(Default)]

@@ -12,7 +12,7 @@ use slotwise::ir_passes::algebra::{Dialect, LiteralError, parse_literal};
 
 pub(super) use self::execution::ExecutionFlags;
 pub(super) use self::layout::{LayoutFlags, layout_text, read_layout};
-pub(super) use self::options::{ForCompile, ForLink, ForOpt, OptionFlags};
+pub(super) use self::options::{ForCompile, ForLink, ForOpt, OptionFlags, respelled};
 pub(super) use self::verify::VerifyFlags;
 pub(super) use self::watch::{TraceFlag, WatchFlags};
 

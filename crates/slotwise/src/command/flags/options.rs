@@ -3,11 +3,14 @@
 //! clap only finds them among the other arguments, and lists them in the help. What they mean is
 //! left to [`Options::with_flags`].
 
+use std::ffi::OsString;
 use std::marker::PhantomData;
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use slotwise::{Flag, Job, Options};
+
+use crate::command::escape;
 
 const SPIRV_OPT_HEADING: &str = "As in spirv-opt";
 
@@ -47,6 +50,28 @@ fn flags_of(job: Job) -> impl Iterator<Item = &'static Flag> {
     flags.filter(move |flag| flag.jobs.contains(&job))
 }
 
+/// Whether `name` is a whole word after one dash, as `-O0` is.
+fn is_word_after_one_dash(name: &str) -> bool {
+    !name.starts_with("--") && name.len() > "-O".len()
+}
+
+/// The command's arguments as clap can read them. It would take `-O0` for `-O -0`, so such a flag
+/// gets a second dash.
+pub(crate) fn respelled(
+    arguments: impl Iterator<Item = OsString>,
+) -> impl Iterator<Item = OsString> {
+    let mut are_flags_over = false;
+    arguments.map(move |argument| {
+        are_flags_over |= argument == "--";
+        let text = argument.to_str().filter(|_| !are_flags_over).unwrap_or("");
+        let name = text.split_once('=').map_or(text, |(name, _)| name);
+        if is_word_after_one_dash(name) && Flag::ALL.iter().any(|flag| flag.names.contains(&name)) {
+            return format!("-{text}").into();
+        }
+        argument
+    })
+}
+
 /// The argument for a flag. Its id is the flag's name, with the dashes.
 fn argument(flag: &'static Flag) -> Arg {
     let mut argument = Arg::new(flag.name()).hide(flag.help.is_none());
@@ -60,11 +85,16 @@ fn argument(flag: &'static Flag) -> Arg {
         argument = argument.conflicts_with(opposite);
     }
 
-    let mut long_names = flag.names.iter().filter_map(|name| name.strip_prefix("--"));
-    argument = match long_names.next() {
-        Some(first) => argument.long(first).aliases(long_names),
-        None => argument.short(flag.name().chars().nth(1)),
-    };
+    for name in flag.names {
+        let word = name.trim_start_matches('-');
+        argument = if word.len() == 1 {
+            argument.short(word.chars().next())
+        } else if *name == flag.name() {
+            argument.long(word)
+        } else {
+            argument.alias(word)
+        };
+    }
 
     let Some(value_name) = flag.value_name else {
         let switch = argument.action(ArgAction::SetTrue);
@@ -80,14 +110,8 @@ fn argument(flag: &'static Flag) -> Arg {
 }
 
 impl<S: Scope> clap::Args for OptionFlags<S> {
-    fn augment_args(mut command: Command) -> Command {
-        command = command.args(flags_of(S::JOB).map(argument));
-        if flags_of(S::JOB).any(|flag| flag.names.contains(&"-Os")) {
-            // To clap, `-Os` is `-O -s`.
-            let size = Arg::new("-s").short('s').action(ArgAction::SetTrue);
-            command = command.arg(size.requires("-O").overrides_with("-s").hide(true));
-        }
-        command
+    fn augment_args(command: Command) -> Command {
+        command.args(flags_of(S::JOB).map(argument))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -112,7 +136,14 @@ impl<S: Scope> clap::FromArgMatches for OptionFlags<S> {
                 options,
                 scope: PhantomData,
             }),
-            Err(error) => Err(clap::Error::raw(ErrorKind::InvalidValue, error)),
+            Err(error) => {
+                // It may quote a file of flags.
+                let message = error.to_string();
+                Err(clap::Error::raw(
+                    ErrorKind::InvalidValue,
+                    escape::line(&message),
+                ))
+            }
         }
     }
 

@@ -31,7 +31,10 @@ impl VerifyFlags {
         originals: impl IntoIterator<Item = &'s Shader>,
         options: &Options,
     ) -> Option<Verification> {
-        self.verify
-            .then(|| Verification::new(originals, options.is_exact(), self.strict))
+        self.verify.then(|| {
+            let mut verification = Verification::new(originals, options.is_exact(), self.strict);
+            verification.intended_difference = options.intended_difference();
+            verification
+        })
     }
 }

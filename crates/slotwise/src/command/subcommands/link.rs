@@ -145,6 +145,8 @@ impl PipelineWork for Linker<'_> {
             .observe(verification.as_mut(), |observer| {
                 loaded.pipeline.link(options, observer).map_err(blame)
             })?;
+        let warnings = linked.warnings().map(|text| format!("{files}: {text}"));
+        outcome.warnings.extend(warnings);
         let paths = stage_paths(output, line, files.in_order());
         let form_of = |index: usize| form_named_by(&paths[index]).unwrap_or(Form::Spirv);
         let results = linked.to_bytes(form_of, options).map_err(blame)?;

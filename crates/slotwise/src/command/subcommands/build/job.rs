@@ -186,6 +186,12 @@ impl<'m> Job<'m> {
         let (mut modules, _) = self.specialize(self.entry.stages())?;
         let module = &mut modules[0];
         module.optimize(options, &mut ());
+        let said_before = module.warnings().len();
+        let transformed = module.transform(options, &mut ());
+        transformed.with_context(|| source.to_string())?;
+        outcome
+            .warnings
+            .extend(source.warnings(module).skip(said_before));
         let bytes = module
             .to_bytes(Form::Spirv, options)
             .with_context(|| source.to_string())?;
@@ -233,6 +239,8 @@ impl<'m> Job<'m> {
         let blame = |error| files.blame(error);
         let pairings = pipeline.pairings();
         let linked = pipeline.link(options, &mut ()).map_err(blame)?;
+        let warnings = linked.warnings().map(|text| format!("{files}: {text}"));
+        outcome.warnings.extend(warnings);
         let results = linked.to_shareable_bytes(options).map_err(blame)?;
         if context.verify.is_asked() {
             let originals = self.pipeline(&self.loaded().stages)?.0.pipeline;

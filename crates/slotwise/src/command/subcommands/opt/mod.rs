@@ -114,14 +114,14 @@ impl Opt {
         options: &Options,
         outcome: &mut Outcome,
     ) -> Result<Vec<u8>> {
-        outcome.warnings.extend(source.warnings(&module));
         module.specialize(options)?;
 
         let mut verification = self.verify.start([module.shader()], options);
         self.watch.observe(verification.as_mut(), |observer| {
             module.optimize(options, observer);
-            Ok(())
+            Ok(module.transform(options, observer)?)
         })?;
+        outcome.warnings.extend(source.warnings(&module));
         let result = module.to_bytes(form, options)?;
         if let Some(verification) = verification {
             verification.finish_with_files(source, &[&result], outcome)?;

@@ -252,6 +252,16 @@ impl Reader<'_> {
     fn options(&self, table: &EntryTable) -> Result<Options> {
         let written: Vec<&Text> = self.document.flags.iter().chain(&table.flags).collect();
         let flags: Vec<&String> = written.iter().map(|flag| flag.get_ref()).collect();
+        // A second file of flags would be an input that the depfile does not list.
+        if let Some(position) = flags
+            .iter()
+            .position(|flag| flag.trim().starts_with("-Oconfig"))
+        {
+            return self.text.refuse(
+                written[position],
+                "a manifest takes no `-Oconfig`; list that file's flags here",
+            );
+        }
         let options = Options::default().with_flags(&flags);
         options.map_err(|error| self.text.blame(written[error.position], error))
     }
