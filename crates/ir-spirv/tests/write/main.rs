@@ -4,6 +4,7 @@ mod compact;
 mod declarations;
 mod decorations;
 mod errors;
+mod ids;
 mod jumps;
 mod operations;
 mod shapes;

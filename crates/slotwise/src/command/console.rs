@@ -127,6 +127,12 @@ fn excerpt(line: usize, column: usize, line_text: &str) -> String {
     format!("\n{text_line}\n{mark_line}")
 }
 
+/// Reports a mistake in the flags that set options, and exits.
+pub(crate) fn exit_for_flags(mistake: slotwise::FlagError) -> ! {
+    error(&mistake.into());
+    std::process::exit(USAGE_STATUS.into())
+}
+
 /// Reports arguments that cannot be parsed, or shows the help that was asked for, and exits.
 pub(crate) fn exit_for_arguments(mut error: clap::Error) -> ! {
     // clap would suggest whichever flag is spelt most like it.
@@ -134,8 +140,7 @@ pub(crate) fn exit_for_arguments(mut error: clap::Error) -> ! {
         && let Some(ContextValue::String(name)) = error.get(ContextKind::InvalidArg)
         && let Some(refusal) = slotwise::FlagError::for_unsupported(name)
     {
-        self::error(&refusal.into());
-        std::process::exit(USAGE_STATUS.into());
+        exit_for_flags(refusal);
     }
     // The message quotes the argument, which may be a file's name that a shell filled in.
     for kind in [

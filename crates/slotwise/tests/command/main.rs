@@ -25,6 +25,7 @@ mod requests;
 mod scratch;
 #[cfg(unix)]
 mod terminal;
+mod transforms;
 
 use std::io::Write;
 use std::path::Path;

@@ -149,16 +149,19 @@ fn expand_flag(shown: &str) -> Vec<String> {
 
 #[test]
 fn every_flag_in_the_table_for_spirv_opt_is_taken() {
-    let page = read("docs/command.md");
-    let (_, table) = page.split_once("| flag | here |\n|---|---|\n").unwrap();
+    let page = read("docs/spirv-opt.md");
+    let tables = page.split("| flag | here |\n|---|---|\n").skip(1);
     let mut flags = Vec::new();
-    for first_cell in table.lines().map_while(|row| row.split('|').nth(1)) {
+    for first_cell in tables.flat_map(|table| table.lines().map_while(|row| row.split('|').nth(1)))
+    {
         let in_backticks = first_cell.split('`').skip(1).step_by(2);
         flags.extend(in_backticks.flat_map(expand_flag));
     }
     assert!(flags.len() > 50, "{flags:?}");
     let flags = flags.join(" ");
-    Scratch::new().ok(&format!("opt examples/lit.frag.spv -o out.spv {flags}"));
+    let scratch = Scratch::new();
+    scratch.write("FILE", "-O");
+    scratch.ok(&format!("opt examples/lit.frag.spv -o out.spv {flags}"));
 }
 
 /// Whether a page has a heading that `#anchor` leads to.

@@ -27,7 +27,7 @@ impl Fixture {
     }
 
     /// Anything but `same` is a failure, so that a pipeline that was not run cannot pass.
-    fn assert_all_same(&self, ours: impl Fn(&Pipeline) -> Vec<PathBuf>) {
+    pub(crate) fn assert_all_same(&self, ours: impl Fn(&Pipeline) -> Vec<PathBuf>) {
         let verdicts = own_pipelines()
             .into_iter()
             .map(|pipeline| self.diff(&pipeline.stages, &ours(&pipeline)));

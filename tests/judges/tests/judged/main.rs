@@ -3,6 +3,7 @@
 mod behaviour;
 mod drivers;
 mod inspection;
+mod transforms;
 mod translation;
 
 use std::path::{Path, PathBuf};

@@ -6,11 +6,10 @@
 use std::ffi::OsString;
 use std::marker::PhantomData;
 
-use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use slotwise::{Flag, Job, Options};
 
-use crate::command::escape;
+use crate::command::console;
 
 const SPIRV_OPT_HEADING: &str = "As in spirv-opt";
 
@@ -136,14 +135,8 @@ impl<S: Scope> clap::FromArgMatches for OptionFlags<S> {
                 options,
                 scope: PhantomData,
             }),
-            Err(error) => {
-                // It may quote a file of flags.
-                let message = error.to_string();
-                Err(clap::Error::raw(
-                    ErrorKind::InvalidValue,
-                    escape::line(&message),
-                ))
-            }
+            // As an error of clap's, it would come with the usage of the wrong command.
+            Err(error) => console::exit_for_flags(error),
         }
     }
 
