@@ -179,7 +179,7 @@ impl Module {
     ) -> Result<(), Error> {
         let pending = self.pending_passes(options);
         for &transform in &pending {
-            transform.run(&mut self.shader, &pending, observer, &mut self.warnings)?;
+            transform.run(&mut self.shader, options, observer, &mut self.warnings)?;
         }
         self.transformed.extend(pending);
         Ok(())

@@ -3,6 +3,9 @@
 use ir_builder::{Observer, PassError, Progress};
 use ir_core::Shader;
 use ir_passes::engine::{self, Aggregates};
+use ir_passes::opt::{Unroll, optimize};
+
+use crate::Options;
 
 /// A change to a module that goes beyond optimising it. Each has the meaning of a flag of `spirv-opt`.
 ///
@@ -52,21 +55,28 @@ pub enum Transform {
 }
 
 impl Transform {
-    /// Runs its pass, with `others` being asked for too. What the user should hear goes to `warnings`.
+    /// Runs its pass, as one of those that `options` ask for. What the user should hear goes to `warnings`.
     pub(crate) fn run(
         self,
         shader: &mut Shader,
-        others: &[Self],
+        options: &Options,
         observer: &mut dyn Observer,
         warnings: &mut Vec<String>,
     ) -> Result<Progress, PassError> {
         let (name, pass): (_, fn(&mut Shader) -> Progress) = match self {
             Self::SplitDescriptorArrays | Self::SplitDescriptorStructs => {
                 // Each kind may hold the other, so both are taken apart at once.
+                let others = options.transforms();
                 let aggregates = Aggregates {
                     arrays: others.contains(&Self::SplitDescriptorArrays),
                     structs: others.contains(&Self::SplitDescriptorStructs),
                 };
+                if aggregates.are_indexed_dynamically(shader) {
+                    // The optimiser leaves most loops to the driver, which here would be too late.
+                    let mut eager = options.for_optimizer();
+                    eager.unroll = Unroll::Faster;
+                    optimize(shader, &eager, observer);
+                }
                 return observer.try_run("split_descriptors", shader, |shader| {
                     split_descriptors(shader, aggregates, warnings)
                 });

@@ -25,6 +25,27 @@ pub struct Aggregates {
 }
 
 impl Aggregates {
+    /// Whether the code indexes any of them by something other than a constant.
+    pub fn are_indexed_dynamically(self, shader: &Shader) -> bool {
+        shader.all_insts().any(|inst| {
+            if shader.op(inst) != Op::Element || shader.step_index(inst.value()).is_some() {
+                return false;
+            }
+            let array = shader.src(inst, 0);
+            // An array of structs inside a buffer is not one of descriptors.
+            let is_in_buffer =
+                shader.mode(array) != Some(Mode::Uniform) && !shader.is_descriptor_array(array);
+            !is_in_buffer && self.are_behind(shader, shader.ty(array))
+        })
+    }
+
+    /// Whether `ty` is a pointer to one of them.
+    fn are_behind(self, shader: &Shader, ty: Type) -> bool {
+        shader.as_pointer(ty).is_some_and(|pointer| {
+            has_descriptors(pointer.mode) && self.includes(shader, pointer.mode, pointer.pointee)
+        })
+    }
+
     /// Whether a resource of type `ty` in `mode` is taken apart. A buffer's own struct never is.
     fn includes(self, shader: &Shader, mode: Mode, ty: Type) -> bool {
         match shader.kind(ty) {
@@ -56,12 +77,7 @@ pub fn split_descriptors(
     if !shader.variables().any(|one| is_candidate(shader, one)) {
         return Ok(Progress::Unchanged);
     }
-    inline_if_passed(shader, |shader, ty| {
-        shader.as_pointer(ty).is_some_and(|pointer| {
-            has_descriptors(pointer.mode)
-                && aggregates.includes(shader, pointer.mode, pointer.pointee)
-        })
-    })?;
+    inline_if_passed(shader, |shader, ty| aggregates.are_behind(shader, ty))?;
 
     let mut splitter = Splitter {
         aggregates,
@@ -133,7 +149,7 @@ impl Splitter {
             }
         };
         let Some(index) = index else {
-            let advice = "unroll the loop, or give the specialisation constant a value";
+            let advice = "use constants, or the counter of a loop that is marked for unrolling";
             return Err(refuse(shader, "at an index that is not a constant", advice));
         };
         let Some(part) = self.part_of(shader, &whole, index) else {

@@ -82,6 +82,45 @@ fn an_element_of_an_array_of_descriptors_is_read_at_its_own_binding() {
 }
 
 #[test]
+fn a_loop_over_an_array_of_descriptors_is_unrolled() {
+    let add = "%from: ptr<ssbo, u32> = member BUFFER, 1
+               %value: u32 = load %from
+               %old: u32 = load %out
+               %scaled: u32 = imul %old, %value
+               %new: u32 = iadd %scaled, %value
+               store %out, %new\n";
+    let body = format!(
+        "loop ^0 (%i: u32 = 0) {{
+           %done: bool = uge %i, 8
+           if %done {{
+             break ^0
+           }}
+           %buffer: ptr<ssbo, $Data> = element @all, %i
+           {}
+         }} continue {{
+           %next: u32 = iadd %i, 1
+           yield %next
+         }}",
+        add.replace("BUFFER", "%buffer")
+    );
+    let original = compute("var ssbo @all: array<$Data, 8> [set=0, binding=0]", &body);
+    let mut declarations = String::new();
+    let mut unrolled = String::new();
+    for binding in 0..8 {
+        declarations += &format!("var ssbo @b{binding}: $Data [set=0, binding={binding}]\n");
+        let step = add.replace("BUFFER", &format!("@b{binding}"));
+        unrolled += &step
+            .replace('%', &format!("%n{binding}_"))
+            .replace(&format!("%n{binding}_out"), "%out");
+    }
+    assert_becomes(
+        &original,
+        "--descriptor-scalar-replacement",
+        &compute(&declarations, &unrolled),
+    );
+}
+
+#[test]
 fn a_member_of_a_struct_of_descriptors_is_read_at_its_own_binding() {
     let query = "%levels: u32 = image_levels %image
                  store %out, %levels";
