@@ -214,6 +214,20 @@ impl<'t> Code<'t> {
             ("ishl", &[value, Lane::Constant(shift)]) => {
                 self.add_to(sum, value, factor.wrapping_shl(shift as u32), depth);
             }
+            // A count of dwords becomes one of slots, which is exact if every factor is a multiple.
+            ("ishr" | "sshr" | "ushr", &[value, Lane::Constant(shift @ ..32)]) => {
+                let mut inner = Sum::default();
+                self.add_to(&mut inner, value, 1, depth);
+                if inner.stride().is_some_and(|stride| stride < 1 << shift) {
+                    sum.terms.push((lane, factor));
+                    return;
+                }
+                let scaled = |number: u32| factor.wrapping_mul((number as i32 >> shift) as u32);
+                sum.constant = sum.constant.wrapping_add(scaled(inner.constant));
+                let terms = inner.terms.iter();
+                sum.terms
+                    .extend(terms.map(|&(term, own)| (term, scaled(own))));
+            }
             (name, &[left, right, ref addend @ ..]) if is_product(name) => {
                 match (left, right) {
                     (Lane::Constant(scale), value) | (value, Lane::Constant(scale)) => {

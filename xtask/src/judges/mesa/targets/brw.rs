@@ -217,7 +217,8 @@ fn record_urb(
             for (&value, position) in values.zip(0..) {
                 let is_written = match operation.scalar(3) {
                     Lane::Constant(channels) => channels >> position & 1 != 0,
-                    _ => true,
+                    // The shader picks the dwords, and a second slot only takes what spills over.
+                    _ => position < 4,
                 };
                 let slot = first_slot + position / 4;
                 let slot = match code.stage {
