@@ -2,6 +2,7 @@
 
 mod comparing;
 mod compute;
+mod debug;
 mod demotion;
 mod draw_state;
 mod entries;

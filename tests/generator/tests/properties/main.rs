@@ -1,5 +1,6 @@
 //! Properties of random programs. `SLOTWISE_SEEDS=FIRST..END` runs other seeds than the usual few.
 
+mod debug;
 mod forms;
 mod passes;
 mod roads;

@@ -6,7 +6,7 @@ use linker::LinkOptions;
 
 use crate::{Tally, programs};
 
-fn through_spirv(name: &str, stages: &[Shader]) -> Vec<Shader> {
+pub(crate) fn through_spirv(name: &str, stages: &[Shader]) -> Vec<Shader> {
     let reread = |shader| {
         let words = ir_spirv::write(shader).unwrap_or_else(|error| panic!("{name}: {error}"));
         ir_spirv::read_words(&words)

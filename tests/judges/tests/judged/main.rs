@@ -1,6 +1,7 @@
 //! Our own shaders through slotwise, judged by tools that share no code with it.
 
 mod behaviour;
+mod debug;
 mod drivers;
 mod inspection;
 mod transforms;
