@@ -201,7 +201,9 @@ impl Module {
 
     /// Writes SPIR-V, transformed and stripped as `options` ask.
     pub fn to_words(&self, options: &Options) -> Result<Vec<u32>, Error> {
-        let mut words = ir_spirv::write(&self.finished(options)?.shader)?;
+        let written = ir_spirv::write(&self.finished(options)?.shader);
+        // Some of the writer's errors name a line, which stripping may have removed.
+        let mut words = written.map_err(|error| ir_spirv::write(&self.shader).err().unwrap_or(error))?;
         let transforms = options.transforms();
         if transforms.contains(&Transform::TrimCapabilities) {
             ir_spirv::trim_capabilities(&mut words);
@@ -233,6 +235,7 @@ impl Module {
         if !self.pending_passes(options).is_empty() {
             module.to_mut().transform(options, &mut ())?;
         }
+        ir_passes::opt::check_legal(&module.shader, options.legalize_hlsl)?;
         if !options.strip.is_empty() {
             let shader = &mut module.to_mut().shader;
             // A stamp is carried by a debug instruction, but a stripped stage still needs its partner.

@@ -1,7 +1,7 @@
 //! Reading deref chains.
 
 use crate::intrinsics::Access;
-use crate::{Mode, Op, PointerType, Qualifiers, Shader, Type, Value, Values};
+use crate::{Inst, Mode, Op, PointerType, Qualifiers, Shader, Type, Value, Values};
 
 /// A deref, as the place where its chain starts and the member and element steps from there.
 #[derive(Clone, Debug)]
@@ -26,6 +26,18 @@ impl Shader {
     pub fn pointee(&self, pointer: Value) -> Option<Type> {
         self.as_pointer(self.ty(pointer))
             .map(|pointer| pointer.pointee)
+    }
+
+    /// Whether `inst` disguises another pointer as one to a local. Only raw HLSL output does that,
+    /// to pass a variable by reference.
+    pub fn is_reference_cast(&self, inst: Inst) -> bool {
+        if self.op(inst) != Op::Cast || self.mode(inst.value()) != Some(Mode::Function) {
+            return false;
+        }
+        let from = self.as_pointer(self.ty(self.src(inst, 0)));
+        from.is_some_and(|from| {
+            from.mode != Mode::Function || Some(from.pointee) != self.pointee(inst.value())
+        })
     }
 
     /// The deref that `pointer` is a member or an element of.

@@ -106,6 +106,13 @@ impl Shader {
         self.insts.len()
     }
 
+    /// Every instruction and module-level value that is not removed, in the order that they were
+    /// made. That is quicker than [`Shader::all_insts`], where the order does not matter.
+    pub fn arena_insts(&self) -> impl Iterator<Item = Inst> {
+        let all = (0..self.inst_bound()).map(Inst::at);
+        all.filter(|&inst| !self.is_removed(inst))
+    }
+
     /// How many sources have been stored since the last sweep, those that are gone included.
     #[inline]
     pub fn src_bound(&self) -> usize {

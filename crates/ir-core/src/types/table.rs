@@ -269,6 +269,36 @@ impl Shader {
         }
     }
 
+    /// Whether two types have the same parts, whatever their offsets and strides.
+    pub fn is_same_but_for_layout(&self, a: Type, b: Type) -> bool {
+        // Each pair is looked at once: a few nested structs can spell out exponentially many leaves.
+        let mut seen = hashbrown::HashSet::new();
+        let mut pending = vec![(a, b)];
+        while let Some((a, b)) = pending.pop() {
+            if a == b || !seen.insert((a, b)) {
+                continue;
+            }
+            match (self.kind(a), self.kind(b)) {
+                (TypeKind::Array(a), TypeKind::Array(b)) if a.length == b.length => {
+                    pending.push((a.element, b.element))
+                }
+                (TypeKind::Struct(a), TypeKind::Struct(b))
+                    if self[a].members.len() == self[b].members.len() =>
+                {
+                    pending.extend(
+                        self[a]
+                            .members
+                            .iter()
+                            .zip(&self[b].members)
+                            .map(|(a, b)| (a.ty, b.ty)),
+                    );
+                }
+                _ => return false,
+            }
+        }
+        true
+    }
+
     /// The length of each array type that depends on specialisation constants.
     pub fn spec_lengths(&self) -> impl Iterator<Item = Value> {
         self.types.iter().filter_map(|kind| match kind {

@@ -1,6 +1,6 @@
 //! The type rules of ALU operations.
 
-use crate::{AluOp, Scalar, Shader, Signature, Type, TypeKind};
+use crate::{AluOp, Scalar, Shader, Signature, Type};
 
 fn is_floats(ty: Type) -> bool {
     ty.is_float() && ty.is_scalar_or_vector()
@@ -93,7 +93,9 @@ fn fits_special(shader: &Shader, op: AluOp, ty: Type, srcs: &[Type]) -> bool {
             size(a).is_some() && size(a) == size(ty)
         }
         // Passes take it that no arithmetic but `select` hands on a deref.
-        AluOp::CopyLogical => shader.as_pointer(a).is_none() && same_but_for_layout(shader, a, ty),
+        AluOp::CopyLogical => {
+            shader.as_pointer(a).is_none() && shader.is_same_but_for_layout(a, ty)
+        }
         AluOp::ExtractDynamic => a.is_vector() && is_index(b) && ty == a.with_components(1),
         AluOp::InsertDynamic => {
             a.is_vector() && is_index(b) && ty == a && srcs[1] == a.with_components(1)
@@ -133,33 +135,4 @@ fn fits_special(shader: &Shader, op: AluOp, ty: Type, srcs: &[Type]) -> bool {
         AluOp::Inverse => is_float_matrix(a) && a.columns() == a.components() && a == ty,
         _ => false,
     }
-}
-
-fn same_but_for_layout(shader: &Shader, a: Type, b: Type) -> bool {
-    // Each pair is looked at once: a few nested structs can spell out exponentially many leaves.
-    let mut seen = hashbrown::HashSet::new();
-    let mut pending = vec![(a, b)];
-    while let Some((a, b)) = pending.pop() {
-        if a == b || !seen.insert((a, b)) {
-            continue;
-        }
-        match (shader.kind(a), shader.kind(b)) {
-            (TypeKind::Array(a), TypeKind::Array(b)) if a.length == b.length => {
-                pending.push((a.element, b.element))
-            }
-            (TypeKind::Struct(a), TypeKind::Struct(b))
-                if shader[a].members.len() == shader[b].members.len() =>
-            {
-                pending.extend(
-                    shader[a]
-                        .members
-                        .iter()
-                        .zip(&shader[b].members)
-                        .map(|(a, b)| (a.ty, b.ty)),
-                );
-            }
-            _ => return false,
-        }
-    }
-    true
 }

@@ -251,6 +251,11 @@ impl Machine<'_, '_> {
         }
         let pointer = self.defined(lane, source.value)?;
         match source.mode {
+            Mode::Function | Mode::Private if place.is_some() => {
+                return Err(Stop::unsupported(
+                    "it interpolates a copy, as only raw HLSL output does",
+                ));
+            }
             Mode::Function | Mode::Private => {
                 let cells = self.frame_cells(lane, pointer, source.cells)?;
                 self.words

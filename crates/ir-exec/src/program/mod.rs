@@ -264,6 +264,11 @@ impl<'s> Program<'s> {
     /// Gives an instruction its registers, and notes whether it can reach other invocations.
     fn add_instruction(&mut self, inst: Inst) -> Result<(), Stop> {
         let shader = self.shader;
+        if shader.is_reference_cast(inst) {
+            return Err(Stop::unsupported(
+                "it passes a variable by reference, as only raw HLSL output does",
+            ));
+        }
         let cells = self.measure(shader.ty(inst));
         let start = self.constants.len() as u32 + self.reserve(cells)?;
         self.plans[inst] = self.plan(inst, start, cells, Storage::Frame)?;

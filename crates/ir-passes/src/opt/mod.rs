@@ -29,6 +29,7 @@
 
 mod dead;
 mod exits;
+mod legalize;
 mod narrow;
 mod options;
 mod pipeline;
@@ -43,6 +44,7 @@ use self::simplify::Simplifier;
 use crate::growth::Budget;
 
 pub use exits::nest_early_exits;
+pub use legalize::check_legal;
 pub use narrow::narrow_loads;
 pub use options::{OptOptions, Unroll};
 pub use pipeline::Optimizer;
@@ -113,6 +115,9 @@ fn parse_options(args: &mut PassArgs<'_>) -> Result<OptOptions, PassError> {
     if let Some(remove) = args.optional("remove_unused_resources")? {
         options.remove_unused_resources = remove;
     }
+    if let Some(legalize) = args.optional("legalize_hlsl")? {
+        options.legalize_hlsl = legalize;
+    }
     if let Some(unroll) = args.optional("unroll")? {
         options.unroll = unroll;
     }
@@ -125,7 +130,7 @@ fn parse_options(args: &mut PassArgs<'_>) -> Result<OptOptions, PassError> {
 pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
         "optimize",
-        "Runs every optimisation; takes `exact`, `unroll`, `flatten_limit`, `remove_unused_resources`",
+        "Runs every optimisation; takes `exact`, `unroll`, `flatten_limit`, `legalize_hlsl`, `remove_unused_resources`",
         |shader, args| Ok(optimize(shader, &parse_options(args)?, &mut ())),
     ),
     Pass::new(

@@ -9,6 +9,9 @@ pub struct OptOptions {
     /// Also removes the descriptors, push constants and specialisation constants that no code uses,
     /// which changes what reflection finds.
     pub remove_unused_resources: bool,
+    /// Also unrolls the loops whose counters are texel offsets, which most devices take only as
+    /// constants. The rest of raw HLSL output is always made legal, where it can be.
+    pub legalize_hlsl: bool,
     /// Which loops to unroll.
     pub unroll: Unroll,
     /// An if becomes selects if its arms together cost at most this many simple operations.
@@ -23,6 +26,7 @@ impl Default for OptOptions {
         Self {
             exact: false,
             remove_unused_resources: false,
+            legalize_hlsl: false,
             unroll: Unroll::Smaller,
             flatten_limit: 8,
             restructure: true,

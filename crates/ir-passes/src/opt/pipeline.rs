@@ -12,7 +12,7 @@ use ir_core::{Modes, Shader};
 use super::dead::{DeadCode, Swept};
 use super::simplify::{Simplified, Simplifier};
 use super::unroll::unroll_within;
-use super::{OptOptions, narrow_loads, nest_early_exits};
+use super::{OptOptions, legalize, narrow_loads, nest_early_exits};
 use crate::algebra::{forward_inserts, shrink_vectors, spread_invariance};
 use crate::debug::salvage_debug_values;
 use crate::function::inline_within;
@@ -53,10 +53,19 @@ impl Optimizer {
         observer: &mut dyn Observer,
     ) -> Progress {
         let mut budget = Budget::for_shader(shader);
+        let is_raw = options.legalize_hlsl || legalize::looks_raw(shader);
         let mut run = Run::new(shader, observer);
         run.pass("inline", |shader| inline_within(shader, &mut budget));
+        if is_raw {
+            legalize::prepare(&mut run);
+        }
         run.pass("globals_to_locals", globals_to_locals);
         self.run_rounds(&mut run, options, Some(&mut budget));
+        if is_raw {
+            legalize::finish(&mut run, options.legalize_hlsl, &mut budget, |run| {
+                self.run_rounds(run, options, None);
+            });
+        }
         run.pass("remove_dead_variables", |shader| {
             remove_dead_variables(shader, Modes::PRIVATE | Modes::SHARED)
         });
@@ -166,8 +175,8 @@ impl Optimizer {
 }
 
 /// One shader on its way through the passes.
-struct Run<'a> {
-    shader: &'a mut Shader,
+pub(super) struct Run<'a> {
+    pub(super) shader: &'a mut Shader,
     observer: &'a mut dyn Observer,
     /// Whether any pass has changed the shader so far.
     progress: Progress,
@@ -183,7 +192,11 @@ impl<'a> Run<'a> {
     }
 
     /// Runs a pass under the observer, and returns its report.
-    fn pass<R: Report>(&mut self, name: &'static str, pass: impl FnOnce(&mut Shader) -> R) -> R {
+    pub(super) fn pass<R: Report>(
+        &mut self,
+        name: &'static str,
+        pass: impl FnOnce(&mut Shader) -> R,
+    ) -> R {
         let _span = tracing::debug_span!("pass", name).entered();
         self.observer.before_pass(name, self.shader);
         let report = pass(self.shader);
@@ -195,7 +208,7 @@ impl<'a> Run<'a> {
 }
 
 /// What a pass returns. Each kind says at least whether the shader has changed.
-trait Report {
+pub(super) trait Report {
     fn progress(&self) -> Progress;
 }
 

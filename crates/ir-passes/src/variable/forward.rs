@@ -27,6 +27,7 @@ use ir_core::{AluOp, Flags, Inst, Mode, Modes, Op, Qualifiers, Shader, Traits, T
 use super::gather::gather_stores;
 use super::patches::read_from_inputs;
 use super::survey::{Local, Survey, Use, UseKind};
+use crate::analysis::handles::Handles;
 use crate::analysis::writes::changed_by;
 
 /// How many instructions after the copy of a storage buffer are searched for a write.
@@ -135,6 +136,14 @@ fn read_from_buffer(shader: &mut Shader, uses: &[Use], contents: Value) -> Progr
         return Progress::Unchanged;
     };
 
+    // Vulkan allows no copy of images or samplers at all.
+    if shader.mode(pointer) == Some(Mode::Uniform)
+        && Handles::default().are_in(shader, shader.ty(loaded))
+    {
+        redirect_loads(shader, uses, pointer, &path);
+        return Progress::Changed;
+    }
+
     // Indexing descriptors dynamically can need more of the device than the copy did, and
     // a push constant takes only indices that are dynamically uniform.
     let is_descriptor_array = shader
@@ -221,6 +230,8 @@ fn redirect_loads(shader: &mut Shader, uses: &[Use], original: Value, path: &[u3
                 let index = b.src(step, 1);
                 b.element(pointer, index)
             };
+            let flags = b.flags(pointer) | (b.flags(step) & Flags::NON_UNIFORM);
+            b.set_flags(pointer, flags);
         }
         b.set_src(load.inst, 0, pointer);
     }

@@ -53,17 +53,29 @@ pub fn variables_to_ssa(shader: &mut Shader) -> Progress {
     Promoter::default().run(shader).progress
 }
 
+/// [`variables_to_ssa`], also for the locals in which branches choose an image or a pointer. SPIR-V
+/// allows neither the local nor the parameter, but can sometimes do without the parameter.
+pub(crate) fn promote_chosen_handles(shader: &mut Shader) -> Progress {
+    let mut promoter = Promoter {
+        chooses_handles: true,
+        ..Promoter::default()
+    };
+    promoter.run(shader).progress
+}
+
 /// [`variables_to_ssa`], with buffers that it keeps from one run to the next.
 #[derive(Default)]
 pub(crate) struct Promoter {
     survey: Survey,
+    /// See [`promote_chosen_handles`].
+    chooses_handles: bool,
 }
 
 impl Promoter {
     pub(crate) fn run(&mut self, shader: &mut Shader) -> Promoted {
         let survey = &mut self.survey;
         let mut progress = split::survey_and_split(shader, survey);
-        progress |= ssa::promote(shader, survey);
+        progress |= ssa::promote(shader, survey, self.chooses_handles);
         progress |= forward::forward_copies(shader, survey);
         let locals = survey.locals.iter().map(|local| local.pointer);
         Promoted {

@@ -24,10 +24,14 @@ pub(super) enum Cause {
     #[error("SPIR-V cannot compute `{0}` from specialisation constants; give them values first")]
     SpecOperation(String),
     #[error(
-        "SPIR-V cannot choose between {0} at run time with this module's capabilities; \
+        "SPIR-V cannot choose between {what} at run time{place} with this module's capabilities; \
          choose an index, or move the access into each branch"
     )]
-    Choice(&'static str),
+    Choice {
+        what: &'static str,
+        /// Empty, or the line in brackets.
+        place: String,
+    },
     #[error("`Op{0}` would take more than SPIR-V's 65,535 words; split it")]
     Overlong(&'static str),
     #[error("the module needs more than SPIR-V's {0} ids; split it, or inline and unroll less")]

@@ -26,6 +26,7 @@ pub struct Options {
     skip_optimizer: bool,
     remove_unused: bool,
     preserve_interface: bool,
+    pub(crate) legalize_hlsl: bool,
     keep_locations: bool,
     move_uniforms: bool,
     separate: bool,
@@ -72,6 +73,14 @@ impl Options {
     #[must_use]
     pub fn remove_unused(mut self, remove: bool) -> Self {
         self.remove_unused = remove;
+        self
+    }
+
+    /// Whether the output must be legal for any Vulkan device, though the input is the raw output of
+    /// an HLSL front end. What cannot be made so is an error when the module is written.
+    #[must_use]
+    pub fn legalize_hlsl(mut self, legalize: bool) -> Self {
+        self.legalize_hlsl = legalize;
         self
     }
 
@@ -152,7 +161,7 @@ impl Options {
 
     /// Whether a module would do as it is, but for its speed and size.
     pub fn only_optimizes(&self) -> bool {
-        self.transforms().is_empty() && self.specs.is_empty() && self.strip.is_empty()
+        !self.legalize_hlsl && self.transforms().is_empty() && self.specs.is_empty() && self.strip.is_empty()
     }
 
     /// Why a result is meant to differ from its original on the same inputs, if it is. The reason
@@ -163,7 +172,7 @@ impl Options {
     }
 
     pub(crate) fn skips_optimizer(&self) -> bool {
-        self.skip_optimizer
+        self.skip_optimizer && !self.legalize_hlsl
     }
 
     /// The transforms that are asked for, in the order that they are made.
@@ -195,6 +204,7 @@ impl Options {
     pub(crate) fn for_optimizer(&self) -> OptOptions {
         let mut options = OptOptions::default().with_exact(self.exact);
         options.remove_unused_resources = self.remove_unused;
+        options.legalize_hlsl = self.legalize_hlsl;
         options
     }
 

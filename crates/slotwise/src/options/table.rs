@@ -37,6 +37,8 @@ pub(super) const FLAGS: &[Flag] = &[
     spirv_opt(&["--target-env"], target_environment)
         .value("ENV")
         .help("Refuse a module whose SPIR-V version is too new for ENV, such as vulkan1.1 or spv1.3"),
+    spirv_opt(&["--legalize-hlsl", "--interpolate-fixup", "--fix-storage-class"], |options, _| Ok(options.legalize_hlsl(true)))
+        .help("Make the raw output of DXC or glslang legal for Vulkan, or fail and name the line"),
     spirv_opt(&["--strip-nonsemantic"], |options, _| Ok(options.strip(Strip::NonSemantic)))
         .help("Leave out non-semantic instructions, and what --strip-reflect does"),
     spirv_opt(&["--strip-reflect"], |options, _| Ok(options.strip(Strip::Reflection)))
@@ -152,9 +154,6 @@ pub(super) const UNSUPPORTED: &[&str] = &[
     "--code-sink",
     "--convert-to-sampled-image",
     "--fix-func-call-param",
-    "--fix-storage-class",
-    "--interpolate-fixup",
-    "--legalize-hlsl",
     "--legalize-multidim-array",
     "--loop-fission",
     "--loop-fusion",

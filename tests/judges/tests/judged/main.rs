@@ -3,6 +3,7 @@
 mod behaviour;
 mod debug;
 mod drivers;
+mod hlsl;
 mod inspection;
 mod transforms;
 mod translation;

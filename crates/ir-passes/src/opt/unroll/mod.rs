@@ -21,6 +21,7 @@
 
 mod cost;
 
+use hashbrown::HashSet;
 use ir_builder::{Builder, Progress};
 use ir_core::{Construct, Copier, Flags, Inst, Label, Scalar, Shader, Values};
 
@@ -37,6 +38,8 @@ const MAX_UNROLLED_SIZE: u32 = 4096;
 const SHORT_REPEATS: u32 = 32;
 /// The most instructions that unrolling a short loop adds.
 const SHORT_GROWTH: u32 = 512;
+/// The most repeats of a loop that has to be unrolled.
+const MAX_NEEDED_REPEATS: u32 = 1024;
 
 /// Unrolls the innermost loops that `policy` picks, taking what that adds out of `budget`.
 pub(super) fn unroll_within(shader: &mut Shader, policy: Unroll, budget: &mut Budget) -> Progress {
@@ -72,6 +75,34 @@ pub(super) fn unroll_within(shader: &mut Shader, policy: Unroll, budget: &mut Bu
         let is_faster = is_short || cost.indexes_registers || hints.contains(Flags::UNROLL);
         let wanted = is_smaller || (policy == Unroll::Faster && is_faster);
         if wanted && budget.try_spend(growth.into()) {
+            unroll(shader, head, count, &mut copier);
+            last_unrolled = Some(span.start);
+        }
+    }
+    last_unrolled.is_some().into()
+}
+
+/// Unrolls the innermost of `needed` whose trip counts are known, whatever their hints and sizes, as
+/// far as `budget` goes.
+pub(super) fn unroll_needed(
+    shader: &mut Shader,
+    needed: &HashSet<Label>,
+    budget: &mut Budget,
+) -> Progress {
+    let trip_counts = TripCounts::new(shader);
+    let mut copier = Copier::within();
+    let mut last_unrolled = None;
+    for &head in trip_counts
+        .loops()
+        .iter()
+        .filter(|head| needed.contains(*head))
+    {
+        let span = trip_counts.span(shader, head);
+        let is_stale = last_unrolled.is_some_and(|start| span.contains(&start));
+        if !is_stale
+            && let Some(count) = trip_counts.get(shader, head, MAX_NEEDED_REPEATS)
+            && budget.try_spend(span.len() as u64 * u64::from(count.repeats))
+        {
             unroll(shader, head, count, &mut copier);
             last_unrolled = Some(span.start);
         }

@@ -42,8 +42,8 @@ use crate::debug::Declarations;
 use crate::edit::replace_value;
 
 /// Promotes the locals of `survey` that can be. The survey still holds for the others.
-pub(super) fn promote(shader: &mut Shader, survey: &Survey) -> Progress {
-    let mut promotion = Promotion::new(shader, survey);
+pub(super) fn promote(shader: &mut Shader, survey: &Survey, chooses_handles: bool) -> Progress {
+    let mut promotion = Promotion::new(shader, survey, chooses_handles);
     if promotion.definitions.is_empty() {
         return Progress::Unchanged;
     }
@@ -139,8 +139,12 @@ struct Promotion<'s> {
 }
 
 impl<'s> Promotion<'s> {
-    fn new(shader: &Shader, survey: &'s Survey) -> Self {
-        let chosen_handles = find_chosen_handles(shader, survey);
+    fn new(shader: &Shader, survey: &'s Survey, chooses_handles: bool) -> Self {
+        let chosen_handles = if chooses_handles {
+            Vec::new()
+        } else {
+            find_chosen_handles(shader, survey)
+        };
         let mut locals = Vec::with_capacity(survey.locals.len());
         let mut definition_count = 0;
         for (position, local) in survey.locals.iter().enumerate() {

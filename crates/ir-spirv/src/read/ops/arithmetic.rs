@@ -149,18 +149,35 @@ impl Reader<'_> {
             Glsl::Frexp => self.split_through_pointer(AluOp::Frexp, ty, operands),
             Glsl::InterpolateAtCentroid => {
                 let ([pointer], _) = self.first_values(operands)?;
+                let pointer = self.interpolant(pointer);
                 self.intrinsic(ty, InterpAtCentroid { pointer })
             }
             Glsl::InterpolateAtSample => {
                 let ([pointer, sample], _) = self.first_values(operands)?;
+                let pointer = self.interpolant(pointer);
                 self.intrinsic(ty, InterpAtSample { pointer, sample })
             }
             Glsl::InterpolateAtOffset => {
                 let ([pointer, offset], _) = self.first_values(operands)?;
+                let pointer = self.interpolant(pointer);
                 self.intrinsic(ty, InterpAtOffset { pointer, offset })
             }
             _ => self.alu(or_opaque!(tables::alu_from_glsl(op)), ty, operands),
         }
+    }
+
+    /// glslang's raw HLSL output interpolates a value. That is read as a local that holds it, which is
+    /// what DXC's has, and the optimiser finds the input behind either.
+    fn interpolant(&mut self, operand: Value) -> Value {
+        let ty = self.shader.ty(operand);
+        if !ty.is_numeric() {
+            return operand;
+        }
+        let pointer_type = self.shader.pointer_type(ir_core::Mode::Function, ty);
+        let copy = self.emit(IrOp::Local(ir_core::Name::NONE), pointer_type, &[]);
+        let (store, srcs) = self.shader.encode(Store::plain(copy, operand));
+        self.emit(store, Type::VOID, &srcs);
+        copy
     }
 
     /// The old forms of `modf` and `frexp`, which store their second result.

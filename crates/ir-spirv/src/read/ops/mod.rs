@@ -172,7 +172,8 @@ impl<'w> Reader<'w> {
             Op::FunctionCall => {
                 let ([callee], arguments) = first(operands)?;
                 let callee = self.function(callee)?;
-                let arguments = self.values(arguments)?;
+                let mut arguments = self.values(arguments)?;
+                self.cast_references(callee, &mut arguments);
                 Ok(Some(self.emit(IrOp::Call(callee), ty, &arguments)))
             }
             Op::ExtInst => match first(operands)? {
@@ -270,6 +271,29 @@ impl<'w> Reader<'w> {
     fn intrinsic(&mut self, ty: Type, intrinsic: impl Intrinsic) -> Modelled {
         let (op, srcs) = self.shader.encode(intrinsic);
         Ok((!self.involves_opaque(ty, &srcs)).then(|| self.emit_access(op, ty, &srcs)))
+    }
+
+    /// DXC's raw output passes any variable to a parameter that points at a local. A cast keeps the
+    /// types right until the optimiser has inlined the call.
+    fn cast_references(&mut self, callee: ir_core::Function, arguments: &mut [Value]) {
+        for (position, argument) in arguments.iter_mut().enumerate() {
+            let Some(expected) = self.shader[callee]
+                .params
+                .get(position)
+                .map(|param| param.ty)
+            else {
+                return;
+            };
+            let found = self.shader.ty(*argument);
+            if found != expected
+                && let Some(to) = self.shader.as_pointer(expected)
+                && let Some(from) = self.shader.as_pointer(found)
+                && to.mode == ir_core::Mode::Function
+                && self.shader.is_same_but_for_layout(from.pointee, to.pointee)
+            {
+                *argument = self.emit(IrOp::Cast, expected, &[*argument]);
+            }
+        }
     }
 
     /// The scope that the constant `id` names, if the IR knows it.

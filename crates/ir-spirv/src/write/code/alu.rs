@@ -239,7 +239,7 @@ impl Writer<'_> {
         let shader = self.shader;
         let ty = shader.ty(value);
         let mut operands = [0, 1, 2].map(|index| self.value(shader.src(value, index)));
-        self.check_selectable(ty);
+        self.check_selectable(ty, value.inst());
         if self.is_at_least(SPIRV_1_4) || ty.is_scalar() || shader.as_pointer(ty).is_some() {
             return New(self.op(Spv::Select, ty, &operands));
         }

@@ -215,7 +215,7 @@ impl Writer<'_> {
         for phi in self.phi_order.of(self.shader, self.flow, label) {
             let param = self.shader.params(label)[phi.position];
             let ty = self.shader.ty(param);
-            self.check_selectable(ty);
+            self.check_selectable(ty, self.shader.marker(label));
             // A type that is only for storage can have no phi, so it travels at 32 bits.
             let wide = self.widened(ty);
             let type_id = self.ty(wide.unwrap_or(ty));

@@ -260,10 +260,17 @@ impl Writer<'_> {
         self.shared_type(Spv::TypeImage, &operands)
     }
 
-    /// Fails unless a phi or a select may have this type.
-    pub(in crate::write) fn check_selectable(&mut self, ty: Type) {
-        if let Some(what) = unchoosable(self.shader, ty) {
-            self.fail(Cause::Choice(what));
-        }
+    /// Fails unless the phi or the select `at` may have this type.
+    pub(in crate::write) fn check_selectable(&mut self, ty: Type, at: ir_core::Inst) {
+        let shader = self.shader;
+        let Some(what) = unchoosable(shader, ty).filter(|_| self.error.is_none()) else {
+            return;
+        };
+        // A marker may have no line of its own.
+        let mut onward = std::iter::successors(Some(at), |&inst| shader.next(inst));
+        let position = onward.find_map(|inst| shader.position(shader.loc(inst)));
+        let place = position.map(|at| format!(" (at {}:{})", shader.name(at.file), at.line));
+        let place = place.unwrap_or_default();
+        self.fail(Cause::Choice { what, place });
     }
 }
