@@ -8,7 +8,7 @@
 
 use std::any::TypeId;
 
-use super::{Index, IntrinsicInfo, IntrinsicSet, SrcInfo};
+use super::{Index, IndexInfo, IntrinsicInfo, IntrinsicSet, SrcInfo};
 use crate::intrinsics::Access;
 use crate::{Inst, Op, Shader, Srcs, Value, Values};
 
@@ -203,6 +203,18 @@ impl Shader {
         indices: Indices,
     ) -> impl Iterator<Item = (&'static str, String)> {
         self.intrinsic_info(opcode).spell(self.words(indices))
+    }
+
+    /// The declaration and the first word of each index of any intrinsic. [`IndexInfo::kind`] says
+    /// what the word means.
+    pub fn encoded_indices(
+        &self,
+        opcode: Opcode,
+        indices: Indices,
+    ) -> impl Iterator<Item = (&'static IndexInfo, u32)> {
+        let words = self.words(indices);
+        let spans = self.intrinsic_info(opcode).index_spans();
+        spans.map(move |(index, span)| (index, words[span.start]))
     }
 
     /// The access qualifiers of any intrinsic that has them.

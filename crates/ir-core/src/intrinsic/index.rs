@@ -12,6 +12,8 @@ pub trait Index: Copy + Display + FromStr<Err: Display> + 'static {
     const WORDS: usize = 1;
     /// Whether the text form leaves it out while its words are zero.
     const OPTIONAL: bool = true;
+    /// What its word means.
+    const KIND: IndexKind = IndexKind::Other;
 
     /// Writes the value into `WORDS` zeroed words.
     fn encode(self, words: &mut [u32]);
@@ -20,7 +22,36 @@ pub trait Index: Copy + Display + FromStr<Err: Display> + 'static {
     fn decode(words: &[u32]) -> Self;
 }
 
+/// What the word of an [`Index`] means, for code that does not know its type, such as a binding to
+/// another language.
+#[derive(Clone, Copy, Debug)]
+pub enum IndexKind {
+    /// A number, or a truth value.
+    Number,
+    /// One of these values. A later release may number them otherwise.
+    Symbol(Vocabulary),
+    /// Any of these bits. A later release may number them otherwise.
+    Flags(Vocabulary),
+    /// A number of the Khronos registry, of which these have names.
+    Registered(Vocabulary),
+    /// Only the type knows.
+    Other,
+}
+
+/// The named values of one type of index.
+#[derive(Clone, Copy, Debug)]
+pub struct Vocabulary {
+    /// The path of the module that declares the type.
+    pub module: &'static str,
+    /// The type's name.
+    pub name: &'static str,
+    /// Each value's name, in either letter case, and its word.
+    pub words: &'static [(&'static str, u32)],
+}
+
 impl Index for u32 {
+    const KIND: IndexKind = IndexKind::Number;
+
     #[inline]
     fn encode(self, words: &mut [u32]) {
         words[0] = self;
@@ -33,6 +64,8 @@ impl Index for u32 {
 }
 
 impl Index for bool {
+    const KIND: IndexKind = IndexKind::Number;
+
     #[inline]
     fn encode(self, words: &mut [u32]) {
         words[0] = self.into();

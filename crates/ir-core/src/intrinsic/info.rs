@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::codec::{IndexWords, MAX_INDEX_WORDS};
-use super::{Class, Index};
+use super::{Class, Index, IndexKind};
 use crate::{Effects, Inst, Shader};
 
 /// The intrinsics of one [`intrinsics!`](crate::intrinsics!) declaration.
@@ -229,6 +229,7 @@ pub struct IndexInfo {
     words: usize,
     pub(crate) type_id: TypeId,
     optional: bool,
+    kind: &'static IndexKind,
     print: fn(&[u32]) -> String,
     parse: fn(&str, &mut [u32]) -> Result<(), String>,
 }
@@ -247,6 +248,7 @@ impl IndexInfo {
             words: T::WORDS,
             type_id: TypeId::of::<T>(),
             optional: T::OPTIONAL,
+            kind: const { &T::KIND },
             print: |words| T::decode(words).to_string(),
             parse: |text, words| match text.parse::<T>() {
                 Ok(value) => {
@@ -272,5 +274,10 @@ impl IndexInfo {
     /// Its Rust type, as the declaration spells it.
     pub fn type_name(&self) -> &'static str {
         self.type_name
+    }
+
+    /// What its word means.
+    pub fn kind(&self) -> IndexKind {
+        *self.kind
     }
 }

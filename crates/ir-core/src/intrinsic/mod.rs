@@ -14,5 +14,5 @@ pub(crate) use catalogue::Catalogue;
 pub use class::Class;
 pub(crate) use codec::IndexWords;
 pub use codec::{Decoder, Encoder, Indices, Intrinsic, IntrinsicEnum, Opcode};
-pub use index::Index;
+pub use index::{Index, IndexKind, Vocabulary};
 pub use info::{IndexInfo, IntrinsicInfo, IntrinsicSet, SrcInfo};

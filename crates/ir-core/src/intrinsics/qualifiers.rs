@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::intrinsic::Index;
+use crate::intrinsic::{Index, IndexKind, Vocabulary};
 use crate::io::components::LETTERS;
 use crate::{Qualifiers, Type, UnknownWord, Value};
 
@@ -148,6 +148,22 @@ impl FromStr for Scope {
 }
 
 impl Index for Scope {
+    const KIND: IndexKind = IndexKind::Symbol(Vocabulary {
+        module: module_path!(),
+        name: "Scope",
+        words: &{
+            let mut words = [("", 0); Self::NAMES.len()];
+            // A constant has no `for`.
+            let mut position = 0;
+            while position < words.len() {
+                let (name, scope) = Self::NAMES[position];
+                words[position] = (name, scope as u32);
+                position += 1;
+            }
+            words
+        },
+    });
+
     #[inline]
     fn encode(self, words: &mut [u32]) {
         words[0] = self as u32;
@@ -283,6 +299,8 @@ impl FromStr for Align {
 }
 
 impl Index for Align {
+    const KIND: IndexKind = IndexKind::Number;
+
     #[inline]
     fn encode(self, words: &mut [u32]) {
         words[0] = self.0;

@@ -79,6 +79,12 @@ macro_rules! symbols {
 
         impl $crate::intrinsic::Index for $name {
             const OPTIONAL: bool = false;
+            const KIND: $crate::intrinsic::IndexKind =
+                $crate::intrinsic::IndexKind::Symbol($crate::intrinsic::Vocabulary {
+                    module: module_path!(),
+                    name: stringify!($name),
+                    words: &[$(($text, Self::$variant as u32)),*],
+                });
 
             #[inline]
             fn encode(self, words: &mut [u32]) {
@@ -195,6 +201,13 @@ macro_rules! flags {
         }
 
         impl $crate::intrinsic::Index for $name {
+            const KIND: $crate::intrinsic::IndexKind =
+                $crate::intrinsic::IndexKind::Flags($crate::intrinsic::Vocabulary {
+                    module: module_path!(),
+                    name: stringify!($name),
+                    words: &[$((stringify!($flag), 1 << $bit)),*],
+                });
+
             #[inline]
             fn encode(self, words: &mut [u32]) {
                 words[0] = self.0;
@@ -265,6 +278,12 @@ macro_rules! numbering {
 
         impl $crate::intrinsic::Index for $name {
             const OPTIONAL: bool = false;
+            const KIND: $crate::intrinsic::IndexKind =
+                $crate::intrinsic::IndexKind::Registered($crate::intrinsic::Vocabulary {
+                    module: module_path!(),
+                    name: stringify!($name),
+                    words: &[$((stringify!($known), $number)),*],
+                });
 
             fn encode(self, words: &mut [u32]) {
                 words[0] = self.0;
