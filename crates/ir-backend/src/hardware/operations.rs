@@ -72,6 +72,14 @@ impl LeftToDriver {
                 features |= Self::of_type(shader, shader.ty(value));
             }
         }
+        // An element of a cooperative matrix has a plain type. Only the opaque step to it tells.
+        for src in shader.srcs(inst) {
+            if shader.mode(src).is_some() && matches!(shader.op(src), Op::Opaque(_)) {
+                for whole in shader.srcs(src) {
+                    features |= Self::of_type(shader, shader.ty(whole));
+                }
+            }
+        }
         features
     }
 
