@@ -10,7 +10,7 @@ pub struct OptOptions {
     /// which changes what reflection finds.
     pub remove_unused_resources: bool,
     /// Also unrolls the loops whose counters are texel offsets, which most devices take only as
-    /// constants. The rest of raw HLSL output is always made legal, where it can be.
+    /// constants, and removes unused inputs if locations clash. The rest of raw HLSL output is always made legal, where it can be.
     pub legalize_hlsl: bool,
     /// Which loops to unroll.
     pub unroll: Unroll,

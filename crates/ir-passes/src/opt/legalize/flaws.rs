@@ -76,13 +76,12 @@ impl Flaw {
 /// the arena straight through.
 pub(in crate::opt) fn looks_raw(shader: &Shader) -> bool {
     let mut handles = Handles::default();
-    shader.arena_insts()
-        .any(|inst| match shader.op(inst) {
-            Op::Local(_) | Op::Variable(_) => holds_resource(shader, inst.value(), &mut handles),
-            Op::Cast => shader.is_reference_cast(inst),
-            Op::Intrinsic(..) => copied_operand(shader, inst).is_some(),
-            _ => false,
-        })
+    shader.arena_insts().any(|inst| match shader.op(inst) {
+        Op::Local(_) | Op::Variable(_) => holds_resource(shader, inst.value(), &mut handles),
+        Op::Cast => shader.is_reference_cast(inst),
+        Op::Intrinsic(..) => copied_operand(shader, inst).is_some(),
+        _ => false,
+    })
 }
 
 /// Whether `pointer` leads to an invocation's own memory, with a resource in it.

@@ -18,6 +18,7 @@
 
 mod casts;
 mod flaws;
+mod locations;
 mod loops;
 mod origins;
 
@@ -29,6 +30,7 @@ use self::flaws::{Flaw, find_flaws};
 use super::pipeline::Run;
 use crate::function::inline_all;
 use crate::growth::Budget;
+use crate::io::Direction;
 use crate::variable::{globals_to_locals, promote_chosen_handles};
 
 /// The most steps. Each level of a loop nest may take one.
@@ -36,8 +38,8 @@ const MAX_STEPS: usize = 32;
 
 /// Fails, naming the line, if `shader` still has something that only raw HLSL output may have.
 ///
-/// OpenGL, and Vulkan with some features, take stored images and computed texel offsets. Those
-/// count only if `for_any_vulkan` is set.
+/// OpenGL, and Vulkan with some features, take stored images, computed texel offsets and inputs that
+/// share a location. Those count only if `for_any_vulkan` is set.
 pub fn check_legal(shader: &Shader, for_any_vulkan: bool) -> Result<(), PassError> {
     if !for_any_vulkan && !looks_raw(shader) {
         return Ok(());
@@ -47,10 +49,15 @@ pub fn check_legal(shader: &Shader, for_any_vulkan: bool) -> Result<(), PassErro
         .iter()
         .filter(|flaw| for_any_vulkan || flaw.is_never_legal());
     // The first flaw that has a line is the most use to the reader.
-    match counted.min_by_key(|flaw| shader.position(shader.loc(flaw.inst)).is_none()) {
-        Some(flaw) => Err(flaw.error(shader)),
-        None => Ok(()),
+    if let Some(flaw) = counted.min_by_key(|flaw| shader.position(shader.loc(flaw.inst)).is_none())
+    {
+        return Err(flaw.error(shader));
     }
+    if for_any_vulkan {
+        locations::check_side(shader, Direction::Input)?;
+        locations::check_side(shader, Direction::Output)?;
+    }
+    Ok(())
 }
 
 /// The steps that must come before any optimisation, which trusts a pointer's storage class.
@@ -69,17 +76,20 @@ pub(super) fn prepare(run: &mut Run<'_>) {
 /// Takes steps while flaws are left, with `optimize` after each.
 pub(super) fn finish(
     run: &mut Run<'_>,
-    with_offsets: bool,
+    for_any_vulkan: bool,
     budget: &mut Budget,
     mut optimize: impl FnMut(&mut Run<'_>),
 ) {
     for _ in 0..MAX_STEPS {
-        let flaws = find_flaws(run.shader, with_offsets);
+        let flaws = find_flaws(run.shader, for_any_vulkan);
         if flaws.is_empty() || !step(run, &flaws, budget).changed() {
-            return;
+            break;
         }
         run.pass("globals_to_locals", globals_to_locals);
         optimize(run);
+    }
+    if for_any_vulkan {
+        run.pass("remove_clashing_inputs", locations::remove_clashing_inputs);
     }
 }
 
