@@ -115,12 +115,8 @@ pub trait Backend: Sized {
     /// its arguments, so that stages which are compiled apart agree.
     fn place_descriptors(
         resources: &ResourceLayout,
-        _key: &Self::Key,
-    ) -> Result<DescriptorTable, PassError> {
-        DescriptorTable::pack(resources, u32::MAX, |_| {
-            crate::resources::Footprint::new(0, 1)
-        })
-    }
+        key: &Self::Key,
+    ) -> Result<DescriptorTable, PassError>;
 
     /// The subgroup size to compile a linked stage for. `wanted` is the one that the key gives.
     fn subgroup_size(_shader: &Shader, wanted: u32, _key: &Self::Key) -> Result<u32, PassError> {

@@ -44,7 +44,7 @@ pub use key::state::{ProvokingVertex, Robustness, SampleShading, SubgroupSizes};
 pub use key::{Assumptions, NextStage, PipelineKey, TessDomain};
 pub use layout::PipelineLayout;
 pub use layout::address::{Component, HardwareAddress};
-pub use layout::buffers::{BufferBinding, BufferTable, Descriptor};
+pub use layout::buffers::{BufferBinding, BufferTable};
 pub use layout::grid::{Grid, GridRow};
 pub use layout::io_table::{IoRow, IoTable};
 pub use layout::stage::{Capture, FragmentState, Resources};

@@ -3,14 +3,12 @@
 use std::ops::Range;
 
 use ir_builder::{Builder, PassError, Progress, Rewrite, rewrite};
-use ir_core::intrinsic::IntrinsicSet;
 use ir_core::intrinsics::{
-    EmitMeshTasks, IMAGE, Interpolation, LoadBarycentric, LoadPushConstant, LoadSystemValue,
-    MemoryOp, Sampling,
+    EmitMeshTasks, Interpolation, LoadBarycentric, LoadPushConstant, LoadSystemValue, Sampling,
 };
 use ir_core::{
-    BuiltIn, EntryPoint, ExecModeKind, Inst, IoAccess, IoKind, IoSemantics, Location, Op,
-    Qualifiers, Scalar, Shader, Type, Value,
+    BuiltIn, EntryPoint, ExecModeKind, IoAccess, IoKind, IoSemantics, Location, Op, Qualifiers,
+    Scalar, Shader, Type, Value,
 };
 use ir_passes::io::{GatheredOutput, gather_outputs};
 
@@ -167,27 +165,4 @@ pub fn push_constant_bytes(shader: &Shader, most: u32) -> u32 {
         bytes = bytes.max(end);
     }
     bytes
-}
-
-/// Whether the intrinsic `inst` is one of `own`, an image operation, or a memory operation that
-/// needs no layout from the backend. It is the usual start of an
-/// [`InstructionSet`](crate::InstructionSet)'s test for intrinsics.
-pub fn is_own_or_common(shader: &Shader, inst: Inst, own: &IntrinsicSet) -> bool {
-    let Op::Intrinsic(opcode, _) = shader.op(inst) else {
-        return false;
-    };
-    match shader.intrinsic_of(inst) {
-        Some(
-            MemoryOp::LoadUniform(_)
-            | MemoryOp::LoadPushConstant(_)
-            | MemoryOp::CounterAtomic(_)
-            | MemoryOp::VulkanResourceIndex(_)
-            | MemoryOp::VulkanResourceReindex(_),
-        ) => false,
-        Some(_) => true,
-        None => {
-            let set = shader.intrinsic_set(opcode);
-            std::ptr::eq(set, own) || std::ptr::eq(set, &IMAGE)
-        }
-    }
 }

@@ -2,15 +2,16 @@
 
 use std::fmt;
 
+use ir_backend::resources::Footprint;
 use ir_backend::{
     Assumptions, Backend, BufferTable, Compilation, CompileError, Component, DRIVER_SET,
     DescriptorTable, Hardware, HardwareAddress, InstructionSet, IoTable, LayoutText, Options,
-    PipelineKey, PipelineLayout, StageFacts,
+    PipelineKey, PipelineLayout, StageFacts, listed,
 };
 use ir_builder::{Observer, PassError, Progress, Rewrite, rewrite_each};
 use ir_core::intrinsic::IntrinsicSet;
-use ir_core::intrinsics::LoadUbo;
-use ir_core::{IoForm, Shader, Stage};
+use ir_core::intrinsics::{LoadInput, LoadUbo, StoreSsbo, VulkanResourceIndex};
+use ir_core::{IoForm, ResourceLayout, Shader, Stage};
 use ir_passes::io::Direction;
 use ir_passes::target::AluSet;
 use pretty_assertions::assert_eq;
@@ -28,7 +29,7 @@ struct Key {
 
 impl PipelineKey for Key {}
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Notes {
     io: IoTable,
     buffers: BufferTable,
@@ -72,7 +73,17 @@ impl Backend for NoteTaker {
     }
 
     fn instruction_set(_: Stage, _: &Key) -> InstructionSet {
-        InstructionSet::new(AluSet::minimal(), |_, _| true)
+        InstructionSet::new(
+            AluSet::minimal(),
+            listed![LoadUbo, VulkanResourceIndex, StoreSsbo, LoadInput],
+        )
+    }
+
+    fn place_descriptors(
+        resources: &ResourceLayout,
+        _: &Key,
+    ) -> Result<DescriptorTable, PassError> {
+        DescriptorTable::pack(resources, u32::MAX, |_| Footprint::new(16, 16))
     }
 
     fn check_key(key: &Key) -> Result<(), PassError> {

@@ -201,9 +201,10 @@ impl Module {
 
     /// Writes SPIR-V, transformed and stripped as `options` ask.
     pub fn to_words(&self, options: &Options) -> Result<Vec<u32>, Error> {
-        let written = ir_spirv::write(&self.finished(options)?.shader);
+        let written = ir_spirv::write(&self.finished(Form::Spirv, options)?.shader);
         // Some of the writer's errors name a line, which stripping may have removed.
-        let mut words = written.map_err(|error| ir_spirv::write(&self.shader).err().unwrap_or(error))?;
+        let mut words =
+            written.map_err(|error| ir_spirv::write(&self.shader).err().unwrap_or(error))?;
         let transforms = options.transforms();
         if transforms.contains(&Transform::TrimCapabilities) {
             ir_spirv::trim_capabilities(&mut words);
@@ -221,7 +222,7 @@ impl Module {
             Form::Text => |shader: &Shader| shader.to_string().into_bytes(),
             Form::Binary => binary::write,
         };
-        let mut module = self.finished(options)?;
+        let mut module = self.finished(form, options)?;
         if options.transforms().contains(&Transform::TrimCapabilities) {
             ir_spirv::trim_declared_capabilities(&mut module.to_mut().shader);
         }
@@ -229,13 +230,16 @@ impl Module {
     }
 
     /// The module as it is to be written.
-    fn finished(&self, options: &Options) -> Result<Cow<'_, Self>, Error> {
+    fn finished(&self, form: Form, options: &Options) -> Result<Cow<'_, Self>, Error> {
         options.check_version(self.shader.origin.version)?;
         let mut module = Cow::Borrowed(self);
         if !self.pending_passes(options).is_empty() {
             module.to_mut().transform(options, &mut ())?;
         }
-        ir_passes::opt::check_legal(&module.shader, options.legalize_hlsl)?;
+        // The stored forms can hold raw HLSL output, and SPIR-V's consumers cannot.
+        if form == Form::Spirv || options.legalize_hlsl {
+            ir_passes::opt::check_legal(&module.shader, options.legalize_hlsl)?;
+        }
         if !options.strip.is_empty() {
             let shader = &mut module.to_mut().shader;
             // A stamp is carried by a debug instruction, but a stripped stage still needs its partner.

@@ -66,7 +66,7 @@ impl Backend for Toy {
             Demote,
             DemoteIf
         ];
-        InstructionSet::listing(AluSet::minimal(), own)
+        InstructionSet::new(AluSet::minimal(), own)
             .with_intrinsics(shared)
             .with_access_rule(|_| AccessShape::DWORD)
     }

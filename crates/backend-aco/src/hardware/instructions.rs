@@ -92,7 +92,7 @@ const OWN: &[Listed] = listed![
 ];
 
 pub(crate) fn instruction_set() -> InstructionSet {
-    InstructionSet::listing(alu_operations(), SHARED)
+    InstructionSet::new(alu_operations(), SHARED)
         .with_intrinsics(OWN)
         .with_operand_rule(has_operands)
         .with_access_rule(access_shape)

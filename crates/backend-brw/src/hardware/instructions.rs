@@ -150,7 +150,7 @@ pub(crate) fn instruction_set(stage: Stage, chip: Chip) -> InstructionSet {
     let left_to_driver = LeftToDriver::RAY_QUERIES
         | LeftToDriver::DEBUG_PRINTF
         | LeftToDriver::COOPERATIVE_MATRICES.when(has_matrices);
-    InstructionSet::listing(alu_operations(chip), &intrinsics)
+    InstructionSet::new(alu_operations(chip), &intrinsics)
         .replacing_late(
             Widths::B32,
             &[AluOp::UBitfieldExtract, AluOp::SBitfieldExtract],

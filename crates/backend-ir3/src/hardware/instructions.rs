@@ -62,7 +62,7 @@ fn only_in(stage: Stage) -> &'static [Listed] {
 
 pub(crate) fn instruction_set(stage: Stage, key: &Key) -> InstructionSet {
     let dot_products: &[Listed] = if key.a650 { listed![PackedDot] } else { &[] };
-    InstructionSet::listing(alu(), IN_EVERY_STAGE)
+    InstructionSet::new(alu(), IN_EVERY_STAGE)
         .with_intrinsics(only_in(stage))
         .with_intrinsics(dot_products)
         .with_operand_rule(has_operands)

@@ -93,7 +93,7 @@ fn only_in(stage: Stage) -> &'static [Listed] {
 }
 
 pub(crate) fn instruction_set(stage: Stage, key: &Key) -> InstructionSet {
-    InstructionSet::listing(alu(), IN_ANY_STAGE)
+    InstructionSet::new(alu(), IN_ANY_STAGE)
         .with_intrinsics(only_in(stage))
         .with_operand_rule(has_operands)
         .with_access_rule(access::rule(key))

@@ -52,7 +52,7 @@ pub(super) fn finish(
         observer.run("tidy", shader, opt::tidy);
     }
     let fused = observer.run("fuse_multiply_add", shader, |shader| {
-        target::fuse_multiply_add(shader, alu, options.exact || !instructions.is_closed())
+        target::fuse_multiply_add(shader, alu, options.exact)
     });
     if fused.changed() {
         observer.run("remove_dead_code", shader, opt::remove_dead_code);
@@ -68,10 +68,8 @@ pub(super) fn finish(
     if jumps_lowered.changed() {
         observer.run("remove_dead_code", shader, opt::remove_dead_code);
     }
-    if instructions.is_closed() {
-        // The layout has taken the place of the declarations.
-        variable::remove_dead_variables(shader, Modes::ALL);
-    }
+    // The layout has taken the place of the declarations.
+    variable::remove_dead_variables(shader, Modes::ALL);
     // The driver indexes its own tables by handle, so the handles should be dense.
     shader.sweep();
     observer.run("mark_uniform", shader, |shader| {

@@ -72,7 +72,7 @@ pub(super) fn prepare<B: Backend>(
         lower_memory(shader, needs_clean_up, options, observer)?;
         hardware.limits.check(shader, facts)
     })?;
-    let buffers = BufferTable::of(stages)?;
+    let buffers = BufferTable::of(stages);
     Ok(Prepared {
         facts,
         buffers,

@@ -29,19 +29,8 @@ pub struct InstructionSet {
 }
 
 impl InstructionSet {
-    /// The arithmetic of `alu`, and the intrinsics that `has_intrinsic` accepts.
-    pub fn new(alu: AluSet, has_intrinsic: fn(&Shader, Inst) -> bool) -> Self {
-        Self::listing(alu, &[])
-            .with_operand_rule(has_intrinsic)
-            .leaving(LeftToDriver::ALL)
-    }
-
-    pub(crate) fn is_closed(&self) -> bool {
-        !self.intrinsics.is_empty()
-    }
-
     /// The arithmetic of `alu`, and `intrinsics`, which [`listed!`](crate::listed) makes.
-    pub fn listing(alu: AluSet, intrinsics: &[Listed]) -> Self {
+    pub fn new(alu: AluSet, intrinsics: &[Listed]) -> Self {
         Self {
             final_alu: alu.clone(),
             alu,
@@ -164,15 +153,12 @@ impl InstructionSet {
                 return false;
             };
             let info = std::ptr::from_ref(shader.intrinsic_info(opcode));
-            (listed.binary_search(&info).is_ok() || !self.is_closed())
+            listed.binary_search(&info).is_ok()
                 && (self.has_operands)(shader, inst)
                 && self
                     .access_rule
                     .is_none_or(|rule| target::access_fits(shader, inst, rule))
         })?;
-        if !self.is_closed() {
-            return Ok(());
-        }
         check_nothing_abstract(shader, self.left_to_driver)
     }
 }

@@ -11,16 +11,19 @@ pub(crate) mod text;
 use std::fmt::Display;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::{BufferTable, DescriptorTable, IoTable};
 
 /// All that a driver must program for a pipeline. It displays as text for people, whose wording
 /// may change.
-pub trait PipelineLayout: Clone + Display + Serialize + Send + Sync {
+pub trait PipelineLayout:
+    Clone + Display + PartialEq + Serialize + DeserializeOwned + Send + Sync
+{
     /// Where each input and output is.
     fn io(&self) -> &IoTable;
 
-    /// What the buffer index of a `load_ubo`, a `load_ssbo` and the like stands for.
+    /// The buffer bindings that the code uses.
     fn buffers(&self) -> &BufferTable;
 
     /// Where each descriptor lies.
@@ -30,5 +33,11 @@ pub trait PipelineLayout: Clone + Display + Serialize + Send + Sync {
     #[cfg(feature = "json")]
     fn to_json(&self) -> String {
         crate::serialize::to_json(self)
+    }
+
+    /// Reads what [`PipelineLayout::to_json`] of the same version wrote, as a pipeline cache does.
+    #[cfg(feature = "json")]
+    fn from_json(text: &str) -> Result<Self, serde_json::Error> {
+        serde_json::from_str(text)
     }
 }

@@ -78,6 +78,20 @@ impl Mismatch {
         self.address.read(self.scalar, run, world)
     }
 
+    /// Whether the first's float lies between the second's and `alternative`, which the second gives
+    /// with other roundings.
+    pub(super) fn is_straddled_by(&self, alternative: Word) -> bool {
+        let finite = |word: Word| word.float(self.scalar).filter(|value| value.is_finite());
+        let floats = self
+            .scalar
+            .is_float()
+            .then(|| [self.first, self.second, alternative].map(finite));
+        let Some([Some(first), Some(second), Some(alternative)]) = floats else {
+            return false;
+        };
+        (second.min(alternative)..=second.max(alternative)).contains(&first)
+    }
+
     /// Whether this scalar is too unstable to blame the second pipeline for, given that the first
     /// may also legally give `alternative`.
     pub(super) fn is_explained_by(&self, alternative: Word) -> bool {

@@ -262,7 +262,7 @@ impl Trial<'_, '_, '_> {
     }
 
     /// Lowered code has roundings of its own. One can tip a decision so rare that no nudge of the
-    /// first does. Then a nudge of the second tips it back, and the mismatch is dropped.
+    /// first does. Then a nudge of the second tips it back, or past the first, and the mismatch is dropped.
     fn excuse_backend_rounding(&mut self, mismatches: &mut Vec<Mismatch>) {
         if self.options.exact || self.second.programs[0].shader.io_form != IoForm::Driver {
             return;
@@ -277,8 +277,9 @@ impl Trial<'_, '_, '_> {
             };
             mismatches.retain(|mismatch| {
                 let nudged = mismatch.value_in(&rerun, self.world);
-                agreement(mismatch.scalar, mismatch.first, nudged, self.options)
-                    != Agreement::Agrees
+                let agrees = agreement(mismatch.scalar, mismatch.first, nudged, self.options)
+                    == Agreement::Agrees;
+                !agrees && !mismatch.is_straddled_by(nudged)
             });
         }
     }

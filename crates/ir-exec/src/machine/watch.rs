@@ -84,6 +84,8 @@ impl Machine<'_, '_> {
         let target = match self.shader.intrinsic_of(self.inst) {
             Some(DerefOp::Store(store)) => store.pointer,
             Some(DerefOp::CopyDeref(copy)) => copy.target,
+            // A local starts undefined each time, before its variable is declared again.
+            _ if matches!(self.shader.op(self.inst), Op::Local(_)) => self.inst.value(),
             _ => return,
         };
         self.log_lanes(|machine, lane, log| {

@@ -161,7 +161,10 @@ impl Options {
 
     /// Whether a module would do as it is, but for its speed and size.
     pub fn only_optimizes(&self) -> bool {
-        !self.legalize_hlsl && self.transforms().is_empty() && self.specs.is_empty() && self.strip.is_empty()
+        !self.legalize_hlsl
+            && self.transforms().is_empty()
+            && self.specs.is_empty()
+            && self.strip.is_empty()
     }
 
     /// Why a result is meant to differ from its original on the same inputs, if it is. The reason
