@@ -7,16 +7,14 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use anyhow::{Result, ensure};
-use ir_core::intrinsic::IntrinsicInfo;
-use ir_core::{AluOp, BuiltIn, ExecModeKind, ImageFormat, intrinsics as shared};
-use slotwise::{aco, brw, ir3, nak};
+use ir_core::intrinsic::{IndexKind, IntrinsicInfo};
+use ir_core::{AluOp, BuiltIn, ExecModeKind, ImageFormat};
 
 use super::Lines;
 use crate::generate::DeclaredSet;
 
 /// The types of index that are numbers, or have a syntax of their own and no table of words.
-const INDICES_WITHOUT_WORDS: [&str; 6] =
-    ["Align", "IoSemantics", "Scope", "WriteMask", "bool", "u32"];
+const INDICES_WITHOUT_WORDS: [&str; 5] = ["Align", "IoSemantics", "WriteMask", "bool", "u32"];
 
 /// The SPIR-V registry hands out numbers in rising blocks, and is far below this.
 const REGISTRY_LIMIT: u32 = 1 << 16;
@@ -37,6 +35,11 @@ pub(super) fn lines(sets: &[DeclaredSet]) -> Result<Lines> {
     for intrinsic in sets.iter().flat_map(|declared| declared.set.intrinsics()) {
         for index in intrinsic.indices() {
             let type_name = last_segment(index.type_name());
+            if let IndexKind::Symbol(vocabulary) | IndexKind::Flags(vocabulary) = index.kind() {
+                let words = vocabulary.words.iter().map(|(word, _)| word.to_lowercase());
+                lines.extend(words.map(|word| format!("word {word} of {type_name}")));
+                continue;
+            }
             ensure!(
                 words.contains_key(type_name) || INDICES_WITHOUT_WORDS.contains(&type_name),
                 "add `{type_name}`, an index of `{}`, to {}",
@@ -71,7 +74,7 @@ fn intrinsic_lines(intrinsic: &IntrinsicInfo) -> Vec<String> {
     lines
 }
 
-/// The words of each enum, set of flags and numbering, by the name of its type.
+/// The words of each enum, set of flags and numbering that is not only an index, by the name of its type.
 fn words_by_type() -> BTreeMap<&'static str, Vec<String>> {
     let mut words = BTreeMap::new();
     // `ALL` is a slice in an enum, and a set in a type of flags. Both have `iter`.
@@ -85,15 +88,6 @@ fn words_by_type() -> BTreeMap<&'static str, Vec<String>> {
         ir_core::Attr, ir_core::Dim, ir_core::Flags, ir_core::FunctionFlags, ir_core::ImageTraits,
         ir_core::IoFlags, ir_core::Modes, ir_core::Qualifiers, ir_core::Scalar, ir_core::Stage,
         ir_core::Traits,
-        shared::Access, shared::AtomicOp, shared::Axis, shared::BlendPart, shared::BufferKind,
-        shared::Detail, shared::DiscardKind, shared::Interpolation, shared::Ordering,
-        shared::QuadDirection, shared::ReduceOp, shared::Sampling, shared::Scan,
-        shared::ShuffleKind, shared::TexFlags, shared::VoteKind,
-        aco::Channels, aco::Numeric, aco::intrinsics::ExportFlags,
-        brw::intrinsics::ImageParam, brw::intrinsics::TessConfig,
-        ir3::intrinsics::StrideDim,
-        nak::intrinsics::AttributeFlags, nak::intrinsics::IpaFrequency, nak::intrinsics::IpaMode,
-        nak::intrinsics::IpaPlace, nak::intrinsics::IsbeArea, nak::intrinsics::IsbeFlags,
     }
     words.insert("BuiltIn", named_numbers(BuiltIn::from_number));
     words.insert("ExecModeKind", named_numbers(ExecModeKind::from_number));
