@@ -188,6 +188,9 @@ pub struct Options {
     pub robust_storage_buffers: bool,
     /// The same for the texels of images and texel buffers.
     pub robust_images: bool,
+    /// Whether a run-time array reports as many elements as fill 2 GiB. Code that clamps indices to
+    /// that length then agrees with code that does not, but a loop over a whole array is too long to run.
+    pub long_arrays: bool,
     /// Whether a descriptor may be null. Every access to it is then out of bounds, and its size is 0.
     pub null_descriptors: bool,
     /// The bindings that are inline uniform blocks, which are neither robust nor null.
@@ -231,6 +234,7 @@ impl Default for Options {
             robust_uniform_buffers: false,
             robust_storage_buffers: false,
             robust_images: false,
+            long_arrays: false,
             null_descriptors: false,
             inline_blocks: Vec::new(),
             offset_steps: None,

@@ -205,11 +205,10 @@ impl Module {
         // Some of the writer's errors name a line, which stripping may have removed.
         let mut words =
             written.map_err(|error| ir_spirv::write(&self.shader).err().unwrap_or(error))?;
-        let transforms = options.transforms();
-        if transforms.contains(&Transform::TrimCapabilities) {
+        if options.asks_for(Transform::TrimCapabilities) {
             ir_spirv::trim_capabilities(&mut words);
         }
-        if transforms.contains(&Transform::CanonicalizeIds) {
+        if options.asks_for(Transform::CanonicalizeIds) {
             ir_spirv::canonicalize_ids(&mut words);
         }
         Ok(words)
@@ -223,7 +222,7 @@ impl Module {
             Form::Binary => binary::write,
         };
         let mut module = self.finished(form, options)?;
-        if options.transforms().contains(&Transform::TrimCapabilities) {
+        if options.asks_for(Transform::TrimCapabilities) {
             ir_spirv::trim_declared_capabilities(&mut module.to_mut().shader);
         }
         Ok(encode(&module.shader))

@@ -66,10 +66,9 @@ impl Transform {
         let (name, pass): (_, fn(&mut Shader) -> Progress) = match self {
             Self::SplitDescriptorArrays | Self::SplitDescriptorStructs => {
                 // Each kind may hold the other, so both are taken apart at once.
-                let others = options.transforms();
                 let aggregates = Aggregates {
-                    arrays: others.contains(&Self::SplitDescriptorArrays),
-                    structs: others.contains(&Self::SplitDescriptorStructs),
+                    arrays: options.asks_for(Self::SplitDescriptorArrays),
+                    structs: options.asks_for(Self::SplitDescriptorStructs),
                 };
                 if aggregates.are_indexed_dynamically(shader) {
                     // The optimiser leaves most loops to the driver, which here would be too late.

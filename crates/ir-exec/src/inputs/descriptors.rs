@@ -12,6 +12,8 @@ use crate::{Binding, Image, Options};
 
 /// How many elements a run-time array has, at least.
 const RUNTIME_ELEMENTS: u32 = 24;
+/// The size of a buffer with a run-time array, under [`Options::long_arrays`].
+const LONG_BUFFER_BYTES: u32 = 1 << 31;
 /// The size of a buffer that no variable declares.
 pub(crate) const UNDECLARED_BYTES: u32 = 1024;
 /// A driver may round a buffer's size up before it checks an access. These are the largest
@@ -48,6 +50,7 @@ pub(crate) struct Descriptors {
     robust_uniform_buffers: bool,
     robust_storage_buffers: bool,
     robust_images: bool,
+    long_arrays: bool,
     null_descriptors: bool,
     inline_blocks: Vec<Binding>,
     /// These two are keyed by a binding's first descriptor.
@@ -63,6 +66,7 @@ impl Descriptors {
             robust_uniform_buffers: options.robust_uniform_buffers,
             robust_storage_buffers: options.robust_storage_buffers,
             robust_images: options.robust_images,
+            long_arrays: options.long_arrays,
             null_descriptors: options.null_descriptors,
             inline_blocks: options.inline_blocks.clone(),
             buffers: HashMap::new(),
@@ -158,6 +162,9 @@ impl Descriptors {
         };
         if self.is_null(binding) {
             return 0;
+        }
+        if self.long_arrays && declared.stride != 0 {
+            return LONG_BUFFER_BYTES;
         }
         let with_elements = |count: u32| {
             let array_bytes = declared.stride.saturating_mul(count);

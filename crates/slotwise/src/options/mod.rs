@@ -167,6 +167,11 @@ impl Options {
             && self.strip.is_empty()
     }
 
+    /// Whether `transform` is to be made.
+    pub fn asks_for(&self, transform: Transform) -> bool {
+        self.transforms().contains(&transform)
+    }
+
     /// Why a result is meant to differ from its original on the same inputs, if it is. The reason
     /// is the rest of a sentence about an option, such as "rounds to 16 bits".
     pub fn intended_difference(&self) -> Option<&'static str> {

@@ -49,6 +49,23 @@ fn an_index_out_of_range_reads_the_nearest_element() {
     }
 }
 
+#[test]
+fn clamping_to_the_length_of_a_run_time_array_is_verified() {
+    let declarations = "struct $List [block] {
+                          items: array<u32, stride=4> [offset=0]
+                        }
+                        var ssbo @list: $List [set=0, binding=0]";
+    let body = "%items: ptr<ssbo, array<u32, stride=4>> = member @list, 0
+                %at: ptr<ssbo, u32> = element %items, 1000
+                %item: u32 = load %at
+                store %out, %item";
+    let scratch = Scratch::new();
+    scratch.write("a.sir", compute(declarations, body));
+    scratch.ok("opt a.sir --graphics-robust-access --verify --strict -o b.sir");
+    // On a short buffer, the clamp shows.
+    assert_eq!(scratch.run("diff a.sir --against b.sir").status, Some(1));
+}
+
 const READ_BUFFER: &str = "
     %from: ptr<ssbo, u32> = member BUFFER, 1
     %value: u32 = load %from

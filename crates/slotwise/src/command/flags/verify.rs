@@ -1,7 +1,7 @@
 //! `--verify` and `--strict`.
 
-use slotwise::Options;
 use slotwise::ir_core::Shader;
+use slotwise::{Options, Transform};
 
 use crate::command::verify::Verification;
 
@@ -34,6 +34,7 @@ impl VerifyFlags {
         self.verify.then(|| {
             let mut verification = Verification::new(originals, options.is_exact(), self.strict);
             verification.intended_difference = options.intended_difference();
+            verification.options.long_arrays = options.asks_for(Transform::RobustAccess);
             verification
         })
     }
