@@ -43,8 +43,16 @@ impl fmt::Display for SpecKey {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SpecValue {
     key: SpecKey,
-    text: String,
+    given: Given,
     dialect: Dialect,
+}
+
+/// A value whose type is not known yet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Given {
+    Text(String),
+    /// In this machine's byte order.
+    Bytes(Vec<u8>),
 }
 
 impl SpecValue {
@@ -52,8 +60,34 @@ impl SpecValue {
     pub fn new(key: SpecKey, value: impl ToString) -> Self {
         Self {
             key,
-            text: value.to_string(),
+            given: Given::Text(value.to_string()),
             dialect: Dialect::Common,
+        }
+    }
+
+    /// A value as `VkSpecializationInfo` holds it: as many bytes as the constant's type has. A
+    /// boolean may have those of any integer.
+    pub fn from_bytes(key: SpecKey, bytes: &[u8]) -> Self {
+        Self {
+            key,
+            given: Given::Bytes(bytes.to_vec()),
+            dialect: Dialect::Common,
+        }
+    }
+
+    /// The value as a `scalar`, or why that cannot hold it.
+    fn bits(&self, scalar: Scalar) -> Result<u64, String> {
+        let bytes = match &self.given {
+            Given::Bytes(bytes) => &bytes[..],
+            Given::Text(text) => {
+                return parse_literal(text, scalar, self.dialect)
+                    .map_err(|why| format!("`{text}`: {why}"));
+            }
+        };
+        match (integer_of(bytes), scalar) {
+            (Some(bits), Scalar::Bool) => Ok((bits != 0).into()),
+            (Some(bits), _) if 8 * bytes.len() == scalar.bits() as usize => Ok(bits),
+            _ => Err(format!("a value of {} bytes", bytes.len())),
         }
     }
 
@@ -87,6 +121,16 @@ impl SpecValue {
             .specs()
             .filter(move |&spec| wanted.is_some() && id(spec) == wanted)
     }
+}
+
+/// The unsigned integer that has these bytes, if one has as many.
+fn integer_of(bytes: &[u8]) -> Option<u64> {
+    Some(match *bytes {
+        [byte] => byte.into(),
+        [a, b] => u16::from_ne_bytes([a, b]).into(),
+        [a, b, c, d] => u32::from_ne_bytes([a, b, c, d]).into(),
+        _ => u64::from_ne_bytes(bytes.try_into().ok()?),
+    })
 }
 
 impl FromStr for SpecValue {
@@ -135,10 +179,9 @@ fn resolve(shader: &Shader, values: &[SpecValue]) -> Result<Vec<Assignment>, Pas
         }
         for spec in value.targets(shader) {
             let scalar = scalar_of(shader, spec);
-            let text = &value.text;
-            let bits = parse_literal(text, scalar, value.dialect).map_err(|why| {
+            let bits = value.bits(scalar).map_err(|what| {
                 PassError::Usage(format!(
-                    "specialisation constant {key} has type {scalar}, which cannot hold `{text}`: {why}"
+                    "specialisation constant {key} has type {scalar}, which cannot hold {what}"
                 ))
             })?;
             resolved.push(Assignment { spec, bits });

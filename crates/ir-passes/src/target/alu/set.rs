@@ -21,6 +21,14 @@ ir_core::flags! {
 }
 
 impl Widths {
+    /// The width that an operation of lowered code is listed under, by the table at [`AluSet`].
+    pub fn of_operation(op: AluOp, result: Type, first_source: Type) -> Self {
+        if op != AluOp::Bitcast && result.is_vector() {
+            return Self::PAIR16;
+        }
+        Self::of(operation_width(op, result, first_source))
+    }
+
     fn of(bits: u32) -> Self {
         match bits {
             1 => Self::B1,
