@@ -28,6 +28,7 @@ extern crate self as slotwise;
 #[cfg(feature = "command")]
 pub mod command;
 mod error;
+mod key;
 mod linked;
 mod list;
 mod module;
@@ -48,6 +49,7 @@ pub use error::Error;
 pub use ir_backend::{Backend, Compiled, PipelineKey};
 pub use ir_core::ResourceLayout;
 pub use ir_spirv::Strip;
+pub use key::set_key_field;
 pub use linked::{Linked, compiled_to_text};
 pub use list::{ListError, ListLine, PipelineList};
 pub use module::{Form, Module};

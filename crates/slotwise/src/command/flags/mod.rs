@@ -42,13 +42,3 @@ pub(super) fn count_up_to(max: u32) -> impl Fn(&str) -> Result<u32, String> + Cl
         _ => Err(format!("it must be from 1 to {max}")),
     }
 }
-
-/// What a value could mean in JSON, when its type is not known: a number, a truth value or a word.
-/// For `ON` those are `true` and `on`.
-pub(super) fn json_spellings(text: &str) -> impl Iterator<Item = String> {
-    let read_as = |scalar| parse_literal(text, scalar, Dialect::Common).ok();
-    let number = read_as(Scalar::U64).map(|number| number.to_string());
-    let truth = read_as(Scalar::Bool).map(|bit| (bit == 1).to_string());
-    let word = text.to_lowercase();
-    number.into_iter().chain(truth).chain([word])
-}

@@ -5,7 +5,7 @@ mod operations;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use slotwise::ir_backend::{PipelineLayout, bind_loose_resources};
 use slotwise::ir_core::Shader;
@@ -18,7 +18,7 @@ use crate::command::console::{self, Usage};
 use crate::command::escape;
 use crate::command::flags::{
     ForCompile, LayoutFlags, OptionFlags, VerifyFlags, WatchFlags, allow_repeated_switch,
-    json_spellings, layout_text,
+    layout_text,
 };
 use crate::command::input::{LoadedPipeline, Source, StageFiles, read_json};
 use crate::command::output::{Outputs, PlannedOutput, require_folder, text_name};
@@ -141,23 +141,11 @@ impl CompileFlags {
             None => Key::default(),
         };
         for setting in &self.key {
-            set_key_field(&mut key, setting)?;
+            slotwise::set_key_field(&mut key, setting)
+                .map_err(|error| Usage(format!("--key {error}")))?;
         }
         Ok(key)
     }
-}
-
-/// Applies one `--key`. A value that JSON spells in another way, such as `TRUE` or `0x10`, is tried
-/// as each thing that it could mean.
-fn set_key_field(key: &mut impl PipelineKey, setting: &str) -> Result<()> {
-    let Err(error) = key.set(setting) else {
-        return Ok(());
-    };
-    let is_set = setting.split_once('=').is_some_and(|(field, value)| {
-        json_spellings(value).any(|json| key.set(&format!("{field}={json}")).is_ok())
-    });
-    ensure!(is_set, Usage(format!("--key {error}")));
-    Ok(())
 }
 
 /// Compiles pipelines with one backend and key.
