@@ -1,13 +1,14 @@
-//! `cargo xtask dist`: an archive of the command, with its manual and examples.
+//! `cargo xtask dist`: an archive of the command and the C library, with the manual and examples.
 
-use std::env::consts::{ARCH, OS};
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
+use crate::c_library::install;
 use crate::workspace::{self, root};
 
 /// What the unpacked command is tried on, and a varying that its layout must name.
@@ -30,18 +31,23 @@ pub(crate) struct Dist {
 
 impl Dist {
     pub(crate) fn run(&self) -> Result<()> {
-        let binary = workspace::build("slotwise", "slotwise", &self.profile)?;
-        let name = format!("slotwise-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
-        let folder = root().join("target/dist");
-        fs::create_dir_all(&folder)?;
-        let archive = folder.join(format!("{name}.tar.gz"));
+        // One run of Cargo builds what the two share only once.
+        let packages = ["--package", "slotwise", "--package", install::PACKAGE];
+        let built = workspace::build_files(&packages, &self.profile)?;
+        let binary = workspace::file_named(&built, &format!("slotwise{EXE_SUFFIX}"))?;
+        let name = archive_name();
+        let archive = archive_path();
+        fs::create_dir_all(archive.parent().expect("a file is in a folder"))?;
         let program = binary.file_name().context("a binary has a name")?;
 
         let packed = tempfile::tempdir()?;
         let contents = packed.path().join(&name);
-        copy(&binary, &contents.join(program))?;
+        copy(binary, &contents.join(program))?;
+        if install::IS_SUPPORTED {
+            install::install(&built, &contents, Path::new("lib"))?;
+        }
         copy_manual_and_examples(&contents)?;
-        write_completions(&binary, &contents.join("completions"))?;
+        write_completions(binary, &contents.join("completions"))?;
         let mut pack = Command::new("tar");
         workspace::run(
             pack.current_dir(&packed)
@@ -64,6 +70,14 @@ impl Dist {
         println!("{}", archive.display());
         Ok(())
     }
+}
+
+fn archive_name() -> String {
+    format!("slotwise-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"))
+}
+
+pub(crate) fn archive_path() -> PathBuf {
+    root().join(format!("target/dist/{}.tar.gz", archive_name()))
 }
 
 fn copy_manual_and_examples(destination: &Path) -> Result<()> {

@@ -1,6 +1,7 @@
 //! `cargo xtask`: the workspace's own checks, measurements and generated files.
 
 mod bench;
+mod c_library;
 mod check;
 mod corpus;
 mod dist;
@@ -25,11 +26,13 @@ enum Task {
     Mesa(mesa::Mesa),
     /// Check the rules that span crates, and that generated files are fresh
     Check,
-    /// Write docs/intrinsics.md, docs/operations.md and the listings in docs/api
+    /// Write docs/intrinsics.md, docs/operations.md, the listings in docs/api, and the C header
     Docs,
     /// Compile the examples and the judges' cases again, with glslang
     Shaders,
     Dist(dist::Dist),
+    #[command(subcommand)]
+    C(c_library::CLibrary),
 }
 
 // A task that measures an optimised build. Not a doc comment, which clap would show as its help.
@@ -78,6 +81,7 @@ fn main() -> Result<ExitCode> {
         Task::Docs => generate::write_docs()?,
         Task::Shaders => generate::compile_shaders()?,
         Task::Dist(dist) => dist.run()?,
+        Task::C(task) => task.run()?,
     }
     Ok(ExitCode::SUCCESS)
 }

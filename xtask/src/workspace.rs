@@ -1,5 +1,6 @@
 //! The checkout, and building things in it.
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -24,19 +25,35 @@ pub(crate) fn run(command: &mut Command) -> Result<String> {
 
 /// Builds a package's binary, and says where it is.
 pub(crate) fn build(package: &str, binary: &str, profile: &str) -> Result<PathBuf> {
-    let messages = run(cargo()
-        .args([
-            "build",
-            "--quiet",
-            "--message-format=json-render-diagnostics",
-        ])
-        .args(["--package", package, "--bin", binary, "--profile", profile])
-        .stderr(Stdio::inherit()))?;
-    let executable = messages.lines().rev().find_map(|line| {
-        let message: serde_json::Value = serde_json::from_str(line).ok()?;
-        message["executable"].as_str().map(PathBuf::from)
-    });
-    executable.with_context(|| format!("cargo built no `{binary}`"))
+    let built = build_files(&["--package", package, "--bin", binary], profile)?;
+    file_named(&built, &format!("{binary}{EXE_SUFFIX}")).map(Path::to_owned)
+}
+
+/// Runs `cargo build` with `arguments`, and lists the files that it made or found fresh.
+pub(crate) fn build_files(arguments: &[&str], profile: &str) -> Result<Vec<PathBuf>> {
+    #[derive(Deserialize)]
+    struct Message {
+        #[serde(default)]
+        filenames: Vec<PathBuf>,
+    }
+    let mut build = cargo();
+    build.args([
+        "build",
+        "--quiet",
+        "--message-format=json-render-diagnostics",
+    ]);
+    build.args(arguments).args(["--profile", profile]);
+    let mut files = Vec::new();
+    for line in run(build.stderr(Stdio::inherit()))?.lines() {
+        files.extend(serde_json::from_str::<Message>(line)?.filenames);
+    }
+    Ok(files)
+}
+
+/// The one among the files of [`build_files`] that has this name.
+pub(crate) fn file_named<'f>(built: &'f [PathBuf], name: &str) -> Result<&'f Path> {
+    let found = built.iter().find(|file| file.ends_with(name));
+    Ok(found.with_context(|| format!("cargo built no `{name}`"))?)
 }
 
 pub(crate) fn judges() -> Result<Judges> {

@@ -17,6 +17,7 @@ const ROWS: &[&[&str]] = &[
     &["slotwise-ir-backend"],
     &[BACKEND_PREFIX],
     &["slotwise"],
+    &["slotwise-c"],
 ];
 
 /// What a driver must not have to build, if it turns a backend's default features off.

@@ -75,7 +75,7 @@ pub(super) fn page(sets: &[DeclaredSet]) -> String {
     text
 }
 
-fn is_retired(info: &IntrinsicInfo) -> bool {
+pub(super) fn is_retired(info: &IntrinsicInfo) -> bool {
     info.doc().starts_with(RETIRED)
 }
 
@@ -120,7 +120,7 @@ fn entry(info: &IntrinsicInfo) -> String {
 }
 
 /// A doc comment as one paragraph, without its links, which only rustdoc can follow.
-fn prose(doc: &str) -> String {
+pub(super) fn prose(doc: &str) -> String {
     let joined = doc.split_whitespace().collect::<Vec<_>>().join(" ");
     // Each piece after the first starts inside a link: name`] or name`](target), and then more text.
     let mut pieces = joined.split("[`");

@@ -1,5 +1,6 @@
 //! Files that are committed, but made from others.
 
+mod c_header;
 mod intrinsics;
 mod listings;
 mod operations;
@@ -45,6 +46,7 @@ impl GeneratedFile {
 fn docs() -> Result<Vec<GeneratedFile>> {
     let sets = declared_sets();
     let mut files = listings::all(&sets)?;
+    files.extend(c_header::files(&sets)?);
     files.push(GeneratedFile {
         path: "docs/intrinsics.md".into(),
         text: intrinsics::page(&sets),
@@ -57,7 +59,15 @@ fn docs() -> Result<Vec<GeneratedFile>> {
 }
 
 pub(crate) fn write_docs() -> Result<()> {
-    for file in docs()? {
+    write(docs()?)
+}
+
+pub(crate) fn write_c_header() -> Result<()> {
+    write(c_header::files(&declared_sets())?)
+}
+
+fn write(files: impl IntoIterator<Item = GeneratedFile>) -> Result<()> {
+    for file in files {
         fs::write(root().join(file.path), file.text)?;
     }
     Ok(())

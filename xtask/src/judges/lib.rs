@@ -134,6 +134,11 @@ impl Judges {
         named.or_else(on_path).map(|prefix| Self { prefix })
     }
 
+    /// The folder that has their `bin`, `include` and `lib`.
+    pub fn prefix(&self) -> &Path {
+        &self.prefix
+    }
+
     /// One of the installed programs.
     pub fn tool(&self, name: &str) -> Command {
         Command::new(self.prefix.join("bin").join(name))
