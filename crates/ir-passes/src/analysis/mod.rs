@@ -6,6 +6,7 @@
 pub(crate) mod calls;
 pub mod components;
 pub mod divergence;
+pub(crate) mod draw_uniform;
 pub(crate) mod globals;
 pub(crate) mod handles;
 pub(crate) mod inserts;
@@ -14,6 +15,8 @@ pub(crate) mod lists;
 pub(crate) mod parts;
 pub(crate) mod regions;
 pub mod selection;
+pub(crate) mod spans;
+pub(crate) mod speculation;
 pub(crate) mod trips;
 pub(crate) mod uniformity;
 pub(crate) mod writes;

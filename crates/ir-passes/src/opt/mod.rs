@@ -27,13 +27,16 @@
 //! # Ok::<(), ir_core::text::ParseError>(())
 //! ```
 
+mod arithmetic;
 mod dead;
 mod exits;
 mod legalize;
+mod loops;
 mod narrow;
 mod options;
 mod pipeline;
 mod simplify;
+mod tuning;
 mod unroll;
 
 use ir_builder::{Observer, Pass, PassArgs, PassError, Progress};
@@ -48,6 +51,7 @@ pub use legalize::check_legal;
 pub use narrow::narrow_loads;
 pub use options::{OptOptions, Unroll};
 pub use pipeline::Optimizer;
+pub use tuning::{CostModel, Tuning, UniformWork};
 
 /// Runs every optimisation, on I/O in any form. The interface and the entry points stay as they are.
 ///
@@ -124,6 +128,7 @@ fn parse_options(args: &mut PassArgs<'_>) -> Result<OptOptions, PassError> {
     if let Some(limit) = args.optional("flatten_limit")? {
         options.flatten_limit = limit;
     }
+    options.tuning = args.optional("tune")?;
     Ok(options)
 }
 
@@ -131,6 +136,7 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
         "optimize",
         "Runs every optimisation; takes `exact`, `unroll`, `flatten_limit`, `legalize_hlsl`, `remove_unused_resources`",
+        "Runs every optimisation; takes `exact`, `tune`, `unroll`, `flatten_limit`, `remove_unused_resources`",
         |shader, args| Ok(optimize(shader, &parse_options(args)?, &mut ())),
     ),
     Pass::new(
@@ -160,6 +166,31 @@ pub(crate) const PASSES: &[Pass] = &[
             let policy = args.optional("unroll")?.unwrap_or(Unroll::Smaller);
             Ok(unroll_loops(shader, policy))
         },
+    ),
+    Pass::new(
+        "unswitch_loops",
+        "Tests an invariant condition before a loop, if one version collapses",
+        |shader, _| Ok(loops::unswitch_loops(shader, &mut Budget::for_shader(shader))),
+    ),
+    Pass::new(
+        "hoist_invariants",
+        "Moves invariant code out of loops; takes `tune`",
+        |shader, args| Ok(loops::hoist_invariants(shader, parse_options(args)?.costs())),
+    ),
+    Pass::new(
+        "regroup_matrices",
+        "Multiplies chains of matrices in the cheapest order; takes `exact`, `tune`",
+        |shader, args| Ok(arithmetic::regroup_matrices(shader, &parse_options(args)?)),
+    ),
+    Pass::new(
+        "regroup_terms",
+        "Combines the scalars and uniforms of a sum or product first; takes `exact`, `tune`",
+        |shader, args| Ok(arithmetic::regroup_terms(shader, &parse_options(args)?)),
+    ),
+    Pass::new(
+        "defer_scales",
+        "Scales a dot product in place of its vector; takes `exact`, `tune`",
+        |shader, args| Ok(arithmetic::defer_scales(shader, &parse_options(args)?)),
     ),
     Pass::new(
         "narrow_loads",

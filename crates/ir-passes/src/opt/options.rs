@@ -1,5 +1,7 @@
 //! What the optimiser may do.
 
+use super::{CostModel, Tuning};
+
 /// How to optimise. The default suits SPIR-V that goes on to a driver, and keeps the code small.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -16,6 +18,8 @@ pub struct OptOptions {
     pub unroll: Unroll,
     /// An if becomes selects if its arms together cost at most this many simple operations.
     pub flatten_limit: u32,
+    /// The GPUs to shorten the machine code for. With none, only rewrites that suit all are made.
+    pub tuning: Option<Tuning>,
     /// Whether passes may make new operations and reshape control flow. Only [`tidy`](super::tidy)
     /// turns this off, so that what a target has lowered stays lowered.
     pub(super) restructure: bool,
@@ -29,6 +33,7 @@ impl Default for OptOptions {
             legalize_hlsl: false,
             unroll: Unroll::Smaller,
             flatten_limit: 8,
+            tuning: None,
             restructure: true,
         }
     }
@@ -47,6 +52,17 @@ impl OptOptions {
     #[must_use]
     pub fn with_exact(self, exact: bool) -> Self {
         Self { exact, ..self }
+    }
+
+    /// These options, with [`OptOptions::tuning`] set.
+    #[must_use]
+    pub fn with_tuning(self, tuning: Option<Tuning>) -> Self {
+        Self { tuning, ..self }
+    }
+
+    /// The cost model that goes with [`OptOptions::tuning`].
+    pub fn costs(&self) -> CostModel {
+        CostModel::of(self.tuning)
     }
 }
 

@@ -9,8 +9,10 @@
 use ir_builder::{Observer, Progress};
 use ir_core::{Modes, Shader};
 
+use super::arithmetic::{defer_scales, regroup_matrices, regroup_terms};
+use super::loops::{hoist_invariants, unswitch_loops};
 use super::dead::{DeadCode, Swept};
-use super::simplify::{Simplified, Simplifier};
+use super::simplify::{Findings, Simplified, Simplifier};
 use super::unroll::unroll_within;
 use super::{OptOptions, legalize, narrow_loads, nest_early_exits};
 use crate::algebra::{forward_inserts, shrink_vectors, spread_invariance};
@@ -101,6 +103,8 @@ impl Optimizer {
         let mut size = usize::MAX;
         let mut unrolled = false;
         let mut may_narrow_loads = false;
+        let mut has_moved_invariants = false;
+        let mut has_regrouped = unroll_budget.is_none();
 
         for round in 1..=MAX_ROUNDS {
             let Simplified { found, .. } =
@@ -137,14 +141,17 @@ impl Optimizer {
                 }
                 unrolled = match unroll_budget.as_deref_mut() {
                     Some(budget) if found.loops => {
-                        let unroll = |shader: &mut _| unroll_within(shader, options.unroll, budget);
-                        run.pass("unroll_loops", unroll).changed()
+                        reshape_loops(run, options, budget, &mut has_moved_invariants).changed()
                     }
                     _ => false,
                 };
             }
             if !another_round && !unrolled {
-                break;
+                // Regrouping goes by how often each value is used, so it waits until that is settled.
+                if has_regrouped || !regroup(run, options, found).changed() {
+                    break;
+                }
+                has_regrouped = true;
             }
         }
 
@@ -172,6 +179,47 @@ impl Optimizer {
     fn promote(&mut self, run: &mut Run<'_>) -> Promoted {
         run.pass("variables_to_ssa", |shader| self.promoter.run(shader))
     }
+}
+
+/// Unswitches, hoists and unrolls. Returns whether loops were copied, so that they need another turn.
+fn reshape_loops(
+    run: &mut Run<'_>,
+    options: &OptOptions,
+    budget: &mut Budget,
+    has_moved_invariants: &mut bool,
+) -> Progress {
+    // Once a loop is unrolled, its copies of conditional code can no longer be merged.
+    if !*has_moved_invariants {
+        let unswitched = run.pass("unswitch_loops", |shader| unswitch_loops(shader, budget));
+        if unswitched.changed() {
+            return unswitched;
+        }
+        run.pass("hoist_invariants", |shader| hoist_invariants(shader, options.costs()));
+        *has_moved_invariants = true;
+    }
+    run.pass("unroll_loops", |shader| unroll_within(shader, options.unroll, budget))
+}
+
+/// Runs the passes that trade one grouping of float arithmetic for a cheaper one.
+fn regroup(run: &mut Run<'_>, options: &OptOptions, found: Findings) -> Progress {
+    let mut progress = Progress::Unchanged;
+    if options.exact {
+        return progress;
+    }
+    let is_tuned = options.tuning.is_some();
+    if is_tuned || found.scaled_products {
+        progress |= run.pass("regroup_terms", |shader| regroup_terms(shader, options));
+    }
+    if is_tuned || found.matrix_products {
+        progress |= run.pass("regroup_matrices", |shader| regroup_matrices(shader, options));
+    }
+    if is_tuned {
+        if progress.changed() {
+            run.pass("remove_dead_code", super::remove_dead_code);
+        }
+        progress |= run.pass("defer_scales", |shader| defer_scales(shader, options));
+    }
+    progress
 }
 
 /// One shader on its way through the passes.

@@ -5,25 +5,10 @@
 //! invocation that gets there has already read further into that buffer. After a load of the member
 //! at offset 64, say, the one at offset 16 is safe to load anywhere in that scope.
 
-use ir_core::{Attr, Op, Shader, Table, Value, Variable};
+use ir_core::{Shader, Table, Value, Variable};
 
 use super::scopes::{Scope, Scopes};
-use crate::analysis::parts::known_index;
-
-/// A position in a block. Members do not overlap, so positions are ordered as their addresses are.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Position {
-    member_offset: u32,
-    /// The element of that member, if it is an array.
-    element: u32,
-}
-
-/// The part of a buffer that a pointer may point at.
-struct Span {
-    buffer: Variable,
-    first: Position,
-    last: Position,
-}
+use crate::analysis::spans::{Position, Span};
 
 /// A load that every invocation in `scope` has run, and where it started.
 #[derive(Clone, Copy)]
@@ -67,32 +52,5 @@ impl Extents {
     fn furthest(&self, scopes: &Scopes, buffer: Variable) -> Option<Position> {
         let read = self.0[buffer]?;
         scopes.is_open(read.scope).then_some(read.start)
-    }
-}
-
-impl Span {
-    /// The member of a block that `pointer` points into, or only its element if that is known.
-    fn of(shader: &Shader, pointer: Value) -> Option<Self> {
-        let path = shader.deref_path(pointer);
-        let buffer = shader.as_variable(path.root)?;
-        let Op::Member(index) = shader.op(*path.steps.first()?) else {
-            return None;
-        };
-        let member = &shader.as_struct(shader[buffer].ty())?.members[index as usize];
-        let member_offset = member.attrs.get(Attr::Offset)?;
-        let element = match path.steps.get(1) {
-            Some(&step) if shader.as_array(member.ty).is_some() => known_index(shader, step),
-            _ => None,
-        };
-        let position = |element| Position {
-            member_offset,
-            element,
-        };
-        // An element that is not known may be any of them.
-        Some(Self {
-            buffer,
-            first: position(element.unwrap_or(u32::MIN)),
-            last: position(element.unwrap_or(u32::MAX)),
-        })
     }
 }

@@ -67,6 +67,10 @@ pub(super) struct Findings {
     /// There is a block that it could not dissolve.
     pub(super) blocks: bool,
     pub(super) loops: bool,
+    /// There is a product of two matrices.
+    pub(super) matrix_products: bool,
+    /// A vector that is the result of a product is scaled, or the reverse.
+    pub(super) scaled_products: bool,
     /// There is an extract from a load that might be narrowed.
     pub(super) extracts_from_loads: bool,
     /// There is an extract from a chain of inserts that was too long for the walk to follow.
@@ -253,6 +257,16 @@ impl Walk<'_> {
         match op {
             Op::Member(_) | Op::Element | Op::Offset | Op::Intrinsic(..) => {
                 self.changed |= inherit_non_uniform(self.shader, inst, srcs);
+            }
+            Op::Alu(AluOp::MatTimesMat) => self.found.matrix_products = true,
+            Op::Alu(AluOp::Scale) => {
+                let scaled = self.shader.op(srcs[0]);
+                self.found.scaled_products |=
+                    matches!(scaled, Op::Alu(AluOp::Scale | AluOp::FMul | AluOp::FDiv));
+            }
+            Op::Alu(AluOp::FMul | AluOp::FDiv) => {
+                let is_scaled = |&src: &Value| self.shader.op(src) == Op::Alu(AluOp::Scale);
+                self.found.scaled_products |= srcs.iter().any(is_scaled);
             }
             Op::Extract(_) => {
                 let whole = srcs[0];

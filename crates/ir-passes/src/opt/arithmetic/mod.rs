@@ -1,0 +1,91 @@
+//! Regrouping float arithmetic, so that the GPU has fewer scalar operations to do.
+//!
+//! Each rewrite here is an identity of real numbers, and changes only rounding. Vulkan allows that
+//! unless an operation is `precise`, feeds an `invariant` output, or has a fast-math mode that
+//! forbids it. [`Facts::may_regroup`] is the one place that asks. Each rewrite counts the work
+//! before and after by the [`CostModel`](super::CostModel), and is made only if that falls.
+//!
+//! A rewrite gives an old value an equal replacement, and leaves the old steps towards it dead. So
+//! debug information stays true without any help.
+
+mod chains;
+mod close;
+mod open;
+mod scales;
+mod terms;
+
+use ir_builder::Progress;
+use ir_core::{Flags, Inst, Op, Shader, Table, Value};
+
+pub(super) use self::scales::defer_scales;
+pub(super) use self::terms::regroup_terms;
+use super::{OptOptions, UniformWork};
+use crate::algebra::FloatRules;
+use crate::analysis::draw_uniform::keeps_uniformity;
+
+/// Multiplies each chain of matrices and a vector in the order that suits the GPU.
+#[tracing::instrument(level = "debug", skip_all)]
+pub(super) fn regroup_matrices(shader: &mut Shader, options: &OptOptions) -> Progress {
+    let mut progress = open::open_products(shader, options);
+    if options.costs().uniform_work == UniformWork::OncePerDraw {
+        progress |= close::group_uniform_matrices(shader, options);
+    }
+    progress
+}
+
+/// What is known of one value.
+#[derive(Clone, Copy, Default)]
+struct Fact {
+    uses: u32,
+    /// How many loops its instruction is in.
+    loop_depth: u16,
+    /// Whether it is the same throughout a draw.
+    is_uniform: bool,
+}
+
+/// What the rewrites need to know, from one walk. It does not follow later edits.
+struct Facts {
+    values: Table<Value, Fact>,
+    floats: FloatRules,
+}
+
+impl Facts {
+    fn of(shader: &Shader, options: &OptOptions) -> Self {
+        let mut values: Table<Value, Fact> = Table::with_bound(shader.inst_bound());
+        let mut loop_depth = 0;
+        for inst in shader.all_insts() {
+            let mut has_uniform_sources = true;
+            for src in shader.srcs(inst) {
+                values[src].uses += 1;
+                has_uniform_sources &= values[src].is_uniform || shader.is_global(src);
+            }
+            match shader.op(inst) {
+                Op::Loop(_) => loop_depth += 1,
+                Op::End(end) if matches!(shader.label_op(shader.head(end)), Op::Loop(_)) => {
+                    loop_depth -= 1;
+                }
+                _ => {}
+            }
+            let fact = &mut values[inst.value()];
+            fact.loop_depth = loop_depth;
+            fact.is_uniform = has_uniform_sources && keeps_uniformity(shader, inst);
+        }
+        Self {
+            values,
+            floats: FloatRules::new(shader, options.exact),
+        }
+    }
+
+    fn is_uniform(&self, shader: &Shader, value: Value) -> bool {
+        self.values[value].is_uniform || shader.is_global(value)
+    }
+
+    /// Whether the float operation `inst` may be regrouped with others that may.
+    ///
+    /// At half precision it may not: a new intermediate result could overflow at a mere 65,504.
+    fn may_regroup(&self, shader: &Shader, inst: Inst) -> bool {
+        shader.ty(inst).bits() >= 32
+            && !shader.flags(inst).contains(Flags::RELAXED)
+            && self.floats.restrictions(shader, inst).is_empty()
+    }
+}

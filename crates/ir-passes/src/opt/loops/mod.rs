@@ -1,0 +1,8 @@
+//! Taking out of a loop what is the same in each iteration: values, and branches.
+
+mod hoist;
+mod invariants;
+mod unswitch;
+
+pub(super) use hoist::hoist_invariants;
+pub(super) use unswitch::unswitch_loops;
