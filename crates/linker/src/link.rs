@@ -10,7 +10,7 @@ use crate::declarations::{component_names, declared_pins, surviving_names};
 use crate::interface::Cell;
 use crate::options::Settings;
 use crate::pair::{Changed, Pair};
-use crate::report::Ledger;
+use crate::report::{Ledger, output_slots};
 use crate::{InterfaceReport, LinkError, Pin};
 
 /// An interface that is being linked. It knows its two stages by position, so that it can outlast the
@@ -19,6 +19,7 @@ pub(crate) struct Link {
     producer: usize,
     pub(crate) consumer: usize,
     declared_pins: BTreeMap<Location, Pin>,
+    declared_slots: usize,
     ledger: Ledger,
 }
 
@@ -33,6 +34,7 @@ impl Link {
                 &declared[consumer],
                 &stages[consumer],
             ),
+            declared_slots: output_slots(&declared[producer]),
             ledger: Ledger::default(),
         }
     }
@@ -67,6 +69,7 @@ impl Link {
             producer,
             consumer,
             &self.declared_pins,
+            self.declared_slots,
             &mut self.ledger,
             options,
         )

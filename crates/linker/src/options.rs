@@ -1,6 +1,6 @@
 //! What the caller decides.
 
-use ir_core::{ResourceLayout, Shader};
+use ir_core::{IoForm, ResourceLayout, Shader};
 use ir_passes::opt::OptOptions;
 
 use crate::resources::given_or_derived;
@@ -22,7 +22,8 @@ pub struct LinkOptions {
     pub resources: Option<ResourceLayout>,
     /// What may share a slot.
     pub packing: PackingRules,
-    /// How each stage is optimised. It is exact if either `exact` is set.
+    /// How each stage is optimised. It is exact if either `exact` is set. Its tuning also decides
+    /// how varyings are packed.
     pub optimizer: OptOptions,
 }
 
@@ -33,15 +34,21 @@ pub(crate) struct Settings {
     pub(crate) keep_locations: bool,
     pub(crate) resources: ResourceLayout,
     pub(crate) packing: PackingRules,
+    /// Whether a vector is split to save a slot.
+    pub(crate) splits_vectors: bool,
 }
 
 impl Settings {
     /// `stages` have not been optimised, so they still use all that their source does.
     pub(crate) fn new<'s>(
         options: &LinkOptions,
+        form: IoForm,
         stages: impl Iterator<Item = &'s Shader> + Clone,
     ) -> Self {
+        // A backend that names no GPU gets the fewest slots, since those may be all that it has.
+        let is_untuned_backend = form == IoForm::Semantic && options.optimizer.tuning.is_none();
         Self {
+            splits_vectors: is_untuned_backend || options.optimizer.costs().has_whole_slots,
             exact: options.exact || options.optimizer.exact,
             keep_locations: options.keep_locations,
             resources: given_or_derived(stages, options),

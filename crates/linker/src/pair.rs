@@ -32,6 +32,7 @@ pub(crate) struct Pair<'a> {
     /// What the steps have changed, cleaned up or not.
     pub(crate) ever_changed: Changed,
     declared_pins: &'a BTreeMap<Location, Pin>,
+    declared_slots: usize,
     /// Whether either stage has changed since `interface` was gathered.
     stale: bool,
 }
@@ -41,6 +42,7 @@ impl<'a> Pair<'a> {
         producer: &'a mut Shader,
         consumer: &'a mut Shader,
         declared_pins: &'a BTreeMap<Location, Pin>,
+        declared_slots: usize,
         ledger: &'a mut Ledger,
         options: &'a Settings,
     ) -> Self {
@@ -53,6 +55,7 @@ impl<'a> Pair<'a> {
             changed: Changed::NONE,
             ever_changed: Changed::NONE,
             declared_pins,
+            declared_slots,
             stale: true,
         }
     }
@@ -95,6 +98,7 @@ impl<'a> Pair<'a> {
             producer: self.producer,
             consumers: slice::from_mut(self.consumer),
             interface: &self.interface,
+            declared_slots: self.declared_slots,
             ledger: self.ledger,
             options: self.options,
         }
@@ -108,6 +112,8 @@ pub(crate) struct Fan<'a> {
     pub(crate) producer: &'a mut Shader,
     pub(crate) consumers: &'a mut [Shader],
     pub(crate) interface: &'a Interface,
+    /// How many slots the source's outputs take. The result may take no more.
+    pub(crate) declared_slots: usize,
     pub(crate) ledger: &'a mut Ledger,
     pub(crate) options: &'a Settings,
 }

@@ -86,7 +86,7 @@ fn link_into(
         check_resources(stages, layout)?;
     }
     let original_sizes: Vec<_> = stages.iter().map(instruction_count).collect();
-    let settings = &Settings::new(options, stages.iter());
+    let settings = &Settings::new(options, form, stages.iter());
     let optimizer = options.optimizer.clone().with_exact(settings.exact);
     let mut runner = PassRunner::new(optimizer, observer);
 
@@ -215,6 +215,7 @@ fn optimize_pair(mut pair: Pair<'_>, runner: &mut PassRunner<'_>) -> Changed {
     runner.step(&mut pair, steps::PROPAGATE);
     runner.clean_up_changed(&mut pair, Changed::CONSUMER);
     runner.step(&mut pair, steps::MOVE_FORWARD);
+    runner.step(&mut pair, steps::EXPOSE_DIFFERENCES);
     if runner.step(&mut pair, steps::MOVE_BACK) {
         // The producer may already pass what it now computes.
         runner.clean_up_changed(&mut pair, Changed::ALL);

@@ -94,8 +94,13 @@ impl<'a> PassRunner<'a> {
         shader: &mut Shader,
         form: IoForm,
         options: &Settings,
-        optimized_size: Option<usize>,
+        mut optimized_size: Option<usize>,
     ) -> Result<(), PassError> {
+        if self.options.tuning.is_some() {
+            // The cheapest grouping depends on what is used, and on the code that has moved here.
+            self.optimize(shader);
+            optimized_size = None;
+        }
         if options.packing.vectorize {
             self.clean_up(shader);
             let joined = self

@@ -19,7 +19,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use ir_core::{Location, Shader, Stage};
+use ir_core::{IoForm, Location, Shader, Stage};
 use ir_passes::io::{Direction, Interface as Declared, redeclare_shared_locations};
 
 use crate::declarations::{capture_pins, component_names, declared_pins};
@@ -27,7 +27,7 @@ use crate::interface::{Cell, Interface};
 use crate::options::Settings;
 use crate::pair::{Fan, Pair};
 use crate::pipeline::{MAX_READ_BACK_ROUNDS, push_down};
-use crate::report::Ledger;
+use crate::report::{Ledger, output_slots};
 use crate::runner::PassRunner;
 use crate::steps::{self, FanStep};
 use crate::{InterfaceReport, LinkError, LinkOptions, Pin};
@@ -39,6 +39,7 @@ pub(crate) struct SharedLink {
     fragments: Vec<Fragment>,
     /// The slots that any stage's declarations hold in place.
     declared_pins: BTreeMap<Location, Pin>,
+    declared_slots: usize,
     /// What was done for all the fragment shaders.
     ledger: Ledger,
 }
@@ -67,7 +68,7 @@ impl SharedLink {
             all_pins.extend(&declared_pins);
             fragments.push(Fragment {
                 // One fragment shader's pipeline layout need not have what another one reads.
-                settings: Settings::new(options, shared.iter().chain([shader])),
+                settings: Settings::new(options, IoForm::Variables, shared.iter().chain([shader])),
                 declared_pins,
                 ledger: Ledger::default(),
             });
@@ -77,6 +78,7 @@ impl SharedLink {
             producer,
             fragments,
             declared_pins: all_pins,
+            declared_slots: output_slots(&declared[producer]),
             ledger: Ledger::default(),
         }
     }
@@ -104,7 +106,8 @@ impl SharedLink {
         let (producer, consumers) = self.stages(stages);
         for (consumer, own) in consumers.iter_mut().zip(&mut self.fragments) {
             let pins = &own.declared_pins;
-            let pair = Pair::new(producer, consumer, pins, &mut own.ledger, &own.settings);
+            let slots = self.declared_slots;
+let pair = Pair::new(producer, consumer, pins, slots, &mut own.ledger, &own.settings);
             push_down(pair, runner);
         }
         for _ in 0..MAX_READ_BACK_ROUNDS {
@@ -134,6 +137,7 @@ impl SharedLink {
             producer,
             consumers,
             interface: &interface,
+            declared_slots: self.declared_slots,
             ledger: &mut self.ledger,
             options: settings,
         };

@@ -48,6 +48,7 @@ pub use backend_nak as nak;
 pub use error::Error;
 pub use ir_backend::{Backend, Compiled, PipelineKey};
 pub use ir_core::ResourceLayout;
+pub use ir_passes::opt::Tuning;
 pub use ir_spirv::Strip;
 pub use key::set_key_field;
 pub use linked::{Linked, compiled_to_text};

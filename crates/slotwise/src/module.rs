@@ -195,7 +195,9 @@ impl Module {
     /// specialised many times under `options`. Every specialisation constant stays.
     pub fn prepare_for_variants(&mut self, options: &Options) {
         if !options.skips_optimizer() {
-            self.optimize(&Options::default().exact(options.is_exact()), &mut ());
+            let mut shared = Options::default().exact(options.is_exact());
+            shared.tuning = options.tuning;
+            self.optimize(&shared, &mut ());
         }
     }
 

@@ -175,7 +175,7 @@ fn row(run: &[Scalar<'_>]) -> VaryingReport {
 }
 
 /// The slots that a stage's own outputs take.
-fn output_slots(declared: &Declared) -> usize {
+pub(crate) fn output_slots(declared: &Declared) -> usize {
     let pieces = varyings(&declared.outputs).flat_map(|leaf| &leaf.pieces);
     let slots: BTreeSet<_> = pieces.map(|piece| piece.io.location).collect();
     slots.len()

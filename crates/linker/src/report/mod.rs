@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use ir_core::{Location, SlotComponents, Stage};
 use serde::{Serialize, Serializer};
 
-pub(crate) use self::ledger::Ledger;
+pub(crate) use self::ledger::{Ledger, output_slots};
 use crate::interface::Cell;
 
 /// What linking did. It displays as a table, and serialises with the same names as its fields.

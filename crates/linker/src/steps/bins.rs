@@ -1,8 +1,10 @@
-//! Fitting vectors into the fewest slots, while splitting as few as can be.
+//! Fitting vectors into slots.
 //!
-//! The number of slots is fixed first, at the least that holds every component. Vectors then go in
-//! largest first, each into the fullest slot that has room for it. One that fits nowhere is split: of
-//! sizes 3, 3 and 2, the last goes into the two spare components.
+//! Vectors go in largest first, each into the fullest slot that has room for it. With
+//! [`Splitting::Never`], one that fits nowhere gets a new slot. Otherwise the number of slots is fixed
+//! first, at the least that holds every component, and such a vector is split: of sizes 3, 3 and 2, the
+//! last goes into the two spare components. A texture coordinate goes in before the others, so that
+//! another vector is the one to be split.
 
 use std::cmp::Reverse;
 
@@ -20,6 +22,16 @@ pub(super) struct Bundle {
     pub(super) width: usize,
     /// About how many instructions it would add to take them apart.
     pub(super) split_cost: u32,
+    /// Whether an image is sampled at them. Adreno starts such a sample before the shader, but only
+    /// if they are neighbours.
+    pub(super) is_coordinate: bool,
+}
+
+/// When a vector may be split over two slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Splitting {
+    Never,
+    ToSaveSlots,
 }
 
 impl Bundle {
@@ -42,17 +54,31 @@ pub(super) fn least_slots<'a>(bundles: impl IntoIterator<Item = &'a Bundle>) -> 
 }
 
 /// Packs bundles that may all share slots, and that are in order of location.
-pub(super) fn pack(mut bundles: Vec<Bundle>) -> Vec<Bin> {
-    let count = least_slots(&bundles);
+pub(super) fn pack(bundles: &[Bundle], splitting: Splitting) -> Vec<Bin> {
+    let mut sorted = bundles.to_vec();
+    // Largest first needs no split if any order does. Among equals the last is the one to be split.
+    sorted.sort_by_key(|bundle| Reverse((bundle.size(), bundle.split_cost)));
+    let mut bins = fill(sorted.clone(), Splitting::Never);
+    if splitting == Splitting::ToSaveSlots && bins.len() > least_slots(bundles) {
+        sorted.sort_by_key(|bundle| !bundle.is_coordinate);
+        bins = fill(sorted, splitting);
+    }
+    // What is already packed as tightly keeps its order.
     let as_they_are = || bundles.chunk_by(|a, b| a.cells[0].location() == b.cells[0].location());
-    // What is already packed tightly keeps its order.
-    if as_they_are().count() == count {
+    if as_they_are().count() == bins.len() {
         return as_they_are()
             .map(|slot| slot.iter().cloned().collect())
             .collect();
     }
-    // Largest first needs no split if any order does. Among equals the last is the one to be split.
-    bundles.sort_by_key(|bundle| Reverse((bundle.size(), bundle.split_cost)));
+    bins
+}
+
+/// Puts each bundle in turn into the fullest slot that has room for it.
+fn fill(bundles: Vec<Bundle>, splitting: Splitting) -> Vec<Bin> {
+    let count = match splitting {
+        Splitting::Never => bundles.len(),
+        Splitting::ToSaveSlots => least_slots(&bundles),
+    };
     let mut bins = vec![Bin::new(); count];
     // The bins that have each amount of room, the lowest on top.
     let mut with_room: [Vec<usize>; SLOT + 1] = Default::default();
@@ -73,6 +99,7 @@ pub(super) fn pack(mut bundles: Vec<Bundle>) -> Vec<Bin> {
             bins[bin].push(part);
         }
     }
+    bins.retain(|bin| !bin.is_empty());
     bins
 }
 
@@ -83,16 +110,18 @@ mod tests {
     use super::*;
 
     /// The sizes of the parts in each slot, for one vector of each size at a location of its own.
-    fn packed(sizes: &[u8]) -> Vec<Vec<usize>> {
+    fn packed(sizes: &[u8], splitting: Splitting) -> Vec<Vec<usize>> {
         let bundle = |(number, &size)| {
             let cell = |component| Cell::new(Location::Generic(number), component);
             Bundle {
                 cells: (0..size).map(cell).collect(),
                 width: 1,
                 split_cost: 0,
+                is_coordinate: false,
             }
         };
-        let bins = pack((0..).zip(sizes).map(bundle).collect());
+        let bundles: Vec<_> = (0..).zip(sizes).map(bundle).collect();
+let bins = pack(&bundles, splitting);
         bins.iter()
             .map(|bin| bin.iter().map(Bundle::size).collect())
             .collect()
@@ -100,8 +129,16 @@ mod tests {
 
     #[test]
     fn a_vector_is_split_only_to_save_a_slot() {
+        let packed = |sizes| packed(sizes, Splitting::ToSaveSlots);
         assert_eq!(packed(&[3, 3, 3]), [[3], [3], [3]]);
         assert_eq!(packed(&[1, 2, 3, 2]), [[3, 1], [2, 2]]);
         assert_eq!(packed(&[3, 2, 3]), [[3, 1], [3, 1]]);
+    }
+
+    #[test]
+    fn whole_vectors_take_the_fewest_slots_that_they_can() {
+        let packed = |sizes| packed(sizes, Splitting::Never);
+        assert_eq!(packed(&[3, 2, 3]), [[3], [2], [3]]);
+        assert_eq!(packed(&[1, 2, 3, 2]), [[3, 1], [2, 2]]);
     }
 }

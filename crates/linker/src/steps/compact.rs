@@ -16,12 +16,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir_core::{Location, Op, Scalar, Shader};
+use ir_core::intrinsics::{ImageOp};
+use ir_core::{Location, Op, Scalar, Shader, Value};
 
-use super::bins::{Bin, Bundle, least_slots, pack};
+use super::bins::{Bin, Bundle, Splitting, pack};
 use super::flatten::choose_flat;
 use crate::Fate;
 use crate::analysis::demand::LaneSet;
+use crate::analysis::term::Term;
 use crate::interface::relocate::{Placement, relocate};
 use crate::interface::{Cell, Class, Interface};
 use crate::pair::{Changed, Fan};
@@ -72,7 +74,14 @@ pub(crate) fn compact(fan: &mut Fan<'_>) -> Changed {
 fn plan(fan: &Fan<'_>) -> BTreeMap<Cell, Placement> {
     let interface = fan.interface;
     let rules = fan.options.packing;
-    let bundles = bundles(interface, fan.producer);
+    let mut bundles = bundles(interface, fan.producer);
+    // An arrayed varying is accessed once for each vertex, and so would be each part of it.
+    let splitting = if fan.options.splits_vectors && fan.is_rasterised() {
+        mark_coordinates(fan, &mut bundles);
+        Splitting::ToSaveSlots
+    } else {
+        Splitting::Never
+    };
     let flat = choose_flat(fan, &bundles);
 
     let mut classes = BTreeMap::<Class, Vec<Bundle>>::new();
@@ -86,9 +95,14 @@ fn plan(fan: &Fan<'_>) -> BTreeMap<Cell, Placement> {
         };
         classes.entry(class).or_default().push(bundle);
     }
-    let mut bins = Vec::new();
-    for bundles in classes.into_values() {
-        pack_class(fan, bundles, &mut bins);
+    let pack_all = |splitting| -> Vec<Bin> {
+        let classes = classes.values();
+        classes.flat_map(|bundles| pack_class(fan, bundles, splitting)).collect()
+    };
+    let mut bins = pack_all(splitting);
+    // Code that has moved may pass vectors that fit the source's slots only in parts.
+    if splitting == Splitting::Never && bins.len() + interface.pins.len() > fan.declared_slots {
+        bins = pack_all(Splitting::ToSaveSlots);
     }
     // Slots keep about the order that the source gave them.
     bins.sort_by_key(|bin| {
@@ -117,19 +131,40 @@ fn plan(fan: &Fan<'_>) -> BTreeMap<Cell, Placement> {
     layout
 }
 
-/// Packs the bundles of one class, and adds their slots to `bins`.
-fn pack_class(fan: &Fan<'_>, bundles: Vec<Bundle>, bins: &mut Vec<Bin>) {
+/// Packs the bundles of one class.
+fn pack_class(fan: &Fan<'_>, bundles: &[Bundle], splitting: Splitting) -> Vec<Bin> {
+    let together = pack(bundles, splitting);
     let mut by_type = BTreeMap::<Scalar, Vec<Bundle>>::new();
-    for bundle in &bundles {
+    for bundle in bundles {
         let scalar = scalar_of(fan.interface, bundle);
         by_type.entry(scalar).or_default().push(bundle.clone());
     }
-    // Unless the target mixes types freely, mixing them takes bitcasts, so it has to save a slot.
-    let slots_apart: usize = by_type.values().map(least_slots).sum();
-    if fan.options.packing.mix_types || least_slots(&bundles) < slots_apart {
-        bins.extend(pack(bundles));
-    } else {
-        bins.extend(by_type.into_values().flat_map(pack));
+    if fan.options.packing.mix_types || by_type.len() == 1 {
+        return together;
+    }
+    // Mixing types takes bitcasts, so it has to save a slot.
+    let apart: Vec<_> = by_type.values().flat_map(|bundles| pack(bundles, splitting)).collect();
+    if together.len() < apart.len() { together } else { apart }
+}
+
+/// Marks the bundles that a consumer samples an image at.
+fn mark_coordinates(fan: &Fan<'_>, bundles: &mut [Bundle]) {
+    let mut cells = BTreeSet::new();
+    for (position, consumer) in fan.consumers.iter().enumerate() {
+        let loads = fan.interface.inputs.iter().filter(|load| load.consumer == position);
+        let loads: BTreeMap<Value, _> = loads.map(|load| (load.inst.value(), load)).collect();
+        for inst in consumer.all_insts() {
+            let coordinates = match consumer.intrinsic_of(inst) {
+                Some(ImageOp::TexSample(sample)) => sample.coord,
+                Some(ImageOp::TexSampleLod(sample)) => sample.coord,
+                _ => continue,
+            };
+            let first = Term::trace(consumer, coordinates, 0);
+            cells.extend(loads.get(&first.value).map(|load| load.cell(first.lane)));
+        }
+    }
+    for bundle in bundles {
+        bundle.is_coordinate = bundle.cells.iter().any(|cell| cells.contains(cell));
     }
 }
 
@@ -204,6 +239,7 @@ fn bundles(interface: &Interface, producer: &Shader) -> Vec<Bundle> {
                 cells: group.components.iter().map(in_slot).collect(),
                 width: interface.varyings[cell].width().into(),
                 split_cost: group.split_cost,
+                is_coordinate: false,
             });
         }
     }

@@ -9,6 +9,7 @@ mod bins;
 mod compact;
 mod cut;
 mod dead;
+mod distances;
 mod flatten;
 mod forward;
 mod mobility;
@@ -43,6 +44,10 @@ pub(crate) const PROPAGATE: Step = Step {
 pub(crate) const MOVE_FORWARD: Step = Step {
     name: "move_code_forward",
     run: forward::move_forward,
+};
+pub(crate) const EXPOSE_DIFFERENCES: Step = Step {
+    name: "expose_differences",
+    run: distances::expose_differences,
 };
 pub(crate) const MOVE_BACK: Step = Step {
     name: "move_code_back",

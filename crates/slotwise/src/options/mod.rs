@@ -8,7 +8,7 @@ mod table;
 
 use ir_core::ResourceLayout;
 use ir_passes::algebra::Dialect;
-use ir_passes::opt::OptOptions;
+use ir_passes::opt::{OptOptions, Tuning};
 use linker::LinkOptions;
 
 use self::environment::Environment;
@@ -23,6 +23,7 @@ use crate::{Error, Strip, Transform};
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     exact: bool,
+    pub(crate) tuning: Option<Tuning>,
     skip_optimizer: bool,
     remove_unused: bool,
     preserve_interface: bool,
@@ -65,6 +66,14 @@ impl Options {
     #[must_use]
     pub fn preserve_interface(mut self, preserve: bool) -> Self {
         self.preserve_interface = preserve;
+        self
+    }
+
+    /// Shortens the machine code for one family of GPUs. The result still runs on any, but may be
+    /// slower on the others. A backend always tunes for its own GPU, and ignores this.
+    #[must_use]
+    pub fn tune(mut self, tuning: Tuning) -> Self {
+        self.tuning = Some(tuning);
         self
     }
 
@@ -211,6 +220,7 @@ impl Options {
 
     pub(crate) fn for_optimizer(&self) -> OptOptions {
         let mut options = OptOptions::default().with_exact(self.exact);
+        options.tuning = self.tuning;
         options.remove_unused_resources = self.remove_unused;
         options.legalize_hlsl = self.legalize_hlsl;
         options

@@ -9,13 +9,16 @@ use ir_passes::algebra::{Dialect, parse_literal};
 use super::config;
 use super::environment::Environment;
 use super::flags::Apply;
-use crate::{Flag, Job, Options, Strip, Transform};
+use crate::{Flag, Job, Options, Strip, Transform, Tuning};
 
 /// Flags are applied in this order, whatever order they were given in.
 pub(super) const FLAGS: &[Flag] = &[
     own(&["--exact"], |options, _| Ok(options.exact(true)))
         .help("Keep every bit of every floating-point result")
         .jobs(&[Job::Optimize, Job::Link, Job::Compile]),
+    own(&["--tune"], tune)
+        .value("GPU")
+        .help("Shorten the machine code for nvidia, amd, intel, adreno or apple GPUs"),
     own(&["--spec"], specialize)
         .value("ID|NAME=VALUE")
         .help("Give a specialisation constant its value; the others stay symbolic")
@@ -229,6 +232,15 @@ fn optimize(options: Options, _: &str) -> Result<Options, String> {
 fn split_all_descriptors(options: Options, _: &str) -> Result<Options, String> {
     let options = options.transform(Transform::SplitDescriptorArrays);
     Ok(options.transform(Transform::SplitDescriptorStructs))
+}
+
+fn tune(options: Options, name: &str) -> Result<Options, String> {
+    let tuning = name.trim().to_lowercase().parse::<Tuning>();
+    let tuning = tuning.map_err(|unknown| unknown.to_string())?;
+    if let Some(other) = options.tuning.filter(|&other| other != tuning) {
+        return Err(format!("it is already tuned for {other}; give one family"));
+    }
+    Ok(options.tune(tuning))
 }
 
 /// The value is read later, when the constant's type is known.

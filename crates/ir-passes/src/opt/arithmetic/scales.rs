@@ -13,7 +13,7 @@
 //! A backward walk adds up what it would cost the users of each vector to take over its scale. A
 //! forward walk then defers the scales for which that is less than the vector has components.
 
-use ir_builder::{Builder, Progress, Rewrite, rewrite_each};
+use ir_builder::{Progress, Rewrite, rewrite_each};
 use ir_core::{AluOp, Inst, Op, Shader, Table, Value, Values};
 
 use super::Facts;
