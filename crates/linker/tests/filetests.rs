@@ -5,7 +5,7 @@
 //!
 //! | directive | meaning |
 //! |---|---|
-//! | `; options: a, b` | turns on link options and packing rules, by their fields' names |
+//! | `; options: a, b` | turns on link options and packing rules, by their fields' names, or tunes for a family of GPUs |
 //! | `; layout: JSON` | gives the resource layout, which the results must fit too |
 //! | `; check:` and its kin | see the report, and then the stages with semantic I/O |
 //! | `; as variables` | makes them see the result with variables instead |
@@ -137,7 +137,10 @@ fn options(file: TestFile<'_>) -> Result<LinkOptions, Failed> {
             "mix_types" => options.packing.mix_types = true,
             "separate_patch_locations" => options.packing.separate_patch_locations = true,
             "vectorize" => options.packing.vectorize = true,
-            _ => return Err(format!("there is no option `{name}`").into()),
+            _ => {
+                let tuning = name.parse().map_err(|_| format!("there is no option `{name}`"))?;
+                options.optimizer.tuning = Some(tuning);
+            }
         }
     }
     Ok(options)

@@ -7,6 +7,7 @@ use fastrand::Rng;
 use ir_core::Shader;
 use ir_exec::{Pipeline, Verdict, compare};
 use ir_passes::io::Interface;
+use ir_passes::opt::Tuning;
 use linker::{LinkOptions, link_shared, link_to_variables};
 
 const SEEDS: u64 = 80;
@@ -288,6 +289,8 @@ fn linking_keeps_behaviour_and_takes_no_more_room() {
         let mut options = LinkOptions::default();
         options.exact = seed % 4 == 0;
         options.move_uniforms = seed % 3 == 0;
+        // Half of the pipelines are not tuned.
+        options.optimizer.tuning = Tuning::ALL.get(seed as usize % (2 * Tuning::ALL.len())).copied();
         options.keep_locations = seed % 7 == 0;
         let mut settings = ir_exec::Options::default();
         settings.exact = options.exact;

@@ -1,7 +1,7 @@
 //! Random programs behave as before after a trip through SPIR-V, the optimiser or the linker.
 
 use ir_core::Shader;
-use ir_passes::opt::{OptOptions, optimize};
+use ir_passes::opt::{OptOptions, Tuning, optimize};
 use linker::LinkOptions;
 
 use crate::{Tally, programs};
@@ -57,6 +57,20 @@ fn optimised_programs_behave_alike() {
 }
 
 #[test]
+fn tuned_programs_behave_alike() {
+    let mut tally = Tally::default();
+    for (position, (name, original)) in programs(20).enumerate() {
+        let options = OptOptions::default().with_tuning(Some(Tuning::ALL[position % Tuning::ALL.len()]));
+        let mut stages = original.clone();
+        for shader in &mut stages {
+            optimize(shader, &options, &mut ());
+        }
+        tally.expect_alike(&name, &original, &through_spirv(&name, &stages), false);
+    }
+    tally.finish();
+}
+
+#[test]
 fn linked_pipelines_behave_alike() {
     let mut tally = Tally::default();
     for seed in crate::seeds(32) {
@@ -66,6 +80,8 @@ fn linked_pipelines_behave_alike() {
         options.exact = seed % 2 == 0;
         options.move_uniforms = seed % 3 == 0;
         options.keep_locations = seed % 7 == 0;
+        // The last choice is no tuning.
+        options.optimizer.tuning = Tuning::ALL.get(seed as usize / 2 % (Tuning::ALL.len() + 1)).copied();
         let mut stages = original.clone();
         let report = linker::link_to_variables(&mut stages, &options, &mut ())
             .unwrap_or_else(|error| panic!("{name}: {error}"));
