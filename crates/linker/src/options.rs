@@ -1,7 +1,7 @@
 //! What the caller decides.
 
 use ir_core::{IoForm, ResourceLayout, Shader};
-use ir_passes::opt::OptOptions;
+use ir_passes::opt::{OptOptions, Splitting};
 
 use crate::resources::given_or_derived;
 
@@ -34,8 +34,9 @@ pub(crate) struct Settings {
     pub(crate) keep_locations: bool,
     pub(crate) resources: ResourceLayout,
     pub(crate) packing: PackingRules,
-    /// Whether a vector is split to save a slot.
-    pub(crate) splits_vectors: bool,
+    pub(crate) splitting: Splitting,
+    /// Whether a varying that is the same at every vertex is passed flat.
+    pub(crate) flattens: bool,
 }
 
 impl Settings {
@@ -45,10 +46,16 @@ impl Settings {
         form: IoForm,
         stages: impl Iterator<Item = &'s Shader> + Clone,
     ) -> Self {
+        let costs = options.optimizer.costs();
         // A backend that names no GPU gets the fewest slots, since those may be all that it has.
         let is_untuned_backend = form == IoForm::Semantic && options.optimizer.tuning.is_none();
         Self {
-            splits_vectors: is_untuned_backend || options.optimizer.costs().has_whole_slots,
+            splitting: if is_untuned_backend {
+                Splitting::ToSaveSlots
+            } else {
+                costs.splitting
+            },
+            flattens: costs.is_flat_cheaper,
             exact: options.exact || options.optimizer.exact,
             keep_locations: options.keep_locations,
             resources: given_or_derived(stages, options),

@@ -107,7 +107,14 @@ impl SharedLink {
         for (consumer, own) in consumers.iter_mut().zip(&mut self.fragments) {
             let pins = &own.declared_pins;
             let slots = self.declared_slots;
-let pair = Pair::new(producer, consumer, pins, slots, &mut own.ledger, &own.settings);
+            let pair = Pair::new(
+                producer,
+                consumer,
+                pins,
+                slots,
+                &mut own.ledger,
+                &own.settings,
+            );
             push_down(pair, runner);
         }
         for _ in 0..MAX_READ_BACK_ROUNDS {

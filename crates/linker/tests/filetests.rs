@@ -138,7 +138,9 @@ fn options(file: TestFile<'_>) -> Result<LinkOptions, Failed> {
             "separate_patch_locations" => options.packing.separate_patch_locations = true,
             "vectorize" => options.packing.vectorize = true,
             _ => {
-                let tuning = name.parse().map_err(|_| format!("there is no option `{name}`"))?;
+                let tuning = name
+                    .parse()
+                    .map_err(|_| format!("there is no option `{name}`"))?;
                 options.optimizer.tuning = Some(tuning);
             }
         }

@@ -290,7 +290,9 @@ fn linking_keeps_behaviour_and_takes_no_more_room() {
         options.exact = seed % 4 == 0;
         options.move_uniforms = seed % 3 == 0;
         // Half of the pipelines are not tuned.
-        options.optimizer.tuning = Tuning::ALL.get(seed as usize % (2 * Tuning::ALL.len())).copied();
+        options.optimizer.tuning = Tuning::ALL
+            .get(seed as usize % (2 * Tuning::ALL.len()))
+            .copied();
         options.keep_locations = seed % 7 == 0;
         let mut settings = ir_exec::Options::default();
         settings.exact = options.exact;

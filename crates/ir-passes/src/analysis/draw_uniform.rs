@@ -2,7 +2,8 @@
 //!
 //! The answers guide costs. They may miss a value, such as the result of a uniform branch.
 
-use ir_core::{Inst, Modes, Op, Shader, Traits, Value};
+use ir_core::intrinsics::{Load, LoadSystemValue};
+use ir_core::{BuiltIn, Inst, Modes, Op, Shader, Traits, Value};
 
 /// How many instructions [`reads_only_uniforms`] looks through.
 const MAX_STEPS: u32 = 24;
@@ -16,12 +17,32 @@ pub(crate) fn keeps_uniformity(shader: &Shader, inst: Inst) -> bool {
         Op::Intrinsic(..) => {
             let effects = shader.effects(inst);
             let uniforms = Modes::UBO | Modes::PUSH_CONSTANT | Modes::UNIFORM;
-            effects.has(Traits::CAN_REORDER)
-                && !effects.reads.is_empty()
-                && uniforms.contains(effects.reads)
+            let reads_uniforms = !effects.reads.is_empty() && uniforms.contains(effects.reads);
+            effects.has(Traits::CAN_REORDER) && (reads_uniforms || is_draw_parameter(shader, inst))
         }
         _ => false,
     }
+}
+
+/// Whether `inst` loads a built-in that the draw command sets.
+fn is_draw_parameter(shader: &Shader, inst: Inst) -> bool {
+    let builtin = match shader.intrinsic(inst) {
+        Some(Load { pointer, .. }) => shader
+            .as_variable(pointer)
+            .and_then(|variable| shader[variable].attrs.builtin()),
+        None => shader
+            .intrinsic(inst)
+            .map(|load: LoadSystemValue| load.which),
+    };
+    matches!(
+        builtin,
+        Some(
+            BuiltIn::BASE_VERTEX
+                | BuiltIn::BASE_INSTANCE
+                | BuiltIn::DRAW_INDEX
+                | BuiltIn::NUM_WORKGROUPS
+        )
+    )
 }
 
 /// Whether `value` is a short expression of at least one uniform, and otherwise of constants.

@@ -29,7 +29,9 @@ pub(crate) fn speculation_cost(
     is_bound: impl FnOnce(Value) -> bool,
 ) -> Option<u32> {
     match shader.op(inst) {
-        Op::Construct | Op::Extract(_) | Op::Insert(_) | Op::Shuffle(_) | Op::Member(_) => Some(FREE),
+        Op::Construct | Op::Extract(_) | Op::Insert(_) | Op::Shuffle(_) | Op::Member(_) => {
+            Some(FREE)
+        }
         Op::Element if known_index(shader, inst.value()).is_some() => Some(FREE),
         Op::Alu(op) => alu_cost(shader, inst, op),
         Op::Intrinsic(..) => is_safe_read(shader, inst, is_bound).then_some(SIMPLE),
@@ -52,7 +54,11 @@ fn is_safe_read(shader: &Shader, inst: Inst, is_bound: impl FnOnce(Value) -> boo
 }
 
 /// Whether a load through `pointer` is in bounds, of something that is certainly bound.
-fn is_always_readable(shader: &Shader, pointer: Value, is_bound: impl FnOnce(Value) -> bool) -> bool {
+fn is_always_readable(
+    shader: &Shader,
+    pointer: Value,
+    is_bound: impl FnOnce(Value) -> bool,
+) -> bool {
     let path = shader.deref_path(pointer);
     let Some(variable) = shader.as_variable(path.root) else {
         return false;

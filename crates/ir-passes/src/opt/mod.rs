@@ -51,7 +51,7 @@ pub use legalize::check_legal;
 pub use narrow::narrow_loads;
 pub use options::{OptOptions, Unroll};
 pub use pipeline::Optimizer;
-pub use tuning::{CostModel, Tuning, UniformWork};
+pub use tuning::{CostModel, Splitting, Tuning, UniformWork};
 
 /// Runs every optimisation, on I/O in any form. The interface and the entry points stay as they are.
 ///
@@ -135,8 +135,7 @@ fn parse_options(args: &mut PassArgs<'_>) -> Result<OptOptions, PassError> {
 pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
         "optimize",
-        "Runs every optimisation; takes `exact`, `unroll`, `flatten_limit`, `legalize_hlsl`, `remove_unused_resources`",
-        "Runs every optimisation; takes `exact`, `tune`, `unroll`, `flatten_limit`, `remove_unused_resources`",
+        "Runs every optimisation; takes `exact`, `tune`, `unroll`, `flatten_limit`, `legalize_hlsl`, `remove_unused_resources`",
         |shader, args| Ok(optimize(shader, &parse_options(args)?, &mut ())),
     ),
     Pass::new(
@@ -170,12 +169,22 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
         "unswitch_loops",
         "Tests an invariant condition before a loop, if one version collapses",
-        |shader, _| Ok(loops::unswitch_loops(shader, &mut Budget::for_shader(shader))),
+        |shader, _| {
+            Ok(loops::unswitch_loops(
+                shader,
+                &mut Budget::for_shader(shader),
+            ))
+        },
     ),
     Pass::new(
         "hoist_invariants",
         "Moves invariant code out of loops; takes `tune`",
-        |shader, args| Ok(loops::hoist_invariants(shader, parse_options(args)?.costs())),
+        |shader, args| {
+            Ok(loops::hoist_invariants(
+                shader,
+                parse_options(args)?.costs(),
+            ))
+        },
     ),
     Pass::new(
         "regroup_matrices",

@@ -10,8 +10,8 @@ use ir_builder::{Observer, Progress};
 use ir_core::{Modes, Shader};
 
 use super::arithmetic::{defer_scales, regroup_matrices, regroup_terms};
-use super::loops::{hoist_invariants, unswitch_loops};
 use super::dead::{DeadCode, Swept};
+use super::loops::{hoist_invariants, unswitch_loops};
 use super::simplify::{Findings, Simplified, Simplifier};
 use super::unroll::unroll_within;
 use super::{OptOptions, legalize, narrow_loads, nest_early_exits};
@@ -29,6 +29,8 @@ const MAX_ROUNDS: usize = 10;
 /// How many of the first rounds are followed by the restructuring passes. So is any round that
 /// comes after an unrolling.
 const RESTRUCTURING_ROUNDS: usize = 2;
+/// How often a tuned shader is regrouped. Products are shared in one turn, and opened in the next.
+const TUNED_REGROUPINGS: u32 = 2;
 /// A round has paid off if it removed more than one instruction for this many that are left.
 const INSTS_PER_WORTHWHILE_GAIN: usize = 100;
 
@@ -104,7 +106,11 @@ impl Optimizer {
         let mut unrolled = false;
         let mut may_narrow_loads = false;
         let mut has_moved_invariants = false;
-        let mut has_regrouped = unroll_budget.is_none();
+        let mut regroupings_left = match options.tuning {
+            _ if unroll_budget.is_none() => 0,
+            Some(_) => TUNED_REGROUPINGS,
+            None => 1,
+        };
 
         for round in 1..=MAX_ROUNDS {
             let Simplified { found, .. } =
@@ -148,10 +154,10 @@ impl Optimizer {
             }
             if !another_round && !unrolled {
                 // Regrouping goes by how often each value is used, so it waits until that is settled.
-                if has_regrouped || !regroup(run, options, found).changed() {
+                if regroupings_left == 0 || !regroup(run, options, found).changed() {
                     break;
                 }
-                has_regrouped = true;
+                regroupings_left -= 1;
             }
         }
 
@@ -194,10 +200,14 @@ fn reshape_loops(
         if unswitched.changed() {
             return unswitched;
         }
-        run.pass("hoist_invariants", |shader| hoist_invariants(shader, options.costs()));
+        run.pass("hoist_invariants", |shader| {
+            hoist_invariants(shader, options.costs())
+        });
         *has_moved_invariants = true;
     }
-    run.pass("unroll_loops", |shader| unroll_within(shader, options.unroll, budget))
+    run.pass("unroll_loops", |shader| {
+        unroll_within(shader, options.unroll, budget)
+    })
 }
 
 /// Runs the passes that trade one grouping of float arithmetic for a cheaper one.
@@ -211,7 +221,9 @@ fn regroup(run: &mut Run<'_>, options: &OptOptions, found: Findings) -> Progress
         progress |= run.pass("regroup_terms", |shader| regroup_terms(shader, options));
     }
     if is_tuned || found.matrix_products {
-        progress |= run.pass("regroup_matrices", |shader| regroup_matrices(shader, options));
+        progress |= run.pass("regroup_matrices", |shader| {
+            regroup_matrices(shader, options)
+        });
     }
     if is_tuned {
         if progress.changed() {

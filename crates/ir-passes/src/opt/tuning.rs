@@ -28,6 +28,18 @@ pub enum UniformWork {
     Unknown,
 }
 
+/// When a varying vector may be split over two slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Splitting {
+    /// The GPU pays for components and not for slots, so a split only adds instructions.
+    Never,
+    /// Where one more access saves a whole slot, and no texture coordinate is split.
+    WhereCheap,
+    /// The GPU pays for a whole slot however little of it is used.
+    ToSaveSlots,
+}
+
 /// The facts about a GPU that the optimiser and the packer decide by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -37,27 +49,34 @@ pub struct CostModel {
     /// Code leaves a loop only while at most this many scalars are live in it. More would cost
     /// registers, and with them the threads that hide latency.
     pub max_live_scalars: u32,
-    /// Whether a varying slot costs the same however little of it is used. Only then does it pay
-    /// to split a vector over the spare components of two slots.
-    pub has_whole_slots: bool,
+    /// The operations that hoisting must save for each scalar that it keeps live, where every
+    /// iteration runs them. Such code fills the waits of a GPU that does not hide them itself.
+    pub min_hoisted_work: u32,
+    /// When the packer splits a vector over the spare components of two slots.
+    pub splitting: Splitting,
+    /// Whether reading a flat varying costs less than interpolating one.
+    pub is_flat_cheaper: bool,
 }
 
 impl CostModel {
     /// The model of a family, or with none, one that suits all five.
     pub const fn of(tuning: Option<Tuning>) -> Self {
-        use UniformWork::*;
-        let (uniform_work, max_live_scalars, has_whole_slots) = match tuning {
-            Some(Tuning::Nvidia) => (EachInvocation, 40, false),
-            Some(Tuning::Amd) => (EachInvocation, 40, true),
-            Some(Tuning::Intel) => (EachInvocation, 32, true),
-            Some(Tuning::Adreno) => (OncePerDraw, 24, false),
-            Some(Tuning::Apple) => (OncePerDraw, 32, false),
-            None => (Unknown, 24, false),
+        use {Splitting::*, UniformWork::*};
+        let (uniform_work, max_live_scalars, min_hoisted_work, splitting) = match tuning {
+            Some(Tuning::Nvidia) => (EachInvocation, 32, 2, Never),
+            Some(Tuning::Amd) => (EachInvocation, 32, 2, ToSaveSlots),
+            Some(Tuning::Intel) => (EachInvocation, 32, 2, ToSaveSlots),
+            Some(Tuning::Adreno) => (OncePerDraw, 16, 6, Never),
+            Some(Tuning::Apple) => (OncePerDraw, 32, 2, Never),
+            None => (Unknown, 24, 6, WhereCheap),
         };
         Self {
             uniform_work,
             max_live_scalars,
-            has_whole_slots,
+            min_hoisted_work,
+            splitting,
+            // Apple's GPUs interpolate a vector in one instruction, and read flat ones by scalars.
+            is_flat_cheaper: !matches!(tuning, Some(Tuning::Apple)),
         }
     }
 }

@@ -8,11 +8,14 @@
 
 use std::cmp::Reverse;
 
+use ir_passes::opt::Splitting;
 use smallvec::SmallVec;
 
 use crate::interface::{Cell, SLOT_COMPONENTS};
 
 const SLOT: usize = SLOT_COMPONENTS as usize;
+/// From this many slots on, one is worth two more accesses. Vulkan promises only 16.
+const MANY_SLOTS: usize = 5;
 
 /// Scalars of one slot that are loaded or stored together, and so should stay side by side.
 #[derive(Clone, Debug)]
@@ -25,13 +28,6 @@ pub(super) struct Bundle {
     /// Whether an image is sampled at them. Adreno starts such a sample before the shader, but only
     /// if they are neighbours.
     pub(super) is_coordinate: bool,
-}
-
-/// When a vector may be split over two slots.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Splitting {
-    Never,
-    ToSaveSlots,
 }
 
 impl Bundle {
@@ -58,14 +54,19 @@ pub(super) fn pack(bundles: &[Bundle], splitting: Splitting) -> Vec<Bin> {
     let mut sorted = bundles.to_vec();
     // Largest first needs no split if any order does. Among equals the last is the one to be split.
     sorted.sort_by_key(|bundle| Reverse((bundle.size(), bundle.split_cost)));
-    let mut bins = fill(sorted.clone(), Splitting::Never);
-    if splitting == Splitting::ToSaveSlots && bins.len() > least_slots(bundles) {
+    let mut bins = fill(sorted.clone(), bundles.len());
+    let least = least_slots(bundles);
+    if splitting != Splitting::Never && bins.len() > least {
         sorted.sort_by_key(|bundle| !bundle.is_coordinate);
-        bins = fill(sorted, splitting);
+        let split = fill(sorted, least);
+        if splitting == Splitting::ToSaveSlots || is_cheap_split(&bins, &split) {
+            bins = split;
+        }
     }
     // What is already packed as tightly keeps its order.
     let as_they_are = || bundles.chunk_by(|a, b| a.cells[0].location() == b.cells[0].location());
-    if as_they_are().count() == bins.len() {
+    // A joined coordinate has cells from other slots.
+    if as_they_are().count() == bins.len() && as_they_are().all(|slot| least_slots(slot) == 1) {
         return as_they_are()
             .map(|slot| slot.iter().cloned().collect())
             .collect();
@@ -73,12 +74,22 @@ pub(super) fn pack(bundles: &[Bundle], splitting: Splitting) -> Vec<Bin> {
     bins
 }
 
-/// Puts each bundle in turn into the fullest slot that has room for it.
-fn fill(bundles: Vec<Bundle>, splitting: Splitting) -> Vec<Bin> {
-    let count = match splitting {
-        Splitting::Never => bundles.len(),
-        Splitting::ToSaveSlots => least_slots(&bundles),
+/// Whether `split` saves a slot over `whole` for few added parts, and splits no coordinate.
+fn is_cheap_split(whole: &[Bin], split: &[Bin]) -> bool {
+    let parts = |bins: &[Bin]| bins.iter().flatten().count();
+    let coordinates = |bins: &[Bin]| {
+        bins.iter()
+            .flatten()
+            .filter(|part| part.is_coordinate)
+            .count()
     };
+    let parts_per_slot = if whole.len() >= MANY_SLOTS { 2 } else { 1 };
+    parts(split) - parts(whole) <= parts_per_slot * (whole.len() - split.len())
+        && coordinates(split) == coordinates(whole)
+}
+
+/// Puts each bundle in turn into the fullest of `count` slots that has room for it.
+fn fill(bundles: Vec<Bundle>, count: usize) -> Vec<Bin> {
     let mut bins = vec![Bin::new(); count];
     // The bins that have each amount of room, the lowest on top.
     let mut with_room: [Vec<usize>; SLOT + 1] = Default::default();
@@ -121,7 +132,7 @@ mod tests {
             }
         };
         let bundles: Vec<_> = (0..).zip(sizes).map(bundle).collect();
-let bins = pack(&bundles, splitting);
+        let bins = pack(&bundles, splitting);
         bins.iter()
             .map(|bin| bin.iter().map(Bundle::size).collect())
             .collect()

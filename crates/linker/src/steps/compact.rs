@@ -16,14 +16,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir_core::intrinsics::{ImageOp};
-use ir_core::{Location, Op, Scalar, Shader, Value};
+use ir_core::{Location, Op, Scalar, Shader};
+use ir_passes::opt::Splitting;
 
-use super::bins::{Bin, Bundle, Splitting, pack};
+use super::bins::{Bin, Bundle, pack};
+use super::coordinates::join_coordinates;
 use super::flatten::choose_flat;
 use crate::Fate;
 use crate::analysis::demand::LaneSet;
-use crate::analysis::term::Term;
 use crate::interface::relocate::{Placement, relocate};
 use crate::interface::{Cell, Class, Interface};
 use crate::pair::{Changed, Fan};
@@ -76,9 +76,9 @@ fn plan(fan: &Fan<'_>) -> BTreeMap<Cell, Placement> {
     let rules = fan.options.packing;
     let mut bundles = bundles(interface, fan.producer);
     // An arrayed varying is accessed once for each vertex, and so would be each part of it.
-    let splitting = if fan.options.splits_vectors && fan.is_rasterised() {
-        mark_coordinates(fan, &mut bundles);
-        Splitting::ToSaveSlots
+    let splitting = if fan.is_rasterised() {
+        join_coordinates(fan, &mut bundles);
+        fan.options.splitting
     } else {
         Splitting::Never
     };
@@ -97,11 +97,14 @@ fn plan(fan: &Fan<'_>) -> BTreeMap<Cell, Placement> {
     }
     let pack_all = |splitting| -> Vec<Bin> {
         let classes = classes.values();
-        classes.flat_map(|bundles| pack_class(fan, bundles, splitting)).collect()
+        classes
+            .flat_map(|bundles| pack_class(fan, bundles, splitting))
+            .collect()
     };
     let mut bins = pack_all(splitting);
     // Code that has moved may pass vectors that fit the source's slots only in parts.
-    if splitting == Splitting::Never && bins.len() + interface.pins.len() > fan.declared_slots {
+    if splitting != Splitting::ToSaveSlots && bins.len() + interface.pins.len() > fan.declared_slots
+    {
         bins = pack_all(Splitting::ToSaveSlots);
     }
     // Slots keep about the order that the source gave them.
@@ -143,28 +146,14 @@ fn pack_class(fan: &Fan<'_>, bundles: &[Bundle], splitting: Splitting) -> Vec<Bi
         return together;
     }
     // Mixing types takes bitcasts, so it has to save a slot.
-    let apart: Vec<_> = by_type.values().flat_map(|bundles| pack(bundles, splitting)).collect();
-    if together.len() < apart.len() { together } else { apart }
-}
-
-/// Marks the bundles that a consumer samples an image at.
-fn mark_coordinates(fan: &Fan<'_>, bundles: &mut [Bundle]) {
-    let mut cells = BTreeSet::new();
-    for (position, consumer) in fan.consumers.iter().enumerate() {
-        let loads = fan.interface.inputs.iter().filter(|load| load.consumer == position);
-        let loads: BTreeMap<Value, _> = loads.map(|load| (load.inst.value(), load)).collect();
-        for inst in consumer.all_insts() {
-            let coordinates = match consumer.intrinsic_of(inst) {
-                Some(ImageOp::TexSample(sample)) => sample.coord,
-                Some(ImageOp::TexSampleLod(sample)) => sample.coord,
-                _ => continue,
-            };
-            let first = Term::trace(consumer, coordinates, 0);
-            cells.extend(loads.get(&first.value).map(|load| load.cell(first.lane)));
-        }
-    }
-    for bundle in bundles {
-        bundle.is_coordinate = bundle.cells.iter().any(|cell| cells.contains(cell));
+    let apart: Vec<_> = by_type
+        .values()
+        .flat_map(|bundles| pack(bundles, splitting))
+        .collect();
+    if together.len() < apart.len() {
+        together
+    } else {
+        apart
     }
 }
 

@@ -17,7 +17,7 @@ use crate::pair::Fan;
 /// The cells of the bundles that are the same at every vertex, less those that had better fill a
 /// hole among the interpolated ones.
 pub(super) fn choose_flat(fan: &Fan<'_>, bundles: &[Bundle]) -> BTreeSet<Cell> {
-    if !fan.is_rasterised() || fan.keeps_special_floats() {
+    if !fan.options.flattens || !fan.is_rasterised() || fan.keeps_special_floats() {
         return BTreeSet::new();
     }
     let interface = fan.interface;

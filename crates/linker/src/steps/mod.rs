@@ -7,6 +7,7 @@ mod back;
 mod back_rewrite;
 mod bins;
 mod compact;
+mod coordinates;
 mod cut;
 mod dead;
 mod distances;

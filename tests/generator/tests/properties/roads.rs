@@ -60,7 +60,8 @@ fn optimised_programs_behave_alike() {
 fn tuned_programs_behave_alike() {
     let mut tally = Tally::default();
     for (position, (name, original)) in programs(20).enumerate() {
-        let options = OptOptions::default().with_tuning(Some(Tuning::ALL[position % Tuning::ALL.len()]));
+        let options =
+            OptOptions::default().with_tuning(Some(Tuning::ALL[position % Tuning::ALL.len()]));
         let mut stages = original.clone();
         for shader in &mut stages {
             optimize(shader, &options, &mut ());
@@ -81,7 +82,9 @@ fn linked_pipelines_behave_alike() {
         options.move_uniforms = seed % 3 == 0;
         options.keep_locations = seed % 7 == 0;
         // The last choice is no tuning.
-        options.optimizer.tuning = Tuning::ALL.get(seed as usize / 2 % (Tuning::ALL.len() + 1)).copied();
+        options.optimizer.tuning = Tuning::ALL
+            .get(seed as usize / 2 % (Tuning::ALL.len() + 1))
+            .copied();
         let mut stages = original.clone();
         let report = linker::link_to_variables(&mut stages, &options, &mut ())
             .unwrap_or_else(|error| panic!("{name}: {error}"));

@@ -14,13 +14,11 @@ use ir_core::{AluOp, Inst, Shader, Value};
 
 use super::Facts;
 use super::chains::{Transform, matrix_type, top_left, untruncated_vector};
-use crate::opt::OptOptions;
 
 /// The most products that are made. Each takes up to 16 of the GPU's few uniform registers.
 const MAX_PRODUCTS: u32 = 32;
 
-pub(super) fn group_uniform_matrices(shader: &mut Shader, options: &OptOptions) -> Progress {
-    let mut facts = Facts::of(shader, options);
+pub(super) fn group_uniform_matrices(shader: &mut Shader, mut facts: Facts) -> Progress {
     let mut products = 0;
     rewrite_each(shader, |b, inst| {
         let pair = uniform_pair(b, &facts, inst).filter(|_| products < MAX_PRODUCTS);

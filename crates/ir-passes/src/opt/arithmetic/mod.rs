@@ -12,11 +12,13 @@ mod chains;
 mod close;
 mod open;
 mod scales;
+mod share;
 mod terms;
 
 use ir_builder::Progress;
 use ir_core::{Flags, Inst, Op, Shader, Table, Value};
 
+use self::open::Opening;
 pub(super) use self::scales::defer_scales;
 pub(super) use self::terms::regroup_terms;
 use super::{OptOptions, UniformWork};
@@ -26,11 +28,24 @@ use crate::analysis::draw_uniform::keeps_uniformity;
 /// Multiplies each chain of matrices and a vector in the order that suits the GPU.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(super) fn regroup_matrices(shader: &mut Shader, options: &OptOptions) -> Progress {
-    let mut progress = open::open_products(shader, options);
-    if options.costs().uniform_work == UniformWork::OncePerDraw {
-        progress |= close::group_uniform_matrices(shader, options);
+    let facts = Facts::of(shader, options);
+    match options.costs().uniform_work {
+        // Which products to open can be judged only once the shared ones have been merged.
+        UniformWork::EachInvocation => match share::share_products(shader, &facts) {
+            Progress::Changed => Progress::Changed,
+            Progress::Unchanged => open::open_products(shader, &facts, Opening::All),
+        },
+        UniformWork::OncePerDraw => {
+            let opened = open::open_products(shader, &facts, Opening::Varying);
+            let facts = Facts::of(shader, options);
+            opened | close::group_uniform_matrices(shader, facts)
+        }
+        // One touches only uniform products and the other only the rest, so `facts` serves both.
+        UniformWork::Unknown => {
+            open::open_products(shader, &facts, Opening::Varying)
+                | share::share_products(shader, &facts)
+        }
     }
-    progress
 }
 
 /// What is known of one value.

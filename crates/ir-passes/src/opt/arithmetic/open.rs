@@ -19,7 +19,6 @@ use ir_core::{AluOp, Inst, Op, Shader, Table, Value};
 use super::Facts;
 use super::chains::Transform;
 use crate::edit::replace_value;
-use crate::opt::{OptOptions, UniformWork};
 
 /// How often a loop is taken to run.
 const LOOP_WEIGHT: u32 = 8;
@@ -93,6 +92,7 @@ struct User {
     transform: Transform,
     /// The components of its result that are used.
     lanes: Entries,
+    loop_depth: u16,
 }
 
 impl User {
@@ -107,11 +107,18 @@ impl User {
     }
 }
 
+/// Which products may be opened.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Opening {
+    All,
+    /// Only those that differ between invocations.
+    Varying,
+}
+
 struct Opener<'s> {
     shader: &'s mut Shader,
-    facts: Facts,
-    /// Whether products of uniforms are opened too.
-    opens_uniforms: bool,
+    facts: &'s Facts,
+    opening: Opening,
     /// What is used of each vector and matrix, apart from what `users` read.
     used: Table<Value, Entries>,
     /// By the product that they apply.
@@ -123,14 +130,17 @@ struct Opener<'s> {
 }
 
 /// Opens each product of matrices that is cheaper that way.
-pub(super) fn open_products(shader: &mut Shader, options: &OptOptions) -> Progress {
-    if !shader.all_insts().any(|inst| is_product(shader, inst.value())) {
+pub(super) fn open_products(shader: &mut Shader, facts: &Facts, opening: Opening) -> Progress {
+    if !shader
+        .all_insts()
+        .any(|inst| is_product(shader, inst.value()))
+    {
         return Progress::Unchanged;
     }
     let insts: Vec<Inst> = shader.all_insts().collect();
     let mut opener = Opener {
-        facts: Facts::of(shader, options),
-        opens_uniforms: options.costs().uniform_work == UniformWork::EachInvocation,
+        facts,
+        opening,
         used: Table::with_bound(shader.inst_bound()),
         users: HashMap::new(),
         results: HashMap::new(),
@@ -155,7 +165,12 @@ impl Opener<'_> {
             let count = self.shader.ty(inst).components();
             let lanes = Entries(self.used[value].0 & Entries::first(count).0);
             self.used[transform.vector] = Entries::ALL;
-            self.add_user(value, transform.on_origin(self.shader), lanes);
+            self.add_user(User {
+                result: value,
+                transform: transform.on_origin(self.shader),
+                lanes,
+                loop_depth: self.facts.values[value].loop_depth,
+            });
             return Progress::Unchanged;
         }
         let mut progress = Progress::Unchanged;
@@ -175,12 +190,13 @@ impl Opener<'_> {
         progress
     }
 
-    fn add_user(&mut self, result: Value, transform: Transform, lanes: Entries) {
-        let user = User {
+    fn add_user(&mut self, user: User) {
+        let User {
             result,
             transform,
             lanes,
-        };
+            ..
+        } = user;
         let first = *self.results.entry(self.key(transform)).or_insert(result);
         self.twins.insert(result, first);
         let can_open = is_product(self.shader, transform.matrix)
@@ -209,7 +225,10 @@ impl Opener<'_> {
             matrix: self.shader.src(product, first_src),
             ..transform
         };
-        (first.on_origin(self.shader), self.shader.src(product, 1 - first_src))
+        (
+            first.on_origin(self.shader),
+            self.shader.src(product, 1 - first_src),
+        )
     }
 
     /// How many terms each entry of `product` has.
@@ -221,7 +240,7 @@ impl Opener<'_> {
     fn pays_to_open(&self, product: Inst, users: &[User]) -> bool {
         let shader = &*self.shader;
         let fact = self.facts.values[product.value()];
-        if (fact.is_uniform && !self.opens_uniforms)
+        if (fact.is_uniform && self.opening == Opening::Varying)
             || users.len() > MAX_USERS
             || !self.facts.may_regroup(shader, product)
         {
@@ -238,12 +257,16 @@ impl Opener<'_> {
             if users[..position].iter().any(is_twin) {
                 continue;
             }
-            let is_in_inner_loop = self.facts.values[user.result].loop_depth > fact.loop_depth;
+            let is_in_inner_loop = user.loop_depth > fact.loop_depth;
             let weight = if is_in_inner_loop { LOOP_WEIGHT } else { 1 };
             let inputs = shader.ty(user.transform.vector).components();
             let (first_step, _) = self.steps(product, user.transform);
             let is_first_step_there = self.results.contains_key(&self.key(first_step));
-            let first_cost = if is_first_step_there { 0 } else { inner * inputs };
+            let first_cost = if is_first_step_there {
+                0
+            } else {
+                inner * inputs
+            };
             closed_cost += weight * user.lanes.len() * inputs;
             open_cost += weight * (first_cost + user.lanes.len() * inner);
         }
@@ -273,15 +296,18 @@ impl Opener<'_> {
         let result = b.swizzle(second_result, 0..count);
         replace_value(self.shader, user.result, result);
 
-        let loop_depth = self.facts.values[user.result].loop_depth;
-        for (result, step, lanes) in [
+        for (result, transform, lanes) in [
             (first_result, first, Entries::first(inner)),
             (second_result, second, user.lanes),
         ] {
             // The builder may have folded it to a constant.
             if !self.shader.is_global(result) {
-                self.facts.values[result].loop_depth = loop_depth;
-                self.add_user(result, step, lanes);
+                self.add_user(User {
+                    result,
+                    transform,
+                    lanes,
+                    ..user
+                });
             }
         }
     }

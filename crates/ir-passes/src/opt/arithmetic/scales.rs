@@ -89,7 +89,10 @@ fn choose(shader: &Shader, options: &OptOptions) -> Table<Inst, bool> {
     let has_free_uniforms = options.costs().uniform_work != UniformWork::EachInvocation;
     let mut takeovers: Table<Value, Takeover> = Table::with_bound(shader.inst_bound());
     let mut is_chosen = Table::new();
-    for inst in shader.functions().flat_map(|function| shader.body(function).rev()) {
+    for inst in shader
+        .functions()
+        .flat_map(|function| shader.body(function).rev())
+    {
         let own = takeovers[inst.value()];
         let fact = facts.values[inst.value()];
         let op = shader.op(inst);

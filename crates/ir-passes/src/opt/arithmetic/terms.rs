@@ -120,7 +120,9 @@ pub(in crate::opt) fn regroup_terms(shader: &mut Shader, options: &OptOptions) -
         if !work_of(&scalars, &vectors, width).is_less_than(tree.work, uniform_work) {
             continue;
         }
-        tree.operations.iter().for_each(|&inst| is_in_tree[inst] = true);
+        tree.operations
+            .iter()
+            .for_each(|&inst| is_in_tree[inst] = true);
         let result = tree.emit(&mut Builder::replacing(shader, root), &scalars, &vectors);
         replace_value(shader, root.value(), result);
         progress = Progress::Changed;
@@ -168,8 +170,14 @@ fn is_scalar_or_splat(shader: &Shader, value: Value) -> bool {
 fn work_of(scalars: &[Term], vectors: &[Term], width: u32) -> Work {
     let mut work = Work::default();
     // Each group is sorted by rate, so each step has the rate of the term that it adds.
-    scalars.iter().skip(1).for_each(|term| work.add(term.rate, 1));
-    vectors.iter().skip(1).for_each(|term| work.add(term.rate, width));
+    scalars
+        .iter()
+        .skip(1)
+        .for_each(|term| work.add(term.rate, 1));
+    vectors
+        .iter()
+        .skip(1)
+        .for_each(|term| work.add(term.rate, width));
     if let (Some(scalar), Some(vector)) = (scalars.last(), vectors.last()) {
         work.add(scalar.rate.max(vector.rate), width);
     }
@@ -183,13 +191,20 @@ impl Tree {
         let rate = rate_of(shader, facts, inst.value());
         self.work.add(rate, shader.ty(inst).components());
         self.add_operand(shader, facts, shader.src(inst, 0), is_inverted);
-        self.add_operand(shader, facts, shader.src(inst, 1), is_inverted != inverts_second);
+        self.add_operand(
+            shader,
+            facts,
+            shader.src(inst, 1),
+            is_inverted != inverts_second,
+        );
     }
 
     fn add_operand(&mut self, shader: &Shader, facts: &Facts, value: Value, is_inverted: bool) {
         let fact = facts.values[value];
-        // What is computed outside a loop must not be drawn into it.
+        // What is computed outside a loop must not be drawn into it. A vector's scalar factor stays
+        // whole, since one long chain of scalar steps would have to wait for each in turn.
         let belongs = operation(shader, value.inst()).is_some_and(|(kind, _)| kind == self.kind)
+            && shader.ty(value) == shader.ty(self.root)
             && fact.uses == 1
             && fact.loop_depth == facts.values[self.root.value()].loop_depth
             && self.operations.len() < MAX_OPERATIONS
@@ -214,7 +229,9 @@ impl Tree {
         let mut terms = self.terms.clone();
         terms.sort_by_key(|term| term.rate);
         // A free scalar joins a free vector for nothing.
-        let has_free_vector = terms.iter().any(|term| !term.is_scalar && term.rate <= free_rate);
+        let has_free_vector = terms
+            .iter()
+            .any(|term| !term.is_scalar && term.rate <= free_rate);
         terms
             .into_iter()
             .partition(|term| term.is_scalar && !(has_free_vector && term.rate <= free_rate))

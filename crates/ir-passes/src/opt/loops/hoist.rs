@@ -21,8 +21,9 @@ use super::invariants::Invariants;
 use crate::analysis::speculation::speculation_cost;
 use crate::opt::{CostModel, UniformWork};
 
-/// The operations that a value has to save, for each register that it takes.
-const MIN_WORK_PER_SCALAR: u32 = 2;
+/// The operations that a value under a branch has to save, for each register that it takes. No
+/// driver can merge the copies that unrolling makes of it, so little is asked.
+const MIN_CONDITIONAL_WORK: u32 = 2;
 /// The cost of what has none in [`speculation_cost`]: a division, or a query of an image.
 const SLOW: u32 = 4;
 
@@ -46,11 +47,18 @@ pub(in crate::opt) fn hoist_invariants(shader: &mut Shader, costs: CostModel) ->
             continue;
         };
         let saved: u32 = slice.iter().map(|&inst| work(shader, inst)).sum();
-        if saved < MIN_WORK_PER_SCALAR * scalars(ty) {
+        let is_conditional = standing.branch_depth > standing.level;
+        let min_work = if is_conditional {
+            MIN_CONDITIONAL_WORK
+        } else {
+            costs.min_hoisted_work
+        };
+        if saved < min_work * scalars(ty) {
             continue;
         }
         let head = invariants.loop_at(shader, value.inst(), standing.level);
-        let live = &mut live_scalars.get_or_insert_with(|| peak_live_scalars(shader, &invariants))[head];
+        let live =
+            &mut live_scalars.get_or_insert_with(|| peak_live_scalars(shader, &invariants))[head];
         if *live + scalars(ty) <= costs.max_live_scalars {
             *live += scalars(ty);
             invariants.hoist(shader, &slice, head);
@@ -62,7 +70,11 @@ pub(in crate::opt) fn hoist_invariants(shader: &mut Shader, costs: CostModel) ->
 
 /// The registers that a value takes. Aggregates are taken apart at once, so their parts count.
 fn scalars(ty: Type) -> u32 {
-    if ty.is_numeric() { ty.components() * ty.columns() } else { 0 }
+    if ty.is_numeric() {
+        ty.components() * ty.columns()
+    } else {
+        0
+    }
 }
 
 /// About how many scalar operations `inst` takes.
@@ -84,7 +96,11 @@ fn work(shader: &Shader, inst: Inst) -> u32 {
 fn peak_live_scalars(shader: &Shader, invariants: &Invariants) -> Table<Label, u32> {
     let size = |value: Value| {
         let is_shared = shader.is_global(value) || invariants.standings[value].is_uniform;
-        if is_shared { 0 } else { scalars(shader.ty(value)) }
+        if is_shared {
+            0
+        } else {
+            scalars(shader.ty(value))
+        }
     };
     let mut peaks = Table::new();
     let mut is_live: Table<Value, bool> = Table::with_bound(shader.inst_bound());
@@ -92,7 +108,10 @@ fn peak_live_scalars(shader: &Shader, invariants: &Invariants) -> Table<Label, u
     // The peak so far in the innermost loop, and in each one around it.
     let mut peak = 0;
     let mut outer_peaks = Vec::new();
-    for inst in shader.functions().flat_map(|function| shader.body(function).rev()) {
+    for inst in shader
+        .functions()
+        .flat_map(|function| shader.body(function).rev())
+    {
         let op = shader.op(inst);
         let params = op.label().map_or(&[][..], |label| shader.params(label));
         match op {

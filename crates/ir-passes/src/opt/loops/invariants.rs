@@ -31,6 +31,8 @@ pub(super) struct Standing {
     pub(super) level: u16,
     /// Entering any loop around it that stands at this depth or deeper is certain to get to it.
     pub(super) certain_from: u16,
+    /// The depth of the innermost branch around it.
+    pub(super) branch_depth: u16,
     /// Whether its value is the same throughout a draw.
     pub(super) is_uniform: bool,
     /// The innermost loop around it.
@@ -62,7 +64,9 @@ impl Invariants {
         for &head in trip_counts.loops() {
             // The first iteration of a loop that repeats gets past its exit test.
             let count = trip_counts.get(shader, head, MAX_REPEATS);
-            invariants.counted_exits[head] = count.filter(|count| count.repeats > 0).map(|count| count.test);
+            invariants.counted_exits[head] = count
+                .filter(|count| count.repeats > 0)
+                .map(|count| count.test);
         }
         let mut walk = Walk {
             shader,
@@ -141,6 +145,7 @@ struct Context {
     certain_from: u16,
     /// The same, but for branches that compare floats which differ between invocations.
     expected_from: u16,
+    branch_depth: u16,
     /// The least level that is worth having. An arm that leaves its loop runs at most once.
     floor: u16,
 }
@@ -228,6 +233,7 @@ impl Walk<'_> {
             depth: self.here.depth,
             level: self.here.depth,
             certain_from: self.here.certain_from,
+            branch_depth: self.here.branch_depth,
             is_uniform: false,
             innermost: self.here.innermost,
         }
@@ -245,7 +251,9 @@ impl Walk<'_> {
         }
         let mut safe_from = 0;
         let is_bound = |pointer| {
-            self.bound_from(pointer).map(|level| safe_from = level).is_some()
+            self.bound_from(pointer)
+                .map(|level| safe_from = level)
+                .is_some()
         };
         match speculation_cost(shader, inst, is_bound) {
             Some(_) => safe_from.min(self.here.certain_from),
@@ -271,7 +279,10 @@ impl Walk<'_> {
             self.shader.as_array(pointee).is_some()
         };
         let is_plain = !steps.iter().any(is_array)
-            && self.shader.pointee(pointer).is_some_and(|ty| ty.is_numeric());
+            && self
+                .shader
+                .pointee(pointer)
+                .is_some_and(|ty| ty.is_numeric());
         is_plain.then_some(read.certain_from.max(self.here.expected_from))
     }
 
@@ -292,9 +303,8 @@ impl Walk<'_> {
                 certain_from: self.here.certain_from,
             };
             let known = self.reads[span.buffer].filter(|known| self.is_open[known.region]);
-            let is_better = |known: Read| {
-                known.start < read.start && read.certain_from <= known.certain_from
-            };
+            let is_better =
+                |known: Read| known.start < read.start && read.certain_from <= known.certain_from;
             if known.is_none_or(is_better) {
                 self.reads[span.buffer] = Some(read);
             }
@@ -359,6 +369,7 @@ impl Walk<'_> {
         let compares_own_floats = !self.invariants.standings[condition].is_uniform
             && matches!(shader.op(condition), Op::Alu(op) if op.signature() == Signature::FloatTest);
         self.here.certain_from = self.here.depth;
+        self.here.branch_depth = self.here.depth;
         if !compares_own_floats {
             self.here.expected_from = self.here.depth;
         }
@@ -376,5 +387,9 @@ fn leaves_early(shader: &Shader, region: Label) -> bool {
 /// The other arm of the if that `arm` belongs to.
 pub(super) fn other_arm(shader: &Shader, arm: Label) -> Label {
     let head = shader.head(arm);
-    if arm == head { shader.next_label(head) } else { head }
+    if arm == head {
+        shader.next_label(head)
+    } else {
+        head
+    }
 }

@@ -18,7 +18,10 @@
 
 use hashbrown::HashSet;
 use ir_builder::{Builder, Progress};
-use ir_core::{AluOp, Construct, Copier, Inst, Label, Op, Scalar, Shader, Signature, Table, Traits, Value, Values};
+use ir_core::{
+    AluOp, Construct, Copier, Inst, Label, Op, Scalar, Shader, Signature, Table, Traits, Value,
+    Values,
+};
 
 use super::invariants::{Invariants, other_arm};
 use crate::edit::add_param_like;
@@ -38,7 +41,8 @@ const MAX_TRIES: u8 = 4;
 pub(in crate::opt) fn unswitch_loops(shader: &mut Shader, budget: &mut Budget) -> Progress {
     let mut invariants = Invariants::of(shader);
     // Each unswitching nests a loop one deeper, and it takes a construct to make a level.
-    let may_be_too_deep = shader.label_bound() >= MAX_NESTING as usize && deepest_nesting(shader) >= MAX_NESTING;
+    let may_be_too_deep =
+        shader.label_bound() >= MAX_NESTING as usize && deepest_nesting(shader) >= MAX_NESTING;
     if may_be_too_deep {
         return Progress::Unchanged;
     }
@@ -113,7 +117,13 @@ fn is_plainly_defined(shader: &Shader, invariants: &Invariants, condition: Value
 }
 
 /// Whether next to nothing is left of the loop `head` where `condition` is `truth`.
-fn collapses(shader: &Shader, invariants: &Invariants, head: Label, condition: Value, truth: bool) -> bool {
+fn collapses(
+    shader: &Shader,
+    invariants: &Invariants,
+    head: Label,
+    condition: Value,
+    truth: bool,
+) -> bool {
     let start = shader.marker(head);
     let end = shader.end(head);
     let is_dropped_arm = |arm: Label| {
@@ -121,7 +131,11 @@ fn collapses(shader: &Shader, invariants: &Invariants, head: Label, condition: V
         let Op::If(then_arm) = shader.op(marker) else {
             return false;
         };
-        let taken = if truth { then_arm } else { other_arm(shader, then_arm) };
+        let taken = if truth {
+            then_arm
+        } else {
+            other_arm(shader, then_arm)
+        };
         shader.src(marker, 0) == condition && arm != taken
     };
 
@@ -129,7 +143,10 @@ fn collapses(shader: &Shader, invariants: &Invariants, head: Label, condition: V
     let mut operations = 0;
     let mut dropped = 0;
     let mut is_counted = true;
-    let mut only_counts = !shader.params(end).iter().any(|&result| shader.ty(result).is_int());
+    let mut only_counts = !shader
+        .params(end)
+        .iter()
+        .any(|&result| shader.ty(result).is_int());
     let mut inst = shader.marker(end);
     while inst != start {
         let op = shader.op(inst);
@@ -146,10 +163,13 @@ fn collapses(shader: &Shader, invariants: &Invariants, head: Label, condition: V
         match op {
             Op::Loop(inner) => is_counted &= invariants.counted_exits[inner].is_some(),
             _ if op.is_control() => {}
-            _ if effects.has(Traits::CONVERGENT) || !effects.has(Traits::CAN_ELIMINATE) => return false,
+            _ if effects.has(Traits::CONVERGENT) || !effects.has(Traits::CAN_ELIMINATE) => {
+                return false;
+            }
             _ if !is_needed => dropped += 1,
             // What is invariant takes no work in any iteration.
-            _ if invariants.standings[inst.value()].level <= invariants.standings[start.value()].depth => {}
+            _ if invariants.standings[inst.value()].level
+                <= invariants.standings[start.value()].depth => {}
             Op::Alu(_) => {
                 operations += 1;
                 only_counts &= !shader.ty(inst).is_float();

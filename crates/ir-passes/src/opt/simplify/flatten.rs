@@ -116,7 +116,9 @@ fn is_cheaper_as_branch(shader: &Shader, head: Label) -> bool {
     let is_vector_arithmetic =
         |inst: Inst| matches!(shader.op(inst), Op::Alu(_)) && shader.ty(inst).is_vector();
     shader.params(end).iter().any(is_vector)
-        && shader.range(start, shader.marker(end)).any(is_vector_arithmetic)
+        && shader
+            .range(start, shader.marker(end))
+            .any(is_vector_arithmetic)
         && reads_only_uniforms(shader, shader.src(start, 0))
 }
 
