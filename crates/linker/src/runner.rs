@@ -94,15 +94,10 @@ impl<'a> PassRunner<'a> {
         shader: &mut Shader,
         form: IoForm,
         options: &Settings,
-        mut optimized_size: Option<usize>,
+        optimized_size: Option<usize>,
     ) -> Result<(), PassError> {
-        if self.options.tuning.is_some() {
-            // The cheapest grouping depends on what is used, and on the code that has moved here.
-            self.optimize(shader);
-            optimized_size = None;
-        }
         if options.packing.vectorize {
-            self.clean_up(shader);
+            self.clean_up_and_tune(shader);
             let joined = self
                 .observer
                 .try_run("vectorize_io", shader, vectorize_io)?;
@@ -114,12 +109,25 @@ impl<'a> PassRunner<'a> {
             self.observer
                 .try_run("raise_io_to_variables", shader, raise_io_to_variables)?;
             // Half of all stages come back as they were, with nothing to clean up.
-            if optimized_size.is_some_and(|size| instruction_count(shader) <= size) {
+            let is_as_it_was = optimized_size.is_some_and(|size| instruction_count(shader) <= size);
+            if is_as_it_was && self.options.tuning.is_none() {
                 return Ok(());
             }
         }
-        self.clean_up(shader);
+        if options.packing.vectorize {
+            self.clean_up(shader);
+        } else {
+            self.clean_up_and_tune(shader);
+        }
         Ok(())
+    }
+
+    /// The cheapest grouping of a stage's arithmetic depends on what linking has left of it.
+    fn clean_up_and_tune(&mut self, shader: &mut Shader) {
+        match self.options.tuning {
+            Some(_) => self.optimize(shader),
+            None => self.clean_up(shader),
+        }
     }
 }
 

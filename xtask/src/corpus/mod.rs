@@ -1,8 +1,9 @@
 //! `cargo xtask corpus`: the quality of the code, beside that of `spirv-opt -O`, and what
-//! SPIRV-Cross and naga make of it.
+//! SPIRV-Cross, naga and real drivers make of it.
 
 mod figures;
 mod files;
+mod machine_code;
 mod pipelines;
 mod translators;
 
@@ -36,6 +37,8 @@ pub(crate) struct Corpus {
     against: Option<PathBuf>,
     #[command(flatten)]
     translators: translators::TranslatorOptions,
+    #[command(flatten)]
+    machine_code: machine_code::MachineCodeOptions,
 }
 
 /// What the measurements share, and what they have found so far.
@@ -57,6 +60,19 @@ impl Run<'_> {
 }
 
 impl Corpus {
+    fn measure_spirv(&self, run: &mut Run<'_>, list: Option<&Path>) -> Result<()> {
+        if !self.translators.only_translators {
+            run.measure_files(&self.folder, self.worst)?;
+            if let Some(list) = list {
+                run.measure_linking(list, &self.folder)?;
+                run.try_targets(list)?;
+            }
+        }
+        let translator_faults = self.translators.run(run, &self.folder, list)?;
+        run.faults.extend(translator_faults);
+        Ok(())
+    }
+
     pub(crate) fn run(&self, slotwise: &Path) -> Result<()> {
         // Read first, so that a wrong path does not show only at the end of a long run.
         let saved = self.against.as_deref().map(Figures::load).transpose()?;
@@ -73,15 +89,12 @@ impl Corpus {
             faults: Vec::new(),
         };
         let list = self.pipelines.as_deref();
-        if !self.translators.only_translators {
-            run.measure_files(&self.folder, self.worst)?;
-            if let Some(list) = list {
-                run.measure_linking(list, &self.folder)?;
-                run.try_targets(list)?;
+        match list {
+            Some(list) if self.machine_code.machine_code => {
+                self.machine_code.run(&mut run, list, self.worst)?
             }
+            _ => self.measure_spirv(&mut run, list)?,
         }
-        let translator_faults = self.translators.run(&run, &self.folder, list)?;
-        run.faults.extend(translator_faults);
 
         if let Some(saved) = saved {
             print!("{}", run.figures.compare_with(&saved, self.worst));

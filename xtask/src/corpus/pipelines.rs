@@ -182,7 +182,7 @@ impl Run<'_> {
     }
 }
 
-fn errors(diagnostics: &str) -> impl Iterator<Item = &str> {
+pub(super) fn errors(diagnostics: &str) -> impl Iterator<Item = &str> {
     diagnostics.lines().filter(|line| line.starts_with("error"))
 }
 

@@ -7,6 +7,7 @@ use anyhow::{Context, Error, Result};
 use judges::translators::{Outcome, Regression, Rewrite, Road, Translators, table};
 use judges::{Cache, Key, run_guarded};
 use rayon::prelude::*;
+use slotwise::Tuning;
 
 use super::Run;
 use crate::workspace;
@@ -20,6 +21,9 @@ pub(super) struct TranslatorOptions {
     /// Take only these roads
     #[arg(long, value_name = "ROAD,...", value_delimiter = ',')]
     roads: Vec<Road>,
+    /// Tune the outputs that are translated
+    #[arg(long, value_name = "GPU")]
+    tune: Option<Tuning>,
     /// Translate only the files and pipelines whose names hold one of these texts
     #[arg(long, value_name = "TEXT")]
     filter: Vec<String>,
@@ -211,7 +215,8 @@ impl SubcommandCheck<'_> {
             .arg(subcommand)
             .args(&job.stages)
             .arg("-o")
-            .arg(destination);
+            .arg(destination)
+            .args(self.options.tune.map(|tuning| format!("--tune={tuning}")));
         run_guarded(&mut command)
             .into_result()
             .map_err(Error::msg)?;

@@ -13,7 +13,7 @@ const MAX_STEPS: u32 = 24;
 pub(crate) fn keeps_uniformity(shader: &Shader, inst: Inst) -> bool {
     match shader.op(inst) {
         Op::Alu(_) | Op::Construct | Op::Extract(_) | Op::Insert(_) | Op::Shuffle(_) => true,
-        Op::Member(_) | Op::Element => true,
+        Op::Member(_) | Op::Element | Op::Offset | Op::Cast => true,
         Op::Intrinsic(..) => {
             let effects = shader.effects(inst);
             let uniforms = Modes::UBO | Modes::PUSH_CONSTANT | Modes::UNIFORM;

@@ -14,8 +14,9 @@ use smallvec::SmallVec;
 use crate::interface::{Cell, SLOT_COMPONENTS};
 
 const SLOT: usize = SLOT_COMPONENTS as usize;
-/// From this many slots on, one is worth two more accesses. Vulkan promises only 16.
-const MANY_SLOTS: usize = 5;
+/// In an interface that fills this many slots even when it is split freely, a slot is worth two
+/// more accesses. In a smaller one it is worth one.
+const MANY_SLOTS: usize = 4;
 
 /// Scalars of one slot that are loaded or stored together, and so should stay side by side.
 #[derive(Clone, Debug)]
@@ -49,8 +50,9 @@ pub(super) fn least_slots<'a>(bundles: impl IntoIterator<Item = &'a Bundle>) -> 
         .div_ceil(SLOT)
 }
 
-/// Packs bundles that may all share slots, and that are in order of location.
-pub(super) fn pack(bundles: &[Bundle], splitting: Splitting) -> Vec<Bin> {
+/// Packs bundles that may all share slots, and that are in order of location. The whole
+/// interface needs at least `interface_slots`.
+pub(super) fn pack(bundles: &[Bundle], splitting: Splitting, interface_slots: usize) -> Vec<Bin> {
     let mut sorted = bundles.to_vec();
     // Largest first needs no split if any order does. Among equals the last is the one to be split.
     sorted.sort_by_key(|bundle| Reverse((bundle.size(), bundle.split_cost)));
@@ -59,7 +61,7 @@ pub(super) fn pack(bundles: &[Bundle], splitting: Splitting) -> Vec<Bin> {
     if splitting != Splitting::Never && bins.len() > least {
         sorted.sort_by_key(|bundle| !bundle.is_coordinate);
         let split = fill(sorted, least);
-        if splitting == Splitting::ToSaveSlots || is_cheap_split(&bins, &split) {
+        if splitting == Splitting::ToSaveSlots || is_cheap_split(&bins, &split, interface_slots) {
             bins = split;
         }
     }
@@ -75,7 +77,7 @@ pub(super) fn pack(bundles: &[Bundle], splitting: Splitting) -> Vec<Bin> {
 }
 
 /// Whether `split` saves a slot over `whole` for few added parts, and splits no coordinate.
-fn is_cheap_split(whole: &[Bin], split: &[Bin]) -> bool {
+fn is_cheap_split(whole: &[Bin], split: &[Bin], interface_slots: usize) -> bool {
     let parts = |bins: &[Bin]| bins.iter().flatten().count();
     let coordinates = |bins: &[Bin]| {
         bins.iter()
@@ -83,7 +85,7 @@ fn is_cheap_split(whole: &[Bin], split: &[Bin]) -> bool {
             .filter(|part| part.is_coordinate)
             .count()
     };
-    let parts_per_slot = if whole.len() >= MANY_SLOTS { 2 } else { 1 };
+    let parts_per_slot = if interface_slots >= MANY_SLOTS { 2 } else { 1 };
     parts(split) - parts(whole) <= parts_per_slot * (whole.len() - split.len())
         && coordinates(split) == coordinates(whole)
 }
@@ -132,7 +134,7 @@ mod tests {
             }
         };
         let bundles: Vec<_> = (0..).zip(sizes).map(bundle).collect();
-        let bins = pack(&bundles, splitting);
+        let bins = pack(&bundles, splitting, least_slots(&bundles));
         bins.iter()
             .map(|bin| bin.iter().map(Bundle::size).collect())
             .collect()

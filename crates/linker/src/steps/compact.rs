@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ir_core::{Location, Op, Scalar, Shader};
 use ir_passes::opt::Splitting;
 
-use super::bins::{Bin, Bundle, pack};
+use super::bins::{Bin, Bundle, least_slots, pack};
 use super::coordinates::join_coordinates;
 use super::flatten::choose_flat;
 use crate::Fate;
@@ -95,10 +95,11 @@ fn plan(fan: &Fan<'_>) -> BTreeMap<Cell, Placement> {
         };
         classes.entry(class).or_default().push(bundle);
     }
+    let least = classes.values().map(least_slots).sum();
     let pack_all = |splitting| -> Vec<Bin> {
         let classes = classes.values();
         classes
-            .flat_map(|bundles| pack_class(fan, bundles, splitting))
+            .flat_map(|bundles| pack_class(fan, bundles, splitting, least))
             .collect()
     };
     let mut bins = pack_all(splitting);
@@ -134,9 +135,9 @@ fn plan(fan: &Fan<'_>) -> BTreeMap<Cell, Placement> {
     layout
 }
 
-/// Packs the bundles of one class.
-fn pack_class(fan: &Fan<'_>, bundles: &[Bundle], splitting: Splitting) -> Vec<Bin> {
-    let together = pack(bundles, splitting);
+/// Packs the bundles of one class. All classes together need at `least` this many slots.
+fn pack_class(fan: &Fan<'_>, bundles: &[Bundle], splitting: Splitting, least: usize) -> Vec<Bin> {
+    let together = pack(bundles, splitting, least);
     let mut by_type = BTreeMap::<Scalar, Vec<Bundle>>::new();
     for bundle in bundles {
         let scalar = scalar_of(fan.interface, bundle);
@@ -148,7 +149,7 @@ fn pack_class(fan: &Fan<'_>, bundles: &[Bundle], splitting: Splitting) -> Vec<Bi
     // Mixing types takes bitcasts, so it has to save a slot.
     let apart: Vec<_> = by_type
         .values()
-        .flat_map(|bundles| pack(bundles, splitting))
+        .flat_map(|bundles| pack(bundles, splitting, least))
         .collect();
     if together.len() < apart.len() {
         together

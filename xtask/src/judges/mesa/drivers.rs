@@ -168,6 +168,22 @@ impl Executable {
         ])
     }
 
+    /// How many threads of it can run at once, in the GPU's own unit. For brw it is the widest SIMD.
+    pub fn occupancy(&self) -> Option<u64> {
+        self.first_of(&[
+            "Max warps/SM",
+            "Max Waves Per Core",
+            "Max dispatch width",
+            "Subgroups per SIMD",
+            "Threads",
+        ])
+    }
+
+    /// How many registers it stores to memory. ir3 counts the stores to local arrays too.
+    pub fn spills(&self) -> Option<u64> {
+        self.first_of(&["Spills to memory", "Spills", "Spilled VGPRs", "STP Count"])
+    }
+
     fn first_of(&self, names: &[&str]) -> Option<u64> {
         names
             .iter()

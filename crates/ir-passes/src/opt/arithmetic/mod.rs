@@ -15,8 +15,11 @@ mod scales;
 mod share;
 mod terms;
 
+use std::cell::OnceCell;
+
 use ir_builder::Progress;
-use ir_core::{Flags, Inst, Op, Shader, Table, Value};
+use ir_core::intrinsics::Load;
+use ir_core::{Flags, Inst, Modes, Op, Shader, Table, Traits, Value};
 
 use self::open::Opening;
 pub(super) use self::scales::defer_scales;
@@ -24,6 +27,7 @@ pub(super) use self::terms::regroup_terms;
 use super::{OptOptions, UniformWork};
 use crate::algebra::FloatRules;
 use crate::analysis::draw_uniform::keeps_uniformity;
+use crate::analysis::writes::Writes;
 
 /// Multiplies each chain of matrices and a vector in the order that suits the GPU.
 #[tracing::instrument(level = "debug", skip_all)]
@@ -68,6 +72,17 @@ impl Facts {
     fn of(shader: &Shader, options: &OptOptions) -> Self {
         let mut values: Table<Value, Fact> = Table::with_bound(shader.inst_bound());
         let mut loop_depth = 0;
+        // A preamble can read a buffer too, if the shader writes to none.
+        let written = OnceCell::new();
+        let loads_constant_buffer = |inst| {
+            let effects = shader.effects(inst);
+            shader.is::<Load>(inst)
+                && effects.has(Traits::CAN_ELIMINATE)
+                && Modes::DEVICE.contains(effects.reads)
+                && !written
+                    .get_or_init(|| Writes::new(shader).anywhere())
+                    .intersects(Modes::DEVICE)
+        };
         for inst in shader.all_insts() {
             let mut has_uniform_sources = true;
             for src in shader.srcs(inst) {
@@ -83,7 +98,8 @@ impl Facts {
             }
             let fact = &mut values[inst.value()];
             fact.loop_depth = loop_depth;
-            fact.is_uniform = has_uniform_sources && keeps_uniformity(shader, inst);
+            fact.is_uniform = has_uniform_sources
+                && (keeps_uniformity(shader, inst) || loads_constant_buffer(inst));
         }
         Self {
             values,
