@@ -29,6 +29,7 @@ use super::patches::read_from_inputs;
 use super::survey::{Local, Survey, Use, UseKind};
 use crate::analysis::handles::Handles;
 use crate::analysis::writes::changed_by;
+use crate::debug::Declarations;
 
 /// How many instructions after the copy of a storage buffer are searched for a write.
 const MAX_SEARCHED_FOR_WRITES: usize = 4096;
@@ -48,8 +49,9 @@ pub(super) fn forward_copies(shader: &mut Shader, survey: &Survey) -> Progress {
 
     let mut progress = Progress::Unchanged;
     let mut tables = HashMap::new();
+    let declarations = Declarations::find(shader);
     for uses in uses.chunk_by(|left, right| left.local == right.local) {
-        progress |= forward_local(shader, survey, uses, &mut tables);
+        progress |= forward_local(shader, survey, uses, &mut tables, declarations.as_deref());
     }
     progress
 }
@@ -60,6 +62,7 @@ fn forward_local(
     survey: &Survey,
     uses: &[Use],
     tables: &mut HashMap<Value, Value>,
+    declarations: Option<&Declarations>,
 ) -> Progress {
     let local = &survey.locals[uses[0].local];
     let initializer = local.initializer(shader);
@@ -80,6 +83,10 @@ fn forward_local(
             let table = *tables
                 .entry(value)
                 .or_insert_with(|| add_table(shader, local, value));
+            if let Some(declarations) = declarations {
+                let definition = first_store.map_or(local.pointer.inst(), |store| store.inst);
+                declarations.assign(shader, local.pointer, definition, value);
+            }
             redirect_loads(shader, uses, table, &[]);
             Progress::Changed
         }

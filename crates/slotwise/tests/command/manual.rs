@@ -170,7 +170,7 @@ fn has_anchor(page: &Path, anchor: &str) -> bool {
     let mut headings = text.lines().filter(|line| line.starts_with('#'));
     headings.any(|heading| {
         let title = heading.trim_start_matches('#').trim().to_lowercase();
-        title.replace(['`', ',', '/'], "").replace(' ', "-") == anchor
+        title.replace(['`', ',', '/', '\''], "").replace(' ', "-") == anchor
     })
 }
 

@@ -37,8 +37,10 @@ impl Fixture {
     }
 }
 
-fn read(file: &PathBuf) -> Shader {
-    ir_spirv::read_words(&read_words(file)).unwrap().shader
+fn read(file: impl AsRef<Path>) -> Shader {
+    ir_spirv::read_words(&read_words(file.as_ref()))
+        .unwrap()
+        .shader
 }
 
 /// The name and the line of each variable that has a value or a place somewhere.

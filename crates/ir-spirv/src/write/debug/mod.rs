@@ -8,7 +8,8 @@
 mod nodes;
 mod splice;
 
-use ir_core::{DebugEvent, DebugNode, DebugRecord, Function, Inst, Loc, Op, Table, Value};
+use ir_core::intrinsics::{Load, LoadParam};
+use ir_core::{DebugEvent, DebugNode, DebugRecord, Function, Inst, Loc, Mode, Op, Table, Value};
 use smallvec::SmallVec;
 
 use super::Writer;
@@ -33,6 +34,8 @@ pub(super) enum Subject {
     Id(Id),
     /// A module-level value, which may not be declared yet.
     Global(Value),
+    /// The image or sampler that this variable holds. Its loads are written only where they are used.
+    Behind(Value),
     Gone,
 }
 
@@ -58,6 +61,7 @@ pub(super) struct DebugIds {
     set: Option<Id>,
     info_none: Option<Id>,
     empty_expression: Option<Id>,
+    deref_expression: Option<Id>,
 }
 
 impl Writer<'_> {
@@ -91,9 +95,15 @@ impl Writer<'_> {
         let value = self.flow.resolve(value);
         // `DebugDeclare` takes only a variable or a parameter.
         let is_declarable = matches!(shader.op(value), Op::Local(_) | Op::Variable(_))
-            || shader.is::<ir_core::intrinsics::LoadParam>(value);
+            || shader.is::<LoadParam>(value);
         if event == DebugEvent::Declare && !is_declarable {
             Subject::Gone
+        } else if event == DebugEvent::Assign
+            && let Some(Load { pointer, .. }) = shader.intrinsic(value)
+            && shader.mode(pointer) == Some(Mode::Uniform)
+            && shader.as_variable(pointer).is_some()
+        {
+            Subject::Behind(pointer)
         } else if shader.is_global(value) {
             Subject::Global(value)
         } else {

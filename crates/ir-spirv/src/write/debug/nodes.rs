@@ -215,6 +215,21 @@ impl Writer<'_> {
         *self.debug.info_none.insert(id)
     }
 
+    /// The expression that reads what a pointer points at.
+    pub(super) fn deref_expression(&mut self) -> Id {
+        /// Its number among the debug set's operations.
+        const DEREF: u32 = 0;
+        if let Some(id) = self.debug.deref_expression {
+            return id;
+        }
+        let number = self.debug_number(DEREF);
+        let operation = self.ids.next();
+        self.debug_global(operation, DebugKind::OPERATION, &[number]);
+        let id = self.ids.next();
+        self.debug_global(id, DebugKind::EXPRESSION, &[operation]);
+        *self.debug.deref_expression.insert(id)
+    }
+
     /// The expression that leaves a value as it is.
     pub(super) fn empty_expression(&mut self) -> Id {
         if let Some(id) = self.debug.empty_expression {

@@ -96,7 +96,7 @@ impl Writer<'_> {
     fn subject_id(&mut self, subject: Subject) -> Option<Id> {
         match subject {
             Subject::Id(id) => Some(id),
-            Subject::Global(value) => self.debug_value(value),
+            Subject::Global(value) | Subject::Behind(value) => self.debug_value(value),
             Subject::Gone => None,
         }
     }
@@ -118,7 +118,10 @@ impl Writer<'_> {
                 self.constant(Spv::Undef, Type::U32, &[]),
             ),
         };
-        let expression = record.expression.and_then(|node| self.node_id(node));
+        let expression = match subjects[0] {
+            Subject::Behind(_) => Some(self.deref_expression()),
+            _ => record.expression.and_then(|node| self.node_id(node)),
+        };
         let expression = expression.unwrap_or_else(|| self.empty_expression());
         let mut operands = Operands::from_slice(&[variable, value, expression]);
         operands.extend(record.path.iter().map(|&index| self.debug_number(index)));
