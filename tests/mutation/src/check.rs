@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use ir_builder::{Observer, Progress};
 use ir_core::{IoForm, Op, Shader};
-use slotwise::{Backend, ForBackend, Module, Options, Strip, Target};
+use slotwise::{Backend, ForBackend, Module, Options, Strip, Target, Transform, Tuning};
 
 use crate::Form;
 
@@ -101,6 +101,14 @@ fn optimize(shader: &Shader, source: Form) {
         .freeze_specs(true)
         .remove_unused(true)
         .exact(true);
+    // These two tunings regroup in opposite directions.
+    let tuning = [Tuning::Nvidia, Tuning::Adreno][shader.inst_bound() % 2];
+    let tuned = Options::default().tune(tuning).legalize_hlsl(true);
+    let mut module = Module::from(shader.clone());
+    module.optimize(&tuned, &mut Validator);
+    accepted(module.to_words(&tuned));
+    transform(shader);
+
     let mut module = Module::from(shader.clone());
     // An atomic whose scope is a specialisation constant is read as opaque, so nothing checks its
     // types. With the constant frozen, a second reading does check them, and may rightly refuse.
@@ -120,6 +128,26 @@ fn optimize(shader: &Shader, source: Form) {
     }
     store(module.shader());
     accepted(module.to_words(&Options::default().strip(Strip::Debug)));
+}
+
+/// Makes each of `spirv-opt`'s transforms on a copy of its own, since one may refuse the shader.
+fn transform(shader: &Shader) {
+    use Transform::*;
+    for transforms in [
+        &[SplitDescriptorArrays, SplitDescriptorStructs][..],
+        &[SplitCombinedImageSamplers, ResolveBindingConflicts],
+        &[RelaxFloatOps, ConvertRelaxedToHalf],
+        &[EliminateDeadMembers, EliminateDeadInputComponents],
+        &[RobustAccess],
+        &[WrapOpKill, CanonicalizeIds],
+    ] {
+        let all = transforms.iter().copied();
+        let options = all.fold(Options::default(), Options::transform);
+        let mut module = Module::from(shader.clone());
+        if accepted(module.transform(&options, &mut Validator)).is_some() {
+            accepted(module.to_words(&options));
+        }
+    }
 }
 
 /// A module for each entry point, as the command makes for `FILE:ENTRY`.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ir_builder::{Observer, PassError, Progress};
+use ir_core::intrinsics::{LoadDescriptor, VulkanResourceIndex};
 use ir_core::{ResourceLayout, Shader, Stages};
 use ir_passes::target::MemorySpace;
 use ir_passes::{algebra, opt, target};
@@ -109,6 +110,25 @@ pub(super) fn published_table(facts: &[StageFacts]) -> DescriptorTable {
     table
 }
 
+/// Fails unless each descriptor that lowered code names has a place. One that was declared without a
+/// binding has none, since no resource layout can list it.
+fn check_placed(shader: &Shader, facts: &StageFacts) -> Result<(), PassError> {
+    for inst in shader.all_insts() {
+        let (set, binding) = match (shader.intrinsic(inst), shader.intrinsic(inst)) {
+            (Some(VulkanResourceIndex { set, binding, .. }), _)
+            | (_, Some(LoadDescriptor { set, binding, .. })) => (set, binding),
+            _ => continue,
+        };
+        if facts.descriptors.binding(facts.stage, set, binding).is_none() {
+            return Err(PassError::unsupported(
+                "a resource that is declared without a binding",
+                "give it a set and a binding",
+            ));
+        }
+    }
+    Ok(())
+}
+
 /// Leaves no image value, and only accesses of sizes that the hardware has, each with a known binding.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(super) fn lower_images_and_accesses<B: Backend>(
@@ -119,6 +139,7 @@ pub(super) fn lower_images_and_accesses<B: Backend>(
     observer: &mut dyn Observer,
 ) -> Result<Progress, PassError> {
     check_features(shader, instructions.left_to_driver, B::HARDWARE.name)?;
+    check_placed(shader, facts)?;
     let mut progress = observer.try_run("resolve_buffers", shader, resolve_buffers)?;
     progress |= observer.try_run("lower_images", shader, |shader| {
         B::lower_images(shader, facts, key)
