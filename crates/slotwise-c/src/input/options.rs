@@ -102,6 +102,10 @@ impl SlotwiseOptions {
         for flag in flags {
             match SlotwiseOption::of_command_flag(flag) {
                 Some(option) => self = self.with(option)?,
+                None if flag.trim() == "--shared" => {
+                    let advice = "`--shared` is no option here; call `slotwise_link_shared`";
+                    return Err(SlotwiseError::bad_option(advice));
+                }
                 None => job_flags.push(flag),
             }
         }
