@@ -1530,7 +1530,8 @@ enum SlotwiseStatus slotwise_module_read(const void *code,
 /**
  * Makes a copy of `module` on which the work that every variant would repeat is done already, as
  * `slotwise build` does. Every specialisation constant stays. Use it in jobs with the same
- * --exact and -O0 as `options`. Their results behave as those from `module`, but may differ in bytes.
+ * --exact, --tune and -O0 as `options`. Their results behave as those from `module`, but may
+ * differ in bytes.
  *
  * You destroy `*prepared`. Threads may share `module` and `options`.
  */

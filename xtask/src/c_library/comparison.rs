@@ -30,7 +30,7 @@ const OPT_FLAGS: [&[&str]; 3] = [
 const LINK_FLAGS: [&[&str]; 3] = [
     &[],
     &["--move-uniforms", "--strip-debug", "--freeze-spec-const"],
-    &["--shared", "--keep-locations"],
+    &["--shared", "--keep-locations", "--tune=amd"],
 ];
 
 /// One call of the library: each input, and where the command puts its result under `-o`.

@@ -70,7 +70,8 @@ pub unsafe extern "C" fn slotwise_module_read(
 
 /// Makes a copy of `module` on which the work that every variant would repeat is done already, as
 /// `slotwise build` does. Every specialisation constant stays. Use it in jobs with the same
-/// --exact and -O0 as `options`. Their results behave as those from `module`, but may differ in bytes.
+/// --exact, --tune and -O0 as `options`. Their results behave as those from `module`, but may
+/// differ in bytes.
 ///
 /// You destroy `*prepared`. Threads may share `module` and `options`.
 #[unsafe(no_mangle)]
