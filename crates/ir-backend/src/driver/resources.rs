@@ -119,7 +119,11 @@ fn check_placed(shader: &Shader, facts: &StageFacts) -> Result<(), PassError> {
             | (_, Some(LoadDescriptor { set, binding, .. })) => (set, binding),
             _ => continue,
         };
-        if facts.descriptors.binding(facts.stage, set, binding).is_none() {
+        if facts
+            .descriptors
+            .binding(facts.stage, set, binding)
+            .is_none()
+        {
             return Err(PassError::unsupported(
                 "a resource that is declared without a binding",
                 "give it a set and a binding",

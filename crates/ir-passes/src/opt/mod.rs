@@ -170,8 +170,10 @@ pub(crate) const PASSES: &[Pass] = &[
         "unswitch_loops",
         "Tests an invariant condition before a loop, if one version collapses",
         |shader, _| {
+            let mut invariants = loops::Invariants::of(shader);
             Ok(loops::unswitch_loops(
                 shader,
+                &mut invariants,
                 &mut Budget::for_shader(shader),
             ))
         },
@@ -180,8 +182,10 @@ pub(crate) const PASSES: &[Pass] = &[
         "hoist_invariants",
         "Moves invariant code out of loops; takes `tune`",
         |shader, args| {
+            let invariants = loops::Invariants::of(shader);
             Ok(loops::hoist_invariants(
                 shader,
+                invariants,
                 parse_options(args)?.costs(),
             ))
         },

@@ -11,7 +11,7 @@ use ir_core::{Modes, Shader};
 
 use super::arithmetic::{defer_scales, regroup_matrices, regroup_terms};
 use super::dead::{DeadCode, Swept};
-use super::loops::{hoist_invariants, unswitch_loops};
+use super::loops::{Invariants, hoist_invariants, unswitch_loops};
 use super::simplify::{Findings, Simplified, Simplifier};
 use super::unroll::unroll_within;
 use super::{OptOptions, legalize, narrow_loads, nest_early_exits};
@@ -196,12 +196,16 @@ fn reshape_loops(
 ) -> Progress {
     // Once a loop is unrolled, its copies of conditional code can no longer be merged.
     if !*has_moved_invariants {
-        let unswitched = run.pass("unswitch_loops", |shader| unswitch_loops(shader, budget));
+        // If nothing is unswitched, the analysis still holds for hoisting.
+        let mut invariants = Invariants::of(run.shader);
+        let unswitched = run.pass("unswitch_loops", |shader| {
+            unswitch_loops(shader, &mut invariants, budget)
+        });
         if unswitched.changed() {
             return unswitched;
         }
         run.pass("hoist_invariants", |shader| {
-            hoist_invariants(shader, options.costs())
+            hoist_invariants(shader, invariants, options.costs())
         });
         *has_moved_invariants = true;
     }

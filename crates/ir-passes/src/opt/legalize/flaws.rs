@@ -75,11 +75,15 @@ impl Flaw {
 /// Whether the shader may have a flaw, other than an offset. Every shader is asked, so this reads
 /// the arena straight through.
 pub(in crate::opt) fn looks_raw(shader: &Shader) -> bool {
+    /// `InterpolationFunction`, by its number in SPIR-V.
+    const INTERPOLATION: u32 = 52;
+    // An atomic on a copy of an image is found by that copy.
+    let may_interpolate = shader.origin.capabilities.contains(&INTERPOLATION);
     let mut handles = Handles::default();
     shader.arena_insts().any(|inst| match shader.op(inst) {
         Op::Local(_) | Op::Variable(_) => holds_resource(shader, inst.value(), &mut handles),
         Op::Cast => shader.is_reference_cast(inst),
-        Op::Intrinsic(..) => copied_operand(shader, inst).is_some(),
+        Op::Intrinsic(..) if may_interpolate => copied_operand(shader, inst).is_some(),
         _ => false,
     })
 }

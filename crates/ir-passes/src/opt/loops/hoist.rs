@@ -29,8 +29,11 @@ const SLOW: u32 = 4;
 
 /// Moves out of each loop the invariant values that are worth their registers.
 #[tracing::instrument(level = "debug", skip_all)]
-pub(in crate::opt) fn hoist_invariants(shader: &mut Shader, costs: CostModel) -> Progress {
-    let mut invariants = Invariants::of(shader);
+pub(in crate::opt) fn hoist_invariants(
+    shader: &mut Shader,
+    mut invariants: Invariants,
+    costs: CostModel,
+) -> Progress {
     // Few shaders get as far as to need it.
     let mut live_scalars = None;
     let mut progress = Progress::Unchanged;

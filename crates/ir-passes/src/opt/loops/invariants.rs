@@ -42,7 +42,7 @@ pub(super) struct Standing {
 /// The instructions that have to move for one value, each after its sources.
 pub(super) type Slice = SmallVec<[Inst; 16]>;
 
-pub(super) struct Invariants {
+pub(in crate::opt) struct Invariants {
     pub(super) standings: Table<Value, Standing>,
     /// For each loop whose trip count is known, the if that ends it.
     pub(super) counted_exits: Table<Label, Option<Label>>,
@@ -53,7 +53,7 @@ pub(super) struct Invariants {
 }
 
 impl Invariants {
-    pub(super) fn of(shader: &Shader) -> Self {
+    pub(in crate::opt) fn of(shader: &Shader) -> Self {
         let mut invariants = Self {
             standings: Table::with_bound(shader.inst_bound()),
             counted_exits: Table::new(),

@@ -5,4 +5,5 @@ mod invariants;
 mod unswitch;
 
 pub(super) use hoist::hoist_invariants;
+pub(super) use invariants::Invariants;
 pub(super) use unswitch::unswitch_loops;

@@ -38,8 +38,11 @@ const MAX_TRIES: u8 = 4;
 
 /// Unswitches at most one loop of each nest, taking the copies out of `budget`.
 #[tracing::instrument(level = "debug", skip_all)]
-pub(in crate::opt) fn unswitch_loops(shader: &mut Shader, budget: &mut Budget) -> Progress {
-    let mut invariants = Invariants::of(shader);
+pub(in crate::opt) fn unswitch_loops(
+    shader: &mut Shader,
+    invariants: &mut Invariants,
+    budget: &mut Budget,
+) -> Progress {
     // Each unswitching nests a loop one deeper, and it takes a construct to make a level.
     let may_be_too_deep =
         shader.label_bound() >= MAX_NESTING as usize && deepest_nesting(shader) >= MAX_NESTING;
@@ -59,7 +62,7 @@ pub(in crate::opt) fn unswitch_loops(shader: &mut Shader, budget: &mut Budget) -
         }
         let condition = shader.src(marker, 0);
         let mut level = invariants.standings[condition].level;
-        if !is_plainly_defined(shader, &invariants, condition) {
+        if !is_plainly_defined(shader, invariants, condition) {
             level = level.max(standing.certain_from);
         }
         for depth in level..standing.depth {
@@ -70,7 +73,7 @@ pub(in crate::opt) fn unswitch_loops(shader: &mut Shader, budget: &mut Budget) -
             tries[head] += 1;
             let code = shader.range(shader.marker(head), shader.marker(shader.end(head)));
             let size = code.take(MAX_LOOP_SIZE + 1).count();
-            let collapses = |truth| collapses(shader, &invariants, head, condition, truth);
+            let collapses = |truth| collapses(shader, invariants, head, condition, truth);
             if size <= MAX_LOOP_SIZE
                 && (collapses(false) || collapses(true))
                 && let Some(slice) = invariants.slice(shader, condition, depth)

@@ -123,7 +123,8 @@ fn walk(input: &Path, output: &Path) -> impl Iterator<Item = Result<Source>> + S
     WalkDir::new(input)
         .min_depth(1)
         .follow_links(true)
-        .sort_by_file_name()
+        // The entries of one folder differ only in their names, and whole paths need no parsing.
+        .sort_by(|left, right| left.path().as_os_str().cmp(right.path().as_os_str()))
         .into_iter()
         .filter_entry(move |entry| !(entry.file_type().is_dir() && is_output(entry.path())))
         .filter_map(|entry| as_module(entry).transpose())
