@@ -12,9 +12,11 @@ pub(crate) mod registers;
 use ir_backend::Hardware;
 use ir_builder::Builder;
 use ir_core::{AluOp, Value};
+use ir_passes::opt::Tuning;
 
 pub(crate) const HARDWARE: Hardware = {
     let mut gpu = Hardware::new("AMD GFX10.3");
+    gpu.tuning = Some(Tuning::Amd);
     gpu.subgroup_sizes = &[32, 64];
     gpu.limits = limits::LIMITS;
     // The shader picks the weights for each dword, but a whole input is flat or not.

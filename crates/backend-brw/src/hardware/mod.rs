@@ -5,9 +5,11 @@ pub(crate) mod instructions;
 pub(crate) mod limits;
 
 use ir_backend::Hardware;
+use ir_passes::opt::Tuning;
 
 pub(crate) const HARDWARE: Hardware = {
     let mut gpu = Hardware::new("Intel GPUs");
+    gpu.tuning = Some(Tuning::Intel);
     gpu.subgroup_sizes = &[8, 16, 32];
     gpu.limits = limits::LIMITS;
     // The shader picks barycentrics for each dword, but flat is one bit for a whole slot.

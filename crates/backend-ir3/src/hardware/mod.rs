@@ -12,9 +12,11 @@ pub(crate) mod parameters;
 
 use ir_backend::Hardware;
 use ir_core::Stage;
+use ir_passes::opt::Tuning;
 
 pub(crate) const HARDWARE: Hardware = {
     let mut gpu = Hardware::new("Adreno GPUs");
+    gpu.tuning = Some(Tuning::Adreno);
     gpu.stages = &[
         Stage::Vertex,
         Stage::TessControl,

@@ -13,9 +13,11 @@ pub(crate) mod register;
 pub(crate) mod texture;
 
 use ir_backend::Hardware;
+use ir_passes::opt::Tuning;
 
 pub(crate) const HARDWARE: Hardware = {
     let mut gpu = Hardware::new("NVIDIA GPUs");
+    gpu.tuning = Some(Tuning::Nvidia);
     gpu.limits = limits::LIMITS;
     // The program header has an interpolation mode for each dword, each `ipa_nv` says where it
     // samples, and dwords have no type. So any varyings may share a slot.

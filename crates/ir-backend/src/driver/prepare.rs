@@ -49,7 +49,7 @@ pub(super) fn prepare<B: Backend>(
 
     let mut sources = Vec::with_capacity(stages.len());
     for (position, shader) in stages.iter_mut().enumerate() {
-        let source = to_semantic_io(shader, options, observer)
+        let source = to_semantic_io(shader, hardware, options, observer)
             .map_err(|error| CompileError::in_stage(position, error))?;
         sources.push(source);
     }
@@ -110,11 +110,13 @@ fn settle_declarations(
 /// Leaves one optimised function with semantic I/O, and notes what the source declared.
 fn to_semantic_io(
     shader: &mut Shader,
+    hardware: &Hardware,
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<SourceFacts, PassError> {
     observer.try_run("inline_all", shader, function::inline_all)?;
-    opt::optimize(shader, &options.optimizer(), observer);
+    let optimizer = options.optimizer().with_tuning(hardware.tuning);
+    opt::optimize(shader, &optimizer, observer);
 
     // Every call is inlined, so another function can only be one that an instruction names.
     if shader.functions().nth(1).is_some() {
@@ -165,7 +167,7 @@ fn link(
     linking.exact = options.exact;
     linking.resources = resources.cloned();
     linking.packing = hardware.packing;
-    linking.optimizer = options.optimizer();
+    linking.optimizer = options.optimizer().with_tuning(hardware.tuning);
     Ok(Some(linker::link(stages, &linking, observer)?))
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod operations;
 
 use ir_builder::PassError;
 use ir_core::Stage;
+use ir_passes::opt::Tuning;
 use linker::PackingRules;
 
 use crate::{Assumptions, Limits};
@@ -23,6 +24,9 @@ pub struct Hardware {
     pub subgroup_sizes: &'static [u32],
     /// What may share a slot.
     pub packing: PackingRules,
+    /// Whose cost model the optimiser and the packer use. With none, only rewrites that suit every
+    /// GPU are made, and varyings take the fewest slots.
+    pub tuning: Option<Tuning>,
     /// How much it has.
     pub limits: Limits,
 }
@@ -46,6 +50,7 @@ impl Hardware {
             ],
             subgroup_sizes: &[32],
             packing: PackingRules::VULKAN,
+            tuning: None,
             limits: Limits::COMMON,
         }
     }
