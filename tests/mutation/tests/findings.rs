@@ -195,6 +195,26 @@ fn lowering_refuses_what_a_stage_cannot_have() {
 }
 
 #[test]
+fn lowering_refuses_what_a_resource_cannot_do() {
+    let sample = "%texel: f32x4 = tex_sample_lod %image, f32x2(0.0, 1.0), lod=0.0";
+    let load = "%texel: f32x4 = image_load %image, i32x2(0i32, 1i32)";
+    for (ty, access) in [
+        ("sampled_image<subpass, f32>", sample),
+        ("sampled_image<2d, f32, traits=storage>", sample),
+        ("image<2d, u64, traits=storage>", load),
+        ("image<subpass, f32>", "%texel: u32x2 = image_size %image"),
+    ] {
+        let text = compute(
+            &format!("var uniform @image: {ty} [set=0, binding=0]"),
+            &format!("%image: {ty} = load @image;{access};store_shared %texel, 0"),
+        );
+        assert_names(compile(survives(&text)), "this kind of image", &text);
+    }
+    let text = compute("var ssbo @word: u32", "store @word, 1");
+    assert_names(compile(survives(&text)), "without a binding", &text);
+}
+
+#[test]
 fn lowering_stops_when_a_few_lines_become_millions() {
     let block = "struct $B [block] {;a: array<u32, 100000, stride=4> [offset=0];}";
     let buffers = format!("{block};var ssbo @a: $B [set=0, binding=0]");

@@ -2,7 +2,9 @@
 
 use ir_builder::{Builder, PassError, Progress, Rewrite, try_rewrite_each};
 use ir_core::intrinsics::{Access, DescriptorPart, ImageOp, Scope, TexFlags};
-use ir_core::{AluOp, Dim, ImageTraits, Inst, Op, Scalar, Shader, Table, Type, Value, Values};
+use ir_core::{
+    AluOp, Dim, ImageTraits, ImageType, Inst, Op, Scalar, Shader, Table, Type, Value, Values,
+};
 
 use super::handles::trace;
 use super::{ImageAccess, ImageOperation, ImageResult, Level};
@@ -216,6 +218,7 @@ impl Operands {
             false => b.ty(inst),
         };
         let is_multisampled = ty.traits.contains(ImageTraits::MULTISAMPLED);
+        check_kind(b, &self.operation, ty, result)?;
         let mut access = ImageAccess {
             ty,
             image: trace(b, facts, self.handle, DescriptorPart::Image)?,
@@ -329,6 +332,41 @@ fn set_coordinates(
         }
     }
     Ok(())
+}
+
+/// Fails unless an image of type `ty` has the operation. Only SPIR-V's validator checks that.
+fn check_kind(
+    b: &Builder<'_>,
+    operation: &ImageOperation,
+    ty: ImageType,
+    result: Type,
+) -> Result<(), PassError> {
+    use ImageOperation::*;
+    let is_storage = ty.traits.contains(ImageTraits::STORAGE);
+    let is_multisampled = ty.traits.contains(ImageTraits::MULTISAMPLED);
+    let suits_image = match operation {
+        _ if ty.dim == Dim::Subpass => *operation == Load,
+        Sample(_) | Gather { .. } | QueryLod => {
+            !is_storage && !is_multisampled && ty.dim != Dim::Buffer
+        }
+        Fetch { .. } => !is_storage,
+        _ => true,
+    };
+    let texel = match *operation {
+        Store { value } => Some(b.ty(value)),
+        Sample(_) | Gather { .. } | Fetch { .. } | Load | Atomic { .. } => Some(result),
+        _ => None,
+    };
+    let suits_texel = texel
+        .is_none_or(|texel| texel == Type::VOID || (texel.bits() == 64) == (ty.texel.bits() == 64));
+    if suits_image && suits_texel {
+        return Ok(());
+    }
+    let construct = format!("`{}` on this kind of image", b.op_name(b.current()));
+    Err(PassError::unsupported(
+        construct,
+        "the module is not valid SPIR-V",
+    ))
 }
 
 /// The IR's validator leaves these to SPIR-V's, which the input may never have met.

@@ -17,8 +17,8 @@
 use hashbrown::HashMap;
 use ir_builder::{Builder, Progress};
 use ir_core::{
-    Flags, Function, FunctionFlags, Inst, Op, Qualifiers, Scalar, Shader, Signature, Table, Value,
-    Values,
+    Flags, Function, FunctionFlags, Inst, Label, Op, Qualifiers, Scalar, Shader, Signature, Table,
+    Value, Values,
 };
 
 use super::relax::is_arithmetic;
@@ -57,6 +57,8 @@ struct Converter {
     narrowed: HashMap<Value, Value>,
     /// For a label's parameter that has become a half, its widening.
     widened_params: Table<Value, Option<Value>>,
+    /// For a loop's parameter, the start of the continue part, once the walk is there.
+    continue_markers: Table<Value, Option<Inst>>,
     /// The instructions that change widths, each after its sources.
     conversions: Vec<Value>,
     saw_marks: bool,
@@ -71,6 +73,9 @@ impl Converter {
             self.convert_params(shader, inst);
         }
         for &inst in &code {
+            if let Op::Continue(label) = shader.op(inst) {
+                self.enter_continue_part(shader, label);
+            }
             for position in 0..shader.srcs(inst).len() {
                 if let Some(wide) = self.widened_params[shader.src(inst, position)] {
                     shader.set_src(inst, position, wide);
@@ -86,6 +91,19 @@ impl Converter {
                 }
             } else if self.should_convert(shader, inst, is_relaxed) {
                 self.convert_inst(shader, function, inst);
+            }
+        }
+    }
+
+    /// A loop's parameters are in scope in its continue part, but their conversions in the body are not.
+    fn enter_continue_part(&mut self, shader: &mut Shader, label: Label) {
+        let marker = shader.marker(label);
+        for &param in &Values::from(shader.params(shader.head(label))) {
+            self.narrowed.remove(&param);
+            self.continue_markers[param] = Some(marker);
+            if self.widened_params[param].is_some() {
+                let wide = self.widen(&mut Builder::following(shader, marker), param);
+                self.widened_params[param] = Some(wide);
             }
         }
     }
@@ -174,7 +192,7 @@ impl Converter {
         }
         let definition = match shader.op(value) {
             _ if shader.is_global(value) => shader.body_start(function),
-            Op::Param(label) => shader.marker(label),
+            Op::Param(label) => self.continue_markers[value].unwrap_or(shader.marker(label)),
             _ => value.inst(),
         };
         let mut b = Builder::following(shader, definition);
