@@ -146,6 +146,17 @@ fn lowering_refuses_what_a_stage_cannot_have() {
             "computed pointer",
         ),
         (
+            compute(
+                "var ssbo @word: u32 [set=0, binding=0]",
+                "%p: ptr<function, ptr<ssbo, u32>> = opaque \"X\" 6000 ();store %p, @word",
+            ),
+            "computed pointer",
+        ),
+        (
+            shader("tess_control [local_size(8, 4, 4294967295)]", "", ""),
+            "invocations in a workgroup",
+        ),
+        (
             compute("", "discard_if true, kind=terminate"),
             "in the compute stage",
         ),
@@ -202,6 +213,10 @@ fn lowering_refuses_what_a_resource_cannot_do() {
         ("sampled_image<subpass, f32>", sample),
         ("sampled_image<2d, f32, traits=storage>", sample),
         ("image<2d, u64, traits=storage>", load),
+        (
+            "image<cube, f32, traits=arrayed>",
+            "%texel: u32 = image_size %image",
+        ),
         ("image<subpass, f32>", "%texel: u32x2 = image_size %image"),
     ] {
         let text = compute(
@@ -210,6 +225,11 @@ fn lowering_refuses_what_a_resource_cannot_do() {
         );
         assert_names(compile(survives(&text)), "this kind of image", &text);
     }
+    let text = compute(
+        "",
+        "%old: u32x2 = shared_atomic 0, data=u32x2(1, 1), op=add",
+    );
+    assert_names(compile(survives(&text)), "atomic on this vector", &text);
     let text = compute("var ssbo @word: u32", "store @word, 1");
     assert_names(compile(survives(&text)), "without a binding", &text);
 }

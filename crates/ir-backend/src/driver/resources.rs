@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ir_builder::{Observer, PassError, Progress};
-use ir_core::intrinsics::{LoadDescriptor, VulkanResourceIndex};
-use ir_core::{ResourceLayout, Shader, Stages};
+use ir_core::intrinsics::{AtomicOp, LoadDescriptor, VulkanResourceIndex};
+use ir_core::{ResourceLayout, Scalar, Shader, Stages};
 use ir_passes::target::MemorySpace;
 use ir_passes::{algebra, opt, target};
 
@@ -133,6 +133,23 @@ fn check_placed(shader: &Shader, facts: &StageFacts) -> Result<(), PassError> {
     Ok(())
 }
 
+/// SPIR-V has atomics on vectors of halves, and on no other vector.
+fn check_atomics(shader: &Shader) -> Result<(), PassError> {
+    for inst in shader.all_insts() {
+        let ty = shader.ty(inst);
+        if ty.is_vector()
+            && ty.scalar() != Some(Scalar::F16)
+            && shader.index_of::<AtomicOp>(inst).is_some()
+        {
+            return Err(PassError::unsupported(
+                "an atomic on this vector",
+                "make one for each component",
+            ));
+        }
+    }
+    Ok(())
+}
+
 /// Leaves no image value, and only accesses of sizes that the hardware has, each with a known binding.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(super) fn lower_images_and_accesses<B: Backend>(
@@ -144,6 +161,7 @@ pub(super) fn lower_images_and_accesses<B: Backend>(
 ) -> Result<Progress, PassError> {
     check_features(shader, instructions.left_to_driver, B::HARDWARE.name)?;
     check_placed(shader, facts)?;
+    check_atomics(shader)?;
     let mut progress = observer.try_run("resolve_buffers", shader, resolve_buffers)?;
     progress |= observer.try_run("lower_images", shader, |shader| {
         B::lower_images(shader, facts, key)

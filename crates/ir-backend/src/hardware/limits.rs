@@ -198,11 +198,14 @@ impl Limits {
                     self.mesh_invocations,
                 )?;
             }
-            _ => limit(
+            _ => {}
+        }
+        if entry.stage != Stage::Mesh {
+            limit(
                 "invocations in a workgroup",
                 size,
                 self.workgroup_invocations,
-            )?,
+            )?;
         }
         limit(
             "bytes of shared memory",

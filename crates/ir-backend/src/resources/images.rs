@@ -350,6 +350,14 @@ fn check_kind(
             !is_storage && !is_multisampled && ty.dim != Dim::Buffer
         }
         Fetch { .. } => !is_storage,
+        Size { .. } => {
+            let axes = match ty.dim {
+                Dim::D1 | Dim::Buffer => 1,
+                Dim::D3 => 3,
+                _ => 2,
+            };
+            result.components() == axes + u32::from(ty.traits.contains(ImageTraits::ARRAYED))
+        }
         _ => true,
     };
     let texel = match *operation {

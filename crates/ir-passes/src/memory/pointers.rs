@@ -48,6 +48,17 @@ impl PointerLocals {
         Self(locals)
     }
 
+    /// Fails unless `holder` is one of them. Nothing else is known to have room for a packed pointer.
+    fn require(&self, holder: Value) -> Result<(), PassError> {
+        if self.0.contains(&holder) {
+            return Ok(());
+        }
+        Err(PassError::unsupported(
+            "a pointer that is kept behind a computed pointer",
+            "keep it in a local variable",
+        ))
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -71,6 +82,7 @@ impl Lowering {
             {
                 let packed = packed_type(held.mode);
                 let Some(address) = self.accessed(b, load.pointer)? else {
+                    self.pointer_locals.require(load.pointer)?;
                     self.pack_result(b, inst.value());
                     return Ok(Some(Rewrite::Changed));
                 };
@@ -83,6 +95,7 @@ impl Lowering {
             (_, Some(DerefOp::Store(store))) if self.logical_pointer(b, store.value).is_some() => {
                 let value = self.address(b, store.value)?.pack(b)?;
                 let Some(address) = self.accessed(b, store.pointer)? else {
+                    self.pointer_locals.require(store.pointer)?;
                     b.set_intrinsic(inst, Store { value, ..store });
                     return Ok(Some(Rewrite::Changed));
                 };
