@@ -23,6 +23,9 @@ use crate::opt::{OptOptions, UniformWork};
 
 /// The most operations in one tree.
 const MAX_OPERATIONS: usize = 15;
+/// The fewest operations to save if the GPU may be an Adreno. It pads the wait for each scalar step
+/// with instructions that do nothing, where the steps of a vector fill each other's waits.
+const MIN_SAVING: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -65,11 +68,11 @@ impl Work {
     }
 
     fn is_less_than(self, old: Self, uniform_work: UniformWork) -> bool {
-        let is_less_in_all = self.uniform + self.varying < old.uniform + old.varying;
+        let saves = |least| self.uniform + self.varying + least <= old.uniform + old.varying;
         match uniform_work {
-            UniformWork::EachInvocation => is_less_in_all,
-            UniformWork::OncePerDraw => self.varying < old.varying,
-            UniformWork::Unknown => is_less_in_all && self.varying <= old.varying,
+            UniformWork::EachInvocation => saves(1),
+            UniformWork::OncePerDraw => self.varying + MIN_SAVING <= old.varying,
+            UniformWork::Unknown => saves(MIN_SAVING) && self.varying <= old.varying,
         }
     }
 }
