@@ -16,9 +16,9 @@ pub(crate) const NO_WRAP: Flags = Flags::NO_SIGNED_WRAP.with(Flags::NO_UNSIGNED_
 const FREE: u32 = 0;
 /// The cost of a simple operation, which is the unit of `flatten_limit`.
 const SIMPLE: u32 = 1;
-/// The cost of a division, a transcendental function or a product of a matrix and a vector.
+/// The cost of a division or a transcendental function.
 const EXPENSIVE: u32 = 4;
-/// The cost of what takes several of those.
+/// The cost of what takes several of those, or of a product with a matrix.
 const VERY_EXPENSIVE: u32 = 16;
 
 /// What it costs to run `inst` where the source did not, if that is safe. `is_bound` says whether
@@ -88,9 +88,11 @@ fn alu_cost(shader: &Shader, inst: Inst, op: AluOp) -> Option<u32> {
         ExtractDynamic | InsertDynamic | Inverse | F2U | F2S => None,
         FNeg | FAbs | Bitcast | Not => Some(FREE),
         FDiv | FRem | FMod | FSqrt | FRsq | FExp | FExp2 | FLog | FLog2 | FPow | FSin | FCos
-        | FSmoothstep | Length | Distance | Refract | MatTimesVec | VecTimesMat => Some(EXPENSIVE),
+        | FSmoothstep | Length | Distance | Refract => Some(EXPENSIVE),
         FTan | FAsin | FAcos | FAtan | FAtan2 | FSinh | FCosh | FTanh | FAsinh | FAcosh
-        | FAtanh | MatTimesMat | OuterProduct | Determinant => Some(VERY_EXPENSIVE),
+        | FAtanh | MatTimesVec | VecTimesMat | MatTimesMat | OuterProduct | Determinant => {
+            Some(VERY_EXPENSIVE)
+        }
         _ if op.signature() == Signature::FloatVector => Some(EXPENSIVE),
         _ => Some(SIMPLE),
     }

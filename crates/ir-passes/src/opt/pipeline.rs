@@ -229,7 +229,7 @@ fn regroup(run: &mut Run<'_>, options: &OptOptions, found: Findings) -> Progress
             regroup_matrices(shader, options)
         });
     }
-    if is_tuned {
+    if options.costs().defers_scales {
         if progress.changed() {
             run.pass("remove_dead_code", super::remove_dead_code);
         }

@@ -52,6 +52,12 @@ pub struct CostModel {
     /// The operations that hoisting must save for each scalar that it keeps live, where every
     /// iteration runs them. Such code fills the waits of a GPU that does not hide them itself.
     pub min_hoisted_work: u32,
+    /// Whether sums and products in loops are regrouped. Some drivers unroll long loops by their
+    /// size, and one operation less can turn a short shader into a very long one.
+    pub regroups_in_loops: bool,
+    /// Whether it pays to trade vector operations for a longer chain of scalar ones. Adreno pads
+    /// the wait for each step with instructions that do nothing.
+    pub defers_scales: bool,
     /// When the packer splits a vector over the spare components of two slots.
     pub splitting: Splitting,
     /// Whether reading a flat varying costs less than interpolating one.
@@ -66,7 +72,7 @@ impl CostModel {
             Some(Tuning::Nvidia) => (EachInvocation, 32, 2, Never),
             Some(Tuning::Amd) => (EachInvocation, 32, 2, ToSaveSlots),
             Some(Tuning::Intel) => (EachInvocation, 32, 2, ToSaveSlots),
-            Some(Tuning::Adreno) => (OncePerDraw, 16, 6, Never),
+            Some(Tuning::Adreno) => (OncePerDraw, 12, 6, Never),
             Some(Tuning::Apple) => (OncePerDraw, 32, 2, Never),
             None => (Unknown, 24, 6, WhereCheap),
         };
@@ -74,6 +80,11 @@ impl CostModel {
             uniform_work,
             max_live_scalars,
             min_hoisted_work,
+            regroups_in_loops: matches!(
+                tuning,
+                Some(Tuning::Nvidia | Tuning::Intel | Tuning::Apple)
+            ),
+            defers_scales: !matches!(tuning, None | Some(Tuning::Adreno)),
             splitting,
             // Apple's GPUs interpolate a vector in one instruction, and read flat ones by scalars.
             is_flat_cheaper: !matches!(tuning, Some(Tuning::Apple)),

@@ -10,8 +10,6 @@
 //! The operations of one kind whose results have no other use form a tree. Its leaves are the
 //! *terms*. They are sorted and combined again, if that takes less work. Without tuning only
 //! products are regrouped: their relative error stays the same in any order, where a sum may cancel.
-//! Nor are those in loops: drivers unroll by a loop's size, and one operation less can turn a short
-//! shader into a very long one.
 
 use ir_builder::{Builder, Progress};
 use ir_core::{AluOp, Inst, Op, Shader, Table, Value};
@@ -108,7 +106,7 @@ pub(in crate::opt) fn regroup_terms(shader: &mut Shader, options: &OptOptions) -
     for (root, kind) in roots.into_iter().rev() {
         let is_in_loop = facts.values[root.value()].loop_depth > 0;
         if is_in_tree[root]
-            || (is_in_loop && options.tuning.is_none())
+            || (is_in_loop && !options.costs().regroups_in_loops)
             || !facts.may_regroup(shader, root)
         {
             continue;

@@ -36,7 +36,8 @@ const MIN_INSTS_DROPPED: usize = 6;
 /// The most branches that are tried for one loop.
 const MAX_TRIES: u8 = 4;
 
-/// Unswitches at most one loop of each nest, taking the copies out of `budget`.
+/// Unswitches at most one loop of each nest, taking the copies out of `budget`. If it
+/// changes nothing, `invariants` still serves for hoisting.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(in crate::opt) fn unswitch_loops(
     shader: &mut Shader,

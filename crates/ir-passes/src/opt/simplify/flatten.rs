@@ -15,7 +15,7 @@
 //! drops. [`speculation_cost`] lists what is, and anything else keeps the if.
 
 use ir_builder::Builder;
-use ir_core::{AluOp, Flags, Inst, Label, Op, Shader, Value, Values};
+use ir_core::{AluOp, Flags, Inst, Label, Op, Shader, Type, Value, Values};
 
 use super::Walk;
 use crate::analysis::draw_uniform::reads_only_uniforms;
@@ -25,6 +25,8 @@ use crate::analysis::speculation::{NO_WRAP, speculation_cost};
 const MAX_ARM_INSTS: usize = 32;
 /// How many times more an if that asks to be flattened may cost.
 const HINT_FACTOR: u32 = 4;
+/// The scalar operations up to which drivers flatten even a branch on a uniform.
+const UNIFORM_BRANCH_COST: u32 = 8;
 
 impl Walk<'_> {
     /// Replaces the if `head` by both its arms and a select for each result, if they are cheap and
@@ -112,13 +114,20 @@ impl Walk<'_> {
 fn is_cheaper_as_branch(shader: &Shader, head: Label) -> bool {
     let start = shader.marker(head);
     let end = shader.end(head);
-    let is_vector = |&result: &Value| shader.ty(result).is_vector();
-    let is_vector_arithmetic =
-        |inst: Inst| matches!(shader.op(inst), Op::Alu(_)) && shader.ty(inst).is_vector();
-    shader.params(end).iter().any(is_vector)
-        && shader
-            .range(start, shader.marker(end))
-            .any(is_vector_arithmetic)
+    let is_arithmetic = |&inst: &Inst| matches!(shader.op(inst), Op::Alu(_));
+    let arithmetic = shader
+        .range(start, shader.marker(end))
+        .filter(is_arithmetic);
+    let vector_scalars = |ty: Type| if ty.is_vector() { ty.components() } else { 0 };
+    let skipped: u32 = arithmetic.map(|inst| vector_scalars(shader.ty(inst))).sum();
+    let selects: u32 = shader
+        .params(end)
+        .iter()
+        .map(|&result| vector_scalars(shader.ty(result)))
+        .sum();
+    skipped > 0
+        && selects > 0
+        && skipped + selects > UNIFORM_BRANCH_COST
         && reads_only_uniforms(shader, shader.src(start, 0))
 }
 
