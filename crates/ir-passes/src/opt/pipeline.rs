@@ -31,6 +31,9 @@ const MAX_ROUNDS: usize = 10;
 const RESTRUCTURING_ROUNDS: usize = 2;
 /// How often a tuned shader is regrouped. Products are shared in one turn, and opened in the next.
 const TUNED_REGROUPINGS: u32 = 2;
+/// The largest shader in which invariants are looked for without tuning. In larger ones, that takes a
+/// tenth of the optimiser's time, and few loops have registers to spare.
+const MAX_UNTUNED_INSTS: usize = 600;
 /// A round has paid off if it removed more than one instruction for this many that are left.
 const INSTS_PER_WORTHWHILE_GAIN: usize = 100;
 
@@ -105,7 +108,7 @@ impl Optimizer {
         let mut size = usize::MAX;
         let mut unrolled = false;
         let mut may_narrow_loads = false;
-        let mut has_moved_invariants = false;
+        let mut skips_invariants = false;
         let mut regroupings_left = match options.tuning {
             _ if unroll_budget.is_none() => 0,
             Some(_) => TUNED_REGROUPINGS,
@@ -147,7 +150,8 @@ impl Optimizer {
                 }
                 unrolled = match unroll_budget.as_deref_mut() {
                     Some(budget) if found.loops => {
-                        reshape_loops(run, options, budget, &mut has_moved_invariants).changed()
+                        skips_invariants |= options.tuning.is_none() && size > MAX_UNTUNED_INSTS;
+                        reshape_loops(run, options, budget, &mut skips_invariants).changed()
                     }
                     _ => false,
                 };
@@ -192,11 +196,11 @@ fn reshape_loops(
     run: &mut Run<'_>,
     options: &OptOptions,
     budget: &mut Budget,
-    has_moved_invariants: &mut bool,
+    skips_invariants: &mut bool,
 ) -> Progress {
     // Once a loop is unrolled, its copies of conditional code can no longer be merged.
-    if !*has_moved_invariants {
         // If nothing is unswitched, the analysis still holds for hoisting.
+    if !*skips_invariants {
         let mut invariants = Invariants::of(run.shader);
         let unswitched = run.pass("unswitch_loops", |shader| {
             unswitch_loops(shader, &mut invariants, budget)
@@ -207,7 +211,7 @@ fn reshape_loops(
         run.pass("hoist_invariants", |shader| {
             hoist_invariants(shader, invariants, options.costs())
         });
-        *has_moved_invariants = true;
+        *skips_invariants = true;
     }
     run.pass("unroll_loops", |shader| {
         unroll_within(shader, options.unroll, budget)
