@@ -199,8 +199,8 @@ fn reshape_loops(
     skips_invariants: &mut bool,
 ) -> Progress {
     // Once a loop is unrolled, its copies of conditional code can no longer be merged.
-        // If nothing is unswitched, the analysis still holds for hoisting.
     if !*skips_invariants {
+        // If nothing is unswitched, the analysis still holds for hoisting.
         let mut invariants = Invariants::of(run.shader);
         let unswitched = run.pass("unswitch_loops", |shader| {
             unswitch_loops(shader, &mut invariants, budget)
