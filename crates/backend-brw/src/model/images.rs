@@ -27,10 +27,12 @@ fn is_wide(image: &Image) -> bool {
 
 /// The texel that a message's coordinates name, if they are defined.
 pub(super) fn texel_at(run: &dyn Invocation, image: &Image, coord: Value) -> Option<Texel> {
+    // Coordinates are signed, also in the 16 bits of a multisampled fetch.
+    let scalar = run.shader().ty(coord).scalar()?;
     let mut texel = Texel::default();
     let axes = texel.coords[..image.axes()].iter_mut();
     for (along, word) in axes.chain([&mut texel.layer]).zip(run.src(coord)) {
-        *along = word.u32()? as i32;
+        *along = scalar.sign_extend(word.u32()?.into()) as i32;
     }
     Some(texel)
 }

@@ -249,6 +249,7 @@ rules! {
         exact: [(ISub a b) 0] => (IEq a b);
         exact: [(IAdd a K) L] => (IEq a (ISub L K));
         exact: [(IAdd a b) a] => (IEq b 0);
+        exact: [(IAdd b a) a] => (IEq b 0);
         exact: [(Select a 1 0) 0] => (Not a);
         exact: [(Select a 1 0) 1] => a;
     }
@@ -257,6 +258,7 @@ rules! {
         exact: [(ISub a b) 0] => (INe a b);
         exact: [(IAdd a K) L] => (INe a (ISub L K));
         exact: [(IAdd a b) a] => (INe b 0);
+        exact: [(IAdd b a) a] => (INe b 0);
         exact: [(Select a 1 0) 0] => a;
     }
     ULt {
