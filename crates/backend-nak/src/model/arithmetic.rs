@@ -62,6 +62,17 @@ pub(super) fn of_integers<const N: usize>(
     Word::new(compute(bits.map(Option::unwrap_or_default)))
 }
 
+/// The product of `factors`, plus `term`. Zero times an undefined number is zero, as in the source.
+pub(super) fn multiply_add(run: &dyn Invocation, factors: [Value; 2], term: Value) -> Word {
+    if factors
+        .iter()
+        .any(|&factor| run.src(factor)[0].u32() == Some(0))
+    {
+        return run.src(term)[0];
+    }
+    of_integers(run, [factors[0], factors[1], term], |[a, b, c]| a * b + c)
+}
+
 /// A bit for each active lane that has the same `value` as this one.
 pub(super) fn matching_lanes(run: &dyn Invocation, value: Value) -> Word {
     let own = Some(run.src(value));

@@ -189,8 +189,7 @@ impl Model for NakModel {
             NakOp::SinNv(op) => run.set_result(0, arithmetic::of_turns(run, op.turns, f64::sin)),
             NakOp::CosNv(op) => run.set_result(0, arithmetic::of_turns(run, op.turns, f64::cos)),
             NakOp::ImadNv(op) => {
-                let sum = arithmetic::of_integers(run, [op.a, op.b, op.c], |[a, b, c]| a * b + c);
-                run.set_result(0, sum);
+                run.set_result(0, arithmetic::multiply_add(run, [op.a, op.b], op.c));
             }
             NakOp::LeaNv(op) => {
                 let add = |[a, b]: [u64; 2]| a.wrapping_add(b.unbounded_shl(op.shift));
