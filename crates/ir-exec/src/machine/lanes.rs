@@ -56,6 +56,7 @@ impl Machine<'_, '_> {
     /// on, and its outputs count as undefined. Any other `stop` ends the run.
     #[cold]
     pub(super) fn lose(&mut self, lane: u32, stop: Stop) -> Result<(), Stop> {
+        self.stop_watching(lane);
         if self.is_spare(lane)
             && let Stop::Undefined(why) = &stop
         {

@@ -55,6 +55,14 @@ impl Machine<'_, '_> {
         });
     }
 
+    /// Drops the log of a lane that has met undefined behaviour, after which it may have any values.
+    pub(super) fn stop_watching(&mut self, lane: u32) {
+        let invocation = self.watched(lane);
+        if let Some(watch) = &mut self.device.watch {
+            watch.logs.shift_remove(&invocation);
+        }
+    }
+
     /// Logs the records before the current instruction, and its line.
     #[cold]
     pub(super) fn watch_before(&mut self) {

@@ -80,14 +80,15 @@ impl Log {
 pub(crate) struct Watch {
     pub(crate) logs: IndexMap<Watched, Log>,
     pub(crate) groups_started: u64,
+    logs_started: IndexMap<Stage, usize>,
 }
 
 impl Watch {
     /// Starts a log for `invocation`, unless its stage has enough.
     pub(crate) fn begin(&mut self, invocation: Watched) {
-        let watched = self.logs.keys();
-        let in_stage = watched.filter(|other| other.stage == invocation.stage);
-        if in_stage.count() < MAX_INVOCATIONS {
+        let started = self.logs_started.entry(invocation.stage).or_default();
+        if *started < MAX_INVOCATIONS {
+            *started += 1;
             self.logs.insert(invocation, Log::default());
         }
     }

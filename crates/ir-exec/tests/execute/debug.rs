@@ -82,3 +82,27 @@ fn a_value_that_outlives_the_next_assignment_is_a_difference() {
 fn a_variable_that_is_out_of_scope_is_not_shown() {
     assert_same(&with_records("debug assign !4 (123456) @3", ""));
 }
+
+#[test]
+fn an_invocation_that_the_first_loses_is_not_held_to_it() {
+    // Vertex 1 of the first branches on an undefined value, and never gets to line 4 again.
+    let with = |guard: &str| {
+        let body = format!(
+            "%i: u32 = load_system_value which=vertex_index @3
+            debug assign !2 (0) @4
+            {guard}
+            debug assign !2 (1) @4
+            store @out, 7.0 @5"
+        );
+        shader(&body).replace(
+            "shader compute",
+            "shader vertex\nvar output @out: f32 [location=0]",
+        )
+    };
+    let guard = "%second: bool = ieq %i, 1 @6
+        %test: bool = select %second, undef(bool), false @6
+        if %test {
+          yield
+        }";
+    assert_same(&verdict(&[&with(guard)], &[&with("")], &Options::default()));
+}
