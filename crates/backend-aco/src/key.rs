@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use ir_backend::{
-    Assumptions, NextStage, PipelineKey, ProvokingVertex, Robustness, SampleShading, SubgroupSizes,
-    TessDomain,
+    Assumptions, Neighbours, NextStage, PipelineKey, ProvokingVertex, Robustness, SampleShading,
+    SubgroupSizes, TessDomain,
 };
 use serde::{Deserialize, Serialize};
 
@@ -101,7 +101,15 @@ impl Key {
     }
 }
 
-impl PipelineKey for Key {}
+impl PipelineKey for Key {
+    fn beside(self, neighbours: Neighbours) -> Self {
+        Self {
+            next_stage: neighbours.next_stage,
+            tess_domain: neighbours.tess_domain.unwrap_or(self.tess_domain),
+            ..self
+        }
+    }
+}
 
 /// Where a vertex attribute is, and how it is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

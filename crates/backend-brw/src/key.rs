@@ -1,7 +1,8 @@
 //! What the driver knows of a pipeline, besides its shaders.
 
 use ir_backend::{
-    Assumptions, PipelineKey, ProvokingVertex, Robustness, SampleShading, SubgroupSizes, TessDomain,
+    Assumptions, Neighbours, PipelineKey, ProvokingVertex, Robustness, SampleShading,
+    SubgroupSizes, TessDomain,
 };
 use serde::{Deserialize, Serialize};
 
@@ -118,4 +119,11 @@ impl Key {
     }
 }
 
-impl PipelineKey for Key {}
+impl PipelineKey for Key {
+    fn beside(self, neighbours: Neighbours) -> Self {
+        Self {
+            tess_domain: neighbours.tess_domain.unwrap_or(self.tess_domain),
+            ..self
+        }
+    }
+}

@@ -1,8 +1,8 @@
 //! The pipeline state that the code and the layout depend on.
 
 use ir_backend::{
-    Assumptions, NextStage, PipelineKey, ProvokingVertex, Robustness, SampleShading, SubgroupSizes,
-    TessDomain,
+    Assumptions, Neighbours, NextStage, PipelineKey, ProvokingVertex, Robustness, SampleShading,
+    SubgroupSizes, TessDomain,
 };
 use serde::{Deserialize, Serialize};
 
@@ -125,4 +125,15 @@ impl Key {
     }
 }
 
-impl PipelineKey for Key {}
+impl PipelineKey for Key {
+    fn beside(self, neighbours: Neighbours) -> Self {
+        // A vertex shader's strides depend on the patch, which it cannot see.
+        let default_patch = neighbours.output_patch_vertices.map(|count| count.max(3));
+        Self {
+            patch_vertices: self.patch_vertices.or(default_patch),
+            next_stage: neighbours.next_stage,
+            tess_domain: neighbours.tess_domain.unwrap_or(self.tess_domain),
+            ..self
+        }
+    }
+}

@@ -1,7 +1,8 @@
 //! The pipeline state that the code depends on.
 
 use ir_backend::{
-    Assumptions, PipelineKey, ProvokingVertex, Robustness, SampleShading, SubgroupSizes, TessDomain,
+    Assumptions, Neighbours, PipelineKey, ProvokingVertex, Robustness, SampleShading,
+    SubgroupSizes, TessDomain,
 };
 use serde::{Deserialize, Serialize};
 
@@ -70,4 +71,11 @@ impl Key {
     }
 }
 
-impl PipelineKey for Key {}
+impl PipelineKey for Key {
+    fn beside(self, neighbours: Neighbours) -> Self {
+        Self {
+            tess_domain: neighbours.tess_domain.unwrap_or(self.tess_domain),
+            ..self
+        }
+    }
+}

@@ -41,7 +41,7 @@ pub use hardware::operations::{LeftToDriver, Listed, Operation, lacks_feature};
 #[cfg(feature = "json")]
 pub use key::KeyError;
 pub use key::state::{ProvokingVertex, Robustness, SampleShading, SubgroupSizes};
-pub use key::{Assumptions, NextStage, PipelineKey, TessDomain};
+pub use key::{Assumptions, Neighbours, NextStage, PipelineKey, TessDomain};
 pub use layout::PipelineLayout;
 pub use layout::address::{Component, HardwareAddress};
 pub use layout::buffers::{BufferBinding, BufferTable};

@@ -19,6 +19,12 @@ use crate::{ProvokingVertex, Robustness, SampleShading, SubgroupSizes};
 pub trait PipelineKey:
     Clone + Default + Eq + Hash + Serialize + DeserializeOwned + Send + Sync
 {
+    /// This key, for a stage that is compiled by itself and will run among `neighbours`.
+    #[must_use]
+    fn beside(self, _neighbours: Neighbours) -> Self {
+        self
+    }
+
     /// Reads a JSON object. Fields that it leaves out keep their defaults, and unknown ones are errors.
     #[cfg(feature = "json")]
     fn from_json(text: &str) -> Result<Self, KeyError> {
@@ -135,9 +141,9 @@ pub enum TessDomain {
 
 impl TessDomain {
     /// The domain that either tessellation stage among `stages` declares.
-    pub(crate) fn declared_by(stages: &[Shader]) -> Option<Self> {
+    pub(crate) fn declared_by<'s>(stages: impl IntoIterator<Item = &'s Shader>) -> Option<Self> {
         stages
-            .iter()
+            .into_iter()
             .flat_map(|shader| &shader.entry_points)
             .filter(|entry| matches!(entry.stage, Stage::TessControl | Stage::TessEval))
             .flat_map(|entry| &entry.modes)
@@ -161,4 +167,35 @@ pub enum NextStage {
     Geometry,
     /// The rasteriser.
     Fragment,
+}
+
+/// What an application says of the other stages when it makes a shader object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Neighbours {
+    /// What follows, if the stage is a vertex or an evaluation shader.
+    pub next_stage: NextStage,
+    /// The tessellator's domain, if any stage declares one.
+    pub tess_domain: Option<TessDomain>,
+    /// The vertices that the control shader makes, if there is one.
+    pub output_patch_vertices: Option<u32>,
+}
+
+impl Neighbours {
+    /// Those of the stage at `position` in a pipeline.
+    pub fn of(stages: &[&Shader], position: usize) -> Self {
+        let next_stage = match stages.get(position + 1).and_then(|next| next.stage()) {
+            Some(Stage::TessControl) => NextStage::TessControl,
+            Some(Stage::Geometry) => NextStage::Geometry,
+            _ => NextStage::Fragment,
+        };
+        let mut entries = stages.iter().flat_map(|shader| &shader.entry_points);
+        let control = entries.find(|entry| entry.stage == Stage::TessControl);
+        Self {
+            next_stage,
+            output_patch_vertices: control
+                .and_then(|entry| entry.mode_number(ExecModeKind::OUTPUT_VERTICES)),
+            tess_domain: TessDomain::declared_by(stages.iter().copied()),
+        }
+    }
 }

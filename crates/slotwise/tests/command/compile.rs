@@ -110,6 +110,26 @@ fn stages_that_are_compiled_one_by_one_verify_together() {
     scratch.ok(&format!(
         "compile -t nak {LIT} --separate --verify --strict --verify-apart"
     ));
+    let cases = crate::root().join("tests/judges/cases");
+    for (case, stages) in [
+        ("gs-several-emits", &["vert", "geom", "frag"][..]),
+        (
+            "tcs-reads-other-invocation",
+            &["vert", "tesc", "tese", "frag"],
+        ),
+    ] {
+        scratch.copy(&cases.join(case), case);
+        let files: Vec<_> = stages
+            .iter()
+            .map(|stage| format!("{case}/{case}.{stage}.spv"))
+            .collect();
+        for target in Target::NAMES {
+            scratch.ok(&format!(
+                "compile -t {target} {} --separate --verify --strict --verify-apart",
+                files.join(" ")
+            ));
+        }
+    }
     let linked = scratch.run(&format!("compile -t nak {LIT} --verify --verify-apart"));
     assert!(linked.stderr.contains("--separate"), "{}", linked.stderr);
 }

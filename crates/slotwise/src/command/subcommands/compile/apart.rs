@@ -1,7 +1,8 @@
 //! `--verify-apart`: stages that are compiled one by one, as shader objects are, must work together.
 
 use anyhow::{Context, Result};
-use slotwise::{Backend, Options, Pipeline, ir_exec};
+use slotwise::ir_backend::{Neighbours, PipelineKey};
+use slotwise::{Backend, Module, Options, Pipeline, ir_exec};
 
 use crate::command::batch::Outcome;
 use crate::command::input::LoadedPipeline;
@@ -18,14 +19,12 @@ pub(super) fn verify<B: Backend>(
     let mut parts = Vec::new();
     let mut subgroup_sizes = Vec::new();
     let mut inline_blocks = Vec::new();
-    for (module, source) in loaded
-        .pipeline
-        .modules()
-        .iter()
-        .zip(loaded.files.in_order())
-    {
+    let modules = loaded.pipeline.modules();
+    let shaders: Vec<_> = modules.iter().map(Module::shader).collect();
+    for (position, (module, source)) in modules.iter().zip(loaded.files.in_order()).enumerate() {
+        let key = key.clone().beside(Neighbours::of(&shaders, position));
         let part = Pipeline::new(vec![module.clone()])
-            .and_then(|alone| alone.compile::<B>(key, options, verification.observer()))
+            .and_then(|alone| alone.compile::<B>(&key, options, verification.observer()))
             .with_context(|| source.to_string())?;
         let stage = part.facts[0].stage;
         subgroup_sizes.push((stage, part.assumed.subgroup_size_of(stage)));
