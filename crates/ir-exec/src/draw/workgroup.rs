@@ -234,7 +234,13 @@ fn invocations(program: &Program<'_>) -> Result<u32, Stop> {
 
 /// The ids of the workgroups of a dispatch, x fastest.
 fn grid(count: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
-    // Without this, an empty dispatch could loop billions of times and spend no step.
-    let [width, height, depth] = if count.contains(&0) { [0; 3] } else { count };
-    (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
+    // Nested `flat_map`s compile to a test of unset bytes, which Valgrind reports to users of C.
+    let first = (!count.contains(&0)).then_some([0; 3]);
+    std::iter::successors(first, move |&previous| {
+        let axis = (0..3).find(|&axis| previous[axis] + 1 < count[axis])?;
+        let mut id = previous;
+        id[..axis].fill(0);
+        id[axis] += 1;
+        Some(id)
+    })
 }
