@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use ir_builder::Observer;
 use ir_core::{EntryPoint, Shader, Stage, binary, limits, text};
+use ir_passes::opt::OptOptions;
 
 use crate::{Error, Options, Transform, bytes_from_words, decode_text, intrinsic_sets, stamp};
 
@@ -28,7 +29,8 @@ pub enum Form {
 /// use slotwise::{Module, Options};
 ///
 /// # let bytes = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/blur.comp.spv"))?;
-/// let blur = Module::from_bytes(&bytes)?;
+/// let mut blur = Module::from_bytes(&bytes)?;
+/// blur.prepare_for_variants(&Options::default());
 /// for radius in 1..4 {
 ///     let options = Options::default().specialize("RADIUS", radius);
 ///     let mut variant = blur.clone();
@@ -44,6 +46,8 @@ pub struct Module {
     warnings: Vec<String>,
     /// The transforms that have been made since it was last optimised.
     transformed: Vec<Transform>,
+    /// The options that [`Module::prepare_for_variants`] optimised it with, until its code changes.
+    prepared_with: Option<OptOptions>,
 }
 
 impl Module {
@@ -78,9 +82,8 @@ impl Module {
 
     fn from_spirv(module: ir_spirv::Module) -> Self {
         Self {
-            shader: module.shader,
             warnings: module.warnings,
-            transformed: Vec::new(),
+            ..module.shader.into()
         }
     }
 
@@ -96,6 +99,7 @@ impl Module {
 
     /// Its IR, to run passes on.
     pub fn shader_mut(&mut self) -> &mut Shader {
+        self.prepared_with = None;
         &mut self.shader
     }
 
@@ -121,7 +125,7 @@ impl Module {
         let [index] = matches[..] else {
             return Err(self.entry_point_error(Some(name)));
         };
-        ir_passes::function::select_entry_point(&mut self.shader, index)?;
+        ir_passes::function::select_entry_point(self.shader_mut(), index)?;
         Ok(())
     }
 
@@ -151,6 +155,10 @@ impl Module {
     /// Applies what `options` say about specialisation constants. A value for one that the module
     /// lacks is an error.
     pub fn specialize(&mut self, options: &Options) -> Result<(), Error> {
+        // Only a module that has constants can change.
+        if self.shader.specs().next().is_some() && options.specs.bakes_any() {
+            self.prepared_with = None;
+        }
         Ok(options.specs.apply(&mut self.shader)?)
     }
 
@@ -159,7 +167,8 @@ impl Module {
     pub fn optimize(&mut self, options: &Options, observer: &mut dyn Observer) {
         self.transformed.clear();
         let for_optimizer = options.for_optimizer();
-        if !options.skips_optimizer() {
+        let is_done = self.prepared_with.take().as_ref() == Some(&for_optimizer);
+        if !options.skips_optimizer() && !is_done {
             ir_passes::opt::optimize(&mut self.shader, &for_optimizer, observer);
         } else if for_optimizer.remove_unused_resources {
             let pass = ir_passes::variable::remove_unused_resources;
@@ -179,6 +188,7 @@ impl Module {
     ) -> Result<(), Error> {
         let pending = self.pending_passes(options);
         for &transform in &pending {
+            self.prepared_with = None;
             transform.run(&mut self.shader, options, observer, &mut self.warnings)?;
         }
         self.transformed.extend(pending);
@@ -192,12 +202,14 @@ impl Module {
     }
 
     /// Does once the work that every variant would repeat, before a module is cloned and
-    /// specialised many times under `options`. Every specialisation constant stays.
+    /// specialised many times under `options`. Every specialisation constant stays. A variant that
+    /// bakes none of them is not optimised again.
     pub fn prepare_for_variants(&mut self, options: &Options) {
         if !options.skips_optimizer() {
             let mut shared = Options::default().exact(options.is_exact());
             shared.tuning = options.tuning;
             self.optimize(&shared, &mut ());
+            self.prepared_with = Some(shared.for_optimizer());
         }
     }
 
@@ -261,6 +273,7 @@ impl From<Shader> for Module {
             shader,
             warnings: Vec::new(),
             transformed: Vec::new(),
+            prepared_with: None,
         }
     }
 }

@@ -77,7 +77,7 @@ impl Shader {
         &mut self.insts[inst.into().index()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn allocate(
         &mut self,
         op: Op,
@@ -106,11 +106,14 @@ impl Shader {
         self.insts.len()
     }
 
-    /// Every instruction and module-level value that is not removed, in the order that they were
-    /// made. That is quicker than [`Shader::all_insts`], where the order does not matter.
-    pub fn arena_insts(&self) -> impl Iterator<Item = Inst> {
-        let all = (0..self.inst_bound()).map(Inst::at);
-        all.filter(|&inst| !self.is_removed(inst))
+    /// Every instruction and module-level value that is not removed, with its operation, oldest
+    /// first. That is quicker than [`Shader::all_insts`], where the order does not matter.
+    #[inline]
+    pub fn arena_ops(&self) -> impl DoubleEndedIterator<Item = (Inst, Op)> {
+        let records = self.insts.iter().enumerate();
+        records
+            .filter(|(_, data)| data.residence != Residence::Removed)
+            .map(|(index, data)| (Inst::at(index), data.op))
     }
 
     /// How many sources have been stored since the last sweep, those that are gone included.

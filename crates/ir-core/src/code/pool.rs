@@ -54,21 +54,23 @@ impl Pool {
         self.0.reserve(values);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, values: &[Value]) -> List {
         // Lengths that the compiler knows need no call to `memcpy`.
         match *values {
             [] => return List::default(),
             [a] => self.0.push(a),
             [a, b] => self.0.extend([a, b]),
-            _ => {
-                if values.len() >= LONG {
-                    self.0.push(Value::at(values.len()));
-                }
-                self.0.extend_from_slice(values);
-            }
+            _ => self.append_many(values),
         }
         List::new(self.0.len() - values.len(), values.len())
+    }
+
+    fn append_many(&mut self, values: &[Value]) {
+        if values.len() >= LONG {
+            self.0.push(Value::at(values.len()));
+        }
+        self.0.extend_from_slice(values);
     }
 
     /// The length, with `HAS_ROOM` if that is set.

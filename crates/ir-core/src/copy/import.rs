@@ -19,18 +19,23 @@ enum Node {
 }
 
 impl Copier<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn lookup(&mut self, dest: &mut Shader, original: Value) -> Value {
         let original = self.source(dest).resolve(original);
-        if let Some(from) = self.from
-            && self.values[original].is_none()
-        {
+        match self.values[original] {
+            Some(copy) => dest.resolve(copy),
+            None => self.lookup_unmapped(dest, original),
+        }
+    }
+
+    fn lookup_unmapped(&mut self, dest: &mut Shader, original: Value) -> Value {
+        if let Some(from) = self.from {
             self.import(from, dest, Node::Value(original));
         }
         self.values[original].map_or(original, |copy| dest.resolve(copy))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn lookup_type(&mut self, dest: &mut Shader, original: Type) -> Type {
         if let Some(from) = self.from
             && !self.is_imported(Node::Type(original))
@@ -137,7 +142,6 @@ impl Copier<'_> {
         }
     }
 
-    #[inline]
     pub(super) fn import_op(&mut self, dest: &mut Shader, op: Op) -> Op {
         let Some(from) = self.from else { return op };
         match op {

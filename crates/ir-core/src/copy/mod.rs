@@ -58,7 +58,9 @@ impl<'s> Copier<'s> {
     /// Makes copies jump to `copy` wherever the original jumps to `original`.
     pub fn map_label(&mut self, original: Label, copy: Label) {
         self.labels[original] = Some(copy);
-        self.mapped_labels.push(original);
+        if self.from.is_none() {
+            self.mapped_labels.push(original);
+        }
     }
 
     /// The copy of `original`, if there is one yet.
@@ -128,6 +130,8 @@ impl<'s> Copier<'s> {
         let ty = self.source(dest).ty(original);
         let op = match op {
             Op::Jump(label) => Op::Jump(self.labels[label].unwrap_or(label)),
+            // These are common, and mean the same in every shader.
+            Op::Alu(_) | Op::Extract(_) | Op::Element | Op::Member(_) | Op::Construct => op,
             op => self.import_op(dest, op),
         };
         let ty = self.lookup_type(dest, ty);
@@ -179,8 +183,13 @@ impl<'s> Copier<'s> {
         }
     }
 
+    #[inline(always)]
     fn srcs(&mut self, dest: &mut Shader, original: Inst) -> Values {
-        let mut srcs: Values = self.source(dest).srcs(original).collect();
+        // `lookup` follows the replacements.
+        let mut srcs = Values::new();
+        for &src in self.source(dest).raw_srcs(original) {
+            srcs.push(src);
+        }
         for src in srcs.iter_mut() {
             *src = self.lookup(dest, *src);
         }
@@ -188,6 +197,7 @@ impl<'s> Copier<'s> {
     }
 
     /// Gives `copy` the flags and the source location of `original`, and lets it stand for that.
+    #[inline(always)]
     fn adopt(&mut self, dest: &mut Shader, original: Inst, copy: Inst) {
         let flags = self.source(dest).flags(original);
         let loc = self.source(dest).loc(original);

@@ -27,6 +27,8 @@ impl Shader {
         let mut copier = Copier::from_shader(self);
         copier.takes_debug_nodes = self.has_debug_info();
         copier.values.reset(self.inst_bound());
+        copier.labels.reset(self.label_bound());
+        copier.types.reset(self.type_bound());
 
         // Declarations keep their order, whichever the code uses first.
         for function in self.functions() {

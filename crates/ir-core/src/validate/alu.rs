@@ -2,6 +2,9 @@
 
 use crate::{AluOp, Scalar, Shader, Signature, Type};
 
+/// The most sources of an operation: as many as `bitfield_insert` has.
+pub(super) const MAX_SRCS: usize = 4;
+
 fn is_floats(ty: Type) -> bool {
     ty.is_float() && ty.is_scalar_or_vector()
 }
@@ -16,7 +19,8 @@ pub(super) fn is_index(ty: Type) -> bool {
 
 /// Whether both are integers that differ at most in signedness.
 fn are_alike(a: Type, b: Type) -> bool {
-    is_ints(a) && is_ints(b) && a.bits() == b.bits() && a.components() == b.components()
+    let has_same_size = || a.bits() == b.bits() && a.components() == b.components();
+    is_ints(a) && (a == b || (is_ints(b) && has_same_size()))
 }
 
 fn is_float_matrix(ty: Type) -> bool {

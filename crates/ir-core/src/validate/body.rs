@@ -3,9 +3,10 @@
 //! One walk in program order checks them all. Values are pushed as they are defined and popped where
 //! their region ends, so a source is in scope exactly if it is module-level or still on that stack.
 
-use super::{Verdict, require};
+use super::inst::{MISFIT, WRONG_SRC_COUNT};
+use super::{Verdict, alu, require};
 use crate::intrinsics::LoadParam;
-use crate::{Function, Inst, IoForm, Label, Mode, Op, Shader, Table, Traits, Type, Value};
+use crate::{AluOp, Function, Inst, IoForm, Label, Mode, Op, Shader, Table, Traits, Type, Value};
 
 pub(super) struct Bodies<'s> {
     shader: &'s Shader,
@@ -57,6 +58,9 @@ impl<'s> Bodies<'s> {
         let op = shader.op(inst);
         if let Some(label) = op.label() {
             return self.marker(function, inst, label);
+        }
+        if let Op::Alu(op) = op {
+            return self.arithmetic(function, inst, op);
         }
         self.operands(function, inst)?;
         if op.is_terminator() {
@@ -125,34 +129,68 @@ impl<'s> Bodies<'s> {
         )
     }
 
-    fn operands(&mut self, function: Function, inst: Inst) -> Verdict {
+    /// Checks an ALU operation. Most instructions are one, so this reads each source only once.
+    #[inline]
+    fn arithmetic(&mut self, function: Function, inst: Inst, op: AluOp) -> Verdict {
         let shader = self.shader;
-        for src in shader.srcs(inst) {
-            if self.in_scope[src] {
-                continue;
-            }
-            require(
-                shader.is_global(src) && !shader.is_gone(src),
-                "a source is not in scope",
-            )?;
-            shader.check_reference(inst, src)?;
-            match shader.op(src) {
-                Op::Variable(variable)
-                    if matches!(shader[variable].mode(), Mode::Input | Mode::Output) =>
-                {
-                    require(
-                        shader.io_form == IoForm::Variables,
-                        "it uses an I/O variable after I/O was lowered",
-                    )?;
-                }
-                Op::FunctionRef(callee) => self.calls.push(Call {
-                    caller: function,
-                    callee,
-                }),
-                _ => {}
-            }
+        let srcs = shader.srcs(inst);
+        let count = srcs.len();
+        let mut types = [Type::VOID; alu::MAX_SRCS];
+        for (ty, src) in types.iter_mut().zip(srcs) {
+            self.source(function, inst, src)?;
+            *ty = shader.ty(src);
         }
-        shader.check_types(inst)
+        require(count == op.arity(), WRONG_SRC_COUNT)?;
+        require(
+            alu::fits(shader, op, shader.ty(inst), &types[..count]),
+            MISFIT,
+        )?;
+        if shader.ty(inst) != Type::VOID {
+            self.define(inst.value());
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn operands(&mut self, function: Function, inst: Inst) -> Verdict {
+        for src in self.shader.srcs(inst) {
+            self.source(function, inst, src)?;
+        }
+        self.shader.check_types(inst)
+    }
+
+    #[inline(always)]
+    fn source(&mut self, function: Function, inst: Inst, src: Value) -> Verdict {
+        if self.in_scope[src] {
+            return Ok(());
+        }
+        self.global_source(function, inst, src)
+    }
+
+    /// Checks a source that no open region defines.
+    fn global_source(&mut self, function: Function, inst: Inst, src: Value) -> Verdict {
+        let shader = self.shader;
+        require(
+            shader.is_global(src) && !shader.is_gone(src),
+            "a source is not in scope",
+        )?;
+        shader.check_reference(inst, src)?;
+        match shader.op(src) {
+            Op::Variable(variable)
+                if matches!(shader[variable].mode(), Mode::Input | Mode::Output) =>
+            {
+                require(
+                    shader.io_form == IoForm::Variables,
+                    "it uses an I/O variable after I/O was lowered",
+                )?;
+            }
+            Op::FunctionRef(callee) => self.calls.push(Call {
+                caller: function,
+                callee,
+            }),
+            _ => {}
+        }
+        Ok(())
     }
 
     fn marker(&mut self, function: Function, inst: Inst, label: Label) -> Verdict {
@@ -268,6 +306,7 @@ impl<'s> Bodies<'s> {
         require(allowed, "it cannot go to that label from here")
     }
 
+    #[inline]
     fn define(&mut self, value: Value) {
         self.in_scope[value] = true;
         self.defined.push(value);

@@ -5,9 +5,8 @@ use super::{Verdict, require};
 use crate::intrinsic::{Indices, Opcode};
 use crate::{Inst, Lanes, Length, Mode, Op, OpaqueOperand, Shader, Type, TypeKind, Value};
 
-/// As many as `bitfield_insert` has.
-const MAX_ALU_SRCS: usize = 4;
-const MISFIT: &str = "the types of its sources and its result do not suit it";
+pub(super) const WRONG_SRC_COUNT: &str = "it has the wrong number of sources";
+pub(super) const MISFIT: &str = "the types of its sources and its result do not suit it";
 
 impl Shader {
     /// Checks one instruction's sources and result against its operation, and says what is wrong.
@@ -23,12 +22,17 @@ impl Shader {
                     self.src_types(inst).eq(params),
                     "its arguments do not match the label's parameters",
                 )?;
+                return require(self.ty(inst) == Type::VOID, MISFIT);
+            }
+            Op::Body(_) | Op::Block(_) | Op::Else(_) | Op::Continue(_) | Op::End(_) => {
+                require(self.srcs(inst).len() == 0, WRONG_SRC_COUNT)?;
+                return require(self.ty(inst) == Type::VOID, MISFIT);
             }
             _ => {}
         }
         require(
             self.takes_src_count(op, self.srcs(inst).len()),
-            "it has the wrong number of sources",
+            WRONG_SRC_COUNT,
         )?;
         let has_no_stray_result = self.ty(inst) == Type::VOID || !op.is_control();
         require(has_no_stray_result && self.types_fit(inst), MISFIT)
@@ -43,7 +47,7 @@ impl Shader {
         match op {
             Op::Alu(alu) => count == alu.arity(),
             // Their types say how many they take.
-            Op::Construct | Op::Composite | Op::Loop(_) | Op::Case(_) | Op::Jump(_) => true,
+            Op::Construct | Op::Composite => true,
             Op::Local(_) | Op::Return => count <= 1,
             Op::Extract(_) | Op::Member(_) | Op::Cast | Op::Address | Op::If(_) | Op::Switch(_) => {
                 count == 1
@@ -64,7 +68,7 @@ impl Shader {
     /// Whether the types of the result and the sources suit the operation. There are as many sources as it takes.
     fn types_fit(&self, inst: Inst) -> bool {
         let ty = self.ty(inst);
-        let mut first_srcs = [Type::VOID; MAX_ALU_SRCS];
+        let mut first_srcs = [Type::VOID; alu::MAX_SRCS];
         for (slot, src) in first_srcs.iter_mut().zip(self.src_types(inst)) {
             *slot = src;
         }

@@ -13,7 +13,7 @@ use std::fmt::Display;
 
 pub(crate) use origins::Origins;
 
-use crate::{DebugNode, Function, Handle, Inst, Shader, Type};
+use crate::{DebugNode, Function, Handle, Inst, Op, Shader, Type};
 
 /// The deepest that arrays, structs and pointers may nest. Code may recurse over a type.
 pub const MAX_TYPE_DEPTH: u32 = 255;
@@ -132,5 +132,18 @@ impl Shader {
         }
         debug::check_debug_info(self)?;
         module::check_call_graph(self, bodies.calls)
+    }
+
+    /// The part of [`Shader::validate`] that can newly fail once the specialisation constants of a
+    /// valid shader have values: the declarations, and the code that counts an array's elements.
+    pub fn validate_lengths(&self) -> Result<(), ValidationError> {
+        module::check_declarations(self)?;
+        for (inst, op) in self.arena_ops() {
+            if let Op::Construct | Op::Extract(_) | Op::Insert(_) = op {
+                self.check_types(inst)
+                    .map_err(|rule| ValidationError::new(self, Culprit::Inst(inst), rule))?;
+            }
+        }
+        Ok(())
     }
 }

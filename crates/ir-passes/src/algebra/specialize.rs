@@ -255,7 +255,7 @@ fn bake(shader: &mut Shader, values: Vec<Assignment>) -> Result<Progress, PassEr
             "the specialisation constants' values do not suit the shader: {error}"
         ))
     };
-    shader.validate().map_err(misfit)?;
+    shader.validate_lengths().map_err(misfit)?;
     let entries = shader.entry_points.iter();
     let mut sizes = entries.filter_map(|entry| shader.workgroup_size(entry));
     if sizes.any(|size| size.contains(&0)) {

@@ -13,7 +13,7 @@ pub(crate) fn named_at_module_level(shader: &Shader) -> impl Iterator<Item = Val
     }
     let in_globals = shader
         .globals()
-        .filter(move |&global| !is_annotation[global])
+        .filter(move |&global| !shader.is_constant(global) && !is_annotation[global])
         .flat_map(|global| shader.srcs(global));
     let modes = shader.entry_points.iter().flat_map(|entry| &entry.modes);
     let in_modes = modes

@@ -3,10 +3,12 @@
 use ir_core::intrinsics::{Access, Barrier};
 use ir_core::{Inst, Label, Modes, Op, Shader, Table};
 
+/// Answers each question when it is first asked, and keeps the answer.
+#[derive(Default)]
 pub(crate) struct Writes {
     /// By the loop's head.
-    loops: Table<Label, Modes>,
-    anywhere: Modes,
+    loops: Table<Label, Option<Modes>>,
+    device_memory: Option<bool>,
 }
 
 /// A loop that the walk is inside.
@@ -17,13 +19,21 @@ struct OpenLoop {
 }
 
 impl Writes {
-    pub(crate) fn new(shader: &Shader) -> Self {
-        let mut loops = Table::new();
-        let mut anywhere = Modes::NONE;
+    /// What may change from one iteration of a loop to the next.
+    pub(crate) fn in_loop(&mut self, shader: &Shader, head: Label) -> Modes {
+        if self.loops[head].is_none() {
+            self.survey_nest(shader, head);
+        }
+        self.loops[head].expect("the survey ends with its outermost loop")
+    }
+
+    /// Finds what the loop `outermost` writes, and each loop inside it.
+    fn survey_nest(&mut self, shader: &Shader, outermost: Label) {
         let mut open_loops = Vec::new();
         // What the innermost open loop has written so far.
         let mut written = Modes::NONE;
-        for inst in shader.all_insts() {
+        let last = shader.marker(shader.end(outermost));
+        for inst in shader.range(shader.marker(outermost), last) {
             match shader.op(inst) {
                 Op::Loop(head) => {
                     open_loops.push(OpenLoop {
@@ -34,32 +44,31 @@ impl Writes {
                 }
                 Op::End(end) => {
                     if let Some(ended) = open_loops.pop_if(|open| open.head == shader.head(end)) {
-                        loops[ended.head] = written;
+                        self.loops[ended.head] = Some(written);
                         written |= ended.written_before;
                     }
                 }
-                // The callee's own instructions count towards `anywhere`.
                 Op::Call(_) => written = Modes::ALL,
-                Op::Intrinsic(..) | Op::Opaque(_) => {
-                    let changed = changed_by(shader, inst);
-                    written |= changed;
-                    // A barrier only shows what this shader's stores did in other invocations.
-                    anywhere |= changed.when(!shader.is::<Barrier>(inst));
-                }
+                Op::Intrinsic(..) | Op::Opaque(_) => written |= changed_by(shader, inst),
                 _ => {}
             }
         }
-        Self { loops, anywhere }
     }
 
-    /// What may change from one iteration of a loop to the next.
-    pub(crate) fn in_loop(&self, head: Label) -> Modes {
-        self.loops[head]
-    }
-
-    /// What any invocation of the shader may write.
-    pub(crate) fn anywhere(&self) -> Modes {
-        self.anywhere
+    /// Whether any invocation of the shader may write device memory.
+    pub(crate) fn any_to_device_memory(&mut self, shader: &Shader) -> bool {
+        // A callee's own instructions count. A barrier only shows what this shader's stores did in
+        // other invocations.
+        let is_such_a_write = |inst| {
+            matches!(shader.op(inst), Op::Intrinsic(..) | Op::Opaque(_))
+                && changed_by(shader, inst).intersects(Modes::DEVICE)
+                && !shader.is::<Barrier>(inst)
+        };
+        // Backwards, since shaders store their results last.
+        let writes = |function| shader.body(function).rev().any(is_such_a_write);
+        *self
+            .device_memory
+            .get_or_insert_with(|| shader.functions().any(writes))
     }
 }
 

@@ -29,7 +29,7 @@
 
 use ir_builder::Progress;
 use ir_core::intrinsics::{Access, Store};
-use ir_core::{Effects, Inst, Label, Mode, Modes, Op, Shader, Table, Traits, Value};
+use ir_core::{Effects, Inst, Label, Mode, Modes, Op, Shader, Table, Traits, Value, Variable};
 use smallvec::SmallVec;
 
 use crate::analysis::globals::{named_at_module_level, overlays_others};
@@ -43,6 +43,8 @@ pub(super) struct Swept {
     /// Whether it removed a construct, a parameter, or code inside a construct. What is left may
     /// then be small enough to flatten or dissolve.
     pub(super) thinned_construct: bool,
+    /// Whether it left a private or shared variable that nothing needs.
+    pub(super) left_dead_variable: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -94,6 +96,8 @@ pub(super) struct DeadCode {
     candidates: Vec<Inst>,
     /// The heads of the constructs around the walk.
     open: Vec<Label>,
+    /// Whether the innermost of them is known to be live, so that it need not be marked again.
+    is_in_live_construct: bool,
     /// How many instructions the walk has passed. A construct's markers count as one.
     inst_count: usize,
 }
@@ -145,12 +149,34 @@ impl DeadCode {
     fn visit(&mut self, shader: &Shader, inst: Inst) {
         let op = shader.op(inst);
         let is_used = self.liveness.is_live(inst);
+        let needs_only_sources = matches!(
+            op,
+            Op::Alu(_)
+                | Op::Construct
+                | Op::Extract(_)
+                | Op::Shuffle(_)
+                | Op::Member(_)
+                | Op::Element
+                | Op::Intrinsic(..)
+        );
+        if is_used && needs_only_sources && self.is_in_live_construct {
+            self.inst_count += 1;
+            shader.srcs(inst).for_each(|src| self.liveness.mark(src));
+        } else {
+            self.visit_in_full(shader, inst, op, is_used);
+        }
+    }
+
+    /// Visits any instruction. [`DeadCode::visit`] has a shorter way for the commonest.
+    #[inline]
+    fn visit_in_full(&mut self, shader: &Shader, inst: Inst, op: Op, is_used: bool) {
         let is_live = match op {
             Op::End(end) => return self.enter_construct(shader, end),
             Op::Body(_) => return self.open.clear(),
             Op::Else(_) | Op::Continue(_) | Op::Case(_) | Op::Unreachable => return,
             Op::Block(_) | Op::If(_) | Op::Switch(_) | Op::Loop(_) => {
                 self.open.pop();
+                self.is_in_live_construct = false;
                 is_used
             }
             Op::Jump(target) => {
@@ -168,6 +194,7 @@ impl DeadCode {
         if is_live {
             self.liveness.states[inst] = State::Live;
             self.mark_needs(shader, inst, parent);
+            self.is_in_live_construct = true;
         } else {
             self.liveness.states[inst] = State::Passed;
             self.parents[inst] = parent;
@@ -182,6 +209,7 @@ impl DeadCode {
     fn enter_construct(&mut self, shader: &Shader, end: Label) {
         let head = shader.head(end);
         self.open.push(head);
+        self.is_in_live_construct = false;
         for label in shader.labels(head) {
             let params = shader.params(label);
             if !params.is_empty() {
@@ -282,7 +310,12 @@ impl DeadCode {
 
     /// Removes the candidates that are still dead, in program order.
     fn sweep(&self, shader: &mut Shader) -> Swept {
+        let is_dead_variable = |variable: Variable| {
+            matches!(shader[variable].mode(), Mode::Private | Mode::Shared)
+                && !self.liveness.is_live(shader[variable].pointer())
+        };
         let mut swept = Swept {
+            left_dead_variable: shader.variables().any(is_dead_variable),
             progress: Progress::Unchanged,
             remaining_insts: self.inst_count,
             thinned_construct: false,

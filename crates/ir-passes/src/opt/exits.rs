@@ -43,8 +43,15 @@ pub fn nest_early_exits(shader: &mut Shader) -> Progress {
     for function in shader.functions_to_edit() {
         nester.survey(shader, function);
         let mut inst = shader.body_start(function);
-        while inst != shader.body_end(function) {
-            progress |= nester.visit(shader, inst);
+        let last = shader.body_end(function);
+        while inst != last {
+            match shader.op(inst) {
+                Op::If(head) | Op::Loop(head) | Op::Switch(head) if !nester.has_any_exit[head] => {
+                    inst = shader.marker(shader.end(head));
+                }
+                op if op.is_control() => progress |= nester.visit(shader, inst),
+                _ => {}
+            }
             inst = shader.after(inst);
         }
         nester.open.clear();
@@ -60,14 +67,29 @@ struct OpenConstruct {
     first_exit: usize,
 }
 
+/// A construct that the survey is inside.
+#[derive(Default)]
+struct SurveyedConstruct {
+    /// The depth of the outermost block that something in it leaves.
+    outermost_left: Option<u32>,
+}
+
+impl SurveyedConstruct {
+    fn note_exit(&mut self, depth: u32) {
+        self.outermost_left = Some(self.outermost_left.map_or(depth, |other| other.min(depth)));
+    }
+}
+
 #[derive(Default)]
 struct Nester {
     /// The jumps to each label.
     jumps: Lists<Label, Inst>,
     /// For each head, whether something inside leaves an enclosing block.
     holds_exit: Table<Label, bool>,
-    /// For each head, how many constructs are around it.
-    depths: Table<Label, usize>,
+    /// For each head, whether anything inside leaves any block. The walk skips the others.
+    has_any_exit: Table<Label, bool>,
+    /// For each block, how many constructs are around it.
+    depths: Table<Label, u32>,
     /// How many more levels of nesting the function can take.
     headroom: u32,
     open: Vec<OpenConstruct>,
@@ -91,8 +113,7 @@ fn arm_terminators(shader: &Shader, head: Label) -> [Inst; 2] {
 impl Nester {
     /// Finds the jumps of `function`, the constructs that hold exits, and the headroom.
     fn survey(&mut self, shader: &Shader, function: Function) {
-        // For each open construct, the depth of the outermost block that something in it leaves.
-        let mut outermost_left = Vec::<usize>::new();
+        let mut open = Vec::<SurveyedConstruct>::new();
         let mut deepest = 0;
         for inst in shader.body(function) {
             let op = shader.op(inst);
@@ -100,22 +121,26 @@ impl Nester {
                 Op::Jump(target) => {
                     self.jumps.push(target, inst);
                     if exit_target(shader, inst).is_some() {
-                        let depth = outermost_left.last_mut().expect("a jump is in a body");
-                        *depth = self.depths[shader.head(target)].min(*depth);
+                        let innermost = open.last_mut().expect("a jump is in a body");
+                        innermost.note_exit(self.depths[shader.head(target)]);
                     }
                 }
                 Op::End(end) => {
-                    let depth = outermost_left.pop().expect("an end has a head");
-                    self.holds_exit[shader.head(end)] = depth < outermost_left.len();
-                    if let Some(outer) = outermost_left.last_mut() {
-                        *outer = depth.min(*outer);
+                    let ended = open.pop().expect("an end has a head");
+                    if let Some(depth) = ended.outermost_left {
+                        self.has_any_exit[shader.head(end)] = true;
+                        self.holds_exit[shader.head(end)] = (depth as usize) < open.len();
+                        if let Some(outer) = open.last_mut() {
+                            outer.note_exit(depth);
+                        }
                     }
                 }
                 _ if op.is_head() => {
-                    let head = op.label().expect("a head has a label");
-                    self.depths[head] = outermost_left.len();
-                    outermost_left.push(usize::MAX);
-                    deepest = deepest.max(outermost_left.len() as u32);
+                    if let Op::Block(head) = op {
+                        self.depths[head] = open.len() as u32;
+                    }
+                    open.push(SurveyedConstruct::default());
+                    deepest = deepest.max(open.len() as u32);
                 }
                 _ => {}
             }

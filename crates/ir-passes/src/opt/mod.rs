@@ -198,7 +198,7 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::new(
         "regroup_terms",
         "Combines the scalars and uniforms of a sum or product first; takes `exact`, `tune`",
-        |shader, args| Ok(arithmetic::regroup_terms(shader, &parse_options(args)?)),
+        |shader, args| Ok(arithmetic::regroup_terms(shader, &parse_options(args)?).progress),
     ),
     Pass::new(
         "defer_scales",

@@ -9,7 +9,7 @@
 use ir_builder::{Observer, Progress};
 use ir_core::{Modes, Shader};
 
-use super::arithmetic::{defer_scales, regroup_matrices, regroup_terms};
+use super::arithmetic::{Regrouped, defer_scales, regroup_matrices, regroup_terms};
 use super::dead::{DeadCode, Swept};
 use super::loops::{Invariants, hoist_invariants, unswitch_loops};
 use super::simplify::{Findings, Simplified, Simplifier};
@@ -31,8 +31,9 @@ const MAX_ROUNDS: usize = 10;
 const RESTRUCTURING_ROUNDS: usize = 2;
 /// How often a tuned shader is regrouped. Products are shared in one turn, and opened in the next.
 const TUNED_REGROUPINGS: u32 = 2;
-/// The largest shader in which invariants are looked for without tuning. In larger ones, that takes a
-/// tenth of the optimiser's time, and few loops have registers to spare.
+/// The largest shader that gets the optimiser's full effort without tuning. In larger ones, looking
+/// for invariants takes a tenth of the time, and few loops have registers to spare. Following up the
+/// small changes of a late round takes as long, and saves hardly anything.
 const MAX_UNTUNED_INSTS: usize = 600;
 /// A round has paid off if it removed more than one instruction for this many that are left.
 const INSTS_PER_WORTHWHILE_GAIN: usize = 100;
@@ -73,9 +74,11 @@ impl Optimizer {
                 self.run_rounds(run, options, None);
             });
         }
-        run.pass("remove_dead_variables", |shader| {
-            remove_dead_variables(shader, Modes::PRIVATE | Modes::SHARED)
-        });
+        if is_raw || run.has_dead_variable {
+            run.pass("remove_dead_variables", |shader| {
+                remove_dead_variables(shader, Modes::PRIVATE | Modes::SHARED)
+            });
+        }
         if options.remove_unused_resources {
             run.pass("remove_unused_resources", remove_unused_resources);
         }
@@ -122,6 +125,7 @@ impl Optimizer {
             let forwarded_inserts = found.extracts_from_inserts
                 && run.pass("forward_inserts", forward_inserts).changed();
             let swept = run.pass("remove_dead_code", |shader| self.dead_code.run(shader));
+            run.has_dead_variable = swept.left_dead_variable;
             if round == MAX_ROUNDS {
                 // The passes below leave code that only another round would clean up.
                 break;
@@ -130,27 +134,31 @@ impl Optimizer {
             let gain = size.saturating_sub(swept.remaining_insts);
             size = swept.remaining_insts;
             let paid_off = gain > size / INSTS_PER_WORTHWHILE_GAIN;
+            let is_thorough = options.tuning.is_some() || size <= MAX_UNTUNED_INSTS;
+            let follows_up = is_thorough || round == 1;
             let left_work = found.changed_visited_code || swept.thinned_construct;
-            let mut another_round = forwarded_inserts || (paid_off && left_work);
+            let mut another_round = forwarded_inserts || (paid_off && left_work && follows_up);
 
             if unrolled || (paid_off && round <= RESTRUCTURING_ROUNDS) {
                 if options.restructure {
-                    another_round |= run.pass("shrink_vectors", shrink_vectors).changed();
+                    if follows_up {
+                        another_round |= run.pass("shrink_vectors", shrink_vectors).changed();
+                    }
                     // Only inlining and unrolling make blocks that have not been tried yet.
-                    if found.blocks && (round == 1 || unrolled) {
+                    if found.new_blocks && (round == 1 || unrolled) {
                         another_round |= run.pass("nest_early_exits", nest_early_exits).changed();
                     }
                 }
                 // An index that has become constant may free a variable from memory.
                 let has_new_locals =
                     unrolled && run.pass("globals_to_locals", globals_to_locals).changed();
-                if has_new_locals || promoted.has_locals_left(run.shader) {
+                if has_new_locals || promoted.may_free_more(run.shader) {
                     promoted = self.promote(run);
                     another_round |= promoted.progress.changed();
                 }
                 unrolled = match unroll_budget.as_deref_mut() {
                     Some(budget) if found.loops => {
-                        skips_invariants |= options.tuning.is_none() && size > MAX_UNTUNED_INSTS;
+                        skips_invariants |= !is_thorough;
                         reshape_loops(run, options, budget, &mut skips_invariants).changed()
                     }
                     _ => false,
@@ -158,7 +166,7 @@ impl Optimizer {
             }
             if !another_round && !unrolled {
                 // Regrouping goes by how often each value is used, so it waits until that is settled.
-                if regroupings_left == 0 || !regroup(run, options, found).changed() {
+                if regroupings_left == 0 || !regroup(run, options, found) {
                     break;
                 }
                 regroupings_left -= 1;
@@ -218,15 +226,19 @@ fn reshape_loops(
     })
 }
 
-/// Runs the passes that trade one grouping of float arithmetic for a cheaper one.
-fn regroup(run: &mut Run<'_>, options: &OptOptions, found: Findings) -> Progress {
-    let mut progress = Progress::Unchanged;
+/// Runs the passes that trade one grouping of float arithmetic for a cheaper one. Returns whether
+/// that calls for another round.
+fn regroup(run: &mut Run<'_>, options: &OptOptions, found: Findings) -> bool {
     if options.exact {
-        return progress;
+        return false;
     }
+    let mut progress = Progress::Unchanged;
     let is_tuned = options.tuning.is_some();
     if is_tuned || found.scaled_products {
-        progress |= run.pass("regroup_terms", |shader| regroup_terms(shader, options));
+        let regrouped = run.pass("regroup_terms", |shader| regroup_terms(shader, options));
+        if is_tuned || regrouped.took_vectors_apart {
+            progress |= regrouped.progress;
+        }
     }
     if is_tuned || found.matrix_products {
         progress |= run.pass("regroup_matrices", |shader| {
@@ -239,7 +251,7 @@ fn regroup(run: &mut Run<'_>, options: &OptOptions, found: Findings) -> Progress
         }
         progress |= run.pass("defer_scales", |shader| defer_scales(shader, options));
     }
-    progress
+    progress.changed()
 }
 
 /// One shader on its way through the passes.
@@ -248,6 +260,8 @@ pub(super) struct Run<'a> {
     observer: &'a mut dyn Observer,
     /// Whether any pass has changed the shader so far.
     progress: Progress,
+    /// What the latest round said of private and shared variables.
+    has_dead_variable: bool,
 }
 
 impl<'a> Run<'a> {
@@ -256,6 +270,7 @@ impl<'a> Run<'a> {
             shader,
             observer,
             progress: Progress::Unchanged,
+            has_dead_variable: false,
         }
     }
 
@@ -287,6 +302,12 @@ impl Report for Progress {
 }
 
 impl Report for Promoted {
+    fn progress(&self) -> Progress {
+        self.progress
+    }
+}
+
+impl Report for Regrouped {
     fn progress(&self) -> Progress {
         self.progress
     }

@@ -23,9 +23,10 @@ mod survey;
 mod tables;
 
 use ir_builder::{Pass, Progress};
-use ir_core::{Modes, Shader, Values};
+use ir_core::{Modes, Shader, Value, Values};
 
 use self::survey::Survey;
+use crate::analysis::parts::known_index;
 
 pub use copies::lower_copies;
 pub use globals::{globals_to_locals, remove_dead_variables, remove_unused_resources};
@@ -77,12 +78,21 @@ impl Promoter {
         let mut progress = split::survey_and_split(shader, survey);
         progress |= ssa::promote(shader, survey, self.chooses_handles);
         progress |= forward::forward_copies(shader, survey);
-        let locals = survey.locals.iter().map(|local| local.pointer);
-        Promoted {
+        let mut promoted = Promoted {
             progress,
             saw_blocks: survey.has_blocks,
-            locals_left: locals.filter(|&local| !shader.is_removed(local)).collect(),
+            dynamic_steps: survey.dynamic_steps.clone(),
+            other_locals_left: Values::new(),
+        };
+        promoted
+            .dynamic_steps
+            .retain(|&step| !shader.is_removed(step));
+        for local in &survey.locals {
+            if !local.dynamic && !shader.is_removed(local.pointer) {
+                promoted.other_locals_left.push(local.pointer);
+            }
         }
+        promoted
     }
 }
 
@@ -92,14 +102,21 @@ pub(crate) struct Promoted {
     /// Whether the shader has any block. The pass looks at every instruction anyway, and saves the
     /// schedule a walk.
     pub(crate) saw_blocks: bool,
-    locals_left: Values,
+    /// The derefs whose indices kept a local in memory.
+    dynamic_steps: Vec<Value>,
+    /// The locals that stayed in memory for another reason.
+    other_locals_left: Values,
 }
 
 impl Promoted {
-    /// Whether any local that had to stay in memory is still in `shader`.
-    pub(crate) fn has_locals_left(&self, shader: &Shader) -> bool {
-        let mut locals = self.locals_left.iter();
-        locals.any(|&local| !shader.is_removed(local))
+    /// Whether `shader` has changed since, so that another run may free a local from memory.
+    pub(crate) fn may_free_more(&self, shader: &Shader) -> bool {
+        let is_no_obstacle = |&step: &Value| {
+            let step = shader.resolve(step);
+            shader.is_removed(step) || known_index(shader, step).is_some()
+        };
+        let is_left = |&local: &Value| !shader.is_removed(local);
+        self.dynamic_steps.iter().any(is_no_obstacle) || self.other_locals_left.iter().any(is_left)
     }
 }
 

@@ -3,6 +3,7 @@
 use ir_core::intrinsics::{Load, Store};
 use ir_core::{Function, Inst, Mode, Op, Shader, Table, Value, Variable};
 
+use super::survey::is_plain_arithmetic;
 use crate::analysis::globals::named_at_module_level;
 
 /// Which functions use a variable.
@@ -80,8 +81,10 @@ impl Privates {
 
     #[inline]
     fn visit(&mut self, shader: &Shader, function: Function, inst: Inst) {
-        if let Op::Call(callee) = shader.op(inst) {
-            self.runs_once[callee] = false;
+        match shader.op(inst) {
+            Op::Call(callee) => self.runs_once[callee] = false,
+            op if is_plain_arithmetic(op) => return,
+            _ => {}
         }
         for (position, src) in shader.srcs(inst).enumerate() {
             let Some(variable) = self.roots[src] else {

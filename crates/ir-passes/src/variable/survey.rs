@@ -76,6 +76,8 @@ pub(super) struct Survey {
     pub(super) regions: Regions,
     /// Whether the shader has any block.
     pub(super) has_blocks: bool,
+    /// The derefs that index a local dynamically.
+    pub(super) dynamic_steps: Vec<Value>,
     /// For each deref into a local, one more than that local's position. For any other value, 0.
     roots: Table<Value, u32>,
 }
@@ -86,6 +88,7 @@ impl Survey {
     pub(super) fn refresh(&mut self, shader: &mut Shader) -> Progress {
         self.locals.clear();
         self.uses.clear();
+        self.dynamic_steps.clear();
         self.has_blocks = false;
         // A function without locals may still copy through a parameter that points at one.
         let has_calls = shader.functions().nth(1).is_some();
@@ -101,11 +104,13 @@ impl Survey {
         for function in shader.functions_to_edit() {
             let mut next = Some(shader.body_start(function));
             while let Some(mut inst) = next {
-                if let Some(load) = lower_local_copy(shader, inst) {
-                    inst = load;
-                    progress = Progress::Changed;
+                if !is_plain_arithmetic(shader.op(inst)) {
+                    if let Some(load) = lower_local_copy(shader, inst) {
+                        inst = load;
+                        progress = Progress::Changed;
+                    }
+                    self.visit(shader, inst);
                 }
-                self.visit(shader, inst);
                 next = shader.next(inst);
             }
         }
@@ -150,9 +155,6 @@ impl Survey {
         match shader.op(inst) {
             Op::Local(_) => return self.visit_declaration(inst),
             Op::Member(_) | Op::Element => return self.visit_step(shader, inst.value()),
-            // These are common, and none of them can take a pointer.
-            Op::Extract(_) | Op::Shuffle(_) => return,
-            Op::Alu(op) if op != AluOp::Select => return,
             Op::Intrinsic(..) => match shader.intrinsic_of(inst) {
                 Some(DerefOp::Load(load)) if !load.access.is_volatile() => {
                     return self.visit_load(inst, load);
@@ -195,6 +197,7 @@ impl Survey {
         // A vector can be indexed dynamically as a value too.
         let whole = shader.pointee(parent).expect("a step starts from a deref");
         if !whole.is_vector() && known_index(shader, step).is_none() {
+            self.dynamic_steps.push(step);
             let local = &mut self.locals[position];
             local.dynamic = true;
             local.dynamic_at_top |= parent == local.pointer;
@@ -220,6 +223,16 @@ impl Survey {
             self.record(inst, UseKind::Store, position);
         }
         self.escape(store.value);
+    }
+}
+
+/// Whether `op` is one of the common operations that never take a pointer.
+#[inline]
+pub(super) fn is_plain_arithmetic(op: Op) -> bool {
+    match op {
+        Op::Alu(op) => op != AluOp::Select,
+        Op::Extract(_) | Op::Shuffle(_) => true,
+        _ => false,
     }
 }
 

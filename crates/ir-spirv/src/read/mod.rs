@@ -187,10 +187,17 @@ impl<'w> Reader<'w> {
     }
 
     /// The value of `id`, in a form that is in scope at the cursor.
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, id: u32) -> Fallible<Value> {
         match self.ids.def(id) {
             Def::Value(value) => self.in_scope(value),
+            _ => self.unusual_value(id),
+        }
+    }
+
+    #[cold]
+    fn unusual_value(&mut self, id: u32) -> Fallible<Value> {
+        match self.ids.def(id) {
             Def::Texel(offset) => self.texel_pointer(offset),
             _ => Err(self.ids.misuse(id, "a value")),
         }

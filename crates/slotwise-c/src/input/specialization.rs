@@ -63,6 +63,9 @@ impl SlotwiseSpecialization {
 /// Makes ordinary constants of those among `values` that the module has.
 pub(super) fn apply(module: &mut Module, mut values: Vec<SpecValue>) -> Result<()> {
     values.retain(|value| value.applies_to(module.shader()));
-    algebra::specialize(module.shader_mut(), &values).map_err(Error::from)?;
+    // An untouched module that was prepared needs no more optimising.
+    if !values.is_empty() {
+        algebra::specialize(module.shader_mut(), &values).map_err(Error::from)?;
+    }
     Ok(())
 }

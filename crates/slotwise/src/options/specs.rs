@@ -25,6 +25,11 @@ impl Specs {
         self.baked.is_empty() && self.defaults.is_empty() && !self.freeze
     }
 
+    /// Whether they turn any constant into an ordinary one.
+    pub(crate) fn bakes_any(&self) -> bool {
+        !self.baked.is_empty() || self.freeze
+    }
+
     /// Applies them to a module on its own, which must have each constant to bake.
     pub(crate) fn apply(&self, shader: &mut Shader) -> Result<(), PassError> {
         self.apply_baking(shader, &self.baked)

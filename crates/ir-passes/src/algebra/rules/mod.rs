@@ -31,13 +31,17 @@ pub(super) fn apply(
     floats: &FloatRules,
     is_legal: &dyn Fn(AluOp, Type) -> bool,
 ) -> Rewrite {
+    let rules = table::rules_for(op);
+    if rules.is_empty() {
+        return Rewrite::Keep;
+    }
     let shape = Shape::of(shader, inst);
     let swapped = if op.is_commutative() {
         shape.swapped()
     } else {
         shape
     };
-    for rule in table::rules_for(op) {
+    for rule in rules {
         let may_match = rule.outline.admits(shape) || rule.outline.admits(swapped);
         if may_match && let Some(outcome) = try_rule(shader, inst, rule, floats, is_legal) {
             return outcome;

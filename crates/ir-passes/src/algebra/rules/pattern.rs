@@ -1,6 +1,6 @@
 //! The language of the rule table.
 
-use ir_core::{AluOp, Flags, Inst, Op, Shader, Type};
+use ir_core::{AluOp, Flags, Inst, Op, Shader, Type, Value};
 
 /// How many names a rule can bind: `a` to `d`, and then `K` and `L`.
 pub(super) const NAMES: usize = 6;
@@ -32,14 +32,13 @@ pub(super) struct Rule {
 
 /// A summary of an instruction's sources, which one comparison can test against an [`Outline`].
 ///
-/// The first three bytes are the kinds of the first three sources: an ALU operation's number,
-/// `CONSTANT` or `OTHER`. The last byte is 1 if the first two sources are the same value.
+/// The first three bytes are the kinds of the first three sources: an ALU operation's number, a
+/// [`ConstantKind`] or `OTHER`. The last byte is 1 if the first two sources are the same value.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape(u32);
 
 impl Shape {
-    const CONSTANT: u8 = 0xff;
-    const OTHER: u8 = 0xfe;
+    const OTHER: u8 = ConstantKind::COMMON_BITS - 1;
     /// How many sources have a byte.
     const SOURCES: usize = 3;
     /// The position of the byte that compares the first two sources.
@@ -52,7 +51,7 @@ impl Shape {
         for (position, src) in shader.srcs(inst).take(Self::SOURCES).enumerate() {
             bytes[position] = match shader.op(src) {
                 Op::Alu(op) => op as u8,
-                _ if shader.is_constant(src) => Self::CONSTANT,
+                _ if shader.is_constant(src) => ConstantKind::of(shader, src) as u8,
                 _ => Self::OTHER,
             };
             if position == 1 && previous == Some(src) {
@@ -68,6 +67,47 @@ impl Shape {
     pub(super) fn swapped(self) -> Self {
         let [a, b, c, same] = self.0.to_le_bytes();
         Self(u32::from_le_bytes([b, a, c, same]))
+    }
+}
+
+/// The constants that most rules ask for, told from the rest.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+enum ConstantKind {
+    /// All its bits are clear.
+    Zero = Self::COMMON_BITS,
+    One,
+    /// Its sign bit is set.
+    Negative,
+    Other,
+}
+
+impl ConstantKind {
+    /// The bits that every kind has, and no other byte of a [`Shape`].
+    const COMMON_BITS: u8 = 0xfc;
+
+    fn of(shader: &Shader, constant: Value) -> Self {
+        let ty = shader.ty(constant);
+        match shader.splat_bits(constant) {
+            None => Self::Other,
+            Some(0) => Self::Zero,
+            one if one == bits(ty, 1.0) => Self::One,
+            Some(bits) if bits >> (ty.bits() - 1) != 0 => Self::Negative,
+            Some(_) => Self::Other,
+        }
+    }
+
+    /// The kind of `number` in any type that can hold it.
+    const fn of_number(number: f64) -> Self {
+        if number.is_sign_negative() {
+            Self::Negative
+        } else if number == 0.0 {
+            Self::Zero
+        } else if number == 1.0 {
+            Self::One
+        } else {
+            Self::Other
+        }
     }
 }
 
@@ -87,15 +127,12 @@ impl Outline {
         let mut mask = [0; 4];
         let mut position = 0;
         while position < operands.len() && position < Shape::SOURCES {
-            let required = match operands[position] {
-                Pattern::Any(_) => None,
-                Pattern::Constant(_) | Pattern::Number(_) => Some(Shape::CONSTANT),
-                Pattern::Op(op, _) => Some(op as u8),
+            (shape[position], mask[position]) = match operands[position] {
+                Pattern::Any(_) => (0, 0),
+                Pattern::Constant(_) => (ConstantKind::COMMON_BITS, ConstantKind::COMMON_BITS),
+                Pattern::Number(number) => (ConstantKind::of_number(number) as u8, u8::MAX),
+                Pattern::Op(op, _) => (op as u8, u8::MAX),
             };
-            if let Some(kind) = required {
-                shape[position] = kind;
-                mask[position] = u8::MAX;
-            }
             position += 1;
         }
         if let [Pattern::Any(a), Pattern::Any(b), ..] = *operands

@@ -5,7 +5,7 @@
 //! forbids it. [`Facts::may_regroup`] is the one place that asks. Each rewrite counts the work
 //! before and after by the [`CostModel`](super::CostModel), and is made only if that falls.
 //!
-//! A rewrite gives an old value an equal replacement, and leaves the old steps towards it dead. So
+//! A rewrite gives an old value an equal replacement, and changes none of the old steps towards it. So
 //! debug information stays true without any help.
 
 mod chains;
@@ -15,15 +15,13 @@ mod scales;
 mod share;
 mod terms;
 
-use std::cell::OnceCell;
-
 use ir_builder::Progress;
 use ir_core::intrinsics::Load;
 use ir_core::{Flags, Inst, Modes, Op, Shader, Table, Traits, Value};
 
 use self::open::Opening;
 pub(super) use self::scales::defer_scales;
-pub(super) use self::terms::regroup_terms;
+pub(super) use self::terms::{Regrouped, regroup_terms};
 use super::{OptOptions, UniformWork};
 use crate::algebra::FloatRules;
 use crate::analysis::draw_uniform::keeps_uniformity;
@@ -73,15 +71,13 @@ impl Facts {
         let mut values: Table<Value, Fact> = Table::with_bound(shader.inst_bound());
         let mut loop_depth = 0;
         // A preamble can read a buffer too, if the shader writes to none.
-        let written = OnceCell::new();
-        let loads_constant_buffer = |inst| {
+        let mut writes = Writes::default();
+        let mut loads_constant_buffer = |inst| {
             let effects = shader.effects(inst);
             shader.is::<Load>(inst)
                 && effects.has(Traits::CAN_ELIMINATE)
                 && Modes::DEVICE.contains(effects.reads)
-                && !written
-                    .get_or_init(|| Writes::new(shader).anywhere())
-                    .intersects(Modes::DEVICE)
+                && !writes.any_to_device_memory(shader)
         };
         for inst in shader.all_insts() {
             let mut has_uniform_sources = true;

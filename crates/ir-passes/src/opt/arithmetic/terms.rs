@@ -12,7 +12,7 @@
 //! products are regrouped: their relative error stays the same in any order, where a sum may cancel.
 
 use ir_builder::{Builder, Progress};
-use ir_core::{AluOp, Inst, Op, Shader, Table, Value};
+use ir_core::{AluOp, Inst, Op, Shader, Value};
 use smallvec::SmallVec;
 
 use super::Facts;
@@ -86,9 +86,17 @@ struct Tree {
     work: Work,
 }
 
+/// What one run of [`regroup_terms`] did.
+pub(in crate::opt) struct Regrouped {
+    pub(in crate::opt) progress: Progress,
+    /// Whether it took the scalar out of a vector of copies, which may now be dead. It leaves no
+    /// other dead code.
+    pub(in crate::opt) took_vectors_apart: bool,
+}
+
 /// Regroups each sum and product that is cheaper in another order.
 #[tracing::instrument(level = "debug", skip_all)]
-pub(in crate::opt) fn regroup_terms(shader: &mut Shader, options: &OptOptions) -> Progress {
+pub(in crate::opt) fn regroup_terms(shader: &mut Shader, options: &OptOptions) -> Regrouped {
     let facts = Facts::of(shader, options);
     let uniform_work = options.costs().uniform_work;
     let kind_of = |shader: &Shader, inst| {
@@ -100,12 +108,12 @@ pub(in crate::opt) fn regroup_terms(shader: &mut Shader, options: &OptOptions) -
         .filter_map(|inst| Some((inst, kind_of(shader, inst)?)))
         .collect();
 
-    let mut is_in_tree: Table<Inst, bool> = Table::with_bound(shader.inst_bound());
     let mut progress = Progress::Unchanged;
+    let mut took_vectors_apart = false;
     // From the last, so that each tree is found from its top.
     for (root, kind) in roots.into_iter().rev() {
         let is_in_loop = facts.values[root.value()].loop_depth > 0;
-        if is_in_tree[root]
+        if shader.is_removed(root)
             || (is_in_loop && !options.costs().regroups_in_loops)
             || !facts.may_regroup(shader, root)
         {
@@ -127,14 +135,21 @@ pub(in crate::opt) fn regroup_terms(shader: &mut Shader, options: &OptOptions) -
         if !work_of(&scalars, &vectors, width).is_less_than(tree.work, uniform_work) {
             continue;
         }
-        tree.operations
-            .iter()
-            .for_each(|&inst| is_in_tree[inst] = true);
         let result = tree.emit(&mut Builder::replacing(shader, root), &scalars, &vectors);
         replace_value(shader, root.value(), result);
+        // Only the tree used them.
+        for &inst in &tree.operations {
+            shader.remove(inst);
+        }
+        let is_made_of_copies =
+            |term: &Term| shader.ty(term.value).is_vector() && !shader.is_global(term.value);
+        took_vectors_apart |= scalars.iter().any(is_made_of_copies);
         progress = Progress::Changed;
     }
-    progress
+    Regrouped {
+        progress,
+        took_vectors_apart,
+    }
 }
 
 /// The kind of `inst`, and whether it inverts its second source.

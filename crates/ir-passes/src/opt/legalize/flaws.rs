@@ -80,7 +80,7 @@ pub(in crate::opt) fn looks_raw(shader: &Shader) -> bool {
     // An atomic on a copy of an image is found by that copy.
     let may_interpolate = shader.origin.capabilities.contains(&INTERPOLATION);
     let mut handles = Handles::default();
-    shader.arena_insts().any(|inst| match shader.op(inst) {
+    shader.arena_ops().any(|(inst, op)| match op {
         Op::Local(_) | Op::Variable(_) => holds_resource(shader, inst.value(), &mut handles),
         Op::Cast => shader.is_reference_cast(inst),
         Op::Intrinsic(..) if may_interpolate => copied_operand(shader, inst).is_some(),

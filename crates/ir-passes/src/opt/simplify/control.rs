@@ -185,8 +185,7 @@ impl Walk<'_> {
         {
             let else_arm = self.shader.next_label(head);
             let taken_arm = if truth { head } else { else_arm };
-            self.shader.reduce_to_block(taken_arm);
-            self.changed = true;
+            self.reduce_to_block(taken_arm);
             self.enter_construct(head);
             return;
         }
@@ -198,6 +197,13 @@ impl Walk<'_> {
         }
         self.enter_construct(head);
         self.assume_condition(head, true);
+    }
+
+    /// Makes a block of the construct that has `region`, and drops its other regions.
+    fn reduce_to_block(&mut self, region: Label) {
+        let head = self.shader.reduce_to_block(region);
+        self.mark_changed(self.shader.marker(head));
+        self.changed = true;
     }
 
     fn swap_arms(&mut self, head: Label) {
@@ -312,8 +318,7 @@ impl Walk<'_> {
                 let is_only_case = self.shader.prev_label(frame.region) == head;
                 if is_only_case {
                     self.bind_params(frame.region, self.shader.marker(frame.region));
-                    self.shader.reduce_to_block(frame.region);
-                    self.changed = true;
+                    self.reduce_to_block(frame.region);
                 }
             }
             _ => {}
@@ -337,7 +342,8 @@ impl Walk<'_> {
             self.found.changed_visited_code = true;
             return resume_at;
         }
-        self.found.blocks |= matches!(op, Op::Block(_));
+        self.found.new_blocks |= matches!(op, Op::Block(_))
+            && self.changed_since_last_walk(self.shader.marker(head), &[]);
         self.found.loops |= matches!(op, Op::Loop(_));
         self.state.scopes.define_all(self.shader.params(end));
         self.shader.next(end_marker)
@@ -369,7 +375,7 @@ impl Walk<'_> {
         shader.reduce_to_block(continue_part);
 
         self.changed = true;
-        self.found.blocks = true;
+        self.found.new_blocks = true;
         self.found.changed_visited_code = true;
     }
 

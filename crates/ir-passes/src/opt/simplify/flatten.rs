@@ -76,18 +76,16 @@ impl Walk<'_> {
         if hints.contains(Flags::FLATTEN) {
             limit = limit.saturating_mul(HINT_FACTOR);
         }
-        let Some(then_cost) = self.arm_cost(head) else {
+        let Some(then_cost) = self.arm_cost(head, limit) else {
             return false;
         };
-        let Some(else_cost) = self.arm_cost(shader.next_label(head)) else {
-            return false;
-        };
-        then_cost + else_cost <= limit
+        let else_arm = shader.next_label(head);
+        self.arm_cost(else_arm, limit - then_cost).is_some()
             && (hints.contains(Flags::FLATTEN) || !is_cheaper_as_branch(shader, head))
     }
 
-    /// What it costs to speculate a whole arm, if that is safe and the arm is short.
-    fn arm_cost(&self, arm: Label) -> Option<u32> {
+    /// What it costs to speculate a whole arm, if that is safe and at most `limit`.
+    fn arm_cost(&self, arm: Label, limit: u32) -> Option<u32> {
         let first = self.shader.after(self.shader.marker(arm));
         let terminator = self.shader.terminator(arm);
         let mut cost = 0;
@@ -96,6 +94,9 @@ impl Walk<'_> {
                 return Some(cost);
             }
             cost += self.speculation_cost(inst)?;
+            if cost > limit {
+                return None;
+            }
         }
         None
     }

@@ -93,14 +93,13 @@ pub(super) struct Memory {
     /// Whether any fact or version has been relied on in this function. Until then, a loop has
     /// nothing to make stale, and `writes` need not be computed for it.
     in_use: bool,
-    /// Computed when it is first needed, since that takes a walk of its own.
-    writes: Option<Writes>,
+    writes: Writes,
 }
 
 impl Memory {
     pub(super) fn reset(&mut self) {
         self.forget_all();
-        self.writes = None;
+        self.writes = Writes::default();
     }
 
     pub(super) fn forget_all(&mut self) {
@@ -110,18 +109,14 @@ impl Memory {
 
     pub(super) fn enter_loop(&mut self, shader: &Shader, head: Label) {
         if self.in_use {
-            let written = self.writes(shader).in_loop(head);
+            let written = self.writes.in_loop(shader, head);
             self.clobber(written);
         }
     }
 
-    fn writes(&mut self, shader: &Shader) -> &Writes {
-        self.writes.get_or_insert_with(|| Writes::new(shader))
-    }
-
     /// Whether `modes` are all device memory, in a shader that writes none.
     fn is_constant_device_memory(&mut self, shader: &Shader, modes: Modes) -> bool {
-        Modes::DEVICE.contains(modes) && !self.writes(shader).anywhere().intersects(Modes::DEVICE)
+        Modes::DEVICE.contains(modes) && !self.writes.any_to_device_memory(shader)
     }
 
     /// The latest write to any of `modes`.

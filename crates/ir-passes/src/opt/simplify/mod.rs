@@ -64,8 +64,8 @@ pub(super) struct Simplified {
 /// What a walk left in the shader that may be work for another pass.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Findings {
-    /// There is a block that it could not dissolve.
-    pub(super) blocks: bool,
+    /// There is a block that it could not dissolve, and that no earlier walk saw.
+    pub(super) new_blocks: bool,
     pub(super) loops: bool,
     /// There is a product of two matrices.
     pub(super) matrix_products: bool,
@@ -265,7 +265,7 @@ impl Walk<'_> {
                     matches!(scaled, Op::Alu(AluOp::Scale | AluOp::FMul | AluOp::FDiv));
             }
             Op::Alu(AluOp::FMul | AluOp::FDiv) => {
-                let is_scaled = |&src: &Value| self.shader.op(src) == Op::Alu(AluOp::Scale);
+                let is_scaled = |&src: &Value| matches!(self.shader.op(src), Op::Alu(AluOp::Scale));
                 self.found.scaled_products |= srcs.iter().any(is_scaled);
             }
             Op::Extract(_) => {

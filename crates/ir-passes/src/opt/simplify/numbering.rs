@@ -99,10 +99,8 @@ impl Numbering {
         srcs: &[Value],
         context: Context,
     ) -> Option<&mut Occurrence> {
-        // A constant has many users, so any other source makes a better key.
-        let newness = |src: &Value| (!shader.is_global(*src), *src);
         if context == Context::Pure
-            && let Some(newest) = srcs.iter().copied().max_by_key(newness)
+            && let Some(newest) = newest_source(shader, srcs)
         {
             let slot = &mut self.first_users[newest];
             let Some(first) = *slot else {
@@ -132,6 +130,24 @@ impl Numbering {
                 });
                 None
             }
+        }
+    }
+}
+
+/// The source that was made last. A constant has many users, so any other source counts as newer.
+#[inline]
+fn newest_source(shader: &Shader, srcs: &[Value]) -> Option<Value> {
+    match *srcs {
+        [only] => Some(only),
+        [left, right] => {
+            let newer = left.max(right);
+            let older = left.min(right);
+            let prefers_older = shader.is_global(newer) && !shader.is_global(older);
+            Some(if prefers_older { older } else { newer })
+        }
+        _ => {
+            let newness = |src: &Value| (!shader.is_global(*src), *src);
+            srcs.iter().copied().max_by_key(newness)
         }
     }
 }

@@ -7,9 +7,10 @@
 //! An argument that is the parameter itself, as on a loop's back edge, brings no new value. One that
 //! is undefined may be taken to be any value. So neither counts as a second argument.
 
+use arrayvec::ArrayVec;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
-use ir_core::{Inst, Label, Op, Value, Values};
+use ir_core::{Inst, Label, Op, Shader, Value, Values};
 use smallvec::SmallVec;
 
 use super::Walk;
@@ -25,21 +26,38 @@ impl Walk<'_> {
 
     /// Removes the redundant parameters of `label`. All jumps to it must have been passed, and the
     /// scopes that hold them closed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn simplify_params(&mut self, label: Label) {
-        if !self.shader.params(label).is_empty() {
+        if !self.shader.params(label).is_empty() && !self.has_plainly_distinct_params(label) {
             self.remove_redundant_params(label);
         }
+    }
+
+    /// A quick test for the common case: `label` has few parameters, and two of its edges are enough
+    /// to show that none is redundant.
+    fn has_plainly_distinct_params(&self, label: Label) -> bool {
+        let shader = &*self.shader;
+        let params = shader.params(label);
+        let mut edges = self.state.jumps.get(label).chain(entry_edge(shader, label));
+        let (Some(first), Some(second)) = (edges.next(), edges.next()) else {
+            return false;
+        };
+        let mut seen = ArrayVec::<[Value; 2], { ParamsByArguments::FEW }>::new();
+        let pairs = shader.srcs(first).zip(shader.srcs(second));
+        params.iter().zip(pairs).all(|(&param, (one, other))| {
+            let counts = |argument| argument != param && !matches!(shader.op(argument), Op::Undef);
+            one != other
+                && counts(one)
+                && counts(other)
+                && !seen.contains(&[one, other])
+                && seen.try_push([one, other]).is_ok()
+        })
     }
 
     fn remove_redundant_params(&mut self, label: Label) {
         let params = Values::from(self.shader.params(label));
         let jumps: SmallVec<[Inst; 4]> = self.state.jumps.get(label).collect();
-        // These markers hold the arguments for entering from above.
-        let entry = match self.shader.label_op(label) {
-            Op::Loop(_) | Op::Case(_) => Some(self.shader.marker(label)),
-            _ => None,
-        };
+        let entry = entry_edge(self.shader, label);
 
         let mut earlier_params = ParamsByArguments::default();
         let mut removed_any = false;
@@ -83,6 +101,12 @@ impl Walk<'_> {
         let is_sole = values.all(|other| other == first);
         (is_sole && self.state.scopes.is_available(first)).then_some(first)
     }
+}
+
+/// The marker of `label`, if that holds the arguments for entering from above.
+fn entry_edge(shader: &Shader, label: Label) -> Option<Inst> {
+    let marker = shader.marker(label);
+    matches!(shader.op(marker), Op::Loop(_) | Op::Case(_)).then_some(marker)
 }
 
 /// The parameters of one label, by their arguments. Most labels have few, which need no allocation.

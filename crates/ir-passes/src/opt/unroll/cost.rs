@@ -42,7 +42,14 @@ pub(super) struct Estimator {
 }
 
 impl Estimator {
-    pub(super) fn estimate(&mut self, shader: &Shader, head: Label, count: TripCount) -> Cost {
+    /// The cost of the loop `head`. Counting stops once the unrolled size passes `limit`.
+    pub(super) fn estimate(
+        &mut self,
+        shader: &Shader,
+        head: Label,
+        count: TripCount,
+        limit: u32,
+    ) -> Cost {
         let start = shader.marker(head);
         let end = shader.marker(shader.end(head));
         let params = shader.params(head);
@@ -62,7 +69,12 @@ impl Estimator {
         };
         // If the test comes first, the last iteration leaves before it does any work.
         let copies = count.repeats + u32::from(!is_early_test(shader, head, count.test));
+        let mut last_visited = start;
         for inst in shader.range(shader.after(start), shader.before(end)) {
+            if cost.unrolled > limit.max(cost.rolled) {
+                break;
+            }
+            last_visited = inst;
             let op = shader.op(inst);
             if let Some(label) = op.label() {
                 for &param in shader.params(label) {
@@ -86,7 +98,7 @@ impl Estimator {
             cost.indexes_registers |= self.indexes_registers(shader, inst);
         }
 
-        for inst in shader.range(start, end) {
+        for inst in shader.range(start, last_visited) {
             self.fates[inst.value()] = Fate::Invariant;
         }
         cost

@@ -68,7 +68,12 @@ pub(super) fn unroll_within(shader: &mut Shader, policy: Unroll, budget: &mut Bu
             continue;
         };
 
-        let cost = estimator.estimate(shader, head, count);
+        // Past this, the loop cannot come out smaller unless it has more phis than instructions.
+        let hopeless = match policy {
+            Unroll::Faster => u32::MAX,
+            _ => 2 * size,
+        };
+        let cost = estimator.estimate(shader, head, count, hopeless);
         let growth = size * count.repeats;
         let is_smaller = cost.unrolled <= cost.rolled;
         let is_short = count.repeats <= SHORT_REPEATS && growth <= SHORT_GROWTH;

@@ -38,7 +38,7 @@ struct Crossing {
 
 impl Reader<'_> {
     /// `value`, or what stands for it at the cursor.
-    #[inline]
+    #[inline(always)]
     pub(in crate::read) fn in_scope(&mut self, value: Value) -> Fallible<Value> {
         if self.is_visible(value) {
             Ok(value)

@@ -155,7 +155,7 @@ impl<'w> Reader<'w> {
     }
 
     /// Reads an instruction as the IR's own operations. The commonest opcodes are tried first.
-    #[inline]
+    #[inline(always)]
     fn operation(&mut self, op: Op, ty: Type, operands: &[u32]) -> Modelled {
         match op {
             Op::Load => self.load(ty, operands),
@@ -188,6 +188,9 @@ impl<'w> Reader<'w> {
                 }
                 _ => Ok(None),
             },
+            _ if let Some(op) = tables::alu_from_core(op).filter(|&op| op != AluOp::Bitcast) => {
+                self.alu(op, ty, operands)
+            }
             _ => {
                 for family in [
                     Self::arithmetic,
@@ -217,7 +220,7 @@ impl<'w> Reader<'w> {
         Ok(Some(self.emit(IrOp::Local(name), ty, &initializer)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn values(&mut self, ids: &[u32]) -> Fallible<Values> {
         let mut values = Values::new();
         for &id in ids {

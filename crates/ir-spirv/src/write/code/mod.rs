@@ -71,7 +71,7 @@ impl BlockCache {
 
 impl Writer<'_> {
     /// The id of a value, which is written now if it is made on demand.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, value: Value) -> Id {
         match self.values[value] {
             0 => self.make(value),
@@ -80,6 +80,7 @@ impl Writer<'_> {
     }
 
     /// The id of a value that has none in `values`.
+    #[inline(never)]
     fn make(&mut self, value: Value) -> Id {
         let value = self.flow.resolve(value);
         if self.values[value] != 0 {
@@ -163,16 +164,21 @@ impl Writer<'_> {
     }
 
     /// Where the next instruction of the current block goes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn code(&mut self) -> &mut Section {
         if self.loc != self.block.line {
-            match self.new_line() {
-                Some(line) => self.graph.code.push(Spv::Line, &line),
-                None => self.graph.code.push(Spv::NoLine, &[]),
-            }
-            self.block.line = self.loc;
+            self.change_line();
         }
         &mut self.graph.code
+    }
+
+    #[inline(never)]
+    fn change_line(&mut self) {
+        match self.new_line() {
+            Some(line) => self.graph.code.push(Spv::Line, &line),
+            None => self.graph.code.push(Spv::NoLine, &[]),
+        }
+        self.block.line = self.loc;
     }
 
     /// Writes an instruction that has a result.

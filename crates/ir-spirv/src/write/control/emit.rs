@@ -209,7 +209,7 @@ impl Writer<'_> {
     /// Starts the block of `label`, with its phis.
     fn enter(&mut self, label: Label, block: Block, parent: Block) {
         self.start(block, parent);
-        if !self.flow.is_reached(self.shader, label) {
+        if self.shader.params(label).is_empty() || !self.flow.is_reached(self.shader, label) {
             return;
         }
         for phi in self.phi_order.of(self.shader, self.flow, label) {
@@ -230,10 +230,13 @@ impl Writer<'_> {
 
     /// What a jump or a marker brings to the phis of `target`.
     fn arguments(&mut self, edge: Inst, target: Label) -> Operands {
-        let phis = self.phi_order.of(self.shader, self.flow, target);
-        phis.into_iter()
-            .map(|phi| self.argument(edge, phi))
-            .collect()
+        let mut arguments = Operands::new();
+        if !self.shader.params(target).is_empty() {
+            for &phi in &self.phi_order.of(self.shader, self.flow, target) {
+                arguments.push(self.argument(edge, phi));
+            }
+        }
+        arguments
     }
 
     /// What `edge` brings to `phi`, in the type that the phi has.

@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use ir_core::intrinsics::DiscardIf;
-use ir_core::{Function, Inst, Label, Op, Shader, Table, Value};
+use ir_core::{AluOp, Flags, Function, Inst, Label, Op, Shader, Table, Value};
 
 /// The control flow of every function. Unreachable code is left out, and never looked at.
 pub(in crate::write) struct Flow {
@@ -22,13 +22,17 @@ pub(in crate::write) struct Flow {
     heads: Vec<Label>,
     jumps: Vec<Jump>,
     /// The head of a list, in `jumps`, of the jumps to each label.
-    last_jump: Table<Label, Option<usize>>,
+    last_jump: Table<Label, Option<u32>>,
     /// For a parameter that gets the same value by every edge, that value. It needs no phi.
     only_value: Table<Value, Option<Value>>,
     /// Whether a value is the only value of some parameter.
     replaces_param: Table<Value, bool>,
     /// Labels that are reached in a way that SPIR-V forbids, inner ones first.
     pub(super) illegal_labels: Vec<Label>,
+    /// The parameters and selects whose types are not numeric, in program order.
+    pub(super) choices: Vec<Value>,
+    /// Every flag that any instruction or parameter has.
+    pub(in crate::write) flags: Flags,
 }
 
 /// Where a construct stands. Keyed by its head.
@@ -56,7 +60,7 @@ pub(in crate::write) struct Jump {
     /// Which region of the target's construct it lies in, at any depth.
     from_region: Label,
     /// The previous jump to the same label.
-    earlier: Option<usize>,
+    earlier: Option<u32>,
 }
 
 /// A region that the walk is in.
@@ -82,11 +86,13 @@ impl Flow {
             bodies: Table::new(),
             nesting: Table::with_bound(shader.label_bound()),
             heads: Vec::new(),
-            jumps: Vec::new(),
+            jumps: Vec::with_capacity(shader.label_bound()),
             last_jump: Table::with_bound(shader.label_bound()),
             only_value: Table::new(),
             replaces_param: Table::new(),
             illegal_labels: Vec::new(),
+            choices: Vec::new(),
+            flags: Flags::NONE,
         };
         let mut open = Vec::new();
         for function in shader.functions() {
@@ -124,8 +130,13 @@ impl Flow {
     fn visit(&mut self, shader: &Shader, inst: Inst, open: &mut Vec<OpenRegion>) -> Option<Inst> {
         let op = shader.op(inst);
         self.order.push(inst);
+        self.flags |= shader.flags(inst);
         let Some(label) = op.label() else {
             let escape = match op {
+                Op::Alu(AluOp::Select) if !shader.ty(inst).is_numeric() => {
+                    self.choices.push(inst.value());
+                    return shader.next(inst);
+                }
                 Op::Jump(target) => self.jump(shader, inst, target, open),
                 Op::Return | Op::Unreachable => LEAVES_FUNCTION,
                 Op::Intrinsic(..) if shader.is::<DiscardIf>(inst) => LEAVES_FUNCTION,
@@ -135,6 +146,12 @@ impl Flow {
             innermost.escape = innermost.escape.min(escape);
             return shader.next(inst);
         };
+        for &param in shader.params(label) {
+            self.flags |= shader.flags(param);
+            if !shader.ty(param).is_numeric() {
+                self.choices.push(param);
+            }
+        }
         if op.is_head() {
             let parent = open.last().map(|outer| shader.head(outer.region));
             self.nesting[label] = Nesting {
@@ -211,7 +228,7 @@ impl Flow {
         let head = shader.head(target);
         let inside = shader.head(region);
         let from_region = open[self.nesting[head].depth as usize].region;
-        let earlier = self.last_jump[target].replace(self.jumps.len());
+        let earlier = self.last_jump[target].replace(self.jumps.len() as u32);
         self.jumps.push(Jump {
             inst,
             inside,
@@ -227,6 +244,9 @@ impl Flow {
 
     /// Finds the parameters of `label` that get the same value by every edge.
     fn find_trivial_phis(&mut self, shader: &Shader, label: Label) {
+        if shader.params(label).is_empty() {
+            return;
+        }
         // The marker of a loop or a case holds the values that come in without a jump.
         let marker_is_edge = match shader.label_op(label) {
             Op::Loop(_) => true,
@@ -307,7 +327,7 @@ impl Flow {
 
     /// The reachable jumps to `label`, latest first.
     pub(in crate::write) fn jumps_to(&self, label: Label) -> impl Iterator<Item = Jump> + Clone {
-        let at = |index: Option<usize>| index.map(|index| self.jumps[index]);
+        let at = |index: Option<u32>| index.map(|index| self.jumps[index as usize]);
         std::iter::successors(at(self.last_jump[label]), move |jump| at(jump.earlier))
     }
 

@@ -37,18 +37,15 @@ pub(in crate::write) fn unchoosable(shader: &Shader, ty: Type) -> Option<&'stati
 
 /// The parameters and selects that choose between handles, in program order.
 pub(super) fn find_choices(shader: &Shader, flow: &Flow) -> Vec<Value> {
-    let is_handle = |&value: &Value| unchoosable(shader, shader.ty(value)).is_some();
-    let mut choices = Vec::new();
-    for &inst in shader.functions().flat_map(|function| flow.body(function)) {
-        let op = shader.op(inst);
-        if let Some(label) = op.label().filter(|&label| flow.is_reached(shader, label)) {
-            let params = shader.params(label).iter().copied().filter(is_handle);
-            choices.extend(params.filter(|&param| flow.needs_phi(param)));
-        } else if op == Op::Alu(AluOp::Select) && is_handle(&inst.value()) {
-            choices.push(inst.value());
-        }
-    }
-    choices
+    let needs_choosing = |&value: &Value| {
+        let is_written = match shader.op(value) {
+            Op::Param(label) => flow.is_reached(shader, label) && flow.needs_phi(value),
+            _ => true,
+        };
+        is_written && unchoosable(shader, shader.ty(value)).is_some()
+    };
+    let choices = flow.choices.iter().copied();
+    choices.filter(needs_choosing).collect()
 }
 
 /// How a value is chosen.

@@ -12,12 +12,13 @@ use crate::write::module::opcode;
 use crate::write::words::Id;
 
 /// Whether `value` is an image or a sampler that each of its users' blocks makes for itself.
-#[inline]
+#[inline(always)]
 pub(in crate::write) fn is_made_in_each_block(shader: &Shader, value: Value) -> bool {
+    !shader.ty(value).is_numeric() && is_descriptor(shader, value)
+}
+
+fn is_descriptor(shader: &Shader, value: Value) -> bool {
     let ty = shader.ty(value);
-    if ty.is_numeric() {
-        return false;
-    }
     let is_handle = matches!(
         shader.kind(ty),
         TypeKind::Image(_) | TypeKind::Sampler | TypeKind::SampledImage(_)
@@ -29,9 +30,9 @@ pub(in crate::write) fn is_made_in_each_block(shader: &Shader, value: Value) -> 
         Some(load) => shader.mode(load.pointer) == Some(Mode::Uniform),
         // A load that is not modelled goes through an untyped pointer, into a descriptor heap.
         None if matches!(shader.op(value), Op::Opaque(_)) => {
-            let is_descriptor = |src| shader.mode(src).is_none_or(|mode| mode == Mode::Uniform);
+            let leads_to_one = |src| shader.mode(src).is_none_or(|mode| mode == Mode::Uniform);
             opcode(shader, value) == Some(spirv::Op::Load as u32)
-                && shader.srcs(value).all(is_descriptor)
+                && shader.srcs(value).all(leads_to_one)
         }
         // The image of a pair is written where it stands, so that these never form a long chain.
         None if let Some(ImageOf { texture }) = shader.intrinsic(value) => {

@@ -25,6 +25,9 @@ pub(in crate::write) struct NonUniform {
 impl NonUniform {
     pub(in crate::write) fn find(shader: &Shader, flow: &Flow) -> Self {
         let mut found = Self::default();
+        if !flow.flags.contains(Flags::NON_UNIFORM) {
+            return found;
+        }
         let is_flagged = |value: &Value| shader.flags(*value).contains(Flags::NON_UNIFORM);
         for &inst in shader.functions().flat_map(|function| flow.body(function)) {
             let op = shader.op(inst);
@@ -75,8 +78,14 @@ fn may_select_resource(shader: &Shader, flow: &Flow, value: Value) -> bool {
 
 impl Writer<'_> {
     /// Decorates `id`, which stands for all or part of `source`, if that is not uniform.
-    #[inline]
+    #[inline(always)]
     pub(in crate::write) fn inherit_non_uniform(&mut self, id: Id, source: Value) {
+        if self.flow.flags.contains(Flags::NON_UNIFORM) {
+            self.decorate_if_marked(id, source);
+        }
+    }
+
+    fn decorate_if_marked(&mut self, id: Id, source: Value) {
         if self.non_uniform.marked[self.flow.resolve(source)]
             && self.non_uniform.decorated.insert(id)
         {

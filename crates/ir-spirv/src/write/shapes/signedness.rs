@@ -111,6 +111,9 @@ impl Writer<'_> {
     /// Writes `op`, some of whose sources or whose result are integers, in the signedness that it
     /// expects.
     pub(in crate::write) fn with_expected_sign(&mut self, value: Value, op: AluOp) -> TypedId {
+        if let Some(result) = self.with_own_sign(value, op) {
+            return result;
+        }
         let shader = self.shader;
         let wants_signed = match expected_sign(op) {
             Sign::Signed => true,
@@ -142,6 +145,36 @@ impl Writer<'_> {
         let type_id = self.ty(ty);
         let id = self.direct(op, type_id, &operands);
         TypedId { id, ty }
+    }
+
+    /// The common case of [`Writer::with_expected_sign`]: two operands that are written already, in
+    /// one type that suits `op` and its result.
+    #[inline]
+    fn with_own_sign(&mut self, value: Value, op: AluOp) -> Option<TypedId> {
+        let shader = self.shader;
+        if op.arity() != 2 {
+            return None;
+        }
+        let left = shader.src(value, 0);
+        let right = shader.src(value, 1);
+        let operand_type = shader.ty(left);
+        let ty = shader.ty(value);
+        let suits_op = match expected_sign(op) {
+            Sign::Signed => is_signed(operand_type),
+            Sign::Unsigned => !is_signed(operand_type),
+            Sign::Either => true,
+        };
+        let operands = [self.values[left], self.values[right]];
+        let needs_no_cast = suits_op
+            && shader.ty(right) == operand_type
+            && (ty == operand_type || ty.is_bool())
+            && !operands.contains(&0);
+        if !needs_no_cast || self.is_rejected_operand(op, 1, right, ty) {
+            return None;
+        }
+        let type_id = self.ty(ty);
+        let id = self.direct(op, type_id, &operands);
+        Some(TypedId { id, ty })
     }
 
     /// For an operation that takes either signedness, whether signed needs fewer casts.

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use ir_core::intrinsics::{ImageOp, SubgroupOp};
-use ir_core::{Inst, Op, Shader, Value};
+use ir_core::{Inst, Op, Shader, Values};
 
 /// Makes each function take those constants from the built-in. The shader is copied only if some
 /// code uses one.
@@ -22,17 +22,18 @@ pub(in crate::write) fn read_workgroup_size_by_built_in(shader: &mut Cow<'_, Sha
     if shader.op(size) != Op::Construct {
         return;
     }
-    let parts: Vec<Value> = shader.srcs(size).collect();
+    let parts: Values = shader.srcs(size).collect();
+    let is_spec_part =
+        |shader: &Shader, src| matches!(shader.op(src), Op::Spec(_)) && parts.contains(&src);
     for function in shader.functions_to_edit() {
+        let uses_any_part = |&inst: &Inst| {
+            shader.srcs(inst).any(|src| is_spec_part(shader, src))
+                && !may_need_constant(shader, inst)
+        };
+        let users: Vec<Inst> = shader.body(function).filter(uses_any_part).collect();
         for (axis, &part) in (0..).zip(&parts) {
-            if !matches!(shader.op(part), Op::Spec(_)) {
-                continue;
-            }
-            let uses_part = |&inst: &Inst| {
-                shader.srcs(inst).any(|src| src == part) && !may_need_constant(shader, inst)
-            };
-            let users: Vec<Inst> = shader.body(function).filter(uses_part).collect();
-            if users.is_empty() {
+            let uses_part = |&user: &Inst| shader.srcs(user).any(|src| src == part);
+            if !is_spec_part(shader, part) || !users.iter().any(uses_part) {
                 continue;
             }
             let shader = shader.to_mut();
@@ -40,9 +41,9 @@ pub(in crate::write) fn read_workgroup_size_by_built_in(shader: &mut Cow<'_, Sha
             let extract = shader
                 .insert(first, Op::Extract(axis), shader.ty(part), &[size])
                 .value();
-            for user in users {
+            for &user in &users {
                 let replace = |src| if src == part { extract } else { src };
-                let srcs: Vec<Value> = shader.srcs(user).map(replace).collect();
+                let srcs: Values = shader.srcs(user).map(replace).collect();
                 shader.set_srcs(user, &srcs);
             }
         }
