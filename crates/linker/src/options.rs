@@ -74,6 +74,9 @@ pub struct PackingRules {
     pub mix_sampling: bool,
     /// Flat and interpolated values may share a slot.
     pub mix_flat: bool,
+    /// A flat value that is the same at every vertex may lie in an interpolated slot, where the
+    /// hardware reads it from any one of them. This needs `mix_types`.
+    pub mix_convergent_flat: bool,
     /// Values of different types and widths may share a slot as they are. Otherwise a slot has one
     /// type, and 32-bit values are bitcast where that saves a slot.
     pub mix_types: bool,
@@ -90,6 +93,7 @@ impl PackingRules {
         mix_interpolation: false,
         mix_sampling: false,
         mix_flat: false,
+        mix_convergent_flat: false,
         mix_types: false,
         separate_patch_locations: false,
         vectorize: false,

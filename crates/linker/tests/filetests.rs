@@ -134,6 +134,7 @@ fn options(file: TestFile<'_>) -> Result<LinkOptions, Failed> {
             "mix_interpolation" => options.packing.mix_interpolation = true,
             "mix_sampling" => options.packing.mix_sampling = true,
             "mix_flat" => options.packing.mix_flat = true,
+            "mix_convergent_flat" => options.packing.mix_convergent_flat = true,
             "mix_types" => options.packing.mix_types = true,
             "separate_patch_locations" => options.packing.separate_patch_locations = true,
             "vectorize" => options.packing.vectorize = true,

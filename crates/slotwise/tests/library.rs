@@ -128,3 +128,37 @@ fn a_mistake_in_a_list_of_flags_says_which_and_why() {
         assert!(error.to_string().contains(message), "{error}");
     }
 }
+
+/// The words of a variant of `module`, and whether any pass ran for it.
+fn variant_of(module: &Module, options: &Options) -> (Vec<u32>, bool) {
+    struct SawPass(bool);
+    impl ir_builder::Observer for SawPass {
+        fn before_pass(&mut self, _: &str, _: &ir_core::Shader) {
+            self.0 = true;
+        }
+    }
+    let mut saw_pass = SawPass(false);
+    let mut variant = module.clone();
+    variant.specialize(options).unwrap();
+    variant.optimize(options, &mut saw_pass);
+    (variant.to_words(options).unwrap(), saw_pass.0)
+}
+
+#[test]
+fn a_prepared_module_is_optimised_again_only_if_something_changed() {
+    let plain = Options::default();
+    let mut blur = Module::from_words(&example("blur.comp")).unwrap();
+    let (optimised, _) = variant_of(&blur, &plain);
+    blur.prepare_for_variants(&plain);
+    assert!(variant_of(&blur, &plain) == (optimised, false));
+
+    for options in [
+        Options::default().specialize("RADIUS", 1),
+        Options::default().freeze_specs(true),
+        Options::default().tune(slotwise::Tuning::Nvidia),
+    ] {
+        assert!(variant_of(&blur, &options).1, "{options:?}");
+    }
+    blur.shader_mut();
+    assert!(variant_of(&blur, &plain).1);
+}

@@ -19,7 +19,7 @@ pub(super) fn report(timer: &Timer, files: &[PathBuf]) -> Result<()> {
             && module.shader().specs().next().is_some()
             && module.clone().specialize(&options).is_ok()
         {
-            module.optimize(&Options::default(), &mut ());
+            module.prepare_for_variants(&options);
             modules.push(module);
         }
     }

@@ -22,6 +22,8 @@ pub(crate) const HARDWARE: Hardware = {
     // The shader picks the weights for each dword, but a whole input is flat or not.
     gpu.packing.mix_interpolation = true;
     gpu.packing.mix_sampling = true;
+    // A flat load from an interpolated input gets the first corner's bits (Mesa's `ac_nir.c`).
+    gpu.packing.mix_convergent_flat = true;
     gpu.packing.mix_types = true;
     gpu.packing.separate_patch_locations = true;
     gpu.packing.vectorize = true;

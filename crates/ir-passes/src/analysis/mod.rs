@@ -13,6 +13,7 @@ pub(crate) mod inserts;
 pub(crate) mod linear;
 pub(crate) mod lists;
 pub(crate) mod parts;
+pub(crate) mod pressure;
 pub(crate) mod regions;
 pub mod selection;
 pub(crate) mod spans;

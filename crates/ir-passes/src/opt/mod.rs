@@ -196,6 +196,11 @@ pub(crate) const PASSES: &[Pass] = &[
         |shader, args| Ok(arithmetic::regroup_matrices(shader, &parse_options(args)?)),
     ),
     Pass::new(
+        "order_uniform_products",
+        "Loads each uniform matrix just before the product that needs it",
+        |shader, _| Ok(arithmetic::order_uniform_products(shader)),
+    ),
+    Pass::new(
         "regroup_terms",
         "Combines the scalars and uniforms of a sum or product first; takes `exact`, `tune`",
         |shader, args| Ok(arithmetic::regroup_terms(shader, &parse_options(args)?).progress),
@@ -204,6 +209,16 @@ pub(crate) const PASSES: &[Pass] = &[
         "defer_scales",
         "Scales a dot product in place of its vector; takes `exact`, `tune`",
         |shader, args| Ok(arithmetic::defer_scales(shader, &parse_options(args)?)),
+    ),
+    Pass::new(
+        "expand_reflections",
+        "Spells out a reflection whose dot product is there already; takes `exact`",
+        |shader, args| {
+            Ok(arithmetic::expand_reflections(
+                shader,
+                &parse_options(args)?,
+            ))
+        },
     ),
     Pass::new(
         "narrow_loads",

@@ -9,12 +9,15 @@
 use ir_builder::{Observer, Progress};
 use ir_core::{Modes, Shader};
 
-use super::arithmetic::{Regrouped, defer_scales, regroup_matrices, regroup_terms};
+use super::arithmetic::{
+    Regrouped, defer_scales, expand_reflections, order_uniform_products, regroup_matrices,
+    regroup_terms,
+};
 use super::dead::{DeadCode, Swept};
 use super::loops::{Invariants, hoist_invariants, unswitch_loops};
 use super::simplify::{Findings, Simplified, Simplifier};
 use super::unroll::unroll_within;
-use super::{OptOptions, legalize, narrow_loads, nest_early_exits};
+use super::{OptOptions, UniformWork, legalize, narrow_loads, nest_early_exits};
 use crate::algebra::{forward_inserts, shrink_vectors, spread_invariance};
 use crate::debug::salvage_debug_values;
 use crate::function::inline_within;
@@ -177,6 +180,9 @@ impl Optimizer {
         if options.restructure && may_narrow_loads {
             run.pass("narrow_loads", narrow_loads);
         }
+        if options.restructure && options.costs().uniform_work == UniformWork::OncePerDraw {
+            run.pass("order_uniform_products", order_uniform_products);
+        }
         salvage_debug_values(run.shader);
     }
 
@@ -250,6 +256,9 @@ fn regroup(run: &mut Run<'_>, options: &OptOptions, found: Findings) -> bool {
             run.pass("remove_dead_code", super::remove_dead_code);
         }
         progress |= run.pass("defer_scales", |shader| defer_scales(shader, options));
+        progress |= run.pass("expand_reflections", |shader| {
+            expand_reflections(shader, options)
+        });
     }
     progress.changed()
 }

@@ -46,8 +46,8 @@ pub enum Splitting {
 pub struct CostModel {
     /// What uniform expressions cost.
     pub uniform_work: UniformWork,
-    /// Code leaves a loop only while at most this many scalars are live in it. More would cost
-    /// registers, and with them the threads that hide latency.
+    /// Code leaves a loop, and a scale is deferred in one, only while at most this many scalars are
+    /// live in it. More would cost registers, and with them the threads that hide latency.
     pub max_live_scalars: u32,
     /// The operations that hoisting must save for each scalar that it keeps live, where every
     /// iteration runs them. Such code fills the waits of a GPU that does not hide them itself.
@@ -74,7 +74,7 @@ impl CostModel {
             Some(Tuning::Intel) => (EachInvocation, 32, 2, ToSaveSlots),
             Some(Tuning::Adreno) => (OncePerDraw, 12, 6, Never),
             Some(Tuning::Apple) => (OncePerDraw, 32, 2, Never),
-            None => (Unknown, 24, 6, WhereCheap),
+            None => (Unknown, 16, 6, WhereCheap),
         };
         Self {
             uniform_work,

@@ -77,9 +77,9 @@ impl Promoter {
         let survey = &mut self.survey;
         let mut progress = split::survey_and_split(shader, survey);
         progress |= ssa::promote(shader, survey, self.chooses_handles);
-        progress |= forward::forward_copies(shader, survey);
+        let forwarded = forward::forward_copies(shader, survey);
         let mut promoted = Promoted {
-            progress,
+            progress: progress | forwarded,
             saw_blocks: survey.has_blocks,
             dynamic_steps: survey.dynamic_steps.clone(),
             other_locals_left: Values::new(),
@@ -88,7 +88,9 @@ impl Promoter {
             .dynamic_steps
             .retain(|&step| !shader.is_removed(step));
         for local in &survey.locals {
-            if !local.dynamic && !shader.is_removed(local.pointer) {
+            // Once it is simplified, a local's only contents may turn out to be a copy.
+            let may_be_copy = local.stores == 1 || forwarded.changed();
+            if (!local.dynamic || may_be_copy) && !shader.is_removed(local.pointer) {
                 promoted.other_locals_left.push(local.pointer);
             }
         }
@@ -104,7 +106,7 @@ pub(crate) struct Promoted {
     pub(crate) saw_blocks: bool,
     /// The derefs whose indices kept a local in memory.
     dynamic_steps: Vec<Value>,
-    /// The locals that stayed in memory for another reason.
+    /// The locals in memory that a later run may free, even if no index becomes constant.
     other_locals_left: Values,
 }
 

@@ -21,6 +21,7 @@ use ir_passes::opt::Splitting;
 
 use super::bins::{Bin, Bundle, least_slots, pack};
 use super::coordinates::join_coordinates;
+use super::fillers::fill_interpolated_slots;
 use super::flatten::choose_flat;
 use crate::Fate;
 use crate::analysis::demand::LaneSet;
@@ -95,6 +96,7 @@ fn plan(fan: &Fan<'_>) -> BTreeMap<Cell, Placement> {
         };
         classes.entry(class).or_default().push(bundle);
     }
+    fill_interpolated_slots(fan, &flat, &mut classes);
     let least = classes.values().map(least_slots).sum();
     let pack_all = |splitting| -> Vec<Bin> {
         let classes = classes.values();

@@ -11,6 +11,7 @@ mod coordinates;
 mod cut;
 mod dead;
 mod distances;
+mod fillers;
 mod flatten;
 mod forward;
 mod mobility;

@@ -11,13 +11,13 @@ use ir_core::{AluOp, Flags};
 use super::pattern::{Outline, Pattern, Rule, pattern, rules};
 
 rules! {
+    // `-(a - b)` stays. A GPU negates for free, and `b - a` is more work if `a - b` has other users.
     FNeg {
         exact: [(FNeg a)] => a;
         exact: [(FMul a K)] => (FMul a (FNeg K));
         exact: [(Scale a K)] => (Scale a (FNeg K));
         exact: [(FDiv a K)] => (FDiv a (FNeg K));
         exact: [(FDiv K a)] => (FDiv (FNeg K) a);
-        inexact(KEEP_SIGNED_ZERO): [(FSub a b)] => (FSub b a);
         inexact(KEEP_SIGNED_ZERO): [(FAdd a K)] => (FSub (FNeg K) a);
     }
     FAbs {

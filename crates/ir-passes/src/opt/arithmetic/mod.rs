@@ -2,7 +2,7 @@
 //!
 //! Each rewrite here is an identity of real numbers, and changes only rounding. Vulkan allows that
 //! unless an operation is `precise`, feeds an `invariant` output, or has a fast-math mode that
-//! forbids it. [`Facts::may_regroup`] is the one place that asks. Each rewrite counts the work
+//! forbids it. [`may_regroup`] is the one place that asks. Each rewrite counts the work
 //! before and after by the [`CostModel`](super::CostModel), and is made only if that falls.
 //!
 //! A rewrite gives an old value an equal replacement, and changes none of the old steps towards it. So
@@ -11,6 +11,8 @@
 mod chains;
 mod close;
 mod open;
+mod order;
+mod reflections;
 mod scales;
 mod share;
 mod terms;
@@ -20,6 +22,8 @@ use ir_core::intrinsics::Load;
 use ir_core::{Flags, Inst, Modes, Op, Shader, Table, Traits, Value};
 
 use self::open::Opening;
+pub(super) use self::order::order_uniform_products;
+pub(super) use self::reflections::expand_reflections;
 pub(super) use self::scales::defer_scales;
 pub(super) use self::terms::{Regrouped, regroup_terms};
 use super::{OptOptions, UniformWork};
@@ -54,6 +58,8 @@ pub(super) fn regroup_matrices(shader: &mut Shader, options: &OptOptions) -> Pro
 #[derive(Clone, Copy, Default)]
 struct Fact {
     uses: u32,
+    /// How many instructions come before its own.
+    position: u32,
     /// How many loops its instruction is in.
     loop_depth: u16,
     /// Whether it is the same throughout a draw.
@@ -79,7 +85,7 @@ impl Facts {
                 && Modes::DEVICE.contains(effects.reads)
                 && !writes.any_to_device_memory(shader)
         };
-        for inst in shader.all_insts() {
+        for (position, inst) in (0..).zip(shader.all_insts()) {
             let mut has_uniform_sources = true;
             for src in shader.srcs(inst) {
                 values[src].uses += 1;
@@ -93,6 +99,7 @@ impl Facts {
                 _ => {}
             }
             let fact = &mut values[inst.value()];
+            fact.position = position;
             fact.loop_depth = loop_depth;
             fact.is_uniform = has_uniform_sources
                 && (keeps_uniformity(shader, inst) || loads_constant_buffer(inst));
@@ -107,12 +114,16 @@ impl Facts {
         self.values[value].is_uniform || shader.is_global(value)
     }
 
-    /// Whether the float operation `inst` may be regrouped with others that may.
-    ///
-    /// At half precision it may not: a new intermediate result could overflow at a mere 65,504.
     fn may_regroup(&self, shader: &Shader, inst: Inst) -> bool {
-        shader.ty(inst).bits() >= 32
-            && !shader.flags(inst).contains(Flags::RELAXED)
-            && self.floats.restrictions(shader, inst).is_empty()
+        may_regroup(shader, &self.floats, inst)
     }
+}
+
+/// Whether the float operation `inst` may be regrouped with others that may.
+///
+/// At half precision it may not: a new intermediate result could overflow at a mere 65,504.
+fn may_regroup(shader: &Shader, floats: &FloatRules, inst: Inst) -> bool {
+    shader.ty(inst).bits() >= 32
+        && !shader.flags(inst).contains(Flags::RELAXED)
+        && floats.restrictions(shader, inst).is_empty()
 }

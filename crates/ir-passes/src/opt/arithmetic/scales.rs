@@ -13,10 +13,13 @@
 //! A backward walk adds up what it would cost the users of each vector to take over its scale. A
 //! forward walk then defers the scales for which that is less than the vector has components.
 
+use std::cell::LazyCell;
+
 use ir_builder::{Progress, Rewrite, rewrite_each};
 use ir_core::{AluOp, Inst, Op, Shader, Table, Value, Values};
 
 use super::Facts;
+use crate::analysis::pressure::peak_live_scalars;
 use crate::opt::{OptOptions, UniformWork};
 
 /// What it would take for the users of a vector to get it unscaled.
@@ -89,6 +92,11 @@ fn choose(shader: &Shader, options: &OptOptions) -> Table<Inst, bool> {
     let has_free_uniforms = options.costs().uniform_work != UniformWork::EachInvocation;
     let mut takeovers: Table<Value, Takeover> = Table::with_bound(shader.inst_bound());
     let mut is_chosen = Table::new();
+    // A deferred scale takes a register of its own, beside its vector.
+    let peaks = LazyCell::new(|| peak_live_scalars(shader, |value| facts.values[value].is_uniform));
+    let has_spare_registers = |head| peaks[head] < options.costs().max_live_scalars;
+    // The heads of the loops that the walk is in.
+    let mut loops = Vec::new();
     for inst in shader
         .functions()
         .flat_map(|function| shader.body(function).rev())
@@ -96,6 +104,13 @@ fn choose(shader: &Shader, options: &OptOptions) -> Table<Inst, bool> {
         let own = takeovers[inst.value()];
         let fact = facts.values[inst.value()];
         let op = shader.op(inst);
+        match op {
+            Op::End(end) if matches!(shader.label_op(shader.head(end)), Op::Loop(_)) => {
+                loops.push(shader.head(end));
+            }
+            Op::Loop(_) => _ = loops.pop(),
+            _ => {}
+        }
         let is_open = matches!(op, Op::Alu(_)) && facts.may_regroup(shader, inst);
         let has_scale = match op {
             Op::Alu(AluOp::Normalize) => true,
@@ -104,7 +119,8 @@ fn choose(shader: &Shader, options: &OptOptions) -> Table<Inst, bool> {
         };
         let ty = shader.ty(inst);
         if is_open && has_scale && ty.is_vector() && !(fact.is_uniform && has_free_uniforms) {
-            is_chosen[inst] = !own.is_impossible && own.multiplications < ty.components();
+            let pays = !own.is_impossible && own.multiplications < ty.components();
+            is_chosen[inst] = pays && loops.last().is_none_or(|&head| has_spare_registers(head));
         }
 
         for (position, src) in shader.srcs(inst).enumerate() {

@@ -21,6 +21,9 @@ use crate::opt::{OptOptions, UniformWork};
 
 /// The most operations in one tree.
 const MAX_OPERATIONS: usize = 15;
+/// How far before a tree's last operation the others may be. The new ones all stand there, so each
+/// term has to stay in a register until then.
+const MAX_DISTANCE: u32 = 32;
 /// The fewest operations to save if the GPU may be an Adreno. It pads the wait for each scalar step
 /// with instructions that do nothing, where the steps of a vector fill each other's waits.
 const MIN_SAVING: u32 = 2;
@@ -223,12 +226,14 @@ impl Tree {
 
     fn add_operand(&mut self, shader: &Shader, facts: &Facts, value: Value, is_inverted: bool) {
         let fact = facts.values[value];
+        let root = facts.values[self.root.value()];
         // What is computed outside a loop must not be drawn into it. A vector's scalar factor stays
         // whole, since one long chain of scalar steps would have to wait for each in turn.
         let belongs = operation(shader, value.inst()).is_some_and(|(kind, _)| kind == self.kind)
             && shader.ty(value) == shader.ty(self.root)
             && fact.uses == 1
-            && fact.loop_depth == facts.values[self.root.value()].loop_depth
+            && fact.loop_depth == root.loop_depth
+            && root.position <= fact.position + MAX_DISTANCE
             && self.operations.len() < MAX_OPERATIONS
             && facts.may_regroup(shader, value.inst());
         if belongs {

@@ -15,9 +15,10 @@
 
 use ir_builder::Progress;
 use ir_core::intrinsics::Load;
-use ir_core::{Inst, Label, Op, Shader, Table, Type, Value};
+use ir_core::{AluOp, Inst, Op, Shader, Table, Value};
 
 use super::invariants::Invariants;
+use crate::analysis::pressure::{peak_live_scalars, scalars};
 use crate::analysis::speculation::speculation_cost;
 use crate::opt::{CostModel, UniformWork};
 
@@ -60,8 +61,9 @@ pub(in crate::opt) fn hoist_invariants(
             continue;
         }
         let head = invariants.loop_at(shader, value.inst(), standing.level);
+        let is_uniform = |value| invariants.standings[value].is_uniform;
         let live =
-            &mut live_scalars.get_or_insert_with(|| peak_live_scalars(shader, &invariants))[head];
+            &mut live_scalars.get_or_insert_with(|| peak_live_scalars(shader, is_uniform))[head];
         if *live + scalars(ty) <= costs.max_live_scalars {
             *live += scalars(ty);
             invariants.hoist(shader, &slice, head);
@@ -71,19 +73,16 @@ pub(in crate::opt) fn hoist_invariants(
     progress
 }
 
-/// The registers that a value takes. Aggregates are taken apart at once, so their parts count.
-fn scalars(ty: Type) -> u32 {
-    if ty.is_numeric() {
-        ty.components() * ty.columns()
-    } else {
-        0
-    }
-}
-
 /// About how many scalar operations `inst` takes.
 fn work(shader: &Shader, inst: Inst) -> u32 {
     let width = scalars(shader.ty(inst));
+    let has_power_of_two = || {
+        let divisor = shader.splat_bits(shader.src(inst, 1));
+        divisor.is_some_and(u64::is_power_of_two)
+    };
     match shader.op(inst) {
+        // Drivers make a shift or a mask of these.
+        Op::Alu(AluOp::UDiv | AluOp::UMod) if has_power_of_two() => width,
         Op::Alu(_) => match speculation_cost(shader, inst, |_| false) {
             // A reduction takes an operation for each component of its source.
             Some(1) => width.max(scalars(shader.ty(shader.src(inst, 0)))),
@@ -92,52 +91,4 @@ fn work(shader: &Shader, inst: Inst) -> u32 {
         Op::Intrinsic(..) if !shader.is::<Load>(inst) => SLOW,
         _ => 0,
     }
-}
-
-/// For each loop, about the most scalars that are live in it at once. Uniforms take no register of
-/// an invocation's own.
-fn peak_live_scalars(shader: &Shader, invariants: &Invariants) -> Table<Label, u32> {
-    let size = |value: Value| {
-        let is_shared = shader.is_global(value) || invariants.standings[value].is_uniform;
-        if is_shared {
-            0
-        } else {
-            scalars(shader.ty(value))
-        }
-    };
-    let mut peaks = Table::new();
-    let mut is_live: Table<Value, bool> = Table::with_bound(shader.inst_bound());
-    let mut live = 0;
-    // The peak so far in the innermost loop, and in each one around it.
-    let mut peak = 0;
-    let mut outer_peaks = Vec::new();
-    for inst in shader
-        .functions()
-        .flat_map(|function| shader.body(function).rev())
-    {
-        let op = shader.op(inst);
-        let params = op.label().map_or(&[][..], |label| shader.params(label));
-        match op {
-            Op::End(end) if matches!(shader.label_op(shader.head(end)), Op::Loop(_)) => {
-                outer_peaks.push(std::mem::take(&mut peak));
-            }
-            Op::Loop(head) => {
-                peaks[head] = peak;
-                peak = peak.max(outer_peaks.pop().expect("the loop's end came first"));
-            }
-            _ => {}
-        }
-        for &defined in params.iter().chain([&inst.value()]) {
-            if std::mem::take(&mut is_live[defined]) {
-                live -= size(defined);
-            }
-        }
-        for src in shader.srcs(inst) {
-            if !std::mem::replace(&mut is_live[src], true) {
-                live += size(src);
-            }
-        }
-        peak = peak.max(live);
-    }
-    peaks
 }
