@@ -75,9 +75,10 @@ impl FloatDefaults {
         self.widths[position_of(bits)].rounds_otherwise
     }
 
-    /// Whether that holds for any width.
-    pub fn any_rounds_otherwise(&self) -> bool {
-        self.widths.iter().any(|width| width.rounds_otherwise)
+    /// Whether the entry points ask nothing of floats of any width.
+    pub fn is_empty(&self) -> bool {
+        let asks_nothing = |width: &Width| width.restrictions.is_empty() && !width.rounds_otherwise;
+        self.widths.iter().all(asks_nothing)
     }
 }
 

@@ -43,6 +43,11 @@ pub(crate) fn line(text: &str) -> Cow<'_, str> {
 
 /// Escapes all but line feeds.
 pub(crate) fn lines(text: &str) -> Cow<'_, str> {
+    // Long texts are nearly always plain. Counting, unlike searching, takes many bytes at a time.
+    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~' | b'\n');
+    if text.bytes().filter(is_plain).count() == text.len() {
+        return text.into();
+    }
     escape(text, |character| character != '\n' && is_unsafe(character))
 }
 

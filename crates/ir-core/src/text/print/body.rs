@@ -8,7 +8,7 @@ use super::{Printer, bracketed, join};
 use crate::{Function, Inst, Label, Loc, Op, Table, Type};
 
 /// Deeper code is indented no further, or the text would grow with the square of the nesting.
-const MAX_INDENT: usize = 32;
+const INDENT: &str = "                                                                ";
 
 /// How a function's jumps are spelt.
 #[derive(Default)]
@@ -45,17 +45,26 @@ impl Printer<'_> {
             bracketed(decl.flags.iter())
         )?;
         let mut depth = 1;
+        let mut text = String::new();
         for inst in shader.body(function).skip(1) {
             let op = shader.op(inst);
             let is_marker = op.label().is_some();
             if is_marker && !op.is_head() {
                 depth -= 1;
             }
-            let indent = 2 * depth.min(MAX_INDENT);
-            let records = shader.debug_records(inst).map(|record| self.record(record));
-            for line in records.chain(self.line(&plan, inst, depth)) {
-                writeln!(f, "{:indent$}{line}", "")?;
+            let indent = &INDENT[..INDENT.len().min(2 * depth)];
+            text.clear();
+            for record in shader.debug_records(inst) {
+                text.extend([indent, &self.record(record), "\n"]);
             }
+            if !op.is_control() {
+                text.push_str(indent);
+                self.push_instruction(&mut text, inst);
+                text.push('\n');
+            } else if let Some(line) = self.control_line(&plan, inst, depth) {
+                text.extend([indent, &line, "\n"]);
+            }
+            f.write_str(&text)?;
             if is_marker && !matches!(op, Op::End(_)) {
                 depth += 1;
             }
@@ -88,9 +97,9 @@ impl Printer<'_> {
 
         let mut label_count = 0;
         let mut value_count = 0;
+        let mut defined = Vec::new();
         for inst in shader.body(function) {
             let op = shader.op(inst);
-            let mut defined = Vec::new();
             match op.label() {
                 // A construct's results are printed at its head.
                 Some(_) if matches!(op, Op::End(_)) => {}
@@ -110,8 +119,8 @@ impl Printer<'_> {
                 }
                 None => {}
             }
-            for value in defined {
-                self.values[value] = format!("%{value_count}");
+            for value in defined.drain(..) {
+                self.numbers[value] = Some(value_count);
                 value_count += 1;
             }
         }
@@ -125,8 +134,20 @@ impl Printer<'_> {
         closing.is_some_and(|closing| shader.natural_target(shader.prev_label(closing)) == target)
     }
 
-    /// The text of an instruction or a marker, unless the parser would supply it by itself.
-    fn line(&self, plan: &Plan, inst: Inst, depth: usize) -> Option<String> {
+    /// Adds an instruction that is not control flow.
+    fn push_instruction(&self, text: &mut String, inst: Inst) {
+        if self.numbers[inst.value()].is_some() {
+            self.push_value(text, inst.value());
+            text.push_str(": ");
+            self.push_ty(text, self.shader.ty(inst));
+            text.push_str(" = ");
+        }
+        self.push_operation(text, inst);
+        self.push_trailer(text, inst);
+    }
+
+    /// The text of a terminator or a marker, unless the parser would supply it by itself.
+    fn control_line(&self, plan: &Plan, inst: Inst, depth: usize) -> Option<String> {
         let shader = self.shader;
         Some(match shader.op(inst) {
             Op::Jump(_) if self.is_implied(plan, inst) => return None,
@@ -161,13 +182,7 @@ impl Printer<'_> {
             Op::Body(head) | Op::Block(head) | Op::If(head) | Op::Loop(head) | Op::Switch(head) => {
                 self.head(plan, head)
             }
-            _ => {
-                let operation = self.operation(inst) + &self.trailer(inst);
-                match self.values[inst.value()].as_str() {
-                    "" => operation,
-                    result => format!("{result}: {} = {operation}", self.ty(shader.ty(inst))),
-                }
-            }
+            op => unreachable!("{op:?} is not control flow"),
         })
     }
 
@@ -179,7 +194,9 @@ impl Printer<'_> {
     fn terminator(&self, inst: Inst, word: &str, target: Option<String>) -> String {
         let srcs = self.shader.srcs(inst).map(|src| self.value(src));
         let operands = join(target.into_iter().chain(srcs));
-        format!("{word} {operands}").trim_end().to_owned() + &self.trailer(inst)
+        let mut line = format!("{word} {operands}").trim_end().to_owned();
+        self.push_trailer(&mut line, inst);
+        line
     }
 
     /// The first line of a construct, such as `%3: f32 = if ^0 %2 {`.
@@ -206,7 +223,8 @@ impl Printer<'_> {
                 line += &format!(" {}", self.value(src));
             }
         }
-        line + &self.trailer(marker) + " {"
+        self.push_trailer(&mut line, marker);
+        line + " {"
     }
 
     /// Whether a terminator has nothing to print but its name.
@@ -225,7 +243,7 @@ impl Printer<'_> {
     fn param(&self, param: crate::Value) -> String {
         format!(
             "{}: {}{}",
-            self.values[param],
+            self.value(param),
             self.ty(self.shader.ty(param)),
             bracketed(self.shader.flags(param).iter())
         )
@@ -250,8 +268,16 @@ impl Printer<'_> {
         }
     }
 
-    /// An instruction's flags and source location.
-    fn trailer(&self, inst: Inst) -> String {
-        bracketed(self.shader.flags(inst).iter()) + &self.loc(self.shader.loc(inst))
+    /// Adds an instruction's flags and source location.
+    fn push_trailer(&self, text: &mut String, inst: Inst) {
+        let flags = self.shader.flags(inst);
+        if !flags.is_empty() {
+            let mut spellings = self.flag_spellings.borrow_mut();
+            let spelling = spellings.entry(flags);
+            text.push_str(spelling.or_insert_with(|| bracketed(flags.iter())));
+        }
+        if self.shader.loc(inst) != Loc::NONE {
+            text.push_str(&self.loc(self.shader.loc(inst)));
+        }
     }
 }

@@ -4,19 +4,20 @@ mod body;
 mod debug;
 mod operand;
 
-use std::fmt::{self, Formatter};
+use std::cell::RefCell;
+use std::fmt::{self, Display, Formatter, Write};
 
 use hashbrown::HashMap;
 
 use super::{is_identifier, literal};
 use crate::{
-    Attrs, EntryPoint, Function, Handle, IoForm, Name, Op, Origin, Shader, Struct, Table, Type,
+    Attrs, EntryPoint, Flags, Function, Handle, IoForm, Name, Op, Origin, Shader, Struct, Table, Type,
     Value,
 };
 
 const CONSTANT_BYTES_PER_LINE: usize = 32;
 
-impl fmt::Display for Shader {
+impl Display for Shader {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         // A sweep puts everything in an order that survives parsing.
         Printer::new(&self.swept()).module(f)
@@ -31,11 +32,19 @@ impl Shader {
 }
 
 /// A shader, and the symbol of each thing in it that has one. The others have an empty string.
+///
+/// Nearly all lines are plain instructions. The `push_` methods add those to one buffer, and
+/// allocate nothing.
 struct Printer<'s> {
     shader: &'s Shader,
-    values: Table<Value, String>,
+    /// Module-level values only. Those that need no declaration are here as they are spelt.
+    globals: Table<Value, String>,
+    /// The `n` of each `%n`.
+    numbers: Table<Value, Option<u32>>,
     structs: Table<Struct, String>,
     functions: Table<Function, String>,
+    /// Lowered code has a few sets of flags, on thousands of instructions.
+    flag_spellings: RefCell<HashMap<Flags, String>>,
 }
 
 /// Hands out `@name`, then `@name.1`, and numbers for what has no usable name.
@@ -60,16 +69,22 @@ impl<'s> Namer<'s> {
     }
 }
 
-fn join(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items
-        .into_iter()
-        .map(|item| item.to_string())
-        .collect::<Vec<_>>()
-        .join(", ")
+fn join(items: impl IntoIterator<Item = impl Display>) -> String {
+    let mut text = String::new();
+    let mut separator = "";
+    for item in items {
+        text.push_str(std::mem::replace(&mut separator, ", "));
+        write!(text, "{item}").expect("a string takes any text");
+    }
+    text
+}
+
+fn push_number(text: &mut String, number: u32) {
+    text.push_str(itoa::Buffer::new().format(number));
 }
 
 /// ` [items]`, or nothing if there are none.
-fn bracketed(items: impl IntoIterator<Item = impl ToString>) -> String {
+fn bracketed(items: impl IntoIterator<Item = impl Display>) -> String {
     let items = join(items);
     if items.is_empty() {
         items
@@ -94,9 +109,11 @@ impl<'s> Printer<'s> {
     fn nameless(shader: &'s Shader) -> Self {
         Self {
             shader,
-            values: Table::new(),
+            globals: Table::new(),
+            numbers: Table::new(),
             structs: Table::new(),
             functions: Table::new(),
+            flag_spellings: RefCell::default(),
         }
     }
 
@@ -116,11 +133,18 @@ impl<'s> Printer<'s> {
                 Op::Spec(spec) => shader[spec].name,
                 _ => Name::NONE,
             };
-            printer.values[value] = globals.next('@', shader.name(name));
+            printer.globals[value] = globals.next('@', shader.name(name));
         }
         for handle in (0..shader.structs.len()).map(Struct::at) {
             printer.structs[handle] = structs.next('$', shader.name(shader[handle].name));
         }
+        for value in shader
+            .globals()
+            .filter(|&value| operand::is_inline(shader, value))
+        {
+            printer.globals[value] = printer.value(value);
+        }
+        printer.numbers.reset(shader.inst_bound());
         printer
     }
 
@@ -245,7 +269,7 @@ impl<'s> Printer<'s> {
 
     fn global(&self, value: Value) -> String {
         let shader = self.shader;
-        let symbol = &self.values[value];
+        let symbol = &self.globals[value];
         let ty = self.shader.ty(value);
         match shader.op(value) {
             Op::Variable(variable) => {
@@ -272,11 +296,11 @@ impl<'s> Printer<'s> {
                     attrs(&decl.attrs)
                 )
             }
-            _ => format!(
-                "const {symbol}: {} = {}",
-                self.ty(ty),
-                self.operation(value.inst())
-            ),
+            _ => {
+                let mut line = format!("const {symbol}: {} = ", self.ty(ty));
+                self.push_operation(&mut line, value.inst());
+                line
+            }
         }
     }
 

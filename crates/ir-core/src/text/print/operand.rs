@@ -1,6 +1,7 @@
 //! Printing: types, values and operations.
 
-use super::{Printer, join};
+use super::{Printer, join, push_number};
+use crate::intrinsic::{Indices, Opcode};
 use crate::text::literal;
 use crate::{
     Effects, Handle, ImageFormat, ImageType, Inst, Length, Op, Opaque, OpaqueOperand, Shader,
@@ -32,6 +33,21 @@ fn image_arguments(image: ImageType) -> String {
             .chain(traits)
             .chain(format),
     )
+}
+
+/// The operands after an operation's name.
+struct Operands<'t> {
+    text: &'t mut String,
+    separator: &'static str,
+}
+
+impl Operands<'_> {
+    /// Starts one more, and gives the text to add it to.
+    fn next(&mut self) -> &mut String {
+        let separator = std::mem::replace(&mut self.separator, ", ");
+        self.text.push_str(separator);
+        self.text
+    }
 }
 
 impl Printer<'_> {
@@ -83,15 +99,38 @@ impl Printer<'_> {
         }
     }
 
+    pub(super) fn push_ty(&self, text: &mut String, ty: Type) {
+        match ty.scalar() {
+            Some(scalar) if ty.is_scalar() => text.push_str(scalar.name()),
+            _ => text.push_str(&self.ty(ty)),
+        }
+    }
+
+    pub(super) fn push_value(&self, text: &mut String, value: Value) {
+        let resolved = self.shader.resolve(value);
+        if let Some(number) = self.numbers[resolved] {
+            text.push('%');
+            push_number(text, number);
+        } else if self.globals[resolved].is_empty() {
+            text.push_str(&self.spelt_out(value));
+        } else {
+            text.push_str(&self.globals[resolved]);
+        }
+    }
+
     pub(super) fn value(&self, value: Value) -> String {
+        let mut text = String::new();
+        self.push_value(&mut text, value);
+        text
+    }
+
+    /// A value that has no symbol.
+    fn spelt_out(&self, value: Value) -> String {
         let shader = self.shader;
         let ty = shader.ty(value);
         let value = shader.resolve(value);
         if let (Some(scalar), Some(bits)) = (ty.scalar(), shader.const_bits(value)) {
             return literal::print(scalar, bits);
-        }
-        if !self.values[value].is_empty() {
-            return self.values[value].clone();
         }
         // Invalid code is printed too, to find out what is wrong with it.
         if !shader.is_global(value) {
@@ -114,14 +153,35 @@ impl Printer<'_> {
         join(values.map(|value| self.value(value)))
     }
 
-    /// What follows the `=` of an instruction that is not control flow.
-    pub(super) fn operation(&self, inst: Inst) -> String {
+    /// Adds what follows the `=` of an instruction that is not control flow.
+    pub(super) fn push_operation(&self, text: &mut String, inst: Inst) {
         let shader = self.shader;
-        let mut operands: Vec<_> = shader.srcs(inst).map(|src| self.value(src)).collect();
-        match shader.op(inst) {
-            Op::Opaque(opaque) => return self.opaque(opaque, operands),
+        let op = shader.op(inst);
+        if let Op::Opaque(opaque) = op {
+            let srcs = shader.srcs(inst).map(|src| self.value(src));
+            return text.push_str(&self.opaque(opaque, srcs));
+        }
+        text.push_str(shader.op_name(inst));
+        let mut operands = Operands {
+            text,
+            separator: " ",
+        };
+        match op {
+            Op::Local(name) if name != crate::Name::NONE => {
+                operands.next().push_str(&format!("{:?}", shader.name(name)));
+            }
+            Op::Call(callee) => operands.next().push_str(&self.functions[callee]),
+            Op::Intrinsic(opcode, indices) => {
+                return self.push_intrinsic_operands(operands, inst, opcode, indices);
+            }
+            _ => {}
+        }
+        for src in shader.srcs(inst) {
+            self.push_value(operands.next(), src);
+        }
+        match op {
             Op::Extract(part) | Op::Insert(part) | Op::Member(part) => {
-                operands.push(part.to_string())
+                push_number(operands.next(), part);
             }
             Op::Shuffle(lanes) => {
                 let lane = |index| {
@@ -129,37 +189,37 @@ impl Printer<'_> {
                         .get(index)
                         .map_or("_".to_owned(), |pick| pick.to_string())
                 };
-                operands.push(format!(
-                    "({})",
-                    join((0..shader.ty(inst).components()).map(lane))
-                ));
-            }
-            Op::Local(name) if name != crate::Name::NONE => {
-                operands.insert(0, format!("{:?}", shader.name(name)))
-            }
-            Op::Call(callee) => operands.insert(0, self.functions[callee].clone()),
-            Op::Intrinsic(opcode, indices) => {
-                let info = shader.intrinsic_info(opcode);
-                let words = shader.words(indices);
-                for (operand, src) in operands
-                    .iter_mut()
-                    .zip(shader.present_srcs(opcode, indices))
-                    .skip(info.srcs().len())
-                {
-                    *operand = format!("{}={operand}", src.name());
-                }
-                operands.extend(info.spell(words).map(|(key, text)| format!("{key}={text}")));
+                let lanes = join((0..shader.ty(inst).components()).map(lane));
+                operands.next().extend(["(", &lanes, ")"]);
             }
             _ => {}
         }
-        format!("{} {}", shader.op_name(inst), operands.join(", "))
-            .trim_end()
-            .to_owned()
     }
 
-    fn opaque(&self, opaque: Opaque, srcs: Vec<String>) -> String {
+    fn push_intrinsic_operands(
+        &self,
+        mut operands: Operands<'_>,
+        inst: Inst,
+        opcode: Opcode,
+        indices: Indices,
+    ) {
         let shader = self.shader;
-        let mut srcs = srcs.into_iter();
+        let required_count = shader.intrinsic_info(opcode).srcs().len();
+        let mut declared = shader.present_srcs(opcode, indices);
+        for (position, src) in shader.srcs(inst).enumerate() {
+            let text = operands.next();
+            if let Some(optional) = declared.next().filter(|_| position >= required_count) {
+                text.extend([optional.name(), "="]);
+            }
+            self.push_value(text, src);
+        }
+        for (key, spelling) in shader.spelled_indices(opcode, indices) {
+            operands.next().extend([key, "=", &spelling]);
+        }
+    }
+
+    fn opaque(&self, opaque: Opaque, mut srcs: impl Iterator<Item = String>) -> String {
+        let shader = self.shader;
         let decl = &shader[opaque];
         let operands = join(decl.operands.iter().map(|operand| match *operand {
             OpaqueOperand::Src => srcs.next().unwrap_or_default(),

@@ -19,7 +19,7 @@ mod terms;
 
 use ir_builder::Progress;
 use ir_core::intrinsics::Load;
-use ir_core::{Flags, Inst, Modes, Op, Shader, Table, Traits, Value};
+use ir_core::{AluOp, Flags, Inst, Modes, Op, Shader, Table, Traits, Value};
 
 use self::open::Opening;
 pub(super) use self::order::order_uniform_products;
@@ -34,8 +34,17 @@ use crate::analysis::writes::Writes;
 /// Multiplies each chain of matrices and a vector in the order that suits the GPU.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(super) fn regroup_matrices(shader: &mut Shader, options: &OptOptions) -> Progress {
+    let uniform_work = options.costs().uniform_work;
+    let is_candidate = |op| match op {
+        AluOp::MatTimesMat => true,
+        AluOp::MatTimesVec | AluOp::VecTimesMat => uniform_work == UniformWork::OncePerDraw,
+        _ => false,
+    };
+    if !may_have_alu(shader, is_candidate) {
+        return Progress::Unchanged;
+    }
     let facts = Facts::of(shader, options);
-    match options.costs().uniform_work {
+    match uniform_work {
         // Which products to open can be judged only once the shared ones have been merged.
         UniformWork::EachInvocation => match share::share_products(shader, &facts) {
             Progress::Changed => Progress::Changed,
@@ -52,6 +61,12 @@ pub(super) fn regroup_matrices(shader: &mut Shader, options: &OptOptions) -> Pro
                 | share::share_products(shader, &facts)
         }
     }
+}
+
+/// Whether the shader may have such an operation. That is far quicker to find than the [`Facts`].
+fn may_have_alu(shader: &Shader, is_wanted: impl Fn(AluOp) -> bool) -> bool {
+    let mut ops = shader.arena_ops();
+    ops.any(|(_, op)| matches!(op, Op::Alu(op) if is_wanted(op)))
 }
 
 /// What is known of one value.

@@ -17,6 +17,7 @@
 use ir_builder::Progress;
 use ir_core::{AluOp, Inst, Op, Shader, Table, Value};
 
+use super::may_have_alu;
 use crate::analysis::draw_uniform::keeps_uniformity;
 
 /// What the current run of straight code has to do with a value.
@@ -33,8 +34,7 @@ enum Place {
 /// Puts each product of uniform matrices right behind its factors, the left one first.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(in crate::opt) fn order_uniform_products(shader: &mut Shader) -> Progress {
-    let is_product = |op| op == Op::Alu(AluOp::MatTimesMat);
-    if !shader.arena_ops().any(|(_, op)| is_product(op)) {
+    if !may_have_alu(shader, |op| op == AluOp::MatTimesMat) {
         return Progress::Unchanged;
     }
     let insts: Vec<Inst> = shader.all_insts().collect();
@@ -62,7 +62,7 @@ pub(in crate::opt) fn order_uniform_products(shader: &mut Shader) -> Progress {
         } else {
             Place::Fixed
         };
-        if is_movable && is_product(op) {
+        if is_movable && op == Op::Alu(AluOp::MatTimesMat) {
             progress |= move_ahead(shader, inst, &mut places, last_ahead);
         }
     }

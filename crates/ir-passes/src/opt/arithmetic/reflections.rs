@@ -13,15 +13,14 @@ use hashbrown::HashSet;
 use ir_builder::{Progress, Rewrite, rewrite_each};
 use ir_core::{AluOp, Op, Shader, Value};
 
-use super::may_regroup;
+use super::{may_have_alu, may_regroup};
 use crate::algebra::FloatRules;
 use crate::opt::OptOptions;
 
 /// Expands each `reflect(-l, n)` in a shader that also has `dot(n, l)`.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(in crate::opt) fn expand_reflections(shader: &mut Shader, options: &OptOptions) -> Progress {
-    let has_reflection = |(_, op)| matches!(op, Op::Alu(AluOp::Reflect));
-    if !shader.arena_ops().any(has_reflection) {
+    if !may_have_alu(shader, |op| op == AluOp::Reflect) {
         return Progress::Unchanged;
     }
     let floats = FloatRules::new(shader, options.exact);

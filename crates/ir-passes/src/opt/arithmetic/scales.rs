@@ -18,7 +18,7 @@ use std::cell::LazyCell;
 use ir_builder::{Progress, Rewrite, rewrite_each};
 use ir_core::{AluOp, Inst, Op, Shader, Table, Value, Values};
 
-use super::Facts;
+use super::{Facts, may_have_alu};
 use crate::analysis::pressure::peak_live_scalars;
 use crate::opt::{OptOptions, UniformWork};
 
@@ -40,6 +40,9 @@ struct Scaled {
 /// Defers each scale of a vector that its users can apply more cheaply.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(in crate::opt) fn defer_scales(shader: &mut Shader, options: &OptOptions) -> Progress {
+    if !may_have_alu(shader, |op| matches!(op, AluOp::Normalize | AluOp::Scale)) {
+        return Progress::Unchanged;
+    }
     let is_chosen = choose(shader, options);
     let mut deferred: Table<Value, Option<Scaled>> = Table::new();
     rewrite_each(shader, |b, inst| {

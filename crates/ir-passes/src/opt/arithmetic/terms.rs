@@ -90,6 +90,7 @@ struct Tree {
 }
 
 /// What one run of [`regroup_terms`] did.
+#[derive(Default)]
 pub(in crate::opt) struct Regrouped {
     pub(in crate::opt) progress: Progress,
     /// Whether it took the scalar out of a vector of copies, which may now be dead. It leaves no
@@ -100,17 +101,26 @@ pub(in crate::opt) struct Regrouped {
 /// Regroups each sum and product that is cheaper in another order.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(in crate::opt) fn regroup_terms(shader: &mut Shader, options: &OptOptions) -> Regrouped {
-    let facts = Facts::of(shader, options);
     let uniform_work = options.costs().uniform_work;
     let kind_of = |shader: &Shader, inst| {
         let (kind, _) = operation(shader, inst)?;
         (kind == Kind::Product || options.tuning.is_some()).then_some(kind)
     };
+    // One operation alone has no other grouping.
+    let has_inner_operation = |&(root, kind): &(Inst, Kind)| {
+        let mut srcs = shader.srcs(root);
+        srcs.any(|src| kind_of(shader, src.inst()) == Some(kind))
+    };
     let roots: Vec<_> = shader
         .all_insts()
         .filter_map(|inst| Some((inst, kind_of(shader, inst)?)))
+        .filter(has_inner_operation)
         .collect();
+    if roots.is_empty() {
+        return Regrouped::default();
+    }
 
+    let facts = Facts::of(shader, options);
     let mut progress = Progress::Unchanged;
     let mut took_vectors_apart = false;
     // From the last, so that each tree is found from its top.

@@ -38,13 +38,16 @@ impl Site<'_, '_> {
         }
         let mut sum = Sum::default();
         self.flatten(self.root, &mut sum);
+        if sum.unfused == 0 {
+            return None;
+        }
         let (products, others): (ArrayVec<Value, MAX_TERMS>, ArrayVec<Value, MAX_TERMS>) = sum
             .terms
             .iter()
             .copied()
             .partition(|&term| self.is_fusable(term));
         // A sum of products alone has to start with a plain one.
-        if sum.unfused <= usize::from(others.is_empty()) {
+        if sum.unfused == 1 && others.is_empty() {
             return None;
         }
         self.cover(&sum.sums);
@@ -57,9 +60,10 @@ impl Site<'_, '_> {
     fn flatten(&self, value: Value, sum: &mut Sum) {
         // Each sum adds one term to the first.
         let has_room = sum.sums.len() + 1 < MAX_TERMS;
-        let is_inner =
-            value == self.root || (self.is_private(value) && self.allows(RESTRICTIONS, &[value]));
-        let Some([left, right]) = self.sources(value, FAdd).filter(|_| has_room && is_inner) else {
+        let is_inner = || {
+            value == self.root || (self.is_private(value) && self.allows(RESTRICTIONS, &[value]))
+        };
+        let Some([left, right]) = self.sources(value, FAdd).filter(|_| has_room && is_inner()) else {
             sum.terms.push(value);
             return;
         };

@@ -219,7 +219,7 @@ impl<B: Backend> PipelineWork for Compiler<'_, B> {
             outcome.totals.slots = report.slots().into();
         }
         if flags.json {
-            outcome.text = result_json(files, line, &LayoutJson::new::<B>(&compiled.layout)?)?;
+            outcome.text = result_json(files, line, &LayoutJson::new(B::NAME, &compiled.layout))?;
         } else if line.is_none() {
             outcome.text = layout_table(&compiled.layout);
         }
@@ -253,7 +253,7 @@ impl<B: Backend> Compiler<'_, B> {
         for (source, text) in files.in_order().iter().zip(texts) {
             outputs.add(stage_path(folder, source), text.into_bytes());
         }
-        let json = serde_json::to_string_pretty(&LayoutJson::new::<B>(&compiled.layout)?)? + "\n";
+        let json = serde_json::to_string_pretty(&LayoutJson::new(B::NAME, &compiled.layout))? + "\n";
         let escaped = escape::lines(&json).into_owned();
         outputs.add(folder.join(LAYOUT_NAME), escaped.into_bytes());
         Ok(())
@@ -267,17 +267,14 @@ fn stage_path(folder: &Path, source: &Source) -> PathBuf {
 
 /// What `--json` prints for a pipeline, and `-o` saves.
 #[derive(serde::Serialize)]
-struct LayoutJson {
+struct LayoutJson<'a, Layout> {
     target: &'static str,
-    layout: serde_json::Value,
+    layout: &'a Layout,
 }
 
-impl LayoutJson {
-    fn new<B: Backend>(layout: &B::Layout) -> Result<Self> {
-        Ok(Self {
-            target: B::NAME,
-            layout: serde_json::from_str(&layout.to_json())?,
-        })
+impl<'a, Layout> LayoutJson<'a, Layout> {
+    fn new(target: &'static str, layout: &'a Layout) -> Self {
+        Self { target, layout }
     }
 }
 
