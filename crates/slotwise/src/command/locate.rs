@@ -7,7 +7,9 @@
 //! name holds and leaves the other as it was.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 /// How many symbolic links are followed in one path, as on Linux.
@@ -23,11 +25,19 @@ pub(crate) struct ResolvedPath {
     pub(crate) descriptor: Option<u32>,
 }
 
+/// Where a file or a folder on the way is.
+#[derive(Clone)]
+struct Place {
+    path: PathBuf,
+    /// Whether it is known that nothing is there, so that no link can be inside it either.
+    is_missing: bool,
+}
+
 /// Resolves paths, and remembers the latest folders.
 #[derive(Default)]
 pub(crate) struct Locator {
     /// Where each folder leads, by its spelling.
-    folders: HashMap<PathBuf, PathBuf>,
+    folders: HashMap<OsString, Place>,
     /// How many more links the current path may lead through, so that a cycle ends.
     links_left: usize,
     /// The descriptor that the current path has led through.
@@ -37,7 +47,7 @@ pub(crate) struct Locator {
 impl Locator {
     pub(crate) fn locate(&mut self, path: &Path) -> ResolvedPath {
         self.links_left = MAX_LINKS;
-        let path = self.follow(path, true);
+        let path = self.follow(path, true).path;
         ResolvedPath {
             path,
             descriptor: self.descriptor.take(),
@@ -45,42 +55,58 @@ impl Locator {
     }
 
     /// `is_final` says that `path` is what was asked about, and not a folder on the way.
-    fn follow(&mut self, path: &Path, is_final: bool) -> PathBuf {
+    fn follow(&mut self, path: &Path, is_final: bool) -> Place {
+        let not_missing = |path| Place {
+            path,
+            is_missing: false,
+        };
         let mut components = path.components();
         let last = components.next_back();
         let name = match last {
             Some(Component::Normal(name)) => name,
             Some(Component::ParentDir) => {
-                let mut folder = self.folder(components.as_path());
+                let mut folder = self.folder(components.as_path()).path;
                 folder.pop();
-                return folder;
+                return not_missing(folder);
             }
             // What is left is the root or the current folder.
-            _ => return fs::canonicalize(path.join(".")).unwrap_or_else(|_| path.to_owned()),
+            _ => {
+                return not_missing(
+                    fs::canonicalize(path.join(".")).unwrap_or_else(|_| path.to_owned()),
+                );
+            }
         };
         let folder = self.folder(components.as_path());
-        let entry = folder.join(name);
-        if is_final && lists_descriptors(&folder) {
+        let entry = folder.path.join(name);
+        if is_final && lists_descriptors(&folder.path) {
             self.descriptor = name.to_str().and_then(|digits| digits.parse().ok());
         }
-        match fs::read_link(&entry) {
+        let link = if folder.is_missing {
+            Err(ErrorKind::NotFound)
+        } else {
+            fs::read_link(&entry).map_err(|error| error.kind())
+        };
+        match link {
             Ok(target) if self.links_left > 0 => {
                 self.links_left -= 1;
-                self.follow(&folder.join(target), is_final)
+                self.follow(&folder.path.join(target), is_final)
             }
-            _ => entry,
+            _ => Place {
+                path: entry,
+                is_missing: link == Err(ErrorKind::NotFound),
+            },
         }
     }
 
-    fn folder(&mut self, path: &Path) -> PathBuf {
-        if let Some(known) = self.folders.get(path) {
+    fn folder(&mut self, path: &Path) -> Place {
+        if let Some(known) = self.folders.get(path.as_os_str()) {
             return known.clone();
         }
         let located = self.follow(path, false);
         if self.folders.len() == MAX_REMEMBERED_FOLDERS {
             self.folders.clear();
         }
-        self.folders.insert(path.to_owned(), located.clone());
+        self.folders.insert(path.into(), located.clone());
         located
     }
 }

@@ -11,8 +11,8 @@ use hashbrown::HashMap;
 
 use super::{is_identifier, literal};
 use crate::{
-    Attrs, EntryPoint, Flags, Function, Handle, IoForm, Name, Op, Origin, Shader, Struct, Table, Type,
-    Value,
+    Attrs, EntryPoint, Flags, Function, Handle, IoForm, Name, Op, Origin, Shader, Struct, Table,
+    Type, Value,
 };
 
 const CONSTANT_BYTES_PER_LINE: usize = 32;

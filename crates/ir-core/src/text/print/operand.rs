@@ -168,7 +168,9 @@ impl Printer<'_> {
         };
         match op {
             Op::Local(name) if name != crate::Name::NONE => {
-                operands.next().push_str(&format!("{:?}", shader.name(name)));
+                operands
+                    .next()
+                    .push_str(&format!("{:?}", shader.name(name)));
             }
             Op::Call(callee) => operands.next().push_str(&self.functions[callee]),
             Op::Intrinsic(opcode, indices) => {

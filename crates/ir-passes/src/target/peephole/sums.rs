@@ -63,7 +63,8 @@ impl Site<'_, '_> {
         let is_inner = || {
             value == self.root || (self.is_private(value) && self.allows(RESTRICTIONS, &[value]))
         };
-        let Some([left, right]) = self.sources(value, FAdd).filter(|_| has_room && is_inner()) else {
+        let Some([left, right]) = self.sources(value, FAdd).filter(|_| has_room && is_inner())
+        else {
             sum.terms.push(value);
             return;
         };

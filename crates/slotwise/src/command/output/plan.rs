@@ -159,7 +159,7 @@ impl PathHash {
         if cfg!(any(windows, target_os = "macos")) {
             path.to_string_lossy().to_lowercase().hash(&mut hasher);
         } else {
-            path.hash(&mut hasher);
+            path.as_os_str().hash(&mut hasher);
         }
         Self(hasher.finish())
     }

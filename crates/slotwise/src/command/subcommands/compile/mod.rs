@@ -253,7 +253,8 @@ impl<B: Backend> Compiler<'_, B> {
         for (source, text) in files.in_order().iter().zip(texts) {
             outputs.add(stage_path(folder, source), text.into_bytes());
         }
-        let json = serde_json::to_string_pretty(&LayoutJson::new(B::NAME, &compiled.layout))? + "\n";
+        let json =
+            serde_json::to_string_pretty(&LayoutJson::new(B::NAME, &compiled.layout))? + "\n";
         let escaped = escape::lines(&json).into_owned();
         outputs.add(folder.join(LAYOUT_NAME), escaped.into_bytes());
         Ok(())
