@@ -172,6 +172,11 @@ impl Optimizer {
                 if regroupings_left == 0 || !regroup(run, options, found) {
                     break;
                 }
+                // Only products of matrices leave much to merge.
+                if !is_thorough && !found.matrix_products {
+                    run.pass("remove_dead_code", |shader| self.dead_code.run(shader));
+                    break;
+                }
                 regroupings_left -= 1;
             }
         }

@@ -55,21 +55,28 @@ pub(super) struct IdEntry {
     pub(super) annotations: u32,
 }
 
-/// An entry for each id.
+/// An entry for each id that the module names.
 ///
-/// Memory follows the module's size, and not the bound that it claims: the vector has at most one
-/// entry for each word of the module, and higher ids go into the map.
+/// Memory follows the module's size, and not the bound that it claims. After an optimiser most ids
+/// below the bound are unused, so the entries lie together, and an id only has their position.
 pub(super) struct Ids {
-    dense: Vec<IdEntry>,
-    sparse: HashMap<u32, IdEntry>,
+    /// The first is the empty one, for all ids that nothing has named.
+    entries: Vec<IdEntry>,
+    /// The positions of low ids: at most one for each word of the module.
+    dense: Vec<u32>,
+    sparse: HashMap<u32, u32>,
     bound: u32,
 }
 
 impl Ids {
     pub(super) fn new(bound: u32, words: usize) -> Self {
-        let dense = vec![IdEntry::default(); (bound as usize).min(words)];
+        let dense_count = (bound as usize).min(words);
+        // An instruction that defines an id has about four words.
+        let mut entries = Vec::with_capacity(1 + dense_count.min(words / 3));
+        entries.push(IdEntry::default());
         Self {
-            dense,
+            entries,
+            dense: vec![0; dense_count],
             sparse: HashMap::new(),
             bound,
         }
@@ -78,18 +85,13 @@ impl Ids {
     /// The entry of `id`, which is empty if nothing has named it.
     #[inline]
     pub(super) fn entry(&self, id: u32) -> &IdEntry {
-        self.dense
-            .get(id as usize)
-            .unwrap_or_else(|| self.sparse_entry(id))
+        let dense = self.dense.get(id as usize).copied();
+        &self.entries[dense.unwrap_or_else(|| self.sparse_position(id)) as usize]
     }
 
     #[cold]
-    fn sparse_entry(&self, id: u32) -> &IdEntry {
-        self.sparse.get(&id).unwrap_or(&IdEntry {
-            def: Def::Undefined,
-            name: 0,
-            annotations: 0,
-        })
+    fn sparse_position(&self, id: u32) -> u32 {
+        self.sparse.get(&id).copied().unwrap_or(0)
     }
 
     #[inline]
@@ -100,18 +102,15 @@ impl Ids {
     /// The entry of `id`, which must lie within the module's bound.
     #[inline]
     pub(super) fn entry_mut(&mut self, id: u32) -> Fallible<&mut IdEntry> {
-        if (1..self.dense.len()).contains(&(id as usize)) {
-            return Ok(&mut self.dense[id as usize]);
+        let position = match self.dense.get_mut(id as usize) {
+            Some(position) if id != 0 => position,
+            _ => add_sparse(&mut self.sparse, id, self.bound)?,
+        };
+        if *position == 0 {
+            *position = self.entries.len() as u32;
+            self.entries.push(IdEntry::default());
         }
-        self.sparse_entry_mut(id)
-    }
-
-    #[cold]
-    fn sparse_entry_mut(&mut self, id: u32) -> Fallible<&mut IdEntry> {
-        if id == 0 || id >= self.bound {
-            fault!("id %{id} is outside the module's bound of {}", self.bound);
-        }
-        Ok(self.sparse.entry(id).or_default())
+        Ok(&mut self.entries[*position as usize])
     }
 
     #[inline]
@@ -134,4 +133,13 @@ impl Ids {
             _ => Fault::new(format_args!("id %{id} is not {expected}")),
         }
     }
+}
+
+/// Where the position of an id that is not among the dense ones is kept.
+#[cold]
+fn add_sparse(sparse: &mut HashMap<u32, u32>, id: u32, bound: u32) -> Fallible<&mut u32> {
+    if id == 0 || id >= bound {
+        fault!("id %{id} is outside the module's bound of {bound}");
+    }
+    Ok(sparse.entry(id).or_default())
 }

@@ -135,7 +135,7 @@ impl<'s> Writer<'s> {
             debug: DebugIds::default(),
             sections: Sections::with_capacity(flow.inst_count()),
             error: None,
-            graph: Graph::with_capacity(flow.inst_count()),
+            graph: Graph::with_capacity(flow.inst_count(), shader.label_bound()),
             cursor: Cursor::default(),
             locals: Section::default(),
             params: Vec::new(),

@@ -125,10 +125,13 @@ pub(in crate::write) struct Graph {
 }
 
 impl Graph {
-    /// Room for the code of this many instructions.
-    pub(in crate::write) fn with_capacity(insts: usize) -> Self {
+    /// Room for the code of this many instructions, and the blocks of this many labels.
+    pub(in crate::write) fn with_capacity(insts: usize, labels: usize) -> Self {
         Self {
             code: Section::with_capacity(5 * insts),
+            blocks: Vec::with_capacity(labels),
+            layout: Vec::with_capacity(labels),
+            edges: Vec::with_capacity(2 * labels),
             ..Self::default()
         }
     }

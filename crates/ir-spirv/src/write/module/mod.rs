@@ -51,7 +51,7 @@ impl Sections {
             names: declarations(),
             decorations: declarations(),
             globals: declarations(),
-            functions: Section::with_capacity(5 * insts),
+            functions: Section::with_capacity(6 * insts),
             ..Self::default()
         }
     }
