@@ -127,6 +127,14 @@ fn the_writer_refuses_other_memory_with_the_number_of_a_known_class() {
 }
 
 #[test]
+fn the_writer_refuses_an_untyped_variable_that_is_no_pointer() {
+    let body = "%a: f32 = opaque \"UntypedVariableKHR\" 4418 (#7, type(f32), 0.5);store @out, %a";
+    let text = shader("fragment", "var output @out: f32 [location=0]", body);
+    let written = ir_spirv::write(&survives(&text));
+    assert_names(written.map(drop), "UntypedVariableKHR", &text);
+}
+
+#[test]
 fn lowering_refuses_what_a_stage_cannot_have() {
     let kept = |load: &str| format!("%a: {load};store_global %a, 0u64");
     let outputs: String = (0..5)

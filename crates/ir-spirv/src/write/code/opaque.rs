@@ -1,12 +1,12 @@
 //! Instructions that are carried through without being understood.
 
-use ir_core::{Name, OpaqueDecl, OpaqueOperand, Traits, Value};
+use ir_core::{Name, OpaqueDecl, OpaqueOperand, Shader, Traits, TypeKind, Value};
 use spirv::Op as Spv;
 
 use super::Outcome::{self, Done, New};
 use crate::grammar;
-use crate::write::Writer;
 use crate::write::words::{Operands, text};
+use crate::write::{Writer, module};
 
 impl Writer<'_> {
     pub(super) fn opaque(&mut self, value: Value, decl: &OpaqueDecl) -> Outcome {
@@ -59,11 +59,7 @@ impl Writer<'_> {
         } else if decl.effects.has(Traits::NO_RETURN) {
             self.exit(opcode, &operands);
         } else if opcode == Spv::UntypedVariableKHR as u32 {
-            if shader
-                .srcs(value)
-                .next()
-                .is_some_and(|data_type| !shader.is_global(data_type))
-            {
+            if !is_untyped_local(shader, value) {
                 return self.unwritable(value);
             }
             self.untyped_local(&operands);
@@ -84,4 +80,14 @@ impl Writer<'_> {
             self.locals.push(Spv::UntypedVariableKHR, operands);
         }
     }
+}
+
+/// Whether an `OpUntypedVariableKHR` has the shape that it needs to be declared and then stored to.
+fn is_untyped_local(shader: &Shader, variable: Value) -> bool {
+    let TypeKind::Opaque(ty) = shader.kind(shader.ty(variable)) else {
+        return false;
+    };
+    let data_type = shader.srcs(variable).next();
+    module::opcode(shader, ty) == Some(Spv::TypeUntypedPointerKHR as u32)
+        && data_type.is_none_or(|data_type| shader.is_global(data_type))
 }
