@@ -144,3 +144,28 @@ fn two_stages_of_one_name_do_not_overwrite_each_other() {
     );
     assert!(!scratch.path("out").exists());
 }
+
+#[test]
+fn each_input_that_has_no_output_gets_a_line() {
+    let scratch = Scratch::new();
+    scratch.write("a.sir", "shader vertex\nfn @main() {\n}");
+    scratch.write(
+        "b.sir",
+        "shader fragment
+         var input @first \"two\\nlines\": f32 [location=0]
+         var input @second: f32 [location=1]
+         var output @out: f32 [location=0]
+         fn @main() {
+           %a: f32 = load @first
+           %b: f32 = load @second
+           %sum: f32 = fadd %a, %b
+           store @out, %sum
+         }",
+    );
+    for command in ["link", "compile -t nak"] {
+        let finished = scratch.run(&format!("{command} a.sir b.sir -o out"));
+        let [first, second] = finished.stderr_lines();
+        assert!(first.contains("location 0: b.sir reads `two"), "{first}");
+        assert!(second.starts_with("location 1: b.sir reads"), "{second}");
+    }
+}

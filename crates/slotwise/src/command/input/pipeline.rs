@@ -4,10 +4,14 @@ use std::fmt::{self, Display};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
+use slotwise::ir_backend::CompileError;
 use slotwise::ir_core::Shader;
+use slotwise::linker::{LinkError, Mismatch};
 use slotwise::{Error, Module, Options, Pipeline};
 
 use super::Source;
+use crate::command::console::MultiLine;
+use crate::command::escape;
 
 #[derive(Clone, Debug)]
 pub(crate) struct LoadedPipeline {
@@ -99,6 +103,14 @@ impl StageFiles {
     pub(crate) fn blame(&self, error: Error) -> anyhow::Error {
         let positions = error.stages();
         let cause = match error {
+            Error::Link {
+                error: LinkError::Mismatches(all),
+                ..
+            }
+            | Error::Compile {
+                error: CompileError::Link(LinkError::Mismatches(all)),
+                ..
+            } => return self.list_mismatches(all),
             Error::Link { error, .. } => return anyhow!(error.naming(&self.in_order)),
             Error::Compile { error, .. } => return anyhow!(error.naming(&self.in_order)),
             Error::InStage { error, .. } => *error,
@@ -115,6 +127,16 @@ impl StageFiles {
         }
         let at_fault = positions.iter().map(|&position| &self.given[position]);
         cause.context(join(at_fault, " and "))
+    }
+
+    /// An error with a line for each mismatch, whatever line breaks the names hold.
+    fn list_mismatches(&self, all: Vec<Mismatch>) -> anyhow::Error {
+        let line = |mismatch| {
+            let text = LinkError::Mismatches(vec![mismatch]).naming(&self.in_order);
+            escape::line(&text).into_owned()
+        };
+        let lines: Vec<_> = all.into_iter().map(line).collect();
+        MultiLine(lines.join("\n")).into()
     }
 }
 
