@@ -135,6 +135,25 @@ fn the_writer_refuses_an_untyped_variable_that_is_no_pointer() {
 }
 
 #[test]
+fn a_debug_node_belongs_to_a_non_semantic_set() {
+    let text = compute("debug !0 = 31 (), set=\"GLSL.std.450\"", "");
+    let read = Form::Text.read(text.as_bytes());
+    assert_names(read.map(drop), "`NonSemantic.`", &text);
+}
+
+#[test]
+fn only_the_array_that_ends_a_buffer_can_be_clamped_by_its_length() {
+    let text = compute(
+        "struct $S [block] {;a: array<u32, stride=4> [offset=0];b: u32 [offset=16];};\
+         var ssbo @s: $S [set=0, binding=0]",
+        "%i: u32 = load_shared 0;%a: ptr<ssbo, array<u32, stride=4>> = member @s, 0;\
+         %p: ptr<ssbo, u32> = element %a, %i;store %p, 1",
+    );
+    let clamped = ir_passes::engine::clamp_indices(&mut survives(&text));
+    assert_names(clamped.map(drop), "an array that has no length", &text);
+}
+
+#[test]
 fn lowering_refuses_what_a_stage_cannot_have() {
     let kept = |load: &str| format!("%a: {load};store_global %a, 0u64");
     let outputs: String = (0..5)

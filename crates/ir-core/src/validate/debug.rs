@@ -27,7 +27,13 @@ fn check_node(shader: &Shader, node: DebugNode) -> Verdict {
         DebugOperand::Node(other) => exists(shader, other),
         _ => true,
     });
-    require(are_known, "it names a node that does not exist")
+    require(are_known, "it names a node that does not exist")?;
+    // Passes drop and copy nodes freely, which only these sets allow.
+    let set = shader.name(shader[node].set);
+    require(
+        set.is_empty() || set.starts_with("NonSemantic."),
+        "its set's name does not start with `NonSemantic.`",
+    )
 }
 
 fn check_loc(shader: &Shader, loc: Loc) -> Verdict {

@@ -89,7 +89,7 @@ fn clamp_index(b: &mut Builder<'_>, inst: Inst, index: Value) -> Result<Value, P
     }
     let count = match (b.as_array(ty).map(|array| array.length), b.op(whole)) {
         (Some(Length::Spec(count)), _) => b.resolve(count),
-        (Some(Length::Runtime), Op::Member(_)) => {
+        (Some(Length::Runtime), Op::Member(member)) if ends_buffer(b, b.src(whole, 0), member) => {
             let block = b.src(whole, 0);
             b.emit(Type::U32, ArrayLength { block })
         }
@@ -99,6 +99,12 @@ fn clamp_index(b: &mut Builder<'_>, inst: Inst, index: Value) -> Result<Value, P
         }
     };
     Ok(clamp_below(b, index, count))
+}
+
+/// Whether `member` is the last of the block that `block` points at. Only that one has a length to ask for.
+fn ends_buffer(shader: &Shader, block: Value, member: u32) -> bool {
+    let count = shader.pointee(block).and_then(|ty| shader.part_count(ty));
+    count == Some(member + 1) && shader.mode(block) != Some(Mode::Function)
 }
 
 /// Whether a tessellation control shader picks its own output vertex. That is in range, and GLSL
