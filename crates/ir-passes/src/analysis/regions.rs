@@ -26,12 +26,23 @@ pub(crate) struct Edge {
     pub(crate) point: Point,
 }
 
+/// Where a construct stands in the tree.
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    /// The region that it stands in. A body has none.
+    parent: Option<Label>,
+    depth: u32,
+    /// The head of a construct further out. The distances grow as in a skew-binary number, so that
+    /// any construct around this one is a logarithmic number of steps away.
+    shortcut: Option<Label>,
+}
+
 /// The positions of labels and jumps, gathered during a forward walk.
 #[derive(Default)]
 pub(crate) struct Regions {
     positions: Table<Label, u32>,
-    /// For each head, the region that its construct stands in. A body has none.
-    parents: Table<Label, Option<Label>>,
+    /// For each head.
+    nestings: Table<Label, Nesting>,
     jumps: Lists<Label, Edge>,
     /// The region that the walk is in.
     current: Option<Label>,
@@ -42,7 +53,7 @@ impl Regions {
     /// Gets ready for a walk over `shader`.
     pub(crate) fn reset(&mut self, shader: &Shader) {
         self.positions.reset(shader.label_bound());
-        self.parents.reset(shader.label_bound());
+        self.nestings.reset(shader.label_bound());
         self.jumps.reset(shader.label_bound());
         self.current = None;
         self.last_position = 0;
@@ -57,12 +68,46 @@ impl Regions {
             self.last_position += 1;
             self.positions[label] = self.last_position;
             if op.is_head() {
-                self.parents[label] = self.current;
+                self.nestings[label] = self.nesting_here(shader);
             }
             self.current = match op {
-                Op::End(_) => self.parents[shader.head(label)],
+                Op::End(_) => self.nestings[shader.head(label)].parent,
                 _ => Some(label),
             };
+        }
+    }
+
+    /// That of a construct which starts where the walk is.
+    fn nesting_here(&self, shader: &Shader) -> Nesting {
+        let Some(region) = self.current else {
+            return Nesting::default();
+        };
+        let outer_head = shader.head(region);
+        let outer = self.nestings[outer_head];
+        let follow = |from: Nesting| from.shortcut.map_or(from, |head| self.nestings[head]);
+        let first = follow(outer);
+        let are_equally_long = outer.depth - first.depth == first.depth - follow(first).depth;
+        let joined = first.shortcut.filter(|_| are_equally_long);
+        Nesting {
+            parent: Some(region),
+            depth: outer.depth + 1,
+            shortcut: joined.or(Some(outer_head)),
+        }
+    }
+
+    /// The head of the construct that stands in the region `outer`, and holds the region `inner`.
+    pub(crate) fn construct_between(&self, shader: &Shader, outer: Label, inner: Label) -> Label {
+        let mut head = shader.head(inner);
+        loop {
+            let Nesting {
+                parent, shortcut, ..
+            } = self.nestings[head];
+            let parent = parent.expect("`inner` lies inside `outer`");
+            if parent == outer {
+                return head;
+            }
+            let is_inside = |&far: &Label| self.positions[far] > self.positions[outer];
+            head = shortcut.filter(is_inside).unwrap_or(shader.head(parent));
         }
     }
 
@@ -88,7 +133,9 @@ impl Regions {
         let head = shader.head(label);
         Point {
             position: self.positions[head],
-            region: self.parents[head].expect("a construct stands in a region"),
+            region: self.nestings[head]
+                .parent
+                .expect("a construct stands in a region"),
         }
     }
 

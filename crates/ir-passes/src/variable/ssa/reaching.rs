@@ -61,12 +61,8 @@ pub(super) fn find_origin(
             if previous.region == region {
                 return Origin::Definition(earlier - 1);
             }
-            let mut inner = previous.region;
-            while regions.entrance(shader, inner).region != region {
-                inner = regions.entrance(shader, inner).region;
-                *steps += 1;
-            }
-            return Origin::Param(shader.end(inner));
+            let construct = regions.construct_between(shader, region, previous.region);
+            return Origin::Param(shader.end(construct));
         }
 
         // Whether this region's construct defines the local in an earlier region, or after `point`.
