@@ -154,6 +154,29 @@ fn only_the_array_that_ends_a_buffer_can_be_clamped_by_its_length() {
 }
 
 #[test]
+fn an_opaque_instruction_that_takes_a_type_for_a_value_is_not_lowered() {
+    let rotate = "%a: u32 = opaque \"GroupNonUniformRotateKHR\" 4431";
+    let pointer = "type(ptr<global, u32>)";
+    for (body, cause) in [
+        (
+            format!("{rotate} (3, type(u32), 1)"),
+            "GroupNonUniformRotateKHR",
+        ),
+        (
+            format!("{rotate} (3, 1, type(u32))"),
+            "GroupNonUniformRotateKHR",
+        ),
+        (
+            format!("%a: bool = opaque \"PtrEqual\" 401 ({pointer}, {pointer})"),
+            "PtrEqual",
+        ),
+    ] {
+        let text = compute("", &body);
+        assert_names(compile(survives(&text)), cause, &text);
+    }
+}
+
+#[test]
 fn lowering_refuses_what_a_stage_cannot_have() {
     let kept = |load: &str| format!("%a: {load};store_global %a, 0u64");
     let outputs: String = (0..5)

@@ -201,7 +201,9 @@ impl Lowering {
         let [Some(left), Some(right)] = pointers[..] else {
             return Ok(None);
         };
-        if left.mode != right.mode {
+        // An opaque instruction may name a type where a value belongs.
+        let takes_type = b.srcs(inst).any(|src| b.op(src) == Op::TypeRef);
+        if left.mode != right.mode || takes_type {
             return Ok(None);
         }
         let addresses = [

@@ -3,7 +3,7 @@
 use ir_builder::Builder;
 use ir_core::intrinsic::Intrinsic;
 use ir_core::intrinsics::{QuadBroadcast, QuadSwap, ReadInvocation, ShuffleKind, SubgroupShuffle};
-use ir_core::{Inst, Scalar, Type, Value, Values};
+use ir_core::{Inst, Op, Scalar, Type, Value, Values};
 
 use super::ballot::{NO_LANE, bits_from, lowest_bit};
 use super::{Subgroup, SubgroupLowering, own_lane};
@@ -117,7 +117,8 @@ impl Subgroup {
         let ty = b.ty(inst);
         let is_value_valid = ty.is_scalar_or_vector() && b.ty(value) == ty;
         let is_distance_valid = b.ty(distance).is_scalar() && b.ty(distance).is_int();
-        if !is_value_valid || !is_distance_valid {
+        let takes_type = b.op(value) == Op::TypeRef || b.op(distance) == Op::TypeRef;
+        if !is_value_valid || !is_distance_valid || takes_type {
             return None;
         }
         let cluster_mask = cluster_size.checked_sub(1)?;
