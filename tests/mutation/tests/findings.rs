@@ -2,6 +2,7 @@
 
 use mutation::{Form, check};
 use slotwise::Backend;
+use slotwise::brw::Brw;
 use slotwise::nak::Nak;
 
 /// A shader's text. A `;` ends a line.
@@ -174,6 +175,26 @@ fn an_opaque_instruction_that_takes_a_type_for_a_value_is_not_lowered() {
         let text = compute("", &body);
         assert_names(compile(survives(&text)), cause, &text);
     }
+}
+
+#[test]
+fn only_a_task_shader_writes_the_payload() {
+    let text = shader(
+        "mesh",
+        "",
+        "%a: f16 = load_shared 0;store_task_payload %a, 4",
+    );
+    let compiled = Brw::compile(
+        vec![survives(&text)],
+        &Default::default(),
+        &Default::default(),
+        &mut (),
+    );
+    assert_names(
+        compiled.map(drop),
+        "`store_task_payload` in the mesh stage",
+        &text,
+    );
 }
 
 #[test]

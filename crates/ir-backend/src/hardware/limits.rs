@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use ir_builder::PassError;
-use ir_core::intrinsics::{LoadPushConstant, StageOp};
-use ir_core::{ExecModeKind, IoFlags, Location, Shader, Stage};
+use ir_core::intrinsics::{LoadPushConstant, MemoryOp, StageOp};
+use ir_core::{ExecModeKind, Inst, IoFlags, Location, Shader, Stage};
 use ir_passes::io::{IoUsage, SlotUsage};
 
 use crate::StageFacts;
@@ -58,6 +58,24 @@ pub struct Limits {
     pub push_constant_bytes: u32,
 }
 
+/// Only a task shader may write the task payload, and only it and a mesh shader may read it.
+fn check_payload(shader: &Shader, stage: Stage) -> Result<(), PassError> {
+    let is_misplaced = |&inst: &Inst| match shader.intrinsic_of(inst) {
+        Some(MemoryOp::StoreTaskPayload(_) | MemoryOp::TaskPayloadAtomic(_)) => {
+            stage != Stage::Task
+        }
+        Some(MemoryOp::LoadTaskPayload(_)) => !matches!(stage, Stage::Task | Stage::Mesh),
+        _ => false,
+    };
+    match shader.all_insts().find(is_misplaced) {
+        Some(inst) => Err(PassError::unsupported(
+            format!("`{}` in the {stage} stage", shader.op_name(inst)),
+            "write the payload in a task shader, and read it there or in the mesh shader",
+        )),
+        None => Ok(()),
+    }
+}
+
 fn limit(what: &str, needed: u32, most: u32) -> Result<(), PassError> {
     PassError::check_limit(what, needed, most)
 }
@@ -102,6 +120,7 @@ impl Limits {
         }
         self.check_inputs(facts.stage, &usage.inputs)?;
         self.check_launch(shader)?;
+        check_payload(shader, facts.stage)?;
         self.check_code(shader)
     }
 
