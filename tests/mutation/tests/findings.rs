@@ -282,6 +282,10 @@ fn lowering_refuses_what_a_resource_cannot_do() {
     let load = "%texel: f32x4 = image_load %image, i32x2(0i32, 1i32)";
     for (ty, access) in [
         ("sampled_image<subpass, f32>", sample),
+        (
+            "sampled_image<1d, f32>",
+            "%texel: f32x4 = tex_gather %image, f32x2(0.0, 1.0), component=1",
+        ),
         ("sampled_image<2d, f32, traits=storage>", sample),
         ("image<2d, u64, traits=storage>", load),
         (

@@ -346,6 +346,7 @@ fn check_kind(
     let is_multisampled = ty.traits.contains(ImageTraits::MULTISAMPLED);
     let suits_image = match operation {
         _ if ty.dim == Dim::Subpass => *operation == Load,
+        Gather { .. } if !matches!(ty.dim, Dim::D2 | Dim::Cube | Dim::Rect) => false,
         Sample(_) | Gather { .. } | QueryLod => {
             !is_storage && !is_multisampled && ty.dim != Dim::Buffer
         }
