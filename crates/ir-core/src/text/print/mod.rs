@@ -33,8 +33,8 @@ impl Shader {
 
 /// A shader, and the symbol of each thing in it that has one. The others have an empty string.
 ///
-/// Nearly all lines are plain instructions. The `push_` methods add those to one buffer, and
-/// allocate nothing.
+/// Nearly all lines are plain instructions. The `push_` methods add those to one buffer, with no
+/// string for each operand.
 struct Printer<'s> {
     shader: &'s Shader,
     /// Module-level values only. Those that need no declaration are here as they are spelt.

@@ -219,7 +219,7 @@ impl<B: Backend> PipelineWork for Compiler<'_, B> {
             outcome.totals.slots = report.slots().into();
         }
         if flags.json {
-            outcome.text = result_json(files, line, &LayoutJson::new(B::NAME, &compiled.layout))?;
+            outcome.text = result_json(files, line, &layout_json::<B>(&compiled.layout))?;
         } else if line.is_none() {
             outcome.text = layout_table(&compiled.layout);
         }
@@ -253,8 +253,7 @@ impl<B: Backend> Compiler<'_, B> {
         for (source, text) in files.in_order().iter().zip(texts) {
             outputs.add(stage_path(folder, source), text.into_bytes());
         }
-        let json =
-            serde_json::to_string_pretty(&LayoutJson::new(B::NAME, &compiled.layout))? + "\n";
+        let json = serde_json::to_string_pretty(&layout_json::<B>(&compiled.layout))? + "\n";
         let escaped = escape::lines(&json).into_owned();
         outputs.add(folder.join(LAYOUT_NAME), escaped.into_bytes());
         Ok(())
@@ -273,9 +272,10 @@ struct LayoutJson<'a, Layout> {
     layout: &'a Layout,
 }
 
-impl<'a, Layout> LayoutJson<'a, Layout> {
-    fn new(target: &'static str, layout: &'a Layout) -> Self {
-        Self { target, layout }
+fn layout_json<B: Backend>(layout: &B::Layout) -> LayoutJson<'_, B::Layout> {
+    LayoutJson {
+        target: B::NAME,
+        layout,
     }
 }
 
